@@ -1,0 +1,1 @@
+//! Stores the graph in Kuzu snapshots and runs guarded Cypher on them.

@@ -1,0 +1,1 @@
+//! Serves the questions over the Model Context Protocol.

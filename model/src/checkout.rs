@@ -1,0 +1,76 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{FileFacts, Layout, RepoPath, Symbol, SymbolIx, index_type, spelled_enum};
+
+/// Everything that ingestion learns about one tree.
+#[derive(Debug, Default)]
+pub struct Checkout {
+    /// Sorted by path.
+    pub files: Vec<SourceFile>,
+    pub layout: Layout,
+    /// Sorted by path.
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub path: RepoPath,
+    pub role: Role,
+    pub facts: FileFacts,
+}
+
+index_type! {
+    /// A position in [`Checkout::files`].
+    FileIx
+}
+
+/// A symbol anywhere in a checkout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolRef {
+    pub file: FileIx,
+    pub symbol: SymbolIx,
+}
+
+impl SymbolRef {
+    /// The symbol that stands for the top-level code of `file`.
+    pub fn module_of(file: FileIx) -> Self {
+        Self { file, symbol: SymbolIx::MODULE }
+    }
+
+    pub fn get(self, files: &[SourceFile]) -> &Symbol {
+        &files[self.file.index()].facts[self.symbol]
+    }
+}
+
+spelled_enum! {
+    Role {
+        Src = "src",
+        Test = "test",
+        Doc = "doc",
+        Config = "config",
+        Generated = "generated",
+        Vendored = "vendored",
+    }
+}
+
+/// A file that kg would have read, and why it did not.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    /// For display: a name that is not Unicode has no [`RepoPath`].
+    pub path: String,
+    pub reason: SkipReason,
+    /// The figure or system error behind the reason. May be empty.
+    pub detail: String,
+}
+
+spelled_enum! {
+    SkipReason {
+        Binary = "binary",
+        Minified = "minified",
+        Oversized = "oversized",
+        Unreadable = "unreadable",
+        Symlink = "symlink",
+        /// The parser ran past its deadline or failed.
+        Unparsable = "unparsable",
+    }
+}

@@ -1,0 +1,47 @@
+use crate::{Position, spelled_enum};
+
+/// Questions follow edges at least this sure, and list weaker ones apart.
+pub const DEFAULT_MIN_CONFIDENCE: f64 = 0.7;
+
+/// Who vouches for an edge, and where its site is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Evidence {
+    pub position: Position,
+    pub resolver: Rung,
+    pub rule: Rule,
+    pub confidence: f64,
+}
+
+spelled_enum! {
+    Rung {
+        Syntax = "syntax",
+    }
+}
+
+spelled_enum! {
+    /// How the syntax rung found a target.
+    Rule {
+        /// Declared in an enclosing scope, or in the same package.
+        Scope = "scope",
+        /// Named by an import, or through an imported module.
+        Import = "import",
+        /// A member of the enclosing type, through `self`, `this` or `super`.
+        SelfMember = "self",
+        /// A member of a type that is named at the site.
+        Static = "static",
+        /// A member of a receiver whose type is declared.
+        DeclaredType = "declared_type",
+        /// A member of a receiver whose type follows from calls and initialisers.
+        InferredType = "inferred_type",
+        /// The constructor of a type that is instantiated.
+        Constructor = "constructor",
+        /// One of several candidates that the known types could not tell apart.
+        Ambiguous = "ambiguous",
+        /// The only method of that name; nothing is known of the receiver.
+        NameGuess = "name_guess",
+        /// A declared base type, or a method of one.
+        Hierarchy = "hierarchy",
+        /// A type that has every method of an interface.
+        MethodSet = "method_set",
+    }
+}

@@ -1,0 +1,142 @@
+use serde::{Deserialize, Serialize};
+
+use super::{CallableIx, Name, ScopeIx, SymbolIx};
+use crate::index_type;
+
+index_type!(ExprIx);
+
+impl ExprIx {
+    pub const UNKNOWN: Self = Self::new(0);
+}
+
+/// A value or a type. The two share one form, since most languages let either name the other.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Expr {
+    Unknown,
+    /// `at` is a byte offset, which chooses among the bindings of one name.
+    Name {
+        name: Name,
+        scope: ScopeIx,
+        at: u32,
+    },
+    /// `object.name`
+    Member {
+        object: ExprIx,
+        name: Name,
+    },
+    /// `qualifier::name`, where the qualifier is a module or a type.
+    Path {
+        qualifier: ExprIx,
+        name: Name,
+    },
+    /// A module, spelled as the import spells it.
+    Module(Name),
+    /// A Rust `mod name;`, with its `#[path]`.
+    ModuleFile {
+        name: Name,
+        path: Option<Box<str>>,
+        scope: ScopeIx,
+    },
+    /// A symbol of this file.
+    Symbol(SymbolIx),
+    /// A type of the language's own, whatever is in scope.
+    Builtin(Name),
+    /// `self`, `this` or `Self`, for the type whose members are this scope.
+    This(ScopeIx),
+    Super(ScopeIx),
+    Literal(Literal),
+    Call {
+        callee: ExprIx,
+        arguments: Box<[ExprIx]>,
+    },
+    New {
+        class: ExprIx,
+        arguments: Box<[ExprIx]>,
+    },
+    /// `name=value` among arguments.
+    Keyword {
+        name: Name,
+        value: ExprIx,
+    },
+    /// `base[index]`, or generic arguments: only the base tells which.
+    Apply {
+        base: ExprIx,
+        arguments: Box<[ExprIx]>,
+    },
+    /// A value of this type: a declaration or a cast.
+    Instance(ExprIx),
+    /// The type of this value.
+    TypeOf(ExprIx),
+    Project {
+        of: ExprIx,
+        how: Projection,
+    },
+    /// A field of a variant or struct that a pattern takes from `subject`.
+    Destructure {
+        subject: ExprIx,
+        shape: ExprIx,
+        field: Name,
+    },
+    /// A union type, or the branches of a conditional.
+    Either(Box<[ExprIx]>),
+    /// An intersection type, or several bounds.
+    All(Box<[ExprIx]>),
+    Tuple(Box<[ExprIx]>),
+    /// A container of the language's own, holding values like these.
+    Collection {
+        ty: Name,
+        items: Box<[ExprIx]>,
+    },
+    /// An arithmetic operation, whose type follows from its operands.
+    Operation(Box<[ExprIx]>),
+    /// A closure or a function type.
+    Function(CallableIx),
+    /// An object literal or an anonymous type.
+    Object(ScopeIx),
+    /// The type that `call` expects as its nth argument.
+    Expected {
+        call: ExprIx,
+        argument: u32,
+    },
+    /// The nth parameter of a closure that is used as `function`.
+    ParameterOf {
+        function: ExprIx,
+        index: u32,
+    },
+    /// `subject`, where a test has shown that it is a `ty`.
+    Narrow {
+        subject: ExprIx,
+        ty: ExprIx,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Literal {
+    Null,
+    Boolean,
+    Integer,
+    Long,
+    Float,
+    Double,
+    Character,
+    String,
+}
+
+/// A way to get one value out of another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Projection {
+    Await,
+    /// Rust's `?`.
+    Try,
+    Deref,
+    /// What a loop over it yields.
+    Element,
+    /// The first variable of a Go `range`.
+    Key,
+    /// What Python's `with` binds.
+    Enter,
+    /// The nth part of a tuple or of several results.
+    Item(u32),
+    /// What a function of this type returns.
+    Result,
+}

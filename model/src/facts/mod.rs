@@ -1,0 +1,176 @@
+//! What one file says, in a form that is the same for every language.
+//!
+//! Facts depend on the file's text alone, never on its path, so they can be cached by content.
+
+mod expr;
+mod scope;
+mod symbol;
+
+use serde::{Deserialize, Serialize};
+
+pub use expr::{Expr, ExprIx, Literal, Projection};
+pub use scope::{Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind};
+pub use symbol::{
+    Base, BaseKind, Callable, CallableIx, Parameter, ParameterKind, Receiver, Symbol, SymbolIx,
+    SymbolKind, Visibility,
+};
+
+use crate::{Language, MODULE_NAME, spelled_enum};
+
+pub type Name = compact_str::CompactString;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileFacts {
+    pub language: Language,
+    pub lines: u32,
+    /// The name in a Go or Java `package` clause.
+    pub package: Option<Name>,
+    /// The module comes first, and a parent before its children.
+    pub symbols: Vec<Symbol>,
+    pub callables: Vec<Callable>,
+    pub scopes: Vec<Scope>,
+    pub bindings: Vec<Binding>,
+    pub globs: Vec<Glob>,
+    pub extensions: Vec<Extension>,
+    pub exprs: Vec<Expr>,
+    pub imports: Vec<Import>,
+    /// The scope that importers see: the file's own, unless the language lists exports apart.
+    pub exports: ScopeIx,
+    /// What `module.exports =` or `export =` makes the whole module.
+    pub module_value: Option<ExprIx>,
+    /// The names that a glob import takes, where the file lists them (`__all__`).
+    pub glob_names: Option<Vec<Name>>,
+    pub references: Vec<Reference>,
+    /// Why these facts may be incomplete.
+    pub problems: Vec<Problem>,
+}
+
+impl FileFacts {
+    /// The facts of a file that holds nothing but its module.
+    pub fn new(language: Language, lines: u32) -> Self {
+        let mut module = Symbol::new(MODULE_NAME, SymbolKind::Module, Position::START);
+        module.end_line = lines.max(1);
+        module.members = Some(ScopeIx::FILE);
+        Self {
+            language,
+            lines,
+            package: None,
+            symbols: vec![module],
+            callables: Vec::new(),
+            scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
+            bindings: Vec::new(),
+            globs: Vec::new(),
+            extensions: Vec::new(),
+            exprs: vec![Expr::Unknown],
+            imports: Vec::new(),
+            exports: ScopeIx::FILE,
+            module_value: None,
+            glob_names: None,
+            references: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+}
+
+macro_rules! arena {
+    ($($list:ident, $add:ident: $index:ty => $item:ty;)+) => {$(
+        impl FileFacts {
+            pub fn $add(&mut self, item: $item) -> $index {
+                self.$list.push(item);
+                <$index>::new(self.$list.len() - 1)
+            }
+        }
+
+        impl std::ops::Index<$index> for FileFacts {
+            type Output = $item;
+
+            fn index(&self, at: $index) -> &$item {
+                &self.$list[at.index()]
+            }
+        }
+
+        impl std::ops::IndexMut<$index> for FileFacts {
+            fn index_mut(&mut self, at: $index) -> &mut $item {
+                &mut self.$list[at.index()]
+            }
+        }
+    )+};
+}
+
+arena! {
+    symbols, add_symbol: SymbolIx => Symbol;
+    callables, add_callable: CallableIx => Callable;
+    scopes, add_scope: ScopeIx => Scope;
+    bindings, add_binding: BindingIx => Binding;
+    exprs, add_expr: ExprIx => Expr;
+}
+
+/// Both start at 1. A column counts characters, so it is the same in every encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub col: u32,
+}
+
+impl Position {
+    pub const START: Self = Self { line: 1, col: 1 };
+}
+
+/// One dependency of the file. The names that it brings are bindings and globs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Import {
+    /// The module, or the item whose file is meant.
+    pub source: ExprIx,
+    pub position: Position,
+    pub type_only: bool,
+    /// Not run when the file loads: inside a function, or `import()`.
+    pub deferred: bool,
+}
+
+/// One use of a name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reference {
+    /// The name with its whole receiver; for [`Usage::Call`], the call around it.
+    pub expr: ExprIx,
+    pub usage: Usage,
+    /// The innermost symbol around the site.
+    pub from: SymbolIx,
+    /// Of the last name.
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Usage {
+    Call,
+    Other(ReferenceKind),
+}
+
+spelled_enum! {
+    /// The `kind` of a `REFERENCES` edge.
+    ReferenceKind {
+        Import = "import",
+        Reexport = "reexport",
+        Instantiate = "instantiate",
+        Type = "type",
+        Value = "value",
+        Read = "read",
+        Write = "write",
+        Decorate = "decorate",
+        Raise = "raise",
+        Catch = "catch",
+    }
+}
+
+/// The first place in a file with this kind of problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    pub line: u32,
+}
+
+spelled_enum! {
+    ProblemKind {
+        SyntaxError = "syntax error",
+        TooDeep = "nested too deeply",
+    }
+}

@@ -1,0 +1,75 @@
+use serde::{Deserialize, Serialize};
+
+use super::{ExprIx, Name, Position, SymbolIx};
+use crate::index_type;
+
+index_type!(ScopeIx);
+index_type!(BindingIx);
+
+impl ScopeIx {
+    pub const FILE: Self = Self::new(0);
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub kind: ScopeKind,
+    pub parent: Option<ScopeIx>,
+    pub owner: SymbolIx,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ScopeKind {
+    /// A file, or a module or namespace written inside one.
+    Module,
+    /// The members of a type, an object or an extension.
+    Members,
+    Function,
+    Block,
+}
+
+/// A name in a scope.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    pub name: Name,
+    pub scope: ScopeIx,
+    /// The byte offsets between which it holds. The latest one that has begun wins, which models
+    /// shadowing, reassignment and narrowing alike.
+    pub from: u32,
+    pub until: u32,
+    pub meaning: Meaning,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Meaning {
+    Symbol(SymbolIx),
+    /// A local or a parameter, with its initialiser or an instance of its declared type.
+    Local(ExprIx),
+    /// Another name for what the expression names: an import or an export.
+    Alias {
+        target: ExprIx,
+        reexported: bool,
+    },
+    TypeParameter {
+        bounds: Vec<ExprIx>,
+        default: Option<ExprIx>,
+    },
+}
+
+/// Brings every visible name of `source` into a scope.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Glob {
+    pub scope: ScopeIx,
+    pub source: ExprIx,
+    /// Whether importers of the scope see those names too.
+    pub reexported: bool,
+}
+
+/// Members added from outside a body: a Rust `impl`, a Go method, `Foo.prototype.m =`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Extension {
+    pub target: ExprIx,
+    /// The trait that the members implement.
+    pub interface: Option<ExprIx>,
+    pub members: ScopeIx,
+    pub position: Position,
+}

@@ -1,0 +1,180 @@
+use serde::{Deserialize, Serialize};
+
+use super::{BindingIx, ExprIx, Name, Position, ScopeIx};
+use crate::{index_type, spelled_enum};
+
+index_type!(SymbolIx);
+index_type!(CallableIx);
+
+impl SymbolIx {
+    pub const MODULE: Self = Self::new(0);
+}
+
+/// A declaration that becomes a node of the graph.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Symbol {
+    pub name: Name,
+    /// As people would type it: `Context.Next`, `res.send`.
+    pub qualified_name: Name,
+    /// What the id adds to the name: `(int,String)` for an overload, `<Display>` for a trait's item.
+    pub distinction: Name,
+    pub kind: SymbolKind,
+    /// The symbol whose text holds this one. Only the module has none.
+    pub parent: Option<SymbolIx>,
+    /// Of its name.
+    pub position: Position,
+    /// Decorators and attributes count; a comment above does not.
+    pub start_line: u32,
+    pub end_line: u32,
+    /// The declaration up to its body, on one line.
+    pub signature: String,
+    pub doc: String,
+    /// Names only: `app.get`, `Override`, `tokio::test`.
+    pub decorators: Vec<Name>,
+    pub visibility: Visibility,
+    /// Marked as a test by its own text. The role of its file may make it one too.
+    pub is_test: bool,
+    /// Cyclomatic, for functions and the module; otherwise 0.
+    pub complexity: u32,
+    pub is_static: bool,
+    /// A function that is read like a field.
+    pub is_property: bool,
+    pub members: Option<ScopeIx>,
+    pub generics: Vec<BindingIx>,
+    pub bases: Vec<Base>,
+    /// Several where one function declares overloads; the definition is last.
+    pub callables: Vec<CallableIx>,
+    /// What a field or variable holds, what an alias stands for, or the body of a module.
+    pub value: Option<ExprIx>,
+}
+
+impl Symbol {
+    pub fn new(name: &str, kind: SymbolKind, position: Position) -> Self {
+        Self {
+            name: name.into(),
+            qualified_name: name.into(),
+            distinction: Name::default(),
+            kind,
+            parent: None,
+            position,
+            start_line: position.line,
+            end_line: position.line,
+            signature: String::new(),
+            doc: String::new(),
+            decorators: Vec::new(),
+            visibility: Visibility::Private,
+            is_test: false,
+            complexity: u32::from(kind.is_function() || kind == SymbolKind::Module),
+            is_static: false,
+            is_property: false,
+            members: None,
+            generics: Vec::new(),
+            bases: Vec::new(),
+            callables: Vec::new(),
+            value: None,
+        }
+    }
+
+    pub fn is_exported(&self) -> bool {
+        self.visibility == Visibility::Public
+    }
+}
+
+spelled_enum! {
+    SymbolKind {
+        Module = "module",
+        Function = "function",
+        Method = "method",
+        Constructor = "constructor",
+        Class = "class",
+        Struct = "struct",
+        Interface = "interface",
+        Trait = "trait",
+        Enum = "enum",
+        Variant = "variant",
+        Type = "type",
+        Field = "field",
+        Constant = "constant",
+        Variable = "variable",
+        Macro = "macro",
+        Namespace = "namespace",
+    }
+}
+
+impl SymbolKind {
+    pub fn is_function(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Constructor)
+    }
+
+    pub fn is_type(self) -> bool {
+        self.is_interface() || matches!(self, Self::Class | Self::Struct | Self::Enum | Self::Type)
+    }
+
+    pub fn is_interface(self) -> bool {
+        matches!(self, Self::Interface | Self::Trait)
+    }
+
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Field | Self::Constant | Self::Variable)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Visibility {
+    Private,
+    /// Seen in its package or crate, or by subclasses.
+    Restricted,
+    Public,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Base {
+    pub ty: ExprIx,
+    pub kind: BaseKind,
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum BaseKind {
+    Extends,
+    Implements,
+    /// Lends its members without being a supertype, as an embedded Go struct does.
+    Embeds,
+}
+
+/// The shape of a function, a closure or a function type.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Callable {
+    pub generics: Vec<BindingIx>,
+    pub receiver: Receiver,
+    /// Without the receiver.
+    pub parameters: Vec<Parameter>,
+    /// The declared return type.
+    pub returns: Option<ExprIx>,
+    /// What the body returns, where no type is declared.
+    pub results: Vec<ExprIx>,
+    pub is_async: bool,
+}
+
+/// Whether a method names its receiver, so that a call through its type passes that first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Receiver {
+    #[default]
+    Implicit,
+    Explicit,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub name: Name,
+    /// For a variadic parameter, the type of one argument.
+    pub ty: Option<ExprIx>,
+    pub kind: ParameterKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ParameterKind {
+    Required,
+    Optional,
+    Variadic,
+}

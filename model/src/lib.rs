@@ -1,0 +1,76 @@
+//! The vocabulary of kg: paths, ids, facts, edges and evidence. Nothing here does I/O.
+
+mod checkout;
+mod evidence;
+pub mod facts;
+mod id;
+mod language;
+pub mod layout;
+mod links;
+mod path;
+
+pub use checkout::{Checkout, FileIx, Role, SkipReason, Skipped, SourceFile, SymbolRef};
+pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rule, Rung};
+pub use facts::{FileFacts, Name, Position, ReferenceKind, Symbol, SymbolIx, SymbolKind};
+pub use id::{MODULE_NAME, node_key, symbol_ids};
+pub use language::{Family, Language};
+pub use layout::Layout;
+pub use links::{
+    CallCounts, Edge, EdgeKind, ImportEdge, ImportTarget, Links, Ownership, UnresolvedCall,
+    UnresolvedReason,
+};
+pub use path::RepoPath;
+
+/// Declares an enum whose variants each have one spelling in the graph and in answers.
+macro_rules! spelled_enum {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $text)] $variant,)+
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)+
+                }
+            }
+
+            pub fn parse(text: &str) -> Option<Self> {
+                Self::ALL.iter().copied().find(|value| value.as_str() == text)
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+    };
+}
+
+/// Declares a typed position in a list.
+macro_rules! index_type {
+    ($(#[$meta:meta])* $name:ident) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub struct $name(u32);
+
+        impl $name {
+            pub const fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+
+pub(crate) use {index_type, spelled_enum};

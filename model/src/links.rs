@@ -1,0 +1,125 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Evidence, FileIx, Name, Position, ReferenceKind, SymbolRef, spelled_enum};
+
+/// Everything that linking learns about a checkout. The same files give the same order.
+#[derive(Debug, Default)]
+pub struct Links {
+    pub edges: Vec<Edge>,
+    pub imports: Vec<ImportEdge>,
+    pub unresolved: Vec<UnresolvedCall>,
+    /// At most one per member.
+    pub owners: Vec<Ownership>,
+    /// One per file.
+    pub calls: Vec<CallCounts>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    pub from: SymbolRef,
+    pub to: SymbolRef,
+    pub kind: EdgeKind,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EdgeKind {
+    Calls,
+    References(ReferenceKind),
+    Extends,
+    Implements,
+    Overrides,
+    Dispatches,
+    Loads,
+}
+
+impl EdgeKind {
+    /// The edge's table in the graph.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Calls => "CALLS",
+            Self::References(_) => "REFERENCES",
+            Self::Extends => "EXTENDS",
+            Self::Implements => "IMPLEMENTS",
+            Self::Overrides => "OVERRIDES",
+            Self::Dispatches => "DISPATCHES",
+            Self::Loads => "LOADS",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ImportEdge {
+    pub from: FileIx,
+    pub to: ImportTarget,
+    pub type_only: bool,
+    pub deferred: bool,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ImportTarget {
+    File(FileIx),
+    /// A dependency outside the root.
+    Package(Name),
+}
+
+/// A member declared outside its type's body, such as a Go method or an item of a Rust `impl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ownership {
+    pub owner: SymbolRef,
+    pub member: SymbolRef,
+}
+
+/// A call site with no known target. A guess from its name may stand beside it as a weak edge.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnresolvedCall {
+    pub from: SymbolRef,
+    pub name: Name,
+    pub position: Position,
+    pub reason: UnresolvedReason,
+}
+
+spelled_enum! {
+    UnresolvedReason {
+        /// The receiver's type is not known.
+        UnknownReceiver = "unknown_receiver",
+        /// The receiver is known, and has no member of that name.
+        UnknownMember = "unknown_member",
+        /// Nothing in scope has that name.
+        UnknownName = "unknown_name",
+        /// The callee is a parameter or a local whose value is not known.
+        LocalValue = "local_value",
+    }
+}
+
+/// What became of call sites.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CallCounts {
+    /// Bound to a symbol of the project.
+    pub internal: u64,
+    /// Known to leave the project.
+    pub external: u64,
+    pub unresolved: u64,
+}
+
+impl CallCounts {
+    pub fn total(self) -> u64 {
+        self.internal + self.external + self.unresolved
+    }
+
+    /// The share of sites that are internal or external. `None` without any site.
+    pub fn resolved_share(self) -> Option<f64> {
+        (self.total() > 0).then(|| (self.internal + self.external) as f64 / self.total() as f64)
+    }
+}
+
+impl std::iter::Sum for CallCounts {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        counts.fold(Self::default(), |sum, next| Self {
+            internal: sum.internal + next.internal,
+            external: sum.external + next.external,
+            unresolved: sum.unresolved + next.unresolved,
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Keeps the index of one checkout fresh.

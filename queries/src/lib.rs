@@ -1,0 +1,1 @@
+//! Defines every question once: its Cypher, request, answer and text.
