@@ -1,5 +1,20 @@
 //! Turns files into facts, and manifests into a layout.
+//!
+//! [`ingest`] does it all. Its steps are public too, so that a caller can cache between them:
+//! [`discover`], [`read_source`], [`extract_isolated`], [`role_of`] and [`read_layout`].
 
+mod checkout;
+mod discover;
 mod extract;
+mod git;
+mod manifests;
+mod role;
+mod source;
 
+pub use checkout::{extract_isolated, ingest};
+pub use discover::{ListedFile, Listing, discover};
 pub use extract::{EXTRACTOR_VERSION, ParseFailure, extract, language_of};
+pub use git::{Head, Worktree};
+pub use manifests::read_layout;
+pub use role::{has_generated_header, role_of};
+pub use source::{ReadError, Stamp, check_real_path, read_source, read_text};

@@ -1,0 +1,71 @@
+//! A whole tree → facts and a layout.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use kg_model::{Checkout, FileFacts, Language, RepoPath, SkipReason, SourceFile};
+use rayon::prelude::*;
+
+use crate::{
+    ReadError, check_real_path, discover, extract, has_generated_header, read_layout, read_source,
+    read_text, role_of,
+};
+
+/// Reads every source file and manifest below `root`, without a cache.
+///
+/// Fails only when `root` itself cannot be listed. A bad file ends up in [`Checkout::skipped`].
+pub fn ingest(root: &Path) -> io::Result<Checkout> {
+    let root = &root.canonicalize()?;
+    let listing = discover(root)?;
+    let layout = read_layout(&listing, |path| {
+        check_real_path(root, path)?;
+        read_text(root, path)
+    });
+    let outcomes: Vec<_> = (listing.sources.par_iter())
+        .map(|(file, language)| (&file.path, source_file(root, &file.path, *language)))
+        .collect();
+    let mut checkout = Checkout { files: Vec::new(), layout, skipped: listing.skipped };
+    for (path, outcome) in outcomes {
+        match outcome {
+            Ok(file) => checkout.files.push(file),
+            Err(error) => checkout.skipped.extend(error.into_skipped(path)),
+        }
+    }
+    checkout.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(checkout)
+}
+
+/// Like [`extract`], but a panic costs only this file.
+pub fn extract_isolated(language: Language, text: &str) -> Result<FileFacts, ReadError> {
+    isolate(|| extract(language, text).map_err(|failure| failure.to_string()))
+}
+
+fn source_file(root: &Path, path: &RepoPath, language: Language) -> Result<SourceFile, ReadError> {
+    let text = read_source(root, path, language)?;
+    let facts = extract_isolated(language, &text)?;
+    let role = role_of(path, language, has_generated_header(&text));
+    Ok(SourceFile { path: path.clone(), role, facts })
+}
+
+fn isolate<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, ReadError> {
+    let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        Err(format!("a bug in kg: {message}"))
+    });
+    outcome.map_err(|detail| ReadError::skipped(SkipReason::Unparsable, detail))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_reason_to_skip() {
+        assert_eq!(
+            isolate::<()>(|| panic!("node {} is gone", 7)),
+            Err(ReadError::skipped(SkipReason::Unparsable, "a bug in kg: node 7 is gone"))
+        );
+    }
+}

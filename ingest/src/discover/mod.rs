@@ -1,0 +1,158 @@
+//! Lists the source files and manifests below a root.
+//!
+//! The `ignore` crate matches the rules, but the walk is ours: that crate's walker opens ignore
+//! files through symlinks, and blocks on one that is a pipe.
+
+mod rules;
+
+use std::fs::{self, DirEntry};
+use std::io;
+use std::path::Path;
+
+use kg_model::{Language, RepoPath, SkipReason, Skipped};
+use rayon::prelude::*;
+
+use crate::manifests::is_manifest;
+use crate::{ReadError, Stamp, Worktree, language_of};
+use rules::{Rules, Verdict};
+
+/// Every list is sorted by path.
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub sources: Vec<(ListedFile, Language)>,
+    /// A `setup.py` is both a source and a manifest.
+    pub manifests: Vec<ListedFile>,
+    /// Symlinks, special files, and folders and ignore files that could not be read.
+    pub skipped: Vec<Skipped>,
+}
+
+/// A regular file with no symlink on its path.
+#[derive(Clone, Debug)]
+pub struct ListedFile {
+    pub path: RepoPath,
+    pub stamp: Stamp,
+}
+
+/// Walks `root`, which must be canonical. Opens no source file.
+pub fn discover(root: &Path) -> io::Result<Listing> {
+    fs::read_dir(root)?;
+    let mut listing = Listing::default();
+    let mut level =
+        vec![Folder { path: RepoPath::default(), rules: Rules::above(root), is_wanted: true }];
+    // Level by level, so that no depth of folders can overflow the stack.
+    while !level.is_empty() {
+        let visits: Vec<_> = level.par_drain(..).map(|folder| Visit::of(root, &folder)).collect();
+        for Visit { found, folders } in visits {
+            listing.sources.extend(found.sources);
+            listing.manifests.extend(found.manifests);
+            listing.skipped.extend(found.skipped);
+            level.extend(folders);
+        }
+    }
+    listing.sources.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
+    listing.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    listing.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(listing)
+}
+
+/// Entries that mark their folder as a Python environment or a tool's cache, whatever its name.
+const MARKS_OF_NO_SOURCE: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
+
+struct Folder {
+    path: RepoPath,
+    /// Those of the folders above.
+    rules: Rules,
+    /// The root, or named by a `!` rule: walked whatever it turns out to be.
+    is_wanted: bool,
+}
+
+#[derive(Default)]
+struct Visit {
+    found: Listing,
+    folders: Vec<Folder>,
+}
+
+impl Visit {
+    fn of(root: &Path, folder: &Folder) -> Self {
+        let mut visit = Self::default();
+        if let Err(error) = visit.list(root, folder) {
+            visit.skip(&folder.path, error.into());
+        }
+        visit
+    }
+
+    fn list(&mut self, root: &Path, folder: &Folder) -> io::Result<()> {
+        let on_disk = folder.path.on_disk(root);
+        let entries = fs::read_dir(&on_disk)?.map(|entry| entry.map(|it| (it.file_name(), it)));
+        let entries = entries.collect::<io::Result<Vec<_>>>()?;
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+
+        let worktree = has(".git").then(|| Worktree::at(&on_disk)).flatten();
+        let is_foreign = worktree.as_ref().is_some_and(Worktree::is_linked)
+            || MARKS_OF_NO_SOURCE.into_iter().any(has);
+        if is_foreign && !folder.is_wanted {
+            return Ok(());
+        }
+
+        let mut rules = folder.rules.clone();
+        if let Some(worktree) = &worktree {
+            rules.enter_worktree(worktree);
+        }
+        for (name, error) in rules.enter_folder(&on_disk, has) {
+            if let Some(path) = folder.path.join(name) {
+                self.skip(&path, error);
+            }
+        }
+        for (name, entry) in entries.iter().filter(|(name, _)| name != ".git") {
+            if let Some(path) = folder.path.join(&name.to_string_lossy())
+                && let Err(error) = self.add(entry, &path, name.to_str().is_some(), &rules)
+            {
+                self.skip(&path, error);
+            }
+        }
+        Ok(())
+    }
+
+    fn add(
+        &mut self,
+        entry: &DirEntry,
+        path: &RepoPath,
+        is_unicode: bool,
+        rules: &Rules,
+    ) -> Result<(), ReadError> {
+        let kind = entry.file_type()?;
+        let (language, is_manifest) = (language_of(path), is_manifest(path));
+        let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
+        if !is_folder && language.is_none() && !is_manifest {
+            return Ok(());
+        }
+        let verdict = rules.verdict(&entry.path(), is_folder);
+        if verdict == Verdict::Ignored {
+            return Ok(());
+        }
+        if kind.is_symlink() {
+            return Err(ReadError::symlink());
+        }
+        if !is_unicode {
+            return Err(ReadError::skipped(SkipReason::Unreadable, "its name is not Unicode"));
+        }
+        if is_folder {
+            let is_wanted = verdict == Verdict::Wanted;
+            self.folders.push(Folder { path: path.clone(), rules: rules.clone(), is_wanted });
+            return Ok(());
+        }
+        if !kind.is_file() {
+            return Err(ReadError::irregular());
+        }
+        let file = ListedFile { path: path.clone(), stamp: Stamp::of(&entry.metadata()?) };
+        if is_manifest {
+            self.found.manifests.push(file.clone());
+        }
+        self.found.sources.extend(language.map(|language| (file, language)));
+        Ok(())
+    }
+
+    fn skip(&mut self, path: &RepoPath, error: ReadError) {
+        self.found.skipped.extend(error.into_skipped(path));
+    }
+}

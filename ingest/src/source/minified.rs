@@ -1,0 +1,83 @@
+//! Tells a minifier's output from source that merely holds a long line of data.
+
+use kg_model::{Family, Language, RepoPath};
+
+/// Minifiers that wrap their output do so at 500 bytes or more.
+const LONG_LINE_BYTES: usize = 400;
+/// Less packed code than this does no harm to the graph.
+const MIN_PACKED_BYTES: usize = 2000;
+/// A long line is code when it has a statement or a function at least this often.
+const MAX_BYTES_PER_STATEMENT: usize = 250;
+/// Outside JavaScript, a file with more ordinary lines only embeds packed code in a string.
+const MAX_LINES_BESIDE_PACKED: usize = 5;
+
+/// Why `text` counts as minified, if it does.
+pub(super) fn evidence(path: &RepoPath, language: Language, text: &str) -> Option<String> {
+    let is_script = language.family() == Family::Script;
+    if is_script && path.stem().ends_with(".min") {
+        return Some("named .min".into());
+    }
+    let (mut packed, mut longest, mut ordinary) = (0, 0, 0);
+    for line in text.lines() {
+        if line.len() > LONG_LINE_BYTES && statements(line) * MAX_BYTES_PER_STATEMENT > line.len() {
+            packed += line.len();
+            longest = longest.max(line.len());
+        } else {
+            ordinary += 1;
+        }
+    }
+    let is_minified = packed >= MIN_PACKED_BYTES
+        && packed * 2 > text.len()
+        && (is_script || ordinary <= MAX_LINES_BESIDE_PACKED);
+    is_minified.then(|| format!("lines of code up to {longest} bytes long"))
+}
+
+/// Counts `;`, `=>` and `function` outside quotes.
+fn statements(line: &str) -> usize {
+    let mut rest = line.as_bytes();
+    let (mut count, mut quote) = (0, None);
+    while let [byte, tail @ ..] = rest {
+        match (*byte, quote) {
+            (b'\\', _) => rest = tail,
+            (_, Some(open)) => quote = (*byte != open).then_some(open),
+            (b'"' | b'\'' | b'`', None) => quote = Some(*byte),
+            (b';', None) => count += 1,
+            _ => count += usize::from(rest.starts_with(b"=>") || rest.starts_with(b"function")),
+        }
+        rest = rest.get(1..).unwrap_or_default();
+    }
+    count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_minified(name: &str, text: &str) -> bool {
+        let path = RepoPath::new(name).unwrap();
+        evidence(&path, crate::language_of(&path).unwrap(), text).is_some()
+    }
+
+    #[test]
+    fn packed_code_is_minified_whether_wrapped_or_not() {
+        let line = "function a(b){return b+\"x\"};var c=a(1);".repeat(13);
+        assert!(is_minified("bundle.js", &format!("/*! licence */\n{}", line.repeat(20))));
+        assert!(is_minified("bundle.js", &format!("{line}\n").repeat(20)));
+        assert!(is_minified("tiny.min.js", "a()"));
+        assert!(!is_minified("admin.js", &line));
+    }
+
+    #[test]
+    fn a_long_line_of_data_is_not() {
+        let data = [
+            format!("\"{}\"", "QUJD".repeat(50_000)),
+            format!("[{}]", "{\"a\":1,b:[2,3]},".repeat(9_000)),
+            format!("\"{}\"", "a{content:\\\"x\\\";top:0;}".repeat(9_000)),
+        ];
+        for data in data {
+            assert!(!is_minified("a.js", &format!("const DATA = {data};\nfunction f() {{}}\n")));
+        }
+        let page = format!("PAGE = '''\n{}\n'''\n\ndef f():\n    pass\n\n", "f();".repeat(9_000));
+        assert!(!is_minified("page.py", &page));
+    }
+}

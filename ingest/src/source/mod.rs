@@ -1,0 +1,118 @@
+//! One file on disk → its text, or the reason why kg leaves it alone.
+
+mod decode;
+mod minified;
+mod stamp;
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read};
+use std::path::Path;
+
+use kg_model::{Language, RepoPath, SkipReason, Skipped};
+use serde::{Deserialize, Serialize};
+
+pub use stamp::Stamp;
+
+/// Well above the largest hand-written sources, such as TypeScript's 3 MB checker.
+const MAX_FILE_BYTES: u64 = 8 << 20;
+
+/// Why a file gave no text or no facts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum ReadError {
+    #[error("no such file")]
+    Missing,
+    #[error("{reason}{}{detail}", if detail.is_empty() { "" } else { ": " })]
+    Skipped { reason: SkipReason, detail: String },
+}
+
+impl ReadError {
+    /// `None` for a missing file: one that vanished after the walk was not skipped.
+    pub fn into_skipped(self, path: &RepoPath) -> Option<Skipped> {
+        match self {
+            Self::Missing => None,
+            Self::Skipped { reason, detail } => {
+                Some(Skipped { path: path.to_string(), reason, detail })
+            }
+        }
+    }
+
+    pub(crate) fn skipped(reason: SkipReason, detail: impl Into<String>) -> Self {
+        Self::Skipped { reason, detail: detail.into() }
+    }
+
+    pub(crate) fn irregular() -> Self {
+        Self::skipped(SkipReason::Unreadable, "not a regular file")
+    }
+
+    pub(crate) fn symlink() -> Self {
+        Self::skipped(SkipReason::Symlink, "")
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::skipped(SkipReason::Unreadable, error.to_string()),
+        }
+    }
+}
+
+/// Like [`read_text`], but refuses minified code too.
+pub fn read_source(root: &Path, path: &RepoPath, language: Language) -> Result<String, ReadError> {
+    let text = read_text(root, path)?;
+    match minified::evidence(path, language, &text) {
+        Some(detail) => Err(ReadError::skipped(SkipReason::Minified, detail)),
+        None => Ok(text),
+    }
+}
+
+/// The text of a regular file, with `\n` line ends and no byte order mark.
+///
+/// A path that does not come straight from a walk needs [`check_real_path`] first.
+pub fn read_text(root: &Path, path: &RepoPath) -> Result<String, ReadError> {
+    read_regular_file(&path.on_disk(root))
+}
+
+/// Fails when `path`, or a folder between `root` and it, is a symlink.
+pub fn check_real_path(root: &Path, path: &RepoPath) -> Result<(), ReadError> {
+    let mut reached = root.to_path_buf();
+    for part in path.as_str().split('/') {
+        reached.push(part);
+        if fs::symlink_metadata(&reached)?.is_symlink() {
+            return Err(ReadError::symlink());
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn read_regular_file(path: &Path) -> Result<String, ReadError> {
+    let metadata = fs::symlink_metadata(path)?;
+    if metadata.is_symlink() {
+        return Err(ReadError::symlink());
+    }
+    if !metadata.is_file() {
+        return Err(ReadError::irregular());
+    }
+    let mut size = metadata.len();
+    if size <= MAX_FILE_BYTES {
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        size = open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64;
+        if size <= MAX_FILE_BYTES {
+            return decode::decode(bytes).ok_or(ReadError::skipped(SkipReason::Binary, ""));
+        }
+    }
+    let detail = format!("{size} bytes; the limit is {} MiB", MAX_FILE_BYTES >> 20);
+    Err(ReadError::skipped(SkipReason::Oversized, detail))
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    // The file may have been swapped for a symlink or a pipe since it was looked at.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NOFOLLOW | libc::O_NONBLOCK,
+    );
+    options.read(true).open(path)
+}
