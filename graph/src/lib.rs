@@ -1,1 +1,16 @@
 //! Stores the graph in Kuzu snapshots and runs guarded Cypher on them.
+//!
+//! This is the only crate that names the engine, and none of the engine's types leave it.
+
+pub mod cypher;
+mod engine;
+mod error;
+mod load;
+mod query;
+pub mod schema;
+mod snapshot;
+
+pub use error::{Error, QueryError, QueryErrorKind};
+pub use load::Counts;
+pub use query::{Cancel, Limits, Params, Rows};
+pub use snapshot::{Snapshot, Snapshots};

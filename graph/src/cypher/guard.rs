@@ -1,0 +1,168 @@
+//! A read-only database still reads and writes files, so only reading statements may reach it.
+//!
+//! Three rules keep files safe, and none needs to tell a keyword from a name: a statement must open
+//! with a reading clause, `LOAD FROM` appears nowhere, and `CALL name(` names a listed procedure.
+//! Clauses that change the graph are refused for the message's sake, since the engine would too.
+
+use super::words::{PROCEDURES, nearest};
+use super::{Token, TokenKind, code};
+use crate::QueryError;
+
+const OPENERS: &[&str] = &["MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL"];
+const WRITERS: &[&str] = &["CREATE", "MERGE", "SET", "DELETE", "DETACH", "REMOVE"];
+/// What can stand between a variable named `call` and a parenthesis. No procedure has these names.
+#[rustfmt::skip]
+const INFIXES: &[&str] = &[
+    "AND", "CONTAINS", "ELSE", "HINT", "IN", "JOIN", "LIMIT", "MATCH", "OR", "RETURN", "SKIP",
+    "THEN", "UNWIND", "WHEN", "WHERE", "WITH", "XOR",
+];
+const READ_ONLY: &str = "kg only reads the graph: use MATCH, UNWIND, WITH, RETURN or CALL";
+
+/// The text to give the engine, with every token at its old line and column.
+///
+/// The engine sees no comment, so its own idea of where one ends cannot hide anything from here.
+pub(crate) fn guard(text: &str) -> Result<String, QueryError> {
+    let tokens = code(text);
+    tokens.iter().try_for_each(check_token)?;
+    let statement = only_statement(&tokens)?;
+    let body = without_prefix(statement);
+    check_opening(body)?;
+    (0..body.len()).try_for_each(|at| check_clause(&body[..at], &body[at..]))?;
+
+    let mut checked = String::with_capacity(text.len());
+    let mut done = 0;
+    for token in statement {
+        checked.extend(text[done..token.start].chars().map(|c| if c == '\n' { c } else { ' ' }));
+        checked.push_str(token.text);
+        done = token.end();
+    }
+    // The engine wants a RETURN after a procedure, which people leave out.
+    if body[0].is("CALL") && !body.iter().any(|token| token.is_keyword(&["RETURN"])) {
+        checked.push_str(" RETURN *");
+    }
+    Ok(checked)
+}
+
+fn check_token(token: &Token) -> Result<(), QueryError> {
+    match token.kind {
+        TokenKind::Unclosed => {
+            let (what, closer) = match &token.text[..1] {
+                "/" => ("comment", "*/"),
+                "`" => ("quoted name", "`"),
+                quote => ("string", quote),
+            };
+            Err(QueryError::failed(
+                format!("a {what} is not closed"),
+                format!("end it with {closer}"),
+            ))
+        }
+        TokenKind::Text => check_escapes(token.text),
+        _ => Ok(()),
+    }
+}
+
+/// With any other escape the engine would not see a string here at all.
+fn check_escapes(string: &str) -> Result<(), QueryError> {
+    let mut chars = string.chars();
+    while chars.any(|c| c == '\\') {
+        let escaped = chars.next().unwrap_or_default();
+        let is_code_point = matches!(escaped, 'u' | 'U')
+            && chars.clone().take(4).filter(char::is_ascii_hexdigit).count() == 4;
+        if !is_code_point && !"\\'\"bfnrtBFNRT".contains(escaped) {
+            return Err(QueryError::failed(
+                format!("`\\{escaped}` is not an escape that a string can hold"),
+                format!("double the backslash, as in `\\\\{escaped}`, or use a parameter"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn only_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<&'t [Token<'a>], QueryError> {
+    let mut statements = tokens.split(|token| token.is(";")).filter(|piece| !piece.is_empty());
+    match (statements.next(), statements.next()) {
+        (Some(statement), None) => Ok(statement),
+        (Some(_), Some(_)) => Err(QueryError::refused(
+            "the query holds more than one statement",
+            "send them one at a time, or join them with UNION",
+        )),
+        (None, _) => Err(empty()),
+    }
+}
+
+fn without_prefix<'t, 'a>(statement: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    match statement {
+        [first, second, body @ ..] if first.is("EXPLAIN") && second.is("LOGICAL") => body,
+        [first, body @ ..] if first.is_any(&["EXPLAIN", "PROFILE"]) => body,
+        body => body,
+    }
+}
+
+fn check_opening(body: &[Token]) -> Result<(), QueryError> {
+    match body {
+        [] => Err(empty()),
+        // Settings and procedures that change things all have this form.
+        [call, name, open, ..] if call.is("CALL") && open.is("(") => check_procedure(name),
+        [call, rest @ ..] if call.is("CALL") => Err(refused_call(rest)),
+        [first, ..] if first.is_any(OPENERS) => Ok(()),
+        [first, ..] => {
+            let meant =
+                nearest(first.text, OPENERS.iter().copied()).filter(|_| !first.is("ATTACH"));
+            let hint = meant.map_or(READ_ONLY.into(), |word| format!("did you mean {word}?"));
+            Err(QueryError::refused(format!("a query cannot start with `{}`", first.text), hint))
+        }
+    }
+}
+
+fn check_clause(before: &[Token], rest: &[Token]) -> Result<(), QueryError> {
+    let loads = || QueryError::refused("LOAD is not allowed, since it reads files", READ_ONLY);
+    // The engine's own error for a reserved word that is used as a name says more than this would.
+    let is_misplaced_name =
+        before.last().is_some_and(|last| last.is_any(&[".", "AS", "(", "{", ","]));
+    match rest {
+        [load, from, ..] if load.is("LOAD") && from.is("FROM") => Err(loads()),
+        [load, with, headers, ..]
+            if load.is("LOAD") && with.is("WITH") && headers.is("HEADERS") =>
+        {
+            Err(loads())
+        }
+        [call, name, open, ..]
+            if call.is("CALL") && name.is_word() && open.is("(") && !name.is_any(INFIXES) =>
+        {
+            check_procedure(name)
+        }
+        [word, ..] if word.is_keyword(WRITERS) && !is_misplaced_name => {
+            let clause = word.text.to_uppercase();
+            Err(QueryError::refused(format!("{clause} is not allowed, since it writes"), READ_ONLY))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_procedure(name: &Token) -> Result<(), QueryError> {
+    if PROCEDURES.iter().any(|known| known.eq_ignore_ascii_case(name.unquoted())) {
+        return Ok(());
+    }
+    Err(QueryError::refused(format!("CALL {} is not allowed", name.text), allowed_procedures()))
+}
+
+fn refused_call(rest: &[Token]) -> QueryError {
+    match rest {
+        [_, equals, ..] if equals.is("=") => {
+            QueryError::refused("CALL is not allowed to change a setting", READ_ONLY)
+        }
+        [open, ..] if open.is("{") => QueryError::refused(
+            "Kuzu has no `CALL { … }`",
+            "chain the steps with WITH, or use `EXISTS { MATCH … }` or `COUNT { MATCH … }`",
+        ),
+        _ => QueryError::refused("this CALL is not allowed", allowed_procedures()),
+    }
+}
+
+fn allowed_procedures() -> String {
+    format!("CALL can run {}()", PROCEDURES.join("(), "))
+}
+
+fn empty() -> QueryError {
+    QueryError::failed("the query is empty", "try `MATCH (s:Symbol) RETURN s.id LIMIT 5`")
+}

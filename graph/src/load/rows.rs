@@ -1,0 +1,252 @@
+//! Which rows each table gets.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use kg_model::{
+    EdgeKind, Evidence, FileIx, ImportTarget, Links, Role, SourceFile, SymbolIx, SymbolRef,
+    node_key, symbol_ids,
+};
+use parquet::errors::Result;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::staging::Cell::{self, Bool, Float, Integer, Text, TextList};
+use super::staging::{Staged, TableWriter};
+use crate::Error;
+use crate::schema::{self, Table};
+
+/// Writes one file per filled table and pair of ends, and lists them with the nodes first.
+pub(super) fn stage(
+    folder: &Path,
+    files: &[SourceFile],
+    links: &Links,
+) -> Result<Vec<Staged>, Error> {
+    let graph = Graph::new(files, links);
+    graph.check_keys()?;
+    let mut parts = Vec::new();
+    for table in schema::TABLES.iter().filter(|table| table.filled) {
+        parts.extend(table.is_node().then_some((table, None)));
+        parts.extend(table.ends.iter().map(|&ends| (table, Some(ends))));
+    }
+    let staged = parts.into_par_iter().map(|(table, ends)| {
+        let mut writer = TableWriter::create(folder, table, ends)?;
+        graph.write(table, ends, &mut writer)?;
+        writer.finish()
+    });
+    let failed = |error| Error::Load(format!("{error}, in {}", folder.display()));
+    staged.collect::<Result<_>>().map_err(failed)
+}
+
+struct Graph<'a> {
+    files: &'a [SourceFile],
+    links: &'a Links,
+    /// By file, then by symbol.
+    ids: Vec<Vec<String>>,
+    keys: Vec<Vec<i64>>,
+    packages: BTreeSet<&'a str>,
+    names: BTreeSet<&'a str>,
+}
+
+impl<'a> Graph<'a> {
+    fn new(files: &'a [SourceFile], links: &'a Links) -> Self {
+        let ids: Vec<_> =
+            files.par_iter().map(|file| symbol_ids(&file.path, &file.facts)).collect();
+        let keys = ids.iter().map(|ids| ids.iter().map(|id| node_key(id)).collect()).collect();
+        let packages = links.imports.iter().filter_map(|import| match &import.to {
+            ImportTarget::Package(name) => Some(name.as_str()),
+            ImportTarget::File(_) => None,
+        });
+        let names = links.unresolved.iter().map(|call| call.name.as_str()).collect();
+        Self { files, links, ids, keys, packages: packages.collect(), names }
+    }
+
+    fn check_keys(&self) -> Result<(), Error> {
+        check_distinct(self.files.iter().map(|file| file.path.as_str()), node_key)?;
+        check_distinct(self.ids.iter().flatten().map(String::as_str), node_key)?;
+        check_distinct(self.packages.iter().copied(), node_key)?;
+        check_distinct(self.names.iter().copied(), node_key)
+    }
+
+    fn write(
+        &self,
+        table: &Table,
+        ends: Option<(&str, &str)>,
+        out: &mut TableWriter,
+    ) -> Result<()> {
+        let (from, to) = ends.unwrap_or_default();
+        match table.name {
+            name if name == schema::FILE.name => self.write_files(out),
+            name if name == schema::SYMBOL.name => self.write_symbols(out),
+            name if name == schema::PACKAGE.name => write_named(&self.packages, out),
+            name if name == schema::NAME.name => write_named(&self.names, out),
+            name if name == schema::CONTAINS.name => {
+                self.write_nesting(from == schema::FILE.name, out)
+            }
+            name if name == schema::IMPORTS.name => {
+                self.write_imports(to == schema::FILE.name, out)
+            }
+            name if name == schema::UNRESOLVED.name => self.write_unresolved(out),
+            label => self.write_edges(label, out),
+        }
+    }
+
+    fn write_files(&self, out: &mut TableWriter) -> Result<()> {
+        self.files.iter().try_for_each(|file| {
+            out.row([
+                Integer(node_key(file.path.as_str())),
+                Text(file.path.as_str()),
+                Text(file.facts.language.name()),
+                Text(file.role.as_str()),
+                Integer(file.facts.lines.into()),
+            ])
+        })
+    }
+
+    fn write_symbols(&self, out: &mut TableWriter) -> Result<()> {
+        self.symbols().try_for_each(|at| {
+            let (file, symbol) = (&self.files[at.file.index()], at.get(self.files));
+            out.row([
+                self.symbol_key(at),
+                Text(&self.ids[at.file.index()][at.symbol.index()]),
+                Text(&symbol.name),
+                Text(&symbol.qualified_name),
+                Text(symbol.kind.as_str()),
+                Text(file.facts.language.name()),
+                Text(file.path.as_str()),
+                Integer(symbol.position.line.into()),
+                Integer(symbol.start_line.into()),
+                Integer(symbol.end_line.into()),
+                Text(&symbol.signature),
+                Text(&symbol.doc),
+                TextList(&symbol.decorators),
+                Bool(symbol.is_exported()),
+                Bool(symbol.is_test || file.role == Role::Test),
+                Integer(symbol.complexity.into()),
+            ])
+        })
+    }
+
+    /// An owner in the member's own file replaces its parent. One elsewhere is added, so that every
+    /// symbol can still be reached from its file.
+    fn write_nesting(&self, from_files: bool, out: &mut TableWriter) -> Result<()> {
+        let owners: FxHashMap<_, _> =
+            self.links.owners.iter().map(|o| (o.member, o.owner)).collect();
+        for member in self.symbols() {
+            let owner = owners.get(&member).copied().filter(|&owner| owner != member);
+            let parent = match owner {
+                Some(owner) if owner.file == member.file => Some(owner.symbol),
+                _ => member.get(self.files).parent,
+            };
+            let parent = parent.filter(|&parent| parent != SymbolIx::MODULE);
+            if from_files {
+                if parent.is_none() {
+                    out.row([self.file_key(member.file), self.symbol_key(member)])?;
+                }
+                continue;
+            }
+            let parent = parent.map(|symbol| SymbolRef { file: member.file, symbol });
+            for holder in parent.into_iter().chain(owner.filter(|owner| owner.file != member.file))
+            {
+                out.row([self.symbol_key(holder), self.symbol_key(member)])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_imports(&self, of_files: bool, out: &mut TableWriter) -> Result<()> {
+        for import in &self.links.imports {
+            let to = match &import.to {
+                ImportTarget::File(file) if of_files => self.file_key(*file),
+                ImportTarget::Package(name) if !of_files => Integer(node_key(name)),
+                _ => continue,
+            };
+            let own =
+                [self.file_key(import.from), to, Bool(import.type_only), Bool(import.deferred)];
+            out.row(own.into_iter().chain(evidence(&import.evidence)))?;
+        }
+        Ok(())
+    }
+
+    fn write_unresolved(&self, out: &mut TableWriter) -> Result<()> {
+        self.links.unresolved.iter().try_for_each(|call| {
+            out.row([
+                self.symbol_key(call.from),
+                Integer(node_key(&call.name)),
+                Integer(call.position.line.into()),
+                Integer(call.position.col.into()),
+                Text(call.reason.as_str()),
+            ])
+        })
+    }
+
+    fn write_edges(&self, label: &str, out: &mut TableWriter) -> Result<()> {
+        self.links.edges.iter().filter(|edge| edge.kind.label() == label).try_for_each(|edge| {
+            let kind = match edge.kind {
+                EdgeKind::References(kind) => Some(Text(kind.as_str())),
+                _ => None,
+            };
+            let ends = [self.symbol_key(edge.from), self.symbol_key(edge.to)];
+            out.row(ends.into_iter().chain(kind).chain(evidence(&edge.evidence)))
+        })
+    }
+
+    fn symbols(&self) -> impl Iterator<Item = SymbolRef> {
+        self.keys.iter().enumerate().flat_map(|(file, keys)| {
+            (0..keys.len()).map(move |symbol| SymbolRef {
+                file: FileIx::new(file),
+                symbol: SymbolIx::new(symbol),
+            })
+        })
+    }
+
+    fn symbol_key(&self, at: SymbolRef) -> Cell<'static> {
+        Integer(self.keys[at.file.index()][at.symbol.index()])
+    }
+
+    fn file_key(&self, file: FileIx) -> Cell<'static> {
+        Integer(node_key(self.files[file.index()].path.as_str()))
+    }
+}
+
+fn write_named(names: &BTreeSet<&str>, out: &mut TableWriter) -> Result<()> {
+    names.iter().try_for_each(|name| out.row([Integer(node_key(name)), Text(name)]))
+}
+
+fn evidence(evidence: &Evidence) -> [Cell<'static>; 5] {
+    [
+        Integer(evidence.position.line.into()),
+        Integer(evidence.position.col.into()),
+        Text(evidence.resolver.as_str()),
+        Text(evidence.rule.as_str()),
+        Float(evidence.confidence),
+    ]
+}
+
+fn check_distinct<'a>(
+    texts: impl Iterator<Item = &'a str>,
+    key: impl Fn(&str) -> i64,
+) -> Result<(), Error> {
+    let mut seen = FxHashMap::default();
+    for text in texts {
+        if let Some(other) = seen.insert(key(text), text) {
+            return Err(Error::Load(format!(
+                "`{other}` and `{text}` have the same key; rename one, or ignore its file"
+            )));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_collision_names_both_nodes() {
+        let length = |text: &str| text.len() as i64;
+        assert!(check_distinct(["a", "bb"].into_iter(), length).is_ok());
+        let error = check_distinct(["a", "bb", "c"].into_iter(), length).unwrap_err();
+        assert!(error.to_string().contains("`a` and `c` have the same key"), "{error}");
+    }
+}

@@ -1,0 +1,285 @@
+//! The graph's tables. DDL, loading, hints, completion and descriptions all read them from here.
+
+use kg_model::{ReferenceKind, Role, Rule, Rung, SymbolKind, UnresolvedReason};
+
+use self::Type::{Bool, Float, Integer, Text, TextList};
+
+/// Nodes first, so that the tables can be created in this order.
+pub const TABLES: &[Table] = &[
+    FILE, SYMBOL, PACKAGE, NAME, COMMIT, ROOT, CONTAINS, IMPORTS, CALLS, REFERENCES, EXTENDS,
+    IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, TOUCHED, CO_CHANGES,
+];
+
+/// The primary key of every node: a hash of its first property.
+pub const KEY: Property = property("key", Integer);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Table {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    /// The node tables that an edge may join. A node table has none.
+    pub ends: &'static [(&'static str, &'static str)],
+    /// Whether indexing writes rows to it.
+    pub filled: bool,
+    own: &'static [Property],
+    has_evidence: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Property {
+    pub name: &'static str,
+    pub ty: Type,
+    /// Lists the values of a property that has a fixed set of them.
+    values: fn() -> Vec<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Bool,
+    Float,
+    Integer,
+    Text,
+    TextList,
+    Timestamp,
+}
+
+/// Labels are matched without regard to letter case, as the engine does.
+pub fn table(name: &str) -> Option<&'static Table> {
+    TABLES.iter().find(|table| table.name.eq_ignore_ascii_case(name))
+}
+
+/// The schema for a person, with types, meanings and the tables that stay empty.
+pub fn describe() -> String {
+    let mut lines = Vec::new();
+    for (title, nodes) in [("nodes, each with an INT64 primary `key`", true), ("edges", false)] {
+        lines.push(title.to_owned());
+        for table in filled().filter(|table| table.is_node() == nodes) {
+            lines.push(format!("  {}  {}", table.pattern(), table.meaning));
+            lines.extend(table.own.iter().map(Property::line));
+            if table.has_evidence {
+                lines.push("    + evidence".to_owned());
+            }
+        }
+        lines.push(String::new());
+    }
+    lines.push("evidence".to_owned());
+    lines.extend(EVIDENCE.iter().map(Property::line));
+    let empty: Vec<_> = TABLES.iter().filter(|t| !t.filled).map(|t| t.name).collect();
+    lines.push(format!("\nreserved and empty: {}", empty.join(", ")));
+    lines.join("\n")
+}
+
+/// The filled tables in as few tokens as a language model needs to write queries.
+pub fn describe_compactly() -> String {
+    let list = |properties: &[Property]| {
+        properties.iter().map(Property::compact).collect::<Vec<_>>().join(", ")
+    };
+    let mut lines: Vec<_> = filled()
+        .map(|table| match (table.is_node(), list(table.own)) {
+            (true, own) => format!("(:{} {{{own}}})", table.name),
+            (false, own) if own.is_empty() => format!("{} {}", table.pattern(), table.meaning),
+            (false, own) => format!("{} {}; {own}", table.pattern(), table.meaning),
+        })
+        .collect();
+    let witnessed: Vec<_> = filled().filter(|t| t.has_evidence).map(|t| t.name).collect();
+    let evidence: Vec<_> = EVIDENCE.iter().map(|property| property.name).collect();
+    lines.push(format!("{} also have {}.", witnessed.join(", "), evidence.join(", ")));
+    lines.join("\n")
+}
+
+impl Table {
+    pub fn is_node(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// In column order, which for a node starts with its key.
+    pub fn properties(&self) -> impl Iterator<Item = &'static Property> + use<> {
+        let key = self.is_node().then_some(&KEY);
+        let evidence = if self.has_evidence { EVIDENCE } else { &[] };
+        key.into_iter().chain(self.own).chain(evidence)
+    }
+
+    /// The property that tells a node from the others of its table.
+    pub(crate) fn identity(&self) -> Option<&'static str> {
+        self.own.first().filter(|_| self.is_node()).map(|property| property.name)
+    }
+
+    pub(crate) fn ddl(&self) -> String {
+        let ends = self.ends.iter().map(|(from, to)| format!("FROM `{from}` TO `{to}`"));
+        let columns = self.properties().map(|p| format!("`{}` {}", p.name, p.ty.as_str()));
+        let key = self.is_node().then(|| format!("PRIMARY KEY (`{}`)", KEY.name));
+        let parts: Vec<_> = ends.chain(columns).chain(key).collect();
+        let shape = if self.is_node() { "NODE" } else { "REL" };
+        format!("CREATE {shape} TABLE `{}` ({})", self.name, parts.join(", "))
+    }
+
+    fn pattern(&self) -> String {
+        if self.is_node() {
+            return format!("(:{})", self.name);
+        }
+        let (mut from, mut to): (Vec<_>, Vec<_>) = self.ends.iter().copied().unzip();
+        from.dedup();
+        to.dedup();
+        format!("({})-[:{}]->({})", from.join("|"), self.name, to.join("|"))
+    }
+}
+
+impl Property {
+    fn line(&self) -> String {
+        let line =
+            format!("    {:<15} {:<9}{}", self.name, self.ty.as_str(), (self.values)().join(", "));
+        line.trim_end().to_owned()
+    }
+
+    fn compact(&self) -> String {
+        match (self.ty, (self.values)()) {
+            (TextList, _) => format!("{}[]", self.name),
+            (_, values) if values.is_empty() => self.name.to_owned(),
+            (_, values) => format!("{}: {}", self.name, values.join("|")),
+        }
+    }
+}
+
+impl Type {
+    /// Its name in Cypher.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Bool => "BOOL",
+            Self::Float => "DOUBLE",
+            Self::Integer => "INT64",
+            Self::Text => "STRING",
+            Self::TextList => "STRING[]",
+            Self::Timestamp => "TIMESTAMP",
+        }
+    }
+}
+
+/// A text property that takes the spellings of one of the model's enums.
+macro_rules! one_of {
+    ($name:literal, $values:ty) => {
+        Property {
+            name: $name,
+            ty: Text,
+            values: || <$values>::ALL.iter().map(|value| value.as_str()).collect(),
+        }
+    };
+}
+
+const EVIDENCE: &[Property] = &[
+    property("line", Integer),
+    property("col", Integer),
+    one_of!("resolver", Rung),
+    one_of!("rule", Rule),
+    property("confidence", Float),
+];
+
+pub(crate) const FILE: Table = node(
+    "File",
+    "a source file",
+    &[
+        property("path", Text),
+        property("language", Text),
+        one_of!("role", Role),
+        property("lines", Integer),
+    ],
+);
+pub(crate) const SYMBOL: Table = node(
+    "Symbol",
+    "a declaration, or a file's top-level code",
+    &[
+        property("id", Text),
+        property("name", Text),
+        property("qualified_name", Text),
+        one_of!("kind", SymbolKind),
+        property("language", Text),
+        property("file", Text),
+        property("line", Integer),
+        property("start_line", Integer),
+        property("end_line", Integer),
+        property("signature", Text),
+        property("doc", Text),
+        property("decorators", TextList),
+        property("exported", Bool),
+        property("is_test", Bool),
+        property("complexity", Integer),
+    ],
+);
+pub(crate) const PACKAGE: Table =
+    node("Package", "a dependency outside the root", &[property("name", Text)]);
+pub(crate) const NAME: Table =
+    node("Name", "the callee's name at unresolved sites", &[property("name", Text)]);
+const COMMIT: Table = reserved(node(
+    "Commit",
+    "a commit of the checkout",
+    &[
+        property("sha", Text),
+        property("time", Type::Timestamp),
+        property("author", Text),
+        property("subject", Text),
+    ],
+));
+const ROOT: Table = reserved(node("Root", "where reachability starts", &[property("name", Text)]));
+
+pub(crate) const CONTAINS: Table =
+    edge("CONTAINS", "nesting", &[("File", "Symbol"), ("Symbol", "Symbol")], &[]);
+pub(crate) const IMPORTS: Table = Table {
+    ends: &[("File", "File"), ("File", "Package")],
+    ..link("IMPORTS", "an import", &[property("type_only", Bool), property("deferred", Bool)])
+};
+const CALLS: Table = link("CALLS", "one per call site", &[]);
+const REFERENCES: Table = link("REFERENCES", "any other use", &[one_of!("kind", ReferenceKind)]);
+const EXTENDS: Table = link("EXTENDS", "a type to its base", &[]);
+const IMPLEMENTS: Table = link("IMPLEMENTS", "a type to its interface or trait", &[]);
+const OVERRIDES: Table = link("OVERRIDES", "a method to the one it overrides or implements", &[]);
+const DISPATCHES: Table = link("DISPATCHES", "OVERRIDES reversed", &[]);
+const LOADS: Table = link("LOADS", "a module to one that its imports run", &[]);
+pub(crate) const UNRESOLVED: Table = edge(
+    "UNRESOLVED",
+    "a call site with no known target",
+    &[("Symbol", "Name")],
+    &[property("line", Integer), property("col", Integer), one_of!("reason", UnresolvedReason)],
+);
+const ENTRY: Table = reserved(edge(
+    "ENTRY",
+    "why a symbol runs without a caller",
+    &[("Root", "Symbol")],
+    &[property("reason", Text)],
+));
+const TOUCHED: Table =
+    reserved(edge("TOUCHED", "churn", &[("Commit", "File"), ("Commit", "Symbol")], &[]));
+const CO_CHANGES: Table = reserved(edge(
+    "CO_CHANGES",
+    "changed in the same commits",
+    &[("File", "File")],
+    &[property("commits", Integer)],
+));
+
+fn filled() -> impl Iterator<Item = &'static Table> {
+    TABLES.iter().filter(|table| table.filled)
+}
+
+const fn property(name: &'static str, ty: Type) -> Property {
+    Property { name, ty, values: Vec::new }
+}
+
+const fn node(name: &'static str, meaning: &'static str, own: &'static [Property]) -> Table {
+    edge(name, meaning, &[], own)
+}
+
+const fn edge(
+    name: &'static str,
+    meaning: &'static str,
+    ends: &'static [(&'static str, &'static str)],
+    own: &'static [Property],
+) -> Table {
+    Table { name, meaning, ends, filled: true, own, has_evidence: false }
+}
+
+/// An edge between symbols that a resolver vouches for.
+const fn link(name: &'static str, meaning: &'static str, own: &'static [Property]) -> Table {
+    Table { has_evidence: true, ..edge(name, meaning, &[("Symbol", "Symbol")], own) }
+}
+
+const fn reserved(table: Table) -> Table {
+    Table { filled: false, ..table }
+}

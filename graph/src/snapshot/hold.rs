@@ -1,0 +1,52 @@
+//! File locks, which the system releases when their process dies.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use crate::Error;
+
+const HOLD_FILE: &str = "hold";
+const GATE_FILE: &str = "gate";
+
+pub(super) struct Hold(File);
+
+impl Hold {
+    /// Keeps a new snapshot's folder from being collected.
+    pub fn create(snapshot: &Path) -> Result<Self, Error> {
+        let path = snapshot.join(HOLD_FILE);
+        let file = open_or_create(&path).and_then(|file| file.lock_shared().map(|()| file));
+        file.map(Self).map_err(Error::io(&path))
+    }
+
+    /// Keeps a published snapshot from being collected.
+    pub fn share(snapshot: &Path) -> Result<Self, Error> {
+        let path = snapshot.join(HOLD_FILE);
+        let file = File::open(&path).and_then(|file| file.lock_shared().map(|()| file));
+        file.map(Self).map_err(super::manifest::unreadable(&path))
+    }
+
+    /// `None` while anybody else holds the snapshot.
+    pub fn alone(snapshot: &Path) -> Option<Self> {
+        let file = open_or_create(&snapshot.join(HOLD_FILE)).ok()?;
+        file.try_lock().ok().map(|()| Self(file))
+    }
+
+    /// Keeps a collector from meeting a new folder that its writer does not hold yet.
+    pub fn gate(folder: &Path) -> Result<Self, Error> {
+        let path = folder.join(GATE_FILE);
+        let file = open_or_create(&path).and_then(|file| file.lock().map(|()| file));
+        file.map(Self).map_err(Error::io(&path))
+    }
+}
+
+impl Drop for Hold {
+    /// Closing alone would leave the lock with a child process that is just being started.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
+fn open_or_create(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
+}

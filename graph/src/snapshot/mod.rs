@@ -1,0 +1,100 @@
+//! Published graphs. Each is a folder that never changes, and a pointer file names the current one.
+
+mod folder;
+mod hold;
+mod manifest;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use folder::Snapshots;
+
+use self::hold::Hold;
+use self::manifest::Manifest;
+use crate::{Counts, Error, Limits, Params, Rows, engine, query};
+
+const GRAPH_FILE: &str = "graph.kuzu";
+const SIDECAR_FILE: &str = "sidecar";
+
+/// One published graph, read-only. It stays on disk for as long as any clone of this lives.
+#[derive(Clone)]
+pub struct Snapshot(Arc<Held>);
+
+impl Snapshot {
+    /// Opens the snapshot at another process's [`Snapshot::path`], current or not.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::open_if_compatible(path)?
+            .ok_or_else(|| Error::Open("another version of kg wrote it; restart kg".into()))
+    }
+
+    /// Its folder, which no other snapshot ever has.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The bytes that were published with the graph.
+    pub fn sidecar(&self) -> &[u8] {
+        &self.0.sidecar
+    }
+
+    pub fn counts(&self) -> &Counts {
+        &self.0.manifest.counts
+    }
+
+    /// The size of the graph's file.
+    pub fn bytes(&self) -> u64 {
+        self.0.manifest.graph.bytes
+    }
+
+    /// Runs one statement, unless the guard refuses it. Parameters that it does not name are ignored.
+    pub fn query(&self, cypher: &str, params: &Params, limits: &Limits) -> Result<Rows, Error> {
+        let checked = crate::cypher::guard(cypher)?;
+        Ok(query::run(self.database()?, &checked, params, limits)?)
+    }
+
+    fn open_if_compatible(path: &Path) -> Result<Option<Self>, Error> {
+        let hold = Hold::share(path)?;
+        let Some(manifest) = Manifest::read(path)? else { return Ok(None) };
+        manifest.check_graph(path)?;
+        let sidecar = manifest.read_sidecar(path)?;
+        Ok(Some(Self::new(path, manifest, sidecar, hold)))
+    }
+
+    fn new(path: &Path, manifest: Manifest, sidecar: Vec<u8>, hold: Hold) -> Self {
+        let (path, database) = (path.to_owned(), OnceLock::new());
+        Self(Arc::new(Held { path, manifest, sidecar, database, hold: Some(hold) }))
+    }
+
+    /// Opened on first use, since many questions need only the sidecar.
+    fn database(&self) -> Result<&kuzu::Database, Error> {
+        if let Some(database) = self.0.database.get() {
+            return Ok(database);
+        }
+        let database = engine::open_to_read(&self.path().join(GRAPH_FILE), self.bytes())?;
+        Ok(self.0.database.get_or_init(|| database))
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Snapshot").field(&self.path()).finish()
+    }
+}
+
+struct Held {
+    path: PathBuf,
+    manifest: Manifest,
+    sidecar: Vec<u8>,
+    database: OnceLock<kuzu::Database>,
+    hold: Option<Hold>,
+}
+
+impl Drop for Held {
+    /// The last reader of a replaced snapshot removes it.
+    fn drop(&mut self) {
+        drop(self.database.take());
+        drop(self.hold.take());
+        folder::remove_if_unused(&self.path);
+    }
+}
