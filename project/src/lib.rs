@@ -1,1 +1,21 @@
 //! Keeps the index of one checkout fresh.
+
+mod cache;
+mod error;
+mod inputs;
+mod lock;
+mod pipeline;
+mod progress;
+mod project;
+mod root;
+mod scan;
+mod sidecar;
+mod summary;
+mod version;
+
+pub use error::Error;
+pub use kg_graph::Snapshot;
+pub use kg_ingest::{Head, ReadError, language_of};
+pub use progress::Progress;
+pub use project::{LastIndex, Options, Project};
+pub use summary::{LanguageSummary, PartlyParsed, Summary, Timings};

@@ -1,0 +1,27 @@
+//! Files that are written under a passing name, and renamed once they are whole.
+
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, io};
+
+use tempfile::NamedTempFile;
+
+const PREFIX: &str = "draft-";
+/// No living writer leaves its draft alone for this long.
+const ABANDONED_AFTER: Duration = Duration::from_secs(600);
+
+pub(super) fn create(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)
+}
+
+/// Removes what killed writers left.
+pub(super) fn remove_abandoned(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && age().is_some_and(|age| age > ABANDONED_AFTER)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What kg keeps on disk beside its snapshots. Any of it can be deleted at any time.
+
+mod draft;
+mod facts;
+mod folders;
+mod pack;
+pub(crate) mod sealed;
+mod stamps;
+
+pub(crate) use facts::FactsCache;
+pub(crate) use folders::Folders;
+pub(crate) use stamps::Stamps;

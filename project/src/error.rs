@@ -1,0 +1,55 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why there is no index to answer from. [`Error::advice`] names the next step.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("the root {} does not exist", .0.display())]
+    MissingRoot(PathBuf),
+    #[error("the root {} is not a folder", .0.display())]
+    RootIsFile(PathBuf),
+    #[error("cannot read the root {}: {cause}", path.display())]
+    UnreadableRoot { path: PathBuf, cause: io::Error },
+    #[error("refusing to index {}, which is {what}", path.display())]
+    BroadRoot { path: PathBuf, what: &'static str },
+    #[error("cannot find a cache folder, because there is no home folder")]
+    NoCacheFolder,
+    #[error("cannot write to the cache at {}: {cause}", path.display())]
+    Cache { path: PathBuf, cause: io::Error },
+    #[error("cannot start threads to index with: {0}")]
+    Threads(String),
+    #[error(transparent)]
+    Graph(#[from] kg_graph::Error),
+}
+
+impl Error {
+    pub fn advice(&self) -> &'static str {
+        match self {
+            Self::MissingRoot(_) | Self::RootIsFile(_) => {
+                "name the project's folder with --root DIR, or run kg inside it"
+            }
+            Self::UnreadableRoot { .. } => "check its permissions, or name another with --root DIR",
+            Self::BroadRoot { .. } => {
+                "run kg inside a project or name one with --root DIR; \
+                 --allow-broad-root indexes all of this folder"
+            }
+            Self::NoCacheFolder => "set KG_HOME to a folder that kg may write to",
+            Self::Threads(_) => "set RAYON_NUM_THREADS to a lower number",
+            Self::Cache { .. } | Self::Graph(_) => {
+                "check memory, and the space and permissions of the cache; KG_HOME moves it"
+            }
+        }
+    }
+
+    pub(crate) fn root(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| match cause.kind() {
+            io::ErrorKind::NotFound => Self::MissingRoot(path.to_owned()),
+            _ => Self::UnreadableRoot { path: path.to_owned(), cause },
+        }
+    }
+
+    pub(crate) fn cache(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Cache { path: path.to_owned(), cause }
+    }
+}

@@ -1,0 +1,67 @@
+//! Everything that a snapshot was built from. It is fresh for as long as these stay the same.
+
+use std::collections::BTreeSet;
+
+use kg_ingest::{Head, Listing, ReadError, has_generated_header};
+use kg_model::{RepoPath, Skipped};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+/// Ignore files are not here: they matter only through the paths that they let in.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Inputs {
+    pub head: Option<Head>,
+    pub sources: Vec<(RepoPath, Content)>,
+    pub listed_manifests: Vec<RepoPath>,
+    /// What the layout read or looked for in vain, ignored files included.
+    pub read_manifests: Vec<(RepoPath, Content)>,
+    pub unlisted: Vec<Skipped>,
+}
+
+pub(crate) type Content = Result<Digest, ReadError>;
+
+/// Stands for a file's decoded text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Digest {
+    pub hash: [u8; 16],
+    /// Kept here so that a file with cached facts gets its role without being opened.
+    pub has_generated_header: bool,
+}
+
+impl Digest {
+    pub fn of(text: &str) -> Self {
+        let hash = xxh3_128(text.as_bytes()).to_le_bytes();
+        Self { hash, has_generated_header: has_generated_header(text) }
+    }
+}
+
+impl Inputs {
+    /// The paths that were added, removed or edited, sorted.
+    pub fn changes(&self, now: &Self) -> Vec<String> {
+        let mut paths = BTreeSet::new();
+        paths.extend(differing(&self.sources, &now.sources, |it| it.0.as_str()));
+        paths.extend(differing(&self.listed_manifests, &now.listed_manifests, RepoPath::as_str));
+        paths.extend(differing(&self.read_manifests, &now.read_manifests, |it| it.0.as_str()));
+        paths.extend(differing(&self.unlisted, &now.unlisted, |it| &it.path));
+        paths.into_iter().map(String::from).collect()
+    }
+}
+
+pub(crate) fn listed_manifests(listing: &Listing) -> Vec<RepoPath> {
+    listing.manifests.iter().map(|file| file.path.clone()).collect()
+}
+
+/// The paths of the items that only one of two lists has. Both are sorted by path.
+fn differing<'a, T: PartialEq>(
+    old: &'a [T],
+    new: &'a [T],
+    path: fn(&T) -> &str,
+) -> impl Iterator<Item = &'a str> {
+    [(old, new), (new, old)].into_iter().flat_map(move |(these, others)| {
+        let is_in_others = move |item: &T| {
+            let found = others.binary_search_by(|other| path(other).cmp(path(item)));
+            found.is_ok_and(|at| others[at] == *item)
+        };
+        these.iter().filter(move |item| !is_in_others(item)).map(path)
+    })
+}

@@ -1,0 +1,35 @@
+//! Lets one writer at a time index a checkout. The system releases the lock of a killed one.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+
+use crate::Error;
+
+const LOCK_FILE: &str = "writer.lock";
+
+pub(crate) struct WriterLock(File);
+
+impl WriterLock {
+    /// Blocks, after calling `on_wait`, while another writer has the lock.
+    pub fn take(index_folder: &Path, on_wait: impl FnOnce()) -> Result<Self, Error> {
+        let path = index_folder.join(LOCK_FILE);
+        let opened = File::options().write(true).create(true).truncate(false).open(&path);
+        let file = opened.map_err(Error::cache(&path))?;
+        let locked = match file.try_lock() {
+            Ok(()) => Ok(()),
+            Err(TryLockError::Error(error)) => Err(error),
+            Err(TryLockError::WouldBlock) => {
+                on_wait();
+                file.lock()
+            }
+        };
+        locked.map(|()| Self(file)).map_err(Error::cache(&path))
+    }
+}
+
+impl Drop for WriterLock {
+    /// A child process that is being started shares the descriptor, so closing is not enough.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}

@@ -1,0 +1,149 @@
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use kg_graph::{Snapshot, Snapshots};
+use kg_ingest::{ReadError, check_real_path, extract_isolated, language_of, read_source};
+use kg_model::{FileFacts, Language, RepoPath};
+
+use crate::cache::{FactsCache, Folders};
+use crate::lock::WriterLock;
+use crate::pipeline::Pipeline;
+use crate::scan::Scan;
+use crate::sidecar::Sidecar;
+use crate::{Error, Progress, Summary, root};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Takes the place of `KG_HOME`.
+    pub kg_home: Option<PathBuf>,
+    /// Lets the root be the home folder or the top of the file system.
+    pub allow_broad_root: bool,
+}
+
+/// One checkout and its index, which any number of threads and processes may share.
+#[derive(Debug)]
+pub struct Project {
+    root: PathBuf,
+    folders: Folders,
+    snapshots: Snapshots,
+}
+
+/// The last published snapshot, fresh or not.
+#[derive(Clone, Debug)]
+pub struct LastIndex {
+    pub snapshot: Snapshot,
+    pub summary: Summary,
+    /// The paths that were added, removed or edited since, sorted.
+    pub changed: Vec<String>,
+}
+
+impl Project {
+    /// Finds the root and the cache, and neither reads the tree nor writes anything.
+    ///
+    /// Without `root`, takes the enclosing git worktree, else the current folder.
+    pub fn open(root: Option<&Path>, options: &Options) -> Result<Self, Error> {
+        let root = root::find(root)?;
+        if !options.allow_broad_root {
+            root::refuse_broad(&root)?;
+        }
+        let folders = Folders::locate(&root, options.kg_home.as_deref())?;
+        Ok(Self { root, snapshots: Snapshots::new(folders.snapshots()), folders })
+    }
+
+    /// Canonical.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Where this checkout's index is kept.
+    pub fn index_folder(&self) -> &Path {
+        self.folders.index()
+    }
+
+    /// A snapshot that holds every change made before this call. Builds one only if it must.
+    pub fn refresh(
+        &self,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<(Snapshot, Summary), Error> {
+        let asked_at = SystemTime::now();
+        progress(Progress::Scanning);
+        let mut stale = None;
+        if let Some((snapshot, Sidecar { inputs, summary })) = self.published()? {
+            if self.scan()?.inputs(&inputs) == inputs {
+                return Ok((snapshot, summary));
+            }
+            stale = Some(snapshot.path().to_owned());
+        }
+        let rebuild = || self.rebuild(asked_at, stale.as_deref(), progress);
+        match rebuild() {
+            // The cache was deleted under the writer.
+            Err(Error::Graph(_) | Error::Cache { .. }) if !self.folders.is_created() => rebuild(),
+            outcome => outcome,
+        }
+    }
+
+    /// Never builds, and never waits for a writer. `None` until there is a usable snapshot.
+    pub fn last(&self) -> Result<Option<LastIndex>, Error> {
+        let Some((snapshot, Sidecar { inputs, summary })) = self.published()? else {
+            return Ok(None);
+        };
+        let changed = inputs.changes(&self.scan()?.inputs(&inputs));
+        Ok(Some(LastIndex { snapshot, summary, changed }))
+    }
+
+    /// The text of a source file as it is now, decoded as for indexing.
+    ///
+    /// Refuses a path through a symlink. Any file that is not source counts as missing.
+    pub fn read(&self, path: &RepoPath) -> Result<String, ReadError> {
+        self.read_with_language(path).map(|(text, _)| text)
+    }
+
+    /// Like [`Project::read`], with the facts of that very text.
+    pub fn extract(&self, path: &RepoPath) -> Result<(String, FileFacts), ReadError> {
+        let (text, language) = self.read_with_language(path)?;
+        extract_isolated(language, &text).map(|facts| (text, facts))
+    }
+
+    fn read_with_language(&self, path: &RepoPath) -> Result<(String, Language), ReadError> {
+        let language = language_of(path).ok_or(ReadError::Missing)?;
+        check_real_path(&self.root, path)?;
+        Ok((read_source(&self.root, path, language)?, language))
+    }
+
+    fn rebuild(
+        &self,
+        asked_at: SystemTime,
+        stale: Option<&Path>,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<(Snapshot, Summary), Error> {
+        self.folders.create(&self.root)?;
+        let _lock = WriterLock::take(self.folders.index(), || progress(Progress::Waiting))?;
+        let scan = self.scan()?;
+        if let Some((snapshot, Sidecar { inputs, summary })) = self.published()?
+            && Some(snapshot.path()) != stale
+            // Under constant edits, the first test spares each waiting reader a build of its own.
+            && ((asked_at..scan.started).contains(&summary.indexed_at)
+                || scan.inputs(&inputs) == inputs)
+        {
+            return Ok((snapshot, summary));
+        }
+        let facts = FactsCache::open(self.folders.facts());
+        Pipeline { scan: &scan, facts, snapshots: &self.snapshots, progress }.run()
+    }
+
+    fn scan(&self) -> Result<Scan<'_>, Error> {
+        Scan::of(&self.root, self.folders.index())
+    }
+
+    /// `None` also for a snapshot that is damaged, or that another build of kg wrote.
+    fn published(&self) -> Result<Option<(Snapshot, Sidecar)>, Error> {
+        let snapshot = match self.snapshots.current() {
+            Err(error) if error.is_damaged() => {
+                tracing::info!("{error}");
+                None
+            }
+            other => other?,
+        };
+        Ok(snapshot.and_then(|snapshot| Sidecar::of(&snapshot).map(|it| (snapshot, it))))
+    }
+}

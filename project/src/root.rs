@@ -1,0 +1,31 @@
+//! Which folder to index.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use kg_ingest::Worktree;
+
+use crate::Error;
+
+/// The canonical form of `named`, else the enclosing git worktree, else the current folder.
+pub(crate) fn find(named: Option<&Path>) -> Result<PathBuf, Error> {
+    let start = named.unwrap_or(Path::new("."));
+    let folder = start.canonicalize().map_err(Error::root(start))?;
+    if !folder.is_dir() {
+        return Err(Error::RootIsFile(start.to_owned()));
+    }
+    let worktree = named.is_none().then(|| Worktree::enclosing(&folder)).flatten();
+    Ok(worktree.map_or(folder, |worktree| worktree.top().to_owned()))
+}
+
+/// An editor or agent that starts kg in the wrong folder must not set it reading a whole disk.
+pub(crate) fn refuse_broad(root: &Path) -> Result<(), Error> {
+    let what = if root.parent().is_none() {
+        "the top of the file system"
+    } else if env::home_dir().and_then(|home| home.canonicalize().ok()).as_deref() == Some(root) {
+        "your home folder"
+    } else {
+        return Ok(());
+    };
+    Err(Error::BroadRoot { path: root.to_owned(), what })
+}

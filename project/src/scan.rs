@@ -1,0 +1,50 @@
+//! One look at the tree.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use kg_ingest::{Head, Listing, Worktree, discover};
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::cache::Stamps;
+use crate::inputs::{Inputs, listed_manifests};
+
+pub(crate) struct Scan<'a> {
+    pub started: SystemTime,
+    /// `None` outside git.
+    pub head: Option<Head>,
+    pub listing: Listing,
+    pub stamps: Stamps<'a>,
+}
+
+impl<'a> Scan<'a> {
+    pub fn of(root: &'a Path, index_folder: &'a Path) -> Result<Self, Error> {
+        let started = SystemTime::now();
+        Ok(Self {
+            started,
+            head: Worktree::enclosing(root).map(|worktree| worktree.head()),
+            listing: discover(root).map_err(Error::root(root))?,
+            stamps: Stamps::load(root, index_folder, started),
+        })
+    }
+
+    /// What `built_from` would be for a snapshot of this tree. Opens only files with new stamps.
+    pub fn inputs(&self, built_from: &Inputs) -> Inputs {
+        let Self { listing, stamps, .. } = self;
+        let sources = listing.sources.par_iter().map(|(file, language)| {
+            let read = || stamps.read_source(file, *language).map(|(digest, _)| digest);
+            (file.path.clone(), stamps.known_source(file).unwrap_or_else(read))
+        });
+        let manifests = built_from.read_manifests.par_iter();
+        let inputs = Inputs {
+            head: self.head.clone(),
+            sources: sources.collect(),
+            listed_manifests: listed_manifests(listing),
+            read_manifests: manifests.map(|it| (it.0.clone(), stamps.manifest(&it.0))).collect(),
+            unlisted: listing.skipped.clone(),
+        };
+        stamps.save();
+        inputs
+    }
+}

@@ -1,0 +1,99 @@
+//! What a snapshot holds, and what it took to build.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, SystemTime};
+
+use kg_ingest::Head;
+use kg_model::facts::Problem;
+use kg_model::{CallCounts, Checkout, Links, RepoPath, Skipped};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// When the tree was listed for this snapshot.
+    pub indexed_at: SystemTime,
+    /// `None` outside git.
+    pub head: Option<Head>,
+    /// By the graph's name for the language.
+    pub languages: BTreeMap<String, LanguageSummary>,
+    /// By label, as the snapshot itself counts them.
+    #[serde(skip)]
+    pub edges: BTreeMap<String, u64>,
+    /// Sorted by path, like the next two lists.
+    pub skipped: Vec<Skipped>,
+    pub partly_parsed: Vec<PartlyParsed>,
+    /// The files that were parsed for this snapshot. The facts of the others were cached.
+    pub parsed: Vec<RepoPath>,
+    /// About manifests, each starting with a path.
+    pub warnings: Vec<String>,
+    pub timings: Timings,
+    /// Whether the call that returned this built the snapshot, rather than finding it.
+    #[serde(skip)]
+    pub rebuilt: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LanguageSummary {
+    pub files: u64,
+    pub lines: u64,
+    /// Each file's module counts, as it does in the graph.
+    pub symbols: u64,
+    pub calls: CallCounts,
+}
+
+/// A file that is indexed as far as it could be parsed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PartlyParsed {
+    pub path: RepoPath,
+    /// The first in the file.
+    pub problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timings {
+    /// Listing the tree and reading manifests.
+    pub scan: Duration,
+    pub extract: Duration,
+    pub link: Duration,
+    /// Known only to the call that built the snapshot, since the summary is stored by that step.
+    pub load: Option<Duration>,
+}
+
+impl Summary {
+    pub fn files(&self) -> u64 {
+        self.languages.values().map(|language| language.files).sum()
+    }
+
+    /// How many files had their facts in the cache.
+    pub fn cached(&self) -> u64 {
+        self.files() - self.parsed.len() as u64
+    }
+
+    pub fn symbols(&self) -> u64 {
+        self.languages.values().map(|language| language.symbols).sum()
+    }
+
+    pub fn calls(&self) -> CallCounts {
+        self.languages.values().map(|language| language.calls).sum()
+    }
+}
+
+pub(crate) fn by_language(checkout: &Checkout, links: &Links) -> BTreeMap<String, LanguageSummary> {
+    let mut languages = BTreeMap::<String, LanguageSummary>::new();
+    for (file, calls) in checkout.files.iter().zip(&links.calls) {
+        let language = languages.entry(file.facts.language.name().to_owned()).or_default();
+        language.files += 1;
+        language.lines += u64::from(file.facts.lines);
+        language.symbols += file.facts.symbols.len() as u64;
+        language.calls = [language.calls, *calls].into_iter().sum();
+    }
+    languages
+}
+
+pub(crate) fn partly_parsed(checkout: &Checkout) -> Vec<PartlyParsed> {
+    let files = checkout.files.iter().filter_map(|file| {
+        let problem = *file.facts.problems.iter().min_by_key(|problem| problem.line)?;
+        Some(PartlyParsed { path: file.path.clone(), problem })
+    });
+    files.collect()
+}
