@@ -166,3 +166,24 @@ fn allowed_procedures() -> String {
 fn empty() -> QueryError {
     QueryError::failed("the query is empty", "try `MATCH (s:Symbol) RETURN s.id LIMIT 5`")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::QueryErrorKind;
+
+    /// These are checked as text alone: the engine would go to the network or the home folder.
+    #[test]
+    fn extensions_are_refused() {
+        for text in ["INSTALL x", "force install x", "UPDATE x", "UNINSTALL x", "LOAD EXTENSION x"]
+        {
+            assert_eq!(guard(text).unwrap_err().kind, QueryErrorKind::Refused, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_engine_gets_no_comment_and_the_same_positions() {
+        let checked = guard("/* é **/ RETURN // '\n '/* kept */' ; // end").unwrap();
+        assert_eq!(checked, "         RETURN     \n '/* kept */'");
+    }
+}
