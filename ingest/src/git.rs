@@ -79,7 +79,9 @@ impl Worktree {
             return object_name(&loose);
         }
         let packed = read_regular_file(&common.join("packed-refs")).ok()?;
-        packed.lines().find_map(|line| object_name(line.strip_suffix(reference)?.strip_suffix(' ')?))
+        packed
+            .lines()
+            .find_map(|line| object_name(line.strip_suffix(reference)?.strip_suffix(' ')?))
     }
 }
 

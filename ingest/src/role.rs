@@ -153,7 +153,11 @@ mod tests {
         ];
         for (role, paths) in cases {
             for path in paths.split(' ').map(|path| RepoPath::new(path).unwrap()) {
-                assert_eq!(role_of(&path, crate::language_of(&path).unwrap(), false), role, "{path}");
+                assert_eq!(
+                    role_of(&path, crate::language_of(&path).unwrap(), false),
+                    role,
+                    "{path}"
+                );
             }
         }
     }

@@ -60,7 +60,8 @@ impl Rules {
         let mut rules = Self::default();
         let Some(worktree) = Worktree::enclosing(root) else { return rules };
         rules.enter_worktree(&worktree);
-        let way: Vec<_> = root.ancestors().take_while(|it| it.starts_with(worktree.top())).collect();
+        let way: Vec<_> =
+            root.ancestors().take_while(|it| it.starts_with(worktree.top())).collect();
         for step in way.windows(2).rev() {
             rules.enter_folder(step[1], |_| true);
             if rules.by_files(step[0], true) == Verdict::Ignored {

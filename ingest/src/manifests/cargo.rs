@@ -107,7 +107,8 @@ fn other_roots(manifests: &Manifests, (folder, toml): &Located, package: &str) -
 
 fn dependencies((folder, toml): &Located, workspace: &Located) -> Vec<CargoDependency> {
     let owners = [&**toml].into_iter().chain(fields(&toml["target"]).map(|(_, table)| table));
-    let entries = owners.flat_map(|owner| DEPENDENCY_TABLES.map(|name| &owner[name])).flat_map(fields);
+    let entries =
+        owners.flat_map(|owner| DEPENDENCY_TABLES.map(|name| &owner[name])).flat_map(fields);
     let dependencies = entries.map(|(key, entry)| {
         let (base, entry) = match entry["workspace"].as_bool() {
             Some(true) => (&workspace.0, &workspace.1["workspace"]["dependencies"][key]),

@@ -92,7 +92,8 @@ fn setup_cfg_roots(text: &str) -> Vec<String> {
 /// Finds `package_dir={"": "lib"}` and `find_packages("lib")`, where the strings are literals.
 fn setup_py_roots(text: &str) -> Vec<String> {
     let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let code: String = lines.flat_map(str::split_whitespace).collect::<String>().replace('\'', "\"");
+    let code: String =
+        lines.flat_map(str::split_whitespace).collect::<String>().replace('\'', "\"");
     let literal = |text: &str| Some(text.strip_prefix('"')?.split_once('"')?.0.to_owned());
     let mut roots = Vec::new();
     for rest in code.split("package_dir={").skip(1) {

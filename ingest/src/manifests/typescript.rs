@@ -47,7 +47,11 @@ impl Reader<'_, '_> {
             merge(&mut merged, self.with_bases(&next));
             let referenced = items(&json["references"]).filter_map(|reference| {
                 let target = follow(&next.folder(), reference["path"].as_str()?)?;
-                if target.extension() == Some("json") { Some(target) } else { target.join(NAMES[0]) }
+                if target.extension() == Some("json") {
+                    Some(target)
+                } else {
+                    target.join(NAMES[0])
+                }
             });
             pending.extend(referenced.filter(|other| {
                 other.folder() == merged.folder || !self.folders.contains(&other.folder())
@@ -114,7 +118,8 @@ impl Reader<'_, '_> {
         };
         let found = candidates.into_iter().find(|path| self.manifests.json(path).is_some());
         if found.is_none() {
-            let problem = format!("extends {written}, which is missing; generate it if a tool does");
+            let problem =
+                format!("extends {written}, which is missing; generate it if a tool does");
             self.manifests.warn(config, problem);
         }
         found
@@ -128,7 +133,9 @@ impl Reader<'_, '_> {
         let subpath = format!(".{rest}");
         let exported = package.exports.iter().flat_map(|mapping| {
             let star = match mapping.pattern.split_once('*') {
-                Some((start, end)) => subpath.strip_prefix(start).and_then(|it| it.strip_suffix(end)),
+                Some((start, end)) => {
+                    subpath.strip_prefix(start).and_then(|it| it.strip_suffix(end))
+                }
                 None => (mapping.pattern == subpath).then_some(""),
             };
             let targets = mapping.targets.iter();
@@ -151,7 +158,10 @@ fn spellings(target: &RepoPath) -> Vec<RepoPath> {
     if matches!(target.extension(), Some("json" | "jsonc")) {
         return vec![target.clone()];
     }
-    [RepoPath::new(&format!("{target}.json")), target.join(NAMES[0])].into_iter().flatten().collect()
+    [RepoPath::new(&format!("{target}.json")), target.join(NAMES[0])]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// Fills in what `config` leaves open.

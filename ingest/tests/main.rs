@@ -1,0 +1,6 @@
+//! Tests of ingestion on real folders.
+#![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
+
+mod discovery;
+mod manifests;
+mod tree;
