@@ -81,7 +81,8 @@ impl Pipeline<'_> {
         };
         let snapshot = self.snapshots.publish(&checkout.files, &links, &sidecar.to_bytes())?;
         timings.load = Some(clock.elapsed());
-        let summary = Summary { edges: snapshot.counts().edges.clone(), timings, ..sidecar.summary };
+        let summary =
+            Summary { edges: snapshot.counts().edges.clone(), timings, ..sidecar.summary };
         Ok((snapshot, summary))
     }
 

@@ -16,7 +16,7 @@ use crate::{Error, Progress, Summary, root};
 pub struct Options {
     /// Takes the place of `KG_HOME`.
     pub kg_home: Option<PathBuf>,
-    /// Lets the root be the home folder or the top of the file system.
+    /// Lets the root be the home folder or `/`. Errors call this `--allow-broad-root`.
     pub allow_broad_root: bool,
 }
 

@@ -1,0 +1,8 @@
+//! Tests of a project on real folders and the real engine.
+#![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
+
+mod fixture;
+mod freshness;
+mod reading;
+mod recovery;
+mod writers;

@@ -1,0 +1,87 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+
+use kg_graph::Snapshots;
+use kg_model::Links;
+use kg_project::{Error, Progress};
+
+use crate::fixture::{Fixture, functions};
+
+fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = paths
+        .flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] })
+        .collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn any_file_of_the_cache_may_be_cut_short_or_deleted() {
+    let cut = |path: &Path| {
+        let bytes = fs::read(path).unwrap();
+        fs::write(path, &bytes[..bytes.len() / 2]).unwrap();
+    };
+    let delete = |path: &Path| fs::remove_file(path).unwrap();
+    let fixture = Fixture::new();
+    fixture.refresh();
+    for damage in [&cut as &dyn Fn(&Path), &delete] {
+        let names = files_below(&fixture.kg_home());
+        assert!(names.len() > 5, "{names:?}");
+        for name in names.iter().map(|path| path.file_name()) {
+            let files = files_below(&fixture.kg_home());
+            files.iter().filter(|path| path.file_name() == name).for_each(|path| damage(path));
+            assert_eq!(fixture.functions(), ["rate", "total"], "after damage to {name:?}");
+        }
+    }
+    assert_eq!(fixture.write("new.py", "").functions(), ["rate", "total"]);
+}
+
+#[test]
+fn a_snapshot_from_another_build_is_replaced_and_never_shown() {
+    let fixture = Fixture::new();
+    let (ours, _) = fixture.project.refresh(&|_| {}).unwrap();
+    // The build's version is part of the checksum, in the last bytes.
+    let mut sidecar = ours.sidecar().to_vec();
+    *sidecar.last_mut().unwrap() ^= 1;
+    let snapshots = Snapshots::new(ours.path().parent().unwrap());
+    snapshots.publish(&[], &Links::default(), &sidecar).unwrap();
+
+    assert!(fixture.project.last().unwrap().is_none());
+    assert_eq!(fixture.functions(), ["rate", "total"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn the_cache_may_be_deleted_under_a_reader_or_a_writer() {
+    let fixture = Fixture::new();
+    let (_held, _) = fixture.project.refresh(&|_| {}).unwrap();
+    fs::remove_dir_all(fixture.kg_home()).unwrap();
+
+    let once = Once::new();
+    let delete_while_indexing = |step| {
+        if step == Progress::Linking {
+            once.call_once(|| fs::remove_dir_all(fixture.kg_home()).unwrap());
+        }
+    };
+    let (snapshot, _) = fixture.project.refresh(&delete_while_indexing).unwrap();
+    assert!(once.is_completed());
+    assert_eq!(functions(&snapshot), ["rate", "total"]);
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_an_error_that_names_kg_home() {
+    let fixture = Fixture::new();
+    fs::write(fixture.kg_home(), "a file").unwrap();
+    let error = fixture.project.refresh(&|_| {}).unwrap_err();
+    assert!(error.advice().contains("KG_HOME"), "{error}");
+}
+
+#[test]
+fn a_root_that_vanishes_is_an_error_rather_than_an_empty_graph() {
+    let fixture = Fixture::new();
+    fixture.refresh();
+    fs::remove_dir_all(fixture.project.root()).unwrap();
+    assert!(matches!(fixture.project.refresh(&|_| {}), Err(Error::MissingRoot(_))));
+}
