@@ -36,6 +36,8 @@ pub enum QueryErrorKind {
     Failed,
     TimedOut,
     Cancelled,
+    /// The engine, or the process that it ran in, gave out.
+    Stopped,
 }
 
 impl Error {
@@ -49,7 +51,11 @@ impl Error {
 }
 
 impl QueryError {
-    pub fn failed(message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn stopped(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { kind: QueryErrorKind::Stopped, ..Self::failed(message, hint) }
+    }
+
+    pub(crate) fn failed(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { kind: QueryErrorKind::Failed, message: message.into(), hint: Some(hint.into()) }
     }
 

@@ -17,6 +17,7 @@ fn a_mistake_gets_its_own_hint() {
         ("RETURN toString(1)", "CAST(x AS STRING)"),
         ("RETURN colect(1)", "did you mean collect?"),
         ("RETURN length('a')", "size()"),
+        ("MATCH (s:Symbol) WHERE s.name = 404 RETURN s", "compare text with text"),
         ("RETURN 1 != 2", "`<>`"),
         ("RETURN 1 NOT IN [2]", "NOT x IN list"),
         ("RETURN [x IN [1] | x]", "list_transform"),

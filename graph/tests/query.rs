@@ -57,11 +57,11 @@ fn parameters_keep_their_values() {
 fn parameters_work_wherever_a_value_can_stand() {
     let graph = Graph::shop();
     let params =
-        json!({"names": ["tax", "x"], "none": [], "one": 1, "mixed": [1, 0.7], "name": "tax"});
+        json!({"names": ["tax", "x"], "empty": [], "one": 1, "mixed": [1, 0.7], "name": "tax"});
     for cypher in [
         "MATCH (s:Symbol) WHERE s.name IN $names RETURN s.name",
-        "MATCH (s:Symbol {name: $name}) WHERE NOT s.name IN $none RETURN s.name",
-        "MATCH (s:Symbol {name: $name}) WHERE NOT s.line IN $none RETURN s.name",
+        "MATCH (s:Symbol {name: $name}) WHERE NOT s.name IN $empty RETURN s.name",
+        "MATCH (s:Symbol {name: $name}) WHERE NOT s.line IN $empty RETURN s.name",
         "UNWIND $names AS name MATCH (s:Symbol {name: name}) RETURN s.name",
         "MATCH (s:Symbol) RETURN s.name ORDER BY s.name DESC SKIP $one LIMIT $one",
         "MATCH ()-[e:OVERRIDES]->(s) WHERE e.confidence < $one AND e.confidence IN $mixed RETURN s.name",

@@ -31,6 +31,7 @@ const MESSAGE_HINTS: &[(&str, &str)] = &[
     ("Function LENGTH did not", "length() measures a path; use size() for text and lists"),
     ("Function PROPERTIES did not", "return the node itself, or `n.*`, for all of its properties"),
     ("must be followed by SKIP or LIMIT", "add a LIMIT, or move the ORDER BY to the RETURN"),
+    ("Cast failed", "compare text with text; a parameter that looks like a number needs quotes"),
     ("exceeds maximum", "lower the path's upper bound"),
     ("Output variables must all appear", "leave out YIELD: RETURN can name any of the columns"),
     (
@@ -130,6 +131,9 @@ fn foreign_syntax(rest: &[Token]) -> Option<String> {
         [a, b, ..] if a.is("..") && b.kind == TokenKind::Parameter => {
             "a path's bound must be a number, not a parameter"
         }
+        [a, ..] if a.kind == TokenKind::Parameter && is_reserved(&a.text[1..]) => {
+            "a parameter cannot be named after a reserved word: choose another name"
+        }
         [a, b, ..] if a.is_any(&["AS", "."]) && b.is_any(RESERVED) => return Some(reserved(b)),
         [a, b, c, ..] if a.is_any(&["(", "{", ","]) && b.is_any(RESERVED) && c.is(":") => {
             return Some(reserved(b));
@@ -137,6 +141,10 @@ fn foreign_syntax(rest: &[Token]) -> Option<String> {
         _ => return None,
     };
     Some(hint.to_owned())
+}
+
+fn is_reserved(word: &str) -> bool {
+    RESERVED.iter().any(|reserved| reserved.eq_ignore_ascii_case(word))
 }
 
 fn reserved(word: &Token) -> String {

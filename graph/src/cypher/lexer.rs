@@ -27,18 +27,16 @@ pub enum TokenKind {
 }
 
 /// Every token of `text`, whatever it holds. Whitespace is left out.
-pub fn tokens(text: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
-    let mut place = Place::AfterValue;
-    let mut rest = text.trim_start_matches(is_space);
-    while !rest.is_empty() {
+pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let (mut rest, mut place) = (text, Place::AfterValue);
+    std::iter::from_fn(move || {
+        rest = Some(rest.trim_start_matches(is_space)).filter(|rest| !rest.is_empty())?;
         let (kind, length) = scan(rest);
         let mut token = Token { kind, text: &rest[..length], start: text.len() - rest.len() };
         place = place.pass(&mut token);
-        tokens.push(token);
-        rest = rest[length..].trim_start_matches(is_space);
-    }
-    tokens
+        rest = &rest[length..];
+        Some(token)
+    })
 }
 
 impl<'a> Token<'a> {
@@ -171,11 +169,7 @@ mod tests {
     use super::*;
 
     fn of_kind(kind: TokenKind, text: &str) -> Vec<&str> {
-        tokens(text)
-            .into_iter()
-            .filter(|token| token.kind == kind)
-            .map(|token| token.text)
-            .collect()
+        tokens(text).filter(|token| token.kind == kind).map(|token| token.text).collect()
     }
 
     #[test]
@@ -196,7 +190,7 @@ mod tests {
     fn every_prefix_of_a_statement_has_tokens() {
         let text = "RETURN 'é\\é', `ü``x`, $é, \"\\\"\" /* ß */ // €";
         for (end, _) in text.char_indices().skip(1) {
-            let last = *tokens(&text[..end]).last().unwrap();
+            let last = tokens(&text[..end]).last().unwrap();
             assert!(text[last.end()..end].trim().is_empty(), "{last:?}");
         }
     }

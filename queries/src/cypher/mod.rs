@@ -1,0 +1,180 @@
+//! The user's own Cypher.
+
+mod description;
+mod render;
+pub mod worker;
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use description::{EXAMPLES, Example, description};
+pub use kg_graph::cypher::{FUNCTIONS, KEYWORDS, PROCEDURES, Token, TokenKind, tokens};
+use kg_graph::{Limits, QueryError, QueryErrorKind, Rows};
+pub use kg_graph::{Params, schema};
+pub use render::Style;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::listing::counted;
+use crate::reply::{estimate_tokens, longest_fit};
+use crate::{
+    Answer, Audience, Bounds, Context, Error, ErrorKind, Fields, Index, Question, Verdict,
+};
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+// Read like a doc comment, in which only a blank line ends a line.
+#[schemars(description = description().replace('\n', "\n\n"))]
+pub struct CypherRequest {
+    /// One read-only Cypher statement
+    pub query: String,
+    /// The values of its `$name` parameters
+    #[serde(default)]
+    pub params: Params,
+    /// Give up after this many seconds (default 30); 0 for never
+    pub timeout: Option<f64>,
+    #[serde(flatten)]
+    pub bounds: Bounds,
+    #[serde(skip)]
+    pub style: Style,
+    /// Where the statement starts in a script of several, for errors to name.
+    #[serde(skip)]
+    pub line: Option<usize>,
+}
+
+/// The rows that a reply can show, out of all that the statement gave.
+#[derive(Debug)]
+pub struct CypherAnswer {
+    found: Rows,
+    /// How many rows precede those in `found`.
+    offset: usize,
+    budget: Option<usize>,
+    style: Style,
+    warnings: Vec<String>,
+}
+
+/// The file that keeps what was typed in the console for this checkout.
+pub fn history_file(index: &Index) -> PathBuf {
+    index.0.index_folder().join("console-history")
+}
+
+const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
+/// A row takes at least two bytes, and a token stands for fewer than four.
+const MAX_ROWS_PER_TOKEN: usize = 2;
+
+impl Question for CypherRequest {
+    type Answer = CypherAnswer;
+
+    const UNBOUNDED_ON_COMMAND_LINE: bool = true;
+
+    fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    fn answer(&self, context: &Context) -> Result<CypherAnswer, Error> {
+        let audience = context.audience();
+        let budget = self.bounds.effective_budget(audience, Self::UNBOUNDED_ON_COMMAND_LINE);
+        let window = self.bounds.window(usize::MAX);
+        let affordable = budget.map_or(usize::MAX, |b| b.saturating_mul(MAX_ROWS_PER_TOKEN));
+        let limits = Limits {
+            timeout: self.time_limit(audience)?,
+            offset: window.start,
+            max_rows: Some(window.len().min(affordable)),
+            cancel: Some(context.cancel().clone()),
+        };
+        let found = worker::query(context.snapshot(), &self.query, &self.params, &limits)
+            .map_err(|error| self.to_error(error, audience))?;
+        let warnings = empty_tables(&self.query);
+        Ok(CypherAnswer { found, offset: window.start, budget, style: self.style, warnings })
+    }
+}
+
+impl CypherRequest {
+    fn time_limit(&self, audience: Audience) -> Result<Option<Duration>, Error> {
+        let Some(seconds) = self.timeout else {
+            return Ok((audience == Audience::Server).then_some(SERVER_TIMEOUT));
+        };
+        let limit = Duration::try_from_secs_f64(seconds).map_err(|_| {
+            Error::new(ErrorKind::BadRequest, format!("a time-out cannot be {seconds} seconds"))
+                .with_advice("give a positive number, or 0 for none")
+        })?;
+        Ok(Some(limit).filter(|limit| !limit.is_zero()))
+    }
+
+    /// The engine's lines after the first point into the statement, so they stay together as advice.
+    fn to_error(&self, error: QueryError, audience: Audience) -> Error {
+        let mut lines = error.message.lines().map(str::to_owned);
+        let place = self.line.map(|line| format!("in the statement at line {line}: "));
+        let message = place.into_iter().chain(lines.next()).collect();
+        let more_time = (error.kind == QueryErrorKind::TimedOut)
+            .then(|| format!("or allow more time with {}", audience.option("timeout", "SECONDS")));
+        let advice: Vec<_> = lines.chain(error.hint).chain(more_time).collect();
+        QueryError { kind: error.kind, message, hint: Some(advice.join("\n")) }.into()
+    }
+}
+
+impl CypherAnswer {
+    /// The rows that the limit and the offset select.
+    pub fn page(&self) -> Range<usize> {
+        self.offset..self.offset + self.found.rows.len()
+    }
+
+    /// The rows within the bounds as CSV, and the warnings, for which CSV has no place.
+    pub fn csv(&self) -> (String, Vec<String>) {
+        let Rows { columns, rows, total } = &self.found;
+        let first = |count| render::csv(columns, &rows[..count]);
+        let count = self.budget.map_or(rows.len(), |budget| {
+            longest_fit(rows.len(), |count| estimate_tokens(&first(count)) <= budget)
+        });
+        let mut warnings = self.warnings();
+        let next = self.offset.saturating_add(count);
+        if next < *total {
+            let option = Audience::CommandLine.option("offset", next);
+            warnings.push(format!("shown: {count} of {total} rows; continue with {option}"));
+        }
+        (first(count), warnings)
+    }
+
+    fn rows(&self, page: Range<usize>) -> &[Vec<Value>] {
+        let within = |row: usize| row.saturating_sub(self.offset).min(self.found.rows.len());
+        &self.found.rows[within(page.start)..within(page.end)]
+    }
+}
+
+impl Answer for CypherAnswer {
+    fn entries(&self) -> usize {
+        self.found.total
+    }
+
+    /// No rows is not `absent`: kg cannot tell what the statement was looking for.
+    fn verdict(&self) -> Verdict {
+        Verdict::Ok
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let table = render::text(&self.found.columns, self.rows(page), self.style);
+        format!("{table}{}\n", counted(self.found.total, "row"))
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        let columns = &self.found.columns;
+        let object =
+            |row: &Vec<Value>| columns.iter().cloned().zip(row.clone()).collect::<Params>();
+        Fields::results(self.rows(page).iter().map(object)).with("columns", columns)
+    }
+}
+
+/// Keeps a table that nothing fills from passing for an answer of "none".
+fn empty_tables(query: &str) -> Vec<String> {
+    let tokens: Vec<_> = tokens(query).collect();
+    let is_named = |name| {
+        tokens.windows(2).any(|pair| (pair[0].is(":") || pair[0].is("|")) && pair[1].is(name))
+    };
+    let named = schema::TABLES.iter().filter(|table| !table.filled && is_named(table.name));
+    named.map(|table| format!("{} is empty: kg does not fill it", table.name)).collect()
+}
