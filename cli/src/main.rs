@@ -1,1 +1,13 @@
-fn main() {}
+//! The `kg` binary: commands and the Cypher console. It holds no analysis of its own.
+#![allow(clippy::print_stdout, clippy::print_stderr, reason = "this is the one crate that prints")]
+
+mod commands;
+mod console;
+mod globals;
+mod output;
+mod progress;
+
+fn main() -> std::process::ExitCode {
+    output::start_logging();
+    commands::run()
+}

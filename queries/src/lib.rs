@@ -1,1 +1,40 @@
 //! Defines every question once: its Cypher, request, answer and text.
+//!
+//! A request implements [`Question`], and what it finds implements [`Answer`]. [`Context::ask`]
+//! turns the one into a bounded page of the other. An [`Index`] or a [`BackgroundIndex`] supplies
+//! the graph.
+
+mod background;
+mod blind_spots;
+mod calls;
+mod confidence;
+mod context;
+pub mod cypher;
+mod error;
+mod impact;
+mod index;
+mod listing;
+mod outline;
+mod question;
+mod read;
+mod reply;
+mod shipped;
+mod site;
+mod status;
+mod symbol;
+mod target;
+
+pub use background::BackgroundIndex;
+pub use calls::{CalleesRequest, CallersRequest, RelationsRequest};
+pub use context::Context;
+pub use error::{Error, ErrorKind};
+pub use impact::ImpactRequest;
+pub use index::{Index, describe_progress};
+pub use kg_graph::Cancel;
+pub use kg_project::{Options, Progress};
+pub use outline::OutlineRequest;
+pub use question::{Answer, Fields, Question, Verdict};
+pub use read::ReadRequest;
+pub use reply::{Audience, Bounds, Format, printable};
+pub use shipped::{SHIPPED, ShippedQuery};
+pub use status::StatusRequest;

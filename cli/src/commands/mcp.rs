@@ -1,0 +1,29 @@
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+use kg_queries::BackgroundIndex;
+
+use crate::globals::Globals;
+
+/// Leaves time to answer within the minute that clients commonly give a tool.
+const DEFAULT_WAIT_SECONDS: u64 = 20;
+
+/// Serve the questions to an agent, over the Model Context Protocol on standard input and output
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// How long a question waits for indexing before it is answered from the last snapshot
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_WAIT_SECONDS)]
+    wait: u64,
+}
+
+pub fn run(Args { wait }: Args, globals: &Globals) -> anyhow::Result<()> {
+    let format = globals.reply_format()?;
+    if io::stdin().is_terminal() {
+        eprintln!("kg mcp is meant to be started by an MCP client; Ctrl-D ends it");
+    }
+    let wait = Duration::from_secs(wait);
+    kg_mcp::serve_stdio(
+        BackgroundIndex::start(globals.root.clone(), globals.options(), wait),
+        format,
+    )
+}

@@ -1,0 +1,100 @@
+//! The commands. One that only asks a question is its request type; any other has a module here.
+
+mod cypher;
+mod index;
+mod mcp;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+use kg_queries::{
+    CalleesRequest, CallersRequest, ImpactRequest, OutlineRequest, ReadRequest, StatusRequest,
+};
+
+use crate::globals::{Globals, OutputFormat};
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  kg outline                      what is in this checkout
+  kg read Context.Next            the source of one method
+  kg callers Context.Next         who calls it
+  kg impact context.go:198        what a change there can reach
+
+A question indexes the checkout on first use, and takes in every edit before it answers.";
+
+/// A code knowledge graph: callers, blast radius and Cypher over a checkout
+#[derive(Debug, Parser)]
+#[command(name = "kg", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    globals: Globals,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Index(index::Args),
+    Status(StatusRequest),
+    Outline(OutlineRequest),
+    Read(ReadRequest),
+    Callers(CallersRequest),
+    Callees(CalleesRequest),
+    Impact(ImpactRequest),
+    Cypher(cypher::Args),
+    #[command(name = kg_queries::cypher::worker::SUBCOMMAND, hide = true)]
+    CypherWorker,
+    Mcp(mcp::Args),
+}
+
+pub fn run() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let Cli { command, globals } = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(error) => return output::fail_to_parse(&error, format_among(&arguments)),
+    };
+    let outcome = match command {
+        Command::Index(args) => index::run(args, &globals),
+        Command::Status(request) => globals.ask(&request),
+        Command::Outline(request) => globals.ask(&request),
+        Command::Read(request) => globals.ask(&request),
+        Command::Callers(request) => globals.ask(&request),
+        Command::Callees(request) => globals.ask(&request),
+        Command::Impact(request) => globals.ask(&request),
+        Command::Cypher(args) => cypher::run(args, &globals),
+        Command::CypherWorker => kg_queries::cypher::worker::serve().map_err(Into::into),
+        Command::Mcp(args) => mcp::run(args, &globals),
+    };
+    outcome.map_or_else(|error| output::fail(error, globals.format), |()| ExitCode::SUCCESS)
+}
+
+/// The format that arguments ask for even though they do not parse.
+fn format_among(arguments: &[OsString]) -> OutputFormat {
+    let json = arguments.iter().any(|argument| argument == "--format=json")
+        || arguments.windows(2).any(|pair| pair == ["--format", "json"]);
+    if json { OutputFormat::Json } else { OutputFormat::Text }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_flags_are_consistent_and_each_has_help() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
+            assert!(command.get_about().is_some(), "{command} has no help");
+            for argument in command.get_arguments() {
+                assert!(
+                    argument.get_help().is_some(),
+                    "{command} {} has no help",
+                    argument.get_id()
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The flags that every command takes, before or after its name.
+
+use std::path::PathBuf;
+
+use kg_queries::{Error, ErrorKind, Format, Index, Options, Question};
+
+use crate::{output, progress};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Globals {
+    /// The checkout [default: the enclosing git worktree, else the current folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// How to print the answer; csv is for `cypher` only
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub format: OutputFormat,
+    /// Let the root be the home folder or the top of the file system
+    #[arg(long, global = true)]
+    allow_broad_root: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum OutputFormat {
+    #[default]
+    #[value(alias = "table")]
+    Text,
+    Json,
+    Csv,
+}
+
+impl Globals {
+    pub fn options(&self) -> Options {
+        Options { allow_broad_root: self.allow_broad_root, ..Options::default() }
+    }
+
+    pub fn index(&self) -> Result<Index, Error> {
+        Index::open(self.root.as_deref(), &self.options())
+    }
+
+    /// Brings the index up to date, and prints the reply to `question`.
+    pub fn ask(&self, question: &impl Question) -> anyhow::Result<()> {
+        let format = self.reply_format()?;
+        let reply = progress::refresh(&self.index()?)?.ask(question, format)?;
+        Ok(output::print(&reply)?)
+    }
+
+    pub fn reply_format(&self) -> Result<Format, Error> {
+        match self.format {
+            OutputFormat::Text => Ok(Format::Text),
+            OutputFormat::Json => Ok(Format::Json),
+            OutputFormat::Csv => {
+                Err(Error::new(ErrorKind::BadRequest, "only `kg cypher` prints CSV")
+                    .with_advice("use --format text or --format json"))
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+// Which files are indexed?
+MATCH (f:File)
+RETURN f.path AS path, f.language AS language, f.role AS role, f.lines AS lines

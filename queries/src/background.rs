@@ -1,0 +1,176 @@
+//! Indexing on a thread of its own, so that a server can stop waiting for it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use kg_graph::{Cancel, QueryError};
+use kg_project::{LastIndex, Options, Progress};
+
+use crate::reply::Reply;
+use crate::status::FirstIndex;
+use crate::{
+    Audience, Bounds, Context, Error, ErrorKind, Format, Index, Question, StatusRequest,
+    describe_progress,
+};
+
+/// Long enough to take in a small edit, and short enough to poll with.
+const MAX_STATUS_WAIT: Duration = Duration::from_secs(2);
+const CANCEL_POLL: Duration = Duration::from_millis(50);
+
+/// The index of one checkout, for a caller that waits for it only so long.
+#[derive(Debug)]
+pub struct BackgroundIndex {
+    shared: Arc<Shared>,
+    /// Dropping it ends the thread.
+    wake: mpsc::Sender<()>,
+    wait: Duration,
+}
+
+#[derive(Debug)]
+struct Shared {
+    root: Option<PathBuf>,
+    options: Options,
+    state: Mutex<State>,
+    finished: Condvar,
+}
+
+/// A question takes a ticket, and is served by the first refresh that starts after that.
+#[derive(Debug, Default)]
+struct State {
+    tickets: u64,
+    served: u64,
+    /// Of the last refresh. Holding it keeps its graph open for the next question.
+    outcome: Option<Result<(Index, LastIndex), Error>>,
+    progress: Option<Progress>,
+}
+
+impl BackgroundIndex {
+    /// Starts indexing, and returns at once. A bad root fails each question until it is mended.
+    pub fn start(root: Option<PathBuf>, options: Options, wait: Duration) -> Self {
+        let (state, finished) = Default::default();
+        let shared = Arc::new(Shared { root, options, state, finished });
+        let (wake, woken) = mpsc::channel();
+        let worker = Arc::clone(&shared);
+        std::thread::spawn(move || woken.iter().for_each(|()| worker.serve_tickets()));
+        let index = Self { shared, wake, wait };
+        index.take_ticket();
+        index
+    }
+
+    /// Waits for a fresh graph. Past the limit, answers from the last one and names what has changed.
+    pub fn ask(
+        &self,
+        question: &impl Question,
+        format: Format,
+        cancel: &Cancel,
+    ) -> Result<String, Error> {
+        self.context(self.wait, cancel)?.ask(question, format)
+    }
+
+    /// Hardly waits, and has an answer even before the first graph is there.
+    pub fn status(
+        &self,
+        request: &StatusRequest,
+        format: Format,
+        cancel: &Cancel,
+    ) -> Result<String, Error> {
+        match self.context(self.wait.min(MAX_STATUS_WAIT), cancel) {
+            Err(error) if error.kind() == ErrorKind::Indexing => {
+                let root = self.shared.open()?.0.root().to_owned();
+                let answer = &FirstIndex { root, progress: self.progress() };
+                let reply = Reply { answer, format, audience: Audience::Server, staleness: None };
+                Ok(reply.render(Bounds::default(), None))
+            }
+            context => context?.ask(request, format),
+        }
+    }
+
+    fn context(&self, wait: Duration, cancel: &Cancel) -> Result<Context, Error> {
+        let (index, last) = match self.wait_for_refresh(wait, cancel) {
+            Some(outcome) => outcome?,
+            None => {
+                let index = self.shared.open()?;
+                let last = index.0.last()?.ok_or_else(|| self.still_indexing())?;
+                (index, last)
+            }
+        };
+        Ok(Context::new(index.0, last, Audience::Server).with_cancel(cancel.clone()))
+    }
+
+    /// `None` when the time is up.
+    fn wait_for_refresh(
+        &self,
+        wait: Duration,
+        cancel: &Cancel,
+    ) -> Option<Result<(Index, LastIndex), Error>> {
+        let (ticket, started) = (self.take_ticket(), Instant::now());
+        let mut state = self.shared.state();
+        while state.served < ticket {
+            if cancel.is_cancelled() {
+                return Some(Err(QueryError::cancelled().into()));
+            }
+            let left = wait.checked_sub(started.elapsed())?;
+            let woken = self.shared.finished.wait_timeout(state, left.min(CANCEL_POLL));
+            (state, _) = woken.unwrap_or_else(PoisonError::into_inner);
+        }
+        state.outcome.clone()
+    }
+
+    fn take_ticket(&self) -> u64 {
+        let mut state = self.shared.state();
+        state.tickets += 1;
+        // The thread outlives this sender.
+        let _ = self.wake.send(());
+        state.tickets
+    }
+
+    fn progress(&self) -> String {
+        describe_progress(self.shared.state().progress.unwrap_or(Progress::Scanning))
+    }
+
+    fn still_indexing(&self) -> Error {
+        let message = format!("kg is still indexing this checkout: {}", self.progress());
+        Error::new(ErrorKind::Indexing, message)
+            .with_advice("ask again shortly; `status` shows how far it is")
+    }
+}
+
+impl Shared {
+    fn serve_tickets(&self) {
+        let State { tickets, served, .. } = *self.state();
+        if served == tickets {
+            return;
+        }
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.refresh())).unwrap_or_else(|_| {
+            Err(Error::new(ErrorKind::Failed, "indexing stopped on an internal error")
+                .with_advice("run `kg index` in the checkout to see it"))
+        });
+        let mut state = self.state();
+        state.served = tickets;
+        let replaced = state.outcome.replace(outcome);
+        drop(state);
+        self.finished.notify_all();
+        // Closing a graph takes a while, so it happens outside the lock.
+        drop(replaced);
+    }
+
+    fn refresh(&self) -> Result<(Index, LastIndex), Error> {
+        let index = self.open()?;
+        let fresh = index.fresh(&|progress| self.state().progress = Some(progress))?;
+        Ok((index, fresh))
+    }
+
+    /// The index of the last refresh if that went well, since it remembers its open graph.
+    fn open(&self) -> Result<Index, Error> {
+        if let Some(Ok((index, _))) = &self.state().outcome {
+            return Ok(index.clone());
+        }
+        Index::open(self.root.as_deref(), &self.options)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,61 @@
+//! Warnings about files that were not read whole, where they could bear on an answer.
+
+use std::collections::BTreeSet;
+
+use kg_model::{Family, RepoPath, SkipReason};
+use kg_project::{PartlyParsed, language_of};
+
+use crate::Context;
+use crate::listing::{counted, some_of};
+
+const MAX_PATHS_NAMED: usize = 3;
+
+impl Context {
+    /// Of the files that could use one of `names`: each name is in one family of languages, or in any.
+    pub(crate) fn unread_files<'a>(
+        &self,
+        names: impl Iterator<Item = (Option<Family>, &'a str)> + Clone,
+    ) -> Vec<String> {
+        let names_for = |path: &RepoPath| {
+            let own = language_of(path).map(|language| language.family());
+            names.clone().filter(move |(family, _)| own.is_some() && family.or(own) == own)
+        };
+        let skipped = self.skipped_source(|path| names_for(path).next().is_some());
+        let partly = self.summary().partly_parsed.iter().filter(|file| {
+            names_for(&file.path).next().is_some()
+                && (self.source(&file.path))
+                    .is_ok_and(|text| names_for(&file.path).any(|(_, name)| text.contains(name)))
+        });
+        skipped.into_iter().chain(partly_parsed(partly)).collect()
+    }
+
+    pub(crate) fn partly_parsed(&self, files: BTreeSet<&RepoPath>) -> Vec<String> {
+        let partly = self.summary().partly_parsed.iter().filter(|file| files.contains(&file.path));
+        partly_parsed(partly).into_iter().collect()
+    }
+
+    pub(crate) fn skipped_within(&self, folder: &RepoPath) -> Option<String> {
+        self.skipped_source(|path| path.is_within(folder))
+    }
+
+    /// A link or a binary file hides no code of this checkout.
+    fn skipped_source(&self, matters: impl Fn(&RepoPath) -> bool) -> Option<String> {
+        let skipped = self.summary().skipped.iter().filter(|file| {
+            !matches!(file.reason, SkipReason::Symlink | SkipReason::Binary)
+                && RepoPath::new(&file.path).is_some_and(|path| matters(&path))
+        });
+        warning("skipped", skipped.map(|file| format!("{} ({})", file.path, file.reason)).collect())
+    }
+}
+
+fn partly_parsed<'a>(files: impl Iterator<Item = &'a PartlyParsed>) -> Option<String> {
+    let place =
+        |it: &PartlyParsed| format!("{}:{} ({})", it.path, it.problem.line, it.problem.kind);
+    warning("only partly parsed", files.map(place).collect())
+}
+
+fn warning(what: &str, files: Vec<String>) -> Option<String> {
+    (!files.is_empty()).then(|| {
+        format!("{} {what}: {}", counted(files.len(), "file"), some_of(&files, MAX_PATHS_NAMED))
+    })
+}

@@ -1,0 +1,167 @@
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use kg_model::{RepoPath, Rule};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Call, Parameters, Sites};
+use crate::confidence::verdict;
+use crate::listing::by_file;
+use crate::reply::on_page;
+use crate::site::Unresolved;
+use crate::symbol::keys;
+use crate::target::{Subject, Target};
+use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict, shipped};
+
+/// List what a function, a type's members or a file call and instantiate
+///
+/// Each call comes with its source line and with where the callee is declared. Calls that leave the
+/// project are not listed. Weaker edges and unresolved calls are listed apart.
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct CalleesRequest {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(super) parameters: Parameters,
+}
+
+#[derive(Debug)]
+pub struct Callees {
+    subject: Subject,
+    sites: Sites,
+    unread: Vec<String>,
+}
+
+/// A result: the callee, and the site that calls it.
+#[derive(Serialize)]
+struct Callee<'a> {
+    id: &'a str,
+    name: &'a str,
+    file: &'a RepoPath,
+    line: u32,
+    caller: &'a str,
+    call_file: &'a RepoPath,
+    call_line: u32,
+    call_col: u32,
+    source: &'a str,
+    resolver: &'a str,
+    rule: Rule,
+    confidence: f64,
+}
+
+impl Question for CalleesRequest {
+    type Answer = Callees;
+
+    fn bounds(&self) -> Bounds {
+        self.parameters.bounds
+    }
+
+    fn answer(&self, context: &Context) -> Result<Callees, Error> {
+        let floor = self.parameters.floor.checked()?;
+        let subject = Subject::of(context, Target::resolve(context, &self.parameters.target)?)?;
+        let callers = subject.with_members(context, |_| true)?;
+        let keys = keys(&callers);
+        let mut calls: Vec<Call> = context.rows(shipped::CALLEES, json!({"keys": keys}))?;
+        drop_types_beside_constructors(&mut calls);
+        let mut moved = HashMap::new();
+        for call in &mut calls {
+            let lines = moved.entry(call.callee_file.clone());
+            if let Some(lines) = lines.or_insert_with_key(|file| context.lines_now(file)) {
+                call.callee_line = lines.get(&call.callee).copied().unwrap_or(call.callee_line);
+            }
+        }
+        let sites = Sites::new(context, calls, Unresolved::within(context, &keys)?, floor);
+        let unread = context.partly_parsed(callers.iter().map(|caller| &caller.file).collect());
+        Ok(Callees { subject, sites, unread })
+    }
+}
+
+/// `new T()` has an edge to the type and one to its constructor, which says more.
+fn drop_types_beside_constructors(calls: &mut Vec<Call>) {
+    let place = |call: &Call| (call.site.file.clone(), call.site.line, call.site.col);
+    let owners: BTreeSet<_> = (calls.iter())
+        .filter_map(|call| Some((place(call), call.callee_name.rsplit_once('.')?.0.to_owned())))
+        .collect();
+    let mut seen = BTreeSet::new();
+    calls.retain(|call| {
+        !owners.contains(&(place(call), call.callee_name.clone()))
+            && seen.insert((place(call), call.callee.clone()))
+    });
+}
+
+impl Answer for Callees {
+    fn entries(&self) -> usize {
+        self.sites.entries()
+    }
+
+    fn total(&self) -> usize {
+        self.sites.sure.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        let confidences = self.sites.sure.iter().map(|call| call.confidence);
+        verdict(confidences, self.entries() > 0, !self.unread.is_empty())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.unread.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let Sites { sure, possible, unresolved, .. } = &self.sites;
+        let mut text = format!("callees of {}\n", self.subject.title());
+        if sure.is_empty() {
+            text += "no known callees in this project\n";
+        }
+        text += &list(on_page(sure, 0, &page));
+        text += &self.sites.possible_heading();
+        text += &list(on_page(possible, sure.len(), &page));
+        text += &format!("unresolved calls: {}\n", self.sites.unresolved_count());
+        let unresolved = on_page(unresolved, sure.len() + possible.len(), &page);
+        text + &by_file(unresolved.iter().map(|call| call.row(&call.called)))
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        let Sites { sure, possible, unresolved, .. } = &self.sites;
+        let weaker: Vec<_> =
+            on_page(possible, sure.len(), &page).iter().map(Callee::from).collect();
+        Fields::results(on_page(sure, 0, &page).iter().map(Callee::from))
+            .with("target", &self.subject)
+            .with("possible", weaker)
+            .with("possible_total", possible.len())
+            .with("unresolved", on_page(unresolved, sure.len() + possible.len(), &page))
+            .with("unresolved_total", unresolved.len())
+    }
+}
+
+fn list(calls: &[Call]) -> String {
+    by_file(calls.iter().map(|call| {
+        let declared = format!("{}:{}", call.callee_file, call.callee_line);
+        call.site.row(vec![
+            call.callee_name.clone(),
+            call.site.source.clone(),
+            declared,
+            call.witness(),
+        ])
+    }))
+}
+
+impl<'a> From<&'a Call> for Callee<'a> {
+    fn from(call: &'a Call) -> Self {
+        Self {
+            id: &call.callee,
+            name: &call.callee_name,
+            file: &call.callee_file,
+            line: call.callee_line,
+            caller: &call.site.id,
+            call_file: &call.site.file,
+            call_line: call.site.line,
+            call_col: call.site.col,
+            source: &call.site.source,
+            resolver: &call.resolver,
+            rule: call.rule,
+            confidence: call.confidence,
+        }
+    }
+}

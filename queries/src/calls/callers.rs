@@ -1,0 +1,171 @@
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use kg_model::SymbolKind;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Call, Parameters, Sites};
+use crate::confidence::verdict;
+use crate::listing::{by_file, counted};
+use crate::reply::on_page;
+use crate::site::Unresolved;
+use crate::symbol::{Symbol, keys};
+use crate::target::{Subject, Target};
+use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict, shipped};
+
+/// List the calls of a function, the instantiations of a type, or the calls into a file
+///
+/// Each comes with its source line, and with who vouches for it and how surely. Calls that arrive
+/// through an interface or an overridden method are labelled `via`. Weaker edges, and the
+/// unresolved calls of that name, are listed apart.
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct CallersRequest {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(super) parameters: Parameters,
+}
+
+#[derive(Debug)]
+pub struct Callers {
+    subject: Subject,
+    sites: Sites,
+    /// How often it is used in other ways, such as being passed as a value.
+    other_uses: Vec<OtherUses>,
+    unread: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+struct OtherUses {
+    kind: String,
+    sites: u64,
+}
+
+impl Question for CallersRequest {
+    type Answer = Callers;
+
+    fn bounds(&self) -> Bounds {
+        self.parameters.bounds
+    }
+
+    fn answer(&self, context: &Context) -> Result<Callers, Error> {
+        let floor = self.parameters.floor.checked()?;
+        let subject = Subject::of(context, Target::resolve(context, &self.parameters.target)?)?;
+        let callees = subject.with_members(context, |member| is_part_of_call(&subject, member))?;
+        let by_key = json!({"keys": keys(&callees)});
+
+        let mut calls: Vec<Call> = context.rows(shipped::CALLERS, by_key.clone())?;
+        if callees.iter().any(|callee| !callee.kind.is_type()) {
+            calls.extend(context.rows(shipped::DISPATCHED_CALLERS, by_key.clone())?);
+        }
+        let names: BTreeSet<_> = callees.iter().filter_map(Symbol::called_as).collect();
+        let mut unresolved = Unresolved::named(context, &names)?;
+        if subject.symbol().is_none() {
+            let inside: HashSet<_> = callees.iter().map(|callee| &callee.id).collect();
+            calls.retain(|call| !inside.contains(&call.site.id));
+            unresolved.retain(|call| !inside.contains(&call.site.id));
+        }
+        let sites = Sites::new(context, best_per_site(calls), unresolved, floor);
+
+        let mut other_uses: Vec<OtherUses> = Vec::new();
+        if sites.sure.is_empty() || subject.symbol().is_some_and(|it| it.kind.is_function()) {
+            other_uses = context.rows(shipped::OTHER_USES, by_key)?;
+            other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
+        }
+        let unread = context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
+        Ok(Callers { subject, sites, other_uses, unread })
+    }
+}
+
+/// Calling a type runs its own constructors and variants; a namespace is called through anything in it.
+fn is_part_of_call(subject: &Subject, member: &Symbol) -> bool {
+    subject.symbol().is_some_and(|owner| match owner.kind {
+        SymbolKind::Namespace => true,
+        _ => {
+            matches!(member.kind, SymbolKind::Constructor | SymbolKind::Variant)
+                && member.qualified_name == format!("{}.{}", owner.qualified_name, member.name)
+        }
+    })
+}
+
+fn best_per_site(mut calls: Vec<Call>) -> Vec<Call> {
+    calls.sort_by(|a, b| (a.site.place(), a.rank()).cmp(&(b.site.place(), b.rank())));
+    calls.dedup_by(|later, first| later.site.place() == first.site.place());
+    calls
+}
+
+impl Callers {
+    fn list(&self, calls: &[Call]) -> String {
+        by_file(calls.iter().map(|call| {
+            let label = match (&call.via_name, self.subject.symbol()) {
+                (Some(base), _) => format!("via {base}"),
+                (None, None) => format!("to {}", call.callee_name),
+                (None, Some(_)) => String::new(),
+            };
+            call.site.row(vec![
+                call.site.name.clone(),
+                call.site.source.clone(),
+                call.witness(),
+                label,
+            ])
+        }))
+    }
+}
+
+impl Answer for Callers {
+    fn entries(&self) -> usize {
+        self.sites.entries()
+    }
+
+    fn total(&self) -> usize {
+        self.sites.sure.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        let escapes = self.other_uses.iter().any(|uses| uses.kind != "type");
+        let confidences = self.sites.sure.iter().map(|call| call.confidence);
+        verdict(confidences, self.entries() > 0 || escapes, !self.unread.is_empty())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.unread.clone();
+        if !self.other_uses.is_empty() {
+            let kinds: Vec<_> = self.other_uses.iter().map(|uses| uses.kind.as_str()).collect();
+            let sites = counted(self.other_uses.iter().map(|uses| uses.sites).sum::<u64>(), "site");
+            warnings.push(format!(
+                "it is used without a call at {sites} ({}); its blast radius includes those",
+                kinds.join(", ")
+            ));
+        }
+        warnings
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let Sites { sure, possible, unresolved, .. } = &self.sites;
+        let mut text = format!("callers of {}\n", self.subject.title());
+        if sure.is_empty() {
+            text += "no known callers\n";
+        }
+        text += &self.list(on_page(sure, 0, &page));
+        text += &self.sites.possible_heading();
+        text += &self.list(on_page(possible, sure.len(), &page));
+        let named = match self.subject.symbol().and_then(Symbol::called_as) {
+            Some((_, name)) => format!("named {name}"),
+            None => "with one of its names".to_owned(),
+        };
+        text += &format!("unresolved calls {named}: {}\n", self.sites.unresolved_count());
+        let unresolved = on_page(unresolved, sure.len() + possible.len(), &page);
+        text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        let Sites { sure, possible, unresolved, .. } = &self.sites;
+        Fields::results(on_page(sure, 0, &page))
+            .with("target", &self.subject)
+            .with("possible", on_page(possible, sure.len(), &page))
+            .with("possible_total", possible.len())
+            .with("unresolved", on_page(unresolved, sure.len() + possible.len(), &page))
+            .with("unresolved_total", unresolved.len())
+    }
+}

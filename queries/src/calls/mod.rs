@@ -1,0 +1,118 @@
+//! `callers` and `callees`: the call sites into, or out of, a target.
+
+mod callees;
+mod callers;
+mod relations;
+
+use kg_model::{RepoPath, Rule};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use self::callees::CalleesRequest;
+pub use self::callers::CallersRequest;
+pub use self::relations::RelationsRequest;
+use crate::confidence::{ConfidenceFloor, witness};
+use crate::site::{self, Site, Unresolved};
+use crate::{Bounds, Context};
+
+// What both directions take. A doc comment here would replace theirs in the help.
+#[derive(Clone, Debug, clap::Args, Deserialize, JsonSchema)]
+struct Parameters {
+    /// An id, Type.method, a bare name, path::name, path:line or a path
+    target: String,
+    #[command(flatten)]
+    #[serde(flatten)]
+    floor: ConfidenceFloor,
+    #[command(flatten)]
+    #[serde(flatten)]
+    bounds: Bounds,
+}
+
+/// An edge at a call site. Its JSON form is a result of `callers`.
+#[derive(Debug, Serialize, Deserialize)]
+struct Call {
+    #[serde(flatten)]
+    site: Site,
+    callee: String,
+    #[serde(skip_serializing)]
+    callee_name: String,
+    #[serde(skip_serializing)]
+    callee_file: RepoPath,
+    #[serde(skip_serializing)]
+    callee_line: u32,
+    /// The method that the site names, where the callee only implements or overrides it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    via: Option<String>,
+    #[serde(skip_serializing)]
+    via_name: Option<String>,
+    resolver: String,
+    rule: Rule,
+    confidence: f64,
+}
+
+/// The three lists of either answer, in the order in which they are paged.
+#[derive(Debug)]
+struct Sites {
+    sure: Vec<Call>,
+    possible: Vec<Call>,
+    /// Without those that a guess in the other lists stands for.
+    unresolved: Vec<Unresolved>,
+    guessed: usize,
+    floor: f64,
+}
+
+impl Call {
+    fn witness(&self) -> String {
+        witness(&self.resolver, self.confidence)
+    }
+
+    /// Best first among the edges of one site. `new T()` has one edge to the type and one to its
+    /// constructor, which says more.
+    fn rank(&self) -> impl Ord {
+        let surest = std::cmp::Reverse(self.confidence.to_bits());
+        (self.via.is_some(), surest, self.rule != Rule::Constructor, &self.callee, &self.via)
+    }
+}
+
+impl Sites {
+    /// Direct calls come before dispatched ones, and each kind is in source order.
+    fn new(
+        context: &Context,
+        mut calls: Vec<Call>,
+        mut unresolved: Vec<Unresolved>,
+        floor: f64,
+    ) -> Self {
+        calls.sort_by(|a, b| {
+            (a.via.is_some(), a.site.place(), a.rank()).cmp(&(
+                b.via.is_some(),
+                b.site.place(),
+                b.rank(),
+            ))
+        });
+        let guessed = Unresolved::drop_shown(&mut unresolved, calls.iter().map(|call| &call.site));
+        let edges = calls.iter_mut().map(|call| (&mut call.site, call.callee_name.as_str()));
+        let others = unresolved.iter_mut().map(|call| (&mut call.site, call.called.as_str()));
+        site::quote(context, edges.chain(others));
+        let (sure, possible) = calls.into_iter().partition(|call| call.confidence >= floor);
+        Self { sure, possible, unresolved, guessed, floor }
+    }
+
+    fn entries(&self) -> usize {
+        self.sure.len() + self.possible.len() + self.unresolved.len()
+    }
+
+    fn possible_heading(&self) -> String {
+        match self.possible.len() {
+            0 => String::new(),
+            count => format!("possible, with confidence under {}: {count}\n", self.floor),
+        }
+    }
+
+    /// As in `3`, or `3, besides 2 guessed above`.
+    fn unresolved_count(&self) -> String {
+        match self.guessed {
+            0 => self.unresolved.len().to_string(),
+            guessed => format!("{}, besides {guessed} guessed above", self.unresolved.len()),
+        }
+    }
+}

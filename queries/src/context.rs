@@ -1,0 +1,159 @@
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use kg_graph::{Cancel, Limits, Snapshot};
+use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
+use kg_project::{LastIndex, Project, ReadError, Summary};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::listing::{counted, some_of};
+use crate::reply::Reply;
+use crate::shipped::{self, ShippedQuery};
+use crate::{Audience, Error, ErrorKind, Format, Question};
+
+const MAX_CHANGED_NAMED: usize = 10;
+
+/// One snapshot of a checkout, as a question sees it.
+#[derive(Debug)]
+pub struct Context {
+    project: Arc<Project>,
+    index: LastIndex,
+    audience: Audience,
+    cancel: Cancel,
+    files: OnceLock<Vec<IndexedFile>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct IndexedFile {
+    pub path: RepoPath,
+    pub language: Language,
+    pub role: Role,
+    pub lines: u64,
+}
+
+impl Context {
+    /// Lets `cancel` stop the questions that are asked from now on.
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// The reply to `question`, within its bounds.
+    pub fn ask<Q: Question>(&self, question: &Q, format: Format) -> Result<String, Error> {
+        let answer = question.answer(self)?;
+        let (bounds, audience) = (question.bounds(), self.audience);
+        let reply = Reply { answer: &answer, format, audience, staleness: self.staleness() };
+        Ok(reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE)))
+    }
+
+    pub(crate) fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
+        Self { project, index, audience, cancel: Cancel::default(), files: OnceLock::new() }
+    }
+
+    pub(crate) fn snapshot(&self) -> &Snapshot {
+        &self.index.snapshot
+    }
+
+    pub(crate) fn summary(&self) -> &Summary {
+        &self.index.summary
+    }
+
+    pub(crate) fn cancel(&self) -> &Cancel {
+        &self.cancel
+    }
+
+    pub(crate) fn audience(&self) -> Audience {
+        self.audience
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        self.project.root()
+    }
+
+    pub(crate) fn index_folder(&self) -> &Path {
+        self.project.index_folder()
+    }
+
+    /// The paths that have changed since the snapshot, sorted. Only a server ever has any.
+    pub(crate) fn changed(&self) -> &[String] {
+        &self.index.changed
+    }
+
+    /// Where relative paths start. A server's own folder means nothing to its client.
+    pub(crate) fn current_folder(&self) -> PathBuf {
+        let own = std::env::current_dir().and_then(|folder| folder.canonicalize()).ok();
+        own.filter(|_| self.audience == Audience::CommandLine).unwrap_or_else(|| self.root().into())
+    }
+
+    /// The rows of a shipped query. `parameters` is an object.
+    pub(crate) fn rows<T: DeserializeOwned>(
+        &self,
+        query: ShippedQuery,
+        parameters: Value,
+    ) -> Result<Vec<T>, Error> {
+        let Value::Object(parameters) = parameters else {
+            unreachable!("parameters are an object")
+        };
+        // Each list says what to start from, so an empty one has no rows.
+        if parameters.values().any(|value| value.as_array().is_some_and(Vec::is_empty)) {
+            return Ok(Vec::new());
+        }
+        let limits = Limits { cancel: Some(self.cancel.clone()), ..Limits::default() };
+        let rows = self.snapshot().query(query.text, &parameters, &limits)?;
+        tracing::debug!("{}.cypher gave {} rows", query.name, rows.total);
+        rows.into_objects().map(serde_json::from_value).collect::<Result<_, _>>().map_err(|cause| {
+            Error::new(ErrorKind::Failed, format!("{}.cypher gave a bad row: {cause}", query.name))
+                .with_advice(format!("delete {} to rebuild it", self.index_folder().display()))
+        })
+    }
+
+    /// Sorted by path.
+    pub(crate) fn files(&self) -> Result<&[IndexedFile], Error> {
+        if let Some(files) = self.files.get() {
+            return Ok(files);
+        }
+        let mut files: Vec<IndexedFile> = self.rows(shipped::FILES, json!({}))?;
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(self.files.get_or_init(|| files))
+    }
+
+    /// The text of an indexed file as it is now.
+    pub(crate) fn source(&self, file: &RepoPath) -> Result<String, Error> {
+        self.project.read(file).map_err(|cause| unreadable(file, &cause))
+    }
+
+    pub(crate) fn source_and_facts(&self, file: &RepoPath) -> Result<(String, FileFacts), Error> {
+        self.project.extract(file).map_err(|cause| unreadable(file, &cause))
+    }
+
+    pub(crate) fn facts(&self, file: &RepoPath) -> Result<FileFacts, Error> {
+        self.source_and_facts(file).map(|(_, facts)| facts)
+    }
+
+    /// The line of each symbol by id, if `file` has changed since the snapshot.
+    pub(crate) fn lines_now(&self, file: &RepoPath) -> Option<HashMap<String, u32>> {
+        self.changed().binary_search_by(|path| path.as_str().cmp(file.as_str())).ok()?;
+        let lines = self.facts(file).map(|facts| {
+            let lines = facts.symbols.iter().map(|symbol| symbol.position.line);
+            symbol_ids(file, &facts).into_iter().zip(lines).collect()
+        });
+        Some(lines.unwrap_or_default())
+    }
+
+    fn staleness(&self) -> Option<String> {
+        (!self.changed().is_empty()).then(|| {
+            format!(
+                "indexing is under way, so this comes from the last snapshot; {} changed since: {}",
+                counted(self.changed().len(), "file"),
+                some_of(self.changed(), MAX_CHANGED_NAMED)
+            )
+        })
+    }
+}
+
+fn unreadable(file: &RepoPath, cause: &ReadError) -> Error {
+    Error::new(ErrorKind::Failed, format!("cannot read {file}: {cause}"))
+        .with_advice("it has changed since it was indexed; ask again")
+}

@@ -1,0 +1,119 @@
+use std::fmt;
+
+use kg_graph::{QueryError, QueryErrorKind};
+use serde::Serialize;
+
+use crate::reply::{Envelope, printable};
+use crate::{Fields, Verdict};
+
+/// Why a question has no answer, and what to do next.
+#[derive(Clone, Debug, Serialize)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    /// The next step. It may span lines.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    advice: String,
+    /// Targets that could have been meant.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The request itself is at fault: an argument, or a query.
+    BadRequest,
+    UnknownTarget,
+    AmbiguousTarget,
+    /// The first index is still being built.
+    Indexing,
+    TimedOut,
+    Cancelled,
+    /// The checkout, the index or the engine could not be used.
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Candidate {
+    /// Can be given back as a target.
+    pub id: String,
+    pub file: String,
+    pub line: u32,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), advice: String::new(), candidates: Vec::new() }
+    }
+
+    pub fn with_advice(self, advice: impl Into<String>) -> Self {
+        Self { advice: advice.into(), ..self }
+    }
+
+    pub(crate) fn with_candidates(self, candidates: Vec<Candidate>) -> Self {
+        Self { candidates, ..self }
+    }
+
+    /// Adds something that kg could not see to the message.
+    pub(crate) fn with_caveat(self, caveat: String) -> Self {
+        Self { message: format!("{}; {caveat}", self.message), ..self }
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The envelope of an answer, with no results and an `error`.
+    pub fn to_json(&self) -> String {
+        let verdict = match self.kind {
+            ErrorKind::UnknownTarget => Verdict::Absent,
+            ErrorKind::AmbiguousTarget => Verdict::LowConfidence,
+            _ => Verdict::Degraded,
+        };
+        Envelope::new(verdict, Fields::default().with("error", self)).render()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.message))?;
+        for line in self.advice.lines() {
+            write!(f, "\n  {}", printable(line))?;
+        }
+        for Candidate { id, line, .. } in &self.candidates {
+            write!(f, "\n    {}  (line {line})", printable(id))?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<kg_project::Error> for Error {
+    fn from(error: kg_project::Error) -> Self {
+        Self::new(ErrorKind::Failed, error.to_string()).with_advice(error.advice())
+    }
+}
+
+impl From<kg_graph::Error> for Error {
+    fn from(error: kg_graph::Error) -> Self {
+        match error {
+            kg_graph::Error::Query(error) => error.into(),
+            other => kg_project::Error::from(other).into(),
+        }
+    }
+}
+
+impl From<QueryError> for Error {
+    fn from(QueryError { kind, message, hint }: QueryError) -> Self {
+        let kind = match kind {
+            QueryErrorKind::Refused | QueryErrorKind::Failed => ErrorKind::BadRequest,
+            QueryErrorKind::Stopped => ErrorKind::Failed,
+            QueryErrorKind::TimedOut => ErrorKind::TimedOut,
+            QueryErrorKind::Cancelled => ErrorKind::Cancelled,
+        };
+        Self::new(kind, message).with_advice(hint.unwrap_or_default())
+    }
+}

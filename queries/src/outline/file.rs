@@ -1,0 +1,82 @@
+//! The declarations of a file as it is now.
+
+use kg_model::{FileFacts, RepoPath, SymbolKind, symbol_ids};
+use serde::Serialize;
+
+use crate::listing::clipped;
+
+const MAX_SIGNATURE_CHARS: usize = 160;
+
+#[derive(Debug, Serialize)]
+pub(super) struct Declaration {
+    pub id: String,
+    name: String,
+    qualified_name: String,
+    kind: SymbolKind,
+    file: RepoPath,
+    line: u32,
+    start_line: u32,
+    end_line: u32,
+    /// How many symbols hold it, the module aside.
+    depth: usize,
+    signature: String,
+    exported: bool,
+}
+
+impl Declaration {
+    /// In source order, without the module.
+    pub fn all_in(file: &RepoPath, facts: &FileFacts) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for (symbol, id) in facts.symbols.iter().zip(symbol_ids(file, facts)) {
+            let parent = symbol.parent.and_then(|parent| all.get(parent.index()));
+            all.push(Self {
+                id,
+                name: symbol.name.to_string(),
+                qualified_name: symbol.qualified_name.to_string(),
+                kind: symbol.kind,
+                file: file.clone(),
+                line: symbol.position.line,
+                start_line: symbol.start_line,
+                end_line: symbol.end_line,
+                depth: parent
+                    .filter(|it| it.kind != SymbolKind::Module)
+                    .map_or(0, |it| it.depth + 1),
+                signature: symbol.signature.clone(),
+                exported: symbol.is_exported(),
+            });
+        }
+        all.retain(|it| it.kind != SymbolKind::Module);
+        all.sort_by_key(|it| (it.start_line, it.depth, it.line));
+        all
+    }
+
+    /// Keeps the declaration with this id, and those that it holds or owns.
+    pub fn narrow(all: &mut Vec<Self>, id: &str) {
+        let Some(owner) = all.iter().find(|it| it.id == id) else { return };
+        let prefix = format!("{}.", owner.qualified_name);
+        all.retain(|it| it.id == id || it.qualified_name.starts_with(&prefix));
+    }
+
+    pub fn cells(&self) -> Vec<String> {
+        let lines = match self.start_line == self.end_line {
+            true => self.start_line.to_string(),
+            false => format!("{}-{}", self.start_line, self.end_line),
+        };
+        let mut text = match self.signature.as_str() {
+            "" => format!("{} {}", self.kind, self.name),
+            signature => clipped(signature, MAX_SIGNATURE_CHARS),
+        };
+        // An item of a Rust `impl` lies outside its type, and its signature does not name the type.
+        let owner = self.qualified_name.rsplit_once('.').map(|(owner, _)| owner);
+        if let Some(owner) = owner.filter(|it| self.depth == 0 && !self.names_before_itself(it)) {
+            text = format!("{owner}: {text}");
+        }
+        vec![lines, format!("{}{text}", "  ".repeat(self.depth))]
+    }
+
+    fn names_before_itself(&self, owner: &str) -> bool {
+        let mut words = self.signature.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let owner = owner.rsplit('.').next().unwrap_or(owner);
+        words.find(|word| *word == owner || *word == self.name) == Some(owner)
+    }
+}

@@ -1,0 +1,106 @@
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{Bounds, Context, Error};
+
+/// A typed request. Its fields and their doc comments are both the flags of a command and the
+/// arguments of an MCP tool.
+pub trait Question: DeserializeOwned + JsonSchema {
+    type Answer: Answer;
+
+    /// Whether the command line prints the whole answer unless it is given a bound.
+    const UNBOUNDED_ON_COMMAND_LINE: bool = false;
+
+    fn bounds(&self) -> Bounds;
+
+    fn answer(&self, context: &Context) -> Result<Self::Answer, Error>;
+}
+
+/// All that a question found, as a sequence of entries of which a reply shows one page.
+pub trait Answer {
+    /// How many entries there are, over all of the answer's lists.
+    fn entries(&self) -> usize;
+
+    /// How many `results` there are, on all pages together.
+    fn total(&self) -> usize {
+        self.entries()
+    }
+
+    fn verdict(&self) -> Verdict;
+
+    /// What the question could not see, in sentences.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The text of `page`, with each line ended. The reply adds warnings and how to continue.
+    fn text(&self, page: Range<usize>) -> String;
+
+    fn json(&self, page: Range<usize>) -> Fields;
+}
+
+/// Lets a request choose between questions.
+impl Answer for Box<dyn Answer> {
+    fn entries(&self) -> usize {
+        self.as_ref().entries()
+    }
+
+    fn total(&self) -> usize {
+        self.as_ref().total()
+    }
+
+    fn verdict(&self) -> Verdict {
+        self.as_ref().verdict()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.as_ref().warnings()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        self.as_ref().text(page)
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        self.as_ref().json(page)
+    }
+}
+
+/// How far an answer can be relied on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Ok,
+    /// Nothing sure was found, but something may be there.
+    LowConfidence,
+    /// Looked everywhere, and it is not there.
+    Absent,
+    /// Could not look properly.
+    Degraded,
+}
+
+/// An answer's own part of the JSON envelope: `results`, and what it adds.
+#[derive(Debug, Default)]
+pub struct Fields {
+    pub(crate) results: Vec<Value>,
+    pub(crate) others: Map<String, Value>,
+}
+
+impl Fields {
+    pub(crate) fn results<T: Serialize>(results: impl IntoIterator<Item = T>) -> Self {
+        Self { results: results.into_iter().map(to_json).collect(), others: Map::new() }
+    }
+
+    pub(crate) fn with(mut self, name: &str, value: impl Serialize) -> Self {
+        self.others.insert(name.to_owned(), to_json(value));
+        self
+    }
+}
+
+fn to_json(value: impl Serialize) -> Value {
+    serde_json::to_value(value).expect("answers hold only maps with string keys")
+}

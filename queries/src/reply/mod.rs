@@ -1,0 +1,149 @@
+//! An answer → one bounded page of it, as text or in the JSON envelope.
+
+mod bounds;
+mod printable;
+
+use std::ops::Range;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use bounds::Bounds;
+pub(crate) use bounds::{estimate_tokens, longest_fit, on_page};
+pub use printable::printable;
+
+use crate::{Answer, Fields, Verdict};
+
+const SCHEMA: &str = "kg.v1";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Who asks. It decides the default bounds, and how advice spells an option.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    CommandLine,
+    Server,
+}
+
+impl Audience {
+    /// How this audience sets the option `name` (in snake case) to `value`.
+    pub(crate) fn option(self, name: &str, value: impl std::fmt::Display) -> String {
+        match self {
+            Self::CommandLine => format!("--{} {value}", name.replace('_', "-")),
+            Self::Server => format!("{name}={value}"),
+        }
+    }
+}
+
+/// One answer on its way out.
+pub(crate) struct Reply<'a> {
+    pub answer: &'a dyn Answer,
+    pub format: Format,
+    pub audience: Audience,
+    /// Why the graph that answered is behind the checkout, if it is.
+    pub staleness: Option<String>,
+}
+
+impl Reply<'_> {
+    /// The longest page within `bounds` and `budget`.
+    pub fn render(&self, bounds: Bounds, budget: Option<usize>) -> String {
+        let window = bounds.window(self.answer.entries());
+        let page = |count| self.page(window.start..window.start + count);
+        let count = budget.map_or(window.len(), |budget| {
+            longest_fit(window.len(), |count| estimate_tokens(&page(count)) <= budget)
+        });
+        page(count)
+    }
+
+    fn page(&self, page: Range<usize>) -> String {
+        let mut warnings: Vec<String> = self.staleness.iter().cloned().collect();
+        warnings.extend(self.answer.warnings());
+        let note = self.note(&page);
+        match self.format {
+            Format::Text => {
+                let mut text = self.answer.text(page);
+                text.extend(warnings.iter().map(|warning| format!("warning: {warning}\n")));
+                text.extend(note.map(|note| format!("{note}\n")));
+                printable(&text).into_owned()
+            }
+            Format::Json => {
+                warnings.extend(note);
+                let stale = self.staleness.is_some();
+                let verdict = if stale { Verdict::Degraded } else { self.answer.verdict() };
+                let next_offset = (page.end < self.answer.entries()).then_some(page.end);
+                let envelope = Envelope::new(verdict, self.answer.json(page));
+                let total = self.answer.total();
+                let truncated = next_offset.is_some();
+                Envelope { total, truncated, next_offset, warnings, ..envelope }.render()
+            }
+        }
+    }
+
+    /// Says which part of the answer `page` is, and how to get the rest.
+    fn note(&self, page: &Range<usize>) -> Option<String> {
+        let (entries, audience) = (self.answer.entries(), self.audience);
+        let shown = format!("shown: {}-{} of {entries}", page.start + 1, page.end);
+        Some(match (page.is_empty(), page.end < entries) {
+            _ if page.len() == entries => return None,
+            (true, true) => format!(
+                "the budget holds none of the {} entries left; raise it, or lift it with {}",
+                entries - page.end,
+                audience.option("budget", 0)
+            ),
+            (true, false) => format!("the offset is past the last of {entries} entries"),
+            (false, true) => {
+                format!("{shown}; continue with {}", audience.option("offset", page.end))
+            }
+            (false, false) => shown,
+        })
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Envelope {
+    schema: &'static str,
+    verdict: Verdict,
+    results: Vec<Value>,
+    total: usize,
+    truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+    tokens: usize,
+    warnings: Vec<String>,
+    #[serde(flatten)]
+    others: Map<String, Value>,
+}
+
+impl Envelope {
+    pub fn new(verdict: Verdict, Fields { results, others }: Fields) -> Self {
+        Self {
+            schema: SCHEMA,
+            verdict,
+            total: results.len(),
+            results,
+            truncated: false,
+            next_offset: None,
+            tokens: 0,
+            warnings: Vec::new(),
+            others,
+        }
+    }
+
+    /// One line of JSON, whose `tokens` counts that line.
+    pub fn render(mut self) -> String {
+        self.tokens = estimate_tokens(&self.line());
+        self.line()
+    }
+
+    fn line(&self) -> String {
+        let json = serde_json::to_string(self).expect("an envelope has only string keys");
+        format!("{}\n", printable(&json))
+    }
+}

@@ -1,0 +1,138 @@
+//! Places in the source that the graph points at, as they read now.
+
+use std::collections::{BTreeSet, HashMap};
+
+use kg_model::{Family, Language, RepoPath, UnresolvedReason};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::listing::{Row, clipped};
+use crate::{Context, Error, shipped};
+
+const MAX_SOURCE_CHARS: usize = 100;
+/// How much of a long line is kept before the site's column.
+const LEADING_CHARS: usize = 30;
+
+/// A position, and the symbol around it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Site {
+    pub id: String,
+    /// The symbol's qualified name.
+    pub name: String,
+    pub file: RepoPath,
+    pub line: u32,
+    pub col: u32,
+    /// The text of the line. Empty when it can no longer be found.
+    #[serde(default)]
+    pub source: String,
+    /// Where the graph has the symbol.
+    #[serde(skip_serializing)]
+    declared_line: u32,
+}
+
+/// A call with no known target.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Unresolved {
+    #[serde(flatten)]
+    pub site: Site,
+    /// The name that it is written with.
+    pub called: String,
+    reason: UnresolvedReason,
+    #[serde(skip_serializing)]
+    language: Language,
+}
+
+impl Site {
+    /// Orders sites, and is equal for the edges of one site.
+    pub fn place(&self) -> (&RepoPath, u32, u32) {
+        (&self.file, self.line, self.col)
+    }
+
+    pub fn row(&self, cells: Vec<String>) -> Row<'_> {
+        Row { file: &self.file, line: self.line, cells }
+    }
+}
+
+impl Unresolved {
+    /// The calls written with one of `names`, each in its own family of languages.
+    pub fn named(context: &Context, names: &BTreeSet<(Family, &str)>) -> Result<Vec<Self>, Error> {
+        let spellings: Vec<_> = names.iter().map(|(_, name)| name).collect();
+        let mut calls: Vec<Self> =
+            context.rows(shipped::UNRESOLVED_NAMED, json!({"names": spellings}))?;
+        calls.retain(|call| names.contains(&(call.language.family(), &call.called)));
+        Ok(sorted(calls))
+    }
+
+    /// The calls in the symbols with these keys.
+    pub fn within(context: &Context, keys: &[i64]) -> Result<Vec<Self>, Error> {
+        Ok(sorted(context.rows(shipped::UNRESOLVED_IN, json!({"keys": keys}))?))
+    }
+
+    /// Drops the calls at `shown` sites, where a guess stands for them. Returns how many.
+    pub fn drop_shown<'a>(calls: &mut Vec<Self>, shown: impl Iterator<Item = &'a Site>) -> usize {
+        let (shown, before): (BTreeSet<_>, _) = (shown.map(Site::place).collect(), calls.len());
+        calls.retain(|call| !shown.contains(&call.site.place()));
+        before - calls.len()
+    }
+
+    /// With `label` in the first column.
+    pub fn row(&self, label: &str) -> Row<'_> {
+        let reason = self.reason.as_str().replace('_', " ");
+        self.site.row(vec![label.to_owned(), self.site.source.clone(), reason])
+    }
+}
+
+/// Gives each site its source. In a file that has changed since the graph was built, a site moves
+/// with its symbol, and is quoted only if the line there still holds the name that comes with it.
+pub(crate) fn quote<'a>(context: &Context, sites: impl Iterator<Item = (&'a mut Site, &'a str)>) {
+    let mut by_file: HashMap<RepoPath, Vec<_>> = HashMap::new();
+    for (site, name) in sites {
+        by_file.entry(site.file.clone()).or_default().push((site, name));
+    }
+    for (file, sites) in by_file {
+        let Ok(text) = context.source(&file) else { continue };
+        let lines: Vec<_> = text.lines().collect();
+        let moved = context.lines_now(&file);
+        for (site, name) in sites {
+            if let Some(moved) = &moved {
+                let Some(&declared_now) = moved.get(&site.id) else { continue };
+                site.line = (site.line + declared_now).saturating_sub(site.declared_line).max(1);
+            }
+            let line =
+                lines.get((site.line as usize).saturating_sub(1)).copied().unwrap_or_default();
+            if moved.is_none() || line.contains(name.rsplit('.').next().unwrap_or(name)) {
+                site.source = excerpt(line, site.col as usize);
+            }
+        }
+    }
+}
+
+fn sorted(mut calls: Vec<Unresolved>) -> Vec<Unresolved> {
+    calls.sort_by(|a, b| a.site.place().cmp(&b.site.place()));
+    calls
+}
+
+/// `line` without its indent, cut so that the column `col` stays in view.
+fn excerpt(line: &str, col: usize) -> String {
+    let indent = line.chars().take_while(|character| character.is_whitespace()).count();
+    let fits = line.trim().chars().count() <= MAX_SOURCE_CHARS;
+    let (mark, skipped) = match fits || col + LEADING_CHARS <= indent + MAX_SOURCE_CHARS {
+        true => ("", indent),
+        false => ("…", col - LEADING_CHARS),
+    };
+    let rest: String = line.chars().skip(skipped).collect();
+    format!("{mark}{}", clipped(&rest.trim_end().replace('\t', " "), MAX_SOURCE_CHARS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_line_is_cut_around_its_site() {
+        let line = format!("\t{}call(){}", "é".repeat(200), "x".repeat(200));
+        let shown = excerpt(&line, 202);
+        assert!(shown.starts_with("…é") && shown.contains("call()") && shown.ends_with("x…"));
+        assert_eq!(excerpt("    run()  ", 5), "run()");
+    }
+}

@@ -1,0 +1,258 @@
+//! `status`: what the index holds, and what it leaves out.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::{Duration, UNIX_EPOCH};
+
+use kg_model::{CallCounts, Language};
+use kg_project::{Head, Summary, Timings};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::listing::{aligned, counted};
+use crate::reply::on_page;
+use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
+
+const SHORT_COMMIT_CHARS: usize = 10;
+
+/// Show what the index holds and whether it is current
+///
+/// Counts files, symbols and edges, gives the resolved share of calls, and lists the files that were
+/// skipped or only partly parsed, with reasons.
+#[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
+pub struct StatusRequest {
+    #[command(flatten)]
+    #[serde(flatten)]
+    bounds: Bounds,
+}
+
+/// Its entries are the skipped files, the partly parsed ones, and the problems with manifests.
+#[derive(Debug)]
+pub struct Status {
+    root: PathBuf,
+    index_folder: PathBuf,
+    bytes: u64,
+    changed: usize,
+    summary: Summary,
+}
+
+/// A server's status before it has a graph.
+pub(crate) struct FirstIndex {
+    pub root: PathBuf,
+    pub progress: String,
+}
+
+impl Question for StatusRequest {
+    type Answer = Status;
+
+    fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    fn answer(&self, context: &Context) -> Result<Status, Error> {
+        Ok(Status {
+            root: context.root().to_owned(),
+            index_folder: context.index_folder().to_owned(),
+            bytes: context.snapshot().bytes(),
+            changed: context.changed().len(),
+            summary: context.summary().clone(),
+        })
+    }
+}
+
+impl Status {
+    fn overview(&self) -> String {
+        let summary = &self.summary;
+        let head = summary.head.as_ref().map(describe_head).unwrap_or_default();
+        let edges = summary.edges.iter().filter(|(_, count)| **count > 0);
+        let edges: Vec<_> = edges.map(|(label, count)| format!("{label} {count}")).collect();
+        let languages = summary.languages.iter().map(|(name, it)| {
+            let resolved = share(it.calls).map(|share| format!("{share} of calls resolved"));
+            let (files, symbols) = (counted(it.files, "file"), counted(it.symbols, "symbol"));
+            vec![
+                name.clone(),
+                files,
+                counted(it.lines, "line"),
+                symbols,
+                resolved.unwrap_or_default(),
+            ]
+        });
+        let (files, symbols) =
+            (counted(summary.files(), "file"), counted(summary.symbols(), "symbol"));
+        let mut text = format!("{}{head}\n{}\n", self.root.display(), self.freshness());
+        text += &format!("{files}, {symbols}, {}\n", counted(self.edges(), "edge"));
+        text.extend(aligned(&languages.collect::<Vec<_>>()).iter().map(|row| format!("  {row}\n")));
+        if !edges.is_empty() {
+            text += &format!("edges: {}\n", edges.join(", "));
+        }
+        let calls @ CallCounts { internal, external, unresolved } = summary.calls();
+        if let Some(share) = share(calls) {
+            text += &format!(
+                "calls: {share} of {} resolved: {internal} in the project, {external} external, \
+                 {unresolved} unresolved\n",
+                calls.total()
+            );
+        }
+        let megabytes = self.bytes as f64 / 1e6;
+        text + &format!("index: {} ({megabytes:.1} MB)\n", self.index_folder.display())
+    }
+
+    fn freshness(&self) -> String {
+        let summary = &self.summary;
+        if summary.rebuilt {
+            let (parsed, cached) = (counted(summary.parsed.len(), "file"), summary.cached());
+            let seconds = build_time(summary.timings).as_secs_f64();
+            return format!("indexed in {seconds:.2} s: {parsed} parsed, {cached} from the cache");
+        }
+        let state = if self.changed == 0 { "up to date" } else { "indexing" };
+        format!(
+            "{state}; last indexed {} ago",
+            age(summary.indexed_at.elapsed().unwrap_or_default())
+        )
+    }
+
+    fn edges(&self) -> u64 {
+        self.summary.edges.values().sum()
+    }
+
+    fn result(&self) -> Value {
+        let summary = &self.summary;
+        let languages = summary.languages.iter().map(|(name, it)| {
+            json!({
+                "language": name, "files": it.files, "lines": it.lines, "symbols": it.symbols,
+                "calls": it.calls, "resolved_share": it.calls.resolved_share(),
+            })
+        });
+        let build = summary.rebuilt.then(|| {
+            let seconds = build_time(summary.timings).as_secs_f64();
+            json!({"parsed": summary.parsed.len(), "cached": summary.cached(), "seconds": seconds})
+        });
+        json!({
+            "root": self.root.display().to_string(),
+            "state": if self.changed == 0 { "current" } else { "indexing" },
+            "head": summary.head,
+            "indexed_at": summary.indexed_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
+            "build": build,
+            "files": summary.files(),
+            "symbols": summary.symbols(),
+            "edges": self.edges(),
+            "edges_by_label": summary.edges,
+            "calls": summary.calls(),
+            "resolved_share": summary.calls().resolved_share(),
+            "languages": languages.collect::<Vec<_>>(),
+            "index_folder": self.index_folder.display().to_string(),
+            "index_bytes": self.bytes,
+        })
+    }
+}
+
+impl Answer for Status {
+    fn entries(&self) -> usize {
+        self.summary.skipped.len() + self.summary.partly_parsed.len() + self.summary.warnings.len()
+    }
+
+    fn total(&self) -> usize {
+        1
+    }
+
+    fn verdict(&self) -> Verdict {
+        Verdict::Ok
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        if self.summary.files() > 0 {
+            return Vec::new();
+        }
+        let mut names: Vec<_> = Language::ALL.iter().map(|language| language.name()).collect();
+        names.dedup();
+        vec![format!(
+            "no source was found; kg reads {}, and honours ignore files",
+            names.join(", ")
+        )]
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let Summary { skipped, partly_parsed, warnings, .. } = &self.summary;
+        let list = |title: &str, total: usize, rows: Vec<Vec<String>>| {
+            let rows: String = aligned(&rows).iter().map(|row| format!("  {row}\n")).collect();
+            if total == 0 { rows } else { format!("{title}: {total}\n{rows}") }
+        };
+        let skips = on_page(skipped, 0, &page).iter();
+        let skips = skips.map(|it| vec![it.path.clone(), it.reason.to_string(), it.detail.clone()]);
+        let partly = on_page(partly_parsed, skipped.len(), &page).iter();
+        let partly = partly.map(|it| {
+            vec![format!("{}:{}", it.path, it.problem.line), it.problem.kind.to_string()]
+        });
+        let manifests = on_page(warnings, skipped.len() + partly_parsed.len(), &page).iter();
+        self.overview()
+            + &list("skipped", skipped.len(), skips.collect())
+            + &list("partly parsed", partly_parsed.len(), partly.collect())
+            + &list(
+                "manifest problems",
+                warnings.len(),
+                manifests.map(|it| vec![it.clone()]).collect(),
+            )
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        let Summary { skipped, partly_parsed, warnings, .. } = &self.summary;
+        let skips = on_page(skipped, 0, &page).iter();
+        let skips =
+            skips.map(|it| json!({"file": it.path, "reason": it.reason, "detail": it.detail}));
+        let partly = on_page(partly_parsed, skipped.len(), &page).iter();
+        let partly = partly
+            .map(|it| json!({"file": it.path, "line": it.problem.line, "reason": it.problem.kind}));
+        Fields::results([self.result()])
+            .with("skipped", skips.collect::<Vec<_>>())
+            .with("skipped_total", skipped.len())
+            .with("partly_parsed", partly.collect::<Vec<_>>())
+            .with("partly_parsed_total", partly_parsed.len())
+            .with(
+                "manifest_problems",
+                on_page(warnings, skipped.len() + partly_parsed.len(), &page),
+            )
+            .with("manifest_problems_total", warnings.len())
+    }
+}
+
+impl Answer for FirstIndex {
+    fn entries(&self) -> usize {
+        1
+    }
+
+    fn verdict(&self) -> Verdict {
+        Verdict::Degraded
+    }
+
+    fn text(&self, _: Range<usize>) -> String {
+        format!("{}\nindexing for the first time: {}\n", self.root.display(), self.progress)
+    }
+
+    fn json(&self, _: Range<usize>) -> Fields {
+        let root = self.root.display().to_string();
+        Fields::results([json!({"root": root, "state": "indexing", "progress": self.progress})])
+    }
+}
+
+fn describe_head(head: &Head) -> String {
+    let commit = head.commit.as_ref().map(|id| id.chars().take(SHORT_COMMIT_CHARS).collect());
+    let parts: Vec<String> = head.branch.iter().cloned().chain(commit).collect();
+    if parts.is_empty() { String::new() } else { format!("  ({})", parts.join(" ")) }
+}
+
+/// Rounded down, so that 100% means every call.
+fn share(calls: CallCounts) -> Option<String> {
+    calls.resolved_share().map(|share| format!("{:.1}%", (share * 1000.0).floor() / 10.0))
+}
+
+fn build_time(Timings { scan, extract, link, load }: Timings) -> Duration {
+    scan + extract + link + load.unwrap_or_default()
+}
+
+fn age(age: Duration) -> String {
+    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
+    let (length, unit) =
+        units.into_iter().find(|(length, _)| age.as_secs() >= *length).unwrap_or((1, "second"));
+    counted(age.as_secs() / length, unit)
+}

@@ -1,0 +1,56 @@
+use kg_model::{Family, FileFacts, Language, RepoPath, SymbolKind, node_key, symbol_ids};
+use serde::Deserialize;
+
+/// As much of a symbol as it takes to name it and to ask about it.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub(crate) struct Symbol {
+    pub id: String,
+    pub name: String,
+    pub qualified_name: String,
+    pub kind: SymbolKind,
+    pub language: Language,
+    pub file: RepoPath,
+    pub line: u32,
+}
+
+impl Symbol {
+    /// One for each of `facts.symbols`, in that order.
+    pub fn all_in(file: &RepoPath, facts: &FileFacts) -> Vec<Self> {
+        let symbols = facts.symbols.iter().zip(symbol_ids(file, facts));
+        symbols
+            .map(|(symbol, id)| Self {
+                id,
+                name: symbol.name.to_string(),
+                qualified_name: symbol.qualified_name.to_string(),
+                kind: symbol.kind,
+                language: Language::parse(facts.language.name()).unwrap_or(facts.language),
+                file: file.clone(),
+                line: symbol.position.line,
+            })
+            .collect()
+    }
+
+    pub fn key(&self) -> i64 {
+        node_key(&self.id)
+    }
+
+    /// The qualified name with what tells it from its overloads: the id without file and kind.
+    pub fn distinct_name(&self) -> &str {
+        let local = self.id.get(self.file.as_str().len() + "::".len()..).unwrap_or(&self.id);
+        local.rsplit_once('#').map_or(local, |(name, _)| name)
+    }
+
+    /// The name that a call of it is written with, and the languages that could write one.
+    pub fn called_as(&self) -> Option<(Family, &str)> {
+        let name = match self.kind {
+            SymbolKind::Module | SymbolKind::Namespace => return None,
+            SymbolKind::Constructor => self.qualified_name.rsplit('.').nth(1).unwrap_or(&self.name),
+            _ => &self.name,
+        };
+        Some((self.language.family(), name))
+    }
+}
+
+pub(crate) fn keys<'a>(symbols: impl IntoIterator<Item = &'a Symbol>) -> Vec<i64> {
+    symbols.into_iter().map(Symbol::key).collect()
+}

@@ -1,0 +1,180 @@
+//! What a user typed → the one thing that it names, or an error that lists what it could mean.
+
+mod name;
+mod near_miss;
+mod path;
+mod subject;
+
+use std::ops::RangeInclusive;
+
+use kg_model::{RepoPath, SymbolKind, node_key};
+use serde_json::json;
+
+use self::name::TypedName;
+pub(crate) use self::subject::Subject;
+use crate::error::Candidate;
+use crate::symbol::Symbol;
+use crate::{Context, Error, ErrorKind, shipped};
+
+/// An error lists no more candidates than this.
+const MAX_CANDIDATES: usize = 30;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    Symbol(Symbol),
+    /// They start within the file, and may run past its end.
+    Lines(RepoPath, RangeInclusive<u32>),
+    File(RepoPath),
+    Folder(RepoPath),
+}
+
+impl Target {
+    pub fn resolve(context: &Context, typed: &str) -> Result<Self, Error> {
+        if typed.trim().is_empty() {
+            return Err(Error::new(ErrorKind::BadRequest, "the target is empty").with_advice(
+                "give a name, `Type.method`, `path::name`, `path:line`, a path or an id",
+            ));
+        }
+        if let Some(target) = Self::by_id(context, typed)? {
+            return Ok(target);
+        }
+        if let Some(file) = path::file(context, typed)? {
+            return Ok(Self::File(file));
+        }
+        if let Some((place, lines)) = split_lines(typed) {
+            let file =
+                path::file(context, place)?.ok_or_else(|| near_miss::path(context, place))?;
+            return Self::by_lines(context, typed, file, lines);
+        }
+        if let Some((place, name)) = typed.split_once("::")
+            && path::looks_like_one(place)
+        {
+            return Self::by_name_in(context, typed, place, name);
+        }
+        let name = TypedName::new(typed);
+        if let Some(symbol) = only(typed, name.select(name.namesakes(context)?))? {
+            return Ok(Self::Symbol(symbol));
+        }
+        match path::folder(context, typed)? {
+            Some(folder) => Ok(Self::Folder(folder)),
+            None if path::looks_like_one(typed) => Err(near_miss::path(context, typed)),
+            None => Err(near_miss::symbol(context, typed, &name)),
+        }
+    }
+
+    /// As [`Self::resolve`], but a folder wins over a symbol of its name.
+    pub fn resolve_path_first(context: &Context, typed: &str) -> Result<Self, Error> {
+        match path::folder(context, typed)? {
+            Some(folder) => Ok(Self::Folder(folder)),
+            None => Self::resolve(context, typed),
+        }
+    }
+
+    /// Without repeats, in the order given.
+    pub fn resolve_all(context: &Context, typed: &[String]) -> Result<Vec<Self>, Error> {
+        if typed.is_empty() {
+            return Err(Error::new(ErrorKind::BadRequest, "no target was given")
+                .with_advice("name at least one symbol or file; `outline` lists them"));
+        }
+        let mut targets = Vec::new();
+        for typed in typed {
+            let target = Self::resolve(context, typed)?;
+            if !targets.contains(&target) {
+                targets.push(target);
+            }
+        }
+        Ok(targets)
+    }
+
+    fn by_id(context: &Context, typed: &str) -> Result<Option<Self>, Error> {
+        if !typed.contains('#') {
+            return Ok(None);
+        }
+        let mut found = context.rows(shipped::SYMBOL, json!({"key": node_key(typed)}))?;
+        Ok(found.pop().map(Self::Symbol))
+    }
+
+    fn by_name_in(context: &Context, typed: &str, place: &str, name: &str) -> Result<Self, Error> {
+        let name = TypedName::new(name);
+        let symbols = if let Some(file) = path::file(context, place)? {
+            Symbol::all_in(&file, &context.facts(&file)?)
+        } else if let Some(folder) = path::folder(context, place)? {
+            let mut namesakes = name.namesakes(context)?;
+            namesakes.retain(|symbol| symbol.file.is_within(&folder));
+            namesakes
+        } else {
+            return Err(near_miss::path(context, place));
+        };
+        let symbol = only(typed, name.select_exact_first(symbols))?;
+        symbol.map(Self::Symbol).ok_or_else(|| near_miss::symbol(context, typed, &name))
+    }
+
+    /// One line names the innermost symbol around it, and only at the top level itself.
+    fn by_lines(
+        context: &Context,
+        typed: &str,
+        file: RepoPath,
+        (first, last): (u32, Option<u32>),
+    ) -> Result<Self, Error> {
+        let facts = context.facts(&file)?;
+        let bad = |message, advice| Error::new(ErrorKind::BadRequest, message).with_advice(advice);
+        if let Some(last) = last.filter(|&last| last < first) {
+            let advice = format!("write it as `{file}:{last}-{first}`");
+            return Err(bad(format!("the range in `{typed}` is reversed"), advice));
+        }
+        if !(1..=facts.lines.max(1)).contains(&first) {
+            let advice = format!("its lines run from 1 to {}", facts.lines.max(1));
+            return Err(bad(format!("{file} has no line {first}"), advice));
+        }
+        if let Some(last) = last {
+            return Ok(Self::Lines(file, first..=last));
+        }
+        let symbols = Symbol::all_in(&file, &facts);
+        let around = subject::innermost(&facts, first).into_iter().map(|at| symbols[at].clone());
+        Ok(match only(typed, around.filter(|s| s.kind != SymbolKind::Module).collect())? {
+            Some(symbol) => Self::Symbol(symbol),
+            None => Self::Lines(file, first..=first),
+        })
+    }
+}
+
+/// Splits `path:12`, `path:12-20`, and `path:12:5` as compilers print it.
+fn split_lines(typed: &str) -> Option<(&str, (u32, Option<u32>))> {
+    let number = |text: &str| {
+        let digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        digits.then(|| text.parse().unwrap_or(u32::MAX))
+    };
+    let (place, lines) = typed.rsplit_once(':').filter(|(place, _)| !place.ends_with(':'))?;
+    if let Some((first, last)) = lines.split_once('-') {
+        return Some((place, (number(first)?, Some(number(last)?))));
+    }
+    let line = number(lines)?;
+    let before_column = place.rsplit_once(':').and_then(|(path, line)| Some((path, number(line)?)));
+    let (place, line) = before_column.unwrap_or((place, line));
+    Some((place, (line, None)))
+}
+
+/// The one match, if there is any. Several are an error.
+fn only(typed: &str, mut matches: Vec<Symbol>) -> Result<Option<Symbol>, Error> {
+    if matches.len() < 2 {
+        return Ok(matches.pop());
+    }
+    matches.sort_by(|a, b| (&a.file, a.line, &a.id).cmp(&(&b.file, b.line, &b.id)));
+    let advice = match matches.len() {
+        ..=MAX_CANDIDATES => "ask again with one of these ids:".to_owned(),
+        _ => format!(
+            "narrow it to `Type.name` or `path::name`, or ask again with an id; \
+             the first {MAX_CANDIDATES} are:"
+        ),
+    };
+    let message = format!("`{typed}` is ambiguous: it names {} symbols", matches.len());
+    Err(Error::new(ErrorKind::AmbiguousTarget, message)
+        .with_advice(advice)
+        .with_candidates(matches.into_iter().take(MAX_CANDIDATES).map(Candidate::from).collect()))
+}
+
+impl From<Symbol> for Candidate {
+    fn from(Symbol { id, file, line, .. }: Symbol) -> Self {
+        Self { id, file: file.to_string(), line }
+    }
+}

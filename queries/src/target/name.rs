@@ -1,0 +1,103 @@
+//! Matches symbols against a name as people type it.
+
+use kg_model::{MODULE_NAME, SymbolKind};
+use serde_json::json;
+
+use crate::symbol::Symbol;
+use crate::{Context, Error, shipped};
+
+/// `Next`, `Context.Next`, `walk::Builder::new`, `Gson.toJson(Object)` or `parse#function`.
+pub(super) struct TypedName {
+    /// Joined by `.`, whatever separator was typed.
+    pub dotted: String,
+    /// What picks one overload or one trait's item, without spaces. May be empty.
+    distinction: String,
+    kind: Option<SymbolKind>,
+}
+
+impl TypedName {
+    pub fn new(typed: &str) -> Self {
+        let typed = typed.trim();
+        let kind =
+            typed.rsplit_once('#').and_then(|(rest, kind)| Some((rest, SymbolKind::parse(kind)?)));
+        let name = kind.map_or(typed, |(name, _)| name);
+        let end = name.find(['(', '<', '~']).filter(|_| name != MODULE_NAME).unwrap_or(name.len());
+        Self {
+            dotted: name[..end].replace("::", "."),
+            distinction: name[end..].replace(' ', ""),
+            kind: kind.map(|(_, kind)| kind),
+        }
+    }
+
+    pub fn last(&self) -> &str {
+        self.dotted.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// Every symbol that this could select.
+    pub fn namesakes(&self, context: &Context) -> Result<Vec<Symbol>, Error> {
+        context.rows(shipped::SYMBOLS_NAMED, json!({"names": [self.last(), self.dotted]}))
+    }
+
+    /// A bare name matches at any depth: a function does not win over methods of its name.
+    pub fn select(&self, symbols: Vec<Symbol>) -> Vec<Symbol> {
+        if self.dotted.contains('.') {
+            return self.select_exact_first(symbols);
+        }
+        self.narrow(symbols.into_iter().filter(|symbol| self.ends(symbol)).collect())
+    }
+
+    /// The matches of the strictest reading that has any.
+    pub fn select_exact_first(&self, symbols: Vec<Symbol>) -> Vec<Symbol> {
+        let readings = [Self::equals, Self::ends, Self::names_through_module];
+        let matches = readings.into_iter().map(|reading| {
+            self.narrow(symbols.iter().filter(|symbol| reading(self, symbol)).cloned().collect())
+        });
+        matches.into_iter().find(|matches| !matches.is_empty()).unwrap_or_default()
+    }
+
+    fn equals(&self, symbol: &Symbol) -> bool {
+        dotted(symbol) == self.dotted
+    }
+
+    fn ends(&self, symbol: &Symbol) -> bool {
+        symbol.name == self.dotted || strip_last_parts(&dotted(symbol), &self.dotted).is_some()
+    }
+
+    /// `routing.APIRouter` or `binding.Default`: the end of a file's or folder's path comes first.
+    fn names_through_module(&self, symbol: &Symbol) -> bool {
+        let Some(module) = strip_last_parts(&self.dotted, &dotted(symbol)) else { return false };
+        let module = module.strip_prefix("crate.").unwrap_or(module);
+        let folder = symbol.file.folder().as_str().replace('/', ".");
+        let file = format!("{folder}.{}", symbol.file.stem());
+        [folder, file].iter().any(|path| strip_last_parts(path, module).is_some())
+    }
+
+    fn narrow(&self, mut matches: Vec<Symbol>) -> Vec<Symbol> {
+        matches.retain(|symbol| self.kind.is_none_or(|kind| kind == symbol.kind));
+        // A type stands for its constructors, which in Java share its name.
+        if self.distinction.is_empty() && matches.iter().any(|symbol| symbol.kind.is_type()) {
+            matches.retain(|symbol| symbol.kind != SymbolKind::Constructor);
+        }
+        if !self.distinction.is_empty() {
+            matches.retain(|symbol| {
+                let own = symbol.distinct_name().get(symbol.qualified_name.len()..).unwrap_or("");
+                // People write `run()` for any function.
+                own.replace(' ', "") == self.distinction
+                    || own.is_empty() && self.distinction == "()"
+            });
+        }
+        matches
+    }
+}
+
+fn dotted(symbol: &Symbol) -> String {
+    symbol.qualified_name.replace("::", ".")
+}
+
+/// What precedes `parts` in `whole`, if `whole` ends with exactly those dotted parts.
+fn strip_last_parts<'a>(whole: &'a str, parts: &str) -> Option<&'a str> {
+    match whole.strip_suffix(parts)? {
+        "" => Some(""),
+        rest => rest.strip_suffix('.'),
+    }
+}
