@@ -51,7 +51,7 @@ fn a_test_is_marked_by_itself_or_by_its_file() {
 #[test]
 fn an_owner_replaces_the_parent_only_within_one_file() {
     let rows = Graph::shop().rows(
-        "MATCH (a)-[:CONTAINS]->(b) RETURN coalesce(a.path, a.name) AS a, b.name AS b ORDER BY a, b",
+        "MATCH (a)-[:CONTAINS]->(b) RETURN coalesce(a.path, a.name) AS x, b.name AS y ORDER BY x, y",
     );
     let expected = json!([
         ["Cart", "items"],

@@ -41,6 +41,12 @@ fn an_endless_query_ends_by_time_out_or_by_cancelling() {
 }
 
 #[test]
+fn an_integer_property_compares_with_a_fraction() {
+    let rows = Graph::shop().rows("MATCH (f:File) WHERE f.lines > 1.5 RETURN count(*)");
+    assert_eq!(rows, json!([[2]]));
+}
+
+#[test]
 fn parameters_keep_their_values() {
     let graph = Graph::shop();
     let values = json!([
@@ -62,6 +68,7 @@ fn parameters_work_wherever_a_value_can_stand() {
         "MATCH (s:Symbol) WHERE s.name IN $names RETURN s.name",
         "MATCH (s:Symbol {name: $name}) WHERE NOT s.name IN $empty RETURN s.name",
         "MATCH (s:Symbol {name: $name}) WHERE NOT s.line IN $empty RETURN s.name",
+        "UNWIND $empty AS k MATCH (s:Symbol {key: k}) RETURN s.name AS n UNION RETURN 'tax' AS n",
         "UNWIND $names AS name MATCH (s:Symbol {name: name}) RETURN s.name",
         "MATCH (s:Symbol) RETURN s.name ORDER BY s.name DESC SKIP $one LIMIT $one",
         "MATCH ()-[e:OVERRIDES]->(s) WHERE e.confidence < $one AND e.confidence IN $mixed RETURN s.name",

@@ -76,7 +76,8 @@ pub(crate) fn run(
     params: &Params,
     limits: &Limits,
 ) -> Result<Rows, QueryError> {
-    let params = params::bind(text, params)?;
+    let statement = params::inline_empty_lists(text, params);
+    let params = params::bind(&statement, params)?;
     let failed = |error: kuzu::Error| {
         let message = engine::message(error);
         match (message.as_str(), limits.timeout) {
@@ -88,15 +89,17 @@ pub(crate) fn run(
         }
     };
     let connection = Connection::new(database).map_err(failed)?;
+    // Zone maps read an integer column's bounds as floats, so `f.lines > 1.5` would find nothing.
+    connection.query("CALL enable_zone_map=false").map_err(failed)?;
     if let Some(timeout) = limits.timeout {
         // To the engine, 0 means no time-out.
         connection.set_query_timeout(u64::try_from(timeout.as_millis()).unwrap_or(0).max(1));
     }
     let result = interruptible(&connection, limits.cancel.as_ref(), || {
         if params.is_empty() {
-            return connection.query(text);
+            return connection.query(&statement);
         }
-        connection.execute(&mut connection.prepare(text)?, params)
+        connection.execute(&mut connection.prepare(&statement)?, params)
     });
     let result = result.map_err(failed)?;
 

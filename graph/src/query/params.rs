@@ -6,6 +6,19 @@ use serde_json::Value as Json;
 use super::Params;
 use crate::{QueryError, cypher};
 
+/// `text` with `[]` for each parameter that is an empty list. As a parameter it would need an item
+/// type, and whichever it got, some use of it would fail.
+pub(super) fn inline_empty_lists(text: &str, params: &Params) -> String {
+    let mut inlined = text.to_owned();
+    for token in cypher::tokens(text).filter(|token| token.kind == cypher::TokenKind::Parameter) {
+        if params.get(&token.text[1..]).and_then(Json::as_array).is_some_and(Vec::is_empty) {
+            let same_length = format!("{:1$}", "[]", token.text.len());
+            inlined.replace_range(token.start..token.end(), &same_length);
+        }
+    }
+    inlined
+}
+
 /// The values of the parameters that `text` names.
 pub(super) fn bind<'a>(
     text: &'a str,
@@ -57,7 +70,7 @@ fn list(items: &[Json]) -> Option<Value> {
     let item_type = match values.iter().find(|value| !matches!(value, Value::Null(_))) {
         _ if has_fraction => LogicalType::Double,
         Some(first) => first.into(),
-        None => LogicalType::Any,
+        None => LogicalType::String,
     };
     for value in &mut values {
         match value {
