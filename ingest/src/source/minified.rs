@@ -6,8 +6,10 @@ use kg_model::{Family, Language, RepoPath};
 const LONG_LINE_BYTES: usize = 400;
 /// Less packed code than this does no harm to the graph.
 const MIN_PACKED_BYTES: usize = 2000;
-/// A long line is code when it has a statement or a function at least this often.
-const MAX_BYTES_PER_STATEMENT: usize = 250;
+const MIN_PACKED_STATEMENTS: usize = 20;
+/// Long lines are code when they have a statement at least this often. Real bundles have one in
+/// 50 bytes, but a quote in a regular expression can hide most of them from [`statements`].
+const MAX_BYTES_PER_STATEMENT: usize = 1000;
 /// Outside JavaScript, a file with more ordinary lines only embeds packed code in a string.
 const MAX_LINES_BESIDE_PACKED: usize = 5;
 
@@ -17,30 +19,31 @@ pub(super) fn evidence(path: &RepoPath, language: Language, text: &str) -> Optio
     if is_script && path.stem().ends_with(".min") {
         return Some("named .min".into());
     }
-    let (mut packed, mut longest, mut ordinary) = (0, 0, 0);
-    for line in text.lines() {
-        if line.len() > LONG_LINE_BYTES && statements(line) * MAX_BYTES_PER_STATEMENT > line.len() {
-            packed += line.len();
-            longest = longest.max(line.len());
-        } else {
-            ordinary += 1;
-        }
+    let long_lines = || text.lines().filter(|line| line.len() > LONG_LINE_BYTES);
+    let packed: usize = long_lines().map(str::len).sum();
+    if packed < MIN_PACKED_BYTES.max(text.len() / 2)
+        || (!is_script && text.lines().count() - long_lines().count() > MAX_LINES_BESIDE_PACKED)
+    {
+        return None;
     }
-    let is_minified = packed >= MIN_PACKED_BYTES
-        && packed * 2 > text.len()
-        && (is_script || ordinary <= MAX_LINES_BESIDE_PACKED);
-    is_minified.then(|| format!("lines of code up to {longest} bytes long"))
+    let needed = MIN_PACKED_STATEMENTS.max(packed / MAX_BYTES_PER_STATEMENT);
+    let longest = long_lines().map(str::len).max()?;
+    (long_lines().map(statements).sum::<usize>() >= needed)
+        .then(|| format!("lines of code up to {longest} bytes long"))
 }
 
 /// Counts `;`, `=>` and `function` outside quotes.
 fn statements(line: &str) -> usize {
+    // A bundle's lines often start inside a template, so only a lone pair of backticks quotes.
+    let has_one_template = line.matches('`').count() == 2;
     let mut rest = line.as_bytes();
     let (mut count, mut quote) = (0, None);
     while let [byte, tail @ ..] = rest {
         match (*byte, quote) {
             (b'\\', _) => rest = tail,
             (_, Some(open)) => quote = (*byte != open).then_some(open),
-            (b'"' | b'\'' | b'`', None) => quote = Some(*byte),
+            (b'"' | b'\'', None) => quote = Some(*byte),
+            (b'`', None) if has_one_template => quote = Some(*byte),
             (b';', None) => count += 1,
             _ => count += usize::from(rest.starts_with(b"=>") || rest.starts_with(b"function")),
         }
@@ -63,6 +66,7 @@ mod tests {
         let line = "function a(b){return b+\"x\"};var c=a(1);".repeat(13);
         assert!(is_minified("bundle.js", &format!("/*! licence */\n{}", line.repeat(20))));
         assert!(is_minified("bundle.js", &format!("{line}\n").repeat(20)));
+        assert!(is_minified("bundle.js", &format!("var newline=`\n`;{}", line.repeat(20))));
         assert!(is_minified("tiny.min.js", "a()"));
         assert!(!is_minified("admin.js", &line));
     }
@@ -71,6 +75,7 @@ mod tests {
     fn a_long_line_of_data_is_not() {
         let data = [
             format!("\"{}\"", "QUJD".repeat(50_000)),
+            format!("`{}`", "a{top:0;}".repeat(9_000)),
             format!("[{}]", "{\"a\":1,b:[2,3]},".repeat(9_000)),
             format!("\"{}\"", "a{content:\\\"x\\\";top:0;}".repeat(9_000)),
         ];
