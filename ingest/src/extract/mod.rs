@@ -1,28 +1,28 @@
-//! Source text → facts.
+//! Source text → facts. Each file is read alone.
 
-use kg_model::{FileFacts, Language, RepoPath};
+mod declaration;
+mod extractor;
+mod go;
+mod java;
+mod languages;
+mod python;
+mod rust;
+mod script;
+mod text;
+mod tree;
+
+use kg_model::{FileFacts, Language};
+
+pub use languages::language_of;
+pub use tree::ParseFailure;
 
 /// Changes whenever the same text could give other facts.
-pub const EXTRACTOR_VERSION: &str = "0";
+pub const EXTRACTOR_VERSION: &str = env!("KG_EXTRACTOR_VERSION");
 
-#[derive(Debug, thiserror::Error)]
-#[error("the parser gave up: {0}")]
-pub struct ParseFailure(&'static str);
-
-pub fn language_of(path: &RepoPath) -> Option<Language> {
-    Some(match path.extension()? {
-        "go" => Language::Go,
-        "java" => Language::Java,
-        "js" | "jsx" | "mjs" | "cjs" => Language::JavaScript,
-        "py" | "pyi" => Language::Python,
-        "rs" => Language::Rust,
-        "ts" | "mts" | "cts" => Language::TypeScript,
-        "tsx" => Language::Tsx,
-        _ => return None,
-    })
-}
-
-/// `source` has `\n` line ends and no byte order mark.
+/// `source` has `\n` line ends and no byte order mark. Broken source still gives facts, with
+/// [`FileFacts::problems`].
 pub fn extract(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    Ok(FileFacts::new(language, source.lines().count() as u32))
+    let row = languages::row(language);
+    let tree = tree::Tree::parse(row.grammar(), source)?;
+    Ok((row.extract)(language, &tree))
 }

@@ -77,6 +77,9 @@ pub enum Expr {
         shape: ExprIx,
         field: Name,
     },
+    /// A bare name that is a member of `owner` where that has one, and else what `name` means in
+    /// scope: the key of a Go composite literal, or the label of a Java `case`.
+    Label { owner: ExprIx, name: ExprIx },
     /// A union type, or the branches of a conditional.
     Either(Box<[ExprIx]>),
     /// An intersection type, or several bounds.

@@ -3,6 +3,7 @@
 //! Facts depend on the file's text alone, never on its path, so they can be cached by content.
 
 mod expr;
+pub mod protocol;
 mod scope;
 mod symbol;
 

@@ -36,6 +36,8 @@ pub struct Binding {
     /// shadowing, reassignment and narrowing alike.
     pub from: u32,
     pub until: u32,
+    /// Left out of a default build or run: another platform's version, or an import's fallback.
+    pub dormant: bool,
     pub meaning: Meaning,
 }
 
@@ -71,5 +73,8 @@ pub struct Extension {
     /// The trait that the members implement.
     pub interface: Option<ExprIx>,
     pub members: ScopeIx,
+    pub generics: Vec<BindingIx>,
+    /// As [`Binding::dormant`].
+    pub dormant: bool,
     pub position: Position,
 }

@@ -138,8 +138,10 @@ pub struct Base {
 pub enum BaseKind {
     Extends,
     Implements,
-    /// Lends its members without being a supertype, as an embedded Go struct does.
+    /// Lends its members, which cannot be overridden: an embedded Go field.
     Embeds,
+    /// Only says how the type behaves: what a Go type is defined as, or an associated type's bound.
+    Underlying,
 }
 
 /// The shape of a function, a closure or a function type.

@@ -1,0 +1,87 @@
+//! The language table.
+
+use std::sync::OnceLock;
+
+use kg_model::{FileFacts, Language, RepoPath};
+
+use super::tree::{Grammar, Tree};
+use super::{go, java, python, rust, script};
+
+/// The language that `path` is parsed as, if any.
+pub fn language_of(path: &RepoPath) -> Option<Language> {
+    let extension = path.extension()?;
+    TABLE.iter().find(|row| row.extensions.contains(&extension)).map(|row| row.language)
+}
+
+pub(super) struct Row {
+    language: Language,
+    extensions: &'static [&'static str],
+    load: fn() -> tree_sitter::Language,
+    /// The node kinds and operators that each add a path through a function.
+    branches: &'static [&'static str],
+    pub extract: fn(Language, &Tree<'_>) -> FileFacts,
+}
+
+impl Row {
+    pub fn grammar(&self) -> &'static Grammar {
+        static LOADED: [OnceLock<Grammar>; Language::ALL.len()] =
+            [const { OnceLock::new() }; Language::ALL.len()];
+        LOADED[self.language as usize].get_or_init(|| Grammar::new((self.load)(), self.branches))
+    }
+}
+
+pub(super) fn row(language: Language) -> &'static Row {
+    TABLE.iter().find(|row| row.language == language).expect("every language has a row")
+}
+
+static TABLE: [Row; Language::ALL.len()] = [
+    Row {
+        language: Language::Go,
+        extensions: &["go"],
+        load: || tree_sitter_go::LANGUAGE.into(),
+        branches: go::BRANCHES,
+        extract: go::extract,
+    },
+    Row {
+        language: Language::Java,
+        extensions: &["java"],
+        load: || tree_sitter_java::LANGUAGE.into(),
+        branches: java::BRANCHES,
+        extract: java::extract,
+    },
+    Row {
+        language: Language::JavaScript,
+        extensions: &["js", "jsx", "mjs", "cjs"],
+        load: || tree_sitter_javascript::LANGUAGE.into(),
+        branches: script::BRANCHES,
+        extract: script::extract,
+    },
+    Row {
+        language: Language::Python,
+        extensions: &["py", "pyi"],
+        load: || tree_sitter_python::LANGUAGE.into(),
+        branches: python::BRANCHES,
+        extract: python::extract,
+    },
+    Row {
+        language: Language::Rust,
+        extensions: &["rs"],
+        load: || tree_sitter_rust::LANGUAGE.into(),
+        branches: rust::BRANCHES,
+        extract: rust::extract,
+    },
+    Row {
+        language: Language::Tsx,
+        extensions: &["tsx"],
+        load: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+        branches: script::BRANCHES,
+        extract: script::extract,
+    },
+    Row {
+        language: Language::TypeScript,
+        extensions: &["ts", "mts", "cts"],
+        load: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        branches: script::BRANCHES,
+        extract: script::extract,
+    },
+];

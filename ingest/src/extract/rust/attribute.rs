@@ -1,0 +1,88 @@
+//! Rust: the attributes above an item.
+
+use crate::extract::tree::Node;
+
+/// The options of the build that is taken as the default, besides every feature. It is fixed, so
+/// that every machine agrees.
+const DEFAULT_FLAGS: &[&str] = &["unix", "test", "debug_assertions", "true"];
+const DEFAULT_VALUES: &[&str] = &["linux", "unix", "x86_64", "gnu", "little", "64", "unwind"];
+const MAX_NESTING: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(super) struct Attributes<'t> {
+    item: Node<'t>,
+}
+
+impl<'t> Attributes<'t> {
+    pub fn of(item: Node<'t>) -> Self {
+        Self { item }
+    }
+
+    /// Where the item's text begins.
+    pub fn first(self) -> Node<'t> {
+        self.nodes().last().unwrap_or(self.item)
+    }
+
+    pub fn names(self) -> impl Iterator<Item = &'t str> {
+        let names: Vec<_> = self.attributes().map(name).collect();
+        names.into_iter().rev()
+    }
+
+    pub fn has(self, wanted: &str) -> bool {
+        self.attributes().any(|attribute| name(attribute) == wanted)
+    }
+
+    pub fn is_test(self) -> bool {
+        let marks_test = |name: &str| matches!(name.rsplit("::").next(), Some("test" | "bench" | "rstest"));
+        let needs_test = |condition: Node<'_>| {
+            condition.text() == "(test)" || condition.text().starts_with("(all(test,")
+        };
+        self.attributes().map(name).any(marks_test) || self.conditions().any(needs_test)
+    }
+
+    /// Whether a `cfg` leaves the item out of the default build.
+    pub fn is_left_out(self) -> bool {
+        self.conditions().any(|condition| terms(condition, 0).contains(&false))
+    }
+
+    pub fn path(self) -> Option<&'t str> {
+        let attribute = self.attributes().find(|&attribute| name(attribute) == "path")?;
+        Some(attribute.field("value")?.first()?.text())
+    }
+
+    fn conditions(self) -> impl Iterator<Item = Node<'t>> {
+        let conditions = self.attributes().filter(|&attribute| name(attribute) == "cfg");
+        conditions.filter_map(|attribute| attribute.field("arguments"))
+    }
+
+    fn attributes(self) -> impl Iterator<Item = Node<'t>> {
+        self.nodes().filter_map(Node::first)
+    }
+
+    fn nodes(self) -> impl Iterator<Item = Node<'t>> {
+        let above = self.item.preceding().filter(|node| !node.is_comment());
+        above.take_while(|node| node.is("attribute_item"))
+    }
+}
+
+fn name(attribute: Node<'_>) -> &str {
+    attribute.first().map_or("", Node::text)
+}
+
+/// Whether each predicate in the brackets holds.
+fn terms(list: Node<'_>, depth: usize) -> Vec<bool> {
+    let mut results = Vec::new();
+    let mut tokens = list.children().peekable();
+    while let Some(word) = tokens.next().filter(|_| depth < MAX_NESTING) {
+        let operand = tokens.next_if(|next| next.is("token_tree") || next.is("string_literal"));
+        results.push(match (word.text(), operand) {
+            ("not", Some(inner)) => terms(inner, depth + 1).contains(&false),
+            ("all", Some(inner)) => !terms(inner, depth + 1).contains(&false),
+            ("any", Some(inner)) => terms(inner, depth + 1).contains(&true),
+            ("feature" | "target_has_atomic", _) => true,
+            (_, Some(value)) => DEFAULT_VALUES.contains(&value.text().trim_matches('"')),
+            (flag, None) => DEFAULT_FLAGS.contains(&flag),
+        });
+    }
+    results
+}

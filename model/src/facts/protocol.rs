@@ -1,0 +1,13 @@
+//! Names of the members that syntax uses without spelling them. No identifier can equal one.
+
+pub const CONSTRUCTOR: &str = "@constructor";
+/// What runs when a value is called.
+pub const CALL: &str = "@call";
+/// What `value[key]` gives.
+pub const INDEX: &str = "@index";
+pub const ELEMENT: &str = "@element";
+pub const KEY: &str = "@key";
+pub const AWAIT: &str = "@await";
+pub const TRY: &str = "@try";
+pub const DEREF: &str = "@deref";
+pub const ENTER: &str = "@enter";
