@@ -35,10 +35,14 @@ spelled_enum! {
         InferredType = "inferred_type",
         /// The constructor of a type that is instantiated.
         Constructor = "constructor",
+        /// The member of one part of a union type; each part has its edge.
+        Union = "union",
         /// One of several candidates that the known types could not tell apart.
         Ambiguous = "ambiguous",
         /// The only method of that name; nothing is known of the receiver.
         NameGuess = "name_guess",
+        /// A Rust `mod` declaration.
+        Submodule = "submodule",
         /// A declared base type, or a method of one.
         Hierarchy = "hierarchy",
         /// A type that has every method of an interface.

@@ -1,9 +1,13 @@
-//! Turns facts and a layout into edges with evidence.
+//! Turns facts and a layout into edges with evidence. Nothing here reads a file.
 
-use kg_model::{CallCounts, Layout, Links, SourceFile};
+mod syntax;
 
-pub const LINKER_VERSION: &str = "0";
+use kg_model::{Layout, Links, SourceFile};
 
-pub fn link(files: &[SourceFile], _layout: &Layout) -> Links {
-    Links { calls: vec![CallCounts::default(); files.len()], ..Links::default() }
+/// Changes whenever the same facts could give other links.
+pub const LINKER_VERSION: &str = env!("KG_LINKER_VERSION");
+
+/// Resolves every name in `files`. The result depends on nothing else, not even on threads.
+pub fn link(files: &[SourceFile], layout: &Layout) -> Links {
+    syntax::link(files, layout)
 }

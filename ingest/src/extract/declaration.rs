@@ -1,6 +1,8 @@
 //! Making symbols.
 
-use kg_model::facts::{Base, BaseKind, CallableIx, ExprIx, Meaning, Parameter, ParameterKind, ScopeIx};
+use kg_model::facts::{
+    Base, BaseKind, CallableIx, Expr, ExprIx, Meaning, Parameter, ParameterKind, ScopeIx,
+};
 use kg_model::{Name, Symbol, SymbolIx, SymbolKind};
 
 use super::extractor::{Extractor, Walk};
@@ -30,7 +32,8 @@ impl<'t> Declaration<'t> {
         let name = name_node.text();
         let signature_end = node.field("body").map_or(node.end(), Node::start);
         let signature_start = node.start();
-        let declaration = Self { name, name_node, first: node, node, signature_start, signature_end };
+        let declaration =
+            Self { name, name_node, first: node, node, signature_start, signature_end };
         (!name.is_empty()).then_some(declaration)
     }
 
@@ -127,6 +130,18 @@ where
     pub fn add_base(&mut self, ty: ExprIx, kind: BaseKind, at: Node<'_>) {
         let position = self.position(at);
         self.facts[self.here.symbol].bases.push(Base { ty, kind, position });
+    }
+
+    /// Notes one more value that a variable or a field is given.
+    pub fn add_possible_value(&mut self, variable: SymbolIx, value: ExprIx) {
+        const MAX_POSSIBLE_VALUES: usize = 8;
+        let values = match self.facts[variable].value.map(|known| (known, &self.facts[known])) {
+            None => return self.facts[variable].value = Some(value),
+            Some((_, Expr::Either(known))) if known.len() >= MAX_POSSIBLE_VALUES => return,
+            Some((_, Expr::Either(known))) => known.iter().copied().chain([value]).collect(),
+            Some((known, _)) => [known, value].into(),
+        };
+        self.facts[variable].value = Some(self.add(Expr::Either(values)));
     }
 
     /// Adds a parameter to the current function.

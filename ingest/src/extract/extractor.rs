@@ -14,6 +14,8 @@ use super::tree::{Node, Tree};
 
 /// Deeper code is left out, and the file is listed as partly parsed.
 const MAX_DEPTH: u32 = 2000;
+/// How much of a condition is searched for tests of a type.
+pub(super) const MAX_CONDITION_TERMS: usize = 16;
 const STACK_RED_ZONE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 4 << 20;
 
@@ -153,6 +155,14 @@ where
         result
     }
 
+    /// Runs `walk` for its expression alone, keeping none of the references that it finds.
+    pub fn silently<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let known = self.facts.references.len();
+        let result = walk(self);
+        self.facts.references.truncate(known);
+        result
+    }
+
     pub fn in_block<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.here.scope;
         self.open(ScopeKind::Block);
@@ -197,7 +207,13 @@ where
         self.bind_in(self.here.scope, name, from, Meaning::Local(value))
     }
 
-    pub fn bind_in(&mut self, scope: ScopeIx, name: &str, from: u32, meaning: Meaning) -> BindingIx {
+    pub fn bind_in(
+        &mut self,
+        scope: ScopeIx,
+        name: &str,
+        from: u32,
+        meaning: Meaning,
+    ) -> BindingIx {
         let dormant = self.here.dormant;
         let binding = Binding { name: name.into(), scope, from, until: u32::MAX, dormant, meaning };
         let binding = self.facts.add_binding(binding);
@@ -205,11 +221,14 @@ where
         binding
     }
 
-    /// Records that `subject` is a `ty` while the code in `range` runs.
-    pub fn narrow(&mut self, subject: Node<'_>, ty: ExprIx, range: Range<u32>) {
+    /// Records whether `subject` is a `ty` while the code in `range` runs.
+    pub fn narrow(&mut self, subject: Node<'_>, ty: ExprIx, holds: bool, range: Range<u32>) {
+        if range.is_empty() {
+            return;
+        }
         let name = subject.text().into();
         let subject = self.name(subject);
-        let meaning = Meaning::Local(self.add(Expr::Narrow { subject, ty }));
+        let meaning = Meaning::Local(self.add(Expr::Narrow { subject, ty, holds }));
         let (scope, dormant) = (self.here.scope, false);
         let (from, until) = (range.start, range.end);
         self.facts.add_binding(Binding { name, scope, from, until, dormant, meaning });
@@ -324,7 +343,12 @@ where
         self.refer(name, kind, node)
     }
 
-    pub fn use_member(&mut self, object: ExprIx, name: Option<Node<'_>>, kind: ReferenceKind) -> ExprIx {
+    pub fn use_member(
+        &mut self,
+        object: ExprIx,
+        name: Option<Node<'_>>,
+        kind: ReferenceKind,
+    ) -> ExprIx {
         let Some(name) = name else { return ExprIx::UNKNOWN };
         let member = self.member(object, name.text());
         self.refer(member, kind, name)
@@ -362,7 +386,11 @@ where
     }
 
     /// Instantiates what was just walked as `class`.
-    pub fn construct<'t>(&mut self, class: ExprIx, nodes: impl Iterator<Item = Node<'t>>) -> ExprIx {
+    pub fn construct<'t>(
+        &mut self,
+        class: ExprIx,
+        nodes: impl Iterator<Item = Node<'t>>,
+    ) -> ExprIx {
         let (call, arguments) = self.arguments(class, nodes);
         self.facts[call] = Expr::New { class, arguments };
         call

@@ -58,7 +58,8 @@ impl<'s> Lines<'s> {
         for earlier in node.preceding() {
             let first_line = self.line(earlier.start());
             let indent = self.starts[first_line as usize - 1] as usize..earlier.start() as usize;
-            let stands_alone = || self.source.get(indent).is_some_and(|s| s.trim_start().is_empty());
+            let stands_alone =
+                || self.source.get(indent).is_some_and(|s| s.trim_start().is_empty());
             if !earlier.is_comment() || self.last_line(earlier) + 1 < line || !stands_alone() {
                 break;
             }

@@ -79,7 +79,10 @@ pub enum Expr {
     },
     /// A bare name that is a member of `owner` where that has one, and else what `name` means in
     /// scope: the key of a Go composite literal, or the label of a Java `case`.
-    Label { owner: ExprIx, name: ExprIx },
+    Label {
+        owner: ExprIx,
+        name: ExprIx,
+    },
     /// A union type, or the branches of a conditional.
     Either(Box<[ExprIx]>),
     /// An intersection type, or several bounds.
@@ -106,10 +109,11 @@ pub enum Expr {
         function: ExprIx,
         index: u32,
     },
-    /// `subject`, where a test has shown that it is a `ty`.
+    /// `subject`, where a test has shown whether it is a `ty`.
     Narrow {
         subject: ExprIx,
         ty: ExprIx,
+        holds: bool,
     },
 }
 
@@ -142,4 +146,8 @@ pub enum Projection {
     Item(u32),
     /// What a function of this type returns.
     Result,
+    /// What a type guard shows its argument to be.
+    Guarded,
+    /// `value[key]`, where brackets cannot mean generic arguments.
+    Index,
 }

@@ -37,10 +37,11 @@ pub struct Symbol {
     /// Cyclomatic, for functions and the module; otherwise 0.
     pub complexity: u32,
     pub is_static: bool,
-    /// A function that is read like a field.
+    /// A function that is read like a field, or a field that is called like a method.
     pub is_property: bool,
     pub members: Option<ScopeIx>,
     pub generics: Vec<BindingIx>,
+    /// For a function, the declared member that it is given as.
     pub bases: Vec<Base>,
     /// Several where one function declares overloads; the definition is last.
     pub callables: Vec<CallableIx>,
@@ -155,6 +156,9 @@ pub struct Callable {
     pub returns: Option<ExprIx>,
     /// What the body returns, where no type is declared.
     pub results: Vec<ExprIx>,
+    /// The `T` of a type guard, `value is T`.
+    pub guards: Option<ExprIx>,
+    /// Whether a call gives a future of the result.
     pub is_async: bool,
 }
 

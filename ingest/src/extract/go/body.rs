@@ -126,11 +126,16 @@ impl Extractor<'_, Go> {
             }
             "inc_statement" | "dec_statement" => self.write(node.first()),
             "type_switch_statement" => self.in_block(|this| this.type_switch(node)),
-            "block" | "if_statement" | "for_statement" | "expression_switch_statement"
-            | "expression_case" | "default_case" | "communication_case" => {
+            "block"
+            | "if_statement"
+            | "for_statement"
+            | "expression_switch_statement"
+            | "expression_case"
+            | "default_case"
+            | "communication_case" => {
                 self.in_block(|this| this.walk_children(node));
             }
-            _ => drop(self.walk_children(node)),
+            _ => _ = self.walk_children(node),
         }
     }
 

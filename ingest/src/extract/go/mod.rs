@@ -41,7 +41,7 @@ impl Extractor<'_, Go> {
         match node.field_text("name") {
             "_" => {}
             "." => self.glob(target, false),
-            name => drop(self.bind(name, Meaning::Alias { target, reexported: false })),
+            name => _ = self.bind(name, Meaning::Alias { target, reexported: false }),
         }
     }
 
@@ -254,7 +254,7 @@ impl Extractor<'_, Go> {
             }
             match owner(index) {
                 Some(symbol) => self.facts[symbol].value = Some(*repeated),
-                None => drop(self.bind_local(name.text(), node.end(), *repeated)),
+                None => _ = self.bind_local(name.text(), node.end(), *repeated),
             }
         }
     }

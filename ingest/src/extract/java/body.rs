@@ -52,7 +52,8 @@ impl Walk for Extractor<'_, Java> {
                 let element = self.ty(node.field("type"));
                 let mut dimensions = 0;
                 for part in node.fields("dimensions") {
-                    dimensions += if part.is("dimensions") { part.text().matches('[').count() } else { 1 };
+                    dimensions +=
+                        if part.is("dimensions") { part.text().matches('[').count() } else { 1 };
                     self.walk_children(part);
                 }
                 self.value(node.field("value"));
@@ -70,7 +71,9 @@ impl Walk for Extractor<'_, Java> {
                 self.literal(Literal::Boolean)
             }
             "switch_expression" => self.switch(node),
-            kind if kind.ends_with("_type") || kind.ends_with("type_identifier") => self.type_of(node),
+            kind if kind.ends_with("_type") || kind.ends_with("type_identifier") => {
+                self.type_of(node)
+            }
             _ => match literal_of(node) {
                 Some(literal) => self.literal(literal),
                 None => {
@@ -86,7 +89,9 @@ impl Walk for Extractor<'_, Java> {
             let callable = this.open_function();
             let list = lambda.field("parameters");
             let single = list.filter(|list| list.is("identifier"));
-            for (index, parameter) in single.into_iter().chain(lambda.items("parameters")).enumerate() {
+            for (index, parameter) in
+                single.into_iter().chain(lambda.items("parameters")).enumerate()
+            {
                 if parameter.is("identifier") {
                     let value = this.parameter_of(expected, index);
                     this.bind_local(parameter.text(), 0, value);
@@ -119,7 +124,9 @@ impl Extractor<'_, Java> {
                 self.facts.package = node.children().last().map(|name| name.text().into());
             }
             "import_declaration" => self.import_declaration(node),
-            "class_declaration" | "record_declaration" => self.type_declaration(node, SymbolKind::Class),
+            "class_declaration" | "record_declaration" => {
+                self.type_declaration(node, SymbolKind::Class)
+            }
             "interface_declaration" | "annotation_type_declaration" => {
                 self.type_declaration(node, SymbolKind::Interface);
             }
@@ -140,12 +147,19 @@ impl Extractor<'_, Java> {
                 let ty = self.ty(node.field("name"));
                 self.reclassify(ty, ReferenceKind::Decorate);
                 for argument in node.items("arguments") {
-                    self.value(argument.field("value").filter(|_| argument.is("element_value_pair")).unwrap_or(argument));
+                    self.value(
+                        argument
+                            .field("value")
+                            .filter(|_| argument.is("element_value_pair"))
+                            .unwrap_or(argument),
+                    );
                 }
             }
             "explicit_constructor_invocation" => {
                 self.value(node.field("object"));
-                if let (Some(keyword), Some(arguments)) = (node.field("constructor"), node.field("arguments")) {
+                if let (Some(keyword), Some(arguments)) =
+                    (node.field("constructor"), node.field("arguments"))
+                {
                     let object = self.value(keyword);
                     self.constructor_call(object, keyword, arguments);
                 }
@@ -165,7 +179,7 @@ impl Extractor<'_, Java> {
             "type_pattern" | "record_pattern_component" => {
                 self.pattern(node.first(), node.child("identifier"));
             }
-            "return_statement" => drop(self.returned(node.first())),
+            "return_statement" => _ = self.returned(node.first()),
             "yield_statement" => {
                 let value = self.value(node.first());
                 self.state.yielded.push(value);
@@ -174,12 +188,12 @@ impl Extractor<'_, Java> {
                 let thrown = self.value(node.first());
                 self.also_refer(thrown, ReferenceKind::Raise);
             }
-            "labeled_statement" => drop(self.value(node.children().last())),
+            "labeled_statement" => _ = self.value(node.children().last()),
             "break_statement" | "continue_statement" | "module_declaration" => {}
             "block" | "for_statement" | "catch_clause" | "try_with_resources_statement" => {
                 self.in_block(|this| this.walk_children(node));
             }
-            _ => drop(self.walk_children(node)),
+            _ => _ = self.walk_children(node),
         }
     }
 
@@ -191,7 +205,8 @@ impl Extractor<'_, Java> {
         }
         let initialiser = declarator.field("value");
         let value = self.value_as(initialiser, declared.unwrap_or(ExprIx::UNKNOWN));
-        let value = declared.unwrap_or_else(|| through.map_or(value, |how| self.project(value, how)));
+        let value =
+            declared.unwrap_or_else(|| through.map_or(value, |how| self.project(value, how)));
         let from = initialiser.unwrap_or(declarator).end();
         self.bind_local(declarator.field_text("name"), from, value);
     }
@@ -232,7 +247,8 @@ impl Extractor<'_, Java> {
 
     /// `Outer.super` means the base of an enclosing class, and `Interface.super` that interface.
     fn qualified_super(&mut self, name: &str, ty: ExprIx) -> ExprIx {
-        let scopes = std::iter::successors(Some(self.here.scope), |&scope| self.facts[scope].parent);
+        let scopes =
+            std::iter::successors(Some(self.here.scope), |&scope| self.facts[scope].parent);
         let mut classes = scopes.filter(|&scope| self.facts[scope].kind == ScopeKind::Members);
         match classes.find(|&scope| self.facts[self.facts[scope].owner].name == name) {
             Some(members) => self.add(Expr::Super(members)),
@@ -276,8 +292,12 @@ impl Extractor<'_, Java> {
     fn operation(&mut self, node: Node<'_>) -> ExprIx {
         let operands = self.values(node.children());
         match node.field_text("operator") {
-            "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" | "!" => self.literal(Literal::Boolean),
-            "<<" | ">>" | ">>>" => self.add(Expr::Operation(operands.iter().copied().take(1).collect())),
+            "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" | "!" => {
+                self.literal(Literal::Boolean)
+            }
+            "<<" | ">>" | ">>>" => {
+                self.add(Expr::Operation(operands.iter().copied().take(1).collect()))
+            }
             _ => self.add(Expr::Operation(operands)),
         }
     }
@@ -321,10 +341,18 @@ fn literal_of(node: Node<'_>) -> Option<Literal> {
         "true" | "false" => Literal::Boolean,
         "null_literal" => Literal::Null,
         kind if kind.ends_with("integer_literal") => {
-            if node.text().ends_with(['l', 'L']) { Literal::Long } else { Literal::Integer }
+            if node.text().ends_with(['l', 'L']) {
+                Literal::Long
+            } else {
+                Literal::Integer
+            }
         }
         kind if kind.ends_with("floating_point_literal") => {
-            if node.text().ends_with(['f', 'F']) { Literal::Float } else { Literal::Double }
+            if node.text().ends_with(['f', 'F']) {
+                Literal::Float
+            } else {
+                Literal::Double
+            }
         }
         _ => return None,
     })

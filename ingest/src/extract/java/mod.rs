@@ -80,20 +80,25 @@ impl Extractor<'_, Java> {
 
         let in_interface = self.facts[self.here.symbol].kind == SymbolKind::Interface;
         let is_constant = in_interface || has("static") && has("final");
-        let kind = if kind == SymbolKind::Field && is_constant { SymbolKind::Constant } else { kind };
+        let kind =
+            if kind == SymbolKind::Field && is_constant { SymbolKind::Constant } else { kind };
         let at = self.declare_unbound(kind, declaration);
-        let name = if kind == SymbolKind::Constructor { protocol::CONSTRUCTOR } else { declaration.name };
+        let name =
+            if kind == SymbolKind::Constructor { protocol::CONSTRUCTOR } else { declaration.name };
         self.bind(name, Meaning::Symbol(at));
 
         let symbol = &mut self.facts[at];
         symbol.is_static = has("static") || kind == SymbolKind::Variant;
         symbol.visibility = match () {
             () if has("private") => Visibility::Private,
-            () if has("public") || in_interface || kind == SymbolKind::Variant => Visibility::Public,
+            () if has("public") || in_interface || kind == SymbolKind::Variant => {
+                Visibility::Public
+            }
             () => Visibility::Restricted,
         };
         symbol.decorators = annotations().map(|node| node.field_text("name").into()).collect();
-        let is_test = |name: &Name| name.rsplit('.').next().is_some_and(|n| TEST_ANNOTATIONS.contains(&n));
+        let is_test =
+            |name: &Name| name.rsplit('.').next().is_some_and(|n| TEST_ANNOTATIONS.contains(&n));
         symbol.is_test |= symbol.decorators.iter().any(is_test);
         self.inside(at, |this| this.value(modifiers));
         at
@@ -175,7 +180,9 @@ impl Extractor<'_, Java> {
         let symbol = self.declare_java(SymbolKind::Variant, declaration);
         self.facts[symbol].value = Some(self.add(Expr::Instance(owner)));
         self.inside(symbol, |this| match node.field("arguments") {
-            Some(arguments) => this.constructor_call(this.here.this, declaration.name_node, arguments),
+            Some(arguments) => {
+                this.constructor_call(this.here.this, declaration.name_node, arguments)
+            }
             None => ExprIx::UNKNOWN,
         });
         if let Some(body) = node.field("body") {
@@ -192,7 +199,8 @@ impl Extractor<'_, Java> {
     fn field(&mut self, node: Node<'_>, declarator: Node<'_>) -> Option<SymbolIx> {
         let initialiser = declarator.field("value");
         let declaration = Declaration::named(declarator.field("name")?, node)?;
-        let symbol = self.declare_java(SymbolKind::Field, declaration.with_short_value(initialiser));
+        let symbol =
+            self.declare_java(SymbolKind::Field, declaration.with_short_value(initialiser));
         self.inside(symbol, |this| {
             let ty = this.declared_type(node, declarator);
             let value = this.add(Expr::Instance(ty));
@@ -245,8 +253,10 @@ impl Extractor<'_, Java> {
     fn generics(&mut self, node: Node<'_>) -> Vec<BindingIx> {
         let mut generics = Vec::new();
         for parameter in node.items("type_parameters") {
-            let generic = self.bind_generic(parameter.child("type_identifier").map_or("", Node::text));
-            let bounds = self.types(parameter.child("type_bound").into_iter().flat_map(Node::children));
+            let generic =
+                self.bind_generic(parameter.child("type_identifier").map_or("", Node::text));
+            let bounds =
+                self.types(parameter.child("type_bound").into_iter().flat_map(Node::children));
             self.constrain(generic, &bounds, None);
             generics.push(generic);
         }

@@ -8,7 +8,8 @@ use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
 
 /// Forms that mean their first argument.
-const TRANSPARENT: &[&str] = &["Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly"];
+const TRANSPARENT: &[&str] =
+    &["Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly"];
 const OTHER_FORMS: &[&str] = &["Optional", "Union", "Callable", "Tuple", "Literal"];
 
 impl Extractor<'_, Python> {
@@ -43,7 +44,9 @@ impl Extractor<'_, Python> {
 
     fn quoted_annotation(&mut self, node: Node<'_>) -> Option<ExprIx> {
         let content = node.child("string_content")?;
-        if content.text().chars().all(|c| c.is_alphanumeric() || c == '_') && content.text() != "Self" {
+        if content.text().chars().all(|c| c.is_alphanumeric() || c == '_')
+            && content.text() != "Self"
+        {
             return Some(self.use_name(content, ReferenceKind::Type));
         }
         let tree = node.tree.reparse("(", content.start()..content.end(), ")")?;

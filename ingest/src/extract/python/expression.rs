@@ -44,7 +44,11 @@ impl Walk for Extractor<'_, Python> {
             "binary_operator" => {
                 let operands = self.values(node.children());
                 let may_be_union = node.field_text("operator") == "|";
-                self.add(if may_be_union { Expr::Either(operands) } else { Expr::Operation(operands) })
+                self.add(if may_be_union {
+                    Expr::Either(operands)
+                } else {
+                    Expr::Operation(operands)
+                })
             }
             "boolean_operator" => self.short_circuit(node),
             "conditional_expression" => self.conditional(node),
@@ -53,11 +57,14 @@ impl Walk for Extractor<'_, Python> {
                 self.add(Expr::Tuple(items))
             }
             "list" | "set" | "dictionary" => self.display(node, node.children()),
-            "list_comprehension" | "set_comprehension" | "dictionary_comprehension"
+            "list_comprehension"
+            | "set_comprehension"
+            | "dictionary_comprehension"
             | "generator_expression" => self.in_block(|this| this.comprehension(node)),
             "named_expression" => {
                 let value = self.value(node.field("value"));
-                let scopes = std::iter::successors(Some(self.here.scope), |&s| self.facts[s].parent);
+                let scopes =
+                    std::iter::successors(Some(self.here.scope), |&s| self.facts[s].parent);
                 let scope = { scopes }.find(|&scope| self.facts[scope].kind != ScopeKind::Block);
                 self.restoring(|this| {
                     this.here.scope = scope.unwrap_or(this.here.scope);
@@ -104,7 +111,8 @@ impl Extractor<'_, Python> {
             return self.walk_children(node);
         };
         let generator = Some(list).filter(|list| list.is("generator_expression"));
-        let arguments = || generator.into_iter().chain(list.children().filter(|_| generator.is_none()));
+        let arguments =
+            || generator.into_iter().chain(list.children().filter(|_| generator.is_none()));
         match (function.text(), arguments().count()) {
             ("super", _) => {
                 self.values(arguments());
@@ -114,7 +122,9 @@ impl Extractor<'_, Python> {
                 let value = self.value(arguments().next());
                 self.add(Expr::TypeOf(value))
             }
-            ("cast" | "typing.cast" | "t.cast", 2) if self.symbol_in(self.here.scope, "cast").is_none() => {
+            ("cast" | "typing.cast" | "t.cast", 2)
+                if self.symbol_in(self.here.scope, "cast").is_none() =>
+            {
                 let callee = self.value(function);
                 self.call(callee, arguments().skip(1));
                 self.instance(arguments().next())
@@ -190,7 +200,11 @@ impl Extractor<'_, Python> {
             self.assume(left, is_and, right.start()..right.end());
         }
         let operands = self.values(node.children());
-        if is_and { operands.last().copied().unwrap_or(ExprIx::UNKNOWN) } else { self.add(Expr::Either(operands)) }
+        if is_and {
+            operands.last().copied().unwrap_or(ExprIx::UNKNOWN)
+        } else {
+            self.add(Expr::Either(operands))
+        }
     }
 
     fn conditional(&mut self, node: Node<'_>) -> ExprIx {

@@ -21,9 +21,9 @@ impl Extractor<'_, Python> {
             "decorated_definition" => match node.field("definition") {
                 Some(class) if class.is("class_definition") => self.class(class, node),
                 Some(function) => self.function(function, node),
-                None => drop(self.walk_children(node)),
+                None => _ = self.walk_children(node),
             },
-            "type_alias_statement" => drop(self.type_alias(node)),
+            "type_alias_statement" => _ = self.type_alias(node),
             "augmented_assignment" => match node.field("right") {
                 Some(list) if node.field_text("left") == "__all__" => self.list_exports(list),
                 right => {
@@ -32,7 +32,7 @@ impl Extractor<'_, Python> {
                     self.value(right);
                 }
             },
-            "return_statement" => drop(self.returned(node.first())),
+            "return_statement" => _ = self.returned(node.first()),
             "raise_statement" => {
                 let raised = self.value(node.first());
                 self.also_refer(raised, ReferenceKind::Raise);
@@ -64,7 +64,7 @@ impl Extractor<'_, Python> {
                     let value = self.project(manager, Projection::Enter);
                     self.assign_alias(item, value);
                 }
-                None => drop(self.walk_children(node)),
+                None => _ = self.walk_children(node),
             },
             "except_clause" => self.except_clause(node),
             "match_statement" => {
@@ -74,7 +74,7 @@ impl Extractor<'_, Python> {
                     self.case_clause(case, subject, value.unwrap_or(ExprIx::UNKNOWN));
                 }
             }
-            _ => drop(self.walk_children(node)),
+            _ => _ = self.walk_children(node),
         }
     }
 
@@ -84,7 +84,9 @@ impl Extractor<'_, Python> {
         for _ in 0..MAX_CONDITION_TERMS {
             let Some((node, holds)) = pending.pop() else { return };
             match node.kind() {
-                "parenthesized_expression" => pending.extend(node.first().map(|inner| (inner, holds))),
+                "parenthesized_expression" => {
+                    pending.extend(node.first().map(|inner| (inner, holds)))
+                }
                 "not_operator" => pending.extend(node.first().map(|inner| (inner, !holds))),
                 "boolean_operator" if (node.field_text("operator") == "and") == holds => {
                     pending.extend(node.children().map(|side| (side, holds)));
@@ -126,7 +128,11 @@ impl Extractor<'_, Python> {
             if let Some(condition) = condition {
                 self.state.type_checking |= last_name(condition) == "TYPE_CHECKING";
                 self.assume(condition, true, body.start()..body.end() + 1);
-                self.assume(condition, false, body.end()..if all_leave { block_end } else { node.end() });
+                self.assume(
+                    condition,
+                    false,
+                    body.end()..if all_leave { block_end } else { node.end() },
+                );
             }
             let is_runtime_twin = condition.is_none()
                 && node.field("condition").is_some_and(|test| last_name(test) == "TYPE_CHECKING");
@@ -162,7 +168,8 @@ impl Extractor<'_, Python> {
     fn except_clause(&mut self, node: Node<'_>) {
         for caught in node.fields("value") {
             let classes = if caught.is("as_pattern") { caught.first() } else { Some(caught) };
-            let ty = classes.map_or(ExprIx::UNKNOWN, |list| self.classes(list, ReferenceKind::Catch));
+            let ty =
+                classes.map_or(ExprIx::UNKNOWN, |list| self.classes(list, ReferenceKind::Catch));
             let value = self.add(Expr::Instance(ty));
             self.assign_alias(caught, value);
             if let Some(alias) = node.field("alias") {
@@ -203,8 +210,10 @@ impl Extractor<'_, Python> {
         let parts: Vec<_> = node.children().collect();
         match (node.kind(), &parts[..]) {
             ("case_pattern", &[only]) => return inner(self, only, subject),
-            ("dotted_name" | "splat_pattern", &[name]) => drop(self.bind_local(name.text(), name.end(), subject)),
-            ("dotted_name", _) => drop(self.dotted(node, ReferenceKind::Value)),
+            ("dotted_name" | "splat_pattern", &[name]) => {
+                _ = self.bind_local(name.text(), name.end(), subject)
+            }
+            ("dotted_name", _) => _ = self.dotted(node, ReferenceKind::Value),
             ("as_pattern", &[pattern, name]) => {
                 let matched = inner(self, pattern, subject);
                 self.bind_local(name.text(), name.end(), matched);
@@ -223,14 +232,16 @@ impl Extractor<'_, Python> {
                 }
                 return instance;
             }
-            _ => parts.iter().for_each(|&part| drop(inner(self, part, ExprIx::UNKNOWN))),
+            _ => parts.iter().for_each(|&part| _ = inner(self, part, ExprIx::UNKNOWN)),
         }
         subject
     }
 
     fn dotted(&mut self, path: Node<'_>, kind: ReferenceKind) -> ExprIx {
         let first = path.first().map_or(ExprIx::UNKNOWN, |name| self.use_name(name, kind));
-        path.children().skip(1).fold(first, |object, name| self.use_member(object, Some(name), kind))
+        path.children()
+            .skip(1)
+            .fold(first, |object, name| self.use_member(object, Some(name), kind))
     }
 
     fn type_alias(&mut self, node: Node<'_>) -> Option<()> {
@@ -241,10 +252,12 @@ impl Extractor<'_, Python> {
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
             let list = node.field("left")?.descendants().find(|part| part.is("type_parameter"));
-            let names = list.into_iter().flat_map(Node::children).filter_map(|parameter| {
-                parameter.descendants().find(|part| part.is("identifier"))
-            });
-            this.facts[symbol].generics = names.map(|name| this.bind_generic(name.text())).collect();
+            let names = list
+                .into_iter()
+                .flat_map(Node::children)
+                .filter_map(|parameter| parameter.descendants().find(|part| part.is("identifier")));
+            this.facts[symbol].generics =
+                names.map(|name| this.bind_generic(name.text())).collect();
             this.facts[symbol].value = Some(this.ty(node.field("right")));
             Some(())
         })

@@ -16,7 +16,8 @@ impl Extractor<'_, Python> {
         let Some(declaration) = Declaration::of(node) else { return };
         let has = |name: &str| decorators(outer).any(|decorator| last_name(decorator) == name);
         let in_class = self.scope_kind() == ScopeKind::Members;
-        let symbol = self.declare_function(header(declaration, outer), has("setter") || has("deleter"));
+        let symbol =
+            self.declare_function(header(declaration, outer), has("setter") || has("deleter"));
         if has("overload") {
             self.state.overloaded.insert(symbol);
         } else {
@@ -29,9 +30,10 @@ impl Extractor<'_, Python> {
         self.facts[symbol].is_property =
             decorators(outer).any(|decorator| last_name(decorator).ends_with("property"));
 
-        let receiver = node.items("parameters").next().filter(|first| {
-            in_class && !has("staticmethod") && !first.text().starts_with('*')
-        });
+        let receiver = node
+            .items("parameters")
+            .next()
+            .filter(|first| in_class && !has("staticmethod") && !first.text().starts_with('*'));
         let outer_receiver = self.state.receiver.clone();
         let outer_yields = std::mem::take(&mut self.state.yielded);
         self.inside(symbol, |this| {
@@ -71,7 +73,8 @@ impl Extractor<'_, Python> {
             let outside = this.here.scope;
             let callable = this.open_function();
             let inside = std::mem::replace(&mut this.here.scope, outside);
-            let names: Vec<_> = node.items("parameters").filter_map(|node| this.parameter(node)).collect();
+            let names: Vec<_> =
+                node.items("parameters").filter_map(|node| this.parameter(node)).collect();
             this.here.scope = inside;
             for (index, (name, _)) in names.into_iter().enumerate() {
                 let value = this.parameter_of(expected, index);
@@ -102,7 +105,9 @@ impl Extractor<'_, Python> {
 
     fn declare_function(&mut self, declaration: Declaration<'_>, is_accessor: bool) -> SymbolIx {
         let (scope, name) = (self.here.scope, declaration.name);
-        if let Some(earlier) = self.symbol_in(scope, name).filter(|s| self.state.overloaded.contains(s)) {
+        if let Some(earlier) =
+            self.symbol_in(scope, name).filter(|s| self.state.overloaded.contains(s))
+        {
             self.redeclare(earlier, declaration);
             return earlier;
         }
@@ -117,8 +122,12 @@ impl Extractor<'_, Python> {
             self.bind_in(scope, name, declaration.node.start(), Meaning::Symbol(symbol));
         }
         match (kind, name) {
-            (SymbolKind::Constructor, _) => drop(self.bind(protocol::CONSTRUCTOR, Meaning::Symbol(symbol))),
-            (SymbolKind::Method, "__call__") => drop(self.bind(protocol::CALL, Meaning::Symbol(symbol))),
+            (SymbolKind::Constructor, _) => {
+                _ = self.bind(protocol::CONSTRUCTOR, Meaning::Symbol(symbol))
+            }
+            (SymbolKind::Method, "__call__") => {
+                _ = self.bind(protocol::CALL, Meaning::Symbol(symbol))
+            }
             _ => {}
         }
         symbol
@@ -144,7 +153,8 @@ impl Extractor<'_, Python> {
         } else if node.text().starts_with('*') {
             (ParameterKind::Variadic, self.builtin_instance("tuple", &[declared]))
         } else {
-            let kind = if default.is_some() { ParameterKind::Optional } else { ParameterKind::Required };
+            let kind =
+                if default.is_some() { ParameterKind::Optional } else { ParameterKind::Required };
             // A default says little about other callers' arguments, except for plain data.
             let plain = default.filter(|&value| matches!(self.facts[value], Expr::Literal(_)));
             (kind, ty.map(|ty| self.add(Expr::Instance(ty))).or(plain).unwrap_or(ExprIx::UNKNOWN))

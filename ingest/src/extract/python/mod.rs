@@ -127,13 +127,18 @@ impl Extractor<'_, Python> {
             self.record_import(module, path);
             self.glob(module, true);
         }
-        let is_spelled_twice = |item: Node<'_>| item.field_text("name") == item.field("alias").map_or("?", Node::text);
+        let is_spelled_twice =
+            |item: Node<'_>| item.field_text("name") == item.field("alias").map_or("?", Node::text);
         for item in node.fields("name") {
             let name = item.field("name").unwrap_or(item);
             let target = self.member(module, name.text());
             self.record_import(target, path);
             self.bind_import(item.field("alias").unwrap_or(name).text(), target, node);
-            let kind = if is_spelled_twice(item) { ReferenceKind::Reexport } else { ReferenceKind::Import };
+            let kind = if is_spelled_twice(item) {
+                ReferenceKind::Reexport
+            } else {
+                ReferenceKind::Import
+            };
             self.refer(target, kind, name);
         }
     }
@@ -259,7 +264,9 @@ impl Extractor<'_, Python> {
         let name = target.text();
         let kind = match self.scope_kind() {
             ScopeKind::Function | ScopeKind::Block => return None,
-            ScopeKind::Members if self.state.in_enum && !name.starts_with('_') => SymbolKind::Variant,
+            ScopeKind::Members if self.state.in_enum && !name.starts_with('_') => {
+                SymbolKind::Variant
+            }
             _ if is_constant_name(name) => SymbolKind::Constant,
             ScopeKind::Members => SymbolKind::Field,
             ScopeKind::Module => SymbolKind::Variable,
@@ -345,7 +352,8 @@ impl Extractor<'_, Python> {
             Some(right) if target.text() == "__all__" => self.list_exports(right),
             Some(call) if call.is("call") && last_name(call) == "TypeVar" => {
                 let generic = self.bind_generic(target.text());
-                let keywords = call.items("arguments").filter(|argument| argument.is("keyword_argument"));
+                let keywords =
+                    call.items("arguments").filter(|argument| argument.is("keyword_argument"));
                 for keyword in keywords {
                     let ty = self.ty(keyword.field("value"));
                     match keyword.field_text("name") {

@@ -33,7 +33,8 @@ impl<'t> Attributes<'t> {
     }
 
     pub fn is_test(self) -> bool {
-        let marks_test = |name: &str| matches!(name.rsplit("::").next(), Some("test" | "bench" | "rstest"));
+        let marks_test =
+            |name: &str| matches!(name.rsplit("::").next(), Some("test" | "bench" | "rstest"));
         let needs_test = |condition: Node<'_>| {
             condition.text() == "(test)" || condition.text().starts_with("(all(test,")
         };

@@ -31,8 +31,12 @@ impl Walk for Extractor<'_, Rust> {
             "char_literal" => self.literal(Literal::Character),
             "boolean_literal" => self.literal(Literal::Boolean),
             "reference_expression" => self.value(node.field("value")),
-            "parenthesized_expression" | "unsafe_block" | "const_block" | "else_clause" => self.value(node.first()),
-            "unary_expression" if node.text().starts_with('*') => self.projected(node, Projection::Deref),
+            "parenthesized_expression" | "unsafe_block" | "const_block" | "else_clause" => {
+                self.value(node.first())
+            }
+            "unary_expression" if node.text().starts_with('*') => {
+                self.projected(node, Projection::Deref)
+            }
             "unary_expression" => self.value(node.first()),
             "try_expression" => self.projected(node, Projection::Try),
             "await_expression" => self.projected(node, Projection::Await),
@@ -58,7 +62,8 @@ impl Walk for Extractor<'_, Rust> {
             "index_expression" => {
                 let base = self.value(node.first());
                 let arguments = self.values(node.children().skip(1));
-                let is_slice = node.child("range_expression").is_some_and(|range| Some(range) != node.first());
+                let is_slice =
+                    node.child("range_expression").is_some_and(|range| Some(range) != node.first());
                 if is_slice { base } else { self.apply(base, arguments) }
             }
             "range_expression" => {
@@ -66,7 +71,8 @@ impl Walk for Extractor<'_, Rust> {
                 self.collection("Range", &ends)
             }
             "array_expression" => {
-                let items = self.values(operands(Some(node)).filter(|item| item.role() != "length"));
+                let items =
+                    self.values(operands(Some(node)).filter(|item| item.role() != "length"));
                 self.value(node.field("length"));
                 self.collection("[]", &items)
             }
@@ -87,7 +93,8 @@ impl Walk for Extractor<'_, Rust> {
             }
             "match_expression" => {
                 let subject = self.value(node.field("value"));
-                let arms = node.items("body").map(|arm| self.in_block(|this| this.arm(arm, subject)));
+                let arms =
+                    node.items("body").map(|arm| self.in_block(|this| this.arm(arm, subject)));
                 let arms = arms.collect();
                 self.add(Expr::Either(arms))
             }
@@ -105,7 +112,8 @@ impl Walk for Extractor<'_, Rust> {
         self.restoring(|this| {
             let callable = this.open_function();
             let list = node.field("parameters").into_iter().flat_map(Node::all_children);
-            let is_parameter = |part: &Node<'_>| !matches!(part.text(), "|" | ",") && !part.is_comment();
+            let is_parameter =
+                |part: &Node<'_>| !matches!(part.text(), "|" | ",") && !part.is_comment();
             for (index, parameter) in list.filter(is_parameter).enumerate() {
                 let declared = parameter.field("type").filter(|_| parameter.is("parameter"));
                 let ty = declared.map(|ty| this.ty(ty));
@@ -149,16 +157,20 @@ impl Extractor<'_, Rust> {
                     this.value(node.field("body"));
                 });
             }
-            "while_expression" => drop(self.in_block(|this| this.walk_children(node))),
+            "while_expression" => _ = self.in_block(|this| this.walk_children(node)),
             "assignment_expression" | "compound_assignment_expr" => {
                 let target = self.value(node.field("left"));
                 self.reclassify(target, ReferenceKind::Write);
                 self.value_as(node.field("right"), target);
             }
-            "return_expression" => drop(self.returned(node.first())),
-            "attribute_item" | "inner_attribute_item" | "label" | "lifetime" | "visibility_modifier" => {}
+            "return_expression" => _ = self.returned(node.first()),
+            "attribute_item"
+            | "inner_attribute_item"
+            | "label"
+            | "lifetime"
+            | "visibility_modifier" => {}
             _ if self.item(node) => {}
-            _ => drop(self.walk_children(node)),
+            _ => _ = self.walk_children(node),
         }
     }
 
@@ -193,7 +205,10 @@ impl Extractor<'_, Rust> {
         let created = self.construct(class, std::iter::empty());
         let mut arguments = Vec::new();
         for part in node.items("body") {
-            let Some(name) = part.field("field").or(part.child("identifier").filter(|_| !part.is("base_field_initializer"))) else {
+            let Some(name) = part
+                .field("field")
+                .or(part.child("identifier").filter(|_| !part.is("base_field_initializer")))
+            else {
                 self.walk_children(part);
                 continue;
             };

@@ -15,13 +15,21 @@ impl Extractor<'_, Rust> {
         let name = node.field("name")?;
         let target = self.add(Expr::Module(name.text().into()));
         let reexported = node.child("visibility_modifier").is_some();
-        self.bind(node.field("alias").unwrap_or(name).text(), Meaning::Alias { target, reexported });
+        self.bind(
+            node.field("alias").unwrap_or(name).text(),
+            Meaning::Alias { target, reexported },
+        );
         self.import(target, name, false, false);
         Some(())
     }
 
     /// `prefix` is the path before the braces that hold `node`, with its last name.
-    fn use_tree(&mut self, node: Node<'_>, prefix: Option<(ExprIx, &str)>, public: bool) -> Option<()> {
+    fn use_tree(
+        &mut self,
+        node: Node<'_>,
+        prefix: Option<(ExprIx, &str)>,
+        public: bool,
+    ) -> Option<()> {
         match node.kind() {
             "use_list" => {
                 for item in node.children() {
@@ -33,7 +41,8 @@ impl Extractor<'_, Rust> {
                 self.use_tree(node.field("list")?, prefix, public);
             }
             "use_wildcard" => {
-                let (source, _) = node.first().map_or(prefix, |path| self.use_path(path, prefix))?;
+                let (source, _) =
+                    node.first().map_or(prefix, |path| self.use_path(path, prefix))?;
                 self.glob(source, public);
                 self.import(source, node, false, false);
             }
@@ -48,16 +57,23 @@ impl Extractor<'_, Rust> {
         Some(())
     }
 
-    fn use_path<'t>(&mut self, path: Node<'t>, prefix: Option<(ExprIx, &'t str)>) -> Option<(ExprIx, &'t str)> {
+    fn use_path<'t>(
+        &mut self,
+        path: Node<'t>,
+        prefix: Option<(ExprIx, &'t str)>,
+    ) -> Option<(ExprIx, &'t str)> {
         if path.is("self") && prefix.is_some() {
             return prefix;
         }
         let nested = std::iter::successors(Some(path), |path| path.field("path"));
-        let mut segments: Vec<_> = nested.map(|path| (path.field("name").unwrap_or(path), path)).collect();
+        let mut segments: Vec<_> =
+            nested.map(|path| (path.field("name").unwrap_or(path), path)).collect();
         segments.reverse();
         segments.into_iter().fold(prefix, |before, (name, whole)| {
             let expr = match before {
-                Some((qualifier, _)) => self.add(Expr::Path { qualifier, name: name.text().into() }),
+                Some((qualifier, _)) => {
+                    self.add(Expr::Path { qualifier, name: name.text().into() })
+                }
                 None if whole != name => self.add(Expr::Module(name.text().into())),
                 None => self.path_start(name),
             };

@@ -50,9 +50,11 @@ impl Extractor<'_, Rust> {
                     call
                 }
                 ("identifier", "fn" | "$" | "#" | "'", _) => None,
-                ("identifier", ".", object) => {
-                    Some(self.use_member(object.unwrap_or(ExprIx::UNKNOWN), Some(token), ReferenceKind::Value))
-                }
+                ("identifier", ".", object) => Some(self.use_member(
+                    object.unwrap_or(ExprIx::UNKNOWN),
+                    Some(token),
+                    ReferenceKind::Value,
+                )),
                 ("identifier", "::", qualifier) => {
                     let qualifier = qualifier.unwrap_or(ExprIx::UNKNOWN);
                     let path = self.add(Expr::Path { qualifier, name: token.text().into() });
@@ -62,7 +64,9 @@ impl Extractor<'_, Rust> {
                 ("identifier" | "self" | "super" | "crate", ..) => {
                     Some(self.use_name(token, ReferenceKind::Value))
                 }
-                ("metavariable", ..) if token.text() == "$crate" => Some(self.name_at("crate", token.start())),
+                ("metavariable", ..) if token.text() == "$crate" => {
+                    Some(self.name_at("crate", token.start()))
+                }
                 _ if matches!(token.text(), "." | "::") => chain,
                 _ => None,
             };
@@ -81,7 +85,9 @@ impl Extractor<'_, Rust> {
         };
         let in_function = matches!(self.scope_kind(), ScopeKind::Function | ScopeKind::Block);
         if tokens.text().starts_with('{') || !in_function {
-            if let Some(tree) = parse(if in_function { "{" } else { "" }, if in_function { "\n}" } else { "" }) {
+            if let Some(tree) =
+                parse(if in_function { "{" } else { "" }, if in_function { "\n}" } else { "" })
+            {
                 self.walk_children(tree.root());
                 return Some([].into());
             }

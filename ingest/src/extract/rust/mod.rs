@@ -8,7 +8,7 @@ mod pattern;
 mod types;
 
 use kg_model::facts::{
-    BaseKind, Expr, ExprIx, Extension, Meaning, ParameterKind, Receiver, ScopeKind, Visibility,
+    BaseKind, Expr, Extension, Meaning, ParameterKind, Receiver, ScopeKind, Visibility,
 };
 use kg_model::{FileFacts, Language, Name, SymbolIx, SymbolKind};
 
@@ -18,8 +18,15 @@ use super::extractor::Extractor;
 use super::text;
 use super::tree::{Node, Tree};
 
-pub(super) const BRANCHES: &[&str] =
-    &["if_expression", "for_expression", "while_expression", "match_arm", "try_expression", "&&", "||"];
+pub(super) const BRANCHES: &[&str] = &[
+    "if_expression",
+    "for_expression",
+    "while_expression",
+    "match_arm",
+    "try_expression",
+    "&&",
+    "||",
+];
 
 #[derive(Default)]
 pub(super) struct Rust {
@@ -83,7 +90,12 @@ impl Extractor<'_, Rust> {
             Some("pub") => Visibility::Public,
             Some(_) => Visibility::Restricted,
             None if is_trait_item || attributes.has("macro_export") => Visibility::Public,
-            None if in_members && matches!(parent.kind, SymbolKind::Trait | SymbolKind::Enum | SymbolKind::Variant) => {
+            None if in_members
+                && matches!(
+                    parent.kind,
+                    SymbolKind::Trait | SymbolKind::Enum | SymbolKind::Variant
+                ) =>
+            {
                 parent.visibility
             }
             None => Visibility::Private,
@@ -111,7 +123,8 @@ impl Extractor<'_, Rust> {
                 let pattern = parameter.field("pattern");
                 if parameter.is("self_parameter") || pattern.is_some_and(|name| name.is("self")) {
                     this.facts[callable].receiver = Receiver::Explicit;
-                    let value = parameter.field("type").map_or(this.here.this, |ty| this.instance(ty));
+                    let value =
+                        parameter.field("type").map_or(this.here.this, |ty| this.instance(ty));
                     this.bind_local("self", 0, value);
                 } else if parameter.is("parameter") {
                     let ty = this.ty(parameter.field("type"));
@@ -248,7 +261,10 @@ impl Extractor<'_, Rust> {
             let (name, scope) = (declaration.name, self.here.scope);
             let path = Attributes::of(node).path().map(Box::from);
             let target = self.add(Expr::ModuleFile { name: name.into(), path, scope });
-            self.bind(name, Meaning::Alias { target, reexported: node.child("visibility_modifier").is_some() });
+            self.bind(
+                name,
+                Meaning::Alias { target, reexported: node.child("visibility_modifier").is_some() },
+            );
             self.import(target, declaration.name_node, false, false);
             return Some(());
         }
@@ -263,7 +279,8 @@ impl Extractor<'_, Rust> {
     fn macro_definition(&mut self, node: Node<'_>) -> Option<()> {
         let declaration = Declaration::of(node)?;
         let signature_end = declaration.name_node.end();
-        let symbol = self.declare_rust(SymbolKind::Macro, Declaration { signature_end, ..declaration });
+        let symbol =
+            self.declare_rust(SymbolKind::Macro, Declaration { signature_end, ..declaration });
         self.inside(symbol, |this| {
             for expansion in node.children().filter_map(|rule| rule.field("right")) {
                 this.loose_tokens(expansion);

@@ -21,7 +21,7 @@ impl Extractor<'_, Rust> {
             "identifier" if !node.text().starts_with(char::is_uppercase) => {
                 self.bind_local(node.text(), from, subject);
             }
-            "identifier" | "scoped_identifier" | "macro_invocation" => drop(self.value(node)),
+            "identifier" | "scoped_identifier" | "macro_invocation" => _ = self.value(node),
             "tuple_pattern" if node.children().count() == 1 && !node.has_token(",") => {
                 self.pattern(node.first(), subject, from);
             }
@@ -38,10 +38,11 @@ impl Extractor<'_, Rust> {
                 let shape = self.ty(node.field("type"));
                 for part in node.children().filter(|part| part.is("field_pattern")) {
                     let Some(name) = part.field("name") else { continue };
-                    let field = self.add(Expr::Destructure { subject, shape, field: name.text().into() });
+                    let field =
+                        self.add(Expr::Destructure { subject, shape, field: name.text().into() });
                     self.use_field_of(shape, name, ReferenceKind::Read);
                     match part.field("pattern") {
-                        None => drop(self.bind_local(name.text(), from, field)),
+                        None => _ = self.bind_local(name.text(), from, field),
                         inner => self.pattern(inner, field, from),
                     }
                 }
@@ -65,7 +66,9 @@ impl Extractor<'_, Rust> {
     fn by_position(&mut self, node: Node<'_>, from: u32, part: impl Fn(&mut Self, u32) -> ExprIx) {
         // `_` is a keyword to the grammar, and takes a position all the same.
         let is_item = |item: &Node<'_>| {
-            item.role() != "type" && !item.is_comment() && (!item.kind().is_empty() || item.text() == "_")
+            item.role() != "type"
+                && !item.is_comment()
+                && (!item.kind().is_empty() || item.text() == "_")
         };
         let mut after_rest = false;
         for (item, index) in node.all_children().filter(is_item).zip(0..) {

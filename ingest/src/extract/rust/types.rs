@@ -19,7 +19,9 @@ impl Extractor<'_, Rust> {
                 let base = self.ty(node.field("type"));
                 self.with_type_arguments(base, node)
             }
-            "reference_type" | "pointer_type" | "higher_ranked_trait_bound" => self.ty(node.field("type")),
+            "reference_type" | "pointer_type" | "higher_ranked_trait_bound" => {
+                self.ty(node.field("type"))
+            }
             "dynamic_type" | "abstract_type" => self.ty(node.field("trait")),
             "bracketed_type" => self.ty(node.first()),
             "bounded_type" | "qualified_type" => {
@@ -42,7 +44,11 @@ impl Extractor<'_, Rust> {
             "function_type" => self.restoring(|this| {
                 let callable = this.open_function();
                 for parameter in node.items("parameters") {
-                    let ty = this.ty(if parameter.is("parameter") { parameter.field("type") } else { Some(parameter) });
+                    let ty = this.ty(if parameter.is("parameter") {
+                        parameter.field("type")
+                    } else {
+                        Some(parameter)
+                    });
                     this.add_parameter("", Some(ty), ParameterKind::Required);
                 }
                 this.facts[callable].returns = Some(this.ty(node.field("return_type")));
@@ -67,7 +73,9 @@ impl Extractor<'_, Rust> {
             };
         };
         let path = match node.field("path") {
-            Some(qualifier) => Expr::Path { qualifier: self.ty(qualifier), name: name.text().into() },
+            Some(qualifier) => {
+                Expr::Path { qualifier: self.ty(qualifier), name: name.text().into() }
+            }
             None => Expr::Module(name.text().into()),
         };
         let path = self.add(path);
@@ -83,7 +91,8 @@ impl Extractor<'_, Rust> {
     }
 
     pub(super) fn with_type_arguments(&mut self, base: ExprIx, node: Node<'_>) -> ExprIx {
-        let arguments = self.types(node.items("type_arguments").filter(|part| !part.is("lifetime")));
+        let arguments =
+            self.types(node.items("type_arguments").filter(|part| !part.is("lifetime")));
         self.apply(base, arguments)
     }
 
@@ -101,7 +110,9 @@ impl Extractor<'_, Rust> {
         }
         for predicate in node.child("where_clause").into_iter().flat_map(Node::children) {
             let bounds = self.types(predicate.items("bounds"));
-            let is_generic = |&found: &BindingIx| matches!(self.facts[found].meaning, Meaning::TypeParameter { .. });
+            let is_generic = |&found: &BindingIx| {
+                matches!(self.facts[found].meaning, Meaning::TypeParameter { .. })
+            };
             if let Some(generic) = self.bound(predicate.field_text("left")).filter(is_generic) {
                 self.constrain(generic, &bounds, None);
             }

@@ -14,7 +14,11 @@ const MODULE_EXPORTS: &str = "module.exports";
 impl Extractor<'_, Script> {
     pub(super) fn declarator(&mut self, node: Node<'_>, statement: Node<'_>) -> Option<()> {
         let name = node.field("name")?;
-        let scope = if statement.is("variable_declaration") { self.hoisting_scope() } else { self.here.scope };
+        let scope = if statement.is("variable_declaration") {
+            self.hoisting_scope()
+        } else {
+            self.here.scope
+        };
         if !name.is("identifier") {
             let value = self.declared_or_assigned(node.field("type"), node.field("value"));
             self.pattern(Some(name), value, scope);
@@ -23,23 +27,36 @@ impl Extractor<'_, Script> {
         let (targets, initialiser) = assignment_chain(node.field("value"));
         let mut declaration = Declaration::named(name, node)?;
         if statement.first() == Some(node) {
-            declaration = with_prefix(Declaration { first: statement, signature_start: statement.start(), ..declaration });
+            declaration = with_prefix(Declaration {
+                first: statement,
+                signature_start: statement.start(),
+                ..declaration
+            });
         }
-        let meaning = if let Some(function) = initialiser.map(unwrapped).filter(|&value| is_definition(value)) {
+        let meaning = if let Some(function) =
+            initialiser.map(unwrapped).filter(|&value| is_definition(value))
+        {
             let expected = node.field("type").map_or(ExprIx::UNKNOWN, |ty| self.instance(ty));
             Meaning::Symbol(self.define(SymbolKind::Function, declaration, function, expected))
-        } else if self.facts[scope].kind == ScopeKind::Module && !initialiser.is_some_and(is_require) {
+        } else if self.facts[scope].kind == ScopeKind::Module
+            && !initialiser.is_some_and(is_require)
+        {
             let is_constant = statement.field_text("kind") == "const";
             let kind = if is_constant { SymbolKind::Constant } else { SymbolKind::Variable };
             let symbol = self.declare_unbound(kind, declaration.with_short_value(initialiser));
-            let value = self.inside(symbol, |this| this.declared_or_assigned(node.field("type"), initialiser));
+            let value = self
+                .inside(symbol, |this| this.declared_or_assigned(node.field("type"), initialiser));
             self.facts[symbol].value = Some(value);
             Meaning::Symbol(symbol)
         } else {
             match self.declared_or_assigned(node.field("type"), initialiser) {
                 target if self.is_required(target) => {
                     let bare = matches!(self.facts[target], Expr::Module(_));
-                    if bare { drop(self.refer(target, ReferenceKind::Import, name)) } else { self.reclassify(target, ReferenceKind::Import) }
+                    if bare {
+                        _ = self.refer(target, ReferenceKind::Import, name)
+                    } else {
+                        self.reclassify(target, ReferenceKind::Import)
+                    }
                     Meaning::Alias { target, reexported: false }
                 }
                 value => Meaning::Local(value),
@@ -51,26 +68,40 @@ impl Extractor<'_, Script> {
         Some(())
     }
 
-    pub(super) fn declared_or_assigned(&mut self, annotation: Option<Node<'_>>, initialiser: Option<Node<'_>>) -> ExprIx {
+    pub(super) fn declared_or_assigned(
+        &mut self,
+        annotation: Option<Node<'_>>,
+        initialiser: Option<Node<'_>>,
+    ) -> ExprIx {
         let declared = annotation.map(|ty| self.instance(ty));
         let value = self.value_as(initialiser, declared.unwrap_or(ExprIx::UNKNOWN));
         declared.unwrap_or(value)
     }
 
     pub(super) fn assignment(&mut self, node: Node<'_>) -> ExprIx {
-        let (mut targets, Some(right)) = assignment_chain(Some(node)) else { return self.walk_children(node) };
+        let (mut targets, Some(right)) = assignment_chain(Some(node)) else {
+            return self.walk_children(node);
+        };
         let definition = Some(unwrapped(right)).filter(|&value| is_definition(value));
         let is_member = |target: &Node<'_>| {
             target.is("member_expression") && is_dotted(*target) && target.text() != MODULE_EXPORTS
         };
         let value = match (definition, targets.iter().position(is_member)) {
-            (Some(function), Some(named)) => self.assigned_function(targets.remove(named), function, node),
-            _ if targets.iter().any(|target| target.text() == MODULE_EXPORTS) => self.exported_value(right, node),
-            (_, Some(named)) if right.is("object") && targets[named].field_text("property") == "prototype" => {
+            (Some(function), Some(named)) => {
+                self.assigned_function(targets.remove(named), function, node)
+            }
+            _ if targets.iter().any(|target| target.text() == MODULE_EXPORTS) => {
+                self.exported_value(right, node)
+            }
+            (_, Some(named))
+                if right.is("object") && targets[named].field_text("property") == "prototype" =>
+            {
                 let target = targets.remove(named);
                 self.restoring(|this| {
-                    this.extend(target);
-                    this.object_members(right, ExprIx::UNKNOWN)
+                    let outer = (this.here.this, this.here.members);
+                    let members = this.extend(target);
+                    this.object_members(right, ExprIx::UNKNOWN, outer);
+                    this.add(Expr::Object(members))
                 })
             }
             _ => {
@@ -84,9 +115,15 @@ impl Extractor<'_, Script> {
     }
 
     /// `exports.f = …`, `Foo.prototype.f = …`, `this.f = …` or `object.f = …`, of a function.
-    fn assigned_function(&mut self, target: Node<'_>, function: Node<'_>, statement: Node<'_>) -> ExprIx {
+    fn assigned_function(
+        &mut self,
+        target: Node<'_>,
+        function: Node<'_>,
+        statement: Node<'_>,
+    ) -> ExprIx {
         let name = target.field("property").and_then(|name| Declaration::named(name, statement));
-        let (Some(object), Some(declaration)) = (target.field("object"), name.map(with_prefix)) else {
+        let (Some(object), Some(declaration)) = (target.field("object"), name.map(with_prefix))
+        else {
             return self.value(function);
         };
         // A class declares its members elsewhere; this only gives one a value.
@@ -96,7 +133,8 @@ impl Extractor<'_, Script> {
             return self.value_as(function, expected);
         }
         let symbol = self.restoring(|this| {
-            let (outer, mut kind, mut expected) = (this.here.scope, SymbolKind::Method, ExprIx::UNKNOWN);
+            let (outer, mut kind, mut expected) =
+                (this.here.scope, SymbolKind::Method, ExprIx::UNKNOWN);
             let scope = if is_exports(object) {
                 (this.here.qualifier, kind) = ("exports".into(), SymbolKind::Function);
                 this.facts.exports
@@ -129,9 +167,20 @@ impl Extractor<'_, Script> {
         let owner = object.field("object").filter(|_| is_prototype).unwrap_or(object);
         let target = self.silently(|this| this.value(owner));
         let (position, members) = (self.position(object), self.open_members());
-        let extension = Extension { target, interface: None, members, generics: Vec::new(), dormant: false, position };
+        let extension = Extension {
+            target,
+            interface: None,
+            members,
+            generics: Vec::new(),
+            dormant: false,
+            position,
+        };
         self.facts.extensions.push(extension);
-        self.here.qualifier = if self.here.callable.is_some() { self.qualified(owner.text()) } else { owner.text().into() };
+        self.here.qualifier = if self.here.callable.is_some() {
+            self.qualified(owner.text())
+        } else {
+            owner.text().into()
+        };
         members
     }
 
@@ -141,16 +190,25 @@ impl Extractor<'_, Script> {
         match (object, name) {
             _ if target.text() == MODULE_EXPORTS => self.facts.module_value = Some(value),
             _ if target.text() == "exports" => {}
-            (Some(object), Some(name)) if is_exports(object) => self.export_member(name, value, statement),
-            (Some(object), Some(name)) if object.field_text("property") == "prototype" && is_dotted(object) => {
+            (Some(object), Some(name)) if is_exports(object) => {
+                self.export_member(name, value, statement)
+            }
+            (Some(object), Some(name))
+                if object.field_text("property") == "prototype" && is_dotted(object) =>
+            {
                 self.attach(object, name, value);
             }
             _ => {
                 let written = self.value(target);
                 self.reclassify(written, ReferenceKind::Write);
                 match (object, name) {
-                    (_, Some(name)) if self.may_add_field(target) => drop(self.assign_field(name, value, target)),
-                    (Some(object), Some(name)) if object.is("identifier") && matches!(self.facts[value], Expr::Symbol(_)) => {
+                    (_, Some(name)) if self.may_add_field(target) => {
+                        _ = self.assign_field(name, value, target)
+                    }
+                    (Some(object), Some(name))
+                        if object.is("identifier")
+                            && matches!(self.facts[value], Expr::Symbol(_)) =>
+                    {
                         self.attach(object, name, value);
                     }
                     _ if target.is("identifier") => self.reassign(target.text(), value),
@@ -169,7 +227,8 @@ impl Extractor<'_, Script> {
     }
 
     fn export_member(&mut self, name: Node<'_>, value: ExprIx, statement: Node<'_>) {
-        let is_alias = matches!(self.facts[value], Expr::Name { .. } | Expr::Symbol(_)) || self.is_required(value);
+        let is_alias = matches!(self.facts[value], Expr::Name { .. } | Expr::Symbol(_))
+            || self.is_required(value);
         // Compilers start a module by setting each export to `void 0`.
         if statement.text().ends_with("void 0") {
             return;
@@ -187,7 +246,8 @@ impl Extractor<'_, Script> {
 
     /// Whether `target` is `this.name`, for a field that nothing gives a type.
     fn may_add_field(&self, target: Node<'_>) -> bool {
-        let Some(members) = self.here.members.filter(|_| target.field_text("object") == "this") else {
+        let Some(members) = self.here.members.filter(|_| target.field_text("object") == "this")
+        else {
             return false;
         };
         match self.symbol_in(members, target.field_text("property")) {
@@ -203,7 +263,10 @@ impl Extractor<'_, Script> {
         let members = self.here.members?;
         // `this.f = this.f.bind(this)` is still the method.
         let is_rebinding = target.parent().is_some_and(|assignment| {
-            assignment.field_text("right").strip_prefix(target.text()).is_some_and(|rest| rest.starts_with(".bind("))
+            assignment
+                .field_text("right")
+                .strip_prefix(target.text())
+                .is_some_and(|rest| rest.starts_with(".bind("))
         });
         let declaration = Declaration::named(name, target).filter(|_| !is_rebinding)?;
         let field = self.symbol_in(members, name.text()).unwrap_or_else(|| {
@@ -229,7 +292,9 @@ impl Extractor<'_, Script> {
             Meaning::Local(held) if is_empty(self, held) => {
                 self.facts[binding].meaning = Meaning::Local(value);
             }
-            Meaning::Symbol(symbol) if self.facts[symbol].value.is_some_and(|held| is_empty(self, held)) => {
+            Meaning::Symbol(symbol)
+                if self.facts[symbol].value.is_some_and(|held| is_empty(self, held)) =>
+            {
                 self.facts[symbol].value = Some(value);
             }
             _ => {}
@@ -237,8 +302,11 @@ impl Extractor<'_, Script> {
     }
 
     fn hoisting_scope(&self) -> ScopeIx {
-        let mut scopes = std::iter::successors(Some(self.here.scope), |&scope| self.facts[scope].parent);
-        let hoists = |&scope: &ScopeIx| matches!(self.facts[scope].kind, ScopeKind::Function | ScopeKind::Module);
+        let mut scopes =
+            std::iter::successors(Some(self.here.scope), |&scope| self.facts[scope].parent);
+        let hoists = |&scope: &ScopeIx| {
+            matches!(self.facts[scope].kind, ScopeKind::Function | ScopeKind::Module)
+        };
         scopes.find(hoists).unwrap_or(ScopeIx::FILE)
     }
 }
@@ -261,6 +329,7 @@ fn is_exports(object: Node<'_>) -> bool {
 fn is_require(value: Node<'_>) -> bool {
     let innermost = std::iter::successors(Some(value), |value| value.field("object")).last();
     innermost.is_some_and(|call| {
-        call.field_text("function") == "require" && call.items("arguments").any(|argument| argument.is("string"))
+        call.field_text("function") == "require"
+            && call.items("arguments").any(|argument| argument.is("string"))
     })
 }

@@ -13,7 +13,10 @@ impl Extractor<'_, Script> {
     pub(super) fn class(&mut self, symbol: SymbolIx, node: Node<'_>) {
         self.inside(symbol, |this| {
             let export = node.parent().filter(|parent| parent.is("export_statement"));
-            this.decorate(symbol, export.into_iter().chain([node]).flat_map(|n| n.fields("decorator")));
+            this.decorate(
+                symbol,
+                export.into_iter().chain([node]).flat_map(|n| n.fields("decorator")),
+            );
             this.here.callable = None;
             this.open(ScopeKind::Block);
             this.facts[symbol].generics = this.generics(node);
@@ -22,7 +25,8 @@ impl Extractor<'_, Script> {
                     this.add_bases(clause, BaseKind::Implements);
                     continue;
                 }
-                let base = if clause.is("extends_clause") { clause.field("value") } else { Some(clause) };
+                let base =
+                    if clause.is("extends_clause") { clause.field("value") } else { Some(clause) };
                 let class = this.value(base);
                 this.reclassify(class, ReferenceKind::Type);
                 let arguments = this.types(clause.items("type_arguments"));
@@ -53,7 +57,10 @@ impl Extractor<'_, Script> {
         self.inside(symbol, |this| {
             this.open_own_members();
             for member in node.items("body") {
-                let Some(declaration) = keyed(member.field("name").unwrap_or(member), member) else { continue };
+                let Some(declaration) = keyed(member.field("name").unwrap_or(member), member)
+                else {
+                    continue;
+                };
                 let variant = this.declare(SymbolKind::Variant, declaration);
                 this.facts[variant].value = Some(this.here.this);
                 this.facts[variant].visibility = Visibility::Public;
@@ -102,27 +109,34 @@ impl Extractor<'_, Script> {
         let signature = annotation.and_then(Node::first).filter(|ty| ty.is("function_type"));
         let function = initialiser.map(unwrapped).filter(|&value| is_function(value));
         let is_static = node.has_token("static");
-        let symbol = if let Some(function) = function.or(signature.filter(|_| initialiser.is_none())) {
-            let expected = if initialiser.is_some() && annotation.is_some() { self.instance(annotation) } else { ExprIx::UNKNOWN };
-            self.restoring(|this| {
-                if is_static {
-                    this.here.this = this.add(Expr::TypeOf(this.here.this));
+        let symbol =
+            if let Some(function) = function.or(signature.filter(|_| initialiser.is_none())) {
+                let expected = if initialiser.is_some() && annotation.is_some() {
+                    self.instance(annotation)
+                } else {
+                    ExprIx::UNKNOWN
+                };
+                self.restoring(|this| {
+                    if is_static {
+                        this.here.this = this.add(Expr::TypeOf(this.here.this));
+                    }
+                    this.define(SymbolKind::Method, declaration, function, expected)
+                })
+            } else if is_named {
+                let field = self
+                    .declare_unbound(SymbolKind::Field, declaration.with_short_value(initialiser));
+                let value =
+                    self.inside(field, |this| this.declared_or_assigned(annotation, initialiser));
+                self.facts[field].value = Some(value).filter(|&value| value != ExprIx::UNKNOWN);
+                if annotation.is_none() {
+                    self.state.assigned_fields.insert(field);
                 }
-                this.define(SymbolKind::Method, declaration, function, expected)
-            })
-        } else if is_named {
-            let field = self.declare_unbound(SymbolKind::Field, declaration.with_short_value(initialiser));
-            let value = self.inside(field, |this| this.declared_or_assigned(annotation, initialiser));
-            self.facts[field].value = Some(value).filter(|&value| value != ExprIx::UNKNOWN);
-            if annotation.is_none() {
-                self.state.assigned_fields.insert(field);
-            }
-            field
-        } else {
-            let value = self.instance(annotation);
-            self.bind_local(declaration.name, 0, value);
-            return None;
-        };
+                field
+            } else {
+                let value = self.instance(annotation);
+                self.bind_local(declaration.name, 0, value);
+                return None;
+            };
         self.facts[symbol].is_static = is_static;
         self.bind(declaration.name, Meaning::Symbol(symbol));
         Some(symbol)
@@ -131,15 +145,20 @@ impl Extractor<'_, Script> {
     fn unnamed_member(&mut self, node: Node<'_>) {
         let (name, value) = match node.kind() {
             "call_signature" => (protocol::CALL, self.anonymous_function(node, ExprIx::UNKNOWN)),
-            "construct_signature" => (protocol::CONSTRUCTOR, self.anonymous_function(node, ExprIx::UNKNOWN)),
-            "index_signature" => (protocol::INDEX, self.restoring(|this| {
-                if let Some(clause) = node.child("mapped_type_clause") {
-                    this.open(ScopeKind::Block);
-                    this.bind_generic(clause.field_text("name"));
-                    this.types(clause.children().skip(1));
-                }
-                this.instance(node.field("type"))
-            })),
+            "construct_signature" => {
+                (protocol::CONSTRUCTOR, self.anonymous_function(node, ExprIx::UNKNOWN))
+            }
+            "index_signature" => (
+                protocol::INDEX,
+                self.restoring(|this| {
+                    if let Some(clause) = node.child("mapped_type_clause") {
+                        this.open(ScopeKind::Block);
+                        this.bind_generic(clause.field_text("name"));
+                        this.types(clause.children().skip(1));
+                    }
+                    this.instance(node.field("type"))
+                }),
+            ),
             "class_static_block" => {
                 return self.restoring(|this| {
                     this.here.this = this.add(Expr::TypeOf(this.here.this));

@@ -1,7 +1,7 @@
 //! JavaScript and TypeScript: expressions.
 
-use kg_model::facts::{Expr, ExprIx, Literal, Meaning, Projection, Visibility, protocol};
-use kg_model::{ReferenceKind, SymbolKind};
+use kg_model::facts::{Expr, ExprIx, Literal, Meaning, Projection, ScopeIx, Visibility, protocol};
+use kg_model::{ReferenceKind, SymbolIx, SymbolKind};
 
 use super::class::keyed;
 use super::function::{is_definition, is_function, unwrapped};
@@ -13,14 +13,20 @@ use crate::extract::tree::Node;
 impl Walk for Extractor<'_, Script> {
     fn visit(&mut self, node: Node<'_>) -> ExprIx {
         match node.kind() {
-            "identifier" if node.text() == "exports" && self.bound("exports").is_none() => self.own_exports(),
-            "identifier" | "shorthand_property_identifier" => self.use_name(node, ReferenceKind::Value),
+            "identifier" if node.text() == "exports" && self.bound("exports").is_none() => {
+                self.own_exports()
+            }
+            "identifier" | "shorthand_property_identifier" => {
+                self.use_name(node, ReferenceKind::Value)
+            }
             "member_expression" if node.text() == "module.exports" => self.own_exports(),
             "member_expression" | "nested_identifier" => {
                 let object = self.value(node.field("object"));
                 self.use_member(object, node.field("property"), ReferenceKind::Value)
             }
-            "call_expression" => self.module_call(node).unwrap_or_else(|| self.call_expression(node)),
+            "call_expression" => {
+                self.module_call(node).unwrap_or_else(|| self.call_expression(node))
+            }
             "new_expression" => {
                 let class = self.generic_value(node.field("constructor"), node);
                 self.construct(class, node.items("arguments"))
@@ -38,7 +44,9 @@ impl Walk for Extractor<'_, Script> {
             "null" | "undefined" => self.literal(Literal::Null),
             "regex" => self.builtin_instance("RegExp", &[]),
             "parenthesized_expression" | "non_null_expression" => self.value(node.first()),
-            "sequence_expression" => self.values(node.children()).last().copied().unwrap_or(ExprIx::UNKNOWN),
+            "sequence_expression" => {
+                self.values(node.children()).last().copied().unwrap_or(ExprIx::UNKNOWN)
+            }
             "as_expression" | "satisfies_expression" | "type_assertion" => self.cast(node),
             "await_expression" => {
                 let promise = self.value(node.first());
@@ -89,8 +97,10 @@ impl Walk for Extractor<'_, Script> {
                 this.add(Expr::Object(members))
             }),
             "array" => {
-                let element = self.part_of(expected, |of| Expr::Project { of, how: Projection::Element });
-                let items: Vec<_> = node.children().map(|item| self.value_as(item, element)).collect();
+                let element =
+                    self.part_of(expected, |of| Expr::Project { of, how: Projection::Element });
+                let items: Vec<_> =
+                    node.children().map(|item| self.value_as(item, element)).collect();
                 self.collection("Array", &items)
             }
             _ => self.anonymous_function(node, expected),
@@ -107,7 +117,7 @@ impl Walk for Extractor<'_, Script> {
 }
 
 /// What `this` means outside an object literal, and the members that it has.
-type Receiver = (ExprIx, Option<kg_model::facts::ScopeIx>);
+type Receiver = (ExprIx, Option<ScopeIx>);
 
 impl Extractor<'_, Script> {
     /// Binds a literal's properties in the current scope. Only its methods see it as `this`.
@@ -118,9 +128,11 @@ impl Extractor<'_, Script> {
             let name = key_text(key);
             let value = member.field("value");
             let definition = value.map(unwrapped).filter(|&value| is_definition(value));
-            let is_method = member.is("method_definition") || definition.is_some_and(|f| !f.is("arrow_function"));
+            let is_method = member.is("method_definition")
+                || definition.is_some_and(|f| !f.is("arrow_function"));
             (self.here.this, self.here.members) = if is_method { own } else { outer };
-            let wanted = self.part_of(expected, |object| Expr::Member { object, name: name.into() });
+            let wanted =
+                self.part_of(expected, |object| Expr::Member { object, name: name.into() });
             let symbol = match (member.kind(), definition.zip(keyed(key, member))) {
                 ("method_definition", _) => self.method(member, wanted),
                 ("pair", Some((function, declaration))) => {
@@ -154,8 +166,16 @@ impl Extractor<'_, Script> {
         }
         let target = self.value_as(node, expected);
         self.here.qualifier = outer;
-        let is_alias = is_dotted(node) || node.is("shorthand_property_identifier") || self.is_required(target);
-        self.bind(name, if is_alias { Meaning::Alias { target, reexported: true } } else { Meaning::Local(target) });
+        let is_alias =
+            is_dotted(node) || node.is("shorthand_property_identifier") || self.is_required(target);
+        self.bind(
+            name,
+            if is_alias {
+                Meaning::Alias { target, reexported: true }
+            } else {
+                Meaning::Local(target)
+            },
+        );
     }
 
     fn part_of(&mut self, whole: ExprIx, part: impl FnOnce(ExprIx) -> Expr) -> ExprIx {
@@ -163,7 +183,7 @@ impl Extractor<'_, Script> {
     }
 
     fn own_exports(&mut self) -> ExprIx {
-        self.add(Expr::Symbol(kg_model::SymbolIx::MODULE))
+        self.add(Expr::Symbol(SymbolIx::MODULE))
     }
 
     fn generic_value(&mut self, value: Option<Node<'_>>, node: Node<'_>) -> ExprIx {
@@ -212,7 +232,9 @@ impl Extractor<'_, Script> {
 
     fn binary(&mut self, node: Node<'_>) -> ExprIx {
         let operator = node.field_text("operator");
-        if let (Some(left), Some(right), "&&" | "||") = (node.field("left"), node.field("right"), operator) {
+        if let (Some(left), Some(right), "&&" | "||") =
+            (node.field("left"), node.field("right"), operator)
+        {
             self.assume(left, operator == "&&", right.start()..right.end());
         }
         let sides = self.values(node.children());
@@ -235,7 +257,9 @@ impl Extractor<'_, Script> {
 
     /// `<Component … />` calls the component. A name in lower case is an HTML element.
     fn jsx(&mut self, node: Node<'_>) -> ExprIx {
-        let is_component = |name: &Node<'_>| name.is("member_expression") || name.text().starts_with(char::is_uppercase);
+        let is_component = |name: &Node<'_>| {
+            name.is("member_expression") || name.text().starts_with(char::is_uppercase)
+        };
         if let Some(name) = node.field("name").filter(is_component) {
             let component = self.generic_value(Some(name), node);
             self.call(component, std::iter::empty());

@@ -1,6 +1,8 @@
 //! JavaScript and TypeScript: functions and their parameters.
 
-use kg_model::facts::{Expr, ExprIx, Meaning, ParameterKind, ScopeKind, Visibility, protocol};
+use kg_model::facts::{
+    BaseKind, Expr, ExprIx, Meaning, ParameterKind, ScopeKind, Visibility, protocol,
+};
 use kg_model::{Language, SymbolIx, SymbolKind};
 
 use super::Script;
@@ -22,7 +24,9 @@ pub(super) fn unwrapped(node: Node<'_>) -> Node<'_> {
     let inner = |node: &Node<'_>| {
         matches!(node.kind(), "parenthesized_expression" | "as_expression" | "satisfies_expression")
     };
-    std::iter::successors(Some(node), |node| node.first().filter(|_| inner(node))).last().unwrap_or(node)
+    std::iter::successors(Some(node), |node| node.first().filter(|_| inner(node)))
+        .last()
+        .unwrap_or(node)
 }
 
 impl Extractor<'_, Script> {
@@ -34,7 +38,8 @@ impl Extractor<'_, Script> {
         node: Node<'_>,
         expected: ExprIx,
     ) -> SymbolIx {
-        let name = if kind == SymbolKind::Constructor { protocol::CONSTRUCTOR } else { declaration.name };
+        let name =
+            if kind == SymbolKind::Constructor { protocol::CONSTRUCTOR } else { declaration.name };
         let is_static = node.has_token("static");
         let earlier = self.symbol_in(self.here.scope, name).filter(|earlier| {
             self.state.overloaded.contains(earlier) && self.facts[*earlier].is_static == is_static
@@ -111,6 +116,9 @@ impl Extractor<'_, Script> {
                     this.open_own_members();
                 }
             }
+            if matches!(this.facts[expected], Expr::Member { .. }) {
+                this.add_base(expected, BaseKind::Implements, node);
+            }
             this.open_own_function();
             this.signature_and_body(node, expected);
         });
@@ -134,10 +142,11 @@ impl Extractor<'_, Script> {
             }
         }
         // A declared return type is the promise already.
-        self.facts[callable].is_async = node.has_token("async") && self.facts[callable].returns.is_none();
+        self.facts[callable].is_async =
+            node.has_token("async") && self.facts[callable].returns.is_none();
         match node.field("body") {
-            Some(body) if body.is("statement_block") => drop(self.walk_children(body)),
-            body => drop(self.returned(body)),
+            Some(body) if body.is("statement_block") => _ = self.walk_children(body),
+            body => _ = self.returned(body),
         }
     }
 
@@ -150,14 +159,19 @@ impl Extractor<'_, Script> {
             self.here.this = declared.unwrap_or(ExprIx::UNKNOWN);
             return;
         }
-        let default = node.field("value").map(|value| self.value_as(value, declared.unwrap_or(ExprIx::UNKNOWN)));
+        let default = node
+            .field("value")
+            .map(|value| self.value_as(value, declared.unwrap_or(ExprIx::UNKNOWN)));
         let mut kind = ParameterKind::Required;
         let mut value = declared.or(default.filter(|_| expected == ExprIx::UNKNOWN));
         if pattern.is("rest_pattern") {
             kind = ParameterKind::Variadic;
             ty = declared.map(|list| self.element_type(list));
             value = value.or_else(|| Some(self.collection("Array", &[])));
-        } else if default.is_some() || node.is("optional_parameter") || node.is("assignment_pattern") {
+        } else if default.is_some()
+            || node.is("optional_parameter")
+            || node.is("assignment_pattern")
+        {
             kind = ParameterKind::Optional;
         }
         self.add_parameter("", ty, kind);

@@ -53,7 +53,8 @@ fn with_prefix(declaration: Declaration<'_>) -> Declaration<'_> {
     let is_prefix = |parent: &Node<'_>| {
         matches!(parent.kind(), "export_statement" | "ambient_declaration" | "expression_statement")
     };
-    let wrappers = std::iter::successors(Some(declaration.first), |node| node.parent().filter(is_prefix));
+    let wrappers =
+        std::iter::successors(Some(declaration.first), |node| node.parent().filter(is_prefix));
     declaration.starting_at(wrappers.last().unwrap_or(declaration.first))
 }
 
@@ -65,15 +66,23 @@ fn key_text(key: Node<'_>) -> &str {
 impl Extractor<'_, Script> {
     fn statement(&mut self, node: Node<'_>) {
         match node.kind() {
-            "import_statement" => drop(self.import_statement(node)),
+            "import_statement" => _ = self.import_statement(node),
             "export_statement" => self.export_statement(node),
             "import_alias" => {
                 let target = self.value(node.children().last());
-                self.bind(node.first().map_or("", Node::text), Meaning::Alias { target, reexported: false });
+                self.bind(
+                    node.first().map_or("", Node::text),
+                    Meaning::Alias { target, reexported: false },
+                );
             }
             "function_declaration" | "generator_function_declaration" | "function_signature" => {
                 if let Some(declaration) = Declaration::of(node) {
-                    self.named_function(SymbolKind::Function, with_prefix(declaration), node, ExprIx::UNKNOWN);
+                    self.named_function(
+                        SymbolKind::Function,
+                        with_prefix(declaration),
+                        node,
+                        ExprIx::UNKNOWN,
+                    );
                 }
             }
             "class_declaration" | "abstract_class_declaration" => {
@@ -82,16 +91,16 @@ impl Extractor<'_, Script> {
                     self.class(symbol, node);
                 }
             }
-            "interface_declaration" => drop(self.interface(node)),
-            "type_alias_declaration" => drop(self.type_alias(node)),
-            "enum_declaration" => drop(self.enumeration(node)),
-            "internal_module" | "module" => drop(self.namespace(node)),
+            "interface_declaration" => _ = self.interface(node),
+            "type_alias_declaration" => _ = self.type_alias(node),
+            "enum_declaration" => _ = self.enumeration(node),
+            "internal_module" | "module" => _ = self.namespace(node),
             "lexical_declaration" | "variable_declaration" => {
                 for declarator in node.children() {
                     self.declarator(declarator, node);
                 }
             }
-            "return_statement" => drop(self.returned(node.first())),
+            "return_statement" => _ = self.returned(node.first()),
             "throw_statement" => {
                 let thrown = self.value(node.first());
                 self.also_refer(thrown, ReferenceKind::Raise);
@@ -105,15 +114,22 @@ impl Extractor<'_, Script> {
             "statement_block" | "for_statement" | "switch_body" => {
                 self.in_block(|this| this.walk_children(node));
             }
-            _ => drop(self.walk_children(node)),
+            _ => _ = self.walk_children(node),
         }
     }
 
     fn if_statement(&mut self, node: Node<'_>) {
-        if let (Some(condition), Some(then)) = (node.field("condition"), node.field("consequence")) {
+        if let (Some(condition), Some(then)) = (node.field("condition"), node.field("consequence"))
+        {
             let last = if then.is("statement_block") { then.children().last() } else { Some(then) };
             let leaves = last.is_some_and(|last| {
-                matches!(last.kind(), "return_statement" | "throw_statement" | "continue_statement" | "break_statement")
+                matches!(
+                    last.kind(),
+                    "return_statement"
+                        | "throw_statement"
+                        | "continue_statement"
+                        | "break_statement"
+                )
             });
             let end = node.parent().filter(|_| leaves).unwrap_or(node).end();
             self.assume(condition, true, then.start()..then.end());
@@ -128,8 +144,12 @@ impl Extractor<'_, Script> {
         for _ in 0..MAX_CONDITION_TERMS {
             let Some((node, holds)) = pending.pop() else { return };
             match (node.kind(), node.field_text("operator")) {
-                ("parenthesized_expression", _) => pending.extend(node.first().map(|inner| (inner, holds))),
-                ("unary_expression", "!") => pending.extend(node.first().map(|inner| (inner, !holds))),
+                ("parenthesized_expression", _) => {
+                    pending.extend(node.first().map(|inner| (inner, holds)))
+                }
+                ("unary_expression", "!") => {
+                    pending.extend(node.first().map(|inner| (inner, !holds)))
+                }
                 (_, "&&") if holds => pending.extend(node.children().map(|side| (side, true))),
                 (_, "||") if !holds => pending.extend(node.children().map(|side| (side, false))),
                 (_, "instanceof") => {
@@ -141,8 +161,10 @@ impl Extractor<'_, Script> {
                     }
                 }
                 ("call_expression", _) if self.facts.language != Language::JavaScript => {
-                    if let Some(subject) = node.items("arguments").next().filter(|first| first.is("identifier"))
-                        && let Some(guard) = node.field("function").filter(|&function| is_dotted(function))
+                    if let Some(subject) =
+                        node.items("arguments").next().filter(|first| first.is("identifier"))
+                        && let Some(guard) =
+                            node.field("function").filter(|&function| is_dotted(function))
                     {
                         let guard = self.silently(|this| this.value(guard));
                         let guarded = self.project(guard, Projection::Guarded);
@@ -162,7 +184,7 @@ impl Extractor<'_, Script> {
             value = self.project(over, Projection::Element);
         }
         match node.field_text("kind") {
-            "" => drop(self.value(node.field("left"))),
+            "" => _ = self.value(node.field("left")),
             _ => self.pattern(node.field("left"), value, self.here.scope),
         }
         self.value(node.field("body"));
@@ -181,7 +203,9 @@ impl Extractor<'_, Script> {
     fn pattern(&mut self, node: Option<Node<'_>>, value: ExprIx, scope: ScopeIx) {
         let Some(node) = node else { return };
         self.descend(node, |this| match node.kind() {
-            "identifier" | "shorthand_property_identifier_pattern" => this.bind_part(node, value, scope),
+            "identifier" | "shorthand_property_identifier_pattern" => {
+                this.bind_part(node, value, scope)
+            }
             "assignment_pattern" | "object_assignment_pattern" => {
                 this.value(node.field("right"));
                 this.pattern(node.field("left"), value, scope);
@@ -195,7 +219,11 @@ impl Extractor<'_, Script> {
                         "computed_property_name" => this.walk_children(key),
                         _ => {
                             let member = this.member(value, key_text(key));
-                            let kind = if this.is_required(value) { ReferenceKind::Import } else { ReferenceKind::Value };
+                            let kind = if this.is_required(value) {
+                                ReferenceKind::Import
+                            } else {
+                                ReferenceKind::Value
+                            };
                             this.refer(member, kind, key)
                         }
                     };

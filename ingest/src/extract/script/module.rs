@@ -12,7 +12,8 @@ use crate::extract::tree::Node;
 impl Extractor<'_, Script> {
     pub(super) fn import_statement(&mut self, node: Node<'_>) -> Option<()> {
         let required = node.child("import_require_clause");
-        let module = self.imported(required.unwrap_or(node).field("source")?, is_type_only(node), false);
+        let module =
+            self.imported(required.unwrap_or(node).field("source")?, is_type_only(node), false);
         if let Some(name) = required.and_then(Node::first) {
             self.alias(name.text(), module, name, false);
         }
@@ -27,7 +28,12 @@ impl Extractor<'_, Script> {
                     for specifier in part.children() {
                         let Some(name) = specifier.field("name") else { continue };
                         let target = self.member(module, key_text(name));
-                        self.alias(specifier.field("alias").unwrap_or(name).text(), target, name, false);
+                        self.alias(
+                            specifier.field("alias").unwrap_or(name).text(),
+                            target,
+                            name,
+                            false,
+                        );
                     }
                 }
             }
@@ -36,7 +42,8 @@ impl Extractor<'_, Script> {
     }
 
     pub(super) fn export_statement(&mut self, node: Node<'_>) {
-        let module = node.field("source").map(|source| self.imported(source, is_type_only(node), false));
+        let module =
+            node.field("source").map(|source| self.imported(source, is_type_only(node), false));
         if let Some(declaration) = node.field("declaration") {
             self.export_declaration(declaration, node.has_token("default"));
         } else if let Some(value) = node.field("value") {
@@ -55,7 +62,11 @@ impl Extractor<'_, Script> {
         } else if let Some(source) = module {
             match node.child("namespace_export").and_then(Node::first) {
                 Some(name) => self.export(key_text(name), source),
-                None => self.facts.globs.push(Glob { scope: self.facts.exports, source, reexported: true }),
+                None => self.facts.globs.push(Glob {
+                    scope: self.facts.exports,
+                    source,
+                    reexported: true,
+                }),
             }
         } else if let Some(value) = node.first().filter(|_| node.has_token("=")) {
             self.facts.module_value = Some(self.exported_value(value, node));
@@ -91,7 +102,12 @@ impl Extractor<'_, Script> {
             Some(declaration) => {
                 let name = name.map_or("default", Node::text);
                 let declaration = Declaration { name, ..declaration }.starting_at(statement);
-                let symbol = self.define(SymbolKind::Function, super::with_prefix(declaration), value, ExprIx::UNKNOWN);
+                let symbol = self.define(
+                    SymbolKind::Function,
+                    super::with_prefix(declaration),
+                    value,
+                    ExprIx::UNKNOWN,
+                );
                 self.add(Expr::Symbol(symbol))
             }
             None => {
@@ -111,7 +127,12 @@ impl Extractor<'_, Script> {
         self.bind_in(scope, name, 0, Meaning::Alias { target, reexported: true });
     }
 
-    pub(super) fn imported(&mut self, specifier: Node<'_>, type_only: bool, deferred: bool) -> ExprIx {
+    pub(super) fn imported(
+        &mut self,
+        specifier: Node<'_>,
+        type_only: bool,
+        deferred: bool,
+    ) -> ExprIx {
         let module = self.add(Expr::Module(key_text(specifier).into()));
         self.import(module, specifier, type_only, deferred);
         module
@@ -121,11 +142,13 @@ impl Extractor<'_, Script> {
     pub(super) fn mark_exported(&mut self) {
         let mut pending: Vec<_> = self.facts.module_value.into_iter().collect();
         let mut scopes = vec![self.facts.exports];
-        if let Some(&Expr::Object(scope)) = self.facts.module_value.map(|value| &self.facts[value]) {
+        if let Some(&Expr::Object(scope)) = self.facts.module_value.map(|value| &self.facts[value])
+        {
             scopes.push(scope);
         }
         let mut symbols = Vec::new();
-        for binding in self.facts.bindings.iter().filter(|binding| scopes.contains(&binding.scope)) {
+        for binding in self.facts.bindings.iter().filter(|binding| scopes.contains(&binding.scope))
+        {
             match binding.meaning {
                 Meaning::Alias { target, .. } => pending.push(target),
                 Meaning::Symbol(symbol) => symbols.push(symbol),
@@ -153,7 +176,8 @@ impl Extractor<'_, Script> {
         if self.here.scope != ScopeIx::FILE {
             return;
         }
-        let declared = self.facts.bindings[first_binding..].iter().filter(|b| b.scope == ScopeIx::FILE);
+        let declared =
+            self.facts.bindings[first_binding..].iter().filter(|b| b.scope == ScopeIx::FILE);
         for name in declared.map(|binding| binding.name.clone()).collect::<Vec<_>>() {
             let target = self.name_at(&name, declaration.end());
             self.export(if is_default { "default" } else { &name }, target);
@@ -163,7 +187,11 @@ impl Extractor<'_, Script> {
 
 fn is_type_only(statement: Node<'_>) -> bool {
     let clause = statement.child("import_clause").filter(|clause| clause.children().count() == 1);
-    let list = clause.and_then(|clause| clause.child("named_imports")).or(statement.child("export_clause"));
+    let list = clause
+        .and_then(|clause| clause.child("named_imports"))
+        .or(statement.child("export_clause"));
     statement.has_token("type")
-        || list.is_some_and(|list| list.first().is_some() && list.children().all(|item| item.has_token("type")))
+        || list.is_some_and(|list| {
+            list.first().is_some() && list.children().all(|item| item.has_token("type"))
+        })
 }

@@ -35,7 +35,9 @@ impl Extractor<'_, Script> {
                 }
             }
             "predefined_type" => match node.text() {
-                name @ ("string" | "number" | "boolean" | "symbol" | "bigint") => self.builtin(name, &[]),
+                name @ ("string" | "number" | "boolean" | "symbol" | "bigint") => {
+                    self.builtin(name, &[])
+                }
                 "void" | "never" => self.literal(Literal::Null),
                 _ => ExprIx::UNKNOWN,
             },
@@ -143,7 +145,9 @@ impl Extractor<'_, Script> {
 
 /// The operands of `A | B | C`, which the grammar nests to the left.
 fn flattened(node: Node<'_>) -> Vec<Node<'_>> {
-    let chain = std::iter::successors(Some(node), |outer| outer.first().filter(|first| first.is(node.kind())));
+    let chain = std::iter::successors(Some(node), |outer| {
+        outer.first().filter(|first| first.is(node.kind()))
+    });
     let chain: Vec<_> = chain.collect();
     let operands = chain.into_iter().rev().flat_map(Node::children);
     operands.filter(|operand| !operand.is(node.kind())).collect()

@@ -1,0 +1,177 @@
+//! `EXTENDS`, `IMPLEMENTS` and `OVERRIDES`, where the code declares them.
+
+use kg_model::facts::{Base, BaseKind, Extension, Meaning, ScopeKind, Visibility};
+use kg_model::{EdgeKind, Ownership, Rule, SymbolKind, SymbolRef};
+use rustc_hash::FxHashMap;
+
+use super::Linker;
+use crate::syntax::engine::same_type;
+use crate::syntax::extensions::Extended;
+use crate::syntax::languages::Want;
+use crate::syntax::value::{Candidate, Head, In, Named, Value};
+
+impl Linker<'_> {
+    pub(super) fn link_hierarchy(&mut self) {
+        let (world, file) = (self.engine.world, self.engine.file);
+        let facts = world.facts(file);
+        let mut members = FxHashMap::<_, Vec<_>>::default();
+        for binding in
+            facts.bindings.iter().filter(|binding| facts[binding.scope].kind == ScopeKind::Members)
+        {
+            if let Meaning::Symbol(symbol) = binding.meaning
+                && !binding.name.starts_with('@')
+            {
+                members.entry(binding.scope).or_default().push(SymbolRef { file, symbol });
+            }
+        }
+        let members_of = |scope| members.get(&scope).map_or(&[][..], Vec::as_slice);
+        for symbol in world.symbols(file) {
+            for base in &world[symbol].bases {
+                self.engine.begin_site();
+                self.base(symbol, base, world[symbol].members.map_or(&[], members_of));
+            }
+            if self.engine.rules.has_implicit_interfaces && world[symbol].kind.is_type() {
+                self.engine.begin_site();
+                self.found.method_sets.extend(super::method_sets::of(&mut self.engine, symbol));
+            }
+        }
+        for extension in &facts.extensions {
+            self.extension(extension, members_of(extension.members));
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.found
+            .links
+            .edges
+            .retain(|edge| edge.kind != EdgeKind::Overrides || seen.insert((edge.from, edge.to)));
+    }
+
+    fn base(&mut self, symbol: SymbolRef, base: &Base, members: &[SymbolRef]) {
+        let world = self.engine.world;
+        let at = In(symbol.file, base.ty);
+        if world[symbol].kind.is_function() {
+            let declared = self.engine.named(at, Want::Value).first();
+            if let Some(declared) = declared
+                .filter(|&declared| declared != symbol && world[declared].kind.is_function())
+            {
+                self.add(
+                    symbol,
+                    declared,
+                    EdgeKind::Overrides,
+                    Rule::InferredType,
+                    world[symbol].position,
+                );
+            }
+            return;
+        }
+        let ty = self.engine.ty(at);
+        let parts = match &ty {
+            Value::All(parts) => parts,
+            _ => ty.alternatives(),
+        };
+        let alias = || {
+            self.engine
+                .named_type(at)
+                .first()
+                .filter(|&alias| world[alias].kind == SymbolKind::Type)
+        };
+        let parent = parts
+            .iter()
+            .find_map(Value::symbol)
+            .filter(|&parent| world.is_project(parent))
+            .or_else(alias);
+        if let Some(parent) = parent.filter(|&parent| {
+            parent != symbol
+                && base.kind != BaseKind::Underlying
+                && world[symbol].kind != SymbolKind::Variant
+        }) {
+            let is_implemented = world[parent].kind.is_interface()
+                && world[symbol].kind == SymbolKind::Class
+                && world[symbol].name.starts_with('<');
+            let kind = if base.kind == BaseKind::Implements || is_implemented {
+                EdgeKind::Implements
+            } else {
+                EdgeKind::Extends
+            };
+            self.add(symbol, parent, kind, Rule::Hierarchy, base.position);
+        }
+        // A trait's method does not override a namesake in its supertrait.
+        if matches!(base.kind, BaseKind::Extends | BaseKind::Implements)
+            && !self.engine.rules.has_traits
+        {
+            for &member in members {
+                self.overrides(member, &ty);
+            }
+        }
+    }
+
+    fn extension(&mut self, extension: &Extension, members: &[SymbolRef]) {
+        let (world, file) = (self.engine.world, self.engine.file);
+        let owner = match self.engine.extended_by(In(file, extension)) {
+            Some(Extended::Type(Head::Symbol(owner))) if world.is_project(owner) => Some(owner),
+            _ => None,
+        };
+        let is_apart = |&&member: &&SymbolRef| {
+            !world[member].parent.is_some_and(|parent| world.facts(file)[parent].kind.is_function())
+        };
+        if let Some(owner) = owner {
+            self.found
+                .links
+                .owners
+                .extend(members.iter().filter(is_apart).map(|&member| Ownership { owner, member }));
+        }
+        let Some(interface) =
+            extension.interface.map(|interface| self.engine.ty(In(file, interface)))
+        else {
+            return;
+        };
+        if let (Some(owner), Some(interface)) = (owner, interface.symbol()) {
+            self.add(owner, interface, EdgeKind::Implements, Rule::Hierarchy, extension.position);
+        }
+        for &member in members {
+            self.overrides(member, &interface);
+        }
+    }
+
+    /// Links a method to the nearest one like it in `base`.
+    fn overrides(&mut self, method: SymbolRef, base: &Value) {
+        let world = self.engine.world;
+        let (symbol, rules) = (&world[method], self.engine.rules);
+        let by_parameters = rules.overloads_by_type && !rules.has_traits;
+        if symbol.kind != SymbolKind::Method || by_parameters && symbol.is_static {
+            return;
+        }
+        self.engine.begin_site();
+        let Some(Named::Symbols(found)) =
+            self.engine.declared_member(base, &symbol.name, Want::Method, symbol.is_static)
+        else {
+            return;
+        };
+        let overridden = found.candidates.iter().find(|&candidate| {
+            let is_private = world[candidate.symbol].visibility == Visibility::Private;
+            !by_parameters || !is_private && self.has_same_parameters(method, candidate)
+        });
+        if let Some(overridden) = overridden.filter(|overridden| overridden.symbol != method) {
+            self.add(
+                method,
+                overridden.symbol,
+                EdgeKind::Overrides,
+                Rule::Hierarchy,
+                symbol.position,
+            );
+        }
+    }
+
+    fn has_same_parameters(&mut self, method: SymbolRef, inherited: &Candidate) -> bool {
+        let own = self.engine.parameter_types(method);
+        let theirs = self.engine.parameter_types(inherited.symbol);
+        own.len() == theirs.len()
+            && own.iter().zip(&theirs).all(|(own, theirs)| {
+                let theirs = self.engine.substitute(theirs, &inherited.substitution);
+                !theirs.is_known()
+                    || own.head().is_some()
+                        && own.head() == theirs.head()
+                        && own.arguments().is_empty()
+                    || same_type(Some(own), Some(&theirs))
+            })
+    }
+}

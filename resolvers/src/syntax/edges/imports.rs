@@ -1,0 +1,131 @@
+//! `IMPORTS` and `LOADS`.
+
+use kg_model::facts::{Expr, Import};
+use kg_model::{EdgeKind, FileIx, ImportEdge, ImportTarget, Rule, SymbolRef};
+use rustc_hash::FxHashSet;
+
+use super::Linker;
+use crate::syntax::languages::Want;
+use crate::syntax::value::{ExprRef, In, Module, Named, Value};
+
+impl Linker<'_> {
+    pub(super) fn link_imports(&mut self) {
+        let from = self.engine.file;
+        let (mut imported, mut loaded) = (FxHashSet::default(), FxHashSet::default());
+        for import in &self.engine.world.facts(from).imports {
+            self.engine.begin_site();
+            let &Import { type_only, deferred, position, .. } = import;
+            let source = In(from, import.source);
+            let is_declaration = matches!(self.engine.world[source], Expr::ModuleFile { .. });
+            let evidence = self
+                .evidence(if is_declaration { Rule::Submodule } else { Rule::Import }, position);
+            for to in self.import_targets(source) {
+                if to == ImportTarget::File(from)
+                    || !imported.insert((to.clone(), type_only, deferred, is_declaration))
+                {
+                    continue;
+                }
+                if let (ImportTarget::File(file), false) = (&to, type_only) {
+                    for file in self
+                        .engine
+                        .modules
+                        .loaded_with(*file)
+                        .into_iter()
+                        .filter(|&file| file != from && loaded.insert(file))
+                    {
+                        self.add(
+                            SymbolRef::module_of(from),
+                            SymbolRef::module_of(file),
+                            EdgeKind::Loads,
+                            Rule::Import,
+                            position,
+                        );
+                    }
+                }
+                self.found.links.imports.push(ImportEdge {
+                    from,
+                    to,
+                    type_only,
+                    deferred,
+                    evidence,
+                });
+            }
+        }
+    }
+
+    fn import_targets(&mut self, source: ExprRef) -> Vec<ImportTarget> {
+        let world = self.engine.world;
+        let shorter = |&path: &ExprRef| match world[path] {
+            Expr::Member { object: before, .. } | Expr::Path { qualifier: before, .. } => {
+                Some(In(path.0, before))
+            }
+            _ => None,
+        };
+        let paths: Vec<_> = std::iter::successors(Some(source), shorter).collect();
+        let mut segments: Vec<_> = paths.iter().filter_map(|&path| segment(&world[path])).collect();
+        segments.reverse();
+        // The longest path that leads into the project decides.
+        for &path in &paths {
+            let named = match self.engine.named(path, Want::Type) {
+                Named::Unknown(_) => self.engine.named(path, Want::Value),
+                named => named,
+            };
+            let files = match (&named, named.first()) {
+                (Named::Value(Value::Module(module)), _) if self.is_named_by(*module, path) => {
+                    self.files_of(*module)
+                }
+                (_, Some(item)) if self.engine.rules.imports_items && world.is_project(item) => {
+                    vec![item.file]
+                }
+                _ => continue,
+            };
+            let is_unfound_member =
+                path != source && matches!(named, Named::Value(Value::Module(Module::Package(_))));
+            if !is_unfound_member {
+                return files.into_iter().map(ImportTarget::File).collect();
+            }
+        }
+        let root = paths.last().map_or(Value::Unknown, |&root| self.engine.ty(root));
+        let package =
+            self.engine.modules.package_name(&segments).filter(|_| root != Value::Unknown);
+        package.map(ImportTarget::Package).into_iter().collect()
+    }
+
+    /// Whether `path` spells the module, where `from a import b` may only pass on another's.
+    fn is_named_by(&mut self, module: Module, path: ExprRef) -> bool {
+        let Expr::Member { object, ref name } = self.engine.world[path] else { return true };
+        match self.engine.value(In(path.0, object)) {
+            Value::Module(parent) => {
+                self.engine.modules.submodule(parent, name)
+                    == Some(crate::syntax::languages::Imported::Module(module))
+            }
+            _ => false,
+        }
+    }
+
+    fn files_of(&self, module: Module) -> Vec<FileIx> {
+        match module {
+            Module::File(file) | Module::Inline(In(file, _)) => vec![file],
+            Module::Package(_) => {
+                let mut files = self.engine.modules.package_files(module).to_vec();
+                // A wildcard depends only on the classes that the file goes on to use.
+                if self.engine.rules.imports_items {
+                    let used: FxHashSet<_> =
+                        self.found.links.edges.iter().map(|edge| edge.to.file).collect();
+                    files.retain(|file| used.contains(file));
+                }
+                files
+            }
+        }
+    }
+}
+
+fn segment(expr: &Expr) -> Option<&str> {
+    match expr {
+        Expr::Module(name)
+        | Expr::Name { name, .. }
+        | Expr::Member { name, .. }
+        | Expr::Path { name, .. } => Some(name),
+        _ => None,
+    }
+}

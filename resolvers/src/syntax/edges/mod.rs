@@ -1,0 +1,76 @@
+//! Asks the engine about each site, and writes down the answers with their evidence.
+
+mod hierarchy;
+mod imports;
+mod method_sets;
+mod sites;
+
+use kg_model::{CallCounts, Edge, EdgeKind, Evidence, Links, Position, Rule, SymbolRef};
+
+use self::method_sets::MethodSet;
+use super::confidence;
+use super::engine::Engine;
+use super::world::World;
+
+/// What one file contributes.
+#[derive(Default)]
+pub(super) struct FileLinks {
+    links: Links,
+    calls: CallCounts,
+    method_sets: Vec<MethodSet>,
+}
+
+struct Linker<'w> {
+    engine: Engine<'w>,
+    found: FileLinks,
+}
+
+pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
+    let mut linker = Linker { engine, found: FileLinks::default() };
+    linker.link_sites();
+    linker.link_imports();
+    linker.link_hierarchy();
+    linker.found
+}
+
+pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
+    let mut all = Links::default();
+    let mut method_sets = Vec::new();
+    all.edges.reserve(files.iter().map(|file| file.links.edges.len()).sum());
+    for file in files {
+        all.edges.extend(file.links.edges);
+        all.imports.extend(file.links.imports);
+        all.unresolved.extend(file.links.unresolved);
+        all.owners.extend(file.links.owners);
+        all.calls.push(file.calls);
+        method_sets.extend(file.method_sets);
+    }
+    all.edges.extend(method_sets::implementations(world, &method_sets));
+    let overrides = all.edges.iter().filter(|edge| edge.kind == EdgeKind::Overrides);
+    let reversed =
+        |edge: &Edge| Edge { from: edge.to, to: edge.from, kind: EdgeKind::Dispatches, ..*edge };
+    let dispatches: Vec<_> = overrides.map(reversed).collect();
+    all.edges.extend(dispatches);
+    all
+}
+
+impl Linker<'_> {
+    /// Adds an edge, unless its target is outside the project.
+    fn add(
+        &mut self,
+        from: SymbolRef,
+        to: SymbolRef,
+        kind: EdgeKind,
+        rule: Rule,
+        position: Position,
+    ) {
+        if self.engine.world.is_project(to) {
+            let evidence = self.evidence(rule, position);
+            self.found.links.edges.push(Edge { from, to, kind, evidence });
+        }
+    }
+
+    fn evidence(&self, rule: Rule, position: Position) -> Evidence {
+        confidence::evidence(self.engine.world.facts(self.engine.file).language, rule, position)
+    }
+}

@@ -1,0 +1,212 @@
+//! `CALLS`, `REFERENCES` and `UNRESOLVED`.
+
+use kg_model::facts::{Expr, Reference, Usage, protocol};
+use kg_model::{
+    EdgeKind, ReferenceKind, Rule, SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
+};
+
+use super::Linker;
+use crate::syntax::engine::Plan;
+use crate::syntax::languages::Want;
+use crate::syntax::value::{In, Named, Value};
+use crate::syntax::world::last_name;
+
+enum Outcome {
+    Internal,
+    External,
+    Unresolved(UnresolvedReason),
+}
+
+impl Linker<'_> {
+    pub(super) fn link_sites(&mut self) {
+        for site in &self.engine.world.facts(self.engine.file).references {
+            self.engine.begin_site();
+            match site.usage {
+                Usage::Call => self.call(site),
+                Usage::Other(kind) => self.reference(site, kind),
+            }
+        }
+    }
+
+    fn reference(&mut self, site: &Reference, kind: ReferenceKind) {
+        let (world, engine) = (self.engine.world, &mut self.engine);
+        let mut at = In(engine.file, site.expr);
+        while let Expr::Apply { base, .. } = world[at] {
+            at.1 = base;
+        }
+        let meanings = match kind {
+            // One imported name may be a type, a value and a method all at once.
+            ReferenceKind::Import | ReferenceKind::Reexport => {
+                let callee = engine.want(at, true);
+                vec![
+                    engine.named(at, Want::Type),
+                    engine.named(at, Want::Value),
+                    engine.named(at, callee),
+                ]
+            }
+            ReferenceKind::Type | ReferenceKind::Instantiate | ReferenceKind::Catch => {
+                vec![engine.named_type(at)]
+            }
+            _ => vec![engine.named(at, engine.want(at, false))],
+        };
+        let mut linked = Vec::new();
+        for mut named in meanings {
+            if let Named::Value(Value::Module(module)) = named {
+                named = self.engine.whole_module(module).unwrap_or(named);
+            }
+            let Named::Symbols(found) = named else { continue };
+            let is_overloaded = found.candidates.len() > 1
+                && self.engine.rules.overloads_by_type
+                && kind == ReferenceKind::Value;
+            let rule = if is_overloaded { Rule::Ambiguous } else { found.rule };
+            let candidates = found.candidates.iter().map(|candidate| (candidate.symbol, rule));
+            for (target, rule) in
+                candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::Ambiguous)))
+            {
+                let symbol = &world[target];
+                let is_read =
+                    kind == ReferenceKind::Value && (symbol.kind.is_data() || symbol.is_property);
+                if symbol.kind != SymbolKind::Module && !linked.contains(&target) {
+                    linked.push(target);
+                    self.add_at(
+                        site,
+                        target,
+                        EdgeKind::References(if is_read { ReferenceKind::Read } else { kind }),
+                        rule,
+                    );
+                }
+            }
+        }
+    }
+
+    fn call(&mut self, site: &Reference) {
+        let facts = self.engine.world.facts(self.engine.file);
+        let (Expr::Call { callee, .. } | Expr::New { class: callee, .. }) = facts[site.expr] else {
+            return;
+        };
+        let name = last_name(facts, callee).unwrap_or_default();
+        let outcome = match self.engine.plan(In(self.engine.file, site.expr)) {
+            Some(plan) => self.planned_call(site, &plan),
+            None => Outcome::Unresolved(UnresolvedReason::UnknownName),
+        };
+        match outcome {
+            Outcome::Internal => self.found.calls.internal += 1,
+            Outcome::External => self.found.calls.external += 1,
+            // A base that declares no constructor has the language's own.
+            Outcome::Unresolved(_) if name == protocol::CONSTRUCTOR => {
+                self.found.calls.external += 1
+            }
+            Outcome::Unresolved(reason) => {
+                self.found.calls.unresolved += 1;
+                let (from, position) = (self.caller(site), site.position);
+                let name = name.trim_end_matches('!');
+                self.found.links.unresolved.push(UnresolvedCall {
+                    from,
+                    name: name.into(),
+                    position,
+                    reason,
+                });
+                if let (UnresolvedReason::UnknownReceiver, Some(&Some(only))) =
+                    (reason, self.engine.dialect.only_methods.get(name))
+                {
+                    self.add_at(site, only, EdgeKind::Calls, Rule::NameGuess);
+                }
+            }
+        }
+    }
+
+    fn planned_call(&mut self, site: &Reference, plan: &Plan) -> Outcome {
+        let world = self.engine.world;
+        let found = match &plan.named {
+            Named::Unknown(reason) => return Outcome::Unresolved(*reason),
+            Named::Symbols(found) if !world.is_project(found.candidates[0].symbol) => {
+                return Outcome::External;
+            }
+            Named::Symbols(found) => found,
+            Named::Value(_) => return self.call_of_value(site, plan, Rule::InferredType),
+        };
+        let first = found.candidates[0].symbol;
+        if plan.is_indexed {
+            self.add_at(site, first, EdgeKind::References(ReferenceKind::Read), found.rule);
+            return self.call_of_value(site, plan, Rule::InferredType);
+        }
+        let kind = world[first].kind;
+        if kind.is_type() || kind == SymbolKind::Variant {
+            let usage = if self.engine.rules.calls_convert {
+                ReferenceKind::Type
+            } else {
+                ReferenceKind::Instantiate
+            };
+            self.add_at(site, first, EdgeKind::References(usage), found.rule);
+            self.add_chosen(site, plan, Rule::Constructor);
+        } else if found.is_union {
+            for candidate in &found.candidates {
+                self.add_at(site, candidate.symbol, EdgeKind::Calls, Rule::Union);
+            }
+        } else if !kind.is_function()
+            || world[first].is_property
+            || !self.add_chosen(site, plan, found.rule)
+        {
+            self.add_at(site, first, EdgeKind::Calls, found.rule);
+        }
+        for &twin in &found.twins {
+            self.add_at(site, twin, EdgeKind::Calls, Rule::Ambiguous);
+        }
+        let is_outside_overload = kind.is_function()
+            && plan
+                .chosen
+                .first()
+                .and_then(|best| best.symbol)
+                .is_some_and(|best| !world.is_project(best));
+        if is_outside_overload { Outcome::External } else { Outcome::Internal }
+    }
+
+    /// A call of a local, or of something else that has no symbol.
+    fn call_of_value(&mut self, site: &Reference, plan: &Plan, rule: Rule) -> Outcome {
+        let world = self.engine.world;
+        match plan.constructs.as_ref().map(Value::symbol) {
+            Some(Some(class)) if world.is_project(class) => {
+                self.add_at(site, class, EdgeKind::References(ReferenceKind::Instantiate), rule);
+                self.add_chosen(site, plan, Rule::Constructor);
+                Outcome::Internal
+            }
+            Some(_)
+                if plan.constructs.as_ref().is_some_and(|instance| instance.head().is_some()) =>
+            {
+                Outcome::External
+            }
+            _ if self.add_chosen(site, plan, rule) => match plan.chosen[0].symbol {
+                Some(function) if world.is_project(function) => Outcome::Internal,
+                _ => Outcome::External,
+            },
+            _ if plan.callee == Value::Opaque || plan.callee.is_outside() => Outcome::External,
+            _ => Outcome::Unresolved(UnresolvedReason::LocalValue),
+        }
+    }
+
+    /// Adds a call of each function that the plan chose. False if it chose none with a symbol.
+    fn add_chosen(&mut self, site: &Reference, plan: &Plan, rule: Rule) -> bool {
+        let world = self.engine.world;
+        let mut targets: Vec<_> =
+            plan.chosen.iter().filter_map(|signature| signature.symbol).collect();
+        targets.retain(|&target| world[target].kind.is_function());
+        targets.dedup();
+        for &target in &targets {
+            self.add_at(
+                site,
+                target,
+                EdgeKind::Calls,
+                if targets.len() > 1 { Rule::Ambiguous } else { rule },
+            );
+        }
+        !targets.is_empty()
+    }
+
+    fn add_at(&mut self, site: &Reference, to: SymbolRef, kind: EdgeKind, rule: Rule) {
+        self.add(self.caller(site), to, kind, rule, site.position);
+    }
+
+    fn caller(&self, site: &Reference) -> SymbolRef {
+        SymbolRef { file: self.engine.file, symbol: site.from }
+    }
+}

@@ -1,0 +1,268 @@
+//! The types whose members a value has, in the order that they are searched.
+
+use std::rc::Rc;
+
+use kg_model::SymbolRef;
+use kg_model::facts::Extension;
+
+use super::Engine;
+use crate::syntax::extensions::Extended;
+use crate::syntax::languages::{MemberOrder, Want};
+use crate::syntax::value::{Head, In, Substitution, Value};
+
+/// A type keeps this many supertypes.
+const MAX_SUPERTYPES: usize = 96;
+
+#[derive(Clone)]
+pub(super) struct Supertype {
+    ty: Value,
+    distance: usize,
+}
+
+impl Engine<'_> {
+    /// `value` and its supertypes, with its generic arguments carried up.
+    pub fn ancestry(&mut self, value: &Value) -> Vec<Value> {
+        let mut ancestry = Vec::new();
+        self.collect_ancestry(value, &mut ancestry, &mut |_| true);
+        ancestry
+    }
+
+    /// `value` seen as the type `head`, if it is one.
+    pub(super) fn as_type(&mut self, value: &Value, head: &Head) -> Option<Value> {
+        if value.head() == Some(head) {
+            return Some(value.plain().clone());
+        }
+        let mut found = Vec::new();
+        self.collect_ancestry(value, &mut found, &mut |ancestor| ancestor.head() == Some(head));
+        found.into_iter().next()
+    }
+
+    pub(super) fn is_subtype(&mut self, value: &Value, ty: &Value) -> bool {
+        ty.head().is_some_and(|head| self.as_type(value, head).is_some())
+    }
+
+    /// What `super` means beside `this`.
+    pub(super) fn super_of(&mut self, this: &Value) -> Value {
+        let Some(symbol) = this.symbol() else { return Value::Unknown };
+        let mut bases = match self.rules.member_order {
+            MemberOrder::Linearised => self.ancestry(this).split_off(1),
+            _ => self.direct_bases(symbol).into_iter().take(1).collect(),
+        };
+        bases.push(self.standard_instance(self.rules.root_type, []));
+        Value::This(Rc::new(Value::All(bases.into())))
+    }
+
+    /// The bases that a type declares, and the traits that are implemented for it.
+    pub fn direct_bases(&mut self, at: SymbolRef) -> Vec<Value> {
+        let mut bases: Vec<_> =
+            self.world[at].bases.iter().map(|base| self.ty(In(at.file, base.ty))).collect();
+        if self.world[at].kind.is_function() {
+            bases.clear();
+        }
+        if self.rules.has_traits {
+            let own = self.own_instance(at);
+            let extensions = self.extensions_of(Extended::Type(Head::Symbol(at)));
+            bases.extend(
+                extensions.iter().filter_map(|&extension| self.implemented(extension, &own)),
+            );
+        }
+        let flattened = bases.into_iter().flat_map(|base| match base {
+            Value::All(parts) | Value::Either(parts) => parts.to_vec(),
+            base => vec![base],
+        });
+        flattened.collect()
+    }
+
+    /// What the generics of an extension stand for on `receiver`. `None` if it is for another type.
+    pub(super) fn apply_extension(
+        &mut self,
+        extension: In<&Extension>,
+        receiver: &Value,
+    ) -> Option<Substitution> {
+        let unknown = |&generic| (In(extension.0, generic), Value::Unknown);
+        let mut substitution = Substitution {
+            this: None,
+            parameters: extension.1.generics.iter().map(unknown).collect(),
+        };
+        if self.rules.extends_values {
+            return Some(substitution);
+        }
+        let target = self.extension_target(extension);
+        let differs = |(wanted, given): (&Value, &Value)| {
+            wanted.head().zip(given.head()).is_some_and(|(a, b)| a != b)
+        };
+        if target.arguments().iter().zip(receiver.arguments()).any(differs) {
+            return None;
+        }
+        match &target {
+            Value::Parameter(parameter) => substitution.infer(*parameter, receiver.clone()),
+            _ => {
+                for (pattern, actual) in target.arguments().iter().zip(receiver.arguments()) {
+                    self.unify(pattern, actual, &mut substitution);
+                }
+            }
+        }
+        Some(substitution)
+    }
+
+    /// The trait that an extension gives `receiver`.
+    pub(super) fn implemented(
+        &mut self,
+        extension: In<&Extension>,
+        receiver: &Value,
+    ) -> Option<Value> {
+        let In(file, Extension { interface, members, .. }) = extension;
+        let mut interface = self.ty(In(file, (*interface)?));
+        // A standard trait's associated types are described as its generics.
+        if let Some(symbol) = interface.symbol().filter(|&symbol| !self.world.is_project(symbol)) {
+            let arguments = self
+                .generics(symbol)
+                .iter()
+                .enumerate()
+                .map(|(place, &generic)| {
+                    let bindings =
+                        self.world.bindings(In(file, *members), &self.world[generic].name);
+                    match self.choose(bindings, Want::Type, &Rc::default(), kg_model::Rule::Scope) {
+                        Some(associated) => {
+                            let class = self.value_of(&associated);
+                            self.instance_of(&class)
+                        }
+                        None => interface.arguments().get(place).cloned().unwrap_or(Value::Unknown),
+                    }
+                })
+                .collect::<Vec<_>>();
+            interface = Value::instance(symbol, arguments);
+        }
+        if interface.arguments().is_empty() {
+            return Some(interface);
+        }
+        let substitution = self.apply_extension(extension, receiver)?;
+        Some(self.substitute(&interface, &substitution))
+    }
+
+    /// Adds the ancestors that `is_wanted` lets through. Only those have their arguments worked out.
+    pub(super) fn collect_ancestry(
+        &mut self,
+        value: &Value,
+        into: &mut Vec<Value>,
+        is_wanted: &mut dyn FnMut(&Value) -> bool,
+    ) {
+        let value = value.plain();
+        if !matches!(value, Value::All(_) | Value::Parameter(_)) && is_wanted(value) {
+            into.push(value.clone());
+        }
+        let next =
+            match value {
+                Value::Instance(Head::Symbol(symbol), arguments) => {
+                    let supertypes = self.supertypes(*symbol);
+                    let mut substitution = None;
+                    for Supertype { ty, .. } in
+                        supertypes.iter().filter(|supertype| is_wanted(&supertype.ty))
+                    {
+                        let substitution = substitution
+                            .get_or_insert_with(|| self.bind_generics(*symbol, arguments));
+                        into.push(self.substitute(ty, substitution));
+                    }
+                    return;
+                }
+                Value::Instance(head @ Head::Foreign(_), _) => {
+                    let extensions = self.extensions_of(Extended::Type(head.clone()));
+                    extensions
+                        .iter()
+                        .filter_map(|&extension| self.implemented(extension, value))
+                        .collect()
+                }
+                Value::All(parts) => parts.to_vec(),
+                Value::Parameter(parameter) => self.bounds(*parameter),
+                Value::Tuple(items) => vec![self.standard_instance(
+                    self.rules.tuple_type,
+                    [Value::either(items.iter().cloned())],
+                )],
+                Value::Function(signatures) if self.rules.extends_values => {
+                    let own = signatures[0].symbol.map(|symbol| Value::instance(symbol, []));
+                    own.into_iter().chain([self.standard_instance("Function", [])]).collect()
+                }
+                Value::Object(scope, substitution) => {
+                    let spread = self.world.globs(*scope).map(|glob| {
+                        let source = self.value(In(scope.0, glob.source));
+                        self.substitute(&source, substitution)
+                    });
+                    spread.collect()
+                }
+                _ => return,
+            };
+        for part in next {
+            if into.len() < MAX_SUPERTYPES {
+                self.nested(|this| this.collect_ancestry(&part, into, is_wanted));
+            }
+        }
+    }
+
+    fn supertypes(&mut self, symbol: SymbolRef) -> Rc<[Supertype]> {
+        if self.world[symbol].bases.is_empty() && !self.rules.has_traits {
+            return Rc::default();
+        }
+        self.memoised(|memos| &mut memos.supertypes, symbol, |this| this.linearise(symbol))
+            .unwrap_or_default()
+    }
+
+    fn linearise(&mut self, symbol: SymbolRef) -> Rc<[Supertype]> {
+        let mut lines = Vec::new();
+        for base in self.direct_bases(symbol) {
+            let mut line = vec![Supertype { ty: base.clone(), distance: 1 }];
+            match base.symbol() {
+                Some(parent) => {
+                    let substitution = self.bind_generics(parent, base.arguments());
+                    for above in self.supertypes(parent).iter() {
+                        let ty = self.substitute(&above.ty, &substitution).bounded();
+                        line.push(Supertype { ty, distance: above.distance + 1 });
+                    }
+                }
+                None if base.head().is_some() => {}
+                None => line.extend(
+                    self.ancestry(&base).into_iter().map(|ty| Supertype { ty, distance: 2 }),
+                ),
+            }
+            line.retain(|above| above.ty.symbol() != Some(symbol));
+            lines.push(line);
+        }
+        let mut order = merge(lines);
+        match self.rules.member_order {
+            MemberOrder::Linearised => {}
+            MemberOrder::Shallowest => order.sort_by_key(|above| above.distance),
+            MemberOrder::ClassesFirst => order.sort_by_key(|above| {
+                above.ty.symbol().is_some_and(|ty| self.world[ty].kind.is_interface())
+            }),
+        }
+        order.truncate(MAX_SUPERTYPES);
+        order.into()
+    }
+}
+
+/// C3: repeatedly takes the first head that no other line has further down.
+fn merge(mut lines: Vec<Vec<Supertype>>) -> Vec<Supertype> {
+    if lines.len() == 1 {
+        return lines.remove(0);
+    }
+    let same =
+        |a: &Value, b: &Value| if a.head().is_some() { a.head() == b.head() } else { a == b };
+    let mut merged = Vec::new();
+    lines.retain(|line| !line.is_empty());
+    while let Some(first) = lines.first().filter(|_| merged.len() < MAX_SUPERTYPES) {
+        let is_free = |head: &&Supertype| {
+            !lines.iter().flat_map(|line| &line[1..]).any(|later| same(&later.ty, &head.ty))
+        };
+        let mut next = lines.iter().map(|line| &line[0]).find(is_free).unwrap_or(&first[0]).clone();
+        for line in &mut lines {
+            line.retain(|above| {
+                let is_taken = same(&above.ty, &next.ty);
+                next.distance =
+                    if is_taken { next.distance.min(above.distance) } else { next.distance };
+                !is_taken
+            });
+        }
+        lines.retain(|line| !line.is_empty());
+        merged.push(next);
+    }
+    merged
+}

@@ -1,0 +1,236 @@
+//! Type parameters: binding them, inferring them and putting values in their place.
+
+use std::rc::Rc;
+
+use kg_model::facts::Meaning;
+use kg_model::{SymbolKind, SymbolRef};
+
+use super::Engine;
+use crate::syntax::languages::Want;
+use crate::syntax::value::{BindingRef, Head, In, Signature, Substitution, Value};
+
+impl Engine<'_> {
+    pub(super) fn generics(&mut self, at: SymbolRef) -> Rc<[BindingRef]> {
+        let symbol = &self.world[at];
+        if !symbol.generics.is_empty() || !self.rules.has_implicit_generics {
+            return symbol.generics.iter().map(|&generic| In(at.file, generic)).collect();
+        }
+        let compute = |this: &mut Self| {
+            let mut generics = Vec::new();
+            // `Generic[K, V]` comes last, and settles their order.
+            let bases: Vec<_> =
+                symbol.bases.iter().map(|base| this.ty(In(at.file, base.ty))).collect();
+            let ordering = bases
+                .iter()
+                .filter(|base| matches!(this.outside_name(base), Some("Generic" | "Protocol")));
+            for base in ordering.chain(&bases) {
+                base.any(&mut |part| {
+                    if let Value::Parameter(generic) = part
+                        && !generics.contains(generic)
+                    {
+                        generics.push(*generic);
+                    }
+                    false
+                });
+            }
+            generics.into()
+        };
+        self.memoised(|memos| &mut memos.generics, at, compute).unwrap_or_default()
+    }
+
+    /// The type as its own members see it.
+    pub fn own_instance(&mut self, symbol: SymbolRef) -> Value {
+        Value::instance(symbol, self.generics(symbol).iter().copied().map(Value::Parameter))
+    }
+
+    pub(super) fn bind_generics(&mut self, symbol: SymbolRef, arguments: &[Value]) -> Substitution {
+        let arguments = arguments.iter().cloned().chain(std::iter::repeat(Value::Unknown));
+        Substitution {
+            this: None,
+            parameters: self.generics(symbol).iter().copied().zip(arguments).collect(),
+        }
+    }
+
+    pub(super) fn bounds(&mut self, parameter: BindingRef) -> Vec<Value> {
+        match &self.world[parameter].meaning {
+            Meaning::TypeParameter { bounds, .. } => self.types(parameter.0, bounds),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn is_associated_type(&self, at: SymbolRef) -> bool {
+        let in_trait = || {
+            self.world.parent(at).is_some_and(|parent| self.world[parent].kind == SymbolKind::Trait)
+        };
+        self.world[at].kind == SymbolKind::Type && self.world[at].value.is_none() && in_trait()
+    }
+
+    pub fn substitute(&mut self, value: &Value, by: &Substitution) -> Value {
+        if by.is_empty() {
+            return value.clone();
+        }
+        let mut each = |parts: &[Value]| {
+            parts.iter().map(|part| self.substitute(part, by)).collect::<Vec<_>>()
+        };
+        match value {
+            Value::Parameter(parameter) => match by.get(*parameter) {
+                Some(Value::Unknown) => self.uninferred(*parameter),
+                Some(known) => known.clone(),
+                None => value.clone(),
+            },
+            Value::This(declared) => {
+                by.this.clone().unwrap_or_else(|| self.substitute(declared, by))
+            }
+            Value::Instance(_, arguments) if arguments.is_empty() => value.clone(),
+            Value::Instance(head, arguments) => {
+                let arguments = each(arguments);
+                match *head {
+                    Head::Symbol(symbol) if self.is_associated_type(symbol) => {
+                        self.associated_type(symbol, arguments)
+                    }
+                    _ => Value::Instance(head.clone(), arguments.into()),
+                }
+            }
+            Value::Tuple(items) => Value::Tuple(each(items).into()),
+            Value::Either(parts) => Value::either(each(parts)),
+            Value::All(parts) => Value::all(each(parts)),
+            Value::Class(instance) => self.substitute(instance, by).class(),
+            Value::Object(scope, inner) => Value::Object(*scope, self.compose(inner, by)),
+            Value::Function(signatures) => {
+                let composed = signatures.iter().map(|signature| Signature {
+                    substitution: self.compose(&signature.substitution, by),
+                    ..*signature
+                });
+                Value::Function(composed.collect())
+            }
+            Value::Unknown | Value::Null | Value::Opaque | Value::Module(_) => value.clone(),
+        }
+    }
+
+    /// Learns the parameters in `pattern` from a value that was passed for it.
+    pub(super) fn unify(&mut self, pattern: &Value, actual: &Value, into: &mut Substitution) {
+        if *actual != Value::Unknown && *actual != Value::Null && is_open(pattern) {
+            self.nested(|this| this.unify_known(pattern, actual, into));
+        }
+    }
+
+    fn unify_known(&mut self, pattern: &Value, actual: &Value, into: &mut Substitution) {
+        match (pattern, actual.plain()) {
+            (Value::Parameter(parameter), _)
+                if !into.get(*parameter).is_some_and(Value::is_known) =>
+            {
+                into.infer(*parameter, actual.plain().clone());
+                for bound in if actual.is_known() { self.bounds(*parameter) } else { Vec::new() } {
+                    self.unify(&bound, actual, into);
+                }
+            }
+            (Value::Parameter(_), _) => {}
+            (Value::Either(parts) | Value::All(parts), _) => {
+                // In `T | Promise<T>`, a bare `T` would take the promise whole.
+                let (bare, shaped): (Vec<_>, Vec<_>) =
+                    parts.iter().partition(|part| matches!(part, Value::Parameter(_)));
+                shaped.into_iter().chain(bare).for_each(|part| self.unify(part, actual, into));
+            }
+            (_, Value::Either(parts)) => {
+                parts.iter().for_each(|part| self.unify(pattern, part, into))
+            }
+            (Value::This(pattern), _) => self.unify(pattern, actual, into),
+            (Value::Class(pattern), Value::Class(actual)) => self.unify(pattern, actual, into),
+            (Value::Tuple(patterns), Value::Tuple(actuals)) => {
+                self.unify_each(patterns, actuals, into)
+            }
+            (Value::Function(_), _) | (_, Value::Function(_)) => {
+                if let (Some(wanted), Some(given)) =
+                    (self.signatures(pattern).first(), self.signatures(actual).first())
+                {
+                    let wanted = self.result(wanted, &wanted.substitution);
+                    if is_open(&wanted) {
+                        let given = match actual {
+                            Value::Class(instance) => (**instance).clone(),
+                            _ => self.result(given, &given.substitution),
+                        };
+                        self.unify(&wanted, &given, into);
+                    }
+                }
+            }
+            (Value::Object(..), _) => {
+                let constructs = self.instance_of(pattern);
+                let given =
+                    if is_open(&constructs) { self.instance_of(actual) } else { Value::Unknown };
+                self.unify(&constructs, &given, into);
+            }
+            (Value::Instance(head, patterns), _) => {
+                if let Some(ancestor) = self.as_type(actual, head) {
+                    self.unify_each(patterns, ancestor.arguments(), into);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn unify_each(&mut self, patterns: &[Value], actuals: &[Value], into: &mut Substitution) {
+        patterns
+            .iter()
+            .zip(actuals)
+            .for_each(|(pattern, actual)| self.unify(pattern, actual, into));
+    }
+
+    /// What a parameter stands for when nothing says.
+    fn uninferred(&mut self, parameter: BindingRef) -> Value {
+        match self.world[parameter].meaning {
+            Meaning::TypeParameter { default: Some(default), .. }
+                if self.ty(In(parameter.0, default)).is_known() =>
+            {
+                self.ty(In(parameter.0, default))
+            }
+            // With traits, the real type's own method runs, and not its bound's.
+            _ if self.rules.has_traits => Value::Unknown,
+            _ => Value::all(self.bounds(parameter)),
+        }
+    }
+
+    fn associated_type(&mut self, declared: SymbolRef, owner: Vec<Value>) -> Value {
+        let name = &self.world[declared].name;
+        let concrete = self.nested(|this| {
+            match this.declared_member(owner.first()?, name, Want::Type, true)? {
+                named if named.first() == Some(declared) => None,
+                named => {
+                    let class = this.value_of(&named);
+                    Some(this.instance_of(&class))
+                }
+            }
+        });
+        match owner.first() {
+            Some(owner) if !owner.is_known() => Value::Unknown,
+            _ => concrete.flatten().unwrap_or_else(|| Value::instance(declared, owner)),
+        }
+    }
+
+    fn compose(&mut self, inner: &Substitution, outer: &Substitution) -> Rc<Substitution> {
+        let this = inner
+            .this
+            .as_ref()
+            .map(|this| self.substitute(this, outer))
+            .or_else(|| outer.this.clone());
+        let mut parameters: Vec<_> = inner
+            .parameters
+            .iter()
+            .map(|(parameter, value)| (*parameter, self.substitute(value, outer)))
+            .collect();
+        parameters.extend(
+            outer
+                .parameters
+                .iter()
+                .filter(|(parameter, _)| inner.get(*parameter).is_none())
+                .cloned(),
+        );
+        Rc::new(Substitution { this, parameters })
+    }
+}
+
+/// Whether a value may mention a type parameter. Functions and objects are not looked into.
+pub(super) fn is_open(value: &Value) -> bool {
+    value.any(&mut |part| {
+        matches!(part, Value::Parameter(_) | Value::Function(_) | Value::Object(..))
+    })
+}

@@ -1,0 +1,406 @@
+//! The member of a value.
+
+use std::rc::Rc;
+
+use kg_model::facts::{Expr, Extension, Projection, protocol};
+use kg_model::{Rule, SymbolKind, UnresolvedReason};
+
+use super::Engine;
+use crate::syntax::extensions::Extended;
+use crate::syntax::languages::{MemberOrder, Want};
+use crate::syntax::value::{Found, Head, In, Named, ScopeRef, Substitution, Value};
+use crate::syntax::world::last_name;
+
+/// How many smart pointers a member is looked for behind.
+const MAX_DEREFERENCES: usize = 8;
+
+/// One search for a member.
+#[derive(Clone, Copy)]
+struct Search<'s> {
+    receiver: &'s Value,
+    name: &'s str,
+    want: Want,
+    via_type: bool,
+}
+
+impl Engine<'_> {
+    pub fn member(&mut self, receiver: &Value, name: &str, want: Want) -> Named {
+        match receiver {
+            Value::Unknown | Value::Null => Named::Unknown(UnresolvedReason::UnknownReceiver),
+            Value::Opaque if self.rules.opaque_is_external => Named::Value(Value::Opaque),
+            Value::Opaque => self.unless_namesake(name, UnresolvedReason::UnknownReceiver),
+            Value::Module(module) => {
+                let member = self.nested(|this| this.module_member(*module, name, want));
+                member.unwrap_or(Named::Unknown(UnresolvedReason::UnknownMember))
+            }
+            Value::Either(parts) => self.union_member(parts, name, want),
+            Value::All(parts)
+                if parts.iter().any(|part| {
+                    matches!(part, Value::Module(_) | Value::Class(_) | Value::Either(_))
+                }) =>
+            {
+                let mut members: Vec<_> =
+                    parts.iter().map(|part| self.member(part, name, want)).collect();
+                let best = members.iter().position(|member| member.first().is_some());
+                members.swap_remove(
+                    best.or(members.iter().position(|member| !member.is_unknown())).unwrap_or(0),
+                )
+            }
+            Value::Class(ty) => match self.declared_member(ty, name, want, true) {
+                Some(found) => found,
+                None if receiver.is_outside()
+                    || want == Want::Type && self.outside_name(ty).is_some() =>
+                {
+                    self.outside_member(name, want)
+                }
+                None => self.undeclared_member(ty, name, want),
+            },
+            _ => {
+                let mut receiver = receiver.clone();
+                for _ in 0..MAX_DEREFERENCES {
+                    if let Some(found) = self.declared_member(&receiver, name, want, false) {
+                        return found;
+                    }
+                    match self
+                        .rules
+                        .has_traits
+                        .then(|| self.protocol_value(&receiver, protocol::DEREF))
+                        .flatten()
+                    {
+                        Some(inner) if inner.is_known() && !matches!(inner, Value::Either(_)) => {
+                            receiver = inner
+                        }
+                        Some(inner) => return self.member(&inner, name, want),
+                        None => break,
+                    }
+                }
+                self.undeclared_member(&receiver, name, want)
+            }
+        }
+    }
+
+    /// A member that the receiver's type, or one of its supertypes, is known to have.
+    pub fn declared_member(
+        &mut self,
+        receiver: &Value,
+        name: &str,
+        want: Want,
+        via_type: bool,
+    ) -> Option<Named> {
+        let search = Search { receiver, name, want, via_type };
+        let mut named =
+            self.nested(|this| this.inherited(search).or_else(|| this.blanket_member(search)))??;
+        if let (Named::Symbols(found), true) = (&mut named, via_type) {
+            Rc::make_mut(found).via_type = true;
+        }
+        Some(named)
+    }
+
+    fn inherited(&mut self, search: Search<'_>) -> Option<Named> {
+        let (world, extensions, family) = (self.world, self.extensions, self.family);
+        let has = |scope: ScopeRef| world.bindings(scope, search.name).next().is_some();
+        let extended = |target| {
+            extensions
+                .of(family, target)
+                .iter()
+                .any(|In(file, extension)| has(In(*file, extension.members)))
+        };
+        let may_have = &mut |ancestor: &Value| match ancestor {
+            Value::Object(scope, _) => has(*scope) || extended(Extended::Object(*scope)),
+            Value::Instance(head, _) => {
+                let declares = |symbol| {
+                    world.members(symbol).is_some_and(has)
+                        || (search.want == Want::Type && !world.is_project(symbol))
+                };
+                ancestor.symbol().is_some_and(declares) || extended(Extended::Type(head.clone()))
+            }
+            _ => false,
+        };
+        let mut owners = Vec::new();
+        self.collect_ancestry(search.receiver, &mut owners, may_have);
+
+        let gathers_overloads = self.rules.member_order == MemberOrder::ClassesFirst
+            && self.rules.overloads_by_type
+            && search.want == Want::Method
+            && search.name != protocol::CONSTRUCTOR;
+        let mut first: Option<Named> = None;
+        for owner in &owners {
+            let Some(found) = self.own_member(owner, search) else { continue };
+            match (&mut first, &found) {
+                (Some(Named::Symbols(all)), Named::Symbols(more)) if gathers_overloads => {
+                    Rc::make_mut(all).candidates.extend(more.candidates.iter().cloned());
+                }
+                (None, _) if gathers_overloads || self.is_untyped_field(&found) => {
+                    first = Some(found)
+                }
+                (Some(_), _) if gathers_overloads || self.is_untyped_field(&found) => {}
+                _ => return Some(found),
+            }
+        }
+        first
+    }
+
+    /// Assigning to an inherited field does not change the type that a base declares for it.
+    fn is_untyped_field(&self, named: &Named) -> bool {
+        named.first().is_some_and(|at| {
+            let symbol = &self.world[at];
+            let is_typed = symbol
+                .value
+                .is_some_and(|value| matches!(self.world[In(at.file, value)], Expr::Instance(_)));
+            self.rules.has_implicit_generics && symbol.kind == SymbolKind::Field && !is_typed
+        })
+    }
+
+    fn own_member(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+        let (scope, mut substitution, extended) = match owner {
+            Value::Object(scope, substitution) => {
+                (Some(*scope), (**substitution).clone(), Extended::Object(*scope))
+            }
+            Value::Instance(head @ Head::Symbol(symbol), arguments) => (
+                self.world.members(*symbol),
+                self.bind_generics(*symbol, arguments),
+                Extended::Type(head.clone()),
+            ),
+            _ => (None, Substitution::default(), Extended::Type(owner.head()?.clone())),
+        };
+        let is_generic = |&&(generic, _): &&(_, Value)| {
+            search.want == Want::Type
+                && self.rules.has_traits
+                && self.world[generic as crate::syntax::value::BindingRef].name == search.name
+        };
+        if let Some((_, associated)) = substitution.parameters.iter().find(is_generic) {
+            return Some(Named::Value(associated.clone().class()));
+        }
+        // In `Box::new(x)`, what `Self` holds is still to be inferred.
+        let is_unapplied = search.via_type
+            && owner == search.receiver
+            && owner.arguments().len() < substitution.parameters.len();
+        if !is_unapplied && !matches!(owner, Value::Object(..)) {
+            substitution.this = Some(search.receiver.clone());
+        }
+        let own = scope.and_then(|scope| self.in_members(scope, search, substitution));
+        own.or_else(|| self.extension_member(self.extensions_of(extended), owner, search))
+    }
+
+    fn in_members(
+        &mut self,
+        scope: ScopeRef,
+        search: Search<'_>,
+        substitution: Substitution,
+    ) -> Option<Named> {
+        let bindings = self.world.bindings(scope, search.name);
+        bindings.clone().next()?;
+        let mut named =
+            self.choose(bindings, search.want, &Rc::new(substitution), Rule::DeclaredType)?;
+        if let Named::Symbols(found) = &mut named
+            && self.rules.extends_values
+            && found
+                .candidates
+                .iter()
+                .any(|candidate| self.world[candidate.symbol].is_static == search.via_type)
+        {
+            Rc::make_mut(found)
+                .candidates
+                .retain(|candidate| self.world[candidate.symbol].is_static == search.via_type);
+        }
+        Some(named)
+    }
+
+    /// A type's own members hide those of traits, and a trait in scope hides one that is not.
+    fn extension_member(
+        &mut self,
+        extensions: &[In<&Extension>],
+        owner: &Value,
+        search: Search<'_>,
+    ) -> Option<Named> {
+        let mut matches = Vec::new();
+        for &extension in extensions {
+            let In(file, declared) = extension;
+            let members = In(file, declared.members);
+            if self.world.bindings(members, search.name).next().is_some()
+                && let Some(substitution) = self.apply_extension(extension, owner)
+                && let Some(named) = self.in_members(members, search, substitution)
+            {
+                let is_hidden = !self.sees_trait(extension);
+                let is_outside_type = self.outside_name(owner).is_some();
+                if !(is_hidden && is_outside_type && self.implements_project_trait(extension)) {
+                    matches
+                        .push(((declared.interface.is_some(), declared.dormant, is_hidden), named));
+                }
+            }
+        }
+        matches.sort_by_key(|(rank, _)| *rank);
+        let mut matches = matches.into_iter();
+        let (best, mut named) = matches.next()?;
+        if let Named::Symbols(all) = &mut named {
+            for (rank, more) in matches {
+                let Named::Symbols(more) = more else { continue };
+                if rank == best {
+                    Rc::make_mut(all).candidates.extend(more.candidates.iter().cloned());
+                } else if rank.0 == best.0 && rank.1 != best.1 {
+                    Rc::make_mut(all).twins.extend(more.candidates.iter().map(|twin| twin.symbol));
+                }
+            }
+        }
+        Some(named)
+    }
+
+    fn sees_trait(&self, In(file, extension): In<&Extension>) -> bool {
+        let name =
+            extension.interface.and_then(|interface| last_name(self.world.facts(file), interface));
+        name.is_none_or(|name| self.world.may_see(self.file, name))
+    }
+
+    fn implements_project_trait(&mut self, In(file, extension): In<&Extension>) -> bool {
+        let interface =
+            extension.interface.and_then(|interface| self.ty(In(file, interface)).symbol());
+        interface.is_some_and(|symbol| self.world.is_project(symbol))
+    }
+
+    /// A member of `impl<T: Bound> Trait for T`.
+    fn blanket_member(&mut self, search: Search<'_>) -> Option<Named> {
+        if !self.rules.has_traits
+            || search.want == Want::Data
+            || search.name.starts_with('@')
+            || !self.dialect.names.contains(search.name)
+        {
+            return None;
+        }
+        self.extensions_of(Extended::Blanket).iter().find_map(|&extension| {
+            if !self.sees_trait(extension) || !self.implements_project_trait(extension) {
+                return None;
+            }
+            let interface = self.implemented(extension, search.receiver)?;
+            let declared = self.own_member(&interface, search)?;
+            let Value::Parameter(parameter) = self.extension_target(extension) else { return None };
+            for bound in self.bounds(parameter) {
+                // `impl<T: Trait> Trait for &T` only forwards.
+                if bound.head() == interface.head() || !self.may_meet(search.receiver, &bound) {
+                    return None;
+                }
+            }
+            self.extension_member(&[extension], search.receiver, search).or(Some(declared))
+        })
+    }
+
+    fn may_meet(&mut self, receiver: &Value, bound: &Value) -> bool {
+        let is_checkable = match bound {
+            Value::Function(_) => return !self.signatures(receiver).is_empty(),
+            _ => bound.symbol().is_some() && !matches!(receiver.head(), Some(Head::Foreign(_))),
+        };
+        let is_project = bound.symbol().is_some_and(|symbol| self.world.is_project(symbol));
+        !(is_checkable || is_project) || self.is_subtype(receiver, bound)
+    }
+
+    /// Whether a member that no known type declares comes from outside the project.
+    fn undeclared_member(&mut self, receiver: &Value, name: &str, want: Want) -> Named {
+        let root = self.standard_instance(self.rules.root_type, []);
+        if let Some(universal) =
+            self.own_member(&root, Search { receiver, name, want, via_type: false })
+        {
+            return universal;
+        }
+        if self.rules.extends_values
+            && let Some(indexed) =
+                self.protocol_value(receiver, protocol::INDEX).filter(Value::is_known)
+            && self.outside_name(receiver).is_none_or(|outside| outside == "Record")
+        {
+            return Named::Value(indexed);
+        }
+        let ancestry = self.ancestry(receiver);
+        let is_outside = |ancestor: &Value| {
+            *ancestor == Value::Opaque
+                || self
+                    .outside_name(ancestor)
+                    .is_some_and(|name| !self.rules.empty_bases.contains(&name))
+        };
+        let has_outside_type =
+            ancestry.iter().any(is_outside) && !ancestry.contains(&Value::Unknown);
+        let is_project = receiver.symbol().is_some_and(|symbol| self.world.is_project(symbol));
+        if self.rules.has_traits && (is_project || self.may_hide_project_type(receiver, name, want))
+        {
+            return self.unless_namesake(name, UnresolvedReason::UnknownMember);
+        }
+        if has_outside_type {
+            return Named::Value(Value::Opaque);
+        }
+        match receiver.plain() {
+            Value::Parameter(_) if !self.rules.has_traits => {
+                Named::Unknown(UnresolvedReason::UnknownReceiver)
+            }
+            _ if self.rules.reassigns || self.rules.extends_values => {
+                Named::Unknown(UnresolvedReason::UnknownMember)
+            }
+            _ => self.unless_namesake(name, UnresolvedReason::UnknownMember),
+        }
+    }
+
+    /// An unknown wrapper may dereference to the type in it.
+    fn may_hide_project_type(&mut self, receiver: &Value, name: &str, want: Want) -> bool {
+        matches!(receiver.head(), Some(Head::Foreign(_)))
+            && receiver.arguments().iter().any(|inner| {
+                let member =
+                    self.declared_member(inner, name, want, false).and_then(|found| found.first());
+                member.is_some_and(|member| self.world.is_project(member))
+            })
+    }
+
+    /// External, unless the project has something of this name that it might be.
+    fn unless_namesake(&self, name: &str, reason: UnresolvedReason) -> Named {
+        if self.dialect.names.contains(name) {
+            Named::Unknown(reason)
+        } else {
+            Named::Value(Value::Opaque)
+        }
+    }
+
+    fn union_member(&mut self, parts: &[Value], name: &str, want: Want) -> Named {
+        let members: Vec<_> = parts.iter().map(|part| self.member(part, name, want)).collect();
+        let mut union = Found { is_union: true, ..Found::new(Vec::new(), Rule::DeclaredType) };
+        let mut declaring = Vec::new();
+        for member in &members {
+            if let (Named::Symbols(found), Some(first)) = (member, member.first())
+                && self.world.is_project(first)
+                && !declaring.iter().any(|known: &&Named| known.first() == Some(first))
+            {
+                union.candidates.push(found.candidates[0].clone());
+                declaring.push(member);
+            }
+        }
+        match declaring[..] {
+            [only] => only.clone(),
+            [] => match members.iter().find(|member| !member.is_unknown()) {
+                Some(Named::Value(_)) => Named::Value(Value::either(
+                    members.iter().map(|member| self.value_of(member)).collect::<Vec<_>>(),
+                )),
+                known => known.unwrap_or(&members[0]).clone(),
+            },
+            _ => Named::Symbols(Rc::new(union)),
+        }
+    }
+
+    /// The value of a member that syntax uses, such as what a loop yields.
+    pub(super) fn protocol_value(&mut self, receiver: &Value, name: &str) -> Option<Value> {
+        let member = self.declared_member(receiver, name, Want::Data, false)?;
+        Some(self.value_of(&member))
+    }
+
+    /// As [`Self::protocol_value`], or through the methods that the language calls for it.
+    pub(super) fn through_protocol(&mut self, receiver: &Value, name: &str) -> Option<Value> {
+        for &(_, method, then) in
+            self.rules.protocol_methods.iter().filter(|(protocol, ..)| *protocol == name)
+        {
+            if let Some(signature) = self.protocol_signatures(receiver, method).first() {
+                let result = self.result(signature, &signature.substitution);
+                let is_own_iterator =
+                    then == Some(Projection::Element) && result.head() == receiver.head();
+                if !is_own_iterator {
+                    return self.nested(|this| {
+                        then.map_or(result.clone(), |how| this.project(&result, how))
+                    });
+                }
+            }
+        }
+        self.protocol_value(receiver, name)
+    }
+}

@@ -1,0 +1,147 @@
+//! What modules export, through re-exports and globs.
+
+use std::rc::Rc;
+
+use kg_model::facts::{Meaning, Visibility};
+use kg_model::{Rule, SymbolRef, UnresolvedReason};
+
+use super::Engine;
+use crate::syntax::languages::{Access, Imported, Want};
+use crate::syntax::value::{BindingRef, In, Module, Named, ScopeRef, Value};
+use crate::syntax::world::module_around;
+
+impl Engine<'_> {
+    pub(super) fn imported(&self, imported: Imported, name: &str) -> Value {
+        match imported {
+            Imported::Module(module) => Value::Module(module),
+            Imported::External => Value::outside(name),
+            Imported::Missing => Value::Unknown,
+        }
+    }
+
+    pub(super) fn module_member(&mut self, module: Module, name: &str, want: Want) -> Named {
+        let exported = self.exported(module, name, want, Access::All, &mut Vec::new());
+        if let Some(found) = exported.clone().filter(|found| !found.is_unknown()) {
+            return found;
+        }
+        if let Some(submodule) = self.modules.submodule(module, name) {
+            return Named::Value(self.imported(submodule, name));
+        }
+        if let Some(whole) = self.whole_module(module) {
+            let value = self.value_of(&whole);
+            return if name == "default" { whole } else { self.member(&value, name, want) };
+        }
+        if name == "default" && exported.is_none() {
+            return Named::Value(Value::Module(module));
+        }
+        let has_external_glob = self.world.exports(module).is_some_and(|scope| {
+            self.world.globs(scope).any(|glob| {
+                glob.reexported && self.glob_source(In(scope.0, glob.source)).is_outside()
+            })
+        });
+        match has_external_glob && exported.is_none() {
+            true => self.outside_member(name, want),
+            false => Named::Unknown(UnresolvedReason::UnknownMember),
+        }
+    }
+
+    /// What `module.exports =` made the module.
+    pub fn whole_module(&mut self, module: Module) -> Option<Named> {
+        let Module::File(file) = module else { return None };
+        let value = self.world.facts(file).module_value?;
+        Some(self.named(In(file, value), Want::Value).by(Rule::Import))
+    }
+
+    /// Standard types are known by their last name, whichever path leads to them.
+    pub(super) fn outside_member(&mut self, name: &str, want: Want) -> Named {
+        self.standard(name, want).unwrap_or_else(|| Named::Value(Value::outside(name)))
+    }
+
+    pub(super) fn through_globs(
+        &mut self,
+        scope: ScopeRef,
+        name: &str,
+        want: Want,
+    ) -> Option<Named> {
+        self.world.globs(scope).next()?;
+        self.search_globs(scope, name, want, Access::All, &mut Vec::new())
+    }
+
+    fn exported(
+        &mut self,
+        module: Module,
+        name: &str,
+        want: Want,
+        access: Access,
+        seen: &mut Vec<Module>,
+    ) -> Option<Named> {
+        let world = self.world;
+        let Some(scope) = world.exports(module) else {
+            let bindings = self.modules.package_members(module, self.file, name);
+            return self.choose(bindings.into_iter(), want, &Rc::default(), Rule::Import);
+        };
+        let is_visible = |&binding: &BindingRef| {
+            world[binding].until == u32::MAX
+                && match world[binding].meaning {
+                    _ if access == Access::All => true,
+                    Meaning::Symbol(symbol) => {
+                        world[SymbolRef { file: scope.0, symbol }].visibility != Visibility::Private
+                    }
+                    Meaning::Alias { reexported, .. } => reexported,
+                    _ => false,
+                }
+        };
+        match self.choose(
+            world.bindings(scope, name).filter(is_visible),
+            want,
+            &Rc::default(),
+            Rule::Import,
+        ) {
+            Some(found) if !found.is_unknown() => Some(found),
+            own => self.search_globs(scope, name, want, access, seen).or(own),
+        }
+    }
+
+    fn search_globs(
+        &mut self,
+        scope: ScopeRef,
+        name: &str,
+        want: Want,
+        access: Access,
+        seen: &mut Vec<Module>,
+    ) -> Option<Named> {
+        let importer = module_around(self.world.facts(scope.0), scope);
+        for glob in self.world.globs(scope).filter(|glob| glob.reexported || access == Access::All)
+        {
+            let found = match self.glob_source(In(scope.0, glob.source)) {
+                Value::Module(source) if seen.contains(&source) => None,
+                Value::Module(source) => {
+                    seen.push(source);
+                    match self.modules.glob_access(importer, source, name) {
+                        Access::None => None,
+                        access => self
+                            .nested(|this| this.exported(source, name, want, access, seen))
+                            .flatten(),
+                    }
+                }
+                Value::Class(ty) if ty.symbol().is_some() => {
+                    self.declared_member(&ty, name, want, true).filter(|found| {
+                        // Rust's globs take an enum's variants, and not its functions.
+                        let is_function = |symbol: SymbolRef| self.world[symbol].kind.is_function();
+                        !(self.rules.has_traits && found.first().is_some_and(is_function))
+                    })
+                }
+                _ => None,
+            };
+            if let Some(found) = found.filter(|found| !found.is_unknown()) {
+                return Some(found.by(Rule::Import));
+            }
+        }
+        None
+    }
+
+    fn glob_source(&mut self, source: In<kg_model::facts::ExprIx>) -> Value {
+        let named = self.named_type(source);
+        self.value_of(&named)
+    }
+}

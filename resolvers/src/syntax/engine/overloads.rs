@@ -1,0 +1,377 @@
+//! Choosing among functions of one name, by the number and the types of the arguments.
+
+use kg_model::facts::{Expr, ExprIx, ParameterKind};
+
+use super::Engine;
+use crate::syntax::standard::FINAL;
+use crate::syntax::value::{ExprRef, Head, In, Signature, Value};
+
+pub(super) struct Argument {
+    /// Its place in the call.
+    pub index: usize,
+    pub expr: ExprIx,
+    /// The parameter that takes it, if any does.
+    pub parameter: Option<usize>,
+}
+
+/// How well a value suits a type, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Yes,
+    Boxed,
+    Maybe,
+    No,
+}
+
+/// An overload that the arguments do not rule out.
+struct Applicable {
+    signature: Signature,
+    /// For each argument, the type that it must have and how well it does.
+    wanted: Vec<Value>,
+    fits: Vec<Fit>,
+    /// Its last arguments are packed into an array.
+    packs: bool,
+}
+
+impl Applicable {
+    /// Compilers try exact arguments, then boxing, then packing.
+    fn phase(&self) -> u8 {
+        if self.packs { 2 } else { u8::from(self.fits.contains(&Fit::Boxed)) }
+    }
+
+    fn doubts(&self) -> usize {
+        self.fits.iter().filter(|&&fit| fit == Fit::Maybe).count()
+    }
+}
+
+impl Engine<'_> {
+    /// The best signature, then the others that may be meant.
+    pub(super) fn choose_overload(
+        &mut self,
+        mut signatures: Vec<Signature>,
+        call: ExprRef,
+        via_type: bool,
+    ) -> Vec<Signature> {
+        if signatures.len() <= 1 {
+            return signatures;
+        }
+        let mut applicable: Vec<_> = signatures
+            .iter()
+            .filter_map(|signature| self.applicable(signature, call, via_type))
+            .collect();
+        if applicable.is_empty() {
+            let takes_count = |signature: &Signature| {
+                self.has_arity(signature, &self.arguments(signature, call, via_type))
+            };
+            if signatures.iter().any(takes_count) {
+                signatures.retain(takes_count);
+            }
+            signatures.truncate(if self.rules.overloads_by_type { signatures.len() } else { 1 });
+            return signatures;
+        }
+        if !self.rules.overloads_by_type {
+            return vec![applicable.swap_remove(0).signature];
+        }
+        self.drop_overridden(&mut applicable);
+        // Doubt about an argument that every overload takes alike decides nothing.
+        for place in 0..applicable[0].fits.len() {
+            if applicable
+                .iter()
+                .all(|other| same_type(other.wanted.get(place), applicable[0].wanted.get(place)))
+            {
+                applicable
+                    .iter_mut()
+                    .filter_map(|each| each.fits.get_mut(place))
+                    .for_each(|fit| *fit = Fit::Yes);
+            }
+        }
+        applicable.sort_by_key(|each| (each.doubts(), each.phase()));
+        let rank = (applicable[0].doubts(), applicable[0].phase());
+        let mut best = 0;
+        for index in 1..applicable.len() {
+            let challenger = &applicable[index];
+            if (challenger.doubts(), challenger.phase()) == rank
+                && self.is_more_specific(challenger, &applicable[best])
+            {
+                best = index;
+            }
+        }
+        let best = applicable.remove(best);
+        let mut chosen = vec![best.signature.clone()];
+        for other in applicable {
+            let may_win = match (best.doubts(), other.doubts()) {
+                (0, 0) => other.phase() == best.phase() && self.rules.has_traits,
+                (0, _) => {
+                    other.phase() < best.phase()
+                        || other.phase() == best.phase() && self.is_more_specific(&other, &best)
+                }
+                _ => true,
+            };
+            chosen.extend(may_win.then_some(other.signature));
+        }
+        chosen
+    }
+
+    pub(super) fn arguments(
+        &self,
+        signature: &Signature,
+        call: ExprRef,
+        via_type: bool,
+    ) -> Vec<Argument> {
+        let (Expr::Call { arguments, .. } | Expr::New { arguments, .. }) = &self.world[call] else {
+            return Vec::new();
+        };
+        let parameters = &self.world[signature.callable].parameters;
+        let variadic =
+            parameters.iter().position(|parameter| parameter.kind == ParameterKind::Variadic);
+        let skipped = usize::from(self.passed_receiver(signature, call, via_type).is_some());
+        let argument = |(index, &expr): (usize, &ExprIx)| match self.world[In(call.0, expr)] {
+            Expr::Keyword { ref name, value } => {
+                let by_name = parameters.iter().position(|parameter| parameter.name == name);
+                let rest = parameters
+                    .iter()
+                    .rposition(|parameter| parameter.kind == ParameterKind::Variadic);
+                Argument { index, expr: value, parameter: by_name.or(rest) }
+            }
+            _ => {
+                let place = (index - skipped).min(variadic.unwrap_or(usize::MAX));
+                Argument { index, expr, parameter: (place < parameters.len()).then_some(place) }
+            }
+        };
+        arguments.iter().enumerate().skip(skipped).map(argument).collect()
+    }
+
+    fn has_arity(&self, signature: &Signature, arguments: &[Argument]) -> bool {
+        let mut parameters = self.world[signature.callable].parameters.iter().enumerate();
+        arguments.iter().all(|argument| argument.parameter.is_some())
+            && parameters.all(|(index, parameter)| {
+                parameter.kind != ParameterKind::Required
+                    || arguments.iter().any(|argument| argument.parameter == Some(index))
+            })
+    }
+
+    fn applicable(
+        &mut self,
+        signature: &Signature,
+        call: ExprRef,
+        via_type: bool,
+    ) -> Option<Applicable> {
+        let arguments = self.arguments(signature, call, via_type);
+        if !self.has_arity(signature, &arguments) {
+            return None;
+        }
+        let parameters = &self.world[signature.callable].parameters;
+        let mut packs = parameters.last().is_some_and(|last| last.kind == ParameterKind::Variadic);
+        let (mut wanted, mut fits) = (Vec::new(), Vec::new());
+        for argument in &arguments {
+            let declared = self.parameter_type(signature, argument);
+            let mut ty = self.substitute_known(&declared, signature);
+            let value = self.value(In(call.0, argument.expr));
+            // An array may be passed in place of the arguments that it would hold.
+            if packs
+                && arguments.len() == parameters.len()
+                && argument.index + 1 == arguments.len()
+                && self.rules.overloads_by_type
+            {
+                let array = self.standard_instance("[]", [ty.clone()]);
+                if self.fit(&value, &array) == Fit::Yes {
+                    (ty, packs) = (array, false);
+                }
+            }
+            fits.push(Some(self.fit(&value, &ty)).filter(|&fit| fit != Fit::No)?);
+            wanted.push(ty);
+        }
+        Some(Applicable { signature: signature.clone(), wanted, fits, packs })
+    }
+
+    /// A parameter's type with the receiver's generics, where those are known.
+    fn substitute_known(&mut self, declared: &Value, signature: &Signature) -> Value {
+        let mut known = (*signature.substitution).clone();
+        known.parameters.retain(|(_, value)| value.is_known());
+        self.substitute(declared, &known)
+    }
+
+    /// Subtypes come first, so a later method with the same parameters is one that they override.
+    fn drop_overridden(&mut self, applicable: &mut Vec<Applicable>) {
+        let mut kept: Vec<Applicable> = Vec::new();
+        for next in applicable.drain(..) {
+            let owner = |each: &Applicable| {
+                each.signature.symbol.map(|symbol| (symbol.file, self.world[symbol].parent))
+            };
+            let overrides = |earlier: &Applicable| {
+                !self.rules.has_traits
+                    && owner(earlier) != owner(&next)
+                    && earlier.packs == next.packs
+                    && earlier
+                        .wanted
+                        .iter()
+                        .zip(&next.wanted)
+                        .all(|(a, b)| same_type(Some(a), Some(b)))
+            };
+            if !kept.iter().any(overrides) {
+                kept.push(next);
+            }
+        }
+        *applicable = kept;
+    }
+
+    fn is_more_specific(&mut self, this: &Applicable, other: &Applicable) -> bool {
+        let mut is_narrower = |a: &Applicable, b: &Applicable| {
+            a.wanted.iter().zip(&b.wanted).all(|(a, b)| {
+                let is_foreign_pair = matches!(
+                    (a.head(), b.head()),
+                    (Some(Head::Foreign(_)), Some(Head::Foreign(_)))
+                );
+                same_type(Some(a), Some(b)) && a.arguments().is_empty()
+                    || !is_foreign_pair && self.fit(a, b) == Fit::Yes
+            })
+        };
+        is_narrower(this, other) && !is_narrower(other, this)
+    }
+
+    fn fit(&mut self, value: &Value, ty: &Value) -> Fit {
+        self.nested(|this| this.fit_plain(value.plain(), ty.plain())).unwrap_or(Fit::Maybe)
+    }
+
+    fn fit_plain(&mut self, value: &Value, ty: &Value) -> Fit {
+        let as_reference = if self.boxed(value).is_some() { Fit::Boxed } else { Fit::Yes };
+        match (value, ty) {
+            (_, Value::Unknown | Value::Opaque) => Fit::Maybe,
+            (Value::Either(parts), _) => {
+                parts.iter().map(|part| self.fit(part, ty)).max().unwrap_or(Fit::No)
+            }
+            (_, Value::Either(parts)) => {
+                parts.iter().map(|part| self.fit(value, part)).min().unwrap_or(Fit::No)
+            }
+            (_, Value::All(parts)) => {
+                parts.iter().map(|part| self.fit(value, part)).max().unwrap_or(Fit::No)
+            }
+            (_, Value::Parameter(generic)) => {
+                let bounds = self.bounds(*generic);
+                bounds
+                    .iter()
+                    .map(|bound| self.fit(value, bound))
+                    .max()
+                    .unwrap_or(as_reference)
+                    .max(as_reference)
+            }
+            (Value::Function(_), _) => self.fit_function(value, ty),
+            _ if self.outside_name(ty) == Some(self.rules.root_type) => as_reference,
+            (Value::Unknown | Value::Opaque, _) => Fit::Maybe,
+            (Value::Null, _) if self.boxed(ty).is_some() => Fit::No,
+            (Value::Null, _) if self.rules.overloads_by_type || *ty == Value::Null => Fit::Yes,
+            (_, Value::Null) => Fit::No,
+            (_, Value::Instance(head, _)) => self.fit_named(value, ty, head),
+            _ if self.is_final(value) => Fit::No,
+            _ => Fit::Maybe,
+        }
+    }
+
+    fn fit_function(&mut self, function: &Value, ty: &Value) -> Fit {
+        let (given, wanted) = (self.signatures(function), self.signatures(ty));
+        let count = |signature: &Signature| self.world[signature.callable].parameters.len();
+        match (&given[..], wanted.first()) {
+            ([lambda], Some(wanted)) if lambda.symbol.is_none() && self.rules.overloads_by_type => {
+                let is_variadic = |signature: &Signature| {
+                    self.world[signature.callable]
+                        .parameters
+                        .iter()
+                        .any(|p| p.kind == ParameterKind::Variadic)
+                };
+                if count(lambda) == count(wanted) || is_variadic(lambda) || is_variadic(wanted) {
+                    Fit::Yes
+                } else {
+                    Fit::No
+                }
+            }
+            (_, Some(_)) => Fit::Yes,
+            _ if self.is_final(ty)
+                || self.rules.overloads_by_type
+                    && ty.symbol().is_some_and(|ty| !self.world[ty].kind.is_interface()) =>
+            {
+                Fit::No
+            }
+            _ => Fit::Maybe,
+        }
+    }
+
+    fn fit_named(&mut self, value: &Value, ty: &Value, head: &Head) -> Fit {
+        if let Some(ancestor) = self.as_type(value, head) {
+            return match (ancestor.arguments(), ty.arguments()) {
+                ([given], [wanted]) if self.outside_name(ty) == Some("[]") => {
+                    let is_primitive = self.boxed(given).is_some() || self.boxed(wanted).is_some();
+                    match is_primitive && given.is_known() {
+                        true if given.head() == wanted.head() => Fit::Yes,
+                        true => Fit::No,
+                        false => self.fit(given, wanted),
+                    }
+                }
+                _ => Fit::Yes,
+            };
+        }
+        let twin =
+            self.boxed(value).or_else(|| self.unboxed(value).filter(|_| self.boxed(ty).is_some()));
+        if let Some(twin) = twin {
+            let twin = self.standard_instance(twin, []);
+            return if self.is_subtype(&twin, ty) { Fit::Boxed } else { Fit::No };
+        }
+        if self.is_final(value) && self.rules.overloads_by_type
+            || self.is_final(ty) && value.head().is_some()
+        {
+            return Fit::No;
+        }
+        if !self.rules.overloads_by_type {
+            return if *value == Value::Null { Fit::No } else { Fit::Maybe };
+        }
+        // Only a type from outside can have supertypes that kg does not know.
+        let ancestry = self.ancestry(value);
+        let is_open = |ancestor: &Value| {
+            matches!(ancestor, Value::Unknown | Value::Instance(Head::Foreign(_), _))
+        };
+        let is_unlisted = matches!(head, Head::Foreign(_))
+            && ancestry.iter().any(|ancestor| self.outside_name(ancestor).is_some());
+        let may_be = self.outside_name(ty).is_some()
+            && !self.rules.has_traits
+            && (is_unlisted || ancestry.iter().any(is_open));
+        if may_be && self.outside_name(value) != Some(self.rules.root_type)
+            || ancestry.contains(&Value::Unknown)
+        {
+            Fit::Maybe
+        } else {
+            Fit::No
+        }
+    }
+
+    fn is_final(&self, value: &Value) -> bool {
+        value.symbol().is_some_and(|symbol| {
+            !self.world.is_project(symbol)
+                && self.world[symbol].decorators.iter().any(|mark| mark == FINAL)
+        })
+    }
+
+    /// The class that wraps a primitive.
+    fn boxed(&self, value: &Value) -> Option<&'static str> {
+        let name = self.outside_name(value)?;
+        self.rules.boxes.iter().find(|(primitive, _)| *primitive == name).map(|(_, class)| *class)
+    }
+
+    fn unboxed(&self, value: &Value) -> Option<&'static str> {
+        let name = self.outside_name(value)?;
+        self.rules.boxes.iter().find(|(_, class)| *class == name).map(|(primitive, _)| *primitive)
+    }
+}
+
+/// Whether two parameter types are the same once generics are erased.
+pub(in crate::syntax) fn same_type(a: Option<&Value>, b: Option<&Value>) -> bool {
+    match (a.map(Value::plain), b.map(Value::plain)) {
+        (Some(Value::Parameter(_)), Some(Value::Parameter(_))) => true,
+        (Some(Value::Instance(a, inner_a)), Some(Value::Instance(b, inner_b))) => {
+            let both_applied = inner_a.len() == 1
+                && inner_b.len() == 1
+                && inner_a[0].is_known()
+                && inner_b[0].is_known();
+            a == b && (!both_applied || same_type(inner_a.first(), inner_b.first()))
+        }
+        (a, b) => a == b,
+    }
+}

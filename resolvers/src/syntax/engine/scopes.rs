@@ -1,0 +1,305 @@
+//! What a name means where it is written.
+
+use std::rc::Rc;
+
+use kg_model::facts::{Expr, Meaning, ScopeKind};
+use kg_model::{Rule, SymbolRef, UnresolvedReason};
+
+use super::Engine;
+use crate::syntax::languages::{ClassScope, Want};
+use crate::syntax::value::{
+    BindingRef, Candidate, ExprRef, Found, In, Module, Named, ScopeRef, Substitution, Value,
+};
+use crate::syntax::world::module_around;
+
+/// How many earlier assignments are tried for a variable whose latest one says nothing.
+const MAX_ASSIGNMENTS_TRIED: usize = 4;
+
+impl Engine<'_> {
+    /// What the name, member or path at `at` means. Any other expression is just a value.
+    pub fn named(&mut self, at: ExprRef, want: Want) -> Named {
+        let named =
+            self.memoised(|memos| &mut memos.names, (at, want), |this| this.resolve(at, want));
+        named.unwrap_or(Named::Unknown(UnresolvedReason::UnknownName))
+    }
+
+    /// As [`Self::named`], for a type. Some languages let a value stand where a type does.
+    pub fn named_type(&mut self, at: ExprRef) -> Named {
+        match self.named(at, Want::Type) {
+            Named::Unknown(_) => self.named(at, Want::Value),
+            found => found,
+        }
+    }
+
+    /// Which namespace the expression is looked up in, when it is read or called.
+    pub fn want(&self, at: ExprRef, is_callee: bool) -> Want {
+        (self.rules.want)(&self.world[at], is_callee)
+    }
+
+    fn resolve(&mut self, at: ExprRef, want: Want) -> Named {
+        let file = at.0;
+        match &self.world[at] {
+            Expr::Name { name, scope, at } => self.lookup(In(file, *scope), name, *at, want),
+            &Expr::Member { object, ref name } => {
+                let object = In(file, object);
+                let receiver = match (want, &self.world[object]) {
+                    (Want::Type, Expr::Name { .. } | Expr::Member { .. }) => {
+                        let outer = self.named_type(object);
+                        self.value_of(&outer)
+                    }
+                    _ => self.value(object),
+                };
+                let rule = self.rule_for(object, &receiver);
+                self.member(&receiver, name, want).by(rule)
+            }
+            &Expr::Path { qualifier, ref name } => {
+                let qualifier = In(file, qualifier);
+                let receiver = match self.rules.has_traits.then(|| self.ty(qualifier)) {
+                    Some(module @ Value::Module(_)) => module,
+                    Some(ty) => ty.class(),
+                    None => self.value(qualifier),
+                };
+                let rule = self.rule_for(qualifier, &receiver);
+                self.member(&receiver, name, want).by(rule)
+            }
+            &Expr::Label { owner, name } => {
+                let (owner, name) = (self.value(In(file, owner)), In(file, name));
+                let Expr::Name { name: text, .. } = &self.world[name] else {
+                    return self.named(name, want);
+                };
+                match self.member(&owner, text, want) {
+                    member if member.first().is_some() => member.by(Rule::DeclaredType),
+                    _ if self.may_have_fields(&owner) => {
+                        Named::Unknown(UnresolvedReason::UnknownMember)
+                    }
+                    _ => self.named(name, want),
+                }
+            }
+            &Expr::Symbol(symbol) => Named::symbol(SymbolRef { file, symbol }, Rule::Scope),
+            Expr::Builtin(name) => {
+                self.standard(name, want).unwrap_or_else(|| Named::Value(Value::outside(name)))
+            }
+            _ => Named::Value(self.value(at)),
+        }
+    }
+
+    /// Whether a label on `owner` can be a field that kg does not know.
+    fn may_have_fields(&self, owner: &Value) -> bool {
+        owner.symbol().is_none_or(|symbol| self.world[symbol].kind == kg_model::SymbolKind::Struct)
+    }
+
+    fn lookup(&mut self, start: ScopeRef, name: &str, at: u32, want: Want) -> Named {
+        let (world, file) = (self.world, start.0);
+        let mut has_left_function = false;
+        let mut is_directly_inside = true;
+        let mut next = Some(start);
+        while let Some(scope) = next {
+            let kind = world[scope].kind;
+            let found = match (kind, self.rules.class_scope) {
+                (ScopeKind::Members, ClassScope::Inherited) => {
+                    self.enclosing_member(scope, name, want)
+                }
+                (ScopeKind::Members, ClassScope::Hidden) => None,
+                (ScopeKind::Members, ClassScope::OwnBodyOnly) if !is_directly_inside => None,
+                _ => self.in_scope(scope, name, at, want, has_left_function),
+            };
+            if let Some(found) = found {
+                return found;
+            }
+            has_left_function |= kind == ScopeKind::Function;
+            is_directly_inside &= kind == ScopeKind::Block;
+            let is_closed =
+                kind == ScopeKind::Module && self.rules.has_traits && !name.ends_with('!');
+            next = world[scope].parent.filter(|_| !is_closed).map(|parent| In(file, parent));
+        }
+        let module = module_around(world.facts(file), start);
+        if let Some(ambient) = self.modules.ambient(module, name) {
+            return Named::Value(self.imported(ambient, name));
+        }
+        if let Some(standard) = self.standard(name, want) {
+            return standard;
+        }
+        if let Some(root) = self.modules.implicit_root(module).filter(|_| want == Want::Type)
+            && let found @ (Named::Symbols(_) | Named::Value(Value::Module(_))) =
+                self.module_member(root, name, want)
+        {
+            return found;
+        }
+        if self.rules.unknown_names_are_external
+            || !self.dialect.names.contains(name.trim_end_matches('!'))
+        {
+            return Named::Value(Value::outside(name));
+        }
+        Named::Unknown(UnresolvedReason::UnknownName)
+    }
+
+    fn in_scope(
+        &mut self,
+        scope: ScopeRef,
+        name: &str,
+        at: u32,
+        want: Want,
+        is_nested: bool,
+    ) -> Option<Named> {
+        let world = self.world;
+        let kind = world[scope].kind;
+        let all = world.bindings(scope, name);
+        let begun = all
+            .clone()
+            .filter(|&binding| (world[binding].from..world[binding].until).contains(&at));
+        // A function runs after the code around it, and a loop comes back.
+        let sees_later = self.rules.reassigns
+            && (is_nested || kind == ScopeKind::Function || want == Want::Type);
+        let later = all.filter(|&binding| {
+            sees_later && world[binding].from > at && world[binding].until == u32::MAX
+        });
+        let own = self.choose(begun.chain(later), want, &Rc::default(), Rule::Scope);
+        if own.as_ref().is_some_and(|own| !own.is_unknown()) {
+            return own;
+        }
+        if world[scope].parent.is_none() && own.is_none() {
+            let siblings = self.modules.siblings(scope.0, name);
+            if let found @ Some(_) =
+                self.choose(siblings.into_iter(), want, &Rc::default(), Rule::Scope)
+            {
+                return found;
+            }
+        }
+        // An import of a value does not hide a type of that name, where the two are apart.
+        self.through_globs(scope, name, want).or(own.filter(|_| !self.rules.has_traits))
+    }
+
+    /// What the first fitting one of `bindings` means. Symbols come with their overloads.
+    pub(super) fn choose(
+        &mut self,
+        bindings: impl Iterator<Item = BindingRef> + Clone,
+        want: Want,
+        substitution: &Rc<Substitution>,
+        rule: Rule,
+    ) -> Option<Named> {
+        let world = self.world;
+        let (mut fallback, mut locals_tried) = (None, 0);
+        for binding in bindings.clone() {
+            let file = binding.0;
+            match world[binding].meaning {
+                Meaning::Symbol(symbol) if self.accepts(SymbolRef { file, symbol }, want) => {
+                    let same_name = bindings.skip_while(|&other| other != binding);
+                    return Some(Named::Symbols(Rc::new(self.gather(
+                        same_name,
+                        want,
+                        substitution,
+                        rule,
+                    ))));
+                }
+                Meaning::Local(value) if matches!(want, Want::Value | Want::Data) => {
+                    let value = self.value(In(file, value));
+                    let value = self.substitute(&value, substitution);
+                    if value.is_known() || !self.rules.reassigns {
+                        return Some(Named::Value(value));
+                    }
+                    fallback = fallback.or(Some(Named::Value(value)));
+                    locals_tried += 1;
+                    if locals_tried == MAX_ASSIGNMENTS_TRIED {
+                        break;
+                    }
+                }
+                Meaning::TypeParameter { .. } if want != Want::Method => {
+                    return Some(Named::Value(Value::Parameter(binding).class()));
+                }
+                Meaning::Alias { target, .. } => match self.named(In(file, target), want) {
+                    unknown @ Named::Unknown(_) => fallback = fallback.or(Some(unknown)),
+                    Named::Value(value) if value.is_outside() && !self.rules.reassigns => {
+                        fallback = Some(Named::Value(value));
+                    }
+                    found => {
+                        return Some(found.by(if rule == Rule::Scope {
+                            Rule::Import
+                        } else {
+                            rule
+                        }));
+                    }
+                },
+                _ => {}
+            }
+        }
+        fallback
+    }
+
+    fn gather(
+        &self,
+        bindings: impl Iterator<Item = BindingRef>,
+        want: Want,
+        substitution: &Rc<Substitution>,
+        rule: Rule,
+    ) -> Found {
+        let mut found = Found::new(Vec::new(), rule);
+        let mut first = None;
+        for binding in bindings {
+            let Meaning::Symbol(symbol) = self.world[binding].meaning else { continue };
+            let symbol = SymbolRef { file: binding.0, symbol };
+            if !self.accepts(symbol, want) {
+                continue;
+            }
+            let first = *first.get_or_insert(binding);
+            let is_replaced =
+                self.world[binding].from != self.world[first].from || binding.0 != first.0;
+            if self.world[binding].dormant != self.world[first].dormant {
+                found.twins.push(symbol);
+            } else if !is_replaced {
+                found.candidates.push(Candidate { symbol, substitution: substitution.clone() });
+            }
+        }
+        found
+    }
+
+    fn accepts(&self, symbol: SymbolRef, want: Want) -> bool {
+        let symbol = &self.world[symbol];
+        match want {
+            Want::Method => symbol.kind.is_function() || symbol.is_property,
+            Want::Data => !symbol.kind.is_function(),
+            Want::Type => (self.rules.is_type)(symbol.kind),
+            Want::Value => (self.rules.is_value)(symbol.kind),
+        }
+    }
+
+    fn enclosing_member(&mut self, scope: ScopeRef, name: &str, want: Want) -> Option<Named> {
+        let this = self.this(scope);
+        self.declared_member(&this, name, want, false).map(|found| found.by(Rule::SelfMember))
+    }
+
+    /// One of the language's standard types, functions or values.
+    pub(super) fn standard(&mut self, name: &str, want: Want) -> Option<Named> {
+        let scope = self.world.exports(Module::File(self.dialect.standard))?;
+        self.choose(self.world.bindings(scope, name), want, &Rc::default(), Rule::Scope)
+    }
+
+    /// Why the receiver's type is believed.
+    fn rule_for(&mut self, object: ExprRef, receiver: &Value) -> Rule {
+        match (receiver, &self.world[object]) {
+            (Value::Module(_), _) => Rule::Import,
+            (_, Expr::Super(_)) | (Value::This(_), _) => Rule::SelfMember,
+            (Value::Class(inner), _) if matches!(**inner, Value::This(_)) => Rule::SelfMember,
+            (Value::Class(_), _) => Rule::Static,
+            _ if self.is_declared(object) => Rule::DeclaredType,
+            _ => Rule::InferredType,
+        }
+    }
+
+    /// Whether the expression is a cast, or names something whose type is written out.
+    fn is_declared(&mut self, object: ExprRef) -> bool {
+        let (world, file) = (self.world, object.0);
+        let is_instance = |at: ExprRef| matches!(world[at], Expr::Instance(_) | Expr::New { .. });
+        if !matches!(world[object], Expr::Name { .. } | Expr::Member { .. }) {
+            return is_instance(object);
+        }
+        if let Some(symbol) = self.named(object, self.want(object, false)).first() {
+            return world[symbol].value.is_some_and(|value| is_instance(In(symbol.file, value)));
+        }
+        let Expr::Name { name, scope, at } = &world[object] else { return false };
+        let scopes = std::iter::successors(Some(*scope), |&scope| world[In(file, scope)].parent);
+        let mut bindings = scopes.flat_map(|scope| world.bindings(In(file, scope), name));
+        let local =
+            bindings.find(|&binding| (world[binding].from..world[binding].until).contains(at));
+        local.is_some_and(|local| matches!(world[local].meaning, Meaning::Local(value) if is_instance(In(file, value))))
+    }
+}

@@ -1,0 +1,143 @@
+//! Java: a package is every file with that `package` line, wherever it lies.
+
+use kg_model::facts::{Expr, Literal};
+use kg_model::{Family, FileIx, Language, Name, SourceFile};
+use rustc_hash::FxHashMap;
+
+use super::{ClassScope, Imported, Modules, Package, Rules, Want, files_of};
+use crate::syntax::value::{BindingRef, Module};
+
+pub(super) static RULES: Rules = Rules {
+    want: |expr, is_callee| {
+        if is_callee || matches!(expr, Expr::Path { .. }) { Want::Method } else { Want::Data }
+    },
+    is_type: |kind| kind.is_type(),
+    class_scope: ClassScope::Inherited,
+    overloads_by_type: true,
+    imports_items: true,
+    unknown_names_are_external: true,
+    operation,
+    boxes: BOXES,
+    ..Rules::plain(
+        Language::Java,
+        |files, _| Box::new(Packages::new(files)),
+        include_str!("java.types"),
+        literal,
+    )
+};
+
+const BOXES: &[(&str, &str)] = &[
+    ("boolean", "Boolean"),
+    ("double", "Double"),
+    ("float", "Float"),
+    ("long", "Long"),
+    ("int", "Integer"),
+    ("char", "Character"),
+    ("short", "Short"),
+    ("byte", "Byte"),
+];
+
+fn literal(literal: Literal) -> &'static str {
+    match literal {
+        Literal::Null => "Object",
+        Literal::Boolean => "boolean",
+        Literal::Integer => "int",
+        Literal::Long => "long",
+        Literal::Float => "float",
+        Literal::Double => "double",
+        Literal::Character => "char",
+        Literal::String => "String",
+    }
+}
+
+/// Concatenation, or else promotion to the widest operand and at least to `int`.
+fn operation(operands: &[Option<&str>]) -> Option<&'static str> {
+    if operands.contains(&Some("String")) {
+        return Some("String");
+    }
+    let rank = |name: &Option<&str>| {
+        BOXES.iter().position(|&(primitive, class)| [Some(primitive), Some(class)].contains(name))
+    };
+    let widest = operands.iter().map(rank).min()??;
+    Some(BOXES[widest].0).filter(|name| !matches!(*name, "char" | "short" | "byte")).or(Some("int"))
+}
+
+struct Packages<'a> {
+    files: &'a [SourceFile],
+    /// Every package, and every prefix of one.
+    packages: Vec<(&'a str, Package<'a>)>,
+    by_name: FxHashMap<&'a str, usize>,
+}
+
+impl<'a> Packages<'a> {
+    fn new(files: &'a [SourceFile]) -> Self {
+        let mut all = Self { files, packages: Vec::new(), by_name: FxHashMap::default() };
+        for (file, source) in files_of(Family::Java, files) {
+            let name = source.facts.package.as_deref().unwrap_or_default();
+            for (dot, _) in name.match_indices('.') {
+                all.entry(&name[..dot]);
+            }
+            all.entry(name).add_top_level(file, &source.facts);
+        }
+        all
+    }
+
+    fn entry(&mut self, name: &'a str) -> &mut Package<'a> {
+        let number = *self.by_name.entry(name).or_insert(self.packages.len());
+        if number == self.packages.len() {
+            self.packages.push((name, Package::default()));
+        }
+        &mut self.packages[number].1
+    }
+
+    fn find(&self, name: &str) -> Option<Imported> {
+        self.by_name.get(name).map(|&number| Imported::Module(Module::Package(number)))
+    }
+}
+
+impl Modules for Packages<'_> {
+    fn resolve(&self, _from: FileIx, specifier: &str) -> Imported {
+        self.find(specifier).unwrap_or(Imported::External)
+    }
+
+    fn package_name(&self, segments: &[&str]) -> Option<Name> {
+        let package: Vec<_> = segments
+            .iter()
+            .copied()
+            .take_while(|part| !part.starts_with(char::is_uppercase))
+            .collect();
+        (!package.is_empty()).then(|| package.join(".").into())
+    }
+
+    fn submodule(&self, parent: Module, name: &str) -> Option<Imported> {
+        let Module::Package(number) = parent else { return None };
+        Some(
+            self.find(&format!("{}.{name}", self.packages[number].0)).unwrap_or(Imported::External),
+        )
+    }
+
+    fn ambient(&self, _inside: Module, name: &str) -> Option<Imported> {
+        self.find(name)
+    }
+
+    fn siblings(&self, file: FileIx, name: &str) -> Vec<BindingRef> {
+        let own = self.files.get(file.index()).and_then(|source| {
+            self.by_name.get(source.facts.package.as_deref().unwrap_or_default())
+        });
+        own.map_or_else(Vec::new, |&own| self.package_members(Module::Package(own), file, name))
+    }
+
+    fn package_members(&self, package: Module, from: FileIx, name: &str) -> Vec<BindingRef> {
+        let Module::Package(number) = package else { return Vec::new() };
+        self.packages[number].1.members(self.files, from, name)
+    }
+
+    fn package_files(&self, package: Module) -> &[FileIx] {
+        let Module::Package(number) = package else { return &[] };
+        &self.packages[number].1.files
+    }
+
+    fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {
+        Vec::new()
+    }
+}

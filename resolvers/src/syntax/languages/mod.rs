@@ -1,0 +1,313 @@
+//! What differs between languages: how modules map to files, a table of rules, and the standard
+//! types. The engine never asks which language it is in.
+
+mod go;
+mod java;
+mod python;
+mod rust;
+mod script;
+
+use std::sync::OnceLock;
+
+use kg_model::facts::{Expr, Literal, Meaning, Projection, ScopeIx};
+use kg_model::{Family, FileFacts, FileIx, Language, Layout, Name, SourceFile, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::standard;
+use super::value::{BindingRef, ExprRef, In, Module};
+
+pub(super) fn rules(family: Family) -> &'static Rules {
+    match family {
+        Family::Go => &go::RULES,
+        Family::Java => &java::RULES,
+        Family::Python => &python::RULES,
+        Family::Rust => &rust::RULES,
+        Family::Script => &script::RULES,
+    }
+}
+
+pub(super) fn modules<'a>(
+    family: Family,
+    files: &'a [SourceFile],
+    layout: &'a Layout,
+) -> Box<dyn Modules + 'a> {
+    (rules(family).modules)(files, layout)
+}
+
+pub(super) fn standard_types(family: Family) -> &'static FileFacts {
+    static PARSED: [OnceLock<FileFacts>; Family::ALL.len()] =
+        [const { OnceLock::new() }; Family::ALL.len()];
+    let rules = rules(family);
+    PARSED[family as usize].get_or_init(|| standard::parse(rules.language, rules.standard_types))
+}
+
+pub(super) fn files_of(
+    family: Family,
+    files: &[SourceFile],
+) -> impl Iterator<Item = (FileIx, &SourceFile)> {
+    let numbered = files.iter().enumerate().map(|(index, file)| (FileIx::new(index), file));
+    numbered.filter(move |(_, file)| file.facts.language.family() == family)
+}
+
+/// How a language's modules map to files.
+pub(super) trait Modules: Send + Sync {
+    /// The module that an import in `from` spells.
+    fn resolve(&self, from: FileIx, specifier: &str) -> Imported;
+
+    /// The dependency that an import of this path names, if it leaves the project.
+    fn package_name(&self, segments: &[&str]) -> Option<Name>;
+
+    fn submodule(&self, _parent: Module, _name: &str) -> Option<Imported> {
+        None
+    }
+
+    /// A module that is in scope without a declaration.
+    fn ambient(&self, _inside: Module, _name: &str) -> Option<Imported> {
+        None
+    }
+
+    /// The module that a path may start from when nothing else has its first name.
+    fn implicit_root(&self, _inside: Module) -> Option<Module> {
+        None
+    }
+
+    /// The file of a `mod name;`.
+    fn declared_module(&self, _declaration: ExprRef) -> Option<Module> {
+        None
+    }
+
+    /// What other files declare that `file` sees without an import, nearest first.
+    fn siblings(&self, _file: FileIx, _name: &str) -> Vec<BindingRef> {
+        Vec::new()
+    }
+
+    fn package_members(&self, _package: Module, _from: FileIx, _name: &str) -> Vec<BindingRef> {
+        Vec::new()
+    }
+
+    fn package_files(&self, _package: Module) -> &[FileIx] {
+        &[]
+    }
+
+    /// What an import without a name of its own is called.
+    fn implicit_name(&self, _from: FileIx, specifier: &str) -> Name {
+        specifier.into()
+    }
+
+    fn glob_access(&self, _importer: Module, _source: Module, _name: &str) -> Access {
+        Access::All
+    }
+
+    /// The files whose top-level code runs when `file` is imported.
+    fn loaded_with(&self, file: FileIx) -> Vec<FileIx> {
+        vec![file]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Imported {
+    Module(Module),
+    External,
+    /// It should be in the project, and is not.
+    Missing,
+}
+
+/// How much of a module a glob import takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    None,
+    Public,
+    All,
+}
+
+/// The namespace that a name is looked up in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Want {
+    Type,
+    Value,
+    /// Where a method and a field may share a name.
+    Method,
+    Data,
+}
+
+/// Whether a bare name can mean a member of the type around it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ClassScope {
+    Hidden,
+    /// In the class's own statements, but not in its methods.
+    OwnBodyOnly,
+    Inherited,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum MemberOrder {
+    /// C3, which `super` follows too.
+    Linearised,
+    ClassesFirst,
+    Shallowest,
+}
+
+pub(super) struct Rules {
+    language: Language,
+    modules: for<'a> fn(&'a [SourceFile], &'a Layout) -> Box<dyn Modules + 'a>,
+    standard_types: &'static str,
+
+    /// The namespace of a name that is read, or with `true` called.
+    pub want: fn(&Expr, bool) -> Want,
+    pub is_type: fn(SymbolKind) -> bool,
+    pub is_value: fn(SymbolKind) -> bool,
+    pub class_scope: ClassScope,
+    pub member_order: MemberOrder,
+    /// Each assignment binds its name anew, and functions see names that are bound after them.
+    pub reassigns: bool,
+    /// Declarations of one name add up to one thing.
+    pub merges_declarations: bool,
+    /// Members can be assigned to any value, and functions can be constructors.
+    pub extends_values: bool,
+    /// Members come from `impl` blocks and through smart pointers, and paths start at types.
+    pub has_traits: bool,
+    pub has_implicit_interfaces: bool,
+    /// A class is generic in the type variables that its bases mention.
+    pub has_implicit_generics: bool,
+    /// Overloads are separate functions, and the most specific one runs.
+    pub overloads_by_type: bool,
+    /// `a[b]` is an index or generic arguments, by what `a` is.
+    pub brackets_index: bool,
+    /// Calling a type converts to it.
+    pub calls_convert: bool,
+    /// An import names an item, and depends on the file that declares it.
+    pub imports_items: bool,
+    /// Every name of the project can be found, so one that is not is external.
+    pub unknown_names_are_external: bool,
+    /// Outside code cannot return a type of the project without a cast.
+    pub opaque_is_external: bool,
+
+    pub literal: fn(Literal) -> &'static str,
+    /// The type of arithmetic on operands of these standard types, where the language fixes it.
+    pub operation: fn(&[Option<&str>]) -> Option<&'static str>,
+    /// The type whose members every value has.
+    pub root_type: &'static str,
+    pub tuple_type: &'static str,
+    pub future_type: &'static str,
+    /// Bases from outside that add no members.
+    pub empty_bases: &'static [&'static str],
+    /// Each primitive with the class that wraps it.
+    pub boxes: &'static [(&'static str, &'static str)],
+    /// For a protocol, a method that provides it, and what is then taken from its result.
+    pub protocol_methods: &'static [(&'static str, &'static str, Option<Projection>)],
+}
+
+impl Rules {
+    /// What a language has unless it says otherwise.
+    const fn plain(
+        language: Language,
+        modules: for<'a> fn(&'a [SourceFile], &'a Layout) -> Box<dyn Modules + 'a>,
+        standard_types: &'static str,
+        literal: fn(Literal) -> &'static str,
+    ) -> Self {
+        Self {
+            language,
+            modules,
+            standard_types,
+            want: |_, _| Want::Value,
+            is_type: |kind| {
+                kind.is_type() || matches!(kind, SymbolKind::Namespace | SymbolKind::Variant)
+            },
+            is_value: |_| true,
+            class_scope: ClassScope::Hidden,
+            member_order: MemberOrder::ClassesFirst,
+            reassigns: false,
+            merges_declarations: false,
+            extends_values: false,
+            has_traits: false,
+            has_implicit_interfaces: false,
+            has_implicit_generics: false,
+            overloads_by_type: false,
+            brackets_index: false,
+            calls_convert: false,
+            imports_items: false,
+            unknown_names_are_external: false,
+            opaque_is_external: false,
+            literal,
+            operation: |_| None,
+            root_type: "Object",
+            tuple_type: "tuple",
+            future_type: "Future",
+            empty_bases: &[],
+            boxes: &[],
+            protocol_methods: &[],
+        }
+    }
+}
+
+/// The top-level symbols of several files, as one namespace.
+#[derive(Default)]
+struct Package<'a> {
+    files: Vec<FileIx>,
+    members: FxHashMap<&'a str, Vec<BindingRef>>,
+}
+
+impl<'a> Package<'a> {
+    fn add(
+        &mut self,
+        file: FileIx,
+        facts: &'a FileFacts,
+        is_wanted: impl Fn(&kg_model::facts::Binding) -> bool,
+    ) {
+        self.files.push(file);
+        for (index, binding) in facts.bindings.iter().enumerate() {
+            if matches!(binding.meaning, Meaning::Symbol(_)) && is_wanted(binding) {
+                self.members
+                    .entry(&binding.name)
+                    .or_default()
+                    .push(In(file, kg_model::facts::BindingIx::new(index)));
+            }
+        }
+    }
+
+    fn add_top_level(&mut self, file: FileIx, facts: &'a FileFacts) {
+        self.add(file, facts, |binding| binding.scope == ScopeIx::FILE);
+    }
+
+    /// Where several files declare the name, the default build's comes first, then the nearest.
+    fn members(&self, files: &[SourceFile], from: FileIx, name: &str) -> Vec<BindingRef> {
+        let mut found = self.members.get(name).cloned().unwrap_or_default();
+        let folders = |file: FileIx| files[file.index()].path.as_str().split('/');
+        found.sort_by_key(|&In(file, binding)| {
+            let shared = folders(file).zip(folders(from)).take_while(|(a, b)| a == b).count();
+            (files[file.index()].facts[binding].dormant, std::cmp::Reverse(shared))
+        });
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kg_model::facts::Expr;
+
+    use super::*;
+
+    /// A misspelt name would silently count as a foreign type.
+    #[test]
+    fn standard_types_name_only_each_other() {
+        for &family in Family::ALL {
+            let facts = standard_types(family);
+            let is_declared = |name: &str| {
+                facts.bindings.iter().any(|b| b.scope == ScopeIx::FILE && b.name == name)
+            };
+            let missing: Vec<_> = facts
+                .exprs
+                .iter()
+                .filter_map(|expr| match expr {
+                    Expr::Builtin(name)
+                        if name != standard::OPAQUE && name != "class" && !is_declared(name) =>
+                    {
+                        Some(name)
+                    }
+                    _ => None,
+                })
+                .collect();
+            assert_eq!(missing, Vec::<&Name>::new(), "in {family}");
+        }
+    }
+}

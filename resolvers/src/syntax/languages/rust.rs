@@ -1,0 +1,278 @@
+//! Rust: each crate is a tree of modules, grown from its root file by `mod` declarations.
+
+use kg_model::facts::{Expr, ExprIx, Literal, ScopeKind};
+use kg_model::layout::CargoPackage;
+use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::{Access, Imported, Modules, Package, Rules, Want, files_of};
+use crate::syntax::value::{BindingRef, ExprRef, In, Module};
+use crate::syntax::world::module_around;
+
+pub(super) static RULES: Rules = Rules {
+    want: |expr, is_callee| match (expr, is_callee) {
+        (Expr::Member { .. }, true) => Want::Method,
+        (Expr::Member { .. }, false) => Want::Data,
+        _ => Want::Value,
+    },
+    is_value: |kind| {
+        !matches!(
+            kind,
+            SymbolKind::Field | SymbolKind::Namespace | SymbolKind::Trait | SymbolKind::Enum
+        )
+    },
+    has_traits: true,
+    overloads_by_type: true,
+    brackets_index: true,
+    imports_items: true,
+    root_type: "@any",
+    ..Rules::plain(
+        Language::Rust,
+        |files, layout| Box::new(Crates::new(files, layout)),
+        include_str!("rust.types"),
+        literal,
+    )
+};
+
+const STANDARD_CRATES: &[&str] = &["std", "core", "alloc", "proc_macro"];
+
+fn literal(literal: Literal) -> &'static str {
+    match literal {
+        Literal::String => "str",
+        Literal::Boolean => "bool",
+        Literal::Character => "char",
+        Literal::Float | Literal::Double => "f64",
+        _ => "i32",
+    }
+}
+
+struct Crates<'a> {
+    files: &'a [SourceFile],
+    layout: &'a Layout,
+    by_path: FxHashMap<&'a str, FileIx>,
+    places: FxHashMap<FileIx, Place>,
+    declared: FxHashMap<ExprRef, FileIx>,
+    /// For each root file, the crates that it can name.
+    dependencies: FxHashMap<FileIx, FxHashMap<Name, Imported>>,
+    /// For each root file, the crate's `macro_rules!`, which need no path.
+    macros: FxHashMap<FileIx, Package<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    root: FileIx,
+    parent: Option<Module>,
+}
+
+impl<'a> Crates<'a> {
+    fn new(files: &'a [SourceFile], layout: &'a Layout) -> Self {
+        let sources: Vec<_> = files_of(Family::Rust, files).collect();
+        let by_path = sources.iter().map(|(file, source)| (source.path.as_str(), *file)).collect();
+        let mut crates = Self {
+            files,
+            layout,
+            by_path,
+            places: FxHashMap::default(),
+            declared: FxHashMap::default(),
+            dependencies: FxHashMap::default(),
+            macros: FxHashMap::default(),
+        };
+        let packages = &layout.cargo_packages;
+        let libraries =
+            packages.iter().filter_map(|package| package.library.as_ref().map(|(_, root)| root));
+        let targets = libraries.chain(packages.iter().flat_map(|package| &package.other_roots));
+        let targets: Vec<_> =
+            targets.filter_map(|root| crates.by_path.get(root.as_str()).copied()).collect();
+        // What no manifest reaches is a crate of its own, tried from the likeliest roots down.
+        let mut rest = sources.clone();
+        rest.sort_by_key(|(_, source)| {
+            let path = &source.path;
+            (
+                !matches!(path.stem(), "lib" | "main"),
+                path.as_str().matches('/').count(),
+                path.stem() != "mod",
+            )
+        });
+        for root in targets.into_iter().chain(rest.into_iter().map(|(file, _)| file)) {
+            crates.grow(root);
+        }
+        for (file, source) in sources {
+            let macros = crates.macros.entry(crates.places[&file].root).or_default();
+            macros.add(file, &source.facts, |binding| binding.name.ends_with('!'));
+        }
+        crates
+    }
+
+    fn grow(&mut self, root: FileIx) {
+        if self.places.contains_key(&root) {
+            return;
+        }
+        self.places.insert(root, Place { root, parent: None });
+        self.dependencies.insert(root, self.dependencies_of(root));
+        let mut pending = vec![(root, true)];
+        while let Some((file, owns_folder)) = pending.pop() {
+            let facts = &self.files[file.index()].facts;
+            for import in &facts.imports {
+                let Expr::ModuleFile { path, scope, .. } = &facts[import.source] else { continue };
+                let Some(child) = self.find_declared(file, import.source, owns_folder) else {
+                    continue;
+                };
+                self.declared.insert(In(file, import.source), child);
+                if let std::collections::hash_map::Entry::Vacant(place) = self.places.entry(child) {
+                    place.insert(Place {
+                        root,
+                        parent: Some(module_around(facts, In(file, *scope))),
+                    });
+                    pending.push((
+                        child,
+                        path.is_some() || self.files[child.index()].path.stem() == "mod",
+                    ));
+                }
+            }
+        }
+    }
+
+    fn find_declared(
+        &self,
+        file: FileIx,
+        declaration: ExprIx,
+        owns_folder: bool,
+    ) -> Option<FileIx> {
+        let SourceFile { path: own, facts, .. } = &self.files[file.index()];
+        let Expr::ModuleFile { name, path, scope } = &facts[declaration] else { return None };
+        let scopes = std::iter::successors(Some(*scope), |&scope| facts[scope].parent);
+        let inline = scopes.filter(|&scope| {
+            facts[scope].kind == ScopeKind::Module && facts[scope].parent.is_some()
+        });
+        let mut nesting: Vec<_> =
+            inline.map(|scope| facts[facts[scope].owner].name.as_str()).collect();
+        if !owns_folder && (path.is_none() || !nesting.is_empty()) {
+            nesting.push(own.stem());
+        }
+        let folder =
+            nesting.into_iter().rev().try_fold(own.folder(), |folder, name| folder.join(name))?;
+        let name = name.trim_start_matches("r#");
+        let spellings = path.as_ref().map_or_else(
+            || vec![format!("{name}.rs"), format!("{name}/mod.rs")],
+            |path| vec![path.to_string()],
+        );
+        spellings
+            .iter()
+            .find_map(|spelling| self.by_path.get(folder.join(spelling)?.as_str()).copied())
+    }
+
+    fn dependencies_of(&self, root: FileIx) -> FxHashMap<Name, Imported> {
+        let (path, packages) = (&self.files[root.index()].path, &self.layout.cargo_packages);
+        let library = |package: &'a CargoPackage| {
+            let (name, root): &(String, RepoPath) = package.library.as_ref()?;
+            Some((name.as_str(), Imported::Module(Module::File(*self.by_path.get(root.as_str())?))))
+        };
+        let own = packages
+            .iter()
+            .filter(|package| path.is_within(&package.folder))
+            .max_by_key(|package| package.folder.as_str().len());
+        let mut named: FxHashMap<Name, _> =
+            STANDARD_CRATES.iter().map(|&name| (name.into(), Imported::External)).collect();
+        for dependency in own.into_iter().flat_map(|package| &package.dependencies) {
+            // Without a path it may still be patched to the copy in this tree.
+            let local = packages.iter().find(|package| match &dependency.folder {
+                Some(folder) => package.folder == *folder,
+                None => package.name == dependency.package,
+            });
+            let spelled = dependency.package.replace('-', "_");
+            let (name, target) = local.and_then(library).unwrap_or((&spelled, Imported::External));
+            named.insert(dependency.rename.as_deref().unwrap_or(name).into(), target);
+        }
+        named.extend(own.and_then(library).map(|(name, target)| (name.into(), target)));
+        named
+    }
+
+    fn root(&self, module: Module) -> Option<FileIx> {
+        let (Module::File(file) | Module::Inline(In(file, _))) = module else { return None };
+        self.places.get(&file).map(|place| place.root)
+    }
+
+    fn parent(&self, module: Module) -> Option<Module> {
+        match module {
+            Module::File(file) => self.places.get(&file)?.parent,
+            Module::Inline(In(file, scope)) => {
+                let facts = &self.files[file.index()].facts;
+                Some(module_around(facts, In(file, facts[scope].parent?)))
+            }
+            Module::Package(_) => None,
+        }
+    }
+}
+
+impl Modules for Crates<'_> {
+    fn resolve(&self, from: FileIx, specifier: &str) -> Imported {
+        let name = if specifier == "self" { "crate" } else { specifier };
+        self.ambient(Module::File(from), name).unwrap_or(Imported::External)
+    }
+
+    fn package_name(&self, segments: &[&str]) -> Option<Name> {
+        segments
+            .first()
+            .filter(|first| {
+                first.starts_with(char::is_lowercase)
+                    && !matches!(**first, "crate" | "super" | "self::")
+            })
+            .map(|&first| first.into())
+    }
+
+    fn submodule(&self, parent: Module, name: &str) -> Option<Imported> {
+        self.parent(parent).filter(|_| name == "super").map(Imported::Module)
+    }
+
+    fn ambient(&self, inside: Module, name: &str) -> Option<Imported> {
+        match name {
+            "crate" => self.root(inside).map(|root| Imported::Module(Module::File(root))),
+            "self::" => Some(Imported::Module(inside)),
+            "super" => Some(self.parent(inside).map_or(Imported::Missing, Imported::Module)),
+            _ => self.dependencies.get(&self.root(inside)?)?.get(name).copied(),
+        }
+    }
+
+    /// Paths of the 2015 edition start at the crate's root, as do names from `extern crate`.
+    fn implicit_root(&self, inside: Module) -> Option<Module> {
+        self.root(inside).map(Module::File)
+    }
+
+    fn declared_module(&self, declaration: ExprRef) -> Option<Module> {
+        self.declared.get(&declaration).map(|&file| Module::File(file))
+    }
+
+    fn siblings(&self, file: FileIx, name: &str) -> Vec<BindingRef> {
+        let Some(root) = self.root(Module::File(file)).filter(|_| name.ends_with('!')) else {
+            return Vec::new();
+        };
+        let mut crates: Vec<_> = self.dependencies[&root]
+            .values()
+            .filter_map(|dependency| match dependency {
+                Imported::Module(Module::File(library)) => Some(*library),
+                _ => None,
+            })
+            .collect();
+        crates.sort();
+        let mut found = self.macros[&root].members(self.files, file, name);
+        let is_exported = |&In(file, binding): &BindingRef| {
+            let facts = &self.files[file.index()].facts;
+            matches!(facts[binding].meaning, kg_model::facts::Meaning::Symbol(symbol) if facts[symbol].is_exported())
+        };
+        let outside = crates.iter().filter_map(|library| self.macros.get(library));
+        found.extend(
+            outside.flat_map(|macros| macros.members(self.files, file, name)).filter(is_exported),
+        );
+        found
+    }
+
+    fn glob_access(&self, importer: Module, source: Module, _name: &str) -> Access {
+        let is_inside = std::iter::successors(Some(importer), |&module| self.parent(module))
+            .any(|module| module == source);
+        if is_inside { Access::All } else { Access::Public }
+    }
+
+    fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,234 @@
+//! The checkout, indexed for look-ups. It is built once, and shared by every thread.
+
+use std::ops::Index;
+
+use kg_model::facts::{
+    Binding, BindingIx, Callable, CallableIx, Expr, Glob, Meaning, Scope, ScopeIx, ScopeKind,
+};
+use kg_model::{
+    Family, FileFacts, FileIx, Layout, SourceFile, Symbol, SymbolIx, SymbolKind, SymbolRef,
+    node_key,
+};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::languages::{self, Modules, Rules};
+use super::value::{BindingRef, ExprRef, In, Module, ScopeRef};
+
+pub(super) struct World<'a> {
+    pub files: &'a [SourceFile],
+    /// The project's files, then the standard types of each family that it uses.
+    indexes: Vec<FileIndex<'a>>,
+    families: FxHashMap<Family, Dialect<'a>>,
+}
+
+/// What a family of languages adds to the one engine.
+pub(super) struct Dialect<'a> {
+    pub rules: &'static Rules,
+    pub modules: Box<dyn Modules + 'a>,
+    pub standard: FileIx,
+    /// Every name that a symbol of the project has.
+    pub names: FxHashSet<&'a str>,
+    /// The project's methods by name, where only one has the name.
+    pub only_methods: FxHashMap<&'a str, Option<SymbolRef>>,
+}
+
+struct FileIndex<'a> {
+    facts: &'a FileFacts,
+    /// By scope and then by name, each name's in order of preference.
+    sorted: Vec<BindingIx>,
+    /// Where the bindings of a scope and a name are in `sorted`.
+    groups: FxHashMap<(ScopeIx, NameHash), (u32, u32)>,
+    /// The names that the file declares or imports, where traits must be in scope.
+    visible: FxHashSet<&'a str>,
+}
+
+/// Stands for a name. At 64 bits, two in one scope do not collide.
+type NameHash = i64;
+
+impl<'a> World<'a> {
+    pub fn new(files: &'a [SourceFile], layout: &'a Layout) -> Self {
+        let mut used: Vec<_> = files.iter().map(|file| file.facts.language.family()).collect();
+        used.sort();
+        used.dedup();
+        let dialect = |(index, &family): (usize, &Family)| {
+            (family, Dialect::new(family, files, layout, FileIx::new(files.len() + index)))
+        };
+        let families: FxHashMap<_, _> = used.par_iter().enumerate().map(dialect).collect();
+        let standard = used.iter().map(|&family| languages::standard_types(family));
+        let all: Vec<_> = files.iter().map(|file| &file.facts).chain(standard).collect();
+        let index = |(index, facts): (usize, &'a FileFacts)| {
+            FileIndex::new(FileIx::new(index), facts, &families[&facts.language.family()])
+        };
+        Self { files, indexes: all.into_par_iter().enumerate().map(index).collect(), families }
+    }
+
+    pub fn facts(&self, file: FileIx) -> &'a FileFacts {
+        self.indexes[file.index()].facts
+    }
+
+    pub fn dialect(&self, file: FileIx) -> &Dialect<'a> {
+        &self.families[&self.facts(file).language.family()]
+    }
+
+    pub fn is_project(&self, symbol: SymbolRef) -> bool {
+        symbol.file.index() < self.files.len()
+    }
+
+    /// The bindings of `name` in `scope`, the latest to begin first.
+    pub fn bindings(
+        &self,
+        In(file, scope): ScopeRef,
+        name: &str,
+    ) -> impl Iterator<Item = BindingRef> + Clone + use<'_> {
+        let index = &self.indexes[file.index()];
+        let (start, end) = index.groups.get(&(scope, node_key(name))).copied().unwrap_or_default();
+        index.sorted[start as usize..end as usize].iter().map(move |&binding| In(file, binding))
+    }
+
+    pub fn bindings_of(&self, In(file, scope): ScopeRef) -> impl Iterator<Item = BindingRef> {
+        let FileIndex { facts, sorted, .. } = &self.indexes[file.index()];
+        let later =
+            sorted[sorted.partition_point(|&binding| facts[binding].scope < scope)..].iter();
+        later
+            .take_while(move |&&binding| facts[binding].scope == scope)
+            .map(move |&binding| In(file, binding))
+    }
+
+    pub fn globs(&self, In(file, scope): ScopeRef) -> impl Iterator<Item = &'a Glob> + use<'a> {
+        self.facts(file).globs.iter().filter(move |glob| glob.scope == scope)
+    }
+
+    /// Whether something called `name` can be in scope anywhere in `file`.
+    pub fn may_see(&self, file: FileIx, name: &str) -> bool {
+        let index = &self.indexes[file.index()];
+        index.visible.contains(name) || !index.facts.globs.is_empty()
+    }
+
+    pub fn members(&self, symbol: SymbolRef) -> Option<ScopeRef> {
+        self[symbol].members.map(|scope| In(symbol.file, scope))
+    }
+
+    pub fn parent(&self, symbol: SymbolRef) -> Option<SymbolRef> {
+        self[symbol].parent.map(|parent| SymbolRef { symbol: parent, ..symbol })
+    }
+
+    pub fn symbols(&self, file: FileIx) -> impl Iterator<Item = SymbolRef> + use<> {
+        (0..self.facts(file).symbols.len())
+            .map(move |index| SymbolRef { file, symbol: SymbolIx::new(index) })
+    }
+
+    /// The scope whose bindings an importer sees.
+    pub fn exports(&self, module: Module) -> Option<ScopeRef> {
+        match module {
+            Module::File(file) => Some(In(file, self.facts(file).exports)),
+            Module::Inline(scope) => Some(scope),
+            Module::Package(_) => None,
+        }
+    }
+}
+
+/// The module that a scope lies in.
+pub(super) fn module_around(facts: &FileFacts, In(file, scope): ScopeRef) -> Module {
+    let mut scopes = std::iter::successors(Some(scope), |&scope| facts[scope].parent);
+    match scopes.find(|&scope| facts[scope].kind == ScopeKind::Module) {
+        Some(inline) if facts[inline].parent.is_some() => Module::Inline(In(file, inline)),
+        _ => Module::File(file),
+    }
+}
+
+impl<'a> Dialect<'a> {
+    fn new(family: Family, files: &'a [SourceFile], layout: &'a Layout, standard: FileIx) -> Self {
+        let (mut names, mut only_methods) = (FxHashSet::default(), FxHashMap::default());
+        for (file, source) in languages::files_of(family, files) {
+            for (index, declared) in source.facts.symbols.iter().enumerate() {
+                names.insert(declared.name.as_str());
+                if declared.kind == SymbolKind::Method {
+                    let symbol = SymbolRef { file, symbol: SymbolIx::new(index) };
+                    let entry = only_methods.entry(declared.name.as_str());
+                    entry.and_modify(|only| *only = None).or_insert(Some(symbol));
+                }
+            }
+        }
+        // A name that a standard type has too says nothing about the receiver.
+        for standard in &languages::standard_types(family).symbols {
+            only_methods.remove(standard.name.as_str());
+        }
+        let (rules, modules) =
+            (languages::rules(family), languages::modules(family, files, layout));
+        Self { rules, modules, standard, names, only_methods }
+    }
+}
+
+impl<'a> FileIndex<'a> {
+    fn new(file: FileIx, facts: &'a FileFacts, dialect: &Dialect<'a>) -> Self {
+        let name_of = |binding: &'a Binding| match binding.meaning {
+            Meaning::Alias { target, .. } if binding.name.is_empty() => match &facts[target] {
+                Expr::Module(path) => node_key(&dialect.modules.implicit_name(file, path)),
+                _ => node_key(""),
+            },
+            _ => node_key(&binding.name),
+        };
+        let keys: Vec<_> =
+            facts.bindings.iter().map(|binding| (binding.scope, name_of(binding))).collect();
+        let mut sorted: Vec<_> = (0..keys.len()).map(BindingIx::new).collect();
+        sorted.sort_by_key(|&at| {
+            let binding = &facts[at];
+            let is_alias = matches!(binding.meaning, Meaning::Alias { .. });
+            (keys[at.index()], binding.dormant, std::cmp::Reverse(binding.from), is_alias)
+        });
+        let mut groups = FxHashMap::default();
+        for (position, at) in (0..).zip(&sorted) {
+            groups.entry(keys[at.index()]).or_insert((position, position)).1 += 1;
+        }
+        let visible =
+            facts.bindings.iter().filter(|_| dialect.rules.has_traits).filter_map(|binding| {
+                match binding.meaning {
+                    Meaning::Alias { target, .. } => last_name(facts, target),
+                    Meaning::Symbol(_) => Some(binding.name.as_str()),
+                    _ => None,
+                }
+            });
+        Self { facts, sorted, groups, visible: visible.collect() }
+    }
+}
+
+/// The name that an expression ends with, past any generic arguments.
+pub(super) fn last_name(facts: &FileFacts, mut expr: kg_model::facts::ExprIx) -> Option<&str> {
+    loop {
+        match &facts[expr] {
+            Expr::Apply { base: inner, .. } | Expr::Label { name: inner, .. } => expr = *inner,
+            Expr::Name { name, .. } | Expr::Member { name, .. } | Expr::Path { name, .. } => {
+                return Some(name);
+            }
+            _ => return None,
+        }
+    }
+}
+
+macro_rules! index_by {
+    ($($reference:ty => $item:ty;)+) => {$(
+        impl Index<$reference> for World<'_> {
+            type Output = $item;
+
+            fn index(&self, In(file, at): $reference) -> &$item {
+                &self.facts(file)[at]
+            }
+        }
+    )+};
+}
+
+index_by! {
+    ExprRef => Expr;
+    ScopeRef => Scope;
+    BindingRef => Binding;
+    In<CallableIx> => Callable;
+}
+
+impl Index<SymbolRef> for World<'_> {
+    type Output = Symbol;
+
+    fn index(&self, at: SymbolRef) -> &Symbol {
+        &self.facts(at.file)[at.symbol]
+    }
+}
