@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Changes when the same text could give other facts, or the same facts other bytes.
 pub(crate) fn of_facts() -> u64 {
-    xxh3_64([EXTRACTOR_VERSION, env!("KG_MODEL_VERSION")].join(" ").as_bytes())
+    xxh3_64(EXTRACTOR_VERSION.as_bytes())
 }
 
 /// Changes when the same tree could give another snapshot.
