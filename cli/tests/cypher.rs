@@ -35,10 +35,8 @@ def test_total():
 pub const ENDLESS: &str = "UNWIND range(1, 9000) AS a UNWIND range(1, 9000) AS b \
                            UNWIND range(1, 9000) AS c RETURN sum(a * b + c)";
 
-/// Overflows the stack of the engine's parser.
-pub fn crashing_query() -> String {
-    format!("RETURN {}1{}", "(".repeat(50_000), ")".repeat(50_000))
-}
+/// The engine's planner follows a null pointer on a filter of constants.
+pub const CRASHING: &str = "WITH 1 AS n WHERE n = 1 RETURN n";
 
 const PARSE: &str = "MATCH (s:Symbol {name: 'parse', kind: 'function'})";
 
@@ -150,8 +148,16 @@ fn bad_input_names_the_next_step() {
 
 #[test]
 fn a_crash_of_the_engine_is_an_error() {
-    let error = Repo::new(SHOP).run_with_input(&["cypher"], &crashing_query()).failed();
+    let error = Repo::new(SHOP).fails(&["cypher", CRASHING]);
     assert!(error.contains("the engine crashed"), "{error}");
+}
+
+/// The engine's parser would take minutes over this, and it heeds no time-out.
+#[test]
+fn a_time_out_also_ends_what_the_engine_cannot_interrupt() {
+    let nested = format!("RETURN {}1{}", "(".repeat(50_000), ")".repeat(50_000));
+    let error = Repo::new(SHOP).run_with_input(&["cypher", "--timeout=0.05"], &nested).failed();
+    assert!(error.contains("ran past its time-out"), "{error}");
 }
 
 #[test]

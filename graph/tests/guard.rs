@@ -17,7 +17,7 @@ const READS: &[&str] = &[
     "MATCH (f:File) LOAD FROM $in RETURN *",
     "RETURN 'a' AS x UNION LOAD FROM $in RETURN *",
     "MATCH (f:File) WHERE f.lines > 1LOAD FROM $in RETURN *",
-    "MATCH (f:File) WHERE f.lines > 10e-1LOAD FROM $in RETURN *",
+    "MATCH (f:File) WHERE f.lines < 1000e-1LOAD FROM $in RETURN *",
     "WITH 1 AS `n`LOAD/**/FROM// x\n$in RETURN *",
     "WITH 1 AS n\u{180e}LOAD\u{1c}FROM\u{a0}$in RETURN *",
     "WITH '\\\\' AS n LOAD FROM $in RETURN * // '",

@@ -18,7 +18,8 @@ pub fn editor() -> rustyline::Result<Editor> {
     let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
     let config = Config::builder()
         .max_history_size(HISTORY_ENTRIES)?
-        .completion_type(CompletionType::List)
+        // The editor erases its list of candidates when the input has several lines.
+        .completion_type(CompletionType::Circular)
         .color_mode(if plain { ColorMode::Disabled } else { ColorMode::Enabled })
         // Keeps the prompt on the terminal when results are sent to a file.
         .behavior(Behavior::PreferTerm)

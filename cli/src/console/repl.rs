@@ -47,6 +47,8 @@ impl Session<'_> {
             self.cancel.reset();
             match self.run_input(&input) {
                 Err(error) if error.is::<io::Error>() => return Err(error),
+                // The terminal has echoed `^C` on this line.
+                Err(error) if self.cancel.is_cancelled() => writeln!(io::stderr(), "\n{error}")?,
                 Err(error) => writeln!(io::stderr(), "error: {error:#}")?,
                 Ok(()) => {}
             }
