@@ -60,7 +60,11 @@ impl<'s> Lines<'s> {
             let indent = self.starts[first_line as usize - 1] as usize..earlier.start() as usize;
             let stands_alone =
                 || self.source.get(indent).is_some_and(|s| s.trim_start().is_empty());
-            if !earlier.is_comment() || self.last_line(earlier) + 1 < line || !stands_alone() {
+            // A documentation block may stand apart, unless it is the file's own header.
+            let may_stand_apart =
+                comments.is_empty() && earlier.text().starts_with("/**") && first_line > 1;
+            let is_apart = self.last_line(earlier) + 1 + u32::from(may_stand_apart) < line;
+            if !earlier.is_comment() || is_apart || !stands_alone() {
                 break;
             }
             line = first_line;

@@ -136,7 +136,7 @@ impl Linker<'_> {
     fn overrides(&mut self, method: SymbolRef, base: &Value) {
         let world = self.engine.world;
         let (symbol, rules) = (&world[method], self.engine.rules);
-        let by_parameters = rules.overloads_by_type && !rules.has_traits;
+        let by_parameters = rules.inherits_overloads;
         if symbol.kind != SymbolKind::Method || by_parameters && symbol.is_static {
             return;
         }

@@ -45,7 +45,7 @@ impl Engine<'_> {
     pub(super) fn super_of(&mut self, this: &Value) -> Value {
         let Some(symbol) = this.symbol() else { return Value::Unknown };
         let mut bases = match self.rules.member_order {
-            MemberOrder::Linearised => self.ancestry(this).split_off(1),
+            MemberOrder::Linearised => self.direct_bases(symbol),
             _ => self.direct_bases(symbol).into_iter().take(1).collect(),
         };
         bases.push(self.standard_instance(self.rules.root_type, []));
@@ -191,11 +191,13 @@ impl Engine<'_> {
                 }
                 _ => return,
             };
+        let mut lines = Vec::new();
         for part in next {
-            if into.len() < MAX_SUPERTYPES {
-                self.nested(|this| this.collect_ancestry(&part, into, is_wanted));
-            }
+            let mut line = Vec::new();
+            self.nested(|this| this.collect_ancestry(&part, &mut line, is_wanted));
+            lines.push(line.into_iter().map(|ty| Supertype { ty, distance: 1 }).collect());
         }
+        into.extend(merge(lines).into_iter().map(|above| above.ty));
     }
 
     fn supertypes(&mut self, symbol: SymbolRef) -> Rc<[Supertype]> {

@@ -7,7 +7,7 @@ use kg_model::{Rule, SymbolKind, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
-use crate::syntax::languages::{MemberOrder, Want};
+use crate::syntax::languages::Want;
 use crate::syntax::value::{Found, Head, In, Named, ScopeRef, Substitution, Value};
 use crate::syntax::world::last_name;
 
@@ -119,8 +119,7 @@ impl Engine<'_> {
         let mut owners = Vec::new();
         self.collect_ancestry(search.receiver, &mut owners, may_have);
 
-        let gathers_overloads = self.rules.member_order == MemberOrder::ClassesFirst
-            && self.rules.overloads_by_type
+        let gathers_overloads = self.rules.inherits_overloads
             && search.want == Want::Method
             && search.name != protocol::CONSTRUCTOR;
         let mut first: Option<Named> = None;

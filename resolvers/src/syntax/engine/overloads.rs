@@ -101,6 +101,16 @@ impl Engine<'_> {
         for other in applicable {
             let may_win = match (best.doubts(), other.doubts()) {
                 (0, 0) => other.phase() == best.phase() && self.rules.has_traits,
+                // What is not known may be a primitive, which the best would have to box.
+                (0, _)
+                    if other
+                        .wanted
+                        .iter()
+                        .zip(&other.fits)
+                        .any(|(ty, &fit)| fit == Fit::Maybe && self.boxed(ty).is_some()) =>
+                {
+                    true
+                }
                 (0, _) => {
                     other.phase() < best.phase()
                         || other.phase() == best.phase() && self.is_more_specific(&other, &best)

@@ -14,6 +14,7 @@ pub(super) static RULES: Rules = Rules {
     is_type: |kind| kind.is_type(),
     class_scope: ClassScope::Inherited,
     overloads_by_type: true,
+    inherits_overloads: true,
     imports_items: true,
     unknown_names_are_external: true,
     operation,

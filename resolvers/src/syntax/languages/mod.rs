@@ -171,6 +171,8 @@ pub(super) struct Rules {
     pub has_implicit_generics: bool,
     /// Overloads are separate functions, and the most specific one runs.
     pub overloads_by_type: bool,
+    /// A method hides only the inherited ones with the same parameters.
+    pub inherits_overloads: bool,
     /// `a[b]` is an index or generic arguments, by what `a` is.
     pub brackets_index: bool,
     /// Calling a type converts to it.
@@ -223,6 +225,7 @@ impl Rules {
             has_implicit_interfaces: false,
             has_implicit_generics: false,
             overloads_by_type: false,
+            inherits_overloads: false,
             brackets_index: false,
             calls_convert: false,
             imports_items: false,

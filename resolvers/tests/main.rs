@@ -1,0 +1,10 @@
+//! Each test is a small project, and every edge of some kind that it must and must not have.
+
+mod bounds;
+mod check;
+mod go;
+mod java;
+mod python;
+mod rust;
+mod script;
+mod symbols;
