@@ -16,13 +16,14 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("kg-queries", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-project"]),
     ("kg-mcp", &["kg-queries"]),
     ("kg", &["kg-queries", "kg-mcp"]),
+    ("gold-corpus", &["kg-model", "kg-ingest", "kg-resolvers"]),
 ];
 
 /// Libraries that one crate hides from all the others.
 const ONLY_IN: &[(&str, &str)] = &[("kuzu", "kg-graph"), ("rmcp", "kg-mcp")];
 
 /// These never wait for the engine's C++ build, not even for their tests.
-const WITHOUT_ENGINE: &[&str] = &["kg-model", "kg-ingest", "kg-resolvers"];
+const WITHOUT_ENGINE: &[&str] = &["kg-model", "kg-ingest", "kg-resolvers", "gold-corpus"];
 
 #[test]
 fn each_crate_uses_only_the_layers_below_it() {

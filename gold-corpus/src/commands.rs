@@ -1,0 +1,165 @@
+//! The command line.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Args, Parser, Subcommand};
+
+use crate::corpus::{Corpus, Project, ProjectLanguage, Split};
+use crate::examples::Wanted;
+use crate::judge::Judgement;
+use crate::scores::Scores;
+use crate::sources::Cache;
+use crate::{confidence, examples, oracle, report};
+
+/// Scores kg's edges against the answers of compilers.
+///
+/// Downloads go to $KG_GOLD_CACHE, by default ~/.cache/kg-gold. Exit status: 0 done, 1 a check
+/// failed, 2 error.
+#[derive(Parser)]
+pub struct Cli {
+    /// kg's repository, where the projects and the generated files are
+    #[arg(long, global = true, value_name = "DIR", hide_default_value = true)]
+    #[arg(default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/.."))]
+    repository: PathBuf,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Download, verify and unpack the pinned sources
+    Download(Selection),
+    /// Print precision and recall
+    Score(Score),
+    /// Write each rule's confidence, measured on the held-out projects
+    Confidence,
+    /// Ask the compilers again, and rewrite answers.tsv
+    Oracle {
+        #[command(flatten)]
+        selection: Selection,
+        /// Fail if the answers differ, and write nothing
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+#[derive(Args)]
+struct Selection {
+    /// Folder names in gold-corpus/projects [default: all]
+    #[arg(value_name = "PROJECT")]
+    names: Vec<String>,
+    /// Only the projects in this language
+    #[arg(long, short)]
+    language: Option<ProjectLanguage>,
+    /// Only the projects of this split
+    #[arg(long)]
+    split: Option<Split>,
+}
+
+#[derive(Args)]
+struct Score {
+    #[command(flatten)]
+    selection: Selection,
+    /// Also score each rule, whatever its confidence
+    #[arg(long)]
+    rules: bool,
+    /// Also count the unjudged sites by reason
+    #[arg(long)]
+    unjudged: bool,
+    #[command(flatten)]
+    examples: Wanted,
+    /// Fail if a score is below scores.tsv, or a generated file is out of date
+    #[arg(long, conflicts_with_all = ["names", "language", "split", "update"])]
+    check: bool,
+    /// Rewrite scores.tsv and the tables in docs/accuracy.md
+    #[arg(long, conflicts_with_all = ["names", "language", "split"])]
+    update: bool,
+}
+
+impl Cli {
+    /// Returns the checks that failed, each as a sentence.
+    pub fn run(self, out: &mut impl Write) -> Result<Vec<String>> {
+        let corpus = Corpus::open(&self.repository)?;
+        let cache = Cache::open()?;
+        let mut failures = Vec::new();
+        match self.command {
+            Command::Download(selection) => {
+                for project in selection.of(&corpus)? {
+                    writeln!(out, "{}", cache.sources(&project)?.display())?;
+                }
+            }
+            Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
+            Command::Confidence => {
+                let held_out =
+                    Selection { names: vec![], language: None, split: Some(Split::HeldOut) };
+                let table = confidence::table(&judge_all(held_out.of(&corpus)?, &cache)?);
+                corpus.write(confidence::FILE, &table)?;
+                write!(out, "{table}")?;
+            }
+            Command::Oracle { selection, check } => {
+                for project in selection.of(&corpus)? {
+                    let answers = oracle::ask(&corpus, &cache, &project)?;
+                    if check {
+                        failures.extend(oracle::difference(&corpus, &project, &answers)?);
+                    } else {
+                        corpus.write(&project.answers_file(), &answers)?;
+                    }
+                    writeln!(out, "{}: {} lines", project.name, answers.lines().count())?;
+                }
+            }
+        }
+        Ok(failures)
+    }
+}
+
+impl Selection {
+    fn of(&self, corpus: &Corpus) -> Result<Vec<Project>> {
+        let mut projects = corpus.projects(&self.names)?;
+        projects.retain(|project| {
+            self.language.is_none_or(|language| language == project.language)
+                && self.split.is_none_or(|split| split == project.split)
+        });
+        ensure!(!projects.is_empty(), "no project fits; see gold-corpus/projects");
+        Ok(projects)
+    }
+}
+
+impl Score {
+    fn run(&self, corpus: &Corpus, cache: &Cache, out: &mut impl Write) -> Result<Vec<String>> {
+        let judgements = judge_all(self.selection.of(corpus)?, cache)?;
+        let scores = Scores::of(&judgements);
+        report::overview(&judgements, &scores, out)?;
+        if self.unjudged {
+            report::unjudged(&judgements, out)?;
+        }
+        if self.rules {
+            report::rules(&judgements, out)?;
+        }
+        for judgement in &judgements {
+            examples::print(judgement, &self.examples, out)?;
+        }
+        if self.update {
+            scores.record(corpus)?;
+        }
+        if !self.check {
+            return Ok(Vec::new());
+        }
+        let mut failures = scores.check(corpus)?;
+        if corpus.read(confidence::FILE)? != Some(confidence::table(&judgements)) {
+            failures
+                .push(format!("{} is out of date; run `gold-corpus confidence`", confidence::FILE));
+        }
+        Ok(failures)
+    }
+}
+
+/// One after the other, so that each project's times are its own.
+fn judge_all(projects: Vec<Project>, cache: &Cache) -> Result<Vec<Judgement>> {
+    let judge = |project| {
+        let root = cache.sources(&project)?;
+        Judgement::of(project, root)
+    };
+    projects.into_iter().map(judge).collect()
+}

@@ -1,0 +1,57 @@
+//! Turns each rule's record on the held-out projects into its confidence.
+
+use crate::corpus::Split;
+use crate::judge::Judgement;
+use crate::tally::{self, Share};
+
+pub const FILE: &str = "resolvers/src/syntax/confidence.tsv";
+
+const HEADER: &str = "\
+# Written by `gold-corpus confidence` from the held-out projects; see docs/accuracy.md.
+# language\tedge\trule\tright\tjudged\tconfidence
+";
+
+/// With fewer edges, a rule keeps its declared figure.
+const MIN_JUDGED: u64 = 10;
+
+/// The syntax rung never ranks with a compiler.
+const MAX_CONFIDENCE: f64 = 0.95;
+
+/// The normal quantile of a two-sided 95% interval.
+const Z: f64 = 1.959_964;
+
+pub fn table(judgements: &[Judgement]) -> String {
+    let held_out = judgements.iter().filter(|judgement| judgement.project.split == Split::HeldOut);
+    let mut text = HEADER.to_owned();
+    for ((language, relation, rule), tally) in tally::by_rule(held_out) {
+        let precision @ Share { part: right, whole: judged } = tally.sites.precision;
+        if judged >= MIN_JUDGED {
+            let (edge, figure) = (relation.name(), confidence(precision));
+            text += &format!("{language}\t{edge}\t{rule}\t{right}\t{judged}\t{figure:.2}\n");
+        }
+    }
+    text
+}
+
+/// The lower end of the Wilson score interval, rounded down to two places.
+fn confidence(precision: Share) -> f64 {
+    let (right, judged) = (precision.part as f64, precision.whole as f64);
+    let spread = Z * (right * (judged - right) / judged + Z * Z / 4.0).sqrt();
+    let bound = (right + Z * Z / 2.0 - spread) / (judged + Z * Z);
+    ((bound * 100.0).floor() / 100.0).clamp(0.0, MAX_CONFIDENCE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fewer_samples_mean_less_confidence() {
+        let figure = |part, whole| format!("{:.2}", confidence(Share { part, whole }));
+        assert_eq!(figure(0, 10), "0.00");
+        assert_eq!(figure(9, 10), "0.59");
+        assert_eq!(figure(90, 100), "0.82");
+        assert_eq!(figure(10, 10), "0.72");
+        assert_eq!(figure(5000, 5000), "0.95");
+    }
+}

@@ -1,0 +1,150 @@
+//! The pinned projects, and the repository that records them.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::registry::Package;
+
+const PROJECTS: &str = "gold-corpus/projects";
+
+pub struct Corpus {
+    repository: PathBuf,
+}
+
+/// A `project.toml`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Project {
+    #[serde(skip)]
+    pub name: String,
+    #[serde(skip)]
+    pub folder: PathBuf,
+    pub language: ProjectLanguage,
+    pub split: Split,
+    /// Globs of the files to keep. None keeps all.
+    #[serde(default)]
+    pub include: Vec<String>,
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    #[serde(rename = "package")]
+    pub packages: Vec<Package>,
+    /// Only the oracle reads this table.
+    #[serde(rename = "oracle")]
+    _oracle: Option<IgnoredAny>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ProjectLanguage {
+    Go,
+    Java,
+    Javascript,
+    Python,
+    Rust,
+    Typescript,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Split {
+    Tuning,
+    /// Scored, and never inspected.
+    HeldOut,
+}
+
+impl Corpus {
+    pub fn open(repository: &Path) -> Result<Self> {
+        ensure!(
+            repository.join(PROJECTS).is_dir(),
+            "{} has no {PROJECTS}; pass kg's repository as --repository",
+            repository.display()
+        );
+        Ok(Self { repository: repository.canonicalize()? })
+    }
+
+    /// The projects named, or all of them, ordered by language, split and name.
+    pub fn projects(&self, names: &[String]) -> Result<Vec<Project>> {
+        let mut known = Vec::new();
+        for entry in fs::read_dir(self.path(PROJECTS))? {
+            let entry = entry?;
+            if entry.path().join("project.toml").is_file() {
+                known.push(entry.file_name().to_string_lossy().into_owned());
+            }
+        }
+        known.sort();
+        for name in names {
+            ensure!(known.contains(name), "no project `{name}`; choose from {}", known.join(", "));
+        }
+        known.retain(|name| names.is_empty() || names.contains(name));
+        let mut projects =
+            known.into_iter().map(|name| self.project(name)).collect::<Result<Vec<_>>>()?;
+        projects.sort_by_key(|project| (project.language, project.split));
+        Ok(projects)
+    }
+
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.repository.join(file)
+    }
+
+    /// `None` when there is no such file.
+    pub fn read(&self, file: &str) -> Result<Option<String>> {
+        match fs::read_to_string(self.path(file)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            outcome => outcome.map(Some).with_context(|| format!("cannot read {file}")),
+        }
+    }
+
+    /// Replaces the file whole. An unchanged one keeps its time, so that nothing is rebuilt.
+    pub fn write(&self, file: &str, text: &str) -> Result<()> {
+        if self.read(file)?.as_deref() == Some(text) {
+            return Ok(());
+        }
+        let draft = self.path(&format!("{file}.{}.tmp", std::process::id()));
+        fs::write(&draft, text)
+            .and_then(|()| fs::rename(&draft, self.path(file)))
+            .with_context(|| format!("cannot write {file}"))
+    }
+
+    fn project(&self, name: String) -> Result<Project> {
+        let folder = self.path(PROJECTS).join(&name);
+        let text = fs::read_to_string(folder.join("project.toml"))?;
+        let project =
+            toml::from_str(&text).with_context(|| format!("{PROJECTS}/{name}/project.toml"))?;
+        Ok(Project { name, folder, ..project })
+    }
+}
+
+impl Project {
+    /// Relative to the repository.
+    pub fn answers_file(&self) -> String {
+        format!("{PROJECTS}/{}/answers.tsv", self.name)
+    }
+}
+
+impl ProjectLanguage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Go => "go",
+            Self::Java => "java",
+            Self::Javascript => "javascript",
+            Self::Python => "python",
+            Self::Rust => "rust",
+            Self::Typescript => "typescript",
+        }
+    }
+}
+
+impl Split {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tuning => "tuning",
+            Self::HeldOut => "held-out",
+        }
+    }
+}

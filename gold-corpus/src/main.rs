@@ -1,0 +1,44 @@
+//! Scores kg's edges against the answers of compilers.
+//!
+//! `corpus` lists the pinned projects and `sources` downloads them. `judge` sets kg's edges beside
+//! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
+
+mod answers;
+mod commands;
+mod confidence;
+mod corpus;
+mod examples;
+mod judge;
+mod oracle;
+mod registry;
+mod report;
+mod scores;
+mod sources;
+mod tally;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let outcome = commands::Cli::parse().run(&mut io::stdout().lock());
+    let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match outcome {
+        Ok(failures) if failures.is_empty() => ExitCode::SUCCESS,
+        Ok(failures) => {
+            failures.iter().for_each(|failure| note(&format!("failed: {failure}")));
+            ExitCode::from(1)
+        }
+        Err(error) if error.downcast_ref().is_some_and(is_closed) => ExitCode::SUCCESS,
+        Err(error) => {
+            note(&format!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn note(text: &str) {
+    // With standard error gone, there is nowhere left to complain.
+    let _ = writeln!(io::stderr(), "{text}");
+}
