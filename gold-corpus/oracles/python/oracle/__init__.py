@@ -1,0 +1,1 @@
+"""Call sites from `ast`, and their targets from pyright."""
