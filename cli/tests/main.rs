@@ -1,7 +1,17 @@
 //! Tests of the real binary. They are one program, because linking the engine is slow.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
 
+mod bad_input;
+mod bounds;
+mod browse;
+mod calls;
+mod command_line;
+mod concurrency;
 mod cypher;
 mod cypher_console;
+mod freshness;
+mod impact;
 mod layering;
+mod mcp;
 mod repo;
+mod targets;

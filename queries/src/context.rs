@@ -42,7 +42,12 @@ impl Context {
 
     /// The reply to `question`, within its bounds.
     pub fn ask<Q: Question>(&self, question: &Q, format: Format) -> Result<String, Error> {
-        let answer = question.answer(self)?;
+        let answer = question.answer(self).map_err(|error| match error.kind() {
+            ErrorKind::UnknownTarget => {
+                self.staleness().into_iter().fold(error, Error::with_caveat)
+            }
+            _ => error,
+        })?;
         let (bounds, audience) = (question.bounds(), self.audience);
         let reply = Reply { answer: &answer, format, audience, staleness: self.staleness() };
         Ok(reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE)))
@@ -117,6 +122,11 @@ impl Context {
         let mut files: Vec<IndexedFile> = self.rows(shipped::FILES, json!({}))?;
         files.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(self.files.get_or_init(|| files))
+    }
+
+    pub(crate) fn file(&self, path: &RepoPath) -> Result<Option<&IndexedFile>, Error> {
+        let files = self.files()?;
+        Ok(files.binary_search_by(|file| file.path.cmp(path)).ok().map(|at| &files[at]))
     }
 
     /// The text of an indexed file as it is now.

@@ -17,6 +17,9 @@ pub struct Error {
     /// Targets that could have been meant.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     candidates: Vec<Candidate>,
+    /// What kg could not see, and where the target may therefore be.
+    #[serde(skip)]
+    caveats: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -45,7 +48,8 @@ pub(crate) struct Candidate {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), advice: String::new(), candidates: Vec::new() }
+        let (advice, candidates, caveats) = Default::default();
+        Self { kind, message: message.into(), advice, candidates, caveats }
     }
 
     pub fn with_advice(self, advice: impl Into<String>) -> Self {
@@ -56,9 +60,9 @@ impl Error {
         Self { candidates, ..self }
     }
 
-    /// Adds something that kg could not see to the message.
-    pub(crate) fn with_caveat(self, caveat: String) -> Self {
-        Self { message: format!("{}; {caveat}", self.message), ..self }
+    pub(crate) fn with_caveat(mut self, caveat: String) -> Self {
+        self.caveats.push(caveat);
+        self
     }
 
     pub fn kind(&self) -> ErrorKind {
@@ -68,11 +72,11 @@ impl Error {
     /// The envelope of an answer, with no results and an `error`.
     pub fn to_json(&self) -> String {
         let verdict = match self.kind {
-            ErrorKind::UnknownTarget => Verdict::Absent,
+            ErrorKind::UnknownTarget if self.caveats.is_empty() => Verdict::Absent,
             ErrorKind::AmbiguousTarget => Verdict::LowConfidence,
             _ => Verdict::Degraded,
         };
-        Envelope::new(verdict, Fields::default().with("error", self)).render()
+        Envelope::new(verdict, Fields::default().with("error", self), self.caveats.clone()).render()
     }
 }
 
@@ -82,10 +86,13 @@ impl fmt::Display for Error {
         for line in self.advice.lines() {
             write!(f, "\n  {}", printable(line))?;
         }
-        for Candidate { id, line, .. } in &self.candidates {
-            write!(f, "\n    {}  (line {line})", printable(id))?;
+        for Candidate { id, file, line } in &self.candidates {
+            write!(f, "\n    {}", printable(id))?;
+            if id != file {
+                write!(f, "  (line {line})")?;
+            }
         }
-        Ok(())
+        self.caveats.iter().try_for_each(|caveat| write!(f, "\nwarning: {}", printable(caveat)))
     }
 }
 

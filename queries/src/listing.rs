@@ -2,8 +2,8 @@
 
 use kg_model::RepoPath;
 
-/// One long cell does not push its column out for every row.
-const MAX_PADDED_CHARS: usize = 32;
+/// A longer cell sticks out of its column, rather than widening it for every row.
+const MAX_PADDED_CHARS: usize = 40;
 const GAP: &str = "  ";
 
 /// One line of a file, and what there is to say about it.
@@ -34,7 +34,8 @@ pub(crate) fn aligned(rows: &[impl AsRef<[String]>]) -> Vec<String> {
     for cells in rows.iter().map(AsRef::as_ref) {
         widths.resize(widths.len().max(cells.len()), 0);
         for (width, cell) in widths.iter_mut().zip(cells) {
-            *width = cell.chars().count().min(MAX_PADDED_CHARS).max(*width);
+            let chars = cell.chars().count();
+            *width = (*width).max(if chars > MAX_PADDED_CHARS { 1 } else { chars });
         }
     }
     let line = |cells: &[String]| {

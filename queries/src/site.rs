@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use kg_model::{Family, Language, RepoPath, UnresolvedReason};
+use kg_model::{Family, Language, RepoPath, Role, UnresolvedReason};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -28,6 +28,9 @@ pub(crate) struct Site {
     /// Where the graph has the symbol.
     #[serde(skip_serializing)]
     declared_line: u32,
+    /// In tests, examples, or generated or vendored code.
+    #[serde(skip)]
+    pub is_peripheral: bool,
 }
 
 /// A call with no known target.
@@ -43,7 +46,12 @@ pub(crate) struct Unresolved {
 }
 
 impl Site {
-    /// Orders sites, and is equal for the edges of one site.
+    /// The project's own source comes first, so that a cut answer is not all tests.
+    pub fn order(&self) -> impl Ord {
+        (self.is_peripheral, self.place(), &self.id)
+    }
+
+    /// Equal for the edges of one site.
     pub fn place(&self) -> (&RepoPath, u32, u32) {
         (&self.file, self.line, self.col)
     }
@@ -60,12 +68,12 @@ impl Unresolved {
         let mut calls: Vec<Self> =
             context.rows(shipped::UNRESOLVED_NAMED, json!({"names": spellings}))?;
         calls.retain(|call| names.contains(&(call.language.family(), &call.called)));
-        Ok(sorted(calls))
+        Ok(calls)
     }
 
     /// The calls in the symbols with these keys.
     pub fn within(context: &Context, keys: &[i64]) -> Result<Vec<Self>, Error> {
-        Ok(sorted(context.rows(shipped::UNRESOLVED_IN, json!({"keys": keys}))?))
+        context.rows(shipped::UNRESOLVED_IN, json!({"keys": keys}))
     }
 
     /// Drops the calls at `shown` sites, where a guess stands for them. Returns how many.
@@ -82,14 +90,19 @@ impl Unresolved {
     }
 }
 
-/// Gives each site its source. In a file that has changed since the graph was built, a site moves
-/// with its symbol, and is quoted only if the line there still holds the name that comes with it.
-pub(crate) fn quote<'a>(context: &Context, sites: impl Iterator<Item = (&'a mut Site, &'a str)>) {
+/// Gives each site its source and its role. In a file that has changed since the graph was built, a
+/// site moves with its symbol, and is quoted only if the line there still holds the name beside it.
+pub(crate) fn quote<'a>(
+    context: &Context,
+    sites: impl Iterator<Item = (&'a mut Site, &'a str)>,
+) -> Result<(), Error> {
     let mut by_file: HashMap<RepoPath, Vec<_>> = HashMap::new();
     for (site, name) in sites {
         by_file.entry(site.file.clone()).or_default().push((site, name));
     }
-    for (file, sites) in by_file {
+    for (file, mut sites) in by_file {
+        let is_peripheral = context.file(&file)?.is_some_and(|file| file.role != Role::Src);
+        sites.iter_mut().for_each(|(site, _)| site.is_peripheral = is_peripheral);
         let Ok(text) = context.source(&file) else { continue };
         let lines: Vec<_> = text.lines().collect();
         let moved = context.lines_now(&file);
@@ -105,11 +118,7 @@ pub(crate) fn quote<'a>(context: &Context, sites: impl Iterator<Item = (&'a mut 
             }
         }
     }
-}
-
-fn sorted(mut calls: Vec<Unresolved>) -> Vec<Unresolved> {
-    calls.sort_by(|a, b| a.site.place().cmp(&b.site.place()));
-    calls
+    Ok(())
 }
 
 /// `line` without its indent, cut so that the column `col` stays in view.

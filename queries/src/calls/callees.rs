@@ -71,7 +71,7 @@ impl Question for CalleesRequest {
                 call.callee_line = lines.get(&call.callee).copied().unwrap_or(call.callee_line);
             }
         }
-        let sites = Sites::new(context, calls, Unresolved::within(context, &keys)?, floor);
+        let sites = Sites::new(context, calls, Unresolved::within(context, &keys)?, floor)?;
         let unread = context.partly_parsed(callers.iter().map(|caller| &caller.file).collect());
         Ok(Callees { subject, sites, unread })
     }

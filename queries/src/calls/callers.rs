@@ -13,7 +13,7 @@ use crate::reply::on_page;
 use crate::site::Unresolved;
 use crate::symbol::{Symbol, keys};
 use crate::target::{Subject, Target};
-use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict, shipped};
+use crate::{Answer, Audience, Bounds, Context, Error, Fields, Question, Verdict, shipped};
 
 /// List the calls of a function, the instantiations of a type, or the calls into a file
 ///
@@ -34,6 +34,7 @@ pub struct Callers {
     /// How often it is used in other ways, such as being passed as a value.
     other_uses: Vec<OtherUses>,
     unread: Vec<String>,
+    audience: Audience,
 }
 
 #[derive(Debug, Deserialize)]
@@ -66,7 +67,7 @@ impl Question for CallersRequest {
             calls.retain(|call| !inside.contains(&call.site.id));
             unresolved.retain(|call| !inside.contains(&call.site.id));
         }
-        let sites = Sites::new(context, best_per_site(calls), unresolved, floor);
+        let sites = Sites::new(context, best_per_site(calls), unresolved, floor)?;
 
         let mut other_uses: Vec<OtherUses> = Vec::new();
         if sites.sure.is_empty() || subject.symbol().is_some_and(|it| it.kind.is_function()) {
@@ -74,7 +75,7 @@ impl Question for CallersRequest {
             other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
         }
         let unread = context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
-        Ok(Callers { subject, sites, other_uses, unread })
+        Ok(Callers { subject, sites, other_uses, unread, audience: context.audience() })
     }
 }
 
@@ -133,8 +134,12 @@ impl Answer for Callers {
         if !self.other_uses.is_empty() {
             let kinds: Vec<_> = self.other_uses.iter().map(|uses| uses.kind.as_str()).collect();
             let sites = counted(self.other_uses.iter().map(|uses| uses.sites).sum::<u64>(), "site");
+            let impact = match self.audience {
+                Audience::CommandLine => "kg impact",
+                Audience::Server => "blast_radius",
+            };
             warnings.push(format!(
-                "it is used without a call at {sites} ({}); its blast radius includes those",
+                "it is used without a call at {sites} ({}); `{impact}` includes those",
                 kinds.join(", ")
             ));
         }

@@ -13,7 +13,7 @@ pub use self::callers::CallersRequest;
 pub use self::relations::RelationsRequest;
 use crate::confidence::{ConfidenceFloor, witness};
 use crate::site::{self, Site, Unresolved};
-use crate::{Bounds, Context};
+use crate::{Bounds, Context, Error};
 
 // What both directions take. A doc comment here would replace theirs in the help.
 #[derive(Clone, Debug, clap::Args, Deserialize, JsonSchema)]
@@ -66,6 +66,10 @@ impl Call {
         witness(&self.resolver, self.confidence)
     }
 
+    fn order(&self) -> impl Ord {
+        (self.site.is_peripheral, self.via.is_some(), self.site.order(), self.rank())
+    }
+
     /// Best first among the edges of one site. `new T()` has one edge to the type and one to its
     /// constructor, which says more.
     fn rank(&self) -> impl Ord {
@@ -75,26 +79,21 @@ impl Call {
 }
 
 impl Sites {
-    /// Direct calls come before dispatched ones, and each kind is in source order.
+    /// Within the project's own source and within the rest, direct calls precede dispatched ones.
     fn new(
         context: &Context,
         mut calls: Vec<Call>,
         mut unresolved: Vec<Unresolved>,
         floor: f64,
-    ) -> Self {
-        calls.sort_by(|a, b| {
-            (a.via.is_some(), a.site.place(), a.rank()).cmp(&(
-                b.via.is_some(),
-                b.site.place(),
-                b.rank(),
-            ))
-        });
+    ) -> Result<Self, Error> {
         let guessed = Unresolved::drop_shown(&mut unresolved, calls.iter().map(|call| &call.site));
         let edges = calls.iter_mut().map(|call| (&mut call.site, call.callee_name.as_str()));
         let others = unresolved.iter_mut().map(|call| (&mut call.site, call.called.as_str()));
-        site::quote(context, edges.chain(others));
+        site::quote(context, edges.chain(others))?;
+        calls.sort_by(|a, b| a.order().cmp(&b.order()));
+        unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
         let (sure, possible) = calls.into_iter().partition(|call| call.confidence >= floor);
-        Self { sure, possible, unresolved, guessed, floor }
+        Ok(Self { sure, possible, unresolved, guessed, floor })
     }
 
     fn entries(&self) -> usize {

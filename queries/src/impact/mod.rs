@@ -100,7 +100,11 @@ impl Question for ImpactRequest {
         let dependents = reach.sure.iter_mut().chain(&mut reach.possible);
         let edges = dependents.map(|it| (&mut it.site, it.depends_on_name.as_str()));
         let others = unresolved.iter_mut().map(|call| (&mut call.site, call.called.as_str()));
-        site::quote(context, edges.chain(others));
+        site::quote(context, edges.chain(others))?;
+        for list in [&mut reach.sure, &mut reach.possible] {
+            list.sort_by(|a, b| (a.depth, a.site.order()).cmp(&(b.depth, b.site.order())));
+        }
+        unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
         Ok(Impact { subjects, reach, floor, unresolved, has_unread, warnings })
     }
 }

@@ -51,7 +51,6 @@ enum Edge {
 
 #[derive(Debug, Default)]
 pub(super) struct Reach {
-    /// By depth, then in source order.
     pub sure: Vec<Dependent>,
     /// One weak edge away from what is sure. They are not followed further.
     pub possible: Vec<Dependent>,
@@ -94,11 +93,6 @@ pub(super) fn walk(
         }
     }
     reach.possible.retain(|weak| seen.insert(weak.key));
-    for list in [&mut reach.sure, &mut reach.possible] {
-        list.sort_by(|a, b| {
-            (a.depth, a.site.place(), &a.site.id).cmp(&(b.depth, b.site.place(), &b.site.id))
-        });
-    }
     Ok(reach)
 }
 

@@ -78,10 +78,10 @@ impl Reply<'_> {
                 let stale = self.staleness.is_some();
                 let verdict = if stale { Verdict::Degraded } else { self.answer.verdict() };
                 let next_offset = (page.end < self.answer.entries()).then_some(page.end);
-                let envelope = Envelope::new(verdict, self.answer.json(page));
+                let envelope = Envelope::new(verdict, self.answer.json(page), warnings);
                 let total = self.answer.total();
                 let truncated = next_offset.is_some();
-                Envelope { total, truncated, next_offset, warnings, ..envelope }.render()
+                Envelope { total, truncated, next_offset, ..envelope }.render()
             }
         }
     }
@@ -122,7 +122,11 @@ pub(crate) struct Envelope {
 }
 
 impl Envelope {
-    pub fn new(verdict: Verdict, Fields { results, others }: Fields) -> Self {
+    pub fn new(
+        verdict: Verdict,
+        Fields { results, others }: Fields,
+        warnings: Vec<String>,
+    ) -> Self {
         Self {
             schema: SCHEMA,
             verdict,
@@ -131,7 +135,7 @@ impl Envelope {
             truncated: false,
             next_offset: None,
             tokens: 0,
-            warnings: Vec::new(),
+            warnings,
             others,
         }
     }

@@ -51,7 +51,7 @@ impl Target {
         {
             return Self::by_name_in(context, typed, place, name);
         }
-        let name = TypedName::new(typed);
+        let name = TypedName::new(context, typed);
         if let Some(symbol) = only(typed, name.select(name.namesakes(context)?))? {
             return Ok(Self::Symbol(symbol));
         }
@@ -95,7 +95,7 @@ impl Target {
     }
 
     fn by_name_in(context: &Context, typed: &str, place: &str, name: &str) -> Result<Self, Error> {
-        let name = TypedName::new(name);
+        let name = TypedName::new(context, name);
         let symbols = if let Some(file) = path::file(context, place)? {
             Symbol::all_in(&file, &context.facts(&file)?)
         } else if let Some(folder) = path::folder(context, place)? {

@@ -1,6 +1,6 @@
 //! Matches symbols against a name as people type it.
 
-use kg_model::{MODULE_NAME, SymbolKind};
+use kg_model::SymbolKind;
 use serde_json::json;
 
 use crate::symbol::Symbol;
@@ -13,19 +13,30 @@ pub(super) struct TypedName {
     /// What picks one overload or one trait's item, without spaces. May be empty.
     distinction: String,
     kind: Option<SymbolKind>,
+    /// Stands for the package at the top of the checkout.
+    root_name: String,
 }
 
 impl TypedName {
-    pub fn new(typed: &str) -> Self {
+    pub fn new(context: &Context, typed: &str) -> Self {
         let typed = typed.trim();
         let kind =
             typed.rsplit_once('#').and_then(|(rest, kind)| Some((rest, SymbolKind::parse(kind)?)));
         let name = kind.map_or(typed, |(name, _)| name);
-        let end = name.find(['(', '<', '~']).filter(|_| name != MODULE_NAME).unwrap_or(name.len());
+        // A part that starts with a bracket is itself a name, such as `<module>`.
+        let mut marks = name.match_indices(['(', '<', '~']).map(|(at, _)| at);
+        let end =
+            marks.find(|&at| at > 0 && !name[..at].ends_with(['.', ':'])).unwrap_or(name.len());
         Self {
             dotted: name[..end].replace("::", "."),
             distinction: name[end..].replace(' ', ""),
             kind: kind.map(|(_, kind)| kind),
+            root_name: context
+                .root()
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
         }
     }
 
@@ -67,7 +78,9 @@ impl TypedName {
     fn names_through_module(&self, symbol: &Symbol) -> bool {
         let Some(module) = strip_last_parts(&self.dotted, &dotted(symbol)) else { return false };
         let module = module.strip_prefix("crate.").unwrap_or(module);
-        let folder = symbol.file.folder().as_str().replace('/', ".");
+        let path = format!("{}/{}", self.root_name, symbol.file.folder()).replace('-', "_");
+        let parts = path.split('/').filter(|part| !matches!(*part, "" | "src"));
+        let folder = parts.collect::<Vec<_>>().join(".");
         let file = format!("{folder}.{}", symbol.file.stem());
         [folder, file].iter().any(|path| strip_last_parts(path, module).is_some())
     }

@@ -75,7 +75,10 @@ fn near_symbols(context: &Context, name: &TypedName) -> Result<Vec<Candidate>, E
     let mut symbols: Vec<Symbol> = context.rows(shipped::SYMBOLS_NAMED, json!({"names": names}))?;
     symbols.sort_by(|a, b| a.id.cmp(&b.id));
     let score = |symbol: &Symbol| {
-        similarity(name.last(), &symbol.name) + similarity(&name.dotted, &symbol.qualified_name)
+        let has_wrong_prefix = name.dotted.ends_with(&format!(".{}", symbol.qualified_name));
+        let whole =
+            if has_wrong_prefix { 1.0 } else { similarity(&name.dotted, &symbol.qualified_name) };
+        similarity(name.last(), &symbol.name) + whole
     };
     Ok(nearest(symbols, score).into_iter().map(Candidate::from).collect())
 }

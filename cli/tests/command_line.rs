@@ -1,0 +1,85 @@
+//! Flags, streams and exit statuses.
+
+use std::io::pipe;
+
+use kg_queries::SHIPPED;
+use serde_json::{Value, json};
+
+use crate::repo::{Repo, Run};
+
+const FILES: &str = "=== app/a.py\ndef one(): two()\ndef two(): ...\n=== b.py\ndef three(): ...";
+
+#[test]
+fn global_flags_go_before_or_after_the_command() {
+    let repo = Repo::new(FILES);
+    let before = repo.ok(&["--root", "app", "--format", "json", "callers", "two"]);
+    assert_eq!(before, repo.ok(&["callers", "two", "--format", "json", "--root", "app"]));
+    assert!(before.contains("\"a.py::one#function\""), "{before}");
+}
+
+#[test]
+fn index_takes_its_root_as_an_argument() {
+    let repo = Repo::new(FILES);
+    assert_eq!(repo.json(&["index", "app"])["results"][0]["files"], 1);
+    assert!(repo.fails(&["index", "app", "--root", "."]).contains("either DIR or --root"));
+}
+
+#[test]
+fn an_error_in_json_is_an_envelope_with_status_2() {
+    let repo = Repo::new(FILES);
+    for (args, kind, verdict) in [
+        (&["callers", "nothing"][..], "unknown_target", "absent"),
+        (&["status", "--root", "nowhere"], "failed", "degraded"),
+        (&["callers", "two", "--min-confidence", "7"], "bad_request", "degraded"),
+        (&["callers", "two", "--no-such-flag"], "bad_request", "degraded"),
+    ] {
+        let run = repo.run(&[args, &["--format", "json"]].concat());
+        let reply: Value = serde_json::from_str(&run.stdout).unwrap();
+        assert_eq!((&reply["error"]["kind"], &reply["verdict"]), (&json!(kind), &json!(verdict)));
+        assert!(reply["error"]["advice"].is_string() && reply["results"] == json!([]), "{reply}");
+        assert!(run.failed().starts_with("error: "));
+    }
+    assert_eq!(repo.run(&["callers", "nothing"]).stdout, "");
+    assert!(repo.fails(&["status", "--format", "csv"]).contains("only `kg cypher`"));
+}
+
+#[test]
+fn logs_go_to_standard_error_and_only_when_asked_for() {
+    let repo = Repo::new(FILES);
+    let quiet = repo.run(&["callers", "two"]);
+    assert_eq!(quiet.stderr, "");
+    let logged = Run::of(repo.command(&["callers", "two"]).env("KG_LOG", "debug"));
+    assert!(logged.stderr.contains("callers.cypher"), "{logged:?}");
+    assert_eq!(logged.ok(), quiet.ok());
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let repo = Repo::new(FILES);
+    for args in [&["outline"][..], &["--help"]] {
+        let (_, writer) = pipe().unwrap();
+        let run = Run::of(repo.command(args).stdout(writer));
+        assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
+    }
+}
+
+#[test]
+fn every_cypher_file_is_shipped_and_runs_as_pasted() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../queries/cypher"));
+    assert_eq!(folder.unwrap().count(), SHIPPED.len());
+
+    let repo = Repo::new(FILES);
+    let row =
+        &repo.json(&["cypher", "MATCH (s:Symbol {name: 'two'}) RETURN s.key AS key"])["results"][0];
+    let (key, keys) = (format!("key={}", row["key"]), format!("keys=[{}]", row["key"]));
+    let parameters =
+        [&key, &keys, "names=[\"two\"]", "paths=[\"b.py\"]", "prefix=app/", "changed=true"];
+    let mut args = vec!["cypher"];
+    args.extend(parameters.into_iter().flat_map(|parameter| ["--param", parameter]));
+    for query in SHIPPED {
+        assert!(query.question().ends_with(['?', '.']), "{}", query.name);
+        let table = repo.run_with_input(&args, query.text).ok();
+        let finds_the_caller = ["callers", "impact"].contains(&query.name);
+        assert!(!finds_the_caller || table.contains("app/a.py::one#function"), "{table}");
+    }
+}

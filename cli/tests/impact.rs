@@ -1,0 +1,114 @@
+//! `impact`.
+
+use expect_test::expect;
+use serde_json::json;
+
+use crate::repo::{Repo, column};
+
+const STORES: &str = "
+=== store.py
+class Store:
+    def save(self): ...
+
+class Disk(Store):
+    def save(self):
+        flush()
+
+class Cloud(Store):
+    def save(self):
+        super().save()
+
+def flush(): ...
+def lonely(): ...
+=== app.py
+from store import Cloud, Store
+
+def persist(store: Store):
+    store.save()
+
+def upload(cloud: Cloud):
+    cloud.save()
+
+def main():
+    persist(None)
+    main()
+
+def untyped(thing):
+    thing.save()
+=== test_app.py
+from app import main
+
+def test_main():
+    main()
+";
+
+fn reached(repo: &Repo, args: &[&str]) -> Vec<String> {
+    let results = &repo.json(&[&["impact"], args].concat())["results"];
+    let pairs = column(results, "depth").into_iter().zip(column(results, "name"));
+    pairs.map(|(depth, name)| format!("{depth} {name}")).collect()
+}
+
+#[test]
+fn a_change_reaches_callers_through_the_base_method_and_no_sibling() {
+    let repo = Repo::new(STORES);
+    expect![[r#"
+        impact of Disk.save  store.py:5
+        3 dependents in 2 files, 0 of them in tests
+        depth 1: 1
+        store.py
+          2 Store.save  dispatches to Disk.save  syntax .95
+        depth 2: 1
+        app.py
+          4 persist  calls Store.save  syntax .90
+        depth 3: 1
+        app.py
+          10 main  calls persist  syntax .90
+        other unresolved calls with a changed name: 1
+        app.py
+          14 untyped  thing.save()  unknown receiver
+        warning: stopped at depth 3, and the next has 2 more dependents; go on with --depth 4
+    "#]]
+    .assert_eq(&repo.ok(&["impact", "Disk.save"]));
+}
+
+#[test]
+fn a_change_to_the_base_method_reaches_every_override() {
+    let repo = Repo::new(STORES);
+    assert_eq!(
+        reached(&repo, &["Store.save", "--depth", "1"]),
+        ["1 persist", "1 Disk.save", "1 Cloud.save"]
+    );
+}
+
+#[test]
+fn a_cut_walk_says_so_and_depth_0_goes_to_the_end() {
+    let repo = Repo::new(STORES);
+    let cut = repo.json(&["impact", "flush"]);
+    assert_eq!(cut["total"], 3);
+    assert!(
+        cut["warnings"].to_string().contains("1 more dependent; go on with --depth 4"),
+        "{cut}"
+    );
+    assert_eq!(
+        reached(&repo, &["flush", "--depth", "0"]),
+        ["1 Disk.save", "2 Store.save", "3 persist", "4 main", "5 <module>", "5 test_main"]
+    );
+}
+
+#[test]
+fn types_files_and_lines_include_their_members_and_do_not_depend_on_themselves() {
+    let repo = Repo::new(STORES);
+    assert_eq!(reached(&repo, &["Disk", "--depth", "2"]), ["1 Store.save", "2 persist"]);
+    assert_eq!(reached(&repo, &["app.py"]), ["1 <module>", "1 test_main"]);
+    assert_eq!(reached(&repo, &["app.py:3-4", "--depth", "1"]), ["1 main"]);
+    assert_eq!(reached(&repo, &["persist", "main"]), ["1 <module>", "1 test_main"]);
+}
+
+#[test]
+fn weak_edges_are_listed_apart_and_not_followed() {
+    let repo = Repo::new(STORES);
+    let strict = repo.json(&["impact", "flush", "--min-confidence", "1"]);
+    assert_eq!((&strict["verdict"], &strict["total"]), (&json!("low_confidence"), &json!(0)));
+    assert_eq!(column(&strict["possible"], "name"), ["Disk.save"]);
+    assert_eq!(repo.json(&["impact", "lonely"])["verdict"], "absent");
+}

@@ -1,0 +1,42 @@
+// Lets a Rust test drive the official MCP client: one JSON request per line in, one reply per line
+// out. The arguments are the server's command line.
+import process from "node:process";
+import { createInterface } from "node:readline";
+
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+const [command, ...args] = process.argv.slice(2);
+const transport = new StdioClientTransport({ command, args, env: process.env });
+const client = new Client({ name: "kg-tests", version: "0" });
+const cancellation = new globalThis.AbortController();
+
+// Anything on the server's standard output that is not a frame ends up here.
+const protocolErrors = [];
+client.onerror = (error) => protocolErrors.push(String(error));
+await client.connect(transport);
+
+const actions = {
+  info: () => ({
+    server: client.getServerVersion(),
+    instructions: client.getInstructions(),
+    pid: transport.pid,
+  }),
+  list: () => client.listTools(),
+  call: (call) => client.callTool(call),
+  start: (call) => {
+    client.callTool(call, undefined, { signal: cancellation.signal }).catch(() => {});
+    return client.ping();
+  },
+  cancel: () => cancellation.abort(),
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { action, call } = JSON.parse(line);
+  const reply = await Promise.resolve(actions[action](call)).then(
+    (result) => ({ result }),
+    (error) => ({ error: String(error) }),
+  );
+  process.stdout.write(`${JSON.stringify({ ...reply, protocolErrors })}\n`);
+}
+await client.close();

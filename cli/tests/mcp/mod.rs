@@ -1,0 +1,16 @@
+mod client;
+mod cypher;
+mod indexing;
+mod lifecycle;
+mod tools;
+
+const SHOP: &str = "
+=== tax.py
+def rate():
+    return 2
+=== cart.py
+from tax import rate
+
+def total():
+    return rate()
+";

@@ -1,0 +1,190 @@
+//! The forms of a TARGET, and the errors for one that names too much or nothing.
+
+use expect_test::expect;
+use serde_json::Value;
+
+use crate::repo::{Repo, Run, column};
+
+const FILES: &str = "
+=== shop/cart.py
+import os
+
+class Cart:
+    def total(self):
+        return 1
+
+    def clear(self):
+        pass
+
+def total():
+    return 2
+=== shop/util.py
+def inner(): pass
+=== util.py
+def outer(): pass
+=== src/lib.rs
+pub struct Walker;
+impl Walker {
+    pub fn step(&self) {}
+}
+=== Json.java
+class Json {
+    Json() {}
+    void write(int n) {}
+    void write(String s) {}
+}
+=== .gitignore
+secret.py
+=== secret.py
+TOKEN = 'hunter2'
+=== .env
+TOKEN=hunter2
+";
+
+fn read_from(repo: &Repo, folder: &str, target: &str) -> Run {
+    let root = repo.root();
+    let args = ["read", target, "--format", "json", "--root", root.to_str().unwrap()];
+    Run::of(repo.command(&args).current_dir(repo.path(folder)))
+}
+
+#[track_caller]
+fn id_from(repo: &Repo, folder: &str, target: &str) -> String {
+    let reply: Value = serde_json::from_str(&read_from(repo, folder, target).ok()).unwrap();
+    column(&reply["results"], "id").concat()
+}
+
+#[test]
+fn every_form_names_its_symbol() {
+    let repo = Repo::new(FILES);
+    let method = "shop/cart.py::Cart.total#method";
+    let absolute = format!("{}:5", repo.path("shop/cart.py").display());
+    for (target, id) in [
+        (method, method),
+        ("Cart.total", method),
+        ("Cart::total", method),
+        ("Cart.total()", method),
+        ("total#method", method),
+        ("shop.cart.Cart.total", method),
+        ("shop/cart.py::Cart.total", method),
+        ("shop/cart.py:5", method),
+        ("./shop/cart.py:5:9", method),
+        (&absolute, method),
+        ("shop/cart.py::total", "shop/cart.py::total#function"),
+        ("cart.total", "shop/cart.py::total#function"),
+        ("shop/::clear", "shop/cart.py::Cart.clear#method"),
+        ("clear", "shop/cart.py::Cart.clear#method"),
+        ("shop/cart.py:6", "shop/cart.py::Cart#class"),
+        ("shop/cart.py:1", "shop/cart.py:1-1"),
+        ("shop/cart.py:10-99", "shop/cart.py:10-11"),
+        ("shop/cart.py", "shop/cart.py"),
+        ("Walker::step", "src/lib.rs::Walker.step#method"),
+        ("checkout::Walker::step", "src/lib.rs::Walker.step#method"),
+        ("util.py::<module>", "util.py::<module>#module"),
+        ("Json", "Json.java::Json#class"),
+        ("Json.write(int)", "Json.java::Json.write(int)#method"),
+    ] {
+        assert_eq!(id_from(&repo, "", target), id, "{target}");
+    }
+}
+
+#[test]
+fn a_path_starts_at_the_root_or_the_current_folder_and_never_at_a_guess() {
+    let repo = Repo::new(FILES);
+    assert_eq!(id_from(&repo, "shop", "cart.py"), "shop/cart.py");
+    assert_eq!(id_from(&repo, "shop", "shop/cart.py"), "shop/cart.py");
+    assert_eq!(id_from(&repo, "shop", "./util.py"), "shop/util.py");
+    assert_eq!(id_from(&repo, "shop", "../util.py"), "util.py");
+    assert_eq!(id_from(&repo, "shop", "util.py::outer#function"), "util.py::outer#function");
+    assert!(read_from(&repo, "shop", "util.py").failed().contains("both shop/util.py and util.py"));
+}
+
+#[test]
+fn an_ambiguous_target_gets_ids_that_can_be_pasted() {
+    let repo = Repo::new(FILES);
+    expect![[r#"
+        error: `total` is ambiguous: it names 2 symbols
+          ask again with one of these ids:
+            shop/cart.py::Cart.total#method  (line 4)
+            shop/cart.py::total#function  (line 10)
+    "#]]
+    .assert_eq(&repo.fails(&["callers", "total"]));
+    let run = repo.run(&["impact", "write", "--format", "json"]);
+    let reply: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!((run.code, reply["error"]["kind"].as_str()), (Some(2), Some("ambiguous_target")));
+    let ids = column(&reply["error"]["candidates"], "id");
+    assert_eq!(ids.len(), 2);
+    for id in ids {
+        assert_eq!(id_from(&repo, "", &id), id);
+    }
+}
+
+#[test]
+fn an_unknown_target_gets_near_misses_or_the_reason() {
+    let repo = Repo::new(FILES);
+    let targets = [
+        "Cart.claer",
+        "walker",
+        "Basket.clear",
+        "shop/cart.py::Cart.clear#function",
+        "zzzz",
+        "cart.py",
+        "shop/crat.py:3",
+        "shop/cart.py:99",
+        "shop/cart.py:5-2",
+        "shop",
+        " ",
+        "x' OR true //",
+    ];
+    expect![[r#"
+        error: no symbol is named `Cart.claer`
+          did you mean one of these?
+            shop/cart.py::Cart.clear#method  (line 7)
+        error: no symbol is named `walker`
+          did you mean one of these?
+            src/lib.rs::Walker#struct  (line 1)
+        error: no symbol is named `Basket.clear`
+          did you mean one of these?
+            shop/cart.py::Cart.clear#method  (line 7)
+        error: no symbol is named `shop/cart.py::Cart.clear#function`
+          did you mean one of these?
+            shop/cart.py::Cart.clear#method  (line 7)
+        error: no symbol is named `zzzz`
+          nothing comes close; `outline` lists what is indexed
+        error: no indexed file or folder is named `cart.py`
+          did you mean one of these?
+            shop/cart.py
+        error: no indexed file or folder is named `shop/crat.py`
+          did you mean one of these?
+            shop/cart.py
+        error: shop/cart.py has no line 99
+          its lines run from 1 to 11
+        error: the range in `shop/cart.py:5-2` is reversed
+          write it as `shop/cart.py:2-5`
+        error: `shop` is a folder
+          read a file or a symbol in it; `outline` lists them
+        error: the target is empty
+          give a name, `Type.method`, `path::name`, `path:line`, a path or an id
+        error: no indexed file or folder is named `x' OR true //`
+          nothing comes close; `outline` lists what is indexed
+    "#]]
+    .assert_eq(&targets.map(|target| repo.fails(&["read", target])).concat());
+}
+
+#[test]
+fn only_indexed_files_can_be_read() {
+    let repo = Repo::new(FILES);
+    let outside = repo.user_home().join("outside.py");
+    std::fs::write(&outside, "TOKEN = 'hunter2'\n").unwrap();
+    for (target, reason) in [
+        ("secret.py", "not indexed"),
+        ("secret.py:1-1", "not indexed"),
+        ("secret.py::TOKEN", "not indexed"),
+        (".env", "not indexed"),
+        ("../home/outside.py", "outside the root"),
+        (outside.to_str().unwrap(), "outside the root"),
+    ] {
+        let run = repo.run(&["read", target]);
+        assert!(!format!("{run:?}").contains("hunter2"));
+        assert!(run.failed().contains(reason), "{target}");
+    }
+}
