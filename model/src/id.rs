@@ -1,5 +1,3 @@
-use std::fmt::Write;
-
 use rustc_hash::FxHashMap;
 
 use crate::{FileFacts, RepoPath};
@@ -11,16 +9,18 @@ pub const MODULE_NAME: &str = "<module>";
 ///
 /// A symbol's distinction follows its name, and what still collides gets `~2`, `~3` and so on.
 pub fn symbol_ids(path: &RepoPath, facts: &FileFacts) -> Vec<String> {
-    let mut seen = FxHashMap::default();
+    let mut taken = FxHashMap::<String, u32>::default();
     let ids = facts.symbols.iter().map(|symbol| {
-        let mut id = format!("{path}::{}{}", symbol.qualified_name, symbol.distinction);
-        let count = seen.entry((id.clone(), symbol.kind)).or_insert(0u32);
-        *count += 1;
-        // Writing to a string cannot fail.
-        let _ = match *count {
-            1 => write!(id, "#{}", symbol.kind),
-            nth => write!(id, "~{nth}#{}", symbol.kind),
-        };
+        let name = format!("{path}::{}{}", symbol.qualified_name, symbol.distinction);
+        let plain = format!("{name}#{}", symbol.kind);
+        let mut id = plain.clone();
+        // More than once only where a quoted name itself ends in `~2`.
+        while taken.contains_key(&id) {
+            let count = taken.entry(plain.clone()).or_default();
+            *count += 1;
+            id = format!("{name}~{count}#{}", symbol.kind);
+        }
+        taken.insert(id.clone(), 1);
         id
     });
     ids.collect()
@@ -29,4 +29,20 @@ pub fn symbol_ids(path: &RepoPath, facts: &FileFacts) -> Vec<String> {
 /// The primary key of the node with this id, path or name. It is the same in every build.
 pub fn node_key(text: &str) -> i64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes()).cast_signed()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Language, Position, Symbol, SymbolKind};
+
+    #[test]
+    fn ids_differ_whatever_the_names() {
+        let mut facts = FileFacts::new(Language::JavaScript, 1);
+        for name in ["f~2", "f", "f", "f~3"] {
+            facts.add_symbol(Symbol::new(name, SymbolKind::Method, Position::START));
+        }
+        let ids = symbol_ids(&RepoPath::new("a").unwrap(), &facts);
+        assert_eq!(ids[1..], ["a::f~2#method", "a::f#method", "a::f~3#method", "a::f~3~2#method"]);
+    }
 }

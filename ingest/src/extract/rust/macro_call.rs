@@ -84,13 +84,10 @@ impl Extractor<'_, Rust> {
             tree.filter(|tree| tree.first_error.is_none())
         };
         let in_function = matches!(self.scope_kind(), ScopeKind::Function | ScopeKind::Block);
-        if tokens.text().starts_with('{') || !in_function {
-            if let Some(tree) =
-                parse(if in_function { "{" } else { "" }, if in_function { "\n}" } else { "" })
-            {
-                self.walk_children(tree.root());
-                return Some([].into());
-            }
+        let (before, after) = if in_function { ("{", "\n}") } else { ("", "") };
+        if (tokens.text().starts_with('{') || !in_function) && let Some(tree) = parse(before, after) {
+            self.walk_children(tree.root());
+            return Some([].into());
         }
         let tree = parse("[", "\n];")?;
         Some(self.values(list_items(&tree)?.children()))
