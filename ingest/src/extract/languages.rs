@@ -10,7 +10,10 @@ use super::{go, java, python, rust, script};
 /// The language that `path` is parsed as, if any.
 pub fn language_of(path: &RepoPath) -> Option<Language> {
     let extension = path.extension()?;
-    TABLE.iter().find(|row| row.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension))).map(|row| row.language)
+    TABLE
+        .iter()
+        .find(|row| row.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension)))
+        .map(|row| row.language)
 }
 
 pub(super) struct Row {

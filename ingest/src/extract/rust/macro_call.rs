@@ -85,7 +85,9 @@ impl Extractor<'_, Rust> {
         };
         let in_function = matches!(self.scope_kind(), ScopeKind::Function | ScopeKind::Block);
         let (before, after) = if in_function { ("{", "\n}") } else { ("", "") };
-        if (tokens.text().starts_with('{') || !in_function) && let Some(tree) = parse(before, after) {
+        if (tokens.text().starts_with('{') || !in_function)
+            && let Some(tree) = parse(before, after)
+        {
             self.walk_children(tree.root());
             return Some([].into());
         }
