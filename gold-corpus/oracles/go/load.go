@@ -67,7 +67,7 @@ func openProject(root, dependencies string) (*project, error) {
 			return err
 		}
 		name := entry.Name()
-		if dir != root && (name == "testdata" || name == "vendor" || strings.ContainsAny(name[:1], "._")) {
+		if dir != root && (name == "vendor" || strings.ContainsAny(name[:1], "._")) {
 			return fs.SkipDir
 		}
 		importPaths[dir] = path.Join(importPaths[filepath.Dir(dir)], name)
@@ -77,7 +77,7 @@ func openProject(root, dependencies string) (*project, error) {
 			}
 		}
 		pkg, err := p.context.ImportDir(dir, 0)
-		if noGo := new(build.NoGoError); errors.As(err, &noGo) {
+		if noGo := new(build.NoGoError); errors.As(err, &noGo) || err != nil && isTestData(importPaths[dir]) {
 			return nil
 		}
 		p.packages[importPaths[dir]] = pkg
@@ -89,9 +89,17 @@ func openProject(root, dependencies string) (*project, error) {
 	return p, err
 }
 
+// isTestData marks the packages that are built only when something imports them.
+func isTestData(importPath string) bool {
+	return slices.Contains(strings.Split(importPath, "/"), "testdata")
+}
+
 func (p *project) newBuild(tested string) *projectBuild {
 	b := &projectBuild{project: p, tested: tested, checked: map[string]*checked{}}
 	for _, importPath := range slices.Sorted(maps.Keys(p.packages)) {
+		if isTestData(importPath) {
+			continue
+		}
 		if _, err := b.Import(importPath); err != nil {
 			p.report(err)
 		}
