@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tokenize
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -62,8 +63,17 @@ class Answers:
                 if places := self._places(d for d in own if self._kind(d) is Kind.CLASS):
                     yield "extends", source.declared_name(node).line, node.name, places
 
-    def _imports(self, path: Path) -> Iterator[Path]:
-        source = self._source(path)
+    def _imports(self, importer: Path) -> Iterator[Path]:
+        # Pyright is silent in code that it finds unreachable, such as a branch for an older
+        # Python. So ask in an unsaved sibling file that repeats each import in a scope of its own.
+        text = "".join(
+            f"def _():\n    {ast.unparse(node)}\n"
+            for node, _ in self._source(importer).nodes
+            if isinstance(node, ast.Import | ast.ImportFrom)
+        )
+        path = importer.with_name(f"{importer.name}-imports.py")
+        source = self._sources[path] = Source(text)
+        self._pyright.open(path, text)
         for node, _ in source.nodes:
             if isinstance(node, ast.Import):
                 for alias in node.names:
@@ -102,7 +112,8 @@ class Answers:
 
     def _source(self, path: Path) -> Source:
         if path not in self._sources:
-            self._sources[path] = Source(path)
+            with tokenize.open(path) as file:
+                self._sources[path] = Source(file.read())
         return self._sources[path]
 
 

@@ -30,7 +30,7 @@ def prepare(original: Path, manifest: Path | None, scratch: Path) -> Project:
     shutil.copytree(original, root, ignore=shutil.ignore_patterns(".*", "node_modules"))
     # This file outranks the project's own settings. Pyright tries these roots before any
     # installed package or third-party stub, so the project never resolves to a copy of itself.
-    config = {"extraPaths": ["src"], "pythonVersion": PYTHON_VERSION, "pythonPlatform": "Linux"}
+    config = {"extraPaths": ["src"], "pythonVersion": PYTHON_VERSION, "pythonPlatform": "All"}
     (root / "pyrightconfig.json").write_text(json.dumps(config))
 
     venv.create(scratch / "environment", symlinks=True)

@@ -89,5 +89,5 @@ class Pyright:
 
 def _definition(location: dict[str, Any]) -> Definition:
     start, end = location["range"]["start"], location["range"]["end"]
-    path = Path(unquote(urlparse(location["uri"]).path))
+    path = Path(unquote(urlparse(str(location["uri"])).path))
     return Definition(path, Position(start["line"] + 1, start["character"]), start == end)

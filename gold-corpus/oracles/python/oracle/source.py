@@ -2,11 +2,9 @@
 
 import ast
 import re
-import tokenize
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -32,9 +30,8 @@ class Kind(Enum):
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
-        with tokenize.open(path) as file:
-            self.text = file.read()
+    def __init__(self, text: str) -> None:
+        self.text = text
         self._lines = self.text.split("\n")
         self.nodes = list(_walk(ast.parse(self.text), None))
         """Each node, with the innermost function around it."""

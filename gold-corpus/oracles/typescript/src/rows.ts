@@ -1,6 +1,6 @@
 import ts from "typescript";
 import type { Project } from "./project.js";
-import { boundName, callerLine, lastName, position } from "./syntax.js";
+import { boundName, callerLine, lastName, position, requiredModule } from "./syntax.js";
 import { Targets } from "./targets.js";
 
 /** A file's calls by position, then its bases, then its imports. */
@@ -59,16 +59,23 @@ function importedFile(node: ts.Node, program: ts.Program): string | undefined {
   const file = node.getSourceFile();
   const mode = program.getModeForUsageLocation(file, specifier);
   const options = program.getCompilerOptions();
-  return ts.resolveModuleName(specifier.text, file.fileName, options, ts.sys, undefined, undefined, mode)
-    .resolvedModule?.resolvedFileName;
+  return ts.resolveModuleName(
+    specifier.text,
+    file.fileName,
+    options,
+    ts.sys,
+    undefined,
+    undefined,
+    mode,
+  ).resolvedModule?.resolvedFileName;
 }
 
 function specifierOf(node: ts.Node): ts.Node | undefined {
   if (ts.isImportDeclaration(node) || ts.isExportDeclaration(node)) return node.moduleSpecifier;
   if (ts.isExternalModuleReference(node)) return node.expression;
-  if (ts.isImportTypeNode(node) && ts.isLiteralTypeNode(node.argument)) return node.argument.literal;
-  if (!ts.isCallExpression(node)) return undefined;
-  const callee = node.expression;
-  const isRequire = ts.isIdentifier(callee) && callee.text === "require";
-  return isRequire || callee.kind === ts.SyntaxKind.ImportKeyword ? node.arguments[0] : undefined;
+  if (ts.isImportTypeNode(node) && ts.isLiteralTypeNode(node.argument))
+    return node.argument.literal;
+  const isDynamic =
+    ts.isCallExpression(node) && node.expression.kind === ts.SyntaxKind.ImportKeyword;
+  return isDynamic ? node.arguments[0] : requiredModule(node);
 }

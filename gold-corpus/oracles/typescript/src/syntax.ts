@@ -22,6 +22,12 @@ export function lastName(expression: ts.Node): ts.Node | undefined {
   return ts.isIdentifier(node) || node.kind === ts.SyntaxKind.SuperKeyword ? node : undefined;
 }
 
+/** The `"m"` of `require("m")`. */
+export function requiredModule(node: ts.Node): ts.Node | undefined {
+  if (!ts.isCallExpression(node) || !ts.isIdentifier(node.expression)) return undefined;
+  return node.expression.text === "require" ? node.arguments[0] : undefined;
+}
+
 export function isAssignment(node: ts.Node): node is ts.BinaryExpression {
   return ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.EqualsToken;
 }
@@ -44,7 +50,9 @@ export function initialValue(declaration: ts.Node): ts.Node | undefined {
 }
 
 /** The name that a function or class expression is bound to, or else its own. */
-export function boundName(value: ts.FunctionExpression | ts.ArrowFunction | ts.ClassExpression): ts.Node | undefined {
+export function boundName(
+  value: ts.FunctionExpression | ts.ArrowFunction | ts.ClassExpression,
+): ts.Node | undefined {
   let holder = value.parent;
   while (isWrapper(holder)) holder = holder.parent;
   if (isAssignment(holder)) return lastName(holder.left) ?? value.name;

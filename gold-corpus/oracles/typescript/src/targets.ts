@@ -7,6 +7,7 @@ import {
   isFunctionValue,
   lastName,
   position,
+  requiredModule,
 } from "./syntax.js";
 
 /** Turns the checker's symbols into the TARGET column. */
@@ -48,7 +49,13 @@ export class Targets {
     const isAlias = symbol.flags & ts.SymbolFlags.Alias;
     const target = isAlias ? this.checker.getAliasedSymbol(symbol) : symbol;
     return (target.declarations ?? []).flatMap((node) => {
-      const exported = this.isOwn(node) ? exportedName(node) : undefined;
+      const value = this.isOwn(node) ? exportedValue(node) : undefined;
+      const specifier = value && requiredModule(value);
+      if (specifier) {
+        const module = this.checker.getSymbolAtLocation(specifier);
+        return this.definitions(module?.exports?.get(ts.InternalSymbolName.ExportEquals), hops + 1);
+      }
+      const exported = value && lastName(value);
       if (exported === undefined) return [node];
       const next = ts.isShorthandPropertyAssignment(node)
         ? this.checker.getShorthandAssignmentValueSymbol(node)
@@ -99,14 +106,13 @@ function namesOf(node: ts.Declaration): ts.Node[] {
 }
 
 /** The `f` of `module.exports = { g: f }` or `exports.g = f`, which the checker may not alias. */
-function exportedName(node: ts.Declaration): ts.Node | undefined {
+function exportedValue(node: ts.Declaration): ts.Node | undefined {
   if (ts.isSourceFile(node)) return undefined;
   const holder = ts.isObjectLiteralExpression(node.parent) ? node.parent.parent : node;
   const assignment = isAssignment(holder) ? holder : holder.parent;
   if (!isAssignment(assignment)) return undefined;
   const pattern = holder === node ? /^(module\.)?exports(\.[\w$]+)?$/ : /^module\.exports$/;
-  const value = pattern.test(assignment.left.getText()) ? initialValue(node) : undefined;
-  return value && lastName(value);
+  return pattern.test(assignment.left.getText()) ? initialValue(node) : undefined;
 }
 
 function isOnlyType(node: ts.Declaration): boolean {
@@ -123,7 +129,10 @@ function isLocal(node: ts.Declaration): boolean {
   if (!ts.isVariableDeclaration(root)) return ts.isParameter(root);
   const statement = root.parent.parent;
   const scope = statement.parent;
-  return !(ts.isVariableStatement(statement) && (ts.isSourceFile(scope) || ts.isModuleBlock(scope)));
+  return !(
+    ts.isVariableStatement(statement) &&
+    (ts.isSourceFile(scope) || ts.isModuleBlock(scope))
+  );
 }
 
 function isPropertyOfNamedType(node: ts.Declaration): boolean {
