@@ -43,7 +43,9 @@ final class Answers extends TreePathScanner<Void, Integer> {
 
   String render() {
     scan(source.unit(), 0);
-    return row("file", source.path()) + String.join("", calls.values()) + String.join("", otherRows);
+    return row("file", source.path())
+        + String.join("", calls.values())
+        + String.join("", otherRows);
   }
 
   @Override

@@ -51,9 +51,7 @@ record Source(String path, String text, CompilationUnitTree unit, SourcePosition
 
   /** In {@code int values()[]} the return type ends after the name. */
   private int endOfElementType(Tree type) {
-    return type instanceof ArrayTypeTree array
-        ? endOfElementType(array.getType())
-        : end(type);
+    return type instanceof ArrayTypeTree array ? endOfElementType(array.getType()) : end(type);
   }
 
   private int start(Tree tree) {
