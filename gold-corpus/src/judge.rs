@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use kg_model::facts::Usage;
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Evidence, ImportTarget, Links, Name, Position, Rule,
-    SourceFile, SymbolRef, UnresolvedReason,
+    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Evidence, ImportEdge, ImportTarget, Language, Links,
+    Name, Position, SourceFile, SymbolRef, UnresolvedReason,
 };
 
 use crate::answers::{self, Base, Callee, Declarations, FileAnswers};
@@ -211,18 +211,7 @@ impl<'a> Join<'a> {
                 _ => {}
             }
         }
-        for import in
-            links.imports.iter().filter(|import| self.analysed.contains(&import.from.index()))
-        {
-            if let ImportTarget::File(file) = import.to {
-                let key = (Relation::Imports, import.from.index(), WHOLE_FILE);
-                let given = Given {
-                    target: Place { file: file.index(), line: 0 },
-                    evidence: import.evidence,
-                };
-                site(&mut self.sites, key, 0, "").given.push(given);
-            }
-        }
+        links.imports.iter().for_each(|import| self.give_import(import));
         for call in &links.unresolved {
             let key = (Relation::Calls, call.from.file.index(), call.position);
             if let Some(site) = self.sites.get_mut(&key) {
@@ -243,16 +232,31 @@ impl<'a> Join<'a> {
 
     fn give_base(&mut self, relation: Relation, edge: &Edge) {
         let (subtype, target) = (edge.from.get(self.files), self.place(edge.to));
-        let is_anonymous = subtype.name.starts_with('<');
-        // The compiler cannot have matched a type with an interface in a file that it left out.
-        let is_unseen =
-            edge.evidence.rule == Rule::MethodSet && !self.analysed.contains(&target.file);
         let Place { file, line } = self.place(edge.from);
         let key = (relation, file, Position { line, col: 0 });
-        if !is_unseen && (!is_anonymous || self.sites.contains_key(&key)) {
+        let is_anonymous = subtype.name.starts_with('<') && !self.sites.contains_key(&key);
+        if !is_anonymous && !self.is_of_another_build(key, target) {
             let given = Given { target, evidence: edge.evidence };
             site(&mut self.sites, key, line, &subtype.name).given.push(given);
         }
+    }
+
+    fn give_import(&mut self, import: &ImportEdge) {
+        let ImportTarget::File(file) = import.to else { return };
+        let key = (Relation::Imports, import.from.index(), WHOLE_FILE);
+        let target = Place { file: file.index(), line: 0 };
+        if self.analysed.contains(&import.from.index()) && !self.is_of_another_build(key, target) {
+            let given = Given { target, evidence: import.evidence };
+            site(&mut self.sites, key, 0, "").given.push(given);
+        }
+    }
+
+    /// A Go file that build tags left out still belongs to its package, and its interfaces can still
+    /// be implemented. The compiler's silence about it proves nothing.
+    fn is_of_another_build(&self, key: SiteKey, target: Place) -> bool {
+        self.files[target.file].facts.language == Language::Go
+            && !self.analysed.contains(&target.file)
+            && !self.sites.get(&key).is_some_and(|site| site.expects(target))
     }
 
     fn place(&self, symbol: SymbolRef) -> Place {

@@ -1,0 +1,11 @@
+class Bells {
+    void ring() {}
+
+    void press() {}
+
+    Runnable press(int times) {
+        return () -> {
+            ring();
+        };
+    }
+}

@@ -1,0 +1,3 @@
+module example.test/bells
+
+go 1.19

@@ -1,0 +1,6 @@
+import { render } from "some-view-library";
+
+export function show(names: string[]) {
+  render(names);
+  names.push("end");
+}

@@ -1,0 +1,5 @@
+export function render(names: string[]) {}
+
+export class Stack {
+  push(name: string) {}
+}

@@ -1,0 +1,13 @@
+class Engine {
+  start() {}
+}
+
+export class Ship {
+  constructor() {
+    this.engine = new Engine();
+  }
+
+  start() {
+    this.engine.start();
+  }
+}

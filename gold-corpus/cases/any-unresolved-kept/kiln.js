@@ -1,0 +1,10 @@
+export class Kiln {
+  fireGlaze() {}
+}
+
+function cool() {}
+
+export function unknown(kiln) {
+  kiln.fireGlaze();
+  cool();
+}

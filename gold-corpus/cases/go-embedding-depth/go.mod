@@ -1,0 +1,3 @@
+module example.test/tram
+
+go 1.19

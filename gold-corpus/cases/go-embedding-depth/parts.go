@@ -1,0 +1,7 @@
+package tram
+
+type Wheel struct{}
+
+type Bogie struct{ Wheel }
+
+type Brake struct{}

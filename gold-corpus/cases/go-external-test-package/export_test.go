@@ -1,0 +1,5 @@
+package sieve
+
+func Reset() {
+	prepare()
+}

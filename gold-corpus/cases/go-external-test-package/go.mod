@@ -1,0 +1,3 @@
+module example.test/sieve
+
+go 1.19

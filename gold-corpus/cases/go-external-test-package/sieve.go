@@ -1,0 +1,7 @@
+package sieve
+
+func prepare() {}
+
+func Sift() {
+	prepare()
+}

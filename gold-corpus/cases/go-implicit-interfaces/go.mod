@@ -1,0 +1,3 @@
+module example.test/vault
+
+go 1.19

@@ -1,0 +1,3 @@
+module example.test/timepiece
+
+go 1.19

@@ -1,0 +1,3 @@
+module example.test/unrelated
+
+go 1.19

@@ -1,0 +1,3 @@
+module example.test/kit/v2
+
+go 1.19

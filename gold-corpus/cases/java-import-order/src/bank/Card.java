@@ -1,0 +1,5 @@
+package bank;
+
+public class Card {
+    public void scan() {}
+}

@@ -1,0 +1,5 @@
+package depot;
+
+public class Card {
+    public void scan() {}
+}

@@ -1,0 +1,5 @@
+package depot;
+
+public class Crate {
+    public void scan() {}
+}

@@ -1,0 +1,5 @@
+package depot;
+
+public class Receipt {
+    public void scan() {}
+}

@@ -1,0 +1,5 @@
+package shop;
+
+public class Card {
+    public void scan() {}
+}

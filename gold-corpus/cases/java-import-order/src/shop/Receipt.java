@@ -1,0 +1,5 @@
+package shop;
+
+public class Receipt {
+    public void scan() {}
+}

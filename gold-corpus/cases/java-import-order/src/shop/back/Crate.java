@@ -1,0 +1,5 @@
+package shop.back;
+
+public class Crate {
+    public void scan() {}
+}

@@ -1,0 +1,5 @@
+package cook;
+
+class Imperial {
+    static void volume() {}
+}

@@ -1,0 +1,4 @@
+function water() {}
+
+exports.water = function () {};
+module.exports.coil = () => water();

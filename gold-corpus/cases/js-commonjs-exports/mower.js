@@ -1,0 +1,3 @@
+module.exports = class Mower {
+  water() {}
+};

@@ -1,0 +1,4 @@
+function sharpen() {}
+function oil() {}
+
+module.exports = { oil: sharpen, polish: oil };

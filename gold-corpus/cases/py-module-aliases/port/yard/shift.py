@@ -1,0 +1,5 @@
+from .. import winch
+from . import crane
+
+crane.lift()
+winch.lift()

@@ -1,0 +1,7 @@
+import rates
+import settings
+from ledger.books import balance
+
+balance()
+rates.today()
+settings.load()

@@ -1,0 +1,5 @@
+mod stairs;
+
+pub use self::stairs::climb;
+
+fn rest() {}

@@ -1,0 +1,4 @@
+pub fn climb() {
+    super::rest();
+    crate::lamp::light();
+}

@@ -1,0 +1,5 @@
+fn main() {
+    codec::decode();
+    old_codec::decode();
+    dial::decode();
+}

@@ -1,0 +1,3 @@
+export function brew() {}
+export default function steep() {}
+export function pour() {}

@@ -1,0 +1,2 @@
+export * from "./green";
+export * as black from "./black";

@@ -1,0 +1,5 @@
+import { badge } from "@ui/badge";
+import { label } from "$lib/badge";
+
+badge();
+label();

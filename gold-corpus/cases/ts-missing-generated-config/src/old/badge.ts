@@ -1,0 +1,2 @@
+export function badge() {}
+export function label() {}

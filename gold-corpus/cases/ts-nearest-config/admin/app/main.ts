@@ -1,0 +1,5 @@
+import { price } from "@/price";
+import { audit } from "tools/audit";
+
+price();
+audit();
