@@ -26,6 +26,8 @@ pub struct FileFacts {
     pub lines: u32,
     /// The name in a Go or Java `package` clause.
     pub package: Option<Name>,
+    /// The whole file is left out of a default build.
+    pub dormant: bool,
     /// The module comes first, and a parent before its children.
     pub symbols: Vec<Symbol>,
     pub callables: Vec<Callable>,
@@ -56,6 +58,7 @@ impl FileFacts {
             language,
             lines,
             package: None,
+            dormant: false,
             symbols: vec![module],
             callables: Vec::new(),
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],

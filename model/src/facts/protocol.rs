@@ -11,3 +11,5 @@ pub const AWAIT: &str = "@await";
 pub const TRY: &str = "@try";
 pub const DEREF: &str = "@deref";
 pub const ENTER: &str = "@enter";
+/// What a generator gets back from `yield`.
+pub const SENT: &str = "@sent";

@@ -74,7 +74,5 @@ pub struct Extension {
     pub interface: Option<ExprIx>,
     pub members: ScopeIx,
     pub generics: Vec<BindingIx>,
-    /// As [`Binding::dormant`].
-    pub dormant: bool,
     pub position: Position,
 }

@@ -12,7 +12,7 @@
 //! ```
 //!
 //! A type is a name with arguments, `Self`, `null`, `?` for unknown, a tuple, `fn(A) -> B`,
-//! `class<T>` or `A | B`. A function without `->` returns something from outside the project.
+//! `class<T>`, `A | B` or `A & B`. A function without `->` returns something from outside the project.
 
 use std::iter::Peekable;
 use std::vec;
@@ -161,11 +161,9 @@ impl Reader {
 
     fn ty(&mut self) -> ExprIx {
         let first = self.single_type();
-        if !self.take("|") {
-            return first;
-        }
-        let rest = self.ty();
-        self.facts.add_expr(Expr::Either([first, rest].into()))
+        let Some(operator) = self.tokens.next_if(|token| matches!(*token, "|" | "&")) else { return first };
+        let sides = [first, self.ty()].into();
+        self.facts.add_expr(if operator == "|" { Expr::Either(sides) } else { Expr::All(sides) })
     }
 
     fn single_type(&mut self) -> ExprIx {

@@ -27,7 +27,7 @@ pub(super) struct Go;
 
 pub(super) fn extract(language: Language, tree: &Tree<'_>) -> FileFacts {
     let mut walk = Extractor::new(language, tree, Go);
-    walk.here.dormant = constraint::is_left_out(tree.root());
+    walk.facts.dormant = constraint::is_left_out(tree.root());
     walk.walk_children(tree.root());
     walk.finish(tree)
 }
@@ -88,9 +88,9 @@ impl Extractor<'_, Go> {
             let arguments = names.iter().map(|&name| this.name(name)).collect();
             let target = this.apply(base, arguments);
             let members = this.open_members();
-            let (position, dormant) = (this.position(owner), this.here.dormant);
+            let position = this.position(owner);
             let extension =
-                Extension { target, interface: None, members, generics, dormant, position };
+                Extension { target, interface: None, members, generics, position };
             this.facts.extensions.push(extension);
             this.here.qualifier = owner.text().into();
             this.function(node, SymbolKind::Method, receiver.field("name").map(Node::text));
@@ -223,9 +223,9 @@ impl Extractor<'_, Go> {
         if kind == BaseKind::Embeds {
             self.bind_local(name.text(), 0, value);
         }
-        let is_type_set = node.children().count() > 1 && kind == BaseKind::Extends;
+        let is_type_set = kind == BaseKind::Extends && node.text().contains(['|', '~', '*']);
         match is_named {
-            true if is_type_set => {}
+            true if is_type_set => self.add_base(ExprIx::UNKNOWN, BaseKind::Underlying, name),
             true => self.add_base(ty, kind, name),
             false => self.glob(value, true),
         }

@@ -1,7 +1,7 @@
 //! Python: expressions.
 
 use kg_model::ReferenceKind;
-use kg_model::facts::{Expr, ExprIx, Literal, Projection, ScopeKind};
+use kg_model::facts::{Expr, ExprIx, Literal, Projection, ScopeKind, protocol};
 
 use super::{Assigned, Python, last_name};
 use crate::extract::extractor::{Extractor, Walk};
@@ -78,7 +78,9 @@ impl Walk for Extractor<'_, Python> {
                     value = self.project(value, Projection::Element);
                 }
                 self.state.yielded.push(value);
-                ExprIx::UNKNOWN
+                let declared = self.here.callable.and_then(|callable| self.facts[callable].returns);
+                let generator = self.add(Expr::Instance(declared.unwrap_or(ExprIx::UNKNOWN)));
+                self.member(generator, protocol::SENT)
             }
             _ => {
                 self.statement(node);

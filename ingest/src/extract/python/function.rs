@@ -38,6 +38,7 @@ impl Extractor<'_, Python> {
         let outer_yields = std::mem::take(&mut self.state.yielded);
         self.inside(symbol, |this| {
             let generics = this.generics(node);
+            this.bind_self_type(receiver);
             let outside = this.here.scope;
             let callable = this.open_own_function();
             let inside = this.here.scope;
@@ -131,6 +132,19 @@ impl Extractor<'_, Python> {
             _ => {}
         }
         symbol
+    }
+
+    /// In `def copy(self: T) -> T`, the type variable means `Self`.
+    fn bind_self_type(&mut self, receiver: Option<Node<'_>>) {
+        let annotation = receiver.and_then(|receiver| receiver.field("type"));
+        let is_name = |part: &Node<'_>| part.is("identifier") || part.is("string_content");
+        let Some(name) = annotation.and_then(|ty| ty.descendants().filter(is_name).last()) else { return };
+        let is_generic = |binding: BindingIx| matches!(self.facts[binding].meaning, Meaning::TypeParameter { .. });
+        if self.bound(name.text()).is_some_and(is_generic) {
+            self.open(ScopeKind::Block);
+            let target = self.add(Expr::TypeOf(self.here.this));
+            self.bind(name.text(), Meaning::Alias { target, reexported: false });
+        }
     }
 
     fn bind_receiver(&mut self, parameter: Node<'_>, is_class: bool) {

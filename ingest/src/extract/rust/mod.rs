@@ -223,8 +223,8 @@ impl Extractor<'_, Rust> {
             let interface = node.field("trait").filter(|_| !node.has_token("!"));
             let position = this.position(interface.unwrap_or(ty));
             let interface = interface.map(|interface| this.silently(|this| this.ty(interface)));
-            let (members, dormant) = (this.open_members(), this.here.dormant);
-            let extension = Extension { target, interface, members, generics, dormant, position };
+            let members = this.open_members();
+            let extension = Extension { target, interface, members, generics, position };
             this.facts.extensions.push(extension);
             this.here.qualifier = this.qualified(&types::short_name(ty));
             this.values(node.items("body"));

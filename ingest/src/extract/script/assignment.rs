@@ -36,8 +36,14 @@ impl Extractor<'_, Script> {
         let meaning = if let Some(function) =
             initialiser.map(unwrapped).filter(|&value| is_definition(value))
         {
-            let expected = node.field("type").map_or(ExprIx::UNKNOWN, |ty| self.instance(ty));
-            Meaning::Symbol(self.define(SymbolKind::Function, declaration, function, expected))
+            let cast = initialiser.filter(|value| value.is("as_expression")).and_then(|cast| cast.children().nth(1));
+            let first_use = self.facts.references.len();
+            let declared = node.field("type").or(cast).map(|ty| self.instance(ty));
+            let uses = first_use..self.facts.references.len();
+            let symbol = self.define(SymbolKind::Function, declaration, function, declared.unwrap_or(ExprIx::UNKNOWN));
+            self.facts.references[uses].iter_mut().for_each(|reference| reference.from = symbol);
+            self.facts[symbol].value = declared.filter(|_| !function.is("class"));
+            Meaning::Symbol(symbol)
         } else if self.facts[scope].kind == ScopeKind::Module
             && !initialiser.is_some_and(is_require)
         {
@@ -104,6 +110,14 @@ impl Extractor<'_, Script> {
                     this.add(Expr::Object(members))
                 })
             }
+            (Some(function), None) if let Some(object) = computed_owner(&targets, function) => {
+                self.restoring(|this| {
+                    let outer = (this.here.scope, this.here.qualifier.clone());
+                    this.extend(object);
+                    (this.here.scope, this.here.qualifier) = outer;
+                    this.function_with_this(function, ExprIx::UNKNOWN)
+                })
+            }
             _ => {
                 let target = targets.first().copied().filter(|&target| is_dotted(target));
                 let expected = self.silently(|this| this.value(target));
@@ -132,6 +146,7 @@ impl Extractor<'_, Script> {
             self.reclassify(expected, ReferenceKind::Write);
             return self.value_as(function, expected);
         }
+        let is_static = object.is("identifier") && object.text().starts_with(char::is_uppercase);
         let symbol = self.restoring(|this| {
             let (outer, mut kind, mut expected) =
                 (this.here.scope, SymbolKind::Method, ExprIx::UNKNOWN);
@@ -149,6 +164,8 @@ impl Extractor<'_, Script> {
                 let members = this.extend(object);
                 if function.is("arrow_function") {
                     (this.here.this, this.here.members) = outer_this;
+                } else if is_static {
+                    this.here.this = this.add(Expr::TypeOf(this.here.this));
                 }
                 members
             };
@@ -158,6 +175,7 @@ impl Extractor<'_, Script> {
             symbol
         });
         self.facts[symbol].visibility = Visibility::Public;
+        self.facts[symbol].is_static = is_static;
         self.add(Expr::Symbol(symbol))
     }
 
@@ -172,7 +190,6 @@ impl Extractor<'_, Script> {
             interface: None,
             members,
             generics: Vec::new(),
-            dormant: false,
             position,
         };
         self.facts.extensions.push(extension);
@@ -227,7 +244,7 @@ impl Extractor<'_, Script> {
     }
 
     fn export_member(&mut self, name: Node<'_>, value: ExprIx, statement: Node<'_>) {
-        let is_alias = matches!(self.facts[value], Expr::Name { .. } | Expr::Symbol(_))
+        let is_alias = matches!(self.facts[value], Expr::Name { .. } | Expr::Member { .. } | Expr::Symbol(_))
             || self.is_required(value);
         // Compilers start a module by setting each export to `void 0`.
         if statement.text().ends_with("void 0") {
@@ -319,6 +336,12 @@ fn assignment_chain(mut value: Option<Node<'_>>) -> (Vec<Node<'_>>, Option<Node<
         value = assignment.field("right");
     }
     (targets, value)
+}
+
+/// The `object` of `object[key] = function …`, which the function has as its `this`.
+fn computed_owner<'t>(targets: &[Node<'t>], function: Node<'_>) -> Option<Node<'t>> {
+    let target = targets.first().filter(|_| function.is("function_expression"))?;
+    target.field("object").filter(|&object| target.is("subscript_expression") && is_dotted(object))
 }
 
 fn is_exports(object: Node<'_>) -> bool {

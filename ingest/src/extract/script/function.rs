@@ -93,6 +93,13 @@ impl Extractor<'_, Script> {
             if !node.is("arrow_function") && node.field("body").is_some() {
                 (this.here.this, this.here.members) = (ExprIx::UNKNOWN, None);
             }
+            this.function_with_this(node, expected)
+        })
+    }
+
+    /// As [`Self::anonymous_function`], keeping the current `this`.
+    pub(super) fn function_with_this(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
+        self.restoring(|this| {
             let callable = this.open_function();
             let function = this.add(Expr::Function(callable));
             if let Some(own_name) = node.field("name").filter(|_| is_function(node)) {

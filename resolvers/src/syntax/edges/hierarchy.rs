@@ -1,6 +1,6 @@
 //! `EXTENDS`, `IMPLEMENTS` and `OVERRIDES`, where the code declares them.
 
-use kg_model::facts::{Base, BaseKind, Extension, Meaning, ScopeKind, Visibility};
+use kg_model::facts::{Base, BaseKind, Expr, Extension, Meaning, ScopeKind, Visibility};
 use kg_model::{EdgeKind, Ownership, Rule, SymbolKind, SymbolRef};
 use rustc_hash::FxHashMap;
 
@@ -68,17 +68,13 @@ impl Linker<'_> {
             Value::All(parts) => parts,
             _ => ty.alternatives(),
         };
-        let alias = || {
-            self.engine
-                .named_type(at)
-                .first()
-                .filter(|&alias| world[alias].kind == SymbolKind::Type)
+let written = match world[at] {
+            Expr::Apply { base, .. } => In(at.0, base),
+            _ => at,
         };
-        let parent = parts
-            .iter()
-            .find_map(Value::symbol)
-            .filter(|&parent| world.is_project(parent))
-            .or_else(alias);
+        let is_alias = |&alias: &SymbolRef| world[alias].kind == SymbolKind::Type && world.is_project(alias);
+        let alias = self.engine.named_type(written).first().filter(is_alias);
+        let parent = alias.or_else(|| parts.iter().find_map(Value::symbol));
         if let Some(parent) = parent.filter(|&parent| {
             parent != symbol
                 && base.kind != BaseKind::Underlying

@@ -17,9 +17,13 @@ impl Linker<'_> {
             let &Import { type_only, deferred, position, .. } = import;
             let source = In(from, import.source);
             let is_declaration = matches!(self.engine.world[source], Expr::ModuleFile { .. });
-            let evidence = self
-                .evidence(if is_declaration { Rule::Submodule } else { Rule::Import }, position);
             for to in self.import_targets(source) {
+                let rule = match to {
+                    _ if is_declaration => Rule::Submodule,
+                    ImportTarget::File(file) if self.engine.modules.is_dormant(file) => Rule::Ambiguous,
+                    _ => Rule::Import,
+                };
+                let evidence = self.evidence(rule, position);
                 if to == ImportTarget::File(from)
                     || !imported.insert((to.clone(), type_only, deferred, is_declaration))
                 {
@@ -36,8 +40,7 @@ impl Linker<'_> {
                         self.add(
                             SymbolRef::module_of(from),
                             SymbolRef::module_of(file),
-                            EdgeKind::Loads,
-                            Rule::Import,
+                            EdgeKind::Loads, rule,
                             position,
                         );
                     }

@@ -101,8 +101,7 @@ pub(super) fn implementations(world: &World<'_>, sets: &[MethodSet]) -> Vec<Edge
             });
             let Some(pairs) = pairs.collect::<Option<Vec<_>>>() else { continue };
             // What an outside interface asks for is unknown, so a plain type may well lack it.
-            let is_doubtful =
-                interface.is_open && !set.is_open && set.methods.len() == wanted.len();
+            let is_doubtful = interface.is_open && !set.is_open;
             let rule = if is_doubtful { Rule::Ambiguous } else { Rule::MethodSet };
             add(set.owner, interface.owner, EdgeKind::Implements, rule);
             pairs.into_iter().for_each(|(own, wanted)| add(own, wanted, EdgeKind::Overrides, rule));
@@ -117,7 +116,8 @@ fn satisfies(world: &World<'_>, own: &Method, wanted: &Method) -> bool {
     };
     let is_visible =
         world[wanted.symbol].name.starts_with(char::is_uppercase) || folder(own) == folder(wanted);
-    is_visible
+    let is_standard = !world.is_project(own.symbol) || !world.is_project(wanted.symbol);
+    is_standard || is_visible
         && own.shape.len() == wanted.shape.len()
         && own.shape.iter().zip(&wanted.shape).all(|(a, b)| a.is_none() || b.is_none() || a == b)
 }

@@ -54,6 +54,10 @@ impl Engine<'_> {
             named = self.whole_module(module).unwrap_or(named);
         }
         let mut callee = self.value_of(&named);
+        // A class may be merged with a namespace or a value.
+        if let Value::All(parts) = &callee && let Some(class) = parts.iter().find(|part| matches!(part, Value::Class(_))) {
+            callee = class.clone();
+        }
         let is_indexed = !generics.is_empty()
             && self.rules.brackets_index
             && !matches!(callee, Value::Class(_) | Value::Function(_));

@@ -133,6 +133,11 @@ impl Engine<'_> {
                 .members(at)
                 .map_or(Value::Unknown, |scope| Value::Module(Module::Inline(scope))),
             (SymbolKind::Type, _) => self.symbol_type(candidate, &[]).class(),
+            // A function that is given a type has that type's members and signatures first.
+            (SymbolKind::Function, Some(declared)) => {
+                let declared = self.value(In(at.file, declared));
+                Value::all([declared, Value::Function(self.signatures_of(candidate).into())])
+            }
             (kind, Some(value)) => {
                 let value = self.value(In(at.file, value));
                 let value = self.substitute(&value, substitution);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_model::facts::{Expr, Extension, Projection, protocol};
-use kg_model::{Rule, SymbolKind, UnresolvedReason};
+use kg_model::{Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
@@ -21,6 +21,13 @@ struct Search<'s> {
     name: &'s str,
     want: Want,
     via_type: bool,
+}
+
+impl Search<'_> {
+    /// A function's own members are the static ones of the class that it constructs.
+    fn is_static(&self) -> bool {
+        self.via_type || matches!(self.receiver, Value::Function(_))
+    }
 }
 
 impl Engine<'_> {
@@ -196,11 +203,11 @@ impl Engine<'_> {
             && found
                 .candidates
                 .iter()
-                .any(|candidate| self.world[candidate.symbol].is_static == search.via_type)
+                .any(|candidate| self.world[candidate.symbol].is_static == search.is_static())
         {
             Rc::make_mut(found)
                 .candidates
-                .retain(|candidate| self.world[candidate.symbol].is_static == search.via_type);
+                .retain(|candidate| self.world[candidate.symbol].is_static == search.is_static());
         }
         Some(named)
     }
@@ -220,11 +227,13 @@ impl Engine<'_> {
                 && let Some(substitution) = self.apply_extension(extension, owner)
                 && let Some(named) = self.in_members(members, search, substitution)
             {
-                let is_hidden = !self.sees_trait(extension);
+                let is_other_side = named.first().is_some_and(|member| self.rules.extends_values && self.world[member].is_static != search.is_static());
+                let is_hidden = !self.sees_trait(extension) || is_other_side;
+                let is_dormant = file != self.file && self.modules.is_dormant(file) || named.first().is_some_and(|member| self.is_dormant_member(members, member));
                 let is_outside_type = self.outside_name(owner).is_some();
                 if !(is_hidden && is_outside_type && self.implements_project_trait(extension)) {
                     matches
-                        .push(((declared.interface.is_some(), declared.dormant, is_hidden), named));
+                        .push(((declared.interface.is_some(), is_dormant, is_hidden), named));
                 }
             }
         }
@@ -242,6 +251,10 @@ impl Engine<'_> {
             }
         }
         Some(named)
+    }
+
+    fn is_dormant_member(&self, members: ScopeRef, member: SymbolRef) -> bool {
+        self.world.bindings(members, &self.world[member].name).all(|binding| self.world[binding].dormant)
     }
 
     fn sees_trait(&self, In(file, extension): In<&Extension>) -> bool {

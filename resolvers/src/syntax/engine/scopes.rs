@@ -90,7 +90,7 @@ impl Engine<'_> {
 
     fn lookup(&mut self, start: ScopeRef, name: &str, at: u32, want: Want) -> Named {
         let (world, file) = (self.world, start.0);
-        let mut has_left_function = false;
+        let (mut has_left_function, mut is_bound) = (false, false);
         let mut is_directly_inside = true;
         let mut next = Some(start);
         while let Some(scope) = next {
@@ -106,6 +106,7 @@ impl Engine<'_> {
             if let Some(found) = found {
                 return found;
             }
+            is_bound |= want == Want::Type && world.bindings(scope, name).next().is_some();
             has_left_function |= kind == ScopeKind::Function;
             is_directly_inside &= kind == ScopeKind::Block;
             let is_closed =
@@ -125,9 +126,9 @@ impl Engine<'_> {
         {
             return found;
         }
-        if self.rules.unknown_names_are_external
-            || !self.dialect.names.contains(name.trim_end_matches('!'))
-        {
+        // A local may hold a class, which a second look for a value then finds.
+        let may_be_value = is_bound && (self.rules.reassigns || self.rules.extends_values);
+        if self.rules.unknown_names_are_external || !may_be_value && !self.dialect.names.contains(name.trim_end_matches('!')) {
             return Named::Value(Value::outside(name));
         }
         Named::Unknown(UnresolvedReason::UnknownName)
@@ -243,7 +244,8 @@ impl Engine<'_> {
             let first = *first.get_or_insert(binding);
             let is_replaced =
                 self.world[binding].from != self.world[first].from || binding.0 != first.0;
-            if self.world[binding].dormant != self.world[first].dormant {
+            let is_dormant = |at: BindingRef| self.world[at].dormant || self.modules.is_dormant(at.0);
+            if is_dormant(binding) != is_dormant(first) {
                 found.twins.push(symbol);
             } else if !is_replaced {
                 found.candidates.push(Candidate { symbol, substitution: substitution.clone() });

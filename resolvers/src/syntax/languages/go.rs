@@ -79,7 +79,7 @@ impl<'a> Packages<'a> {
         let (mut numbers, mut of_file) = (FxHashMap::default(), FxHashMap::default());
         let mut sources: Vec<_> = files_of(Family::Go, files).collect();
         sources.sort_by_key(|(_, source)| {
-            (is_for_other_platform(&source.path), is_test(&source.path))
+            (is_dormant(source), is_test(&source.path))
         });
         for (file, source) in sources {
             let number = *numbers
@@ -202,6 +202,10 @@ impl Modules for Packages<'_> {
         &self.importable[number]
     }
 
+    fn is_dormant(&self, file: FileIx) -> bool {
+        self.files.get(file.index()).is_some_and(is_dormant)
+    }
+
     fn implicit_name(&self, from: FileIx, specifier: &str) -> Name {
         if let Imported::Module(package) = self.resolve(from, specifier)
             && let Some(name) = self
@@ -223,9 +227,9 @@ fn is_test(path: &RepoPath) -> bool {
     path.stem().ends_with("_test")
 }
 
-fn is_for_other_platform(path: &RepoPath) -> bool {
-    let stem = path.stem().trim_end_matches("_test");
-    stem.split('_')
+fn is_dormant(source: &SourceFile) -> bool {
+    let stem = source.path.stem().trim_end_matches("_test");
+    source.facts.dormant || stem.split('_')
         .skip(1)
         .collect::<Vec<_>>()
         .iter()

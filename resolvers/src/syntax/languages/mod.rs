@@ -98,6 +98,11 @@ pub(super) trait Modules: Send + Sync {
         Access::All
     }
 
+    /// Whether a default build leaves the whole file out.
+    fn is_dormant(&self, _file: FileIx) -> bool {
+        false
+    }
+
     /// The files whose top-level code runs when `file` is imported.
     fn loaded_with(&self, file: FileIx) -> Vec<FileIx> {
         vec![file]
