@@ -362,7 +362,8 @@ where
 
     /// Says how the name that was just walked as `expr` is really used.
     pub fn reclassify(&mut self, expr: ExprIx, kind: ReferenceKind) {
-        if let Some(reference) = self.reference_to(expr).filter(|found| found.usage != Usage::Call) {
+        if let Some(reference) = self.reference_to(expr).filter(|found| found.usage != Usage::Call)
+        {
             reference.usage = Usage::Other(kind);
         }
     }
@@ -431,7 +432,9 @@ where
         // A closure among the arguments needs the call's index before the call is complete.
         let call = self.add(Expr::Unknown);
         // In `make()()`, the name belongs to the inner call.
-        if let Some(reference) = self.reference_to(callee).filter(|found| found.usage != Usage::Call) {
+        if let Some(reference) =
+            self.reference_to(callee).filter(|found| found.usage != Usage::Call)
+        {
             (reference.expr, reference.usage) = (call, Usage::Call);
         }
         let arguments = nodes.zip(0..).map(|(node, argument)| {

@@ -22,6 +22,8 @@ pub(super) struct Row {
     load: fn() -> tree_sitter::Language,
     /// The node kinds and operators that each add a path through a function.
     branches: &'static [&'static str],
+    /// Respells, at the same length, valid code that the grammar is known to reject.
+    pub repair: fn(&str) -> Option<String>,
     pub extract: fn(Language, &Tree<'_>) -> FileFacts,
 }
 
@@ -43,6 +45,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         extensions: &["go"],
         load: || tree_sitter_go::LANGUAGE.into(),
         branches: go::BRANCHES,
+        repair: |_| None,
         extract: go::extract,
     },
     Row {
@@ -50,6 +53,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         extensions: &["java"],
         load: || tree_sitter_java::LANGUAGE.into(),
         branches: java::BRANCHES,
+        repair: |_| None,
         extract: java::extract,
     },
     Row {
@@ -57,6 +61,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         extensions: &["js", "jsx", "mjs", "cjs"],
         load: || tree_sitter_javascript::LANGUAGE.into(),
         branches: script::BRANCHES,
+        repair: |_| None,
         extract: script::extract,
     },
     Row {
@@ -64,6 +69,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         extensions: &["py", "pyi"],
         load: || tree_sitter_python::LANGUAGE.into(),
         branches: python::BRANCHES,
+        repair: |_| None,
         extract: python::extract,
     },
     Row {
@@ -71,6 +77,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         extensions: &["rs"],
         load: || tree_sitter_rust::LANGUAGE.into(),
         branches: rust::BRANCHES,
+        repair: |_| None,
         extract: rust::extract,
     },
     Row {
@@ -78,6 +85,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         extensions: &["tsx"],
         load: || tree_sitter_typescript::LANGUAGE_TSX.into(),
         branches: script::BRANCHES,
+        repair: script::repair,
         extract: script::extract,
     },
     Row {
@@ -85,6 +93,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         extensions: &["ts", "mts", "cts"],
         load: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
         branches: script::BRANCHES,
+        repair: script::repair,
         extract: script::extract,
     },
 ];

@@ -23,6 +23,12 @@ pub const EXTRACTOR_VERSION: &str = env!("KG_EXTRACTOR_VERSION");
 /// [`FileFacts::problems`].
 pub fn extract(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
     let row = languages::row(language);
-    let tree = tree::Tree::parse(row.grammar(), source)?;
+    let mut tree = tree::Tree::parse(row.grammar(), source, source)?;
+    if let Some(repaired) = tree.first_error.and_then(|_| (row.repair)(source)) {
+        let second = tree::Tree::parse(row.grammar(), source, &repaired)?;
+        if second.first_error.is_none_or(|error| Some(error) > tree.first_error) {
+            tree = second;
+        }
+    }
     Ok((row.extract)(language, &tree))
 }

@@ -67,11 +67,16 @@ struct Entry {
 }
 
 impl<'s> Tree<'s> {
-    pub fn parse(grammar: &'static Grammar, source: &'s str) -> Result<Self, ParseFailure> {
+    /// `text` is `source`, or a respelling of it in which nothing has moved.
+    pub fn parse(
+        grammar: &'static Grammar,
+        source: &'s str,
+        text: &str,
+    ) -> Result<Self, ParseFailure> {
         if u32::try_from(source.len()).is_err() {
             return Err(ParseFailure("the file is too long"));
         }
-        Self::parse_shifted(grammar, source, source, |offset| offset as u32)
+        Self::parse_shifted(grammar, source, text, |offset| offset as u32)
     }
 
     /// Parses a stretch that the grammar left opaque, as if it stood between `before` and `after`.

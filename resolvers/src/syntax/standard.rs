@@ -161,7 +161,9 @@ impl Reader {
 
     fn ty(&mut self) -> ExprIx {
         let first = self.single_type();
-        let Some(operator) = self.tokens.next_if(|token| matches!(*token, "|" | "&")) else { return first };
+        let Some(operator) = self.tokens.next_if(|token| matches!(*token, "|" | "&")) else {
+            return first;
+        };
         let sides = [first, self.ty()].into();
         self.facts.add_expr(if operator == "|" { Expr::Either(sides) } else { Expr::All(sides) })
     }

@@ -89,8 +89,7 @@ impl Extractor<'_, Go> {
             let target = this.apply(base, arguments);
             let members = this.open_members();
             let position = this.position(owner);
-            let extension =
-                Extension { target, interface: None, members, generics, position };
+            let extension = Extension { target, interface: None, members, generics, position };
             this.facts.extensions.push(extension);
             this.here.qualifier = owner.text().into();
             this.function(node, SymbolKind::Method, receiver.field("name").map(Node::text));

@@ -138,8 +138,12 @@ impl Extractor<'_, Python> {
     fn bind_self_type(&mut self, receiver: Option<Node<'_>>) {
         let annotation = receiver.and_then(|receiver| receiver.field("type"));
         let is_name = |part: &Node<'_>| part.is("identifier") || part.is("string_content");
-        let Some(name) = annotation.and_then(|ty| ty.descendants().filter(is_name).last()) else { return };
-        let is_generic = |binding: BindingIx| matches!(self.facts[binding].meaning, Meaning::TypeParameter { .. });
+        let Some(name) = annotation.and_then(|ty| ty.descendants().filter(is_name).last()) else {
+            return;
+        };
+        let is_generic = |binding: BindingIx| {
+            matches!(self.facts[binding].meaning, Meaning::TypeParameter { .. })
+        };
         if self.bound(name.text()).is_some_and(is_generic) {
             self.open(ScopeKind::Block);
             let target = self.add(Expr::TypeOf(self.here.this));

@@ -36,11 +36,18 @@ impl Extractor<'_, Script> {
         let meaning = if let Some(function) =
             initialiser.map(unwrapped).filter(|&value| is_definition(value))
         {
-            let cast = initialiser.filter(|value| value.is("as_expression")).and_then(|cast| cast.children().nth(1));
+            let cast = initialiser
+                .filter(|value| value.is("as_expression"))
+                .and_then(|cast| cast.children().nth(1));
             let first_use = self.facts.references.len();
             let declared = node.field("type").or(cast).map(|ty| self.instance(ty));
             let uses = first_use..self.facts.references.len();
-            let symbol = self.define(SymbolKind::Function, declaration, function, declared.unwrap_or(ExprIx::UNKNOWN));
+            let symbol = self.define(
+                SymbolKind::Function,
+                declaration,
+                function,
+                declared.unwrap_or(ExprIx::UNKNOWN),
+            );
             self.facts.references[uses].iter_mut().for_each(|reference| reference.from = symbol);
             self.facts[symbol].value = declared.filter(|_| !function.is("class"));
             Meaning::Symbol(symbol)
@@ -110,14 +117,13 @@ impl Extractor<'_, Script> {
                     this.add(Expr::Object(members))
                 })
             }
-            (Some(function), None) if let Some(object) = computed_owner(&targets, function) => {
-                self.restoring(|this| {
+            (Some(function), None) if let Some(object) = computed_owner(&targets, function) => self
+                .restoring(|this| {
                     let outer = (this.here.scope, this.here.qualifier.clone());
                     this.extend(object);
                     (this.here.scope, this.here.qualifier) = outer;
                     this.function_with_this(function, ExprIx::UNKNOWN)
-                })
-            }
+                }),
             _ => {
                 let target = targets.first().copied().filter(|&target| is_dotted(target));
                 let expected = self.silently(|this| this.value(target));
@@ -185,13 +191,8 @@ impl Extractor<'_, Script> {
         let owner = object.field("object").filter(|_| is_prototype).unwrap_or(object);
         let target = self.silently(|this| this.value(owner));
         let (position, members) = (self.position(object), self.open_members());
-        let extension = Extension {
-            target,
-            interface: None,
-            members,
-            generics: Vec::new(),
-            position,
-        };
+        let extension =
+            Extension { target, interface: None, members, generics: Vec::new(), position };
         self.facts.extensions.push(extension);
         self.here.qualifier = if self.here.callable.is_some() {
             self.qualified(owner.text())
@@ -244,8 +245,9 @@ impl Extractor<'_, Script> {
     }
 
     fn export_member(&mut self, name: Node<'_>, value: ExprIx, statement: Node<'_>) {
-        let is_alias = matches!(self.facts[value], Expr::Name { .. } | Expr::Member { .. } | Expr::Symbol(_))
-            || self.is_required(value);
+        let is_alias =
+            matches!(self.facts[value], Expr::Name { .. } | Expr::Member { .. } | Expr::Symbol(_))
+                || self.is_required(value);
         // Compilers start a module by setting each export to `void 0`.
         if statement.text().ends_with("void 0") {
             return;

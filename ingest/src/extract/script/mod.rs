@@ -5,6 +5,7 @@ mod class;
 mod expression;
 mod function;
 mod module;
+mod repair;
 mod types;
 
 use std::ops::Range;
@@ -13,6 +14,7 @@ use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKi
 use kg_model::{FileFacts, Language, ReferenceKind, SymbolIx, SymbolKind};
 use rustc_hash::FxHashSet;
 
+pub(super) use self::repair::repair;
 use super::declaration::Declaration;
 use super::extractor::{Extractor, MAX_CONDITION_TERMS};
 use super::tree::{Node, Tree};

@@ -68,11 +68,12 @@ impl Linker<'_> {
             Value::All(parts) => parts,
             _ => ty.alternatives(),
         };
-let written = match world[at] {
+        let written = match world[at] {
             Expr::Apply { base, .. } => In(at.0, base),
             _ => at,
         };
-        let is_alias = |&alias: &SymbolRef| world[alias].kind == SymbolKind::Type && world.is_project(alias);
+        let is_alias =
+            |&alias: &SymbolRef| world[alias].kind == SymbolKind::Type && world.is_project(alias);
         let alias = self.engine.named_type(written).first().filter(is_alias);
         let parent = alias.or_else(|| parts.iter().find_map(Value::symbol));
         if let Some(parent) = parent.filter(|&parent| {

@@ -20,7 +20,9 @@ impl Linker<'_> {
             for to in self.import_targets(source) {
                 let rule = match to {
                     _ if is_declaration => Rule::Submodule,
-                    ImportTarget::File(file) if self.engine.modules.is_dormant(file) => Rule::Ambiguous,
+                    ImportTarget::File(file) if self.engine.modules.is_dormant(file) => {
+                        Rule::Ambiguous
+                    }
                     _ => Rule::Import,
                 };
                 let evidence = self.evidence(rule, position);
@@ -40,7 +42,8 @@ impl Linker<'_> {
                         self.add(
                             SymbolRef::module_of(from),
                             SymbolRef::module_of(file),
-                            EdgeKind::Loads, rule,
+                            EdgeKind::Loads,
+                            rule,
                             position,
                         );
                     }

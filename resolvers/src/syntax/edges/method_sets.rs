@@ -117,9 +117,14 @@ fn satisfies(world: &World<'_>, own: &Method, wanted: &Method) -> bool {
     let is_visible =
         world[wanted.symbol].name.starts_with(char::is_uppercase) || folder(own) == folder(wanted);
     let is_standard = !world.is_project(own.symbol) || !world.is_project(wanted.symbol);
-    is_standard || is_visible
-        && own.shape.len() == wanted.shape.len()
-        && own.shape.iter().zip(&wanted.shape).all(|(a, b)| a.is_none() || b.is_none() || a == b)
+    is_standard
+        || is_visible
+            && own.shape.len() == wanted.shape.len()
+            && own
+                .shape
+                .iter()
+                .zip(&wanted.shape)
+                .all(|(a, b)| a.is_none() || b.is_none() || a == b)
 }
 
 fn fingerprint(ty: &Value) -> Option<u64> {

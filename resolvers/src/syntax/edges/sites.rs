@@ -142,7 +142,12 @@ impl Linker<'_> {
         } else if found.is_union {
             for candidate in &found.candidates {
                 self.add_at(site, candidate.symbol, EdgeKind::Calls, Rule::Union);
-            }} else if !kind.is_function() || world[first].is_property || world[first].value.is_some() || !self.add_chosen(site, plan, found.rule) {
+            }
+        } else if !kind.is_function()
+            || world[first].is_property
+            || world[first].value.is_some()
+            || !self.add_chosen(site, plan, found.rule)
+        {
             self.add_at(site, first, EdgeKind::Calls, found.rule);
         }
         for &twin in &found.twins {

@@ -55,7 +55,9 @@ impl Engine<'_> {
         }
         let mut callee = self.value_of(&named);
         // A class may be merged with a namespace or a value.
-        if let Value::All(parts) = &callee && let Some(class) = parts.iter().find(|part| matches!(part, Value::Class(_))) {
+        if let Value::All(parts) = &callee
+            && let Some(class) = parts.iter().find(|part| matches!(part, Value::Class(_)))
+        {
             callee = class.clone();
         }
         let is_indexed = !generics.is_empty()

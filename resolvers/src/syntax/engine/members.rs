@@ -227,13 +227,15 @@ impl Engine<'_> {
                 && let Some(substitution) = self.apply_extension(extension, owner)
                 && let Some(named) = self.in_members(members, search, substitution)
             {
-                let is_other_side = named.first().is_some_and(|member| self.rules.extends_values && self.world[member].is_static != search.is_static());
+                let is_other_side = named.first().is_some_and(|member| {
+                    self.rules.extends_values && self.world[member].is_static != search.is_static()
+                });
                 let is_hidden = !self.sees_trait(extension) || is_other_side;
-                let is_dormant = file != self.file && self.modules.is_dormant(file) || named.first().is_some_and(|member| self.is_dormant_member(members, member));
+                let is_dormant = file != self.file && self.modules.is_dormant(file)
+                    || named.first().is_some_and(|member| self.is_dormant_member(members, member));
                 let is_outside_type = self.outside_name(owner).is_some();
                 if !(is_hidden && is_outside_type && self.implements_project_trait(extension)) {
-                    matches
-                        .push(((declared.interface.is_some(), is_dormant, is_hidden), named));
+                    matches.push(((declared.interface.is_some(), is_dormant, is_hidden), named));
                 }
             }
         }
@@ -254,7 +256,9 @@ impl Engine<'_> {
     }
 
     fn is_dormant_member(&self, members: ScopeRef, member: SymbolRef) -> bool {
-        self.world.bindings(members, &self.world[member].name).all(|binding| self.world[binding].dormant)
+        self.world
+            .bindings(members, &self.world[member].name)
+            .all(|binding| self.world[binding].dormant)
     }
 
     fn sees_trait(&self, In(file, extension): In<&Extension>) -> bool {

@@ -128,7 +128,9 @@ impl Engine<'_> {
         }
         // A local may hold a class, which a second look for a value then finds.
         let may_be_value = is_bound && (self.rules.reassigns || self.rules.extends_values);
-        if self.rules.unknown_names_are_external || !may_be_value && !self.dialect.names.contains(name.trim_end_matches('!')) {
+        if self.rules.unknown_names_are_external
+            || !may_be_value && !self.dialect.names.contains(name.trim_end_matches('!'))
+        {
             return Named::Value(Value::outside(name));
         }
         Named::Unknown(UnresolvedReason::UnknownName)
@@ -244,7 +246,8 @@ impl Engine<'_> {
             let first = *first.get_or_insert(binding);
             let is_replaced =
                 self.world[binding].from != self.world[first].from || binding.0 != first.0;
-            let is_dormant = |at: BindingRef| self.world[at].dormant || self.modules.is_dormant(at.0);
+            let is_dormant =
+                |at: BindingRef| self.world[at].dormant || self.modules.is_dormant(at.0);
             if is_dormant(binding) != is_dormant(first) {
                 found.twins.push(symbol);
             } else if !is_replaced {

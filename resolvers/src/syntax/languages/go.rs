@@ -78,9 +78,7 @@ impl<'a> Packages<'a> {
         let (mut packages, mut importable) = (Vec::<Package<'a>>::new(), Vec::<Vec<_>>::new());
         let (mut numbers, mut of_file) = (FxHashMap::default(), FxHashMap::default());
         let mut sources: Vec<_> = files_of(Family::Go, files).collect();
-        sources.sort_by_key(|(_, source)| {
-            (is_dormant(source), is_test(&source.path))
-        });
+        sources.sort_by_key(|(_, source)| (is_dormant(source), is_test(&source.path)));
         for (file, source) in sources {
             let number = *numbers
                 .entry((source.path.folder(), source.facts.package.as_deref()))
@@ -229,11 +227,13 @@ fn is_test(path: &RepoPath) -> bool {
 
 fn is_dormant(source: &SourceFile) -> bool {
     let stem = source.path.stem().trim_end_matches("_test");
-    source.facts.dormant || stem.split('_')
-        .skip(1)
-        .collect::<Vec<_>>()
-        .iter()
-        .rev()
-        .take(2)
-        .any(|ending| OTHER_PLATFORMS.contains(ending))
+    source.facts.dormant
+        || stem
+            .split('_')
+            .skip(1)
+            .collect::<Vec<_>>()
+            .iter()
+            .rev()
+            .take(2)
+            .any(|ending| OTHER_PLATFORMS.contains(ending))
 }
