@@ -116,7 +116,14 @@ where
             Some(node) if Self::is_contextual(node) => {
                 self.descend(node, |walk| walk.visit_as(node, expected)).unwrap_or(ExprIx::UNKNOWN)
             }
-            node => self.value(node),
+            node => {
+                let value = self.value(node);
+                if let Expr::Call { expected: slot @ ExprIx::UNKNOWN, .. } = &mut self.facts[value]
+                {
+                    *slot = expected;
+                }
+                value
+            }
         }
     }
 
@@ -382,7 +389,7 @@ where
     /// Calls what was just walked as `callee`.
     pub fn call<'t>(&mut self, callee: ExprIx, nodes: impl Iterator<Item = Node<'t>>) -> ExprIx {
         let (call, arguments) = self.arguments(callee, nodes);
-        self.facts[call] = Expr::Call { callee, arguments };
+        self.facts[call] = Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN };
         call
     }
 
@@ -410,7 +417,7 @@ where
         let Some(callable) = self.here.callable else { return self.value(node) };
         let declared = self.facts[callable].returns;
         let expected = match declared {
-            Some(ty) if node.is_some_and(Self::is_contextual) => self.add(Expr::Instance(ty)),
+            Some(ty) if node.is_some() => self.add(Expr::Instance(ty)),
             _ => ExprIx::UNKNOWN,
         };
         let value = self.value_as(node, expected);

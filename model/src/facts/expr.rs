@@ -45,9 +45,11 @@ pub enum Expr {
     This(ScopeIx),
     Super(ScopeIx),
     Literal(Literal),
+    /// `expected` is a value of the type that the call's surroundings ask for.
     Call {
         callee: ExprIx,
         arguments: Box<[ExprIx]>,
+        expected: ExprIx,
     },
     New {
         class: ExprIx,

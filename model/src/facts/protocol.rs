@@ -13,3 +13,5 @@ pub const DEREF: &str = "@deref";
 pub const ENTER: &str = "@enter";
 /// What a generator gets back from `yield`.
 pub const SENT: &str = "@sent";
+/// The built-in that stands for a generic argument `?`.
+pub const WILDCARD: &str = "@wildcard";

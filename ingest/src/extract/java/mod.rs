@@ -293,6 +293,7 @@ impl Extractor<'_, Java> {
             "integral_type" | "floating_point_type" | "boolean_type" | "void_type" => {
                 self.builtin(node.text(), &[])
             }
+            "wildcard" if node.first().is_none() => self.builtin(protocol::WILDCARD, &[]),
             "annotated_type" | "wildcard" => {
                 self.types(node.children()).last().copied().unwrap_or(ExprIx::UNKNOWN)
             }

@@ -30,7 +30,9 @@ impl Extractor<'_, Rust> {
         let arguments = if parsed { self.parse_arguments(tokens) } else { None };
         self.state.macro_depth -= 1;
         match arguments {
-            Some(arguments) => self.facts[call] = Expr::Call { callee, arguments },
+            Some(arguments) => {
+                self.facts[call] = Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN }
+            }
             None => self.loose_tokens(tokens),
         }
         call

@@ -227,7 +227,13 @@ impl Extractor<'_, Script> {
             return self.project(base, Projection::Item(position));
         }
         self.value(index);
-        self.project(base, Projection::Index)
+        let element = self.project(base, Projection::Index);
+        if !is_dotted(index) {
+            return element;
+        }
+        // A member that is declared with a computed key goes by that key's spelling.
+        let member = self.member(base, &format!("[{}]", index.text()));
+        self.add(Expr::Either([member, element].into()))
     }
 
     fn binary(&mut self, node: Node<'_>) -> ExprIx {

@@ -72,8 +72,7 @@ impl Linker<'_> {
             Expr::Apply { base, .. } => In(at.0, base),
             _ => at,
         };
-        let is_alias =
-            |&alias: &SymbolRef| world[alias].kind == SymbolKind::Type && world.is_project(alias);
+        let is_alias = |&alias: &SymbolRef| world[alias].kind == SymbolKind::Type;
         let alias = self.engine.named_type(written).first().filter(is_alias);
         let parent = alias.or_else(|| parts.iter().find_map(Value::symbol));
         if let Some(parent) = parent.filter(|&parent| {

@@ -89,16 +89,22 @@ pub(super) fn implementations(world: &World<'_>, sets: &[MethodSet]) -> Vec<Edge
     for interface in sets.iter().filter(is_interface) {
         let mut wanted: Vec<_> = interface.methods.iter().collect();
         wanted.sort_by_key(|(name, _)| *name);
+        let has_own = wanted.iter().any(|(_, method)| world.is_project(method.symbol));
         let holders = wanted
             .iter()
+            .filter(|(_, method)| !has_own || world.is_project(method.symbol))
             .map(|(name, _)| by_method.get(name.as_str()).map_or(&[][..], Vec::as_slice));
         for &set in holders.min_by_key(|holders| holders.len()).unwrap_or_default() {
-            let pairs = wanted.iter().map(|&(name, wanted)| {
-                Some((
-                    set.methods.get(name).filter(|own| satisfies(world, own, wanted))?.symbol,
-                    wanted.symbol,
-                ))
-            });
+            let may_inherit = |(name, method): &&(&Name, &Method)| {
+                set.is_open && !world.is_project(method.symbol) && !set.methods.contains_key(*name)
+            };
+            let pairs =
+                wanted.iter().filter(|wanted| !may_inherit(wanted)).map(|&(name, wanted)| {
+                    Some((
+                        set.methods.get(name).filter(|own| satisfies(world, own, wanted))?.symbol,
+                        wanted.symbol,
+                    ))
+                });
             let Some(pairs) = pairs.collect::<Option<Vec<_>>>() else { continue };
             // What an outside interface asks for is unknown, so a plain type may well lack it.
             let is_doubtful = interface.is_open && !set.is_open;
@@ -116,15 +122,9 @@ fn satisfies(world: &World<'_>, own: &Method, wanted: &Method) -> bool {
     };
     let is_visible =
         world[wanted.symbol].name.starts_with(char::is_uppercase) || folder(own) == folder(wanted);
-    let is_standard = !world.is_project(own.symbol) || !world.is_project(wanted.symbol);
-    is_standard
-        || is_visible
-            && own.shape.len() == wanted.shape.len()
-            && own
-                .shape
-                .iter()
-                .zip(&wanted.shape)
-                .all(|(a, b)| a.is_none() || b.is_none() || a == b)
+    is_visible
+        && own.shape.len() == wanted.shape.len()
+        && own.shape.iter().zip(&wanted.shape).all(|(a, b)| a.is_none() || b.is_none() || a == b)
 }
 
 fn fingerprint(ty: &Value) -> Option<u64> {

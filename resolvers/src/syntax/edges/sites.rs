@@ -139,6 +139,11 @@ impl Linker<'_> {
             };
             self.add_at(site, first, EdgeKind::References(usage), found.rule);
             self.add_chosen(site, plan, Rule::Constructor);
+        } else if kind.is_function()
+            && plan.chosen.is_empty()
+            && self.engine.rules.inherits_overloads
+        {
+            return Outcome::External;
         } else if found.is_union {
             for candidate in &found.candidates {
                 self.add_at(site, candidate.symbol, EdgeKind::Calls, Rule::Union);

@@ -294,7 +294,19 @@ impl Engine<'_> {
         }
         let mut arguments = self.arguments(signature, call, plan.via_type);
         arguments.sort_by_key(|argument| self.is_contextual(call.0, argument.expr));
+        let mut context = match world[call] {
+            Expr::Call { expected, .. } if expected != ExprIx::UNKNOWN => {
+                Some(In(call.0, expected))
+            }
+            _ => None,
+        };
         for argument in arguments {
+            // What the result must be says less than plain arguments, and more than closures.
+            if let Some(expected) = context.take_if(|_| self.is_contextual(call.0, argument.expr)) {
+                let (result, expected) =
+                    (self.result(signature, &Substitution::default()), self.value(expected));
+                self.unify(&result, &expected, &mut substitution);
+            }
             if argument.index < closures_before || !self.is_contextual(call.0, argument.expr) {
                 let pattern = self.parameter_type(signature, &argument);
                 if is_open(&pattern) {

@@ -52,7 +52,7 @@ impl Engine<'_> {
         call: ExprRef,
         via_type: bool,
     ) -> Vec<Signature> {
-        if signatures.len() <= 1 {
+        if signatures.len() <= 1 && !self.rules.inherits_overloads {
             return signatures;
         }
         let mut applicable: Vec<_> = signatures
@@ -63,7 +63,8 @@ impl Engine<'_> {
             let takes_count = |signature: &Signature| {
                 self.has_arity(signature, &self.arguments(signature, call, via_type))
             };
-            if signatures.iter().any(takes_count) {
+            // Where overloads are inherited, the one that fits may be in a base from outside.
+            if self.rules.inherits_overloads || signatures.iter().any(takes_count) {
                 signatures.retain(takes_count);
             }
             signatures.truncate(if self.rules.overloads_by_type { signatures.len() } else { 1 });
@@ -227,14 +228,7 @@ impl Engine<'_> {
 
     fn is_more_specific(&mut self, this: &Applicable, other: &Applicable) -> bool {
         let mut is_narrower = |a: &Applicable, b: &Applicable| {
-            a.wanted.iter().zip(&b.wanted).all(|(a, b)| {
-                let is_foreign_pair = matches!(
-                    (a.head(), b.head()),
-                    (Some(Head::Foreign(_)), Some(Head::Foreign(_)))
-                );
-                same_type(Some(a), Some(b)) && a.arguments().is_empty()
-                    || !is_foreign_pair && self.fit(a, b) == Fit::Yes
-            })
+            a.wanted.iter().zip(&b.wanted).all(|(a, b)| a == b || self.fit(a, b) == Fit::Yes)
         };
         is_narrower(this, other) && !is_narrower(other, this)
     }
@@ -268,6 +262,7 @@ impl Engine<'_> {
             (Value::Function(_), _) => self.fit_function(value, ty),
             _ if self.outside_name(ty) == Some(self.rules.root_type) => as_reference,
             (Value::Unknown | Value::Opaque, _) => Fit::Maybe,
+            _ if value.is_outside() => Fit::Maybe,
             (Value::Null, _) if self.boxed(ty).is_some() => Fit::No,
             (Value::Null, _) if self.rules.overloads_by_type || *ty == Value::Null => Fit::Yes,
             (_, Value::Null) => Fit::No,

@@ -1,10 +1,10 @@
 //! Getting one value out of another: awaiting, iterating, indexing and destructuring.
 
-use kg_model::facts::{Expr, Projection, protocol};
+use kg_model::facts::{Expr, ExprIx, Projection, protocol};
 
 use super::Engine;
 use crate::syntax::languages::Want;
-use crate::syntax::value::{ExprRef, In, Named, Value};
+use crate::syntax::value::{ExprRef, In, Named, Substitution, Value};
 
 impl Engine<'_> {
     pub(super) fn project(&mut self, of: &Value, how: Projection) -> Value {
@@ -25,7 +25,9 @@ impl Engine<'_> {
                 return match (how, self.world[signature.callable].guards) {
                     (Projection::Result, _) => self.result(&signature, &signature.substitution),
                     (_, guarded) => {
-                        guarded.map_or(Value::Unknown, |ty| self.ty(In(signature.callable.0, ty)))
+                        let ty =
+                            self.ty(In(signature.callable.0, guarded.unwrap_or(ExprIx::UNKNOWN)));
+                        self.substitute(&ty, &signature.substitution)
                     }
                 };
             }
@@ -99,7 +101,7 @@ impl Engine<'_> {
             return Value::Unknown;
         };
         let (ty, whole) = (self.ty(In(file, ty)), self.ty(In(file, whole)));
-        let mut substitution = crate::syntax::value::Substitution::default();
+        let mut substitution = Substitution::default();
         let unknown = if subject == Value::Opaque { Value::Opaque } else { Value::Unknown };
         self.unify(&whole, &subject, &mut substitution);
         for argument in whole.arguments() {

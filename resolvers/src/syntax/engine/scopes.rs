@@ -210,6 +210,9 @@ impl Engine<'_> {
                     return Some(Named::Value(Value::Parameter(binding).class()));
                 }
                 Meaning::Alias { target, .. } => match self.named(In(file, target), want) {
+                    // A Rust module may share its name with a function.
+                    Named::Value(Value::Module(_))
+                        if self.rules.has_traits && want != Want::Type => {}
                     unknown @ Named::Unknown(_) => fallback = fallback.or(Some(unknown)),
                     Named::Value(value) if value.is_outside() && !self.rules.reassigns => {
                         fallback = Some(Named::Value(value));

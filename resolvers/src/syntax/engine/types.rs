@@ -1,7 +1,7 @@
 //! The type that an expression spells.
 
 use kg_model::facts::{Expr, ExprIx, Extension, protocol};
-use kg_model::{FileIx, SymbolKind};
+use kg_model::{FileIx, Language, SymbolKind};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
@@ -72,7 +72,18 @@ impl Engine<'_> {
     fn arrange(&mut self, candidate: &Candidate, file: FileIx, arguments: &[ExprIx]) -> Vec<Value> {
         let mut arranged = Vec::new();
         for &argument in arguments {
-            let ty = self.ty(In(file, argument));
+            let mut ty = self.ty(In(file, argument));
+            // A bare `?` is its parameter's bound, which an unknown argument falls back to.
+            if matches!(&self.world[In(file, argument)], Expr::Builtin(name) if name == protocol::WILDCARD)
+            {
+                let generic = self.generics(candidate.symbol).get(arranged.len()).copied();
+                let is_bounded = generic.is_some_and(|generic| !self.bounds(generic).is_empty());
+                ty = if is_bounded {
+                    Value::Unknown
+                } else {
+                    self.standard_instance(self.rules.root_type, [])
+                };
+            }
             let Expr::Keyword { name, .. } = &self.world[In(file, argument)] else {
                 arranged.push(ty);
                 continue;
@@ -172,7 +183,12 @@ impl Engine<'_> {
         // Assigning to a member of an instance changes that one value, not its class.
         let named = self.named(In(extension.0, extension.1.target), Want::Value);
         match (target, self.value_of(&named)) {
-            (Value::Object(scope, _), _) => Some(Extended::Object(scope)),
+            // Only a literal is one object. In TypeScript, this may be a type that many values have.
+            (Value::Object(scope, _), _)
+                if self.world.facts(extension.0).language == Language::JavaScript =>
+            {
+                Some(Extended::Object(scope))
+            }
             (target, Value::Class(_) | Value::Function(_) | Value::Module(_)) => {
                 target.head().cloned().map(Extended::Type)
             }
