@@ -1,0 +1,5 @@
+package shop
+
+type Printer struct{}
+
+func (Printer) print_receipt() {}

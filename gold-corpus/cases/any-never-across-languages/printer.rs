@@ -1,0 +1,5 @@
+pub struct Printer;
+
+impl Printer {
+    pub fn print_receipt(&self) {}
+}

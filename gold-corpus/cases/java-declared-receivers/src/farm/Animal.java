@@ -1,0 +1,5 @@
+package farm;
+
+interface Animal {
+    void feed();
+}

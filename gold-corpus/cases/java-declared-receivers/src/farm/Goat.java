@@ -1,0 +1,5 @@
+package farm;
+
+class Goat implements Animal {
+    public void feed() {}
+}

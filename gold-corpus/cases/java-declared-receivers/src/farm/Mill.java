@@ -1,0 +1,5 @@
+package farm;
+
+class Mill {
+    void feed() {}
+}

@@ -1,0 +1,1 @@
+from .wool import spin as twist
