@@ -89,8 +89,9 @@ fn target(index: &Index, meaning: Option<&Meaning>) -> String {
     match (meaning.kind, &meaning.definition) {
         (Kind::Function, None) => "external".into(),
         (Kind::Function, Some(place)) => {
-            // A method that a derive or a macro's body generates has no name to point at.
-            if index.declares_function(place) {
+            // A generated function points at its macro, or at the function that it was made from.
+            let signature = format!("fn {}", index.name_at(place));
+            if index.declares_function(place) && meaning.declaration.contains(&signature) {
                 format!("{}:{}", place.file, place.line)
             } else {
                 "unjudged:macro".into()

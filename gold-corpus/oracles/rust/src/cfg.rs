@@ -3,7 +3,7 @@
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprLit, Lit, Meta, Token};
 
-const FLAGS: [&str; 3] = ["unix", "test", "debug_assertions"];
+const FLAGS: [&str; 2] = ["unix", "test"];
 const SETTINGS: [(&str, &str); 8] = [
     ("panic", "unwind"),
     ("target_arch", "x86_64"),

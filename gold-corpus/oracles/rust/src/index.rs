@@ -18,6 +18,8 @@ pub struct Index {
 
 pub struct Meaning {
     pub kind: Kind,
+    /// The hover text without its docs.
+    pub declaration: String,
     /// `None` for a definition outside the project.
     pub definition: Option<Place>,
 }
@@ -53,12 +55,19 @@ impl Index {
         }
         let places = graph.places(&sources);
         let meanings = graph.result_sets.iter().filter_map(|(range, set)| {
-            let kind = graph.hovers.get(set).map_or(Kind::Other, |hover| graph.kinds[hover]);
+            let declaration = graph.hovers.get(set).map_or("", |hover| &graph.declarations[hover]);
             let target = graph.definitions.get(set).and_then(|result| graph.items.get(result));
             let definition = target.and_then(|range| places.get(range)).cloned();
             // A module's own range is its whole file, which may start with another name.
             let place = places.get(range).filter(|_| graph.ranges[range].on_one_line)?;
-            Some((place.clone(), Meaning { kind, definition }))
+            Some((
+                place.clone(),
+                Meaning {
+                    kind: kind_from_hover(declaration),
+                    declaration: declaration.into(),
+                    definition,
+                },
+            ))
         });
         Ok(Self { meanings: meanings.collect(), sources })
     }
@@ -101,7 +110,7 @@ struct Range {
 struct Graph {
     files: HashMap<Id, String>,
     ranges: HashMap<Id, Range>,
-    kinds: HashMap<Id, Kind>,
+    declarations: HashMap<Id, String>,
     documents: HashMap<Id, Id>,
     result_sets: BTreeMap<Id, Id>,
     hovers: HashMap<Id, Id>,
@@ -129,7 +138,7 @@ impl Graph {
             }
             "hoverResult" => {
                 let hover = element["result"]["contents"]["value"].as_str()?;
-                self.kinds.insert(id("id")?, kind_from_hover(hover));
+                self.declarations.insert(id("id")?, hover.split("\n---").next()?.into());
             }
             "contains" => {
                 for range in element["inVs"].as_array()? {
@@ -161,14 +170,13 @@ impl Graph {
     }
 }
 
-/// LSIF has no kinds. A hover has the owner's path (not for a local), the declaration, then docs.
+/// LSIF has no kinds. A hover has the owner's path (not for a local), then the declaration.
 fn kind_from_hover(hover: &str) -> Kind {
-    let head = hover.split("\n---").next().unwrap_or_default();
-    let blocks: Vec<&str> = head.split("```rust\n").skip(1).collect();
+    let blocks: Vec<&str> = hover.split("```rust\n").skip(1).collect();
     let Some(declaration) = blocks.get(1).or(blocks.first()) else { return Kind::Other };
     // A method's declaration follows a line for its `impl` or `trait`, and a binding's type may
     // itself say `fn`: hence the last line that declares something, up to its first colon.
-    let kinds = declaration.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| {
+    let mut kinds = declaration.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| {
         let words: Vec<&str> = line.split(':').next()?.split(' ').collect();
         let has = |keywords: &[&str]| words.iter().any(|word| keywords.contains(word));
         match () {
@@ -181,5 +189,5 @@ fn kind_from_hover(hover: &str) -> Kind {
             () => None,
         }
     });
-    kinds.last().unwrap_or(Kind::Other)
+    kinds.next_back().unwrap_or(Kind::Other)
 }

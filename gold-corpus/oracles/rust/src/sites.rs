@@ -81,7 +81,9 @@ impl Visit<'_> for Finder<'_> {
     fn visit_macro(&mut self, node: &syn::Macro) {
         if !node.path.is_ident("macro_rules") {
             self.add(Site::Macro { name: last_name(&node.path), caller: self.caller });
-            self.visit_arguments(node.tokens.clone());
+            if !node.path.is_ident("cfg") {
+                self.visit_arguments(node.tokens.clone());
+            }
         }
     }
 
