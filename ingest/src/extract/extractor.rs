@@ -9,13 +9,12 @@ use kg_model::facts::{
 use kg_model::{FileFacts, Language, Name, Position, ReferenceKind, SymbolIx};
 use rustc_hash::FxHashMap;
 
+use super::inference::NarrowedMember;
 use super::text::Lines;
 use super::tree::{Node, Tree};
 
 /// Deeper code is left out, and the file is listed as partly parsed.
 const MAX_DEPTH: u32 = 2000;
-/// How much of a condition is searched for tests of a type.
-pub(super) const MAX_CONDITION_TERMS: usize = 16;
 const STACK_RED_ZONE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 4 << 20;
 
@@ -27,6 +26,7 @@ pub(super) struct Extractor<'s, L> {
     pub state: L,
     /// The text of each function, to which complexity is attributed.
     pub(super) function_spans: Vec<(Range<u32>, SymbolIx)>,
+    pub(super) narrowed: Vec<NarrowedMember>,
     latest: FxHashMap<(ScopeIx, Name), BindingIx>,
     depth: u32,
 }
@@ -40,6 +40,8 @@ pub(super) struct Context {
     pub qualifier: Name,
     /// The function that `return` leaves.
     pub callable: Option<CallableIx>,
+    /// What the surroundings of a closure expect it to return.
+    pub expected_result: ExprIx,
     /// The members of the type that `this` and `super` belong to.
     pub members: Option<ScopeIx>,
     pub this: ExprIx,
@@ -72,6 +74,7 @@ where
             symbol: SymbolIx::MODULE,
             qualifier: Name::default(),
             callable: None,
+            expected_result: ExprIx::UNKNOWN,
             members: None,
             this: ExprIx::UNKNOWN,
             dormant: false,
@@ -79,7 +82,7 @@ where
         };
         let facts = FileFacts::new(language, lines.count());
         let latest = FxHashMap::default();
-        Self { facts, lines, here, state, function_spans: Vec::new(), latest, depth: 0 }
+        Self { facts, lines, here, state, function_spans: Vec::new(), narrowed: Vec::new(), latest, depth: 0 }
     }
 
     pub fn finish(mut self, tree: &Tree<'_>) -> FileFacts {
@@ -197,7 +200,7 @@ where
     pub fn open_function(&mut self) -> CallableIx {
         self.open(ScopeKind::Function);
         let callable = self.facts.add_callable(Callable::default());
-        self.here.callable = Some(callable);
+        (self.here.callable, self.here.expected_result) = (Some(callable), ExprIx::UNKNOWN);
         callable
     }
 
@@ -226,19 +229,6 @@ where
         let binding = self.facts.add_binding(binding);
         self.latest.insert((scope, name.into()), binding);
         binding
-    }
-
-    /// Records whether `subject` is a `ty` while the code in `range` runs.
-    pub fn narrow(&mut self, subject: Node<'_>, ty: ExprIx, holds: bool, range: Range<u32>) {
-        if range.is_empty() {
-            return;
-        }
-        let name = subject.text().into();
-        let subject = self.name(subject);
-        let meaning = Meaning::Local(self.add(Expr::Narrow { subject, ty, holds }));
-        let (scope, dormant) = (self.here.scope, false);
-        let (from, until) = (range.start, range.end);
-        self.facts.add_binding(Binding { name, scope, from, until, dormant, meaning });
     }
 
     /// The latest binding of `name` that the walk has made in `scope`.
@@ -412,13 +402,20 @@ where
         self.add(Expr::ParameterOf { function, index: index as u32 })
     }
 
+    /// Says that the current function is used as `function`.
+    pub fn expect_result(&mut self, function: ExprIx) {
+        if function != ExprIx::UNKNOWN {
+            self.here.expected_result = self.project(function, Projection::Result);
+        }
+    }
+
     /// Walks what the current function returns.
     pub fn returned(&mut self, node: Option<Node<'_>>) -> ExprIx {
         let Some(callable) = self.here.callable else { return self.value(node) };
         let declared = self.facts[callable].returns;
         let expected = match declared {
             Some(ty) if node.is_some() => self.add(Expr::Instance(ty)),
-            _ => ExprIx::UNKNOWN,
+            _ => self.here.expected_result,
         };
         let value = self.value_as(node, expected);
         if declared.is_none() && node.is_some() {
@@ -455,7 +452,7 @@ where
     }
 
     fn reference_to(&mut self, mut expr: ExprIx) -> Option<&mut Reference> {
-        while let Expr::Apply { base, .. } = self.facts[expr] {
+        while let Expr::Apply { base, .. } | Expr::Narrow { subject: base, .. } = self.facts[expr] {
             expr = base;
         }
         // Whatever was recorded after it has a later expression.

@@ -3,6 +3,7 @@
 mod declaration;
 mod extractor;
 mod go;
+mod inference;
 mod java;
 mod languages;
 mod python;

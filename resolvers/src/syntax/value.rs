@@ -41,6 +41,8 @@ pub(super) enum Value {
     Parameter(BindingRef),
     /// The receiver: of this type, or of a subtype that a call site will supply.
     This(Rc<Value>),
+    /// The type of a member of a type that is not settled yet.
+    Lookup(Rc<Value>, Name),
     /// With one signature per overload.
     Function(Rc<[Signature]>),
     Object(ScopeRef, Rc<Substitution>),
@@ -215,7 +217,7 @@ impl Value {
             | Self::Tuple(parts)
             | Self::Either(parts)
             | Self::All(parts) => parts.iter().any(|part| part.any(test)),
-            Self::Class(inner) | Self::This(inner) => inner.any(test),
+            Self::Class(inner) | Self::This(inner) | Self::Lookup(inner, _) => inner.any(test),
             Self::Object(_, substitution) => substitution.values().any(|part| part.any(test)),
             Self::Function(signatures) => signatures
                 .iter()

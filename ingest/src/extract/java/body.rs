@@ -87,6 +87,7 @@ impl Walk for Extractor<'_, Java> {
     fn visit_as(&mut self, lambda: Node<'_>, expected: ExprIx) -> ExprIx {
         self.restoring(|this| {
             let callable = this.open_function();
+            this.expect_result(expected);
             let list = lambda.field("parameters");
             let single = list.filter(|list| list.is("identifier"));
             for (index, parameter) in

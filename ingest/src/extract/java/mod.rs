@@ -146,9 +146,10 @@ impl Extractor<'_, Java> {
     fn bind_functional_method(&mut self, interface: Node<'_>) {
         let is_abstract = |m: &Node<'_>| m.is("method_declaration") && m.field("body").is_none();
         if let [only] = interface.items("body").filter(is_abstract).collect::<Vec<_>>()[..]
-            && let Some(method) = self.symbol_in(self.here.scope, only.field_text("name"))
+            && let Some(position) = only.field("name").map(|name| self.position(name))
+            && let Some(method) = self.facts.symbols.iter().rposition(|symbol| symbol.position == position)
         {
-            self.bind(protocol::CALL, Meaning::Symbol(method));
+            self.bind(protocol::CALL, Meaning::Symbol(SymbolIx::new(method)));
         }
     }
 

@@ -13,7 +13,8 @@ impl Walk for Extractor<'_, Python> {
             "identifier" => self.use_name(node, ReferenceKind::Value),
             "attribute" => {
                 let object = self.value(node.field("object"));
-                self.use_member(object, node.field("attribute"), ReferenceKind::Value)
+                let member = self.use_member(object, node.field("attribute"), ReferenceKind::Value);
+                self.narrowed(node, member)
             }
             "call" => self.call_expression(node),
             "string" | "concatenated_string" => {
@@ -138,6 +139,7 @@ impl Extractor<'_, Python> {
             _ => {
                 let callee = self.value(function);
                 let call = self.call(callee, arguments());
+ self.note_insertion(call, "list");
                 if let ("import_module", Some(name)) = (last_name(function), arguments().next())
                     && name.is("string")
                     && name.child("interpolation").is_none()

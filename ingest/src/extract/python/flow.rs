@@ -7,7 +7,8 @@ use kg_model::{ReferenceKind, SymbolKind};
 
 use super::{Assigned, Python, last_name};
 use crate::extract::declaration::Declaration;
-use crate::extract::extractor::{Extractor, MAX_CONDITION_TERMS};
+use crate::extract::extractor::Extractor;
+use crate::extract::inference::MAX_CONDITION_TERMS;
 use crate::extract::tree::Node;
 
 impl Extractor<'_, Python> {
@@ -93,7 +94,7 @@ impl Extractor<'_, Python> {
                 }
                 "call" if node.field_text("function") == "isinstance" => {
                     if let [subject, classes] = node.items("arguments").collect::<Vec<_>>()[..]
-                        && subject.is("identifier")
+                        && matches!(subject.kind(), "identifier" | "attribute")
                     {
                         let ty = self.silently(|this| this.classes(classes, ReferenceKind::Type));
                         self.narrow(subject, ty, holds, range.clone());

@@ -194,6 +194,7 @@ impl Extractor<'_, Python> {
         if !doc.is_empty() {
             self.facts[symbol].doc = doc;
         }
+        let mut outermost = None;
         self.inside(symbol, |this| {
             for decorator in decorators(outer) {
                 let name = decorator.field("function").unwrap_or(decorator).text();
@@ -202,8 +203,14 @@ impl Extractor<'_, Python> {
                 }
                 let value = this.value(decorator);
                 this.also_refer(value, ReferenceKind::Decorate);
+                outermost = outermost.or(Some(value));
             }
         });
+        // The name then holds what the decorator makes of the function.
+        if let Some(callee) = outermost.filter(|_| self.facts[symbol].kind == SymbolKind::Function) {
+            let arguments = [ExprIx::UNKNOWN].into();
+            self.facts[symbol].value = Some(self.add(Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN }));
+        }
     }
 
     fn add_attribute(&mut self, Attribute { mut symbol, value }: Attribute) {

@@ -16,10 +16,7 @@ impl Walk for Extractor<'_, Rust> {
                 let object = self.value(node.field("value"));
                 self.use_member(object, node.field("field"), ReferenceKind::Value)
             }
-            "call_expression" => {
-                let callee = self.value(node.field("function"));
-                self.call(callee, operands(node.field("arguments")))
-            }
+            "call_expression" => self.call_expression(node),
             "generic_function" => {
                 let function = self.value(node.field("function"));
                 self.with_type_arguments(function, node)
@@ -147,7 +144,11 @@ impl Extractor<'_, Rust> {
                 let declared = node.field("type").map(|ty| self.instance(ty));
                 let value = self.value_as(node.field("value"), declared.unwrap_or(ExprIx::UNKNOWN));
                 self.value(node.field("alternative"));
-                self.pattern(node.field("pattern"), declared.unwrap_or(value), node.end());
+                let value = match declared {
+                    Some(declared) if node.field_text("type").contains('_') => self.add(Expr::Refine { value: declared, by: value }),
+                    _ => declared.unwrap_or(value),
+                };
+                self.pattern(node.field("pattern"), value, node.end());
             }
             "for_expression" => {
                 let over = self.value(node.field("value"));
@@ -161,7 +162,8 @@ impl Extractor<'_, Rust> {
             "assignment_expression" | "compound_assignment_expr" => {
                 let target = self.value(node.field("left"));
                 self.reclassify(target, ReferenceKind::Write);
-                self.value_as(node.field("right"), target);
+                let value = self.value(node.field("right"));
+                self.note_assignment(node.field_text("left"), value);
             }
             "return_expression" => _ = self.returned(node.first()),
             "attribute_item"
@@ -171,6 +173,22 @@ impl Extractor<'_, Rust> {
             | "visibility_modifier" => {}
             _ if self.item(node) => {}
             _ => _ = self.walk_children(node),
+        }
+    }
+
+    fn call_expression(&mut self, node: Node<'_>) -> ExprIx {
+        let callee = self.value(node.field("function"));
+        let call = self.call(callee, operands(node.field("arguments")));
+        self.note_insertion(call, "Vec");
+        let method = if let Expr::Apply { base, .. } = self.facts[callee] { base } else { callee };
+        match self.facts[method] {
+            // What it collects into is written elsewhere, usually with `_` for the items.
+            Expr::Member { object, ref name } if name == "collect" => {
+                let item = self.project(object, Projection::Element);
+                let by = self.collection("Vec", &[item]);
+                if method == callee { by } else { self.add(Expr::Refine { value: call, by }) }
+            }
+            _ => call,
         }
     }
 

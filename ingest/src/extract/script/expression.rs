@@ -22,7 +22,8 @@ impl Walk for Extractor<'_, Script> {
             "member_expression" if node.text() == "module.exports" => self.own_exports(),
             "member_expression" | "nested_identifier" => {
                 let object = self.value(node.field("object"));
-                self.use_member(object, node.field("property"), ReferenceKind::Value)
+                let member = self.use_member(object, node.field("property"), ReferenceKind::Value);
+                self.narrowed(node, member)
             }
             "call_expression" => {
                 self.module_call(node).unwrap_or_else(|| self.call_expression(node))
@@ -43,7 +44,8 @@ impl Walk for Extractor<'_, Script> {
             "true" | "false" => self.literal(Literal::Boolean),
             "null" | "undefined" => self.literal(Literal::Null),
             "regex" => self.builtin_instance("RegExp", &[]),
-            "parenthesized_expression" | "non_null_expression" => self.value(node.first()),
+            "parenthesized_expression" => self.value(node.first()),
+            "non_null_expression" => self.non_null(node),
             "sequence_expression" => {
                 self.values(node.children()).last().copied().unwrap_or(ExprIx::UNKNOWN)
             }
@@ -203,8 +205,22 @@ impl Extractor<'_, Script> {
         };
         match node.field("arguments").filter(|list| list.is("template_string")) {
             Some(template) => self.call(callee, std::iter::once(template)),
-            None => self.call(callee, node.items("arguments")),
+            None => {
+ let call = self.call(callee, node.items("arguments"));
+ self.note_insertion(call, "Array");
+ call
+}
         }
+    }
+
+    /// The grammar reads `a - b!.c` as `(a - b)!.c`, so the value is that of the last operand.
+    fn non_null(&mut self, node: Node<'_>) -> ExprIx {
+        let mut operand = node.first();
+        while let Some(operation) = operand.filter(|inner| matches!(inner.kind(), "binary_expression" | "unary_expression")) {
+            self.value(operation.field("left"));
+            operand = operation.children().last();
+        }
+        self.value(operand)
     }
 
     fn cast(&mut self, node: Node<'_>) -> ExprIx {

@@ -134,6 +134,7 @@ impl Extractor<'_, Script> {
     fn signature_and_body(&mut self, node: Node<'_>, expected: ExprIx) {
         let Some(callable) = self.here.callable else { return };
         self.facts[callable].generics = self.generics(node);
+        self.expect_result(expected);
         for parameter in node.field("parameter").into_iter().chain(node.items("parameters")) {
             let index = self.facts[callable].parameters.len();
             self.parameter(parameter, expected, index);
@@ -148,6 +149,9 @@ impl Extractor<'_, Script> {
                 None => self.facts[callable].returns = Some(self.ty(annotation)),
             }
         }
+        if self.facts[callable].returns.is_none() {
+            self.facts[callable].returns = self.documented_result(node);
+        }
         // A declared return type is the promise already.
         self.facts[callable].is_async =
             node.has_token("async") && self.facts[callable].returns.is_none();
@@ -161,6 +165,7 @@ impl Extractor<'_, Script> {
         self.values(node.fields("decorator"));
         let pattern = node.field("pattern").or(node.field("name")).unwrap_or(node);
         let mut ty = node.field("type").map(|ty| self.ty(ty));
+ ty = ty.or_else(|| self.documented_parameter(node.field("left").unwrap_or(node)));
         let declared = ty.map(|ty| self.add(Expr::Instance(ty)));
         if pattern.is("this") {
             self.here.this = declared.unwrap_or(ExprIx::UNKNOWN);

@@ -4,6 +4,7 @@ mod assignment;
 mod class;
 mod expression;
 mod function;
+mod jsdoc;
 mod module;
 mod repair;
 mod types;
@@ -16,7 +17,8 @@ use rustc_hash::FxHashSet;
 
 pub(super) use self::repair::repair;
 use super::declaration::Declaration;
-use super::extractor::{Extractor, MAX_CONDITION_TERMS};
+use super::extractor::Extractor;
+use super::inference::MAX_CONDITION_TERMS;
 use super::tree::{Node, Tree};
 
 pub(super) const BRANCHES: &[&str] = &[
@@ -155,7 +157,7 @@ impl Extractor<'_, Script> {
                 (_, "&&") if holds => pending.extend(node.children().map(|side| (side, true))),
                 (_, "||") if !holds => pending.extend(node.children().map(|side| (side, false))),
                 (_, "instanceof") => {
-                    if let Some(subject) = node.field("left").filter(|left| left.is("identifier"))
+                    if let Some(subject) = node.field("left").filter(|&left| is_dotted(left) && !left.is("this"))
                         && let Some(class) = node.field("right").filter(|&right| is_dotted(right))
                     {
                         let ty = self.silently(|this| this.value(class));
@@ -164,7 +166,7 @@ impl Extractor<'_, Script> {
                 }
                 ("call_expression", _) if self.facts.language != Language::JavaScript => {
                     if let Some(subject) =
-                        node.items("arguments").next().filter(|first| first.is("identifier"))
+                        node.items("arguments").next().filter(|&first| is_dotted(first) && !first.is("this"))
                         && let Some(guard) =
                             node.field("function").filter(|&function| is_dotted(function))
                     {

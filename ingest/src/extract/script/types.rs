@@ -134,9 +134,7 @@ impl Extractor<'_, Script> {
         let container = parts.first().copied().unwrap_or(ExprIx::UNKNOWN);
         match node.children().nth(1).and_then(|key| key.child("string")) {
             Some(key) => {
-                let object = self.add(Expr::Instance(container));
-                let member = self.member(object, key_text(key));
-                self.add(Expr::TypeOf(member))
+self.add(Expr::Lookup { ty: container, name: key_text(key).into() })
             }
             None => self.through(container, Projection::Index),
         }

@@ -42,6 +42,10 @@ impl Engine<'_> {
             return None;
         };
         let is_new = matches!(world[call], Expr::New { .. });
+        let whole = match world[In(file, whole)] {
+            Expr::Narrow { subject, .. } => subject,
+            _ => whole,
+        };
         let (name, generics) = match &world[In(file, whole)] {
             Expr::Apply { base, arguments } => (In(file, *base), &arguments[..]),
             _ => (In(file, whole), &[][..]),

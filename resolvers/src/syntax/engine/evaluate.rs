@@ -6,6 +6,7 @@ use kg_model::facts::{Expr, ExprIx, Literal, Projection};
 use kg_model::{FileIx, SymbolKind, SymbolRef};
 
 use super::Engine;
+use super::generics::is_incomplete;
 use crate::syntax::extensions::Extended;
 use crate::syntax::languages::Want;
 use crate::syntax::value::{
@@ -70,6 +71,16 @@ impl Engine<'_> {
             Expr::Destructure { subject, shape, ref field } => {
                 self.destructure(In(file, subject), In(file, shape), field)
             }
+            Expr::Refine { value, by } => {
+                let value = self.value(In(file, value));
+                let is_generic = value.symbol().is_some_and(|symbol| !self.generics(symbol).is_empty());
+                if !is_generic || !is_incomplete(&value) {
+                    return value;
+                }
+                let by = self.value(In(file, by));
+                self.refine(&value, &by)
+            }
+            Expr::Lookup { .. } | Expr::Documented(_) => self.ty(at).class(),
             Expr::Either(ref parts) => Value::either(self.values(file, parts)),
             Expr::All(ref parts) => Value::all(self.values(file, parts)),
             Expr::Tuple(ref items) => Value::Tuple(self.values(file, items).into()),
@@ -135,7 +146,11 @@ impl Engine<'_> {
             (SymbolKind::Type, _) => self.symbol_type(candidate, &[]).class(),
             // A function that is given a type has that type's members and signatures first.
             (SymbolKind::Function, Some(declared)) => {
-                let declared = self.value(In(at.file, declared));
+                let mut declared = self.value(In(at.file, declared));
+                // A decorator that returns a function nearly always keeps the signature.
+                if self.rules.reassigns && !declared.symbol().is_some_and(|class| self.world.is_project(class)) {
+                    declared = Value::Unknown;
+                }
                 Value::all([declared, Value::Function(self.signatures_of(candidate).into())])
             }
             (kind, Some(value)) => {

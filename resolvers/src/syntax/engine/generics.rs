@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_model::facts::Meaning;
-use kg_model::{SymbolKind, SymbolRef};
+use kg_model::{Name, SymbolKind, SymbolRef};
 
 use super::Engine;
 use crate::syntax::languages::Want;
@@ -94,6 +94,10 @@ impl Engine<'_> {
             Value::Tuple(items) => Value::Tuple(each(items).into()),
             Value::Either(parts) => Value::either(each(parts)),
             Value::All(parts) => Value::all(each(parts)),
+            Value::Lookup(of, name) => {
+                let of = self.substitute(of, by);
+                self.lookup_type(of, name)
+            }
             Value::Class(instance) => self.substitute(instance, by).class(),
             Value::Object(scope, inner) => Value::Object(*scope, self.compose(inner, by)),
             Value::Function(signatures) => {
@@ -175,6 +179,52 @@ impl Engine<'_> {
             .for_each(|(pattern, actual)| self.unify(pattern, actual, into));
     }
 
+    /// Fills the generic arguments that `value` leaves open from those of `by`, a collection or
+    /// another value of the same type.
+    pub(super) fn refine(&mut self, value: &Value, by: &Value) -> Value {
+        let Some(symbol) = value.symbol() else { return if value.is_known() { value.clone() } else { by.clone() } };
+        let count = self.generics(symbol).len();
+        let sources = match by.arguments() {
+            _ if by.head() == value.head() => by.arguments().to_vec(),
+            _ if self.world.is_project(symbol) => return value.clone(),
+            // Results or options, collected into one that holds a collection.
+            [item] if item.head() == value.head() && value.arguments().first().is_some_and(Value::is_known) => {
+                let inner = by.head().map(|list| Value::Instance(list.clone(), item.arguments().iter().take(1).cloned().collect()));
+                inner.into_iter().collect()
+            }
+            [Value::Tuple(pair)] if count == 2 => pair.to_vec(),
+            items => items.to_vec(),
+        };
+        let arguments = (0..count).map(|place| {
+            let [own, source] = [value.arguments(), &sources].map(|list| list.get(place).unwrap_or(&Value::Unknown));
+            self.refine(own, source)
+        });
+        Value::instance(symbol, arguments.collect::<Vec<_>>())
+    }
+
+    /// The type `of["name"]`. It waits while `of` may still be replaced.
+    pub(super) fn lookup_type(&mut self, of: Value, name: &Name) -> Value {
+        match of {
+            Value::Parameter(_) | Value::This(_) | Value::Lookup(..) => Value::Lookup(Rc::new(of), name.clone()),
+            _ => self.member_value(&of, name),
+        }
+    }
+
+    /// What a waiting lookup is known to be so far.
+    pub(super) fn settled(&mut self, value: &Value) -> Option<Value> {
+        let Value::Lookup(of, name) = value else { return None };
+        Some(self.member_value(of, name))
+    }
+
+    fn member_value(&mut self, of: &Value, name: &str) -> Value {
+        let value = self.nested(|this| {
+            let member = this.member(of, name, Want::Value);
+            let value = this.value_of(&member);
+            if matches!(of, Value::Parameter(_) | Value::This(_)) { this.settled(&value).unwrap_or(value) } else { value }
+        });
+        value.unwrap_or(Value::Unknown).bounded()
+    }
+
     /// What a parameter stands for when nothing says.
     fn uninferred(&mut self, parameter: BindingRef) -> Value {
         match self.world[parameter].meaning {
@@ -233,4 +283,9 @@ pub(super) fn is_open(value: &Value) -> bool {
     value.any(&mut |part| {
         matches!(part, Value::Parameter(_) | Value::Function(_) | Value::Object(..))
     })
+}
+
+/// Whether part of a value, or all of it, is not known.
+pub(super) fn is_incomplete(value: &Value) -> bool {
+    value.arguments().is_empty() || value.any(&mut |part| !part.is_known())
 }

@@ -40,6 +40,10 @@ impl Engine<'_> {
                 let member = self.nested(|this| this.module_member(*module, name, want));
                 member.unwrap_or(Named::Unknown(UnresolvedReason::UnknownMember))
             }
+            Value::Lookup(..) => {
+                let member = self.nested(|this| this.settled(receiver).map(|settled| this.member(&settled, name, want)));
+                member.flatten().unwrap_or(Named::Unknown(UnresolvedReason::UnknownReceiver))
+            }
             Value::Either(parts) => self.union_member(parts, name, want),
             Value::All(parts)
                 if parts.iter().any(|part| {

@@ -214,7 +214,7 @@ impl Engine<'_> {
                     Named::Value(Value::Module(_))
                         if self.rules.has_traits && want != Want::Type => {}
                     unknown @ Named::Unknown(_) => fallback = fallback.or(Some(unknown)),
-                    Named::Value(value) if value.is_outside() && !self.rules.reassigns => {
+                    Named::Value(value) if value.is_outside() => {
                         fallback = Some(Named::Value(value));
                     }
                     found => {
@@ -251,7 +251,7 @@ impl Engine<'_> {
                 self.world[binding].from != self.world[first].from || binding.0 != first.0;
             let is_dormant =
                 |at: BindingRef| self.world[at].dormant || self.modules.is_dormant(at.0);
-            if is_dormant(binding) != is_dormant(first) {
+            if is_dormant(binding) != is_dormant(first) || is_replaced && binding.0 == first.0 {
                 found.twins.push(symbol);
             } else if !is_replaced {
                 found.candidates.push(Candidate { symbol, substitution: substitution.clone() });

@@ -37,6 +37,12 @@ impl Engine<'_> {
             Expr::All(ref parts) => Value::all(self.types(file, parts)),
             Expr::Tuple(ref items) => Value::Tuple(self.types(file, items).into()),
             Expr::Keyword { value, .. } => self.ty(In(file, value)),
+            Expr::Lookup { ty, ref name } => {
+                let of = self.ty(In(file, ty));
+                self.lookup_type(of, name)
+            }
+            // A comment's name that is not in scope may well be the project's all the same.
+            Expr::Documented(ty) => Some(self.ty(In(file, ty))).filter(|ty| !matches!(ty.head(), Some(Head::Foreign(_)))).unwrap_or(Value::Unknown),
             Expr::TypeOf(value) => self.value(In(file, value)),
             Expr::This(_) | Expr::Function(_) | Expr::Object(_) => self.value(at),
             _ => {
