@@ -157,7 +157,7 @@ impl Linker<'_> {
         }
     }
 
-    fn has_same_parameters(&mut self, method: SymbolRef, inherited: &Candidate) -> bool {
+    pub(super) fn has_same_parameters(&mut self, method: SymbolRef, inherited: &Candidate) -> bool {
         let own = self.engine.parameter_types(method);
         let theirs = self.engine.parameter_types(inherited.symbol);
         own.len() == theirs.len()

@@ -8,7 +8,7 @@ use kg_model::{
 use super::Linker;
 use crate::syntax::engine::Plan;
 use crate::syntax::languages::Want;
-use crate::syntax::value::{In, Named, Value};
+use crate::syntax::value::{Found, In, Named, Value};
 use crate::syntax::world::last_name;
 
 enum Outcome {
@@ -54,7 +54,10 @@ impl Linker<'_> {
             if let Named::Value(Value::Module(module)) = named {
                 named = self.engine.whole_module(module).unwrap_or(named);
             }
-            let Named::Symbols(found) = named else { continue };
+            let Named::Symbols(mut found) = named else { continue };
+            if self.engine.rules.inherits_overloads && found.candidates.len() > 1 {
+                found = self.without_overridden(&found).into();
+            }
             let is_overloaded = found.candidates.len() > 1
                 && self.engine.rules.overloads_by_type
                 && kind == ReferenceKind::Value;
@@ -77,6 +80,17 @@ impl Linker<'_> {
                 }
             }
         }
+    }
+
+    /// Where overloads are inherited, the candidates include the methods that earlier ones override.
+    fn without_overridden(&mut self, found: &Found) -> Found {
+        let mut kept = Found { candidates: Vec::new(), ..found.clone() };
+        for candidate in &found.candidates {
+            if !kept.candidates.iter().any(|earlier| self.has_same_parameters(earlier.symbol, candidate)) {
+                kept.candidates.push(candidate.clone());
+            }
+        }
+        kept
     }
 
     fn call(&mut self, site: &Reference) {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_model::facts::{Expr, ExprIx, Meaning, ParameterKind, Receiver, protocol};
-use kg_model::{FileIx, SymbolKind, SymbolRef};
+use kg_model::{FileIx, Rule, SymbolKind, SymbolRef};
 
 use super::Engine;
 use super::generics::is_open;
@@ -57,6 +57,7 @@ impl Engine<'_> {
         if let Named::Value(Value::Module(module)) = named {
             named = self.whole_module(module).unwrap_or(named);
         }
+        named = self.implementation_for(call, name).unwrap_or(named);
         let mut callee = self.value_of(&named);
         // A class may be merged with a namespace or a value.
         if let Value::All(parts) = &callee
@@ -91,6 +92,25 @@ impl Engine<'_> {
         let chosen = self.choose_overload(signatures, call, via_type);
         let generics = if is_indexed { Vec::new() } else { self.types(file, generics) };
         Some(Plan { named, is_indexed, constructs, chosen, callee, generics, via_type })
+    }
+
+    /// In `Trait::method(value)` or `Trait::make()`, the method of the type that is passed or expected.
+    fn implementation_for(&mut self, call: ExprRef, callee: ExprRef) -> Option<Named> {
+        let (world, file) = (self.world, call.0);
+        let (Expr::Path { qualifier, name }, Expr::Call { arguments, expected, .. }) = (&world[callee], &world[call]) else {
+            return None;
+        };
+        let interface = self.ty(In(file, *qualifier));
+        let is_trait = |symbol: SymbolRef| world[symbol].kind == SymbolKind::Trait || !world.is_project(symbol);
+        if !self.rules.has_traits || !matches!(interface, Value::Instance(..)) || !interface.symbol().is_none_or(is_trait) {
+            return None;
+        }
+        let sources = [(arguments.first().copied(), false), (Some(*expected), true)];
+        sources.into_iter().find_map(|(source, is_static)| {
+            let ty = self.value(In(file, source?));
+            let found = self.trait_member(&ty, &interface, name, Want::Value)?;
+            (world[found.first()?].is_static == is_static).then(|| found.by(Rule::InferredType))
+        })
     }
 
     pub(super) fn call_result(&mut self, call: ExprRef) -> Value {

@@ -74,7 +74,12 @@ impl Engine<'_> {
         };
         match value {
             Value::Parameter(parameter) => match by.get(*parameter) {
-                Some(Value::Unknown) => self.uninferred(*parameter),
+                Some(Value::Unknown) => {
+                    // A default may mention the other parameters, and a bound even this one.
+                    let (fallback, mut others) = (self.uninferred(*parameter), by.clone());
+                    others.parameters.retain(|(other, _)| other != parameter);
+                    self.nested(|this| this.substitute(&fallback, &others).bounded()).unwrap_or(Value::Unknown)
+                }
                 Some(known) => known.clone(),
                 None => value.clone(),
             },

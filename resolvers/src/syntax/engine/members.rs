@@ -259,6 +259,18 @@ impl Engine<'_> {
         Some(named)
     }
 
+    /// The member of `impl interface for ty`, reached through the type.
+    pub(super) fn trait_member(&mut self, ty: &Value, interface: &Value, name: &str, want: Want) -> Option<Named> {
+        let mut extensions = self.extensions_of(Extended::Type(ty.head()?.clone())).to_vec();
+        extensions.retain(|&In(file, extension)| {
+            extension.interface.is_some_and(|own| self.ty(In(file, own)).head() == interface.head())
+        });
+        let search = Search { receiver: ty, name, want, via_type: true };
+        let Named::Symbols(mut found) = self.extension_member(&extensions, ty.plain(), search)? else { return None };
+        Rc::make_mut(&mut found).via_type = true;
+        Some(Named::Symbols(found))
+    }
+
     fn is_dormant_member(&self, members: ScopeRef, member: SymbolRef) -> bool {
         self.world
             .bindings(members, &self.world[member].name)

@@ -7,7 +7,7 @@ use kg_model::{Rule, SymbolRef, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::languages::{Access, Imported, Want};
-use crate::syntax::value::{BindingRef, In, Module, Named, ScopeRef, Value};
+use crate::syntax::value::{BindingRef, ExprRef, In, Module, Named, ScopeRef, Value};
 use crate::syntax::world::module_around;
 
 impl Engine<'_> {
@@ -34,15 +34,15 @@ impl Engine<'_> {
         if name == "default" && exported.is_none() {
             return Named::Value(Value::Module(module));
         }
-        let has_external_glob = self.world.exports(module).is_some_and(|scope| {
-            self.world.globs(scope).any(|glob| {
-                glob.reexported && self.glob_source(In(scope.0, glob.source)).is_outside()
-            })
-        });
+        let has_external_glob = self.world.exports(module).is_some_and(|scope| self.has_external_glob(scope));
         match has_external_glob && exported.is_none() {
             true => self.outside_member(name, want),
             false => Named::Unknown(UnresolvedReason::UnknownMember),
         }
+    }
+
+    pub(super) fn has_external_glob(&mut self, scope: ScopeRef) -> bool {
+        self.world.globs(scope).any(|glob| glob.reexported && self.glob_source(In(scope.0, glob.source)).is_outside())
     }
 
     /// What `module.exports =` made the module.
@@ -111,8 +111,11 @@ impl Engine<'_> {
         seen: &mut Vec<Module>,
     ) -> Option<Named> {
         let importer = module_around(self.world.facts(scope.0), scope);
-        for glob in self.world.globs(scope).filter(|glob| glob.reexported || access == Access::All)
-        {
+        let mut globs: Vec<_> = self.world.globs(scope).filter(|glob| glob.reexported || access == Access::All).collect();
+        if self.rules.reassigns {
+            globs.reverse();
+        }
+        for glob in globs {
             let found = match self.glob_source(In(scope.0, glob.source)) {
                 Value::Module(source) if seen.contains(&source) => None,
                 Value::Module(source) => {
@@ -140,7 +143,7 @@ impl Engine<'_> {
         None
     }
 
-    fn glob_source(&mut self, source: In<kg_model::facts::ExprIx>) -> Value {
+    fn glob_source(&mut self, source: ExprRef) -> Value {
         let named = self.named_type(source);
         self.value_of(&named)
     }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use kg_model::facts::{Expr, Meaning, ScopeKind};
+use kg_model::facts::{Expr, Meaning, ScopeIx, ScopeKind};
 use kg_model::{Rule, SymbolRef, UnresolvedReason};
 
 use super::Engine;
-use crate::syntax::languages::{ClassScope, Want};
+use crate::syntax::languages::{ClassScope, UnknownNames, Want};
 use crate::syntax::value::{
     BindingRef, Candidate, ExprRef, Found, In, Module, Named, ScopeRef, Substitution, Value,
 };
@@ -54,6 +54,12 @@ impl Engine<'_> {
             }
             &Expr::Path { qualifier, ref name } => {
                 let qualifier = In(file, qualifier);
+                if let Expr::All(sides) = &self.world[qualifier]
+                    && let [ty, interface] = &self.types(file, sides)[..]
+                {
+                    let implemented = self.trait_member(ty, interface, name, want);
+                    return implemented.unwrap_or_else(|| self.member(&interface.clone().class(), name, want)).by(Rule::Static);
+                }
                 let receiver = match self.rules.has_traits.then(|| self.ty(qualifier)) {
                     Some(module @ Value::Module(_)) => module,
                     Some(ty) => ty.class(),
@@ -126,11 +132,15 @@ impl Engine<'_> {
         {
             return found;
         }
-        // A local may hold a class, which a second look for a value then finds.
-        let may_be_value = is_bound && (self.rules.reassigns || self.rules.extends_values);
-        if self.rules.unknown_names_are_external
-            || !may_be_value && !self.dialect.names.contains(name.trim_end_matches('!'))
-        {
+        let has_namesake = self.dialect.names.contains(name.trim_end_matches('!'));
+        let is_external = match self.rules.unknown_names {
+            UnknownNames::External => true,
+            // A local may hold a class, which a second look for a value then finds.
+            _ if is_bound && !self.rules.has_traits => false,
+            UnknownNames::ExternalWithoutNamesake => !has_namesake,
+            UnknownNames::Unresolved => !has_namesake && self.has_external_glob(In(file, ScopeIx::FILE)),
+        };
+        if is_external {
             return Named::Value(Value::outside(name));
         }
         Named::Unknown(UnresolvedReason::UnknownName)

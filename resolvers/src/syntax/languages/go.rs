@@ -4,7 +4,7 @@ use kg_model::facts::Literal;
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile};
 use rustc_hash::FxHashMap;
 
-use super::{Imported, MemberOrder, Modules, Package, Rules, files_of};
+use super::{Imported, MemberOrder, Modules, Package, Rules, UnknownNames, files_of};
 use crate::syntax::value::{BindingRef, Module};
 
 pub(super) static RULES: Rules = Rules {
@@ -12,7 +12,7 @@ pub(super) static RULES: Rules = Rules {
     has_implicit_interfaces: true,
     brackets_index: true,
     calls_convert: true,
-    unknown_names_are_external: true,
+    unknown_names: UnknownNames::External,
     opaque_is_external: true,
     root_type: "any",
     ..Rules::plain(

@@ -4,7 +4,7 @@ use kg_model::facts::{Expr, Literal};
 use kg_model::{Family, FileIx, Language, Name, SourceFile};
 use rustc_hash::FxHashMap;
 
-use super::{ClassScope, Imported, Modules, Package, Rules, Want, files_of};
+use super::{ClassScope, Imported, Modules, Package, Rules, UnknownNames, Want, files_of};
 use crate::syntax::value::{BindingRef, Module};
 
 pub(super) static RULES: Rules = Rules {
@@ -16,7 +16,7 @@ pub(super) static RULES: Rules = Rules {
     overloads_by_type: true,
     inherits_overloads: true,
     imports_items: true,
-    unknown_names_are_external: true,
+    unknown_names: UnknownNames::External,
     operation,
     boxes: BOXES,
     ..Rules::plain(

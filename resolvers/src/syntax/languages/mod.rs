@@ -152,6 +152,17 @@ pub(super) enum MemberOrder {
     Shallowest,
 }
 
+/// What becomes of a bare name that nothing in scope declares.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum UnknownNames {
+    /// Every name of the project can be found, so this is not one.
+    External,
+    /// It may be a global of the platform, or come from a macro.
+    ExternalWithoutNamesake,
+    /// The standard types list every built-in name.
+    Unresolved,
+}
+
 pub(super) struct Rules {
     language: Language,
     modules: for<'a> fn(&'a [SourceFile], &'a Layout) -> Box<dyn Modules + 'a>,
@@ -184,8 +195,7 @@ pub(super) struct Rules {
     pub calls_convert: bool,
     /// An import names an item, and depends on the file that declares it.
     pub imports_items: bool,
-    /// Every name of the project can be found, so one that is not is external.
-    pub unknown_names_are_external: bool,
+    pub unknown_names: UnknownNames,
     /// Outside code cannot return a type of the project without a cast.
     pub opaque_is_external: bool,
 
@@ -234,7 +244,7 @@ impl Rules {
             brackets_index: false,
             calls_convert: false,
             imports_items: false,
-            unknown_names_are_external: false,
+            unknown_names: UnknownNames::ExternalWithoutNamesake,
             opaque_is_external: false,
             literal,
             operation: |_| None,

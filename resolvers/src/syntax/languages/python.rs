@@ -4,7 +4,7 @@ use kg_model::facts::{Literal, Projection, protocol};
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
-use super::{Access, ClassScope, Imported, MemberOrder, Modules, Rules, files_of};
+use super::{Access, ClassScope, Imported, MemberOrder, Modules, Rules, UnknownNames, files_of};
 use crate::syntax::value::Module;
 
 pub(super) static RULES: Rules = Rules {
@@ -14,6 +14,7 @@ pub(super) static RULES: Rules = Rules {
     reassigns: true,
     has_implicit_generics: true,
     brackets_index: true,
+    unknown_names: UnknownNames::Unresolved,
     root_type: "object",
     future_type: "Awaitable",
     empty_bases: &["object", "Generic", "Protocol", "ABC"],
