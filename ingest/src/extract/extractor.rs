@@ -82,7 +82,16 @@ where
         };
         let facts = FileFacts::new(language, lines.count());
         let latest = FxHashMap::default();
-        Self { facts, lines, here, state, function_spans: Vec::new(), narrowed: Vec::new(), latest, depth: 0 }
+        Self {
+            facts,
+            lines,
+            here,
+            state,
+            function_spans: Vec::new(),
+            narrowed: Vec::new(),
+            latest,
+            depth: 0,
+        }
     }
 
     pub fn finish(mut self, tree: &Tree<'_>) -> FileFacts {

@@ -35,7 +35,12 @@ where
             if self.narrowed.len() == MAX_NARROWED_MEMBERS {
                 self.narrowed.remove(0);
             }
-            return self.narrowed.push(NarrowedMember { spelling: subject.text().into(), range, ty, holds });
+            return self.narrowed.push(NarrowedMember {
+                spelling: subject.text().into(),
+                range,
+                ty,
+                holds,
+            });
         }
         let name = subject.text().into();
         let subject = self.name(subject);
@@ -46,9 +51,13 @@ where
 
     /// The value of the member at `node`, with what tests around it have shown.
     pub fn narrowed(&mut self, node: Node<'_>, subject: ExprIx) -> ExprIx {
-        let applies = |test: &&NarrowedMember| test.range.contains(&node.start()) && *test.spelling == *node.text();
+        let applies = |test: &&NarrowedMember| {
+            test.range.contains(&node.start()) && *test.spelling == *node.text()
+        };
         match self.narrowed.iter().rfind(applies) {
-            Some(&NarrowedMember { ty, holds, .. }) => self.add(Expr::Narrow { subject, ty, holds }),
+            Some(&NarrowedMember { ty, holds, .. }) => {
+                self.add(Expr::Narrow { subject, ty, holds })
+            }
             None => subject,
         }
     }

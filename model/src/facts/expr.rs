@@ -86,9 +86,15 @@ pub enum Expr {
         name: ExprIx,
     },
     /// `value`, with the generic arguments that it leaves open taken from `by`.
-    Refine { value: ExprIx, by: ExprIx },
+    Refine {
+        value: ExprIx,
+        by: ExprIx,
+    },
     /// The type `T["name"]`, which follows `T` when that is a type parameter.
-    Lookup { ty: ExprIx, name: Name },
+    Lookup {
+        ty: ExprIx,
+        name: Name,
+    },
     /// A type named in a comment, where it need not be in scope.
     Documented(ExprIx),
     /// A union type, or the branches of a conditional.

@@ -197,7 +197,9 @@ impl<'a> FileIndex<'a> {
 pub(super) fn last_name(facts: &FileFacts, mut expr: kg_model::facts::ExprIx) -> Option<&str> {
     loop {
         match &facts[expr] {
-            Expr::Apply { base: inner, .. } | Expr::Narrow { subject: inner, .. } | Expr::Label { name: inner, .. } => expr = *inner,
+            Expr::Apply { base: inner, .. }
+            | Expr::Narrow { subject: inner, .. }
+            | Expr::Label { name: inner, .. } => expr = *inner,
             Expr::Name { name, .. } | Expr::Member { name, .. } | Expr::Path { name, .. } => {
                 return Some(name);
             }

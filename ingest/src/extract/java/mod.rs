@@ -147,7 +147,8 @@ impl Extractor<'_, Java> {
         let is_abstract = |m: &Node<'_>| m.is("method_declaration") && m.field("body").is_none();
         if let [only] = interface.items("body").filter(is_abstract).collect::<Vec<_>>()[..]
             && let Some(position) = only.field("name").map(|name| self.position(name))
-            && let Some(method) = self.facts.symbols.iter().rposition(|symbol| symbol.position == position)
+            && let Some(method) =
+                self.facts.symbols.iter().rposition(|symbol| symbol.position == position)
         {
             self.bind(protocol::CALL, Meaning::Symbol(SymbolIx::new(method)));
         }

@@ -139,7 +139,7 @@ impl Extractor<'_, Python> {
             _ => {
                 let callee = self.value(function);
                 let call = self.call(callee, arguments());
- self.note_insertion(call, "list");
+                self.note_insertion(call, "list");
                 if let ("import_module", Some(name)) = (last_name(function), arguments().next())
                     && name.is("string")
                     && name.child("interpolation").is_none()

@@ -207,9 +207,11 @@ impl Extractor<'_, Python> {
             }
         });
         // The name then holds what the decorator makes of the function.
-        if let Some(callee) = outermost.filter(|_| self.facts[symbol].kind == SymbolKind::Function) {
+        if let Some(callee) = outermost.filter(|_| self.facts[symbol].kind == SymbolKind::Function)
+        {
             let arguments = [ExprIx::UNKNOWN].into();
-            self.facts[symbol].value = Some(self.add(Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN }));
+            self.facts[symbol].value =
+                Some(self.add(Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN }));
         }
     }
 

@@ -145,7 +145,9 @@ impl Extractor<'_, Rust> {
                 let value = self.value_as(node.field("value"), declared.unwrap_or(ExprIx::UNKNOWN));
                 self.value(node.field("alternative"));
                 let value = match declared {
-                    Some(declared) if node.field_text("type").contains('_') => self.add(Expr::Refine { value: declared, by: value }),
+                    Some(declared) if node.field_text("type").contains('_') => {
+                        self.add(Expr::Refine { value: declared, by: value })
+                    }
                     _ => declared.unwrap_or(value),
                 };
                 self.pattern(node.field("pattern"), value, node.end());

@@ -206,17 +206,19 @@ impl Extractor<'_, Script> {
         match node.field("arguments").filter(|list| list.is("template_string")) {
             Some(template) => self.call(callee, std::iter::once(template)),
             None => {
- let call = self.call(callee, node.items("arguments"));
- self.note_insertion(call, "Array");
- call
-}
+                let call = self.call(callee, node.items("arguments"));
+                self.note_insertion(call, "Array");
+                call
+            }
         }
     }
 
     /// The grammar reads `a - b!.c` as `(a - b)!.c`, so the value is that of the last operand.
     fn non_null(&mut self, node: Node<'_>) -> ExprIx {
         let mut operand = node.first();
-        while let Some(operation) = operand.filter(|inner| matches!(inner.kind(), "binary_expression" | "unary_expression")) {
+        while let Some(operation) =
+            operand.filter(|inner| matches!(inner.kind(), "binary_expression" | "unary_expression"))
+        {
             self.value(operation.field("left"));
             operand = operation.children().last();
         }

@@ -165,7 +165,7 @@ impl Extractor<'_, Script> {
         self.values(node.fields("decorator"));
         let pattern = node.field("pattern").or(node.field("name")).unwrap_or(node);
         let mut ty = node.field("type").map(|ty| self.ty(ty));
- ty = ty.or_else(|| self.documented_parameter(node.field("left").unwrap_or(node)));
+        ty = ty.or_else(|| self.documented_parameter(node.field("left").unwrap_or(node)));
         let declared = ty.map(|ty| self.add(Expr::Instance(ty)));
         if pattern.is("this") {
             self.here.this = declared.unwrap_or(ExprIx::UNKNOWN);

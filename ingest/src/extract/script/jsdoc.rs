@@ -24,10 +24,17 @@ impl Extractor<'_, Script> {
         self.documented(&["@returns", "@return"], |_| true, function)
     }
 
-    fn documented(&mut self, tags: &[&str], fits: impl Fn(&str) -> bool, at: Node<'_>) -> Option<ExprIx> {
+    fn documented(
+        &mut self,
+        tags: &[&str],
+        fits: impl Fn(&str) -> bool,
+        at: Node<'_>,
+    ) -> Option<ExprIx> {
         let symbol = &self.facts[self.here.symbol];
-        let is_own = self.here.callable.is_some_and(|callable| symbol.callables.contains(&callable));
-        let lines = symbol.doc.lines().filter(|_| is_own && self.facts.language == Language::JavaScript);
+        let is_own =
+            self.here.callable.is_some_and(|callable| symbol.callables.contains(&callable));
+        let lines =
+            symbol.doc.lines().filter(|_| is_own && self.facts.language == Language::JavaScript);
         let spelled = lines.filter_map(|line| {
             let (tag, rest) = line.split_once('{')?;
             let (ty, rest) = rest.split_once('}')?;
@@ -44,18 +51,24 @@ impl Extractor<'_, Script> {
         let inner = |this: &mut Self, text: &str| this.documented_type(text, at, depth + 1);
         match text {
             _ if depth > MAX_NESTING => ExprIx::UNKNOWN,
-            "" | "any" | "Object" | "object" | "Function" | "null" | "undefined" | "void" => ExprIx::UNKNOWN,
+            "" | "any" | "Object" | "object" | "Function" | "null" | "undefined" | "void" => {
+                ExprIx::UNKNOWN
+            }
             "this" => self.here.this,
             "String" | "Number" | "Boolean" => self.builtin(&text.to_lowercase(), &[]),
             _ if is_name => {
                 let (first, rest) = text.split_once('.').unwrap_or((text, ""));
                 let first = self.name_at(first, at);
-                let ty = rest.split_terminator('.').fold(first, |outer, name| self.member(outer, name));
+                let ty =
+                    rest.split_terminator('.').fold(first, |outer, name| self.member(outer, name));
                 self.add(Expr::Documented(ty))
             }
-            _ if let Some((base, arguments)) = text.strip_suffix('>').and_then(|text| text.split_once('<')) => {
+            _ if let Some((base, arguments)) =
+                text.strip_suffix('>').and_then(|text| text.split_once('<')) =>
+            {
                 let base = self.name_at(base.trim_end_matches('.'), at);
-                let arguments = arguments.split(',').map(|argument| inner(self, argument)).collect();
+                let arguments =
+                    arguments.split(',').map(|argument| inner(self, argument)).collect();
                 self.apply(base, arguments)
             }
             _ if text.contains('|') => {

@@ -157,7 +157,8 @@ impl Extractor<'_, Script> {
                 (_, "&&") if holds => pending.extend(node.children().map(|side| (side, true))),
                 (_, "||") if !holds => pending.extend(node.children().map(|side| (side, false))),
                 (_, "instanceof") => {
-                    if let Some(subject) = node.field("left").filter(|&left| is_dotted(left) && !left.is("this"))
+                    if let Some(subject) =
+                        node.field("left").filter(|&left| is_dotted(left) && !left.is("this"))
                         && let Some(class) = node.field("right").filter(|&right| is_dotted(right))
                     {
                         let ty = self.silently(|this| this.value(class));
@@ -165,8 +166,10 @@ impl Extractor<'_, Script> {
                     }
                 }
                 ("call_expression", _) if self.facts.language != Language::JavaScript => {
-                    if let Some(subject) =
-                        node.items("arguments").next().filter(|&first| is_dotted(first) && !first.is("this"))
+                    if let Some(subject) = node
+                        .items("arguments")
+                        .next()
+                        .filter(|&first| is_dotted(first) && !first.is("this"))
                         && let Some(guard) =
                             node.field("function").filter(|&function| is_dotted(function))
                     {

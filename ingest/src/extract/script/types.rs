@@ -133,9 +133,7 @@ impl Extractor<'_, Script> {
         let parts = self.types(node.children());
         let container = parts.first().copied().unwrap_or(ExprIx::UNKNOWN);
         match node.children().nth(1).and_then(|key| key.child("string")) {
-            Some(key) => {
-self.add(Expr::Lookup { ty: container, name: key_text(key).into() })
-            }
+            Some(key) => self.add(Expr::Lookup { ty: container, name: key_text(key).into() }),
             None => self.through(container, Projection::Index),
         }
     }

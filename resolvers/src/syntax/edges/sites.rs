@@ -86,7 +86,11 @@ impl Linker<'_> {
     fn without_overridden(&mut self, found: &Found) -> Found {
         let mut kept = Found { candidates: Vec::new(), ..found.clone() };
         for candidate in &found.candidates {
-            if !kept.candidates.iter().any(|earlier| self.has_same_parameters(earlier.symbol, candidate)) {
+            if !kept
+                .candidates
+                .iter()
+                .any(|earlier| self.has_same_parameters(earlier.symbol, candidate))
+            {
                 kept.candidates.push(candidate.clone());
             }
         }

@@ -148,7 +148,9 @@ impl Engine<'_> {
         is_wanted: &mut dyn FnMut(&Value) -> bool,
     ) {
         let value = value.plain();
-        if !matches!(value, Value::All(_) | Value::Parameter(_) | Value::Lookup(..)) && is_wanted(value) {
+        if !matches!(value, Value::All(_) | Value::Parameter(_) | Value::Lookup(..))
+            && is_wanted(value)
+        {
             into.push(value.clone());
         }
         let next =
@@ -172,9 +174,11 @@ impl Engine<'_> {
                         .filter_map(|&extension| self.implemented(extension, value))
                         .collect()
                 }
-                Value::Lookup(..) => self.settled(value).map_or_else(Vec::new, |settled| settled.alternatives().to_vec()),
-            Value::All(parts) => parts.to_vec(),
-            Value::Parameter(parameter) => self.bounds(*parameter),
+                Value::Lookup(..) => self
+                    .settled(value)
+                    .map_or_else(Vec::new, |settled| settled.alternatives().to_vec()),
+                Value::All(parts) => parts.to_vec(),
+                Value::Parameter(parameter) => self.bounds(*parameter),
                 Value::Tuple(items) => vec![self.standard_instance(
                     self.rules.tuple_type,
                     [Value::either(items.iter().cloned())],

@@ -97,12 +97,19 @@ impl Engine<'_> {
     /// In `Trait::method(value)` or `Trait::make()`, the method of the type that is passed or expected.
     fn implementation_for(&mut self, call: ExprRef, callee: ExprRef) -> Option<Named> {
         let (world, file) = (self.world, call.0);
-        let (Expr::Path { qualifier, name }, Expr::Call { arguments, expected, .. }) = (&world[callee], &world[call]) else {
+        let (Expr::Path { qualifier, name }, Expr::Call { arguments, expected, .. }) =
+            (&world[callee], &world[call])
+        else {
             return None;
         };
         let interface = self.ty(In(file, *qualifier));
-        let is_trait = |symbol: SymbolRef| world[symbol].kind == SymbolKind::Trait || !world.is_project(symbol);
-        if !self.rules.has_traits || !matches!(interface, Value::Instance(..)) || !interface.symbol().is_none_or(is_trait) {
+        let is_trait = |symbol: SymbolRef| {
+            world[symbol].kind == SymbolKind::Trait || !world.is_project(symbol)
+        };
+        if !self.rules.has_traits
+            || !matches!(interface, Value::Instance(..))
+            || !interface.symbol().is_none_or(is_trait)
+        {
             return None;
         }
         let sources = [(arguments.first().copied(), false), (Some(*expected), true)];

@@ -73,7 +73,8 @@ impl Engine<'_> {
             }
             Expr::Refine { value, by } => {
                 let value = self.value(In(file, value));
-                let is_generic = value.symbol().is_some_and(|symbol| !self.generics(symbol).is_empty());
+                let is_generic =
+                    value.symbol().is_some_and(|symbol| !self.generics(symbol).is_empty());
                 if !is_generic || !is_incomplete(&value) {
                     return value;
                 }
@@ -148,7 +149,9 @@ impl Engine<'_> {
             (SymbolKind::Function, Some(declared)) => {
                 let mut declared = self.value(In(at.file, declared));
                 // A decorator that returns a function nearly always keeps the signature.
-                if self.rules.reassigns && !declared.symbol().is_some_and(|class| self.world.is_project(class)) {
+                if self.rules.reassigns
+                    && !declared.symbol().is_some_and(|class| self.world.is_project(class))
+                {
                     declared = Value::Unknown;
                 }
                 Value::all([declared, Value::Function(self.signatures_of(candidate).into())])

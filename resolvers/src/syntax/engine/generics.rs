@@ -78,7 +78,8 @@ impl Engine<'_> {
                     // A default may mention the other parameters, and a bound even this one.
                     let (fallback, mut others) = (self.uninferred(*parameter), by.clone());
                     others.parameters.retain(|(other, _)| other != parameter);
-                    self.nested(|this| this.substitute(&fallback, &others).bounded()).unwrap_or(Value::Unknown)
+                    self.nested(|this| this.substitute(&fallback, &others).bounded())
+                        .unwrap_or(Value::Unknown)
                 }
                 Some(known) => known.clone(),
                 None => value.clone(),
@@ -187,21 +188,32 @@ impl Engine<'_> {
     /// Fills the generic arguments that `value` leaves open from those of `by`, a collection or
     /// another value of the same type.
     pub(super) fn refine(&mut self, value: &Value, by: &Value) -> Value {
-        let Some(symbol) = value.symbol() else { return if value.is_known() { value.clone() } else { by.clone() } };
+        let Some(symbol) = value.symbol() else {
+            return if value.is_known() { value.clone() } else { by.clone() };
+        };
         let count = self.generics(symbol).len();
         let sources = match by.arguments() {
             _ if by.head() == value.head() => by.arguments().to_vec(),
             _ if self.world.is_project(symbol) => return value.clone(),
             // Results or options, collected into one that holds a collection.
-            [item] if item.head() == value.head() && value.arguments().first().is_some_and(Value::is_known) => {
-                let inner = by.head().map(|list| Value::Instance(list.clone(), item.arguments().iter().take(1).cloned().collect()));
+            [item]
+                if item.head() == value.head()
+                    && value.arguments().first().is_some_and(Value::is_known) =>
+            {
+                let inner = by.head().map(|list| {
+                    Value::Instance(
+                        list.clone(),
+                        item.arguments().iter().take(1).cloned().collect(),
+                    )
+                });
                 inner.into_iter().collect()
             }
             [Value::Tuple(pair)] if count == 2 => pair.to_vec(),
             items => items.to_vec(),
         };
         let arguments = (0..count).map(|place| {
-            let [own, source] = [value.arguments(), &sources].map(|list| list.get(place).unwrap_or(&Value::Unknown));
+            let [own, source] = [value.arguments(), &sources]
+                .map(|list| list.get(place).unwrap_or(&Value::Unknown));
             self.refine(own, source)
         });
         Value::instance(symbol, arguments.collect::<Vec<_>>())
@@ -210,7 +222,9 @@ impl Engine<'_> {
     /// The type `of["name"]`. It waits while `of` may still be replaced.
     pub(super) fn lookup_type(&mut self, of: Value, name: &Name) -> Value {
         match of {
-            Value::Parameter(_) | Value::This(_) | Value::Lookup(..) => Value::Lookup(Rc::new(of), name.clone()),
+            Value::Parameter(_) | Value::This(_) | Value::Lookup(..) => {
+                Value::Lookup(Rc::new(of), name.clone())
+            }
             _ => self.member_value(&of, name),
         }
     }
@@ -225,7 +239,11 @@ impl Engine<'_> {
         let value = self.nested(|this| {
             let member = this.member(of, name, Want::Value);
             let value = this.value_of(&member);
-            if matches!(of, Value::Parameter(_) | Value::This(_)) { this.settled(&value).unwrap_or(value) } else { value }
+            if matches!(of, Value::Parameter(_) | Value::This(_)) {
+                this.settled(&value).unwrap_or(value)
+            } else {
+                value
+            }
         });
         value.unwrap_or(Value::Unknown).bounded()
     }

@@ -41,7 +41,9 @@ impl Engine<'_> {
                 member.unwrap_or(Named::Unknown(UnresolvedReason::UnknownMember))
             }
             Value::Lookup(..) => {
-                let member = self.nested(|this| this.settled(receiver).map(|settled| this.member(&settled, name, want)));
+                let member = self.nested(|this| {
+                    this.settled(receiver).map(|settled| this.member(&settled, name, want))
+                });
                 member.flatten().unwrap_or(Named::Unknown(UnresolvedReason::UnknownReceiver))
             }
             Value::Either(parts) => self.union_member(parts, name, want),
@@ -260,13 +262,22 @@ impl Engine<'_> {
     }
 
     /// The member of `impl interface for ty`, reached through the type.
-    pub(super) fn trait_member(&mut self, ty: &Value, interface: &Value, name: &str, want: Want) -> Option<Named> {
+    pub(super) fn trait_member(
+        &mut self,
+        ty: &Value,
+        interface: &Value,
+        name: &str,
+        want: Want,
+    ) -> Option<Named> {
         let mut extensions = self.extensions_of(Extended::Type(ty.head()?.clone())).to_vec();
         extensions.retain(|&In(file, extension)| {
             extension.interface.is_some_and(|own| self.ty(In(file, own)).head() == interface.head())
         });
         let search = Search { receiver: ty, name, want, via_type: true };
-        let Named::Symbols(mut found) = self.extension_member(&extensions, ty.plain(), search)? else { return None };
+        let Named::Symbols(mut found) = self.extension_member(&extensions, ty.plain(), search)?
+        else {
+            return None;
+        };
         Rc::make_mut(&mut found).via_type = true;
         Some(Named::Symbols(found))
     }

@@ -34,7 +34,8 @@ impl Engine<'_> {
         if name == "default" && exported.is_none() {
             return Named::Value(Value::Module(module));
         }
-        let has_external_glob = self.world.exports(module).is_some_and(|scope| self.has_external_glob(scope));
+        let has_external_glob =
+            self.world.exports(module).is_some_and(|scope| self.has_external_glob(scope));
         match has_external_glob && exported.is_none() {
             true => self.outside_member(name, want),
             false => Named::Unknown(UnresolvedReason::UnknownMember),
@@ -42,7 +43,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn has_external_glob(&mut self, scope: ScopeRef) -> bool {
-        self.world.globs(scope).any(|glob| glob.reexported && self.glob_source(In(scope.0, glob.source)).is_outside())
+        self.world
+            .globs(scope)
+            .any(|glob| glob.reexported && self.glob_source(In(scope.0, glob.source)).is_outside())
     }
 
     /// What `module.exports =` made the module.
@@ -111,7 +114,11 @@ impl Engine<'_> {
         seen: &mut Vec<Module>,
     ) -> Option<Named> {
         let importer = module_around(self.world.facts(scope.0), scope);
-        let mut globs: Vec<_> = self.world.globs(scope).filter(|glob| glob.reexported || access == Access::All).collect();
+        let mut globs: Vec<_> = self
+            .world
+            .globs(scope)
+            .filter(|glob| glob.reexported || access == Access::All)
+            .collect();
         if self.rules.reassigns {
             globs.reverse();
         }

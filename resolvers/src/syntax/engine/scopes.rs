@@ -58,7 +58,9 @@ impl Engine<'_> {
                     && let [ty, interface] = &self.types(file, sides)[..]
                 {
                     let implemented = self.trait_member(ty, interface, name, want);
-                    return implemented.unwrap_or_else(|| self.member(&interface.clone().class(), name, want)).by(Rule::Static);
+                    return implemented
+                        .unwrap_or_else(|| self.member(&interface.clone().class(), name, want))
+                        .by(Rule::Static);
                 }
                 let receiver = match self.rules.has_traits.then(|| self.ty(qualifier)) {
                     Some(module @ Value::Module(_)) => module,
@@ -138,7 +140,9 @@ impl Engine<'_> {
             // A local may hold a class, which a second look for a value then finds.
             _ if is_bound && !self.rules.has_traits => false,
             UnknownNames::ExternalWithoutNamesake => !has_namesake,
-            UnknownNames::Unresolved => !has_namesake && self.has_external_glob(In(file, ScopeIx::FILE)),
+            UnknownNames::Unresolved => {
+                !has_namesake && self.has_external_glob(In(file, ScopeIx::FILE))
+            }
         };
         if is_external {
             return Named::Value(Value::outside(name));

@@ -42,7 +42,9 @@ impl Engine<'_> {
                 self.lookup_type(of, name)
             }
             // A comment's name that is not in scope may well be the project's all the same.
-            Expr::Documented(ty) => Some(self.ty(In(file, ty))).filter(|ty| !matches!(ty.head(), Some(Head::Foreign(_)))).unwrap_or(Value::Unknown),
+            Expr::Documented(ty) => Some(self.ty(In(file, ty)))
+                .filter(|ty| !matches!(ty.head(), Some(Head::Foreign(_))))
+                .unwrap_or(Value::Unknown),
             Expr::TypeOf(value) => self.value(In(file, value)),
             Expr::This(_) | Expr::Function(_) | Expr::Object(_) => self.value(at),
             _ => {
