@@ -39,6 +39,8 @@ spelled_enum! {
         Union = "union",
         /// One of several candidates that the known types could not tell apart.
         Ambiguous = "ambiguous",
+        /// True only in a build other than the default, such as for another platform.
+        OtherBuild = "other_build",
         /// The only method of that name; nothing is known of the receiver.
         NameGuess = "name_guess",
         /// A Rust `mod` declaration.

@@ -65,6 +65,7 @@ pub struct CargoPackage {
     pub folder: RepoPath,
     /// As in `[package]`, hyphens included.
     pub name: String,
+    pub is_2015_edition: bool,
     /// The library's name in code, and its root file.
     pub library: Option<(String, RepoPath)>,
     /// Root files of binaries, tests, examples, benchmarks and the build script, declared or found.

@@ -282,8 +282,9 @@ where
         self.refer(target, kind, at);
     }
 
-    pub fn glob(&mut self, source: ExprIx, reexported: bool) {
-        self.facts.globs.push(Glob { scope: self.here.scope, source, reexported });
+    pub fn glob(&mut self, source: ExprIx, at: Node<'_>, reexported: bool) {
+ let line = self.lines.line(at.start());
+        self.facts.globs.push(Glob { scope: self.here.scope, source, line, reexported });
     }
 
     pub fn add(&mut self, expr: Expr) -> ExprIx {

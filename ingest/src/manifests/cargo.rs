@@ -43,6 +43,7 @@ fn package(manifests: &mut Manifests, path: &RepoPath) -> Option<CargoPackage> {
     Some(CargoPackage {
         folder: path.folder(),
         name: name.to_owned(),
+        is_2015_edition: own.1["package"].get("edition").is_none_or(|edition| edition == "2015"),
         library: library(manifests, &own, name),
         other_roots: other_roots(manifests, &own, name),
         dependencies: dependencies(&own, &workspace),

@@ -149,7 +149,10 @@ pub enum Projection {
     Await,
     /// Rust's `?`.
     Try,
+    /// `*x`, which may only remove a reference.
     Deref,
+    /// `**x`, which goes through a smart pointer if there is one.
+    DerefTwice,
     /// What a loop over it yields.
     Element,
     /// The first variable of a Go `range`.

@@ -7,6 +7,8 @@ pub mod protocol;
 mod scope;
 mod symbol;
 
+use std::ops::{Range, RangeInclusive};
+
 use serde::{Deserialize, Serialize};
 
 pub use expr::{Expr, ExprIx, Literal, Projection};
@@ -33,6 +35,9 @@ pub struct FileFacts {
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
     pub bindings: Vec<Binding>,
+    /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
+    pub excluding_macros: Vec<Name>,
+    pub conditions: Vec<Condition>,
     pub globs: Vec<Glob>,
     pub extensions: Vec<Extension>,
     pub exprs: Vec<Expr>,
@@ -63,6 +68,8 @@ impl FileFacts {
             callables: Vec::new(),
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
             bindings: Vec::new(),
+            excluding_macros: Vec::new(),
+            conditions: Vec::new(),
             globs: Vec::new(),
             extensions: Vec::new(),
             exprs: vec![Expr::Unknown],
@@ -118,6 +125,15 @@ pub struct Position {
 
 impl Position {
     pub const START: Self = Self { line: 1, col: 1 };
+}
+
+/// A stretch of a file that a default build leaves out, or that a macro may.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Condition {
+    /// It is left out if this is an excluding macro, or if there is none.
+    pub given_to: Option<Name>,
+    pub lines: RangeInclusive<u32>,
+    pub bindings: Range<usize>,
 }
 
 /// One dependency of the file. The names that it brings are bindings and globs.

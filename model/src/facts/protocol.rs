@@ -15,3 +15,5 @@ pub const ENTER: &str = "@enter";
 pub const SENT: &str = "@sent";
 /// The built-in that stands for a generic argument `?`.
 pub const WILDCARD: &str = "@wildcard";
+/// What a `Poll` holds when it is ready.
+pub const READY: &str = "@ready";

@@ -62,6 +62,7 @@ pub enum Meaning {
 pub struct Glob {
     pub scope: ScopeIx,
     pub source: ExprIx,
+    pub line: u32,
     /// Whether importers of the scope see those names too.
     pub reexported: bool,
 }

@@ -168,6 +168,8 @@ pub enum Receiver {
     #[default]
     Implicit,
     Explicit,
+    /// Named, and inside a pointer: `self: Pin<&mut Self>`.
+    Wrapped,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

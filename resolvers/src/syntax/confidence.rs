@@ -18,7 +18,7 @@ fn declared(rule: Rule) -> f64 {
         Rule::DeclaredType | Rule::Constructor => 0.9,
         Rule::InferredType | Rule::MethodSet => 0.85,
         Rule::Union => 0.75,
-        Rule::Ambiguous => 0.5,
+        Rule::Ambiguous | Rule::OtherBuild => 0.5,
         Rule::NameGuess => 0.4,
     }
 }

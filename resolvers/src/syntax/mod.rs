@@ -3,6 +3,7 @@
 //! `world` indexes the checkout, `engine` evaluates expressions in it, `languages` supplies what
 //! differs between languages, and `edges` asks the engine about each site.
 
+mod builds;
 mod confidence;
 mod edges;
 mod engine;

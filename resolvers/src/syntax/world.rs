@@ -12,6 +12,7 @@ use kg_model::{
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::builds::{Dormant, ExcludingMacros};
 use super::languages::{self, Modules, Rules};
 use super::value::{BindingRef, ExprRef, In, Module, ScopeRef};
 
@@ -35,6 +36,7 @@ pub(super) struct Dialect<'a> {
 
 struct FileIndex<'a> {
     facts: &'a FileFacts,
+    dormant: Dormant,
     /// By scope and then by name, each name's in order of preference.
     sorted: Vec<BindingIx>,
     /// Where the bindings of a scope and a name are in `sorted`.
@@ -55,10 +57,11 @@ impl<'a> World<'a> {
             (family, Dialect::new(family, files, layout, FileIx::new(files.len() + index)))
         };
         let families: FxHashMap<_, _> = used.par_iter().enumerate().map(dialect).collect();
+        let macros = ExcludingMacros::new(files);
         let standard = used.iter().map(|&family| languages::standard_types(family));
         let all: Vec<_> = files.iter().map(|file| &file.facts).chain(standard).collect();
         let index = |(index, facts): (usize, &'a FileFacts)| {
-            FileIndex::new(FileIx::new(index), facts, &families[&facts.language.family()])
+            FileIndex::new(FileIx::new(index), facts, &families[&facts.language.family()], macros.dormant(facts))
         };
         Self { files, indexes: all.into_par_iter().enumerate().map(index).collect(), families }
     }
@@ -99,10 +102,18 @@ impl<'a> World<'a> {
         self.facts(file).globs.iter().filter(move |glob| glob.scope == scope)
     }
 
-    /// Whether something called `name` can be in scope anywhere in `file`.
-    pub fn may_see(&self, file: FileIx, name: &str) -> bool {
-        let index = &self.indexes[file.index()];
-        index.visible.contains(name) || !index.facts.globs.is_empty()
+    /// Whether `file` declares or imports something called `name`, in any of its scopes.
+    pub fn mentions(&self, file: FileIx, name: &str) -> bool {
+        self.indexes[file.index()].visible.contains(name)
+    }
+
+    /// Whether a default build leaves the binding out.
+    pub fn is_dormant(&self, In(file, binding): BindingRef) -> bool {
+        self.indexes[file.index()].dormant.has_binding(binding) || self.dialect(file).modules.is_dormant(file)
+    }
+
+    pub fn is_dormant_at(&self, file: FileIx, line: u32) -> bool {
+        self.indexes[file.index()].dormant.has_line(line)
     }
 
     pub fn members(&self, symbol: SymbolRef) -> Option<ScopeRef> {
@@ -161,7 +172,7 @@ impl<'a> Dialect<'a> {
 }
 
 impl<'a> FileIndex<'a> {
-    fn new(file: FileIx, facts: &'a FileFacts, dialect: &Dialect<'a>) -> Self {
+    fn new(file: FileIx, facts: &'a FileFacts, dialect: &Dialect<'a>, dormant: Dormant) -> Self {
         let name_of = |binding: &'a Binding| match binding.meaning {
             Meaning::Alias { target, .. } if binding.name.is_empty() => match &facts[target] {
                 Expr::Module(path) => node_key(&dialect.modules.implicit_name(file, path)),
@@ -175,7 +186,7 @@ impl<'a> FileIndex<'a> {
         sorted.sort_by_key(|&at| {
             let binding = &facts[at];
             let is_alias = matches!(binding.meaning, Meaning::Alias { .. });
-            (keys[at.index()], binding.dormant, std::cmp::Reverse(binding.from), is_alias)
+            (keys[at.index()], dormant.has_binding(at), std::cmp::Reverse(binding.from), is_alias)
         });
         let mut groups = FxHashMap::default();
         for (position, at) in (0..).zip(&sorted) {
@@ -189,7 +200,7 @@ impl<'a> FileIndex<'a> {
                     _ => None,
                 }
             });
-        Self { facts, sorted, groups, visible: visible.collect() }
+        Self { facts, dormant, sorted, groups, visible: visible.collect() }
     }
 }
 

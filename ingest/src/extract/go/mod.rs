@@ -40,7 +40,7 @@ impl Extractor<'_, Go> {
         // Without a name of its own it goes by its `package` clause, which only linking sees.
         match node.field_text("name") {
             "_" => {}
-            "." => self.glob(target, false),
+            "." => self.glob(target, node, false),
             name => _ = self.bind(name, Meaning::Alias { target, reexported: false }),
         }
     }
@@ -226,7 +226,7 @@ impl Extractor<'_, Go> {
         match is_named {
             true if is_type_set => self.add_base(ExprIx::UNKNOWN, BaseKind::Underlying, name),
             true => self.add_base(ty, kind, name),
-            false => self.glob(value, true),
+            false => self.glob(value, node, true),
         }
     }
 

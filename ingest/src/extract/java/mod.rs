@@ -62,7 +62,7 @@ impl Extractor<'_, Java> {
         }
         self.import(path, last, false, false);
         match node.child("asterisk") {
-            Some(_) => self.glob(path, false),
+            Some(_) => self.glob(path, node, false),
             None => self.alias(last.text(), path, last, false),
         }
     }

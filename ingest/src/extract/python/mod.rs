@@ -125,7 +125,7 @@ impl Extractor<'_, Python> {
         let module = self.module(path.text());
         if node.child("wildcard_import").is_some() {
             self.record_import(module, path);
-            self.glob(module, true);
+            self.glob(module, node, true);
         }
         let is_spelled_twice =
             |item: Node<'_>| item.field_text("name") == item.field("alias").map_or("?", Node::text);

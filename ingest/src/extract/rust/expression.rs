@@ -31,6 +31,7 @@ impl Walk for Extractor<'_, Rust> {
             "parenthesized_expression" | "unsafe_block" | "const_block" | "else_clause" => {
                 self.value(node.first())
             }
+            "unary_expression" if node.text().starts_with("**") => self.projected(node, Projection::DerefTwice),
             "unary_expression" if node.text().starts_with('*') => {
                 self.projected(node, Projection::Deref)
             }
@@ -168,8 +169,8 @@ impl Extractor<'_, Rust> {
                 self.note_assignment(node.field_text("left"), value);
             }
             "return_expression" => _ = self.returned(node.first()),
-            "attribute_item"
-            | "inner_attribute_item"
+            "expression_statement" => _ = self.under_attributes(node, |this| this.walk_children(node)),
+            "attribute_item" | "inner_attribute_item"
             | "label"
             | "lifetime"
             | "visibility_modifier" => {}
@@ -204,7 +205,10 @@ impl Extractor<'_, Rust> {
         for statement in node.children() {
             // A closing `if` or `match` is a statement to the grammar, and the block's value.
             let is_bare = statement.is("expression_statement") && !statement.has_token(";");
-            last = self.value(if is_bare { statement.first() } else { Some(statement) });
+            last = match is_bare {
+                true => self.under_attributes(statement, |this| this.value(statement.first())),
+                false => self.value(statement),
+            };
         }
         last
     }
@@ -229,11 +233,12 @@ impl Extractor<'_, Rust> {
                 .field("field")
                 .or(part.child("identifier").filter(|_| !part.is("base_field_initializer")))
             else {
-                self.walk_children(part);
+                let whole = self.add(Expr::Instance(class));
+                self.value_as(part.first().filter(|_| part.is("base_field_initializer")), whole);
                 continue;
             };
-            self.use_field_of(class, name, ReferenceKind::Write);
-            let value = self.value(part.field("value").unwrap_or(name));
+            let field = self.use_field_of(class, name, ReferenceKind::Write);
+            let value = self.value_as(part.field("value").unwrap_or(name), field);
             arguments.push(self.add(Expr::Keyword { name: name.text().into(), value }));
         }
         self.facts[created] = Expr::New { class, arguments: arguments.into() };

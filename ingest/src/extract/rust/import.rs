@@ -43,7 +43,7 @@ impl Extractor<'_, Rust> {
             "use_wildcard" => {
                 let (source, _) =
                     node.first().map_or(prefix, |path| self.use_path(path, prefix))?;
-                self.glob(source, public);
+                self.glob(source, node, public);
                 self.import(source, node, false, false);
             }
             _ => {

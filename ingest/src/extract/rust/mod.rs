@@ -8,7 +8,7 @@ mod pattern;
 mod types;
 
 use kg_model::facts::{
-    BaseKind, Expr, Extension, Meaning, ParameterKind, Receiver, ScopeKind, Visibility,
+    BaseKind, Condition, Expr, Extension, Meaning, ParameterKind, Receiver, ScopeKind, Visibility,
 };
 use kg_model::{FileFacts, Language, Name, SymbolIx, SymbolKind};
 
@@ -39,6 +39,7 @@ pub(super) fn extract(language: Language, tree: &Tree<'_>) -> FileFacts {
     let mut walk = Extractor::new(language, tree, Rust::default());
     let inner_docs = tree.root().all_children().filter_map(|node| node.text().strip_prefix("//!"));
     walk.facts[SymbolIx::MODULE].doc = text::doc(inner_docs);
+    walk.facts.dormant = attribute::is_file_left_out(tree.root());
     walk.walk_children(tree.root());
     walk.finish(tree)
 }
@@ -68,11 +69,19 @@ impl Extractor<'_, Rust> {
 
     fn under_attributes<T>(&mut self, node: Node<'_>, walk: impl FnOnce(&mut Self) -> T) -> T {
         let attributes = Attributes::of(node);
-        let outer = (self.here.dormant, self.here.in_test);
-        self.here.dormant |= attributes.is_left_out();
+        let was_in_test = self.here.in_test;
         self.here.in_test |= attributes.is_test();
+        let result = if attributes.is_left_out() { self.conditional(node, None, walk) } else { walk(self) };
+        self.here.in_test = was_in_test;
+        result
+    }
+
+    /// Walks code that a default build leaves out, or that the macro it is given to may.
+    fn conditional<T>(&mut self, node: Node<'_>, given_to: Option<Name>, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let first = self.facts.bindings.len();
         let result = walk(self);
-        (self.here.dormant, self.here.in_test) = outer;
+        let lines = self.lines.line(node.start())..=self.lines.last_line(node);
+        self.facts.conditions.push(Condition { given_to, lines, bindings: first..self.facts.bindings.len() });
         result
     }
 
@@ -122,7 +131,8 @@ impl Extractor<'_, Rust> {
             for parameter in node.items("parameters") {
                 let pattern = parameter.field("pattern");
                 if parameter.is("self_parameter") || pattern.is_some_and(|name| name.is("self")) {
-                    this.facts[callable].receiver = Receiver::Explicit;
+                    let is_wrapped = parameter.field_text("type").contains('<');
+ this.facts[callable].receiver = if is_wrapped { Receiver::Wrapped } else { Receiver::Explicit };
                     let value =
                         parameter.field("type").map_or(this.here.this, |ty| this.instance(ty));
                     this.bind_local("self", 0, value);
@@ -276,16 +286,4 @@ impl Extractor<'_, Rust> {
         Some(())
     }
 
-    fn macro_definition(&mut self, node: Node<'_>) -> Option<()> {
-        let declaration = Declaration::of(node)?;
-        let signature_end = declaration.name_node.end();
-        let symbol =
-            self.declare_rust(SymbolKind::Macro, Declaration { signature_end, ..declaration });
-        self.inside(symbol, |this| {
-            for expansion in node.children().filter_map(|rule| rule.field("right")) {
-                this.loose_tokens(expansion);
-            }
-        });
-        Some(())
-    }
 }

@@ -58,9 +58,9 @@ impl Extractor<'_, Rust> {
         }
     }
 
-    pub(super) fn use_field_of(&mut self, shape: ExprIx, name: Node<'_>, kind: ReferenceKind) {
+    pub(super) fn use_field_of(&mut self, shape: ExprIx, name: Node<'_>, kind: ReferenceKind) -> ExprIx {
         let owner = self.add(Expr::Instance(shape));
-        self.use_member(owner, Some(name), kind);
+        self.use_member(owner, Some(name), kind)
     }
 
     fn by_position(&mut self, node: Node<'_>, from: u32, part: impl Fn(&mut Self, u32) -> ExprIx) {

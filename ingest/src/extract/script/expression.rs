@@ -144,7 +144,7 @@ impl Extractor<'_, Script> {
                 }
                 ("spread_element", _) => {
                     let source = self.value(member.first());
-                    self.glob(source, true);
+                    self.glob(source, node, true);
                     None
                 }
                 _ => {

@@ -1,6 +1,6 @@
 //! JavaScript and TypeScript: imports and exports, of ES modules and of CommonJS.
 
-use kg_model::facts::{Expr, ExprIx, Glob, Meaning, ScopeIx, Visibility};
+use kg_model::facts::{Expr, ExprIx, Meaning, ScopeIx, Visibility};
 use kg_model::{ReferenceKind, SymbolIx, SymbolKind};
 
 use super::function::is_definition;
@@ -62,11 +62,10 @@ impl Extractor<'_, Script> {
         } else if let Some(source) = module {
             match node.child("namespace_export").and_then(Node::first) {
                 Some(name) => self.export(key_text(name), source),
-                None => self.facts.globs.push(Glob {
-                    scope: self.facts.exports,
-                    source,
-                    reexported: true,
-                }),
+                None => self.restoring(|this| {
+ this.here.scope = this.facts.exports;
+ this.glob(source, node, true);
+ }),
             }
         } else if let Some(value) = node.first().filter(|_| node.has_token("=")) {
             self.facts.module_value = Some(self.exported_value(value, node));

@@ -5,7 +5,7 @@ use kg_model::{EdgeKind, FileIx, ImportEdge, ImportTarget, Rule, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Linker;
-use crate::syntax::languages::Want;
+use crate::syntax::languages::{Imported, Want};
 use crate::syntax::value::{ExprRef, In, Module, Named, Value};
 
 impl Linker<'_> {
@@ -19,15 +19,14 @@ impl Linker<'_> {
             let is_declaration = matches!(self.engine.world[source], Expr::ModuleFile { .. });
             for to in self.import_targets(source) {
                 let rule = match to {
+                    _ if self.engine.world.is_dormant_at(from, position.line) => Rule::OtherBuild,
+                    ImportTarget::File(file) if self.engine.modules.is_dormant(file) && !self.engine.modules.is_dormant(from) => Rule::OtherBuild,
                     _ if is_declaration => Rule::Submodule,
-                    ImportTarget::File(file) if self.engine.modules.is_dormant(file) => {
-                        Rule::Ambiguous
-                    }
                     _ => Rule::Import,
                 };
                 let evidence = self.evidence(rule, position);
                 if to == ImportTarget::File(from)
-                    || !imported.insert((to.clone(), type_only, deferred, is_declaration))
+                    || !imported.insert((to.clone(), type_only, deferred, is_declaration, rule == Rule::OtherBuild))
                 {
                     continue;
                 }
@@ -83,6 +82,8 @@ impl Linker<'_> {
                 (_, Some(item)) if self.engine.rules.imports_items && world.is_project(item) => {
                     vec![item.file]
                 }
+                // Whatever passes it on, the item is from outside.
+                _ if self.engine.rules.has_traits && !named.is_unknown() => break,
                 _ => continue,
             };
             let is_unfound_member =
@@ -92,8 +93,8 @@ impl Linker<'_> {
             }
         }
         let root = paths.last().map_or(Value::Unknown, |&root| self.engine.ty(root));
-        let package =
-            self.engine.modules.package_name(&segments).filter(|_| root != Value::Unknown);
+        let is_external = !matches!(root, Value::Unknown | Value::Module(Module::File(_) | Module::Inline(_)));
+        let package = self.engine.modules.package_name(&segments).filter(|_| is_external);
         package.map(ImportTarget::Package).into_iter().collect()
     }
 
@@ -103,7 +104,7 @@ impl Linker<'_> {
         match self.engine.value(In(path.0, object)) {
             Value::Module(parent) => {
                 self.engine.modules.submodule(parent, name)
-                    == Some(crate::syntax::languages::Imported::Module(module))
+                    == Some(Imported::Module(module))
             }
             _ => false,
         }

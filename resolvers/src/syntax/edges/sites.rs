@@ -64,7 +64,7 @@ impl Linker<'_> {
             let rule = if is_overloaded { Rule::Ambiguous } else { found.rule };
             let candidates = found.candidates.iter().map(|candidate| (candidate.symbol, rule));
             for (target, rule) in
-                candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::Ambiguous)))
+                candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::OtherBuild)))
             {
                 let symbol = &world[target];
                 let is_read =
@@ -162,6 +162,8 @@ impl Linker<'_> {
             && self.engine.rules.inherits_overloads
         {
             return Outcome::External;
+        } else if first == self.caller(site) && self.engine.forwards_to_namesake(first) {
+            return Outcome::External;
         } else if found.is_union {
             for candidate in &found.candidates {
                 self.add_at(site, candidate.symbol, EdgeKind::Calls, Rule::Union);
@@ -174,7 +176,7 @@ impl Linker<'_> {
             self.add_at(site, first, EdgeKind::Calls, found.rule);
         }
         for &twin in &found.twins {
-            self.add_at(site, twin, EdgeKind::Calls, Rule::Ambiguous);
+            self.add_at(site, twin, EdgeKind::Calls, Rule::OtherBuild);
         }
         let is_outside_overload = kind.is_function()
             && plan

@@ -115,6 +115,7 @@ impl Engine<'_> {
         let sources = [(arguments.first().copied(), false), (Some(*expected), true)];
         sources.into_iter().find_map(|(source, is_static)| {
             let ty = self.value(In(file, source?));
+            ty.symbol().filter(|&symbol| world.is_project(symbol))?;
             let found = self.trait_member(&ty, &interface, name, Want::Value)?;
             (world[found.first()?].is_static == is_static).then(|| found.by(Rule::InferredType))
         })
@@ -356,6 +357,12 @@ impl Engine<'_> {
         substitution
     }
 
+    /// In a trait's method for an outside type, a call of its own name is nearly always that type's
+    /// own method, and no recursion.
+    pub fn forwards_to_namesake(&mut self, method: SymbolRef) -> bool {
+        self.rules.has_traits && self.receiver_type(method).is_some_and(|owner| self.outside_name(&owner).is_some())
+    }
+
     /// The type whose member `symbol` is.
     fn receiver_type(&mut self, symbol: SymbolRef) -> Option<Value> {
         let is_it = |meaning: &Meaning| *meaning == Meaning::Symbol(symbol.symbol);
@@ -375,7 +382,7 @@ impl Engine<'_> {
         via_type: bool,
     ) -> Option<ExprRef> {
         let Expr::Call { arguments, .. } = &self.world[call] else { return None };
-        let is_passed = via_type && self.world[signature.callable].receiver == Receiver::Explicit;
+        let is_passed = via_type && self.world[signature.callable].receiver != Receiver::Implicit;
         arguments.first().filter(|_| is_passed).map(|&first| In(call.0, first))
     }
 

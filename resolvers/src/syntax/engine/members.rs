@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use kg_model::facts::{Expr, Extension, Projection, protocol};
-use kg_model::{Rule, SymbolKind, SymbolRef, UnresolvedReason};
+use kg_model::facts::{Expr, Extension, Projection, Receiver, protocol};
+use kg_model::{Rule, SymbolKind, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
@@ -40,6 +40,10 @@ impl Engine<'_> {
                 let member = self.nested(|this| this.module_member(*module, name, want));
                 member.unwrap_or(Named::Unknown(UnresolvedReason::UnknownMember))
             }
+            Value::Tuple(items) if let Ok(place) = name.parse::<usize>() => {
+                Named::Value(items.get(place).cloned().unwrap_or(Value::Unknown))
+            }
+            Value::This(inner) if matches!(**inner, Value::Tuple(_)) => self.member(inner, name, want),
             Value::Lookup(..) => {
                 let member = self.nested(|this| {
                     this.settled(receiver).map(|settled| this.member(&settled, name, want))
@@ -71,7 +75,9 @@ impl Engine<'_> {
             _ => {
                 let mut receiver = receiver.clone();
                 for _ in 0..MAX_DEREFERENCES {
-                    if let Some(found) = self.declared_member(&receiver, name, want, false) {
+                    if let Some(found) = self.declared_member(&receiver, name, want, false)
+                        && !self.takes_as_wrapper(&found, &receiver)
+                    {
                         return found;
                     }
                     match self
@@ -90,6 +96,14 @@ impl Engine<'_> {
                 self.undeclared_member(&receiver, name, want)
             }
         }
+    }
+
+    /// With `self: Pin<&mut Self>`, a pinned receiver runs the method of the type in it.
+    fn takes_as_wrapper(&mut self, method: &Named, receiver: &Value) -> bool {
+        let callable = method.first().and_then(|method| Some(In(method.file, *self.world[method].callables.first()?)));
+        callable.is_some_and(|callable| self.world[callable].receiver == Receiver::Wrapped)
+            && self.outside_name(receiver).is_some()
+            && self.protocol_value(receiver, protocol::DEREF).is_some()
     }
 
     /// A member that the receiver's type, or one of its supertypes, is known to have.
@@ -131,6 +145,10 @@ impl Engine<'_> {
         };
         let mut owners = Vec::new();
         self.collect_ancestry(search.receiver, &mut owners, may_have);
+        // An outside type may well have a method of its own with a trait's method's name.
+        if self.rules.has_traits && self.outside_name(search.receiver).is_some() {
+            owners.retain(|owner| owner.symbol().is_none_or(|ty| !world.is_project(ty) || self.has_in_scope(&world[ty].name)));
+        }
 
         let gathers_overloads = self.rules.inherits_overloads
             && search.want == Want::Method
@@ -191,7 +209,19 @@ impl Engine<'_> {
             substitution.this = Some(search.receiver.clone());
         }
         let own = scope.and_then(|scope| self.in_members(scope, search, substitution));
-        own.or_else(|| self.extension_member(self.extensions_of(extended), owner, search))
+        let is_open_to_traits = self.rules.has_traits && search.via_type && self.outside_name(owner).is_some();
+        if own.is_some() && !is_open_to_traits {
+            return own;
+        }
+        let mut added = self.extension_member(self.extensions_of(extended), owner, search);
+        // `impl From<Mine> for Theirs` is one more overload beside those from outside.
+        if let (Some(Named::Symbols(found)), true) = (&mut added, is_open_to_traits) {
+            let root = self.standard_instance(self.rules.root_type, []);
+            if let Some(Named::Symbols(outside)) = own.clone().or_else(|| self.own_member(&root, Search { via_type: false, ..search })) {
+                Rc::make_mut(found).candidates.extend(outside.candidates.iter().cloned());
+            }
+        }
+        added.or(own)
     }
 
     fn in_members(
@@ -237,8 +267,7 @@ impl Engine<'_> {
                     self.rules.extends_values && self.world[member].is_static != search.is_static()
                 });
                 let is_hidden = !self.sees_trait(extension) || is_other_side;
-                let is_dormant = file != self.file && self.modules.is_dormant(file)
-                    || named.first().is_some_and(|member| self.is_dormant_member(members, member));
+                let is_dormant = self.world.bindings(members, search.name).all(|member| self.world.is_dormant(member));
                 let is_outside_type = self.outside_name(owner).is_some();
                 if !(is_hidden && is_outside_type && self.implements_project_trait(extension)) {
                     matches.push(((declared.interface.is_some(), is_dormant, is_hidden), named));
@@ -282,16 +311,16 @@ impl Engine<'_> {
         Some(Named::Symbols(found))
     }
 
-    fn is_dormant_member(&self, members: ScopeRef, member: SymbolRef) -> bool {
-        self.world
-            .bindings(members, &self.world[member].name)
-            .all(|binding| self.world[binding].dormant)
+    fn sees_trait(&mut self, In(file, extension): In<&Extension>) -> bool {
+        let name = extension.interface.and_then(|interface| last_name(self.world.facts(file), interface));
+        file == self.file || name.is_none_or(|name| self.has_in_scope(name))
     }
 
-    fn sees_trait(&self, In(file, extension): In<&Extension>) -> bool {
-        let name =
-            extension.interface.and_then(|interface| last_name(self.world.facts(file), interface));
-        name.is_none_or(|name| self.world.may_see(self.file, name))
+    /// Whether a trait called `name` is in scope somewhere in the file.
+    fn has_in_scope(&mut self, name: &str) -> bool {
+        let (world, file) = (self.world, self.file);
+        let mut globs = world.facts(file).globs.iter();
+        world.mentions(file, name) || globs.any(|glob| self.through_globs(In(file, glob.scope), name, Want::Type).is_some())
     }
 
     fn implements_project_trait(&mut self, In(file, extension): In<&Extension>) -> bool {

@@ -35,17 +35,17 @@ impl Engine<'_> {
             return Named::Value(Value::Module(module));
         }
         let has_external_glob =
-            self.world.exports(module).is_some_and(|scope| self.has_external_glob(scope));
+            self.world.exports(module).is_some_and(|scope| self.has_external_glob(scope, true));
         match has_external_glob && exported.is_none() {
             true => self.outside_member(name, want),
             false => Named::Unknown(UnresolvedReason::UnknownMember),
         }
     }
 
-    pub(super) fn has_external_glob(&mut self, scope: ScopeRef) -> bool {
+    pub(super) fn has_external_glob(&mut self, scope: ScopeRef, must_reexport: bool) -> bool {
         self.world
             .globs(scope)
-            .any(|glob| glob.reexported && self.glob_source(In(scope.0, glob.source)).is_outside())
+            .any(|glob| (glob.reexported || !must_reexport) && self.glob_source(In(scope.0, glob.source)).is_outside())
     }
 
     /// What `module.exports =` made the module.
@@ -122,6 +122,7 @@ impl Engine<'_> {
         if self.rules.reassigns {
             globs.reverse();
         }
+        globs.sort_by_key(|glob| self.world.is_dormant_at(scope.0, glob.line));
         for glob in globs {
             let found = match self.glob_source(In(scope.0, glob.source)) {
                 Value::Module(source) if seen.contains(&source) => None,

@@ -33,7 +33,7 @@ impl Engine<'_> {
             }
             // References are not modelled, so `*x` is `x` for any type with members of its own.
             (Projection::Deref, _) if self.outside_name(of).is_none() => return of.plain().clone(),
-            (Projection::Deref, _) => protocol::DEREF,
+            (Projection::Deref | Projection::DerefTwice, _) => protocol::DEREF,
             (Projection::Await, _) => protocol::AWAIT,
             (Projection::Try, _) => protocol::TRY,
             (Projection::Element | Projection::Item(_), _) => protocol::ELEMENT,
@@ -46,7 +46,7 @@ impl Engine<'_> {
             if let Some(value) = self.through_protocol(&current, name) {
                 return value;
             }
-            let looks_behind = self.rules.has_traits && how != Projection::Deref;
+            let looks_behind = self.rules.has_traits && name != protocol::DEREF;
             match self.nested(|this| {
                 this.protocol_value(&current, protocol::DEREF).filter(|_| looks_behind)
             }) {
@@ -63,7 +63,7 @@ impl Engine<'_> {
             Projection::Await if self.rules.has_traits && self.outside_name(of).is_none() => {
                 Value::Unknown
             }
-            Projection::Deref => of.clone(),
+            Projection::Deref | Projection::DerefTwice => of.plain().clone(),
             Projection::Await if !self.rules.has_traits => of.clone(),
             _ if self.outside_name(of).is_some() => Value::Opaque,
             _ => Value::Unknown,

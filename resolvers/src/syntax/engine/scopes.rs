@@ -6,7 +6,7 @@ use kg_model::facts::{Expr, Meaning, ScopeIx, ScopeKind};
 use kg_model::{Rule, SymbolRef, UnresolvedReason};
 
 use super::Engine;
-use crate::syntax::languages::{ClassScope, UnknownNames, Want};
+use crate::syntax::languages::{ClassScope, Imported, UnknownNames, Want};
 use crate::syntax::value::{
     BindingRef, Candidate, ExprRef, Found, In, Module, Named, ScopeRef, Substitution, Value,
 };
@@ -98,6 +98,10 @@ impl Engine<'_> {
 
     fn lookup(&mut self, start: ScopeRef, name: &str, at: u32, want: Want) -> Named {
         let (world, file) = (self.world, start.0);
+        let module = || module_around(world.facts(file), start);
+        if self.rules.module_keywords.contains(&name) {
+            return Named::Value(self.imported(self.modules.ambient(module(), name).unwrap_or(Imported::Missing), name));
+        }
         let (mut has_left_function, mut is_bound) = (false, false);
         let mut is_directly_inside = true;
         let mut next = Some(start);
@@ -121,7 +125,7 @@ impl Engine<'_> {
                 kind == ScopeKind::Module && self.rules.has_traits && !name.ends_with('!');
             next = world[scope].parent.filter(|_| !is_closed).map(|parent| In(file, parent));
         }
-        let module = module_around(world.facts(file), start);
+        let module = module();
         if let Some(ambient) = self.modules.ambient(module, name) {
             return Named::Value(self.imported(ambient, name));
         }
@@ -129,8 +133,7 @@ impl Engine<'_> {
             return standard;
         }
         if let Some(root) = self.modules.implicit_root(module).filter(|_| want == Want::Type)
-            && let found @ (Named::Symbols(_) | Named::Value(Value::Module(_))) =
-                self.module_member(root, name, want)
+            && let found @ (Named::Symbols(_) | Named::Value(Value::Module(_))) = self.module_member(root, name, want)
         {
             return found;
         }
@@ -141,7 +144,7 @@ impl Engine<'_> {
             _ if is_bound && !self.rules.has_traits => false,
             UnknownNames::ExternalWithoutNamesake => !has_namesake,
             UnknownNames::Unresolved => {
-                !has_namesake && self.has_external_glob(In(file, ScopeIx::FILE))
+                !has_namesake && self.has_external_glob(In(file, ScopeIx::FILE), false)
             }
         };
         if is_external {
@@ -195,9 +198,13 @@ impl Engine<'_> {
         rule: Rule,
     ) -> Option<Named> {
         let world = self.world;
-        let (mut fallback, mut locals_tried) = (None, 0);
+        let (mut fallback, mut locals_tried, mut is_outside) = (None, 0, false);
         for binding in bindings.clone() {
             let file = binding.0;
+            // Python falls back to its own definition at run time; a compiler leaves one out.
+            if is_outside && !self.rules.reassigns && world.is_dormant(binding) {
+                break;
+            }
             match world[binding].meaning {
                 Meaning::Symbol(symbol) if self.accepts(SymbolRef { file, symbol }, want) => {
                     let same_name = bindings.skip_while(|&other| other != binding);
@@ -229,6 +236,7 @@ impl Engine<'_> {
                         if self.rules.has_traits && want != Want::Type => {}
                     unknown @ Named::Unknown(_) => fallback = fallback.or(Some(unknown)),
                     Named::Value(value) if value.is_outside() => {
+                        is_outside |= !world.is_dormant(binding);
                         fallback = Some(Named::Value(value));
                     }
                     found => {
@@ -263,9 +271,7 @@ impl Engine<'_> {
             let first = *first.get_or_insert(binding);
             let is_replaced =
                 self.world[binding].from != self.world[first].from || binding.0 != first.0;
-            let is_dormant =
-                |at: BindingRef| self.world[at].dormant || self.modules.is_dormant(at.0);
-            if is_dormant(binding) != is_dormant(first) || is_replaced && binding.0 == first.0 {
+            if self.world.is_dormant(binding) != self.world.is_dormant(first) || is_replaced && binding.0 == first.0 {
                 found.twins.push(symbol);
             } else if !is_replaced {
                 found.candidates.push(Candidate { symbol, substitution: substitution.clone() });

@@ -206,6 +206,8 @@ pub(super) struct Rules {
     pub root_type: &'static str,
     pub tuple_type: &'static str,
     pub future_type: &'static str,
+    /// Names of modules that nothing can shadow.
+    pub module_keywords: &'static [&'static str],
     /// Bases from outside that add no members.
     pub empty_bases: &'static [&'static str],
     /// Each primitive with the class that wraps it.
@@ -251,6 +253,7 @@ impl Rules {
             root_type: "Object",
             tuple_type: "tuple",
             future_type: "Future",
+            module_keywords: &[],
             empty_bases: &[],
             boxes: &[],
             protocol_methods: &[],

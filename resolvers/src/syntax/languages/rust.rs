@@ -1,11 +1,14 @@
 //! Rust: each crate is a tree of modules, grown from its root file by `mod` declarations.
 
-use kg_model::facts::{Expr, ExprIx, Literal, ScopeKind};
+use std::collections::hash_map::Entry;
+
+use kg_model::facts::{Expr, ExprIx, Literal, Meaning, ScopeIx, ScopeKind};
 use kg_model::layout::CargoPackage;
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::{Access, Imported, Modules, Package, Rules, Want, files_of};
+use crate::syntax::builds::ExcludingMacros;
 use crate::syntax::value::{BindingRef, ExprRef, In, Module};
 use crate::syntax::world::module_around;
 
@@ -25,6 +28,7 @@ pub(super) static RULES: Rules = Rules {
     overloads_by_type: true,
     brackets_index: true,
     imports_items: true,
+    module_keywords: &["crate", "super", "self::"],
     root_type: "@any",
     ..Rules::plain(
         Language::Rust,
@@ -62,6 +66,7 @@ struct Crates<'a> {
 struct Place {
     root: FileIx,
     parent: Option<Module>,
+    is_dormant: bool,
 }
 
 impl<'a> Crates<'a> {
@@ -77,7 +82,7 @@ impl<'a> Crates<'a> {
             dependencies: FxHashMap::default(),
             macros: FxHashMap::default(),
         };
-        let packages = &layout.cargo_packages;
+        let (packages, excluding) = (&layout.cargo_packages, ExcludingMacros::new(files));
         let libraries =
             packages.iter().filter_map(|package| package.library.as_ref().map(|(_, root)| root));
         let targets = libraries.chain(packages.iter().flat_map(|package| &package.other_roots));
@@ -94,7 +99,7 @@ impl<'a> Crates<'a> {
             )
         });
         for root in targets.into_iter().chain(rest.into_iter().map(|(file, _)| file)) {
-            crates.grow(root);
+            crates.grow(root, &excluding);
         }
         for (file, source) in sources {
             let macros = crates.macros.entry(crates.places[&file].root).or_default();
@@ -103,26 +108,27 @@ impl<'a> Crates<'a> {
         crates
     }
 
-    fn grow(&mut self, root: FileIx) {
+    fn grow(&mut self, root: FileIx, excluding: &ExcludingMacros<'_>) {
         if self.places.contains_key(&root) {
             return;
         }
-        self.places.insert(root, Place { root, parent: None });
+        self.places.insert(root, Place { root, parent: None, is_dormant: self.files[root.index()].facts.dormant });
         self.dependencies.insert(root, self.dependencies_of(root));
         let mut pending = vec![(root, true)];
         while let Some((file, owns_folder)) = pending.pop() {
             let facts = &self.files[file.index()].facts;
-            for import in &facts.imports {
+            let (dormant, is_in_dormant) = (excluding.dormant(facts), self.places[&file].is_dormant);
+            let mut imports: Vec<_> = facts.imports.iter().collect();
+            imports.sort_by_key(|import| dormant.has_line(import.position.line));
+            for import in imports {
                 let Expr::ModuleFile { path, scope, .. } = &facts[import.source] else { continue };
                 let Some(child) = self.find_declared(file, import.source, owns_folder) else {
                     continue;
                 };
                 self.declared.insert(In(file, import.source), child);
-                if let std::collections::hash_map::Entry::Vacant(place) = self.places.entry(child) {
-                    place.insert(Place {
-                        root,
-                        parent: Some(module_around(facts, In(file, *scope))),
-                    });
+                if let Entry::Vacant(place) = self.places.entry(child) {
+                    let is_dormant = is_in_dormant || dormant.has_line(import.position.line) || self.files[child.index()].facts.dormant;
+                    place.insert(Place { root, parent: Some(module_around(facts, In(file, *scope))), is_dormant });
                     pending.push((
                         child,
                         path.is_some() || self.files[child.index()].path.stem() == "mod",
@@ -162,15 +168,12 @@ impl<'a> Crates<'a> {
     }
 
     fn dependencies_of(&self, root: FileIx) -> FxHashMap<Name, Imported> {
-        let (path, packages) = (&self.files[root.index()].path, &self.layout.cargo_packages);
+        let packages = &self.layout.cargo_packages;
         let library = |package: &'a CargoPackage| {
             let (name, root): &(String, RepoPath) = package.library.as_ref()?;
             Some((name.as_str(), Imported::Module(Module::File(*self.by_path.get(root.as_str())?))))
         };
-        let own = packages
-            .iter()
-            .filter(|package| path.is_within(&package.folder))
-            .max_by_key(|package| package.folder.as_str().len());
+        let own = self.package_of(root);
         let mut named: FxHashMap<Name, _> =
             STANDARD_CRATES.iter().map(|&name| (name.into(), Imported::External)).collect();
         for dependency in own.into_iter().flat_map(|package| &package.dependencies) {
@@ -184,7 +187,20 @@ impl<'a> Crates<'a> {
             named.insert(dependency.rename.as_deref().unwrap_or(name).into(), target);
         }
         named.extend(own.and_then(library).map(|(name, target)| (name.into(), target)));
+        // `extern crate a as b` in the root names it for the whole crate.
+        let facts = &self.files[root.index()].facts;
+        for binding in facts.bindings.iter().filter(|binding| binding.scope == ScopeIx::FILE) {
+            if let Meaning::Alias { target, .. } = binding.meaning && let Expr::Module(name) = &facts[target] {
+                let own = (name == "self").then_some(Imported::Module(Module::File(root)));
+                named.insert(binding.name.clone(), own.or(named.get(name).copied()).unwrap_or(Imported::External));
+            }
+        }
         named
+    }
+
+    fn package_of(&self, file: FileIx) -> Option<&'a CargoPackage> {
+        let around = self.layout.cargo_packages.iter().filter(|package| self.files[file.index()].path.is_within(&package.folder));
+        around.max_by_key(|package| package.folder.as_str().len())
     }
 
     fn root(&self, module: Module) -> Option<FileIx> {
@@ -233,9 +249,10 @@ impl Modules for Crates<'_> {
         }
     }
 
-    /// Paths of the 2015 edition start at the crate's root, as do names from `extern crate`.
+    /// In the 2015 edition, imports start at the crate's root.
     fn implicit_root(&self, inside: Module) -> Option<Module> {
-        self.root(inside).map(Module::File)
+        let root = self.root(inside)?;
+        self.package_of(root).is_some_and(|package| package.is_2015_edition).then_some(Module::File(root))
     }
 
     fn declared_module(&self, declaration: ExprRef) -> Option<Module> {
@@ -257,7 +274,7 @@ impl Modules for Crates<'_> {
         let mut found = self.macros[&root].members(self.files, file, name);
         let is_exported = |&In(file, binding): &BindingRef| {
             let facts = &self.files[file.index()].facts;
-            matches!(facts[binding].meaning, kg_model::facts::Meaning::Symbol(symbol) if facts[symbol].is_exported())
+            matches!(facts[binding].meaning, Meaning::Symbol(symbol) if facts[symbol].is_exported())
         };
         let outside = crates.iter().filter_map(|library| self.macros.get(library));
         found.extend(
@@ -270,6 +287,10 @@ impl Modules for Crates<'_> {
         let is_inside = std::iter::successors(Some(importer), |&module| self.parent(module))
             .any(|module| module == source);
         if is_inside { Access::All } else { Access::Public }
+    }
+
+    fn is_dormant(&self, file: FileIx) -> bool {
+        self.places.get(&file).is_some_and(|place| place.is_dormant)
     }
 
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {

@@ -1,0 +1,42 @@
+//! Which code a default build leaves out: that for other platforms, and fallbacks.
+
+use std::ops::RangeInclusive;
+
+use kg_model::facts::{BindingIx, Condition};
+use kg_model::{FileFacts, SourceFile};
+use rustc_hash::FxHashSet;
+
+/// The macros of a checkout that leave out the items given to them.
+pub(super) struct ExcludingMacros<'a>(FxHashSet<&'a str>);
+
+/// What is left out of one file.
+pub(super) struct Dormant {
+    bindings: Vec<bool>,
+    lines: Vec<RangeInclusive<u32>>,
+}
+
+impl<'a> ExcludingMacros<'a> {
+    pub fn new(files: &'a [SourceFile]) -> Self {
+        Self(files.iter().flat_map(|file| &file.facts.excluding_macros).map(|name| name.as_str()).collect())
+    }
+
+    pub fn dormant(&self, facts: &FileFacts) -> Dormant {
+        let mut dormant = Dormant { bindings: facts.bindings.iter().map(|binding| binding.dormant).collect(), lines: Vec::new() };
+        let excludes = |condition: &&Condition| condition.given_to.as_ref().is_none_or(|name| self.0.contains(name.as_str()));
+        for condition in facts.conditions.iter().filter(excludes) {
+            dormant.bindings[condition.bindings.clone()].fill(true);
+            dormant.lines.push(condition.lines.clone());
+        }
+        dormant
+    }
+}
+
+impl Dormant {
+    pub fn has_binding(&self, binding: BindingIx) -> bool {
+        self.bindings[binding.index()]
+    }
+
+    pub fn has_line(&self, line: u32) -> bool {
+        self.lines.iter().any(|lines| lines.contains(&line))
+    }
+}

@@ -1,0 +1,98 @@
+//! Remembering answers, and ending cycles and long chains.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::{Engine, Memos};
+
+/// How many evaluations may wait on each other. Chains of imports, aliases, bases and calls all
+/// end here, and a cycle among them ends where it closes.
+const MAX_DEPTH: usize = 200;
+/// The evaluations that one site may start, after earlier sites have left theirs unused.
+const MAX_STEPS_PER_SITE: u32 = 50_000;
+/// What each site adds to the budget, so that a file's work is linear in its sites.
+const STEPS_PER_SITE: u32 = 500;
+const STACK_RED_ZONE: usize = 256 << 10;
+const STACK_SEGMENT: usize = 4 << 20;
+
+pub(super) type Memo<K, V> = FxHashMap<K, Slot<V>>;
+
+pub(super) enum Slot<V> {
+    Pending { depth: usize },
+    /// Worked out without the answer of an unfinished evaluation, and good until that one ends.
+    Provisional { value: V, depth: usize, serial: u64 },
+    Done(V),
+}
+
+pub(super) struct Progress {
+    /// A serial number for each unfinished evaluation, outermost first.
+    stack: Vec<u64>,
+    started: u64,
+    budget: u32,
+    /// The outermost unfinished evaluation that the current one has run into.
+    lacking: usize,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { stack: Vec::new(), started: 0, budget: MAX_STEPS_PER_SITE, lacking: usize::MAX }
+    }
+}
+
+impl Engine<'_> {
+    pub fn begin_site(&mut self) {
+        self.progress.budget = (self.progress.budget + STEPS_PER_SITE).min(MAX_STEPS_PER_SITE);
+    }
+
+    /// Runs one level of a recursion within the bounds, or gives `None`.
+    pub(super) fn nested<T>(&mut self, compute: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let progress = &mut self.progress;
+        if progress.stack.len() >= MAX_DEPTH || progress.budget == 0 {
+            progress.lacking = 0;
+            return None;
+        }
+        progress.budget -= 1;
+        progress.started += 1;
+        progress.stack.push(progress.started);
+        let result = stacker::maybe_grow(STACK_RED_ZONE, STACK_SEGMENT, || compute(self));
+        self.progress.stack.pop();
+        Some(result)
+    }
+
+    /// Computes `key` once. `None` when it depends on itself, or a bound is reached.
+    pub(super) fn memoised<K: Copy + Eq + Hash, V: Clone>(
+        &mut self,
+        memo: fn(&mut Memos) -> &mut Memo<K, V>,
+        key: K,
+        compute: impl FnOnce(&mut Self) -> V,
+    ) -> Option<V> {
+        let progress = &mut self.progress;
+        match memo(&mut self.memos).get(&key) {
+            Some(Slot::Done(value)) => return Some(value.clone()),
+            Some(Slot::Pending { depth }) => {
+                progress.lacking = progress.lacking.min(*depth);
+                return None;
+            }
+            Some(Slot::Provisional { value, depth, serial }) if progress.stack.get(*depth) == Some(serial) => {
+                progress.lacking = progress.lacking.min(*depth);
+                return Some(value.clone());
+            }
+            _ => {}
+        }
+        let depth = progress.stack.len();
+        memo(&mut self.memos).insert(key, Slot::Pending { depth });
+        let outer = std::mem::replace(&mut progress.lacking, usize::MAX);
+        let result = self.nested(compute);
+        let (memo, lacking) = (memo(&mut self.memos), self.progress.lacking);
+        self.progress.lacking = if lacking < depth { lacking.min(outer) } else { outer };
+        match result.clone() {
+            Some(value) if lacking < depth => {
+                memo.insert(key, Slot::Provisional { value, depth: lacking, serial: self.progress.stack[lacking] })
+            }
+            Some(value) => memo.insert(key, Slot::Done(value)),
+            None => memo.remove(&key),
+        };
+        result
+    }
+}
