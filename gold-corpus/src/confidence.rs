@@ -1,5 +1,7 @@
 //! Turns each rule's record on the held-out projects into its confidence.
 
+use kg_model::Rule;
+
 use crate::corpus::Split;
 use crate::judge::Judgement;
 use crate::tally::{self, Share};
@@ -25,7 +27,8 @@ pub fn table(judgements: &[Judgement]) -> String {
     let mut text = HEADER.to_owned();
     for ((language, relation, rule), tally) in tally::by_rule(held_out) {
         let precision @ Share { part: right, whole: judged } = tally.sites.precision;
-        if judged >= MIN_JUDGED {
+        // An oracle sees the default build only, so it cannot judge an edge of another.
+        if judged >= MIN_JUDGED && rule != Rule::OtherBuild {
             let (edge, figure) = (relation.name(), confidence(precision));
             text += &format!("{language}\t{edge}\t{rule}\t{right}\t{judged}\t{figure:.2}\n");
         }

@@ -80,6 +80,7 @@ pub fn edge(from: SymbolRef, kind: EdgeKind, to: SymbolRef) -> Edge {
 }
 
 const EVIDENCE: Evidence = Evidence {
+    measured: true,
     position: Position { line: 7, col: 3 },
     resolver: Rung::Syntax,
     rule: Rule::Import,

@@ -10,6 +10,8 @@ pub struct Evidence {
     pub resolver: Rung,
     pub rule: Rule,
     pub confidence: f64,
+    /// Whether the confidence comes from scoring the rule, rather than being declared.
+    pub measured: bool,
 }
 
 spelled_enum! {

@@ -90,6 +90,8 @@ spelled_enum! {
         UnknownName = "unknown_name",
         /// The callee is a parameter or a local whose value is not known.
         LocalValue = "local_value",
+        /// Following it took more steps, or went deeper, than one site may.
+        TooComplex = "too_complex",
     }
 }
 

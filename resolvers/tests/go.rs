@@ -83,7 +83,7 @@ package a
 func open() {}
 "#,
         expect![[r#"
-            run -> fast.go::open (ambiguous, possible)
+            run -> fast.go::open (other_build, possible)
             run -> plain.go::open (scope)
         "#]],
     );

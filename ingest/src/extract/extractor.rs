@@ -283,7 +283,7 @@ where
     }
 
     pub fn glob(&mut self, source: ExprIx, at: Node<'_>, reexported: bool) {
- let line = self.lines.line(at.start());
+        let line = self.lines.line(at.start());
         self.facts.globs.push(Glob { scope: self.here.scope, source, line, reexported });
     }
 

@@ -17,12 +17,23 @@ pub(super) struct Dormant {
 
 impl<'a> ExcludingMacros<'a> {
     pub fn new(files: &'a [SourceFile]) -> Self {
-        Self(files.iter().flat_map(|file| &file.facts.excluding_macros).map(|name| name.as_str()).collect())
+        Self(
+            files
+                .iter()
+                .flat_map(|file| &file.facts.excluding_macros)
+                .map(|name| name.as_str())
+                .collect(),
+        )
     }
 
     pub fn dormant(&self, facts: &FileFacts) -> Dormant {
-        let mut dormant = Dormant { bindings: facts.bindings.iter().map(|binding| binding.dormant).collect(), lines: Vec::new() };
-        let excludes = |condition: &&Condition| condition.given_to.as_ref().is_none_or(|name| self.0.contains(name.as_str()));
+        let mut dormant = Dormant {
+            bindings: facts.bindings.iter().map(|binding| binding.dormant).collect(),
+            lines: Vec::new(),
+        };
+        let excludes = |condition: &&Condition| {
+            condition.given_to.as_ref().is_none_or(|name| self.0.contains(name.as_str()))
+        };
         for condition in facts.conditions.iter().filter(excludes) {
             dormant.bindings[condition.bindings.clone()].fill(true);
             dormant.lines.push(condition.lines.clone());

@@ -61,7 +61,12 @@ impl<'a> World<'a> {
         let standard = used.iter().map(|&family| languages::standard_types(family));
         let all: Vec<_> = files.iter().map(|file| &file.facts).chain(standard).collect();
         let index = |(index, facts): (usize, &'a FileFacts)| {
-            FileIndex::new(FileIx::new(index), facts, &families[&facts.language.family()], macros.dormant(facts))
+            FileIndex::new(
+                FileIx::new(index),
+                facts,
+                &families[&facts.language.family()],
+                macros.dormant(facts),
+            )
         };
         Self { files, indexes: all.into_par_iter().enumerate().map(index).collect(), families }
     }
@@ -109,7 +114,8 @@ impl<'a> World<'a> {
 
     /// Whether a default build leaves the binding out.
     pub fn is_dormant(&self, In(file, binding): BindingRef) -> bool {
-        self.indexes[file.index()].dormant.has_binding(binding) || self.dialect(file).modules.is_dormant(file)
+        self.indexes[file.index()].dormant.has_binding(binding)
+            || self.dialect(file).modules.is_dormant(file)
     }
 
     pub fn is_dormant_at(&self, file: FileIx, line: u32) -> bool {

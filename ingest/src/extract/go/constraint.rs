@@ -1,4 +1,4 @@
-//! `//go:build` lines.
+//! Build constraints.
 
 use crate::extract::tree::Node;
 
@@ -8,9 +8,15 @@ const MAX_NESTING: usize = 32;
 
 /// Whether the file's constraint leaves it out of the default build.
 pub(super) fn is_left_out(root: Node<'_>) -> bool {
-    let mut header = root.all_children().take_while(|node| node.is_comment());
-    let constraint = header.find_map(|comment| comment.text().strip_prefix("//go:build "));
-    constraint.is_some_and(|mut constraint| !any_of(&mut constraint, 0))
+    let header = || root.all_children().take_while(|node| node.is_comment()).map(Node::text);
+    if let Some(mut constraint) = header().find_map(|comment| comment.strip_prefix("//go:build ")) {
+        return !any_of(&mut constraint, 0);
+    }
+    // The older spelling: a space is "or", and a comma or another line is "and".
+    let holds = |line: &str| {
+        line.split_whitespace().any(|all| all.split(',').all(|mut tag| term(&mut tag, 0)))
+    };
+    !header().filter_map(|comment| comment.strip_prefix("// +build ")).all(holds)
 }
 
 fn any_of(rest: &mut &str, depth: usize) -> bool {

@@ -68,15 +68,19 @@ impl<'t> Attributes<'t> {
 
 /// Whether a `#![cfg(…)]` leaves the whole file out of the default build.
 pub(super) fn is_file_left_out(root: Node<'_>) -> bool {
-    let attributes = root.children().filter(|item| item.is("inner_attribute_item")).filter_map(Node::first);
-    let mut conditions = attributes.filter(|&attribute| name(attribute) == "cfg").filter_map(|cfg| cfg.field("arguments"));
+    let attributes =
+        root.children().filter(|item| item.is("inner_attribute_item")).filter_map(Node::first);
+    let mut conditions = attributes
+        .filter(|&attribute| name(attribute) == "cfg")
+        .filter_map(|cfg| cfg.field("arguments"));
     conditions.any(|condition| terms(condition, 0).contains(&false))
 }
 
 /// Whether the tokens `[cfg(…)]` hold in the default build. `None` for any other tokens.
 pub(super) fn cfg_holds(tokens: Node<'_>) -> Option<bool> {
     let is_cfg = tokens.text().starts_with('[') && tokens.first()?.text() == "cfg";
-    let condition = tokens.child("token_tree").filter(|condition| is_cfg && !condition.text().contains('$'))?;
+    let condition =
+        tokens.child("token_tree").filter(|condition| is_cfg && !condition.text().contains('$'))?;
     Some(!terms(condition, 0).contains(&false))
 }
 

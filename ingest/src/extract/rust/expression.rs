@@ -31,7 +31,9 @@ impl Walk for Extractor<'_, Rust> {
             "parenthesized_expression" | "unsafe_block" | "const_block" | "else_clause" => {
                 self.value(node.first())
             }
-            "unary_expression" if node.text().starts_with("**") => self.projected(node, Projection::DerefTwice),
+            "unary_expression" if node.text().starts_with("**") => {
+                self.projected(node, Projection::DerefTwice)
+            }
             "unary_expression" if node.text().starts_with('*') => {
                 self.projected(node, Projection::Deref)
             }
@@ -169,8 +171,11 @@ impl Extractor<'_, Rust> {
                 self.note_assignment(node.field_text("left"), value);
             }
             "return_expression" => _ = self.returned(node.first()),
-            "expression_statement" => _ = self.under_attributes(node, |this| this.walk_children(node)),
-            "attribute_item" | "inner_attribute_item"
+            "expression_statement" => {
+                _ = self.under_attributes(node, |this| this.walk_children(node))
+            }
+            "attribute_item"
+            | "inner_attribute_item"
             | "label"
             | "lifetime"
             | "visibility_modifier" => {}

@@ -19,7 +19,8 @@ impl Extractor<'_, Rust> {
     pub(super) fn macro_definition(&mut self, node: Node<'_>) -> Option<()> {
         let declaration = Declaration::of(node)?;
         let signature_end = declaration.name_node.end();
-        let symbol = self.declare_rust(SymbolKind::Macro, Declaration { signature_end, ..declaration });
+        let symbol =
+            self.declare_rust(SymbolKind::Macro, Declaration { signature_end, ..declaration });
         let expansions: Vec<_> = node.children().filter_map(|rule| rule.field("right")).collect();
         self.inside(symbol, |this| {
             expansions.iter().for_each(|&expansion| this.loose_tokens(expansion));
@@ -28,10 +29,12 @@ impl Extractor<'_, Rust> {
                 this.bind_generic("T");
                 let ty = this.name_at("T", node.end());
                 this.add_parameter("", Some(ty), ParameterKind::Required);
-                this.facts[callable].returns = Some(this.add(Expr::Lookup { ty, name: member.into() }));
+                this.facts[callable].returns =
+                    Some(this.add(Expr::Lookup { ty, name: member.into() }));
             }
         });
-        let conditions: Vec<_> = expansions.iter().flat_map(|body| body.descendants()).filter_map(cfg_holds).collect();
+        let conditions: Vec<_> =
+            expansions.iter().flat_map(|body| body.descendants()).filter_map(cfg_holds).collect();
         if node.text().contains(":item") && conditions.contains(&false) {
             self.facts.excluding_macros.push(declaration.name.into());
         }
@@ -57,7 +60,8 @@ impl Extractor<'_, Rust> {
         }
         self.state.macro_depth += 1;
         let arguments = match tokens.text().starts_with('{') {
-            true => self.conditional(node, Some(last.text().into()), |this| this.macro_arguments(tokens)),
+            true => self
+                .conditional(node, Some(last.text().into()), |this| this.macro_arguments(tokens)),
             false => self.macro_arguments(tokens),
         };
         self.state.macro_depth -= 1;
@@ -80,9 +84,13 @@ impl Extractor<'_, Rust> {
     fn parse_branches(&mut self, tokens: Node<'_>) -> bool {
         let is_body = |token: &Node<'_>| token.is("token_tree") && token.text().starts_with('{');
         let has_conditions = tokens.children().any(|token| cfg_holds(token).is_some());
-        let is_labelled = |body: Node<'_>| body.preceding().next().is_some_and(|mark| matches!(mark.text(), ":" | "=>"));
+        let is_labelled = |body: Node<'_>| {
+            body.preceding().next().is_some_and(|mark| matches!(mark.text(), ":" | "=>"))
+        };
         let bodies: Vec<_> = tokens.children().filter(is_body).collect();
-        if bodies.is_empty() || !has_conditions && (self.in_function() || !bodies.iter().copied().all(is_labelled)) {
+        if bodies.is_empty()
+            || !has_conditions && (self.in_function() || !bodies.iter().copied().all(is_labelled))
+        {
             return false;
         }
         let mut is_taken = false;

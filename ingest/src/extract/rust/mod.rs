@@ -71,17 +71,27 @@ impl Extractor<'_, Rust> {
         let attributes = Attributes::of(node);
         let was_in_test = self.here.in_test;
         self.here.in_test |= attributes.is_test();
-        let result = if attributes.is_left_out() { self.conditional(node, None, walk) } else { walk(self) };
+        let result =
+            if attributes.is_left_out() { self.conditional(node, None, walk) } else { walk(self) };
         self.here.in_test = was_in_test;
         result
     }
 
     /// Walks code that a default build leaves out, or that the macro it is given to may.
-    fn conditional<T>(&mut self, node: Node<'_>, given_to: Option<Name>, walk: impl FnOnce(&mut Self) -> T) -> T {
+    fn conditional<T>(
+        &mut self,
+        node: Node<'_>,
+        given_to: Option<Name>,
+        walk: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let first = self.facts.bindings.len();
         let result = walk(self);
         let lines = self.lines.line(node.start())..=self.lines.last_line(node);
-        self.facts.conditions.push(Condition { given_to, lines, bindings: first..self.facts.bindings.len() });
+        self.facts.conditions.push(Condition {
+            given_to,
+            lines,
+            bindings: first..self.facts.bindings.len(),
+        });
         result
     }
 
@@ -132,7 +142,8 @@ impl Extractor<'_, Rust> {
                 let pattern = parameter.field("pattern");
                 if parameter.is("self_parameter") || pattern.is_some_and(|name| name.is("self")) {
                     let is_wrapped = parameter.field_text("type").contains('<');
- this.facts[callable].receiver = if is_wrapped { Receiver::Wrapped } else { Receiver::Explicit };
+                    this.facts[callable].receiver =
+                        if is_wrapped { Receiver::Wrapped } else { Receiver::Explicit };
                     let value =
                         parameter.field("type").map_or(this.here.this, |ty| this.instance(ty));
                     this.bind_local("self", 0, value);
@@ -285,5 +296,4 @@ impl Extractor<'_, Rust> {
         });
         Some(())
     }
-
 }

@@ -58,7 +58,12 @@ impl Extractor<'_, Rust> {
         }
     }
 
-    pub(super) fn use_field_of(&mut self, shape: ExprIx, name: Node<'_>, kind: ReferenceKind) -> ExprIx {
+    pub(super) fn use_field_of(
+        &mut self,
+        shape: ExprIx,
+        name: Node<'_>,
+        kind: ReferenceKind,
+    ) -> ExprIx {
         let owner = self.add(Expr::Instance(shape));
         self.use_member(owner, Some(name), kind)
     }

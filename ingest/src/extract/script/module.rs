@@ -63,9 +63,9 @@ impl Extractor<'_, Script> {
             match node.child("namespace_export").and_then(Node::first) {
                 Some(name) => self.export(key_text(name), source),
                 None => self.restoring(|this| {
- this.here.scope = this.facts.exports;
- this.glob(source, node, true);
- }),
+                    this.here.scope = this.facts.exports;
+                    this.glob(source, node, true);
+                }),
             }
         } else if let Some(value) = node.first().filter(|_| node.has_token("=")) {
             self.facts.module_value = Some(self.exported_value(value, node));

@@ -121,7 +121,11 @@ impl Linker<'_> {
             return;
         };
         if let (Some(owner), Some(interface)) = (owner, interface.symbol()) {
-            let rule = if world.is_dormant_at(file, extension.position.line) { Rule::OtherBuild } else { Rule::Hierarchy };
+            let rule = if world.is_dormant_at(file, extension.position.line) {
+                Rule::OtherBuild
+            } else {
+                Rule::Hierarchy
+            };
             self.add(owner, interface, EdgeKind::Implements, rule, extension.position);
         }
         for &member in members {

@@ -20,13 +20,24 @@ impl Linker<'_> {
             for to in self.import_targets(source) {
                 let rule = match to {
                     _ if self.engine.world.is_dormant_at(from, position.line) => Rule::OtherBuild,
-                    ImportTarget::File(file) if self.engine.modules.is_dormant(file) && !self.engine.modules.is_dormant(from) => Rule::OtherBuild,
+                    ImportTarget::File(file)
+                        if self.engine.modules.is_dormant(file)
+                            && !self.engine.modules.is_dormant(from) =>
+                    {
+                        Rule::OtherBuild
+                    }
                     _ if is_declaration => Rule::Submodule,
                     _ => Rule::Import,
                 };
-                let evidence = self.evidence(rule, position);
+                let evidence = self.evidence(None, rule, position);
                 if to == ImportTarget::File(from)
-                    || !imported.insert((to.clone(), type_only, deferred, is_declaration, rule == Rule::OtherBuild))
+                    || !imported.insert((
+                        to.clone(),
+                        type_only,
+                        deferred,
+                        is_declaration,
+                        rule == Rule::OtherBuild,
+                    ))
                 {
                     continue;
                 }
@@ -93,7 +104,8 @@ impl Linker<'_> {
             }
         }
         let root = paths.last().map_or(Value::Unknown, |&root| self.engine.ty(root));
-        let is_external = !matches!(root, Value::Unknown | Value::Module(Module::File(_) | Module::Inline(_)));
+        let is_external =
+            !matches!(root, Value::Unknown | Value::Module(Module::File(_) | Module::Inline(_)));
         let package = self.engine.modules.package_name(&segments).filter(|_| is_external);
         package.map(ImportTarget::Package).into_iter().collect()
     }
@@ -103,8 +115,7 @@ impl Linker<'_> {
         let Expr::Member { object, ref name } = self.engine.world[path] else { return true };
         match self.engine.value(In(path.0, object)) {
             Value::Module(parent) => {
-                self.engine.modules.submodule(parent, name)
-                    == Some(Imported::Module(module))
+                self.engine.modules.submodule(parent, name) == Some(Imported::Module(module))
             }
             _ => false,
         }

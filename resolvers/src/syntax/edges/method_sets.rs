@@ -81,8 +81,12 @@ pub(super) fn implementations(world: &World<'_>, sets: &[MethodSet]) -> Vec<Edge
     let mut add = |from: SymbolRef, to: SymbolRef, kind, rule| {
         if from != to && world.is_project(from) && world.is_project(to) && linked.insert((from, to))
         {
-            let evidence =
-                confidence::evidence(world.facts(from.file).language, rule, world[from].position);
+            let evidence = confidence::evidence(
+                world.facts(from.file).language,
+                Some(kind),
+                rule,
+                world[from].position,
+            );
             edges.push(Edge { from, to, kind, evidence });
         }
     };

@@ -65,12 +65,17 @@ impl Linker<'_> {
         position: Position,
     ) {
         if self.engine.world.is_project(to) {
-            let evidence = self.evidence(rule, position);
+            let evidence = self.evidence(Some(kind), rule, position);
             self.found.links.edges.push(Edge { from, to, kind, evidence });
         }
     }
 
-    fn evidence(&self, rule: Rule, position: Position) -> Evidence {
-        confidence::evidence(self.engine.world.facts(self.engine.file).language, rule, position)
+    fn evidence(&self, kind: Option<EdgeKind>, rule: Rule, position: Position) -> Evidence {
+        confidence::evidence(
+            self.engine.world.facts(self.engine.file).language,
+            kind,
+            rule,
+            position,
+        )
     }
 }

@@ -107,7 +107,9 @@ impl Linker<'_> {
             Some(plan) => self.planned_call(site, &plan),
             None => Outcome::Unresolved(UnresolvedReason::UnknownName),
         };
-        match outcome {
+        let is_given_up = self.engine.is_cut_short() && !matches!(outcome, Outcome::Internal);
+        match if is_given_up { Outcome::Unresolved(UnresolvedReason::TooComplex) } else { outcome }
+        {
             Outcome::Internal => self.found.calls.internal += 1,
             Outcome::External => self.found.calls.external += 1,
             // A base that declares no constructor has the language's own.

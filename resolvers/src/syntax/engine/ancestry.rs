@@ -89,7 +89,9 @@ impl Engine<'_> {
         }
         let target = self.extension_target(extension);
         let differs = |(wanted, given): (&Value, &Value)| {
-            let is_settled = |ty: &Value| ty.head().is_some() && !ty.symbol().is_some_and(|ty| self.is_associated_type(ty));
+            let is_settled = |ty: &Value| {
+                ty.head().is_some() && !ty.symbol().is_some_and(|ty| self.is_associated_type(ty))
+            };
             is_settled(wanted) && is_settled(given) && wanted.head() != given.head()
         };
         if target.arguments().iter().zip(receiver.arguments()).any(differs) {

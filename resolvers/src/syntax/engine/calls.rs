@@ -360,7 +360,8 @@ impl Engine<'_> {
     /// In a trait's method for an outside type, a call of its own name is nearly always that type's
     /// own method, and no recursion.
     pub fn forwards_to_namesake(&mut self, method: SymbolRef) -> bool {
-        self.rules.has_traits && self.receiver_type(method).is_some_and(|owner| self.outside_name(&owner).is_some())
+        self.rules.has_traits
+            && self.receiver_type(method).is_some_and(|owner| self.outside_name(&owner).is_some())
     }
 
     /// The type whose member `symbol` is.

@@ -43,7 +43,9 @@ impl Engine<'_> {
             Value::Tuple(items) if let Ok(place) = name.parse::<usize>() => {
                 Named::Value(items.get(place).cloned().unwrap_or(Value::Unknown))
             }
-            Value::This(inner) if matches!(**inner, Value::Tuple(_)) => self.member(inner, name, want),
+            Value::This(inner) if matches!(**inner, Value::Tuple(_)) => {
+                self.member(inner, name, want)
+            }
             Value::Lookup(..) => {
                 let member = self.nested(|this| {
                     this.settled(receiver).map(|settled| this.member(&settled, name, want))
@@ -100,7 +102,9 @@ impl Engine<'_> {
 
     /// With `self: Pin<&mut Self>`, a pinned receiver runs the method of the type in it.
     fn takes_as_wrapper(&mut self, method: &Named, receiver: &Value) -> bool {
-        let callable = method.first().and_then(|method| Some(In(method.file, *self.world[method].callables.first()?)));
+        let callable = method
+            .first()
+            .and_then(|method| Some(In(method.file, *self.world[method].callables.first()?)));
         callable.is_some_and(|callable| self.world[callable].receiver == Receiver::Wrapped)
             && self.outside_name(receiver).is_some()
             && self.protocol_value(receiver, protocol::DEREF).is_some()
@@ -147,7 +151,11 @@ impl Engine<'_> {
         self.collect_ancestry(search.receiver, &mut owners, may_have);
         // An outside type may well have a method of its own with a trait's method's name.
         if self.rules.has_traits && self.outside_name(search.receiver).is_some() {
-            owners.retain(|owner| owner.symbol().is_none_or(|ty| !world.is_project(ty) || self.has_in_scope(&world[ty].name)));
+            owners.retain(|owner| {
+                owner
+                    .symbol()
+                    .is_none_or(|ty| !world.is_project(ty) || self.has_in_scope(&world[ty].name))
+            });
         }
 
         let gathers_overloads = self.rules.inherits_overloads
@@ -209,7 +217,8 @@ impl Engine<'_> {
             substitution.this = Some(search.receiver.clone());
         }
         let own = scope.and_then(|scope| self.in_members(scope, search, substitution));
-        let is_open_to_traits = self.rules.has_traits && search.via_type && self.outside_name(owner).is_some();
+        let is_open_to_traits =
+            self.rules.has_traits && search.via_type && self.outside_name(owner).is_some();
         if own.is_some() && !is_open_to_traits {
             return own;
         }
@@ -217,7 +226,9 @@ impl Engine<'_> {
         // `impl From<Mine> for Theirs` is one more overload beside those from outside.
         if let (Some(Named::Symbols(found)), true) = (&mut added, is_open_to_traits) {
             let root = self.standard_instance(self.rules.root_type, []);
-            if let Some(Named::Symbols(outside)) = own.clone().or_else(|| self.own_member(&root, Search { via_type: false, ..search })) {
+            if let Some(Named::Symbols(outside)) =
+                own.clone().or_else(|| self.own_member(&root, Search { via_type: false, ..search }))
+            {
                 Rc::make_mut(found).candidates.extend(outside.candidates.iter().cloned());
             }
         }
@@ -267,7 +278,10 @@ impl Engine<'_> {
                     self.rules.extends_values && self.world[member].is_static != search.is_static()
                 });
                 let is_hidden = !self.sees_trait(extension) || is_other_side;
-                let is_dormant = self.world.bindings(members, search.name).all(|member| self.world.is_dormant(member));
+                let is_dormant = self
+                    .world
+                    .bindings(members, search.name)
+                    .all(|member| self.world.is_dormant(member));
                 let is_outside_type = self.outside_name(owner).is_some();
                 if !(is_hidden && is_outside_type && self.implements_project_trait(extension)) {
                     matches.push(((declared.interface.is_some(), is_dormant, is_hidden), named));
@@ -312,7 +326,8 @@ impl Engine<'_> {
     }
 
     fn sees_trait(&mut self, In(file, extension): In<&Extension>) -> bool {
-        let name = extension.interface.and_then(|interface| last_name(self.world.facts(file), interface));
+        let name =
+            extension.interface.and_then(|interface| last_name(self.world.facts(file), interface));
         file == self.file || name.is_none_or(|name| self.has_in_scope(name))
     }
 
@@ -320,7 +335,9 @@ impl Engine<'_> {
     fn has_in_scope(&mut self, name: &str) -> bool {
         let (world, file) = (self.world, self.file);
         let mut globs = world.facts(file).globs.iter();
-        world.mentions(file, name) || globs.any(|glob| self.through_globs(In(file, glob.scope), name, Want::Type).is_some())
+        world.mentions(file, name)
+            || globs
+                .any(|glob| self.through_globs(In(file, glob.scope), name, Want::Type).is_some())
     }
 
     fn implements_project_trait(&mut self, In(file, extension): In<&Extension>) -> bool {
@@ -339,11 +356,12 @@ impl Engine<'_> {
             return None;
         }
         self.extensions_of(Extended::Blanket).iter().find_map(|&extension| {
-            if !self.sees_trait(extension) || !self.implements_project_trait(extension) {
+            if !self.implements_project_trait(extension) {
                 return None;
             }
             let interface = self.implemented(extension, search.receiver)?;
-            let declared = self.own_member(&interface, search)?;
+            let declared =
+                self.own_member(&interface, search).filter(|_| self.sees_trait(extension))?;
             let Value::Parameter(parameter) = self.extension_target(extension) else { return None };
             for bound in self.bounds(parameter) {
                 // `impl<T: Trait> Trait for &T` only forwards.

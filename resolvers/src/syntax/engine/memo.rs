@@ -19,9 +19,15 @@ const STACK_SEGMENT: usize = 4 << 20;
 pub(super) type Memo<K, V> = FxHashMap<K, Slot<V>>;
 
 pub(super) enum Slot<V> {
-    Pending { depth: usize },
+    Pending {
+        depth: usize,
+    },
     /// Worked out without the answer of an unfinished evaluation, and good until that one ends.
-    Provisional { value: V, depth: usize, serial: u64 },
+    Provisional {
+        value: V,
+        depth: usize,
+        serial: u64,
+    },
     Done(V),
 }
 
@@ -32,24 +38,37 @@ pub(super) struct Progress {
     budget: u32,
     /// The outermost unfinished evaluation that the current one has run into.
     lacking: usize,
+    is_cut_short: bool,
 }
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { stack: Vec::new(), started: 0, budget: MAX_STEPS_PER_SITE, lacking: usize::MAX }
+        Self {
+            stack: Vec::new(),
+            started: 0,
+            budget: MAX_STEPS_PER_SITE,
+            lacking: usize::MAX,
+            is_cut_short: false,
+        }
     }
 }
 
 impl Engine<'_> {
     pub fn begin_site(&mut self) {
         self.progress.budget = (self.progress.budget + STEPS_PER_SITE).min(MAX_STEPS_PER_SITE);
+        self.progress.is_cut_short = false;
+    }
+
+    /// Whether the current site met a bound, so that what was not found may exist all the same.
+    pub fn is_cut_short(&self) -> bool {
+        self.progress.is_cut_short
     }
 
     /// Runs one level of a recursion within the bounds, or gives `None`.
     pub(super) fn nested<T>(&mut self, compute: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let progress = &mut self.progress;
         if progress.stack.len() >= MAX_DEPTH || progress.budget == 0 {
-            progress.lacking = 0;
+            (progress.lacking, progress.is_cut_short) = (0, true);
             return None;
         }
         progress.budget -= 1;
@@ -74,7 +93,9 @@ impl Engine<'_> {
                 progress.lacking = progress.lacking.min(*depth);
                 return None;
             }
-            Some(Slot::Provisional { value, depth, serial }) if progress.stack.get(*depth) == Some(serial) => {
+            Some(Slot::Provisional { value, depth, serial })
+                if progress.stack.get(*depth) == Some(serial) =>
+            {
                 progress.lacking = progress.lacking.min(*depth);
                 return Some(value.clone());
             }
@@ -87,9 +108,10 @@ impl Engine<'_> {
         let (memo, lacking) = (memo(&mut self.memos), self.progress.lacking);
         self.progress.lacking = if lacking < depth { lacking.min(outer) } else { outer };
         match result.clone() {
-            Some(value) if lacking < depth => {
-                memo.insert(key, Slot::Provisional { value, depth: lacking, serial: self.progress.stack[lacking] })
-            }
+            Some(value) if lacking < depth => memo.insert(
+                key,
+                Slot::Provisional { value, depth: lacking, serial: self.progress.stack[lacking] },
+            ),
             Some(value) => memo.insert(key, Slot::Done(value)),
             None => memo.remove(&key),
         };

@@ -17,8 +17,8 @@ use std::rc::Rc;
 use kg_model::facts::Extension;
 use kg_model::{Family, FileIx, SymbolRef};
 
-use self::memo::{Memo, Progress};
 pub(super) use self::calls::Plan;
+use self::memo::{Memo, Progress};
 pub(super) use self::overloads::same_type;
 use super::extensions::{Extended, Extensions};
 use super::languages::{Modules, Rules, Want};
@@ -67,5 +67,4 @@ impl<'w> Engine<'w> {
     pub fn extensions_of(&self, target: Extended) -> &'w [In<&'w Extension>] {
         self.extensions.of(self.family, target)
     }
-
 }

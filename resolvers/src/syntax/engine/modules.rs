@@ -43,9 +43,10 @@ impl Engine<'_> {
     }
 
     pub(super) fn has_external_glob(&mut self, scope: ScopeRef, must_reexport: bool) -> bool {
-        self.world
-            .globs(scope)
-            .any(|glob| (glob.reexported || !must_reexport) && self.glob_source(In(scope.0, glob.source)).is_outside())
+        self.world.globs(scope).any(|glob| {
+            (glob.reexported || !must_reexport)
+                && self.glob_source(In(scope.0, glob.source)).is_outside()
+        })
     }
 
     /// What `module.exports =` made the module.
@@ -135,12 +136,19 @@ impl Engine<'_> {
                             .flatten(),
                     }
                 }
-                Value::Class(ty) if ty.symbol().is_some() => {
-                    self.declared_member(&ty, name, want, true).filter(|found| {
-                        // Rust's globs take an enum's variants, and not its functions.
-                        let is_function = |symbol: SymbolRef| self.world[symbol].kind.is_function();
-                        !(self.rules.has_traits && found.first().is_some_and(is_function))
+                // An enum's variants, but not what its impls add.
+                Value::Class(ty) if self.rules.has_traits => {
+                    ty.symbol().and_then(|ty| self.world.members(ty)).and_then(|variants| {
+                        self.choose(
+                            self.world.bindings(variants, name),
+                            want,
+                            &Rc::default(),
+                            Rule::Import,
+                        )
                     })
+                }
+                Value::Class(ty) if ty.symbol().is_some() => {
+                    self.declared_member(&ty, name, want, true)
                 }
                 _ => None,
             };

@@ -100,7 +100,10 @@ impl Engine<'_> {
         let (world, file) = (self.world, start.0);
         let module = || module_around(world.facts(file), start);
         if self.rules.module_keywords.contains(&name) {
-            return Named::Value(self.imported(self.modules.ambient(module(), name).unwrap_or(Imported::Missing), name));
+            return Named::Value(self.imported(
+                self.modules.ambient(module(), name).unwrap_or(Imported::Missing),
+                name,
+            ));
         }
         let (mut has_left_function, mut is_bound) = (false, false);
         let mut is_directly_inside = true;
@@ -133,7 +136,8 @@ impl Engine<'_> {
             return standard;
         }
         if let Some(root) = self.modules.implicit_root(module).filter(|_| want == Want::Type)
-            && let found @ (Named::Symbols(_) | Named::Value(Value::Module(_))) = self.module_member(root, name, want)
+            && let found @ (Named::Symbols(_) | Named::Value(Value::Module(_))) =
+                self.module_member(root, name, want)
         {
             return found;
         }
@@ -271,7 +275,9 @@ impl Engine<'_> {
             let first = *first.get_or_insert(binding);
             let is_replaced =
                 self.world[binding].from != self.world[first].from || binding.0 != first.0;
-            if self.world.is_dormant(binding) != self.world.is_dormant(first) || is_replaced && binding.0 == first.0 {
+            if self.world.is_dormant(binding) != self.world.is_dormant(first)
+                || is_replaced && binding.0 == first.0
+            {
                 found.twins.push(symbol);
             } else if !is_replaced {
                 found.candidates.push(Candidate { symbol, substitution: substitution.clone() });

@@ -112,12 +112,16 @@ impl<'a> Crates<'a> {
         if self.places.contains_key(&root) {
             return;
         }
-        self.places.insert(root, Place { root, parent: None, is_dormant: self.files[root.index()].facts.dormant });
+        self.places.insert(
+            root,
+            Place { root, parent: None, is_dormant: self.files[root.index()].facts.dormant },
+        );
         self.dependencies.insert(root, self.dependencies_of(root));
         let mut pending = vec![(root, true)];
         while let Some((file, owns_folder)) = pending.pop() {
             let facts = &self.files[file.index()].facts;
-            let (dormant, is_in_dormant) = (excluding.dormant(facts), self.places[&file].is_dormant);
+            let (dormant, is_in_dormant) =
+                (excluding.dormant(facts), self.places[&file].is_dormant);
             let mut imports: Vec<_> = facts.imports.iter().collect();
             imports.sort_by_key(|import| dormant.has_line(import.position.line));
             for import in imports {
@@ -127,8 +131,14 @@ impl<'a> Crates<'a> {
                 };
                 self.declared.insert(In(file, import.source), child);
                 if let Entry::Vacant(place) = self.places.entry(child) {
-                    let is_dormant = is_in_dormant || dormant.has_line(import.position.line) || self.files[child.index()].facts.dormant;
-                    place.insert(Place { root, parent: Some(module_around(facts, In(file, *scope))), is_dormant });
+                    let is_dormant = is_in_dormant
+                        || dormant.has_line(import.position.line)
+                        || self.files[child.index()].facts.dormant;
+                    place.insert(Place {
+                        root,
+                        parent: Some(module_around(facts, In(file, *scope))),
+                        is_dormant,
+                    });
                     pending.push((
                         child,
                         path.is_some() || self.files[child.index()].path.stem() == "mod",
@@ -190,16 +200,25 @@ impl<'a> Crates<'a> {
         // `extern crate a as b` in the root names it for the whole crate.
         let facts = &self.files[root.index()].facts;
         for binding in facts.bindings.iter().filter(|binding| binding.scope == ScopeIx::FILE) {
-            if let Meaning::Alias { target, .. } = binding.meaning && let Expr::Module(name) = &facts[target] {
+            if let Meaning::Alias { target, .. } = binding.meaning
+                && let Expr::Module(name) = &facts[target]
+            {
                 let own = (name == "self").then_some(Imported::Module(Module::File(root)));
-                named.insert(binding.name.clone(), own.or(named.get(name).copied()).unwrap_or(Imported::External));
+                named.insert(
+                    binding.name.clone(),
+                    own.or(named.get(name).copied()).unwrap_or(Imported::External),
+                );
             }
         }
         named
     }
 
     fn package_of(&self, file: FileIx) -> Option<&'a CargoPackage> {
-        let around = self.layout.cargo_packages.iter().filter(|package| self.files[file.index()].path.is_within(&package.folder));
+        let around = self
+            .layout
+            .cargo_packages
+            .iter()
+            .filter(|package| self.files[file.index()].path.is_within(&package.folder));
         around.max_by_key(|package| package.folder.as_str().len())
     }
 
@@ -252,7 +271,9 @@ impl Modules for Crates<'_> {
     /// In the 2015 edition, imports start at the crate's root.
     fn implicit_root(&self, inside: Module) -> Option<Module> {
         let root = self.root(inside)?;
-        self.package_of(root).is_some_and(|package| package.is_2015_edition).then_some(Module::File(root))
+        self.package_of(root)
+            .is_some_and(|package| package.is_2015_edition)
+            .then_some(Module::File(root))
     }
 
     fn declared_module(&self, declaration: ExprRef) -> Option<Module> {
