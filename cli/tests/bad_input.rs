@@ -107,6 +107,19 @@ fn unreadable_files_and_folders_are_skipped_and_listed() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_folder_that_was_not_listed_may_hold_callers() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let repo = Repo::new("=== a.py\ndef lonely(): ...");
+    assert_eq!(repo.json(&["callers", "lonely"])["verdict"], "absent");
+    repo.write(std::ffi::OsStr::from_bytes(b"caf\xe9/b.py"), "from a import lonely\nlonely()\n");
+    let reply = repo.json(&["callers", "lonely"]);
+    assert_eq!(reply["verdict"], "degraded");
+    assert!(reply["warnings"][0].as_str().unwrap().contains("(unreadable)"), "{reply}");
+}
+
+#[test]
 fn deep_nesting_never_overflows_the_stack() {
     const DEPTH: usize = 20_000;
     let repo = Repo::new(SHOP);

@@ -31,6 +31,15 @@ def test_it(thing): thing.go()
 ";
 
 #[test]
+fn the_outline_of_a_type_has_its_members_in_other_files() {
+    let repo = Repo::new(FILES);
+    repo.write("a.go", "package main\nfunc (s *Server) Stop() {}\nfunc other() {}\n");
+    let results = &repo.json(&["outline", "Server"])["results"];
+    assert_eq!(column(results, "name"), ["Server", "port", "Run", "Stop"]);
+    assert_eq!(results[3]["file"], "a.go");
+}
+
+#[test]
 fn an_outline_goes_from_the_repository_down_to_a_type() {
     let repo = Repo::new(FILES);
     let outlines = [

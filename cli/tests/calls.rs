@@ -3,7 +3,7 @@
 use expect_test::expect;
 use serde_json::json;
 
-use crate::repo::{Repo, column};
+use crate::repo::{Repo, column, masked};
 
 const SHAPES: &str = "
 === shapes.py
@@ -49,18 +49,51 @@ fn callers_are_direct_then_dispatched_and_never_a_siblings() {
     expect![[r#"
         callers of Circle.area  shapes.py:6
         app.py
-          8 circle_area  return circle.area()  syntax .85
-          4 any_area     return shape.area()   syntax .90  via Shape.area
+          8 circle_area  return circle.area()  syntax .__
+          4 any_area     return shape.area()   syntax .__  via Shape.area
         unresolved calls named area: 1
         app.py
           15 untyped  return thing.area()  unknown receiver
     "#]]
-    .assert_eq(&repo.ok(&["callers", "Circle.area"]));
+    .assert_eq(&masked(&repo.ok(&["callers", "Circle.area"])));
     let reply = repo.json(&["callers", "Circle.area"]);
     assert_eq!(column(&reply["results"], "via"), ["null", "shapes.py::Shape.area#method"]);
     assert_eq!(column(&reply["results"], "line"), ["8", "4"]);
     assert_eq!(column(&reply["unresolved"], "id"), ["app.py::untyped#function"]);
     assert_eq!((&reply["verdict"], &reply["total"]), (&json!("ok"), &json!(2)));
+}
+
+#[test]
+fn answers_carry_the_evidence_of_their_edges() {
+    let repo = Repo::new(SHAPES);
+    let evidence = |pattern: &str| {
+        let query = format!("MATCH {pattern} RETURN e.confidence AS c, e.measured AS m");
+        let edge = &repo.json(&["cypher", &query])["results"][0];
+        (edge["c"].as_f64().unwrap(), edge["m"].as_bool().unwrap())
+    };
+    let direct = evidence("({name: 'circle_area'})-[e:CALLS]->({name: 'area'})");
+    let guess = evidence("({name: 'untyped'})-[e:CALLS]->({name: 'roll'})");
+    let to_base = evidence("({name: 'any_area'})-[e:CALLS]->()");
+    let dispatch = evidence("()-[e:DISPATCHES]->({qualified_name: 'Circle.area'})");
+    let chain = (to_base.0.min(dispatch.0), to_base.1 && dispatch.1);
+    for (question, list, name, (confidence, measured)) in [
+        (["callers", "Circle.area"], "results", "circle_area", direct),
+        (["callers", "Circle.area"], "results", "any_area", chain),
+        (["callees", "circle_area"], "results", "Circle.area", direct),
+        (["callees", "untyped"], "possible", "Circle.roll", guess),
+        (["impact", "Circle.area"], "results", "circle_area", direct),
+        (["impact", "Circle.area"], "results", "any_area", chain),
+    ] {
+        let reply = repo.json(&question);
+        let item = reply[list].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+        assert_eq!(
+            [&item["confidence"], &item["measured"]],
+            [&json!(confidence), &json!(measured)]
+        );
+        let shown = format!("syntax {confidence:.2}").replace(" 0.", " .");
+        let text = repo.ok(&question);
+        assert!(text.lines().any(|line| line.contains(name) && line.contains(&shown)), "{text}");
+    }
 }
 
 #[test]
@@ -100,10 +133,10 @@ fn a_guess_is_shown_once_and_apart_until_the_floor_is_lowered() {
         no known callers
         possible, with confidence under 0.7: 1
         app.py
-          14 untyped  thing.roll()  syntax .40
+          14 untyped  thing.roll()  syntax .__
         unresolved calls named roll: 0, besides 1 guessed above
     "#]]
-    .assert_eq(&repo.ok(&["callers", "roll"]));
+    .assert_eq(&masked(&repo.ok(&["callers", "roll"])));
     let reply = repo.json(&["callers", "roll"]);
     assert_eq!((&reply["verdict"], &reply["total"]), (&json!("low_confidence"), &json!(0)));
     assert_eq!(column(&reply["possible"], "rule"), ["name_guess"]);
@@ -136,19 +169,19 @@ fn callees_say_where_each_is_declared_and_what_is_unresolved() {
     expect![[r#"
         callees of circle_area  app.py:6
         app.py
-          7 Circle.__init__  circle = Circle(1)    shapes.py:5  syntax .90
-          8 Circle.area      return circle.area()  shapes.py:6  syntax .85
+          7 Circle.__init__  circle = Circle(1)    shapes.py:5  syntax .__
+          8 Circle.area      return circle.area()  shapes.py:6  syntax .__
         unresolved calls: 0
         callees of untyped  app.py:13
         no known callees in this project
         possible, with confidence under 0.7: 1
         app.py
-          14 Circle.roll  thing.roll()  shapes.py:7  syntax .40
+          14 Circle.roll  thing.roll()  shapes.py:7  syntax .__
         unresolved calls: 1, besides 1 guessed above
         app.py
           15 area  return thing.area()  unknown receiver
     "#]]
-    .assert_eq(&[repo.ok(&["callees", "circle_area"]), repo.ok(&["callees", "untyped"])].concat());
+    .assert_eq(&["circle_area", "untyped"].map(|it| masked(&repo.ok(&["callees", it]))).concat());
     let reply = repo.json(&["callees", "square_area"]);
     let callee = &reply["results"][0];
     assert_eq!(callee["id"], "shapes.py::Square.area#method");

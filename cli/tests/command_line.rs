@@ -18,6 +18,29 @@ fn global_flags_go_before_or_after_the_command() {
 }
 
 #[test]
+fn the_last_of_a_repeated_flag_wins_and_parameters_add_up() {
+    let repo = Repo::new(FILES);
+    let reply = repo.json(&["--format", "json", "outline", "--limit", "2", "--limit", "1"]);
+    assert_eq!(reply["next_offset"], 1);
+    let reply = repo.json(&["cypher", "RETURN $a + $b AS sum", "-p", "a=1", "-p", "b=2"]);
+    assert_eq!(reply["results"], json!([{"sum": 3}]));
+}
+
+#[test]
+fn a_console_command_keeps_to_the_envelope() {
+    let repo = Repo::new(FILES);
+    let reply = repo.json(&["cypher", ":param a=1\n:schema"]);
+    assert_eq!(reply["schema"], "kg.v1");
+    assert_eq!(reply["results"], json!([{"text": repo.ok(&["cypher", ":schema"]).trim_end()}]));
+}
+
+#[test]
+fn show_without_a_name_lists_the_queries() {
+    let repo = Repo::new(FILES);
+    assert_eq!(repo.ok(&["cypher", ":show"]).lines().count(), SHIPPED.len());
+}
+
+#[test]
 fn index_takes_its_root_as_an_argument() {
     let repo = Repo::new(FILES);
     assert_eq!(repo.json(&["index", "app"])["results"][0]["files"], 1);

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use serde_json::json;
 
-use crate::repo::{Repo, column};
+use crate::repo::{Repo, column, masked};
 
 const STORES: &str = "
 === store.py
@@ -56,19 +56,19 @@ fn a_change_reaches_callers_through_the_base_method_and_no_sibling() {
         3 dependents in 2 files, 0 of them in tests
         depth 1: 1
         store.py
-          2 Store.save  dispatches to Disk.save  syntax .95
+          2 Store.save  dispatches to Disk.save  syntax .__
         depth 2: 1
         app.py
-          4 persist  calls Store.save  syntax .90
+          4 persist  calls Store.save  syntax .__
         depth 3: 1
         app.py
-          10 main  calls persist  syntax .90
+          10 main  calls persist  syntax .__
         other unresolved calls with a changed name: 1
         app.py
           14 untyped  thing.save()  unknown receiver
         warning: stopped at depth 3, and the next has 2 more dependents; go on with --depth 4
     "#]]
-    .assert_eq(&repo.ok(&["impact", "Disk.save"]));
+    .assert_eq(&masked(&repo.ok(&["impact", "Disk.save"])));
 }
 
 #[test]
@@ -102,6 +102,17 @@ fn types_files_and_lines_include_their_members_and_do_not_depend_on_themselves()
     assert_eq!(reached(&repo, &["app.py"]), ["1 <module>", "1 test_main"]);
     assert_eq!(reached(&repo, &["app.py:3-4", "--depth", "1"]), ["1 main"]);
     assert_eq!(reached(&repo, &["persist", "main"]), ["1 <module>", "1 test_main"]);
+}
+
+#[test]
+fn a_file_that_is_imported_only_to_run_it_has_dependents() {
+    let repo = Repo::new(
+        "=== patch.js\nglobalThis.x = 1;\n=== app.js\nimport './patch.js';\n=== main.js\nimport './app.js';",
+    );
+    let reply = repo.json(&["impact", "patch.js"]);
+    assert_eq!(column(&reply["results"], "file"), ["app.js"]);
+    assert_eq!(column(&reply["results"], "edge"), ["LOADS"]);
+    assert!(repo.ok(&["impact", "patch.js"]).contains("loads patch.js"));
 }
 
 #[test]

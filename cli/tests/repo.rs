@@ -150,3 +150,10 @@ pub fn column(list: &Value, name: &str) -> Vec<String> {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     list.as_array().unwrap().iter().map(|item| text(&item[name])).collect()
 }
+
+/// `text` without the digits of its confidences, which move whenever the rules are scored again.
+pub fn masked(text: &str) -> String {
+    let mut parts = text.split("syntax .");
+    let first = parts.next().unwrap().to_owned();
+    parts.fold(first, |text, part| format!("{text}syntax .__{}", &part[2..]))
+}

@@ -68,6 +68,7 @@ fn every_form_names_its_symbol() {
         ("shop/cart.py::Cart.total", method),
         ("shop/cart.py:5", method),
         ("./shop/cart.py:5:9", method),
+        ("shop/cart.py:5:", method),
         (&absolute, method),
         ("shop/cart.py::total", "shop/cart.py::total#function"),
         ("cart.total", "shop/cart.py::total#function"),
@@ -84,6 +85,80 @@ fn every_form_names_its_symbol() {
         ("Json.write(int)", "Json.java::Json.write(int)#method"),
     ] {
         assert_eq!(id_from(&repo, "", target), id, "{target}");
+    }
+}
+
+const SPELLINGS: &str = "
+=== lib/view.js
+function View() {}
+View.prototype.lookup = function () {};
+exports.compile = function () {};
+class Box { #open() {} open() {} 'a#b'() {} }
+=== server.go
+package server
+type Context struct{}
+func (c *Context) Next() {}
+=== src/lib.rs
+pub struct Glob<T>(T);
+impl<T> Glob<T> { pub fn new() {} }
+impl<T> std::fmt::Debug for Glob<T> { fn fmt(&self) {} }
+impl<T> std::fmt::Display for Glob<T> { fn fmt(&self) {} }
+macro_rules! message { () => {} }
+=== Json.java
+class Json {
+    <T> void parse(String text, Class<T> type) {}
+    void parse(String... texts) {}
+}
+";
+
+#[test]
+fn a_name_may_be_spelled_as_its_language_spells_it() {
+    let repo = Repo::new(SPELLINGS);
+    let targets = [
+        "View.prototype.lookup",
+        "lib/view.js::View.prototype.lookup",
+        "View#lookup",
+        "exports.compile",
+        "module.exports.compile",
+        "view.compile",
+        "#open",
+        "Box.#open",
+        "Box#open",
+        "a#b",
+        "(*Context).Next",
+        "server.(*Context).Next",
+        "Glob<T>::new",
+        "Glob::<Vec<u8>>::new",
+        "Glob.fmt<Debug>",
+        "<Glob<T> as std::fmt::Display>::fmt",
+        "message!",
+        "Json#parse(String, Class<T>)",
+        "Json.parse(java.lang.String...)",
+    ];
+    let ids = targets.map(|target| format!("{target} = {}\n", id_from(&repo, "", target)));
+    expect![[r#"
+        View.prototype.lookup = lib/view.js::View.lookup#method
+        lib/view.js::View.prototype.lookup = lib/view.js::View.lookup#method
+        View#lookup = lib/view.js::View.lookup#method
+        exports.compile = lib/view.js::exports.compile#function
+        module.exports.compile = lib/view.js::exports.compile#function
+        view.compile = lib/view.js::exports.compile#function
+        #open = lib/view.js::Box.#open#method
+        Box.#open = lib/view.js::Box.#open#method
+        Box#open = lib/view.js::Box.open#method
+        a#b = lib/view.js::Box.a#b#method
+        (*Context).Next = server.go::Context.Next#method
+        server.(*Context).Next = server.go::Context.Next#method
+        Glob<T>::new = src/lib.rs::Glob.new#method
+        Glob::<Vec<u8>>::new = src/lib.rs::Glob.new#method
+        Glob.fmt<Debug> = src/lib.rs::Glob.fmt<std::fmt::Debug>#method
+        <Glob<T> as std::fmt::Display>::fmt = src/lib.rs::Glob.fmt<std::fmt::Display>#method
+        message! = src/lib.rs::message#macro
+        Json#parse(String, Class<T>) = Json.java::Json.parse(String,Class)#method
+        Json.parse(java.lang.String...) = Json.java::Json.parse(String...)#method
+    "#]].assert_eq(&ids.concat());
+    for wrong in ["<Glob as Clone>::fmt", "Json.parse(String)", "Box.prototype.lookup"] {
+        assert!(repo.fails(&["read", wrong]).contains("did you mean"), "{wrong}");
     }
 }
 
@@ -173,6 +248,7 @@ fn an_unknown_target_gets_near_misses_or_the_reason() {
 #[test]
 fn only_indexed_files_can_be_read() {
     let repo = Repo::new(FILES);
+    repo.write("notes.txt", "hunter2");
     let outside = repo.user_home().join("outside.py");
     std::fs::write(&outside, "TOKEN = 'hunter2'\n").unwrap();
     for (target, reason) in [
@@ -180,6 +256,7 @@ fn only_indexed_files_can_be_read() {
         ("secret.py:1-1", "not indexed"),
         ("secret.py::TOKEN", "not indexed"),
         (".env", "not indexed"),
+        ("notes.txt", "not indexed"),
         ("../home/outside.py", "outside the root"),
         (outside.to_str().unwrap(), "outside the root"),
     ] {

@@ -48,6 +48,11 @@ pub fn table(name: &str) -> Option<&'static Table> {
     TABLES.iter().find(|table| table.name.eq_ignore_ascii_case(name))
 }
 
+/// The tables that indexing writes rows to.
+pub fn filled() -> impl Iterator<Item = &'static Table> {
+    TABLES.iter().filter(|table| table.filled)
+}
+
 /// The schema for a person, with types, meanings and the tables that stay empty.
 pub fn describe() -> String {
     let mut lines = Vec::new();
@@ -171,6 +176,7 @@ const EVIDENCE: &[Property] = &[
     one_of!("resolver", Rung),
     one_of!("rule", Rule),
     property("confidence", Float),
+    property("measured", Bool),
 ];
 
 pub(crate) const FILE: Table = node(
@@ -253,10 +259,6 @@ const CO_CHANGES: Table = reserved(edge(
     &[("File", "File")],
     &[property("commits", Integer)],
 ));
-
-fn filled() -> impl Iterator<Item = &'static Table> {
-    TABLES.iter().filter(|table| table.filled)
-}
 
 const fn property(name: &'static str, ty: Type) -> Property {
     Property { name, ty, values: Vec::new }

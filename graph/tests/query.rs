@@ -128,6 +128,7 @@ fn nodes_edges_and_paths_name_their_ends() {
     let import = json!({
         "label": "IMPORTS", "from": "cart", "to": "react", "type_only": false, "deferred": true,
         "line": 7, "col": 3, "resolver": "syntax", "rule": "import", "confidence": 0.7,
+        "measured": true,
     });
     let path = json!({"nodes": [file, package], "edges": [import]});
     let rows = graph.rows("MATCH p = (a)-[e]->(b {name: 'react'}) RETURN a, e, b, p, id(a)");

@@ -4,5 +4,5 @@ MATCH (caller:Symbol)-[e:CALLS|REFERENCES]->(callee:Symbol)
 WHERE caller.key IN $keys AND (label(e) = 'CALLS' OR e.kind = 'instantiate')
 RETURN caller.id AS id, caller.qualified_name AS name, caller.line AS declared_line,
        caller.file AS file, e.line AS line, e.col AS col, e.resolver AS resolver, e.rule AS rule,
-       e.confidence AS confidence, callee.id AS callee, callee.qualified_name AS callee_name,
-       callee.file AS callee_file, callee.line AS callee_line
+       e.confidence AS confidence, e.measured AS measured, callee.id AS callee,
+       callee.qualified_name AS callee_name, callee.file AS callee_file, callee.line AS callee_line

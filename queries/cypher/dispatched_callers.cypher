@@ -2,12 +2,14 @@
 // $keys: a list of the methods' keys; the query `symbols_named` gives them
 MATCH (callee:Symbol)<-[chain:DISPATCHES* SHORTEST 1..30]-(base:Symbol)
 WHERE callee.key IN $keys
-WITH callee, base, list_sort(properties(rels(chain), 'confidence'))[1] AS weakest
+WITH callee, base, list_sort(properties(rels(chain), 'confidence'))[1] AS weakest,
+     NOT list_contains(properties(rels(chain), 'measured'), false) AS all_measured
 MATCH (base)<-[e:CALLS]-(caller:Symbol)
 // An override that calls `super` runs the base method itself, never one of its siblings.
 WHERE NOT (e.rule = 'self' AND caller.name = base.name AND caller.key <> base.key)
 RETURN caller.id AS id, caller.qualified_name AS name, caller.line AS declared_line,
        caller.file AS file, e.line AS line, e.col AS col, e.resolver AS resolver, e.rule AS rule,
        CASE WHEN weakest < e.confidence THEN weakest ELSE e.confidence END AS confidence,
+       e.measured AND all_measured AS measured,
        callee.id AS callee, callee.qualified_name AS callee_name, callee.file AS callee_file,
        callee.line AS callee_line, base.id AS via, base.qualified_name AS via_name

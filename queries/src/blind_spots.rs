@@ -20,7 +20,11 @@ impl Context {
             let own = language_of(path).map(|language| language.family());
             names.clone().filter(move |(family, _)| own.is_some() && family.or(own) == own)
         };
-        let skipped = self.skipped_source(|path| names_for(path).next().is_some());
+        let skipped = self.skipped_source(|path, reason| match language_of(path) {
+            Some(_) => names_for(path).next().is_some(),
+            // A folder that could not be listed may hold any language.
+            None => reason == SkipReason::Unreadable,
+        });
         let partly = self.summary().partly_parsed.iter().filter(|file| {
             names_for(&file.path).next().is_some()
                 && (self.source(&file.path))
@@ -35,14 +39,14 @@ impl Context {
     }
 
     pub(crate) fn skipped_within(&self, folder: &RepoPath) -> Option<String> {
-        self.skipped_source(|path| path.is_within(folder))
+        self.skipped_source(|path, _| path.is_within(folder))
     }
 
     /// A link or a binary file hides no code of this checkout.
-    fn skipped_source(&self, matters: impl Fn(&RepoPath) -> bool) -> Option<String> {
+    fn skipped_source(&self, matters: impl Fn(&RepoPath, SkipReason) -> bool) -> Option<String> {
         let skipped = self.summary().skipped.iter().filter(|file| {
             !matches!(file.reason, SkipReason::Symlink | SkipReason::Binary)
-                && RepoPath::new(&file.path).is_some_and(|path| matters(&path))
+                && RepoPath::new(&file.path).is_some_and(|path| matters(&path, file.reason))
         });
         warning("skipped", skipped.map(|file| format!("{} ({})", file.path, file.reason)).collect())
     }

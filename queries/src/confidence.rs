@@ -1,11 +1,27 @@
-use kg_model::DEFAULT_MIN_CONFIDENCE;
-use schemars::JsonSchema;
-use serde::Deserialize;
+//! How sure an edge is, and how sure it must be.
 
-use crate::{Error, ErrorKind, Verdict};
+use std::cmp::Reverse;
+use std::fmt;
+
+use kg_model::{DEFAULT_MIN_CONFIDENCE, Rule};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, ErrorKind};
+
+/// Who vouches for an edge, and how surely.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Witness {
+    resolver: String,
+    pub rule: Rule,
+    /// For the end of a chain of edges, that of the weakest.
+    pub confidence: f64,
+    /// For the end of a chain of edges, whether that holds for each.
+    pub measured: bool,
+}
 
 #[derive(Clone, Copy, Debug, clap::Args, Deserialize, JsonSchema)]
-pub struct ConfidenceFloor {
+pub(crate) struct ConfidenceFloor {
     /// Follow edges at least this sure, from 0 to 1, and list weaker ones apart as possible
     #[arg(long, value_name = "C", default_value_t = DEFAULT_MIN_CONFIDENCE)]
     #[serde(default = "default_floor")]
@@ -13,7 +29,7 @@ pub struct ConfidenceFloor {
 }
 
 impl ConfidenceFloor {
-    pub(crate) fn checked(self) -> Result<f64, Error> {
+    pub fn checked(self) -> Result<f64, Error> {
         if (0.0..=1.0).contains(&self.min_confidence) {
             return Ok(self.min_confidence);
         }
@@ -27,26 +43,21 @@ fn default_floor() -> f64 {
     DEFAULT_MIN_CONFIDENCE
 }
 
-/// The verdict on edges with these confidences. `has_leads` says that something else may be a
-/// result, and `has_unread` that a file which could hold one was not read whole.
-pub(crate) fn verdict(
-    mut confidences: impl ExactSizeIterator<Item = f64>,
-    has_leads: bool,
-    has_unread: bool,
-) -> Verdict {
-    let has_results = confidences.len() > 0;
-    if confidences.any(|confidence| confidence >= DEFAULT_MIN_CONFIDENCE) {
-        Verdict::Ok
-    } else if has_unread {
-        Verdict::Degraded
-    } else if has_results || has_leads {
-        Verdict::LowConfidence
-    } else {
-        Verdict::Absent
+impl Witness {
+    /// By kg's own standard, whatever floor a request sets.
+    pub fn is_sure(&self) -> bool {
+        self.confidence >= DEFAULT_MIN_CONFIDENCE
+    }
+
+    pub fn surest_first(&self) -> Reverse<u64> {
+        Reverse(self.confidence.to_bits())
     }
 }
 
 /// As in `syntax .95`.
-pub(crate) fn witness(resolver: &str, confidence: f64) -> String {
-    format!("{resolver} {}", format!("{confidence:.2}").trim_start_matches('0'))
+impl fmt::Display for Witness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let confidence = format!("{:.2}", self.confidence);
+        write!(f, "{} {}", self.resolver, confidence.trim_start_matches('0'))
+    }
 }

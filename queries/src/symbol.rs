@@ -1,5 +1,8 @@
 use kg_model::{Family, FileFacts, Language, RepoPath, SymbolKind, node_key, symbol_ids};
 use serde::Deserialize;
+use serde_json::json;
+
+use crate::{Context, Error, shipped};
 
 /// As much of a symbol as it takes to name it and to ask about it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -32,6 +35,11 @@ impl Symbol {
 
     pub fn key(&self) -> i64 {
         node_key(&self.id)
+    }
+
+    /// What it holds or owns, at any depth and in any file.
+    pub fn members(&self, context: &Context) -> Result<Vec<Self>, Error> {
+        context.rows(shipped::MEMBERS, json!({"key": self.key()}))
     }
 
     /// The qualified name with what tells it from its overloads: the id without file and kind.

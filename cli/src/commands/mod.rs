@@ -27,6 +27,8 @@ A question indexes the checkout on first use, and takes in every edit before it 
 /// A code knowledge graph: callers, blast radius and Cypher over a checkout
 #[derive(Debug, Parser)]
 #[command(name = "kg", version, after_help = EXAMPLES, max_term_width = 100)]
+// An alias or a wrapper may already have set a flag.
+#[command(args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

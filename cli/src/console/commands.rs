@@ -75,7 +75,10 @@ fn queries(_: &mut Session, _: &str) -> Result<String> {
         .collect())
 }
 
-fn show(_: &mut Session, name: &str) -> Result<String> {
+fn show(session: &mut Session, name: &str) -> Result<String> {
+    if name.is_empty() {
+        return queries(session, name);
+    }
     let name = name.trim_end_matches(".cypher");
     let query = SHIPPED.iter().find(|query| query.name == name);
     let unknown = || anyhow!("there is no query `{}`\n  `:queries` lists them", printable(name));

@@ -1,7 +1,7 @@
 //! What Tab offers at the cursor.
 
 use kg_queries::SHIPPED;
-use kg_queries::cypher::schema::{self, Table};
+use kg_queries::cypher::schema::{self, Table, filled};
 use kg_queries::cypher::{FUNCTIONS, KEYWORDS, PROCEDURES, Token, TokenKind, tokens};
 
 use super::commands::COMMANDS;
@@ -90,10 +90,6 @@ fn expressions(before: &[Token], typed: &str) -> Vec<String> {
         words.extend(FUNCTIONS.iter().map(|name| format!("{name}(")));
     }
     words
-}
-
-fn filled() -> impl Iterator<Item = &'static Table> {
-    schema::TABLES.iter().filter(|table| table.filled)
 }
 
 fn owned<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 pub use commands::parse_param;
-use kg_queries::cypher::{CypherRequest, Style, worker};
+use kg_queries::cypher::{CypherRequest, Style, text_as_json, worker};
 use kg_queries::{Cancel, Context, Error, Format, Question, printable};
 
 use self::script::Step;
@@ -59,10 +59,12 @@ impl<'a> Session<'a> {
 
     fn run_command(&mut self, line: &str) -> Result<()> {
         let text = commands::run(self, line)?;
-        if !text.is_empty() {
-            output::print(&format!("{}\n", printable(text.trim_end())))?;
-        }
-        Ok(())
+        let reply = match (text.trim_end(), self.globals.format) {
+            ("", _) => return Ok(()),
+            (text, OutputFormat::Json) => text_as_json(text),
+            (text, _) => format!("{}\n", printable(text)),
+        };
+        Ok(output::print(&reply)?)
     }
 
     fn run_statement(&mut self, statement: &str) -> Result<()> {

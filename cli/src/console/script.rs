@@ -22,6 +22,9 @@ pub fn is_complete(input: &str) -> bool {
     !split(input).1 || ends_in_blank_line
 }
 
+/// What people try first in any console. No statement starts with one.
+const BARE_COMMANDS: [&str; 3] = ["help", "quit", "exit"];
+
 /// Also tells whether the last step is a statement that lacks its `;`.
 fn split(script: &str) -> (Vec<(usize, Step<'_>)>, bool) {
     let (mut steps, mut rest, mut line, mut open) = (Vec::new(), script, 1, false);
@@ -29,10 +32,12 @@ fn split(script: &str) -> (Vec<(usize, Step<'_>)>, bool) {
     while let Some(first) = tokens(rest).find(|t| t.kind != TokenKind::Comment && !t.is(";")) {
         line += lines(&rest[..first.start]);
         rest = &rest[first.start..];
-        let length = if first.is(":") {
-            let length = rest.find('\n').unwrap_or(rest.len());
-            steps.push((line, Step::Command(rest[..length].trim_end().trim_end_matches(';'))));
-            length
+        let line_end = rest.find('\n').unwrap_or(rest.len());
+        let command = rest[..line_end].trim_end().trim_end_matches(';');
+        let is_bare = BARE_COMMANDS.iter().any(|word| word.eq_ignore_ascii_case(command));
+        let length = if first.is(":") || is_bare {
+            steps.push((line, Step::Command(command)));
+            line_end
         } else {
             let end = tokens(rest).find(|token| token.is(";")).map(|token| token.start);
             open = end.is_none();
@@ -64,8 +69,14 @@ mod tests {
     }
 
     #[test]
+    fn help_and_exit_need_no_colon_where_a_statement_could_start() {
+        let expected = [(1, Command("help")), (2, Statement("RETURN 1 AS\nexit"))];
+        assert_eq!(steps("help;\nRETURN 1 AS\nexit"), expected);
+    }
+
+    #[test]
     fn enter_runs_after_a_semicolon_a_command_or_a_blank_line() {
-        for input in ["", "RETURN 1; // ok", ":help", "RETURN 1\n", "RETURN '\n "] {
+        for input in ["", "RETURN 1; // ok", ":help", "exit", "RETURN 1\n", "RETURN '\n "] {
             assert!(is_complete(input), "{input:?}");
         }
         for input in ["RETURN 1", "RETURN ';", "RETURN 1 // ;", "RETURN 1; RETURN\n2", "/* ;"] {

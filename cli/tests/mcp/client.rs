@@ -93,7 +93,8 @@ fn installed_bridge() -> &'static Path {
             fs::write(folder.join("package.json"), MANIFEST).unwrap();
             fs::write(folder.join("package-lock.json"), LOCK_FILE).unwrap();
             let mut npm = Command::new("npm");
-            npm.args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]).current_dir(&folder);
+            npm.args(["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"])
+                .current_dir(&folder);
             let npm = npm.output().expect(NEEDS);
             assert!(npm.status.success(), "{NEEDS}\n{}", String::from_utf8_lossy(&npm.stderr));
             fs::write(installed, LOCK_FILE).unwrap();

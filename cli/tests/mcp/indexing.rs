@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::SHOP;
 use super::client::Client;
-use crate::repo::{Repo, column};
+use crate::repo::{Repo, column, masked};
 
 /// Indexes `repo`, then holds the writer's lock as a slow `kg index` would.
 fn index_and_block_writers(repo: &Repo) -> File {
@@ -66,10 +66,10 @@ fn past_the_wait_the_last_snapshot_answers_with_the_source_as_it_is_now() {
     expect![[r#"
         callers of rate  tax.py:3
         cart.py
-          7 total  return rate()  syntax .95
+          7 total  return rate()  syntax .__
         unresolved calls named rate: 0
         warning: indexing is under way, so this comes from the last snapshot; 2 files changed since: cart.py, tax.py
-    "#]].assert_eq(&client.call("relations", json!({"target": "rate"})).unwrap());
+    "#]].assert_eq(&masked(&client.call("relations", json!({"target": "rate"})).unwrap()));
     let source = client.json("read", json!({"targets": ["rate"]}));
     assert_eq!(source["verdict"], "degraded");
     assert_eq!(column(&source["results"], "source"), ["def rate():\n    return 3"]);
@@ -82,11 +82,11 @@ fn past_the_wait_the_last_snapshot_answers_with_the_source_as_it_is_now() {
     expect![[r#"
         callers of rate  tax.py:3
         cart.py
-          4 new    rate()         syntax .95
-          7 total  return rate()  syntax .95
+          4 new    rate()         syntax .__
+          7 total  return rate()  syntax .__
         unresolved calls named rate: 0
     "#]]
-    .assert_eq(&once_current(&mut client, "relations", json!({"target": "rate"})));
+    .assert_eq(&masked(&once_current(&mut client, "relations", json!({"target": "rate"}))));
 }
 
 #[test]

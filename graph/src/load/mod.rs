@@ -85,7 +85,7 @@ fn path_literal(path: &Path) -> String {
 
 fn checked_counts(connection: &Connection, staged: &[Staged]) -> Result<Counts, Error> {
     let mut counts = Counts::default();
-    for table in schema::TABLES.iter().filter(|table| table.filled) {
+    for table in schema::filled() {
         let parts = staged.iter().filter(|part| part.table.name == table.name);
         let expected: u64 = parts.map(|part| part.rows).sum();
         let found = count_rows(connection, table)?;

@@ -25,7 +25,7 @@ pub(super) fn stage(
     let graph = Graph::new(files, links);
     graph.check_keys()?;
     let mut parts = Vec::new();
-    for table in schema::TABLES.iter().filter(|table| table.filled) {
+    for table in schema::filled() {
         parts.extend(table.is_node().then_some((table, None)));
         parts.extend(table.ends.iter().map(|&ends| (table, Some(ends))));
     }
@@ -213,13 +213,14 @@ fn write_named(names: &BTreeSet<&str>, out: &mut TableWriter) -> Result<()> {
     names.iter().try_for_each(|name| out.row([Integer(node_key(name)), Text(name)]))
 }
 
-fn evidence(evidence: &Evidence) -> [Cell<'static>; 5] {
+fn evidence(evidence: &Evidence) -> [Cell<'static>; 6] {
     [
         Integer(evidence.position.line.into()),
         Integer(evidence.position.col.into()),
         Text(evidence.resolver.as_str()),
         Text(evidence.rule.as_str()),
         Float(evidence.confidence),
+        Bool(evidence.measured),
     ]
 }
 

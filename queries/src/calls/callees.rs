@@ -1,15 +1,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use kg_model::{RepoPath, Rule};
+use kg_model::RepoPath;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Call, Parameters, Sites};
-use crate::confidence::verdict;
+use crate::confidence::Witness;
 use crate::listing::by_file;
-use crate::reply::on_page;
 use crate::site::Unresolved;
 use crate::symbol::keys;
 use crate::target::{Subject, Target};
@@ -45,9 +44,8 @@ struct Callee<'a> {
     call_line: u32,
     call_col: u32,
     source: &'a str,
-    resolver: &'a str,
-    rule: Rule,
-    confidence: f64,
+    #[serde(flatten)]
+    witness: &'a Witness,
 }
 
 impl Question for CalleesRequest {
@@ -92,16 +90,15 @@ fn drop_types_beside_constructors(calls: &mut Vec<Call>) {
 
 impl Answer for Callees {
     fn entries(&self) -> usize {
-        self.sites.entries()
+        self.sites.found.entries()
     }
 
     fn total(&self) -> usize {
-        self.sites.sure.len()
+        self.sites.found.sure.len()
     }
 
     fn verdict(&self) -> Verdict {
-        let confidences = self.sites.sure.iter().map(|call| call.confidence);
-        verdict(confidences, self.entries() > 0, !self.unread.is_empty())
+        self.sites.found.verdict(false, !self.unread.is_empty())
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -109,29 +106,20 @@ impl Answer for Callees {
     }
 
     fn text(&self, page: Range<usize>) -> String {
-        let Sites { sure, possible, unresolved, .. } = &self.sites;
+        let (sure, possible, unresolved) = self.sites.found.on_page(&page);
         let mut text = format!("callees of {}\n", self.subject.title());
-        if sure.is_empty() {
+        if self.total() == 0 {
             text += "no known callees in this project\n";
         }
-        text += &list(on_page(sure, 0, &page));
-        text += &self.sites.possible_heading();
-        text += &list(on_page(possible, sure.len(), &page));
+        text += &list(sure);
+        text += &self.sites.found.possible_heading();
+        text += &list(possible);
         text += &format!("unresolved calls: {}\n", self.sites.unresolved_count());
-        let unresolved = on_page(unresolved, sure.len() + possible.len(), &page);
         text + &by_file(unresolved.iter().map(|call| call.row(&call.called)))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        let Sites { sure, possible, unresolved, .. } = &self.sites;
-        let weaker: Vec<_> =
-            on_page(possible, sure.len(), &page).iter().map(Callee::from).collect();
-        Fields::results(on_page(sure, 0, &page).iter().map(Callee::from))
-            .with("target", &self.subject)
-            .with("possible", weaker)
-            .with("possible_total", possible.len())
-            .with("unresolved", on_page(unresolved, sure.len() + possible.len(), &page))
-            .with("unresolved_total", unresolved.len())
+        self.sites.found.json(&page, Callee::from).with("target", &self.subject)
     }
 }
 
@@ -142,7 +130,7 @@ fn list(calls: &[Call]) -> String {
             call.callee_name.clone(),
             call.site.source.clone(),
             declared,
-            call.witness(),
+            call.witness.to_string(),
         ])
     }))
 }
@@ -159,9 +147,7 @@ impl<'a> From<&'a Call> for Callee<'a> {
             call_line: call.site.line,
             call_col: call.site.col,
             source: &call.site.source,
-            resolver: &call.resolver,
-            rule: call.rule,
-            confidence: call.confidence,
+            witness: &call.witness,
         }
     }
 }

@@ -7,9 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Call, Parameters, Sites};
-use crate::confidence::verdict;
 use crate::listing::{by_file, counted};
-use crate::reply::on_page;
 use crate::site::Unresolved;
 use crate::symbol::{Symbol, keys};
 use crate::target::{Subject, Target};
@@ -70,7 +68,7 @@ impl Question for CallersRequest {
         let sites = Sites::new(context, best_per_site(calls), unresolved, floor)?;
 
         let mut other_uses: Vec<OtherUses> = Vec::new();
-        if sites.sure.is_empty() || subject.symbol().is_some_and(|it| it.kind.is_function()) {
+        if sites.found.sure.is_empty() || subject.symbol().is_some_and(|it| it.kind.is_function()) {
             other_uses = context.rows(shipped::OTHER_USES, by_key)?;
             other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
         }
@@ -107,7 +105,7 @@ impl Callers {
             call.site.row(vec![
                 call.site.name.clone(),
                 call.site.source.clone(),
-                call.witness(),
+                call.witness.to_string(),
                 label,
             ])
         }))
@@ -116,17 +114,16 @@ impl Callers {
 
 impl Answer for Callers {
     fn entries(&self) -> usize {
-        self.sites.entries()
+        self.sites.found.entries()
     }
 
     fn total(&self) -> usize {
-        self.sites.sure.len()
+        self.sites.found.sure.len()
     }
 
     fn verdict(&self) -> Verdict {
         let escapes = self.other_uses.iter().any(|uses| uses.kind != "type");
-        let confidences = self.sites.sure.iter().map(|call| call.confidence);
-        verdict(confidences, self.entries() > 0 || escapes, !self.unread.is_empty())
+        self.sites.found.verdict(escapes, !self.unread.is_empty())
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -147,30 +144,23 @@ impl Answer for Callers {
     }
 
     fn text(&self, page: Range<usize>) -> String {
-        let Sites { sure, possible, unresolved, .. } = &self.sites;
+        let (sure, possible, unresolved) = self.sites.found.on_page(&page);
         let mut text = format!("callers of {}\n", self.subject.title());
-        if sure.is_empty() {
+        if self.total() == 0 {
             text += "no known callers\n";
         }
-        text += &self.list(on_page(sure, 0, &page));
-        text += &self.sites.possible_heading();
-        text += &self.list(on_page(possible, sure.len(), &page));
+        text += &self.list(sure);
+        text += &self.sites.found.possible_heading();
+        text += &self.list(possible);
         let named = match self.subject.symbol().and_then(Symbol::called_as) {
             Some((_, name)) => format!("named {name}"),
             None => "with one of its names".to_owned(),
         };
         text += &format!("unresolved calls {named}: {}\n", self.sites.unresolved_count());
-        let unresolved = on_page(unresolved, sure.len() + possible.len(), &page);
         text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        let Sites { sure, possible, unresolved, .. } = &self.sites;
-        Fields::results(on_page(sure, 0, &page))
-            .with("target", &self.subject)
-            .with("possible", on_page(possible, sure.len(), &page))
-            .with("possible_total", possible.len())
-            .with("unresolved", on_page(unresolved, sure.len() + possible.len(), &page))
-            .with("unresolved_total", unresolved.len())
+        self.sites.found.json(&page, |call| call).with("target", &self.subject)
     }
 }

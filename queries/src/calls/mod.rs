@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 pub use self::callees::CalleesRequest;
 pub use self::callers::CallersRequest;
 pub use self::relations::RelationsRequest;
-use crate::confidence::{ConfidenceFloor, witness};
+use crate::confidence::{ConfidenceFloor, Witness};
+use crate::findings::Findings;
 use crate::site::{self, Site, Unresolved};
 use crate::{Bounds, Context, Error};
 
@@ -45,27 +46,25 @@ struct Call {
     via: Option<String>,
     #[serde(skip_serializing)]
     via_name: Option<String>,
-    resolver: String,
-    rule: Rule,
-    confidence: f64,
+    #[serde(flatten)]
+    witness: Witness,
 }
 
-/// The three lists of either answer, in the order in which they are paged.
+/// The calls of either answer.
 #[derive(Debug)]
 struct Sites {
-    sure: Vec<Call>,
-    possible: Vec<Call>,
-    /// Without those that a guess in the other lists stands for.
-    unresolved: Vec<Unresolved>,
+    found: Findings<Call>,
+    /// How many unresolved calls are left out, since a guess stands for them.
     guessed: usize,
-    floor: f64,
+}
+
+impl AsRef<Witness> for Call {
+    fn as_ref(&self) -> &Witness {
+        &self.witness
+    }
 }
 
 impl Call {
-    fn witness(&self) -> String {
-        witness(&self.resolver, self.confidence)
-    }
-
     fn order(&self) -> impl Ord {
         (self.site.is_peripheral, self.via.is_some(), self.site.order(), self.rank())
     }
@@ -73,8 +72,8 @@ impl Call {
     /// Best first among the edges of one site. `new T()` has one edge to the type and one to its
     /// constructor, which says more.
     fn rank(&self) -> impl Ord {
-        let surest = std::cmp::Reverse(self.confidence.to_bits());
-        (self.via.is_some(), surest, self.rule != Rule::Constructor, &self.callee, &self.via)
+        let (surest, rule) = (self.witness.surest_first(), self.witness.rule);
+        (self.via.is_some(), surest, rule != Rule::Constructor, &self.callee, &self.via)
     }
 }
 
@@ -92,26 +91,15 @@ impl Sites {
         site::quote(context, edges.chain(others))?;
         calls.sort_by(|a, b| a.order().cmp(&b.order()));
         unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
-        let (sure, possible) = calls.into_iter().partition(|call| call.confidence >= floor);
-        Ok(Self { sure, possible, unresolved, guessed, floor })
-    }
-
-    fn entries(&self) -> usize {
-        self.sure.len() + self.possible.len() + self.unresolved.len()
-    }
-
-    fn possible_heading(&self) -> String {
-        match self.possible.len() {
-            0 => String::new(),
-            count => format!("possible, with confidence under {}: {count}\n", self.floor),
-        }
+        let (sure, possible) = calls.into_iter().partition(|call| call.witness.confidence >= floor);
+        Ok(Self { found: Findings { sure, possible, unresolved, floor }, guessed })
     }
 
     /// As in `3`, or `3, besides 2 guessed above`.
     fn unresolved_count(&self) -> String {
         match self.guessed {
-            0 => self.unresolved.len().to_string(),
-            guessed => format!("{}, besides {guessed} guessed above", self.unresolved.len()),
+            0 => self.found.unresolved.len().to_string(),
+            guessed => format!("{}, besides {guessed} guessed above", self.found.unresolved.len()),
         }
     }
 }

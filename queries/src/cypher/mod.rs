@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::listing::counted;
-use crate::reply::{estimate_tokens, longest_fit};
+use crate::reply::{Envelope, estimate_tokens, longest_fit};
 use crate::{
     Answer, Audience, Bounds, Context, Error, ErrorKind, Fields, Index, Question, Verdict,
 };
@@ -57,6 +57,12 @@ pub struct CypherAnswer {
 /// The file that keeps what was typed in the console for this checkout.
 pub fn history_file(index: &Index) -> PathBuf {
     index.0.index_folder().join("console-history")
+}
+
+/// The JSON envelope around what a console command prints.
+pub fn text_as_json(text: &str) -> String {
+    let fields = Fields::results([serde_json::json!({"text": text})]);
+    Envelope::new(Verdict::Ok, fields, Vec::new()).render()
 }
 
 const SERVER_TIMEOUT: Duration = Duration::from_secs(30);

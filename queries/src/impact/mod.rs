@@ -10,9 +10,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::walk::{Dependent, Reach, walk};
-use crate::confidence::{ConfidenceFloor, verdict, witness};
+use crate::confidence::ConfidenceFloor;
+use crate::findings::Findings;
 use crate::listing::{by_file, counted, some_of};
-use crate::reply::on_page;
 use crate::site::{self, Unresolved};
 use crate::symbol::Symbol;
 use crate::target::{Subject, Target};
@@ -46,10 +46,8 @@ pub struct ImpactRequest {
 #[derive(Debug)]
 pub struct Impact {
     subjects: Vec<Subject>,
-    reach: Reach,
-    floor: f64,
-    /// Calls elsewhere that have the name of a changed symbol.
-    unresolved: Vec<Unresolved>,
+    /// Its unresolved calls lie elsewhere, and have the name of a changed symbol.
+    found: Findings<Dependent>,
     has_unread: bool,
     warnings: Vec<String>,
 }
@@ -105,7 +103,8 @@ impl Question for ImpactRequest {
             list.sort_by(|a, b| (a.depth, a.site.order()).cmp(&(b.depth, b.site.order())));
         }
         unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
-        Ok(Impact { subjects, reach, floor, unresolved, has_unread, warnings })
+        let found = Findings { sure: reach.sure, possible: reach.possible, unresolved, floor };
+        Ok(Impact { subjects, found, has_unread, warnings })
     }
 }
 
@@ -136,7 +135,7 @@ fn lost_trails(
 
 impl Impact {
     fn summary(&self) -> String {
-        let sure = &self.reach.sure;
+        let sure = &self.found.sure;
         if sure.is_empty() {
             return "no known dependents\n".to_owned();
         }
@@ -147,21 +146,21 @@ impl Impact {
     }
 
     fn at_depth(&self, depth: usize) -> usize {
-        self.reach.sure.iter().filter(|it| it.depth == depth).count()
+        self.found.sure.iter().filter(|it| it.depth == depth).count()
     }
 }
 
 impl Answer for Impact {
     fn entries(&self) -> usize {
-        self.reach.sure.len() + self.reach.possible.len() + self.unresolved.len()
+        self.found.entries()
     }
 
     fn total(&self) -> usize {
-        self.reach.sure.len()
+        self.found.sure.len()
     }
 
     fn verdict(&self) -> Verdict {
-        verdict(self.reach.sure.iter().map(|it| it.confidence), self.entries() > 0, self.has_unread)
+        self.found.verdict(false, self.has_unread)
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -169,38 +168,30 @@ impl Answer for Impact {
     }
 
     fn text(&self, page: Range<usize>) -> String {
-        let Reach { sure, possible, .. } = &self.reach;
+        let (sure, possible, unresolved) = self.found.on_page(&page);
         let titles: Vec<_> = self.subjects.iter().map(Subject::title).collect();
         let mut text = format!("impact of {}\n", some_of(&titles, MAX_NAMES_IN_WARNING));
         text += &self.summary();
-        for level in on_page(sure, 0, &page).chunk_by(|a, b| a.depth == b.depth) {
+        for level in sure.chunk_by(|a, b| a.depth == b.depth) {
             text += &format!("depth {}: {}\n", level[0].depth, self.at_depth(level[0].depth));
             text += &list(level);
         }
-        if !possible.is_empty() {
-            text +=
-                &format!("possible, with confidence under {}: {}\n", self.floor, possible.len());
-            text += &list(on_page(possible, sure.len(), &page));
-        }
-        text += &format!("other unresolved calls with a changed name: {}\n", self.unresolved.len());
-        let unresolved = on_page(&self.unresolved, sure.len() + possible.len(), &page);
+        text += &self.found.possible_heading();
+        text += &list(possible);
+        let count = self.found.unresolved.len();
+        text += &format!("other unresolved calls with a changed name: {count}\n");
         text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        let Reach { sure, possible, .. } = &self.reach;
-        Fields::results(on_page(sure, 0, &page))
-            .with("targets", &self.subjects)
-            .with("possible", on_page(possible, sure.len(), &page))
-            .with("possible_total", possible.len())
-            .with("unresolved", on_page(&self.unresolved, sure.len() + possible.len(), &page))
-            .with("unresolved_total", self.unresolved.len())
+        self.found.json(&page, |dependent| dependent).with("targets", &self.subjects)
     }
 }
 
 fn list(dependents: &[Dependent]) -> String {
-    by_file(dependents.iter().map(|it| {
-        let reason = format!("{} {}", it.verb(), it.depends_on_name);
-        it.site.row(vec![it.site.name.clone(), reason, witness(&it.resolver, it.confidence)])
-    }))
+    by_file(
+        dependents
+            .iter()
+            .map(|it| it.site.row(vec![it.site.name.clone(), it.reason(), it.witness.to_string()])),
+    )
 }

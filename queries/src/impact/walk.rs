@@ -3,13 +3,13 @@
 //! One `SHORTEST` pattern would search once per changed symbol, and its filter sees one edge at a
 //! time, so it could not stop at a sibling's `super` call.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use kg_model::{ReferenceKind, Rule, SymbolKind};
+use kg_model::{MODULE_NAME, ReferenceKind, Rule, SymbolKind};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::confidence::Witness;
 use crate::site::Site;
 use crate::symbol::Symbol;
 use crate::{Context, Error, shipped};
@@ -31,10 +31,8 @@ pub(super) struct Dependent {
     depends_on: String,
     #[serde(skip_serializing)]
     pub depends_on_name: String,
-    pub resolver: String,
-    rule: Rule,
-    /// The weakest on the way from the changed symbol.
-    pub confidence: f64,
+    #[serde(flatten)]
+    pub witness: Witness,
 }
 
 /// In the order in which they are preferred as a symbol's witness.
@@ -47,6 +45,7 @@ enum Edge {
     Calls,
     Dispatches,
     References,
+    Loads,
 }
 
 #[derive(Debug, Default)]
@@ -62,6 +61,7 @@ pub(super) struct Reach {
 struct Arrival {
     key: i64,
     confidence: f64,
+    measured: bool,
     by_dispatch: bool,
 }
 
@@ -71,14 +71,19 @@ pub(super) fn walk(
     floor: f64,
     max_depth: usize,
 ) -> Result<Reach, Error> {
-    let start =
-        |symbol: &Symbol| Arrival { key: symbol.key(), confidence: 1.0, by_dispatch: false };
+    let start = |symbol: &Symbol| Arrival {
+        key: symbol.key(),
+        confidence: 1.0,
+        measured: true,
+        by_dispatch: false,
+    };
     let mut frontier: HashMap<_, _> = changed.iter().map(|it| (it.id.clone(), start(it))).collect();
     let mut seen: HashSet<_> = frontier.values().map(|arrival| arrival.key).collect();
     let mut reach = Reach::default();
     for depth in (1..).take_while(|&depth| depth - 1 <= max_depth) {
-        let (mut sure, weak): (Vec<_>, Vec<_>) =
-            step(context, &frontier, depth)?.into_iter().partition(|next| next.confidence >= floor);
+        let (mut sure, weak): (Vec<_>, Vec<_>) = step(context, &frontier, depth)?
+            .into_iter()
+            .partition(|next| next.witness.confidence >= floor);
         sure.retain(|next| seen.insert(next.key));
         if depth > max_depth {
             reach.beyond = sure.len();
@@ -108,22 +113,35 @@ fn step(
     edges.retain_mut(|edge| {
         let Some(arrival) = frontier.get(&edge.depends_on) else { return false };
         edge.depth = depth;
-        edge.confidence = edge.confidence.min(arrival.confidence);
+        edge.witness.confidence = edge.witness.confidence.min(arrival.confidence);
+        edge.witness.measured &= arrival.measured;
         !(arrival.by_dispatch && edge.is_super_call())
     });
     edges.sort_by(|a, b| a.rank().cmp(&b.rank()));
     Ok(edges)
 }
 
+impl AsRef<Witness> for Dependent {
+    fn as_ref(&self) -> &Witness {
+        &self.witness
+    }
+}
+
 impl Dependent {
-    /// What it does to the symbol that it depends on, as in `calls`.
-    pub fn verb(&self) -> &'static str {
+    /// As in `calls parse`.
+    pub fn reason(&self) -> String {
+        let in_file = self.depends_on.rsplit_once(&format!("::{MODULE_NAME}#"));
+        format!("{} {}", self.verb(), in_file.map_or(&*self.depends_on_name, |(file, _)| file))
+    }
+
+    fn verb(&self) -> &'static str {
         match (self.edge, self.usage) {
             (Edge::Calls, _) => "calls",
             (Edge::Dispatches, _) => "dispatches to",
             (Edge::Extends, _) => "extends",
             (Edge::Implements, _) => "implements",
             (Edge::Overrides, _) => "overrides",
+            (Edge::Loads, _) => "loads",
             (Edge::References, Some(ReferenceKind::Import)) => "imports",
             (Edge::References, Some(ReferenceKind::Reexport)) => "re-exports",
             (Edge::References, Some(ReferenceKind::Instantiate)) => "instantiates",
@@ -137,23 +155,25 @@ impl Dependent {
 
     fn arrival(&self) -> Arrival {
         let by_dispatch = self.edge == Edge::Dispatches;
-        Arrival { key: self.key, confidence: self.confidence, by_dispatch }
+        let Witness { confidence, measured, .. } = self.witness;
+        Arrival { key: self.key, confidence, measured, by_dispatch }
     }
 
     fn rank(&self) -> impl Ord {
-        let surest = Reverse(self.confidence.to_bits());
+        let surest = self.witness.surest_first();
         (self.is_import(), self.edge, surest, self.site.place(), &self.depends_on)
     }
 
     /// A module that only imports a name passes no change on to those who import the module.
     fn is_import(&self) -> bool {
-        matches!(self.usage, Some(ReferenceKind::Import | ReferenceKind::Reexport))
+        self.edge == Edge::Loads
+            || matches!(self.usage, Some(ReferenceKind::Import | ReferenceKind::Reexport))
     }
 
     /// An override that calls `super` runs the base method itself, never one of its siblings.
     fn is_super_call(&self) -> bool {
         let method = |qualified: &'_ str| qualified.rsplit('.').next().map(str::to_owned);
-        (self.edge, self.rule) == (Edge::Calls, Rule::SelfMember)
+        (self.edge, self.witness.rule) == (Edge::Calls, Rule::SelfMember)
             && method(&self.site.name) == method(&self.depends_on_name)
     }
 }

@@ -4,6 +4,7 @@ use kg_model::{FileFacts, RepoPath, SymbolKind, symbol_ids};
 use serde::Serialize;
 
 use crate::listing::clipped;
+use crate::symbol::Symbol;
 
 const MAX_SIGNATURE_CHARS: usize = 160;
 
@@ -50,11 +51,12 @@ impl Declaration {
         all
     }
 
-    /// Keeps the declaration with this id, and those that it holds or owns.
-    pub fn narrow(all: &mut Vec<Self>, id: &str) {
-        let Some(owner) = all.iter().find(|it| it.id == id) else { return };
-        let prefix = format!("{}.", owner.qualified_name);
-        all.retain(|it| it.id == id || it.qualified_name.starts_with(&prefix));
+    /// Whether this is `owner`, or one that it holds or owns. Both are in one file.
+    pub fn is_within(&self, owner: &Symbol) -> bool {
+        let rest = self.qualified_name.strip_prefix(&owner.qualified_name);
+        self.id == owner.id
+            || owner.kind == SymbolKind::Module
+            || rest.is_some_and(|rest| rest.starts_with('.'))
     }
 
     pub fn cells(&self) -> Vec<String> {

@@ -3,7 +3,7 @@
 mod file;
 mod folder;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use kg_model::RepoPath;
@@ -14,6 +14,7 @@ use self::file::Declaration;
 use self::folder::Child;
 use crate::listing::{aligned, counted};
 use crate::reply::on_page;
+use crate::symbol::Symbol;
 use crate::target::Target;
 use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
 
@@ -66,21 +67,22 @@ impl Question for OutlineRequest {
         }
         let (mut sections, mut files, mut warnings) = (Vec::new(), BTreeSet::new(), Vec::new());
         for target in &targets {
-            let (file, owner) = match target {
+            match target {
                 Target::Folder(folder) => {
                     let (heading, children) = folder::outline(context, folder)?;
-                    sections.push(Section {
-                        heading,
-                        entries: children.into_iter().map(Entry::Child).collect(),
-                    });
+                    let entries = children.into_iter().map(Entry::Child).collect();
+                    sections.push(Section { heading, entries });
                     warnings.extend(context.skipped_within(folder));
-                    continue;
                 }
-                Target::File(file) | Target::Lines(file, _) => (file, None),
-                Target::Symbol(symbol) => (&symbol.file, Some(&symbol.id)),
-            };
-            sections.push(Section::of_file(context, file, owner)?);
-            files.insert(file);
+                Target::File(file) | Target::Lines(file, _) => {
+                    sections.push(Section::of_file(context, file, |_| true)?);
+                    files.insert(file);
+                }
+                Target::Symbol(owner) => {
+                    sections.extend(Section::of_symbol(context, owner)?);
+                    files.insert(&owner.file);
+                }
+            }
         }
         warnings.extend(context.partly_parsed(files));
         Ok(Outline { sections, warnings })
@@ -88,14 +90,28 @@ impl Question for OutlineRequest {
 }
 
 impl Section {
-    fn of_file(context: &Context, file: &RepoPath, owner: Option<&String>) -> Result<Self, Error> {
+    /// Its own file first. In Go and Rust, other files can add members to a type.
+    fn of_symbol(context: &Context, owner: &Symbol) -> Result<Vec<Self>, Error> {
+        let mut sections = vec![Self::of_file(context, &owner.file, |it| it.is_within(owner))?];
+        let members = owner.members(context)?;
+        let ids: HashSet<_> = members.iter().map(|member| &member.id).collect();
+        let files: BTreeSet<_> = members.iter().map(|member| &member.file).collect();
+        for file in files.into_iter().filter(|&file| *file != owner.file) {
+            sections.push(Self::of_file(context, file, |it| ids.contains(&it.id))?);
+        }
+        Ok(sections)
+    }
+
+    fn of_file(
+        context: &Context,
+        file: &RepoPath,
+        wanted: impl Fn(&Declaration) -> bool,
+    ) -> Result<Self, Error> {
         let facts = context.facts(file)?;
         let mut declarations = Declaration::all_in(file, &facts);
         let (lines, symbols) =
             (counted(facts.lines, "line"), counted(declarations.len(), "symbol"));
-        if let Some(owner) = owner {
-            Declaration::narrow(&mut declarations, owner);
-        }
+        declarations.retain(wanted);
         Ok(Self {
             heading: format!("{file}  {}, {lines}, {symbols}", facts.language.name()),
             entries: declarations.into_iter().map(Entry::Declaration).collect(),

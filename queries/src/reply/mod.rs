@@ -27,7 +27,7 @@ pub enum Format {
 
 /// Who asks. It decides the default bounds, and how advice spells an option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
+pub(crate) enum Audience {
     CommandLine,
     Server,
 }

@@ -3,6 +3,7 @@
 mod name;
 mod near_miss;
 mod path;
+mod spelling;
 mod subject;
 
 use std::ops::RangeInclusive;
@@ -51,14 +52,18 @@ impl Target {
         {
             return Self::by_name_in(context, typed, place, name);
         }
-        let name = TypedName::new(context, typed);
-        if let Some(symbol) = only(typed, name.select(name.namesakes(context)?))? {
-            return Ok(Self::Symbol(symbol));
+        let names = TypedName::readings(context, typed);
+        for name in &names {
+            if let Some(symbol) = only(typed, name.select(name.namesakes(context)?))? {
+                return Ok(Self::Symbol(symbol));
+            }
         }
         match path::folder(context, typed)? {
             Some(folder) => Ok(Self::Folder(folder)),
-            None if path::looks_like_one(typed) => Err(near_miss::path(context, typed)),
-            None => Err(near_miss::symbol(context, typed, &name)),
+            None if path::looks_like_one(typed) || path::is_a_file_on_disk(context, typed) => {
+                Err(near_miss::path(context, typed))
+            }
+            None => Err(near_miss::symbol(context, typed, &names[1])),
         }
     }
 
@@ -95,18 +100,23 @@ impl Target {
     }
 
     fn by_name_in(context: &Context, typed: &str, place: &str, name: &str) -> Result<Self, Error> {
-        let name = TypedName::new(context, name);
-        let symbols = if let Some(file) = path::file(context, place)? {
-            Symbol::all_in(&file, &context.facts(&file)?)
-        } else if let Some(folder) = path::folder(context, place)? {
-            let mut namesakes = name.namesakes(context)?;
-            namesakes.retain(|symbol| symbol.file.is_within(&folder));
-            namesakes
-        } else {
-            return Err(near_miss::path(context, place));
-        };
-        let symbol = only(typed, name.select_exact_first(symbols))?;
-        symbol.map(Self::Symbol).ok_or_else(|| near_miss::symbol(context, typed, &name))
+        let (file, folder) = (path::file(context, place)?, path::folder(context, place)?);
+        let names = TypedName::readings(context, name);
+        for name in &names {
+            let symbols = if let Some(file) = &file {
+                Symbol::all_in(file, &context.facts(file)?)
+            } else if let Some(folder) = &folder {
+                let mut namesakes = name.namesakes(context)?;
+                namesakes.retain(|symbol| symbol.file.is_within(folder));
+                namesakes
+            } else {
+                return Err(near_miss::path(context, place));
+            };
+            if let Some(symbol) = only(typed, name.select_exact_first(symbols))? {
+                return Ok(Self::Symbol(symbol));
+            }
+        }
+        Err(near_miss::symbol(context, typed, &names[1]))
     }
 
     /// One line names the innermost symbol around it, and only at the top level itself.
@@ -138,12 +148,13 @@ impl Target {
     }
 }
 
-/// Splits `path:12`, `path:12-20`, and `path:12:5` as compilers print it.
+/// Splits `path:12`, `path:12-20`, and `path:12:5:` as compilers print it.
 fn split_lines(typed: &str) -> Option<(&str, (u32, Option<u32>))> {
     let number = |text: &str| {
         let digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         digits.then(|| text.parse().unwrap_or(u32::MAX))
     };
+    let typed = typed.strip_suffix(':').unwrap_or(typed);
     let (place, lines) = typed.rsplit_once(':').filter(|(place, _)| !place.ends_with(':'))?;
     if let Some((first, last)) = lines.split_once('-') {
         return Some((place, (number(first)?, Some(number(last)?))));

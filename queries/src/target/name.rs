@@ -3,6 +3,7 @@
 use kg_model::SymbolKind;
 use serde_json::json;
 
+use super::spelling;
 use crate::symbol::Symbol;
 use crate::{Context, Error, shipped};
 
@@ -18,11 +19,16 @@ pub(super) struct TypedName {
 }
 
 impl TypedName {
-    pub fn new(context: &Context, typed: &str) -> Self {
+    /// As typed, and then in kg's own spelling: a name may itself hold any character.
+    pub fn readings(context: &Context, typed: &str) -> [Self; 2] {
         let typed = typed.trim();
         let kind =
             typed.rsplit_once('#').and_then(|(rest, kind)| Some((rest, SymbolKind::parse(kind)?)));
-        let name = kind.map_or(typed, |(name, _)| name);
+        let (name, kind) = (kind.map_or(typed, |(name, _)| name), kind.map(|(_, kind)| kind));
+        [name, &spelling::plain(name)].map(|name| Self::new(context, name, kind))
+    }
+
+    fn new(context: &Context, name: &str, kind: Option<SymbolKind>) -> Self {
         // A part that starts with a bracket is itself a name, such as `<module>`.
         let mut marks = name.match_indices(['(', '<', '~']).map(|(at, _)| at);
         let end =
@@ -30,7 +36,7 @@ impl TypedName {
         Self {
             dotted: name[..end].replace("::", "."),
             distinction: name[end..].replace(' ', ""),
-            kind: kind.map(|(_, kind)| kind),
+            kind,
             root_name: context
                 .root()
                 .file_name()
@@ -76,7 +82,12 @@ impl TypedName {
 
     /// `routing.APIRouter` or `binding.Default`: the end of a file's or folder's path comes first.
     fn names_through_module(&self, symbol: &Symbol) -> bool {
-        let Some(module) = strip_last_parts(&self.dotted, &dotted(symbol)) else { return false };
+        let own = dotted(symbol);
+        // Outside its file, `exports.x` is written `file.x`.
+        let mut names = [own.as_str(), own.trim_start_matches("exports.")].into_iter();
+        let Some(module) = names.find_map(|name| strip_last_parts(&self.dotted, name)) else {
+            return false;
+        };
         let module = module.strip_prefix("crate.").unwrap_or(module);
         let path = format!("{}/{}", self.root_name, symbol.file.folder()).replace('-', "_");
         let parts = path.split('/').filter(|part| !matches!(*part, "" | "src"));
@@ -91,16 +102,23 @@ impl TypedName {
         if self.distinction.is_empty() && matches.iter().any(|symbol| symbol.kind.is_type()) {
             matches.retain(|symbol| symbol.kind != SymbolKind::Constructor);
         }
-        if !self.distinction.is_empty() {
-            matches.retain(|symbol| {
-                let own = symbol.distinct_name().get(symbol.qualified_name.len()..).unwrap_or("");
-                // People write `run()` for any function.
-                own.replace(' ', "") == self.distinction
-                    || own.is_empty() && self.distinction == "()"
-            });
+        if self.distinction.is_empty() {
+            return matches;
         }
+        let typed = self.distinction.as_str();
+        let is_exact = matches.iter().any(|symbol| distinction(symbol) == typed);
+        matches.retain(|symbol| match distinction(symbol).as_str() {
+            // People write `run()` for any function.
+            "" => typed == "()",
+            own if is_exact => own == typed,
+            own => spelling::is_alike(typed, own),
+        });
         matches
     }
+}
+
+fn distinction(symbol: &Symbol) -> String {
+    symbol.distinct_name().get(symbol.qualified_name.len()..).unwrap_or("").replace(' ', "")
 }
 
 fn dotted(symbol: &Symbol) -> String {

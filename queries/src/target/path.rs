@@ -13,6 +13,13 @@ pub(super) fn looks_like_one(typed: &str) -> bool {
         || RepoPath::new(typed).is_some_and(|path| kg_project::language_of(&path).is_some())
 }
 
+/// Such as `package.json`, which would pass for a symbol's name.
+pub(super) fn is_a_file_on_disk(context: &Context, typed: &str) -> bool {
+    let on_disk = |path: &RepoPath| path.on_disk(context.root()).symlink_metadata();
+    typed.contains('.')
+        && readings(context, typed).iter().any(|path| on_disk(path).is_ok_and(|it| it.is_file()))
+}
+
 pub(super) fn file(context: &Context, typed: &str) -> Result<Option<RepoPath>, Error> {
     if !looks_like_one(typed) {
         return Ok(None);

@@ -81,9 +81,7 @@ impl Subject {
     ) -> Result<Vec<Symbol>, Error> {
         let mut symbols = self.symbols.clone();
         if let Some(owner) = self.symbol() {
-            let members: Vec<Symbol> =
-                context.rows(shipped::MEMBERS, json!({"key": owner.key()}))?;
-            symbols.extend(members.into_iter().filter(wanted));
+            symbols.extend(owner.members(context)?.into_iter().filter(wanted));
         }
         Ok(symbols)
     }

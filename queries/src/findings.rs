@@ -1,0 +1,69 @@
+//! What a question that follows edges finds, in the three lists that its reply pages through.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::confidence::Witness;
+use crate::reply::on_page;
+use crate::site::Unresolved;
+use crate::{Fields, Verdict};
+
+#[derive(Debug)]
+pub(crate) struct Findings<T> {
+    pub sure: Vec<T>,
+    /// With a confidence under `floor`.
+    pub possible: Vec<T>,
+    pub unresolved: Vec<Unresolved>,
+    pub floor: f64,
+}
+
+impl<T: AsRef<Witness>> Findings<T> {
+    pub fn entries(&self) -> usize {
+        self.sure.len() + self.possible.len() + self.unresolved.len()
+    }
+
+    /// `has_leads` says that something beside these lists may be a result, and `has_unread` that a
+    /// file which could hold one was not read whole.
+    pub fn verdict(&self, has_leads: bool, has_unread: bool) -> Verdict {
+        if self.sure.iter().any(|found| found.as_ref().is_sure()) {
+            Verdict::Ok
+        } else if has_unread {
+            Verdict::Degraded
+        } else if has_leads || self.entries() > 0 {
+            Verdict::LowConfidence
+        } else {
+            Verdict::Absent
+        }
+    }
+
+    /// The sure, the possible and the unresolved entries on `page`.
+    pub fn on_page(&self, page: &Range<usize>) -> (&[T], &[T], &[Unresolved]) {
+        let Self { sure, possible, unresolved, .. } = self;
+        (
+            on_page(sure, 0, page),
+            on_page(possible, sure.len(), page),
+            on_page(unresolved, sure.len() + possible.len(), page),
+        )
+    }
+
+    pub fn possible_heading(&self) -> String {
+        match self.possible.len() {
+            0 => String::new(),
+            count => format!("possible, with confidence under {}: {count}\n", self.floor),
+        }
+    }
+
+    pub fn json<'a, R: Serialize>(
+        &'a self,
+        page: &Range<usize>,
+        result: impl Fn(&'a T) -> R,
+    ) -> Fields {
+        let (sure, possible, unresolved) = self.on_page(page);
+        Fields::results(sure.iter().map(&result))
+            .with("possible", possible.iter().map(&result).collect::<Vec<_>>())
+            .with("possible_total", self.possible.len())
+            .with("unresolved", unresolved)
+            .with("unresolved_total", self.unresolved.len())
+    }
+}
