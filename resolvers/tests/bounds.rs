@@ -1,7 +1,7 @@
 //! Broken, cyclic and huge code ends, and spoils nothing beside it.
 
 use kg_model::facts::ProblemKind;
-use kg_model::{EdgeKind, Language, Layout, RepoPath, Role, SourceFile};
+use kg_model::{EdgeKind, Language, Layout, RepoPath, Role, SourceFile, UnresolvedReason};
 
 use crate::check::{Linked, link};
 
@@ -121,4 +121,32 @@ fn mangled_source_never_panics() {
     }
     assert!(broken > 100);
     assert_eq!(kg_resolvers::link(&files, &Layout::default()).calls.len(), files.len());
+}
+
+/// The work is bounded, so only a blow-up could make these fail to resolve.
+#[test]
+fn modules_that_all_glob_each_other_resolve() {
+    let globs: String = (0..30).map(|other| format!("pub use crate::m{other}::*;\n")).collect();
+    let module = |own| {
+        format!(
+            "mod m{own} {{ {globs} use self::E::*; enum E {{ V }} pub fn f{own}(v: Vec<u8>) {{ f0(Vec::new()); v.f0() }} }}\n"
+        )
+    };
+    let blanket = "trait T { fn f0(&self) {} } impl<X: Missing> T for X {}";
+    let linked =
+        link(&format!("\n=== main.rs\n{blanket}\n{}", (0..30).map(module).collect::<String>()));
+    assert_eq!(callees(&linked).iter().filter(|callee| *callee == "m0.f0").count(), 30);
+    assert!(linked.links.unresolved.iter().all(|site| site.reason != UnresolvedReason::TooComplex));
+}
+
+#[test]
+fn a_site_past_the_bounds_is_unresolved_and_not_external() {
+    let aliases: String = (1..400).map(|n| format!("type T{n} = T{};\n", n + 1)).collect();
+    let linked = link(&format!(
+        "\n=== a.ts\nimport {{ T1 }} from './b';\n(t as T1).get();\n=== b.ts\nexport {aliases}"
+    ));
+    assert_eq!(
+        linked.links.unresolved.iter().map(|site| site.reason).collect::<Vec<_>>(),
+        [UnresolvedReason::TooComplex]
+    );
 }

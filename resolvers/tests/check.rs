@@ -81,6 +81,8 @@ impl Linked {
     }
 
     fn path(&self, symbol: SymbolRef) -> String {
-        format!("{}::{}", self.checkout.files[symbol.file.index()].path, self.name(symbol))
+        let file = &self.checkout.files[symbol.file.index()];
+        let id = kg_model::symbol_ids(&file.path, &file.facts).swap_remove(symbol.symbol.index());
+        id.rsplit_once('#').expect("an id ends with its kind").0.to_owned()
     }
 }

@@ -181,3 +181,101 @@ def run(cause: Oops):
         "#]],
     );
 }
+
+#[test]
+fn a_class_method_makes_the_class_that_it_is_called_on() {
+    check_calls(
+        r#"
+=== a.py
+from typing import TypeVar
+T = TypeVar("T")
+class Key:
+    @classmethod
+    def load(cls): return cls()
+    def __enter__(self: T) -> T: ...
+    def sign(self): ...
+class Rsa(Key):
+    def sign(self): ...
+def run(kind=Rsa):
+    Rsa.load().sign()
+    kind().sign()
+    with Rsa() as key: key.sign()
+"#,
+        expect![[r#"
+            run -> a.py::Key.load (static)
+            run -> a.py::Rsa.sign (inferred_type)
+            run -> a.py::Rsa.sign (inferred_type)
+            run -> a.py::Rsa.sign (inferred_type)
+        "#]],
+    );
+}
+
+#[test]
+fn later_code_shows_what_a_value_holds() {
+    check_calls(
+        r#"
+=== a.py
+class Link:
+    def close(self): ...
+class Decoy:
+    def close(self): ...
+    def add(self, item): ...
+class Pool:
+    def run(self, given):
+        links = []
+        links.append(Link())
+        links[0].close()
+        if isinstance(self.held, Link): self.held.close()
+        self.held = Decoy()
+        self.held.close()
+        given.add(Link())
+        given.close()
+"#,
+        expect![[r#"
+            Pool.run -> a.py::Link.close (inferred_type)
+            Pool.run -> a.py::Link.close (inferred_type)
+            Pool.run -> a.py::Decoy.close (inferred_type)
+            Pool.run -> ?add (unknown_receiver)
+            Pool.run -> ?close (unknown_receiver)
+        "#]],
+    );
+}
+
+#[test]
+fn a_decorator_may_turn_a_function_into_an_object() {
+    check_calls(
+        r#"
+=== a.py
+from typing import Callable
+class Group:
+    def command(self): ...
+def group() -> Callable[[Callable], Group]: ...
+@group()
+def cli(): ...
+cli.command()
+"#,
+        expect![[r#"
+            cli -> a.py::group (scope)
+            <module> -> a.py::Group.command (inferred_type)
+        "#]],
+    );
+}
+
+#[test]
+fn the_branch_for_this_python_is_the_sure_one() {
+    check_calls(
+        r#"
+=== a.py
+import sys
+if sys.version_info >= (3, 9):
+    def fast(): ...
+else:
+    def fast(n): ...
+fast()
+"#,
+        expect![[r#"
+            <module> -> a.py::fast (scope)
+            <module> -> a.py::fast~2 (other_build, possible)
+        "#]],
+    );
+}

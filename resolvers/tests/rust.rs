@@ -117,3 +117,83 @@ pub trait Valve { fn shut(&self); }
         "#]],
     );
 }
+
+#[test]
+fn macros_and_attributes_decide_the_default_build() {
+    check_calls(
+        r#"
+=== main.rs
+macro_rules! on_windows { ($($item:item)*) => { $(#[cfg(windows)] $item)* } }
+on_windows! { mod win; use win::open; }
+cfg_if! { if #[cfg(target_os = "macos")] { use win::shut; } else { use nix::shut; } }
+mod nix;
+use nix::open;
+fn run() { open(); shut(); }
+=== win.rs
+pub fn open() {}
+pub fn shut() {}
+=== nix.rs
+pub fn open() {}
+pub fn shut() {}
+"#,
+        expect![[r#"
+            <module> -> main.rs::on_windows (scope)
+            run -> nix.rs::open (import)
+            run -> win.rs::open (other_build, possible)
+            run -> nix.rs::shut (import)
+            run -> win.rs::shut (other_build, possible)
+        "#]],
+    );
+}
+
+#[test]
+fn types_come_from_later_uses_and_from_unwrapping_macros() {
+    check_calls(
+        r#"
+=== main.rs
+macro_rules! tri { ($e:expr) => { match $e { Ok(value) => value, Err(e) => return Err(e) } } }
+struct Link;
+impl Link { fn get(&self) {} fn open() -> Result<Link, ()> { todo!() } }
+impl Default for Link { fn default() -> Self { Link } }
+fn run(pairs: &[(u8, Link)]) {
+    let mut links = Vec::new();
+    links.push(Link);
+    links[0].get();
+    let all: Vec<_> = pairs.iter().map(|pair| &pair.1).collect();
+    all[0].get();
+    tri!(Link::open()).get();
+    let _: Link = Default::default();
+}
+"#,
+        expect![[r#"
+            run -> main.rs::Link.get (inferred_type)
+            run -> main.rs::Link.get (inferred_type)
+            run -> main.rs::tri (scope)
+            run -> main.rs::Link.open (static)
+            run -> main.rs::Link.get (inferred_type)
+            run -> main.rs::Link.default<Default> (inferred_type)
+        "#]],
+    );
+}
+
+#[test]
+fn a_pinned_receiver_and_a_trait_out_of_scope() {
+    check_calls(
+        r#"
+=== main.rs
+use std::{pin::Pin, task::Waker};
+mod wake;
+trait Read { fn poll(self: Pin<&mut Self>); }
+impl<P> Read for Pin<P> { fn poll(self: Pin<&mut Self>) {} }
+struct File;
+impl Read for File { fn poll(self: Pin<&mut Self>) {} }
+fn run(mut file: File, waker: Waker) { Pin::new(&mut file).poll(); waker.wake(); }
+=== wake.rs
+trait Wake { fn wake(self); }
+impl Wake for std::task::Waker { fn wake(self) { self.wake() } }
+"#,
+        expect![[r#"
+            run -> main.rs::File.poll<Read> (inferred_type)
+        "#]],
+    );
+}

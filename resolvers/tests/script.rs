@@ -124,3 +124,99 @@ const quiet: Sink = { put() {} };
         "#]],
     );
 }
+
+#[test]
+fn valid_code_that_the_grammar_rejects_is_kept() {
+    check_calls(
+        r#"
+=== a.ts
+interface Source<in out T> {
+    name: string
+    <U>(value: U): Source<U>
+    read(): T
+}
+function run(source: Source<number>, at?: Source<number>) { source(1).read(); return 1 - at!.read(); }
+"#,
+        expect![[r#"
+            run -> ?source (local_value)
+            run -> a.ts::Source.read (inferred_type)
+            run -> a.ts::Source.read (declared_type)
+        "#]],
+    );
+}
+
+#[test]
+fn closures_take_their_types_from_their_surroundings() {
+    check_calls(
+        r#"
+=== a.ts
+class Link { close() {} }
+class Decoy { close() {} }
+interface Maker<T extends { part: unknown }, P = T["part"]> { made: T }
+declare function maker<T extends { part: unknown }, P = T["part"]>(init: (whole: T, part: P) => void): Maker<T, P>;
+const made: Maker<{ part: Link }> = maker((whole, part) => part.close());
+const curried: () => (link: Link) => void = () => (link) => link.close();
+curried()(new Link());
+"#,
+        expect![[r#"
+            made -> a.ts::maker (scope)
+            made -> a.ts::Link.close (inferred_type)
+            curried -> a.ts::Link.close (inferred_type)
+            <module> -> a.ts::curried (scope)
+        "#]],
+    );
+}
+
+#[test]
+fn jsdoc_types_and_static_members() {
+    check_calls(
+        r#"
+=== a.js
+function Link() {}
+Link.close = function () {};
+Link.prototype.close = function () {};
+/**
+ * @param {Link[]} links
+ * @param {NotInScope} other
+ */
+function run(links, other) { links[0].close(); Link.close(); other.close(); }
+"#,
+        expect![[r#"
+            run -> a.js::Link.close~2 (inferred_type)
+            run -> a.js::Link.close (inferred_type)
+            run -> ?close (unknown_receiver)
+        "#]],
+    );
+}
+
+#[test]
+fn prototypes_inherit() {
+    check_edges(
+        &["CALLS", "EXTENDS", "OVERRIDES"],
+        r#"
+=== a.js
+function Base() {}
+Object.assign(Base.prototype, { open() {}, shut() {} });
+function Left() {}
+Left.prototype = Object.create(Base.prototype);
+Left.prototype.open = function () { this.shut(); };
+function Right() {}
+util.inherits(Right, Left);
+new Right().open();
+"#,
+        expect![""],
+    );
+}
+
+#[test]
+fn a_function_assigned_to_a_typed_member_has_its_type() {
+    check_calls(
+        r#"
+=== a.ts
+class View { focus() {} }
+const handlers: { [event: string]: (view: View) => void } = {};
+handlers.click = (view) => view.focus();
+"#,
+        expect![""],
+    );
+}

@@ -32,6 +32,7 @@ where
             return;
         }
         if subject.first().is_some() {
+            self.narrowed.retain(|test| test.range.end > subject.start());
             if self.narrowed.len() == MAX_NARROWED_MEMBERS {
                 self.narrowed.remove(0);
             }

@@ -7,6 +7,7 @@ mod inference;
 mod java;
 mod languages;
 mod python;
+mod reference;
 mod rust;
 mod script;
 mod text;

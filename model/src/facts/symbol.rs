@@ -41,7 +41,6 @@ pub struct Symbol {
     pub is_property: bool,
     pub members: Option<ScopeIx>,
     pub generics: Vec<BindingIx>,
-    /// For a function, the declared member that it is given as.
     pub bases: Vec<Base>,
     /// Several where one function declares overloads; the definition is last.
     pub callables: Vec<CallableIx>,
@@ -143,6 +142,8 @@ pub enum BaseKind {
     Embeds,
     /// Only says how the type behaves: what a Go type is defined as, or an associated type's bound.
     Underlying,
+    /// Of a function: the declared member that it is the value of.
+    GivenAs,
 }
 
 /// The shape of a function, a closure or a function type.

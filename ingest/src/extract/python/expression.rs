@@ -118,7 +118,8 @@ impl Extractor<'_, Python> {
             || generator.into_iter().chain(list.children().filter(|_| generator.is_none()));
         match (function.text(), arguments().count()) {
             ("super", _) => {
-                self.values(arguments());
+                let callee = self.value(function);
+                self.call(callee, arguments());
                 self.super_value()
             }
             ("type", 1) => {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use kg_model::facts::{Expr, ExprIx, Meaning, Projection, ScopeKind};
 use kg_model::{ReferenceKind, SymbolKind};
 
+use super::platform::holds_by_default;
 use super::{Assigned, Python, last_name};
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
@@ -119,7 +120,7 @@ impl Extractor<'_, Python> {
 
     fn if_statement(&mut self, node: Node<'_>) {
         let block_end = node.parent().map_or(node.end(), Node::end);
-        let mut all_leave = true;
+        let (mut all_leave, mut is_settled) = (true, false);
         for clause in std::iter::once(node).chain(node.fields("alternative")) {
             let Some(body) = clause.field("consequence").or(clause.field("body")) else { continue };
             let condition = clause.field("condition");
@@ -135,9 +136,9 @@ impl Extractor<'_, Python> {
                     body.end()..if all_leave { block_end } else { node.end() },
                 );
             }
-            let is_runtime_twin = condition.is_none()
-                && node.field("condition").is_some_and(|test| last_name(test) == "TYPE_CHECKING");
-            self.branch(body, is_runtime_twin, body.end()..node.end());
+            let holds = condition.and_then(holds_by_default);
+            self.branch(body, is_settled || holds == Some(false), body.end()..node.end());
+            is_settled |= holds == Some(true);
             self.state.type_checking = was_type_checking;
         }
     }

@@ -6,7 +6,7 @@ use kg_model::facts::{
 use kg_model::{SymbolIx, SymbolKind};
 
 use super::{Python, decorators, header, last_name};
-use crate::extract::declaration::Declaration;
+use crate::extract::declaration::{Declaration, is_constant_name};
 use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
 
@@ -173,8 +173,11 @@ impl Extractor<'_, Python> {
         } else {
             let kind =
                 if default.is_some() { ParameterKind::Optional } else { ParameterKind::Required };
-            // A default says little about other callers' arguments, except for plain data.
-            let plain = default.filter(|&value| matches!(self.facts[value], Expr::Literal(_)));
+            // A default says little about other callers' arguments, unless it is data or a class.
+            let name = node.field("value").filter(|value| !value.is("call")).map_or("", last_name);
+            let is_class = name.starts_with(char::is_uppercase) && !is_constant_name(name);
+            let plain =
+                default.filter(|&value| is_class || matches!(self.facts[value], Expr::Literal(_)));
             (kind, ty.map(|ty| self.add(Expr::Instance(ty))).or(plain).unwrap_or(ExprIx::UNKNOWN))
         };
         self.add_parameter(name.text(), ty, kind);

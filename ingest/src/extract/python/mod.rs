@@ -4,6 +4,7 @@ mod annotation;
 mod expression;
 mod flow;
 mod function;
+mod platform;
 
 use kg_model::facts::{
     BaseKind, Expr, ExprIx, Meaning, Projection, ScopeIx, ScopeKind, Visibility,
@@ -321,6 +322,11 @@ impl Extractor<'_, Python> {
                 if target.is("attribute") {
                     self.reclassify(written, ReferenceKind::Write);
                     self.note_attribute(target, assigned, statement);
+                    // For the rest of the block, it holds this value and no other of its type.
+                    let block = std::iter::successors(Some(statement), |node| node.parent())
+                        .find(|node| node.is("block"));
+                    let ty = self.add(Expr::TypeOf(assigned.value));
+                    self.narrow(target, ty, true, statement.end()..block.map_or(0, Node::end));
                 }
             }
         }

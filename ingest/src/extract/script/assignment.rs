@@ -4,6 +4,7 @@ use kg_model::facts::{Expr, ExprIx, Extension, Literal, Meaning, ScopeIx, ScopeK
 use kg_model::{Language, ReferenceKind, SymbolKind};
 
 use super::function::{is_definition, unwrapped};
+use super::prototype::class_of;
 use super::{Script, is_dotted, with_prefix};
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
@@ -106,16 +107,8 @@ impl Extractor<'_, Script> {
             _ if targets.iter().any(|target| target.text() == MODULE_EXPORTS) => {
                 self.exported_value(right, node)
             }
-            (_, Some(named))
-                if right.is("object") && targets[named].field_text("property") == "prototype" =>
-            {
-                let target = targets.remove(named);
-                self.restoring(|this| {
-                    let outer = (this.here.this, this.here.members);
-                    let members = this.extend(target);
-                    this.object_members(right, ExprIx::UNKNOWN, outer);
-                    this.add(Expr::Object(members))
-                })
+            (_, Some(named)) if right.is("object") && class_of(targets[named]).is_some() => {
+                self.prototype_members(targets.remove(named), right)
             }
             (Some(function), None) if let Some(object) = computed_owner(&targets, function) => self
                 .restoring(|this| {
@@ -126,6 +119,7 @@ impl Extractor<'_, Script> {
                 }),
             _ => {
                 let target = targets.first().copied().filter(|&target| is_dotted(target));
+                target.and_then(|target| self.note_prototype(target, right));
                 let expected = self.silently(|this| this.value(target));
                 self.value_as(right, expected)
             }
@@ -186,9 +180,8 @@ impl Extractor<'_, Script> {
     }
 
     /// Moves into new members of `object`, or of the class whose prototype it is.
-    fn extend(&mut self, object: Node<'_>) -> ScopeIx {
-        let is_prototype = object.field_text("property") == "prototype";
-        let owner = object.field("object").filter(|_| is_prototype).unwrap_or(object);
+    pub(super) fn extend(&mut self, object: Node<'_>) -> ScopeIx {
+        let owner = class_of(object).unwrap_or(object);
         let target = self.silently(|this| this.value(owner));
         let (position, members) = (self.position(object), self.open_members());
         let extension =
@@ -211,9 +204,7 @@ impl Extractor<'_, Script> {
             (Some(object), Some(name)) if is_exports(object) => {
                 self.export_member(name, value, statement)
             }
-            (Some(object), Some(name))
-                if object.field_text("property") == "prototype" && is_dotted(object) =>
-            {
+            (Some(object), Some(name)) if class_of(object).is_some() => {
                 self.attach(object, name, value);
             }
             _ => {

@@ -25,9 +25,7 @@ impl Walk for Extractor<'_, Script> {
                 let member = self.use_member(object, node.field("property"), ReferenceKind::Value);
                 self.narrowed(node, member)
             }
-            "call_expression" => {
-                self.module_call(node).unwrap_or_else(|| self.call_expression(node))
-            }
+            "call_expression" => self.call_expression(node),
             "new_expression" => {
                 let class = self.generic_value(node.field("constructor"), node);
                 self.construct(class, node.items("arguments"))
@@ -195,6 +193,10 @@ impl Extractor<'_, Script> {
     }
 
     fn call_expression(&mut self, node: Node<'_>) -> ExprIx {
+        if let Some(value) = self.module_call(node).or_else(|| self.assigned_prototype(node)) {
+            return value;
+        }
+        self.note_inheritance(node);
         let callee = match node.field("function") {
             Some(keyword) if keyword.is("super") => {
                 let base = self.super_value();

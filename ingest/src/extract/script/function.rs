@@ -124,7 +124,7 @@ impl Extractor<'_, Script> {
                 }
             }
             if matches!(this.facts[expected], Expr::Member { .. }) {
-                this.add_base(expected, BaseKind::Implements, node);
+                this.add_base(expected, BaseKind::GivenAs, node);
             }
             this.open_own_function();
             this.signature_and_body(node, expected);

@@ -6,6 +6,7 @@ mod expression;
 mod function;
 mod jsdoc;
 mod module;
+mod prototype;
 mod repair;
 mod types;
 

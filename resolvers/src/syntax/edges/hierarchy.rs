@@ -48,7 +48,7 @@ impl Linker<'_> {
     fn base(&mut self, symbol: SymbolRef, base: &Base, members: &[SymbolRef]) {
         let world = self.engine.world;
         let at = In(symbol.file, base.ty);
-        if world[symbol].kind.is_function() {
+        if base.kind == BaseKind::GivenAs {
             let declared = self.engine.named(at, Want::Value).first();
             if let Some(declared) = declared
                 .filter(|&declared| declared != symbol && world[declared].kind.is_function())
@@ -114,6 +114,14 @@ impl Linker<'_> {
                 .links
                 .owners
                 .extend(members.iter().filter(is_apart).map(|&member| Ownership { owner, member }));
+        }
+        // What is added to a prototype overrides what its class inherits.
+        for base in owner
+            .filter(|_| self.engine.rules.extends_values)
+            .map(|owner| self.engine.direct_bases(owner))
+            .unwrap_or_default()
+        {
+            members.iter().for_each(|&member| self.overrides(member, &base));
         }
         let Some(interface) =
             extension.interface.map(|interface| self.engine.ty(In(file, interface)))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_model::SymbolRef;
-use kg_model::facts::Extension;
+use kg_model::facts::{BaseKind, Extension};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
@@ -54,11 +54,9 @@ impl Engine<'_> {
 
     /// The bases that a type declares, and the traits that are implemented for it.
     pub fn direct_bases(&mut self, at: SymbolRef) -> Vec<Value> {
-        let mut bases: Vec<_> =
-            self.world[at].bases.iter().map(|base| self.ty(In(at.file, base.ty))).collect();
-        if self.world[at].kind.is_function() {
-            bases.clear();
-        }
+        let symbol = &self.world[at];
+        let declared = symbol.bases.iter().filter(|base| base.kind != BaseKind::GivenAs);
+        let mut bases: Vec<_> = declared.map(|base| self.ty(In(at.file, base.ty))).collect();
         if self.rules.has_traits {
             let own = self.own_instance(at);
             let extensions = self.extensions_of(Extended::Type(Head::Symbol(at)));

@@ -162,7 +162,7 @@ impl Engine<'_> {
                 let argument = |&generic| inferred.get(generic).cloned().unwrap_or(Value::Unknown);
                 Value::instance(symbol, self.generics(symbol).iter().map(argument))
             }
-            _ => instance.plain().clone(),
+            _ => instance.clone(),
         }
     }
 

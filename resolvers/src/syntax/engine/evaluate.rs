@@ -158,7 +158,8 @@ impl Engine<'_> {
             }
             (kind, Some(value)) => {
                 let value = self.value(In(at.file, value));
-                let value = self.substitute(&value, substitution);
+                let value = self
+                    .substitute(if kind.is_data() { &value } else { value.plain() }, substitution);
                 let is_extended = kind.is_data()
                     && !self.extensions_of(Extended::Type(Head::Symbol(at))).is_empty();
                 if is_extended {

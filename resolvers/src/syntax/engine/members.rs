@@ -2,30 +2,29 @@
 
 use std::rc::Rc;
 
-use kg_model::facts::{Expr, Extension, Projection, Receiver, protocol};
+use kg_model::facts::{Expr, Projection, protocol};
 use kg_model::{Rule, SymbolKind, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
 use crate::syntax::languages::Want;
-use crate::syntax::value::{Found, Head, In, Named, ScopeRef, Substitution, Value};
-use crate::syntax::world::last_name;
+use crate::syntax::value::{BindingRef, Found, Head, In, Named, ScopeRef, Substitution, Value};
 
 /// How many smart pointers a member is looked for behind.
 const MAX_DEREFERENCES: usize = 8;
 
 /// One search for a member.
 #[derive(Clone, Copy)]
-struct Search<'s> {
-    receiver: &'s Value,
-    name: &'s str,
-    want: Want,
-    via_type: bool,
+pub(super) struct Search<'s> {
+    pub receiver: &'s Value,
+    pub name: &'s str,
+    pub want: Want,
+    pub via_type: bool,
 }
 
 impl Search<'_> {
     /// A function's own members are the static ones of the class that it constructs.
-    fn is_static(&self) -> bool {
+    pub(super) fn is_static(&self) -> bool {
         self.via_type || matches!(self.receiver, Value::Function(_))
     }
 }
@@ -45,6 +44,11 @@ impl Engine<'_> {
             }
             Value::This(inner) if matches!(**inner, Value::Tuple(_)) => {
                 self.member(inner, name, want)
+            }
+            Value::Function(_) | Value::Class(_)
+                if name == "prototype" && self.rules.extends_values =>
+            {
+                Named::Value(self.instance_of(receiver))
             }
             Value::Lookup(..) => {
                 let member = self.nested(|this| {
@@ -98,16 +102,6 @@ impl Engine<'_> {
                 self.undeclared_member(&receiver, name, want)
             }
         }
-    }
-
-    /// With `self: Pin<&mut Self>`, a pinned receiver runs the method of the type in it.
-    fn takes_as_wrapper(&mut self, method: &Named, receiver: &Value) -> bool {
-        let callable = method
-            .first()
-            .and_then(|method| Some(In(method.file, *self.world[method].callables.first()?)));
-        callable.is_some_and(|callable| self.world[callable].receiver == Receiver::Wrapped)
-            && self.outside_name(receiver).is_some()
-            && self.protocol_value(receiver, protocol::DEREF).is_some()
     }
 
     /// A member that the receiver's type, or one of its supertypes, is known to have.
@@ -189,7 +183,7 @@ impl Engine<'_> {
         })
     }
 
-    fn own_member(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    pub(super) fn own_member(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
         let (scope, mut substitution, extended) = match owner {
             Value::Object(scope, substitution) => {
                 (Some(*scope), (**substitution).clone(), Extended::Object(*scope))
@@ -201,10 +195,10 @@ impl Engine<'_> {
             ),
             _ => (None, Substitution::default(), Extended::Type(owner.head()?.clone())),
         };
-        let is_generic = |&&(generic, _): &&(_, Value)| {
+        let is_generic = |&&(generic, _): &&(BindingRef, Value)| {
             search.want == Want::Type
                 && self.rules.has_traits
-                && self.world[generic as crate::syntax::value::BindingRef].name == search.name
+                && self.world[generic].name == search.name
         };
         if let Some((_, associated)) = substitution.parameters.iter().find(is_generic) {
             return Some(Named::Value(associated.clone().class()));
@@ -235,7 +229,7 @@ impl Engine<'_> {
         added.or(own)
     }
 
-    fn in_members(
+    pub(super) fn in_members(
         &mut self,
         scope: ScopeRef,
         search: Search<'_>,
@@ -257,129 +251,6 @@ impl Engine<'_> {
                 .retain(|candidate| self.world[candidate.symbol].is_static == search.is_static());
         }
         Some(named)
-    }
-
-    /// A type's own members hide those of traits, and a trait in scope hides one that is not.
-    fn extension_member(
-        &mut self,
-        extensions: &[In<&Extension>],
-        owner: &Value,
-        search: Search<'_>,
-    ) -> Option<Named> {
-        let mut matches = Vec::new();
-        for &extension in extensions {
-            let In(file, declared) = extension;
-            let members = In(file, declared.members);
-            if self.world.bindings(members, search.name).next().is_some()
-                && let Some(substitution) = self.apply_extension(extension, owner)
-                && let Some(named) = self.in_members(members, search, substitution)
-            {
-                let is_other_side = named.first().is_some_and(|member| {
-                    self.rules.extends_values && self.world[member].is_static != search.is_static()
-                });
-                let is_hidden = !self.sees_trait(extension) || is_other_side;
-                let is_dormant = self
-                    .world
-                    .bindings(members, search.name)
-                    .all(|member| self.world.is_dormant(member));
-                let is_outside_type = self.outside_name(owner).is_some();
-                if !(is_hidden && is_outside_type && self.implements_project_trait(extension)) {
-                    matches.push(((declared.interface.is_some(), is_dormant, is_hidden), named));
-                }
-            }
-        }
-        matches.sort_by_key(|(rank, _)| *rank);
-        let mut matches = matches.into_iter();
-        let (best, mut named) = matches.next()?;
-        if let Named::Symbols(all) = &mut named {
-            for (rank, more) in matches {
-                let Named::Symbols(more) = more else { continue };
-                if rank == best {
-                    Rc::make_mut(all).candidates.extend(more.candidates.iter().cloned());
-                } else if rank.0 == best.0 && rank.1 != best.1 {
-                    Rc::make_mut(all).twins.extend(more.candidates.iter().map(|twin| twin.symbol));
-                }
-            }
-        }
-        Some(named)
-    }
-
-    /// The member of `impl interface for ty`, reached through the type.
-    pub(super) fn trait_member(
-        &mut self,
-        ty: &Value,
-        interface: &Value,
-        name: &str,
-        want: Want,
-    ) -> Option<Named> {
-        let mut extensions = self.extensions_of(Extended::Type(ty.head()?.clone())).to_vec();
-        extensions.retain(|&In(file, extension)| {
-            extension.interface.is_some_and(|own| self.ty(In(file, own)).head() == interface.head())
-        });
-        let search = Search { receiver: ty, name, want, via_type: true };
-        let Named::Symbols(mut found) = self.extension_member(&extensions, ty.plain(), search)?
-        else {
-            return None;
-        };
-        Rc::make_mut(&mut found).via_type = true;
-        Some(Named::Symbols(found))
-    }
-
-    fn sees_trait(&mut self, In(file, extension): In<&Extension>) -> bool {
-        let name =
-            extension.interface.and_then(|interface| last_name(self.world.facts(file), interface));
-        file == self.file || name.is_none_or(|name| self.has_in_scope(name))
-    }
-
-    /// Whether a trait called `name` is in scope somewhere in the file.
-    fn has_in_scope(&mut self, name: &str) -> bool {
-        let (world, file) = (self.world, self.file);
-        let mut globs = world.facts(file).globs.iter();
-        world.mentions(file, name)
-            || globs
-                .any(|glob| self.through_globs(In(file, glob.scope), name, Want::Type).is_some())
-    }
-
-    fn implements_project_trait(&mut self, In(file, extension): In<&Extension>) -> bool {
-        let interface =
-            extension.interface.and_then(|interface| self.ty(In(file, interface)).symbol());
-        interface.is_some_and(|symbol| self.world.is_project(symbol))
-    }
-
-    /// A member of `impl<T: Bound> Trait for T`.
-    fn blanket_member(&mut self, search: Search<'_>) -> Option<Named> {
-        if !self.rules.has_traits
-            || search.want == Want::Data
-            || search.name.starts_with('@')
-            || !self.dialect.names.contains(search.name)
-        {
-            return None;
-        }
-        self.extensions_of(Extended::Blanket).iter().find_map(|&extension| {
-            if !self.implements_project_trait(extension) {
-                return None;
-            }
-            let interface = self.implemented(extension, search.receiver)?;
-            let declared =
-                self.own_member(&interface, search).filter(|_| self.sees_trait(extension))?;
-            let Value::Parameter(parameter) = self.extension_target(extension) else { return None };
-            for bound in self.bounds(parameter) {
-                // `impl<T: Trait> Trait for &T` only forwards.
-                if bound.head() == interface.head() || !self.may_meet(search.receiver, &bound) {
-                    return None;
-                }
-            }
-            self.extension_member(&[extension], search.receiver, search).or(Some(declared))
-        })
-    }
-
-    fn may_meet(&mut self, receiver: &Value, bound: &Value) -> bool {
-        let is_checkable = match bound {
-            Value::Function(_) => return !self.signatures(receiver).is_empty(),
-            _ => bound.symbol().is_some() && !matches!(receiver.head(), Some(Head::Foreign(_))),
-        };
-        let is_project = bound.symbol().is_some_and(|symbol| self.world.is_project(symbol));
-        !(is_checkable || is_project) || self.is_subtype(receiver, bound)
     }
 
     /// Whether a member that no known type declares comes from outside the project.

@@ -3,6 +3,8 @@
 mod ancestry;
 mod calls;
 mod evaluate;
+mod extended;
+mod fit;
 mod generics;
 mod members;
 mod memo;
@@ -22,7 +24,7 @@ use self::memo::{Memo, Progress};
 pub(super) use self::overloads::same_type;
 use super::extensions::{Extended, Extensions};
 use super::languages::{Modules, Rules, Want};
-use super::value::{BindingRef, ExprRef, In, Named, Value};
+use super::value::{BindingRef, ExprRef, In, Named, ScopeRef, Value};
 use super::world::{Dialect, World};
 
 /// Answers questions about the sites of one file.
@@ -41,6 +43,8 @@ pub(super) struct Engine<'w> {
 #[derive(Default)]
 struct Memos {
     names: Memo<(ExprRef, Want), Named>,
+    /// By a hash of the name.
+    globbed: Memo<(ScopeRef, i64, Want), Option<Named>>,
     values: Memo<ExprRef, Value>,
     types: Memo<ExprRef, Value>,
     plans: Memo<ExprRef, Option<Rc<Plan>>>,

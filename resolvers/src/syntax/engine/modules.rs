@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use kg_model::facts::{Meaning, Visibility};
-use kg_model::{Rule, SymbolRef, UnresolvedReason};
+use kg_model::{Rule, SymbolRef, UnresolvedReason, node_key};
+use rustc_hash::FxHashSet;
 
 use super::Engine;
 use crate::syntax::languages::{Access, Imported, Want};
@@ -20,7 +21,7 @@ impl Engine<'_> {
     }
 
     pub(super) fn module_member(&mut self, module: Module, name: &str, want: Want) -> Named {
-        let exported = self.exported(module, name, want, Access::All, &mut Vec::new());
+        let exported = self.exported(module, name, want, Access::All, &mut FxHashSet::default());
         if let Some(found) = exported.clone().filter(|found| !found.is_unknown()) {
             return found;
         }
@@ -68,7 +69,10 @@ impl Engine<'_> {
         want: Want,
     ) -> Option<Named> {
         self.world.globs(scope).next()?;
-        self.search_globs(scope, name, want, Access::All, &mut Vec::new())
+        let search = |this: &mut Self| {
+            this.search_globs(scope, name, want, Access::All, &mut FxHashSet::default())
+        };
+        self.memoised(|memos| &mut memos.globbed, (scope, node_key(name), want), search)?
     }
 
     fn exported(
@@ -77,7 +81,7 @@ impl Engine<'_> {
         name: &str,
         want: Want,
         access: Access,
-        seen: &mut Vec<Module>,
+        seen: &mut FxHashSet<Module>,
     ) -> Option<Named> {
         let world = self.world;
         let Some(scope) = world.exports(module) else {
@@ -112,7 +116,7 @@ impl Engine<'_> {
         name: &str,
         want: Want,
         access: Access,
-        seen: &mut Vec<Module>,
+        seen: &mut FxHashSet<Module>,
     ) -> Option<Named> {
         let importer = module_around(self.world.facts(scope.0), scope);
         let mut globs: Vec<_> = self
@@ -128,7 +132,7 @@ impl Engine<'_> {
             let found = match self.glob_source(In(scope.0, glob.source)) {
                 Value::Module(source) if seen.contains(&source) => None,
                 Value::Module(source) => {
-                    seen.push(source);
+                    seen.insert(source);
                     match self.modules.glob_access(importer, source, name) {
                         Access::None => None,
                         access => self

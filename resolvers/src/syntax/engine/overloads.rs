@@ -3,8 +3,8 @@
 use kg_model::facts::{Expr, ExprIx, ParameterKind};
 
 use super::Engine;
-use crate::syntax::standard::FINAL;
-use crate::syntax::value::{ExprRef, Head, In, Signature, Value};
+use super::fit::Fit;
+use crate::syntax::value::{ExprRef, In, Signature, Value};
 
 pub(super) struct Argument {
     /// Its place in the call.
@@ -12,15 +12,6 @@ pub(super) struct Argument {
     pub expr: ExprIx,
     /// The parameter that takes it, if any does.
     pub parameter: Option<usize>,
-}
-
-/// How well a value suits a type, from best to worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Yes,
-    Boxed,
-    Maybe,
-    No,
 }
 
 /// An overload that the arguments do not rule out.
@@ -231,138 +222,6 @@ impl Engine<'_> {
             a.wanted.iter().zip(&b.wanted).all(|(a, b)| a == b || self.fit(a, b) == Fit::Yes)
         };
         is_narrower(this, other) && !is_narrower(other, this)
-    }
-
-    fn fit(&mut self, value: &Value, ty: &Value) -> Fit {
-        self.nested(|this| this.fit_plain(value.plain(), ty.plain())).unwrap_or(Fit::Maybe)
-    }
-
-    fn fit_plain(&mut self, value: &Value, ty: &Value) -> Fit {
-        let as_reference = if self.boxed(value).is_some() { Fit::Boxed } else { Fit::Yes };
-        match (value, ty) {
-            (_, Value::Unknown | Value::Opaque) => Fit::Maybe,
-            (Value::Either(parts), _) => {
-                parts.iter().map(|part| self.fit(part, ty)).max().unwrap_or(Fit::No)
-            }
-            (_, Value::Either(parts)) => {
-                parts.iter().map(|part| self.fit(value, part)).min().unwrap_or(Fit::No)
-            }
-            (_, Value::All(parts)) => {
-                parts.iter().map(|part| self.fit(value, part)).max().unwrap_or(Fit::No)
-            }
-            (_, Value::Parameter(generic)) => {
-                let bounds = self.bounds(*generic);
-                bounds
-                    .iter()
-                    .map(|bound| self.fit(value, bound))
-                    .max()
-                    .unwrap_or(as_reference)
-                    .max(as_reference)
-            }
-            (Value::Function(_), _) => self.fit_function(value, ty),
-            _ if self.outside_name(ty) == Some(self.rules.root_type) => as_reference,
-            (Value::Unknown | Value::Opaque, _) => Fit::Maybe,
-            _ if value.is_outside() => Fit::Maybe,
-            (Value::Null, _) if self.boxed(ty).is_some() => Fit::No,
-            (Value::Null, _) if self.rules.overloads_by_type || *ty == Value::Null => Fit::Yes,
-            (_, Value::Null) => Fit::No,
-            (_, Value::Instance(head, _)) => self.fit_named(value, ty, head),
-            _ if self.is_final(value) => Fit::No,
-            _ => Fit::Maybe,
-        }
-    }
-
-    fn fit_function(&mut self, function: &Value, ty: &Value) -> Fit {
-        let (given, wanted) = (self.signatures(function), self.signatures(ty));
-        let count = |signature: &Signature| self.world[signature.callable].parameters.len();
-        match (&given[..], wanted.first()) {
-            ([lambda], Some(wanted)) if lambda.symbol.is_none() && self.rules.overloads_by_type => {
-                let is_variadic = |signature: &Signature| {
-                    self.world[signature.callable]
-                        .parameters
-                        .iter()
-                        .any(|p| p.kind == ParameterKind::Variadic)
-                };
-                if count(lambda) == count(wanted) || is_variadic(lambda) || is_variadic(wanted) {
-                    Fit::Yes
-                } else {
-                    Fit::No
-                }
-            }
-            (_, Some(_)) => Fit::Yes,
-            _ if self.is_final(ty)
-                || self.rules.overloads_by_type
-                    && ty.symbol().is_some_and(|ty| !self.world[ty].kind.is_interface()) =>
-            {
-                Fit::No
-            }
-            _ => Fit::Maybe,
-        }
-    }
-
-    fn fit_named(&mut self, value: &Value, ty: &Value, head: &Head) -> Fit {
-        if let Some(ancestor) = self.as_type(value, head) {
-            return match (ancestor.arguments(), ty.arguments()) {
-                ([given], [wanted]) if self.outside_name(ty) == Some("[]") => {
-                    let is_primitive = self.boxed(given).is_some() || self.boxed(wanted).is_some();
-                    match is_primitive && given.is_known() {
-                        true if given.head() == wanted.head() => Fit::Yes,
-                        true => Fit::No,
-                        false => self.fit(given, wanted),
-                    }
-                }
-                _ => Fit::Yes,
-            };
-        }
-        let twin =
-            self.boxed(value).or_else(|| self.unboxed(value).filter(|_| self.boxed(ty).is_some()));
-        if let Some(twin) = twin {
-            let twin = self.standard_instance(twin, []);
-            return if self.is_subtype(&twin, ty) { Fit::Boxed } else { Fit::No };
-        }
-        if self.is_final(value) && self.rules.overloads_by_type
-            || self.is_final(ty) && value.head().is_some()
-        {
-            return Fit::No;
-        }
-        if !self.rules.overloads_by_type {
-            return if *value == Value::Null { Fit::No } else { Fit::Maybe };
-        }
-        // Only a type from outside can have supertypes that kg does not know.
-        let ancestry = self.ancestry(value);
-        let is_open = |ancestor: &Value| {
-            matches!(ancestor, Value::Unknown | Value::Instance(Head::Foreign(_), _))
-        };
-        let is_unlisted = matches!(head, Head::Foreign(_))
-            && ancestry.iter().any(|ancestor| self.outside_name(ancestor).is_some());
-        let may_be = self.outside_name(ty).is_some()
-            && !self.rules.has_traits
-            && (is_unlisted || ancestry.iter().any(is_open));
-        if may_be && self.outside_name(value) != Some(self.rules.root_type)
-            || ancestry.contains(&Value::Unknown)
-        {
-            Fit::Maybe
-        } else {
-            Fit::No
-        }
-    }
-
-    fn is_final(&self, value: &Value) -> bool {
-        value.symbol().is_some_and(|symbol| {
-            !self.world.is_project(symbol)
-                && self.world[symbol].decorators.iter().any(|mark| mark == FINAL)
-        })
-    }
-
-    /// The class that wraps a primitive.
-    fn boxed(&self, value: &Value) -> Option<&'static str> {
-        let name = self.outside_name(value)?;
-        self.rules.boxes.iter().find(|(primitive, _)| *primitive == name).map(|(_, class)| *class)
-    }
-
-    fn unboxed(&self, value: &Value) -> Option<&'static str> {
-        let name = self.outside_name(value)?;
-        self.rules.boxes.iter().find(|(_, class)| *class == name).map(|(primitive, _)| *primitive)
     }
 }
 

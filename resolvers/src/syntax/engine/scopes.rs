@@ -244,6 +244,11 @@ impl Engine<'_> {
                         fallback = Some(Named::Value(value));
                     }
                     found => {
+                        let found = self.with_twins(
+                            found,
+                            bindings.filter(|&other| other != binding),
+                            want,
+                        );
                         return Some(found.by(if rule == Rule::Scope {
                             Rule::Import
                         } else {
@@ -255,6 +260,28 @@ impl Engine<'_> {
             }
         }
         fallback
+    }
+
+    /// Adds what other builds import under the same name.
+    fn with_twins(
+        &mut self,
+        mut named: Named,
+        others: impl Iterator<Item = BindingRef>,
+        want: Want,
+    ) -> Named {
+        let world = self.world;
+        for other in others.filter(|&other| world.is_dormant(other)) {
+            if let Meaning::Alias { target, .. } = world[other].meaning
+                && let Some(twin) = self
+                    .named(In(other.0, target), want)
+                    .first()
+                    .filter(|&twin| Some(twin) != named.first())
+                && let Named::Symbols(found) = &mut named
+            {
+                Rc::make_mut(found).twins.push(twin);
+            }
+        }
+        named
     }
 
     fn gather(
@@ -320,7 +347,7 @@ impl Engine<'_> {
     }
 
     /// Whether the expression is a cast, or names something whose type is written out.
-    fn is_declared(&mut self, object: ExprRef) -> bool {
+    pub(super) fn is_declared(&mut self, object: ExprRef) -> bool {
         let (world, file) = (self.world, object.0);
         let is_instance = |at: ExprRef| matches!(world[at], Expr::Instance(_) | Expr::New { .. });
         if !matches!(world[object], Expr::Name { .. } | Expr::Member { .. }) {

@@ -190,16 +190,15 @@ impl Engine<'_> {
         }
         // Assigning to a member of an instance changes that one value, not its class.
         let named = self.named(In(extension.0, extension.1.target), Want::Value);
+        let is_untyped = self.world.facts(extension.0).language == Language::JavaScript;
         match (target, self.value_of(&named)) {
             // Only a literal is one object. In TypeScript, this may be a type that many values have.
-            (Value::Object(scope, _), _)
-                if self.world.facts(extension.0).language == Language::JavaScript =>
-            {
-                Some(Extended::Object(scope))
-            }
+            (Value::Object(scope, _), _) if is_untyped => Some(Extended::Object(scope)),
             (target, Value::Class(_) | Value::Function(_) | Value::Module(_)) => {
                 target.head().cloned().map(Extended::Type)
             }
+            // A declared type already says which members the variable has.
+            _ if self.is_declared(In(extension.0, extension.1.target)) && !is_untyped => None,
             _ => {
                 let variable =
                     named.first().filter(|&symbol| self.world[symbol].kind != SymbolKind::Field)?;
