@@ -156,7 +156,8 @@ fn a_name_may_be_spelled_as_its_language_spells_it() {
         message! = src/lib.rs::message#macro
         Json#parse(String, Class<T>) = Json.java::Json.parse(String,Class)#method
         Json.parse(java.lang.String...) = Json.java::Json.parse(String...)#method
-    "#]].assert_eq(&ids.concat());
+    "#]]
+    .assert_eq(&ids.concat());
     for wrong in ["<Glob as Clone>::fmt", "Json.parse(String)", "Box.prototype.lookup"] {
         assert!(repo.fails(&["read", wrong]).contains("did you mean"), "{wrong}");
     }

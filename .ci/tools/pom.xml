@@ -1,0 +1,13 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>kg</groupId>
+  <artifactId>kg-tools</artifactId>
+  <version>0</version>
+  <dependencies>
+    <dependency>
+      <groupId>com.sourcegraph</groupId>
+      <artifactId>scip-java_2.13</artifactId>
+      <version>0.10.3</version>
+    </dependency>
+  </dependencies>
+</project>
