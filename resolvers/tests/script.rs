@@ -204,7 +204,14 @@ function Right() {}
 util.inherits(Right, Left);
 new Right().open();
 "#,
-        expect![""],
+        expect![[r#"
+            a.js::Left.open CALLS a.js::Base.shut
+            a.js::<module> CALLS a.js::Right
+            a.js::<module> CALLS a.js::Left.open
+            a.js::Left EXTENDS a.js::Base
+            a.js::Right EXTENDS a.js::Left
+            a.js::Left.open OVERRIDES a.js::Base.open
+        "#]],
     );
 }
 
@@ -217,6 +224,8 @@ class View { focus() {} }
 const handlers: { [event: string]: (view: View) => void } = {};
 handlers.click = (view) => view.focus();
 "#,
-        expect![""],
+        expect![[r#"
+            handlers.click -> a.ts::View.focus (inferred_type)
+        "#]],
     );
 }
