@@ -14,8 +14,13 @@ const BAR: &str = "{spinner} parsing {bar:30} {pos}/{len} files";
 
 /// Brings `index` up to date, with a progress bar on a terminal if there is work to do.
 pub fn refresh(index: &Index) -> Result<Context, Error> {
+    shown(|progress| index.refresh(progress))
+}
+
+/// Shows the progress that `work` reports, until it is done.
+pub fn shown<T>(work: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> T) -> T {
     let display = Mutex::new(Display::default());
-    index.refresh(&|progress| display.lock().unwrap_or_else(PoisonError::into_inner).show(progress))
+    work(&|progress| display.lock().unwrap_or_else(PoisonError::into_inner).show(progress))
 }
 
 #[derive(Default)]

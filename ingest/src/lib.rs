@@ -8,6 +8,7 @@ mod discover;
 mod extract;
 mod git;
 mod manifests;
+mod revision;
 mod role;
 mod source;
 
@@ -16,5 +17,6 @@ pub use discover::{ListedFile, Listing, discover};
 pub use extract::{EXTRACTOR_VERSION, ParseFailure, extract, language_of};
 pub use git::{Head, Worktree};
 pub use manifests::read_layout;
+pub use revision::{RevisionError, export_revision};
 pub use role::{has_generated_header, role_of};
 pub use source::{ReadError, Stamp, check_real_path, read_source, read_text};

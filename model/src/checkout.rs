@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{FileFacts, Layout, RepoPath, Symbol, SymbolIx, index_type, spelled_enum};
+use crate::{FileFacts, Layout, Position, RepoPath, Symbol, SymbolIx, index_type, spelled_enum};
 
 /// Everything that ingestion learns about one tree.
 #[derive(Debug, Default)]
@@ -22,6 +22,13 @@ pub struct SourceFile {
 index_type! {
     /// A position in [`Checkout::files`].
     FileIx
+}
+
+/// A position anywhere in a checkout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub file: FileIx,
+    pub position: Position,
 }
 
 /// A symbol anywhere in a checkout.

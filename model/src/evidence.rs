@@ -15,13 +15,18 @@ pub struct Evidence {
 }
 
 spelled_enum! {
+    /// In rising order of trust.
     Rung {
         Syntax = "syntax",
+        /// An imported compiler index.
+        Scip = "scip",
+        /// A running language server.
+        Lsp = "lsp",
     }
 }
 
 spelled_enum! {
-    /// How the syntax rung found a target.
+    /// How a target was found. An edge that a higher rung confirms keeps the syntax rung's rule.
     Rule {
         /// Declared in an enclosing scope, or in the same package.
         Scope = "scope",
@@ -51,5 +56,9 @@ spelled_enum! {
         Hierarchy = "hierarchy",
         /// A type that has every method of an interface.
         MethodSet = "method_set",
+        /// Only a higher rung found it.
+        Compiler = "compiler",
+        /// Only a higher rung found it, and declarations that it may depend on have changed since.
+        Carried = "carried",
     }
 }

@@ -9,7 +9,7 @@ pub mod layout;
 mod links;
 mod path;
 
-pub use checkout::{Checkout, FileIx, Role, SkipReason, Skipped, SourceFile, SymbolRef};
+pub use checkout::{Checkout, FileIx, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};
 pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rule, Rung};
 pub use facts::{FileFacts, Name, Position, ReferenceKind, Symbol, SymbolIx, SymbolKind};
 pub use id::{MODULE_NAME, node_key, symbol_ids};

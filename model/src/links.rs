@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Evidence, FileIx, Name, Position, ReferenceKind, SymbolRef, spelled_enum};
 
 /// Everything that linking learns about a checkout. The same files give the same order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Links {
     pub edges: Vec<Edge>,
     pub imports: Vec<ImportEdge>,
@@ -12,6 +12,22 @@ pub struct Links {
     pub owners: Vec<Ownership>,
     /// One per file.
     pub calls: Vec<CallCounts>,
+}
+
+impl Links {
+    /// Makes the `DISPATCHES` edges the reverse of the `OVERRIDES` edges.
+    pub fn renew_dispatches(&mut self) {
+        self.edges.retain(|edge| edge.kind != EdgeKind::Dispatches);
+        let overrides = self.edges.iter().filter(|edge| edge.kind == EdgeKind::Overrides);
+        let reversed = |edge: &Edge| Edge {
+            from: edge.to,
+            to: edge.from,
+            kind: EdgeKind::Dispatches,
+            ..*edge
+        };
+        let dispatches: Vec<_> = overrides.map(reversed).collect();
+        self.edges.extend(dispatches);
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use kg_resolvers::ladder::Unreadable;
+
 /// Why there is no index to answer from. [`Error::advice`] names the next step.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -17,6 +19,12 @@ pub enum Error {
     NoCacheFolder,
     #[error("cannot write to the cache at {}: {cause}", path.display())]
     Cache { path: PathBuf, cause: io::Error },
+    #[error("cannot use the evidence at {}: {cause}", path.display())]
+    Evidence { path: PathBuf, cause: io::Error },
+    #[error("cannot read the evidence at {}: {cause}", path.display())]
+    BadEvidence { path: PathBuf, cause: Unreadable },
+    #[error(transparent)]
+    Revision(#[from] kg_ingest::RevisionError),
     #[error("cannot start threads to index with: {0}")]
     Threads(String),
     #[error(transparent)]
@@ -35,6 +43,12 @@ impl Error {
                  --allow-broad-root indexes all of this folder"
             }
             Self::NoCacheFolder => "set KG_HOME to a folder that kg may write to",
+            Self::Evidence { .. } => "check the space and permissions there; KG_HOME moves it",
+            Self::BadEvidence { cause: Unreadable::Newer(_), .. } => "upgrade kg",
+            Self::BadEvidence { .. } => "`kg import-scip --drop` moves it aside; then import again",
+            Self::Revision(_) => {
+                "name a commit that this clone has in full; `git fetch` may bring it"
+            }
             Self::Threads(_) => "set RAYON_NUM_THREADS to a lower number",
             Self::Cache { .. } | Self::Graph(_) => {
                 "check memory, and the space and permissions of the cache; KG_HOME moves it"

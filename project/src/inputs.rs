@@ -7,6 +7,8 @@ use kg_model::{RepoPath, Skipped};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::evidence::EvidenceStamp;
+
 /// Ignore files are not here: they matter only through the paths that they let in.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Inputs {
@@ -16,6 +18,7 @@ pub(crate) struct Inputs {
     /// What the layout read or looked for in vain, ignored files included.
     pub read_manifests: Vec<(RepoPath, Content)>,
     pub unlisted: Vec<Skipped>,
+    pub evidence: Option<EvidenceStamp>,
 }
 
 pub(crate) type Content = Result<Digest, ReadError>;

@@ -2,6 +2,7 @@
 
 mod cache;
 mod error;
+mod evidence;
 mod inputs;
 mod lock;
 mod pipeline;
@@ -11,6 +12,7 @@ mod root;
 mod scan;
 mod sidecar;
 mod summary;
+mod survey;
 mod version;
 
 pub use error::Error;
@@ -19,3 +21,4 @@ pub use kg_ingest::{Head, ReadError, language_of};
 pub use progress::Progress;
 pub use project::{LastIndex, Options, Project};
 pub use summary::{LanguageSummary, PartlyParsed, Summary, Timings};
+pub use survey::Survey;

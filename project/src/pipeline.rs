@@ -6,10 +6,12 @@ use std::time::Instant;
 use kg_graph::{Snapshot, Snapshots};
 use kg_ingest::{ListedFile, ReadError, extract_isolated, read_layout, role_of};
 use kg_model::{Checkout, FileFacts, Language, RepoPath, SourceFile};
+use kg_resolvers::ladder::{Climbed, Ladder};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use crate::cache::{FactsCache, Stamps};
+use crate::evidence::EvidenceFile;
 use crate::inputs::{Content, Digest, Inputs, listed_manifests};
 use crate::scan::Scan;
 use crate::sidecar::Sidecar;
@@ -21,19 +23,73 @@ const WORKER_STACK_BYTES: usize = 8 << 20;
 pub(crate) struct Pipeline<'a> {
     pub scan: &'a Scan<'a>,
     pub facts: FactsCache,
-    pub snapshots: &'a Snapshots,
     pub progress: &'a (dyn Fn(Progress) + Sync),
 }
 
+/// A tree's facts, and what they were read from.
+pub(crate) struct Extracted {
+    pub checkout: Checkout,
+    inputs: Inputs,
+    parsed: Vec<RepoPath>,
+    timings: Timings,
+}
+
+/// Runs `work` in a pool of its own, so that a freshness check on the global one never queues behind it.
+pub(crate) fn in_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+    let pool = ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).build();
+    Ok(pool.map_err(|error| Error::Threads(error.to_string()))?.install(work))
+}
+
 impl Pipeline<'_> {
-    pub fn run(self) -> Result<(Snapshot, Summary), Error> {
-        // A pool of its own, so that a freshness check on the global one never queues behind it.
-        let pool = ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).build();
-        pool.map_err(|error| Error::Threads(error.to_string()))?.install(|| self.build())
+    pub fn publish(
+        self,
+        evidence: &EvidenceFile,
+        snapshots: &Snapshots,
+    ) -> Result<(Snapshot, Summary), Error> {
+        let (scan, progress) = (self.scan, self.progress);
+        let Extracted { checkout, inputs, parsed, mut timings } = self.extract();
+
+        progress(Progress::Linking);
+        let clock = Instant::now();
+        let syntax = kg_resolvers::link(&checkout.files, &checkout.layout);
+        let testimony = evidence.read();
+        let Climbed { links, agreement } = match &testimony {
+            Ok(testimony) if !testimony.is_empty() => {
+                Ladder::new(&checkout.files, &syntax).climb(testimony)
+            }
+            _ => Climbed { links: syntax, ..Climbed::default() },
+        };
+        let unused_evidence = testimony.err().map(|error| format!("{error}; {}", error.advice()));
+        timings.link = clock.elapsed();
+
+        progress(Progress::Loading);
+        let clock = Instant::now();
+        let sidecar = Sidecar {
+            inputs,
+            summary: Summary {
+                indexed_at: scan.started,
+                head: scan.head.clone(),
+                languages: summary::by_language(&checkout, &links),
+                edges: Default::default(),
+                agreement,
+                unused_evidence,
+                partly_parsed: summary::partly_parsed(&checkout),
+                skipped: checkout.skipped,
+                parsed,
+                warnings: checkout.layout.warnings,
+                timings,
+                rebuilt: true,
+            },
+        };
+        let snapshot = snapshots.publish(&checkout.files, &links, &sidecar.to_bytes())?;
+        timings.load = Some(clock.elapsed());
+        let summary =
+            Summary { edges: snapshot.counts().edges.clone(), timings, ..sidecar.summary };
+        Ok((snapshot, summary))
     }
 
-    fn build(self) -> Result<(Snapshot, Summary), Error> {
-        let Scan { listing, stamps, head, started, .. } = self.scan;
+    pub fn extract(self) -> Extracted {
+        let Scan { listing, stamps, head, started, evidence } = self.scan;
         let mut read_manifests = Vec::new();
         let layout = read_layout(listing, |path| {
             let read = stamps.read_manifest(path);
@@ -50,40 +106,15 @@ impl Pipeline<'_> {
         self.facts.close();
         stamps.save();
         timings.extract = clock.elapsed();
-
-        (self.progress)(Progress::Linking);
-        let clock = Instant::now();
-        let links = kg_resolvers::link(&checkout.files, &checkout.layout);
-        timings.link = clock.elapsed();
-
-        (self.progress)(Progress::Loading);
-        let clock = Instant::now();
-        let sidecar = Sidecar {
-            inputs: Inputs {
-                head: head.clone(),
-                sources,
-                listed_manifests: listed_manifests(listing),
-                read_manifests,
-                unlisted: listing.skipped.clone(),
-            },
-            summary: Summary {
-                indexed_at: *started,
-                head: head.clone(),
-                languages: summary::by_language(&checkout, &links),
-                edges: Default::default(),
-                partly_parsed: summary::partly_parsed(&checkout),
-                skipped: checkout.skipped,
-                parsed,
-                warnings: checkout.layout.warnings,
-                timings,
-                rebuilt: true,
-            },
+        let inputs = Inputs {
+            head: head.clone(),
+            sources,
+            listed_manifests: listed_manifests(listing),
+            read_manifests,
+            unlisted: listing.skipped.clone(),
+            evidence: evidence.clone(),
         };
-        let snapshot = self.snapshots.publish(&checkout.files, &links, &sidecar.to_bytes())?;
-        timings.load = Some(clock.elapsed());
-        let summary =
-            Summary { edges: snapshot.counts().edges.clone(), timings, ..sidecar.summary };
-        Ok((snapshot, summary))
+        Extracted { checkout, inputs, parsed, timings }
     }
 
     /// Returns the content that each file had when it was read, and the files that were parsed.

@@ -10,5 +10,7 @@ pub enum Progress {
         total: usize,
     },
     Linking,
+    /// Reading SCIP indexes.
+    Importing,
     Loading,
 }

@@ -2,15 +2,20 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use kg_graph::{Snapshot, Snapshots};
-use kg_ingest::{ReadError, check_real_path, extract_isolated, language_of, read_source};
-use kg_model::{FileFacts, Language, RepoPath};
+use kg_ingest::{
+    ReadError, check_real_path, export_revision, extract_isolated, language_of, read_source,
+};
+use kg_model::{FileFacts, Language, RepoPath, Rung};
+use kg_resolvers::ladder::Testimony;
+use tempfile::TempDir;
 
 use crate::cache::{FactsCache, Folders};
+use crate::evidence::EvidenceFile;
 use crate::lock::WriterLock;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Pipeline, in_own_pool};
 use crate::scan::Scan;
 use crate::sidecar::Sidecar;
-use crate::{Error, Progress, Summary, root};
+use crate::{Error, Progress, Summary, Survey, root};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -26,6 +31,7 @@ pub struct Project {
     root: PathBuf,
     folders: Folders,
     snapshots: Snapshots,
+    evidence: EvidenceFile,
 }
 
 /// The last published snapshot, fresh or not.
@@ -47,7 +53,9 @@ impl Project {
             root::refuse_broad(&root)?;
         }
         let folders = Folders::locate(&root, options.kg_home.as_deref())?;
-        Ok(Self { root, snapshots: Snapshots::new(folders.snapshots()), folders })
+        let (snapshots, evidence) =
+            (Snapshots::new(folders.snapshots()), EvidenceFile::of(&folders));
+        Ok(Self { root, folders, snapshots, evidence })
     }
 
     /// Canonical.
@@ -104,6 +112,43 @@ impl Project {
         extract_isolated(language, &text).map(|facts| (text, facts))
     }
 
+    /// The tree as it is now.
+    pub fn survey(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Survey, Error> {
+        self.folders.create(&self.root)?;
+        self.survey_of(None, progress)
+    }
+
+    /// The tree as it was at a commit.
+    pub fn survey_at(
+        &self,
+        revision: &str,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Survey, Error> {
+        self.folders.create(&self.root)?;
+        let export = tempfile::tempdir().map_err(Error::cache(&std::env::temp_dir()))?;
+        export_revision(&self.root, revision, export.path())?;
+        self.survey_of(Some(export), progress)
+    }
+
+    /// Where what higher rungs said is kept. The file exists only once one has spoken.
+    pub fn evidence_file(&self) -> PathBuf {
+        self.evidence.path()
+    }
+
+    pub fn testimony(&self) -> Result<Testimony, Error> {
+        self.evidence.read()
+    }
+
+    /// Changes the stored testimony, one process at a time and all or nothing. The next refresh takes it in.
+    pub fn amend_testimony<T>(&self, change: impl FnOnce(&mut Testimony) -> T) -> Result<T, Error> {
+        self.evidence.amend(&self.root, change)
+    }
+
+    /// Forgets all that `rung` said, and returns at how many sites it had spoken.
+    pub fn drop_testimony(&self, rung: Rung) -> Result<usize, Error> {
+        self.evidence.forget(&self.root, rung)
+    }
+
     fn read_with_language(&self, path: &RepoPath) -> Result<(String, Language), ReadError> {
         let language = language_of(path).ok_or(ReadError::Missing)?;
         check_real_path(&self.root, path)?;
@@ -127,12 +172,36 @@ impl Project {
         {
             return Ok((snapshot, summary));
         }
-        let facts = FactsCache::open(self.folders.facts());
-        Pipeline { scan: &scan, facts, snapshots: &self.snapshots, progress }.run()
+        in_own_pool(|| self.pipeline(&scan, progress).publish(&self.evidence, &self.snapshots))?
+    }
+
+    fn pipeline<'a>(
+        &self,
+        scan: &'a Scan<'a>,
+        progress: &'a (dyn Fn(Progress) + Sync),
+    ) -> Pipeline<'a> {
+        Pipeline { scan, facts: FactsCache::open(self.folders.facts()), progress }
+    }
+
+    fn survey_of(
+        &self,
+        export: Option<TempDir>,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Survey, Error> {
+        let (root, stamps) = match &export {
+            Some(export) => (export.path().to_owned(), export.path().join(".git")),
+            None => (self.root.clone(), self.folders.index().to_owned()),
+        };
+        let scan = Scan::of(&root, &stamps, None)?;
+        in_own_pool(|| {
+            let checkout = self.pipeline(&scan, progress).extract().checkout;
+            progress(Progress::Linking);
+            Survey::of(checkout, &root, export)
+        })
     }
 
     fn scan(&self) -> Result<Scan<'_>, Error> {
-        Scan::of(&self.root, self.folders.index())
+        Scan::of(&self.root, self.folders.index(), self.evidence.stamp())
     }
 
     /// `None` also for a snapshot that is damaged, or that another build of kg wrote.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::Error;
 use crate::cache::Stamps;
+use crate::evidence::EvidenceStamp;
 use crate::inputs::{Inputs, listed_manifests};
 
 pub(crate) struct Scan<'a> {
@@ -16,16 +17,22 @@ pub(crate) struct Scan<'a> {
     pub head: Option<Head>,
     pub listing: Listing,
     pub stamps: Stamps<'a>,
+    pub evidence: Option<EvidenceStamp>,
 }
 
 impl<'a> Scan<'a> {
-    pub fn of(root: &'a Path, index_folder: &'a Path) -> Result<Self, Error> {
+    pub fn of(
+        root: &'a Path,
+        index_folder: &'a Path,
+        evidence: Option<EvidenceStamp>,
+    ) -> Result<Self, Error> {
         let started = SystemTime::now();
         Ok(Self {
             started,
             head: Worktree::enclosing(root).map(|worktree| worktree.head()),
             listing: discover(root).map_err(Error::root(root))?,
             stamps: Stamps::load(root, index_folder, started),
+            evidence,
         })
     }
 
@@ -43,6 +50,7 @@ impl<'a> Scan<'a> {
             listed_manifests: listed_manifests(listing),
             read_manifests: manifests.map(|it| (it.0.clone(), stamps.manifest(&it.0))).collect(),
             unlisted: listing.skipped.clone(),
+            evidence: self.evidence.clone(),
         };
         stamps.save();
         inputs

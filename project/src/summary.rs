@@ -5,7 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use kg_ingest::Head;
 use kg_model::facts::Problem;
-use kg_model::{CallCounts, Checkout, Links, RepoPath, Skipped};
+use kg_model::{CallCounts, Checkout, Links, RepoPath, Rule, Rung, Skipped};
+use kg_resolvers::ladder::Agreement;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +20,10 @@ pub struct Summary {
     /// By label, as the snapshot itself counts them.
     #[serde(skip)]
     pub edges: BTreeMap<String, u64>,
+    /// How each syntax rule's calls fared before a higher rung, by language and rule.
+    pub agreement: BTreeMap<(String, Rule), Agreement>,
+    /// Why the stored evidence could not be used, and what to do.
+    pub unused_evidence: Option<String>,
     /// Sorted by path, like the next two lists.
     pub skipped: Vec<Skipped>,
     pub partly_parsed: Vec<PartlyParsed>,
@@ -32,13 +37,17 @@ pub struct Summary {
     pub rebuilt: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LanguageSummary {
     pub files: u64,
     pub lines: u64,
     /// Each file's module counts, as it does in the graph.
     pub symbols: u64,
     pub calls: CallCounts,
+    /// The edges that carry evidence, by the rung that vouches for them.
+    pub rungs: BTreeMap<Rung, u64>,
+    /// How many of those have the rule `carried`.
+    pub carried: u64,
 }
 
 /// A file that is indexed as far as it could be parsed.
@@ -86,6 +95,15 @@ pub(crate) fn by_language(checkout: &Checkout, links: &Links) -> BTreeMap<String
         language.lines += u64::from(file.facts.lines);
         language.symbols += file.facts.symbols.len() as u64;
         language.calls = [language.calls, *calls].into_iter().sum();
+    }
+    let edges = links.edges.iter().map(|edge| (edge.from.file, &edge.evidence));
+    for (file, evidence) in edges.chain(links.imports.iter().map(|it| (it.from, &it.evidence))) {
+        if let Some(language) =
+            languages.get_mut(checkout.files[file.index()].facts.language.name())
+        {
+            *language.rungs.entry(evidence.resolver).or_default() += 1;
+            language.carried += u64::from(evidence.rule == Rule::Carried);
+        }
     }
     languages
 }

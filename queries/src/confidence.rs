@@ -57,7 +57,11 @@ impl Witness {
 /// As in `syntax .95`.
 impl fmt::Display for Witness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let confidence = format!("{:.2}", self.confidence);
-        write!(f, "{} {}", self.resolver, confidence.trim_start_matches('0'))
+        write!(f, "{} {}", self.resolver, short(self.confidence))
     }
+}
+
+/// As in `.95`.
+pub(crate) fn short(confidence: f64) -> String {
+    format!("{confidence:.2}").trim_start_matches('0').to_owned()
 }

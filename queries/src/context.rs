@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::listing::{counted, some_of};
 use crate::reply::Reply;
 use crate::shipped::{self, ShippedQuery};
-use crate::{Audience, Error, ErrorKind, Format, Question};
+use crate::{Answer, Audience, Bounds, Error, ErrorKind, Format, Question};
 
 const MAX_CHANGED_NAMED: usize = 10;
 
@@ -53,8 +53,18 @@ impl Context {
         Ok(reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE)))
     }
 
+    /// The whole of a report on something that was done.
+    pub fn show(&self, answer: &dyn Answer, format: Format) -> String {
+        let reply = Reply { answer, format, audience: self.audience, staleness: self.staleness() };
+        reply.render(Bounds::default(), None)
+    }
+
     pub(crate) fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
         Self { project, index, audience, cancel: Cancel::default(), files: OnceLock::new() }
+    }
+
+    pub(crate) fn project(&self) -> &Project {
+        &self.project
     }
 
     pub(crate) fn snapshot(&self) -> &Snapshot {
@@ -153,13 +163,14 @@ impl Context {
     }
 
     fn staleness(&self) -> Option<String> {
-        (!self.changed().is_empty()).then(|| {
+        let behind = (!self.changed().is_empty()).then(|| {
             format!(
                 "indexing is under way, so this comes from the last snapshot; {} changed since: {}",
                 counted(self.changed().len(), "file"),
                 some_of(self.changed(), MAX_CHANGED_NAMED)
             )
-        })
+        });
+        behind.or_else(|| self.summary().unused_evidence.clone())
     }
 }
 

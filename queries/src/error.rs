@@ -30,6 +30,8 @@ pub enum ErrorKind {
     BadRequest,
     UnknownTarget,
     AmbiguousTarget,
+    /// SCIP indexes cover less than `--min-coverage` asks for.
+    LowCoverage,
     /// The first index is still being built.
     Indexing,
     TimedOut,

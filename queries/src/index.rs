@@ -33,6 +33,7 @@ pub fn describe_progress(progress: Progress) -> String {
         Progress::Waiting => "waiting for another kg that is indexing this checkout".into(),
         Progress::Extracting { done, total } => format!("parsing {done} of {total} files"),
         Progress::Linking => "resolving names".into(),
+        Progress::Importing => "reading the SCIP indexes".into(),
         Progress::Loading => "writing the graph".into(),
     }
 }

@@ -11,6 +11,8 @@ pub(crate) struct Row<'a> {
     pub file: &'a RepoPath,
     pub line: u32,
     pub cells: Vec<String>,
+    /// Further lines, below the cells.
+    pub notes: Vec<String>,
 }
 
 /// Each run of rows under the name of its file.
@@ -24,6 +26,7 @@ pub(crate) fn by_file<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> String {
             text += &format!("{}\n", row.file);
         }
         text += &format!("  {:>digits$} {cells}\n", row.line);
+        text.extend(row.notes.iter().map(|note| format!("  {:digits$}   {note}\n", "")));
     }
     text
 }
@@ -67,4 +70,10 @@ pub(crate) fn some_of(items: &[impl AsRef<str>], most: usize) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
+}
+
+/// Rounded down, so that 100% means all.
+pub(crate) fn percent(share: f64) -> String {
+    // The nudge keeps 0.57, which is stored a little short, from showing as 56.9%.
+    format!("{:.1}%", (share * 1000.0 + 1e-9).floor() / 10.0)
 }

@@ -57,7 +57,7 @@ impl Site {
     }
 
     pub fn row(&self, cells: Vec<String>) -> Row<'_> {
-        Row { file: &self.file, line: self.line, cells }
+        Row { file: &self.file, line: self.line, cells, notes: Vec::new() }
     }
 }
 

@@ -1,5 +1,9 @@
-//! Turns facts and a layout into edges with evidence. Nothing here reads a file.
+//! Turns facts and a layout into edges with evidence.
+//!
+//! [`link`] is the syntax rung. The higher rungs give findings, which the [`ladder`] keeps and ranks.
 
+pub mod ladder;
+pub mod scip;
 mod syntax;
 
 use kg_model::{Layout, Links, SourceFile};

@@ -1,6 +1,7 @@
 //! The commands. One that only asks a question is its request type; any other has a module here.
 
 mod cypher;
+mod import_scip;
 mod index;
 mod mcp;
 
@@ -9,7 +10,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use kg_queries::{
-    CalleesRequest, CallersRequest, ImpactRequest, OutlineRequest, ReadRequest, StatusRequest,
+    CalleesRequest, CallersRequest, ImpactRequest, ImportScipRequest, OutlineRequest, ReadRequest,
+    StatusRequest,
 };
 
 use crate::globals::{Globals, OutputFormat};
@@ -39,6 +41,7 @@ struct Cli {
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     Index(index::Args),
+    ImportScip(ImportScipRequest),
     Status(StatusRequest),
     Outline(OutlineRequest),
     Read(ReadRequest),
@@ -59,6 +62,7 @@ pub fn run() -> ExitCode {
     };
     let outcome = match command {
         Command::Index(args) => index::run(args, &globals),
+        Command::ImportScip(request) => import_scip::run(&request, &globals),
         Command::Status(request) => globals.ask(&request),
         Command::Outline(request) => globals.ask(&request),
         Command::Read(request) => globals.ask(&request),

@@ -83,6 +83,9 @@ where
     /// Moves a symbol's name and end to a later declaration, as from overloads to their body.
     pub fn redeclare(&mut self, at: SymbolIx, declaration: Declaration<'_>) {
         let position = self.position(declaration.name_node);
+        if self.facts[at].position != position {
+            self.facts.redeclarations.push((self.facts[at].position, at));
+        }
         let symbol = &mut self.facts[at];
         symbol.position = position;
         symbol.end_line = self.lines.last_line(declaration.node);

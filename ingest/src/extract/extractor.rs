@@ -99,6 +99,11 @@ where
             self.report(ProblemKind::SyntaxError, offset);
         }
         self.count_complexity(tree);
+        self.facts.line_hashes = tree.source.lines().map(FileFacts::hash_line).collect();
+        let statements = tree.root().children().filter(|node| !node.is_comment());
+        self.facts.statements = statements
+            .map(|node| self.lines.line(node.start())..=self.lines.last_line(node))
+            .collect();
         self.facts.exprs.shrink_to_fit();
         self.facts.references.shrink_to_fit();
         self.facts.bindings.shrink_to_fit();

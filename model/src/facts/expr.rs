@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CallableIx, Name, ScopeIx, SymbolIx};
-use crate::index_type;
+use crate::{index_type, spelled_enum};
 
 index_type!(ExprIx);
 
@@ -131,16 +131,17 @@ pub enum Expr {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Literal {
-    Null,
-    Boolean,
-    Integer,
-    Long,
-    Float,
-    Double,
-    Character,
-    String,
+spelled_enum! {
+    Literal {
+        Null = "null",
+        Boolean = "boolean",
+        Integer = "integer",
+        Long = "long",
+        Float = "float",
+        Double = "double",
+        Character = "character",
+        String = "string",
+    }
 }
 
 /// A way to get one value out of another.

@@ -26,12 +26,18 @@ pub type Name = compact_str::CompactString;
 pub struct FileFacts {
     pub language: Language,
     pub lines: u32,
+    /// One for each line. They tell which stretches of text an edit left alone.
+    pub line_hashes: Vec<u32>,
+    /// The lines of each top-level statement, in order.
+    pub statements: Vec<RangeInclusive<u32>>,
     /// The name in a Go or Java `package` clause.
     pub package: Option<Name>,
     /// The whole file is left out of a default build.
     pub dormant: bool,
     /// The module comes first, and a parent before its children.
     pub symbols: Vec<Symbol>,
+    /// Where a symbol's name stands in its other declarations, such as overload signatures.
+    pub redeclarations: Vec<(Position, SymbolIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
     pub bindings: Vec<Binding>,
@@ -62,9 +68,12 @@ impl FileFacts {
         Self {
             language,
             lines,
+            line_hashes: Vec::new(),
+            statements: Vec::new(),
             package: None,
             dormant: false,
             symbols: vec![module],
+            redeclarations: Vec::new(),
             callables: Vec::new(),
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
             bindings: Vec::new(),
@@ -80,6 +89,36 @@ impl FileFacts {
             references: Vec::new(),
             problems: Vec::new(),
         }
+    }
+}
+
+impl FileFacts {
+    /// The name that `expr` ends in, or that it calls.
+    pub fn last_name(&self, mut expr: ExprIx) -> Option<&str> {
+        if let Expr::Call { callee, .. } | Expr::New { class: callee, .. } = self[expr] {
+            expr = callee;
+        }
+        self.spelled_name(expr)
+    }
+
+    /// The name that `expr` ends in. The result of a call has none.
+    pub fn spelled_name(&self, mut expr: ExprIx) -> Option<&str> {
+        loop {
+            match &self[expr] {
+                Expr::Apply { base: inner, .. }
+                | Expr::Narrow { subject: inner, .. }
+                | Expr::Label { name: inner, .. } => expr = *inner,
+                Expr::Name { name, .. } | Expr::Member { name, .. } | Expr::Path { name, .. } => {
+                    return Some(name);
+                }
+                _ => return None,
+            }
+        }
+    }
+
+    /// The hash that [`FileFacts::line_hashes`] holds for a line. Stored evidence depends on it.
+    pub fn hash_line(line: &str) -> u32 {
+        xxhash_rust::xxh3::xxh3_64(line.trim_end().as_bytes()) as u32
     }
 }
 

@@ -10,12 +10,12 @@ const PREFIX: &str = "draft-";
 /// No living writer leaves its draft alone for this long.
 const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
-pub(super) fn create(folder: &Path) -> io::Result<NamedTempFile> {
+pub(crate) fn create(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)
 }
 
 /// Removes what killed writers left.
-pub(super) fn remove_abandoned(folder: &Path) {
+pub(crate) fn remove_abandoned(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
         if entry.file_name().to_string_lossy().starts_with(PREFIX)

@@ -1,7 +1,7 @@
-//! Where the cache lies, and how it is laid out.
+//! Where a checkout's cache and evidence lie, and how they are laid out.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use etcetera::BaseStrategy;
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,27 +18,41 @@ const MAX_LABEL_CHARS: usize = 32;
 pub(crate) struct Folders {
     cache: PathBuf,
     index: PathBuf,
+    evidence: PathBuf,
 }
 
 impl Folders {
     pub fn locate(root: &Path, kg_home: Option<&Path>) -> Result<Self, Error> {
         let from_env = || env::var_os("KG_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let cache = match kg_home.map(Path::to_owned).or_else(from_env) {
-            Some(home) => std::path::absolute(&home).map_err(Error::cache(&home))?.join("cache"),
+        let (cache, data) = match kg_home.map(Path::to_owned).or_else(from_env) {
+            Some(home) => {
+                let home = std::path::absolute(&home).map_err(Error::cache(&home))?;
+                (home.join("cache"), home.join("data"))
+            }
             None => {
                 let platform = etcetera::base_strategy::choose_native_strategy();
-                platform.map_err(|_| Error::NoCacheFolder)?.cache_dir().join("kg")
+                let platform = platform.map_err(|_| Error::NoCacheFolder)?;
+                (platform.cache_dir().join("kg"), platform.data_dir().join("kg"))
             }
         };
         let name = root.file_name().unwrap_or_default().to_string_lossy();
         let plain = name.chars().filter(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
         let label: String = plain.take(MAX_LABEL_CHARS).collect();
         let hash = xxh3_64(root.as_os_str().as_encoded_bytes());
-        Ok(Self { index: cache.join("indexes").join(format!("{label}-{hash:016x}")), cache })
+        let name = format!("{label}-{hash:016x}");
+        Ok(Self {
+            index: cache.join("indexes").join(&name),
+            evidence: data.join("evidence").join(name),
+            cache,
+        })
     }
 
     pub fn index(&self) -> &Path {
         &self.index
+    }
+
+    pub fn evidence(&self) -> &Path {
+        &self.evidence
     }
 
     pub fn snapshots(&self) -> PathBuf {
@@ -50,26 +64,35 @@ impl Folders {
     }
 
     pub fn create(&self, root: &Path) -> Result<(), Error> {
-        let mut builder = fs::DirBuilder::new();
-        // The index holds names and comments from code that others may not be allowed to read.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        for folder in [&self.facts(), &self.index] {
-            builder.recursive(true).create(folder).map_err(Error::cache(folder))?;
-        }
-        let notes = [
-            (self.cache.join(TAG.0), TAG.1.as_bytes()),
-            (self.index.join(ROOT_FILE), root.as_os_str().as_encoded_bytes()),
-        ];
-        for (path, content) in notes {
-            if !fs::read(&path).is_ok_and(|present| present == content) {
-                fs::write(&path, content).map_err(Error::cache(&path))?;
-            }
-        }
-        Ok(())
+        create_private(&self.facts()).map_err(Error::cache(&self.facts()))?;
+        let tag = self.cache.join(TAG.0);
+        write_note(&tag, TAG.1.as_bytes()).map_err(Error::cache(&tag))?;
+        Self::create_for(root, &self.index).map_err(Error::cache(&self.index))
+    }
+
+    /// Creates `folder`, with a note that names the checkout it belongs to.
+    pub fn create_for(root: &Path, folder: &Path) -> io::Result<()> {
+        create_private(folder)?;
+        write_note(&folder.join(ROOT_FILE), root.as_os_str().as_encoded_bytes())
     }
 
     pub fn is_created(&self) -> bool {
         self.index.join(ROOT_FILE).exists()
+    }
+}
+
+/// The index holds names and comments from code that others may not be allowed to read.
+fn create_private(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+fn write_note(path: &Path, content: &[u8]) -> io::Result<()> {
+    if fs::read(path).is_ok_and(|present| present == content) {
+        Ok(())
+    } else {
+        fs::write(path, content)
     }
 }

@@ -1,6 +1,6 @@
 //! What kg keeps on disk beside its snapshots. Any of it can be deleted at any time.
 
-mod draft;
+pub(crate) mod draft;
 mod facts;
 mod folders;
 mod pack;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Call, Parameters, Sites};
+use super::{Call, End, Parameters, Said, Sites};
 use crate::confidence::Witness;
 use crate::listing::by_file;
 use crate::site::Unresolved;
@@ -46,6 +46,8 @@ struct Callee<'a> {
     source: &'a str,
     #[serde(flatten)]
     witness: &'a Witness,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    witnesses: Option<&'a [Said]>,
 }
 
 impl Question for CalleesRequest {
@@ -69,7 +71,10 @@ impl Question for CalleesRequest {
                 call.callee_line = lines.get(&call.callee).copied().unwrap_or(call.callee_line);
             }
         }
-        let sites = Sites::new(context, calls, Unresolved::within(context, &keys)?, floor)?;
+        let mut sites = Sites::new(context, calls, Unresolved::within(context, &keys)?, floor)?;
+        if self.parameters.explain {
+            sites.explain(context, &callers, End::Caller)?;
+        }
         let unread = context.partly_parsed(callers.iter().map(|caller| &caller.file).collect());
         Ok(Callees { subject, sites, unread })
     }
@@ -90,7 +95,7 @@ fn drop_types_beside_constructors(calls: &mut Vec<Call>) {
 
 impl Answer for Callees {
     fn entries(&self) -> usize {
-        self.sites.found.entries()
+        self.sites.entries()
     }
 
     fn total(&self) -> usize {
@@ -115,18 +120,19 @@ impl Answer for Callees {
         text += &self.sites.found.possible_heading();
         text += &list(possible);
         text += &format!("unresolved calls: {}\n", self.sites.unresolved_count());
-        text + &by_file(unresolved.iter().map(|call| call.row(&call.called)))
+        text += &by_file(unresolved.iter().map(|call| call.row(&call.called)));
+        text + &self.sites.refuted_text(&page)
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        self.sites.found.json(&page, Callee::from).with("target", &self.subject)
+        self.sites.json(&page, Callee::from).with("target", &self.subject)
     }
 }
 
 fn list(calls: &[Call]) -> String {
     by_file(calls.iter().map(|call| {
         let declared = format!("{}:{}", call.callee_file, call.callee_line);
-        call.site.row(vec![
+        call.row(vec![
             call.callee_name.clone(),
             call.site.source.clone(),
             declared,
@@ -148,6 +154,7 @@ impl<'a> From<&'a Call> for Callee<'a> {
             call_col: call.site.col,
             source: &call.site.source,
             witness: &call.witness,
+            witnesses: call.witnesses.as_deref(),
         }
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Call, Parameters, Sites};
+use super::{Call, End, Parameters, Sites};
 use crate::listing::{by_file, counted};
 use crate::site::Unresolved;
 use crate::symbol::{Symbol, keys};
@@ -65,7 +65,10 @@ impl Question for CallersRequest {
             calls.retain(|call| !inside.contains(&call.site.id));
             unresolved.retain(|call| !inside.contains(&call.site.id));
         }
-        let sites = Sites::new(context, best_per_site(calls), unresolved, floor)?;
+        let mut sites = Sites::new(context, best_per_site(calls), unresolved, floor)?;
+        if self.parameters.explain {
+            sites.explain(context, &callees, End::Callee)?;
+        }
 
         let mut other_uses: Vec<OtherUses> = Vec::new();
         if sites.found.sure.is_empty() || subject.symbol().is_some_and(|it| it.kind.is_function()) {
@@ -102,7 +105,7 @@ impl Callers {
                 (None, None) => format!("to {}", call.callee_name),
                 (None, Some(_)) => String::new(),
             };
-            call.site.row(vec![
+            call.row(vec![
                 call.site.name.clone(),
                 call.site.source.clone(),
                 call.witness.to_string(),
@@ -114,7 +117,7 @@ impl Callers {
 
 impl Answer for Callers {
     fn entries(&self) -> usize {
-        self.sites.found.entries()
+        self.sites.entries()
     }
 
     fn total(&self) -> usize {
@@ -157,10 +160,11 @@ impl Answer for Callers {
             None => "with one of its names".to_owned(),
         };
         text += &format!("unresolved calls {named}: {}\n", self.sites.unresolved_count());
-        text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
+        text += &by_file(unresolved.iter().map(|call| call.row(&call.site.name)));
+        text + &self.sites.refuted_text(&page)
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        self.sites.found.json(&page, |call| call).with("target", &self.subject)
+        self.sites.json(&page, |call| call).with("target", &self.subject)
     }
 }

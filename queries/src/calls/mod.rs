@@ -2,7 +2,10 @@
 
 mod callees;
 mod callers;
+mod explain;
 mod relations;
+
+use std::ops::Range;
 
 use kg_model::{RepoPath, Rule};
 use schemars::JsonSchema;
@@ -10,11 +13,15 @@ use serde::{Deserialize, Serialize};
 
 pub use self::callees::CalleesRequest;
 pub use self::callers::CallersRequest;
+use self::explain::{End, Refuted, Said};
 pub use self::relations::RelationsRequest;
 use crate::confidence::{ConfidenceFloor, Witness};
 use crate::findings::Findings;
+use crate::listing::Row;
+use crate::reply::on_page;
 use crate::site::{self, Site, Unresolved};
-use crate::{Bounds, Context, Error};
+use crate::symbol::Symbol;
+use crate::{Bounds, Context, Error, Fields};
 
 // What both directions take. A doc comment here would replace theirs in the help.
 #[derive(Clone, Debug, clap::Args, Deserialize, JsonSchema)]
@@ -24,6 +31,10 @@ struct Parameters {
     #[command(flatten)]
     #[serde(flatten)]
     floor: ConfidenceFloor,
+    /// Show what each rung said about each call, and the guesses that were refuted
+    #[arg(long)]
+    #[serde(default)]
+    explain: bool,
     #[command(flatten)]
     #[serde(flatten)]
     bounds: Bounds,
@@ -48,6 +59,8 @@ struct Call {
     via_name: Option<String>,
     #[serde(flatten)]
     witness: Witness,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    witnesses: Option<Vec<Said>>,
 }
 
 /// The calls of either answer.
@@ -56,6 +69,8 @@ struct Sites {
     found: Findings<Call>,
     /// How many unresolved calls are left out, since a guess stands for them.
     guessed: usize,
+    /// Only when explained. These follow the other lists.
+    refuted: Option<Vec<Refuted>>,
 }
 
 impl AsRef<Witness> for Call {
@@ -65,6 +80,10 @@ impl AsRef<Witness> for Call {
 }
 
 impl Call {
+    fn row(&self, cells: Vec<String>) -> Row<'_> {
+        explain::with_chain(self.site.row(cells), self.witnesses.as_deref())
+    }
+
     fn order(&self) -> impl Ord {
         (self.site.is_peripheral, self.via.is_some(), self.site.order(), self.rank())
     }
@@ -92,7 +111,35 @@ impl Sites {
         calls.sort_by(|a, b| a.order().cmp(&b.order()));
         unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
         let (sure, possible) = calls.into_iter().partition(|call| call.witness.confidence >= floor);
-        Ok(Self { found: Findings { sure, possible, unresolved, floor }, guessed })
+        Ok(Self { found: Findings { sure, possible, unresolved, floor }, guessed, refuted: None })
+    }
+
+    fn explain(&mut self, context: &Context, subjects: &[Symbol], end: End) -> Result<(), Error> {
+        let calls = self.found.sure.iter_mut().chain(&mut self.found.possible);
+        self.refuted = Some(explain::explain(context, calls, subjects, end)?);
+        Ok(())
+    }
+
+    fn entries(&self) -> usize {
+        self.found.entries() + self.refuted.as_ref().map_or(0, Vec::len)
+    }
+
+    fn refuted_text(&self, page: &Range<usize>) -> String {
+        let Some(refuted) = &self.refuted else { return String::new() };
+        let shown = explain::list_refuted(on_page(refuted, self.found.entries(), page));
+        format!("refuted: {}\n{shown}", refuted.len())
+    }
+
+    fn json<'a, R: Serialize>(
+        &'a self,
+        page: &Range<usize>,
+        result: impl Fn(&'a Call) -> R,
+    ) -> Fields {
+        let fields = self.found.json(page, result);
+        let Some(refuted) = &self.refuted else { return fields };
+        fields
+            .with("refuted", on_page(refuted, self.found.entries(), page))
+            .with("refuted_total", refuted.len())
     }
 
     /// As in `3`, or `3, besides 2 guessed above`.

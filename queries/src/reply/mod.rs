@@ -47,7 +47,7 @@ pub(crate) struct Reply<'a> {
     pub answer: &'a dyn Answer,
     pub format: Format,
     pub audience: Audience,
-    /// Why the graph that answered is behind the checkout, if it is.
+    /// Why the graph that answered is behind the checkout or its evidence, if it is.
     pub staleness: Option<String>,
 }
 

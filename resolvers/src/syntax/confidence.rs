@@ -43,6 +43,7 @@ fn declared(rule: Rule) -> f64 {
         Rule::Union => 0.7,
         Rule::Ambiguous | Rule::OtherBuild => 0.4,
         Rule::NameGuess => 0.2,
+        Rule::Compiler | Rule::Carried => unreachable!("only higher rungs use {rule}"),
     }
 }
 

@@ -201,27 +201,12 @@ impl<'a> FileIndex<'a> {
         let visible =
             facts.bindings.iter().filter(|_| dialect.rules.has_traits).filter_map(|binding| {
                 match binding.meaning {
-                    Meaning::Alias { target, .. } => last_name(facts, target),
+                    Meaning::Alias { target, .. } => facts.spelled_name(target),
                     Meaning::Symbol(_) => Some(binding.name.as_str()),
                     _ => None,
                 }
             });
         Self { facts, dormant, sorted, groups, visible: visible.collect() }
-    }
-}
-
-/// The name that an expression ends with, past any generic arguments.
-pub(super) fn last_name(facts: &FileFacts, mut expr: kg_model::facts::ExprIx) -> Option<&str> {
-    loop {
-        match &facts[expr] {
-            Expr::Apply { base: inner, .. }
-            | Expr::Narrow { subject: inner, .. }
-            | Expr::Label { name: inner, .. } => expr = *inner,
-            Expr::Name { name, .. } | Expr::Member { name, .. } | Expr::Path { name, .. } => {
-                return Some(name);
-            }
-            _ => return None,
-        }
     }
 }
 

@@ -53,7 +53,9 @@ impl Extractor<'_, Script> {
             symbol
         });
         if !has_body {
-            self.state.overloaded.insert(symbol);
+            if !self.state.overloaded.insert(symbol) {
+                self.facts.redeclarations.push((self.position(declaration.name_node), symbol));
+            }
         } else if self.state.overloaded.remove(&symbol) {
             self.redeclare(symbol, declaration);
         }

@@ -46,11 +46,7 @@ pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
         method_sets.extend(file.method_sets);
     }
     all.edges.extend(method_sets::implementations(world, &method_sets));
-    let overrides = all.edges.iter().filter(|edge| edge.kind == EdgeKind::Overrides);
-    let reversed =
-        |edge: &Edge| Edge { from: edge.to, to: edge.from, kind: EdgeKind::Dispatches, ..*edge };
-    let dispatches: Vec<_> = overrides.map(reversed).collect();
-    all.edges.extend(dispatches);
+    all.renew_dispatches();
     all
 }
 

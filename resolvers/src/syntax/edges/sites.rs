@@ -9,7 +9,6 @@ use super::Linker;
 use crate::syntax::engine::Plan;
 use crate::syntax::languages::Want;
 use crate::syntax::value::{Found, In, Named, Value};
-use crate::syntax::world::last_name;
 
 enum Outcome {
     Internal,
@@ -102,7 +101,7 @@ impl Linker<'_> {
         let (Expr::Call { callee, .. } | Expr::New { class: callee, .. }) = facts[site.expr] else {
             return;
         };
-        let name = last_name(facts, callee).unwrap_or_default();
+        let name = facts.spelled_name(callee).unwrap_or_default();
         let outcome = match self.engine.plan(In(self.engine.file, site.expr)) {
             Some(plan) => self.planned_call(site, &plan),
             None => Outcome::Unresolved(UnresolvedReason::UnknownName),
@@ -162,9 +161,8 @@ impl Linker<'_> {
         } else if kind.is_function()
             && plan.chosen.is_empty()
             && self.engine.rules.inherits_overloads
+            || first == self.caller(site) && self.engine.forwards_to_namesake(first)
         {
-            return Outcome::External;
-        } else if first == self.caller(site) && self.engine.forwards_to_namesake(first) {
             return Outcome::External;
         } else if found.is_union {
             for candidate in &found.candidates {

@@ -9,7 +9,6 @@ use super::members::Search;
 use crate::syntax::extensions::Extended;
 use crate::syntax::languages::Want;
 use crate::syntax::value::{Head, In, Named, Value};
-use crate::syntax::world::last_name;
 
 impl Engine<'_> {
     /// The member of `impl interface for ty`, reached through the type.
@@ -125,8 +124,9 @@ impl Engine<'_> {
     }
 
     fn sees_trait(&mut self, In(file, extension): In<&Extension>) -> bool {
-        let name =
-            extension.interface.and_then(|interface| last_name(self.world.facts(file), interface));
+        let name = extension
+            .interface
+            .and_then(|interface| self.world.facts(file).spelled_name(interface));
         file == self.file || name.is_none_or(|name| self.has_in_scope(name))
     }
 

@@ -1,5 +1,7 @@
 //! `status`: what the index holds, and what it leaves out.
 
+mod rungs;
+
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
@@ -10,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::listing::{aligned, counted};
+use crate::listing::{aligned, counted, percent};
 use crate::reply::on_page;
 use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
 
@@ -18,8 +20,8 @@ const SHORT_COMMIT_CHARS: usize = 10;
 
 /// Show what the index holds and whether it is current
 ///
-/// Counts files, symbols and edges, gives the resolved share of calls, and lists the files that were
-/// skipped or only partly parsed, with reasons.
+/// Counts files, symbols and edges, says which rung vouches for the edges, gives the resolved share of
+/// calls, and lists the files that were skipped or only partly parsed, with reasons.
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub struct StatusRequest {
     #[command(flatten)]
@@ -32,6 +34,7 @@ pub struct StatusRequest {
 pub struct Status {
     root: PathBuf,
     index_folder: PathBuf,
+    evidence_file: Option<PathBuf>,
     bytes: u64,
     changed: usize,
     summary: Summary,
@@ -54,6 +57,7 @@ impl Question for StatusRequest {
         Ok(Status {
             root: context.root().to_owned(),
             index_folder: context.index_folder().to_owned(),
+            evidence_file: Some(context.project().evidence_file()).filter(|file| file.exists()),
             bytes: context.snapshot().bytes(),
             changed: context.changed().len(),
             summary: context.summary().clone(),
@@ -94,6 +98,10 @@ impl Status {
                 calls.total()
             );
         }
+        text += &rungs::text(summary);
+        text.extend(
+            self.evidence_file.iter().map(|file| format!("evidence: {}\n", file.display())),
+        );
         let megabytes = self.bytes as f64 / 1e6;
         text + &format!("index: {} ({megabytes:.1} MB)\n", self.index_folder.display())
     }
@@ -122,6 +130,7 @@ impl Status {
             json!({
                 "language": name, "files": it.files, "lines": it.lines, "symbols": it.symbols,
                 "calls": it.calls, "resolved_share": it.calls.resolved_share(),
+                "edges_by_rung": rungs::edges([it].into_iter()), "carried": it.carried,
             })
         });
         let build = summary.rebuilt.then(|| {
@@ -138,11 +147,14 @@ impl Status {
             "symbols": summary.symbols(),
             "edges": self.edges(),
             "edges_by_label": summary.edges,
+            "edges_by_rung": rungs::edges(summary.languages.values()),
+            "agreement": rungs::agreement(summary),
             "calls": summary.calls(),
             "resolved_share": summary.calls().resolved_share(),
             "languages": languages.collect::<Vec<_>>(),
             "index_folder": self.index_folder.display().to_string(),
             "index_bytes": self.bytes,
+            "evidence_file": self.evidence_file.as_ref().map(|file| file.display().to_string()),
         })
     }
 }
@@ -241,9 +253,8 @@ fn describe_head(head: &Head) -> String {
     if parts.is_empty() { String::new() } else { format!("  ({})", parts.join(" ")) }
 }
 
-/// Rounded down, so that 100% means every call.
 fn share(calls: CallCounts) -> Option<String> {
-    calls.resolved_share().map(|share| format!("{:.1}%", (share * 1000.0).floor() / 10.0))
+    calls.resolved_share().map(percent)
 }
 
 fn build_time(Timings { scan, extract, link, load }: Timings) -> Duration {

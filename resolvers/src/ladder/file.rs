@@ -1,0 +1,109 @@
+//! One file's sites and declarations, by position.
+
+use std::collections::BTreeMap;
+
+use kg_model::facts::{Reference, Usage};
+use kg_model::{Edge, FileIx, Place, Position, SymbolIx, SymbolRef};
+use rustc_hash::FxHashMap;
+
+use super::Ladder;
+use super::passages::{Passage, Passages};
+
+/// What the syntax rung found in a file. Numbers are positions in the lists of its `Links`.
+#[derive(Clone, Default)]
+pub(super) struct Contents {
+    pub edges: Vec<usize>,
+    pub bases: Vec<usize>,
+    pub unresolved: Vec<usize>,
+    pub imported: Vec<FileIx>,
+}
+
+pub(super) struct FileView<'a> {
+    pub sites: BTreeMap<Position, SyntaxSite<'a>>,
+    pub declared: FxHashMap<Position, SymbolIx>,
+    pub passages: Passages,
+}
+
+/// One name in the text, as the syntax rung took it.
+#[derive(Default)]
+pub(super) struct SyntaxSite<'a> {
+    pub references: Vec<&'a Reference>,
+    edges: Vec<usize>,
+    pub unresolved: Vec<usize>,
+}
+
+impl<'a> Ladder<'a> {
+    pub(super) fn view(&self, file: FileIx) -> &FileView<'a> {
+        self.views[file.index()].get_or_init(|| {
+            let (facts, contents) = (&self.files[file.index()].facts, &self.contents[file.index()]);
+            let mut sites = BTreeMap::<_, SyntaxSite>::new();
+            for reference in &facts.references {
+                sites.entry(reference.position).or_default().references.push(reference);
+            }
+            for &edge in &contents.edges {
+                let position = self.syntax.edges[edge].evidence.position;
+                sites.entry(position).or_default().edges.push(edge);
+            }
+            for &call in &contents.unresolved {
+                let position = self.syntax.unresolved[call].position;
+                sites.entry(position).or_default().unresolved.push(call);
+            }
+            let symbols = facts.symbols.iter().enumerate().skip(1);
+            // Reversed, so that a record's field wins over what is derived from it.
+            let named = symbols.map(|(at, symbol)| (symbol.position, SymbolIx::new(at))).rev();
+            let declared = facts.redeclarations.iter().copied().chain(named).collect();
+            FileView { sites, declared, passages: Passages::of(facts, &self.keys[file.index()]) }
+        })
+    }
+
+    pub(super) fn site(&self, place: Place) -> Option<&SyntaxSite<'a>> {
+        self.view(place.file).sites.get(&place.position)
+    }
+
+    pub(super) fn sites_within(
+        &self,
+        file: FileIx,
+        passage: &Passage,
+    ) -> impl Iterator<Item = &SyntaxSite<'a>> {
+        let [first, after] =
+            [*passage.lines.start(), passage.lines.end() + 1].map(|line| Position { line, col: 0 });
+        self.view(file).sites.range(first..after).map(|(_, site)| site)
+    }
+
+    /// Whether the syntax tree has a call or a reference at `place`.
+    pub(crate) fn has_site(&self, place: Place) -> bool {
+        self.site(place).is_some()
+    }
+
+    pub(crate) fn has_edges_at(&self, place: Place) -> bool {
+        self.site(place).is_some_and(|site| !site.edges.is_empty())
+    }
+
+    /// Each site of a file, in order, and whether it is a call.
+    pub(crate) fn positions_in(&self, file: FileIx) -> impl Iterator<Item = (Position, bool)> {
+        self.view(file).sites.iter().map(|(&position, site)| (position, site.is_call()))
+    }
+
+    /// The targets that the syntax rung is sure of at `place`.
+    pub(crate) fn syntax_targets(&self, place: Place) -> Vec<SymbolRef> {
+        let edges = self.site(place).into_iter().flat_map(|site| site.edges(self));
+        edges.filter(|(_, edge)| super::ruling::is_sure(edge)).map(|(_, edge)| edge.to).collect()
+    }
+
+    /// The innermost symbol whose lines hold `place`.
+    pub(crate) fn symbol_around(&self, place: Place) -> SymbolRef {
+        let passage = self.view(place.file).passages.around(place.position.line);
+        SymbolRef { file: place.file, symbol: passage.map_or(SymbolIx::MODULE, |it| it.symbol) }
+    }
+}
+
+impl<'a> SyntaxSite<'a> {
+    pub fn is_call(&self) -> bool {
+        self.references.iter().any(|reference| reference.usage == Usage::Call)
+    }
+
+    pub fn edges(&self, ladder: &Ladder<'a>) -> impl Iterator<Item = (usize, &'a Edge)> + Clone {
+        let all = &ladder.syntax.edges;
+        self.edges.iter().map(move |&index| (index, &all[index]))
+    }
+}

@@ -1,0 +1,123 @@
+//! What higher rungs say about base types and overridden methods.
+
+use kg_model::{Edge, EdgeKind, Links, Ownership, SymbolRef};
+use petgraph::algo::has_path_connecting;
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::holding::Held;
+use super::{Finding, Ladder, Outcomes, Subject, Target};
+
+/// Each type or method, and what it directly extends, implements or overrides.
+struct Ancestry {
+    graph: DiGraphMap<SymbolRef, (), FxBuildHasher>,
+    owners: FxHashMap<SymbolRef, SymbolRef>,
+}
+
+impl Ladder<'_> {
+    pub(super) fn implementation_outcomes(&self, findings: &[Finding]) -> Outcomes {
+        let claimed: Vec<_> = findings.iter().flat_map(|finding| self.pairs(finding)).collect();
+        if claimed.is_empty() {
+            return Outcomes::default();
+        }
+        let ancestry = Ancestry::of(self.syntax);
+        let confirmed =
+            claimed.iter().filter(|(from, to)| ancestry.graph.contains_edge(*from, *to));
+        let confirmed = confirmed.count() as u64;
+        let added = self.new_pairs(ancestry, claimed).len() as u64;
+        Outcomes { confirmed, added, ..Outcomes::default() }
+    }
+
+    /// Raises the edges of `links` that `claims` name, and adds the missing ones. It removes none:
+    /// indexers leave out many that are true.
+    pub(super) fn apply_implementations(&self, claims: &[&Held], links: &mut Links) {
+        let pairs =
+            claims.iter().flat_map(|&it| self.pairs(&it.finding).map(move |pair| (pair, it)));
+        let pairs: Vec<_> = pairs.collect();
+        if pairs.is_empty() {
+            return;
+        }
+        let by_pair: FxHashMap<_, _> = pairs.iter().copied().collect();
+        for edge in links.edges.iter_mut().filter(|edge| is_hierarchy(edge)) {
+            // Once its surroundings have changed, the syntax rung's own word is the better one.
+            if let Some(held) = by_pair.get(&(edge.from, edge.to)).filter(|held| held.is_fresh) {
+                let raised = held.evidence(Some(edge.evidence.rule), edge.evidence.position);
+                if raised.confidence > edge.evidence.confidence {
+                    edge.evidence = raised;
+                }
+            }
+        }
+        let claimed = pairs.into_iter().map(|(pair, _)| pair).collect();
+        for (from, to) in self.new_pairs(Ancestry::of(links), claimed) {
+            let kind = match (self.kind(from), self.kind(to)) {
+                (own, _) if own.is_function() => EdgeKind::Overrides,
+                (own, base) if base.is_interface() && !own.is_interface() => EdgeKind::Implements,
+                _ => EdgeKind::Extends,
+            };
+            let evidence = by_pair[&(from, to)].evidence(None, from.get(self.files).position);
+            links.edges.push(Edge { from, to, kind, evidence });
+        }
+    }
+
+    /// Two types, or two functions.
+    fn pairs(&self, finding: &Finding) -> impl Iterator<Item = (SymbolRef, SymbolRef)> {
+        let (from, targets) = match (&finding.target, finding.subject) {
+            (Target::Symbols(targets), Subject::Implementation) => {
+                (self.symbol_at(finding.place), targets.as_slice())
+            }
+            _ => (None, &[][..]),
+        };
+        targets.iter().filter_map(move |&to| {
+            let kinds = [self.kind(from?), self.kind(to)];
+            let are_alike =
+                kinds.iter().all(|it| it.is_type()) || kinds.iter().all(|it| it.is_function());
+            Some((from?, to)).filter(|(from, to)| are_alike && from != to)
+        })
+    }
+
+    /// Indexers also list indirect ancestors, and some list each override in both directions. This
+    /// keeps the direct, upward pairs that are not known yet.
+    fn new_pairs(
+        &self,
+        mut ancestry: Ancestry,
+        mut claimed: Vec<(SymbolRef, SymbolRef)>,
+    ) -> Vec<(SymbolRef, SymbolRef)> {
+        // Types go first, since they give the direction between their methods.
+        claimed.sort_by_key(|&(from, to)| (self.kind(from).is_function(), from, to));
+        claimed.retain(|&(from, to)| {
+            let [own, other] = [from, to].map(|member| ancestry.owner(self, member));
+            let is_downward = self.kind(from).is_function() && ancestry.reaches(other, own);
+            let is_new = !is_downward && !ancestry.reaches(from, to) && !ancestry.reaches(to, from);
+            is_new && ancestry.graph.add_edge(from, to, ()).is_none()
+        });
+        claimed.retain(|&(from, to)| {
+            let mut others = ancestry.graph.neighbors(from).filter(|&base| base != to);
+            !others.any(|base| ancestry.reaches(base, to))
+        });
+        claimed
+    }
+}
+
+impl Ancestry {
+    fn of(links: &Links) -> Self {
+        let edges = links.edges.iter().filter(|edge| is_hierarchy(edge));
+        let owners = links.owners.iter().map(|&Ownership { owner, member }| (member, owner));
+        Self { graph: edges.map(|edge| (edge.from, edge.to)).collect(), owners: owners.collect() }
+    }
+
+    fn reaches(&self, from: SymbolRef, to: SymbolRef) -> bool {
+        from != to
+            && self.graph.contains_node(from)
+            && self.graph.contains_node(to)
+            && has_path_connecting(&self.graph, from, to, None)
+    }
+
+    fn owner(&self, ladder: &Ladder, member: SymbolRef) -> SymbolRef {
+        let parent = member.get(ladder.files).parent.map(|symbol| SymbolRef { symbol, ..member });
+        self.owners.get(&member).copied().or(parent).unwrap_or(member)
+    }
+}
+
+fn is_hierarchy(edge: &Edge) -> bool {
+    matches!(edge.kind, EdgeKind::Extends | EdgeKind::Implements | EdgeKind::Overrides)
+}

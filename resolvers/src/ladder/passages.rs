@@ -1,0 +1,76 @@
+//! Cuts a file into the stretches of text that evidence is tied to.
+
+use std::ops::RangeInclusive;
+
+use kg_model::{FileFacts, SymbolIx};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// A symbol, or a statement at top level.
+pub(super) struct Passage {
+    pub symbol: SymbolIx,
+    pub lines: RangeInclusive<u32>,
+    /// Stands for the symbol's id and for the text, wherever in the file that is.
+    pub fingerprint: u64,
+}
+
+pub(super) struct Passages {
+    list: Vec<Passage>,
+    /// The innermost passage of each line, from line 1.
+    by_line: Vec<Option<u32>>,
+    by_fingerprint: FxHashMap<u64, u32>,
+}
+
+impl Passages {
+    pub fn of(facts: &FileFacts, keys: &[i64]) -> Self {
+        let statements = facts.statements.iter().map(|lines| (SymbolIx::MODULE, lines.clone()));
+        let symbols = facts.symbols.iter().enumerate().skip(1).filter(|(_, symbol)| {
+            // `self.x = f()` declares a field, but it is a line of its method.
+            let is_in_function = symbol.parent.is_some_and(|it| facts[it].kind.is_function());
+            !(symbol.kind.is_data() && is_in_function)
+        });
+        let symbols = symbols.map(|(at, it)| (SymbolIx::new(at), it.start_line..=it.end_line));
+        let mut spans: Vec<_> = statements.chain(symbols).collect();
+        spans.sort_by_key(|(_, lines)| {
+            std::cmp::Reverse(lines.end().saturating_sub(*lines.start()))
+        });
+
+        let mut by_line = vec![None; facts.line_hashes.len()];
+        let mut list = Vec::new();
+        for (symbol, lines) in spans {
+            let range = *lines.start() as usize - 1..*lines.end() as usize;
+            let Some(hashes) = facts.line_hashes.get(range.clone()) else { continue };
+            let bytes: Vec<_> = hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
+            let fingerprint = xxh3_64_with_seed(&bytes, keys[symbol.index()].cast_unsigned());
+            by_line[range].fill(Some(list.len() as u32));
+            list.push(Passage { symbol, lines, fingerprint });
+        }
+        tell_twins_apart(&mut list);
+        let by_fingerprint = list.iter().zip(0..).map(|(it, at)| (it.fingerprint, at)).collect();
+        Self { list, by_line, by_fingerprint }
+    }
+
+    pub fn around(&self, line: u32) -> Option<&Passage> {
+        let at = (*self.by_line.get(line.checked_sub(1)? as usize)?)?;
+        Some(&self.list[at as usize])
+    }
+
+    pub fn with_fingerprint(&self, fingerprint: u64) -> Option<&Passage> {
+        self.by_fingerprint.get(&fingerprint).map(|&at| &self.list[at as usize])
+    }
+}
+
+/// Equal statements are numbered. Once one is added or removed, nothing says which is which, so the
+/// count is part of each fingerprint.
+fn tell_twins_apart(passages: &mut [Passage]) {
+    let mut twins = FxHashMap::<u64, Vec<usize>>::default();
+    for (at, passage) in passages.iter().enumerate() {
+        twins.entry(passage.fingerprint).or_default().push(at);
+    }
+    for (fingerprint, group) in twins.into_iter().filter(|(_, group)| group.len() > 1) {
+        for (nth, &at) in group.iter().enumerate() {
+            let numbers = [nth as u64, group.len() as u64].map(u64::to_le_bytes);
+            passages[at].fingerprint = xxh3_64_with_seed(numbers.as_flattened(), fingerprint);
+        }
+    }
+}

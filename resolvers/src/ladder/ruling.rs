@@ -1,0 +1,157 @@
+//! What one finding does to the edges of its site.
+
+use kg_model::facts::Usage;
+use kg_model::{
+    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Language, ReferenceKind, Rule, SymbolIx, SymbolKind,
+    SymbolRef,
+};
+
+use super::file::SyntaxSite;
+use super::{Finding, Ladder, Subject, Target};
+
+/// Numbers are positions among the syntax rung's edges.
+#[derive(Default)]
+pub(super) struct Ruling {
+    pub confirmed: Vec<usize>,
+    pub refuted: Vec<usize>,
+    pub added: Vec<Addition>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Addition {
+    pub from: SymbolRef,
+    pub to: SymbolRef,
+    pub kind: EdgeKind,
+}
+
+pub(super) fn is_sure(edge: &Edge) -> bool {
+    edge.evidence.confidence >= DEFAULT_MIN_CONFIDENCE
+}
+
+impl<'a> Ladder<'a> {
+    pub(super) fn rule_on(&self, finding: &Finding) -> Ruling {
+        let site = self.site(finding.place).filter(|_| finding.subject == Subject::Site);
+        match (&finding.target, site) {
+            (Target::Symbols(targets), Some(site)) => self.rule_on_site(finding, site, targets),
+            (Target::Symbols(targets), None) => {
+                let usage = match finding.subject {
+                    Subject::HiddenCall => Usage::Call,
+                    Subject::HiddenReference => Usage::Other(ReferenceKind::Value),
+                    Subject::Site | Subject::Implementation => return Ruling::default(),
+                };
+                let from = self.symbol_around(finding.place);
+                let added = targets.iter().flat_map(|&to| self.edges_for(from, usage, to));
+                Ruling { added: added.collect(), ..Ruling::default() }
+            }
+            (Target::External, Some(site)) => {
+                let edges = site.edges(self).filter(|(_, it)| it.evidence.rule != Rule::OtherBuild);
+                Ruling { refuted: edges.map(|(index, _)| index).collect(), ..Ruling::default() }
+            }
+            _ => Ruling::default(),
+        }
+    }
+
+    /// Whether the syntax rung says the same on its own, and surely.
+    pub(super) fn is_shared(&self, ruling: &Ruling) -> bool {
+        let is_sure = |&index: &usize| is_sure(&self.syntax.edges[index]);
+        ruling.added.is_empty()
+            && ruling.confirmed.iter().all(is_sure)
+            && !ruling.refuted.iter().any(is_sure)
+    }
+
+    fn rule_on_site(
+        &self,
+        finding: &Finding,
+        site: &SyntaxSite<'a>,
+        targets: &[SymbolRef],
+    ) -> Ruling {
+        let mut implied = Vec::new();
+        for reference in &site.references {
+            let from = SymbolRef { file: finding.place.file, symbol: reference.from };
+            for addition in targets.iter().flat_map(|&to| self.edges_for(from, reference.usage, to))
+            {
+                if !implied.contains(&addition) {
+                    implied.push(addition);
+                }
+            }
+        }
+        let is_named = |to| targets.contains(&to) || implied.iter().any(|it| it.to == to);
+        let agrees = site.edges(self).any(|(_, edge)| is_named(edge.to));
+        let names_constructor = targets.iter().any(|&it| self.kind(it) == SymbolKind::Constructor);
+        let mut ruling = Ruling::default();
+        for (index, edge) in site.edges(self) {
+            let stands = match edge.evidence.rule {
+                Rule::OtherBuild => true,
+                Rule::NameGuess => false,
+                // A class says nothing about which of its constructors runs.
+                _ if self.kind(edge.to) == SymbolKind::Constructor => agrees && !names_constructor,
+                Rule::Ambiguous => false,
+                // One name may mean several things: an imported type and value, or a union's members.
+                _ => agrees,
+            };
+            if is_named(edge.to) {
+                ruling.confirmed.push(index);
+            } else if !stands {
+                ruling.refuted.push(index);
+            }
+        }
+        let edges = &self.syntax.edges;
+        let kept: Vec<_> =
+            site.edges(self).filter(|(index, _)| !ruling.refuted.contains(index)).collect();
+        let instantiate = EdgeKind::References(ReferenceKind::Instantiate);
+        implied.retain(|addition| {
+            let is_there = ruling.confirmed.iter().any(|&index| edges[index].to == addition.to);
+            // A subclass is instantiated by the constructor that it inherits.
+            let has_class = addition.kind == instantiate
+                && kept.iter().any(|(_, edge)| edge.kind == instantiate);
+            let is_rival = agrees && !names_constructor && targets.len() > 1 && !site.is_call();
+            !is_there && !has_class && !is_rival
+        });
+        Ruling { added: implied, ..ruling }
+    }
+
+    /// The edges that the syntax rung would have given such a use of `to`.
+    fn edges_for(&self, from: SymbolRef, usage: Usage, to: SymbolRef) -> Vec<Addition> {
+        let symbol = to.get(self.files);
+        let edge = |to, kind| Addition { from, to, kind };
+        let reference = |to, kind| edge(to, EdgeKind::References(kind));
+        let converts = self.files[from.file.index()].facts.language == Language::Go;
+        match usage {
+            Usage::Call if symbol.kind.is_type() && converts => {
+                vec![reference(to, ReferenceKind::Type)]
+            }
+            Usage::Call if symbol.kind.is_type() || symbol.kind == SymbolKind::Variant => {
+                let constructor = self.only_constructor(to).map(|it| edge(it, EdgeKind::Calls));
+                [reference(to, ReferenceKind::Instantiate)].into_iter().chain(constructor).collect()
+            }
+            Usage::Call => {
+                // `super(…)` and `this(…)` run a constructor, and make nothing.
+                let is_chained = self.kind(from) == SymbolKind::Constructor;
+                let class = symbol.parent.map(|symbol| SymbolRef { symbol, ..to });
+                let class = class.filter(|_| symbol.kind == SymbolKind::Constructor && !is_chained);
+                let made = class.map(|class| reference(class, ReferenceKind::Instantiate));
+                made.into_iter().chain([edge(to, EdgeKind::Calls)]).collect()
+            }
+            Usage::Other(ReferenceKind::Value) if symbol.kind.is_data() || symbol.is_property => {
+                vec![reference(to, ReferenceKind::Read)]
+            }
+            Usage::Other(kind) => vec![reference(to, kind)],
+        }
+    }
+
+    fn only_constructor(&self, class: SymbolRef) -> Option<SymbolRef> {
+        let symbols = self.files[class.file.index()].facts.symbols.iter().enumerate();
+        let last_line = class.get(self.files).end_line;
+        let inside =
+            symbols.skip(class.symbol.index()).take_while(|(_, it)| it.start_line <= last_line);
+        let mut constructors = inside.filter(|(_, member)| {
+            member.parent == Some(class.symbol) && member.kind == SymbolKind::Constructor
+        });
+        let (only, _) = constructors.next().filter(|_| constructors.next().is_none())?;
+        Some(SymbolRef { symbol: SymbolIx::new(only), ..class })
+    }
+
+    pub(super) fn kind(&self, symbol: SymbolRef) -> SymbolKind {
+        symbol.get(self.files).kind
+    }
+}

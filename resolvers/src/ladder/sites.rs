@@ -1,0 +1,94 @@
+//! Lists the sites that a higher rung can be asked about.
+
+use kg_model::{FileIx, Name, Place, Rung, SymbolRef};
+use rayon::prelude::*;
+
+use super::file::SyntaxSite;
+use super::holding::{Held, deciding};
+use super::{Ladder, Target, Testimony};
+
+/// A call or a reference, as it stands after every rung has spoken.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Site {
+    pub place: Place,
+    pub from: SymbolRef,
+    pub name: Name,
+    pub is_call: bool,
+    pub targets: Vec<SymbolRef>,
+    /// Of its weakest edge. It is 0 for an unresolved call, and 1 for any other site with no edge.
+    pub confidence: f64,
+    pub is_unresolved: bool,
+    pub standing: Standing,
+}
+
+/// What one rung has said about a site as it is now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Unasked,
+    Silent,
+    Settled,
+}
+
+impl<'a> Ladder<'a> {
+    /// In the order of files and positions. [`Site::standing`] is that of `rung`.
+    pub fn sites(&self, testimony: &Testimony, rung: Rung) -> Vec<Site> {
+        self.all_files().flat_map_iter(|file| self.sites_in(file, testimony, rung)).collect()
+    }
+
+    fn sites_in(&self, file: FileIx, testimony: &Testimony, rung: Rung) -> Vec<Site> {
+        let held = self.held_in(testimony, file);
+        let sites = self.view(file).sites.iter().filter_map(|(&position, site)| {
+            let first = held.partition_point(|it| it.topic() < (position, false));
+            let after = held.partition_point(|it| it.topic() <= (position, false));
+            self.describe(Place { file, position }, site, &held[first..after], rung)
+        });
+        sites.collect()
+    }
+
+    fn describe(
+        &self,
+        place: Place,
+        site: &SyntaxSite<'a>,
+        held: &[Held],
+        rung: Rung,
+    ) -> Option<Site> {
+        let reference = site.references.first()?;
+        let decided = deciding(held).next();
+        let raised = decided.map(|held| held.evidence(None, place.position).confidence);
+        let mut edges = Vec::new();
+        for (index, edge) in site.edges(self) {
+            match decided.map(|held| &held.ruling) {
+                Some(ruling) if ruling.refuted.contains(&index) => {}
+                Some(ruling) if ruling.confirmed.contains(&index) => {
+                    edges.extend(raised.map(|it| (edge.to, it)))
+                }
+                _ => edges.push((edge.to, edge.evidence.confidence)),
+            }
+        }
+        let added = decided.iter().flat_map(|held| &held.ruling.added);
+        edges.extend(added.filter_map(|addition| Some((addition.to, raised?))));
+        let is_unresolved = decided.is_none() && !site.unresolved.is_empty();
+        let weakest = edges.iter().map(|edge| edge.1).chain(raised).fold(1.0, f64::min);
+        let own = held.iter().filter(|held| held.witness.rung() == rung);
+        let name = self.files[place.file.index()].facts.last_name(reference.expr);
+        Some(Site {
+            place,
+            from: SymbolRef { file: place.file, symbol: reference.from },
+            name: name.unwrap_or_default().trim_end_matches('!').into(),
+            is_call: site.is_call(),
+            targets: edges.iter().map(|edge| edge.0).collect(),
+            confidence: if is_unresolved { 0.0 } else { weakest },
+            is_unresolved,
+            standing: own.map(standing).max().unwrap_or(Standing::Unasked),
+        })
+    }
+}
+
+fn standing(held: &Held) -> Standing {
+    match held.finding.target {
+        Target::Symbols(_) | Target::External if !held.is_carried => Standing::Settled,
+        _ if !held.is_fresh => Standing::Unasked,
+        Target::Silent => Standing::Silent,
+        _ => Standing::Settled,
+    }
+}

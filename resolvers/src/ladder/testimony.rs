@@ -1,0 +1,136 @@
+//! What the higher rungs said about a checkout, and the bytes that it is kept as.
+//!
+//! kg cannot rebuild this, so the stored types change only together with [`VERSION`] and a migration.
+
+use std::collections::BTreeMap;
+
+use kg_model::Rung;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Subject;
+
+const MAGIC: &[u8; 12] = b"kg evidence\n";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Testimony {
+    /// By path, oldest first.
+    pub(super) files: BTreeMap<String, Vec<Account>>,
+}
+
+/// What one rung said about one passage, while its surroundings were the same.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Account {
+    pub fingerprint: u64,
+    pub witness: Witness,
+    /// The files that its sites led to, each as the key of its module.
+    pub reached: Vec<i64>,
+    pub surroundings: u64,
+    /// Sorted by spot.
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Witness {
+    Scip,
+    Lsp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Claim {
+    pub spot: Spot,
+    pub target: Named,
+    /// A hash of the targets that the syntax rung gave then.
+    pub syntax_said: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Spot {
+    /// Counted from the passage's first line.
+    pub lines_down: u32,
+    pub col: u32,
+    pub subject: Subject,
+}
+
+/// A [`super::Target`], with symbols as their keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Named {
+    Symbols(Box<[i64]>),
+    External,
+    NoSymbol,
+    Silent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it is damaged")]
+    Damaged,
+    #[error("a newer kg wrote it, in format {0}")]
+    Newer(u32),
+}
+
+impl Testimony {
+    /// The first bytes of a file, which hold a checksum of the rest.
+    pub const HEADER_BYTES: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// Forgets all that `rung` said, and returns at how many sites it had spoken.
+    pub fn forget(&mut self, rung: Rung) -> usize {
+        let mut sites = 0;
+        self.files.retain(|_, accounts| {
+            let dropped = accounts.extract_if(.., |account| account.witness.rung() == rung);
+            sites += dropped.map(|account| account.claims.len()).sum::<usize>();
+            !accounts.is_empty()
+        });
+        sites
+    }
+
+    /// Equal testimony gives equal bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let body = postcard::to_stdvec(self).expect("every list knows its length");
+        [MAGIC.as_slice(), &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Unreadable> {
+        let parts = || {
+            let (version, rest) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
+            let (checksum, body) = rest.split_first_chunk()?;
+            Some((u32::from_le_bytes(*version), u64::from_le_bytes(*checksum), body))
+        };
+        match parts() {
+            Some((version, ..)) if version > VERSION => Err(Unreadable::Newer(version)),
+            Some((VERSION, checksum, body)) if checksum == xxh3_64(body) => {
+                postcard::from_bytes(body).map_err(|_| Unreadable::Damaged)
+            }
+            _ => Err(Unreadable::Damaged),
+        }
+    }
+}
+
+impl Witness {
+    pub fn of(rung: Rung) -> Option<Self> {
+        match rung {
+            Rung::Syntax => None,
+            Rung::Scip => Some(Self::Scip),
+            Rung::Lsp => Some(Self::Lsp),
+        }
+    }
+
+    pub fn rung(self) -> Rung {
+        match self {
+            Self::Scip => Rung::Scip,
+            Self::Lsp => Rung::Lsp,
+        }
+    }
+
+    pub fn confidence(self) -> f64 {
+        match self {
+            Self::Scip => 0.98,
+            Self::Lsp => 0.99,
+        }
+    }
+}

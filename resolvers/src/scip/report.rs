@@ -1,0 +1,100 @@
+//! What became of the indexes.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct IndexReport {
+    /// The indexer's name and version.
+    pub tool: String,
+    pub documents: usize,
+    /// The files of the checkout that those documents are.
+    pub files: usize,
+    /// The folder that its paths are relative to. Empty for the root.
+    pub prefix: String,
+    /// What was taken off the start of its paths.
+    pub stripped: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Coverage {
+    pub language: &'static str,
+    pub files: usize,
+    pub covered_files: usize,
+    pub calls: usize,
+    /// The calls whose name an index knows, whether or not that is a symbol of the graph.
+    pub covered_calls: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Unmatched {
+    pub reason: UnmatchedReason,
+    pub count: usize,
+    /// The first, as a path or `path:line`.
+    pub example: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UnmatchedReason {
+    OutsideRoot,
+    UnknownFile,
+    MalformedRange,
+    ChangedText,
+    ChangedTarget,
+    NotInIndex,
+    NoDefinition,
+    SeveralDefinitions,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Tally(BTreeMap<UnmatchedReason, Unmatched>);
+
+impl Coverage {
+    /// Of calls, or of files where there is no call.
+    pub fn share(&self) -> f64 {
+        match self.calls {
+            0 => self.covered_files as f64 / self.files as f64,
+            calls => self.covered_calls as f64 / calls as f64,
+        }
+    }
+}
+
+impl UnmatchedReason {
+    /// What is counted, and why it gave nothing.
+    pub fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::OutsideRoot => ("document", "outside the root"),
+            Self::UnknownFile => ("document", "missing, ignored or not read by kg"),
+            Self::MalformedRange => ("occurrence", "with a malformed range"),
+            Self::ChangedText => ("site", "in text that differs from what was indexed"),
+            Self::ChangedTarget => {
+                ("site", "that depend on text which differs from what was indexed")
+            }
+            Self::NotInIndex => ("call", "that the indexer says nothing about"),
+            Self::NoDefinition => {
+                ("site", "whose target is the project's, but not defined in the index")
+            }
+            Self::SeveralDefinitions => ("site", "whose target is defined in several files"),
+        }
+    }
+}
+
+impl Tally {
+    pub fn add(&mut self, reason: UnmatchedReason, example: impl FnOnce() -> String) {
+        let first = || Unmatched { reason, count: 0, example: example() };
+        self.0.entry(reason).or_insert_with(first).count += 1;
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for (&reason, unmatched) in &other.0 {
+            let none = || Unmatched { count: 0, ..unmatched.clone() };
+            self.0.entry(reason).or_insert_with(none).count += unmatched.count;
+        }
+    }
+
+    pub fn into_list(self) -> Vec<Unmatched> {
+        self.0.into_values().collect()
+    }
+}

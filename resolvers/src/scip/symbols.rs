@@ -1,0 +1,92 @@
+//! The little that kg reads from SCIP's symbol strings. Otherwise they are opaque.
+
+use kg_model::{FileIx, Name};
+use rustc_hash::FxHashMap;
+use scip::symbol::{is_local_symbol, parse_symbol};
+use scip::types::descriptor::Suffix;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// A hash of the symbol, and for a local one of its file too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Key(u64);
+
+#[derive(Default)]
+pub(super) struct Symbols(FxHashMap<Key, Description>);
+
+#[derive(Default)]
+pub(super) struct Description {
+    pub class: Class,
+    pub name: Name,
+    /// The type or function that it is declared in, if any.
+    pub owner: Name,
+    /// The last word of its module's name.
+    pub module: Name,
+    pub package: Name,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Class {
+    /// Has no name but the text at its definition. So do symbols that cannot be parsed.
+    #[default]
+    Local,
+    Named,
+    Constructor,
+    /// A property of an object literal, whose name scip-typescript numbers.
+    Numbered,
+    /// A module, or something else whose name need not stand at its occurrences.
+    Nameless,
+}
+
+impl Key {
+    pub fn of(symbol: &str, file: Option<FileIx>) -> Self {
+        let scope = file.filter(|_| is_local_symbol(symbol)).map_or(0, |it| it.index() as u64 + 1);
+        Self(xxh3_64_with_seed(symbol.as_bytes(), scope))
+    }
+}
+
+impl Symbols {
+    pub fn add(&mut self, symbol: &str, file: FileIx) -> Key {
+        let key = Key::of(symbol, Some(file));
+        if !is_local_symbol(symbol) {
+            self.0.entry(key).or_insert_with(|| describe(symbol).unwrap_or_default());
+        }
+        key
+    }
+
+    /// `None` for a local.
+    pub fn get(&self, key: Key) -> Option<&Description> {
+        self.0.get(&key).filter(|description| description.class != Class::Local)
+    }
+}
+
+/// The third field, read without parsing the rest.
+pub(super) fn package_of(symbol: &str) -> Option<&str> {
+    symbol.split(' ').nth(2).filter(|_| !is_local_symbol(symbol))
+}
+
+fn describe(symbol: &str) -> Option<Description> {
+    let parsed = parse_symbol(symbol).ok()?;
+    let (last, outer) = parsed.descriptors.split_last()?;
+    let is_module = |suffix| matches!(suffix, Suffix::Namespace | Suffix::Package);
+    let (modules, owners): (Vec<_>, Vec<_>) =
+        outer.iter().partition(|descriptor| is_module(descriptor.suffix.enum_value_or_default()));
+    let name = last.name.trim_start_matches("<get>").trim_start_matches("<set>");
+    let class = match last.suffix.enum_value_or_default() {
+        _ if matches!(name, "<constructor>" | "<init>") => Class::Constructor,
+        suffix if is_module(suffix) || !super::fit::is_name(name) => Class::Nameless,
+        Suffix::Meta if name.ends_with(|last: char| last.is_ascii_digit()) => Class::Numbered,
+        Suffix::Meta => Class::Nameless,
+        _ => Class::Named,
+    };
+    // rust-analyzer spells a method's owner `impl#[Type][Trait]`.
+    let implementer = owners.iter().skip_while(|owner| owner.name != "impl").nth(1);
+    let owner = implementer.or(owners.last()).and_then(|owner| owner.name.split('<').next());
+    let module = modules.last().and_then(|module| module.name.rsplit(['/', '.']).next());
+    Some(Description {
+        class,
+        name: name.into(),
+        owner: owner.unwrap_or_default().into(),
+        module: module.unwrap_or_default().into(),
+        package: package_of(symbol)?.into(),
+    })
+}

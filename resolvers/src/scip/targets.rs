@@ -1,0 +1,220 @@
+//! From a SCIP symbol to the symbols of the graph that it stands for.
+
+use kg_model::{FileIx, Layout, Name, Place, SymbolIx, SymbolKind, SymbolRef};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fit::{Fit, Mark};
+use super::reading::Reading;
+use super::report::UnmatchedReason;
+use super::symbols::{Description, Key};
+use crate::ladder::{Ladder, Target};
+
+/// Import bindings and exported shorthands that lead to each other end here.
+const MAX_BINDING_HOPS: usize = 16;
+
+/// One occurrence, and the index that has it.
+#[derive(Clone, Copy)]
+pub(super) struct Seen<'r> {
+    pub index: usize,
+    pub file: FileIx,
+    pub mark: &'r Mark,
+}
+
+pub(super) struct Targets<'r, 'a> {
+    readings: &'r [Reading],
+    ladder: &'r Ladder<'a>,
+    definitions: FxHashMap<Key, Vec<Seen<'r>>>,
+    own_packages: FxHashSet<Name>,
+    /// For each index and file that have drifted apart, the symbols whose text still fits.
+    intact: FxHashMap<(usize, FileIx), FxHashSet<SymbolIx>>,
+}
+
+impl Seen<'_> {
+    pub fn place(self) -> Place {
+        Place { file: self.file, position: self.mark.position }
+    }
+}
+
+impl<'r, 'a> Targets<'r, 'a> {
+    pub fn new(readings: &'r [Reading], ladder: &'r Ladder<'a>, layout: &Layout) -> Self {
+        let node = layout.node_packages.iter().filter_map(|package| package.name.as_deref());
+        let go = layout.go_modules.iter().map(|module| module.path.as_str());
+        let cargo = layout.cargo_packages.iter().map(|package| package.name.as_str());
+        let indexed = readings.iter().flat_map(|reading| reading.packages.iter().cloned());
+        let own_packages = node.chain(go).chain(cargo).map(Name::from).chain(indexed).collect();
+        let (definitions, intact) = Default::default();
+        let mut targets = Self { readings, ladder, definitions, own_packages, intact };
+        for (index, reading) in readings.iter().enumerate() {
+            for (&file, marks) in &reading.marks {
+                let seen: Vec<_> = marks.iter().map(|mark| Seen { index, file, mark }).collect();
+                for &definition in seen.iter().filter(|it| it.mark.is_definition) {
+                    targets.definitions.entry(definition.mark.symbol).or_default().push(definition);
+                }
+                if let Some(intact) = targets.intact_symbols(&seen) {
+                    targets.intact.insert((index, file), intact);
+                }
+            }
+        }
+        targets
+    }
+
+    pub fn has_drifted(&self, index: usize, file: FileIx) -> bool {
+        self.intact.contains_key(&(index, file))
+    }
+
+    /// Whether the occurrence is of the text that stands there now.
+    pub fn is_current(&self, seen: Seen) -> bool {
+        let around = self.ladder.symbol_around(seen.place()).symbol;
+        let intact = self.intact.get(&(seen.index, seen.file));
+        self.fits(seen) && intact.is_none_or(|intact| intact.contains(&around))
+    }
+
+    pub fn of(&self, seen: Seen) -> Result<Target, UnmatchedReason> {
+        self.follow(seen, MAX_BINDING_HOPS)
+    }
+
+    /// The symbols that `symbol` is the definition of, without following any binding.
+    pub fn defined_as(&self, symbol: Key, index: usize) -> Vec<SymbolRef> {
+        let definitions = self.nearest_definitions(symbol, index, None);
+        let current = definitions.into_iter().filter(|&it| self.is_in_place(it));
+        let mut symbols: Vec<_> =
+            current.filter_map(|it| self.ladder.symbol_at(it.place())).collect();
+        symbols.dedup();
+        symbols
+    }
+
+    fn follow(&self, seen: Seen, hops: usize) -> Result<Target, UnmatchedReason> {
+        let definitions = self.nearest_definitions(seen.mark.symbol, seen.index, Some(seen.file));
+        if definitions.is_empty() {
+            return match self.description(seen) {
+                None => Ok(Target::NoSymbol),
+                Some(it) if self.is_own(it, seen.place()) => Err(UnmatchedReason::NoDefinition),
+                Some(_) => Ok(Target::External),
+            };
+        }
+        if !definitions.iter().all(|&definition| self.is_in_place(definition)) {
+            return Err(UnmatchedReason::ChangedTarget);
+        }
+        let mut symbols: Vec<_> =
+            definitions.iter().filter_map(|it| self.ladder.symbol_at(it.place())).collect();
+        symbols.dedup();
+        if symbols.is_empty() {
+            return self.behind_binding(definitions[0], hops);
+        }
+        if symbols.len() > 1 {
+            // Indexers give namesakes one symbol: in two functions, two binaries or two builds.
+            let known = self.ladder.syntax_targets(seen.place());
+            if symbols.iter().any(|symbol| known.contains(symbol)) {
+                symbols.retain(|symbol| known.contains(symbol));
+            } else if !known.is_empty() || symbols.iter().any(|it| it.file != symbols[0].file) {
+                return Err(UnmatchedReason::SeveralDefinitions);
+            }
+        }
+        Ok(Target::Symbols(symbols))
+    }
+
+    /// `const { f } = require(…)` and `module.exports = { f }` define a name and use one at once.
+    fn behind_binding(&self, binding: Seen, hops: usize) -> Result<Target, UnmatchedReason> {
+        let marks = &self.readings[binding.index].marks[&binding.file];
+        let after = marks.partition_point(|mark| mark.position <= binding.mark.position);
+        let on_line = marks[..after]
+            .iter()
+            .rev()
+            .take_while(|it| it.position.line == binding.mark.position.line);
+        let mut uses =
+            on_line.filter(|mark| !mark.is_definition).map(|mark| Seen { mark, ..binding });
+        let is_import = self.ladder.is_import_at(binding.place());
+        let source = uses.next().filter(|used| {
+            // In `f as g`, the use stands before the binding.
+            let is_renamed =
+                self.ladder.is_import_at(used.place()) && !self.ladder.has_site(binding.place());
+            used.mark.symbol != binding.mark.symbol
+                && (used.place() == binding.place() || is_renamed)
+        });
+        let behind = match source {
+            Some(source) if hops > 0 => self.follow(source, hops - 1)?,
+            _ => Target::NoSymbol,
+        };
+        let imported = self.ladder.syntax_targets(binding.place());
+        let is_lost = behind == Target::NoSymbol && is_import && !imported.is_empty();
+        Ok(if is_lost { Target::Symbols(imported) } else { behind })
+    }
+
+    /// Two indexes, or two files of one, may spell different symbols alike.
+    fn nearest_definitions(
+        &self,
+        symbol: Key,
+        index: usize,
+        file: Option<FileIx>,
+    ) -> Vec<Seen<'r>> {
+        let all = self.definitions.get(&symbol).map_or(&[][..], Vec::as_slice);
+        let nearness = |it: &Seen| (it.index == index, Some(it.file) == file);
+        let nearest = all.iter().map(nearness).max();
+        all.iter().filter(|it| Some(nearness(it)) == nearest).copied().collect()
+    }
+
+    /// A symbol without a definition is not external if its package is the project's: it is then
+    /// generated, or in a part that was indexed apart, or was seen through built files.
+    fn is_own(&self, description: &Description, site: Place) -> bool {
+        let is_same = |target: &SymbolRef| {
+            let (path, symbol) =
+                (&self.ladder.files()[target.file.index()].path, target.get(self.ladder.files()));
+            let is_in_module = description.module == path.stem()
+                || description.module == path.folder().file_name();
+            is_in_module
+                && (symbol.name == description.name || symbol.kind == SymbolKind::Constructor)
+        };
+        self.own_packages.contains(&description.package)
+            || self.ladder.syntax_targets(site).iter().any(is_same)
+    }
+
+    fn description(&self, seen: Seen) -> Option<&'r Description> {
+        self.readings[seen.index].symbols.get(seen.mark.symbol)
+    }
+
+    /// A name that differs from its symbol's fits if the syntax rung followed it to such a name.
+    fn fits(&self, seen: Seen) -> bool {
+        let is_renamed = |description: &Description| {
+            let targets = self.ladder.syntax_targets(seen.place());
+            targets.iter().any(|target| target.get(self.ladder.files()).name == description.name)
+        };
+        match seen.mark.fit {
+            Fit::Exact => true,
+            Fit::OtherName => self.description(seen).is_some_and(is_renamed),
+            Fit::Misplaced => false,
+        }
+    }
+
+    /// In a file that has drifted, a namesake in another type may have moved to a definition's place.
+    fn is_in_place(&self, definition: Seen) -> bool {
+        if !self.has_drifted(definition.index, definition.file) {
+            return definition.mark.fit == Fit::Exact;
+        }
+        let (Some(symbol), Some(description)) =
+            (self.ladder.symbol_at(definition.place()), self.description(definition))
+        else {
+            return definition.mark.fit == Fit::Exact;
+        };
+        let mut outer = symbol.get(self.ladder.files()).qualified_name.rsplit('.').skip(1);
+        let has_owner = match outer.next() {
+            Some(owner) => description.owner == owner,
+            None => description.owner.is_empty(),
+        };
+        definition.mark.fit == Fit::Exact && has_owner
+    }
+
+    /// `None` if the whole document fits. Otherwise a symbol is intact if its name is where the index
+    /// has it, and everything in it fits.
+    fn intact_symbols(&self, document: &[Seen]) -> Option<FxHashSet<SymbolIx>> {
+        let around = |seen: &Seen| self.ladder.symbol_around(seen.place()).symbol;
+        let broken: FxHashSet<_> =
+            document.iter().filter(|&&it| !self.fits(it)).map(around).collect();
+        if broken.is_empty() {
+            return None;
+        }
+        let definitions =
+            document.iter().filter(|it| it.mark.is_definition && it.mark.fit == Fit::Exact);
+        let named = definitions.filter_map(|it| Some(self.ladder.symbol_at(it.place())?.symbol));
+        Some(named.chain([SymbolIx::MODULE]).filter(|symbol| !broken.contains(symbol)).collect())
+    }
+}
