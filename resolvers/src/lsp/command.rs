@@ -1,0 +1,176 @@
+//! What the user typed after `--lsp` → a program and its arguments.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::str::FromStr;
+
+use kg_model::{Family, Language};
+
+use super::Fault;
+use super::known::{KNOWN, Known};
+
+/// How to start one server. Parsed from `[LANGUAGE=]PROGRAM [ARGUMENT…]`, which is split into
+/// words and never given to a shell.
+#[derive(Clone, Debug)]
+pub struct ServerCommand {
+    program: PathBuf,
+    arguments: Vec<String>,
+    family: Option<Family>,
+    known: Option<&'static Known>,
+    /// Takes the place of `PATH`, so that the server finds no interpreter in the checkout either.
+    search_path: Option<OsString>,
+}
+
+impl ServerCommand {
+    /// The known server for `family`, if one is on `PATH` and outside `root`, which is canonical.
+    pub fn installed(family: Family, root: &Path) -> Option<Self> {
+        let is_outside = |path: &Path| {
+            !path.starts_with(root) && path.canonicalize().is_ok_and(|it| !it.starts_with(root))
+        };
+        let folders: Vec<_> = search_folders().filter(|folder| is_outside(folder)).collect();
+        KNOWN.iter().filter(|known| known.family == family).find_map(|known| {
+            let found = folders.iter().filter_map(|folder| executable(folder, known.program));
+            let usable = found.filter(|program| is_outside(program)).filter_map(behind_rustup);
+            Some(Self {
+                program: usable.into_iter().find(|program| is_outside(program))?,
+                arguments: known.arguments.iter().map(|&word| word.to_owned()).collect(),
+                family: Some(family),
+                known: Some(known),
+                search_path: env::join_paths(&folders).ok(),
+            })
+        })
+    }
+
+    /// The program that [`ServerCommand::installed`] looks for first.
+    pub fn usual_program(family: Family) -> &'static str {
+        KNOWN.iter().find(|known| known.family == family).map_or("", |known| known.program)
+    }
+
+    pub fn name(&self) -> String {
+        let file_name = self.program.file_name().unwrap_or_default().to_string_lossy();
+        self.known.map_or_else(|| file_name.into_owned(), |known| known.program.to_owned())
+    }
+
+    /// `None` when only trying the server can tell.
+    pub fn family(&self) -> Option<Family> {
+        self.family
+    }
+
+    pub(super) fn known(&self) -> Option<&'static Known> {
+        self.known
+    }
+
+    /// The flag for a folder of the server's own, unless the user has given it.
+    pub(super) fn missing_data_flag(&self) -> Option<&'static str> {
+        self.known?.data_flag.filter(|flag| !self.arguments.iter().any(|word| word == flag))
+    }
+
+    /// The server runs in `root`, but its program is looked up from where the user is.
+    pub(super) fn in_folder(&self, root: &Path) -> Result<Command, Fault> {
+        let program = if self.program.components().count() > 1 {
+            std::path::absolute(&self.program).map_err(|cause| Fault::Absent(cause.to_string()))?
+        } else {
+            search_folders().find_map(|folder| executable(&folder, &self.program)).ok_or_else(
+                || Fault::Absent("it is not on PATH; install it, or give its path".to_owned()),
+            )?
+        };
+        let mut command = Command::new(program);
+        command.args(&self.arguments).current_dir(root);
+        command.envs(self.search_path.iter().map(|folders| ("PATH", folders)));
+        Ok(command)
+    }
+}
+
+impl FromStr for ServerCommand {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let prefixed = typed.split_once('=').and_then(|(language, rest)| {
+            Some((Some(Language::parse(language.trim())?.family()), rest))
+        });
+        let (family, line) = prefixed.unwrap_or((None, typed));
+        let mut words = shell_words::split(line).map_err(|cause| cause.to_string())?;
+        if words.first().is_none_or(String::is_empty) {
+            return Err("the command is empty; give `auto`, or a server such as `gopls`".to_owned());
+        }
+        // Any word may name it, as in `npx pyright-langserver --stdio`.
+        let named = |word: &String| {
+            KNOWN
+                .iter()
+                .find(|it| Path::new(word).file_stem().is_some_and(|stem| stem == it.program))
+        };
+        if let Some(known) = words.last().and_then(named) {
+            words.extend(known.arguments.iter().map(|&word| word.to_owned()));
+        }
+        let known = words.iter().find_map(named);
+        let (program, family) = (words.remove(0).into(), family.or(known.map(|it| it.family)));
+        Ok(Self { program, arguments: words, family, known, search_path: None })
+    }
+}
+
+/// A relative entry of `PATH` would be taken from the checkout.
+fn search_folders() -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    folders.into_iter().filter(|folder| folder.is_absolute())
+}
+
+#[cfg(unix)]
+fn executable(folder: &Path, name: impl AsRef<Path>) -> Option<PathBuf> {
+    use std::os::unix::fs::PermissionsExt;
+    let path = folder.join(name);
+    let metadata = path.metadata().ok()?;
+    (metadata.is_file() && metadata.permissions().mode() & 0o111 != 0).then_some(path)
+}
+
+#[cfg(not(unix))]
+fn executable(folder: &Path, name: impl AsRef<Path>) -> Option<PathBuf> {
+    let path = folder.join(name);
+    ["exe", "cmd", "bat"].into_iter().map(|it| path.with_extension(it)).find(|it| it.is_file())
+}
+
+/// rustup installs a proxy whether or not the component is there, and the proxy would run whichever
+/// toolchain the checkout names.
+fn behind_rustup(program: PathBuf) -> Option<PathBuf> {
+    let folder = program.parent()?;
+    let size = |path: &Path| path.metadata().map(|metadata| metadata.len()).ok();
+    let Some(rustup) = executable(folder, "rustup").filter(|it| size(it) == size(&program)) else {
+        return Some(program);
+    };
+    let mut which = Command::new(rustup);
+    which.arg("which").arg(program.file_stem()?).current_dir(folder).stdin(Stdio::null());
+    let found = which.output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8(found.stdout).ok()?.trim_end().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(typed: &str) -> (String, Vec<String>, Option<Family>) {
+        let command: ServerCommand = typed.parse().unwrap();
+        (command.name(), command.arguments, command.family)
+    }
+
+    #[test]
+    fn a_known_server_brings_its_language_and_its_arguments() {
+        let pyright = |arguments: &[&str]| {
+            let arguments = arguments.iter().map(|&word| word.to_owned()).collect();
+            ("pyright-langserver".to_owned(), arguments, Some(Family::Python))
+        };
+        assert_eq!(parsed("'/my tools/pyright-langserver'"), pyright(&["--stdio"]));
+        assert_eq!(parsed("npx pyright-langserver"), pyright(&["pyright-langserver", "--stdio"]));
+        assert_eq!(parsed("pyright-langserver --other"), pyright(&["--other"]));
+    }
+
+    #[test]
+    fn words_stay_text_and_only_a_language_is_a_prefix() {
+        let words = ["--log=$HOME;", "`id`"].map(String::from).to_vec();
+        assert_eq!(parsed("serve --log=$HOME; `id`"), ("serve".to_owned(), words, None));
+        assert_eq!(parsed("javascript=vtsls").2, Some(Family::Script));
+        for bad in ["", "  ", "go=", "serve 'open"] {
+            assert!(bad.parse::<ServerCommand>().is_err(), "{bad}");
+        }
+    }
+}

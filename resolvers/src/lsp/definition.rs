@@ -1,0 +1,158 @@
+//! The locations that a server names → what a site leads to.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use kg_model::{Family, FileIx, Place, RepoPath, SymbolRef};
+use lsp_types::{Location, Url};
+
+use super::Fault;
+use super::session::Session;
+use crate::ladder::Target;
+
+const MAX_IMPORT_HOPS: usize = 8;
+
+/// Folders inside a checkout that hold other people's code.
+const DEPENDENCY_FOLDERS: &[&str] = &[
+    ".pnpm-store",
+    ".venv",
+    ".yarn",
+    "bower_components",
+    "dist-packages",
+    "node_modules",
+    "site-packages",
+    "vendor",
+];
+
+/// At these standard methods, rust-analyzer skips ahead to the `From`, `FromStr` or `Display`
+/// implementation that they end up in.
+const RUST_FORWARDERS: [&str; 4] = ["into", "try_into", "parse", "to_string"];
+
+/// Where the file of a location lies.
+pub(super) enum Home {
+    Indexed(FileIx),
+    /// With its path, unless it is inside an archive.
+    Dependency(Option<PathBuf>),
+    /// Built from the project's sources, left out of the index, or not there at all.
+    Elsewhere,
+}
+
+/// What one location turns out to be.
+enum Lead {
+    Symbol(SymbolRef),
+    Import(Place),
+    External,
+    NoSymbol,
+    Nothing,
+    /// Its file has just changed.
+    Stale,
+}
+
+impl Session<'_, '_> {
+    /// `None` when it is worth asking again later. `guesses` are the lower rungs' targets.
+    pub async fn target(
+        &self,
+        site: Place,
+        guesses: &[SymbolRef],
+        timeout: Duration,
+    ) -> Result<Option<Target>, Fault> {
+        let (mut asked, mut next) = (vec![site], 0);
+        let (mut symbols, mut is_external, mut is_local) = (Vec::new(), false, false);
+        while let Some(&place) = asked.get(next).filter(|_| next <= MAX_IMPORT_HOPS) {
+            let Some(locations) = self.definitions(place, timeout).await? else { return Ok(None) };
+            for location in &locations {
+                match self.lead(place, location, guesses) {
+                    Lead::Symbol(symbol) => symbols.push(symbol),
+                    // An import that the server cannot follow leads to itself.
+                    Lead::Import(binding) if asked.contains(&binding) => {}
+                    Lead::Import(binding) => asked.push(binding),
+                    Lead::External => is_external = true,
+                    Lead::NoSymbol => is_local = true,
+                    Lead::Nothing => {}
+                    Lead::Stale => return Ok(None),
+                }
+            }
+            next += 1;
+        }
+        symbols.sort();
+        symbols.dedup();
+        Ok(Some(match () {
+            () if !symbols.is_empty() => Target::Symbols(symbols),
+            () if is_local => Target::NoSymbol,
+            () if is_external => Target::External,
+            () => Target::Silent,
+        }))
+    }
+
+    /// Compares real paths, since servers spell URIs in their own ways and follow links or not.
+    pub fn home(&self, uri: &Url) -> Home {
+        if uri.scheme() != "file" {
+            return Home::Dependency(None);
+        }
+        let Some(path) = uri.to_file_path().ok().and_then(|path| path.canonicalize().ok()) else {
+            return Home::Elsewhere;
+        };
+        let Some(inside) = RepoPath::below(self.sources.root, &path) else {
+            let is_own = path.starts_with(self.sources.root) || is_cargo_output(&path);
+            return if is_own { Home::Elsewhere } else { Home::Dependency(Some(path)) };
+        };
+        let is_dependency = inside.as_str().split('/').any(|it| DEPENDENCY_FOLDERS.contains(&it));
+        match self.sources.find(&inside) {
+            Some(file) => Home::Indexed(file),
+            None if is_dependency => Home::Dependency(Some(path)),
+            None => Home::Elsewhere,
+        }
+    }
+
+    fn lead(&self, asked: Place, location: &Location, guesses: &[SymbolRef]) -> Lead {
+        let is_copy_of = |path: &Path, guess: &SymbolRef| {
+            let own = Path::new(self.sources.files()[guess.file.index()].path.as_str());
+            path.iter().rev().take(2).eq(own.iter().rev().take(2))
+                && self.sources.family(guess.file) == Family::Python
+        };
+        match self.home(&location.uri) {
+            Home::Indexed(file) => self.lead_in(file, asked, location),
+            // The project itself may be installed, and found there first.
+            Home::Dependency(Some(path)) if guesses.iter().any(|it| is_copy_of(&path, it)) => {
+                Lead::Nothing
+            }
+            Home::Dependency(_) => Lead::External,
+            Home::Elsewhere => Lead::Nothing,
+        }
+    }
+
+    fn lead_in(&self, file: FileIx, asked: Place, location: &Location) -> Lead {
+        let (Some(here), Some(there)) = (self.lines(asked.file), self.lines(file)) else {
+            return Lead::Stale;
+        };
+        let family = self.sources.family(file);
+        let position = there.decode(location.range.start, self.encoding);
+        let Some(position) = position.filter(|_| family == self.sources.family(asked.file)) else {
+            return Lead::Nothing;
+        };
+        let (place, ladder) = (Place { file, position }, self.sources.ladder);
+        let name = here.word_at(asked.position);
+        let has_the_name = !name.is_empty() && there.word_at(position) == name;
+        // An empty range stands for a whole module, whatever happens to be written there.
+        if location.range.start == location.range.end && !has_the_name {
+            return Lead::Nothing;
+        }
+        match ladder.symbol_at(place) {
+            Some(_)
+                if family == Family::Rust && !has_the_name && RUST_FORWARDERS.contains(&name) =>
+            {
+                Lead::External
+            }
+            Some(symbol) => Lead::Symbol(symbol),
+            None if ladder.is_import_at(place) => Lead::Import(place),
+            None if has_the_name && place != asked => Lead::NoSymbol,
+            None => Lead::Nothing,
+        }
+    }
+}
+
+/// `…/build/PACKAGE-HASH/out/…`, which a build script wrote into a target folder kept elsewhere.
+fn is_cargo_output(path: &Path) -> bool {
+    let parts: Vec<_> = path.iter().collect();
+    parts.windows(3).any(|parts| parts[0] == "build" && parts[2] == "out")
+}

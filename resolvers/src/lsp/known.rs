@@ -1,0 +1,85 @@
+//! The servers that kg knows by name. Any other works too, without these settings.
+
+use kg_model::Family;
+use serde_json::{Value, json};
+
+#[derive(Debug)]
+pub(super) struct Known {
+    pub program: &'static str,
+    /// Added to a command that has none.
+    pub arguments: &'static [&'static str],
+    pub family: Family,
+    /// Whether it says when it has loaded the project.
+    pub reports_status: bool,
+    /// The flag by which it takes a folder for its own files.
+    pub data_flag: Option<&'static str>,
+    /// Its `initializationOptions`.
+    pub options: fn() -> Value,
+}
+
+/// `auto` takes the first that is installed for each family.
+pub(super) const KNOWN: &[Known] = &[
+    PYRIGHT,
+    Known { program: "basedpyright-langserver", ..PYRIGHT },
+    Known {
+        program: "typescript-language-server",
+        family: Family::Script,
+        // While the project loads, the syntax server would answer from one file alone.
+        options: || {
+            json!({"tsserver": {"useSyntaxServer": "never"},
+                   "disableAutomaticTypingAcquisition": true})
+        },
+        ..PYRIGHT
+    },
+    Known {
+        program: "gopls",
+        arguments: &[],
+        family: Family::Go,
+        options: || json!({"diagnosticsTrigger": "Save", "staticcheck": false}),
+        ..PYRIGHT
+    },
+    Known {
+        program: "rust-analyzer",
+        arguments: &[],
+        family: Family::Rust,
+        reports_status: true,
+        data_flag: None,
+        // The graph describes the build with every feature on.
+        options: || {
+            json!({"checkOnSave": false, "cachePriming": {"enable": false},
+                   "diagnostics": {"enable": false}, "cargo": {"features": "all"}})
+        },
+    },
+    Known {
+        program: "jdtls",
+        arguments: &["--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false"],
+        family: Family::Java,
+        reports_status: true,
+        data_flag: Some("-data"),
+        // Without class file support, a definition in a jar is an empty answer.
+        options: || {
+            json!({"extendedClientCapabilities": {"classFileContentsSupport": true},
+                   "settings": {"java": {"autobuild": {"enabled": false}}}})
+        },
+    },
+];
+
+const PYRIGHT: Known = Known {
+    program: "pyright-langserver",
+    arguments: &["--stdio"],
+    family: Family::Python,
+    reports_status: false,
+    data_flag: None,
+    options: || Value::Null,
+};
+
+/// The files that tell a server what the project is.
+pub(super) fn manifests(family: Family) -> &'static [&'static str] {
+    match family {
+        Family::Go => &["go.mod", "go.work"],
+        Family::Java => &["pom.xml", "build.gradle", "build.gradle.kts"],
+        Family::Python => &["pyproject.toml", "pyrightconfig.json"],
+        Family::Rust => &["Cargo.toml"],
+        Family::Script => &["tsconfig.json", "jsconfig.json", "package.json"],
+    }
+}

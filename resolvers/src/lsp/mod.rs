@@ -1,0 +1,56 @@
+//! The top rung: asks a running language server where each site leads.
+//!
+//! A [`Server`] starts on first use and stays warm until it is dropped. Its calls block, each for
+//! as long as its [`Patience`] lasts.
+
+mod command;
+mod connection;
+mod definition;
+mod documents;
+mod fault;
+mod hover;
+mod inbox;
+mod known;
+mod lines;
+mod patience;
+mod pipes;
+mod process;
+mod readiness;
+mod server;
+mod session;
+mod stamps;
+
+use std::path::Path;
+
+use kg_model::{Family, FileIx, RepoPath, SourceFile};
+
+pub use self::command::ServerCommand;
+pub use self::fault::Fault;
+pub use self::hover::{Definition, Hover};
+pub use self::patience::Patience;
+pub use self::server::{DEFAULT_TIMEOUT, Server};
+use crate::ladder::Ladder;
+
+/// The checkout as it is now.
+#[derive(Clone, Copy)]
+pub struct Sources<'a, 'f> {
+    /// Canonical.
+    pub root: &'a Path,
+    pub ladder: &'a Ladder<'f>,
+    /// The text that a file's facts came from, or `None` if it has changed since.
+    pub text: &'a dyn Fn(FileIx) -> Option<String>,
+}
+
+impl<'f> Sources<'_, 'f> {
+    fn files(&self) -> &'f [SourceFile] {
+        self.ladder.files()
+    }
+
+    fn family(&self, file: FileIx) -> Family {
+        self.files()[file.index()].facts.language.family()
+    }
+
+    fn find(&self, path: &RepoPath) -> Option<FileIx> {
+        self.ladder.file_at(path.as_str())
+    }
+}
