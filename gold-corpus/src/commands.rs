@@ -3,13 +3,18 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser, Subcommand};
+use kg_model::Rung;
+use kg_resolvers::ladder::Ladder;
 
 use crate::corpus::{Corpus, Project, ProjectLanguage, Split};
 use crate::examples::Wanted;
 use crate::judge::Judgement;
+use crate::prepared::Prepared;
+use crate::replay::Replay;
 use crate::scores::Scores;
+use crate::sheet::Sheet;
 use crate::sources::Cache;
 use crate::{confidence, examples, oracle, report};
 
@@ -35,6 +40,8 @@ enum Command {
     Score(Score),
     /// Write each rule's confidence, measured on the held-out projects
     Confidence,
+    /// Index an old commit, move on, and compare the evidence that was kept with a fresh index
+    Replay(Replay),
     /// Ask the compilers again, and rewrite answers.tsv
     Oracle {
         #[command(flatten)]
@@ -62,6 +69,12 @@ struct Selection {
 struct Score {
     #[command(flatten)]
     selection: Selection,
+    /// Also climb this rung, with the indexers or servers on PATH [syntax, scip, lsp]
+    #[arg(long, default_value = "syntax", value_parser = parse_rung)]
+    rung: Rung,
+    /// Count and show only the edges that --rung gave or confirmed
+    #[arg(long, conflicts_with_all = ["check", "update"])]
+    alone: bool,
     /// Also score each rule, whatever its confidence
     #[arg(long)]
     rules: bool,
@@ -70,10 +83,10 @@ struct Score {
     unjudged: bool,
     #[command(flatten)]
     examples: Wanted,
-    /// Fail if a score is below scores.tsv, or a generated file is out of date
+    /// Fail if a score is below the recorded one, or a generated file is out of date
     #[arg(long, conflicts_with_all = ["names", "language", "split", "update"])]
     check: bool,
-    /// Rewrite scores.tsv and the tables in docs/accuracy.md
+    /// Rewrite the recorded scores and the tables in docs/accuracy.md
     #[arg(long, conflicts_with_all = ["names", "language", "split"])]
     update: bool,
 }
@@ -91,10 +104,16 @@ impl Cli {
                 }
             }
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
+            Command::Replay(replay) => failures = replay.run(out)?,
             Command::Confidence => {
                 let held_out =
                     Selection { names: vec![], language: None, split: Some(Split::HeldOut) };
-                let table = confidence::table(&judge_all(held_out.of(&corpus)?, &cache)?);
+                let table = confidence::table(&judge_all(
+                    held_out.of(&corpus)?,
+                    Rung::Syntax,
+                    &corpus,
+                    &cache,
+                )?);
                 corpus.write(confidence::FILE, &table)?;
                 write!(out, "{table}")?;
             }
@@ -128,8 +147,16 @@ impl Selection {
 
 impl Score {
     fn run(&self, corpus: &Corpus, cache: &Cache, out: &mut impl Write) -> Result<Vec<String>> {
-        let judgements = judge_all(self.selection.of(corpus)?, cache)?;
-        let scores = Scores::of(&judgements);
+        let mut projects = self.selection.of(corpus)?;
+        if self.rung != Rung::Syntax && self.selection.names.is_empty() {
+            projects.retain(|project| project.upper_rungs);
+            ensure!(!projects.is_empty(), "no project that fits has `upper_rungs`; name one");
+        }
+        let mut judgements = judge_all(projects, self.rung, corpus, cache)?;
+        if self.alone {
+            judgements.iter_mut().for_each(|judgement| judgement.keep_only(self.rung));
+        }
+        let scores = Scores::of(Sheet(self.rung), &judgements);
         report::overview(&judgements, &scores, out)?;
         if self.unjudged {
             report::unjudged(&judgements, out)?;
@@ -147,7 +174,9 @@ impl Score {
             return Ok(Vec::new());
         }
         let mut failures = scores.check(corpus)?;
-        if corpus.read(confidence::FILE)? != Some(confidence::table(&judgements)) {
+        if self.rung == Rung::Syntax
+            && corpus.read(confidence::FILE)? != Some(confidence::table(&judgements))
+        {
             failures
                 .push(format!("{} is out of date; run `gold-corpus confidence`", confidence::FILE));
         }
@@ -156,10 +185,28 @@ impl Score {
 }
 
 /// One after the other, so that each project's times are its own.
-fn judge_all(projects: Vec<Project>, cache: &Cache) -> Result<Vec<Judgement>> {
+fn judge_all(
+    projects: Vec<Project>,
+    rung: Rung,
+    corpus: &Corpus,
+    cache: &Cache,
+) -> Result<Vec<Judgement>> {
     let judge = |project| {
         let root = cache.sources(&project)?;
-        Judgement::of(project, root)
+        Judgement::of(project, root.clone(), |project, ingested, syntax| {
+            if rung == Rung::Syntax {
+                return Ok(syntax);
+            }
+            let ladder = Ladder::new(&ingested.files, &syntax);
+            let testimony = Prepared::of(project, &root, corpus, cache)
+                .and_then(|checkout| checkout.testimony(rung, &ladder, &ingested.layout))
+                .with_context(|| format!("cannot climb {}", project.name))?;
+            Ok(ladder.climb(&testimony).links)
+        })
     };
     projects.into_iter().map(judge).collect()
+}
+
+fn parse_rung(name: &str) -> Result<Rung, &'static str> {
+    Rung::parse(name).ok_or("choose syntax, scip or lsp")
 }

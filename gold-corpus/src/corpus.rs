@@ -32,6 +32,9 @@ pub struct Project {
     pub include: Vec<String>,
     #[serde(default)]
     pub exclude: Vec<String>,
+    /// Whether it is also scored with indexers and language servers, which take far longer.
+    #[serde(default)]
+    pub upper_rungs: bool,
     #[serde(rename = "package")]
     pub packages: Vec<Package>,
     /// Only the oracle reads this table.

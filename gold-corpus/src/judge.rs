@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use kg_model::facts::Usage;
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Evidence, ImportEdge, ImportTarget, Language, Links,
-    Name, Position, SourceFile, SymbolRef, UnresolvedReason,
+    Checkout, DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Evidence, ImportEdge, ImportTarget, Language,
+    Links, Name, Position, Rung, SourceFile, SymbolRef, UnresolvedReason,
 };
 
 use crate::answers::{self, Base, Callee, Declarations, FileAnswers};
@@ -70,7 +70,12 @@ pub struct Given {
 }
 
 impl Judgement {
-    pub fn of(project: Project, root: PathBuf) -> Result<Self> {
+    /// `raise` may replace the syntax rung's links with those of the whole ladder.
+    pub fn of(
+        project: Project,
+        root: PathBuf,
+        raise: impl FnOnce(&Project, &Checkout, Links) -> Result<Links>,
+    ) -> Result<Self> {
         let advice =
             || format!("{}; run `gold-corpus oracle {}`", project.answers_file(), project.name);
         let unusable = || format!("cannot use {}", advice());
@@ -82,6 +87,7 @@ impl Judgement {
         let parse_time = start.elapsed();
         let links = kg_resolvers::link(&checkout.files, &checkout.layout);
         let link_time = start.elapsed() - parse_time;
+        let links = raise(&project, &checkout, links)?;
 
         let mut join = Join::new(&checkout.files);
         answers.iter().for_each(|file| join.expect(file));
@@ -108,6 +114,13 @@ impl Judgement {
         // Sites are sorted by relation first.
         let start = self.sites.partition_point(|site| site.relation < relation);
         self.sites[start..].iter().take_while(move |site| site.relation == relation)
+    }
+
+    /// Forgets the edges that `rung` did not give or confirm.
+    pub fn keep_only(&mut self, rung: Rung) {
+        for site in &mut self.sites {
+            site.given.retain(|given| given.evidence.resolver == rung);
+        }
     }
 
     /// How kg's extractor took the name at a site.

@@ -2,6 +2,7 @@
 //!
 //! `corpus` lists the pinned projects and `sources` downloads them. `judge` sets kg's edges beside
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
+//! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
 
 mod answers;
 mod commands;
@@ -10,9 +11,13 @@ mod corpus;
 mod examples;
 mod judge;
 mod oracle;
+mod prepared;
 mod registry;
+mod replay;
 mod report;
+mod rungs;
 mod scores;
+mod sheet;
 mod sources;
 mod tally;
 

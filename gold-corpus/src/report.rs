@@ -5,20 +5,21 @@ use std::io::{self, Write};
 
 use crate::corpus::Split;
 use crate::judge::Judgement;
-use crate::scores::{MEASURES, Row, Scores};
+use crate::scores::{Row, Scores};
 use crate::tally::{self, Tally};
 
 /// A line for each project, and one for each language and split that has several.
 pub fn overview(judgements: &[Judgement], scores: &Scores, out: &mut impl Write) -> io::Result<()> {
     let last = ["pairs", "unjudged", "unlisted", "parse/link ms"];
-    let mut lines = vec![cells(&[&["precision/recall", "split"][..], &MEASURES, &last].concat())];
+    let mut lines =
+        vec![cells(&[&["precision/recall", "split"][..], &scores.sheet.names(), &last].concat())];
     let line = |label: String, row: &Row| {
         let mut line = vec![label, row.split.clone()];
-        line.extend(row.tallies.map(figures));
+        line.extend(row.tallies.iter().copied().map(figures));
         line.push(row.tallies[0].recall.whole.to_string());
         line
     };
-    for (judgement, row) in judgements.iter().zip(&scores.0) {
+    for (judgement, row) in judgements.iter().zip(&scores.rows) {
         let rest = vec![
             judgement.unjudged.values().sum::<usize>().to_string(),
             judgement.unlisted.len().to_string(),
@@ -27,7 +28,7 @@ pub fn overview(judgements: &[Judgement], scores: &Scores, out: &mut impl Write)
         lines.push([line(row.project.clone(), row), rest].concat());
     }
     for pool in scores.pooled() {
-        if scores.0.iter().all(|row| row.project != pool.project) {
+        if scores.rows.iter().all(|row| row.project != pool.project) {
             lines.push(line(format!("all {}", pool.language), &pool));
         }
     }
@@ -73,11 +74,11 @@ fn figures(tally: Tally) -> String {
     format!("{}/{}", precision.trim_start_matches('0'), recall.trim_start_matches('0'))
 }
 
-fn cells(texts: &[&str]) -> Vec<String> {
+pub fn cells(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|&text| text.to_owned()).collect()
 }
 
-fn columns(lines: &[Vec<String>], out: &mut impl Write) -> io::Result<()> {
+pub fn columns(lines: &[Vec<String>], out: &mut impl Write) -> io::Result<()> {
     let width = |column| lines.iter().filter_map(|line| line.get(column)).map(String::len).max();
     let widths: Vec<usize> = (0..).map_while(width).collect();
     for line in lines {

@@ -1,59 +1,52 @@
 //! The committed score table, and the tables in the manual that are made from it.
 
 use anyhow::{Context, Result, bail};
+use kg_model::Rung;
 
 use crate::corpus::Corpus;
-use crate::judge::{Given, Judgement, Relation};
-use crate::tally::{Share, Tally, by_pair, by_site};
+use crate::judge::Judgement;
+use crate::sheet::Sheet;
+use crate::tally::{Share, Tally};
 
-pub const MEASURES: [&str; 5] = ["call pairs", "call sites", "extends", "implements", "imports"];
-
-const FILE: &str = "gold-corpus/scores.tsv";
-const HEADER: &str = "\
-# Written by `gold-corpus score --update`.
-# project\tlanguage\tsplit\tmeasure\tright\tgiven\tfound\texpected\tprecision\trecall
-";
+const COLUMNS: &str =
+    "# project\tlanguage\tsplit\tmeasure\tright\tgiven\tfound\texpected\tprecision\trecall";
 const PAGE: &str = "docs/accuracy.md";
-const BEGIN: &str = "<!-- scores: written by `gold-corpus score --update` -->\n";
 const END: &str = "<!-- end of scores -->";
-const UPDATE: &str = "run `gold-corpus score --update`";
 
-/// Ordered by language and split.
-pub struct Scores(pub Vec<Row>);
+pub struct Scores {
+    pub sheet: Sheet,
+    /// Ordered by language and split.
+    pub rows: Vec<Row>,
+}
 
 #[derive(Clone, Default)]
 pub struct Row {
     pub project: String,
     pub language: String,
     pub split: String,
-    /// One for each of [`MEASURES`].
-    pub tallies: [Tally; MEASURES.len()],
+    /// One for each of the sheet's measures.
+    pub tallies: Vec<Tally>,
 }
 
 impl Scores {
-    pub fn of(judgements: &[Judgement]) -> Self {
-        let rows = judgements.iter().map(|judgement| {
-            let pairs = |relation| by_pair(judgement.sites_of(relation), Given::is_trusted);
-            let [calls, extends, implements, imports] = Relation::ALL.map(pairs);
-            let sites = by_site(judgement.sites_of(Relation::Calls), Given::is_trusted);
-            Row {
-                project: judgement.project.name.clone(),
-                language: judgement.project.language.name().to_owned(),
-                split: judgement.project.split.name().to_owned(),
-                tallies: [calls, sites, extends, implements, imports],
-            }
+    pub fn of(sheet: Sheet, judgements: &[Judgement]) -> Self {
+        let rows = judgements.iter().map(|judgement| Row {
+            project: judgement.project.name.clone(),
+            language: judgement.project.language.name().to_owned(),
+            split: judgement.project.split.name().to_owned(),
+            tallies: sheet.measures().iter().map(|measure| measure.tally(judgement)).collect(),
         });
-        Self(rows.collect())
+        Self { sheet, rows: rows.collect() }
     }
 
     /// The projects of each language and split, pooled.
     pub fn pooled(&self) -> Vec<Row> {
-        let groups = self.0.chunk_by(|a, b| (&a.language, &a.split) == (&b.language, &b.split));
+        let groups = self.rows.chunk_by(|a, b| (&a.language, &a.split) == (&b.language, &b.split));
         let pool = |rows: &[Row]| {
             let mut pool = rows[0].clone();
             for row in &rows[1..] {
                 pool.project += &format!(", {}", row.project);
-                pool.tallies.iter_mut().zip(row.tallies).for_each(|(sum, next)| *sum += next);
+                pool.tallies.iter_mut().zip(&row.tallies).for_each(|(sum, &next)| *sum += next);
             }
             pool
         };
@@ -62,43 +55,44 @@ impl Scores {
 
     pub fn record(&self, corpus: &Corpus) -> Result<()> {
         let page = self.page(corpus)?;
-        corpus.write(FILE, &self.table())?;
+        corpus.write(&self.sheet.file(), &self.table())?;
         corpus.write(PAGE, &page)
     }
 
     /// Every way in which these scores fall short of the committed ones.
     pub fn check(&self, corpus: &Corpus) -> Result<Vec<String>> {
-        let Some(text) = corpus.read(FILE)? else {
-            return Ok(vec![format!("{FILE} is missing; {UPDATE}")]);
+        let (file, update) = (self.sheet.file(), format!("run `{}`", self.sheet.update_command()));
+        let Some(text) = corpus.read(&file)? else {
+            return Ok(vec![format!("{file} is missing; {update}")]);
         };
-        let committed =
-            Self::parse(&text).with_context(|| format!("cannot use {FILE}; {UPDATE}"))?;
+        let committed = Self::parse(self.sheet, &text)
+            .with_context(|| format!("cannot use {file}; {update}"))?;
         let mut failures = Vec::new();
-        for old in &committed.0 {
+        for old in &committed.rows {
             match self.row(&old.project) {
-                Some(new) => failures.extend(drops(old, new)),
+                Some(new) => failures.extend(drops(self.sheet, old, new)),
                 None => {
-                    failures.push(format!("{} is in {FILE}, but not in the corpus", old.project))
+                    failures.push(format!("{} is in {file}, but not in the corpus", old.project))
                 }
             }
         }
-        for new in self.0.iter().filter(|new| committed.row(&new.project).is_none()) {
-            failures.push(format!("{} is not in {FILE}; {UPDATE}", new.project));
+        for new in self.rows.iter().filter(|new| committed.row(&new.project).is_none()) {
+            failures.push(format!("{} is not in {file}; {update}", new.project));
         }
         if corpus.read(PAGE)? != Some(committed.page(corpus)?) {
-            failures.push(format!("{PAGE} does not match {FILE}; {UPDATE}"));
+            failures.push(format!("{PAGE} does not match {file}; {update}"));
         }
         Ok(failures)
     }
 
     fn row(&self, project: &str) -> Option<&Row> {
-        self.0.iter().find(|row| row.project == project)
+        self.rows.iter().find(|row| row.project == project)
     }
 
     fn table(&self) -> String {
-        let mut text = HEADER.to_owned();
-        for Row { project, language, split, tallies } in &self.0 {
-            for (measure, Tally { precision, recall }) in MEASURES.iter().zip(tallies) {
+        let mut text = format!("# Written by `{}`.\n{COLUMNS}\n", self.sheet.update_command());
+        for Row { project, language, split, tallies } in &self.rows {
+            for (measure, Tally { precision, recall }) in self.sheet.names().iter().zip(tallies) {
                 let counts = [precision.part, precision.whole, recall.part, recall.whole];
                 let counts = counts.map(|count| count.to_string()).join("\t");
                 let figures = [precision.figure(), recall.figure()].join("\t");
@@ -109,47 +103,51 @@ impl Scores {
         text
     }
 
-    fn parse(text: &str) -> Result<Self> {
+    fn parse(sheet: Sheet, text: &str) -> Result<Self> {
         let lines: Vec<Vec<_>> = (text.lines().filter(|line| !line.starts_with('#')))
             .map(|line| line.split('\t').collect())
             .collect();
         let rows = lines.chunk_by(|a, b| a[0] == b[0]).map(|lines| {
             let mut row = Row { project: lines[0][0].to_owned(), ..Row::default() };
-            for (measure, tally) in MEASURES.iter().zip(&mut row.tallies) {
-                let line = lines.iter().find(|line| line.get(3) == Some(measure));
+            for measure in sheet.names() {
+                let line = lines.iter().find(|line| line.get(3) == Some(&measure));
                 let Some(&[_, language, split, _, right, given, found, expected, _, _]) =
                     line.map(Vec::as_slice)
                 else {
                     bail!("{} has no whole row for {measure}", row.project);
                 };
                 (row.language, row.split) = (language.to_owned(), split.to_owned());
-                tally.precision = Share { part: right.parse()?, whole: given.parse()? };
-                tally.recall = Share { part: found.parse()?, whole: expected.parse()? };
+                row.tallies.push(Tally {
+                    precision: Share { part: right.parse()?, whole: given.parse()? },
+                    recall: Share { part: found.parse()?, whole: expected.parse()? },
+                });
             }
             Ok(row)
         });
-        rows.collect::<Result<_>>().map(Self)
+        Ok(Self { sheet, rows: rows.collect::<Result<_>>()? })
     }
 
     /// The manual's page, with these scores between its markers.
     fn page(&self, corpus: &Corpus) -> Result<String> {
         let page = corpus.read(PAGE)?.unwrap_or_default();
+        let begin = format!("<!-- scores: written by `{}` -->\n", self.sheet.update_command());
         let parts = page
-            .split_once(BEGIN)
+            .split_once(&begin)
             .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)));
         let (before, after) =
-            parts.with_context(|| format!("{PAGE} needs the lines {} and {END}", BEGIN.trim()))?;
-        let (languages, projects) =
-            (markdown(&self.pooled(), "projects"), markdown(&self.0, "project"));
-        Ok(format!(
-            "{before}{BEGIN}\nBy language:\n\n{languages}\nBy project:\n\n{projects}\n{END}{after}"
-        ))
+            parts.with_context(|| format!("{PAGE} needs the lines {} and {END}", begin.trim()))?;
+        let mut tables = markdown(self.sheet, &self.rows, "project");
+        if self.sheet.0 == Rung::Syntax {
+            let languages = markdown(self.sheet, &self.pooled(), "projects");
+            tables = format!("By language:\n\n{languages}\nBy project:\n\n{tables}");
+        }
+        Ok(format!("{before}{begin}\n{tables}\n{END}{after}"))
     }
 }
 
-fn drops(old: &Row, new: &Row) -> Vec<String> {
+fn drops(sheet: Sheet, old: &Row, new: &Row) -> Vec<String> {
     let mut drops = Vec::new();
-    for ((measure, was), now) in MEASURES.iter().zip(old.tallies).zip(new.tallies) {
+    for ((measure, was), now) in sheet.names().iter().zip(&old.tallies).zip(&new.tallies) {
         for (what, was, now) in
             [("precision", was.precision, now.precision), ("recall", was.recall, now.recall)]
         {
@@ -166,12 +164,14 @@ fn drops(old: &Row, new: &Row) -> Vec<String> {
     drops
 }
 
-fn markdown(rows: &[Row], heading: &str) -> String {
+fn markdown(sheet: Sheet, rows: &[Row], heading: &str) -> String {
+    let names = sheet.names();
     let mut text =
-        format!("| language | split | {heading} | true pairs | {} |\n", MEASURES.join(" | "));
-    text += &format!("|---|---|---|--:|{}\n", "---|".repeat(MEASURES.len()));
+        format!("| language | split | {heading} | true pairs | {} |\n", names.join(" | "));
+    text += &format!("|---|---|---|--:|{}\n", "---|".repeat(names.len()));
     for Row { project, language, split, tallies } in rows {
-        let cells = tallies.map(|it| format!("{} / {}", it.precision.figure(), it.recall.figure()));
+        let cell = |it: &Tally| format!("{} / {}", it.precision.figure(), it.recall.figure());
+        let cells: Vec<_> = tallies.iter().map(cell).collect();
         let pairs = tallies[0].recall.whole;
         text +=
             &format!("| {language} | {split} | {project} | {pairs} | {} |\n", cells.join(" | "));

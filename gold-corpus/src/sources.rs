@@ -44,13 +44,19 @@ impl Cache {
     /// The project's root, unpacked afresh unless it is just as its stamp says.
     pub fn sources(&self, project: &Project) -> Result<PathBuf> {
         let root = self.folder.join("sources").join(&project.name);
-        let lock = File::create(self.folder.join("locks").join(&project.name))?;
-        lock.lock()?;
+        let _lock = self.lock(&project.name)?;
         let recorded = fs::read_to_string(root.join(STAMP)).ok();
         if recorded.is_none() || recorded != stamp(project, &root).ok() {
             self.replace(project, &root).with_context(|| format!("cannot get {}", project.name))?;
         }
         Ok(root)
+    }
+
+    /// Waits until no other process holds the lock called `name`.
+    pub fn lock(&self, name: &str) -> Result<File> {
+        let lock = File::create(self.folder.join("locks").join(name))?;
+        lock.lock()?;
+        Ok(lock)
     }
 
     fn replace(&self, project: &Project, root: &Path) -> Result<()> {
@@ -118,7 +124,7 @@ fn stamp(project: &Project, root: &Path) -> Result<String> {
 }
 
 /// Regular files only, relative to `root` and sorted.
-fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
+pub fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(root.join(&folder))? {
@@ -140,6 +146,6 @@ fn glob_set(patterns: &[String]) -> Result<GlobSet> {
     Ok(GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)?)
 }
 
-fn sha256(file: &Path) -> Result<String> {
+pub fn sha256(file: &Path) -> Result<String> {
     Ok(format!("{:x}", Sha256::digest(fs::read(file)?)))
 }

@@ -31,7 +31,7 @@ pub use calls::{CalleesRequest, CallersRequest, RelationsRequest};
 pub use context::Context;
 pub use error::{Error, ErrorKind};
 pub use impact::ImpactRequest;
-pub use import_scip::{Dropped, ImportScipRequest};
+pub use import_scip::{Dropped, ImportScipRequest, IndexerWatch};
 pub use index::{Index, describe_progress};
 pub use kg_graph::Cancel;
 pub use kg_project::{Options, Progress};

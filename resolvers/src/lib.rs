@@ -4,6 +4,7 @@
 
 pub mod ladder;
 pub mod lsp;
+pub mod programs;
 pub mod scip;
 mod syntax;
 

@@ -1,5 +1,6 @@
 //! `import-scip`: takes compiler indexes in as evidence.
 
+mod indexers;
 mod report;
 
 use std::io;
@@ -10,6 +11,7 @@ use kg_project::{Progress, Project};
 use kg_resolvers::scip::{Coverage, Joiner};
 use tempfile::NamedTempFile;
 
+pub use self::indexers::IndexerWatch;
 pub use self::report::{Dropped, Imported};
 use crate::listing::percent;
 use crate::{Answer, Error, ErrorKind, Index};

@@ -3,13 +3,14 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::str::FromStr;
 
 use kg_model::{Family, Language};
 
 use super::Fault;
 use super::known::{KNOWN, Known};
+use crate::programs::{SearchPath, executable};
 
 /// How to start one server. Parsed from `[LANGUAGE=]PROGRAM [ARGUMENT…]`, which is split into
 /// words and never given to a shell.
@@ -26,19 +27,17 @@ pub struct ServerCommand {
 impl ServerCommand {
     /// The known server for `family`, if one is on `PATH` and outside `root`, which is canonical.
     pub fn installed(family: Family, root: &Path) -> Option<Self> {
-        let is_outside = |path: &Path| {
-            !path.starts_with(root) && path.canonicalize().is_ok_and(|it| !it.starts_with(root))
-        };
-        let folders: Vec<_> = search_folders().filter(|folder| is_outside(folder)).collect();
+        Self::among(&SearchPath::outside(root), family)
+    }
+
+    pub fn among(programs: &SearchPath, family: Family) -> Option<Self> {
         KNOWN.iter().filter(|known| known.family == family).find_map(|known| {
-            let found = folders.iter().filter_map(|folder| executable(folder, known.program));
-            let usable = found.filter(|program| is_outside(program)).filter_map(behind_rustup);
             Some(Self {
-                program: usable.into_iter().find(|program| is_outside(program))?,
+                program: programs.find(known.program)?,
                 arguments: known.arguments.iter().map(|&word| word.to_owned()).collect(),
                 family: Some(family),
                 known: Some(known),
-                search_path: env::join_paths(&folders).ok(),
+                search_path: Some(programs.variable()),
             })
         })
     }
@@ -114,34 +113,6 @@ impl FromStr for ServerCommand {
 fn search_folders() -> impl Iterator<Item = PathBuf> {
     let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     folders.into_iter().filter(|folder| folder.is_absolute())
-}
-
-#[cfg(unix)]
-fn executable(folder: &Path, name: impl AsRef<Path>) -> Option<PathBuf> {
-    use std::os::unix::fs::PermissionsExt;
-    let path = folder.join(name);
-    let metadata = path.metadata().ok()?;
-    (metadata.is_file() && metadata.permissions().mode() & 0o111 != 0).then_some(path)
-}
-
-#[cfg(not(unix))]
-fn executable(folder: &Path, name: impl AsRef<Path>) -> Option<PathBuf> {
-    let path = folder.join(name);
-    ["exe", "cmd", "bat"].into_iter().map(|it| path.with_extension(it)).find(|it| it.is_file())
-}
-
-/// rustup installs a proxy whether or not the component is there, and the proxy would run whichever
-/// toolchain the checkout names.
-fn behind_rustup(program: PathBuf) -> Option<PathBuf> {
-    let folder = program.parent()?;
-    let size = |path: &Path| path.metadata().map(|metadata| metadata.len()).ok();
-    let Some(rustup) = executable(folder, "rustup").filter(|it| size(it) == size(&program)) else {
-        return Some(program);
-    };
-    let mut which = Command::new(rustup);
-    which.arg("which").arg(program.file_stem()?).current_dir(folder).stdin(Stdio::null());
-    let found = which.output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8(found.stdout).ok()?.trim_end().into())
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::fault::quoted;
 use super::patience::POLL;
+use crate::programs::Warden;
 
 const KEPT_ERROR_BYTES: usize = 240;
 /// How long a process that has closed its output gets to finish exiting.
@@ -15,17 +16,16 @@ const LAST_WORDS_WAIT: Duration = Duration::from_millis(500);
 
 pub(super) struct Process {
     server: Mutex<Child>,
-    /// Leads the server's process group, and kills that when its input closes.
-    warden: Option<Child>,
+    warden: Option<Warden>,
     error_tail: Arc<Mutex<Vec<u8>>>,
     drain: JoinHandle<()>,
 }
 
 impl Process {
     pub fn spawn(mut command: Command) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        let mut warden = guard(&mut command)?;
+        let warden = Some(Warden::over(&mut command)?);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut server = command.spawn().inspect_err(|_| dismiss(&mut warden))?;
+        let mut server = command.spawn()?;
         let (Some(input), Some(output), Some(errors)) =
             (server.stdin.take(), server.stdout.take(), server.stderr.take())
         else {
@@ -65,36 +65,11 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        dismiss(&mut self.warden);
+        drop(self.warden.take());
         let server = self.server.get_mut().unwrap_or_else(PoisonError::into_inner);
         // These fail only if it has gone already.
         let _ = (server.kill(), server.wait());
     }
-}
-
-/// Only kg holds the warden's input, so the kernel closes it even on SIGKILL. A parent-death signal
-/// would reach the server but not its children, and only on Linux.
-#[cfg(unix)]
-fn guard(server: &mut Command) -> io::Result<Option<Child>> {
-    use std::os::unix::process::CommandExt;
-    const SCRIPT: &str = "trap '' HUP INT TERM; read -r _; kill -s KILL 0";
-    let mut warden = Command::new("/bin/sh");
-    warden.args(["-c", SCRIPT]).env_clear().process_group(0);
-    let warden =
-        warden.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-    server.process_group(warden.id().cast_signed());
-    Ok(Some(warden))
-}
-
-/// The server still learns kg's process id, and sees its input close.
-#[cfg(not(unix))]
-fn guard(_: &mut Command) -> io::Result<Option<Child>> {
-    Ok(None)
-}
-
-/// Waiting closes its input.
-fn dismiss(warden: &mut Option<Child>) {
-    let _ = warden.as_mut().map(Child::wait);
 }
 
 /// A server blocks once the pipe is full.

@@ -5,6 +5,7 @@
 
 mod findings;
 mod fit;
+pub mod indexers;
 mod prefix;
 mod reading;
 mod report;
