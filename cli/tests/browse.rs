@@ -120,6 +120,8 @@ fn index_reports_counts_and_what_it_left_out() {
           rust    1 file   6 lines   3 symbols
         edges: CALLS 1, CONTAINS 13, REFERENCES 1, UNRESOLVED 1
         calls: 66.6% of 3 resolved: 1 in the project, 1 external, 1 unresolved
+        edges by rung:
+          go  syntax 2
         skipped: 1
           blob.js  binary
         partly parsed: 1

@@ -1,13 +1,20 @@
 //! Links a project that is written as one string, with `=== path` before each file.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use expect_test::Expect;
-use kg_model::{Checkout, DEFAULT_MIN_CONFIDENCE, EdgeKind, ImportTarget, Links, SymbolRef};
+use kg_model::{
+    Checkout, DEFAULT_MIN_CONFIDENCE, EdgeKind, Evidence, ImportTarget, Links, Place, Position,
+    Rung, SymbolRef,
+};
+use kg_resolvers::ladder::{Ladder, Testimony};
 
 pub struct Linked {
     pub checkout: Checkout,
     pub links: Links,
+    /// By path.
+    pub texts: BTreeMap<String, String>,
 }
 
 /// Every call that kg binds or leaves unresolved. An external call has no line.
@@ -62,8 +69,10 @@ pub fn check_edges(labels: &[&str], project: &str, expected: Expect) {
 
 pub fn link(project: &str) -> Linked {
     let root = tempfile::tempdir().expect("a temporary folder");
+    let mut texts = BTreeMap::new();
     for file in project.split("\n=== ").skip(1) {
         let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+        texts.insert(path.to_owned(), format!("{text}\n"));
         let path = root.path().join(path);
         fs::create_dir_all(path.parent().expect("a file has a folder")).expect("a folder");
         fs::write(path, format!("{text}\n")).expect("a file");
@@ -71,16 +80,51 @@ pub fn link(project: &str) -> Linked {
     let checkout = kg_ingest::ingest(root.path()).expect("the folder exists");
     assert_eq!(checkout.skipped, []);
     let links = kg_resolvers::link(&checkout.files, &checkout.layout);
-    Linked { checkout, links }
+    Linked { checkout, links, texts }
 }
 
 impl Linked {
+    pub fn ladder(&self) -> Ladder<'_> {
+        Ladder::new(&self.checkout.files, &self.links)
+    }
+
+    /// In `spot`, as in `a.py: x.▸run()`, the text after the path occurs once in that file.
+    #[track_caller]
+    pub fn place(&self, spot: &str) -> Place {
+        let (path, excerpt) = spot.split_once(": ").expect("a path, then an excerpt");
+        let (text, plain) = (&self.texts[path], excerpt.replace('▸', ""));
+        assert_eq!(text.matches(&plain).count(), 1, "{spot}");
+        let before = &text[..text.find(&plain).unwrap_or(0) + excerpt.find('▸').unwrap_or(0)];
+        let (line, start) = before.split('\n').enumerate().last().unwrap_or_default();
+        let position = Position { line: line as u32 + 1, col: start.chars().count() as u32 + 1 };
+        Place { file: self.ladder().file_at(path).expect("a source file"), position }
+    }
+
+    /// The edges with one of these labels, and the unresolved calls, once `testimony` is applied.
+    pub fn climbed(&self, testimony: &Testimony, labels: &[&str]) -> String {
+        let links = self.ladder().climb(testimony).links;
+        let edges =
+            links.edges.iter().filter(|edge| labels.contains(&edge.kind.label())).map(|edge| {
+                let Evidence { resolver, rule, confidence, position, .. } = edge.evidence;
+                let figure =
+                    if resolver == Rung::Syntax { String::new() } else { format!(" {confidence}") };
+                let (from, to) = (self.name(edge.from), self.path(edge.to));
+                (edge.from.file, position, format!("{from} -> {to} ({resolver} {rule}{figure})\n"))
+            });
+        let unresolved = links.unresolved.iter().map(|call| {
+            (call.from.file, call.position, format!("{} -> ?{}\n", self.name(call.from), call.name))
+        });
+        let mut lines: Vec<_> = edges.chain(unresolved).collect();
+        lines.sort();
+        lines.into_iter().map(|(.., text)| text).collect()
+    }
+
     pub fn name(&self, symbol: SymbolRef) -> String {
         let symbol = symbol.get(&self.checkout.files);
         format!("{}{}", symbol.qualified_name, symbol.distinction)
     }
 
-    fn path(&self, symbol: SymbolRef) -> String {
+    pub fn path(&self, symbol: SymbolRef) -> String {
         let file = &self.checkout.files[symbol.file.index()];
         let id = kg_model::symbol_ids(&file.path, &file.facts).swap_remove(symbol.symbol.index());
         id.rsplit_once('#').expect("an id ends with its kind").0.to_owned()

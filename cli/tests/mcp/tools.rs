@@ -42,7 +42,7 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
     expect![[r#"
         outline(budget?: integer, format?: string, limit?: integer, offset?: integer, paths?: array)
         read(budget?: integer, format?: string, limit?: integer, offset?: integer, targets: array)
-        relations(budget?: integer, format?: string, limit?: integer, min_confidence?: number, offset?: integer, relation?: string, target: string)
+        relations(budget?: integer, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, relation?: string, target: string)
         blast_radius(budget?: integer, depth?: integer, format?: string, limit?: integer, min_confidence?: number, offset?: integer, targets: array)
         cypher(budget?: integer, format?: string, limit?: integer, offset?: integer, params?: object, query: string, timeout?: number)
         status(budget?: integer, format?: string, limit?: integer, offset?: integer)
@@ -115,13 +115,13 @@ fn a_bad_call_is_an_error_that_names_the_fault() {
     let errors = errors.map(|arguments| client.call("relations", arguments).unwrap_err());
     expect![[r#"
         error: the argument `target` is missing
-          this tool takes relation, target, min_confidence, limit, budget, offset, format
+          this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
         error: there is no argument `symbol`
-          this tool takes relation, target, min_confidence, limit, budget, offset, format
+          this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
         error: `limit` must be a whole number, 0 or more
-          this tool takes relation, target, min_confidence, limit, budget, offset, format
+          this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
         error: `relation` must be one of "callers", "callees"
-          this tool takes relation, target, min_confidence, limit, budget, offset, format
+          this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
         error: a confidence of 70 is out of range
           give one from 0 to 1, as in 0.9
         error: no symbol is named `raet`

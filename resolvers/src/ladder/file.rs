@@ -90,6 +90,19 @@ impl<'a> Ladder<'a> {
         edges.filter(|(_, edge)| super::ruling::is_sure(edge)).map(|(_, edge)| edge.to).collect()
     }
 
+    /// Whether the syntax rung knows that the call at `place` leaves the project.
+    pub(crate) fn is_external(&self, place: Place) -> bool {
+        self.site(place)
+            .is_some_and(|it| it.is_call() && it.edges.is_empty() && it.unresolved.is_empty())
+    }
+
+    pub(crate) fn imports_on_line(&self, place: Place) -> bool {
+        let [first, after] =
+            [0, 1].map(|down| Position { line: place.position.line + down, col: 0 });
+        let mut sites = self.view(place.file).sites.range(first..after);
+        sites.any(|(&position, _)| self.is_import_at(Place { position, ..place }))
+    }
+
     /// The innermost symbol whose lines hold `place`.
     pub(crate) fn symbol_around(&self, place: Place) -> SymbolRef {
         let passage = self.view(place.file).passages.around(place.position.line);

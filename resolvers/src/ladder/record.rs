@@ -63,6 +63,7 @@ impl Ladder<'_> {
                 _ if !ruling.confirmed.is_empty() => &mut outcomes.confirmed,
                 _ if !ruling.refuted.is_empty() => &mut outcomes.refuted,
                 Target::External => &mut outcomes.external,
+                Target::Symbols(_) if ruling.added.is_empty() => &mut outcomes.silent,
                 Target::Symbols(_) => &mut outcomes.added,
             } += 1;
         }

@@ -32,10 +32,17 @@ impl<'a> Ladder<'a> {
     pub(super) fn rule_on(&self, finding: &Finding) -> Ruling {
         let site = self.site(finding.place).filter(|_| finding.subject == Subject::Site);
         match (&finding.target, site) {
+            (_, Some(site)) if self.names_own_associated_type(site) => Ruling::default(),
+            (target, Some(site)) if self.may_be_shorthand(site, target) => Ruling::default(),
             (Target::Symbols(targets), Some(site)) => self.rule_on_site(finding, site, targets),
             (Target::Symbols(targets), None) => {
                 let usage = match finding.subject {
                     Subject::HiddenCall => Usage::Call,
+                    Subject::HiddenReference
+                        if targets.iter().all(|&it| self.kind(it).is_type()) =>
+                    {
+                        Usage::Other(ReferenceKind::Type)
+                    }
                     Subject::HiddenReference => Usage::Other(ReferenceKind::Value),
                     Subject::Site | Subject::Implementation => return Ruling::default(),
                 };
@@ -108,6 +115,30 @@ impl<'a> Ladder<'a> {
             !is_there && !has_class && !is_rival
         });
         Ruling { added: implied, ..ruling }
+    }
+
+    /// For `Self::Item`, rust-analyzer gives the trait's declaration. The `impl`'s is as true.
+    fn names_own_associated_type(&self, site: &SyntaxSite<'a>) -> bool {
+        site.edges(self).any(|(_, edge)| {
+            edge.evidence.rule == Rule::SelfMember && self.kind(edge.to) == SymbolKind::Type
+        })
+    }
+
+    /// `{ run }` uses a value and names a member at once, and a compiler may give only the member.
+    fn may_be_shorthand(&self, site: &SyntaxSite<'a>, target: &Target) -> bool {
+        let is_value =
+            site.references.iter().all(|it| it.usage == Usage::Other(ReferenceKind::Value));
+        let is_lexical = |edge: &Edge| matches!(edge.evidence.rule, Rule::Scope | Rule::Import);
+        let is_other_member = |&symbol: &SymbolRef| {
+            matches!(self.kind(symbol), SymbolKind::Field | SymbolKind::Method)
+                && !site.edges(self).any(|(_, edge)| edge.to == symbol)
+        };
+        is_value
+            && site.edges(self).any(|(_, edge)| is_lexical(edge))
+            && match target {
+                Target::Symbols(symbols) => symbols.iter().all(is_other_member),
+                _ => true,
+            }
     }
 
     /// The edges that the syntax rung would have given such a use of `to`.

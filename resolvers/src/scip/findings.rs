@@ -58,8 +58,13 @@ impl<'r> Join<'r, '_> {
         let is_unsettled = is_covered && self.sees_drift(file);
         for (position, is_call) in self.ladder.positions_in(file) {
             let place = Place { file, position };
+            let seen = uses.remove(&position);
+            // Some indexers leave out the language's builtins, and nothing is lost by that.
+            if is_covered && seen.is_none() && self.ladder.is_external(place) {
+                continue;
+            }
             coverage.calls += usize::from(is_call);
-            let outcome = match uses.remove(&position) {
+            let outcome = match seen {
                 Some(seen) => self.target_at(&seen, is_unsettled),
                 None if !is_call || !is_covered => continue,
                 None if drifted.contains(&false) => Err(UnmatchedReason::NotInIndex),
@@ -71,6 +76,7 @@ impl<'r> Join<'r, '_> {
                 // With no edge to refute, only a call's being external is news.
                 Ok(Target::External) if !is_call && !self.ladder.has_edges_at(place) => {}
                 Ok(target) => self.findings.push(Finding::at(place, target)),
+                Err(UnmatchedReason::NotInIndex) if !is_call => {}
                 Err(reason) => {
                     let path = &self.ladder.files()[file.index()].path;
                     self.unmatched.add(reason, || format!("{path}:{}", position.line));
@@ -99,8 +105,10 @@ impl<'r> Join<'r, '_> {
             _ => &[],
         });
         let symbols: Vec<_> = named.copied().collect();
+        let has_drifted = seen.iter().any(|it| self.targets.has_drifted(it.index, it.file));
         let target = match outcomes.iter().find(|&outcome| *outcome != Ok(Target::External)) {
-            _ if outcomes.is_empty() => return Err(UnmatchedReason::ChangedText),
+            _ if outcomes.is_empty() && has_drifted => return Err(UnmatchedReason::ChangedText),
+            _ if outcomes.is_empty() => return Err(UnmatchedReason::NotInIndex),
             _ if !symbols.is_empty() => Target::Symbols(symbols.clone()),
             Some(outcome) => return outcome.clone(),
             None => Target::External,
@@ -115,7 +123,15 @@ impl<'r> Join<'r, '_> {
     fn hidden(&self, seen: &[Seen]) -> Option<Finding> {
         let first = seen.first().filter(|it| it.mark.fit == Fit::Exact)?;
         let (place, context) = (first.place(), first.mark.context);
-        if context == Context::Comment || self.ladder.symbol_at(place).is_some() {
+        // Adding members to a type is no use of it, and nor is the path of an import.
+        let extensions = &self.ladder.files()[place.file.index()].facts.extensions;
+        let extends = || extensions.iter().any(|it| it.position.line == place.position.line);
+        let is_use = matches!(context, Context::BeforeArguments | Context::Other);
+        if !is_use
+            || self.ladder.symbol_at(place).is_some()
+            || self.ladder.imports_on_line(place)
+            || extends()
+        {
             return None;
         }
         let Target::Symbols(mut symbols) = self.target_at(seen, false).ok()? else { return None };

@@ -2,26 +2,16 @@
 
 use kg_model::facts::Meaning;
 use kg_model::{FileFacts, Position};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use scip::types::occurrence::Typed_range;
 use scip::types::{Occurrence, PositionEncoding};
 
 use super::symbols::{Class, Description, Key, Symbols};
 
-/// Words that stand for something with another name.
-const PRONOUNS: &[&str] = &[
-    "self",
-    "Self",
-    "this",
-    "super",
-    "cls",
-    "crate",
-    "default",
-    "constructor",
-    "new",
-    "exports",
-    "_",
-];
+/// Words that stand for something with another name, so that they prove nothing.
+const PRONOUNS: &[&str] =
+    &["self", "Self", "this", "super", "cls", "crate", "default", "exports", "_"];
+const CONSTRUCTOR_WORDS: &[&str] = &["this", "super", "constructor", "new"];
 
 /// Within one line. Both start at 0, and columns count the units of some encoding.
 #[derive(Clone, Copy)]
@@ -51,7 +41,7 @@ pub(super) struct Mark {
 pub(super) enum Fit {
     /// The symbol's name stands there, or a word that is known to stand for it.
     Exact,
-    /// Another name stands there, which a rename elsewhere may explain.
+    /// Another name stands there, which a rename in another module may explain.
     OtherName,
     /// No whole name stands there.
     Misplaced,
@@ -61,6 +51,7 @@ pub(super) enum Fit {
 pub(super) enum Context {
     BeforeArguments,
     Comment,
+    Assignment,
     Other,
 }
 
@@ -89,16 +80,22 @@ pub(super) fn range_of(occurrence: &Occurrence) -> Result<Option<Range>, Malform
 
 pub(super) struct Source<'s> {
     lines: Vec<&'s str>,
-    /// The names that the file's imports bind.
-    aliases: FxHashSet<&'s str>,
+    /// The names that the file's imports bind, each with the names that it renames.
+    aliases: FxHashMap<&'s str, Vec<&'s str>>,
     is_ascii: bool,
 }
 
 impl<'s> Source<'s> {
     pub fn new(text: &'s str, facts: &'s FileFacts) -> Self {
-        let aliases =
-            facts.bindings.iter().filter(|it| matches!(it.meaning, Meaning::Alias { .. }));
-        let aliases = aliases.map(|binding| binding.name.as_str()).collect();
+        let mut aliases = FxHashMap::<_, Vec<_>>::default();
+        for binding in &facts.bindings {
+            if let Meaning::Alias { target, .. } = binding.meaning {
+                aliases
+                    .entry(binding.name.as_str())
+                    .or_default()
+                    .extend(facts.spelled_name(target));
+            }
+        }
         Self { lines: text.lines().collect(), aliases, is_ascii: text.is_ascii() }
     }
 
@@ -129,58 +126,53 @@ impl<'s> Source<'s> {
         symbols: &Symbols,
         encoding: PositionEncoding,
     ) -> Vec<Mark> {
-        let words: Vec<_> = found.iter().map(|it| self.word(it.range, encoding)).collect();
-        let mut local_names = FxHashMap::default();
-        for (local, word) in found.iter().zip(&words).filter(|(it, _)| it.is_definition) {
-            local_names.entry(local.symbol).or_insert(word.as_ref().map(|word| word.text));
-        }
-        let mark =
-            |(&Unplaced { range, symbol, is_definition }, word): (&Unplaced, Option<Word<'s>>)| {
-                let description = symbols.get(symbol);
-                let fit = match (&word, description) {
-                    (_, Some(it)) if it.class == Class::Nameless => return None,
-                    (None, _) => Fit::Misplaced,
-                    (Some(word), _) if !is_name(word.text) => return None,
-                    (Some(word), _) if PRONOUNS.contains(&word.text) => Fit::Exact,
-                    (Some(word), Some(it)) if is_spelled(it, word.text) => Fit::Exact,
-                    (Some(word), None)
-                        if local_names.get(&symbol).is_none_or(|it| *it == Some(word.text)) =>
-                    {
-                        Fit::Exact
-                    }
-                    (Some(_), _) => Fit::OtherName,
-                };
-                let col = word.as_ref().map_or(range.start, |word| word.column) as u32 + 1;
-                let (position, context) =
-                    (Position { line: range.line + 1, col }, word.as_ref().map(|it| it.context));
-                let mark = Mark {
-                    position,
-                    symbol,
-                    is_definition,
-                    fit,
-                    context: context.unwrap_or(Context::Other),
-                };
-                Some((mark, word.map(|word| word.text)))
+        let definitions = found.iter().rev().filter(|it| it.is_definition);
+        let defined_as: FxHashMap<_, _> = definitions
+            .filter_map(|it| Some((it.symbol, self.word(it.range, encoding)?.text)))
+            .collect();
+        let marks = found.iter().filter_map(|&Unplaced { range, symbol, is_definition }| {
+            let (description, word) = (symbols.get(symbol), self.word(range, encoding));
+            let fit = match (description, &word) {
+                (Some(description), _) if description.class == Class::Nameless => return None,
+                (Some(description), Some(word)) if is_name(word.text) => {
+                    self.fit(description, word.text)?
+                }
+                (None, Some(word)) if is_name(word.text) => {
+                    let is_same = defined_as.get(&symbol).is_none_or(|&name| name == word.text)
+                        || self.aliases.contains_key(word.text)
+                        || PRONOUNS.contains(&word.text);
+                    if is_same { Fit::Exact } else { Fit::OtherName }
+                }
+                // Operators and whole clauses have occurrences too. Only a range as long as the name
+                // was meant to hold the name.
+                (Some(it), _) if it.name.len() != range.end - range.start => return None,
+                (None, Some(_)) => return None,
+                (_, Some(word)) if !word.text.contains(is_letter) => return None,
+                _ => Fit::Misplaced,
             };
-        self.with_aliases_explained(found.iter().zip(words).filter_map(mark).collect())
+            let (column, context) =
+                word.map_or((range.start, Context::Other), |it| (it.column, it.context));
+            let position = Position { line: range.line + 1, col: column as u32 + 1 };
+            Some(Mark { position, symbol, is_definition, fit, context })
+        });
+        marks.collect()
     }
 
-    /// An imported name fits a symbol of another name if it has no other meaning in the document.
-    fn with_aliases_explained(&self, marks: Vec<(Mark, Option<&str>)>) -> Vec<Mark> {
-        let mut meanings = FxHashMap::<_, FxHashSet<_>>::default();
-        for (mark, word) in marks.iter().filter(|(mark, _)| mark.fit == Fit::OtherName) {
-            if let Some(alias) = word.filter(|word| self.aliases.contains(word)) {
-                meanings.entry(alias).or_default().insert(mark.symbol);
-            }
+    /// `None` where the word says nothing either way.
+    fn fit(&self, description: &Description, word: &str) -> Option<Fit> {
+        let renamed = self.aliases.get(word);
+        if is_spelled(description, word)
+            || renamed.into_iter().flatten().any(|it| is_spelled(description, it))
+        {
+            return Some(Fit::Exact);
         }
-        let explain = |&(mark, word): &(Mark, Option<&str>)| {
-            let is_alias = word.and_then(|word| meanings.get(word)).is_some_and(|it| it.len() == 1);
-            if is_alias { Mark { fit: Fit::Exact, ..mark } } else { mark }
-        };
-        marks.iter().map(explain).collect()
+
+        // A Java enum constant is also an occurrence of its constructor.
+        (!PRONOUNS.contains(&word) && description.class != Class::Constructor)
+            .then_some(Fit::OtherName)
     }
 
-    /// `None` where the range cuts a name, or holds blanks at an end, or is not in the text.
+    /// `None` where the range cuts a name, or has a blank at an end, or is not in the text.
     fn word(&self, range: Range, encoding: PositionEncoding) -> Option<Word<'s>> {
         let line = *self.lines.get(range.line as usize)?;
         let at = |shift: usize| {
@@ -191,10 +183,9 @@ impl<'s> Source<'s> {
             let joins =
                 |left: &str, right: &str| left.ends_with(is_letter) && right.starts_with(is_letter);
             let is_whole = !joins(before, text) && !joins(text, after) && text.trim() == text;
-            // Part of a name beside punctuation is what a shifted range usually holds.
-            let is_mixed =
-                !is_name(text) && text.contains(is_letter) && !text.starts_with(['"', '\'', '`']);
-            (is_whole && !is_mixed).then(|| Word {
+            // scip-python gives all of `name as alias` one range.
+            let text = text.split_once(" as ").map_or(text, |(name, _)| name);
+            is_whole.then(|| Word {
                 text,
                 column: before.chars().count(),
                 context: context(before, after),
@@ -225,7 +216,7 @@ fn is_letter(character: char) -> bool {
 
 fn is_spelled(description: &Description, word: &str) -> bool {
     match description.class {
-        Class::Constructor => description.owner == word,
+        Class::Constructor => description.owner == word || CONSTRUCTOR_WORDS.contains(&word),
         Class::Numbered => description
             .name
             .strip_prefix(word)
@@ -240,6 +231,8 @@ fn context(before: &str, after: &str) -> Context {
         Context::Comment
     } else if after.trim_start().starts_with('(') || after.starts_with("::<") {
         Context::BeforeArguments
+    } else if after.starts_with(" = ") {
+        Context::Assignment
     } else {
         Context::Other
     }

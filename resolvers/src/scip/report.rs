@@ -22,6 +22,7 @@ pub struct Coverage {
     pub language: &'static str,
     pub files: usize,
     pub covered_files: usize,
+    /// Without the external calls that an index leaves out of a file it covers.
     pub calls: usize,
     /// The calls whose name an index knows, whether or not that is a symbol of the graph.
     pub covered_calls: usize,

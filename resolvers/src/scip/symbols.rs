@@ -39,8 +39,9 @@ pub(super) enum Class {
 
 impl Key {
     pub fn of(symbol: &str, file: Option<FileIx>) -> Self {
+        let path = python_path(symbol).map(|path| path.replace('`', ""));
         let scope = file.filter(|_| is_local_symbol(symbol)).map_or(0, |it| it.index() as u64 + 1);
-        Self(xxh3_64_with_seed(symbol.as_bytes(), scope))
+        Self(xxh3_64_with_seed(path.as_deref().unwrap_or(symbol).as_bytes(), scope))
     }
 }
 
@@ -64,6 +65,18 @@ pub(super) fn package_of(symbol: &str) -> Option<&str> {
     symbol.split(' ').nth(2).filter(|_| !is_local_symbol(symbol))
 }
 
+/// scip-python spells one symbol in several ways: with the project's package or that of an installed
+/// copy, and with `src.` or without. The rest of the path names it.
+fn python_path(symbol: &str) -> Option<&str> {
+    let [package, _version, path] =
+        symbol.strip_prefix("scip-python python ")?.splitn(3, ' ').collect::<Vec<_>>()[..]
+    else {
+        return None;
+    };
+    let path = path.trim_start_matches('`');
+    (package != "python-stdlib").then(|| path.strip_prefix("src.").unwrap_or(path))
+}
+
 fn describe(symbol: &str) -> Option<Description> {
     let parsed = parse_symbol(symbol).ok()?;
     let (last, outer) = parsed.descriptors.split_last()?;
@@ -74,6 +87,8 @@ fn describe(symbol: &str) -> Option<Description> {
     let class = match last.suffix.enum_value_or_default() {
         _ if matches!(name, "<constructor>" | "<init>") => Class::Constructor,
         suffix if is_module(suffix) || !super::fit::is_name(name) => Class::Nameless,
+        // rust-analyzer gives `Self` the symbol of its `impl`.
+        Suffix::TypeParameter if owners.iter().any(|owner| owner.name == "impl") => Class::Nameless,
         Suffix::Meta if name.ends_with(|last: char| last.is_ascii_digit()) => Class::Numbered,
         Suffix::Meta => Class::Nameless,
         _ => Class::Named,

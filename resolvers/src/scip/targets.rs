@@ -24,6 +24,8 @@ pub(super) struct Targets<'r, 'a> {
     readings: &'r [Reading],
     ladder: &'r Ladder<'a>,
     definitions: FxHashMap<Key, Vec<Seen<'r>>>,
+    /// Of local symbols.
+    first_uses: FxHashMap<Key, Seen<'r>>,
     own_packages: FxHashSet<Name>,
     /// For each index and file that have drifted apart, the symbols whose text still fits.
     intact: FxHashMap<(usize, FileIx), FxHashSet<SymbolIx>>,
@@ -42,17 +44,24 @@ impl<'r, 'a> Targets<'r, 'a> {
         let cargo = layout.cargo_packages.iter().map(|package| package.name.as_str());
         let indexed = readings.iter().flat_map(|reading| reading.packages.iter().cloned());
         let own_packages = node.chain(go).chain(cargo).map(Name::from).chain(indexed).collect();
-        let (definitions, intact) = Default::default();
-        let mut targets = Self { readings, ladder, definitions, own_packages, intact };
-        for (index, reading) in readings.iter().enumerate() {
-            for (&file, marks) in &reading.marks {
-                let seen: Vec<_> = marks.iter().map(|mark| Seen { index, file, mark }).collect();
-                for &definition in seen.iter().filter(|it| it.mark.is_definition) {
-                    targets.definitions.entry(definition.mark.symbol).or_default().push(definition);
-                }
-                if let Some(intact) = targets.intact_symbols(&seen) {
-                    targets.intact.insert((index, file), intact);
-                }
+        let (definitions, first_uses, intact) = Default::default();
+        let mut targets = Self { readings, ladder, definitions, first_uses, own_packages, intact };
+        let documents = readings.iter().enumerate().flat_map(|(index, reading)| {
+            reading
+                .marks
+                .iter()
+                .map(move |(&file, marks)| marks.iter().map(move |mark| Seen { index, file, mark }))
+        });
+        for seen in documents.clone().flatten() {
+            if seen.mark.is_definition {
+                targets.definitions.entry(seen.mark.symbol).or_default().push(seen);
+            } else if targets.description(seen).is_none() {
+                targets.first_uses.entry(seen.mark.symbol).or_insert(seen);
+            }
+        }
+        for document in documents.map(Vec::from_iter) {
+            if let Some(intact) = targets.intact_symbols(&document) {
+                targets.intact.insert((document[0].index, document[0].file), intact);
             }
         }
         targets
@@ -77,8 +86,7 @@ impl<'r, 'a> Targets<'r, 'a> {
     pub fn defined_as(&self, symbol: Key, index: usize) -> Vec<SymbolRef> {
         let definitions = self.nearest_definitions(symbol, index, None);
         let current = definitions.into_iter().filter(|&it| self.is_in_place(it));
-        let mut symbols: Vec<_> =
-            current.filter_map(|it| self.ladder.symbol_at(it.place())).collect();
+        let mut symbols: Vec<_> = current.filter_map(|it| self.declared_by(it)).collect();
         symbols.dedup();
         symbols
     }
@@ -87,8 +95,11 @@ impl<'r, 'a> Targets<'r, 'a> {
         let definitions = self.nearest_definitions(seen.mark.symbol, seen.index, Some(seen.file));
         if definitions.is_empty() {
             return match self.description(seen) {
-                None => Ok(Target::NoSymbol),
+                None => self.behind_lost_import(seen),
                 Some(it) if self.is_own(it, seen.place()) => Err(UnmatchedReason::NoDefinition),
+                Some(it) if self.is_shadowed_builtin(it, seen.place()) => {
+                    Err(UnmatchedReason::NotInIndex)
+                }
                 Some(_) => Ok(Target::External),
             };
         }
@@ -96,7 +107,7 @@ impl<'r, 'a> Targets<'r, 'a> {
             return Err(UnmatchedReason::ChangedTarget);
         }
         let mut symbols: Vec<_> =
-            definitions.iter().filter_map(|it| self.ladder.symbol_at(it.place())).collect();
+            definitions.iter().filter_map(|&it| self.declared_by(it)).collect();
         symbols.dedup();
         if symbols.is_empty() {
             return self.behind_binding(definitions[0], hops);
@@ -111,6 +122,18 @@ impl<'r, 'a> Targets<'r, 'a> {
             }
         }
         Ok(Target::Symbols(symbols))
+    }
+
+    /// scip-java puts the definition in `Adapter<URI> URI` on the first word that has its name.
+    fn declared_by(&self, definition: Seen) -> Option<SymbolRef> {
+        self.ladder.symbol_at(definition.place()).or_else(|| {
+            let around = self.ladder.symbol_around(definition.place());
+            let (symbol, description) =
+                (around.get(self.ladder.files()), self.description(definition)?);
+            let is_early = symbol.position.line == definition.mark.position.line
+                && symbol.position > definition.mark.position;
+            (is_early && symbol.name == description.name).then_some(around)
+        })
     }
 
     /// `const { f } = require(…)` and `module.exports = { f }` define a name and use one at once.
@@ -131,13 +154,27 @@ impl<'r, 'a> Targets<'r, 'a> {
             used.mark.symbol != binding.mark.symbol
                 && (used.place() == binding.place() || is_renamed)
         });
-        let behind = match source {
-            Some(source) if hops > 0 => self.follow(source, hops - 1)?,
-            _ => Target::NoSymbol,
-        };
+        let behind = source
+            .filter(|_| hops > 0)
+            .map_or(Ok(Target::NoSymbol), |it| self.follow(it, hops - 1));
         let imported = self.ladder.syntax_targets(binding.place());
-        let is_lost = behind == Target::NoSymbol && is_import && !imported.is_empty();
-        Ok(if is_lost { Target::Symbols(imported) } else { behind })
+        let is_lost = matches!(behind, Ok(Target::NoSymbol) | Err(UnmatchedReason::NotInIndex))
+            && is_import
+            && !imported.is_empty();
+        if is_lost { Ok(Target::Symbols(imported)) } else { behind }
+    }
+
+    /// An indexer that cannot follow an import takes its name for a local without a definition. That
+    /// still shows which import a use means.
+    fn behind_lost_import(&self, seen: Seen) -> Result<Target, UnmatchedReason> {
+        let first = self.first_uses.get(&seen.mark.symbol).map(|first| first.place());
+        let import = first.filter(|&first| self.ladder.is_import_at(first));
+        let imported = import.map(|import| self.ladder.syntax_targets(import)).unwrap_or_default();
+        if imported.is_empty() {
+            Err(UnmatchedReason::NotInIndex)
+        } else {
+            Ok(Target::Symbols(imported))
+        }
     }
 
     /// Two indexes, or two files of one, may spell different symbols alike.
@@ -166,6 +203,12 @@ impl<'r, 'a> Targets<'r, 'a> {
         };
         self.own_packages.contains(&description.package)
             || self.ladder.syntax_targets(site).iter().any(is_same)
+    }
+
+    /// scip-python gives a name of the project the symbol of the builtin that it shadows.
+    fn is_shadowed_builtin(&self, description: &Description, site: Place) -> bool {
+        let is_builtin = description.module == "builtins" && description.owner.is_empty();
+        is_builtin && !self.ladder.syntax_targets(site).is_empty()
     }
 
     fn description(&self, seen: Seen) -> Option<&'r Description> {
@@ -207,8 +250,14 @@ impl<'r, 'a> Targets<'r, 'a> {
     /// has it, and everything in it fits.
     fn intact_symbols(&self, document: &[Seen]) -> Option<FxHashSet<SymbolIx>> {
         let around = |seen: &Seen| self.ladder.symbol_around(seen.place()).symbol;
+        // What a dependency calls its own exports cannot be checked.
+        let is_explained = |seen: Seen| {
+            self.fits(seen)
+                || seen.mark.fit != Fit::Misplaced
+                    && !self.definitions.contains_key(&seen.mark.symbol)
+        };
         let broken: FxHashSet<_> =
-            document.iter().filter(|&&it| !self.fits(it)).map(around).collect();
+            document.iter().filter(|&&it| !is_explained(it)).map(around).collect();
         if broken.is_empty() {
             return None;
         }
