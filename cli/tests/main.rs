@@ -11,7 +11,10 @@ mod cypher;
 mod cypher_console;
 mod freshness;
 mod impact;
+mod installed;
 mod layering;
+#[cfg(unix)]
+mod lsp;
 mod mcp;
 mod repo;
 mod targets;

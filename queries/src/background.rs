@@ -8,11 +8,12 @@ use std::time::{Duration, Instant};
 use kg_graph::{Cancel, QueryError};
 use kg_project::{LastIndex, Options, Progress};
 
+use crate::live::ask_verified;
 use crate::reply::Reply;
 use crate::status::FirstIndex;
 use crate::{
     Audience, Bounds, Context, Error, ErrorKind, Format, Index, Question, StatusRequest,
-    describe_progress,
+    WarmServers, describe_progress,
 };
 
 /// Long enough to take in a small edit, and short enough to poll with.
@@ -32,6 +33,7 @@ pub struct BackgroundIndex {
 struct Shared {
     root: Option<PathBuf>,
     options: Options,
+    servers: Option<Arc<WarmServers>>,
     state: Mutex<State>,
     finished: Condvar,
 }
@@ -48,9 +50,14 @@ struct State {
 
 impl BackgroundIndex {
     /// Starts indexing, and returns at once. A bad root fails each question until it is mended.
-    pub fn start(root: Option<PathBuf>, options: Options, wait: Duration) -> Self {
+    pub fn start(
+        root: Option<PathBuf>,
+        options: Options,
+        wait: Duration,
+        servers: Option<Arc<WarmServers>>,
+    ) -> Self {
         let (state, finished) = Default::default();
-        let shared = Arc::new(Shared { root, options, state, finished });
+        let shared = Arc::new(Shared { root, options, servers, state, finished });
         let (wake, woken) = mpsc::channel();
         let worker = Arc::clone(&shared);
         std::thread::spawn(move || woken.iter().for_each(|()| worker.serve_tickets()));
@@ -66,7 +73,11 @@ impl BackgroundIndex {
         format: Format,
         cancel: &Cancel,
     ) -> Result<String, Error> {
-        self.context(self.wait, cancel)?.ask(question, format)
+        let refresh = || self.context(self.wait, cancel);
+        match &self.shared.servers {
+            Some(servers) => ask_verified(servers, question, format, &refresh),
+            None => refresh()?.ask(question, format),
+        }
     }
 
     /// Hardly waits, and has an answer even before the first graph is there.
@@ -96,7 +107,8 @@ impl BackgroundIndex {
                 (index, last)
             }
         };
-        Ok(Context::new(index.0, last, Audience::Server).with_cancel(cancel.clone()))
+        let context = Context::new(index.0, last, Audience::Server).with_cancel(cancel.clone());
+        Ok(context.with_servers(self.shared.servers.clone()))
     }
 
     /// `None` when the time is up.
@@ -159,6 +171,9 @@ impl Shared {
     fn refresh(&self) -> Result<(Index, LastIndex), Error> {
         let index = self.open()?;
         let fresh = index.fresh(&|progress| self.state().progress = Some(progress))?;
+        if let Some(servers) = self.servers.as_ref().filter(|_| self.state().served == 0) {
+            servers.warm(&Context::new(Arc::clone(&index.0), fresh.clone(), Audience::Server));
+        }
         Ok((index, fresh))
     }
 

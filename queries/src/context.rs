@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::listing::{counted, some_of};
 use crate::reply::Reply;
 use crate::shipped::{self, ShippedQuery};
-use crate::{Answer, Audience, Bounds, Error, ErrorKind, Format, Question};
+use crate::{Answer, Audience, Bounds, Error, ErrorKind, Format, Question, WarmServers};
 
 const MAX_CHANGED_NAMED: usize = 10;
 
@@ -23,6 +23,7 @@ pub struct Context {
     index: LastIndex,
     audience: Audience,
     cancel: Cancel,
+    servers: Option<Arc<WarmServers>>,
     files: OnceLock<Vec<IndexedFile>>,
 }
 
@@ -38,6 +39,10 @@ impl Context {
     /// Lets `cancel` stop the questions that are asked from now on.
     pub fn with_cancel(self, cancel: Cancel) -> Self {
         Self { cancel, ..self }
+    }
+
+    pub fn with_servers(self, servers: Option<Arc<WarmServers>>) -> Self {
+        Self { servers, ..self }
     }
 
     /// The reply to `question`, within its bounds.
@@ -60,11 +65,28 @@ impl Context {
     }
 
     pub(crate) fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
-        Self { project, index, audience, cancel: Cancel::default(), files: OnceLock::new() }
+        Self {
+            project,
+            index,
+            audience,
+            cancel: Cancel::default(),
+            servers: None,
+            files: OnceLock::new(),
+        }
     }
 
-    pub(crate) fn project(&self) -> &Project {
+    pub(crate) fn project(&self) -> &Arc<Project> {
         &self.project
+    }
+
+    pub(crate) fn servers(&self) -> Option<&WarmServers> {
+        self.servers.as_deref()
+    }
+
+    /// One page of an answer that did not come from [`Context::ask`].
+    pub(crate) fn reply(&self, answer: &dyn Answer, bounds: Bounds, format: Format) -> String {
+        let reply = Reply { answer, format, audience: self.audience, staleness: self.staleness() };
+        reply.render(bounds, bounds.effective_budget(self.audience, false))
     }
 
     pub(crate) fn snapshot(&self) -> &Snapshot {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Bounds, Context, Error};
+use crate::{Bounds, Context, Error, Focus};
 
 /// A typed request. Its fields and their doc comments are both the flags of a command and the
 /// arguments of an MCP tool.
@@ -18,6 +18,11 @@ pub trait Question: DeserializeOwned + JsonSchema {
     fn bounds(&self) -> Bounds;
 
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error>;
+
+    /// The symbols whose uncertain sites a warm language server should settle first.
+    fn focus(&self, _: &Context) -> Result<Option<Focus>, Error> {
+        Ok(None)
+    }
 }
 
 /// All that a question found, as a sequence of entries of which a reply shows one page.

@@ -1,7 +1,7 @@
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use kg_queries::BackgroundIndex;
+use kg_queries::{BackgroundIndex, LspOptions, WarmServers};
 
 use crate::globals::Globals;
 
@@ -14,16 +14,23 @@ pub struct Args {
     /// How long a question waits for indexing before it is answered from the last snapshot
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_WAIT_SECONDS)]
     wait: u64,
+    #[command(flatten)]
+    lsp: LspOptions,
+    /// How long a question waits for language servers before it says what remains unverified
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = LspOptions::seconds)]
+    lsp_wait: Duration,
 }
 
-pub fn run(Args { wait }: Args, globals: &Globals) -> anyhow::Result<()> {
+pub fn run(Args { wait, lsp, lsp_wait }: Args, globals: &Globals) -> anyhow::Result<()> {
     let format = globals.reply_format()?;
     if io::stdin().is_terminal() {
         eprintln!("kg mcp is meant to be started by an MCP client; Ctrl-D ends it");
     }
     let wait = Duration::from_secs(wait);
-    kg_mcp::serve_stdio(
-        BackgroundIndex::start(globals.root.clone(), globals.options(), wait),
-        format,
-    )
+    let servers = WarmServers::new(&lsp, Some(lsp_wait));
+    let index =
+        BackgroundIndex::start(globals.root.clone(), globals.options(), wait, servers.clone());
+    let outcome = kg_mcp::serve_stdio(index, format);
+    servers.iter().for_each(|servers| servers.shut_down());
+    outcome
 }

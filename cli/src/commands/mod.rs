@@ -1,9 +1,11 @@
 //! The commands. One that only asks a question is its request type; any other has a module here.
 
 mod cypher;
+mod hover;
 mod import_scip;
 mod index;
 mod mcp;
+mod verify;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -42,11 +44,13 @@ struct Cli {
 enum Command {
     Index(index::Args),
     ImportScip(ImportScipRequest),
+    Verify(kg_queries::VerifyRequest),
     Status(StatusRequest),
     Outline(OutlineRequest),
     Read(ReadRequest),
     Callers(CallersRequest),
     Callees(CalleesRequest),
+    Hover(hover::Args),
     Impact(ImpactRequest),
     Cypher(cypher::Args),
     #[command(name = kg_queries::cypher::worker::SUBCOMMAND, hide = true)]
@@ -63,11 +67,13 @@ pub fn run() -> ExitCode {
     let outcome = match command {
         Command::Index(args) => index::run(args, &globals),
         Command::ImportScip(request) => import_scip::run(&request, &globals),
+        Command::Verify(request) => verify::run(&request, &globals),
         Command::Status(request) => globals.ask(&request),
         Command::Outline(request) => globals.ask(&request),
         Command::Read(request) => globals.ask(&request),
         Command::Callers(request) => globals.ask(&request),
         Command::Callees(request) => globals.ask(&request),
+        Command::Hover(args) => hover::run(args, &globals),
         Command::Impact(request) => globals.ask(&request),
         Command::Cypher(args) => cypher::run(args, &globals),
         Command::CypherWorker => kg_queries::cypher::worker::serve().map_err(Into::into),

@@ -1,4 +1,4 @@
-mod client;
+pub mod client;
 mod cypher;
 mod indexing;
 mod lifecycle;

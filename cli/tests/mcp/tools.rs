@@ -120,7 +120,7 @@ fn a_bad_call_is_an_error_that_names_the_fault() {
           this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
         error: `limit` must be a whole number, 0 or more
           this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
-        error: `relation` must be one of "callers", "callees"
+        error: `relation` must be one of "callers", "callees", "hover"
           this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
         error: a confidence of 70 is out of range
           give one from 0 to 1, as in 0.9

@@ -16,7 +16,7 @@ use crate::listing::{by_file, counted, some_of};
 use crate::site::{self, Unresolved};
 use crate::symbol::Symbol;
 use crate::target::{Subject, Target};
-use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
+use crate::{Answer, Bounds, Context, Error, Fields, Focus, Question, Verdict};
 
 const DEFAULT_DEPTH: usize = 3;
 const MAX_NAMES_IN_WARNING: usize = 5;
@@ -65,13 +65,7 @@ impl Question for ImpactRequest {
 
     fn answer(&self, context: &Context) -> Result<Impact, Error> {
         let floor = self.floor.checked()?;
-        let (mut subjects, mut changed) = (Vec::new(), Vec::new());
-        for target in Target::resolve_all(context, &self.targets)? {
-            let subject = Subject::of(context, target)?;
-            changed.extend(subject.with_members(context, |_| true)?);
-            subjects.push(subject);
-        }
-        let max_depth = if self.depth == 0 { usize::MAX } else { self.depth };
+        let ((subjects, changed), max_depth) = (self.changed(context)?, self.max_depth());
         let mut reach = walk(context, &changed, floor, max_depth)?;
 
         // The name of a field says too little, unless the field itself was asked about.
@@ -105,6 +99,31 @@ impl Question for ImpactRequest {
         unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
         let found = Findings { sure: reach.sure, possible: reach.possible, unresolved, floor };
         Ok(Impact { subjects, found, has_unread, warnings })
+    }
+
+    fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
+        let (_, changed) = self.changed(context)?;
+        let mut focus = Focus::on_uses_of(&changed);
+        let reach = walk(context, &changed, self.floor.checked()?, self.max_depth() - 1)?;
+        reach.sure.iter().for_each(|passed| focus.add_uses_of(&passed.site.file, &passed.site.id));
+        Ok(Some(focus))
+    }
+}
+
+impl ImpactRequest {
+    /// The targets, and every symbol in them.
+    fn changed(&self, context: &Context) -> Result<(Vec<Subject>, Vec<Symbol>), Error> {
+        let (mut subjects, mut changed) = (Vec::new(), Vec::new());
+        for target in Target::resolve_all(context, &self.targets)? {
+            let subject = Subject::of(context, target)?;
+            changed.extend(subject.with_members(context, |_| true)?);
+            subjects.push(subject);
+        }
+        Ok((subjects, changed))
+    }
+
+    fn max_depth(&self) -> usize {
+        if self.depth == 0 { usize::MAX } else { self.depth }
     }
 }
 

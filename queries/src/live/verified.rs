@@ -1,0 +1,91 @@
+//! Has the warm servers settle what is uncertain about a question, and then answers it.
+
+use std::ops::Range;
+
+use kg_model::Rung;
+
+use super::focus::{Breadth, Focus, select};
+use super::pass::{Pass, Tally};
+use super::warm::{WarmServers, Workplace};
+use crate::{Answer, Context, Error, ErrorKind, Fields, Format, Question, Verdict};
+
+struct Verified<A> {
+    answer: A,
+    tally: Tally,
+    /// Why no server could even be asked.
+    failure: Option<String>,
+}
+
+/// `refresh` gives a context that holds the evidence stored so far.
+pub(crate) fn ask_verified<Q: Question>(
+    servers: &WarmServers,
+    question: &Q,
+    format: Format,
+    refresh: &dyn Fn() -> Result<Context, Error>,
+) -> Result<String, Error> {
+    let mut context = refresh()?;
+    let Ok(Some(mut focus)) = question.focus(&context) else {
+        return context.ask(question, format);
+    };
+    let (deadline, mut tally) = (servers.deadline(), Tally::default());
+    // A new edge can bring a new dependent into focus, with uncertain callers of its own.
+    let failure = loop {
+        let wanted = focus.clone();
+        let pass = match servers.run(&context, deadline, move |place| verify(place, &wanted)) {
+            Ok(Some(pass)) => pass,
+            Ok(None) => break Some("the language servers were not free in time".to_owned()),
+            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+            Err(error) => break Some(error.to_string()),
+        };
+        let has_news = pass.asked > 0;
+        tally = tally.followed_by(pass);
+        if !has_news {
+            break None;
+        }
+        context = refresh()?;
+        match question.focus(&context)? {
+            Some(wider) if wider != focus => focus = wider,
+            _ => break None,
+        }
+    };
+    let answer = Verified { answer: question.answer(&context)?, tally, failure };
+    Ok(context.reply(&answer, question.bounds(), format))
+}
+
+fn verify(place: Workplace<'_>, focus: &Focus) -> Result<Tally, Error> {
+    let Workplace { project, survey, servers, patience } = place;
+    let ladder = survey.ladder();
+    let sites = ladder.sites(&project.testimony()?, Rung::Lsp);
+    let sites = select(sites, &survey.files, Some(focus), Breadth::Uncertain);
+    let pass = Pass { project, survey, ladder: &ladder, patience, progress: &|_| {} };
+    pass.run(servers, &sites, false)
+}
+
+impl<A: Answer> Answer for Verified<A> {
+    fn entries(&self) -> usize {
+        self.answer.entries()
+    }
+
+    fn total(&self) -> usize {
+        self.answer.total()
+    }
+
+    fn verdict(&self) -> Verdict {
+        let is_degraded = self.failure.is_some() || self.tally.is_degraded();
+        if is_degraded { Verdict::Degraded } else { self.answer.verdict() }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let failure =
+            self.failure.iter().map(|why| format!("uncertain sites are unverified: {why}"));
+        failure.chain(self.tally.warnings()).chain(self.answer.warnings()).collect()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        self.answer.text(page) + &self.tally.summary().map(|line| line + "\n").unwrap_or_default()
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        self.answer.json(page).with("verification", &self.tally)
+    }
+}
