@@ -7,6 +7,7 @@ mod browse;
 mod calls;
 mod command_line;
 mod concurrency;
+mod config;
 mod cypher;
 mod cypher_console;
 mod freshness;

@@ -25,6 +25,8 @@ pub enum Error {
     BadEvidence { path: PathBuf, cause: Unreadable },
     #[error(transparent)]
     Revision(#[from] kg_ingest::RevisionError),
+    #[error(transparent)]
+    Config(#[from] crate::config::ConfigError),
     #[error("cannot start threads to index with: {0}")]
     Threads(String),
     #[error(transparent)]
@@ -32,8 +34,9 @@ pub enum Error {
 }
 
 impl Error {
-    pub fn advice(&self) -> &'static str {
+    pub fn advice(&self) -> &str {
         match self {
+            Self::Config(error) => error.advice(),
             Self::MissingRoot(_) | Self::RootIsFile(_) => {
                 "name the project's folder with --root DIR, or run kg inside it"
             }

@@ -1,6 +1,7 @@
 //! Keeps the index of one checkout fresh.
 
 mod cache;
+pub mod config;
 mod error;
 mod evidence;
 mod inputs;

@@ -11,6 +11,7 @@ use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use crate::cache::{FactsCache, Stamps};
+use crate::config::Config;
 use crate::evidence::EvidenceFile;
 use crate::inputs::{Content, Digest, Inputs, listed_manifests};
 use crate::scan::Scan;
@@ -91,11 +92,16 @@ impl Pipeline<'_> {
     pub fn extract(self) -> Extracted {
         let Scan { listing, stamps, head, started, evidence } = self.scan;
         let mut read_manifests = Vec::new();
-        let layout = read_layout(listing, |path| {
+        let mut read = |path: &RepoPath| {
             let read = stamps.read_manifest(path);
             read_manifests.push((path.clone(), read.as_ref().map(|it| it.0).map_err(Clone::clone)));
             read.map(|(_, text)| text)
-        });
+        };
+        let mut layout = read_layout(listing, &mut read);
+        // Only the questions that it configures fail over a bad file.
+        if let Err(error) = Config::read(read) {
+            layout.warnings.push(format!("{error}; {}", error.advice()));
+        }
         read_manifests.sort_by(|a, b| a.0.cmp(&b.0));
         let mut timings =
             Timings { scan: started.elapsed().unwrap_or_default(), ..Timings::default() };

@@ -4,12 +4,14 @@ use std::time::SystemTime;
 use kg_graph::{Snapshot, Snapshots};
 use kg_ingest::{
     ReadError, check_real_path, export_revision, extract_isolated, language_of, read_source,
+    read_text,
 };
 use kg_model::{FileFacts, Language, RepoPath, Rung};
 use kg_resolvers::ladder::Testimony;
 use tempfile::TempDir;
 
 use crate::cache::{FactsCache, Folders};
+use crate::config::Config;
 use crate::evidence::EvidenceFile;
 use crate::lock::WriterLock;
 use crate::pipeline::{Pipeline, in_own_pool};
@@ -66,6 +68,11 @@ impl Project {
     /// Where this checkout's index is kept.
     pub fn index_folder(&self) -> &Path {
         self.folders.index()
+    }
+
+    /// The settings in `kg.toml` as it is now.
+    pub fn config(&self) -> Result<Config, Error> {
+        Ok(Config::read(|path| read_text(&self.root, path))?)
     }
 
     /// A snapshot that holds every change made before this call. Builds one only if it must.
