@@ -105,22 +105,23 @@ func start() Store { return connect() }
     refuted: "Lock",
 };
 
+/// Deeper than rust-analyzer looks by itself.
 pub const RUST: Shop = Shop {
     server: "rust-analyzer",
     files: r#"
-=== Cargo.toml
+=== services/shop/Cargo.toml
 [package]
 name = "shop"
 version = "0.1.0"
 edition = "2021"
-=== src/store.rs
+=== services/shop/src/store.rs
 pub struct Store;
 impl Store {
     /* 😀😀😀😀😀 */ pub fn save(&self) {}
     pub fn count_ones(&self) {}
 }
 pub fn connect() -> Store { Store }
-=== src/lib.rs
+=== services/shop/src/lib.rs
 mod store;
 use store::{connect, Store};
 macro_rules! same { ($value:expr) => { $value }; }
@@ -128,8 +129,8 @@ pub fn keep() { let _ = "😀😀😀😀😀"; same!(Store).save(); }
 pub fn undo() { same!(1u8).count_ones(); }
 pub fn start() -> Store { connect() }
 "#,
-    app: "src/lib.rs",
-    store: "src/store.rs",
+    app: "services/shop/src/lib.rs",
+    store: "services/shop/src/store.rs",
     found: "save",
     refuted: "count_ones",
 };
@@ -182,6 +183,7 @@ fn several_servers_report_together_and_their_evidence_can_be_dropped() {
         app.go
           11 save      store.go::Store.save#method
         app.py
+           4 save      store.py::Store.save#method  was a guess
            5 rollback  nothing in this project      was store.py::Store.rollback#method
     "#]]
     .assert_eq(&repo.ok(&verify));

@@ -52,7 +52,7 @@ struct Verification {
     is_unserved: bool,
 }
 
-/// A site whose targets are no longer the same.
+/// A site whose targets are no longer the same, or no longer a guess.
 #[derive(Serialize)]
 struct Change {
     /// Of the symbol around the site.
@@ -119,16 +119,19 @@ impl VerifyRequest {
 }
 
 fn changes(before: &[Site], after: Vec<Site>, files: &[SourceFile]) -> Vec<Change> {
-    let before: HashMap<_, _> = before.iter().map(|site| (site.place, &site.targets)).collect();
+    let before: HashMap<_, _> = before.iter().map(|site| (site.place, site)).collect();
     let mut ids = HashMap::<FileIx, Vec<String>>::new();
     let mut id = |SymbolRef { file, symbol }| {
         let SourceFile { path, facts, .. } = &files[file.index()];
         ids.entry(file).or_insert_with(|| symbol_ids(path, facts))[symbol.index()].clone()
     };
     let mut changes = Vec::new();
-    for Site { place, from, name, targets, .. } in after {
+    for Site { place, from, name, targets, is_unresolved, .. } in after {
         let Some(&old) = before.get(&place) else { continue };
-        if old.len() != targets.len() || old.iter().any(|target| !targets.contains(target)) {
+        let is_borne_out = old.is_unresolved && !is_unresolved && !targets.is_empty();
+        let old = &old.targets;
+        let differs = old.len() != targets.len() || old.iter().any(|it| !targets.contains(it));
+        if differs || is_borne_out {
             changes.push(Change {
                 id: id(from),
                 file: files[place.file.index()].path.clone(),
@@ -152,6 +155,7 @@ impl Change {
         };
         let was = match self.before.is_empty() {
             true => String::new(),
+            false if self.before == self.after => "was a guess".to_owned(),
             false => format!("was {}", self.before.join(", ")),
         };
         Row {

@@ -1,6 +1,7 @@
 //! Language servers that stay up between questions, on a thread of their own, so that a question
 //! can stop waiting for them.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,7 +14,7 @@ use kg_resolvers::lsp::{Patience, Sources};
 
 use super::LspOptions;
 use super::servers::Servers;
-use crate::{Context, Error};
+use crate::{Context, Error, ErrorKind};
 
 const POLL: Duration = Duration::from_millis(50);
 /// What a job gets after its deadline, to store what it has found.
@@ -56,7 +57,11 @@ impl WarmServers {
             let options = options.clone();
             let worker = thread::spawn(move || {
                 let mut bench = Bench { options, servers: None, survey: None };
-                queue.into_iter().map_while(|job| job).for_each(|job| job(&mut bench));
+                for job in queue.into_iter().map_while(|job| job) {
+                    if catch_unwind(AssertUnwindSafe(|| job(&mut bench))).is_err() {
+                        bench.servers = None;
+                    }
+                }
             });
             let worker = Mutex::new(Some(worker));
             Arc::new(Self { budget, jobs, closing: Cancel::default(), worker })
@@ -99,7 +104,10 @@ impl WarmServers {
         while deadline.is_none_or(|deadline| Instant::now() < deadline + WIND_UP) {
             match outcome.recv_timeout(POLL) {
                 Ok(outcome) => return outcome.map(Some),
-                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Disconnected) => {
+                    let message = "asking the language servers stopped on an internal error";
+                    return Err(Error::new(ErrorKind::Failed, message));
+                }
                 Err(_) if context.cancel().is_cancelled() => {
                     return Err(QueryError::cancelled().into());
                 }

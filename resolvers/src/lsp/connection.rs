@@ -1,7 +1,7 @@
 //! The protocol with one process: the handshake, requests with a time-out, and the goodbye.
 
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
 use std::thread;
@@ -61,7 +61,12 @@ impl Request for Initialize {
 
 impl Connection {
     /// Returns at once. The handshake goes on behind it.
-    pub fn open(command: Command, root: &Path, known: Option<&Known>) -> Result<Self, Fault> {
+    pub fn open(
+        command: Command,
+        root: &Path,
+        known: Option<&Known>,
+        manifests: &[PathBuf],
+    ) -> Result<Self, Fault> {
         let uri = Url::from_file_path(root)
             .map_err(|()| Fault::Absent(format!("{} has no URI", root.display())))?;
         let name = root.file_name().unwrap_or_default().to_string_lossy();
@@ -71,7 +76,7 @@ impl Connection {
             "clientInfo": {"name": "kg", "version": env!("CARGO_PKG_VERSION")},
             "rootUri": uri,
             "workspaceFolders": folders,
-            "initializationOptions": known.map(|known| (known.options)()),
+            "initializationOptions": known.map(|known| (known.options)(manifests)),
             "capabilities": capabilities(),
         });
         let (process, input, output) =

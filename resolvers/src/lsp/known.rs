@@ -1,5 +1,7 @@
 //! The servers that kg knows by name. Any other works too, without these settings.
 
+use std::path::PathBuf;
+
 use kg_model::Family;
 use serde_json::{Value, json};
 
@@ -13,8 +15,8 @@ pub(super) struct Known {
     pub reports_status: bool,
     /// The flag by which it takes a folder for its own files.
     pub data_flag: Option<&'static str>,
-    /// Its `initializationOptions`.
-    pub options: fn() -> Value,
+    /// Its `initializationOptions`, given the outermost manifests of its language.
+    pub options: fn(&[PathBuf]) -> Value,
 }
 
 /// `auto` takes the first that is installed for each family.
@@ -25,7 +27,7 @@ pub(super) const KNOWN: &[Known] = &[
         program: "typescript-language-server",
         family: Family::Script,
         // While the project loads, the syntax server would answer from one file alone.
-        options: || {
+        options: |_| {
             json!({"tsserver": {"useSyntaxServer": "never"},
                    "disableAutomaticTypingAcquisition": true})
         },
@@ -35,7 +37,7 @@ pub(super) const KNOWN: &[Known] = &[
         program: "gopls",
         arguments: &[],
         family: Family::Go,
-        options: || json!({"diagnosticsTrigger": "Save", "staticcheck": false}),
+        options: |_| json!({"diagnosticsTrigger": "Save", "staticcheck": false}),
         ..PYRIGHT
     },
     Known {
@@ -44,9 +46,11 @@ pub(super) const KNOWN: &[Known] = &[
         family: Family::Rust,
         reports_status: true,
         data_flag: None,
-        // The graph describes the build with every feature on.
-        options: || {
-            json!({"checkOnSave": false, "cachePriming": {"enable": false},
+        // The graph describes the build with every feature on. Left to itself, this server looks
+        // for manifests only one folder deep.
+        options: |manifests| {
+            let projects: Vec<_> = manifests.iter().filter_map(|path| path.to_str()).collect();
+            json!({"linkedProjects": projects, "checkOnSave": false, "cachePriming": {"enable": false},
                    "diagnostics": {"enable": false}, "cargo": {"features": "all"}})
         },
     },
@@ -57,7 +61,7 @@ pub(super) const KNOWN: &[Known] = &[
         reports_status: true,
         data_flag: Some("-data"),
         // Without class file support, a definition in a jar is an empty answer.
-        options: || {
+        options: |_| {
             json!({"extendedClientCapabilities": {"classFileContentsSupport": true},
                    "settings": {"java": {"autobuild": {"enabled": false}}}})
         },
@@ -70,7 +74,7 @@ const PYRIGHT: Known = Known {
     family: Family::Python,
     reports_status: false,
     data_flag: None,
-    options: || Value::Null,
+    options: |_| Value::Null,
 };
 
 /// The files that tell a server what the project is.

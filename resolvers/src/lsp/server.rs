@@ -166,8 +166,9 @@ impl Server {
             command.arg(flag).arg(folder);
             lease = Some(lock);
         }
+        let manifests = stamps.outermost_manifests(sources.root);
         Ok(self.running.insert(Running {
-            connection: Connection::open(command, sources.root, self.command.known())?,
+            connection: Connection::open(command, sources.root, self.command.known(), &manifests)?,
             documents: RefCell::default(),
             readiness: Readiness::new(),
             stamps,

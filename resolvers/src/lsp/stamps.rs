@@ -1,6 +1,7 @@
 //! Which files have changed on disk since a server last heard of them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use kg_model::{Family, RepoPath};
@@ -36,6 +37,14 @@ impl Stamps {
             stamps.manifests.extend(paths.filter_map(stamped));
         }
         stamps
+    }
+
+    /// Those that lie below no other's folder.
+    pub fn outermost_manifests(&self, root: &Path) -> Vec<PathBuf> {
+        let folders: BTreeSet<_> = self.manifests.keys().map(RepoPath::folder).collect();
+        let is_outermost =
+            |path: &&RepoPath| !path.ancestors().skip(1).any(|it| folders.contains(&it));
+        self.manifests.keys().filter(is_outermost).map(|path| path.on_disk(root)).collect()
     }
 
     pub fn has_same_manifests(&self, earlier: &Self) -> bool {
