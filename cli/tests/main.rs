@@ -12,6 +12,7 @@ mod cypher;
 mod cypher_console;
 mod freshness;
 mod impact;
+mod indexers;
 mod installed;
 mod layering;
 #[cfg(unix)]
