@@ -77,6 +77,8 @@ impl Extractor<'_, Script> {
         let symbol = self.declare_unbound(kind, declaration.up_to(node.field("body")));
         self.restoring(|this| {
             if let Some(own_name) = node.field("name") {
+                // Compilers take `a.f = function g() {}` as declared at `g`.
+                this.facts.redeclarations.push((this.position(own_name), symbol));
                 this.open(ScopeKind::Block);
                 this.bind(own_name.text(), Meaning::Symbol(symbol));
             }
