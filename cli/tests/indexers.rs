@@ -9,6 +9,7 @@ use std::{env, fs};
 
 use serde_json::Value;
 
+use crate::installed::is_installed;
 use crate::repo::{Repo, Run, column};
 
 const GO_MODULE: &str = "\
@@ -50,7 +51,12 @@ not a module
 === app/testdata/broken/main.go
 package main
 "#;
-    check("scip-go", files, &["app", "geo"], &["main -> total", "total -> Scale", "total -> Shape.Area"]);
+    check(
+        "scip-go",
+        files,
+        &["app", "geo"],
+        &["main -> total", "total -> Scale", "total -> Shape.Area"],
+    );
 }
 
 #[test]
@@ -74,7 +80,12 @@ module.exports = { water };
 const { water } = require("./hose");
 function tend() { water(); }
 "#;
-    check("scip-typescript", files, &[""], &["tend -> water", "total -> Disc.area", "total -> pick"]);
+    check(
+        "scip-typescript",
+        files,
+        &[""],
+        &["tend -> water", "total -> Disc.area", "total -> pick"],
+    );
 }
 
 #[test]
@@ -146,7 +157,12 @@ class Main {
     static String total(Shape shape) { return "🦀é" + scale(shape.area()); }
 }
 "#;
-    check("scip-java", files, &[""], &["Main.total -> Main.Shape.area", "Main.total -> Main.scale"]);
+    check(
+        "scip-java",
+        files,
+        &[""],
+        &["Main.total -> Main.Shape.area", "Main.total -> Main.scale"],
+    );
 }
 
 #[test]
@@ -154,7 +170,8 @@ fn a_failing_indexer_does_not_stop_the_rest() {
     if !is_installed("scip-go") {
         return;
     }
-    let repo = Repo::new(&format!("{GO_MODULE}=== a.py\n=== b.ts\n=== a/go.mod\nrubbish\n=== a/a.go\n"));
+    let repo =
+        Repo::new(&format!("{GO_MODULE}=== a.py\n=== b.ts\n=== a/go.mod\nrubbish\n=== a/a.go\n"));
     fake(&repo, "scip-python", r"printf '\033[31mout of memory\033[0m\n    at frame\n'; exit 3");
     fake(&repo, "scip-typescript", r#"for output; do :; done; echo rubbish >"$output""#);
     let reply: Value = serde_json::from_str(&Run::of(&mut indexing(&repo)).ok()).unwrap();
@@ -170,7 +187,8 @@ fn a_failing_indexer_does_not_stop_the_rest() {
 
 #[test]
 fn a_missing_indexer_is_named_once_and_one_in_the_checkout_is_not_run() {
-    let repo = Repo::new(&format!("{GO_MODULE}=== cmd/go.mod\nmodule cmd\n=== cmd/a.go\npackage a"));
+    let repo =
+        Repo::new(&format!("{GO_MODULE}=== cmd/go.mod\nmodule cmd\n=== cmd/a.go\npackage a"));
     fake(&repo, "scip-go", r#": >"$HOME/ran""#);
     fs::rename(fakes(&repo), repo.path("bin")).unwrap();
     let path = format!("bin:{}", repo.path("bin").display());
@@ -241,17 +259,6 @@ fn scip_calls(repo: &Repo) -> Vec<String> {
     let query = "MATCH (a)-[c:CALLS]->(b) WHERE c.resolver = 'scip' \
                  RETURN a.qualified_name + ' -> ' + b.qualified_name AS pair ORDER BY pair";
     column(&repo.json(&["cypher", query])["results"], "pair")
-}
-
-fn is_installed(program: &str) -> bool {
-    let answers = Command::new(program).arg("--version").output().is_ok_and(|it| it.status.success());
-    if !answers {
-        assert!(env::var("CI").as_deref() != Ok("true"), "{program} is not on PATH");
-        // Not `eprintln!`, which the test runner would hide.
-        let note = format!("skipped: {program} is not on PATH; see scripts/install-tools\n");
-        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
-    }
-    answers
 }
 
 fn fakes(repo: &Repo) -> PathBuf {

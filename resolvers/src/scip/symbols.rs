@@ -41,7 +41,10 @@ impl Key {
     pub fn of(symbol: &str, file: Option<FileIx>) -> Self {
         let path = python_path(symbol).map(|path| path.replace('`', ""));
         let scope = file.filter(|_| is_local_symbol(symbol)).map_or(0, |it| it.index() as u64 + 1);
-        Self(xxh3_64_with_seed(path.as_deref().unwrap_or(symbol).as_bytes(), scope))
+        Self(xxh3_64_with_seed(
+            path.as_deref().or(go_path(symbol)).unwrap_or(symbol).as_bytes(),
+            scope,
+        ))
     }
 }
 
@@ -75,6 +78,12 @@ fn python_path(symbol: &str) -> Option<&str> {
     };
     let path = path.trim_start_matches('`');
     (package != "python-stdlib").then(|| path.strip_prefix("src.").unwrap_or(path))
+}
+
+/// scip-go gives a module one version in its own index, and another in those of its neighbours. The
+/// import path tells symbols apart without it.
+fn go_path(symbol: &str) -> Option<&str> {
+    symbol.strip_prefix("scip-go gomod ")?.splitn(3, ' ').nth(2)
 }
 
 fn describe(symbol: &str) -> Option<Description> {
