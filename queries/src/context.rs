@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use kg_graph::{Cancel, Limits, Snapshot};
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::explain::{Explained, Trace};
 use crate::listing::{counted, some_of};
 use crate::reply::Reply;
 use crate::shipped::{self, ShippedQuery};
@@ -25,6 +26,8 @@ pub struct Context {
     cancel: Cancel,
     servers: Option<Arc<WarmServers>>,
     files: OnceLock<Vec<IndexedFile>>,
+    /// Kept only while a question that explains itself is being answered.
+    trace: Mutex<Option<Trace>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -47,6 +50,7 @@ impl Context {
 
     /// The reply to `question`, within its bounds.
     pub fn ask<Q: Question>(&self, question: &Q, format: Format) -> Result<String, Error> {
+        *self.trace() = question.explains().then(Trace::default);
         let answer = question.answer(self).map_err(|error| match error.kind() {
             ErrorKind::UnknownTarget => {
                 self.staleness().into_iter().fold(error, Error::with_caveat)
@@ -54,7 +58,9 @@ impl Context {
             _ => error,
         })?;
         let (bounds, audience) = (question.bounds(), self.audience);
-        let reply = Reply { answer: &answer, format, audience, staleness: self.staleness() };
+        let explained = self.trace().take().map(|trace| Explained { answer: &answer, trace });
+        let answer = explained.as_ref().map_or(&answer as &dyn Answer, |explained| explained);
+        let reply = Reply { answer, format, audience, staleness: self.staleness() };
         Ok(reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE)))
     }
 
@@ -72,6 +78,7 @@ impl Context {
             cancel: Cancel::default(),
             servers: None,
             files: OnceLock::new(),
+            trace: Mutex::default(),
         }
     }
 
@@ -137,6 +144,7 @@ impl Context {
         if parameters.values().any(|value| value.as_array().is_some_and(Vec::is_empty)) {
             return Ok(Vec::new());
         }
+        self.trace().iter_mut().for_each(|trace| trace.note(query, &parameters));
         let limits = Limits { cancel: Some(self.cancel.clone()), ..Limits::default() };
         let rows = self.snapshot().query(query.text, &parameters, &limits)?;
         tracing::debug!("{}.cypher gave {} rows", query.name, rows.total);
@@ -182,6 +190,10 @@ impl Context {
             symbol_ids(file, &facts).into_iter().zip(lines).collect()
         });
         Some(lines.unwrap_or_default())
+    }
+
+    fn trace(&self) -> MutexGuard<'_, Option<Trace>> {
+        self.trace.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn staleness(&self) -> Option<String> {

@@ -17,6 +17,11 @@ pub trait Question: DeserializeOwned + JsonSchema {
 
     fn bounds(&self) -> Bounds;
 
+    /// Whether the reply also has the Cypher that ran.
+    fn explains(&self) -> bool {
+        false
+    }
+
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error>;
 
     /// The symbols whose uncertain sites a warm language server should settle first.
