@@ -99,6 +99,9 @@ fn every_cypher_file_is_shipped_and_runs_as_pasted() {
         [&key, &keys, "names=[\"two\"]", "paths=[\"b.py\"]", "prefix=app/", "changed=true"];
     let mut args = vec!["cypher"];
     args.extend(parameters.into_iter().flat_map(|parameter| ["--param", parameter]));
+    let figures = ["since=0", "min_confidence=0.7", "tests=false", "all_roles=false"];
+    let limits = ["min_lines=1", "min_complexity=1", "min_callees=1"];
+    args.extend(figures.into_iter().chain(limits).flat_map(|parameter| ["--param", parameter]));
     for query in SHIPPED {
         assert!(query.question().ends_with(['?', '.']), "{}", query.name);
         let table = repo.run_with_input(&args, query.text).ok();

@@ -172,8 +172,8 @@ fn control_characters_are_spelled_out_in_tables_and_errors() {
 
 #[test]
 fn a_table_that_nothing_fills_is_not_taken_for_an_answer() {
-    let envelope = Repo::new(SHOP).json(&["cypher", "MATCH (c:Commit) RETURN c.sha"]);
-    assert_eq!(envelope["warnings"], json!(["Commit is empty: kg does not fill it"]));
+    let envelope = Repo::new(SHOP).json(&["cypher", "MATCH (r:Root) RETURN r.name"]);
+    assert_eq!(envelope["warnings"], json!(["Root is empty: kg does not fill it"]));
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod config;
 mod cypher;
 mod cypher_console;
 mod freshness;
+mod history;
 mod impact;
 mod indexers;
 mod installed;
@@ -18,5 +19,6 @@ mod layering;
 #[cfg(unix)]
 mod lsp;
 mod mcp;
+mod metrics;
 mod repo;
 mod targets;

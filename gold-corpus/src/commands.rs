@@ -42,6 +42,8 @@ enum Command {
     Confidence,
     /// Index an old commit, move on, and compare the evidence that was kept with a fresh index
     Replay(Replay),
+    /// Time kg's reading of a clone's history against `git log --numstat`
+    History(crate::history::History),
     /// Ask the compilers again, and rewrite answers.tsv
     Oracle {
         #[command(flatten)]
@@ -105,6 +107,7 @@ impl Cli {
             }
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
             Command::Replay(replay) => failures = replay.run(out)?,
+            Command::History(history) => failures = history.run(out)?,
             Command::Confidence => {
                 let held_out =
                     Selection { names: vec![], language: None, split: Some(Split::HeldOut) };

@@ -9,6 +9,7 @@ mod commands;
 mod confidence;
 mod corpus;
 mod examples;
+mod history;
 mod judge;
 mod oracle;
 mod prepared;

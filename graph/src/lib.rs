@@ -6,11 +6,13 @@ pub mod cypher;
 mod engine;
 mod error;
 mod load;
+mod pagerank;
 mod query;
 pub mod schema;
 mod snapshot;
 
 pub use error::{Error, QueryError, QueryErrorKind};
 pub use load::Counts;
+pub use pagerank::pagerank;
 pub use query::{Cancel, Limits, Params, Rows};
 pub use snapshot::{Snapshot, Snapshots};

@@ -6,9 +6,12 @@ use self::Type::{Bool, Float, Integer, Text, TextList};
 
 /// Nodes first, so that the tables can be created in this order.
 pub const TABLES: &[Table] = &[
-    FILE, SYMBOL, PACKAGE, NAME, COMMIT, ROOT, CONTAINS, IMPORTS, CALLS, REFERENCES, EXTENDS,
-    IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, TOUCHED, CO_CHANGES,
+    FILE, SYMBOL, PACKAGE, NAME, IMPORTANCE, COMMIT, ROOT, CONTAINS, IMPORTS, CALLS, REFERENCES,
+    EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, TOUCHED, CO_CHANGES,
 ];
+
+/// Empty in the snapshot that indexing writes, and filled in a copy when a question needs them.
+pub const HISTORY: &[Table] = &[COMMIT, TOUCHED, CO_CHANGES];
 
 /// The primary key of every node: a hash of its first property.
 pub const KEY: Property = property("key", Integer);
@@ -51,6 +54,11 @@ pub fn table(name: &str) -> Option<&'static Table> {
 /// The tables that indexing writes rows to.
 pub fn filled() -> impl Iterator<Item = &'static Table> {
     TABLES.iter().filter(|table| table.filled)
+}
+
+/// The tables that are filled without git's history.
+pub(crate) fn indexed() -> impl Iterator<Item = &'static Table> {
+    filled().filter(|table| HISTORY.iter().all(|other| other.name != table.name))
 }
 
 /// The schema for a person, with types, meanings and the tables that stay empty.
@@ -214,16 +222,22 @@ pub(crate) const PACKAGE: Table =
     node("Package", "a dependency outside the root", &[property("name", Text)]);
 pub(crate) const NAME: Table =
     node("Name", "the callee's name at unresolved sites", &[property("name", Text)]);
-const COMMIT: Table = reserved(node(
+pub(crate) const IMPORTANCE: Table = node(
+    "Importance",
+    "the PageRank of the symbol with the same key and id; the mean is 1",
+    &[property("id", Text), property("pagerank", Float)],
+);
+pub const COMMIT: Table = node(
     "Commit",
     "a commit of the checkout",
     &[
         property("sha", Text),
         property("time", Type::Timestamp),
         property("author", Text),
+        property("email", Text),
         property("subject", Text),
     ],
-));
+);
 const ROOT: Table = reserved(node("Root", "where reachability starts", &[property("name", Text)]));
 
 pub(crate) const CONTAINS: Table =
@@ -251,14 +265,18 @@ const ENTRY: Table = reserved(edge(
     &[("Root", "Symbol")],
     &[property("reason", Text)],
 ));
-const TOUCHED: Table =
-    reserved(edge("TOUCHED", "churn", &[("Commit", "File"), ("Commit", "Symbol")], &[]));
-const CO_CHANGES: Table = reserved(edge(
+pub const TOUCHED: Table = edge(
+    "TOUCHED",
+    "the lines that a commit changed",
+    &[("Commit", "File"), ("Commit", "Symbol")],
+    &[property("added", Integer), property("deleted", Integer)],
+);
+pub const CO_CHANGES: Table = edge(
     "CO_CHANGES",
-    "changed in the same commits",
+    "changed in the same commits, stored both ways",
     &[("File", "File")],
-    &[property("commits", Integer)],
-));
+    &[property("commits", Integer), property("share", Float)],
+);
 
 const fn property(name: &'static str, ty: Type) -> Property {
     Property { name, ty, values: Vec::new }

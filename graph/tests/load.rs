@@ -15,7 +15,8 @@ fn every_name_works_unquoted_and_only_filled_tables_have_rows() {
         let columns: String = table.properties().map(|p| format!(", x.{}", p.name)).collect();
         let rows = graph.rows(&format!("MATCH {pattern} RETURN label(x){columns}"));
         let rows = rows.as_array().unwrap();
-        assert_eq!(!rows.is_empty(), table.filled, "{name}");
+        let is_history = schema::HISTORY.iter().any(|other| other.name == name);
+        assert_eq!(!rows.is_empty(), table.filled && !is_history, "{name}");
         assert_eq!(
             schema::describe_compactly().contains(&format!(":{name}")),
             table.filled,

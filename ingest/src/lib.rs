@@ -7,6 +7,7 @@ mod checkout;
 mod discover;
 mod extract;
 mod git;
+pub mod history;
 mod manifests;
 mod revision;
 mod role;

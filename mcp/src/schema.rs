@@ -57,6 +57,9 @@ fn simplify(schema: &mut Value) {
             ("type", Value::Array(types)) => {
                 *value = types.iter().find(|name| *name != "null").cloned().unwrap_or_default();
             }
+            ("enum", Value::Array(names)) => {
+                *value = names.iter().filter(|name| !name.is_null()).cloned().collect();
+            }
             ("description", Value::String(text)) => *value = unwrapped(text).into(),
             ("items", _) => simplify(value),
             _ => {}

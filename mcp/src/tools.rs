@@ -18,6 +18,8 @@ pub(crate) fn all() -> Vec<Arc<Tool>> {
         Tool::of::<ReadRequest>("read"),
         Tool::of::<RelationsRequest>("relations"),
         Tool::of::<ImpactRequest>("blast_radius"),
+        Tool::of::<kg_queries::HotspotsRequest>("hotspots"),
+        Tool::of::<kg_queries::MetricsRequest>("metrics"),
         Tool::of::<kg_queries::cypher::CypherRequest>("cypher"),
         Tool::asking("status", BackgroundIndex::status),
     ];

@@ -3,6 +3,7 @@
 mod checkout;
 mod evidence;
 pub mod facts;
+pub mod history;
 mod id;
 mod language;
 pub mod layout;

@@ -4,6 +4,7 @@ mod cache;
 pub mod config;
 mod error;
 mod evidence;
+mod history;
 mod inputs;
 mod lock;
 mod pipeline;
@@ -17,7 +18,9 @@ mod survey;
 mod version;
 
 pub use error::Error;
+pub use history::{HistoryError, Span, WithHistory};
 pub use kg_graph::Snapshot;
+pub use kg_ingest::history::{Gaps, MAX_COMMITS, NoHistory};
 pub use kg_ingest::{Head, ReadError, language_of};
 pub use progress::Progress;
 pub use project::{LastIndex, Options, Project};

@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use crate::cache::{FactsCache, Folders};
 use crate::config::Config;
 use crate::evidence::EvidenceFile;
+use crate::history::{Histories, HistoryError, Span, WithHistory};
 use crate::lock::WriterLock;
 use crate::pipeline::{Pipeline, in_own_pool};
 use crate::scan::Scan;
@@ -34,6 +35,7 @@ pub struct Project {
     folders: Folders,
     snapshots: Snapshots,
     evidence: EvidenceFile,
+    histories: Histories,
 }
 
 /// The last published snapshot, fresh or not.
@@ -57,7 +59,8 @@ impl Project {
         let folders = Folders::locate(&root, options.kg_home.as_deref())?;
         let (snapshots, evidence) =
             (Snapshots::new(folders.snapshots()), EvidenceFile::of(&folders));
-        Ok(Self { root, folders, snapshots, evidence })
+        let histories = Histories::new(folders.index());
+        Ok(Self { root, folders, snapshots, evidence, histories })
     }
 
     /// Canonical.
@@ -104,6 +107,11 @@ impl Project {
         };
         let changed = inputs.changes(&self.scan()?.inputs(&inputs));
         Ok(Some(LastIndex { snapshot, summary, changed }))
+    }
+
+    /// `base`, a snapshot of this checkout, with the commits of `span` up to today's `HEAD`.
+    pub fn history(&self, base: &Snapshot, span: Span) -> Result<WithHistory, HistoryError> {
+        self.histories.add_to(&self.root, base, span)
     }
 
     /// The text of a source file as it is now, decoded as for indexing.

@@ -108,7 +108,7 @@ impl BackgroundIndex {
             }
         };
         let context = Context::new(index.0, last, Audience::Server).with_cancel(cancel.clone());
-        Ok(context.with_servers(self.shared.servers.clone()))
+        Ok(context.with_patience(wait).with_servers(self.shared.servers.clone()))
     }
 
     /// `None` when the time is up.

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use kg_graph::{Cancel, Limits, Snapshot};
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
@@ -24,6 +25,8 @@ pub struct Context {
     index: LastIndex,
     audience: Audience,
     cancel: Cancel,
+    /// How long a server waits for git's history.
+    patience: Option<Duration>,
     servers: Option<Arc<WarmServers>>,
     files: OnceLock<Vec<IndexedFile>>,
     /// Kept only while a question that explains itself is being answered.
@@ -76,6 +79,7 @@ impl Context {
             index,
             audience,
             cancel: Cancel::default(),
+            patience: None,
             servers: None,
             files: OnceLock::new(),
             trace: Mutex::default(),
@@ -108,6 +112,14 @@ impl Context {
         &self.cancel
     }
 
+    pub(crate) fn with_patience(self, patience: Duration) -> Self {
+        Self { patience: Some(patience), ..self }
+    }
+
+    pub(crate) fn patience(&self) -> Option<Duration> {
+        self.patience
+    }
+
     pub(crate) fn audience(&self) -> Audience {
         self.audience
     }
@@ -137,6 +149,15 @@ impl Context {
         query: ShippedQuery,
         parameters: Value,
     ) -> Result<Vec<T>, Error> {
+        self.rows_in(self.snapshot(), query, parameters)
+    }
+
+    pub(crate) fn rows_in<T: DeserializeOwned>(
+        &self,
+        snapshot: &Snapshot,
+        query: ShippedQuery,
+        parameters: Value,
+    ) -> Result<Vec<T>, Error> {
         let Value::Object(parameters) = parameters else {
             unreachable!("parameters are an object")
         };
@@ -146,7 +167,7 @@ impl Context {
         }
         self.trace().iter_mut().for_each(|trace| trace.note(query, &parameters));
         let limits = Limits { cancel: Some(self.cancel.clone()), ..Limits::default() };
-        let rows = self.snapshot().query(query.text, &parameters, &limits)?;
+        let rows = snapshot.query(query.text, &parameters, &limits)?;
         tracing::debug!("{}.cypher gave {} rows", query.name, rows.total);
         rows.into_objects().map(serde_json::from_value).collect::<Result<_, _>>().map_err(|cause| {
             Error::new(ErrorKind::Failed, format!("{}.cypher gave a bad row: {cause}", query.name))

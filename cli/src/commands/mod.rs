@@ -52,6 +52,8 @@ enum Command {
     Callees(CalleesRequest),
     Hover(hover::Args),
     Impact(ImpactRequest),
+    Hotspots(kg_queries::HotspotsRequest),
+    Metrics(kg_queries::MetricsRequest),
     Cypher(cypher::Args),
     #[command(name = kg_queries::cypher::worker::SUBCOMMAND, hide = true)]
     CypherWorker,
@@ -75,6 +77,8 @@ pub fn run() -> ExitCode {
         Command::Callees(request) => globals.ask(&request),
         Command::Hover(args) => hover::run(args, &globals),
         Command::Impact(request) => globals.ask(&request),
+        Command::Hotspots(request) => globals.ask(&request),
+        Command::Metrics(request) => globals.ask(&request),
         Command::Cypher(args) => cypher::run(args, &globals),
         Command::CypherWorker => kg_queries::cypher::worker::serve().map_err(Into::into),
         Command::Mcp(args) => mcp::run(args, &globals),

@@ -1,5 +1,6 @@
 pub mod client;
 mod cypher;
+mod history;
 mod indexing;
 mod lifecycle;
 mod tools;

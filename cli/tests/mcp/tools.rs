@@ -7,13 +7,14 @@ use super::SHOP;
 use super::client::Client;
 use crate::repo::{Repo, column};
 
-const MAX_LISTING_CHARS: usize = 12_000;
+const MAX_MEAN_CHARS_PER_TOOL: usize = 2_000;
 
 #[test]
 fn the_listing_holds_nothing_that_a_client_rejects() {
     let repo = Repo::new(SHOP);
     let listing = Client::start(&repo, &[]).act("list", Value::Null).unwrap();
-    assert!(listing.to_string().len() < MAX_LISTING_CHARS);
+    let tools = listing["tools"].as_array().unwrap().len();
+    assert!(listing.to_string().len() < tools * MAX_MEAN_CHARS_PER_TOOL);
 
     let mut signatures = String::new();
     for tool in listing["tools"].as_array().unwrap() {
@@ -28,6 +29,7 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
             assert_only(property, &["type", "description", "enum", "items", "default", "minimum"]);
             assert!(property["description"].is_string(), "{name} has no description");
             assert_ne!(property.get("default"), Some(&Value::Null));
+            assert!(property["enum"].as_array().into_iter().flatten().all(Value::is_string));
             let kind = property["type"].as_str().expect("one plain type");
             assert_eq!(
                 property.get("items"),
@@ -44,6 +46,8 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
         read(budget?: integer, format?: string, limit?: integer, offset?: integer, targets: array)
         relations(budget?: integer, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, relation?: string, target: string)
         blast_radius(budget?: integer, depth?: integer, format?: string, limit?: integer, min_confidence?: number, offset?: integer, targets: array)
+        hotspots(all_roles?: boolean, budget?: integer, by?: string, days?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array)
+        metrics(all_roles?: boolean, budget?: integer, depth?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, metric?: string, min_confidence?: number, offset?: integer, path?: array, target?: string)
         cypher(budget?: integer, format?: string, limit?: integer, offset?: integer, params?: object, query: string, timeout?: number)
         status(budget?: integer, format?: string, limit?: integer, offset?: integer)
     "#]].assert_eq(&signatures);

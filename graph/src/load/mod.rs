@@ -1,11 +1,14 @@
 //! Files and links become Parquet files, which the engine copies into a new database.
 
+mod history;
+mod importance;
 mod rows;
 mod staging;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use kg_model::history::History;
 use kg_model::{Links, SourceFile};
 use kuzu::{Connection, Value};
 use serde::{Deserialize, Serialize};
@@ -31,11 +34,26 @@ const GLOB_CHARACTERS: [char; 3] = ['*', '?', '['];
 pub(crate) fn load(path: &Path, files: &[SourceFile], links: &Links) -> Result<Counts, Error> {
     let staging = staging_folder(path.parent().unwrap_or(path))?;
     let staged = rows::stage(staging.path(), files, links)?;
+    fill(path, 0, schema::TABLES, &staged)
+}
+
+/// Like [`load`], for a copy of the database `base` with `history` in it. Counts only the new rows.
+pub(crate) fn load_history(path: &Path, base: &Path, history: &History) -> Result<Counts, Error> {
+    let staging = staging_folder(path.parent().unwrap_or(path))?;
+    let staged = history::stage(staging.path(), history)
+        .map_err(|error| Error::Load(format!("{error}, in {}", staging.path().display())))?;
+    let bytes = std::fs::copy(base, path).map_err(Error::io(path))?;
+    fill(path, bytes, &[], &staged)
+}
+
+/// `bytes` is the size of what is at `path` already.
+fn fill(path: &Path, bytes: u64, create: &[Table], staged: &[Staged]) -> Result<Counts, Error> {
     let counts = {
-        let database = engine::create(path, staged.iter().map(|part| part.bytes).sum())?;
+        let staged_bytes: u64 = staged.iter().map(|part| part.bytes).sum();
+        let database = engine::create(path, bytes + staged_bytes)?;
         let connection = Connection::new(&database).map_err(failed)?;
-        copy(&connection, &staged).map_err(failed)?;
-        checked_counts(&connection, &staged)?
+        copy(&connection, create, staged).map_err(failed)?;
+        checked_counts(&connection, staged)?
     };
     if engine::log_of(path).exists() {
         return Err(Error::Load("the engine did not close it cleanly".into()));
@@ -56,9 +74,9 @@ fn staging_folder(snapshot: &Path) -> Result<TempDir, Error> {
     tempfile::Builder::new().prefix("kg-staging-").tempdir_in(&parent).map_err(Error::io(&parent))
 }
 
-fn copy(connection: &Connection, staged: &[Staged]) -> Result<(), kuzu::Error> {
+fn copy(connection: &Connection, create: &[Table], staged: &[Staged]) -> Result<(), kuzu::Error> {
     connection.query("BEGIN TRANSACTION")?;
-    for table in schema::TABLES {
+    for table in create {
         connection.query(&table.ddl())?;
     }
     for part in staged.iter().filter(|part| part.rows > 0) {
@@ -85,7 +103,8 @@ fn path_literal(path: &Path) -> String {
 
 fn checked_counts(connection: &Connection, staged: &[Staged]) -> Result<Counts, Error> {
     let mut counts = Counts::default();
-    for table in schema::filled() {
+    let is_staged = |table: &&Table| staged.iter().any(|part| part.table.name == table.name);
+    for table in schema::TABLES.iter().filter(is_staged) {
         let parts = staged.iter().filter(|part| part.table.name == table.name);
         let expected: u64 = parts.map(|part| part.rows).sum();
         let found = count_rows(connection, table)?;

@@ -25,7 +25,7 @@ pub(super) fn stage(
     let graph = Graph::new(files, links);
     graph.check_keys()?;
     let mut parts = Vec::new();
-    for table in schema::filled() {
+    for table in schema::indexed() {
         parts.extend(table.is_node().then_some((table, None)));
         parts.extend(table.ends.iter().map(|&ends| (table, Some(ends))));
     }
@@ -80,6 +80,9 @@ impl<'a> Graph<'a> {
             name if name == schema::SYMBOL.name => self.write_symbols(out),
             name if name == schema::PACKAGE.name => write_named(&self.packages, out),
             name if name == schema::NAME.name => write_named(&self.names, out),
+            name if name == schema::IMPORTANCE.name => {
+                super::importance::write(self.files, self.links, &self.ids, out)
+            }
             name if name == schema::CONTAINS.name => {
                 self.write_nesting(from == schema::FILE.name, out)
             }

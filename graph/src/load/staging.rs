@@ -52,7 +52,7 @@ impl TableWriter {
         let keys = ends.iter().flat_map(|_| [("from", Type::Integer), ("to", Type::Integer)]);
         let fields = keys.chain(table.properties().map(|property| (property.name, property.ty)));
         let (declarations, columns): (String, Vec<_>) =
-            fields.map(|(name, ty)| Column::declare(name, ty)).collect::<Result<_>>()?;
+            fields.map(|(name, ty)| Column::declare(name, ty)).collect();
         let schema = parse_message_type(&format!("message row {{ {declarations} }}"))?;
         // The file is read once, whole, moments later: nothing that makes it smaller pays.
         let properties = WriterProperties::builder()
@@ -115,8 +115,8 @@ enum Column {
 }
 
 impl Column {
-    fn declare(name: &str, ty: Type) -> Result<(String, Self)> {
-        Ok(match ty {
+    fn declare(name: &str, ty: Type) -> (String, Self) {
+        match ty {
             Type::Bool => (format!("required boolean {name};"), Self::Bool(Vec::new())),
             Type::Float => (format!("required double {name};"), Self::Float(Vec::new())),
             Type::Integer => (format!("required int64 {name};"), Self::Integer(Vec::new())),
@@ -129,8 +129,10 @@ impl Column {
                 ),
                 Self::TextList(Texts::default(), Vec::new(), Vec::new()),
             ),
-            Type::Timestamp => return Err(ParquetError::NYI(format!("{name} is a timestamp"))),
-        })
+            Type::Timestamp => {
+                (format!("required int64 {name} (TIMESTAMP_MICROS);"), Self::Integer(Vec::new()))
+            }
+        }
     }
 
     /// Whether the cell is of this column's type.

@@ -3,12 +3,13 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::SystemTime;
 use std::{fs, io};
 
+use kg_model::history::History;
 use kg_model::{Links, SourceFile};
 
 use super::hold::Hold;
 use super::manifest::{Manifest, damaged, write_durably};
 use super::{GRAPH_FILE, Held, Snapshot};
-use crate::{Error, load};
+use crate::{Counts, Error, load};
 
 const POINTER_FILE: &str = "current";
 const SNAPSHOT_PREFIX: &str = "snapshot-";
@@ -55,11 +56,23 @@ impl Snapshots {
         links: &Links,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
-        // Leftovers go first, since they may be what fills the disk.
-        self.collect();
-        let published = self.write(files, links, sidecar);
-        self.collect();
-        published.inspect(|snapshot| self.remember(snapshot))
+        self.replace(|path| load::load(path, files, links), sidecar)
+    }
+
+    /// Like [`Snapshots::publish`], for a copy of `base` with `history` in it. `base` has none.
+    pub fn publish_with_history(
+        &self,
+        base: &Snapshot,
+        history: &History,
+        sidecar: &[u8],
+    ) -> Result<Snapshot, Error> {
+        let load = |path: &Path| {
+            let mut counts = base.counts().clone();
+            let added = load::load_history(path, &base.path().join(GRAPH_FILE), history)?;
+            counts.edges.extend(added.edges);
+            Ok(counts)
+        };
+        self.replace(load, sidecar)
     }
 
     /// Removes the snapshots that are neither current nor held, and what killed writers left.
@@ -83,14 +96,25 @@ impl Snapshots {
         *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(&snapshot.0);
     }
 
+    fn replace(
+        &self,
+        load: impl FnOnce(&Path) -> Result<Counts, Error>,
+        sidecar: &[u8],
+    ) -> Result<Snapshot, Error> {
+        // Leftovers go first, since they may be what fills the disk.
+        self.collect();
+        let published = self.write(load, sidecar);
+        self.collect();
+        published.inspect(|snapshot| self.remember(snapshot))
+    }
+
     fn write(
         &self,
-        files: &[SourceFile],
-        links: &Links,
+        load: impl FnOnce(&Path) -> Result<Counts, Error>,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
         let (path, hold) = self.create_held_folder()?;
-        let counts = load::load(&path.join(GRAPH_FILE), files, links)?;
+        let counts = load(&path.join(GRAPH_FILE))?;
         let manifest = Manifest::write(&path, counts, sidecar)?;
 
         // Drafted inside the snapshot, so that a killed writer leaves nothing outside it.

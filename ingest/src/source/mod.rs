@@ -106,6 +106,11 @@ pub(crate) fn read_regular_file(path: &Path) -> Result<String, ReadError> {
     Err(ReadError::skipped(SkipReason::Oversized, detail))
 }
 
+/// The text that a file with this content would have. `None` where it would be skipped.
+pub(crate) fn text_of(content: &[u8]) -> Option<String> {
+    (content.len() as u64 <= MAX_FILE_BYTES).then(|| decode::decode(content.to_vec())).flatten()
+}
+
 fn open(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     // The file may have been swapped for a symlink or a pipe since it was looked at.

@@ -17,6 +17,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::history::{Span, State};
 use crate::listing::counted;
 use crate::reply::{Envelope, estimate_tokens, longest_fit};
 use crate::{
@@ -52,6 +53,7 @@ pub struct CypherAnswer {
     budget: Option<usize>,
     style: Style,
     warnings: Vec<String>,
+    lacks_history: bool,
 }
 
 /// The file that keeps what was typed in the console for this checkout.
@@ -89,10 +91,21 @@ impl Question for CypherRequest {
             max_rows: Some(window.len().min(affordable)),
             cancel: Some(context.cancel().clone()),
         };
-        let found = worker::query(context.snapshot(), &self.query, &self.params, &limits)
+        let history = history_span(&self.query).map(|span| context.history(span)).transpose()?;
+        let snapshot = history.as_ref().map_or(context.snapshot(), |it| &it.snapshot);
+        let found = worker::query(snapshot, &self.query, &self.params, &limits)
             .map_err(|error| self.to_error(error, audience))?;
-        let warnings = empty_tables(&self.query);
-        Ok(CypherAnswer { found, offset: window.start, budget, style: self.style, warnings })
+        let mut warnings = empty_tables(&self.query);
+        let lacks_history = history.as_ref().is_some_and(|it| it.state != State::Complete);
+        warnings.extend(history.into_iter().flat_map(|it| it.caveats));
+        Ok(CypherAnswer {
+            found,
+            offset: window.start,
+            budget,
+            style: self.style,
+            warnings,
+            lacks_history,
+        })
     }
 }
 
@@ -155,7 +168,7 @@ impl Answer for CypherAnswer {
 
     /// No rows is not `absent`: kg cannot tell what the statement was looking for.
     fn verdict(&self) -> Verdict {
-        Verdict::Ok
+        if self.lacks_history { Verdict::Degraded } else { Verdict::Ok }
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -173,6 +186,19 @@ impl Answer for CypherAnswer {
             |row: &Vec<Value>| columns.iter().cloned().zip(row.clone()).collect::<Params>();
         Fields::results(self.rows(page).iter().map(object)).with("columns", columns)
     }
+}
+
+/// How much of git's history a statement needs, going by the labels that it names.
+fn history_span(query: &str) -> Option<Span> {
+    let tokens: Vec<_> = tokens(query).collect();
+    let is_named = |table: &schema::Table| {
+        let spells = |token: &Token| token.text.trim_matches('`').eq_ignore_ascii_case(table.name);
+        tokens.windows(2).any(|pair| (pair[0].is(":") || pair[0].is("|")) && spells(&pair[1]))
+    };
+    if is_named(&schema::COMMIT) || is_named(&schema::TOUCHED) {
+        return Some(Span::All);
+    }
+    is_named(&schema::CO_CHANGES).then_some(Span::Recent)
 }
 
 /// Keeps a table that nothing fills from passing for an answer of "none".

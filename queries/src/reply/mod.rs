@@ -40,6 +40,14 @@ impl Audience {
             Self::Server => format!("{name}={value}"),
         }
     }
+
+    /// How this audience turns on the option `name` (in snake case).
+    pub(crate) fn switch(self, name: &str) -> String {
+        match self {
+            Self::CommandLine => format!("--{}", name.replace('_', "-")),
+            Self::Server => format!("{name}=true"),
+        }
+    }
 }
 
 /// One answer on its way out.

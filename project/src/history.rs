@@ -1,0 +1,179 @@
+//! Git's history, added to a copy of a snapshot when a question first needs it.
+//!
+//! The copy has its own pointer and its own lock, so that no other question ever waits for it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use kg_graph::{Limits, Params, Snapshot, Snapshots};
+use kg_ingest::history::{Gaps, Log, NoHistory, Repository, State, TracedFile, TracedSymbol};
+use kg_ingest::{check_real_path, read_text};
+use kg_model::RepoPath;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::cache::{CommitCache, sealed};
+use crate::inputs::Digest;
+use crate::lock::WriterLock;
+use crate::pipeline::in_own_pool;
+use crate::sidecar::Sidecar;
+use crate::{Error, version};
+
+const SYMBOL_LINES: &str = "MATCH (s:Symbol) WHERE s.kind <> 'module' \
+                            RETURN s.file, s.key, s.start_line, s.end_line";
+
+/// How far back a question looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Span {
+    /// The year up to `HEAD`.
+    Recent,
+    /// In seconds since 1970.
+    Since(i64),
+    All,
+}
+
+/// A graph with the commits of at least one span.
+#[derive(Clone, Debug)]
+pub struct WithHistory {
+    pub snapshot: Snapshot,
+    /// Where that span starts, in seconds since 1970.
+    pub since: i64,
+    pub gaps: Gaps,
+    /// The root, from the top of its worktree.
+    pub folder: RepoPath,
+    /// How many commits this call had to read from git.
+    pub commits_read: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum HistoryError {
+    #[error(transparent)]
+    Git(#[from] NoHistory),
+    #[error("{0}; {advice}", advice = .0.advice())]
+    Index(#[from] Error),
+}
+
+#[derive(Debug)]
+pub(crate) struct Histories {
+    folder: PathBuf,
+    snapshots: Snapshots,
+    /// Keeps its graph open for a server's next question.
+    last: Mutex<Option<Snapshot>>,
+}
+
+/// What a graph with history was built from.
+#[derive(Serialize, Deserialize)]
+struct Basis {
+    base: PathBuf,
+    folder: RepoPath,
+    state: State,
+    since: i64,
+    gaps: Gaps,
+}
+
+impl Histories {
+    pub fn new(index_folder: &Path) -> Self {
+        let folder = index_folder.join("history");
+        Self { snapshots: Snapshots::new(folder.join("snapshots")), folder, last: Mutex::default() }
+    }
+
+    pub fn add_to(
+        &self,
+        root: &Path,
+        base: &Snapshot,
+        span: Span,
+    ) -> Result<WithHistory, HistoryError> {
+        let repository = Repository::open(root)?;
+        let since = match span {
+            Span::Recent => repository.recent_since(),
+            Span::Since(time) => time,
+            Span::All => i64::MIN,
+        };
+        // `CO_CHANGES` is always of the whole year.
+        let oldest = since.min(repository.recent_since());
+        let folder = repository.folder().clone();
+        let (snapshot, gaps, commits_read) = match self.published(base, &repository, oldest) {
+            Some(found) => found,
+            None => {
+                fs::create_dir_all(&self.folder).map_err(Error::cache(&self.folder))?;
+                let _lock = WriterLock::take(&self.folder, || {})?;
+                match self.published(base, &repository, oldest) {
+                    Some(found) => found,
+                    None => in_own_pool(move || self.publish(root, base, &repository, oldest))??,
+                }
+            }
+        };
+        *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Some(snapshot.clone());
+        Ok(WithHistory { snapshot, since, gaps, folder, commits_read })
+    }
+
+    fn published(
+        &self,
+        base: &Snapshot,
+        repository: &Repository,
+        since: i64,
+    ) -> Option<(Snapshot, Gaps, usize)> {
+        let snapshot = self.snapshots.current().ok()??;
+        let basis: Basis = sealed::decode(snapshot.sidecar(), version::of_index())?;
+        let serves = basis.base == base.path()
+            && basis.folder == *repository.folder()
+            && basis.state == *repository.state()
+            && basis.since <= since;
+        serves.then_some((snapshot, basis.gaps, 0))
+    }
+
+    fn publish(
+        &self,
+        root: &Path,
+        base: &Snapshot,
+        repository: &Repository,
+        since: i64,
+    ) -> Result<(Snapshot, Gaps, usize), HistoryError> {
+        let clock = Instant::now();
+        let mut cache = CommitCache::open(&self.folder, repository.folder().as_str());
+        let log = repository.log(since, &mut cache)?;
+        tracing::debug!("read {} commits after {:?}", log.read, clock.elapsed());
+        let history = repository.trace(&log, traced_files(root, base, &log)?);
+        tracing::debug!("traced {} commits after {:?}", history.commits.len(), clock.elapsed());
+        let basis = Basis {
+            base: base.path().to_owned(),
+            folder: repository.folder().clone(),
+            state: repository.state().clone(),
+            since: if log.reaches_start { i64::MIN } else { since },
+            gaps: log.gaps,
+        };
+        let sidecar = sealed::encode(&basis, version::of_index());
+        let published = self.snapshots.publish_with_history(base, &history, &sidecar);
+        tracing::debug!("loaded the history after {:?}", clock.elapsed());
+        Ok((published.map_err(Error::from)?, log.gaps, log.read))
+    }
+}
+
+/// Those files of `base` that `log` has something to say about.
+fn traced_files<'a>(
+    root: &'a Path,
+    base: &Snapshot,
+    log: &'a Log,
+) -> Result<impl Iterator<Item = TracedFile> + use<'a>, Error> {
+    let changed = log.paths();
+    let mut symbols = FxHashMap::<&RepoPath, Vec<TracedSymbol>>::default();
+    for row in base.query(SYMBOL_LINES, &Params::new(), &Limits::default())?.rows {
+        let line = |at: usize| row[at].as_u64().unwrap_or_default() as u32;
+        if let Some(file) = row[0].as_str().and_then(RepoPath::new).and_then(|it| changed.get(&it))
+        {
+            let (key, lines) = (row[1].as_i64().unwrap_or_default(), line(2)..=line(3));
+            symbols.entry(file).or_default().push(TracedSymbol { key, lines });
+        }
+    }
+    let sidecar = Sidecar::of(base).map(|it| (it.inputs.sources, it.summary.skipped));
+    let (sources, skipped) = sidecar.unwrap_or_default();
+    Ok(sources.into_iter().filter_map(move |(path, content)| {
+        let is_skipped = skipped.binary_search_by(|it| it.path.as_str().cmp(path.as_str())).is_ok();
+        let digest = content.ok().filter(|_| changed.contains(&path) && !is_skipped)?;
+        let text = check_real_path(root, &path).and_then(|()| read_text(root, &path)).ok();
+        let text = text.filter(|text| Digest::of(text) == digest);
+        Some(TracedFile { text, symbols: symbols.remove(&path).unwrap_or_default(), path })
+    }))
+}

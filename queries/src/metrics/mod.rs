@@ -1,0 +1,131 @@
+//! `metrics`: figures on the shape of the code.
+
+mod coupling;
+mod extraction;
+mod importance;
+mod related;
+
+use kg_model::RepoPath;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::confidence::ConfidenceFloor;
+use crate::explain::Explain;
+use crate::listing::counted;
+use crate::ranking::{Ranked, Ranking, Selected, Selection, head_unless_bounded};
+use crate::{Answer, Bounds, Context, Error, ErrorKind, Question, shipped};
+
+/// Rank symbols or folders: the most important, the most coupled, the related, or those to split
+///
+/// importance: PageRank over uses. coupling: each folder's dependents, dependencies and
+/// instability. related: what shares callers, callees or commits with the target. extraction: long
+/// and tangled functions to take apart.
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct MetricsRequest {
+    /// What to rank by [default: related if there is a target, else importance]
+    #[arg(value_enum)]
+    metric: Option<Metric>,
+    /// For related: an id, Type.method, a bare name, path::name, path:line or a path
+    target: Option<String>,
+    /// For coupling: merge folders below this depth into their ancestor
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    #[serde(flatten)]
+    floor: ConfidenceFloor,
+    #[command(flatten)]
+    #[serde(flatten)]
+    explain: Explain,
+    #[command(flatten)]
+    #[serde(flatten)]
+    bounds: Bounds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Metric {
+    Importance,
+    Coupling,
+    Related,
+    Extraction,
+}
+
+/// What every metric is worked out from.
+struct Basis<'a> {
+    context: &'a Context,
+    selected: Selected<'a>,
+    floor: f64,
+}
+
+impl Question for MetricsRequest {
+    type Answer = Box<dyn Answer>;
+
+    fn bounds(&self) -> Bounds {
+        head_unless_bounded(self.bounds)
+    }
+
+    fn explains(&self) -> bool {
+        self.explain.explain
+    }
+
+    fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
+        let (floor, selected) = (self.floor.checked()?, self.selection.compile(context)?);
+        let basis = Basis { context, selected, floor };
+        let bad = |message: &str, advice: String| {
+            Err(Error::new(ErrorKind::BadRequest, message.to_owned()).with_advice(advice))
+        };
+        let implied = if self.target.is_some() { Metric::Related } else { Metric::Importance };
+        match (self.metric.unwrap_or(implied), &self.target) {
+            (metric, _) if metric != Metric::Coupling && self.depth.is_some() => {
+                bad("only `coupling` takes a depth", "leave it out".into())
+            }
+            (Metric::Related, Some(target)) => basis.answer(related::rank(&basis, target)?),
+            (Metric::Related, None) => bad(
+                "`related` needs a target",
+                "name a symbol or a file; `outline` lists them".into(),
+            ),
+            (_, Some(_)) => {
+                let filter = context.audience().option("path", "GLOB");
+                bad("only `related` takes a target", format!("narrow the others with {filter}"))
+            }
+            (Metric::Importance, None) => basis.answer(importance::rank(&basis)?),
+            (Metric::Coupling, None) => basis.answer(coupling::rank(&basis, self.depth)?),
+            (Metric::Extraction, None) => basis.answer(extraction::rank(&basis)?),
+        }
+    }
+}
+
+impl Basis<'_> {
+    /// Adds what no metric can see.
+    fn answer<T: Ranked + 'static>(
+        &self,
+        mut ranking: Ranking<T>,
+    ) -> Result<Box<dyn Answer>, Error> {
+        #[derive(Deserialize)]
+        struct Weak {
+            edges: u64,
+        }
+        let Self { context, floor, .. } = self;
+        let weak: Vec<Weak> =
+            context.rows(shipped::WEAK_EDGES, json!({"min_confidence": floor}))?;
+        let (weak, calls) = (weak.first().map_or(0, |it| it.edges), context.summary().calls());
+        if weak + calls.unresolved > 0 {
+            ranking.warnings.push(format!(
+                "not counted: {} of {} that stayed unresolved, and {} with confidence under {floor}",
+                calls.unresolved,
+                counted(calls.total(), "call"),
+                counted(weak, "edge"),
+            ));
+        }
+        let mut unread =
+            context.partly_parsed(context.files()?.iter().map(|it| &it.path).collect());
+        unread.extend(context.skipped_within(&RepoPath::default()));
+        ranking.is_degraded |= ranking.rows.is_empty() && !unread.is_empty();
+        ranking.warnings.extend(unread);
+        Ok(Box::new(ranking))
+    }
+}
