@@ -95,8 +95,15 @@ fn every_cypher_file_is_shipped_and_runs_as_pasted() {
     let row =
         &repo.json(&["cypher", "MATCH (s:Symbol {name: 'two'}) RETURN s.key AS key"])["results"][0];
     let (key, keys) = (format!("key={}", row["key"]), format!("keys=[{}]", row["key"]));
-    let parameters =
-        [&key, &keys, "names=[\"two\"]", "paths=[\"b.py\"]", "prefix=app/", "changed=true"];
+    let parameters = [
+        &key,
+        &keys,
+        "names=[\"two\"]",
+        "paths=[\"b.py\"]",
+        "prefix=app/",
+        "changed=true",
+        "min_confidence=0.7",
+    ];
     let mut args = vec!["cypher"];
     args.extend(parameters.into_iter().flat_map(|parameter| ["--param", parameter]));
     let figures = ["since=0", "min_confidence=0.7", "tests=false", "all_roles=false"];

@@ -20,6 +20,7 @@ pub(crate) fn all() -> Vec<Arc<Tool>> {
         Tool::of::<ImpactRequest>("blast_radius"),
         Tool::of::<kg_queries::HotspotsRequest>("hotspots"),
         Tool::of::<kg_queries::MetricsRequest>("metrics"),
+        Tool::of::<kg_queries::CyclesRequest>("cycles"),
         Tool::of::<kg_queries::cypher::CypherRequest>("cypher"),
         Tool::asking("status", BackgroundIndex::status),
     ];

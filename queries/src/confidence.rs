@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, ErrorKind};
 
 /// Who vouches for an edge, and how surely.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Witness {
     resolver: String,
     pub rule: Rule,
@@ -47,6 +47,16 @@ impl Witness {
     /// By kg's own standard, whatever floor a request sets.
     pub fn is_sure(&self) -> bool {
         self.confidence >= DEFAULT_MIN_CONFIDENCE
+    }
+
+    pub fn strength(&self) -> (f64, bool) {
+        (self.confidence, self.measured)
+    }
+
+    /// Makes this the end of a chain that so far has the given [`Witness::strength`].
+    pub fn weaken(&mut self, (confidence, measured): (f64, bool)) {
+        self.confidence = self.confidence.min(confidence);
+        self.measured &= measured;
     }
 
     pub fn surest_first(&self) -> Reverse<u64> {

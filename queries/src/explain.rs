@@ -14,7 +14,7 @@ use crate::{Answer, Fields, Verdict};
 const MAX_VALUES_SHOWN: usize = 8;
 /// These only find what a target names.
 const LOOKUPS: &[ShippedQuery] =
-    &[shipped::FILES, shipped::NAMES, shipped::SYMBOL, shipped::SYMBOLS_NAMED];
+    &[shipped::FILES, shipped::MEMBERS, shipped::NAMES, shipped::SYMBOLS_IN, shipped::SYMBOL, shipped::SYMBOLS_NAMED];
 
 #[derive(Clone, Copy, Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub(crate) struct Explain {

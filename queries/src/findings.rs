@@ -19,6 +19,11 @@ pub(crate) struct Findings<T> {
 }
 
 impl<T: AsRef<Witness>> Findings<T> {
+    pub fn split(found: Vec<T>, unresolved: Vec<Unresolved>, floor: f64) -> Self {
+        let (sure, possible) = found.into_iter().partition(|it| it.as_ref().confidence >= floor);
+        Self { sure, possible, unresolved, floor }
+    }
+
     pub fn entries(&self) -> usize {
         self.sure.len() + self.possible.len() + self.unresolved.len()
     }

@@ -9,6 +9,7 @@ mod blind_spots;
 mod calls;
 mod confidence;
 mod context;
+mod cycles;
 pub mod cypher;
 mod error;
 mod explain;
@@ -25,6 +26,7 @@ mod outline;
 mod question;
 mod ranking;
 mod read;
+mod relations;
 mod reply;
 mod scope;
 mod shipped;
@@ -34,8 +36,9 @@ mod symbol;
 mod target;
 
 pub use background::BackgroundIndex;
-pub use calls::{CalleesRequest, CallersRequest, RelationsRequest};
+pub use calls::{CalleesRequest, CallersRequest};
 pub use context::Context;
+pub use cycles::CyclesRequest;
 pub use error::{Error, ErrorKind};
 pub use hotspots::HotspotsRequest;
 pub use impact::ImpactRequest;
@@ -48,6 +51,9 @@ pub use metrics::MetricsRequest;
 pub use outline::OutlineRequest;
 pub use question::{Answer, Fields, Question, Verdict};
 pub use read::ReadRequest;
+pub use relations::{
+    DepsRequest, HierarchyRequest, ImplsRequest, PathRequest, RefsRequest, RelationsRequest,
+};
 use reply::Audience;
 pub use reply::{Bounds, Format, printable};
 pub use shipped::{SHIPPED, ShippedQuery};

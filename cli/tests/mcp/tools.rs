@@ -44,10 +44,11 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
     expect![[r#"
         outline(budget?: integer, format?: string, limit?: integer, offset?: integer, paths?: array)
         read(budget?: integer, format?: string, limit?: integer, offset?: integer, targets: array)
-        relations(budget?: integer, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, relation?: string, target: string)
+        relations(budget?: integer, depth?: integer, direction?: string, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, relation?: string, target: string, to?: string)
         blast_radius(budget?: integer, depth?: integer, format?: string, limit?: integer, min_confidence?: number, offset?: integer, targets: array)
         hotspots(all_roles?: boolean, budget?: integer, by?: string, days?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array)
         metrics(all_roles?: boolean, budget?: integer, depth?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, metric?: string, min_confidence?: number, offset?: integer, path?: array, target?: string)
+        cycles(among?: string, budget?: integer, deferred?: boolean, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, recursion?: boolean, submodules?: boolean, type_only?: boolean)
         cypher(budget?: integer, format?: string, limit?: integer, offset?: integer, params?: object, query: string, timeout?: number)
         status(budget?: integer, format?: string, limit?: integer, offset?: integer)
     "#]].assert_eq(&signatures);
@@ -119,13 +120,13 @@ fn a_bad_call_is_an_error_that_names_the_fault() {
     let errors = errors.map(|arguments| client.call("relations", arguments).unwrap_err());
     expect![[r#"
         error: the argument `target` is missing
-          this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
+          this tool takes relation, to, depth, direction, target, min_confidence, path, exclude, explain, limit, budget, offset, format
         error: there is no argument `symbol`
-          this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
+          this tool takes relation, to, depth, direction, target, min_confidence, path, exclude, explain, limit, budget, offset, format
         error: `limit` must be a whole number, 0 or more
-          this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
-        error: `relation` must be one of "callers", "callees", "hover"
-          this tool takes relation, target, min_confidence, explain, limit, budget, offset, format
+          this tool takes relation, to, depth, direction, target, min_confidence, path, exclude, explain, limit, budget, offset, format
+        error: `relation` must be one of "callers", "callees", "refs", "impls", "hierarchy", "deps", "path", "hover"
+          this tool takes relation, to, depth, direction, target, min_confidence, path, exclude, explain, limit, budget, offset, format
         error: a confidence of 70 is out of range
           give one from 0 to 1, as in 0.9
         error: no symbol is named `raet`

@@ -6,13 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Call, End, Parameters, Said, Sites};
+use super::{Call, End, Said, Sites, follow};
 use crate::confidence::Witness;
 use crate::listing::by_file;
+use crate::relations::{Parameters, from_parameters};
 use crate::site::Unresolved;
-use crate::symbol::keys;
-use crate::target::{Subject, Target};
-use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict, shipped};
+use crate::target::Subject;
+use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
 
 /// List what a function, a type's members or a file call and instantiate
 ///
@@ -20,9 +20,12 @@ use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict, shipped};
 /// project are not listed. Weaker edges and unresolved calls are listed apart.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct CalleesRequest {
+    /// Follow this many calls in a row; 0 for no bound
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(crate) depth: usize,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(super) parameters: Parameters,
+    pub(crate) parameters: Parameters,
 }
 
 #[derive(Debug)]
@@ -30,6 +33,7 @@ pub struct Callees {
     subject: Subject,
     sites: Sites,
     unread: Vec<String>,
+    notes: Vec<String>,
 }
 
 /// A result: the callee, and the site that calls it.
@@ -39,6 +43,7 @@ struct Callee<'a> {
     name: &'a str,
     file: &'a RepoPath,
     line: u32,
+    depth: usize,
     caller: &'a str,
     call_file: &'a RepoPath,
     call_line: u32,
@@ -53,17 +58,18 @@ struct Callee<'a> {
 impl Question for CalleesRequest {
     type Answer = Callees;
 
-    fn bounds(&self) -> Bounds {
-        self.parameters.bounds
-    }
+    from_parameters!();
 
     fn answer(&self, context: &Context) -> Result<Callees, Error> {
-        let floor = self.parameters.floor.checked()?;
-        let subject = Subject::of(context, Target::resolve(context, &self.parameters.target)?)?;
+        let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
+        let subject = self.parameters.subject(context)?;
         let callers = subject.with_members(context, |_| true)?;
-        let keys = keys(&callers);
-        let mut calls: Vec<Call> = context.rows(shipped::CALLEES, json!({"keys": keys}))?;
-        drop_types_beside_constructors(&mut calls);
+        let (mut calls, keys) = follow(&callers, End::Caller, self.depth, floor, |keys| {
+            let mut calls = context.rows(shipped::CALLEES, json!({"keys": keys}))?;
+            drop_types_beside_constructors(&mut calls);
+            Ok(calls)
+        })?;
+        calls.retain(|call| paths.admit(&call.callee_file));
         let mut moved = HashMap::new();
         for call in &mut calls {
             let lines = moved.entry(call.callee_file.clone());
@@ -71,12 +77,13 @@ impl Question for CalleesRequest {
                 call.callee_line = lines.get(&call.callee).copied().unwrap_or(call.callee_line);
             }
         }
-        let mut sites = Sites::new(context, calls, Unresolved::within(context, &keys)?, floor)?;
+        let mut sites =
+            Sites::new(context, calls, Unresolved::within(context, &keys)?, &paths, floor)?;
         if self.parameters.explain {
             sites.explain(context, &callers, End::Caller)?;
         }
         let unread = context.partly_parsed(callers.iter().map(|caller| &caller.file).collect());
-        Ok(Callees { subject, sites, unread })
+        Ok(Callees { subject, sites, unread, notes: paths.warning(context)?.into_iter().collect() })
     }
 }
 
@@ -107,7 +114,7 @@ impl Answer for Callees {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.unread.clone()
+        [self.unread.as_slice(), &self.notes].concat()
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -137,6 +144,11 @@ fn list(calls: &[Call]) -> String {
             call.site.source.clone(),
             declared,
             call.witness.to_string(),
+            if call.depth > 1 {
+                format!("depth {}, from {}", call.depth, call.site.name)
+            } else {
+                String::new()
+            },
         ])
     }))
 }
@@ -148,6 +160,7 @@ impl<'a> From<&'a Call> for Callee<'a> {
             name: &call.callee_name,
             file: &call.callee_file,
             line: call.callee_line,
+            depth: call.depth,
             caller: &call.site.id,
             call_file: &call.site.file,
             call_line: call.site.line,

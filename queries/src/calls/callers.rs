@@ -6,12 +6,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Call, End, Parameters, Sites};
+use super::{Call, End, Sites, follow};
 use crate::listing::{by_file, counted};
+use crate::relations::{Parameters, from_parameters};
 use crate::site::Unresolved;
 use crate::symbol::{Symbol, keys};
-use crate::target::{Subject, Target};
-use crate::{Answer, Audience, Bounds, Context, Error, Fields, Question, Verdict, shipped};
+use crate::target::Subject;
+use crate::{Answer, Audience, Context, Error, Fields, Question, Verdict, shipped};
 
 /// List the calls of a function, the instantiations of a type, or the calls into a file
 ///
@@ -20,9 +21,12 @@ use crate::{Answer, Audience, Bounds, Context, Error, Fields, Question, Verdict,
 /// unresolved calls of that name, are listed apart.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct CallersRequest {
+    /// Follow this many calls in a row; 0 for no bound
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(crate) depth: usize,
     #[command(flatten)]
     #[serde(flatten)]
-    pub(super) parameters: Parameters,
+    pub(crate) parameters: Parameters,
 }
 
 #[derive(Debug)]
@@ -32,6 +36,7 @@ pub struct Callers {
     /// How often it is used in other ways, such as being passed as a value.
     other_uses: Vec<OtherUses>,
     unread: Vec<String>,
+    notes: Vec<String>,
     audience: Audience,
 }
 
@@ -44,20 +49,22 @@ struct OtherUses {
 impl Question for CallersRequest {
     type Answer = Callers;
 
-    fn bounds(&self) -> Bounds {
-        self.parameters.bounds
-    }
+    from_parameters!();
 
     fn answer(&self, context: &Context) -> Result<Callers, Error> {
-        let floor = self.parameters.floor.checked()?;
-        let subject = Subject::of(context, Target::resolve(context, &self.parameters.target)?)?;
+        let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
+        let subject = self.parameters.subject(context)?;
         let callees = subject.with_members(context, |member| is_part_of_call(&subject, member))?;
         let by_key = json!({"keys": keys(&callees)});
 
-        let mut calls: Vec<Call> = context.rows(shipped::CALLERS, by_key.clone())?;
-        if callees.iter().any(|callee| !callee.kind.is_type()) {
-            calls.extend(context.rows(shipped::DISPATCHED_CALLERS, by_key.clone())?);
-        }
+        let (mut calls, _) = follow(&callees, End::Callee, self.depth, floor, |keys| {
+            let mut calls: Vec<Call> = context.rows(shipped::CALLERS, json!({"keys": keys}))?;
+            if self.depth != 1 || callees.iter().any(|callee| !callee.kind.is_type()) {
+                calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
+            }
+            Ok(best_per_site(calls))
+        })?;
+        calls.retain(|call| paths.admit(&call.site.file));
         let names: BTreeSet<_> = callees.iter().filter_map(Symbol::called_as).collect();
         let mut unresolved = Unresolved::named(context, &names)?;
         if subject.symbol().is_none() {
@@ -65,7 +72,7 @@ impl Question for CallersRequest {
             calls.retain(|call| !inside.contains(&call.site.id));
             unresolved.retain(|call| !inside.contains(&call.site.id));
         }
-        let mut sites = Sites::new(context, best_per_site(calls), unresolved, floor)?;
+        let mut sites = Sites::new(context, calls, unresolved, &paths, floor)?;
         if self.parameters.explain {
             sites.explain(context, &callees, End::Callee)?;
         }
@@ -76,7 +83,10 @@ impl Question for CallersRequest {
             other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
         }
         let unread = context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
-        Ok(Callers { subject, sites, other_uses, unread, audience: context.audience() })
+        let deeper =
+            (self.depth != 1).then(|| "unresolved calls are listed for depth 1 only".into());
+        let notes = paths.warning(context)?.into_iter().chain(deeper).collect();
+        Ok(Callers { subject, sites, other_uses, unread, notes, audience: context.audience() })
     }
 }
 
@@ -101,6 +111,12 @@ impl Callers {
     fn list(&self, calls: &[Call]) -> String {
         by_file(calls.iter().map(|call| {
             let label = match (&call.via_name, self.subject.symbol()) {
+                (Some(base), _) if call.depth > 1 => {
+                    format!("depth {}, to {} via {base}", call.depth, call.callee_name)
+                }
+                (None, _) if call.depth > 1 => {
+                    format!("depth {}, to {}", call.depth, call.callee_name)
+                }
                 (Some(base), _) => format!("via {base}"),
                 (None, None) => format!("to {}", call.callee_name),
                 (None, Some(_)) => String::new(),
@@ -130,7 +146,7 @@ impl Answer for Callers {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.unread.clone();
+        let mut warnings = [self.unread.as_slice(), &self.notes].concat();
         if !self.other_uses.is_empty() {
             let kinds: Vec<_> = self.other_uses.iter().map(|uses| uses.kind.as_str()).collect();
             let sites = counted(self.other_uses.iter().map(|uses| uses.sites).sum::<u64>(), "site");

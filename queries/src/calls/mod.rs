@@ -3,48 +3,33 @@
 mod callees;
 mod callers;
 mod explain;
-mod relations;
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use kg_model::{RepoPath, Rule};
-use schemars::JsonSchema;
+use kg_model::{RepoPath, Rule, node_key};
 use serde::{Deserialize, Serialize};
 
 pub use self::callees::CalleesRequest;
 pub use self::callers::CallersRequest;
 use self::explain::{End, Refuted, Said};
-pub use self::relations::RelationsRequest;
-use crate::confidence::{ConfidenceFloor, Witness};
+use crate::confidence::Witness;
 use crate::findings::Findings;
 use crate::listing::Row;
+use crate::relations::depths;
 use crate::reply::on_page;
+use crate::scope::Paths;
 use crate::site::{self, Site, Unresolved};
 use crate::symbol::Symbol;
-use crate::{Bounds, Context, Error, Fields};
-
-// What both directions take. A doc comment here would replace theirs in the help.
-#[derive(Clone, Debug, clap::Args, Deserialize, JsonSchema)]
-struct Parameters {
-    /// An id, Type.method, a bare name, path::name, path:line or a path
-    target: String,
-    #[command(flatten)]
-    #[serde(flatten)]
-    floor: ConfidenceFloor,
-    /// Show what each rung said about each call, and the guesses that were refuted
-    #[arg(long)]
-    #[serde(default)]
-    explain: bool,
-    #[command(flatten)]
-    #[serde(flatten)]
-    bounds: Bounds,
-}
+use crate::{Context, Error, Fields};
 
 /// An edge at a call site. Its JSON form is a result of `callers`.
 #[derive(Debug, Serialize, Deserialize)]
 struct Call {
     #[serde(flatten)]
     site: Site,
+    #[serde(skip_deserializing)]
+    depth: usize,
     callee: String,
     #[serde(skip_serializing)]
     callee_name: String,
@@ -79,13 +64,56 @@ impl AsRef<Witness> for Call {
     }
 }
 
+/// Repeats `step` from the far end of each sure call, each symbol once. Returns the calls, and the keys
+/// that `step` was given.
+fn follow(
+    subjects: &[Symbol],
+    end: End,
+    max_depth: usize,
+    floor: f64,
+    step: impl Fn(&[i64]) -> Result<Vec<Call>, Error>,
+) -> Result<(Vec<Call>, Vec<i64>), Error> {
+    let mut frontier: HashMap<_, _> =
+        subjects.iter().map(|symbol| (symbol.key(), (1.0, true))).collect();
+    let (mut calls, mut followed) = (Vec::new(), HashSet::new());
+    for depth in depths(max_depth) {
+        followed.extend(frontier.keys().copied());
+        let mut next = step(&frontier.keys().copied().collect::<Vec<_>>())?;
+        for call in &mut next {
+            call.depth = depth;
+            frontier.get(&call.keys(end).0).into_iter().for_each(|&way| call.witness.weaken(way));
+        }
+        // The surest way to a symbol comes last, and so stays.
+        next.sort_by_key(|call| {
+            (std::cmp::Reverse(call.witness.surest_first()), call.witness.measured)
+        });
+        let sure = next.iter().filter(|call| call.witness.confidence >= floor);
+        frontier = sure.map(|call| (call.keys(end).1, call.witness.strength())).collect();
+        frontier.retain(|key, _| !followed.contains(key));
+        calls.extend(next);
+        if frontier.is_empty() {
+            break;
+        }
+    }
+    Ok((calls, followed.into_iter().collect()))
+}
+
 impl Call {
+    /// Of the symbol at `end`, and of the one at the other.
+    fn keys(&self, end: End) -> (i64, i64) {
+        let (caller, callee) = (node_key(&self.site.id), node_key(&self.callee));
+        match end {
+            End::Caller => (caller, callee),
+            End::Callee => (callee, caller),
+        }
+    }
+
     fn row(&self, cells: Vec<String>) -> Row<'_> {
         explain::with_chain(self.site.row(cells), self.witnesses.as_deref())
     }
 
     fn order(&self) -> impl Ord {
-        (self.site.is_peripheral, self.via.is_some(), self.site.order(), self.rank())
+        (self.depth, self.site.is_peripheral, self.via.is_some(), self.site.order(), self.rank())
     }
 
     /// Best first among the edges of one site. `new T()` has one edge to the type and one to its
@@ -102,16 +130,17 @@ impl Sites {
         context: &Context,
         mut calls: Vec<Call>,
         mut unresolved: Vec<Unresolved>,
+        paths: &Paths,
         floor: f64,
     ) -> Result<Self, Error> {
+        unresolved.retain(|call| paths.admit(&call.site.file));
         let guessed = Unresolved::drop_shown(&mut unresolved, calls.iter().map(|call| &call.site));
         let edges = calls.iter_mut().map(|call| (&mut call.site, call.callee_name.as_str()));
         let others = unresolved.iter_mut().map(|call| (&mut call.site, call.called.as_str()));
         site::quote(context, edges.chain(others))?;
         calls.sort_by(|a, b| a.order().cmp(&b.order()));
         unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
-        let (sure, possible) = calls.into_iter().partition(|call| call.witness.confidence >= floor);
-        Ok(Self { found: Findings { sure, possible, unresolved, floor }, guessed, refuted: None })
+        Ok(Self { found: Findings::split(calls, unresolved, floor), guessed, refuted: None })
     }
 
     fn explain(&mut self, context: &Context, subjects: &[Symbol], end: End) -> Result<(), Error> {

@@ -83,6 +83,9 @@ impl ImportScipRequest {
                 .map_err(|error| input.refuse(&error))?;
         }
         let joined = joiner.finish();
+        if joined.is_wholly_stale() {
+            return Err(inputs[0].refuse(&kg_resolvers::scip::Error::NoName));
+        }
         self.check_coverage(&joined.coverage)?;
         let outcomes = project.amend_testimony(|testimony| {
             if self.drop {

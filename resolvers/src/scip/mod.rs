@@ -57,6 +57,13 @@ pub struct Joined {
     pub unmatched: Vec<Unmatched>,
 }
 
+impl Joined {
+    /// A few names may fit by chance even then.
+    pub fn is_wholly_stale(&self) -> bool {
+        self.findings.is_empty() && self.unmatched.iter().any(|it| it.reason == UnmatchedReason::ChangedText)
+    }
+}
+
 impl Error {
     pub fn advice(&self) -> String {
         match self {

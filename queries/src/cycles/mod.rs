@@ -1,0 +1,279 @@
+//! `cycles`: files, folders or functions that depend on each other.
+
+mod components;
+mod edges;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use kg_model::RepoPath;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use self::edges::{Edges, Link};
+use crate::confidence::ConfidenceFloor;
+use crate::explain::Explain;
+use crate::listing::{aligned, counted, some_of};
+use crate::scope::{PathFilter, Paths};
+use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
+
+/// Unless the budget is lifted, one huge component must not use it all up.
+const MAX_MEMBERS_SHOWN: usize = 60;
+const MAX_LINKS_SHOWN: usize = 12;
+
+/// Find cycles among files, folders or functions
+///
+/// One result per group that depends on itself, with a shortest loop and a few edges whose removal
+/// would leave none. Type-only and deferred imports, and those between a Rust module and its parent,
+/// are left out unless asked for.
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct CyclesRequest {
+    #[command(flatten)]
+    #[serde(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    #[serde(flatten)]
+    floor: ConfidenceFloor,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paths: PathFilter,
+    #[command(flatten)]
+    #[serde(flatten)]
+    explain: Explain,
+    #[command(flatten)]
+    #[serde(flatten)]
+    bounds: Bounds,
+}
+
+#[derive(Clone, Debug, Default, clap::Args, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Selection {
+    /// Files and folders go by imports, and functions by calls
+    #[arg(long, value_enum, default_value_t)]
+    pub among: Among,
+    /// Count imports of types alone
+    #[arg(long)]
+    pub type_only: bool,
+    /// Count imports that do not run when the file loads
+    #[arg(long)]
+    pub deferred: bool,
+    /// Count imports between a Rust module and the modules that it lies in
+    #[arg(long)]
+    pub submodules: bool,
+    /// Count a function that only calls itself
+    #[arg(long)]
+    pub recursion: bool,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Among {
+    #[default]
+    Files,
+    Folders,
+    Functions,
+}
+
+#[derive(Debug)]
+pub struct Cycles {
+    among: Among,
+    pub(crate) found: Vec<Cycle>,
+    left_out: BTreeMap<&'static str, usize>,
+    shows_all: bool,
+    has_unread: bool,
+    warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Cycle {
+    /// Paths, folders or ids. Sorted, like the files that hold their edges.
+    pub members: Vec<String>,
+    files: Vec<RepoPath>,
+    pub shortest_loop: Vec<Link>,
+    breaks: Vec<Link>,
+}
+
+impl Question for CyclesRequest {
+    type Answer = Cycles;
+
+    fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    fn explains(&self) -> bool {
+        self.explain.explain
+    }
+
+    fn answer(&self, context: &Context) -> Result<Cycles, Error> {
+        let cycles =
+            Cycles::find(context, &self.selection, &self.paths.compile()?, self.floor.checked()?)?;
+        Ok(Cycles { shows_all: self.bounds.budget == Some(0), ..cycles })
+    }
+}
+
+impl Cycles {
+    pub(crate) fn find(
+        context: &Context,
+        selection: &Selection,
+        paths: &Paths,
+        floor: f64,
+    ) -> Result<Self, Error> {
+        let Edges { links, left_out } = edges::select(context, selection, paths, floor)?;
+        let ends: Vec<_> =
+            links.iter().map(|link| (link.from.as_str(), link.to.as_str())).collect();
+        let costs: Vec<_> = links.iter().map(|link| link.sites).collect();
+        let components = components::components(&ends, &costs);
+        let mut found: Vec<_> =
+            components.iter().map(|component| Cycle::of(component, &links)).collect();
+        found.sort_by(|a, b| (b.members.len(), &a.members).cmp(&(a.members.len(), &b.members)));
+
+        let mut warnings: Vec<_> =
+            context.skipped_within(&RepoPath::default()).into_iter().collect();
+        let admitted =
+            context.files()?.iter().map(|file| &file.path).filter(|path| paths.admit(path));
+        warnings.extend(context.partly_parsed(admitted.collect()));
+        let has_unread = !warnings.is_empty();
+        warnings.extend(paths.warning(context)?);
+        let unresolved = context.summary().calls().unresolved;
+        if selection.among == Among::Functions && unresolved > 0 {
+            warnings.push(format!(
+                "{} and calls through an interface were not followed",
+                counted(unresolved, "unresolved call")
+            ));
+        }
+        Ok(Self { among: selection.among, found, left_out, shows_all: false, has_unread, warnings })
+    }
+
+    fn shown<'l, T>(&self, list: &'l [T], most: usize) -> &'l [T] {
+        if self.shows_all { list } else { &list[..list.len().min(most)] }
+    }
+
+    fn describe(&self, cycle: &Cycle) -> String {
+        let list = |title: String, links: &[Link]| {
+            let shown = self.shown(links, MAX_LINKS_SHOWN);
+            let rows: Vec<_> = shown.iter().map(|link| self.cells(link)).collect();
+            let more = (shown.len() < links.len())
+                .then(|| format!("and {} more", links.len() - shown.len()));
+            let lines: String =
+                aligned(&rows).into_iter().chain(more).map(|row| format!("    {row}\n")).collect();
+            format!("  {title}:\n{lines}")
+        };
+        let members = some_of(&cycle.members, self.shown(&cycle.members, MAX_MEMBERS_SHOWN).len());
+        format!("{}: {members}\n", counted(cycle.members.len(), self.among.noun()))
+            + &list("shortest loop".into(), &cycle.shortest_loop)
+            + &list(
+                format!("to break it, remove {}", counted(cycle.breaks.len(), "edge")),
+                &cycle.breaks,
+            )
+    }
+
+    fn cells(&self, link: &Link) -> Vec<String> {
+        let verb = if self.among == Among::Functions { "calls" } else { "imports" };
+        let sites = if link.sites > 1 { format!("first of {}", link.sites) } else { String::new() };
+        vec![
+            format!("{}:{}", link.file, link.line),
+            format!("{verb} {}", link.to),
+            link.witness.to_string(),
+            sites,
+        ]
+    }
+
+    fn result(&self, cycle: &Cycle) -> Value {
+        let weakest =
+            cycle.shortest_loop.iter().map(|link| link.witness.confidence).fold(1.0, f64::min);
+        let first = &cycle.shortest_loop[0];
+        json!({
+            "id": first.from, "file": first.file, "line": first.line,
+            "among": self.among, "size": cycle.members.len(), "confidence": weakest,
+            "members": self.shown(&cycle.members, MAX_MEMBERS_SHOWN),
+            "files": self.shown(&cycle.files, MAX_MEMBERS_SHOWN), "files_total": cycle.files.len(),
+            "loop": self.shown(&cycle.shortest_loop, MAX_LINKS_SHOWN), "loop_total": cycle.shortest_loop.len(),
+            "breaks": self.shown(&cycle.breaks, MAX_LINKS_SHOWN), "breaks_total": cycle.breaks.len(),
+        })
+    }
+}
+
+impl Cycle {
+    fn of(component: &components::Component<&str>, links: &[Link]) -> Self {
+        let members = &component.members;
+        let from = |member: &&str| {
+            let first = links.partition_point(|link| link.from.as_str() < *member);
+            &links[first..links.partition_point(|link| link.from.as_str() <= *member)]
+        };
+        let inner = members
+            .iter()
+            .flat_map(from)
+            .filter(|link| members.binary_search(&link.to.as_str()).is_ok());
+        let files: BTreeSet<_> = inner.flat_map(|link| link.files.iter().cloned()).collect();
+        let picked = |edges: &[usize]| edges.iter().map(|&edge| links[edge].clone()).collect();
+        Self {
+            members: members.iter().map(|&member| member.to_owned()).collect(),
+            files: files.into_iter().collect(),
+            shortest_loop: picked(&component.shortest_loop),
+            breaks: picked(&component.breaks),
+        }
+    }
+}
+
+impl Among {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Files => "file",
+            Self::Folders => "folder",
+            Self::Functions => "function",
+        }
+    }
+}
+
+impl Answer for Cycles {
+    fn entries(&self) -> usize {
+        self.found.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        let is_sure = |cycle: &Cycle| cycle.shortest_loop.iter().all(|link| link.witness.is_sure());
+        match (self.found.is_empty(), self.has_unread) {
+            (false, _) if self.found.iter().any(is_sure) => Verdict::Ok,
+            (false, _) => Verdict::LowConfidence,
+            (true, true) => Verdict::Degraded,
+            (true, false) if self.warnings.is_empty() => Verdict::Absent,
+            (true, false) => Verdict::LowConfidence,
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let is_cut = |it: &Cycle| {
+            it.members.len().max(it.files.len()) > MAX_MEMBERS_SHOWN
+                || it.breaks.len().max(it.shortest_loop.len()) > MAX_LINKS_SHOWN
+        };
+        let cut = !self.shows_all && self.found.iter().any(is_cut);
+        self.warnings
+            .iter()
+            .cloned()
+            .chain(cut.then(|| "long lists are cut; a budget of 0 gives them whole".into()))
+            .collect()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let mut text =
+            format!("{} among {}s\n", counted(self.found.len(), "cycle"), self.among.noun());
+        text.extend(self.found[page].iter().map(|cycle| self.describe(cycle)));
+        let left_out: Vec<_> = self
+            .left_out
+            .iter()
+            .map(|(why, count)| format!("{count} {}", why.replace('_', "-")))
+            .collect();
+        if !left_out.is_empty() {
+            text += &format!("imports left out: {}\n", left_out.join(", "));
+        }
+        text
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        Fields::results(self.found[page].iter().map(|cycle| self.result(cycle)))
+            .with("left_out", &self.left_out)
+    }
+}

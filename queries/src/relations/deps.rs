@@ -1,0 +1,245 @@
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+
+use kg_model::RepoPath;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Parameters, depths, from_parameters};
+use crate::confidence::Witness;
+use crate::findings::Findings;
+use crate::listing::aligned;
+use crate::target::Subject;
+use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
+
+/// List what a file or a folder imports, and what imports it
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct DepsRequest {
+    /// Follow this many imports each way; 0 for no bound
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub(super) depth: usize,
+    /// Only one way [default: both]
+    #[arg(long)]
+    pub(super) direction: Option<Direction>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(super) parameters: Parameters,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Direction {
+    Imports,
+    Importers,
+}
+
+#[derive(Debug)]
+pub struct Deps {
+    subject: Subject,
+    found: Findings<Dependency>,
+    unread: Vec<String>,
+    filtered_out: Option<String>,
+}
+
+/// An `IMPORTS` edge. It leads to a file or to a package.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Import {
+    pub importer: RepoPath,
+    pub imported: Option<RepoPath>,
+    pub package: Option<String>,
+    pub line: u32,
+    pub type_only: bool,
+    pub deferred: bool,
+    #[serde(flatten)]
+    pub witness: Witness,
+}
+
+#[derive(Debug, Serialize)]
+struct Dependency {
+    /// The path or the package that was reached.
+    id: String,
+    kind: &'static str,
+    direction: Direction,
+    depth: usize,
+    /// Where the import stands.
+    file: RepoPath,
+    line: u32,
+    imported: String,
+    type_only: bool,
+    deferred: bool,
+    #[serde(flatten)]
+    witness: Witness,
+}
+
+impl Question for DepsRequest {
+    type Answer = Deps;
+
+    from_parameters!();
+
+    fn answer(&self, context: &Context) -> Result<Deps, Error> {
+        let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
+        let subject = self.parameters.subject(context)?;
+        let symbols = subject.with_members(context, |_| false)?;
+        let files: BTreeSet<_> = symbols.iter().map(|symbol| &symbol.file).collect();
+        let mut found = Vec::new();
+        for direction in [Direction::Imports, Direction::Importers] {
+            if self.direction.is_none_or(|wanted| wanted == direction) {
+                found.extend(walk(context, &files, direction, self.depth, floor)?);
+            }
+        }
+        found.retain(|it| it.reached_file().is_none_or(|file| paths.admit(&file)));
+        let modules = symbols.iter().map(|it| (Some(it.language.family()), it.file.stem()));
+        let unread = context.unread_files(modules.collect::<BTreeSet<_>>().iter().copied());
+        let found = Findings::split(found, Vec::new(), floor);
+        Ok(Deps { subject, found, unread, filtered_out: paths.warning(context)? })
+    }
+}
+
+/// Each file or package comes once, at its least depth. One behind a weak edge is not followed.
+fn walk(
+    context: &Context,
+    start: &BTreeSet<&RepoPath>,
+    direction: Direction,
+    max_depth: usize,
+    floor: f64,
+) -> Result<Vec<Dependency>, Error> {
+    let query = if direction == Direction::Imports { shipped::IMPORTS } else { shipped::IMPORTERS };
+    let mut frontier: HashMap<_, _> =
+        start.iter().map(|file| (file.to_string(), (1.0, true))).collect();
+    let mut seen: HashSet<_> = frontier.keys().map(|path| (FILE, path.clone())).collect();
+    let (mut found, mut weak) = (Vec::new(), Vec::new());
+    for depth in depths(max_depth) {
+        let imports: Vec<Import> =
+            context.rows(query, json!({"paths": frontier.keys().collect::<Vec<_>>()}))?;
+        let mut next: Vec<_> =
+            imports.into_iter().map(|it| Dependency::of(it, direction, depth)).collect();
+        for dependency in &mut next {
+            let near = if direction == Direction::Imports {
+                dependency.file.as_str()
+            } else {
+                &dependency.imported
+            };
+            frontier.get(near).into_iter().for_each(|&way| dependency.witness.weaken(way));
+        }
+        next.sort_by(|a, b| a.order().cmp(&b.order()));
+        weak.extend(next.extract_if(.., |it| it.witness.confidence < floor));
+        next.retain(|it| seen.insert((it.kind, it.id.clone())));
+        let files = next.iter().filter(|it| it.kind == FILE);
+        frontier = files.map(|it| (it.id.clone(), it.witness.strength())).collect();
+        found.extend(next);
+        if frontier.is_empty() {
+            break;
+        }
+    }
+    found.extend(weak.into_iter().filter(|it| seen.insert((it.kind, it.id.clone()))));
+    Ok(found)
+}
+
+const FILE: &str = "file";
+
+impl Import {
+    /// What it leads to.
+    pub fn name(&self) -> &str {
+        self.imported.as_ref().map(RepoPath::as_str).or(self.package.as_deref()).unwrap_or_default()
+    }
+}
+
+impl Dependency {
+    fn of(import: Import, direction: Direction, depth: usize) -> Self {
+        let (imported, kind) =
+            (import.name().to_owned(), if import.imported.is_some() { FILE } else { "package" });
+        let Import { importer: file, line, type_only, deferred, witness, .. } = import;
+        let id = if direction == Direction::Imports { imported.clone() } else { file.to_string() };
+        Self { id, kind, direction, depth, file, line, imported, type_only, deferred, witness }
+    }
+
+    fn reached_file(&self) -> Option<RepoPath> {
+        RepoPath::new(&self.id).filter(|_| self.kind == FILE)
+    }
+
+    /// Of two imports of one file, the one that always runs comes first.
+    fn order(&self) -> impl Ord {
+        (
+            self.kind,
+            &self.id,
+            self.type_only,
+            self.deferred,
+            self.witness.surest_first(),
+            &self.file,
+            self.line,
+            &self.imported,
+        )
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let flags = [
+            (self.kind != FILE, self.kind),
+            (self.type_only, "type-only"),
+            (self.deferred, "deferred"),
+        ];
+        let flags: Vec<_> =
+            flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect();
+        let (first, second) = match self.direction {
+            Direction::Imports => (self.id.clone(), format!("at {}:{}", self.file, self.line)),
+            Direction::Importers => {
+                (format!("{}:{}", self.file, self.line), format!("imports {}", self.imported))
+            }
+        };
+        vec![first, second, flags.join(" "), self.witness.to_string()]
+    }
+}
+
+impl AsRef<Witness> for Dependency {
+    fn as_ref(&self) -> &Witness {
+        &self.witness
+    }
+}
+
+impl Deps {
+    fn list(&self, shown: &[Dependency], all: &[Dependency]) -> String {
+        let group = |it: &Dependency| (it.direction, it.depth);
+        let mut text = String::new();
+        for run in shown.chunk_by(|a, b| group(a) == group(b)) {
+            let (direction, depth) = group(&run[0]);
+            let total = all.iter().filter(|&it| group(it) == (direction, depth)).count();
+            let what = if direction == Direction::Imports { "imports" } else { "importers" };
+            text += &format!("{what} at depth {depth}: {total}\n");
+            let rows: Vec<_> = run.iter().map(Dependency::cells).collect();
+            text.extend(aligned(&rows).iter().map(|row| format!("  {row}\n")));
+        }
+        text
+    }
+}
+
+impl Answer for Deps {
+    fn entries(&self) -> usize {
+        self.found.entries()
+    }
+
+    fn total(&self) -> usize {
+        self.found.sure.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        self.found.verdict(false, !self.unread.is_empty())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.unread.iter().chain(&self.filtered_out).cloned().collect()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let (sure, possible, _) = self.found.on_page(&page);
+        let mut text = format!("dependencies of {}\n", self.subject.title());
+if self.total() == 0 { text += "no known imports or importers\n"; }
+        text += &(self.list(sure, &self.found.sure) + &self.found.possible_heading());
+        text + &self.list(possible, &self.found.possible)
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        self.found.json(&page, |dependency| dependency).with("target", &self.subject)
+    }
+}

@@ -1,0 +1,254 @@
+//! `path`: how one symbol comes to run another.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use kg_model::{Rule, node_key};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::usage::Usage;
+use super::{Parameters, depths, from_parameters};
+use crate::findings::Findings;
+use crate::listing::{aligned, by_file, counted};
+use crate::scope::Paths;
+use crate::site::{self, Unresolved};
+use crate::symbol::Symbol;
+use crate::target::{Subject, Target};
+use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
+
+/// Find a shortest chain of calls from one symbol to another
+///
+/// It goes through interfaces and overridden methods. With no sure chain, it gives one through weak
+/// edges or functions that are passed as values, and the unresolved calls where the trail ends.
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+#[command(mut_arg("target", |target| target.value_name("FROM").index(1)))]
+pub struct PathRequest {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(super) parameters: Parameters,
+    /// Where the chain ends, given like FROM
+    #[arg(index = 2, help_heading = None::<&str>)]
+    pub(super) to: String,
+    /// Look no further than this many hops; 0 for no bound
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = None::<&str>)]
+    pub(super) depth: usize,
+}
+
+#[derive(Debug)]
+pub struct Path {
+    from: Subject,
+    to: Subject,
+    /// The hops of a sure chain, or else of a possible one.
+    found: Findings<Usage>,
+    /// How many symbols sure calls lead to from the start.
+    reached: usize,
+    /// The search was cut short, or files were not read whole.
+    warnings: Vec<String>,
+}
+
+struct Search<'s> {
+    context: &'s Context,
+    starts: &'s [Symbol],
+    goals: HashSet<&'s str>,
+    paths: &'s Paths,
+    depth: usize,
+}
+
+#[derive(Default)]
+struct Outcome {
+    hops: Vec<Usage>,
+    /// The keys of the starts and of all that they led to, nearest first.
+    reached: Vec<i64>,
+    is_cut_short: bool,
+}
+
+impl Question for PathRequest {
+    type Answer = Path;
+
+    from_parameters!();
+
+    fn answer(&self, context: &Context) -> Result<Path, Error> {
+        let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
+        let (from, to) = (
+            self.parameters.subject(context)?,
+            Subject::of(context, Target::resolve(context, &self.to)?)?,
+        );
+        let with_members = |it: &Subject| {
+            it.with_members(context, |_| it.symbol().is_some_and(|it| !it.kind.is_function()))
+        };
+        let (starts, goals) = (with_members(&from)?, with_members(&to)?);
+        let ids = goals.iter().map(|goal| goal.id.as_str()).collect();
+        let search =
+            Search { context, starts: &starts, goals: ids, paths: &paths, depth: self.depth };
+
+        let sure = search.run(|hop| hop.witness.confidence >= floor && hop.surely_runs())?;
+        let mut found =
+            Findings { sure: sure.hops, possible: Vec::new(), unresolved: Vec::new(), floor };
+        let mut warnings = Vec::new();
+        if found.sure.is_empty() {
+            found.possible = search.run(|_| true)?.hops;
+            found.unresolved = trail_ends(context, &sure.reached, &goals)?;
+            let names = goals
+                .iter()
+                .filter_map(Symbol::called_as)
+                .map(|(family, name)| (Some(family), name));
+            warnings = context.unread_files(names);
+            let more = context.audience().option("depth", 0);
+            warnings.extend(sure.is_cut_short.then(|| {
+                format!("stopped after {}; go on with {more}", counted(self.depth, "hop"))
+            }));
+            warnings.extend(paths.warning(context)?);
+        }
+        let hops = found.sure.iter_mut().chain(&mut found.possible).map(Usage::to_quote);
+        site::quote(
+            context,
+            hops.chain(found.unresolved.iter_mut().map(|it| (&mut it.site, it.called.as_str()))),
+        )?;
+        Ok(Path { from, to, found, reached: sure.reached.len() - starts.len(), warnings })
+    }
+}
+
+impl Search<'_> {
+    fn run(&self, follows: impl Fn(&Usage) -> bool) -> Result<Outcome, Error> {
+        let mut frontier: Vec<_> = self.starts.iter().map(Symbol::key).collect();
+        let mut outcome = Outcome { reached: frontier.clone(), ..Outcome::default() };
+        let mut arrivals = HashMap::<String, Usage>::new();
+        let mut seen: HashSet<_> = frontier.iter().copied().collect();
+        for _ in depths(self.depth) {
+            let mut hops: Vec<Usage> =
+                self.context.rows(shipped::NEXT_HOPS, json!({"keys": frontier}))?;
+            hops.retain(|hop| {
+                let is_after_super = arrivals.get(&hop.site.id).is_some_and(Usage::is_super_call);
+                let is_start = !arrivals.contains_key(&hop.site.id);
+                follows(hop)
+                    && !(is_after_super && hop.usage == "dispatch")
+                    && (is_start || self.paths.admit(&hop.site.file))
+            });
+            hops.sort_by(|a, b| a.rank().cmp(&b.rank()));
+            frontier.clear();
+            for hop in hops {
+                if self.goals.contains(hop.target.as_str()) {
+                    outcome.hops =
+                        std::iter::successors(Some(hop), |hop| arrivals.remove(&hop.site.id))
+                            .collect();
+                    outcome.hops.reverse();
+                    return Ok(outcome);
+                }
+                if seen.insert(node_key(&hop.target)) {
+                    frontier.push(node_key(&hop.target));
+                    arrivals.insert(hop.target.clone(), hop);
+                }
+            }
+            outcome.reached.extend(&frontier);
+            if frontier.is_empty() {
+                return Ok(outcome);
+            }
+        }
+        Ok(Outcome { is_cut_short: true, ..outcome })
+    }
+}
+
+/// Calls with the name of a goal come first, and then the nearest.
+fn trail_ends(
+    context: &Context,
+    reached: &[i64],
+    goals: &[Symbol],
+) -> Result<Vec<Unresolved>, Error> {
+    let names: HashSet<_> =
+        goals.iter().filter_map(Symbol::called_as).map(|(_, name)| name).collect();
+    let nearness: HashMap<_, _> = reached.iter().zip(0..).collect();
+    let mut ends = Unresolved::within(context, reached)?;
+    ends.sort_by_cached_key(|end| {
+        let near = nearness.get(&node_key(&end.site.id)).copied();
+        (!names.contains(end.called.as_str()), near, end.site.line, end.site.col)
+    });
+    Ok(ends)
+}
+
+impl Usage {
+    fn surely_runs(&self) -> bool {
+        matches!(self.usage.as_str(), "call" | "dispatch" | "instantiate")
+    }
+
+    /// An override that calls `super` runs the base method itself, never one of its siblings.
+    fn is_super_call(&self) -> bool {
+        let [caller, callee] =
+            [&self.site.name, &self.target_name].map(|name| name.rsplit('.').next());
+        self.usage == "call" && self.witness.rule == Rule::SelfMember && caller == callee
+    }
+
+    fn rank(&self) -> impl Ord {
+        (
+            !self.surely_runs(),
+            self.witness.surest_first(),
+            self.site.place(),
+            &self.usage,
+            &self.target,
+        )
+    }
+}
+
+fn list(hops: &[Usage]) -> String {
+    let row = |hop: &Usage| {
+        let verb = match hop.usage.as_str() {
+            "call" => "calls",
+            "dispatch" => "dispatches to",
+            "instantiate" => "instantiates",
+            _ => "refers to",
+        };
+        let (place, step) = (
+            format!("{}:{}", hop.site.file, hop.site.line),
+            format!("{} {verb} {}", hop.site.name, hop.target_name),
+        );
+        vec![place, step, hop.witness.to_string()]
+    };
+    aligned(&hops.iter().map(row).collect::<Vec<_>>())
+        .iter()
+        .map(|row| format!("  {row}\n"))
+        .collect()
+}
+
+impl Answer for Path {
+    fn entries(&self) -> usize {
+        self.found.entries()
+    }
+
+    fn total(&self) -> usize {
+        self.found.sure.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        match self.found.sure.iter().all(|hop| hop.witness.is_sure()) {
+            true => self.found.verdict(false, !self.warnings.is_empty()),
+            false => Verdict::LowConfidence,
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let (sure, possible, unresolved) = self.found.on_page(&page);
+        let mut text = format!("path from {}\n  to {}\n", self.from.title(), self.to.title());
+        if self.total() > 0 {
+            return text + &format!("{}:\n", counted(self.total(), "hop")) + &list(sure);
+        }
+        text += &format!(
+            "no known chain of calls; the start reaches {}\n",
+            counted(self.reached, "symbol")
+        );
+        if !self.found.possible.is_empty() {
+            text += &format!("a possible one, through weak edges or values:\n{}", list(possible));
+        }
+        text +=
+            &format!("unresolved calls where the trail ends: {}\n", self.found.unresolved.len());
+        text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        self.found.json(&page, |hop| hop).with("from", &self.from).with("to", &self.to)
+    }
+}

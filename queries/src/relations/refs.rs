@@ -1,0 +1,127 @@
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use kg_model::SymbolKind;
+use serde_json::json;
+
+use super::usage::Usage;
+use super::{Parameters, from_parameters};
+use crate::findings::Findings;
+use crate::listing::{by_file, counted};
+use crate::site::{self, Unresolved};
+use crate::symbol::{Symbol, keys};
+use crate::target::Subject;
+use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
+
+/// List every use of a symbol: calls, imports, types, reads and writes
+///
+/// For a file or a folder, the uses of its symbols from outside it.
+#[derive(Debug, clap::Args, serde::Deserialize, schemars::JsonSchema)]
+pub struct RefsRequest {
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub(super) parameters: Parameters,
+}
+
+#[derive(Debug)]
+pub struct Refs {
+    subject: Subject,
+    found: Findings<Usage>,
+    has_unread: bool,
+    warnings: Vec<String>,
+}
+
+impl Question for RefsRequest {
+    type Answer = Refs;
+
+    from_parameters!();
+
+    fn answer(&self, context: &Context) -> Result<Refs, Error> {
+        let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
+        let subject = self.parameters.subject(context)?;
+        let is_namespace = subject.symbol().is_some_and(|it| it.kind == SymbolKind::Namespace);
+        let used = subject.with_members(context, |_| is_namespace)?;
+        let mut uses: Vec<Usage> =
+            context.rows(shipped::REFERENCES, json!({"keys": keys(&used)}))?;
+        let names: BTreeSet<_> = used.iter().filter_map(Symbol::called_as).collect();
+        let mut unresolved = Unresolved::named(context, &names)?;
+
+        let inside = used.iter().filter(|_| subject.symbol().is_none());
+        let inside: HashSet<_> = inside.map(|symbol| &symbol.id).collect();
+        uses.retain(|it| paths.admit(&it.site.file) && !inside.contains(&it.site.id));
+        unresolved.retain(|it| paths.admit(&it.site.file) && !inside.contains(&it.site.id));
+        Unresolved::drop_shown(&mut unresolved, uses.iter().map(|it| &it.site));
+        let others = unresolved.iter_mut().map(|call| (&mut call.site, call.called.as_str()));
+        site::quote(context, uses.iter_mut().map(Usage::to_quote).chain(others))?;
+        uses.sort_by(|a, b| order(a).cmp(&order(b)));
+        uses.dedup_by(|later, first| {
+            (later.site.place(), &later.target) == (first.site.place(), &first.target)
+        });
+        unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
+
+        let mut warnings =
+            context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
+        let has_unread = !warnings.is_empty();
+        warnings.extend(paths.warning(context)?);
+        if used.iter().any(|symbol| symbol.kind.is_data() && symbol.qualified_name.contains('.')) {
+            warnings.push(
+                "reads and writes through a receiver of unknown type are not recorded".into(),
+            );
+        }
+        Ok(Refs { subject, found: Findings::split(uses, unresolved, floor), has_unread, warnings })
+    }
+}
+
+/// `raise Error()` is two uses at one site, of which the rarer says more.
+fn order(usage: &Usage) -> impl Ord {
+    let is_plain = matches!(usage.usage.as_str(), "call" | "instantiate");
+    (usage.site.order(), &usage.target, is_plain, &usage.usage)
+}
+
+impl Refs {
+    fn list(&self, uses: &[Usage]) -> String {
+        by_file(uses.iter().map(|it| {
+            let usage = match self.subject.symbol() {
+                Some(symbol) if symbol.id == it.target => it.usage.clone(),
+                _ => format!("{} {}", it.usage, it.target_name),
+            };
+            it.site.row(vec![
+                it.site.name.clone(),
+                usage,
+                it.site.source.clone(),
+                it.witness.to_string(),
+            ])
+        }))
+    }
+}
+
+impl Answer for Refs {
+    fn entries(&self) -> usize {
+        self.found.entries()
+    }
+
+    fn total(&self) -> usize {
+        self.found.sure.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        self.found.verdict(false, self.has_unread)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let (sure, possible, unresolved) = self.found.on_page(&page);
+        let mut text = format!("{} of {}\n", counted(self.total(), "use"), self.subject.title());
+        text += &(self.list(sure) + &self.found.possible_heading() + &self.list(possible));
+        text +=
+            &format!("other unresolved calls with that name: {}\n", self.found.unresolved.len());
+        text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        self.found.json(&page, |usage| usage).with("target", &self.subject)
+    }
+}

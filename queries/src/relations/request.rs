@@ -1,0 +1,100 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::deps::Direction;
+use super::{
+    DepsRequest, HierarchyRequest, ImplsRequest, Parameters, PathRequest, RefsRequest,
+    from_parameters,
+};
+use crate::{
+    Answer, CalleesRequest, CallersRequest, Context, Error, ErrorKind, Focus, HoverRequest,
+    Question,
+};
+
+/// Follow edges from a symbol or a file: callers, callees, uses, implementations, imports, call paths
+///
+/// Each edge comes with its line, resolver and confidence. A type's callers are its instantiations,
+/// and callers through an interface or an overridden method are labelled `via`. Weaker edges and
+/// unresolved calls are listed apart, so an empty list says how far to trust it.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RelationsRequest {
+    /// callers; callees; refs: every use, imports included; impls: implementers and overrides;
+    /// hierarchy: bases and subtypes; deps: imports and importers of a file or folder; path: a chain
+    /// of calls from the target to `to`; hover: the type of the name at path:line:name or
+    /// path:line:column and where it is declared, even inside a dependency (only if kg was started
+    /// with --lsp)
+    #[serde(default)]
+    #[schemars(extend("default" = "callers"))]
+    relation: Relation,
+    /// For path: where the chain ends
+    to: Option<String>,
+    /// How many edges to follow; 0 for no bound. The default is 1, but no bound for hierarchy and path
+    depth: Option<usize>,
+    /// For deps: only one way
+    direction: Option<Direction>,
+    #[serde(flatten)]
+    parameters: Parameters,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Relation {
+    #[default]
+    Callers,
+    Callees,
+    Refs,
+    Impls,
+    Hierarchy,
+    Deps,
+    Path,
+    Hover,
+}
+
+impl Question for RelationsRequest {
+    type Answer = Box<dyn Answer>;
+
+    from_parameters!();
+
+    fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
+        let (parameters, direction) = (self.parameters.clone(), self.direction);
+        let (near, far) = (self.depth.unwrap_or(1), self.depth.unwrap_or(0));
+        Ok(match self.relation {
+            Relation::Callers => {
+                Box::new(CallersRequest { depth: near, parameters }.answer(context)?)
+            }
+            Relation::Callees => {
+                Box::new(CalleesRequest { depth: near, parameters }.answer(context)?)
+            }
+            Relation::Refs => Box::new(RefsRequest { parameters }.answer(context)?),
+            Relation::Impls => Box::new(ImplsRequest { parameters }.answer(context)?),
+            Relation::Hierarchy => {
+                Box::new(HierarchyRequest { depth: far, parameters }.answer(context)?)
+            }
+            Relation::Deps => {
+                Box::new(DepsRequest { depth: near, direction, parameters }.answer(context)?)
+            }
+            Relation::Path => {
+                let to = self.to.clone().ok_or_else(|| {
+                    Error::new(ErrorKind::BadRequest, "a path needs the argument `to`")
+                        .with_advice("`target` is where it starts, and `to` is where it ends")
+                })?;
+                Box::new(PathRequest { parameters, to, depth: far }.answer(context)?)
+            }
+            Relation::Hover => {
+                let Parameters { target, bounds, .. } = parameters;
+                Box::new(HoverRequest { target, bounds }.answer(context)?)
+            }
+        })
+    }
+
+    fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
+        let focus = match self.relation {
+            Relation::Callers | Relation::Refs => Focus::on_uses_of,
+            Relation::Callees | Relation::Path => Focus::on_calls_in,
+            Relation::Impls | Relation::Hierarchy | Relation::Deps | Relation::Hover => {
+                return Ok(None);
+            }
+        };
+        Ok(Some(focus(&self.parameters.subject(context)?.with_members(context, |_| true)?)))
+    }
+}

@@ -1,0 +1,30 @@
+use serde::{Deserialize, Serialize};
+
+use crate::confidence::Witness;
+use crate::site::Site;
+
+/// One symbol's use of another, at a site.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Usage {
+    #[serde(flatten)]
+    pub site: Site,
+    /// `call`, `dispatch`, or the kind of a reference.
+    pub usage: String,
+    pub target: String,
+    #[serde(skip_serializing)]
+    pub target_name: String,
+    #[serde(flatten)]
+    pub witness: Witness,
+}
+
+impl AsRef<Witness> for Usage {
+    fn as_ref(&self) -> &Witness {
+        &self.witness
+    }
+}
+
+impl Usage {
+    pub fn to_quote(&mut self) -> (&mut Site, &str) {
+        (&mut self.site, &self.target_name)
+    }
+}
