@@ -12,7 +12,7 @@ pub struct Globals {
     /// The checkout [default: the enclosing git worktree, else the current folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// How to print the answer; csv is for `cypher` only
+    /// How to print the answer; csv is for `cypher`, and sarif and github for `check`
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: OutputFormat,
     /// Let the root be the home folder or the top of the file system
@@ -27,6 +27,8 @@ pub enum OutputFormat {
     Text,
     Json,
     Csv,
+    Sarif,
+    Github,
 }
 
 impl Globals {
@@ -49,6 +51,10 @@ impl Globals {
         match self.format {
             OutputFormat::Text => Ok(Format::Text),
             OutputFormat::Json => Ok(Format::Json),
+            OutputFormat::Sarif | OutputFormat::Github => {
+                Err(Error::new(ErrorKind::BadRequest, "only `kg check` prints that format")
+                    .with_advice("use --format text or --format json"))
+            }
             OutputFormat::Csv => {
                 Err(Error::new(ErrorKind::BadRequest, "only `kg cypher` prints CSV")
                     .with_advice("use --format text or --format json"))

@@ -102,6 +102,7 @@ fn every_cypher_file_is_shipped_and_runs_as_pasted() {
         "paths=[\"b.py\"]",
         "prefix=app/",
         "changed=true",
+        "others=[]",
         "min_confidence=0.7",
     ];
     let mut args = vec!["cypher"];

@@ -24,7 +24,8 @@ fn a_component_is_one_result_with_a_loop_and_what_breaks_it() {
             c.py:1  imports a.py  syntax .__
           to break it, remove 1 edge:
             b.py:2  imports c.py  syntax .__
-    "#]].assert_eq(&masked(&repo.ok(&["cycles"])));
+    "#]]
+    .assert_eq(&masked(&repo.ok(&["cycles"])));
     let reply = repo.json(&["cycles"]);
     assert_eq!(reply["results"][0]["files"], json!(["a.py", "b.py", "c.py", "d.py"]));
     assert_eq!(members(&repo, &["--exclude", "d.py"]), json!([["a.py", "b.py", "c.py"]]));

@@ -91,7 +91,8 @@ fn an_import_says_what_it_did_and_the_answers_show_it() {
         coverage:
           typescript  100.0% of 4 calls, in 2 of 2 files
         unmatched: 0
-    "#]].assert_eq(&repo.ok(&["import-scip", INDEX]));
+    "#]]
+    .assert_eq(&repo.ok(&["import-scip", INDEX]));
     assert_eq!(witnesses(&repo), ["3 scip compiler 0.98"]);
 
     let status = &repo.json(&["status"])["results"][0];
@@ -124,7 +125,8 @@ fn explain_gives_the_chain_of_witnesses_and_the_refuted_guess() {
           MATCH (:Symbol {key: $key})-[:CONTAINS* SHORTEST 1..30]->(s:Symbol)
           RETURN s.id AS id, s.name AS name, s.qualified_name AS qualified_name, s.kind AS kind,
                  s.language AS language, s.file AS file, s.line AS line
-    "#]].assert_eq(&masked(&explained(&["callers", "Disc.area"])));
+    "#]]
+    .assert_eq(&masked(&explained(&["callers", "Disc.area"])));
     assert!(explained(&["callees", "initial"]).contains("refuted by scip\n"));
     let reply = repo.json(&["callers", "toPrecision", "--explain"]);
     assert_eq!([&reply["total"], &reply["possible_total"], &reply["refuted_total"]], [0, 0, 1]);
@@ -138,7 +140,10 @@ fn evidence_outlives_the_cache_and_edits_elsewhere_until_it_is_dropped() {
     let Some(repo) = imported() else { return };
     let main = fs::read_to_string(repo.path("main.ts")).unwrap();
     fs::remove_dir_all(repo.kg_home().join("cache")).unwrap();
-    repo.write("main.ts", format!("\r\n// moved\r\n{}", main.replace("toPrecision(0)", "toPrecision(1)")));
+    repo.write(
+        "main.ts",
+        format!("\r\n// moved\r\n{}", main.replace("toPrecision(0)", "toPrecision(1)")),
+    );
     assert_eq!(witnesses(&repo), ["5 scip compiler 0.98"]);
     repo.write("main.ts", format!("{main}export function added() {{}}\n"));
     assert_eq!(witnesses(&repo), ["3 scip carried 0.8"]);

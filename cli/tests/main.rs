@@ -5,6 +5,7 @@ mod bad_input;
 mod bounds;
 mod browse;
 mod calls;
+mod check;
 mod command_line;
 mod concurrency;
 mod config;

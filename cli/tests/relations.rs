@@ -53,7 +53,8 @@ fn refs_include_imports_types_and_bases() {
           1 <module>  import  from store.base import Store  syntax .__
           2 Memory    type    class Memory(Store):          syntax .__
         other unresolved calls with that name: 0
-    "#]].assert_eq(&masked(&repo.ok(&["refs", "Store"])));
+    "#]]
+    .assert_eq(&masked(&repo.ok(&["refs", "Store"])));
     let outside = repo.json(&["refs", "store/", "--exclude", "store"]);
     assert_eq!(column(&outside["results"], "usage"), ["import", "type", "call"]);
     assert_eq!(repo.json(&["refs", "unused"])["verdict"], "absent");
@@ -67,7 +68,8 @@ fn impls_are_transitive_for_types_and_methods() {
           class Disk    store/disk.py:2    extends Store  syntax .__
           class Memory  store/memory.py:2  extends Store  syntax .__
           class Raid    store/disk.py:6    extends Disk   syntax .__
-    "#]].assert_eq(&masked(&repo.ok(&["impls", "Store"])));
+    "#]]
+    .assert_eq(&masked(&repo.ok(&["impls", "Store"])));
     let methods = repo.json(&["impls", "Disk.save"]);
     assert_eq!(column(&methods["results"], "id"), ["store/disk.py::Raid.save#method"]);
     assert!(repo.fails(&["impls", "app.py"]).contains("is not a type or a method"));
@@ -91,7 +93,8 @@ fn a_hierarchy_goes_up_and_down_and_never_sideways() {
           class Store  store/base.py:2  Disk extends it  syntax .__
         below:
           class Raid   store/disk.py:6  extends Disk     syntax .__
-    "#]].assert_eq(&masked(&repo.ok(&["hierarchy", "Disk"])));
+    "#]]
+    .assert_eq(&masked(&repo.ok(&["hierarchy", "Disk"])));
     assert_eq!(
         column(&repo.json(&["hierarchy", "Raid", "--depth", "1"])["results"], "name"),
         ["Disk"]
@@ -109,7 +112,8 @@ fn deps_go_both_ways_to_a_depth() {
           app.py:1           imports store/base.py  syntax .__
           store/disk.py:1    imports store/base.py  syntax .__
           store/memory.py:1  imports store/base.py  syntax .__
-    "#]].assert_eq(&masked(&repo.ok(&["deps", "store/base.py"])));
+    "#]]
+    .assert_eq(&masked(&repo.ok(&["deps", "store/base.py"])));
     let ids = |args: &[&str]| column(&repo.json(&[&["deps"], args].concat())["results"], "id");
     assert_eq!(ids(&["app.py"]), ["store/base.py"]);
     assert_eq!(ids(&["app.py", "--depth", "0"]), ["store/base.py", "json"]);
@@ -129,7 +133,8 @@ fn calls_are_followed_to_a_depth_and_once_each() {
           5 main       persist(store)  syntax .__  depth 3, to persist
         unresolved calls named flush: 0
         warning: unresolved calls are listed for depth 1 only
-    "#]].assert_eq(&masked(&repo.ok(&["callers", "flush", "--depth", "3"])));
+    "#]]
+    .assert_eq(&masked(&repo.ok(&["callers", "flush", "--depth", "3"])));
     let callees = repo.json(&["callees", "main", "--depth", "2"]);
     assert_eq!(column(&callees["results"], "name"), ["persist", "later", "Store.save"]);
     assert_eq!(column(&callees["results"], "depth"), ["1", "1", "2"]);
@@ -144,7 +149,8 @@ fn a_path_goes_through_dispatch_but_not_from_super_to_a_sibling() {
           to main  app.py:4
         no known chain of calls; the start reaches 0 symbols
         unresolved calls where the trail ends: 0
-    "#]].assert_eq(&masked(&repo.ok(&["path", "main", "flush"])));
+    "#]]
+    .assert_eq(&masked(&repo.ok(&["path", "main", "flush"])));
     assert_eq!(repo.json(&["path", "Disk.save", "forget"])["verdict"], "absent");
     assert_eq!(repo.json(&["path", "main", "flush", "--depth", "2"])["verdict"], "degraded");
     assert_eq!(repo.json(&["path", "main", "flush", "--exclude", "base.py"])["total"], 0);
@@ -158,7 +164,8 @@ fn without_a_path_the_trail_ends_are_shown() {
           to main  app.py:4
         no known chain of calls; the start reaches 0 symbols
         unresolved calls where the trail ends: 0
-    "#]].assert_eq(&masked(&repo.ok(&["path", "main", "cleanup"])));
+    "#]]
+    .assert_eq(&masked(&repo.ok(&["path", "main", "cleanup"])));
     let reply = repo.json(&["path", "main", "unused"]);
     assert_eq!((&reply["verdict"], &reply["possible"]), (&json!("low_confidence"), &json!([])));
     assert_eq!(column(&reply["unresolved"], "called"), ["start"]);

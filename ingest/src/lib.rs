@@ -20,4 +20,4 @@ pub use git::{Head, Worktree};
 pub use manifests::read_layout;
 pub use revision::{RevisionError, export_revision};
 pub use role::{has_generated_header, role_of};
-pub use source::{ReadError, Stamp, check_real_path, read_source, read_text};
+pub use source::{ReadError, Stamp, check_real_path, read_regular_file, read_source, read_text};

@@ -164,6 +164,11 @@ impl Project {
         self.evidence.forget(&self.root, rung)
     }
 
+    /// Where `path` lies on disk. Refuses one that is missing, or that leads through a symlink.
+    pub fn real_path(&self, path: &RepoPath) -> Result<PathBuf, ReadError> {
+        check_real_path(&self.root, path).map(|()| path.on_disk(&self.root))
+    }
+
     fn read_with_language(&self, path: &RepoPath) -> Result<(String, Language), ReadError> {
         let language = language_of(path).ok_or(ReadError::Missing)?;
         check_real_path(&self.root, path)?;

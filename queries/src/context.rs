@@ -53,15 +53,15 @@ impl Context {
 
     /// The reply to `question`, within its bounds.
     pub fn ask<Q: Question>(&self, question: &Q, format: Format) -> Result<String, Error> {
-        *self.trace() = question.explains().then(Trace::default);
-        let answer = question.answer(self).map_err(|error| match error.kind() {
+        let (answer, trace) = self.traced(question.explains(), || question.answer(self));
+        let answer = answer.map_err(|error| match error.kind() {
             ErrorKind::UnknownTarget => {
                 self.staleness().into_iter().fold(error, Error::with_caveat)
             }
             _ => error,
         })?;
         let (bounds, audience) = (question.bounds(), self.audience);
-        let explained = self.trace().take().map(|trace| Explained { answer: &answer, trace });
+        let explained = trace.map(|trace| Explained { answer: &answer, trace });
         let answer = explained.as_ref().map_or(&answer as &dyn Answer, |explained| explained);
         let reply = Reply { answer, format, audience, staleness: self.staleness() };
         Ok(reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE)))
@@ -98,6 +98,16 @@ impl Context {
     pub(crate) fn reply(&self, answer: &dyn Answer, bounds: Bounds, format: Format) -> String {
         let reply = Reply { answer, format, audience: self.audience, staleness: self.staleness() };
         reply.render(bounds, bounds.effective_budget(self.audience, false))
+    }
+
+    /// Runs `work`, and if that is wanted also gives the shipped queries that it ran.
+    pub(crate) fn traced<T>(
+        &self,
+        is_wanted: bool,
+        work: impl FnOnce() -> T,
+    ) -> (T, Option<Trace>) {
+        *self.trace() = is_wanted.then(Trace::default);
+        (work(), self.trace().take())
     }
 
     pub(crate) fn snapshot(&self) -> &Snapshot {

@@ -58,6 +58,11 @@ impl Error {
         Self { advice: advice.into(), ..self }
     }
 
+    /// Names the file that the fault is in.
+    pub(crate) fn within(self, file: &dyn fmt::Display) -> Self {
+        Self { message: format!("{file}: {}", self.message), ..self }
+    }
+
     pub(crate) fn with_candidates(self, candidates: Vec<Candidate>) -> Self {
         Self { candidates, ..self }
     }

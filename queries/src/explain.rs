@@ -13,8 +13,14 @@ use crate::{Answer, Fields, Verdict};
 /// A longer list of parameter values is cut, so that it leaves the budget to the answer.
 const MAX_VALUES_SHOWN: usize = 8;
 /// These only find what a target names.
-const LOOKUPS: &[ShippedQuery] =
-    &[shipped::FILES, shipped::MEMBERS, shipped::NAMES, shipped::SYMBOLS_IN, shipped::SYMBOL, shipped::SYMBOLS_NAMED];
+const LOOKUPS: &[ShippedQuery] = &[
+    shipped::FILES,
+    shipped::MEMBERS,
+    shipped::NAMES,
+    shipped::SYMBOLS_IN,
+    shipped::SYMBOL,
+    shipped::SYMBOLS_NAMED,
+];
 
 #[derive(Clone, Copy, Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub(crate) struct Explain {

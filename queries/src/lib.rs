@@ -7,6 +7,7 @@
 mod background;
 mod blind_spots;
 mod calls;
+mod check;
 mod confidence;
 mod context;
 mod cycles;
@@ -37,6 +38,7 @@ mod target;
 
 pub use background::BackgroundIndex;
 pub use calls::{CalleesRequest, CallersRequest};
+pub use check::CheckRequest;
 pub use context::Context;
 pub use cycles::CyclesRequest;
 pub use error::{Error, ErrorKind};

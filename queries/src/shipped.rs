@@ -41,6 +41,7 @@ shipped! {
     DISPATCHED_CALLERS = "dispatched_callers",
     EXTRACTION_CANDIDATES = "extraction_candidates",
     FILE_USER_COUNTS = "file_user_counts",
+    FILE_USES = "file_uses",
     FILES = "files",
     HOTSPOT_FILES = "hotspot_files",
     HOTSPOT_SYMBOLS = "hotspot_symbols",

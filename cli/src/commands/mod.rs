@@ -1,5 +1,6 @@
 //! The commands. One that only asks a question is its request type; any other has a module here.
 
+mod check;
 mod cypher;
 mod hover;
 mod import_scip;
@@ -60,6 +61,7 @@ enum Command {
     Hotspots(kg_queries::HotspotsRequest),
     Metrics(kg_queries::MetricsRequest),
     Cycles(kg_queries::CyclesRequest),
+    Check(kg_queries::CheckRequest),
     Cypher(cypher::Args),
     #[command(name = kg_queries::cypher::worker::SUBCOMMAND, hide = true)]
     CypherWorker,
@@ -91,6 +93,10 @@ pub fn run() -> ExitCode {
         Command::Impact(request) => globals.ask(&request),
         Command::Hotspots(request) => globals.ask(&request),
         Command::Metrics(request) => globals.ask(&request),
+        Command::Check(request) => match check::run(&request, &globals) {
+            Ok(status) => return status,
+            Err(error) => Err(error),
+        },
         Command::Cypher(args) => cypher::run(args, &globals),
         Command::CypherWorker => kg_queries::cypher::worker::serve().map_err(Into::into),
         Command::Mcp(args) => mcp::run(args, &globals),

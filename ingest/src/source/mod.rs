@@ -86,7 +86,8 @@ pub fn check_real_path(root: &Path, path: &RepoPath) -> Result<(), ReadError> {
     Ok(())
 }
 
-pub(crate) fn read_regular_file(path: &Path) -> Result<String, ReadError> {
+/// Like [`read_text`], for a file anywhere. It may not be a symlink itself.
+pub fn read_regular_file(path: &Path) -> Result<String, ReadError> {
     let metadata = fs::symlink_metadata(path)?;
     if metadata.is_symlink() {
         return Err(ReadError::symlink());

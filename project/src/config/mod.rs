@@ -3,6 +3,7 @@
 //! A checkout is untrusted, so no setting may name a command, an endpoint or an outside path. Files
 //! that people have written must keep opening: add keys, and never rename or retype one.
 
+mod check;
 mod dead_code;
 mod error;
 mod pattern;
@@ -11,6 +12,7 @@ use kg_ingest::ReadError;
 use kg_model::RepoPath;
 use serde::Deserialize;
 
+pub use self::check::{CheckConfig, CycleLevel, CycleRule, ForbidRule};
 pub use self::dead_code::{DeadCodeConfig, SymbolPatterns};
 pub use self::error::ConfigError;
 pub use self::pattern::{NamePattern, PathPattern};
@@ -21,6 +23,7 @@ pub const CONFIG_FILE: &str = "kg.toml";
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
+    pub check: CheckConfig,
     pub dead_code: DeadCodeConfig,
 }
 

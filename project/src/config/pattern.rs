@@ -20,6 +20,10 @@ pub struct NamePattern(GlobMatcher);
 
 impl PathPattern {
     pub fn matches(&self, path: &RepoPath) -> bool {
+        // Brackets are also part of real names, as in `pages/[id].tsx`.
+        if RepoPath::new(&self.written).is_some_and(|literal| path.is_within(&literal)) {
+            return true;
+        }
         let path = path.as_str();
         let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
         folders.chain([path]).any(|part| self.glob.is_match(part))
@@ -100,6 +104,7 @@ mod tests {
         for pattern in ["src", "src/", "./src/a", "src\\a\\*.py", "*.py", "a", "src/**", "."] {
             assert!(matches(pattern, "src/a/b.py"), "{pattern}");
         }
+        assert!(matches("pages/[id].tsx", "pages/[id].tsx"));
         for pattern in ["sr", "src/*.py", "./a", "a/b.py"] {
             assert!(!matches(pattern, "src/a/b.py"), "{pattern}");
         }

@@ -84,7 +84,7 @@ pub struct Cycles {
     left_out: BTreeMap<&'static str, usize>,
     shows_all: bool,
     has_unread: bool,
-    warnings: Vec<String>,
+    pub(crate) warnings: Vec<String>,
 }
 
 #[derive(Debug)]

@@ -234,7 +234,9 @@ impl Answer for Deps {
     fn text(&self, page: Range<usize>) -> String {
         let (sure, possible, _) = self.found.on_page(&page);
         let mut text = format!("dependencies of {}\n", self.subject.title());
-if self.total() == 0 { text += "no known imports or importers\n"; }
+        if self.total() == 0 {
+            text += "no known imports or importers\n";
+        }
         text += &(self.list(sure, &self.found.sure) + &self.found.possible_heading());
         text + &self.list(possible, &self.found.possible)
     }

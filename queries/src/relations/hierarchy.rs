@@ -235,8 +235,7 @@ impl Answer for Relatives {
     fn text(&self, page: Range<usize>) -> String {
         let (sure, possible, _) = self.found.on_page(&page);
         let what = if self.is_hierarchy { "relative" } else { "implementation" };
-        let heading =
-            format!("{} of {}\n", counted(self.total(), what), self.subject.title());
+        let heading = format!("{} of {}\n", counted(self.total(), what), self.subject.title());
         heading + &self.list(sure) + &self.found.possible_heading() + &self.list(possible)
     }
 

@@ -60,7 +60,8 @@ pub struct Joined {
 impl Joined {
     /// A few names may fit by chance even then.
     pub fn is_wholly_stale(&self) -> bool {
-        self.findings.is_empty() && self.unmatched.iter().any(|it| it.reason == UnmatchedReason::ChangedText)
+        self.findings.is_empty()
+            && self.unmatched.iter().any(|it| it.reason == UnmatchedReason::ChangedText)
     }
 }
 

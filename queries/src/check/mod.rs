@@ -1,0 +1,97 @@
+//! `check`: fails CI on violations of a project's own rules.
+
+mod baseline;
+mod forbid;
+mod report;
+mod rules;
+
+use std::path::PathBuf;
+
+use kg_model::RepoPath;
+use serde::Serialize;
+
+use self::baseline::Baseline;
+pub use self::report::Checked;
+use crate::confidence::ConfidenceFloor;
+use crate::explain::Explain;
+use crate::scope::PathFilter;
+use crate::{Bounds, Context, Error, ErrorKind};
+
+/// Check the rules of kg.toml, and exit with status 1 if there are new violations
+///
+/// A rule forbids dependencies between paths, cycles or dead code, or is a .cypher file whose rows
+/// are violations. Those in the baseline do not count. --format sarif and --format github are for CI.
+#[derive(Debug, clap::Args)]
+pub struct CheckRequest {
+    /// More rules: .cypher files, or folders of them
+    #[arg(value_name = "FILE")]
+    queries: Vec<PathBuf>,
+    /// The violations that are known [default: kg-baseline.json at the root, if it is there]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write all present violations to the baseline, and pass
+    #[arg(long, conflicts_with_all = ["path", "exclude"])]
+    update_baseline: bool,
+    #[command(flatten)]
+    floor: ConfidenceFloor,
+    #[command(flatten)]
+    paths: PathFilter,
+    #[command(flatten)]
+    explain: Explain,
+    #[command(flatten)]
+    bounds: Bounds,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Violation {
+    rule: String,
+    message: String,
+    /// A Cypher rule need not name a place.
+    file: Option<RepoPath>,
+    line: Option<u32>,
+    /// What it is about, without any line, so that it stays known when code moves.
+    subjects: Vec<String>,
+    /// A part of a known cycle is known too.
+    #[serde(skip)]
+    may_shrink: bool,
+}
+
+/// What one rule found.
+struct Outcome {
+    rule: String,
+    description: String,
+    violations: Vec<Violation>,
+    warnings: Vec<String>,
+}
+
+impl CheckRequest {
+    pub fn run(&self, context: &Context) -> Result<Checked, Error> {
+        let paths = self.paths.compile()?;
+        let path =
+            self.baseline.clone().unwrap_or_else(|| context.root().join(baseline::DEFAULT_FILE));
+        let (outcomes, trace) = context.traced(self.explain.explain, || {
+            rules::run(context, &self.queries, self.floor.checked()?)
+        });
+        let outcomes = outcomes?;
+        if outcomes.is_empty() {
+            return Err(Error::new(ErrorKind::BadRequest, "there is no rule to check")
+                .with_advice("add [[check.forbid]] or [[check.no_cycles]] to kg.toml, or name a .cypher file; see docs/check.md"));
+        }
+        let mut baseline = Baseline::read(&path, self.baseline.is_some() && !self.update_baseline)?;
+        if self.update_baseline {
+            baseline.replace(&outcomes);
+            baseline.write(&path)?;
+        }
+        let mut checked =
+            Checked::of(outcomes, &baseline, &paths, self.update_baseline.then_some(path));
+        checked.warnings.extend(paths.warning(context)?);
+        Ok(Checked { trace, bounds: self.bounds, ..checked })
+    }
+}
+
+impl Violation {
+    fn at(rule: &str, file: &RepoPath, line: u32, message: String, subjects: Vec<String>) -> Self {
+        let (file, line) = (Some(file.clone()), Some(line));
+        Self { rule: rule.to_owned(), message, file, line, subjects, may_shrink: false }
+    }
+}

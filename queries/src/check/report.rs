@@ -1,0 +1,176 @@
+//! The new violations, for people, for code scanning and for GitHub's annotations.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use kg_model::node_key;
+use serde_json::{Value, json};
+
+use super::baseline::Baseline;
+use super::{Outcome, Violation};
+use crate::explain::{Explained, Trace};
+use crate::listing::counted;
+use crate::scope::Paths;
+use crate::{Answer, Bounds, Context, Fields, Format, Verdict, printable};
+
+#[derive(Debug, Default)]
+pub struct Checked {
+    /// Each rule's name and description.
+    pub(super) rules: Vec<(String, String)>,
+    pub(super) new: Vec<Violation>,
+    pub(super) known: usize,
+    pub(super) mended: usize,
+    pub(super) written: Option<PathBuf>,
+    pub(super) warnings: Vec<String>,
+    pub(super) trace: Option<Trace>,
+    pub(super) bounds: Bounds,
+}
+
+impl Checked {
+    pub(super) fn of(
+        outcomes: Vec<Outcome>,
+        baseline: &Baseline,
+        paths: &Paths,
+        written: Option<PathBuf>,
+    ) -> Self {
+        let (mut checked, mut warnings) = (Self { written, ..Self::default() }, BTreeSet::new());
+        for outcome in outcomes {
+            checked.mended += baseline.mended(&outcome);
+            let wanted = outcome
+                .violations
+                .into_iter()
+                .filter(|it| it.file.as_ref().is_none_or(|file| paths.admit(file)));
+            let (known, mut new): (Vec<_>, Vec<_>) = wanted.partition(|it| baseline.knows(it));
+            new.sort_by(|a, b| (&a.file, a.line, &a.subjects).cmp(&(&b.file, b.line, &b.subjects)));
+            checked.known += known.len();
+            checked.new.extend(new);
+            checked.rules.push((outcome.rule, outcome.description));
+            warnings.extend(outcome.warnings);
+        }
+        Self { warnings: warnings.into_iter().collect(), ..checked }
+    }
+
+    pub fn passes(&self) -> bool {
+        self.new.is_empty()
+    }
+
+    pub fn reply(mut self, context: &Context, format: Format) -> String {
+        match self.trace.take() {
+            Some(trace) => context.reply(&Explained { answer: &self, trace }, self.bounds, format),
+            None => context.reply(&self, self.bounds, format),
+        }
+    }
+
+    /// SARIF 2.1.0, with every new violation whatever the bounds.
+    pub fn sarif(&self) -> String {
+        let rules = self
+            .rules
+            .iter()
+            .map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
+        let results = self.new.iter().map(|violation| {
+            let fingerprint = node_key(&json!([violation.rule, violation.subjects]).to_string());
+            json!({
+                "ruleId": violation.rule, "level": "error", "message": {"text": violation.message},
+                "locations": [location(violation)],
+                "partialFingerprints": {"kg/v1": format!("{fingerprint:016x}")},
+            })
+        });
+        let notes =
+            self.warnings.iter().map(|text| json!({"level": "warning", "message": {"text": text}}));
+        let run = json!({
+            "tool": {"driver": {"name": "kg", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()}},
+            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notes.collect::<Vec<_>>()}],
+            "results": results.collect::<Vec<_>>(),
+        });
+        let log = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});
+        format!("{}\n", printable(&log.to_string()))
+    }
+
+    /// Workflow commands, which GitHub shows on the lines of a pull request.
+    pub fn annotations(&self) -> String {
+        let data = |text: &str| {
+            printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+                .into_owned()
+        };
+        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+        let errors = self.new.iter().map(|it| {
+            let file = it.file.iter().map(|file| format!("file={},", property(file.as_str())));
+            let place: String = file.chain(it.line.map(|line| format!("line={line},"))).collect();
+            format!("::error {place}title={}::{}\n", property(&it.rule), data(&it.message))
+        });
+        let warnings =
+            self.warnings.iter().map(|warning| format!("::warning::{}\n", data(warning)));
+        errors.chain(warnings).chain([format!("{}\n", data(&self.summary()))]).collect()
+    }
+
+    fn summary(&self) -> String {
+        let mut text = format!(
+            "{} of {}",
+            counted(self.new.len(), "new violation"),
+            counted(self.rules.len(), "rule")
+        );
+        match &self.written {
+            Some(path) => text += &format!("; wrote {} to {}", self.known, path.display()),
+            None if self.known > 0 => text += &format!("; {} in the baseline", self.known),
+            None => {}
+        }
+        if self.mended > 0 {
+            text += &format!(
+                "; {} of the baseline mended, which --update-baseline takes out",
+                self.mended
+            );
+        }
+        text
+    }
+}
+
+/// Code scanning refuses a result without a place, so such a one stands at the configuration.
+fn location(violation: &Violation) -> Value {
+    let path = violation.file.as_ref().map_or(kg_project::CONFIG_FILE, |file| file.as_str());
+    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    let uri: String = path.bytes().map(encode).collect();
+    json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": violation.line.unwrap_or(1)}}})
+}
+
+impl Answer for Checked {
+    fn entries(&self) -> usize {
+        self.new.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        if self.passes() && !self.warnings.is_empty() { Verdict::Degraded } else { Verdict::Ok }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let mut text = String::new();
+        for run in self.new[page].chunk_by(|a, b| a.rule == b.rule) {
+            text += &format!(
+                "{}: {}\n",
+                run[0].rule,
+                self.new.iter().filter(|it| it.rule == run[0].rule).count()
+            );
+            for Violation { file, line, message, .. } in run {
+                let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+                let place = file.as_ref().map(|file| format!("{file}{line}  ")).unwrap_or_default();
+                text += &format!("  {place}{message}\n");
+            }
+        }
+        text + &self.summary() + "\n"
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        let rules: Vec<_> = self.rules.iter().map(|(name, _)| name).collect();
+        Fields::results(&self.new[page])
+            .with("rules", rules)
+            .with("known", self.known)
+            .with("mended", self.mended)
+    }
+}
