@@ -44,6 +44,8 @@ enum Command {
     Replay(Replay),
     /// Time kg's reading of a clone's history against `git log --numstat`
     History(crate::history::History),
+    /// Time warm questions over MCP
+    Latency(crate::latency::Latency),
     /// Ask the compilers again, and rewrite answers.tsv
     Oracle {
         #[command(flatten)]
@@ -106,6 +108,7 @@ impl Cli {
                 }
             }
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
+            Command::Latency(latency) => latency.run(out)?,
             Command::Replay(replay) => failures = replay.run(out)?,
             Command::History(history) => failures = history.run(out)?,
             Command::Confidence => {

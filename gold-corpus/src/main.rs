@@ -11,6 +11,7 @@ mod corpus;
 mod examples;
 mod history;
 mod judge;
+mod latency;
 mod oracle;
 mod prepared;
 mod registry;

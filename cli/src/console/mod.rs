@@ -73,8 +73,8 @@ impl<'a> Session<'a> {
             OutputFormat::Json => {
                 return Ok(output::print(&context.ask(&self.request, Format::Json)?)?);
             }
-            OutputFormat::Text => context.ask(&self.request, Format::Text)?,
             OutputFormat::Csv => self.csv(&context)?,
+            _ => context.ask(&self.request, self.globals.reply_format()?)?,
         };
         if std::mem::replace(&mut self.has_printed_rows, true) {
             reply.insert(0, '\n');
