@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use kg_model::{FileIx, Place, Position, RepoPath, Rung, SourceFile, SymbolRef, symbol_ids};
+use kg_model::{
+    DEFAULT_MIN_CONFIDENCE, FileIx, Place, Position, RepoPath, Rung, SourceFile, SymbolRef,
+    symbol_ids,
+};
 use kg_project::Survey;
 use kg_resolvers::lsp::{Definition, Hover, Sources};
 use schemars::JsonSchema;
@@ -31,7 +34,9 @@ pub struct Hovered {
     spot: Spot,
     text: String,
     declarations: Vec<Declaration>,
-    /// Why this comes from the lower rungs.
+    /// The server named no declaration.
+    is_from_graph: bool,
+    /// Why no server answered.
     fault: Option<String>,
 }
 
@@ -86,26 +91,29 @@ fn hover(workplace: Workplace<'_>, spot: Spot) -> Result<Hovered, Error> {
     let place = Place { file: FileIx::new(file), position };
     let sources = Sources { root: project.root(), ladder: &ladder, text: &text };
     let family = files[file].facts.language.family();
-    match servers.try_each(family, |server| server.hover(sources, place, patience)) {
-        Ok(Hover { text, definitions }) => {
-            let described = |Definition { file, line, is_external, place }| {
-                let symbol = place.and_then(|place| ladder.symbol_at(place));
-                let id = symbol.and_then(|symbol| Declaration::of(symbol, survey).id);
-                Declaration { id, file, line, external: is_external }
-            };
-            let declarations = definitions.into_iter().map(described).collect();
-            Ok(Hovered { spot, text: clipped(&text, MAX_HOVER_CHARS), declarations, fault: None })
-        }
-        Err(shortfall) => {
-            let sites = ladder.sites(&project.testimony()?, Rung::Lsp).into_iter();
-            let here = sites.filter(|site| site.place == place).flat_map(|site| site.targets);
-            let symbols: Vec<_> = ladder.symbol_at(place).into_iter().chain(here).collect();
-            let signatures: Vec<_> = symbols.iter().map(|it| &*it.get(files).signature).collect();
-            let declarations = symbols.iter().map(|&it| Declaration::of(it, survey)).collect();
-            let (text, fault) = (signatures.join("\n"), Some(shortfall.reason));
-            Ok(Hovered { spot, text, declarations, fault })
+    let (Hover { mut text, definitions }, fault) =
+        match servers.try_each(family, |server| server.hover(sources, place, patience)) {
+            Ok(hover) => (hover, None),
+            Err(shortfall) => (Hover::default(), Some(shortfall.reason)),
+        };
+    let described = |Definition { file, line, is_external, place }| {
+        let symbol = place.and_then(|place| ladder.symbol_at(place));
+        let id = symbol.and_then(|symbol| Declaration::of(symbol, survey).id);
+        Declaration { id, file, line, external: is_external }
+    };
+    let mut declarations: Vec<_> = definitions.into_iter().map(described).collect();
+    let is_from_graph = declarations.is_empty();
+    if is_from_graph {
+        let sites = ladder.sites(&project.testimony()?, Rung::Lsp).into_iter();
+        let here = sites.filter(|it| it.place == place && it.confidence >= DEFAULT_MIN_CONFIDENCE);
+        let targets = here.flat_map(|site| site.targets);
+        let symbols: Vec<_> = ladder.symbol_at(place).into_iter().chain(targets).collect();
+        declarations.extend(symbols.iter().map(|&symbol| Declaration::of(symbol, survey)));
+        if text.is_empty() {
+            text = Vec::from_iter(symbols.iter().map(|it| &*it.get(files).signature)).join("\n");
         }
     }
+    Ok(Hovered { spot, text: clipped(&text, MAX_HOVER_CHARS), declarations, is_from_graph, fault })
 }
 
 impl Declaration {
@@ -165,7 +173,7 @@ impl Answer for Hovered {
     }
 
     fn verdict(&self) -> Verdict {
-        match (&self.fault, self.text.is_empty() && self.declarations.is_empty()) {
+        match (&self.fault, self.is_from_graph) {
             (Some(_), _) => Verdict::Degraded,
             (None, true) => Verdict::LowConfidence,
             (None, false) => Verdict::Ok,
@@ -173,7 +181,11 @@ impl Answer for Hovered {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.fault.iter().map(|why| format!("this comes from the graph alone: {why}")).collect()
+        Vec::from_iter(match &self.fault {
+            Some(why) => Some(format!("this comes from the graph alone: {why}")),
+            None => (self.is_from_graph && !self.declarations.is_empty())
+                .then(|| "the server names no declaration, so this is the graph's".to_owned()),
+        })
     }
 
     fn text(&self, page: Range<usize>) -> String {

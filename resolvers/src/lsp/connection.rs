@@ -194,13 +194,14 @@ impl Drop for Connection {
 }
 
 async fn handshake(socket: &ServerSocket, greeting: Value) -> Result<Encoding, Error> {
+    // Some servers wait for settings, and jdtls takes them in the place of its first ones.
+    let settings = greeting["initializationOptions"].get("settings").cloned().unwrap_or(json!({}));
     let reply = socket.request::<Initialize>(greeting).await?;
     let Some(capabilities) = reply["capabilities"].as_object() else {
         return Err(Error::Protocol(format!("its reply to `initialize` was {reply}")));
     };
     socket.notify::<Initialized>(InitializedParams {})?;
-    socket
-        .notify::<DidChangeConfiguration>(DidChangeConfigurationParams { settings: json!({}) })?;
+    socket.notify::<DidChangeConfiguration>(DidChangeConfigurationParams { settings })?;
     Ok(match capabilities.get("positionEncoding").and_then(Value::as_str) {
         Some("utf-8") => Encoding::Utf8,
         _ => Encoding::Utf16,
@@ -217,7 +218,7 @@ fn capabilities() -> Value {
         },
         "textDocument": {
             "definition": {"linkSupport": true},
-            "hover": {"contentFormat": ["markdown", "plaintext"]},
+            "hover": {"contentFormat": ["plaintext", "markdown"]},
             // A server that expects to be asked for diagnostics does not work them out unasked.
             "diagnostic": {"dynamicRegistration": true},
         },

@@ -11,7 +11,7 @@ use super::session::Session;
 
 #[derive(Debug, Default)]
 pub struct Hover {
-    /// Markdown: the type or signature, and the documentation. May be empty.
+    /// The type or signature, and the documentation. May be empty.
     pub text: String,
     pub definitions: Vec<Definition>,
 }
@@ -34,7 +34,7 @@ impl Session<'_, '_> {
             work_done_progress_params: Default::default(),
         };
         let text = match self.connection.request::<HoverRequest>(params, self.timeout).await? {
-            Reply::Answer(Some(hover)) => markdown(hover.contents),
+            Reply::Answer(Some(hover)) => text_of(hover.contents),
             Reply::Answer(None) | Reply::Declined => String::new(),
             Reply::Unsettled => return Err(Fault::Loading),
         };
@@ -63,10 +63,10 @@ impl Session<'_, '_> {
     }
 }
 
-fn markdown(contents: HoverContents) -> String {
+fn text_of(contents: HoverContents) -> String {
     let part = |part| match part {
         MarkedString::String(text) => text,
-        MarkedString::LanguageString(code) => format!("```{}\n{}\n```", code.language, code.value),
+        MarkedString::LanguageString(code) => code.value,
     };
     match contents {
         HoverContents::Markup(markup) => markup.value,

@@ -60,10 +60,13 @@ pub(super) const KNOWN: &[Known] = &[
         family: Family::Java,
         reports_status: true,
         data_flag: Some("-data"),
-        // Without class file support, a definition in a jar is an empty answer.
+        // Without class file support, a definition in a jar is an empty answer. Finding
+        // its line would mean decompiling the class, for every call.
         options: |_| {
             json!({"extendedClientCapabilities": {"classFileContentsSupport": true},
-                   "settings": {"java": {"autobuild": {"enabled": false}}}})
+                   "settings": {"java": {"autobuild": {"enabled": false},
+                                         "edit": {"validateAllOpenBuffersOnChanges": false},
+                                         "references": {"includeDecompiledSources": false}}}})
         },
     },
 ];
