@@ -76,7 +76,7 @@ struct Score {
     /// Also climb this rung, with the indexers or servers on PATH [syntax, scip, lsp]
     #[arg(long, default_value = "syntax", value_parser = parse_rung)]
     rung: Rung,
-    /// Count and show only the edges that --rung gave or confirmed
+    /// Count and show only the edges that --rung gave or confirmed; use it with --edge calls
     #[arg(long, conflicts_with_all = ["check", "update"])]
     alone: bool,
     /// Also score each rule, whatever its confidence
@@ -90,8 +90,8 @@ struct Score {
     /// Fail if a score is below the recorded one, or a generated file is out of date
     #[arg(long, conflicts_with_all = ["names", "language", "split", "update"])]
     check: bool,
-    /// Rewrite the recorded scores and the tables in docs/accuracy.md
-    #[arg(long, conflicts_with_all = ["names", "language", "split"])]
+    /// Rewrite the recorded scores and the tables in docs/accuracy.md; with names, only theirs
+    #[arg(long, conflicts_with_all = ["language", "split"])]
     update: bool,
 }
 
@@ -174,7 +174,9 @@ impl Score {
             examples::print(judgement, &self.examples, out)?;
         }
         if self.update {
-            scores.record(corpus)?;
+            let is_partial = !self.selection.names.is_empty();
+            let all = if is_partial { scores.with_the_rest(corpus)? } else { scores };
+            return all.record(corpus).map(|()| Vec::new());
         }
         if !self.check {
             return Ok(Vec::new());

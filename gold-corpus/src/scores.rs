@@ -53,6 +53,14 @@ impl Scores {
         groups.map(pool).collect()
     }
 
+    /// Adds the committed rows of the projects that were not scored.
+    pub fn with_the_rest(self, corpus: &Corpus) -> Result<Self> {
+        let committed = Self::parse(self.sheet, &corpus.read(&self.sheet.file())?.unwrap_or_default())?;
+        let projects = corpus.projects(&[])?;
+        let rows = projects.iter().filter_map(|it| self.row(&it.name).or(committed.row(&it.name)));
+        Ok(Self { sheet: self.sheet, rows: rows.cloned().collect() })
+    }
+
     pub fn record(&self, corpus: &Corpus) -> Result<()> {
         let page = self.page(corpus)?;
         corpus.write(&self.sheet.file(), &self.table())?;

@@ -3,4 +3,5 @@
 mod cases;
 mod downloads;
 mod fixture;
+mod rungs;
 mod scoring;
