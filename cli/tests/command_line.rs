@@ -106,6 +106,7 @@ fn every_cypher_file_is_shipped_and_runs_as_pasted() {
         "min_confidence=0.7",
     ];
     let mut args = vec!["cypher"];
+    args.extend(["--param", "without=[\"test\"]", "--param", "min_confidence=0.7"]);
     args.extend(parameters.into_iter().flat_map(|parameter| ["--param", parameter]));
     let figures = ["since=0", "min_confidence=0.7", "tests=false", "all_roles=false"];
     let limits = ["min_lines=1", "min_complexity=1", "min_callees=1"];

@@ -12,6 +12,7 @@ mod config;
 mod cycles;
 mod cypher;
 mod cypher_console;
+mod dead_code;
 mod freshness;
 mod history;
 mod impact;

@@ -1,13 +1,15 @@
 //! The graph's tables. DDL, loading, hints, completion and descriptions all read them from here.
 
+use kg_model::liveness::{EntryReason, KeepReason};
 use kg_model::{ReferenceKind, Role, Rule, Rung, SymbolKind, UnresolvedReason};
 
 use self::Type::{Bool, Float, Integer, Text, TextList};
 
 /// Nodes first, so that the tables can be created in this order.
 pub const TABLES: &[Table] = &[
-    FILE, SYMBOL, PACKAGE, NAME, IMPORTANCE, COMMIT, ROOT, CONTAINS, IMPORTS, CALLS, REFERENCES,
-    EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, TOUCHED, CO_CHANGES,
+    FILE, SYMBOL, PACKAGE, NAME, IMPORTANCE, COMMIT, ROOT, MENTION, CONTAINS, IMPORTS, CALLS,
+    REFERENCES, EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, KEEPS,
+    TOUCHED, CO_CHANGES,
 ];
 
 /// Empty in the snapshot that indexing writes, and filled in a copy when a question needs them.
@@ -131,8 +133,10 @@ impl Table {
             return format!("(:{})", self.name);
         }
         let (mut from, mut to): (Vec<_>, Vec<_>) = self.ends.iter().copied().unzip();
-        from.dedup();
-        to.dedup();
+        for labels in [&mut from, &mut to] {
+            let mut seen = std::collections::BTreeSet::new();
+            labels.retain(|label| seen.insert(*label));
+        }
         format!("({})-[:{}]->({})", from.join("|"), self.name, to.join("|"))
     }
 }
@@ -238,7 +242,9 @@ pub const COMMIT: Table = node(
         property("subject", Text),
     ],
 );
-const ROOT: Table = reserved(node("Root", "where reachability starts", &[property("name", Text)]));
+pub(crate) const ROOT: Table = node("Root", "where reachability starts", &[property("name", Text)]);
+pub(crate) const MENTION: Table =
+    node("Mention", "a name that is used without a known target", &[property("id", Text)]);
 
 pub(crate) const CONTAINS: Table =
     edge("CONTAINS", "nesting", &[("File", "Symbol"), ("Symbol", "Symbol")], &[]);
@@ -259,12 +265,18 @@ pub(crate) const UNRESOLVED: Table = edge(
     &[("Symbol", "Name")],
     &[property("line", Integer), property("col", Integer), one_of!("reason", UnresolvedReason)],
 );
-const ENTRY: Table = reserved(edge(
+pub(crate) const ENTRY: Table = edge(
     "ENTRY",
     "why a symbol runs without a caller",
     &[("Root", "Symbol")],
-    &[property("reason", Text)],
-));
+    &[one_of!("reason", EntryReason), property("confidence", Float)],
+);
+pub(crate) const KEEPS: Table = edge(
+    "KEEPS",
+    "keeps alive without a use",
+    &[("Symbol", "Symbol"), ("Symbol", "Mention"), ("Mention", "Symbol")],
+    &[one_of!("reason", KeepReason), property("line", Integer), property("confidence", Float)],
+);
 pub const TOUCHED: Table = edge(
     "TOUCHED",
     "the lines that a commit changed",

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use kg_graph::{Error, Limits, Params, QueryError, Snapshot, Snapshots};
+use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, Liveness};
 use kg_model::{
     Edge, EdgeKind, Evidence, FileFacts, FileIx, ImportEdge, ImportTarget, Language, Links,
     Ownership, Position, ReferenceKind, RepoPath, Role, Rule, Rung, SourceFile, Symbol, SymbolIx,
@@ -113,7 +114,19 @@ pub fn shop() -> (Vec<SourceFile>, Links) {
         position: EVIDENCE.position,
         reason: UnresolvedReason::UnknownName,
     };
+    let mention = Keep {
+        from: KeepEnd::Symbol(total),
+        to: KeepEnd::Mention(0),
+        reason: KeepReason::Word,
+        line: 4,
+    };
     let links = Links {
+        clues: Default::default(),
+        liveness: Liveness {
+            entries: vec![(total, EntryReason::Main)],
+            keeps: vec![mention],
+            mentions: vec![(kg_model::Family::Script, "rate".into())],
+        },
         edges: vec![
             edge(at(0, 4), EdgeKind::Calls, total),
             edge(total, EdgeKind::Calls, rate),

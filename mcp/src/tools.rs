@@ -21,6 +21,7 @@ pub(crate) fn all() -> Vec<Arc<Tool>> {
         Tool::of::<kg_queries::HotspotsRequest>("hotspots"),
         Tool::of::<kg_queries::MetricsRequest>("metrics"),
         Tool::of::<kg_queries::CyclesRequest>("cycles"),
+        Tool::of::<kg_queries::DeadCodeRequest>("dead_code"),
         Tool::of::<kg_queries::cypher::CypherRequest>("cypher"),
         Tool::asking("status", BackgroundIndex::status),
     ];

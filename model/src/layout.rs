@@ -42,6 +42,17 @@ pub struct NodePackage {
     pub exports: Vec<PathMapping>,
     /// From `imports`. Patterns start with `#`.
     pub imports: Vec<PathMapping>,
+    /// From `bin` and `browser`, and the files that `scripts` name.
+    pub programs: Vec<RepoPath>,
+    pub is_private: bool,
+}
+
+impl NodePackage {
+    /// Whether it is published for others to import.
+    pub fn is_library(&self) -> bool {
+        !self.is_private
+            && (self.programs.is_empty() || !self.entries.is_empty() || !self.exports.is_empty())
+    }
 }
 
 /// A folder with a `pyproject.toml`, `setup.py` or `setup.cfg`.
@@ -50,6 +61,10 @@ pub struct PythonProject {
     pub folder: RepoPath,
     /// Where top-level packages lie, in order: those configured, `src`, then the folder itself.
     pub roots: Vec<RepoPath>,
+    /// Scripts and plug-ins, as `package.module:name` or `package.module`.
+    pub entry_points: Vec<String>,
+    /// Whether it is built into a package that others can import.
+    pub is_library: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

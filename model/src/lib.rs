@@ -8,6 +8,7 @@ mod id;
 mod language;
 pub mod layout;
 mod links;
+pub mod liveness;
 mod path;
 
 pub use checkout::{Checkout, FileIx, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::liveness::{Clues, Liveness};
 use crate::{Evidence, FileIx, Name, Position, ReferenceKind, SymbolRef, spelled_enum};
 
 /// Everything that linking learns about a checkout. The same files give the same order.
@@ -12,6 +13,9 @@ pub struct Links {
     pub owners: Vec<Ownership>,
     /// One per file.
     pub calls: Vec<CallCounts>,
+    pub clues: Clues,
+    /// Empty until it is worked out, after the last rung.
+    pub liveness: Liveness,
 }
 
 impl Links {

@@ -6,6 +6,7 @@ mod error;
 mod evidence;
 mod history;
 mod inputs;
+mod liveness;
 mod lock;
 mod pipeline;
 mod progress;

@@ -30,6 +30,7 @@ pub(crate) struct Pipeline<'a> {
 /// A tree's facts, and what they were read from.
 pub(crate) struct Extracted {
     pub checkout: Checkout,
+    config: Config,
     inputs: Inputs,
     parsed: Vec<RepoPath>,
     timings: Timings,
@@ -48,19 +49,20 @@ impl Pipeline<'_> {
         snapshots: &Snapshots,
     ) -> Result<(Snapshot, Summary), Error> {
         let (scan, progress) = (self.scan, self.progress);
-        let Extracted { checkout, inputs, parsed, mut timings } = self.extract();
+        let Extracted { checkout, config, inputs, parsed, mut timings } = self.extract();
 
         progress(Progress::Linking);
         let clock = Instant::now();
         let syntax = kg_resolvers::link(&checkout.files, &checkout.layout);
         let testimony = evidence.read();
-        let Climbed { links, agreement } = match &testimony {
+        let Climbed { mut links, agreement } = match &testimony {
             Ok(testimony) if !testimony.is_empty() => {
                 Ladder::new(&checkout.files, &syntax).climb(testimony)
             }
             _ => Climbed { links: syntax, ..Climbed::default() },
         };
         let unused_evidence = testimony.err().map(|error| format!("{error}; {}", error.advice()));
+        links.liveness = crate::liveness::of(&checkout, &links, &config.dead_code);
         timings.link = clock.elapsed();
 
         progress(Progress::Loading);
@@ -99,9 +101,10 @@ impl Pipeline<'_> {
         };
         let mut layout = read_layout(listing, &mut read);
         // Only the questions that it configures fail over a bad file.
-        if let Err(error) = Config::read(read) {
+        let config = Config::read(read).unwrap_or_else(|error| {
             layout.warnings.push(format!("{error}; {}", error.advice()));
-        }
+            Config::default()
+        });
         read_manifests.sort_by(|a, b| a.0.cmp(&b.0));
         let mut timings =
             Timings { scan: started.elapsed().unwrap_or_default(), ..Timings::default() };
@@ -120,7 +123,7 @@ impl Pipeline<'_> {
             unlisted: listing.skipped.clone(),
             evidence: evidence.clone(),
         };
-        Extracted { checkout, inputs, parsed, timings }
+        Extracted { checkout, config, inputs, parsed, timings }
     }
 
     /// Returns the content that each file had when it was read, and the files that were parsed.

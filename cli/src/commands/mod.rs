@@ -62,6 +62,7 @@ enum Command {
     Metrics(kg_queries::MetricsRequest),
     Cycles(kg_queries::CyclesRequest),
     Check(kg_queries::CheckRequest),
+    DeadCode(kg_queries::DeadCodeRequest),
     Cypher(cypher::Args),
     #[command(name = kg_queries::cypher::worker::SUBCOMMAND, hide = true)]
     CypherWorker,
@@ -97,6 +98,7 @@ pub fn run() -> ExitCode {
             Ok(status) => return status,
             Err(error) => Err(error),
         },
+        Command::DeadCode(request) => globals.ask(&request),
         Command::Cypher(args) => cypher::run(args, &globals),
         Command::CypherWorker => kg_queries::cypher::worker::serve().map_err(Into::into),
         Command::Mcp(args) => mcp::run(args, &globals),

@@ -49,6 +49,7 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
         hotspots(all_roles?: boolean, budget?: integer, by?: string, days?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array)
         metrics(all_roles?: boolean, budget?: integer, depth?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, metric?: string, min_confidence?: number, offset?: integer, path?: array, target?: string)
         cycles(among?: string, budget?: integer, deferred?: boolean, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, recursion?: boolean, submodules?: boolean, type_only?: boolean)
+        dead_code(budget?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, possible?: boolean, test_only?: boolean, unused_exports?: boolean, why?: string)
         cypher(budget?: integer, format?: string, limit?: integer, offset?: integer, params?: object, query: string, timeout?: number)
         status(budget?: integer, format?: string, limit?: integer, offset?: integer)
     "#]].assert_eq(&signatures);
@@ -66,7 +67,7 @@ fn each_tool_answers_as_its_command_does_and_logs_stay_off_the_wire() {
     let repo = Repo::new(SHOP);
     let mut client = Client::start_logging(&repo);
     let cypher = "MATCH (a)-[:CALLS]->(b) RETURN a.name, b.name";
-    let cases: [(_, _, &[&str], _); 7] = [
+    let cases: [(_, _, &[&str], _); 8] = [
         ("outline", json!({}), &["outline"], "cart.py"),
         ("outline", json!({"paths": ["tax.py"]}), &["outline", "tax.py"], "def rate()"),
         ("read", json!({"targets": ["rate"]}), &["read", "rate"], "return 2"),
@@ -78,6 +79,7 @@ fn each_tool_answers_as_its_command_does_and_logs_stay_off_the_wire() {
             "tax.py:1",
         ),
         ("blast_radius", json!({"targets": ["rate"]}), &["impact", "rate"], "calls rate"),
+        ("dead_code", json!({"why": "rate"}), &["dead-code", "--why", "rate"], "entry (export)"),
         ("cypher", json!({"query": cypher}), &["cypher", cypher], "total"),
     ];
     for (tool, arguments, command, wanted) in cases {

@@ -21,6 +21,13 @@ pub(crate) fn parameters(text: &str) -> Vec<&str> {
     names
 }
 
+/// The greatest bound that `text` gives a `SHORTEST` path.
+pub(crate) fn longest_shortest_path(text: &str) -> Option<u16> {
+    let code = code(text);
+    let bounds = code.windows(4).filter(|it| it[0].is("SHORTEST") && it[2].is(".."));
+    bounds.filter_map(|it| it[3].text.parse().ok()).max()
+}
+
 /// The tokens that the grammar reads.
 fn code(text: &str) -> Vec<Token<'_>> {
     tokens(text).filter(|token| token.kind != TokenKind::Comment).collect()

@@ -2,6 +2,7 @@
 
 mod history;
 mod importance;
+mod liveness;
 mod rows;
 mod staging;
 

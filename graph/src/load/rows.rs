@@ -90,6 +90,12 @@ impl<'a> Graph<'a> {
                 self.write_imports(to == schema::FILE.name, out)
             }
             name if name == schema::UNRESOLVED.name => self.write_unresolved(out),
+            name if super::liveness::TABLES.contains(&name) => super::liveness::write(
+                &self.links.liveness,
+                (table, (from, to)),
+                |at| self.symbol_key(at),
+                out,
+            ),
             label => self.write_edges(label, out),
         }
     }

@@ -66,6 +66,8 @@ impl Rows {
     }
 }
 
+/// The engine's own bound on a path.
+const DEFAULT_MAX_STEPS: u16 = 30;
 const CANCEL_POLL: Duration = Duration::from_millis(10);
 /// What the engine says of a query that was cancelled or ran out of time.
 const INTERRUPTED: &str = "Interrupted.";
@@ -76,7 +78,7 @@ pub(crate) fn run(
     params: &Params,
     limits: &Limits,
 ) -> Result<Rows, QueryError> {
-    let statement = params::inline_empty_lists(text, params);
+    let statement = params::inline_path_filters(&params::inline_empty_lists(text, params), params);
     let params = params::bind(&statement, params)?;
     let failed = |error: kuzu::Error| {
         let message = engine::message(error);
@@ -91,6 +93,11 @@ pub(crate) fn run(
     let connection = Connection::new(database).map_err(failed)?;
     // Zone maps read an integer column's bounds as floats, so `f.lines > 1.5` would find nothing.
     connection.query("CALL enable_zone_map=false").map_err(failed)?;
+    if let Some(steps) =
+        cypher::longest_shortest_path(text).filter(|&steps| steps > DEFAULT_MAX_STEPS)
+    {
+        connection.query(&format!("CALL var_length_extend_max_depth={steps}")).map_err(failed)?;
+    }
     if let Some(timeout) = limits.timeout {
         // To the engine, 0 means no time-out.
         connection.set_query_timeout(u64::try_from(timeout.as_millis()).unwrap_or(0).max(1));

@@ -19,6 +19,37 @@ pub(super) fn inline_empty_lists(text: &str, params: &Params) -> String {
     inlined
 }
 
+/// `text` with literals for the parameters in the filter of a `SHORTEST` path, where the engine
+/// takes none. Only values that need no escaping are written out.
+pub(super) fn inline_path_filters(text: &str, params: &Params) -> String {
+    let (mut inlined, mut copied, mut open_brackets) = (String::new(), 0, 0);
+    for token in cypher::tokens(text) {
+        match open_brackets {
+            0 if token.is("SHORTEST") => open_brackets = 1,
+            0 => {}
+            _ if token.is("[") => open_brackets += 1,
+            _ if token.is("]") => open_brackets -= 1,
+            _ if token.kind == cypher::TokenKind::Parameter => {
+                if let Some(value) = params.get(&token.text[1..]).filter(|value| is_plain(value)) {
+                    inlined += &format!("{} {value} ", &text[copied..token.start]);
+                    copied = token.end();
+                }
+            }
+            _ => {}
+        }
+    }
+    inlined + &text[copied..]
+}
+
+fn is_plain(value: &Json) -> bool {
+    match value {
+        Json::Bool(_) | Json::Number(_) => true,
+        Json::String(text) => text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'),
+        Json::Array(items) => items.iter().all(is_plain),
+        Json::Null | Json::Object(_) => false,
+    }
+}
+
 /// The values of the parameters that `text` names.
 pub(super) fn bind<'a>(
     text: &'a str,

@@ -104,6 +104,7 @@ where
         self.facts.statements = statements
             .map(|node| self.lines.line(node.start())..=self.lines.last_line(node))
             .collect();
+        self.facts.words = super::words::of(self.facts.language.family(), tree, &self.lines);
         self.facts.exprs.shrink_to_fit();
         self.facts.references.shrink_to_fit();
         self.facts.bindings.shrink_to_fit();

@@ -12,6 +12,7 @@ mod rust;
 mod script;
 mod text;
 mod tree;
+mod words;
 
 use kg_model::{FileFacts, Language};
 

@@ -1,7 +1,7 @@
 //! `package.json`.
 
-use kg_model::RepoPath;
 use kg_model::layout::{NodePackage, PathMapping};
+use kg_model::{Family, RepoPath};
 use serde_json::Value;
 
 use super::{Manifests, distinct, fields, follow, items};
@@ -26,8 +26,24 @@ fn package(folder: RepoPath, json: &Value) -> NodePackage {
         entries: distinct(entries),
         exports,
         imports: mappings(&folder, &json["imports"], '#'),
+        programs: programs(&folder, json),
+        is_private: json["private"] == true,
         folder,
     }
+}
+
+fn programs(folder: &RepoPath, json: &Value) -> Vec<RepoPath> {
+    let files = ["bin", "browser"].into_iter().flat_map(|field| {
+        let values = fields(&json[field]).map(|(_, file)| file);
+        values.chain([&json[field]]).filter_map(Value::as_str)
+    });
+    let commands = fields(&json["scripts"]).filter_map(|(_, command)| command.as_str());
+    let words = commands.flat_map(|command| command.split([' ', '=', '"', '\'', ';', '&']));
+    let is_script = |path: &RepoPath| {
+        crate::language_of(path).is_some_and(|language| language.family() == Family::Script)
+    };
+    let named = words.filter_map(|word| follow(folder, word)).filter(is_script);
+    distinct(files.filter_map(|file| follow(folder, file)).chain(named))
 }
 
 fn mappings(folder: &RepoPath, map: &Value, sigil: char) -> Vec<PathMapping> {

@@ -33,21 +33,65 @@ pub(super) fn projects(manifests: &mut Manifests) -> Vec<PythonProject> {
 
 fn project(manifests: &mut Manifests, paths: &[&RepoPath]) -> PythonProject {
     let folder = paths[0].folder();
-    let mut written = Vec::new();
+    let (mut written, mut entry_points, mut is_library) = (Vec::new(), Vec::new(), false);
     for path in paths {
-        let roots = match path.file_name() {
-            "pyproject.toml" => manifests.toml(path).map(|toml| pyproject_roots(&toml)),
-            "setup.cfg" => manifests.text(path).map(|text| setup_cfg_roots(&text)),
-            _ => manifests.text(path).map(|text| setup_py_roots(&text)),
-        };
-        written.extend(roots.into_iter().flatten());
+        if path.file_name() == "pyproject.toml" {
+            let toml = manifests.toml(path).unwrap_or_default();
+            written.extend(pyproject_roots(&toml));
+            entry_points.extend(pyproject_entry_points(&toml));
+            is_library |= is_packaged(&toml);
+        } else if let Some(text) = manifests.text(path) {
+            let is_code = path.file_name() == "setup.py";
+            written.extend(if is_code { setup_py_roots(&text) } else { setup_cfg_roots(&text) });
+            entry_points.extend(setup_entry_points(&text));
+            is_library |= is_code || text.contains("[metadata]");
+        }
     }
     written.push("src".into());
     let has_python = |root: &RepoPath| {
         manifests.sources_in(root).iter().any(|(_, language)| *language == Language::Python)
     };
     let roots = written.iter().filter_map(|root| follow(&folder, root)).filter(has_python);
-    PythonProject { roots: distinct(roots.chain([folder.clone()])), folder }
+    PythonProject {
+        roots: distinct(roots.chain([folder.clone()])),
+        folder,
+        entry_points,
+        is_library,
+    }
+}
+
+/// Without a build system, a project that has scripts is taken for an application.
+fn is_packaged(toml: &Value) -> bool {
+    let (project, tool) = (&toml["project"], &toml["tool"]);
+    let is_declined = tool["uv"]["package"] == false
+        || tool["poetry"]["package-mode"] == false
+        || strings(&project["classifiers"]).any(|it| it.starts_with("Private ::"));
+    !is_declined
+        && (toml["build-system"].is_object()
+            || tool["poetry"].is_object()
+            || project.is_object() && project["scripts"].is_null())
+}
+
+fn pyproject_entry_points(toml: &Value) -> Vec<String> {
+    let (project, poetry) = (&toml["project"], &toml["tool"]["poetry"]);
+    let groups = fields(&project["entry-points"]).chain(fields(&poetry["plugins"]));
+    let tables = [&project["scripts"], &project["gui-scripts"], &poetry["scripts"]];
+    let targets = tables.into_iter().chain(groups.map(|(_, group)| group)).flat_map(fields);
+    targets.filter_map(|(_, target)| Some(dotted_start(target.as_str()?).to_owned())).collect()
+}
+
+/// Finds `name = package.module:function`, which both `setup.cfg` and `setup.py` spell out.
+fn setup_entry_points(text: &str) -> impl Iterator<Item = String> {
+    let after = text.split_once("entry_points").map_or("", |(_, after)| after);
+    let targets = after.split('=').skip(1).map(dotted_start);
+    targets
+        .filter(|it| it.split_once(':').is_some_and(|(_, name)| !name.is_empty()))
+        .map(String::from)
+}
+
+fn dotted_start(text: &str) -> &str {
+    let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | ':');
+    text.trim_start().split(|c| !is_part(c)).next().unwrap_or_default()
 }
 
 fn pyproject_roots(toml: &Value) -> Vec<String> {

@@ -55,6 +55,7 @@ pub struct FileFacts {
     /// The names that a glob import takes, where the file lists them (`__all__`).
     pub glob_names: Option<Vec<Name>>,
     pub references: Vec<Reference>,
+    pub words: Vec<Word>,
     /// Why these facts may be incomplete.
     pub problems: Vec<Problem>,
 }
@@ -87,6 +88,7 @@ impl FileFacts {
             module_value: None,
             glob_names: None,
             references: Vec::new(),
+            words: Vec::new(),
             problems: Vec::new(),
         }
     }
@@ -218,6 +220,15 @@ spelled_enum! {
         Raise = "raise",
         Catch = "catch",
     }
+}
+
+/// A name, maybe dotted, in a string or among tokens that were not read as code.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Word {
+    pub text: Name,
+    pub line: u32,
+    /// Something computed follows it, as in `"visit_" + kind`.
+    pub is_prefix: bool,
 }
 
 /// The first place in a file with this kind of problem.

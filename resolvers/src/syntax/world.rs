@@ -5,6 +5,7 @@ use std::ops::Index;
 use kg_model::facts::{
     Binding, BindingIx, Callable, CallableIx, Expr, Glob, Meaning, Scope, ScopeIx, ScopeKind,
 };
+use kg_model::liveness::Entrance;
 use kg_model::{
     Family, FileFacts, FileIx, Layout, SourceFile, Symbol, SymbolIx, SymbolKind, SymbolRef,
     node_key,
@@ -77,6 +78,11 @@ impl<'a> World<'a> {
 
     pub fn dialect(&self, file: FileIx) -> &Dialect<'a> {
         &self.families[&self.facts(file).language.family()]
+    }
+
+    pub fn entrances(&self) -> Vec<(FileIx, Entrance)> {
+        let dialects = Family::ALL.iter().filter_map(|family| self.families.get(family));
+        dialects.flat_map(|dialect| dialect.modules.entrances()).collect()
     }
 
     pub fn is_project(&self, symbol: SymbolRef) -> bool {

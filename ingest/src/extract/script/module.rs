@@ -112,8 +112,22 @@ impl Extractor<'_, Script> {
             None => {
                 let value = self.value(value);
                 self.reclassify(value, ReferenceKind::Reexport);
+                self.reexport_properties(value);
                 value
             }
+        }
+    }
+
+    /// `module.exports = { a, b }` passes `a` and `b` on, and does not use them.
+    fn reexport_properties(&mut self, value: ExprIx) {
+        let Expr::Object(scope) = self.facts[value] else { return };
+        let properties = self.facts.bindings.iter().filter(|binding| binding.scope == scope);
+        let named = properties.filter_map(|binding| match binding.meaning {
+            Meaning::Alias { target, .. } => Some(target),
+            _ => None,
+        });
+        for target in named.collect::<Vec<_>>() {
+            self.reclassify(target, ReferenceKind::Reexport);
         }
     }
 

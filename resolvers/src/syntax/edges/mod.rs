@@ -1,5 +1,6 @@
 //! Asks the engine about each site, and writes down the answers with their evidence.
 
+mod clues;
 mod hierarchy;
 mod imports;
 mod method_sets;
@@ -30,6 +31,7 @@ pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
     linker.link_sites();
     linker.link_imports();
     linker.link_hierarchy();
+    linker.gather_clues();
     linker.found
 }
 
@@ -42,10 +44,12 @@ pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
         all.imports.extend(file.links.imports);
         all.unresolved.extend(file.links.unresolved);
         all.owners.extend(file.links.owners);
+        all.clues.append(file.links.clues);
         all.calls.push(file.calls);
         method_sets.extend(file.method_sets);
     }
     all.edges.extend(method_sets::implementations(world, &method_sets));
+    all.clues.entrances = world.entrances();
     all.renew_dispatches();
     all
 }

@@ -10,6 +10,7 @@ mod script;
 use std::sync::OnceLock;
 
 use kg_model::facts::{Expr, Literal, Meaning, Projection, ScopeIx};
+use kg_model::liveness::Entrance;
 use kg_model::{Family, FileFacts, FileIx, Language, Layout, Name, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
@@ -101,6 +102,11 @@ pub(super) trait Modules: Send + Sync {
     /// Whether a default build leaves the whole file out.
     fn is_dormant(&self, _file: FileIx) -> bool {
         false
+    }
+
+    /// The files that manifests offer to the outside.
+    fn entrances(&self) -> Vec<(FileIx, Entrance)> {
+        Vec::new()
     }
 
     /// The files whose top-level code runs when `file` is imported.

@@ -1,6 +1,7 @@
 //! Python: a module is a file or a folder below one of several roots.
 
 use kg_model::facts::{Literal, Projection, protocol};
+use kg_model::liveness::Entrance;
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
@@ -180,6 +181,22 @@ impl Modules for Roots<'_> {
             }
             _ => Access::Public,
         }
+    }
+
+    fn entrances(&self) -> Vec<(FileIx, Entrance)> {
+        let mut entrances = Vec::new();
+        for project in &self.layout.python_projects {
+            for target in &project.entry_points {
+                let (module, item) = target.split_once(':').unwrap_or((target, ""));
+                let path = module.replace('.', "/");
+                let file =
+                    project.roots.iter().find_map(|root| self.modules.get(&root.join(&path)?));
+                let kind =
+                    if item.is_empty() { Entrance::Program } else { Entrance::Item(item.into()) };
+                entrances.extend(file.map(|&file| (file, kind)));
+            }
+        }
+        entrances
     }
 
     fn loaded_with(&self, file: FileIx) -> Vec<FileIx> {

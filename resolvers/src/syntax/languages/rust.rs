@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 
 use kg_model::facts::{Expr, ExprIx, Literal, Meaning, ScopeIx, ScopeKind};
 use kg_model::layout::CargoPackage;
+use kg_model::liveness::Entrance;
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
@@ -312,6 +313,15 @@ impl Modules for Crates<'_> {
 
     fn is_dormant(&self, file: FileIx) -> bool {
         self.places.get(&file).is_some_and(|place| place.is_dormant)
+    }
+
+    fn entrances(&self) -> Vec<(FileIx, Entrance)> {
+        let is_library = |&(file, source): &(FileIx, &SourceFile)| match self.package_of(file) {
+            Some(package) => package.library.as_ref().is_some_and(|(_, root)| *root == source.path),
+            None => source.path.stem() == "lib",
+        };
+        let roots = files_of(Family::Rust, self.files).filter(is_library);
+        roots.map(|(file, _)| (file, Entrance::Library)).collect()
     }
 
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {

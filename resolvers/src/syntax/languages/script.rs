@@ -2,6 +2,7 @@
 
 use kg_model::facts::Literal;
 use kg_model::layout::{NodePackage, PathMapping, TsConfig};
+use kg_model::liveness::Entrance;
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
@@ -136,6 +137,23 @@ impl<'a> Paths<'a> {
             .find_map(|path| self.file(&path).or_else(|| self.file(&path.join("index")?)))
     }
 
+    /// As [`Self::source_of`], where a `*` in `built` stands for any end of a source's path.
+    fn sources_matching(&self, package: &NodePackage, built: &RepoPath) -> Vec<FileIx> {
+        if !built.as_str().contains('*') {
+            return Vec::from_iter(self.source_of(package, built));
+        }
+        let is_match = |&(file, source): &(FileIx, &SourceFile)| {
+            let path = source.path.as_str();
+            let bare = path.rsplit_once('.').map_or(path, |(bare, _)| bare);
+            let starts = bare.match_indices('/').map(|(slash, _)| slash + 1).chain([0]);
+            let mut filled = starts
+                .filter_map(|at| RepoPath::new(&built.as_str().replacen('*', &bare[at..], 1)));
+            source.path.is_within(&package.folder)
+                && filled.any(|it| self.source_of(package, &it) == Some(file))
+        };
+        files_of(Family::Script, self.files).filter(is_match).map(|(file, _)| file).collect()
+    }
+
     fn in_package(&self, specifier: &str) -> Option<Imported> {
         let name = package_of(specifier);
         let package = self.by_name.get(name)?;
@@ -194,6 +212,21 @@ impl Modules for Paths<'_> {
 
     fn package_name(&self, segments: &[&str]) -> Option<Name> {
         segments.first().map(|specifier| package_of(specifier.trim_start_matches("node:")).into())
+    }
+
+    fn entrances(&self) -> Vec<(FileIx, Entrance)> {
+        let mut entrances = Vec::new();
+        for package in self.packages.values() {
+            let targets = package.exports.iter().flat_map(|mapping| &mapping.targets);
+            let offered = package.entries.iter().chain(targets);
+            let offered = offered.flat_map(|target| self.sources_matching(package, target));
+            entrances
+                .extend(offered.chain(self.entry(package)).map(|file| (file, Entrance::Library)));
+            let programs = package.programs.iter().filter_map(|path| self.source_of(package, path));
+            entrances.extend(programs.map(|file| (file, Entrance::Program)));
+        }
+        entrances.sort_by_key(|(file, _)| *file);
+        entrances
     }
 
     fn glob_access(&self, _importer: Module, _source: Module, name: &str) -> Access {

@@ -1,0 +1,54 @@
+//! The rows of `Root`, `Mention`, `ENTRY` and `KEEPS`.
+
+use kg_model::liveness::{KeepEnd, Liveness};
+use kg_model::{SymbolRef, node_key};
+use parquet::errors::Result;
+
+use super::staging::Cell::{self, Float, Integer, Text};
+use super::staging::TableWriter;
+use crate::schema::{self, Table};
+
+const ROOT_NAME: &str = "all";
+
+pub(super) const TABLES: [&str; 4] =
+    [schema::ROOT.name, schema::MENTION.name, schema::ENTRY.name, schema::KEEPS.name];
+
+pub(super) fn write(
+    liveness: &Liveness,
+    (table, ends): (&Table, (&str, &str)),
+    key: impl Fn(SymbolRef) -> Cell<'static>,
+    out: &mut TableWriter,
+) -> Result<()> {
+    let root = node_key(ROOT_NAME);
+    let id = |at: usize| format!("{}:{}", liveness.mentions[at].0, liveness.mentions[at].1);
+    let label = |end| match end {
+        KeepEnd::Symbol(_) => schema::SYMBOL.name,
+        KeepEnd::Mention(_) => schema::MENTION.name,
+    };
+    let end_key = |end| match end {
+        KeepEnd::Symbol(symbol) => key(symbol),
+        KeepEnd::Mention(at) => Integer(node_key(&id(at))),
+    };
+    match table.name {
+        name if name == schema::ROOT.name => out.row([Integer(root), Text(ROOT_NAME)]),
+        name if name == schema::MENTION.name => (0..liveness.mentions.len())
+            .map(id)
+            .try_for_each(|id| out.row([Integer(node_key(&id)), Text(&id)])),
+        name if name == schema::ENTRY.name => {
+            liveness.entries.iter().try_for_each(|&(at, reason)| {
+                out.row([Integer(root), key(at), Text(reason.as_str()), Float(reason.confidence())])
+            })
+        }
+        _ => (liveness.keeps.iter())
+            .filter(|keep| (label(keep.from), label(keep.to)) == ends)
+            .try_for_each(|keep| {
+                out.row([
+                    end_key(keep.from),
+                    end_key(keep.to),
+                    Text(keep.reason.as_str()),
+                    Integer(keep.line.into()),
+                    Float(keep.reason.confidence()),
+                ])
+            }),
+    }
+}

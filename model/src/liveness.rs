@@ -1,0 +1,153 @@
+//! Why code may run although nothing calls it.
+
+use crate::{Family, FileIx, Name, SymbolRef, spelled_enum};
+
+/// The rows of `ENTRY`, `KEEPS` and `Mention`.
+#[derive(Clone, Debug, Default)]
+pub struct Liveness {
+    pub entries: Vec<(SymbolRef, EntryReason)>,
+    pub keeps: Vec<Keep>,
+    pub mentions: Vec<(Family, Name)>,
+}
+
+/// While `from` is alive, so is `to`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Keep {
+    pub from: KeepEnd,
+    pub to: KeepEnd,
+    pub reason: KeepReason,
+    /// In the file of `from`, or of `to` where `from` is a mention.
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum KeepEnd {
+    Symbol(SymbolRef),
+    /// A position in [`Liveness::mentions`]. It joins a name's uses to its bearers in a sum of
+    /// edges, not a product.
+    Mention(usize),
+}
+
+spelled_enum! {
+    EntryReason {
+        /// A `main`, Go's `init`, or a script.
+        Main = "main",
+        /// Named by a manifest as a program, a script or a plug-in.
+        Manifest = "manifest",
+        /// Matches `[dead_code.entry]` in `kg.toml`.
+        Configured = "configured",
+        /// Found by a framework through its file's path or its own name.
+        Convention = "convention",
+        /// Has a decorator, annotation or attribute that may register it.
+        Decorator = "decorator",
+        PublicApi = "public_api",
+        /// Exported, and not known to be part of a public API.
+        Export = "export",
+        Test = "test",
+        /// In an example, a build script, or generated or vendored code.
+        Auxiliary = "auxiliary",
+        /// A file's top-level code, which may be run directly.
+        TopLevel = "top_level",
+        /// Left out of the default build, where its name is used.
+        OtherBuild = "other_build",
+        /// Has the name of a call that stayed unresolved.
+        UnresolvedCall = "unresolved_call",
+    }
+}
+
+spelled_enum! {
+    KeepReason {
+        /// A type keeps its fields, variants and constants, and an interface its methods.
+        Part = "part",
+        /// A member keeps the type that declares it.
+        Owner = "owner",
+        /// A constructor, a dunder, or another method that the language calls.
+        Runtime = "runtime",
+        /// Implements or overrides a member of an outside type.
+        Override = "override",
+        /// Runs or is made when the code around it does.
+        Inline = "inline",
+        /// Another declaration of the same name.
+        Twin = "twin",
+        /// A public member of an exported type.
+        Export = "export",
+        /// A public member of a type whose values may reach outside code.
+        PublicMember = "public_member",
+        /// The type has an outside base, which may call it.
+        OutsideBase = "outside_base",
+        /// May stand in for it, through a mixin or a structural type.
+        Substitute = "substitute",
+        /// A member of a module that is loaded dynamically or used as a value.
+        Escape = "escape",
+        /// A member of a type whose members are looked up by computed names.
+        Reflection = "reflection",
+        /// A use of a name that could not be resolved.
+        Unresolved = "unresolved",
+        /// A name in a string or among a macro's tokens.
+        Word = "word",
+        /// From a mention to a symbol of that name.
+        Namesake = "namesake",
+    }
+}
+
+const SURE: f64 = 1.0;
+/// Declared, not measured: it only has to lie below the default floor.
+const POSSIBLE: f64 = 0.5;
+
+impl EntryReason {
+    pub fn confidence(self) -> f64 {
+        match self {
+            Self::TopLevel | Self::OtherBuild | Self::UnresolvedCall => POSSIBLE,
+            _ => SURE,
+        }
+    }
+}
+
+impl KeepReason {
+    pub fn confidence(self) -> f64 {
+        use KeepReason::*;
+        match self {
+            Part | Owner | Runtime | Override | Inline | Twin | Export => SURE,
+            PublicMember | OutsideBase | Substitute | Escape | Reflection | Unresolved | Word
+            | Namesake => POSSIBLE,
+        }
+    }
+}
+
+/// What linking sees beside the edges, and liveness needs.
+#[derive(Clone, Debug, Default)]
+pub struct Clues {
+    /// The files that manifests name.
+    pub entrances: Vec<(FileIx, Entrance)>,
+    /// A module or namespace, and a symbol or module that it offers to importers.
+    pub exports: Vec<(SymbolRef, SymbolRef)>,
+    /// Uses that have no edge, though a symbol of the project has their name; with their lines.
+    pub unbound: Vec<(SymbolRef, Name, u32)>,
+    /// A user, and a module or type whose members it may reach without naming them; with the line.
+    pub escapes: Vec<(SymbolRef, SymbolRef, u32)>,
+    /// A type, and an ancestor of it outside the project. The name is empty if it is unknown.
+    pub outside_bases: Vec<(SymbolRef, Name)>,
+    /// Left out of the default build.
+    pub dormant: Vec<SymbolRef>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entrance {
+    /// The file is run, and what it exports may be.
+    Program,
+    /// This function or class of the file is run.
+    Item(Name),
+    /// Other packages import the file.
+    Library,
+}
+
+impl Clues {
+    pub fn append(&mut self, other: Self) {
+        self.entrances.extend(other.entrances);
+        self.exports.extend(other.exports);
+        self.unbound.extend(other.unbound);
+        self.escapes.extend(other.escapes);
+        self.outside_bases.extend(other.outside_bases);
+        self.dormant.extend(other.dormant);
+    }
+}

@@ -1,0 +1,3 @@
+// How many entry points are there of each kind?
+MATCH (:Root)-[e:ENTRY]->(:Symbol)
+RETURN e.reason AS reason, count(*) AS symbols

@@ -1,0 +1,94 @@
+//! `dead-code`: what no entry point reaches.
+
+mod lists;
+mod report;
+mod why;
+
+use kg_model::DEFAULT_MIN_CONFIDENCE;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use self::lists::Search;
+use self::report::{List, Report};
+use crate::confidence::ConfidenceFloor;
+use crate::explain::Explain;
+use crate::scope::PathFilter;
+use crate::{Answer, Bounds, Context, Error, Question};
+
+/// List dead code: the functions, methods and types that no entry point is known to reach
+///
+/// Finds dead clusters too. Mains, manifests, a library's public API, tests, registering decorators
+/// and kg.toml give the entry points. What a guess, an unresolved call or a string may reach is left
+/// out. Unused exports and code that only tests use are separate lists.
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct DeadCodeRequest {
+    /// Show the chain from an entry point that keeps this symbol alive, in place of the lists
+    #[arg(long, value_name = "SYMBOL")]
+    why: Option<String>,
+    /// Also list exports and public API that nothing here uses
+    #[arg(long, alias = "exports")]
+    #[serde(default)]
+    unused_exports: bool,
+    /// Also list code that only tests use
+    #[arg(long)]
+    #[serde(default)]
+    test_only: bool,
+    /// Also list what only edges under the confidence floor keep alive; setting the floor implies it
+    #[arg(long)]
+    #[serde(default)]
+    possible: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    floor: ConfidenceFloor,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paths: PathFilter,
+    #[command(flatten)]
+    #[serde(flatten)]
+    explain: Explain,
+    #[command(flatten)]
+    #[serde(flatten)]
+    bounds: Bounds,
+}
+
+impl Question for DeadCodeRequest {
+    type Answer = Box<dyn Answer>;
+
+    fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    fn explains(&self) -> bool {
+        self.explain.explain
+    }
+
+    fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
+        let (floor, paths) = (self.floor.checked()?, self.paths.compile()?);
+        let search = Search::new(context)?;
+        if let Some(typed) = &self.why {
+            return Ok(Box::new(why::explain(context, &search, typed, floor)?));
+        }
+        let dead = search.dead()?;
+        let wants_possible = self.possible || floor != DEFAULT_MIN_CONFIDENCE;
+        let mut lists = vec![(List::Dead, dead.clone())];
+        if self.unused_exports {
+            lists.push((List::UnusedExports, search.unused_exports(&dead)?));
+        }
+        if self.test_only {
+            lists.push((List::TestOnly, search.test_only()?));
+        }
+        if wants_possible {
+            lists.push((List::Possible, search.possible(&dead, floor)?));
+        }
+        for (_, symbols) in &mut lists {
+            symbols.retain(|symbol| paths.admit(&symbol.file));
+        }
+        Ok(Box::new(Report::new(context, lists, floor, paths.warning(context)?)?))
+    }
+}
+
+/// The default list, by file and line.
+#[allow(dead_code, reason = "for `kg check`")]
+pub(crate) fn default_list(context: &Context) -> Result<Vec<lists::DeadSymbol>, Error> {
+    Search::new(context)?.dead()
+}

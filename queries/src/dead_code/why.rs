@@ -1,0 +1,265 @@
+//! `--why`: the chain from an entry point that keeps a symbol alive.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use kg_model::RepoPath;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::lists::Search;
+use crate::confidence::short;
+use crate::listing::{aligned, some_of};
+use crate::symbol::Symbol;
+use crate::target::Target;
+use crate::{Answer, Context, Error, ErrorKind, Fields, Verdict, shipped};
+
+const MAX_USERS_NAMED: usize = 5;
+
+/// The kinds of chain, most telling first: the reasons that each does without, and whether it is sure.
+const ATTEMPTS: [(&[&str], bool); 6] = [
+    (&["test", "export", "public_api", "auxiliary"], true),
+    (&["test"], true),
+    (&["test", "unresolved_call", "top_level"], false),
+    (&[], true),
+    (&["unresolved_call"], false),
+    (&[], false),
+];
+
+/// An edge into a node, from `key`.
+#[derive(Debug, Deserialize)]
+struct Keeper {
+    kept: i64,
+    key: i64,
+    node: String,
+    id: Option<String>,
+    name: Option<String>,
+    file: Option<RepoPath>,
+    declared_line: Option<u32>,
+    edge: String,
+    reason: Option<String>,
+    line: Option<u32>,
+    confidence: f64,
+}
+
+/// A symbol of the chain, and the edge that leads to it.
+#[derive(Debug, Serialize)]
+struct Step {
+    id: String,
+    name: String,
+    file: RepoPath,
+    line: u32,
+    edge: String,
+    reason: Option<String>,
+    /// Where the symbol before it uses it, as `path:line`.
+    site: Option<String>,
+    confidence: f64,
+}
+
+pub(super) struct Why {
+    symbol: Symbol,
+    /// Empty for a dead symbol.
+    chain: Vec<Step>,
+    floor: f64,
+    /// Of a dead symbol.
+    users: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// The edges into each node that has been asked about.
+struct Keepers<'a> {
+    context: &'a Context,
+    known: HashMap<i64, Vec<Keeper>>,
+}
+
+pub(super) fn explain(
+    context: &Context,
+    search: &Search,
+    typed: &str,
+    floor: f64,
+) -> Result<Why, Error> {
+    let Target::Symbol(symbol) = Target::resolve(context, typed)? else {
+        return Err(Error::new(ErrorKind::BadRequest, format!("`{typed}` is not one symbol"))
+            .with_advice(
+                "give a name, `Type.method`, `path::name` or an id; `outline` lists them",
+            ));
+    };
+    let mut keepers = Keepers { context, known: HashMap::new() };
+    let mut chain = Vec::new();
+    for (without, is_sure) in ATTEMPTS {
+        let counts = |edge: &Keeper| {
+            (!is_sure || edge.confidence >= floor)
+                && edge.reason.as_deref().is_none_or(|it| !without.contains(&it))
+        };
+        if let Some(found) = keepers.chain_to(&symbol, counts)? {
+            chain = found;
+            break;
+        }
+    }
+    let mut warnings = context
+        .unread_files(symbol.called_as().map(|(family, name)| (Some(family), name)).into_iter());
+    if search.allowed.select_file(&symbol.file)
+        || search.allowed.select_symbol(&symbol.qualified_name, &[""; 0])
+    {
+        warnings.push("kg.toml allows it, so no list shows it".to_owned());
+    }
+    if chain.first().is_some_and(|step| step.reason.as_deref() == Some("unresolved_call")) {
+        warnings
+            .push(format!("`callers` of {} lists the unresolved calls with its name", chain[0].id));
+    }
+    let users = keepers.known[&symbol.key()]
+        .iter()
+        .filter(|it| it.edge != "KEEPS" && it.key != symbol.key());
+    let mut users: Vec<_> =
+        users.filter(|_| chain.is_empty()).filter_map(|it| it.id.clone()).collect();
+    users.dedup();
+    Ok(Why { symbol, chain, floor, users, warnings })
+}
+
+impl Keepers<'_> {
+    /// A shortest chain, searched backwards so that it visits only what leads to the symbol.
+    fn chain_to(
+        &mut self,
+        symbol: &Symbol,
+        counts: impl Fn(&Keeper) -> bool,
+    ) -> Result<Option<Vec<Step>>, Error> {
+        // For each node found, the edge by which it leads on: its end, and its place among that end's.
+        let mut onward = HashMap::<i64, (i64, usize)>::new();
+        let (mut level, mut seen) = (vec![symbol.key()], HashSet::from([symbol.key()]));
+        while !level.is_empty() {
+            self.learn(&level)?;
+            for kept in std::mem::take(&mut level) {
+                for (at, edge) in
+                    self.known[&kept].iter().enumerate().filter(|(_, edge)| counts(edge))
+                {
+                    if edge.node == "Root" {
+                        let next = |edge: &&Keeper| {
+                            onward.get(&edge.kept).map(|&(end, at)| &self.known[&end][at])
+                        };
+                        let edges: Vec<_> = std::iter::successors(Some(edge), next).collect();
+                        return Ok(Some(steps(&edges, symbol)));
+                    }
+                    if seen.insert(edge.key) {
+                        onward.insert(edge.key, (kept, at));
+                        level.push(edge.key);
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn learn(&mut self, keys: &[i64]) -> Result<(), Error> {
+        let keys: Vec<_> =
+            keys.iter().copied().filter(|key| !self.known.contains_key(key)).collect();
+        let mut edges: Vec<Keeper> = self.context.rows(shipped::KEPT_BY, json!({"keys": keys}))?;
+        edges.sort_by(|a, b| a.order().cmp(&b.order()));
+        self.known.extend(keys.into_iter().map(|key| (key, Vec::new())));
+        edges.into_iter().for_each(|edge| self.known.entry(edge.kept).or_default().push(edge));
+        Ok(())
+    }
+}
+
+impl Keeper {
+    /// Root first, and a real use before any other reason.
+    fn order(&self) -> impl Ord {
+        let is_implied = self.edge == "KEEPS";
+        (
+            self.node != "Root",
+            is_implied,
+            std::cmp::Reverse(self.confidence.to_bits()),
+            &self.id,
+            self.line,
+            &self.reason,
+        )
+    }
+}
+
+/// A mention is no step of its own: the edge into it leads to the symbol after it.
+fn steps(edges: &[&Keeper], last: &Symbol) -> Vec<Step> {
+    let edges: Vec<_> = edges.iter().filter(|edge| edge.node != "Mention").collect();
+    let step = |(at, edge): (usize, &&&Keeper)| {
+        let next = edges.get(at + 1);
+        // The line of a dispatch is that of the implementation, in its own file.
+        let site = edge.file.as_ref().zip(edge.line).filter(|_| edge.edge != "DISPATCHES");
+        Step {
+            id: next.and_then(|it| it.id.clone()).unwrap_or_else(|| last.id.clone()),
+            name: next
+                .and_then(|it| it.name.clone())
+                .unwrap_or_else(|| last.qualified_name.clone()),
+            file: next.and_then(|it| it.file.clone()).unwrap_or_else(|| last.file.clone()),
+            line: next.and_then(|it| it.declared_line).unwrap_or(last.line),
+            edge: edge.edge.clone(),
+            reason: edge.reason.clone(),
+            site: site.map(|(file, line)| format!("{file}:{line}")),
+            confidence: edge.confidence,
+        }
+    };
+    edges.iter().enumerate().map(step).collect()
+}
+
+impl Why {
+    fn status(&self) -> &'static str {
+        match self.chain.first().map(|entry| entry.reason.as_deref()) {
+            None => "dead",
+            _ if self.chain.iter().any(|step| step.confidence < self.floor) => "possible",
+            Some(Some("test")) => "tested",
+            _ => "alive",
+        }
+    }
+}
+
+impl Answer for Why {
+    fn entries(&self) -> usize {
+        self.chain.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        match self.status() {
+            "dead" if self.warnings.is_empty() => Verdict::Absent,
+            "dead" | "possible" => Verdict::LowConfidence,
+            _ => Verdict::Ok,
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let Symbol { qualified_name, file, line, .. } = &self.symbol;
+        let state = match self.status() {
+            "dead" => "is reached from no known entry point",
+            "possible" => "may be alive",
+            "tested" => "is kept alive by a test",
+            _ => "is alive",
+        };
+        let mut text = format!("{qualified_name}  {file}:{line}  {state}\n");
+        let row = |step: &Step| {
+            let (edge, reason) = (step.edge.to_lowercase(), step.reason.as_deref());
+            [
+                reason.map_or_else(|| edge.clone(), |reason| format!("{edge} ({reason})")),
+                step.name.clone(),
+                format!("{}:{}", step.file, step.line),
+                step.site.as_ref().map(|site| format!("at {site}")).unwrap_or_default(),
+                short(step.confidence),
+            ]
+        };
+        let rows: Vec<_> = self.chain[page].iter().map(row).collect();
+        text.extend(aligned(&rows).iter().map(|row| format!("  {row}\n")));
+        if !self.users.is_empty() {
+            text += &format!(
+                "used only by what is not reached either: {}\n",
+                some_of(&self.users, MAX_USERS_NAMED)
+            );
+        }
+        text
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        let Symbol { id, file, line, .. } = &self.symbol;
+        Fields::results(&self.chain[page])
+            .with("target", json!({"id": id, "file": file, "line": line}))
+            .with("status", self.status())
+    }
+}

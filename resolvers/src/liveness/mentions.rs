@@ -1,0 +1,345 @@
+//! `KEEPS` for uses that name no one symbol: unresolved names, strings, escapes and reflection.
+
+use std::collections::BTreeMap;
+
+use kg_model::facts::{Expr, Usage, Word};
+use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
+use kg_model::{
+    EdgeKind, Family, FileFacts, ImportTarget, Language, ReferenceKind, SymbolIx, SymbolKind,
+    SymbolRef,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Findings;
+use super::shape::Shape;
+
+/// Python's functions that import a module whose name is computed.
+const IMPORTERS: &[&str] =
+    &["import_module", "__import__", "iter_modules", "walk_packages", "spec_from_file_location"];
+const JAVA_REFLECTORS: &[&str] = &["getDeclaredMethods", "getMethods", "getDeclaredClasses"];
+/// Functions that look a member up by a string, which may then be only the start of its name.
+const LOOKUPS: &[&str] =
+    &["getattr", "hasattr", "globals", "getMethod", "getDeclaredMethod", "startswith"];
+
+/// The symbols that could be reported, by name.
+struct Names<'a> {
+    bearers: BTreeMap<(Family, &'a str), Vec<SymbolRef>>,
+    mentioned: FxHashMap<(Family, &'a str), usize>,
+}
+
+impl<'a> Findings<'a> {
+    pub(super) fn add_mentions(&mut self) {
+        let shape = self.shape;
+        let names = &mut Names { bearers: BTreeMap::new(), mentioned: FxHashMap::default() };
+        for at in shape.symbols() {
+            let symbol = at.get(shape.files);
+            if !matches!(symbol.kind, SymbolKind::Field | SymbolKind::Constructor) {
+                names.bearers.entry((shape.family(at), &symbol.name)).or_default().push(at);
+            }
+        }
+        self.add_unresolved(names);
+        self.add_structural_members(names);
+        self.add_reassigned_receivers(names);
+        let computed = self.add_words(names);
+        self.add_escapes(&computed);
+        self.add_dynamic_imports(&computed);
+        self.add_other_builds();
+    }
+
+    fn mention(
+        &mut self,
+        names: &mut Names<'a>,
+        from: SymbolRef,
+        name: &'a str,
+        reason: KeepReason,
+        line: u32,
+    ) {
+        let (shape, liveness) = (self.shape, &mut self.liveness);
+        let key = (shape.family(from), name);
+        let Some(bearers) = names.bearers.get(&key).filter(|bearers| **bearers != [from]) else {
+            return;
+        };
+        let mention = *names.mentioned.entry(key).or_insert_with(|| {
+            let from = KeepEnd::Mention(liveness.mentions.len());
+            liveness.keeps.extend(bearers.iter().map(|&bearer| Keep {
+                from,
+                to: KeepEnd::Symbol(bearer),
+                reason: KeepReason::Namesake,
+                line: shape[bearer].position.line,
+            }));
+            liveness.mentions.push((key.0, name.into()));
+            liveness.mentions.len() - 1
+        });
+        liveness.keeps.push(Keep {
+            from: KeepEnd::Symbol(from),
+            to: KeepEnd::Mention(mention),
+            reason,
+            line,
+        });
+    }
+
+    /// An unresolved call counts even in dead code, whose deadness may rest on another such call.
+    fn add_unresolved(&mut self, names: &mut Names<'a>) {
+        let shape = self.shape;
+        let mut callers = FxHashMap::<_, Option<SymbolRef>>::default();
+        for call in &shape.links.unresolved {
+            self.mention(names, call.from, &call.name, KeepReason::Unresolved, call.position.line);
+            if !shape.is_test(call.from) {
+                let only = callers
+                    .entry((shape.family(call.from), call.name.as_str()))
+                    .or_insert(Some(call.from));
+                *only = only.filter(|&only| only == call.from);
+            }
+        }
+        for (key, only_caller) in callers {
+            let bearers = names.bearers.get(&key).into_iter().flatten().copied();
+            for bearer in bearers.filter(|&bearer| Some(bearer) != only_caller) {
+                self.enter(bearer, EntryReason::UnresolvedCall);
+            }
+        }
+        for (from, name, line) in &shape.links.clues.unbound {
+            self.mention(names, *from, name, KeepReason::Unresolved, *line);
+        }
+    }
+
+    /// Any type of the right shape can be used as a TypeScript interface, a Python protocol or an
+    /// unnamed Go interface, without saying so.
+    fn add_structural_members(&mut self, names: &mut Names<'a>) {
+        let shape = self.shape;
+        let outside_bases = shape.links.clues.outside_bases.iter();
+        let protocols: FxHashSet<_> =
+            outside_bases.filter(|(_, base)| base == "Protocol").map(|(ty, _)| *ty).collect();
+        for at in shape.symbols() {
+            let (symbol, parent) = (at.get(shape.files), shape.parent(at));
+            let is_structural = match shape.family(at) {
+                Family::Script => {
+                    matches!(shape[parent].kind, SymbolKind::Interface | SymbolKind::Type)
+                }
+                Family::Python => {
+                    protocols.contains(&parent) && shape[parent].signature.contains("Protocol")
+                }
+                Family::Go => {
+                    symbol.kind == SymbolKind::Method
+                        && !symbol.signature.starts_with("func")
+                        && !shape[parent].kind.is_interface()
+                }
+                Family::Java | Family::Rust => false,
+            };
+            if is_structural {
+                self.mention(names, at, &symbol.name, KeepReason::Substitute, symbol.position.line);
+            }
+        }
+    }
+
+    /// A field's type is inferred from its own class, which says little once others assign to it.
+    fn add_reassigned_receivers(&mut self, names: &mut Names<'a>) {
+        let shape = self.shape;
+        let member_uses = || {
+            let files = shape.modules().map(|module| (module, &shape.file(module).facts));
+            let untyped = files
+                .filter(|(_, it)| matches!(it.language, Language::Python | Language::JavaScript));
+            untyped.flat_map(|(module, facts)| {
+                facts.references.iter().filter_map(move |site| {
+                    let expr = match facts[site.expr] {
+                        Expr::Call { callee, .. } => callee,
+                        _ => site.expr,
+                    };
+                    let Expr::Member { object, name } = &facts[expr] else { return None };
+                    Some((SymbolRef { symbol: site.from, ..module }, site, &facts[*object], name))
+                })
+            })
+        };
+        let is_own = |object: &Expr| match object {
+            Expr::Name { name, .. } => name == "self" || name == "cls",
+            _ => matches!(object, Expr::This(_)),
+        };
+        let assigned: FxHashSet<_> = member_uses()
+            .filter(|(from, site, object, _)| {
+                site.usage == Usage::Other(ReferenceKind::Write)
+                    && !is_own(object)
+                    && !shape.is_test(*from)
+            })
+            .map(|(.., field)| field)
+            .collect();
+        for (from, site, object, name) in member_uses() {
+            if matches!(object, Expr::Member { name: field, .. } if assigned.contains(field)) {
+                self.mention(names, from, name, KeepReason::Unresolved, site.position.line);
+            }
+        }
+    }
+
+    /// Returns the symbols that compute names from a known start.
+    fn add_words(&mut self, names: &mut Names<'a>) -> FxHashSet<SymbolRef> {
+        let shape = self.shape;
+        let modules = python_modules(shape);
+        let mut computed = FxHashSet::default();
+        for module in shape.modules() {
+            let (facts, family) = (&shape.file(module).facts, shape.family(module));
+            if facts.words.is_empty() {
+                continue;
+            }
+            let holders = innermost_by_line(facts);
+            let looks_up = family == Family::Script || users_of(facts, LOOKUPS).next().is_some();
+            for Word { text, line, is_prefix } in &facts.words {
+                let holder = holders.get(*line as usize).copied().unwrap_or(SymbolIx::MODULE);
+                let from = SymbolRef { symbol: holder, ..module };
+                let is_export =
+                    |listed: &Vec<_>| holder == SymbolIx::MODULE && listed.contains(text);
+                if facts.glob_names.as_ref().is_some_and(is_export) {
+                    continue;
+                }
+                if family == Family::Python && text.contains('.') {
+                    let named = modules.range(text.to_string()..);
+                    let named = named.take_while(|(path, _)| {
+                        *path == text || *is_prefix && path.starts_with(text.as_str())
+                    });
+                    for &loaded in named.flat_map(|(_, loaded)| loaded) {
+                        self.keep_exports(from, loaded, *line);
+                        computed.insert(from);
+                    }
+                }
+                let mut parts = text.rsplit(['.', ':', '#']);
+                let last = parts.next().unwrap_or_default();
+                if *is_prefix && looks_up && last.len() == text.len() {
+                    let starting = names.bearers.range((family, last)..).map(|(key, _)| *key);
+                    let starting: Vec<_> = starting
+                        .take_while(|key| key.0 == family && key.1.starts_with(last))
+                        .collect();
+                    for (_, name) in starting {
+                        self.mention(names, from, name, KeepReason::Word, *line);
+                        computed.insert(from);
+                    }
+                }
+                // The part before the last may be a class, as in `app.views.Index.get`.
+                for name in [last].into_iter().chain(parts.next()) {
+                    self.mention(names, from, name, KeepReason::Word, *line);
+                }
+            }
+        }
+        computed
+    }
+
+    fn add_escapes(&mut self, computed: &FxHashSet<SymbolRef>) {
+        let shape = self.shape;
+        let mut escapes = shape.links.clues.escapes.clone();
+        let mut reflectors = FxHashMap::default();
+        for module in shape.modules().filter(|&module| shape.family(module) == Family::Java) {
+            let users = users_of(&shape.file(module).facts, JAVA_REFLECTORS);
+            reflectors.extend(users.map(|(symbol, line)| (SymbolRef { symbol, ..module }, line)));
+        }
+        for (&from, &line) in &reflectors {
+            escapes.extend(shape.owner(from).map(|owner| (from, owner, line)));
+        }
+        let uses = shape.links.edges.iter().filter(|edge| shape[edge.to].kind.is_type());
+        escapes.extend(
+            uses.filter_map(|edge| Some((edge.from, edge.to, *reflectors.get(&edge.from)?))),
+        );
+        escapes.sort_unstable();
+        escapes.dedup_by_key(|&mut (from, whole, _)| (from, whole));
+
+        for (from, whole, line) in escapes {
+            if matches!(shape[whole].kind, SymbolKind::Module | SymbolKind::Namespace) {
+                self.keep_exports(from, whole, line);
+                let own = shape.symbols_in(whole.file).filter(|&at| shape.is_top_level(at));
+                for member in own
+                    .filter(|_| shape.family(whole) == Family::Python && !computed.contains(&from))
+                {
+                    self.keep_at(from, member, KeepReason::Escape, line);
+                }
+            } else if !computed.contains(&from) {
+                let related = shape.bases.closure(shape.subtypes.closure([whole]));
+                for &member in related.iter().flat_map(|&ty| shape.members.of(ty)) {
+                    if !shape[member].kind.is_data() {
+                        self.keep_at(from, member, KeepReason::Reflection, line);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_dynamic_imports(&mut self, computed: &FxHashSet<SymbolRef>) {
+        let shape = self.shape;
+        for import in shape.links.imports.iter().filter(|import| import.deferred) {
+            let from = SymbolRef::module_of(import.from);
+            if let (ImportTarget::File(file), Family::Script) = (&import.to, shape.family(from)) {
+                self.keep_exports(from, SymbolRef::module_of(*file), import.evidence.position.line);
+            }
+        }
+        // A computed import may load any module that nothing else does. One importer stands for all.
+        let python = || {
+            shape.modules().filter(|&it| shape.family(it) == Family::Python && !shape.is_test(it))
+        };
+        let importer = python().find_map(|module| {
+            let users = users_of(&shape.file(module).facts, IMPORTERS);
+            users
+                .map(|(symbol, line)| (SymbolRef { symbol, ..module }, line))
+                .find(|it| !computed.contains(&it.0))
+        });
+        let Some((importer, line)) = importer else { return };
+        let loads = shape.links.edges.iter().filter(|edge| edge.kind == EdgeKind::Loads);
+        let loaded: FxHashSet<_> =
+            loads.filter(|edge| !shape.is_test(edge.from)).map(|edge| edge.to).collect();
+        let from = SymbolRef::module_of(importer.file);
+        for module in python().filter(|module| !loaded.contains(module) && *module != from) {
+            self.keep_exports(from, module, line);
+        }
+    }
+
+    fn keep_exports(&mut self, from: SymbolRef, module: SymbolRef, line: u32) {
+        for export in self.shape.exports.closure([module]) {
+            self.keep_at(from, export, KeepReason::Escape, line);
+        }
+    }
+
+    /// Uses resolve as in the default build, so in any other only a name tells.
+    fn add_other_builds(&mut self) {
+        let shape = self.shape;
+        let dormant = &shape.links.clues.dormant;
+        if dormant.is_empty() {
+            return;
+        }
+        let mut used = FxHashSet::default();
+        for facts in shape.files.iter().map(|file| &file.facts) {
+            let names = facts.references.iter().filter_map(|site| facts.last_name(site.expr));
+            used.extend(names.map(|name| (facts.language.family(), name.trim_end_matches('!'))));
+        }
+        for &at in dormant {
+            if used.contains(&(shape.family(at), shape[at].name.as_str())) {
+                self.enter(at, EntryReason::OtherBuild);
+            }
+        }
+    }
+}
+
+/// The symbols of a file that use one of `names`, each with the line.
+fn users_of<'f>(facts: &'f FileFacts, names: &'f [&str]) -> impl Iterator<Item = (SymbolIx, u32)> {
+    let calls = facts.references.iter().filter(|site| site.usage == Usage::Call);
+    calls
+        .filter(|site| facts.last_name(site.expr).is_some_and(|name| names.contains(&name)))
+        .map(|site| (site.from, site.position.line))
+}
+
+/// A parent comes before its children, so the last symbol to claim a line is the innermost.
+fn innermost_by_line(facts: &FileFacts) -> Vec<SymbolIx> {
+    let mut holders = vec![SymbolIx::MODULE; facts.lines as usize + 1];
+    for (index, symbol) in facts.symbols.iter().enumerate().skip(1) {
+        if let Some(lines) = holders.get_mut(symbol.start_line as usize..=symbol.end_line as usize)
+        {
+            lines.fill(SymbolIx::new(index));
+        }
+    }
+    holders
+}
+
+/// Python's modules under each dotted end of their paths, since any folder may be an import root.
+fn python_modules(shape: &Shape<'_>) -> BTreeMap<String, Vec<SymbolRef>> {
+    let mut modules = BTreeMap::<_, Vec<_>>::new();
+    for module in shape.modules().filter(|&module| shape.family(module) == Family::Python) {
+        let path = shape.file(module).path.as_str();
+        let dotted = path.trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".");
+        let starts = dotted.match_indices('.').map(|(dot, _)| dot + 1).chain([0]);
+        starts
+            .for_each(|start| modules.entry(dotted[start..].to_owned()).or_default().push(module));
+    }
+    modules
+}

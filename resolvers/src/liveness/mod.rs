@@ -1,0 +1,66 @@
+//! Entry points, and the ways other than edges in which one symbol keeps another alive.
+//!
+//! When in doubt a symbol is kept, with a reason whose confidence says so. Whatever is never
+//! reported, such as a field, is kept by what holds it, so that nothing that stays uses what is reported.
+
+mod conventions;
+mod entries;
+mod members;
+mod mentions;
+mod shape;
+
+use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, Liveness};
+use kg_model::{Layout, Links, SourceFile, SymbolRef};
+
+use self::shape::Shape;
+
+/// What the project's own settings add.
+pub struct Settings<'a> {
+    /// Overrules what manifests say of whether outside code uses the public API.
+    pub library: Option<bool>,
+    pub entries: &'a [SymbolRef],
+}
+
+/// `links` may hold the edges of any rung.
+pub fn of(files: &[SourceFile], layout: &Layout, links: &Links, settings: &Settings) -> Liveness {
+    let shape = Shape::new(files, layout, links, settings.library);
+    let mut found = Findings { shape: &shape, liveness: Liveness::default() };
+    settings.entries.iter().for_each(|&entry| found.enter(entry, EntryReason::Configured));
+    found.add_entries();
+    found.add_members();
+    found.add_mentions();
+    let mut liveness = found.liveness;
+    liveness.entries.sort_unstable();
+    liveness.entries.dedup();
+    liveness.keeps.sort_unstable();
+    liveness.keeps.dedup_by_key(|keep| (keep.from, keep.to, keep.reason));
+    liveness
+}
+
+struct Findings<'a> {
+    shape: &'a Shape<'a>,
+    liveness: Liveness,
+}
+
+impl Findings<'_> {
+    /// What runs by itself needs its type. A mere namesake shows nothing about its type.
+    fn enter(&mut self, symbol: SymbolRef, reason: EntryReason) {
+        self.liveness.entries.push((symbol, reason));
+        let is_guess = matches!(reason, EntryReason::UnresolvedCall | EntryReason::OtherBuild);
+        if let Some(owner) = self.shape.owner(symbol).filter(|_| !is_guess) {
+            self.keep(symbol, owner, KeepReason::Owner);
+        }
+    }
+
+    fn keep(&mut self, from: SymbolRef, to: SymbolRef, reason: KeepReason) {
+        let declared = if from.file == to.file { to } else { from };
+        self.keep_at(from, to, reason, self.shape[declared].position.line);
+    }
+
+    fn keep_at(&mut self, from: SymbolRef, to: SymbolRef, reason: KeepReason, line: u32) {
+        if from != to {
+            let (from, to) = (KeepEnd::Symbol(from), KeepEnd::Symbol(to));
+            self.liveness.keeps.push(Keep { from, to, reason, line });
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! A checkout, indexed for the questions that liveness asks of it.
+
+use std::ops::Index;
+
+use kg_model::liveness::Entrance;
+use kg_model::{
+    EdgeKind, Family, FileIx, Layout, Links, ReferenceKind, Role, SourceFile, Symbol, SymbolIx,
+    SymbolKind, SymbolRef,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::conventions;
+
+pub(super) struct Shape<'a> {
+    pub files: &'a [SourceFile],
+    pub links: &'a Links,
+    pub members: Relation,
+    pub bases: Relation,
+    pub subtypes: Relation,
+    /// What each module or namespace offers to importers.
+    pub exports: Relation,
+    pub overriding: FxHashSet<SymbolRef>,
+    owners: FxHashMap<SymbolRef, SymbolRef>,
+    /// By file.
+    in_library: Vec<bool>,
+}
+
+#[derive(Default)]
+pub(super) struct Relation(FxHashMap<SymbolRef, Vec<SymbolRef>>);
+
+impl Relation {
+    pub fn of(&self, symbol: SymbolRef) -> &[SymbolRef] {
+        self.0.get(&symbol).map_or(&[], Vec::as_slice)
+    }
+
+    /// `starts`, and all that they lead to.
+    pub fn closure(&self, starts: impl IntoIterator<Item = SymbolRef>) -> Vec<SymbolRef> {
+        let mut seen = FxHashSet::default();
+        let mut all: Vec<_> = starts.into_iter().filter(|&start| seen.insert(start)).collect();
+        let mut next = 0;
+        while let Some(&at) = all.get(next) {
+            all.extend(self.of(at).iter().filter(|&&further| seen.insert(further)));
+            next += 1;
+        }
+        all
+    }
+
+    fn add(&mut self, from: SymbolRef, to: SymbolRef) {
+        self.0.entry(from).or_default().push(to);
+    }
+}
+
+impl<'a> Shape<'a> {
+    pub fn new(
+        files: &'a [SourceFile],
+        layout: &Layout,
+        links: &'a Links,
+        library: Option<bool>,
+    ) -> Self {
+        let mut shape = Self {
+            files,
+            links,
+            members: Relation::default(),
+            bases: Relation::default(),
+            subtypes: Relation::default(),
+            exports: Relation::default(),
+            overriding: FxHashSet::default(),
+            owners: links.owners.iter().map(|it| (it.member, it.owner)).collect(),
+            in_library: match library {
+                Some(answer) => vec![answer; files.len()],
+                None => libraries(files, layout, links),
+            },
+        };
+        for member in shape.symbols() {
+            if let Some(owner) = shape.owner(member) {
+                shape.members.add(owner, member);
+            }
+        }
+        links.clues.exports.iter().for_each(|&(offerer, item)| shape.exports.add(offerer, item));
+        for edge in &links.edges {
+            match edge.kind {
+                EdgeKind::Extends | EdgeKind::Implements => {
+                    shape.bases.add(edge.from, edge.to);
+                    shape.subtypes.add(edge.to, edge.from);
+                }
+                EdgeKind::Overrides => _ = shape.overriding.insert(edge.from),
+                // Rust's `pub use` is among the clues already, with the module that it stands in.
+                EdgeKind::References(ReferenceKind::Reexport)
+                    if shape.family(edge.from) != Family::Rust =>
+                {
+                    shape.exports.add(SymbolRef::module_of(edge.from.file), edge.to);
+                }
+                _ => {}
+            }
+        }
+        shape
+    }
+
+    pub fn modules(&self) -> impl Iterator<Item = SymbolRef> + use<> {
+        (0..self.files.len()).map(|file| SymbolRef::module_of(FileIx::new(file)))
+    }
+
+    /// All but the modules.
+    pub fn symbols(&self) -> impl Iterator<Item = SymbolRef> + use<'a> {
+        let files = self.files;
+        self.modules().flat_map(move |module| symbols_in(files, module.file))
+    }
+
+    pub fn symbols_in(&self, file: FileIx) -> impl Iterator<Item = SymbolRef> + use<> {
+        symbols_in(self.files, file)
+    }
+
+    pub fn file(&self, symbol: SymbolRef) -> &'a SourceFile {
+        &self.files[symbol.file.index()]
+    }
+
+    pub fn family(&self, symbol: SymbolRef) -> Family {
+        self.file(symbol).facts.language.family()
+    }
+
+    pub fn parent(&self, symbol: SymbolRef) -> SymbolRef {
+        SymbolRef { symbol: self[symbol].parent.unwrap_or(SymbolIx::MODULE), ..symbol }
+    }
+
+    /// The type, or the function that acts as a class, of which it is a member.
+    pub fn owner(&self, symbol: SymbolRef) -> Option<SymbolRef> {
+        let is_holder = |&parent: &SymbolRef| {
+            self[parent].kind.is_type() || self[parent].kind == SymbolKind::Variant
+        };
+        self.owners.get(&symbol).copied().or(Some(self.parent(symbol)).filter(is_holder))
+    }
+
+    pub fn is_top_level(&self, symbol: SymbolRef) -> bool {
+        self[symbol].parent == Some(SymbolIx::MODULE) && self.owner(symbol).is_none()
+    }
+
+    pub fn function_around(&self, symbol: SymbolRef) -> Option<SymbolRef> {
+        let facts = &self.file(symbol).facts;
+        let mut parents = std::iter::successors(self[symbol].parent, |&at| facts[at].parent);
+        let function = parents.find(|&at| facts[at].kind.is_function())?;
+        Some(SymbolRef { symbol: function, ..symbol })
+    }
+
+    pub fn is_test(&self, symbol: SymbolRef) -> bool {
+        self[symbol].is_test || self.file(symbol).role == Role::Test
+    }
+
+    pub fn is_in_library(&self, symbol: SymbolRef) -> bool {
+        self.in_library[symbol.file.index()]
+    }
+
+    /// Whether code in another package can use it, given that it can use what holds it.
+    pub fn is_public(&self, at: SymbolRef) -> bool {
+        let symbol = &self[at];
+        symbol.is_exported() || symbol.signature.split(' ').any(|word| word == "protected")
+    }
+}
+
+impl Index<SymbolRef> for Shape<'_> {
+    type Output = Symbol;
+
+    fn index(&self, at: SymbolRef) -> &Symbol {
+        at.get(self.files)
+    }
+}
+
+fn symbols_in(files: &[SourceFile], file: FileIx) -> impl Iterator<Item = SymbolRef> + use<> {
+    let count = files[file.index()].facts.symbols.len();
+    (1..count).map(move |symbol| SymbolRef { file, symbol: SymbolIx::new(symbol) })
+}
+
+/// Whether each file is part of a package that others import, as far as the checkout tells.
+fn libraries(files: &[SourceFile], layout: &Layout, links: &Links) -> Vec<bool> {
+    let is_java_main = |file: &SourceFile| {
+        file.facts.language.family() == Family::Java
+            && file.role == Role::Src
+            && file.facts.symbols.iter().any(|symbol| conventions::is_main(file, symbol))
+    };
+    let has_java_main = files.iter().any(is_java_main);
+    let roots = links.clues.entrances.iter().filter(|(_, kind)| *kind == Entrance::Library);
+    let crate_folders: Vec<_> = (roots.map(|(file, _)| &files[file.index()]))
+        .filter(|root| root.facts.language.family() == Family::Rust)
+        .map(|root| root.path.folder())
+        .collect();
+    let is_library = |file: &SourceFile| {
+        let path = &file.path;
+        match file.facts.language.family() {
+            Family::Go => file.facts.package.as_deref() != Some("main"),
+            Family::Java => !has_java_main,
+            Family::Python => (layout.python_projects.iter())
+                .filter(|project| path.is_within(&project.folder))
+                .max_by_key(|project| project.folder.as_str().len())
+                .is_some_and(|project| project.is_library),
+            Family::Rust => crate_folders.iter().any(|folder| path.is_within(folder)),
+            Family::Script => (layout.node_packages.iter())
+                .filter(|package| package.name.is_some() && path.is_within(&package.folder))
+                .max_by_key(|package| package.folder.as_str().len())
+                .is_some_and(|package| package.is_library()),
+        }
+    };
+    files.iter().map(is_library).collect()
+}

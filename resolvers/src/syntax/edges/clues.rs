@@ -1,0 +1,250 @@
+//! What liveness needs beside the edges: exports, escapes, outside bases and uses with no target.
+
+use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Reference, ScopeIx, Usage};
+use kg_model::{ReferenceKind, SymbolKind, SymbolRef};
+use rustc_hash::FxHashSet;
+
+use super::Linker;
+use crate::syntax::languages::Want;
+use crate::syntax::value::{ExprRef, Head, In, Module, Named, Value};
+
+/// Python's functions that reach the members of their first argument by a computed name.
+const REFLECTING: &[&str] = &["getattr", "dir", "vars", "getmembers"];
+/// Those that reach the names of their own module.
+const INTROSPECTING: &[&str] = &["globals", "eval", "exec"];
+
+impl Linker<'_> {
+    pub(super) fn gather_clues(&mut self) {
+        let (world, file) = (self.engine.world, self.engine.file);
+        let facts = world.facts(file);
+        let receivers: FxHashSet<_> = (facts.exprs.iter())
+            .filter_map(|expr| match *expr {
+                Expr::Member { object, .. } => Some(object),
+                _ => None,
+            })
+            .collect();
+        for site in &facts.references {
+            self.engine.begin_site();
+            self.note_site(site, receivers.contains(&site.expr));
+        }
+        if self.engine.rules.extends_values {
+            self.note_computed_members();
+        }
+        let module = SymbolRef::module_of(file);
+        self.note_exports(module, facts.exports);
+        if let Some(value) = facts.module_value {
+            self.note_export(module, In(file, value));
+            if let Expr::Object(scope) = facts[value] {
+                self.note_exports(module, scope);
+            }
+        }
+        let is_dormant = self.engine.modules.is_dormant(file);
+        for at in world.symbols(file).skip(1) {
+            let symbol = &world[at];
+            if is_dormant || world.is_dormant_at(file, symbol.position.line) {
+                self.found.links.clues.dormant.push(at);
+            }
+            match symbol.members {
+                Some(scope) if symbol.kind == SymbolKind::Namespace => self.note_exports(at, scope),
+                _ if !symbol.bases.is_empty() && !self.engine.rules.has_traits => {
+                    self.note_outside_bases(at);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn note_site(&mut self, site: &Reference, is_receiver: bool) {
+        let (world, file, rules) = (self.engine.world, self.engine.file, self.engine.rules);
+        let (facts, from) = (world.facts(file), SymbolRef { file, symbol: site.from });
+        let (mut expr, line) = (site.expr, site.position.line);
+        let is_dynamic = rules.reassigns || rules.extends_values;
+        match (site.usage, &facts[expr]) {
+            (Usage::Other(ReferenceKind::Import | ReferenceKind::Reexport), _) => return,
+            (Usage::Call, Expr::Call { callee, arguments, .. }) => {
+                expr = *callee;
+                if rules.reassigns {
+                    self.note_reflection(from, facts.spelled_name(expr), arguments, line);
+                }
+            }
+            (Usage::Call, Expr::New { class, .. }) => expr = *class,
+            _ => {}
+        }
+        while let Expr::Apply { base, .. } = facts[expr] {
+            expr = base;
+        }
+        let (at, is_call) = (In(file, expr), site.usage == Usage::Call);
+        let named = match site.usage {
+            Usage::Other(
+                ReferenceKind::Type | ReferenceKind::Instantiate | ReferenceKind::Catch,
+            ) => self.engine.named_type(at),
+            _ => self.engine.named(at, self.engine.want(at, is_call)),
+        };
+        if let Named::Value(Value::Module(module)) = named
+            && is_dynamic
+            && !is_receiver
+        {
+            let whole = self.symbol_of(module);
+            self.found.links.clues.escapes.extend(whole.map(|whole| (from, whole, line)));
+        }
+        let Some(name) = facts.spelled_name(expr).map(|name| name.trim_end_matches('!')) else {
+            return;
+        };
+        if !self.engine.dialect.names.contains(name)
+            || named.first().is_some_and(|target| world.is_project(target))
+        {
+            return;
+        }
+        let is_unbound = match facts[expr] {
+            // A Rust field is no method, whatever its name.
+            Expr::Member { .. } if rules.has_traits && !is_call => false,
+            _ if named.is_unknown() => true,
+            // A private name is unlikely to be that of an outside type's member.
+            Expr::Member { .. } if is_dynamic && name.starts_with('_') && !name.ends_with("__") => {
+                true
+            }
+            // A subclass, or any value of that shape, may supply the member.
+            Expr::Member { object, .. } if is_dynamic || rules.has_implicit_interfaces => {
+                let receiver = self.engine.value(In(file, object));
+                receiver.alternatives().iter().any(|part| {
+                    matches!(part, Value::This(_) if is_dynamic)
+                        || matches!(part, Value::Object(..))
+                })
+            }
+            _ => false,
+        };
+        if is_unbound {
+            self.found.links.clues.unbound.push((from, name.into(), line));
+        }
+    }
+
+    fn note_reflection(
+        &mut self,
+        from: SymbolRef,
+        callee: Option<&str>,
+        given: &[ExprIx],
+        line: u32,
+    ) {
+        let facts = self.engine.world.facts(from.file);
+        let own_module = (from, SymbolRef::module_of(from.file), line);
+        let is_spelled = given.get(1).is_some_and(|&name| matches!(facts[name], Expr::Literal(_)));
+        match (callee, given.first()) {
+            (Some(name), _) if INTROSPECTING.contains(&name) => {
+                self.found.links.clues.escapes.push(own_module);
+            }
+            (Some(name), Some(&subject)) if REFLECTING.contains(&name) && !is_spelled => {
+                if facts.spelled_name(subject) == Some("modules") {
+                    self.found.links.clues.escapes.push(own_module);
+                }
+                self.note_escape_of(from, subject, line);
+            }
+            _ => {}
+        }
+    }
+
+    /// `this[name]()`.
+    fn note_computed_members(&mut self) {
+        let (file, facts) = (self.engine.file, self.engine.world.facts(self.engine.file));
+        for expr in &facts.exprs {
+            if let Expr::Project { of, how: Projection::Index } = *expr
+                && let Expr::This(scope) = facts[of]
+            {
+                self.engine.begin_site();
+                let owner = facts[scope].owner;
+                self.note_escape_of(
+                    SymbolRef { file, symbol: owner },
+                    of,
+                    facts[owner].position.line,
+                );
+            }
+        }
+    }
+
+    fn note_escape_of(&mut self, from: SymbolRef, subject: ExprIx, line: u32) {
+        let value = self.engine.value(In(from.file, subject));
+        for part in value.plain().alternatives() {
+            let ty = match part {
+                Value::Class(instance) => instance.symbol(),
+                instance => instance.symbol(),
+            };
+            let ty = ty.filter(|&ty| self.engine.world.is_project(ty));
+            self.found.links.clues.escapes.extend(ty.map(|ty| (from, ty, line)));
+        }
+    }
+
+    fn note_exports(&mut self, offerer: SymbolRef, scope: ScopeIx) {
+        let (world, file, rules) = (self.engine.world, offerer.file, self.engine.rules);
+        let facts = world.facts(file);
+        // In Python every import can be imported again, but only some are meant to be.
+        let is_meant = |name: &str| match &facts.glob_names {
+            _ if !rules.reassigns => true,
+            Some(listed) if listed.iter().any(|it| it == name) => true,
+            _ => world.files[file.index()].path.stem() == "__init__" && !name.starts_with('_'),
+        };
+        for binding in world.bindings_of(In(file, scope)) {
+            match world[binding].meaning {
+                Meaning::Symbol(symbol) if facts[symbol].is_exported() => {
+                    self.found.links.clues.exports.push((offerer, SymbolRef { file, symbol }));
+                }
+                Meaning::Alias { target, reexported: true } if is_meant(&world[binding].name) => {
+                    self.note_export(offerer, In(file, target));
+                }
+                _ => {}
+            }
+        }
+        for glob in world.globs(In(file, scope)).filter(|glob| glob.reexported) {
+            self.note_export(offerer, In(file, glob.source));
+        }
+    }
+
+    fn note_export(&mut self, offerer: SymbolRef, target: ExprRef) {
+        self.engine.begin_site();
+        for want in [Want::Type, Want::Value] {
+            let items = match self.engine.named(target, want) {
+                Named::Symbols(found) => {
+                    found.candidates.iter().map(|it| it.symbol).chain(found.twins.clone()).collect()
+                }
+                Named::Value(Value::Module(module)) => Vec::from_iter(self.symbol_of(module)),
+                Named::Value(_) => Vec::new(),
+                Named::Unknown(_) if want == Want::Type => Vec::new(),
+                Named::Unknown(_) => {
+                    let (world, clues) = (self.engine.world, &mut self.found.links.clues);
+                    if self.engine.named_type(target).is_unknown() {
+                        let name = world.facts(target.0).spelled_name(target.1);
+                        clues.unbound.extend(name.map(|name| (offerer, name.into(), 1)));
+                    }
+                    Vec::new()
+                }
+            };
+            let items = items.into_iter().filter(|&item| self.engine.world.is_project(item));
+            self.found.links.clues.exports.extend(items.map(|item| (offerer, item)));
+        }
+    }
+
+    fn note_outside_bases(&mut self, ty: SymbolRef) {
+        self.engine.begin_site();
+        let (world, instance) = (self.engine.world, self.engine.own_instance(ty));
+        let mut bases = self.engine.direct_bases(ty);
+        bases.extend(self.engine.ancestry(&instance));
+        for base in bases {
+            let name = match base.head() {
+                Some(&Head::Symbol(symbol)) if world.is_project(symbol) => continue,
+                Some(&Head::Symbol(symbol)) => world[symbol].name.clone(),
+                Some(Head::Foreign(name)) => name.clone(),
+                None => "".into(),
+            };
+            self.found.links.clues.outside_bases.push((ty, name));
+        }
+    }
+
+    fn symbol_of(&self, module: Module) -> Option<SymbolRef> {
+        let symbol = match module {
+            Module::File(file) => SymbolRef::module_of(file),
+            Module::Inline(scope) => {
+                SymbolRef { file: scope.0, symbol: self.engine.world[scope].owner }
+            }
+            Module::Package(_) => return None,
+        };
+        self.engine.world.is_project(symbol).then_some(symbol)
+    }
+}
