@@ -8,6 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use kg_model::Rung;
 use kg_resolvers::ladder::Ladder;
 
+use crate::breakage::Breakage;
 use crate::corpus::{Corpus, Project, ProjectLanguage, Split};
 use crate::examples::Wanted;
 use crate::judge::Judgement;
@@ -46,6 +47,8 @@ enum Command {
     History(crate::history::History),
     /// Time warm questions over MCP
     Latency(crate::latency::Latency),
+    /// Break functions one at a time, run the real tests, and score those that `kg impact` selects
+    Breakage(Breakage),
     /// Ask the compilers again, and rewrite answers.tsv
     Oracle {
         #[command(flatten)]
@@ -111,6 +114,7 @@ impl Cli {
             Command::Latency(latency) => latency.run(out)?,
             Command::Replay(replay) => failures = replay.run(out)?,
             Command::History(history) => failures = history.run(out)?,
+            Command::Breakage(breakage) => failures = breakage.run(&cache, out)?,
             Command::Confidence => {
                 let held_out =
                     Selection { names: vec![], language: None, split: Some(Split::HeldOut) };

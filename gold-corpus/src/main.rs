@@ -5,6 +5,7 @@
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
 
 mod answers;
+mod breakage;
 mod commands;
 mod confidence;
 mod corpus;
