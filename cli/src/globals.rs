@@ -12,7 +12,7 @@ pub struct Globals {
     /// The checkout [default: the enclosing git worktree, else the current folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// How to print the answer; csv is for `cypher`, and sarif and github for `check`
+    /// How to print the answer; csv is for `cypher`, markdown for `changes` and `impact`, and sarif and github for `check`
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: OutputFormat,
     /// Let the root be the home folder or the top of the file system
@@ -29,6 +29,7 @@ pub enum OutputFormat {
     Csv,
     Sarif,
     Github,
+    Markdown,
 }
 
 impl Globals {
@@ -41,24 +42,22 @@ impl Globals {
     }
 
     /// Brings the index up to date, and prints the reply to `question`.
-    pub fn ask(&self, question: &impl Question) -> anyhow::Result<()> {
-        let format = self.reply_format()?;
+    pub fn ask<Q: Question>(&self, question: &Q) -> anyhow::Result<()> {
+        let is_markdown = Q::HAS_MARKDOWN && self.format == OutputFormat::Markdown;
+        let format = if is_markdown { Format::Markdown } else { self.reply_format()? };
         let reply = progress::refresh(&self.index()?)?.ask(question, format)?;
         Ok(output::print(&reply)?)
     }
 
     pub fn reply_format(&self) -> Result<Format, Error> {
-        match self.format {
-            OutputFormat::Text => Ok(Format::Text),
-            OutputFormat::Json => Ok(Format::Json),
-            OutputFormat::Sarif | OutputFormat::Github => {
-                Err(Error::new(ErrorKind::BadRequest, "only `kg check` prints that format")
-                    .with_advice("use --format text or --format json"))
-            }
-            OutputFormat::Csv => {
-                Err(Error::new(ErrorKind::BadRequest, "only `kg cypher` prints CSV")
-                    .with_advice("use --format text or --format json"))
-            }
-        }
+        let refusal = match self.format {
+            OutputFormat::Text => return Ok(Format::Text),
+            OutputFormat::Json => return Ok(Format::Json),
+            OutputFormat::Csv => "only `kg cypher` prints CSV",
+            OutputFormat::Sarif | OutputFormat::Github => "only `kg check` prints that format",
+            OutputFormat::Markdown => "only `kg changes` and `kg impact` print Markdown",
+        };
+        Err(Error::new(ErrorKind::BadRequest, refusal)
+            .with_advice("use --format text or --format json"))
     }
 }

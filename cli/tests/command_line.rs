@@ -114,7 +114,7 @@ fn every_cypher_file_is_shipped_and_runs_as_pasted() {
     for query in SHIPPED {
         assert!(query.question().ends_with(['?', '.']), "{}", query.name);
         let table = repo.run_with_input(&args, query.text).ok();
-        let finds_the_caller = ["callers", "impact"].contains(&query.name);
+        let finds_the_caller = ["callers", "walk_symbols"].contains(&query.name);
         assert!(!finds_the_caller || table.contains("app/a.py::one#function"), "{table}");
     }
 }

@@ -171,12 +171,6 @@ fn control_characters_are_spelled_out_in_tables_and_errors() {
 }
 
 #[test]
-fn a_table_that_nothing_fills_is_not_taken_for_an_answer() {
-    let envelope = Repo::new(SHOP).json(&["cypher", "MATCH (r:Root) RETURN r.name"]);
-    assert_eq!(envelope["warnings"], json!(["Root is empty: kg does not fill it"]));
-}
-
-#[test]
 fn every_example_in_the_tool_description_and_the_manual_finds_rows() {
     let repo = Repo::new(SHOP);
     let manual =
@@ -195,7 +189,7 @@ fn the_manual_names_every_table_and_property() {
     let manual =
         fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/graph.md")).unwrap();
     for table in kg_queries::cypher::schema::TABLES {
-        let properties = table.properties().filter(|_| table.filled).map(|property| property.name);
+        let properties = table.properties().map(|property| property.name);
         for name in properties.chain([table.name]) {
             assert!(manual.contains(&format!("`{name}`")), "{name}");
         }

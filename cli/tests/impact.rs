@@ -123,3 +123,55 @@ fn weak_edges_are_listed_apart_and_not_followed() {
     assert_eq!(column(&strict["possible"], "name"), ["Disk.save"]);
     assert_eq!(repo.json(&["impact", "lonely"])["verdict"], "absent");
 }
+
+#[test]
+fn each_dependent_has_its_chain_back_to_the_change() {
+    let repo = Repo::new(STORES);
+    let main = &repo.json(&["impact", "Disk.save"])["results"][2];
+    assert_eq!(column(&main["chain"], "name"), ["persist", "Store.save", "Disk.save"]);
+    assert_eq!(column(&main["chain"], "line"), ["4", "2", "5"]);
+    assert_eq!(main["source"], "persist(None)");
+}
+
+#[test]
+fn subclasses_type_uses_and_reexports_are_followed() {
+    let repo = Repo::new(
+        "=== base.ts\nexport class Base {}\n=== index.ts\nexport { Base } from './base';
+=== app.ts\nimport { Base } from './index';\nclass Leaf extends Base {}\nfunction typed(it: Leaf) {}",
+    );
+    let results = &repo.json(&["impact", "Base"])["results"];
+    assert_eq!(column(results, "name"), ["<module>", "Leaf", "<module>", "typed"]);
+    assert_eq!(column(results, "usage"), ["import", "null", "reexport", "type"]);
+}
+
+#[test]
+fn filters_hide_dependents_but_the_walk_goes_through_them() {
+    let repo = Repo::new(STORES);
+    repo.write("web.py", "from app import main\n@app.get('/')\ndef home():\n    main()\n");
+    for decorator in ["get", "@app.get", "app"] {
+        assert_eq!(reached(&repo, &["persist", "--decorator", decorator]), ["2 home"]);
+    }
+    assert_eq!(reached(&repo, &["Disk.save", "--exclude", "store.py"]), ["2 persist", "3 main"]);
+    let text = repo.ok(&["impact", "persist", "--path", "web.py", "--source", "--explain"]);
+    for part in ["the filters hide 3", "2| @app.get('/')", "4|     main()", "impact.cypher ran"] {
+        assert!(text.contains(part), "{text}");
+    }
+}
+
+#[test]
+fn a_hub_with_10000_callers_stays_within_its_budget() {
+    let repo = Repo::new("=== hub.py\ndef hub(): ...");
+    for file in 0..100 {
+        let callers: String = (0..100).map(|at| format!("def test_{at}(): hub.hub()\n")).collect();
+        let name = if file % 2 == 0 { "user" } else { "test" };
+        repo.write(format!("{name}_{file}.py"), format!("import hub\n{callers}"));
+    }
+    let json = repo.ok(&["impact", "hub.py::hub", "--format", "json"]);
+    let reply: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert_eq!((&reply["total"], &reply["tests_total"]), (&json!(10_000), &json!(50)));
+    assert_eq!(reply["risk"]["level"], "high");
+    let text = repo.ok(&["impact", "hub.py::hub", "--offset", "7000"]);
+    assert!(text.contains("depth 1: 10000") && text.contains("continue with --offset 7"), "{text}");
+    assert_eq!(text.matches(" calls hub ").count(), text.matches(": hub.hub()").count());
+    assert!(json.len() <= 24_000 && text.len() <= 24_000);
+}

@@ -24,8 +24,6 @@ pub struct Table {
     pub meaning: &'static str,
     /// The node tables that an edge may join. A node table has none.
     pub ends: &'static [(&'static str, &'static str)],
-    /// Whether indexing writes rows to it.
-    pub filled: bool,
     own: &'static [Property],
     has_evidence: bool,
 }
@@ -53,22 +51,17 @@ pub fn table(name: &str) -> Option<&'static Table> {
     TABLES.iter().find(|table| table.name.eq_ignore_ascii_case(name))
 }
 
-/// The tables that indexing writes rows to.
-pub fn filled() -> impl Iterator<Item = &'static Table> {
-    TABLES.iter().filter(|table| table.filled)
-}
-
 /// The tables that are filled without git's history.
 pub(crate) fn indexed() -> impl Iterator<Item = &'static Table> {
-    filled().filter(|table| HISTORY.iter().all(|other| other.name != table.name))
+    TABLES.iter().filter(|table| HISTORY.iter().all(|other| other.name != table.name))
 }
 
-/// The schema for a person, with types, meanings and the tables that stay empty.
+/// The schema for a person, with types and meanings.
 pub fn describe() -> String {
     let mut lines = Vec::new();
     for (title, nodes) in [("nodes, each with an INT64 primary `key`", true), ("edges", false)] {
         lines.push(title.to_owned());
-        for table in filled().filter(|table| table.is_node() == nodes) {
+        for table in TABLES.iter().filter(|table| table.is_node() == nodes) {
             lines.push(format!("  {}  {}", table.pattern(), table.meaning));
             lines.extend(table.own.iter().map(Property::line));
             if table.has_evidence {
@@ -79,24 +72,22 @@ pub fn describe() -> String {
     }
     lines.push("evidence".to_owned());
     lines.extend(EVIDENCE.iter().map(Property::line));
-    let empty: Vec<_> = TABLES.iter().filter(|t| !t.filled).map(|t| t.name).collect();
-    lines.push(format!("\nreserved and empty: {}", empty.join(", ")));
     lines.join("\n")
 }
 
-/// The filled tables in as few tokens as a language model needs to write queries.
+/// The tables in as few tokens as a language model needs to write queries.
 pub fn describe_compactly() -> String {
     let list = |properties: &[Property]| {
         properties.iter().map(Property::compact).collect::<Vec<_>>().join(", ")
     };
-    let mut lines: Vec<_> = filled()
+    let mut lines: Vec<_> = TABLES.iter()
         .map(|table| match (table.is_node(), list(table.own)) {
             (true, own) => format!("(:{} {{{own}}})", table.name),
             (false, own) if own.is_empty() => format!("{} {}", table.pattern(), table.meaning),
             (false, own) => format!("{} {}; {own}", table.pattern(), table.meaning),
         })
         .collect();
-    let witnessed: Vec<_> = filled().filter(|t| t.has_evidence).map(|t| t.name).collect();
+    let witnessed: Vec<_> = TABLES.iter().filter(|t| t.has_evidence).map(|t| t.name).collect();
     let evidence: Vec<_> = EVIDENCE.iter().map(|property| property.name).collect();
     lines.push(format!("{} also have {}.", witnessed.join(", "), evidence.join(", ")));
     lines.join("\n")
@@ -304,14 +295,10 @@ const fn edge(
     ends: &'static [(&'static str, &'static str)],
     own: &'static [Property],
 ) -> Table {
-    Table { name, meaning, ends, filled: true, own, has_evidence: false }
+    Table { name, meaning, ends, own, has_evidence: false }
 }
 
 /// An edge between symbols that a resolver vouches for.
 const fn link(name: &'static str, meaning: &'static str, own: &'static [Property]) -> Table {
     Table { has_evidence: true, ..edge(name, meaning, &[("Symbol", "Symbol")], own) }
-}
-
-const fn reserved(table: Table) -> Table {
-    Table { filled: false, ..table }
 }

@@ -1,4 +1,4 @@
-//! A small checkout with a row in every filled table.
+//! A small checkout with a row in every table but those of history.
 
 use std::path::Path;
 

@@ -6,7 +6,7 @@ use tempfile::TempDir;
 use crate::fixture::{AWKWARD_DOC, Graph, at, count_files, edge, file, publish_shop};
 
 #[test]
-fn every_name_works_unquoted_and_only_filled_tables_have_rows() {
+fn every_name_works_unquoted_and_only_the_tables_of_history_are_empty() {
     let graph = Graph::shop();
     for table in schema::TABLES {
         let name = table.name;
@@ -16,12 +16,8 @@ fn every_name_works_unquoted_and_only_filled_tables_have_rows() {
         let rows = graph.rows(&format!("MATCH {pattern} RETURN label(x){columns}"));
         let rows = rows.as_array().unwrap();
         let is_history = schema::HISTORY.iter().any(|other| other.name == name);
-        assert_eq!(!rows.is_empty(), table.filled && !is_history, "{name}");
-        assert_eq!(
-            schema::describe_compactly().contains(&format!(":{name}")),
-            table.filled,
-            "{name}"
-        );
+        assert_eq!(rows.is_empty(), is_history, "{name}");
+        assert!(schema::describe_compactly().contains(&format!(":{name}")), "{name}");
         assert!(rows.iter().flat_map(|row| row.as_array().unwrap()).all(|cell| !cell.is_null()));
     }
 }

@@ -4,6 +4,7 @@
 //! [`discover`], [`read_source`], [`extract_isolated`], [`role_of`] and [`read_layout`].
 
 mod checkout;
+pub mod diff;
 mod discover;
 mod extract;
 mod git;

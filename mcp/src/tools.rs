@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use kg_queries::{
-    BackgroundIndex, Cancel, Error, ErrorKind, Format, ImpactRequest, OutlineRequest, Question,
-    ReadRequest, RelationsRequest,
+    BackgroundIndex, BlastRadiusRequest, Cancel, Error, ErrorKind, Format, OutlineRequest,
+    Question, ReadRequest, RelationsRequest,
 };
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::Value;
@@ -17,11 +17,11 @@ pub(crate) fn all() -> Vec<Arc<Tool>> {
         Tool::of::<OutlineRequest>("outline"),
         Tool::of::<ReadRequest>("read"),
         Tool::of::<RelationsRequest>("relations"),
-        Tool::of::<ImpactRequest>("blast_radius"),
-        Tool::of::<kg_queries::HotspotsRequest>("hotspots"),
-        Tool::of::<kg_queries::MetricsRequest>("metrics"),
+        Tool::of::<BlastRadiusRequest>("blast_radius"),
         Tool::of::<kg_queries::CyclesRequest>("cycles"),
         Tool::of::<kg_queries::DeadCodeRequest>("dead_code"),
+        Tool::of::<kg_queries::HotspotsRequest>("hotspots"),
+        Tool::of::<kg_queries::MetricsRequest>("metrics"),
         Tool::of::<kg_queries::cypher::CypherRequest>("cypher"),
         Tool::asking("status", BackgroundIndex::status),
     ];
@@ -72,7 +72,7 @@ impl Tool {
             (self.handler)(index, Value::Object(arguments), format, cancel)
         });
         reply.map_err(|error| match format {
-            Format::Text => format!("error: {error}"),
+            Format::Text | Format::Markdown => format!("error: {error}"),
             Format::Json => error.to_json(),
         })
     }

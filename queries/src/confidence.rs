@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
-use kg_model::{DEFAULT_MIN_CONFIDENCE, Rule};
+use kg_model::{DEFAULT_MIN_CONFIDENCE, Evidence, Rule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +61,12 @@ impl Witness {
 
     pub fn surest_first(&self) -> Reverse<u64> {
         Reverse(self.confidence.to_bits())
+    }
+}
+
+impl From<Evidence> for Witness {
+    fn from(Evidence { resolver, rule, confidence, measured, .. }: Evidence) -> Self {
+        Self { resolver: resolver.as_str().to_owned(), rule, confidence, measured }
     }
 }
 

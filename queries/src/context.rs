@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
-use kg_graph::{Cancel, Limits, Snapshot};
+use kg_graph::{Cancel, Limits, Params, Rows, Snapshot};
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
 use kg_project::{LastIndex, Project, ReadError, Summary};
 use serde::Deserialize;
@@ -28,7 +28,7 @@ pub struct Context {
     /// How long a server waits for git's history.
     patience: Option<Duration>,
     servers: Option<Arc<WarmServers>>,
-    files: OnceLock<Vec<IndexedFile>>,
+    files: OnceLock<Arc<Vec<IndexedFile>>>,
     /// Kept only while a question that explains itself is being answered.
     trace: Mutex<Option<Trace>>,
 }
@@ -176,10 +176,41 @@ impl Context {
             return Ok(Vec::new());
         }
         self.trace().iter_mut().for_each(|trace| trace.note(query, &parameters));
+        self.decode(query, self.run(snapshot, query, &parameters)?.into_objects())
+    }
+
+    /// The rows of a query without parameters, whose columns are the fields of `T` in order.
+    /// Much cheaper than [`Self::rows`] for a large result.
+    pub(crate) fn tuples<T: DeserializeOwned>(&self, query: ShippedQuery) -> Result<Vec<T>, Error> {
+        let rows = self.run(self.snapshot(), query, &Params::new())?.rows;
+        self.decode(query, rows.into_iter().map(Value::Array))
+    }
+
+    /// What `derive` makes of the tuples of `queries`. A server keeps it while the snapshot lasts.
+    pub(crate) fn once_per_snapshot<T: Send + Sync + 'static>(
+        &self,
+        queries: &[ShippedQuery],
+        derive: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<Arc<T>, Error> {
+        if let Some(trace) = self.trace().as_mut() {
+            queries.iter().for_each(|&query| trace.note(query, &Params::new()));
+        }
+        self.snapshot().derived(derive)
+    }
+
+    fn run(&self, snapshot: &Snapshot, query: ShippedQuery, parameters: &Params) -> Result<Rows, Error> {
         let limits = Limits { cancel: Some(self.cancel.clone()), ..Limits::default() };
-        let rows = snapshot.query(query.text, &parameters, &limits)?;
+        let rows = snapshot.query(query.text, parameters, &limits)?;
         tracing::debug!("{}.cypher gave {} rows", query.name, rows.total);
-        rows.into_objects().map(serde_json::from_value).collect::<Result<_, _>>().map_err(|cause| {
+        Ok(rows)
+    }
+
+    fn decode<T: DeserializeOwned>(
+        &self,
+        query: ShippedQuery,
+        rows: impl Iterator<Item = Value>,
+    ) -> Result<Vec<T>, Error> {
+        rows.map(serde_json::from_value).collect::<Result<_, _>>().map_err(|cause| {
             Error::new(ErrorKind::Failed, format!("{}.cypher gave a bad row: {cause}", query.name))
                 .with_advice(format!("delete {} to rebuild it", self.index_folder().display()))
         })
@@ -190,8 +221,11 @@ impl Context {
         if let Some(files) = self.files.get() {
             return Ok(files);
         }
-        let mut files: Vec<IndexedFile> = self.rows(shipped::FILES, json!({}))?;
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+        let files = self.once_per_snapshot(&[], || {
+            let mut files: Vec<IndexedFile> = self.rows(shipped::FILES, json!({}))?;
+            files.sort_by(|a, b| a.path.cmp(&b.path));
+            Ok(files)
+        })?;
         Ok(self.files.get_or_init(|| files))
     }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::listing::counted;
+use crate::reply::markdown;
 use crate::shipped::{self, ShippedQuery};
 use crate::{Answer, Fields, Verdict};
 
@@ -68,6 +69,23 @@ impl Trace {
             });
         }
     }
+
+    fn text(&self) -> String {
+        let mut text = String::new();
+        for ran in &self.0 {
+            let values: String =
+                ran.parameters.iter().map(|(name, value)| format!(" {name}={value}")).collect();
+            let with = if values.is_empty() { "" } else { ", first with" };
+            let cut = if ran.parameters_cut { " (cut)" } else { "" };
+            text += &format!(
+                "{}.cypher ran {}{with}{values}{cut}\n",
+                ran.name,
+                counted(ran.runs, "time")
+            );
+            text.extend(ran.text.lines().map(|line| format!("  {line}\n")));
+        }
+        text
+    }
 }
 
 impl Answer for Explained<'_> {
@@ -88,20 +106,11 @@ impl Answer for Explained<'_> {
     }
 
     fn text(&self, page: Range<usize>) -> String {
-        let mut text = self.answer.text(page);
-        for ran in &self.trace.0 {
-            let values: String =
-                ran.parameters.iter().map(|(name, value)| format!(" {name}={value}")).collect();
-            let with = if values.is_empty() { "" } else { ", first with" };
-            let cut = if ran.parameters_cut { " (cut)" } else { "" };
-            text += &format!(
-                "{}.cypher ran {}{with}{values}{cut}\n",
-                ran.name,
-                counted(ran.runs, "time")
-            );
-            text.extend(ran.text.lines().map(|line| format!("  {line}\n")));
-        }
-        text
+        self.answer.text(page) + &self.trace.text()
+    }
+
+    fn markdown(&self, page: Range<usize>) -> String {
+        format!("{}\n{}", self.answer.markdown(page), markdown::block("text", &self.trace.text()))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use crate::reply::markdown;
 use crate::{Bounds, Context, Error, Focus};
 
 /// A typed request. Its fields and their doc comments are both the flags of a command and the
@@ -14,6 +15,9 @@ pub trait Question: DeserializeOwned + JsonSchema {
 
     /// Whether the command line prints the whole answer unless it is given a bound.
     const UNBOUNDED_ON_COMMAND_LINE: bool = false;
+
+    /// Whether its answer has a Markdown form of its own.
+    const HAS_MARKDOWN: bool = false;
 
     fn bounds(&self) -> Bounds;
 
@@ -50,6 +54,10 @@ pub trait Answer {
     /// The text of `page`, with each line ended. The reply adds warnings and how to continue.
     fn text(&self, page: Range<usize>) -> String;
 
+    fn markdown(&self, page: Range<usize>) -> String {
+        markdown::block("text", &self.text(page))
+    }
+
     fn json(&self, page: Range<usize>) -> Fields;
 }
 
@@ -73,6 +81,10 @@ impl Answer for Box<dyn Answer> {
 
     fn text(&self, page: Range<usize>) -> String {
         self.as_ref().text(page)
+    }
+
+    fn markdown(&self, page: Range<usize>) -> String {
+        self.as_ref().markdown(page)
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

@@ -74,5 +74,7 @@ shipped! {
     UNREACHED = "unreached",
     UNRESOLVED_IN = "unresolved_in",
     UNRESOLVED_NAMED = "unresolved_named",
+    WALK_SYMBOLS = "walk_symbols",
+    WALK_UNRESOLVED = "walk_unresolved",
     WEAK_EDGES = "weak_edges",
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use kg_model::{Family, Language, RepoPath, Role, UnresolvedReason};
+use kg_model::{
+    EdgeKind, Family, Language, Position, ReferenceKind, RepoPath, Role, UnresolvedReason,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -46,6 +48,12 @@ pub(crate) struct Unresolved {
 }
 
 impl Site {
+    pub fn new(id: &str, name: &str, file: &RepoPath, at: Position, declared_line: u32) -> Self {
+        let (id, name, file, source) = (id.into(), name.into(), file.clone(), String::new());
+        let Position { line, col } = at;
+        Self { id, name, file, line, col, source, declared_line, is_peripheral: false }
+    }
+
     /// The project's own source comes first, so that a cut answer is not all tests.
     pub fn order(&self) -> impl Ord {
         (self.is_peripheral, self.place(), &self.id)
@@ -62,6 +70,11 @@ impl Site {
 }
 
 impl Unresolved {
+    pub fn new(site: Site, called: &str, reason: UnresolvedReason) -> Self {
+        let language = kg_project::language_of(&site.file).expect("a site is in a source file");
+        Self { site, called: called.to_owned(), reason, language }
+    }
+
     /// The calls written with one of `names`, each in its own family of languages.
     pub fn named(context: &Context, names: &BTreeSet<(Family, &str)>) -> Result<Vec<Self>, Error> {
         let spellings: Vec<_> = names.iter().map(|(_, name)| name).collect();
@@ -121,8 +134,28 @@ pub(crate) fn quote<'a>(
     Ok(())
 }
 
+/// What the symbol at an edge's start does to the one at its end.
+pub(crate) fn verb(edge: EdgeKind) -> &'static str {
+    match edge {
+        EdgeKind::Calls => "calls",
+        EdgeKind::Dispatches => "dispatches to",
+        EdgeKind::Extends => "extends",
+        EdgeKind::Implements => "implements",
+        EdgeKind::Overrides => "overrides",
+        EdgeKind::Loads => "loads",
+        EdgeKind::References(ReferenceKind::Import) => "imports",
+        EdgeKind::References(ReferenceKind::Reexport) => "re-exports",
+        EdgeKind::References(ReferenceKind::Instantiate) => "instantiates",
+        EdgeKind::References(ReferenceKind::Read) => "reads",
+        EdgeKind::References(ReferenceKind::Write) => "writes",
+        EdgeKind::References(ReferenceKind::Raise) => "raises",
+        EdgeKind::References(ReferenceKind::Catch) => "catches",
+        EdgeKind::References(_) => "uses",
+    }
+}
+
 /// `line` without its indent, cut so that the column `col` stays in view.
-fn excerpt(line: &str, col: usize) -> String {
+pub(crate) fn excerpt(line: &str, col: usize) -> String {
     let indent = line.chars().take_while(|character| character.is_whitespace()).count();
     let fits = line.trim().chars().count() <= MAX_SOURCE_CHARS;
     let (mark, skipped) = match fits || col + LEADING_CHARS <= indent + MAX_SOURCE_CHARS {

@@ -13,8 +13,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use kg_queries::{
-    CalleesRequest, CallersRequest, ImpactRequest, ImportScipRequest, OutlineRequest, ReadRequest,
-    StatusRequest,
+    CalleesRequest, CallersRequest, ChangesRequest, ImpactRequest, ImportScipRequest,
+    OutlineRequest, ReadRequest, StatusRequest,
 };
 
 use crate::globals::{Globals, OutputFormat};
@@ -58,6 +58,7 @@ enum Command {
     Path(kg_queries::PathRequest),
     Hover(hover::Args),
     Impact(ImpactRequest),
+    Changes(ChangesRequest),
     Hotspots(kg_queries::HotspotsRequest),
     Metrics(kg_queries::MetricsRequest),
     Cycles(kg_queries::CyclesRequest),
@@ -92,6 +93,7 @@ pub fn run() -> ExitCode {
         Command::Cycles(request) => globals.ask(&request),
         Command::Hover(args) => hover::run(args, &globals),
         Command::Impact(request) => globals.ask(&request),
+        Command::Changes(request) => globals.ask(&request),
         Command::Hotspots(request) => globals.ask(&request),
         Command::Metrics(request) => globals.ask(&request),
         Command::Check(request) => match check::run(&request, &globals) {

@@ -1,7 +1,7 @@
 //! What Tab offers at the cursor.
 
 use kg_queries::SHIPPED;
-use kg_queries::cypher::schema::{self, Table, filled};
+use kg_queries::cypher::schema::{self, TABLES, Table};
 use kg_queries::cypher::{FUNCTIONS, KEYWORDS, PROCEDURES, Token, TokenKind, tokens};
 
 use super::commands::COMMANDS;
@@ -55,7 +55,7 @@ fn open_brackets(tokens: &[Token]) -> Vec<usize> {
 }
 
 fn labels(of_nodes: bool) -> Vec<String> {
-    owned(filled().filter(|table| table.is_node() == of_nodes).map(|table| table.name))
+    owned(TABLES.iter().filter(|table| table.is_node() == of_nodes).map(|table| table.name))
 }
 
 /// The labels that patterns give `variable`, before or after the cursor.
@@ -74,7 +74,7 @@ fn tables_in(pattern: &[Token]) -> Vec<&'static Table> {
 /// Those of every table, where none is known.
 fn properties(mut tables: Vec<&'static Table>) -> Vec<String> {
     if tables.is_empty() {
-        tables.extend(filled());
+        tables.extend(TABLES);
     }
     owned(tables.into_iter().flat_map(Table::properties).map(|property| property.name))
 }

@@ -1,3 +1,4 @@
+mod blast_radius;
 pub mod client;
 mod cypher;
 mod history;

@@ -119,11 +119,26 @@ fn score(
     columns(&lines, out)?;
     let suite = record.passing.len();
     let (selected, failing) = (median(selected_counts, suite), median(failing_counts, suite));
-    writeln!(out, "failing files selected: {} of {} ({})", recall.part, recall.whole, recall.figure())?;
-    writeln!(out, "median share of the suite: {} selected, {} failing", selected.figure(), failing.figure())?;
+    writeln!(
+        out,
+        "failing files selected: {} of {} ({})",
+        recall.part,
+        recall.whole,
+        recall.figure()
+    )?;
+    writeln!(
+        out,
+        "median share of the suite: {} selected, {} failing",
+        selected.figure(),
+        failing.figure()
+    )?;
     writeln!(out, "the first file selected fails: {} of {}", first.part, first.whole)?;
     let few = recall.is_below(LEAST_RECALL).then(|| {
-        format!("{} of the failing files are selected, below {}", recall.figure(), LEAST_RECALL.figure())
+        format!(
+            "{} of the failing files are selected, below {}",
+            recall.figure(),
+            LEAST_RECALL.figure()
+        )
     });
     let many = MOST_SELECTED.is_below(selected).then(|| {
         format!("the median selection is {}, above {}", selected.figure(), MOST_SELECTED.figure())

@@ -86,7 +86,8 @@ fn opening_line(symbol: &Symbol, lines: &[&str], family: Family) -> Option<usize
     let mut span = symbol.position.line as usize - 1..symbol.end_line as usize - 1;
     let closed = span.find(|&at| {
         let line = lines.get(at).copied().unwrap_or_default();
-        let from_name = if at + 1 == symbol.position.line as usize { symbol.position.col } else { 1 };
+        let from_name =
+            if at + 1 == symbol.position.line as usize { symbol.position.col } else { 1 };
         for character in line.chars().skip(from_name as usize - 1) {
             depth += i32::from(character == '(') - i32::from(character == ')');
         }

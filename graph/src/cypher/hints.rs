@@ -67,7 +67,7 @@ fn unknown_label(message: &str) -> Option<String> {
     if let Some(kind) = SymbolKind::parse(&label.to_lowercase()) {
         return Some(format!("a {kind} is a Symbol: write `(s:Symbol {{kind: '{kind}'}})`"));
     }
-    let labels: Vec<_> = schema::TABLES.iter().filter(|t| t.filled).map(|t| t.name).collect();
+    let labels: Vec<_> = schema::TABLES.iter().map(|t| t.name).collect();
     Some(format!("{}the labels are {}", suggestion(label, &labels), labels.join(", ")))
 }
 

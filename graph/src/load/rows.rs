@@ -16,7 +16,7 @@ use super::staging::{Staged, TableWriter};
 use crate::Error;
 use crate::schema::{self, Table};
 
-/// Writes one file per filled table and pair of ends, and lists them with the nodes first.
+/// Writes one file per indexed table and pair of ends, and lists them with the nodes first.
 pub(super) fn stage(
     folder: &Path,
     files: &[SourceFile],

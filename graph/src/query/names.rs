@@ -22,7 +22,7 @@ impl NodeNames {
         if offsets.is_empty() {
             return Ok(names);
         }
-        for table in schema::filled() {
+        for table in schema::TABLES {
             let Some(identity) = table.identity() else { continue };
             let (nodes, columns) =
                 (format!("MATCH (n:{})", table.name), format!("RETURN id(n), n.{identity}"));

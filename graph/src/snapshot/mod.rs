@@ -4,9 +4,10 @@ mod folder;
 mod hold;
 mod manifest;
 
+use std::any::Any;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use folder::Snapshots;
 
@@ -53,6 +54,24 @@ impl Snapshot {
         Ok(query::run(self.database()?, &checked, params, limits)?)
     }
 
+    /// The one `T` that is kept with this snapshot, from `derive` if there is none yet.
+    pub fn derived<T: Any + Send + Sync, E>(
+        &self,
+        derive: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        let all = || self.0.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = || all().iter().find_map(|value| Arc::clone(value).downcast().ok());
+        if let Some(kept) = kept() {
+            return Ok(kept);
+        }
+        // Not under the lock, since one value may be derived from another.
+        let fresh = Arc::new(derive()?);
+        Ok(kept().unwrap_or_else(|| {
+            all().push(fresh.clone());
+            fresh
+        }))
+    }
+
     fn open_if_compatible(path: &Path) -> Result<Option<Self>, Error> {
         let hold = Hold::share(path)?;
         let Some(manifest) = Manifest::read(path)? else { return Ok(None) };
@@ -62,8 +81,8 @@ impl Snapshot {
     }
 
     fn new(path: &Path, manifest: Manifest, sidecar: Vec<u8>, hold: Hold) -> Self {
-        let (path, database) = (path.to_owned(), OnceLock::new());
-        Self(Arc::new(Held { path, manifest, sidecar, database, hold: Some(hold) }))
+        let (path, database, derived) = (path.to_owned(), OnceLock::new(), Mutex::default());
+        Self(Arc::new(Held { path, manifest, sidecar, database, derived, hold: Some(hold) }))
     }
 
     /// Opened on first use, since many questions need only the sidecar.
@@ -87,6 +106,7 @@ struct Held {
     manifest: Manifest,
     sidecar: Vec<u8>,
     database: OnceLock<kuzu::Database>,
+    derived: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     hold: Option<Hold>,
 }
 

@@ -60,7 +60,23 @@ impl From<io::Error> for ReadError {
 
 /// Like [`read_text`], but refuses minified code too.
 pub fn read_source(root: &Path, path: &RepoPath, language: Language) -> Result<String, ReadError> {
-    let text = read_text(root, path)?;
+    unless_minified(read_text(root, path)?, path, language)
+}
+
+/// What [`read_source`] would give for a file with these bytes.
+pub(crate) fn decode_source(
+    bytes: &[u8],
+    path: &RepoPath,
+    language: Language,
+) -> Result<String, ReadError> {
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(oversized(bytes.len() as u64));
+    }
+    let text = decode::decode(bytes.to_vec()).ok_or(ReadError::skipped(SkipReason::Binary, ""))?;
+    unless_minified(text, path, language)
+}
+
+fn unless_minified(text: String, path: &RepoPath, language: Language) -> Result<String, ReadError> {
     match minified::evidence(path, language, &text) {
         Some(detail) => Err(ReadError::skipped(SkipReason::Minified, detail)),
         None => Ok(text),
@@ -103,8 +119,12 @@ pub fn read_regular_file(path: &Path) -> Result<String, ReadError> {
             return decode::decode(bytes).ok_or(ReadError::skipped(SkipReason::Binary, ""));
         }
     }
+    Err(oversized(size))
+}
+
+fn oversized(size: u64) -> ReadError {
     let detail = format!("{size} bytes; the limit is {} MiB", MAX_FILE_BYTES >> 20);
-    Err(ReadError::skipped(SkipReason::Oversized, detail))
+    ReadError::skipped(SkipReason::Oversized, detail)
 }
 
 /// The text that a file with this content would have. `None` where it would be skipped.

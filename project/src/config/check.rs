@@ -10,6 +10,7 @@ use super::PathPattern;
 pub struct CheckConfig {
     pub forbid: Vec<ForbidRule>,
     pub no_cycles: Vec<CycleRule>,
+    pub no_dead_code: bool,
     /// `.cypher` files, or folders of them, whose rows are violations.
     pub cypher: Vec<RepoPath>,
 }

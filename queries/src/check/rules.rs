@@ -11,7 +11,7 @@ use crate::cycles::{Among, Cycles, Selection};
 use crate::cypher::CypherRequest;
 use crate::listing::some_of;
 use crate::scope::Paths;
-use crate::{Answer, Context, Error, ErrorKind, Question};
+use crate::{Answer, Context, Error, ErrorKind, Question, dead_code};
 
 const MAX_MEMBERS_NAMED: usize = 8;
 const EXTENSION: &str = "cypher";
@@ -26,6 +26,9 @@ pub(super) fn run(context: &Context, given: &[PathBuf], floor: f64) -> Result<Ve
     }
     for rule in &config.no_cycles {
         outcomes.push(no_cycles(context, rule, floor)?);
+    }
+    if config.no_dead_code {
+        outcomes.push(no_dead_code(context)?);
     }
     let mut files = Vec::new();
     for path in &config.cypher {
@@ -95,6 +98,16 @@ fn no_cycles(context: &Context, rule: &CycleRule, floor: f64) -> Result<Outcome,
         description,
         warnings: cycles.warnings,
     })
+}
+
+fn no_dead_code(context: &Context) -> Result<Outcome, Error> {
+    let rule = "no dead code".to_owned();
+    let violations = dead_code::default_list(context)?.into_iter().map(|dead| {
+        let message = format!("no known use reaches the {} {}", dead.kind.as_str(), dead.name);
+        Violation::at(&rule, &dead.file, dead.line, message, vec![dead.id])
+    });
+    let violations = violations.collect();
+    Ok(Outcome { description: rule.clone(), rule, violations, warnings: Vec::new() })
 }
 
 fn query_files(path: &Path) -> Result<Vec<PathBuf>, Error> {

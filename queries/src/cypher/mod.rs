@@ -95,9 +95,8 @@ impl Question for CypherRequest {
         let snapshot = history.as_ref().map_or(context.snapshot(), |it| &it.snapshot);
         let found = worker::query(snapshot, &self.query, &self.params, &limits)
             .map_err(|error| self.to_error(error, audience))?;
-        let mut warnings = empty_tables(&self.query);
         let lacks_history = history.as_ref().is_some_and(|it| it.state != State::Complete);
-        warnings.extend(history.into_iter().flat_map(|it| it.caveats));
+        let warnings = history.map(|it| it.caveats).unwrap_or_default();
         Ok(CypherAnswer {
             found,
             offset: window.start,
@@ -199,14 +198,4 @@ fn history_span(query: &str) -> Option<Span> {
         return Some(Span::All);
     }
     is_named(&schema::CO_CHANGES).then_some(Span::Recent)
-}
-
-/// Keeps a table that nothing fills from passing for an answer of "none".
-fn empty_tables(query: &str) -> Vec<String> {
-    let tokens: Vec<_> = tokens(query).collect();
-    let is_named = |name| {
-        tokens.windows(2).any(|pair| (pair[0].is(":") || pair[0].is("|")) && pair[1].is(name))
-    };
-    let named = schema::TABLES.iter().filter(|table| !table.filled && is_named(table.name));
-    named.map(|table| format!("{} is empty: kg does not fill it", table.name)).collect()
 }

@@ -88,7 +88,6 @@ impl Question for DeadCodeRequest {
 }
 
 /// The default list, by file and line.
-#[allow(dead_code, reason = "for `kg check`")]
 pub(crate) fn default_list(context: &Context) -> Result<Vec<lists::DeadSymbol>, Error> {
     Search::new(context)?.dead()
 }

@@ -1,27 +1,45 @@
-//! `impact`: what a change to some symbols can reach.
+//! `impact`: what a change can reach, how risky it is, and which tests to run.
 
+mod answer;
+mod blast_radius;
+mod companions;
+mod origin;
+mod risk;
 mod walk;
 
 use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
+use std::sync::Arc;
 
-use kg_model::SymbolKind;
+use kg_model::Family;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::answer::Impact;
+pub use self::blast_radius::BlastRadiusRequest;
+use self::companions::Companions;
+use self::origin::Origin;
+use self::risk::Risk;
 use self::walk::{Dependent, Reach, walk};
 use crate::confidence::ConfidenceFloor;
+use crate::dependencies::{Dependencies, NodeIx};
+use crate::diff::Diff;
+use crate::explain::Explain;
 use crate::findings::Findings;
-use crate::listing::{by_file, counted, some_of};
+use crate::listing::{counted, some_of};
+use crate::scope::PathFilter;
 use crate::site::{self, Unresolved};
-use crate::symbol::Symbol;
-use crate::target::{Subject, Target};
-use crate::{Answer, Bounds, Context, Error, Fields, Focus, Question, Verdict};
+use crate::tests_to_run::{TestFile, TestsToRun, select};
+use crate::{Answer, Bounds, Context, Error, ErrorKind, Focus, Question};
 
 const DEFAULT_DEPTH: usize = 3;
 const MAX_NAMES_IN_WARNING: usize = 5;
+const MAX_BODY_LINES: usize = 60;
+/// No entry takes fewer, so a budget bounds how many need their source read.
+const LEAST_TOKENS_PER_ENTRY: usize = 8;
+/// Beside the dependents, a reply lists one test file for each so many tokens of its budget.
+const TOKENS_PER_TEST_LISTED: usize = 500;
 
-/// Show the blast radius of a change: what depends on these symbols or files, by depth
+/// Show the blast radius of a change: its dependents by depth, its risk, and the tests to run
 ///
 /// Follows calls, other references, subtypes and dispatch (from an implementation to its
 /// interface's method, and on to that method's callers), and never spreads to sibling
@@ -29,27 +47,44 @@ const MAX_NAMES_IN_WARNING: usize = 5;
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct ImpactRequest {
     /// What changes, each an id, Type.method, a bare name, path::name, path:line, path:first-last or a path
-    #[arg(required = true, value_name = "TARGET")]
+    #[arg(value_name = "TARGET", required_unless_present = "diff")]
+    #[serde(default)]
     targets: Vec<String>,
-    /// How many edges to follow; 0 for no bound
+    /// Start from a git diff instead: HEAD for uncommitted changes, a branch for all since the merge base, or A..B
+    #[arg(long, value_name = "REV", num_args = 0..=1, default_missing_value = "HEAD")]
+    diff: Option<String>,
+    /// How many edges to follow; 0 for no bound. Tests are found at any depth
     #[arg(long, value_name = "N", default_value_t = DEFAULT_DEPTH)]
     #[serde(default = "default_depth")]
     depth: usize,
+    /// List only the tests to run, all of them
+    #[arg(long)]
+    #[serde(default)]
+    tests: bool,
+    /// Only dependents with one of these decorators or annotations, such as app.get or GetMapping
+    #[arg(long, value_name = "NAME")]
+    #[serde(default)]
+    decorator: Vec<String>,
+    /// Include the source of each dependent
+    #[arg(long)]
+    #[serde(default)]
+    source: bool,
+    /// Do not read git's history for files that often change together with these
+    #[arg(long)]
+    #[serde(default)]
+    no_history: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    paths: PathFilter,
     #[command(flatten)]
     #[serde(flatten)]
     floor: ConfidenceFloor,
     #[command(flatten)]
     #[serde(flatten)]
+    explain: Explain,
+    #[command(flatten)]
+    #[serde(flatten)]
     bounds: Bounds,
-}
-
-#[derive(Debug)]
-pub struct Impact {
-    subjects: Vec<Subject>,
-    /// Its unresolved calls lie elsewhere, and have the name of a changed symbol.
-    found: Findings<Dependent>,
-    has_unread: bool,
-    warnings: Vec<String>,
 }
 
 fn default_depth() -> usize {
@@ -57,160 +92,215 @@ fn default_depth() -> usize {
 }
 
 impl Question for ImpactRequest {
-    type Answer = Impact;
+    type Answer = Box<dyn Answer>;
+
+    const HAS_MARKDOWN: bool = true;
 
     fn bounds(&self) -> Bounds {
         self.bounds
     }
 
-    fn answer(&self, context: &Context) -> Result<Impact, Error> {
-        let floor = self.floor.checked()?;
-        let ((subjects, changed), max_depth) = (self.changed(context)?, self.max_depth());
-        let mut reach = walk(context, &changed, floor, max_depth)?;
+    fn explains(&self) -> bool {
+        self.explain.explain
+    }
 
-        // The name of a field says too little, unless the field itself was asked about.
-        let asked = subjects.iter().filter_map(Subject::symbol);
-        let named = changed.iter().filter(|it| it.kind != SymbolKind::Field).chain(asked);
-        let names: BTreeSet<_> = named.filter_map(Symbol::called_as).collect();
-        let mut unresolved = Unresolved::named(context, &names)?;
-        let listed = reach.sure.iter().chain(&reach.possible).map(|it| &it.site.id);
-        let known: HashSet<_> = changed.iter().map(|it| &it.id).chain(listed).collect();
-        unresolved.retain(|call| !known.contains(&call.site.id));
+    fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
+        let (floor, paths) = (self.floor.checked()?, self.paths.compile()?);
+        let map = Dependencies::of(context)?;
+        let origin = self.origin(context, &map)?;
+        let names = origin.names(&map);
+        let unread = context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
+        let has_unread = !unread.is_empty();
+        let mut warnings = [origin.warnings.clone(), unread].concat();
+        warnings.extend(paths.warning(context)?);
 
-        let mut warnings =
-            context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
-        let has_unread = !warnings.is_empty();
-        warnings.extend(lost_trails(context, &reach, &names, &known, max_depth)?);
-        if reach.beyond > 0 {
-            warnings.push(format!(
-                "stopped at depth {max_depth}, and the next has {}; go on with {}",
-                counted(reach.beyond, "more dependent"),
-                context.audience().option("depth", max_depth + 1)
-            ));
+        let broken = origin.gone.iter().flat_map(|gone| &gone.uses).map(|edge| edge.user);
+        let mut tests = select(context, &map, &origin.changed, broken, floor);
+        if self.tests {
+            tests.retain(|test| paths.admit(&test.file));
+            let tests = TestsToRun::new(context, &map, tests, usize::MAX);
+            return Ok(Box::new(tests.alone(origin.title, origin.field, warnings)));
         }
 
-        let dependents = reach.sure.iter_mut().chain(&mut reach.possible);
-        let edges = dependents.map(|it| (&mut it.site, it.depends_on_name.as_str()));
-        let others = unresolved.iter_mut().map(|call| (&mut call.site, call.called.as_str()));
-        site::quote(context, edges.chain(others))?;
-        for list in [&mut reach.sure, &mut reach.possible] {
-            list.sort_by(|a, b| (a.depth, a.site.order()).cmp(&(b.depth, b.site.order())));
+        let reach = walk(&map, &origin, floor, self.max_depth());
+        let listed = reach.sure.iter().chain(&reach.possible).map(|it| it.node);
+        let known: HashSet<_> = origin.changed.iter().copied().chain(listed).collect();
+        let mut unresolved = loose_ends(&map, &names, &known);
+        warnings.extend(self.lost_trails(&map, &reach, &names, &known));
+        warnings.extend(self.stop_warning(context, reach.beyond));
+        let in_product =
+            unresolved.iter().filter(|(caller, _)| !map.nodes[*caller].is_test).count();
+        let risk = Risk::of(&map, &origin, &reach.sure, in_product, &tests);
+
+        let mut companions = Companions::default();
+        if !self.no_history {
+            let (admit, has_budget) = (|file: &_| paths.admit(file), self.budget(context).is_some());
+            companions = Companions::find(context, &map, &origin, &reach.sure, admit, has_budget)?;
+            warnings.append(&mut companions.warnings);
         }
-        unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
-        let found = Findings { sure: reach.sure, possible: reach.possible, unresolved, floor };
-        Ok(Impact { subjects, found, has_unread, warnings })
+
+        let Reach { mut sure, mut possible, trail, .. } = reach;
+        let admit = |node: NodeIx| paths.admit(&map.nodes[node].path) && self.decorates(&map, node);
+        let reached = sure.len();
+        sure.retain(|it| admit(it.node));
+        possible.retain(|it| admit(it.node));
+        unresolved.retain(|(caller, _)| admit(*caller));
+        let unresolved = unresolved.into_iter().map(|(_, call)| call).collect();
+        let mut impact = Impact {
+            filtered_out: reached - sure.len(),
+            found: Findings { sure, possible, unresolved, floor },
+            tests: self.tests_beside(context, &map, tests),
+            map: Arc::clone(&map),
+            origin,
+            trail,
+            risk,
+            companions,
+            has_unread,
+            warnings,
+        };
+        self.quote(context, &mut impact)?;
+        Ok(Box::new(impact))
     }
 
     fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
-        let (_, changed) = self.changed(context)?;
-        let mut focus = Focus::on_uses_of(&changed);
-        let reach = walk(context, &changed, self.floor.checked()?, self.max_depth() - 1)?;
-        reach.sure.iter().for_each(|passed| focus.add_uses_of(&passed.site.file, &passed.site.id));
+        let map = Dependencies::of(context)?;
+        let origin = self.origin(context, &map)?;
+        let reach = walk(&map, &origin, self.floor.checked()?, self.max_depth() - 1);
+        let mut focus = Focus::default();
+        for node in origin.changed.iter().copied().chain(reach.sure.iter().map(|it| it.node)) {
+            focus.add_uses_of(&map.nodes[node].path, &map.nodes[node].id);
+        }
         Ok(Some(focus))
     }
 }
 
 impl ImpactRequest {
-    /// The targets, and every symbol in them.
-    fn changed(&self, context: &Context) -> Result<(Vec<Subject>, Vec<Symbol>), Error> {
-        let (mut subjects, mut changed) = (Vec::new(), Vec::new());
-        for target in Target::resolve_all(context, &self.targets)? {
-            let subject = Subject::of(context, target)?;
-            changed.extend(subject.with_members(context, |_| true)?);
-            subjects.push(subject);
+    fn origin(&self, context: &Context, map: &Dependencies) -> Result<Origin, Error> {
+        let option = context.audience().option("diff", "HEAD");
+        let refuse = |message| {
+            let advice =
+                format!("name symbols or files, or take uncommitted changes with {option}");
+            Err(Error::new(ErrorKind::BadRequest, message).with_advice(advice))
+        };
+        match (&self.diff, self.targets.is_empty()) {
+            (None, true) => refuse("no target was given"),
+            (Some(_), false) => refuse("targets and a diff cannot be combined"),
+            (None, false) => Origin::of_targets(context, map, &self.targets),
+            (Some(revision), true) => {
+                let diff = Diff::of(context, revision, |change| change.is_gone())?;
+                Ok(Origin::of_diff(map, &diff))
+            }
         }
-        Ok((subjects, changed))
     }
 
     fn max_depth(&self) -> usize {
         if self.depth == 0 { usize::MAX } else { self.depth }
     }
+
+    fn budget(&self, context: &Context) -> Option<usize> {
+        self.bounds.effective_budget(context.audience(), false)
+    }
+
+    fn decorates(&self, map: &Dependencies, node: NodeIx) -> bool {
+        let has = |name: &String| map.nodes[node].has_decorator(name.trim_start_matches('@'));
+        self.decorator.is_empty() || self.decorator.iter().any(has)
+    }
+
+    fn tests_beside(
+        &self,
+        context: &Context,
+        map: &Dependencies,
+        all: Vec<TestFile>,
+    ) -> TestsToRun {
+        let affordable = self.budget(context).map(|budget| budget / TOKENS_PER_TEST_LISTED);
+        let limit = self.bounds.limit.filter(|&limit| limit > 0);
+        let most = affordable.into_iter().chain(limit).min().unwrap_or(usize::MAX);
+        TestsToRun::new(context, map, all, most)
+    }
+
+    /// Reads the source of the entries that the reply has room for.
+    fn quote(&self, context: &Context, impact: &mut Impact) -> Result<(), Error> {
+        let Impact { found, trail, map, .. } = impact;
+        let window = self.bounds.window(found.entries());
+        let room = self.budget(context).map_or(usize::MAX, |it| it / LEAST_TOKENS_PER_ENTRY + 1);
+        let (skip, take) = (window.start, window.len().min(room));
+        let dependents = found.sure.iter_mut().chain(&mut found.possible);
+        let edges = dependents.map(|it| {
+            let used = &*trail.next(it).name;
+            (&mut it.site, used)
+        });
+        let calls = found.unresolved.iter_mut().map(|call| (&mut call.site, call.called.as_str()));
+        site::quote(context, edges.chain(calls).skip(skip).take(take))?;
+        if self.source {
+            let dependents = found.sure.iter_mut().chain(&mut found.possible);
+            dependents.skip(skip).take(take).for_each(|it| it.body = body(context, map, it));
+        }
+        Ok(())
+    }
+
+    fn stop_warning(&self, context: &Context, beyond: usize) -> Option<String> {
+        (beyond > 0).then(|| {
+            format!(
+                "stopped at depth {}, and the next has {}; go on with {}",
+                self.depth,
+                counted(beyond, "more dependent"),
+                context.audience().option("depth", self.depth + 1)
+            )
+        })
+    }
+
+    /// Says how many unresolved calls could lead on from the dependents that the walk went through.
+    fn lost_trails(
+        &self,
+        map: &Dependencies,
+        reach: &Reach,
+        listed_names: &BTreeSet<(Family, &str)>,
+        known: &HashSet<NodeIx>,
+    ) -> Option<String> {
+        let passed = reach.sure.iter().filter(|it| it.depth < self.max_depth());
+        let functions = passed.filter(|it| map.nodes[it.node].kind.is_function());
+        let names: BTreeSet<_> = functions.filter_map(|it| map.called_as(it.node)).collect();
+        let (mut called, mut calls) = (Vec::new(), 0);
+        for &name in names.difference(listed_names) {
+            let count = map.loose_calls(name).filter(|call| !known.contains(&call.caller)).count();
+            called.extend((count > 0).then_some(name.1));
+            calls += count;
+        }
+        (calls > 0).then(|| {
+            format!(
+                "not followed: {} with the name of a dependent ({})",
+                counted(calls, "unresolved call"),
+                some_of(&called, MAX_NAMES_IN_WARNING)
+            )
+        })
+    }
 }
 
-/// Says how many unresolved calls could lead on from the dependents that the walk went through.
-fn lost_trails(
-    context: &Context,
-    reach: &Reach,
-    listed_names: &BTreeSet<(kg_model::Family, &str)>,
-    known: &HashSet<&String>,
-    max_depth: usize,
-) -> Result<Option<String>, Error> {
-    let passed = reach.sure.iter().filter(|it| it.depth < max_depth && it.kind.is_function());
-    let names = passed.filter_map(|it| {
-        Some((kg_project::language_of(&it.site.file)?.family(), it.site.name.rsplit('.').next()?))
+/// The unresolved calls with one of `names` outside the `known` symbols, each with its caller.
+fn loose_ends(
+    map: &Dependencies,
+    names: &BTreeSet<(Family, &str)>,
+    known: &HashSet<NodeIx>,
+) -> Vec<(NodeIx, Unresolved)> {
+    let named = names.iter().flat_map(|&name| map.loose_calls(name).map(move |it| (name.1, it)));
+    let mut calls: Vec<_> = named.filter(|(_, call)| !known.contains(&call.caller)).collect();
+    calls.sort_by_key(|(_, call)| {
+        (map.is_peripheral(call.caller), map.nodes[call.caller].file, call.position)
     });
-    let mut calls =
-        Unresolved::named(context, &names.filter(|it| !listed_names.contains(it)).collect())?;
-    calls.retain(|call| !known.contains(&call.site.id));
-    let called: BTreeSet<_> = calls.iter().map(|call| &call.called).collect();
-    Ok((!calls.is_empty()).then(|| {
-        format!(
-            "not followed: {} with the name of a dependent ({})",
-            counted(calls.len(), "unresolved call"),
-            some_of(&Vec::from_iter(called), MAX_NAMES_IN_WARNING)
-        )
-    }))
+    let calls = calls.into_iter().map(|(name, call)| {
+        (call.caller, Unresolved::new(map.site(call.caller, call.position), name, call.reason))
+    });
+    calls.collect()
 }
 
-impl Impact {
-    fn summary(&self) -> String {
-        let sure = &self.found.sure;
-        if sure.is_empty() {
-            return "no known dependents\n".to_owned();
-        }
-        let files: HashSet<_> = sure.iter().map(|it| &it.site.file).collect();
-        let tests = sure.iter().filter(|it| it.is_test).count();
-        let (dependents, files) = (counted(sure.len(), "dependent"), counted(files.len(), "file"));
-        format!("{dependents} in {files}, {tests} of them in tests\n")
-    }
-
-    fn at_depth(&self, depth: usize) -> usize {
-        self.found.sure.iter().filter(|it| it.depth == depth).count()
-    }
-}
-
-impl Answer for Impact {
-    fn entries(&self) -> usize {
-        self.found.entries()
-    }
-
-    fn total(&self) -> usize {
-        self.found.sure.len()
-    }
-
-    fn verdict(&self) -> Verdict {
-        self.found.verdict(false, self.has_unread)
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
-    }
-
-    fn text(&self, page: Range<usize>) -> String {
-        let (sure, possible, unresolved) = self.found.on_page(&page);
-        let titles: Vec<_> = self.subjects.iter().map(Subject::title).collect();
-        let mut text = format!("impact of {}\n", some_of(&titles, MAX_NAMES_IN_WARNING));
-        text += &self.summary();
-        for level in sure.chunk_by(|a, b| a.depth == b.depth) {
-            text += &format!("depth {}: {}\n", level[0].depth, self.at_depth(level[0].depth));
-            text += &list(level);
-        }
-        text += &self.found.possible_heading();
-        text += &list(possible);
-        let count = self.found.unresolved.len();
-        text += &format!("other unresolved calls with a changed name: {count}\n");
-        text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
-    }
-
-    fn json(&self, page: Range<usize>) -> Fields {
-        self.found.json(&page, |dependent| dependent).with("targets", &self.subjects)
-    }
-}
-
-fn list(dependents: &[Dependent]) -> String {
-    by_file(
-        dependents
-            .iter()
-            .map(|it| it.site.row(vec![it.site.name.clone(), it.reason(), it.witness.to_string()])),
-    )
+/// Numbered lines around the site. `None` for a file that has changed since the graph was built.
+fn body(context: &Context, map: &Dependencies, dependent: &Dependent) -> Option<String> {
+    let node = &map.nodes[dependent.node];
+    let text =
+        context.source(&node.path).ok().filter(|_| context.lines_now(&node.path).is_none())?;
+    let (start, end) = (node.start_line as usize, node.end_line as usize);
+    let centred = (dependent.site.line as usize).saturating_sub(MAX_BODY_LINES / 2);
+    let first = centred.min((end + 1).saturating_sub(MAX_BODY_LINES)).max(start);
+    let lines = (1..=end).zip(text.lines()).skip(first - 1).take(MAX_BODY_LINES);
+    Some(lines.map(|(number, line)| format!("{number}| {line}\n")).collect())
 }

@@ -1,6 +1,7 @@
 //! An answer → one bounded page of it, as text or in the JSON envelope.
 
 mod bounds;
+pub(crate) mod markdown;
 mod printable;
 
 use std::ops::Range;
@@ -23,6 +24,8 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    #[serde(skip)]
+    Markdown,
 }
 
 /// Who asks. It decides the default bounds, and how advice spells an option.
@@ -79,6 +82,12 @@ impl Reply<'_> {
                 let mut text = self.answer.text(page);
                 text.extend(warnings.iter().map(|warning| format!("warning: {warning}\n")));
                 text.extend(note.map(|note| format!("{note}\n")));
+                printable(&text).into_owned()
+            }
+            Format::Markdown => {
+                let mut text = self.answer.markdown(page);
+                let remarks = warnings.iter().map(|it| format!("warning: {it}")).chain(note);
+                text.extend(remarks.map(|remark| format!("\n> {}\n", markdown::code(&remark))));
                 printable(&text).into_owned()
             }
             Format::Json => {

@@ -73,6 +73,10 @@ impl Subject {
         self.symbols.first().filter(|_| self.is_symbol)
     }
 
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.symbols
+    }
+
     /// Its symbols, with those members of a named symbol that `wanted` accepts.
     pub fn with_members(
         &self,

@@ -1,0 +1,164 @@
+//! The tests that `impact` selects, and their commands.
+
+use expect_test::expect;
+
+use crate::repo::{Repo, Run, column};
+
+const PYTHON: &str = "
+=== core.py
+def leaf(): ...
+def one(): leaf()
+def two(): one()
+def three(): two()
+def four(): three()
+def other(): ...
+
+class Box:
+    def __len__(self): return leaf()
+    def open(self): leaf()
+=== tests/conftest.py
+import pytest
+from core import one
+
+@pytest.fixture
+def ready():
+    one()
+=== tests/test_deep.py
+from core import four
+def test_deep(): four()
+=== tests/test_near.py
+from core import leaf
+def test_near(): leaf()
+=== tests/test_fixture.py
+def test_ready(ready): ...
+=== tests/test_name.py
+def test_name(thing): thing.open().open()
+=== tests/test_dunder.py
+from core import Box
+def test_len(): len(Box())
+=== tests/test_other.py
+from core import other
+def test_other(): other()
+";
+
+fn commands(repo: &Repo, target: &str) -> String {
+    let reply = repo.json(&["impact", "--tests", target]);
+    let commands = reply["test_commands"].as_array().unwrap().iter();
+    commands.map(|command| format!("{}\n", command.as_str().unwrap())).collect()
+}
+
+#[test]
+fn tests_are_ranked_by_evidence_at_any_depth() {
+    let repo = Repo::new(PYTHON);
+    expect![[r#""#]].assert_eq(&repo.ok(&["impact", "leaf", "--tests"]));
+    assert_eq!(repo.json(&["impact", "leaf", "--depth", "1"])["tests_total"], 5);
+    let page = repo.json(&["impact", "leaf", "--tests", "--limit", "1", "--offset", "1"]);
+    assert_eq!(page["test_commands"][0], "pytest tests/test_deep.py");
+    let cut = repo.ok(&["impact", "leaf", "--budget", "500"]);
+    assert!(cut.contains("--tests lists all") && cut.contains("run those listed: pytest"), "{cut}");
+}
+
+#[test]
+fn an_autouse_fixture_selects_every_test_below_its_conftest() {
+    let repo = Repo::new(PYTHON);
+    repo.write("tests/sub/test_a.py", "def test_a(): ...").write(
+        "tests/sub/conftest.py",
+        "import pytest, core\n@pytest.fixture(autouse=True)\ndef always(): core.other()\n",
+    );
+    assert_eq!(commands(&repo, "other"), "pytest tests/test_other.py tests/sub/test_a.py\n");
+}
+
+#[test]
+fn each_runner_gets_its_command() {
+    let repo = Repo::new(
+        r#"
+=== go/go.mod
+module m
+=== go/p/a.go
+package p
+func F() {}
+=== go/p/a_test.go
+package p
+func TestF(t *T) { F() }
+func TestG(t *T) {}
+=== go/p/b_test.go
+package p
+func TestOther(t *T) {}
+=== rs/Cargo.toml
+[package]
+name = "rs"
+=== rs/src/lib.rs
+pub mod sum;
+=== rs/src/sum.rs
+pub fn f() {}
+#[cfg(test)]
+mod tests { #[test] fn works() { super::f() } }
+=== rs/tests/api.rs
+#[test] fn api() { rs::sum::f() }
+=== jvm/pom.xml
+<project/>
+=== jvm/core/pom.xml
+<project/>
+=== jvm/core/src/main/java/A.java
+class A { static void f() {} }
+=== jvm/core/src/test/java/ATest.java
+class ATest { @Test void works() { A.f(); } }
+=== js/lib.js
+export function f() {}
+=== js/bare.test.js
+import { f } from './lib.js'; f();
+=== js/j/package.json
+{"devDependencies": {"jest": "29"}}
+=== js/j/a.test.js
+import { f } from '../lib.js'; f();
+=== js/m/package.json
+{"scripts": {"test": "mocha --require test/env test/"}}
+=== js/m/test/a.js
+import { f } from '../../lib.js'; f();
+=== js/v/package.json
+{"scripts": {"test": "vitest"}, "devDependencies": {"jest": "29"}}
+=== js/v/a.spec.ts
+import { f } from '../lib.js'; f();
+"#,
+    );
+    let targets = ["a.go::F", "sum.rs::f", "A.f", "lib.js::f"];
+    expect![[r#""#]].assert_eq(&targets.map(|target| commands(&repo, target)).concat());
+    assert!(
+        repo.ok(&["impact", "lib.js::f"]).contains("no manifest names a known runner for 1 file")
+    );
+}
+
+#[test]
+fn a_shell_reads_each_path_as_it_is() {
+    let repo = Repo::new("=== a.py\ndef f(): ...");
+    let paths = ["-k/test_a.py", "it's $(echo x);/test_a.py", "{a,b}/test_a.py"];
+    for path in paths {
+        repo.write(path, "from a import f\ndef test_f(): f()\n");
+    }
+    let script = format!("pytest() {{ printf '%s\\n' \"$@\"; }}; {}", commands(&repo, "f"));
+    let seen = Run::of(repo.program("bash").args(["-c", &script])).ok();
+    assert_eq!(seen, format!("./{}\n", paths.join("\n")));
+}
+
+#[test]
+fn untyped_javascript_falls_back_on_names_and_imports() {
+    let repo = Repo::new(
+        "
+=== lib.js
+var res = module.exports = {};
+res.send = function send() {};
+res.end = function end() {};
+=== test/send.js
+var app = require('../lib');
+it('sends', function (response) { response.send().send(); });
+=== test/end.js
+var app = require('../lib');
+it('ends', function (response) { response.end(); });
+",
+    );
+    let tests = &repo.json(&["impact", "send", "--tests"]);
+    assert_eq!(column(&tests["results"], "file"), ["test/send.js"]);
+    assert_eq!(tests["verdict"], "low_confidence");
+    let importers = &repo.json(&["impact", "lib.js::<module>#module", "--tests"])["results"];
+    assert_eq!(column(importers, "file").len(), 2);
+}

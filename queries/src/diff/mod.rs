@@ -1,0 +1,194 @@
+//! A git diff, as the symbols that it changes.
+
+mod matching;
+mod outline;
+mod untouched;
+
+use std::fmt;
+
+use kg_model::{RepoPath, SymbolKind};
+use kg_project::diff::{ChangedFile, Comparison, DiffError, Version, compare};
+use kg_project::{ReadError, extract_isolated, language_of};
+use serde::Serialize;
+
+pub(crate) use self::outline::Declaration;
+use self::outline::Outline;
+pub(crate) use self::untouched::UntouchedUse;
+use crate::listing::{counted, some_of};
+use crate::{Context, Error, ErrorKind};
+
+const MAX_PATHS_NAMED: usize = 3;
+const SHORT_COMMIT: usize = 10;
+
+#[derive(Debug)]
+pub(crate) struct Diff {
+    pub span: Span,
+    /// By file and line.
+    pub changes: Vec<Change>,
+    /// Every changed file, source or not.
+    pub files: Vec<RepoPath>,
+    pub warnings: Vec<String>,
+    /// Whether a source file, or the uses of a symbol, could not be read.
+    pub is_partial: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Span {
+    base: String,
+    /// `None` for the working tree.
+    head: Option<String>,
+}
+
+/// It has at least one of its two declarations.
+#[derive(Debug)]
+pub(crate) struct Change {
+    pub old: Option<Declaration>,
+    pub new: Option<Declaration>,
+    /// Uses of the old declaration on lines that the diff left alone.
+    pub untouched: Vec<UntouchedUse>,
+}
+
+impl Diff {
+    /// Looks for the untouched uses of the changes that `wants_uses` accepts. That links the base.
+    pub fn of(
+        context: &Context,
+        revision: &str,
+        wants_uses: impl Fn(&Change) -> bool,
+    ) -> Result<Self, Error> {
+        let mut comparison = compare(context.root(), revision)?;
+        if comparison.head.is_none() {
+            drop_ignored(context, &mut comparison.files)?;
+        }
+        let (mut outlines, mut unread, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        let mut partly = Vec::new();
+        for file in &comparison.files {
+            match (outline(file.old.as_ref()), outline(file.new.as_ref())) {
+                (Err(cause), _) | (_, Err(cause)) => {
+                    unread.push(format!("{} ({cause})", file.path()))
+                }
+                (Ok(None), Ok(None)) => others.push(file.path().to_string()),
+                (Ok(old), Ok(new)) => {
+                    let has_problems = old.iter().chain(&new).any(|it| it.has_problems);
+                    partly.extend(has_problems.then(|| file.path().to_string()));
+                    outlines.push((old.unwrap_or_default(), new.unwrap_or_default()));
+                }
+            }
+        }
+        let mut is_partial = !unread.is_empty() || !partly.is_empty();
+        let lists = [
+            (unread, "could not be read"),
+            (partly, "only partly parsed"),
+            (others, "not analysed"),
+        ];
+        let lists = lists.into_iter().filter(|(files, _)| !files.is_empty());
+        let mut warnings = Vec::from_iter(lists.map(|(files, what)| {
+            format!(
+                "{} {what}: {}",
+                counted(files.len(), "changed file"),
+                some_of(&files, MAX_PATHS_NAMED)
+            )
+        }));
+
+        let mut changes = matching::changes(outlines);
+        let wanted = changes.iter_mut().filter(|change| wants_uses(change)).collect();
+        if let Err(error) = untouched::find(context, &comparison, wanted) {
+            let cause = error.to_string();
+            let cause = cause.lines().next().unwrap_or_default();
+            warnings
+                .push(format!("the uses of removed and changed declarations are unknown: {cause}"));
+            is_partial = true;
+        }
+        let Comparison { base, head, files } = comparison;
+        let files = files.iter().map(|file| file.path().clone()).collect();
+        Ok(Self { span: Span { base, head }, changes, files, warnings, is_partial })
+    }
+
+    /// As in `3 symbols in 2 files`.
+    pub fn size(&self) -> String {
+        format!(
+            "{} in {}",
+            counted(self.changes.len(), "symbol"),
+            counted(self.files.len(), "changed file")
+        )
+    }
+}
+
+impl Change {
+    /// The new declaration, or else the old.
+    pub fn latest(&self) -> &Declaration {
+        self.new.as_ref().or(self.old.as_ref()).expect("a change has a declaration")
+    }
+
+    /// It has another name, or is in another file.
+    pub fn is_renamed(&self) -> bool {
+        self.both().is_some_and(|(old, new)| old.name != new.name || old.file != new.file)
+    }
+
+    /// The old name no longer leads to it.
+    pub fn is_gone(&self) -> bool {
+        self.new.is_none() || self.is_renamed()
+    }
+
+    pub fn has_new_signature(&self) -> bool {
+        self.both()
+            .is_some_and(|(old, new)| old.shape != new.shape && new.kind != SymbolKind::Module)
+    }
+
+    fn both(&self) -> Option<(&Declaration, &Declaration)> {
+        self.old.as_ref().zip(self.new.as_ref())
+    }
+}
+
+/// `None` for what is not source.
+fn outline(version: Option<&Version>) -> Result<Option<Outline>, ReadError> {
+    let source = version.and_then(|it| Some((it, language_of(&it.path)?)));
+    let Some((Version { path, text }, language)) = source else { return Ok(None) };
+    let text = text.as_ref().map_err(Clone::clone)?;
+    Ok(Some(Outline::of(path, text, &extract_isolated(language, text)?)))
+}
+
+/// Drops new source files that kg's own ignore rules keep out of the graph.
+fn drop_ignored(context: &Context, files: &mut Vec<ChangedFile>) -> Result<(), Error> {
+    let indexed = context.files()?;
+    files.retain(|file| {
+        let is_new_source =
+            file.old.is_none() && file.new.as_ref().is_some_and(|it| it.text.is_ok());
+        !is_new_source
+            || indexed.binary_search_by(|it| it.path.cmp(file.path())).is_ok()
+            || context.changed().iter().any(|path| path == file.path().as_str())
+    });
+    Ok(())
+}
+
+/// As in `1a2b3c4d5e..working tree`.
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let head = self.head.as_ref().map_or("working tree", |head| &head[..SHORT_COMMIT]);
+        write!(f, "{}..{head}", &self.base[..SHORT_COMMIT])
+    }
+}
+
+impl From<DiffError> for Error {
+    fn from(error: DiffError) -> Self {
+        let advice = match error {
+            DiffError::NoRepository => {
+                "run `git init` and commit, or give `impact` the files as targets"
+            }
+            DiffError::Unborn => "make a first commit, or give `impact` the files as targets",
+            DiffError::Unknown { is_shallow: true, .. }
+            | DiffError::NoMergeBase { is_shallow: true, .. } => {
+                "this clone is shallow: run `git fetch --unshallow`, or in CI check out with full depth"
+            }
+            DiffError::Unknown { .. } => {
+                "give a branch, a tag, a commit or A..B; a remote branch may need `git fetch`"
+            }
+            DiffError::NoMergeBase { .. } => "give two revisions of one history",
+            DiffError::Git(_) => {
+                return Self::new(ErrorKind::Failed, error.to_string()).with_advice(
+                    "give `impact` the files that `git diff --name-only` lists, or use a full clone",
+                );
+            }
+        };
+        Self::new(ErrorKind::BadRequest, error.to_string()).with_advice(advice)
+    }
+}

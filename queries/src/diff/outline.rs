@@ -1,0 +1,138 @@
+//! One version of a file, reduced to what tells whether each symbol changed.
+
+use std::collections::BTreeSet;
+
+use kg_model::{Family, FileFacts, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
+use serde::Serialize;
+
+#[derive(Debug, Default)]
+pub(super) struct Outline {
+    /// The module comes first.
+    pub declarations: Vec<Declaration>,
+    /// The words of its top-level imports, which are no part of the module's own lines.
+    pub imported: BTreeSet<String>,
+    pub has_problems: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Declaration {
+    pub id: String,
+    /// Qualified.
+    pub name: String,
+    pub kind: SymbolKind,
+    pub file: RepoPath,
+    pub line: u32,
+    pub signature: String,
+    #[serde(skip)]
+    pub own_name: Name,
+    /// The signature without its name, its spaces and a variable's value.
+    #[serde(skip)]
+    pub(super) shape: String,
+    /// A hash of each line that is not a member's, blank, or a comment between declarations.
+    #[serde(skip)]
+    pub(super) own_lines: Vec<u32>,
+    /// A hash of each of its lines, members included, without its name and indent.
+    #[serde(skip)]
+    pub(super) nameless_lines: Vec<u32>,
+}
+
+impl Outline {
+    pub fn of(path: &RepoPath, text: &str, facts: &FileFacts) -> Self {
+        let lines: Vec<_> = text.lines().collect();
+        let line = |number: u32| lines.get(number as usize - 1).copied().unwrap_or_default();
+        let (comments, imports) = (comment_lines(&lines, facts), import_lines(facts));
+        let mut in_members = vec![BTreeSet::new(); facts.symbols.len()];
+        for member in &facts.symbols {
+            if let Some(parent) = member.parent {
+                in_members[parent.index()].extend(member.start_line..=member.end_line);
+            }
+        }
+        let declare = |((symbol, id), in_members): ((&Symbol, String), BTreeSet<u32>)| {
+            let is_module = symbol.kind == SymbolKind::Module;
+            let has_body = symbol.kind.is_function() || symbol.kind.is_data();
+            let all =
+                (symbol.start_line..=symbol.end_line).filter(|&at| !line(at).trim().is_empty());
+            let own = all.clone().filter(|at| match is_module {
+                true => !in_members.contains(at) && !imports.contains(at),
+                false => !in_members.contains(at) || *at == symbol.position.line,
+            });
+            let own = own.filter(|at| has_body || !comments.contains(at));
+            let nameless = |at| FileFacts::hash_line(&without(line(at).trim(), &symbol.name));
+            Declaration {
+                id,
+                name: symbol.qualified_name.to_string(),
+                kind: symbol.kind,
+                file: path.clone(),
+                line: symbol.position.line,
+                signature: symbol.signature.clone(),
+                own_name: symbol.name.clone(),
+                shape: shape(symbol),
+                own_lines: own.map(|at| FileFacts::hash_line(line(at))).collect(),
+                nameless_lines: all.map(nameless).collect(),
+            }
+        };
+        let symbols = facts.symbols.iter().zip(symbol_ids(path, facts)).zip(in_members);
+        let words = imports.iter().flat_map(|&at| line(at).split(|it| !is_in_word(it)));
+        Self {
+            declarations: symbols.map(declare).collect(),
+            imported: words.filter(|word| !word.is_empty()).map(str::to_owned).collect(),
+            has_problems: !facts.problems.is_empty(),
+        }
+    }
+}
+
+impl Declaration {
+    /// Its id without the file.
+    pub(super) fn local_id(&self) -> &str {
+        &self.id[self.file.as_str().len()..]
+    }
+}
+
+fn shape(symbol: &Symbol) -> String {
+    let before_value = symbol.signature.split_once('=').filter(|_| symbol.kind.is_data());
+    let declared = before_value.map_or(symbol.signature.as_str(), |(declared, _)| declared);
+    // A formatter adds a trailing comma when it breaks a list into lines.
+    without(declared, &symbol.name).replace(' ', "").replace(",)", ")")
+}
+
+/// `text` without the whole words that are `name`.
+fn without(text: &str, name: &str) -> String {
+    let pieces = text.split_inclusive(|it| !is_in_word(it));
+    let rest = pieces.map(|piece| {
+        piece.strip_prefix(name).filter(|it| !it.starts_with(is_in_word)).unwrap_or(piece)
+    });
+    rest.collect()
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// The lines that hold only a comment, and no directive.
+fn comment_lines(lines: &[&str], facts: &FileFacts) -> BTreeSet<u32> {
+    let mut in_block = false;
+    let is_comment = |&(_, line): &(u32, &str)| {
+        if facts.language.family() == Family::Python {
+            return line.starts_with('#');
+        }
+        if in_block || line.starts_with("/*") {
+            in_block = !line.contains("*/");
+            return in_block || line.ends_with("*/");
+        }
+        line.starts_with("//") && !line.starts_with("//go:")
+    };
+    (1..).zip(lines.iter().map(|line| line.trim())).filter(is_comment).map(|(at, _)| at).collect()
+}
+
+fn import_lines(facts: &FileFacts) -> BTreeSet<u32> {
+    let imports = facts.imports.iter().filter(|import| !import.deferred);
+    let starts: BTreeSet<_> = imports.map(|import| import.position.line).collect();
+    let holds_a_symbol = |first: u32, last: u32| {
+        facts.symbols[1..].iter().any(|it| (first..=last).contains(&it.position.line))
+    };
+    let statements = facts.statements.iter().filter(|&lines| {
+        starts.range(lines.clone()).next().is_some()
+            && !holds_a_symbol(*lines.start(), *lines.end())
+    });
+    statements.flat_map(Clone::clone).collect()
+}

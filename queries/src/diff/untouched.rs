@@ -1,0 +1,143 @@
+//! The uses of a changed declaration that a diff left alone.
+//!
+//! The graph no longer has the edges to a removed symbol, so these come from linking the base.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
+
+use kg_model::{
+    DEFAULT_MIN_CONFIDENCE, EdgeKind, Evidence, FileIx, Position, ReferenceKind, RepoPath, Role,
+    SymbolIx, SymbolRef, symbol_ids,
+};
+use kg_project::Survey;
+use kg_project::diff::{ChangedFile, Comparison};
+
+use super::Change;
+use crate::dependencies::{Dependencies, NodeIx};
+use crate::site::{Site, excerpt};
+use crate::{Context, Error};
+
+/// A call's arguments are taken to end here at the latest.
+const MAX_CALL_LINES: usize = 200;
+
+#[derive(Debug)]
+pub(crate) struct UntouchedUse {
+    /// Where it is after the diff.
+    pub site: Site,
+    pub edge: EdgeKind,
+    pub evidence: Evidence,
+}
+
+/// Fills in the `untouched` of each change.
+pub(super) fn find(
+    context: &Context,
+    comparison: &Comparison,
+    mut changes: Vec<&mut Change>,
+) -> Result<(), Error> {
+    if changes.is_empty() {
+        return Ok(());
+    }
+    let base = context.project().survey_at(&comparison.base, &|_| {})?;
+    let links = base.ladder().climb(&context.project().testimony().unwrap_or_default()).links;
+    let map = Dependencies::of(context)?;
+    let changed = comparison.files.iter().filter_map(|file| Some((&file.old.as_ref()?.path, file)));
+    let changed: HashMap<&RepoPath, &ChangedFile> = changed.collect();
+
+    let (wanted, survivors) = (positions_in(&base, &changes), survivors(&map, &changes));
+    let mut by_file = BTreeMap::<FileIx, Vec<_>>::new();
+    for edge in &links.edges {
+        if let Some(&at) = wanted.get(&edge.to).filter(|&&at| can_break(changes[at], edge.kind)) {
+            by_file.entry(edge.from.file).or_default().push((edge, at));
+        }
+    }
+    for (file, edges) in by_file {
+        let source = &base.files[file.index()];
+        let change = changed.get(&source.path);
+        let path = change.map_or(Some(&source.path), |it| it.new.as_ref().map(|new| &new.path));
+        let (Some(path), Some(text)) = (path, base.text(file)) else { continue };
+        let (lines, ids) = (Vec::from_iter(text.lines()), symbol_ids(path, &source.facts));
+        for (edge, at) in edges {
+            let (user, id) = (edge.from.get(&base.files), &ids[edge.from.symbol.index()]);
+            let mut old = edge.evidence.position;
+            if edge.kind == EdgeKind::Dispatches {
+                old.line = user.position.line;
+            }
+            if change.is_some_and(|change| change.touches(&extent(&lines, old))) {
+                continue;
+            }
+            let position =
+                Position { line: change.map_or(old.line, |it| it.line_now(old.line)), ..old };
+            let mut site = Site::new(id, &user.qualified_name, path, position, user.position.line);
+            site.source =
+                excerpt(lines.get(old.line as usize - 1).unwrap_or(&""), old.col as usize);
+            site.is_peripheral = source.role != Role::Src;
+            let evidence = Evidence { position, ..edge.evidence };
+            let found = UntouchedUse { site, edge: edge.kind, evidence };
+            if !still_resolves(&map, &survivors, changes[at], &found.site) {
+                changes[at].untouched.push(found);
+            }
+        }
+    }
+    for change in changes {
+        change.untouched.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
+        change.untouched.dedup_by(|a, b| a.site.place() == b.site.place());
+    }
+    Ok(())
+}
+
+/// For each old declaration, its position in `changes`.
+fn positions_in(base: &Survey, changes: &[&mut Change]) -> HashMap<SymbolRef, usize> {
+    let mut ids = HashMap::new();
+    let locate = |(at, change): (usize, &&mut Change)| {
+        let old = change.old.as_ref()?;
+        let file = base.files.binary_search_by(|file| file.path.cmp(&old.file)).ok()?;
+        let ids = ids.entry(file).or_insert_with(|| symbol_ids(&old.file, &base.files[file].facts));
+        let symbol = SymbolIx::new(ids.iter().position(|id| *id == old.id)?);
+        Some((SymbolRef { file: FileIx::new(file), symbol }, at))
+    };
+    changes.iter().enumerate().filter_map(locate).collect()
+}
+
+/// A new signature leaves imports, and mentions of a type, as right as they were.
+fn can_break(change: &Change, edge: EdgeKind) -> bool {
+    use ReferenceKind::{Import, Reexport, Type};
+    change.is_gone() || !matches!(edge, EdgeKind::References(Import | Reexport | Type))
+}
+
+/// The edges of today's graph into the namesakes of what is gone, by name, user and position.
+type Survivors<'a> = HashSet<(&'a str, NodeIx, Position)>;
+
+fn survivors<'a>(map: &'a Dependencies, changes: &[&mut Change]) -> Survivors<'a> {
+    let gone = changes.iter().filter(|change| change.is_gone());
+    let names: HashSet<_> =
+        gone.filter_map(|change| Some(&change.old.as_ref()?.own_name)).collect();
+    let namesakes = map.nodes.iter().filter(|node| names.contains(&node.name));
+    let edges = namesakes.flat_map(|node| {
+        let sure = node.uses.iter().filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE);
+        sure.map(|edge| (node.name.as_str(), edge.user, edge.evidence.position))
+    });
+    edges.collect()
+}
+
+/// Whether the site still leads to a symbol of that name: one that moved, or is now inherited.
+fn still_resolves(map: &Dependencies, survivors: &Survivors, change: &Change, site: &Site) -> bool {
+    let old = change.old.as_ref().filter(|_| !change.has_new_signature());
+    old.zip(map.find(&site.id)).is_some_and(|(old, user)| {
+        survivors.contains(&(&old.own_name, user, Position { line: site.line, col: site.col }))
+    })
+}
+
+/// The lines from `start` to the one that closes the brackets opened there.
+fn extent(lines: &[&str], start: Position) -> Range<u32> {
+    let (mut depth, mut end) = (0, start.line);
+    for line in lines.iter().skip(start.line as usize - 1).take(MAX_CALL_LINES) {
+        let skipped = if end == start.line { start.col as usize - 1 } else { 0 };
+        let brackets =
+            line.chars().skip(skipped).map(|it| i32::from(it == '(') - i32::from(it == ')'));
+        (depth, end) = (depth + brackets.sum::<i32>(), end + 1);
+        if depth <= 0 {
+            break;
+        }
+    }
+    start.line..end
+}

@@ -1,0 +1,196 @@
+//! A blast radius as text, JSON and Markdown.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use kg_model::{EdgeKind, ReferenceKind, SymbolKind};
+use serde::Serialize;
+
+use super::companions::Companions;
+use super::origin::Origin;
+use super::risk::Risk;
+use super::walk::{Dependent, Hop, Trail};
+use crate::confidence::Witness;
+use crate::dependencies::Dependencies;
+use crate::findings::Findings;
+use crate::listing::{Row, by_file, counted};
+use crate::reply::markdown::code;
+use crate::site::{Site, verb};
+use crate::tests_to_run::TestsToRun;
+use crate::{Answer, Fields, Verdict};
+
+/// In text, a longer chain loses its middle.
+const MAX_HOPS_SHOWN: usize = 4;
+
+#[derive(Debug)]
+pub(super) struct Impact {
+    pub map: Arc<Dependencies>,
+    pub origin: Origin,
+    /// Its unresolved calls lie elsewhere, and have the name of a changed symbol.
+    pub found: Findings<Dependent>,
+    pub trail: Trail,
+    /// How many sure dependents the filters hide.
+    pub filtered_out: usize,
+    pub risk: Risk,
+    pub companions: Companions,
+    pub tests: TestsToRun,
+    pub has_unread: bool,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Item<'a> {
+    #[serde(flatten)]
+    site: &'a Site,
+    kind: SymbolKind,
+    is_test: bool,
+    depth: usize,
+    edge: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<ReferenceKind>,
+    depends_on: &'a str,
+    #[serde(flatten)]
+    witness: &'a Witness,
+    chain: Vec<&'a Hop>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    body: Option<&'a str>,
+}
+
+impl Impact {
+    fn summary(&self) -> String {
+        let sure = &self.found.sure;
+        let hidden = match self.filtered_out {
+            0 => String::new(),
+            count => format!("; the filters hide {count}"),
+        };
+        if sure.is_empty() {
+            return format!("no known dependents{hidden}");
+        }
+        let nodes = sure.iter().map(|it| &self.map.nodes[it.node]);
+        let tests = nodes.clone().filter(|node| node.is_test).count();
+        let files = nodes.map(|node| node.file).collect::<HashSet<_>>().len();
+        let (dependents, files) = (counted(sure.len(), "dependent"), counted(files, "file"));
+        format!("{dependents} in {files}, {tests} of them in tests{hidden}")
+    }
+
+    fn at_depth(&self, depth: usize) -> usize {
+        let below = |depth| self.found.sure.partition_point(|it| it.depth < depth);
+        below(depth + 1) - below(depth)
+    }
+
+    /// As in `persist > Store.save`.
+    fn chain(&self, dependent: &Dependent) -> String {
+        let mut labels: Vec<_> = self.trail.chain(dependent).into_iter().map(Hop::label).collect();
+        if labels.len() > MAX_HOPS_SHOWN {
+            labels.splice(MAX_HOPS_SHOWN - 2..labels.len() - 1, ["…"]);
+        }
+        labels.join(" > ")
+    }
+
+    fn list(&self, dependents: &[Dependent]) -> String {
+        by_file(dependents.iter().map(|it| {
+            let reason = format!("{} {}", verb(it.edge), self.chain(it));
+            let cells = vec![it.site.name.clone(), reason, it.witness.to_string()];
+            let notes = it.body.as_ref().unwrap_or(&it.site.source).lines();
+            Row { notes: notes.map(str::to_owned).collect(), ..it.site.row(cells) }
+        }))
+    }
+
+    fn bullets(&self, dependents: &[Dependent]) -> String {
+        let bullet = |it: &Dependent| {
+            let (at, name) = (place(&it.site), code(&it.site.name));
+            format!("- {at} {name} {} {} ({})\n", verb(it.edge), code(&self.chain(it)), it.witness)
+        };
+        dependents.iter().map(bullet).collect()
+    }
+
+    fn item<'a>(&'a self, dependent: &'a Dependent) -> Item<'a> {
+        let node = &self.map.nodes[dependent.node];
+        Item {
+            site: &dependent.site,
+            kind: node.kind,
+            is_test: node.is_test,
+            depth: dependent.depth,
+            edge: dependent.edge.label(),
+            usage: if let EdgeKind::References(usage) = dependent.edge {
+                Some(usage)
+            } else {
+                None
+            },
+            depends_on: &self.trail.next(dependent).id,
+            witness: &dependent.witness,
+            chain: self.trail.chain(dependent),
+            body: dependent.body.as_deref(),
+        }
+    }
+}
+
+impl Answer for Impact {
+    fn entries(&self) -> usize {
+        self.found.entries()
+    }
+
+    fn total(&self) -> usize {
+        self.found.sure.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        self.found.verdict(false, self.has_unread)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let (sure, possible, unresolved) = self.found.on_page(&page);
+        let mut text = format!("impact of {}\n{}\n", self.origin.title, self.summary());
+        text += &format!("{}\n", self.risk);
+        for level in sure.chunk_by(|a, b| a.depth == b.depth) {
+            text += &format!("depth {}: {}\n", level[0].depth, self.at_depth(level[0].depth));
+            text += &self.list(level);
+        }
+        text += &self.found.possible_heading();
+        text += &self.list(possible);
+        let count = self.found.unresolved.len();
+        text += &format!("other unresolved calls with a changed name: {count}\n");
+        text += &by_file(unresolved.iter().map(|call| call.row(&call.site.name)));
+        text + &self.companions.text() + &self.tests.text(self.tests.listed())
+    }
+
+    fn markdown(&self, page: Range<usize>) -> String {
+        let (sure, possible, unresolved) = self.found.on_page(&page);
+        let mut text = format!("### Impact of {}\n\n", code(&self.origin.title));
+        text += &format!("{}\n\n**{}**\n", self.summary(), self.risk);
+        for level in sure.chunk_by(|a, b| a.depth == b.depth) {
+            let depth = level[0].depth;
+            text += &format!("\n#### Depth {depth}: {}\n\n", self.at_depth(depth));
+            text += &self.bullets(level);
+        }
+        if !possible.is_empty() {
+            text += &format!("\n#### Possible: {}\n\n", self.found.possible.len());
+            text += &self.bullets(possible);
+        }
+        if !unresolved.is_empty() {
+            let count = self.found.unresolved.len();
+            text += &format!("\n#### Unresolved calls with a changed name: {count}\n\n");
+            let sites = unresolved.iter().map(|call| &call.site);
+            text.extend(sites.map(|it| format!("- {} {}\n", place(it), code(&it.source))));
+        }
+        text += &self.companions.markdown();
+        format!("{text}\n{}", self.tests.markdown(self.tests.listed()))
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        let (name, subject) = &self.origin.field;
+        let fields = self.found.json(&page, |dependent| self.item(dependent));
+        let fields = fields.with(name, subject).with("risk", &self.risk);
+        let fields = self.companions.add_to(fields);
+        self.tests.add_to(fields.with("filtered_out", self.filtered_out))
+    }
+}
+
+fn place(site: &Site) -> String {
+    code(&format!("{}:{}", site.file, site.line))
+}
