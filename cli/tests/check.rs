@@ -53,7 +53,8 @@ fn violations_fail_until_they_are_mended() {
 #[test]
 fn dead_code_is_a_violation_until_it_is_used() {
     let main = "package main\n\nfunc main() {}\n\nfunc spare() {}\n";
-    let repo = Repo::new(&format!("=== kg.toml\n[check]\nno_dead_code = true\n=== main.go\n{main}"));
+    let repo =
+        Repo::new(&format!("=== kg.toml\n[check]\nno_dead_code = true\n=== main.go\n{main}"));
     let found = &json_of(&repo, &["--format", "json"])["results"];
     assert_eq!(column(found, "message"), ["no known use reaches the function spare"]);
     assert_eq!(found[0]["line"], 5);

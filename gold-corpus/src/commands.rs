@@ -10,6 +10,7 @@ use kg_resolvers::ladder::Ladder;
 
 use crate::breakage::Breakage;
 use crate::corpus::{Corpus, Project, ProjectLanguage, Split};
+use crate::dead_code::DeadCode;
 use crate::examples::Wanted;
 use crate::judge::Judgement;
 use crate::prepared::Prepared;
@@ -49,6 +50,13 @@ enum Command {
     Latency(crate::latency::Latency),
     /// Break functions one at a time, run the real tests, and score those that `kg impact` selects
     Breakage(Breakage),
+    /// Check the findings of `kg dead-code`, and plant dead code for it to find
+    DeadCode {
+        #[command(flatten)]
+        selection: Selection,
+        #[command(flatten)]
+        options: DeadCode,
+    },
     /// Ask the compilers again, and rewrite answers.tsv
     Oracle {
         #[command(flatten)]
@@ -115,6 +123,9 @@ impl Cli {
             Command::Replay(replay) => failures = replay.run(out)?,
             Command::History(history) => failures = history.run(out)?,
             Command::Breakage(breakage) => failures = breakage.run(&cache, out)?,
+            Command::DeadCode { selection, options } => {
+                failures = options.run(&selection.of(&corpus)?, &corpus, &cache, out)?;
+            }
             Command::Confidence => {
                 let held_out =
                     Selection { names: vec![], language: None, split: Some(Split::HeldOut) };

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::Value;
-use tempfile::TempDir;
+
+use crate::kg::Kg;
 
 /// How many times as long as `git log --numstat` kg may take.
 const MAX_RATIO: f64 = 5.0;
@@ -34,16 +35,16 @@ pub struct History {
 impl History {
     /// Returns the checks that failed.
     pub fn run(&self, out: &mut impl Write) -> Result<Vec<String>> {
-        let home = TempDir::new()?;
-        self.kg(home.path(), &["index"])?;
+        let kg = Kg::new(&self.kg)?;
+        self.ask(&kg, &["index"])?;
         match self.compare {
-            Some(most) => self.compare(home.path(), most, out).map(|()| Vec::new()),
-            None => self.time(home.path(), out),
+            Some(most) => self.compare(&kg, most, out).map(|()| Vec::new()),
+            None => self.time(&kg, out),
         }
     }
 
     /// kg's time is that of a whole `kg hotspots`, with the index built and no commit cached.
-    fn time(&self, home: &Path, out: &mut impl Write) -> Result<Vec<String>> {
+    fn time(&self, kg: &Kg, out: &mut impl Write) -> Result<Vec<String>> {
         let head: i64 = self.git(&["log", "-1", "--format=%ct"])?.trim().parse()?;
         let since = format!("--max-age={}", head - YEAR_SECONDS);
         let commits: u64 = self.git(&["rev-list", "--count", &since, "HEAD"])?.trim().parse()?;
@@ -51,14 +52,14 @@ impl History {
         let mut ratios = Vec::new();
         for _ in 0..self.rounds {
             let (_, git) = timed(|| self.git(&["log", "--numstat", &since]))?;
-            let (answer, cold) = timed(|| self.kg(home, &["hotspots"]))?;
-            let (_, warm) = timed(|| self.kg(home, &["hotspots"]))?;
+            let (answer, cold) = timed(|| self.ask(kg, &["hotspots"]))?;
+            let (_, warm) = timed(|| self.ask(kg, &["hotspots"]))?;
             let about = &answer["history"];
             let has_read_all = about["newly_read"].as_u64() >= Some(commits);
             ensure!(about["commits"] == commits && has_read_all, "kg read other commits: {about}");
             writeln!(out, "git log --numstat {git:.2} s, kg {cold:.2} s, kg again {warm:.2} s")?;
             ratios.push(cold / git);
-            for index in fs::read_dir(home.join("cache/indexes"))? {
+            for index in fs::read_dir(kg.home().join("cache/indexes"))? {
                 fs::remove_dir_all(index?.path().join("history"))?;
             }
         }
@@ -70,7 +71,7 @@ impl History {
     }
 
     /// Keys are hashes, so the first by key are a fair sample.
-    fn compare(&self, home: &Path, most: u16, out: &mut impl Write) -> Result<()> {
+    fn compare(&self, kg: &Kg, most: u16, out: &mut impl Write) -> Result<()> {
         let files = "MATCH (x:File) OPTIONAL MATCH (x)<-[:TOUCHED]-(c:Commit) \
                      RETURN x.key AS key, x.path AS name, ['--follow', '--', x.path] AS arguments";
         let functions = "MATCH (x:Symbol) WHERE x.kind IN ['function', 'method'] \
@@ -79,7 +80,7 @@ impl History {
                          AS arguments";
         for (what, query) in [("files, by --follow", files), ("functions, by -L", functions)] {
             let query = format!("{query}, collect(c.sha) AS shas ORDER BY key LIMIT {most}");
-            let answer = self.kg(home, &["cypher", &query])?;
+            let answer = self.ask(kg, &["cypher", &query])?;
             let rows = answer["results"].as_array().context("kg gave no results")?;
             let (mut equal, mut both, mut only_kg, mut only_git) = (0, 0, 0, 0);
             for row in rows {
@@ -107,10 +108,8 @@ impl History {
         Ok(())
     }
 
-    fn kg(&self, home: &Path, arguments: &[&str]) -> Result<Value> {
-        let mut kg = Command::new(&self.kg);
-        kg.env("KG_HOME", home).args(["--format", "json", "--root"]).arg(&self.folder);
-        Ok(serde_json::from_str(&output(kg.args(arguments))?)?)
+    fn ask(&self, kg: &Kg, arguments: &[&str]) -> Result<Value> {
+        kg.ask(&self.folder, arguments)
     }
 
     fn git(&self, arguments: &[&str]) -> Result<String> {

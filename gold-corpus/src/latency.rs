@@ -8,6 +8,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::kg::Kg;
+
 /// Each question is asked about this many functions, spread evenly over those that have callers.
 const SAMPLES: usize = 25;
 
@@ -28,12 +30,9 @@ struct Server {
 
 impl Latency {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
-        let home = tempfile::tempdir()?;
-        let mut command = Command::new(&self.kg);
-        command
-            .args(["mcp", "--wait", "3600", "--root"])
-            .arg(&self.folder)
-            .env("KG_HOME", home.path());
+        let kg = Kg::new(&self.kg)?;
+        let mut command = kg.command(&self.folder);
+        command.args(["mcp", "--wait", "3600"]);
         let mut server =
             Server::start(&mut command).context("cannot start kg; name it with --kg")?;
         let query = "MATCH (s:Symbol)<-[e:CALLS]-() RETURN s.id AS id, count(e) AS calls ORDER BY calls DESC, id";

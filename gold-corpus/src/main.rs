@@ -3,15 +3,18 @@
 //! `corpus` lists the pinned projects and `sources` downloads them. `judge` sets kg's edges beside
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
+//! `breakage`, `dead_code`, `history` and `latency` measure the `kg` binary.
 
 mod answers;
 mod breakage;
 mod commands;
 mod confidence;
 mod corpus;
+mod dead_code;
 mod examples;
 mod history;
 mod judge;
+mod kg;
 mod latency;
 mod oracle;
 mod prepared;

@@ -9,11 +9,12 @@ use kg_model::{Layout, Rung};
 use kg_resolvers::ladder::{Ladder, Testimony};
 use kg_resolvers::programs::SearchPath;
 
-use crate::corpus::{Corpus, Project};
+use crate::corpus::{Corpus, Project, ProjectLanguage};
 use crate::rungs::Bench;
-use crate::sources::{CACHE_VARIABLE, Cache, files_below, sha256};
+use crate::sources::{CACHE_VARIABLE, Cache, copy_folder, sha256};
 
 const PREPARE: &str = "gold-corpus/prepare";
+const ERRORS: &str = "gold-corpus/errors";
 /// A change to any of these may change what an indexer writes.
 const INDEXER_RECIPES: &[&str] = &[
     "scripts/install-tools",
@@ -42,11 +43,7 @@ impl<'a> Prepared<'a> {
         let manifest = project.folder.join("project.toml");
         fill_once(&folder, &[manifest.clone(), corpus.path(PREPARE)], || {
             crate::note(&format!("preparing {}", project.name));
-            for file in files_below(sources)? {
-                let copy = folder.join("project").join(&file);
-                fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
-                fs::copy(sources.join(file), copy)?;
-            }
+            copy_folder(sources, &folder.join("project"))?;
             let mut prepare = Command::new(corpus.path(PREPARE));
             prepare.arg(project.language.name()).args([&folder, &manifest]);
             prepare.env(CACHE_VARIABLE, &cache.folder).stdin(Stdio::null()).stdout(io::stderr());
@@ -57,8 +54,25 @@ impl<'a> Prepared<'a> {
         Ok(Self { corpus, sources, folder, _lock })
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.folder.join("project")
+    }
+
+    /// The compiler's errors in `copy`, which lies in [`Self::folder`].
+    pub fn errors(&self, language: ProjectLanguage, copy: &Path) -> Result<String> {
+        let mut errors = Command::new(self.corpus.path(ERRORS));
+        errors.arg(language.name()).current_dir(copy).stderr(io::stderr());
+        let output = errors.output().with_context(|| format!("cannot run {ERRORS}"))?;
+        ensure!(output.status.success(), "{ERRORS} failed: {}", output.status);
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
     pub fn testimony(&self, rung: Rung, ladder: &Ladder<'_>, layout: &Layout) -> Result<Testimony> {
-        let root = self.folder.join("project");
+        let root = self.root();
         let inherited = env::var_os("PATH").unwrap_or_default();
         let folders = [self.folder.join("bin")].into_iter().chain(env::split_paths(&inherited));
         let programs = SearchPath::from_variable(&env::join_paths(folders)?, &root);

@@ -55,7 +55,8 @@ impl Scores {
 
     /// Adds the committed rows of the projects that were not scored.
     pub fn with_the_rest(self, corpus: &Corpus) -> Result<Self> {
-        let committed = Self::parse(self.sheet, &corpus.read(&self.sheet.file())?.unwrap_or_default())?;
+        let committed =
+            Self::parse(self.sheet, &corpus.read(&self.sheet.file())?.unwrap_or_default())?;
         let projects = corpus.projects(&[])?;
         let rows = projects.iter().filter_map(|it| self.row(&it.name).or(committed.row(&it.name)));
         Ok(Self { sheet: self.sheet, rows: rows.cloned().collect() })

@@ -141,6 +141,14 @@ pub fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    for file in files_below(from)? {
+        fs::create_dir_all(to.join(&file).parent().unwrap_or(to))?;
+        fs::copy(from.join(&file), to.join(&file))?;
+    }
+    Ok(())
+}
+
 fn glob_set(patterns: &[String]) -> Result<GlobSet> {
     let globs = patterns.iter().map(|pattern| Glob::new(pattern));
     Ok(GlobSet::new(globs.collect::<Result<Vec<_>, _>>()?)?)

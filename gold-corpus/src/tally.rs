@@ -89,14 +89,17 @@ impl Share {
     }
 }
 
+impl AddAssign for Share {
+    fn add_assign(&mut self, other: Self) {
+        self.part += other.part;
+        self.whole += other.whole;
+    }
+}
+
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
-        for (sum, next) in
-            [(&mut self.precision, other.precision), (&mut self.recall, other.recall)]
-        {
-            sum.part += next.part;
-            sum.whole += next.whole;
-        }
+        self.precision += other.precision;
+        self.recall += other.recall;
     }
 }
 

@@ -38,14 +38,22 @@ fn a_rung_is_scored_with_the_ladder_and_alone() {
         }
         fixture.edit("docs/accuracy.md", "score ", &format!("score --rung {rung} "));
         fixture.fails(&format!("score --rung {rung}"), 2, "has `upper_rungs`");
-        fixture.edit("gold-corpus/projects/tiny/project.toml", "exclude", "upper_rungs = true\nexclude");
+        fixture.edit(
+            "gold-corpus/projects/tiny/project.toml",
+            "exclude",
+            "upper_rungs = true\nexclude",
+        );
 
         fixture.ok(&format!("score --rung {rung} --update"));
         let page = fixture.read("docs/accuracy.md");
         assert!(page.contains("| tiny | 2 | 1.000 / 1.000 | 1.000 / 0.500 |"), "{page}");
         let scores = format!("gold-corpus/scores-{rung}.tsv");
         fixture.edit(&scores, "alone\t1\t1\t1\t2", "alone\t2\t2\t2\t2");
-        fixture.fails(&format!("score --rung {rung} --check"), 1, "recall of pairs, rung alone fell");
+        fixture.fails(
+            &format!("score --rung {rung} --check"),
+            1,
+            "recall of pairs, rung alone fell",
+        );
     }
 }
 

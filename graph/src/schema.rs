@@ -80,7 +80,8 @@ pub fn describe_compactly() -> String {
     let list = |properties: &[Property]| {
         properties.iter().map(Property::compact).collect::<Vec<_>>().join(", ")
     };
-    let mut lines: Vec<_> = TABLES.iter()
+    let mut lines: Vec<_> = TABLES
+        .iter()
         .map(|table| match (table.is_node(), list(table.own)) {
             (true, own) => format!("(:{} {{{own}}})", table.name),
             (false, own) if own.is_empty() => format!("{} {}", table.pattern(), table.meaning),

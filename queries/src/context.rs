@@ -198,7 +198,12 @@ impl Context {
         self.snapshot().derived(derive)
     }
 
-    fn run(&self, snapshot: &Snapshot, query: ShippedQuery, parameters: &Params) -> Result<Rows, Error> {
+    fn run(
+        &self,
+        snapshot: &Snapshot,
+        query: ShippedQuery,
+        parameters: &Params,
+    ) -> Result<Rows, Error> {
         let limits = Limits { cancel: Some(self.cancel.clone()), ..Limits::default() };
         let rows = snapshot.query(query.text, parameters, &limits)?;
         tracing::debug!("{}.cypher gave {} rows", query.name, rows.total);

@@ -1,6 +1,7 @@
 //! Git's history in the graph, on repositories that git itself writes.
 
 mod clones;
+mod companions;
 mod hotspots;
 mod tracing;
 

@@ -7,7 +7,6 @@ mod suite;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use kg_model::RepoPath;
@@ -16,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 use self::record::{Files, Record};
 use self::suite::{Runner, Suite};
+use crate::kg::Kg;
 use crate::report::{cells, columns};
 use crate::sources::Cache;
 use crate::tally::Share;
@@ -70,7 +70,7 @@ impl Breakage {
         let (passing, failing) = (record.passing.len(), record.already_failing.len());
         writeln!(out, "{passing} test files; {failing} more fail with nothing broken")?;
         match &self.kg {
-            Some(kg) => score(kg, &root, &broken, &record, out),
+            Some(kg) => score(&Kg::new(kg)?, &root, &broken, &record, out),
             None => Ok(Vec::new()),
         }
     }
@@ -93,7 +93,7 @@ impl Breakage {
 }
 
 fn score(
-    kg: &Path,
+    kg: &Kg,
     root: &Path,
     broken: &[String],
     record: &Record,
@@ -147,13 +147,8 @@ fn score(
 }
 
 /// Best first.
-fn selection(kg: &Path, root: &Path, id: &str) -> Result<Vec<RepoPath>> {
-    let mut command = Command::new(kg);
-    command.arg("--root").arg(root);
-    command.args(["impact", "--tests", "--budget=0", "--format=json", "--", id]);
-    let output = command.output().with_context(|| format!("cannot run {}", kg.display()))?;
-    ensure!(output.status.success(), "kg failed: {}", String::from_utf8_lossy(&output.stderr));
-    let reply: Reply = serde_json::from_slice(&output.stdout)?;
+fn selection(kg: &Kg, root: &Path, id: &str) -> Result<Vec<RepoPath>> {
+    let reply: Reply = kg.ask(root, &["impact", "--tests", "--budget=0", "--", id])?;
     Ok(reply.results.into_iter().map(|test| test.file).collect())
 }
 

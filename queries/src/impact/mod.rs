@@ -134,7 +134,8 @@ impl Question for ImpactRequest {
 
         let mut companions = Companions::default();
         if !self.no_history {
-            let (admit, has_budget) = (|file: &_| paths.admit(file), self.budget(context).is_some());
+            let (admit, has_budget) =
+                (|file: &_| paths.admit(file), self.budget(context).is_some());
             companions = Companions::find(context, &map, &origin, &reach.sure, admit, has_budget)?;
             warnings.append(&mut companions.warnings);
         }
