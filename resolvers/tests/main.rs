@@ -1,4 +1,5 @@
 //! Each test is a small project, and every edge of some kind that it must and must not have.
+#![allow(clippy::unwrap_used, reason = "a failed unwrap in a fixture fails its test")]
 
 mod bounds;
 mod check;

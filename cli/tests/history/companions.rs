@@ -43,5 +43,8 @@ fn impact_lists_the_files_that_only_history_ties_to_the_change() {
 #[test]
 fn impact_without_a_repository_is_labelled() {
     let reply = Repo::new(FILES).json(&["impact", "server.py"]);
-    assert_eq!((&reply["verdict"], &reply["history_state"]), (&json!("ok"), &json!("no_repository")));
+    assert_eq!(
+        (&reply["verdict"], &reply["history_state"]),
+        (&json!("ok"), &json!("no_repository"))
+    );
 }

@@ -62,7 +62,12 @@ pub fn plant(root: &Path, answers: &[FileAnswers]) -> Result<Vec<Plant>> {
         }
         for (at, ((name, ..), code)) in wanted.into_iter().zip(added).enumerate() {
             let line = (1..).zip(&lines).find(|(_, line)| **line == code).map_or(0, |it| it.0);
-            plants.push(Plant { name, file: file.path.clone(), line, is_namesake: at >= originals });
+            plants.push(Plant {
+                name,
+                file: file.path.clone(),
+                line,
+                is_namesake: at >= originals,
+            });
         }
         fs::write(file.path.on_disk(root), lines.join("\n") + "\n")?;
     }
@@ -97,7 +102,9 @@ fn called_names<'a>(answers: &[FileAnswers<'a>]) -> Vec<&'a str> {
 fn is_private(name: &str, language: Language) -> bool {
     words(name).eq([name])
         && match language {
-            Language::Python | Language::JavaScript => name.starts_with('_') && !name.ends_with('_'),
+            Language::Python | Language::JavaScript => {
+                name.starts_with('_') && !name.ends_with('_')
+            }
             _ => name.starts_with(char::is_lowercase),
         }
 }

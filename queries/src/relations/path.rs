@@ -101,7 +101,7 @@ impl Question for PathRequest {
             }));
             warnings.extend(paths.warning(context)?);
         }
-        let hops = found.sure.iter_mut().chain(&mut found.possible).map(Usage::to_quote);
+        let hops = found.sure.iter_mut().chain(&mut found.possible).map(Usage::quotable);
         site::quote(
             context,
             hops.chain(found.unresolved.iter_mut().map(|it| (&mut it.site, it.called.as_str()))),

@@ -52,7 +52,7 @@ impl Question for RefsRequest {
         unresolved.retain(|it| paths.admit(&it.site.file) && !inside.contains(&it.site.id));
         Unresolved::drop_shown(&mut unresolved, uses.iter().map(|it| &it.site));
         let others = unresolved.iter_mut().map(|call| (&mut call.site, call.called.as_str()));
-        site::quote(context, uses.iter_mut().map(Usage::to_quote).chain(others))?;
+        site::quote(context, uses.iter_mut().map(Usage::quotable).chain(others))?;
         uses.sort_by(|a, b| order(a).cmp(&order(b)));
         uses.dedup_by(|later, first| {
             (later.site.place(), &later.target) == (first.site.place(), &first.target)

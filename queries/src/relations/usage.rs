@@ -24,7 +24,7 @@ impl AsRef<Witness> for Usage {
 }
 
 impl Usage {
-    pub fn to_quote(&mut self) -> (&mut Site, &str) {
+    pub fn quotable(&mut self) -> (&mut Site, &str) {
         (&mut self.site, &self.target_name)
     }
 }
