@@ -262,6 +262,7 @@ fn a_broken_manifest_is_a_warning() {
 }
 
 #[test]
-fn an_empty_folder_has_an_empty_graph() {
-    assert_eq!(dump(&Repo::new("")), [""; 0]);
+fn an_empty_folder_has_nothing_but_the_root() {
+    let nodes = Repo::new("").json(&["cypher", "MATCH (n) RETURN label(n) AS label"]);
+    assert_eq!(column(&nodes["results"], "label"), ["Root"]);
 }

@@ -42,7 +42,15 @@ fn json_of(repo: &Repo, flags: &[&str]) -> Value {
 #[test]
 fn violations_fail_until_they_are_mended() {
     let repo = Repo::new(LAYERS);
-    expect![[""]].assert_eq(&violations(&repo, &[]));
+    expect![[r#"
+        layers: 2
+          core/order.py:2  imports web/view.py: the core knows no transport
+          core/order.py:3  imports flask: the core knows no transport
+        no cycles among files: 1
+          core/order.py:2  core/order.py -> web/view.py -> core/order.py
+        3 new violations of 2 rules
+    "#]]
+    .assert_eq(&violations(&repo, &[]));
     assert_eq!(json_of(&repo, &["--format", "json", "--limit", "1"])["total"], 3);
     assert!(violations(&repo, &["--explain"]).contains("import_graph.cypher ran"));
     repo.ok(&["check", "--path", "web"]);
@@ -78,7 +86,31 @@ fn a_baseline_passes_old_violations_wherever_they_move_and_fails_new_ones() {
     repo.write("web/view.py", "from core import order\nfrom web import form\n")
         .write("web/form.py", "from web import view\n");
     repo.ok(&["check", "--update-baseline"]);
-    expect![[""]].assert_eq(&fs::read_to_string(repo.path("kg-baseline.json")).unwrap());
+    expect![[r#"
+        {
+          "version": 1,
+          "violations": {
+            "layers": [
+              [
+                "core/order.py",
+                "flask"
+              ],
+              [
+                "core/order.py",
+                "web/view.py"
+              ]
+            ],
+            "no cycles among files": [
+              [
+                "core/order.py",
+                "web/form.py",
+                "web/view.py"
+              ]
+            ]
+          }
+        }
+    "#]]
+    .assert_eq(&fs::read_to_string(repo.path("kg-baseline.json")).unwrap());
     repo.write("core/order.py", "\n\nimport flask\n");
     let mended = "0 new violations of 2 rules; 2 in the baseline; 1 of the baseline mended";
     assert!(repo.ok(&["check"]).starts_with(mended), "{}", repo.ok(&["check"]));
@@ -114,10 +146,14 @@ fn a_baseline_keeps_opening_and_a_bad_one_is_never_overwritten() {
 fn the_rows_of_a_query_are_violations_in_every_format() {
     let repo = Repo::new(
         "=== kg.toml\n[check]\ncypher = ['rules']\n=== rules/named.cypher\n// Names are long.
-MATCH (s:Symbol {name: 'f'}) RETURN s.file AS file, s.line AS line, '100% short\\n::warning::x' AS message;
+MATCH (s:Symbol {name: 'f'}) RETURN s.file AS file, s.line AS line, '100% short\n::warning::x' AS message;
 === a b,é.py\n\ndef f(): ...",
     );
-    expect![[""]].assert_eq(&violations(&repo, &["--format", "github"]));
+    expect![[r#"
+        ::error file=a b%2Cé.py,line=2,title=named::100%25 short%0A::warning::x
+        1 new violation of 1 rule
+    "#]]
+    .assert_eq(&violations(&repo, &["--format", "github"]));
     let sarif = json_of(&repo, &["--format", "sarif"]);
     let run = &sarif["runs"][0];
     assert_eq!([&sarif["version"], &run["results"][0]["ruleId"]], ["2.1.0", "named"]);

@@ -13,7 +13,8 @@ fn names(list: &Value) -> Vec<String> {
 #[track_caller]
 fn check(files: &str) -> Repo {
     let repo = Repo::new(files);
-    let declared = "MATCH (s:Symbol) WHERE lower(s.name) CONTAINS 'dead' RETURN s.id AS id";
+    let declared = "MATCH (s:Symbol) WHERE lower(s.name) CONTAINS 'dead' AND s.kind <> 'constructor' \
+                    RETURN s.id AS id";
     let [mut expected, mut found] = [&["cypher", declared][..], &["dead-code"]]
         .map(|args| column(&repo.json(args)["results"], "id"));
     expected.sort();
@@ -302,8 +303,10 @@ fn why_gives_the_chain_from_an_entry_point() {
     assert_eq!(why("Row"), "alive: Page (convention) > Row (null)");
     assert_eq!(
         why("Other.maybe"),
-        "possible: <module> (manifest) > fill (null) > Other.maybe (unresolved)"
+        "possible: <module> (manifest) > fill (null) > Other.maybe (null)"
     );
+    repo.write("src/twin.ts", "class Twin { maybe() {} }");
+    assert!(why("Other.maybe").ends_with("fill (null) > Other.maybe (unresolved)"));
     assert_eq!(why("deadHelper"), "dead: ");
     assert!(repo.ok(&["dead-code", "--why", "Row"]).contains("at app/shop/page.tsx:1"));
     assert!(repo.fails(&["dead-code", "--why", "src/lib.ts"]).contains("is not one symbol"));

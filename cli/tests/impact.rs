@@ -54,18 +54,25 @@ fn a_change_reaches_callers_through_the_base_method_and_no_sibling() {
     expect![[r#"
         impact of Disk.save  store.py:5
         3 dependents in 2 files, 0 of them in tests
+        risk low: 1 direct dependent outside tests
         depth 1: 1
         store.py
           2 Store.save  dispatches to Disk.save  syntax .__
+              def save(self): ...
         depth 2: 1
         app.py
-          4 persist  calls Store.save  syntax .__
+          4 persist  calls Store.save > Disk.save  syntax .__
+              store.save()
         depth 3: 1
         app.py
-          10 main  calls persist  syntax .__
+          10 main  calls persist > Store.save > Disk.save  syntax .__
+               persist(None)
         other unresolved calls with a changed name: 1
         app.py
           14 untyped  thing.save()  unknown receiver
+        tests to run: 1 file
+          test_app.py:3  test_main  depth 4, by edges
+        run: pytest test_app.py
         warning: stopped at depth 3, and the next has 2 more dependents; go on with --depth 4
     "#]]
     .assert_eq(&masked(&repo.ok(&["impact", "Disk.save"])));

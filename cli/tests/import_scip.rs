@@ -16,8 +16,8 @@ const SHAPES: &str = r#"
 {"compilerOptions": {"strict": true, "lib": ["es5"]}}
 === shapes.ts
 export class Square { area() { return 1; } }
-export class Disc { area() { return 3; } toPrecision() {} }
-type Kinds = { square: Square; disc: Disc; size: number };
+export class Disc { area() { return 3; } getFloat32() {} }
+type Kinds = { square: Square; disc: Disc; bytes: DataView };
 export function pick<K extends keyof Kinds>(kind: K): { [P in K]: Kinds[P] }[K] {
   return null!;
 }
@@ -27,7 +27,7 @@ export function total() {
   return pick("disc").area();
 }
 export function initial() {
-  return pick("size").toPrecision(0);
+  return pick("bytes").getFloat32(0);
 }
 "#;
 
@@ -87,7 +87,7 @@ fn an_import_says_what_it_did_and_the_answers_show_it() {
     assert_eq!(witnesses(&repo), [""; 0]);
     expect![[r#"
         imported ../index.scip (scip-typescript 0.4.0): 2 documents matched 2 files
-        confirmed 7, added 1, refuted 0, external 1
+        confirmed 7, added 1, refuted 1, external 0
         coverage:
           typescript  100.0% of 4 calls, in 2 of 2 files
         unmatched: 0
@@ -119,16 +119,10 @@ fn explain_gives_the_chain_of_witnesses_and_the_refuted_guess() {
               scip: shapes.ts::Disc.area#method (compiler .98)
         unresolved calls named area: 0
         refuted: 0
-        members.cypher ran 1 time, first with key=7315525379629582878
-          // What does this symbol hold, at any depth?
-          // $key: the symbol's; the query `symbols_named` gives it
-          MATCH (:Symbol {key: $key})-[:CONTAINS* SHORTEST 1..30]->(s:Symbol)
-          RETURN s.id AS id, s.name AS name, s.qualified_name AS qualified_name, s.kind AS kind,
-                 s.language AS language, s.file AS file, s.line AS line
     "#]]
     .assert_eq(&masked(&explained(&["callers", "Disc.area"])));
     assert!(explained(&["callees", "initial"]).contains("refuted by scip\n"));
-    let reply = repo.json(&["callers", "toPrecision", "--explain"]);
+    let reply = repo.json(&["callers", "getFloat32", "--explain"]);
     assert_eq!([&reply["total"], &reply["possible_total"], &reply["refuted_total"]], [0, 0, 1]);
     let chain = &reply["refuted"][0]["witnesses"];
     assert_eq!(column(chain, "says"), ["unresolved", "target", "external"]);
@@ -142,7 +136,7 @@ fn evidence_outlives_the_cache_and_edits_elsewhere_until_it_is_dropped() {
     fs::remove_dir_all(repo.kg_home().join("cache")).unwrap();
     repo.write(
         "main.ts",
-        format!("\r\n// moved\r\n{}", main.replace("toPrecision(0)", "toPrecision(1)")),
+        format!("\r\n// moved\r\n{}", main.replace("getFloat32(0)", "getFloat32(1)")),
     );
     assert_eq!(witnesses(&repo), ["5 scip compiler 0.98"]);
     repo.write("main.ts", format!("{main}export function added() {{}}\n"));

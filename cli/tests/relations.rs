@@ -42,7 +42,7 @@ def unused(): ...
 fn refs_include_imports_types_and_bases() {
     let repo = Repo::new(STORES);
     expect![[r#"
-        uses of Store  store/base.py:2: 6
+        6 uses of Store  store/base.py:2
         app.py
           1 <module>  import  from store.base import Store  syntax .__
           2 persist   type    def persist(store: Store):    syntax .__
@@ -64,7 +64,7 @@ fn refs_include_imports_types_and_bases() {
 fn impls_are_transitive_for_types_and_methods() {
     let repo = Repo::new(STORES);
     expect![[r#"
-        implementations of Store  store/base.py:2: 3 in this project
+        3 implementations of Store  store/base.py:2
           class Disk    store/disk.py:2    extends Store  syntax .__
           class Memory  store/memory.py:2  extends Store  syntax .__
           class Raid    store/disk.py:6    extends Disk   syntax .__
@@ -88,7 +88,7 @@ type File struct{}\nfunc (f *File) Read() {}\ntype Other struct{}\nfunc (o Other
 fn a_hierarchy_goes_up_and_down_and_never_sideways() {
     let repo = Repo::new(STORES);
     expect![[r#"
-        hierarchy of Disk  store/disk.py:2: 2 in this project
+        2 relatives of Disk  store/disk.py:2
         above:
           class Store  store/base.py:2  Disk extends it  syntax .__
         below:
@@ -105,7 +105,7 @@ fn a_hierarchy_goes_up_and_down_and_never_sideways() {
 fn deps_go_both_ways_to_a_depth() {
     let repo = Repo::new(STORES);
     expect![[r#"
-        dependencies of store/base.py: 4
+        dependencies of store/base.py
         imports at depth 1: 1
           json  at store/base.py:1  package  syntax .__
         importers at depth 1: 3
@@ -145,10 +145,13 @@ fn calls_are_followed_to_a_depth_and_once_each() {
 fn a_path_goes_through_dispatch_but_not_from_super_to_a_sibling() {
     let repo = Repo::new(STORES);
     expect![[r#"
-        path from flush  store/disk.py:8
-          to main  app.py:4
-        no known chain of calls; the start reaches 0 symbols
-        unresolved calls where the trail ends: 0
+        path from main  app.py:4
+          to flush  store/disk.py:8
+        4 hops:
+          app.py:5         main calls persist                  syntax .__
+          app.py:3         persist calls Store.save            syntax .__
+          store/base.py:3  Store.save dispatches to Disk.save  syntax .__
+          store/disk.py:5  Disk.save calls flush               syntax .__
     "#]]
     .assert_eq(&masked(&repo.ok(&["path", "main", "flush"])));
     assert_eq!(repo.json(&["path", "Disk.save", "forget"])["verdict"], "absent");
@@ -160,10 +163,14 @@ fn a_path_goes_through_dispatch_but_not_from_super_to_a_sibling() {
 fn without_a_path_the_trail_ends_are_shown() {
     let repo = Repo::new(STORES);
     expect![[r#"
-        path from cleanup  app.py:8
-          to main  app.py:4
-        no known chain of calls; the start reaches 0 symbols
-        unresolved calls where the trail ends: 0
+        path from main  app.py:4
+          to cleanup  app.py:8
+        no known chain of calls; the start reaches 8 symbols
+        a possible one, through weak edges or values:
+          app.py:7  main refers to cleanup  syntax .__
+        unresolved calls where the trail ends: 1
+        app.py
+          6 main  plugin.start()  unknown receiver
     "#]]
     .assert_eq(&masked(&repo.ok(&["path", "main", "cleanup"])));
     let reply = repo.json(&["path", "main", "unused"]);

@@ -50,7 +50,17 @@ fn commands(repo: &Repo, target: &str) -> String {
 #[test]
 fn tests_are_ranked_by_evidence_at_any_depth() {
     let repo = Repo::new(PYTHON);
-    expect![[r#""#]].assert_eq(&repo.ok(&["impact", "leaf", "--tests"]));
+    expect![[r#"
+        impact of leaf  core.py:1
+        tests to run: 5 files, 2 of them only possible
+          tests/test_near.py:2     test_near   depth 1, by edges
+          tests/test_deep.py:2     test_deep   depth 5, by edges
+          tests/test_fixture.py:1  test_ready  depth 3, by a fixture
+          tests/test_name.py:1     test_name   depth 2, possible, by a name
+          tests/test_dunder.py:2   test_len    depth 3, possible, by an implicit call
+        run: pytest tests/test_near.py tests/test_deep.py tests/test_fixture.py tests/test_name.py tests/test_dunder.py
+        warning: tests that run the code as a program, or by reflection, are not seen
+    "#]].assert_eq(&repo.ok(&["impact", "leaf", "--tests"]));
     assert_eq!(repo.json(&["impact", "leaf", "--depth", "1"])["tests_total"], 5);
     let page = repo.json(&["impact", "leaf", "--tests", "--limit", "1", "--offset", "1"]);
     assert_eq!(page["test_commands"][0], "pytest tests/test_deep.py");
@@ -121,10 +131,20 @@ import { f } from '../../lib.js'; f();
 import { f } from '../lib.js'; f();
 "#,
     );
-    let targets = ["a.go::F", "sum.rs::f", "A.f", "lib.js::f"];
-    expect![[r#""#]].assert_eq(&targets.map(|target| commands(&repo, target)).concat());
+    let targets = ["F", "rs/src/sum.rs::f", "A.f", "js/lib.js::f"];
+    expect![[r#"
+        (cd ./go && go test ./p -run '^(TestF|TestG)$')
+        (cd ./rs && cargo test --lib -- sum::)
+        (cd ./rs && cargo test --test api)
+        (cd ./jvm && mvn test -pl ./core -am -Dsurefire.failIfNoSpecifiedTests=false -Dtest=ATest)
+        (cd ./js/j && npx --no -- jest --runTestsByPath a.test.js)
+        (cd ./js/m && npx --no -- mocha --require test/env test/a.js)
+        (cd ./js/v && npx --no -- vitest run a.spec.ts)
+    "#]]
+    .assert_eq(&targets.map(|target| commands(&repo, target)).concat());
     assert!(
-        repo.ok(&["impact", "lib.js::f"]).contains("no manifest names a known runner for 1 file")
+        repo.ok(&["impact", "js/lib.js::f"])
+            .contains("no manifest names a known runner for 1 file")
     );
 }
 

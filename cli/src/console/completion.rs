@@ -110,19 +110,22 @@ mod tests {
         let cases: &[(&str, &[&str])] = &[
             ("MA^", &["MATCH"]),
             ("match (s) ret^", &["return"]),
-            ("MATCH (s:^", &["File", "Name", "Package", "Symbol"]),
-            ("MATCH (s)-[:c^", &["CALLS", "CONTAINS"]),
+            (
+                "MATCH (s:^",
+                &["Commit", "File", "Importance", "Mention", "Name", "Package", "Root", "Symbol"],
+            ),
+            ("MATCH (s)-[:c^", &["CALLS", "CONTAINS", "CO_CHANGES"]),
             ("MATCH (s)-[:CALLS|r^]->()", &["REFERENCES"]),
             ("MATCH (f:File)-->(s:Symbol) RETURN f.l^", &["language", "lines"]),
             ("MATCH (é:Symbol)-[c:CALLS]->() RETURN é.name, c.co^", &["col", "confidence"]),
-            ("MATCH (n) RETURN n.pa^", &["path"]),
+            ("MATCH (n) RETURN n.pa^", &["pagerank", "path"]),
             ("MATCH (:Symbol {name: 'a', k^})", &["key", "kind"]),
             ("RETURN coll^", &["collect("]),
             ("CALL table^", &["table_info"]),
             ("RETURN 'MA^", &[]),
             ("// MA^", &[]),
             (":sc^", &["schema"]),
-            (":show imp^", &["impact"]),
+            (":show impa^", &["impact"]),
         ];
         for (marked, expected) in cases {
             assert_eq!(offered(marked), *expected, "{marked}");

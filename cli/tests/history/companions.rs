@@ -25,7 +25,7 @@ fn impact_lists_the_files_that_only_history_ties_to_the_change() {
     let repo = Tracked::new(FILES);
     for round in 1..=8 {
         let together = ["server.py", "rates.py", "caller.py", "client.js"];
-        for file in together.into_iter().chain((round <= 2).then_some("seldom.js")) {
+        for file in together.into_iter().chain((round == 1).then_some("seldom.js")) {
             repo.edit(file, &(round - 1).to_string(), &round.to_string());
         }
         repo.record("edit");
@@ -34,7 +34,7 @@ fn impact_lists_the_files_that_only_history_ties_to_the_change() {
     assert_eq!(column(&reply["co_changes"], "file"), ["client.js"]);
     assert_eq!(reply["history_state"], "complete");
     let text = repo.ok(&["impact", "server.py::price"]);
-    assert!(text.contains("with no edge: 1 file\n  client.js  8 commits"), "{text}");
+    assert!(text.contains("with no edge: 1 file\n  client.js  9 commits"), "{text}");
     for flag in ["--no-history", "--exclude=*.js"] {
         assert_eq!(repo.json(&["impact", "server.py", flag])["co_changes"], json!([]));
     }

@@ -27,6 +27,13 @@ struct Names<'a> {
     mentioned: FxHashMap<(Family, &'a str), usize>,
 }
 
+/// The symbols that compute a name from a known start, and so reach only what has that start.
+#[derive(Default)]
+struct Computed {
+    members: FxHashSet<SymbolRef>,
+    modules: FxHashSet<SymbolRef>,
+}
+
 impl<'a> Findings<'a> {
     pub(super) fn add_mentions(&mut self) {
         let shape = self.shape;
@@ -41,8 +48,8 @@ impl<'a> Findings<'a> {
         self.add_structural_members(names);
         self.add_reassigned_receivers(names);
         let computed = self.add_words(names);
-        self.add_escapes(&computed);
-        self.add_dynamic_imports(&computed);
+        self.add_escapes(&computed.members);
+        self.add_dynamic_imports(&computed.modules);
         self.add_other_builds();
     }
 
@@ -168,11 +175,10 @@ impl<'a> Findings<'a> {
         }
     }
 
-    /// Returns the symbols that compute names from a known start.
-    fn add_words(&mut self, names: &mut Names<'a>) -> FxHashSet<SymbolRef> {
+    fn add_words(&mut self, names: &mut Names<'a>) -> Computed {
         let shape = self.shape;
         let modules = python_modules(shape);
-        let mut computed = FxHashSet::default();
+        let mut computed = Computed::default();
         for module in shape.modules() {
             let (facts, family) = (&shape.file(module).facts, shape.family(module));
             if facts.words.is_empty() {
@@ -195,7 +201,7 @@ impl<'a> Findings<'a> {
                     });
                     for &loaded in named.flat_map(|(_, loaded)| loaded) {
                         self.keep_exports(from, loaded, *line);
-                        computed.insert(from);
+                        computed.modules.insert(from);
                     }
                 }
                 let mut parts = text.rsplit(['.', ':', '#']);
@@ -207,7 +213,7 @@ impl<'a> Findings<'a> {
                         .collect();
                     for (_, name) in starting {
                         self.mention(names, from, name, KeepReason::Word, *line);
-                        computed.insert(from);
+                        computed.members.insert(from);
                     }
                 }
                 // The part before the last may be a class, as in `app.views.Index.get`.

@@ -81,9 +81,11 @@ fn python_path(symbol: &str) -> Option<&str> {
 }
 
 /// scip-go gives a module one version in its own index, and another in those of its neighbours. The
-/// import path tells symbols apart without it.
+/// import path tells symbols apart without it. It also defines an interface's method as `Area.`, and
+/// uses it from another module as `Area().`.
 fn go_path(symbol: &str) -> Option<&str> {
-    symbol.strip_prefix("scip-go gomod ")?.splitn(3, ' ').nth(2)
+    let path = symbol.strip_prefix("scip-go gomod ")?.splitn(3, ' ').nth(2)?;
+    Some(path.strip_suffix("().").or(path.strip_suffix('.')).unwrap_or(path))
 }
 
 fn describe(symbol: &str) -> Option<Description> {
