@@ -195,6 +195,20 @@ fn an_ambiguous_target_gets_ids_that_can_be_pasted() {
 }
 
 #[test]
+fn a_go_name_means_its_declaration_in_the_default_build_and_the_answer_says_so() {
+    let repo = Repo::new(
+        "=== p/on.go\n//go:build !slim\n\npackage p\nfunc Open() {}
+=== p/off.go\n//go:build slim\n\npackage p\nfunc Open() {}",
+    );
+    let reply = repo.json(&["callers", "p.Open"]);
+    assert_eq!(reply["target"]["id"], "p/on.go::Open#function");
+    let warning = reply["warnings"][0].as_str().unwrap();
+    assert!(warning.ends_with("other builds have p/off.go::Open#function"), "{warning}");
+    repo.write("q/off.go", "//go:build slim\n\npackage q\nfunc Open() {}");
+    assert!(repo.fails(&["callers", "Open"]).contains("it names 3 symbols"));
+}
+
+#[test]
 fn an_unknown_target_gets_near_misses_or_the_reason() {
     let repo = Repo::new(FILES);
     let targets = [

@@ -91,7 +91,13 @@ impl BackgroundIndex {
             Err(error) if error.kind() == ErrorKind::Indexing => {
                 let root = self.shared.open()?.0.root().to_owned();
                 let answer = &FirstIndex { root, progress: self.progress() };
-                let reply = Reply { answer, format, audience: Audience::Server, staleness: None };
+                let reply = Reply {
+                    answer,
+                    format,
+                    audience: Audience::Server,
+                    staleness: None,
+                    readings: Vec::new(),
+                };
                 Ok(reply.render(Bounds::default(), None))
             }
             context => context?.ask(request, format),

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
@@ -31,6 +31,8 @@ pub struct Context {
     files: OnceLock<Arc<Vec<IndexedFile>>>,
     /// Kept only while a question that explains itself is being answered.
     trace: Mutex<Option<Trace>>,
+    /// How targets were read, where the next reply must say so.
+    readings: Mutex<BTreeSet<String>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -63,13 +65,13 @@ impl Context {
         let (bounds, audience) = (question.bounds(), self.audience);
         let explained = trace.map(|trace| Explained { answer: &answer, trace });
         let answer = explained.as_ref().map_or(&answer as &dyn Answer, |explained| explained);
-        let reply = Reply { answer, format, audience, staleness: self.staleness() };
+        let reply = self.framed(answer, format);
         Ok(reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE)))
     }
 
     /// The whole of a report on something that was done.
     pub fn show(&self, answer: &dyn Answer, format: Format) -> String {
-        let reply = Reply { answer, format, audience: self.audience, staleness: self.staleness() };
+        let reply = self.framed(answer, format);
         reply.render(Bounds::default(), None)
     }
 
@@ -83,6 +85,7 @@ impl Context {
             servers: None,
             files: OnceLock::new(),
             trace: Mutex::default(),
+            readings: Mutex::default(),
         }
     }
 
@@ -96,7 +99,7 @@ impl Context {
 
     /// One page of an answer that did not come from [`Context::ask`].
     pub(crate) fn reply(&self, answer: &dyn Answer, bounds: Bounds, format: Format) -> String {
-        let reply = Reply { answer, format, audience: self.audience, staleness: self.staleness() };
+        let reply = self.framed(answer, format);
         reply.render(bounds, bounds.effective_budget(self.audience, false))
     }
 
@@ -260,6 +263,16 @@ impl Context {
             symbol_ids(file, &facts).into_iter().zip(lines).collect()
         });
         Some(lines.unwrap_or_default())
+    }
+
+    pub(crate) fn note_reading(&self, reading: String) {
+        self.readings.lock().unwrap_or_else(PoisonError::into_inner).insert(reading);
+    }
+
+    fn framed<'a>(&self, answer: &'a dyn Answer, format: Format) -> Reply<'a> {
+        let mut readings = self.readings.lock().unwrap_or_else(PoisonError::into_inner);
+        let readings = Vec::from_iter(std::mem::take(&mut *readings));
+        Reply { answer, format, audience: self.audience, staleness: self.staleness(), readings }
     }
 
     fn trace(&self) -> MutexGuard<'_, Option<Trace>> {

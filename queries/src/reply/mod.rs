@@ -60,6 +60,8 @@ pub(crate) struct Reply<'a> {
     pub audience: Audience,
     /// Why the graph that answered is behind the checkout or its evidence, if it is.
     pub staleness: Option<String>,
+    /// How targets were read, where that is not plain.
+    pub readings: Vec<String>,
 }
 
 impl Reply<'_> {
@@ -74,7 +76,8 @@ impl Reply<'_> {
     }
 
     fn page(&self, page: Range<usize>) -> String {
-        let mut warnings: Vec<String> = self.staleness.iter().cloned().collect();
+        let mut warnings: Vec<String> =
+            self.staleness.iter().chain(&self.readings).cloned().collect();
         warnings.extend(self.answer.warnings());
         let note = self.note(&page);
         match self.format {

@@ -8,7 +8,7 @@ mod subject;
 
 use std::ops::RangeInclusive;
 
-use kg_model::{RepoPath, SymbolKind, node_key};
+use kg_model::{Language, RepoPath, SymbolKind, node_key};
 use serde_json::json;
 
 use self::name::TypedName;
@@ -54,7 +54,7 @@ impl Target {
         }
         let names = TypedName::readings(context, typed);
         for name in &names {
-            if let Some(symbol) = only(typed, name.select(name.namesakes(context)?))? {
+            if let Some(symbol) = only(context, typed, name.select(name.namesakes(context)?))? {
                 return Ok(Self::Symbol(symbol));
             }
         }
@@ -112,7 +112,7 @@ impl Target {
             } else {
                 return Err(near_miss::path(context, place));
             };
-            if let Some(symbol) = only(typed, name.select_exact_first(symbols))? {
+            if let Some(symbol) = only(context, typed, name.select_exact_first(symbols))? {
                 return Ok(Self::Symbol(symbol));
             }
         }
@@ -141,7 +141,7 @@ impl Target {
         }
         let symbols = Symbol::all_in(&file, &facts);
         let around = subject::innermost(&facts, first).into_iter().map(|at| symbols[at].clone());
-        Ok(match only(typed, around.filter(|s| s.kind != SymbolKind::Module).collect())? {
+        Ok(match only(context, typed, around.filter(|s| s.kind != SymbolKind::Module).collect())? {
             Some(symbol) => Self::Symbol(symbol),
             None => Self::Lines(file, first..=first),
         })
@@ -166,11 +166,18 @@ fn split_lines(typed: &str) -> Option<(&str, (u32, Option<u32>))> {
 }
 
 /// The one match, if there is any. Several are an error.
-fn only(typed: &str, mut matches: Vec<Symbol>) -> Result<Option<Symbol>, Error> {
+fn only(context: &Context, typed: &str, mut matches: Vec<Symbol>) -> Result<Option<Symbol>, Error> {
     if matches.len() < 2 {
         return Ok(matches.pop());
     }
     matches.sort_by(|a, b| (&a.file, a.line, &a.id).cmp(&(&b.file, b.line, &b.id)));
+    if let Some(at) = in_default_build(context, &matches) {
+        let symbol = matches.remove(at);
+        let others = Vec::from_iter(matches.into_iter().map(|it| it.id)).join(", ");
+        let taken = format!("`{typed}` is {} in the default build", symbol.id);
+        context.note_reading(format!("{taken}; other builds have {others}"));
+        return Ok(Some(symbol));
+    }
     let advice = match matches.len() {
         ..=MAX_CANDIDATES => "ask again with one of these ids:".to_owned(),
         _ => format!(
@@ -182,6 +189,24 @@ fn only(typed: &str, mut matches: Vec<Symbol>) -> Result<Option<Symbol>, Error> 
     Err(Error::new(ErrorKind::AmbiguousTarget, message)
         .with_advice(advice)
         .with_candidates(matches.into_iter().take(MAX_CANDIDATES).map(Candidate::from).collect()))
+}
+
+/// One declaration of a Go package can stand in several files, of which build tags choose one.
+fn in_default_build(context: &Context, matches: &[Symbol]) -> Option<usize> {
+    let first = &matches[0];
+    let is_variant = |it: &Symbol| {
+        it.language == Language::Go
+            && it.qualified_name == first.qualified_name
+            && it.file.folder() == first.file.folder()
+    };
+    if !matches.iter().all(is_variant) {
+        return None;
+    }
+    let facts: Vec<_> =
+        matches.iter().map(|it| context.facts(&it.file).ok()).collect::<Option<_>>()?;
+    let built: Vec<_> = (0..facts.len()).filter(|&at| !facts[at].dormant).collect();
+    let is_one_package = facts.iter().all(|it| it.package == facts[0].package);
+    (is_one_package && built.len() == 1).then(|| built[0])
 }
 
 impl From<Symbol> for Candidate {
