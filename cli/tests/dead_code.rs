@@ -186,6 +186,11 @@ class Job extends java.util.TimerTask {
     public void run() {}
     private Object readResolve() { return this; }
     private void deadPrivate() {}
+    static { Step.class.getDeclaredMethods(); new Mirror().list(); }
+}
+class Mirror {
+    void list() { getClass().getDeclaredMethods(); }
+    private void reflected() {}
 }
 class DeadClass { DeadClass() {} }
 "#,
@@ -224,6 +229,12 @@ fn cool() {}
 #[cfg(windows)] fn only_there() {}
 #[no_mangle] extern "C" fn from_c() {}
 #[inline] fn dead_inlined() {}
+mockall::mock! { pub Door { fn given_away(&self); } }
+mod plain { pub struct Lock; impl Lock { pub(crate) fn take() {} pub(crate) fn dead_in_any_build() {} } }
+mod fast { pub struct Lock; impl Lock { pub fn take() {} } }
+#[cfg(unix)] use fast::Lock;
+#[cfg(not(unix))] use plain::Lock;
+pub fn guarded() -> Option<Lock> { Lock::take(); None }
 #[test] fn bakes() {}
 === src/inner.rs
 pub fn passed_on() {}
@@ -263,6 +274,8 @@ export default function Page() { return <Row />; }
 function Row() { return null; }
 === src/old.js
 function listed() {}
+class Old { _deadByConvention() {} }
+new Old();
 module.exports = { listed };
 "#;
 
@@ -270,8 +283,11 @@ module.exports = { listed };
 fn exports_test_only_code_and_guesses_are_lists_of_their_own() {
     let repo = check(WEB);
     let all = repo.json(&["dead-code", "--unused-exports", "--test-only", "--possible"]);
-    assert_eq!(names(&all["results"]), ["Plain.deadPrivate", "deadHelper"]);
-    assert_eq!(all["total"], 2);
+    assert_eq!(
+        names(&all["results"]),
+        ["Plain.deadPrivate", "deadHelper", "Old._deadByConvention"]
+    );
+    assert_eq!(all["total"], 3);
     assert_eq!(
         names(&all["unused_exports"]),
         ["spare", "behindSpare", "Store.spareMethod", "listed"]
@@ -281,12 +297,12 @@ fn exports_test_only_code_and_guesses_are_lists_of_their_own() {
     assert_eq!(repo.json(&["dead-code", "--min-confidence", "0"])["possible_total"], 0);
     assert_eq!(repo.json(&["dead-code"]).get("unused_exports"), None);
 
-    let page = repo.json(&["dead-code", "--unused-exports", "--limit", "3"]);
+    let page = repo.json(&["dead-code", "--unused-exports", "--limit", "4"]);
     assert_eq!(names(&page["unused_exports"]), ["spare"]);
-    assert_eq!((&page["unused_exports_total"], &page["next_offset"]), (&json!(4), &json!(3)));
+    assert_eq!((&page["unused_exports_total"], &page["next_offset"]), (&json!(4), &json!(4)));
     let filtered =
         repo.json(&["dead-code", "--unused-exports", "--path", "src", "--exclude", "*.ts"]);
-    assert_eq!((&filtered["total"], &filtered["unused_exports_total"]), (&json!(0), &json!(1)));
+    assert_eq!((&filtered["total"], &filtered["unused_exports_total"]), (&json!(1), &json!(1)));
     let text = repo.ok(&["dead-code", "--explain"]);
     assert!(text.contains("dead_code.cypher ran") && !text.contains("safe to delete"), "{text}");
 }

@@ -10,7 +10,7 @@ use kg_resolvers::ladder::Ladder;
 
 use crate::breakage::Breakage;
 use crate::corpus::{Corpus, Project, ProjectLanguage, Split};
-use crate::dead_code::DeadCode;
+use crate::dead_code::Trial;
 use crate::examples::Wanted;
 use crate::judge::Judgement;
 use crate::prepared::Prepared;
@@ -55,7 +55,7 @@ enum Command {
         #[command(flatten)]
         selection: Selection,
         #[command(flatten)]
-        options: DeadCode,
+        options: Trial,
     },
     /// Ask the compilers again, and rewrite answers.tsv
     Oracle {

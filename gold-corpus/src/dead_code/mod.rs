@@ -22,7 +22,7 @@ const LEAST_PRECISION: Share = Share { part: 95, whole: 100 };
 const LEAST_RECALL: Share = Share { part: 90, whole: 100 };
 
 #[derive(clap::Args)]
-pub struct DeadCode {
+pub struct Trial {
     /// The binary to score
     #[arg(long, value_name = "FILE")]
     kg: PathBuf,
@@ -49,7 +49,7 @@ struct Finding {
     end_line: u32,
 }
 
-impl DeadCode {
+impl Trial {
     /// Returns the targets that were missed.
     pub fn run(
         &self,

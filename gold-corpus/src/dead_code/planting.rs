@@ -32,7 +32,8 @@ pub fn plant(root: &Path, answers: &[FileAnswers]) -> Result<Vec<Plant>> {
         let language = file.facts.language;
         let taken = words_in_sight(root, &checkout, file)?;
         live.retain(|name| is_private(name, language) && !taken.contains(*name));
-        let lead = if language == Language::Python { "_" } else { "" };
+        let lead =
+            if matches!(language, Language::Python | Language::JavaScript) { "_" } else { "" };
         let fresh = |stem| format!("{lead}planted{stem}{number}");
         let mut wanted = vec![
             (fresh("function"), None, false),

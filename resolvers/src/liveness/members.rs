@@ -55,9 +55,28 @@ impl Findings<'_> {
             }
             self.add_twins(module);
         }
+        self.add_macro_inputs();
         self.add_rival_imports();
         self.add_outside_hooks();
         self.add_substitutes();
+    }
+
+    /// A macro from outside may make anything of the items that it is given.
+    fn add_macro_inputs(&mut self) {
+        let shape = self.shape;
+        let macros = shape.symbols().filter(|&at| shape[at].kind == SymbolKind::Macro);
+        let own: FxHashSet<_> = macros.map(|at| &shape[at].name).collect();
+        for module in shape.modules() {
+            let conditions = shape.file(module).facts.conditions.iter();
+            for input in
+                conditions.filter(|it| it.given_to.as_ref().is_some_and(|name| !own.contains(name)))
+            {
+                let items = shape.symbols_in(module.file);
+                for at in items.filter(|&at| input.lines.contains(&shape[at].position.line)) {
+                    self.keep(shape.parent(at), at, KeepReason::Inline);
+                }
+            }
+        }
     }
 
     /// Whether something that is no member of a type goes with the code around it.

@@ -1,11 +1,11 @@
 //! `KEEPS` for uses that name no one symbol: unresolved names, strings, escapes and reflection.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use kg_model::facts::{Expr, Usage, Word};
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
 use kg_model::{
-    EdgeKind, Family, FileFacts, ImportTarget, Language, ReferenceKind, SymbolIx, SymbolKind,
+    EdgeKind, Family, FileFacts, ImportTarget, Language, ReferenceKind, Rule, SymbolIx, SymbolKind,
     SymbolRef,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -234,7 +234,10 @@ impl<'a> Findings<'a> {
             reflectors.extend(users.map(|(symbol, line)| (SymbolRef { symbol, ..module }, line)));
         }
         for (&from, &line) in &reflectors {
-            escapes.extend(shape.owner(from).map(|owner| (from, owner, line)));
+            let mut asks_for_class = users_of(&shape.file(from).facts, &["getClass"]);
+            if asks_for_class.any(|(user, _)| user == from.symbol) {
+                escapes.extend(shape.owner(from).map(|owner| (from, owner, line)));
+            }
         }
         let uses = shape.links.edges.iter().filter(|edge| shape[edge.to].kind.is_type());
         escapes.extend(
@@ -300,7 +303,11 @@ impl<'a> Findings<'a> {
     /// Uses resolve as in the default build, so in any other only a name tells.
     fn add_other_builds(&mut self) {
         let shape = self.shape;
-        let dormant = &shape.links.clues.dormant;
+        let edges = shape.links.edges.iter();
+        let stand_ins = edges.filter(|edge| edge.evidence.rule == Rule::OtherBuild);
+        let stand_ins: BTreeSet<_> = stand_ins.map(|edge| edge.to).collect();
+        let members = stand_ins.into_iter().flat_map(|ty| shape.members.of(ty));
+        let dormant: BTreeSet<_> = shape.links.clues.dormant.iter().chain(members).collect();
         if dormant.is_empty() {
             return;
         }

@@ -4,8 +4,8 @@ use std::ops::Index;
 
 use kg_model::liveness::Entrance;
 use kg_model::{
-    EdgeKind, Family, FileIx, Layout, Links, ReferenceKind, Role, SourceFile, Symbol, SymbolIx,
-    SymbolKind, SymbolRef,
+    EdgeKind, Family, FileIx, Language, Layout, Links, ReferenceKind, Role, SourceFile, Symbol,
+    SymbolIx, SymbolKind, SymbolRef,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -152,6 +152,13 @@ impl<'a> Shape<'a> {
     /// Whether code in another package can use it, given that it can use what holds it.
     pub fn is_public(&self, at: SymbolRef) -> bool {
         let symbol = &self[at];
+        // JavaScript had no way but an underscore to make a method private.
+        if symbol.kind == SymbolKind::Method
+            && symbol.name.starts_with('_')
+            && self.file(at).facts.language == Language::JavaScript
+        {
+            return false;
+        }
         symbol.is_exported() || symbol.signature.split(' ').any(|word| word == "protected")
     }
 }
