@@ -69,6 +69,25 @@ fn tests_are_ranked_by_evidence_at_any_depth() {
 }
 
 #[test]
+fn an_implementation_selects_only_the_tests_that_make_its_type() {
+    let shapes = "class Shape:\n    def area(self): ...\ndef measure(shape: Shape): shape.area()
+class Square(Shape):\n    def area(self): ...\nclass Disc(Shape):\n    def area(self): ...\n";
+    let repo = Repo::new("");
+    for (file, body) in
+        [("disc", "measure(Disc())"), ("square", "measure(Square())"), ("idle", "Disc()")]
+    {
+        repo.write(
+            format!("test_{file}.py"),
+            format!("from shapes import *\ndef test_it(): {body}\n"),
+        );
+    }
+    repo.write("shapes.py", shapes);
+    assert_eq!(commands(&repo, "Disc.area"), "pytest test_disc.py\n");
+    repo.write("shapes.py", shapes.replace("class Disc", "@injected\nclass Disc"));
+    assert!(commands(&repo, "Disc.area").contains("test_square.py"));
+}
+
+#[test]
 fn an_autouse_fixture_selects_every_test_below_its_conftest() {
     let repo = Repo::new(PYTHON);
     repo.write("tests/sub/test_a.py", "def test_a(): ...").write(

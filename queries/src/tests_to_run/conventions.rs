@@ -1,6 +1,6 @@
 //! What test runners and languages run without a call that the graph could hold.
 
-use kg_model::{EdgeKind, Family, RepoPath, Role, SymbolKind};
+use kg_model::{EdgeKind, Family, ReferenceKind, RepoPath, Role, SymbolKind};
 
 use crate::Context;
 use crate::dependencies::{Dependencies, File, Node, NodeIx};
@@ -78,6 +78,15 @@ pub(super) fn runs_uncalled(map: &Dependencies, at: NodeIx) -> bool {
             || map.called_as(at).is_some_and(|name| map.loose_calls(name).next().is_some());
     let may_be_registered = is_member || family == Family::Script || !node.decorators.is_empty();
     is_known_way || (!is_called && may_be_registered && (is_member || !node.is_test))
+}
+
+/// Whether the project makes the values of this type itself. A framework may make a decorated one.
+pub(super) fn is_made_in_sight(map: &Dependencies, ty: NodeIx) -> bool {
+    let node = &map.nodes[ty];
+    let made = EdgeKind::References(ReferenceKind::Instantiate);
+    matches!(node.kind, SymbolKind::Class | SymbolKind::Struct)
+        && node.decorators.is_empty()
+        && node.uses.iter().any(|edge| edge.kind == made)
 }
 
 /// The modules that run whenever the module `node` does, though they do not import it.

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub(crate) use self::answer::TestsToRun;
 
-use self::reach::{Distance, Ground, Search};
+use self::reach::{Dispatch, Distance, Ground, Search};
 use crate::Context;
 use crate::dependencies::{Dependencies, File, NodeIx};
 
@@ -42,12 +42,20 @@ pub(crate) fn select(
     broken: impl Iterator<Item = NodeIx>,
     floor: f64,
 ) -> Vec<TestFile> {
-    let mut search = Search::new(context, map, floor);
-    changed.iter().for_each(|&it| search.offer(it, Distance { ground: Ground::Changed, depth: 0 }));
-    broken.for_each(|it| search.offer(it, Distance { ground: Ground::Edges, depth: 1 }));
-    let distances = search.finish();
-    let mut tests: Vec<_> =
-        map.files.iter().filter_map(|file| TestFile::of(map, file, &distances)).collect();
+    let broken: Vec<_> = broken.collect();
+    let [by_callers, by_makers] = [Dispatch::ByCallers, Dispatch::ByMakers].map(|dispatch| {
+        let mut search = Search::new(context, map, floor, dispatch);
+        changed
+            .iter()
+            .for_each(|&it| search.offer(it, Distance { ground: Ground::Changed, depth: 0 }));
+        broken
+            .iter()
+            .for_each(|&it| search.offer(it, Distance { ground: Ground::Edges, depth: 1 }));
+        search.finish()
+    });
+    let makes = |file: &&File| by_makers[file.nodes.clone()].iter().any(Option::is_some);
+    let files = map.files.iter().filter(makes);
+    let mut tests: Vec<_> = files.filter_map(|file| TestFile::of(map, file, &by_callers)).collect();
     let stems: BTreeSet<_> = changed.iter().map(|&it| map.nodes[it].path.stem()).collect();
     tests.sort_by_cached_key(|test| {
         let is_namesake = stems.contains(subject_of(test.file.stem()));

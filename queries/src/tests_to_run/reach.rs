@@ -35,19 +35,34 @@ pub(super) struct Distance {
     pub depth: usize,
 }
 
+/// How a search gets from an implementation to the code that runs it through its interface.
+/// Such code needs both, so each way alone finds too much.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dispatch {
+    ByCallers,
+    /// By the code that makes a value of its type.
+    ByMakers,
+}
+
 pub(super) struct Search<'a> {
     context: &'a Context,
     map: &'a Dependencies,
     floor: f64,
+    dispatch: Dispatch,
     distances: Vec<Option<Distance>>,
     queue: BinaryHeap<Reverse<(Distance, NodeIx)>>,
     names_followed: HashSet<(Family, &'a str)>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(context: &'a Context, map: &'a Dependencies, floor: f64) -> Self {
+    pub fn new(
+        context: &'a Context,
+        map: &'a Dependencies,
+        floor: f64,
+        dispatch: Dispatch,
+    ) -> Self {
         let (distances, queue) = (vec![None; map.nodes.len()], BinaryHeap::new());
-        Self { context, map, floor, distances, queue, names_followed: HashSet::new() }
+        Self { context, map, floor, dispatch, distances, queue, names_followed: HashSet::new() }
     }
 
     pub fn offer(&mut self, node: NodeIx, distance: Distance) {
@@ -80,6 +95,14 @@ impl<'a> Search<'a> {
         // Elsewhere a type's name alone makes no value of it.
         let follows_types = is_changed || map.file_of(node).family == Family::Go;
         for &Use { user, kind, evidence } in &map.nodes[node].uses {
+            if kind == EdgeKind::Dispatches
+                && self.dispatch == Dispatch::ByMakers
+                && let Some(owner) = map.nodes[node].holder
+                && conventions::is_made_in_sight(map, owner)
+            {
+                self.step(here, owner, Ground::Implicit);
+                continue;
+            }
             let ground = match kind {
                 EdgeKind::Loads => Ground::Import,
                 EdgeKind::Overrides if !is_changed => continue,
