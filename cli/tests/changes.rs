@@ -3,7 +3,7 @@
 use expect_test::expect;
 use serde_json::json;
 
-use crate::repo::{Repo, Run, column, masked};
+use crate::repo::{Repo, column, masked};
 
 const SHOP: &str = "
 === tax.py
@@ -54,27 +54,8 @@ def new_name(value):
 def fresh(): ...
 ";
 
-#[track_caller]
-pub fn git(repo: &Repo, args: &[&str]) -> String {
-    let mut git = repo.program("git");
-    git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"]);
-    Run::of(git.args(args)).ok()
-}
-
-pub fn committed(files: &str) -> Repo {
-    let repo = Repo::new(files);
-    git(&repo, &["init", "--quiet", "--initial-branch=main"]);
-    commit(&repo);
-    repo
-}
-
-pub fn commit(repo: &Repo) {
-    git(repo, &["add", "--all"]);
-    git(repo, &["commit", "--quiet", "--allow-empty", "--message=next"]);
-}
-
 fn edited_shop() -> Repo {
-    let repo = committed(SHOP);
+    let repo = Repo::committed(SHOP);
     let cart = std::fs::read_to_string(repo.path("cart.py")).unwrap();
     repo.write("cart.py", format!("\n{}", cart.replace("'fr',", "'fr', 2020,")));
     repo.write("tax.py", NEW_TAX).write("notes.txt", "untracked");
@@ -176,7 +157,7 @@ fn the_impact_of_a_diff_includes_the_users_of_what_it_removed() {
 
 #[test]
 fn deleted_untracked_and_moved_files_count() {
-    let repo = committed(SHOP);
+    let repo = Repo::committed(SHOP);
     assert_eq!(repo.json(&["changes"])["verdict"], "absent");
     repo.remove("tax.py").write("new/test_new.py", "def test_new(): ...\n");
     let reply = repo.json(&["impact", "--diff", "--depth", "1"]);
@@ -187,7 +168,7 @@ fn deleted_untracked_and_moved_files_count() {
     assert_eq!(column(&reply["tests"], "file"), ["new/test_new.py", "test_cart.py"]);
     assert_eq!(reply["risk"]["level"], "high");
 
-    git(&repo, &["checkout", "--quiet", "tax.py"]);
+    repo.git(&["checkout", "--quiet", "tax.py"]);
     std::fs::rename(repo.path("tax.py"), repo.path("levy.py")).unwrap();
     let moved = repo.json(&["changes", "--path", "levy.py"]);
     assert_eq!(column(&moved["results"], "change"), ["renamed"; 5]);
@@ -196,7 +177,7 @@ fn deleted_untracked_and_moved_files_count() {
 
 #[test]
 fn a_move_that_keeps_its_callers_working_has_no_untouched_use() {
-    let repo = committed(
+    let repo = Repo::committed(
         "=== go.mod\nmodule m\n=== a.go\npackage m\n\nfunc A() { b() }\n\nfunc b() {}\n=== c.go\npackage m",
     );
     repo.write("a.go", "package m\n\nfunc A() { b() }\n")
@@ -207,13 +188,13 @@ fn a_move_that_keeps_its_callers_working_has_no_untouched_use() {
 
 #[test]
 fn a_revision_or_a_range_starts_at_the_merge_base() {
-    let repo = committed(SHOP);
-    git(&repo, &["branch", "topic"]);
+    let repo = Repo::committed(SHOP);
+    repo.git(&["branch", "topic"]);
     repo.write("on_main.py", "");
-    commit(&repo);
-    git(&repo, &["checkout", "--quiet", "topic"]);
+    repo.commit();
+    repo.git(&["checkout", "--quiet", "topic"]);
     repo.write("on_topic.py", "");
-    commit(&repo);
+    repo.commit();
     repo.write("untracked.py", "");
     let (topic, untracked) =
         ("added on_topic.py::<module>#module", "added untracked.py::<module>#module");
@@ -226,8 +207,9 @@ fn a_revision_or_a_range_starts_at_the_merge_base() {
 
 #[test]
 fn a_root_below_the_top_sees_only_its_own_changes() {
-    let repo =
-        committed("=== app/a.py\ndef f(): ...\n=== app/b.py\nfrom a import f\n=== apple.py\nx = 1");
+    let repo = Repo::committed(
+        "=== app/a.py\ndef f(): ...\n=== app/b.py\nfrom a import f\n=== apple.py\nx = 1",
+    );
     repo.write("app/a.py", "").write("apple.py", "x = 2\n");
     let reply = repo.json(&["changes", "--root", "app"]);
     assert_eq!(column(&reply["results"], "id"), ["a.py::f#function"]);
@@ -236,7 +218,7 @@ fn a_root_below_the_top_sees_only_its_own_changes() {
 
 #[test]
 fn markdown_keeps_the_checkouts_text_inside_code_spans() {
-    let repo = committed(
+    let repo = Repo::committed(
         "=== a.js\nexport function f() {}\n=== @all <b>.js\nimport { f } from './a.js';\nf(`[x](y)`);",
     );
     repo.write("a.js", "export function f(x) {}\n");
@@ -253,16 +235,16 @@ fn markdown_keeps_the_checkouts_text_inside_code_spans() {
 fn what_git_cannot_compare_is_an_error_with_a_next_step() {
     let repo = Repo::new("=== a.py\ndef f(): ...");
     assert!(repo.fails(&["changes"]).contains("not in a git repository\n  run `git init`"));
-    git(&repo, &["init", "--quiet", "--initial-branch=main"]);
+    repo.init();
     assert!(repo.fails(&["impact", "--diff"]).contains("no commit yet\n  make a first commit"));
-    commit(&repo);
+    repo.commit();
     assert!(repo.fails(&["changes", "mian"]).contains("git has no commit `mian`"));
     assert!(repo.fails(&["impact", "f", "--diff"]).contains("cannot be combined"));
 
-    git(&repo, &["branch", "topic"]);
-    commit(&repo);
+    repo.git(&["branch", "topic"]);
+    repo.commit();
     let origin = format!("file://{}", repo.root().display());
-    git(&repo, &["clone", "--quiet", "--depth=1", "--no-single-branch", &origin, "../shallow"]);
+    repo.git(&["clone", "--quiet", "--depth=1", "--no-single-branch", &origin, "../shallow"]);
     let error = repo.fails(&["changes", "origin/topic", "--root", "../shallow"]);
     assert!(error.contains("no commit in common") && error.contains("--unshallow"), "{error}");
 }

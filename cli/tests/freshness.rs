@@ -42,26 +42,10 @@ pub fn dump(repo: &Repo) -> Vec<String> {
     rows
 }
 
-pub fn git(repo: &Repo, args: &str) -> String {
-    let mut git = repo.program("git");
-    // Set when the tests run from a git hook, where they name the developer's own repository.
-    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    git.args(["-c", "user.name=kg", "-c", "user.email=kg@example.invalid"]);
-    Run::of(git.args(args.split(' '))).ok().trim().to_owned()
-}
-
 fn values(repo: &Repo, cypher: &str) -> Vec<String> {
     let mut values = column(&repo.json(&["cypher", cypher])["results"], "it");
     values.sort();
     values
-}
-
-fn committed(files: &str) -> Repo {
-    let repo = Repo::new(files);
-    for args in ["init -b main", "add .", "commit -m first"] {
-        git(&repo, args);
-    }
-    repo
 }
 
 #[test]
@@ -111,22 +95,22 @@ export function run() {}
 
 #[test]
 fn branches_and_worktrees_share_facts_and_the_checkout_stays_clean() {
-    let repo = committed(SHOP);
-    assert_eq!(index(&repo)["head"]["commit"], git(&repo, "rev-parse HEAD"));
+    let repo = Repo::committed(SHOP);
+    assert_eq!(index(&repo)["head"]["commit"], repo.git(&["rev-parse", "HEAD"]).trim());
 
-    git(&repo, "switch -c duty");
+    repo.git(&["switch", "-c", "duty"]);
     assert_eq!(index(repo.write("tax.py", "def duty(): pass\n"))["build"]["parsed"], 1);
-    git(&repo, "commit -am second");
-    git(&repo, "pack-refs --all");
+    repo.git(&["commit", "-am", "second"]);
+    repo.git(&["pack-refs", "--all"]);
     let head = &index(&repo)["head"];
     assert_eq!(head["branch"], "duty");
-    assert_eq!(head["commit"], git(&repo, "rev-parse HEAD"));
+    assert_eq!(head["commit"], repo.git(&["rev-parse", "HEAD"]).trim());
 
-    git(&repo, "switch main");
+    repo.git(&["switch", "main"]);
     assert_eq!(index(&repo)["build"]["parsed"], 0);
-    assert_eq!(git(&repo, "status --porcelain --ignored"), "");
+    assert_eq!(repo.git(&["status", "--porcelain", "--ignored"]), "");
 
-    git(&repo, "worktree add trees/duty duty");
+    repo.git(&["worktree", "add", "trees/duty", "duty"]);
     assert_eq!(functions(&repo), ["rate", "total"]);
     let inside =
         |args: &[&str]| Run::of(repo.command(args).current_dir(repo.path("trees/duty"))).ok();
@@ -138,7 +122,7 @@ fn branches_and_worktrees_share_facts_and_the_checkout_stays_clean() {
 
 #[test]
 fn a_question_from_a_sub_folder_is_about_the_whole_worktree() {
-    let repo = committed(&format!("{SHOP}=== deep/down/a.py"));
+    let repo = Repo::committed(&format!("{SHOP}=== deep/down/a.py"));
     let mut command = repo.command(&["callers", "rate"]);
     assert!(Run::of(command.current_dir(repo.path("deep/down"))).ok().contains("cart.py"));
 }

@@ -72,15 +72,6 @@ fn evidence_file(repo: &Repo) -> String {
     repo.json(&["status"])["results"][0]["evidence_file"].as_str().unwrap().to_owned()
 }
 
-fn git(repo: &Repo, args: &[&str]) {
-    Run::of(
-        repo.program("git")
-            .args(["-c", "user.name=kg", "-c", "user.email=kg@example.com"])
-            .args(args),
-    )
-    .ok();
-}
-
 #[test]
 fn an_import_says_what_it_did_and_the_answers_show_it() {
     let Some(repo) = indexed() else { return };
@@ -199,15 +190,11 @@ fn low_coverage_fails_only_for_a_language_that_was_indexed() {
 #[test]
 fn rev_binds_an_index_to_a_checkout_that_has_moved_on() {
     let Some(repo) = indexed() else { return };
-    for args in
-        [&["init", "--quiet"][..], &["add", "."], &["commit", "--quiet", "--message", "Start"]]
-    {
-        git(&repo, args);
-    }
+    repo.init().commit();
     for file in ["main.ts", "shapes.ts"] {
         repo.write(file, format!("// Licence\n\n{}", fs::read_to_string(repo.path(file)).unwrap()));
     }
-    git(&repo, &["commit", "--quiet", "--all", "--message", "Add licences"]);
+    repo.git(&["commit", "--quiet", "--all", "--message", "Add licences"]);
     assert!(repo.fails(&["import-scip", INDEX]).contains("--rev"));
     assert!(repo.fails(&["import-scip", INDEX, "--rev=--help"]).contains("no commit `--help`"));
     repo.ok(&["import-scip", INDEX, "--rev", "HEAD~1"]);

@@ -15,6 +15,7 @@ mod cypher;
 mod cypher_console;
 mod dead_code;
 mod freshness;
+mod git;
 mod history;
 mod impact;
 mod import_scip;

@@ -80,6 +80,8 @@ impl Repo {
         let mut command = Command::new(program);
         command.current_dir(self.root()).env("KG_HOME", self.kg_home());
         command.env("HOME", self.user_home()).env_remove("XDG_CONFIG_HOME").env_remove("KG_LOG");
+        // Set when the tests run from a git hook, where they name the developer's own repository.
+        command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -26,8 +26,8 @@ fn three_commits() -> Tracked {
 /// Clones `repo` into a folder beside it, and returns that.
 fn clone(repo: &Tracked, option: &str) -> String {
     let folder = repo.user_home().join(option.replace(['-', '=', ':'], "")).display().to_string();
-    repo.vcs(&["config", "uploadpack.allowFilter", "true"]);
-    repo.vcs(&["clone", "-q", option, &format!("file://{}", repo.root().display()), &folder]);
+    repo.git(&["config", "uploadpack.allowFilter", "true"]);
+    repo.git(&["clone", "-q", option, &format!("file://{}", repo.root().display()), &folder]);
     folder
 }
 
@@ -68,7 +68,7 @@ fn a_shallow_clone_does_not_take_its_first_commit_for_a_change_to_everything() {
     assert_labelled(&answer, "shallow", "git fetch --unshallow");
     assert_eq!(column(&answer["results"], "commits"), ["1", "1"]);
 
-    repo.vcs(&["-C", &root, "fetch", "-q", "--unshallow"]);
+    repo.git(&["-C", &root, "fetch", "-q", "--unshallow"]);
     let answer = repo.json(&["hotspots", "--root", &root]);
     assert_eq!(answer["verdict"], "ok");
     assert_eq!(column(&answer["results"], "commits"), ["3", "2"]);
@@ -85,7 +85,7 @@ fn a_partial_clone_gives_what_it_has_and_fetches_nothing() {
     assert_eq!(column(&answer["results"], "commits"), ["3", "2"]);
     assert_eq!(packs(), before);
 
-    repo.vcs(&["-C", &root, "log", "--patch"]);
+    repo.git(&["-C", &root, "log", "--patch"]);
     let answer = repo.json(&["hotspots", "--root", &root]);
     assert_eq!(answer["verdict"], "ok");
     assert_eq!(column(&answer["results"], "commits"), ["3", "2"]);
@@ -103,7 +103,7 @@ fn a_sub_folder_has_its_own_commits_and_a_linked_worktree_its_own_head() {
     assert!(answer["warnings"].to_string().contains("that of tool/ alone"), "{answer}");
 
     let linked = repo.user_home().join("linked").display().to_string();
-    repo.vcs(&["worktree", "add", "-q", "--detach", &linked, "HEAD~1"]);
+    repo.git(&["worktree", "add", "-q", "--detach", &linked, "HEAD~1"]);
     let answer = repo.json(&["hotspots", "--root", &linked]);
     assert_eq!(answer["verdict"], "ok");
     assert_eq!(column(&answer["results"], "commits"), ["2", "1"]);

@@ -32,7 +32,7 @@ impl Tracked {
 
     pub fn unborn(files: &str) -> Self {
         let repo = Self(Repo::new(files));
-        repo.run_git(&["init", "-q", "-b", "main"], 0);
+        repo.init();
         repo
     }
 
@@ -51,25 +51,12 @@ impl Tracked {
     }
 
     pub fn record_as(&self, subject: &str, author: &str, days_ago: u64) {
-        self.run_git(&["add", "-A"], 0);
-        self.run_git(
-            &["commit", "-q", "--allow-empty", "--author", author, "-m", subject],
-            days_ago,
-        );
-    }
-
-    #[track_caller]
-    fn vcs(&self, args: &[&str]) -> String {
-        self.run_git(args, 0)
-    }
-
-    #[track_caller]
-    fn run_git(&self, args: &[&str], days_ago: u64) -> String {
         let time = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() - days_ago * 24 * 60 * 60;
-        let mut git = self.program("git");
-        git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_COMMITTER_DATE", format!("{time} +0000"));
-        git.args(["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]);
-        Run::of(git.args(args)).ok()
+        self.git(&["add", "-A"]);
+        let mut git = self.git_command();
+        git.env("GIT_COMMITTER_DATE", format!("{time} +0000"));
+        Run::of(git.args(["commit", "-q", "--allow-empty", "--author", author, "-m", subject]))
+            .ok();
     }
 
     /// One line for each file and symbol, with the subjects of the commits that changed it.

@@ -23,9 +23,9 @@ fn symbols_keep_their_commits_through_later_edits_renames_and_uncommitted_work()
     repo.edit("tax.py", "base = 20", "base = 21").record("raise");
     repo.edit("tax.py", "def rate", "def first():\n    return 1\n\n\ndef rate").record("prepend");
     repo.edit("tax.py", "    whole = int(cents)\n", "").record("shorten");
-    repo.vcs(&["mv", "tax.py", "stéuer.py"]);
+    repo.git(&["mv", "tax.py", "stéuer.py"]);
     repo.record("move");
-    repo.vcs(&["mv", "stéuer.py", "vat.py"]);
+    repo.git(&["mv", "stéuer.py", "vat.py"]);
     repo.edit("vat.py", "def rounded", "def to_cents").record("rename");
     let expected = expect![[r#"
         vat.py: move +0 -0, prepend +4 -0, raise +1 -1, rename +1 -1, shorten +0 -1, start +9 -0
@@ -47,12 +47,12 @@ fn symbols_keep_their_commits_through_later_edits_renames_and_uncommitted_work()
 #[test]
 fn both_sides_of_a_merge_count_and_the_merge_itself_does_not() {
     let repo = Tracked::new(&format!("{TAX}=== other.py\ndef other():\n    return 1"));
-    repo.vcs(&["checkout", "-q", "-b", "side"]);
+    repo.git(&["checkout", "-q", "-b", "side"]);
     repo.edit("tax.py", "int(cents)", "round(cents)").edit("other.py", "1", "2").record("side");
-    repo.vcs(&["checkout", "-q", "main"]);
-    repo.vcs(&["mv", "tax.py", "vat.py"]);
+    repo.git(&["checkout", "-q", "main"]);
+    repo.git(&["mv", "tax.py", "vat.py"]);
     repo.edit("vat.py", "    base = 20\n", "    a = 1\n    b = 2\n    base = 20\n").record("main");
-    repo.vcs(&["merge", "-q", "--no-ff", "-m", "merge", "side"]);
+    repo.git(&["merge", "-q", "--no-ff", "-m", "merge", "side"]);
     expect![[r#"
         other.py: side +1 -1, start +2 -0
         other.py::other#function: side +1 -1, start +2 -0
@@ -82,7 +82,7 @@ fn each_commit_is_read_once_and_only_when_a_question_needs_it() {
     repo.record("two");
     assert_eq!(newly_read(), 1);
 
-    repo.vcs(&["reset", "-q", "--hard", "HEAD~2"]);
+    repo.git(&["reset", "-q", "--hard", "HEAD~2"]);
     repo.edit("tax.py", "int(", "round(").record("rewritten");
     assert_eq!(newly_read(), 1);
     let expected = expect![[r#"
@@ -115,7 +115,7 @@ fn a_commit_has_its_time_and_the_author_that_the_mailmap_names() {
 
     let head = "MATCH (c:Commit) WHERE c.subject <> 'start' \
                 RETURN c.sha + ' ' + string(to_epoch_ms(c.time) / 1000) AS line";
-    assert_eq!(repo.lines(head), repo.vcs(&["log", "-1", "--format=%H %ct"]));
+    assert_eq!(repo.lines(head), repo.git(&["log", "-1", "--format=%H %ct"]));
 }
 
 #[test]

@@ -1,12 +1,12 @@
 use serde_json::json;
 
 use super::client::Client;
-use crate::changes::committed;
-use crate::repo::column;
+use crate::repo::{Repo, column};
 
 #[test]
 fn one_tool_serves_diffs_changes_and_tests_and_follows_edits() {
-    let repo = committed("=== a.py\ndef f(): ...\n=== test_a.py\nimport a\ndef test_f(): a.f()");
+    let repo =
+        Repo::committed("=== a.py\ndef f(): ...\n=== test_a.py\nimport a\ndef test_f(): a.f()");
     let mut client = Client::start(&repo, &["--wait", "600"]);
     assert_eq!(client.json("blast_radius", json!({"targets": ["f"]}))["total"], 1);
     repo.write("a.py", "def f(x): ...\n").write("b.py", "import a\ndef g(): a.f(1)\n");
