@@ -9,9 +9,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::kg::Kg;
+use crate::report::{cells, columns};
 
 /// Each question is asked about this many functions, spread evenly over those that have callers.
-const SAMPLES: usize = 25;
+const SAMPLES: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Latency {
@@ -45,9 +46,8 @@ impl Latency {
 
         let spread =
             || ids.iter().skip(ids.len() / SAMPLES / 2).step_by(ids.len() / SAMPLES).take(SAMPLES);
-        let same = |arguments: Value| vec![arguments; SAMPLES / 5];
+        let same = |arguments: Value| vec![arguments; SAMPLES / 10];
         let questions = [
-            ("check for changes", "status", same(json!({}))),
             ("callers", "relations", spread().map(|id| json!({"target": id})).collect()),
             ("callers of the hub", "relations", same(json!({"target": ids[0]}))),
             (
@@ -59,24 +59,25 @@ impl Latency {
             ("cycles among functions", "cycles", same(json!({"among": "functions"}))),
             ("dead code", "dead_code", same(json!({}))),
         ];
-        writeln!(out, "{:24}{:>10}{:>10}{:>10}", "question", "median ms", "worst ms", "× check")?;
-        let mut check = None;
+        // An empty target is refused right after the check for changes.
+        let only_a_check = json!({"name": "relations", "arguments": {"target": ""}});
+        let mut lines =
+            vec![cells(&["question", "median ms", "worst ms", "check ms", "median - check"])];
         for (name, tool, calls) in questions {
             server.ask(tool, calls[0].clone())?;
-            let mut times = Vec::new();
+            let (mut wholes, mut checks) = (Vec::new(), Vec::new());
             for arguments in calls {
-                let start = Instant::now();
-                server.ask(tool, arguments)?;
-                times.push(start.elapsed().as_secs_f64() * 1e3);
+                checks.push(milliseconds(|| server.request("tools/call", only_a_check.clone()))?);
+                wholes.push(milliseconds(|| server.ask(tool, arguments))?);
             }
-            times.sort_by(f64::total_cmp);
-            let (median, worst) = (times[times.len() / 2], times[times.len() - 1]);
-            writeln!(
-                out,
-                "{name:24}{median:10.1}{worst:10.1}{:10.1}",
-                median / *check.get_or_insert(median)
-            )?;
+            let [whole, check] = [&mut wholes, &mut checks].map(|times| {
+                times.sort_by(f64::total_cmp);
+                times[times.len() / 2]
+            });
+            let figures = [whole, wholes[wholes.len() - 1], check, whole - check];
+            lines.push([&[name.to_owned()], &figures.map(|it| format!("{it:.1}"))[..]].concat());
         }
+        columns(&lines, out)?;
         Ok(())
     }
 }
@@ -122,4 +123,9 @@ impl Drop for Server {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+fn milliseconds<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let clock = Instant::now();
+    work().map(|_| clock.elapsed().as_secs_f64() * 1e3)
 }

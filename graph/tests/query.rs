@@ -60,6 +60,18 @@ fn parameters_keep_their_values() {
 }
 
 #[test]
+fn a_list_of_one_key_finds_what_a_longer_one_does() {
+    let graph = Graph::shop();
+    let key = &graph.rows("MATCH (s:Symbol {name: 'tax'}) RETURN s.key")[0][0];
+    for (filter, count) in [("s.key IN $keys", 1), ("s.key IN $keys AND s.name = 'x'", 0)] {
+        for keys in [json!([key]), json!([key, -1])] {
+            let cypher = format!("MATCH (s:Symbol) WHERE {filter} RETURN count(*)");
+            assert_eq!(graph.rows_with(&cypher, json!({"keys": keys})), Ok(json!([[count]])));
+        }
+    }
+}
+
+#[test]
 fn parameters_work_wherever_a_value_can_stand() {
     let graph = Graph::shop();
     let params =

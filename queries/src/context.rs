@@ -1,7 +1,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kg_graph::{Cancel, Limits, Params, Rows, Snapshot};
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
@@ -208,8 +208,9 @@ impl Context {
         parameters: &Params,
     ) -> Result<Rows, Error> {
         let limits = Limits { cancel: Some(self.cancel.clone()), ..Limits::default() };
+        let clock = Instant::now();
         let rows = snapshot.query(query.text, parameters, &limits)?;
-        tracing::debug!("{}.cypher gave {} rows", query.name, rows.total);
+        tracing::debug!("{}.cypher gave {} rows in {:?}", query.name, rows.total, clock.elapsed());
         Ok(rows)
     }
 

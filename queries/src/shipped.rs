@@ -59,6 +59,7 @@ shipped! {
     NAMES = "names",
     NEXT_HOPS = "next_hops",
     OTHER_USES = "other_uses",
+    OVERRIDERS = "overriders",
     REFERENCES = "references",
     RELATED_BY_COMMITS = "related_by_commits",
     RELATED_BY_USERS = "related_by_users",

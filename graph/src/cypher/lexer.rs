@@ -49,7 +49,7 @@ impl<'a> Token<'a> {
         self.start + self.text.len()
     }
 
-    pub(super) fn is_any(&self, spellings: &[&str]) -> bool {
+    pub(crate) fn is_any(&self, spellings: &[&str]) -> bool {
         spellings.iter().any(|spelling| self.is(spelling))
     }
 

@@ -79,6 +79,7 @@ pub(crate) fn run(
     limits: &Limits,
 ) -> Result<Rows, QueryError> {
     let statement = params::inline_path_filters(&params::inline_empty_lists(text, params), params);
+    let statement = params::inline_single_keys(&statement, params);
     let params = params::bind(&statement, params)?;
     let failed = |error: kuzu::Error| {
         let message = engine::message(error);

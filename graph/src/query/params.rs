@@ -41,6 +41,26 @@ pub(super) fn inline_path_filters(text: &str, params: &Params) -> String {
     inlined + &text[copied..]
 }
 
+/// `text` with `key = 7` for `key IN $keys` where the list is `[7]`. The engine looks a key up only
+/// in that form, and otherwise scans the table.
+pub(super) fn inline_single_keys(text: &str, params: &Params) -> String {
+    let (tokens, mut inlined): (Vec<_>, _) = (cypher::tokens(text).collect(), text.to_owned());
+    for at in (2..tokens.len()).rev() {
+        let [key, within, list] = [&tokens[at - 2], &tokens[at - 1], &tokens[at]];
+        let is_whole =
+            tokens.get(at + 1).is_none_or(|next| next.is_any(&["AND", "WITH", "RETURN"]));
+        if (key.text == "key" && within.is("IN") && is_whole)
+            && (at > 2 && tokens[at - 3].is(".") && list.kind == cypher::TokenKind::Parameter)
+            && let Some([only]) =
+                params.get(&list.text[1..]).and_then(Json::as_array).map(Vec::as_slice)
+            && only.is_i64()
+        {
+            inlined.replace_range(within.start..list.end(), &format!("= {only}"));
+        }
+    }
+    inlined
+}
+
 fn is_plain(value: &Json) -> bool {
     match value {
         Json::Bool(_) | Json::Number(_) => true,

@@ -1,5 +1,6 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use kg_model::SymbolKind;
 use schemars::JsonSchema;
@@ -46,6 +47,9 @@ struct OtherUses {
     sites: u64,
 }
 
+/// The query for callers through dispatch costs more than all the others, and few methods need it.
+struct Overriders(HashSet<i64>);
+
 impl Question for CallersRequest {
     type Answer = Callers;
 
@@ -54,14 +58,17 @@ impl Question for CallersRequest {
     fn answer(&self, context: &Context) -> Result<Callers, Error> {
         let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
         let subject = self.parameters.subject(context)?;
-        let callees = subject.with_members(context, |member| is_part_of_call(&subject, member))?;
+        let callees = match subject.symbol() {
+            Some(symbol) if symbol.kind.is_function() => vec![symbol.clone()],
+            _ => subject.with_members(context, |member| is_part_of_call(&subject, member))?,
+        };
+        let overriders = Overriders::of(context)?;
         let by_key = json!({"keys": keys(&callees)});
 
         let (mut calls, _) = follow(&callees, End::Callee, self.depth, floor, |keys| {
             let mut calls: Vec<Call> = context.rows(shipped::CALLERS, json!({"keys": keys}))?;
-            if self.depth != 1 || callees.iter().any(|callee| !callee.kind.is_type()) {
-                calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
-            }
+            let keys: Vec<_> = keys.iter().filter(|key| overriders.0.contains(key)).collect();
+            calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
             Ok(best_per_site(calls))
         })?;
         calls.retain(|call| paths.admit(&call.site.file));
@@ -87,6 +94,15 @@ impl Question for CallersRequest {
             (self.depth != 1).then(|| "unresolved calls are listed for depth 1 only".into());
         let notes = paths.warning(context)?.into_iter().chain(deeper).collect();
         Ok(Callers { subject, sites, other_uses, unread, notes, audience: context.audience() })
+    }
+}
+
+impl Overriders {
+    fn of(context: &Context) -> Result<Arc<Self>, Error> {
+        context.once_per_snapshot(&[], || {
+            let keys = context.tuples::<(i64,)>(shipped::OVERRIDERS)?;
+            Ok(Self(keys.into_iter().map(|(key,)| key).collect()))
+        })
     }
 }
 
