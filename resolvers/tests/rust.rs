@@ -147,6 +147,33 @@ pub fn shut() {}
 }
 
 #[test]
+fn a_macro_of_an_enclosing_module_comes_before_a_siblings_namesake() {
+    check_calls(
+        r#"
+=== lib.rs
+macro_rules! mark { () => {} }
+mod ink;
+=== ink/mod.rs
+macro_rules! stamp { () => {} }
+mod blue;
+mod red;
+=== ink/blue.rs
+macro_rules! mark { () => {} }
+macro_rules! stamp { () => {} }
+=== ink/red.rs
+fn run() {
+    mark!();
+    stamp!();
+}
+"#,
+        expect![[r#"
+            run -> lib.rs::mark (scope)
+            run -> ink/mod.rs::stamp (scope)
+        "#]],
+    );
+}
+
+#[test]
 fn types_come_from_later_uses_and_from_unwrapping_macros() {
     check_calls(
         r#"

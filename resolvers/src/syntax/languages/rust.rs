@@ -294,6 +294,15 @@ impl Modules for Crates<'_> {
             .collect();
         crates.sort();
         let mut found = self.macros[&root].members(self.files, file, name);
+        // A macro of an enclosing module is in scope; any other needs `#[macro_use]`.
+        let around = |inner: &FileIx| match self.places.get(inner)?.parent? {
+            Module::File(outer) | Module::Inline(In(outer, _)) => Some(outer),
+            Module::Package(_) => None,
+        };
+        found.sort_by_key(|&In(home, binding)| {
+            let depth = std::iter::successors(Some(file), around).position(|it| it == home);
+            (self.files[home.index()].facts[binding].dormant, depth.unwrap_or(usize::MAX))
+        });
         let is_exported = |&In(file, binding): &BindingRef| {
             let facts = &self.files[file.index()].facts;
             matches!(facts[binding].meaning, Meaning::Symbol(symbol) if facts[symbol].is_exported())
