@@ -104,17 +104,26 @@ fn every_cypher_file_is_shipped_and_runs_as_pasted() {
         "changed=true",
         "others=[]",
         "min_confidence=0.7",
+        "without=[\"test\"]",
+        "since=0",
+        "tests=false",
+        "all_roles=false",
+        "min_lines=1",
+        "min_complexity=1",
+        "min_callees=1",
     ];
-    let mut args = vec!["cypher"];
-    args.extend(["--param", "without=[\"test\"]", "--param", "min_confidence=0.7"]);
+    let mut args = vec!["cypher", "--format", "csv"];
     args.extend(parameters.into_iter().flat_map(|parameter| ["--param", parameter]));
-    let figures = ["since=0", "min_confidence=0.7", "tests=false", "all_roles=false"];
-    let limits = ["min_lines=1", "min_complexity=1", "min_callees=1"];
-    args.extend(figures.into_iter().chain(limits).flat_map(|parameter| ["--param", parameter]));
+    // Harmless on a graph this small, it fills the engine's memory on a real one.
+    let pairs_all_rows = |query: &str| {
+        repo.run_with_input(&args, &format!("EXPLAIN {query}")).ok().contains("CROSS_PRODUCT")
+    };
+    assert!(pairs_all_rows("MATCH (a:Symbol), (b:File) RETURN a.id, b.path"));
     for query in SHIPPED {
         assert!(query.question().ends_with(['?', '.']), "{}", query.name);
         let table = repo.run_with_input(&args, query.text).ok();
         let finds_the_caller = ["callers", "walk_symbols"].contains(&query.name);
         assert!(!finds_the_caller || table.contains("app/a.py::one#function"), "{table}");
+        assert!(!pairs_all_rows(query.text), "{}", query.name);
     }
 }
