@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_lsp::{Error, ErrorCode, MainLoop, ServerSocket};
 use futures::executor::block_on;
@@ -173,8 +173,11 @@ impl Connection {
             _ => None,
         };
         described(error).unwrap_or_else(|| {
-            // This waits, which also lets the main loop say why it ended.
-            let last_words = self.process.last_words();
+            let (last_words, clock) = (self.process.last_words(), Instant::now());
+            // Rubbish closes the server's input, so its exit can be seen before the main loop's reason.
+            while self.milestones.end.get().is_none() && clock.elapsed() < GOODBYE_WAIT {
+                thread::sleep(POLL);
+            }
             self.milestones.end.get().and_then(described).unwrap_or(Fault::Stopped(last_words))
         })
     }
