@@ -66,7 +66,7 @@ fn cut_text_gives_true_totals_and_the_way_on() {
         "{text}"
     );
     assert!(callers(&["--budget", "100"]).len() <= 300);
-    assert!(callers(&["--budget", "1"]).contains("lift it with --budget 0"));
+    assert!(repo.fails(&["callers", "Tax.rate", "--budget=1"]).contains("lift it with --budget 0"));
     assert!(callers(&["--offset", "99"]).contains("past the last of 40"));
 }
 

@@ -52,6 +52,8 @@ fn an_outline_goes_from_the_repository_down_to_a_type() {
           lib/deep/only/  2 files, 7 lines, 2 symbols  more/, walk.rs
           tests/          1 file, 1 line, 1 symbol     (test)
           main.go         11 lines, 4 symbols          Server, listen
+        most central: Server main.go:3, listen main.go:11
+        read first: main.go
 
         lib/deep/only/  2 files, 7 lines, 2 symbols; python 1, rust 1
           lib/deep/only/more/    1 file, 1 line, 0 symbols  empty.py
@@ -71,6 +73,59 @@ fn an_outline_goes_from_the_repository_down_to_a_type() {
     let symbols = repo.json(&["outline", "main.go"]);
     assert_eq!(column(&symbols["results"], "line"), ["3", "4", "7", "11"]);
     assert_eq!(symbols["results"][2]["id"], "main.go::Server.Run#method");
+}
+
+#[test]
+fn an_outline_says_less_of_each_symbol_before_it_leaves_any_out() {
+    let class = |name: &str| {
+        let methods = ["open", "close"].map(|it| format!("    def {it}(self, force: bool = False) -> None:\n        'Does {it} it at once. More.'\n"));
+        format!("=== src/{name}.py\nclass {name}:\n    size = 1\n{}", methods.concat())
+    };
+    let repo = Repo::new(&(class("Door") + &class("Gate") + "=== other.py"));
+    let outlines = ["0", "150", "70", "52"]
+        .map(|budget| repo.ok(&["outline", "src/*.py", "--budget", budget]));
+    expect![[r#"
+        src/Door.py  python, 6 lines, 4 symbols
+          1-6  class Door
+          2      size = 1
+          3-4    def open(self, force: bool = False) -> None - Does open it at once.
+          5-6    def close(self, force: bool = False) -> None - Does close it at once.
+        src/Gate.py  python, 6 lines, 4 symbols
+          1-6  class Gate
+          2      size = 1
+          3-4    def open(self, force: bool = False) -> None - Does open it at once.
+          5-6    def close(self, force: bool = False) -> None - Does close it at once.
+
+        src/Door.py  python, 6 lines, 4 symbols
+          Door:1 .open:3 .close:5
+        src/Gate.py  python, 6 lines, 4 symbols
+          Gate:1 .open:3 .close:5
+        shortened to fit: names and lines only
+
+        src/Door.py  python, 6 lines, 4 symbols
+          Door:1 .open:3 .close:5
+        src/Gate.py  python, 6 lines, 4 symbols
+          Gate:1 .open:3 .close:5
+        shortened to fit: names and lines only
+
+        src/Door.py  python, 6 lines, 4 symbols
+          Door:1
+        shortened to fit: top-level names only
+        shown: 1-4 of 8; continue with --offset 4
+    "#]]
+    .assert_eq(&outlines.join("\n"));
+    assert!(repo.fails(&["outline", "src/*.go"]).contains("no indexed file matches"));
+}
+
+#[test]
+fn the_outline_of_the_repository_says_where_to_start() {
+    let repo = Repo::new(&format!(
+        "{FILES}=== README.md\n=== cmd/main.go\npackage main\nfunc init() {{}}\nfunc main() {{}}"
+    ));
+    let overview = &repo.json(&["outline"])["overview"];
+    assert_eq!(column(&overview["entry_points"], "id"), ["cmd/main.go::main#function"]);
+    assert_eq!(column(&overview["central"], "name"), ["Server", "listen"]);
+    assert_eq!(overview["read_first"], json!(["README.md", "cmd/main.go", "main.go"]));
 }
 
 #[test]

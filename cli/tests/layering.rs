@@ -12,18 +12,24 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("kg-ingest", &["kg-model"]),
     ("kg-resolvers", &["kg-model"]),
     ("kg-graph", &["kg-model"]),
-    ("kg-project", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph"]),
-    ("kg-queries", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-project"]),
+    ("kg-search", &["kg-model", "kg-ingest"]),
+    ("kg-project", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search"]),
+    (
+        "kg-queries",
+        &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search", "kg-project"],
+    ),
     ("kg-mcp", &["kg-queries"]),
     ("kg", &["kg-queries", "kg-mcp"]),
     ("gold-corpus", &["kg-model", "kg-ingest", "kg-resolvers"]),
 ];
 
 /// Libraries that one crate hides from all the others.
-const ONLY_IN: &[(&str, &str)] = &[("kuzu", "kg-graph"), ("rmcp", "kg-mcp")];
+const ONLY_IN: &[(&str, &str)] =
+    &[("kuzu", "kg-graph"), ("rmcp", "kg-mcp"), ("tantivy", "kg-search"), ("ureq", "kg-search")];
 
 /// These never wait for the engine's C++ build, not even for their tests.
-const WITHOUT_ENGINE: &[&str] = &["kg-model", "kg-ingest", "kg-resolvers", "gold-corpus"];
+const WITHOUT_ENGINE: &[&str] =
+    &["kg-model", "kg-ingest", "kg-resolvers", "kg-search", "gold-corpus"];
 
 #[test]
 fn each_crate_uses_only_the_layers_below_it() {

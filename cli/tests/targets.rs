@@ -261,17 +261,15 @@ fn an_unknown_target_gets_near_misses_or_the_reason() {
 }
 
 #[test]
-fn only_indexed_files_can_be_read() {
+fn no_ignored_secret_or_outside_file_can_be_read() {
     let repo = Repo::new(FILES);
-    repo.write("notes.txt", "hunter2");
     let outside = repo.user_home().join("outside.py");
     std::fs::write(&outside, "TOKEN = 'hunter2'\n").unwrap();
     for (target, reason) in [
         ("secret.py", "not indexed"),
         ("secret.py:1-1", "not indexed"),
         ("secret.py::TOKEN", "not indexed"),
-        (".env", "not indexed"),
-        ("notes.txt", "not indexed"),
+        (".env", "may hold secrets"),
         ("../home/outside.py", "outside the root"),
         (outside.to_str().unwrap(), "outside the root"),
     ] {

@@ -48,6 +48,10 @@ enum Command {
     History(crate::history::History),
     /// Time warm questions over MCP
     Latency(crate::latency::Latency),
+    /// Score `kg search` and `kg explore` on the projects' questions
+    Relevance(crate::relevance::Relevance),
+    /// Count the tokens that finding and reading code takes, against grep and whole files
+    Tokens(crate::tokens::Tokens),
     /// Break functions one at a time, run the real tests, and score those that `kg impact` selects
     Breakage(Breakage),
     /// Check the findings of `kg dead-code`, and plant dead code for it to find
@@ -120,6 +124,8 @@ impl Cli {
             }
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
             Command::Latency(latency) => latency.run(out)?,
+            Command::Relevance(relevance) => failures = relevance.run(&corpus, &cache, out)?,
+            Command::Tokens(tokens) => tokens.run(out)?,
             Command::Replay(replay) => failures = replay.run(out)?,
             Command::History(history) => failures = history.run(out)?,
             Command::Breakage(breakage) => failures = breakage.run(&cache, out)?,

@@ -7,19 +7,37 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
+use crate::server::Server;
+
 /// Its indexes lie in a folder of their own, and go with it.
 pub struct Kg {
     binary: PathBuf,
-    home: TempDir,
+    home: PathBuf,
+    _scratch: Option<TempDir>,
 }
 
 impl Kg {
     pub fn new(binary: &Path) -> Result<Self> {
-        Ok(Self { binary: binary.to_owned(), home: TempDir::new()? })
+        let scratch = TempDir::new()?;
+        Ok(Self {
+            binary: binary.to_owned(),
+            home: scratch.path().to_owned(),
+            _scratch: Some(scratch),
+        })
+    }
+
+    /// With a home that stays, for what takes long to make.
+    pub fn at_home(binary: &Path, home: PathBuf) -> Self {
+        Self { binary: binary.to_owned(), home, _scratch: None }
     }
 
     pub fn home(&self) -> &Path {
-        self.home.path()
+        &self.home
+    }
+
+    pub fn serve(&self, root: &Path) -> Result<Server> {
+        let started = Server::start(self.command(root).args(["mcp", "--wait", "3600"]));
+        started.context("cannot start kg; name it with --kg")
     }
 
     pub fn command(&self, root: &Path) -> Command {

@@ -1,11 +1,10 @@
 //! Times warm questions, as an agent meets them: over MCP, with the check for changes.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::kg::Kg;
@@ -23,23 +22,12 @@ pub struct Latency {
     kg: PathBuf,
 }
 
-struct Server {
-    child: Child,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
-}
-
 impl Latency {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let kg = Kg::new(&self.kg)?;
-        let mut command = kg.command(&self.folder);
-        command.args(["mcp", "--wait", "3600"]);
-        let mut server =
-            Server::start(&mut command).context("cannot start kg; name it with --kg")?;
+        let mut server = kg.serve(&self.folder)?;
         let query = "MATCH (s:Symbol)<-[e:CALLS]-() RETURN s.id AS id, count(e) AS calls ORDER BY calls DESC, id";
-        let called =
-            server.ask("cypher", json!({"query": query, "format": "json", "budget": 0}))?;
-        let called: Value = serde_json::from_str(&called)?;
+        let called = server.json("cypher", json!({"query": query, "budget": 0}))?;
         let ids: Vec<_> =
             called["results"].as_array().into_iter().flatten().map(|row| &row["id"]).collect();
         ensure!(ids.len() >= SAMPLES, "{} has too few calls to time", self.folder.display());
@@ -47,7 +35,14 @@ impl Latency {
         let spread =
             || ids.iter().skip(ids.len() / SAMPLES / 2).step_by(ids.len() / SAMPLES).take(SAMPLES);
         let same = |arguments: Value| vec![arguments; SAMPLES / 10];
+        // The words of a name, as someone who half remembers it would type them.
+        let words = |id: &&Value| {
+            let name = id.as_str().unwrap_or_default().rsplit("::").next().unwrap_or_default();
+            name.split('#').next().unwrap_or_default().replace(['.', '_'], " ")
+        };
         let questions = [
+            ("search", "search", spread().map(|id| json!({"query": words(id)})).collect()),
+            ("explore", "explore", spread().map(|id| json!({"task": words(id)})).collect()),
             ("callers", "relations", spread().map(|id| json!({"target": id})).collect()),
             ("callers of the hub", "relations", same(json!({"target": ids[0]}))),
             (
@@ -79,49 +74,6 @@ impl Latency {
         }
         columns(&lines, out)?;
         Ok(())
-    }
-}
-
-impl Server {
-    fn start(command: &mut Command) -> Result<Self> {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
-        let mut server = Self { child, input, output: BufReader::new(output) };
-        let client = json!({"name": "gold-corpus", "version": env!("CARGO_PKG_VERSION")});
-        server.request(
-            "initialize",
-            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
-        )?;
-        writeln!(
-            server.input,
-            "{}",
-            json!({"jsonrpc": "2.0", "method": "notifications/initialized"})
-        )?;
-        Ok(server)
-    }
-
-    fn ask(&mut self, tool: &str, arguments: Value) -> Result<String> {
-        let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
-        let text = result["content"][0]["text"].as_str().unwrap_or_default();
-        ensure!(result["isError"] != true, "{tool} failed: {text}");
-        Ok(text.to_owned())
-    }
-
-    fn request(&mut self, method: &str, params: Value) -> Result<Value> {
-        let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
-        self.input.write_all(format!("{request}\n").as_bytes())?;
-        let mut line = String::new();
-        self.output.read_line(&mut line)?;
-        let mut reply: Value = serde_json::from_str(&line).context("kg gave no reply")?;
-        ensure!(reply["error"].is_null(), "{method} failed: {}", reply["error"]);
-        Ok(reply["result"].take())
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 

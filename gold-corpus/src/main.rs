@@ -3,7 +3,7 @@
 //! `corpus` lists the pinned projects and `sources` downloads them. `judge` sets kg's edges beside
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
-//! `breakage`, `dead_code`, `history` and `latency` measure the `kg` binary.
+//! `breakage`, `dead_code`, `history`, `latency`, `relevance` and `tokens` measure the `kg` binary.
 
 mod answers;
 mod breakage;
@@ -19,13 +19,16 @@ mod latency;
 mod oracle;
 mod prepared;
 mod registry;
+mod relevance;
 mod replay;
 mod report;
 mod rungs;
 mod scores;
+mod server;
 mod sheet;
 mod sources;
 mod tally;
+mod tokens;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -77,21 +77,30 @@ pub fn describe() -> String {
 
 /// The tables in as few tokens as a language model needs to write queries.
 pub fn describe_compactly() -> String {
-    let list = |properties: &[Property]| {
-        properties.iter().map(Property::compact).collect::<Vec<_>>().join(", ")
+    let list = |table: &Table| {
+        let names = table.own.iter().map(|it| {
+            if it.ty == TextList { format!("{}[]", it.name) } else { it.name.to_owned() }
+        });
+        if table.own.is_empty() {
+            String::new()
+        } else {
+            format!("{{{}}}", Vec::from_iter(names).join(","))
+        }
     };
-    let mut lines: Vec<_> = TABLES
-        .iter()
-        .map(|table| match (table.is_node(), list(table.own)) {
-            (true, own) => format!("(:{} {{{own}}})", table.name),
-            (false, own) if own.is_empty() => format!("{} {}", table.pattern(), table.meaning),
-            (false, own) => format!("{} {}; {own}", table.pattern(), table.meaning),
-        })
-        .collect();
-    let witnessed: Vec<_> = TABLES.iter().filter(|t| t.has_evidence).map(|t| t.name).collect();
-    let evidence: Vec<_> = EVIDENCE.iter().map(|property| property.name).collect();
-    lines.push(format!("{} also have {}.", witnessed.join(", "), evidence.join(", ")));
-    lines.join("\n")
+    let (nodes, mut edges): (Vec<&Table>, Vec<&Table>) =
+        TABLES.iter().partition(|table| table.is_node());
+    let mut lines: Vec<_> = nodes.iter().map(|it| format!("(:{}{})", it.name, list(it))).collect();
+    let shape = |it: &Table| (!it.has_evidence, it.ends, list(it));
+    edges.sort_by_key(|it| shape(it));
+    for alike in edges.chunk_by(|a, b| shape(a) == shape(b)) {
+        let names = Vec::from_iter(alike.iter().map(|it| it.name)).join("|");
+        let mark = if alike[0].has_evidence { "+" } else { "" };
+        lines.push(
+            alike[0].pattern().replace(alike[0].name, &format!("{names}{}", list(alike[0]))) + mark,
+        );
+    }
+    let evidence = Vec::from_iter(EVIDENCE.iter().map(|property| property.name)).join(",");
+    format!("{}\n+ also has {evidence}.", lines.join(" "))
 }
 
 impl Table {
@@ -138,14 +147,6 @@ impl Property {
         let line =
             format!("    {:<15} {:<9}{}", self.name, self.ty.as_str(), (self.values)().join(", "));
         line.trim_end().to_owned()
-    }
-
-    fn compact(&self) -> String {
-        match (self.ty, (self.values)()) {
-            (TextList, _) => format!("{}[]", self.name),
-            (_, values) if values.is_empty() => self.name.to_owned(),
-            (_, values) => format!("{}: {}", self.name, values.join("|")),
-        }
     }
 }
 

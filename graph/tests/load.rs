@@ -17,7 +17,7 @@ fn every_name_works_unquoted_and_only_the_tables_of_history_are_empty() {
         let rows = rows.as_array().unwrap();
         let is_history = schema::HISTORY.iter().any(|other| other.name == name);
         assert_eq!(rows.is_empty(), is_history, "{name}");
-        assert!(schema::describe_compactly().contains(&format!(":{name}")), "{name}");
+        assert!(schema::describe_compactly().contains(name), "{name}");
         assert!(rows.iter().flat_map(|row| row.as_array().unwrap()).all(|cell| !cell.is_null()));
     }
 }

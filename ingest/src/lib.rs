@@ -12,13 +12,19 @@ pub mod history;
 mod manifests;
 mod revision;
 mod role;
+mod secret;
 mod source;
 
 pub use checkout::{extract_isolated, ingest};
-pub use discover::{ListedFile, Listing, discover};
-pub use extract::{EXTRACTOR_VERSION, ParseFailure, extract, language_of};
+pub use discover::{ListedFile, Listing, discover, is_listed, list_files};
+pub use extract::{
+    EXTRACTOR_VERSION, ParseFailure, extract, grammar_of, language_of, places_for_code,
+};
 pub use git::{Head, Worktree};
 pub use manifests::read_layout;
 pub use revision::{RevisionError, export_revision};
-pub use role::{has_generated_header, role_of};
-pub use source::{ReadError, Stamp, check_real_path, read_regular_file, read_source, read_text};
+pub use role::{has_generated_header, role_of, role_of_text};
+pub use secret::{holds_private_key, is_secret};
+pub use source::{
+    ReadError, Replacement, Stamp, check_real_path, read_regular_file, read_source, read_text,
+};

@@ -66,6 +66,27 @@ pub fn role_of(path: &RepoPath, language: Language, has_generated_header: bool) 
     }
 }
 
+/// The role of a file that is not source.
+pub fn role_of_text(path: &RepoPath) -> Role {
+    let is_in = |names: &[&str]| path.folder().as_str().split('/').any(|it| names.contains(&it));
+    let name = path.file_name();
+    match path.extension().unwrap_or_default() {
+        _ if is_in(VENDOR_FOLDERS) => Role::Vendored,
+        "lock" | "sum" | "map" => Role::Generated,
+        _ if is_in(GENERATED_FOLDERS) || name.contains("-lock.") || name.contains(".min.") => {
+            Role::Generated
+        }
+        _ if is_in(TEST_FOLDERS) => Role::Test,
+        "md" | "markdown" | "mdx" | "rst" | "adoc" | "txt" => Role::Doc,
+        _ if is_in(EXAMPLE_FOLDERS) || is_in(TOP_DOC_FOLDERS) => Role::Doc,
+        "json" | "jsonc" | "toml" | "yaml" | "yml" | "ini" | "cfg" | "conf" | "xml" | "mod" => {
+            Role::Config
+        }
+        _ if name.starts_with('.') => Role::Config,
+        _ => Role::Src,
+    }
+}
+
 /// Whether the comments before the first code say that a tool wrote the file.
 pub fn has_generated_header(text: &str) -> bool {
     let comments: Vec<_> = header_comments(text).map(str::to_ascii_lowercase).collect();

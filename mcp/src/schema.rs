@@ -1,6 +1,8 @@
 //! A request type → a flat input schema.
 //!
-//! Some clients reject a whole server for one `$ref`, union, nullable type or unknown `format`.
+//! Some clients reject a whole server for one `$ref`, union, nullable type or unknown `format`. And
+//! an agent pays for the listing in every conversation, so it has only the first paragraph of each
+//! doc comment.
 
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
@@ -11,7 +13,11 @@ use serde_json::{Value, json};
 pub(crate) const FORMAT: &str = "format";
 
 /// The keywords that every client knows.
-const PLAIN_KEYWORDS: [&str; 6] = ["type", "description", "enum", "items", "default", "minimum"];
+const PLAIN_KEYWORDS: [&str; 5] = ["type", "description", "enum", "items", "default"];
+
+/// The server's instructions explain these once for all tools.
+const SHARED: [&str; 7] =
+    ["budget", "exclude", "explain", "limit", "min_confidence", "offset", "path"];
 
 pub(crate) struct Schema {
     /// The request type's doc comment.
@@ -26,13 +32,16 @@ impl Schema {
         let mut full = settings.into_generator().into_root_schema_for::<T>().to_value();
         let mut properties: JsonObject =
             serde_json::from_value(full["properties"].take()).unwrap_or_default();
-        properties.values_mut().for_each(simplify);
-        let description = "json gives the kg.v1 envelope; text takes fewer tokens";
-        let format =
-            json!({"type": "string", "enum": ["text", "json"], "description": description});
+        for (name, property) in &mut properties {
+            if SHARED.contains(&name.as_str()) {
+                (property["description"], property["default"]) = Default::default();
+            }
+            simplify(property);
+        }
+        let format = json!({"type": "string", "enum": ["text", "json"]});
         properties.insert(FORMAT.to_owned(), format);
         Self {
-            description: unwrapped(full["description"].as_str().unwrap_or_default()),
+            description: first_paragraph(full["description"].as_str().unwrap_or_default()),
             properties,
             required: serde_json::from_value(full["required"].take()).unwrap_or_default(),
         }
@@ -51,7 +60,10 @@ impl Schema {
 
 fn simplify(schema: &mut Value) {
     let Value::Object(schema) = schema else { return };
-    schema.retain(|keyword, value| PLAIN_KEYWORDS.contains(&keyword.as_str()) && !value.is_null());
+    let goes_without_saying = [json!(null), json!(false), json!(0), json!([]), json!({})];
+    schema.retain(|keyword, value| {
+        PLAIN_KEYWORDS.contains(&keyword.as_str()) && !goes_without_saying.contains(value)
+    });
     for (keyword, value) in schema {
         match (keyword.as_str(), &*value) {
             ("type", Value::Array(types)) => {
@@ -60,18 +72,13 @@ fn simplify(schema: &mut Value) {
             ("enum", Value::Array(names)) => {
                 *value = names.iter().filter(|name| !name.is_null()).cloned().collect();
             }
-            ("description", Value::String(text)) => *value = unwrapped(text).into(),
+            ("description", Value::String(text)) => *value = first_paragraph(text).into(),
             ("items", _) => simplify(value),
             _ => {}
         }
     }
 }
 
-/// One line for each paragraph of a doc comment.
-fn unwrapped(comment: &str) -> String {
-    comment
-        .split("\n\n")
-        .map(|paragraph| paragraph.replace('\n', " "))
-        .collect::<Vec<_>>()
-        .join("\n")
+fn first_paragraph(comment: &str) -> String {
+    comment.split("\n\n").next().unwrap_or_default().to_owned()
 }

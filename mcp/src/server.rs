@@ -11,10 +11,13 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use crate::tools::{self, Tool};
 
 const INSTRUCTIONS: &str = "\
-kg answers from a graph of this checkout, which takes in every edit before each answer. Start with \
-`outline`, then `read` symbols instead of whole files. Use `relations` for callers and callees, and \
-`blast_radius` before a change. A target is an id from an answer, `Type.method`, a bare name, \
-`path::name`, `path:line` or a path. Paths are relative to the root.";
+kg answers from a graph of this checkout, which takes in every edit before each answer. Give a task \
+to `explore`, or `search` and then `read` symbols instead of whole files. Use `relations` for callers \
+and callees, and `blast_radius` before a change. A target is an id from an answer, `Type.method`, a \
+bare name, `path::name`, `path:line` or a path. Paths are relative to the root. Shared arguments: \
+`budget` (tokens) and `limit` (entries) bound a reply, 0 lifts them, and `offset` continues it; `path` \
+and `exclude` are globs of files; edges under `min_confidence` (0.7) are listed apart as possible; \
+`explain` adds the Cypher that ran; the `format` json takes more tokens than text.";
 
 /// Serves one client on standard input and output, until that input ends.
 ///
@@ -57,7 +60,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.tools.iter().map(|tool| tool.listing()).collect()))
+        let tools = self.tools.iter().map(|tool| tool.listing(self.index.may_write()));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(

@@ -14,6 +14,8 @@ use crate::schema::{FORMAT, Schema};
 
 pub(crate) fn all() -> Vec<Arc<Tool>> {
     let tools = [
+        Tool::of::<kg_queries::ExploreRequest>("explore"),
+        Tool::of::<kg_queries::SearchRequest>("search"),
         Tool::of::<OutlineRequest>("outline"),
         Tool::of::<ReadRequest>("read"),
         Tool::of::<RelationsRequest>("relations"),
@@ -51,9 +53,10 @@ impl Tool {
         Self { name, schema: Schema::of::<Q>(), handler: Box::new(handler) }
     }
 
-    pub fn listing(&self) -> rmcp::model::Tool {
+    pub fn listing(&self, may_write: bool) -> rmcp::model::Tool {
+        let writes = may_write && self.schema.properties.contains_key("write");
         rmcp::model::Tool::new(self.name, self.schema.description.clone(), self.schema.to_json())
-            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+            .with_annotations(ToolAnnotations::new().read_only(!writes).open_world(false))
     }
 
     /// The reply or the error, in `format` unless the arguments name another.

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use kg_ingest::{Head, Listing, ReadError, has_generated_header};
 use kg_model::{RepoPath, Skipped};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
 
 use crate::evidence::EvidenceStamp;
 
@@ -33,7 +32,7 @@ pub(crate) struct Digest {
 
 impl Digest {
     pub fn of(text: &str) -> Self {
-        let hash = xxh3_128(text.as_bytes()).to_le_bytes();
+        let hash = kg_search::symbols::hash_text(text);
         Self { hash, has_generated_header: has_generated_header(text) }
     }
 }

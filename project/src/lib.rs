@@ -2,6 +2,7 @@
 
 mod cache;
 pub mod config;
+mod embedding;
 mod error;
 mod evidence;
 mod history;
@@ -13,17 +14,22 @@ mod progress;
 mod project;
 mod root;
 mod scan;
+mod search;
 mod sidecar;
 mod summary;
 mod survey;
 mod version;
 
 pub use config::{CONFIG_FILE, CheckConfig, CycleLevel, CycleRule, ForbidRule, PathPattern};
+pub use embedding::Embedding;
 pub use error::Error;
 pub use history::{HistoryError, Span, WithHistory};
 pub use kg_graph::Snapshot;
-pub use kg_ingest::history::{Gaps, MAX_COMMITS, NoHistory};
-pub use kg_ingest::{Head, ReadError, diff, extract_isolated, language_of, read_regular_file};
+pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
+pub use kg_ingest::{
+    Head, ReadError, Replacement, diff, extract_isolated, has_generated_header, is_secret,
+    language_of, read_regular_file, role_of, role_of_text,
+};
 pub use progress::Progress;
 pub use project::{LastIndex, Options, Project};
 pub use summary::{LanguageSummary, PartlyParsed, Summary, Timings};

@@ -16,7 +16,7 @@ use crate::evidence::EvidenceFile;
 use crate::inputs::{Content, Digest, Inputs, listed_manifests};
 use crate::scan::Scan;
 use crate::sidecar::Sidecar;
-use crate::{Error, Progress, Summary, Timings, summary};
+use crate::{Error, Progress, Summary, Timings, search, summary};
 
 /// As much as a main thread gets.
 const WORKER_STACK_BYTES: usize = 8 << 20;
@@ -84,7 +84,11 @@ impl Pipeline<'_> {
                 rebuilt: true,
             },
         };
-        let snapshot = snapshots.publish(&checkout.files, &links, &sidecar.to_bytes())?;
+        let search = |importance: &[f64]| {
+            search::build(scan.root, &checkout.files, &sidecar.inputs, importance, snapshots)
+        };
+        let snapshot =
+            snapshots.publish_with_search(&checkout.files, &links, &sidecar.to_bytes(), search)?;
         timings.load = Some(clock.elapsed());
         let summary =
             Summary { edges: snapshot.counts().edges.clone(), timings, ..sidecar.summary };
@@ -92,7 +96,7 @@ impl Pipeline<'_> {
     }
 
     pub fn extract(self) -> Extracted {
-        let Scan { listing, stamps, head, started, evidence } = self.scan;
+        let Scan { listing, stamps, head, started, evidence, .. } = self.scan;
         let mut read_manifests = Vec::new();
         let mut read = |path: &RepoPath| {
             let read = stamps.read_manifest(path);

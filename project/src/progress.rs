@@ -13,4 +13,10 @@ pub enum Progress {
     /// Reading SCIP indexes.
     Importing,
     Loading,
+    /// Fetching a model.
+    Downloading,
+    Embedding {
+        done: usize,
+        total: usize,
+    },
 }

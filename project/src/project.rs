@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use crate::cache::{FactsCache, Folders};
 use crate::config::Config;
+use crate::embedding::Embedding;
 use crate::evidence::EvidenceFile;
 use crate::history::{Histories, HistoryError, Span, WithHistory};
 use crate::lock::WriterLock;
@@ -36,6 +37,7 @@ pub struct Project {
     snapshots: Snapshots,
     evidence: EvidenceFile,
     histories: Histories,
+    embedding: Embedding,
 }
 
 /// The last published snapshot, fresh or not.
@@ -60,7 +62,8 @@ impl Project {
         let (snapshots, evidence) =
             (Snapshots::new(folders.snapshots()), EvidenceFile::of(&folders));
         let histories = Histories::new(folders.index());
-        Ok(Self { root, folders, snapshots, evidence, histories })
+        let embedding = Embedding::new(&folders);
+        Ok(Self { root, folders, snapshots, evidence, histories, embedding })
     }
 
     /// Canonical.
@@ -112,6 +115,11 @@ impl Project {
     /// `base`, a snapshot of this checkout, with the commits of `span` up to today's `HEAD`.
     pub fn history(&self, base: &Snapshot, span: Span) -> Result<WithHistory, HistoryError> {
         self.histories.add_to(&self.root, base, span)
+    }
+
+    /// The model that this checkout is searched with, if any.
+    pub fn embedding(&self) -> &Embedding {
+        &self.embedding
     }
 
     /// The text of a source file as it is now, decoded as for indexing.

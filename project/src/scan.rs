@@ -12,6 +12,7 @@ use crate::evidence::EvidenceStamp;
 use crate::inputs::{Inputs, listed_manifests};
 
 pub(crate) struct Scan<'a> {
+    pub root: &'a Path,
     pub started: SystemTime,
     /// `None` outside git.
     pub head: Option<Head>,
@@ -28,6 +29,7 @@ impl<'a> Scan<'a> {
     ) -> Result<Self, Error> {
         let started = SystemTime::now();
         Ok(Self {
+            root,
             started,
             head: Worktree::enclosing(root).map(|worktree| worktree.head()),
             listing: discover(root).map_err(Error::root(root))?,

@@ -11,5 +11,10 @@ pub(crate) fn of_facts() -> u64 {
 
 /// Changes when the same tree could give another snapshot.
 pub(crate) fn of_index() -> u64 {
-    of_facts() ^ xxh3_64([LINKER_VERSION, env!("KG_PIPELINE_VERSION")].join(" ").as_bytes())
+    of_facts()
+        ^ xxh3_64(
+            [LINKER_VERSION, kg_search::SEARCH_VERSION, env!("KG_PIPELINE_VERSION")]
+                .join(" ")
+                .as_bytes(),
+        )
 }

@@ -12,8 +12,8 @@ use crate::live::ask_verified;
 use crate::reply::Reply;
 use crate::status::FirstIndex;
 use crate::{
-    Audience, Bounds, Context, Error, ErrorKind, Format, Index, Question, StatusRequest,
-    WarmServers, describe_progress,
+    Audience, Context, Error, ErrorKind, Format, Index, Question, StatusRequest, WarmServers,
+    describe_progress,
 };
 
 /// Long enough to take in a small edit, and short enough to poll with.
@@ -27,6 +27,7 @@ pub struct BackgroundIndex {
     /// Dropping it ends the thread.
     wake: mpsc::Sender<()>,
     wait: Duration,
+    may_write: bool,
 }
 
 #[derive(Debug)]
@@ -61,9 +62,18 @@ impl BackgroundIndex {
         let (wake, woken) = mpsc::channel();
         let worker = Arc::clone(&shared);
         std::thread::spawn(move || woken.iter().for_each(|()| worker.serve_tickets()));
-        let index = Self { shared, wake, wait };
+        let index = Self { shared, wake, wait, may_write: false };
         index.take_ticket();
         index
+    }
+
+    /// Lets a rewrite change the checkout's files.
+    pub fn allowing_writes(self, may_write: bool) -> Self {
+        Self { may_write, ..self }
+    }
+
+    pub fn may_write(&self) -> bool {
+        self.may_write
     }
 
     /// Waits for a fresh graph. Past the limit, answers from the last one and names what has changed.
@@ -98,7 +108,7 @@ impl BackgroundIndex {
                     staleness: None,
                     readings: Vec::new(),
                 };
-                Ok(reply.render(Bounds::default(), None))
+                Ok(reply.whole())
             }
             context => context?.ask(request, format),
         }
@@ -114,6 +124,7 @@ impl BackgroundIndex {
             }
         };
         let context = Context::new(index.0, last, Audience::Server).with_cancel(cancel.clone());
+        let context = context.allowing_writes(self.may_write);
         Ok(context.with_patience(wait).with_servers(self.shared.servers.clone()))
     }
 

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use kg_graph::{Cancel, Limits, Params, Rows, Snapshot};
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
 use kg_project::{LastIndex, Project, ReadError, Summary};
+use kg_search::symbols::SymbolIndex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -24,6 +25,7 @@ pub struct Context {
     project: Arc<Project>,
     index: LastIndex,
     audience: Audience,
+    may_write: bool,
     cancel: Cancel,
     /// How long a server waits for git's history.
     patience: Option<Duration>,
@@ -66,13 +68,12 @@ impl Context {
         let explained = trace.map(|trace| Explained { answer: &answer, trace });
         let answer = explained.as_ref().map_or(&answer as &dyn Answer, |explained| explained);
         let reply = self.framed(answer, format);
-        Ok(reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE)))
+        reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE))
     }
 
     /// The whole of a report on something that was done.
     pub fn show(&self, answer: &dyn Answer, format: Format) -> String {
-        let reply = self.framed(answer, format);
-        reply.render(Bounds::default(), None)
+        self.framed(answer, format).whole()
     }
 
     pub(crate) fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
@@ -80,6 +81,7 @@ impl Context {
             project,
             index,
             audience,
+            may_write: audience == Audience::CommandLine,
             cancel: Cancel::default(),
             patience: None,
             servers: None,
@@ -98,7 +100,12 @@ impl Context {
     }
 
     /// One page of an answer that did not come from [`Context::ask`].
-    pub(crate) fn reply(&self, answer: &dyn Answer, bounds: Bounds, format: Format) -> String {
+    pub(crate) fn reply(
+        &self,
+        answer: &dyn Answer,
+        bounds: Bounds,
+        format: Format,
+    ) -> Result<String, Error> {
         let reply = self.framed(answer, format);
         reply.render(bounds, bounds.effective_budget(self.audience, false))
     }
@@ -129,6 +136,15 @@ impl Context {
         Self { patience: Some(patience), ..self }
     }
 
+    pub(crate) fn allowing_writes(self, may_write: bool) -> Self {
+        Self { may_write, ..self }
+    }
+
+    /// Whether a question may change files of the checkout.
+    pub(crate) fn may_write(&self) -> bool {
+        self.may_write
+    }
+
     pub(crate) fn patience(&self) -> Option<Duration> {
         self.patience
     }
@@ -148,6 +164,10 @@ impl Context {
     /// The paths that have changed since the snapshot, sorted. Only a server ever has any.
     pub(crate) fn changed(&self) -> &[String] {
         &self.index.changed
+    }
+
+    pub(crate) fn has_changed(&self, file: &RepoPath) -> bool {
+        self.changed().binary_search_by(|path| path.as_str().cmp(file.as_str())).is_ok()
     }
 
     /// Where relative paths start. A server's own folder means nothing to its client.
@@ -243,12 +263,18 @@ impl Context {
         Ok(files.binary_search_by(|file| file.path.cmp(path)).ok().map(|at| &files[at]))
     }
 
+    pub(crate) fn symbol_index(&self) -> Result<Arc<SymbolIndex>, Error> {
+        Ok(self.project.symbol_index(self.snapshot())?)
+    }
+
     /// The text of an indexed file as it is now.
     pub(crate) fn source(&self, file: &RepoPath) -> Result<String, Error> {
+        self.check_still_listed(file)?;
         self.project.read(file).map_err(|cause| unreadable(file, &cause))
     }
 
     pub(crate) fn source_and_facts(&self, file: &RepoPath) -> Result<(String, FileFacts), Error> {
+        self.check_still_listed(file)?;
         self.project.extract(file).map_err(|cause| unreadable(file, &cause))
     }
 
@@ -258,7 +284,7 @@ impl Context {
 
     /// The line of each symbol by id, if `file` has changed since the snapshot.
     pub(crate) fn lines_now(&self, file: &RepoPath) -> Option<HashMap<String, u32>> {
-        self.changed().binary_search_by(|path| path.as_str().cmp(file.as_str())).ok()?;
+        self.has_changed(file).then_some(())?;
         let lines = self.facts(file).map(|facts| {
             let lines = facts.symbols.iter().map(|symbol| symbol.position.line);
             symbol_ids(file, &facts).into_iter().zip(lines).collect()
@@ -268,6 +294,14 @@ impl Context {
 
     pub(crate) fn note_reading(&self, reading: String) {
         self.readings.lock().unwrap_or_else(PoisonError::into_inner).insert(reading);
+    }
+
+    /// An older snapshot may hold a file that has been ignored since.
+    fn check_still_listed(&self, file: &RepoPath) -> Result<(), Error> {
+        match self.has_changed(file) && !self.project.is_listed(file) {
+            true => Err(unreadable(file, &ReadError::Missing)),
+            false => Ok(()),
+        }
     }
 
     fn framed<'a>(&self, answer: &'a dyn Answer, format: Format) -> Reply<'a> {

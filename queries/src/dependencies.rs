@@ -175,12 +175,8 @@ impl Dependencies {
 }
 
 impl Node {
-    /// `name` is a whole decorator, as in `app.get`, or its first or last part.
     pub fn has_decorator(&self, name: &str) -> bool {
-        self.decorators.iter().any(|decorator| {
-            let mut parts = decorator.split(['.', ':']);
-            decorator == name || parts.next() == Some(name) || parts.next_back() == Some(name)
-        })
+        crate::symbol::has_decorator(&self.decorators, name)
     }
 
     fn order(&self) -> impl Ord {

@@ -111,6 +111,19 @@ impl From<kg_project::Error> for Error {
     }
 }
 
+impl From<kg_search::ranked::Error> for Error {
+    fn from(error: kg_search::ranked::Error) -> Self {
+        Self::new(ErrorKind::Failed, error.to_string())
+            .with_advice("delete the index folder that `status` names, to rebuild it")
+    }
+}
+
+impl From<kg_search::semantic::Error> for Error {
+    fn from(error: kg_search::semantic::Error) -> Self {
+        Self::new(ErrorKind::Failed, error.message).with_advice(error.advice)
+    }
+}
+
 impl From<kg_graph::Error> for Error {
     fn from(error: kg_graph::Error) -> Self {
         match error {

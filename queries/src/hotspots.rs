@@ -20,17 +20,19 @@ const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
 const MAX_AUTHORS_LISTED: usize = 3;
 const MAX_FILES_IN_HEADING: usize = 3;
 
-/// Rank the code that is both complex and often changed, where bugs gather
+/// Rank code by complexity times git commits
 ///
 /// The score is cyclomatic complexity times the number of git commits. A function's commits are
 /// those that changed its lines, followed through renames and later edits. Each result has its
 /// authors and reasons. Says when the history is missing or cut.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct HotspotsRequest {
-    /// Count the commits of the last N days; 0 for all [default: the year up to HEAD]
+    /// Days of history; 0 for all
+    ///
+    /// The default is the year up to HEAD.
     #[arg(long, value_name = "N")]
     days: Option<u32>,
-    /// Rank functions (symbol) or files (file)
+    /// What to rank
     #[arg(long, value_enum, default_value_t)]
     #[serde(default)]
     #[schemars(extend("default" = "symbol"))]

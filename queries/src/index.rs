@@ -35,5 +35,7 @@ pub fn describe_progress(progress: Progress) -> String {
         Progress::Linking => "resolving names".into(),
         Progress::Importing => "reading the SCIP indexes".into(),
         Progress::Loading => "writing the graph".into(),
+        Progress::Downloading => "fetching the model".into(),
+        Progress::Embedding { done, total } => format!("embedding {done} of {total} symbols"),
     }
 }

@@ -59,6 +59,11 @@ pub trait Answer {
     }
 
     fn json(&self, page: Range<usize>) -> Fields;
+
+    /// The same entries with less said of each, for a text that would not fit its budget.
+    fn shortened(&self) -> Option<Box<dyn Answer + '_>> {
+        None
+    }
 }
 
 /// Lets a request choose between questions.
@@ -89,6 +94,10 @@ impl Answer for Box<dyn Answer> {
 
     fn json(&self, page: Range<usize>) -> Fields {
         self.as_ref().json(page)
+    }
+
+    fn shortened(&self) -> Option<Box<dyn Answer + '_>> {
+        self.as_ref().shortened()
     }
 }
 

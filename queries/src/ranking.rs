@@ -48,7 +48,7 @@ pub(crate) struct Item {
 
 #[derive(Clone, Debug, clap::Args, Deserialize, JsonSchema)]
 pub(crate) struct Selection {
-    /// Rank tests, examples, and generated and vendored code too
+    /// Include tests, generated and vendored code
     #[arg(long)]
     #[serde(default)]
     all_roles: bool,

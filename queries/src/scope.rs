@@ -10,7 +10,7 @@ use crate::{Context, Error, ErrorKind};
 #[derive(Clone, Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub(crate) struct PathFilter {
     /// Only results in these files, folders or globs
-    #[arg(long, value_name = "GLOB")]
+    #[arg(long, alias = "glob", value_name = "GLOB")]
     #[serde(default)]
     pub path: Vec<String>,
     /// No results in these files, folders or globs

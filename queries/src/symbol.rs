@@ -1,4 +1,4 @@
-use kg_model::{Family, FileFacts, Language, RepoPath, SymbolKind, node_key, symbol_ids};
+use kg_model::{Family, FileFacts, Language, Name, RepoPath, SymbolKind, node_key, symbol_ids};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -61,4 +61,12 @@ impl Symbol {
 
 pub(crate) fn keys<'a>(symbols: impl IntoIterator<Item = &'a Symbol>) -> Vec<i64> {
     symbols.into_iter().map(Symbol::key).collect()
+}
+
+/// `name` is a whole decorator, as in `app.get`, or its first or last part.
+pub(crate) fn has_decorator(decorators: &[Name], name: &str) -> bool {
+    decorators.iter().any(|decorator| {
+        let mut parts = decorator.split(['.', ':']);
+        decorator == name || parts.next() == Some(name) || parts.next_back() == Some(name)
+    })
 }

@@ -14,7 +14,7 @@ pub fn run(request: &CheckRequest, globals: &Globals) -> anyhow::Result<ExitCode
     let reply = match globals.format {
         OutputFormat::Sarif => checked.sarif(),
         OutputFormat::Github => checked.annotations(),
-        _ => checked.reply(&context, globals.reply_format()?),
+        _ => checked.reply(&context, globals.reply_format()?)?,
     };
     // A reader that has had enough must not turn a failure into a pass.
     match output::print(&reply) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 
-use kg_queries::{Error, ErrorKind, IndexerWatch, StatusRequest, printable};
+use kg_queries::{EmbedRequest, Error, ErrorKind, IndexerWatch, StatusRequest, printable};
 
 use crate::globals::Globals;
 use crate::{output, progress};
@@ -21,13 +21,15 @@ pub struct Args {
     /// The checkout; the same as --root
     dir: Option<PathBuf>,
     /// Also run the installed SCIP indexers and import their output. They run the project's build
-    #[arg(long, conflicts_with = "Bounds")]
+    #[arg(long, conflicts_with_all = ["Bounds", "EmbedRequest"])]
     scip: bool,
+    #[command(flatten)]
+    embedding: EmbedRequest,
     #[command(flatten)]
     report: StatusRequest,
 }
 
-pub fn run(Args { dir, scip, report }: Args, globals: &Globals) -> anyhow::Result<()> {
+pub fn run(Args { dir, scip, embedding, report }: Args, globals: &Globals) -> anyhow::Result<()> {
     if let (Some(dir), Some(root)) = (&dir, &globals.root)
         && dir.canonicalize().ok() != root.canonicalize().ok()
     {
@@ -37,6 +39,11 @@ pub fn run(Args { dir, scip, report }: Args, globals: &Globals) -> anyhow::Resul
     }
     let mut globals = globals.clone();
     globals.root = dir.or(globals.root);
+    if embedding.is_given() {
+        let (format, context) = (globals.reply_format()?, progress::refresh(&globals.index()?)?);
+        let report = progress::shown(|progress| embedding.run(&context, progress))?;
+        return Ok(output::print(&context.show(&report, format))?);
+    }
     if scip { run_indexers(&globals) } else { globals.ask(&report) }
 }
 

@@ -14,6 +14,9 @@ pub struct Args {
     /// How long a question waits for indexing before it is answered from the last snapshot
     #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_WAIT_SECONDS)]
     wait: u64,
+    /// Let `search` apply a rewrite to the checkout's files
+    #[arg(long)]
+    allow_write: bool,
     #[command(flatten)]
     lsp: LspOptions,
     /// How long a question waits for language servers before it says what remains unverified
@@ -21,7 +24,10 @@ pub struct Args {
     lsp_wait: Duration,
 }
 
-pub fn run(Args { wait, lsp, lsp_wait }: Args, globals: &Globals) -> anyhow::Result<()> {
+pub fn run(
+    Args { wait, allow_write, lsp, lsp_wait }: Args,
+    globals: &Globals,
+) -> anyhow::Result<()> {
     let format = globals.reply_format()?;
     if io::stdin().is_terminal() {
         eprintln!("kg mcp is meant to be started by an MCP client; Ctrl-D ends it");
@@ -30,7 +36,7 @@ pub fn run(Args { wait, lsp, lsp_wait }: Args, globals: &Globals) -> anyhow::Res
     let servers = WarmServers::new(&lsp, Some(lsp_wait));
     let index =
         BackgroundIndex::start(globals.root.clone(), globals.options(), wait, servers.clone());
-    let outcome = kg_mcp::serve_stdio(index, format);
+    let outcome = kg_mcp::serve_stdio(index.allowing_writes(allow_write), format);
     servers.iter().for_each(|servers| servers.shut_down());
     outcome
 }

@@ -23,6 +23,8 @@ use crate::output;
 const EXAMPLES: &str = "\
 Examples:
   kg outline                      what is in this checkout
+  kg explore 'bind a JSON body'   the source that fits a task
+  kg search 'trusted proxy'       ranked symbols
   kg read Context.Next            the source of one method
   kg callers Context.Next         who calls it
   kg impact context.go:198        what a change there can reach
@@ -47,6 +49,8 @@ enum Command {
     ImportScip(ImportScipRequest),
     Verify(kg_queries::VerifyRequest),
     Status(StatusRequest),
+    Explore(kg_queries::ExploreRequest),
+    Search(kg_queries::SearchRequest),
     Outline(OutlineRequest),
     Read(ReadRequest),
     Callers(CallersRequest),
@@ -81,6 +85,8 @@ pub fn run() -> ExitCode {
         Command::ImportScip(request) => import_scip::run(&request, &globals),
         Command::Verify(request) => verify::run(&request, &globals),
         Command::Status(request) => globals.ask(&request),
+        Command::Explore(request) => globals.ask(&request),
+        Command::Search(request) => globals.ask(&request),
         Command::Outline(request) => globals.ask(&request),
         Command::Read(request) => globals.ask(&request),
         Command::Callers(request) => globals.ask(&request),

@@ -24,14 +24,12 @@ fn a_server_outlives_a_crash_and_a_runaway_query() {
 }
 
 #[test]
-fn the_description_has_the_schema_and_each_example_on_a_line_of_its_own() {
+fn the_description_has_the_schema_and_an_example_on_a_line_of_its_own() {
     let repo = Repo::new(SHOP);
     let listing = Client::start(&repo, &[]).act("list", Value::Null).unwrap();
     let tools = listing["tools"].as_array().unwrap();
     let tool = tools.iter().find(|tool| tool["name"] == "cypher").unwrap();
     let description = tool["description"].as_str().unwrap();
-    assert!(description.contains("(Symbol)-[:CALLS]->(Symbol)"), "{description}");
-    for example in EXAMPLES {
-        assert!(description.lines().any(|line| line == example.query), "{description}");
-    }
+    assert!(description.contains("(Symbol)-[:CALLS|"), "{description}");
+    assert!(description.lines().any(|line| line == EXAMPLES[0].query), "{description}");
 }

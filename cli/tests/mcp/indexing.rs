@@ -53,6 +53,29 @@ fn the_handshake_and_status_do_not_wait_for_the_first_index() {
 }
 
 #[test]
+fn an_older_snapshot_gives_neither_stale_lines_nor_a_file_that_is_now_ignored() {
+    let repo = Repo::new(SHOP);
+    let _lock = index_and_block_writers(&repo);
+    repo.write("tax.py", "def other(): ...\n\ndef rate():\n    return 3\n")
+        .write(".kgignore", "cart.py");
+    let mut client = Client::start(&repo, &["--wait", "0"]);
+    let hits = client.json("search", json!({"query": "rate"}));
+    assert_eq!(
+        (column(&hits["results"], "line"), &hits["verdict"]),
+        (vec!["3".into()], &json!("degraded"))
+    );
+    assert_eq!(
+        client.json("search", json!({"query": "...", "mode": "text"}))["results"][0]["symbol"],
+        "other"
+    );
+    assert_eq!(
+        column(&client.json("explore", json!({"task": "rate"}))["results"], "source"),
+        ["def rate():\n    return 3"]
+    );
+    assert!(client.call("read", json!({"targets": ["total"]})).is_err());
+}
+
+#[test]
 fn past_the_wait_the_last_snapshot_answers_with_the_source_as_it_is_now() {
     let repo = Repo::new(SHOP);
     let lock = index_and_block_writers(&repo);

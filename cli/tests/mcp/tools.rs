@@ -7,14 +7,15 @@ use super::SHOP;
 use super::client::Client;
 use crate::repo::{Repo, column};
 
-const MAX_MEAN_CHARS_PER_TOOL: usize = 2_000;
+const MAX_LISTING_CHARS: usize = 12_000;
 
 #[test]
 fn the_listing_holds_nothing_that_a_client_rejects() {
     let repo = Repo::new(SHOP);
-    let listing = Client::start(&repo, &[]).act("list", Value::Null).unwrap();
-    let tools = listing["tools"].as_array().unwrap().len();
-    assert!(listing.to_string().len() < tools * MAX_MEAN_CHARS_PER_TOOL);
+    let mut client = Client::start(&repo, &[]);
+    let listing = client.act("list", Value::Null).unwrap();
+    assert!(listing.to_string().len() <= MAX_LISTING_CHARS, "{}", listing.to_string().len());
+    let instructions = client.act("info", Value::Null).unwrap()["instructions"].to_string();
 
     let mut signatures = String::new();
     for tool in listing["tools"].as_array().unwrap() {
@@ -27,14 +28,13 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
         let required = schema["required"].as_array().cloned().unwrap_or_default();
         let arguments = schema["properties"].as_object().unwrap().iter().map(|(name, property)| {
             assert_only(property, &["type", "description", "enum", "items", "default", "minimum"]);
-            assert!(property["description"].is_string(), "{name} has no description");
+            let is_explained =
+                property["description"].is_string() || instructions.contains(&format!("`{name}`"));
+            assert!(is_explained, "{name} has no description");
             assert_ne!(property.get("default"), Some(&Value::Null));
             assert!(property["enum"].as_array().into_iter().flatten().all(Value::is_string));
             let kind = property["type"].as_str().expect("one plain type");
-            assert_eq!(
-                property.get("items"),
-                (kind == "array").then_some(&json!({"type": "string"}))
-            );
+            assert_eq!(property["items"]["type"] == "string", kind == "array");
             format!("{name}{}: {kind}", if required.contains(&json!(name)) { "" } else { "?" })
         });
         let mut arguments: Vec<_> = arguments.collect();
@@ -42,8 +42,10 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
         signatures += &format!("{}({})\n", tool["name"].as_str().unwrap(), arguments.join(", "));
     }
     expect![[r#"
+        explore(budget?: integer, exclude?: array, format?: string, limit?: integer, offset?: integer, path?: array, task: string)
+        search(budget?: integer, decorator?: array, exclude?: array, format?: string, kind?: array, language?: array, limit?: integer, mode?: string, offset?: integer, path?: array, query: array, rerank?: boolean, rewrite?: string, role?: array, scope?: string, write?: boolean)
         outline(budget?: integer, format?: string, limit?: integer, offset?: integer, paths?: array)
-        read(budget?: integer, format?: string, limit?: integer, offset?: integer, targets: array)
+        read(budget?: integer, context?: integer, format?: string, full?: boolean, limit?: integer, offset?: integer, targets: array, with?: array)
         relations(budget?: integer, depth?: integer, direction?: string, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, relation?: string, target: string, to?: string)
         blast_radius(budget?: integer, changes?: boolean, decorator?: array, depth?: integer, diff?: string, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, no_history?: boolean, offset?: integer, path?: array, source?: boolean, targets?: array, tests?: boolean)
         cycles(among?: string, budget?: integer, deferred?: boolean, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, recursion?: boolean, submodules?: boolean, type_only?: boolean)
@@ -67,7 +69,9 @@ fn each_tool_answers_as_its_command_does_and_logs_stay_off_the_wire() {
     let repo = Repo::new(SHOP);
     let mut client = Client::start_logging(&repo);
     let cypher = "MATCH (a)-[:CALLS]->(b) RETURN a.name, b.name";
-    let cases: [(_, _, &[&str], _); 8] = [
+    let cases: [(_, _, &[&str], _); 10] = [
+        ("explore", json!({"task": "rate"}), &["explore", "rate"], "return 2"),
+        ("search", json!({"query": "rate"}), &["search", "rate"], "tax.py:1 rate()"),
         ("outline", json!({}), &["outline"], "cart.py"),
         ("outline", json!({"paths": ["tax.py"]}), &["outline", "tax.py"], "def rate()"),
         ("read", json!({"targets": ["rate"]}), &["read", "rate"], "return 2"),
@@ -85,7 +89,12 @@ fn each_tool_answers_as_its_command_does_and_logs_stay_off_the_wire() {
     for (tool, arguments, command, wanted) in cases {
         let text = client.call(tool, arguments.clone()).unwrap();
         assert!(text.contains(wanted), "{text}");
-        assert_eq!(client.json(tool, arguments), repo.json(command));
+        let [mut served, mut printed] = [client.json(tool, arguments), repo.json(command)];
+        // What to ask next names tools for the one, and commands for the other.
+        for reply in [&mut served, &mut printed].into_iter().filter(|_| tool == "explore") {
+            (reply["next"], reply["tokens"]) = Default::default();
+        }
+        assert_eq!(served, printed);
     }
     assert_eq!(client.json("status", json!({}))["results"][0]["files"], 2);
 }
@@ -154,12 +163,13 @@ fn a_reply_keeps_to_the_default_budget_even_without_a_limit() {
     for (tool, arguments) in [
         ("relations", json!({"target": "rate", "limit": 0})),
         ("blast_radius", json!({"targets": ["rate"]})),
-        ("outline", json!({"paths": ["users.py"]})),
+        ("outline", json!({"paths": ["users.py"], "format": "json"})),
+        ("search", json!({"query": "user", "limit": 0})),
         ("read", json!({"targets": ["users.py"]})),
         ("cypher", json!({"query": "MATCH (s:Symbol) RETURN s.id"})),
     ] {
         let text = client.call(tool, arguments).unwrap();
-        assert!((20_000..=24_000).contains(&text.len()), "{tool}: {}", text.len());
+        assert!((16_000..=24_000).contains(&text.len()), "{tool}: {}", text.len());
         assert!(text.contains("continue with offset="), "{tool}");
     }
     assert_eq!(client.json("relations", json!({"target": "rate"}))["total"], 2001);

@@ -10,23 +10,22 @@ use super::staging::Cell::{Float, Integer, Text};
 use super::staging::TableWriter;
 use crate::pagerank;
 
-/// `ids` are by file, then by symbol.
-pub(super) fn write(
-    files: &[SourceFile],
-    links: &Links,
-    ids: &[Vec<String>],
-    out: &mut TableWriter,
-) -> Result<()> {
-    let (mut firsts, mut symbols) = (Vec::with_capacity(ids.len()), 0);
-    for ids in ids {
+/// The PageRank of each symbol of each file, in order.
+pub(crate) fn of(files: &[SourceFile], links: &Links) -> Vec<f64> {
+    let (mut firsts, mut symbols) = (Vec::with_capacity(files.len()), 0);
+    for file in files {
         firsts.push(symbols);
-        symbols += ids.len();
+        symbols += file.facts.symbols.len();
     }
     let node = |at: SymbolRef| (firsts[at.file.index()] + at.symbol.index()) as u32;
     let uses = links.edges.iter().filter(|edge| lends_importance(edge, files));
-    let ranks = pagerank(symbols, uses.map(|edge| (node(edge.from), node(edge.to))).collect());
+    pagerank(symbols, uses.map(|edge| (node(edge.from), node(edge.to))).collect())
+}
+
+/// `ids` are by file, then by symbol.
+pub(super) fn write(ids: &[Vec<String>], ranks: &[f64], out: &mut TableWriter) -> Result<()> {
     let mut rows = ids.iter().flatten().zip(ranks);
-    rows.try_for_each(|(id, rank)| out.row([Integer(node_key(id)), Text(id), Float(rank)]))
+    rows.try_for_each(|(id, &rank)| out.row([Integer(node_key(id)), Text(id), Float(rank)]))
 }
 
 /// `importance_edges.cypher` selects the same edges, for another floor of confidence.

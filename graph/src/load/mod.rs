@@ -1,7 +1,7 @@
 //! Files and links become Parquet files, which the engine copies into a new database.
 
 mod history;
-mod importance;
+pub(crate) mod importance;
 mod liveness;
 mod rows;
 mod staging;
@@ -32,9 +32,14 @@ pub struct Counts {
 const GLOB_CHARACTERS: [char; 3] = ['*', '?', '['];
 
 /// Writes a closed database at `path`. After an error, the caller must discard it.
-pub(crate) fn load(path: &Path, files: &[SourceFile], links: &Links) -> Result<Counts, Error> {
+pub(crate) fn load(
+    path: &Path,
+    files: &[SourceFile],
+    links: &Links,
+    ranks: &[f64],
+) -> Result<Counts, Error> {
     let staging = staging_folder(path.parent().unwrap_or(path))?;
-    let staged = rows::stage(staging.path(), files, links)?;
+    let staged = rows::stage(staging.path(), files, links, ranks)?;
     fill(path, 0, schema::TABLES, &staged)
 }
 

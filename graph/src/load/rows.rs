@@ -21,8 +21,9 @@ pub(super) fn stage(
     folder: &Path,
     files: &[SourceFile],
     links: &Links,
+    ranks: &[f64],
 ) -> Result<Vec<Staged>, Error> {
-    let graph = Graph::new(files, links);
+    let graph = Graph::new(files, links, ranks);
     graph.check_keys()?;
     let mut parts = Vec::new();
     for table in schema::indexed() {
@@ -41,6 +42,7 @@ pub(super) fn stage(
 struct Graph<'a> {
     files: &'a [SourceFile],
     links: &'a Links,
+    ranks: &'a [f64],
     /// By file, then by symbol.
     ids: Vec<Vec<String>>,
     keys: Vec<Vec<i64>>,
@@ -49,7 +51,7 @@ struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn new(files: &'a [SourceFile], links: &'a Links) -> Self {
+    fn new(files: &'a [SourceFile], links: &'a Links, ranks: &'a [f64]) -> Self {
         let ids: Vec<_> =
             files.par_iter().map(|file| symbol_ids(&file.path, &file.facts)).collect();
         let keys = ids.iter().map(|ids| ids.iter().map(|id| node_key(id)).collect()).collect();
@@ -58,7 +60,7 @@ impl<'a> Graph<'a> {
             ImportTarget::File(_) => None,
         });
         let names = links.unresolved.iter().map(|call| call.name.as_str()).collect();
-        Self { files, links, ids, keys, packages: packages.collect(), names }
+        Self { files, links, ranks, ids, keys, packages: packages.collect(), names }
     }
 
     fn check_keys(&self) -> Result<(), Error> {
@@ -81,7 +83,7 @@ impl<'a> Graph<'a> {
             name if name == schema::PACKAGE.name => write_named(&self.packages, out),
             name if name == schema::NAME.name => write_named(&self.names, out),
             name if name == schema::IMPORTANCE.name => {
-                super::importance::write(self.files, self.links, &self.ids, out)
+                super::importance::write(&self.ids, self.ranks, out)
             }
             name if name == schema::CONTAINS.name => {
                 self.write_nesting(from == schema::FILE.name, out)

@@ -8,7 +8,7 @@ use kg_model::{Links, SourceFile};
 
 use super::hold::Hold;
 use super::manifest::{Manifest, damaged, write_durably};
-use super::{GRAPH_FILE, Held, Snapshot};
+use super::{GRAPH_FILE, Held, SEARCH_FILE, Snapshot};
 use crate::{Counts, Error, load};
 
 const POINTER_FILE: &str = "current";
@@ -56,7 +56,27 @@ impl Snapshots {
         links: &Links,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
-        self.replace(|path| load::load(path, files, links), sidecar)
+        self.publish_with_search(files, links, sidecar, |_| Ok(Vec::new()))
+    }
+
+    /// Like [`Snapshots::publish`], with the bytes of a search index. `search` runs while the graph
+    /// loads, and gets the PageRank of each symbol of each file.
+    pub fn publish_with_search(
+        &self,
+        files: &[SourceFile],
+        links: &Links,
+        sidecar: &[u8],
+        search: impl FnOnce(&[f64]) -> Result<Vec<u8>, Error> + Send,
+    ) -> Result<Snapshot, Error> {
+        let load = |folder: &Path| {
+            let ranks = load::importance::of(files, links);
+            let (counts, searched) = rayon::join(
+                || load::load(&folder.join(GRAPH_FILE), files, links, &ranks),
+                || write_durably(&folder.join(SEARCH_FILE), &search(&ranks)?),
+            );
+            searched.and(counts)
+        };
+        self.replace(load, sidecar)
     }
 
     /// Like [`Snapshots::publish`], for a copy of `base` with `history` in it. `base` has none.
@@ -66,7 +86,9 @@ impl Snapshots {
         history: &History,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
-        let load = |path: &Path| {
+        let load = |folder: &Path| {
+            write_durably(&folder.join(SEARCH_FILE), &[])?;
+            let path = &folder.join(GRAPH_FILE);
             let mut counts = base.counts().clone();
             let added = load::load_history(path, &base.path().join(GRAPH_FILE), history)?;
             counts.edges.extend(added.edges);
@@ -86,7 +108,7 @@ impl Snapshots {
     fn open(&self, path: &Path) -> Result<Option<Snapshot>, Error> {
         let last = self.last.lock().unwrap_or_else(PoisonError::into_inner).upgrade();
         if let Some(held) = last.filter(|held| held.path == path) {
-            held.manifest.check_graph(path)?;
+            held.manifest.check(path)?;
             return Ok(Some(Snapshot(held)));
         }
         Ok(Snapshot::open_if_compatible(path)?.inspect(|snapshot| self.remember(snapshot)))
@@ -114,7 +136,7 @@ impl Snapshots {
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
         let (path, hold) = self.create_held_folder()?;
-        let counts = load(&path.join(GRAPH_FILE))?;
+        let counts = load(&path)?;
         let manifest = Manifest::write(&path, counts, sidecar)?;
 
         // Drafted inside the snapshot, so that a killed writer leaves nothing outside it.

@@ -8,11 +8,11 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{GRAPH_FILE, SIDECAR_FILE};
+use super::{GRAPH_FILE, SEARCH_FILE, SIDECAR_FILE};
 use crate::{Counts, Error, schema};
 
 /// Raise this when the same tables come to mean something else. New columns need no raise.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const MANIFEST_FILE: &str = "manifest.json";
 /// More than any file system's clock tick, so that a write right after publishing shows.
 const BACKDATE: Duration = Duration::from_secs(4);
@@ -23,6 +23,7 @@ pub(super) struct Manifest {
     format: String,
     pub counts: Counts,
     pub graph: Fingerprint,
+    search: Fingerprint,
     sidecar_hash: u64,
 }
 
@@ -36,9 +37,11 @@ pub(super) struct Fingerprint {
 impl Manifest {
     /// Completes a folder that holds a closed graph, and forces all of it to disk.
     pub fn write(snapshot: &Path, counts: Counts, sidecar: &[u8]) -> Result<Self, Error> {
-        let graph_path = snapshot.join(GRAPH_FILE);
-        let graph = seal(&graph_path).map_err(Error::io(&graph_path))?;
-        let manifest = Self { format: format(), counts, graph, sidecar_hash: xxh3_64(sidecar) };
+        let [graph, search] = [GRAPH_FILE, SEARCH_FILE]
+            .map(|name| snapshot.join(name))
+            .map(|path| seal(&path).map_err(Error::io(&path)));
+        let (graph, search, sidecar_hash) = (graph?, search?, xxh3_64(sidecar));
+        let manifest = Self { format: format(), counts, graph, search, sidecar_hash };
         let json = serde_json::to_vec(&manifest).map_err(|e| Error::Load(e.to_string()))?;
         write_durably(&snapshot.join(SIDECAR_FILE), sidecar)?;
         write_durably(&snapshot.join(MANIFEST_FILE), &json)?;
@@ -57,21 +60,26 @@ impl Manifest {
         serde_json::from_value(json).map(Some).map_err(garbled)
     }
 
-    /// Costs two `stat` calls, unless the file was touched or copied since it was published.
-    pub fn check_graph(&self, snapshot: &Path) -> Result<(), Error> {
+    /// Costs three `stat` calls, unless a file was touched or copied since it was published.
+    pub fn check(&self, snapshot: &Path) -> Result<(), Error> {
         let path = snapshot.join(GRAPH_FILE);
-        let metadata = fs::metadata(&path).map_err(unreadable(&path))?;
-        if metadata.len() != self.graph.bytes {
-            return Err(damaged(&path, "its size changed"));
-        }
-        let touched = metadata.modified().ok() != Some(self.graph.modified);
-        if touched && hash_file(&path).map_err(unreadable(&path))? != self.graph.hash {
-            return Err(damaged(&path, "its content changed"));
-        }
+        self.graph.check(&path)?;
+        self.search.check(&snapshot.join(SEARCH_FILE))?;
         if crate::engine::log_of(&path).exists() {
             return Err(damaged(&path, "something opened it for writing"));
         }
         Ok(())
+    }
+
+    pub fn read_search(&self, snapshot: &Path) -> Result<Vec<u8>, Error> {
+        let path = snapshot.join(SEARCH_FILE);
+        let bytes = fs::read(&path).map_err(unreadable(&path))?;
+        if xxh3_64(&bytes) != self.search.hash {
+            // Damage that left the file's time alone would otherwise pass every later check.
+            let _ = fs::remove_file(&path);
+            return Err(damaged(&path, "its content changed"));
+        }
+        Ok(bytes)
     }
 
     pub fn read_sidecar(&self, snapshot: &Path) -> Result<Vec<u8>, Error> {
@@ -81,6 +89,20 @@ impl Manifest {
             return Err(damaged(&path, "its content changed"));
         }
         Ok(sidecar)
+    }
+}
+
+impl Fingerprint {
+    fn check(&self, path: &Path) -> Result<(), Error> {
+        let metadata = fs::metadata(path).map_err(unreadable(path))?;
+        if metadata.len() != self.bytes {
+            return Err(damaged(path, "its size changed"));
+        }
+        let touched = metadata.modified().ok() != Some(self.modified);
+        if touched && hash_file(path).map_err(unreadable(path))? != self.hash {
+            return Err(damaged(path, "its content changed"));
+        }
+        Ok(())
     }
 }
 

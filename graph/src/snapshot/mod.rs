@@ -16,6 +16,7 @@ use self::manifest::Manifest;
 use crate::{Counts, Error, Limits, Params, Rows, engine, query};
 
 const GRAPH_FILE: &str = "graph.kuzu";
+const SEARCH_FILE: &str = "search";
 const SIDECAR_FILE: &str = "sidecar";
 
 /// One published graph, read-only. It stays on disk for as long as any clone of this lives.
@@ -37,6 +38,11 @@ impl Snapshot {
     /// The bytes that were published with the graph.
     pub fn sidecar(&self) -> &[u8] {
         &self.0.sidecar
+    }
+
+    /// The search index that was published with the graph.
+    pub fn read_search(&self) -> Result<Vec<u8>, Error> {
+        self.0.manifest.read_search(self.path())
     }
 
     pub fn counts(&self) -> &Counts {
@@ -75,7 +81,7 @@ impl Snapshot {
     fn open_if_compatible(path: &Path) -> Result<Option<Self>, Error> {
         let hold = Hold::share(path)?;
         let Some(manifest) = Manifest::read(path)? else { return Ok(None) };
-        manifest.check_graph(path)?;
+        manifest.check(path)?;
         let sidecar = manifest.read_sidecar(path)?;
         Ok(Some(Self::new(path, manifest, sidecar, hold)))
     }

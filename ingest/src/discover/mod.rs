@@ -13,7 +13,7 @@ use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use rayon::prelude::*;
 
 use crate::manifests::is_manifest;
-use crate::{ReadError, Stamp, Worktree, language_of};
+use crate::{ReadError, Stamp, Worktree, is_secret, language_of};
 use rules::{Rules, Verdict};
 
 /// Every list is sorted by path.
@@ -35,14 +35,38 @@ pub struct ListedFile {
 
 /// Walks `root`, which must be canonical. Opens no source file.
 pub fn discover(root: &Path) -> io::Result<Listing> {
+    walk(root, Wanted::Indexed).map(|(listing, _)| listing)
+}
+
+/// Every regular file that is neither ignored nor secret, of any kind, sorted.
+pub fn list_files(root: &Path) -> io::Result<Vec<RepoPath>> {
+    walk(root, Wanted::All).map(|(_, paths)| paths)
+}
+
+/// Whether [`list_files`] would give `path`. Reads only the folders on the way to it.
+pub fn is_listed(root: &Path, path: &RepoPath) -> bool {
+    walk(root, Wanted::One(path)).is_ok_and(|(_, paths)| paths.contains(path))
+}
+
+#[derive(Clone, Copy)]
+enum Wanted<'a> {
+    /// Source and manifests, with their stamps.
+    Indexed,
+    All,
+    One(&'a RepoPath),
+}
+
+fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
     fs::read_dir(root)?;
-    let mut listing = Listing::default();
+    let (mut listing, mut all_paths) = (Listing::default(), Vec::new());
     let mut level =
         vec![Folder { path: RepoPath::default(), rules: Rules::above(root), is_wanted: true }];
     // Level by level, so that no depth of folders can overflow the stack.
     while !level.is_empty() {
-        let visits: Vec<_> = level.par_drain(..).map(|folder| Visit::of(root, &folder)).collect();
-        for Visit { found, folders } in visits {
+        let visits: Vec<_> =
+            level.par_drain(..).map(|folder| Visit::of(root, &folder, wanted)).collect();
+        for Visit { found, paths, folders } in visits {
+            all_paths.extend(paths);
             listing.sources.extend(found.sources);
             listing.manifests.extend(found.manifests);
             listing.skipped.extend(found.skipped);
@@ -52,7 +76,8 @@ pub fn discover(root: &Path) -> io::Result<Listing> {
     listing.sources.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
     listing.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     listing.skipped.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(listing)
+    all_paths.sort_unstable();
+    Ok((listing, all_paths))
 }
 
 /// Entries that mark their folder as a Python environment or a tool's cache, whatever its name.
@@ -69,19 +94,20 @@ struct Folder {
 #[derive(Default)]
 struct Visit {
     found: Listing,
+    paths: Vec<RepoPath>,
     folders: Vec<Folder>,
 }
 
 impl Visit {
-    fn of(root: &Path, folder: &Folder) -> Self {
+    fn of(root: &Path, folder: &Folder, wanted: Wanted) -> Self {
         let mut visit = Self::default();
-        if let Err(error) = visit.list(root, folder) {
+        if let Err(error) = visit.list(root, folder, wanted) {
             visit.skip(&folder.path, error.into());
         }
         visit
     }
 
-    fn list(&mut self, root: &Path, folder: &Folder) -> io::Result<()> {
+    fn list(&mut self, root: &Path, folder: &Folder, wanted: Wanted) -> io::Result<()> {
         let on_disk = folder.path.on_disk(root);
         let entries = fs::read_dir(&on_disk)?.map(|entry| entry.map(|it| (it.file_name(), it)));
         let entries = entries.collect::<io::Result<Vec<_>>>()?;
@@ -105,7 +131,7 @@ impl Visit {
         }
         for (name, entry) in entries.iter().filter(|(name, _)| name != ".git") {
             if let Some(path) = folder.path.join(&name.to_string_lossy())
-                && let Err(error) = self.add(entry, &path, name.to_str().is_some(), &rules)
+                && let Err(error) = self.add(entry, &path, name.to_str().is_some(), &rules, wanted)
             {
                 self.skip(&path, error);
             }
@@ -119,11 +145,17 @@ impl Visit {
         path: &RepoPath,
         is_unicode: bool,
         rules: &Rules,
+        wanted: Wanted,
     ) -> Result<(), ReadError> {
         let kind = entry.file_type()?;
         let (language, is_manifest) = (language_of(path), is_manifest(path));
         let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
-        if !is_folder && language.is_none() && !is_manifest {
+        let is_of_interest = match wanted {
+            Wanted::Indexed => is_folder || language.is_some() || is_manifest,
+            Wanted::All => true,
+            Wanted::One(one) => one.is_within(path),
+        };
+        if !is_of_interest || !is_folder && is_secret(path) {
             return Ok(());
         }
         let verdict = rules.verdict(&entry.path(), is_folder);
@@ -143,6 +175,10 @@ impl Visit {
         }
         if !kind.is_file() {
             return Err(ReadError::irregular());
+        }
+        if !matches!(wanted, Wanted::Indexed) {
+            self.paths.push(path.clone());
+            return Ok(());
         }
         let file = ListedFile { path: path.clone(), stamp: Stamp::of(&entry.metadata()?) };
         if is_manifest {

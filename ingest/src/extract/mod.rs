@@ -16,7 +16,7 @@ mod words;
 
 use kg_model::{FileFacts, Language};
 
-pub use languages::language_of;
+pub use languages::{grammar_of, language_of, places_for_code};
 pub use tree::ParseFailure;
 
 /// Changes whenever the same text could give other facts.

@@ -82,7 +82,7 @@ impl Repository {
     }
 
     /// libgit2's sorted walk would load every commit, however short the span.
-    fn walk(&self, since: i64) -> Result<(Vec<Oid>, Log), git2::Error> {
+    pub(super) fn walk(&self, since: i64) -> Result<(Vec<Oid>, Log), git2::Error> {
         let (mut oids, mut wanted, mut gaps) = (Vec::new(), 0, Gaps::default());
         let mut seen = FxHashSet::from_iter([self.head]);
         let mut queue = BinaryHeap::from([(self.head_time, self.head)]);

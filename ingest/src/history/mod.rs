@@ -6,6 +6,7 @@
 mod co_change;
 mod lines;
 mod log;
+mod messages;
 mod record;
 mod trace;
 mod trees;
@@ -19,6 +20,7 @@ use kg_model::RepoPath;
 use serde::{Deserialize, Serialize};
 
 pub use self::log::{Gaps, Log, MAX_COMMITS, RecordStore};
+pub use self::messages::Message;
 pub use self::record::{CommitId, Record};
 pub use self::trace::{TracedFile, TracedSymbol};
 use crate::Worktree;

@@ -2,6 +2,7 @@
 
 mod decode;
 mod minified;
+mod replacement;
 mod stamp;
 
 use std::fs::{self, File, OpenOptions};
@@ -11,6 +12,7 @@ use std::path::Path;
 use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use serde::{Deserialize, Serialize};
 
+pub use replacement::Replacement;
 pub use stamp::Stamp;
 
 /// Well above the largest hand-written sources, such as TypeScript's 3 MB checker.
@@ -104,6 +106,10 @@ pub fn check_real_path(root: &Path, path: &RepoPath) -> Result<(), ReadError> {
 
 /// Like [`read_text`], for a file anywhere. It may not be a symlink itself.
 pub fn read_regular_file(path: &Path) -> Result<String, ReadError> {
+    decode::decode(read_bytes(path)?).ok_or(ReadError::skipped(SkipReason::Binary, ""))
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     let metadata = fs::symlink_metadata(path)?;
     if metadata.is_symlink() {
         return Err(ReadError::symlink());
@@ -116,7 +122,7 @@ pub fn read_regular_file(path: &Path) -> Result<String, ReadError> {
         let mut bytes = Vec::with_capacity(size as usize + 1);
         size = open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64;
         if size <= MAX_FILE_BYTES {
-            return decode::decode(bytes).ok_or(ReadError::skipped(SkipReason::Binary, ""));
+            return Ok(bytes);
         }
     }
     Err(oversized(size))

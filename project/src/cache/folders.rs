@@ -47,6 +47,11 @@ impl Folders {
         })
     }
 
+    /// What all checkouts share.
+    pub fn cache(&self) -> &Path {
+        &self.cache
+    }
+
     pub fn index(&self) -> &Path {
         &self.index
     }

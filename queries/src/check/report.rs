@@ -55,7 +55,7 @@ impl Checked {
         self.new.is_empty()
     }
 
-    pub fn reply(mut self, context: &Context, format: Format) -> String {
+    pub fn reply(mut self, context: &Context, format: Format) -> Result<String, crate::Error> {
         match self.trace.take() {
             Some(trace) => context.reply(&Explained { answer: &self, trace }, self.bounds, format),
             None => context.reply(&self, self.bounds, format),

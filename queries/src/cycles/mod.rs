@@ -49,19 +49,19 @@ pub struct CyclesRequest {
 #[derive(Clone, Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Selection {
-    /// Files and folders go by imports, and functions by calls
+    /// Functions go by calls, the rest by imports
     #[arg(long, value_enum, default_value_t)]
     pub among: Among,
-    /// Count imports of types alone
+    /// Count type-only imports
     #[arg(long)]
     pub type_only: bool,
-    /// Count imports that do not run when the file loads
+    /// Count lazy imports
     #[arg(long)]
     pub deferred: bool,
-    /// Count imports between a Rust module and the modules that it lies in
+    /// Count imports between a Rust module and its parents
     #[arg(long)]
     pub submodules: bool,
-    /// Count a function that only calls itself
+    /// Count direct recursion
     #[arg(long)]
     pub recursion: bool,
 }

@@ -24,17 +24,12 @@ pub const EXAMPLES: &[Example] = &[
     },
 ];
 
-/// What a language model needs to write a query: the schema, the dialect and some examples.
+/// What a language model needs to write a query: the schema, the dialect and an example.
 pub fn description() -> String {
-    let examples: String = EXAMPLES
-        .iter()
-        .map(|Example { question, query }| format!("\n// {question}\n{query}"))
-        .collect();
     format!(
-        "Run one read-only Cypher statement on the code graph, for what the other tools do not answer.\n\
-         {}\n\
-         A symbol's id is path::Qualified.name#kind. An edge with confidence below 0.7 is a guess. \
-         The dialect is Kuzu's: label(e), not type(e); no list comprehensions.{examples}",
-        schema::describe_compactly()
+        "Run read-only Cypher for what other tools do not answer.\n{}\n\
+         Confidence under 0.7 is a guess. Kuzu's dialect: label(e), not type(e).\n{}",
+        schema::describe_compactly(),
+        EXAMPLES[0].query
     )
 }

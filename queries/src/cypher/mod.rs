@@ -25,15 +25,14 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-// Read like a doc comment, in which only a blank line ends a line.
-#[schemars(description = description().replace('\n', "\n\n"))]
+#[schemars(description = description())]
 pub struct CypherRequest {
-    /// One read-only Cypher statement
+    /// One statement
     pub query: String,
-    /// The values of its `$name` parameters
+    /// Values for $name
     #[serde(default)]
     pub params: Params,
-    /// Give up after this many seconds (default 30); 0 for never
+    /// Seconds (30); 0 for never
     pub timeout: Option<f64>,
     #[serde(flatten)]
     pub bounds: Bounds,

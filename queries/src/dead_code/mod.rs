@@ -15,25 +15,27 @@ use crate::explain::Explain;
 use crate::scope::PathFilter;
 use crate::{Answer, Bounds, Context, Error, Question};
 
-/// List dead code: the functions, methods and types that no entry point is known to reach
+/// List dead code: what no entry point is known to reach
 ///
 /// Finds dead clusters too. Mains, manifests, a library's public API, tests, registering decorators
 /// and kg.toml give the entry points. What a guess, an unresolved call or a string may reach is left
 /// out. Unused exports and code that only tests use are separate lists.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct DeadCodeRequest {
-    /// Show the chain from an entry point that keeps this symbol alive, in place of the lists
+    /// Show what keeps this symbol alive instead
     #[arg(long, value_name = "SYMBOL")]
     why: Option<String>,
-    /// Also list exports and public API that nothing here uses
+    /// Also list unused public API
     #[arg(long, alias = "exports")]
     #[serde(default)]
     unused_exports: bool,
-    /// Also list code that only tests use
+    /// Also list what only tests use
     #[arg(long)]
     #[serde(default)]
     test_only: bool,
-    /// Also list what only edges under the confidence floor keep alive; setting the floor implies it
+    /// Also list what only weak edges reach
+    ///
+    /// Setting the confidence floor implies it.
     #[arg(long)]
     #[serde(default)]
     possible: bool,

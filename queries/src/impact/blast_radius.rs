@@ -4,14 +4,14 @@ use serde::Deserialize;
 use super::ImpactRequest;
 use crate::{Answer, Bounds, ChangesRequest, Context, Error, ErrorKind, Focus, Question};
 
-/// Show what a change can break: dependents by depth, a risk level, and the tests to run
+/// Show what a change can break: dependents by depth, risk, and tests to run. Give `targets` before an edit, or diff="HEAD" after
 ///
 /// Give `targets` before an edit, or diff="HEAD" after it. Follows calls, references, subtypes and
 /// dispatch, and never spreads to sibling implementations. Each dependent has its line, its chain
 /// back to the change and that chain's weakest confidence. Says what it could not see.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct BlastRadiusRequest {
-    /// List the symbols that the diff adds, removes, renames and modifies instead, with the callers that it forgot
+    /// List the changed symbols and forgotten callers instead
     #[serde(default)]
     changes: bool,
     #[serde(flatten)]

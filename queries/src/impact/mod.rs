@@ -46,30 +46,36 @@ const TOKENS_PER_TEST_LISTED: usize = 500;
 /// implementations. A type or a file includes its members. Says what it could not see.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct ImpactRequest {
-    /// What changes, each an id, Type.method, a bare name, path::name, path:line, path:first-last or a path
+    /// What changes
+    ///
+    /// Each is an id, Type.method, a bare name, path::name, path:line, path:first-last or a path.
     #[arg(value_name = "TARGET", required_unless_present = "diff")]
     #[serde(default)]
     targets: Vec<String>,
-    /// Start from a git diff instead: HEAD for uncommitted changes, a branch for all since the merge base, or A..B
+    /// HEAD, a branch or A..B
+    ///
+    /// Starts from a git diff instead: HEAD for uncommitted changes, a branch for all since the merge base.
     #[arg(long, value_name = "REV", num_args = 0..=1, default_missing_value = "HEAD")]
     diff: Option<String>,
-    /// How many edges to follow; 0 for no bound. Tests are found at any depth
+    /// Edges to follow; 0 for all
+    ///
+    /// Tests are found at any depth.
     #[arg(long, value_name = "N", default_value_t = DEFAULT_DEPTH)]
     #[serde(default = "default_depth")]
     depth: usize,
-    /// List only the tests to run, all of them
+    /// Only the tests, all of them
     #[arg(long)]
     #[serde(default)]
     tests: bool,
-    /// Only dependents with one of these decorators or annotations, such as app.get or GetMapping
+    /// Only dependents with one, such as app.get
     #[arg(long, value_name = "NAME")]
     #[serde(default)]
     decorator: Vec<String>,
-    /// Include the source of each dependent
+    /// Add each dependent's source
     #[arg(long)]
     #[serde(default)]
     source: bool,
-    /// Do not read git's history for files that often change together with these
+    /// Skip co-changing files
     #[arg(long)]
     #[serde(default)]
     no_history: bool,

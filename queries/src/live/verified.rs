@@ -49,7 +49,7 @@ pub(crate) fn ask_verified<Q: Question>(
         }
     };
     let answer = Verified { answer: question.answer(&context)?, tally, failure };
-    Ok(context.reply(&answer, question.bounds(), format))
+    context.reply(&answer, question.bounds(), format)
 }
 
 fn verify(place: Workplace<'_>, focus: &Focus) -> Result<Tally, Error> {

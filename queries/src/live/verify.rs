@@ -103,7 +103,7 @@ impl VerifyRequest {
 
         let changes = changes(&sites, ladder.sites(&project.testimony()?, Rung::Lsp), files);
         let is_unserved = tally.unverified > 0 && tally.unverified == sites.len();
-        Ok(context.reply(&Verification { tally, changes, is_unserved }, self.bounds, format))
+        context.reply(&Verification { tally, changes, is_unserved }, self.bounds, format)
     }
 
     fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {

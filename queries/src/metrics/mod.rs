@@ -16,19 +16,21 @@ use crate::listing::counted;
 use crate::ranking::{Ranked, Ranking, Selected, Selection, head_unless_bounded};
 use crate::{Answer, Bounds, Context, Error, ErrorKind, Question, shipped};
 
-/// Rank symbols or folders: the most important, the most coupled, the related, or those to split
+/// Rank by importance (PageRank), coupling of folders, relatedness to a target, or need of extraction
 ///
 /// importance: PageRank over uses. coupling: each folder's dependents, dependencies and
 /// instability. related: what shares callers, callees or commits with the target. extraction: long
 /// and tangled functions to take apart.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct MetricsRequest {
-    /// What to rank by [default: related if there is a target, else importance]
+    /// What to rank by
+    ///
+    /// The default is related if there is a target, and else importance.
     #[arg(value_enum)]
     metric: Option<Metric>,
-    /// For related: an id, Type.method, a bare name, path::name, path:line or a path
+    /// For related: a symbol or file
     target: Option<String>,
-    /// For coupling: merge folders below this depth into their ancestor
+    /// For coupling: folder depth
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
     #[command(flatten)]

@@ -3,10 +3,12 @@
 use kg_model::{FileFacts, RepoPath, SymbolKind, symbol_ids};
 use serde::Serialize;
 
+use super::Detail;
 use crate::listing::clipped;
 use crate::symbol::Symbol;
 
 const MAX_SIGNATURE_CHARS: usize = 160;
+const MAX_SUMMARY_CHARS: usize = 100;
 
 #[derive(Debug, Serialize)]
 pub(super) struct Declaration {
@@ -21,6 +23,8 @@ pub(super) struct Declaration {
     /// How many symbols hold it, the module aside.
     depth: usize,
     signature: String,
+    /// The first sentence of its documentation.
+    summary: String,
     exported: bool,
 }
 
@@ -43,6 +47,7 @@ impl Declaration {
                     .filter(|it| it.kind != SymbolKind::Module)
                     .map_or(0, |it| it.depth + 1),
                 signature: symbol.signature.clone(),
+                summary: kg_search::symbols::summary(&symbol.doc),
                 exported: symbol.is_exported(),
             });
         }
@@ -59,7 +64,19 @@ impl Declaration {
             || rest.is_some_and(|rest| rest.starts_with('.'))
     }
 
-    pub fn cells(&self) -> Vec<String> {
+    /// Its name and line, unless it says too little for `detail`.
+    pub fn brief(&self, detail: Detail) -> Option<String> {
+        let is_member = self.qualified_name != self.name;
+        let is_shown = match detail {
+            Detail::TopLevel => !is_member && !self.kind.is_data(),
+            _ => !(is_member && (self.kind.is_data() || self.kind == SymbolKind::Variant)),
+        };
+        let name =
+            if self.depth > 0 { format!(".{}", self.name) } else { self.qualified_name.clone() };
+        is_shown.then(|| format!("{name}:{}", self.line))
+    }
+
+    pub fn cells(&self, detail: Detail) -> Vec<String> {
         let lines = match self.start_line == self.end_line {
             true => self.start_line.to_string(),
             false => format!("{}-{}", self.start_line, self.end_line),
@@ -72,6 +89,9 @@ impl Declaration {
         let owner = self.qualified_name.rsplit_once('.').map(|(owner, _)| owner);
         if let Some(owner) = owner.filter(|it| self.depth == 0 && !self.names_before_itself(it)) {
             text = format!("{owner}: {text}");
+        }
+        if detail == Detail::Docs && !self.summary.is_empty() {
+            text += &format!(" - {}", clipped(&self.summary, MAX_SUMMARY_CHARS));
         }
         vec![lines, format!("{}{text}", "  ".repeat(self.depth))]
     }

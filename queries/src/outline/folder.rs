@@ -7,6 +7,7 @@ use kg_model::{RepoPath, Role};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::Detail;
 use crate::context::IndexedFile;
 use crate::listing::{counted, some_of};
 use crate::{Context, Error, shipped};
@@ -103,13 +104,17 @@ impl Child {
         }
     }
 
-    pub fn cells(&self) -> Vec<String> {
+    pub fn cells(&self, detail: Detail) -> Vec<String> {
         let name = format!("{}{}", self.file, if self.kind == "folder" { "/" } else { "" });
         let contents = match self.role {
             None | Some(Role::Src) => self.contents.clone(),
             Some(role) => format!("({role})"),
         };
-        vec![name, self.sizes(), contents]
+        match detail {
+            Detail::Docs => vec![name, self.sizes(), contents],
+            Detail::Signatures => vec![name, self.sizes()],
+            Detail::Names | Detail::TopLevel => vec![name],
+        }
     }
 
     fn sizes(&self) -> String {

@@ -2,29 +2,35 @@
 
 mod file;
 mod folder;
+mod overview;
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use kg_model::RepoPath;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::file::Declaration;
 use self::folder::Child;
+use self::overview::Overview;
 use crate::listing::{aligned, counted};
 use crate::reply::on_page;
+use crate::scope::PathFilter;
 use crate::symbol::Symbol;
 use crate::target::Target;
-use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
+use crate::{Answer, Bounds, Context, Error, ErrorKind, Fields, Question, Verdict};
 
-/// Show what the repository, a folder or a file holds
+/// Map the repository, a folder or files: entry points, central symbols, signatures with doc lines
 ///
-/// A folder gives its subfolders and files, with their sizes and main declarations. A file gives the
-/// signature and the lines of each symbol, and a type gives those of its members.
+/// The repository and a folder give their subfolders and files, with sizes and main declarations. A
+/// file gives the signature and the lines of each symbol, and a type gives those of its members. To
+/// fit the budget, the text leaves out doc lines, then signatures, then members.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct OutlineRequest {
-    /// Files, folders or types; without any, the whole repository
+    /// Files, folders, globs or types; none for the repository
     #[arg(value_name = "PATH")]
     #[serde(default)]
     paths: Vec<String>,
@@ -33,10 +39,21 @@ pub struct OutlineRequest {
     bounds: Bounds,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Outline {
-    sections: Vec<Section>,
+    sections: Arc<[Section]>,
+    overview: Option<Arc<Overview>>,
+    detail: Detail,
     warnings: Vec<String>,
+}
+
+/// The most that a text says of each entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Detail {
+    Docs,
+    Signatures,
+    Names,
+    TopLevel,
 }
 
 #[derive(Debug)]
@@ -60,36 +77,65 @@ impl Question for OutlineRequest {
     }
 
     fn answer(&self, context: &Context) -> Result<Outline, Error> {
-        let targets = self.paths.iter().map(|path| Target::resolve_path_first(context, path));
-        let mut targets = targets.collect::<Result<Vec<_>, _>>()?;
+        let targets = self.paths.iter().map(|path| targets_of(context, path));
+        let mut targets = targets.collect::<Result<Vec<_>, _>>()?.concat();
         if targets.is_empty() {
             targets.push(Target::Folder(RepoPath::default()));
         }
-        let (mut sections, mut files, mut warnings) = (Vec::new(), BTreeSet::new(), Vec::new());
+        let (mut files, mut warnings) = (BTreeSet::new(), Vec::new());
         for target in &targets {
             match target {
-                Target::Folder(folder) => {
-                    let (heading, children) = folder::outline(context, folder)?;
-                    let entries = children.into_iter().map(Entry::Child).collect();
-                    sections.push(Section { heading, entries });
-                    warnings.extend(context.skipped_within(folder));
-                }
-                Target::File(file) | Target::Lines(file, _) => {
-                    sections.push(Section::of_file(context, file, |_| true)?);
-                    files.insert(file);
-                }
-                Target::Symbol(owner) => {
-                    sections.extend(Section::of_symbol(context, owner)?);
-                    files.insert(&owner.file);
-                }
+                Target::Folder(folder) => warnings.extend(context.skipped_within(folder)),
+                Target::File(file) | Target::Lines(file, _) => drop(files.insert(file)),
+                Target::Symbol(owner) => drop(files.insert(&owner.file)),
             }
         }
         warnings.extend(context.partly_parsed(files));
-        Ok(Outline { sections, warnings })
+        let sections = targets.par_iter().map(|target| Section::all_of(context, target));
+        let sections = sections.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+        let is_repository = targets.contains(&Target::Folder(RepoPath::default()));
+        let overview = is_repository.then(|| Overview::of(context)).transpose()?.map(Arc::new);
+        Ok(Outline { sections, overview, detail: Detail::Docs, warnings })
+    }
+}
+
+/// A glob stands for its files, unless it is itself a path, as `pages/[id].tsx` is.
+fn targets_of(context: &Context, typed: &str) -> Result<Vec<Target>, Error> {
+    let error = match Target::resolve_path_first(context, typed) {
+        Err(error)
+            if typed.contains(['*', '?', '[', '{']) && error.kind() == ErrorKind::UnknownTarget =>
+        {
+            error
+        }
+        outcome => return outcome.map(|target| vec![target]),
+    };
+    let glob = PathFilter { path: vec![typed.to_owned()], exclude: Vec::new() }.compile()?;
+    let files = context.files()?.iter().filter(|file| glob.admit(&file.path));
+    let targets: Vec<_> = files.map(|file| Target::File(file.path.clone())).collect();
+    match targets.is_empty() {
+        true if typed.contains('(') => Err(error),
+        true => {
+            Err(Error::new(ErrorKind::UnknownTarget, format!("no indexed file matches `{typed}`"))
+                .with_advice("a glob starts at the root, as in `src/**/*.ts`"))
+        }
+        false => Ok(targets),
     }
 }
 
 impl Section {
+    fn all_of(context: &Context, target: &Target) -> Result<Vec<Self>, Error> {
+        Ok(match target {
+            Target::Folder(folder) => {
+                let (heading, children) = folder::outline(context, folder)?;
+                vec![Self { heading, entries: children.into_iter().map(Entry::Child).collect() }]
+            }
+            Target::File(file) | Target::Lines(file, _) => {
+                vec![Self::of_file(context, file, |_| true)?]
+            }
+            Target::Symbol(owner) => Self::of_symbol(context, owner)?,
+        })
+    }
+
     /// Its own file first. In Go and Rust, other files can add members to a type.
     fn of_symbol(context: &Context, owner: &Symbol) -> Result<Vec<Self>, Error> {
         let mut sections = vec![Self::of_file(context, &owner.file, |it| it.is_within(owner))?];
@@ -151,18 +197,41 @@ impl Answer for Outline {
 
     fn text(&self, page: Range<usize>) -> String {
         let mut text = String::new();
-        for (section, entries) in self.on_page(page) {
-            let rows = entries.iter().map(|entry| match entry {
-                Entry::Child(child) => child.cells(),
-                Entry::Declaration(declaration) => declaration.cells(),
+        for (section, entries) in self.on_page(page.clone()) {
+            let rows = entries.iter().filter_map(|entry| match entry {
+                Entry::Child(child) => Some(child.cells(self.detail)),
+                Entry::Declaration(it) if self.detail < Detail::Names => {
+                    Some(it.cells(self.detail))
+                }
+                Entry::Declaration(it) => it.brief(self.detail).map(|name| vec![name]),
             });
+            let mut rows = aligned(&rows.collect::<Vec<_>>());
+            if self.detail >= Detail::Names && !rows.is_empty() {
+                rows = vec![rows.join(" ")];
+            }
             text += &format!("{}\n", section.heading);
-            text.extend(aligned(&rows.collect::<Vec<_>>()).iter().map(|row| format!("  {row}\n")));
+            text.extend(rows.iter().map(|row| format!("  {row}\n")));
         }
-        text
+        let (landmarks, left_out) = match self.detail {
+            Detail::Docs => (usize::MAX, ""),
+            Detail::Signatures => (5, "shortened to fit: no doc lines\n"),
+            Detail::Names => (3, "shortened to fit: names and lines only\n"),
+            Detail::TopLevel => (1, "shortened to fit: top-level names only\n"),
+        };
+        text.extend(self.overview.iter().filter(|_| page.start == 0).map(|it| it.text(landmarks)));
+        text + left_out
+    }
+
+    fn shortened(&self) -> Option<Box<dyn Answer + '_>> {
+        let detail = [Detail::Signatures, Detail::Names, Detail::TopLevel]
+            .into_iter()
+            .find(|&it| it > self.detail)?;
+        Some(Box::new(Self { detail, ..self.clone() }))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        Fields::results(self.on_page(page).flat_map(|(_, entries)| entries))
+        let overview = self.overview.as_ref().filter(|_| page.start == 0);
+        let fields = Fields::results(self.on_page(page).flat_map(|(_, entries)| entries));
+        overview.into_iter().fold(fields, |fields, overview| fields.with("overview", overview))
     }
 }

@@ -11,26 +11,24 @@ use crate::{
     Question,
 };
 
-/// Follow edges from a symbol or a file: callers, callees, uses, implementations, imports, call paths
+/// Follow edges from a symbol or file, each with its line and confidence; weak edges and unresolved calls are listed apart
 ///
 /// Each edge comes with its line, resolver and confidence. A type's callers are its instantiations,
 /// and callers through an interface or an overridden method are labelled `via`. Weaker edges and
 /// unresolved calls are listed apart, so an empty list says how far to trust it.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct RelationsRequest {
-    /// callers; callees; refs: every use, imports included; impls: implementers and overrides;
-    /// hierarchy: bases and subtypes; deps: imports and importers of a file or folder; path: a chain
-    /// of calls from the target to `to`; hover: the type of the name at path:line:name or
-    /// path:line:column and where it is declared, even inside a dependency (only if kg was started
-    /// with --lsp)
+    /// refs: every use; deps: imports both ways; path: calls from target to `to`; hover: the type at path:line:name (needs --lsp)
     #[serde(default)]
     #[schemars(extend("default" = "callers"))]
     relation: Relation,
-    /// For path: where the chain ends
+    /// For path: its end
     to: Option<String>,
-    /// How many edges to follow; 0 for no bound. The default is 1, but no bound for hierarchy and path
+    /// Edges to follow; 0 for all
+    ///
+    /// The default is 1, but no bound for hierarchy and path.
     depth: Option<usize>,
-    /// For deps: only one way
+    /// For deps
     direction: Option<Direction>,
     #[serde(flatten)]
     parameters: Parameters,

@@ -8,16 +8,13 @@ use crate::Audience;
 /// Stays under the 10,000 tokens at which MCP clients start to warn.
 pub(crate) const DEFAULT_BUDGET: usize = 8_000;
 
-/// Source code averages nearer four bytes a token; three errs on the side of the budget.
-const BYTES_PER_TOKEN: usize = 3;
-
 #[derive(Clone, Copy, Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[command(next_help_heading = "Bounds")]
 pub struct Bounds {
     /// Show at most this many entries; 0 for no limit
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
-    /// Keep the whole reply within about this many tokens; 0 for no budget
+    /// Keep the whole reply within this many tokens; 0 for no budget
     #[arg(long, value_name = "TOKENS")]
     pub budget: Option<usize>,
     /// Skip this many entries, to continue a reply that was cut
@@ -45,10 +42,6 @@ impl Bounds {
             None => Some(DEFAULT_BUDGET),
         }
     }
-}
-
-pub(crate) fn estimate_tokens(text: &str) -> usize {
-    text.len().div_ceil(BYTES_PER_TOKEN)
 }
 
 /// The greatest count up to `most` that `fits`, or 0. Doubles first, so that the cost follows the

@@ -3,6 +3,7 @@
 mod bounds;
 pub(crate) mod markdown;
 mod printable;
+mod tokens;
 
 use std::ops::Range;
 
@@ -11,10 +12,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use bounds::Bounds;
-pub(crate) use bounds::{estimate_tokens, longest_fit, on_page};
+pub(crate) use bounds::{longest_fit, on_page};
 pub use printable::printable;
+pub(crate) use tokens::estimate_tokens;
 
-use crate::{Answer, Fields, Verdict};
+use crate::{Answer, Error, ErrorKind, Fields, Verdict};
 
 const SCHEMA: &str = "kg.v1";
 
@@ -65,14 +67,36 @@ pub(crate) struct Reply<'a> {
 }
 
 impl Reply<'_> {
+    pub fn whole(&self) -> String {
+        self.page(0..self.answer.entries())
+    }
+
     /// The longest page within `bounds` and `budget`.
-    pub fn render(&self, bounds: Bounds, budget: Option<usize>) -> String {
+    pub fn render(&self, bounds: Bounds, budget: Option<usize>) -> Result<String, Error> {
         let window = bounds.window(self.answer.entries());
         let page = |count| self.page(window.start..window.start + count);
-        let count = budget.map_or(window.len(), |budget| {
-            longest_fit(window.len(), |count| estimate_tokens(&page(count)) <= budget)
-        });
-        page(count)
+        let Some(budget) = budget else { return Ok(page(window.len())) };
+        let count = longest_fit(window.len(), |count| estimate_tokens(&page(count)) <= budget);
+        if count < window.len()
+            && self.format == Format::Text
+            && let Some(shorter) = self.answer.shortened()
+        {
+            let (staleness, readings) = (self.staleness.clone(), self.readings.clone());
+            return Reply { answer: &*shorter, staleness, readings, ..*self }
+                .render(bounds, Some(budget));
+        }
+        let reply = page(count);
+        match estimate_tokens(&reply) {
+            tokens if tokens <= budget => Ok(reply),
+            tokens => {
+                let message = format!(
+                    "a budget of {budget} is too small: the headings alone take {tokens} tokens"
+                );
+                let advice =
+                    format!("raise it, or lift it with {}", self.audience.option("budget", 0));
+                Err(Error::new(ErrorKind::BadRequest, message).with_advice(advice))
+            }
+        }
     }
 
     fn page(&self, page: Range<usize>) -> String {

@@ -12,6 +12,7 @@ use kg_model::{Language, RepoPath, SymbolKind, node_key};
 use serde_json::json;
 
 use self::name::TypedName;
+pub(crate) use self::path::readings as path_readings;
 pub(crate) use self::subject::Subject;
 use crate::error::Candidate;
 use crate::symbol::Symbol;
@@ -78,8 +79,7 @@ impl Target {
     /// Without repeats, in the order given.
     pub fn resolve_all(context: &Context, typed: &[String]) -> Result<Vec<Self>, Error> {
         if typed.is_empty() {
-            return Err(Error::new(ErrorKind::BadRequest, "no target was given")
-                .with_advice("name at least one symbol or file; `outline` lists them"));
+            return Err(Self::none_given());
         }
         let mut targets = Vec::new();
         for typed in typed {
@@ -89,6 +89,11 @@ impl Target {
             }
         }
         Ok(targets)
+    }
+
+    pub fn none_given() -> Error {
+        Error::new(ErrorKind::BadRequest, "no target was given")
+            .with_advice("name at least one symbol or file; `outline` lists them")
     }
 
     fn by_id(context: &Context, typed: &str) -> Result<Option<Self>, Error> {
@@ -127,15 +132,7 @@ impl Target {
         (first, last): (u32, Option<u32>),
     ) -> Result<Self, Error> {
         let facts = context.facts(&file)?;
-        let bad = |message, advice| Error::new(ErrorKind::BadRequest, message).with_advice(advice);
-        if let Some(last) = last.filter(|&last| last < first) {
-            let advice = format!("write it as `{file}:{last}-{first}`");
-            return Err(bad(format!("the range in `{typed}` is reversed"), advice));
-        }
-        if !(1..=facts.lines.max(1)).contains(&first) {
-            let advice = format!("its lines run from 1 to {}", facts.lines.max(1));
-            return Err(bad(format!("{file} has no line {first}"), advice));
-        }
+        check_lines(typed, &file, (first, last), facts.lines)?;
         if let Some(last) = last {
             return Ok(Self::Lines(file, first..=last));
         }
@@ -148,8 +145,27 @@ impl Target {
     }
 }
 
+/// Fails unless the lines are in order, and start within a file of `length` lines.
+pub(crate) fn check_lines(
+    typed: &str,
+    file: &RepoPath,
+    (first, last): (u32, Option<u32>),
+    length: u32,
+) -> Result<(), Error> {
+    let bad = |message, advice| Error::new(ErrorKind::BadRequest, message).with_advice(advice);
+    if let Some(last) = last.filter(|&last| last < first) {
+        let advice = format!("write it as `{file}:{last}-{first}`");
+        return Err(bad(format!("the range in `{typed}` is reversed"), advice));
+    }
+    if !(1..=length.max(1)).contains(&first) {
+        let advice = format!("its lines run from 1 to {}", length.max(1));
+        return Err(bad(format!("{file} has no line {first}"), advice));
+    }
+    Ok(())
+}
+
 /// Splits `path:12`, `path:12-20`, and `path:12:5:` as compilers print it.
-fn split_lines(typed: &str) -> Option<(&str, (u32, Option<u32>))> {
+pub(crate) fn split_lines(typed: &str) -> Option<(&str, (u32, Option<u32>))> {
     let number = |text: &str| {
         let digits = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         digits.then(|| text.parse().unwrap_or(u32::MAX))

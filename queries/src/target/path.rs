@@ -36,7 +36,7 @@ pub(super) fn folder(context: &Context, typed: &str) -> Result<Option<RepoPath>,
 }
 
 /// The places below the root that `typed` can mean: from the current folder, then from the root.
-pub(super) fn readings(context: &Context, typed: &str) -> Vec<RepoPath> {
+pub(crate) fn readings(context: &Context, typed: &str) -> Vec<RepoPath> {
     let (root, path) = (context.root(), Path::new(typed));
     let current = context.current_folder();
     let from_current = below(root, &current.join(path));

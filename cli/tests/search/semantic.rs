@@ -1,0 +1,194 @@
+//! With the real models, which the first run downloads into Cargo's folder for tests.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use kg_search::semantic::{Choice, DEFAULT_MODEL, Meaning};
+use serde_json::{Value, json};
+
+use super::found;
+use crate::repo::{Repo, Run};
+
+const ZOO: &str = r#"
+=== zoo.py
+def feed(dog):
+    """Gives the dog its food."""
+
+def nourish(cat):
+    """Serves a meal to the cat."""
+
+def invoice(customer):
+    """Sends a bill for what was bought."""
+
+def compress(folder):
+    """Packs files into a zip archive."""
+"#;
+/// It shares no word with the code.
+const QUERY: &str = "request payment";
+
+fn shared_cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).to_owned()
+}
+
+fn zoo() -> Repo {
+    let repo = Repo::new(ZOO);
+    fs::create_dir_all(shared_cache().join("models")).unwrap();
+    fs::create_dir_all(repo.kg_home().join("cache")).unwrap();
+    std::os::unix::fs::symlink(shared_cache().join("models"), repo.kg_home().join("cache/models"))
+        .unwrap();
+    repo
+}
+
+/// How many symbols were embedded, and how many came from the cache.
+fn embed(repo: &Repo, args: &[&str]) -> [u64; 2] {
+    let report = repo.json(&[&["index", "--embed"], args].concat());
+    ["embedded", "cached"].map(|count| report["results"][0][count].as_u64().unwrap())
+}
+
+#[test]
+fn without_a_model_search_works_and_says_that_it_is_lexical() {
+    let repo = Repo::new(ZOO);
+    for args in [["--mode=hybrid", "dog"], ["--mode=semantic", "dog"], ["--mode=similar", "feed"]] {
+        let text = repo.ok(&[&["search"], &args[..]].concat());
+        assert!(
+            text.starts_with("lexical search")
+                && text.contains("zoo.py:")
+                && text.contains("--embed"),
+            "{text}"
+        );
+    }
+    assert!(!repo.kg_home().join("cache/models").exists());
+}
+
+#[test]
+fn a_model_finds_what_shares_no_word_with_the_query() {
+    let repo = zoo();
+    assert_eq!(found(&repo, &[QUERY]), [""; 0]);
+    assert_eq!(embed(&repo, &["--reranker"]), [4, 0]);
+    let hybrid = repo.json(&["search", QUERY]);
+    assert_eq!(
+        (&hybrid["mode"], &hybrid["results"][0]["name"]),
+        (&json!("hybrid"), &json!("invoice"))
+    );
+    assert_eq!(found(&repo, &["--mode=semantic", "shrink a directory"])[0], "compress");
+    assert_eq!(found(&repo, &["--mode=similar", "feed"])[0], "nourish");
+    let reranked = repo.json(&["search", QUERY, "--rerank"]);
+    assert_eq!(reranked["results"][0]["name"], "invoice");
+    assert_ne!(reranked["results"][0]["score"], hybrid["results"][0]["score"]);
+    assert_ne!(repo.json(&["search", "quasar spectroscopy"])["verdict"], "ok");
+
+    repo.write("new.py", "def sail(boat):\n    'Crosses the sea.'\n");
+    assert_eq!(found(&repo, &["ocean voyage"])[0], "sail");
+    repo.ok(&["index", "--no-embed"]);
+    assert_eq!(repo.json(&["search", QUERY])["mode"], "lexical");
+}
+
+#[test]
+fn vectors_are_kept_by_content_and_by_model() {
+    let repo = zoo();
+    assert_eq!(embed(&repo, &[]), [4, 0]);
+    repo.write(
+        "zoo.py",
+        format!(
+            "# moved\n{}",
+            fs::read_to_string(repo.path("zoo.py")).unwrap().replace("zip", "tar")
+        ),
+    );
+    assert_eq!(embed(&repo, &[]), [1, 3]);
+
+    // The same weights with another pooling are another model.
+    let other = repo.user_home().join("other");
+    fs::create_dir_all(other.join("1_Pooling")).unwrap();
+    for file in ["config.json", "tokenizer.json", "model.safetensors"] {
+        std::os::unix::fs::symlink(
+            shared_cache().join("models").join(DEFAULT_MODEL).join(file),
+            other.join(file),
+        )
+        .unwrap();
+    }
+    fs::write(other.join("1_Pooling/config.json"), r#"{"pooling_mode_cls_token": true}"#).unwrap();
+    assert_eq!(embed(&repo, &["--model=../home/other"]), [4, 0]);
+    fs::remove_file(other.join("config.json")).unwrap();
+    let text = repo.ok(&["search", "dog"]);
+    assert!(
+        text.contains("feed") && text.contains("this is lexical, since cannot load the model"),
+        "{text}"
+    );
+    assert_eq!(embed(&repo, &["--model", DEFAULT_MODEL]), [0, 4]);
+}
+
+/// Serves `answer` on this machine. Gives its address, and the headers of each request.
+fn serve(
+    answer: impl Fn(Value) -> (u16, Value) + Send + 'static,
+) -> (String, mpsc::Receiver<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, (sender, heads)) =
+        (format!("http://{}", listener.local_addr().unwrap()), mpsc::channel());
+    std::thread::spawn(move || {
+        for stream in listener.incoming() {
+            let (mut stream, mut head) = (BufReader::new(stream.unwrap()), String::new());
+            while stream.read_line(&mut head).unwrap() > 2 {}
+            let length = head
+                .to_lowercase()
+                .lines()
+                .find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
+            let mut body = vec![0; length.unwrap_or(0)];
+            stream.read_exact(&mut body).unwrap();
+            let (status, reply) = answer(serde_json::from_slice(&body).unwrap_or_default());
+            let _ = sender.send(head);
+            write!(stream.get_mut(), "HTTP/1.1 {status} -\r\nConnection: close\r\n\r\n{reply}")
+                .unwrap();
+        }
+    });
+    (address, heads)
+}
+
+#[test]
+fn an_endpoint_can_take_the_place_of_the_local_model() {
+    let choice =
+        Choice { model: DEFAULT_MODEL.into(), endpoint: None, allow_remote: false, reranker: None };
+    choice.download(&shared_cache()).unwrap();
+    let model = Meaning::open(choice, &shared_cache()).unwrap();
+    let (address, heads) = serve(move |request| {
+        let texts: Vec<_> =
+            request["input"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+        // The API numbers its rows, and does not promise their order.
+        let rows = model.vectors_of(&texts).unwrap().into_iter().enumerate().rev();
+        (
+            200,
+            json!({"data": Vec::from_iter(rows.map(|(index, it)| json!({"index": index, "embedding": it})))}),
+        )
+    });
+    let repo = Repo::new(ZOO);
+    let mut index =
+        repo.command(&["index", "--embed", "--model=mini", "--endpoint", &format!("{address}/v1")]);
+    Run::of(index.env("KG_EMBED_API_KEY", "sesame")).ok();
+    let head = heads.recv().unwrap();
+    assert!(head.starts_with("POST /v1/embeddings ") && head.contains("Bearer sesame"), "{head}");
+    assert_eq!(found(&repo, &[QUERY])[0], "invoice");
+}
+
+#[test]
+fn a_model_that_cannot_be_had_is_an_error_and_changes_nothing() {
+    let repo = Repo::new(ZOO);
+    let (missing, _) = serve(|_| (404, json!({"error": "no such model"})));
+    let (short, _) = serve(|_| (200, json!({"data": [{"embedding": [1.0]}]})));
+    let cases: &[(&[&str], &str)] = &[
+        (&["--model=nobody/nothing"], "cannot download nobody/nothing: config.json: 404"),
+        (&["--model=./gone"], "cannot open the folder"),
+        (&["--model=."], "kg runs BERT models"),
+        (&["--model=m", "--endpoint", &missing], "no such model"),
+        (&["--model=m", "--endpoint", &short], "vectors of one size"),
+    ];
+    for (args, message) in cases {
+        let error = Run::of(
+            repo.command(&[&["index", "--embed"], *args].concat()).env("HF_ENDPOINT", &missing),
+        )
+        .failed();
+        assert!(error.contains(message), "{error}");
+    }
+    assert_eq!(repo.json(&["search", "dog"])["warnings"], json!([]));
+}

@@ -1,0 +1,67 @@
+//! The model that the user chose for a checkout.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use kg_search::semantic::{self, Choice, Meaning};
+
+use crate::Error;
+use crate::cache::{Folders, draft};
+
+const CHOICE_FILE: &str = "embedding.json";
+
+#[derive(Debug)]
+pub struct Embedding {
+    index_folder: PathBuf,
+    cache: PathBuf,
+    /// Keeps the model and its vectors in memory for a server's next question.
+    last: Mutex<Option<Arc<Meaning>>>,
+}
+
+impl Embedding {
+    pub(crate) fn new(folders: &Folders) -> Self {
+        Self {
+            index_folder: folders.index().into(),
+            cache: folders.cache().into(),
+            last: Mutex::default(),
+        }
+    }
+
+    pub fn choice(&self) -> Option<Choice> {
+        serde_json::from_slice(&fs::read(self.index_folder.join(CHOICE_FILE)).ok()?).ok()
+    }
+
+    /// The chosen model, loaded. Never downloads.
+    pub fn current(&self) -> Result<Option<Arc<Meaning>>, semantic::Error> {
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let choice = self.choice();
+        if last.as_ref().map(|meaning| meaning.choice()) != choice.as_ref() {
+            *last = choice
+                .map(|choice| Meaning::open(choice, &self.cache).map(Arc::new))
+                .transpose()?;
+        }
+        Ok(last.clone())
+    }
+
+    /// Loads a model that need not be the chosen one, after downloading it if it must.
+    pub fn fetch(&self, choice: Choice) -> Result<Meaning, semantic::Error> {
+        choice.download(&self.cache)?;
+        Meaning::open(choice, &self.cache)
+    }
+
+    /// Makes every later search use `choice`. Vectors are kept, whichever model gave them.
+    pub fn choose(&self, choice: Option<&Choice>) -> Result<(), Error> {
+        let path = self.index_folder.join(CHOICE_FILE);
+        let write = || -> io::Result<()> {
+            let Some(choice) = choice else {
+                return if path.exists() { fs::remove_file(&path) } else { Ok(()) };
+            };
+            let mut file = draft::create(&self.index_folder)?;
+            file.write_all(&serde_json::to_vec(choice)?)?;
+            Ok(file.persist(&path).map(drop)?)
+        };
+        write().map_err(Error::cache(&path))
+    }
+}

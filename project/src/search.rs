@@ -1,0 +1,64 @@
+//! What a checkout offers to be searched: the index of its symbols, its texts and its commits.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use kg_graph::{Snapshot, Snapshots};
+use kg_ingest::history::{Gaps, Message, NoHistory, Repository};
+use kg_ingest::{ReadError, check_real_path, holds_private_key, language_of, read_text};
+use kg_model::{RepoPath, SourceFile};
+use kg_search::symbols::{self, Sources, SymbolIndex};
+
+use crate::inputs::Inputs;
+use crate::{Error, Project};
+
+impl Project {
+    /// Opened once for each snapshot.
+    pub fn symbol_index(&self, snapshot: &Snapshot) -> Result<Arc<SymbolIndex>, Error> {
+        snapshot.derived(|| Ok(SymbolIndex::open(&snapshot.read_search()?).map_err(unusable)?))
+    }
+
+    /// Every file that is neither ignored nor named as a secret, source or not, sorted.
+    pub fn list_files(&self) -> Result<Vec<RepoPath>, Error> {
+        kg_ingest::list_files(self.root()).map_err(Error::root(self.root()))
+    }
+
+    /// Whether [`Project::list_files`] has `path`.
+    pub fn is_listed(&self, path: &RepoPath) -> bool {
+        kg_ingest::is_listed(self.root(), path)
+    }
+
+    /// The text of a listed file. `None` where it is not source and holds a private key.
+    pub fn read_listed(&self, path: &RepoPath) -> Result<Option<String>, ReadError> {
+        check_real_path(self.root(), path)?;
+        let text = read_text(self.root(), path)?;
+        Ok((language_of(path).is_some() || !holds_private_key(&text)).then_some(text))
+    }
+
+    pub fn commit_messages(&self) -> Result<(Vec<Message>, Gaps), NoHistory> {
+        Repository::open(self.root())?.messages()
+    }
+}
+
+/// The search index of `files`, with what can be kept of the current snapshot's.
+pub(crate) fn build(
+    root: &Path,
+    files: &[SourceFile],
+    inputs: &Inputs,
+    importance: &[f64],
+    snapshots: &Snapshots,
+) -> Result<Vec<u8>, kg_graph::Error> {
+    let hash_of = |file: &SourceFile| {
+        let at = inputs.sources.binary_search_by(|(path, _)| path.cmp(&file.path)).ok()?;
+        inputs.sources[at].1.as_ref().ok().map(|digest| digest.hash)
+    };
+    let hashes: Vec<_> = files.iter().map(|file| hash_of(file).unwrap_or_default()).collect();
+    let read = &|file: &SourceFile| read_text(root, &file.path).ok();
+    let last = snapshots.current().ok().flatten().and_then(|last| last.read_search().ok());
+    let sources = Sources { files, hashes: &hashes, importance, read };
+    symbols::build(&sources, &last.unwrap_or_default()).map_err(unusable)
+}
+
+fn unusable(error: kg_search::ranked::Error) -> kg_graph::Error {
+    kg_graph::Error::Load(error.to_string())
+}

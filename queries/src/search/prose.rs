@@ -1,0 +1,133 @@
+//! Ranked search of Markdown sections and commit messages.
+//!
+//! Both are read for each question, so they are never stale and cost the index nothing.
+
+use kg_model::{RepoPath, Role};
+use kg_project::{MAX_COMMITS, role_of_text};
+use kg_search::markdown::{is_markdown, sections as sections_in};
+use kg_search::ranked::{Corpus, Document, Reading, best};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::top::{self, Asked, Hit, MIN_COVERAGE, Top};
+use super::{Filter, SearchRequest};
+use crate::listing::clipped;
+use crate::{Context, Error};
+
+const MAX_QUOTED_CHARS: usize = 120;
+const SHORT_SHA_CHARS: usize = 10;
+/// For the documentation of what is not the project's own.
+const FOREIGN_PRIOR: f32 = 0.5;
+
+pub(super) fn sections(
+    context: &Context,
+    request: &SearchRequest,
+    filter: &Filter,
+) -> Result<Top, Error> {
+    let mut paths = context.project().list_files()?;
+    paths.retain(|path| {
+        is_markdown(path) && filter.admits_path(path) && filter.admits_role(role_of_text(path))
+    });
+    let read = |path: RepoPath| {
+        context.project().read_listed(&path).ok().flatten().map(|text| (path, text))
+    };
+    let files: Vec<_> = paths.into_par_iter().filter_map(read).collect();
+    let sections = files
+        .par_iter()
+        .flat_map_iter(|(path, text)| sections_in(text).into_iter().map(move |it| (path, it)));
+    let sections: Vec<_> = sections.collect();
+    let documents = sections.iter().map(|(path, section)| Document {
+        name: &section.title,
+        owner: &section.trail,
+        path: path.as_str(),
+        body: vec![section.text],
+        ..Document::default()
+    });
+    let prior =
+        |at: usize| if role_of_text(sections[at].0) == Role::Doc { 1.0 } else { FOREIGN_PRIOR };
+    let queries = ask(request, &Vec::from_iter(documents), prior, |at, score, reading| {
+        let (file, section) = &sections[at];
+        let (id, quote) = (
+            format!("{file}:{}-{}", section.start_line, section.end_line),
+            quote(section.text, reading),
+        );
+        let text = format!("{id} {} - {quote}", clipped(&section.title, MAX_QUOTED_CHARS));
+        let item = json!({
+            "id": id, "kind": "section", "name": section.title, "trail": section.trail, "file": file,
+            "line": section.start_line, "start_line": section.start_line, "end_line": section.end_line,
+            "summary": quote,
+        });
+        Hit::new(text, score, item)
+    })?;
+    let blind_spots = files.is_empty().then(|| "there is no Markdown file to search".to_owned());
+    Ok(Top { method: "lexical", queries, blind_spots: Vec::from_iter(blind_spots) })
+}
+
+pub(super) fn commits(context: &Context, request: &SearchRequest) -> Result<Top, Error> {
+    let (messages, blind_spots) = match context.project().commit_messages() {
+        Ok((messages, gaps)) => {
+            let lacks = [
+                gaps.shallow_at.map(|_| {
+                    "this clone is shallow; `git fetch --unshallow` brings the rest".into()
+                }),
+                gaps.capped_at.map(|_| format!("only the newest {MAX_COMMITS} commits were read")),
+                (gaps.unreadable > 0)
+                    .then(|| "the history ends at commits that cannot be read".into()),
+            ];
+            (messages, lacks.into_iter().flatten().collect())
+        }
+        Err(why) => (Vec::new(), vec![format!("no git history: {why}")]),
+    };
+    let documents = messages.iter().map(|message| Document {
+        summary: &message.subject,
+        path: &message.author,
+        body: vec![&message.body],
+        ..Document::default()
+    });
+    let queries = ask(
+        request,
+        &Vec::from_iter(documents),
+        |_| 1.0,
+        |at, score, reading| {
+            let it = &messages[at];
+            let (sha, subject) =
+                (&it.sha[..SHORT_SHA_CHARS], clipped(&it.subject, MAX_QUOTED_CHARS));
+            let quote = Some(quote(&it.body, reading))
+                .filter(|quote| reading.weight_of(quote) > reading.weight_of(&subject));
+            let more = quote.as_ref().map(|quote| format!(" - {quote}")).unwrap_or_default();
+            let item = json!({"sha": it.sha, "date": it.date, "author": it.author, "subject": it.subject, "summary": quote});
+            Hit::new(format!("{sha} {} {}: {subject}{more}", it.date, it.author), score, item)
+        },
+    )?;
+    Ok(Top { method: "lexical", queries, blind_spots })
+}
+
+fn ask(
+    request: &SearchRequest,
+    documents: &[Document],
+    prior: impl Fn(usize) -> f32,
+    hit: impl Fn(usize, f32, &Reading) -> Hit,
+) -> Result<Vec<Asked>, Error> {
+    let corpus = Corpus::of(documents)?;
+    let ask = |query: &String| {
+        let mut scores = corpus.score(query)?;
+        let matched = scores.by_document.iter_mut().enumerate().filter(|(_, score)| **score > 0.0);
+        matched.for_each(|(at, score)| *score *= prior(at));
+        let found = best(&scores.by_document, request.depth(), |_| true);
+        let is_weak = found.first().is_none_or(|&at| scores.coverage[at] < MIN_COVERAGE);
+        let hits = found.into_iter().map(|at| hit(at, scores.by_document[at], &scores.reading));
+        Ok(Asked {
+            query: query.clone(),
+            hits: hits.collect(),
+            doubts: top::doubts(&scores.reading, is_weak),
+        })
+    };
+    request.query.iter().map(ask).collect()
+}
+
+/// The first of the lines that have the most of the query.
+fn quote(text: &str, reading: &Reading) -> String {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let line = lines.min_by_key(|line| std::cmp::Reverse(reading.weight_of(line).to_bits()));
+    clipped(line.unwrap_or_default(), MAX_QUOTED_CHARS)
+}

@@ -1,0 +1,136 @@
+//! The best hits of each of some ranked queries, whatever they are hits of.
+
+use std::ops::Range;
+
+use kg_search::ranked::Reading;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::listing::clipped;
+use crate::reply::on_page;
+use crate::{Answer, Fields, Verdict};
+
+/// Under this share of the query's words, even the best hit is weak.
+pub(super) const MIN_COVERAGE: f32 = 0.5;
+const MAX_ECHOED_CHARS: usize = 60;
+
+pub(super) struct Top {
+    /// How the hits were ranked, such as `lexical`.
+    pub method: &'static str,
+    pub queries: Vec<Asked>,
+    /// What could not be searched.
+    pub blind_spots: Vec<String>,
+}
+
+pub(super) struct Asked {
+    pub query: String,
+    pub hits: Vec<Hit>,
+    /// Why the hits are not to be trusted.
+    pub doubts: Vec<String>,
+}
+
+pub(super) struct Hit {
+    pub text: String,
+    pub json: Value,
+}
+
+impl Hit {
+    pub fn new(text: String, score: f32, item: impl Serialize) -> Self {
+        let mut json = json!(item);
+        json["score"] = json!((f64::from(score) * 1e3).round() / 1e3);
+        Self { text, json }
+    }
+}
+
+/// What a reader must know of how the words of a query were taken.
+pub(crate) fn doubts(reading: &Reading, is_weak: bool) -> Vec<String> {
+    let echo = |word: &str| format!("`{}`", clipped(word, MAX_ECHOED_CHARS));
+    let corrected = reading
+        .corrected
+        .iter()
+        .map(|(typed, near)| format!("{} was read as {}", echo(typed), echo(near)));
+    let mut doubts: Vec<_> = corrected.collect();
+    if is_weak {
+        let unknown: Vec<_> = reading.unknown.iter().map(|word| echo(word)).collect();
+        doubts.push(match unknown.is_empty() {
+            true => "weak: no hit has most of the query".into(),
+            false => format!("weak: nothing has {}", crate::listing::some_of(&unknown, 3)),
+        });
+    }
+    doubts
+}
+
+impl Top {
+    fn on_page(&self, page: Range<usize>) -> impl Iterator<Item = (&Asked, &[Hit])> {
+        let (mut before, is_last_page) = (0, page.end == self.entries());
+        self.queries.iter().filter_map(move |asked| {
+            let hits = on_page(&asked.hits, before, &page);
+            let starts_here = page.contains(&before) || is_last_page && before == page.end;
+            before += asked.hits.len();
+            (!hits.is_empty() || starts_here).then_some((asked, hits))
+        })
+    }
+
+    fn verdict_of(&self, asked: &Asked) -> Verdict {
+        match (asked.hits.is_empty(), asked.doubts.is_empty(), self.blind_spots.is_empty()) {
+            (false, true, _) => Verdict::Ok,
+            (_, _, false) => Verdict::Degraded,
+            (false, false, _) => Verdict::LowConfidence,
+            (true, ..) => Verdict::Absent,
+        }
+    }
+}
+
+impl Answer for Top {
+    fn entries(&self) -> usize {
+        self.queries.iter().map(|asked| asked.hits.len()).sum()
+    }
+
+    /// That of the query that fared best.
+    fn verdict(&self) -> Verdict {
+        let verdicts: Vec<_> = self.queries.iter().map(|asked| self.verdict_of(asked)).collect();
+        let order = [Verdict::Ok, Verdict::LowConfidence, Verdict::Degraded];
+        order.into_iter().find(|it| verdicts.contains(it)).unwrap_or(Verdict::Absent)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.blind_spots.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let mut text = String::new();
+        for (asked, hits) in self.on_page(page) {
+            text += &format!("{} search", self.method);
+            if self.queries.len() > 1 {
+                text += &format!(
+                    " for `{}`",
+                    clipped(&asked.query, MAX_ECHOED_CHARS).replace('\n', " ")
+                );
+            }
+            match asked.hits.is_empty() {
+                true => text += ": nothing found",
+                false => text.extend(asked.doubts.iter().map(|doubt| format!("; {doubt}"))),
+            }
+            text.push('\n');
+            text.extend(hits.iter().map(|hit| format!("{}\n", hit.text)));
+        }
+        text
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        let (mut results, mut before) = (Vec::new(), 0);
+        for (position, asked) in self.queries.iter().enumerate() {
+            results.extend(on_page(&asked.hits, before, &page).iter().map(|hit| {
+                let mut json = hit.json.clone();
+                json["query"] = json!(position);
+                json
+            }));
+            before += asked.hits.len();
+        }
+        let queries = self
+            .queries
+            .iter()
+            .map(|it| json!({"verdict": self.verdict_of(it), "doubts": it.doubts}));
+        Fields::results(results).with("mode", self.method).with("queries", Vec::from_iter(queries))
+    }
+}

@@ -1,0 +1,143 @@
+//! What a user typed → the terms to look for. No character of it is syntax.
+
+use std::collections::BTreeMap;
+
+use super::part::Field;
+use super::{Corpus, Error, related};
+use crate::words;
+
+/// A pasted stack trace is searched by its first so many different words.
+const MAX_WORDS: usize = 48;
+/// A shorter word is one slip away from too many others.
+const MIN_MISTYPED_CHARS: usize = 4;
+const CHARS_FOR_TWO_SLIPS: usize = 8;
+/// `user` is not a form of `us`.
+const MIN_VERB_BYTES: usize = 3;
+/// How well a term stands for a word, where the word itself has 1.
+const SPELLING_FIT: f32 = 0.8;
+const SYNONYM_FIT: f32 = 0.4;
+const DERIVED_FIT: f32 = 0.5;
+
+/// One word of a query.
+pub(super) struct Concept {
+    pub typed: String,
+    /// The terms that stand for it, each with how well it does.
+    pub terms: Vec<(String, f32)>,
+    pub correction: Option<String>,
+}
+
+/// The words of `text` that are spelled like code: in backticks, or of several parts.
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    text.split_whitespace().filter_map(|word| {
+        let is_marked = word.contains('`') || word.contains("()");
+        let word = word.trim_matches(|it: char| !it.is_alphanumeric() && it != '_');
+        let is_compound = words::split(word).nth(1).is_some() && !word.contains(['-', '\'', '’']);
+        (!word.is_empty() && (is_marked || is_compound)).then_some(word)
+    })
+}
+
+/// The first and the second half of the words of `text` that say something.
+pub fn halves(text: &str) -> [String; 2] {
+    let words: Vec<_> =
+        text.split_whitespace().filter(|word| !related::is_filler(&words::folded(word))).collect();
+    [&words[..words.len().div_ceil(2)], &words[words.len() / 2..]].map(|half| half.join(" "))
+}
+
+impl Corpus {
+    pub(super) fn concepts(&self, text: &str) -> Result<Vec<Concept>, Error> {
+        let is_filler = |word: &&str| related::is_filler(&words::folded(word));
+        let has_content = !text.split_whitespace().all(|word| is_filler(&word));
+        let kept = text.split_whitespace().filter(|word| !(has_content && is_filler(word)));
+        let kept = kept.map(|word| word.trim_end_matches("'s"));
+        let typed: Vec<_> = kept.flat_map(words::split).map(str::to_lowercase).collect();
+        let mut concepts: Vec<Concept> = Vec::new();
+        for (at, word) in typed.iter().enumerate() {
+            let stem = words::stem(word);
+            if concepts.iter().any(|concept| concept.terms[0].0 == stem) {
+                continue;
+            }
+            let mut concept = self.concept(word, stem)?;
+            for pair in typed[at.saturating_sub(1)..typed.len().min(at + 2)].windows(2) {
+                concept.add(words::stem(&pair.concat()), SPELLING_FIT);
+            }
+            concepts.push(concept);
+            if concepts.len() == MAX_WORDS {
+                break;
+            }
+        }
+        Ok(concepts)
+    }
+
+    /// The term of `fields` that `typed` is most likely a slip for.
+    pub(super) fn correction(
+        &self,
+        typed: &str,
+        fields: &[Field],
+    ) -> Result<Option<String>, Error> {
+        let slips = match typed.chars().count() {
+            ..MIN_MISTYPED_CHARS => return Ok(None),
+            CHARS_FOR_TWO_SLIPS.. => 2,
+            _ => 1,
+        };
+        let letters = |text: &str| text.bytes().fold(0u64, |set, byte| set | 1 << (byte % 64));
+        let (own, mut near) = (letters(typed), BTreeMap::<_, u32>::new());
+        for (part, &field) in
+            self.parts.iter().flat_map(|it| fields.iter().map(move |field| (it, field)))
+        {
+            part.terms(field, |term, documents| {
+                if term.len().abs_diff(typed.len()) <= slips
+                    && (letters(term) ^ own).count_ones() as usize <= 2 * slips
+                    && let distance = strsim::osa_distance(typed, term)
+                    && distance <= slips
+                {
+                    *near.entry((distance, term.to_owned())).or_default() += documents;
+                }
+            })?;
+        }
+        let likeliest =
+            near.into_iter().min_by_key(|((distance, _), count)| (*distance, u32::MAX - count));
+        Ok(likeliest.map(|((_, term), _)| term))
+    }
+
+    pub(super) fn has(&self, fields: &[Field], term: &str) -> Result<bool, Error> {
+        for part in &self.parts {
+            for &field in fields {
+                if part.has(field, term)? {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn concept(&self, word: &str, stem: String) -> Result<Concept, Error> {
+        let mut concept =
+            Concept { typed: word.to_owned(), terms: vec![(stem.clone(), 1.0)], correction: None };
+        related::spellings(&stem).for_each(|other| concept.add(other.to_owned(), SPELLING_FIT));
+        related::synonyms(&stem).for_each(|other| concept.add(other.to_owned(), SYNONYM_FIT));
+        let is_known = concept.terms.len() > 1 || self.has(&Field::ALL, &stem)?;
+        // The stemmer keeps `handler` apart from `handle`, and `encoder` from `encode`.
+        let agent = word.trim_end_matches('s');
+        let verb = agent.strip_suffix("er").or(agent.strip_suffix("or"));
+        let forms = match verb.filter(|verb| verb.len() >= MIN_VERB_BYTES) {
+            Some(verb) => vec![format!("{verb}e"), format!("{verb}ing")],
+            None => vec![format!("{stem}er"), format!("{stem}or")],
+        };
+        forms.iter().for_each(|form| concept.add(words::stem(form), DERIVED_FIT));
+        if !is_known {
+            concept.correction = self.correction(&stem, &[Field::Name, Field::Doc])?;
+            if let Some(term) = concept.correction.clone() {
+                concept.add(term, SPELLING_FIT);
+            }
+        }
+        Ok(concept)
+    }
+}
+
+impl Concept {
+    fn add(&mut self, term: String, weight: f32) {
+        if self.terms.iter().all(|(known, _)| *known != term) {
+            self.terms.push((term, weight));
+        }
+    }
+}

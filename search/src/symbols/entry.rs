@@ -1,0 +1,128 @@
+//! What the index keeps of a symbol, and which text it is found by.
+
+use kg_model::{Name, RepoPath, Role, SourceFile, Symbol, SymbolKind, symbol_ids};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::ranked::Document;
+
+/// Past this, a body is a table of data.
+const MAX_BODY_LINES: usize = 600;
+const MAX_SUMMARY_CHARS: usize = 200;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: String,
+    pub name: Name,
+    pub qualified_name: Name,
+    pub kind: SymbolKind,
+    pub line: u32,
+    pub start_line: u32,
+    pub end_line: u32,
+    pub signature: String,
+    /// The first sentence of its documentation.
+    pub summary: String,
+    pub decorators: Vec<Name>,
+    pub is_test: bool,
+    /// Stands for all that its [passage](crate::semantic::Passage) is made of.
+    pub content: [u8; 16],
+}
+
+/// Visits each symbol of `file`, whose text has these lines.
+pub(super) fn visit<E>(
+    file: &SourceFile,
+    lines: &[&str],
+    mut visit: impl FnMut(Entry, &Document) -> Result<(), E>,
+) -> Result<(), E> {
+    let SourceFile { path, role, facts } = file;
+    let without_extension =
+        path.as_str().rsplit_once('.').map_or(path.as_str(), |(start, _)| start);
+    let bodies = bodies(&facts.symbols, lines);
+    for ((symbol, id), body) in facts.symbols.iter().zip(symbol_ids(path, facts)).zip(bodies) {
+        let summary = summary(&symbol.doc);
+        let owner = symbol.qualified_name.strip_suffix(symbol.name.as_str()).unwrap_or_default();
+        let document = Document {
+            name: if symbol.kind == SymbolKind::Module { path.stem() } else { &symbol.name },
+            owner,
+            path: without_extension,
+            signature: &symbol.signature,
+            summary: &summary,
+            doc: &symbol.doc,
+            body,
+        };
+        let entry = Entry {
+            id,
+            name: symbol.name.clone(),
+            qualified_name: symbol.qualified_name.clone(),
+            kind: symbol.kind,
+            line: symbol.position.line,
+            start_line: symbol.start_line,
+            end_line: symbol.end_line,
+            signature: symbol.signature.clone(),
+            summary: summary.clone(),
+            decorators: symbol.decorators.clone(),
+            is_test: symbol.is_test || *role == Role::Test,
+            content: content(path, symbol, &document.body),
+        };
+        visit(entry, &document)?;
+    }
+    Ok(())
+}
+
+/// The first sentence of `doc`, on one line.
+pub fn summary(doc: &str) -> String {
+    let lines = doc.trim_start().lines().map(str::trim);
+    let paragraph = lines.take_while(|line| !line.is_empty() && !line.starts_with(['@', ':']));
+    let mut text = Vec::from_iter(paragraph).join(" ");
+    let is_end =
+        |&(at, _): &(usize, &str)| !["e.g", "i.e"].iter().any(|it| text[..at].ends_with(it));
+    let sentence = text.match_indices(". ").find(is_end).map_or(text.len(), |(at, _)| at + 1);
+    let most = text.char_indices().nth(MAX_SUMMARY_CHARS).map_or(text.len(), |(at, _)| at);
+    text.truncate(sentence.min(most));
+    text
+}
+
+/// A type or a module has only the lines that none of its functions and types has, so that a class
+/// is not found for the words of its methods.
+pub(crate) fn bodies<'a>(symbols: &[Symbol], lines: &[&'a str]) -> Vec<Vec<&'a str>> {
+    let span = |symbol: &Symbol| {
+        (symbol.start_line as usize).saturating_sub(1).min(lines.len())
+            ..(symbol.end_line as usize).min(lines.len())
+    };
+    let is_data = |symbol: &Symbol| symbol.kind.is_data() || symbol.kind == SymbolKind::Variant;
+    let mut owners = vec![0; lines.len()];
+    for (at, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| !is_data(symbol)) {
+        span(symbol).for_each(|line| owners[line] = at);
+    }
+    let body = |(at, symbol): (usize, &Symbol)| {
+        let owner =
+            if is_data(symbol) { owners.get(span(symbol).start).copied() } else { Some(at) };
+        let is_own = |&line: &usize| symbol.kind.is_function() || Some(owners[line]) == owner;
+        span(symbol).filter(is_own).take(MAX_BODY_LINES).map(|line| lines[line]).collect()
+    };
+    symbols.iter().enumerate().map(body).collect()
+}
+
+pub(crate) fn content(path: &RepoPath, symbol: &Symbol, body: &[&str]) -> [u8; 16] {
+    let mut hasher = Xxh3Default::new();
+    for text in [path.stem(), &symbol.qualified_name, &symbol.doc].iter().chain(body) {
+        hasher.update(text.as_bytes());
+        hasher.update(b"\n");
+    }
+    hasher.digest128().to_le_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_summary_is_the_first_sentence() {
+        assert_eq!(
+            summary("\nReads a\n file, e.g. a log. Then more."),
+            "Reads a file, e.g. a log."
+        );
+        assert_eq!(summary("Adds\n@param a"), "Adds");
+        assert_eq!(summary(&"é".repeat(999)).chars().count(), MAX_SUMMARY_CHARS);
+    }
+}

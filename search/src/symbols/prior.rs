@@ -1,0 +1,60 @@
+//! How likely a symbol is to be the one wanted, whatever the query.
+
+use kg_model::{Role, SourceFile, Symbol, SymbolKind};
+use serde::{Deserialize, Serialize};
+
+const BRANCHES_WEIGHT: f32 = 0.25;
+const LENGTH_WEIGHT: f32 = 0.4;
+const LONG_LINES: f32 = 60.0;
+const IMPORTANCE_WEIGHT: f32 = 0.04;
+const MAX_BRANCHES: u16 = 10;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Traits {
+    pub kind: SymbolKind,
+    /// That of its file, unless it is a test.
+    pub role: Role,
+    /// Declared inside a function.
+    is_local: bool,
+    lines: u16,
+    complexity: u16,
+    pub importance: f32,
+}
+
+impl Traits {
+    pub fn of(file: &SourceFile, symbol: &Symbol, importance: f64) -> Self {
+        Self {
+            kind: symbol.kind,
+            role: if symbol.is_test { Role::Test } else { file.role },
+            is_local: symbol.parent.is_some_and(|parent| file.facts[parent].kind.is_function()),
+            complexity: symbol.complexity.try_into().unwrap_or(u16::MAX),
+            lines: symbol.end_line.saturating_sub(symbol.start_line).try_into().unwrap_or(u16::MAX),
+            importance: importance as f32,
+        }
+    }
+
+    pub fn prior(self) -> f32 {
+        let role = match self.role {
+            Role::Src => 1.0,
+            Role::Config | Role::Generated | Role::Vendored => 0.6,
+            Role::Doc | Role::Test => 0.45,
+        };
+        let kind = match self.kind {
+            kind if kind.is_function() => 1.0,
+            kind if kind.is_type() => 1.15,
+            SymbolKind::Macro => 0.9,
+            SymbolKind::Module | SymbolKind::Namespace => 0.5,
+            _ => 0.8,
+        };
+        let place = if self.is_local { 0.8 } else { 1.0 };
+        // What a question is about happens where code branches, not in the getter that shares its words.
+        let branches =
+            if self.kind.is_function() { self.complexity.clamp(1, MAX_BRANCHES) } else { 1 };
+        let substance = 1.0 + BRANCHES_WEIGHT * f32::from(branches).ln();
+        // But a very long function has most words somewhere.
+        let lines = if self.kind.is_function() { f32::from(self.lines) } else { 0.0 };
+        let sprawl = 1.0 + LENGTH_WEIGHT * (lines / LONG_LINES).max(1.0).ln();
+        let centrality = 1.0 + IMPORTANCE_WEIGHT * self.importance.ln_1p();
+        role * kind * place * substance * centrality / sprawl
+    }
+}

@@ -1,0 +1,124 @@
+//! The index of symbols as bytes.
+//!
+//! Files are cut into runs at paths that a hash picks, and each run is indexed alone. So an edit
+//! costs one run, and the result is that of a cold index, with nothing deleted and nothing to merge.
+
+use std::borrow::Cow;
+
+use kg_model::{Language, RepoPath, Role, SourceFile};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128};
+
+use super::{Entry, entry, prior};
+use crate::SEARCH_VERSION;
+use crate::ranked::{Error, Writer};
+
+/// A search pays for each run, and an edit for each file of one. Their root balances the two.
+const MIN_FILES_PER_RUN: usize = 32;
+
+/// The hash of a file's text.
+pub type TextHash = [u8; 16];
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored<'a> {
+    #[serde(borrow)]
+    pub runs: Vec<Run<'a>>,
+    pub files: Vec<IndexedFile>,
+    /// By symbol.
+    pub traits: Vec<prior::Traits>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Run<'a> {
+    key: u128,
+    #[serde(borrow, with = "serde_bytes")]
+    pub part: Cow<'a, [u8]>,
+    #[serde(borrow, with = "serde_bytes")]
+    pub entries: Cow<'a, [u8]>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct IndexedFile {
+    pub path: RepoPath,
+    pub language: Language,
+    pub role: Role,
+    pub(super) hash: TextHash,
+    /// The position of its module, which its other symbols follow.
+    pub(super) first: usize,
+}
+
+/// What an index is built from.
+pub struct Sources<'a> {
+    /// Sorted by path.
+    pub files: &'a [SourceFile],
+    /// For each file, of the text that its facts are from.
+    pub hashes: &'a [TextHash],
+    /// For each symbol of each file, with a mean of 1.
+    pub importance: &'a [f64],
+    pub read: &'a (dyn Fn(&SourceFile) -> Option<String> + Sync),
+}
+
+pub fn hash_text(text: &str) -> TextHash {
+    xxh3_128(text.as_bytes()).to_le_bytes()
+}
+
+/// Takes from `last`, an earlier index or any other bytes, the runs that have not changed.
+pub fn build(sources: &Sources, last: &[u8]) -> Result<Vec<u8>, Error> {
+    let Sources { files, hashes, importance, .. } = *sources;
+    let last =
+        postcard::take_from_bytes::<Vec<Run>>(last).map(|(runs, _)| runs).unwrap_or_default();
+    let last: FxHashMap<_, _> = last.into_iter().map(|run| (run.key, run)).collect();
+    let per_run = files.len().isqrt().max(MIN_FILES_PER_RUN).next_power_of_two() as u64;
+    let is_cut = |file: &SourceFile| xxh3_64(file.path.as_str().as_bytes()).is_multiple_of(per_run);
+    let hashed: Vec<_> = files.iter().zip(hashes.iter().copied()).collect();
+    let runs: Vec<_> = hashed.chunk_by(|_, next| !is_cut(next.0)).collect();
+    let runs = runs.into_par_iter().with_max_len(1).map(|run| match last.get(&key(run)) {
+        Some(unchanged) => Ok(unchanged.clone()),
+        None => index(run, sources),
+    });
+    let mut stored =
+        Stored { runs: runs.collect::<Result<_, _>>()?, files: Vec::new(), traits: Vec::new() };
+    for (file, hash) in hashed {
+        let (SourceFile { path, role, facts }, first) = (file, stored.traits.len());
+        let ranked = facts.symbols.iter().zip(&importance[first..]);
+        stored.traits.extend(ranked.map(|(symbol, &rank)| prior::Traits::of(file, symbol, rank)));
+        stored.files.push(IndexedFile {
+            path: path.clone(),
+            language: facts.language,
+            role: *role,
+            hash,
+            first,
+        });
+    }
+    Ok(postcard::to_stdvec(&stored)?)
+}
+
+fn key(run: &[(&SourceFile, TextHash)]) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    hasher.update([SEARCH_VERSION, kg_ingest::EXTRACTOR_VERSION].concat().as_bytes());
+    for (file, hash) in run {
+        hasher.update(file.path.as_str().as_bytes());
+        hasher.update(hash);
+    }
+    hasher.digest128()
+}
+
+fn index(run: &[(&SourceFile, TextHash)], sources: &Sources) -> Result<Run<'static>, Error> {
+    let (mut writer, mut entries, mut key) = (Writer::new()?, Vec::<Entry>::new(), key(run));
+    for (file, hash) in run {
+        let text = (sources.read)(file).filter(|text| hash_text(text) == *hash);
+        if text.is_none() {
+            // It was edited a moment ago. Its bodies are missing, so the run must not be kept.
+            key = 0;
+        }
+        let lines: Vec<_> = text.iter().flat_map(|text| text.lines()).collect();
+        entry::visit(file, &lines, |entry, document| {
+            entries.push(entry);
+            writer.add(document)
+        })?;
+    }
+    let (part, entries) = (postcard::to_stdvec(&writer.finish()?)?, postcard::to_stdvec(&entries)?);
+    Ok(Run { key, part: part.into(), entries: entries.into() })
+}
