@@ -73,7 +73,7 @@ fn is_broken(node: &Node<StrDoc<Grammar>>) -> bool {
         text.starts_with(HOLE) && text.chars().all(|it| it.is_alphanumeric() || it == '_')
     };
     node.is_error() && !is_hole(node)
-        || node.is_missing() && !node.prev().is_some_and(|it| is_hole(&it))
+        || node.is_missing() && !(node.kind() == ";" && node.prev().is_some_and(|it| is_hole(&it)))
 }
 
 fn with_holes(source: &str) -> String {
