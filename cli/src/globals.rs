@@ -45,8 +45,10 @@ impl Globals {
     pub fn ask<Q: Question>(&self, question: &Q) -> anyhow::Result<()> {
         let is_markdown = Q::HAS_MARKDOWN && self.format == OutputFormat::Markdown;
         let format = if is_markdown { Format::Markdown } else { self.reply_format()? };
-        let reply = progress::refresh(&self.index()?)?.ask(question, format)?;
-        Ok(output::print(&reply)?)
+        let context = progress::refresh(&self.index()?)?;
+        output::print(&context.ask(question, format)?)?;
+        context.abandon();
+        Ok(())
     }
 
     pub fn reply_format(&self) -> Result<Format, Error> {

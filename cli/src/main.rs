@@ -7,6 +7,10 @@ mod globals;
 mod output;
 mod progress;
 
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
+
 fn main() -> std::process::ExitCode {
     output::start_logging();
     commands::run()

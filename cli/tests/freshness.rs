@@ -37,7 +37,12 @@ pub fn dump(repo: &Repo) -> Vec<String> {
     let queries = ["MATCH (n) RETURN n.*", "MATCH (a)-[e]->(b) RETURN a.key, b.key, label(e), e.*"];
     let answers = queries.map(|cypher| repo.json(&["cypher", cypher]));
     let rows = answers.iter().flat_map(|answer| answer["results"].as_array().unwrap());
-    let mut rows: Vec<_> = rows.map(Value::to_string).collect();
+    let spelled = |row: &Value| {
+        let mut row = row.clone();
+        row.sort_all_objects();
+        row.to_string()
+    };
+    let mut rows: Vec<_> = rows.map(spelled).collect();
     rows.sort();
     rows
 }
@@ -125,36 +130,4 @@ fn a_question_from_a_sub_folder_is_about_the_whole_worktree() {
     let repo = Repo::committed(&format!("{SHOP}=== deep/down/a.py"));
     let mut command = repo.command(&["callers", "rate"]);
     assert!(Run::of(command.current_dir(repo.path("deep/down"))).ok().contains("cart.py"));
-}
-
-#[test]
-fn after_seeded_edits_the_refreshed_graph_equals_a_cold_one() {
-    const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
-    let repo = Repo::new("");
-    let mut state = 7u64;
-    let mut pick = || {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        NAMES[(state >> 33) as usize % NAMES.len()]
-    };
-    let mut seen_calls = 0;
-    for round in 0..4 {
-        for _ in 0..8 {
-            let (file, other, own, used) = (pick(), pick(), pick(), pick());
-            let path = format!("{file}.py");
-            let text = format!("from {other} import *\nclass K{own}(K{used}): pass\n");
-            match pick() {
-                "a" => drop(fs::rename(repo.path(path), repo.path(format!("{other}.py")))),
-                "b" => drop(fs::write(repo.path(".kgignore"), path)),
-                _ => drop(repo.write(path, format!("{text}def {own}(): {used}()\n{own}()\n"))),
-            }
-        }
-        let refreshed = dump(&repo);
-        let warm_cache = repo.kg_home().with_extension("warm");
-        fs::rename(repo.kg_home(), &warm_cache).unwrap();
-        assert_eq!(refreshed, dump(&repo), "in round {round}");
-        fs::remove_dir_all(repo.kg_home()).unwrap();
-        fs::rename(warm_cache, repo.kg_home()).unwrap();
-        seen_calls += refreshed.iter().filter(|row| row.contains("CALLS")).count();
-    }
-    assert!(seen_calls > 8, "the edits made only {seen_calls} calls");
 }

@@ -11,7 +11,7 @@ use crate::installed::is_installed;
 use crate::repo::{Repo, Run, column, masked};
 
 /// The syntax rung cannot evaluate a conditional or a mapped type.
-const SHAPES: &str = r#"
+pub const SHAPES: &str = r#"
 === tsconfig.json
 {"compilerOptions": {"strict": true, "lib": ["es5"]}}
 === shapes.ts
@@ -31,10 +31,10 @@ export function initial() {
 }
 "#;
 
-const INDEX: &str = "../index.scip";
+pub const INDEX: &str = "../index.scip";
 
 /// `None` where the indexer is missing. The index lies beside the checkout.
-fn indexed() -> Option<Repo> {
+pub fn indexed() -> Option<Repo> {
     static BYTES: OnceLock<Vec<u8>> = OnceLock::new();
     let repo = is_installed("scip-typescript").then(|| Repo::new(SHAPES))?;
     let bytes = BYTES.get_or_init(|| {
@@ -50,12 +50,12 @@ fn indexed() -> Option<Repo> {
     Some(repo)
 }
 
-fn imported() -> Option<Repo> {
+pub fn imported() -> Option<Repo> {
     indexed().inspect(|repo| drop(repo.ok(&["import-scip", INDEX])))
 }
 
 /// Who vouches for the calls of `Disc.area`, with their lines.
-fn witnesses(repo: &Repo) -> Vec<String> {
+pub fn witnesses(repo: &Repo) -> Vec<String> {
     let calls = repo.json(&["callers", "Disc.area"]);
     let describe = |it: &Value| {
         format!("{} {} {} {}", it["line"], it["resolver"], it["rule"], it["confidence"])

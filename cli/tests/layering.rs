@@ -21,6 +21,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("kg-mcp", &["kg-queries"]),
     ("kg", &["kg-queries", "kg-mcp"]),
     ("gold-corpus", &["kg-model", "kg-ingest", "kg-resolvers"]),
+    ("kg-fuzz", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-project", "kg-queries"]),
 ];
 
 /// Libraries that one crate hides from all the others.

@@ -20,9 +20,11 @@ mod git;
 mod history;
 mod impact;
 mod import_scip;
+mod index;
 mod indexers;
 mod installed;
 mod layering;
+mod limits;
 #[cfg(unix)]
 mod lsp;
 mod mcp;
@@ -30,6 +32,9 @@ mod metrics;
 mod read;
 mod relations;
 mod repo;
+#[cfg(target_os = "linux")]
+mod resilience;
 mod search;
 mod targets;
 mod tests_to_run;
+mod watch;

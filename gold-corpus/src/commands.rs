@@ -46,6 +46,10 @@ enum Command {
     Replay(Replay),
     /// Time kg's reading of a clone's history against `git log --numstat`
     History(crate::history::History),
+    /// Time indexing, edits and questions beside CodeGraph and a bare parse
+    Speed(crate::speed::Speed),
+    /// Check out one commit after another, and compare each refreshed graph with a cold one
+    Follow(crate::follow::Follow),
     /// Time warm questions over MCP
     Latency(crate::latency::Latency),
     /// Score `kg search` and `kg explore` on the projects' questions
@@ -123,6 +127,8 @@ impl Cli {
                 }
             }
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
+            Command::Speed(speed) => speed.run(&corpus, &cache, out)?,
+            Command::Follow(follow) => failures = follow.run(out)?,
             Command::Latency(latency) => latency.run(out)?,
             Command::Relevance(relevance) => failures = relevance.run(&corpus, &cache, out)?,
             Command::Tokens(tokens) => tokens.run(out)?,

@@ -12,6 +12,8 @@ use serde::de::IgnoredAny;
 use crate::registry::Package;
 
 const PROJECTS: &str = "gold-corpus/projects";
+/// Only timed, so they have no answers.
+const LARGE_PROJECTS: &str = "gold-corpus/large";
 
 pub struct Corpus {
     repository: PathBuf,
@@ -73,8 +75,16 @@ impl Corpus {
 
     /// The projects named, or all of them, ordered by language, split and name.
     pub fn projects(&self, names: &[String]) -> Result<Vec<Project>> {
+        self.projects_in(PROJECTS, names)
+    }
+
+    pub fn large_projects(&self, names: &[String]) -> Result<Vec<Project>> {
+        self.projects_in(LARGE_PROJECTS, names)
+    }
+
+    fn projects_in(&self, folder: &str, names: &[String]) -> Result<Vec<Project>> {
         let mut known = Vec::new();
-        for entry in fs::read_dir(self.path(PROJECTS))? {
+        for entry in fs::read_dir(self.path(folder))? {
             let entry = entry?;
             if entry.path().join("project.toml").is_file() {
                 known.push(entry.file_name().to_string_lossy().into_owned());
@@ -86,7 +96,7 @@ impl Corpus {
         }
         known.retain(|name| names.is_empty() || names.contains(name));
         let mut projects =
-            known.into_iter().map(|name| self.project(name)).collect::<Result<Vec<_>>>()?;
+            known.into_iter().map(|name| self.project(folder, name)).collect::<Result<Vec<_>>>()?;
         projects.sort_by_key(|project| (project.language, project.split));
         Ok(projects)
     }
@@ -114,8 +124,8 @@ impl Corpus {
             .with_context(|| format!("cannot write {file}"))
     }
 
-    fn project(&self, name: String) -> Result<Project> {
-        let folder = self.path(PROJECTS).join(&name);
+    fn project(&self, parent: &str, name: String) -> Result<Project> {
+        let folder = self.path(parent).join(&name);
         let text = fs::read_to_string(folder.join("project.toml"))?;
         let project =
             toml::from_str(&text).with_context(|| format!("{PROJECTS}/{name}/project.toml"))?;

@@ -3,15 +3,18 @@
 //! `corpus` lists the pinned projects and `sources` downloads them. `judge` sets kg's edges beside
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
-//! `breakage`, `dead_code`, `history`, `latency`, `relevance` and `tokens` measure the `kg` binary.
+//! `breakage`, `dead_code`, `follow`, `history`, `latency`, `relevance`, `speed` and `tokens` measure
+//! the `kg` binary.
 
 mod answers;
 mod breakage;
 mod commands;
+mod commits;
 mod confidence;
 mod corpus;
 mod dead_code;
 mod examples;
+mod follow;
 mod history;
 mod judge;
 mod kg;
@@ -27,6 +30,7 @@ mod scores;
 mod server;
 mod sheet;
 mod sources;
+mod speed;
 mod tally;
 mod tokens;
 

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use kg_model::{FileIx, Place, Rule, Rung, SymbolRef};
 use kg_resolvers::ladder::{Ladder, Stance, Testimony};
 use kg_resolvers::programs::SearchPath;
 
+use crate::commits::{check_out, clone, first_parents, git};
 use crate::report::{cells, columns};
 use crate::rungs::Bench;
 use crate::tally::Share;
@@ -56,12 +56,8 @@ struct Comparison {
 impl Replay {
     /// Returns the comparisons that fell short of the target.
     pub fn run(&self, out: &mut impl Write) -> Result<Vec<String>> {
-        let commits = self.first_parents()?;
-        let scratch = tempfile::tempdir()?;
-        let clone = scratch.path().canonicalize()?;
-        let source = std::path::absolute(&self.history)?;
-        let source = source.to_str().context("the repository's path must be Unicode")?;
-        git(&clone, &["clone", "--quiet", "--shared", "--no-checkout", source, "."])?;
+        let commits = first_parents(&self.history, &self.rev, self.commits)?;
+        let (_scratch, clone) = clone(&self.history)?;
 
         let old = at_commit(&clone, &commits[0], |_, fresh| fresh)?;
         let heads = ["commits", "at", "sites", "kept", "right", "carried", "right", "unconfirmed"];
@@ -89,22 +85,6 @@ impl Replay {
             writeln!(out, "wrong at the end: {example}")?;
         }
         Ok(failures)
-    }
-
-    /// Oldest first, starting with the one to index.
-    fn first_parents(&self) -> Result<Vec<String>> {
-        let count = format!("--max-count={}", self.commits.saturating_add(1));
-        let list = ["rev-list", "--first-parent", "--reverse", "--abbrev-commit", &count];
-        let listed =
-            git(&self.history, &[&list[..], &["--end-of-options", &self.rev, "--"]].concat())?;
-        let commits: Vec<_> = listed.lines().map(str::to_owned).collect();
-        let before = commits.len().saturating_sub(1);
-        ensure!(
-            before == self.commits.get(),
-            "only {before} commits come before {}; lower --commits, or fetch more history",
-            self.rev
-        );
-        Ok(commits)
     }
 }
 
@@ -147,7 +127,7 @@ fn at_commit<T>(
     commit: &str,
     look: impl FnOnce(&Ladder<'_>, Testimony) -> T,
 ) -> Result<T> {
-    git(clone, &["checkout", "--quiet", "--force", "--detach", commit])?;
+    check_out(clone, commit)?;
     git(clone, &["clean", "--quiet", "-dfx"])?;
     let checkout = kg_ingest::ingest(clone)?;
     let syntax = kg_resolvers::link(&checkout.files, &checkout.layout);
@@ -183,13 +163,4 @@ fn verdicts(ladder: &Ladder<'_>, testimony: &Testimony) -> BTreeMap<Place, Verdi
 
 fn spelled(ladder: &Ladder<'_>, Place { file, position }: Place) -> String {
     format!("{}:{}:{}", ladder.files()[file.index()].path, position.line, position.col)
-}
-
-fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut git = Command::new("git");
-    let output = git.arg("-C").arg(folder).args(arguments).stdin(Stdio::null()).output();
-    let output = output.context("cannot run `git`; is it installed?")?;
-    let said = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "`git {}` failed: {}", arguments[0], said.trim());
-    Ok(String::from_utf8(output.stdout)?)
 }

@@ -4,10 +4,12 @@
 //! the host, whatever a container allows. Both sizes only reserve addresses until they are used.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use kuzu::{Database, SystemConfig};
+use kuzu::{Connection, Database, SystemConfig};
 
 use crate::Error;
+use crate::memory::MemoryLimits;
 
 const MIB: u64 = 1 << 20;
 /// What sorts, joins and paths may use on the smallest graph.
@@ -18,16 +20,91 @@ const POOL_BYTES_PER_DATA_BYTE: u64 = 4;
 const BASE_FILE_BYTES: u64 = 128 * MIB;
 /// Edges are stored in both directions, and keys again in an index.
 const FILE_BYTES_PER_STAGED_BYTE: u64 = 8;
+/// A patch may move every column once.
+const FILE_BYTES_PER_PATCHED_BYTE: u64 = 3;
+/// Each node table's index takes megabytes however few its keys, and twice that while it is written.
+const BASE_ROOM_BYTES: u64 = 64 * MIB;
+const ROOM_PER_STAGED_BYTE: u64 = 2;
 const MAX_THREADS: u64 = 8;
+/// The rest of a container is for facts, edges and the search index.
+const POOLS_PER_CONTAINER: u64 = 2;
+/// A server may have open the current graph, the last, one with history and one that it writes.
+const POOLS_PER_ADDRESS_SPACE: u64 = 10;
+/// The engine does not open with much less.
+const MIN_POOL_BYTES: u64 = 64 * MIB;
+
+/// Has the forms that questions use most.
+const SAMPLE_QUESTIONS: &str = "\
+    MATCH (s:None) WHERE s.a IN $a OR s.b IN $a RETURN s.a AS a, s.b AS b;
+    MATCH (s:None)<-[e:A|B]-(t:None) WHERE s.key = -1 AND (label(e) = 'A' OR e.a = 'a') RETURN s.a AS a;
+    MATCH (s:None)-[e:A]->(:None) WHERE s.key = 1 AND NOT e.a IN ['a', 'b']
+      AND NOT EXISTS { MATCH (s)-[c:A]->(t) WHERE c.a = e.a AND c.b = e.b } RETURN DISTINCT e.a AS a, count(*) AS b;
+    CALL enable_zone_map=false";
 
 pub(crate) fn open_to_read(path: &Path, file_bytes: u64) -> Result<Database, Error> {
-    let config = config(file_bytes, file_bytes).read_only(true);
-    Database::new(path, config).map_err(|error| Error::Open(message(error)))
+    static IS_WARM: AtomicBool = AtomicBool::new(false);
+    let warm = || {
+        let smallest = config(0, 0).buffer_pool_size(MIN_POOL_BYTES).max_num_threads(1);
+        Database::in_memory(smallest).map(|empty| warm_parser(&empty, SAMPLE_QUESTIONS))
+    };
+    std::thread::scope(|scope| {
+        if !IS_WARM.swap(true, Ordering::Relaxed) {
+            let _ = std::thread::Builder::new().spawn_scoped(scope, warm);
+        }
+        let config = config(file_bytes, file_bytes).read_only(true);
+        Database::new(path, config).map_err(|error| Error::Open(message(error)))
+    })
+}
+
+/// The parser builds its tables as it meets each form, once per process, and that takes about as long
+/// as opening a graph. `sample` names a table that does not exist, so nothing of it runs.
+pub(crate) fn warm_parser(database: &Database, sample: &str) {
+    let _ = Connection::new(database).and_then(|connection| connection.query(sample).map(drop));
 }
 
 pub(crate) fn create(path: &Path, staged_bytes: u64) -> Result<Database, Error> {
+    check_room(path, staged_bytes * ROOM_PER_STAGED_BYTE)?;
     let config = config(staged_bytes, staged_bytes * FILE_BYTES_PER_STAGED_BYTE);
     Database::new(path, config).map_err(|error| Error::Load(message(error)))
+}
+
+pub(crate) fn open_to_patch(path: &Path, file_bytes: u64) -> Result<Database, Error> {
+    check_room(path, file_bytes)?;
+    let config = config(file_bytes, file_bytes * FILE_BYTES_PER_PATCHED_BYTE);
+    Database::new(path, config).map_err(|error| Error::Load(message(error)))
+}
+
+/// Some of the engine's writes abort the process when they fail, so it starts only with room to finish.
+fn check_room(database: &Path, bytes: u64) -> Result<(), Error> {
+    let (folder, needed) = (database.parent().unwrap_or(database), BASE_ROOM_BYTES + bytes);
+    match free_bytes(folder).filter(|&free| free < needed) {
+        Some(free) => Err(Error::Load(format!(
+            "it needs up to {} MiB of disk space, and {} MiB are free",
+            needed / MIB,
+            free / MIB
+        ))),
+        None => Ok(()),
+    }
+}
+
+#[cfg(unix)]
+fn free_bytes(folder: &Path) -> Option<u64> {
+    // Some file systems report no sizes at all.
+    let system = rustix::fs::statvfs(folder).ok().filter(|system| system.f_blocks > 0)?;
+    Some(system.f_bavail.saturating_mul(system.f_frsize))
+}
+
+#[cfg(not(unix))]
+fn free_bytes(_folder: &Path) -> Option<u64> {
+    None
+}
+
+/// Removes a database, if there is one, with all that the engine keeps beside it.
+pub(crate) fn discard(database: &Path) -> Result<(), Error> {
+    let beside = ["wal", "shadow", "tmp"].map(|extension| database.with_added_extension(extension));
+    let mut present =
+        beside.iter().map(PathBuf::as_path).chain([database]).filter(|it| it.exists());
+    present.try_for_each(|path| std::fs::remove_file(path).map_err(Error::io(path)))
 }
 
 /// The write-ahead log of a database. A leftover one can crash even a read-only open.
@@ -45,10 +122,35 @@ pub(crate) fn message(error: kuzu::Error) -> String {
 fn config(data_bytes: u64, file_bytes: u64) -> SystemConfig {
     let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u64);
     let threads = cores.min(MAX_THREADS);
-    let pool =
-        BASE_POOL_BYTES + threads * POOL_BYTES_PER_THREAD + data_bytes * POOL_BYTES_PER_DATA_BYTE;
+    let pool = pool_bytes(data_bytes, threads, MemoryLimits::of_this_process());
+    tracing::debug!("the engine gets a pool of {} MiB", pool / MIB);
     SystemConfig::default()
         .max_num_threads(threads)
         .buffer_pool_size(pool)
         .max_db_size((BASE_FILE_BYTES + file_bytes).next_power_of_two())
+}
+
+fn pool_bytes(data_bytes: u64, threads: u64, limits: MemoryLimits) -> u64 {
+    let wanted =
+        BASE_POOL_BYTES + threads * POOL_BYTES_PER_THREAD + data_bytes * POOL_BYTES_PER_DATA_BYTE;
+    let resident = limits.resident.map(|limit| limit / POOLS_PER_CONTAINER);
+    let addresses = limits.addresses.map(|limit| limit / POOLS_PER_ADDRESS_SPACE);
+    resident.into_iter().chain(addresses).fold(wanted, u64::min).max(MIN_POOL_BYTES)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pool_stays_within_each_limit() {
+        let pool = |resident: Option<u64>, addresses: Option<u64>| {
+            let [resident, addresses] = [resident, addresses].map(|limit| Some(limit? * MIB));
+            pool_bytes(MIB, 2, MemoryLimits { resident, addresses }) / MIB
+        };
+        assert_eq!(pool(None, None), 900);
+        assert_eq!(pool(Some(512), None), 256);
+        assert_eq!(pool(Some(100_000), Some(4000)), 400);
+        assert_eq!(pool(Some(16), None), 64);
+    }
 }

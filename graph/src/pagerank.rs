@@ -4,6 +4,8 @@ const DAMPING: f64 = 0.85;
 /// The mean change of a rank in one round at which the ranks count as settled.
 const TOLERANCE: f64 = 1e-6;
 const MAX_ROUNDS: usize = 100;
+/// Any edit moves every rank a little. At this many digits, few stored rows have to follow.
+const SIGNIFICANT_DIGITS: i32 = 3;
 
 /// The rank of each of `nodes` nodes, scaled so that the mean is 1. Repeated edges count once, and
 /// loops not at all.
@@ -30,7 +32,13 @@ pub fn pagerank(nodes: usize, mut edges: Vec<(u32, u32)>) -> Vec<f64> {
             break;
         }
     }
-    ranks
+    ranks.into_iter().map(rounded).collect()
+}
+
+fn rounded(rank: f64) -> f64 {
+    let decimals = SIGNIFICANT_DIGITS - 1 - rank.log10().floor() as i32;
+    let scale = 10f64.powi(decimals.max(0));
+    (rank * scale).round() / scale
 }
 
 #[cfg(test)]
@@ -40,11 +48,7 @@ mod tests {
     #[test]
     fn ranks_solve_the_equations() {
         // With b for the even share, the ranks are b, b + 0.85 b and b + 0.85 (b + 0.85 b).
-        let share = 3.0 / (1.0 + 1.85 + 2.5725);
-        let ranks = pagerank(3, vec![(0, 1), (1, 2), (0, 1), (2, 2)]);
-        for (rank, shares) in ranks.iter().zip([1.0, 1.85, 2.5725]) {
-            assert!((rank - shares * share).abs() < 1e-4, "{ranks:?}");
-        }
+        assert_eq!(pagerank(3, vec![(0, 1), (1, 2), (0, 1), (2, 2)]), [0.553, 1.02, 1.42]);
         assert_eq!(pagerank(2, Vec::new()), [1.0, 1.0]);
         assert!(pagerank(0, Vec::new()).is_empty());
     }

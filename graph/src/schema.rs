@@ -250,7 +250,7 @@ const REFERENCES: Table = link("REFERENCES", "any other use", &[one_of!("kind", 
 const EXTENDS: Table = link("EXTENDS", "a type to its base", &[]);
 const IMPLEMENTS: Table = link("IMPLEMENTS", "a type to its interface or trait", &[]);
 const OVERRIDES: Table = link("OVERRIDES", "a method to the one it overrides or implements", &[]);
-const DISPATCHES: Table = link("DISPATCHES", "OVERRIDES reversed", &[]);
+pub(crate) const DISPATCHES: Table = link("DISPATCHES", "OVERRIDES reversed", &[]);
 const LOADS: Table = link("LOADS", "a module to one that its imports run", &[]);
 pub(crate) const UNRESOLVED: Table = edge(
     "UNRESOLVED",

@@ -171,5 +171,9 @@ fn columns_are_named_as_typed() {
         ["label(f)", "count(*)", "a b", "f.path"]
     );
     assert_eq!(columns("MATCH (p:Package) RETURN p.*"), ["p.key", "p.name"]);
+    assert_eq!(
+        columns("MATCH (p:Package) RETURN label(p), p.*, count(*)"),
+        ["label(p)", "p.key", "p.name", "count(*)"]
+    );
     assert_eq!(columns("WITH 1 AS a RETURN *"), ["a"]);
 }

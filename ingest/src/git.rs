@@ -33,6 +33,11 @@ impl Worktree {
         &self.top
     }
 
+    /// Where its `HEAD` lies.
+    pub fn git_folder(&self) -> &Path {
+        &self.git_dir
+    }
+
     pub fn head(&self) -> Head {
         let text = read_regular_file(&self.git_dir.join("HEAD")).unwrap_or_default();
         match text.trim().strip_prefix("ref: ") {

@@ -16,7 +16,9 @@ mod secret;
 mod source;
 
 pub use checkout::{extract_isolated, ingest};
-pub use discover::{ListedFile, Listing, discover, is_listed, list_files};
+pub use discover::{
+    ListedFile, Listing, MAX_SOURCE_FILES, discover, is_listed, list_files, may_matter,
+};
 pub use extract::{
     EXTRACTOR_VERSION, ParseFailure, extract, grammar_of, language_of, places_for_code,
 };
@@ -27,4 +29,5 @@ pub use role::{has_generated_header, role_of, role_of_text};
 pub use secret::{holds_private_key, is_secret};
 pub use source::{
     ReadError, Replacement, Stamp, check_real_path, read_regular_file, read_source, read_text,
+    stamps_tell_entries,
 };

@@ -6,9 +6,17 @@ use serde_json::Value;
 
 use crate::schema::Schema;
 
+/// Far more than a model can write in one call.
+const MAX_BYTES: usize = 1 << 20;
+
 /// Clients send numbers, lists and objects as strings, `null` for what they leave out, one value
 /// for a list, and `target` for `targets`. Any other mismatch is an error that names the argument.
 pub(crate) fn conform(arguments: &mut JsonObject, schema: &Schema) -> Result<(), Error> {
+    let bytes = serde_json::to_vec(arguments).map_or(0, |json| json.len());
+    if bytes > MAX_BYTES {
+        let message = format!("the arguments have {bytes} bytes; the limit is {MAX_BYTES}");
+        return Err(Error::new(ErrorKind::BadRequest, message).with_advice("ask in smaller parts"));
+    }
     for (given, value) in std::mem::take(arguments) {
         if value.is_null() {
             continue;

@@ -32,7 +32,7 @@ pub struct Place {
 }
 
 /// A symbol anywhere in a checkout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct SymbolRef {
     pub file: FileIx,
     pub symbol: SymbolIx,

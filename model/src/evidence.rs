@@ -1,10 +1,12 @@
+use serde::{Deserialize, Serialize};
+
 use crate::{Position, spelled_enum};
 
 /// Questions follow edges at least this sure, and list weaker ones apart.
 pub const DEFAULT_MIN_CONFIDENCE: f64 = 0.7;
 
 /// Who vouches for an edge, and where its site is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     pub position: Position,
     pub resolver: Rung,

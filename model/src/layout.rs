@@ -3,7 +3,7 @@
 use crate::RepoPath;
 
 /// Every list is sorted by path. A folder with no manifest has an empty layout, and still resolves.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layout {
     pub ts_configs: Vec<TsConfig>,
     pub node_packages: Vec<NodePackage>,
@@ -15,7 +15,7 @@ pub struct Layout {
 }
 
 /// A `tsconfig.json` or `jsconfig.json`, with its `extends` chain and its `references` merged in.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TsConfig {
     pub folder: RepoPath,
     pub base_url: Option<RepoPath>,
@@ -25,14 +25,14 @@ pub struct TsConfig {
 }
 
 /// Maps a specifier to files. Pattern and targets may each hold one `*`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct PathMapping {
     pub pattern: String,
     /// In order of preference. They may lack an extension, or name built files.
     pub targets: Vec<RepoPath>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NodePackage {
     pub folder: RepoPath,
     pub name: Option<String>,
@@ -56,7 +56,7 @@ impl NodePackage {
 }
 
 /// A folder with a `pyproject.toml`, `setup.py` or `setup.cfg`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PythonProject {
     pub folder: RepoPath,
     /// Where top-level packages lie, in order: those configured, `src`, then the folder itself.
@@ -67,7 +67,7 @@ pub struct PythonProject {
     pub is_library: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct GoModule {
     pub folder: RepoPath,
     pub path: String,
@@ -75,7 +75,7 @@ pub struct GoModule {
     pub replacements: Vec<(String, RepoPath)>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CargoPackage {
     pub folder: RepoPath,
     /// As in `[package]`, hyphens included.
@@ -89,7 +89,7 @@ pub struct CargoPackage {
     pub dependencies: Vec<CargoDependency>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CargoDependency {
     /// The package's own name.
     pub package: String,

@@ -4,7 +4,7 @@ use crate::liveness::{Clues, Liveness};
 use crate::{Evidence, FileIx, Name, Position, ReferenceKind, SymbolRef, spelled_enum};
 
 /// Everything that linking learns about a checkout. The same files give the same order.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Links {
     pub edges: Vec<Edge>,
     pub imports: Vec<ImportEdge>,
@@ -15,6 +15,7 @@ pub struct Links {
     pub calls: Vec<CallCounts>,
     pub clues: Clues,
     /// Empty until it is worked out, after the last rung.
+    #[serde(skip)]
     pub liveness: Liveness,
 }
 
@@ -34,7 +35,7 @@ impl Links {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edge {
     pub from: SymbolRef,
     pub to: SymbolRef,
@@ -42,7 +43,7 @@ pub struct Edge {
     pub evidence: Evidence,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum EdgeKind {
     Calls,
     References(ReferenceKind),
@@ -68,7 +69,7 @@ impl EdgeKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImportEdge {
     pub from: FileIx,
     pub to: ImportTarget,
@@ -77,7 +78,7 @@ pub struct ImportEdge {
     pub evidence: Evidence,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum ImportTarget {
     File(FileIx),
     /// A dependency outside the root.
@@ -85,14 +86,14 @@ pub enum ImportTarget {
 }
 
 /// A member declared outside its type's body, such as a Go method or an item of a Rust `impl`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ownership {
     pub owner: SymbolRef,
     pub member: SymbolRef,
 }
 
 /// A call site with no known target. A guess from its name may stand beside it as a weak edge.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UnresolvedCall {
     pub from: SymbolRef,
     pub name: Name,

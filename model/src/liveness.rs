@@ -1,9 +1,11 @@
 //! Why code may run although nothing calls it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Family, FileIx, Name, SymbolRef, spelled_enum};
 
 /// The rows of `ENTRY`, `KEEPS` and `Mention`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Liveness {
     pub entries: Vec<(SymbolRef, EntryReason)>,
     pub keeps: Vec<Keep>,
@@ -115,7 +117,7 @@ impl KeepReason {
 }
 
 /// What linking sees beside the edges, and liveness needs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Clues {
     /// The files that manifests name.
     pub entrances: Vec<(FileIx, Entrance)>,
@@ -131,7 +133,7 @@ pub struct Clues {
     pub dormant: Vec<SymbolRef>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Entrance {
     /// The file is run, and what it exports may be.
     Program,

@@ -1,7 +1,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use kg_ingest::MAX_SOURCE_FILES;
 use kg_resolvers::ladder::Unreadable;
+
+use crate::Unfinished;
 
 /// Why there is no index to answer from. [`Error::advice`] names the next step.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +18,10 @@ pub enum Error {
     UnreadableRoot { path: PathBuf, cause: io::Error },
     #[error("refusing to index {}, which is {what}", path.display())]
     BroadRoot { path: PathBuf, what: &'static str },
+    #[error("{} holds more than {MAX_SOURCE_FILES} source files", .0.display())]
+    TooManyFiles(PathBuf),
+    #[error("indexing stopped when its time was up")]
+    OutOfTime(Unfinished),
     #[error("cannot find a cache folder, because there is no home folder")]
     NoCacheFolder,
     #[error("cannot write to the cache at {}: {cause}", path.display())]
@@ -45,6 +52,10 @@ impl Error {
                 "run kg inside a project or name one with --root DIR; \
                  --allow-broad-root indexes all of this folder"
             }
+            Self::TooManyFiles(_) => {
+                "name a smaller folder with --root DIR, or leave some out in .kgignore"
+            }
+            Self::OutOfTime(_) => "run it again to go on",
             Self::NoCacheFolder => "set KG_HOME to a folder that kg may write to",
             Self::Evidence { .. } => "check the space and permissions there; KG_HOME moves it",
             Self::BadEvidence { cause: Unreadable::Newer(_), .. } => "upgrade kg",
@@ -62,6 +73,7 @@ impl Error {
     pub(crate) fn root(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| match cause.kind() {
             io::ErrorKind::NotFound => Self::MissingRoot(path.to_owned()),
+            io::ErrorKind::QuotaExceeded => Self::TooManyFiles(path.to_owned()),
             _ => Self::UnreadableRoot { path: path.to_owned(), cause },
         }
     }

@@ -2,9 +2,11 @@
 
 mod cache;
 pub mod config;
+mod deadline;
 mod embedding;
 mod error;
 mod evidence;
+mod extraction;
 mod history;
 mod inputs;
 mod liveness;
@@ -12,6 +14,8 @@ mod lock;
 mod pipeline;
 mod progress;
 mod project;
+mod refresh;
+mod retained;
 mod root;
 mod scan;
 mod search;
@@ -19,12 +23,14 @@ mod sidecar;
 mod summary;
 mod survey;
 mod version;
+mod watch;
 
 pub use config::{CONFIG_FILE, CheckConfig, CycleLevel, CycleRule, ForbidRule, PathPattern};
+pub use deadline::Unfinished;
 pub use embedding::Embedding;
 pub use error::Error;
 pub use history::{HistoryError, Span, WithHistory};
-pub use kg_graph::Snapshot;
+pub use kg_graph::{Effort, Snapshot};
 pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
 pub use kg_ingest::{
     Head, ReadError, Replacement, diff, extract_isolated, has_generated_header, is_secret,
@@ -34,3 +40,4 @@ pub use progress::Progress;
 pub use project::{LastIndex, Options, Project};
 pub use summary::{LanguageSummary, PartlyParsed, Summary, Timings};
 pub use survey::Survey;
+pub use watch::watch;

@@ -2,16 +2,27 @@
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
+use std::time::Duration;
 
-use crate::Error;
+use crate::deadline::Deadline;
+use crate::{Error, Unfinished};
 
 const LOCK_FILE: &str = "writer.lock";
+const POLL: Duration = Duration::from_millis(50);
 
 pub(crate) struct WriterLock(File);
 
 impl WriterLock {
     /// Blocks, after calling `on_wait`, while another writer has the lock.
     pub fn take(index_folder: &Path, on_wait: impl FnOnce()) -> Result<Self, Error> {
+        Self::take_by(index_folder, Deadline::NONE, on_wait)
+    }
+
+    pub fn take_by(
+        index_folder: &Path,
+        deadline: Deadline,
+        on_wait: impl FnOnce(),
+    ) -> Result<Self, Error> {
         let path = index_folder.join(LOCK_FILE);
         let opened = File::options().write(true).create(true).truncate(false).open(&path);
         let file = opened.map_err(Error::cache(&path))?;
@@ -20,7 +31,13 @@ impl WriterLock {
             Err(TryLockError::Error(error)) => Err(error),
             Err(TryLockError::WouldBlock) => {
                 on_wait();
-                file.lock()
+                while deadline.0.is_some() && file.try_lock().is_err() {
+                    if deadline.is_past() {
+                        return Err(Error::OutOfTime(Unfinished::Waiting));
+                    }
+                    std::thread::sleep(POLL);
+                }
+                if deadline.0.is_some() { Ok(()) } else { file.lock() }
             }
         };
         locked.map(|()| Self(file)).map_err(Error::cache(&path))

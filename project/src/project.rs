@@ -1,5 +1,4 @@
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use kg_graph::{Snapshot, Snapshots};
 use kg_ingest::{
@@ -10,15 +9,16 @@ use kg_model::{FileFacts, Language, RepoPath, Rung};
 use kg_resolvers::ladder::Testimony;
 use tempfile::TempDir;
 
-use crate::cache::{FactsCache, Folders};
+use crate::cache::{FactsCache, Folders, LinkCache};
 use crate::config::Config;
+use crate::deadline::Deadline;
 use crate::embedding::Embedding;
 use crate::evidence::EvidenceFile;
+use crate::extraction::{Extracted, Extraction};
 use crate::history::{Histories, HistoryError, Span, WithHistory};
-use crate::lock::WriterLock;
-use crate::pipeline::{Pipeline, in_own_pool};
+use crate::pipeline::in_own_pool;
+use crate::retained::Retained;
 use crate::scan::Scan;
-use crate::sidecar::Sidecar;
 use crate::{Error, Progress, Summary, Survey, root};
 
 #[derive(Clone, Debug, Default)]
@@ -27,15 +27,18 @@ pub struct Options {
     pub kg_home: Option<PathBuf>,
     /// Lets the root be the home folder or `/`. Errors call this `--allow-broad-root`.
     pub allow_broad_root: bool,
+    /// Keeps the checkout's facts in memory after a refresh, which makes the next one quicker.
+    pub stays_running: bool,
 }
 
 /// One checkout and its index, which any number of threads and processes may share.
 #[derive(Debug)]
 pub struct Project {
     root: PathBuf,
-    folders: Folders,
-    snapshots: Snapshots,
-    evidence: EvidenceFile,
+    pub(crate) folders: Folders,
+    pub(crate) snapshots: Snapshots,
+    pub(crate) evidence: EvidenceFile,
+    pub(crate) retained: Retained,
     histories: Histories,
     embedding: Embedding,
 }
@@ -63,7 +66,8 @@ impl Project {
             (Snapshots::new(folders.snapshots()), EvidenceFile::of(&folders));
         let histories = Histories::new(folders.index());
         let embedding = Embedding::new(&folders);
-        Ok(Self { root, folders, snapshots, evidence, histories, embedding })
+        let retained = Retained::new(options.stays_running);
+        Ok(Self { root, folders, snapshots, evidence, retained, histories, embedding })
     }
 
     /// Canonical.
@@ -79,37 +83,6 @@ impl Project {
     /// The settings in `kg.toml` as it is now.
     pub fn config(&self) -> Result<Config, Error> {
         Ok(Config::read(|path| read_text(&self.root, path))?)
-    }
-
-    /// A snapshot that holds every change made before this call. Builds one only if it must.
-    pub fn refresh(
-        &self,
-        progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<(Snapshot, Summary), Error> {
-        let asked_at = SystemTime::now();
-        progress(Progress::Scanning);
-        let mut stale = None;
-        if let Some((snapshot, Sidecar { inputs, summary })) = self.published()? {
-            if self.scan()?.inputs(&inputs) == inputs {
-                return Ok((snapshot, summary));
-            }
-            stale = Some(snapshot.path().to_owned());
-        }
-        let rebuild = || self.rebuild(asked_at, stale.as_deref(), progress);
-        match rebuild() {
-            // The cache was deleted under the writer.
-            Err(Error::Graph(_) | Error::Cache { .. }) if !self.folders.is_created() => rebuild(),
-            outcome => outcome,
-        }
-    }
-
-    /// Never builds, and never waits for a writer. `None` until there is a usable snapshot.
-    pub fn last(&self) -> Result<Option<LastIndex>, Error> {
-        let Some((snapshot, Sidecar { inputs, summary })) = self.published()? else {
-            return Ok(None);
-        };
-        let changed = inputs.changes(&self.scan()?.inputs(&inputs));
-        Ok(Some(LastIndex { snapshot, summary, changed }))
     }
 
     /// `base`, a snapshot of this checkout, with the commits of `span` up to today's `HEAD`.
@@ -189,34 +162,6 @@ impl Project {
         Ok((read_source(&self.root, path, language)?, language))
     }
 
-    fn rebuild(
-        &self,
-        asked_at: SystemTime,
-        stale: Option<&Path>,
-        progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<(Snapshot, Summary), Error> {
-        self.folders.create(&self.root)?;
-        let _lock = WriterLock::take(self.folders.index(), || progress(Progress::Waiting))?;
-        let scan = self.scan()?;
-        if let Some((snapshot, Sidecar { inputs, summary })) = self.published()?
-            && Some(snapshot.path()) != stale
-            // Under constant edits, the first test spares each waiting reader a build of its own.
-            && ((asked_at..scan.started).contains(&summary.indexed_at)
-                || scan.inputs(&inputs) == inputs)
-        {
-            return Ok((snapshot, summary));
-        }
-        in_own_pool(|| self.pipeline(&scan, progress).publish(&self.evidence, &self.snapshots))?
-    }
-
-    fn pipeline<'a>(
-        &self,
-        scan: &'a Scan<'a>,
-        progress: &'a (dyn Fn(Progress) + Sync),
-    ) -> Pipeline<'a> {
-        Pipeline { scan, facts: FactsCache::open(self.folders.facts()), progress }
-    }
-
     fn survey_of(
         &self,
         export: Option<TempDir>,
@@ -227,26 +172,18 @@ impl Project {
             None => (self.root.clone(), self.folders.index().to_owned()),
         };
         let scan = Scan::of(&root, &stamps, None)?;
+        let (cache, links) = (FactsCache::open(self.folders.facts()), self.link_cache());
+        let extraction =
+            Extraction { scan: &scan, cache, last: None, deadline: Deadline::NONE, progress };
         in_own_pool(|| {
-            let checkout = self.pipeline(&scan, progress).extract().checkout;
+            let Extracted { checkout, contents, .. } = extraction.run(Default::default());
             progress(Progress::Linking);
-            Survey::of(checkout, &root, export)
+            let syntax = links.link(&checkout, &contents);
+            Survey::of(checkout, syntax, &root, export)
         })
     }
 
-    fn scan(&self) -> Result<Scan<'_>, Error> {
-        Scan::of(&self.root, self.folders.index(), self.evidence.stamp())
-    }
-
-    /// `None` also for a snapshot that is damaged, or that another build of kg wrote.
-    fn published(&self) -> Result<Option<(Snapshot, Sidecar)>, Error> {
-        let snapshot = match self.snapshots.current() {
-            Err(error) if error.is_damaged() => {
-                tracing::info!("{error}");
-                None
-            }
-            other => other?,
-        };
-        Ok(snapshot.and_then(|snapshot| Sidecar::of(&snapshot).map(|it| (snapshot, it))))
+    pub(crate) fn link_cache(&self) -> LinkCache {
+        LinkCache::of(self.folders.index())
     }
 }

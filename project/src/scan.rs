@@ -1,6 +1,6 @@
 //! One look at the tree.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use kg_ingest::{Head, Listing, Worktree, discover};
@@ -14,7 +14,8 @@ use crate::inputs::{Inputs, listed_manifests};
 pub(crate) struct Scan<'a> {
     pub root: &'a Path,
     pub started: SystemTime,
-    /// `None` outside git.
+    /// Its top. `None` outside git, like the next.
+    pub worktree: Option<PathBuf>,
     pub head: Option<Head>,
     pub listing: Listing,
     pub stamps: Stamps<'a>,
@@ -28,10 +29,12 @@ impl<'a> Scan<'a> {
         evidence: Option<EvidenceStamp>,
     ) -> Result<Self, Error> {
         let started = SystemTime::now();
+        let worktree = Worktree::enclosing(root);
         Ok(Self {
             root,
             started,
-            head: Worktree::enclosing(root).map(|worktree| worktree.head()),
+            head: worktree.as_ref().map(Worktree::head),
+            worktree: worktree.map(|it| it.top().to_owned()),
             listing: discover(root).map_err(Error::root(root))?,
             stamps: Stamps::load(root, index_folder, started),
             evidence,

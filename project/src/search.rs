@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use kg_graph::{Snapshot, Snapshots};
+use kg_graph::Snapshot;
 use kg_ingest::history::{Gaps, Message, NoHistory, Repository};
 use kg_ingest::{ReadError, check_real_path, holds_private_key, language_of, read_text};
 use kg_model::{RepoPath, SourceFile};
-use kg_search::symbols::{self, Sources, SymbolIndex};
+use kg_search::symbols::{self, Sources, SymbolIndex, TextHash};
 
-use crate::inputs::Inputs;
 use crate::{Error, Project};
 
 impl Project {
@@ -40,23 +39,17 @@ impl Project {
     }
 }
 
-/// The search index of `files`, with what can be kept of the current snapshot's.
+/// The search index of `files`, with what can be kept of that of `last`.
 pub(crate) fn build(
     root: &Path,
     files: &[SourceFile],
-    inputs: &Inputs,
+    hashes: &[TextHash],
     importance: &[f64],
-    snapshots: &Snapshots,
+    last: Option<&Snapshot>,
 ) -> Result<Vec<u8>, kg_graph::Error> {
-    let hash_of = |file: &SourceFile| {
-        let at = inputs.sources.binary_search_by(|(path, _)| path.cmp(&file.path)).ok()?;
-        inputs.sources[at].1.as_ref().ok().map(|digest| digest.hash)
-    };
-    let hashes: Vec<_> = files.iter().map(|file| hash_of(file).unwrap_or_default()).collect();
     let read = &|file: &SourceFile| read_text(root, &file.path).ok();
-    let last = snapshots.current().ok().flatten().and_then(|last| last.read_search().ok());
-    let sources = Sources { files, hashes: &hashes, importance, read };
-    symbols::build(&sources, &last.unwrap_or_default()).map_err(unusable)
+    let last = last.and_then(|last| last.read_search().ok()).unwrap_or_default();
+    symbols::build(&Sources { files, hashes, importance, read }, &last).map_err(unusable)
 }
 
 fn unusable(error: kg_search::ranked::Error) -> kg_graph::Error {

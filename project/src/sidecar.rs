@@ -1,10 +1,14 @@
 //! What is published beside a graph.
 
+use std::sync::Arc;
+
 use kg_graph::Snapshot;
+use kg_ingest::ReadError;
+use kg_model::{RepoPath, SkipReason};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::sealed;
-use crate::inputs::Inputs;
+use crate::inputs::{Digest, Inputs};
 use crate::{Summary, version};
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +23,21 @@ impl Sidecar {
         let mut sidecar: Self = sealed::decode(snapshot.sidecar(), version::of_index())?;
         sidecar.summary.edges = snapshot.counts().edges.clone();
         Some(sidecar)
+    }
+
+    /// Like [`Sidecar::of`], decoded once for as long as the snapshot is held.
+    pub fn shared(snapshot: &Snapshot) -> Option<Arc<Self>> {
+        snapshot.derived(|| Self::of(snapshot).ok_or(())).ok()
+    }
+
+    /// Why the parser gave up on this very text, which may have taken it long.
+    pub fn parse_failure(&self, path: &RepoPath, digest: Digest) -> Option<ReadError> {
+        let (skipped, sources) = (&self.summary.skipped, &self.inputs.sources);
+        let skip =
+            &skipped[skipped.binary_search_by(|it| it.path.as_str().cmp(path.as_str())).ok()?];
+        let (_, content) = &sources[sources.binary_search_by(|it| it.0.cmp(path)).ok()?];
+        (skip.reason == SkipReason::Unparsable && *content == Ok(digest))
+            .then(|| ReadError::Skipped { reason: skip.reason, detail: skip.detail.clone() })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
+use kg_graph::Effort;
 use kg_ingest::Head;
 use kg_model::facts::Problem;
 use kg_model::{CallCounts, Checkout, Links, RepoPath, Rule, Rung, Skipped};
@@ -29,6 +30,8 @@ pub struct Summary {
     pub partly_parsed: Vec<PartlyParsed>,
     /// The files that were parsed for this snapshot. The facts of the others were cached.
     pub parsed: Vec<RepoPath>,
+    /// How many files were linked for it. No change could affect the others.
+    pub linked: usize,
     /// About manifests, each starting with a path.
     pub warnings: Vec<String>,
     pub timings: Timings,
@@ -64,8 +67,11 @@ pub struct Timings {
     pub scan: Duration,
     pub extract: Duration,
     pub link: Duration,
+    /// Finding entry points and what else keeps code alive.
+    pub liveness: Duration,
     /// Known only to the call that built the snapshot, since the summary is stored by that step.
-    pub load: Option<Duration>,
+    #[serde(skip)]
+    pub load: Option<(Duration, Effort)>,
 }
 
 impl Summary {
@@ -97,13 +103,18 @@ pub(crate) fn by_language(checkout: &Checkout, links: &Links) -> BTreeMap<String
         language.calls = [language.calls, *calls].into_iter().sum();
     }
     let edges = links.edges.iter().map(|edge| (edge.from.file, &edge.evidence));
+    let mut by_file = vec![([0; Rung::ALL.len()], 0); checkout.files.len()];
     for (file, evidence) in edges.chain(links.imports.iter().map(|it| (it.from, &it.evidence))) {
-        if let Some(language) =
-            languages.get_mut(checkout.files[file.index()].facts.language.name())
-        {
-            *language.rungs.entry(evidence.resolver).or_default() += 1;
-            language.carried += u64::from(evidence.rule == Rule::Carried);
+        let (rungs, carried) = &mut by_file[file.index()];
+        rungs[evidence.resolver as usize] += 1;
+        *carried += u64::from(evidence.rule == Rule::Carried);
+    }
+    for (file, (rungs, carried)) in checkout.files.iter().zip(by_file) {
+        let Some(language) = languages.get_mut(file.facts.language.name()) else { continue };
+        for (&rung, edges) in Rung::ALL.iter().zip(rungs).filter(|(_, edges)| *edges > 0) {
+            *language.rungs.entry(rung).or_default() += edges;
         }
+        language.carried += carried;
     }
     languages
 }

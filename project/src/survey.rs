@@ -18,9 +18,13 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub(crate) fn of(checkout: Checkout, root: &Path, export: Option<TempDir>) -> Self {
+    pub(crate) fn of(
+        checkout: Checkout,
+        syntax: Links,
+        root: &Path,
+        export: Option<TempDir>,
+    ) -> Self {
         let Checkout { files, layout, .. } = checkout;
-        let syntax = kg_resolvers::link(&files, &layout);
         Self { files, layout, syntax, root: root.to_owned(), _export: export }
     }
 

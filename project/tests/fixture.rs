@@ -15,12 +15,16 @@ pub struct Fixture {
 impl Fixture {
     /// Holds `cart.py`, whose `total` calls `rate` of `tax.py`.
     pub fn new() -> Self {
-        let scratch = TempDir::new().unwrap();
-        fs::create_dir(scratch.path().join("root")).unwrap();
-        let fixture = Self { project: open(scratch.path(), "root"), scratch };
+        let fixture = Self::empty();
         fixture.write("tax.py", "def rate(): return 1\n");
         fixture.write("cart.py", "from tax import rate\ndef total(): return rate()\n");
         fixture
+    }
+
+    pub fn empty() -> Self {
+        let scratch = TempDir::new().unwrap();
+        fs::create_dir(scratch.path().join("root")).unwrap();
+        Self { project: open(scratch.path(), "root"), scratch }
     }
 
     /// A project on a folder beside the root, or on `root` itself, with the same cache.
@@ -65,4 +69,13 @@ pub fn parsed(summary: &Summary) -> Vec<&str> {
 fn open(scratch: &Path, folder: &str) -> Project {
     let options = Options { kg_home: Some(scratch.join("kg-home")), ..Options::default() };
     Project::open(Some(&scratch.join(folder)), &options).unwrap()
+}
+
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = paths
+        .flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] })
+        .collect();
+    files.sort();
+    files
 }

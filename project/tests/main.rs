@@ -1,8 +1,11 @@
 //! Tests of a project on real folders and the real engine.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
 
+mod edits;
 mod fixture;
+mod footprint;
 mod freshness;
+mod incremental;
 mod reading;
 mod recovery;
 mod writers;

@@ -1,21 +1,12 @@
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Once;
 
 use kg_graph::Snapshots;
 use kg_model::Links;
 use kg_project::{Error, Progress};
 
-use crate::fixture::{Fixture, functions};
-
-fn files_below(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> = paths
-        .flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] })
-        .collect();
-    files.sort();
-    files
-}
+use crate::fixture::{Fixture, files_below, functions};
 
 #[test]
 fn any_file_of_the_cache_may_be_cut_short_or_deleted() {

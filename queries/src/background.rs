@@ -1,5 +1,6 @@
 //! Indexing on a thread of its own, so that a server can stop waiting for it.
 
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
@@ -24,8 +25,8 @@ const CANCEL_POLL: Duration = Duration::from_millis(50);
 #[derive(Debug)]
 pub struct BackgroundIndex {
     shared: Arc<Shared>,
-    /// Dropping it ends the thread.
-    wake: mpsc::Sender<()>,
+    /// Dropping it ends the threads.
+    wake: Arc<mpsc::Sender<()>>,
     wait: Duration,
     may_write: bool,
 }
@@ -58,13 +59,29 @@ impl BackgroundIndex {
         servers: Option<Arc<WarmServers>>,
     ) -> Self {
         let (state, finished) = Default::default();
+        let options = Options { stays_running: true, ..options };
         let shared = Arc::new(Shared { root, options, servers, state, finished });
         let (wake, woken) = mpsc::channel();
         let worker = Arc::clone(&shared);
         std::thread::spawn(move || woken.iter().for_each(|()| worker.serve_tickets()));
-        let index = Self { shared, wake, wait, may_write: false };
+        let index = Self { shared, wake: Arc::new(wake), wait, may_write: false };
         index.take_ticket();
         index
+    }
+
+    /// Also refreshes whenever the checkout changes, ahead of the next question.
+    pub fn watching(self) -> Self {
+        let (shared, wake) = (Arc::clone(&self.shared), Arc::downgrade(&self.wake));
+        let look = move |shared: &Shared, warning: Option<String>| {
+            warning.inspect(|warning| tracing::warn!("{warning}"));
+            let ticket = wake.upgrade().map(|wake| shared.take_ticket(&wake));
+            ticket.map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()))
+        };
+        // With a bad root, questions say what is wrong and refresh by themselves once it is mended.
+        std::thread::spawn(move || {
+            shared.open().map(|index| index.watch(false, |warning| look(&shared, warning)))
+        });
+        self
     }
 
     /// Lets a rewrite change the checkout's files.
@@ -148,11 +165,7 @@ impl BackgroundIndex {
     }
 
     fn take_ticket(&self) -> u64 {
-        let mut state = self.shared.state();
-        state.tickets += 1;
-        // The thread outlives this sender.
-        let _ = self.wake.send(());
-        state.tickets
+        self.shared.take_ticket(&self.wake)
     }
 
     fn progress(&self) -> String {
@@ -167,6 +180,14 @@ impl BackgroundIndex {
 }
 
 impl Shared {
+    fn take_ticket(&self, wake: &mpsc::Sender<()>) -> u64 {
+        let mut state = self.state();
+        state.tickets += 1;
+        // The thread outlives every sender.
+        let _ = wake.send(());
+        state.tickets
+    }
+
     fn serve_tickets(&self) {
         let State { tickets, served, .. } = *self.state();
         if served == tickets {

@@ -76,6 +76,15 @@ impl Context {
         self.framed(answer, format).whole()
     }
 
+    /// For a process that ends next, and so need not close the graph.
+    pub fn abandon(self) {
+        self.snapshot().leave_open();
+    }
+
+    pub fn has_snapshot_of(&self, other: &Self) -> bool {
+        self.snapshot().path() == other.snapshot().path()
+    }
+
     pub(crate) fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
         Self {
             project,
@@ -174,6 +183,21 @@ impl Context {
     pub(crate) fn current_folder(&self) -> PathBuf {
         let own = std::env::current_dir().and_then(|folder| folder.canonicalize()).ok();
         own.filter(|_| self.audience == Audience::CommandLine).unwrap_or_else(|| self.root().into())
+    }
+
+    /// Runs two independent pieces of work side by side, unless their queries are to be listed in order.
+    pub(crate) fn both<A, B: Send>(
+        &self,
+        first: impl FnOnce() -> A,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.trace().is_some() {
+            return (first(), second());
+        }
+        std::thread::scope(|scope| {
+            let second = scope.spawn(second);
+            (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     }
 
     /// The rows of a shipped query. `parameters` is an object.

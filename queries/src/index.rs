@@ -1,9 +1,11 @@
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Instant;
 
 use kg_project::{LastIndex, Options, Progress, Project};
 
-use crate::{Audience, Context, Error};
+use crate::{Audience, Context, Error, Stopped};
 
 /// The index of one checkout, for a caller that waits until it is fresh.
 #[derive(Clone, Debug)]
@@ -18,6 +20,25 @@ impl Index {
     /// Takes in every change made so far, however long that takes.
     pub fn refresh(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Context, Error> {
         Ok(Context::new(Arc::clone(&self.0), self.fresh(progress)?, Audience::CommandLine))
+    }
+
+    /// Like [`Index::refresh`], but stops soon after `deadline`. A later refresh goes on from there.
+    pub fn refresh_by(
+        &self,
+        deadline: Instant,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Result<Context, Stopped>, Error> {
+        let (snapshot, summary) = match self.0.refresh_by(Some(deadline), progress) {
+            Err(kg_project::Error::OutOfTime(unfinished)) => return Ok(Err(Stopped(unfinished))),
+            outcome => outcome?,
+        };
+        let fresh = LastIndex { snapshot, summary, changed: Vec::new() };
+        Ok(Ok(Context::new(Arc::clone(&self.0), fresh, Audience::CommandLine)))
+    }
+
+    /// See [`kg_project::watch`].
+    pub fn watch(&self, poll: bool, look: impl FnMut(Option<String>) -> ControlFlow<()>) {
+        kg_project::watch(self.0.root(), poll, look);
     }
 
     pub(crate) fn fresh(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<LastIndex, Error> {

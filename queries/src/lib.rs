@@ -73,4 +73,4 @@ use reply::Audience;
 pub use reply::{Bounds, Format, printable};
 pub use search::SearchRequest;
 pub use shipped::{SHIPPED, ShippedQuery};
-pub use status::StatusRequest;
+pub use status::{StatusRequest, Stopped};

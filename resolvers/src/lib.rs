@@ -11,10 +11,24 @@ mod syntax;
 
 use kg_model::{Layout, Links, SourceFile};
 
+pub use self::syntax::{ContentHash, LinkMemory, Relinked};
+
 /// Changes whenever the same facts could give other links.
 pub const LINKER_VERSION: &str = env!("KG_LINKER_VERSION");
 
 /// Resolves every name in `files`. The result depends on nothing else, not even on threads.
 pub fn link(files: &[SourceFile], layout: &Layout) -> Links {
     syntax::link(files, layout)
+}
+
+/// Gives what [`link`] does, but takes from `last` the files that no change since can affect.
+///
+/// `contents` has one hash for each file.
+pub fn relink<'a>(
+    files: &[SourceFile],
+    layout: &Layout,
+    contents: &[ContentHash],
+    last: &LinkMemory<'a>,
+) -> Relinked<'a> {
+    syntax::relink(files, layout, contents, last)
 }

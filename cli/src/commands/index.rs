@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
 
 use kg_queries::{EmbedRequest, Error, ErrorKind, IndexerWatch, StatusRequest, printable};
 
@@ -23,13 +24,21 @@ pub struct Args {
     /// Also run the installed SCIP indexers and import their output. They run the project's build
     #[arg(long, conflicts_with_all = ["Bounds", "EmbedRequest"])]
     scip: bool,
+    /// Show how long each phase took
+    #[arg(long, conflicts_with_all = ["scip", "EmbedRequest"])]
+    timings: bool,
+    /// Stop after about this long. The next run goes on from there
+    #[arg(long, value_name = "N", value_parser = seconds, conflicts_with_all = ["scip", "EmbedRequest"])]
+    max_seconds: Option<Duration>,
     #[command(flatten)]
     embedding: EmbedRequest,
     #[command(flatten)]
     report: StatusRequest,
 }
 
-pub fn run(Args { dir, scip, embedding, report }: Args, globals: &Globals) -> anyhow::Result<()> {
+pub fn run(args: Args, globals: &Globals) -> anyhow::Result<()> {
+    let Args { dir, scip, timings, max_seconds, embedding, mut report } = args;
+    report.timings = timings;
     if let (Some(dir), Some(root)) = (&dir, &globals.root)
         && dir.canonicalize().ok() != root.canonicalize().ok()
     {
@@ -44,7 +53,25 @@ pub fn run(Args { dir, scip, embedding, report }: Args, globals: &Globals) -> an
         let report = progress::shown(|progress| embedding.run(&context, progress))?;
         return Ok(output::print(&context.show(&report, format))?);
     }
-    if scip { run_indexers(&globals) } else { globals.ask(&report) }
+    match max_seconds.and_then(|time| Instant::now().checked_add(time)) {
+        Some(deadline) => run_until(deadline, &report, &globals),
+        None if scip => run_indexers(&globals),
+        None => globals.ask(&report),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("give a positive number of seconds")
+}
+
+fn run_until(deadline: Instant, report: &StatusRequest, globals: &Globals) -> anyhow::Result<()> {
+    let (format, index) = (globals.reply_format()?, globals.index()?);
+    let reply = match progress::shown(|progress| index.refresh_by(deadline, progress))? {
+        Ok(context) => context.ask(report, format)?,
+        Err(stopped) => stopped.show(format),
+    };
+    Ok(output::print(&reply)?)
 }
 
 fn run_indexers(globals: &Globals) -> anyhow::Result<()> {

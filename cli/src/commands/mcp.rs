@@ -17,6 +17,9 @@ pub struct Args {
     /// Let `search` apply a rewrite to the checkout's files
     #[arg(long)]
     allow_write: bool,
+    /// Refresh only when a question comes, not whenever a file changes
+    #[arg(long)]
+    no_watch: bool,
     #[command(flatten)]
     lsp: LspOptions,
     /// How long a question waits for language servers before it says what remains unverified
@@ -25,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(
-    Args { wait, allow_write, lsp, lsp_wait }: Args,
+    Args { wait, allow_write, no_watch, lsp, lsp_wait }: Args,
     globals: &Globals,
 ) -> anyhow::Result<()> {
     let format = globals.reply_format()?;
@@ -36,6 +39,7 @@ pub fn run(
     let servers = WarmServers::new(&lsp, Some(lsp_wait));
     let index =
         BackgroundIndex::start(globals.root.clone(), globals.options(), wait, servers.clone());
+    let index = if no_watch { index } else { index.watching() };
     let outcome = kg_mcp::serve_stdio(index.allowing_writes(allow_write), format);
     servers.iter().for_each(|servers| servers.shut_down());
     outcome

@@ -7,6 +7,7 @@ mod import_scip;
 mod index;
 mod mcp;
 mod verify;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -48,6 +49,7 @@ enum Command {
     Index(index::Args),
     ImportScip(ImportScipRequest),
     Verify(kg_queries::VerifyRequest),
+    Watch(watch::Args),
     Status(StatusRequest),
     Explore(kg_queries::ExploreRequest),
     Search(kg_queries::SearchRequest),
@@ -84,6 +86,7 @@ pub fn run() -> ExitCode {
         Command::Index(args) => index::run(args, &globals),
         Command::ImportScip(request) => import_scip::run(&request, &globals),
         Command::Verify(request) => verify::run(&request, &globals),
+        Command::Watch(args) => watch::run(args, &globals),
         Command::Status(request) => globals.ask(&request),
         Command::Explore(request) => globals.ask(&request),
         Command::Search(request) => globals.ask(&request),

@@ -23,20 +23,29 @@ pub struct Client {
 impl Client {
     /// Starts `kg mcp ARGS` in the checkout.
     pub fn start(repo: &Repo, args: &[&str]) -> Self {
+        Self::start_through(repo, Command::new(KG), args)
+    }
+
+    /// `kg` is a program, with its first arguments, that ends up running kg.
+    pub fn start_through(repo: &Repo, kg: Command, args: &[&str]) -> Self {
         let mut node = repo.program("node");
         node.stderr(Stdio::inherit());
-        Self::spawn(node, args)
+        Self::spawn(node, kg, args)
     }
 
     /// Starts a server that logs all that it can.
     pub fn start_logging(repo: &Repo) -> Self {
         let mut node = repo.program("node");
         node.env("KG_LOG", "trace").stderr(Stdio::null());
-        Self::spawn(node, &[])
+        Self::spawn(node, Command::new(KG), &[])
     }
 
-    fn spawn(mut node: Command, args: &[&str]) -> Self {
-        node.arg(installed_bridge()).args([KG, "mcp"]).args(args);
+    fn spawn(mut node: Command, kg: Command, args: &[&str]) -> Self {
+        node.arg(installed_bridge())
+            .arg(kg.get_program())
+            .args(kg.get_args())
+            .arg("mcp")
+            .args(args);
         let mut bridge = node.stdin(Stdio::piped()).spawn().expect(NEEDS);
         Self { replies: BufReader::new(bridge.stdout.take().unwrap()), bridge }
     }

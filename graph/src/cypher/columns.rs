@@ -4,15 +4,21 @@ use super::{Token, code};
 
 /// The names of the columns that the engine called `given`. No two are the same.
 pub(crate) fn column_names(text: &str, given: Vec<String>) -> Vec<String> {
-    let typed = typed_names(text).filter(|typed| {
-        let repeats = (1..typed.len()).any(|at| typed[..at].contains(&typed[at]));
-        typed.len() == given.len() && !repeats
-    });
-    typed.unwrap_or(given)
+    let Some(items) = typed_names(text) else { return given };
+    // A `*` stands for any number of columns, so only the items on its outer sides have a known place.
+    let first: Vec<_> = items.iter().map_while(Option::as_ref).collect();
+    let last: Vec<_> = items[first.len()..].iter().rev().map_while(Option::as_ref).collect();
+    let has_star = first.len() < items.len();
+    let fits = if has_star { given.len() >= items.len() } else { given.len() == items.len() };
+    let mut names = given.clone();
+    names.iter_mut().zip(first).for_each(|(name, typed)| name.clone_from(typed));
+    names.iter_mut().rev().zip(last).for_each(|(name, typed)| name.clone_from(typed));
+    let repeats = (1..names.len()).any(|at| names[..at].contains(&names[at]));
+    if fits && !repeats { names } else { given }
 }
 
-/// `None` where the items of the first RETURN are not the columns, as with `*` or EXPLAIN.
-fn typed_names(text: &str) -> Option<Vec<String>> {
+/// One for each item of the first RETURN, unless those are not the columns, as with EXPLAIN.
+fn typed_names(text: &str) -> Option<Vec<Option<String>>> {
     let tokens = code(text);
     if tokens.first()?.is_any(&["EXPLAIN", "PROFILE"]) {
         return None;
@@ -26,7 +32,7 @@ fn typed_names(text: &str) -> Option<Vec<String>> {
             i32::from(token.is_any(&["(", "[", "{"])) - i32::from(token.is_any(&[")", "]", "}"]));
         depth == 0 && token.is(",")
     };
-    items.next()?.split(ends_item).map(|item| name_of(item, text)).collect()
+    Some(items.next()?.split(ends_item).map(|item| name_of(item, text)).collect())
 }
 
 fn name_of(item: &[Token], text: &str) -> Option<String> {

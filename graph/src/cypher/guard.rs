@@ -21,7 +21,7 @@ const READ_ONLY: &str = "kg only reads the graph: use MATCH, UNWIND, WITH, RETUR
 /// The text to give the engine, with every token at its old line and column.
 ///
 /// The engine sees no comment, so its own idea of where one ends cannot hide anything from here.
-pub(crate) fn guard(text: &str) -> Result<String, QueryError> {
+pub fn guard(text: &str) -> Result<String, QueryError> {
     let tokens = code(text);
     tokens.iter().try_for_each(check_token)?;
     let statement = only_statement(&tokens)?;

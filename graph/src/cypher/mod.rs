@@ -7,7 +7,7 @@ mod lexer;
 mod words;
 
 pub(crate) use columns::column_names;
-pub(crate) use guard::guard;
+pub use guard::guard;
 pub(crate) use hints::explain;
 pub use lexer::{Token, TokenKind, tokens};
 pub use words::{FUNCTIONS, KEYWORDS, PROCEDURES};

@@ -6,7 +6,8 @@ use kg_model::history::{History, Touch};
 use kg_model::node_key;
 use parquet::errors::Result;
 
-use super::staging::Cell::{Float, Integer, Text};
+use super::part::Cell::{Float, Integer, Text};
+use super::part::{Part, Sink};
 use super::staging::{Staged, TableWriter};
 use crate::schema::{CO_CHANGES, COMMIT, FILE, SYMBOL, TOUCHED};
 
@@ -14,8 +15,9 @@ const MICROSECONDS: i64 = 1_000_000;
 
 /// Writes one file per table and pair of ends, and lists them with the nodes first.
 pub(super) fn stage(folder: &Path, history: &History) -> Result<Vec<Staged>> {
+    let create = |table, ends| TableWriter::create(folder, "", Part { table, ends });
     let keys: Vec<_> = history.commits.iter().map(|commit| node_key(&commit.sha)).collect();
-    let mut commits = TableWriter::create(folder, &COMMIT, None)?;
+    let mut commits = create(&COMMIT, None)?;
     for (commit, &key) in history.commits.iter().zip(&keys) {
         commits.row([
             Integer(key),
@@ -28,13 +30,13 @@ pub(super) fn stage(folder: &Path, history: &History) -> Result<Vec<Staged>> {
     }
     let mut staged = vec![commits.finish()?];
     for (to, touches) in [(FILE, &history.file_touches), (SYMBOL, &history.symbol_touches)] {
-        let mut out = TableWriter::create(folder, &TOUCHED, Some((COMMIT.name, to.name)))?;
+        let mut out = create(&TOUCHED, Some((COMMIT.name, to.name)))?;
         for &Touch { commit, key, added, deleted } in touches {
             out.row([keys[commit], key, added.into(), deleted.into()].map(Integer))?;
         }
         staged.push(out.finish()?);
     }
-    let mut out = TableWriter::create(folder, &CO_CHANGES, Some((FILE.name, FILE.name)))?;
+    let mut out = create(&CO_CHANGES, Some((FILE.name, FILE.name)))?;
     for pair in &history.co_changes {
         let commits = Integer(pair.commits.into());
         out.row([Integer(pair.from), Integer(pair.to), commits, Float(pair.share)])?;

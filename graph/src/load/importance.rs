@@ -6,8 +6,8 @@ use kg_model::{
 };
 use parquet::errors::Result;
 
-use super::staging::Cell::{Float, Integer, Text};
-use super::staging::TableWriter;
+use super::part::Cell::{Float, Integer, Text};
+use super::part::Sink;
 use crate::pagerank;
 
 /// The PageRank of each symbol of each file, in order.
@@ -23,7 +23,7 @@ pub(crate) fn of(files: &[SourceFile], links: &Links) -> Vec<f64> {
 }
 
 /// `ids` are by file, then by symbol.
-pub(super) fn write(ids: &[Vec<String>], ranks: &[f64], out: &mut TableWriter) -> Result<()> {
+pub(super) fn write(ids: &[Vec<String>], ranks: &[f64], out: &mut impl Sink) -> Result<()> {
     let mut rows = ids.iter().flatten().zip(ranks);
     rows.try_for_each(|(id, &rank)| out.row([Integer(node_key(id)), Text(id), Float(rank)]))
 }

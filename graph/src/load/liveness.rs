@@ -4,8 +4,8 @@ use kg_model::liveness::{KeepEnd, Liveness};
 use kg_model::{SymbolRef, node_key};
 use parquet::errors::Result;
 
-use super::staging::Cell::{self, Float, Integer, Text};
-use super::staging::TableWriter;
+use super::part::Cell::{self, Float, Integer, Text};
+use super::part::Sink;
 use crate::schema::{self, Table};
 
 const ROOT_NAME: &str = "all";
@@ -17,7 +17,7 @@ pub(super) fn write(
     liveness: &Liveness,
     (table, ends): (&Table, (&str, &str)),
     key: impl Fn(SymbolRef) -> Cell<'static>,
-    out: &mut TableWriter,
+    out: &mut impl Sink,
 ) -> Result<()> {
     let root = node_key(ROOT_NAME);
     let id = |at: usize| format!("{}:{}", liveness.mentions[at].0, liveness.mentions[at].1);

@@ -1,23 +1,39 @@
-//! Files and links become Parquet files, which the engine copies into a new database.
+//! Files and links become Parquet files, which the engine copies into a new database. Where little
+//! has changed, a copy of the last database is patched instead.
 
+mod difference;
+mod digest;
 mod history;
 pub(crate) mod importance;
 mod liveness;
+mod part;
+mod patch;
 mod rows;
 mod staging;
+mod statements;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use kg_model::history::History;
-use kg_model::{Links, SourceFile};
-use kuzu::{Connection, Value};
+use kuzu::{Connection, Database};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use self::digest::{Digest, PartDigest, Wear};
+use self::part::Part;
+pub(crate) use self::rows::Graph;
 use self::staging::Staged;
+use self::statements::{GLOB_CHARACTERS, failed, run};
 use crate::schema::{self, Table};
 use crate::{Error, engine};
+
+/// Patches leave gaps. A database that has grown by this factor is loaded anew.
+const MAX_GROWTH: u64 = 2;
+/// A table that is loaded again gets a new number, and the engine keeps lists by number.
+const MAX_PATCHES: u64 = 250;
 
 /// How many rows a graph has.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,47 +45,115 @@ pub struct Counts {
     pub edges: BTreeMap<String, u64>,
 }
 
-const GLOB_CHARACTERS: [char; 3] = ['*', '?', '['];
+pub(crate) struct Loaded {
+    pub counts: Counts,
+    pub is_patched: bool,
+}
+
+/// A copy of the last database, open for writing.
+pub(crate) struct Patchable {
+    database: Database,
+    digest: Digest,
+}
+
+impl Patchable {
+    /// `None` where `original`, of which `path` is a copy, is better replaced.
+    pub fn open(path: &Path, original: &Path) -> Result<Option<Self>, Error> {
+        let (digest, bytes) = (fs::read(digest_of(original)).unwrap_or_default(), size_of(path)?);
+        let is_compact = |Digest { wear, .. }: &Digest| {
+            bytes <= wear.loaded_bytes.saturating_mul(MAX_GROWTH) && wear.patches < MAX_PATCHES
+        };
+        let Some(digest) = Digest::from_bytes(&digest).filter(is_compact) else { return Ok(None) };
+        let database = engine::open_to_patch(path, bytes)?;
+        engine::warm_parser(&database, patch::SAMPLE);
+        Ok(Some(Self { database, digest }))
+    }
+
+    /// `None` when too much has changed.
+    fn patch(self, path: &Path, graph: &Graph, now: &[PartDigest]) -> Result<Option<Wear>, Error> {
+        let Some(steps) = patch::plan(&self.digest.parts, now) else { return Ok(None) };
+        if !steps.is_empty() {
+            patch::apply(&self.database, &steps, graph, staging_folder(path)?.path())?;
+        }
+        drop(self.database);
+        check_closed(path)
+            .map(|()| Some(Wear { patches: self.digest.wear.patches + 1, ..self.digest.wear }))
+    }
+}
 
 /// Writes a closed database at `path`. After an error, the caller must discard it.
 pub(crate) fn load(
     path: &Path,
-    files: &[SourceFile],
-    links: &Links,
-    ranks: &[f64],
-) -> Result<Counts, Error> {
-    let staging = staging_folder(path.parent().unwrap_or(path))?;
-    let staged = rows::stage(staging.path(), files, links, ranks)?;
-    fill(path, 0, schema::TABLES, &staged)
+    graph: &Graph,
+    copy: impl FnOnce() -> Option<Patchable>,
+) -> Result<Loaded, Error> {
+    let parts = graph.digest()?;
+    let patched = copy().map_or(Ok(None), |copy| copy.patch(path, graph, &parts));
+    let patched = patched.unwrap_or_else(|error| {
+        tracing::info!("loading the graph anew, since it could not be patched: {error}");
+        None
+    });
+    let wear = patched.map_or_else(|| load_whole(path, graph), Ok)?;
+    let counts = Counts::of(Part::all().into_iter().zip(parts.iter().map(|part| part.rows)));
+    let digest = digest_of(path);
+    fs::write(&digest, Digest { wear, parts }.to_bytes()).map_err(Error::io(&digest))?;
+    Ok(Loaded { counts, is_patched: patched.is_some() })
 }
 
 /// Like [`load`], for a copy of the database `base` with `history` in it. Counts only the new rows.
 pub(crate) fn load_history(path: &Path, base: &Path, history: &History) -> Result<Counts, Error> {
-    let staging = staging_folder(path.parent().unwrap_or(path))?;
+    let staging = staging_folder(path)?;
     let staged = history::stage(staging.path(), history)
         .map_err(|error| Error::Load(format!("{error}, in {}", staging.path().display())))?;
-    let bytes = std::fs::copy(base, path).map_err(Error::io(path))?;
-    fill(path, bytes, &[], &staged)
+    let bytes = fs::copy(base, path).map_err(Error::io(path))?;
+    fill(path, bytes, &[], &staged)?;
+    Ok(Counts::of(staged.iter().map(|it| (it.part, it.rows))))
+}
+
+fn load_whole(path: &Path, graph: &Graph) -> Result<Wear, Error> {
+    engine::discard(path)?;
+    let staging = staging_folder(path)?;
+    let parts = Part::all().into_par_iter().with_max_len(1);
+    let staged = parts.map(|part| graph.stage(staging.path(), "", part, None));
+    fill(path, 0, schema::TABLES, &staged.collect::<Result<Vec<_>, _>>()?)?;
+    Ok(Wear { loaded_bytes: size_of(path)?, patches: 0 })
 }
 
 /// `bytes` is the size of what is at `path` already.
-fn fill(path: &Path, bytes: u64, create: &[Table], staged: &[Staged]) -> Result<Counts, Error> {
-    let counts = {
+fn fill(path: &Path, bytes: u64, create: &[Table], staged: &[Staged]) -> Result<(), Error> {
+    {
         let staged_bytes: u64 = staged.iter().map(|part| part.bytes).sum();
         let database = engine::create(path, bytes + staged_bytes)?;
-        let connection = Connection::new(&database).map_err(failed)?;
-        copy(&connection, create, staged).map_err(failed)?;
-        checked_counts(&connection, staged)?
-    };
-    if engine::log_of(path).exists() {
-        return Err(Error::Load("the engine did not close it cleanly".into()));
+        let connection = &Connection::new(&database).map_err(failed)?;
+        run(connection, "BEGIN TRANSACTION")?;
+        create.iter().try_for_each(|table| run(connection, &table.ddl()))?;
+        staged.iter().try_for_each(|rows| statements::copy(connection, rows))?;
+        statements::commit(connection)?;
+        let filled = staged.par_iter().filter(|it| it.rows > 0);
+        filled.try_for_each(|it| statements::check_count(&database, it.part, "", it.rows))?;
     }
-    Ok(counts)
+    check_closed(path)
 }
 
-/// Inside the snapshot, where a killed writer's files get collected, unless the engine cannot read
+fn check_closed(path: &Path) -> Result<(), Error> {
+    match engine::log_of(path).exists() {
+        true => Err(Error::Load("the engine did not close it cleanly".into())),
+        false => Ok(()),
+    }
+}
+
+fn size_of(path: &Path) -> Result<u64, Error> {
+    Ok(fs::metadata(path).map_err(Error::io(path))?.len())
+}
+
+pub(crate) fn digest_of(database: &Path) -> PathBuf {
+    database.with_extension("digest")
+}
+
+/// Beside the database, where a killed writer's files get collected, unless the engine cannot read
 /// them there: its globs never match a hidden folder, so one cannot have its name escaped.
-fn staging_folder(snapshot: &Path) -> Result<TempDir, Error> {
+fn staging_folder(database: &Path) -> Result<TempDir, Error> {
+    let snapshot = database.parent().unwrap_or(database);
     let Some(text) = snapshot.to_str() else {
         let path = snapshot.display();
         return Err(Error::Load(format!("{path} is not Unicode; set KG_HOME to a path that is")));
@@ -80,66 +164,18 @@ fn staging_folder(snapshot: &Path) -> Result<TempDir, Error> {
     tempfile::Builder::new().prefix("kg-staging-").tempdir_in(&parent).map_err(Error::io(&parent))
 }
 
-fn copy(connection: &Connection, create: &[Table], staged: &[Staged]) -> Result<(), kuzu::Error> {
-    connection.query("BEGIN TRANSACTION")?;
-    for table in create {
-        connection.query(&table.ddl())?;
-    }
-    for part in staged.iter().filter(|part| part.rows > 0) {
-        let ends = part.ends.map(|(from, to)| format!("(from='{from}', to='{to}')"));
-        let (table, source) = (part.table.name, path_literal(&part.path));
-        connection.query(&format!("COPY `{table}` FROM {source} {}", ends.unwrap_or_default()))?;
-    }
-    connection.query("COMMIT")?;
-    connection.query("CHECKPOINT").map(drop)
-}
-
-/// The engine reads a path as a string literal, and then as a glob.
-fn path_literal(path: &Path) -> String {
-    let mut literal = String::from("'");
-    for c in path.to_string_lossy().chars() {
-        match c {
-            '\'' | '\\' => literal.extend(['\\', c]),
-            _ if GLOB_CHARACTERS.contains(&c) => literal.extend(['[', c, ']']),
-            _ => literal.push(c),
+impl Counts {
+    fn of(parts: impl Iterator<Item = (Part, u64)>) -> Self {
+        let mut counts = Self::default();
+        for (Part { table, .. }, rows) in parts {
+            if !table.is_node() {
+                *counts.edges.entry(table.name.to_owned()).or_default() += rows;
+            } else if table.name == schema::FILE.name {
+                counts.files = rows;
+            } else if table.name == schema::SYMBOL.name {
+                counts.symbols = rows;
+            }
         }
+        counts
     }
-    literal + "'"
-}
-
-fn checked_counts(connection: &Connection, staged: &[Staged]) -> Result<Counts, Error> {
-    let mut counts = Counts::default();
-    let is_staged = |table: &&Table| staged.iter().any(|part| part.table.name == table.name);
-    for table in schema::TABLES.iter().filter(is_staged) {
-        let parts = staged.iter().filter(|part| part.table.name == table.name);
-        let expected: u64 = parts.map(|part| part.rows).sum();
-        let found = count_rows(connection, table)?;
-        if found != expected {
-            return Err(Error::Load(format!("{} has {found} of {expected} rows", table.name)));
-        }
-        if !table.is_node() {
-            counts.edges.insert(table.name.to_owned(), found);
-        } else if table.name == schema::FILE.name {
-            counts.files = found;
-        } else if table.name == schema::SYMBOL.name {
-            counts.symbols = found;
-        }
-    }
-    Ok(counts)
-}
-
-fn count_rows(connection: &Connection, table: &Table) -> Result<u64, Error> {
-    let name = table.name;
-    let pattern =
-        if table.is_node() { format!("(:`{name}`)") } else { format!("()-[:`{name}`]->()") };
-    let mut result =
-        connection.query(&format!("MATCH {pattern} RETURN count(*)")).map_err(failed)?;
-    match result.next().as_deref() {
-        Some([Value::Int64(count)]) => Ok(count.cast_unsigned()),
-        _ => Err(Error::Load(format!("the rows of {name} could not be counted"))),
-    }
-}
-
-fn failed(error: kuzu::Error) -> Error {
-    Error::Load(engine::message(error))
 }

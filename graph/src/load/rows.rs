@@ -9,37 +9,16 @@ use kg_model::{
 };
 use parquet::errors::Result;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::staging::Cell::{self, Bool, Float, Integer, Text, TextList};
-use super::staging::{Staged, TableWriter};
+use super::digest::{Digester, PartDigest};
+use super::part::Cell::{self, Bool, Float, Integer, Text, TextList};
+use super::part::{Part, Sink};
+use super::staging::{Selecting, Selection, Staged, TableWriter};
 use crate::Error;
-use crate::schema::{self, Table};
+use crate::schema;
 
-/// Writes one file per indexed table and pair of ends, and lists them with the nodes first.
-pub(super) fn stage(
-    folder: &Path,
-    files: &[SourceFile],
-    links: &Links,
-    ranks: &[f64],
-) -> Result<Vec<Staged>, Error> {
-    let graph = Graph::new(files, links, ranks);
-    graph.check_keys()?;
-    let mut parts = Vec::new();
-    for table in schema::indexed() {
-        parts.extend(table.is_node().then_some((table, None)));
-        parts.extend(table.ends.iter().map(|&ends| (table, Some(ends))));
-    }
-    let staged = parts.into_par_iter().map(|(table, ends)| {
-        let mut writer = TableWriter::create(folder, table, ends)?;
-        graph.write(table, ends, &mut writer)?;
-        writer.finish()
-    });
-    let failed = |error| Error::Load(format!("{error}, in {}", folder.display()));
-    staged.collect::<Result<_>>().map_err(failed)
-}
-
-struct Graph<'a> {
+pub(crate) struct Graph<'a> {
     files: &'a [SourceFile],
     links: &'a Links,
     ranks: &'a [f64],
@@ -51,16 +30,53 @@ struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    fn new(files: &'a [SourceFile], links: &'a Links, ranks: &'a [f64]) -> Self {
+    pub fn new(files: &'a [SourceFile], links: &'a Links) -> Self {
         let ids: Vec<_> =
             files.par_iter().map(|file| symbol_ids(&file.path, &file.facts)).collect();
-        let keys = ids.iter().map(|ids| ids.iter().map(|id| node_key(id)).collect()).collect();
+        let keys = ids.par_iter().map(|ids| ids.iter().map(|id| node_key(id)).collect()).collect();
         let packages = links.imports.iter().filter_map(|import| match &import.to {
             ImportTarget::Package(name) => Some(name.as_str()),
             ImportTarget::File(_) => None,
         });
-        let names = links.unresolved.iter().map(|call| call.name.as_str()).collect();
-        Self { files, links, ranks, ids, keys, packages: packages.collect(), names }
+        let names = distinct(links.unresolved.iter().map(|call| call.name.as_str()));
+        Self { files, links, ranks: &[], ids, keys, packages: distinct(packages), names }
+    }
+
+    /// `ranks` has the PageRank of each symbol of each file.
+    pub fn ranked(self, ranks: &'a [f64]) -> Self {
+        Self { ranks, ..self }
+    }
+
+    /// One for each of [`Part::all`]. Fails if two nodes of a table have one key.
+    pub(super) fn digest(&self) -> Result<Vec<PartDigest>, Error> {
+        let digests = Part::all().into_par_iter().with_max_len(1).map(|part| {
+            let mut digester = Digester::new(part);
+            self.write(part, &mut digester).map_err(|error| Error::Load(error.to_string()))?;
+            let digest = digester.finish();
+            if part.table.is_node() && digest.groups.len() as u64 != digest.rows {
+                self.check_keys()?;
+            }
+            Ok(digest)
+        });
+        digests.collect()
+    }
+
+    /// Writes the rows of `part` to a file in `folder`: all, or those that belong to `keys`.
+    pub(super) fn stage(
+        &self,
+        folder: &Path,
+        purpose: &str,
+        part: Part,
+        keys: Option<&Selection>,
+    ) -> Result<Staged, Error> {
+        let staged = TableWriter::create(folder, purpose, part).and_then(|mut writer| {
+            match keys {
+                Some(keys) => self.write(part, &mut Selecting { keys, writer: &mut writer })?,
+                None => self.write(part, &mut writer)?,
+            }
+            writer.finish()
+        });
+        staged.map_err(|error| Error::Load(format!("{error}, in {}", folder.display())))
     }
 
     fn check_keys(&self) -> Result<(), Error> {
@@ -70,12 +86,7 @@ impl<'a> Graph<'a> {
         check_distinct(self.names.iter().copied(), node_key)
     }
 
-    fn write(
-        &self,
-        table: &Table,
-        ends: Option<(&str, &str)>,
-        out: &mut TableWriter,
-    ) -> Result<()> {
+    fn write(&self, Part { table, ends }: Part, out: &mut impl Sink) -> Result<()> {
         let (from, to) = ends.unwrap_or_default();
         match table.name {
             name if name == schema::FILE.name => self.write_files(out),
@@ -102,7 +113,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn write_files(&self, out: &mut TableWriter) -> Result<()> {
+    fn write_files(&self, out: &mut impl Sink) -> Result<()> {
         self.files.iter().try_for_each(|file| {
             out.row([
                 Integer(node_key(file.path.as_str())),
@@ -114,7 +125,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    fn write_symbols(&self, out: &mut TableWriter) -> Result<()> {
+    fn write_symbols(&self, out: &mut impl Sink) -> Result<()> {
         self.symbols().try_for_each(|at| {
             let (file, symbol) = (&self.files[at.file.index()], at.get(self.files));
             out.row([
@@ -140,7 +151,7 @@ impl<'a> Graph<'a> {
 
     /// An owner in the member's own file replaces its parent. One elsewhere is added, so that every
     /// symbol can still be reached from its file.
-    fn write_nesting(&self, from_files: bool, out: &mut TableWriter) -> Result<()> {
+    fn write_nesting(&self, from_files: bool, out: &mut impl Sink) -> Result<()> {
         let owners: FxHashMap<_, _> =
             self.links.owners.iter().map(|o| (o.member, o.owner)).collect();
         for member in self.symbols() {
@@ -165,7 +176,7 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    fn write_imports(&self, of_files: bool, out: &mut TableWriter) -> Result<()> {
+    fn write_imports(&self, of_files: bool, out: &mut impl Sink) -> Result<()> {
         for import in &self.links.imports {
             let to = match &import.to {
                 ImportTarget::File(file) if of_files => self.file_key(*file),
@@ -179,7 +190,7 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    fn write_unresolved(&self, out: &mut TableWriter) -> Result<()> {
+    fn write_unresolved(&self, out: &mut impl Sink) -> Result<()> {
         self.links.unresolved.iter().try_for_each(|call| {
             out.row([
                 self.symbol_key(call.from),
@@ -191,7 +202,7 @@ impl<'a> Graph<'a> {
         })
     }
 
-    fn write_edges(&self, label: &str, out: &mut TableWriter) -> Result<()> {
+    fn write_edges(&self, label: &str, out: &mut impl Sink) -> Result<()> {
         self.links.edges.iter().filter(|edge| edge.kind.label() == label).try_for_each(|edge| {
             let kind = match edge.kind {
                 EdgeKind::References(kind) => Some(Text(kind.as_str())),
@@ -220,7 +231,12 @@ impl<'a> Graph<'a> {
     }
 }
 
-fn write_named(names: &BTreeSet<&str>, out: &mut TableWriter) -> Result<()> {
+/// Sorting takes far longer for the many repeats than hashing does.
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
+    FxHashSet::from_iter(names).into_iter().collect()
+}
+
+fn write_named(names: &BTreeSet<&str>, out: &mut impl Sink) -> Result<()> {
     names.iter().try_for_each(|name| out.row([Integer(node_key(name)), Text(name)]))
 }
 

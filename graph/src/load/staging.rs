@@ -4,35 +4,34 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kg_model::Name;
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DoubleType, Int64Type};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
+use rustc_hash::FxHashSet;
 
-use crate::schema::{Table, Type};
+use super::part::{Cell, Part, Sink};
+use crate::schema::Type;
 
 /// Bounds the writer's memory. The engine reads groups in parallel.
 const ROWS_PER_GROUP: u64 = 32_768;
 
 /// A file that is ready to be copied.
 pub(super) struct Staged {
-    pub table: &'static Table,
-    /// The node tables that these edges join.
-    pub ends: Option<(&'static str, &'static str)>,
+    pub part: Part,
     pub path: PathBuf,
     pub rows: u64,
     pub bytes: u64,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Cell<'a> {
-    Bool(bool),
-    Float(f64),
-    Integer(i64),
-    Text(&'a str),
-    TextList(&'a [Name]),
+/// The keys of the nodes whose rows are wanted.
+pub(super) type Selection = FxHashSet<i64>;
+
+/// Passes on the rows of some nodes.
+pub(super) struct Selecting<'a> {
+    pub keys: &'a Selection,
+    pub writer: &'a mut TableWriter,
 }
 
 pub(super) struct TableWriter {
@@ -42,13 +41,11 @@ pub(super) struct TableWriter {
 }
 
 impl TableWriter {
-    pub fn create(
-        folder: &Path,
-        table: &'static Table,
-        ends: Option<(&'static str, &'static str)>,
-    ) -> Result<Self> {
+    /// `purpose` tells apart the files of one part.
+    pub fn create(folder: &Path, purpose: &str, part: Part) -> Result<Self> {
+        let Part { table, ends } = part;
         let (from, to) = ends.unwrap_or_default();
-        let path = folder.join(format!("{from}{}{to}.parquet", table.name));
+        let path = folder.join(format!("{purpose}{from}{}{to}.parquet", table.name));
         let keys = ends.iter().flat_map(|_| [("from", Type::Integer), ("to", Type::Integer)]);
         let fields = keys.chain(table.properties().map(|property| (property.name, property.ty)));
         let (declarations, columns): (String, Vec<_>) =
@@ -64,25 +61,7 @@ impl TableWriter {
             Arc::new(schema),
             Arc::new(properties),
         )?;
-        Ok(Self { staged: Staged { table, ends, path, rows: 0, bytes: 0 }, file, columns })
-    }
-
-    /// An edge starts with the keys of its ends. The rest is in the schema's order.
-    pub fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
-        let mut cells = cells.into_iter();
-        let fits =
-            self.columns.iter_mut().all(|column| cells.next().is_some_and(|c| column.push(c)));
-        if !fits || cells.next().is_some() {
-            return Err(ParquetError::General(format!(
-                "a row does not fit {}",
-                self.staged.table.name
-            )));
-        }
-        self.staged.rows += 1;
-        if self.staged.rows.is_multiple_of(ROWS_PER_GROUP) {
-            self.write_group()?;
-        }
-        Ok(())
+        Ok(Self { staged: Staged { part, path, rows: 0, bytes: 0 }, file, columns })
     }
 
     pub fn finish(mut self) -> Result<Staged> {
@@ -102,6 +81,36 @@ impl TableWriter {
             }
         }
         group.close().map(drop)
+    }
+}
+
+impl Sink for TableWriter {
+    fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
+        let mut cells = cells.into_iter();
+        let fits =
+            self.columns.iter_mut().all(|column| cells.next().is_some_and(|c| column.push(c)));
+        if !fits || cells.next().is_some() {
+            return Err(ParquetError::General(format!(
+                "a row does not fit {}",
+                self.staged.part.table.name
+            )));
+        }
+        self.staged.rows += 1;
+        if self.staged.rows.is_multiple_of(ROWS_PER_GROUP) {
+            self.write_group()?;
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Selecting<'_> {
+    fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
+        let mut cells = cells.into_iter();
+        let start = [cells.next(), cells.next()];
+        match start[self.writer.staged.part.key_column()] {
+            Some(Cell::Integer(key)) if !self.keys.contains(&key) => Ok(()),
+            _ => self.writer.row(start.into_iter().flatten().chain(cells)),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 use std::{fs, io};
 
 use kg_model::history::History;
@@ -8,11 +8,30 @@ use kg_model::{Links, SourceFile};
 
 use super::hold::Hold;
 use super::manifest::{Manifest, damaged, write_durably};
-use super::{GRAPH_FILE, Held, SEARCH_FILE, Snapshot};
-use crate::{Counts, Error, load};
+use super::{Draft, GRAPH_FILE, Held, SEARCH_FILE, Snapshot, spare};
+use crate::load::{self, Graph, Loaded};
+use crate::{Counts, Error, engine};
 
 const POINTER_FILE: &str = "current";
 const SNAPSHOT_PREFIX: &str = "snapshot-";
+
+/// What a new snapshot is to hold.
+#[derive(Clone, Copy)]
+pub struct Contents<'a> {
+    pub files: &'a [SourceFile],
+    pub links: &'a Links,
+    pub sidecar: &'a [u8],
+}
+
+/// What publishing took. The graph and the search index are written side by side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    pub rank: Duration,
+    pub graph: Duration,
+    pub search: Duration,
+    /// Whether the graph is a patched copy of the last.
+    pub is_patched: bool,
+}
 
 /// The snapshots of one checkout, in a folder that any number of processes may share.
 #[derive(Debug)]
@@ -56,27 +75,52 @@ impl Snapshots {
         links: &Links,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
-        self.publish_with_search(files, links, sidecar, |_| Ok(Vec::new()))
+        let contents = Contents { files, links, sidecar };
+        Ok(self.publish_draft(self.draft(None)?, contents, |_| Ok(Vec::new()))?.0)
+    }
+
+    /// Starts a snapshot. The nearer `base` is to its contents, the less publishing it takes; the
+    /// rows are the same with any.
+    pub fn draft(&self, base: Option<&Snapshot>) -> Result<Draft, Error> {
+        // Leftovers go first, since they may be what fills the disk.
+        self.collect();
+        fs::create_dir_all(&self.folder).map_err(Error::io(&self.folder))?;
+        let _gate = Hold::gate(&self.folder)?;
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let prefix = format!("{SNAPSHOT_PREFIX}{now}-");
+        let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.folder);
+        let path = folder.map_err(Error::io(&self.folder))?.keep();
+        let hold = Hold::create(&path)?;
+        Ok(Draft::new(path, hold, base))
     }
 
     /// Like [`Snapshots::publish`], with the bytes of a search index. `search` runs while the graph
     /// loads, and gets the PageRank of each symbol of each file.
-    pub fn publish_with_search(
+    pub fn publish_draft(
         &self,
-        files: &[SourceFile],
-        links: &Links,
-        sidecar: &[u8],
+        mut draft: Draft,
+        Contents { files, links, sidecar }: Contents,
         search: impl FnOnce(&[f64]) -> Result<Vec<u8>, Error> + Send,
-    ) -> Result<Snapshot, Error> {
-        let load = |folder: &Path| {
-            let ranks = load::importance::of(files, links);
-            let (counts, searched) = rayon::join(
-                || load::load(&folder.join(GRAPH_FILE), files, links, &ranks),
-                || write_durably(&folder.join(SEARCH_FILE), &search(&ranks)?),
-            );
-            searched.and(counts)
-        };
-        self.replace(load, sidecar)
+    ) -> Result<(Snapshot, Effort), Error> {
+        let [graph_file, search_file] = [GRAPH_FILE, SEARCH_FILE].map(|it| draft.path.join(it));
+        let ((ranks, rank), rows) = rayon::join(
+            || timed(|| load::importance::of(files, links)),
+            || Graph::new(files, links),
+        );
+        let graph = || load::load(&graph_file, &rows.ranked(&ranks), || draft.take_patchable());
+        let search = || write_durably(&search_file, &search(&ranks)?);
+        let ((loaded, graph), (searched, search)) = rayon::join(|| timed(graph), || timed(search));
+        let Loaded { counts, is_patched } = searched.and(loaded)?;
+
+        // A question usually follows an edit, and opening takes as long as what is left to do here.
+        let open = || engine::open_to_read(&graph_file, fs::metadata(&graph_file).ok()?.len()).ok();
+        let (snapshot, database) = rayon::join(
+            || self.make_current(draft, counts, sidecar),
+            || is_patched.then(open).flatten(),
+        );
+        let snapshot = snapshot?;
+        let _ = database.map(|database| snapshot.0.database.set(database));
+        Ok((snapshot, Effort { rank, graph, search, is_patched }))
     }
 
     /// Like [`Snapshots::publish`], for a copy of `base` with `history` in it. `base` has none.
@@ -86,15 +130,12 @@ impl Snapshots {
         history: &History,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
-        let load = |folder: &Path| {
-            write_durably(&folder.join(SEARCH_FILE), &[])?;
-            let path = &folder.join(GRAPH_FILE);
-            let mut counts = base.counts().clone();
-            let added = load::load_history(path, &base.path().join(GRAPH_FILE), history)?;
-            counts.edges.extend(added.edges);
-            Ok(counts)
-        };
-        self.replace(load, sidecar)
+        let draft = self.draft(None)?;
+        write_durably(&draft.path.join(SEARCH_FILE), &[])?;
+        let [path, base_path] = [&draft.path, base.path()].map(|it| it.join(GRAPH_FILE));
+        let mut counts = base.counts().clone();
+        counts.edges.extend(load::load_history(&path, &base_path, history)?.edges);
+        self.make_current(draft, counts, sidecar)
     }
 
     /// Removes the snapshots that are neither current nor held, and what killed writers left.
@@ -118,44 +159,28 @@ impl Snapshots {
         *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(&snapshot.0);
     }
 
-    fn replace(
+    fn make_current(
         &self,
-        load: impl FnOnce(&Path) -> Result<Counts, Error>,
+        mut draft: Draft,
+        counts: Counts,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
-        // Leftovers go first, since they may be what fills the disk.
-        self.collect();
-        let published = self.write(load, sidecar);
-        self.collect();
-        published.inspect(|snapshot| self.remember(snapshot))
-    }
-
-    fn write(
-        &self,
-        load: impl FnOnce(&Path) -> Result<Counts, Error>,
-        sidecar: &[u8],
-    ) -> Result<Snapshot, Error> {
-        let (path, hold) = self.create_held_folder()?;
-        let counts = load(&path)?;
+        let path = draft.path.clone();
         let manifest = Manifest::write(&path, counts, sidecar)?;
-
-        // Drafted inside the snapshot, so that a killed writer leaves nothing outside it.
-        let (draft, pointer) = (path.join(POINTER_FILE), self.folder.join(POINTER_FILE));
-        write_durably(&draft, path.file_name().unwrap_or_default().as_encoded_bytes())?;
-        fs::rename(&draft, &pointer).map_err(Error::io(&pointer))?;
-        Ok(Snapshot::new(&path, manifest, sidecar.to_vec(), hold))
+        // Written inside the snapshot, so that a killed writer leaves nothing outside it.
+        let (written, pointer) = (path.join(POINTER_FILE), self.folder.join(POINTER_FILE));
+        write_durably(&written, path.file_name().unwrap_or_default().as_encoded_bytes())?;
+        fs::rename(&written, &pointer).map_err(Error::io(&pointer))?;
+        let snapshot = Snapshot::new(&path, manifest, sidecar.to_vec(), draft.hold.take());
+        self.remember(&snapshot);
+        self.collect();
+        Ok(snapshot)
     }
+}
 
-    fn create_held_folder(&self) -> Result<(PathBuf, Hold), Error> {
-        fs::create_dir_all(&self.folder).map_err(Error::io(&self.folder))?;
-        let _gate = Hold::gate(&self.folder)?;
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        let prefix = format!("{SNAPSHOT_PREFIX}{now}-");
-        let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.folder);
-        let path = folder.map_err(Error::io(&self.folder))?.keep();
-        let hold = Hold::create(&path)?;
-        Ok((path, hold))
-    }
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let clock = Instant::now();
+    (work(), clock.elapsed())
 }
 
 /// A failure only leaves the snapshot for the next collection.
@@ -169,10 +194,9 @@ pub(super) fn remove_if_unused(snapshot: &Path) {
         return;
     }
     // Its writer may have published it and left since the first look at the pointer.
-    if let Some(_alone) = Hold::alone(snapshot)
-        && is_replaced()
-        && let Err(error) = fs::remove_dir_all(snapshot)
-    {
+    let Some(_alone) = Hold::alone(snapshot).filter(|_| is_replaced()) else { return };
+    spare::keep_from(snapshot);
+    if let Err(error) = fs::remove_dir_all(snapshot) {
         tracing::debug!("cannot remove {}: {error}", snapshot.display());
     }
 }

@@ -71,6 +71,11 @@ impl Manifest {
         Ok(())
     }
 
+    pub fn check_graph_hash(&self, snapshot: &Path, hash: u64) -> Result<(), Error> {
+        let changed = || damaged(&snapshot.join(GRAPH_FILE), "its content changed");
+        (hash == self.graph.hash).then_some(()).ok_or_else(changed)
+    }
+
     pub fn read_search(&self, snapshot: &Path) -> Result<Vec<u8>, Error> {
         let path = snapshot.join(SEARCH_FILE);
         let bytes = fs::read(&path).map_err(unreadable(&path))?;
@@ -143,7 +148,7 @@ fn seal(path: &Path) -> io::Result<Fingerprint> {
     })
 }
 
-fn hash_file(path: &Path) -> io::Result<u64> {
+pub(super) fn hash_file(path: &Path) -> io::Result<u64> {
     let (mut file, mut hasher) = (File::open(path)?, Xxh3::new());
     let mut buffer = vec![0; READ_BUFFER_BYTES];
     loop {

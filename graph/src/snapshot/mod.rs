@@ -1,15 +1,19 @@
 //! Published graphs. Each is a folder that never changes, and a pointer file names the current one.
 
+mod draft;
 mod folder;
 mod hold;
 mod manifest;
+mod spare;
 
 use std::any::Any;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub use folder::Snapshots;
+pub use draft::Draft;
+pub use folder::{Contents, Effort, Snapshots};
 
 use self::hold::Hold;
 use self::manifest::Manifest;
@@ -60,6 +64,11 @@ impl Snapshot {
         Ok(query::run(self.database()?, &checked, params, limits)?)
     }
 
+    /// Spares a process that is about to end the time of closing the graph.
+    pub fn leave_open(&self) {
+        self.0.is_left_open.store(true, Ordering::Relaxed);
+    }
+
     /// The one `T` that is kept with this snapshot, from `derive` if there is none yet.
     pub fn derived<T: Any + Send + Sync, E>(
         &self,
@@ -83,12 +92,13 @@ impl Snapshot {
         let Some(manifest) = Manifest::read(path)? else { return Ok(None) };
         manifest.check(path)?;
         let sidecar = manifest.read_sidecar(path)?;
-        Ok(Some(Self::new(path, manifest, sidecar, hold)))
+        Ok(Some(Self::new(path, manifest, sidecar, Some(hold))))
     }
 
-    fn new(path: &Path, manifest: Manifest, sidecar: Vec<u8>, hold: Hold) -> Self {
+    fn new(path: &Path, manifest: Manifest, sidecar: Vec<u8>, hold: Option<Hold>) -> Self {
         let (path, database, derived) = (path.to_owned(), OnceLock::new(), Mutex::default());
-        Self(Arc::new(Held { path, manifest, sidecar, database, derived, hold: Some(hold) }))
+        let is_left_open = AtomicBool::new(false);
+        Self(Arc::new(Held { path, manifest, sidecar, database, is_left_open, derived, hold }))
     }
 
     /// Opened on first use, since many questions need only the sidecar.
@@ -112,6 +122,7 @@ struct Held {
     manifest: Manifest,
     sidecar: Vec<u8>,
     database: OnceLock<kuzu::Database>,
+    is_left_open: AtomicBool,
     derived: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     hold: Option<Hold>,
 }
@@ -119,7 +130,12 @@ struct Held {
 impl Drop for Held {
     /// The last reader of a replaced snapshot removes it.
     fn drop(&mut self) {
-        drop(self.database.take());
+        let database = self.database.take();
+        if *self.is_left_open.get_mut() {
+            std::mem::forget(database)
+        } else {
+            drop(database)
+        }
         drop(self.hold.take());
         folder::remove_if_unused(&self.path);
     }

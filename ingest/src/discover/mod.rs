@@ -7,7 +7,7 @@ mod rules;
 
 use std::fs::{self, DirEntry};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use rayon::prelude::*;
@@ -16,7 +16,10 @@ use crate::manifests::is_manifest;
 use crate::{ReadError, Stamp, Worktree, is_secret, language_of};
 use rules::{Rules, Verdict};
 
-/// Every list is sorted by path.
+/// Several times what the largest repositories have. More are a sign of the wrong root.
+pub const MAX_SOURCE_FILES: usize = 500_000;
+
+/// The lists of files are sorted by path.
 #[derive(Debug, Default)]
 pub struct Listing {
     pub sources: Vec<(ListedFile, Language)>,
@@ -24,6 +27,10 @@ pub struct Listing {
     pub manifests: Vec<ListedFile>,
     /// Symlinks, special files, and folders and ignore files that could not be read.
     pub skipped: Vec<Skipped>,
+    /// The folders whose entries were read.
+    pub folders: Vec<RepoPath>,
+    /// The files that decided what is ignored, or that would have. They may lie outside the root.
+    pub rule_files: Vec<PathBuf>,
 }
 
 /// A regular file with no symlink on its path.
@@ -34,8 +41,18 @@ pub struct ListedFile {
 }
 
 /// Walks `root`, which must be canonical. Opens no source file.
+///
+/// Stops with [`io::ErrorKind::QuotaExceeded`] past [`MAX_SOURCE_FILES`].
 pub fn discover(root: &Path) -> io::Result<Listing> {
-    walk(root, Wanted::Indexed).map(|(listing, _)| listing)
+    walk(root, Wanted::Indexed { at_most: MAX_SOURCE_FILES }).map(|(listing, _)| listing)
+}
+
+/// Whether a change to this file could change what is indexed, going by its name.
+pub fn may_matter(path: &RepoPath) -> bool {
+    let name = path.file_name();
+    // A manifest can extend any JSON file.
+    let is_configuration = name.ends_with(".json") || name.ends_with(".toml");
+    language_of(path).is_some() || is_manifest(path) || is_configuration
 }
 
 /// Every regular file that is neither ignored nor secret, of any kind, sorted.
@@ -51,7 +68,9 @@ pub fn is_listed(root: &Path, path: &RepoPath) -> bool {
 #[derive(Clone, Copy)]
 enum Wanted<'a> {
     /// Source and manifests, with their stamps.
-    Indexed,
+    Indexed {
+        at_most: usize,
+    },
     All,
     One(&'a RepoPath),
 }
@@ -59,18 +78,23 @@ enum Wanted<'a> {
 fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
     fs::read_dir(root)?;
     let (mut listing, mut all_paths) = (Listing::default(), Vec::new());
-    let mut level =
-        vec![Folder { path: RepoPath::default(), rules: Rules::above(root), is_wanted: true }];
-    // Level by level, so that no depth of folders can overflow the stack.
-    while !level.is_empty() {
-        let visits: Vec<_> =
-            level.par_drain(..).map(|folder| Visit::of(root, &folder, wanted)).collect();
+    let rules = Rules::above(root, &mut listing.rule_files);
+    let mut pending = vec![Folder { path: RepoPath::default(), rules, is_wanted: true }];
+    // In batches, so that no depth of folders can overflow the stack, and a refusal is quick.
+    while !pending.is_empty() {
+        let batch = pending.par_drain(pending.len().saturating_sub(FOLDERS_PER_BATCH)..);
+        let visits: Vec<_> = batch.map(|folder| Visit::of(root, &folder, wanted)).collect();
         for Visit { found, paths, folders } in visits {
             all_paths.extend(paths);
             listing.sources.extend(found.sources);
             listing.manifests.extend(found.manifests);
             listing.skipped.extend(found.skipped);
-            level.extend(folders);
+            listing.folders.extend(found.folders);
+            listing.rule_files.extend(found.rule_files);
+            pending.extend(folders);
+        }
+        if matches!(wanted, Wanted::Indexed { at_most } if listing.sources.len() > at_most) {
+            return Err(io::ErrorKind::QuotaExceeded.into());
         }
     }
     listing.sources.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
@@ -79,6 +103,8 @@ fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
     all_paths.sort_unstable();
     Ok((listing, all_paths))
 }
+
+const FOLDERS_PER_BATCH: usize = 1024;
 
 /// Entries that mark their folder as a Python environment or a tool's cache, whatever its name.
 const MARKS_OF_NO_SOURCE: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
@@ -109,6 +135,7 @@ impl Visit {
 
     fn list(&mut self, root: &Path, folder: &Folder, wanted: Wanted) -> io::Result<()> {
         let on_disk = folder.path.on_disk(root);
+        self.found.folders.push(folder.path.clone());
         let entries = fs::read_dir(&on_disk)?.map(|entry| entry.map(|it| (it.file_name(), it)));
         let entries = entries.collect::<io::Result<Vec<_>>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
@@ -122,9 +149,9 @@ impl Visit {
 
         let mut rules = folder.rules.clone();
         if let Some(worktree) = &worktree {
-            rules.enter_worktree(worktree);
+            rules.enter_worktree(worktree, &mut self.found.rule_files);
         }
-        for (name, error) in rules.enter_folder(&on_disk, has) {
+        for (name, error) in rules.enter_folder(&on_disk, has, &mut self.found.rule_files) {
             if let Some(path) = folder.path.join(name) {
                 self.skip(&path, error);
             }
@@ -151,7 +178,7 @@ impl Visit {
         let (language, is_manifest) = (language_of(path), is_manifest(path));
         let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
         let is_of_interest = match wanted {
-            Wanted::Indexed => is_folder || language.is_some() || is_manifest,
+            Wanted::Indexed { .. } => is_folder || language.is_some() || is_manifest,
             Wanted::All => true,
             Wanted::One(one) => one.is_within(path),
         };
@@ -176,7 +203,7 @@ impl Visit {
         if !kind.is_file() {
             return Err(ReadError::irregular());
         }
-        if !matches!(wanted, Wanted::Indexed) {
+        if !matches!(wanted, Wanted::Indexed { .. }) {
             self.paths.push(path.clone());
             return Ok(());
         }
@@ -190,5 +217,21 @@ impl Visit {
 
     fn skip(&mut self, path: &RepoPath, error: ReadError) {
         self.found.skipped.extend(error.into_skipped(path));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_walk_stops_past_its_limit_of_source_files() {
+        let root = tempfile::tempdir().unwrap();
+        for name in ["a.py", "b.py", "notes.txt"] {
+            fs::write(root.path().join(name), "").unwrap();
+        }
+        let walked = |at_most| walk(root.path(), Wanted::Indexed { at_most });
+        assert_eq!(walked(2).unwrap().0.sources.len(), 2);
+        assert_eq!(walked(1).unwrap_err().kind(), io::ErrorKind::QuotaExceeded);
     }
 }

@@ -1,6 +1,6 @@
 //! The ignore rules in force in one folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ignore::Match;
@@ -50,20 +50,22 @@ pub(super) enum Verdict {
 }
 
 /// For each of [`IGNORE_FILES`], the files of that name from the top down.
+///
+/// Each step adds the files that it looked for to `read`.
 #[derive(Clone, Default)]
 pub(super) struct Rules([Vec<Arc<Gitignore>>; IGNORE_FILES.len()]);
 
 impl Rules {
     /// The rules that reach `root` from the worktree around it, so that a sub-folder lists the
     /// same files as it does from the top. Rules that hide the root itself do not count.
-    pub(super) fn above(root: &Path) -> Self {
+    pub(super) fn above(root: &Path, read: &mut Vec<PathBuf>) -> Self {
         let mut rules = Self::default();
         let Some(worktree) = Worktree::enclosing(root) else { return rules };
-        rules.enter_worktree(&worktree);
+        rules.enter_worktree(&worktree, read);
         let way: Vec<_> =
             root.ancestors().take_while(|it| it.starts_with(worktree.top())).collect();
         for step in way.windows(2).rev() {
-            rules.enter_folder(step[1], |_| true);
+            rules.enter_folder(step[1], |_| true, read);
             if rules.by_files(step[0], true) == Verdict::Ignored {
                 return Self::default();
             }
@@ -72,7 +74,9 @@ impl Rules {
     }
 
     /// Git's rules stop at the edge of a repository.
-    pub(super) fn enter_worktree(&mut self, worktree: &Worktree) {
+    pub(super) fn enter_worktree(&mut self, worktree: &Worktree, read: &mut Vec<PathBuf>) {
+        read.push(worktree.exclude_file());
+        read.extend(Some(worktree.top().join(".git")).filter(|link| link.is_file()));
         let excludes = read_regular_file(&worktree.exclude_file()).ok();
         self.0[GIT] = Vec::from_iter(excludes.and_then(|text| compile(worktree.top(), &text)));
     }
@@ -82,9 +86,11 @@ impl Rules {
         &mut self,
         folder: &Path,
         has: impl Fn(&str) -> bool,
+        read: &mut Vec<PathBuf>,
     ) -> Vec<(&'static str, ReadError)> {
         let mut failures = Vec::new();
         for (name, files) in IGNORE_FILES.into_iter().zip(&mut self.0).filter(|it| has(it.0)) {
+            read.push(folder.join(name));
             match read_regular_file(&folder.join(name)) {
                 Ok(text) => files.extend(compile(folder, &text)),
                 Err(error) => failures.push((name, error)),

@@ -13,7 +13,7 @@ use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use serde::{Deserialize, Serialize};
 
 pub use replacement::Replacement;
-pub use stamp::Stamp;
+pub use stamp::{Stamp, stamps_tell_entries};
 
 /// Well above the largest hand-written sources, such as TypeScript's 3 MB checker.
 const MAX_FILE_BYTES: u64 = 8 << 20;

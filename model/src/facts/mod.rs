@@ -95,6 +95,11 @@ impl FileFacts {
 }
 
 impl FileFacts {
+    /// The symbols, without what only linking needs. Their references into the rest lead nowhere.
+    pub fn take_outline(&mut self) -> Self {
+        Self { symbols: std::mem::take(&mut self.symbols), ..Self::new(self.language, self.lines) }
+    }
+
     /// The name that `expr` ends in, or that it calls.
     pub fn last_name(&self, mut expr: ExprIx) -> Option<&str> {
         if let Expr::Call { callee, .. } | Expr::New { class: callee, .. } = self[expr] {

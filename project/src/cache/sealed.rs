@@ -1,7 +1,6 @@
 //! Values as compact bytes with a checksum.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// `version` goes into the checksum, so bytes of another version read as damaged ones do.
@@ -12,7 +11,7 @@ pub(crate) fn encode(value: &impl Serialize, version: u64) -> Vec<u8> {
     bytes
 }
 
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8], version: u64) -> Option<T> {
+pub(crate) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8], version: u64) -> Option<T> {
     postcard::from_bytes(payload(bytes, version)?).ok()
 }
 

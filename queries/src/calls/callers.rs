@@ -62,18 +62,15 @@ impl Question for CallersRequest {
             Some(symbol) if symbol.kind.is_function() => vec![symbol.clone()],
             _ => subject.with_members(context, |member| is_part_of_call(&subject, member))?,
         };
-        let overriders = Overriders::of(context)?;
-        let by_key = json!({"keys": keys(&callees)});
-
-        let (mut calls, _) = follow(&callees, End::Callee, self.depth, floor, |keys| {
-            let mut calls: Vec<Call> = context.rows(shipped::CALLERS, json!({"keys": keys}))?;
-            let keys: Vec<_> = keys.iter().filter(|key| overriders.0.contains(key)).collect();
-            calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
-            Ok(best_per_site(calls))
-        })?;
-        calls.retain(|call| paths.admit(&call.site.file));
         let names: BTreeSet<_> = callees.iter().filter_map(Symbol::called_as).collect();
-        let mut unresolved = Unresolved::named(context, &names)?;
+        let other_uses = || context.rows(shipped::OTHER_USES, json!({"keys": keys(&callees)}));
+        let is_function = subject.symbol().is_some_and(|it| it.kind.is_function());
+        let (calls, (unresolved, uses)) = context.both(
+            || self.calls_of(context, &callees, floor),
+            || (Unresolved::named(context, &names), is_function.then(other_uses)),
+        );
+        let (mut calls, mut unresolved) = (calls?, unresolved?);
+        calls.retain(|call| paths.admit(&call.site.file));
         if subject.symbol().is_none() {
             let inside: HashSet<_> = callees.iter().map(|callee| &callee.id).collect();
             calls.retain(|call| !inside.contains(&call.site.id));
@@ -84,16 +81,32 @@ impl Question for CallersRequest {
             sites.explain(context, &callees, End::Callee)?;
         }
 
-        let mut other_uses: Vec<OtherUses> = Vec::new();
-        if sites.found.sure.is_empty() || subject.symbol().is_some_and(|it| it.kind.is_function()) {
-            other_uses = context.rows(shipped::OTHER_USES, by_key)?;
-            other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
-        }
+        let uses = uses.or_else(|| sites.found.sure.is_empty().then(other_uses));
+        let mut other_uses: Vec<OtherUses> = uses.transpose()?.unwrap_or_default();
+        other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
         let unread = context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
         let deeper =
             (self.depth != 1).then(|| "unresolved calls are listed for depth 1 only".into());
         let notes = paths.warning(context)?.into_iter().chain(deeper).collect();
         Ok(Callers { subject, sites, other_uses, unread, notes, audience: context.audience() })
+    }
+}
+
+impl CallersRequest {
+    fn calls_of(
+        &self,
+        context: &Context,
+        callees: &[Symbol],
+        floor: f64,
+    ) -> Result<Vec<Call>, Error> {
+        let overriders = Overriders::of(context)?;
+        let (calls, _) = follow(callees, End::Callee, self.depth, floor, |keys| {
+            let mut calls: Vec<Call> = context.rows(shipped::CALLERS, json!({"keys": keys}))?;
+            let keys: Vec<_> = keys.iter().filter(|key| overriders.0.contains(key)).collect();
+            calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
+            Ok(best_per_site(calls))
+        })?;
+        Ok(calls)
     }
 }
 

@@ -18,6 +18,8 @@ pub const SUBCOMMAND: &str = "cypher-worker";
 
 /// Answers requests on standard input. Ends the process when that closes, even in mid-query.
 pub fn serve() -> io::Result<()> {
+    // If a query uses up the memory, Linux should end this process, and not its parent.
+    let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
         let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line));

@@ -1,5 +1,6 @@
 //! `status`: what the index holds, and what it leaves out.
 
+mod build;
 mod rungs;
 
 use std::ops::Range;
@@ -7,14 +8,15 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use kg_model::{CallCounts, Language};
-use kg_project::{Head, Summary, Timings};
+use kg_project::{Head, Summary};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+pub use self::build::Stopped;
 use crate::listing::{aligned, counted, percent};
 use crate::reply::on_page;
-use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
+use crate::{Answer, Bounds, Context, Error, Fields, Format, Question, Verdict};
 
 const SHORT_COMMIT_CHARS: usize = 10;
 
@@ -27,6 +29,10 @@ pub struct StatusRequest {
     #[command(flatten)]
     #[serde(flatten)]
     bounds: Bounds,
+    /// Whether the text has the phases of a build.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub timings: bool,
 }
 
 /// Its entries are the skipped files, the partly parsed ones, and the problems with manifests.
@@ -38,6 +44,15 @@ pub struct Status {
     bytes: u64,
     changed: usize,
     summary: Summary,
+    detail: Detail,
+}
+
+/// How much the text says. JSON always has everything.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Detail {
+    OneLine,
+    Usual,
+    WithPhases,
 }
 
 /// A server's status before it has a graph.
@@ -54,18 +69,30 @@ impl Question for StatusRequest {
     }
 
     fn answer(&self, context: &Context) -> Result<Status, Error> {
-        Ok(Status {
+        Ok(Status::of(context, if self.timings { Detail::WithPhases } else { Detail::Usual }))
+    }
+}
+
+impl Context {
+    /// The status, with a text of one line.
+    pub fn show_freshness(&self, format: Format) -> String {
+        self.show(&Status::of(self, Detail::OneLine), format)
+    }
+}
+
+impl Status {
+    fn of(context: &Context, detail: Detail) -> Self {
+        Self {
             root: context.root().to_owned(),
             index_folder: context.index_folder().to_owned(),
             evidence_file: Some(context.project().evidence_file()).filter(|file| file.exists()),
             bytes: context.snapshot().bytes(),
             changed: context.changed().len(),
             summary: context.summary().clone(),
-        })
+            detail,
+        }
     }
-}
 
-impl Status {
     fn overview(&self) -> String {
         let summary = &self.summary;
         let head = summary.head.as_ref().map(describe_head).unwrap_or_default();
@@ -102,6 +129,9 @@ impl Status {
         text.extend(
             self.evidence_file.iter().map(|file| format!("evidence: {}\n", file.display())),
         );
+        if self.detail == Detail::WithPhases && summary.rebuilt {
+            text += &build::table(summary);
+        }
         let megabytes = self.bytes as f64 / 1e6;
         text + &format!("index: {} ({megabytes:.1} MB)\n", self.index_folder.display())
     }
@@ -109,9 +139,7 @@ impl Status {
     fn freshness(&self) -> String {
         let summary = &self.summary;
         if summary.rebuilt {
-            let (parsed, cached) = (counted(summary.parsed.len(), "file"), summary.cached());
-            let seconds = build_time(summary.timings).as_secs_f64();
-            return format!("indexed in {seconds:.2} s: {parsed} parsed, {cached} from the cache");
+            return build::line(summary);
         }
         let state = if self.changed == 0 { "up to date" } else { "indexing" };
         format!(
@@ -133,16 +161,12 @@ impl Status {
                 "edges_by_rung": rungs::edges([it].into_iter()), "carried": it.carried,
             })
         });
-        let build = summary.rebuilt.then(|| {
-            let seconds = build_time(summary.timings).as_secs_f64();
-            json!({"parsed": summary.parsed.len(), "cached": summary.cached(), "seconds": seconds})
-        });
         json!({
             "root": self.root.display().to_string(),
             "state": if self.changed == 0 { "current" } else { "indexing" },
             "head": summary.head,
             "indexed_at": summary.indexed_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
-            "build": build,
+            "build": summary.rebuilt.then(|| build::json(summary)),
             "files": summary.files(),
             "symbols": summary.symbols(),
             "edges": self.edges(),
@@ -185,6 +209,9 @@ impl Answer for Status {
     }
 
     fn text(&self, page: Range<usize>) -> String {
+        if self.detail == Detail::OneLine {
+            return self.freshness() + "\n";
+        }
         let Summary { skipped, partly_parsed, warnings, .. } = &self.summary;
         let list = |title: &str, total: usize, rows: Vec<Vec<String>>| {
             let rows: String = aligned(&rows).iter().map(|row| format!("  {row}\n")).collect();
@@ -255,10 +282,6 @@ fn describe_head(head: &Head) -> String {
 
 fn share(calls: CallCounts) -> Option<String> {
     calls.resolved_share().map(percent)
-}
-
-fn build_time(Timings { scan, extract, link, load }: Timings) -> Duration {
-    scan + extract + link + load.unwrap_or_default()
 }
 
 fn age(age: Duration) -> String {

@@ -20,6 +20,8 @@ use crate::{Context, Error, ErrorKind, shipped};
 
 /// An error lists no more candidates than this.
 const MAX_CANDIDATES: usize = 30;
+/// Longer than any path with a name in it. The search for near misses grows with the length.
+const MAX_TARGET_BYTES: usize = 8192;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
@@ -36,6 +38,11 @@ impl Target {
             return Err(Error::new(ErrorKind::BadRequest, "the target is empty").with_advice(
                 "give a name, `Type.method`, `path::name`, `path:line`, a path or an id",
             ));
+        }
+        if typed.len() > MAX_TARGET_BYTES {
+            let message = format!("a target can have at most {MAX_TARGET_BYTES} bytes");
+            return Err(Error::new(ErrorKind::BadRequest, message)
+                .with_advice("give one name, path or id; `search` finds text"));
         }
         if let Some(target) = Self::by_id(context, typed)? {
             return Ok(target);

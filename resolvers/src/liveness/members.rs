@@ -55,6 +55,10 @@ impl Findings<'_> {
             }
             self.add_twins(module);
         }
+    }
+
+    /// What is kept from further away than its holder.
+    pub(super) fn add_kin(&mut self) {
         self.add_macro_inputs();
         self.add_rival_imports();
         self.add_outside_hooks();

@@ -1,6 +1,8 @@
 //! `KEEPS` for uses that name no one symbol: unresolved names, strings, escapes and reflection.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Included, Unbounded};
 
 use kg_model::facts::{Expr, Usage, Word};
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
@@ -8,6 +10,7 @@ use kg_model::{
     EdgeKind, Family, FileFacts, ImportTarget, Language, ReferenceKind, Rule, SymbolIx, SymbolKind,
     SymbolRef,
 };
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Findings;
@@ -22,8 +25,11 @@ const LOOKUPS: &[&str] =
     &["getattr", "hasattr", "globals", "getMethod", "getDeclaredMethod", "startswith"];
 
 /// The symbols that could be reported, by name.
+#[derive(Default)]
 struct Names<'a> {
-    bearers: BTreeMap<(Family, &'a str), Vec<SymbolRef>>,
+    bearers: FxHashMap<(Family, &'a str), Vec<SymbolRef>>,
+    /// The keys of `bearers`, once a name is looked up by its start.
+    sorted: OnceCell<Vec<(Family, &'a str)>>,
     mentioned: FxHashMap<(Family, &'a str), usize>,
 }
 
@@ -34,10 +40,25 @@ struct Computed {
     modules: FxHashSet<SymbolRef>,
 }
 
+impl<'a> Names<'a> {
+    fn starting_with(&self, family: Family, start: &str) -> Vec<&'a str> {
+        let sorted = self.sorted.get_or_init(|| {
+            let mut keys: Vec<_> = self.bearers.keys().copied().collect();
+            keys.par_sort_unstable();
+            keys
+        });
+        let later = sorted[sorted.partition_point(|&key| key < (family, start))..].iter();
+        later
+            .take_while(|key| key.0 == family && key.1.starts_with(start))
+            .map(|key| key.1)
+            .collect()
+    }
+}
+
 impl<'a> Findings<'a> {
     pub(super) fn add_mentions(&mut self) {
         let shape = self.shape;
-        let names = &mut Names { bearers: BTreeMap::new(), mentioned: FxHashMap::default() };
+        let names = &mut Names::default();
         for at in shape.symbols() {
             let symbol = at.get(shape.files);
             if !matches!(symbol.kind, SymbolKind::Field | SymbolKind::Constructor) {
@@ -195,7 +216,7 @@ impl<'a> Findings<'a> {
                     continue;
                 }
                 if family == Family::Python && text.contains('.') {
-                    let named = modules.range(text.to_string()..);
+                    let named = modules.range::<str, _>((Included(text.as_str()), Unbounded));
                     let named = named.take_while(|(path, _)| {
                         *path == text || *is_prefix && path.starts_with(text.as_str())
                     });
@@ -207,11 +228,7 @@ impl<'a> Findings<'a> {
                 let mut parts = text.rsplit(['.', ':', '#']);
                 let last = parts.next().unwrap_or_default();
                 if *is_prefix && looks_up && last.len() == text.len() {
-                    let starting = names.bearers.range((family, last)..).map(|(key, _)| *key);
-                    let starting: Vec<_> = starting
-                        .take_while(|key| key.0 == family && key.1.starts_with(last))
-                        .collect();
-                    for (_, name) in starting {
+                    for name in names.starting_with(family, last) {
                         self.mention(names, from, name, KeepReason::Word, *line);
                         computed.members.insert(from);
                     }
@@ -239,10 +256,9 @@ impl<'a> Findings<'a> {
                 escapes.extend(shape.owner(from).map(|owner| (from, owner, line)));
             }
         }
-        let uses = shape.links.edges.iter().filter(|edge| shape[edge.to].kind.is_type());
-        escapes.extend(
-            uses.filter_map(|edge| Some((edge.from, edge.to, *reflectors.get(&edge.from)?))),
-        );
+        let uses = shape.links.edges.iter();
+        let uses = uses.filter_map(|edge| Some((edge.from, edge.to, *reflectors.get(&edge.from)?)));
+        escapes.extend(uses.filter(|&(_, used, _)| shape[used].kind.is_type()));
         escapes.sort_unstable();
         escapes.dedup_by_key(|&mut (from, whole, _)| (from, whole));
 

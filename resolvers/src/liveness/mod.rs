@@ -11,6 +11,7 @@ mod shape;
 
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, Liveness};
 use kg_model::{Layout, Links, SourceFile, SymbolRef};
+use rayon::prelude::*;
 
 use self::shape::Shape;
 
@@ -24,17 +25,42 @@ pub struct Settings<'a> {
 /// `links` may hold the edges of any rung.
 pub fn of(files: &[SourceFile], layout: &Layout, links: &Links, settings: &Settings) -> Liveness {
     let shape = Shape::new(files, layout, links, settings.library);
-    let mut found = Findings { shape: &shape, liveness: Liveness::default() };
-    settings.entries.iter().for_each(|&entry| found.enter(entry, EntryReason::Configured));
-    found.add_entries();
-    found.add_members();
-    found.add_mentions();
-    let mut liveness = found.liveness;
-    liveness.entries.sort_unstable();
+    let find = |add: &(dyn Fn(&mut Findings) + Sync)| {
+        let mut found = Findings { shape: &shape, liveness: Liveness::default() };
+        add(&mut found);
+        found.liveness
+    };
+    let entries = |found: &mut Findings| {
+        settings.entries.iter().for_each(|&entry| found.enter(entry, EntryReason::Configured));
+        found.add_entries();
+    };
+    // Only the first numbers mentions.
+    let searches: [&(dyn Fn(&mut Findings) + Sync); _] = [
+        &|found| found.add_mentions(),
+        &|found| found.add_members(),
+        &|found| found.add_kin(),
+        &entries,
+    ];
+    let mut liveness = Liveness::default();
+    for mut found in searches.into_par_iter().map(find).collect::<Vec<_>>() {
+        liveness.entries.append(&mut found.entries);
+        liveness.keeps.append(&mut found.keeps);
+        liveness.mentions.append(&mut found.mentions);
+    }
+    liveness.entries.par_sort_unstable();
     liveness.entries.dedup();
-    liveness.keeps.sort_unstable();
+    liveness.keeps.par_sort_unstable_by_key(order);
     liveness.keeps.dedup_by_key(|keep| (keep.from, keep.to, keep.reason));
     liveness
+}
+
+/// The order of [`Keep`] itself, in numbers that are quicker to compare.
+fn order(keep: &Keep) -> (u64, u64, KeepReason, u32) {
+    let number = |end| match end {
+        KeepEnd::Symbol(at) => (at.file.index() as u64) << 32 | at.symbol.index() as u64,
+        KeepEnd::Mention(at) => 1 << 63 | at as u64,
+    };
+    (number(keep.from), number(keep.to), keep.reason, keep.line)
 }
 
 struct Findings<'a> {

@@ -26,6 +26,10 @@ impl<'a> ExcludingMacros<'a> {
         )
     }
 
+    pub fn fingerprint(&self) -> u64 {
+        super::reads::fingerprint_of_set(&self.0)
+    }
+
     pub fn dormant(&self, facts: &FileFacts) -> Dormant {
         let mut dormant = Dormant {
             bindings: facts.bindings.iter().map(|binding| binding.dormant).collect(),

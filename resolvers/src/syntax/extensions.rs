@@ -2,14 +2,16 @@
 
 use kg_model::facts::Extension;
 use kg_model::{Family, FileIx};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::engine::Engine;
+use super::memory::{self, Table};
+use super::reads::{self, Topic};
 use super::value::{Head, In, ScopeRef};
 use super::world::World;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Extended {
     Type(Head),
     Object(ScopeRef),
@@ -17,33 +19,47 @@ pub(super) enum Extended {
     Blanket,
 }
 
+/// One for each extension of a file.
+pub(super) type Targets = Vec<Option<Extended>>;
+
 #[derive(Default)]
 pub(super) struct Extensions<'a> {
     by_target: FxHashMap<(Family, Extended), Vec<In<&'a Extension>>>,
 }
 
 impl<'a> Extensions<'a> {
-    pub fn new(world: &World<'a>) -> Self {
+    pub fn targets(world: &World<'a>, file: FileIx) -> Targets {
         let none = Self::default();
-        let of_file = |index| {
-            let file = FileIx::new(index);
-            let mut engine = Engine::new(world, &none, file);
-            let facts = world.facts(file);
-            let targets = facts.extensions.iter().filter_map(|extension| {
-                let target = engine.extended_by(In(file, extension))?;
-                Some(((facts.language.family(), target), In(file, extension)))
-            });
-            targets.collect::<Vec<_>>()
-        };
-        let found: Vec<_> = (0..world.files.len()).into_par_iter().flat_map_iter(of_file).collect();
+        let mut engine = Engine::new(world, &none, file);
+        let extensions = world.facts(file).extensions.iter();
+        extensions.map(|extension| engine.extended_by(In(file, extension))).collect()
+    }
+
+    /// `targets` are by file.
+    pub fn new(world: &World<'a>, targets: Vec<Targets>) -> Self {
         let mut by_target = FxHashMap::<_, Vec<_>>::default();
-        for (target, extension) in found {
-            by_target.entry(target).or_default().push(extension);
+        for (index, (source, targets)) in world.files.iter().zip(targets).enumerate() {
+            for (extension, target) in source.facts.extensions.iter().zip(targets) {
+                let Some(target) = target else { continue };
+                let key = (source.facts.language.family(), target);
+                by_target.entry(key).or_default().push(In(FileIx::new(index), extension));
+            }
         }
         Self { by_target }
     }
 
     pub fn of(&self, family: Family, target: Extended) -> &[In<&'a Extension>] {
-        self.by_target.get(&(family, target)).map_or(&[], Vec::as_slice)
+        let key = (family, target);
+        Topic::of(&key).note();
+        let found = self.by_target.get(&key).map_or(&[][..], Vec::as_slice);
+        found.iter().for_each(|&In(file, _)| reads::note_file(file));
+        found
+    }
+
+    pub fn table(&self) -> Table {
+        memory::table(self.by_target.iter().map(|(key, extensions)| {
+            let places = extensions.iter().map(|&In(file, it)| (file, it.members, it.position));
+            (Topic::of(key), reads::fingerprint_of_set(places))
+        }))
     }
 }

@@ -1,7 +1,8 @@
 //! The syntax rung: edges from facts alone, with no compiler.
 //!
 //! `world` indexes the checkout, `engine` evaluates expressions in it, `languages` supplies what
-//! differs between languages, and `edges` asks the engine about each site.
+//! differs between languages, and `edges` asks the engine about each site. `reads` and `memory`
+//! let a later run keep the files that an edit cannot affect.
 
 mod builds;
 mod confidence;
@@ -9,6 +10,8 @@ mod edges;
 mod engine;
 mod extensions;
 mod languages;
+mod memory;
+mod reads;
 mod standard;
 mod value;
 mod world;
@@ -18,14 +21,65 @@ use rayon::prelude::*;
 
 use self::engine::Engine;
 use self::extensions::Extensions;
+use self::memory::{Changes, FileMemory};
+pub use self::memory::{ContentHash, LinkMemory};
 use self::world::World;
+
+pub struct Relinked<'a> {
+    pub links: Links,
+    pub memory: LinkMemory<'a>,
+    /// How many files were linked, rather than remembered.
+    pub linked: usize,
+}
 
 pub(crate) fn link(files: &[SourceFile], layout: &Layout) -> Links {
     let world = World::new(files, layout);
-    let extensions = Extensions::new(&world);
-    // An engine per file: what it remembers, and where it meets a bound, then never depends on
-    // which other files were linked before.
-    let link_file = |index| edges::of_file(Engine::new(&world, &extensions, FileIx::new(index)));
-    let linked: Vec<_> = (0..files.len()).into_par_iter().map(link_file).collect();
-    edges::join(&world, linked)
+    let targets = each(files).map(|file| Extensions::targets(&world, file)).collect();
+    let extensions = Extensions::new(&world, targets);
+    edges::join(&world, each(files).map(|file| link_file(&world, &extensions, file)).collect())
+}
+
+pub(crate) fn relink<'a>(
+    files: &[SourceFile],
+    layout: &Layout,
+    contents: &[ContentHash],
+    last: &LinkMemory<'a>,
+) -> Relinked<'a> {
+    let world = World::new(files, layout);
+    let frame = world.frame(layout);
+    let (mut changes, declared) = Changes::since(last, frame, files, contents);
+
+    let targets = each(files)
+        .map(|file| changes.recall(file, |it| &it.extended, || Extensions::targets(&world, file)));
+    let (targets, extended): (_, Vec<_>) = targets.map(|it| (it.value, it.encoded)).unzip();
+    let extensions = Extensions::new(&world, targets);
+    let table = extensions.table();
+    changes.add_differences(&last.extensions, &table);
+
+    let recalled: Vec<_> = each(files)
+        .map(|file| changes.recall(file, |it| &it.linked, || link_file(&world, &extensions, file)))
+        .collect();
+    let linked = recalled.iter().filter(|file| file.is_new).count();
+    let (by_file, encoded): (_, Vec<_>) =
+        recalled.into_iter().map(|it| (it.value, it.encoded)).unzip();
+    let parts = contents.iter().zip(declared).zip(extended).zip(encoded);
+    let remembered = parts.map(|(((&content, declared), extended), linked)| FileMemory {
+        content,
+        declared,
+        extended,
+        linked,
+    });
+    let memory = LinkMemory { frame, extensions: table, files: remembered.collect() };
+    Relinked { links: edges::join(&world, by_file), memory, linked }
+}
+
+/// One file a job: the few that need work may lie side by side.
+fn each(files: &[SourceFile]) -> impl IndexedParallelIterator<Item = FileIx> + use<> {
+    (0..files.len()).into_par_iter().with_max_len(1).map(FileIx::new)
+}
+
+/// An engine per file: what it remembers, and where it meets a bound, then never depends on which
+/// other files were linked before.
+fn link_file(world: &World<'_>, extensions: &Extensions<'_>, file: FileIx) -> edges::FileLinks {
+    edges::of_file(Engine::new(world, extensions, file))
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use kg_model::facts::{BindingIx, CallableIx, ExprIx, ScopeIx};
 use kg_model::{FileIx, Name, Rule, SymbolRef, UnresolvedReason};
+use serde::{Deserialize, Serialize};
 
 /// A union keeps this many parts.
 const MAX_UNION_PARTS: usize = 8;
@@ -11,7 +12,7 @@ const MAX_UNION_PARTS: usize = 8;
 const MAX_VALUE_PARTS: usize = 256;
 
 /// Something in one file's facts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct In<T>(pub FileIx, pub T);
 
 pub(super) type ExprRef = In<ExprIx>;
@@ -51,7 +52,7 @@ pub(super) enum Value {
     All(Rc<[Value]>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Head {
     /// Of the project, or of a language's standard types.
     Symbol(SymbolRef),

@@ -1,6 +1,7 @@
 //! The checkout, indexed for look-ups. It is built once, and shared by every thread.
 
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use kg_model::facts::{
     Binding, BindingIx, Callable, CallableIx, Expr, Glob, Meaning, Scope, ScopeIx, ScopeKind,
@@ -15,12 +16,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builds::{Dormant, ExcludingMacros};
 use super::languages::{self, Modules, Rules};
+use super::reads::{self, Topic};
 use super::value::{BindingRef, ExprRef, In, Module, ScopeRef};
 
 pub(super) struct World<'a> {
     pub files: &'a [SourceFile],
     /// The project's files, then the standard types of each family that it uses.
-    indexes: Vec<FileIndex<'a>>,
+    facts: Vec<&'a FileFacts>,
+    /// Built on first use, since relinking after an edit needs few.
+    indexes: Vec<OnceLock<FileIndex>>,
+    macros: ExcludingMacros<'a>,
     families: FxHashMap<Family, Dialect<'a>>,
 }
 
@@ -30,20 +35,19 @@ pub(super) struct Dialect<'a> {
     pub modules: Box<dyn Modules + 'a>,
     pub standard: FileIx,
     /// Every name that a symbol of the project has.
-    pub names: FxHashSet<&'a str>,
+    names: FxHashSet<&'a str>,
     /// The project's methods by name, where only one has the name.
-    pub only_methods: FxHashMap<&'a str, Option<SymbolRef>>,
+    only_methods: FxHashMap<&'a str, Option<SymbolRef>>,
 }
 
-struct FileIndex<'a> {
-    facts: &'a FileFacts,
+struct FileIndex {
     dormant: Dormant,
     /// By scope and then by name, each name's in order of preference.
     sorted: Vec<BindingIx>,
     /// Where the bindings of a scope and a name are in `sorted`.
     groups: FxHashMap<(ScopeIx, NameHash), (u32, u32)>,
     /// The names that the file declares or imports, where traits must be in scope.
-    visible: FxHashSet<&'a str>,
+    visible: FxHashSet<NameHash>,
 }
 
 /// Stands for a name. At 64 bits, two in one scope do not collide.
@@ -61,19 +65,28 @@ impl<'a> World<'a> {
         let macros = ExcludingMacros::new(files);
         let standard = used.iter().map(|&family| languages::standard_types(family));
         let all: Vec<_> = files.iter().map(|file| &file.facts).chain(standard).collect();
-        let index = |(index, facts): (usize, &'a FileFacts)| {
-            FileIndex::new(
-                FileIx::new(index),
-                facts,
-                &families[&facts.language.family()],
-                macros.dormant(facts),
-            )
-        };
-        Self { files, indexes: all.into_par_iter().enumerate().map(index).collect(), families }
+        let indexes = all.iter().map(|_| OnceLock::new()).collect();
+        Self { files, facts: all, indexes, macros, families }
+    }
+
+    /// Stands for all that a look-up can learn without reading a file or asking about a topic.
+    pub fn frame(&self, layout: &Layout) -> u64 {
+        let files = self.files.iter().map(|it| (&it.path, &it.facts.package, it.facts.dormant));
+        let modules = self.families.values().map(|dialect| dialect.modules.frame());
+        let modules = reads::fingerprint_of_set(modules);
+        reads::fingerprint(&(Vec::from_iter(files), layout, self.macros.fingerprint(), modules))
     }
 
     pub fn facts(&self, file: FileIx) -> &'a FileFacts {
-        self.indexes[file.index()].facts
+        reads::note_file(file);
+        self.facts[file.index()]
+    }
+
+    fn file_index(&self, file: FileIx) -> &FileIndex {
+        let facts = self.facts(file);
+        self.indexes[file.index()].get_or_init(|| {
+            FileIndex::new(file, facts, self.dialect(file), self.macros.dormant(facts))
+        })
     }
 
     pub fn dialect(&self, file: FileIx) -> &Dialect<'a> {
@@ -95,13 +108,13 @@ impl<'a> World<'a> {
         In(file, scope): ScopeRef,
         name: &str,
     ) -> impl Iterator<Item = BindingRef> + Clone + use<'_> {
-        let index = &self.indexes[file.index()];
+        let index = self.file_index(file);
         let (start, end) = index.groups.get(&(scope, node_key(name))).copied().unwrap_or_default();
         index.sorted[start as usize..end as usize].iter().map(move |&binding| In(file, binding))
     }
 
     pub fn bindings_of(&self, In(file, scope): ScopeRef) -> impl Iterator<Item = BindingRef> {
-        let FileIndex { facts, sorted, .. } = &self.indexes[file.index()];
+        let (facts, sorted) = (self.facts(file), &self.file_index(file).sorted);
         let later =
             sorted[sorted.partition_point(|&binding| facts[binding].scope < scope)..].iter();
         later
@@ -115,17 +128,17 @@ impl<'a> World<'a> {
 
     /// Whether `file` declares or imports something called `name`, in any of its scopes.
     pub fn mentions(&self, file: FileIx, name: &str) -> bool {
-        self.indexes[file.index()].visible.contains(name)
+        self.file_index(file).visible.contains(&node_key(name))
     }
 
     /// Whether a default build leaves the binding out.
     pub fn is_dormant(&self, In(file, binding): BindingRef) -> bool {
-        self.indexes[file.index()].dormant.has_binding(binding)
+        self.file_index(file).dormant.has_binding(binding)
             || self.dialect(file).modules.is_dormant(file)
     }
 
     pub fn is_dormant_at(&self, file: FileIx, line: u32) -> bool {
-        self.indexes[file.index()].dormant.has_line(line)
+        self.file_index(file).dormant.has_line(line)
     }
 
     pub fn members(&self, symbol: SymbolRef) -> Option<ScopeRef> {
@@ -181,11 +194,22 @@ impl<'a> Dialect<'a> {
             (languages::rules(family), languages::modules(family, files, layout));
         Self { rules, modules, standard, names, only_methods }
     }
+
+    /// Whether a symbol of the project has this name.
+    pub fn has_name(&self, name: &str) -> bool {
+        Topic::of_name(name).note();
+        self.names.contains(name)
+    }
+
+    pub fn only_method(&self, name: &str) -> Option<SymbolRef> {
+        Topic::of_name(name).note();
+        self.only_methods.get(name).copied()?.inspect(|only| reads::note_file(only.file))
+    }
 }
 
-impl<'a> FileIndex<'a> {
-    fn new(file: FileIx, facts: &'a FileFacts, dialect: &Dialect<'a>, dormant: Dormant) -> Self {
-        let name_of = |binding: &'a Binding| match binding.meaning {
+impl FileIndex {
+    fn new(file: FileIx, facts: &FileFacts, dialect: &Dialect<'_>, dormant: Dormant) -> Self {
+        let name_of = |binding: &Binding| match binding.meaning {
             Meaning::Alias { target, .. } if binding.name.is_empty() => match &facts[target] {
                 Expr::Module(path) => node_key(&dialect.modules.implicit_name(file, path)),
                 _ => node_key(""),
@@ -212,7 +236,7 @@ impl<'a> FileIndex<'a> {
                     _ => None,
                 }
             });
-        Self { facts, dormant, sorted, groups, visible: visible.collect() }
+        Self { dormant, sorted, groups, visible: visible.map(node_key).collect() }
     }
 }
 

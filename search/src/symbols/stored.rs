@@ -70,10 +70,9 @@ pub fn build(sources: &Sources, last: &[u8]) -> Result<Vec<u8>, Error> {
     let last =
         postcard::take_from_bytes::<Vec<Run>>(last).map(|(runs, _)| runs).unwrap_or_default();
     let last: FxHashMap<_, _> = last.into_iter().map(|run| (run.key, run)).collect();
-    let per_run = files.len().isqrt().max(MIN_FILES_PER_RUN).next_power_of_two() as u64;
-    let is_cut = |file: &SourceFile| xxh3_64(file.path.as_str().as_bytes()).is_multiple_of(per_run);
     let hashed: Vec<_> = files.iter().zip(hashes.iter().copied()).collect();
-    let runs: Vec<_> = hashed.chunk_by(|_, next| !is_cut(next.0)).collect();
+    let mut cuts = cuts(files).into_iter().skip(1);
+    let runs: Vec<_> = hashed.chunk_by(|_, _| cuts.next() == Some(false)).collect();
     let runs = runs.into_par_iter().with_max_len(1).map(|run| match last.get(&key(run)) {
         Some(unchanged) => Ok(unchanged.clone()),
         None => index(run, sources),
@@ -93,6 +92,15 @@ pub fn build(sources: &Sources, last: &[u8]) -> Result<Vec<u8>, Error> {
         });
     }
     Ok(postcard::to_stdvec(&stored)?)
+}
+
+/// Whether each file starts a run: its path has the least hash among its neighbours. Runs then have
+/// much the same length, and a new file moves only the cuts near it.
+fn cuts(files: &[SourceFile]) -> Vec<bool> {
+    let reach = files.len().isqrt().max(MIN_FILES_PER_RUN).next_power_of_two() / 2;
+    let hashes: Vec<_> = files.iter().map(|file| xxh3_64(file.path.as_str().as_bytes())).collect();
+    let around = |at: usize| &hashes[at.saturating_sub(reach)..hashes.len().min(at + reach + 1)];
+    (0..hashes.len()).map(|at| around(at).iter().all(|&other| hashes[at] <= other)).collect()
 }
 
 fn key(run: &[(&SourceFile, TextHash)]) -> u128 {

@@ -90,7 +90,7 @@ impl Linker<'_> {
         let Some(name) = facts.spelled_name(expr).map(|name| name.trim_end_matches('!')) else {
             return;
         };
-        if !self.engine.dialect.names.contains(name)
+        if !self.engine.dialect.has_name(name)
             || named.first().is_some_and(|target| world.is_project(target))
         {
             return;

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use kg_model::facts::Meaning;
 use kg_model::{Edge, EdgeKind, Name, Rule, SymbolKind, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use serde::{Deserialize, Serialize};
 
 use crate::syntax::confidence;
 use crate::syntax::engine::Engine;
@@ -12,6 +13,7 @@ use crate::syntax::extensions::Extended;
 use crate::syntax::value::{In, Value};
 use crate::syntax::world::World;
 
+#[derive(Serialize, Deserialize)]
 pub(in crate::syntax) struct MethodSet {
     owner: SymbolRef,
     methods: FxHashMap<Name, Method>,
@@ -19,6 +21,7 @@ pub(in crate::syntax) struct MethodSet {
     is_open: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Method {
     symbol: SymbolRef,
     /// A hash of each parameter's type, then of the result's. `None` matches any type.

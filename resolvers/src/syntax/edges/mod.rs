@@ -7,6 +7,7 @@ mod method_sets;
 mod sites;
 
 use kg_model::{CallCounts, Edge, EdgeKind, Evidence, Links, Position, Rule, SymbolRef};
+use serde::{Deserialize, Serialize};
 
 use self::method_sets::MethodSet;
 use super::confidence;
@@ -14,7 +15,7 @@ use super::engine::Engine;
 use super::world::World;
 
 /// What one file contributes.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct FileLinks {
     links: Links,
     calls: CallCounts,

@@ -125,8 +125,8 @@ impl Linker<'_> {
                     position,
                     reason,
                 });
-                if let (UnresolvedReason::UnknownReceiver, Some(&Some(only))) =
-                    (reason, self.engine.dialect.only_methods.get(name))
+                if reason == UnresolvedReason::UnknownReceiver
+                    && let Some(only) = self.engine.dialect.only_method(name)
                 {
                     self.add_at(site, only, EdgeKind::Calls, Rule::NameGuess);
                 }

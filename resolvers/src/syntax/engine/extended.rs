@@ -82,7 +82,7 @@ impl Engine<'_> {
         if !self.rules.has_traits
             || search.want == Want::Data
             || search.name.starts_with('@')
-            || !self.dialect.names.contains(search.name)
+            || !self.dialect.has_name(search.name)
         {
             return None;
         }

@@ -308,7 +308,7 @@ impl Engine<'_> {
 
     /// External, unless the project has something of this name that it might be.
     fn unless_namesake(&self, name: &str, reason: UnresolvedReason) -> Named {
-        if self.dialect.names.contains(name) {
+        if self.dialect.has_name(name) {
             Named::Unknown(reason)
         } else {
             Named::Value(Value::Opaque)

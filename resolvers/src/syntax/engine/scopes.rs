@@ -141,7 +141,7 @@ impl Engine<'_> {
         {
             return found;
         }
-        let has_namesake = self.dialect.names.contains(name.trim_end_matches('!'));
+        let has_namesake = self.dialect.has_name(name.trim_end_matches('!'));
         let is_external = match self.rules.unknown_names {
             UnknownNames::External => true,
             // A local may hold a class, which a second look for a value then finds.

@@ -14,6 +14,7 @@ use kg_model::liveness::Entrance;
 use kg_model::{Family, FileFacts, FileIx, Language, Layout, Name, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
+use super::reads::{self, Topic};
 use super::standard;
 use super::value::{BindingRef, ExprRef, In, Module};
 
@@ -104,6 +105,12 @@ pub(super) trait Modules: Send + Sync {
         false
     }
 
+    /// Stands for what it learnt from facts when it was built, other than each file's package,
+    /// dormancy and declarations. Facts that it reads later it must [note](reads::note_file).
+    fn frame(&self) -> u64 {
+        0
+    }
+
     /// The files that manifests offer to the outside.
     fn entrances(&self) -> Vec<(FileIx, Entrance)> {
         Vec::new()
@@ -115,7 +122,7 @@ pub(super) trait Modules: Send + Sync {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Imported {
     Module(Module),
     External,
@@ -299,6 +306,8 @@ impl<'a> Package<'a> {
     /// Where several files declare the name, the default build's comes first, then the nearest.
     fn members(&self, files: &[SourceFile], from: FileIx, name: &str) -> Vec<BindingRef> {
         let mut found = self.members.get(name).cloned().unwrap_or_default();
+        Topic::of_name(name).note();
+        found.iter().for_each(|&In(file, _)| reads::note_file(file));
         let folders = |file: FileIx| files[file.index()].path.as_str().split('/');
         found.sort_by_key(|&In(file, binding)| {
             let shared = folders(file).zip(folders(from)).take_while(|(a, b)| a == b).count();

@@ -6,6 +6,7 @@ use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile, Sym
 use rustc_hash::FxHashMap;
 
 use super::{Access, ClassScope, Imported, MemberOrder, Modules, Rules, UnknownNames, files_of};
+use crate::syntax::reads;
 use crate::syntax::value::Module;
 
 pub(super) static RULES: Rules = Rules {
@@ -170,6 +171,7 @@ impl Modules for Roots<'_> {
 
     fn glob_access(&self, _importer: Module, source: Module, name: &str) -> Access {
         let Module::File(file) = source else { return Access::None };
+        reads::note_file(file);
         let facts = &self.files[file.index()].facts;
         let is_listed =
             facts.glob_names.as_ref().map(|names| names.iter().any(|listed| listed == name));

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Access, Imported, Modules, Package, Rules, Want, files_of};
 use crate::syntax::builds::ExcludingMacros;
+use crate::syntax::reads::{self, fingerprint_of_set};
 use crate::syntax::value::{BindingRef, ExprRef, In, Module};
 use crate::syntax::world::module_around;
 
@@ -63,7 +64,7 @@ struct Crates<'a> {
     macros: FxHashMap<FileIx, Package<'a>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 struct Place {
     root: FileIx,
     parent: Option<Module>,
@@ -232,6 +233,7 @@ impl<'a> Crates<'a> {
         match module {
             Module::File(file) => self.places.get(&file)?.parent,
             Module::Inline(In(file, scope)) => {
+                reads::note_file(file);
                 let facts = &self.files[file.index()].facts;
                 Some(module_around(facts, In(file, facts[scope].parent?)))
             }
@@ -322,6 +324,19 @@ impl Modules for Crates<'_> {
 
     fn is_dormant(&self, file: FileIx) -> bool {
         self.places.get(&file).is_some_and(|place| place.is_dormant)
+    }
+
+    fn frame(&self) -> u64 {
+        // An edit moves a declaration among its file's expressions, and leaves its name alone.
+        let declared = self.declared.iter().map(|(&In(file, at), child)| {
+            match &self.files[file.index()].facts[at] {
+                Expr::ModuleFile { name, .. } => (file, name.as_str(), child),
+                _ => (file, "", child),
+            }
+        });
+        let named = self.dependencies.iter().map(|(root, named)| (root, fingerprint_of_set(named)));
+        let places = fingerprint_of_set(&self.places);
+        reads::fingerprint(&[places, fingerprint_of_set(declared), fingerprint_of_set(named)])
     }
 
     fn entrances(&self) -> Vec<(FileIx, Entrance)> {

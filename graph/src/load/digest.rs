@@ -1,0 +1,220 @@
+//! A few numbers for each node's rows, from which the next load tells what it has to change.
+
+use parquet::errors::Result;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::part::{Cell, Part, Sink};
+
+/// The rows of one part that belong to one node: the node itself, or its edges.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Group {
+    pub key: i64,
+    /// Stands for all of a node but its numbers, or for edges wherever in their file they lie.
+    pub shape: u64,
+    /// Stands for a node's numbers. Of edges, it is the first line.
+    pub place: u64,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct PartDigest {
+    pub rows: u64,
+    /// Sorted by key.
+    pub groups: Vec<Group>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Digest {
+    pub wear: Wear,
+    /// In the order of [`Part::all`].
+    pub parts: Vec<PartDigest>,
+}
+
+/// What has become of the database since it was last loaded whole.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Wear {
+    /// Its size then.
+    pub loaded_bytes: u64,
+    pub patches: u64,
+}
+
+pub(super) struct Digester {
+    part: Part,
+    line_column: Option<usize>,
+    rows: u64,
+    sums: Vec<Sums>,
+    row: Vec<u8>,
+}
+
+/// Sums, so that the order of rows does not matter, and lines can be made relative at the end.
+#[derive(Clone, Copy)]
+struct Sums {
+    key: i64,
+    hashes: u64,
+    hashes_times_lines: u64,
+    place: u64,
+}
+
+impl Digester {
+    pub fn new(part: Part) -> Self {
+        Self { part, line_column: part.line_column(), rows: 0, sums: Vec::new(), row: Vec::new() }
+    }
+
+    pub fn finish(mut self) -> PartDigest {
+        self.sums.sort_unstable_by_key(|sums| sums.key);
+        self.sums.dedup_by(|next, kept| kept.absorb(next));
+        let is_node = self.part.table.is_node();
+        let groups = self.sums.iter().map(|&Sums { key, hashes, hashes_times_lines, place }| {
+            let relative = hashes_times_lines.wrapping_sub(hashes.wrapping_mul(place));
+            let of_edges = || xxh3_64_with_seed(&relative.to_le_bytes(), hashes);
+            Group { key, shape: if is_node { hashes } else { of_edges() }, place }
+        });
+        PartDigest { rows: self.rows, groups: groups.collect() }
+    }
+}
+
+impl Sink for Digester {
+    fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
+        let (is_node, key_column) = (self.part.table.is_node(), self.part.key_column());
+        let (mut key, mut place) = (0, 0);
+        self.row.clear();
+        for (column, cell) in cells.into_iter().enumerate() {
+            let number = match cell {
+                Cell::Integer(value) if column == key_column => {
+                    key = value;
+                    continue;
+                }
+                Cell::Integer(line) if Some(column) == self.line_column => {
+                    place = line.cast_unsigned();
+                    continue;
+                }
+                Cell::Integer(value) => value.cast_unsigned(),
+                Cell::Float(value) => value.to_bits(),
+                Cell::Bool(value) => value.into(),
+                Cell::Text(text) => {
+                    push_text(&mut self.row, text);
+                    continue;
+                }
+                Cell::TextList(items) => {
+                    self.row.extend(items.len().to_le_bytes());
+                    items.iter().for_each(|item| push_text(&mut self.row, item));
+                    continue;
+                }
+            };
+            match is_node {
+                true => place = xxh3_64_with_seed(&number.to_le_bytes(), place),
+                false => self.row.extend(number.to_le_bytes()),
+            }
+        }
+        // Odd, so that a product with it loses nothing of the line.
+        let hashes = xxh3_64(&self.row) | 1;
+        let sums = Sums { key, hashes, hashes_times_lines: hashes.wrapping_mul(place), place };
+        if !self.sums.last_mut().is_some_and(|last| last.absorb(&sums)) {
+            self.sums.push(sums);
+        }
+        self.rows += 1;
+        Ok(())
+    }
+}
+
+fn push_text(row: &mut Vec<u8>, text: &str) {
+    row.extend((text.len() as u32).to_le_bytes());
+    row.extend(text.as_bytes());
+}
+
+impl Sums {
+    /// Does nothing, and says so, if `other` is of another node.
+    fn absorb(&mut self, other: &Self) -> bool {
+        if self.key == other.key {
+            self.hashes = self.hashes.wrapping_add(other.hashes);
+            self.hashes_times_lines =
+                self.hashes_times_lines.wrapping_add(other.hashes_times_lines);
+            self.place = self.place.min(other.place);
+        }
+        self.key == other.key
+    }
+}
+
+impl Digest {
+    /// Words of eight bytes, of which the last is a checksum.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let words: usize = self.parts.iter().map(|part| 2 + 3 * part.groups.len()).sum();
+        let mut bytes = Vec::with_capacity(8 * (words + 3));
+        let mut push = |word: u64| bytes.extend(word.to_le_bytes());
+        push(self.wear.loaded_bytes);
+        push(self.wear.patches);
+        for PartDigest { rows, groups } in &self.parts {
+            push(*rows);
+            push(groups.len() as u64);
+            for group in groups {
+                [group.key.cast_unsigned(), group.shape, group.place]
+                    .into_iter()
+                    .for_each(&mut push);
+            }
+        }
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// `None` for damaged bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (payload, checksum) = bytes.split_last_chunk()?;
+        (xxh3_64(payload) == u64::from_le_bytes(*checksum)).then_some(())?;
+        let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
+        let ([loaded_bytes, patches], mut rest) = payload.as_chunks().0.split_first_chunk()?;
+        let mut parts = Vec::new();
+        while let Some(([rows, length], after)) = rest.split_first_chunk() {
+            let words = usize::try_from(word(length).checked_mul(3)?).ok()?;
+            let (groups, after) = after.split_at_checked(words)?;
+            let groups = groups.as_chunks().0.iter().map(|[key, shape, place]| Group {
+                key: word(key).cast_signed(),
+                shape: word(shape),
+                place: word(place),
+            });
+            parts.push(PartDigest { rows: word(rows), groups: groups.collect() });
+            rest = after;
+        }
+        Some(Self {
+            wear: Wear { loaded_bytes: word(loaded_bytes), patches: word(patches) },
+            parts,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::UNRESOLVED;
+
+    /// Of one symbol's unresolved calls, each a name and a line.
+    fn digest(calls: &[(i64, i64)]) -> PartDigest {
+        let mut digester =
+            Digester::new(Part { table: &UNRESOLVED, ends: Some(UNRESOLVED.ends[0]) });
+        for &(name, line) in calls {
+            let numbers = [7, name, line, 1].map(Cell::Integer);
+            digester.row(numbers.into_iter().chain([Cell::Text("unknown_name")])).unwrap();
+        }
+        digester.finish()
+    }
+
+    #[test]
+    fn edges_keep_their_shape_only_when_all_move_alike() {
+        let group = |calls: &[_]| digest(calls).groups[0];
+        let first = group(&[(1, 10), (2, 12)]);
+        assert_eq!(group(&[(2, 12), (1, 10)]), first);
+        assert_eq!(group(&[(1, 15), (2, 17)]), Group { place: 15, ..first });
+        for other in [&[(1, 10), (2, 13)][..], &[(2, 10), (1, 12)], &[(1, 10), (2, 12), (2, 12)]] {
+            assert_ne!(group(other).shape, first.shape);
+        }
+    }
+
+    #[test]
+    fn only_whole_bytes_are_read_back() {
+        let whole = Digest {
+            wear: Wear { loaded_bytes: 9, patches: 2 },
+            parts: vec![digest(&[]), digest(&[(1, 2)])],
+        };
+        let bytes = whole.to_bytes();
+        assert_eq!(Digest::from_bytes(&bytes), Some(whole));
+        assert!((0..bytes.len()).all(|length| Digest::from_bytes(&bytes[..length]).is_none()));
+    }
+}

@@ -1,0 +1,125 @@
+//! All that a scan looked at, so that the next check can ask for each one's stamp and list nothing.
+//!
+//! This relies on a folder's stamp changing with its entries, which only some file systems promise.
+//! Elsewhere no footprint is kept, and every check is a scan.
+
+use std::fs;
+use std::hash::BuildHasher;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use kg_ingest::{Head, ReadError, Stamp, Worktree, stamps_tell_entries};
+use kg_model::SkipReason;
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use super::{draft, sealed};
+use crate::evidence::EvidenceStamp;
+use crate::inputs::Inputs;
+use crate::scan::Scan;
+use crate::version;
+
+const FILE: &str = "footprint";
+/// Fewer are not worth waking another thread for.
+const MIN_PATHS_PER_JOB: usize = 128;
+
+#[derive(Serialize, Deserialize)]
+struct Footprint<'a> {
+    surroundings: Surroundings,
+    /// From the root, each with a hash of its stamp.
+    #[serde(borrow)]
+    paths: Vec<(&'a str, [u8; 8])>,
+}
+
+/// What is cheap enough to read anew for each check.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Surroundings {
+    snapshot: PathBuf,
+    worktree: Option<PathBuf>,
+    head: Option<Head>,
+    evidence: Option<EvidenceStamp>,
+}
+
+/// Whether a scan would find `snapshot` fresh. On `false`, only a scan can tell.
+pub(crate) fn is_untouched(
+    root: &Path,
+    index_folder: &Path,
+    snapshot: &Path,
+    evidence: Option<EvidenceStamp>,
+) -> bool {
+    let bytes = fs::read(index_folder.join(FILE)).unwrap_or_default();
+    let Some(footprint) = sealed::decode::<Footprint>(&bytes, version::of_index()) else {
+        return false;
+    };
+    let worktree = Worktree::enclosing(root);
+    let now = Surroundings {
+        snapshot: snapshot.to_owned(),
+        head: worktree.as_ref().map(Worktree::head),
+        worktree: worktree.map(|it| it.top().to_owned()),
+        evidence,
+    };
+    let is_same = |(path, then): &(&str, _)| stamp(root, path).is_ok_and(|it| hash(it) == *then);
+    now == footprint.surroundings
+        && footprint.paths.par_iter().with_min_len(MIN_PATHS_PER_JOB).all(is_same)
+}
+
+/// Notes that `scan` found `inputs`, which are those of `snapshot`. A failure only costs scans.
+pub(crate) fn save(scan: &Scan, inputs: &Inputs, index_folder: &Path, snapshot: &Path) {
+    let Some(paths) = settled_paths(scan, inputs) else { return };
+    let surroundings = Surroundings {
+        snapshot: snapshot.to_owned(),
+        worktree: scan.worktree.clone(),
+        head: inputs.head.clone(),
+        evidence: inputs.evidence.clone(),
+    };
+    let bytes = sealed::encode(&Footprint { surroundings, paths }, version::of_index());
+    let written = draft::create(index_folder).and_then(|mut file| {
+        file.write_all(&bytes)?;
+        Ok(file.persist(index_folder.join(FILE))?)
+    });
+    if let Err(error) = written {
+        tracing::debug!("cannot save the footprint of a scan: {error}");
+    }
+}
+
+/// `None` unless every stamp is older than the scan, and so stands for what the scan saw.
+fn settled_paths<'a>(scan: &'a Scan, inputs: &'a Inputs) -> Option<Vec<(&'a str, [u8; 8])>> {
+    let Scan { root, started, listing, .. } = scan;
+    let contents = inputs.sources.iter().chain(&inputs.read_manifests);
+    // Such a failure may pass with no change to any stamp.
+    let has_failure = inputs.unlisted.iter().any(|it| it.reason == SkipReason::Unreadable)
+        || contents.clone().any(|(_, content)| {
+            matches!(content, Err(ReadError::Skipped { reason: SkipReason::Unreadable, .. }))
+        });
+    if has_failure || !listing.sources.iter().all(|(file, _)| file.stamp.is_settled(*started)) {
+        return None;
+    }
+    let device = stamp(root, "").ok()??.device();
+    stamps_tell_entries(root).then_some(())?;
+    let folders = listing.folders.iter().map(|folder| Some((folder.as_str(), true)));
+    let files = contents.map(|(path, _)| Some((path.as_str(), false)));
+    let rules = listing.rule_files.iter().map(|path| Some((path.to_str()?, false)));
+    let paths: Vec<_> = folders.chain(files).chain(rules).collect::<Option<_>>()?;
+    let stamped = paths.into_par_iter().with_min_len(MIN_PATHS_PER_JOB).map(|(path, is_folder)| {
+        let stamp = stamp(root, path).ok()?;
+        let is_sound = |it: Stamp| it.is_settled(*started) && (!is_folder || it.device() == device);
+        stamp.map_or(!is_folder, is_sound).then(|| (path, hash(stamp)))
+    });
+    stamped.collect()
+}
+
+/// `None` for what is missing.
+fn stamp(root: &Path, path: &str) -> io::Result<Option<Stamp>> {
+    match fs::symlink_metadata(root.join(path)) {
+        Ok(metadata) => Ok(Some(Stamp::of(&metadata))),
+        Err(error) => match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Ok(None),
+            _ => Err(error),
+        },
+    }
+}
+
+fn hash(stamp: Option<Stamp>) -> [u8; 8] {
+    FxBuildHasher.hash_one(stamp).to_le_bytes()
+}

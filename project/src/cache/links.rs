@@ -1,0 +1,49 @@
+//! The linker's memory of one checkout. It names the content that it is of, so any age of it is sound.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kg_model::{Checkout, Links};
+use kg_resolvers::{ContentHash, LinkMemory, Relinked};
+
+use super::sealed;
+use crate::version;
+
+const FILE: &str = "links";
+
+pub(crate) struct LinkCache(PathBuf);
+
+impl LinkCache {
+    pub fn of(index_folder: &Path) -> Self {
+        Self(index_folder.join(FILE))
+    }
+
+    /// The syntax rung's edges.
+    pub fn link(&self, checkout: &Checkout, contents: &[ContentHash]) -> Links {
+        self.with_memory(checkout, contents, |relinked| relinked.links)
+    }
+
+    /// Also says how many files it had to link. Only the holder of the writer's lock may call it.
+    pub fn link_and_save(&self, checkout: &Checkout, contents: &[ContentHash]) -> (Links, usize) {
+        self.with_memory(checkout, contents, |Relinked { links, memory, linked }| {
+            if linked > 0
+                && let Err(error) = fs::write(&self.0, sealed::encode(&memory, version::of_index()))
+            {
+                tracing::debug!("cannot save the linker's memory: {error}");
+                let _ = fs::remove_file(&self.0);
+            }
+            (links, linked)
+        })
+    }
+
+    fn with_memory<T>(
+        &self,
+        Checkout { files, layout, .. }: &Checkout,
+        contents: &[ContentHash],
+        finish: impl FnOnce(Relinked) -> T,
+    ) -> T {
+        let bytes = fs::read(&self.0).unwrap_or_default();
+        let last: LinkMemory = sealed::decode(&bytes, version::of_index()).unwrap_or_default();
+        finish(kg_resolvers::relink(files, layout, contents, &last))
+    }
+}

@@ -1,0 +1,167 @@
+//! A listed tree → its facts and its layout.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Instant;
+
+use kg_ingest::{ListedFile, ReadError, extract_isolated, read_layout, role_of};
+use kg_model::{Checkout, FileFacts, Language, RepoPath, SourceFile};
+use kg_resolvers::ContentHash;
+use rayon::prelude::*;
+
+use crate::cache::FactsCache;
+use crate::config::Config;
+use crate::deadline::Deadline;
+use crate::inputs::{Digest, Inputs, listed_manifests};
+use crate::retained::KnownFacts;
+use crate::scan::Scan;
+use crate::sidecar::Sidecar;
+use crate::{Progress, Timings};
+
+pub(crate) struct Extraction<'a> {
+    pub scan: &'a Scan<'a>,
+    pub cache: FactsCache,
+    /// Of the last snapshot, which knows what the parser gave up on.
+    pub last: Option<&'a Sidecar>,
+    pub deadline: Deadline,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+/// A tree's facts, and what they were read from.
+pub(crate) struct Extracted {
+    pub checkout: Checkout,
+    /// One for each of its files.
+    pub contents: Vec<ContentHash>,
+    pub config: Config,
+    pub inputs: Inputs,
+    pub parsed: Vec<RepoPath>,
+    /// How many files are missing because the time was up.
+    pub left: usize,
+    pub timings: Timings,
+}
+
+enum Facts {
+    Known(FileFacts),
+    Parsed(FileFacts),
+    Failed(ReadError),
+    Left,
+}
+
+type Outcome = Result<(Digest, Facts), ReadError>;
+
+impl Extraction<'_> {
+    pub fn run(self, known: KnownFacts) -> Extracted {
+        let Scan { listing, stamps, head, started, evidence, .. } = self.scan;
+        let mut read_manifests = Vec::new();
+        let mut read = |path: &RepoPath| {
+            let read = stamps.read_manifest(path);
+            read_manifests.push((path.clone(), read.as_ref().map(|it| it.0).map_err(Clone::clone)));
+            read.map(|(_, text)| text)
+        };
+        let mut layout = read_layout(listing, &mut read);
+        // Only the questions that it configures fail over a bad file.
+        let config = Config::read(read).unwrap_or_else(|error| {
+            layout.warnings.push(format!("{error}; {}", error.advice()));
+            Config::default()
+        });
+        read_manifests.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut extracted = Extracted {
+            checkout: Checkout { files: Vec::new(), layout, skipped: listing.skipped.clone() },
+            contents: Vec::new(),
+            config,
+            inputs: Inputs {
+                head: head.clone(),
+                sources: Vec::new(),
+                listed_manifests: listed_manifests(listing),
+                read_manifests,
+                unlisted: listing.skipped.clone(),
+                evidence: evidence.clone(),
+            },
+            parsed: Vec::new(),
+            left: 0,
+            timings: Timings { scan: started.elapsed().unwrap_or_default(), ..Timings::default() },
+        };
+
+        let clock = Instant::now();
+        for ((file, _), outcome) in listing.sources.iter().zip(self.outcomes(known)) {
+            extracted.add(&file.path, outcome);
+        }
+        extracted.checkout.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        self.cache.close();
+        stamps.save();
+        extracted.timings.extract = clock.elapsed();
+        extracted
+    }
+
+    fn outcomes(&self, mut known: KnownFacts) -> Vec<Outcome> {
+        let sources = &self.scan.listing.sources;
+        let (done, has_parsed, total) =
+            (AtomicUsize::new(0), AtomicBool::new(false), sources.len());
+        (self.progress)(Progress::Extracting { done: 0, total });
+        let known: Vec<_> = sources.iter().map(|(file, _)| known.remove(&file.path)).collect();
+        // One file a job: sizes differ too much for even shares.
+        let jobs = sources.par_iter().zip(known).with_max_len(1);
+        let outcomes = jobs.map(|((file, language), known)| {
+            let outcome = self.facts_of(file, *language, known, &has_parsed);
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            (self.progress)(Progress::Extracting { done, total });
+            outcome
+        });
+        outcomes.collect()
+    }
+
+    fn facts_of(
+        &self,
+        file: &ListedFile,
+        language: Language,
+        mut known: Option<(ContentHash, FileFacts)>,
+        has_parsed: &AtomicBool,
+    ) -> Outcome {
+        let mut recall = |digest: Digest| {
+            let known = known.take_if(|(content, _)| *content == digest.hash).map(|it| it.1);
+            let facts = known.or_else(|| self.cache.get(language, &digest)).map(Facts::Known);
+            facts.or_else(|| self.last?.parse_failure(&file.path, digest).map(Facts::Failed))
+        };
+        let stamps = &self.scan.stamps;
+        if let Some(digest) = stamps.known_source(file).transpose()?
+            && let Some(facts) = recall(digest)
+        {
+            return Ok((digest, facts));
+        }
+        // The digest is taken from the very text that is parsed, since the file may change meanwhile.
+        let (digest, text) = stamps.read_source(file, language)?;
+        if let Some(facts) = recall(digest) {
+            return Ok((digest, facts));
+        }
+        // Each run gets somewhere, however short its time.
+        if has_parsed.load(Ordering::Relaxed) && self.deadline.is_past() {
+            return Ok((digest, Facts::Left));
+        }
+        tracing::debug!("parsing {:?}", file.path.as_str());
+        let facts = extract_isolated(language, &text).inspect(|facts| {
+            self.cache.put(&digest, facts);
+            has_parsed.store(true, Ordering::Relaxed);
+        });
+        Ok((digest, facts.map_or_else(Facts::Failed, Facts::Parsed)))
+    }
+}
+
+impl Extracted {
+    fn add(&mut self, path: &RepoPath, outcome: Outcome) {
+        let content = outcome.as_ref().map(|it| it.0).map_err(Clone::clone);
+        self.inputs.sources.push((path.clone(), content));
+        let (digest, facts) = match outcome {
+            Ok((digest, Facts::Known(facts))) => (digest, facts),
+            Ok((digest, Facts::Parsed(facts))) => {
+                self.parsed.push(path.clone());
+                (digest, facts)
+            }
+            Ok((_, Facts::Failed(error))) | Err(error) => {
+                return self.checkout.skipped.extend(error.into_skipped(path));
+            }
+            Ok((_, Facts::Left)) => return self.left += 1,
+        };
+        let role = role_of(path, facts.language, digest.has_generated_header);
+        self.checkout.files.push(SourceFile { path: path.clone(), role, facts });
+        self.contents.push(digest.hash);
+    }
+}

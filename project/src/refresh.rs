@@ -1,0 +1,163 @@
+//! Whether the published snapshot is fresh, and who builds the next.
+
+use std::sync::Arc;
+use std::time::{Instant, SystemTime};
+
+use kg_graph::Snapshot;
+
+use crate::cache::{FactsCache, footprint};
+use crate::deadline::Deadline;
+use crate::extraction::Extraction;
+use crate::lock::WriterLock;
+use crate::pipeline::{Pipeline, in_own_pool};
+use crate::scan::Scan;
+use crate::sidecar::Sidecar;
+use crate::{Error, LastIndex, Progress, Project, Summary};
+
+type Published = (Snapshot, Arc<Sidecar>);
+
+/// One call for a fresh snapshot.
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    asked_at: SystemTime,
+    deadline: Deadline,
+    progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+impl Project {
+    /// A snapshot that holds every change made before this call. Builds one only if it must.
+    pub fn refresh(
+        &self,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<(Snapshot, Summary), Error> {
+        self.refresh_by(None, progress)
+    }
+
+    /// Like [`Project::refresh`], but ends in [`Error::OutOfTime`] at the first point after
+    /// `deadline` from which a later call can go on.
+    pub fn refresh_by(
+        &self,
+        deadline: Option<Instant>,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<(Snapshot, Summary), Error> {
+        let request =
+            Request { asked_at: SystemTime::now(), deadline: Deadline(deadline), progress };
+        progress(Progress::Scanning);
+        self.retained.release_if_idle();
+        let mut stale = None;
+        if let Some((snapshot, sidecar)) = self.published()? {
+            if self.is_untouched(&snapshot) {
+                return Ok((snapshot, sidecar.summary.clone()));
+            }
+            let scan = self.scan()?;
+            if self.finds_fresh(&scan, &snapshot, &sidecar) {
+                return Ok((snapshot, sidecar.summary.clone()));
+            }
+            stale = Some((snapshot, scan));
+        }
+        match self.rebuild(request, stale) {
+            // The cache was deleted under the writer.
+            Err(Error::Graph(_) | Error::Cache { .. }) if !self.folders.is_created() => {
+                self.rebuild(request, None)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Never builds, and never waits for a writer. `None` until there is a usable snapshot.
+    pub fn last(&self) -> Result<Option<LastIndex>, Error> {
+        let Some((snapshot, sidecar)) = self.published()? else { return Ok(None) };
+        let changed = sidecar.inputs.changes(&self.scan()?.inputs(&sidecar.inputs));
+        Ok(Some(LastIndex { snapshot, summary: sidecar.summary.clone(), changed }))
+    }
+
+    /// `stale` is the snapshot that was current, with the scan that showed it to be out of date.
+    fn rebuild(
+        &self,
+        request: Request,
+        stale: Option<(Snapshot, Scan)>,
+    ) -> Result<(Snapshot, Summary), Error> {
+        let Request { asked_at, deadline, progress } = request;
+        let stale = stale.map(|(snapshot, scan)| (snapshot.path().to_owned(), scan));
+        self.folders.create(self.root())?;
+        let on_wait = || progress(Progress::Waiting);
+        let _lock = WriterLock::take_by(self.folders.index(), deadline, on_wait)?;
+        let last = self.published()?;
+        let is_still_current = |path| last.as_ref().is_some_and(|last| last.0.path() == path);
+        let scan = match stale {
+            Some((path, scan)) if is_still_current(path.clone()) => scan,
+            _ => {
+                let scan = self.scan()?;
+                if let Some((snapshot, sidecar)) = &last
+                    // Under constant edits, the first test spares each waiting reader a build of its own.
+                    && ((asked_at..scan.started).contains(&sidecar.summary.indexed_at)
+                        || self.finds_fresh(&scan, snapshot, sidecar))
+                {
+                    return Ok((snapshot.clone(), sidecar.summary.clone()));
+                }
+                scan
+            }
+        };
+        let (snapshot, sidecar) = in_own_pool(|| self.build(&scan, last.as_ref(), request))??;
+        footprint::save(&scan, &sidecar.inputs, self.folders.index(), snapshot.path());
+        Ok((snapshot, sidecar.summary))
+    }
+
+    fn build(
+        &self,
+        scan: &Scan,
+        last: Option<&Published>,
+        Request { deadline, progress, .. }: Request,
+    ) -> Result<(Snapshot, Sidecar), Error> {
+        let draft = self.snapshots.draft(last.map(|it| &it.0))?;
+        let cache = FactsCache::open(self.folders.facts());
+        let extraction =
+            Extraction { scan, cache, last: last.map(|it| &*it.1), deadline, progress };
+        let pipeline = Pipeline {
+            scan,
+            links: self.link_cache(),
+            evidence: &self.evidence,
+            snapshots: &self.snapshots,
+            draft,
+            last: last.map(|it| &it.0),
+            retained: &self.retained,
+            deadline,
+            progress,
+        };
+        pipeline.publish(extraction.run(self.retained.take()))
+    }
+
+    fn is_untouched(&self, snapshot: &Snapshot) -> bool {
+        let (index, evidence) = (self.folders.index(), self.evidence.stamp());
+        footprint::is_untouched(self.root(), index, snapshot.path(), evidence)
+    }
+
+    fn finds_fresh(
+        &self,
+        scan: &Scan,
+        snapshot: &Snapshot,
+        Sidecar { inputs, .. }: &Sidecar,
+    ) -> bool {
+        let is_fresh = scan.inputs(inputs) == *inputs;
+        if is_fresh {
+            footprint::save(scan, inputs, self.folders.index(), snapshot.path());
+        }
+        is_fresh
+    }
+
+    fn scan(&self) -> Result<Scan<'_>, Error> {
+        Scan::of(self.root(), self.folders.index(), self.evidence.stamp())
+    }
+
+    /// `None` also for a snapshot that is damaged, or that another build of kg wrote.
+    fn published(&self) -> Result<Option<Published>, Error> {
+        let snapshot = match self.snapshots.current() {
+            Err(error) if error.is_damaged() => {
+                tracing::info!("{error}");
+                None
+            }
+            other => other?,
+        };
+        Ok(snapshot.and_then(|snapshot| Sidecar::shared(&snapshot).map(|it| (snapshot, it))))
+    }
+}

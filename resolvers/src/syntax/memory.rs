@@ -1,0 +1,150 @@
+//! What one run of the linker leaves for the next, and which of it still holds.
+//!
+//! A file's result depends on the files that it read, on the topics that it asked about, and on the
+//! world's frame. So it holds until one of those changes.
+
+use std::borrow::Cow;
+
+use kg_model::facts::{Meaning, ScopeIx};
+use kg_model::{FileFacts, FileIx, SourceFile};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::reads::{self, Reads, Topic};
+
+/// Stands for a file's text.
+pub type ContentHash = [u8; 16];
+/// Each topic once, with a fingerprint of what is known about it.
+pub(super) type Table = Vec<(Topic, u64)>;
+
+/// Borrows from the bytes that it was read from. It is of use only to the same version of the linker.
+#[derive(Default, Serialize, Deserialize)]
+pub struct LinkMemory<'a> {
+    pub(super) frame: u64,
+    pub(super) extensions: Table,
+    #[serde(borrow)]
+    pub(super) files: Vec<FileMemory<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct FileMemory<'a> {
+    pub content: ContentHash,
+    #[serde(borrow)]
+    pub declared: Encoded<'a>,
+    #[serde(borrow)]
+    pub extended: Encoded<'a>,
+    #[serde(borrow)]
+    pub linked: Encoded<'a>,
+}
+
+/// Files are decoded side by side, and those that stay the same are not encoded again.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Encoded<'a>(#[serde(borrow, with = "serde_bytes")] Cow<'a, [u8]>);
+
+/// What has changed since the last run.
+pub(super) struct Changes<'l, 'a> {
+    /// Empty where nothing of the last run holds.
+    last: &'l [FileMemory<'a>],
+    /// By file.
+    is_edited: Vec<bool>,
+    topics: FxHashSet<Topic>,
+}
+
+pub(super) struct Recalled<'a, T> {
+    pub value: T,
+    pub encoded: Encoded<'a>,
+    pub is_new: bool,
+}
+
+impl<'l, 'a> Changes<'l, 'a> {
+    /// Also gives what each file declares now.
+    pub fn since(
+        last: &'l LinkMemory<'a>,
+        frame: u64,
+        files: &[SourceFile],
+        contents: &[ContentHash],
+    ) -> (Self, Vec<Encoded<'a>>) {
+        let holds = last.frame == frame && last.files.len() == files.len();
+        let last = if holds { &last.files[..] } else { &[] };
+        let mut changes = Self { last, is_edited: Vec::new(), topics: FxHashSet::default() };
+        let mut declared = Vec::with_capacity(files.len());
+        for (index, (file, content)) in files.iter().zip(contents).enumerate() {
+            let same = last.get(index).filter(|before| before.content == *content);
+            changes.is_edited.push(same.is_none());
+            declared.push(same.map(|same| same.declared.clone()).unwrap_or_else(|| {
+                let now = declarations(&file.facts);
+                if let Some(before) = last.get(index) {
+                    changes.add_differences(&before.declared.decode().unwrap_or_default(), &now);
+                }
+                Encoded::of(&now)
+            }));
+        }
+        (changes, declared)
+    }
+
+    pub fn add_differences(&mut self, before: &Table, now: &Table) {
+        let [before, now] = [before, now].map(FxHashSet::from_iter);
+        self.topics.extend(before.symmetric_difference(&now).map(|(topic, _)| *topic));
+    }
+
+    /// What `work` gave last time if that still holds, and else what it gives now.
+    pub fn recall<T: Serialize + DeserializeOwned>(
+        &self,
+        file: FileIx,
+        part: for<'m> fn(&'m FileMemory<'a>) -> &'m Encoded<'a>,
+        work: impl FnOnce() -> T,
+    ) -> Recalled<'a, T> {
+        let last = self.last.get(file.index()).filter(|_| !self.is_edited[file.index()]);
+        let kept = last.map(part).and_then(|encoded| {
+            let (reads, rest) = postcard::take_from_bytes(&encoded.0).ok()?;
+            let value = self.spare(&reads).then(|| postcard::from_bytes(rest).ok())??;
+            Some(Recalled { value, encoded: encoded.clone(), is_new: false })
+        });
+        kept.unwrap_or_else(|| {
+            let recorded = reads::recording(work);
+            Recalled { encoded: Encoded::of(&recorded), value: recorded.1, is_new: true }
+        })
+    }
+
+    fn spare(&self, reads: &Reads) -> bool {
+        // The standard types follow the project's files, and never change.
+        let is_edited = |file: &FileIx| self.is_edited.get(file.index()) == Some(&true);
+        !reads.files.iter().any(is_edited)
+            && !reads.topics.iter().any(|topic| self.topics.contains(topic))
+    }
+}
+
+impl Encoded<'_> {
+    /// What cannot be encoded leaves no bytes, and so is worked out again.
+    fn of(value: &impl Serialize) -> Self {
+        let mut bytes = postcard::to_stdvec(value).unwrap_or_default();
+        bytes.shrink_to_fit();
+        Self(bytes.into())
+    }
+
+    fn decode<T: DeserializeOwned>(&self) -> Option<T> {
+        postcard::from_bytes(&self.0).ok()
+    }
+}
+
+pub(super) fn table(entries: impl Iterator<Item = (Topic, u64)>) -> Table {
+    let mut sums = FxHashMap::<Topic, u64>::default();
+    for (topic, fingerprint) in entries {
+        let sum = sums.entry(topic).or_default();
+        *sum = sum.wrapping_add(fingerprint);
+    }
+    sums.into_iter().collect()
+}
+
+/// All that decides whether a look-up by name finds something in this file. One that does reads it.
+fn declarations(facts: &FileFacts) -> Table {
+    let symbols = (facts.symbols.iter())
+        .map(|symbol| (Topic::of_name(&symbol.name), reads::fingerprint(&symbol.kind)));
+    let bindings = facts.bindings.iter().filter_map(|binding| {
+        let Meaning::Symbol(symbol) = binding.meaning else { return None };
+        let traits = (binding.scope == ScopeIx::FILE, binding.dormant, facts[symbol].is_exported());
+        Some((Topic::of_name(&binding.name), reads::fingerprint(&traits)))
+    });
+    table(symbols.chain(bindings))
+}
