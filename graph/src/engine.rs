@@ -35,20 +35,24 @@ const MIN_POOL_BYTES: u64 = 64 * MIB;
 
 /// Has the forms that questions use most.
 const SAMPLE_QUESTIONS: &str = "\
-    MATCH (s:None) WHERE s.a IN $a OR s.b IN $a RETURN s.a AS a, s.b AS b;
-    MATCH (s:None)<-[e:A|B]-(t:None) WHERE s.key = -1 AND (label(e) = 'A' OR e.a = 'a') RETURN s.a AS a;
-    MATCH (s:None)-[e:A]->(:None) WHERE s.key = 1 AND NOT e.a IN ['a', 'b']
-      AND NOT EXISTS { MATCH (s)-[c:A]->(t) WHERE c.a = e.a AND c.b = e.b } RETURN DISTINCT e.a AS a, count(*) AS b;
+    MATCH (s:Absent) WHERE s.a IN $a OR s.b IN $a RETURN s.a AS a, s.b AS b;
+    MATCH (s:Absent)<-[e:X|Y]-(t:Absent) WHERE s.key = -1 AND (label(e) = 'X' OR e.a = 'a')
+    RETURN s.a AS a, s.b AS b;
+    MATCH (s:Absent)<-[e:X]-(t:Absent) WHERE s.key = 1 AND NOT e.a IN ['a', 'b', 'c']
+      AND NOT EXISTS { MATCH (s)-[c:X]->(t) WHERE c.a = e.a AND c.b = e.b }
+    RETURN e.a AS a, count(*) AS b;
+    MATCH (:Absent)-[:X]->(s:Absent) RETURN DISTINCT s.key AS key;
     CALL enable_zone_map=false";
 
+static IS_WARM_FOR_QUESTIONS: AtomicBool = AtomicBool::new(false);
+
 pub(crate) fn open_to_read(path: &Path, file_bytes: u64) -> Result<Database, Error> {
-    static IS_WARM: AtomicBool = AtomicBool::new(false);
     let warm = || {
         let smallest = config(0, 0).buffer_pool_size(MIN_POOL_BYTES).max_num_threads(1);
         Database::in_memory(smallest).map(|empty| warm_parser(&empty, SAMPLE_QUESTIONS))
     };
     std::thread::scope(|scope| {
-        if !IS_WARM.swap(true, Ordering::Relaxed) {
+        if !IS_WARM_FOR_QUESTIONS.swap(true, Ordering::Relaxed) {
             let _ = std::thread::Builder::new().spawn_scoped(scope, warm);
         }
         let config = config(file_bytes, file_bytes).read_only(true);
@@ -58,8 +62,9 @@ pub(crate) fn open_to_read(path: &Path, file_bytes: u64) -> Result<Database, Err
 
 /// The parser builds its tables as it meets each form, once per process, and that takes about as long
 /// as opening a graph. `sample` names a table that does not exist, so nothing of it runs.
-pub(crate) fn warm_parser(database: &Database, sample: &str) {
-    let _ = Connection::new(database).and_then(|connection| connection.query(sample).map(drop));
+fn warm_parser(database: &Database, sample: &str) {
+    let outcome = Connection::new(database).and_then(|it| it.query(sample).map(drop));
+    debug_assert!(!outcome.is_err_and(|error| message(error).starts_with("Parser")), "{sample}");
 }
 
 pub(crate) fn create(path: &Path, staged_bytes: u64) -> Result<Database, Error> {
@@ -68,10 +73,16 @@ pub(crate) fn create(path: &Path, staged_bytes: u64) -> Result<Database, Error> 
     Database::new(path, config).map_err(|error| Error::Load(message(error)))
 }
 
-pub(crate) fn open_to_patch(path: &Path, file_bytes: u64) -> Result<Database, Error> {
+/// `sample` has the forms of the statements that are to come.
+pub(crate) fn open_to_patch(path: &Path, file_bytes: u64, sample: &str) -> Result<Database, Error> {
     check_room(path, file_bytes)?;
     let config = config(file_bytes, file_bytes * FILE_BYTES_PER_PATCHED_BYTE);
-    Database::new(path, config).map_err(|error| Error::Load(message(error)))
+    let database = Database::new(path, config).map_err(|error| Error::Load(message(error)))?;
+    warm_parser(&database, sample);
+    if !IS_WARM_FOR_QUESTIONS.swap(true, Ordering::Relaxed) {
+        warm_parser(&database, SAMPLE_QUESTIONS);
+    }
+    Ok(database)
 }
 
 /// Some of the engine's writes abort the process when they fail, so it starts only with room to finish.

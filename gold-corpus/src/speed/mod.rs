@@ -74,10 +74,9 @@ impl Speed {
         let scratch = &scratch.path().canonicalize()?;
         let root = scratch.join("first");
         copy_folder(sources, &root).with_context(|| format!("cannot copy {name}"))?;
-        let rival = self.codegraph.iter().map(|it| CodeGraph::beside(it, sources, scratch));
+        let rival = self.codegraph.as_ref().map(|it| CodeGraph::beside(it, sources, scratch));
         let lines = vec![cells(&["work", "kg", "beside", "takes", "times kg's"])];
-        let mut trial =
-            Trial { options: self, scratch, root, rival: rival.last().transpose()?, lines };
+        let mut trial = Trial { options: self, scratch, root, rival: rival.transpose()?, lines };
         std::thread::sleep(SETTLING_TIME);
 
         let (kg, cold) = trial.cold()?;

@@ -64,8 +64,7 @@ impl Patchable {
             bytes <= wear.loaded_bytes.saturating_mul(MAX_GROWTH) && wear.patches < MAX_PATCHES
         };
         let Some(digest) = Digest::from_bytes(&digest).filter(is_compact) else { return Ok(None) };
-        let database = engine::open_to_patch(path, bytes)?;
-        engine::warm_parser(&database, patch::SAMPLE);
+        let database = engine::open_to_patch(path, bytes, patch::SAMPLE)?;
         Ok(Some(Self { database, digest }))
     }
 
