@@ -19,7 +19,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
         &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search", "kg-project"],
     ),
     ("kg-mcp", &["kg-queries"]),
-    ("kg", &["kg-queries", "kg-mcp"]),
+    ("kg", &["kg-ingest", "kg-queries", "kg-mcp"]),
     ("gold-corpus", &["kg-model", "kg-ingest", "kg-resolvers"]),
     ("kg-fuzz", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-project", "kg-queries"]),
 ];

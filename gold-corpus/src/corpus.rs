@@ -47,10 +47,16 @@ pub struct Project {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum ProjectLanguage {
+    C,
+    Cpp,
+    Csharp,
     Go,
     Java,
     Javascript,
+    Kotlin,
+    Php,
     Python,
+    Ruby,
     Rust,
     Typescript,
 }
@@ -143,6 +149,12 @@ impl Project {
 impl ProjectLanguage {
     pub fn name(self) -> &'static str {
         match self {
+            Self::C => "c",
+            Self::Cpp => "cpp",
+            Self::Csharp => "csharp",
+            Self::Kotlin => "kotlin",
+            Self::Php => "php",
+            Self::Ruby => "ruby",
             Self::Go => "go",
             Self::Java => "java",
             Self::Javascript => "javascript",

@@ -13,6 +13,7 @@ use crate::sources::{CACHE_VARIABLE, Cache};
 pub fn ask(corpus: &Corpus, cache: &Cache, project: &Project) -> Result<String> {
     let language = match project.language {
         ProjectLanguage::Javascript => ProjectLanguage::Typescript,
+        ProjectLanguage::Cpp => ProjectLanguage::C,
         other => other,
     };
     let program = format!("gold-corpus/oracles/{}/run", language.name());

@@ -8,8 +8,8 @@ use kg_model::{Checkout, FileFacts, Language, RepoPath, SkipReason, SourceFile};
 use rayon::prelude::*;
 
 use crate::{
-    ReadError, check_real_path, discover, extract, has_generated_header, read_layout, read_source,
-    read_text, role_of,
+    ReadError, check_real_path, discover, extract, has_generated_header, language_in, name_after,
+    read_layout, read_source, read_text, role_of,
 };
 
 /// Reads every source file and manifest below `root`, without a cache.
@@ -36,6 +36,13 @@ pub fn ingest(root: &Path) -> io::Result<Checkout> {
     Ok(checkout)
 }
 
+/// The facts of the file at `path`, were this its text.
+pub fn facts_of(path: &RepoPath, text: &str) -> Result<FileFacts, ReadError> {
+    let mut facts = extract_isolated(language_in(path, text).ok_or(ReadError::NotSource)?, text)?;
+    name_after(path, &mut facts);
+    Ok(facts)
+}
+
 /// Like [`extract`], but a panic costs only this file.
 pub fn extract_isolated(language: Language, text: &str) -> Result<FileFacts, ReadError> {
     isolate(|| extract(language, text).map_err(|failure| failure.to_string()))
@@ -43,8 +50,8 @@ pub fn extract_isolated(language: Language, text: &str) -> Result<FileFacts, Rea
 
 fn source_file(root: &Path, path: &RepoPath, language: Language) -> Result<SourceFile, ReadError> {
     let text = read_source(root, path, language)?;
-    let facts = extract_isolated(language, &text)?;
-    let role = role_of(path, language, has_generated_header(&text));
+    let facts = facts_of(path, &text)?;
+    let role = role_of(path, facts.language, has_generated_header(&text));
     Ok(SourceFile { path: path.clone(), role, facts })
 }
 

@@ -15,12 +15,13 @@ mod role;
 mod secret;
 mod source;
 
-pub use checkout::{extract_isolated, ingest};
+pub use checkout::{extract_isolated, facts_of, ingest};
 pub use discover::{
     ListedFile, Listing, MAX_SOURCE_FILES, discover, is_listed, list_files, may_matter,
 };
 pub use extract::{
-    EXTRACTOR_VERSION, ParseFailure, extract, grammar_of, language_of, places_for_code,
+    EXTRACTOR_VERSION, ParseFailure, extract, grammar_of, language_in, language_of, listed_as,
+    name_after, places_for_code,
 };
 pub use git::{Head, Worktree};
 pub use manifests::read_layout;

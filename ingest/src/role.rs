@@ -15,24 +15,42 @@ const VENDOR_FOLDERS: &[&str] = &[
     "node_modules",
     "bower_components",
     "site-packages",
+    "Pods",
+    "dbt_packages",
 ];
 const GENERATED_FOLDERS: &[&str] = &["generated", "__generated__", "generated-sources"];
-const GENERATED_STEM_ENDS: &[&str] =
-    &[".pb", ".pb.gw", "_pb", "_pb2", "_pb2_grpc", ".gen", ".generated", "_generated"];
+const GENERATED_STEM_ENDS: &[&str] = &[
+    ".pb",
+    ".pb.gw",
+    "_pb",
+    "_pb2",
+    "_pb2_grpc",
+    ".gen",
+    ".generated",
+    "_generated",
+    ".g",
+    ".Designer",
+    ".freezed",
+];
 const TEST_FOLDERS: &[&str] =
-    &["test", "tests", "__tests__", "__mocks__", "__fixtures__", "testdata", "e2e"];
+    &["test", "tests", "__tests__", "__mocks__", "__fixtures__", "testdata", "e2e", "Tests"];
 const EXAMPLE_FOLDERS: &[&str] = &["examples", "_examples", "docs_src"];
 /// Deeper down, these names are as likely to be packages.
 const TOP_DOC_FOLDERS: &[&str] = &["doc", "docs", "example", "samples"];
 
 /// `has_generated_header` is what the function of that name says of the file's text.
 pub fn role_of(path: &RepoPath, language: Language, has_generated_header: bool) -> Role {
+    if !language.is_code() {
+        return role_of_text(path);
+    }
     let family = language.family();
     let folder = path.folder();
     let mut folders: Vec<_> = folder.as_str().split('/').collect();
     // Below `src/SET/java`, folders spell a package such as `com.example.vendor`.
     let source_set = (folders.windows(3))
-        .position(|three| family == Family::Java && three[0] == "src" && three[2] == "java")
+        .position(|three| {
+            family == Family::Java && three[0] == "src" && matches!(three[2], "java" | "kotlin")
+        })
         .map(|at| {
             folders.truncate(at + 2);
             folders[at + 1]
@@ -139,12 +157,27 @@ fn is_named_as_test(stem: &str, family: Family, folders: &[&str]) -> bool {
         Family::Script => {
             stem == "test" || ends_with(&[".test", ".spec", ".test-d", ".e2e-spec", ".cy", "_test"])
         }
+        Family::C => {
+            stem.starts_with("test_")
+                || ends_with(&["_test", "_tests", "_unittest", "-test", "Test"])
+        }
+        Family::CSharp | Family::Php | Family::Swift => {
+            ends_with(&["Test", "Tests"])
+                || folders.iter().any(|it| it.ends_with("Tests") || it.ends_with(".Test"))
+        }
+        Family::Scala => ends_with(&["Test", "Spec", "Suite"]),
+        Family::Ruby | Family::Lua => ends_with(&["_test", "_spec"]) || folders.contains(&"spec"),
+        Family::Dart | Family::Elixir => stem.ends_with("_test"),
+        _ => false,
     }
 }
 
 fn is_named_as_config(stem: &str, family: Family) -> bool {
     match family {
-        Family::Go | Family::Java => false,
+        Family::Java => stem.ends_with(".gradle"),
+        Family::Ruby => matches!(stem, "Gemfile" | "Rakefile"),
+        Family::Swift => stem == "Package",
+        Family::Elixir => stem == "mix",
         Family::Python => matches!(stem, "setup" | "noxfile"),
         Family::Rust => stem == "build",
         Family::Script => {
@@ -153,6 +186,7 @@ fn is_named_as_config(stem: &str, family: Family) -> bool {
                 || (stem.starts_with('.') && stem.ends_with("rc"))
                 || matches!(stem, "gulpfile" | "Gruntfile")
         }
+        _ => false,
     }
 }
 

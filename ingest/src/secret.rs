@@ -1,6 +1,6 @@
 //! Files that hold credentials. kg neither indexes, searches nor shows them, whatever ignore rules say.
 
-use kg_model::RepoPath;
+use kg_model::{Language, RepoPath};
 
 use crate::language_of;
 
@@ -44,7 +44,8 @@ pub fn is_secret(path: &RepoPath) -> bool {
     let (folder, name) = path.as_str().rsplit_once('/').unwrap_or(("", path.as_str()));
     let name = name.to_ascii_lowercase();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_data = || language_of(path).is_none() && !matches!(extension, "md" | "rst");
+    let is_data =
+        || !language_of(path).is_some_and(Language::is_code) && !matches!(extension, "md" | "rst");
     !TEMPLATE_EXTENSIONS.contains(&extension)
         && (NAMES.contains(&name.as_str())
             || EXTENSIONS.contains(&extension)

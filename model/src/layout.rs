@@ -10,6 +10,9 @@ pub struct Layout {
     pub python_projects: Vec<PythonProject>,
     pub go_modules: Vec<GoModule>,
     pub cargo_packages: Vec<CargoPackage>,
+    pub compilations: Vec<Compilation>,
+    pub dotnet_projects: Vec<DotnetProject>,
+    pub composer_packages: Vec<ComposerPackage>,
     /// Manifests that could not be understood, each as a sentence that starts with its path.
     pub warnings: Vec<String>,
 }
@@ -97,4 +100,29 @@ pub struct CargoDependency {
     pub rename: Option<String>,
     /// Where `path` points, if that is below the root.
     pub folder: Option<RepoPath>,
+}
+
+/// The files that `compile_commands.json` builds with the same search path.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Compilation {
+    pub files: Vec<RepoPath>,
+    /// In the order of the search. Those outside the root are left out.
+    pub include_folders: Vec<RepoPath>,
+}
+
+/// A folder with a `.csproj`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct DotnetProject {
+    pub folder: RepoPath,
+    /// The namespaces that `<Using Include>` brings into each of its files.
+    pub usings: Vec<String>,
+}
+
+/// A folder with a `composer.json`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ComposerPackage {
+    pub folder: RepoPath,
+    /// From `psr-4`: each namespace, dotted, with a folder that holds it.
+    pub autoload: Vec<(String, RepoPath)>,
+    pub is_library: bool,
 }

@@ -54,6 +54,8 @@ spelled_enum! {
         OtherBuild = "other_build",
         /// Has the name of a call that stayed unresolved.
         UnresolvedCall = "unresolved_call",
+        /// In a language that kg only outlines, so that its uses are not all known.
+        Outlined = "outlined",
     }
 }
 

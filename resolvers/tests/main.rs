@@ -2,12 +2,20 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a fixture fails its test")]
 
 mod bounds;
+mod c;
 mod check;
+mod component;
+mod csharp;
 mod go;
 mod java;
+mod kotlin;
 mod ladder;
+mod outlined;
+mod php;
 mod python;
+mod ruby;
 mod rust;
 mod scip;
 mod script;
+mod swift;
 mod symbols;

@@ -13,7 +13,7 @@ use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use rayon::prelude::*;
 
 use crate::manifests::is_manifest;
-use crate::{ReadError, Stamp, Worktree, is_secret, language_of};
+use crate::{ReadError, Stamp, Worktree, is_secret, language_of, listed_as};
 use rules::{Rules, Verdict};
 
 /// Several times what the largest repositories have. More are a sign of the wrong root.
@@ -22,6 +22,7 @@ pub const MAX_SOURCE_FILES: usize = 500_000;
 /// The lists of files are sorted by path.
 #[derive(Debug, Default)]
 pub struct Listing {
+    /// Each with the language that it is [listed as](listed_as).
     pub sources: Vec<(ListedFile, Language)>,
     /// A `setup.py` is both a source and a manifest.
     pub manifests: Vec<ListedFile>,
@@ -52,7 +53,7 @@ pub fn may_matter(path: &RepoPath) -> bool {
     let name = path.file_name();
     // A manifest can extend any JSON file.
     let is_configuration = name.ends_with(".json") || name.ends_with(".toml");
-    language_of(path).is_some() || is_manifest(path) || is_configuration
+    listed_as(path).is_some() || is_manifest(path) || is_configuration
 }
 
 /// Every regular file that is neither ignored nor secret, of any kind, sorted.
@@ -175,7 +176,7 @@ impl Visit {
         wanted: Wanted,
     ) -> Result<(), ReadError> {
         let kind = entry.file_type()?;
-        let (language, is_manifest) = (language_of(path), is_manifest(path));
+        let (language, is_manifest) = (listed_as(path), is_manifest(path));
         let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
         let is_of_interest = match wanted {
             Wanted::Indexed { .. } => is_folder || language.is_some() || is_manifest,
@@ -187,6 +188,11 @@ impl Visit {
         }
         let verdict = rules.verdict(&entry.path(), is_folder);
         if verdict == Verdict::Ignored {
+            return Ok(());
+        }
+        // Nothing says that it would have been code.
+        let is_code = is_folder || is_manifest || language_of(path).is_some_and(Language::is_code);
+        if !is_code && (!kind.is_file() || !is_unicode) {
             return Ok(());
         }
         if kind.is_symlink() {

@@ -3,7 +3,8 @@
 use kg_model::facts::{
     Base, BaseKind, CallableIx, Expr, ExprIx, Meaning, Parameter, ParameterKind, ScopeIx,
 };
-use kg_model::{Name, Symbol, SymbolIx, SymbolKind};
+use kg_model::{Name, Symbol, SymbolIx, SymbolKind, node_key};
+use rustc_hash::FxHashMap;
 
 use super::extractor::{Extractor, Walk};
 use super::text;
@@ -151,6 +152,30 @@ where
     pub fn add_parameter(&mut self, name: &str, ty: Option<ExprIx>, kind: ParameterKind) {
         if let Some(callable) = self.here.callable {
             self.facts[callable].parameters.push(Parameter { name: name.into(), ty, kind });
+        }
+    }
+
+    /// Says how the current function spells its parameters, which tells it from its overloads.
+    pub fn distinguish(&mut self, parameters: &str) {
+        self.facts[self.here.symbol].distinction = parameters.into();
+        if let Some(callable) = self.here.callable {
+            self.facts[callable].spelling = node_key(parameters) as u32;
+        }
+    }
+
+    /// An id names the parameters only where the file has overloads.
+    pub fn keep_distinctions_of_overloads(&mut self) {
+        let key = |symbol: &Symbol| (symbol.parent, symbol.qualified_name.clone());
+        let mut is_overloaded = FxHashMap::<_, (Name, bool)>::default();
+        for symbol in self.facts.symbols.iter().filter(|symbol| symbol.kind.is_function()) {
+            let (first, differs) =
+                is_overloaded.entry(key(symbol)).or_insert((symbol.distinction.clone(), false));
+            *differs |= *first != symbol.distinction;
+        }
+        for symbol in self.facts.symbols.iter_mut().filter(|symbol| symbol.kind.is_function()) {
+            if !is_overloaded[&key(symbol)].1 {
+                symbol.distinction = Name::default();
+            }
         }
     }
 

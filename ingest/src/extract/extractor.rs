@@ -51,6 +51,8 @@ pub(super) struct Context {
 
 /// A language's walk over statements and expressions.
 pub(super) trait Walk {
+    const HAS_EXTENSION_FUNCTIONS: bool = false;
+
     /// Records what `node` declares and uses, and returns its value.
     fn visit(&mut self, node: Node<'_>) -> ExprIx;
 
@@ -104,7 +106,10 @@ where
         self.facts.statements = statements
             .map(|node| self.lines.line(node.start())..=self.lines.last_line(node))
             .collect();
-        self.facts.words = super::words::of(self.facts.language.family(), tree, &self.lines);
+        let family = self.facts.language.family();
+        if family.is_resolved() {
+            self.facts.words.extend(super::words::of(family, tree, &self.lines));
+        }
         self.facts.exprs.shrink_to_fit();
         self.facts.references.shrink_to_fit();
         self.facts.bindings.shrink_to_fit();
@@ -203,6 +208,18 @@ where
         members
     }
 
+    /// Makes the current scope, which must be the newest, one with all others of this path.
+    pub fn share(&mut self, path: &str) {
+        self.facts.shared_scopes.push((self.here.scope, path.into()));
+    }
+
+    /// Moves into the namespace with this whole dotted path.
+    pub fn open_namespace(&mut self, path: &str) -> ScopeIx {
+        let scope = self.open(ScopeKind::Module);
+        self.share(path);
+        scope
+    }
+
     /// Moves into a function, whose shape the walk then fills in.
     pub fn open_function(&mut self) -> CallableIx {
         self.open(ScopeKind::Function);
@@ -298,7 +315,8 @@ where
     }
 
     pub fn member(&mut self, object: ExprIx, name: &str) -> ExprIx {
-        self.add(Expr::Member { object, name: name.into() })
+        let scope = Self::HAS_EXTENSION_FUNCTIONS.then_some(self.here.scope);
+        self.add(Expr::Member { object, name: name.into(), scope })
     }
 
     pub fn literal(&mut self, literal: Literal) -> ExprIx {

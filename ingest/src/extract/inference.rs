@@ -66,7 +66,7 @@ where
     /// If `call` puts something into a local that started out empty, the local holds such things.
     pub fn note_insertion(&mut self, call: ExprIx, list_type: &str) {
         let Expr::Call { callee, arguments, .. } = &self.facts[call] else { return };
-        let Expr::Member { object, name } = &self.facts[*callee] else { return };
+        let Expr::Member { object, name, .. } = &self.facts[*callee] else { return };
         let Expr::Name { name: local, .. } = &self.facts[*object] else { return };
         if !INSERTING_METHODS.contains(&name.as_str()) || arguments.is_empty() {
             return;

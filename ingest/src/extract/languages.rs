@@ -2,51 +2,75 @@
 
 use std::sync::OnceLock;
 
-use kg_model::{FileFacts, Language, RepoPath};
+use kg_model::{FileFacts, Language};
 
-use super::tree::{Grammar, Tree};
-use super::{go, java, python, rust, script};
+use super::tree::{Grammar, ParseFailure};
+use super::{
+    c, component, csharp, go, java, kotlin, outline, parse, php, python, ruby, rust, script, swift,
+};
 
-/// The language that `path` is parsed as, if any.
-pub fn language_of(path: &RepoPath) -> Option<Language> {
-    let extension = path.extension()?;
-    TABLE
-        .iter()
-        .find(|row| row.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension)))
-        .map(|row| row.language)
-}
-
-pub fn grammar_of(language: Language) -> tree_sitter::Language {
-    (row(language).load)()
+/// `None` where the language is read without a grammar of its own, or was left out of this build.
+pub fn grammar_of(language: Language) -> Option<tree_sitter::Language> {
+    row(language).load.map(|load| load())
 }
 
 /// The text before and after each place where a piece of code can stand, the likeliest first.
 pub fn places_for_code(language: Language) -> &'static [(&'static str, &'static str)] {
-    row(language).places
+    Some(row(language)).filter(|row| row.is_built).map_or(&[], |row| row.places)
 }
 
 pub(super) struct Row {
-    language: Language,
-    extensions: &'static [&'static str],
-    load: fn() -> tree_sitter::Language,
+    pub language: Language,
+    pub extensions: &'static [&'static str],
+    /// Of files without an extension.
+    pub file_names: &'static [&'static str],
+    /// The programs that a script's first line may name, without their version.
+    pub interpreters: &'static [&'static str],
+    /// Whether its Cargo feature is on.
+    is_built: bool,
+    load: Option<fn() -> tree_sitter::Language>,
     /// The node kinds and operators that each add a path through a function.
     branches: &'static [&'static str],
     places: &'static [(&'static str, &'static str)],
-    /// Respells, at the same length, valid code that the grammar is known to reject.
-    pub repair: fn(&str) -> Option<String>,
-    pub extract: fn(Language, &Tree<'_>) -> FileFacts,
-}
-
-impl Row {
-    pub fn grammar(&self) -> &'static Grammar {
-        static LOADED: [OnceLock<Grammar>; Language::ALL.len()] =
-            [const { OnceLock::new() }; Language::ALL.len()];
-        LOADED[self.language as usize].get_or_init(|| Grammar::new((self.load)(), self.branches))
-    }
+    pub read: fn(Language, &str) -> Result<FileFacts, ParseFailure>,
 }
 
 pub(super) fn row(language: Language) -> &'static Row {
     TABLE.iter().find(|row| row.language == language).expect("every language has a row")
+}
+
+pub(super) fn built_rows() -> impl Iterator<Item = &'static Row> {
+    TABLE.iter().filter(|row| row.is_built)
+}
+
+/// Loaded on first use, so that a language costs nothing at start-up.
+pub(super) fn grammar(language: Language) -> Result<&'static Grammar, ParseFailure> {
+    static LOADED: [OnceLock<Grammar>; Language::ALL.len()] =
+        [const { OnceLock::new() }; Language::ALL.len()];
+    let Row { load, branches, .. } = row(language);
+    let load = load.ok_or(ParseFailure::NO_GRAMMAR)?;
+    Ok(LOADED[language as usize].get_or_init(|| Grammar::new(load(), branches)))
+}
+
+const PLAIN: Row = Row {
+    language: Language::Sql,
+    extensions: &[],
+    file_names: &[],
+    interpreters: &[],
+    is_built: true,
+    load: None,
+    branches: &[],
+    places: &[],
+    read: outline::read,
+};
+
+macro_rules! with_grammar {
+    ($feature:literal, $grammar:path) => {
+        cfg_select! {
+            feature = $feature => { Row { load: Some(|| $grammar.into()), ..PLAIN } }
+            _ => { Row { is_built: false, ..PLAIN } }
+        }
+    };
 }
 
 const SCRIPT_PLACES: &[(&str, &str)] =
@@ -56,16 +80,14 @@ static TABLE: [Row; Language::ALL.len()] = [
     Row {
         language: Language::Go,
         extensions: &["go"],
-        load: || tree_sitter_go::LANGUAGE.into(),
         branches: go::BRANCHES,
         places: &[("func _() {\n", "\n}"), ("", "\n"), ("var _ ", "\n")],
-        repair: |_| None,
-        extract: go::extract,
+        read: |language, text| Ok(go::extract(language, &parse(language, text, text)?)),
+        ..with_grammar!("lang-go", tree_sitter_go::LANGUAGE)
     },
     Row {
         language: Language::Java,
         extensions: &["java"],
-        load: || tree_sitter_java::LANGUAGE.into(),
         branches: java::BRANCHES,
         places: &[
             ("class C { Object o = ", "; }"),
@@ -74,31 +96,30 @@ static TABLE: [Row; Language::ALL.len()] = [
             ("", ""),
             ("", " class C {}"),
         ],
-        repair: |_| None,
-        extract: java::extract,
+        read: |language, text| Ok(java::extract(language, &parse(language, text, text)?)),
+        ..with_grammar!("lang-java", tree_sitter_java::LANGUAGE)
     },
     Row {
         language: Language::JavaScript,
         extensions: &["js", "jsx", "mjs", "cjs"],
-        load: || tree_sitter_javascript::LANGUAGE.into(),
+        interpreters: &["node", "nodejs"],
         branches: script::BRANCHES,
         places: SCRIPT_PLACES,
-        repair: |_| None,
-        extract: script::extract,
+        read: script::read,
+        ..with_grammar!("lang-typescript", tree_sitter_javascript::LANGUAGE)
     },
     Row {
         language: Language::Python,
         extensions: &["py", "pyi"],
-        load: || tree_sitter_python::LANGUAGE.into(),
+        interpreters: &["python", "pypy", "uv"],
         branches: python::BRANCHES,
         places: &[("", "\n"), ("", "\ndef f(): pass\n"), ("try: pass\n", "\n")],
-        repair: |_| None,
-        extract: python::extract,
+        read: |language, text| Ok(python::extract(language, &parse(language, text, text)?)),
+        ..with_grammar!("lang-python", tree_sitter_python::LANGUAGE)
     },
     Row {
         language: Language::Rust,
         extensions: &["rs"],
-        load: || tree_sitter_rust::LANGUAGE.into(),
         branches: rust::BRANCHES,
         places: &[
             ("fn f() { (", ") }"),
@@ -106,25 +127,171 @@ static TABLE: [Row; Language::ALL.len()] = [
             ("", " fn f() {}"),
             ("type T = ", ";"),
         ],
-        repair: |_| None,
-        extract: rust::extract,
+        read: |language, text| Ok(rust::extract(language, &parse(language, text, text)?)),
+        ..with_grammar!("lang-rust", tree_sitter_rust::LANGUAGE)
     },
     Row {
         language: Language::Tsx,
         extensions: &["tsx"],
-        load: || tree_sitter_typescript::LANGUAGE_TSX.into(),
         branches: script::BRANCHES,
         places: SCRIPT_PLACES,
-        repair: script::repair,
-        extract: script::extract,
+        read: script::read,
+        ..with_grammar!("lang-typescript", tree_sitter_typescript::LANGUAGE_TSX)
     },
     Row {
         language: Language::TypeScript,
         extensions: &["ts", "mts", "cts"],
-        load: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+        interpreters: &["bun", "deno", "ts-node", "tsx"],
         branches: script::BRANCHES,
         places: SCRIPT_PLACES,
-        repair: script::repair,
-        extract: script::extract,
+        read: script::read,
+        ..with_grammar!("lang-typescript", tree_sitter_typescript::LANGUAGE_TYPESCRIPT)
+    },
+    Row {
+        language: Language::C,
+        extensions: &["c", "h"],
+        branches: c::BRANCHES,
+        places: c::PLACES,
+        read: c::read,
+        ..with_grammar!("lang-c", tree_sitter_c::LANGUAGE)
+    },
+    Row {
+        language: Language::Cpp,
+        extensions: &["cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inl", "ipp", "tcc"],
+        branches: c::BRANCHES,
+        places: c::PLACES,
+        read: c::read,
+        ..with_grammar!("lang-c", tree_sitter_cpp::LANGUAGE)
+    },
+    Row {
+        language: Language::Cuda,
+        extensions: &["cu", "cuh"],
+        branches: c::BRANCHES,
+        places: c::PLACES,
+        read: c::read,
+        ..with_grammar!("lang-c", tree_sitter_cpp::LANGUAGE)
+    },
+    Row {
+        language: Language::CSharp,
+        extensions: &["cs"],
+        branches: csharp::BRANCHES,
+        places: csharp::PLACES,
+        read: csharp::read,
+        ..with_grammar!("lang-csharp", tree_sitter_c_sharp::LANGUAGE)
+    },
+    Row {
+        language: Language::Kotlin,
+        extensions: &["kt", "kts"],
+        branches: kotlin::BRANCHES,
+        places: kotlin::PLACES,
+        read: kotlin::read,
+        ..with_grammar!("lang-kotlin", tree_sitter_kotlin_ng::LANGUAGE)
+    },
+    Row {
+        language: Language::Php,
+        extensions: &["php", "phtml"],
+        interpreters: &["php"],
+        branches: php::BRANCHES,
+        places: php::PLACES,
+        read: php::read,
+        ..with_grammar!("lang-php", tree_sitter_php::LANGUAGE_PHP)
+    },
+    Row {
+        language: Language::Ruby,
+        extensions: &["rb", "rake", "gemspec", "ru"],
+        file_names: &["Gemfile", "Rakefile"],
+        interpreters: &["ruby"],
+        branches: ruby::BRANCHES,
+        places: ruby::PLACES,
+        read: ruby::read,
+        ..with_grammar!("lang-ruby", tree_sitter_ruby::LANGUAGE)
+    },
+    Row {
+        language: Language::Swift,
+        extensions: &["swift"],
+        interpreters: &["swift"],
+        branches: swift::BRANCHES,
+        places: swift::PLACES,
+        read: swift::read,
+        ..with_grammar!("lang-swift", tree_sitter_swift::LANGUAGE)
+    },
+    Row {
+        language: Language::Svelte,
+        extensions: &["svelte"],
+        read: component::read,
+        is_built: cfg!(feature = "lang-typescript"),
+        ..PLAIN
+    },
+    Row {
+        language: Language::Vue,
+        extensions: &["vue"],
+        read: component::read,
+        is_built: cfg!(feature = "lang-typescript"),
+        ..PLAIN
+    },
+    Row {
+        language: Language::Bash,
+        extensions: &["sh", "bash"],
+        interpreters: &["ash", "bash", "dash", "ksh", "sh"],
+        ..with_grammar!("lang-bash", tree_sitter_bash::LANGUAGE)
+    },
+    Row {
+        language: Language::Css,
+        extensions: &["css"],
+        ..with_grammar!("lang-css", tree_sitter_css::LANGUAGE)
+    },
+    Row {
+        language: Language::Dart,
+        extensions: &["dart"],
+        ..with_grammar!("lang-dart", tree_sitter_dart::LANGUAGE)
+    },
+    Row {
+        language: Language::Elixir,
+        extensions: &["ex", "exs"],
+        interpreters: &["elixir"],
+        ..with_grammar!("lang-elixir", tree_sitter_elixir::LANGUAGE)
+    },
+    Row {
+        language: Language::Glsl,
+        extensions: &["glsl", "vert", "frag", "geom", "comp", "tesc", "tese"],
+        ..with_grammar!("lang-glsl", tree_sitter_glsl::LANGUAGE_GLSL)
+    },
+    Row {
+        language: Language::Hcl,
+        extensions: &["hcl", "tf"],
+        ..with_grammar!("lang-hcl", tree_sitter_hcl::LANGUAGE)
+    },
+    Row {
+        language: Language::Lua,
+        extensions: &["lua"],
+        interpreters: &["lua", "luajit"],
+        ..with_grammar!("lang-lua", tree_sitter_lua::LANGUAGE)
+    },
+    Row { language: Language::Markdown, extensions: &["md", "markdown", "mdx"], ..PLAIN },
+    Row {
+        language: Language::Protobuf,
+        extensions: &["proto"],
+        ..with_grammar!("lang-protobuf", tree_sitter_proto::LANGUAGE)
+    },
+    Row {
+        language: Language::Scala,
+        extensions: &["scala", "sc"],
+        ..with_grammar!("lang-scala", tree_sitter_scala::LANGUAGE)
+    },
+    Row { language: Language::Sql, extensions: &["sql"], ..PLAIN },
+    Row {
+        language: Language::Json,
+        extensions: &["json", "jsonc"],
+        ..with_grammar!("lang-json", tree_sitter_json::LANGUAGE)
+    },
+    Row {
+        language: Language::Toml,
+        extensions: &["toml"],
+        ..with_grammar!("lang-toml", tree_sitter_toml_ng::LANGUAGE)
+    },
+    Row {
+        language: Language::Yaml,
+        extensions: &["yaml", "yml"],
+        ..with_grammar!("lang-yaml", tree_sitter_yaml::LANGUAGE)
     },
 ];

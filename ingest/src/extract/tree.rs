@@ -11,6 +11,10 @@ const PARSE_DEADLINE: Duration = Duration::from_secs(30);
 #[error("the parser gave up: {0}")]
 pub struct ParseFailure(&'static str);
 
+impl ParseFailure {
+    pub(super) const NO_GRAMMAR: Self = Self("this build of kg lacks its grammar");
+}
+
 /// A grammar with its kinds and fields looked up once, by id.
 pub(super) struct Grammar {
     language: tree_sitter::Language,

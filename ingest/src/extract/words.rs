@@ -37,7 +37,7 @@ pub(super) fn of(family: Family, tree: &Tree<'_>, lines: &Lines<'_>) -> Vec<Word
                 let is_constant = |name: &&str| super::declaration::is_constant_name(name);
                 captures.filter(is_constant).for_each(|name| add(name, false, node));
             }
-            "string_content" | "string_fragment" => {
+            "string_content" | "string_fragment" | "string_literal_content" | "line_str_text" => {
                 if let Some((text, is_prefix)) = spelled_by(node) {
                     add(text, is_prefix, node);
                 }

@@ -1,6 +1,9 @@
 //! Manifests → the [`Layout`]. A manifest that cannot be understood costs a warning, no more.
 
 mod cargo;
+mod compile_commands;
+mod composer;
+mod dotnet;
 mod go;
 mod node;
 mod python;
@@ -37,6 +40,9 @@ pub fn read_layout(
         python_projects: python::projects(manifests),
         go_modules: go::modules(manifests),
         cargo_packages: cargo::packages(manifests),
+        compilations: compile_commands::compilations(manifests),
+        dotnet_projects: dotnet::projects(manifests),
+        composer_packages: composer::packages(manifests),
         warnings: Vec::new(),
     };
     layout.warnings.extend(std::mem::take(&mut manifests.warnings));
@@ -44,9 +50,10 @@ pub fn read_layout(
 }
 
 pub(crate) fn is_manifest(path: &RepoPath) -> bool {
-    let lists = [cargo::NAMES, go::NAMES, node::NAMES, python::NAMES, typescript::NAMES];
+    let lists =
+        [cargo::NAMES, composer::NAMES, go::NAMES, node::NAMES, python::NAMES, typescript::NAMES];
     let name = path.file_name();
-    lists.iter().any(|names| names.contains(&name))
+    lists.iter().any(|names| names.contains(&name)) || dotnet::is_project(path)
 }
 
 /// The checkout as the readers of each ecosystem see it.

@@ -16,7 +16,7 @@ const MAX_LINES_BESIDE_PACKED: usize = 5;
 /// Why `text` counts as minified, if it does.
 pub(super) fn evidence(path: &RepoPath, language: Language, text: &str) -> Option<String> {
     let is_script = language.family() == Family::Script;
-    if is_script && path.stem().ends_with(".min") {
+    if (is_script || language == Language::Css) && path.stem().ends_with(".min") {
         return Some("named .min".into());
     }
     let long_lines = || text.lines().filter(|line| line.len() > LONG_LINE_BYTES);

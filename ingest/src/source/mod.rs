@@ -12,17 +12,24 @@ use std::path::Path;
 use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use serde::{Deserialize, Serialize};
 
+use crate::{holds_private_key, language_in, language_of};
+
 pub use replacement::Replacement;
 pub use stamp::{Stamp, stamps_tell_entries};
 
 /// Well above the largest hand-written sources, such as TypeScript's 3 MB checker.
 const MAX_FILE_BYTES: u64 = 8 << 20;
+/// A longer document or data file was written by a program.
+const MAX_DATA_BYTES: usize = 1 << 20;
 
 /// Why a file gave no text or no facts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum ReadError {
     #[error("no such file")]
     Missing,
+    /// Its name left that open, and its content is nothing to index.
+    #[error("not a source file")]
+    NotSource,
     #[error("{reason}{}{detail}", if detail.is_empty() { "" } else { ": " })]
     Skipped { reason: SkipReason, detail: String },
 }
@@ -31,7 +38,7 @@ impl ReadError {
     /// `None` for a missing file: one that vanished after the walk was not skipped.
     pub fn into_skipped(self, path: &RepoPath) -> Option<Skipped> {
         match self {
-            Self::Missing => None,
+            Self::Missing | Self::NotSource => None,
             Self::Skipped { reason, detail } => {
                 Some(Skipped { path: path.to_string(), reason, detail })
             }
@@ -60,9 +67,12 @@ impl From<io::Error> for ReadError {
     }
 }
 
-/// Like [`read_text`], but refuses minified code too.
+/// Like [`read_text`], but refuses minified code too, and what turns out not to be source.
 pub fn read_source(root: &Path, path: &RepoPath, language: Language) -> Result<String, ReadError> {
-    unless_minified(read_text(root, path)?, path, language)
+    if path.extension().is_none() && language_of(path).is_none() && !starts_as_script(root, path) {
+        return Err(ReadError::NotSource);
+    }
+    only_source(read_text(root, path), path, language)
 }
 
 /// What [`read_source`] would give for a file with these bytes.
@@ -71,18 +81,44 @@ pub(crate) fn decode_source(
     path: &RepoPath,
     language: Language,
 ) -> Result<String, ReadError> {
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(oversized(bytes.len() as u64));
-    }
-    let text = decode::decode(bytes.to_vec()).ok_or(ReadError::skipped(SkipReason::Binary, ""))?;
-    unless_minified(text, path, language)
+    let text = match bytes.len() as u64 {
+        size if size > MAX_FILE_BYTES => Err(oversized(size)),
+        _ => decode::decode(bytes.to_vec()).ok_or(ReadError::skipped(SkipReason::Binary, "")),
+    };
+    only_source(text, path, language)
 }
 
-fn unless_minified(text: String, path: &RepoPath, language: Language) -> Result<String, ReadError> {
-    match minified::evidence(path, language, &text) {
-        Some(detail) => Err(ReadError::skipped(SkipReason::Minified, detail)),
-        None => Ok(text),
+fn only_source(
+    text: Result<String, ReadError>,
+    path: &RepoPath,
+    language: Language,
+) -> Result<String, ReadError> {
+    match text {
+        // Text search still finds data that is too long to outline, and never shows a key.
+        Err(ReadError::Skipped { reason: SkipReason::Oversized | SkipReason::Binary, .. })
+            if !language.is_code() || language_of(path).is_none() =>
+        {
+            Err(ReadError::NotSource)
+        }
+        Ok(text) if !language.is_code() => {
+            let is_outlined = text.len() <= MAX_DATA_BYTES && !holds_private_key(&text);
+            is_outlined.then_some(text).ok_or(ReadError::NotSource)
+        }
+        Ok(text) if language_in(path, &text).is_none() => Err(ReadError::NotSource),
+        Ok(text) => match minified::evidence(path, language, &text) {
+            Some(detail) => Err(ReadError::skipped(SkipReason::Minified, detail)),
+            None => Ok(text),
+        },
+        error => error,
     }
+}
+
+/// Spares reading every binary and every `Makefile` whole.
+fn starts_as_script(root: &Path, path: &RepoPath) -> bool {
+    let (path, mut start) = (path.on_disk(root), Vec::new());
+    fs::symlink_metadata(&path).is_ok_and(|it| it.is_file())
+        && open(&path).and_then(|file| file.take(5).read_to_end(&mut start)).is_ok()
+        && start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start).starts_with(b"#!")
 }
 
 /// The text of a regular file, with `\n` line ends and no byte order mark.

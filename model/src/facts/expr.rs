@@ -19,10 +19,11 @@ pub enum Expr {
         scope: ScopeIx,
         at: u32,
     },
-    /// `object.name`
+    /// `object.name`. Where the language has extension functions, those in `scope` count too.
     Member {
         object: ExprIx,
         name: Name,
+        scope: Option<ScopeIx>,
     },
     /// `qualifier::name`, where the qualifier is a module or a type.
     Path {
@@ -31,6 +32,8 @@ pub enum Expr {
     },
     /// A module, spelled as the import spells it.
     Module(Name),
+    /// A namespace that files share, by its whole dotted path. The global one has the empty path.
+    Namespace(Name),
     /// A Rust `mod name;`, with its `#[path]`.
     ModuleFile {
         name: Name,
@@ -99,6 +102,8 @@ pub enum Expr {
     Documented(ExprIx),
     /// A union type, or the branches of a conditional.
     Either(Box<[ExprIx]>),
+    /// The first of these whose value is known.
+    First(Box<[ExprIx]>),
     /// An intersection type, or several bounds.
     All(Box<[ExprIx]>),
     Tuple(Box<[ExprIx]>),
@@ -164,6 +169,8 @@ pub enum Projection {
     Item(u32),
     /// What a function of this type returns.
     Result,
+    /// The receiver that a function of this type has.
+    Receiver,
     /// What a type guard shows its argument to be.
     Guarded,
     /// `value[key]`, where brackets cannot mean generic arguments.

@@ -32,6 +32,8 @@ pub struct FileFacts {
     pub statements: Vec<RangeInclusive<u32>>,
     /// The name in a Go or Java `package` clause.
     pub package: Option<Name>,
+    /// The class through which Java sees the top-level functions, where the file names it.
+    pub facade: Option<Name>,
     /// The whole file is left out of a default build.
     pub dormant: bool,
     /// The module comes first, and a parent before its children.
@@ -40,6 +42,9 @@ pub struct FileFacts {
     pub redeclarations: Vec<(Position, SymbolIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
+    /// The scopes, in order, that are one with all others of the same dotted path, in any file:
+    /// namespaces, and the members of partial types. Their symbols and re-exported aliases are shared.
+    pub shared_scopes: Vec<(ScopeIx, Name)>,
     pub bindings: Vec<Binding>,
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
     pub excluding_macros: Vec<Name>,
@@ -72,11 +77,13 @@ impl FileFacts {
             line_hashes: Vec::new(),
             statements: Vec::new(),
             package: None,
+            facade: None,
             dormant: false,
             symbols: vec![module],
             redeclarations: Vec::new(),
             callables: Vec::new(),
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
+            shared_scopes: Vec::new(),
             bindings: Vec::new(),
             excluding_macros: Vec::new(),
             conditions: Vec::new(),
@@ -98,6 +105,11 @@ impl FileFacts {
     /// The symbols, without what only linking needs. Their references into the rest lead nowhere.
     pub fn take_outline(&mut self) -> Self {
         Self { symbols: std::mem::take(&mut self.symbols), ..Self::new(self.language, self.lines) }
+    }
+
+    pub fn shared_path(&self, scope: ScopeIx) -> Option<&str> {
+        let found = self.shared_scopes.binary_search_by_key(&scope, |(scope, _)| *scope);
+        found.ok().map(|at| self.shared_scopes[at].1.as_str())
     }
 
     /// The name that `expr` ends in, or that it calls.
@@ -224,6 +236,8 @@ spelled_enum! {
         Decorate = "decorate",
         Raise = "raise",
         Catch = "catch",
+        /// From a definition to its prototype or description, or between the parts of a type.
+        Declaration = "declaration",
     }
 }
 

@@ -17,3 +17,14 @@ pub const SENT: &str = "@sent";
 pub const WILDCARD: &str = "@wildcard";
 /// What a `Poll` holds when it is ready.
 pub const READY: &str = "@ready";
+/// A local whose members are in scope by their bare names.
+pub const RECEIVER: &str = "@receiver";
+/// The keyword of a closure that follows its call's parentheses.
+pub const TRAILING: &str = "@trailing";
+/// The name of an alias that brings all of a namespace into a shared scope.
+pub const EVERYTHING: &str = "*";
+
+/// The name under which an extension function is bound, so that only a use on a receiver finds it.
+pub fn extension(name: &str) -> super::Name {
+    compact_str::format_compact!(".{name}")
+}

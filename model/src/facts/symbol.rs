@@ -39,6 +39,14 @@ pub struct Symbol {
     pub is_static: bool,
     /// A function that is read like a field, or a field that is called like a method.
     pub is_property: bool,
+    /// It only announces or describes what is defined elsewhere, as a prototype does.
+    pub is_declaration: bool,
+    /// Seen only in its own file, and in those that include it.
+    pub is_file_local: bool,
+    /// One part of a type that other files may add to. Its members are a shared scope.
+    pub is_partial: bool,
+    /// A method that no other overrides, whatever its name.
+    pub is_sealed: bool,
     pub members: Option<ScopeIx>,
     pub generics: Vec<BindingIx>,
     pub bases: Vec<Base>,
@@ -67,6 +75,10 @@ impl Symbol {
             complexity: u32::from(kind.is_function() || kind == SymbolKind::Module),
             is_static: false,
             is_property: false,
+            is_declaration: false,
+            is_file_local: false,
+            is_partial: false,
+            is_sealed: false,
             members: None,
             generics: Vec::new(),
             bases: Vec::new(),
@@ -98,6 +110,10 @@ spelled_enum! {
         Variable = "variable",
         Macro = "macro",
         Namespace = "namespace",
+        /// A heading, a top-level key, a style rule or a block of configuration.
+        Section = "section",
+        Table = "table",
+        Column = "column",
     }
 }
 
@@ -138,10 +154,14 @@ pub struct Base {
 pub enum BaseKind {
     Extends,
     Implements,
+    /// One of those two, as the kinds of both types say.
+    Inherits,
     /// Lends its members, which cannot be overridden: an embedded Go field.
     Embeds,
     /// Only says how the type behaves: what a Go type is defined as, or an associated type's bound.
     Underlying,
+    /// Lends its members to the type itself: a companion object, or a module after `extend`.
+    Singleton,
     /// Of a function: the declared member that it is the value of.
     GivenAs,
 }
@@ -151,6 +171,10 @@ pub enum BaseKind {
 pub struct Callable {
     pub generics: Vec<BindingIx>,
     pub receiver: Receiver,
+    /// The receiver's type, for an extension function or a function type with a receiver.
+    pub extends: Option<ExprIx>,
+    /// A hash of the parameter types as written. Declarations of one function have the same.
+    pub spelling: u32,
     /// Without the receiver.
     pub parameters: Vec<Parameter>,
     /// The declared return type.

@@ -146,8 +146,11 @@ fn push_parts<'a>(facts: &'a FileFacts, expr: ExprIx, parts: &mut Vec<ExprIx>) -
         Expr::Literal(literal) => literal.as_str(),
         Expr::Symbol(symbol) => &facts[*symbol].qualified_name,
         Expr::ModuleFile { name, path, .. } => path.as_deref().unwrap_or(name),
-        Expr::Name { name, .. } | Expr::Module(name) | Expr::Builtin(name) => name,
-        Expr::Member { object: of, name }
+        Expr::Name { name, .. }
+        | Expr::Module(name)
+        | Expr::Namespace(name)
+        | Expr::Builtin(name) => name,
+        Expr::Member { object: of, name, .. }
         | Expr::Path { qualifier: of, name }
         | Expr::Keyword { value: of, name }
         | Expr::Lookup { ty: of, name } => push(&[*of], &[], name),
@@ -164,9 +167,11 @@ fn push_parts<'a>(facts: &'a FileFacts, expr: ExprIx, parts: &mut Vec<ExprIx>) -
         Expr::Label { owner: one, name: other }
         | Expr::Refine { value: one, by: other }
         | Expr::Narrow { subject: one, ty: other, .. } => push(&[*one, *other], &[], ""),
-        Expr::Either(items) | Expr::All(items) | Expr::Tuple(items) | Expr::Operation(items) => {
-            push(items, &[], "")
-        }
+        Expr::Either(items)
+        | Expr::First(items)
+        | Expr::All(items)
+        | Expr::Tuple(items)
+        | Expr::Operation(items) => push(items, &[], ""),
         Expr::Collection { ty, items } => push(items, &[], ty),
         Expr::Function(callable) => {
             push_callable(facts, *callable, parts);

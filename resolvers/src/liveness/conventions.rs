@@ -5,11 +5,12 @@ use kg_model::{Family, RepoPath, SourceFile, Symbol, SymbolIx, SymbolKind};
 /// Decorators, annotations and attributes that register nothing, by their last name.
 fn inert_decorators(family: Family) -> &'static str {
     match family {
-        Family::Go => "",
         Family::Java => {
             "Override Deprecated SuppressWarnings SafeVarargs FunctionalInterface Nullable NonNull \
              Nonnull NotNull CheckForNull CheckReturnValue CanIgnoreReturnValue VisibleForTesting \
-             Retention Target Documented Inherited Contract GuardedBy ThreadSafe Immutable"
+             Retention Target Documented Inherited Contract GuardedBy ThreadSafe Immutable \
+             Suppress JvmStatic JvmField JvmName JvmOverloads JvmInline Throws OptIn Volatile \
+             Synchronized PublishedApi"
         }
         Family::Python => {
             "staticmethod classmethod property cached_property setter getter deleter abstractmethod \
@@ -22,14 +23,22 @@ fn inert_decorators(family: Family) -> &'static str {
              repr non_exhaustive track_caller macro_use macro_export path skip serde default error \
              target_feature instrument async_trait should_panic ignore"
         }
-        Family::Script => "",
+        Family::CSharp => {
+            "Obsolete MethodImpl Conditional DebuggerStepThrough DebuggerHidden DebuggerDisplay \
+             SuppressMessage Pure Flags AttributeUsage EditorBrowsable NotNull DoesNotReturn"
+        }
+        Family::Php => "Override Deprecated ReturnTypeWillChange AllowDynamicProperties Attribute",
+        Family::Swift => {
+            "available discardableResult inlinable inline usableFromInline MainActor frozen \
+             Sendable nonobjc preconcurrency"
+        }
+        _ => "",
     }
 }
 
 /// Methods that the language, or any number of libraries, call on whatever has them.
 fn protocol_methods(family: Family) -> &'static str {
     match family {
-        Family::Go | Family::Rust => "",
         Family::Java => {
             "toString equals hashCode clone finalize readObject writeObject readObjectNoData \
              readResolve writeReplace"
@@ -42,6 +51,21 @@ fn protocol_methods(family: Family) -> &'static str {
             "toString toJSON valueOf then next return throw handleEvent connectedCallback \
              disconnectedCallback attributeChangedCallback adoptedCallback"
         }
+        Family::C => {
+            "begin end rbegin rend data size swap get lock unlock try_lock push_back push_front \
+             insert allocate deallocate min max await_ready await_suspend await_resume PrintTo"
+        }
+        Family::CSharp => {
+            "Dispose DisposeAsync GetEnumerator GetAsyncEnumerator MoveNext GetAwaiter GetResult \
+             Deconstruct Add Slice GetPinnableReference Select SelectMany Where"
+        }
+        Family::Ruby => {
+            "to_s to_str to_a to_ary to_h to_hash to_proc inspect hash eql? each call coerce \
+             method_missing respond_to_missing? included extended prepended inherited const_missing \
+             method_added initialize_copy initialize_dup initialize_clone marshal_dump marshal_load"
+        }
+        Family::Swift => "deinit subscript callAsFunction hash encode",
+        _ => "",
     }
 }
 
@@ -77,15 +101,27 @@ pub(super) fn is_main(file: &SourceFile, symbol: &Symbol) -> bool {
         symbol.kind == SymbolKind::Function && symbol.parent == Some(SymbolIx::MODULE);
     match (file.facts.language.family(), symbol.name.as_str()) {
         (Family::Go, "init" | "main") | (Family::Rust, "main") => is_function,
-        (Family::Java, "main" | "premain" | "agentmain") => symbol.kind == SymbolKind::Method,
+        (Family::C, "main" | "wmain" | "WinMain" | "wWinMain" | "DllMain") => is_function,
+        (Family::Java, "main" | "premain" | "agentmain") => {
+            is_function || symbol.kind == SymbolKind::Method
+        }
+        (Family::CSharp, "Main") | (Family::Swift, "main") => symbol.is_static,
         _ => false,
     }
 }
 
 pub(super) fn is_script(file: &SourceFile) -> bool {
-    file.facts.language.family() == Family::Python
-        && (file.path.stem() == "__main__"
-            || file.facts.words.iter().any(|it| it.text == "__main__"))
+    let stem = file.path.stem();
+    file.path.extension().is_none()
+        || match file.facts.language.family() {
+            Family::Python => {
+                stem == "__main__" || file.facts.words.iter().any(|it| it.text == "__main__")
+            }
+            Family::CSharp => stem == "Program",
+            Family::Php => stem == "index",
+            Family::Swift => stem == "main",
+            _ => false,
+        }
 }
 
 /// Whether a test runner finds this symbol of a test file by itself.
@@ -95,9 +131,11 @@ pub(super) fn is_collected(family: Family, symbol: &Symbol) -> bool {
         Family::Go => {
             symbol.kind == SymbolKind::Function && starts(&["Test", "Benchmark", "Example", "Fuzz"])
         }
-        Family::Java => symbol.visibility != kg_model::facts::Visibility::Private,
+        Family::Java | Family::CSharp | Family::Php | Family::Ruby | Family::Swift => {
+            symbol.visibility != kg_model::facts::Visibility::Private
+        }
         Family::Python => !starts(&["_"]),
-        Family::Rust | Family::Script => false,
+        _ => false,
     }
 }
 
@@ -115,7 +153,33 @@ pub(super) fn is_called_by_runtime(family: Family, symbol: &Symbol) -> bool {
     symbol.kind == SymbolKind::Constructor
         || is_dunder(family, name)
         || name.starts_with(['[', '@'])
+        || is_operator(family, symbol)
         || lists(protocol_methods(family), name)
+}
+
+/// Whether syntax calls it without spelling its name.
+pub(super) fn is_operator(family: Family, symbol: &Symbol) -> bool {
+    let name = symbol.name.as_str();
+    let is_sign = !name.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    let after_keyword = name.strip_prefix("operator");
+    symbol.kind.is_function()
+        && match family {
+            Family::C | Family::CSharp => {
+                is_sign
+                    || after_keyword.is_some_and(|it| {
+                        !it.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+                    })
+            }
+            Family::Java => symbol.signature.split(' ').any(|word| word == "operator"),
+            Family::Php => name.starts_with("__"),
+            Family::Ruby | Family::Swift => is_sign,
+            _ => false,
+        }
+}
+
+/// Whether other files get all that it declares by including it.
+pub(super) fn is_header(path: &RepoPath) -> bool {
+    path.extension().is_some_and(|it| it.starts_with(['h', 'H', 'i', 't']) || it == "cuh")
 }
 
 pub(super) fn is_dunder(family: Family, name: &str) -> bool {

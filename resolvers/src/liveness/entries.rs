@@ -25,7 +25,7 @@ impl Findings<'_> {
             self.enter_file(module, &mut libraries);
         }
         self.enter_exports(libraries, EntryReason::PublicApi);
-        for symbol in shape.symbols() {
+        for symbol in shape.symbols().filter(|&it| shape.family(it).is_resolved()) {
             self.enter_symbol(symbol);
         }
         self.add_other_exports();
@@ -40,6 +40,10 @@ impl Findings<'_> {
             top_level.filter(|&at| shape[at].is_exported())
         };
         let is_script = conventions::is_script(file);
+        if !family.is_resolved() {
+            let all = shape.symbols_in(module.file).chain([module]);
+            return self.liveness.entries.extend(all.map(|symbol| (symbol, EntryReason::Outlined)));
+        }
         match file.role {
             Role::Src if !conventions::is_declaration_file(&file.path) => {}
             Role::Test if family == Family::Script => {
@@ -62,7 +66,6 @@ impl Findings<'_> {
             return;
         }
         match family {
-            Family::Go | Family::Java => libraries.extend(public()),
             Family::Python => libraries.push(module),
             // `#[macro_export]` puts a macro at the crate's root, wherever it stands.
             Family::Rust => libraries.extend(
@@ -71,6 +74,7 @@ impl Findings<'_> {
                     .filter(|&at| shape[at].kind == SymbolKind::Macro && shape[at].is_exported()),
             ),
             Family::Script => {}
+            _ => libraries.extend(public()),
         }
     }
 
@@ -154,7 +158,15 @@ impl Findings<'_> {
             let top_level = shape.symbols_in(module.file).filter(|&at| shape.is_top_level(at));
             match shape.family(module) {
                 Family::Script => exports.extend(shape.exports.closure([module])),
-                Family::Java => exports.extend(top_level.filter(|&at| shape[at].is_exported())),
+                Family::C if conventions::is_header(&file.path) => exports.extend(top_level),
+                Family::C
+                | Family::CSharp
+                | Family::Java
+                | Family::Php
+                | Family::Ruby
+                | Family::Swift => {
+                    exports.extend(top_level.filter(|&at| shape[at].is_exported()));
+                }
                 Family::Python => {
                     let is_importable = !conventions::is_internal(Family::Python, &file.path)
                         && (shape.is_in_library(module) || !has_program);
@@ -167,7 +179,7 @@ impl Findings<'_> {
                         exports.extend(shape.exports.of(module));
                     }
                 }
-                Family::Go | Family::Rust => {}
+                _ => {}
             }
         }
         exports.retain(|at| shape[*at].kind != SymbolKind::Module && !entered.contains(at));

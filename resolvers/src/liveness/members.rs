@@ -11,7 +11,7 @@ impl Findings<'_> {
     pub(super) fn add_members(&mut self) {
         let shape = self.shape;
         let exported: FxHashSet<_> = shape.links.clues.exports.iter().map(|it| it.1).collect();
-        for module in shape.modules() {
+        for module in shape.modules().filter(|&module| shape.family(module).is_resolved()) {
             let facts = &shape.file(module).facts;
             let mut inline: FxHashSet<_> = (facts.exprs.iter())
                 .filter_map(|expr| match *expr {
@@ -63,12 +63,22 @@ impl Findings<'_> {
         self.add_rival_imports();
         self.add_outside_hooks();
         self.add_substitutes();
+        self.add_definitions();
+    }
+
+    /// A definition is as public as its prototype, and each part of a type as alive as the whole.
+    fn add_definitions(&mut self) {
+        let kind = EdgeKind::References(ReferenceKind::Declaration);
+        for edge in self.shape.links.edges.iter().filter(|edge| edge.kind == kind) {
+            self.keep(edge.to, edge.from, KeepReason::Twin);
+        }
     }
 
     /// A macro from outside may make anything of the items that it is given.
     fn add_macro_inputs(&mut self) {
         let shape = self.shape;
         let macros = shape.symbols().filter(|&at| shape[at].kind == SymbolKind::Macro);
+        let macros = macros.filter(|&at| shape.family(at) == Family::Rust);
         let own: FxHashSet<_> = macros.map(|at| &shape[at].name).collect();
         for module in shape.modules() {
             let conditions = shape.file(module).facts.conditions.iter();
@@ -117,6 +127,7 @@ impl Findings<'_> {
             }
             _ => {
                 symbol.name.starts_with('<')
+                    || conventions::is_operator(family, symbol)
                     || symbol.name == "_"
                     || conventions::is_dunder(family, &symbol.name)
             }
@@ -134,7 +145,13 @@ impl Findings<'_> {
         }
         let is_trait_item = family == Family::Rust && !symbol.distinction.is_empty();
         let is_part = match (family, symbol.kind) {
-            (Family::Java, kind) if kind.is_type() => symbol.name.starts_with('<'),
+            (Family::Java, kind) if kind.is_type() => {
+                symbol.name.starts_with('<') || symbol.signature.contains("companion ")
+            }
+            // A module's methods are those of the classes that mix it in.
+            (Family::Php | Family::Ruby, SymbolKind::Method) => {
+                holder.kind == SymbolKind::Interface
+            }
             (Family::Rust, SymbolKind::Method) => symbol.name.starts_with('_'),
             // A lambda needs its interface's one method.
             (Family::Java, SymbolKind::Method) => {
@@ -180,7 +197,8 @@ impl Findings<'_> {
             && match family {
                 // Any exported method may satisfy an interface from outside.
                 Family::Go => true,
-                Family::Java => is_managed,
+                // Templates and frameworks call these by names that they compute.
+                Family::Php | Family::Ruby => true,
                 Family::Rust => {
                     is_managed
                         || shape.is_in_library(member)
@@ -192,6 +210,7 @@ impl Findings<'_> {
                         || shape.is_in_library(member)
                         || shape.function_around(owner).is_some()
                 }
+                _ => is_managed,
             }
     }
 
@@ -209,6 +228,8 @@ impl Findings<'_> {
                     let is_sealed = match family {
                         Family::Python => symbol.name.starts_with("__"),
                         Family::Java => !shape.is_public(member) || symbol.is_static,
+                        // An outside base may call a private virtual method, or an engine one by name.
+                        Family::C | Family::CSharp | Family::Ruby => false,
                         _ => symbol.visibility == Visibility::Private,
                     };
                     let is_public = !symbol.name.starts_with('_');

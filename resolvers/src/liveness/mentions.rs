@@ -22,7 +22,7 @@ const IMPORTERS: &[&str] =
 const JAVA_REFLECTORS: &[&str] = &["getDeclaredMethods", "getMethods", "getDeclaredClasses"];
 /// Functions that look a member up by a string, which may then be only the start of its name.
 const LOOKUPS: &[&str] =
-    &["getattr", "hasattr", "globals", "getMethod", "getDeclaredMethod", "startswith"];
+    &["getattr", "hasattr", "globals", "getMethod", "getDeclaredMethod", "GetMethod", "startswith"];
 
 /// The symbols that could be reported, by name.
 #[derive(Default)]
@@ -61,7 +61,9 @@ impl<'a> Findings<'a> {
         let names = &mut Names::default();
         for at in shape.symbols() {
             let symbol = at.get(shape.files);
-            if !matches!(symbol.kind, SymbolKind::Field | SymbolKind::Constructor) {
+            if !matches!(symbol.kind, SymbolKind::Field | SymbolKind::Constructor)
+                && shape.family(at).is_resolved()
+            {
                 names.bearers.entry((shape.family(at), &symbol.name)).or_default().push(at);
             }
         }
@@ -151,7 +153,7 @@ impl<'a> Findings<'a> {
                         && !symbol.signature.starts_with("func")
                         && !shape[parent].kind.is_interface()
                 }
-                Family::Java | Family::Rust => false,
+                _ => false,
             };
             if is_structural {
                 self.mention(names, at, &symbol.name, KeepReason::Substitute, symbol.position.line);
@@ -172,7 +174,7 @@ impl<'a> Findings<'a> {
                         Expr::Call { callee, .. } => callee,
                         _ => site.expr,
                     };
-                    let Expr::Member { object, name } = &facts[expr] else { return None };
+                    let Expr::Member { object, name, .. } = &facts[expr] else { return None };
                     Some((SymbolRef { symbol: site.from, ..module }, site, &facts[*object], name))
                 })
             })
@@ -206,7 +208,9 @@ impl<'a> Findings<'a> {
                 continue;
             }
             let holders = innermost_by_line(facts);
-            let looks_up = family == Family::Script || users_of(facts, LOOKUPS).next().is_some();
+            let looks_up =
+                matches!(family, Family::Script | Family::C | Family::Php | Family::Ruby)
+                    || users_of(facts, LOOKUPS).next().is_some();
             for Word { text, line, is_prefix } in &facts.words {
                 let holder = holders.get(*line as usize).copied().unwrap_or(SymbolIx::MODULE);
                 let from = SymbolRef { symbol: holder, ..module };

@@ -178,12 +178,11 @@ fn symbols_in(files: &[SourceFile], file: FileIx) -> impl Iterator<Item = Symbol
 
 /// Whether each file is part of a package that others import, as far as the checkout tells.
 fn libraries(files: &[SourceFile], layout: &Layout, links: &Links) -> Vec<bool> {
-    let is_java_main = |file: &SourceFile| {
-        file.facts.language.family() == Family::Java
-            && file.role == Role::Src
-            && file.facts.symbols.iter().any(|symbol| conventions::is_main(file, symbol))
+    let has_main = |file: &&SourceFile| {
+        file.role == Role::Src && file.facts.symbols.iter().any(|it| conventions::is_main(file, it))
     };
-    let has_java_main = files.iter().any(is_java_main);
+    let programs: FxHashSet<_> =
+        files.iter().filter(has_main).map(|file| file.facts.language.family()).collect();
     let roots = links.clues.entrances.iter().filter(|(_, kind)| *kind == Entrance::Library);
     let crate_folders: Vec<_> = (roots.map(|(file, _)| &files[file.index()]))
         .filter(|root| root.facts.language.family() == Family::Rust)
@@ -193,7 +192,10 @@ fn libraries(files: &[SourceFile], layout: &Layout, links: &Links) -> Vec<bool> 
         let path = &file.path;
         match file.facts.language.family() {
             Family::Go => file.facts.package.as_deref() != Some("main"),
-            Family::Java => !has_java_main,
+            Family::Php => (layout.composer_packages.iter())
+                .filter(|package| path.is_within(&package.folder))
+                .max_by_key(|package| package.folder.as_str().len())
+                .is_some_and(|package| package.is_library),
             Family::Python => (layout.python_projects.iter())
                 .filter(|project| path.is_within(&project.folder))
                 .max_by_key(|project| project.folder.as_str().len())
@@ -203,6 +205,7 @@ fn libraries(files: &[SourceFile], layout: &Layout, links: &Links) -> Vec<bool> 
                 .filter(|package| package.name.is_some() && path.is_within(&package.folder))
                 .max_by_key(|package| package.folder.as_str().len())
                 .is_some_and(|package| package.is_library()),
+            family => !programs.contains(&family),
         }
     };
     files.iter().map(is_library).collect()

@@ -88,5 +88,10 @@ pub(super) fn manifests(family: Family) -> &'static [&'static str] {
         Family::Python => &["pyproject.toml", "pyrightconfig.json"],
         Family::Rust => &["Cargo.toml"],
         Family::Script => &["tsconfig.json", "jsconfig.json", "package.json"],
+        Family::C => &["compile_commands.json", "compile_flags.txt"],
+        Family::Php => &["composer.json"],
+        Family::Ruby => &["Gemfile"],
+        Family::Swift => &["Package.swift"],
+        _ => &[],
     }
 }

@@ -39,8 +39,9 @@ fn declared(rule: Rule) -> f64 {
         | Rule::Hierarchy
         | Rule::Submodule => 0.9,
         Rule::DeclaredType | Rule::Constructor => 0.85,
-        Rule::InferredType | Rule::MethodSet => 0.8,
+        Rule::InferredType | Rule::MethodSet | Rule::Extension => 0.8,
         Rule::Union => 0.7,
+        Rule::ExtensionGuess => 0.6,
         Rule::Ambiguous | Rule::OtherBuild => 0.4,
         Rule::NameGuess => 0.2,
         Rule::Compiler | Rule::Carried => unreachable!("only higher rungs use {rule}"),

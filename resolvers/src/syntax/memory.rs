@@ -139,11 +139,19 @@ pub(super) fn table(entries: impl Iterator<Item = (Topic, u64)>) -> Table {
 
 /// All that decides whether a look-up by name finds something in this file. One that does reads it.
 fn declarations(facts: &FileFacts) -> Table {
-    let symbols = (facts.symbols.iter())
-        .map(|symbol| (Topic::of_name(&symbol.name), reads::fingerprint(&symbol.kind)));
+    let symbols = facts.symbols.iter().map(|symbol| {
+        let path = symbol.members.filter(|_| symbol.is_partial).map(|it| facts.shared_path(it));
+        (Topic::of_name(&symbol.name), reads::fingerprint(&(symbol.kind, path)))
+    });
     let bindings = facts.bindings.iter().filter_map(|binding| {
-        let Meaning::Symbol(symbol) = binding.meaning else { return None };
-        let traits = (binding.scope == ScopeIx::FILE, binding.dormant, facts[symbol].is_exported());
+        let path = facts.shared_path(binding.scope);
+        let symbol = match binding.meaning {
+            Meaning::Symbol(symbol) => Some(&facts[symbol]),
+            Meaning::Alias { reexported: true, .. } if path.is_some() => None,
+            _ => return None,
+        };
+        let own = symbol.map(|it| (it.kind, it.is_exported(), it.is_file_local, it.is_declaration));
+        let traits = (binding.scope == ScopeIx::FILE, binding.dormant, path, own);
         Some((Topic::of_name(&binding.name), reads::fingerprint(&traits)))
     });
     table(symbols.chain(bindings))

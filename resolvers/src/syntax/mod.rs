@@ -11,6 +11,7 @@ mod engine;
 mod extensions;
 mod languages;
 mod memory;
+mod namespaces;
 mod reads;
 mod standard;
 mod value;

@@ -6,20 +6,21 @@
 //!   map<U>(fn(T) -> U) -> Vec<U>         a method whose arguments matter
 //!   @element = T                         a field
 //! final String                           a type whose bases are all listed
+//! extend<T> Iterable<T>                  extension functions on a type follow, like methods
 //! alias Partial<T> = T
 //! fn max<T>(T...) -> T
 //! value console = ?
 //! ```
 //!
 //! A type is a name with arguments, `Self`, `null`, `?` for unknown, a tuple, `fn(A) -> B`,
-//! `class<T>`, `A | B` or `A & B`. A function without `->` returns something from outside the project.
+//! `fn(this A)`, `class<T>`, `A | B` or `A & B`. A function without `->` returns something from outside the project.
 
 use std::iter::Peekable;
 use std::vec;
 
 use kg_model::facts::{
     Base, BaseKind, Binding, BindingIx, Callable, CallableIx, Expr, ExprIx, Literal, Meaning,
-    Parameter, ParameterKind, Scope, ScopeIx, ScopeKind,
+    Parameter, ParameterKind, Scope, ScopeIx, ScopeKind, protocol,
 };
 use kg_model::{FileFacts, Language, Position, Symbol, SymbolIx, SymbolKind};
 
@@ -27,17 +28,25 @@ use kg_model::{FileFacts, Language, Position, Symbol, SymbolIx, SymbolKind};
 pub(super) const FINAL: &str = "final";
 /// The type of what a function without `->` returns.
 pub(super) const OPAQUE: &str = "@opaque";
+/// The type whose members are those of its argument.
+pub(super) const POINTER: &str = "*";
 
 const PUNCTUATION: &[&str] = &["->", "...", "<", ">", "(", ")", ",", ":", "=", "|"];
 
 pub(super) fn parse(language: Language, text: &'static str) -> FileFacts {
     let tokens = Vec::new().into_iter().peekable();
-    let mut reader =
-        Reader { facts: FileFacts::new(language, 0), tokens, generics: Vec::new(), members: None };
+    let mut reader = Reader {
+        facts: FileFacts::new(language, 0),
+        tokens,
+        generics: Vec::new(),
+        members: None,
+        extended: None,
+    };
     for line in text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
         reader.tokens = tokenise(line).into_iter().peekable();
         match reader.members.filter(|_| line.starts_with(' ')) {
             Some(members) => reader.declaration(members, SymbolKind::Method),
+            None if line.starts_with(' ') => reader.extension_function(),
             None => reader.item(),
         }
         assert!(reader.tokens.peek().is_none(), "cannot read the standard type `{line}`");
@@ -63,6 +72,7 @@ struct Reader {
     tokens: Peekable<vec::IntoIter<&'static str>>,
     generics: Vec<BindingIx>,
     members: Option<ScopeIx>,
+    extended: Option<ExprIx>,
 }
 
 impl Reader {
@@ -71,6 +81,10 @@ impl Reader {
         self.members = None;
         match self.tokens.next() {
             Some(keyword @ ("type" | "final")) => self.types(keyword == FINAL),
+            Some("extend") => {
+                self.generic_parameters();
+                self.extended = Some(self.ty());
+            }
             Some("alias") => self.declaration(ScopeIx::FILE, SymbolKind::Type),
             _ => self.declaration(ScopeIx::FILE, SymbolKind::Function),
         }
@@ -88,6 +102,19 @@ impl Reader {
             (symbol.members, symbol.generics) = (Some(members), generics.clone());
             symbol.bases = bases.iter().map(base).collect();
             symbol.decorators.extend(is_final.then(|| FINAL.into()));
+            self.declare(ScopeIx::FILE, symbol);
+        }
+    }
+
+    fn extension_function(&mut self) {
+        let (names, outer_generics) = (self.names(), self.generics.len());
+        self.generic_parameters();
+        let callable = self.callable(self.generics.clone());
+        self.facts[callable].extends = self.extended;
+        self.generics.truncate(outer_generics);
+        for name in names.into_iter().map(protocol::extension) {
+            let mut symbol = Symbol::new(&name, SymbolKind::Function, Position::START);
+            symbol.callables.push(callable);
             self.declare(ScopeIx::FILE, symbol);
         }
     }
@@ -114,8 +141,12 @@ impl Reader {
 
     fn callable(&mut self, generics: Vec<BindingIx>) -> CallableIx {
         let parameter = |ty, kind| Parameter { name: "".into(), ty, kind };
-        let mut parameters = Vec::new();
+        let (mut parameters, mut extends) = (Vec::new(), None);
         if self.take("(") {
+            if self.take("this") {
+                extends = Some(self.ty());
+                self.take(",");
+            }
             while !self.take(")") && self.tokens.peek().is_some() {
                 let ty = self.ty();
                 let kind = if self.take("...") {
@@ -136,6 +167,7 @@ impl Reader {
         };
         self.facts.add_callable(Callable {
             generics,
+            extends,
             parameters,
             returns: Some(returns),
             ..Callable::default()

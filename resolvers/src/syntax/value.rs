@@ -95,6 +95,8 @@ pub(super) struct Found {
     pub via_type: bool,
     /// The candidates belong to different parts of a union, so any of them may run.
     pub is_union: bool,
+    /// The candidates are a getter, and maybe its setter, used as a property.
+    pub is_accessor: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -255,10 +257,7 @@ impl Substitution {
 
 impl Named {
     pub fn symbol(symbol: SymbolRef, rule: Rule) -> Self {
-        Self::Symbols(Rc::new(Found::new(
-            vec![Candidate { symbol, substitution: Rc::default() }],
-            rule,
-        )))
+        Self::Symbols(Rc::new(Found::of(symbol, rule)))
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -286,6 +285,17 @@ impl Named {
 
 impl Found {
     pub fn new(candidates: Vec<Candidate>, rule: Rule) -> Self {
-        Self { candidates, twins: Vec::new(), rule, via_type: false, is_union: false }
+        Self {
+            candidates,
+            twins: Vec::new(),
+            rule,
+            via_type: false,
+            is_union: false,
+            is_accessor: false,
+        }
+    }
+
+    pub fn of(symbol: SymbolRef, rule: Rule) -> Self {
+        Self::new(vec![Candidate { symbol, substitution: Rc::default() }], rule)
     }
 }

@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builds::{Dormant, ExcludingMacros};
 use super::languages::{self, Modules, Rules};
+use super::namespaces::Namespaces;
 use super::reads::{self, Topic};
 use super::value::{BindingRef, ExprRef, In, Module, ScopeRef};
 
@@ -33,6 +34,8 @@ pub(super) struct World<'a> {
 pub(super) struct Dialect<'a> {
     pub rules: &'static Rules,
     pub modules: Box<dyn Modules + 'a>,
+    /// Empty unless its rules share namespaces.
+    pub namespaces: Namespaces<'a>,
     pub standard: FileIx,
     /// Every name that a symbol of the project has.
     names: FxHashSet<&'a str>,
@@ -71,8 +74,10 @@ impl<'a> World<'a> {
 
     /// Stands for all that a look-up can learn without reading a file or asking about a topic.
     pub fn frame(&self, layout: &Layout) -> u64 {
-        let files = self.files.iter().map(|it| (&it.path, &it.facts.package, it.facts.dormant));
-        let modules = self.families.values().map(|dialect| dialect.modules.frame());
+        let files = self.files.iter().map(|it| {
+            (&it.path, it.facts.language, &it.facts.package, &it.facts.facade, it.facts.dormant)
+        });
+        let modules = self.families.values().map(|it| (it.modules.frame(), it.namespaces.frame()));
         let modules = reads::fingerprint_of_set(modules);
         reads::fingerprint(&(Vec::from_iter(files), layout, self.macros.fingerprint(), modules))
     }
@@ -188,11 +193,15 @@ impl<'a> Dialect<'a> {
         }
         // A name that a standard type has too says nothing about the receiver.
         for standard in &languages::standard_types(family).symbols {
-            only_methods.remove(standard.name.as_str());
+            only_methods.remove(standard.name.trim_start_matches('.'));
         }
         let (rules, modules) =
             (languages::rules(family), languages::modules(family, files, layout));
-        Self { rules, modules, standard, names, only_methods }
+        let namespaces = match rules.shares_namespaces {
+            true => Namespaces::new(family, files),
+            false => Namespaces::default(),
+        };
+        Self { rules, modules, namespaces, standard, names, only_methods }
     }
 
     /// Whether a symbol of the project has this name.

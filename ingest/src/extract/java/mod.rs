@@ -6,7 +6,6 @@ use kg_model::facts::{
     BaseKind, BindingIx, Expr, ExprIx, Meaning, ParameterKind, ScopeKind, Visibility, protocol,
 };
 use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx, SymbolKind};
-use rustc_hash::FxHashMap;
 
 use super::declaration::Declaration;
 use super::extractor::Extractor;
@@ -36,20 +35,8 @@ pub(super) struct Java {
 pub(super) fn extract(language: Language, tree: &Tree<'_>) -> FileFacts {
     let mut walk = Extractor::new(language, tree, Java::default());
     walk.walk_children(tree.root());
-    keep_distinctions_of_overloads(&mut walk.facts);
+    walk.keep_distinctions_of_overloads();
     walk.finish(tree)
-}
-
-fn keep_distinctions_of_overloads(facts: &mut FileFacts) {
-    let mut counts = FxHashMap::<_, u32>::default();
-    for symbol in facts.symbols.iter().filter(|symbol| symbol.kind.is_function()) {
-        *counts.entry((symbol.parent, symbol.name.clone())).or_default() += 1;
-    }
-    for symbol in &mut facts.symbols {
-        if counts.get(&(symbol.parent, symbol.name.clone())) == Some(&1) {
-            symbol.distinction.clear();
-        }
-    }
 }
 
 impl Extractor<'_, Java> {
@@ -226,7 +213,7 @@ impl Extractor<'_, Java> {
             this.facts[callable].returns = Some(this.declared_type(node, node));
             let parameters = header.unwrap_or(node).items("parameters");
             let spelled: Vec<_> = parameters.filter_map(|node| this.parameter(node)).collect();
-            this.facts[symbol].distinction = format!("({})", spelled.join(",")).into();
+            this.distinguish(&format!("({})", spelled.join(",")));
             for thrown in node.child("throws").into_iter().flat_map(Node::children) {
                 this.ty(thrown);
             }

@@ -191,7 +191,7 @@ impl Extractor<'_, Rust> {
         let method = if let Expr::Apply { base, .. } = self.facts[callee] { base } else { callee };
         match self.facts[method] {
             // What it collects into is written elsewhere, usually with `_` for the items.
-            Expr::Member { object, ref name } if name == "collect" => {
+            Expr::Member { object, ref name, .. } if name == "collect" => {
                 let item = self.project(object, Projection::Element);
                 let by = self.collection("Vec", &[item]);
                 if method == callee { by } else { self.add(Expr::Refine { value: call, by }) }

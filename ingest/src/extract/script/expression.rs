@@ -131,8 +131,11 @@ impl Extractor<'_, Script> {
             let is_method = member.is("method_definition")
                 || definition.is_some_and(|f| !f.is("arrow_function"));
             (self.here.this, self.here.members) = if is_method { own } else { outer };
-            let wanted =
-                self.part_of(expected, |object| Expr::Member { object, name: name.into() });
+            let wanted = self.part_of(expected, |object| Expr::Member {
+                object,
+                name: name.into(),
+                scope: None,
+            });
             let symbol = match (member.kind(), definition.zip(keyed(key, member))) {
                 ("method_definition", _) => self.method(member, wanted),
                 ("pair", Some((function, declaration))) => {

@@ -16,11 +16,11 @@ use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKi
 use kg_model::{FileFacts, Language, ReferenceKind, SymbolIx, SymbolKind};
 use rustc_hash::FxHashSet;
 
-pub(super) use self::repair::repair;
 use super::declaration::Declaration;
 use super::extractor::Extractor;
 use super::inference::MAX_CONDITION_TERMS;
-use super::tree::{Node, Tree};
+use super::tree::{Node, ParseFailure};
+use super::{parse, parse_or_repair};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_statement",
@@ -44,13 +44,26 @@ pub(super) struct Script {
     assigned_fields: FxHashSet<SymbolIx>,
 }
 
-pub(super) fn extract(language: Language, tree: &Tree<'_>) -> FileFacts {
+pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
+    read_as(language, source, source)
+}
+
+/// `text` is `source`, with anything that is not script blanked.
+pub(super) fn read_as(
+    language: Language,
+    source: &str,
+    text: &str,
+) -> Result<FileFacts, ParseFailure> {
+    let tree = &match language {
+        Language::JavaScript => parse(language, source, text),
+        _ => parse_or_repair(language, source, text, repair::repair),
+    }?;
     let mut walk = Extractor::new(language, tree, Script::default());
     let exports = Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE };
     walk.facts.exports = walk.facts.add_scope(exports);
     walk.walk_children(tree.root());
     walk.mark_exported();
-    walk.finish(tree)
+    Ok(walk.finish(tree))
 }
 
 /// A declaration starts at the `export` or `declare` before it.

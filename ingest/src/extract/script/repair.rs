@@ -1,7 +1,7 @@
 //! Valid TypeScript that the grammar rejects, respelled at the same length so that it parses.
 
 /// `None` when there is nothing to respell.
-pub(in crate::extract) fn repair(source: &str) -> Option<String> {
+pub(super) fn repair(source: &str) -> Option<String> {
     let mut text = source.to_owned();
     blank_variance(source, &mut text);
     separate_generic_signatures(source, &mut text);

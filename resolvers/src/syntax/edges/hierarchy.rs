@@ -1,7 +1,7 @@
 //! `EXTENDS`, `IMPLEMENTS` and `OVERRIDES`, where the code declares them.
 
 use kg_model::facts::{Base, BaseKind, Expr, Extension, Meaning, ScopeKind, Visibility};
-use kg_model::{EdgeKind, Ownership, Rule, SymbolKind, SymbolRef};
+use kg_model::{EdgeKind, Ownership, ReferenceKind, Rule, SymbolIx, SymbolKind, SymbolRef};
 use rustc_hash::FxHashMap;
 
 use super::Linker;
@@ -30,6 +30,9 @@ impl Linker<'_> {
                 self.engine.begin_site();
                 self.base(symbol, base, world[symbol].members.map_or(&[], members_of));
             }
+            if world[symbol].is_partial {
+                self.part(symbol, world[symbol].members.map_or(&[], members_of));
+            }
             if self.engine.rules.has_implicit_interfaces && world[symbol].kind.is_type() {
                 self.engine.begin_site();
                 self.found.method_sets.extend(super::method_sets::of(&mut self.engine, symbol));
@@ -38,11 +41,47 @@ impl Linker<'_> {
         for extension in &facts.extensions {
             self.extension(extension, members_of(extension.members));
         }
+        if self.engine.rules.has_includes {
+            self.pair_declarations();
+        }
         let mut seen = rustc_hash::FxHashSet::default();
         self.found
             .links
             .edges
             .retain(|edge| edge.kind != EdgeKind::Overrides || seen.insert((edge.from, edge.to)));
+    }
+
+    /// Another part may be the one that names the bases.
+    fn part(&mut self, part: SymbolRef, members: &[SymbolRef]) {
+        self.engine.begin_site();
+        let (whole, position) = (self.engine.whole(part), self.engine.world[part].position);
+        if whole != part {
+            let kind = EdgeKind::References(ReferenceKind::Declaration);
+            self.add(part, whole, kind, Rule::Scope, position);
+        }
+        for base in self.engine.direct_bases(whole) {
+            members.iter().for_each(|&member| self.overrides(member, &base));
+        }
+    }
+
+    fn pair_declarations(&mut self) {
+        let world = self.engine.world;
+        let owners: FxHashMap<_, _> =
+            self.found.links.owners.iter().map(|it| (it.member, it.owner)).collect();
+        for at in world.symbols(self.engine.file) {
+            let (symbol, owner) = (&world[at], owners.get(&at).copied());
+            let is_apart = owner.is_some() || symbol.parent == Some(SymbolIx::MODULE);
+            if is_apart
+                && !symbol.is_declaration
+                && (symbol.kind.is_function() || symbol.kind.is_data())
+            {
+                self.engine.begin_site();
+                for declaration in self.engine.declarations(at, owner) {
+                    let kind = EdgeKind::References(ReferenceKind::Declaration);
+                    self.add(at, declaration, kind, Rule::Scope, symbol.position);
+                }
+            }
+        }
     }
 
     fn base(&mut self, symbol: SymbolRef, base: &Base, members: &[SymbolRef]) {
@@ -72,26 +111,30 @@ impl Linker<'_> {
             Expr::Apply { base, .. } => In(at.0, base),
             _ => at,
         };
-        let is_alias = |&alias: &SymbolRef| world[alias].kind == SymbolKind::Type;
-        let alias = self.engine.named_type(written).first().filter(is_alias);
+        let written = self.engine.named_type(written).first();
+        let is_alias = |&alias: &SymbolRef| {
+            world[alias].kind == SymbolKind::Type && !self.engine.rules.has_includes
+        };
+        let is_companion = |base| world.parent(base) == Some(symbol);
+        let alias = written.filter(is_alias);
         let parent = alias.or_else(|| parts.iter().find_map(Value::symbol));
         if let Some(parent) = parent.filter(|&parent| {
-            parent != symbol
+            parent != self.engine.whole(symbol)
+                && !(base.kind == BaseKind::Singleton && is_companion(parent))
                 && base.kind != BaseKind::Underlying
                 && world[symbol].kind != SymbolKind::Variant
         }) {
-            let is_implemented = world[parent].kind.is_interface()
-                && world[symbol].kind == SymbolKind::Class
-                && world[symbol].name.starts_with('<');
-            let kind = if base.kind == BaseKind::Implements || is_implemented {
-                EdgeKind::Implements
-            } else {
-                EdgeKind::Extends
+            let is_implemented = match base.kind {
+                BaseKind::Implements | BaseKind::Singleton => true,
+                _ if !world[parent].kind.is_interface() => false,
+                BaseKind::Inherits => !world[symbol].kind.is_interface(),
+                _ => world[symbol].kind == SymbolKind::Class && world[symbol].name.starts_with('<'),
             };
+            let kind = if is_implemented { EdgeKind::Implements } else { EdgeKind::Extends };
             self.add(symbol, parent, kind, Rule::Hierarchy, base.position);
         }
         // A trait's method does not override a namesake in its supertrait.
-        if matches!(base.kind, BaseKind::Extends | BaseKind::Implements)
+        if matches!(base.kind, BaseKind::Extends | BaseKind::Implements | BaseKind::Inherits)
             && !self.engine.rules.has_traits
         {
             for &member in members {
@@ -117,7 +160,7 @@ impl Linker<'_> {
         }
         // What is added to a prototype overrides what its class inherits.
         for base in owner
-            .filter(|_| self.engine.rules.extends_values)
+            .filter(|_| self.engine.rules.extends_values || self.engine.rules.extensions_add_bases)
             .map(|owner| self.engine.direct_bases(owner))
             .unwrap_or_default()
         {
@@ -136,7 +179,16 @@ impl Linker<'_> {
             };
             self.add(owner, interface, EdgeKind::Implements, rule, extension.position);
         }
-        for &member in members {
+        // The type may have had the methods before the extension made it conform.
+        let own = owner
+            .filter(|_| self.engine.rules.extensions_add_bases)
+            .and_then(|it| world.members(it));
+        let own = own.into_iter().flat_map(|scope| world.bindings_of(scope));
+        let own = own.filter_map(|binding| match world[binding].meaning {
+            Meaning::Symbol(symbol) => Some(SymbolRef { file: binding.0, symbol }),
+            _ => None,
+        });
+        for member in members.iter().copied().chain(own) {
             self.overrides(member, &interface);
         }
     }
@@ -145,7 +197,7 @@ impl Linker<'_> {
     fn overrides(&mut self, method: SymbolRef, base: &Value) {
         let world = self.engine.world;
         let (symbol, rules) = (&world[method], self.engine.rules);
-        let by_parameters = rules.inherits_overloads;
+        let by_parameters = rules.inherits_overloads || rules.has_includes;
         if symbol.kind != SymbolKind::Method || by_parameters && symbol.is_static {
             return;
         }
@@ -156,24 +208,32 @@ impl Linker<'_> {
             return;
         };
         let overridden = found.candidates.iter().find(|&candidate| {
-            let is_private = world[candidate.symbol].visibility == Visibility::Private;
-            !by_parameters || !is_private && self.has_same_parameters(method, candidate)
+            let inherited = &world[candidate.symbol];
+            let is_private = inherited.visibility == Visibility::Private && !rules.has_includes;
+            !inherited.is_sealed
+                && (!by_parameters || !is_private && self.has_same_parameters(method, candidate))
         });
         if let Some(overridden) = overridden.filter(|overridden| overridden.symbol != method) {
-            self.add(
-                method,
-                overridden.symbol,
-                EdgeKind::Overrides,
-                Rule::Hierarchy,
-                symbol.position,
-            );
+            let [from, to] = [method, overridden.symbol].map(|it| match world[it].is_declaration {
+                true => self.engine.definitions(it).candidates[0].symbol,
+                false => it,
+            });
+            self.add(from, to, EdgeKind::Overrides, Rule::Hierarchy, world[from].position);
         }
     }
 
     pub(super) fn has_same_parameters(&mut self, method: SymbolRef, inherited: &Candidate) -> bool {
         let own = self.engine.parameter_types(method);
         let theirs = self.engine.parameter_types(inherited.symbol);
+        let (world, has_labels) = (self.engine.world, self.engine.rules.labels_arguments);
+        let labels = |it: SymbolRef| {
+            let callable = world[it].callables.first().filter(|_| has_labels);
+            let parameters =
+                callable.into_iter().flat_map(move |&at| &world[In(it.file, at)].parameters);
+            parameters.map(|parameter| &parameter.name)
+        };
         own.len() == theirs.len()
+            && labels(method).eq(labels(inherited.symbol))
             && own.iter().zip(&theirs).all(|(own, theirs)| {
                 let theirs = self.engine.substitute(theirs, &inherited.substitution);
                 !theirs.is_known()

@@ -112,7 +112,7 @@ impl Linker<'_> {
 
     /// Whether `path` spells the module, where `from a import b` may only pass on another's.
     fn is_named_by(&mut self, module: Module, path: ExprRef) -> bool {
-        let Expr::Member { object, ref name } = self.engine.world[path] else { return true };
+        let Expr::Member { object, ref name, .. } = self.engine.world[path] else { return true };
         match self.engine.value(In(path.0, object)) {
             Value::Module(parent) => {
                 self.engine.modules.submodule(parent, name) == Some(Imported::Module(module))
@@ -124,6 +124,15 @@ impl Linker<'_> {
     fn files_of(&self, module: Module) -> Vec<FileIx> {
         match module {
             Module::File(file) | Module::Inline(In(file, _)) => vec![file],
+            Module::Package(number) if self.engine.rules.shares_namespaces => {
+                let path = self.engine.dialect.namespaces.path(number);
+                let mut used: Vec<_> = self.found.links.edges.iter().map(|it| it.to.file).collect();
+                used.sort_unstable();
+                used.dedup();
+                let world = self.engine.world;
+                used.retain(|&file| world.facts(file).shared_scopes.iter().any(|it| it.1 == path));
+                used
+            }
             Module::Package(_) => {
                 let mut files = self.engine.modules.package_files(module).to_vec();
                 // A wildcard depends only on the classes that the file goes on to use.
@@ -141,6 +150,7 @@ impl Linker<'_> {
 fn segment(expr: &Expr) -> Option<&str> {
     match expr {
         Expr::Module(name)
+        | Expr::Namespace(name)
         | Expr::Name { name, .. }
         | Expr::Member { name, .. }
         | Expr::Path { name, .. } => Some(name),

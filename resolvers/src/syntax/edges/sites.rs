@@ -54,6 +54,14 @@ impl Linker<'_> {
                 named = self.engine.whole_module(module).unwrap_or(named);
             }
             let Named::Symbols(mut found) = named else { continue };
+            if found.is_accessor {
+                let last = found.candidates.len() - 1;
+                let accessor =
+                    found.candidates[if kind == ReferenceKind::Write { last } else { 0 }].symbol;
+                let kind = if kind == ReferenceKind::Value { ReferenceKind::Read } else { kind };
+                self.add_at(site, accessor, EdgeKind::References(kind), found.rule);
+                continue;
+            }
             if self.engine.rules.inherits_overloads && found.candidates.len() > 1 {
                 found = self.without_overridden(&found).into();
             }
@@ -229,7 +237,18 @@ impl Linker<'_> {
     }
 
     fn add_at(&mut self, site: &Reference, to: SymbolRef, kind: EdgeKind, rule: Rule) {
-        self.add(self.caller(site), to, kind, rule, site.position);
+        let from = self.caller(site);
+        if !self.engine.rules.has_includes || !self.engine.world[to].is_declaration {
+            return self.add(from, to, kind, rule, site.position);
+        }
+        let defined = self.engine.definitions(to);
+        let rule = if defined.rule == Rule::Ambiguous { defined.rule } else { rule };
+        for definition in &defined.candidates {
+            self.add(from, definition.symbol, kind, rule, site.position);
+        }
+        for &twin in &defined.twins {
+            self.add(from, twin, kind, Rule::OtherBuild, site.position);
+        }
     }
 
     fn caller(&self, site: &Reference) -> SymbolRef {

@@ -46,6 +46,13 @@ impl Engine<'_> {
         let Some(symbol) = this.symbol() else { return Value::Unknown };
         let mut bases = match self.rules.member_order {
             MemberOrder::Linearised => self.direct_bases(symbol),
+            _ if self.world[symbol].bases.iter().any(|base| base.kind == BaseKind::Inherits) => {
+                let mut bases = self.direct_bases(symbol);
+                bases.sort_by_key(|it| {
+                    it.symbol().is_some_and(|it| self.world[it].kind.is_interface())
+                });
+                bases
+            }
             _ => self.direct_bases(symbol).into_iter().take(1).collect(),
         };
         bases.push(self.standard_instance(self.rules.root_type, []));
@@ -54,10 +61,15 @@ impl Engine<'_> {
 
     /// The bases that a type declares, and the traits that are implemented for it.
     pub fn direct_bases(&mut self, at: SymbolRef) -> Vec<Value> {
-        let symbol = &self.world[at];
-        let declared = symbol.bases.iter().filter(|base| base.kind != BaseKind::GivenAs);
-        let mut bases: Vec<_> = declared.map(|base| self.ty(In(at.file, base.ty))).collect();
-        if self.rules.has_traits {
+        let (world, mut bases) = (self.world, Vec::new());
+        for part in Vec::from_iter(self.parts(at)) {
+            for base in &world[part].bases {
+                if !matches!(base.kind, BaseKind::GivenAs | BaseKind::Singleton) {
+                    bases.push(self.ty(In(part.file, base.ty)));
+                }
+            }
+        }
+        if self.rules.has_traits || self.rules.extensions_add_bases {
             let own = self.own_instance(at);
             let extensions = self.extensions_of(Extended::Type(Head::Symbol(at)));
             bases.extend(
@@ -207,7 +219,8 @@ impl Engine<'_> {
     }
 
     fn supertypes(&mut self, symbol: SymbolRef) -> Rc<[Supertype]> {
-        if self.world[symbol].bases.is_empty() && !self.rules.has_traits {
+        let is_closed = !self.rules.has_traits && !self.rules.extensions_add_bases;
+        if self.world[symbol].bases.is_empty() && !self.world[symbol].is_partial && is_closed {
             return Rc::default();
         }
         self.memoised(|memos| &mut memos.supertypes, symbol, |this| this.linearise(symbol))

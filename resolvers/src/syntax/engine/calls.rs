@@ -58,6 +58,11 @@ impl Engine<'_> {
             named = self.whole_module(module).unwrap_or(named);
         }
         named = self.implementation_for(call, name).unwrap_or(named);
+        if self.rules.tries_further_callees && !is_new && !self.may_take(&named, call) {
+            let mut further = self.further_callees(name).into_iter();
+            named =
+                further.find(|it| it.first().is_some() && self.may_take(it, call)).unwrap_or(named);
+        }
         let mut callee = self.value_of(&named);
         // A class may be merged with a namespace or a value.
         if let Value::All(parts) = &callee
@@ -92,6 +97,18 @@ impl Engine<'_> {
         let chosen = self.choose_overload(signatures, call, via_type);
         let generics = if is_indexed { Vec::new() } else { self.types(file, generics) };
         Some(Plan { named, is_indexed, constructs, chosen, callee, generics, via_type })
+    }
+
+    /// Whether nothing rules out that the call means `callee`.
+    fn may_take(&mut self, callee: &Named, call: ExprRef) -> bool {
+        let value = self.value_of(callee);
+        let signatures = self.signatures(&value);
+        if signatures.is_empty() {
+            let is_made = matches!(value, Value::Class(_));
+            return is_made || value.symbol().is_none();
+        }
+        let via_type = matches!(callee, Named::Symbols(found) if found.via_type);
+        signatures.iter().any(|signature| self.is_applicable(signature, call, via_type))
     }
 
     /// In `Trait::method(value)` or `Trait::make()`, the method of the type that is passed or expected.
@@ -320,7 +337,11 @@ impl Engine<'_> {
         let (world, file) = (self.world, signature.callable.0);
         let mut substitution = (*signature.substitution).clone();
         let written = plan.generics.iter().cloned().chain(std::iter::repeat(Value::Unknown));
-        for (&generic, value) in world[signature.callable].generics.iter().zip(written) {
+        for (&generic, mut value) in world[signature.callable].generics.iter().zip(written) {
+            // The receiver of an extension function has already said something.
+            if world[signature.callable].extends.is_some() && !value.is_known() {
+                value = substitution.get(In(file, generic)).cloned().unwrap_or(value);
+            }
             substitution.parameters.retain(|(known, _)| *known != In(file, generic));
             substitution.infer(In(file, generic), value);
         }

@@ -45,6 +45,21 @@ impl Engine<'_> {
             Expr::Module(ref specifier) => {
                 self.imported(self.modules.resolve(file, specifier), specifier)
             }
+            Expr::Namespace(ref path) => self
+                .dialect
+                .namespaces
+                .find(path)
+                .map_or_else(|| Value::outside(path), Value::Module),
+            Expr::First(ref choices) => {
+                let mut value = Value::Unknown;
+                for &choice in choices {
+                    value = self.value(In(file, choice));
+                    if value.is_known() && !value.is_outside() {
+                        break;
+                    }
+                }
+                value
+            }
             Expr::ModuleFile { .. } => {
                 self.modules.declared_module(at).map_or(Value::Unknown, Value::Module)
             }
@@ -117,6 +132,10 @@ impl Engine<'_> {
     /// The value that a name has.
     pub fn value_of(&mut self, named: &Named) -> Value {
         let found = match named {
+            Named::Symbols(found) if found.is_accessor => {
+                let getter = self.signatures_of(&found.candidates[0]).into_iter().next();
+                return getter.map_or(Value::Unknown, |it| self.result(&it, &it.substitution));
+            }
             Named::Symbols(found) => found,
             Named::Value(value) => return value.clone(),
             Named::Unknown(_) => return Value::Unknown,
@@ -193,7 +212,7 @@ impl Engine<'_> {
         let owner = SymbolRef { file, symbol: world[scope].owner };
         let extensions = &world.facts(file).extensions;
         let this = if world.members(owner) == Some(scope) {
-            self.own_instance(owner)
+            self.own_instance(self.whole(owner))
         } else if let Ok(index) =
             extensions.binary_search_by_key(&scope.1, |extension| extension.members)
         {

@@ -97,6 +97,11 @@ impl Engine<'_> {
                 _ => Fit::Yes,
             };
         }
+        if let [Some(from), Some(to)] = [value, ty].map(|it| self.name_or_kind(it))
+            && (self.rules.converts)(from, to)
+        {
+            return Fit::Boxed;
+        }
         let twin =
             self.boxed(value).or_else(|| self.unboxed(value).filter(|_| self.boxed(ty).is_some()));
         if let Some(twin) = twin {
@@ -128,6 +133,10 @@ impl Engine<'_> {
         } else {
             Fit::No
         }
+    }
+
+    fn name_or_kind<'v>(&'v self, value: &'v Value) -> Option<&'v str> {
+        self.outside_name(value).or_else(|| Some(self.world[value.symbol()?].kind.as_str()))
     }
 
     fn is_final(&self, value: &Value) -> bool {

@@ -45,10 +45,19 @@ impl Engine<'_> {
 
     pub(super) fn bind_generics(&mut self, symbol: SymbolRef, arguments: &[Value]) -> Substitution {
         let arguments = arguments.iter().cloned().chain(std::iter::repeat(Value::Unknown));
-        Substitution {
-            this: None,
-            parameters: self.generics(symbol).iter().copied().zip(arguments).collect(),
+        let mut parameters: Vec<_> =
+            self.generics(symbol).iter().copied().zip(arguments.clone()).collect();
+        // Each part of a type has type parameters of its own.
+        for part in self
+            .parts(symbol)
+            .filter(|&part| !parameters.is_empty() && part != symbol)
+            .collect::<Vec<_>>()
+        {
+            let generics = self.world[part].generics.iter();
+            parameters
+                .extend(generics.map(|&generic| In(part.file, generic)).zip(arguments.clone()));
         }
+        Substitution { this: None, parameters }
     }
 
     pub(super) fn bounds(&mut self, parameter: BindingRef) -> Vec<Value> {

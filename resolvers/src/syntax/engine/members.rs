@@ -3,12 +3,15 @@
 use std::rc::Rc;
 
 use kg_model::facts::{Expr, Projection, protocol};
-use kg_model::{Rule, SymbolKind, UnresolvedReason};
+use kg_model::{Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
 use crate::syntax::languages::Want;
-use crate::syntax::value::{BindingRef, Found, Head, In, Named, ScopeRef, Substitution, Value};
+use crate::syntax::standard::POINTER;
+use crate::syntax::value::{
+    BindingRef, Candidate, Found, Head, In, Named, ScopeRef, Substitution, Value,
+};
 
 /// How many smart pointers a member is looked for behind.
 const MAX_DEREFERENCES: usize = 8;
@@ -55,6 +58,9 @@ impl Engine<'_> {
                     this.settled(receiver).map(|settled| this.member(&settled, name, want))
                 });
                 member.flatten().unwrap_or(Named::Unknown(UnresolvedReason::UnknownReceiver))
+            }
+            Value::Instance(_, pointee) if self.outside_name(receiver) == Some(POINTER) => {
+                self.member(pointee.first().unwrap_or(&Value::Unknown), name, want)
             }
             Value::Either(parts) => self.union_member(parts, name, want),
             Value::All(parts)
@@ -113,16 +119,19 @@ impl Engine<'_> {
         via_type: bool,
     ) -> Option<Named> {
         let search = Search { receiver, name, want, via_type };
-        let mut named =
-            self.nested(|this| this.inherited(search).or_else(|| this.blanket_member(search)))??;
+        let mut named = self.nested(|this| {
+            (this.inherited(search).or_else(|| this.blanket_member(search)))
+                .or_else(|| this.singleton_member(search))
+        })??;
         if let (Named::Symbols(found), true) = (&mut named, via_type) {
             Rc::make_mut(found).via_type = true;
         }
         Some(named)
     }
 
-    fn inherited(&mut self, search: Search<'_>) -> Option<Named> {
+    pub(super) fn inherited(&mut self, search: Search<'_>) -> Option<Named> {
         let (world, extensions, family) = (self.world, self.extensions, self.family);
+        let is_open = self.rules.shares_namespaces;
         let has = |scope: ScopeRef| world.bindings(scope, search.name).next().is_some();
         let extended = |target| {
             extensions
@@ -134,7 +143,8 @@ impl Engine<'_> {
             Value::Object(scope, _) => has(*scope) || extended(Extended::Object(*scope)),
             Value::Instance(head, _) => {
                 let declares = |symbol| {
-                    world.members(symbol).is_some_and(has)
+                    is_open
+                        || world.members(symbol).is_some_and(has)
                         || (search.want == Want::Type && !world.is_project(symbol))
                 };
                 ancestor.symbol().is_some_and(declares) || extended(Extended::Type(head.clone()))
@@ -153,14 +163,22 @@ impl Engine<'_> {
         }
 
         let gathers_overloads = self.rules.inherits_overloads
-            && search.want == Want::Method
+            && matches!(search.want, Want::Method | Want::Callable)
             && search.name != protocol::CONSTRUCTOR;
         let mut first: Option<Named> = None;
         for owner in &owners {
             let Some(found) = self.own_member(owner, search) else { continue };
             match (&mut first, &found) {
                 (Some(Named::Symbols(all)), Named::Symbols(more)) if gathers_overloads => {
-                    Rc::make_mut(all).candidates.extend(more.candidates.iter().cloned());
+                    let is_function = |it: &&Candidate| world[it.symbol].kind.is_function();
+                    let candidates = &mut Rc::make_mut(all).candidates;
+                    if search.want == Want::Callable
+                        && more.candidates.iter().any(|it| is_function(&it))
+                    {
+                        candidates.retain(|it| is_function(&it));
+                    }
+                    let is_kept = |it: &&Candidate| search.want == Want::Method || is_function(it);
+                    candidates.extend(more.candidates.iter().filter(is_kept).cloned());
                 }
                 (None, _) if gathers_overloads || self.is_untyped_field(&found) => {
                     first = Some(found)
@@ -213,10 +231,19 @@ impl Engine<'_> {
         let own = scope.and_then(|scope| self.in_members(scope, search, substitution));
         let is_open_to_traits =
             self.rules.has_traits && search.via_type && self.outside_name(owner).is_some();
-        if own.is_some() && !is_open_to_traits {
+        let is_method =
+            own.as_ref().and_then(Named::first).is_some_and(|it| self.world[it].kind.is_function());
+        if own.is_some() && !is_open_to_traits && !(is_method && self.rules.extensions_add_bases) {
             return own;
         }
         let mut added = self.extension_member(self.extensions_of(extended), owner, search);
+        if let (Some(Named::Symbols(own)), true) = (&own, self.rules.extensions_add_bases) {
+            let mut all = (**own).clone();
+            if let Some(Named::Symbols(added)) = added {
+                all.candidates.extend(added.candidates.iter().cloned());
+            }
+            return Some(Named::Symbols(Rc::new(all)));
+        }
         // `impl From<Mine> for Theirs` is one more overload beside those from outside.
         if let (Some(Named::Symbols(found)), true) = (&mut added, is_open_to_traits) {
             let root = self.standard_instance(self.rules.root_type, []);
@@ -226,7 +253,16 @@ impl Engine<'_> {
                 Rc::make_mut(found).candidates.extend(outside.candidates.iter().cloned());
             }
         }
-        added.or(own)
+        added.or(own).or_else(|| self.type_declared_apart(owner, search))
+    }
+
+    /// Such a type may itself be extended, so it has to be found before extensions are known.
+    fn type_declared_apart(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+        let is_possible = self.rules.has_includes || self.rules.extensions_add_bases;
+        let (world, owner) = (self.world, owner.symbol().filter(|_| is_possible)?);
+        let (path, is_type) =
+            (&world[owner].qualified_name, &|it: SymbolRef| world[it].kind.is_type());
+        self.shared(path, self.file, search.name, search.want, &Rc::default(), is_type)
     }
 
     pub(super) fn in_members(
@@ -235,6 +271,28 @@ impl Engine<'_> {
         search: Search<'_>,
         substitution: Substitution,
     ) -> Option<Named> {
+        let world = self.world;
+        if let Some(path) = world.facts(scope.0).shared_path(scope.1)
+            && world.facts(scope.0)[world[scope].owner].is_partial
+        {
+            let separates = self.rules.separates_statics;
+            let is_on_its_side = &|member: SymbolRef| {
+                let member = &world[member];
+                let has_side =
+                    separates && (member.kind == SymbolKind::Method || member.is_property);
+                !has_side || member.is_static == search.via_type
+            };
+            let substitution = &Rc::new(substitution);
+            let found = self.shared(
+                path,
+                self.file,
+                search.name,
+                search.want,
+                substitution,
+                is_on_its_side,
+            );
+            return found.map(|found| found.by(Rule::DeclaredType));
+        }
         let bindings = self.world.bindings(scope, search.name);
         bindings.clone().next()?;
         let mut named =

@@ -11,20 +11,24 @@ mod memo;
 mod modules;
 mod overloads;
 mod projections;
+mod receivers;
 mod scopes;
+mod shared;
 mod types;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use kg_model::facts::Extension;
 use kg_model::{Family, FileIx, SymbolRef};
+use rustc_hash::FxHashSet;
 
 pub(super) use self::calls::Plan;
 use self::memo::{Memo, Progress};
 pub(super) use self::overloads::same_type;
 use super::extensions::{Extended, Extensions};
-use super::languages::{Modules, Rules, Want};
-use super::value::{BindingRef, ExprRef, In, Named, ScopeRef, Value};
+use super::languages::{self, Modules, Rules, Want};
+use super::value::{BindingRef, ExprRef, Found, In, Named, ScopeRef, Value};
 use super::world::{Dialect, World};
 
 /// Answers questions about the sites of one file.
@@ -36,6 +40,7 @@ pub(super) struct Engine<'w> {
     pub modules: &'w dyn Modules,
     family: Family,
     extensions: &'w Extensions<'w>,
+    sight: OnceCell<FxHashSet<FileIx>>,
     memos: Memos,
     progress: Progress,
 }
@@ -49,6 +54,7 @@ struct Memos {
     types: Memo<ExprRef, Value>,
     plans: Memo<ExprRef, Option<Rc<Plan>>>,
     supertypes: Memo<SymbolRef, Rc<[ancestry::Supertype]>>,
+    definitions: Memo<SymbolRef, Rc<Found>>,
     generics: Memo<SymbolRef, Rc<[BindingRef]>>,
 }
 
@@ -59,10 +65,11 @@ impl<'w> Engine<'w> {
             world,
             file,
             dialect,
-            rules: dialect.rules,
+            rules: languages::rules_of(world.facts(file).language),
             modules: &*dialect.modules,
             family: world.facts(file).language.family(),
             extensions,
+            sight: OnceCell::new(),
             memos: Memos::default(),
             progress: Progress::default(),
         }

@@ -21,6 +21,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn module_member(&mut self, module: Module, name: &str, want: Want) -> Named {
+        if let (Module::Package(number), true) = (module, self.rules.shares_namespaces) {
+            return self.qualified(number, name, want);
+        }
         let exported = self.exported(module, name, want, Access::All, &mut FxHashSet::default());
         if let Some(found) = exported.clone().filter(|found| !found.is_unknown()) {
             return found;
@@ -84,6 +87,10 @@ impl Engine<'_> {
         seen: &mut FxHashSet<Module>,
     ) -> Option<Named> {
         let world = self.world;
+        if let (Module::Package(number), true) = (module, self.rules.shares_namespaces) {
+            let path = self.dialect.namespaces.path(number);
+            return self.shared(path, self.file, name, want, &Rc::default(), &|_| true);
+        }
         let Some(scope) = world.exports(module) else {
             let bindings = self.modules.package_members(module, self.file, name);
             return self.choose(bindings.into_iter(), want, &Rc::default(), Rule::Import);
@@ -163,7 +170,23 @@ impl Engine<'_> {
         None
     }
 
-    fn glob_source(&mut self, source: ExprRef) -> Value {
+    /// What a glob import of `source` brings under this name.
+    pub(super) fn member_of_glob(
+        &mut self,
+        source: &Value,
+        name: &str,
+        want: Want,
+    ) -> Option<Named> {
+        match source {
+            &Value::Module(module) => {
+                self.exported(module, name, want, Access::All, &mut FxHashSet::default())
+            }
+            Value::Class(ty) if ty.symbol().is_some() => self.declared_member(ty, name, want, true),
+            _ => None,
+        }
+    }
+
+    pub(super) fn glob_source(&mut self, source: ExprRef) -> Value {
         let named = self.named_type(source);
         self.value_of(&named)
     }

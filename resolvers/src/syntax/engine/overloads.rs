@@ -1,6 +1,6 @@
 //! Choosing among functions of one name, by the number and the types of the arguments.
 
-use kg_model::facts::{Expr, ExprIx, ParameterKind};
+use kg_model::facts::{Expr, ExprIx, ParameterKind, protocol};
 
 use super::Engine;
 use super::fit::Fit;
@@ -92,7 +92,9 @@ impl Engine<'_> {
         let mut chosen = vec![best.signature.clone()];
         for other in applicable {
             let may_win = match (best.doubts(), other.doubts()) {
-                (0, 0) => other.phase() == best.phase() && self.rules.has_traits,
+                (0, 0) if other.phase() != best.phase() => false,
+                (0, 0) if self.rules.doubts_ties => !self.is_more_specific(&best, &other),
+                (0, 0) => self.rules.has_traits,
                 // What is not known may be a primitive, which the best would have to box.
                 (0, _)
                     if other
@@ -128,6 +130,20 @@ impl Engine<'_> {
             parameters.iter().position(|parameter| parameter.kind == ParameterKind::Variadic);
         let skipped = usize::from(self.passed_receiver(signature, call, via_type).is_some());
         let argument = |(index, &expr): (usize, &ExprIx)| match self.world[In(call.0, expr)] {
+            Expr::Keyword { ref name, value } if name == protocol::TRAILING => {
+                Argument { index, expr: value, parameter: parameters.len().checked_sub(1) }
+            }
+            Expr::Keyword { ref name, value } if self.rules.labels_arguments => {
+                let parameter = parameters.iter().position(|parameter| parameter.name == name);
+                Argument { index, expr: value, parameter }
+            }
+            _ if self.rules.labels_arguments => {
+                let is_bare =
+                    |&&it: &&ExprIx| !matches!(self.world[In(call.0, it)], Expr::Keyword { .. });
+                let mut open = (0..parameters.len()).filter(|&it| parameters[it].name.is_empty());
+                let parameter = open.nth(arguments[..index].iter().filter(is_bare).count());
+                Argument { index, expr, parameter: parameter.or(variadic) }
+            }
             Expr::Keyword { ref name, value } => {
                 let by_name = parameters.iter().position(|parameter| parameter.name == name);
                 let rest = parameters
@@ -150,6 +166,15 @@ impl Engine<'_> {
                 parameter.kind != ParameterKind::Required
                     || arguments.iter().any(|argument| argument.parameter == Some(index))
             })
+    }
+
+    pub(super) fn is_applicable(
+        &mut self,
+        signature: &Signature,
+        call: ExprRef,
+        via_type: bool,
+    ) -> bool {
+        self.applicable(signature, call, via_type).is_some()
     }
 
     fn applicable(
@@ -221,7 +246,15 @@ impl Engine<'_> {
         let mut is_narrower = |a: &Applicable, b: &Applicable| {
             a.wanted.iter().zip(&b.wanted).all(|(a, b)| a == b || self.fit(a, b) == Fit::Yes)
         };
-        is_narrower(this, other) && !is_narrower(other, this)
+        match (is_narrower(this, other), is_narrower(other, this)) {
+            // Of two that take the same, the one that is not generic or needs fewer defaults.
+            (true, true) if self.rules.doubts_ties => {
+                let [this, other] = [this, other].map(|it| &self.world[it.signature.callable]);
+                (this.generics.len(), this.parameters.len())
+                    < (other.generics.len(), other.parameters.len())
+            }
+            (narrower, wider) => narrower && !wider,
+        }
     }
 }
 

@@ -18,15 +18,16 @@ impl Engine<'_> {
             (Projection::Item(index), Value::Tuple(items)) => {
                 return items.get(index as usize).cloned().unwrap_or(Value::Unknown);
             }
-            (Projection::Result | Projection::Guarded, _) => {
+            (Projection::Result | Projection::Guarded | Projection::Receiver, _) => {
                 let Some(signature) = self.signatures(of).into_iter().next() else {
                     return Value::Unknown;
                 };
                 return match (how, self.world[signature.callable].guards) {
                     (Projection::Result, _) => self.result(&signature, &signature.substitution),
                     (_, guarded) => {
-                        let ty =
-                            self.ty(In(signature.callable.0, guarded.unwrap_or(ExprIx::UNKNOWN)));
+                        let receiver = self.world[signature.callable].extends;
+                        let ty = if how == Projection::Receiver { receiver } else { guarded };
+                        let ty = self.ty(In(signature.callable.0, ty.unwrap_or(ExprIx::UNKNOWN)));
                         self.substitute(&ty, &signature.substitution)
                     }
                 };

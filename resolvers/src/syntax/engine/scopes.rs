@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use kg_model::facts::{Expr, Meaning, ScopeIx, ScopeKind};
-use kg_model::{Rule, SymbolRef, UnresolvedReason};
+use kg_model::{Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
-use crate::syntax::languages::{ClassScope, Imported, UnknownNames, Want};
+use crate::syntax::languages::{ClassScope, Imported, UnknownNames, Want, rules_of};
 use crate::syntax::value::{
     BindingRef, Candidate, ExprRef, Found, In, Module, Named, ScopeRef, Substitution, Value,
 };
@@ -33,14 +33,14 @@ impl Engine<'_> {
 
     /// Which namespace the expression is looked up in, when it is read or called.
     pub fn want(&self, at: ExprRef, is_callee: bool) -> Want {
-        (self.rules.want)(&self.world[at], is_callee)
+        (rules_of(self.world.facts(at.0).language).want)(&self.world[at], is_callee)
     }
 
     fn resolve(&mut self, at: ExprRef, want: Want) -> Named {
         let file = at.0;
         match &self.world[at] {
             Expr::Name { name, scope, at } => self.lookup(In(file, *scope), name, *at, want),
-            &Expr::Member { object, ref name } => {
+            &Expr::Member { object, ref name, scope } => {
                 let object = In(file, object);
                 let receiver = match (want, &self.world[object]) {
                     (Want::Type, Expr::Name { .. } | Expr::Member { .. }) => {
@@ -50,7 +50,15 @@ impl Engine<'_> {
                     _ => self.value(object),
                 };
                 let rule = self.rule_for(object, &receiver);
-                self.member(&receiver, name, want).by(rule)
+                let member = self.member(&receiver, name, want).by(rule);
+                let is_open = member.first().is_none() && want != Want::Type;
+                let added = scope.filter(|_| is_open).and_then(|scope| {
+                    self.getter(&receiver, name, want).or_else(|| {
+                        let all = self.extension_functions(&receiver, In(file, scope), name, want);
+                        all.into_iter().next()
+                    })
+                });
+                added.unwrap_or(member)
             }
             &Expr::Path { qualifier, ref name } => {
                 let qualifier = In(file, qualifier);
@@ -62,7 +70,8 @@ impl Engine<'_> {
                         .unwrap_or_else(|| self.member(&interface.clone().class(), name, want))
                         .by(Rule::Static);
                 }
-                let receiver = match self.rules.has_traits.then(|| self.ty(qualifier)) {
+                let starts_at_type = self.rules.has_traits || self.rules.shares_namespaces;
+                let receiver = match starts_at_type.then(|| self.ty(qualifier)) {
                     Some(module @ Value::Module(_)) => module,
                     Some(ty) => ty.class(),
                     None => self.value(qualifier),
@@ -93,7 +102,7 @@ impl Engine<'_> {
 
     /// Whether a label on `owner` can be a field that kg does not know.
     fn may_have_fields(&self, owner: &Value) -> bool {
-        owner.symbol().is_none_or(|symbol| self.world[symbol].kind == kg_model::SymbolKind::Struct)
+        owner.symbol().is_none_or(|symbol| self.world[symbol].kind == SymbolKind::Struct)
     }
 
     fn lookup(&mut self, start: ScopeRef, name: &str, at: u32, want: Want) -> Named {
@@ -114,10 +123,15 @@ impl Engine<'_> {
                 (ScopeKind::Members, ClassScope::Inherited) => {
                     self.enclosing_member(scope, name, want)
                 }
-                (ScopeKind::Members, ClassScope::Hidden) => None,
+                (ScopeKind::Members, ClassScope::Constants) if want != Want::Method => {
+                    self.enclosing_member(scope, name, want)
+                }
+                (ScopeKind::Members, ClassScope::Hidden | ClassScope::Constants) => None,
                 (ScopeKind::Members, ClassScope::OwnBodyOnly) if !is_directly_inside => None,
                 _ => self.in_scope(scope, name, at, want, has_left_function),
             };
+            let found = found
+                .or_else(|| self.through_receiver(scope, start, name, want).into_iter().next());
             if let Some(found) = found {
                 return found;
             }
@@ -166,6 +180,9 @@ impl Engine<'_> {
         is_nested: bool,
     ) -> Option<Named> {
         let world = self.world;
+        if let Some(path) = world.facts(scope.0).shared_path(scope.1) {
+            return self.in_namespace(scope, path, name, want);
+        }
         let kind = world[scope].kind;
         let all = world.bindings(scope, name);
         let begun = all
@@ -219,7 +236,9 @@ impl Engine<'_> {
                         rule,
                     ))));
                 }
-                Meaning::Local(value) if matches!(want, Want::Value | Want::Data) => {
+                Meaning::Local(value)
+                    if matches!(want, Want::Value | Want::Data | Want::Callable) =>
+                {
                     let value = self.value(In(file, value));
                     let value = self.substitute(&value, substitution);
                     if value.is_known() || !self.rules.reassigns {
@@ -300,8 +319,10 @@ impl Engine<'_> {
                 continue;
             }
             let first = *first.get_or_insert(binding);
-            let is_replaced =
-                self.world[binding].from != self.world[first].from || binding.0 != first.0;
+            let is_overload =
+                self.rules.tries_further_callees && self.world[symbol].kind.is_function();
+            let is_replaced = !is_overload
+                && (self.world[binding].from != self.world[first].from || binding.0 != first.0);
             if self.world.is_dormant(binding) != self.world.is_dormant(first)
                 || is_replaced && binding.0 == first.0
             {
@@ -310,21 +331,47 @@ impl Engine<'_> {
                 found.candidates.push(Candidate { symbol, substitution: substitution.clone() });
             }
         }
+        // Where a property or a type has a function's name, a call means the function first.
+        let is_function = |it: &Candidate| self.world[it.symbol].kind.is_function();
+        if matches!(want, Want::Callable | Want::Method)
+            && self.rules.tries_further_callees
+            && found.candidates.iter().any(is_function)
+        {
+            found.candidates.retain(is_function);
+        }
         found
     }
 
-    fn accepts(&self, symbol: SymbolRef, want: Want) -> bool {
+    pub(super) fn accepts(&self, symbol: SymbolRef, want: Want) -> bool {
         let symbol = &self.world[symbol];
+        self.accepts_kind(symbol.kind, want) || want == Want::Method && symbol.is_property
+    }
+
+    pub(super) fn accepts_kind(&self, kind: SymbolKind, want: Want) -> bool {
         match want {
-            Want::Method => symbol.kind.is_function() || symbol.is_property,
-            Want::Data => !symbol.kind.is_function(),
-            Want::Type => (self.rules.is_type)(symbol.kind),
-            Want::Value => (self.rules.is_value)(symbol.kind),
+            Want::Method => kind.is_function(),
+            Want::Data => !kind.is_function(),
+            Want::Type => (self.rules.is_type)(kind),
+            Want::Value => (self.rules.is_value)(kind),
+            Want::Callable => true,
         }
     }
 
-    fn enclosing_member(&mut self, scope: ScopeRef, name: &str, want: Want) -> Option<Named> {
+    pub(super) fn enclosing_member(
+        &mut self,
+        scope: ScopeRef,
+        name: &str,
+        want: Want,
+    ) -> Option<Named> {
         let this = self.this(scope);
+        if let Value::Module(Module::Package(number)) = *this.plain() {
+            return self.namespace_member(
+                self.dialect.namespaces.path(number),
+                scope.0,
+                name,
+                want,
+            );
+        }
         self.declared_member(&this, name, want, false).map(|found| found.by(Rule::SelfMember))
     }
 

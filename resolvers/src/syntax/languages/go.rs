@@ -17,7 +17,7 @@ pub(super) static RULES: Rules = Rules {
     root_type: "any",
     ..Rules::plain(
         Language::Go,
-        |files, layout| Box::new(Packages::new(files, layout)),
+        |_, files, layout| Box::new(Packages::new(files, layout)),
         include_str!("go.types"),
         literal,
     )

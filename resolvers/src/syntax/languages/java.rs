@@ -21,7 +21,7 @@ pub(super) static RULES: Rules = Rules {
     boxes: BOXES,
     ..Rules::plain(
         Language::Java,
-        |files, _| Box::new(Packages::new(files)),
+        |_, files, _| Box::new(Packages::new(files)),
         include_str!("java.types"),
         literal,
     )

@@ -1,19 +1,28 @@
 //! What differs between languages: how modules map to files, a table of rules, and the standard
 //! types. The engine never asks which language it is in.
 
+mod c;
+mod csharp;
 mod go;
 mod java;
+mod kotlin;
+mod outlined;
+mod paths;
+mod php;
 mod python;
+mod ruby;
 mod rust;
 mod script;
+mod swift;
 
 use std::sync::OnceLock;
 
 use kg_model::facts::{Expr, Literal, Meaning, Projection, ScopeIx};
 use kg_model::liveness::Entrance;
 use kg_model::{Family, FileFacts, FileIx, Language, Layout, Name, SourceFile, SymbolKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(super) use self::paths::shared_folders;
 use super::reads::{self, Topic};
 use super::standard;
 use super::value::{BindingRef, ExprRef, In, Module};
@@ -25,7 +34,18 @@ pub(super) fn rules(family: Family) -> &'static Rules {
         Family::Python => &python::RULES,
         Family::Rust => &rust::RULES,
         Family::Script => &script::RULES,
+        Family::C => &c::RULES,
+        Family::CSharp => &csharp::RULES,
+        Family::Php => &php::RULES,
+        Family::Ruby => &ruby::RULES,
+        Family::Swift => &swift::RULES,
+        _ => &outlined::RULES,
     }
+}
+
+/// Those of its family, unless it has its own.
+pub(super) fn rules_of(language: Language) -> &'static Rules {
+    if language == Language::Kotlin { &kotlin::RULES } else { rules(language.family()) }
 }
 
 pub(super) fn modules<'a>(
@@ -33,14 +53,18 @@ pub(super) fn modules<'a>(
     files: &'a [SourceFile],
     layout: &'a Layout,
 ) -> Box<dyn Modules + 'a> {
-    (rules(family).modules)(files, layout)
+    (rules(family).modules)(family, files, layout)
 }
 
 pub(super) fn standard_types(family: Family) -> &'static FileFacts {
     static PARSED: [OnceLock<FileFacts>; Family::ALL.len()] =
         [const { OnceLock::new() }; Family::ALL.len()];
     let rules = rules(family);
-    PARSED[family as usize].get_or_init(|| standard::parse(rules.language, rules.standard_types))
+    PARSED[family as usize].get_or_init(|| {
+        let mut languages = Language::ALL.iter().copied();
+        let language = languages.find(|it| it.family() == family).filter(|_| !family.is_resolved());
+        standard::parse(language.unwrap_or(rules.language), rules.standard_types)
+    })
 }
 
 pub(super) fn files_of(
@@ -105,6 +129,21 @@ pub(super) trait Modules: Send + Sync {
         false
     }
 
+    /// The files whose file-local symbols and aliases `file` sees. Their other symbols come first too.
+    fn sight(&self, _file: FileIx) -> FxHashSet<FileIx> {
+        FxHashSet::default()
+    }
+
+    /// Whether, for code in `from`, what `file` declares yields to a namesake that is farther away.
+    fn is_second_choice(&self, _file: FileIx, _from: FileIx) -> bool {
+        false
+    }
+
+    /// The namespaces that a manifest brings into `file`.
+    fn usings(&self, _file: FileIx) -> &[String] {
+        &[]
+    }
+
     /// Stands for what it learnt from facts when it was built, other than each file's package,
     /// dormancy and declarations. Facts that it reads later it must [note](reads::note_file).
     fn frame(&self) -> u64 {
@@ -146,6 +185,8 @@ pub(super) enum Want {
     /// Where a method and a field may share a name.
     Method,
     Data,
+    /// Anything that can be called: a function, or else a type or a value.
+    Callable,
 }
 
 /// Whether a bare name can mean a member of the type around it.
@@ -155,6 +196,8 @@ pub(super) enum ClassScope {
     /// In the class's own statements, but not in its methods.
     OwnBodyOnly,
     Inherited,
+    /// As `Inherited`, but never a method.
+    Constants,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -176,9 +219,10 @@ pub(super) enum UnknownNames {
     Unresolved,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Rules {
     language: Language,
-    modules: for<'a> fn(&'a [SourceFile], &'a Layout) -> Box<dyn Modules + 'a>,
+    modules: for<'a> fn(Family, &'a [SourceFile], &'a Layout) -> Box<dyn Modules + 'a>,
     standard_types: &'static str,
 
     /// The namespace of a name that is read, or with `true` called.
@@ -208,6 +252,29 @@ pub(super) struct Rules {
     pub calls_convert: bool,
     /// An import names an item, and depends on the file that declares it.
     pub imports_items: bool,
+    /// Namespaces and types span files, through [`FileFacts::shared_scopes`].
+    pub shares_namespaces: bool,
+    /// A file sees the overloads that it includes, and they are defined apart from their declarations.
+    pub has_includes: bool,
+    /// Extensions add conformances, overloads and nested types to a type.
+    pub extensions_add_bases: bool,
+    /// Where the nearest function of a name does not take the arguments, a farther one may.
+    pub tries_further_callees: bool,
+    /// A bare name can be a member or an extension of [`protocol::RECEIVER`], or extend `this`.
+    ///
+    /// [`protocol::RECEIVER`]: kg_model::facts::protocol::RECEIVER
+    pub has_implicit_receivers: bool,
+    pub reads_getters: bool,
+    /// Types have bases of the kind `Singleton`.
+    pub has_singletons: bool,
+    /// A type has only its static methods, and an instance only the others.
+    pub separates_statics: bool,
+    /// A parameter with a name takes only an argument with that label.
+    pub labels_arguments: bool,
+    /// The language has more rules for overloads than kg knows, so a tie is in doubt.
+    pub doubts_ties: bool,
+    /// Whether an argument converts by itself. A type of the project is named by its kind.
+    pub converts: fn(from: &str, to: &str) -> bool,
     pub unknown_names: UnknownNames,
     /// Outside code cannot return a type of the project without a cast.
     pub opaque_is_external: bool,
@@ -233,7 +300,7 @@ impl Rules {
     /// What a language has unless it says otherwise.
     const fn plain(
         language: Language,
-        modules: for<'a> fn(&'a [SourceFile], &'a Layout) -> Box<dyn Modules + 'a>,
+        modules: for<'a> fn(Family, &'a [SourceFile], &'a Layout) -> Box<dyn Modules + 'a>,
         standard_types: &'static str,
         literal: fn(Literal) -> &'static str,
     ) -> Self {
@@ -259,6 +326,17 @@ impl Rules {
             brackets_index: false,
             calls_convert: false,
             imports_items: false,
+            shares_namespaces: false,
+            has_includes: false,
+            extensions_add_bases: false,
+            tries_further_callees: false,
+            has_implicit_receivers: false,
+            reads_getters: false,
+            has_singletons: false,
+            separates_statics: false,
+            labels_arguments: false,
+            doubts_ties: false,
+            converts: |_, _| false,
             unknown_names: UnknownNames::ExternalWithoutNamesake,
             opaque_is_external: false,
             literal,

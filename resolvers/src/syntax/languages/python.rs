@@ -31,7 +31,7 @@ pub(super) static RULES: Rules = Rules {
     ],
     ..Rules::plain(
         Language::Python,
-        |files, layout| Box::new(Roots::new(files, layout)),
+        |_, files, layout| Box::new(Roots::new(files, layout)),
         include_str!("python.types"),
         literal,
     )

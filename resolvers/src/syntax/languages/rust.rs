@@ -34,7 +34,7 @@ pub(super) static RULES: Rules = Rules {
     root_type: "@any",
     ..Rules::plain(
         Language::Rust,
-        |files, layout| Box::new(Crates::new(files, layout)),
+        |_, files, layout| Box::new(Crates::new(files, layout)),
         include_str!("rust.types"),
         literal,
     )

@@ -18,7 +18,7 @@ pub(super) static RULES: Rules = Rules {
     future_type: "Promise",
     ..Rules::plain(
         Language::TypeScript,
-        |files, layout| Box::new(Paths::new(files, layout)),
+        |_, files, layout| Box::new(Paths::new(files, layout)),
         include_str!("script.types"),
         literal,
     )

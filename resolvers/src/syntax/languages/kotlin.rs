@@ -1,0 +1,3 @@
+use super::{Rules, java};
+
+pub(super) static RULES: Rules = Rules { ..java::RULES };

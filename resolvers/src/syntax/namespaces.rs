@@ -1,0 +1,122 @@
+//! The scopes that files share, as one table: namespaces, and the members of partial types.
+//!
+//! An entry holds all that decides among namesakes, so that a look-up reads only the files that it
+//! chooses. The linker's memory watches those traits by name.
+
+use kg_model::facts::{BindingIx, Meaning, ScopeKind};
+use kg_model::{Family, FileIx, SourceFile, SymbolIx, SymbolKind, SymbolRef};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::languages::files_of;
+use super::reads::{self, Topic};
+use super::value::{BindingRef, In, Module};
+
+#[derive(Default)]
+pub(super) struct Namespaces<'a> {
+    /// Sorted, with every prefix of each. A module's number is its place here.
+    paths: Vec<&'a str>,
+    /// Sorted by key.
+    entries: Vec<Entry>,
+    /// By the path of their members. The first stands for the type.
+    parts: FxHashMap<&'a str, Vec<SymbolRef>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    key: u64,
+    pub binding: BindingRef,
+    /// `None` for an alias.
+    pub kind: Option<SymbolKind>,
+    pub is_file_local: bool,
+    pub is_declaration: bool,
+    pub is_dormant: bool,
+}
+
+impl<'a> Namespaces<'a> {
+    pub fn new(family: Family, files: &'a [SourceFile]) -> Self {
+        let mut all = Self::default();
+        for (file, source) in files_of(family, files) {
+            all.add(file, source);
+        }
+        all.paths.par_sort_unstable();
+        all.paths.dedup();
+        all.entries.shrink_to_fit();
+        all.entries.par_sort_unstable_by_key(|entry| (entry.key, entry.binding));
+        let letters = |text: &'a str| text.bytes().filter(u8::is_ascii_alphanumeric);
+        for parts in all.parts.values_mut() {
+            parts.sort_by_key(|part| {
+                let [stem, name] = [files[part.file.index()].path.stem(), &part.get(files).name]
+                    .map(|text| letters(text).map(|byte| byte.to_ascii_lowercase()));
+                !stem.eq(name)
+            });
+        }
+        all
+    }
+
+    pub fn frame(&self) -> u64 {
+        reads::fingerprint(&self.paths)
+    }
+
+    pub fn find(&self, path: &str) -> Option<Module> {
+        self.paths.binary_search(&path).ok().map(Module::Package)
+    }
+
+    pub fn child(&self, parent: &str, name: &str) -> Option<Module> {
+        if parent.is_empty() { self.find(name) } else { self.find(&[parent, name].join(".")) }
+    }
+
+    pub fn path(&self, number: usize) -> &'a str {
+        self.paths[number]
+    }
+
+    pub fn entries(&self, path: &str, name: &str) -> &[Entry] {
+        Topic::of_name(name).note();
+        let key = key(xxh3_64(path.as_bytes()), name);
+        let later = &self.entries[self.entries.partition_point(|entry| entry.key < key)..];
+        &later[..later.partition_point(|entry| entry.key == key)]
+    }
+
+    /// Of the type called `name`, whose members have this path.
+    pub fn parts(&self, path: &str, name: &str) -> &[SymbolRef] {
+        Topic::of_name(name).note();
+        self.parts.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    fn add(&mut self, file: FileIx, source: &'a SourceFile) {
+        let facts = &source.facts;
+        for (scope, path) in &facts.shared_scopes {
+            let owner = facts[*scope].owner;
+            if facts[*scope].kind == ScopeKind::Module {
+                self.paths.extend(path.match_indices('.').map(|(dot, _)| &path[..dot]));
+                self.paths.push(path);
+            } else if owner != SymbolIx::MODULE
+                && facts[owner].is_partial
+                && facts[owner].members == Some(*scope)
+            {
+                self.parts.entry(path).or_default().push(SymbolRef { file, symbol: owner });
+            }
+        }
+        for (index, binding) in facts.bindings.iter().enumerate() {
+            let symbol = match binding.meaning {
+                Meaning::Symbol(symbol) => Some(&facts[symbol]),
+                Meaning::Alias { reexported: true, .. } => None,
+                _ => continue,
+            };
+            let Some(path) = facts.shared_path(binding.scope) else { continue };
+            self.entries.push(Entry {
+                key: key(xxh3_64(path.as_bytes()), &binding.name),
+                binding: In(file, BindingIx::new(index)),
+                kind: symbol.map(|symbol| symbol.kind),
+                is_file_local: symbol.is_none_or(|symbol| symbol.is_file_local),
+                is_declaration: symbol.is_some_and(|symbol| symbol.is_declaration),
+                is_dormant: binding.dormant,
+            });
+        }
+    }
+}
+
+fn key(path: u64, name: &str) -> u64 {
+    xxh3_64_with_seed(name.as_bytes(), path)
+}
