@@ -1,0 +1,1 @@
+"""Call sites and their targets, from clangd."""
