@@ -77,9 +77,9 @@ class Clangd:
             params = self._receive().get("params", {})
             if "diagnostics" in params and _path(params["uri"]) == path.resolve():
                 return [
-                    f"line {found['range']['start']['line'] + 1}: {found['message']}"
-                    for found in params["diagnostics"]
-                    if found["severity"] == 1
+                    f"line {e['range']['start']['line'] + 1}: {e['message'].splitlines()[0]}"
+                    for e in params["diagnostics"]
+                    if e["severity"] == 1
                 ]
 
     def tree(self) -> Json:
