@@ -104,7 +104,7 @@ fn only_source(
             let is_outlined = text.len() <= MAX_DATA_BYTES && !holds_private_key(&text);
             is_outlined.then_some(text).ok_or(ReadError::NotSource)
         }
-        Ok(text) if language_in(path, &text).is_none() => Err(ReadError::NotSource),
+        Ok(text) if language_of(path).is_none() && language_in(path, &text).is_none() => Err(ReadError::NotSource),
         Ok(text) => match minified::evidence(path, language, &text) {
             Some(detail) => Err(ReadError::skipped(SkipReason::Minified, detail)),
             None => Ok(text),

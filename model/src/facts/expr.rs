@@ -100,6 +100,8 @@ pub enum Expr {
     },
     /// A type named in a comment, where it need not be in scope.
     Documented(ExprIx),
+    /// A type, or `this`, that C++ marks `const`.
+    Constant(ExprIx),
     /// A union type, or the branches of a conditional.
     Either(Box<[ExprIx]>),
     /// The first of these whose value is known.

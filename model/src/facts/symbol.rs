@@ -183,6 +183,8 @@ pub struct Callable {
     pub results: Vec<ExprIx>,
     /// The `T` of a type guard, `value is T`.
     pub guards: Option<ExprIx>,
+    /// A C++ method that a `const` object has too.
+    pub is_constant: bool,
     /// Whether a call gives a future of the result.
     pub is_async: bool,
 }

@@ -159,6 +159,7 @@ fn push_parts<'a>(facts: &'a FileFacts, expr: ExprIx, parts: &mut Vec<ExprIx>) -
         | Expr::Apply { base: head, arguments } => push(&[*head], arguments, ""),
         Expr::Instance(of)
         | Expr::TypeOf(of)
+        | Expr::Constant(of)
         | Expr::Documented(of)
         | Expr::Project { of, .. }
         | Expr::Expected { call: of, .. }

@@ -12,6 +12,7 @@ pub(super) struct ExcludingMacros<'a>(FxHashSet<&'a str>);
 /// What is left out of one file.
 pub(super) struct Dormant {
     bindings: Vec<bool>,
+    /// Both their starts and their ends are in order.
     lines: Vec<RangeInclusive<u32>>,
 }
 
@@ -42,6 +43,8 @@ impl<'a> ExcludingMacros<'a> {
             dormant.bindings[condition.bindings.clone()].fill(true);
             dormant.lines.push(condition.lines.clone());
         }
+        dormant.lines.sort_by_key(|lines| (*lines.start(), std::cmp::Reverse(*lines.end())));
+        dormant.lines.dedup_by(|inner, outer| inner.end() <= outer.end());
         dormant
     }
 }
@@ -52,6 +55,7 @@ impl Dormant {
     }
 
     pub fn has_line(&self, line: u32) -> bool {
-        self.lines.iter().any(|lines| lines.contains(&line))
+        let next = self.lines.partition_point(|lines| *lines.end() < line);
+        self.lines.get(next).is_some_and(|lines| lines.contains(&line))
     }
 }

@@ -237,8 +237,14 @@ impl Linker<'_> {
     }
 
     fn add_at(&mut self, site: &Reference, to: SymbolRef, kind: EdgeKind, rule: Rule) {
-        let from = self.caller(site);
-        if !self.engine.rules.has_includes || !self.engine.world[to].is_declaration {
+        let (world, from) = (self.engine.world, self.caller(site));
+        let has_includes = self.engine.rules.has_includes && world.is_project(to);
+        // What only another build declares, this one gets from outside.
+        let is_for_other_build = has_includes
+            && world.is_dormant_at(to.file, world[to].position.line)
+            && !world.is_dormant_at(from.file, site.position.line);
+        let rule = if is_for_other_build { Rule::OtherBuild } else { rule };
+        if !has_includes || !world[to].is_declaration {
             return self.add(from, to, kind, rule, site.position);
         }
         let defined = self.engine.definitions(to);

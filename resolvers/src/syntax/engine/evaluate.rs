@@ -71,7 +71,7 @@ impl Engine<'_> {
             Expr::Literal(Literal::Null) => Value::Null,
             Expr::Literal(literal) => self.standard_instance((self.rules.literal)(literal), []),
             Expr::Call { .. } | Expr::New { .. } => self.call_result(at),
-            Expr::Keyword { value, .. } => self.value(In(file, value)),
+            Expr::Keyword { value, .. } | Expr::Constant(value) => self.value(In(file, value)),
             Expr::Apply { base, .. } => match self.value(In(file, base)) {
                 Value::Class(_) => self.ty(at).class(),
                 function @ Value::Function(_) => function,

@@ -2,6 +2,7 @@
 
 mod ancestry;
 mod calls;
+mod constness;
 mod evaluate;
 mod extended;
 mod fit;

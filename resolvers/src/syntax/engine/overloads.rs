@@ -43,6 +43,7 @@ impl Engine<'_> {
         call: ExprRef,
         via_type: bool,
     ) -> Vec<Signature> {
+        self.keep_by_constness(&mut signatures, call);
         if signatures.len() <= 1 && !self.rules.inherits_overloads {
             return signatures;
         }

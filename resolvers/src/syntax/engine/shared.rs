@@ -275,7 +275,8 @@ impl Engine<'_> {
         let precedence = |symbol: SymbolRef| match world[symbol].kind {
             SymbolKind::Macro => 0,
             kind if kind.is_function() => 1,
-            SymbolKind::Type => 3,
+            SymbolKind::Type => 4,
+            kind if kind.is_type() => 3,
             _ => 2,
         };
         let is_peer = |other: &Rank| {
@@ -339,7 +340,7 @@ impl Engine<'_> {
         a == b || a == 0 || b == 0
     }
 
-    fn has_like_parameters(&mut self, a: SymbolRef, b: SymbolRef) -> bool {
+    pub(super) fn has_like_parameters(&mut self, a: SymbolRef, b: SymbolRef) -> bool {
         let (a, b) = (self.parameter_types(a), self.parameter_types(b));
         a.iter()
             .zip(&b)

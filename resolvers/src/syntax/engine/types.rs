@@ -36,7 +36,7 @@ impl Engine<'_> {
             Expr::Either(ref parts) => Value::either(self.types(file, parts)),
             Expr::All(ref parts) => Value::all(self.types(file, parts)),
             Expr::Tuple(ref items) => Value::Tuple(self.types(file, items).into()),
-            Expr::Keyword { value, .. } => self.ty(In(file, value)),
+            Expr::Keyword { value, .. } | Expr::Constant(value) => self.ty(In(file, value)),
             Expr::Lookup { ty, ref name } => {
                 let of = self.ty(In(file, ty));
                 self.lookup_type(of, name)

@@ -1,18 +1,206 @@
-use kg_model::{FileIx, Language, Name};
+//! C and C++: a file sees what it includes, and the linker joins the rest.
 
-use super::{Imported, Modules, Rules};
+use kg_model::facts::{Expr, Literal, Projection, protocol};
+use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) static RULES: Rules =
-    Rules::plain(Language::Cpp, |_, _, _| Box::new(Files), "", |_| "int");
+use super::paths::{Paths, shared_folders};
+use super::{ClassScope, Imported, MemberOrder, Modules, Rules, Want, files_of};
+use crate::syntax::reads;
+use crate::syntax::standard::POINTER;
+use crate::syntax::value::Module;
 
-struct Files;
+pub(super) static RULES: Rules = Rules {
+    want: |_, is_callee| if is_callee { Want::Callable } else { Want::Value },
+    is_type: |kind| kind.is_type(),
+    class_scope: ClassScope::Inherited,
+    member_order: MemberOrder::Linearised,
+    overloads_by_type: true,
+    shares_namespaces: true,
+    has_includes: true,
+    doubts_ties: true,
+    converts,
+    operation: |operands| {
+        let widest = NUMBERS.iter().rev().find(|&&number| operands.contains(&Some(number)));
+        let is_arithmetic = operands.iter().all(|it| it.is_some_and(|it| NUMBERS.contains(&it)));
+        let promoted = widest.filter(|_| is_arithmetic).map(|&it| if NUMBERS[..3].contains(&it) { "int" } else { it });
+        promoted.or(operands.contains(&Some("string")).then_some("string"))
+    },
+    root_type: "@anything",
+    protocol_methods: &[
+        (protocol::DEREF, "operator->", Some(Projection::DerefTwice)),
+        (protocol::DEREF, "operator*", None),
+        (protocol::INDEX, "operator[]", None),
+        (protocol::ELEMENT, "begin", Some(Projection::DerefTwice)),
+    ],
+    ..Rules::plain(
+        Language::Cpp,
+        |_, files, layout| Box::new(Includes::new(files, layout)),
+        include_str!("c.types"),
+        literal,
+    )
+};
 
-impl Modules for Files {
-    fn resolve(&self, _from: FileIx, _specifier: &str) -> Imported {
-        Imported::External
+/// From the narrowest to the widest.
+const NUMBERS: &[&str] = &["bool", "char", "short", "int", "unsigned", "long", "ulong", "float", "double"];
+/// A folder with such a name is on the search path of most builds.
+const SEARCHED_FOLDERS: &[&str] = &["", "include", "includes", "inc", "src", "source", "lib", "public", "uapi"];
+/// In a path, these mark the files for a platform other than Linux on x86-64.
+const OTHER_PLATFORMS: &[&str] = &[
+    "aarch64", "aix", "android", "apple", "arm", "arm64", "bsd", "darwin", "freebsd", "ios", "mac",
+    "macos", "mips", "msvc", "openbsd", "osx", "powerpc", "ppc", "riscv", "s390", "solaris", "sparc",
+    "wasm", "win", "win32", "win64", "windows",
+];
+/// The headers of the C library, which a project's namesake in another folder does not replace.
+const SYSTEM_HEADERS: &str = "assert.h ctype.h errno.h fcntl.h float.h inttypes.h limits.h locale.h math.h \
+    pthread.h setjmp.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h";
+
+fn literal(literal: Literal) -> &'static str {
+    match literal {
+        Literal::Boolean => "bool",
+        Literal::Long => "long",
+        Literal::Float => "float",
+        Literal::Double => "double",
+        Literal::Character => "char",
+        _ => "int",
+    }
+}
+
+fn converts(from: &str, to: &str) -> bool {
+    match (from, to) {
+        (POINTER, "bool" | "string" | "string_view") | ("string", "string_view") => true,
+        _ => (from == "enum" || NUMBERS.contains(&from)) && NUMBERS.contains(&to),
+    }
+}
+
+struct Includes<'a> {
+    paths: Paths<'a>,
+    /// The search path of each file that `compile_commands.json` builds.
+    built: FxHashMap<FileIx, &'a [RepoPath]>,
+    /// Every folder that some command searches, for the headers, which have no command.
+    searched: Vec<&'a RepoPath>,
+    for_other_platforms: FxHashSet<FileIx>,
+    /// By file.
+    included: Vec<Vec<FileIx>>,
+    /// For each header, the file that includes it and is most like it.
+    includers: FxHashMap<FileIx, FileIx>,
+}
+
+impl<'a> Includes<'a> {
+    fn new(files: &'a [SourceFile], layout: &'a Layout) -> Self {
+        let paths = Paths::new(Family::C, files);
+        let (mut built, mut searched) = (FxHashMap::default(), Vec::new());
+        for compilation in &layout.compilations {
+            let own = compilation.files.iter().filter_map(|it| paths.below(&RepoPath::default(), it.as_str()));
+            built.extend(own.map(|file| (file, &compilation.include_folders[..])));
+            searched.extend(&compilation.include_folders);
+        }
+        let mut seen = FxHashSet::default();
+        searched.retain(|&folder| seen.insert(folder));
+        let others = files_of(Family::C, files).filter(|(_, it)| is_for_other_platform(&it.path));
+        let for_other_platforms = others.map(|(file, _)| file).collect();
+        let (included, includers) = Default::default();
+        let mut all = Self { paths, built, searched, for_other_platforms, included, includers };
+        all.included = (0..files.len()).into_par_iter().map(|at| all.included_by(FileIx::new(at))).collect();
+        all.includers = all.find_includers();
+        all
     }
 
-    fn package_name(&self, _segments: &[&str]) -> Option<Name> {
-        None
+    fn included_by(&self, file: FileIx) -> Vec<FileIx> {
+        let facts = &self.paths.files[file.index()].facts;
+        let imports = facts.imports.iter().filter(|_| facts.language.family() == Family::C);
+        let found = imports.filter_map(|import| match &facts[import.source] {
+            Expr::Module(written) => self.find(file, written),
+            _ => None,
+        });
+        found.collect()
     }
+
+    fn find_includers(&self) -> FxHashMap<FileIx, FileIx> {
+        let mut best = FxHashMap::<FileIx, (_, FileIx)>::default();
+        for (includer, headers) in self.included.iter().enumerate() {
+            let includer = FileIx::new(includer);
+            for &header in headers {
+                let [own, other] = [header, includer].map(|file| self.paths.path(file));
+                let likeness = (own.stem() == other.stem(), shared_folders(own, other));
+                let known = best.entry(header).or_insert((likeness, includer));
+                *known = if likeness > known.0 { (likeness, includer) } else { *known };
+            }
+        }
+        best.into_iter().map(|(header, (_, includer))| (header, includer)).collect()
+    }
+
+    /// `written` still has its opening quote or bracket.
+    fn find(&self, from: FileIx, written: &str) -> Option<FileIx> {
+        let (mark, written) = written.split_at_checked(1)?;
+        let is_quoted = mark == "\"";
+        if let found @ Some(_) = self.paths.beside(from, written).filter(|&it| is_quoted && it != from) {
+            return found;
+        }
+        let below = |folder| self.paths.below(folder, written).filter(|&file| file != from);
+        let configured = match self.built.get(&from) {
+            Some(folders) => return folders.iter().find_map(below),
+            None => self.searched.iter().copied().find_map(below),
+        };
+        configured.or_else(|| {
+            let is_system = SYSTEM_HEADERS.split_ascii_whitespace().any(|it| it == written);
+            let mut found = self.paths.ending_in(from, written.trim_start_matches("../"));
+            found.retain(|&(folder, _)| {
+                let is_searched = SEARCHED_FOLDERS.contains(&folder.rsplit('/').next().unwrap_or(folder));
+                let (parent, _) = folder.rsplit_once('/').unwrap_or_default();
+                let is_own = self.paths.path(from).as_str().starts_with(parent);
+                if is_system { is_searched && is_own } else { is_searched || is_quoted || written.contains('/') }
+            });
+            found.iter().map(|it| it.1).min_by_key(|&file| self.is_second_choice(file, from))
+        })
+    }
+}
+
+impl Modules for Includes<'_> {
+    fn resolve(&self, from: FileIx, specifier: &str) -> Imported {
+        match self.find(from, specifier) {
+            Some(file) => Imported::Module(Module::File(file)),
+            None => Imported::External,
+        }
+    }
+
+    fn package_name(&self, segments: &[&str]) -> Option<Name> {
+        let written = segments.first()?.strip_prefix('<')?;
+        written.split('/').next().map(Name::from)
+    }
+
+    /// A header may count on what was included before it, so it also sees what its includer does.
+    fn sight(&self, file: FileIx) -> FxHashSet<FileIx> {
+        const MAX_INCLUDERS: usize = 4;
+        let outer = std::iter::successors(Some(file), |file| self.includers.get(file).copied());
+        let (mut seen, mut pending) = (FxHashSet::default(), Vec::from_iter(outer.take(MAX_INCLUDERS)));
+        while let Some(next) = pending.pop() {
+            if seen.insert(next) {
+                pending.extend(self.included.get(next.index()).into_iter().flatten());
+            }
+        }
+        seen
+    }
+
+    fn is_second_choice(&self, file: FileIx, from: FileIx) -> bool {
+        let is_unbuilt = self.built.contains_key(&from)
+            && !self.built.contains_key(&file)
+            && !self.paths.path(file).extension().is_some_and(|it| it.starts_with('h'));
+        is_unbuilt || self.for_other_platforms.contains(&file) && !self.for_other_platforms.contains(&from)
+    }
+
+    fn frame(&self) -> u64 {
+        reads::fingerprint(&self.included)
+    }
+
+    fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {
+        Vec::new()
+    }
+}
+
+fn is_for_other_platform(path: &RepoPath) -> bool {
+    let mut folders = path.as_str().split('/').skip_while(|&it| it != "arch").skip(1).peekable();
+    let is_other_architecture = folders.next().is_some_and(|it| !it.starts_with("x86")) && folders.peek().is_some();
+    is_other_architecture || path.as_str().split(['/', '_', '-', '.']).any(|it| OTHER_PLATFORMS.contains(&it))
 }

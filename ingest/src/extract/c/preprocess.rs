@@ -1,0 +1,145 @@
+//! Takes the directives out of a file, so that the grammar sees plain code in which nothing has moved.
+//!
+//! Every branch of an `#if` stays where each is made of whole statements. Otherwise only the one that
+//! the default build takes does.
+
+use std::ops::Range;
+
+use super::condition::Macros;
+use super::lexer::{Kind, Token, tokens};
+
+/// These guard text that is in another language.
+const OTHER_LANGUAGES: &[&str] = &["__cplusplus", "__ASSEMBLY__", "__ASSEMBLER__", "__OBJC__"];
+/// Deeper conditionals keep all their branches unseen, so that the work stays linear.
+const MAX_CHECKED_DEPTH: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Preprocessed<'s> {
+    /// What is left for the grammar.
+    pub tokens: Vec<Token<'s>>,
+    /// In order.
+    pub directives: Vec<Token<'s>>,
+    /// What the default build leaves out, in order and without overlaps.
+    pub dormant: Vec<Range<u32>>,
+    /// The branches that the grammar does not get, though some build may use them.
+    pub unparsed: Vec<Range<u32>>,
+    /// Those that are no code of this language in any build.
+    pub discarded: Vec<Range<u32>>,
+}
+
+struct Branch {
+    start: u32,
+    first_token: usize,
+    is_taken: bool,
+    is_discarded: bool,
+}
+
+#[derive(Default)]
+struct Conditional {
+    branches: Vec<Branch>,
+    has_taken: bool,
+    /// Its taken branch is the only one for this language.
+    is_settled: bool,
+}
+
+impl<'s> Preprocessed<'s> {
+    pub fn of(source: &'s str, is_cpp: bool) -> Self {
+        let (mut all, mut macros) = (Self::default(), Macros::new(is_cpp));
+        let (mut open, mut dormant_since) = (Vec::<Conditional>::new(), None);
+        let mut words = Vec::new();
+        for token in tokens(source, 0..source.len() as u32) {
+            if token.kind != Kind::Directive {
+                all.tokens.push(token);
+                continue;
+            }
+            all.directives.push(token);
+            words.clear();
+            words.extend(tokens(source, token.start + 1..token.end()));
+            let Some((keyword, rest)) = words.split_first() else { continue };
+            let name = rest.first().map_or("", |it| it.text);
+            let holds = match keyword.text {
+                "if" | "elif" => macros.holds(rest),
+                "ifdef" | "elifdef" => macros.is_defined(name),
+                "ifndef" | "elifndef" => !macros.is_defined(name),
+                "else" | "endif" => true,
+                other => {
+                    match other {
+                        "define" if dormant_since.is_none() => macros.define(name, rest.get(1)),
+                        "undef" if dormant_since.is_none() => macros.undefine(name),
+                        _ => {}
+                    }
+                    continue;
+                }
+            };
+            if keyword.text.starts_with("if") {
+                open.push(Conditional::default());
+            }
+            let depth = open.len();
+            if let Some((_, start)) = dormant_since.take_if(|(since, _)| *since == depth) {
+                all.dormant.push(start..token.start);
+            }
+            if keyword.text == "endif" {
+                open.pop().into_iter().for_each(|it| all.close(&it, token.start, depth));
+            } else if let Some(conditional) = open.last_mut() {
+                let is_taken = holds && !conditional.has_taken;
+                let is_fixed = name == "0" || rest.iter().any(|it| OTHER_LANGUAGES.contains(&it.text));
+                // In C++, a test of `__cplusplus` is one of its version.
+                let is_fixed = is_fixed && (name == "0" || !is_cpp || rest.len() == 1);
+                let is_discarded = conditional.is_settled || is_fixed && !holds;
+                conditional.has_taken |= is_taken;
+                conditional.is_settled |= is_taken && is_fixed;
+                let (start, first_token) = (token.end(), all.tokens.len());
+                conditional.branches.push(Branch { start, first_token, is_taken, is_discarded });
+                dormant_since = dormant_since.or((!is_taken).then_some((depth, start)));
+            }
+        }
+        all
+    }
+
+    pub fn is_dormant(&self, offset: u32) -> bool {
+        let next = self.dormant.partition_point(|range| range.end <= offset);
+        self.dormant.get(next).is_some_and(|range| range.start <= offset)
+    }
+
+    fn close(&mut self, conditional: &Conditional, end: u32, depth: usize) {
+        let branches = &conditional.branches;
+        let extent = |at: usize, tokens: usize| {
+            let (next, branch) = (branches.get(at + 1), &branches[at]);
+            let last = next.map_or(tokens, |it| it.first_token);
+            (branch.first_token..last, branch.start..next.map_or(end, |it| it.start))
+        };
+        let count = self.tokens.len();
+        let before = branches.first().and_then(|it| self.tokens.get(it.first_token.checked_sub(1)?));
+        let follows_statement = before.is_none_or(|it| !matches!(it.text, "=" | "(" | "else"));
+        let keeps_all = depth > MAX_CHECKED_DEPTH
+            || branches.iter().all(|it| it.is_taken)
+            || follows_statement
+                && (0..branches.len())
+                    .all(|at| branches[at].is_discarded || is_whole(&self.tokens[extent(at, count).0]));
+        for (at, branch) in branches.iter().enumerate().rev() {
+            let (tokens, text) = extent(at, count);
+            if branch.is_discarded || !branch.is_taken && !keeps_all {
+                self.tokens.drain(tokens);
+                if branch.is_discarded { &mut self.discarded } else { &mut self.unparsed }.push(text);
+            }
+        }
+    }
+}
+
+/// Whether it could stand beside its alternative.
+fn is_whole(tokens: &[Token<'_>]) -> bool {
+    let mut depth = 0i64;
+    let is_balanced = tokens.iter().all(|token| {
+        depth += match token.text {
+            "{" | "(" => 1,
+            "}" | ")" => -1,
+            _ => 0,
+        };
+        depth >= 0
+    });
+    let starts_anew = tokens.first().is_none_or(|it| it.text != "else");
+    is_balanced
+        && depth == 0
+        && starts_anew
+        && tokens.last().is_none_or(|it| matches!(it.text, ";" | "}" | "," | ":"))
+}
