@@ -213,6 +213,7 @@ pub(crate) const SYMBOL: Table = node(
         property("exported", Bool),
         property("is_test", Bool),
         property("complexity", Integer),
+        property("is_declaration", Bool),
     ],
 );
 pub(crate) const PACKAGE: Table =

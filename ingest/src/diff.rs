@@ -7,7 +7,7 @@ use git2::{DiffFile, DiffFindOptions, DiffOptions, ErrorCode, FileMode, Oid, Pat
 use kg_model::RepoPath;
 
 use crate::source::decode_source;
-use crate::{ReadError, Worktree, check_real_path, language_of, read_source};
+use crate::{ReadError, Worktree, check_real_path, language_of, listed_as, read_source};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DiffError {
@@ -154,8 +154,11 @@ impl Sides<'_> {
         let path = str::from_utf8(file.path_bytes().unwrap_or_default()).ok();
         let path = path.and_then(|path| RepoPath::below(top, Path::new(path)));
         let Some(path) = path.filter(|_| file.exists()) else { return Ok(None) };
-        let text = match language_of(&path) {
-            None => Err(ReadError::Missing),
+        let text = match listed_as(&path).filter(|language| language.is_code()) {
+            None => Err(ReadError::NotSource),
+            Some(_) if file.mode() == FileMode::Link && language_of(&path).is_none() => {
+                Err(ReadError::NotSource)
+            }
             Some(_) if file.mode() == FileMode::Link => Err(ReadError::symlink()),
             Some(language) if on_disk => check_real_path(self.root, &path)
                 .and_then(|()| read_source(self.root, &path, language)),

@@ -7,10 +7,11 @@ use std::process::{Command, Stdio};
 
 use kg_model::RepoPath;
 
-use crate::language_of;
+use crate::listed_as;
 
 /// Besides source, what discovery and the layout may read.
-const SETTINGS: &[&str] = &[".json", ".jsonc", ".toml", ".mod", ".work", ".cfg", "ignore"];
+const SETTINGS: &[&str] =
+    &[".json", ".jsonc", ".toml", ".mod", ".work", ".cfg", ".csproj", ".props", "ignore"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum RevisionError {
@@ -76,7 +77,7 @@ fn wanted_blob(entry: &[u8]) -> Option<(&str, RepoPath)> {
     let (about, path) = str::from_utf8(entry).ok()?.split_once('\t')?;
     let path = RepoPath::new(path).filter(|_| about.starts_with("100"))?;
     let is_setting = SETTINGS.iter().any(|end| path.file_name().ends_with(end));
-    (is_setting || language_of(&path).is_some()).then_some((about.rsplit(' ').next()?, path))
+    (is_setting || listed_as(&path).is_some()).then_some((about.rsplit(' ').next()?, path))
 }
 
 fn write_blobs(

@@ -10,20 +10,24 @@ pub const MODULE_NAME: &str = "<module>";
 /// A symbol's distinction follows its name, and what still collides gets `~2`, `~3` and so on.
 pub fn symbol_ids(path: &RepoPath, facts: &FileFacts) -> Vec<String> {
     let mut taken = FxHashMap::<String, u32>::default();
-    let ids = facts.symbols.iter().map(|symbol| {
-        let name = format!("{path}::{}{}", symbol.qualified_name, symbol.distinction);
-        let plain = format!("{name}#{}", symbol.kind);
-        let mut id = plain.clone();
-        // More than once only where a quoted name itself ends in `~2`.
-        while taken.contains_key(&id) {
-            let count = taken.entry(plain.clone()).or_default();
-            *count += 1;
-            id = format!("{name}~{count}#{}", symbol.kind);
+    let mut ids = vec![String::new(); facts.symbols.len()];
+    // A definition gets the plain id, though its prototype stands before it.
+    for are_declarations in [false, true] {
+        let symbols = facts.symbols.iter().zip(&mut ids);
+        for (symbol, id) in symbols.filter(|(it, _)| it.is_declaration == are_declarations) {
+            let name = format!("{path}::{}{}", symbol.qualified_name, symbol.distinction);
+            let plain = format!("{name}#{}", symbol.kind);
+            id.clone_from(&plain);
+            // More than once only where a quoted name itself ends in `~2`.
+            while taken.contains_key(id) {
+                let count = taken.entry(plain.clone()).or_default();
+                *count += 1;
+                *id = format!("{name}~{count}#{}", symbol.kind);
+            }
+            taken.insert(id.clone(), 1);
         }
-        taken.insert(id.clone(), 1);
-        id
-    });
-    ids.collect()
+    }
+    ids
 }
 
 /// The primary key of the node with this id, path or name. It is the same in every build.

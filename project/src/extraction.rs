@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
 
-use kg_ingest::{ListedFile, ReadError, extract_isolated, read_layout, role_of};
+use kg_ingest::{
+    ListedFile, ReadError, extract_isolated, language_in, name_after, read_layout, role_of,
+};
 use kg_model::{Checkout, FileFacts, Language, RepoPath, SourceFile};
 use kg_resolvers::ContentHash;
 use rayon::prelude::*;
@@ -137,8 +139,9 @@ impl Extraction<'_> {
             return Ok((digest, Facts::Left));
         }
         tracing::debug!("parsing {:?}", file.path.as_str());
-        let facts = extract_isolated(language, &text).inspect(|facts| {
-            self.cache.put(&digest, facts);
+        let found = language_in(&file.path, &text).unwrap_or(language);
+        let facts = extract_isolated(found, &text).inspect(|facts| {
+            self.cache.put(language, &digest, facts);
             has_parsed.store(true, Ordering::Relaxed);
         });
         Ok((digest, facts.map_or_else(Facts::Failed, Facts::Parsed)))
@@ -149,7 +152,7 @@ impl Extracted {
     fn add(&mut self, path: &RepoPath, outcome: Outcome) {
         let content = outcome.as_ref().map(|it| it.0).map_err(Clone::clone);
         self.inputs.sources.push((path.clone(), content));
-        let (digest, facts) = match outcome {
+        let (digest, mut facts) = match outcome {
             Ok((digest, Facts::Known(facts))) => (digest, facts),
             Ok((digest, Facts::Parsed(facts))) => {
                 self.parsed.push(path.clone());
@@ -160,6 +163,7 @@ impl Extracted {
             }
             Ok((_, Facts::Left)) => return self.left += 1,
         };
+        name_after(path, &mut facts);
         let role = role_of(path, facts.language, digest.has_generated_header);
         self.checkout.files.push(SourceFile { path: path.clone(), role, facts });
         self.contents.push(digest.hash);

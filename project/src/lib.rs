@@ -33,7 +33,7 @@ pub use history::{HistoryError, Span, WithHistory};
 pub use kg_graph::{Effort, Snapshot};
 pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
 pub use kg_ingest::{
-    Head, ReadError, Replacement, diff, extract_isolated, has_generated_header, is_secret,
+    Head, ReadError, Replacement, diff, facts_of, has_generated_header, is_secret, language_in,
     language_of, read_regular_file, role_of, role_of_text,
 };
 pub use progress::Progress;

@@ -2,10 +2,9 @@ use std::path::{Path, PathBuf};
 
 use kg_graph::{Snapshot, Snapshots};
 use kg_ingest::{
-    ReadError, check_real_path, export_revision, extract_isolated, language_of, read_source,
-    read_text,
+    ReadError, check_real_path, export_revision, facts_of, listed_as, read_source, read_text,
 };
-use kg_model::{FileFacts, Language, RepoPath, Rung};
+use kg_model::{FileFacts, RepoPath, Rung};
 use kg_resolvers::ladder::Testimony;
 use tempfile::TempDir;
 
@@ -99,7 +98,9 @@ impl Project {
     ///
     /// Refuses a path through a symlink. Any file that is not source counts as missing.
     pub fn read(&self, path: &RepoPath) -> Result<String, ReadError> {
-        self.read_with_language(path).map(|(text, _)| text)
+        let language = listed_as(path).ok_or(ReadError::Missing)?;
+        check_real_path(&self.root, path)?;
+        read_source(&self.root, path, language)
     }
 
     /// The text of a file such as `package.json`. Refuses a path through a symlink.
@@ -110,8 +111,8 @@ impl Project {
 
     /// Like [`Project::read`], with the facts of that very text.
     pub fn extract(&self, path: &RepoPath) -> Result<(String, FileFacts), ReadError> {
-        let (text, language) = self.read_with_language(path)?;
-        extract_isolated(language, &text).map(|facts| (text, facts))
+        let text = self.read(path)?;
+        facts_of(path, &text).map(|facts| (text, facts))
     }
 
     /// The tree as it is now.
@@ -154,12 +155,6 @@ impl Project {
     /// Where `path` lies on disk. Refuses one that is missing, or that leads through a symlink.
     pub fn real_path(&self, path: &RepoPath) -> Result<PathBuf, ReadError> {
         check_real_path(&self.root, path).map(|()| path.on_disk(&self.root))
-    }
-
-    fn read_with_language(&self, path: &RepoPath) -> Result<(String, Language), ReadError> {
-        let language = language_of(path).ok_or(ReadError::Missing)?;
-        check_real_path(&self.root, path)?;
-        Ok((read_source(&self.root, path, language)?, language))
     }
 
     fn survey_of(

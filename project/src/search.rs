@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kg_graph::Snapshot;
 use kg_ingest::history::{Gaps, Message, NoHistory, Repository};
 use kg_ingest::{ReadError, check_real_path, holds_private_key, language_of, read_text};
-use kg_model::{RepoPath, SourceFile};
+use kg_model::{Language, RepoPath, SourceFile};
 use kg_search::symbols::{self, Sources, SymbolIndex, TextHash};
 
 use crate::{Error, Project};
@@ -31,7 +31,8 @@ impl Project {
     pub fn read_listed(&self, path: &RepoPath) -> Result<Option<String>, ReadError> {
         check_real_path(self.root(), path)?;
         let text = read_text(self.root(), path)?;
-        Ok((language_of(path).is_some() || !holds_private_key(&text)).then_some(text))
+        Ok((language_of(path).is_some_and(Language::is_code) || !holds_private_key(&text))
+            .then_some(text))
     }
 
     pub fn commit_messages(&self) -> Result<(Vec<Message>, Gaps), NoHistory> {

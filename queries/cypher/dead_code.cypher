@@ -1,6 +1,6 @@
 // What does no entry point reach, even by a guess?
 MATCH (s:Symbol)
-WHERE NOT s.kind IN ['module', 'namespace', 'field', 'variant'] AND NOT EXISTS {
+WHERE NOT s.kind IN ['module', 'namespace', 'field', 'variant'] AND NOT s.is_declaration AND NOT EXISTS {
   MATCH (:Root)-[:ENTRY|KEEPS|CALLS|REFERENCES|DISPATCHES|OVERRIDES|EXTENDS|IMPLEMENTS|LOADS* SHORTEST 1..10000
     // Importing a name is no use of it.
     (r, _ | WHERE r.kind IS NULL OR NOT r.kind IN ['import', 'reexport'])]->(s)

@@ -2,7 +2,7 @@
 // $without: a list of the reasons of ENTRY and KEEPS that do not count
 // $min_confidence: weaker edges do not count
 MATCH (s:Symbol)
-WHERE NOT s.kind IN ['module', 'namespace', 'field', 'variant'] AND NOT EXISTS {
+WHERE NOT s.kind IN ['module', 'namespace', 'field', 'variant'] AND NOT s.is_declaration AND NOT EXISTS {
   MATCH (:Root)-[:ENTRY|KEEPS|CALLS|REFERENCES|DISPATCHES|OVERRIDES|EXTENDS|IMPLEMENTS|LOADS* SHORTEST 1..10000
     (r, _ | WHERE r.confidence >= $min_confidence
       AND (r.kind IS NULL OR NOT r.kind IN ['import', 'reexport'])

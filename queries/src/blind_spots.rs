@@ -1,8 +1,8 @@
-//! Warnings about files that were not read whole, where they could bear on an answer.
+//! Warnings about files that were not read whole or were only outlined, where they could bear on an answer.
 
 use std::collections::BTreeSet;
 
-use kg_model::{Family, RepoPath, SkipReason};
+use kg_model::{Family, Language, RepoPath, SkipReason};
 use kg_project::{PartlyParsed, language_of};
 
 use crate::Context;
@@ -17,7 +17,7 @@ impl Context {
         names: impl Iterator<Item = (Option<Family>, &'a str)> + Clone,
     ) -> Vec<String> {
         let names_for = |path: &RepoPath| {
-            let own = language_of(path).map(|language| language.family());
+            let own = self.language_of(path).map(|language| language.family());
             names.clone().filter(move |(family, _)| own.is_some() && family.or(own) == own)
         };
         let skipped = self.skipped_source(|path, reason| match language_of(path) {
@@ -30,7 +30,21 @@ impl Context {
                 && (self.source(&file.path))
                     .is_ok_and(|text| names_for(&file.path).any(|(_, name)| text.contains(name)))
         });
-        skipped.into_iter().chain(partly_parsed(partly)).collect()
+        let outlined: BTreeSet<_> =
+            names.clone().filter_map(|it| it.0).filter(|it| !it.is_resolved()).collect();
+        let outlined = outlined.into_iter().map(|family| {
+            let language =
+                if family == Family::Data { "SQL and data files" } else { family.as_str() };
+            format!("kg only outlines {language}, so there may be uses that it does not see")
+        });
+        outlined.chain(skipped).chain(partly_parsed(partly)).collect()
+    }
+
+    /// The index knows better than the name does.
+    pub(crate) fn language_of(&self, path: &RepoPath) -> Option<Language> {
+        let is_open = language_of(path).is_none_or(|it| matches!(it, Language::C | Language::Bash));
+        let indexed = is_open.then(|| self.file(path).ok().flatten()).flatten();
+        indexed.map(|file| file.language).or_else(|| language_of(path))
     }
 
     pub(crate) fn partly_parsed(&self, files: BTreeSet<&RepoPath>) -> Vec<String> {

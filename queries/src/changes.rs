@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use kg_model::{RepoPath, SymbolKind};
-use kg_project::language_of;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -127,7 +126,8 @@ fn unresolved_namesakes<'a>(
     changes: impl Iterator<Item = &'a Change>,
 ) -> Result<Option<String>, Error> {
     let old = changes.filter_map(|change| change.old.as_ref().filter(|it| it.kind.is_function()));
-    let names = old.filter_map(|it| Some((language_of(&it.file)?.family(), it.own_name.as_str())));
+    let names =
+        old.filter_map(|it| Some((context.language_of(&it.file)?.family(), it.own_name.as_str())));
     let mut calls = Unresolved::named(context, &names.collect())?;
     calls.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
     let places: Vec<_> = calls

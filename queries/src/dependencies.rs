@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use kg_model::{
-    EdgeKind, Evidence, Family, Name, Position, ReferenceKind, RepoPath, Role, Rule, Rung,
-    SymbolKind, UnresolvedReason, node_key,
+    EdgeKind, Evidence, Family, Language, Name, Position, ReferenceKind, RepoPath, Role, Rule,
+    Rung, SymbolKind, UnresolvedReason, node_key,
 };
 use serde::Deserialize;
 
@@ -29,6 +29,7 @@ pub(crate) struct Dependencies {
 #[derive(Debug)]
 pub(crate) struct File {
     pub path: RepoPath,
+    pub language: Language,
     pub family: Family,
     pub role: Role,
     pub nodes: Range<NodeIx>,
@@ -146,8 +147,9 @@ impl Dependencies {
             let indexed = context.file(&path)?.expect("every symbol is in an indexed file");
             let first = files.last().map_or(0, |last: &File| last.nodes.end);
             own.iter_mut().for_each(|node| node.file = files.len());
-            let (family, role) = (indexed.language.family(), indexed.role);
-            files.push(File { path, family, role, nodes: first..first + own.len() });
+            let (language, family, role) =
+                (indexed.language, indexed.language.family(), indexed.role);
+            files.push(File { path, language, family, role, nodes: first..first + own.len() });
         }
         for member in 0..nodes.len() {
             let Some(holder) = nodes[member].holder_key.map(|key| by_key[&key]) else { continue };

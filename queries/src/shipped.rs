@@ -68,6 +68,7 @@ shipped! {
     RELATED_BY_USES = "related_by_uses",
     RELATED_USERS = "related_users",
     RELATED_USES = "related_uses",
+    STAND_INS = "stand_ins",
     SUBTYPES = "subtypes",
     SUPERTYPES = "supertypes",
     SYMBOL = "symbol",

@@ -70,8 +70,7 @@ impl Site {
 }
 
 impl Unresolved {
-    pub fn new(site: Site, called: &str, reason: UnresolvedReason) -> Self {
-        let language = kg_project::language_of(&site.file).expect("a site is in a source file");
+    pub fn new(site: Site, called: &str, reason: UnresolvedReason, language: Language) -> Self {
         Self { site, called: called.to_owned(), reason, language }
     }
 

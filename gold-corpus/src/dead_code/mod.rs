@@ -60,7 +60,7 @@ impl Trial {
     ) -> Result<Vec<String>> {
         let heading = ["project", "findings right", "plants found", "namesakes found"];
         let (mut lines, mut sums) = (vec![cells(&heading)], [Share::default(); 3]);
-        for project in projects {
+        for project in projects.iter().filter(|project| planting::can_plant_in(project.language)) {
             let (shares, faults) = self.score(project, corpus, cache)?;
             for fault in faults.iter().filter(|_| self.show) {
                 writeln!(out, "{}: {fault}", project.name)?;

@@ -9,6 +9,7 @@ use kg_model::{Checkout, Language, RepoPath, Role, SourceFile, Symbol, SymbolKin
 use sha2::{Digest, Sha256};
 
 use crate::answers::{Callee, FileAnswers};
+use crate::corpus::ProjectLanguage;
 
 /// Each gets a function, a method, two functions that call each other, and two namesakes.
 const FILES_PER_PROJECT: usize = 2;
@@ -153,4 +154,9 @@ fn add_member(lines: &mut Vec<String>, owner: &Symbol, code: String, language: L
     let line = format!("{indent}{code}");
     lines.insert(if language == Language::Python { end } else { end - 1 }, line.clone());
     line
+}
+
+pub fn can_plant_in(language: ProjectLanguage) -> bool {
+    use ProjectLanguage::*;
+    matches!(language, Go | Java | Javascript | Python | Rust | Typescript)
 }

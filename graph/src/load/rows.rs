@@ -145,6 +145,7 @@ impl<'a> Graph<'a> {
                 Bool(symbol.is_exported()),
                 Bool(symbol.is_test || file.role == Role::Test),
                 Integer(symbol.complexity.into()),
+                Bool(symbol.is_declaration),
             ])
         })
     }

@@ -52,7 +52,7 @@ pub fn discover(root: &Path) -> io::Result<Listing> {
 pub fn may_matter(path: &RepoPath) -> bool {
     let name = path.file_name();
     // A manifest can extend any JSON file.
-    let is_configuration = name.ends_with(".json") || name.ends_with(".toml");
+    let is_configuration = [".json", ".toml", ".props"].iter().any(|end| name.ends_with(end));
     listed_as(path).is_some() || is_manifest(path) || is_configuration
 }
 

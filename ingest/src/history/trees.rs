@@ -7,7 +7,7 @@ use kg_model::RepoPath;
 use rustc_hash::FxHashMap;
 
 use super::record::Extent;
-use crate::language_of;
+use crate::listed_as;
 
 const TYPE_BITS: i32 = 0o170_000;
 const FOLDER: i32 = 0o040_000;
@@ -129,7 +129,7 @@ impl Walk<'_> {
     }
 
     fn note(&mut self, path: RepoPath, old: Option<Entry>, new: Option<Entry>) {
-        if language_of(&path).is_none() {
+        if !listed_as(&path).is_some_and(kg_model::Language::is_code) {
             return;
         }
         let version = |entry: Entry| Version { path: path.clone(), blob: entry.id };

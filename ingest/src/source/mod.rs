@@ -69,7 +69,7 @@ impl From<io::Error> for ReadError {
 
 /// Like [`read_text`], but refuses minified code too, and what turns out not to be source.
 pub fn read_source(root: &Path, path: &RepoPath, language: Language) -> Result<String, ReadError> {
-    if path.extension().is_none() && language_of(path).is_none() && !starts_as_script(root, path) {
+    if path.extension().is_none() && language_of(path).is_none() && !starts_as_script(root, path)? {
         return Err(ReadError::NotSource);
     }
     only_source(read_text(root, path), path, language)
@@ -104,7 +104,9 @@ fn only_source(
             let is_outlined = text.len() <= MAX_DATA_BYTES && !holds_private_key(&text);
             is_outlined.then_some(text).ok_or(ReadError::NotSource)
         }
-        Ok(text) if language_of(path).is_none() && language_in(path, &text).is_none() => Err(ReadError::NotSource),
+        Ok(text) if language_of(path).is_none() && language_in(path, &text).is_none() => {
+            Err(ReadError::NotSource)
+        }
         Ok(text) => match minified::evidence(path, language, &text) {
             Some(detail) => Err(ReadError::skipped(SkipReason::Minified, detail)),
             None => Ok(text),
@@ -114,11 +116,13 @@ fn only_source(
 }
 
 /// Spares reading every binary and every `Makefile` whole.
-fn starts_as_script(root: &Path, path: &RepoPath) -> bool {
-    let (path, mut start) = (path.on_disk(root), Vec::new());
-    fs::symlink_metadata(&path).is_ok_and(|it| it.is_file())
-        && open(&path).and_then(|file| file.take(5).read_to_end(&mut start)).is_ok()
-        && start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start).starts_with(b"#!")
+///
+/// One that cannot be read counts as missing, since nothing says that it is source.
+fn starts_as_script(root: &Path, path: &RepoPath) -> Result<bool, ReadError> {
+    let mut start = Vec::new();
+    let read = open(&path.on_disk(root)).and_then(|file| file.take(5).read_to_end(&mut start));
+    read.map_err(|_| ReadError::Missing)?;
+    Ok(start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start).starts_with(b"#!"))
 }
 
 /// The text of a regular file, with `\n` line ends and no byte order mark.

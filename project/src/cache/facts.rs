@@ -72,8 +72,9 @@ impl FactsCache {
         facts
     }
 
-    pub fn put(&self, digest: &Digest, facts: &FileFacts) {
-        let key = self.key(facts.language, digest);
+    /// `language` is what the file is listed as, which its text may have overruled.
+    pub fn put(&self, language: Language, digest: &Digest, facts: &FileFacts) {
+        let key = self.key(language, digest);
         let entry = sealed::encode(facts, xxh3_64(&key));
         let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
         tolerate(append(&mut writer, &self.folder, key, &entry).map(drop));
@@ -184,7 +185,7 @@ mod tests {
 
     fn store(folder: &Path, numbers: Range<u32>) {
         let cache = FactsCache::open(folder.into());
-        numbers.for_each(|n| cache.put(&digest(n), &FileFacts::new(Language::Go, n)));
+        numbers.for_each(|n| cache.put(Language::Go, &digest(n), &FileFacts::new(Language::Go, n)));
         cache.close();
     }
 

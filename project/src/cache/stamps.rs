@@ -111,6 +111,7 @@ impl<'a> Stamps<'a> {
         let follows_from_bytes = matches!(
             read,
             Ok(_)
+                | Err(ReadError::NotSource)
                 | Err(ReadError::Skipped {
                     reason: SkipReason::Binary | SkipReason::Minified | SkipReason::Oversized,
                     ..

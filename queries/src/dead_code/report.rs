@@ -73,7 +73,7 @@ impl Report {
         let counts: Vec<EntryCount> = context.rows(shipped::ENTRY_COUNTS, json!({}))?;
         let entry_points = counts.into_iter().map(|it| (it.reason, it.symbols)).collect();
         let names = lists.iter().flat_map(|(_, symbols)| symbols).map(|symbol| {
-            let family = kg_project::language_of(&symbol.file).map(|language| language.family());
+            let family = context.language_of(&symbol.file).map(|language| language.family());
             (family, symbol.name.rsplit('.').next().unwrap_or_default())
         });
         let mut warnings = context.unread_files(names);

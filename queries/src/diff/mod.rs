@@ -8,7 +8,7 @@ use std::fmt;
 
 use kg_model::{RepoPath, SymbolKind};
 use kg_project::diff::{ChangedFile, Comparison, DiffError, Version, compare};
-use kg_project::{ReadError, extract_isolated, language_of};
+use kg_project::{ReadError, facts_of};
 use serde::Serialize;
 
 pub(crate) use self::outline::Declaration;
@@ -141,10 +141,12 @@ impl Change {
 
 /// `None` for what is not source.
 fn outline(version: Option<&Version>) -> Result<Option<Outline>, ReadError> {
-    let source = version.and_then(|it| Some((it, language_of(&it.path)?)));
-    let Some((Version { path, text }, language)) = source else { return Ok(None) };
-    let text = text.as_ref().map_err(Clone::clone)?;
-    Ok(Some(Outline::of(path, text, &extract_isolated(language, text)?)))
+    let Some(Version { path, text }) = version else { return Ok(None) };
+    match text {
+        Ok(text) => Ok(Some(Outline::of(path, text, &facts_of(path, text)?))),
+        Err(ReadError::NotSource) => Ok(None),
+        Err(error) => Err(error.clone()),
+    }
 }
 
 /// Drops new source files that kg's own ignore rules keep out of the graph.

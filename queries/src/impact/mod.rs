@@ -295,7 +295,9 @@ fn loose_ends(
         (map.is_peripheral(call.caller), map.nodes[call.caller].file, call.position)
     });
     let calls = calls.into_iter().map(|(name, call)| {
-        (call.caller, Unresolved::new(map.site(call.caller, call.position), name, call.reason))
+        let (site, language) =
+            (map.site(call.caller, call.position), map.file_of(call.caller).language);
+        (call.caller, Unresolved::new(site, name, call.reason, language))
     });
     calls.collect()
 }

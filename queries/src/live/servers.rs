@@ -58,9 +58,12 @@ impl Servers {
             }
         }
         let usual = ServerCommand::usual_program(family);
-        let is_fault = !reasons.is_empty() || self.is_auto();
+        let is_fault = !reasons.is_empty() || self.is_auto() && !usual.is_empty();
         let reason = match (reasons.is_empty(), self.is_auto()) {
             (false, _) => reasons.join("; "),
+            _ if usual.is_empty() => {
+                format!("no {family} server was given; add --lsp {family}=PROGRAM")
+            }
             (true, true) => format!("no {family} server is on PATH; install {usual}"),
             (true, false) => format!("no {family} server was given; add --lsp {usual}"),
         };
@@ -70,9 +73,11 @@ impl Servers {
     /// Sets a server loading for each of the checkout's main languages. The others can wait.
     pub fn warm(&mut self, sources: Sources<'_, '_>, patience: Patience<'_>) {
         let files = sources.ladder.files();
-        for &family in Family::ALL {
+        let resolved =
+            files.iter().filter(|file| file.facts.language.family().is_resolved()).count();
+        for &family in Family::ALL.iter().filter(|family| family.is_resolved()) {
             let own = files.iter().filter(|file| file.facts.language.family() == family).count();
-            if own * 100 > files.len() * MAIN_LANGUAGE_PERCENT
+            if own * 100 > resolved * MAIN_LANGUAGE_PERCENT
                 && let Some(server) = self.candidates(family).into_iter().next()
             {
                 server.warm(sources, family, patience);

@@ -1,6 +1,6 @@
-//! Files that are not source, such as a README or a manifest.
+//! Files that are not indexed, such as a licence or a template.
 
-use kg_model::RepoPath;
+use kg_model::{Language, RepoPath};
 use kg_project::{is_secret, language_of};
 
 use super::Excerpt;
@@ -18,7 +18,11 @@ pub(super) fn excerpt(
     let is_file = |path: &RepoPath| {
         path.on_disk(context.root()).symlink_metadata().is_ok_and(|it| it.is_file())
     };
-    let is_other = |path: &RepoPath| language_of(path).is_none() || is_secret(path);
+    let is_other = |path: &RepoPath| {
+        !matches!(context.file(path), Ok(Some(_)))
+            && !language_of(path).is_some_and(Language::is_code)
+            || is_secret(path)
+    };
     let Some(file) = path_readings(context, place).into_iter().find(is_file).filter(is_other)
     else {
         return Ok(None);

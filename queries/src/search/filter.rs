@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 use kg_model::{Language, Name, RepoPath, Role, SymbolKind};
-use kg_project::language_of;
 use kg_search::symbols::SymbolIndex;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -73,11 +72,10 @@ impl Filter {
         Self { kinds, languages, roles, decorators, paths }
     }
 
-    pub fn admits_path(&self, path: &RepoPath) -> bool {
+    pub fn admits_file(&self, path: &RepoPath, language: Option<Language>) -> bool {
         let is_language =
             |own: Language| self.languages.iter().any(|it| *it == own || it.as_str() == own.name());
-        (self.languages.is_empty() || language_of(path).is_some_and(is_language))
-            && self.paths.admit(path)
+        (self.languages.is_empty() || language.is_some_and(is_language)) && self.paths.admit(path)
     }
 
     pub fn admits_role(&self, role: Role) -> bool {
@@ -95,8 +93,14 @@ impl Filter {
         // An entry is decoded only if it must be.
         let decorators =
             || if self.decorators.is_empty() { &[][..] } else { &index.entry(at).decorators };
-        self.admits_role(index.role(at))
-            && self.admits_path(&index.file_of(at).path)
+        let (file, is_asked_for) =
+            (index.file_of(at), !self.kinds.is_empty() || !self.languages.is_empty());
+        // Headings and keys would crowd out the code that they describe.
+        let is_prose = !file.language.is_code()
+            && matches!(index.kind(at), SymbolKind::Section | SymbolKind::Module);
+        (is_asked_for || !is_prose)
+            && self.admits_role(index.role(at))
+            && self.admits_file(&file.path, Some(file.language))
             && self.admits_symbol(Some((index.kind(at), decorators())))
     }
 

@@ -5,9 +5,7 @@ use std::ops::Range;
 
 use kg_graph::QueryError;
 use kg_model::{Language, Name, RepoPath, Role, SkipReason, SymbolKind, symbol_ids};
-use kg_project::{
-    ReadError, extract_isolated, has_generated_header, language_of, role_of, role_of_text,
-};
+use kg_project::{ReadError, facts_of, has_generated_header, language_in, role_of, role_of_text};
 use kg_search::structural::{BadPattern, Structure};
 use kg_search::symbols::SymbolIndex;
 use kg_search::text::TextPattern;
@@ -93,7 +91,7 @@ pub(super) fn by_text(
     };
     let patterns = queries.iter().map(compile).collect::<Result<Vec<_>, _>>()?;
     let mut files = context.project().list_files()?;
-    files.retain(|path| filter.admits_path(path));
+    files.retain(|path| filter.admits_file(path, context.language_of(path)));
     search(context, &files, filter, &|_, text| {
         let lines = patterns
             .iter()
@@ -165,11 +163,16 @@ pub(super) fn compile(
     let index = context.symbol_index()?;
     let is_indexed =
         |path: &RepoPath| index.within(path, None).is_some() || context.has_changed(path);
-    files
-        .retain(|path| language_of(path).is_some() && is_indexed(path) && filter.admits_path(path));
+    let language_of =
+        |path: &RepoPath| context.language_of(path).filter(|&it| Structure::can_search(it));
+    files.retain(|path| {
+        language_of(path).is_some()
+            && is_indexed(path)
+            && filter.admits_file(path, language_of(path))
+    });
     let mut languages: BTreeSet<_> = files.iter().filter_map(language_of).collect();
     if languages.is_empty() {
-        languages.extend(Language::ALL);
+        languages.extend(Language::ALL.iter().filter(|&&it| Structure::can_search(it)));
     }
     let structure = Structure::new(pattern, rewrite, &languages).map_err(|cause| {
         let advice = match cause {
@@ -183,7 +186,7 @@ pub(super) fn compile(
 }
 
 pub(super) fn role_with(path: &RepoPath, text: &str) -> Role {
-    language_of(path)
+    language_in(path, text)
         .map_or_else(|| role_of_text(path), |it| role_of(path, it, has_generated_header(text)))
 }
 
@@ -203,7 +206,7 @@ fn search(
             context.project().read_listed(path)?
         };
         let text = text.unwrap_or_default();
-        let mut hits = labelled(&index, path, &text, find(language_of(path), &text), filter);
+        let mut hits = labelled(&index, path, &text, find(language_in(path, &text), &text), filter);
         let left_out = hits.drain(hits.len().min(MAX_HITS_PER_FILE)..).count();
         Ok((hits, left_out))
     });
@@ -215,7 +218,11 @@ fn search(
                 searched += 1;
                 crowded.extend((left_out > 0).then(|| format!("{path} ({left_out} more)")));
             }
-            Err(ReadError::Missing | ReadError::Skipped { reason: SkipReason::Binary, .. }) => {}
+            Err(
+                ReadError::Missing
+                | ReadError::NotSource
+                | ReadError::Skipped { reason: SkipReason::Binary, .. },
+            ) => {}
             Err(ReadError::Skipped { reason, .. }) => unread.push(format!("{path} ({reason})")),
         }
     }
@@ -296,8 +303,7 @@ fn symbols_in(index: &SymbolIndex, path: &RepoPath, text: &str) -> Vec<Around> {
             .map(|entry| around!(entry.id.clone(), entry))
             .collect();
     }
-    let language = language_of(path).filter(|_| index.within(path, None).is_some());
-    let Some(facts) = language.and_then(|it| extract_isolated(it, text).ok()) else {
+    let Some(facts) = index.within(path, None).and_then(|_| facts_of(path, text).ok()) else {
         return Vec::new();
     };
     symbol_ids(path, &facts)

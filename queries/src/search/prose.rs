@@ -26,7 +26,9 @@ pub(super) fn sections(
 ) -> Result<Top, Error> {
     let mut paths = context.project().list_files()?;
     paths.retain(|path| {
-        is_markdown(path) && filter.admits_path(path) && filter.admits_role(role_of_text(path))
+        is_markdown(path)
+            && filter.admits_file(path, Some(kg_model::Language::Markdown))
+            && filter.admits_role(role_of_text(path))
     });
     let read = |path: RepoPath| {
         context.project().read_listed(&path).ok().flatten().map(|text| (path, text))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use kg_graph::QueryError;
 use kg_model::RepoPath;
-use kg_project::{Replacement, language_of};
+use kg_project::{Replacement, language_in};
 use kg_search::structural::{self, Rewritten};
 use rayon::prelude::*;
 use serde_json::json;
@@ -58,7 +58,7 @@ pub(super) fn run(
             .source(&file)
             .ok()
             .filter(|text| filter.admits_role(lines::role_with(&file, text)))?;
-        let found = structure.find(language_of(&file)?, &old);
+        let found = structure.find(language_in(&file, &old)?, &old);
         Some(Edit { new: found.rewritten?, matches: found.matches.len(), file, old })
     });
     let edits: Vec<_> = edits.collect();

@@ -201,6 +201,7 @@ impl Answer for Status {
             return Vec::new();
         }
         let mut names: Vec<_> = Language::ALL.iter().map(|language| language.name()).collect();
+        names.sort_unstable();
         names.dedup();
         vec![format!(
             "no source was found; kg reads {}, and honours ignore files",

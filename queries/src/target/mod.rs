@@ -4,6 +4,7 @@ mod name;
 mod near_miss;
 mod path;
 mod spelling;
+mod stand_in;
 mod subject;
 
 use std::ops::RangeInclusive;
@@ -190,6 +191,15 @@ pub(crate) fn split_lines(typed: &str) -> Option<(&str, (u32, Option<u32>))> {
 
 /// The one match, if there is any. Several are an error.
 fn only(context: &Context, typed: &str, mut matches: Vec<Symbol>) -> Result<Option<Symbol>, Error> {
+    // A heading or a key is meant only where no code has the name.
+    if matches.iter().any(|it| it.kind != SymbolKind::Section) {
+        matches.retain(|it| it.kind != SymbolKind::Section);
+    }
+    if matches.len() > 1 {
+        let mut stand_ins = stand_in::of(context, &matches)?;
+        stand_ins.retain(|it| matches.contains(&it.symbol));
+        matches.retain(|symbol| !stand_ins.iter().any(|it| it.asked == symbol.id));
+    }
     if matches.len() < 2 {
         return Ok(matches.pop());
     }

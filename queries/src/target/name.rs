@@ -29,8 +29,15 @@ impl TypedName {
     }
 
     fn new(context: &Context, name: &str, kind: Option<SymbolKind>) -> Self {
-        // A part that starts with a bracket is itself a name, such as `<module>`.
-        let mut marks = name.match_indices(['(', '<', '~']).map(|(at, _)| at);
+        // A part that starts with a bracket is itself a name, such as `<module>`, and so is `operator<`.
+        let after_operator = name.rfind("operator").map_or(0, |at| {
+            let rest = &name[at + "operator".len()..];
+            let rest = rest.strip_prefix("()").unwrap_or(rest.trim_start_matches(['<', '~']));
+            name.len() - rest.len()
+        });
+        let marks = name.match_indices(['(', '<', '~']).map(|(at, _)| at);
+        let mut marks =
+            marks.filter(|&at| at >= after_operator || !name[..at].contains("operator"));
         let end =
             marks.find(|&at| at > 0 && !name[..at].ends_with(['.', ':'])).unwrap_or(name.len());
         Self {

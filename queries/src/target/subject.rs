@@ -6,7 +6,7 @@ use kg_model::{FileFacts, RepoPath, SymbolKind};
 use serde::Serialize;
 use serde_json::json;
 
-use super::Target;
+use super::{Target, stand_in};
 use crate::symbol::Symbol;
 use crate::{Context, Error, shipped};
 
@@ -27,6 +27,22 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub fn of(context: &Context, target: Target) -> Result<Self, Error> {
+        let mut subject = Self::as_named(context, target)?;
+        let stand_ins = stand_in::of(context, &subject.symbols)?;
+        if let ([only], true) = (&stand_ins[..], subject.is_symbol) {
+            context.note_reading(format!("the uses of {} lead to {}", only.asked, only.symbol.id));
+            return Self::as_named(context, Target::Symbol(only.symbol.clone()));
+        }
+        let mut known: BTreeSet<_> = subject.symbols.iter().map(|it| it.id.clone()).collect();
+        let added =
+            stand_ins.into_iter().map(|it| it.symbol).filter(|it| known.insert(it.id.clone()));
+        let count = subject.symbols.len();
+        subject.symbols.extend(added);
+        subject.is_symbol &= subject.symbols.len() == count;
+        Ok(subject)
+    }
+
+    fn as_named(context: &Context, target: Target) -> Result<Self, Error> {
         let in_files = |paths: Vec<_>| context.rows(shipped::SYMBOLS_IN, json!({"paths": paths}));
         let place = |kind, name: String, file: &RepoPath, line, symbols| Self {
             id: name.clone(),

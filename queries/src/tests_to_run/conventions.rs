@@ -34,6 +34,15 @@ pub(super) fn holds_tests(map: &Dependencies, file: &File) -> bool {
                 map.nodes[file.nodes.start].uses.iter().any(|it| it.kind == EdgeKind::Loads);
             stem.ends_with(".test") || stem.ends_with(".spec") || !(is_imported || is_support())
         }
+        Family::Ruby => {
+            stem.ends_with("_spec")
+                || stem.ends_with("_test")
+                || stem.starts_with("test_") && stem != "test_helper"
+        }
+        // Without a framework, a test in C is a program.
+        Family::C => nodes.any(|it| is_case(it, file.family) || it.name == "main"),
+        family if family.is_resolved() => nodes.any(|it| is_case(it, family)),
+        _ => ["_test", "_spec", "Test", "Spec", "Suite"].iter().any(|end| stem.ends_with(end)),
     }
 }
 
@@ -49,7 +58,12 @@ pub(super) fn is_case(node: &Node, family: Family) -> bool {
             Family::Python => node.name.starts_with("test"),
             Family::Rust => is_marked("test"),
             Family::Java => is_marked("Test") || node.name.starts_with("test"),
-            Family::Script => false,
+            Family::C => is_marked("TEST") || is_marked("SCENARIO"),
+            Family::CSharp => ["Test", "Fact", "Theory"].into_iter().any(is_marked),
+            Family::Php | Family::Ruby | Family::Swift => {
+                is_marked("Test") || node.name.starts_with("test")
+            }
+            _ => false,
         }
 }
 
@@ -71,7 +85,9 @@ pub(super) fn runs_uncalled(map: &Dependencies, at: NodeIx) -> bool {
         Family::Rust => return node.id.contains(">#") && !overrides_own(node),
         Family::Java if !is_member => false,
         Family::Java => node.has_decorator("Override") && !overrides_own(node),
-        Family::Script => false,
+        Family::C => node.name.starts_with("operator") || node.name.starts_with('~'),
+        Family::Php => node.name.starts_with("__"),
+        _ => false,
     };
     let is_called =
         node.uses.iter().any(|edge| !edge.is_import() && edge.kind != EdgeKind::Overrides)

@@ -126,7 +126,11 @@ impl<'a> Search<'a> {
             EdgeKind::References(usage) => usage == ReferenceKind::Decorate,
             _ => false,
         };
-        runs && !is_local && !matches!(family, Family::Rust | Family::Java)
+        runs && !is_local
+            && !matches!(
+                family,
+                Family::Rust | Family::Java | Family::C | Family::CSharp | Family::Swift
+            )
     }
 
     fn follow_name(&mut self, node: NodeIx, here: Distance) {

@@ -51,6 +51,15 @@ impl<'a> Runners<'a> {
             Family::Rust => self.cargo(file),
             Family::Java => self.maven(file),
             Family::Script => self.node(file),
+            Family::Php => {
+                let (package, _) = self.above(file, "composer.json").next()?;
+                Some(Invocation::with_path(package, &["vendor/bin/phpunit"], file))
+            }
+            Family::Ruby if file.stem().ends_with("_spec") => {
+                let (project, _) = self.above(file, "Gemfile").next()?;
+                Some(Invocation::with_path(project, &["bundle", "exec", "rspec"], file))
+            }
+            _ => None,
         }
     }
 

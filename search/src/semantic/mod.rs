@@ -98,6 +98,7 @@ impl Meaning {
         let is_telling = match index.kind(at) {
             SymbolKind::Module
             | SymbolKind::Namespace
+            | SymbolKind::Section
             | SymbolKind::Variant
             | SymbolKind::Field => false,
             kind => !kind.is_data() || !index.entry(at).summary.is_empty(),

@@ -56,6 +56,10 @@ pub struct Rewritten {
 }
 
 impl Structure {
+    pub fn can_search(language: Language) -> bool {
+        !kg_ingest::places_for_code(language).is_empty()
+    }
+
     pub fn new(
         source: &str,
         rewrite: Option<&str>,

@@ -41,7 +41,7 @@ impl ast_grep_core::Language for Grammar {
 
 impl LanguageExt for Grammar {
     fn get_ts_language(&self) -> tree_sitter::Language {
-        kg_ingest::grammar_of(self.0)
+        kg_ingest::grammar_of(self.0).expect("a language with places for code has a grammar")
     }
 }
 

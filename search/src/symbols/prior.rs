@@ -43,7 +43,7 @@ impl Traits {
             kind if kind.is_function() => 1.0,
             kind if kind.is_type() => 1.15,
             SymbolKind::Macro => 0.9,
-            SymbolKind::Module | SymbolKind::Namespace => 0.5,
+            SymbolKind::Module | SymbolKind::Namespace | SymbolKind::Section => 0.5,
             _ => 0.8,
         };
         let place = if self.is_local { 0.8 } else { 1.0 };

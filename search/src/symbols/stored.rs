@@ -116,7 +116,11 @@ fn key(run: &[(&SourceFile, TextHash)]) -> u128 {
 fn index(run: &[(&SourceFile, TextHash)], sources: &Sources) -> Result<Run<'static>, Error> {
     let (mut writer, mut entries, mut key) = (Writer::new()?, Vec::<Entry>::new(), key(run));
     for (file, hash) in run {
-        let text = (sources.read)(file).filter(|text| hash_text(text) == *hash);
+        // Documents and data are found by their headings and keys here, and by their text elsewhere.
+        let text = match file.facts.language.is_code() {
+            true => (sources.read)(file).filter(|text| hash_text(text) == *hash),
+            false => Some(String::new()),
+        };
         if text.is_none() {
             // It was edited a moment ago. Its bodies are missing, so the run must not be kept.
             key = 0;

@@ -15,12 +15,18 @@ impl Walk for Extractor<'_, C<'_>> {
                 Some(value) => value,
                 None => self.qualified_name(node, ReferenceKind::Value),
             },
-            "qualified_identifier" | "template_function" => self.qualified_name(node, ReferenceKind::Value),
+            "qualified_identifier" | "template_function" => {
+                self.qualified_name(node, ReferenceKind::Value)
+            }
             "this" => self.pointer_to(self.here.this),
             "field_expression" => self.field_expression(node),
             "call_expression" => self.call_expression(node),
-            "parenthesized_expression" | "expression_statement" | "parameter_pack_expansion" => self.value(node.first()),
-            "comma_expression" => self.values(node.children()).last().copied().unwrap_or(ExprIx::UNKNOWN),
+            "parenthesized_expression" | "expression_statement" | "parameter_pack_expansion" => {
+                self.value(node.first())
+            }
+            "comma_expression" => {
+                self.values(node.children()).last().copied().unwrap_or(ExprIx::UNKNOWN)
+            }
             "pointer_expression" => match self.value(node.field("argument")) {
                 value if !self.state.is_cpp => value,
                 value if node.field_text("operator") == "&" => self.pointer_to(value),
@@ -65,7 +71,9 @@ impl Walk for Extractor<'_, C<'_>> {
             }
             "lambda_expression" | "initializer_list" => self.visit_as(node, ExprIx::UNKNOWN),
             // An argument that the grammar took for a parameter.
-            "parameter_declaration" if node.field("declarator").is_none() => self.value(node.field("type")),
+            "parameter_declaration" if node.field("declarator").is_none() => {
+                self.value(node.field("type"))
+            }
             "parameter_declaration" => self.misread_argument(node),
             "type_descriptor" | "template_type" => (ExprIx::UNKNOWN, self.ty(node)).0,
             _ => match literal_of(node) {
@@ -89,11 +97,16 @@ impl Walk for Extractor<'_, C<'_>> {
             let mut slot = expected;
             for designator in item.fields("designator") {
                 match designator.child("field_identifier") {
-                    Some(name) if slot != ExprIx::UNKNOWN => slot = self.use_member(slot, Some(name), ReferenceKind::Write),
+                    Some(name) if slot != ExprIx::UNKNOWN => {
+                        slot = self.use_member(slot, Some(name), ReferenceKind::Write)
+                    }
                     _ => _ = self.walk_children(designator),
                 }
             }
-            self.value_as(if item.is("initializer_pair") { item.field("value") } else { Some(item) }, slot);
+            self.value_as(
+                if item.is("initializer_pair") { item.field("value") } else { Some(item) },
+                slot,
+            );
         }
         ExprIx::UNKNOWN
     }
@@ -110,15 +123,28 @@ impl Walk for Extractor<'_, C<'_>> {
 impl Extractor<'_, C<'_>> {
     fn statement(&mut self, node: Node<'_>) {
         match node.kind() {
-            "template_declaration" | "function_definition" | "declaration" | "field_declaration"
-            | "type_definition" | "alias_declaration" | "concept_definition" | "friend_declaration"
-            | "namespace_definition" | "using_declaration" | "namespace_alias_definition"
-            | "access_specifier" | "struct_specifier" | "union_specifier" | "class_specifier"
+            "template_declaration"
+            | "function_definition"
+            | "declaration"
+            | "field_declaration"
+            | "type_definition"
+            | "alias_declaration"
+            | "concept_definition"
+            | "friend_declaration"
+            | "namespace_definition"
+            | "using_declaration"
+            | "namespace_alias_definition"
+            | "access_specifier"
+            | "struct_specifier"
+            | "union_specifier"
+            | "class_specifier"
             | "enum_specifier" => self.item(node, &[]),
-            "compound_statement" | "for_statement" | "if_statement" | "while_statement" | "switch_statement" => {
+            "compound_statement" | "for_statement" | "if_statement" | "while_statement"
+            | "switch_statement" => {
                 // Most blocks declare nothing, and a scope for each would outweigh the code.
                 let header = node.field("condition").into_iter().flat_map(Node::children);
-                let declares = |it: Node<'_>| it.kind().ends_with("declaration") || it.is("init_statement");
+                let declares =
+                    |it: Node<'_>| it.kind().ends_with("declaration") || it.is("init_statement");
                 match node.children().chain(header).any(declares) {
                     true => _ = self.in_block(|this| this.walk_children(node)),
                     false => _ = self.walk_children(node),
@@ -127,7 +153,13 @@ impl Extractor<'_, C<'_>> {
             "for_range_loop" => self.in_block(|this| {
                 this.value(node.field("initializer"));
                 if let Some(declarator) = node.field("declarator") {
-                    this.local(node, declarator, ExprIx::UNKNOWN, node.field("right"), Some(Projection::Element));
+                    this.local(
+                        node,
+                        declarator,
+                        ExprIx::UNKNOWN,
+                        node.field("right"),
+                        Some(Projection::Element),
+                    );
                 }
                 this.value(node.field("body"));
             }),
@@ -135,7 +167,9 @@ impl Extractor<'_, C<'_>> {
                 for caught in node.items("parameters") {
                     let known = this.facts.references.len();
                     match caught.field("declarator") {
-                        Some(declarator) => this.local(caught, declarator, ExprIx::UNKNOWN, None, None),
+                        Some(declarator) => {
+                            this.local(caught, declarator, ExprIx::UNKNOWN, None, None)
+                        }
                         None => _ = this.ty(caught.field("type")),
                     }
                     if let Some(ty) = this.facts.references[known..].last().map(|it| it.expr) {
@@ -145,7 +179,9 @@ impl Extractor<'_, C<'_>> {
                 this.value(node.field("body"));
             }),
             "field_initializer" => self.field_initialiser(node),
-            "return_statement" | "co_return_statement" if self.state.is_cpp => _ = self.returned(node.first()),
+            "return_statement" | "co_return_statement" if self.state.is_cpp => {
+                _ = self.returned(node.first())
+            }
             "throw_statement" => {
                 let thrown = self.value(node.first());
                 if matches!(self.facts[thrown], Expr::Call { .. }) {
@@ -175,8 +211,12 @@ impl Extractor<'_, C<'_>> {
             argument => self.value(argument),
         };
         match node.field("field") {
-            Some(field) if field.is("qualified_identifier") => self.qualified_name(field, ReferenceKind::Value),
-            Some(field) => self.name_part(field, ReferenceKind::Value, |this, name| this.member(object, &name)),
+            Some(field) if field.is("qualified_identifier") => {
+                self.qualified_name(field, ReferenceKind::Value)
+            }
+            Some(field) => {
+                self.name_part(field, ReferenceKind::Value, |this, name| this.member(object, &name))
+            }
             None => ExprIx::UNKNOWN,
         }
     }
@@ -200,7 +240,8 @@ impl Extractor<'_, C<'_>> {
             "identifier" => self.qualified_name(function, ReferenceKind::Value),
             _ => self.value(function),
         };
-        let is_named = self.facts.references.len() > known && self.facts.spelled_name(callee).is_some();
+        let is_named =
+            self.facts.references.len() > known && self.facts.spelled_name(callee).is_some();
         if is_named {
             return self.call(callee, node.items("arguments"));
         }
@@ -211,7 +252,8 @@ impl Extractor<'_, C<'_>> {
     /// `member(value)` or `Base(value)`, after a constructor's colon.
     fn field_initialiser(&mut self, node: Node<'_>) {
         let (Some(name), Some(arguments)) = (node.first(), node.children().last()) else { return };
-        let is_base = !name.is("field_identifier") || bare(last_part(name)).text().starts_with(char::is_uppercase);
+        let is_base = !name.is("field_identifier")
+            || bare(last_part(name)).text().starts_with(char::is_uppercase);
         if is_base {
             let class = self.qualified_name(name, ReferenceKind::Value);
             self.call(class, arguments.children());
@@ -237,7 +279,9 @@ impl Extractor<'_, C<'_>> {
         let operands = self.values(node.children());
         match node.field_text("operator") {
             _ if !self.state.is_cpp => operands.first().copied().unwrap_or(ExprIx::UNKNOWN),
-            "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" | "!" => self.shared_literal(Literal::Boolean),
+            "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" | "!" => {
+                self.shared_literal(Literal::Boolean)
+            }
             "<<" | ">>" => operands.first().copied().unwrap_or(ExprIx::UNKNOWN),
             _ => self.add(Expr::Operation(operands)),
         }

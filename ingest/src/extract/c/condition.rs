@@ -97,7 +97,8 @@ impl<'a> Reader<'a, '_> {
         let is_next = |rest: &[Token<'_>], marks: &[&str]| {
             rest.iter().map(|it| it.text).take(marks.len()).eq(marks.iter().copied())
         };
-        while let Some(&(marks, strength, apply)) = OPERATORS.iter().find(|it| is_next(self.rest, it.0))
+        while let Some(&(marks, strength, apply)) =
+            OPERATORS.iter().find(|it| is_next(self.rest, it.0))
             && strength > looser
         {
             self.rest = &self.rest[marks.len()..];

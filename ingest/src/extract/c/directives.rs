@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use kg_model::facts::{Condition, Expr, ExprIx, Import, Meaning, Reference, Usage, Visibility, Word};
+use kg_model::facts::{
+    Condition, Expr, ExprIx, Import, Meaning, Reference, Usage, Visibility, Word,
+};
 use kg_model::{ReferenceKind, Symbol, SymbolIx, SymbolKind};
 
 use super::C;
@@ -32,7 +34,9 @@ impl<'a> Extractor<'_, C<'a>> {
                 Some(("define", [name, rest @ ..])) if name.kind == Kind::Word => {
                     self.define(directive, name, rest);
                 }
-                Some(("if" | "elif" | "ifdef" | "ifndef", rest)) => self.use_tokens(rest, &[], false),
+                Some(("if" | "elif" | "ifdef" | "ifndef", rest)) => {
+                    self.use_tokens(rest, &[], false)
+                }
                 _ => {}
             }
         }
@@ -57,15 +61,18 @@ impl<'a> Extractor<'_, C<'a>> {
         let (Some(first), Some(last)) = (words.first(), words.last()) else { return };
         let written = &self.state.source[first.start as usize..last.end() as usize];
         // The opening mark stays, since it decides where the search starts.
-        let Some(path) = written.strip_suffix(['"', '>']).filter(|it| it.starts_with(['"', '<'])) else {
+        let Some(path) = written.strip_suffix(['"', '>']).filter(|it| it.starts_with(['"', '<']))
+        else {
             return;
         };
-        let (source, position) = (self.add(Expr::Module(path.into())), self.lines.position(first.start));
+        let (source, position) =
+            (self.add(Expr::Module(path.into())), self.lines.position(first.start));
         self.facts.imports.push(Import { source, position, type_only: false, deferred: false });
     }
 
     fn define(&mut self, directive: &Token<'_>, name: &Token<'_>, rest: &[Token<'_>]) {
-        let takes_arguments = rest.first().is_some_and(|it| it.text == "(" && it.start == name.end());
+        let takes_arguments =
+            rest.first().is_some_and(|it| it.text == "(" && it.start == name.end());
         let close = rest.iter().position(|it| it.text == ")").filter(|_| takes_arguments);
         let (parameters, body) = rest.split_at(close.map_or(0, |close| close + 1));
         // `#define f f` only says that `f` exists.
@@ -73,16 +80,23 @@ impl<'a> Extractor<'_, C<'a>> {
             return;
         }
         let head_end = parameters.last().unwrap_or(name).end();
-        let whole = &self.state.source[directive.start as usize..body.last().map_or(head_end, Token::end) as usize];
+        let whole = &self.state.source
+            [directive.start as usize..body.last().map_or(head_end, Token::end) as usize];
         let is_short = whole.len() <= MAX_SHOWN_BYTES && !whole.contains('\n');
         let mut symbol = Symbol::new(name.text, SymbolKind::Macro, self.lines.position(name.start));
-        symbol.signature = text::signature(if is_short { whole } else { &whole[..(head_end - directive.start) as usize] });
+        symbol.signature = text::signature(if is_short {
+            whole
+        } else {
+            &whole[..(head_end - directive.start) as usize]
+        });
         symbol.doc = comment_above(&self.state.source[..directive.start as usize]);
         symbol.end_line = self.lines.line(directive.end() - 1);
-        (symbol.parent, symbol.visibility, symbol.is_file_local) = (Some(SymbolIx::MODULE), Visibility::Private, true);
+        (symbol.parent, symbol.visibility, symbol.is_file_local) =
+            (Some(SymbolIx::MODULE), Visibility::Private, true);
         let symbol = self.facts.add_symbol(symbol);
         self.restoring(|this| {
-            (this.here.symbol, this.here.dormant) = (symbol, this.state.code.is_dormant(name.start));
+            (this.here.symbol, this.here.dormant) =
+                (symbol, this.state.code.is_dormant(name.start));
             this.bind(name.text, Meaning::Symbol(symbol));
             this.use_tokens(body, &[parameters, std::slice::from_ref(name)].concat(), true);
         });
@@ -104,7 +118,10 @@ impl<'a> Extractor<'_, C<'a>> {
                 }
                 "." | "->" if !is_call => ExprIx::UNKNOWN,
                 "." | "->" => self.member(ExprIx::UNKNOWN, token.text),
-                "::" if tokens.get(at.wrapping_sub(2)).is_some_and(|it| it.is_name() || it.text == ">") => {
+                "::" if tokens
+                    .get(at.wrapping_sub(2))
+                    .is_some_and(|it| it.is_name() || it.text == ">") =>
+                {
                     self.add(Expr::Path { qualifier, name: token.text.into() })
                 }
                 _ => self.name_at(token.text, token.start),
@@ -113,8 +130,12 @@ impl<'a> Extractor<'_, C<'a>> {
             let (expr, usage) = match expr {
                 ExprIx::UNKNOWN => continue,
                 callee if is_call => {
-                    let arguments = vec![ExprIx::UNKNOWN; count_arguments(&tokens[at + 2..])].into();
-                    (self.add(Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN }), Usage::Call)
+                    let arguments =
+                        vec![ExprIx::UNKNOWN; count_arguments(&tokens[at + 2..])].into();
+                    (
+                        self.add(Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN }),
+                        Usage::Call,
+                    )
                 }
                 _ if is_tag(before) || after == "::" => (expr, Usage::Other(ReferenceKind::Type)),
                 _ => (expr, Usage::Other(ReferenceKind::Value)),
@@ -154,7 +175,8 @@ fn count_arguments(tokens: &[Token<'_>]) -> usize {
 
 /// The comment that ends on the last whole line of `before`, and has its lines to itself.
 fn comment_above(before: &str) -> String {
-    let near = &before[before.floor_char_boundary(before.len().saturating_sub(MAX_COMMENT_BYTES))..];
+    let near =
+        &before[before.floor_char_boundary(before.len().saturating_sub(MAX_COMMENT_BYTES))..];
     let mut lines = near.rsplit('\n').skip(1).map(str::trim).peekable();
     let mut comment = Vec::new();
     if lines.peek().is_some_and(|line| line.ends_with("*/")) {
@@ -170,6 +192,7 @@ fn comment_above(before: &str) -> String {
     } else {
         comment.extend(lines.take_while(|line| line.starts_with("//")));
     }
-    let bare = |line: &'_ str| line.trim_end_matches("*/").trim_start_matches(['/', '*', '!']).to_owned();
+    let bare =
+        |line: &'_ str| line.trim_end_matches("*/").trim_start_matches(['/', '*', '!']).to_owned();
     text::doc(Vec::from_iter(comment.into_iter().rev().map(bare)).iter().map(String::as_str))
 }

@@ -12,27 +12,40 @@ use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
 
 /// With these, the loader or another language's code calls a function.
-const LOADER_ATTRIBUTES: &[&str] = &["constructor", "destructor", "used", "__constructor__", "__used"];
+const LOADER_ATTRIBUTES: &[&str] =
+    &["constructor", "destructor", "used", "__constructor__", "__used"];
 const MAX_ATTRIBUTE_BYTES: u32 = 300;
 
 impl Extractor<'_, C<'_>> {
     /// `defined` is its result's type, if the same declaration defines that.
-    pub(super) fn function<'t>(&mut self, node: Node<'t>, declarator: Option<Node<'t>>, defined: ExprIx, templates: &[Node<'t>]) {
+    pub(super) fn function<'t>(
+        &mut self,
+        node: Node<'t>,
+        declarator: Option<Node<'t>>,
+        defined: ExprIx,
+        templates: &[Node<'t>],
+    ) {
         if let Some(&end) = self.state.respelled.generated.get(&node.start()) {
             return self.generated_function(node, end);
         }
-        let Declarator { name: Some(name), function: Some(function), .. } = Declarator::of(declarator) else {
-            self.in_block(|this| this.restoring(|this| (this.open_function(), this.value(node.field("body")))));
+        let Declarator { name: Some(name), function: Some(function), .. } =
+            Declarator::of(declarator)
+        else {
+            self.in_block(|this| {
+                this.restoring(|this| (this.open_function(), this.value(node.field("body"))))
+            });
             return;
         };
         let mut qualifiers = parts(name);
         let Some(last) = qualifiers.pop() else { return };
         let (name_node, name) = (bare(last), spelled(bare(last)));
         let Some(declaration) = Declaration::named(name_node, node) else { return };
-        let declaration = with_prefix(Declaration { name: &name, ..declaration }).up_to(node.child("field_initializer_list"));
+        let declaration = with_prefix(Declaration { name: &name, ..declaration })
+            .up_to(node.child("field_initializer_list"));
         let owner = match qualifiers.last() {
             Some(&qualifier) => Some(bare(qualifier).text().into()),
-            None => (self.scope_kind() == ScopeKind::Members).then(|| self.facts[self.here.symbol].name.clone()),
+            None => (self.scope_kind() == ScopeKind::Members)
+                .then(|| self.facts[self.here.symbol].name.clone()),
         };
         let kind = match owner {
             Some(owner) if owner == name => SymbolKind::Constructor,
@@ -52,7 +65,12 @@ impl Extractor<'_, C<'_>> {
                 false => this.declare_c(kind, declaration),
             };
             this.facts.references[known..].iter_mut().for_each(|it| it.from = symbol);
-            this.describe(symbol, node, function, this.here.scope != outer || last.is("template_function"));
+            this.describe(
+                symbol,
+                node,
+                function,
+                this.here.scope != outer || last.is("template_function"),
+            );
             this.inside(symbol, |this| {
                 let callable = this.open_own_function();
                 if qualifiers.is_empty() {
@@ -62,7 +80,8 @@ impl Extractor<'_, C<'_>> {
                 if written.is_some_and(|it| !it.is("placeholder_type_specifier")) {
                     let base = if defined == ExprIx::UNKNOWN { this.ty(written) } else { defined };
                     let base = this.with_constness(base, node);
-                    this.facts[callable].returns = Some(this.declared_type(base, declarator, Some(function)));
+                    this.facts[callable].returns =
+                        Some(this.declared_type(base, declarator, Some(function)));
                 }
                 let spelling = this.parameters(function, node.is("function_definition"));
                 if this.state.is_cpp {
@@ -74,7 +93,15 @@ impl Extractor<'_, C<'_>> {
                     this.facts[callable].spelling ^= node_key(&written) as u32;
                 }
                 if node.is("function_definition") {
-                    let is_code = |it: &Node<'_>| matches!(it.kind(), "field_initializer_list" | "declaration" | "compound_statement" | "try_statement");
+                    let is_code = |it: &Node<'_>| {
+                        matches!(
+                            it.kind(),
+                            "field_initializer_list"
+                                | "declaration"
+                                | "compound_statement"
+                                | "try_statement"
+                        )
+                    };
                     node.children().filter(is_code).for_each(|part| _ = this.value(part));
                 }
             });
@@ -88,17 +115,24 @@ impl Extractor<'_, C<'_>> {
             this.open(ScopeKind::Block);
             this.function(node, node.field("declarator"), ExprIx::UNKNOWN, templates);
             if let Some(name) = this.facts.symbols.get(first).map(|it| it.name.clone()) {
-                this.bind_in(this.state.namespace.0, &name, 0, Meaning::Symbol(SymbolIx::new(first)));
+                this.bind_in(
+                    this.state.namespace.0,
+                    &name,
+                    0,
+                    Meaning::Symbol(SymbolIx::new(first)),
+                );
             }
         });
     }
 
     fn describe(&mut self, at: SymbolIx, node: Node<'_>, function: Node<'_>, is_apart: bool) {
-        let is_virtual = has_specifier(node, "virtual") || function.child("virtual_specifier").is_some();
+        let is_virtual =
+            has_specifier(node, "virtual") || function.child("virtual_specifier").is_some();
         let has_bases = !self.facts[self.here.symbol].bases.is_empty();
         let attribute = self.loader_attribute(node, function);
         let symbol = &mut self.facts[at];
-        symbol.is_declaration = !node.is("function_definition") || node.child("pure_virtual_clause").is_some();
+        symbol.is_declaration =
+            !node.is("function_definition") || node.child("pure_virtual_clause").is_some();
         symbol.is_sealed = !is_virtual && !has_bases;
         symbol.decorators.extend(attribute);
         if is_apart {
@@ -123,11 +157,16 @@ impl Extractor<'_, C<'_>> {
     fn generated_function(&mut self, node: Node<'_>, end: u32) {
         let all: Vec<_> = tokens(self.state.source, node.start()..end).collect();
         let open = all.iter().position(|it| it.text == "(").unwrap_or_default();
-        let (Some(maker), Some(arguments)) = (all.get(open.wrapping_sub(1)), all.get(open + 1..)) else { return };
+        let (Some(maker), Some(arguments)) = (all.get(open.wrapping_sub(1)), all.get(open + 1..))
+        else {
+            return;
+        };
         let is_test = maker.text.contains("TEST") || maker.text == "SCENARIO";
-        let mut words = arguments.iter().filter(|it| it.kind != Kind::Mark).map(|it| it.text.trim_matches('"'));
+        let mut words =
+            arguments.iter().filter(|it| it.kind != Kind::Mark).map(|it| it.text.trim_matches('"'));
         let first = words.next().filter(|it| !it.is_empty()).unwrap_or(maker.text);
-        let second = words.next().filter(|_| is_test && arguments[0].is_name() && arguments.len() == 4);
+        let second =
+            words.next().filter(|_| is_test && arguments[0].is_name() && arguments.len() == 4);
         let Some(declaration) = Declaration::named(node, node) else { return };
         self.restoring(|this| {
             if second.is_some() {
@@ -161,7 +200,8 @@ impl Extractor<'_, C<'_>> {
             this.generics(node.field("template_parameters").as_slice());
             if let Some(declarator) = node.field("declarator") {
                 this.parameters(declarator, true);
-                this.facts[callable].returns = declarator.child("trailing_return_type").map(|it| this.ty(it));
+                this.facts[callable].returns =
+                    declarator.child("trailing_return_type").map(|it| this.ty(it));
             }
             this.value(node.field("body"));
             this.add(Expr::Function(callable))

@@ -53,12 +53,15 @@ pub(super) fn tokens(source: &str, range: Range<u32>) -> impl Iterator<Item = To
                     (run_end(bytes, at, is_part), Some(Kind::Literal))
                 }
                 [byte, ..] if is_word_part(*byte) => word(bytes, at),
-                [b':', b':', ..] | [b'-', b'>', ..] | [b'#', b'#', ..] => (at + 2, Some(Kind::Mark)),
+                [b':', b':', ..] | [b'-', b'>', ..] | [b'#', b'#', ..] => {
+                    (at + 2, Some(Kind::Mark))
+                }
                 _ => (at + 1, Some(Kind::Mark)),
             };
             at = end.min(bytes.len());
             if let Some(kind) = kind {
-                let (text, starts_line) = (source.get(start..at)?, std::mem::take(&mut starts_line));
+                let (text, starts_line) =
+                    (source.get(start..at)?, std::mem::take(&mut starts_line));
                 return Some(Token { text, start: start as u32, kind, starts_line });
             }
         }
@@ -68,7 +71,18 @@ pub(super) fn tokens(source: &str, range: Range<u32>) -> impl Iterator<Item = To
 pub(super) fn is_builtin_type(word: &str) -> bool {
     matches!(
         word,
-        "void" | "char" | "short" | "int" | "long" | "float" | "double" | "signed" | "unsigned" | "bool" | "_Bool" | "auto"
+        "void"
+            | "char"
+            | "short"
+            | "int"
+            | "long"
+            | "float"
+            | "double"
+            | "signed"
+            | "unsigned"
+            | "bool"
+            | "_Bool"
+            | "auto"
     )
 }
 
@@ -79,10 +93,32 @@ pub(super) fn is_tag(word: &str) -> bool {
 pub(super) fn is_specifier(word: &str) -> bool {
     matches!(
         word,
-        "static" | "extern" | "inline" | "const" | "volatile" | "register" | "typedef" | "restrict"
-            | "virtual" | "explicit" | "constexpr" | "consteval" | "constinit" | "mutable" | "friend"
-            | "thread_local" | "typename" | "_Atomic" | "_Noreturn" | "__inline" | "__inline__"
-            | "__restrict" | "__restrict__" | "__extension__" | "__thread" | "__volatile__"
+        "static"
+            | "extern"
+            | "inline"
+            | "const"
+            | "volatile"
+            | "register"
+            | "typedef"
+            | "restrict"
+            | "virtual"
+            | "explicit"
+            | "constexpr"
+            | "consteval"
+            | "constinit"
+            | "mutable"
+            | "friend"
+            | "thread_local"
+            | "typename"
+            | "_Atomic"
+            | "_Noreturn"
+            | "__inline"
+            | "__inline__"
+            | "__restrict"
+            | "__restrict__"
+            | "__extension__"
+            | "__thread"
+            | "__volatile__"
     )
 }
 
@@ -93,14 +129,64 @@ pub(super) fn is_keyword(word: &str) -> bool {
         || is_specifier(word)
         || matches!(
             word,
-            "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "return" | "goto"
-                | "break" | "continue" | "sizeof" | "alignof" | "_Alignof" | "__alignof__" | "typeof"
-                | "__typeof__" | "__typeof" | "decltype" | "asm" | "__asm" | "__asm__" | "_Generic"
-                | "static_assert" | "_Static_assert" | "offsetof" | "new" | "delete" | "throw" | "try"
-                | "catch" | "this" | "true" | "false" | "nullptr" | "NULL" | "namespace" | "using"
-                | "template" | "operator" | "public" | "protected" | "private" | "noexcept" | "override"
-                | "final" | "requires" | "concept" | "co_await" | "co_return" | "co_yield" | "typeid"
-                | "and" | "or" | "not" | "defined" | "__VA_ARGS__" | "__attribute__"
+            "if" | "else"
+                | "for"
+                | "while"
+                | "do"
+                | "switch"
+                | "case"
+                | "default"
+                | "return"
+                | "goto"
+                | "break"
+                | "continue"
+                | "sizeof"
+                | "alignof"
+                | "_Alignof"
+                | "__alignof__"
+                | "typeof"
+                | "__typeof__"
+                | "__typeof"
+                | "decltype"
+                | "asm"
+                | "__asm"
+                | "__asm__"
+                | "_Generic"
+                | "static_assert"
+                | "_Static_assert"
+                | "offsetof"
+                | "new"
+                | "delete"
+                | "throw"
+                | "try"
+                | "catch"
+                | "this"
+                | "true"
+                | "false"
+                | "nullptr"
+                | "NULL"
+                | "namespace"
+                | "using"
+                | "template"
+                | "operator"
+                | "public"
+                | "protected"
+                | "private"
+                | "noexcept"
+                | "override"
+                | "final"
+                | "requires"
+                | "concept"
+                | "co_await"
+                | "co_return"
+                | "co_yield"
+                | "typeid"
+                | "and"
+                | "or"
+                | "not"
+                | "defined"
+                | "__VA_ARGS__"
+                | "__attribute__"
         )
 }
 
@@ -128,7 +214,9 @@ fn word(bytes: &[u8], at: usize) -> (usize, Option<Kind>) {
         rest.iter().take(MAX_DELIMITER + 1).position(|&byte| byte == b'(').map(|open| &rest[..open])
     });
     match delimiter {
-        Some(delimiter) => (past(bytes, end, &[b")", delimiter, b"\""].concat()), Some(Kind::Literal)),
+        Some(delimiter) => {
+            (past(bytes, end, &[b")", delimiter, b"\""].concat()), Some(Kind::Literal))
+        }
         None => (end, Some(Kind::Word)),
     }
 }

@@ -91,6 +91,7 @@ pub(super) fn is_cpp(source: &str) -> bool {
         ("namespace" | "class", _, "{" | ":" | ";" | "final") => {
             tokens[0].starts_line && tokens[1].is_name()
         }
+        ("class", _, _) => tokens[0].starts_line && tokens[1..].iter().all(Token::is_name),
         ("public" | "protected", ":", _) => tokens[0].starts_line,
         (_, "::", _) => {
             tokens[0].is_name() && tokens[2].is_name() && tokens[0].end() + 2 == tokens[2].start

@@ -82,7 +82,8 @@ impl<'s> Preprocessed<'s> {
                 open.pop().into_iter().for_each(|it| all.close(&it, token.start, depth));
             } else if let Some(conditional) = open.last_mut() {
                 let is_taken = holds && !conditional.has_taken;
-                let is_fixed = name == "0" || rest.iter().any(|it| OTHER_LANGUAGES.contains(&it.text));
+                let is_fixed =
+                    name == "0" || rest.iter().any(|it| OTHER_LANGUAGES.contains(&it.text));
                 // In C++, a test of `__cplusplus` is one of its version.
                 let is_fixed = is_fixed && (name == "0" || !is_cpp || rest.len() == 1);
                 let is_discarded = conditional.is_settled || is_fixed && !holds;
@@ -109,18 +110,21 @@ impl<'s> Preprocessed<'s> {
             (branch.first_token..last, branch.start..next.map_or(end, |it| it.start))
         };
         let count = self.tokens.len();
-        let before = branches.first().and_then(|it| self.tokens.get(it.first_token.checked_sub(1)?));
+        let before =
+            branches.first().and_then(|it| self.tokens.get(it.first_token.checked_sub(1)?));
         let follows_statement = before.is_none_or(|it| !matches!(it.text, "=" | "(" | "else"));
         let keeps_all = depth > MAX_CHECKED_DEPTH
             || branches.iter().all(|it| it.is_taken)
             || follows_statement
-                && (0..branches.len())
-                    .all(|at| branches[at].is_discarded || is_whole(&self.tokens[extent(at, count).0]));
+                && (0..branches.len()).all(|at| {
+                    branches[at].is_discarded || is_whole(&self.tokens[extent(at, count).0])
+                });
         for (at, branch) in branches.iter().enumerate().rev() {
             let (tokens, text) = extent(at, count);
             if branch.is_discarded || !branch.is_taken && !keeps_all {
                 self.tokens.drain(tokens);
-                if branch.is_discarded { &mut self.discarded } else { &mut self.unparsed }.push(text);
+                if branch.is_discarded { &mut self.discarded } else { &mut self.unparsed }
+                    .push(text);
             }
         }
     }

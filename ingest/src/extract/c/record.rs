@@ -12,7 +12,12 @@ use crate::extract::tree::Node;
 
 impl Extractor<'_, C<'_>> {
     /// Gives the type. `alias` is the name that a `typedef` gives one that has none.
-    pub(super) fn record<'t>(&mut self, node: Node<'t>, alias: Option<Node<'t>>, templates: &[Node<'t>]) -> ExprIx {
+    pub(super) fn record<'t>(
+        &mut self,
+        node: Node<'t>,
+        alias: Option<Node<'t>>,
+        templates: &[Node<'t>],
+    ) -> ExprIx {
         let Some(body) = node.field("body") else { return ExprIx::UNKNOWN };
         let kind = match node.kind() {
             "enum_specifier" => SymbolKind::Enum,
@@ -21,7 +26,8 @@ impl Extractor<'_, C<'_>> {
         };
         let holder = Declarator::of(node.parent().and_then(|it| it.field("declarator"))).name;
         let written = node.field("name").or(alias);
-        let Some(mut path) = written.or(holder.filter(|_| kind != SymbolKind::Enum)).map(parts) else {
+        let Some(mut path) = written.or(holder.filter(|_| kind != SymbolKind::Enum)).map(parts)
+        else {
             // The members of a union or an enumeration without a name are those of the scope around it.
             match kind {
                 SymbolKind::Enum => self.enumerators(body, None, true),
@@ -38,7 +44,8 @@ impl Extractor<'_, C<'_>> {
             // In C, a type declared inside a struct is the file's.
             if !this.state.is_cpp && this.here.callable.is_none() {
                 (this.here.scope, this.here.qualifier) = this.state.namespace.clone();
-                this.here.symbol = if written.is_some() { SymbolIx::MODULE } else { this.here.symbol };
+                this.here.symbol =
+                    if written.is_some() { SymbolIx::MODULE } else { this.here.symbol };
             }
             this.open_qualifiers(&path);
             let symbol = match written {
@@ -46,14 +53,19 @@ impl Extractor<'_, C<'_>> {
                 // A specialisation shares its template's name, and only the compiler can choose it.
                 Some(_) if last.is("template_type") => {
                     let symbol = this.declare_unbound(kind, declaration);
-                    this.facts[symbol].distinction = last.field_text("arguments").split_whitespace().collect();
+                    this.facts[symbol].distinction =
+                        last.field_text("arguments").split_whitespace().collect();
                     this.facts[symbol].decorators.push("template".into());
                     symbol
                 }
                 Some(_) => this.declare_c(kind, declaration),
             };
             match kind {
-                SymbolKind::Enum => this.enumerators(body, Some(symbol), !node.has_token("class") && !node.has_token("struct")),
+                SymbolKind::Enum => this.enumerators(
+                    body,
+                    Some(symbol),
+                    !node.has_token("class") && !node.has_token("struct"),
+                ),
                 _ => this.inside(symbol, |this| this.members(node, body, templates)),
             }
             symbol
@@ -74,7 +86,8 @@ impl Extractor<'_, C<'_>> {
             self.add_base(ty, BaseKind::Extends, base);
         }
         self.open_own_members();
-        self.state.access = if node.is("class_specifier") { Visibility::Private } else { Visibility::Public };
+        self.state.access =
+            if node.is("class_specifier") { Visibility::Private } else { Visibility::Public };
         self.walk_children(body);
     }
 
@@ -90,7 +103,8 @@ impl Extractor<'_, C<'_>> {
             for enumerator in body.children() {
                 let Some(declaration) = Declaration::of(enumerator) else { continue };
                 let kind = if owner.is_some() { SymbolKind::Variant } else { SymbolKind::Constant };
-                let symbol = this.declare_c(kind, declaration.with_short_value(enumerator.field("value")));
+                let symbol =
+                    this.declare_c(kind, declaration.with_short_value(enumerator.field("value")));
                 this.facts[symbol].value = Some(value);
                 if owner.is_some() && are_seen_outside {
                     this.bind_in(outer, declaration.name, 0, Meaning::Symbol(symbol));

@@ -5,6 +5,7 @@ use kg_model::{Name, ReferenceKind};
 
 use super::C;
 use super::declaration::has_specifier;
+use super::respell::HIDDEN;
 use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
 
@@ -46,20 +47,25 @@ impl<'t> Declarator<'t> {
 fn layers(node: Option<Node<'_>>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(node, |node| {
         let unnamed = || node.children().find(|it| it.role().is_empty() && is_declarator(*it));
-        let is_layer = node.kind().ends_with("_declarator") && !node.is("structured_binding_declarator");
+        let is_layer =
+            node.kind().ends_with("_declarator") && !node.is("structured_binding_declarator");
         is_layer.then(|| node.field("declarator").or_else(unnamed))?
     })
     .take(MAX_DECLARATOR_DEPTH)
 }
 
 fn is_declarator(node: Node<'_>) -> bool {
-    ["_declarator", "identifier", "_name", "template_function"].iter().any(|end| node.kind().ends_with(end))
+    ["_declarator", "identifier", "_name", "template_function"]
+        .iter()
+        .any(|end| node.kind().ends_with(end))
 }
 
 /// The qualifiers of a name, outermost first, and then the name itself.
 pub(super) fn parts(name: Node<'_>) -> Vec<Node<'_>> {
     let (mut parts, mut rest) = (Vec::new(), name);
-    while rest.is("qualified_identifier") && let Some(inner) = rest.field("name") {
+    while rest.is("qualified_identifier")
+        && let Some(inner) = rest.field("name")
+    {
         parts.extend(rest.field("scope"));
         rest = inner;
     }
@@ -93,9 +99,10 @@ impl Extractor<'_, C<'_>> {
                 node.field("type").filter(|it| it.is("type_identifier")).map(|it| self.ty(it));
                 self.standard_type(primitive(node.text()))
             }
-            "type_identifier" | "namespace_identifier" | "template_type" | "qualified_identifier" => {
-                self.qualified_name(node, ReferenceKind::Type)
-            }
+            "type_identifier"
+            | "namespace_identifier"
+            | "template_type"
+            | "qualified_identifier" => self.qualified_name(node, ReferenceKind::Type),
             "struct_specifier" | "union_specifier" | "class_specifier" | "enum_specifier" => {
                 match node.field("body") {
                     Some(_) => self.record(node, None, &[]),
@@ -107,7 +114,9 @@ impl Extractor<'_, C<'_>> {
                 let base = self.with_constness(base, node);
                 self.declared_type(base, node.field("declarator"), None)
             }
-            "dependent_type" | "trailing_return_type" | "parameter_pack_expansion" => self.ty(node.first()),
+            "dependent_type" | "trailing_return_type" | "parameter_pack_expansion" => {
+                self.ty(node.first())
+            }
             "decltype" => {
                 let value = self.value(node.first());
                 self.add(Expr::TypeOf(value))
@@ -147,7 +156,8 @@ impl Extractor<'_, C<'_>> {
             return self.ty(part);
         }
         // Respelling leaves a placeholder over the first letter of a macro's name.
-        if self.state.respelled.text.as_bytes().get(name.start() as usize) != name.text().as_bytes().first() {
+        if self.state.respelled.text.get(name.start() as usize..name.end() as usize) == Some(HIDDEN)
+        {
             return ExprIx::UNKNOWN;
         }
         let named = make(self, spelled(name));
@@ -191,7 +201,8 @@ impl Extractor<'_, C<'_>> {
         let mut spellings = Vec::new();
         for parameter in function.items("parameters").filter(|it| it.text() != "void") {
             let declarator = parameter.field("declarator");
-            let name = Declarator::of(declarator).name.or(parameter.is("identifier").then_some(parameter));
+            let name =
+                Declarator::of(declarator).name.or(parameter.is("identifier").then_some(parameter));
             let base = self.ty(parameter.field("type"));
             let base = self.with_constness(base, parameter);
             let ty = self.declared_type(base, declarator, None);
@@ -232,7 +243,9 @@ impl Extractor<'_, C<'_>> {
             for parameter in list.children() {
                 let name = match parameter.field("type") {
                     Some(ty) => (Declarator::of(parameter.field("declarator")).name, self.ty(ty)).0,
-                    None => parameter.descendants().find(|it| it.is("type_identifier") && it.role() != "default_type"),
+                    None => parameter
+                        .descendants()
+                        .find(|it| it.is("type_identifier") && it.role() != "default_type"),
                 };
                 let generic = self.bind_generic(name.map_or("", Node::text));
                 let default = parameter.field("default_type").map(|it| self.ty(it));
@@ -249,12 +262,20 @@ impl Extractor<'_, C<'_>> {
     /// Only C++ chooses by it, and only among a class's methods.
     pub(super) fn with_constness(&mut self, ty: ExprIx, declaration: Node<'_>) -> ExprIx {
         let matters = self.state.is_cpp && !matches!(self.facts[ty], Expr::Builtin(_));
-        if matters && has_specifier(declaration, "const") { self.add(Expr::Constant(ty)) } else { ty }
+        if matters && has_specifier(declaration, "const") {
+            self.add(Expr::Constant(ty))
+        } else {
+            ty
+        }
     }
 
     pub(super) fn standard_type(&mut self, name: &str) -> ExprIx {
         let facts = &mut self.facts;
-        *self.state.builtins.entry(name.into()).or_insert_with(|| facts.add_expr(Expr::Builtin(name.into())))
+        *self
+            .state
+            .builtins
+            .entry(name.into())
+            .or_insert_with(|| facts.add_expr(Expr::Builtin(name.into())))
     }
 }
 
@@ -277,7 +298,13 @@ fn primitive(written: &str) -> &str {
         "int8_t" | "uint8_t" | "int16_t" | "uint16_t" => "short",
         _ if has("double") => "double",
         _ if has("char") || has("short") => "short",
-        _ if has("long") => if has("unsigned") { "ulong" } else { "long" },
+        _ if has("long") => {
+            if has("unsigned") {
+                "ulong"
+            } else {
+                "long"
+            }
+        }
         _ if has("unsigned") => "unsigned",
         _ => "int",
     }
@@ -287,7 +314,9 @@ fn primitive(written: &str) -> &str {
 fn spelled_type(parameter: Node<'_>, name: Option<Node<'_>>) -> String {
     let end = parameter.field("default_value").map_or(u32::MAX, Node::start);
     let (mut text, mut is_const) = (String::new(), false);
-    for leaf in parameter.descendants().filter(|it| it.start() < end && it.all_children().next().is_none()) {
+    for leaf in
+        parameter.descendants().filter(|it| it.start() < end && it.all_children().next().is_none())
+    {
         match leaf.text() {
             _ if Some(leaf) == name || leaf.is_comment() || leaf.is("namespace_identifier") => {}
             "const" => is_const |= !text.contains('*'),

@@ -1,8 +1,8 @@
 //! Choosing between a C++ method and its `const` twin. Values do not carry `const`, so this follows
 //! the expression back to a declaration.
 
-use kg_model::facts::{Expr, Meaning, ScopeKind};
 use kg_model::SymbolRef;
+use kg_model::facts::{Expr, Meaning, ScopeKind};
 
 use super::Engine;
 use crate::syntax::standard::POINTER;
@@ -12,19 +12,25 @@ impl Engine<'_> {
     /// Of each two overloads that take as many arguments, drops the one that the receiver does not get.
     pub(super) fn keep_by_constness(&mut self, signatures: &mut Vec<Signature>, call: ExprRef) {
         let world = self.world;
-        let shape = |it: &Signature| (world[it.callable].is_constant, world[it.callable].parameters.len());
+        let shape =
+            |it: &Signature| (world[it.callable].is_constant, world[it.callable].parameters.len());
         let shapes: Vec<_> = signatures.iter().map(shape).collect();
-        let has_twin = |(is_constant, count): (bool, usize)| shapes.contains(&(!is_constant, count));
-        let (Expr::Call { callee, .. }, true) = (&world[call], shapes.iter().any(|&it| has_twin(it))) else {
+        let has_twin =
+            |(is_constant, count): (bool, usize)| shapes.contains(&(!is_constant, count));
+        let (Expr::Call { callee, .. }, true) =
+            (&world[call], shapes.iter().any(|&it| has_twin(it)))
+        else {
             return;
         };
         let is_constant = self.has_constant_receiver(In(call.0, *callee));
         let mut kept = Vec::new();
         for signature in signatures.iter() {
             let is_other = shape(signature).0 != is_constant;
-            let mut rivals = signatures.iter().filter(|it| shape(it) == (is_constant, shape(signature).1));
+            let mut rivals =
+                signatures.iter().filter(|it| shape(it) == (is_constant, shape(signature).1));
             // A changeable object still has the `const` methods that take something else.
-            let is_hidden = is_other && rivals.any(|rival| is_constant || self.takes_the_same(rival, signature));
+            let is_hidden = is_other
+                && rivals.any(|rival| is_constant || self.takes_the_same(rival, signature));
             kept.extend((!is_hidden).then(|| signature.clone()));
         }
         *signatures = kept;
@@ -53,7 +59,9 @@ impl Engine<'_> {
         let (world, file) = (self.world, at.0);
         match &world[at] {
             Expr::Constant(_) => true,
-            &Expr::Instance(inner) | &Expr::Project { of: inner, .. } => self.is_constant(In(file, inner)),
+            &Expr::Instance(inner) | &Expr::Project { of: inner, .. } => {
+                self.is_constant(In(file, inner))
+            }
             Expr::Apply { arguments: inner, .. } | Expr::Collection { items: inner, .. } => {
                 inner.first().is_some_and(|&it| self.is_constant(In(file, it)))
             }
@@ -62,22 +70,28 @@ impl Engine<'_> {
                 let returns = chosen.and_then(|it| Some(In(it.0, world[it].returns?)));
                 returns.is_some_and(|ty| self.is_constant(ty))
             }
-            Expr::Name { .. } | Expr::Member { .. } => match self.named(at, self.want(at, false)).first() {
-                Some(variable) => self.is_constant_variable(variable, at),
-                None => self.local_value(at).is_some_and(|value| self.is_constant(value)),
-            },
+            Expr::Name { .. } | Expr::Member { .. } => {
+                match self.named(at, self.want(at, false)).first() {
+                    Some(variable) => self.is_constant_variable(variable, at),
+                    None => self.local_value(at).is_some_and(|value| self.is_constant(value)),
+                }
+            }
             _ => false,
         }
     }
 
     fn is_constant_variable(&mut self, variable: SymbolRef, used: ExprRef) -> bool {
         let (world, symbol) = (self.world, &self.world[variable]);
-        let Some(value) = symbol.value.filter(|_| symbol.kind.is_data()).map(|it| In(variable.file, it)) else {
+        let Some(value) =
+            symbol.value.filter(|_| symbol.kind.is_data()).map(|it| In(variable.file, it))
+        else {
             return false;
         };
         // A `const` object's fields are `const`, but not what they point to.
         let held = self.value(value);
-        let points = held.any(&mut |part| self.outside_name(part).is_some_and(|it| it == POINTER || it.ends_with("_ptr")));
+        let points = held.any(&mut |part| {
+            self.outside_name(part).is_some_and(|it| it == POINTER || it.ends_with("_ptr"))
+        });
         let is_field = world.parent(variable).is_some_and(|owner| world[owner].kind.is_type());
         self.is_constant(value) || is_field && !points && self.has_constant_receiver(used)
     }
@@ -96,6 +110,7 @@ impl Engine<'_> {
     fn is_in_constant_method(&self, In(file, scope): ScopeRef) -> bool {
         let facts = self.world.facts(file);
         let owner = &facts[facts[scope].owner];
-        facts[scope].kind != ScopeKind::Members && owner.callables.iter().any(|&it| facts[it].is_constant)
+        facts[scope].kind != ScopeKind::Members
+            && owner.callables.iter().any(|&it| facts[it].is_constant)
     }
 }

@@ -24,7 +24,9 @@ pub(super) static RULES: Rules = Rules {
     operation: |operands| {
         let widest = NUMBERS.iter().rev().find(|&&number| operands.contains(&Some(number)));
         let is_arithmetic = operands.iter().all(|it| it.is_some_and(|it| NUMBERS.contains(&it)));
-        let promoted = widest.filter(|_| is_arithmetic).map(|&it| if NUMBERS[..3].contains(&it) { "int" } else { it });
+        let promoted = widest
+            .filter(|_| is_arithmetic)
+            .map(|&it| if NUMBERS[..3].contains(&it) { "int" } else { it });
         promoted.or(operands.contains(&Some("string")).then_some("string"))
     },
     root_type: "@anything",
@@ -43,14 +45,16 @@ pub(super) static RULES: Rules = Rules {
 };
 
 /// From the narrowest to the widest.
-const NUMBERS: &[&str] = &["bool", "char", "short", "int", "unsigned", "long", "ulong", "float", "double"];
+const NUMBERS: &[&str] =
+    &["bool", "char", "short", "int", "unsigned", "long", "ulong", "float", "double"];
 /// A folder with such a name is on the search path of most builds.
-const SEARCHED_FOLDERS: &[&str] = &["", "include", "includes", "inc", "src", "source", "lib", "public", "uapi"];
+const SEARCHED_FOLDERS: &[&str] =
+    &["", "include", "includes", "inc", "src", "source", "lib", "public", "uapi"];
 /// In a path, these mark the files for a platform other than Linux on x86-64.
 const OTHER_PLATFORMS: &[&str] = &[
     "aarch64", "aix", "android", "apple", "arm", "arm64", "bsd", "darwin", "freebsd", "ios", "mac",
-    "macos", "mips", "msvc", "openbsd", "osx", "powerpc", "ppc", "riscv", "s390", "solaris", "sparc",
-    "wasm", "win", "win32", "win64", "windows",
+    "macos", "mips", "msvc", "openbsd", "osx", "powerpc", "ppc", "riscv", "s390", "solaris",
+    "sparc", "wasm", "win", "win32", "win64", "windows",
 ];
 /// The headers of the C library, which a project's namesake in another folder does not replace.
 const SYSTEM_HEADERS: &str = "assert.h ctype.h errno.h fcntl.h float.h inttypes.h limits.h locale.h math.h \
@@ -92,7 +96,10 @@ impl<'a> Includes<'a> {
         let paths = Paths::new(Family::C, files);
         let (mut built, mut searched) = (FxHashMap::default(), Vec::new());
         for compilation in &layout.compilations {
-            let own = compilation.files.iter().filter_map(|it| paths.below(&RepoPath::default(), it.as_str()));
+            let own = compilation
+                .files
+                .iter()
+                .filter_map(|it| paths.below(&RepoPath::default(), it.as_str()));
             built.extend(own.map(|file| (file, &compilation.include_folders[..])));
             searched.extend(&compilation.include_folders);
         }
@@ -102,7 +109,8 @@ impl<'a> Includes<'a> {
         let for_other_platforms = others.map(|(file, _)| file).collect();
         let (included, includers) = Default::default();
         let mut all = Self { paths, built, searched, for_other_platforms, included, includers };
-        all.included = (0..files.len()).into_par_iter().map(|at| all.included_by(FileIx::new(at))).collect();
+        all.included =
+            (0..files.len()).into_par_iter().map(|at| all.included_by(FileIx::new(at))).collect();
         all.includers = all.find_includers();
         all
     }
@@ -135,7 +143,9 @@ impl<'a> Includes<'a> {
     fn find(&self, from: FileIx, written: &str) -> Option<FileIx> {
         let (mark, written) = written.split_at_checked(1)?;
         let is_quoted = mark == "\"";
-        if let found @ Some(_) = self.paths.beside(from, written).filter(|&it| is_quoted && it != from) {
+        if let found @ Some(_) =
+            self.paths.beside(from, written).filter(|&it| is_quoted && it != from)
+        {
             return found;
         }
         let below = |folder| self.paths.below(folder, written).filter(|&file| file != from);
@@ -147,10 +157,15 @@ impl<'a> Includes<'a> {
             let is_system = SYSTEM_HEADERS.split_ascii_whitespace().any(|it| it == written);
             let mut found = self.paths.ending_in(from, written.trim_start_matches("../"));
             found.retain(|&(folder, _)| {
-                let is_searched = SEARCHED_FOLDERS.contains(&folder.rsplit('/').next().unwrap_or(folder));
+                let is_searched =
+                    SEARCHED_FOLDERS.contains(&folder.rsplit('/').next().unwrap_or(folder));
                 let (parent, _) = folder.rsplit_once('/').unwrap_or_default();
                 let is_own = self.paths.path(from).as_str().starts_with(parent);
-                if is_system { is_searched && is_own } else { is_searched || is_quoted || written.contains('/') }
+                if is_system {
+                    is_searched && is_own
+                } else {
+                    is_searched || is_quoted || written.contains('/')
+                }
             });
             found.iter().map(|it| it.1).min_by_key(|&file| self.is_second_choice(file, from))
         })
@@ -174,7 +189,8 @@ impl Modules for Includes<'_> {
     fn sight(&self, file: FileIx) -> FxHashSet<FileIx> {
         const MAX_INCLUDERS: usize = 4;
         let outer = std::iter::successors(Some(file), |file| self.includers.get(file).copied());
-        let (mut seen, mut pending) = (FxHashSet::default(), Vec::from_iter(outer.take(MAX_INCLUDERS)));
+        let (mut seen, mut pending) =
+            (FxHashSet::default(), Vec::from_iter(outer.take(MAX_INCLUDERS)));
         while let Some(next) = pending.pop() {
             if seen.insert(next) {
                 pending.extend(self.included.get(next.index()).into_iter().flatten());
@@ -187,7 +203,8 @@ impl Modules for Includes<'_> {
         let is_unbuilt = self.built.contains_key(&from)
             && !self.built.contains_key(&file)
             && !self.paths.path(file).extension().is_some_and(|it| it.starts_with('h'));
-        is_unbuilt || self.for_other_platforms.contains(&file) && !self.for_other_platforms.contains(&from)
+        is_unbuilt
+            || self.for_other_platforms.contains(&file) && !self.for_other_platforms.contains(&from)
     }
 
     fn frame(&self) -> u64 {
@@ -201,6 +218,8 @@ impl Modules for Includes<'_> {
 
 fn is_for_other_platform(path: &RepoPath) -> bool {
     let mut folders = path.as_str().split('/').skip_while(|&it| it != "arch").skip(1).peekable();
-    let is_other_architecture = folders.next().is_some_and(|it| !it.starts_with("x86")) && folders.peek().is_some();
-    is_other_architecture || path.as_str().split(['/', '_', '-', '.']).any(|it| OTHER_PLATFORMS.contains(&it))
+    let is_other_architecture =
+        folders.next().is_some_and(|it| !it.starts_with("x86")) && folders.peek().is_some();
+    is_other_architecture
+        || path.as_str().split(['/', '_', '-', '.']).any(|it| OTHER_PLATFORMS.contains(&it))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::units::QUALIFIERS;
 use super::{Context, Respeller};
 use crate::extract::c::lexer::{is_builtin_type, is_specifier, is_tag, looks_like_macro};
 
@@ -15,7 +16,8 @@ impl Respeller<'_, '_> {
         let (word, before) = (self.text(at), self.text(at.wrapping_sub(1)));
         let context = self.context();
         let starts_item = matches!(before, ";" | "{" | "}" | "else" | "do")
-            || matches!(before, ")" | ":") && (self.starts_line(at) || before == ")" && looks_like_macro(word))
+            || matches!(before, ")" | ":")
+                && (self.starts_line(at) || before == ")" && looks_like_macro(word))
             || context != Context::Statements && before == ","
             || self.is_removed(at.wrapping_sub(1));
         match word {
@@ -23,7 +25,11 @@ impl Respeller<'_, '_> {
             "{" => {
                 let is_list = matches!(before, "=" | "," | "return")
                     || before == "{" && context == Context::Initialisers;
-                self.contexts.push(if is_list { Context::Initialisers } else { Context::Statements });
+                self.contexts.push(if is_list {
+                    Context::Initialisers
+                } else {
+                    Context::Statements
+                });
             }
             _ if self.is_removed(at) => {}
             _ if starts_item && is_tag(word) && (1..=2).any(|it| self.text(at + it) == "{") => {
@@ -46,19 +52,34 @@ impl Respeller<'_, '_> {
             Context::Enumerators if is_call || is_followed => {
                 self.remove(at..after + usize::from(next == ","));
             }
-            Context::Initialisers if is_call && (is_followed || next == ".") && self.starts_line(after) => {
+            Context::Initialisers
+                if is_call && (is_followed || next == ".") && self.starts_line(after) =>
+            {
                 self.put_after(after - 1, b',');
             }
-            Context::Statements if self.is_name(at) && is_call && !self.is_declared_after(after) => {
+            Context::Statements
+                if self.is_name(at) && is_call && !self.is_declared_after(after) =>
+            {
                 if is_followed || next == "}" && looks_like_macro(word) {
                     self.put_after(after - 1, b';');
                 }
             }
-            Context::Statements if self.is_name(at) && is_call => _ = self.replace(at..after, super::HIDDEN),
+            Context::Statements if self.is_name(at) && is_call => {
+                _ = self.replace(at..after, super::HIDDEN)
+            }
             Context::Statements
                 if self.is_name(at)
                     && looks_like_macro(word)
-                    && (self.starts_line(after) && (is_followed || next == "}") || next == "{" && !self.is_cpp) =>
+                    && (self.starts_line(after) && (is_followed || next == "}")
+                        || next == "{" && !self.is_cpp) =>
+            {
+                self.remove(at..after);
+            }
+            Context::Statements
+                if is_specifier(word)
+                    && looks_like_macro(next)
+                    && self.text(self.after_call(after)) == ";"
+                    && self.text(after + 1) == "(" =>
             {
                 self.remove(at..after);
             }
@@ -75,8 +96,25 @@ impl Respeller<'_, '_> {
     pub(super) fn expression(&mut self, at: usize) {
         match [self.text(at), self.text(at + 1), self.text(at + 2)] {
             _ if self.is_removed(at) => {}
+            ["offsetof", "(", _] => {
+                let span = self.replace(at..self.after_call(at), "0");
+                self.found.removed.push(span);
+            }
+            ["typeof" | "__typeof__", "(", _]
+                if self.text[self.tokens[at].start as usize] != b'0' =>
+            {
+                self.hide_typeof(at)
+            }
+            // The range in `case 1 ... 9:`.
+            [".", ".", "."] if self.text(at + 4) == ":" && !self.is_cpp => self.remove(at..at + 4),
+            ["__attribute__", "(", _] => self.remove(at..self.after_call(at)),
+            [word, ..] if QUALIFIERS.contains(&word) => self.remove(at..at + 1),
+            ["]", word, _] if word.starts_with("__") => {
+                self.remove(at + 1..self.after_call(at + 1))
+            }
             ["<", "<", "<"] => {
-                let closes = |&it: &usize| (it..it + 4).map(|it| self.text(it)).eq([">", ">", ">", "("]);
+                let closes =
+                    |&it: &usize| (it..it + 4).map(|it| self.text(it)).eq([">", ">", ">", "("]);
                 if let Some(close) = (at..at + MAX_LAUNCH_TOKENS).find(closes) {
                     self.remove(at..close + 3);
                 }
@@ -90,14 +128,17 @@ impl Respeller<'_, '_> {
                 let is_macro = looks_like_macro(self.text(at - 1)) || !self.is_cpp;
                 for argument in if is_declared || !is_macro { Vec::new() } else { self.items(at) } {
                     // Macros that stand for strings may follow one another.
-                    let is_joined = argument.len() > 1 && argument.clone().all(|it| self.is_name(it));
+                    let is_joined =
+                        argument.len() > 1 && argument.clone().all(|it| self.is_name(it));
                     if is_joined || self.is_no_expression(&argument) {
                         let span = self.replace(argument, "0");
                         self.found.removed.push(span);
                     }
                 }
             }
-            ["(", ..] if self.is_word(at + 1) && self.is_word(at + 2) => _ = self.trim_words(at + 1, false),
+            ["(", ..] if self.is_word(at + 1) && self.is_word(at + 2) => {
+                _ = self.trim_words(at + 1, false)
+            }
             _ => {}
         }
     }
@@ -105,7 +146,8 @@ impl Respeller<'_, '_> {
     /// A type or an operator, which only a macro takes.
     fn is_no_expression(&self, argument: &Range<usize>) -> bool {
         let (first, last) = (self.text(argument.start), self.text(argument.end.wrapping_sub(1)));
-        let is_type = is_builtin_type(first) || is_specifier(first) || is_tag(first) && first != "class";
+        let is_type =
+            is_builtin_type(first) || is_specifier(first) || is_tag(first) && first != "class";
         let is_cast = self.text(argument.start + 1) == "(";
         let is_typeof = matches!(first, "typeof" | "__typeof__");
         !argument.is_empty()

@@ -19,6 +19,17 @@ impl<'s> Respeller<'_, 's> {
                 self.remove(start..self.after(start));
                 return self.after(start);
             }
+            ";" if self.text(start.wrapping_sub(1)) == ";" => self.remove(start..start + 1),
+            // As in `} __packed;`, where a name could stand too.
+            word if has_type
+                && word.starts_with("__")
+                && !word.ends_with("_t")
+                && self.text(start.wrapping_sub(1)) == "}" =>
+            {
+                self.after_record = self.after_call(start);
+                self.remove(start..self.after_record);
+                return self.after_record;
+            }
             _ if has_type => {}
             _ if let Some(next) = self.label(start).or_else(|| self.leading_macro(start)) => {
                 return next;
@@ -54,7 +65,9 @@ impl<'s> Respeller<'_, 's> {
             (Some(_), "{" | ":" | "final") => {
                 let mut last = at - 1;
                 if self.text(last) == ">" {
-                    last = (start..at).find(|&it| self.text(it) == "<" && self.after_angles(it) == Some(at)).map_or(last, |it| it - 1);
+                    last = (start..at)
+                        .find(|&it| self.text(it) == "<" && self.after_angles(it) == Some(at))
+                        .map_or(last, |it| it - 1);
                 }
                 let name = (start..=last).rfind(|&it| self.is_name(it) && !self.is_removed(it));
                 return Context::Record(name.map_or("", |name| self.text(name)));
@@ -91,10 +104,14 @@ impl<'s> Respeller<'_, 's> {
         while at < end {
             let (word, next) = (self.text(at), self.after_call(at));
             // The old style declares the parameters here.
-            let is_parameter = !self.is_cpp && (self.text(next) == "*" || self.is_name(next) && !looks_like_macro(self.text(next)));
+            let is_parameter = !self.is_cpp
+                && (self.text(next) == "*"
+                    || self.is_name(next) && !looks_like_macro(self.text(next)));
             match word {
                 "const" | "volatile" | "override" | "final" | "noexcept" | "throw" | "&" => {}
-                _ if self.is_word(at) && looks_like_macro(word) && !is_parameter => self.remove(at..next),
+                _ if self.is_word(at) && looks_like_macro(word) && !is_parameter => {
+                    self.remove(at..next)
+                }
                 _ => break,
             }
             at = next;
@@ -129,10 +146,13 @@ impl<'s> Respeller<'_, 's> {
             return None;
         }
         if after == at + 1 {
-            let starts_declaration = self.is_word(after) && !self.is_name(after) && !is_specifier(next);
-            let is_alone = matches!(next, "}" | "") || starts_declaration && next != "operator"
+            let starts_declaration =
+                self.is_word(after) && !self.is_name(after) && !is_specifier(next);
+            let is_alone = matches!(next, "}" | "")
+                || starts_declaration && next != "operator"
                 || self.starts_line(after) && (self.starts_line(after + 1) || is_specifier(next));
-            let is_removed = is_alone && (looks_like_macro(word) || is_builtin_type(next)) && next != ";";
+            let is_removed =
+                is_alone && (looks_like_macro(word) || is_builtin_type(next)) && next != ";";
             return is_removed.then(|| {
                 self.remove(at..after);
                 after
@@ -142,8 +162,10 @@ impl<'s> Respeller<'_, 's> {
             return None;
         }
         let is_named_next = self.is_name(after)
-            && matches!(self.text(after + 1), "(" | ";" | "[" | "," | "=")
+            && (matches!(self.text(after + 1), "(" | ";" | "[" | "," | "=")
+                || [self.text(after + 2), self.text(after + 3)] == ["(", "("])
             && self.text(after) != word
+            && (!self.starts_line(after) || word.starts_with(char::is_uppercase))
             && self.context() != Context::Record(next)
             && !(self.starts_line(after) && looks_like_macro(next) && self.text(after + 1) == "(");
         let declares_parameters = !self.is_cpp && !looks_like_macro(word) && self.is_word(after);

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use super::{Context, Respeller};
+use super::{Context, HIDDEN, Respeller};
 use crate::extract::c::lexer::{is_builtin_type, is_specifier, is_tag, looks_like_macro};
 
 /// These say that a word is no type, even where it is written like one.
 const MACRO_PARTS: &[&str] =
     &["API", "ATTR", "CALL", "DECL", "DEPRECATED", "EXPORT", "EXTERN", "INLINE", "UNUSED"];
 /// Qualifiers of compilers and checkers. In a cast, nothing else would tell them from a type.
-const QUALIFIERS: &[&str] = &["__force", "__user", "__iomem", "__rcu", "__percpu", "__kernel"];
+pub(super) const QUALIFIERS: &[&str] =
+    &["__force", "__user", "__iomem", "__rcu", "__percpu", "__kernel"];
 const MAX_UNITS: usize = 12;
 const MAX_TEMPLATE_TOKENS: usize = 200;
 
@@ -25,9 +26,12 @@ impl Respeller<'_, '_> {
     /// Removes the surplus words from `start` on. Gives the token at which the declarator's name ends.
     pub(super) fn trim_words(&mut self, start: usize, has_type: bool) -> usize {
         let (units, stars, mut end) = self.units(start);
-        let is_in_parentheses = self.text(end) == "(" && matches!(self.text(self.after(end)), "(" | "[");
+        let is_in_parentheses =
+            self.text(end) == "(" && matches!(self.text(self.after(end)), "(" | "[");
         let is_special = units.last().is_some_and(|last| self.is_constructor(&last.tokens, end));
+        let is_bit_field = self.text(end) == ":" && (!self.is_cpp || !self.is_word(end + 1));
         let names_tag = matches!(self.text(end), "{" | ":" | "final")
+            && !is_bit_field
             && units.iter().any(|it| is_tag(self.text(it.tokens.start.wrapping_sub(1))));
         let names = usize::from(!is_in_parentheses && !matches!(self.text(end), "operator" | "~"));
         let types = usize::from(!has_type && !is_special && !names_tag && self.text(end) != "~");
@@ -35,11 +39,16 @@ impl Respeller<'_, '_> {
             let (is_first, is_last) = (group[0].stars == 0, group[0].stars == stars);
             // A lone word between two stars may be a factor.
             let allowed = types * usize::from(is_first) + names * usize::from(is_last);
-            let mut suspects: Vec<_> = group.iter().filter(|unit| !unit.is_sure).collect();
+            let is_function =
+                |unit: &Unit| unit.tokens.end == end && names > 0 && self.opens_parameters(end);
+            let mut suspects: Vec<_> =
+                group.iter().filter(|it| !it.is_sure && !is_function(it)).collect();
             suspects.sort_by_key(|unit| {
-                -self.suspicion(unit) + 2 * i32::from(is_last && names > 0 && unit.tokens.end == end)
+                -self.suspicion(unit)
+                    + 2 * i32::from(is_last && names > 0 && unit.tokens.end == end)
             });
-            let surplus = group.len().saturating_sub(allowed.max(usize::from(stars > 0 && !is_last)));
+            let surplus =
+                group.len().saturating_sub(allowed.max(usize::from(stars > 0 && !is_last)));
             for Unit { tokens, .. } in suspects.into_iter().take(surplus) {
                 if tokens.end != end || self.text(end) != "(" || names == 0 {
                     self.remove(tokens.clone());
@@ -55,6 +64,14 @@ impl Respeller<'_, '_> {
             }
         }
         end
+    }
+
+    /// The grammars know only `decltype`.
+    pub(super) fn hide_typeof(&mut self, at: usize) {
+        if self.text(at).contains("typeof") && self.is_word(at) && !self.is_name(at) {
+            let span = self.replace(at..self.after_call(at), HIDDEN);
+            self.found.removed.push(span);
+        }
     }
 
     /// The token after the template arguments that open at `open`.
@@ -91,6 +108,7 @@ impl Respeller<'_, '_> {
                 }
                 "decltype" | "typeof" | "__typeof__" | "__typeof" => {
                     next = self.after_call(at);
+                    self.hide_typeof(at);
                     units.push(Unit { tokens: at..next, stars, is_sure: true });
                 }
                 _ if QUALIFIERS.contains(&word) || self.is_attribute(at, !units.is_empty()) => {
@@ -137,13 +155,25 @@ impl Respeller<'_, '_> {
                 && (is_tagged || matches!(self.text(after + 1), "(" | "[" | "=" | "::"))
     }
 
+    /// Rather than the arguments of a macro.
+    fn opens_parameters(&self, open: usize) -> bool {
+        let (first, second) = (self.text(open + 1), self.text(open + 2));
+        self.text(open) == "("
+            && (first == ")"
+                || is_builtin_type(first)
+                || self.is_word(open + 1)
+                    && (self.is_word(open + 2) || matches!(second, "*" | "&")))
+    }
+
     fn is_constructor(&self, name: &Range<usize>, end: usize) -> bool {
         let last = self.text(name.end - 1);
         let owner = match name.len() {
             1 => return self.text(end) == "(" && self.context() == Context::Record(last),
             _ => &self.tokens[name.start..name.end - 1],
         };
-        self.text(end) == "(" && self.text(name.end - 2) != "<" && owner.iter().any(|it| it.text == last)
+        self.text(end) == "("
+            && self.text(name.end - 2) != "<"
+            && owner.iter().any(|it| it.text == last)
     }
 
     fn suspicion(&self, unit: &Unit) -> i32 {

@@ -1,0 +1,4 @@
+#define TANK_API
+#define DRAIN(amount) tank_fill(-(amount))
+
+TANK_API int tank_fill(int litres);
