@@ -23,6 +23,7 @@ mod import_scip;
 mod index;
 mod indexers;
 mod installed;
+mod languages;
 mod layering;
 mod limits;
 #[cfg(unix)]
