@@ -39,7 +39,7 @@ pub(super) fn rules(family: Family) -> &'static Rules {
         Family::Php => &php::RULES,
         Family::Ruby => &ruby::RULES,
         Family::Swift => &swift::RULES,
-        _ => &outlined::RULES,
+        _ => outlined::rules(family),
     }
 }
 
