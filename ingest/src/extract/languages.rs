@@ -32,6 +32,8 @@ pub(super) struct Row {
     /// The node kinds and operators that each add a path through a function.
     branches: &'static [&'static str],
     places: &'static [(&'static str, &'static str)],
+    /// For a language that is only outlined. `outline/README.md` says what it captures.
+    pub query: &'static str,
     pub read: fn(Language, &str) -> Result<FileFacts, ParseFailure>,
 }
 
@@ -61,6 +63,7 @@ const PLAIN: Row = Row {
     load: None,
     branches: &[],
     places: &[],
+    query: "",
     read: outline::read,
 };
 
@@ -233,65 +236,91 @@ static TABLE: [Row; Language::ALL.len()] = [
         language: Language::Bash,
         extensions: &["sh", "bash"],
         interpreters: &["ash", "bash", "dash", "ksh", "sh"],
+        query: include_str!("outline/queries/bash.scm"),
+        branches: &["if_statement", "elif_clause", "for_statement", "c_style_for_statement", "while_statement", "case_item", "&&", "||"],
+        places: &[("", "\n")],
         ..with_grammar!("lang-bash", tree_sitter_bash::LANGUAGE)
     },
     Row {
         language: Language::Css,
         extensions: &["css"],
+        query: include_str!("outline/queries/css.scm"),
         ..with_grammar!("lang-css", tree_sitter_css::LANGUAGE)
     },
     Row {
         language: Language::Dart,
         extensions: &["dart"],
+        query: include_str!("outline/queries/dart.scm"),
+        branches: &["if_statement", "if_element", "for_statement", "for_element", "while_statement", "do_statement", "switch_statement_case", "switch_expression_case", "catch_clause", "conditional_expression", "&&", "||", "??"],
+        places: &[("var v = ", ";"), ("void f() { ", " }"), ("", "")],
         ..with_grammar!("lang-dart", tree_sitter_dart::LANGUAGE)
     },
     Row {
         language: Language::Elixir,
         extensions: &["ex", "exs"],
         interpreters: &["elixir"],
+        query: include_str!("outline/queries/elixir.scm"),
+        branches: &["stab_clause", "and", "or", "&&", "||"],
+        places: &[("", "\n")],
         ..with_grammar!("lang-elixir", tree_sitter_elixir::LANGUAGE)
     },
     Row {
         language: Language::Glsl,
         extensions: &["glsl", "vert", "frag", "geom", "comp", "tesc", "tese"],
+        query: include_str!("outline/queries/glsl.scm"),
+        branches: &["if_statement", "for_statement", "while_statement", "do_statement", "case_statement", "conditional_expression", "&&", "||"],
+        places: &[("void f() { ", "; }"), ("void f() { ", " }"), ("", "")],
         ..with_grammar!("lang-glsl", tree_sitter_glsl::LANGUAGE_GLSL)
     },
     Row {
         language: Language::Hcl,
         extensions: &["hcl", "tf"],
+        query: include_str!("outline/queries/hcl.scm"),
+        places: &[("", "\n"), ("a = ", "\n")],
         ..with_grammar!("lang-hcl", tree_sitter_hcl::LANGUAGE)
     },
     Row {
         language: Language::Lua,
         extensions: &["lua"],
         interpreters: &["lua", "luajit"],
+        query: include_str!("outline/queries/lua.scm"),
+        branches: &["if_statement", "elseif_statement", "for_statement", "while_statement", "repeat_statement", "and", "or"],
+        places: &[("", "\n"), ("return ", "\n")],
         ..with_grammar!("lang-lua", tree_sitter_lua::LANGUAGE)
     },
-    Row { language: Language::Markdown, extensions: &["md", "markdown", "mdx"], ..PLAIN },
+    Row { language: Language::Markdown, extensions: &["md", "markdown", "mdx"], read: |_, text| Ok(outline::markdown::read(text)), ..PLAIN },
     Row {
         language: Language::Protobuf,
         extensions: &["proto"],
+        query: include_str!("outline/queries/protobuf.scm"),
         ..with_grammar!("lang-protobuf", tree_sitter_proto::LANGUAGE)
     },
     Row {
         language: Language::Scala,
         extensions: &["scala", "sc"],
+        query: include_str!("outline/queries/scala.scm"),
+        branches: &["if_expression", "for_expression", "while_expression", "do_while_expression", "case_clause", "guard"],
+        places: &[("", "\n")],
         ..with_grammar!("lang-scala", tree_sitter_scala::LANGUAGE)
     },
-    Row { language: Language::Sql, extensions: &["sql"], ..PLAIN },
+    Row { language: Language::Sql, extensions: &["sql"], read: |_, text| Ok(outline::sql::read(text)), ..PLAIN },
     Row {
         language: Language::Json,
         extensions: &["json", "jsonc"],
+        query: include_str!("outline/queries/json.scm"),
         ..with_grammar!("lang-json", tree_sitter_json::LANGUAGE)
     },
     Row {
         language: Language::Toml,
         extensions: &["toml"],
+        query: include_str!("outline/queries/toml.scm"),
         ..with_grammar!("lang-toml", tree_sitter_toml_ng::LANGUAGE)
     },
     Row {
         language: Language::Yaml,
         extensions: &["yaml", "yml"],
+        query: include_str!("outline/queries/yaml.scm"),
+        read: outline::read_yaml,
         ..with_grammar!("lang-yaml", tree_sitter_yaml::LANGUAGE)
     },
 ];

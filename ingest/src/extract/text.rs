@@ -72,7 +72,9 @@ impl<'s> Lines<'s> {
                 comments.push(earlier.text());
             }
         }
-        doc(comments.iter().rev().flat_map(|comment| comment.lines()).map(strip_markers))
+        doc(comments.iter().rev().flat_map(|comment| {
+            comment.lines().map(if comment.starts_with("--") { strip_dashes } else { strip_markers })
+        }))
     }
 
     fn characters_before(&self, offset: u32) -> u32 {
@@ -118,7 +120,12 @@ pub(super) fn signature(text: &str) -> String {
     line
 }
 
-fn strip_markers(line: &str) -> &str {
+pub(super) fn strip_dashes(line: &str) -> &str {
+    let line = line.trim().trim_start_matches('-');
+    line.strip_prefix("[[").unwrap_or(line).trim_end_matches("]]")
+}
+
+pub(super) fn strip_markers(line: &str) -> &str {
     let line = line.trim();
     let line = line.strip_suffix("*/").unwrap_or(line);
     let markers = ["///", "//", "/**", "/*", "*", "#"];

@@ -13,6 +13,7 @@ pub struct ParseFailure(&'static str);
 
 impl ParseFailure {
     pub(super) const NO_GRAMMAR: Self = Self("this build of kg lacks its grammar");
+    pub(super) const BAD_QUERY: Self = Self("its outline query does not fit its grammar");
 }
 
 /// A grammar with its kinds and fields looked up once, by id.
@@ -83,6 +84,21 @@ impl<'s> Tree<'s> {
         Self::parse_shifted(grammar, source, text, |offset| offset as u32)
     }
 
+    /// Also gives the parser's own tree, on which queries run.
+    pub fn parse_for_queries(
+        grammar: &'static Grammar,
+        source: &'s str,
+    ) -> Result<(Self, tree_sitter::Tree), ParseFailure> {
+        u32::try_from(source.len()).map_err(|_| ParseFailure("the file is too long"))?;
+        let parsed = run_parser(&grammar.language, source)?;
+        Ok((Self::flatten(grammar, source, &parsed, |offset| offset as u32), parsed))
+    }
+
+    /// The node at this place in document order.
+    pub fn nth(&self, index: u32) -> Option<Node<'_>> {
+        ((index as usize) < self.nodes.len()).then_some(Node { tree: self, index })
+    }
+
     /// Parses a stretch that the grammar left opaque, as if it stood between `before` and `after`.
     /// Its nodes keep their places in the file, and those of the wrapping text are empty.
     pub fn reparse(&self, before: &str, range: Range<u32>, after: &str) -> Option<Self> {
@@ -109,7 +125,15 @@ impl<'s> Tree<'s> {
         text: &str,
         shift: impl Fn(usize) -> u32,
     ) -> Result<Self, ParseFailure> {
-        let parsed = run_parser(&grammar.language, text)?;
+        Ok(Self::flatten(grammar, source, &run_parser(&grammar.language, text)?, shift))
+    }
+
+    fn flatten(
+        grammar: &'static Grammar,
+        source: &'s str,
+        parsed: &tree_sitter::Tree,
+        shift: impl Fn(usize) -> u32,
+    ) -> Self {
         let has_error = parsed.root_node().has_error();
         let error_kind = grammar.kinds.len() as u16 - 1;
         let mut nodes = Vec::<Entry>::with_capacity(parsed.root_node().descendant_count());
@@ -133,7 +157,7 @@ impl<'s> Tree<'s> {
             while !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
                     let first_error = first_error.or(has_error.then(|| shift(0)));
-                    return Ok(Self { grammar, source, nodes, first_error });
+                    return Self { grammar, source, nodes, first_error };
                 }
                 current = parent;
                 nodes[current as usize].after = nodes.len() as u32;
@@ -180,6 +204,11 @@ impl<'t> Node<'t> {
     /// Empty for keywords and punctuation.
     pub fn kind(self) -> &'static str {
         &self.kind_entry().name
+    }
+
+    /// The places in document order that it and its descendants take.
+    pub fn places(self) -> Range<u32> {
+        self.index..self.entry().after
     }
 
     pub fn is(self, kind: &str) -> bool {
