@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 
-use crate::check::check_edges;
+use crate::check::{check_edges, link};
 
 const LABELS: &[&str] = &["CALLS", "REFERENCES", "IMPORTS"];
 
@@ -23,7 +23,13 @@ local rate = tax.rate
 local function total() return tax.rate() + rate() end
 local function shadowed(tax, total) return tax.rate() + total() end
 "#,
-        expect![[""]],
+        expect![[r#"
+            cart.lua::total CALLS lib/tax.lua::M.rate
+            cart.lua::total CALLS lib/tax.lua::M.rate
+            lib/tax.lua::M.rate CALLS lib/tax.lua::rate
+            lib/tax.lua::M.twice CALLS lib/tax.lua::M.rate
+            cart.lua IMPORTS lib/tax.lua
+        "#]],
     );
 }
 
@@ -40,7 +46,10 @@ shout() { :; }
 source "$(dirname "$0")/lib/log.sh"
 main() { say hi; shout; }
 "#,
-        expect![[""]],
+        expect![[r#"
+            run.sh::main CALLS lib/log.sh::say
+            run.sh IMPORTS lib/log.sh
+        "#]],
     );
 }
 
@@ -62,7 +71,11 @@ defmodule Shop do
   def foreign(a), do: Tax.rate(a)
 end
 "#,
-        expect![[""]],
+        expect![[r#"
+            cart.ex::Shop import tax.ex::Shop.Tax
+            cart.ex::Shop.total CALLS tax.ex::Shop.Tax.rate/2
+            tax.ex::Shop.Tax.rate/1 CALLS tax.ex::Shop.Tax.rate/2
+        "#]],
     );
 }
 
@@ -83,7 +96,11 @@ object Cart {
   def shadowed(fixed: () => Int): Int = fixed()
 }
 "#,
-        expect![[""]],
+        expect![[r#"
+            Cart.scala::Cart.fixed CALLS Tax.scala::Tax.rate~2
+            Cart.scala::Cart.own type Tax.scala::Tax
+            Cart.scala::Cart.own CALLS Tax.scala::Tax.rate
+        "#]],
     );
 }
 
@@ -99,7 +116,10 @@ int _hidden() => 2;
 import 'tax.dart';
 int total() => rate() + _hidden();
 "#,
-        expect![[""]],
+        expect![[r#"
+            lib/cart.dart::total CALLS lib/tax.dart::rate
+            lib/cart.dart IMPORTS lib/tax.dart
+        "#]],
     );
 }
 
@@ -119,7 +139,11 @@ package shop.cart;
 import "a/money.proto";
 message Cart { message Line {} base.Money total = 1; Line line = 2; }
 "#,
-        expect![[""]],
+        expect![[r#"
+            a/cart.proto::Cart type a/money.proto::Money
+            a/cart.proto::Cart type a/cart.proto::Cart.Line
+            a/cart.proto IMPORTS a/money.proto
+        "#]],
     );
 }
 
@@ -139,7 +163,10 @@ module "net" {
   zone = var.zone
 }
 "#,
-        expect![[""]],
+        expect![[r#"
+            main.tf::module.net value variables.tf::var.size
+            main.tf IMPORTS net/main.tf
+        "#]],
     );
 }
 
@@ -156,7 +183,9 @@ See [tax](docs/tax.md#rates), not `[this](other.md)`.
 === other.md
 # Other
 "#,
-        expect![[""]],
+        expect![[r#"
+            README.md IMPORTS docs/tax.md type_only deferred
+        "#]],
     );
 }
 
@@ -172,7 +201,11 @@ CREATE TABLE orders (user_id int REFERENCES users (id));
 === views.sql
 CREATE VIEW buyers AS WITH recent AS (SELECT * FROM Orders) SELECT id FROM recent JOIN users ON true;
 "#,
-        expect![[""]],
+        expect![[r#"
+            schema.sql::orders type schema.sql::users
+            views.sql::buyers read schema.sql::orders
+            views.sql::buyers read schema.sql::users
+        "#]],
     );
 }
 
@@ -199,6 +232,77 @@ select {{ cents('total') }} as total from {{ source('shop', 'orders') }}
 {# {{ ref('rates') }} #}
 select * from {{ ref('orders') }} join {{ ref("rates") }} join {{ ref('elsewhere', 'orders') }}
 "#,
-        expect![[""]],
+        expect![[r#"
+            models/orders.sql::orders declaration models/schema.yml::orders
+            models/orders.sql::orders CALLS macros/cents.sql::cents
+            models/orders.sql::orders read models/schema.yml::shop.orders
+            models/report.sql::report read models/orders.sql::orders
+            models/report.sql::report read models/schema.yml::rates
+            models/orders.sql IMPORTS models/schema.yml
+            models/report.sql IMPORTS models/orders.sql
+            models/report.sql IMPORTS models/schema.yml
+            models/report.sql IMPORTS package elsewhere
+        "#]],
     );
+}
+
+const OUTLINED: &str = r##"
+=== a.json
+{"token": "secret", "deep": {"inner": 1}}
+=== a.yml
+# token: old-secret
+token: secret
+template: {{ broken
+=== b.yml
+token: secret
+=== a.md
+# Café
+First.
+## Rates
+# Last
+=== a.lua
+--- Adds one.
+local function inc(n) return n + 1 end
+=== a.glsl
+#include "b.glsl"
+float half(float x) { return x / 2.0; }
+=== a.sql
+-- People.
+CREATE TABLE app.users (
+  id int, -- The kéy.
+  name text COMMENT 'It''s free.',
+  KEY by_name (name)
+);
+ALTER TABLE app.users ADD COLUMN age int;
+COMMENT ON COLUMN app.users.age IS 'In years.';
+CREATE FUNCTION n() RETURNS int AS $f$ BEGIN RETURN (SELECT 1 FROM users); END; $f$;
+=== paid.sql
+{# Paid. #}
+with final as (select o.id, sum(x) as total from {{ ref('é') }} o) select * from final
+"##;
+
+#[test]
+fn outlines_have_docs_and_no_values_of_keys() {
+    let mut lines = String::new();
+    for file in &link(OUTLINED).checkout.files {
+        assert_eq!(file.facts.problems, []);
+        for it in file.facts.symbols.iter().skip(1) {
+            let (path, name, first, last) = (&file.path, &it.qualified_name, it.start_line, it.end_line);
+            lines += &format!("{path}:{first}-{last} {} {name} `{}` {:?}\n", it.kind, it.signature, it.doc);
+        }
+    }
+    expect![[""]].assert_eq(&lines);
+}
+
+#[test]
+fn text_that_is_cut_anywhere_still_gives_facts() {
+    for file in &link(OUTLINED).checkout.files {
+        let language = file.facts.language;
+        for (cut, _) in OUTLINED.char_indices() {
+            let (before, after) = OUTLINED.split_at(cut);
+            if language == kg_model::Language::Sql || cut % 40 == 0 {
+                assert!([before, after].iter().all(|it| kg_ingest::extract(language, it).is_ok()));
+            }
+        }
+    }
 }

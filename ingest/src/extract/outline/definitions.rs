@@ -67,10 +67,6 @@ impl Outliner<'_> {
         Some(())
     }
 
-    pub(super) fn local(&mut self, mark: &Mark<'_>) {
-        self.bind_variable(mark.node, mark);
-    }
-
     pub(super) fn package(&mut self, mark: &Mark<'_>) -> Option<()> {
         let written = path_in(mark.get("name")?.text())?;
         self.enter(if mark.get("body").is_some() { mark.node } else { mark.node.parent()? });
@@ -99,7 +95,7 @@ impl Outliner<'_> {
         Some(())
     }
 
-    fn bind_variable(&mut self, name: Node<'_>, mark: &Mark<'_>) {
+    pub(super) fn bind_variable(&mut self, name: Node<'_>, mark: &Mark<'_>) {
         let from = value_for(name, mark).map_or(name.start(), Node::end);
         let from = if mark.is("ordered") { from } else { 0 };
         let meaning = match self.renamed(name, mark).filter(|_| mark.is("renames")) {
@@ -132,6 +128,7 @@ impl Outliner<'_> {
         }
         self.facts[earlier].end_line = self.lines.last_line(mark.node);
         self.facts[earlier].complexity += 1;
+        self.state.doc = None;
         self.function_spans.push((mark.node.start()..mark.node.end(), earlier));
         self.enter(mark.node);
         self.here.symbol = earlier;

@@ -103,7 +103,7 @@ impl Outliner<'_> {
                 }
             }
             "package" => self.package(mark)?,
-            "local" => self.local(mark),
+            "local" => self.bind_variable(mark.node, mark),
             "local.type" => _ = self.bind_generic(mark.node.text()),
             "export" => self.export(mark)?,
             "import" => self.import_file(mark)?,

@@ -24,6 +24,8 @@ impl Outliner<'_> {
         let expr = if let Some(module) = mark.get("module") {
             let module = match path_in(module.text()) {
                 Some(path) => self.add(Expr::Namespace(self.whole_path(path))),
+                // An atom names a module of Erlang's.
+                None if module.text().starts_with(':') => self.builtin("?", &[]),
                 None => self.opaque(),
             };
             self.member(module, node.text())

@@ -12,6 +12,7 @@ use crate::syntax::value::{BindingRef, In, Module};
 pub(super) fn rules(family: Family) -> &'static Rules {
     match family {
         Family::Bash => &BASH,
+        Family::Elixir => &ELIXIR,
         Family::Scala => &SCALA,
         Family::Data => &DATA,
         _ => &PLAIN,
@@ -33,6 +34,8 @@ static PLAIN: Rules = OUTLINED;
 /// Commands and variables have names of their own.
 static BASH: Rules =
     Rules { want: |_, is_callee| if is_callee { Want::Method } else { Want::Data }, ..OUTLINED };
+/// A module is named where other languages name a type.
+static ELIXIR: Rules = Rules { is_type: |kind| kind == SymbolKind::Namespace, ..OUTLINED };
 /// As a value, the name of a class means its companion.
 static SCALA: Rules =
     Rules { is_value: |kind| !kind.is_type() || kind == SymbolKind::Enum, ..OUTLINED };
@@ -41,6 +44,10 @@ static DATA: Rules = Rules {
     shares_namespaces: false,
     ..OUTLINED
 };
+
+/// Libraries often have members of these names, which would leave every use of the real ones in doubt.
+const LUA_GLOBALS: &str = "assert coroutine debug error getmetatable io ipairs load math next os package \
+    pairs pcall print rawget rawset require select setmetatable string table tonumber tostring type unpack";
 
 struct Files<'a> {
     family: Family,
@@ -150,6 +157,11 @@ impl Modules for Files<'_> {
             _ => None,
         };
         name.filter(|name| !name.is_empty()).map(Name::from)
+    }
+
+    fn ambient(&self, _inside: Module, name: &str) -> Option<Imported> {
+        let is_standard = self.family == Family::Lua && LUA_GLOBALS.split(' ').any(|it| it == name);
+        is_standard.then_some(Imported::External)
     }
 
     fn siblings(&self, file: FileIx, name: &str) -> Vec<BindingRef> {

@@ -4,8 +4,9 @@
   (arguments . [
     (identifier) @name
     (call target: (identifier) @name (arguments) @parameters)
-    (binary_operator operator: "when"
-      left: [(identifier) @name (call target: (identifier) @name (arguments) @parameters)])]
+    (binary_operator
+      left: [(identifier) @name (call target: (identifier) @name (arguments) @parameters)]
+      operator: "when")]
     (keywords)? @body)
   (do_block)? @body) @definition.function
   (#any-of? @_keyword "def" "defp" "defmacro" "defmacrop" "defguard" "defguardp" "defdelegate")

@@ -12,7 +12,7 @@ use crate::extract::text;
 
 const KEYWORDS: &str = "if elif else in not and or is do set for call return";
 
-/// The text without its Jinja, at the same length, and where each `{{ … }}` and `{% … %}` was.
+/// The text without its Jinja, at the same length, then where its tags and its comments were.
 pub(super) fn mask(source: &str) -> (Vec<u8>, Vec<Range<usize>>, Vec<Range<usize>>) {
     let (mut masked, mut tags, mut comments) = (source.as_bytes().to_vec(), Vec::new(), Vec::new());
     let (mut at, mut unclosed) = (0, Vec::new());

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 /// Stands in the text for each byte of a Jinja `{{ … }}`.
 pub(super) const HOLE: u8 = 1;
+const MAX_TAG_BYTES: usize = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -110,8 +111,6 @@ pub(super) fn split<'s>(source: &'s str, masked: &[u8]) -> (Vec<Token<'s>>, Vec<
     }
     (tokens, comments)
 }
-
-const MAX_TAG_BYTES: usize = 64;
 
 /// Each statement, without its `;`. A routine's body belongs to it.
 pub(super) fn statements<'t, 's>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]> {
