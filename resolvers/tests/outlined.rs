@@ -73,8 +73,10 @@ end
 "#,
         expect![[r#"
             cart.ex::Shop import tax.ex::Shop.Tax
+            cart.ex::Shop.total type tax.ex::Shop.Tax
             cart.ex::Shop.total CALLS tax.ex::Shop.Tax.rate/2
             tax.ex::Shop.Tax.rate/1 CALLS tax.ex::Shop.Tax.rate/2
+            cart.ex IMPORTS tax.ex
         "#]],
     );
 }
@@ -287,11 +289,33 @@ fn outlines_have_docs_and_no_values_of_keys() {
     for file in &link(OUTLINED).checkout.files {
         assert_eq!(file.facts.problems, []);
         for it in file.facts.symbols.iter().skip(1) {
-            let (path, name, first, last) = (&file.path, &it.qualified_name, it.start_line, it.end_line);
-            lines += &format!("{path}:{first}-{last} {} {name} `{}` {:?}\n", it.kind, it.signature, it.doc);
+            let (path, name, first, last) =
+                (&file.path, &it.qualified_name, it.start_line, it.end_line);
+            lines += &format!(
+                "{path}:{first}-{last} {} {name} `{}` {:?}\n",
+                it.kind, it.signature, it.doc
+            );
         }
     }
-    expect![[""]].assert_eq(&lines);
+    expect![[r#"
+        a.glsl:2-2 function half `float half(float x)` ""
+        a.json:1-1 section token `token` ""
+        a.json:1-1 section deep `deep` ""
+        a.lua:2-2 function inc `local function inc(n)` "Adds one."
+        a.md:1-3 section Café `# Café` "First."
+        a.md:3-3 section Rates `## Rates` ""
+        a.md:4-4 section Last `# Last` ""
+        a.sql:2-6 table app.users `CREATE TABLE app.users` "People."
+        a.sql:3-3 column app.users.id `id int` "The kéy."
+        a.sql:4-4 column app.users.name `name text` "It's free."
+        a.sql:7-7 column app.users.age `age int` "In years."
+        a.sql:9-9 function n `CREATE FUNCTION n() RETURNS int` ""
+        b.yml:1-1 section token `token` ""
+        paid.sql:1-3 table paid `model paid` "Paid."
+        paid.sql:2-2 column paid.id `o.id` ""
+        paid.sql:2-2 column paid.total `sum(x) as total` ""
+    "#]]
+    .assert_eq(&lines);
 }
 
 #[test]

@@ -73,7 +73,11 @@ impl<'s> Lines<'s> {
             }
         }
         doc(comments.iter().rev().flat_map(|comment| {
-            comment.lines().map(if comment.starts_with("--") { strip_dashes } else { strip_markers })
+            comment.lines().map(if comment.starts_with("--") {
+                strip_dashes
+            } else {
+                strip_markers
+            })
         }))
     }
 

@@ -136,18 +136,28 @@ impl Outliner<'_> {
     }
 
     fn describe(&mut self, at: SymbolIx, mark: &Mark<'_>) {
-        let is_marked = |node: Node<'_>| self.state.traits.get(&node.places().start) == Some(&"private");
+        let is_marked =
+            |node: Node<'_>| self.state.traits.get(&node.places().start) == Some(&"private");
         let name_start = mark.get("name").map_or(0, Node::start);
         let has_underscore = mark.is("underscore") && self.facts[at].name.starts_with('_');
-        let is_private = mark.is("private") || has_underscore || is_marked(mark.node)
-            || mark.node.children().take(4).flat_map(|it| it.children().take(4).chain([it])).any(|it| it.start() < name_start && is_marked(it));
-        let is_inner = self.facts[self.here.symbol].kind.is_function() && mark.get("owner").is_none();
+        let is_private = mark.is("private")
+            || has_underscore
+            || is_marked(mark.node)
+            || mark
+                .node
+                .children()
+                .take(4)
+                .flat_map(|it| it.children().take(4).chain([it]))
+                .any(|it| it.start() < name_start && is_marked(it));
+        let is_inner =
+            self.facts[self.here.symbol].kind.is_function() && mark.get("owner").is_none();
         let mut doc = self.state.doc.take().unwrap_or_default();
         // A comment stands above the outermost node that starts with the definition.
         let line = self.lines.line(mark.node.start());
         let around = std::iter::successors(mark.node.parent(), |it| it.parent()).take(3);
         for node in around.take_while(|it| self.lines.line(it.start()) == line) {
-            let is_first = self.facts.symbols.iter().rev().nth(1).is_none_or(|it| it.start_line < line);
+            let is_first =
+                self.facts.symbols.iter().rev().nth(1).is_none_or(|it| it.start_line < line);
             if doc.is_empty() && self.facts[at].doc.is_empty() && is_first {
                 doc = self.lines.doc_above(node);
             }

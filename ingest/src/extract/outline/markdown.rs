@@ -38,7 +38,8 @@ pub(in crate::extract) fn read(source: &str) -> FileFacts {
             Event::Start(Tag::Paragraph) => {
                 let owner = open.last().map_or(SymbolIx::MODULE, |(_, section)| *section);
                 if sheet.facts[owner].doc.is_empty() {
-                    sheet.facts[owner].doc = text::doc(source.get(span).unwrap_or_default().lines());
+                    sheet.facts[owner].doc =
+                        text::doc(source.get(span).unwrap_or_default().lines());
                 }
             }
             Event::Start(Tag::Link { dest_url, .. }) => {

@@ -106,8 +106,17 @@ pub(super) fn run<'t>(
 /// Whether a capture only adds to the one that gives its pattern a role.
 fn is_part(capture: &str) -> bool {
     const PARTS: &[&str] = &[
-        "alias", "arguments", "body", "module", "name", "owner", "parameters", "receiver", "type",
-        "value", "values",
+        "alias",
+        "arguments",
+        "body",
+        "module",
+        "name",
+        "owner",
+        "parameters",
+        "receiver",
+        "type",
+        "value",
+        "values",
     ];
     capture.starts_with('_') || PARTS.contains(&capture)
 }
@@ -141,7 +150,9 @@ mod tests {
                 .unwrap_or_else(|error| panic!("{}: {error}", row.language));
             for capture in query.capture_names().iter().filter(|it| !it.starts_with('_')) {
                 let capture = match capture.strip_prefix("definition.") {
-                    Some(kind) if kg_model::SymbolKind::ALL.iter().any(|it| it.as_str() == kind) => {
+                    Some(kind)
+                        if kg_model::SymbolKind::ALL.iter().any(|it| it.as_str() == kind) =>
+                    {
                         "definition.KIND"
                     }
                     _ => capture,

@@ -46,7 +46,8 @@ impl Outliner<'_> {
                 let written = mark.get("arguments").into_iter().flat_map(Node::children);
                 let count = written.take(MAX_ARGUMENTS).count() + usize::from(mark.is("piped"));
                 let arguments = vec![ExprIx::UNKNOWN; count].into();
-                let expr = self.add(Expr::Call { callee: expr, arguments, expected: ExprIx::UNKNOWN });
+                let expr =
+                    self.add(Expr::Call { callee: expr, arguments, expected: ExprIx::UNKNOWN });
                 let (from, position) = (self.here.symbol, self.position(node));
                 self.facts.references.push(Reference { expr, usage: Usage::Call, from, position });
             }
@@ -202,6 +203,7 @@ pub(super) fn joined(parent: &str, name: &str) -> Name {
 }
 
 pub(super) fn unquoted(text: &str) -> &str {
-    let mut inner = ['"', '\''].into_iter().filter_map(|it| text.strip_prefix(it)?.strip_suffix(it));
+    let mut inner =
+        ['"', '\''].into_iter().filter_map(|it| text.strip_prefix(it)?.strip_suffix(it));
     inner.next().unwrap_or(text)
 }

@@ -5,7 +5,9 @@ use kg_model::{Family, FileIx, Language, Name, SourceFile, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::Paths;
-use super::{Access, ClassScope, Imported, Modules, Package, Rules, Want, files_of, shared_folders};
+use super::{
+    Access, ClassScope, Imported, Modules, Package, Rules, Want, files_of, shared_folders,
+};
 use crate::syntax::reads;
 use crate::syntax::value::{BindingRef, In, Module};
 
@@ -27,7 +29,12 @@ const OUTLINED: Rules = Rules {
     doubts_ties: true,
     imports_items: true,
     shares_namespaces: true,
-    ..Rules::plain(Language::Lua, |family, files, _| Box::new(Files::new(family, files)), "", |_| "int")
+    ..Rules::plain(
+        Language::Lua,
+        |family, files, _| Box::new(Files::new(family, files)),
+        "",
+        |_| "int",
+    )
 };
 
 static PLAIN: Rules = OUTLINED;
@@ -82,7 +89,8 @@ impl<'a> Files<'a> {
             let written = format!("{stem}{end}");
             let file = self.searched(from, &written)?;
             // `pl/utils.lua` is no `require "utils"` for code far from it.
-            let folder = self.paths.path(file).as_str().strip_suffix(&written)?.trim_end_matches('/');
+            let folder =
+                self.paths.path(file).as_str().strip_suffix(&written)?.trim_end_matches('/');
             let is_root = matches!(folder.rsplit('/').next(), Some("" | "lua" | "src" | "lib"));
             let is_around = self.paths.path(from).as_str().starts_with(&format!("{folder}/"));
             (stem.contains('/') || is_root || is_around).then_some(file)
@@ -98,11 +106,15 @@ impl<'a> Files<'a> {
             None => &written,
         };
         let beside = self.paths.beside(from, known).filter(|&file| file != from);
-        beside.or_else(|| self.searched(from, known.trim_start_matches("./").trim_start_matches("../")))
+        beside.or_else(|| {
+            self.searched(from, known.trim_start_matches("./").trim_start_matches("../"))
+        })
     }
 
     fn dart_library(&self, from: FileIx, uri: &str) -> Option<FileIx> {
-        let Some(inside) = uri.strip_prefix("package:") else { return self.paths.beside(from, uri) };
+        let Some(inside) = uri.strip_prefix("package:") else {
+            return self.paths.beside(from, uri);
+        };
         let (package, path) = inside.split_once('/')?;
         let found = self.paths.ending_in(from, &format!("lib/{path}"));
         let is_package = |&&(folder, _): &&(&str, FileIx)| {
@@ -117,8 +129,11 @@ impl<'a> Files<'a> {
     }
 
     fn terraform_module(&self, from: FileIx, source: &str) -> Option<FileIx> {
-        let folder = self.paths.path(from).folder().join(source).filter(|_| source.starts_with('.'))?;
-        self.paths.below(&folder, "main.tf").or_else(|| self.folders.get(&folder)?.files.first().copied())
+        let folder =
+            self.paths.path(from).folder().join(source).filter(|_| source.starts_with('.'))?;
+        self.paths
+            .below(&folder, "main.tf")
+            .or_else(|| self.folders.get(&folder)?.files.first().copied())
     }
 
     fn is_dart_part(&self, module: Module) -> bool {

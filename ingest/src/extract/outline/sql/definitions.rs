@@ -8,9 +8,11 @@ use crate::extract::text;
 
 /// How far after `CREATE` its object may be named, past words such as `DEFINER = a@b`.
 const MAX_MODIFIERS: usize = 16;
-const OTHER_OBJECTS: &str = "index trigger policy rule publication cast operator event type as on (";
+const OTHER_OBJECTS: &str =
+    "index trigger policy rule publication cast operator event type as on (";
 const CONSTRAINTS: &str = "constraint primary foreign unique check exclude like fulltext spatial";
-const TYPES: &str = "varchar char character nvarchar text int integer bigint numeric decimal uuid string";
+const TYPES: &str =
+    "varchar char character nvarchar text int integer bigint numeric decimal uuid string";
 
 impl Reader<'_> {
     /// The table or routine that the statement creates.
@@ -18,7 +20,9 @@ impl Reader<'_> {
         match statement {
             [create, ..] if create.is("create") => return self.create(statement),
             [alter, table, rest @ ..] if alter.is("alter") && table.is("table") => self.alter(rest),
-            [comment, on, rest @ ..] if comment.is("comment") && on.is("on") => self.comment_on(rest),
+            [comment, on, rest @ ..] if comment.is("comment") && on.is("on") => {
+                self.comment_on(rest)
+            }
             _ => None,
         };
         None
@@ -45,7 +49,8 @@ impl Reader<'_> {
     }
 
     fn create(&mut self, statement: &[Token<'_>]) -> Option<SymbolIx> {
-        let mut head = statement.iter().take(MAX_MODIFIERS).take_while(|it| !it.is_any(OTHER_OBJECTS));
+        let mut head =
+            statement.iter().take(MAX_MODIFIERS).take_while(|it| !it.is_any(OTHER_OBJECTS));
         let at = head.position(|it| it.is_any("table view function procedure proc"))?;
         let is_table = statement[at].is_any("table view");
         let named = tokens::skipping(&statement[at + 1..], "if not exists");
@@ -58,7 +63,8 @@ impl Reader<'_> {
         };
         let at = self.sheet.declare(kind, (name, name_token.start), span.clone(), SymbolIx::MODULE);
         let body = tokens::outermost(rest).find(|(_, it)| it.is_any("as is begin language return"));
-        let head_end = if is_table { name_token.end() } else { body.map_or(span.end, |it| it.1.start) };
+        let head_end =
+            if is_table { name_token.end() } else { body.map_or(span.end, |it| it.1.start) };
         let doc = inline_comment(rest).unwrap_or_else(|| self.comment_above(span.start));
         let symbol = &mut self.sheet.facts[at];
         symbol.qualified_name = text::signature(&names.join(".")).into();
@@ -109,10 +115,12 @@ impl Reader<'_> {
 
     fn comment_on(&mut self, rest: &[Token<'_>]) -> Option<()> {
         let (object, named) = tokens::skipping(rest, "materialized").split_first()?;
-        let (names, _) = tokens::path(named).filter(|_| object.is_any("table view column function procedure"))?;
+        let (names, _) = tokens::path(named)
+            .filter(|_| object.is_any("table view column function procedure"))?;
         let own = names.len().checked_sub(if object.is("column") { 2 } else { 1 })?;
         let symbol = *self.defined.get(&names[own..].join(".").to_lowercase())?;
-        self.sheet.facts[symbol].doc = string_doc(rest.last().filter(|it| it.kind == Kind::String)?);
+        self.sheet.facts[symbol].doc =
+            string_doc(rest.last().filter(|it| it.kind == Kind::String)?);
         Some(())
     }
 }

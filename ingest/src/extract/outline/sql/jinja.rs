@@ -61,7 +61,8 @@ impl<'s> Reader<'s> {
                 }
                 [keyword] if keyword.is_any("endmacro endsnapshot endtest endmaterialization") => {
                     if let Some((start, block)) = open.take() {
-                        self.sheet.facts[block].end_line = self.sheet.lines.line(tag.end as u32 - 1);
+                        self.sheet.facts[block].end_line =
+                            self.sheet.lines.line(tag.end as u32 - 1);
                         self.owners.push((start..tag.end, block));
                     }
                 }
@@ -80,7 +81,9 @@ impl<'s> Reader<'s> {
                     locals.extend(parameters.iter().filter_map(Token::name).map(|it| (from, it)));
                     continue;
                 }
-                [keyword, name, ..] if keyword.is_any("set for") => _ = locals.insert((from, name.text)),
+                [keyword, name, ..] if keyword.is_any("set for") => {
+                    _ = locals.insert((from, name.text))
+                }
                 _ => {}
             }
             for at in 0..words.len() {
@@ -105,11 +108,11 @@ impl<'s> Reader<'s> {
     }
 
     fn table_call(&mut self, function: &Token<'_>, arguments: &[Token<'_>], from: SymbolIx) {
-        let literal = |pair: &[Token<'_>]| {
-            matches!(pair, [text, next] if matches!(text.kind, Kind::String | Kind::Quoted) && next.is_any(", )"))
-        };
+        let literal = |pair: &[Token<'_>]| matches!(pair, [text, next] if matches!(text.kind, Kind::String | Kind::Quoted) && next.is_any(", )"));
         let table = match arguments {
-            [first, comma, second, end, ..] if comma.is(",") && literal(&[*first, *comma]) && literal(&[*second, *end]) => {
+            [first, comma, second, end, ..]
+                if comma.is(",") && literal(&[*first, *comma]) && literal(&[*second, *end]) =>
+            {
                 if function.is("ref") {
                     self.sheet.published(&within(space::MODEL, first.inner()), second.inner())
                 } else {

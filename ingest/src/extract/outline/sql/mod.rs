@@ -89,7 +89,8 @@ impl Reader<'_> {
 
     fn comment_text(&self, comments: &[Range<usize>]) -> String {
         let comments = comments.iter().map(|comment| &self.source[comment.clone()]);
-        let lines = comments.flat_map(|it| it.trim_start_matches("{#").trim_end_matches("#}").lines());
+        let lines =
+            comments.flat_map(|it| it.trim_start_matches("{#").trim_end_matches("#}").lines());
         text::doc(lines.map(|line| text::strip_markers(text::strip_dashes(line))))
     }
 }

@@ -17,7 +17,8 @@ const CLAUSES: &str = "from into where union intersect except limit order group"
 /// Gives a model the name of its file, which facts cannot know. Doing it again changes nothing.
 pub fn name_after(path: &RepoPath, facts: &mut FileFacts) {
     let first = facts.symbols.get(MODEL.index()).filter(|_| facts.language == Language::Sql);
-    if !first.is_some_and(|it| it.kind == SymbolKind::Table && it.signature.starts_with(SIGNATURE)) {
+    if !first.is_some_and(|it| it.kind == SymbolKind::Table && it.signature.starts_with(SIGNATURE))
+    {
         return;
     }
     let stem = path.stem();
@@ -41,12 +42,16 @@ impl Reader<'_> {
     pub(super) fn model(&mut self, statement: &[Token<'_>]) {
         let is_write = |(_, it): (usize, &Token<'_>)| it.is_any("insert update delete merge");
         let first = statement.iter().find(|it| it.kind != Kind::Hole && !it.is("("));
-        let is_query = first.map_or(self.source.contains("ref(") || self.source.contains("source("), |it| it.is_any("select with"));
+        let is_query = first
+            .map_or(self.source.contains("ref(") || self.source.contains("source("), |it| {
+                it.is_any("select with")
+            });
         if !is_query || tokens::outermost(statement).any(is_write) {
             return;
         }
         let whole = 0..self.source.len();
-        let model = self.sheet.declare(SymbolKind::Table, ("model", 0), whole.clone(), SymbolIx::MODULE);
+        let model =
+            self.sheet.declare(SymbolKind::Table, ("model", 0), whole.clone(), SymbolIx::MODULE);
         self.sheet.facts[model].signature = SIGNATURE.to_owned();
         let start = first.map_or(0, |it| it.start);
         let header = self.comments.iter().take_while(|it| it.end <= start).count();
@@ -72,7 +77,8 @@ impl Reader<'_> {
                 && star.is("*")
                 && from.is("from")
             {
-                let opens = |it: &[Token<'_>]| it[0].is(source.text) && it[1].is("as") && it[2].is("(");
+                let opens =
+                    |it: &[Token<'_>]| it[0].is(source.text) && it[1].is("as") && it[2].is("(");
                 current = &query[query.windows(3).position(opens)? + 3..];
                 continue;
             }

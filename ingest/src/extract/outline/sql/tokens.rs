@@ -63,7 +63,8 @@ pub(super) fn split<'s>(source: &'s str, masked: &[u8]) -> (Vec<Token<'s>>, Vec<
     while at < masked.len() {
         let limit = closer.as_ref().map_or(masked.len(), |it| it.start);
         let rest = masked.get(at..limit).unwrap_or_default();
-        let through = |skip: usize, end: &[u8]| find(rest, skip, end).map_or(rest.len(), |it| it + end.len());
+        let through =
+            |skip: usize, end: &[u8]| find(rest, skip, end).map_or(rest.len(), |it| it + end.len());
         let word = |skip: usize| skip + rest.iter().skip(skip).take_while(|it| is_word(it)).count();
         let (kind, length) = match rest {
             [] => (Some(Kind::Dollars), closer.take().map_or(1, |it| it.len())),
@@ -71,14 +72,18 @@ pub(super) fn split<'s>(source: &'s str, masked: &[u8]) -> (Vec<Token<'s>>, Vec<
                 at += 1;
                 continue;
             }
-            [b'-', b'-', ..] | [b'#', b' ', ..] => (None, find(rest, 0, b"\n").unwrap_or(rest.len())),
+            [b'-', b'-', ..] | [b'#', b' ', ..] => {
+                (None, find(rest, 0, b"\n").unwrap_or(rest.len()))
+            }
             [b'/', b'*', ..] => (None, through(2, b"*/")),
             [b'\'', ..] => {
                 let is_prefixed = tokens.last().is_some_and(|it| it.is("e") && it.end() == at);
                 (Some(Kind::String), string_length(rest, has_escapes || is_prefixed))
             }
             [quote @ (b'"' | b'`'), ..] => (Some(Kind::Quoted), through(1, &[*quote])),
-            [b'[', first, ..] if first.is_ascii_alphabetic() && rest.get(word(1)) == Some(&b']') => {
+            [b'[', first, ..]
+                if first.is_ascii_alphabetic() && rest.get(word(1)) == Some(&b']') =>
+            {
                 (Some(Kind::Quoted), word(1) + 1)
             }
             [b'$', ..] if word(1) < MAX_TAG_BYTES && rest.get(word(1)) == Some(&b'$') => {
@@ -128,7 +133,9 @@ pub(super) fn statements<'t, 's>(tokens: &'t [Token<'s>]) -> Vec<&'t [Token<'s>]
             blocks += usize::from(!next_is("tran transaction ;"));
         } else if token.is("end") && !next_is("if loop while repeat") {
             blocks = blocks.saturating_sub(1);
-        } else if blocks == 0 && token.is_any("; create") || token.is("go") && next_is("create alter") {
+        } else if blocks == 0 && token.is_any("; create")
+            || token.is("go") && next_is("create alter")
+        {
             all.push(&tokens[start..at]);
             (start, blocks, is_routine) = (at + usize::from(!token.is("create")), 0, false);
         }

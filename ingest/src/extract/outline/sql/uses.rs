@@ -21,7 +21,8 @@ impl Reader<'_> {
         let shadows = statement.windows(3).filter(|it| {
             it[1].is("as") && it[2].is_any("( materialized not") || it[0].is_any("with recursive")
         });
-        let shadows = shadows.filter_map(|it| it[usize::from(it[0].is_any("with recursive"))].name());
+        let shadows =
+            shadows.filter_map(|it| it[usize::from(it[0].is_any("with recursive"))].name());
         let shadows: FxHashSet<_> = shadows.map(str::to_lowercase).collect();
         let is_index = statement.iter().take(4).any(|it| it.is_any("index trigger"));
         let is_layout = defined.is_some_and(|it| !self.sheet.facts[it].kind.is_function())
@@ -38,10 +39,14 @@ impl Reader<'_> {
                 levels.pop();
             }
             let Some((is_function, in_from)) = levels.last_mut() else { break };
-            if before.is_any("from where group order having select set union limit returning into loop ;") {
+            if before.is_any(
+                "from where group order having select set union limit returning into loop ;",
+            ) {
                 *in_from = before.is("from") && !*is_function && !earlier_is("distinct");
             }
-            let Some((names, rest)) = tokens::path(&statement[at + usize::from(token.is("only"))..]) else {
+            let Some((names, rest)) =
+                tokens::path(&statement[at + usize::from(token.is("only"))..])
+            else {
                 continue;
             };
             let is_called = rest.first().is_some_and(|it| it.is("("));
@@ -54,13 +59,17 @@ impl Reader<'_> {
                 table(ReferenceKind::Write)
             } else if before.is("references") || is_index && before.is("on") && levels.len() == 1 {
                 table(ReferenceKind::Type)
-            } else if !is_called && (before.is("join") || levels.last().is_some_and(|it| it.1) && before.is_any("from ,")) {
+            } else if !is_called
+                && (before.is("join")
+                    || levels.last().is_some_and(|it| it.1) && before.is_any("from ,"))
+            {
                 table(ReferenceKind::Read)
             } else {
                 let is_run = before.is_any("function procedure") && earlier_is("execute");
                 let is_call = is_called && !token.is_any(KEYWORDS) && !before.is_any(BEFORE_NAMES);
                 let is_call = is_call && (!is_layout || before.is("default"));
-                (is_call || is_run || before.is_any("call exec")).then_some((space::FUNCTION, Usage::Call))
+                (is_call || is_run || before.is_any("call exec"))
+                    .then_some((space::FUNCTION, Usage::Call))
             };
             let name = names.join(".").to_lowercase();
             if let Some((space, usage)) = found.filter(|_| !shadows.contains(&name)) {
