@@ -10,6 +10,7 @@ mod inference;
 mod java;
 mod kotlin;
 mod languages;
+mod locals;
 mod outline;
 mod php;
 mod python;
