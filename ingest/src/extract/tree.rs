@@ -37,7 +37,9 @@ impl Grammar {
             Kind {
                 name: if named { name.into() } else { "".into() },
                 is_comment: named && (name.ends_with("comment") || name == "line_continuation"),
-                is_branch: branches.contains(&name),
+                // Where a node is named after its keyword, the two count once.
+                is_branch: branches.contains(&name)
+                    && !(named && language.id_for_node_kind(name, false) != 0),
             }
         };
         let mut kinds: Vec<_> = (0..language.node_kind_count()).map(kind).collect();
