@@ -6,6 +6,7 @@ use kg_model::facts::{Expr, Meaning, ScopeIx, ScopeKind};
 use kg_model::{Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
+use super::members::Search;
 use crate::syntax::languages::{ClassScope, Imported, UnknownNames, Want, rules_of};
 use crate::syntax::value::{
     BindingRef, Candidate, ExprRef, Found, In, Module, Named, ScopeRef, Substitution, Value,
@@ -84,8 +85,10 @@ impl Engine<'_> {
                 let Expr::Name { name: text, .. } = &self.world[name] else {
                     return self.named(name, want);
                 };
+                let rule = if want == Want::Method { Rule::SelfMember } else { Rule::DeclaredType };
                 match self.member(&owner, text, want) {
-                    member if member.first().is_some() => member.by(Rule::DeclaredType),
+                    member if member.first().is_some() => member.by(rule),
+                    _ if want == Want::Method => self.named(name, want),
                     _ if self.may_have_fields(&owner) => {
                         Named::Unknown(UnresolvedReason::UnknownMember)
                     }
@@ -116,7 +119,7 @@ impl Engine<'_> {
         }
         let (mut has_left_function, mut is_bound) = (false, false);
         let mut is_directly_inside = true;
-        let mut next = Some(start);
+        let (mut next, mut innermost) = (Some(start), None);
         while let Some(scope) = next {
             let kind = world[scope].kind;
             let found = match (kind, self.rules.class_scope) {
@@ -124,8 +127,14 @@ impl Engine<'_> {
                     self.enclosing_member(scope, name, want)
                 }
                 (ScopeKind::Members, ClassScope::Constants) if want != Want::Method => {
-                    self.enclosing_member(scope, name, want)
+                    innermost = innermost.or(Some(scope));
+                    let receiver = &self.this(scope);
+                    let search = Search { receiver, name, want, via_type: false };
+                    self.own_member(receiver.plain(), search).map(|found| found.by(Rule::Scope))
                 }
+                (ScopeKind::Module, _) if let Some(class) = innermost.take() => self
+                    .enclosing_member(class, name, want)
+                    .or_else(|| self.in_scope(scope, name, at, want, has_left_function)),
                 (ScopeKind::Members, ClassScope::Hidden | ClassScope::Constants) => None,
                 (ScopeKind::Members, ClassScope::OwnBodyOnly) if !is_directly_inside => None,
                 _ => self.in_scope(scope, name, at, want, has_left_function),

@@ -196,7 +196,7 @@ pub(super) enum ClassScope {
     /// In the class's own statements, but not in its methods.
     OwnBodyOnly,
     Inherited,
-    /// As `Inherited`, but never a method.
+    /// Never a method: what the types around it declare, then what the innermost inherits.
     Constants,
 }
 
