@@ -1,18 +1,90 @@
-use kg_model::{FileIx, Language, Name};
+//! Ruby: constants are global and classes are open, whichever file requires which.
 
-use super::{Imported, Modules, Rules};
+use kg_model::facts::{Expr, Literal, protocol};
+use kg_model::{Family, FileIx, Language, Name, SymbolKind};
+use rustc_hash::FxHashSet;
 
-pub(super) static RULES: Rules =
-    Rules::plain(Language::Ruby, |_, _, _| Box::new(Files), "", |_| "int");
+use super::paths::Paths;
+use super::{ClassScope, Imported, MemberOrder, Modules, Rules, Want};
+use crate::syntax::reads;
+use crate::syntax::value::Module;
 
-struct Files;
+pub(super) static RULES: Rules = Rules {
+    want: |_, is_callee| if is_callee { Want::Method } else { Want::Data },
+    is_type: |kind| kind.is_type() || kind == SymbolKind::Constant,
+    class_scope: ClassScope::Constants,
+    member_order: MemberOrder::Linearised,
+    reassigns: true,
+    shares_namespaces: true,
+    has_singletons: true,
+    separates_statics: true,
+    tuple_type: "Array",
+    empty_bases: &["Object", "BasicObject"],
+    protocol_methods: &[(protocol::INDEX, "[]", None)],
+    ..Rules::plain(
+        Language::Ruby,
+        |_, files, _| Box::new(LoadPath(Paths::new(Family::Ruby, files))),
+        include_str!("ruby.types"),
+        literal,
+    )
+};
 
-impl Modules for Files {
-    fn resolve(&self, _from: FileIx, _specifier: &str) -> Imported {
-        Imported::External
+/// The folders that gems and test runners put on the load path.
+const LOADED_FOLDERS: &[&str] = &["lib", "test", "spec"];
+/// How many required files, nearest first, lend a file their top-level methods.
+const MAX_FILES_IN_SIGHT: usize = 32;
+
+fn literal(literal: Literal) -> &'static str {
+    match literal {
+        Literal::Null | Literal::Boolean => "Object",
+        Literal::Integer | Literal::Long => "Integer",
+        Literal::Float | Literal::Double => "Float",
+        Literal::Character | Literal::String => "String",
+    }
+}
+
+struct LoadPath<'a>(Paths<'a>);
+
+impl Modules for LoadPath<'_> {
+    fn resolve(&self, from: FileIx, specifier: &str) -> Imported {
+        let has_extension = [".rb", ".rake"].iter().any(|it| specifier.ends_with(it));
+        let written = if has_extension { specifier.into() } else { format!("{specifier}.rb") };
+        let as_module = |file| Imported::Module(Module::File(file));
+        if specifier.starts_with(['.', '/']) {
+            return self.0.beside(from, &written).map_or(Imported::Missing, as_module);
+        }
+        // `require "json"` does not mean `lib/mine/json.rb`, but `require "mine/json"` can only mean it.
+        let is_loaded = |&(folder, _): &(&str, FileIx)| {
+            let name = folder.rsplit('/').next().unwrap_or_default();
+            folder.is_empty() || LOADED_FOLDERS.contains(&name)
+        };
+        let found = self.0.ending_in(from, &written);
+        let is_own_root = |&&(folder, _): &&(&str, FileIx)| {
+            specifier.contains('/') && !folder.split('/').any(|it| LOADED_FOLDERS.contains(&it))
+        };
+        let best = found.iter().find(|it| is_loaded(it)).or_else(|| found.iter().find(is_own_root));
+        best.map_or(Imported::External, |&(_, file)| as_module(file))
     }
 
-    fn package_name(&self, _segments: &[&str]) -> Option<Name> {
-        None
+    fn package_name(&self, segments: &[&str]) -> Option<Name> {
+        segments.first()?.split('/').next().map(Name::from)
+    }
+
+    fn sight(&self, file: FileIx) -> FxHashSet<FileIx> {
+        let (mut seen, mut next) = (vec![file], 0);
+        while let Some(&from) = seen.get(next).filter(|_| seen.len() <= MAX_FILES_IN_SIGHT) {
+            reads::note_file(from);
+            let facts = &self.0.files[from.index()].facts;
+            for import in facts.imports.iter().take(MAX_FILES_IN_SIGHT) {
+                if let Expr::Module(specifier) = &facts[import.source]
+                    && let Imported::Module(Module::File(required)) = self.resolve(from, specifier)
+                    && !seen.contains(&required)
+                {
+                    seen.push(required);
+                }
+            }
+            next += 1;
+        }
+        seen.into_iter().collect()
     }
 }

@@ -1,0 +1,155 @@
+//! Ruby: expressions.
+
+use kg_model::facts::{Expr, ExprIx, Literal, Projection, Word};
+use kg_model::{ReferenceKind, SymbolKind};
+
+use super::{Ruby, is_constant};
+use crate::extract::extractor::{Extractor, Walk};
+use crate::extract::tree::Node;
+
+/// A longer string is prose or data.
+const MAX_NAME_BYTES: usize = 160;
+
+impl Walk for Extractor<'_, Ruby> {
+    fn visit(&mut self, node: Node<'_>) -> ExprIx {
+        match node.kind() {
+            "identifier" => self.identifier(node),
+            "constant" | "scope_resolution" => self.constant(node, ReferenceKind::Value),
+            "self" => self.here.this,
+            "super" => {
+                let overridden = self.super_method(node);
+                self.call(overridden, std::iter::empty())
+            }
+            "instance_variable" | "class_variable" => match self.variable(node.text()) {
+                Some((variable, _)) => self.refer(variable, ReferenceKind::Value, node),
+                None => ExprIx::UNKNOWN,
+            },
+            "call" => self.method_call(node),
+            "block" | "do_block" | "lambda" => self.given_block(node, ExprIx::UNKNOWN),
+            "assignment" | "operator_assignment" => self.assignment(node),
+            "if" | "unless" | "if_modifier" | "unless_modifier" | "conditional" => self.conditional(node),
+            "case" | "case_match" => self.case(node),
+            "binary" => match node.field_text("operator") {
+                "&&" | "and" => self.short_circuit(node, true),
+                "||" | "or" => self.short_circuit(node, false),
+                _ => self.walk_children(node),
+            },
+            "body_statement" | "block_body" | "begin" | "then" | "else" | "parenthesized_statements" => {
+                let mut last = ExprIx::UNKNOWN;
+                for statement in node.children() {
+                    let value = self.value(statement);
+                    if !matches!(statement.kind(), "rescue" | "ensure" | "heredoc_body") {
+                        last = value;
+                    }
+                }
+                last
+            }
+            "element_reference" => {
+                let parts = self.values(node.children());
+                let is_one = parts.len() == 2 && node.child("range").is_none();
+                let container = parts.first().copied().filter(|_| is_one);
+                self.project(container.unwrap_or(ExprIx::UNKNOWN), Projection::Index)
+            }
+            "array" | "string_array" | "symbol_array" => {
+                let items = self.values(node.children());
+                self.collection("Array", &items)
+            }
+            "right_assignment_list" => {
+                let items = self.values(node.children());
+                let is_spread = node.child("splat_argument").is_some();
+                if is_spread { ExprIx::UNKNOWN } else { self.add(Expr::Tuple(items)) }
+            }
+            "hash" => {
+                self.walk_children(node);
+                self.collection("Hash", &[])
+            }
+            "simple_symbol" => {
+                self.word(node.text().trim_start_matches(':'), node, false);
+                self.builtin_instance("Symbol", &[])
+            }
+            "string" | "bare_string" | "bare_symbol" | "delimited_symbol" => {
+                self.name_in_string(node);
+                self.walk_children(node);
+                self.literal(Literal::String)
+            }
+            "regex" => {
+                self.walk_children(node);
+                self.builtin_instance("Regexp", &[])
+            }
+            "heredoc_beginning" => self.literal(Literal::String),
+            "integer" => self.literal(Literal::Integer),
+            "float" => self.literal(Literal::Float),
+            _ => {
+                self.statement(node);
+                ExprIx::UNKNOWN
+            }
+        }
+    }
+
+    fn visit_as(&mut self, block: Node<'_>, expected: ExprIx) -> ExprIx {
+        self.given_block(block, expected)
+    }
+
+    fn is_contextual(node: Node<'_>) -> bool {
+        matches!(node.kind(), "block" | "do_block")
+    }
+
+    fn visit_type(&mut self, node: Node<'_>) -> ExprIx {
+        if is_constant(node) {
+            return self.constant(node, ReferenceKind::Type);
+        }
+        let class = self.value(node);
+        self.add(Expr::First([class].into()))
+    }
+}
+
+impl Extractor<'_, Ruby> {
+    fn statement(&mut self, node: Node<'_>) {
+        match node.kind() {
+            "class" => _ = self.class(node, SymbolKind::Class),
+            "module" => _ = self.class(node, SymbolKind::Trait),
+            "singleton_class" => self.singleton_class(node),
+            "method" | "singleton_method" => _ = self.method(node),
+            "alias" => _ = self.method_alias(node.field("name"), node.field("alias"), node),
+            "rescue" => self.rescue(node),
+            "match_pattern" | "test_pattern" => {
+                self.value(node.field("value"));
+                self.pattern(node.field("pattern"));
+            }
+            "for" => {
+                let items = self.value(node.items("value").next());
+                let item = self.project(items, Projection::Element);
+                if let Some(target) = node.field("pattern") {
+                    self.assign(target, item, target.end());
+                }
+                self.value(node.field("body"));
+            }
+            "return" => match node.first().filter(|list| list.children().nth(1).is_none()) {
+                Some(list) => _ = self.returned(list.first()),
+                None => _ = self.walk_children(node),
+            },
+            // `{ name: }` is short for `{ name: name }`.
+            "pair" if node.field("value").is_none() => {
+                node.field("key").into_iter().for_each(|key| _ = self.identifier(key));
+            }
+            "undef" => {}
+            _ => _ = self.walk_children(node),
+        }
+    }
+
+    /// `"valid?"`, and the start of `"visit_#{kind}"`. Plainer names are words in every language.
+    fn name_in_string(&mut self, node: Node<'_>) {
+        let Some(start) = node.first().filter(|it| it.is("string_content")) else { return };
+        let (text, is_prefix) = (start.text(), node.child("interpolation").is_some());
+        let stem = if is_prefix { Some(text) } else { text.strip_suffix(['?', '!', '=']) };
+        let is_name = |stem: &str| stem.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if (2..=MAX_NAME_BYTES).contains(&text.len()) && stem.is_some_and(is_name) {
+            self.word(text, node, is_prefix);
+        }
+    }
+
+    fn word(&mut self, text: &str, at: Node<'_>, is_prefix: bool) {
+        let line = self.lines.line(at.start());
+        self.facts.words.push(Word { text: text.into(), line, is_prefix });
+    }
+}
