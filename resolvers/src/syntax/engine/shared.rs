@@ -118,8 +118,16 @@ impl Engine<'_> {
         let may_fit = |entry: &&Entry| {
             entry.kind.is_none_or(|kind| want == Want::Method || self.accepts_kind(kind, want))
         };
-        let ranked =
-            self.ranked(self.dialect.namespaces.entries(path, name).iter().filter(may_fit), from);
+        let mut entries = self.dialect.namespaces.entries(path, name);
+        // Any part leads to the whole, and a Ruby module may have one in every file.
+        if let [first, _, ..] = entries
+            && first.kind.is_some_and(SymbolKind::is_type)
+            && !first.is_file_local
+            && self.symbol_of(first).is_some_and(|it| self.parts(it).count() == entries.len())
+        {
+            entries = &entries[..1];
+        }
+        let ranked = self.ranked(entries.iter().filter(may_fit), from);
         let mut symbols = Vec::new();
         let mut outside = None;
         for (rank, entry) in ranked {
