@@ -319,6 +319,9 @@ impl Engine<'_> {
         {
             return universal;
         }
+        if let Some(supplied) = self.supplied_by_host(receiver, name, want) {
+            return supplied;
+        }
         if self.rules.extends_values
             && let Some(indexed) =
                 self.protocol_value(receiver, protocol::INDEX).filter(Value::is_known)
@@ -352,6 +355,18 @@ impl Engine<'_> {
             }
             _ => self.unless_namesake(name, UnresolvedReason::UnknownMember),
         }
+    }
+
+    /// A mixin calls what its users supply. That is sure where one of them alone has the name.
+    fn supplied_by_host(&mut self, receiver: &Value, name: &str, want: Want) -> Option<Named> {
+        let (world, mixin) = (self.world, receiver.symbol()?);
+        let is_mixin = world[mixin].kind == SymbolKind::Trait && !self.rules.has_traits;
+        if !is_mixin || want != Want::Method || !matches!(receiver, Value::This(_)) {
+            return None;
+        }
+        let only = self.dialect.only_method(name)?;
+        let host = Value::instance(self.whole(world.parent(only)?), []);
+        self.is_subtype(&host, receiver).then(|| self.declared_member(&host, name, want, false))?
     }
 
     /// An unknown wrapper may dereference to the type in it.
