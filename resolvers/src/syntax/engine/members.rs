@@ -153,6 +153,13 @@ impl Engine<'_> {
         };
         let mut owners = Vec::new();
         self.collect_ancestry(search.receiver, &mut owners, may_have);
+        // A mixin keeps its static methods to itself.
+        if self.rules.separates_statics && search.via_type && search.want == Want::Method {
+            let is_lent = |ty: SymbolRef| {
+                world[ty].kind == SymbolKind::Trait && search.receiver.symbol() != Some(ty)
+            };
+            owners.retain(|owner| !owner.symbol().is_some_and(is_lent));
+        }
         // An outside type may well have a method of its own with a trait's method's name.
         if self.rules.has_traits && self.outside_name(search.receiver).is_some() {
             owners.retain(|owner| {
