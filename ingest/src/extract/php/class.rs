@@ -49,7 +49,8 @@ impl Extractor<'_, Php> {
     }
 
     pub(super) fn attribute(&mut self, node: Node<'_>) {
-        let class = self.ty(node.first());
+        let Some(name) = node.first() else { return };
+        let class = self.use_qualified(name, ReferenceKind::Type);
         let made = self.construct(class, node.items("parameters"));
         self.also_refer(made, ReferenceKind::Decorate);
     }

@@ -18,12 +18,12 @@ impl Walk for Extractor<'_, Php> {
             "qualified_name" | "relative_name" => self.use_qualified(node, ReferenceKind::Value),
             "member_access_expression" | "nullsafe_member_access_expression" => {
                 let member = self.instance_member(node);
-                self.narrowed(node, member)
+                if member == ExprIx::UNKNOWN { member } else { self.narrowed(node, member) }
             }
             "member_call_expression" | "nullsafe_member_call_expression" => {
                 let method = self.instance_member(node);
                 let result = self.invoke(method, node);
-                self.narrowed(node, result)
+                if result == ExprIx::UNKNOWN { result } else { self.narrowed(node, result) }
             }
             "scoped_call_expression" => {
                 let method = self.static_member(node, node.field("name").filter(|it| it.is("name")));
@@ -52,7 +52,7 @@ impl Walk for Extractor<'_, Php> {
             | "augmented_assignment_expression" => self.assignment(node),
             "update_expression" => {
                 let target = self.value(node.first());
-                self.reclassify(target, ReferenceKind::Write);
+                self.used_as(target, ReferenceKind::Write);
                 target
             }
             "binary_expression" => self.binary(node),
@@ -142,6 +142,13 @@ impl Extractor<'_, Php> {
             }
             "use_declaration" | "goto_statement" | "named_label_statement" => {}
             _ => _ = self.walk_children(node),
+        }
+    }
+
+    /// As [`Self::reclassify`], which would search long for what has no reference.
+    pub(super) fn used_as(&mut self, expr: ExprIx, kind: ReferenceKind) {
+        if matches!(self.facts[expr], Expr::Member { .. } | Expr::Path { .. } | Expr::Narrow { .. }) {
+            self.reclassify(expr, kind);
         }
     }
 

@@ -52,7 +52,7 @@ impl Extractor<'_, Php> {
             }
             _ => {
                 let old = self.value(target);
-                self.reclassify(old, ReferenceKind::Write);
+                self.used_as(old, ReferenceKind::Write);
                 return old;
             }
         }
@@ -87,7 +87,7 @@ impl Extractor<'_, Php> {
             }
             _ => {
                 let written = self.value(target);
-                self.reclassify(written, ReferenceKind::Write);
+                self.used_as(written, ReferenceKind::Write);
                 if let Some(field) = self.untyped_property(target) {
                     self.add_possible_value(field, value);
                 }
@@ -191,7 +191,7 @@ impl Extractor<'_, Php> {
             let mut caught = Vec::new();
             for ty in node.items("type") {
                 let ty = this.ty(ty);
-                this.reclassify(ty, ReferenceKind::Catch);
+                this.used_as(ty, ReferenceKind::Catch);
                 caught.push(ty);
             }
             let ty = this.either(&caught);

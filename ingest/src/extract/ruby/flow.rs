@@ -146,8 +146,10 @@ impl Extractor<'_, Ruby> {
             let mut caught = Vec::new();
             for class in node.items("exceptions") {
                 let ty = this.value(class);
-                this.reclassify(ty, if is_constant(class) { ReferenceKind::Catch } else { ReferenceKind::Value });
-                caught.extend(is_constant(class).then_some(ty));
+                if is_constant(class) {
+                    this.reclassify(ty, ReferenceKind::Catch);
+                    caught.push(ty);
+                }
             }
             let ty = if node.field("exceptions").is_some() { this.either(&caught) } else { this.builtin("Exception", &[]) };
             let value = this.add(Expr::Instance(ty));

@@ -128,7 +128,7 @@ impl Extractor<'_, Ruby> {
 
     /// The method that the current one overrides.
     pub(super) fn super_method(&mut self, keyword: Node<'_>) -> ExprIx {
-        let Some(method) = self.state.body.method else { return ExprIx::UNKNOWN };
+        let Some(method) = self.state.body.method else { return self.add(Expr::Unknown) };
         let mut bases = ExprIx::UNKNOWN;
         if self.here.this != ExprIx::UNKNOWN {
             bases = self.super_value();

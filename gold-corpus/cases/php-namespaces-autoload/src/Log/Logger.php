@@ -1,0 +1,8 @@
+<?php
+
+namespace Shop\Log;
+
+class Logger
+{
+    public function info() {}
+}

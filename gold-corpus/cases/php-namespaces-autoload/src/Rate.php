@@ -1,0 +1,8 @@
+<?php
+
+namespace Shop;
+
+class Rate
+{
+    public static function of() {}
+}

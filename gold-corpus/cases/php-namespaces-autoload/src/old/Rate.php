@@ -1,0 +1,8 @@
+<?php
+
+namespace Shop\Tax;
+
+class Rate
+{
+    public static function of() {}
+}

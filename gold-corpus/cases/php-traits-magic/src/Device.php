@@ -1,0 +1,8 @@
+<?php
+
+namespace Shop;
+
+class Device
+{
+    public function log() {}
+}

@@ -1,0 +1,8 @@
+<?php
+
+namespace Shop;
+
+class Door
+{
+    public function open() {}
+}

@@ -1,0 +1,8 @@
+<?php
+
+namespace Shop;
+
+trait Logs
+{
+    public function log() {}
+}

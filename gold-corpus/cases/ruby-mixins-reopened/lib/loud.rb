@@ -1,0 +1,3 @@
+module Loud
+  def beep; end
+end

@@ -1,0 +1,3 @@
+module Quiet
+  def beep; end
+end
