@@ -59,6 +59,9 @@ impl Linker<'_> {
             let kind = EdgeKind::References(ReferenceKind::Declaration);
             self.add(part, whole, kind, Rule::Scope, position);
         }
+        if !members.iter().any(|&member| self.engine.world[member].kind == SymbolKind::Method) {
+            return;
+        }
         for base in self.engine.direct_bases(whole) {
             members.iter().for_each(|&member| self.overrides(member, &base));
         }

@@ -50,7 +50,8 @@ impl Engine<'_> {
         // Each part of a type has type parameters of its own.
         for part in self
             .parts(symbol)
-            .filter(|&part| !parameters.is_empty() && part != symbol)
+            .take_while(|_| !parameters.is_empty())
+            .filter(|&part| part != symbol)
             .collect::<Vec<_>>()
         {
             let generics = self.world[part].generics.iter();
