@@ -199,6 +199,27 @@ end
 }
 
 #[test]
+fn a_later_definition_wins_unless_it_is_conditional() {
+    check_calls(
+        r#"
+=== a.rb
+class Clock
+  if MODERN then def now; end else def now; end end
+  attr_reader :zone
+  def zone; end
+  def show; now; zone; end
+end
+"#,
+        expect![[r#"
+            Clock.show -> a.rb::Clock.now (self)
+            Clock.show -> a.rb::Clock.now~2 (other_build, possible)
+            Clock.show -> a.rb::Clock.zone (other_build, possible)
+            Clock.show -> a.rb::Clock.zone~2 (self)
+        "#]],
+    );
+}
+
+#[test]
 fn require_searches_the_load_path() {
     check_edges(
         &["IMPORTS"],

@@ -143,7 +143,9 @@ impl Extractor<'_, Php> {
             let Some(target) = target else { return false };
             let item = this.project(items, Projection::Element);
             if let (true, Some(key)) = (target.is("pair"), target.first()) {
-                this.rebind(key.text(), target.end(), ExprIx::UNKNOWN);
+                let hint = this.state.hint.take();
+                this.assign(key, ExprIx::UNKNOWN, target.end());
+                this.state.hint = hint;
             }
             let variable = target.children().last().filter(|_| target.is("pair"));
             this.assign(variable.unwrap_or(target), item, target.end());

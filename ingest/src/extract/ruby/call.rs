@@ -33,6 +33,7 @@ impl Extractor<'_, Ruby> {
             return method.map_or(ExprIx::UNKNOWN, |method| self.bare_call(method, node));
         };
         let object = self.value(receiver);
+        self.heredocs_within(node);
         let callee = match (method.map_or("call", Node::text), method) {
             ("class", _) => return self.class_of(object),
             ("new", Some(at)) => {

@@ -137,6 +137,11 @@ impl Extractor<'_, Ruby> {
         }
     }
 
+    /// A heredoc's text stands wherever its line ends, which may be between the parts of `node`.
+    pub(super) fn heredocs_within(&mut self, node: Node<'_>) {
+        self.values(node.children().filter(|it| it.is("heredoc_body")));
+    }
+
     /// `"valid?"`, and the start of `"visit_#{kind}"`. Plainer names are words in every language.
     fn name_in_string(&mut self, node: Node<'_>) {
         let Some(start) = node.first().filter(|it| it.is("string_content")) else { return };

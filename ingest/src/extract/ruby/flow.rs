@@ -80,6 +80,7 @@ impl Extractor<'_, Ruby> {
         while let Some(clause) = next.filter(|&it| it == node || it.is("elsif")) {
             let (condition, holds) = (clause.field("condition"), !clause.kind().starts_with("unless"));
             self.value(condition);
+            self.heredocs_within(clause);
             let body = clause.field("consequence").or(clause.field("body"));
             arms.push(self.branch(body, &mut values, |this| this.assume(condition, holds)));
             (next, failed) = (clause.field("alternative"), Some((condition, !holds)));
@@ -163,6 +164,7 @@ impl Extractor<'_, Ruby> {
     /// The right operand runs only where the left one came to `outcome`.
     pub(super) fn short_circuit(&mut self, node: Node<'_>, outcome: bool) -> ExprIx {
         let (left, mut values) = (self.value(node.field("left")), Vec::new());
+        self.heredocs_within(node);
         let right = self.branch(node.field("right"), &mut values, |this| this.assume(node.field("left"), outcome));
         self.join(self.state.body.frame, vec![right, Arm::default()], node.end());
         values.extend((!outcome).then_some(left));

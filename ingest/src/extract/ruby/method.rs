@@ -50,9 +50,12 @@ impl Extractor<'_, Ruby> {
         symbol.is_file_local = kind == SymbolKind::Function;
         let key = if kind == SymbolKind::Constructor { protocol::CONSTRUCTOR } else { name };
         let binding = self.bind_in(scope, key, 0, Meaning::Symbol(at));
-        // The last definition runs, unless a condition leaves it out.
-        if let Some(earlier) = self.state.methods.insert((scope, name.into(), is_static), binding) {
-            self.facts[earlier].dormant = true;
+        // A definition replaces an earlier one. Under a condition, it is usually the fallback.
+        let is_conditional = self.here.scope > self.state.body.frame.max(scope);
+        let running = self.state.methods.entry((scope, name.into(), is_static)).or_insert(binding);
+        if *running != binding {
+            let idle = if is_conditional { binding } else { std::mem::replace(running, binding) };
+            self.facts[idle].dormant = true;
         }
         at
     }

@@ -27,7 +27,7 @@ const MAX_PATH_BYTES: usize = 512;
 #[derive(Default)]
 pub(super) struct Ruby {
     body: Body,
-    /// The latest definition of each method, by its scope, its name and whether it is static.
+    /// The definition of each method that runs, by its scope, its name and whether it is static.
     methods: FxHashMap<(ScopeIx, Name, bool), BindingIx>,
 }
 
