@@ -236,7 +236,11 @@ function later() { include 'setup.php'; }
 
 #[test]
 fn deep_and_broken_code_still_links() {
-    for text in ["if ($a instanceof A) { $a = $a->b();\n".repeat(1000), format!("/** @var {} */ $a;", "array<(\n".repeat(3000)), "class A extends A { use A { é as; } function ( { new ; parent::".into()] {
+    for text in [
+        "if ($a instanceof A) { $a = $a->b();\n".repeat(1000),
+        format!("/** @var {} */ $a;", "array<(\n".repeat(3000)),
+        "class A extends A { use A { é as; } function ( { new ; parent::".into(),
+    ] {
         assert_eq!(link(&format!("\n=== a.php\n<?php {text}")).checkout.files.len(), 1);
     }
 }

@@ -264,7 +264,8 @@ end
     );
     let facts = &linked.checkout.files[0].facts;
     let symbols = facts.symbols.iter().skip(2);
-    let symbols = symbols.map(|it| format!("{} {:?} {} {:?}\n", it.signature, it.visibility, it.complexity, it.doc));
+    let symbols = symbols
+        .map(|it| format!("{} {:?} {} {:?}\n", it.signature, it.visibility, it.complexity, it.doc));
     let words = facts.words.iter().filter(|it| it.is_prefix || it.text.ends_with('?'));
     let words = words.map(|it| format!("{} {}\n", it.text, it.is_prefix));
     expect![[r#"
@@ -274,12 +275,21 @@ end
         attr_writer :total Restricted 1 ""
         on_ true
         valid? false
-    "#]].assert_eq(&symbols.chain(words).collect::<String>());
+    "#]]
+    .assert_eq(&symbols.chain(words).collect::<String>());
 }
 
 #[test]
 fn deep_and_broken_code_still_links() {
-    for text in [format!("{}{}", "class A; if a.is_a?(A) then a = a.b\n".repeat(1500), "end; end\n".repeat(1500)), "module A; include A; extend A; B = B; B::C.new; alias a a; a; end".into(), "class < ; def (; attr_reader :, é; case in {".into()] {
+    for text in [
+        format!(
+            "{}{}",
+            "class A; if a.is_a?(A) then a = a.b\n".repeat(1500),
+            "end; end\n".repeat(1500)
+        ),
+        "module A; include A; extend A; B = B; B::C.new; alias a a; a; end".into(),
+        "class < ; def (; attr_reader :, é; case in {".into(),
+    ] {
         assert_eq!(link(&format!("\n=== a.rb\n{text}")).checkout.files.len(), 1);
     }
 }

@@ -13,12 +13,17 @@ const MAX_MODIFIERS: usize = 8;
 
 impl Extractor<'_, Php> {
     /// Declares a symbol with the modifiers and attributes of `declaration.first`.
-    pub(super) fn declare_php(&mut self, kind: SymbolKind, mut declaration: Declaration<'_>) -> SymbolIx {
+    pub(super) fn declare_php(
+        &mut self,
+        kind: SymbolKind,
+        mut declaration: Declaration<'_>,
+    ) -> SymbolIx {
         let node = declaration.first;
         let header = || node.children().take(MAX_MODIFIERS);
         let attributes = header().next().filter(|it| it.is("attribute_list"));
         let is_first = declaration.signature_start == node.start();
-        declaration.signature_start = declaration.signature_start.max(attributes.map_or(0, Node::end));
+        declaration.signature_start =
+            declaration.signature_start.max(attributes.map_or(0, Node::end));
         let at = self.declare_unbound(kind, declaration);
         let is_member = !kind.is_type()
             && kind != SymbolKind::Function
@@ -28,10 +33,11 @@ impl Extractor<'_, Php> {
             if kind == SymbolKind::Constructor { protocol::CONSTRUCTOR } else { declaration.name };
         self.bind_in(scope, name, 0, Meaning::Symbol(at));
 
-        let has = |word: &str| header().any(|it| it.kind().ends_with("modifier") && it.text() == word);
+        let has =
+            |word: &str| header().any(|it| it.kind().ends_with("modifier") && it.text() == word);
         let symbol = &mut self.facts[at];
-        symbol.is_static =
-            has("static") || is_member && matches!(kind, SymbolKind::Constant | SymbolKind::Variant);
+        symbol.is_static = has("static")
+            || is_member && matches!(kind, SymbolKind::Constant | SymbolKind::Variant);
         symbol.visibility = match () {
             () if has("private") => Visibility::Private,
             () if has("protected") => Visibility::Restricted,
@@ -174,7 +180,12 @@ impl Extractor<'_, Php> {
     }
 
     /// `element` has the name, and `node` the modifiers.
-    pub(super) fn property(&mut self, node: Node<'_>, element: Node<'_>, initialiser: Option<Node<'_>>) -> Option<SymbolIx> {
+    pub(super) fn property(
+        &mut self,
+        node: Node<'_>,
+        element: Node<'_>,
+        initialiser: Option<Node<'_>>,
+    ) -> Option<SymbolIx> {
         let name = element.field("name")?.descendants().find(|it| it.is("name"))?;
         Some(self.declare_php(SymbolKind::Field, listed(name, element, node, initialiser)?))
     }
@@ -183,9 +194,12 @@ impl Extractor<'_, Php> {
         self.ty(node.field("type"));
         for element in node.children().filter(|it| it.is("const_element")) {
             let initialiser = element.children().nth(1);
-            if let Some(declaration) = element.first().and_then(|it| listed(it, element, node, initialiser)) {
+            if let Some(declaration) =
+                element.first().and_then(|it| listed(it, element, node, initialiser))
+            {
                 let symbol = self.declare_php(SymbolKind::Constant, declaration);
-                self.facts[symbol].value = Some(self.inside(symbol, |this| this.value(initialiser)));
+                self.facts[symbol].value =
+                    Some(self.inside(symbol, |this| this.value(initialiser)));
             }
         }
     }
@@ -215,7 +229,12 @@ impl Extractor<'_, Php> {
 }
 
 /// One of the names that `node` declares. The first has the modifiers in its signature.
-fn listed<'t>(name: Node<'t>, element: Node<'t>, node: Node<'t>, initialiser: Option<Node<'t>>) -> Option<Declaration<'t>> {
+fn listed<'t>(
+    name: Node<'t>,
+    element: Node<'t>,
+    node: Node<'t>,
+    initialiser: Option<Node<'t>>,
+) -> Option<Declaration<'t>> {
     let declaration = Declaration::named(name, element)?.starting_at(node);
     let is_first = element == node || element.preceding().all(|it| it.kind() != element.kind());
     let signature_start = if is_first { node.start() } else { element.start() };

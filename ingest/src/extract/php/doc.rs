@@ -18,7 +18,13 @@ const MAX_TAG_BYTES: usize = 1000;
 const NAMING_TAGS: &[&str] = &["dataProvider", "depends"];
 /// The standard types with a key and a value, of which kg follows the value.
 const KEYED_TYPES: &[&str] = &[
-    "Traversable", "Iterator", "IteratorAggregate", "Generator", "ArrayAccess", "ArrayIterator", "ArrayObject",
+    "Traversable",
+    "Iterator",
+    "IteratorAggregate",
+    "Generator",
+    "ArrayAccess",
+    "ArrayIterator",
+    "ArrayObject",
 ];
 
 /// A comment, or what is left of one.
@@ -105,7 +111,11 @@ impl Extractor<'_, Php> {
     }
 
     /// The name is empty where the tag has none.
-    pub(super) fn typed_variables<'t>(&mut self, doc: Doc<'t>, tag: &'static str) -> Vec<(&'t str, ExprIx)> {
+    pub(super) fn typed_variables<'t>(
+        &mut self,
+        doc: Doc<'t>,
+        tag: &'static str,
+    ) -> Vec<(&'t str, ExprIx)> {
         let read = |mut rest: Doc<'t>| {
             let before = rest.variable();
             let ty = (before.is_empty() || tag == "var").then(|| self.doc_type(&mut rest, 0))?;
@@ -231,10 +241,12 @@ impl Extractor<'_, Php> {
             rest.close();
         }
         let arguments = if rest.take("<") { self.doc_list(rest, depth) } else { Vec::new() };
-        if let Some(ty) = self.relative_class(name).or_else(|| self.keyword_type(name, &arguments)) {
+        if let Some(ty) = self.relative_class(name).or_else(|| self.keyword_type(name, &arguments))
+        {
             return ty;
         }
-        let is_template = |it: BindingIx| matches!(self.facts[it].meaning, Meaning::TypeParameter { .. });
+        let is_template =
+            |it: BindingIx| matches!(self.facts[it].meaning, Meaning::TypeParameter { .. });
         if self.bound(name).is_some_and(is_template) {
             return self.name_at(name, rest.start);
         }
@@ -253,7 +265,8 @@ impl Extractor<'_, Php> {
             |ty| Parameter { name: Name::default(), ty: Some(ty), kind: ParameterKind::Required };
         let parameters = self.doc_list(rest, depth).into_iter().map(parameter).collect();
         let returns = rest.take(":").then(|| self.doc_type(rest, depth + 1));
-        let callable = self.facts.add_callable(Callable { parameters, returns, ..Callable::default() });
+        let callable =
+            self.facts.add_callable(Callable { parameters, returns, ..Callable::default() });
         self.add(Expr::Function(callable))
     }
 

@@ -26,7 +26,8 @@ impl Walk for Extractor<'_, Php> {
                 if result == ExprIx::UNKNOWN { result } else { self.narrowed(node, result) }
             }
             "scoped_call_expression" => {
-                let method = self.static_member(node, node.field("name").filter(|it| it.is("name")));
+                let method =
+                    self.static_member(node, node.field("name").filter(|it| it.is("name")));
                 self.invoke(method, node)
             }
             "scoped_property_access_expression" => {
@@ -116,7 +117,9 @@ impl Extractor<'_, Php> {
         match node.kind() {
             "namespace_definition" => self.namespace(node),
             "namespace_use_declaration" => self.use_declaration(node),
-            "include_expression" | "include_once_expression" | "require_expression"
+            "include_expression"
+            | "include_once_expression"
+            | "require_expression"
             | "require_once_expression" => self.include(node),
             "class_declaration" => self.class(node, SymbolKind::Class),
             "interface_declaration" => self.class(node, SymbolKind::Interface),
@@ -147,7 +150,8 @@ impl Extractor<'_, Php> {
 
     /// As [`Self::reclassify`], which would search long for what has no reference.
     pub(super) fn used_as(&mut self, expr: ExprIx, kind: ReferenceKind) {
-        if matches!(self.facts[expr], Expr::Member { .. } | Expr::Path { .. } | Expr::Narrow { .. }) {
+        if matches!(self.facts[expr], Expr::Member { .. } | Expr::Path { .. } | Expr::Narrow { .. })
+        {
             self.reclassify(expr, kind);
         }
     }
@@ -155,7 +159,9 @@ impl Extractor<'_, Php> {
     fn instance_member(&mut self, node: Node<'_>) -> ExprIx {
         let object = self.value(node.field("object"));
         match node.field("name") {
-            Some(name) if name.is("name") => self.use_member(object, Some(name), ReferenceKind::Value),
+            Some(name) if name.is("name") => {
+                self.use_member(object, Some(name), ReferenceKind::Value)
+            }
             computed => {
                 self.value(computed);
                 ExprIx::UNKNOWN

@@ -63,8 +63,10 @@ impl Extractor<'_, Php> {
     pub(super) fn assign(&mut self, target: Node<'_>, value: ExprIx, from: u32) {
         match target.kind() {
             "variable_name" => {
-                let hint = self.state.hint.take_if(|(name, _)| name.is_empty() || *name == target.text());
-                let value = hint.map_or(value, |(_, hinted)| self.add(Expr::First([hinted, value].into())));
+                let hint =
+                    self.state.hint.take_if(|(name, _)| name.is_empty() || *name == target.text());
+                let value =
+                    hint.map_or(value, |(_, hinted)| self.add(Expr::First([hinted, value].into())));
                 self.rebind(target.text(), from, value);
             }
             "by_ref" | "list_literal" => {
@@ -108,9 +110,12 @@ impl Extractor<'_, Php> {
         for clause in std::iter::once(node).chain(node.fields("alternative")) {
             let condition = clause.field("condition");
             self.value(condition);
-            let known: Vec<_> = failed.iter().copied().chain(condition.map(|it| (it, true))).collect();
+            let known: Vec<_> =
+                failed.iter().copied().chain(condition.map(|it| (it, true))).collect();
             arms.push(self.given(&known, clause.field("body")).0);
-            failed.extend(condition.map(|it| (it, false)).filter(|_| failed.len() < MAX_CONDITION_TERMS));
+            failed.extend(
+                condition.map(|it| (it, false)).filter(|_| failed.len() < MAX_CONDITION_TERMS),
+            );
             is_exhaustive |= condition.is_none();
         }
         if !is_exhaustive {
@@ -171,7 +176,8 @@ impl Extractor<'_, Php> {
         for case in node.items("body") {
             let labels = case.field("conditional_expressions");
             let test = case.field("value").or(labels.filter(|it| it.children().nth(1).is_none()));
-            let test = test.filter(|_| node.field_text("condition") == "(true)" && !is_entered_from_above);
+            let test =
+                test.filter(|_| node.field_text("condition") == "(true)" && !is_entered_from_above);
             arms.push(self.in_arm(|this| {
                 test.into_iter().for_each(|it| this.assume((it, true), it.end()..case.end()));
                 if let Some(result) = case.field("return_expression") {
@@ -226,7 +232,9 @@ impl Extractor<'_, Php> {
                 ("parenthesized_expression" | "argument" | "match_condition_list", ..) => {
                     pending.extend(node.first().map(|it| (it, holds)));
                 }
-                ("unary_op_expression", "!", _) => pending.extend(node.first().map(|it| (it, !holds))),
+                ("unary_op_expression", "!", _) => {
+                    pending.extend(node.first().map(|it| (it, !holds)))
+                }
                 (_, "&&" | "and", true) | (_, "||" | "or", false) => {
                     pending.extend(node.children().map(|it| (it, holds)));
                 }
@@ -237,7 +245,8 @@ impl Extractor<'_, Php> {
     }
 
     fn tested(&mut self, test: Node<'_>, holds: bool, range: std::ops::Range<u32>) -> Option<()> {
-        let (mut subject, class) = (test.field("left")?, test.field("right").filter(|&it| is_name(it))?);
+        let (mut subject, class) =
+            (test.field("left")?, test.field("right").filter(|&it| is_name(it))?);
         if let Some(assignment) = subject.first().filter(|it| it.is("assignment_expression")) {
             subject = assignment.field("left")?;
         }
@@ -249,7 +258,8 @@ impl Extractor<'_, Php> {
         }
         let this = (subject.text() == "$this").then_some(self.here.this);
         let old = self.local_since(self.state.frame, subject.text()).or(this);
-        let mut value = self.add(Expr::Narrow { subject: old.unwrap_or(ExprIx::UNKNOWN), ty, holds });
+        let mut value =
+            self.add(Expr::Narrow { subject: old.unwrap_or(ExprIx::UNKNOWN), ty, holds });
         // `$this` keeps its own members.
         if let Some(this) = this {
             let both = self.add(Expr::All([this, value].into()));

@@ -65,7 +65,8 @@ impl Extractor<'_, Php> {
             let callable = this.open_function();
             this.value(node.field("attributes"));
             this.parameters(node, Doc::of(node), expected, None);
-            this.facts[callable].returns = this.declared_type(node.field("return_type"), None, None);
+            this.facts[callable].returns =
+                this.declared_type(node.field("return_type"), None, None);
             match node.field("body") {
                 Some(body) if body.is("compound_statement") => this.value(body),
                 body => this.returned(body),
@@ -75,8 +76,14 @@ impl Extractor<'_, Php> {
     }
 
     /// A comment says more than the declaration, and `inherited`, a value, more than a vague one.
-    pub(super) fn declared_type(&mut self, native: Option<Node<'_>>, documented: Option<ExprIx>, inherited: Option<ExprIx>) -> Option<ExprIx> {
-        let is_vague = native.is_none_or(|it| VAGUE_TYPES.contains(&it.text().trim_start_matches('?')));
+    pub(super) fn declared_type(
+        &mut self,
+        native: Option<Node<'_>>,
+        documented: Option<ExprIx>,
+        inherited: Option<ExprIx>,
+    ) -> Option<ExprIx> {
+        let is_vague =
+            native.is_none_or(|it| VAGUE_TYPES.contains(&it.text().trim_start_matches('?')));
         let native = native.map(|node| self.ty(node));
         let inherited = inherited.filter(|_| is_vague && documented.is_none());
         if inherited.is_none() && (native.is_none() || documented.is_none()) {
@@ -89,7 +96,13 @@ impl Extractor<'_, Php> {
     }
 
     /// `overridden` is a call of the method that this one may override.
-    fn parameters(&mut self, function: Node<'_>, doc: Doc<'_>, expected: ExprIx, overridden: Option<ExprIx>) {
+    fn parameters(
+        &mut self,
+        function: Node<'_>,
+        doc: Doc<'_>,
+        expected: ExprIx,
+        overridden: Option<ExprIx>,
+    ) {
         let documented = self.documented_parameters(doc);
         for (index, node) in function.items("parameters").enumerate() {
             let name = node.field_text("name").trim_start_matches(['&', ' ']);
@@ -122,7 +135,9 @@ impl Extractor<'_, Php> {
     fn promoted(&mut self, parameter: Node<'_>, value: ExprIx) {
         let Some(class) = self.state.class else { return };
         self.inside(class, |this| {
-            if let Some(field) = this.property(parameter, parameter, parameter.field("default_value")) {
+            if let Some(field) =
+                this.property(parameter, parameter, parameter.field("default_value"))
+            {
                 this.facts[field].value = Some(value);
                 this.inside(field, |this| this.value(parameter.child("property_hook_list")));
             }

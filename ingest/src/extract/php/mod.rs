@@ -221,7 +221,9 @@ fn included_path(node: Node<'_>, depth: usize) -> Option<String> {
         "binary_expression" if node.field_text("operator") == "." => {
             Some(inner(node.field("left"))? + &inner(node.field("right"))?)
         }
-        "function_call_expression" if node.field_text("function").trim_matches('\\') == "dirname" => {
+        "function_call_expression"
+            if node.field_text("function").trim_matches('\\') == "dirname" =>
+        {
             let mut arguments = node.items("arguments");
             let path = arguments.next()?;
             let levels: usize = arguments.next().map_or(Some(1), |it| it.text().parse().ok())?;

@@ -9,11 +9,31 @@ use crate::extract::tree::Node;
 
 /// They run their block with another `self`.
 const EVALUATORS: &[&str] = &[
-    "instance_eval", "instance_exec", "class_eval", "class_exec", "module_eval", "module_exec", "define_method", "define_singleton_method", "refine",
+    "instance_eval",
+    "instance_exec",
+    "class_eval",
+    "class_exec",
+    "module_eval",
+    "module_exec",
+    "define_method",
+    "define_singleton_method",
+    "refine",
 ];
 /// In a class's body, any other method may keep its block for later.
 const ITERATORS: &[&str] = &[
-    "each", "each_pair", "each_key", "each_value", "each_with_index", "each_with_object", "map", "flat_map", "select", "reject", "inject", "tap", "times",
+    "each",
+    "each_pair",
+    "each_key",
+    "each_value",
+    "each_with_index",
+    "each_with_object",
+    "map",
+    "flat_map",
+    "select",
+    "reject",
+    "inject",
+    "tap",
+    "times",
 ];
 /// Minitest and Rails run their block in an instance of the class.
 const TEST_BLOCKS: &[&str] = &["test", "setup", "teardown"];
@@ -43,7 +63,11 @@ impl Extractor<'_, Ruby> {
             ("extend", _) if self.extends_includer(node) => return ExprIx::UNKNOWN,
             (name, at) => {
                 let member = self.member(object, name);
-                self.refer(member, ReferenceKind::Value, at.or(node.field("operator")).unwrap_or(node))
+                self.refer(
+                    member,
+                    ReferenceKind::Value,
+                    at.or(node.field("operator")).unwrap_or(node),
+                )
             }
         };
         self.call(callee, parts(node))
@@ -96,9 +120,13 @@ impl Extractor<'_, Ruby> {
         }
         let callee = match name {
             "super" => self.super_method(method),
-            "new" if self.is_self_a_class() => return self.creation(self.here.this, false, method, call),
+            "new" if self.is_self_a_class() => {
+                return self.creation(self.here.this, false, method, call);
+            }
             "raise" | "fail" => return self.raise(call),
-            "require" | "require_relative" | "load" | "autoload" if self.require(name, call).is_some() => {
+            "require" | "require_relative" | "load" | "autoload"
+                if self.require(name, call).is_some() =>
+            {
                 return ExprIx::UNKNOWN;
             }
             _ => self.own_method(name, method),
@@ -114,7 +142,9 @@ impl Extractor<'_, Ruby> {
     fn creation(&mut self, class: ExprIx, is_named: bool, at: Node<'_>, call: Node<'_>) -> ExprIx {
         let class = match self.facts[class] {
             _ if is_named => class,
-            Expr::Name { .. } if !is_class_maker(call) => self.refer(class, ReferenceKind::Value, at),
+            Expr::Name { .. } if !is_class_maker(call) => {
+                self.refer(class, ReferenceKind::Value, at)
+            }
             Expr::TypeOf(instance) if matches!(self.facts[instance], Expr::This(_)) => {
                 let class = self.add(Expr::TypeOf(instance));
                 self.refer(class, ReferenceKind::Value, at)
@@ -176,7 +206,11 @@ impl Extractor<'_, Ruby> {
         let Expr::Call { arguments, .. } = &self.facts[result] else { return };
         let (Some(&block), Some(_)) = (arguments.last(), call.field("block")) else { return };
         let value = self.project(block, Projection::Result);
-        self.bind_local(call.items("arguments").next().and_then(spelled).unwrap_or("subject"), 0, value);
+        self.bind_local(
+            call.items("arguments").next().and_then(spelled).unwrap_or("subject"),
+            0,
+            value,
+        );
     }
 }
 

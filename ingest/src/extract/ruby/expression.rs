@@ -27,14 +27,21 @@ impl Walk for Extractor<'_, Ruby> {
             "call" => self.method_call(node),
             "block" | "do_block" | "lambda" => self.given_block(node, ExprIx::UNKNOWN),
             "assignment" | "operator_assignment" => self.assignment(node),
-            "if" | "unless" | "if_modifier" | "unless_modifier" | "conditional" => self.conditional(node),
+            "if" | "unless" | "if_modifier" | "unless_modifier" | "conditional" => {
+                self.conditional(node)
+            }
             "case" | "case_match" => self.case(node),
             "binary" => match node.field_text("operator") {
                 "&&" | "and" => self.short_circuit(node, true),
                 "||" | "or" => self.short_circuit(node, false),
                 _ => self.walk_children(node),
             },
-            "body_statement" | "block_body" | "begin" | "then" | "else" | "parenthesized_statements" => {
+            "body_statement"
+            | "block_body"
+            | "begin"
+            | "then"
+            | "else"
+            | "parenthesized_statements" => {
                 let mut last = ExprIx::UNKNOWN;
                 for statement in node.children() {
                     let value = self.value(statement);

@@ -78,7 +78,8 @@ impl Extractor<'_, Ruby> {
         let (mut arms, mut values) = (Vec::new(), Vec::new());
         let (mut next, mut failed) = (Some(node), None);
         while let Some(clause) = next.filter(|&it| it == node || it.is("elsif")) {
-            let (condition, holds) = (clause.field("condition"), !clause.kind().starts_with("unless"));
+            let (condition, holds) =
+                (clause.field("condition"), !clause.kind().starts_with("unless"));
             self.value(condition);
             self.heredocs_within(clause);
             let body = clause.field("consequence").or(clause.field("body"));
@@ -129,11 +130,15 @@ impl Extractor<'_, Ruby> {
     pub(super) fn pattern(&mut self, node: Option<Node<'_>>) {
         let Some(node) = node else { return };
         match node.kind() {
-            "identifier" | "hash_key_symbol" => self.rebind(node.text(), node.end(), ExprIx::UNKNOWN),
+            "identifier" | "hash_key_symbol" => {
+                self.rebind(node.text(), node.end(), ExprIx::UNKNOWN)
+            }
             "keyword_pattern" => {
                 self.descend(node, |this| this.pattern(node.field("value").or(node.field("key"))));
             }
-            kind if kind.ends_with("_pattern") && !kind.contains("reference") || kind.ends_with("_parameter") => {
+            kind if kind.ends_with("_pattern") && !kind.contains("reference")
+                || kind.ends_with("_parameter") =>
+            {
                 for part in node.children() {
                     self.descend(part, |this| this.pattern(Some(part)));
                 }
@@ -152,7 +157,11 @@ impl Extractor<'_, Ruby> {
                     caught.push(ty);
                 }
             }
-            let ty = if node.field("exceptions").is_some() { this.either(&caught) } else { this.builtin("Exception", &[]) };
+            let ty = if node.field("exceptions").is_some() {
+                this.either(&caught)
+            } else {
+                this.builtin("Exception", &[])
+            };
             let value = this.add(Expr::Instance(ty));
             if let Some(variable) = node.items("variable").next() {
                 this.assign(variable, value, variable.end());
@@ -165,13 +174,20 @@ impl Extractor<'_, Ruby> {
     pub(super) fn short_circuit(&mut self, node: Node<'_>, outcome: bool) -> ExprIx {
         let (left, mut values) = (self.value(node.field("left")), Vec::new());
         self.heredocs_within(node);
-        let right = self.branch(node.field("right"), &mut values, |this| this.assume(node.field("left"), outcome));
+        let right = self.branch(node.field("right"), &mut values, |this| {
+            this.assume(node.field("left"), outcome)
+        });
         self.join(self.state.body.frame, vec![right, Arm::default()], node.end());
         values.extend((!outcome).then_some(left));
         self.either(&values)
     }
 
-    fn branch(&mut self, body: Option<Node<'_>>, values: &mut Vec<ExprIx>, enter: impl FnOnce(&mut Self)) -> Arm {
+    fn branch(
+        &mut self,
+        body: Option<Node<'_>>,
+        values: &mut Vec<ExprIx>,
+        enter: impl FnOnce(&mut Self),
+    ) -> Arm {
         self.in_arm(|this| {
             enter(this);
             let (value, leaves) = (this.value(body), body.is_some_and(leaves));
@@ -186,13 +202,17 @@ impl Extractor<'_, Ruby> {
         for _ in 0..MAX_CONDITION_TERMS {
             let Some((node, holds)) = pending.pop() else { return };
             match (node.kind(), node.field_text("operator"), holds) {
-                ("parenthesized_statements", ..) => pending.extend(node.first().map(|it| (it, holds))),
+                ("parenthesized_statements", ..) => {
+                    pending.extend(node.first().map(|it| (it, holds)))
+                }
                 ("unary", "!" | "not", _) => pending.extend(node.first().map(|it| (it, !holds))),
                 ("binary", "&&" | "and", true) | ("binary", "||" | "or", false) => {
                     pending.extend(node.children().map(|it| (it, holds)));
                 }
                 ("call", ..) if TYPE_TESTS.contains(&node.field_text("method")) => {
-                    let class = node.items("arguments").next().filter(|&it| it.is("constant") || it.is("scope_resolution") && !it.text().contains('.'));
+                    let class = node.items("arguments").next().filter(|&it| {
+                        it.is("constant") || it.is("scope_resolution") && !it.text().contains('.')
+                    });
                     if let (Some(subject), Some(class)) = (node.field("receiver"), class) {
                         let ty = self.silently(|this| this.ty(class));
                         self.tested(subject, ty, holds);

@@ -29,7 +29,9 @@ impl Extractor<'_, Ruby> {
                 self.extend_with(self.state.body.class, call);
                 self.restrict(call, Visibility::Public, false);
             }
-            "alias_method" => return self.method_alias(arguments.next(), arguments.next(), call).is_some(),
+            "alias_method" => {
+                return self.method_alias(arguments.next(), arguments.next(), call).is_some();
+            }
             "define_method" => return self.define_method(call).is_some(),
             "delegate" | "def_delegators" => return self.delegation(name, call).is_some(),
             _ => return false,
@@ -67,8 +69,14 @@ impl Extractor<'_, Ruby> {
         self.add_base(module, BaseKind::Singleton, at);
     }
 
-    pub(super) fn method_alias(&mut self, new: Option<Node<'_>>, old: Option<Node<'_>>, node: Node<'_>) -> Option<()> {
-        let text = |it| if node.is("alias") { spelled(it).or(Some(it.text())) } else { spelled(it) };
+    pub(super) fn method_alias(
+        &mut self,
+        new: Option<Node<'_>>,
+        old: Option<Node<'_>>,
+        node: Node<'_>,
+    ) -> Option<()> {
+        let text =
+            |it| if node.is("alias") { spelled(it).or(Some(it.text())) } else { spelled(it) };
         let (new, old) = (new.filter(|it| !it.is("global_variable"))?, old?);
         let (name, target) = (text(new)?, text(old)?);
         let symbol = self.declare_made(name, new, node, "alias")?;
@@ -100,7 +108,11 @@ impl Extractor<'_, Ruby> {
         };
         let accessors = [
             (maker != "attr_writer", name.to_owned(), ReferenceKind::Read),
-            (matches!(maker, "attr_writer" | "attr_accessor"), format!("{name}="), ReferenceKind::Write),
+            (
+                matches!(maker, "attr_writer" | "attr_accessor"),
+                format!("{name}="),
+                ReferenceKind::Write,
+            ),
         ];
         for (_, accessor, usage) in accessors.into_iter().filter(|(is_made, ..)| *is_made) {
             let symbol = self.declare_made(&accessor, written, call, maker)?;
@@ -116,7 +128,8 @@ impl Extractor<'_, Ruby> {
         let (written, block) = (call.items("arguments").next()?, call.field("block")?);
         let name = spelled(written)?;
         let declaration = Declaration { name, ..Declaration::named(written, call)? };
-        let symbol = self.declare_method(declaration.starting_at(commented(call)).up_to(Some(block)));
+        let symbol =
+            self.declare_method(declaration.starting_at(commented(call)).up_to(Some(block)));
         self.in_method(symbol, |this| {
             this.parameters(block, ExprIx::UNKNOWN);
             this.value(block.field("body"))
@@ -128,7 +141,11 @@ impl Extractor<'_, Ruby> {
     fn delegation(&mut self, maker: &str, call: Node<'_>) -> Option<()> {
         let option = |key| call.items("arguments").find(|it| it.field_text("key") == key);
         let is_delegate = maker == "delegate";
-        let target = if is_delegate { option("to")?.field("value")? } else { call.items("arguments").next()? };
+        let target = if is_delegate {
+            option("to")?.field("value")?
+        } else {
+            call.items("arguments").next()?
+        };
         let held = spelled(target).filter(|_| option("prefix").is_none())?;
         for written in call.items("arguments").skip(usize::from(!is_delegate)) {
             let Some(name) = spelled(written) else {
@@ -153,7 +170,13 @@ impl Extractor<'_, Ruby> {
     }
 
     /// A method without a `def`, which has its maker as a decorator.
-    fn declare_made(&mut self, name: &str, written: Node<'_>, call: Node<'_>, maker: &str) -> Option<SymbolIx> {
+    fn declare_made(
+        &mut self,
+        name: &str,
+        written: Node<'_>,
+        call: Node<'_>,
+        maker: &str,
+    ) -> Option<SymbolIx> {
         let declaration = Declaration { name, ..Declaration::named(written, written)? };
         let symbol = self.declare_method(declaration.starting_at(commented(call)));
         self.facts[symbol].signature = format!("{maker} {}", written.text());

@@ -1,6 +1,8 @@
 //! Ruby: methods, their parameters, and blocks.
 
-use kg_model::facts::{Expr, ExprIx, Meaning, ParameterKind, ScopeIx, ScopeKind, Visibility, protocol};
+use kg_model::facts::{
+    Expr, ExprIx, Meaning, ParameterKind, ScopeIx, ScopeKind, Visibility, protocol,
+};
 use kg_model::{ReferenceKind, SymbolIx, SymbolKind};
 
 use super::{Ruby, commented, yard};
@@ -42,8 +44,7 @@ impl Extractor<'_, Ruby> {
         };
         let at = self.declare_unbound(kind, declaration);
         let owner = &self.facts[self.here.symbol];
-        let is_in_test_case =
-            !owner.bases.is_empty() && owner.name.contains("Test");
+        let is_in_test_case = !owner.bases.is_empty() && owner.name.contains("Test");
         let symbol = &mut self.facts[at];
         (symbol.is_static, symbol.visibility) = (is_static, self.state.body.visibility);
         symbol.is_test |= is_in_test_case && name.starts_with("test_");
@@ -63,25 +64,28 @@ impl Extractor<'_, Ruby> {
     /// `walk` gives the value that the method ends with.
     pub(super) fn in_method(&mut self, symbol: SymbolIx, walk: impl FnOnce(&mut Self) -> ExprIx) {
         let members = self.here.members.filter(|&it| it == self.state.body.definitions);
-        self.inside(symbol, |this| this.in_body(|this| {
-            let callable = this.open_own_function();
-            this.here.this = members.map_or(ExprIx::UNKNOWN, |it| this.add(Expr::This(it)));
-            if members.is_some() && this.facts[symbol].is_static {
-                this.here.this = this.add(Expr::TypeOf(this.here.this));
-            }
-            (this.state.body.method, this.state.body.definitions) = (Some(symbol), this.here.scope);
-            this.state.body.defines_statics = false;
-            let last = walk(this);
-            let doc = this.facts[symbol].doc.clone();
-            let documented = yard::result(&doc).map(|types| this.documented(types));
-            let mut results = std::mem::take(&mut this.facts[callable].results);
-            results.insert(0, last);
-            if let Some(documented) = documented {
-                let own = this.either(&results);
-                results = vec![this.add(Expr::First([documented, own].into()))];
-            }
-            this.facts[callable].results = results;
-        }));
+        self.inside(symbol, |this| {
+            this.in_body(|this| {
+                let callable = this.open_own_function();
+                this.here.this = members.map_or(ExprIx::UNKNOWN, |it| this.add(Expr::This(it)));
+                if members.is_some() && this.facts[symbol].is_static {
+                    this.here.this = this.add(Expr::TypeOf(this.here.this));
+                }
+                (this.state.body.method, this.state.body.definitions) =
+                    (Some(symbol), this.here.scope);
+                this.state.body.defines_statics = false;
+                let last = walk(this);
+                let doc = this.facts[symbol].doc.clone();
+                let documented = yard::result(&doc).map(|types| this.documented(types));
+                let mut results = std::mem::take(&mut this.facts[callable].results);
+                results.insert(0, last);
+                if let Some(documented) = documented {
+                    let own = this.either(&results);
+                    results = vec![this.add(Expr::First([documented, own].into()))];
+                }
+                this.facts[callable].results = results;
+            })
+        });
     }
 
     /// `return` in a block leaves the method around it.
@@ -118,8 +122,12 @@ impl Extractor<'_, Ruby> {
             let default = self.value(node.field("value"));
             let (kind, value) = match (node.kind(), documented.get(name)) {
                 ("splat_parameter", _) => (ParameterKind::Variadic, self.collection("Array", &[])),
-                ("hash_splat_parameter", _) => (ParameterKind::Optional, self.collection("Hash", &[])),
-                ("block_parameter", _) => (ParameterKind::Optional, self.builtin_instance("Proc", &[])),
+                ("hash_splat_parameter", _) => {
+                    (ParameterKind::Optional, self.collection("Hash", &[]))
+                }
+                ("block_parameter", _) => {
+                    (ParameterKind::Optional, self.builtin_instance("Proc", &[]))
+                }
                 (_, Some(types)) => (ParameterKind::Optional, self.documented(types)),
                 ("identifier", _) => (ParameterKind::Required, self.parameter_of(expected, index)),
                 _ => (ParameterKind::Optional, default),

@@ -16,7 +16,20 @@ use super::extractor::Extractor;
 use super::tree::{Node, ParseFailure};
 
 pub(super) const BRANCHES: &[&str] = &[
-    "elsif", "if", "unless", "while", "until", "for", "when", "in_clause", "rescue", "conditional", "&&", "||", "and", "or",
+    "elsif",
+    "if",
+    "unless",
+    "while",
+    "until",
+    "for",
+    "when",
+    "in_clause",
+    "rescue",
+    "conditional",
+    "&&",
+    "||",
+    "and",
+    "or",
 ];
 
 pub(super) const PLACES: &[(&str, &str)] = &[("", "\n"), ("begin\n", "\nend\n"), ("{ ", " }\n")];
@@ -91,30 +104,38 @@ impl Extractor<'_, Ruby> {
         Some(())
     }
 
-    fn class_body(&mut self, symbol: SymbolIx, superclass: Option<Node<'_>>, body: Option<Node<'_>>) {
-        self.inside(symbol, |this| this.in_body(|this| {
-            let fields = superclass.filter(|&it| is_class_maker(it));
-            if let Some(superclass) = superclass {
-                this.superclass(superclass);
-            }
-            let members = this.open_own_members();
-            let path = this.facts[symbol].qualified_name.clone();
-            this.share(&path);
-            this.facts[symbol].is_partial = true;
-            this.here.callable = None;
-            this.here.this = this.add(Expr::TypeOf(this.here.this));
-            let frame = this.open(ScopeKind::Block);
-            this.state.body =
-                Body { class: Some(symbol), frame, definitions: members, ..Body::default() };
-            fields.into_iter().for_each(|maker| this.struct_fields(maker));
-            this.value(body);
-            // The module that is included last is searched first, and the superclass after all.
-            let bases = &mut this.facts[symbol].bases;
-            bases.reverse();
-            // The engine searches these from the last.
-            let lending = bases.extract_if(.., |it| it.kind == BaseKind::Singleton).collect::<Vec<_>>();
-            bases.extend(lending.into_iter().rev());
-        }));
+    fn class_body(
+        &mut self,
+        symbol: SymbolIx,
+        superclass: Option<Node<'_>>,
+        body: Option<Node<'_>>,
+    ) {
+        self.inside(symbol, |this| {
+            this.in_body(|this| {
+                let fields = superclass.filter(|&it| is_class_maker(it));
+                if let Some(superclass) = superclass {
+                    this.superclass(superclass);
+                }
+                let members = this.open_own_members();
+                let path = this.facts[symbol].qualified_name.clone();
+                this.share(&path);
+                this.facts[symbol].is_partial = true;
+                this.here.callable = None;
+                this.here.this = this.add(Expr::TypeOf(this.here.this));
+                let frame = this.open(ScopeKind::Block);
+                this.state.body =
+                    Body { class: Some(symbol), frame, definitions: members, ..Body::default() };
+                fields.into_iter().for_each(|maker| this.struct_fields(maker));
+                this.value(body);
+                // The module that is included last is searched first, and the superclass after all.
+                let bases = &mut this.facts[symbol].bases;
+                bases.reverse();
+                // The engine searches these from the last.
+                let lending =
+                    bases.extract_if(.., |it| it.kind == BaseKind::Singleton).collect::<Vec<_>>();
+                bases.extend(lending.into_iter().rev());
+            })
+        });
     }
 
     fn superclass(&mut self, node: Node<'_>) {
@@ -144,7 +165,8 @@ impl Extractor<'_, Ruby> {
             let frame = this.open(ScopeKind::Block);
             this.here.this = ExprIx::UNKNOWN;
             let body = &mut this.state.body;
-            (body.frame, body.visibility, body.defines_statics) = (frame, Visibility::Public, is_own);
+            (body.frame, body.visibility, body.defines_statics) =
+                (frame, Visibility::Public, is_own);
             body.definitions = if is_own { body.definitions } else { frame };
             this.value(node.field("body"));
         });
@@ -166,12 +188,18 @@ impl Extractor<'_, Ruby> {
         self.state.body.method.is_none() && Some(self.state.body.definitions) == self.here.members
     }
 
-    fn constant_assignment(&mut self, node: Node<'_>, name: Node<'_>, initialiser: Option<Node<'_>>) -> Option<()> {
+    fn constant_assignment(
+        &mut self,
+        node: Node<'_>,
+        name: Node<'_>,
+        initialiser: Option<Node<'_>>,
+    ) -> Option<()> {
         if let Some(maker) = initialiser.filter(|&it| is_class_maker(it)) {
             let is_module = maker.field_text("receiver") == "Module";
             let kind = if is_module { SymbolKind::Trait } else { SymbolKind::Class };
             let block = maker.field("block");
-            let symbol = self.declare_constant(kind, name, node, block.map_or(node.end(), Node::start))?;
+            let symbol =
+                self.declare_constant(kind, name, node, block.map_or(node.end(), Node::start))?;
             self.class_body(symbol, Some(maker), block.and_then(|it| it.field("body")));
             return Some(());
         }
@@ -182,7 +210,13 @@ impl Extractor<'_, Ruby> {
         Some(())
     }
 
-    fn declare_constant(&mut self, kind: SymbolKind, written: Node<'_>, node: Node<'_>, signature_end: u32) -> Option<SymbolIx> {
+    fn declare_constant(
+        &mut self,
+        kind: SymbolKind,
+        written: Node<'_>,
+        node: Node<'_>,
+        signature_end: u32,
+    ) -> Option<SymbolIx> {
         let declaration = Declaration::named(written.field("name").unwrap_or(written), node)?;
         let declaration = Declaration { signature_end, ..declaration }.starting_at(commented(node));
         self.value(written.field("scope"));
@@ -229,7 +263,8 @@ impl Extractor<'_, Ruby> {
     /// `@name` or `@@name`. `None` where `self` is not known.
     fn variable(&mut self, name: &str) -> Option<(ExprIx, Name)> {
         let is_shared = name.starts_with("@@");
-        let members = self.here.members.filter(|_| is_shared || self.here.this != ExprIx::UNKNOWN)?;
+        let members =
+            self.here.members.filter(|_| is_shared || self.here.this != ExprIx::UNKNOWN)?;
         // The class has variables of its own, and names that start with `@` are the protocol's.
         let mark = if self.is_self_a_class() && !is_shared { "##" } else { "#" };
         let (object, key) = (self.add(Expr::This(members)), Name::from([mark, name].concat()));
@@ -248,7 +283,8 @@ impl Extractor<'_, Ruby> {
             Some(field) => field,
             None => {
                 let declaration = Declaration::named(target, target)?;
-                let field = self.inside(class, |this| this.declare_unbound(SymbolKind::Field, declaration));
+                let field =
+                    self.inside(class, |this| this.declare_unbound(SymbolKind::Field, declaration));
                 self.facts[field].is_static = self.is_self_a_class() || key.contains("@@");
                 self.facts[field].visibility = Visibility::Restricted;
                 self.bind_in(members, &key, 0, Meaning::Symbol(field));

@@ -54,7 +54,9 @@ impl Extractor<'_, Ruby> {
         let is_name = written.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | ':'));
         let mut parts = written.trim_start_matches("::").split("::");
         let is_class = |name: &&str| {
-            is_name && name.starts_with(char::is_uppercase) && !matches!(*name, "Object" | "Class" | "Module")
+            is_name
+                && name.starts_with(char::is_uppercase)
+                && !matches!(*name, "Object" | "Class" | "Module")
         };
         let Some(first) = parts.next().filter(is_class) else { return ExprIx::UNKNOWN };
         let mut ty = self.name_at(first, 0);

@@ -23,7 +23,14 @@ pub(super) static RULES: Rules = Rules {
     root_type: "object",
     tuple_type: "array",
     empty_bases: &[
-        "ArrayAccess", "BackedEnum", "Countable", "Iterator", "IteratorAggregate", "JsonSerializable", "Stringable", "Traversable",
+        "ArrayAccess",
+        "BackedEnum",
+        "Countable",
+        "Iterator",
+        "IteratorAggregate",
+        "JsonSerializable",
+        "Stringable",
+        "Traversable",
     ],
     protocol_methods: &[
         (protocol::ELEMENT, "getIterator", Some(Projection::Element)),
