@@ -166,6 +166,12 @@ impl Linker<'_> {
         {
             members.iter().for_each(|&member| self.overrides(member, &base));
         }
+        // What extends an interface gives its methods their default bodies.
+        if let Some(owner) = owner.filter(|&it| world[it].kind.is_interface())
+            && self.engine.rules.extensions_add_bases
+        {
+            members.iter().for_each(|&member| self.overrides(member, &Value::instance(owner, [])));
+        }
         let Some(interface) =
             extension.interface.map(|interface| self.engine.ty(In(file, interface)))
         else {
@@ -235,8 +241,11 @@ impl Linker<'_> {
         own.len() == theirs.len()
             && labels(method).eq(labels(inherited.symbol))
             && own.iter().zip(&theirs).all(|(own, theirs)| {
+                let is_self = has_labels && matches!(theirs, Value::This(_));
                 let theirs = self.engine.substitute(theirs, &inherited.substitution);
                 !theirs.is_known()
+                    || is_self
+                    || matches!((own, &theirs), (Value::Function(_), Value::Function(_)))
                     || own.head().is_some()
                         && own.head() == theirs.head()
                         && own.arguments().is_empty()

@@ -1,5 +1,7 @@
 //! `CALLS`, `REFERENCES` and `UNRESOLVED`.
 
+use std::rc::Rc;
+
 use kg_model::facts::{Expr, Reference, Usage, protocol};
 use kg_model::{
     EdgeKind, ReferenceKind, Rule, SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
@@ -8,7 +10,7 @@ use kg_model::{
 use super::Linker;
 use crate::syntax::engine::Plan;
 use crate::syntax::languages::Want;
-use crate::syntax::value::{Found, In, Named, Value};
+use crate::syntax::value::{ExprRef, Found, In, Named, Value};
 
 enum Outcome {
     Internal,
@@ -33,7 +35,7 @@ impl Linker<'_> {
         while let Expr::Apply { base, .. } = world[at] {
             at.1 = base;
         }
-        let meanings = match kind {
+        let mut meanings = match kind {
             // One imported name may be a type, a value and a method all at once.
             ReferenceKind::Import | ReferenceKind::Reexport => {
                 let callee = engine.want(at, true);
@@ -48,6 +50,12 @@ impl Linker<'_> {
             }
             _ => vec![engine.named(at, engine.want(at, false))],
         };
+        if kind == ReferenceKind::Value
+            && self.engine.rules.labels_arguments
+            && meanings.iter().all(|named| named.first().is_none())
+        {
+            meanings = Vec::from_iter(self.function_as_value(at));
+        }
         let mut linked = Vec::new();
         for mut named in meanings {
             if let Named::Value(Value::Module(module)) = named {
@@ -87,6 +95,18 @@ impl Linker<'_> {
                 }
             }
         }
+    }
+
+    /// Labels let a function share its name with a property, which may be an outside type's.
+    fn function_as_value(&mut self, at: ExprRef) -> Option<Named> {
+        let world = self.engine.world;
+        let Named::Symbols(mut found) = self.engine.named(at, Want::Value) else { return None };
+        let function = found.candidates.first()?.symbol;
+        let callable = &world[In(function.file, *world[function].callables.first()?)];
+        if callable.parameters.iter().any(|parameter| !parameter.name.is_empty()) {
+            Rc::make_mut(&mut found).rule = Rule::Ambiguous;
+        }
+        Some(Named::Symbols(found))
     }
 
     /// Where overloads are inherited, the candidates include the methods that earlier ones override.
@@ -144,9 +164,12 @@ impl Linker<'_> {
 
     fn planned_call(&mut self, site: &Reference, plan: &Plan) -> Outcome {
         let world = self.engine.world;
+        let mut chosen = plan.chosen.iter().filter_map(|signature| signature.symbol);
+        let is_added =
+            self.engine.rules.extensions_add_bases && chosen.any(|it| world.is_project(it));
         let found = match &plan.named {
             Named::Unknown(reason) => return Outcome::Unresolved(*reason),
-            Named::Symbols(found) if !world.is_project(found.candidates[0].symbol) => {
+            Named::Symbols(found) if !world.is_project(found.candidates[0].symbol) && !is_added => {
                 return Outcome::External;
             }
             Named::Symbols(found) => found,

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use kg_model::Rule;
 use kg_model::facts::{Extension, Receiver, protocol};
 
 use super::Engine;
 use super::members::Search;
 use crate::syntax::extensions::Extended;
 use crate::syntax::languages::Want;
-use crate::syntax::value::{Head, In, Named, Value};
+use crate::syntax::value::{Head, In, Named, Substitution, Value};
 
 impl Engine<'_> {
     /// The member of `impl interface for ty`, reached through the type.
@@ -40,10 +41,33 @@ impl Engine<'_> {
         search: Search<'_>,
     ) -> Option<Named> {
         let mut matches = Vec::new();
+        let mut previous = None;
         for &extension in extensions {
             let In(file, declared) = extension;
             let members = In(file, declared.members);
-            if self.world.bindings(members, search.name).next().is_some()
+            // One body may declare several conformances, which neither hide nor rank its members.
+            if self.rules.extensions_add_bases {
+                let (world, is_own) = (self.world, file == self.file);
+                let seen = world.bindings(members, search.name).filter(|&it| {
+                    is_own || !self.symbol_at(it).is_some_and(|it| world[it].is_file_local)
+                });
+                let seen: Vec<_> = seen.collect();
+                if previous.replace(members) != Some(members)
+                    && !seen.is_empty()
+                    && let Some(substitution) = self.apply_extension(extension, owner)
+                {
+                    let is_dormant = seen.iter().all(|&it| world.is_dormant(it));
+                    let this = Some(search.receiver.clone());
+                    let substitution = &Rc::new(Substitution { this, ..substitution });
+                    let named = self.choose(
+                        seen.into_iter(),
+                        search.want,
+                        substitution,
+                        Rule::DeclaredType,
+                    );
+                    matches.extend(named.map(|named| ((false, is_dormant, false), named)));
+                }
+            } else if self.world.bindings(members, search.name).next().is_some()
                 && let Some(substitution) = self.apply_extension(extension, owner)
                 && let Some(named) = self.in_members(members, search, substitution)
             {

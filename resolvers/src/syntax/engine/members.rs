@@ -340,6 +340,10 @@ impl Engine<'_> {
         {
             return self.unless_namesake(name, UnresolvedReason::UnknownMember);
         }
+        // The project may extend a supertype that kg does not know the outside type to have.
+        if has_outside_type && self.rules.extensions_add_bases {
+            return self.unless_namesake(name, UnresolvedReason::UnknownMember);
+        }
         if has_outside_type {
             return Named::Value(Value::Opaque);
         }

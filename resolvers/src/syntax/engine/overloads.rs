@@ -1,5 +1,6 @@
 //! Choosing among functions of one name, by the number and the types of the arguments.
 
+use kg_model::SymbolIx;
 use kg_model::facts::{Expr, ExprIx, ParameterKind, protocol};
 
 use super::Engine;
@@ -129,20 +130,12 @@ impl Engine<'_> {
         let variadic =
             parameters.iter().position(|parameter| parameter.kind == ParameterKind::Variadic);
         let skipped = usize::from(self.passed_receiver(signature, call, via_type).is_some());
+        if self.rules.labels_arguments {
+            return self.labelled_arguments(signature, In(call.0, arguments));
+        }
         let argument = |(index, &expr): (usize, &ExprIx)| match self.world[In(call.0, expr)] {
             Expr::Keyword { ref name, value } if name == protocol::TRAILING => {
                 Argument { index, expr: value, parameter: parameters.len().checked_sub(1) }
-            }
-            Expr::Keyword { ref name, value } if self.rules.labels_arguments => {
-                let parameter = parameters.iter().position(|parameter| parameter.name == name);
-                Argument { index, expr: value, parameter }
-            }
-            _ if self.rules.labels_arguments => {
-                let is_bare =
-                    |&&it: &&ExprIx| !matches!(self.world[In(call.0, it)], Expr::Keyword { .. });
-                let mut open = (0..parameters.len()).filter(|&it| parameters[it].name.is_empty());
-                let parameter = open.nth(arguments[..index].iter().filter(is_bare).count());
-                Argument { index, expr, parameter: parameter.or(variadic) }
             }
             Expr::Keyword { ref name, value } => {
                 let by_name = parameters.iter().position(|parameter| parameter.name == name);
@@ -157,6 +150,44 @@ impl Engine<'_> {
             }
         };
         arguments.iter().enumerate().skip(skipped).map(argument).collect()
+    }
+
+    /// Arguments keep the order of their parameters. The standard types are listed without labels.
+    fn labelled_arguments(&self, signature: &Signature, written: In<&[ExprIx]>) -> Vec<Argument> {
+        let (world, file) = (self.world, signature.callable.0);
+        let parameters = &world[signature.callable].parameters;
+        let has_labels = file != self.dialect.standard;
+        let labelled = |expr| match &world[In(written.0, expr)] {
+            Expr::Keyword { name, value } => (name.as_str(), *value),
+            _ => ("", expr),
+        };
+        let mut next = 0usize;
+        let argument = |(index, &expr): (usize, &ExprIx)| {
+            let (label, expr) = labelled(expr);
+            let packed = next.checked_sub(1).filter(|&last| {
+                parameters[last].kind == ParameterKind::Variadic
+                    && (label.is_empty() || !has_labels)
+            });
+            let mut left = next..parameters.len();
+            let parameter = packed.or_else(|| match label {
+                _ if !has_labels => left.next(),
+                protocol::TRAILING => {
+                    let later = written.1.get(index + 1).map(|&it| labelled(it).0);
+                    let open = left.take_while(|&it| later != Some(&parameters[it].name));
+                    let is_function = |ty| matches!(world[In(file, ty)], Expr::Function(_));
+                    let mut each = open.clone();
+                    (each.find(|&it| parameters[it].kind == ParameterKind::Required))
+                        .or_else(|| {
+                            open.clone().find(|&it| parameters[it].ty.is_some_and(is_function))
+                        })
+                        .or_else(|| open.last())
+                }
+                _ => left.find(|&it| parameters[it].name == label),
+            });
+            next = parameter.map_or(next, |taken| taken + 1);
+            Argument { index, expr, parameter }
+        };
+        written.1.iter().enumerate().map(argument).collect()
     }
 
     fn has_arity(&self, signature: &Signature, arguments: &[Argument]) -> bool {
@@ -225,15 +256,22 @@ impl Engine<'_> {
             let owner = |each: &Applicable| {
                 each.signature.symbol.map(|symbol| (symbol.file, self.world[symbol].parent))
             };
+            // Extensions of one type may differ only in constraints that kg does not weigh.
+            let extended = |each: &Applicable| {
+                let symbol = &self.world[each.signature.symbol?];
+                (self.rules.extensions_add_bases && symbol.parent == Some(SymbolIx::MODULE))
+                    .then_some(&symbol.qualified_name)
+            };
             let overrides = |earlier: &Applicable| {
                 !self.rules.has_traits
+                    && extended(earlier).is_none_or(|name| Some(name) != extended(&next))
                     && owner(earlier) != owner(&next)
                     && earlier.packs == next.packs
                     && earlier
                         .wanted
                         .iter()
                         .zip(&next.wanted)
-                        .all(|(a, b)| same_type(Some(a), Some(b)))
+                        .all(|(a, b)| same_type(Some(a), Some(b)) || are_functions(a, b))
             };
             if !kept.iter().any(overrides) {
                 kept.push(next);
@@ -256,6 +294,11 @@ impl Engine<'_> {
             (narrower, wider) => narrower && !wider,
         }
     }
+}
+
+/// Each function type is a value of its own, so two that are written alike still differ.
+fn are_functions(a: &Value, b: &Value) -> bool {
+    matches!((a, b), (Value::Function(_), Value::Function(_)))
 }
 
 /// Whether two parameter types are the same once generics are erased.

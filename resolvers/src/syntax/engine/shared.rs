@@ -385,7 +385,7 @@ impl Engine<'_> {
         self.symbol_at(entry.binding)
     }
 
-    fn symbol_at(&self, binding: BindingRef) -> Option<SymbolRef> {
+    pub(super) fn symbol_at(&self, binding: BindingRef) -> Option<SymbolRef> {
         match self.world[binding].meaning {
             Meaning::Symbol(symbol) => Some(SymbolRef { file: binding.0, symbol }),
             _ => None,
