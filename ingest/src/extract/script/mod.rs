@@ -5,6 +5,7 @@ mod class;
 mod expression;
 mod function;
 mod jsdoc;
+mod markup;
 mod module;
 mod prototype;
 mod repair;
@@ -16,6 +17,7 @@ use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKi
 use kg_model::{FileFacts, Language, ReferenceKind, SymbolIx, SymbolKind};
 use rustc_hash::FxHashSet;
 
+pub(super) use self::markup::{Markup, Piece, Pieces};
 use super::declaration::Declaration;
 use super::extractor::Extractor;
 use super::inference::MAX_CONDITION_TERMS;
@@ -45,7 +47,7 @@ pub(super) struct Script {
 }
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    read_as(language, source, source)
+    read_as(language, source, source, None)
 }
 
 /// `text` is `source`, with anything that is not script blanked.
@@ -53,6 +55,7 @@ pub(super) fn read_as(
     language: Language,
     source: &str,
     text: &str,
+    markup: Option<&Markup>,
 ) -> Result<FileFacts, ParseFailure> {
     let tree = &match language {
         Language::JavaScript => parse(language, source, text),
@@ -63,6 +66,9 @@ pub(super) fn read_as(
     walk.facts.exports = walk.facts.add_scope(exports);
     walk.walk_children(tree.root());
     walk.mark_exported();
+    if let Some(markup) = markup {
+        walk.markup(tree, markup);
+    }
     Ok(walk.finish(tree))
 }
 

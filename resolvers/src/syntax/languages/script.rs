@@ -25,7 +25,7 @@ pub(super) static RULES: Rules = Rules {
 };
 
 const EXTENSIONS: &[&str] =
-    &[".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
+    &[".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue"];
 /// What the source of a compiled file may be called.
 const SOURCES: &[(&str, &[&str])] = &[
     (".d.ts", &[".ts", ".tsx", ".js"]),
@@ -39,6 +39,7 @@ const SOURCES: &[(&str, &[&str])] = &[
 /// Folders that a manifest's entry points name where only their sources are checked in.
 const BUILD_FOLDERS: &[&str] =
     &["dist", "build", "lib", "out", "esm", "cjs", "es", "types", "commonjs"];
+const SVELTEKIT_MODULES: &[&str] = &["$app", "$env", "$service-worker"];
 
 fn literal(literal: Literal) -> &'static str {
     match literal {
@@ -199,7 +200,18 @@ impl Modules for Paths<'_> {
                 mapped(&package.imports, specifier).find_map(|path| self.source_of(package, &path))
             })
         };
-        let is_alias = specifier.starts_with(['~', '#', '/', '$']) || specifier.starts_with("@/");
+        // SvelteKit writes this alias into a generated file, which is seldom checked in.
+        let in_library = || {
+            let rest = specifier.strip_prefix("$lib");
+            let path =
+                format!("src/lib{}", rest.filter(|it| it.is_empty() || it.starts_with('/'))?);
+            match package {
+                Some(package) => self.file_or_folder(&package.folder.join(&path)?),
+                None => from.ancestors().find_map(|it| self.file_or_folder(&it.join(&path)?)),
+            }
+        };
+        let is_alias = (specifier.starts_with(['~', '#', '/', '$']) || specifier.starts_with("@/"))
+            && !SVELTEKIT_MODULES.contains(&package_of(specifier));
         let elsewhere = || {
             self.in_package(specifier).unwrap_or(if is_alias {
                 Imported::Missing
@@ -207,7 +219,7 @@ impl Modules for Paths<'_> {
                 Imported::External
             })
         };
-        aliased.or_else(private).map_or_else(elsewhere, imported)
+        aliased.or_else(private).or_else(in_library).map_or_else(elsewhere, imported)
     }
 
     fn package_name(&self, segments: &[&str]) -> Option<Name> {
