@@ -1,0 +1,4 @@
+<script>
+  import { format } from "$lib/price"
+</script>
+<p>{format()}</p>

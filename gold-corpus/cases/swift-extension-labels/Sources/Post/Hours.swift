@@ -1,0 +1,3 @@
+extension Stamp {
+  func mark(at hour: Int) {}
+}

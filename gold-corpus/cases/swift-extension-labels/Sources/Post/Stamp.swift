@@ -1,0 +1,7 @@
+struct Stamp {
+  func mark(on day: Int) {}
+}
+
+struct Seal {
+  func mark(at hour: Int) {}
+}

@@ -1,0 +1,2 @@
+let stamp = Stamp()
+stamp.mark(at: 9)

@@ -1,0 +1,7 @@
+<template>
+  <p>{{ format() }}</p>
+  <!-- {{ format() }} -->
+</template>
+<script setup lang="ts">
+import { format } from "./price"
+</script>
