@@ -96,14 +96,16 @@ fn svelte_markup_reads_stores_and_calls_components() {
 
 #[test]
 fn a_vue_file_may_end_anywhere() {
-    let text = r#"<template><é/><a v-for="(é) in b" :]c[ #d>{{é}}</a></template><script setup>é</script>"#;
+    let text =
+        r#"<template><é/><a v-for="(é) in b" :]c[ #d>{{é}}</a></template><script setup>é</script>"#;
     let cuts = text.char_indices().map(|(end, _)| format!("\n=== f{end}.vue\n{}", &text[..end]));
     assert_eq!(link(&cuts.collect::<String>()).checkout.files.len(), text.chars().count());
 }
 
 #[test]
 fn a_svelte_file_may_end_anywhere() {
-    let text = r#"<script>é</script>{#each é as b (c)}<A.b let:d={é} e="{`${'é'}`}"/>{#snippet )f(}"#;
+    let text =
+        r#"<script>é</script>{#each é as b (c)}<A.b let:d={é} e="{`${'é'}`}"/>{#snippet )f(}"#;
     let cuts = text.char_indices().map(|(end, _)| format!("\n=== f{end}.svelte\n{}", &text[..end]));
     assert_eq!(link(&cuts.collect::<String>()).checkout.files.len(), text.chars().count());
 }

@@ -118,7 +118,8 @@ func show(dot: Dot, shape: Shape) { dot.draw {}; shape.draw {}; Dot.Style.plain(
 
 #[test]
 fn a_file_may_end_anywhere() {
-    let text = r#"extension A: P { func f(_ é: [T] = []) { if case let .a(b) = c { d(e: .f) { $0 } } } }"#;
+    let text =
+        r#"extension A: P { func f(_ é: [T] = []) { if case let .a(b) = c { d(e: .f) { $0 } } } }"#;
     let cuts = text.char_indices().map(|(end, _)| format!("\n=== f{end}.swift\n{}", &text[..end]));
     assert_eq!(link(&cuts.collect::<String>()).checkout.files.len(), text.chars().count());
 }
