@@ -6,7 +6,7 @@
 //!   map<U>(fn(T) -> U) -> Vec<U>         a method whose arguments matter
 //!   @element = T                         a field
 //! final String                           a type whose bases are all listed
-//! extend<T> Iterable<T>                  extension functions on a type follow, like methods
+//! extend<T> Iterable<T>                  extensions of a type follow, like methods and fields
 //! alias Partial<T> = T
 //! fn max<T>(T...) -> T
 //! value console = ?
@@ -109,11 +109,18 @@ impl Reader {
     fn extension_function(&mut self) {
         let (names, outer_generics) = (self.names(), self.generics.len());
         self.generic_parameters();
-        let callable = self.callable(self.generics.clone());
+        let ty = self.take("=").then(|| self.ty());
+        let value = ty.map(|ty| self.facts.add_expr(Expr::Instance(ty)));
+        let kind = if value.is_some() { SymbolKind::Constant } else { SymbolKind::Function };
+        // Its own generics come first, since those are the ones that a call writes out.
+        let mut generics = self.generics.clone();
+        generics.rotate_left(outer_generics);
+        let callable = self.callable(generics);
         self.facts[callable].extends = self.extended;
         self.generics.truncate(outer_generics);
         for name in names.into_iter().map(protocol::extension) {
-            let mut symbol = Symbol::new(&name, SymbolKind::Function, Position::START);
+            let mut symbol = Symbol::new(&name, kind, Position::START);
+            symbol.value = value;
             symbol.callables.push(callable);
             self.declare(ScopeIx::FILE, symbol);
         }
