@@ -41,6 +41,12 @@ impl Engine<'_> {
         ty.head().is_some_and(|head| self.as_type(value, head).is_some())
     }
 
+    pub(super) fn common_supertype(&mut self, union: &Value) -> Option<Value> {
+        let Value::Either(parts) = union else { return None };
+        let ancestry = self.ancestry(parts.first().filter(|_| self.rules.joins_branches)?);
+        ancestry.into_iter().find(|ty| parts.iter().all(|part| self.is_subtype(part, ty)))
+    }
+
     /// What `super` means beside `this`.
     pub(super) fn super_of(&mut self, this: &Value) -> Value {
         let Some(symbol) = this.symbol() else { return Value::Unknown };

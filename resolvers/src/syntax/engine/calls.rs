@@ -9,7 +9,7 @@ use super::Engine;
 use super::generics::is_open;
 use super::overloads::Argument;
 use crate::syntax::languages::Want;
-use crate::syntax::value::{Candidate, ExprRef, In, Named, Signature, Substitution, Value};
+use crate::syntax::value::{Candidate, ExprRef, Found, In, Named, Signature, Substitution, Value};
 
 /// A function without a declared return type is typed by this many of its `return`s.
 const MAX_RESULTS_SAMPLED: usize = 8;
@@ -60,9 +60,13 @@ impl Engine<'_> {
         named = self.implementation_for(call, name).unwrap_or(named);
         if self.rules.tries_further_callees && !is_new && !self.may_take(&named, call) {
             let mut further = self.further_callees(name).into_iter();
-            named =
-                further.find(|it| it.first().is_some() && self.may_take(it, call)).unwrap_or(named);
+            named = match further.find(|it| it.first().is_some() && self.may_take(it, call)) {
+                Some(further) => further,
+                None if self.rules.has_implicit_receivers => self.doubted(named),
+                None => named,
+            };
         }
+        named = self.method_or_accessor(&named, call).unwrap_or(named);
         let mut callee = self.value_of(&named);
         // A class may be merged with a namespace or a value.
         if let Value::All(parts) = &callee
@@ -99,13 +103,41 @@ impl Engine<'_> {
         Some(Plan { named, is_indexed, constructs, chosen, callee, generics, via_type })
     }
 
+    /// What does not take the arguments may hide a member or an extension from outside.
+    fn doubted(&mut self, callee: Named) -> Named {
+        let value = self.value_of(&callee);
+        let is_unfit = callee.first().is_some_and(|it| match self.world[it].kind {
+            kind if kind.is_data() => value.head().is_some() && self.signatures(&value).is_empty(),
+            kind => kind.is_function(),
+        });
+        if is_unfit { callee.by(Rule::Ambiguous) } else { callee }
+    }
+
+    /// Where a property's accessor has the name of methods, the arguments tell which is meant.
+    fn method_or_accessor(&mut self, callee: &Named, call: ExprRef) -> Option<Named> {
+        let (world, Named::Symbols(found)) = (self.world, callee) else { return None };
+        let is_accessor =
+            |it: &Candidate| world[it.symbol].is_property && world[it.symbol].kind.is_data();
+        if !self.rules.inherits_overloads || !found.candidates.iter().any(is_accessor) {
+            return None;
+        }
+        let (accessors, methods): (Vec<_>, _) =
+            found.candidates.iter().cloned().partition(is_accessor);
+        let only = |candidates| Named::Symbols(Rc::new(Found { candidates, ..(**found).clone() }));
+        let methods =
+            Some(only(methods)).filter(|it| it.first().is_some() && self.may_take(it, call));
+        Some(methods.unwrap_or_else(|| only(accessors)))
+    }
+
     /// Whether nothing rules out that the call means `callee`.
     fn may_take(&mut self, callee: &Named, call: ExprRef) -> bool {
         let value = self.value_of(callee);
         let signatures = self.signatures(&value);
         if signatures.is_empty() {
             let is_made = matches!(value, Value::Class(_));
-            return is_made || value.symbol().is_none();
+            // Where a receiver need not be written, values and functions often share a name.
+            let yields = self.rules.has_implicit_receivers && !callee.is_unknown();
+            return is_made || value.symbol().is_none() && !yields;
         }
         let via_type = matches!(callee, Named::Symbols(found) if found.via_type);
         signatures.iter().any(|signature| self.is_applicable(signature, call, via_type))
@@ -147,6 +179,8 @@ impl Engine<'_> {
             .named
             .first()
             .filter(|&symbol| self.world[symbol].is_property && self.world[symbol].kind.is_data())
+            // Where a property is never read by a call, this one calls what it holds.
+            && (plan.chosen.is_empty() || self.want(call, true) != Want::Callable)
         {
             return if self.world.is_project(accessor) {
                 plan.callee.clone()
@@ -187,6 +221,12 @@ impl Engine<'_> {
     pub(super) fn expected(&mut self, call: ExprRef, index: usize) -> Value {
         let Some(plan) = self.plan(call) else { return Value::Unknown };
         let Some(signature) = plan.chosen.first() else {
+            // `Listener { }` makes an instance of a functional interface from the lambda.
+            if let Some(made) =
+                plan.constructs.clone().filter(|_| self.rules.has_implicit_receivers)
+            {
+                return made;
+            }
             return if plan.callee == Value::Opaque || plan.callee.is_outside() {
                 Value::Opaque
             } else {

@@ -97,7 +97,10 @@ impl Engine<'_> {
                 self.refine(&value, &by)
             }
             Expr::Lookup { .. } | Expr::Documented(_) => self.ty(at).class(),
-            Expr::Either(ref parts) => Value::either(self.values(file, parts)),
+            Expr::Either(ref parts) => {
+                let union = Value::either(self.values(file, parts));
+                self.common_supertype(&union).unwrap_or(union)
+            }
             Expr::All(ref parts) => Value::all(self.values(file, parts)),
             Expr::Tuple(ref items) => Value::Tuple(self.values(file, items).into()),
             Expr::Collection { ref ty, ref items } => {

@@ -50,6 +50,11 @@ impl Engine<'_> {
             (Value::Null, _) if self.rules.overloads_by_type || *ty == Value::Null => Fit::Yes,
             (_, Value::Null) => Fit::No,
             (_, Value::Instance(head, _)) => self.fit_named(value, ty, head),
+            (Value::Instance(Head::Symbol(_), _), Value::Function(_))
+                if self.rules.compares_type_arguments && self.signatures(value).is_empty() =>
+            {
+                Fit::No
+            }
             _ if self.is_final(value) => Fit::No,
             _ => Fit::Maybe,
         }
@@ -66,13 +71,23 @@ impl Engine<'_> {
                         .iter()
                         .any(|p| p.kind == ParameterKind::Variadic)
                 };
-                if count(lambda) == count(wanted) || is_variadic(lambda) || is_variadic(wanted) {
+                let optional = self.world[lambda.callable].parameters.iter();
+                let optional = optional.filter(|it| it.kind == ParameterKind::Optional).count();
+                if (count(lambda) - optional..=count(lambda)).contains(&count(wanted))
+                    || is_variadic(lambda)
+                    || is_variadic(wanted)
+                {
                     Fit::Yes
                 } else {
                     Fit::No
                 }
             }
             (_, Some(_)) => Fit::Yes,
+            _ if self.rules.compares_type_arguments
+                && self.outside_name(ty) == Some(self.rules.root_type) =>
+            {
+                Fit::Yes
+            }
             _ if self.is_final(ty)
                 || self.rules.overloads_by_type
                     && ty.symbol().is_some_and(|ty| !self.world[ty].kind.is_interface()) =>
@@ -93,6 +108,10 @@ impl Engine<'_> {
                         true => Fit::No,
                         false => self.fit(given, wanted),
                     }
+                }
+                (given, wanted) if self.rules.compares_type_arguments => {
+                    let fits = given.iter().zip(wanted).map(|(a, b)| self.fit_argument(a, b));
+                    fits.max().unwrap_or(Fit::Yes)
                 }
                 _ => Fit::Yes,
             };
@@ -133,6 +152,21 @@ impl Engine<'_> {
         } else {
             Fit::No
         }
+    }
+
+    /// By heads alone, since a bound may mention its own parameter. Variance is not known.
+    fn fit_argument(&mut self, given: &Value, wanted: &Value) -> Fit {
+        let bounds = match wanted {
+            Value::Parameter(generic) => self.bounds(*generic),
+            _ => vec![wanted.clone()],
+        };
+        let bare = |it: &Value| Some(Value::Instance(it.head()?.clone(), [].into()));
+        let fits = bounds.iter().filter_map(bare).map(|bound| match self.fit(given, &bound) {
+            Fit::No if bare(given).is_some_and(|it| self.fit(&bound, &it) != Fit::No) => Fit::Maybe,
+            Fit::Boxed => Fit::Yes,
+            fit => fit,
+        });
+        fits.max().unwrap_or(Fit::Yes)
     }
 
     fn name_or_kind<'v>(&'v self, value: &'v Value) -> Option<&'v str> {

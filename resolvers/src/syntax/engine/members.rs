@@ -120,7 +120,11 @@ impl Engine<'_> {
     ) -> Option<Named> {
         let search = Search { receiver, name, want, via_type };
         let mut named = self.nested(|this| {
-            (this.inherited(search).or_else(|| this.blanket_member(search)))
+            // A companion's function comes before its class's instance member of that name.
+            let is_static_call =
+                via_type && want == Want::Callable && !this.rules.separates_statics;
+            let companion = is_static_call.then(|| this.singleton_member(search)).flatten();
+            (companion.or_else(|| this.inherited(search)).or_else(|| this.blanket_member(search)))
                 .or_else(|| this.singleton_member(search))
         })??;
         if let (Named::Symbols(found), true) = (&mut named, via_type) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kg_model::facts::{Meaning, Visibility};
+use kg_model::facts::{Meaning, Visibility, protocol};
 use kg_model::{Rule, SymbolRef, UnresolvedReason, node_key};
 use rustc_hash::FxHashSet;
 
@@ -27,6 +27,14 @@ impl Engine<'_> {
         let exported = self.exported(module, name, want, Access::All, &mut FxHashSet::default());
         if let Some(found) = exported.clone().filter(|found| !found.is_unknown()) {
             return found;
+        }
+        // A language without extension functions passes the receiver as the first argument.
+        if want == Want::Method
+            && let Some(Named::Symbols(mut found)) =
+                self.member_of_glob(&Value::Module(module), &protocol::extension(name), want)
+        {
+            Rc::make_mut(&mut found).via_type = true;
+            return Named::Symbols(found);
         }
         if let Some(submodule) = self.modules.submodule(module, name) {
             return Named::Value(self.imported(submodule, name));

@@ -1,10 +1,11 @@
 //! Choosing among functions of one name, by the number and the types of the arguments.
 
+use kg_model::SymbolKind;
 use kg_model::facts::{Expr, ExprIx, ParameterKind, protocol};
 
 use super::Engine;
 use super::fit::Fit;
-use crate::syntax::value::{ExprRef, In, Signature, Value};
+use crate::syntax::value::{ExprRef, Head, In, Signature, Value};
 
 pub(super) struct Argument {
     /// Its place in the call.
@@ -51,6 +52,9 @@ impl Engine<'_> {
             .filter_map(|signature| self.applicable(signature, call, via_type))
             .collect();
         if applicable.is_empty() {
+            if self.rules.inherits_overloads && self.may_inherit_from_outside(&signatures) {
+                return Vec::new();
+            }
             let takes_count = |signature: &Signature| {
                 self.has_arity(signature, &self.arguments(signature, call, via_type))
             };
@@ -89,7 +93,7 @@ impl Engine<'_> {
             }
         }
         let best = applicable.remove(best);
-        let mut chosen = vec![best.signature.clone()];
+        let mut chosen = vec![self.overriding(&best.signature, &signatures).clone()];
         for other in applicable {
             let may_win = match (best.doubts(), other.doubts()) {
                 (0, 0) if other.phase() != best.phase() => false,
@@ -116,6 +120,32 @@ impl Engine<'_> {
         chosen
     }
 
+    fn may_inherit_from_outside(&mut self, signatures: &[Signature]) -> bool {
+        let is_method = |it: &&Signature| {
+            it.symbol.is_some_and(|symbol| self.world[symbol].kind == SymbolKind::Method)
+        };
+        let receiver =
+            signatures.iter().find(is_method).and_then(|it| it.substitution.this.as_ref());
+        let ancestry = receiver.map(|receiver| self.ancestry(receiver)).unwrap_or_default();
+        ancestry.iter().any(|ancestor| matches!(ancestor.head(), Some(Head::Foreign(_))))
+    }
+
+    /// An override takes the default arguments of the method that it overrides.
+    fn overriding<'s>(&self, best: &'s Signature, all: &'s [Signature]) -> &'s Signature {
+        let callable = &self.world[best.callable];
+        let has_defaults = callable.parameters.iter().any(|it| it.kind == ParameterKind::Optional);
+        let owner = |it: &Signature| it.symbol.map(|symbol| self.world.parent(symbol));
+        let overrides = |it: &&Signature| {
+            let own = &self.world[it.callable];
+            own.spelling == callable.spelling
+                && own.parameters.iter().all(|it| it.kind != ParameterKind::Optional)
+                && it.symbol.is_some_and(|it| self.world[it].kind == SymbolKind::Method)
+                && owner(it) != owner(best)
+        };
+        let is_possible = has_defaults && self.rules.has_implicit_receivers;
+        all.iter().take_while(|&it| is_possible && it != best).find(overrides).unwrap_or(best)
+    }
+
     pub(super) fn arguments(
         &self,
         signature: &Signature,
@@ -128,6 +158,15 @@ impl Engine<'_> {
         let parameters = &self.world[signature.callable].parameters;
         let variadic =
             parameters.iter().position(|parameter| parameter.kind == ParameterKind::Variadic);
+        // One that is given by name takes nothing more.
+        let is_named = |place: usize, it: ExprIx| match &self.world[In(call.0, it)] {
+            Expr::Keyword { name, .. } => *name == parameters[place].name,
+            _ => false,
+        };
+        let variadic = variadic.filter(|&place| {
+            !self.rules.has_implicit_receivers
+                || !arguments.iter().take(place + 1).any(|&it| is_named(place, it))
+        });
         let skipped = usize::from(self.passed_receiver(signature, call, via_type).is_some());
         let argument = |(index, &expr): (usize, &ExprIx)| match self.world[In(call.0, expr)] {
             Expr::Keyword { ref name, value } if name == protocol::TRAILING => {
@@ -163,8 +202,12 @@ impl Engine<'_> {
         let mut parameters = self.world[signature.callable].parameters.iter().enumerate();
         arguments.iter().all(|argument| argument.parameter.is_some())
             && parameters.all(|(index, parameter)| {
-                parameter.kind != ParameterKind::Required
-                    || arguments.iter().any(|argument| argument.parameter == Some(index))
+                let given = arguments.iter().filter(|it| it.parameter == Some(index)).count();
+                match parameter.kind {
+                    ParameterKind::Variadic => true,
+                    _ if given > 1 && self.rules.has_implicit_receivers => false,
+                    kind => given > 0 || kind == ParameterKind::Optional,
+                }
             })
     }
 
@@ -204,6 +247,16 @@ impl Engine<'_> {
                 if self.fit(&value, &array) == Fit::Yes {
                     (ty, packs) = (array, false);
                 }
+            }
+            // A variadic parameter that is given by name takes all its arguments in one array.
+            if self.rules.compares_type_arguments
+                && argument
+                    .parameter
+                    .is_some_and(|it| parameters[it].kind == ParameterKind::Variadic)
+                && self.outside_name(&value) == Some("[]")
+                && self.fit(&value, &ty) == Fit::No
+            {
+                ty = self.standard_instance("[]", [ty]);
             }
             fits.push(Some(self.fit(&value, &ty)).filter(|&fit| fit != Fit::No)?);
             wanted.push(ty);

@@ -16,7 +16,12 @@ impl Engine<'_> {
     pub(super) fn further_callees(&mut self, callee: ExprRef) -> Vec<Named> {
         let (file, want) = (callee.0, self.want(callee, true));
         match &self.world[callee] {
-            Expr::Name { name, scope, at } => self.meanings(In(file, *scope), name, *at, want),
+            Expr::Name { name, scope, at } => {
+                let mut all = self.meanings(In(file, *scope), name, *at, want);
+                // A function hides the class of its name only from the calls that it takes.
+                all.push(self.named(callee, Want::Type));
+                all
+            }
             Expr::Member { object, name, scope: Some(scope) } => {
                 let receiver = self.value(In(file, *object));
                 self.extension_functions(&receiver, In(file, *scope), name, want)

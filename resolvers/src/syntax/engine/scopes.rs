@@ -51,7 +51,10 @@ impl Engine<'_> {
                 };
                 let rule = self.rule_for(object, &receiver);
                 let member = self.member(&receiver, name, want).by(rule);
-                let is_open = member.first().is_none() && want != Want::Type;
+                let is_hidden = |it: SymbolRef| {
+                    !self.world.is_project(it) && self.rules.hidden_members.contains(&name.as_str())
+                };
+                let is_open = member.first().is_none_or(is_hidden) && want != Want::Type;
                 let added = scope.filter(|_| is_open).and_then(|scope| {
                     self.getter(&receiver, name, want).or_else(|| {
                         let all = self.extension_functions(&receiver, In(file, scope), name, want);
@@ -320,7 +323,7 @@ impl Engine<'_> {
             }
             let first = *first.get_or_insert(binding);
             let is_overload =
-                self.rules.tries_further_callees && self.world[symbol].kind.is_function();
+                self.rules.tries_further_callees && !self.world[symbol].callables.is_empty();
             let is_replaced = !is_overload
                 && (self.world[binding].from != self.world[first].from || binding.0 != first.0);
             if self.world.is_dormant(binding) != self.world.is_dormant(first)

@@ -273,6 +273,10 @@ pub(super) struct Rules {
     pub labels_arguments: bool,
     /// The language has more rules for overloads than kg knows, so a tie is in doubt.
     pub doubts_ties: bool,
+    /// Overloads may differ in the generic arguments of their parameters alone.
+    pub compares_type_arguments: bool,
+    /// Branches of several types have the type that all of them extend.
+    pub joins_branches: bool,
     /// Whether an argument converts by itself. A type of the project is named by its kind.
     pub converts: fn(from: &str, to: &str) -> bool,
     pub unknown_names: UnknownNames,
@@ -290,6 +294,8 @@ pub(super) struct Rules {
     pub module_keywords: &'static [&'static str],
     /// Bases from outside that add no members.
     pub empty_bases: &'static [&'static str],
+    /// Members of the standard types that yield to an extension, since the language lacks them.
+    pub hidden_members: &'static [&'static str],
     /// Each primitive with the class that wraps it.
     pub boxes: &'static [(&'static str, &'static str)],
     /// For a protocol, a method that provides it, and what is then taken from its result.
@@ -336,6 +342,8 @@ impl Rules {
             separates_statics: false,
             labels_arguments: false,
             doubts_ties: false,
+            compares_type_arguments: false,
+            joins_branches: false,
             converts: |_, _| false,
             unknown_names: UnknownNames::ExternalWithoutNamesake,
             opaque_is_external: false,
@@ -346,6 +354,7 @@ impl Rules {
             future_type: "Future",
             module_keywords: &[],
             empty_bases: &[],
+            hidden_members: &[],
             boxes: &[],
             protocol_methods: &[],
         }
