@@ -1,6 +1,8 @@
 //! `EXTENDS`, `IMPLEMENTS` and `OVERRIDES`, where the code declares them.
 
-use kg_model::facts::{Base, BaseKind, Expr, Extension, Meaning, ScopeKind, Visibility};
+use kg_model::facts::{
+    Base, BaseKind, CallableIx, Expr, Extension, Meaning, ScopeKind, Visibility, protocol,
+};
 use kg_model::{EdgeKind, Ownership, ReferenceKind, Rule, SymbolIx, SymbolKind, SymbolRef};
 use rustc_hash::FxHashMap;
 
@@ -198,19 +200,26 @@ impl Linker<'_> {
         let world = self.engine.world;
         let (symbol, rules) = (&world[method], self.engine.rules);
         let by_parameters = rules.inherits_overloads || rules.has_includes;
-        if symbol.kind != SymbolKind::Method || by_parameters && symbol.is_static {
+        let is_property = rules.reads_getters && symbol.is_property;
+        if symbol.kind != SymbolKind::Method && !is_property || by_parameters && symbol.is_static {
             return;
         }
         self.engine.begin_site();
+        let extends = |&callable: &CallableIx| world[In(method.file, callable)].extends.is_some();
+        let is_extension = rules.has_implicit_receivers && symbol.callables.iter().any(extends);
+        let name = if is_extension { &protocol::extension(&symbol.name) } else { &symbol.name };
+        let want = if is_property { Want::Data } else { Want::Method };
         let Some(Named::Symbols(found)) =
-            self.engine.declared_member(base, &symbol.name, Want::Method, symbol.is_static)
+            self.engine.declared_member(base, name, want, symbol.is_static)
         else {
             return;
         };
         let overridden = found.candidates.iter().find(|&candidate| {
             let inherited = &world[candidate.symbol];
             let is_private = inherited.visibility == Visibility::Private && !rules.has_includes;
+            let is_other_kind = rules.reads_getters && inherited.is_property != is_property;
             !inherited.is_sealed
+                && !is_other_kind
                 && (!by_parameters || !is_private && self.has_same_parameters(method, candidate))
         });
         if let Some(overridden) = overridden.filter(|overridden| overridden.symbol != method) {

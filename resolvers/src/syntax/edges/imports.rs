@@ -1,7 +1,7 @@
 //! `IMPORTS` and `LOADS`.
 
-use kg_model::facts::{Expr, Import};
-use kg_model::{EdgeKind, FileIx, ImportEdge, ImportTarget, Rule, SymbolRef};
+use kg_model::facts::{Expr, Import, protocol};
+use kg_model::{EdgeKind, FileIx, ImportEdge, ImportTarget, Rule, SymbolIx, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Linker;
@@ -71,6 +71,10 @@ impl Linker<'_> {
 
     fn import_targets(&mut self, source: ExprRef) -> Vec<ImportTarget> {
         let world = self.engine.world;
+        let declaring = self.files_declaring(source);
+        if !declaring.is_empty() {
+            return declaring.into_iter().map(ImportTarget::File).collect();
+        }
         let shorter = |&path: &ExprRef| match world[path] {
             Expr::Member { object: before, .. } | Expr::Path { qualifier: before, .. } => {
                 Some(In(path.0, before))
@@ -110,6 +114,23 @@ impl Linker<'_> {
         package.map(ImportTarget::Package).into_iter().collect()
     }
 
+    /// One imported name may be a type, functions and extensions, each in a file of its own.
+    fn files_declaring(&mut self, source: ExprRef) -> Vec<FileIx> {
+        let (world, mut files) = (self.engine.world, Vec::new());
+        if let Expr::Member { object, ref name, .. } = world[source]
+            && self.engine.rules.has_implicit_receivers
+        {
+            let owner = self.engine.value(In(source.0, object));
+            for name in [name, &protocol::extension(name)] {
+                if let Named::Symbols(found) = self.engine.member(&owner, name, Want::Value) {
+                    let symbols = found.candidates.iter().map(|it| it.symbol);
+                    files.extend(symbols.filter(|&it| world.is_project(it)).map(|it| it.file));
+                }
+            }
+        }
+        files
+    }
+
     /// Whether `path` spells the module, where `from a import b` may only pass on another's.
     fn is_named_by(&mut self, module: Module, path: ExprRef) -> bool {
         let Expr::Member { object, ref name, .. } = self.engine.world[path] else { return true };
@@ -137,8 +158,10 @@ impl Linker<'_> {
                 let mut files = self.engine.modules.package_files(module).to_vec();
                 // A wildcard depends only on the classes that the file goes on to use.
                 if self.engine.rules.imports_items {
-                    let used: FxHashSet<_> =
-                        self.found.links.edges.iter().map(|edge| edge.to.file).collect();
+                    let world = self.engine.world;
+                    let targets = self.found.links.edges.iter().map(|edge| edge.to);
+                    let named = targets.filter(|&it| world[it].parent == Some(SymbolIx::MODULE));
+                    let used: FxHashSet<_> = named.map(|it| it.file).collect();
                     files.retain(|file| used.contains(file));
                 }
                 files
