@@ -1,11 +1,11 @@
 //! Java: a package is every file with that `package` line, wherever it lies.
 
-use kg_model::facts::{Expr, Literal};
+use kg_model::facts::{Expr, Literal, Meaning};
 use kg_model::{Family, FileIx, Language, Name, SourceFile};
 use rustc_hash::FxHashMap;
 
 use super::{ClassScope, Imported, Modules, Package, Rules, UnknownNames, Want, files_of};
-use crate::syntax::value::{BindingRef, Module};
+use crate::syntax::value::{BindingRef, In, Module};
 
 pub(super) static RULES: Rules = Rules {
     want: |expr, is_callee| {
@@ -16,13 +16,15 @@ pub(super) static RULES: Rules = Rules {
     overloads_by_type: true,
     inherits_overloads: true,
     imports_items: true,
+    has_singletons: true,
     unknown_names: UnknownNames::External,
     operation,
     boxes: BOXES,
+    empty_bases: &["@data"],
     ..Rules::plain(
         Language::Java,
         |_, files, _| Box::new(Packages::new(files)),
-        include_str!("java.types"),
+        concat!(include_str!("java.types"), include_str!("kotlin.types")),
         literal,
     )
 };
@@ -68,17 +70,23 @@ struct Packages<'a> {
     /// Every package, and every prefix of one.
     packages: Vec<(&'a str, Package<'a>)>,
     by_name: FxHashMap<&'a str, usize>,
+    /// By package and name, the classes as which Java sees Kotlin's files.
+    facades: FxHashMap<(&'a str, String), FileIx>,
 }
 
 impl<'a> Packages<'a> {
     fn new(files: &'a [SourceFile]) -> Self {
-        let mut all = Self { files, packages: Vec::new(), by_name: FxHashMap::default() };
+        let (by_name, facades) = Default::default();
+        let mut all = Self { files, packages: Vec::new(), by_name, facades };
         for (file, source) in files_of(Family::Java, files) {
             let name = source.facts.package.as_deref().unwrap_or_default();
             for (dot, _) in name.match_indices('.') {
                 all.entry(&name[..dot]);
             }
             all.entry(name).add_top_level(file, &source.facts);
+            if source.facts.language == Language::Kotlin {
+                all.facades.entry((name, facade_name(source))).or_insert(file);
+            }
         }
         all
     }
@@ -91,9 +99,21 @@ impl<'a> Packages<'a> {
         &mut self.packages[number].1
     }
 
+    fn facade(&self, package: &str, name: &str) -> Option<Imported> {
+        let file = self.facades.get(&(package, name.into()))?;
+        Some(Imported::Module(Module::File(*file)))
+    }
+
     fn find(&self, name: &str) -> Option<Imported> {
         self.by_name.get(name).map(|&number| Imported::Module(Module::Package(number)))
     }
+}
+
+fn facade_name(source: &SourceFile) -> String {
+    let stem = source.path.stem();
+    let (first, rest) = stem.split_at_checked(1).unwrap_or(("", stem));
+    let by_file = || format!("{}{rest}Kt", first.to_ascii_uppercase());
+    source.facts.facade.as_deref().map_or_else(by_file, String::from)
 }
 
 impl Modules for Packages<'_> {
@@ -112,13 +132,18 @@ impl Modules for Packages<'_> {
 
     fn submodule(&self, parent: Module, name: &str) -> Option<Imported> {
         let Module::Package(number) = parent else { return None };
-        Some(
-            self.find(&format!("{}.{name}", self.packages[number].0)).unwrap_or(Imported::External),
-        )
+        let package = self.packages[number].0;
+        let found = self.find(&format!("{package}.{name}")).or_else(|| self.facade(package, name));
+        Some(found.unwrap_or(Imported::External))
     }
 
-    fn ambient(&self, _inside: Module, name: &str) -> Option<Imported> {
-        self.find(name)
+    fn ambient(&self, inside: Module, name: &str) -> Option<Imported> {
+        self.find(name).or_else(|| {
+            let Module::File(file) = inside else { return None };
+            let facts = &self.files.get(file.index())?.facts;
+            let package = facts.package.as_deref().unwrap_or_default();
+            self.facade(package, name).filter(|_| facts.language == Language::Java)
+        })
     }
 
     fn siblings(&self, file: FileIx, name: &str) -> Vec<BindingRef> {
@@ -130,7 +155,13 @@ impl Modules for Packages<'_> {
 
     fn package_members(&self, package: Module, from: FileIx, name: &str) -> Vec<BindingRef> {
         let Module::Package(number) = package else { return Vec::new() };
-        self.packages[number].1.members(self.files, from, name)
+        let mut members = self.packages[number].1.members(self.files, from, name);
+        members.retain(|&In(file, binding)| {
+            let facts = &self.files[file.index()].facts;
+            file == from
+                || !matches!(facts[binding].meaning, Meaning::Symbol(it) if facts[it].is_file_local)
+        });
+        members
     }
 
     fn package_files(&self, package: Module) -> &[FileIx] {

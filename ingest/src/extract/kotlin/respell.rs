@@ -1,0 +1,262 @@
+//! Valid Kotlin that the grammar rejects or misreads, respelled so that nothing moves.
+//!
+//! A misreading leaves no error behind, so every file is respelled. Names keep their text, which
+//! nodes take from the source.
+
+use std::ops::Range;
+
+use super::tokens::{self, Token};
+
+/// A longer list of type arguments is left to the grammar.
+const MAX_TYPE_TOKENS: usize = 96;
+/// The grammar prefers to read these as names, even before `class`.
+const WEAK_MODIFIERS: &[&str] =
+    &["actual", "annotation", "const", "data", "enum", "expect", "inner", "operator", "value"];
+/// It takes these for keywords, even where they are names.
+const STRONG_MODIFIERS: &[&str] = &[
+    "abstract",
+    "companion",
+    "crossinline",
+    "dynamic",
+    "external",
+    "final",
+    "infix",
+    "inline",
+    "internal",
+    "lateinit",
+    "noinline",
+    "open",
+    "override",
+    "private",
+    "protected",
+    "public",
+    "sealed",
+    "suspend",
+    "tailrec",
+    "vararg",
+];
+const DECLARING: &[&str] = &["class", "interface", "object", "fun", "val", "var", "typealias"];
+
+pub(super) struct Respelled {
+    pub text: String,
+    /// Expressions that were blanked, in order, to be parsed apart.
+    pub hidden: Vec<Range<u32>>,
+}
+
+/// What is known at one depth of brackets.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    is_class_body: bool,
+    in_class_header: bool,
+}
+
+struct Respeller<'s> {
+    tokens: Vec<Token<'s>>,
+    /// For each opening bracket, its partner; for any other token, itself.
+    partners: Vec<usize>,
+    text: Vec<u8>,
+    hidden: Vec<Range<u32>>,
+    level: Level,
+    outer_levels: Vec<Level>,
+}
+
+pub(super) fn respell(source: &str) -> Respelled {
+    let tokens = tokens::of(source);
+    let mut respeller = Respeller {
+        partners: partners(&tokens),
+        tokens,
+        // The grammar's scanner never leaves an annotation that no line break follows.
+        text: [source, "\n"].concat().into_bytes(),
+        hidden: Vec::new(),
+        level: Level::default(),
+        outer_levels: Vec::new(),
+    };
+    let mut at = 0;
+    while let Some(&token) = respeller.tokens.get(at) {
+        at = respeller.step(at, token).unwrap_or(at) + 1;
+    }
+    let text = String::from_utf8(respeller.text).unwrap_or_else(|_| [source, "\n"].concat());
+    Respelled { text, hidden: respeller.hidden }
+}
+
+fn partners(tokens: &[Token<'_>]) -> Vec<usize> {
+    let (mut partners, mut open): (Vec<_>, _) = ((0..tokens.len()).collect(), Vec::new());
+    for (at, token) in tokens.iter().enumerate() {
+        match token.text {
+            "(" | "[" | "{" => open.push(at),
+            ")" | "]" | "}" => open.pop().into_iter().for_each(|start| partners[start] = at),
+            _ => {}
+        }
+    }
+    partners
+}
+
+fn is_declaring(word: &str) -> bool {
+    [DECLARING, STRONG_MODIFIERS, WEAK_MODIFIERS].iter().any(|words| words.contains(&word))
+}
+
+impl<'s> Respeller<'s> {
+    /// Gives the last token that it dealt with, if that is a later one.
+    fn step(&mut self, at: usize, token: Token<'s>) -> Option<usize> {
+        let previous = self.tokens.get(at.wrapping_sub(1)).copied();
+        let next = self.tokens.get(at + 1).copied();
+        let [before, after] = [previous, next].map(|it| it.map_or("", |it| it.text));
+        match token.text {
+            "(" | "[" | "{" => {
+                let is_class_body =
+                    token.text == "{" && std::mem::take(&mut self.level.in_class_header);
+                self.outer_levels.push(self.level);
+                self.level = Level { is_class_body, in_class_header: false };
+            }
+            ")" | "]" | "}" => {
+                let inner = self.level;
+                self.level = self.outer_levels.pop().unwrap_or_default();
+                let is_open = !token.starts_line && !matches!(before, "{" | ";");
+                if inner.is_class_body && is_open && self.text.get(token.start - 1) == Some(&b' ') {
+                    self.write(token.start - 1..token.start, ";");
+                }
+            }
+            "class" if before == ":" => {}
+            "class" | "interface" | "object" => self.level.in_class_header = true,
+            "fun" | "val" | "var" | "init" | "=" => self.level.in_class_header = false,
+            "," if matches!(after, ")" | "]" | ">") => self.write(token.range(), ""),
+            "$" if matches!(after, "$" | "\"" | "\"\"\"") => self.write(token.range(), ""),
+            "@" if !previous.is_some_and(|it| it.is_word() && it.end() == token.start) => {
+                return self.annotation(at);
+            }
+            "<" if previous?.is_word() && previous?.end() == token.start => {
+                return self.type_arguments(at);
+            }
+            // `receiver.(function)()` calls a value.
+            "." if after == "(" && self.text_at(self.partner(at + 1) + 1) == "(" => {
+                self.write(token.range(), "");
+            }
+            "by" if self.level.in_class_header && after != "object" => return self.delegate(at),
+            "catch" | "finally" if before == "}" => self.write(previous?.end()..token.start, ""),
+            "context" if token.starts_line && after == "(" => {
+                let close = self.partner(at + 1);
+                if is_declaring(self.text_at(close + 1)) || self.text_at(close + 1) == "@" {
+                    self.write(token.start..self.tokens.get(close)?.end(), "");
+                    return Some(close);
+                }
+            }
+            word if WEAK_MODIFIERS.contains(&word) && is_declaring(after) && !next?.starts_line => {
+                self.write(token.range(), "open");
+            }
+            _ if self.is_keyword_as_name(at) => self.write(token.start..token.start + 1, "_"),
+            _ => {}
+        }
+        None
+    }
+
+    fn is_keyword_as_name(&self, at: usize) -> bool {
+        let next = self.tokens.get(at + 1);
+        let (word, after) = (self.text_at(at), self.text_at(at + 1));
+        let precedes_word = next.is_some_and(|next| next.is_word() || next.text == "@");
+        let before = self.text_at(at.wrapping_sub(1));
+        match word {
+            "where" => !precedes_word || self.text_at(at + 2) != ":",
+            "get" | "set" if after == "(" => {
+                let close = self.partner(at + 1);
+                let has_arity = (word == "get") == (close == at + 2);
+                !has_arity || !matches!(self.text_at(close + 1), "=" | "{" | ":")
+            }
+            "get" | "set" => matches!(after, "." | "[" | "{" | "<" | "=" | "?" | "+" | "-" | ":"),
+            "suspend" if after == "(" => {
+                let end = self.text_at(self.partner(at + 1) + 1);
+                matches!(before, "." | "fun") || !matches!(end, "-" | ".")
+            }
+            _ => {
+                (STRONG_MODIFIERS.contains(&word) || WEAK_MODIFIERS.contains(&word))
+                    && (!precedes_word || before == ".")
+            }
+        }
+    }
+
+    /// `@Name(x)` before a declaration is read as `@Name`, on the expression `(x)`.
+    fn annotation(&mut self, at: usize) -> Option<usize> {
+        if self.text_at(at + 1) == "file" {
+            return None;
+        }
+        let mut name = at + 1;
+        while matches!(self.text_at(name + 1), "." | ":") && self.tokens.get(name)?.is_word() {
+            name += 2;
+        }
+        let open = *self.tokens.get(name + 1)?;
+        let has_arguments = open.text == "(" && open.start == self.tokens.get(name)?.end();
+        let last = if has_arguments { self.partner(name + 1) } else { name };
+        let end = self.tokens.get(last)?.end();
+        let next = last + 1 + usize::from(STRONG_MODIFIERS.contains(&self.text_at(last + 1)));
+        let subject = self.text_at(next);
+        if subject == "constructor" && self.level.in_class_header {
+            self.write(self.tokens.get(at.checked_sub(1)?)?.end()..self.tokens.get(at)?.start, "");
+        }
+        if matches!(subject, "get" | "set" | "for" | "while" | "do")
+            && !self.is_keyword_as_name(next)
+        {
+            // The grammar allows none on a loop, and may end a property before an accessor's.
+            self.write(self.tokens.get(at)?.start..end, "");
+        } else if has_arguments {
+            self.hide(open.start, open.start..end);
+        }
+        Some(last)
+    }
+
+    /// `make<T>(x)` is read as two comparisons, which `make<*>(x)` cannot be.
+    fn type_arguments(&mut self, open: usize) -> Option<usize> {
+        let is_declared = |back| DECLARING.contains(&self.text_at(open.wrapping_sub(back)));
+        if is_declared(1) || is_declared(2) {
+            return None;
+        }
+        let mut depth = 0usize;
+        for (at, token) in self.tokens.iter().enumerate().skip(open).take(MAX_TYPE_TOKENS) {
+            match token.text {
+                "<" => depth += 1,
+                ">" if self.text_at(at - 1) == "-" => {}
+                ">" if depth > 1 => depth -= 1,
+                ">" if at > open + 1 && matches!(self.text_at(at + 1), "(" | "{") => {
+                    self.write(self.tokens.get(open)?.end()..token.start, "*");
+                    return Some(at);
+                }
+                "," | "." | "?" | "*" | "(" | ")" | "-" => {}
+                _ if token.is_word() => {}
+                _ => break,
+            }
+        }
+        None
+    }
+
+    /// In `class A : B by b { }`, the body is read as a lambda that is passed to `b`.
+    fn delegate(&mut self, by: usize) -> Option<usize> {
+        let mut last = by + 1;
+        while let Some(next) = self.tokens.get(self.partner(last) + 1)
+            && !next.starts_line
+            && !matches!(next.text, "," | "{" | "}" | ")" | ";" | "where")
+        {
+            last = self.partner(last) + 1;
+        }
+        let last = self.partner(last);
+        let expression = self.tokens.get(by + 1)?.start..self.tokens.get(last)?.end();
+        self.hide(self.tokens.get(by)?.start, expression);
+        Some(last)
+    }
+
+    fn hide(&mut self, from: usize, expression: Range<usize>) {
+        self.write(from..expression.end, "");
+        self.hidden.push(expression.start as u32..expression.end as u32);
+    }
+
+    /// Pads `spelling` with spaces.
+    fn write(&mut self, range: Range<usize>, spelling: &str) {
+        let padded = spelling.bytes().chain(std::iter::repeat(b' '));
+        self.text.get_mut(range).into_iter().flatten().zip(padded).for_each(|(at, new)| *at = new);
+    }
+
+    fn text_at(&self, at: usize) -> &'s str {
+        self.tokens.get(at).map_or("", |token| token.text)
+    }
+
+    fn partner(&self, at: usize) -> usize {
+        self.partners.get(at).copied().unwrap_or(at)
+    }
+}
