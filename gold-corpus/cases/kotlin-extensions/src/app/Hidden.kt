@@ -1,0 +1,4 @@
+package app
+
+private fun shop.Cart.label(): String = "hidden"
+private fun println(line: String) {}

@@ -1,0 +1,7 @@
+package shop
+
+class Cart {
+    fun total(): Int = 0
+}
+
+class Shelf
