@@ -116,7 +116,9 @@ class Relay : Source by source() {
 }
 "#;
     assert_eq!(link(project).checkout.files[0].facts.problems, []);
-    check_calls(project, expect![[r#"
+    check_calls(
+        project,
+        expect![[r#"
         source -> Odd.kt::make (scope)
         Relay -> Odd.kt::source (scope)
         Relay.size -> Odd.kt::make (scope)
@@ -124,7 +126,8 @@ class Relay : Source by source() {
         Relay.size -> Odd.kt::where (scope)
         Relay.loop -> Odd.kt::where (scope)
         Relay.loop -> Odd.kt::Source.read (self)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
