@@ -345,6 +345,9 @@ impl Engine<'_> {
             substitution.parameters.retain(|(known, _)| *known != In(file, generic));
             substitution.infer(In(file, generic), value);
         }
+        if let Some((receiver, taken)) = self.passed_to_extension(signature, call, plan.via_type) {
+            self.unify(&taken, &receiver, &mut substitution);
+        }
         let mut arguments = self.arguments(signature, call, plan.via_type);
         arguments.sort_by_key(|argument| self.is_contextual(call.0, argument.expr));
         let mut context = match world[call] {
@@ -403,9 +406,29 @@ impl Engine<'_> {
         call: ExprRef,
         via_type: bool,
     ) -> Option<ExprRef> {
-        let Expr::Call { arguments, .. } = &self.world[call] else { return None };
-        let is_passed = via_type && self.world[signature.callable].receiver != Receiver::Implicit;
+        let Expr::Call { callee, arguments, .. } = &self.world[call] else { return None };
+        let name = match self.world[In(call.0, *callee)] {
+            Expr::Apply { base, .. } => base,
+            _ => *callee,
+        };
+        let callable = &self.world[signature.callable];
+        // An extension that is called by its bare name has no other way to get a receiver.
+        let is_bare =
+            callable.extends.is_some() && matches!(self.world[In(call.0, name)], Expr::Name { .. });
+        let is_passed = (via_type || is_bare) && callable.receiver != Receiver::Implicit;
         arguments.first().filter(|_| is_passed).map(|&first| In(call.0, first))
+    }
+
+    /// The first argument of an extension that is called as a plain function, and the type for it.
+    pub(super) fn passed_to_extension(
+        &mut self,
+        signature: &Signature,
+        call: ExprRef,
+        via_type: bool,
+    ) -> Option<(Value, Value)> {
+        let extended = self.world[signature.callable].extends?;
+        let receiver = self.passed_receiver(signature, call, via_type)?;
+        Some((self.value(receiver), self.ty(In(signature.callable.0, extended))))
     }
 
     pub(super) fn parameter_type(&mut self, signature: &Signature, argument: &Argument) -> Value {

@@ -190,6 +190,10 @@ impl Engine<'_> {
         let parameters = &self.world[signature.callable].parameters;
         let mut packs = parameters.last().is_some_and(|last| last.kind == ParameterKind::Variadic);
         let (mut wanted, mut fits) = (Vec::new(), Vec::new());
+        if let Some((receiver, taken)) = self.passed_to_extension(signature, call, via_type) {
+            fits.push(Some(self.fit(&receiver, &taken)).filter(|&fit| fit != Fit::No)?);
+            wanted.push(taken);
+        }
         for argument in &arguments {
             let declared = self.parameter_type(signature, argument);
             let mut ty = self.substitute_known(&declared, signature);
@@ -197,7 +201,7 @@ impl Engine<'_> {
             // An array may be passed in place of the arguments that it would hold.
             if packs
                 && arguments.len() == parameters.len()
-                && argument.index + 1 == arguments.len()
+                && arguments.last().is_some_and(|last| last.index == argument.index)
                 && self.rules.overloads_by_type
             {
                 let array = self.standard_instance("[]", [ty.clone()]);
