@@ -75,6 +75,7 @@ impl Linker<'_> {
             Expr::Member { object: before, .. } | Expr::Path { qualifier: before, .. } => {
                 Some(In(path.0, before))
             }
+            Expr::First(ref choices) => choices.last().map(|&last| In(path.0, last)),
             _ => None,
         };
         let paths: Vec<_> = std::iter::successors(Some(source), shorter).collect();
