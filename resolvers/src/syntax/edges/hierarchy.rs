@@ -198,7 +198,9 @@ impl Linker<'_> {
         let world = self.engine.world;
         let (symbol, rules) = (&world[method], self.engine.rules);
         let by_parameters = rules.inherits_overloads || rules.has_includes;
-        if symbol.kind != SymbolKind::Method || by_parameters && symbol.is_static {
+        let is_virtual =
+            symbol.kind == SymbolKind::Method || symbol.is_property && rules.has_virtual_properties;
+        if !is_virtual || by_parameters && symbol.is_static {
             return;
         }
         self.engine.begin_site();

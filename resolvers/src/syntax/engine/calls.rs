@@ -147,6 +147,7 @@ impl Engine<'_> {
             .named
             .first()
             .filter(|&symbol| self.world[symbol].is_property && self.world[symbol].kind.is_data())
+            .filter(|_| !self.rules.has_virtual_properties)
         {
             return if self.world.is_project(accessor) {
                 plan.callee.clone()

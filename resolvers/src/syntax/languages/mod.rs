@@ -273,6 +273,8 @@ pub(super) struct Rules {
     pub labels_arguments: bool,
     /// The language has more rules for overloads than kg knows, so a tie is in doubt.
     pub doubts_ties: bool,
+    /// A property overrides its namesake, and a call of it calls what it holds.
+    pub has_virtual_properties: bool,
     /// Whether an argument converts by itself. A type of the project is named by its kind.
     pub converts: fn(from: &str, to: &str) -> bool,
     pub unknown_names: UnknownNames,
@@ -336,6 +338,7 @@ impl Rules {
             separates_statics: false,
             labels_arguments: false,
             doubts_ties: false,
+            has_virtual_properties: false,
             converts: |_, _| false,
             unknown_names: UnknownNames::ExternalWithoutNamesake,
             opaque_is_external: false,
