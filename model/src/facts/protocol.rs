@@ -3,6 +3,8 @@
 pub const CONSTRUCTOR: &str = "@constructor";
 /// What runs when a value is called.
 pub const CALL: &str = "@call";
+/// A function of one parameter, by which a value converts to or from the type that has it.
+pub const CONVERT: &str = "@convert";
 /// What `value[key]` gives.
 pub const INDEX: &str = "@index";
 pub const ELEMENT: &str = "@element";

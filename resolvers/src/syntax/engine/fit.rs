@@ -56,6 +56,9 @@ impl Engine<'_> {
     }
 
     fn fit_function(&mut self, function: &Value, ty: &Value) -> Fit {
+        if self.rules.matches_exactly && self.differs_in_shape(function, ty) {
+            return Fit::No;
+        }
         let (given, wanted) = (self.signatures(function), self.signatures(ty));
         let count = |signature: &Signature| self.world[signature.callable].parameters.len();
         match (&given[..], wanted.first()) {
@@ -88,14 +91,22 @@ impl Engine<'_> {
             return match (ancestor.arguments(), ty.arguments()) {
                 ([given], [wanted]) if self.outside_name(ty) == Some("[]") => {
                     let is_primitive = self.boxed(given).is_some() || self.boxed(wanted).is_some();
+                    let is_inferred =
+                        self.rules.matches_exactly && matches!(wanted, Value::Parameter(_));
                     match is_primitive && given.is_known() {
-                        true if given.head() == wanted.head() => Fit::Yes,
+                        true if is_inferred || given.head() == wanted.head() => Fit::Yes,
                         true => Fit::No,
                         false => self.fit(given, wanted),
                     }
                 }
+                _ if self.rules.matches_exactly && self.differs_in_arguments(&ancestor, ty) => {
+                    Fit::No
+                }
                 _ => Fit::Yes,
             };
+        }
+        if self.rules.matches_exactly && self.has_conversion(value, ty) {
+            return Fit::Boxed;
         }
         if let [Some(from), Some(to)] = [value, ty].map(|it| self.name_or_kind(it))
             && (self.rules.converts)(from, to)

@@ -3,6 +3,7 @@
 mod ancestry;
 mod calls;
 mod evaluate;
+mod exact;
 mod extended;
 mod fit;
 mod generics;

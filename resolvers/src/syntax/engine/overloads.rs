@@ -20,6 +20,8 @@ struct Applicable {
     /// For each argument, the type that it must have and how well it does.
     wanted: Vec<Value>,
     fits: Vec<Fit>,
+    /// Whether each is of that very type, where the language goes by that.
+    exact: Vec<bool>,
     /// Its last arguments are packed into an array.
     packs: bool,
 }
@@ -28,6 +30,10 @@ impl Applicable {
     /// Compilers try exact arguments, then boxing, then packing.
     fn phase(&self) -> u8 {
         if self.packs { 2 } else { u8::from(self.fits.contains(&Fit::Boxed)) }
+    }
+
+    fn is_more_exact(&self, other: &Self) -> bool {
+        self.exact != other.exact && self.exact.iter().zip(&other.exact).all(|(a, b)| a >= b)
     }
 
     fn doubts(&self) -> usize {
@@ -95,6 +101,7 @@ impl Engine<'_> {
                 (0, 0) if other.phase() != best.phase() => false,
                 (0, 0) if self.rules.doubts_ties => !self.is_more_specific(&best, &other),
                 (0, 0) => self.rules.has_traits,
+                (0, _) if best.is_more_exact(&other) && !best.exact.contains(&false) => false,
                 // What is not known may be a primitive, which the best would have to box.
                 (0, _)
                     if other
@@ -184,14 +191,18 @@ impl Engine<'_> {
         via_type: bool,
     ) -> Option<Applicable> {
         let arguments = self.arguments(signature, call, via_type);
-        if !self.has_arity(signature, &arguments) {
+        let is_strict = self.rules.matches_exactly;
+        if !self.has_arity(signature, &arguments)
+            || is_strict && !self.takes_generics(signature, call)
+        {
             return None;
         }
         let parameters = &self.world[signature.callable].parameters;
         let mut packs = parameters.last().is_some_and(|last| last.kind == ParameterKind::Variadic);
-        let (mut wanted, mut fits) = (Vec::new(), Vec::new());
+        let (mut wanted, mut fits, mut exact) = (Vec::new(), Vec::new(), Vec::new());
         if let Some((receiver, taken)) = self.passed_to_extension(signature, call, via_type) {
             fits.push(Some(self.fit(&receiver, &taken)).filter(|&fit| fit != Fit::No)?);
+            exact.push(is_strict && self.is_exact(&receiver, &taken, signature));
             wanted.push(taken);
         }
         for argument in &arguments {
@@ -209,10 +220,14 @@ impl Engine<'_> {
                     (ty, packs) = (array, false);
                 }
             }
-            fits.push(Some(self.fit(&value, &ty)).filter(|&fit| fit != Fit::No)?);
+            let fit = Some(self.fit(&value, &ty)).filter(|&fit| fit != Fit::No)?;
+            let is_exact = is_strict && self.is_exact(&value, &ty, signature);
+            // Such a language has no phases: any conversion is weighed against any other.
+            fits.push(if is_strict && fit == Fit::Boxed { Fit::Yes } else { fit });
+            exact.push(is_exact);
             wanted.push(ty);
         }
-        Some(Applicable { signature: signature.clone(), wanted, fits, packs })
+        Some(Applicable { signature: signature.clone(), wanted, fits, exact, packs })
     }
 
     /// A parameter's type with the receiver's generics, where those are known.
@@ -247,10 +262,17 @@ impl Engine<'_> {
     }
 
     fn is_more_specific(&mut self, this: &Applicable, other: &Applicable) -> bool {
+        if this.is_more_exact(other) || other.is_more_exact(this) {
+            return this.is_more_exact(other);
+        }
         let mut is_narrower = |a: &Applicable, b: &Applicable| {
             a.wanted.iter().zip(&b.wanted).all(|(a, b)| a == b || self.fit(a, b) == Fit::Yes)
         };
         match (is_narrower(this, other), is_narrower(other, this)) {
+            (false, false) if self.rules.matches_exactly && !this.exact.contains(&false) => {
+                let [this, other] = [this, other].map(|it| &self.world[it.signature.callable]);
+                this.generics.len() < other.generics.len()
+            }
             // Of two that take the same, the one that is not generic or needs fewer defaults.
             (true, true) if self.rules.doubts_ties => {
                 let [this, other] = [this, other].map(|it| &self.world[it.signature.callable]);

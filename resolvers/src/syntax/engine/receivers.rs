@@ -193,6 +193,9 @@ impl Engine<'_> {
             _ if is_number(self, receiver) && is_number(self, taken) && receiver != taken => {
                 Fit::No
             }
+            Fit::Boxed if self.rules.matches_exactly && self.has_conversion(receiver, taken) => {
+                Fit::No
+            }
             fit => fit,
         }
     }

@@ -273,6 +273,8 @@ pub(super) struct Rules {
     pub labels_arguments: bool,
     /// The language has more rules for overloads than kg knows, so a tie is in doubt.
     pub doubts_ties: bool,
+    /// Generic arguments and a closure's result tell overloads apart, and an exact type wins.
+    pub matches_exactly: bool,
     /// A property overrides its namesake, and a call of it calls what it holds.
     pub has_virtual_properties: bool,
     /// Whether an argument converts by itself. A type of the project is named by its kind.
@@ -338,6 +340,7 @@ impl Rules {
             separates_statics: false,
             labels_arguments: false,
             doubts_ties: false,
+            matches_exactly: false,
             has_virtual_properties: false,
             converts: |_, _| false,
             unknown_names: UnknownNames::ExternalWithoutNamesake,
