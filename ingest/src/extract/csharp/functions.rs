@@ -45,6 +45,7 @@ impl Extractor<'_, CSharp> {
         match kind {
             SymbolKind::Constructor if self.facts[symbol].is_static => {}
             SymbolKind::Constructor => self.bind_member(protocol::CONSTRUCTOR, symbol, node),
+            _ if node.has_token("implicit") => self.bind_member(protocol::CONVERT, symbol, node),
             _ => self.bind_member(&name, symbol, node),
         }
         let extended = self.state.extended.take();

@@ -16,6 +16,8 @@ pub(super) static RULES: Rules = Rules {
     shares_namespaces: true,
     tries_further_callees: true,
     doubts_ties: true,
+    matches_exactly: true,
+    has_virtual_properties: true,
     converts,
     unknown_names: UnknownNames::External,
     operation,
