@@ -146,6 +146,14 @@ impl Engine<'_> {
                 None => {}
             }
         }
+        // What only other builds declare under a standard type's name stands in for that type there.
+        if let Some(&(Rank { is_dormant: true, .. }, first)) = symbols.first()
+            && self.world[first].kind.is_type()
+            && self.world[first].parent == Some(kg_model::SymbolIx::MODULE)
+            && let standard @ Some(_) = self.standard(name, Want::Type)
+        {
+            return standard;
+        }
         match symbols.first() {
             Some((rank, _)) if outside.is_none() || !rank.is_out_of_sight => {
                 Some(Named::Symbols(Rc::new(self.settle(&symbols, substitution))))
