@@ -1,6 +1,6 @@
 //! C#: namespaces span files, and a project is the folder of a `.csproj`.
 
-use kg_model::facts::Literal;
+use kg_model::facts::{Literal, Projection, protocol};
 use kg_model::{Family, FileIx, Language, Layout, Name, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,9 +26,9 @@ pub(super) static RULES: Rules = Rules {
     future_type: "Task`1",
     boxes: BOXES,
     protocol_methods: &[(
-        kg_model::facts::protocol::ELEMENT,
+        protocol::ELEMENT,
         "GetEnumerator",
-        Some(kg_model::facts::Projection::Element),
+        Some(Projection::Element),
     )],
     ..Rules::plain(
         Language::CSharp,
@@ -79,11 +79,12 @@ fn rank(name: &str) -> Option<usize> {
 fn converts(from: &str, to: &str) -> bool {
     match (from, to) {
         (_, "Nullable`1") => rank(from).is_some() || matches!(from, "struct" | "enum"),
+        (WHOLE_NUMBER | "int", "IntPtr") | (WHOLE_NUMBER | "uint", "UIntPtr") => true,
         (WHOLE_NUMBER, _) => matches!(to, "uint" | "ulong" | "ushort" | "short" | "byte" | "sbyte"),
         (_, "Span`1" | "Memory`1" | "ArraySegment`1") => from == "[]",
         (_, "ReadOnlySpan`1") => matches!(from, "[]" | "string" | "Span`1" | "ArraySegment`1"),
         (_, "ReadOnlyMemory`1") => matches!(from, "[]" | "Memory`1" | "ArraySegment`1"),
-        ("DateTime", "DateTimeOffset") | ("int", "IntPtr") | ("struct", "ValueType") => true,
+        ("DateTime", "DateTimeOffset") | ("struct", "ValueType") => true,
         _ => false,
     }
 }

@@ -1,0 +1,6 @@
+namespace App;
+
+public class Box
+{
+    public void Seal() { }
+}

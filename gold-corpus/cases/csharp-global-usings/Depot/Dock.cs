@@ -1,0 +1,6 @@
+namespace Depot;
+
+class Dock
+{
+    int Total() => Price.Of();
+}

@@ -1,0 +1,6 @@
+namespace Retail;
+
+public static class Price
+{
+    public static int Of() => 2;
+}

@@ -1,0 +1,6 @@
+namespace Wholesale;
+
+public static class Price
+{
+    public static int Of() => 1;
+}

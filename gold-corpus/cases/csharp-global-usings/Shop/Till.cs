@@ -1,0 +1,6 @@
+namespace Shop;
+
+class Till
+{
+    int Total() => Price.Of();
+}

@@ -1,0 +1,6 @@
+namespace Other;
+
+partial class Form
+{
+    void Layout() { }
+}

@@ -1,0 +1,6 @@
+namespace App;
+
+class View
+{
+    public virtual void Draw() { }
+}
