@@ -23,6 +23,9 @@ const TEST_ATTRIBUTES: &[&str] = &[
     "UnityTest",
 ];
 
+/// How much of a declaration of several fields goes into the signature of each.
+const MAX_SHARED_BYTES: u32 = 300;
+
 impl Extractor<'_, CSharp> {
     /// Declares a symbol, unbound, with the modifiers and attributes of `declaration.first`.
     pub(super) fn declare_with_modifiers(
@@ -152,7 +155,13 @@ impl Extractor<'_, CSharp> {
         for declarator in variables.children().filter(|part| part.is("variable_declarator")) {
             let Some(declaration) = named(declarator.field("name"), node) else { continue };
             let initialiser = declarator.children().find(|part| part.role() != "name");
-            let declaration = declaration.with_short_value(initialiser);
+            let mut declaration = declaration.with_short_value(initialiser);
+            // A long list would be read again for each of its names.
+            if declarator.start() - node.start() > MAX_SHARED_BYTES && shared.is_some() {
+                declaration = declaration.up_to(variables.child("variable_declarator"));
+            } else if variables.end() - declarator.end() > MAX_SHARED_BYTES {
+                declaration.signature_end = declaration.name_node.end();
+            }
             let symbol = self.declare_with_modifiers(kind, declaration, &header);
             self.bind(declaration.name, Meaning::Symbol(symbol));
             // What the declarators share is walked once, for the first.

@@ -41,6 +41,7 @@ pub(super) const PLACES: &[(&str, &str)] = &[
 
 /// Each level repeats the whole path, so namespaces and types that nest deeper add nothing to it.
 const MAX_PATH_BYTES: usize = 512;
+const MAX_SEGMENTS: usize = 32;
 
 #[derive(Default)]
 struct CSharp {
@@ -123,6 +124,9 @@ impl Extractor<'_, CSharp> {
         while let Expr::Apply { base, .. } = self.facts[item] {
             item = base;
         }
+        if is_global {
+            self.start_at_namespace(item);
+        }
         self.import(item, written, false, false);
         match alias {
             None if !is_global => self.glob(target, node, false),
@@ -144,6 +148,16 @@ impl Extractor<'_, CSharp> {
             this.reclassify(ty, ReferenceKind::Import);
             ty
         })
+    }
+
+    /// Even the twin sees global usings, which would otherwise all wait for each other.
+    fn start_at_namespace(&mut self, mut path: ExprIx) {
+        while let Expr::Member { object, .. } = self.facts[path] {
+            if let Expr::Name { name, .. } = &self.facts[object] {
+                self.facts[object] = Expr::Namespace(name.clone());
+            }
+            path = object;
+        }
     }
 
     /// A namespace's name may start in any namespace around it, the innermost first.
@@ -182,7 +196,8 @@ fn identifier(node: Node<'_>) -> &str {
 
 fn segments(name: Node<'_>) -> Vec<&str> {
     let parts = std::iter::once(name).chain(name.descendants());
-    parts.filter(|part| part.is("identifier") && part.role() != "alias").map(identifier).collect()
+    let names = parts.filter(|part| part.is("identifier") && part.role() != "alias");
+    names.take(MAX_SEGMENTS).map(identifier).collect()
 }
 
 fn has_modifier(node: Node<'_>, word: &str) -> bool {
