@@ -52,7 +52,9 @@ impl Extractor<'_, CSharp> {
         Some(match node.kind() {
             "" if node.text() == "this" => self.here.this,
             "" if node.text() == "base" => self.super_value(),
-            "identifier" | "generic_name" | "member_access_expression"
+            "identifier"
+            | "generic_name"
+            | "member_access_expression"
             | "member_binding_expression" => self.access(node, false),
             "invocation_expression" => self.invocation(node),
             "argument" => {
@@ -78,10 +80,12 @@ impl Extractor<'_, CSharp> {
                 self.pattern(node, expected);
                 self.silently(|this| this.declared(node)).unwrap_or(ExprIx::UNKNOWN)
             }
-            "parenthesized_expression" | "checked_expression" | "ref_expression"
-            | "unsafe_expression" | "expression_element" | "collection_element" => {
-                self.value_as(operands_of(node).next(), expected)
-            }
+            "parenthesized_expression"
+            | "checked_expression"
+            | "ref_expression"
+            | "unsafe_expression"
+            | "expression_element"
+            | "collection_element" => self.value_as(operands_of(node).next(), expected),
             "cast_expression" => {
                 let value = self.instance(node.field("type"));
                 self.value_as(node.field("value"), value);
@@ -136,14 +140,22 @@ impl Extractor<'_, CSharp> {
             "default_expression" => self.instance(node.field("type")),
             "typeof_expression" | "sizeof_expression" => {
                 self.ty(node.field("type"));
-                self.builtin_instance(if node.is("sizeof_expression") { "int" } else { "Type" }, &[])
+                self.builtin_instance(
+                    if node.is("sizeof_expression") { "int" } else { "Type" },
+                    &[],
+                )
             }
             "interpolated_string_expression" => {
                 self.walk_children(node);
                 self.literal(Literal::String)
             }
-            "predefined_type" | "qualified_name" | "alias_qualified_name" | "array_type"
-            | "nullable_type" | "pointer_type" | "tuple_type" => self.type_of(node),
+            "predefined_type"
+            | "qualified_name"
+            | "alias_qualified_name"
+            | "array_type"
+            | "nullable_type"
+            | "pointer_type"
+            | "tuple_type" => self.type_of(node),
             _ => return self.constant(node),
         })
     }
@@ -171,7 +183,9 @@ impl Extractor<'_, CSharp> {
             "property_declaration" | "indexer_declaration" | "event_declaration" => {
                 self.property(node);
             }
-            "method_declaration" | "destructor_declaration" | "operator_declaration"
+            "method_declaration"
+            | "destructor_declaration"
+            | "operator_declaration"
             | "conversion_operator_declaration" => self.function(node, SymbolKind::Method),
             "constructor_declaration" => self.function(node, SymbolKind::Constructor),
             "local_function_statement" => self.function(node, SymbolKind::Function),

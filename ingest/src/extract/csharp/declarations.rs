@@ -141,7 +141,8 @@ impl Extractor<'_, CSharp> {
     pub(super) fn enum_member(&mut self, node: Node<'_>) {
         let Some(declaration) = named(node.field("name"), node) else { return };
         let owner = self.add(Expr::Symbol(self.here.symbol));
-        let symbol = self.declare_with_modifiers(SymbolKind::Variant, declaration, &Header::of(node));
+        let symbol =
+            self.declare_with_modifiers(SymbolKind::Variant, declaration, &Header::of(node));
         self.bind(declaration.name, Meaning::Symbol(symbol));
         self.facts[symbol].value = Some(self.add(Expr::Instance(owner)));
         self.inside(symbol, |this| this.value(node.field("value")));

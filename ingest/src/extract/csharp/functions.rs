@@ -1,8 +1,7 @@
 //! C#: methods, constructors, operators, lambdas and their parameters.
 
 use kg_model::facts::{
-    BindingIx, Expr, ExprIx, Meaning, ParameterKind, Receiver, ScopeIx, Visibility,
-    protocol,
+    BindingIx, Expr, ExprIx, Meaning, ParameterKind, Receiver, ScopeIx, Visibility, protocol,
 };
 use kg_model::{ReferenceKind, SymbolIx, SymbolKind};
 
@@ -64,7 +63,8 @@ impl Extractor<'_, CSharp> {
             this.distinguish(&(distinction + &spelling(&parameters)));
             let shape = &mut this.facts[callable];
             if is_extension && !shape.parameters.is_empty() {
-                (shape.extends, shape.receiver) = (shape.parameters.remove(0).ty, Receiver::Explicit);
+                (shape.extends, shape.receiver) =
+                    (shape.parameters.remove(0).ty, Receiver::Explicit);
             } else if extended.is_some() {
                 (shape.extends, shape.receiver) = (extended, Receiver::Explicit);
             }
@@ -226,7 +226,8 @@ impl Extractor<'_, CSharp> {
         }
         for clause in node.children().filter(|it| it.is("type_parameter_constraints_clause")) {
             let written = clause.children().skip(1).filter_map(|it| it.field("type"));
-            let bounds = self.types(written.filter(|it| !matches!(it.text(), "notnull" | "unmanaged")));
+            let bounds =
+                self.types(written.filter(|it| !matches!(it.text(), "notnull" | "unmanaged")));
             let name = clause.first().map_or("", identifier);
             if let Some(generic) = self.bound_in(self.here.scope, name) {
                 self.constrain(generic, &bounds, None);

@@ -8,7 +8,9 @@ mod patterns;
 mod types;
 mod values;
 
-use kg_model::facts::{Condition, Expr, ExprIx, Meaning, Scope, ScopeIx, ScopeKind, Word, protocol};
+use kg_model::facts::{
+    Condition, Expr, ExprIx, Meaning, Scope, ScopeIx, ScopeKind, Word, protocol,
+};
 use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx};
 
 use self::directives::{Directives, Keep};

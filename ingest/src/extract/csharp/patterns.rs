@@ -62,15 +62,19 @@ impl Extractor<'_, CSharp> {
 
     fn match_pattern(&mut self, node: Node<'_>, subject: ExprIx) {
         match node.kind() {
-            "declaration_pattern" | "declaration_expression" | "recursive_pattern"
-            | "var_pattern" | "type_pattern" => {
+            "declaration_pattern"
+            | "declaration_expression"
+            | "recursive_pattern"
+            | "var_pattern"
+            | "type_pattern" => {
                 let value = self.declared(node).unwrap_or(subject);
                 self.designate(node, value);
                 for part in node.children().filter(|part| part.role().is_empty()) {
                     self.pattern(part, value);
                 }
             }
-            "parenthesized_variable_designation" | "positional_pattern_clause"
+            "parenthesized_variable_designation"
+            | "positional_pattern_clause"
             | "tuple_expression" => {
                 self.word("Deconstruct", self.lines.line(node.start()));
                 for (index, part) in node.children().enumerate() {
@@ -85,10 +89,12 @@ impl Extractor<'_, CSharp> {
             "property_pattern_clause" => {
                 for part in node.children() {
                     let path = part.first().filter(|_| part.has_token(":"));
-                    let names = path.into_iter().flat_map(|it| [it].into_iter().chain(it.descendants()));
-                    let value = names.filter(|it| it.is("identifier")).fold(subject, |object, name| {
-                        self.simple_name(Some(object), name, ReferenceKind::Value)
-                    });
+                    let names =
+                        path.into_iter().flat_map(|it| [it].into_iter().chain(it.descendants()));
+                    let value =
+                        names.filter(|it| it.is("identifier")).fold(subject, |object, name| {
+                            self.simple_name(Some(object), name, ReferenceKind::Value)
+                        });
                     self.pattern(part.children().last(), value);
                 }
             }
@@ -99,7 +105,10 @@ impl Extractor<'_, CSharp> {
                     self.pattern(part, if part.is("slice_pattern") { subject } else { element });
                 }
             }
-            "and_pattern" | "or_pattern" | "negated_pattern" | "parenthesized_pattern"
+            "and_pattern"
+            | "or_pattern"
+            | "negated_pattern"
+            | "parenthesized_pattern"
             | "slice_pattern" => node.children().for_each(|part| self.pattern(part, subject)),
             _ => _ = self.value(node),
         }

@@ -13,7 +13,9 @@ impl Extractor<'_, CSharp> {
     pub(super) fn access(&mut self, node: Node<'_>, is_qualifier: bool) -> ExprIx {
         let object = match (node.kind(), node.field("expression")) {
             ("member_binding_expression", _) => self.state.tested.or(Some(ExprIx::UNKNOWN)),
-            (_, Some(inner)) if inner.is("generic_name") || inner.is("member_access_expression") => {
+            (_, Some(inner))
+                if inner.is("generic_name") || inner.is("member_access_expression") =>
+            {
                 self.descend(inner, |this| this.access(inner, true)).or(Some(ExprIx::UNKNOWN))
             }
             (_, inner) => inner.map(|inner| self.value(inner)),
@@ -194,6 +196,7 @@ impl Extractor<'_, CSharp> {
 
 /// The name that a member of a tuple or an anonymous object takes from its value.
 fn last_name(value: Node<'_>) -> Option<&str> {
-    let name = value.field("name").filter(|_| value.is("member_access_expression")).unwrap_or(value);
+    let name =
+        value.field("name").filter(|_| value.is("member_access_expression")).unwrap_or(value);
     name.is("identifier").then(|| identifier(name))
 }

@@ -19,7 +19,9 @@ impl Engine<'_> {
                 written.len() == callable.generics.len()
                     || signature.symbol.is_none_or(|symbol| !self.world.is_project(symbol))
             }
-            _ => callable.generics.is_empty() || callable.extends.is_some() || !arguments.is_empty(),
+            _ => {
+                callable.generics.is_empty() || callable.extends.is_some() || !arguments.is_empty()
+            }
         }
     }
 
@@ -69,7 +71,8 @@ impl Engine<'_> {
         let given = self.signatures(function);
         let takes_count = |it: &Signature| {
             let parameters = &self.world[it.callable].parameters;
-            parameters.len() == count || parameters.iter().any(|it| it.kind == ParameterKind::Variadic)
+            parameters.len() == count
+                || parameters.iter().any(|it| it.kind == ParameterKind::Variadic)
         };
         !given.iter().any(takes_count)
             || self.gives_result(function) == Some(false) && self.gives_result(ty) == Some(true)

@@ -25,11 +25,7 @@ pub(super) static RULES: Rules = Rules {
     tuple_type: "ValueType",
     future_type: "Task`1",
     boxes: BOXES,
-    protocol_methods: &[(
-        protocol::ELEMENT,
-        "GetEnumerator",
-        Some(Projection::Element),
-    )],
+    protocol_methods: &[(protocol::ELEMENT, "GetEnumerator", Some(Projection::Element))],
     ..Rules::plain(
         Language::CSharp,
         |_, files, layout| Box::new(Projects::new(files, layout)),
@@ -117,7 +113,8 @@ impl<'a> Projects<'a> {
         let projects = layout.dotnet_projects.iter().enumerate();
         let by_folder: FxHashMap<_, _> =
             projects.map(|(number, project)| (project.folder.as_str(), number)).collect();
-        let mut all = Self { layout, project_of: FxHashMap::default(), files: FxHashMap::default() };
+        let mut all =
+            Self { layout, project_of: FxHashMap::default(), files: FxHashMap::default() };
         for (file, source) in files_of(Family::CSharp, files) {
             let path = source.path.as_str();
             let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
@@ -149,7 +146,8 @@ impl Modules for Projects<'_> {
     }
 
     fn usings(&self, file: FileIx) -> &[String] {
-        let project = self.project_of.get(&file).and_then(|&it| self.layout.dotnet_projects.get(it));
+        let project =
+            self.project_of.get(&file).and_then(|&it| self.layout.dotnet_projects.get(it));
         project.map_or(&[], |project| &project.usings)
     }
 
