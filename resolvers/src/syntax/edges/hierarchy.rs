@@ -209,7 +209,8 @@ impl Linker<'_> {
         let world = self.engine.world;
         let (symbol, rules) = (&world[method], self.engine.rules);
         let by_parameters = rules.inherits_overloads || rules.has_includes;
-        let is_property = rules.reads_getters && symbol.is_property;
+        let is_property =
+            symbol.is_property && (rules.reads_getters || rules.has_virtual_properties);
         if symbol.kind != SymbolKind::Method && !is_property || by_parameters && symbol.is_static {
             return;
         }

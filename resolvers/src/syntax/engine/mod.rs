@@ -4,6 +4,7 @@ mod ancestry;
 mod calls;
 mod constness;
 mod evaluate;
+mod exact;
 mod extended;
 mod fit;
 mod generics;

@@ -277,6 +277,10 @@ pub(super) struct Rules {
     pub compares_type_arguments: bool,
     /// Branches of several types have the type that all of them extend.
     pub joins_branches: bool,
+    /// Generic arguments and a closure's result tell overloads apart, and an exact type wins.
+    pub matches_exactly: bool,
+    /// A property overrides its namesake, and a call of it calls what it holds.
+    pub has_virtual_properties: bool,
     /// Whether an argument converts by itself. A type of the project is named by its kind.
     pub converts: fn(from: &str, to: &str) -> bool,
     pub unknown_names: UnknownNames,
@@ -344,6 +348,8 @@ impl Rules {
             doubts_ties: false,
             compares_type_arguments: false,
             joins_branches: false,
+            matches_exactly: false,
+            has_virtual_properties: false,
             converts: |_, _| false,
             unknown_names: UnknownNames::ExternalWithoutNamesake,
             opaque_is_external: false,
