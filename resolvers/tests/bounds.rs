@@ -84,11 +84,19 @@ fn deep_nesting_is_reported_and_the_rest_is_kept() {
 #[test]
 fn mangled_source_never_panics() {
     let samples = [
+        include_str!("c.rs"),
+        include_str!("component.rs"),
+        include_str!("csharp.rs"),
         include_str!("go.rs"),
         include_str!("java.rs"),
+        include_str!("kotlin.rs"),
+        include_str!("outlined.rs"),
+        include_str!("php.rs"),
         include_str!("python.rs"),
+        include_str!("ruby.rs"),
         include_str!("rust.rs"),
         include_str!("script.rs"),
+        include_str!("swift.rs"),
         include_str!("symbols.rs"),
     ];
     let mut seed = 1u64;
