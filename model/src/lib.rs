@@ -33,6 +33,17 @@ macro_rules! spelled_enum {
             $($(#[$doc])* #[serde(rename = $text)] $variant,)+
         }
 
+        /// Not a closed list, since a later release may add to it.
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string", "examples": [$($text),+]})
+            }
+        }
+
         impl $name {
             pub const ALL: &[Self] = &[$(Self::$variant),+];
 

@@ -118,6 +118,7 @@ spelled_enum! {
 
 /// What became of call sites.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(schemars::JsonSchema)]
 pub struct CallCounts {
     /// Bound to a symbol of the project.
     pub internal: u64,

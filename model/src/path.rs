@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// Relative to the root, `/`-separated, free of `.` and `..`. The root itself is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(schemars::JsonSchema)]
 #[serde(try_from = "String")]
 pub struct RepoPath(Box<str>);
 

@@ -53,6 +53,7 @@ type Outcome = Result<(Digest, Facts), ReadError>;
 impl Extraction<'_> {
     pub fn run(self, known: KnownFacts) -> Extracted {
         let Scan { listing, stamps, head, started, evidence, .. } = self.scan;
+        let _span = tracing::info_span!("parse", files = listing.sources.len()).entered();
         let mut read_manifests = Vec::new();
         let mut read = |path: &RepoPath| {
             let read = stamps.read_manifest(path);

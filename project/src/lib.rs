@@ -8,9 +8,11 @@ mod error;
 mod evidence;
 mod extraction;
 mod history;
+mod home;
 mod inputs;
 mod liveness;
 mod lock;
+mod origin;
 mod pipeline;
 mod progress;
 mod project;
@@ -20,8 +22,10 @@ mod root;
 mod scan;
 mod search;
 mod sidecar;
+mod summarising;
 mod summary;
 mod survey;
+mod usage;
 mod version;
 mod watch;
 
@@ -30,10 +34,13 @@ pub use deadline::Unfinished;
 pub use embedding::Embedding;
 pub use error::Error;
 pub use history::{HistoryError, Span, WithHistory};
+pub use home::{Home, Stored, bytes_below, remove_folder};
+pub use origin::{Origin, git_says};
+pub use usage::Use;
 pub use kg_graph::{Effort, Snapshot};
 pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
 pub use kg_ingest::{
-    Head, ReadError, Replacement, diff, facts_of, has_generated_header, is_secret, language_in,
+    Head, ReadError, Replacement, diff, extract, facts_of, has_generated_header, is_secret, language_in,
     language_of, read_regular_file, role_of, role_of_text,
 };
 pub use progress::Progress;

@@ -5,6 +5,7 @@ use std::time::Instant;
 use kg_graph::{Contents, Draft, Snapshot, Snapshots};
 use kg_resolvers::ladder::{Climbed, Ladder};
 use rayon::ThreadPoolBuilder;
+use tracing::info_span;
 
 use crate::cache::LinkCache;
 use crate::deadline::Deadline;
@@ -33,7 +34,8 @@ pub(crate) struct Pipeline<'a> {
 /// Runs `work` in a pool of its own, so that a freshness check on the global one never queues behind it.
 pub(crate) fn in_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
     let pool = ThreadPoolBuilder::new().stack_size(WORKER_STACK_BYTES).build();
-    Ok(pool.map_err(|error| Error::Threads(error.to_string()))?.install(work))
+    let span = tracing::Span::current();
+    Ok(pool.map_err(|error| Error::Threads(error.to_string()))?.install(|| span.in_scope(work)))
 }
 
 impl Pipeline<'_> {
@@ -49,7 +51,7 @@ impl Pipeline<'_> {
 
         progress(Progress::Linking);
         let clock = Instant::now();
-        let (syntax, linked) = self.links.link_and_save(&checkout, &contents);
+        let (syntax, linked) = info_span!("link").in_scope(|| self.links.link_and_save(&checkout, &contents));
         self.stop_if_late(linked, Unfinished::Loading)?;
         let testimony = self.evidence.read();
         let Climbed { mut links, agreement } = match &testimony {
@@ -71,6 +73,7 @@ impl Pipeline<'_> {
         timings.liveness = clock.elapsed();
 
         progress(Progress::Loading);
+        let _span = info_span!("load").entered();
         let clock = Instant::now();
         let mut sidecar = Sidecar {
             inputs,

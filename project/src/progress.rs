@@ -19,4 +19,8 @@ pub enum Progress {
         done: usize,
         total: usize,
     },
+    Summarising {
+        done: usize,
+        total: usize,
+    },
 }

@@ -9,7 +9,7 @@ use kg_resolvers::ladder::Testimony;
 use tempfile::TempDir;
 
 use crate::cache::{FactsCache, Folders, LinkCache};
-use crate::config::Config;
+use crate::config::{Config, Settings};
 use crate::deadline::Deadline;
 use crate::embedding::Embedding;
 use crate::evidence::EvidenceFile;
@@ -18,7 +18,7 @@ use crate::history::{Histories, HistoryError, Span, WithHistory};
 use crate::pipeline::in_own_pool;
 use crate::retained::Retained;
 use crate::scan::Scan;
-use crate::{Error, Progress, Summary, Survey, root};
+use crate::{Error, Home, Progress, Summary, Survey, root};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -82,6 +82,16 @@ impl Project {
     /// The settings in `kg.toml` as it is now.
     pub fn config(&self) -> Result<Config, Error> {
         Ok(Config::read(|path| read_text(&self.root, path))?)
+    }
+
+    /// A bad `kg.toml` counts as none here, since it must not fail every question.
+    pub fn settings(&self) -> Result<Settings, Error> {
+        let own = self.config().unwrap_or_default().settings;
+        Ok(Settings::read(&self.home().config_file, own)?)
+    }
+
+    pub fn home(&self) -> &Home {
+        self.folders.home()
     }
 
     /// `base`, a snapshot of this checkout, with the commits of `span` up to today's `HEAD`.

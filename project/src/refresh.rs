@@ -40,6 +40,7 @@ impl Project {
         deadline: Option<Instant>,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<(Snapshot, Summary), Error> {
+        let _span = tracing::info_span!("refresh").entered();
         let request =
             Request { asked_at: SystemTime::now(), deadline: Deadline(deadline), progress };
         progress(Progress::Scanning);

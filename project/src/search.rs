@@ -53,6 +53,6 @@ pub(crate) fn build(
     symbols::build(&Sources { files, hashes, importance, read }, &last).map_err(unusable)
 }
 
-fn unusable(error: kg_search::ranked::Error) -> kg_graph::Error {
+pub(crate) fn unusable(error: kg_search::ranked::Error) -> kg_graph::Error {
     kg_graph::Error::Load(error.to_string())
 }

@@ -1,55 +1,42 @@
 //! Where a checkout's cache and evidence lie, and how they are laid out.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
-use etcetera::BaseStrategy;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
+use crate::home::{Home, ROOT_FILE};
 
-/// Names the checkout that an index belongs to.
-const ROOT_FILE: &str = "root";
 /// Backup tools skip a folder with this tag, and so does kg's own walk.
 const TAG: (&str, &str) = ("CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
 const MAX_LABEL_CHARS: usize = 32;
 
 #[derive(Debug)]
 pub(crate) struct Folders {
-    cache: PathBuf,
+    home: Home,
     index: PathBuf,
     evidence: PathBuf,
 }
 
 impl Folders {
     pub fn locate(root: &Path, kg_home: Option<&Path>) -> Result<Self, Error> {
-        let from_env = || env::var_os("KG_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let (cache, data) = match kg_home.map(Path::to_owned).or_else(from_env) {
-            Some(home) => {
-                let home = std::path::absolute(&home).map_err(Error::cache(&home))?;
-                (home.join("cache"), home.join("data"))
-            }
-            None => {
-                let platform = etcetera::base_strategy::choose_native_strategy();
-                let platform = platform.map_err(|_| Error::NoCacheFolder)?;
-                (platform.cache_dir().join("kg"), platform.data_dir().join("kg"))
-            }
-        };
+        let home = Home::locate(kg_home)?;
         let name = root.file_name().unwrap_or_default().to_string_lossy();
         let plain = name.chars().filter(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
         let label: String = plain.take(MAX_LABEL_CHARS).collect();
         let hash = xxh3_64(root.as_os_str().as_encoded_bytes());
         let name = format!("{label}-{hash:016x}");
-        Ok(Self {
-            index: cache.join("indexes").join(&name),
-            evidence: data.join("evidence").join(name),
-            cache,
-        })
+        Ok(Self { index: home.indexes().join(&name), evidence: home.evidence().join(name), home })
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
     }
 
     /// What all checkouts share.
     pub fn cache(&self) -> &Path {
-        &self.cache
+        &self.home.cache
     }
 
     pub fn index(&self) -> &Path {
@@ -65,12 +52,12 @@ impl Folders {
     }
 
     pub fn facts(&self) -> PathBuf {
-        self.cache.join("facts")
+        self.home.facts()
     }
 
     pub fn create(&self, root: &Path) -> Result<(), Error> {
         create_private(&self.facts()).map_err(Error::cache(&self.facts()))?;
-        let tag = self.cache.join(TAG.0);
+        let tag = self.cache().join(TAG.0);
         write_note(&tag, TAG.1.as_bytes()).map_err(Error::cache(&tag))?;
         Self::create_for(root, &self.index).map_err(Error::cache(&self.index))
     }

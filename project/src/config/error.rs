@@ -1,15 +1,14 @@
-//! What is wrong with a `kg.toml`, and how to put it right.
+//! What is wrong with a file of settings, and how to put it right.
 
 use kg_ingest::ReadError;
-
-use super::CONFIG_FILE;
 
 /// Below this similarity, a known key is no likely meaning of a mistyped one.
 const MIN_SIMILARITY: f64 = 0.75;
 
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{CONFIG_FILE}{}: {problem}", line.map(|line| format!(":{line}")).unwrap_or_default())]
+#[error("{place}{}: {problem}", line.map(|line| format!(":{line}")).unwrap_or_default())]
 pub struct ConfigError {
+    place: String,
     line: Option<usize>,
     problem: String,
     advice: String,
@@ -20,8 +19,18 @@ impl ConfigError {
         &self.advice
     }
 
-    pub(super) fn unreadable(cause: &ReadError) -> Self {
+    pub(super) fn of_variable(name: String, value: &str) -> Self {
         Self {
+            place: name,
+            line: None,
+            problem: format!("cannot be `{value}`"),
+            advice: "give a whole number, or true or false, as docs/configuration.md says".into(),
+        }
+    }
+
+    pub(super) fn unreadable(place: &str, cause: &ReadError) -> Self {
+        Self {
+            place: place.to_owned(),
             line: None,
             problem: format!("cannot be read ({cause})"),
             advice: "make it a regular text file that kg may read, or remove it".to_owned(),
@@ -29,7 +38,7 @@ impl ConfigError {
     }
 
     /// A setting's own check gives its advice as the last line of its message.
-    pub(super) fn of(error: &toml::de::Error, text: &str) -> Self {
+    pub(super) fn of(place: &str, error: &toml::de::Error, text: &str) -> Self {
         let line = error
             .span()
             .map(|span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1);
@@ -37,7 +46,7 @@ impl ConfigError {
         let (problem, advice) = unknown_key(message)
             .or_else(|| message.rsplit_once('\n').map(|(a, b)| (a.to_owned(), b.to_owned())))
             .unwrap_or_else(|| (message.to_owned(), general_advice(message).to_owned()));
-        Self { line, problem, advice }
+        Self { place: place.to_owned(), line, problem, advice }
     }
 }
 

@@ -7,6 +7,7 @@ mod check;
 mod dead_code;
 mod error;
 mod pattern;
+mod settings;
 
 use kg_ingest::ReadError;
 use kg_model::RepoPath;
@@ -16,6 +17,7 @@ pub use self::check::{CheckConfig, CycleLevel, CycleRule, ForbidRule};
 pub use self::dead_code::{DeadCodeConfig, SymbolPatterns};
 pub use self::error::ConfigError;
 pub use self::pattern::{NamePattern, PathPattern};
+pub use self::settings::{ProjectSettings, Settings};
 
 pub const CONFIG_FILE: &str = "kg.toml";
 
@@ -25,6 +27,7 @@ pub const CONFIG_FILE: &str = "kg.toml";
 pub struct Config {
     pub check: CheckConfig,
     pub dead_code: DeadCodeConfig,
+    pub settings: ProjectSettings,
 }
 
 impl Config {
@@ -33,9 +36,9 @@ impl Config {
         read: impl FnOnce(&RepoPath) -> Result<String, ReadError>,
     ) -> Result<Self, ConfigError> {
         match read(&RepoPath::new(CONFIG_FILE).unwrap_or_default()) {
-            Ok(text) => toml::from_str(&text).map_err(|error| ConfigError::of(&error, &text)),
+            Ok(text) => toml::from_str(&text).map_err(|error| ConfigError::of(CONFIG_FILE, &error, &text)),
             Err(ReadError::Missing) => Ok(Self::default()),
-            Err(error) => Err(ConfigError::unreadable(&error)),
+            Err(error) => Err(ConfigError::unreadable(CONFIG_FILE, &error)),
         }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 #[derive(Debug)]
 pub(super) struct Known {
     pub program: &'static str,
+    pub install: &'static str,
     /// Added to a command that has none.
     pub arguments: &'static [&'static str],
     pub family: Family,
@@ -25,6 +26,7 @@ pub(super) const KNOWN: &[Known] = &[
     Known { program: "basedpyright-langserver", ..PYRIGHT },
     Known {
         program: "typescript-language-server",
+        install: "npm install -g typescript typescript-language-server",
         family: Family::Script,
         // While the project loads, the syntax server would answer from one file alone.
         options: |_| {
@@ -35,6 +37,7 @@ pub(super) const KNOWN: &[Known] = &[
     },
     Known {
         program: "gopls",
+        install: "go install golang.org/x/tools/gopls@latest",
         arguments: &[],
         family: Family::Go,
         options: |_| json!({"diagnosticsTrigger": "Save", "staticcheck": false}),
@@ -42,6 +45,7 @@ pub(super) const KNOWN: &[Known] = &[
     },
     Known {
         program: "rust-analyzer",
+        install: "rustup component add rust-analyzer rust-src",
         arguments: &[],
         family: Family::Rust,
         reports_status: true,
@@ -56,6 +60,7 @@ pub(super) const KNOWN: &[Known] = &[
     },
     Known {
         program: "jdtls",
+        install: "micromamba install -c conda-forge jdtls",
         arguments: &["--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false"],
         family: Family::Java,
         reports_status: true,
@@ -73,12 +78,18 @@ pub(super) const KNOWN: &[Known] = &[
 
 const PYRIGHT: Known = Known {
     program: "pyright-langserver",
+        install: "npm install -g pyright",
     arguments: &["--stdio"],
     family: Family::Python,
     reports_status: false,
     data_flag: None,
     options: |_| Value::Null,
 };
+
+/// The servers that `auto` looks for, each with the command that installs one.
+pub fn servers_for(family: Family) -> impl Iterator<Item = (&'static str, &'static str)> {
+    KNOWN.iter().filter(move |it| it.family == family).map(|it| (it.program, it.install))
+}
 
 /// The files that tell a server what the project is.
 pub(super) fn manifests(family: Family) -> &'static [&'static str] {

@@ -24,6 +24,7 @@ use std::path::Path;
 
 use kg_model::{Family, FileIx, RepoPath, SourceFile};
 
+pub use self::known::servers_for;
 pub use self::command::ServerCommand;
 pub use self::fault::Fault;
 pub use self::hover::{Definition, Hover};

@@ -5,6 +5,8 @@ mod endpoint;
 mod http;
 mod hub;
 mod passage;
+mod remote;
+mod summaries;
 mod vectors;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +19,8 @@ use serde::{Deserialize, Serialize};
 use self::bert::{Reranker, SentenceModel};
 use self::endpoint::Endpoint;
 pub use self::passage::Passage;
+pub use self::remote::Remote;
+pub use self::summaries::{Summaries, Summariser};
 use self::vectors::Vectors;
 use crate::symbols::SymbolIndex;
 

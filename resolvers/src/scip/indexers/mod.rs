@@ -9,7 +9,7 @@ mod table;
 use std::fmt;
 use std::path::Path;
 
-use kg_model::{Layout, RepoPath, Role, SourceFile};
+use kg_model::{Family, Layout, RepoPath, Role, SourceFile};
 
 pub use self::run::Failure;
 use self::table::{INDEXERS, Indexer};
@@ -46,6 +46,11 @@ pub fn jobs<'a>(root: &'a Path, files: &[SourceFile], layout: &'a Layout) -> Vec
         }));
     }
     jobs
+}
+
+/// The indexer for `family`, and the command that installs it.
+pub fn indexer_for(family: Family) -> Option<(&'static str, &'static str)> {
+    INDEXERS.iter().find(|it| it.family == family).map(|it| (it.program, it.install))
 }
 
 impl Job<'_> {
