@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kg_queries::{Error, ErrorKind, Format, Index, Options, Question};
+use kg_queries::{Answer, Error, ErrorKind, Format, Index, Options, Question};
 
 use crate::{output, progress};
 
@@ -12,12 +12,18 @@ pub struct Globals {
     /// The checkout [default: the enclosing git worktree, else the current folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// How to print the answer; csv is for `cypher`, markdown for `changes` and `impact`, and sarif and github for `check`
+    /// How to print the answer. Every command takes text, json and schema; mermaid and dot draw a graph
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: OutputFormat,
     /// Let the root be the home folder or the top of the file system
     #[arg(long, global = true)]
     allow_broad_root: bool,
+    /// Append the log to this file, with a line for each question and each phase of indexing
+    #[arg(long, global = true, value_name = "FILE")]
+    pub log_file: Option<PathBuf>,
+    /// Send the spans of questions and indexing to this OpenTelemetry collector (OTLP over HTTP)
+    #[arg(long, global = true, value_name = "URL")]
+    pub otlp_endpoint: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -26,10 +32,15 @@ pub enum OutputFormat {
     #[value(alias = "table")]
     Text,
     Json,
+    Schema,
+    Mermaid,
+    Dot,
     Csv,
     Sarif,
     Github,
     Markdown,
+    Parquet,
+    Neo4j,
 }
 
 impl Globals {
@@ -51,15 +62,36 @@ impl Globals {
         Ok(())
     }
 
+    /// Prints the report on what `work` did.
+    pub fn show<A: Answer>(&self, work: impl FnOnce() -> Result<A, Error>) -> anyhow::Result<()> {
+        let format = self.report_format()?;
+        Ok(output::print(&kg_queries::show(&work()?, format)?)?)
+    }
+
+    /// Refuses a picture before the work is done, rather than after.
+    pub fn report_format(&self) -> Result<Format, Error> {
+        match self.reply_format()? {
+            Format::Mermaid | Format::Dot => Err(refusal("this command has no graph to draw")),
+            format => Ok(format),
+        }
+    }
+
     pub fn reply_format(&self) -> Result<Format, Error> {
-        let refusal = match self.format {
+        let why = match self.format {
             OutputFormat::Text => return Ok(Format::Text),
             OutputFormat::Json => return Ok(Format::Json),
-            OutputFormat::Csv => "only `kg cypher` prints CSV",
+            OutputFormat::Schema => return Ok(Format::Schema),
+            OutputFormat::Mermaid => return Ok(Format::Mermaid),
+            OutputFormat::Dot => return Ok(Format::Dot),
+            OutputFormat::Csv => "only `kg cypher` and `kg export` write CSV",
+            OutputFormat::Parquet | OutputFormat::Neo4j => "only `kg export` writes that format",
             OutputFormat::Sarif | OutputFormat::Github => "only `kg check` prints that format",
             OutputFormat::Markdown => "only `kg changes` and `kg impact` print Markdown",
         };
-        Err(Error::new(ErrorKind::BadRequest, refusal)
-            .with_advice("use --format text or --format json"))
+        Err(refusal(why))
     }
+}
+
+fn refusal(why: &str) -> Error {
+    Error::new(ErrorKind::BadRequest, why).with_advice("use --format text or --format json")
 }

@@ -4,13 +4,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use kg_queries::{Error, ErrorKind};
-use tracing::level_filters::LevelFilter;
 
 use crate::globals::OutputFormat;
 
 /// Status 1 is kept for a check that finds violations.
 const ERROR_STATUS: u8 = 2;
-const LOG_LEVEL_VARIABLE: &str = "KG_LOG";
 
 /// Unlike `print!`, does not panic when the reader has gone.
 pub fn print(text: &str) -> io::Result<()> {
@@ -44,20 +42,12 @@ pub fn fail_to_parse(error: &clap::Error, format: OutputFormat) -> ExitCode {
     finish(&Error::new(ErrorKind::BadRequest, message).with_advice(advice), format)
 }
 
-pub fn start_logging() {
-    let setting = std::env::var(LOG_LEVEL_VARIABLE).ok().filter(|setting| !setting.is_empty());
-    let level = setting.as_deref().map_or(Ok(LevelFilter::WARN), str::parse);
-    let logs = tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false);
-    logs.with_max_level(*level.as_ref().unwrap_or(&LevelFilter::WARN)).init();
-    if level.is_err() {
-        tracing::warn!("{LOG_LEVEL_VARIABLE} must be off, error, warn, info, debug or trace");
-    }
-}
-
 /// A script that asked for JSON gets it, whatever happens.
 fn finish(error: &Error, format: OutputFormat) -> ExitCode {
-    if format == OutputFormat::Json {
-        let _ = print(&error.to_json());
-    }
+    let _ = match format {
+        OutputFormat::Json => print(&error.to_json()),
+        OutputFormat::Schema => print(&error.to_schema()),
+        _ => Ok(()),
+    };
     ExitCode::from(ERROR_STATUS)
 }

@@ -19,7 +19,8 @@ const MAY_USE: &[(&str, &[&str])] = &[
         &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search", "kg-project"],
     ),
     ("kg-mcp", &["kg-queries"]),
-    ("kg", &["kg-ingest", "kg-queries", "kg-mcp"]),
+    ("kg-report", &["kg-queries"]),
+    ("kg", &["kg-ingest", "kg-queries", "kg-mcp", "kg-report"]),
     ("gold-corpus", &["kg-model", "kg-ingest", "kg-resolvers"]),
     ("kg-fuzz", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-project", "kg-queries"]),
 ];

@@ -116,7 +116,7 @@ impl Table {
     }
 
     /// The property that tells a node from the others of its table.
-    pub(crate) fn identity(&self) -> Option<&'static str> {
+    pub fn identity(&self) -> Option<&'static str> {
         self.own.first().filter(|_| self.is_node()).map(|property| property.name)
     }
 

@@ -20,8 +20,8 @@ pub use discover::{
     ListedFile, Listing, MAX_SOURCE_FILES, discover, is_listed, list_files, may_matter,
 };
 pub use extract::{
-    EXTRACTOR_VERSION, ParseFailure, extract, grammar_of, language_in, language_of, listed_as,
-    name_after, places_for_code,
+    EXTRACTOR_VERSION, ParseFailure, extract, grammar_of, is_built, language_in, language_of,
+    listed_as, name_after, places_for_code,
 };
 pub use git::{Head, Worktree};
 pub use manifests::read_layout;

@@ -97,7 +97,7 @@ fn symlinks_are_listed_and_never_followed() {
         std::os::unix::fs::symlink(target, tree.path(link)).unwrap();
     }
     let checkout = tree.ingest();
-    assert_eq!(paths(&checkout), ["a.py"]);
+    assert_eq!(paths(&checkout), ["README.md", "a.py"]);
     assert_eq!(checkout.layout.go_modules, []);
     let listed = [".gitignore", "dangling.py", "go.mod", "key.py", "loop", "out"];
     assert_eq!(skipped(&checkout), listed.map(|path| format!("{path} symlink")));
@@ -114,7 +114,7 @@ fn pipes_and_names_that_are_not_unicode_are_listed_unopened() {
     std::fs::write(tree.path("").join(std::ffi::OsStr::from_bytes(b"caf\xe9.py")), "").unwrap();
 
     let checkout = tree.ingest();
-    assert_eq!(paths(&checkout), ["a.py"]);
+    assert_eq!(paths(&checkout), ["a.py", "tsconfig.json"]);
     let listed = [".gitignore", "caf\u{fffd}.py", "pipe.py"];
     assert_eq!(skipped(&checkout), listed.map(|path| format!("{path} unreadable")));
     assert_eq!(

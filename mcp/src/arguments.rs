@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::schema::Schema;
 
 /// Far more than a model can write in one call.
-const MAX_BYTES: usize = 1 << 20;
+pub(crate) const MAX_BYTES: usize = 1 << 20;
 
 /// Clients send numbers, lists and objects as strings, `null` for what they leave out, one value
 /// for a list, and `target` for `targets`. Any other mismatch is an error that names the argument.

@@ -9,9 +9,6 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-/// The argument that every tool takes besides those of its question.
-pub(crate) const FORMAT: &str = "format";
-
 /// The keywords that every client knows.
 const PLAIN_KEYWORDS: [&str; 5] = ["type", "description", "enum", "items", "default"];
 
@@ -38,13 +35,16 @@ impl Schema {
             }
             simplify(property);
         }
-        let format = json!({"type": "string", "enum": ["text", "json"]});
-        properties.insert(FORMAT.to_owned(), format);
         Self {
             description: first_paragraph(full["description"].as_str().unwrap_or_default()),
             properties,
             required: serde_json::from_value(full["required"].take()).unwrap_or_default(),
         }
+    }
+
+    /// With an argument that its question does not have.
+    pub fn add(&mut self, name: &str, property: Value) {
+        self.properties.insert(name.to_owned(), property);
     }
 
     pub fn to_json(&self) -> JsonObject {

@@ -1,15 +1,24 @@
-use std::sync::Arc;
+//! Answers one client's requests, on any transport.
 
-use kg_queries::{BackgroundIndex, Cancel, Format};
+use std::sync::Arc;
+use std::time::Duration;
+
+use kg_queries::{BackgroundIndex, Cancel, Checkouts, Format, Journal};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
+    ServerConfig,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use crate::tools::{self, Tool};
+use crate::resources::{self, Identity};
+use crate::tools::{Call, PROJECT, Tools, failure};
 
+const PROGRESS_POLL: Duration = Duration::from_millis(100);
+const OF_MANY: &str =
+    " This server has several checkouts: name one with `project`. A call without it lists them.";
 const INSTRUCTIONS: &str = "\
 kg answers from a graph of this checkout, which takes in every edit before each answer. Give a task \
 to `explore`, or `search` and then `read` symbols instead of whole files. Use `relations` for callers \
@@ -19,40 +28,53 @@ bare name, `path::name`, `path:line` or a path. Paths are relative to the root. 
 and `exclude` are globs of files; edges under `min_confidence` (0.7) are listed apart as possible; \
 `explain` adds the Cypher that ran; the `format` json takes more tokens than text.";
 
-/// Serves one client on standard input and output, until that input ends.
-///
-/// Replies are in `format` unless a call asks for another.
-pub fn serve_stdio(index: BackgroundIndex, format: Format) -> anyhow::Result<()> {
-    let server = Server { index: Arc::new(index), tools: tools::all(), format };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
-            Ok(running) => drop(running.waiting().await?),
-            Err(ServerInitializeError::ConnectionClosed(_)) => {}
-            Err(error) => anyhow::bail!("the MCP handshake failed: {error}"),
-        }
-        Ok(())
-    });
-    // Nobody is left to read what is still being worked out.
-    runtime.shutdown_background();
-    outcome
+/// What a server offers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Offer {
+    pub all_tools: bool,
+    /// Whether a rewrite may change files.
+    pub may_write: bool,
+    /// Of the replies, unless a call asks for another.
+    pub format: Format,
 }
 
-struct Server {
-    index: Arc<BackgroundIndex>,
-    tools: Vec<Arc<Tool>>,
+/// What all the clients of a process share.
+pub struct Service {
+    checkouts: Checkouts,
+    tools: Tools,
+    identity: Identity,
     format: Format,
+}
+
+#[derive(Clone)]
+pub(crate) struct Server {
+    service: Arc<Service>,
+    journal: Arc<Journal>,
 }
 
 /// Stops a question when its call ends, however that happens.
 #[derive(Default)]
 struct CancelOnDrop(Cancel);
 
+impl Service {
+    pub fn new(checkouts: Checkouts, offer: Offer) -> Self {
+        let tools = Tools::new(offer, matches!(checkouts, Checkouts::Many(_)));
+        Self { checkouts, tools, identity: Identity::new(), format: offer.format }
+    }
+}
+
+impl Server {
+    pub fn new(service: Arc<Service>) -> Self {
+        Self { service, journal: Arc::default() }
+    }
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let more = if matches!(self.service.checkouts, Checkouts::Many(_)) { OF_MANY } else { "" };
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
             .with_server_info(Implementation::new("kg", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(format!("{INSTRUCTIONS}{more}"))
     }
 
     async fn list_tools(
@@ -60,8 +82,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.tools.iter().map(|tool| tool.listing(self.index.may_write()));
-        Ok(ListToolsResult::with_all_items(tools.collect()))
+        Ok(ListToolsResult::with_all_items(self.service.tools.listing()))
     }
 
     async fn call_tool(
@@ -69,30 +90,71 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (tool, index, format) =
-            (self.tool(&request.name)?, Arc::clone(&self.index), self.format);
-        let call = CancelOnDrop::default();
-        let cancel = call.0.clone();
-        let work = tokio::task::spawn_blocking(move || {
-            tool.call(&index, request.arguments.unwrap_or_default(), format, &cancel)
-        });
-        let result = match context.ct.run_until_cancelled(work).await {
-            Some(Ok(Ok(reply))) => CallToolResult::success(vec![ContentBlock::text(reply)]),
-            Some(Ok(Err(error))) => failure(error),
-            Some(Err(panic)) => failure(format!("internal error in kg: {panic}")),
-            None => failure("the call was cancelled".to_owned()),
+        let Service { checkouts, tools, format, .. } = &*self.service;
+        tools
+            .find(&request.name)
+            .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        let (name, arguments, format) =
+            (request.name, request.arguments.unwrap_or_default(), *format);
+        let index = match checkouts.get(arguments.get(PROJECT).and_then(|it| it.as_str())) {
+            Ok(index) => index,
+            Err(error) => {
+                return Ok(result(Err(failure(&error, Call::format_of(&arguments, format)))).into());
+            }
         };
-        Ok(result.into())
+        let ending = CancelOnDrop::default();
+        let (server, cancel, asked) = (self.clone(), ending.0.clone(), Arc::clone(&index));
+        let work = tokio::task::spawn_blocking(move || {
+            let (tools, journal) = (&server.service.tools, &server.journal);
+            Call { tools, index: &asked, journal, format, cancel: &cancel }.run(&name, arguments)
+        });
+        let reply = tokio::select! {
+            reply = work => reply.unwrap_or_else(|panic| Err(format!("internal error in kg: {panic}"))),
+            () = context.ct.cancelled() => Err("the call was cancelled".to_owned()),
+            never = report_progress(&index, &context) => never,
+        };
+        Ok(result(reply).into())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(resources::list()))
+    }
+
+    async fn read_resource(
+        &self,
+        ReadResourceRequestParams { uri, .. }: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let contents = resources::read(&uri, &self.service.identity, &self.service.checkouts);
+        let missing = || {
+            ErrorData::resource_not_found(format!("there is no resource {uri}; list them"), None)
+        };
+        Ok(ReadResourceResult::new(vec![contents.ok_or_else(missing)?]).into())
     }
 }
 
-impl Server {
-    fn tool(&self, name: &str) -> Result<Arc<Tool>, ErrorData> {
-        self.tools.iter().find(|tool| tool.name == name).cloned().ok_or_else(|| {
-            let names: Vec<_> = self.tools.iter().map(|tool| tool.name).collect();
-            let message = format!("there is no tool `{name}`; the tools are {}", names.join(", "));
-            ErrorData::invalid_params(message, None)
-        })
+/// Tells a client that asked for it what the index is busy with, until it is dropped.
+async fn report_progress<Never>(
+    index: &BackgroundIndex,
+    context: &RequestContext<RoleServer>,
+) -> Never {
+    let Some(token) = context.meta.get_progress_token() else {
+        return std::future::pending().await;
+    };
+    let (mut step, mut last) = (0.0, None);
+    loop {
+        tokio::time::sleep(PROGRESS_POLL).await;
+        if let Some(activity) = index.activity().filter(|it| Some(it) != last.as_ref()) {
+            (step, last) = (step + 1.0, Some(activity.clone()));
+            let progress =
+                ProgressNotificationParam::new(token.clone(), step).with_message(activity);
+            // The answer matters even to a client that this does not reach.
+            let _ = context.peer.notify_progress(progress).await;
+        }
     }
 }
 
@@ -103,6 +165,9 @@ impl Drop for CancelOnDrop {
 }
 
 /// A tool's error reaches the model, where a protocol error may not.
-fn failure(text: String) -> CallToolResult {
-    CallToolResult::error(vec![ContentBlock::text(text)])
+fn result(reply: Result<String, String>) -> CallToolResult {
+    match reply {
+        Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+        Err(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
+    }
 }

@@ -1,84 +1,173 @@
 //! Which question each tool asks.
 
-use std::sync::Arc;
-
 use kg_queries::{
-    BackgroundIndex, BlastRadiusRequest, Cancel, Error, ErrorKind, Format, OutlineRequest,
-    Question, ReadRequest, RelationsRequest,
+    BackgroundIndex, BatchRequest, BlastRadiusRequest, Cancel, CyclesRequest, Error, ErrorKind,
+    Format, IndexRequest, Journal, OutlineRequest, Question, ReadRequest, RecapRequest,
+    RelationsRequest, StatusRequest,
 };
 use rmcp::model::{JsonObject, ToolAnnotations};
-use serde_json::Value;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
-use crate::arguments;
-use crate::schema::{FORMAT, Schema};
+use crate::schema::Schema;
+use crate::{Offer, arguments};
 
-pub(crate) fn all() -> Vec<Arc<Tool>> {
-    let tools = [
-        Tool::of::<kg_queries::ExploreRequest>("explore"),
-        Tool::of::<kg_queries::SearchRequest>("search"),
-        Tool::of::<OutlineRequest>("outline"),
-        Tool::of::<ReadRequest>("read"),
-        Tool::of::<RelationsRequest>("relations"),
-        Tool::of::<BlastRadiusRequest>("blast_radius"),
-        Tool::of::<kg_queries::CyclesRequest>("cycles"),
-        Tool::of::<kg_queries::DeadCodeRequest>("dead_code"),
-        Tool::of::<kg_queries::HotspotsRequest>("hotspots"),
-        Tool::of::<kg_queries::MetricsRequest>("metrics"),
-        Tool::of::<kg_queries::cypher::CypherRequest>("cypher"),
-        Tool::asking("status", BackgroundIndex::status),
-    ];
-    tools.into_iter().map(Arc::new).collect()
+pub(crate) const PROJECT: &str = "project";
+const FORMAT: &str = "format";
+const DRAWN: [&str; 3] = ["relations", "blast_radius", "cycles"];
+/// They are about other calls, so no batch holds them and no recap lists them.
+const ABOUT_CALLS: [&str; 3] = ["batch", "recap", "index"];
+
+pub(crate) struct Tools {
+    tools: Vec<Tool>,
+    may_write: bool,
 }
 
-type Ask<Q> = fn(&BackgroundIndex, &Q, Format, &Cancel) -> Result<String, Error>;
-type Handler =
-    dyn Fn(&BackgroundIndex, Value, Format, &Cancel) -> Result<String, Error> + Send + Sync;
-
 pub(crate) struct Tool {
-    pub name: &'static str,
+    name: &'static str,
     schema: Schema,
     handler: Box<Handler>,
 }
 
-impl Tool {
-    /// Takes its description and its arguments from the request type.
-    fn of<Q: Question + 'static>(name: &'static str) -> Self {
-        Self::asking::<Q>(name, BackgroundIndex::ask)
-    }
+type Handler = dyn Fn(Call, Value) -> Result<String, Error> + Send + Sync;
 
-    fn asking<Q: Question + 'static>(name: &'static str, ask: Ask<Q>) -> Self {
-        let handler = move |index: &_, arguments, format, cancel: &_| {
-            ask(index, &serde_json::from_value(arguments).map_err(bad_arguments)?, format, cancel)
-        };
-        Self { name, schema: Schema::of::<Q>(), handler: Box::new(handler) }
-    }
+/// All that a tool needs besides its arguments.
+#[derive(Clone, Copy)]
+pub(crate) struct Call<'a> {
+    pub tools: &'a Tools,
+    pub index: &'a BackgroundIndex,
+    pub journal: &'a Journal,
+    pub format: Format,
+    pub cancel: &'a Cancel,
+}
 
-    pub fn listing(&self, may_write: bool) -> rmcp::model::Tool {
-        let writes = may_write && self.schema.properties.contains_key("write");
-        rmcp::model::Tool::new(self.name, self.schema.description.clone(), self.schema.to_json())
-            .with_annotations(ToolAnnotations::new().read_only(!writes).open_world(false))
-    }
+/// Every tool, as a client is told of it.
+pub fn listing() -> Value {
+    json!(Tools::new(Offer { all_tools: true, ..Offer::default() }, false).listing())
+}
 
-    /// The reply or the error, in `format` unless the arguments name another.
-    pub fn call(
-        &self,
-        index: &BackgroundIndex,
-        mut arguments: JsonObject,
-        mut format: Format,
-        cancel: &Cancel,
-    ) -> Result<String, String> {
-        if let Some(Ok(asked)) = arguments.get(FORMAT).cloned().map(serde_json::from_value) {
-            format = asked;
+impl Tools {
+    pub fn new(Offer { all_tools, may_write, .. }: Offer, has_projects: bool) -> Self {
+        let mut tools = vec![
+            Tool::of::<kg_queries::ExploreRequest>("explore"),
+            Tool::of::<kg_queries::SearchRequest>("search"),
+            Tool::of::<OutlineRequest>("outline"),
+            Tool::of::<ReadRequest>("read"),
+            Tool::of::<RelationsRequest>("relations"),
+            Tool::of::<BlastRadiusRequest>("blast_radius"),
+            Tool::of::<CyclesRequest>("cycles"),
+            Tool::of::<kg_queries::DeadCodeRequest>("dead_code"),
+            Tool::of::<kg_queries::HotspotsRequest>("hotspots"),
+            Tool::of::<kg_queries::MetricsRequest>("metrics"),
+            Tool::of::<kg_queries::cypher::CypherRequest>("cypher"),
+            Tool::new("status", |call, it: StatusRequest| {
+                call.index.status(&it, call.format, call.cancel)
+            }),
+        ];
+        if all_tools {
+            tools.extend([
+                Tool::new("batch", batch),
+                Tool::new("recap", |call, it: RecapRequest| {
+                    call.ask(&call.journal.fill(call.index, it))
+                }),
+                Tool::new("index", |call, it: IndexRequest| {
+                    call.index.index(&it, call.format, call.cancel)
+                }),
+            ]);
         }
-        let reply = arguments::conform(&mut arguments, &self.schema).and_then(|()| {
-            arguments.remove(FORMAT);
-            (self.handler)(index, Value::Object(arguments), format, cancel)
-        });
-        reply.map_err(|error| match format {
-            Format::Text | Format::Markdown => format!("error: {error}"),
-            Format::Json => error.to_json(),
+        for Tool { name, schema, .. } in &mut tools {
+            let formats = ["text", "json"]
+                .into_iter()
+                .chain(DRAWN.contains(name).then_some(["mermaid", "dot"]).into_iter().flatten());
+            schema.add(FORMAT, json!({"type": "string", "enum": Vec::from_iter(formats)}));
+            if has_projects {
+                schema.add(PROJECT, json!({"type": "string"}));
+            }
+        }
+        Self { tools, may_write }
+    }
+
+    pub fn listing(&self) -> Vec<rmcp::model::Tool> {
+        let listed = |Tool { name, schema, .. }: &Tool| {
+            let writes =
+                self.may_write && (schema.properties.contains_key("write") || *name == "batch");
+            rmcp::model::Tool::new(*name, schema.description.clone(), schema.to_json())
+                .with_annotations(ToolAnnotations::new().read_only(!writes).open_world(false))
+        };
+        self.tools.iter().map(listed).collect()
+    }
+
+    pub fn find(&self, name: &str) -> Result<&Tool, Error> {
+        self.tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.tools.iter().map(|tool| tool.name).collect();
+            let message = format!("there is no tool `{name}`; the tools are {}", names.join(", "));
+            Error::new(ErrorKind::BadRequest, message)
         })
     }
+}
+
+impl Tool {
+    fn of<Q: Question + 'static>(name: &'static str) -> Self {
+        Self::new(name, |call, question: Q| call.ask(&question))
+    }
+
+    /// Takes its description and its arguments from the request type.
+    fn new<R: DeserializeOwned + JsonSchema + 'static>(
+        name: &'static str,
+        run: fn(Call, R) -> Result<String, Error>,
+    ) -> Self {
+        let handler = move |call: Call, arguments| {
+            run(call, serde_json::from_value(arguments).map_err(bad_arguments)?)
+        };
+        Self { name, schema: Schema::of::<R>(), handler: Box::new(handler) }
+    }
+}
+
+impl Call<'_> {
+    pub fn format_of(arguments: &JsonObject, default: Format) -> Format {
+        arguments
+            .get(FORMAT)
+            .and_then(|it| serde_json::from_value(it.clone()).ok())
+            .unwrap_or(default)
+    }
+
+    /// The reply or the error, in this call's format unless the arguments name another.
+    pub fn run(self, name: &str, mut arguments: JsonObject) -> Result<String, String> {
+        let format = Self::format_of(&arguments, self.format);
+        let reply = self.tools.find(name).and_then(|tool| {
+            arguments::conform(&mut arguments, &tool.schema)?;
+            arguments.retain(|name, _| name != FORMAT && name != PROJECT);
+            let reply = (tool.handler)(Self { format, ..self }, Value::Object(arguments.clone()))?;
+            if !ABOUT_CALLS.contains(&name) {
+                self.journal.note(self.index, name, &arguments);
+            }
+            Ok(reply)
+        });
+        reply.map_err(|error| failure(&error, format))
+    }
+
+    fn ask(self, question: &impl Question) -> Result<String, Error> {
+        self.index.ask(question, self.format, self.cancel)
+    }
+}
+
+pub(crate) fn failure(error: &Error, format: Format) -> String {
+    if format == Format::Json { error.to_json() } else { format!("error: {error}") }
+}
+
+fn batch(call: Call, request: BatchRequest) -> Result<String, Error> {
+    request.run(call.index, call.format, |tool, arguments| {
+        let refusal = match arguments.contains_key(PROJECT) {
+            true => "the calls of a batch share its `project`".to_owned(),
+            false if ABOUT_CALLS.contains(&tool) => format!("a batch cannot hold `{tool}`"),
+            false => return call.run(tool, arguments),
+        };
+        Err(failure(
+            &Error::new(ErrorKind::BadRequest, refusal).with_advice("make that a call of its own"),
+            call.format,
+        ))
+    })
 }
 
 fn bad_arguments(cause: serde_json::Error) -> Error {

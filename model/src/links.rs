@@ -117,8 +117,9 @@ spelled_enum! {
 }
 
 /// What became of call sites.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[derive(schemars::JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
 pub struct CallCounts {
     /// Bound to a symbol of the project.
     pub internal: u64,

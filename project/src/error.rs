@@ -30,6 +30,8 @@ pub enum Error {
     Evidence { path: PathBuf, cause: io::Error },
     #[error("cannot read the evidence at {}: {cause}", path.display())]
     BadEvidence { path: PathBuf, cause: Unreadable },
+    #[error("cannot fetch {name}: {problem}")]
+    Clone { name: String, problem: String },
     #[error(transparent)]
     Revision(#[from] kg_ingest::RevisionError),
     #[error(transparent)]
@@ -62,6 +64,9 @@ impl Error {
             Self::BadEvidence { .. } => "`kg import-scip --drop` moves it aside; then import again",
             Self::Revision(_) => {
                 "name a commit that this clone has in full; `git fetch` may bring it"
+            }
+            Self::Clone { .. } => {
+                "check that `git clone` of that address works for you, or name another folder with --root"
             }
             Self::Threads(_) => "set RAYON_NUM_THREADS to a lower number",
             Self::Cache { .. } | Self::Graph(_) => {

@@ -37,7 +37,8 @@ impl Home {
         let from_env = || env::var_os("KG_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
         if let Some(home) = kg_home.map(Path::to_owned).or_else(from_env) {
             let home = std::path::absolute(&home).map_err(Error::cache(&home))?;
-            let [cache, data, config_file] = ["cache", "data", "config.toml"].map(|it| home.join(it));
+            let [cache, data, config_file] =
+                ["cache", "data", "config.toml"].map(|it| home.join(it));
             return Ok(Self { cache, data, config_file });
         }
         let platform = choose_native_strategy().map_err(|_| Error::NoCacheFolder)?;

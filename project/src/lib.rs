@@ -35,16 +35,16 @@ pub use embedding::Embedding;
 pub use error::Error;
 pub use history::{HistoryError, Span, WithHistory};
 pub use home::{Home, Stored, bytes_below, remove_folder};
-pub use origin::{Origin, git_says};
-pub use usage::Use;
 pub use kg_graph::{Effort, Snapshot};
 pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
 pub use kg_ingest::{
-    Head, ReadError, Replacement, diff, extract, facts_of, has_generated_header, is_secret, language_in,
-    language_of, read_regular_file, role_of, role_of_text,
+    Head, ReadError, Replacement, diff, extract, facts_of, has_generated_header, is_built,
+    is_secret, language_in, language_of, read_regular_file, role_of, role_of_text,
 };
+pub use origin::{Origin, git_says};
 pub use progress::Progress;
 pub use project::{LastIndex, Options, Project};
 pub use summary::{LanguageSummary, PartlyParsed, Summary, Timings};
 pub use survey::Survey;
+pub use usage::Use;
 pub use watch::watch;

@@ -37,7 +37,8 @@ impl Origin {
     /// Clones into `folder` or into kg's own, or pulls if that was done before. git prints its
     /// progress, and asks for credentials, on the terminal.
     pub fn fetch(&self, home: &Home, folder: Option<&Path>) -> Result<PathBuf, Error> {
-        let folder = folder.map_or_else(|| home.data.join("clones").join(&self.name), Path::to_owned);
+        let folder =
+            folder.map_or_else(|| home.data.join("clones").join(&self.name), Path::to_owned);
         let mut git = git();
         if folder.join(".git").exists() {
             if Self::of(&folder).is_none_or(|present| present.name != self.name) {

@@ -51,7 +51,8 @@ impl Pipeline<'_> {
 
         progress(Progress::Linking);
         let clock = Instant::now();
-        let (syntax, linked) = info_span!("link").in_scope(|| self.links.link_and_save(&checkout, &contents));
+        let (syntax, linked) =
+            info_span!("link").in_scope(|| self.links.link_and_save(&checkout, &contents));
         self.stop_if_late(linked, Unfinished::Loading)?;
         let testimony = self.evidence.read();
         let Climbed { mut links, agreement } = match &testimony {

@@ -49,7 +49,7 @@ pub struct Changes {
     most_uses: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
     Added,
@@ -58,7 +58,7 @@ enum Kind {
     Modified,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Item<'a> {
     #[serde(flatten)]
     latest: &'a Declaration,
@@ -71,7 +71,7 @@ struct Item<'a> {
     untouched_callers_total: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Caller<'a> {
     #[serde(flatten)]
     site: &'a Site,
@@ -108,7 +108,7 @@ impl Question for ChangesRequest {
         }
         diff.warnings
             .extend(unresolved_namesakes(context, diff.changes.iter().filter(|it| may_break(it)))?);
-        let budget = self.bounds.effective_budget(context.audience(), false);
+        let budget = context.budget(self.bounds, false);
         let most_uses = budget.map_or(usize::MAX, |_| MAX_USES_LISTED);
         if diff.changes.iter().any(|change| change.untouched.len() > most_uses) {
             let option = context.audience().option("budget", 0);

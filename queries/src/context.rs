@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use kg_graph::{Cancel, Limits, Params, Rows, Snapshot};
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
+use kg_project::config::Settings;
 use kg_project::{LastIndex, Project, ReadError, Summary};
 use kg_search::symbols::SymbolIndex;
 use serde::Deserialize;
@@ -13,8 +14,9 @@ use serde_json::{Value, json};
 
 use crate::explain::{Explained, Trace};
 use crate::listing::{counted, some_of};
-use crate::reply::Reply;
+use crate::reply::{DEFAULT_BUDGET, Reply};
 use crate::shipped::{self, ShippedQuery};
+use crate::usage::tool_name;
 use crate::{Answer, Audience, Bounds, Error, ErrorKind, Format, Question, WarmServers};
 
 const MAX_CHANGED_NAMED: usize = 10;
@@ -25,6 +27,8 @@ pub struct Context {
     project: Arc<Project>,
     index: LastIndex,
     audience: Audience,
+    asked_at: Instant,
+    settings: OnceLock<Settings>,
     may_write: bool,
     cancel: Cancel,
     /// How long a server waits for git's history.
@@ -57,22 +61,40 @@ impl Context {
 
     /// The reply to `question`, within its bounds.
     pub fn ask<Q: Question>(&self, question: &Q, format: Format) -> Result<String, Error> {
+        let tool = tool_name(&Q::schema_name());
+        let _span = tracing::info_span!("question", tool).entered();
         let (answer, trace) = self.traced(question.explains(), || question.answer(self));
-        let answer = answer.map_err(|error| match error.kind() {
-            ErrorKind::UnknownTarget => {
-                self.staleness().into_iter().fold(error, Error::with_caveat)
+        let answer = answer.map_err(|error| {
+            self.record_use(&tool, None);
+            match error.kind() {
+                ErrorKind::UnknownTarget => {
+                    self.staleness().into_iter().fold(error, Error::with_caveat)
+                }
+                _ => error,
             }
-            _ => error,
         })?;
-        let (bounds, audience) = (question.bounds(), self.audience);
         let explained = trace.map(|trace| Explained { answer: &answer, trace });
         let answer = explained.as_ref().map_or(&answer as &dyn Answer, |explained| explained);
-        let reply = self.framed(answer, format);
-        reply.render(bounds, bounds.effective_budget(audience, Q::UNBOUNDED_ON_COMMAND_LINE))
+        let bounds = question.bounds();
+        self.reply(
+            &tool,
+            answer,
+            Bounds {
+                budget: self.budget(bounds, Q::UNBOUNDED_ON_COMMAND_LINE).or(Some(0)),
+                ..bounds
+            },
+            format,
+        )
+    }
+
+    /// All the fields of the answer to `question`, with its `warnings`, for a program to use.
+    pub fn fields<Q: Question>(&self, question: &Q) -> Result<Value, Error> {
+        let answer = question.answer(self)?;
+        Ok(answer.json(0..answer.entries()).with("warnings", answer.warnings()).into_value())
     }
 
     /// The whole of a report on something that was done.
-    pub fn show(&self, answer: &dyn Answer, format: Format) -> String {
+    pub fn show(&self, answer: &dyn Answer, format: Format) -> Result<String, Error> {
         self.framed(answer, format).whole()
     }
 
@@ -90,6 +112,8 @@ impl Context {
             project,
             index,
             audience,
+            asked_at: Instant::now(),
+            settings: OnceLock::new(),
             may_write: audience == Audience::CommandLine,
             cancel: Cancel::default(),
             patience: None,
@@ -108,15 +132,41 @@ impl Context {
         self.servers.as_deref()
     }
 
-    /// One page of an answer that did not come from [`Context::ask`].
+    /// One page of an answer, which goes on record under `tool`.
     pub(crate) fn reply(
         &self,
+        tool: &str,
         answer: &dyn Answer,
         bounds: Bounds,
         format: Format,
     ) -> Result<String, Error> {
-        let reply = self.framed(answer, format);
-        reply.render(bounds, bounds.effective_budget(self.audience, false))
+        let page = self.framed(answer, format).render(bounds, self.budget(bounds, false));
+        self.record_use(tool, page.as_ref().ok().map(|page| (answer, page)));
+        tracing::info!(tool, millis = self.asked_at.elapsed().as_millis(), "answered");
+        Ok(page?.text)
+    }
+
+    /// `unbounded` says that the command line has no default for it.
+    pub(crate) fn budget(&self, bounds: Bounds, unbounded: bool) -> Option<usize> {
+        bounds.effective_budget(
+            self.audience,
+            unbounded,
+            self.settings().budget.unwrap_or(DEFAULT_BUDGET),
+        )
+    }
+
+    /// Whoever started kg has been told of a fault in them.
+    pub(crate) fn settings(&self) -> &Settings {
+        self.settings.get_or_init(|| self.project.settings().unwrap_or_default())
+    }
+
+    pub(crate) fn asked_at(&self) -> Instant {
+        self.asked_at
+    }
+
+    /// Counts the wait for the index as part of the question's time.
+    pub(crate) fn asked_since(self, asked_at: Instant) -> Self {
+        Self { asked_at, ..self }
     }
 
     /// Runs `work`, and if that is wanted also gives the shipped queries that it ran.

@@ -6,21 +6,26 @@ use std::path::Path;
 use kg_model::RepoPath;
 use kg_project::Progress;
 use kg_search::semantic::{Choice, DEFAULT_MODEL, DEFAULT_RERANKER, Meaning};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::listing::counted;
+use crate::summarise::Summarised;
 use crate::{Answer, Context, Error, ErrorKind, Fields, Verdict};
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Semantic search")]
+#[command(next_help_heading = "Models")]
 pub struct EmbedRequest {
     /// Also embed the symbols, so that this checkout is searched by meaning too from now on
-    #[arg(long)]
+    #[arg(long, group = "work")]
     embed: bool,
+    /// Have the model at the endpoint write a line on each undocumented symbol, and search those too
+    #[arg(long, group = "work", requires = "endpoint")]
+    summaries: bool,
     /// A folder, or a name on Hugging Face or at the endpoint [default: the last one, else sentence-transformers/all-MiniLM-L6-v2]
-    #[arg(long, value_name = "NAME", requires = "embed")]
+    #[arg(long, value_name = "NAME", requires = "work")]
     model: Option<String>,
-    /// Get vectors from this OpenAI-compatible API, with the key in KG_EMBED_API_KEY
+    /// An OpenAI-compatible API, with its key in KG_EMBED_API_KEY or KG_SUMMARY_API_KEY
     #[arg(long, value_name = "URL", requires = "model")]
     endpoint: Option<String>,
     /// Agree that code and queries go to an endpoint on another machine
@@ -31,11 +36,14 @@ pub struct EmbedRequest {
     #[arg(default_missing_value = DEFAULT_RERANKER)]
     reranker: Option<String>,
     /// Go back to searching by words alone. The vectors stay in the cache
-    #[arg(long, conflicts_with = "embed")]
+    #[arg(long, conflicts_with = "work")]
     no_embed: bool,
+    /// Stop searching the summaries. They stay in the cache
+    #[arg(long, conflicts_with_all = ["work", "no_embed"])]
+    no_summaries: bool,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 struct Embedded {
     /// `None` once the search is lexical again.
     model: Option<String>,
@@ -46,15 +54,28 @@ struct Embedded {
 
 impl EmbedRequest {
     pub fn is_given(&self) -> bool {
-        self.embed || self.no_embed
+        self.embed || self.no_embed || self.summaries || self.no_summaries
     }
 
-    /// A model that fails leaves the last choice as it was.
     pub fn run(
         &self,
         context: &Context,
         progress: &dyn Fn(Progress),
-    ) -> Result<impl Answer + use<>, Error> {
+    ) -> Result<Box<dyn Answer>, Error> {
+        Ok(match (&self.endpoint, &self.model) {
+            (Some(endpoint), Some(model)) if self.summaries => {
+                Box::new(Summarised::by(endpoint, model, self.allow_remote, context, progress)?)
+            }
+            _ if self.no_summaries => {
+                context.project().choose_summaries(None)?;
+                Box::new(Summarised::default())
+            }
+            _ => Box::new(self.embed(context, progress)?),
+        })
+    }
+
+    /// A model that fails leaves the last choice as it was.
+    fn embed(&self, context: &Context, progress: &dyn Fn(Progress)) -> Result<Embedded, Error> {
         let embedding = context.project().embedding();
         if self.no_embed {
             embedding.choose(None)?;

@@ -1,13 +1,14 @@
 use std::fmt;
 
 use kg_graph::{QueryError, QueryErrorKind};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::reply::{Envelope, printable};
 use crate::{Fields, Verdict};
 
 /// Why a question has no answer, and what to do next.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
@@ -22,7 +23,7 @@ pub struct Error {
     caveats: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -40,7 +41,7 @@ pub enum ErrorKind {
     Failed,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub(crate) struct Candidate {
     /// Can be given back as a target.
     pub id: String,
@@ -76,6 +77,11 @@ impl Error {
         self.kind
     }
 
+    /// The likeliest of the targets that could have been meant.
+    pub(crate) fn nearest(self) -> Option<String> {
+        self.candidates.into_iter().next().map(|candidate| candidate.id)
+    }
+
     /// The envelope of an answer, with no results and an `error`.
     pub fn to_json(&self) -> String {
         let verdict = match self.kind {
@@ -83,7 +89,16 @@ impl Error {
             ErrorKind::AmbiguousTarget => Verdict::LowConfidence,
             _ => Verdict::Degraded,
         };
-        Envelope::new(verdict, Fields::default().with("error", self), self.caveats.clone()).render()
+        Envelope::new(verdict, self.fields(), self.caveats.clone()).render()
+    }
+
+    /// The JSON Schema of that envelope.
+    pub fn to_schema(&self) -> String {
+        Envelope::schema_around(self.fields())
+    }
+
+    fn fields(&self) -> Fields {
+        Fields::default().with("error", self)
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::listing::counted;
-use crate::reply::markdown;
+use crate::reply::{Picture, markdown};
 use crate::shipped::{self, ShippedQuery};
 use crate::{Answer, Fields, Verdict};
 
@@ -35,7 +35,7 @@ pub(crate) struct Explain {
 #[derive(Debug, Default)]
 pub(crate) struct Trace(Vec<Ran>);
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Ran {
     name: &'static str,
     text: &'static str,
@@ -111,6 +111,10 @@ impl Answer for Explained<'_> {
 
     fn markdown(&self, page: Range<usize>) -> String {
         format!("{}\n{}", self.answer.markdown(page), markdown::block("text", &self.trace.text()))
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        self.answer.picture(page)
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

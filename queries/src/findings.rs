@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
-
 use crate::confidence::Witness;
-use crate::reply::on_page;
+use crate::reply::{Picture, Stroke, Typed, on_page};
 use crate::site::Unresolved;
 use crate::{Fields, Verdict};
 
@@ -59,7 +57,32 @@ impl<T: AsRef<Witness>> Findings<T> {
         }
     }
 
-    pub fn json<'a, R: Serialize>(
+    /// `arrow` gives where an entry's edge starts and ends, and what the one does to the other.
+    pub fn picture<'a>(
+        &'a self,
+        page: &Range<usize>,
+        mut picture: Picture,
+        arrow: impl Fn(&'a T) -> (&'a str, &'a str, String),
+    ) -> Picture {
+        let (sure, possible, unresolved) = self.on_page(page);
+        for (entries, stroke) in [(sure, Stroke::Solid), (possible, Stroke::Dashed)] {
+            for entry in entries {
+                let (from, to, what) = arrow(entry);
+                picture.arrow(from, to, format!("{what} {:.2}", entry.as_ref().confidence), stroke);
+            }
+        }
+        for call in unresolved {
+            picture.arrow(
+                &call.site.id,
+                &format!("{}?", call.called),
+                "unresolved".into(),
+                Stroke::Dashed,
+            );
+        }
+        picture
+    }
+
+    pub fn json<'a, R: Typed>(
         &'a self,
         page: &Range<usize>,
         result: impl Fn(&'a T) -> R,

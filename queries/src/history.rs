@@ -8,6 +8,7 @@ use kg_graph::{QueryError, Snapshot};
 use kg_model::RepoPath;
 pub(crate) use kg_project::Span;
 use kg_project::{Gaps, HistoryError, MAX_COMMITS, NoHistory, WithHistory};
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -31,7 +32,7 @@ pub(crate) struct History<'a> {
     pub caveats: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum State {
     Complete,
@@ -45,7 +46,7 @@ pub(crate) enum State {
 }
 
 /// A file that changed together with another in the year up to `HEAD`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct CoChange {
     pub file: RepoPath,
     /// The file that was asked about.

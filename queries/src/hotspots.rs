@@ -14,6 +14,7 @@ use crate::explain::Explain;
 use crate::history::{History, Span, State};
 use crate::listing::{counted, some_of};
 use crate::ranking::{Item, Ranked, Ranking, Selected, Selection, head_unless_bounded};
+use crate::reply::{Field, record};
 use crate::{Answer, Bounds, Context, Error, Question, shipped};
 
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
@@ -59,7 +60,7 @@ enum Unit {
     File,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 struct Hotspot {
     #[serde(flatten)]
     item: Item,
@@ -86,7 +87,7 @@ struct Hotspot {
     reasons: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Author {
     name: String,
     commits: usize,
@@ -149,7 +150,7 @@ impl Question for HotspotsRequest {
                     &format!("\nfiles: {}; see {all}", some_of(&named, MAX_FILES_IN_HEADING));
             }
             let top = files.iter().take(MAX_FILES_IN_HEADING);
-            top_files.extend(top.map(|it| json!({"file": it.item.file, "score": it.score})));
+            top_files.extend(top.map(|it| record! { file: it.item.file.clone(), score: it.score }));
         }
 
         let mut warnings = history.caveats.clone();
@@ -163,12 +164,14 @@ impl Question for HotspotsRequest {
         let mut ranking = Ranking::new(heading, rows, warnings);
         ranking.is_degraded = history.state != State::Complete;
         let Window { commits, first, last } = window;
-        let about = json!({
-            "state": history.state, "commits": commits, "first": first, "last": last,
-            "newly_read": history.commits_read,
-        });
-        ranking.fields.push(("history", about));
-        ranking.fields.extend((self.by == Unit::Symbol).then(|| ("top_files", json!(top_files))));
+        let about = record! {
+           state: history.state, commits: commits, first: first, last: last,
+           newly_read: history.commits_read,
+        };
+        ranking.fields.push(("history", Field::of(about)));
+        ranking
+            .fields
+            .extend((self.by == Unit::Symbol).then(|| ("top_files", Field::of(top_files))));
         Ok(Box::new(ranking))
     }
 }

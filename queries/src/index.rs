@@ -1,9 +1,10 @@
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use kg_project::{LastIndex, Options, Progress, Project};
+use kg_project::config::Settings;
+use kg_project::{Home, LastIndex, Options, Origin, Progress, Project};
 
 use crate::{Audience, Context, Error, Stopped};
 
@@ -17,9 +18,27 @@ impl Index {
         Ok(Self(Arc::new(Project::open(root, options)?)))
     }
 
+    /// Clones or updates the repository at `url`, in `folder` or in kg's own, and says where it is.
+    /// `None` for what is no address of a repository.
+    pub fn fetch(url: &str, folder: Option<&Path>) -> Result<Option<PathBuf>, Error> {
+        Ok(Origin::parse(url)
+            .map(|origin| origin.fetch(&Home::locate(None)?, folder))
+            .transpose()?)
+    }
+
+    pub fn root(&self) -> &Path {
+        self.0.root()
+    }
+
+    pub fn settings(&self) -> Result<Settings, Error> {
+        Ok(self.0.settings()?)
+    }
+
     /// Takes in every change made so far, however long that takes.
     pub fn refresh(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Context, Error> {
-        Ok(Context::new(Arc::clone(&self.0), self.fresh(progress)?, Audience::CommandLine))
+        let asked_at = Instant::now();
+        Ok(Context::new(Arc::clone(&self.0), self.fresh(progress)?, Audience::CommandLine)
+            .asked_since(asked_at))
     }
 
     /// Like [`Index::refresh`], but stops soon after `deadline`. A later refresh goes on from there.
@@ -47,6 +66,12 @@ impl Index {
     }
 }
 
+/// The settings of the environment and of the user's own file, which hold for any checkout.
+pub fn user_settings() -> Result<Settings, Error> {
+    let file = Home::locate(None).map(|home| home.config_file).unwrap_or_default();
+    Ok(Settings::read(&file, Default::default()).map_err(kg_project::Error::from)?)
+}
+
 /// What a refresh is doing, in a few words.
 pub fn describe_progress(progress: Progress) -> String {
     match progress {
@@ -58,5 +83,6 @@ pub fn describe_progress(progress: Progress) -> String {
         Progress::Loading => "writing the graph".into(),
         Progress::Downloading => "fetching the model".into(),
         Progress::Embedding { done, total } => format!("embedding {done} of {total} symbols"),
+        Progress::Summarising { done, total } => format!("summarising {done} of {total} symbols"),
     }
 }

@@ -4,7 +4,7 @@
 //! turns the one into a bounded page of the other. An [`Index`] or a [`BackgroundIndex`] supplies
 //! the graph.
 
-mod background;
+mod audit;
 mod blind_spots;
 mod calls;
 mod changes;
@@ -38,14 +38,19 @@ mod relations;
 mod reply;
 mod scope;
 mod search;
+mod serving;
 mod shipped;
 mod site;
 mod status;
+mod summarise;
 mod symbol;
+mod tables;
 mod target;
 mod tests_to_run;
+mod upkeep;
+mod usage;
 
-pub use background::BackgroundIndex;
+pub use audit::AuditRequest;
 pub use calls::{CalleesRequest, CallersRequest};
 pub use changes::ChangesRequest;
 pub use check::CheckRequest;
@@ -58,19 +63,27 @@ pub use explore::ExploreRequest;
 pub use hotspots::HotspotsRequest;
 pub use impact::{BlastRadiusRequest, ImpactRequest};
 pub use import_scip::{Dropped, ImportScipRequest, IndexerWatch};
-pub use index::{Index, describe_progress};
+pub use index::{Index, describe_progress, user_settings};
 pub use kg_graph::Cancel;
+pub use kg_project::config::Settings;
 pub use kg_project::{Options, Progress};
+pub use kg_search::semantic::Remote;
 pub use live::{Focus, HoverRequest, LspOptions, VerifyProgress, VerifyRequest, WarmServers};
 pub use metrics::MetricsRequest;
 pub use outline::OutlineRequest;
-pub use question::{Answer, Fields, Question, Verdict};
+pub use question::{Answer, Question, Verdict};
 pub use read::ReadRequest;
 pub use relations::{
     DepsRequest, HierarchyRequest, ImplsRequest, PathRequest, RefsRequest, RelationsRequest,
 };
 use reply::Audience;
-pub use reply::{Bounds, Format, printable};
+pub use reply::{Bounds, Fields, Format, Picture, Typed, csv_text, printable, show};
 pub use search::SearchRequest;
+pub use serving::{
+    BackgroundIndex, BatchRequest, Checkouts, IndexRequest, Journal, Pool, RecapRequest,
+};
 pub use shipped::{SHIPPED, ShippedQuery};
 pub use status::{StatusRequest, Stopped};
+pub use tables::{Part, Tables};
+pub use upkeep::{CleanRequest, DoctorRequest, ProjectsRequest};
+pub use usage::StatsRequest;

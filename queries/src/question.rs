@@ -3,10 +3,9 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
 
-use crate::reply::markdown;
-use crate::{Bounds, Context, Error, Focus};
+use crate::reply::{Picture, markdown};
+use crate::{Bounds, Context, Error, Fields, Focus};
 
 /// A typed request. Its fields and their doc comments are both the flags of a command and the
 /// arguments of an MCP tool.
@@ -60,6 +59,11 @@ pub trait Answer {
 
     fn json(&self, page: Range<usize>) -> Fields;
 
+    /// `None` for an answer that is no graph.
+    fn picture(&self, _page: Range<usize>) -> Option<Picture> {
+        None
+    }
+
     /// The same entries with less said of each, for a text that would not fit its budget.
     fn shortened(&self) -> Option<Box<dyn Answer + '_>> {
         None
@@ -92,6 +96,10 @@ impl Answer for Box<dyn Answer> {
         self.as_ref().markdown(page)
     }
 
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        self.as_ref().picture(page)
+    }
+
     fn json(&self, page: Range<usize>) -> Fields {
         self.as_ref().json(page)
     }
@@ -102,7 +110,7 @@ impl Answer for Box<dyn Answer> {
 }
 
 /// How far an answer can be relied on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Ok,
@@ -112,26 +120,4 @@ pub enum Verdict {
     Absent,
     /// Could not look properly.
     Degraded,
-}
-
-/// An answer's own part of the JSON envelope: `results`, and what it adds.
-#[derive(Debug, Default)]
-pub struct Fields {
-    pub(crate) results: Vec<Value>,
-    pub(crate) others: Map<String, Value>,
-}
-
-impl Fields {
-    pub(crate) fn results<T: Serialize>(results: impl IntoIterator<Item = T>) -> Self {
-        Self { results: results.into_iter().map(to_json).collect(), others: Map::new() }
-    }
-
-    pub(crate) fn with(mut self, name: &str, value: impl Serialize) -> Self {
-        self.others.insert(name.to_owned(), to_json(value));
-        self
-    }
-}
-
-fn to_json(value: impl Serialize) -> Value {
-    serde_json::to_value(value).expect("answers hold only maps with string keys")
 }

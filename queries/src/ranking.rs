@@ -6,9 +6,9 @@ use std::ops::Range;
 use kg_model::{RepoPath, Role};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::listing::aligned;
+use crate::reply::{Field, Picture, Typed};
 use crate::scope::{PathFilter, Paths};
 use crate::{Answer, Bounds, Context, Error, Fields, Verdict};
 
@@ -16,11 +16,19 @@ use crate::{Answer, Bounds, Context, Error, Fields, Verdict};
 const DEFAULT_LIMIT: usize = 20;
 
 /// One line of a ranking.
-pub(crate) trait Ranked: Serialize {
+pub(crate) trait Ranked: Typed {
     const COLUMNS: &[&str];
 
     /// One for each column.
     fn cells(&self) -> Vec<String>;
+
+    /// `None` where the rows are no graph.
+    fn picture(_rows: &[Self]) -> Option<Picture>
+    where
+        Self: Sized,
+    {
+        None
+    }
 }
 
 pub(crate) struct Ranking<T> {
@@ -31,11 +39,11 @@ pub(crate) struct Ranking<T> {
     pub is_degraded: bool,
     pub warnings: Vec<String>,
     /// Further fields of the JSON envelope.
-    pub fields: Vec<(&'static str, Value)>,
+    pub fields: Vec<(&'static str, Field)>,
 }
 
 /// The symbol or the file that a line is about.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Item {
     pub id: String,
     pub name: String,
@@ -160,8 +168,14 @@ impl<T: Ranked> Answer for Ranking<T> {
         lines.map(|line| line + "\n").collect()
     }
 
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        T::picture(&self.rows[page])
+    }
+
     fn json(&self, page: Range<usize>) -> Fields {
         let fields = Fields::results(&self.rows[page]);
-        self.fields.iter().fold(fields, |fields, (name, value)| fields.with(name, value))
+        self.fields
+            .iter()
+            .fold(fields, |fields, (name, value)| fields.with_field(name, value.clone()))
     }
 }

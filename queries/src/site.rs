@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use kg_model::{
     EdgeKind, Family, Language, Position, ReferenceKind, RepoPath, Role, UnresolvedReason,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -16,7 +17,7 @@ const MAX_SOURCE_CHARS: usize = 100;
 const LEADING_CHARS: usize = 30;
 
 /// A position, and the symbol around it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Site {
     pub id: String,
     /// The symbol's qualified name.
@@ -36,7 +37,7 @@ pub(crate) struct Site {
 }
 
 /// A call with no known target.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Unresolved {
     #[serde(flatten)]
     pub site: Site,

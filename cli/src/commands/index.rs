@@ -1,11 +1,11 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
-use kg_queries::{EmbedRequest, Error, ErrorKind, IndexerWatch, StatusRequest, printable};
+use kg_queries::{EmbedRequest, Error, ErrorKind, Index, IndexerWatch, StatusRequest, printable};
 
 use crate::globals::Globals;
 use crate::{output, progress};
@@ -19,7 +19,8 @@ const INTERRUPTED_STATUS: i32 = 130;
 /// parsed. Every question does the same work first, so this is never required.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The checkout; the same as --root
+    /// The checkout, like --root. Or a git URL, which is cloned into --root or into kg's own folder
+    #[arg(value_name = "DIR|URL")]
     dir: Option<PathBuf>,
     /// Also run the installed SCIP indexers and import their output. They run the project's build
     #[arg(long, conflicts_with_all = ["Bounds", "EmbedRequest"])]
@@ -37,8 +38,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, globals: &Globals) -> anyhow::Result<()> {
-    let Args { dir, scip, timings, max_seconds, embedding, mut report } = args;
+    let Args { mut dir, scip, timings, max_seconds, embedding, mut report } = args;
     report.timings = timings;
+    if let Some(url) = dir.as_deref().filter(|dir| !dir.exists()).and_then(Path::to_str) {
+        dir = Index::fetch(url, globals.root.as_deref())?.or(dir);
+    }
     if let (Some(dir), Some(root)) = (&dir, &globals.root)
         && dir.canonicalize().ok() != root.canonicalize().ok()
     {
@@ -49,9 +53,9 @@ pub fn run(args: Args, globals: &Globals) -> anyhow::Result<()> {
     let mut globals = globals.clone();
     globals.root = dir.or(globals.root);
     if embedding.is_given() {
-        let (format, context) = (globals.reply_format()?, progress::refresh(&globals.index()?)?);
+        let (format, context) = (globals.report_format()?, progress::refresh(&globals.index()?)?);
         let report = progress::shown(|progress| embedding.run(&context, progress))?;
-        return Ok(output::print(&context.show(&report, format))?);
+        return Ok(output::print(&context.show(&report, format)?)?);
     }
     match max_seconds.and_then(|time| Instant::now().checked_add(time)) {
         Some(deadline) => run_until(deadline, &report, &globals),
@@ -66,22 +70,22 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn run_until(deadline: Instant, report: &StatusRequest, globals: &Globals) -> anyhow::Result<()> {
-    let (format, index) = (globals.reply_format()?, globals.index()?);
+    let (format, index) = (globals.report_format()?, globals.index()?);
     let reply = match progress::shown(|progress| index.refresh_by(deadline, progress))? {
         Ok(context) => context.ask(report, format)?,
-        Err(stopped) => stopped.show(format),
+        Err(stopped) => kg_queries::show(&stopped, format)?,
     };
     Ok(output::print(&reply)?)
 }
 
 fn run_indexers(globals: &Globals) -> anyhow::Result<()> {
-    let (format, index) = (globals.reply_format()?, globals.index()?);
+    let (format, index) = (globals.report_format()?, globals.index()?);
     progress::refresh(&index)?;
     let watch = Arc::new(Watch::default());
     let handler = Arc::clone(&watch);
     ctrlc::set_handler(move || handler.interrupt())?;
     let report = index.run_indexers(watch.as_ref(), &|_| {})?;
-    Ok(output::print(&progress::refresh(&index)?.show(&report, format))?)
+    Ok(output::print(&progress::refresh(&index)?.show(&report, format)?)?)
 }
 
 /// Lets Ctrl-C end an indexer in good order, since its scratch files can be large.

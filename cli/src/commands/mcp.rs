@@ -1,46 +1,118 @@
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use kg_queries::{BackgroundIndex, LspOptions, WarmServers};
+use kg_mcp::{Http, HttpOptions, Offer, Service};
+use kg_queries::{BackgroundIndex, Checkouts, Index, LspOptions, Pool, Settings, WarmServers};
 
 use crate::globals::Globals;
 
 /// Leaves time to answer within the minute that clients commonly give a tool.
 const DEFAULT_WAIT_SECONDS: u64 = 20;
+const TOKEN_VARIABLE: &str = "KG_HTTP_TOKEN";
 
-/// Serve the questions to an agent, over the Model Context Protocol on standard input and output
+/// Serve the questions to agents over the Model Context Protocol, on standard input and output or HTTP
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// How long a question waits for indexing before it is answered from the last snapshot
-    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_WAIT_SECONDS)]
-    wait: u64,
+    /// How long a question waits for indexing before it is answered from the last snapshot [default: 20]
+    #[arg(long, value_name = "SECONDS")]
+    wait: Option<u64>,
+    /// `all` adds batch, recap and index
+    #[arg(long, value_name = "SET")]
+    tools: Option<ToolSet>,
     /// Let `search` apply a rewrite to the checkout's files
     #[arg(long)]
     allow_write: bool,
     /// Refresh only when a question comes, not whenever a file changes
     #[arg(long)]
     no_watch: bool,
+    /// Serve every git repository under this folder, each named by the argument `project`
+    #[arg(long, value_name = "DIR", conflicts_with = "LspOptions")]
+    multi: Option<PathBuf>,
+    /// Close a repository that nobody has asked about for this long
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = LspOptions::seconds, requires = "multi")]
+    idle: Duration,
     #[command(flatten)]
     lsp: LspOptions,
     /// How long a question waits for language servers before it says what remains unverified
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = LspOptions::seconds)]
     lsp_wait: Duration,
+    #[command(flatten)]
+    http: HttpArgs,
 }
 
-pub fn run(
-    Args { wait, allow_write, no_watch, lsp, lsp_wait }: Args,
-    globals: &Globals,
-) -> anyhow::Result<()> {
-    let format = globals.reply_format()?;
-    if io::stdin().is_terminal() {
-        eprintln!("kg mcp is meant to be started by an MCP client; Ctrl-D ends it");
-    }
-    let wait = Duration::from_secs(wait);
-    let servers = WarmServers::new(&lsp, Some(lsp_wait));
-    let index =
-        BackgroundIndex::start(globals.root.clone(), globals.options(), wait, servers.clone());
-    let index = if no_watch { index } else { index.watching() };
-    let outcome = kg_mcp::serve_stdio(index.allowing_writes(allow_write), format);
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "HTTP")]
+struct HttpArgs {
+    /// Listen on this port of 127.0.0.1, or on HOST:PORT. Any other host needs KG_HTTP_TOKEN
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "7433")]
+    http: Option<String>,
+    /// Also answer to this name in the Host header
+    #[arg(long, value_name = "NAME", requires = "http")]
+    allow_host: Vec<String>,
+    /// Also accept this Origin header, as in https://app.example:443
+    #[arg(long, value_name = "ORIGIN", requires = "http")]
+    allow_origin: Vec<String>,
+    /// Take at most this many requests a minute, from all clients together
+    #[arg(long, value_name = "N", default_value = "1200", requires = "http")]
+    rate: NonZeroU32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum ToolSet {
+    Core,
+    All,
+}
+
+pub fn run(args: Args, globals: &Globals, user: &Settings) -> anyhow::Result<()> {
+    let Args { wait, tools, allow_write, no_watch, multi, idle, lsp, lsp_wait, http } = args;
+    let all_tools = tools.map(|it| it == ToolSet::All).or(user.all_tools).unwrap_or_default();
+    let offer = Offer { all_tools, may_write: allow_write, format: globals.report_format()? };
+    let http = http.bind()?;
+    let (servers, options) = (WarmServers::new(&lsp, Some(lsp_wait)), globals.options());
+    let warm = servers.clone();
+    let start = move |root: Option<PathBuf>| {
+        let configured = || Index::open(root.as_deref(), &options).ok()?.settings().ok()?.wait;
+        let wait = Duration::from_secs(wait.or_else(configured).unwrap_or(DEFAULT_WAIT_SECONDS));
+        BackgroundIndex::start(root, options.clone(), wait, warm.clone())
+            .allowing_writes(allow_write)
+    };
+    let checkouts = match multi {
+        Some(folder) => Checkouts::Many(Pool::new(&folder, idle, move |root| start(Some(root)))?),
+        None if no_watch => Checkouts::One(Arc::new(start(globals.root.clone()))),
+        None => Checkouts::One(Arc::new(start(globals.root.clone()).watching())),
+    };
+    let outcome = serve(Service::new(checkouts, offer), http);
     servers.iter().for_each(|servers| servers.shut_down());
     outcome
+}
+
+fn serve(service: Service, http: Option<Http>) -> anyhow::Result<()> {
+    let Some(http) = http else {
+        if io::stdin().is_terminal() {
+            eprintln!(
+                "kg mcp is meant to be started by an MCP client (`kg setup` does that); Ctrl-D ends it"
+            );
+        }
+        return kg_mcp::serve_stdio(service);
+    };
+    let (interrupt, interrupted) = mpsc::channel();
+    ctrlc::set_handler(move || interrupt.send(()).unwrap_or_default())?;
+    // The server goes on without a reader.
+    let _ = writeln!(io::stderr(), "listening on {}", http.url());
+    http.serve(service, move || interrupted.recv().unwrap_or_default())
+}
+
+impl HttpArgs {
+    fn bind(self) -> anyhow::Result<Option<Http>> {
+        let Self { http, allow_host: hosts, allow_origin: origins, rate: requests_per_minute } =
+            self;
+        let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
+        http.map(|address| {
+            Http::bind(HttpOptions { address, token, hosts, origins, requests_per_minute })
+        })
+        .transpose()
+    }
 }

@@ -2,6 +2,8 @@
 
 mod check;
 mod cypher;
+mod export;
+mod generate;
 mod hover;
 mod import_scip;
 mod index;
@@ -19,10 +21,12 @@ use kg_queries::{
 };
 
 use crate::globals::{Globals, OutputFormat};
-use crate::output;
+use crate::setup::SetupRequest;
+use crate::{logging, output, progress};
 
 const EXAMPLES: &str = "\
 Examples:
+  kg setup claude-code            connect an agent
   kg outline                      what is in this checkout
   kg explore 'bind a JSON body'   the source that fits a task
   kg search 'trusted proxy'       ranked symbols
@@ -51,6 +55,9 @@ enum Command {
     Verify(kg_queries::VerifyRequest),
     Watch(watch::Args),
     Status(StatusRequest),
+    Doctor(kg_queries::DoctorRequest),
+    Projects(kg_queries::ProjectsRequest),
+    Clean(kg_queries::CleanRequest),
     Explore(kg_queries::ExploreRequest),
     Search(kg_queries::SearchRequest),
     Outline(OutlineRequest),
@@ -74,6 +81,12 @@ enum Command {
     #[command(name = kg_queries::cypher::worker::SUBCOMMAND, hide = true)]
     CypherWorker,
     Mcp(mcp::Args),
+    Setup(SetupRequest),
+    Report(kg_report::ReportRequest),
+    Export(kg_report::ExportRequest),
+    Audit(kg_queries::AuditRequest),
+    Stats(kg_queries::StatsRequest),
+    Generate(generate::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -82,11 +95,25 @@ pub fn run() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return output::fail_to_parse(&error, format_among(&arguments)),
     };
+    dispatch(command, &globals).unwrap_or_else(|error| output::fail(error, globals.format))
+}
+
+fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
+    let settings = match command {
+        // The one reports bad settings itself, and the other's parent has done so.
+        Command::Doctor(_) | Command::CypherWorker => Default::default(),
+        _ => kg_queries::user_settings()?,
+    };
+    let log_file = globals.log_file.as_deref().or(settings.log_file.as_deref());
+    let _logging = logging::start(
+        log_file,
+        globals.otlp_endpoint.as_deref().or(settings.otlp_endpoint.as_deref()),
+    )?;
     let outcome = match command {
-        Command::Index(args) => index::run(args, &globals),
-        Command::ImportScip(request) => import_scip::run(&request, &globals),
-        Command::Verify(request) => verify::run(&request, &globals),
-        Command::Watch(args) => watch::run(args, &globals),
+        Command::Index(args) => index::run(args, globals),
+        Command::ImportScip(request) => import_scip::run(&request, globals),
+        Command::Verify(request) => verify::run(&request, globals),
+        Command::Watch(args) => watch::run(args, globals),
         Command::Status(request) => globals.ask(&request),
         Command::Explore(request) => globals.ask(&request),
         Command::Search(request) => globals.ask(&request),
@@ -100,21 +127,29 @@ pub fn run() -> ExitCode {
         Command::Deps(request) => globals.ask(&request),
         Command::Path(request) => globals.ask(&request),
         Command::Cycles(request) => globals.ask(&request),
-        Command::Hover(args) => hover::run(args, &globals),
+        Command::Hover(args) => hover::run(args, globals),
         Command::Impact(request) => globals.ask(&request),
         Command::Changes(request) => globals.ask(&request),
         Command::Hotspots(request) => globals.ask(&request),
         Command::Metrics(request) => globals.ask(&request),
-        Command::Check(request) => match check::run(&request, &globals) {
-            Ok(status) => return status,
-            Err(error) => Err(error),
-        },
+        Command::Check(request) => return check::run(&request, globals),
         Command::DeadCode(request) => globals.ask(&request),
-        Command::Cypher(args) => cypher::run(args, &globals),
+        Command::Cypher(args) => cypher::run(args, globals),
         Command::CypherWorker => kg_queries::cypher::worker::serve().map_err(Into::into),
-        Command::Mcp(args) => mcp::run(args, &globals),
+        Command::Mcp(args) => mcp::run(args, globals, &settings),
+        Command::Doctor(request) => globals.show(|| Ok(request.run(&globals.index()?))),
+        Command::Projects(request) => globals.show(|| request.run()),
+        Command::Clean(request) => globals.show(|| request.run(globals.root.as_deref())),
+        Command::Setup(request) => globals.show(|| request.run(globals.index()?.root())),
+        Command::Report(request) => {
+            globals.show(|| request.run(&progress::refresh(&globals.index()?)?))
+        }
+        Command::Export(request) => export::run(&request, globals),
+        Command::Audit(request) => globals.ask(&request),
+        Command::Stats(request) => globals.show(|| Ok(request.run(&globals.index()?))),
+        Command::Generate(args) => generate::run(args),
     };
-    outcome.map_or_else(|error| output::fail(error, globals.format), |()| ExitCode::SUCCESS)
+    outcome.map(|()| ExitCode::SUCCESS)
 }
 
 /// The format that arguments ask for even though they do not parse.

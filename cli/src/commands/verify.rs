@@ -13,7 +13,7 @@ const INTERRUPTED_STATUS: i32 = 130;
 
 pub fn run(request: &VerifyRequest, globals: &Globals) -> anyhow::Result<()> {
     request.check()?;
-    let format = globals.reply_format()?;
+    let format = globals.report_format()?;
     let context = progress::refresh(&globals.index()?)?.with_cancel(cancel_on_interrupt()?);
     // It draws only on a terminal, and clears itself when dropped.
     let bar = ProgressBar::no_length().with_finish(indicatif::ProgressFinish::AndClear);

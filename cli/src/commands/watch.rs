@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(Args { poll }: Args, globals: &Globals) -> anyhow::Result<()> {
-    let format = globals.reply_format()?;
+    let format = globals.report_format()?;
     let options = Options { stays_running: true, ..globals.options() };
     let index = Index::open(globals.root.as_deref(), &options)?;
     let (mut last, mut last_error, mut outcome) = (None, None, Ok(()));
@@ -27,7 +27,8 @@ pub fn run(Args { poll }: Args, globals: &Globals) -> anyhow::Result<()> {
         match progress::refresh(&index) {
             Ok(context) => {
                 if last.as_ref().is_none_or(|last| !context.has_snapshot_of(last)) {
-                    outcome = output::print(&context.show_freshness(format));
+                    let line = context.show_freshness(format).map_err(io::Error::other);
+                    outcome = line.and_then(|line| output::print(&line));
                 }
                 (last, last_error) = (Some(context), None);
             }

@@ -6,7 +6,7 @@ mod editor;
 mod repl;
 mod script;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -93,13 +93,12 @@ impl<'a> Session<'a> {
         Ok(context?.with_cancel(self.cancel.clone()))
     }
 
-    /// CSV has no escapes, so a file gets every character as it is and only a terminal is spared.
     fn csv(&self, context: &Context) -> Result<String> {
         let (csv, warnings) = self.request.answer(context)?.csv();
         for warning in warnings {
             writeln!(io::stderr(), "warning: {warning}")?;
         }
-        Ok(if io::stdout().is_terminal() { printable(&csv).into_owned() } else { csv })
+        Ok(csv)
     }
 }
 

@@ -14,6 +14,11 @@ pub fn grammar_of(language: Language) -> Option<tree_sitter::Language> {
     row(language).load.map(|load| load())
 }
 
+/// Whether its Cargo feature is on.
+pub fn is_built(language: Language) -> bool {
+    row(language).is_built
+}
+
 /// The text before and after each place where a piece of code can stand, the likeliest first.
 pub fn places_for_code(language: Language) -> &'static [(&'static str, &'static str)] {
     Some(row(language)).filter(|row| row.is_built).map_or(&[], |row| row.places)
@@ -26,7 +31,6 @@ pub(super) struct Row {
     pub file_names: &'static [&'static str],
     /// The programs that a script's first line may name, without their version.
     pub interpreters: &'static [&'static str],
-    /// Whether its Cargo feature is on.
     is_built: bool,
     load: Option<fn() -> tree_sitter::Language>,
     /// The node kinds and operators that each add a path through a function.

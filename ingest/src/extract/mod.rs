@@ -26,7 +26,7 @@ mod words;
 
 use kg_model::{FileFacts, Language};
 
-pub use languages::{grammar_of, places_for_code};
+pub use languages::{grammar_of, is_built, places_for_code};
 pub use outline::name_after;
 pub use recognise::{language_in, language_of, listed_as};
 pub use tree::ParseFailure;

@@ -36,7 +36,9 @@ impl Config {
         read: impl FnOnce(&RepoPath) -> Result<String, ReadError>,
     ) -> Result<Self, ConfigError> {
         match read(&RepoPath::new(CONFIG_FILE).unwrap_or_default()) {
-            Ok(text) => toml::from_str(&text).map_err(|error| ConfigError::of(CONFIG_FILE, &error, &text)),
+            Ok(text) => {
+                toml::from_str(&text).map_err(|error| ConfigError::of(CONFIG_FILE, &error, &text))
+            }
             Err(ReadError::Missing) => Ok(Self::default()),
             Err(error) => Err(ConfigError::unreadable(CONFIG_FILE, &error)),
         }

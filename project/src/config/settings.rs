@@ -12,7 +12,8 @@ use super::ConfigError;
 const PREFIX: &str = "KG_";
 const KEYS: [&str; 6] = ["budget", "wait", "all_tools", "stats", "log_file", "otlp_endpoint"];
 /// The variables that have no key.
-const OTHER_VARIABLES: [&str; 5] = ["HOME", "LOG", "EMBED_API_KEY", "SUMMARY_API_KEY", "HTTP_TOKEN"];
+const OTHER_VARIABLES: [&str; 5] =
+    ["HOME", "LOG", "EMBED_API_KEY", "SUMMARY_API_KEY", "HTTP_TOKEN"];
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

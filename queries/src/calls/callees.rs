@@ -10,6 +10,7 @@ use super::{Call, End, Said, Sites, follow};
 use crate::confidence::Witness;
 use crate::listing::by_file;
 use crate::relations::{Parameters, from_parameters};
+use crate::reply::Picture;
 use crate::site::Unresolved;
 use crate::target::Subject;
 use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
@@ -37,7 +38,7 @@ pub struct Callees {
 }
 
 /// A result: the callee, and the site that calls it.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Callee<'a> {
     id: &'a str,
     name: &'a str,
@@ -129,6 +130,10 @@ impl Answer for Callees {
         text += &format!("unresolved calls: {}\n", self.sites.unresolved_count());
         text += &by_file(unresolved.iter().map(|call| call.row(&call.called)));
         text + &self.sites.refuted_text(&page)
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        Some(self.sites.picture(&page, &self.subject))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

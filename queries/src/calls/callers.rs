@@ -10,6 +10,7 @@ use serde_json::json;
 use super::{Call, End, Sites, follow};
 use crate::listing::{by_file, counted};
 use crate::relations::{Parameters, from_parameters};
+use crate::reply::Picture;
 use crate::site::Unresolved;
 use crate::symbol::{Symbol, keys};
 use crate::target::Subject;
@@ -207,6 +208,10 @@ impl Answer for Callers {
         text += &format!("unresolved calls {named}: {}\n", self.sites.unresolved_count());
         text += &by_file(unresolved.iter().map(|call| call.row(&call.site.name)));
         text + &self.sites.refuted_text(&page)
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        Some(self.sites.picture(&page, &self.subject))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

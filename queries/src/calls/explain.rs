@@ -9,6 +9,7 @@ use kg_model::{
     Edge, FileIx, Position, RepoPath, Rule, Rung, SymbolRef, UnresolvedReason, symbol_ids,
 };
 use kg_resolvers::ladder::{Ladder, Stance, Statement, Testimony};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Call;
@@ -18,7 +19,7 @@ use crate::symbol::Symbol;
 use crate::{Context, Error};
 
 /// One link of a chain of witnesses.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(super) struct Said {
     resolver: Rung,
     says: Says,
@@ -30,7 +31,7 @@ pub(super) struct Said {
     refuted_by: Option<Rung>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Says {
     Target,
@@ -39,7 +40,7 @@ enum Says {
     Nothing,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 struct NamedEdge {
     target: String,
     rule: Rule,
@@ -47,7 +48,7 @@ struct NamedEdge {
 }
 
 /// A call that the syntax rung gave the subject, and a higher rung took away.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Refuted {
     id: String,
     name: String,

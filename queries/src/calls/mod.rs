@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use kg_model::{RepoPath, Rule, node_key};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::callees::CalleesRequest;
@@ -17,14 +18,15 @@ use crate::confidence::Witness;
 use crate::findings::Findings;
 use crate::listing::Row;
 use crate::relations::depths;
-use crate::reply::on_page;
+use crate::reply::{Picture, Typed, on_page};
 use crate::scope::Paths;
 use crate::site::{self, Site, Unresolved};
 use crate::symbol::Symbol;
+use crate::target::Subject;
 use crate::{Context, Error, Fields};
 
 /// An edge at a call site. Its JSON form is a result of `callers`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 struct Call {
     #[serde(flatten)]
     site: Site,
@@ -159,11 +161,14 @@ impl Sites {
         format!("refuted: {}\n{shown}", refuted.len())
     }
 
-    fn json<'a, R: Serialize>(
-        &'a self,
-        page: &Range<usize>,
-        result: impl Fn(&'a Call) -> R,
-    ) -> Fields {
+    fn picture(&self, page: &Range<usize>, subject: &Subject) -> Picture {
+        self.found.picture(page, subject.picture(), |call| {
+            let via = call.via_name.as_ref().map(|base| format!(" via {base}"));
+            (&call.site.id, &call.callee, format!("calls{}", via.unwrap_or_default()))
+        })
+    }
+
+    fn json<'a, R: Typed>(&'a self, page: &Range<usize>, result: impl Fn(&'a Call) -> R) -> Fields {
         let fields = self.found.json(page, result);
         let Some(refuted) = &self.refuted else { return fields };
         fields

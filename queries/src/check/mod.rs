@@ -8,6 +8,7 @@ mod rules;
 use std::path::PathBuf;
 
 use kg_model::RepoPath;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::baseline::Baseline;
@@ -42,7 +43,7 @@ pub struct CheckRequest {
     bounds: Bounds,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 struct Violation {
     rule: String,
     message: String,

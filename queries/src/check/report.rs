@@ -57,8 +57,10 @@ impl Checked {
 
     pub fn reply(mut self, context: &Context, format: Format) -> Result<String, crate::Error> {
         match self.trace.take() {
-            Some(trace) => context.reply(&Explained { answer: &self, trace }, self.bounds, format),
-            None => context.reply(&self, self.bounds, format),
+            Some(trace) => {
+                context.reply("check", &Explained { answer: &self, trace }, self.bounds, format)
+            }
+            None => context.reply("check", &self, self.bounds, format),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use kg_model::{RepoPath, Role, Rule};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -14,7 +15,7 @@ use crate::scope::Paths;
 use crate::{Context, Error, shipped};
 
 /// All the imports or calls from one member to another, shown as the first of them.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(crate) struct Link {
     pub from: String,
     pub to: String,

@@ -9,18 +9,20 @@ use std::ops::Range;
 use kg_model::RepoPath;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use self::edges::{Edges, Link};
 use crate::confidence::ConfidenceFloor;
 use crate::explain::Explain;
 use crate::listing::{aligned, counted, some_of};
+use crate::reply::{Picture, Stroke, Typed, record};
 use crate::scope::{PathFilter, Paths};
 use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
 
 /// Unless the budget is lifted, one huge component must not use it all up.
 const MAX_MEMBERS_SHOWN: usize = 60;
 const MAX_LINKS_SHOWN: usize = 12;
+/// A group with more edges is drawn as its shortest loop.
+const MAX_LINKS_DRAWN: usize = 60;
 
 /// Find cycles among files, folders or functions
 ///
@@ -92,6 +94,7 @@ pub(crate) struct Cycle {
     /// Paths, folders or ids. Sorted, like the files that hold their edges.
     pub members: Vec<String>,
     files: Vec<RepoPath>,
+    links: Vec<Link>,
     pub shortest_loop: Vec<Link>,
     breaks: Vec<Link>,
 }
@@ -171,7 +174,7 @@ impl Cycles {
     }
 
     fn cells(&self, link: &Link) -> Vec<String> {
-        let verb = if self.among == Among::Functions { "calls" } else { "imports" };
+        let verb = self.among.verb();
         let sites = if link.sites > 1 { format!("first of {}", link.sites) } else { String::new() };
         vec![
             format!("{}:{}", link.file, link.line),
@@ -181,18 +184,18 @@ impl Cycles {
         ]
     }
 
-    fn result(&self, cycle: &Cycle) -> Value {
+    fn result<'a>(&self, cycle: &'a Cycle) -> impl Typed + 'a {
         let weakest =
             cycle.shortest_loop.iter().map(|link| link.witness.confidence).fold(1.0, f64::min);
         let first = &cycle.shortest_loop[0];
-        json!({
-            "id": first.from, "file": first.file, "line": first.line,
-            "among": self.among, "size": cycle.members.len(), "confidence": weakest,
-            "members": self.shown(&cycle.members, MAX_MEMBERS_SHOWN),
-            "files": self.shown(&cycle.files, MAX_MEMBERS_SHOWN), "files_total": cycle.files.len(),
-            "loop": self.shown(&cycle.shortest_loop, MAX_LINKS_SHOWN), "loop_total": cycle.shortest_loop.len(),
-            "breaks": self.shown(&cycle.breaks, MAX_LINKS_SHOWN), "breaks_total": cycle.breaks.len(),
-        })
+        record! {
+           id: &first.from, file: &first.file, line: first.line,
+           among: self.among, size: cycle.members.len(), confidence: weakest,
+           members: self.shown(&cycle.members, MAX_MEMBERS_SHOWN),
+           files: self.shown(&cycle.files, MAX_MEMBERS_SHOWN), files_total: cycle.files.len(),
+           r#loop: self.shown(&cycle.shortest_loop, MAX_LINKS_SHOWN), loop_total: cycle.shortest_loop.len(),
+           breaks: self.shown(&cycle.breaks, MAX_LINKS_SHOWN), breaks_total: cycle.breaks.len(),
+        }
     }
 }
 
@@ -207,11 +210,13 @@ impl Cycle {
             .iter()
             .flat_map(from)
             .filter(|link| members.binary_search(&link.to.as_str()).is_ok());
-        let files: BTreeSet<_> = inner.flat_map(|link| link.files.iter().cloned()).collect();
+        let inner: Vec<_> = inner.cloned().collect();
+        let files: BTreeSet<_> = inner.iter().flat_map(|link| link.files.iter().cloned()).collect();
         let picked = |edges: &[usize]| edges.iter().map(|&edge| links[edge].clone()).collect();
         Self {
             members: members.iter().map(|&member| member.to_owned()).collect(),
             files: files.into_iter().collect(),
+            links: inner,
             shortest_loop: picked(&component.shortest_loop),
             breaks: picked(&component.breaks),
         }
@@ -219,6 +224,10 @@ impl Cycle {
 }
 
 impl Among {
+    fn verb(self) -> &'static str {
+        if self == Self::Functions { "calls" } else { "imports" }
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::Files => "file",
@@ -248,6 +257,7 @@ impl Answer for Cycles {
         let is_cut = |it: &Cycle| {
             it.members.len().max(it.files.len()) > MAX_MEMBERS_SHOWN
                 || it.breaks.len().max(it.shortest_loop.len()) > MAX_LINKS_SHOWN
+                || it.links.len() > MAX_LINKS_DRAWN
         };
         let cut = !self.shows_all && self.found.iter().any(is_cut);
         self.warnings
@@ -270,6 +280,29 @@ impl Answer for Cycles {
             text += &format!("imports left out: {}\n", left_out.join(", "));
         }
         text
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        let (mut picture, verb) = (Picture::default(), self.among.verb());
+        for cycle in &self.found[page] {
+            let is_break = |link: &Link| {
+                cycle.breaks.iter().any(|it| (&it.from, &it.to) == (&link.from, &link.to))
+            };
+            let links = if cycle.links.len() > MAX_LINKS_DRAWN && !self.shows_all {
+                &cycle.shortest_loop
+            } else {
+                &cycle.links
+            };
+            for link in links {
+                let (remark, stroke) = if is_break(link) {
+                    (", break here", Stroke::Thick)
+                } else {
+                    ("", Stroke::Solid)
+                };
+                picture.arrow(&link.from, &link.to, format!("{verb}{remark}"), stroke);
+            }
+        }
+        Some(picture)
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

@@ -19,7 +19,7 @@ use serde_json::Value;
 
 use crate::history::{Span, State};
 use crate::listing::counted;
-use crate::reply::{Envelope, estimate_tokens, longest_fit};
+use crate::reply::{Envelope, Picture, estimate_tokens, longest_fit};
 use crate::{
     Answer, Audience, Bounds, Context, Error, ErrorKind, Fields, Index, Question, Verdict,
 };
@@ -81,7 +81,7 @@ impl Question for CypherRequest {
 
     fn answer(&self, context: &Context) -> Result<CypherAnswer, Error> {
         let audience = context.audience();
-        let budget = self.bounds.effective_budget(audience, Self::UNBOUNDED_ON_COMMAND_LINE);
+        let budget = context.budget(self.bounds, Self::UNBOUNDED_ON_COMMAND_LINE);
         let window = self.bounds.window(usize::MAX);
         let affordable = budget.map_or(usize::MAX, |b| b.saturating_mul(MAX_ROWS_PER_TOKEN));
         let limits = Limits {
@@ -176,6 +176,13 @@ impl Answer for CypherAnswer {
     fn text(&self, page: Range<usize>) -> String {
         let table = render::text(&self.found.columns, self.rows(page), self.style);
         format!("{table}{}\n", counted(self.found.total, "row"))
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        let mut picture = Picture::default();
+        let rows = self.rows(page);
+        let drawn = rows.iter().flatten().filter(|value| render::draw(value, &mut picture)).count();
+        (drawn > 0 || rows.is_empty()).then_some(picture)
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

@@ -1,9 +1,11 @@
 //! Rows as a table, as plain lines or as CSV.
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
+use kg_graph::schema;
+use kg_model::DEFAULT_MIN_CONFIDENCE;
 use serde_json::Value;
 
-use crate::printable;
+use crate::reply::{Picture, Stroke, csv_text, printable};
 
 /// The form of the text reply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,16 +40,37 @@ pub(super) fn text(columns: &[String], rows: &[Vec<Value>], style: Style) -> Str
 pub(super) fn csv(columns: &[String], rows: &[Vec<Value>]) -> String {
     let field = |value: &Value| match value {
         Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
+        Value::String(text) => csv_text(text),
+        other => printable(&other.to_string()).into_owned(),
     };
     let mut writer = csv::Writer::from_writer(Vec::new());
     let written = writer
-        .write_record(columns)
+        .write_record(columns.iter().map(|name| csv_text(name)))
         .and_then(|()| rows.iter().try_for_each(|row| writer.write_record(row.iter().map(field))));
     let bytes = written.ok().and(writer.into_inner().ok());
     String::from_utf8_lossy(&bytes.expect("rows of one length can be written to memory"))
         .into_owned()
+}
+
+/// Draws the nodes, edges and paths in `value`. Returns whether there were any.
+pub(super) fn draw(value: &Value, picture: &mut Picture) -> bool {
+    let text = |name: &str| value[name].as_str();
+    if let (Some(label), Some(from), Some(to)) = (text("label"), text("from"), text("to")) {
+        let is_weak = value["confidence"].as_f64().is_some_and(|it| it < DEFAULT_MIN_CONFIDENCE);
+        picture.arrow(
+            from,
+            to,
+            label.to_owned(),
+            if is_weak { Stroke::Dashed } else { Stroke::Solid },
+        );
+        return true;
+    }
+    if let Some(name) = text("label").and_then(|label| text(schema::table(label)?.identity()?)) {
+        picture.node(name);
+        return true;
+    }
+    let inner = value.as_array().or(value["edges"].as_array()).into_iter().flatten();
+    inner.filter(|value| draw(value, picture)).count() > 0
 }
 
 fn line(cells: impl Iterator<Item = String>) -> String {

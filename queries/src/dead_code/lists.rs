@@ -5,12 +5,13 @@ use std::collections::HashSet;
 use kg_model::liveness::{EntryReason, KeepReason};
 use kg_model::{RepoPath, SymbolKind, node_key};
 use kg_project::config::SymbolPatterns;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{Context, Error, shipped};
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
 pub(crate) struct DeadSymbol {
     pub id: String,
     /// Qualified.

@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use kg_model::RepoPath;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::lists::Search;
 use crate::confidence::short;
 use crate::listing::{aligned, some_of};
+use crate::reply::{Picture, Stroke, record};
 use crate::symbol::Symbol;
 use crate::target::Target;
 use crate::{Answer, Context, Error, ErrorKind, Fields, Verdict, shipped};
@@ -43,7 +45,7 @@ struct Keeper {
 }
 
 /// A symbol of the chain, and the edge that leads to it.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Step {
     id: String,
     name: String,
@@ -256,10 +258,22 @@ impl Answer for Why {
         text
     }
 
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        let mut picture = Picture::about([self.symbol.id.as_str()]);
+        for at in page {
+            let (step, from) =
+                (&self.chain[at], at.checked_sub(1).map_or("entry point", |it| &self.chain[it].id));
+            let stroke = if step.confidence < self.floor { Stroke::Dashed } else { Stroke::Solid };
+            let why = step.reason.clone().unwrap_or_else(|| step.edge.to_lowercase());
+            picture.arrow(from, &step.id, why, stroke);
+        }
+        Some(picture)
+    }
+
     fn json(&self, page: Range<usize>) -> Fields {
         let Symbol { id, file, line, .. } = &self.symbol;
         Fields::results(&self.chain[page])
-            .with("target", json!({"id": id, "file": file, "line": line}))
+            .with("target", record! { id: id, file: file, line: line })
             .with("status", self.status())
     }
 }

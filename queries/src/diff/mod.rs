@@ -9,6 +9,7 @@ use std::fmt;
 use kg_model::{RepoPath, SymbolKind};
 use kg_project::diff::{ChangedFile, Comparison, DiffError, Version, compare};
 use kg_project::{ReadError, facts_of};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::outline::Declaration;
@@ -32,7 +33,7 @@ pub(crate) struct Diff {
     pub is_partial: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Span {
     base: String,
     /// `None` for the working tree.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use kg_model::{Family, FileFacts, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 #[derive(Debug, Default)]
@@ -14,7 +15,7 @@ pub(super) struct Outline {
     pub has_problems: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Declaration {
     pub id: String,
     /// Qualified.

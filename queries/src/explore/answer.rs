@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use kg_model::{Name, RepoPath, SymbolKind};
 use kg_search::symbols::SymbolIndex;
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 
 use super::neighbourhood::Chain;
 use super::piece::Piece;
 use crate::confidence::{Witness, short};
 use crate::excerpt::{joined, numbered, numbers_if_broken};
+use crate::reply::record;
 use crate::{Answer, Audience, Context, Fields, Verdict};
 
 /// Of the pieces that were cut, and of those that did not fit.
@@ -28,7 +29,7 @@ pub struct Exploration {
 }
 
 /// A symbol without its source.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Mention {
     id: String,
     name: Name,
@@ -39,7 +40,7 @@ pub(super) struct Mention {
     witness: Option<Witness>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Path(Vec<Mention>);
 
 impl Mention {
@@ -182,13 +183,13 @@ impl Answer for Exploration {
 
     fn json(&self, page: Range<usize>) -> Fields {
         let results = self.in_order(page.clone()).into_iter().map(|it| {
-            json!({
-                "id": it.id, "kind": it.kind, "file": it.file, "line": it.line, "start_line": it.start_line,
-                "end_line": it.end_line, "pinned": it.is_pinned, "whole": it.is_whole, "summary": it.summary,
-                "source": joined(&it.lines), "line_numbers": numbers_if_broken(&it.lines).or_else(|| {
+            record! { 
+                id: &it.id, kind: it.kind, file: &it.file, line: it.line, start_line: it.start_line,
+                end_line: it.end_line, pinned: it.is_pinned, whole: it.is_whole, summary: &it.summary,
+                source: joined(&it.lines), line_numbers: numbers_if_broken(&it.lines).or_else(|| {
                     (!it.is_whole).then(|| it.lines.iter().map(|(number, _)| *number).collect())
                 }),
-            })
+             }
         });
         Fields::results(results)
             .with("mode", self.method)

@@ -1,10 +1,11 @@
 //! A blast radius as text, JSON and Markdown.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use kg_model::{EdgeKind, ReferenceKind, SymbolKind};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::companions::Companions;
@@ -15,6 +16,7 @@ use crate::confidence::Witness;
 use crate::dependencies::Dependencies;
 use crate::findings::Findings;
 use crate::listing::{Row, by_file, counted};
+use crate::reply::Picture;
 use crate::reply::markdown::code;
 use crate::site::{Site, verb};
 use crate::tests_to_run::TestsToRun;
@@ -39,7 +41,7 @@ pub(super) struct Impact {
     pub warnings: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Item<'a> {
     #[serde(flatten)]
     site: &'a Site,
@@ -182,10 +184,19 @@ impl Answer for Impact {
         format!("{text}\n{}", self.tests.markdown(self.tests.listed()))
     }
 
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        let (sure, possible, _) = self.found.on_page(&page);
+        let changed = sure.iter().chain(possible).filter_map(|it| self.trail.chain(it).pop());
+        let changed = Picture::about(BTreeSet::from_iter(changed.map(|hop| &*hop.id)));
+        Some(self.found.picture(&page, changed, |it| {
+            (&it.site.id, &self.trail.next(it).id, verb(it.edge).into())
+        }))
+    }
+
     fn json(&self, page: Range<usize>) -> Fields {
         let (name, subject) = &self.origin.field;
         let fields = self.found.json(&page, |dependent| self.item(dependent));
-        let fields = fields.with(name, subject).with("risk", &self.risk);
+        let fields = fields.with_field(name, subject.clone()).with("risk", &self.risk);
         let fields = self.companions.add_to(fields);
         self.tests.add_to(fields.with("filtered_out", self.filtered_out))
     }

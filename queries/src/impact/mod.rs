@@ -205,7 +205,7 @@ impl ImpactRequest {
     }
 
     fn budget(&self, context: &Context) -> Option<usize> {
-        self.bounds.effective_budget(context.audience(), false)
+        context.budget(self.bounds, false)
     }
 
     fn decorates(&self, map: &Dependencies, node: NodeIx) -> bool {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use kg_model::{Family, RepoPath, SymbolKind};
-use serde_json::{Value, json};
 
 use crate::dependencies::{Dependencies, NodeIx, Use};
 use crate::diff::{Change, Diff};
 use crate::listing::{counted, some_of};
+use crate::reply::Field;
 use crate::target::{Subject, Target};
 use crate::{Context, Error};
 
@@ -25,7 +25,7 @@ pub(super) struct Origin {
     pub new_signatures: usize,
     pub title: String,
     /// The envelope's field that says what was asked about.
-    pub field: (&'static str, Value),
+    pub field: (&'static str, Field),
     pub warnings: Vec<String>,
 }
 
@@ -63,7 +63,7 @@ impl Origin {
         origin.files = files.into_iter().cloned().collect();
         let titles: Vec<_> = subjects.iter().map(Subject::title).collect();
         origin.title = some_of(&titles, MAX_TARGETS_IN_TITLE);
-        origin.field = ("targets", json!(subjects));
+        origin.field = ("targets", Field::of(subjects));
         Ok(origin)
     }
 
@@ -88,7 +88,7 @@ impl Origin {
         }
         origin.files = diff.files.iter().cloned().collect();
         origin.title = format!("{}: {}", diff.span, diff.size());
-        origin.field = ("diff", json!(diff.span));
+        origin.field = ("diff", Field::of(&diff.span));
         origin
     }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 
 use kg_model::EdgeKind;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::origin::Origin;
@@ -17,14 +18,14 @@ const DIRECT_DEPENDENTS: [usize; 2] = [5, 20];
 const FILES_REACHED: [usize; 2] = [5, 20];
 const UNRESOLVED_CALLS: [usize; 2] = [5, usize::MAX];
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Risk {
     level: Level,
     /// The gravest first.
     reasons: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Level {
     Low,

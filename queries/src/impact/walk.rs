@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kg_model::{EdgeKind, MODULE_NAME, RepoPath, Rule};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::origin::Origin;
@@ -27,7 +28,7 @@ pub(super) struct Dependent {
 }
 
 /// A symbol that the walk went through or started from.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Hop {
     pub id: Arc<str>,
     pub name: Arc<str>,

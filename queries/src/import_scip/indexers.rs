@@ -8,6 +8,7 @@ use kg_project::Progress;
 use kg_resolvers::programs::SearchPath;
 use kg_resolvers::scip::Joiner;
 use kg_resolvers::scip::indexers::{self, Failure, Job};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Imported;
@@ -29,7 +30,7 @@ pub struct Indexed {
     imported: Imported,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Run {
     program: &'static str,
     folder: String,
@@ -42,7 +43,7 @@ struct Run {
     problem: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Outcome {
     Imported,

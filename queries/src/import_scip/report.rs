@@ -5,9 +5,9 @@ use std::ops::Range;
 use kg_model::Rung;
 use kg_resolvers::ladder::Outcomes;
 use kg_resolvers::scip::{Coverage, IndexReport, Unmatched, UnmatchedReason};
-use serde_json::json;
 
 use crate::listing::{aligned, counted, percent};
+use crate::reply::record;
 use crate::{Answer, Fields, Verdict};
 
 #[derive(Debug)]
@@ -72,24 +72,28 @@ impl Answer for Imported {
     }
 
     fn json(&self, _: Range<usize>) -> Fields {
-        let indexes = self.indexes.iter().map(|(name, report)| {
-            let mut index = json!(report);
-            index["index"] = json!(name);
-            index
+        let indexes = self.indexes.iter().map(|(name, it)| {
+            record! {
+                tool: &it.tool, documents: it.documents, files: it.files, prefix: &it.prefix,
+                stripped: &it.stripped, index: name,
+            }
         });
-        let coverage = self.coverage.iter().map(|coverage| {
-            let mut language = json!(coverage);
-            language["share"] = json!(coverage.share());
-            language
+        let coverage = self.coverage.iter().map(|it| record! {
+            language: it.language, files: it.files, covered_files: it.covered_files, calls: it.calls,
+            covered_calls: it.covered_calls, share: it.share(),
         });
+        let unmatched = self
+            .unmatched
+            .iter()
+            .map(|it| record! { reason: it.reason, count: it.count, example: &it.example });
         let Outcomes { confirmed, added, refuted, external, .. } = self.outcomes;
-        Fields::results([json!({
-            "confirmed": confirmed, "added": added, "refuted": refuted, "external": external,
-            "unmatched": self.unmatched_total(),
-            "unmatched_reasons": self.unmatched,
-            "coverage": coverage.collect::<Vec<_>>(),
-            "indexes": indexes.collect::<Vec<_>>(),
-        })])
+        Fields::results([record! {
+           confirmed: confirmed, added: added, refuted: refuted, external: external,
+           unmatched: self.unmatched_total(),
+           unmatched_reasons: unmatched.collect::<Vec<_>>(),
+           coverage: coverage.collect::<Vec<_>>(),
+           indexes: indexes.collect::<Vec<_>>(),
+        }])
     }
 }
 
@@ -107,7 +111,7 @@ impl Answer for Dropped {
     }
 
     fn json(&self, _: Range<usize>) -> Fields {
-        Fields::results([json!({"resolver": self.rung, "dropped": self.sites})])
+        Fields::results([record! { resolver: self.rung, dropped: self.sites }])
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Hovered {
 }
 
 /// The start of a name.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 struct Spot {
     name: String,
     file: RepoPath,
@@ -49,7 +49,7 @@ struct Spot {
     col: u32,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Declaration {
     /// Only a symbol of the graph has one.
     id: Option<String>,

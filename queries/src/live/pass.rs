@@ -7,6 +7,7 @@ use kg_model::{Family, Place, RepoPath, Rung, SourceFile};
 use kg_project::{Project, Survey};
 use kg_resolvers::ladder::{Finding, Ladder, Outcomes, Site, Standing, Target};
 use kg_resolvers::lsp::{Patience, Sources};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::servers::{Servers, Shortfall};
@@ -33,7 +34,7 @@ pub(super) struct Pass<'a, 'f> {
 }
 
 /// What became of the sites of a pass. Its JSON form is an answer's `verification`.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub(super) struct Tally {
     pub servers: BTreeSet<String>,
     pub asked: usize,

@@ -7,6 +7,8 @@ use kg_model::Rung;
 use super::focus::{Breadth, Focus, select};
 use super::pass::{Pass, Tally};
 use super::warm::{WarmServers, Workplace};
+use crate::reply::Picture;
+use crate::usage::tool_name;
 use crate::{Answer, Context, Error, ErrorKind, Fields, Format, Question, Verdict};
 
 struct Verified<A> {
@@ -27,6 +29,7 @@ pub(crate) fn ask_verified<Q: Question>(
     let Ok(Some(mut focus)) = question.focus(&context) else {
         return context.ask(question, format);
     };
+    let asked_at = context.asked_at();
     let (deadline, mut tally) = (servers.deadline(), Tally::default());
     // A new edge can bring a new dependent into focus, with uncertain callers of its own.
     let failure = loop {
@@ -49,7 +52,12 @@ pub(crate) fn ask_verified<Q: Question>(
         }
     };
     let answer = Verified { answer: question.answer(&context)?, tally, failure };
-    context.reply(&answer, question.bounds(), format)
+    context.asked_since(asked_at).reply(
+        &tool_name(&Q::schema_name()),
+        &answer,
+        question.bounds(),
+        format,
+    )
 }
 
 fn verify(place: Workplace<'_>, focus: &Focus) -> Result<Tally, Error> {
@@ -83,6 +91,10 @@ impl<A: Answer> Answer for Verified<A> {
 
     fn text(&self, page: Range<usize>) -> String {
         self.answer.text(page) + &self.tally.summary().map(|line| line + "\n").unwrap_or_default()
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        self.answer.picture(page)
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

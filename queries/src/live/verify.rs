@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use kg_model::{FileIx, RepoPath, Rung, SourceFile, SymbolRef, symbol_ids};
 use kg_resolvers::ladder::Site;
 use kg_resolvers::lsp::Patience;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::LspOptions;
@@ -53,7 +54,7 @@ struct Verification {
 }
 
 /// A site whose targets are no longer the same, or no longer a guess.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Change {
     /// Of the symbol around the site.
     id: String,
@@ -103,7 +104,7 @@ impl VerifyRequest {
 
         let changes = changes(&sites, ladder.sites(&project.testimony()?, Rung::Lsp), files);
         let is_unserved = tally.unverified > 0 && tally.unverified == sites.len();
-        context.reply(&Verification { tally, changes, is_unserved }, self.bounds, format)
+        context.reply("verify", &Verification { tally, changes, is_unserved }, self.bounds, format)
     }
 
     fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {

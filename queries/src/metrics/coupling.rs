@@ -4,17 +4,19 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use kg_model::RepoPath;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Basis;
 use crate::listing::some_of;
 use crate::ranking::{Ranked, Ranking, rounded};
+use crate::reply::{Picture, Stroke};
 use crate::{Error, shipped};
 
 const MAX_FOLDERS_NAMED: usize = 3;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Coupled {
     folder: String,
     files: usize,
@@ -94,6 +96,18 @@ fn folder_name(file: &RepoPath, depth: Option<usize>) -> String {
 
 impl Ranked for Coupled {
     const COLUMNS: &[&str] = &["in", "out", "instability", "files", "folder", "uses"];
+
+    /// Only the edges among the folders that are shown.
+    fn picture(rows: &[Self]) -> Option<Picture> {
+        let mut picture = Picture::default();
+        for row in rows {
+            picture.node(&row.folder);
+            for used in row.uses.iter().filter(|&used| rows.iter().any(|it| it.folder == *used)) {
+                picture.arrow(&row.folder, used, "uses".into(), Stroke::Solid);
+            }
+        }
+        Some(picture)
+    }
 
     fn cells(&self) -> Vec<String> {
         vec![

@@ -1,5 +1,6 @@
 //! The functions that most need to have parts taken out of them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -14,7 +15,7 @@ const MIN_LINES: u64 = 25;
 const MIN_COMPLEXITY: u64 = 10;
 const MIN_CALLEES: u64 = 8;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Candidate {
     #[serde(flatten)]
     item: Item,

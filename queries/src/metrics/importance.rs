@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use kg_model::DEFAULT_MIN_CONFIDENCE;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -10,7 +11,7 @@ use super::Basis;
 use crate::ranking::{Item, Ranked, Ranking, rounded};
 use crate::{Error, shipped};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Important {
     #[serde(flatten)]
     item: Item,

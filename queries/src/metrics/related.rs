@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -9,6 +10,7 @@ use super::Basis;
 use crate::history::Span;
 use crate::listing::counted;
 use crate::ranking::{Item, Ranked, Ranking, rounded};
+use crate::reply::Field;
 use crate::symbol::keys;
 use crate::target::{Subject, Target};
 use crate::{Error, ShippedQuery, shipped};
@@ -23,7 +25,7 @@ const BY_EDGES: [ShippedQuery; 4] = [
     shipped::RELATED_BY_USES,
 ];
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Related {
     #[serde(flatten)]
     item: Item,
@@ -96,7 +98,7 @@ pub(super) fn rank(basis: &Basis, target: &str) -> Result<Ranking<Related>, Erro
     rows.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.item.id.cmp(&b.item.id)));
     let warnings = history.caveats.into_iter().chain(left_out);
     let mut ranking = Ranking::new(format!("related to {}", subject.title()), rows, warnings);
-    ranking.fields.push(("target", json!(subject)));
+    ranking.fields.push(("target", Field::of(subject)));
     Ok(ranking)
 }
 

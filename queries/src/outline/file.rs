@@ -1,6 +1,7 @@
 //! The declarations of a file as it is now.
 
 use kg_model::{FileFacts, RepoPath, SymbolKind, symbol_ids};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Detail;
@@ -10,7 +11,7 @@ use crate::symbol::Symbol;
 const MAX_SIGNATURE_CHARS: usize = 160;
 const MAX_SUMMARY_CHARS: usize = 100;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Declaration {
     pub id: String,
     name: String,

@@ -62,7 +62,7 @@ struct Section {
     entries: Vec<Entry>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 enum Entry {
     Child(Child),

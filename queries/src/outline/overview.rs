@@ -6,6 +6,7 @@ use kg_model::liveness::EntryReason;
 use kg_model::{MODULE_NAME, RepoPath, Role, SymbolKind};
 use kg_search::ranked::best;
 use kg_search::symbols::SymbolIndex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -25,7 +26,7 @@ const GUIDES: &[&str] = &[
     "ARCHITECTURE.md",
 ];
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Overview {
     entry_points: Vec<Landmark>,
     entry_points_total: usize,
@@ -33,7 +34,7 @@ pub(super) struct Overview {
     read_first: Vec<RepoPath>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 struct Landmark {
     id: String,
     name: String,

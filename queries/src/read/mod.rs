@@ -68,7 +68,7 @@ struct Excerpt {
 }
 
 /// The part of an excerpt that is on one page.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct Part<'a> {
     id: &'a str,
     file: &'a RepoPath,

@@ -10,6 +10,7 @@ use super::{Parameters, depths, from_parameters};
 use crate::confidence::Witness;
 use crate::findings::Findings;
 use crate::listing::aligned;
+use crate::reply::Picture;
 use crate::target::Subject;
 use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
 
@@ -57,7 +58,7 @@ pub(crate) struct Import {
     pub witness: Witness,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Dependency {
     /// The path or the package that was reached.
     id: String,
@@ -239,6 +240,14 @@ impl Answer for Deps {
         }
         text += &(self.list(sure, &self.found.sure) + &self.found.possible_heading());
         text + &self.list(possible, &self.found.possible)
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        let picture = Picture::about(self.subject.file().map(RepoPath::as_str));
+        Some(
+            self.found
+                .picture(&page, picture, |it| (it.file.as_str(), &it.imported, "imports".into())),
+        )
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

@@ -12,6 +12,7 @@ use super::{Parameters, depths, from_parameters};
 use crate::confidence::Witness;
 use crate::findings::Findings;
 use crate::listing::{aligned, counted};
+use crate::reply::Picture;
 use crate::symbol::Symbol;
 use crate::target::Subject;
 use crate::{Answer, Context, Error, ErrorKind, Fields, Question, Verdict, shipped};
@@ -47,7 +48,7 @@ pub struct Relatives {
     warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 struct Relative {
     id: String,
     name: String,
@@ -68,7 +69,7 @@ struct Relative {
     witness: Witness,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Direction {
     Supertype,
@@ -237,6 +238,13 @@ impl Answer for Relatives {
         let what = if self.is_hierarchy { "relative" } else { "implementation" };
         let heading = format!("{} of {}\n", counted(self.total(), what), self.subject.title());
         heading + &self.list(sure) + &self.found.possible_heading() + &self.list(possible)
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        Some(self.found.picture(&page, self.subject.picture(), |it| match it.direction {
+            Direction::Subtype => (&it.id, &it.parent, it.edge.to_lowercase()),
+            Direction::Supertype => (&it.parent, &it.id, it.edge.to_lowercase()),
+        }))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

@@ -12,6 +12,7 @@ use super::usage::Usage;
 use super::{Parameters, depths, from_parameters};
 use crate::findings::Findings;
 use crate::listing::{aligned, by_file, counted};
+use crate::reply::Picture;
 use crate::scope::Paths;
 use crate::site::{self, Unresolved};
 use crate::symbol::Symbol;
@@ -246,6 +247,11 @@ impl Answer for Path {
         text +=
             &format!("unresolved calls where the trail ends: {}\n", self.found.unresolved.len());
         text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        let ends = [&self.from, &self.to].into_iter().filter_map(Subject::symbol);
+        Some(self.found.picture(&page, Picture::about(ends.map(|it| it.id.as_str())), Usage::arrow))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

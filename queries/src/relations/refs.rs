@@ -8,6 +8,7 @@ use super::usage::Usage;
 use super::{Parameters, from_parameters};
 use crate::findings::Findings;
 use crate::listing::{by_file, counted};
+use crate::reply::Picture;
 use crate::site::{self, Unresolved};
 use crate::symbol::{Symbol, keys};
 use crate::target::Subject;
@@ -119,6 +120,10 @@ impl Answer for Refs {
         text +=
             &format!("other unresolved calls with that name: {}\n", self.found.unresolved.len());
         text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        Some(self.found.picture(&page, self.subject.picture(), Usage::arrow))
     }
 
     fn json(&self, page: Range<usize>) -> Fields {

@@ -1,10 +1,11 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::confidence::Witness;
 use crate::site::Site;
 
 /// One symbol's use of another, at a site.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Usage {
     #[serde(flatten)]
     pub site: Site,
@@ -24,6 +25,10 @@ impl AsRef<Witness> for Usage {
 }
 
 impl Usage {
+    pub fn arrow(&self) -> (&str, &str, String) {
+        (&self.site.id, &self.target, self.usage.clone())
+    }
+
     pub fn quotable(&mut self) -> (&mut Site, &str) {
         (&mut self.site, &self.target_name)
     }

@@ -32,15 +32,14 @@ impl Bounds {
 
     /// A limit on the command line replaces the default budget. A server keeps both, since its
     /// client may drop a reply that is too long.
-    pub(crate) fn effective_budget(self, audience: Audience, unbounded: bool) -> Option<usize> {
-        match self.budget {
-            Some(0) => None,
-            Some(budget) => Some(budget),
-            None if audience == Audience::CommandLine && (unbounded || self.limit.is_some()) => {
-                None
-            }
-            None => Some(DEFAULT_BUDGET),
-        }
+    pub(crate) fn effective_budget(
+        self,
+        audience: Audience,
+        unbounded: bool,
+        default: usize,
+    ) -> Option<usize> {
+        let is_lifted = audience == Audience::CommandLine && (unbounded || self.limit.is_some());
+        self.budget.or((!is_lifted).then_some(default)).filter(|&budget| budget > 0)
     }
 }
 

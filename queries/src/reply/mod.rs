@@ -1,24 +1,29 @@
-//! An answer → one bounded page of it, as text or in the JSON envelope.
+//! An answer → one bounded page of it: as text, in the JSON envelope, or as a picture.
 
 mod bounds;
+mod envelope;
+mod fields;
 pub(crate) mod markdown;
+mod picture;
 mod printable;
 mod tokens;
 
 use std::ops::Range;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::Deserialize;
 
 pub use bounds::Bounds;
-pub(crate) use bounds::{longest_fit, on_page};
-pub use printable::printable;
-pub(crate) use tokens::estimate_tokens;
+pub(crate) use bounds::{DEFAULT_BUDGET, longest_fit, on_page};
+pub(crate) use envelope::Envelope;
+pub(crate) use fields::{Field, record};
+pub use fields::{Fields, Typed};
+pub use picture::Picture;
+pub(crate) use picture::Stroke;
+pub use printable::{csv_text, printable};
+pub(crate) use tokens::{BYTES_PER_TOKEN, estimate_tokens};
 
-use crate::{Answer, Error, ErrorKind, Fields, Verdict};
-
-const SCHEMA: &str = "kg.v1";
+use crate::{Answer, Error, ErrorKind, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -26,8 +31,25 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    Mermaid,
+    Dot,
     #[serde(skip)]
     Markdown,
+    /// The JSON Schema of the answer.
+    #[serde(skip)]
+    Schema,
+}
+
+/// The whole of a report that does not come from the graph.
+pub fn show(answer: &dyn Answer, format: Format) -> Result<String, Error> {
+    Reply { answer, format, audience: Audience::CommandLine, staleness: None, readings: Vec::new() }
+        .whole()
+}
+
+/// A reply, and the entries that it holds.
+pub(crate) struct Page {
+    pub text: String,
+    pub entries: Range<usize>,
 }
 
 /// Who asks. It decides the default bounds, and how advice spells an option.
@@ -67,16 +89,28 @@ pub(crate) struct Reply<'a> {
 }
 
 impl Reply<'_> {
-    pub fn whole(&self) -> String {
-        self.page(0..self.answer.entries())
+    pub fn whole(&self) -> Result<String, Error> {
+        Ok(self.render(Bounds::default(), None)?.text)
     }
 
     /// The longest page within `bounds` and `budget`.
-    pub fn render(&self, bounds: Bounds, budget: Option<usize>) -> Result<String, Error> {
+    pub fn render(&self, bounds: Bounds, budget: Option<usize>) -> Result<Page, Error> {
         let window = bounds.window(self.answer.entries());
-        let page = |count| self.page(window.start..window.start + count);
-        let Some(budget) = budget else { return Ok(page(window.len())) };
-        let count = longest_fit(window.len(), |count| estimate_tokens(&page(count)) <= budget);
+        if matches!(self.format, Format::Mermaid | Format::Dot)
+            && self.answer.picture(window.clone()).is_none()
+        {
+            return Err(Error::new(ErrorKind::BadRequest, "this answer is no graph, so it cannot be drawn").with_advice(
+                "ask for text or json, or draw an answer that follows edges; a Cypher query must return nodes, edges or paths",
+            ));
+        }
+        let page = |count| {
+            let entries = window.start..window.start + count;
+            Page { text: self.page(entries.clone()), entries }
+        };
+        let Some(budget) = budget.filter(|_| self.format != Format::Schema) else {
+            return Ok(page(window.len()));
+        };
+        let count = longest_fit(window.len(), |count| estimate_tokens(&page(count).text) <= budget);
         if count < window.len()
             && self.format == Format::Text
             && let Some(shorter) = self.answer.shortened()
@@ -86,7 +120,7 @@ impl Reply<'_> {
                 .render(bounds, Some(budget));
         }
         let reply = page(count);
-        match estimate_tokens(&reply) {
+        match estimate_tokens(&reply.text) {
             tokens if tokens <= budget => Ok(reply),
             tokens => {
                 let message = format!(
@@ -123,10 +157,19 @@ impl Reply<'_> {
                 let verdict = if stale { Verdict::Degraded } else { self.answer.verdict() };
                 let next_offset = (page.end < self.answer.entries()).then_some(page.end);
                 let envelope = Envelope::new(verdict, self.answer.json(page), warnings);
-                let total = self.answer.total();
-                let truncated = next_offset.is_some();
-                Envelope { total, truncated, next_offset, ..envelope }.render()
+                envelope.of_page(self.answer.total(), next_offset).render()
             }
+            Format::Mermaid | Format::Dot => {
+                let picture = self.answer.picture(page).unwrap_or_default();
+                let remarks =
+                    Vec::from_iter(warnings.iter().map(|it| format!("warning: {it}")).chain(note));
+                if self.format == Format::Dot {
+                    picture.dot(&remarks)
+                } else {
+                    picture.mermaid(&remarks)
+                }
+            }
+            Format::Schema => Envelope::schema_around(self.answer.json(page)),
         }
     }
 
@@ -147,51 +190,5 @@ impl Reply<'_> {
             }
             (false, false) => shown,
         })
-    }
-}
-
-#[derive(Serialize)]
-pub(crate) struct Envelope {
-    schema: &'static str,
-    verdict: Verdict,
-    results: Vec<Value>,
-    total: usize,
-    truncated: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    next_offset: Option<usize>,
-    tokens: usize,
-    warnings: Vec<String>,
-    #[serde(flatten)]
-    others: Map<String, Value>,
-}
-
-impl Envelope {
-    pub fn new(
-        verdict: Verdict,
-        Fields { results, others }: Fields,
-        warnings: Vec<String>,
-    ) -> Self {
-        Self {
-            schema: SCHEMA,
-            verdict,
-            total: results.len(),
-            results,
-            truncated: false,
-            next_offset: None,
-            tokens: 0,
-            warnings,
-            others,
-        }
-    }
-
-    /// One line of JSON, whose `tokens` counts that line.
-    pub fn render(mut self) -> String {
-        self.tokens = estimate_tokens(&self.line());
-        self.line()
-    }
-
-    fn line(&self) -> String {
-        let json = serde_json::to_string(self).expect("an envelope has only string keys");
-        format!("{}\n", printable(&json))
     }
 }

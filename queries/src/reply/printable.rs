@@ -20,6 +20,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(safe)
 }
 
+/// A cell that no spreadsheet takes for a formula.
+pub fn csv_text(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    format!("{}{}", if is_formula { "'" } else { "" }, printable(text))
+}
+
 /// Bidirectional overrides count: they make a line read differently from how it runs.
 fn is_unsafe(character: char) -> bool {
     character.is_control() && !matches!(character, '\n' | '\t')

@@ -1,7 +1,7 @@
 //! How many tokens a reply takes. A real tokenizer would take longer to load than a question does.
 
 /// Code averages nearly four bytes a token, and prose more.
-const BYTES_PER_TOKEN: usize = 3;
+pub(crate) const BYTES_PER_TOKEN: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {

@@ -10,6 +10,7 @@ use kg_search::structural::{BadPattern, Structure};
 use kg_search::symbols::SymbolIndex;
 use kg_search::text::TextPattern;
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Filter;
@@ -31,7 +32,7 @@ pub(super) struct Matches {
     pub blind_spots: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct Hit {
     /// Of the symbol around it, or else of the file.
     id: String,
@@ -43,7 +44,7 @@ pub(super) struct Hit {
     spot: Spot,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(super) struct Spot {
     /// A position among the queries.
     query: usize,

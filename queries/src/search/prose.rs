@@ -2,14 +2,15 @@
 //!
 //! Both are read for each question, so they are never stale and cost the index nothing.
 
-use kg_model::{RepoPath, Role};
+use kg_model::{RepoPath, Role, SymbolKind};
 use kg_project::{MAX_COMMITS, role_of_text};
 use kg_search::markdown::{is_markdown, sections as sections_in};
 use kg_search::ranked::{Corpus, Document, Reading, best};
 use rayon::prelude::*;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::top::{self, Asked, Hit, MIN_COVERAGE, Top};
+use super::top::{self, Asked, Found, Hit, MIN_COVERAGE, Top};
 use super::{Filter, SearchRequest};
 use crate::listing::clipped;
 use crate::{Context, Error};
@@ -18,6 +19,29 @@ const MAX_QUOTED_CHARS: usize = 120;
 const SHORT_SHA_CHARS: usize = 10;
 /// For the documentation of what is not the project's own.
 const FOREIGN_PRIOR: f32 = 0.5;
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct FoundSection {
+    id: String,
+    kind: SymbolKind,
+    name: String,
+    /// The titles above it.
+    trail: String,
+    file: RepoPath,
+    line: u32,
+    start_line: u32,
+    end_line: u32,
+    summary: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct FoundCommit {
+    sha: String,
+    date: String,
+    author: String,
+    subject: String,
+    summary: Option<String>,
+}
 
 pub(super) fn sections(
     context: &Context,
@@ -54,12 +78,18 @@ pub(super) fn sections(
             quote(section.text, reading),
         );
         let text = format!("{id} {} - {quote}", clipped(&section.title, MAX_QUOTED_CHARS));
-        let item = json!({
-            "id": id, "kind": "section", "name": section.title, "trail": section.trail, "file": file,
-            "line": section.start_line, "start_line": section.start_line, "end_line": section.end_line,
-            "summary": quote,
-        });
-        Hit::new(text, score, item)
+        let found = FoundSection {
+            id,
+            kind: SymbolKind::Section,
+            name: section.title.clone(),
+            trail: section.trail.clone(),
+            file: (*file).clone(),
+            line: section.start_line,
+            start_line: section.start_line,
+            end_line: section.end_line,
+            summary: quote,
+        };
+        Hit::new(text, score, Found::Section(found))
     })?;
     let blind_spots = files.is_empty().then(|| "there is no Markdown file to search".to_owned());
     Ok(Top { method: "lexical", queries, blind_spots: Vec::from_iter(blind_spots) })
@@ -97,8 +127,14 @@ pub(super) fn commits(context: &Context, request: &SearchRequest) -> Result<Top,
             let quote = Some(quote(&it.body, reading))
                 .filter(|quote| reading.weight_of(quote) > reading.weight_of(&subject));
             let more = quote.as_ref().map(|quote| format!(" - {quote}")).unwrap_or_default();
-            let item = json!({"sha": it.sha, "date": it.date, "author": it.author, "subject": it.subject, "summary": quote});
-            Hit::new(format!("{sha} {} {}: {subject}{more}", it.date, it.author), score, item)
+            let text = format!("{sha} {} {}: {subject}{more}", it.date, it.author);
+            let [sha, date, author, subject] =
+                [&it.sha, &it.date, &it.author, &it.subject].map(String::clone);
+            Hit::new(
+                text,
+                score,
+                Found::Commit(FoundCommit { sha, date, author, subject, summary: quote }),
+            )
         },
     )?;
     Ok(Top { method: "lexical", queries, blind_spots })

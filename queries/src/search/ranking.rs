@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use kg_model::{RepoPath, SymbolKind};
 use kg_search::ranked::{Reading, Scores, best};
-use kg_search::semantic::{self, Meaning};
+use kg_search::semantic::{self, Meaning, Summaries};
 use kg_search::symbols::SymbolIndex;
 
 use super::top::MIN_COVERAGE;
@@ -42,6 +42,7 @@ pub(crate) struct Ranking {
     /// By symbol.
     pub scores: Vec<f32>,
     pub reading: Reading,
+    pub summaries: Option<Arc<Summaries>>,
     exact: Vec<usize>,
     coverage: Vec<f32>,
     similarities: Vec<Option<f32>>,
@@ -86,8 +87,12 @@ impl<'a> Ranker<'a> {
                 Error::new(ErrorKind::BadRequest, "the query has no words").with_advice(advice)
             );
         }
-        let Scores { by_document: mut scores, coverage, mut exact, mut reading } =
-            self.index.score(query)?;
+        let mut by_words = self.index.score(query)?;
+        let summaries = self.context.project().summaries(self.context.snapshot())?;
+        if let Some(summaries) = &summaries {
+            summaries.raise(&mut by_words, &self.index, query)?;
+        }
+        let Scores { by_document: mut scores, coverage, mut exact, mut reading } = by_words;
         let similarities = match self.meaning.as_ref().map(|it| it.similarities(&self.index, query))
         {
             Some(Err(error)) => {
@@ -107,7 +112,7 @@ impl<'a> Ranker<'a> {
             Mode::Hybrid => self.blend(&mut scores, &similarities),
             _ => {}
         }
-        Ok(Ranking { scores, reading, exact, coverage, similarities })
+        Ok(Ranking { scores, reading, summaries, exact, coverage, similarities })
     }
 
     /// The symbols that are like the one at `at`, without it.

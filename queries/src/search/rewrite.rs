@@ -7,10 +7,10 @@ use kg_model::RepoPath;
 use kg_project::{Replacement, language_in};
 use kg_search::structural::{self, Rewritten};
 use rayon::prelude::*;
-use serde_json::json;
 
 use super::{Filter, lines};
 use crate::listing::{counted, some_of};
+use crate::reply::record;
 use crate::{Answer, Context, Error, ErrorKind, Fields, Verdict};
 
 const MAX_PATHS_NAMED: usize = 5;
@@ -186,11 +186,11 @@ impl Answer for Rewrite {
         let is_written = self.next_step.is_none();
         let results = match is_written {
             true => Fields::results(
-                self.edits.iter().map(|it| json!({"id": it.file, "file": it.file, "line": 1})),
+                self.edits.iter().map(|it| record! { id: &it.file, file: &it.file, line: 1 }),
             ),
             false => Fields::results(
                 self.diffs(page)
-                    .map(|(file, diff)| json!({"id": file, "file": file, "line": 1, "diff": diff})),
+                    .map(|(file, diff)| record! { id: file, file: file, line: 1, diff: diff }),
             ),
         };
         results.with("replacements", self.replacements()).with("written", is_written)

@@ -1,12 +1,13 @@
 //! Ranked symbols, a line each.
 
-use kg_model::{RepoPath, Role, SymbolKind};
+use kg_model::{Name, RepoPath, Role, SymbolKind};
 use kg_search::ranked::Reading;
 use kg_search::symbols::{Entry, SymbolIndex};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::ranking::{Ranker, Ranking};
-use super::top::{Asked, Hit, Top, doubts};
+use super::top::{Asked, Found, Hit, Top, doubts};
 use super::{Filter, Mode, SearchRequest};
 use crate::excerpt::{OpenFile, widened};
 use crate::listing::clipped;
@@ -18,6 +19,24 @@ const MAX_SUMMARY_CHARS: usize = 80;
 /// From this length on, a reader should know what reading it costs.
 const LONG_LINES: u32 = 100;
 const LINES_AROUND: u32 = 5;
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct FoundSymbol {
+    id: String,
+    name: Name,
+    qualified_name: Name,
+    kind: SymbolKind,
+    language: &'static str,
+    role: Role,
+    file: RepoPath,
+    line: u32,
+    start_line: u32,
+    end_line: u32,
+    signature: String,
+    summary: String,
+    /// Whether a language model wrote the summary, since the symbol has no documentation.
+    summary_by_model: bool,
+}
 
 pub(super) fn search(
     context: &Context,
@@ -74,13 +93,38 @@ fn hit(context: &Context, index: &SymbolIndex, at: usize, ranking: &Ranking) -> 
         (entry.line, entry.start_line, entry.end_line) =
             (now.position.line, now.start_line, now.end_line);
     }
-    let item = json!({
-        "id": entry.id, "name": entry.name, "qualified_name": entry.qualified_name, "kind": entry.kind,
-        "language": file.language.name(), "role": role, "file": file.path, "line": entry.line,
-        "start_line": entry.start_line, "end_line": entry.end_line, "signature": entry.signature,
-        "summary": entry.summary,
-    });
-    Some(Hit::new(line(&file.path, &entry, role), ranking.scores[at], item))
+    let written = ranking.summaries.as_ref().and_then(|it| it.of(at));
+    entry.summary = written.map_or(entry.summary, str::to_owned);
+    let text =
+        line(&file.path, &entry, role) + if written.is_some() { " [model-written]" } else { "" };
+    let Entry {
+        id,
+        name,
+        qualified_name,
+        kind,
+        line,
+        start_line,
+        end_line,
+        signature,
+        summary,
+        ..
+    } = entry;
+    let found = FoundSymbol {
+        id,
+        name,
+        qualified_name,
+        kind,
+        language: file.language.name(),
+        role,
+        file: file.path.clone(),
+        line,
+        start_line,
+        end_line,
+        signature,
+        summary,
+        summary_by_model: written.is_some(),
+    };
+    Some(Hit::new(text, ranking.scores[at], Found::Symbol(found)))
 }
 
 /// Makes a module stand for the lines of its top-level code that have the most of the query, so

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use kg_search::ranked::Reading;
+use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
 
+use super::{prose, symbols};
 use crate::listing::clipped;
-use crate::reply::on_page;
+use crate::reply::{on_page, record};
 use crate::{Answer, Fields, Verdict};
 
 /// Under this share of the query's words, even the best hit is weak.
@@ -31,14 +32,30 @@ pub(super) struct Asked {
 
 pub(super) struct Hit {
     pub text: String,
-    pub json: Value,
+    score: f64,
+    found: Found,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub(super) enum Found {
+    Symbol(symbols::FoundSymbol),
+    Section(prose::FoundSection),
+    Commit(prose::FoundCommit),
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Scored<'a> {
+    #[serde(flatten)]
+    found: &'a Found,
+    score: f64,
+    /// The position of the query that found it.
+    query: usize,
 }
 
 impl Hit {
-    pub fn new(text: String, score: f32, item: impl Serialize) -> Self {
-        let mut json = json!(item);
-        json["score"] = json!((f64::from(score) * 1e3).round() / 1e3);
-        Self { text, json }
+    pub fn new(text: String, score: f32, found: Found) -> Self {
+        Self { text, score: (f64::from(score) * 1e3).round() / 1e3, found }
     }
 }
 
@@ -120,17 +137,18 @@ impl Answer for Top {
     fn json(&self, page: Range<usize>) -> Fields {
         let (mut results, mut before) = (Vec::new(), 0);
         for (position, asked) in self.queries.iter().enumerate() {
-            results.extend(on_page(&asked.hits, before, &page).iter().map(|hit| {
-                let mut json = hit.json.clone();
-                json["query"] = json!(position);
-                json
+            let scored = on_page(&asked.hits, before, &page).iter();
+            results.extend(scored.map(|hit| Scored {
+                found: &hit.found,
+                score: hit.score,
+                query: position,
             }));
             before += asked.hits.len();
         }
         let queries = self
             .queries
             .iter()
-            .map(|it| json!({"verdict": self.verdict_of(it), "doubts": it.doubts}));
+            .map(|it| record! { verdict: self.verdict_of(it), doubts: &it.doubts });
         Fields::results(results).with("mode", self.method).with("queries", Vec::from_iter(queries))
     }
 }

@@ -1,14 +1,14 @@
 //! What building a snapshot took, and where a build stopped.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
 use kg_project::{Summary, Timings, Unfinished};
-use serde_json::{Map, Value, json};
 
 use crate::listing::{aligned, counted};
-use crate::reply::Reply;
-use crate::{Answer, Audience, Fields, Format, Verdict};
+use crate::reply::{Typed, record};
+use crate::{Answer, Fields, Verdict};
 
 /// The report on a build that ran out of time.
 #[derive(Debug)]
@@ -28,17 +28,17 @@ pub(super) fn table(summary: &Summary) -> String {
     rows.iter().fold("phases:\n".to_owned(), |text, row| text + "  " + row + "\n")
 }
 
-pub(super) fn json(summary: &Summary) -> Value {
+pub(super) fn json(summary: &Summary) -> impl Typed {
     let phases = phases(summary).into_iter();
-    let phases = phases.map(|(name, time, _)| (name.to_owned(), json!(time.as_secs_f64())));
-    json!({
-        "parsed": summary.parsed.len(),
-        "cached": summary.cached(),
-        "linked": summary.linked,
-        "patched": summary.timings.load.is_some_and(|(_, effort)| effort.is_patched),
-        "seconds": total(summary.timings).as_secs_f64(),
-        "phases": Map::from_iter(phases),
-    })
+    let phases = phases.map(|(name, time, _)| (name, time.as_secs_f64()));
+    record! {
+       parsed: summary.parsed.len(),
+       cached: summary.cached(),
+       linked: summary.linked,
+       patched: summary.timings.load.is_some_and(|(_, effort)| effort.is_patched),
+       seconds: total(summary.timings).as_secs_f64(),
+       phases: BTreeMap::from_iter(phases),
+    }
 }
 
 fn total(Timings { scan, extract, link, liveness, load }: Timings) -> Duration {
@@ -64,11 +64,6 @@ fn phases(summary: &Summary) -> [(&'static str, Duration, String); 8] {
 }
 
 impl Stopped {
-    pub fn show(&self, format: Format) -> String {
-        let (audience, readings) = (Audience::CommandLine, Vec::new());
-        Reply { answer: self, format, audience, staleness: None, readings }.whole()
-    }
-
     fn progress(&self) -> String {
         match self.0 {
             Unfinished::Waiting => "another kg is indexing this checkout".into(),
@@ -98,6 +93,6 @@ impl Answer for Stopped {
     }
 
     fn json(&self, _: Range<usize>) -> Fields {
-        Fields::results([json!({"state": "unfinished", "progress": self.progress()})])
+        Fields::results([record! { state: "unfinished", progress: self.progress() }])
     }
 }

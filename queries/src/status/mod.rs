@@ -11,11 +11,10 @@ use kg_model::{CallCounts, Language};
 use kg_project::{Head, Summary};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 pub use self::build::Stopped;
 use crate::listing::{aligned, counted, percent};
-use crate::reply::on_page;
+use crate::reply::{Typed, on_page, record};
 use crate::{Answer, Bounds, Context, Error, Fields, Format, Question, Verdict};
 
 const SHORT_COMMIT_CHARS: usize = 10;
@@ -75,7 +74,7 @@ impl Question for StatusRequest {
 
 impl Context {
     /// The status, with a text of one line.
-    pub fn show_freshness(&self, format: Format) -> String {
+    pub fn show_freshness(&self, format: Format) -> Result<String, Error> {
         self.show(&Status::of(self, Detail::OneLine), format)
     }
 }
@@ -152,34 +151,34 @@ impl Status {
         self.summary.edges.values().sum()
     }
 
-    fn result(&self) -> Value {
+    fn result(&self) -> impl Typed {
         let summary = &self.summary;
         let languages = summary.languages.iter().map(|(name, it)| {
-            json!({
-                "language": name, "files": it.files, "lines": it.lines, "symbols": it.symbols,
-                "calls": it.calls, "resolved_share": it.calls.resolved_share(),
-                "edges_by_rung": rungs::edges([it].into_iter()), "carried": it.carried,
-            })
+            record! {
+               language: name, files: it.files, lines: it.lines, symbols: it.symbols,
+               calls: it.calls, resolved_share: it.calls.resolved_share(),
+               edges_by_rung: rungs::edges([it].into_iter()), carried: it.carried,
+            }
         });
-        json!({
-            "root": self.root.display().to_string(),
-            "state": if self.changed == 0 { "current" } else { "indexing" },
-            "head": summary.head,
-            "indexed_at": summary.indexed_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
-            "build": summary.rebuilt.then(|| build::json(summary)),
-            "files": summary.files(),
-            "symbols": summary.symbols(),
-            "edges": self.edges(),
-            "edges_by_label": summary.edges,
-            "edges_by_rung": rungs::edges(summary.languages.values()),
-            "agreement": rungs::agreement(summary),
-            "calls": summary.calls(),
-            "resolved_share": summary.calls().resolved_share(),
-            "languages": languages.collect::<Vec<_>>(),
-            "index_folder": self.index_folder.display().to_string(),
-            "index_bytes": self.bytes,
-            "evidence_file": self.evidence_file.as_ref().map(|file| file.display().to_string()),
-        })
+        record! {
+           root: self.root.display().to_string(),
+           state: if self.changed == 0 { "current" } else { "indexing" },
+           head: summary.head.as_ref().map(|it| record! { branch: &it.branch, commit: &it.commit }),
+           indexed_at: summary.indexed_at.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs(),
+           build: summary.rebuilt.then(|| build::json(summary)),
+           files: summary.files(),
+           symbols: summary.symbols(),
+           edges: self.edges(),
+           edges_by_label: &summary.edges,
+           edges_by_rung: rungs::edges(summary.languages.values()),
+           agreement: rungs::agreement(summary),
+           calls: summary.calls(),
+           resolved_share: summary.calls().resolved_share(),
+           languages: languages.collect::<Vec<_>>(),
+           index_folder: self.index_folder.display().to_string(),
+           index_bytes: self.bytes,
+           evidence_file: self.evidence_file.as_ref().map(|file| file.display().to_string()),
+        }
     }
 }
 
@@ -239,10 +238,10 @@ impl Answer for Status {
         let Summary { skipped, partly_parsed, warnings, .. } = &self.summary;
         let skips = on_page(skipped, 0, &page).iter();
         let skips =
-            skips.map(|it| json!({"file": it.path, "reason": it.reason, "detail": it.detail}));
+            skips.map(|it| record! { file: &it.path, reason: it.reason, detail: &it.detail });
         let partly = on_page(partly_parsed, skipped.len(), &page).iter();
         let partly = partly
-            .map(|it| json!({"file": it.path, "line": it.problem.line, "reason": it.problem.kind}));
+            .map(|it| record! { file: &it.path, line: it.problem.line, reason: it.problem.kind });
         Fields::results([self.result()])
             .with("skipped", skips.collect::<Vec<_>>())
             .with("skipped_total", skipped.len())
@@ -271,7 +270,7 @@ impl Answer for FirstIndex {
 
     fn json(&self, _: Range<usize>) -> Fields {
         let root = self.root.display().to_string();
-        Fields::results([json!({"root": root, "state": "indexing", "progress": self.progress})])
+        Fields::results([record! { root: root, state: "indexing", progress: &self.progress }])
     }
 }
 

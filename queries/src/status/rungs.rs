@@ -1,11 +1,13 @@
 //! Who vouches for the edges, and how the syntax rules fared before higher rungs.
 
+use std::collections::BTreeMap;
+
 use kg_model::Rung;
 use kg_project::{LanguageSummary, Summary};
 use kg_resolvers::ladder::Agreement;
-use serde_json::{Map, Value, json};
 
 use crate::listing::{aligned, percent};
+use crate::reply::{Typed, record};
 
 pub(super) fn text(summary: &Summary) -> String {
     let section = |title: &str, rows: Vec<Vec<String>>| match rows.is_empty() {
@@ -29,17 +31,17 @@ pub(super) fn text(summary: &Summary) -> String {
 
 pub(super) fn edges<'s>(
     languages: impl Iterator<Item = &'s LanguageSummary> + Clone,
-) -> Map<String, Value> {
+) -> impl Typed {
     let count = |rung| languages.clone().filter_map(|it| it.rungs.get(rung)).sum::<u64>();
-    Rung::ALL.iter().map(|rung| (rung.to_string(), count(rung).into())).collect()
+    BTreeMap::from_iter(Rung::ALL.iter().map(|rung| (*rung, count(rung))))
 }
 
-pub(super) fn agreement(summary: &Summary) -> Vec<Value> {
+pub(super) fn agreement(summary: &Summary) -> Vec<impl Typed> {
     let rows = summary.agreement.iter().map(|((language, rule), &it)| {
-        json!({
-            "language": language, "rule": rule,
-            "confirmed": it.confirmed, "refuted": it.refuted, "share": share(it),
-        })
+        record! {
+           language: language, rule: rule,
+           confirmed: it.confirmed, refuted: it.refuted, share: share(it),
+        }
     });
     rows.collect()
 }

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 
 use kg_model::{FileFacts, RepoPath, SymbolKind};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Target, stand_in};
+use crate::reply::Picture;
 use crate::symbol::Symbol;
 use crate::{Context, Error, shipped};
 
 /// What a question about edges is about. Its JSON form says what the target was taken to mean.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Subject {
     id: String,
     name: String,
@@ -89,6 +91,11 @@ impl Subject {
         self.symbols.first().filter(|_| self.is_symbol)
     }
 
+    /// `None` for a folder.
+    pub fn file(&self) -> Option<&RepoPath> {
+        Some(&self.file).filter(|_| self.kind != "folder")
+    }
+
     pub fn symbols(&self) -> &[Symbol] {
         &self.symbols
     }
@@ -104,6 +111,11 @@ impl Subject {
             symbols.extend(owner.members(context)?.into_iter().filter(wanted));
         }
         Ok(symbols)
+    }
+
+    /// A picture that holds only this.
+    pub fn picture(&self) -> Picture {
+        Picture::about(self.is_symbol.then_some(self.id.as_str()))
     }
 
     /// As in `callers of Context.Next  context.go:198`.

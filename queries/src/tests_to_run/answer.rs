@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use serde_json::Value;
-
 use super::runners::{self, Invocation, Runners};
 use super::{Ground, TestFile};
 use crate::dependencies::Dependencies;
 use crate::listing::{aligned, counted};
+use crate::reply::Field;
 use crate::reply::markdown::{block, code};
 use crate::{Answer, Audience, Context, Fields, Verdict};
 
@@ -24,7 +23,7 @@ pub(crate) struct TestsToRun {
 pub(crate) struct TestsAlone {
     tests: TestsToRun,
     title: String,
-    subject: (&'static str, Value),
+    subject: (&'static str, Field),
     warnings: Vec<String>,
 }
 
@@ -39,7 +38,7 @@ impl TestsToRun {
     pub fn alone(
         self,
         title: String,
-        subject: (&'static str, Value),
+        subject: (&'static str, Field),
         warnings: Vec<String>,
     ) -> TestsAlone {
         TestsAlone { tests: self, title, subject, warnings }
@@ -147,6 +146,6 @@ impl Answer for TestsAlone {
         let fields = Fields::results(&self.tests.files[page.clone()]);
         fields
             .with("test_commands", self.tests.commands(&page))
-            .with(self.subject.0, &self.subject.1)
+            .with_field(self.subject.0, self.subject.1.clone())
     }
 }

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use kg_model::{Family, RepoPath};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::answer::TestsToRun;
@@ -19,7 +20,7 @@ use crate::Context;
 use crate::dependencies::{Dependencies, File, NodeIx};
 
 /// A test file, by the symbol in it that is nearest to the change.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct TestFile {
     id: Arc<str>,
     name: Arc<str>,

@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
 use kg_model::{EdgeKind, Family, ReferenceKind, SymbolKind};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::conventions::{self, Fixture};
@@ -14,7 +15,7 @@ use crate::Context;
 use crate::dependencies::{Dependencies, NodeIx, Use};
 
 /// Why a symbol may run the change. A chain has the ground of its weakest step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Ground {
     Changed,

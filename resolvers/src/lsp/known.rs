@@ -78,7 +78,7 @@ pub(super) const KNOWN: &[Known] = &[
 
 const PYRIGHT: Known = Known {
     program: "pyright-langserver",
-        install: "npm install -g pyright",
+    install: "npm install -g pyright",
     arguments: &["--stdio"],
     family: Family::Python,
     reports_status: false,

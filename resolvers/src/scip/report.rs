@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct IndexReport {
     /// The indexer's name and version.
     pub tool: String,
@@ -17,7 +18,7 @@ pub struct IndexReport {
     pub stripped: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Coverage {
     pub language: &'static str,
     pub files: usize,
@@ -28,7 +29,7 @@ pub struct Coverage {
     pub covered_calls: usize,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Unmatched {
     pub reason: UnmatchedReason,
     pub count: usize,
@@ -36,7 +37,7 @@ pub struct Unmatched {
     pub example: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum UnmatchedReason {
     OutsideRoot,

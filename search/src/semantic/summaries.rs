@@ -62,7 +62,10 @@ impl Summariser {
         for symbols in missing.chunk_by(|&a, &b| index.file_of(a).path == index.file_of(b).path) {
             let file = index.file_of(symbols[0]);
             let text = read(&file.path).map(|(text, _)| text);
-            let Some(text) = text.filter(|text| index.within(&file.path, Some(text)).is_some()) else { continue };
+            let Some(text) = text.filter(|text| index.within(&file.path, Some(text)).is_some())
+            else {
+                continue;
+            };
             for entry in symbols.iter().map(|&at| index.entry(at)) {
                 progress(written, missing.len());
                 let lines = text.lines().take(entry.end_line as usize);
@@ -79,7 +82,8 @@ impl Summariser {
     fn ask(&self, code: &str) -> Result<String, Error> {
         let messages =
             json!([{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": code}]);
-        let reply = self.remote.ask(KEY_VARIABLE, &json!({"model": self.model, "messages": messages}));
+        let reply =
+            self.remote.ask(KEY_VARIABLE, &json!({"model": self.model, "messages": messages}));
         let said = reply.and_then(|reply: Value| {
             let said = reply["choices"][0]["message"]["content"].as_str();
             // Some models put their reasoning before the answer.
@@ -157,7 +161,10 @@ fn undocumented(index: &SymbolIndex) -> impl Iterator<Item = usize> {
 /// A line that a killed run left unfinished is passed over.
 fn load(store: &Path) -> FxHashMap<Content, String> {
     let bytes = fs::read(store).unwrap_or_default();
-    bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
+    bytes
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| serde_json::from_slice(line).ok())
+        .collect()
 }
 
 fn save(store: &Path, content: Content, text: &str) -> io::Result<()> {

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 
 use kg_graph::{Cancel, QueryError};
 use kg_project::{LastIndex, Options, Progress};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::live::ask_verified;
 use crate::reply::Reply;
@@ -30,6 +32,12 @@ pub struct BackgroundIndex {
     wait: Duration,
     may_write: bool,
 }
+
+/// Bring the index up to date, wait for that however long it takes, and report what it holds
+///
+/// Every other tool refreshes the index too, but waits only so long.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct IndexRequest {}
 
 #[derive(Debug)]
 struct Shared {
@@ -89,8 +97,30 @@ impl BackgroundIndex {
         Self { may_write, ..self }
     }
 
-    pub fn may_write(&self) -> bool {
-        self.may_write
+    /// What a refresh is busy with, if there is one that has found work to do.
+    pub fn activity(&self) -> Option<String> {
+        let state = self.shared.state();
+        let progress =
+            state.progress.filter(|it| state.served < state.tickets && *it != Progress::Scanning);
+        progress.map(describe_progress)
+    }
+
+    /// Waits for a fresh graph however long that takes, and gives its status.
+    pub fn index(
+        &self,
+        _: &IndexRequest,
+        format: Format,
+        cancel: &Cancel,
+    ) -> Result<String, Error> {
+        self.context(Duration::MAX, cancel)?.ask(&StatusRequest::default(), format)
+    }
+
+    pub(super) fn named_root(&self) -> Option<PathBuf> {
+        self.shared.root.clone()
+    }
+
+    pub(super) fn default_budget(&self) -> Option<usize> {
+        self.shared.open().ok()?.settings().ok()?.budget
     }
 
     /// Waits for a fresh graph. Past the limit, answers from the last one and names what has changed.
@@ -125,13 +155,14 @@ impl BackgroundIndex {
                     staleness: None,
                     readings: Vec::new(),
                 };
-                Ok(reply.whole())
+                reply.whole()
             }
             context => context?.ask(request, format),
         }
     }
 
     fn context(&self, wait: Duration, cancel: &Cancel) -> Result<Context, Error> {
+        let asked_at = Instant::now();
         let (index, last) = match self.wait_for_refresh(wait, cancel) {
             Some(outcome) => outcome?,
             None => {
@@ -141,7 +172,7 @@ impl BackgroundIndex {
             }
         };
         let context = Context::new(index.0, last, Audience::Server).with_cancel(cancel.clone());
-        let context = context.allowing_writes(self.may_write);
+        let context = context.allowing_writes(self.may_write).asked_since(asked_at);
         Ok(context.with_patience(wait).with_servers(self.shared.servers.clone()))
     }
 
@@ -198,7 +229,7 @@ impl Shared {
                 .with_advice("run `kg index` in the checkout to see it"))
         });
         let mut state = self.state();
-        state.served = tickets;
+        (state.served, state.progress) = (tickets, None);
         let replaced = state.outcome.replace(outcome);
         drop(state);
         self.finished.notify_all();

@@ -1,0 +1,67 @@
+//! `index --summaries`: has a language model describe the symbols that have no documentation.
+
+use std::ops::Range;
+
+use kg_model::RepoPath;
+use kg_project::Progress;
+use kg_search::semantic::Summariser;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::listing::counted;
+use crate::{Answer, Context, Error, Fields, Verdict};
+
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub(crate) struct Summarised {
+    /// `None` once summaries are no longer searched.
+    model: Option<String>,
+    written: usize,
+    cached: usize,
+}
+
+impl Summarised {
+    /// What was written before a failure is kept, and is searched.
+    pub fn by(
+        endpoint: &str,
+        model: &str,
+        allow_remote: bool,
+        context: &Context,
+        progress: &dyn Fn(Progress),
+    ) -> Result<Self, Error> {
+        let (summariser, index) =
+            (Summariser::new(endpoint, model, allow_remote)?, context.symbol_index()?);
+        let store = context.project().summary_store(&summariser);
+        let read = |path: &RepoPath| context.source_and_facts(path).ok();
+        let outcome = summariser.write_missing(&store, &index, &read, &|done, total| {
+            progress(Progress::Summarising { done, total })
+        });
+        if store.exists() {
+            context.project().choose_summaries(Some(&store))?;
+        }
+        let (written, cached) = outcome?;
+        Ok(Self { model: Some(model.to_owned()), written, cached })
+    }
+}
+
+impl Answer for Summarised {
+    fn entries(&self) -> usize {
+        1
+    }
+
+    fn verdict(&self) -> Verdict {
+        Verdict::Ok
+    }
+
+    fn text(&self, _: Range<usize>) -> String {
+        let Some(model) = &self.model else { return "summaries are no longer searched\n".into() };
+        format!(
+            "{model}: {} summarised, {} from the cache\n",
+            counted(self.written, "symbol"),
+            self.cached
+        )
+    }
+
+    fn json(&self, _: Range<usize>) -> Fields {
+        Fields::results([self])
+    }
+}

@@ -1,0 +1,199 @@
+//! `doctor`: whether kg has what it needs here, and the fix where it has not.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::ops::Range;
+
+use kg_model::{Family, Language};
+use kg_project::config::Settings;
+use kg_project::{Project, extract, git_says, is_built, language_of};
+use kg_resolvers::lsp::servers_for;
+use kg_resolvers::programs::SearchPath;
+use kg_resolvers::scip::indexers::indexer_for;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::listing::{aligned, counted};
+use crate::{Answer, Fields, Index, Verdict};
+
+/// Check grammars, cache, config, git, indexers, language servers and the model, and give each fix
+///
+/// It starts no indexer and no server, and builds no index.
+#[derive(Debug, clap::Args)]
+pub struct DoctorRequest;
+
+struct Checkup(Vec<Finding>);
+
+#[derive(Serialize, JsonSchema)]
+struct Finding {
+    check: &'static str,
+    state: Health,
+    detail: String,
+    fix: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Health {
+    Ok,
+    /// kg works without it.
+    Optional,
+    Problem,
+}
+
+impl DoctorRequest {
+    pub fn run(&self, Index(project): &Index) -> impl Answer + use<> {
+        let files = project.list_files().unwrap_or_default();
+        let languages: BTreeSet<_> = files.iter().filter_map(language_of).collect();
+        let families: BTreeSet<_> = languages.iter().map(|language| language.family()).collect();
+        let mut findings = vec![grammars()];
+        findings.extend(folders(project));
+        findings.extend(config(project));
+        findings.push(git(project));
+        findings.extend(programs(project, &families));
+        findings.push(model(project));
+        Checkup(findings)
+    }
+}
+
+fn grammars() -> Finding {
+    let (built, left_out): (Vec<_>, Vec<_>) = Language::ALL.iter().partition(|it| is_built(**it));
+    let broken: Vec<_> = built.iter().copied().filter(|&it| extract(it, "\n").is_err()).collect();
+    let names = |list: &[Language]| Vec::from_iter(list.iter().map(|it| it.name())).join(", ");
+    let found = Finding::ok("grammars", format!("all {} load", built.len()));
+    if !broken.is_empty() {
+        let detail = format!("cannot load {}", names(&broken));
+        return Finding { detail, ..found }.problem("build kg again, with --locked");
+    }
+    if left_out.is_empty() {
+        return found;
+    }
+    let detail = format!("this build lacks {}", names(&left_out));
+    Finding { detail, ..found }.optional("build kg with its default features")
+}
+
+fn folders(project: &Project) -> [Finding; 2] {
+    [("cache", &project.home().cache), ("data", &project.home().data)].map(|(check, folder)| {
+        match fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)) {
+            Ok(_) => Finding::ok(check, folder.display()),
+            Err(cause) => {
+                Finding::ok(check, format!("cannot write to {}: {cause}", folder.display()))
+                    .problem("mend its permissions, or set KG_HOME to another folder")
+            }
+        }
+    })
+}
+
+fn config(project: &Project) -> Vec<Finding> {
+    let errors = [project.config().err(), project.settings().err()].into_iter().flatten();
+    let errors = errors.map(|error| Finding::ok("config", &error).problem(error.advice()));
+    let strays = Settings::stray_variables().into_iter().map(|(name, nearest)| {
+        Finding::ok("config", format!("kg does not read {name}"))
+            .problem(format!("did you mean {nearest}?"))
+    });
+    let mut findings: Vec<_> = errors.chain(strays).collect();
+    if findings.is_empty() {
+        let own = project.home().config_file.display();
+        findings
+            .push(Finding::ok("config", format!("no fault in the environment, kg.toml or {own}")));
+    }
+    findings
+}
+
+fn git(project: &Project) -> Finding {
+    let says = |arguments| git_says(project.root(), arguments);
+    let found = |detail| Finding::ok("git", detail);
+    let Some(version) = says(&["--version"]) else {
+        return found("git is not on PATH").optional("install it for `kg index URL`");
+    };
+    match says(&["rev-parse", "--is-shallow-repository"]).as_deref() {
+        None => found("this is no git repository, so there is no history and no diff")
+            .optional("run kg in a clone for `hotspots` and `impact --diff`"),
+        Some("true") => {
+            found("this clone is shallow, so its history is cut").optional("git fetch --unshallow")
+        }
+        Some(_) => found(&version),
+    }
+}
+
+/// For the languages of the checkout.
+fn programs(project: &Project, families: &BTreeSet<Family>) -> Vec<Finding> {
+    let path = SearchPath::outside(project.root());
+    let any_of = |check, known: Vec<(&str, &str)>| {
+        let &(first, install) = known.first()?;
+        Some(match known.iter().find_map(|(program, _)| path.find(program)) {
+            Some(found) => Finding::ok(check, found.display()),
+            None => Finding::ok(check, format!("{first} is not on PATH")).optional(install),
+        })
+    };
+    let indexers = families.iter().map(|&it| any_of("indexer", Vec::from_iter(indexer_for(it))));
+    let servers = families.iter().map(|&it| any_of("language server", servers_for(it).collect()));
+    indexers.chain(servers).flatten().collect()
+}
+
+fn model(project: &Project) -> Finding {
+    let found = |detail| Finding::ok("model", detail);
+    match project.embedding().current() {
+        Ok(None) => {
+            found("none, so search goes by words alone".to_owned()).optional("kg index --embed")
+        }
+        Ok(Some(meaning)) => found(match &meaning.choice().endpoint {
+            Some(endpoint) => {
+                format!("{} at {endpoint}, which was not contacted", meaning.choice().model)
+            }
+            None => meaning.choice().model.clone(),
+        }),
+        Err(error) => found(error.message).problem(error.advice),
+    }
+}
+
+impl Finding {
+    fn ok(check: &'static str, detail: impl ToString) -> Self {
+        Self { check, state: Health::Ok, detail: detail.to_string(), fix: None }
+    }
+
+    fn optional(self, fix: impl Into<String>) -> Self {
+        Self { state: Health::Optional, fix: Some(fix.into()), ..self }
+    }
+
+    fn problem(self, fix: impl Into<String>) -> Self {
+        Self { state: Health::Problem, fix: Some(fix.into()), ..self }
+    }
+}
+
+impl Checkup {
+    fn problems(&self) -> usize {
+        self.0.iter().filter(|finding| finding.state == Health::Problem).count()
+    }
+}
+
+impl Answer for Checkup {
+    fn entries(&self) -> usize {
+        self.0.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        if self.problems() == 0 { Verdict::Ok } else { Verdict::Degraded }
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let rows = self.0[page].iter().flat_map(|it| {
+            let state = match it.state {
+                Health::Ok => "ok",
+                Health::Optional => "optional",
+                Health::Problem => "problem",
+            };
+            let fix = it.fix.iter().map(|fix| [" ".into(), " ".into(), format!("fix: {fix}")]);
+            [[state.to_owned(), it.check.to_owned(), it.detail.clone()]].into_iter().chain(fix)
+        });
+        format!(
+            "{}\n{}\n",
+            aligned(&Vec::from_iter(rows)).join("\n"),
+            counted(self.problems(), "problem")
+        )
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        Fields::results(&self.0[page]).with("problems", self.problems())
+    }
+}

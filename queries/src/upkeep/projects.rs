@@ -1,0 +1,78 @@
+//! `projects`: the checkouts that kg keeps something for.
+
+use std::ops::Range;
+
+use kg_project::{Home, Stored, bytes_below};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::megabytes;
+use crate::listing::{aligned, counted};
+use crate::{Answer, Error, Fields, Verdict};
+
+/// List the checkouts that have an index or imported evidence, with their sizes
+#[derive(Debug, clap::Args)]
+pub struct ProjectsRequest;
+
+struct Projects {
+    listed: Vec<Listed>,
+    /// Parsed files, models and vectors.
+    shared_bytes: u64,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Listed {
+    root: String,
+    /// Whether the checkout has been deleted.
+    gone: bool,
+    index_bytes: u64,
+    evidence_bytes: u64,
+}
+
+impl ProjectsRequest {
+    pub fn run(&self) -> Result<impl Answer + use<>, Error> {
+        let home = Home::locate(None)?;
+        let list = |stored: Stored| Listed {
+            root: stored.root.display().to_string(),
+            gone: stored.is_gone(),
+            index_bytes: stored.index.as_deref().map_or(0, bytes_below),
+            evidence_bytes: stored.evidence.as_deref().map_or(0, bytes_below),
+        };
+        let listed: Vec<_> = home.checkouts().into_iter().map(list).collect();
+        let own = listed.iter().map(|it| it.index_bytes).sum();
+        Ok(Projects { listed, shared_bytes: bytes_below(&home.cache).saturating_sub(own) })
+    }
+}
+
+impl Answer for Projects {
+    fn entries(&self) -> usize {
+        self.listed.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        if self.listed.is_empty() { Verdict::Absent } else { Verdict::Ok }
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let size = |what, bytes| {
+            if bytes > 0 { format!("{what} {}", megabytes(bytes)) } else { String::new() }
+        };
+        let rows = self.listed[page].iter().map(|it| {
+            let gone = if it.gone { "deleted; `kg clean --gone` removes its index" } else { "" };
+            [
+                size("index", it.index_bytes),
+                size("evidence", it.evidence_bytes),
+                it.root.clone(),
+                gone.into(),
+            ]
+        });
+        let rows: String =
+            aligned(&Vec::from_iter(rows)).iter().map(|it| format!("  {it}\n")).collect();
+        let shared = megabytes(self.shared_bytes);
+        format!("{}\n{rows}shared by all: {shared}\n", counted(self.listed.len(), "checkout"))
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        Fields::results(&self.listed[page]).with("shared_bytes", self.shared_bytes)
+    }
+}

@@ -1,0 +1,82 @@
+//! CSV files, and a script that loads them into a running Neo4j.
+
+use kg_queries::Part;
+use kg_queries::cypher::schema::{TABLES, Type};
+use serde_json::Value;
+
+pub(super) const SCRIPT: &str = "load.cypher";
+/// Neo4j's reader takes a backslash for an escape, and the script splits a list at `;`.
+const ESCAPES: [(&str, &str); 3] = [("%", "%25"), ("\\", "%5C"), (";", "%3B")];
+
+pub(super) fn file_name(part: Part) -> String {
+    match part.ends {
+        Some((from, to)) => format!("{}-{from}-{to}.csv", part.table.name),
+        None => format!("{}.csv", part.table.name),
+    }
+}
+
+pub(super) fn cell(value: &Value, ty: Type) -> String {
+    match value {
+        Value::String(text) => {
+            let text = ESCAPES
+                .iter()
+                .fold(text.clone(), |text, (plain, escape)| text.replace(plain, escape));
+            let text = kg_queries::printable(&text).replace('\\', ESCAPES[1].1);
+            // `%'` stands for nothing, and keeps a spreadsheet from seeing a formula.
+            if kg_queries::csv_text(&text) == text { text } else { format!("%'{text}") }
+        }
+        Value::Array(items) => Vec::from_iter(items.iter().map(|item| cell(item, ty))).join(";"),
+        other => super::csv::cell(other, ty),
+    }
+}
+
+/// `repository` holds nothing that Cypher would have to escape.
+pub(super) fn script(repository: &str) -> String {
+    let mut script = format!(
+        "// Replaces the nodes and edges of {repository}, and leaves those of other repositories alone.\n\
+         // $folder: the URL of this folder as the server sees it, such as 'file:///app'\n"
+    );
+    for label in TABLES.iter().filter(|table| table.is_node()).map(|table| table.name) {
+        script += &format!(
+            "CREATE CONSTRAINT IF NOT EXISTS FOR (n:`{label}`) REQUIRE n.uid IS UNIQUE;\n\
+             MATCH (n:`{label}`) WHERE n.uid STARTS WITH '{repository}:' CALL {{ WITH n DETACH DELETE n }} IN TRANSACTIONS;\n"
+        );
+    }
+    for part in TABLES.iter().flat_map(Part::all_of) {
+        let own = Part::properties(part.table)
+            .map(|(name, ty)| format!(", `{name}`: {}", decoded(name, ty)));
+        let properties = format!("repository: row.repository{}", own.collect::<String>());
+        let ([uid, source, target], name) =
+            (["uid", "source", "target"].map(|it| decoded(it, Type::Text)), part.table.name);
+        let create = match part.ends {
+            None => format!("CREATE (:`{name}` {{uid: {uid}, {properties}}})"),
+            Some((from, to)) => format!(
+                "MATCH (a:`{from}` {{uid: {source}}}) MATCH (b:`{to}` {{uid: {target}}})\n  \
+                 CREATE (a)-[:`{name}` {{{properties}}}]->(b)"
+            ),
+        };
+        script += &format!(
+            "LOAD CSV WITH HEADERS FROM $folder + '/{}' AS row CALL {{ WITH row\n  {create}\n}} IN TRANSACTIONS;\n",
+            file_name(part)
+        );
+    }
+    script
+}
+
+fn decoded(column: &str, ty: Type) -> String {
+    let text = |encoded: &str| {
+        let undo = |inner, (plain, escape): &(&str, &str)| {
+            format!("replace({inner}, '{escape}', {plain:?})")
+        };
+        ESCAPES.iter().rev().fold(format!("replace({encoded}, \"%'\", '')"), undo)
+    };
+    let cell = format!("row.`{column}`");
+    match ty {
+        Type::Text => text(&cell),
+        Type::TextList => format!("[item IN coalesce(split({cell}, ';'), []) | {}]", text("item")),
+        Type::Bool => format!("toBoolean({cell})"),
+        Type::Integer => format!("toInteger({cell})"),
+        Type::Float => format!("toFloat({cell})"),
+        Type::Timestamp => format!("datetime({cell})"),
+    }
+}

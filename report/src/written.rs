@@ -1,0 +1,89 @@
+//! Writes a file whole or not at all, and tells the user what was written.
+
+use std::fs::{self, File};
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+use kg_queries::{Answer, Error, ErrorKind, Fields, Verdict};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+#[derive(Debug, Default)]
+pub struct Written {
+    files: Vec<WrittenFile>,
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct WrittenFile {
+    path: String,
+    bytes: u64,
+    /// Only a table has any.
+    rows: Option<usize>,
+}
+
+pub(crate) type Failure = Box<dyn std::error::Error>;
+
+impl Written {
+    /// `fill` says how many rows it wrote.
+    pub(crate) fn write(
+        &mut self,
+        path: &Path,
+        fill: impl FnOnce(&File) -> Result<Option<usize>, Failure>,
+    ) -> Result<(), Error> {
+        let attempt = || -> Result<_, Failure> {
+            let folder =
+                path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            fs::create_dir_all(folder)?;
+            if path.symlink_metadata().is_ok_and(|it| !it.is_file() && !it.is_symlink()) {
+                return Err(io::Error::other("it is no regular file").into());
+            }
+            // Unlike a plain temporary file, this gets the usual permissions.
+            let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+            let rows = fill(draft.as_file())?;
+            Ok(WrittenFile {
+                path: path.display().to_string(),
+                bytes: draft.persist(path)?.metadata()?.len(),
+                rows,
+            })
+        };
+        self.files.push(attempt().map_err(|cause| {
+            match cause.downcast::<Error>() {
+                Ok(own) => *own,
+                Err(cause) => Error::new(
+                    ErrorKind::Failed,
+                    format!("cannot write {}: {cause}", path.display()),
+                )
+                .with_advice("name another place with --out"),
+            }
+        })?);
+        Ok(())
+    }
+}
+
+impl Answer for Written {
+    fn entries(&self) -> usize {
+        self.files.len()
+    }
+
+    fn verdict(&self) -> Verdict {
+        Verdict::Ok
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let line = |WrittenFile { path, bytes, rows }: &WrittenFile| match rows {
+            Some(rows) => format!("wrote {path} (rows: {rows})\n"),
+            None => format!("wrote {path} ({} kB)\n", bytes.div_ceil(1000)),
+        };
+        self.files[page].iter().map(line).collect()
+    }
+
+    fn json(&self, page: Range<usize>) -> Fields {
+        Fields::results(&self.files[page])
+    }
+}
