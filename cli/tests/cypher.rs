@@ -69,7 +69,7 @@ fn rows_print_as_a_table_as_json_and_as_csv() {
         "-p",
         "text=x,\"y\"\r\nz",
     ]);
-    assert_eq!(csv, "a,b,c\n\"x,\"\"y\"\"\r\nz\",[1],\n");
+    assert_eq!(csv, "a,b,c\n\"x,\"\"y\"\"\\u000d\nz\",[1],\n");
 }
 
 #[test]

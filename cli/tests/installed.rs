@@ -13,7 +13,7 @@ pub fn is_installed(program: &str) -> bool {
     if std::env::split_paths(&folders).any(|it| it.join(program).is_file() && is_real(&it)) {
         return true;
     }
-    let advice = "put the folder that scripts/install-tools prints on PATH";
+    let advice = "install it; scripts/install-tools prints a folder with the indexers and servers";
     assert!(std::env::var("CI").as_deref() != Ok("true"), "{program} is missing; {advice}");
     // The test harness would capture `eprintln!`.
     let note = format!("skipped: {program} is missing; {advice}\n");

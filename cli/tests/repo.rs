@@ -63,6 +63,10 @@ impl Repo {
         self
     }
 
+    pub fn read(&self, relative: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
     pub fn remove(&self, relative: impl AsRef<Path>) -> &Self {
         fs::remove_file(self.path(relative)).unwrap();
         self
@@ -79,7 +83,13 @@ impl Repo {
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.root()).env("KG_HOME", self.kg_home());
-        command.env("HOME", self.user_home()).env_remove("XDG_CONFIG_HOME").env_remove("KG_LOG");
+        command.env("HOME", self.user_home()).env_remove("XDG_CONFIG_HOME");
+        for (name, _) in std::env::vars_os() {
+            let is_own = name.to_str().is_some_and(|it| it.starts_with("KG_") && it != "KG_HOME");
+            if is_own || ["CLAUDE_CONFIG_DIR", "CLINE_MCP_SETTINGS_PATH", "CODEX_HOME"].iter().any(|it| name == *it) {
+                command.env_remove(name);
+            }
+        }
         // Set when the tests run from a git hook, where they name the developer's own repository.
         command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

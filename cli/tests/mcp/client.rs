@@ -40,12 +40,18 @@ impl Client {
         Self::spawn(node, Command::new(KG), &[])
     }
 
+    pub fn connect(repo: &Repo, url: &str, token: &str) -> Self {
+        let mut node = repo.program("node");
+        node.arg(installed_bridge()).args([url, token]).stderr(Stdio::inherit());
+        Self::of(node)
+    }
+
     fn spawn(mut node: Command, kg: Command, args: &[&str]) -> Self {
-        node.arg(installed_bridge())
-            .arg(kg.get_program())
-            .args(kg.get_args())
-            .arg("mcp")
-            .args(args);
+        node.arg(installed_bridge()).arg(kg.get_program()).args(kg.get_args()).arg("mcp").args(args);
+        Self::of(node)
+    }
+
+    fn of(mut node: Command) -> Self {
         let mut bridge = node.stdin(Stdio::piped()).spawn().expect(NEEDS);
         Self { replies: BufReader::new(bridge.stdout.take().unwrap()), bridge }
     }
@@ -73,6 +79,11 @@ impl Client {
         if result["isError"] == true { Err(text) } else { Ok(text) }
     }
 
+    pub fn identity(&mut self) -> Value {
+        let read = self.act("resource", json!("kg://identity")).unwrap();
+        serde_json::from_str(read["contents"][0]["text"].as_str().unwrap()).unwrap()
+    }
+
     /// The envelope of a call that must succeed.
     #[track_caller]
     pub fn json(&mut self, tool: &str, mut arguments: Value) -> Value {
@@ -89,7 +100,7 @@ impl Drop for Client {
 }
 
 /// Installs the pinned SDK into Cargo's folder for tests, unless it is there already.
-fn installed_bridge() -> &'static Path {
+pub fn installed_bridge() -> &'static Path {
     static BRIDGE_FILE: OnceLock<PathBuf> = OnceLock::new();
     BRIDGE_FILE.get_or_init(|| {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mcp-client");

@@ -159,3 +159,16 @@ fn three_servers_and_a_console_answer_while_kg_index_runs() {
         runs.into_iter().for_each(|run| drop(run.ok()));
     });
 }
+
+#[test]
+fn a_client_that_asks_hears_what_the_index_is_busy_with() {
+    let repo = Repo::new(SHOP);
+    let lock = index_and_block_writers(&repo);
+    repo.write("new.py", "def fresh(): ...");
+    let mut client = Client::start(&repo, &["--tools=all", "--wait=0"]);
+    let heard = client.act("progress", json!({"name": "index", "arguments": {}})).unwrap();
+    assert_eq!(heard["message"], "waiting for another kg that is indexing this checkout");
+    lock.unlock().unwrap();
+    let status = client.json("index", json!({}));
+    assert_eq!((&status["verdict"], &status["results"][0]["files"]), (&json!("ok"), &json!(3)));
+}

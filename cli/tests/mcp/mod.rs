@@ -2,8 +2,11 @@ mod blast_radius;
 pub mod client;
 mod cypher;
 mod history;
+mod http;
 mod indexing;
 mod lifecycle;
+mod more_tools;
+mod multi;
 mod tools;
 
 const SHOP: &str = "

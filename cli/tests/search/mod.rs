@@ -6,6 +6,7 @@ mod ranked;
 mod rewrite;
 #[cfg(unix)]
 mod semantic;
+mod summaries;
 
 use crate::repo::{Repo, column};
 

@@ -1,16 +1,14 @@
 //! With the real models, which the first run downloads into Cargo's folder for tests.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use kg_search::semantic::{Choice, DEFAULT_MODEL, Meaning};
 use serde_json::{Value, json};
 
 use super::found;
 use crate::repo::{Repo, Run};
+use crate::service::serve;
 
 const ZOO: &str = r#"
 === zoo.py
@@ -118,32 +116,6 @@ fn vectors_are_kept_by_content_and_by_model() {
         "{text}"
     );
     assert_eq!(embed(&repo, &["--model", DEFAULT_MODEL]), [0, 4]);
-}
-
-/// Serves `answer` on this machine. Gives its address, and the headers of each request.
-fn serve(
-    answer: impl Fn(Value) -> (u16, Value) + Send + 'static,
-) -> (String, mpsc::Receiver<String>) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, (sender, heads)) =
-        (format!("http://{}", listener.local_addr().unwrap()), mpsc::channel());
-    std::thread::spawn(move || {
-        for stream in listener.incoming() {
-            let (mut stream, mut head) = (BufReader::new(stream.unwrap()), String::new());
-            while stream.read_line(&mut head).unwrap() > 2 {}
-            let length = head
-                .to_lowercase()
-                .lines()
-                .find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
-            let mut body = vec![0; length.unwrap_or(0)];
-            stream.read_exact(&mut body).unwrap();
-            let (status, reply) = answer(serde_json::from_slice(&body).unwrap_or_default());
-            let _ = sender.send(head);
-            write!(stream.get_mut(), "HTTP/1.1 {status} -\r\nConnection: close\r\n\r\n{reply}")
-                .unwrap();
-        }
-    });
-    (address, heads)
 }
 
 #[test]

@@ -183,7 +183,7 @@ impl Answer for Exploration {
 
     fn json(&self, page: Range<usize>) -> Fields {
         let results = self.in_order(page.clone()).into_iter().map(|it| {
-            record! { 
+            record! {
                 id: &it.id, kind: it.kind, file: &it.file, line: it.line, start_line: it.start_line,
                 end_line: it.end_line, pinned: it.is_pinned, whole: it.is_whole, summary: &it.summary,
                 source: joined(&it.lines), line_numbers: numbers_if_broken(&it.lines).or_else(|| {

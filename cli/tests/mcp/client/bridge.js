@@ -1,13 +1,18 @@
 // Lets a Rust test drive the official MCP client: one JSON request per line in, one reply per line
-// out. The arguments are the server's command line.
+// out. The arguments are the server's command line, or its URL and a token.
 import process from "node:process";
 import { createInterface } from "node:readline";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
 const [command, ...args] = process.argv.slice(2);
-const transport = new StdioClientTransport({ command, args, env: process.env });
+const transport = command.startsWith("http://")
+  ? new StreamableHTTPClientTransport(new globalThis.URL(command), {
+      requestInit: { headers: { Authorization: `Bearer ${args[0]}` } },
+    })
+  : new StdioClientTransport({ command, args, env: process.env });
 const client = new Client({ name: "kg-tests", version: "0" });
 const cancellation = new globalThis.AbortController();
 
@@ -28,6 +33,10 @@ const actions = {
     client.callTool(call, undefined, { signal: cancellation.signal }).catch(() => {});
     return client.ping();
   },
+  progress: (call) =>
+    new Promise((onprogress) => client.callTool(call, undefined, { onprogress }).catch(() => {})),
+  resources: () => client.listResources(),
+  resource: (uri) => client.readResource({ uri }),
   cancel: () => cancellation.abort(),
 };
 
