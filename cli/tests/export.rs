@@ -22,12 +22,20 @@ def total(x): return rate() + x.unknown()
 "#;
 
 fn csv_rows(repo: &Repo, table: &str) -> Vec<csv::StringRecord> {
-    csv::Reader::from_path(repo.path(format!("../csv/{table}.csv"))).unwrap().records().map(Result::unwrap).collect()
+    csv::Reader::from_path(repo.path(format!("../csv/{table}.csv")))
+        .unwrap()
+        .records()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn parquet_rows(repo: &Repo, table: &str) -> Vec<String> {
     let file = File::open(repo.path(format!("../parquet/{table}.parquet"))).unwrap();
-    SerializedFileReader::new(file).unwrap().into_iter().map(|row| row.unwrap().to_string()).collect()
+    SerializedFileReader::new(file)
+        .unwrap()
+        .into_iter()
+        .map(|row| row.unwrap().to_string())
+        .collect()
 }
 
 fn exported() -> Repo {
@@ -43,10 +51,18 @@ fn exported() -> Repo {
 fn every_table_is_whole_and_every_edge_joins_two_qualified_nodes() {
     let (repo, mut uids) = (exported(), HashSet::new());
     for table in TABLES {
-        let pattern = if table.is_node() { format!("(:`{}`)", table.name) } else { format!("()-[:`{}`]->()", table.name) };
-        let count = &repo.json(&["cypher", &format!("MATCH {pattern} RETURN count(*) AS n")])["results"][0]["n"];
+        let pattern = if table.is_node() {
+            format!("(:`{}`)", table.name)
+        } else {
+            format!("()-[:`{}`]->()", table.name)
+        };
+        let count = &repo.json(&["cypher", &format!("MATCH {pattern} RETURN count(*) AS n")])["results"]
+            [0]["n"];
         let rows = csv_rows(&repo, table.name);
-        assert!(*count == rows.len() && *count == parquet_rows(&repo, table.name).len(), "{pattern}");
+        assert!(
+            *count == rows.len() && *count == parquet_rows(&repo, table.name).len(),
+            "{pattern}"
+        );
         for row in rows {
             match table.is_node() {
                 true => assert!(uids.insert(row[1].to_owned()), "{row:?}"),
@@ -62,9 +78,17 @@ fn every_table_is_whole_and_every_edge_joins_two_qualified_nodes() {
 fn text_is_exact_in_parquet_and_never_a_formula_in_csv() {
     let repo = exported();
     let parquet = parquet_rows(&repo, "Symbol").concat();
-    assert!(parquet.contains(r#"doc: "=SUM(A1); 5% \ "quoted".", decorators: ["functools.cache", "other"]"#), "{parquet}");
+    assert!(
+        parquet.contains(
+            r#"doc: "=SUM(A1); 5% \ "quoted".", decorators: ["functools.cache", "other"]"#
+        ),
+        "{parquet}"
+    );
     assert!(repo.read("../csv/Symbol.csv").contains(r#","'=SUM(A1); 5% \ ""quoted"".","#));
-    assert!(repo.read("../neo4j/Symbol.csv").contains(r#","%'=SUM(A1)%3B 5%25 %5C ""quoted"".",functools.cache;other,"#));
+    assert!(
+        repo.read("../neo4j/Symbol.csv")
+            .contains(r#","%'=SUM(A1)%3B 5%25 %5C ""quoted"".",functools.cache;other,"#)
+    );
     assert_eq!(repo.ok(&["cypher", "--format=csv", "RETURN '@a' AS a, -1 AS b"]), "a,b\n'@a,-1\n");
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the real binary. They are one program, because linking the engine is slow.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
 
+mod audit;
 mod bad_input;
 mod bounds;
 mod browse;
@@ -15,6 +16,7 @@ mod cypher;
 mod cypher_console;
 mod dead_code;
 mod explore;
+mod export;
 mod freshness;
 mod git;
 mod history;
@@ -28,24 +30,22 @@ mod layering;
 mod limits;
 #[cfg(unix)]
 mod lsp;
+mod manual;
 mod mcp;
 mod metrics;
+mod pictures;
 mod read;
 mod relations;
 mod repo;
+mod report;
 #[cfg(target_os = "linux")]
 mod resilience;
 mod search;
-mod targets;
-mod tests_to_run;
-mod audit;
-mod export;
-mod manual;
-mod pictures;
-mod report;
 mod service;
 mod settings;
 mod setup;
+mod targets;
+mod tests_to_run;
 mod upkeep;
 mod usage;
 mod watch;

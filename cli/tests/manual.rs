@@ -89,15 +89,26 @@ fn project() -> PathBuf {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = ["docs", "docs/reference"].into_iter().flat_map(|it| fs::read_dir(project().join(it)).unwrap());
-    let paths = docs.map(|entry| entry.unwrap().path()).filter(|it| it.extension().is_some_and(|it| it == "md"));
-    paths.chain([project().join("README.md")]).map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+    let docs = ["docs", "docs/reference"]
+        .into_iter()
+        .flat_map(|it| fs::read_dir(project().join(it)).unwrap());
+    let paths = docs
+        .map(|entry| entry.unwrap().path())
+        .filter(|it| it.extension().is_some_and(|it| it == "md"));
+    paths
+        .chain([project().join("README.md")])
+        .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn shop() -> Repo {
     let repo = Repo::committed(SHOP);
     for more in 3..7 {
-        repo.write("shop/tax.py", repo.read("shop/tax.py").replace(&format!("return {}", more - 1), &format!("return {more}")));
+        repo.write(
+            "shop/tax.py",
+            repo.read("shop/tax.py")
+                .replace(&format!("return {}", more - 1), &format!("return {more}")),
+        );
         repo.write("shop/labels.py", format!("LABELS = [{more}]\n")).commit();
     }
     repo
@@ -106,10 +117,12 @@ fn shop() -> Repo {
 /// Also checks the answer of `command` against it.
 #[track_caller]
 pub fn check_schema(repo: &Repo, name: &str, command: &[&str]) {
-    let [schema, answer] = ["schema", "json"].map(|it| repo.run(&[command, &["--format", it]].concat()).stdout);
+    let [schema, answer] =
+        ["schema", "json"].map(|it| repo.run(&[command, &["--format", it]].concat()).stdout);
     let [schema, answer] = [schema, answer].map(|it| serde_json::from_str::<Value>(&it).unwrap());
     assert_eq!(answer.get("error").is_some(), name == "error", "{answer}");
-    expect_file![project().join(format!("docs/reference/schemas/{name}.json"))].assert_eq(&format!("{schema:#}\n"));
+    expect_file![project().join(format!("docs/reference/schemas/{name}.json"))]
+        .assert_eq(&format!("{schema:#}\n"));
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
     compiler.add_resource("urn:answer", schema).unwrap();
     let compiled = compiler.compile("urn:answer", &mut schemas).unwrap();
@@ -129,10 +142,14 @@ fn the_schemas_are_current_and_real_answers_fit_them() {
 fn the_references_are_current() {
     let repo = Repo::new("");
     for name in ["commands", "tools"] {
-        expect_file![project().join(format!("docs/reference/{name}.md"))].assert_eq(&repo.ok(&["generate", name]));
+        expect_file![project().join(format!("docs/reference/{name}.md"))]
+            .assert_eq(&repo.ok(&["generate", name]));
     }
     for other in ["man", "bash", "zsh", "fish", "powershell"] {
-        assert!(repo.ok(&["generate", other]).replace('\\', "").contains("min-confidence"), "{other}");
+        assert!(
+            repo.ok(&["generate", other]).replace('\\', "").contains("min-confidence"),
+            "{other}"
+        );
     }
 }
 
@@ -152,15 +169,33 @@ fn every_documented_query_runs_and_those_of_the_cookbook_find_rows() {
 #[test]
 fn every_link_leads_somewhere() {
     let anchor = |heading: &str| {
-        let kept = heading.trim_start_matches(['#', ' ']).chars().filter(|it| it.is_alphanumeric() || " -_".contains(*it));
+        let kept = heading
+            .trim_start_matches(['#', ' '])
+            .chars()
+            .filter(|it| it.is_alphanumeric() || " -_".contains(*it));
         kept.collect::<String>().to_lowercase().replace(' ', "-")
     };
     for (page, text) in pages() {
-        for link in text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|it| !it.contains("://")) {
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|it| !it.contains("://"))
+        {
             let (file, section) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { page.clone() } else { page.with_file_name("").join(file) };
-            let has_section = || fs::read_to_string(&target).unwrap().lines().any(|it| it.starts_with('#') && anchor(it) == section);
-            assert!(target.exists() && (section.is_empty() || has_section()), "{}: {link}", page.display());
+            let target =
+                if file.is_empty() { page.clone() } else { page.with_file_name("").join(file) };
+            let has_section = || {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|it| it.starts_with('#') && anchor(it) == section)
+            };
+            assert!(
+                target.exists() && (section.is_empty() || has_section()),
+                "{}: {link}",
+                page.display()
+            );
         }
     }
 }

@@ -37,7 +37,8 @@ fn every_answer_that_is_a_graph_can_be_drawn() {
         &["cypher", "MATCH p = (:File)-[:IMPORTS*1..2]->(:File) RETURN p"],
     ];
     for question in questions {
-        let [mermaid, dot] = ["mermaid", "dot"].map(|it| repo.ok(&[question, &["--format", it]].concat()));
+        let [mermaid, dot] =
+            ["mermaid", "dot"].map(|it| repo.ok(&[question, &["--format", it]].concat()));
         assert!(mermaid.starts_with("flowchart") && dot.contains(" -> "), "{question:?}: {dot}");
         assert_eq!(mermaid.matches("\"| n").count(), dot.matches(" -> ").count());
     }

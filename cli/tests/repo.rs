@@ -86,7 +86,11 @@ impl Repo {
         command.env("HOME", self.user_home()).env_remove("XDG_CONFIG_HOME");
         for (name, _) in std::env::vars_os() {
             let is_own = name.to_str().is_some_and(|it| it.starts_with("KG_") && it != "KG_HOME");
-            if is_own || ["CLAUDE_CONFIG_DIR", "CLINE_MCP_SETTINGS_PATH", "CODEX_HOME"].iter().any(|it| name == *it) {
+            if is_own
+                || ["CLAUDE_CONFIG_DIR", "CLINE_MCP_SETTINGS_PATH", "CODEX_HOME"]
+                    .iter()
+                    .any(|it| name == *it)
+            {
                 command.env_remove(name);
             }
         }

@@ -46,8 +46,17 @@ document.body.textContent = `\n=====\n${seen.join("\n")}\n=====\n`;
 
 fn seen(repo: &Repo, scheme: &str) -> String {
     let mut chromium = repo.program("chromium");
-    chromium.args(["--headless", "--no-sandbox", "--disable-background-networking", "--no-proxy-server"]);
-    chromium.args(["--host-resolver-rules=MAP * ~NOTFOUND", "--virtual-time-budget=5000", "--dump-dom"]);
+    chromium.args([
+        "--headless",
+        "--no-sandbox",
+        "--disable-background-networking",
+        "--no-proxy-server",
+    ]);
+    chromium.args([
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+        "--virtual-time-budget=5000",
+        "--dump-dom",
+    ]);
     chromium.arg(format!("--blink-settings=preferredColorScheme={scheme}"));
     let page = Run::of(chromium.arg(repo.user_home().join("report.html"))).ok();
     page.split("\n=====\n").nth(1).expect(&page).to_owned()

@@ -31,4 +31,3 @@ pub fn serve(
     });
     (address, heads)
 }
-

@@ -6,7 +6,9 @@ use crate::repo::{Repo, Run};
 fn a_flag_beats_the_environment_which_beats_the_checkout_which_beats_the_user() {
     let repo = Repo::new("=== a.py\ndef f(): ...");
     // A budget that is too small is named in the error.
-    let error = |variable, flags: &[&str]| Run::of(repo.command(&[&["status"], flags].concat()).env("KG_BUDGET", variable)).failed();
+    let error = |variable, flags: &[&str]| {
+        Run::of(repo.command(&[&["status"], flags].concat()).env("KG_BUDGET", variable)).failed()
+    };
     repo.write("../kg-home/config.toml", "\u{feff}budget = 4\r\n");
     assert!(error("", &[]).contains("a budget of 4 "));
     repo.write("kg.toml", "[settings]\nbudget = 3");
@@ -23,5 +25,9 @@ fn a_mistyped_key_is_named_and_a_checkout_cannot_name_a_file() {
     assert!(!repo.path("leak.log").exists());
     repo.write("../kg-home/config.toml", "\nbudgt = 4");
     let error = repo.fails(&["status"]);
-    assert!(error.contains("config.toml:2: unknown key `budgt`") && error.contains("did you mean `budget`"), "{error}");
+    assert!(
+        error.contains("config.toml:2: unknown key `budgt`")
+            && error.contains("did you mean `budget`"),
+        "{error}"
+    );
 }

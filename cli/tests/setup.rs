@@ -18,16 +18,30 @@ fn setup(repo: &Repo, args: &[&str]) -> Run {
 #[test]
 fn each_client_gets_its_own_file_and_form() {
     let mut written = String::new();
-    for client in ["claude-code", "claude-desktop", "codex", "cursor", "vscode", "gemini", "cline", "opencode"] {
+    for client in [
+        "claude-code",
+        "claude-desktop",
+        "codex",
+        "cursor",
+        "vscode",
+        "gemini",
+        "cline",
+        "opencode",
+    ] {
         let repo = Repo::new("");
         let path = |scope: &[&str]| {
-            let report: Value = serde_json::from_str(&setup(&repo, &[&[client, "--format=json"], scope].concat()).ok()).unwrap();
+            let report: Value = serde_json::from_str(
+                &setup(&repo, &[&[client, "--format=json"], scope].concat()).ok(),
+            )
+            .unwrap();
             report["results"][0]["path"].as_str().unwrap().to_owned()
         };
         let (usual, user) = (path(&[]), path(&["--scope=user"]));
         let text: String = repo.read(&usual).split_whitespace().collect();
         let lines = format!("{usual} {user}\n  {text}\n").replace(KG, "/bin/kg");
-        written += &lines.replace(repo.root().to_str().unwrap(), ".").replace(repo.user_home().to_str().unwrap(), "~");
+        written += &lines
+            .replace(repo.root().to_str().unwrap(), ".")
+            .replace(repo.user_home().to_str().unwrap(), "~");
         assert!(setup(&repo, &[client]).ok().contains("needs no change"));
         setup(&repo, &[client, "--remove"]).ok();
         assert!(!repo.read(&usual).contains("command"));
@@ -39,14 +53,19 @@ fn each_client_gets_its_own_file_and_form() {
 fn keys_comments_and_line_ends_survive_adding_and_removing() {
     let json = "\u{feff}// mine\r\n{\r\n\t\"servers\": {\r\n\t\t/* other */ \"a\": {\"env\": {\"KEY\": \"sesame\"}}, // why\r\n\t},\r\n\t\"n\": 1.50\r\n}\r\n";
     let toml = "# mine\nmodel = 'x' # why\n\n[mcp_servers.a]\nenv = { KEY = \"sesame\" }\n\n# last\n[other]\n";
-    for (client, file, text) in [("vscode", ".vscode/mcp.json", json), ("codex", ".codex/config.toml", toml)] {
+    for (client, file, text) in
+        [("vscode", ".vscode/mcp.json", json), ("codex", ".codex/config.toml", toml)]
+    {
         let repo = Repo::new("=== AGENTS.md\n# Rules");
         repo.write(file, text);
         let plan = setup(&repo, &[client, "--note", "--dry-run"]).ok();
         assert!(plan.contains("\"mcp\"") && !plan.contains("sesame"), "{plan}");
         assert_eq!(repo.read(file), text);
         setup(&repo, &[client, "--note"]).ok();
-        assert!(text.lines().all(|line| repo.read(file).contains(line)) && repo.read(file).contains("\"kg\""));
+        assert!(
+            text.lines().all(|line| repo.read(file).contains(line))
+                && repo.read(file).contains("\"kg\"")
+        );
         assert!(repo.read("AGENTS.md").starts_with("# Rules\n\n<!-- kg:start -->"));
         assert_eq!(repo.json(&["audit"])["total"], 0);
         setup(&repo, &[client, "--note", "--remove"]).ok();
@@ -57,12 +76,15 @@ fn keys_comments_and_line_ends_survive_adding_and_removing() {
 #[test]
 fn the_users_own_flags_stay_and_the_entry_starts_a_server() {
     let repo = Repo::new("=== a.py\ndef f(): ...");
-    let own = json!({"command": "/old/kg", "args": ["mcp", "--tools=all"], "env": {"KG_LOG": "off"}});
+    let own =
+        json!({"command": "/old/kg", "args": ["mcp", "--tools=all"], "env": {"KG_LOG": "off"}});
     repo.write(".mcp.json", json!({"mcpServers": {"kg": own}}).to_string());
     repo.ok(&["setup", "claude-code"]);
-    let entry = serde_json::from_str::<Value>(&repo.read(".mcp.json")).unwrap()["mcpServers"]["kg"].take();
+    let entry =
+        serde_json::from_str::<Value>(&repo.read(".mcp.json")).unwrap()["mcpServers"]["kg"].take();
     assert_eq!((&entry["args"], &entry["env"]), (&own["args"], &own["env"]));
-    let mut client = Client::start_through(&repo, Command::new(entry["command"].as_str().unwrap()), &[]);
+    let mut client =
+        Client::start_through(&repo, Command::new(entry["command"].as_str().unwrap()), &[]);
     assert_eq!(client.json("search", json!({"query": "f"}))["total"], 1);
 }
 

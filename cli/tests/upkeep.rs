@@ -14,10 +14,13 @@ fn the_doctor_gives_a_fix_for_all_that_is_not_in_order() {
     repo.write("kg.toml", "[dead_cod]").write("../kg-home/config.toml", "wiat = 1");
     fs::remove_dir(repo.kg_home().join("cache")).unwrap();
     repo.write("../kg-home/cache", "a file");
-    let report = Run::of(repo.command(&["doctor", "--format=json"]).env("PATH", "").env("KG_BUGDET", "1")).ok();
+    let report =
+        Run::of(repo.command(&["doctor", "--format=json"]).env("PATH", "").env("KG_BUGDET", "1"))
+            .ok();
     let report: Value = serde_json::from_str(&report).unwrap();
     let findings = report["results"].as_array().unwrap().iter();
-    let findings: String = findings.map(|it| format!("{} {} {}\n", it["check"], it["state"], it["fix"])).collect();
+    let findings: String =
+        findings.map(|it| format!("{} {} {}\n", it["check"], it["state"], it["fix"])).collect();
     expect_test::expect![""].assert_eq(&findings.replace('"', ""));
 }
 
@@ -55,7 +58,12 @@ fn a_url_is_cloned_and_later_updated() {
     let repo = Repo::committed("=== a.py");
     let url = format!("file://{}", repo.root().display());
     let index = |more: &[&str]| repo.json(&[&["index", &url], more].concat())["results"][0].take();
-    assert!(index(&[])["root"].as_str().unwrap().starts_with(repo.kg_home().join("data/clones").to_str().unwrap()));
+    assert!(
+        index(&[])["root"]
+            .as_str()
+            .unwrap()
+            .starts_with(repo.kg_home().join("data/clones").to_str().unwrap())
+    );
     repo.write("b.py", "").commit();
     assert_eq!(index(&[])["files"], 2);
     assert!(index(&["--root", "../home/here"])["root"].as_str().unwrap().ends_with("here"));

@@ -47,7 +47,11 @@ impl Client {
     }
 
     fn spawn(mut node: Command, kg: Command, args: &[&str]) -> Self {
-        node.arg(installed_bridge()).arg(kg.get_program()).args(kg.get_args()).arg("mcp").args(args);
+        node.arg(installed_bridge())
+            .arg(kg.get_program())
+            .args(kg.get_args())
+            .arg("mcp")
+            .args(args);
         Self::of(node)
     }
 

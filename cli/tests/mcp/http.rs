@@ -43,7 +43,8 @@ impl Server {
     /// The status of a POST, with a `Host` unless `headers` has one.
     fn status(&self, headers: &str, body: &str) -> u16 {
         let address = self.url.split('/').nth(2).unwrap();
-        let host = if headers.contains("Host:") { String::new() } else { format!("Host: {address}\r\n") };
+        let host =
+            if headers.contains("Host:") { String::new() } else { format!("Host: {address}\r\n") };
         let request = format!(
             "POST /mcp HTTP/1.1\r\n{host}{headers}Content-Type: application/json\r\n\
              Accept: application/json, text/event-stream\r\nContent-Length: {}\r\n\r\n{body}",
@@ -79,7 +80,11 @@ fn clients_share_one_process_and_each_has_its_own_recap() {
 #[test]
 fn a_request_needs_the_token_a_known_host_and_origin_and_a_bounded_size() {
     let repo = Repo::new(SHOP);
-    let server = Server::start(&repo, TOKEN, &["--allow-host=kg.example", "--allow-origin=https://app.example:443"]);
+    let server = Server::start(
+        &repo,
+        TOKEN,
+        &["--allow-host=kg.example", "--allow-origin=https://app.example:443"],
+    );
     assert_eq!(server.status("", INITIALIZE), 401);
     assert_eq!(server.status("Authorization: Bearer 0123456789abcdeF\r\n", INITIALIZE), 401);
     let bearer = format!("Authorization: Bearer {TOKEN}\r\n");
@@ -121,7 +126,8 @@ fn the_official_conformance_suite_passes() {
     let suite = installed_bridge().with_file_name("node_modules/.bin/conformance");
     for scenario in SCENARIOS {
         let mut run = repo.program(suite.to_str().unwrap());
-        let report = Run::of(run.args(["server", "--url", &server.url, "--scenario", scenario])).ok();
+        let report =
+            Run::of(run.args(["server", "--url", &server.url, "--scenario", scenario])).ok();
         assert!(report.contains(" 0 failed") && !report.contains("Passed: 0/"), "{report}");
     }
 }

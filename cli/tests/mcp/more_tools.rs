@@ -37,7 +37,10 @@ fn a_batch_shares_one_budget_and_goes_on_after_an_error() {
     assert!(batch["tokens"].as_u64().unwrap() <= 1500, "{batch}");
     let answer = |at: usize| &batch["results"][at]["answer"];
     assert_eq!(answer(0)["truncated"], true);
-    assert_eq!([&answer(1)["error"]["kind"], &answer(2)["error"]["kind"]], ["unknown_target", "bad_request"]);
+    assert_eq!(
+        [&answer(1)["error"]["kind"], &answer(2)["error"]["kind"]],
+        ["unknown_target", "bad_request"]
+    );
     assert_eq!(answer(3)["results"][0]["name"], "total");
     let text = client.call("batch", json!({"calls": calls, "budget": 600})).unwrap();
     assert!(text.len() <= 600 * 3 && text.contains("[4] relations\ncallers of rate"), "{text}");

@@ -8,7 +8,9 @@ use super::client::Client;
 use crate::repo::{Repo, column};
 
 fn repositories() -> Repo {
-    let repo = Repo::new("=== a/app/one.py\ndef run(): ...\n=== b/app/two.py\ndef run(): ...\n=== lib/three.py\ndef run(): ...\n=== loose/four.py");
+    let repo = Repo::new(
+        "=== a/app/one.py\ndef run(): ...\n=== b/app/two.py\ndef run(): ...\n=== lib/three.py\ndef run(): ...\n=== loose/four.py",
+    );
     for folder in ["a/app", "b/app", "lib"] {
         repo.git(&["init", "--quiet", folder]);
     }
@@ -24,7 +26,14 @@ fn a_project_is_opened_when_it_is_named_and_only_a_listed_one() {
         let read = client.json("read", json!({"project": project, "targets": ["run"]}));
         assert_eq!(column(&read["results"], "file"), [file]);
     }
-    for project in [json!(null), json!("app"), json!("loose"), json!(".."), json!("lib/.."), json!(repo.path("lib"))] {
+    for project in [
+        json!(null),
+        json!("app"),
+        json!("loose"),
+        json!(".."),
+        json!("lib/.."),
+        json!(repo.path("lib")),
+    ] {
         let error = client.call("status", json!({"project": project})).unwrap_err();
         assert!(error.ends_with("the projects are a/app, b/app, lib"), "{error}");
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kg_search::semantic::{Choice, DEFAULT_MODEL, Meaning};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::found;
 use crate::repo::{Repo, Run};

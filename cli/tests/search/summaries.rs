@@ -48,6 +48,7 @@ fn only_undocumented_source_is_summarised_once_and_is_then_found() {
 #[test]
 fn an_endpoint_that_fails_is_an_error() {
     let (address, _) = serve(|_| (500, json!({"error": "out of memory"})));
-    let error = Repo::new(FILES).fails(&["index", "--summaries", "--model=m", "--endpoint", &address]);
+    let error =
+        Repo::new(FILES).fails(&["index", "--summaries", "--model=m", "--endpoint", &address]);
     assert!(error.contains("out of memory") && error.contains("KG_SUMMARY_API_KEY"), "{error}");
 }

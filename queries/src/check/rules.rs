@@ -150,7 +150,8 @@ fn rows_of(context: &Context, file: &Path) -> Result<Outcome, Error> {
         let line = line.and_then(|line| u32::try_from(line).ok()).filter(|&line| line > 0);
         Violation { rule: rule.clone(), message, file, line, subjects, may_shrink: false }
     };
-    let violations = answer.json(answer.page()).results.iter().map(violation).collect();
+    let rows = answer.json(answer.page()).into_value();
+    let violations = rows["results"].as_array().into_iter().flatten().map(violation).collect();
     Ok(Outcome { rule, description, violations, warnings: answer.warnings() })
 }
 

@@ -89,7 +89,7 @@ impl VerifyRequest {
         let project = context.project();
         if self.drop {
             let dropped = Dropped { rung: Rung::Lsp, sites: project.drop_testimony(Rung::Lsp)? };
-            return Ok(context.show(&dropped, format));
+            return context.show(&dropped, format);
         }
         let (focus, survey) = (self.focus(context)?, project.survey(&|_| {})?);
         let (files, ladder) = (&survey.files[..], survey.ladder());

@@ -26,10 +26,12 @@ pub(crate) struct Field {
 macro_rules! record {
     ($($name:ident: $value:expr),+ $(,)?) => {{
         #[allow(non_camel_case_types, reason = "each field names its own type")]
-        #[derive(serde::Serialize, schemars::JsonSchema)]
-        #[schemars(inline)]
-        struct Record<$($name),+> { $($name: $name),+ }
-        Record { $($name: $value),+ }
+        mod own {
+            #[derive(serde::Serialize, schemars::JsonSchema)]
+            #[schemars(inline)]
+            pub struct Record<$($name),+> { $(pub $name: $name),+ }
+        }
+        own::Record { $($name: $value),+ }
     }};
 }
 pub(crate) use record;

@@ -321,9 +321,8 @@ impl Engine<'_> {
                 Some(at)
                     if is_overloaded && world[other].is_declaration && is_peer(&other_rank) =>
                 {
-                    if !world[found.candidates[at].symbol].is_file_local
-                        || other.file == found.candidates[at].symbol.file
-                    {
+                    let definition = found.candidates[at].symbol;
+                    if !world[definition].is_file_local || other.file == definition.file {
                         found.candidates[at] = candidate(other);
                     }
                 }

@@ -60,7 +60,8 @@ impl Respeller<'_, '_> {
             Context::Statements
                 if self.is_name(at) && is_call && !self.is_declared_after(after) =>
             {
-                if is_followed || next == "}" && looks_like_macro(word) {
+                let lacks_its_end = is_followed || next == "}" && looks_like_macro(word);
+                if lacks_its_end {
                     self.put_after(after - 1, b';');
                 }
             }
