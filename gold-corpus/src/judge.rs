@@ -224,7 +224,10 @@ impl<'a> Join<'a> {
                 _ => {}
             }
         }
-        links.imports.iter().for_each(|import| self.give_import(import));
+        // C#'s `using` names no file, so its oracle lists no import.
+        if self.sites.keys().any(|(relation, ..)| *relation == Relation::Imports) {
+            links.imports.iter().for_each(|import| self.give_import(import));
+        }
         for call in &links.unresolved {
             let key = (Relation::Calls, call.from.file.index(), call.position);
             if let Some(site) = self.sites.get_mut(&key) {
