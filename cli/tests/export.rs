@@ -1,4 +1,4 @@
-//! `kg export`. `scripts/check-export` loads one into DuckDB and Neo4j.
+//! `kg export`.
 
 use std::collections::HashSet;
 use std::fs::File;
