@@ -2,6 +2,7 @@
 
 mod filter;
 mod lines;
+mod matches;
 mod prose;
 pub(crate) mod ranking;
 mod rewrite;

@@ -8,7 +8,7 @@ use kg_project::{Replacement, language_in};
 use kg_search::structural::{self, Rewritten};
 use rayon::prelude::*;
 
-use super::{Filter, lines};
+use super::{Filter, lines, matches};
 use crate::listing::{counted, some_of};
 use crate::reply::record;
 use crate::{Answer, Context, Error, ErrorKind, Fields, Verdict};
@@ -57,7 +57,7 @@ pub(super) fn run(
         let old = context
             .source(&file)
             .ok()
-            .filter(|text| filter.admits_role(lines::role_with(&file, text)))?;
+            .filter(|text| filter.admits_role(matches::role_with(&file, text)))?;
         let found = structure.find(language_in(&file, &old)?, &old);
         Some(Edit { new: found.rewritten?, matches: found.matches.len(), file, old })
     });

@@ -1,0 +1,86 @@
+//! The snapshot's files, and their text as it is now.
+
+use std::collections::HashMap;
+
+use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
+use kg_project::ReadError;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Context;
+use crate::{Error, ErrorKind, shipped};
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct IndexedFile {
+    pub path: RepoPath,
+    pub language: Language,
+    pub role: Role,
+    pub lines: u64,
+}
+
+impl Context {
+    /// Sorted by path.
+    pub(crate) fn files(&self) -> Result<&[IndexedFile], Error> {
+        if let Some(files) = self.files.get() {
+            return Ok(files);
+        }
+        let files = self.once_per_snapshot(&[], || {
+            let mut files: Vec<IndexedFile> = self.rows(shipped::FILES, json!({}))?;
+            files.sort_by(|a, b| a.path.cmp(&b.path));
+            Ok(files)
+        })?;
+        Ok(self.files.get_or_init(|| files))
+    }
+
+    pub(crate) fn file(&self, path: &RepoPath) -> Result<Option<&IndexedFile>, Error> {
+        let files = self.files()?;
+        Ok(files.binary_search_by(|file| file.path.cmp(path)).ok().map(|at| &files[at]))
+    }
+
+    /// The paths that have changed since the snapshot, sorted. Only a server ever has any.
+    pub(crate) fn changed(&self) -> &[String] {
+        &self.index.changed
+    }
+
+    pub(crate) fn has_changed(&self, file: &RepoPath) -> bool {
+        self.changed().binary_search_by(|path| path.as_str().cmp(file.as_str())).is_ok()
+    }
+
+    /// The text of an indexed file as it is now.
+    pub(crate) fn source(&self, file: &RepoPath) -> Result<String, Error> {
+        self.check_still_listed(file)?;
+        self.project.read(file).map_err(|cause| unreadable(file, &cause))
+    }
+
+    pub(crate) fn source_and_facts(&self, file: &RepoPath) -> Result<(String, FileFacts), Error> {
+        self.check_still_listed(file)?;
+        self.project.extract(file).map_err(|cause| unreadable(file, &cause))
+    }
+
+    pub(crate) fn facts(&self, file: &RepoPath) -> Result<FileFacts, Error> {
+        self.source_and_facts(file).map(|(_, facts)| facts)
+    }
+
+    /// The line of each symbol by id, if `file` has changed since the snapshot.
+    pub(crate) fn lines_now(&self, file: &RepoPath) -> Option<HashMap<String, u32>> {
+        self.has_changed(file).then_some(())?;
+        let lines = self.facts(file).map(|facts| {
+            let lines = facts.symbols.iter().map(|symbol| symbol.position.line);
+            symbol_ids(file, &facts).into_iter().zip(lines).collect()
+        });
+        Some(lines.unwrap_or_default())
+    }
+
+    /// An older snapshot may hold a file that has been ignored since.
+    fn check_still_listed(&self, file: &RepoPath) -> Result<(), Error> {
+        match self.has_changed(file) && !self.project.is_listed(file) {
+            true => Err(unreadable(file, &ReadError::Missing)),
+            false => Ok(()),
+        }
+    }
+}
+
+fn unreadable(file: &RepoPath, cause: &ReadError) -> Error {
+    Error::new(ErrorKind::Failed, format!("cannot read {file}: {cause}"))
+        .with_advice("it has changed since it was indexed; ask again")
+}

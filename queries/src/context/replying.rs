@@ -1,0 +1,99 @@
+//! A question → its reply, with what the reader must know about the snapshot.
+
+use std::sync::PoisonError;
+
+use serde_json::Value;
+
+use super::Context;
+use crate::explain::Explained;
+use crate::listing::{counted, some_of};
+use crate::reply::{DEFAULT_BUDGET, Reply};
+use crate::usage::tool_name;
+use crate::{Answer, Bounds, Error, ErrorKind, Format, Question};
+
+const MAX_CHANGED_NAMED: usize = 10;
+
+impl Context {
+    /// The reply to `question`, within its bounds.
+    pub fn ask<Q: Question>(&self, question: &Q, format: Format) -> Result<String, Error> {
+        let tool = tool_name(&Q::schema_name());
+        let _span = tracing::info_span!("question", tool).entered();
+        let (answer, trace) = self.traced(question.explains(), || question.answer(self));
+        let answer = answer.map_err(|error| {
+            self.record_use(&tool, None);
+            match error.kind() {
+                ErrorKind::UnknownTarget => {
+                    self.staleness().into_iter().fold(error, Error::with_caveat)
+                }
+                _ => error,
+            }
+        })?;
+        let explained = trace.map(|trace| Explained { answer: &answer, trace });
+        let answer = explained.as_ref().map_or(&answer as &dyn Answer, |explained| explained);
+        let bounds = question.bounds();
+        self.reply(
+            &tool,
+            answer,
+            Bounds {
+                budget: self.budget(bounds, Q::UNBOUNDED_ON_COMMAND_LINE).or(Some(0)),
+                ..bounds
+            },
+            format,
+        )
+    }
+
+    /// All the fields of the answer to `question`, with its `warnings`, for a program to use.
+    pub fn fields<Q: Question>(&self, question: &Q) -> Result<Value, Error> {
+        let answer = question.answer(self)?;
+        Ok(answer.json(0..answer.entries()).with("warnings", answer.warnings()).into_value())
+    }
+
+    /// The whole of a report on something that was done.
+    pub fn show(&self, answer: &dyn Answer, format: Format) -> Result<String, Error> {
+        self.framed(answer, format).whole()
+    }
+
+    /// One page of an answer, which goes on record under `tool`.
+    pub(crate) fn reply(
+        &self,
+        tool: &str,
+        answer: &dyn Answer,
+        bounds: Bounds,
+        format: Format,
+    ) -> Result<String, Error> {
+        let page = self.framed(answer, format).render(bounds, self.budget(bounds, false));
+        self.record_use(tool, page.as_ref().ok().map(|page| (answer, page)));
+        tracing::info!(tool, millis = self.asked_at.elapsed().as_millis(), "answered");
+        Ok(page?.text)
+    }
+
+    /// `unbounded` says that the command line has no default for it.
+    pub(crate) fn budget(&self, bounds: Bounds, unbounded: bool) -> Option<usize> {
+        bounds.effective_budget(
+            self.audience,
+            unbounded,
+            self.settings().budget.unwrap_or(DEFAULT_BUDGET),
+        )
+    }
+
+    pub(crate) fn note_reading(&self, reading: String) {
+        self.readings.lock().unwrap_or_else(PoisonError::into_inner).insert(reading);
+    }
+
+    fn framed<'a>(&self, answer: &'a dyn Answer, format: Format) -> Reply<'a> {
+        let mut readings = self.readings.lock().unwrap_or_else(PoisonError::into_inner);
+        let readings = Vec::from_iter(std::mem::take(&mut *readings));
+        Reply { answer, format, audience: self.audience, staleness: self.staleness(), readings }
+    }
+
+    fn staleness(&self) -> Option<String> {
+        let behind = (!self.changed().is_empty()).then(|| {
+            format!(
+                "indexing is under way, so this comes from the last snapshot; {} changed since: {}",
+                counted(self.changed().len(), "file"),
+                some_of(self.changed(), MAX_CHANGED_NAMED)
+            )
+        });
+        behind.or_else(|| self.summary().unused_evidence.clone())
+    }
+}
