@@ -24,6 +24,20 @@ Gone: `src/tax.py`, `Cart.remove_item`, `vat_rates()`, `tools/` and [the guide](
 See `helpers.py`.
 "#,
     );
-    expect![""].assert_eq(&repo.ok(&["audit"]));
+    expect![[r#"
+        2 rule files, 107 tokens
+          8 tokens   .cursor/rules/style.mdc
+          99 tokens  AGENTS.md
+        6 stale mentions
+        .cursor/rules/style.mdc
+          1 helpers.py        no such path
+        AGENTS.md
+          3 src/tax.py        no such path    perhaps lib/tax.py
+          3 Cart.remove_item  no such symbol
+          3 vat_rates         no such symbol  perhaps lib/tax.py::vat_rate#function
+          3 tools/            no such path
+          3 docs/guide.md     no such path
+    "#]]
+    .assert_eq(&repo.ok(&["audit"]));
     assert_eq!(Repo::new("=== a.py").json(&["audit"])["verdict"], "absent");
 }

@@ -89,7 +89,7 @@ fn an_import_says_what_it_did_and_the_answers_show_it() {
     let status = &repo.json(&["status"])["results"][0];
     let by_cypher =
         repo.json(&["cypher", "MATCH ()-[e]->() WHERE e.resolver = 'scip' RETURN count(*) AS n"]);
-    assert_eq!(status["languages"][0]["edges_by_rung"]["scip"], by_cypher["results"][0]["n"]);
+    assert_eq!(status["languages"][1]["edges_by_rung"]["scip"], by_cypher["results"][0]["n"]);
     assert_eq!(status["calls"], json!({"internal": 3, "external": 1, "unresolved": 0}));
     assert_eq!(column(&status["agreement"], "rule"), ["import", "name_guess"]);
     assert_eq!(column(&status["agreement"], "share"), ["1.0", "0.0"]);

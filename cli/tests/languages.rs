@@ -81,7 +81,7 @@ fn headings_and_keys_stay_out_of_a_search_unless_asked_for() {
     assert!(ids(&repo, &["search", "fill"]).iter().all(|id| id.starts_with("tank.")));
     let mut sections = ids(&repo, &["search", "fill", "--kind", "section"]);
     sections.sort();
-    assert_eq!(sections[..2], ["README.md::fill#section", "README.md::fill.Draining#section"]);
+    assert_eq!(sections, ["README.md::fill#section", "package.json::fill#section"]);
     assert!(!repo.ok(&["outline", "package.json"]).contains("secret"));
     assert!(repo.ok(&["search", "Mondays", "--mode", "text"]).contains("notes.txt"));
 }

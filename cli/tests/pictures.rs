@@ -42,7 +42,14 @@ fn every_answer_that_is_a_graph_can_be_drawn() {
         assert!(mermaid.starts_with("flowchart") && dot.contains(" -> "), "{question:?}: {dot}");
         assert_eq!(mermaid.matches("\"| n").count(), dot.matches(" -> ").count());
     }
-    expect![""].assert_eq(&repo.ok(&["cycles", "--format=mermaid"]));
+    expect![[r#"
+        flowchart LR
+          n0["app/main.py"]
+          n1["lib/shapes.py"]
+          n0 ==>|"imports#44; break here"| n1
+          n1 -->|"imports"| n0
+    "#]]
+    .assert_eq(&repo.ok(&["cycles", "--format=mermaid"]));
     for other in [&["status"][..], &["cypher", "RETURN 1"], &["clean"]] {
         assert!(repo.fails(&[other, &["--format=dot"]].concat()).contains("no graph"));
     }

@@ -72,7 +72,19 @@ fn the_page_works_offline_in_light_and_dark_and_names_stay_text() {
     assert!(!page.contains("<img") && page.contains("default-src 'none'"));
     repo.write("../home/report.html", page.replace("</body>", READER));
     if is_installed("chromium") {
-        expect![""].assert_eq(&seen(&repo, "1"));
+        expect![[r#"
+            main.py | web/ | db/ | x&lt;/
+            db/ → web/: 1 import
+            2 files, with db/rows.py
+            db/rows.py 1 line: _forgotten
+            python
+            4 tiles
+            db/rows.py | web/views.py in its cycle | web/views.py in its cycle | _forgotten function, line 3
+            web/views.py
+            x&lt;/script&gt;&lt;img src=x&gt;.py
+            0 images
+            root / web
+            rgb(244, 245, 247)"#]].assert_eq(&seen(&repo, "1"));
         assert!(seen(&repo, "0").ends_with("rgb(17, 20, 24)"));
     }
 }

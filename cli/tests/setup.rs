@@ -46,7 +46,24 @@ fn each_client_gets_its_own_file_and_form() {
         setup(&repo, &[client, "--remove"]).ok();
         assert!(!repo.read(&usual).contains("command"));
     }
-    expect![""].assert_eq(&written);
+    expect![[r#"
+        ./.mcp.json ~/.claude.json
+          {"mcpServers":{"kg":{"type":"stdio","command":"kg","args":["mcp"]}}}
+        ~/.config/Claude/claude_desktop_config.json ~/.config/Claude/claude_desktop_config.json
+          {"mcpServers":{"kg":{"command":"/bin/kg","args":["mcp","--root","."]}}}
+        ./.codex/config.toml ~/.codex/config.toml
+          [mcp_servers.kg]command="kg"args=["mcp"]
+        ./.cursor/mcp.json ~/.cursor/mcp.json
+          {"mcpServers":{"kg":{"type":"stdio","command":"kg","args":["mcp","--root","${workspaceFolder}"]}}}
+        ./.vscode/mcp.json ~/.config/Code/User/mcp.json
+          {"servers":{"kg":{"type":"stdio","command":"kg","args":["mcp","--root","${workspaceFolder}"]}}}
+        ./.gemini/settings.json ~/.gemini/settings.json
+          {"mcpServers":{"kg":{"command":"kg","args":["mcp"]}}}
+        ~/.cline/data/settings/cline_mcp_settings.json ~/.cline/data/settings/cline_mcp_settings.json
+          {"mcpServers":{"kg":{"command":"/bin/kg","args":["mcp","--root","."]}}}
+        ./opencode.json ~/.config/opencode/opencode.json
+          {"mcp":{"kg":{"type":"local","command":["kg","mcp"]}}}
+    "#]].assert_eq(&written);
 }
 
 #[test]

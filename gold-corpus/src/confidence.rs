@@ -19,6 +19,9 @@ const MIN_JUDGED: u64 = 10;
 /// The syntax rung never ranks with a compiler.
 const MAX_CONFIDENCE: f64 = 0.95;
 
+/// A guess goes wrong on the types of dependencies, which a few projects may happen not to have.
+const MAX_CONFIDENCE_OF_GUESS: f64 = 0.6;
+
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959_964;
 
@@ -29,7 +32,10 @@ pub fn table(judgements: &[Judgement]) -> String {
         let precision @ Share { part: right, whole: judged } = tally.sites.precision;
         // An oracle sees the default build only, so it cannot judge an edge of another.
         if judged >= MIN_JUDGED && rule != Rule::OtherBuild {
-            let (edge, figure) = (relation.name(), confidence(precision));
+            let (edge, mut figure) = (relation.name(), confidence(precision));
+            if matches!(rule, Rule::NameGuess | Rule::ExtensionGuess) {
+                figure = figure.min(MAX_CONFIDENCE_OF_GUESS);
+            }
             text += &format!("{language}\t{edge}\t{rule}\t{right}\t{judged}\t{figure:.2}\n");
         }
     }

@@ -36,7 +36,7 @@ pub(super) fn of(readings: &[Reading], ladder: &Ladder, layout: &Layout) -> Join
     Joined {
         findings: join.findings,
         indexes: readings.iter().map(|reading| reading.report.clone()).collect(),
-        coverage: languages.into_values().collect(),
+        coverage: languages.into_values().filter(|it| it.calls + it.covered_files > 0).collect(),
         unmatched: join.unmatched.into_list(),
     }
 }

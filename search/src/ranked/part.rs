@@ -68,6 +68,9 @@ impl Field {
     }
 }
 
+/// Each owner adds a longer spelling of the name, so deep nesting would cost its cube.
+const MAX_OWNERS: usize = 8;
+
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let mut schema = Schema::builder();
     for field in Field::ALL {
@@ -122,7 +125,7 @@ impl Writer {
         }
         let mut whole = words::folded(name);
         fields.add_text(Field::Whole.id(), &whole);
-        for owner in owner.rsplit('.').filter(|owner| !owner.is_empty()) {
+        for owner in owner.rsplit('.').filter(|owner| !owner.is_empty()).take(MAX_OWNERS) {
             whole.insert_str(0, &words::folded(owner));
             fields.add_text(Field::Whole.id(), &whole);
         }

@@ -8,6 +8,8 @@ use crate::ranked::Document;
 
 /// Past this, a body is a table of data.
 const MAX_BODY_LINES: usize = 600;
+/// So is such a line, which every symbol on it would repeat.
+const MAX_LINE_BYTES: usize = 2000;
 const MAX_SUMMARY_CHARS: usize = 200;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -98,7 +100,8 @@ pub(crate) fn bodies<'a>(symbols: &[Symbol], lines: &[&'a str]) -> Vec<Vec<&'a s
         let owner =
             if is_data(symbol) { owners.get(span(symbol).start).copied() } else { Some(at) };
         let is_own = |&line: &usize| symbol.kind.is_function() || Some(owners[line]) == owner;
-        span(symbol).filter(is_own).take(MAX_BODY_LINES).map(|line| lines[line]).collect()
+        let own = span(symbol).filter(is_own).take(MAX_BODY_LINES).map(|line| lines[line]);
+        own.filter(|line| line.len() <= MAX_LINE_BYTES).collect()
     };
     symbols.iter().enumerate().map(body).collect()
 }
@@ -115,6 +118,13 @@ pub(crate) fn content(path: &RepoPath, symbol: &Symbol, body: &[&str]) -> [u8; 1
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_line_of_data_is_in_no_body() {
+        let mut function = Symbol::new("f", SymbolKind::Function, kg_model::Position::START);
+        function.end_line = 2;
+        assert_eq!(bodies(&[function], &["def f():", &"1, ".repeat(999)]), [["def f():"]]);
+    }
 
     #[test]
     fn a_summary_is_the_first_sentence() {
