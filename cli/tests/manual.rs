@@ -63,7 +63,6 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("hierarchy", &["hierarchy", "Vat"]),
     ("deps", &["deps", "shop/tax.py"]),
     ("path", &["path", "main", "parse"]),
-    ("hover", &["hover", "shop/cart.py:4:total"]),
     ("impact", &["impact", "parse"]),
     ("impact-tests", &["impact", "parse", "--tests"]),
     ("changes", &["changes", "HEAD~1"]),

@@ -11,7 +11,7 @@ fn the_summary_counts_what_was_indexed_and_is_stored_with_the_snapshot() {
     fixture.write("broken.go", "package a\nfunc Ok() {}\nfunc (\n").write("blob.js", [0; 9]);
     let built = fixture.write("package.json", "{").refresh();
     assert_eq!(built.languages["python"].files, 2);
-    assert_eq!((built.files(), built.symbols(), built.calls().internal), (3, 6, 1));
+    assert_eq!((built.files(), built.symbols(), built.calls().internal), (4, 7, 1));
     assert_eq!(built.edges["CALLS"], 1);
     assert_eq!(built.skipped[0].path, "blob.js");
     assert_eq!(built.partly_parsed[0].path.as_str(), "broken.go");

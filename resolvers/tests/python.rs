@@ -279,3 +279,24 @@ fast()
         "#]],
     );
 }
+
+#[test]
+fn a_default_does_not_rule_out_the_projects_own_types() {
+    check_calls(
+        r#"
+=== a.py
+class Hasher:
+    def must_update(self): ...
+def pick(algorithm="default"):
+    if hasattr(algorithm, "name"): return algorithm
+    return load(algorithm.lower())
+def verify(): pick().must_update()
+"#,
+        expect![[r#"
+            pick -> ?load (unknown_name)
+            verify -> a.py::pick (scope)
+            verify -> ?must_update (unknown_receiver)
+            verify -> a.py::Hasher.must_update (name_guess, possible)
+        "#]],
+    );
+}

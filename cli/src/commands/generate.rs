@@ -161,7 +161,8 @@ fn tools() -> String {
 fn table(rows: impl Iterator<Item = (String, String)>) -> String {
     let rows: String = rows
         .map(|(name, help)| {
-            format!("| `{name}` | {} |\n", help.replace('|', "\\|").replace('\n', " "))
+            let [name, help] = [&name, &help].map(|it| it.replace('|', "\\|").replace('\n', " "));
+            format!("| `{name}` | {help} |\n")
         })
         .collect();
     if rows.is_empty() { rows } else { format!("\n| argument | meaning |\n|---|---|\n{rows}") }

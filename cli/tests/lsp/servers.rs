@@ -195,6 +195,8 @@ fn several_servers_report_together_and_their_evidence_can_be_dropped() {
     let hover = repo.json(&["hover", "app.go:13:connect", "--lsp", "gopls"]);
     assert!(hover["hover"].as_str().unwrap().contains("func connect() Store"), "{hover:#}");
     assert_eq!(column(&hover["results"], "id"), ["store.go::connect#function"]);
+    crate::manual::check_schema(&repo, "hover", &["hover", "app.go:13:connect", "--lsp", "gopls"]);
+    crate::manual::check_schema(&repo, "verify", &verify);
 
     assert_eq!(repo.json(&["verify", "--drop"])["results"][0]["resolver"], json!("lsp"));
     assert_eq!(callers(&repo, "store.py::rollback"), ["undo syntax?"]);

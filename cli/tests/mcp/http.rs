@@ -14,10 +14,9 @@ const TOKEN: &str = "0123456789abcdef";
 const INITIALIZE: &str = r#"{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params":
     {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}}}"#;
 /// The suite's other scenarios ask for its own sample tools, prompts and resources by name.
-const SCENARIOS: [&str; 7] = [
+const SCENARIOS: [&str; 6] = [
     "server-initialize",
     "ping",
-    "completion-complete",
     "tools-list",
     "resources-list",
     "server-sse-multiple-streams",

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use kg_model::facts::{
     Binding, BindingIx, Callable, CallableIx, Expr, ExprIx, Glob, Import, Literal, Meaning,
-    Problem, ProblemKind, Projection, Scope, ScopeIx, ScopeKind,
+    Problem, ProblemKind, Projection, Scope, ScopeIx, ScopeKind, protocol,
 };
 use kg_model::{FileFacts, Language, Name, Position, ReferenceKind, SymbolIx};
 use rustc_hash::FxHashMap;
@@ -331,6 +331,17 @@ where
     pub fn builtin(&mut self, name: &str, arguments: &[ExprIx]) -> ExprIx {
         let base = self.add(Expr::Builtin(name.into()));
         self.apply(base, arguments.into())
+    }
+
+    /// What an untyped parameter holds, going by its default. Where that is a string or a number, a
+    /// caller may still pass one of the project's own types.
+    pub fn untyped_parameter(&mut self, default: ExprIx) -> ExprIx {
+        match self.facts[default] {
+            Expr::Literal(literal) if literal != Literal::Null => {
+                self.builtin_instance(protocol::OPAQUE, &[])
+            }
+            _ => default,
+        }
     }
 
     pub fn builtin_instance(&mut self, name: &str, arguments: &[ExprIx]) -> ExprIx {

@@ -23,6 +23,8 @@ pub const READY: &str = "@ready";
 pub const RECEIVER: &str = "@receiver";
 /// The keyword of a closure that follows its call's parentheses.
 pub const TRAILING: &str = "@trailing";
+/// A type from outside the project, of which nothing more is known.
+pub const OPAQUE: &str = "@opaque";
 /// The name of an alias that brings all of a namespace into a shared scope.
 pub const EVERYTHING: &str = "*";
 

@@ -1,6 +1,6 @@
 //! Asks the questions behind the page. `page/data.js` describes the result.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use kg_queries::cypher::CypherRequest;
 use kg_queries::{
@@ -36,7 +36,9 @@ pub(super) fn gather(context: &Context) -> Result<Value, Error> {
     });
     let warnings =
         [&status, &hotspots, &cycles, &dead].into_iter().filter_map(|it| it["warnings"].as_array());
-    let warnings: BTreeSet<_> = warnings.flatten().filter_map(Value::as_str).collect();
+    let mut subjects = HashSet::new();
+    let warnings = warnings.flatten().filter_map(Value::as_str);
+    let warnings: Vec<_> = warnings.filter(|it| subjects.insert(subject(it))).collect();
     let status = &status["results"][0];
     Ok(json!({
         "repository": context.repository_name(),
@@ -49,6 +51,13 @@ pub(super) fn gather(context: &Context) -> Result<Value, Error> {
         "dead": only(&dead, &["name", "kind", "file", "line", "start_line", "end_line"]),
         "warnings": warnings,
     }))
+}
+
+/// The status lists all skipped files, and another answer's `3 files skipped: …` some of the same.
+fn subject(warning: &str) -> &str {
+    let counted = warning.split_once(' ').filter(|(count, _)| count.parse::<u64>().is_ok());
+    let what = counted.and_then(|(_, rest)| rest.split_once(' ')?.1.split_once(':'));
+    what.map_or(warning, |(what, _)| what)
 }
 
 fn ask<Q: Question>(context: &Context, mut arguments: Value) -> Result<Value, Error> {

@@ -26,8 +26,6 @@ use kg_model::{FileFacts, Language, Position, Symbol, SymbolIx, SymbolKind};
 
 /// The decorator of a type that has no bases but those listed, and no subtypes.
 pub(super) const FINAL: &str = "final";
-/// The type of what a function without `->` returns.
-pub(super) const OPAQUE: &str = "@opaque";
 /// The type whose members are those of its argument.
 pub(super) const POINTER: &str = "*";
 
@@ -170,7 +168,7 @@ impl Reader {
         let returns = if self.take("->") {
             self.ty()
         } else {
-            self.facts.add_expr(Expr::Builtin(OPAQUE.into()))
+            self.facts.add_expr(Expr::Builtin(protocol::OPAQUE.into()))
         };
         self.facts.add_callable(Callable {
             generics,

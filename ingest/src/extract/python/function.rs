@@ -176,8 +176,9 @@ impl Extractor<'_, Python> {
             // A default says little about other callers' arguments, unless it is data or a class.
             let name = node.field("value").filter(|value| !value.is("call")).map_or("", last_name);
             let is_class = name.starts_with(char::is_uppercase) && !is_constant_name(name);
-            let plain =
-                default.filter(|&value| is_class || matches!(self.facts[value], Expr::Literal(_)));
+            let plain = default
+                .filter(|&value| is_class || matches!(self.facts[value], Expr::Literal(_)))
+                .map(|value| self.untyped_parameter(value));
             (kind, ty.map(|ty| self.add(Expr::Instance(ty))).or(plain).unwrap_or(ExprIx::UNKNOWN))
         };
         self.add_parameter(name.text(), ty, kind);

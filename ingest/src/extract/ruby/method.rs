@@ -130,7 +130,7 @@ impl Extractor<'_, Ruby> {
                 }
                 (_, Some(types)) => (ParameterKind::Optional, self.documented(types)),
                 ("identifier", _) => (ParameterKind::Required, self.parameter_of(expected, index)),
-                _ => (ParameterKind::Optional, default),
+                _ => (ParameterKind::Optional, self.untyped_parameter(default)),
             };
             self.rebind(name, 0, value);
             self.add_parameter(name, None, kind);

@@ -179,7 +179,11 @@ impl Extractor<'_, Script> {
             .field("value")
             .map(|value| self.value_as(value, declared.unwrap_or(ExprIx::UNKNOWN)));
         let mut kind = ParameterKind::Required;
-        let mut value = declared.or(default.filter(|_| expected == ExprIx::UNKNOWN));
+        let implied = default.filter(|_| expected == ExprIx::UNKNOWN).map(|default| {
+            let is_typed = self.facts.language != kg_model::Language::JavaScript;
+            if is_typed { default } else { self.untyped_parameter(default) }
+        });
+        let mut value = declared.or(implied);
         if pattern.is("rest_pattern") {
             kind = ParameterKind::Variadic;
             ty = declared.map(|list| self.element_type(list));

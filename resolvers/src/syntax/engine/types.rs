@@ -6,7 +6,6 @@ use kg_model::{FileIx, Language, SymbolKind};
 use super::Engine;
 use crate::syntax::extensions::Extended;
 use crate::syntax::languages::Want;
-use crate::syntax::standard::OPAQUE;
 use crate::syntax::value::{Candidate, ExprRef, Head, In, Module, Named, Value};
 
 impl Engine<'_> {
@@ -26,7 +25,7 @@ impl Engine<'_> {
     fn evaluate_type(&mut self, at: ExprRef) -> Value {
         let file = at.0;
         match self.world[at] {
-            Expr::Builtin(ref name) if name == OPAQUE => Value::Opaque,
+            Expr::Builtin(ref name) if name == protocol::OPAQUE => Value::Opaque,
             Expr::Name { .. }
             | Expr::Member { .. }
             | Expr::Path { .. }

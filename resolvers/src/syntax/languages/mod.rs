@@ -429,7 +429,9 @@ mod tests {
                 .iter()
                 .filter_map(|expr| match expr {
                     Expr::Builtin(name)
-                        if name != standard::OPAQUE && name != "class" && !is_declared(name) =>
+                        if name != kg_model::facts::protocol::OPAQUE
+                            && name != "class"
+                            && !is_declared(name) =>
                     {
                         Some(name)
                     }
