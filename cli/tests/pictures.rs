@@ -46,7 +46,7 @@ fn every_answer_that_is_a_graph_can_be_drawn() {
         flowchart LR
           n0["app/main.py"]
           n1["lib/shapes.py"]
-          n0 ==>|"imports#44; break here"| n1
+          n0 ==>|"imports, break here"| n1
           n1 -->|"imports"| n0
     "#]]
     .assert_eq(&repo.ok(&["cycles", "--format=mermaid"]));

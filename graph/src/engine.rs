@@ -16,6 +16,9 @@ const MIB: u64 = 1 << 20;
 const BASE_POOL_BYTES: u64 = 768 * MIB;
 const POOL_BYTES_PER_THREAD: u64 = 64 * MIB;
 const POOL_BYTES_PER_DATA_BYTE: u64 = 4;
+/// Loading fills whatever pool it gets, and spills to disk what does not fit.
+const AMPLE_LOADING_POOL_BYTES: u64 = 2560 * MIB;
+const STAGED_BYTES_PER_LOADING_POOL_BYTE: u64 = 2;
 /// Room for the catalog and for the pages that even an empty table takes.
 const BASE_FILE_BYTES: u64 = 128 * MIB;
 /// Edges are stored in both directions, and keys again in an index.
@@ -69,7 +72,9 @@ fn warm_parser(database: &Database, sample: &str) {
 
 pub(crate) fn create(path: &Path, staged_bytes: u64) -> Result<Database, Error> {
     check_room(path, staged_bytes * ROOM_PER_STAGED_BYTE)?;
-    let config = config(staged_bytes, staged_bytes * FILE_BYTES_PER_STAGED_BYTE);
+    let ample = AMPLE_LOADING_POOL_BYTES.max(staged_bytes / STAGED_BYTES_PER_LOADING_POOL_BYTE);
+    let data_bytes = staged_bytes.min((ample - BASE_POOL_BYTES) / POOL_BYTES_PER_DATA_BYTE);
+    let config = config(data_bytes, staged_bytes * FILE_BYTES_PER_STAGED_BYTE);
     Database::new(path, config).map_err(|error| Error::Load(message(error)))
 }
 

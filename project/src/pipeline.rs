@@ -1,5 +1,6 @@
 //! A tree's facts → edges → a published snapshot.
 
+use std::io::Write;
 use std::time::Instant;
 
 use kg_graph::{Contents, Draft, Snapshot, Snapshots};
@@ -96,7 +97,9 @@ impl Pipeline<'_> {
         };
         self.retained.trim(&mut checkout.files);
         let files = &checkout.files;
-        let search = |ranks: &[f64]| search::build(scan.root, files, &contents, ranks, self.last);
+        let search = |ranks: &[f64], out: &mut dyn Write| {
+            search::build(scan.root, files, &contents, ranks, self.last, out)
+        };
         let published = Contents { files, links: &links, sidecar: &sidecar.to_bytes() };
         let (snapshot, effort) = self.snapshots.publish_draft(self.draft, published, search)?;
         sidecar.summary.timings.load = Some((clock.elapsed(), effort));

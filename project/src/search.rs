@@ -1,5 +1,6 @@
 //! What a checkout offers to be searched: the index of its symbols, its texts and its commits.
 
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -47,10 +48,11 @@ pub(crate) fn build(
     hashes: &[TextHash],
     importance: &[f64],
     last: Option<&Snapshot>,
-) -> Result<Vec<u8>, kg_graph::Error> {
+    out: &mut dyn Write,
+) -> Result<(), kg_graph::Error> {
     let read = &|file: &SourceFile| read_text(root, &file.path).ok();
     let last = last.and_then(|last| last.read_search().ok()).unwrap_or_default();
-    symbols::build(&Sources { files, hashes, importance, read }, &last).map_err(unusable)
+    symbols::build(&Sources { files, hashes, importance, read }, &last, out).map_err(unusable)
 }
 
 pub(crate) fn unusable(error: kg_search::ranked::Error) -> kg_graph::Error {

@@ -76,7 +76,7 @@ impl Snapshots {
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
         let contents = Contents { files, links, sidecar };
-        Ok(self.publish_draft(self.draft(None)?, contents, |_| Ok(Vec::new()))?.0)
+        Ok(self.publish_draft(self.draft(None)?, contents, |_, _| Ok(()))?.0)
     }
 
     /// Starts a snapshot. The nearer `base` is to its contents, the less publishing it takes; the
@@ -94,13 +94,13 @@ impl Snapshots {
         Ok(Draft::new(path, hold, base))
     }
 
-    /// Like [`Snapshots::publish`], with the bytes of a search index. `search` runs while the graph
+    /// Like [`Snapshots::publish`], with a search index. `search` writes it while the graph
     /// loads, and gets the PageRank of each symbol of each file.
     pub fn publish_draft(
         &self,
         mut draft: Draft,
         Contents { files, links, sidecar }: Contents,
-        search: impl FnOnce(&[f64]) -> Result<Vec<u8>, Error> + Send,
+        search: impl FnOnce(&[f64], &mut dyn std::io::Write) -> Result<(), Error> + Send,
     ) -> Result<(Snapshot, Effort), Error> {
         let [graph_file, search_file] = [GRAPH_FILE, SEARCH_FILE].map(|it| draft.path.join(it));
         let ((ranks, rank), rows) = rayon::join(
@@ -108,7 +108,11 @@ impl Snapshots {
             || Graph::new(files, links),
         );
         let graph = || load::load(&graph_file, &rows.ranked(&ranks), || draft.take_patchable());
-        let search = || write_durably(&search_file, &search(&ranks)?);
+        let search = || {
+            let mut file = fs::File::create(&search_file).map_err(Error::io(&search_file))?;
+            search(&ranks, &mut file)?;
+            file.sync_all().map_err(Error::io(&search_file))
+        };
         let ((loaded, graph), (searched, search)) = rayon::join(|| timed(graph), || timed(search));
         let Loaded { counts, is_patched } = searched.and(loaded)?;
 

@@ -39,7 +39,8 @@ pub(super) fn of(family: Family, tree: &Tree<'_>, lines: &Lines<'_>) -> Vec<Word
             }
             "string_content" | "string_fragment" | "string_literal_content" | "line_str_text" => {
                 if let Some((text, is_prefix)) = spelled_by(node) {
-                    add(text, is_prefix, node);
+                    // C can look up only what it exports, which is alive anyway.
+                    add(text, is_prefix && family != Family::C, node);
                 }
             }
             "comment" if family == Family::Go => {

@@ -117,7 +117,7 @@ fn for_mermaid(text: &str) -> String {
     let is_plain = |at: usize| characters.get(at).is_some_and(|it| it.is_alphanumeric());
     let spelled = characters.iter().enumerate().map(|(at, &character)| match character {
         '_' | '.' | '-' if is_plain(at.wrapping_sub(1)) && is_plain(at + 1) => character.into(),
-        ' ' | '/' => character.into(),
+        ' ' | '/' | ',' => character.into(),
         _ if is_plain(at) => character.into(),
         _ => format!("#{};", u32::from(character)),
     });

@@ -31,6 +31,8 @@ struct Names<'a> {
     /// The keys of `bearers`, once a name is looked up by its start.
     sorted: OnceCell<Vec<(Family, &'a str)>>,
     mentioned: FxHashMap<(Family, &'a str), usize>,
+    /// `None` for a start that no name has.
+    mentioned_starts: FxHashMap<(Family, &'a str), Option<usize>>,
 }
 
 /// The symbols that compute a name from a known start, and so reach only what has that start.
@@ -41,7 +43,7 @@ struct Computed {
 }
 
 impl<'a> Names<'a> {
-    fn starting_with(&self, family: Family, start: &str) -> Vec<&'a str> {
+    fn starting_with(&self, family: Family, start: &str) -> Vec<SymbolRef> {
         let sorted = self.sorted.get_or_init(|| {
             let mut keys: Vec<_> = self.bearers.keys().copied().collect();
             keys.par_sort_unstable();
@@ -50,7 +52,7 @@ impl<'a> Names<'a> {
         let later = sorted[sorted.partition_point(|&key| key < (family, start))..].iter();
         later
             .take_while(|key| key.0 == family && key.1.starts_with(start))
-            .map(|key| key.1)
+            .flat_map(|key| self.bearers[key].iter().copied())
             .collect()
     }
 }
@@ -84,28 +86,45 @@ impl<'a> Findings<'a> {
         reason: KeepReason,
         line: u32,
     ) {
-        let (shape, liveness) = (self.shape, &mut self.liveness);
-        let key = (shape.family(from), name);
+        let key = (self.shape.family(from), name);
         let Some(bearers) = names.bearers.get(&key).filter(|bearers| **bearers != [from]) else {
             return;
         };
-        let mention = *names.mentioned.entry(key).or_insert_with(|| {
-            let from = KeepEnd::Mention(liveness.mentions.len());
-            liveness.keeps.extend(bearers.iter().map(|&bearer| Keep {
-                from,
-                to: KeepEnd::Symbol(bearer),
-                reason: KeepReason::Namesake,
-                line: shape[bearer].position.line,
-            }));
-            liveness.mentions.push((key.0, name.into()));
-            liveness.mentions.len() - 1
-        });
-        liveness.keeps.push(Keep {
-            from: KeepEnd::Symbol(from),
-            to: KeepEnd::Mention(mention),
-            reason,
-            line,
-        });
+        let mention = *names.mentioned.entry(key).or_insert_with(|| self.new_mention(key, bearers));
+        let (from, to) = (KeepEnd::Symbol(from), KeepEnd::Mention(mention));
+        self.liveness.keeps.push(Keep { from, to, reason, line });
+    }
+
+    /// Whether any name has this start. All its users share one mention, since both can be many.
+    fn mention_start(
+        &mut self,
+        names: &mut Names<'a>,
+        from: SymbolRef,
+        start: &'a str,
+        line: u32,
+    ) -> bool {
+        let key @ (family, _) = (self.shape.family(from), start);
+        if !names.mentioned_starts.contains_key(&key) {
+            let bearers = Some(names.starting_with(family, start)).filter(|it| !it.is_empty());
+            let mention = bearers.map(|it| self.new_mention((family, &format!("{start}…")), &it));
+            names.mentioned_starts.insert(key, mention);
+        }
+        let Some(mention) = names.mentioned_starts[&key] else { return false };
+        let (from, to) = (KeepEnd::Symbol(from), KeepEnd::Mention(mention));
+        self.liveness.keeps.push(Keep { from, to, reason: KeepReason::Word, line });
+        true
+    }
+
+    fn new_mention(&mut self, (family, name): (Family, &str), bearers: &[SymbolRef]) -> usize {
+        let (shape, mention) = (self.shape, self.liveness.mentions.len());
+        self.liveness.keeps.extend(bearers.iter().map(|&bearer| Keep {
+            from: KeepEnd::Mention(mention),
+            to: KeepEnd::Symbol(bearer),
+            reason: KeepReason::Namesake,
+            line: shape[bearer].position.line,
+        }));
+        self.liveness.mentions.push((family, name.into()));
+        mention
     }
 
     /// An unresolved call counts even in dead code, whose deadness may rest on another such call.
@@ -231,11 +250,9 @@ impl<'a> Findings<'a> {
                 }
                 let mut parts = text.rsplit(['.', ':', '#']);
                 let last = parts.next().unwrap_or_default();
-                if *is_prefix && looks_up && last.len() == text.len() {
-                    for name in names.starting_with(family, last) {
-                        self.mention(names, from, name, KeepReason::Word, *line);
-                        computed.members.insert(from);
-                    }
+                let is_start = *is_prefix && looks_up && last.len() == text.len();
+                if is_start && self.mention_start(names, from, last, *line) {
+                    computed.members.insert(from);
                 }
                 // The part before the last may be a class, as in `app.views.Index.get`.
                 for name in [last].into_iter().chain(parts.next()) {

@@ -40,8 +40,9 @@ pub(super) fn visit<E>(
     let without_extension =
         path.as_str().rsplit_once('.').map_or(path.as_str(), |(start, _)| start);
     let bodies = bodies(&facts.symbols, lines);
-    for ((symbol, id), body) in facts.symbols.iter().zip(symbol_ids(path, facts)).zip(bodies) {
-        let summary = summary(&symbol.doc);
+    for ((symbol, id), mut body) in facts.symbols.iter().zip(symbol_ids(path, facts)).zip(bodies) {
+        let (summary, content) = (summary(&symbol.doc), content(path, symbol, &body));
+        body.retain(|line| !repeats_macro(symbol, line));
         let owner = symbol.qualified_name.strip_suffix(symbol.name.as_str()).unwrap_or_default();
         let document = Document {
             name: if symbol.kind == SymbolKind::Module { path.stem() } else { &symbol.name },
@@ -64,11 +65,17 @@ pub(super) fn visit<E>(
             summary: summary.clone(),
             decorators: symbol.decorators.clone(),
             is_test: symbol.is_test || *role == Role::Test,
-            content: content(path, symbol, &document.body),
+            content,
         };
         visit(entry, &document)?;
     }
     Ok(())
+}
+
+/// Headers can hold millions of macros, most of them no more than their signature.
+fn repeats_macro(symbol: &Symbol, line: &str) -> bool {
+    symbol.kind == SymbolKind::Macro
+        && line.split_whitespace().eq(symbol.signature.split_whitespace())
 }
 
 /// The first sentence of `doc`, on one line.

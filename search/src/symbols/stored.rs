@@ -4,6 +4,7 @@
 //! costs one run, and the result is that of a cold index, with nothing deleted and nothing to merge.
 
 use std::borrow::Cow;
+use std::io::Write;
 
 use kg_model::{Language, RepoPath, Role, SourceFile};
 use rayon::prelude::*;
@@ -18,10 +19,14 @@ use crate::ranked::{Error, Writer};
 /// A search pays for each run, and an edit for each file of one. Their root balances the two.
 const MIN_FILES_PER_RUN: usize = 32;
 
+/// Runs are written as they are done, so that a large index is never in memory whole.
+const RUNS_AT_ONCE: usize = 32;
+
 /// The hash of a file's text.
 pub type TextHash = [u8; 16];
 
-#[derive(Serialize, Deserialize)]
+/// [`build`] writes its fields one by one.
+#[derive(Deserialize)]
 pub(super) struct Stored<'a> {
     #[serde(borrow)]
     pub runs: Vec<Run<'a>>,
@@ -65,7 +70,7 @@ pub fn hash_text(text: &str) -> TextHash {
 }
 
 /// Takes from `last`, an earlier index or any other bytes, the runs that have not changed.
-pub fn build(sources: &Sources, last: &[u8]) -> Result<Vec<u8>, Error> {
+pub fn build(sources: &Sources, last: &[u8], out: &mut dyn Write) -> Result<(), Error> {
     let Sources { files, hashes, importance, .. } = *sources;
     let last =
         postcard::take_from_bytes::<Vec<Run>>(last).map(|(runs, _)| runs).unwrap_or_default();
@@ -73,25 +78,25 @@ pub fn build(sources: &Sources, last: &[u8]) -> Result<Vec<u8>, Error> {
     let hashed: Vec<_> = files.iter().zip(hashes.iter().copied()).collect();
     let mut cuts = cuts(files).into_iter().skip(1);
     let runs: Vec<_> = hashed.chunk_by(|_, _| cuts.next() == Some(false)).collect();
-    let runs = runs.into_par_iter().with_max_len(1).map(|run| match last.get(&key(run)) {
-        Some(unchanged) => Ok(unchanged.clone()),
-        None => index(run, sources),
-    });
-    let mut stored =
-        Stored { runs: runs.collect::<Result<_, _>>()?, files: Vec::new(), traits: Vec::new() };
-    for (file, hash) in hashed {
-        let (SourceFile { path, role, facts }, first) = (file, stored.traits.len());
-        let ranked = facts.symbols.iter().zip(&importance[first..]);
-        stored.traits.extend(ranked.map(|(symbol, &rank)| prior::Traits::of(file, symbol, rank)));
-        stored.files.push(IndexedFile {
-            path: path.clone(),
-            language: facts.language,
-            role: *role,
-            hash,
-            first,
+    out.write_all(&postcard::to_stdvec(&runs.len())?)?;
+    for some in runs.chunks(RUNS_AT_ONCE) {
+        let done = some.par_iter().with_max_len(1).map(|run| match last.get(&key(run)) {
+            Some(unchanged) => Ok(unchanged.clone()),
+            None => index(run, sources),
         });
+        for run in done.collect::<Result<Vec<_>, _>>()? {
+            out.write_all(&postcard::to_stdvec(&run)?)?;
+        }
     }
-    Ok(postcard::to_stdvec(&stored)?)
+    let (mut indexed, mut traits) = (Vec::new(), Vec::new());
+    for (file, hash) in hashed {
+        let (SourceFile { path, role, facts }, first) = (file, traits.len());
+        let ranked = facts.symbols.iter().zip(&importance[first..]);
+        traits.extend(ranked.map(|(symbol, &rank)| prior::Traits::of(file, symbol, rank)));
+        let (path, language) = (path.clone(), facts.language);
+        indexed.push(IndexedFile { path, language, role: *role, hash, first });
+    }
+    Ok(out.write_all(&postcard::to_stdvec(&(indexed, traits))?)?)
 }
 
 /// Whether each file starts a run: its path has the least hash among its neighbours. Runs then have
