@@ -46,6 +46,7 @@ fn an_error_gives_the_line_and_the_next_step() {
         ("[dead_code]\ncommand = 'ls'", ":2: unknown key `command`", "the keys here are `library`"),
         ("\n[dead_code", ":2: ", "correct that line"),
         ("[dead_code.entry]\npaths = 'jobs'", ":2: invalid type", "write a list"),
+        ("[dead_code]\nallow = ['save']", ":2: invalid type", "takes a table"),
         (
             "[dead_code.entry]\npaths = ['../x']",
             ":2: `../x` is not below the root",

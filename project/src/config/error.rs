@@ -43,9 +43,13 @@ impl ConfigError {
             .span()
             .map(|span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1);
         let message = error.message().trim();
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let is_in_list = before.trim_end().ends_with('[');
         let (problem, advice) = unknown_key(message)
             .or_else(|| message.rsplit_once('\n').map(|(a, b)| (a.to_owned(), b.to_owned())))
-            .unwrap_or_else(|| (message.to_owned(), general_advice(message).to_owned()));
+            .unwrap_or_else(|| {
+                (message.to_owned(), general_advice(message, is_in_list).to_owned())
+            });
         Self { place: place.to_owned(), line, problem, advice }
     }
 }
@@ -64,8 +68,11 @@ fn unknown_key(message: &str) -> Option<(String, String)> {
     Some((format!("unknown key `{key}`"), advice))
 }
 
-fn general_advice(message: &str) -> &'static str {
-    if message.ends_with("expected a sequence") {
+fn general_advice(message: &str, is_in_list: bool) -> &'static str {
+    // serde takes a list for the values of a table, in order.
+    if message.ends_with("expected a sequence") && is_in_list {
+        "this key takes a table of lists, as in { names = [\"first\", \"second\"] }"
+    } else if message.ends_with("expected a sequence") {
         "write a list, as in [\"first\", \"second\"]"
     } else if message.ends_with("expected a boolean") {
         "write true or false, without quotes"

@@ -1,4 +1,5 @@
 <?php
+
 // Usage: php dump.php AUTOLOADER FILE... Prints each file's syntax tree as a line of JSON.
 
 declare(strict_types=1);
