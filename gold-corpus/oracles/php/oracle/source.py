@@ -64,7 +64,9 @@ class Source:
 
     def _record(self, node: Node, caller: int) -> None:
         match node.get("nodeType"):
-            case "Expr_FuncCall" | "Expr_MethodCall" | "Expr_NullsafeMethodCall" | "Expr_StaticCall":
+            case (
+                "Expr_FuncCall" | "Expr_MethodCall" | "Expr_NullsafeMethodCall" | "Expr_StaticCall"
+            ):
                 self._call(node, caller)
             case "Expr_New" if node["class"]["nodeType"].startswith("Name"):
                 self.sites.append(Site(self._name(node["class"]), caller, "constructor"))
