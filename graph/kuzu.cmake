@@ -29,3 +29,14 @@ function(kg_keep_apart)
     PROPERTIES UNITY_BUILD OFF)
 endfunction()
 cmake_language(DEFER CALL kg_keep_apart)
+
+# kg writes only to private files, which it discards after a crash and forces to disk before it
+# publishes them. So the engine need not wait for the disk, least of all for its log and shadow file.
+function(kg_skip_syncs)
+  set(header "${CMAKE_BINARY_DIR}/kg_skip_syncs.h")
+  file(CONFIGURE OUTPUT "${header}" CONTENT "#include <unistd.h>\n#define fdatasync(file) 0\n")
+  target_compile_options(kuzu_file_system PRIVATE -include "${header}")
+endfunction()
+if(CMAKE_HOST_UNIX)
+  cmake_language(DEFER CALL kg_skip_syncs)
+endif()

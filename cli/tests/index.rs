@@ -13,7 +13,7 @@ fn timings_name_each_phase_and_its_work() {
     let repo = Repo::new(SHOP);
     let words = || Vec::from_iter(repo.ok(&["index", "--timings"]).split_whitespace()).join(" ");
     let cold = words();
-    for phase in ["scan", "parse", "link", "liveness", "rank", "graph", "search", "publish"] {
+    for phase in ["scan", "parse", "link", "liveness", "graph", "search", "publish"] {
         assert!(cold.split_once("phases:").unwrap().1.contains(&format!(" {phase} ")), "{cold}");
     }
     assert!(cold.contains("ms 2 of 2 files") && cold.contains("loaded whole"), "{cold}");

@@ -57,3 +57,20 @@ fn indexing_questions_and_a_server_fit_in_four_gigabytes_of_addresses() {
         );
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_engine_takes_half_of_what_a_container_allows() {
+    use crate::repo::{KG, Run};
+    use crate::resilience::in_own_namespace;
+
+    // Only root can make a group. So the limit is only declared, for either version of cgroups.
+    let script = r#"mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/memory &&
+        echo 268435456 | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes &&
+        exec "$0" callers rate"#;
+    let repo = Repo::new(SHOP);
+    let Some(mut command) = in_own_namespace(&repo, script) else { return };
+    let run = Run::of(command.arg(KG).env("KG_LOG", "debug"));
+    assert!(run.stderr.contains("the engine gets a pool of 128 MiB"), "{run:?}");
+    assert!(run.ok().contains("cart.py"));
+}

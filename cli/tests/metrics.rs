@@ -72,8 +72,7 @@ fn importance_flows_on_through_users_and_not_from_tests() {
     assert_eq!(afresh["results"], stored["results"]);
     assert_eq!(repo.json(&["metrics", "--min-confidence", "1"])["total"], 0);
 
-    let query = "MATCH (i:Importance), (s:Symbol) WHERE i.key = s.key \
-                 RETURN s.name AS name ORDER BY i.pagerank DESC LIMIT 2";
+    let query = "MATCH (s:Symbol) RETURN s.name AS name ORDER BY s.pagerank DESC LIMIT 2";
     assert_eq!(table(&repo.json(&["cypher", query]), &["name"]), "emit\nlog\n");
     let narrowed = repo.json(&["metrics", "--path", "core/db.py", "--limit", "1"]);
     assert_eq!((table(&narrowed, &["name"]).as_str(), &narrowed["total"]), ("close\n", &2.into()));

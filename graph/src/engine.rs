@@ -36,15 +36,12 @@ const POOLS_PER_ADDRESS_SPACE: u64 = 10;
 /// The engine does not open with much less.
 const MIN_POOL_BYTES: u64 = 64 * MIB;
 
-/// Has the forms that questions use most.
+/// Has the forms that nearly every question uses. One that is not needed would only delay it.
 const SAMPLE_QUESTIONS: &str = "\
-    MATCH (s:Absent) WHERE s.a IN $a OR s.b IN $a RETURN s.a AS a, s.b AS b;
-    MATCH (s:Absent)<-[e:X|Y]-(t:Absent) WHERE s.key = -1 AND (label(e) = 'X' OR e.a = 'a')
-    RETURN s.a AS a, s.b AS b;
-    MATCH (s:Absent)<-[e:X]-(t:Absent) WHERE s.key = 1 AND NOT e.a IN ['a', 'b', 'c']
-      AND NOT EXISTS { MATCH (s)-[c:X]->(t) WHERE c.a = e.a AND c.b = e.b }
-    RETURN e.a AS a, count(*) AS b;
-    MATCH (:Absent)-[:X]->(s:Absent) RETURN DISTINCT s.key AS key;
+    MATCH (s:Absent) WHERE s.key = -1 RETURN s.a AS a, s.b AS b;
+    MATCH (s:Absent)<-[e:X]-(t:Absent) WHERE s.a IN $a RETURN DISTINCT s.a AS a;
+    MATCH (s:Absent)<-[e:X|Y]-(t:Absent) WHERE s.key = -1
+    WITH s, e WHERE e.a IS NULL OR e.a = 'a' RETURN s.a AS a;
     CALL enable_zone_map=false";
 
 static IS_WARM_FOR_QUESTIONS: AtomicBool = AtomicBool::new(false);

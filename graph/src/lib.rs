@@ -13,7 +13,7 @@ pub mod schema;
 mod snapshot;
 
 pub use error::{Error, QueryError, QueryErrorKind};
-pub use load::Counts;
+pub use load::{Counts, Groundwork};
 pub use pagerank::pagerank;
 pub use query::{Cancel, Limits, Params, Rows};
-pub use snapshot::{Contents, Draft, Effort, Snapshot, Snapshots};
+pub use snapshot::{Contents, Draft, Effort, SearchDraft, Snapshot, Snapshots};

@@ -13,7 +13,7 @@ const SIGNIFICANT_DIGITS: i32 = 3;
 /// `petgraph` has one too, but each of its rounds takes time for every pair of nodes.
 pub fn pagerank(nodes: usize, mut edges: Vec<(u32, u32)>) -> Vec<f64> {
     edges.retain(|(from, to)| from != to);
-    edges.sort_unstable();
+    edges.sort_unstable_by_key(|&(from, to)| u64::from(from) << 32 | u64::from(to));
     edges.dedup();
     let (count, mut ranks) = (nodes as f64, vec![1.0; nodes]);
     let mut next = ranks.clone();

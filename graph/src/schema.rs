@@ -5,11 +5,12 @@ use kg_model::{ReferenceKind, Role, Rule, Rung, SymbolKind, UnresolvedReason};
 
 use self::Type::{Bool, Float, Integer, Text, TextList};
 
-/// Nodes first, so that the tables can be created in this order.
+/// Nodes first, so that the tables can be created in this order. Each node table, however small, adds
+/// megabytes and milliseconds to every opening of a graph.
 pub const TABLES: &[Table] = &[
-    FILE, SYMBOL, PACKAGE, NAME, IMPORTANCE, COMMIT, ROOT, MENTION, CONTAINS, IMPORTS, CALLS,
-    REFERENCES, EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, KEEPS,
-    TOUCHED, CO_CHANGES,
+    FILE, SYMBOL, PACKAGE, NAME, COMMIT, ROOT, MENTION, CONTAINS, IMPORTS, CALLS, REFERENCES,
+    EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, KEEPS, TOUCHED,
+    CO_CHANGES,
 ];
 
 /// Empty in the snapshot that indexing writes, and filled in a copy when a question needs them.
@@ -214,17 +215,13 @@ pub(crate) const SYMBOL: Table = node(
         property("is_test", Bool),
         property("complexity", Integer),
         property("is_declaration", Bool),
+        property("pagerank", Float),
     ],
 );
 pub(crate) const PACKAGE: Table =
     node("Package", "a dependency outside the root", &[property("name", Text)]);
 pub(crate) const NAME: Table =
     node("Name", "the callee's name at unresolved sites", &[property("name", Text)]);
-pub(crate) const IMPORTANCE: Table = node(
-    "Importance",
-    "the PageRank of the symbol with the same key and id; the mean is 1",
-    &[property("id", Text), property("pagerank", Float)],
-);
 pub const COMMIT: Table = node(
     "Commit",
     "a commit of the checkout",

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kg_graph::{Snapshot, Snapshots};
+use kg_graph::{Contents, Groundwork, SearchDraft, Snapshot, Snapshots};
 use kg_model::{Links, Role};
 use tempfile::TempDir;
 
@@ -129,4 +129,50 @@ fn another_format_counts_as_no_snapshot() {
     let manifest = publish_shop(scratch.path(), b"").path().join("manifest.json");
     fs::write(manifest, r#"{"format": "0"}"#).unwrap();
     assert!(Snapshots::new(scratch.path()).current().unwrap().is_none());
+}
+
+/// Its search index has `new`, and those of `kept` that `last` can give.
+fn publish_search(snapshots: &Snapshots, new: &str, kept: &[&str], last: &Snapshot) -> Snapshot {
+    let (files, links) = (&[], &Links::default());
+    let groundwork = Groundwork::of(files, links).unwrap();
+    let search = |draft: &SearchDraft| {
+        kept.iter().for_each(|name| _ = draft.keep(name, last));
+        draft.write(new, new.as_bytes()).unwrap();
+        Ok(())
+    };
+    let contents = Contents { files, links, groundwork, sidecar: &[] };
+    snapshots.publish_draft(snapshots.draft(None).unwrap(), contents, search).unwrap().0
+}
+
+#[test]
+fn only_sound_pieces_of_a_search_index_are_handed_on() {
+    let scratch = TempDir::new().unwrap();
+    let snapshots = Snapshots::new(scratch.path());
+    let mut last = publish_files(&snapshots, 0);
+    let all = ["dropped", "same", "touched", "changed", "new"];
+    for (at, name) in all[..4].iter().enumerate() {
+        last = publish_search(&snapshots, name, &all[..at], &last);
+    }
+    fs::write(last.path().join("touched.search"), "touched").unwrap();
+    fs::write(last.path().join("changed.search"), "CHANGED").unwrap();
+    last = publish_search(&snapshots, "new", &all[1..], &last);
+
+    assert_eq!(folders(scratch.path()).len(), 1);
+    let wanted = ["same", "touched", "new"].map(|name| (name.to_owned(), name.into()));
+    assert_eq!(Snapshot::open(last.path()).unwrap().read_search().unwrap(), wanted.into());
+}
+
+#[test]
+fn damage_that_leaves_the_time_of_a_piece_alone_shows_once_it_is_read() {
+    let scratch = TempDir::new().unwrap();
+    let snapshots = Snapshots::new(scratch.path());
+    let snapshot = publish_search(&snapshots, "piece", &[], &publish_files(&snapshots, 0));
+    let path = snapshot.path().join("piece.search");
+    let modified = fs::metadata(&path).unwrap().modified().unwrap();
+    fs::write(&path, "PIECE").unwrap();
+    fs::File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();
+
+    assert!(snapshots.current().is_ok());
+    assert!(snapshot.read_search().unwrap_err().is_damaged());
+    assert!(snapshots.current().unwrap_err().is_damaged());
 }

@@ -1,6 +1,8 @@
-use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
-use crate::{FileFacts, RepoPath};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::{FileFacts, RepoPath, Symbol};
 
 /// The name of the symbol that stands for a file's top-level code.
 pub const MODULE_NAME: &str = "<module>";
@@ -9,25 +11,40 @@ pub const MODULE_NAME: &str = "<module>";
 ///
 /// A symbol's distinction follows its name, and what still collides gets `~2`, `~3` and so on.
 pub fn symbol_ids(path: &RepoPath, facts: &FileFacts) -> Vec<String> {
-    let mut taken = FxHashMap::<String, u32>::default();
-    let mut ids = vec![String::new(); facts.symbols.len()];
-    // A definition gets the plain id, though its prototype stands before it.
-    for are_declarations in [false, true] {
-        let symbols = facts.symbols.iter().zip(&mut ids);
-        for (symbol, id) in symbols.filter(|(it, _)| it.is_declaration == are_declarations) {
-            let name = format!("{path}::{}{}", symbol.qualified_name, symbol.distinction);
-            let plain = format!("{name}#{}", symbol.kind);
-            id.clone_from(&plain);
-            // More than once only where a quoted name itself ends in `~2`.
-            while taken.contains_key(id) {
-                let count = taken.entry(plain.clone()).or_default();
-                *count += 1;
-                *id = format!("{name}~{count}#{}", symbol.kind);
-            }
-            taken.insert(id.clone(), 1);
-        }
+    let plain = |symbol: &Symbol| {
+        let Symbol { qualified_name, distinction, kind, .. } = symbol;
+        [path.as_str(), "::", qualified_name, distinction, "#", kind.as_str()].concat()
+    };
+    let mut ids: Vec<_> = facts.symbols.iter().map(plain).collect();
+    for (at, numbered) in numbered_ids(&ids, &facts.symbols) {
+        ids[at] = numbered;
     }
     ids
+}
+
+/// The places of the symbols whose plain id is taken, each with the id that it gets instead.
+fn numbered_ids(plain: &[String], symbols: &[Symbol]) -> Vec<(usize, String)> {
+    let mut taken =
+        FxHashMap::<Cow<str>, u32>::with_capacity_and_hasher(plain.len(), FxBuildHasher);
+    let mut numbered = Vec::new();
+    // A definition gets the plain id, though its prototype stands before it.
+    for are_declarations in [false, true] {
+        for at in (0..plain.len()).filter(|&at| symbols[at].is_declaration == are_declarations) {
+            let mut id = Cow::from(&plain[at]);
+            // More than once only where a quoted name itself ends in `~2`.
+            while taken.contains_key(&id) {
+                let count = taken.entry(Cow::from(&plain[at])).or_default();
+                *count += 1;
+                let (name, kind) = plain[at].rsplit_once('#').unwrap_or_default();
+                id = format!("{name}~{count}#{kind}").into();
+            }
+            if let Cow::Owned(id) = &id {
+                numbered.push((at, id.clone()));
+            }
+            taken.insert(id, 1);
+        }
+    }
+    numbered
 }
 
 /// The primary key of the node with this id, path or name. It is the same in every build.
@@ -38,7 +55,7 @@ pub fn node_key(text: &str) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Language, Position, Symbol, SymbolKind};
+    use crate::{Language, Position, SymbolKind};
 
     #[test]
     fn ids_differ_whatever_the_names() {

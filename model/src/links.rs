@@ -67,6 +67,14 @@ impl EdgeKind {
             Self::Loads => "LOADS",
         }
     }
+
+    /// One of the kinds that have this label.
+    pub fn labelled(label: &str) -> Option<Self> {
+        use EdgeKind::*;
+        let reference = References(ReferenceKind::Value);
+        let kinds = [Calls, reference, Extends, Implements, Overrides, Dispatches, Loads];
+        kinds.into_iter().find(|kind| kind.label() == label)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

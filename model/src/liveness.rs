@@ -18,8 +18,13 @@ pub struct Keep {
     pub from: KeepEnd,
     pub to: KeepEnd,
     pub reason: KeepReason,
-    /// In the file of `from`, or of `to` where `from` is a mention.
+    /// Of the use, in the file of `from`, or else [`Keep::NO_LINE`].
     pub line: u32,
+}
+
+impl Keep {
+    /// For an edge that follows from declarations alone, and so stays as it is when lines move.
+    pub const NO_LINE: u32 = 0;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,9 +1,8 @@
 //! A tree's facts → edges → a published snapshot.
 
-use std::io::Write;
 use std::time::Instant;
 
-use kg_graph::{Contents, Draft, Snapshot, Snapshots};
+use kg_graph::{Contents, Draft, Groundwork, SearchDraft, Snapshot, Snapshots};
 use kg_resolvers::ladder::{Climbed, Ladder};
 use rayon::ThreadPoolBuilder;
 use tracing::info_span;
@@ -67,10 +66,11 @@ impl Pipeline<'_> {
         timings.link = clock.elapsed();
 
         let clock = Instant::now();
-        let (liveness, languages) = rayon::join(
+        let (liveness, (groundwork, languages)) = rayon::join(
             || crate::liveness::of(&checkout, &links, &config.dead_code),
-            || summary::by_language(&checkout, &links),
+            || (Groundwork::of(&checkout.files, &links), summary::by_language(&checkout, &links)),
         );
+        let groundwork = groundwork?;
         links.liveness = liveness;
         timings.liveness = clock.elapsed();
 
@@ -96,11 +96,11 @@ impl Pipeline<'_> {
             },
         };
         self.retained.trim(&mut checkout.files);
-        let files = &checkout.files;
-        let search = |ranks: &[f64], out: &mut dyn Write| {
-            search::build(scan.root, files, &contents, ranks, self.last, out)
+        let (files, ranks) = (&checkout.files, groundwork.ranks());
+        let search = |draft: &SearchDraft| {
+            search::build(scan.root, files, &contents, &ranks, self.last, draft)
         };
-        let published = Contents { files, links: &links, sidecar: &sidecar.to_bytes() };
+        let published = Contents { files, links: &links, groundwork, sidecar: &sidecar.to_bytes() };
         let (snapshot, effort) = self.snapshots.publish_draft(self.draft, published, search)?;
         sidecar.summary.timings.load = Some((clock.elapsed(), effort));
         sidecar.summary.edges = snapshot.counts().edges.clone();

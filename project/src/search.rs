@@ -1,21 +1,20 @@
 //! What a checkout offers to be searched: the index of its symbols, its texts and its commits.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use kg_graph::Snapshot;
+use kg_graph::{SearchDraft, Snapshot};
 use kg_ingest::history::{Gaps, Message, NoHistory, Repository};
 use kg_ingest::{ReadError, check_real_path, holds_private_key, language_of, read_text};
 use kg_model::{Language, RepoPath, SourceFile};
-use kg_search::symbols::{self, Sources, SymbolIndex, TextHash};
+use kg_search::symbols::{self, Sources, Store, SymbolIndex, TextHash};
 
 use crate::{Error, Project};
 
 impl Project {
     /// Opened once for each snapshot.
     pub fn symbol_index(&self, snapshot: &Snapshot) -> Result<Arc<SymbolIndex>, Error> {
-        snapshot.derived(|| Ok(SymbolIndex::open(&snapshot.read_search()?).map_err(unusable)?))
+        snapshot.derived(|| Ok(SymbolIndex::open(snapshot.read_search()?).map_err(unusable)?))
     }
 
     /// Every file that is neither ignored nor named as a secret, source or not, sorted.
@@ -48,11 +47,14 @@ pub(crate) fn build(
     hashes: &[TextHash],
     importance: &[f64],
     last: Option<&Snapshot>,
-    out: &mut dyn Write,
+    draft: &SearchDraft,
 ) -> Result<(), kg_graph::Error> {
     let read = &|file: &SourceFile| read_text(root, &file.path).ok();
-    let last = last.and_then(|last| last.read_search().ok()).unwrap_or_default();
-    symbols::build(&Sources { files, hashes, importance, read }, &last, out).map_err(unusable)
+    let store = Store {
+        keep: &|name| last.is_some_and(|last| draft.keep(name, last)),
+        write: &|name, bytes| draft.write(name, bytes),
+    };
+    symbols::build(&Sources { files, hashes, importance, read }, &store).map_err(unusable)
 }
 
 pub(crate) fn unusable(error: kg_search::ranked::Error) -> kg_graph::Error {

@@ -67,7 +67,7 @@ pub struct Timings {
     pub scan: Duration,
     pub extract: Duration,
     pub link: Duration,
-    /// Finding entry points and what else keeps code alive.
+    /// Finding entry points and what else keeps code alive, and meanwhile ranks and row digests.
     pub liveness: Duration,
     /// Known only to the call that built the snapshot, since the summary is stored by that step.
     #[serde(skip)]

@@ -5,10 +5,7 @@ WHERE e.confidence >= $min_confidence AND NOT user.is_test AND user.key <> s.key
   AND NOT coalesce(e.kind, '') IN ['import', 'reexport']
 WITH DISTINCT s.key AS key, user.key AS user_key
 WITH key, count(*) AS users
-// One table at a time: in one MATCH, the engine would pair every row of each with every row of the other.
-MATCH (i:Importance) WHERE i.key = key
-WITH key, users, i.pagerank AS pagerank
 MATCH (s:Symbol) WHERE s.key = key AND s.kind <> 'module'
 RETURN s.id AS id, s.qualified_name AS name, s.kind AS kind, s.file AS file, s.line AS line,
-       s.is_test AS is_test, key, pagerank, users
+       s.is_test AS is_test, key, s.pagerank AS pagerank, users
 ORDER BY pagerank DESC, id

@@ -13,11 +13,12 @@ use crate::{Answer, Fields, Verdict};
 
 /// A longer list of parameter values is cut, so that it leaves the budget to the answer.
 const MAX_VALUES_SHOWN: usize = 8;
-/// These only find what a target names.
+/// These only find what a target names, or whether another query is needed.
 const LOOKUPS: &[ShippedQuery] = &[
-    shipped::FILES,
     shipped::MEMBERS,
     shipped::NAMES,
+    shipped::OVERRIDERS,
+    shipped::REFERENCE_KINDS,
     shipped::SYMBOLS_IN,
     shipped::SYMBOL,
     shipped::SYMBOLS_NAMED,

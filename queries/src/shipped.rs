@@ -62,6 +62,7 @@ shipped! {
     NEXT_HOPS_TO = "next_hops_to",
     OTHER_USES = "other_uses",
     OVERRIDERS = "overriders",
+    REFERENCE_KINDS = "reference_kinds",
     REFERENCES = "references",
     RELATED_BY_COMMITS = "related_by_commits",
     RELATED_BY_USERS = "related_by_users",

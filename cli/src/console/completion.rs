@@ -110,10 +110,7 @@ mod tests {
         let cases: &[(&str, &[&str])] = &[
             ("MA^", &["MATCH"]),
             ("match (s) ret^", &["return"]),
-            (
-                "MATCH (s:^",
-                &["Commit", "File", "Importance", "Mention", "Name", "Package", "Root", "Symbol"],
-            ),
+            ("MATCH (s:^", &["Commit", "File", "Mention", "Name", "Package", "Root", "Symbol"]),
             ("MATCH (s)-[:c^", &["CALLS", "CONTAINS", "CO_CHANGES"]),
             ("MATCH (s)-[:CALLS|r^]->()", &["REFERENCES"]),
             ("MATCH (f:File)-->(s:Symbol) RETURN f.l^", &["language", "lines"]),

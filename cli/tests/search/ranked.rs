@@ -136,6 +136,6 @@ fn a_damaged_search_index_is_rebuilt() {
     let repo = Repo::new(SHOP);
     let folder = repo.json(&["index"])["results"][0]["index_folder"].as_str().unwrap().to_owned();
     let current = std::fs::read_to_string(format!("{folder}/snapshots/current")).unwrap();
-    std::fs::write(format!("{folder}/snapshots/{current}/search"), "cut").unwrap();
+    std::fs::write(format!("{folder}/snapshots/{current}/contents.search"), "cut").unwrap();
     assert_eq!(found(&repo, &["websocket"])[0], "WebSocket");
 }

@@ -136,13 +136,13 @@ impl Sums {
 
 impl Digest {
     /// Words of eight bytes, of which the last is a checksum.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let words: usize = self.parts.iter().map(|part| 2 + 3 * part.groups.len()).sum();
+    pub fn bytes_of(wear: Wear, parts: &[PartDigest]) -> Vec<u8> {
+        let words: usize = parts.iter().map(|part| 2 + 3 * part.groups.len()).sum();
         let mut bytes = Vec::with_capacity(8 * (words + 3));
         let mut push = |word: u64| bytes.extend(word.to_le_bytes());
-        push(self.wear.loaded_bytes);
-        push(self.wear.patches);
-        for PartDigest { rows, groups } in &self.parts {
+        push(wear.loaded_bytes);
+        push(wear.patches);
+        for PartDigest { rows, groups } in parts {
             push(*rows);
             push(groups.len() as u64);
             for group in groups {
@@ -213,7 +213,7 @@ mod tests {
             wear: Wear { loaded_bytes: 9, patches: 2 },
             parts: vec![digest(&[]), digest(&[(1, 2)])],
         };
-        let bytes = whole.to_bytes();
+        let bytes = Digest::bytes_of(whole.wear, &whole.parts);
         assert_eq!(Digest::from_bytes(&bytes), Some(whole));
         assert!((0..bytes.len()).all(|length| Digest::from_bytes(&bytes[..length]).is_none()));
     }

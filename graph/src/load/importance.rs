@@ -1,17 +1,13 @@
-//! The rows of `Importance`.
+//! The values of `Symbol.pagerank`.
 
 use kg_model::{
     DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Links, ReferenceKind, Role, SourceFile, SymbolRef,
-    node_key,
 };
-use parquet::errors::Result;
 
-use super::part::Cell::{Float, Integer, Text};
-use super::part::Sink;
 use crate::pagerank;
 
 /// The PageRank of each symbol of each file, in order.
-pub(crate) fn of(files: &[SourceFile], links: &Links) -> Vec<f64> {
+pub(super) fn of(files: &[SourceFile], links: &Links) -> Vec<f64> {
     let (mut firsts, mut symbols) = (Vec::with_capacity(files.len()), 0);
     for file in files {
         firsts.push(symbols);
@@ -20,12 +16,6 @@ pub(crate) fn of(files: &[SourceFile], links: &Links) -> Vec<f64> {
     let node = |at: SymbolRef| (firsts[at.file.index()] + at.symbol.index()) as u32;
     let uses = links.edges.iter().filter(|edge| lends_importance(edge, files));
     pagerank(symbols, uses.map(|edge| (node(edge.from), node(edge.to))).collect())
-}
-
-/// `ids` are by file, then by symbol.
-pub(super) fn write(ids: &[Vec<String>], ranks: &[f64], out: &mut impl Sink) -> Result<()> {
-    let mut rows = ids.iter().flatten().zip(ranks);
-    rows.try_for_each(|(id, &rank)| out.row([Integer(node_key(id)), Text(id), Float(rank)]))
 }
 
 /// `importance_edges.cypher` selects the same edges, for another floor of confidence.

@@ -1,5 +1,7 @@
 //! The rows of `Root`, `Mention`, `ENTRY` and `KEEPS`.
 
+use std::cell::LazyCell;
+
 use kg_model::liveness::{KeepEnd, Liveness};
 use kg_model::{SymbolRef, node_key};
 use parquet::errors::Result;
@@ -20,27 +22,27 @@ pub(super) fn write(
     out: &mut impl Sink,
 ) -> Result<()> {
     let root = node_key(ROOT_NAME);
-    let id = |at: usize| format!("{}:{}", liveness.mentions[at].0, liveness.mentions[at].1);
-    let label = |end| match end {
-        KeepEnd::Symbol(_) => schema::SYMBOL.name,
-        KeepEnd::Mention(_) => schema::MENTION.name,
-    };
+    let ids =
+        || liveness.mentions.iter().map(|(family, name)| [family.as_str(), ":", name].concat());
+    let mention_keys = LazyCell::new(|| Vec::from_iter(ids().map(|id| node_key(&id))));
+    let are_mentions = [ends.0, ends.1].map(|label| label == schema::MENTION.name);
+    let is_mention = |end| matches!(end, KeepEnd::Mention(_));
     let end_key = |end| match end {
         KeepEnd::Symbol(symbol) => key(symbol),
-        KeepEnd::Mention(at) => Integer(node_key(&id(at))),
+        KeepEnd::Mention(at) => Integer(mention_keys[at]),
     };
     match table.name {
         name if name == schema::ROOT.name => out.row([Integer(root), Text(ROOT_NAME)]),
-        name if name == schema::MENTION.name => (0..liveness.mentions.len())
-            .map(id)
-            .try_for_each(|id| out.row([Integer(node_key(&id)), Text(&id)])),
+        name if name == schema::MENTION.name => {
+            ids().try_for_each(|id| out.row([Integer(node_key(&id)), Text(&id)]))
+        }
         name if name == schema::ENTRY.name => {
             liveness.entries.iter().try_for_each(|&(at, reason)| {
                 out.row([Integer(root), key(at), Text(reason.as_str()), Float(reason.confidence())])
             })
         }
         _ => (liveness.keeps.iter())
-            .filter(|keep| (label(keep.from), label(keep.to)) == ends)
+            .filter(|keep| [keep.from, keep.to].map(is_mention) == are_mentions)
             .try_for_each(|keep| {
                 out.row([
                     end_key(keep.from),

@@ -3,8 +3,9 @@
 
 mod difference;
 mod digest;
+mod groundwork;
 mod history;
-pub(crate) mod importance;
+mod importance;
 mod liveness;
 mod part;
 mod patch;
@@ -17,14 +18,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kg_model::history::History;
+use kg_model::{Links, SourceFile};
 use kuzu::{Connection, Database};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use self::digest::{Digest, PartDigest, Wear};
+pub use self::groundwork::Groundwork;
 use self::part::Part;
-pub(crate) use self::rows::Graph;
+use self::rows::Graph;
 use self::staging::Staged;
 use self::statements::{GLOB_CHARACTERS, failed, run};
 use crate::schema::{self, Table};
@@ -68,35 +71,43 @@ impl Patchable {
         Ok(Some(Self { database, digest }))
     }
 
-    /// `None` when too much has changed.
-    fn patch(self, path: &Path, graph: &Graph, now: &[PartDigest]) -> Result<Option<Wear>, Error> {
-        let Some(steps) = patch::plan(&self.digest.parts, now) else { return Ok(None) };
-        if !steps.is_empty() {
-            patch::apply(&self.database, &steps, graph, staging_folder(path)?.path())?;
-        }
-        drop(self.database);
-        check_closed(path)
-            .map(|()| Some(Wear { patches: self.digest.wear.patches + 1, ..self.digest.wear }))
+    /// `false` when too much has changed.
+    fn patch(self, path: &Path, graph: &Graph, now: &[PartDigest]) -> Result<bool, Error> {
+        let Self { database, digest: Digest { wear, parts: before } } = self;
+        let Some(steps) = patch::plan(&before, now) else { return Ok(false) };
+        drop(before);
+        let apply = || match steps.is_empty() {
+            true => Ok(()),
+            false => patch::apply((&database, path), &steps, graph, staging_folder(path)?.path()),
+        };
+        let wear = Wear { patches: wear.patches + 1, ..wear };
+        let (applied, saved) = rayon::join(apply, || save_digest(path, wear, now));
+        drop(database);
+        applied.and(saved).and_then(|()| check_closed(path)).map(|()| true)
     }
 }
 
 /// Writes a closed database at `path`. After an error, the caller must discard it.
 pub(crate) fn load(
     path: &Path,
-    graph: &Graph,
+    (files, links): (&[SourceFile], &Links),
+    Groundwork { nodes, digests }: Groundwork,
     copy: impl FnOnce() -> Option<Patchable>,
 ) -> Result<Loaded, Error> {
-    let parts = graph.digest()?;
-    let patched = copy().map_or(Ok(None), |copy| copy.patch(path, graph, &parts));
-    let patched = patched.unwrap_or_else(|error| {
+    let graph = &Graph::new(files, links, &nodes);
+    let parts = Part::all().into_par_iter().zip(digests).with_max_len(1);
+    let parts = parts.map(|(part, known)| known.map_or_else(|| graph.digest(part), Ok));
+    let parts = parts.collect::<Result<Vec<_>, _>>()?;
+    let patched = copy().map_or(Ok(false), |copy| copy.patch(path, graph, &parts));
+    let is_patched = patched.unwrap_or_else(|error| {
         tracing::info!("loading the graph anew, since it could not be patched: {error}");
-        None
+        false
     });
-    let wear = patched.map_or_else(|| load_whole(path, graph), Ok)?;
+    if !is_patched {
+        save_digest(path, load_whole(path, graph)?, &parts)?;
+    }
     let counts = Counts::of(Part::all().into_iter().zip(parts.iter().map(|part| part.rows)));
-    let digest = digest_of(path);
-    fs::write(&digest, Digest { wear, parts }.to_bytes()).map_err(Error::io(&digest))?;
-    Ok(Loaded { counts, is_patched: patched.is_some() })
+    Ok(Loaded { counts, is_patched })
 }
 
 /// Like [`load`], for a copy of the database `base` with `history` in it. Counts only the new rows.
@@ -124,10 +135,10 @@ fn fill(path: &Path, bytes: u64, create: &[Table], staged: &[Staged]) -> Result<
         let staged_bytes: u64 = staged.iter().map(|part| part.bytes).sum();
         let database = engine::create(path, bytes + staged_bytes)?;
         let connection = &Connection::new(&database).map_err(failed)?;
-        run(connection, "BEGIN TRANSACTION")?;
+        statements::begin(connection)?;
         create.iter().try_for_each(|table| run(connection, &table.ddl()))?;
         staged.iter().try_for_each(|rows| statements::copy(connection, rows))?;
-        statements::commit(connection)?;
+        statements::commit(connection, path)?;
         let filled = staged.par_iter().filter(|it| it.rows > 0);
         filled.try_for_each(|it| statements::check_count(&database, it.part, "", it.rows))?;
     }
@@ -143,6 +154,11 @@ fn check_closed(path: &Path) -> Result<(), Error> {
 
 fn size_of(path: &Path) -> Result<u64, Error> {
     Ok(fs::metadata(path).map_err(Error::io(path))?.len())
+}
+
+fn save_digest(database: &Path, wear: Wear, parts: &[PartDigest]) -> Result<(), Error> {
+    let path = digest_of(database);
+    fs::write(&path, Digest::bytes_of(wear, parts)).map_err(Error::io(&path))
 }
 
 pub(crate) fn digest_of(database: &Path) -> PathBuf {

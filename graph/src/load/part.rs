@@ -25,6 +25,11 @@ pub(super) enum Cell<'a> {
 pub(super) trait Sink {
     /// An edge starts with the keys of its ends. The rest is in the schema's order.
     fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()>;
+
+    /// On `false`, the rows that belong to this node need not be made.
+    fn wants(&self, _key: i64) -> bool {
+        true
+    }
 }
 
 impl Part {

@@ -69,7 +69,7 @@ pub(super) fn plan(before: &[PartDigest], now: &[PartDigest]) -> Option<Vec<Step
 
 /// After an error, the caller must discard the database.
 pub(super) fn apply(
-    database: &Database,
+    (database, path): (&Database, &Path),
     steps: &[Step],
     graph: &Graph,
     folder: &Path,
@@ -80,12 +80,12 @@ pub(super) fn apply(
     let (nodes, edges): (Vec<_>, Vec<_>) =
         staged.iter().partition(|it| it.step.part.ends.is_none());
 
-    run(connection, "BEGIN TRANSACTION")?;
+    statements::begin(connection)?;
     edges.iter().try_for_each(|it| it.step.clear_edges(connection))?;
     nodes.iter().try_for_each(|it| it.change_nodes(connection))?;
     let mut insertions = staged.iter().filter_map(|it| it.insertions.as_ref());
     insertions.try_for_each(|rows| statements::copy(connection, rows))?;
-    statements::commit(connection)?;
+    statements::commit(connection, path)?;
     steps.par_iter().try_for_each(|step| step.check(database))
 }
 

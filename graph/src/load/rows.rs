@@ -1,68 +1,47 @@
 //! Which rows each table gets.
 
-use std::collections::BTreeSet;
+use std::mem::discriminant;
 use std::path::Path;
 
 use kg_model::{
-    EdgeKind, Evidence, FileIx, ImportTarget, Links, Role, SourceFile, SymbolIx, SymbolRef,
+    EdgeKind, Evidence, FileIx, ImportTarget, Links, Name, Role, SourceFile, SymbolIx, SymbolRef,
     node_key, symbol_ids,
 };
 use parquet::errors::Result;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::digest::{Digester, PartDigest};
+use super::groundwork::Nodes;
 use super::part::Cell::{self, Bool, Float, Integer, Text, TextList};
 use super::part::{Part, Sink};
 use super::staging::{Selecting, Selection, Staged, TableWriter};
 use crate::Error;
 use crate::schema;
 
-pub(crate) struct Graph<'a> {
+pub(super) struct Graph<'a> {
     files: &'a [SourceFile],
     links: &'a Links,
-    ranks: &'a [f64],
-    /// By file, then by symbol.
-    ids: Vec<Vec<String>>,
-    keys: Vec<Vec<i64>>,
-    packages: BTreeSet<&'a str>,
-    names: BTreeSet<&'a str>,
+    nodes: &'a Nodes,
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(files: &'a [SourceFile], links: &'a Links) -> Self {
-        let ids: Vec<_> =
-            files.par_iter().map(|file| symbol_ids(&file.path, &file.facts)).collect();
-        let keys = ids.par_iter().map(|ids| ids.iter().map(|id| node_key(id)).collect()).collect();
-        let packages = links.imports.iter().filter_map(|import| match &import.to {
-            ImportTarget::Package(name) => Some(name.as_str()),
-            ImportTarget::File(_) => None,
-        });
-        let names = distinct(links.unresolved.iter().map(|call| call.name.as_str()));
-        Self { files, links, ranks: &[], ids, keys, packages: distinct(packages), names }
+    pub fn new(files: &'a [SourceFile], links: &'a Links, nodes: &'a Nodes) -> Self {
+        Self { files, links, nodes }
     }
 
-    /// `ranks` has the PageRank of each symbol of each file.
-    pub fn ranked(self, ranks: &'a [f64]) -> Self {
-        Self { ranks, ..self }
-    }
-
-    /// One for each of [`Part::all`]. Fails if two nodes of a table have one key.
-    pub(super) fn digest(&self) -> Result<Vec<PartDigest>, Error> {
-        let digests = Part::all().into_par_iter().with_max_len(1).map(|part| {
-            let mut digester = Digester::new(part);
-            self.write(part, &mut digester).map_err(|error| Error::Load(error.to_string()))?;
-            let digest = digester.finish();
-            if part.table.is_node() && digest.groups.len() as u64 != digest.rows {
-                self.check_keys()?;
-            }
-            Ok(digest)
-        });
-        digests.collect()
+    /// Fails if two nodes of a table have one key.
+    pub fn digest(&self, part: Part) -> Result<PartDigest, Error> {
+        let mut digester = Digester::new(part);
+        self.write(part, &mut digester).map_err(|error| Error::Load(error.to_string()))?;
+        let digest = digester.finish();
+        if part.table.is_node() && digest.groups.len() as u64 != digest.rows {
+            self.check_keys()?;
+        }
+        Ok(digest)
     }
 
     /// Writes the rows of `part` to a file in `folder`: all, or those that belong to `keys`.
-    pub(super) fn stage(
+    pub fn stage(
         &self,
         folder: &Path,
         purpose: &str,
@@ -81,9 +60,10 @@ impl<'a> Graph<'a> {
 
     fn check_keys(&self) -> Result<(), Error> {
         check_distinct(self.files.iter().map(|file| file.path.as_str()), node_key)?;
-        check_distinct(self.ids.iter().flatten().map(String::as_str), node_key)?;
-        check_distinct(self.packages.iter().copied(), node_key)?;
-        check_distinct(self.names.iter().copied(), node_key)
+        let ids = self.files.iter().flat_map(|file| symbol_ids(&file.path, &file.facts));
+        check_distinct(Vec::from_iter(ids).iter().map(String::as_str), node_key)?;
+        check_distinct(self.nodes.packages.iter().map(Name::as_str), node_key)?;
+        check_distinct(self.nodes.names.iter().map(Name::as_str), node_key)
     }
 
     fn write(&self, Part { table, ends }: Part, out: &mut impl Sink) -> Result<()> {
@@ -91,11 +71,8 @@ impl<'a> Graph<'a> {
         match table.name {
             name if name == schema::FILE.name => self.write_files(out),
             name if name == schema::SYMBOL.name => self.write_symbols(out),
-            name if name == schema::PACKAGE.name => write_named(&self.packages, out),
-            name if name == schema::NAME.name => write_named(&self.names, out),
-            name if name == schema::IMPORTANCE.name => {
-                super::importance::write(&self.ids, self.ranks, out)
-            }
+            name if name == schema::PACKAGE.name => write_named(&self.nodes.packages, out),
+            name if name == schema::NAME.name => write_named(&self.nodes.names, out),
             name if name == schema::CONTAINS.name => {
                 self.write_nesting(from == schema::FILE.name, out)
             }
@@ -126,28 +103,38 @@ impl<'a> Graph<'a> {
     }
 
     fn write_symbols(&self, out: &mut impl Sink) -> Result<()> {
-        self.symbols().try_for_each(|at| {
-            let (file, symbol) = (&self.files[at.file.index()], at.get(self.files));
-            out.row([
-                self.symbol_key(at),
-                Text(&self.ids[at.file.index()][at.symbol.index()]),
-                Text(&symbol.name),
-                Text(&symbol.qualified_name),
-                Text(symbol.kind.as_str()),
-                Text(file.facts.language.name()),
-                Text(file.path.as_str()),
-                Integer(symbol.position.line.into()),
-                Integer(symbol.start_line.into()),
-                Integer(symbol.end_line.into()),
-                Text(&symbol.signature),
-                Text(&symbol.doc),
-                TextList(&symbol.decorators),
-                Bool(symbol.is_exported()),
-                Bool(symbol.is_test || file.role == Role::Test),
-                Integer(symbol.complexity.into()),
-                Bool(symbol.is_declaration),
-            ])
-        })
+        let mut later_ranks = &self.nodes.ranks[..];
+        for (file, keys) in self.files.iter().zip(&self.nodes.keys) {
+            let ranks;
+            (ranks, later_ranks) = later_ranks.split_at(keys.len());
+            if !keys.iter().any(|&key| out.wants(key)) {
+                continue;
+            }
+            let ids = symbol_ids(&file.path, &file.facts);
+            for (at, symbol) in file.facts.symbols.iter().enumerate() {
+                out.row([
+                    Integer(keys[at]),
+                    Text(&ids[at]),
+                    Text(&symbol.name),
+                    Text(&symbol.qualified_name),
+                    Text(symbol.kind.as_str()),
+                    Text(file.facts.language.name()),
+                    Text(file.path.as_str()),
+                    Integer(symbol.position.line.into()),
+                    Integer(symbol.start_line.into()),
+                    Integer(symbol.end_line.into()),
+                    Text(&symbol.signature),
+                    Text(&symbol.doc),
+                    TextList(&symbol.decorators),
+                    Bool(symbol.is_exported()),
+                    Bool(symbol.is_test || file.role == Role::Test),
+                    Integer(symbol.complexity.into()),
+                    Bool(symbol.is_declaration),
+                    Float(ranks[at]),
+                ])?;
+            }
+        }
+        Ok(())
     }
 
     /// An owner in the member's own file replaces its parent. One elsewhere is added, so that every
@@ -204,7 +191,10 @@ impl<'a> Graph<'a> {
     }
 
     fn write_edges(&self, label: &str, out: &mut impl Sink) -> Result<()> {
-        self.links.edges.iter().filter(|edge| edge.kind.label() == label).try_for_each(|edge| {
+        let edges = &self.links.edges;
+        // Far quicker than comparing each label.
+        let wanted = EdgeKind::labelled(label).as_ref().map(discriminant);
+        edges.iter().filter(|edge| Some(discriminant(&edge.kind)) == wanted).try_for_each(|edge| {
             let kind = match edge.kind {
                 EdgeKind::References(kind) => Some(Text(kind.as_str())),
                 _ => None,
@@ -215,7 +205,7 @@ impl<'a> Graph<'a> {
     }
 
     fn symbols(&self) -> impl Iterator<Item = SymbolRef> {
-        self.keys.iter().enumerate().flat_map(|(file, keys)| {
+        self.nodes.keys.iter().enumerate().flat_map(|(file, keys)| {
             (0..keys.len()).map(move |symbol| SymbolRef {
                 file: FileIx::new(file),
                 symbol: SymbolIx::new(symbol),
@@ -224,7 +214,7 @@ impl<'a> Graph<'a> {
     }
 
     fn symbol_key(&self, at: SymbolRef) -> Cell<'static> {
-        Integer(self.keys[at.file.index()][at.symbol.index()])
+        Integer(self.nodes.keys[at.file.index()][at.symbol.index()])
     }
 
     fn file_key(&self, file: FileIx) -> Cell<'static> {
@@ -232,12 +222,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// Sorting takes far longer for the many repeats than hashing does.
-fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
-    FxHashSet::from_iter(names).into_iter().collect()
-}
-
-fn write_named(names: &BTreeSet<&str>, out: &mut impl Sink) -> Result<()> {
+fn write_named(names: &[Name], out: &mut impl Sink) -> Result<()> {
     names.iter().try_for_each(|name| out.row([Integer(node_key(name)), Text(name)]))
 }
 

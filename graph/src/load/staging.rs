@@ -108,9 +108,13 @@ impl Sink for Selecting<'_> {
         let mut cells = cells.into_iter();
         let start = [cells.next(), cells.next()];
         match start[self.writer.staged.part.key_column()] {
-            Some(Cell::Integer(key)) if !self.keys.contains(&key) => Ok(()),
+            Some(Cell::Integer(key)) if !self.wants(key) => Ok(()),
             _ => self.writer.row(start.into_iter().flatten().chain(cells)),
         }
+    }
+
+    fn wants(&self, key: i64) -> bool {
+        self.keys.contains(&key)
     }
 }
 

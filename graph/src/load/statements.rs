@@ -28,10 +28,20 @@ pub(super) fn copy(connection: &Connection, staged: &Staged) -> Result<(), Error
     run(connection, &format!("COPY `{table}` FROM {source} {}", ends.unwrap_or_default()))
 }
 
-/// Leaves everything in the database's own file.
-pub(super) fn commit(connection: &Connection) -> Result<(), Error> {
+/// A checkpoint takes time even with nothing to write, so that of [`commit`] is the only one.
+pub(super) fn begin(connection: &Connection) -> Result<(), Error> {
+    run(connection, "CALL force_checkpoint_on_close=false")?;
+    run(connection, "BEGIN TRANSACTION")
+}
+
+/// Leaves everything in the file `database`.
+pub(super) fn commit(connection: &Connection, database: &Path) -> Result<(), Error> {
     run(connection, "COMMIT")?;
-    run(connection, "CHECKPOINT")
+    // The engine has made one by itself, and so has no log left, if anything was copied.
+    match engine::log_of(database).exists() {
+        true => run(connection, "CHECKPOINT"),
+        false => Ok(()),
+    }
 }
 
 pub(super) fn check_count(

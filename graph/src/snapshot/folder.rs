@@ -8,25 +8,26 @@ use kg_model::{Links, SourceFile};
 
 use super::hold::Hold;
 use super::manifest::{Manifest, damaged, write_durably};
-use super::{Draft, GRAPH_FILE, Held, SEARCH_FILE, Snapshot, spare};
-use crate::load::{self, Graph, Loaded};
+use super::search::{Pieces, SearchDraft};
+use super::{Draft, GRAPH_FILE, Held, Snapshot, spare};
+use crate::load::{self, Groundwork, Loaded};
 use crate::{Counts, Error, engine};
 
 const POINTER_FILE: &str = "current";
 const SNAPSHOT_PREFIX: &str = "snapshot-";
 
 /// What a new snapshot is to hold.
-#[derive(Clone, Copy)]
 pub struct Contents<'a> {
     pub files: &'a [SourceFile],
     pub links: &'a Links,
+    /// Of these very files and links.
+    pub groundwork: Groundwork,
     pub sidecar: &'a [u8],
 }
 
 /// What publishing took. The graph and the search index are written side by side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effort {
-    pub rank: Duration,
     pub graph: Duration,
     pub search: Duration,
     /// Whether the graph is a patched copy of the last.
@@ -75,8 +76,9 @@ impl Snapshots {
         links: &Links,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
-        let contents = Contents { files, links, sidecar };
-        Ok(self.publish_draft(self.draft(None)?, contents, |_, _| Ok(()))?.0)
+        let contents =
+            Contents { files, links, groundwork: Groundwork::of(files, links)?, sidecar };
+        Ok(self.publish_draft(self.draft(None)?, contents, |_| Ok(()))?.0)
     }
 
     /// Starts a snapshot. The nearer `base` is to its contents, the less publishing it takes; the
@@ -94,37 +96,32 @@ impl Snapshots {
         Ok(Draft::new(path, hold, base))
     }
 
-    /// Like [`Snapshots::publish`], with a search index. `search` writes it while the graph
-    /// loads, and gets the PageRank of each symbol of each file.
+    /// Like [`Snapshots::publish`], with a search index. `search` writes it while the graph loads.
     pub fn publish_draft(
         &self,
         mut draft: Draft,
-        Contents { files, links, sidecar }: Contents,
-        search: impl FnOnce(&[f64], &mut dyn std::io::Write) -> Result<(), Error> + Send,
+        Contents { files, links, groundwork, sidecar }: Contents,
+        search: impl FnOnce(&SearchDraft) -> Result<(), Error> + Send,
     ) -> Result<(Snapshot, Effort), Error> {
-        let [graph_file, search_file] = [GRAPH_FILE, SEARCH_FILE].map(|it| draft.path.join(it));
-        let ((ranks, rank), rows) = rayon::join(
-            || timed(|| load::importance::of(files, links)),
-            || Graph::new(files, links),
-        );
-        let graph = || load::load(&graph_file, &rows.ranked(&ranks), || draft.take_patchable());
+        let (graph_file, folder) = (draft.path.join(GRAPH_FILE), draft.path.clone());
+        let graph =
+            || load::load(&graph_file, (files, links), groundwork, || draft.take_patchable());
         let search = || {
-            let mut file = fs::File::create(&search_file).map_err(Error::io(&search_file))?;
-            search(&ranks, &mut file)?;
-            file.sync_all().map_err(Error::io(&search_file))
+            let pieces = SearchDraft::new(&folder);
+            search(&pieces).and_then(|()| pieces.finish())
         };
         let ((loaded, graph), (searched, search)) = rayon::join(|| timed(graph), || timed(search));
-        let Loaded { counts, is_patched } = searched.and(loaded)?;
+        let (pieces, Loaded { counts, is_patched }) = (searched?, loaded?);
 
         // A question usually follows an edit, and opening takes as long as what is left to do here.
         let open = || engine::open_to_read(&graph_file, fs::metadata(&graph_file).ok()?.len()).ok();
         let (snapshot, database) = rayon::join(
-            || self.make_current(draft, counts, sidecar),
+            || self.make_current(draft, counts, pieces, sidecar),
             || is_patched.then(open).flatten(),
         );
         let snapshot = snapshot?;
         let _ = database.map(|database| snapshot.0.database.set(database));
-        Ok((snapshot, Effort { rank, graph, search, is_patched }))
+        Ok((snapshot, Effort { graph, search, is_patched }))
     }
 
     /// Like [`Snapshots::publish`], for a copy of `base` with `history` in it. `base` has none.
@@ -135,11 +132,10 @@ impl Snapshots {
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
         let draft = self.draft(None)?;
-        write_durably(&draft.path.join(SEARCH_FILE), &[])?;
         let [path, base_path] = [&draft.path, base.path()].map(|it| it.join(GRAPH_FILE));
         let mut counts = base.counts().clone();
         counts.edges.extend(load::load_history(&path, &base_path, history)?.edges);
-        self.make_current(draft, counts, sidecar)
+        self.make_current(draft, counts, Pieces::default(), sidecar)
     }
 
     /// Removes the snapshots that are neither current nor held, and what killed writers left.
@@ -167,10 +163,11 @@ impl Snapshots {
         &self,
         mut draft: Draft,
         counts: Counts,
+        search: Pieces,
         sidecar: &[u8],
     ) -> Result<Snapshot, Error> {
         let path = draft.path.clone();
-        let manifest = Manifest::write(&path, counts, sidecar)?;
+        let manifest = Manifest::write(&path, counts, search, sidecar)?;
         // Written inside the snapshot, so that a killed writer leaves nothing outside it.
         let (written, pointer) = (path.join(POINTER_FILE), self.folder.join(POINTER_FILE));
         write_durably(&written, path.file_name().unwrap_or_default().as_encoded_bytes())?;

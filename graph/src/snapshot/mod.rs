@@ -1,12 +1,15 @@
 //! Published graphs. Each is a folder that never changes, and a pointer file names the current one.
 
 mod draft;
+mod fingerprint;
 mod folder;
 mod hold;
 mod manifest;
+mod search;
 mod spare;
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,13 +17,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use draft::Draft;
 pub use folder::{Contents, Effort, Snapshots};
+pub use search::SearchDraft;
 
 use self::hold::Hold;
 use self::manifest::Manifest;
 use crate::{Counts, Error, Limits, Params, Rows, engine, query};
 
 const GRAPH_FILE: &str = "graph.kuzu";
-const SEARCH_FILE: &str = "search";
 const SIDECAR_FILE: &str = "sidecar";
 
 /// One published graph, read-only. It stays on disk for as long as any clone of this lives.
@@ -44,9 +47,9 @@ impl Snapshot {
         &self.0.sidecar
     }
 
-    /// The search index that was published with the graph.
-    pub fn read_search(&self) -> Result<Vec<u8>, Error> {
-        self.0.manifest.read_search(self.path())
+    /// The pieces of the search index that was published with the graph, by name.
+    pub fn read_search(&self) -> Result<BTreeMap<String, Vec<u8>>, Error> {
+        self.0.manifest.search.read(self.path())
     }
 
     pub fn counts(&self) -> &Counts {

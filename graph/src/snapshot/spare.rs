@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::GRAPH_FILE;
-use super::manifest::hash_file;
+use super::fingerprint::hash_file;
 use crate::load;
 
 const SPARE_FILE: &str = "spare";

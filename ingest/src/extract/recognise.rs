@@ -7,8 +7,8 @@ use super::languages::{Row, built_rows};
 
 /// The language that the file's name suggests. [`language_in`] has the last word.
 pub fn language_of(path: &RepoPath) -> Option<Language> {
-    let name = path.file_name();
-    let is_its = |row: &&Row| match path.extension() {
+    let (name, extension) = (path.file_name(), path.extension());
+    let is_its = |row: &&Row| match extension {
         Some(extension) => row.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension)),
         None => row.file_names.contains(&name),
     };

@@ -26,14 +26,20 @@ impl LinkCache {
     /// Also says how many files it had to link. Only the holder of the writer's lock may call it.
     pub fn link_and_save(&self, checkout: &Checkout, contents: &[ContentHash]) -> (Links, usize) {
         self.with_memory(checkout, contents, |Relinked { links, memory, linked }| {
-            if linked > 0
-                && let Err(error) = fs::write(&self.0, sealed::encode(&memory, version::of_index()))
-            {
-                tracing::debug!("cannot save the linker's memory: {error}");
-                let _ = fs::remove_file(&self.0);
+            if linked > 0 {
+                self.save(&memory);
             }
             (links, linked)
         })
+    }
+
+    fn save(&self, memory: &LinkMemory) {
+        // Writing over a file makes some file systems wait for the disk.
+        let _ = fs::remove_file(&self.0);
+        if let Err(error) = fs::write(&self.0, sealed::encode(memory, version::of_index())) {
+            tracing::debug!("cannot save the linker's memory: {error}");
+            let _ = fs::remove_file(&self.0);
+        }
     }
 
     fn with_memory<T>(

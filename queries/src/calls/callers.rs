@@ -1,8 +1,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
-use std::sync::Arc;
 
-use kg_model::SymbolKind;
+use kg_model::{ReferenceKind, SymbolKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -48,9 +47,6 @@ struct OtherUses {
     sites: u64,
 }
 
-/// The query for callers through dispatch costs more than all the others, and few methods need it.
-struct Overriders(HashSet<i64>);
-
 impl Question for CallersRequest {
     type Answer = Callers;
 
@@ -64,7 +60,7 @@ impl Question for CallersRequest {
             _ => subject.with_members(context, |member| is_part_of_call(&subject, member))?,
         };
         let names: BTreeSet<_> = callees.iter().filter_map(Symbol::called_as).collect();
-        let other_uses = || context.rows(shipped::OTHER_USES, json!({"keys": keys(&callees)}));
+        let other_uses = || OtherUses::of(context, &callees);
         let is_function = subject.symbol().is_some_and(|it| it.kind.is_function());
         let (calls, (unresolved, uses)) = context.both(
             || self.calls_of(context, &callees, floor),
@@ -100,10 +96,9 @@ impl CallersRequest {
         callees: &[Symbol],
         floor: f64,
     ) -> Result<Vec<Call>, Error> {
-        let overriders = Overriders::of(context)?;
         let (calls, _) = follow(callees, End::Callee, self.depth, floor, |keys| {
             let mut calls: Vec<Call> = context.rows(shipped::CALLERS, json!({"keys": keys}))?;
-            let keys: Vec<_> = keys.iter().filter(|key| overriders.0.contains(key)).collect();
+            let keys = overriders_among(context, keys)?;
             calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
             Ok(best_per_site(calls))
         })?;
@@ -111,13 +106,31 @@ impl CallersRequest {
     }
 }
 
-impl Overriders {
-    fn of(context: &Context) -> Result<Arc<Self>, Error> {
-        context.once_per_snapshot(&[], || {
-            let keys = context.tuples::<(i64,)>(shipped::OVERRIDERS)?;
-            Ok(Self(keys.into_iter().map(|(key,)| key).collect()))
-        })
+impl OtherUses {
+    /// Counting is slow even where there is nothing to count, which is usual, so it looks first.
+    fn of(context: &Context, symbols: &[Symbol]) -> Result<Vec<Self>, Error> {
+        use ReferenceKind::{Import, Instantiate, Reexport};
+        #[derive(Deserialize)]
+        struct Use {
+            kind: ReferenceKind,
+        }
+        let parameters = json!({"keys": keys(symbols)});
+        let uses = context.rows::<Use>(shipped::REFERENCE_KINDS, parameters.clone())?;
+        match uses.iter().all(|it| matches!(it.kind, Instantiate | Import | Reexport)) {
+            true => Ok(Vec::new()),
+            false => context.rows(shipped::OTHER_USES, parameters),
+        }
     }
+}
+
+/// The query for callers through dispatch costs more than all the others, and few methods need it.
+fn overriders_among(context: &Context, keys: &[i64]) -> Result<Vec<i64>, Error> {
+    #[derive(Deserialize)]
+    struct Overrider {
+        key: i64,
+    }
+    let overriders = context.rows::<Overrider>(shipped::OVERRIDERS, json!({"keys": keys}))?;
+    Ok(overriders.into_iter().map(|it| it.key).collect())
 }
 
 /// Calling a type runs its own constructors and variants; a namespace is called through anything in it.

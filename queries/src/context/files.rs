@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
 use kg_project::ReadError;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::Context;
 use crate::{Error, ErrorKind, shipped};
@@ -25,7 +24,7 @@ impl Context {
             return Ok(files);
         }
         let files = self.once_per_snapshot(&[], || {
-            let mut files: Vec<IndexedFile> = self.rows(shipped::FILES, json!({}))?;
+            let mut files: Vec<IndexedFile> = self.tuples(shipped::FILES)?;
             files.sort_by(|a, b| a.path.cmp(&b.path));
             Ok(files)
         })?;

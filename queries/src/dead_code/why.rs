@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use kg_model::RepoPath;
+use kg_model::liveness::Keep;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -183,7 +184,8 @@ fn steps(edges: &[&Keeper], last: &Symbol) -> Vec<Step> {
     let step = |(at, edge): (usize, &&&Keeper)| {
         let next = edges.get(at + 1);
         // The line of a dispatch is that of the implementation, in its own file.
-        let site = edge.file.as_ref().zip(edge.line).filter(|_| edge.edge != "DISPATCHES");
+        let line = edge.line.filter(|&line| line != Keep::NO_LINE && edge.edge != "DISPATCHES");
+        let site = edge.file.as_ref().zip(line);
         Step {
             id: next.and_then(|it| it.id.clone()).unwrap_or_else(|| last.id.clone()),
             name: next

@@ -45,18 +45,17 @@ fn total(Timings { scan, extract, link, liveness, load }: Timings) -> Duration {
     scan + extract + link + liveness + load.unwrap_or_default().0
 }
 
-fn phases(summary: &Summary) -> [(&'static str, Duration, String); 8] {
+fn phases(summary: &Summary) -> [(&'static str, Duration, String); 7] {
     let Timings { scan, extract, link, liveness, load } = summary.timings;
     let (whole, effort) = load.unwrap_or_default();
     let share = |part| format!("{part} of {}", counted(summary.files(), "file"));
     let graph = if effort.is_patched { "patched a copy of the last" } else { "loaded whole" };
-    let rest = whole.saturating_sub(effort.rank + effort.graph.max(effort.search));
+    let rest = whole.saturating_sub(effort.graph.max(effort.search));
     [
         ("scan", scan, "listing files and reading manifests".into()),
         ("parse", extract, share(summary.parsed.len())),
         ("link", link, share(summary.linked)),
-        ("liveness", liveness, "entry points".into()),
-        ("rank", effort.rank, "PageRank".into()),
+        ("liveness", liveness, "entry points, and PageRank beside them".into()),
         ("graph", effort.graph, graph.into()),
         ("search", effort.search, "at the same time as the graph".into()),
         ("publish", rest, "checksums, and forcing it to disk".into()),

@@ -108,7 +108,7 @@ impl Target {
         if !typed.contains('#') {
             return Ok(None);
         }
-        let mut found = context.rows(shipped::SYMBOL, json!({"key": node_key(typed)}))?;
+        let mut found = context.rows(shipped::SYMBOL, json!({"keys": [node_key(typed)]}))?;
         Ok(found.pop().map(Self::Symbol))
     }
 

@@ -59,7 +59,10 @@ impl DoctorRequest {
 fn grammars() -> Finding {
     let (built, left_out): (Vec<_>, Vec<_>) = Language::ALL.iter().partition(|it| is_built(**it));
     let broken: Vec<_> = built.iter().copied().filter(|&it| extract(it, "\n").is_err()).collect();
-    let names = |list: &[Language]| Vec::from_iter(list.iter().map(|it| it.name())).join(", ");
+    // TypeScript has two grammars.
+    let names = |list: &[Language]| {
+        Vec::from_iter(BTreeSet::from_iter(list.iter().map(|it| it.name()))).join(", ")
+    };
     let found = Finding::ok("grammars", format!("all {} load", built.len()));
     if !broken.is_empty() {
         let detail = format!("cannot load {}", names(&broken));

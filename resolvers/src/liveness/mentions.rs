@@ -28,8 +28,8 @@ const LOOKUPS: &[&str] =
 #[derive(Default)]
 struct Names<'a> {
     bearers: FxHashMap<(Family, &'a str), Vec<SymbolRef>>,
-    /// The keys of `bearers`, once a name is looked up by its start.
-    sorted: OnceCell<Vec<(Family, &'a str)>>,
+    /// The keys of `bearers` by their [`head`], once a name is looked up by its start.
+    sorted: OnceCell<Vec<(u64, (Family, &'a str))>>,
     mentioned: FxHashMap<(Family, &'a str), usize>,
     /// `None` for a start that no name has.
     mentioned_starts: FxHashMap<(Family, &'a str), Option<usize>>,
@@ -45,22 +45,31 @@ struct Computed {
 impl<'a> Names<'a> {
     fn starting_with(&self, family: Family, start: &str) -> Vec<SymbolRef> {
         let sorted = self.sorted.get_or_init(|| {
-            let mut keys: Vec<_> = self.bearers.keys().copied().collect();
-            keys.par_sort_unstable();
+            let mut keys = Vec::from_iter(self.bearers.keys().map(|&key| (head(key.1, 0), key)));
+            keys.par_sort_unstable_by_key(|(head, _)| *head);
             keys
         });
-        let later = sorted[sorted.partition_point(|&key| key < (family, start))..].iter();
+        let (first, last) = (head(start, 0), head(start, u8::MAX));
+        let later = sorted[sorted.partition_point(|(head, _)| *head < first)..].iter();
         later
-            .take_while(|key| key.0 == family && key.1.starts_with(start))
-            .flat_map(|key| self.bearers[key].iter().copied())
+            .take_while(|(head, _)| *head <= last)
+            .filter(|(_, key)| key.0 == family && key.1.starts_with(start))
+            .flat_map(|(_, key)| self.bearers[key].iter().copied())
             .collect()
     }
+}
+
+/// The first bytes of `name` as a number, which sorts as they do and far quicker.
+fn head(name: &str, padding: u8) -> u64 {
+    let mut bytes = name.bytes();
+    u64::from_be_bytes(std::array::from_fn(|_| bytes.next().unwrap_or(padding)))
 }
 
 impl<'a> Findings<'a> {
     pub(super) fn add_mentions(&mut self) {
         let shape = self.shape;
         let names = &mut Names::default();
+        names.bearers.reserve(shape.symbols().count());
         for at in shape.symbols() {
             let symbol = at.get(shape.files);
             if !matches!(symbol.kind, SymbolKind::Field | SymbolKind::Constructor)
@@ -116,12 +125,12 @@ impl<'a> Findings<'a> {
     }
 
     fn new_mention(&mut self, (family, name): (Family, &str), bearers: &[SymbolRef]) -> usize {
-        let (shape, mention) = (self.shape, self.liveness.mentions.len());
+        let mention = self.liveness.mentions.len();
         self.liveness.keeps.extend(bearers.iter().map(|&bearer| Keep {
             from: KeepEnd::Mention(mention),
             to: KeepEnd::Symbol(bearer),
             reason: KeepReason::Namesake,
-            line: shape[bearer].position.line,
+            line: Keep::NO_LINE,
         }));
         self.liveness.mentions.push((family, name.into()));
         mention
@@ -175,7 +184,7 @@ impl<'a> Findings<'a> {
                 _ => false,
             };
             if is_structural {
-                self.mention(names, at, &symbol.name, KeepReason::Substitute, symbol.position.line);
+                self.mention(names, at, &symbol.name, KeepReason::Substitute, Keep::NO_LINE);
             }
         }
     }
@@ -348,13 +357,15 @@ impl<'a> Findings<'a> {
         if dormant.is_empty() {
             return;
         }
-        let mut used = FxHashSet::default();
+        let name_of = |at: SymbolRef| (shape.family(at), at.get(shape.files).name.as_str());
+        let mut unused: FxHashSet<_> = dormant.iter().map(|&&at| name_of(at)).collect();
         for facts in shape.files.iter().map(|file| &file.facts) {
-            let names = facts.references.iter().filter_map(|site| facts.last_name(site.expr));
-            used.extend(names.map(|name| (facts.language.family(), name.trim_end_matches('!'))));
+            for name in facts.references.iter().filter_map(|site| facts.last_name(site.expr)) {
+                unused.remove(&(facts.language.family(), name.trim_end_matches('!')));
+            }
         }
         for &at in dormant {
-            if used.contains(&(shape.family(at), shape[at].name.as_str())) {
+            if !unused.contains(&name_of(at)) {
                 self.enter(at, EntryReason::OtherBuild);
             }
         }

@@ -79,8 +79,7 @@ impl Findings<'_> {
     }
 
     fn keep(&mut self, from: SymbolRef, to: SymbolRef, reason: KeepReason) {
-        let declared = if from.file == to.file { to } else { from };
-        self.keep_at(from, to, reason, self.shape[declared].position.line);
+        self.keep_at(from, to, reason, Keep::NO_LINE);
     }
 
     fn keep_at(&mut self, from: SymbolRef, to: SymbolRef, reason: KeepReason, line: u32) {

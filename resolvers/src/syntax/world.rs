@@ -181,6 +181,7 @@ pub(super) fn module_around(facts: &FileFacts, In(file, scope): ScopeRef) -> Mod
 impl<'a> Dialect<'a> {
     fn new(family: Family, files: &'a [SourceFile], layout: &'a Layout, standard: FileIx) -> Self {
         let (mut names, mut only_methods) = (FxHashSet::default(), FxHashMap::default());
+        names.reserve(languages::files_of(family, files).map(|it| it.1.facts.symbols.len()).sum());
         for (file, source) in languages::files_of(family, files) {
             for (index, declared) in source.facts.symbols.iter().enumerate() {
                 names.insert(declared.name.as_str());

@@ -11,7 +11,7 @@ mod score;
 use rayon::prelude::*;
 
 pub use self::part::Document;
-pub(crate) use self::part::{Part, Writer};
+pub(crate) use self::part::{Part, StoredPart, Writer};
 pub use self::query::{halves, identifiers};
 pub use self::score::{Reading, Scores};
 

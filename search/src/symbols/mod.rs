@@ -4,6 +4,7 @@ pub(crate) mod entry;
 mod prior;
 mod stored;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -12,8 +13,8 @@ use rayon::prelude::*;
 
 pub use self::entry::{Entry, summary};
 use self::prior::Traits;
-use self::stored::Stored;
-pub use self::stored::{IndexedFile, Sources, TextHash, build, hash_text};
+use self::stored::{CONTENTS, Contents, Run};
+pub use self::stored::{IndexedFile, Sources, Store, TextHash, build, hash_text};
 use crate::ranked::{Corpus, Error, Part, Scores};
 use crate::words;
 
@@ -27,13 +28,18 @@ pub struct SymbolIndex {
 }
 
 impl SymbolIndex {
-    /// `bytes` are what [`build`] gave.
-    pub fn open(bytes: &[u8]) -> Result<Self, Error> {
-        let Stored { runs, files, traits } = postcard::from_bytes(bytes)?;
-        let parts = runs.par_iter().map(|run| Part::open(&postcard::from_bytes(&run.part)?));
-        let corpus = Corpus::of_parts(parts.collect::<Result<_, _>>()?);
-        let entries = runs.into_iter().map(|run| (run.entries.into_owned(), OnceLock::new()));
-        Ok(Self { corpus, entries: entries.collect(), files, traits })
+    /// `pieces` are what [`build`] stored, by name.
+    pub fn open(mut pieces: BTreeMap<String, Vec<u8>>) -> Result<Self, Error> {
+        // A missing piece fails to decode.
+        let mut take = |name: &str| pieces.remove(name).unwrap_or_default();
+        let Contents { runs, files, traits } = postcard::from_bytes(&take(CONTENTS))?;
+        let runs =
+            Vec::from_iter(runs.iter().map(|name| take(name))).into_par_iter().map(|bytes| {
+                let Run { part, entries } = postcard::from_bytes(&bytes)?;
+                Ok((Part::open(&part)?, (entries.to_vec(), OnceLock::new())))
+            });
+        let (parts, entries) = runs.collect::<Result<_, Error>>()?;
+        Ok(Self { corpus: Corpus::of_parts(parts), entries, files, traits })
     }
 
     pub fn positions(&self) -> Range<usize> {

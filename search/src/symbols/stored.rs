@@ -1,47 +1,42 @@
-//! The index of symbols as bytes.
+//! The index of symbols as named pieces of bytes.
 //!
 //! Files are cut into runs at paths that a hash picks, and each run is indexed alone. So an edit
 //! costs one run, and the result is that of a cold index, with nothing deleted and nothing to merge.
 
-use std::borrow::Cow;
-use std::io::Write;
+use std::io;
 
 use kg_model::{Language, RepoPath, Role, SourceFile};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128};
 
 use super::{Entry, entry, prior};
 use crate::SEARCH_VERSION;
-use crate::ranked::{Error, Writer};
+use crate::ranked::{Error, StoredPart, Writer};
 
 /// A search pays for each run, and an edit for each file of one. Their root balances the two.
 const MIN_FILES_PER_RUN: usize = 32;
 
-/// Runs are written as they are done, so that a large index is never in memory whole.
-const RUNS_AT_ONCE: usize = 32;
+/// The name of the piece that holds the [`Contents`].
+pub(super) const CONTENTS: &str = "contents";
 
 /// The hash of a file's text.
 pub type TextHash = [u8; 16];
 
-/// [`build`] writes its fields one by one.
-#[derive(Deserialize)]
-pub(super) struct Stored<'a> {
-    #[serde(borrow)]
-    pub runs: Vec<Run<'a>>,
+#[derive(Serialize, Deserialize)]
+pub(super) struct Contents {
+    /// The names of the pieces that hold a [`Run`] each, in order.
+    pub runs: Vec<String>,
     pub files: Vec<IndexedFile>,
     /// By symbol.
     pub traits: Vec<prior::Traits>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Run<'a> {
-    key: u128,
-    #[serde(borrow, with = "serde_bytes")]
-    pub part: Cow<'a, [u8]>,
-    #[serde(borrow, with = "serde_bytes")]
-    pub entries: Cow<'a, [u8]>,
+    pub part: StoredPart,
+    #[serde(with = "serde_bytes")]
+    pub entries: &'a [u8],
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,29 +60,28 @@ pub struct Sources<'a> {
     pub read: &'a (dyn Fn(&SourceFile) -> Option<String> + Sync),
 }
 
+/// Where the pieces of an index go.
+pub struct Store<'a> {
+    /// Takes over the piece of this name from an earlier index, and says whether it could.
+    pub keep: &'a (dyn Fn(&str) -> bool + Sync),
+    pub write: &'a (dyn Fn(&str, &[u8]) -> io::Result<()> + Sync),
+}
+
 pub fn hash_text(text: &str) -> TextHash {
     xxh3_128(text.as_bytes()).to_le_bytes()
 }
 
-/// Takes from `last`, an earlier index or any other bytes, the runs that have not changed.
-pub fn build(sources: &Sources, last: &[u8], out: &mut dyn Write) -> Result<(), Error> {
+/// Runs are written as they are done, so that a large index is never in memory whole.
+pub fn build(sources: &Sources, store: &Store) -> Result<(), Error> {
     let Sources { files, hashes, importance, .. } = *sources;
-    let last =
-        postcard::take_from_bytes::<Vec<Run>>(last).map(|(runs, _)| runs).unwrap_or_default();
-    let last: FxHashMap<_, _> = last.into_iter().map(|run| (run.key, run)).collect();
     let hashed: Vec<_> = files.iter().zip(hashes.iter().copied()).collect();
     let mut cuts = cuts(files).into_iter().skip(1);
     let runs: Vec<_> = hashed.chunk_by(|_, _| cuts.next() == Some(false)).collect();
-    out.write_all(&postcard::to_stdvec(&runs.len())?)?;
-    for some in runs.chunks(RUNS_AT_ONCE) {
-        let done = some.par_iter().with_max_len(1).map(|run| match last.get(&key(run)) {
-            Some(unchanged) => Ok(unchanged.clone()),
-            None => index(run, sources),
-        });
-        for run in done.collect::<Result<Vec<_>, _>>()? {
-            out.write_all(&postcard::to_stdvec(&run)?)?;
-        }
-    }
+    let runs = runs.par_iter().with_max_len(1).map(|run| {
+        let name = format!("{:032x}", key(run));
+        if (store.keep)(&name) { Ok(name) } else { index(run, name, sources, store) }
+    });
+    let runs = runs.collect::<Result<_, _>>()?;
     let (mut indexed, mut traits) = (Vec::new(), Vec::new());
     for (file, hash) in hashed {
         let (SourceFile { path, role, facts }, first) = (file, traits.len());
@@ -96,7 +90,7 @@ pub fn build(sources: &Sources, last: &[u8], out: &mut dyn Write) -> Result<(), 
         let (path, language) = (path.clone(), facts.language);
         indexed.push(IndexedFile { path, language, role: *role, hash, first });
     }
-    Ok(out.write_all(&postcard::to_stdvec(&(indexed, traits))?)?)
+    Ok((store.write)(CONTENTS, &postcard::to_stdvec(&Contents { runs, files: indexed, traits })?)?)
 }
 
 /// Whether each file starts a run: its path has the least hash among its neighbours. Runs then have
@@ -118,24 +112,30 @@ fn key(run: &[(&SourceFile, TextHash)]) -> u128 {
     hasher.digest128()
 }
 
-fn index(run: &[(&SourceFile, TextHash)], sources: &Sources) -> Result<Run<'static>, Error> {
-    let (mut writer, mut entries, mut key) = (Writer::new()?, Vec::<Entry>::new(), key(run));
+/// Returns the name that the run is stored under.
+fn index(
+    run: &[(&SourceFile, TextHash)],
+    name: String,
+    sources: &Sources,
+    store: &Store,
+) -> Result<String, Error> {
+    let (mut writer, mut entries, mut is_whole) = (Writer::new()?, Vec::<Entry>::new(), true);
     for (file, hash) in run {
         // Documents and data are found by their headings and keys here, and by their text elsewhere.
         let text = match file.facts.language.is_code() {
             true => (sources.read)(file).filter(|text| hash_text(text) == *hash),
             false => Some(String::new()),
         };
-        if text.is_none() {
-            // It was edited a moment ago. Its bodies are missing, so the run must not be kept.
-            key = 0;
-        }
+        // If it was edited a moment ago, its bodies are missing, and the run must not be kept.
+        is_whole &= text.is_some();
         let lines: Vec<_> = text.iter().flat_map(|text| text.lines()).collect();
         entry::visit(file, &lines, |entry, document| {
             entries.push(entry);
             writer.add(document)
         })?;
     }
-    let (part, entries) = (postcard::to_stdvec(&writer.finish()?)?, postcard::to_stdvec(&entries)?);
-    Ok(Run { key, part: part.into(), entries: entries.into() })
+    let run = Run { part: writer.finish()?, entries: &postcard::to_stdvec(&entries)? };
+    let name = if is_whole { name } else { name + "-partial" };
+    (store.write)(&name, &postcard::to_stdvec(&run)?)?;
+    Ok(name)
 }

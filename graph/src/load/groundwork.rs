@@ -1,0 +1,65 @@
+//! What loading can know of a checkout before its liveness, which is worked out meanwhile.
+
+use std::sync::Arc;
+
+use kg_model::{ImportTarget, Links, Name, SourceFile, node_key, symbol_ids};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::digest::PartDigest;
+use super::part::Part;
+use super::rows::Graph;
+use super::{importance, liveness};
+use crate::Error;
+
+/// The keys, ranks and row digests of one checkout. It borrows nothing from it.
+pub struct Groundwork {
+    pub(super) nodes: Nodes,
+    /// By [`Part::all`], with `None` for the parts that hold liveness.
+    pub(super) digests: Vec<Option<PartDigest>>,
+}
+
+pub(super) struct Nodes {
+    /// By file, then by symbol. The ids are quick to make again, and would take ten times the room.
+    pub keys: Vec<Vec<i64>>,
+    pub ranks: Arc<[f64]>,
+    pub packages: Vec<Name>,
+    pub names: Vec<Name>,
+}
+
+impl Groundwork {
+    /// Does not read the liveness of `links`. Fails if two nodes of a table have one key.
+    pub fn of(files: &[SourceFile], links: &Links) -> Result<Self, Error> {
+        let keys_in = |file: &SourceFile| {
+            symbol_ids(&file.path, &file.facts).iter().map(|id| node_key(id)).collect()
+        };
+        let (ranks, keys) = rayon::join(
+            || importance::of(files, links).into(),
+            || files.par_iter().map(keys_in).collect(),
+        );
+        let packages = distinct(links.imports.iter().filter_map(|import| match &import.to {
+            ImportTarget::Package(name) => Some(name),
+            ImportTarget::File(_) => None,
+        }));
+        let names = distinct(links.unresolved.iter().map(|call| &call.name));
+        let nodes = Nodes { keys, ranks, packages, names };
+        let graph = Graph::new(files, links, &nodes);
+        let digests = Part::all().into_par_iter().with_max_len(1).map(|part| {
+            (!liveness::TABLES.contains(&part.table.name)).then(|| graph.digest(part)).transpose()
+        });
+        let digests = digests.collect::<Result<_, _>>()?;
+        Ok(Self { nodes, digests })
+    }
+
+    /// The PageRank of each symbol of each file, in order.
+    pub fn ranks(&self) -> Arc<[f64]> {
+        Arc::clone(&self.nodes.ranks)
+    }
+}
+
+/// Sorting takes far longer for the many repeats than hashing does.
+fn distinct<'a>(names: impl Iterator<Item = &'a Name>) -> Vec<Name> {
+    let mut names = Vec::from_iter(FxHashSet::from_iter(names).into_iter().cloned());
+    names.sort_unstable();
+    names
+}
