@@ -1,21 +1,24 @@
-# Compiles each Kuzu folder as one translation unit. Other CMake projects are left alone.
+# Compiles each Kuzu folder as one translation unit. CMake also reads this file for its own probes.
 if(NOT PROJECT_NAME STREQUAL "Kuzu" OR KG_UNITY_SET)
   return()
 endif()
 set(KG_UNITY_SET TRUE)
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-# The same flags in every Cargo profile, so that ccache serves them all.
+# Every Cargo profile links this one build.
 foreach(lang C CXX)
   set(CMAKE_${lang}_FLAGS "-ffunction-sections -fdata-sections -w" CACHE STRING "" FORCE)
   set(CMAKE_${lang}_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "" FORCE)
 endforeach()
+if(KG_CXX_FLAGS)
+  set(CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS} ${KG_CXX_FLAGS}" CACHE STRING "" FORCE)
+endif()
 set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 
 # Kuzu runs the compiler through CCACHE_PROGRAM. A base folder lets any checkout share the cache.
 find_program(KG_CCACHE ccache)
 if(KG_CCACHE)
-  set(CCACHE_PROGRAM "${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${CMAKE_BINARY_DIR} ${KG_CCACHE}")
+  set(CCACHE_PROGRAM "${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${CMAKE_CURRENT_LIST_DIR} ${KG_CCACHE}")
 endif()
 
 # These targets define the same file-local name twice.
