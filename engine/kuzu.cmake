@@ -33,6 +33,9 @@ function(kg_keep_apart)
 endfunction()
 cmake_language(DEFER CALL kg_keep_apart)
 
+# kg links the static library.
+cmake_language(DEFER CALL set_target_properties kuzu_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+
 # kg writes only to private files, which it discards after a crash and forces to disk before it
 # publishes them. So the engine need not wait for the disk, least of all for its log and shadow file.
 function(kg_skip_syncs)

@@ -78,12 +78,19 @@ impl Config {
         source::write_if_changed(&toolchain, &fs::read(&settings)?)?;
 
         let build = folder.join("build");
+        // CMake refuses a build folder that was moved, as it is with a renamed checkout.
+        let (place, noted) = (folder.as_os_str().as_encoded_bytes(), folder.join("place"));
+        if fs::read(&noted).is_ok_and(|before| before != place) && build.exists() {
+            fs::remove_dir_all(&build)?;
+        }
+        fs::write(noted, place)?;
         let extensions = folder.join("extensions");
+        fs::create_dir_all(&extensions)?;
         let c = cc::Build::new().cargo_metadata(false).get_compiler();
         let cxx = cc::Build::new().cargo_metadata(false).cpp(true).get_compiler();
         let cmake = || {
             let mut command = Command::new(env::var_os("CMAKE").unwrap_or("cmake".into()));
-            command.envs(cxx.env().iter().cloned());
+            command.envs(cxx.get_envs());
             command
         };
         run(cmake()
