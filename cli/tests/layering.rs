@@ -11,7 +11,8 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("kg-model", &[]),
     ("kg-ingest", &["kg-model"]),
     ("kg-resolvers", &["kg-model"]),
-    ("kg-graph", &["kg-model"]),
+    ("cmake", &[]),
+    ("kg-graph", &["kg-model", "cmake"]),
     ("kg-search", &["kg-model", "kg-ingest"]),
     ("kg-project", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search"]),
     (
@@ -25,7 +26,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("kg-fuzz", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-project", "kg-queries"]),
 ];
 
-/// Libraries that one crate hides from all the others.
+/// Libraries that one crate hides from all the others that are shipped.
 const ONLY_IN: &[(&str, &str)] =
     &[("kuzu", "kg-graph"), ("rmcp", "kg-mcp"), ("tantivy", "kg-search"), ("ureq", "kg-search")];
 
@@ -47,7 +48,7 @@ fn each_crate_uses_only_the_layers_below_it() {
         for dependency in package["dependencies"].as_array().unwrap() {
             let used = dependency["name"].as_str().unwrap();
             if let Some((_, owner)) = ONLY_IN.iter().find(|(library, _)| *library == used) {
-                assert_eq!(user, *owner, "only {owner} may use {used}");
+                assert!([*owner, "gold-corpus"].contains(&user), "only {owner} may use {used}");
             }
             if !members.iter().any(|member| member == used) {
                 continue;

@@ -1,6 +1,7 @@
 //! What the guard lets through has no comment, reaches no file, and passes the guard again.
+//! So does its translation.
 
-use kg_graph::cypher::{TokenKind, guard, tokens};
+use kg_graph::cypher::{TokenKind, guard, tokens, translate};
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let others = [
@@ -27,5 +28,8 @@ pub fn check(input: &[u8]) -> bool {
         assert!(!matches!(token.kind, TokenKind::Comment | TokenKind::Unclosed) && !token.is(";"));
     }
     assert!(guard(&checked).is_ok_and(|again| again.starts_with(&checked)));
+    if let Ok(translation) = translate(&text, &Default::default()) {
+        assert!(guard(&translation.text).is_ok(), "{}", translation.text);
+    }
     true
 }

@@ -50,6 +50,8 @@ enum Command {
     Speed(crate::speed::Speed),
     /// Check out one commit after another, and compare each refreshed graph with a cold one
     Follow(crate::follow::Follow),
+    /// Ask kg and Neo4j the same generated Cypher, and compare their rows
+    Cypher(crate::cypher::Cypher),
     /// Time warm questions over MCP
     Latency(crate::latency::Latency),
     /// Score `kg search` and `kg explore` on the projects' questions
@@ -129,6 +131,7 @@ impl Cli {
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
             Command::Speed(speed) => speed.run(&corpus, &cache, out)?,
             Command::Follow(follow) => failures = follow.run(out)?,
+            Command::Cypher(cypher) => failures = cypher.run(&corpus, &cache, out)?,
             Command::Latency(latency) => latency.run(out)?,
             Command::Relevance(relevance) => failures = relevance.run(&corpus, &cache, out)?,
             Command::Tokens(tokens) => tokens.run(out)?,

@@ -13,26 +13,22 @@ fn a_mistake_gets_its_own_hint() {
         ("MATCH ()-[:CALL]->(s) RETURN s", "did you mean CALLS?"),
         ("MATCH (s:Symbol) RETURN s.nme", "did you mean name? Symbol has key, id"),
         ("MATCH (f:File) RETURN f.name", "File has key, path"),
-        ("MATCH ()-[e]->() RETURN type(e)", "label(e)"),
-        ("RETURN toString(1)", "CAST(x AS STRING)"),
         ("RETURN colect(1)", "did you mean collect?"),
         ("RETURN length('a')", "size()"),
         ("MATCH (s:Symbol) WHERE s.name = 404 RETURN s", "compare text with text"),
-        ("RETURN 1 != 2", "`<>`"),
         ("RETURN 1 NOT IN [2]", "NOT x IN list"),
-        ("RETURN [x IN [1] | x]", "list_transform"),
-        ("RETURN 1 AS end", "backticks"),
-        ("RETURN {create: 1}", "backticks"),
         ("RETURN 'a\\.b'", "double the backslash"),
         ("RETURN 'a", "end it with '"),
-        ("MATCH p = shortestPath((a)-[*]->(b)) RETURN p", "SHORTEST 1..10"),
-        ("MATCH (s) WHERE s:Symbol RETURN s", "label(n) = 'Symbol'"),
-        ("MATCH (s:Symbol|File) RETURN s", "(n:Symbol:File)"),
-        ("MATCH (s) WHERE exists(s.name) RETURN s", "IS NOT NULL"),
-        ("MATCH (s) WHERE EXISTS { (s)-->() } RETURN s", "with MATCH"),
-        ("MATCH (s) RETURN s {.name}", "{name: n.name}"),
-        ("MATCH (s) WITH s ORDER BY s.name RETURN s", "add a LIMIT"),
-        ("MATCH (s)-[*1..99]->() RETURN s", "upper bound"),
+        ("MATCH (s)-[*1..99999]->() RETURN s", "upper bound"),
+        ("MATCH (s:Symbol) RETURN s.decorators[1]", "`list[0]` for the first"),
+        ("MATCH (s:Symbol) RETURN [(s)-->(t) | t.name]", "OPTIONAL MATCH"),
+        ("MATCH (s:Symbol)-->+(t) RETURN t", "repeat an edge with `*`"),
+        ("MATCH ()-[e]->() RETURN startNode(e)", "name them in a pattern"),
+        ("MATCH (s:Symbol) RETURN s ORDER BY s", "sort by a property"),
+        ("MATCH (s:Symbol) RETURN stDev(s.line)", "sqrt("),
+        ("MATCH (s:Symbol) WHERE s.line RETURN s", "compare it"),
+        ("MATCH (s:Symbol) WHERE s.name =~ '(?!a).*' RETURN s", "NOT x =~"),
+        ("RETURN [1, 'a']", "toString()"),
         ("CALL db.labels()", "show_tables()"),
         ("CALL { RETURN 1 }", "WITH"),
         (" // nothing", "try `MATCH"),
@@ -43,18 +39,15 @@ fn a_mistake_gets_its_own_hint() {
 }
 
 #[test]
-fn what_hints_and_completion_suggest_exists() {
+fn what_completion_suggests_exists() {
     let graph = Graph::shop();
-    let suggested = graph.rows(
-        "WITH [1, 2, 3] AS list
-         RETURN list[1], list[-1], list[2:], list_reduce(list, (a, b) -> a + b),
-                regexp_replace('aa', 'a', 'b', 'g'), string_split('a b', ' ')",
-    );
-    assert_eq!(suggested, json!([[1, 3, [2, 3], 6, "bb", ["a", "b"]]]));
-    assert_eq!(graph.rows("MATCH (n:Package:File) RETURN count(*)"), json!([[3]]));
-
-    let known = graph.rows("CALL show_functions() RETURN collect(DISTINCT lower(name))");
+    let arguments =
+        ["1", "'a'", "[1]", "p", "e", "a", "'a', 'a'", "'a', 1", "[1], 1", "'a', 'a', 'a'"];
     for function in FUNCTIONS {
-        assert!(known[0][0].as_array().unwrap().contains(&json!(function)), "{function}");
+        let runs = |arguments| {
+            let query = format!("MATCH p = (a)-[e:CALLS]->() RETURN {function}({arguments})");
+            graph.rows_with(&query, json!({})).is_ok()
+        };
+        assert!(arguments.into_iter().any(runs), "{function}");
     }
 }

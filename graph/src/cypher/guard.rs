@@ -18,9 +18,7 @@ const INFIXES: &[&str] = &[
 ];
 const READ_ONLY: &str = "kg only reads the graph: use MATCH, UNWIND, WITH, RETURN or CALL";
 
-/// The text to give the engine, with every token at its old line and column.
-///
-/// The engine sees no comment, so its own idea of where one ends cannot hide anything from here.
+/// The one statement of `text` without its comments, with every token at its old line and column.
 pub fn guard(text: &str) -> Result<String, QueryError> {
     let tokens = code(text);
     tokens.iter().try_for_each(check_token)?;
@@ -61,14 +59,14 @@ fn check_token(token: &Token) -> Result<(), QueryError> {
     }
 }
 
-/// With any other escape the engine would not see a string here at all.
+/// Any other escape is most likely a regular expression's, whose backslash has to be doubled.
 fn check_escapes(string: &str) -> Result<(), QueryError> {
     let mut chars = string.chars();
     while chars.any(|c| c == '\\') {
         let escaped = chars.next().unwrap_or_default();
-        let is_code_point = matches!(escaped, 'u' | 'U')
-            && chars.clone().take(4).filter(char::is_ascii_hexdigit).count() == 4;
-        if !is_code_point && !"\\'\"bfnrtBFNRT".contains(escaped) {
+        let is_code_point =
+            escaped == 'u' && chars.clone().take(4).filter(char::is_ascii_hexdigit).count() == 4;
+        if !is_code_point && !"\\'\"bfnrt".contains(escaped) {
             return Err(QueryError::failed(
                 format!("`\\{escaped}` is not an escape that a string can hold"),
                 format!("double the backslash, as in `\\\\{escaped}`, or use a parameter"),
@@ -152,7 +150,7 @@ fn refused_call(rest: &[Token]) -> QueryError {
             QueryError::refused("CALL is not allowed to change a setting", READ_ONLY)
         }
         [open, ..] if open.is("{") => QueryError::refused(
-            "Kuzu has no `CALL { … }`",
+            "kg has no `CALL { … }`",
             "chain the steps with WITH, or use `EXISTS { MATCH … }` or `COUNT { MATCH … }`",
         ),
         _ => QueryError::refused("this CALL is not allowed", allowed_procedures()),
@@ -182,7 +180,7 @@ mod tests {
     }
 
     #[test]
-    fn the_engine_gets_no_comment_and_the_same_positions() {
+    fn the_statement_loses_its_comments_and_keeps_its_positions() {
         let checked = guard("/* é **/ RETURN // '\n '/* kept */' ; // end").unwrap();
         assert_eq!(checked, "         RETURN     \n '/* kept */'");
     }

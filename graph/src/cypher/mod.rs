@@ -1,31 +1,25 @@
-//! Cypher as text: its tokens, the guard, and hints for the engine's errors.
+//! Cypher on its way to the engine: the guard, then a parser, then a translation that gives the
+//! statement the meaning that it has in Neo4j.
 
-mod columns;
+mod ast;
 mod guard;
 mod hints;
 mod lexer;
+mod parse;
+mod translate;
 mod words;
 
-pub(crate) use columns::column_names;
 pub use guard::guard;
 pub(crate) use hints::explain;
 pub use lexer::{Token, TokenKind, tokens};
+pub use translate::Translation;
 pub use words::{FUNCTIONS, KEYWORDS, PROCEDURES};
 
-/// The names of the parameters in `text`, each once.
-pub(crate) fn parameters(text: &str) -> Vec<&str> {
-    let named = tokens(text).filter(|token| token.kind == TokenKind::Parameter);
-    let mut names: Vec<_> = named.map(|token| &token.text[1..]).collect();
-    names.sort_unstable();
-    names.dedup();
-    names
-}
+use crate::{Params, QueryError};
 
-/// The greatest bound that `text` gives a `SHORTEST` path.
-pub(crate) fn longest_shortest_path(text: &str) -> Option<u16> {
-    let code = code(text);
-    let bounds = code.windows(4).filter(|it| it[0].is("SHORTEST") && it[2].is(".."));
-    bounds.filter_map(|it| it[3].text.parse().ok()).max()
+/// What the engine is to run for `text`.
+pub fn translate(text: &str, params: &Params) -> Result<Translation, QueryError> {
+    translate::translate(&parse::parse(&guard(text)?)?, text.len(), params)
 }
 
 /// The tokens that the grammar reads.

@@ -10,13 +10,13 @@ pub const KEYWORDS: &[&str] = &[
     "YIELD",
 ];
 
-/// The functions that questions about code use most. `CALL show_functions()` lists all.
+/// The functions that questions about code use most.
 #[rustfmt::skip]
 pub const FUNCTIONS: &[&str] = &[
-    "avg", "coalesce", "collect", "concat", "count", "label", "length", "list_contains",
-    "list_filter", "list_sort", "list_transform", "lower", "max", "min", "nodes", "properties",
-    "regexp_extract", "regexp_matches", "regexp_replace", "rels", "round", "size", "string_split",
-    "substring", "sum", "upper",
+    "avg", "coalesce", "collect", "count", "head", "isEmpty", "labels", "last", "length",
+    "list_extract", "list_sort", "max", "min", "nodes", "regexp_extract", "regexp_matches",
+    "regexp_replace", "relationships", "replace", "round", "size", "split", "substring", "sum", "tail",
+    "toFloat", "toInteger", "toLower", "toString", "toUpper", "trim", "type",
 ];
 
 /// All that `CALL` may run: they describe the database, and read nothing else.

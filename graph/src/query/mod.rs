@@ -1,4 +1,4 @@
-//! Runs one guarded statement within its limits.
+//! Runs one translated statement within its limits.
 
 mod json;
 mod names;
@@ -66,21 +66,17 @@ impl Rows {
     }
 }
 
-/// The engine's own bound on a path.
-const DEFAULT_MAX_STEPS: u16 = 30;
 const CANCEL_POLL: Duration = Duration::from_millis(10);
 /// What the engine says of a query that was cancelled or ran out of time.
 const INTERRUPTED: &str = "Interrupted.";
 
 pub(crate) fn run(
     database: &Database,
-    text: &str,
+    statement: &cypher::Translation,
     params: &Params,
     limits: &Limits,
 ) -> Result<Rows, QueryError> {
-    let statement = params::inline_path_filters(&params::inline_empty_lists(text, params), params);
-    let statement = params::inline_single_keys(&statement, params);
-    let params = params::bind(&statement, params)?;
+    let params = params::bind(statement, params)?;
     let failed = |error: kuzu::Error| {
         let message = engine::message(error);
         match (message.as_str(), limits.timeout) {
@@ -88,30 +84,27 @@ pub(crate) fn run(
                 QueryError::cancelled()
             }
             (INTERRUPTED, Some(limit)) => QueryError::timed_out(limit),
-            _ => cypher::explain(text, &message),
+            _ => cypher::explain(&message),
         }
     };
     let connection = Connection::new(database).map_err(failed)?;
     // Zone maps read an integer column's bounds as floats, so `f.lines > 1.5` would find nothing.
     connection.query("CALL enable_zone_map=false").map_err(failed)?;
-    if let Some(steps) =
-        cypher::longest_shortest_path(text).filter(|&steps| steps > DEFAULT_MAX_STEPS)
-    {
-        connection.query(&format!("CALL var_length_extend_max_depth={steps}")).map_err(failed)?;
-    }
     if let Some(timeout) = limits.timeout {
         // To the engine, 0 means no time-out.
         connection.set_query_timeout(u64::try_from(timeout.as_millis()).unwrap_or(0).max(1));
     }
     let result = interruptible(&connection, limits.cancel.as_ref(), || {
         if params.is_empty() {
-            return connection.query(&statement);
+            return connection.query(&statement.text);
         }
-        connection.execute(&mut connection.prepare(&statement)?, params)
+        connection.execute(&mut connection.prepare(&statement.text)?, params)
     });
     let result = result.map_err(failed)?;
 
-    let columns = cypher::column_names(text, result.get_column_names());
+    let mut columns = result.get_column_names();
+    columns.truncate(columns.len().saturating_sub(statement.columns.len()));
+    columns.extend_from_slice(&statement.columns);
     let total = usize::try_from(result.get_num_tuples()).unwrap_or(usize::MAX);
     let values = fetch(result, limits)?;
     let names = NodeNames::of(&connection, &values).map_err(failed)?;

@@ -63,8 +63,8 @@ impl Snapshot {
 
     /// Runs one statement, unless the guard refuses it. Parameters that it does not name are ignored.
     pub fn query(&self, cypher: &str, params: &Params, limits: &Limits) -> Result<Rows, Error> {
-        let checked = crate::cypher::guard(cypher)?;
-        Ok(query::run(self.database()?, &checked, params, limits)?)
+        let statement = crate::cypher::translate(cypher, params)?;
+        Ok(query::run(self.database()?, &statement, params, limits)?)
     }
 
     /// Spares a process that is about to end the time of closing the graph.

@@ -1,0 +1,284 @@
+//! One test for each patch in `engine/patches`, named after it.
+
+use std::fs;
+
+use kg_model::{EdgeKind, Links, Role, SymbolKind};
+use serde_json::json;
+
+use crate::fixture::{Graph, at, edge, file};
+
+/// More than two of the engine's batches of 2,048 rows.
+const STEPS: usize = 5000;
+
+/// `step_number_0` calls `step_number_1`, and so on. Step `n` is on line `n + 2`, and every third is a
+/// test. In a second file `a` calls `b` twice, `b` calls `c`, `a` calls `c`, and `d` calls itself.
+fn chain() -> Graph {
+    let names = Vec::from_iter((0..STEPS).map(|number| format!("step_number_{number}")));
+    let function = |name| (name, SymbolKind::Function, 0);
+    let mut steps =
+        file("steps", Role::Src, &Vec::from_iter(names.iter().map(|it| function(&**it))));
+    steps.facts.symbols.iter_mut().skip(1).step_by(3).for_each(|step| step.is_test = true);
+    let knot = file("knot", Role::Src, &["a", "b", "c", "d"].map(function));
+    let along = (1..STEPS).map(|number| (at(0, number), at(0, number + 1)));
+    let within =
+        [(1, 2), (1, 2), (2, 3), (1, 3), (4, 4)].map(|(from, to)| (at(1, from), at(1, to)));
+    let edges = along.chain(within).map(|(from, to)| edge(from, EdgeKind::Calls, to)).collect();
+    Graph::of(&[steps, knot], &Links { edges, ..Links::default() })
+}
+
+#[test]
+fn each_patch_has_a_test() {
+    let patches = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../engine/patches")).unwrap();
+    for patch in patches.map(|entry| entry.unwrap().path()) {
+        let name = patch.file_stem().unwrap().to_str().unwrap().replace('-', "_");
+        assert!(include_str!("engine.rs").contains(&format!("#[test]\nfn {name}()")), "{name}");
+    }
+}
+
+#[test]
+fn aggregate_after_distinct() {
+    let rows = chain().rows(
+        "MATCH (s:Symbol {file: 'knot'})-[:CALLS]->(t)
+         RETURN s.name, count(DISTINCT t.name), count(t), size(collect(t.name)) ORDER BY s.name",
+    );
+    assert_eq!(rows, json!([["a", 2, 3, 3], ["b", 1, 1, 1], ["d", 1, 1, 1]]));
+}
+
+#[test]
+fn aggregate_of_nothing() {
+    let graph = Graph::shop();
+    let totals = "RETURN collect(s.name), sum(s.line), max(s.line)";
+    let nothing = graph.rows(&format!("MATCH (s:Symbol {{name: 'absent'}}) {totals}"));
+    assert_eq!(nothing, json!([[[], 0, null]]));
+    let grouped =
+        format!("MATCH (p:Package) OPTIONAL MATCH (p)<-[:CALLS]-(s:Symbol) {totals}, p.name");
+    assert_eq!(
+        graph.rows(&grouped)[0].as_array().unwrap()[..3],
+        nothing[0].as_array().unwrap()[..]
+    );
+}
+
+#[test]
+fn case_branches() {
+    let graph = Graph::shop();
+    let guarded = graph.rows("UNWIND [0, 2] AS n RETURN CASE WHEN n > 0 THEN 6 / n END");
+    assert_eq!(guarded, json!([[null], [3]]));
+    assert_eq!(
+        graph.rows("UNWIND [0] AS n RETURN CASE WHEN n > 0 THEN 1 ELSE 2.5 END"),
+        json!([[2.5]])
+    );
+}
+
+#[test]
+fn conditions() {
+    let graph = chain();
+    let tests = STEPS.div_ceil(3);
+    let counted = graph.rows(
+        "MATCH (s:Symbol) RETURN sum(CASE WHEN s.is_test THEN 1 ELSE 0 END),
+         count(CASE WHEN NOT s.is_test THEN 1 END), count(CASE WHEN s.is_test OR s.line < 0 THEN 1 END)",
+    );
+    assert_eq!(counted, json!([[tests, STEPS + 6 - tests, tests]]));
+}
+
+#[test]
+fn count_subqueries() {
+    let rows = chain().rows(
+        "MATCH (s:Symbol {file: 'knot', kind: 'function'})
+         RETURN s.name, COUNT { (s)-[:CALLS]->() }, COUNT { (s)<-[:CALLS]-() } ORDER BY s.name",
+    );
+    assert_eq!(rows, json!([["a", 3, 0], ["b", 1, 2], ["c", 0, 2], ["d", 1, 1]]));
+}
+
+#[test]
+fn in_with_nulls() {
+    let rows = Graph::shop().rows("UNWIND [1, 2, null] AS n RETURN n IN [1, null], n IN []");
+    assert_eq!(rows, json!([[true, false], [null, false], [null, false]]));
+}
+
+#[test]
+fn index_out_of_range() {
+    let rows = Graph::shop().rows("UNWIND [[], [7]] AS list RETURN list[0], list[-1], list[-2]");
+    assert_eq!(rows, json!([[null, null, null], [7, 7, null]]));
+}
+
+#[test]
+fn labels_of_bound_nodes() {
+    let graph = Graph::shop();
+    let all = graph.rows("MATCH (n) RETURN count(n)");
+    assert_eq!(
+        graph.rows("MATCH (n) OPTIONAL MATCH (n)-[:IMPORTS]->() RETURN count(DISTINCT n)"),
+        all
+    );
+}
+
+#[test]
+fn lambdas() {
+    let graph = Graph::shop();
+    let rows = graph.rows(
+        "UNWIND [1, 2] AS n
+         RETURN size([x IN range(1, 5000) WHERE x % 2 = n % 2]), [x IN [1, null] | x + n],
+                [x IN [1, 2] | size([y IN [1, 2, 3] WHERE y > x + n])], any(x IN [null, 1] WHERE x = n)",
+    );
+    assert_eq!(rows, json!([[2500, [2, null], [1, 0], true], [2500, [3, null], [0, 0], null]]));
+}
+
+#[test]
+fn limits() {
+    let graph = chain();
+    let first = "MATCH (s:Symbol {file: 'steps', kind: 'function'}) WITH s ORDER BY s.line LIMIT 3";
+    let filtered =
+        graph.rows(&format!("{first} MATCH (s)-[:CALLS]->(t) WHERE s.is_test RETURN t.line"));
+    assert_eq!(filtered, json!([[3]]));
+    assert_eq!(
+        graph.rows("UNWIND range(1, 9) AS n WITH n SKIP 2 RETURN n LIMIT 2"),
+        json!([[3], [4]])
+    );
+}
+
+#[test]
+fn nodes_as_values() {
+    let rows = chain().rows(
+        "MATCH (s:Symbol {name: 'b'}) WITH collect(s) AS all_of_them UNWIND all_of_them AS one
+         MATCH (one)-[:CALLS]->(t) RETURN one.name, labels(one), t.name",
+    );
+    assert_eq!(rows, json!([["b", ["Symbol"], "c"]]));
+}
+
+#[test]
+fn null_join_keys() {
+    let rows = chain().rows(
+        "UNWIND [null, 'b'] AS name MATCH (s:Symbol {name: 'a'})
+         OPTIONAL MATCH (s)-[:CALLS]->(t) WHERE name IS NULL OR t.name = name
+         RETURN name, count(t) ORDER BY name",
+    );
+    assert_eq!(rows, json!([["b", 2], [null, 3]]));
+}
+
+#[test]
+fn null_structs() {
+    let rows = Graph::shop().rows(
+        "UNWIND [1, 2, 3] AS n WITH CASE WHEN n = 1 THEN {value: n} END AS map
+         RETURN map.value, count(*) ORDER BY map.value",
+    );
+    assert_eq!(rows, json!([[1, 1], [null, 2]]));
+}
+
+#[test]
+fn parallel_edges() {
+    let triangles = "MATCH (a)-[:CALLS]->(b)-[:CALLS]->(c), (a)-[:CALLS]->(c) RETURN count(*)";
+    assert_eq!(chain().rows(triangles), json!([[2]]));
+}
+
+#[test]
+fn parameters() {
+    let graph = Graph::shop();
+    let count = |flag| {
+        let query = "MATCH (f:File) WHERE $flag AND f.lines > 0 RETURN count(*)";
+        graph.rows_with(query, json!({"flag": flag})).unwrap()
+    };
+    assert_eq!([count(true), count(false)], [json!([[2]]), json!([[0]])]);
+}
+
+#[test]
+fn path_node_filters() {
+    let graph = chain();
+    let reached = |condition| {
+        graph.rows(&format!(
+            "MATCH (:Symbol {{name: 'step_number_0'}})-[:CALLS* SHORTEST 1..9 (e, n | WHERE {condition})]->(t)
+             RETURN count(t)"
+        ))
+    };
+    assert_eq!([reached("n.line > 0"), reached("NOT n.is_test")], [json!([[9]]), json!([[3]])]);
+}
+
+#[test]
+fn path_values() {
+    let graph = chain();
+    let missing =
+        "MATCH (s:Symbol {name: 'c'}) OPTIONAL MATCH p = (s)-[:CALLS]->() RETURN p, length(p)";
+    assert_eq!(graph.rows(missing), json!([[null, null]]));
+    let empty = "MATCH p = (:Symbol {name: 'c'})-[:CALLS*0..1]->() RETURN [n IN nodes(p) | n.name]";
+    assert_eq!(graph.rows(empty), json!([[["c"]]]));
+}
+
+#[test]
+fn paths_of_any_length() {
+    let graph = chain();
+    let reached = |steps| {
+        let start = STEPS - 100;
+        graph.rows(&format!(
+            "MATCH (:Symbol {{name: 'step_number_{start}'}})-[:CALLS{steps}]->(t) RETURN count(*)"
+        ))
+    };
+    assert_eq!(["*", "*0..", "* SHORTEST"].map(reached), [99, 100, 99].map(|n| json!([[n]])));
+}
+
+#[test]
+fn regular_expressions() {
+    let graph = Graph::shop();
+    for pattern in ["(", "(?!a).*"] {
+        let error = graph.error(&format!("MATCH (f:File) WHERE f.path =~ '{pattern}' RETURN f"));
+        assert!(error.message.contains("Invalid regular expression"), "{error}");
+    }
+    assert_eq!(graph.rows(r"RETURN 'a\\b' =~ 'a\\\\b'"), json!([[true]]));
+}
+
+#[test]
+fn sorting() {
+    let graph = chain();
+    let rows = graph.rows(
+        "UNWIND range(1, 40) AS round MATCH (s:Symbol {file: 'steps', kind: 'function'})
+         WITH s.file AS file, s.line * 40 - round AS place ORDER BY file, place DESC
+         WITH collect(place) AS places RETURN places = list_reverse_sort(places)",
+    );
+    assert_eq!(rows, json!([[true]]));
+    let with_nulls = "UNWIND range(1, 9000) AS n WITH CASE WHEN n < 8999 THEN n END AS key
+                      RETURN key ORDER BY key DESC LIMIT 3";
+    assert_eq!(graph.rows(with_nulls), json!([[null], [null], [8998]]));
+}
+
+#[test]
+fn text_functions() {
+    let rows = Graph::shop().rows(
+        "UNWIND [null, 'é'] AS text
+         RETURN text CONTAINS '', 'a' + text, substring(text, 4), trim('          ' + text + '  b  '),
+                split(',' + text + ',,', ',')",
+    );
+    let nulls = [(); 5];
+    assert_eq!(rows, json!([nulls, [true, "aé", "", "é  b", ["", "é", "", ""]]]));
+}
+
+#[test]
+fn undirected_loops() {
+    let loops = "MATCH (:Symbol {name: 'd'})-[:CALLS]-(t) RETURN t.name";
+    assert_eq!(chain().rows(loops), json!([["d"]]));
+}
+
+#[test]
+fn whole_rows() {
+    let graph = chain();
+    let pairs = "UNWIND [1, 2] AS a UNWIND [3, 4] AS b RETURN a, b";
+    assert_eq!(graph.rows(pairs), json!([[1, 3], [1, 4], [2, 3], [2, 4]]));
+    let union = "MATCH (f:File {path: 'knot'}) RETURN f.path AS a, f.role AS b UNION ALL
+                 MATCH (s:Symbol {name: 'b'})<-[:CALLS]-(t) RETURN s.name AS a, t.name AS b";
+    let mut rows =
+        Vec::from_iter(graph.rows(union).as_array().unwrap().iter().map(|it| it.to_string()));
+    rows.sort();
+    assert_eq!(rows, [r#"["b","a"]"#, r#"["b","a"]"#, r#"["knot","src"]"#]);
+}
+
+#[test]
+fn with_constants() {
+    let graph = Graph::shop();
+    assert_eq!(graph.rows("WITH 1 AS n WHERE n = 1 RETURN n"), json!([[1]]));
+    assert_eq!(graph.rows("MATCH (f:File) WITH DISTINCT 1 AS n RETURN count(*)"), json!([[1]]));
+}
+
+#[test]
+fn with_variables() {
+    let rows = chain().rows(
+        "MATCH (s:Symbol {file: 'knot'})-[:CALLS]->() WITH s, count(*) AS calls
+         WITH calls, count(*) AS symbols RETURN calls, symbols, count(*) ORDER BY calls",
+    );
+    assert_eq!(rows, json!([[1, 2, 1], [3, 1, 1]]));
+}
