@@ -33,6 +33,9 @@ pub enum OutputFormat {
     Text,
     Json,
     Schema,
+    // Runs the command, for the tests that write the schemas of the manual.
+    #[value(hide = true)]
+    DerivedSchema,
     Mermaid,
     Dot,
     Csv,
@@ -80,7 +83,7 @@ impl Globals {
         let why = match self.format {
             OutputFormat::Text => return Ok(Format::Text),
             OutputFormat::Json => return Ok(Format::Json),
-            OutputFormat::Schema => return Ok(Format::Schema),
+            OutputFormat::Schema | OutputFormat::DerivedSchema => return Ok(Format::Schema),
             OutputFormat::Mermaid => return Ok(Format::Mermaid),
             OutputFormat::Dot => return Ok(Format::Dot),
             OutputFormat::Csv => "only `kg cypher` and `kg export` write CSV",

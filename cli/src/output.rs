@@ -7,7 +7,7 @@ use kg_queries::{Error, ErrorKind};
 
 use crate::globals::OutputFormat;
 
-/// Status 1 is kept for a check that finds violations.
+/// Status 1 is kept for a check that finds violations, and a rewrite that skips something.
 const ERROR_STATUS: u8 = 2;
 
 /// Unlike `print!`, does not panic when the reader has gone.
@@ -46,7 +46,7 @@ pub fn fail_to_parse(error: &clap::Error, format: OutputFormat) -> ExitCode {
 fn finish(error: &Error, format: OutputFormat) -> ExitCode {
     let _ = match format {
         OutputFormat::Json => print(&error.to_json()),
-        OutputFormat::Schema => print(&error.to_schema()),
+        OutputFormat::DerivedSchema => print(&error.to_schema()),
         _ => Ok(()),
     };
     ExitCode::from(ERROR_STATUS)

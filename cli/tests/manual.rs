@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use expect_test::expect_file;
 use serde_json::Value;
 
+use crate::installed::is_installed;
 use crate::repo::Repo;
 
 const SHOP: &str = r#"
@@ -80,6 +81,9 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("report", &["report", "--out=../report.html"]),
     ("audit", &["audit"]),
     ("stats", &["stats"]),
+    ("index-embed", &["index", "--no-embed"]),
+    ("index-summaries", &["index", "--no-summaries"]),
+    ("drop", &["import-scip", "--drop"]),
     ("error", &["callers", "rate"]),
 ];
 
@@ -116,16 +120,29 @@ fn shop() -> Repo {
 /// Also checks the answer of `command` against it.
 #[track_caller]
 pub fn check_schema(repo: &Repo, name: &str, command: &[&str]) {
-    let [schema, answer] =
-        ["schema", "json"].map(|it| repo.run(&[command, &["--format", it]].concat()).stdout);
-    let [schema, answer] = [schema, answer].map(|it| serde_json::from_str::<Value>(&it).unwrap());
+    let [derived, printed, answer] =
+        ["derived-schema", "schema", "json"].map(|format| output(repo, command, format));
     assert_eq!(answer.get("error").is_some(), name == "error", "{answer}");
     expect_file![project().join(format!("docs/reference/schemas/{name}.json"))]
-        .assert_eq(&format!("{schema:#}\n"));
+        .assert_eq(&format!("{derived:#}\n"));
+    check_fits(&answer, derived.clone());
+    // The binary has the schemas of the time when it was built.
+    if !matches!(name, "error" | "index-unfinished") && std::env::var("UPDATE_EXPECT").is_err() {
+        assert_eq!(printed, derived, "{name}");
+        check_fits(&answer, printed);
+    }
+}
+
+fn output(repo: &Repo, command: &[&str], format: &str) -> Value {
+    serde_json::from_str(&repo.run(&[command, &["--format", format]].concat()).stdout).unwrap()
+}
+
+#[track_caller]
+fn check_fits(answer: &Value, schema: Value) {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
     compiler.add_resource("urn:answer", schema).unwrap();
     let compiled = compiler.compile("urn:answer", &mut schemas).unwrap();
-    schemas.validate(&answer, compiled).unwrap_or_else(|error| panic!("{name}: {error:#}"));
+    schemas.validate(answer, compiled).unwrap_or_else(|error| panic!("{error:#}"));
 }
 
 #[test]
@@ -135,6 +152,58 @@ fn the_schemas_are_current_and_real_answers_fit_them() {
     if let Some(repo) = crate::import_scip::indexed() {
         check_schema(&repo, "import-scip", &["import-scip", crate::import_scip::INDEX]);
     }
+}
+
+#[test]
+fn the_schemas_of_an_index_that_is_cut_short_or_that_runs_indexers_are_current() {
+    let repo = Repo::new(crate::import_scip::SHAPES);
+    let cut_short = ["index", "--max-seconds=0.000001"];
+    check_schema(&repo, "index-unfinished", &cut_short);
+    for answer in [repo.json(&cut_short), repo.json(&["index", "--max-seconds=600"])] {
+        check_fits(&answer, output(&repo, &cut_short, "schema"));
+    }
+    if is_installed("scip-typescript") {
+        check_schema(&repo, "index-scip", &["index", "--scip"]);
+    }
+}
+
+#[test]
+fn a_flag_that_adds_a_field_adds_it_to_the_schema() {
+    let (repo, command) = (shop(), ["refs", "parse", "--explain"]);
+    assert_eq!(output(&repo, &command, "schema"), output(&repo, &command, "derived-schema"));
+}
+
+#[test]
+fn asking_for_a_schema_runs_nothing() {
+    let repo = Repo::new("=== a.py\nold(1)\n=== kg.toml\n[[check.no_cycles]]");
+    let commands: [&[&str]; 12] = [
+        &["index", "--log-file=log"],
+        &["watch"],
+        &["callers"],
+        &["cypher"],
+        &["search", "old($A)", "--rewrite=new($A)", "--write"],
+        &["setup", "claude-code", "--note"],
+        &["setup", "claude-desktop"],
+        &["check", "--update-baseline"],
+        &["report"],
+        &["export"],
+        &["import-scip", "missing.scip"],
+        &["verify", "--drop"],
+    ];
+    for command in commands {
+        let schema = repo.ok(&[command, &["--format=schema"]].concat());
+        assert!(
+            serde_json::from_str::<Value>(&schema).unwrap()["properties"]["results"].is_object()
+        );
+    }
+    assert!(repo.fails(&["mcp", "--format=schema"]).contains("no JSON answer"));
+    let entries = |folder| fs::read_dir(folder).map_or(0, Iterator::count);
+    assert_eq!([repo.root(), repo.kg_home(), repo.user_home()].map(entries), [2, 0, 0]);
+    assert_eq!(repo.read("a.py"), "old(1)\n");
+
+    repo.ok(&["index"]);
+    repo.ok(&["--format=schema", "clean", "--all", "--evidence"]);
+    assert_eq!(repo.json(&["projects"])["total"], 1);
 }
 
 #[test]

@@ -106,6 +106,122 @@ fn the_users_own_flags_stay_and_the_entry_starts_a_server() {
 }
 
 #[test]
+fn an_entry_that_the_user_has_adapted_needs_no_change() {
+    let cursor = |args: &str| {
+        format!(
+            r#"{{"mcpServers": {{"kg": {{"type": "stdio", "command": "kg", "args": {args}}}}}}}"#
+        )
+    };
+    let entries = [
+        ("cursor", ".cursor/mcp.json", cursor(r#"["--root", "backend", "mcp"]"#)),
+        ("cursor", ".cursor/mcp.json", cursor(r#"["mcp", "--root=${workspaceFolder}/a"]"#)),
+        ("cursor", ".cursor/mcp.json", cursor(r#"["mcp", "--multi", "/src"]"#)),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[mcp_servers.kg]\ncommand = 'kg'\nargs = ['--log-file=a', 'mcp']\n".into(),
+        ),
+        (
+            "opencode",
+            "opencode.json",
+            r#"{"mcp": {"kg": {"type": "local", "command": ["kg", "--root", "a", "mcp"]}}}"#.into(),
+        ),
+    ];
+    for (client, file, text) in entries {
+        let repo = Repo::new("");
+        assert!(
+            setup(repo.write(file, &text), &[client]).ok().contains("needs no change"),
+            "{text}"
+        );
+        assert_eq!(repo.read(file), text);
+    }
+}
+
+#[test]
+fn only_what_an_entry_lacks_is_added() {
+    let repo = Repo::new("");
+    let entry = |more: &str| {
+        format!(
+            "{{\"servers\": {{\"kg\": {{\r\n\"type\": \"stdio\", \"command\": \"kg\",\n\
+             \"args\": [\"mcp\", /* slow */ \"--wait\", 30{more}],\r\n\"env\": {{\"A\": \"b\"}}}}}}}}\n"
+        )
+    };
+    setup(repo.write(".vscode/mcp.json", entry("")), &["vscode"]).ok();
+    assert_eq!(repo.read(".vscode/mcp.json"), entry(r#", "--root", "${workspaceFolder}""#));
+
+    let toml = "[mcp_servers.kg]\ncommand = \"/gone/kg\" # mine\nargs = [\n  'mcp', # why\n]\n";
+    setup(repo.write(".codex/config.toml", toml), &["codex"]).ok();
+    assert_eq!(repo.read(".codex/config.toml"), toml.replace("/gone/", ""));
+}
+
+#[test]
+fn a_wrapper_or_a_different_server_is_neither_replaced_nor_removed() {
+    let repo = Repo::new("=== bin/kg\n#!/bin/sh");
+    for (entry, is_wrapper) in [
+        (json!({"command": "direnv", "args": ["exec", ".", "kg", "mcp"]}), true),
+        (json!({"command": "sh", "args": ["-c", "cd a && exec kg mcp"]}), true),
+        (json!({"command": "uvx", "args": ["kg-code-graph@0.1.0", "mcp"]}), true),
+        (json!({"command": repo.path("bin/kg"), "args": ["mcp"]}), true),
+        (json!({"command": "npx", "args": ["knowledge-graph", "mcp"]}), false),
+        (json!({"command": "kg", "args": ["serve"]}), false),
+        (json!({"type": "http", "url": "https://example.invalid"}), false),
+        (json!({"httpUrl": "https://example.invalid"}), false),
+    ] {
+        let text = json!({"mcpServers": {"kg": entry}}).to_string();
+        let added = setup(repo.write(".mcp.json", &text), &["claude-code"]);
+        match is_wrapper {
+            true => assert!(added.ok().contains("your own command")),
+            false => assert!(added.failed().contains("its `kg` is a")),
+        }
+        assert!(
+            setup(&repo, &["claude-code", "--remove"]).failed().contains("nothing was changed")
+        );
+        assert_eq!(repo.read(".mcp.json"), text);
+    }
+    let toml = "[mcp_servers.kg]\ncommand = 'python'\nargs = ['graph.py']\n";
+    assert!(
+        setup(repo.write(".codex/config.toml", toml), &["codex"]).failed().contains("different")
+    );
+    assert_eq!(repo.read(".codex/config.toml"), toml);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_desktop_client_follows_the_last_checkout_unless_the_user_chose_the_folder() {
+    let repo = Repo::new("");
+    let file = repo.user_home().join(".config/Claude/claude_desktop_config.json");
+    let (here, below) = (json!(repo.root()), json!(repo.path("backend")));
+    for (command, root, wanted) in [
+        (KG, json!("/elsewhere"), here),
+        (KG, below.clone(), below),
+        ("kg", json!("/elsewhere"), json!("/elsewhere")),
+    ] {
+        let entry = json!({"command": command, "args": ["mcp", "--root", root, "--no-watch"]});
+        setup(
+            repo.write(&file, json!({"mcpServers": {"kg": entry}}).to_string()),
+            &["claude-desktop"],
+        )
+        .ok();
+        let written: Value = serde_json::from_str(&repo.read(&file)).unwrap();
+        assert_eq!(
+            written["mcpServers"]["kg"]["args"],
+            json!(["mcp", "--root", wanted, "--no-watch"])
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_stays_linked() {
+    let repo = Repo::new("=== CLAUDE.md\n# Rules");
+    std::os::unix::fs::symlink("shared/mcp.json", repo.path(".mcp.json")).unwrap();
+    std::fs::hard_link(repo.path("CLAUDE.md"), repo.path("AGENTS.md")).unwrap();
+    setup(&repo, &["claude-code", "--note"]).ok();
+    assert!(repo.path(".mcp.json").is_symlink() && repo.read("shared/mcp.json").contains("\"kg\""));
+    assert!(repo.read("CLAUDE.md").contains("kg:start"));
+}
+
+#[test]
 fn a_file_that_cannot_be_understood_is_left_alone() {
     let repo = Repo::new("");
     for broken in ["{\"mcpServers\": ", "[]", "{\"mcpServers\": 3}"] {

@@ -28,6 +28,7 @@ mod survey;
 mod usage;
 mod version;
 mod watch;
+pub mod writer;
 
 pub use config::{CONFIG_FILE, CheckConfig, CycleLevel, CycleRule, ForbidRule, PathPattern};
 pub use deadline::Unfinished;
@@ -38,8 +39,8 @@ pub use home::{Home, Stored, bytes_below, remove_folder};
 pub use kg_graph::{Effort, Snapshot};
 pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
 pub use kg_ingest::{
-    Head, ReadError, Replacement, diff, extract, facts_of, has_generated_header, is_built,
-    is_secret, language_in, language_of, read_regular_file, role_of, role_of_text,
+    Head, ReadError, Worktree, diff, extract, facts_of, has_generated_header, is_built, is_secret,
+    language_in, language_of, read_regular_file, role_of, role_of_text,
 };
 pub use origin::{Origin, git_says};
 pub use progress::Progress;

@@ -8,4 +8,6 @@ mod freshness;
 mod incremental;
 mod reading;
 mod recovery;
+#[cfg(unix)]
+mod user_files;
 mod writers;

@@ -126,6 +126,12 @@ impl From<kg_project::Error> for Error {
     }
 }
 
+impl From<kg_project::writer::Interrupted> for Error {
+    fn from(error: kg_project::writer::Interrupted) -> Self {
+        Self::new(ErrorKind::Cancelled, error.to_string())
+    }
+}
+
 impl From<kg_search::ranked::Error> for Error {
     fn from(error: kg_search::ranked::Error) -> Self {
         Self::new(ErrorKind::Failed, error.to_string())

@@ -66,7 +66,7 @@ pub use import_scip::{Dropped, ImportScipRequest, IndexerWatch};
 pub use index::{Index, describe_progress, user_settings};
 pub use kg_graph::Cancel;
 pub use kg_project::config::Settings;
-pub use kg_project::{Options, Progress};
+pub use kg_project::{Options, Progress, writer};
 pub use kg_search::semantic::Remote;
 pub use live::{Focus, HoverRequest, LspOptions, VerifyProgress, VerifyRequest, WarmServers};
 pub use metrics::MetricsRequest;
@@ -78,7 +78,7 @@ pub use relations::{
 };
 use reply::Audience;
 pub use reply::{Bounds, Fields, Format, Picture, Typed, csv_text, printable, show};
-pub use search::SearchRequest;
+pub use search::{RewriteReply, SearchRequest};
 pub use serving::{
     BackgroundIndex, BatchRequest, Checkouts, IndexRequest, Journal, Pool, RecapRequest,
 };

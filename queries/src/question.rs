@@ -53,6 +53,11 @@ pub trait Answer {
     /// The text of `page`, with each line ended. The reply adds warnings and how to continue.
     fn text(&self, page: Range<usize>) -> String;
 
+    /// Whether the text is for a program, which needs its control characters as they are.
+    fn is_verbatim(&self) -> bool {
+        false
+    }
+
     fn markdown(&self, page: Range<usize>) -> String {
         markdown::block("text", &self.text(page))
     }
@@ -90,6 +95,10 @@ impl Answer for Box<dyn Answer> {
 
     fn text(&self, page: Range<usize>) -> String {
         self.as_ref().text(page)
+    }
+
+    fn is_verbatim(&self) -> bool {
+        self.as_ref().is_verbatim()
     }
 
     fn markdown(&self, page: Range<usize>) -> String {

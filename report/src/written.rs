@@ -1,11 +1,10 @@
 //! Writes a file whole or not at all, and tells the user what was written.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 
-use kg_queries::{Answer, Error, ErrorKind, Fields, Verdict};
+use kg_queries::{Answer, Error, ErrorKind, Fields, Verdict, writer};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -32,23 +31,15 @@ impl Written {
         path: &Path,
         fill: impl FnOnce(&File) -> Result<Option<usize>, Failure>,
     ) -> Result<(), Error> {
-        let attempt = || -> Result<_, Failure> {
-            let folder =
-                path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            fs::create_dir_all(folder)?;
-            if path.symlink_metadata().is_ok_and(|it| !it.is_file() && !it.is_symlink()) {
-                return Err(io::Error::other("it is no regular file").into());
-            }
-            // Unlike a plain temporary file, this gets the usual permissions.
-            let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-            let rows = fill(draft.as_file())?;
+        let written = writer::overwrite(path, |file| -> Result<_, Failure> {
+            let rows = fill(file)?;
             Ok(WrittenFile {
                 path: path.display().to_string(),
-                bytes: draft.persist(path)?.metadata()?.len(),
+                bytes: file.metadata()?.len(),
                 rows,
             })
-        };
-        self.files.push(attempt().map_err(|cause| {
+        });
+        self.files.push(written.map_err(|cause| {
             match cause.downcast::<Error>() {
                 Ok(own) => *own,
                 Err(cause) => Error::new(

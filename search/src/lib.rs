@@ -3,6 +3,7 @@
 //! Nothing here knows of checkouts or snapshots: texts come in, and bytes or hits go out.
 
 pub mod markdown;
+pub mod patch;
 pub mod ranked;
 pub mod semantic;
 pub mod structural;

@@ -106,8 +106,12 @@ fn flags<'a>(arguments: impl Iterator<Item = &'a clap::Arg>) -> String {
             Vec::from_iter(it.get_long().map(|long| format!("--{long}")).into_iter().chain(value))
                 .join(" ");
         let mut help = it.get_help().map(ToString::to_string).unwrap_or_default();
-        let values: Vec<_> =
-            it.get_possible_values().iter().map(|it| it.get_name().to_owned()).collect();
+        let values: Vec<_> = it
+            .get_possible_values()
+            .iter()
+            .filter(|it| !it.is_hide_set())
+            .map(|it| it.get_name().to_owned())
+            .collect();
         if takes_value && !values.is_empty() {
             help += &format!(" ({})", values.join(", "));
         }

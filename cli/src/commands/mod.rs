@@ -8,13 +8,16 @@ mod hover;
 mod import_scip;
 mod index;
 mod mcp;
+mod schema;
+mod search;
 mod verify;
 mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::error::ErrorKind::MissingRequiredArgument;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use kg_queries::{
     CalleesRequest, CallersRequest, ChangesRequest, ImpactRequest, ImportScipRequest,
     OutlineRequest, ReadRequest, StatusRequest,
@@ -91,11 +94,31 @@ enum Command {
 
 pub fn run() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
-    let Cli { command, globals } = match Cli::try_parse_from(&arguments) {
+    let parsed = Cli::command().try_get_matches_from(&arguments);
+    if let Some(matches) = request_for_schema(&parsed, &arguments) {
+        let printed = schema::run(&matches).map(|()| ExitCode::SUCCESS);
+        return printed.unwrap_or_else(|error| output::fail(error, OutputFormat::Schema));
+    }
+    let Cli { command, globals } = match parsed.and_then(|it| Cli::from_arg_matches(&it)) {
         Ok(cli) => cli,
         Err(error) => return output::fail_to_parse(&error, format_among(&arguments)),
     };
     dispatch(command, &globals).unwrap_or_else(|error| output::fail(error, globals.format))
+}
+
+/// Since nothing runs, it needs none of the arguments that the command requires.
+fn request_for_schema(
+    parsed: &Result<ArgMatches, clap::Error>,
+    arguments: &[OsString],
+) -> Option<ArgMatches> {
+    let matches = match parsed {
+        Ok(matches) => matches.clone(),
+        Err(error) if error.kind() == MissingRequiredArgument => {
+            Cli::command().ignore_errors(true).try_get_matches_from(arguments).ok()?
+        }
+        Err(_) => return None,
+    };
+    (matches.get_one("format") == Some(&OutputFormat::Schema)).then_some(matches)
 }
 
 fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
@@ -116,7 +139,7 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
         Command::Watch(args) => watch::run(args, globals),
         Command::Status(request) => globals.ask(&request),
         Command::Explore(request) => globals.ask(&request),
-        Command::Search(request) => globals.ask(&request),
+        Command::Search(request) => return search::run(&request, globals),
         Command::Outline(request) => globals.ask(&request),
         Command::Read(request) => globals.ask(&request),
         Command::Callers(request) => globals.ask(&request),

@@ -68,16 +68,14 @@ impl Client {
     pub fn next_step(self) -> &'static str {
         match self {
             Self::ClaudeCode => "start Claude Code here, and approve the server if it asks",
-            Self::ClaudeDesktop => {
-                "quit Claude Desktop and start it again; it will see this checkout"
-            }
+            Self::ClaudeDesktop => "quit Claude Desktop and start it again",
             Self::Codex => {
                 "start Codex here; it reads a checkout's file once you trust the checkout"
             }
             Self::Cursor => "turn kg on in Cursor's MCP settings",
             Self::Vscode => "in VS Code, run `MCP: List Servers` and start kg",
             Self::Gemini => "start Gemini CLI here; `/mcp` lists the tools",
-            Self::Cline => "Cline's MCP panel now lists kg; it will see this checkout",
+            Self::Cline => "Cline's MCP panel now lists kg",
             Self::Opencode => "start OpenCode here; `opencode mcp list` shows the server",
         }
     }
@@ -147,11 +145,7 @@ impl Place {
     /// desktop app lacks the shell's `PATH`.
     fn program(&self) -> String {
         let Ok(own) = env::current_exe() else { return "kg".into() };
-        let folders = env::var_os("PATH").unwrap_or_default();
-        let candidates =
-            env::split_paths(&folders).map(|it| it.join(format!("kg{}", env::consts::EXE_SUFFIX)));
-        let on_path = candidates.filter(|it| it.is_absolute()).find(|it| it.is_file());
-        let on_path = on_path.filter(|it| it.canonicalize().ok() == own.canonicalize().ok());
+        let on_path = kg_on_path().filter(|it| is_this_program(it));
         // `uvx` puts its cache on PATH for one run only.
         let is_cached = own.ancestors().any(|it| {
             it.file_name().is_some_and(|it| it.to_string_lossy().starts_with("archive-v"))
@@ -169,13 +163,14 @@ fn opencode_file(folder: &Path) -> PathBuf {
         .unwrap_or(folder.join("opencode.json"))
 }
 
-/// `ours`, followed by the flags that the user gave after `mcp` in the `present` command line.
-pub(super) fn with_flags_of(present: Vec<String>, ours: &[Value]) -> Vec<String> {
-    let ours: Vec<_> = ours.iter().filter_map(Value::as_str).map(str::to_owned).collect();
-    let mut flags: Vec<_> = present.into_iter().skip_while(|word| word != "mcp").skip(1).collect();
-    let is_root = |word: &String| word == "--root";
-    if let Some(at) = flags.iter().position(is_root).filter(|_| ours.iter().any(is_root)) {
-        flags.drain(at..flags.len().min(at + 2));
-    }
-    [ours, flags].concat()
+pub(super) fn kg_on_path() -> Option<PathBuf> {
+    let folders = env::var_os("PATH")?;
+    let candidates =
+        env::split_paths(&folders).map(|it| it.join(format!("kg{}", env::consts::EXE_SUFFIX)));
+    candidates.filter(|it| it.is_absolute()).find(|it| it.is_file())
+}
+
+pub(super) fn is_this_program(path: &Path) -> bool {
+    let own = env::current_exe().and_then(|it| it.canonicalize());
+    own.is_ok_and(|own| path.canonicalize().is_ok_and(|it| it == own))
 }

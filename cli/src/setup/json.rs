@@ -4,13 +4,13 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::clients::with_flags_of;
+use super::entry::Change;
 
-/// `None` removes the entry.
+/// `plan` is given the entry as it is, which is null if there is none.
 pub(super) fn with_entry(
     text: &str,
     section: &str,
-    entry: Option<&Value>,
+    plan: impl FnOnce(&Value) -> Result<Change, String>,
 ) -> Result<String, String> {
     let options = ParseOptions {
         allow_missing_commas: false,
@@ -18,10 +18,16 @@ pub(super) fn with_entry(
         ..ParseOptions::default()
     };
     let root = CstRootNode::parse(text, &options).map_err(|error| error.to_string())?;
-    let Some(entry) = entry else {
-        let servers = root.object_value().and_then(|it| it.object_value(section)).map(nested);
-        servers.and_then(|it| it.get("kg")).into_iter().for_each(|own| own.remove());
-        return Ok(root.to_string());
+    let nested = |servers| if section == "mcp" { nested(servers) } else { servers };
+    let servers = root.object_value().and_then(|it| it.object_value(section)).map(nested);
+    let own = servers.and_then(|it| it.get("kg"));
+    let wanted = match plan(&own.as_ref().and_then(|it| it.to_serde_value()).unwrap_or_default())? {
+        Change::Keep => return Ok(text.to_owned()),
+        Change::Remove => {
+            own.into_iter().for_each(|own| own.remove());
+            return Ok(root.to_string());
+        }
+        Change::Set(wanted) => wanted,
     };
     let child = |parent: CstObject, name| {
         parent.object_value_or_create(name).ok_or(format!("`{name}` is not an object"))
@@ -30,20 +36,23 @@ pub(super) fn with_entry(
         nested(child(root.object_value_or_create().ok_or("it is not an object")?, section)?),
         "kg",
     )?;
-    if own.get("url").is_some() {
-        return Err("its `kg` is a server with a URL, which --remove takes out".into());
-    }
-    for (name, value) in entry.as_object().into_iter().flatten() {
-        let property = own.get(name);
-        let present = property.as_ref().and_then(|it| it.to_serde_value()).unwrap_or_default();
-        let words = serde_json::from_value(present.clone()).unwrap_or_default();
-        let wanted = value
-            .as_array()
-            .map_or_else(|| value.clone(), |ours| with_flags_of(words, ours).into());
-        match property {
-            None => drop(own.append(name, input(&wanted))),
-            Some(property) if present != wanted => property.set_value(input(&wanted)),
-            Some(_) => {}
+    for (name, value) in wanted.as_object().into_iter().flatten() {
+        match (own.get(name), own.array_value(name).zip(value.as_array())) {
+            (None, _) => drop(own.append(name, input(value))),
+            (_, Some((list, words))) => {
+                let items = list.elements();
+                for (at, word) in words.iter().enumerate() {
+                    match items.get(at) {
+                        None => drop(list.append(input(word))),
+                        Some(item) if item.to_serde_value().as_ref() == Some(word) => {}
+                        Some(item) => {
+                            drop(item.as_string_lit().map(|it| it.replace_with(input(word))))
+                        }
+                    }
+                }
+            }
+            (Some(property), _) if property.to_serde_value().as_ref() == Some(value) => {}
+            (Some(property), _) => property.set_value(input(value)),
         }
     }
     Ok(root.to_string())

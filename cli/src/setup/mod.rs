@@ -1,27 +1,31 @@
 //! `kg setup`: tells an MCP client of kg, in that client's own file.
 
 mod clients;
+mod entry;
 mod json;
 mod note;
 mod toml;
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use kg_queries::{Answer, Error, ErrorKind, Fields, Verdict};
+use kg_queries::{Answer, Error, ErrorKind, Fields, Verdict, writer};
 use schemars::JsonSchema;
 use serde::Serialize;
-use similar::TextDiff;
+use similar::{DiffTag, TextDiff};
 
 use self::clients::{Client, Scope};
 
 const BOM: &str = "\u{feff}";
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
 
 /// Connect an agent or an editor: add kg to its MCP servers
 ///
-/// Every other key and comment of its file stays. So do the flags and settings that you gave kg there.
+/// Every other key and comment of its file stays. So do the flags and settings that you gave kg there,
+/// a wrapper command of your own, and a different server named kg.
 #[derive(Debug, clap::Args)]
 pub struct SetupRequest {
     /// The client
@@ -55,28 +59,34 @@ struct Edit {
     #[serde(skip)]
     file: PathBuf,
     #[serde(skip)]
+    before: Option<String>,
+    #[serde(skip)]
     text: String,
 }
 
 impl SetupRequest {
     pub fn run(&self, root: &Path) -> Result<SetUp, Error> {
         let place = self.client.place(self.scope, root)?;
-        let entry = (!self.remove).then(|| place.entry(root));
+        let mut next_steps = Vec::new();
+        let plan = |present: &serde_json::Value| {
+            let (change, remarks) = entry::plan(present, &place, root, self.remove)?;
+            next_steps.extend(remarks);
+            Ok(change)
+        };
         let is_toml = place.file.extension().is_some_and(|it| it == "toml");
         let within = (place.scope == Scope::Project).then_some(root);
         let mut edits = vec![Edit::of(&place.file, within, |text| match is_toml {
-            true => toml::with_entry(text, place.section, entry.as_ref()),
-            false => json::with_entry(text, place.section, entry.as_ref()),
+            true => toml::with_entry(text, place.section, plan),
+            false => json::with_entry(text, place.section, plan),
         })?];
         if self.note {
             edits.push(Edit::of(&root.join(note::FILE), Some(root), |text| {
                 note::with_note(text, !self.remove)
             })?);
         }
-        for edit in edits.iter().filter(|edit| edit.changed && !self.dry_run) {
-            edit.save().map_err(|cause| unusable(&edit.file, cause, "check its permissions"))?;
+        if !self.dry_run {
+            save(&edits)?;
         }
-        let mut next_steps = Vec::new();
         if !self.remove {
             next_steps.push(self.client.next_step().to_owned());
             let has_note =
@@ -96,7 +106,7 @@ impl Edit {
         within: Option<&Path>,
         change: impl FnOnce(&str) -> Result<String, String>,
     ) -> Result<Self, Error> {
-        let file = real(path);
+        let file = real(path, MAX_LINKS);
         if within.is_some_and(|root| !file.starts_with(root)) {
             return Err(unusable(
                 path,
@@ -105,44 +115,64 @@ impl Edit {
             ));
         }
         let before = match fs::read_to_string(&file) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => String::new(),
-            read => read
-                .map_err(|cause| unusable(path, cause, "make it a UTF-8 file that you may read"))?,
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            read => Some(read.map_err(|cause| {
+                unusable(path, cause, "make it a UTF-8 file that you may read")
+            })?),
         };
-        let (bom, body) =
-            before.strip_prefix(BOM).map_or(("", before.as_str()), |body| (BOM, body));
+        let saved = before.as_deref().unwrap_or_default();
+        let (bom, body) = saved.strip_prefix(BOM).map_or(("", saved), |body| (BOM, body));
         let plain = body.replace("\r\n", "\n");
         let after = change(&plain).map_err(|problem| {
-            unusable(path, problem, "nothing was changed; mend it, and run this again")
+            unusable(
+                path,
+                problem,
+                "nothing was changed; edit the file by hand, and run this again",
+            )
         })?;
         let diff =
             TextDiff::from_lines(&plain, &after).unified_diff().context_radius(0).to_string();
-        let text = format!(
-            "{bom}{}",
-            after.replace('\n', if body.contains("\r\n") { "\r\n" } else { "\n" })
-        );
-        Ok(Self { path: path.display().to_string(), changed: after != plain, diff, file, text })
-    }
-
-    fn save(&self) -> io::Result<()> {
-        let folder = self.file.parent().unwrap_or(&self.file);
-        fs::create_dir_all(folder)?;
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        if let Ok(present) = fs::metadata(&self.file) {
-            draft.as_file().set_permissions(present.permissions())?;
-        }
-        draft.write_all(self.text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(&self.file).map(drop)?)
+        let text = format!("{bom}{}", with_line_ends_of(body, &plain, &after));
+        let path = path.display().to_string();
+        Ok(Self { path, changed: after != plain, diff, file, before, text })
     }
 }
 
-/// Follows the symlinks of as much of `path` as exists, so that a linked dotfile stays a link.
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match path.parent().zip(path.file_name()) {
-        Some((folder, name)) => real(folder).join(name),
-        None => path.to_owned(),
+fn save(edits: &[Edit]) -> Result<(), Error> {
+    let changed = edits.iter().filter(|edit| edit.changed).map(|edit| writer::Edit {
+        path: &edit.file,
+        old: edit.before.as_deref().map(str::as_bytes),
+        new: edit.text.as_bytes(),
+    });
+    let changed: Vec<_> = changed.collect();
+    for (edit, outcome) in changed.iter().zip(writer::apply(&changed)?) {
+        let advice = "that file is as it was; check its permissions, and run this again";
+        outcome.map_err(|cause| unusable(edit.path, cause, advice))?;
+    }
+    Ok(())
+}
+
+/// A line that `after` shares with `plain` ends as it does in `saved`. A new one ends as the first.
+fn with_line_ends_of(saved: &str, plain: &str, after: &str) -> String {
+    let [saved, plain, after] =
+        [saved, plain, after].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let end = if saved.first().is_some_and(|it| it.ends_with("\r\n")) { "\r\n" } else { "\n" };
+    let steps = similar::capture_diff_slices(Default::default(), &plain, &after);
+    let parts = steps.iter().map(|step| match step.as_tag_tuple() {
+        (DiffTag::Equal, old, _) => saved[old].concat(),
+        (_, _, new) => after[new].concat().replace('\n', end),
+    });
+    parts.collect()
+}
+
+/// Follows symlinks, even to a file that is not there yet, so that a linked dotfile stays a link.
+fn real(path: &Path, links_left: usize) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
+        let Some((folder, name)) = path.parent().zip(path.file_name()) else { return path.into() };
+        match fs::read_link(path) {
+            Ok(target) if links_left > 0 => real(&folder.join(target), links_left - 1),
+            _ => real(folder, links_left).join(name),
+        }
     })
 }
 

@@ -3,48 +3,75 @@
 use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
-use super::clients::with_flags_of;
+use super::entry::Change;
 
-/// `None` removes the entry.
+/// `plan` is given the entry as it is, which is null if there is none.
 pub(super) fn with_entry(
     text: &str,
     section: &str,
-    entry: Option<&Value>,
+    plan: impl FnOnce(&Value) -> Result<Change, String>,
 ) -> Result<String, String> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
         format!("{} on line {line}", error.message())
     })?;
-    let Some(entry) = entry else {
-        let removed = document
-            .get_mut(section)
-            .and_then(Item::as_table_like_mut)
-            .and_then(|it| it.remove("kg"));
-        // A comment above the table may be about what came before it.
-        let above = removed
-            .as_ref()
-            .and_then(|it| it.as_table()?.decor().prefix()?.as_str())
-            .unwrap_or_default();
-        return Ok(document.to_string() + if above.contains('#') { above } else { "" });
-    };
-    let own = child(child(document.as_table_mut(), section)?, "kg")?;
-    if own.contains_key("url") {
-        return Err("its `kg` is a server with a URL, which --remove takes out".into());
+    let present = document.get(section).and_then(|it| it.get("kg")).and_then(Item::as_table_like);
+    let present = present.map(|own| {
+        let plain = |item: &Item| item.as_value().map(as_json).unwrap_or_default();
+        own.iter().map(|(name, item)| (name, plain(item))).collect()
+    });
+    match plan(&present.unwrap_or_default())? {
+        Change::Keep => Ok(text.to_owned()),
+        Change::Remove => {
+            let removed = document
+                .get_mut(section)
+                .and_then(Item::as_table_like_mut)
+                .and_then(|it| it.remove("kg"));
+            // A comment above the table may be about what came before it.
+            let above = removed
+                .as_ref()
+                .and_then(|it| it.as_table()?.decor().prefix()?.as_str())
+                .unwrap_or_default();
+            Ok(document.to_string() + if above.contains('#') { above } else { "" })
+        }
+        Change::Set(wanted) => {
+            let own = child(child(document.as_table_mut(), section)?, "kg")?;
+            for (name, value) in wanted.as_object().into_iter().flatten() {
+                let blank = if value.is_array() { Array::new().into() } else { "".into() };
+                let item = own.entry(name).or_insert(Item::Value(blank));
+                set(item.as_value_mut().ok_or(format!("`{name}` is a table"))?, value);
+            }
+            Ok(document.to_string())
+        }
     }
-    for (name, value) in entry.as_object().into_iter().flatten() {
-        let item = own.entry(name).or_insert(Item::None);
-        let words =
-            item.as_array().into_iter().flatten().filter_map(|it| it.as_str().map(str::to_owned));
-        let words: Vec<_> = words.collect();
-        let mut wanted = match value.as_array().map(|ours| with_flags_of(words.clone(), ours)) {
-            Some(line) if line != words => toml_edit::Value::from(Array::from_iter(line)),
-            None if item.as_str() != value.as_str() => value.as_str().unwrap_or_default().into(),
-            _ => continue,
-        };
-        *wanted.decor_mut() = item.as_value().map(|it| it.decor().clone()).unwrap_or_default();
-        *item = Item::Value(wanted);
+}
+
+/// Keeps the comments around a value, and those in a list.
+fn set(present: &mut toml_edit::Value, wanted: &Value) {
+    match (wanted, present) {
+        (Value::Array(words), toml_edit::Value::Array(list)) => {
+            for (at, word) in words.iter().enumerate() {
+                match list.get_mut(at) {
+                    Some(item) => set(item, word),
+                    None => list.push(word.as_str().unwrap_or_default()),
+                }
+            }
+        }
+        (Value::String(word), present) if present.as_str() != Some(word.as_str()) => {
+            let decor = present.decor().clone();
+            *present = word.into();
+            *present.decor_mut() = decor;
+        }
+        _ => {}
     }
-    Ok(document.to_string())
+}
+
+/// As far as a command line needs it.
+fn as_json(value: &toml_edit::Value) -> Value {
+    match value.as_array() {
+        Some(list) => list.iter().map(as_json).collect(),
+        None => value.as_str().into(),
+    }
 }
 
 fn child<'a>(parent: &'a mut dyn TableLike, name: &str) -> Result<&'a mut dyn TableLike, String> {

@@ -1,9 +1,10 @@
 //! The violations that a project has accepted for now. Projects commit this file, so it must keep opening.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
+use kg_project::writer;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Violation};
@@ -57,17 +58,10 @@ impl Baseline {
     }
 
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let write = || -> io::Result<()> {
-            let path = std::path::absolute(path)?;
-            let mut builder = tempfile::Builder::new();
-            // As for any new file, the umask decides.
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-            let mut draft = builder.tempfile_in(path.parent().unwrap_or(&path))?;
-            writeln!(draft, "{}", serde_json::to_string_pretty(self)?)?;
-            draft.persist(path).map(drop).map_err(|failure| failure.error)
-        };
-        write().map_err(|cause| {
+        let written = writer::overwrite::<_, Box<dyn std::error::Error>>(path, |mut file| {
+            Ok(writeln!(file, "{}", serde_json::to_string_pretty(self)?)?)
+        });
+        written.map_err(|cause| {
             Error::new(ErrorKind::Failed, format!("cannot write {}: {cause}", path.display()))
                 .with_advice("name a file that kg may write with --baseline")
         })

@@ -35,7 +35,7 @@ pub enum Format {
     Dot,
     #[serde(skip)]
     Markdown,
-    /// The JSON Schema of the answer.
+    /// The JSON Schema of the answer, derived from the types of its fields.
     #[serde(skip)]
     Schema,
 }
@@ -141,9 +141,10 @@ impl Reply<'_> {
         match self.format {
             Format::Text => {
                 let mut text = self.answer.text(page);
+                let verbatim = if self.answer.is_verbatim() { text.len() } else { 0 };
                 text.extend(warnings.iter().map(|warning| format!("warning: {warning}\n")));
                 text.extend(note.map(|note| format!("{note}\n")));
-                printable(&text).into_owned()
+                format!("{}{}", &text[..verbatim], printable(&text[verbatim..]))
             }
             Format::Markdown => {
                 let mut text = self.answer.markdown(page);

@@ -82,7 +82,7 @@ pub(super) fn by_structure(
     let files = Vec::from_iter(BTreeSet::from_iter(files.into_iter().flatten()));
     let mut matches = search(context, &files, filter, &|language, text| {
         let found = structures.iter().enumerate().flat_map(|(query, structure)| {
-            let matches = language.map(|language| structure.find(language, text).matches);
+            let matches = language.map(|language| structure.find(language, text));
             matches.into_iter().flatten().map(move |it| Spot {
                 query,
                 line: it.start_line,
@@ -126,7 +126,9 @@ pub(super) fn compile(
     }
     let structure = Structure::new(pattern, rewrite, &languages).map_err(|cause| {
         let advice = match cause {
-            BadPattern::Uncaptured(_) => "name each hole alike in both, as in `f($A)` and `g($A)`",
+            BadPattern::Uncaptured(_) | BadPattern::Misspelt { .. } | BadPattern::Unpaired(_) => {
+                "name each hole alike in both, as in `f($A, $$$REST)` and `g($A, $$$REST)`"
+            }
             _ => "write code that would parse, with $NAME for one node and $$$NAME for many, as in `f($A, $$$REST)`",
         };
         Error::new(ErrorKind::BadRequest, cause.to_string()).with_advice(advice)

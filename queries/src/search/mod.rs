@@ -14,8 +14,10 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::filter::Filter;
 use self::filter::Filters;
+pub use self::rewrite::RewriteReply;
 pub(crate) use self::top::doubts;
-use crate::{Answer, Bounds, Context, Error, ErrorKind, Question};
+use crate::usage::tool_name;
+use crate::{Answer, Bounds, Context, Error, ErrorKind, Format, Question};
 
 /// How many hits a ranked query gives unless it is told otherwise.
 const DEFAULT_HITS: usize = 10;
@@ -112,6 +114,28 @@ impl Question for SearchRequest {
 }
 
 impl SearchRequest {
+    pub fn is_rewrite(&self) -> bool {
+        self.rewrite.is_some()
+    }
+
+    /// For the command line, where a diff has no budget unless it is given one.
+    pub fn rewrite(&self, context: &Context, format: Format) -> Result<RewriteReply, Error> {
+        let tool = tool_name(&Self::schema_name());
+        let _span = tracing::info_span!("question", tool).entered();
+        self.check()?;
+        let (template, filter) = (self.rewrite.as_deref(), self.filters.compile()?);
+        let answer = rewrite::run(
+            context,
+            &self.query[0],
+            template.unwrap_or_default(),
+            self.write,
+            &filter,
+        )?;
+        let bounds = Bounds { budget: self.bounds().budget.or(Some(0)), ..self.bounds() };
+        let text = context.reply(&tool, &answer, bounds, format)?;
+        Ok(answer.into_reply(text, format == Format::Text))
+    }
+
     fn mode(&self) -> Option<Mode> {
         self.mode.or(self.rewrite.as_ref().map(|_| Mode::Ast))
     }
@@ -136,6 +160,17 @@ impl SearchRequest {
                 self.query.len() > MAX_QUERIES,
                 "there are too many queries",
                 "give at most 20 in one call",
+            ),
+            (
+                self.rewrite.as_ref().is_some_and(|it| it.len() > MAX_QUERY_BYTES),
+                "the rewrite is too long",
+                "keep it under 10,000 bytes",
+            ),
+            (
+                self.write
+                    && (self.bounds.limit.unwrap_or(0) > 0 || self.bounds.offset.unwrap_or(0) > 0),
+                "a limit or an offset cannot choose what is written",
+                "leave it out, and narrow the rewrite by path",
             ),
             (
                 self.write && self.rewrite.is_none(),

@@ -1,17 +1,16 @@
 //! Finds and rewrites code by its syntax, with ast-grep's patterns.
 
 mod pattern;
+mod rewrite;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ast_grep_core::Pattern;
 use ast_grep_core::matcher::PatternNode;
-use ast_grep_core::replacer::TemplateFix;
 use kg_model::Language;
 
-use self::pattern::{Grammar, Tree};
-
-const DIFF_CONTEXT_LINES: usize = 2;
+use self::pattern::{Compiled, Grammar, Tree};
+use self::rewrite::Template;
+pub use self::rewrite::{Obstacle, Rewritten};
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadPattern {
@@ -19,21 +18,19 @@ pub enum BadPattern {
     NotCode(String),
     #[error("the pattern is only a hole, which would match everything")]
     OnlyAHole,
-    #[error("the rewrite uses ${0}, which the pattern does not capture")]
+    #[error("the rewrite uses {0}, which the pattern does not capture")]
     Uncaptured(String),
+    #[error("the rewrite uses {used}, but the pattern calls that hole {meant}")]
+    Misspelt { used: String, meant: String },
+    #[error("the rewrite does not have {0} as often as the pattern, so they cannot be paired")]
+    Unpaired(String),
 }
 
 /// One pattern, for each language that it is code in.
 pub struct Structure {
-    patterns: BTreeMap<Language, Pattern>,
-    template: Option<TemplateFix>,
-}
-
-#[derive(Debug, Default)]
-pub struct Found {
-    /// With a rewrite, only those that lie in no other.
-    pub matches: Vec<Match>,
-    pub rewritten: Option<Rewritten>,
+    patterns: BTreeMap<Language, Compiled>,
+    /// Empty without a rewrite.
+    templates: BTreeMap<Language, Template>,
 }
 
 #[derive(Debug)]
@@ -46,15 +43,6 @@ pub struct Match {
     pub captures: BTreeMap<String, String>,
 }
 
-#[derive(Debug)]
-pub struct Rewritten {
-    pub text: String,
-    /// Whether the file parsed before, and does not now.
-    pub breaks_syntax: bool,
-    /// How many matches lie inside rewritten ones, and were left.
-    pub nested: usize,
-}
-
 impl Structure {
     pub fn can_search(language: Language) -> bool {
         !kg_ingest::places_for_code(language).is_empty()
@@ -65,77 +53,69 @@ impl Structure {
         rewrite: Option<&str>,
         languages: &BTreeSet<Language>,
     ) -> Result<Self, BadPattern> {
+        let source = &source.replace("\r\n", "\n");
         let compile = |&language: &Language| Some((language, pattern::compile(source, language)?));
         let patterns: BTreeMap<_, _> = languages.iter().filter_map(compile).collect();
-        let Some((&language, pattern)) = patterns.first_key_value() else {
+        let Some(first) = patterns.values().next() else {
             let names = BTreeSet::from_iter(languages.iter().map(|language| language.name()));
             return Err(BadPattern::NotCode(Vec::from_iter(names).join(" or ")));
         };
-        if matches!(pattern.node, PatternNode::MetaVar { .. }) {
+        if matches!(first.pattern.node, PatternNode::MetaVar { .. }) {
             return Err(BadPattern::OnlyAHole);
         }
-        let template =
-            rewrite.map(|text| TemplateFix::with_transform(text, &Grammar(language), &[]));
-        let used = template.iter().flat_map(TemplateFix::used_vars);
-        // ast-grep would write nothing in its place.
-        if let Some(name) = used.filter(|name| !pattern.defined_vars().contains(name)).min() {
-            return Err(BadPattern::Uncaptured(name.to_owned()));
+        let mut templates = BTreeMap::new();
+        if let Some(rewrite) = rewrite {
+            for &language in patterns.keys() {
+                templates.insert(language, Template::new(source, rewrite, language)?);
+            }
         }
-        Ok(Self { patterns, template })
+        Ok(Self { patterns, templates })
     }
 
     pub fn is_code_in(&self, language: Language) -> bool {
         self.patterns.contains_key(&language)
     }
 
-    pub fn find(&self, language: Language, text: &str) -> Found {
-        let pattern = self.patterns.get(&language).filter(|it| text.contains(&*it.fixed_string()));
-        let parsed =
-            pattern.and_then(|it| Some((it, Tree::try_new(text, Grammar(language)).ok()?)));
-        let Some((pattern, tree)) = parsed else { return Found::default() };
-        let (mut matches, mut rewritten, mut done, mut nested) = (Vec::new(), String::new(), 0, 0);
-        for found in tree.root().find_all(pattern) {
-            if let Some(template) = &self.template {
-                let edit = found.make_edit(pattern, template);
-                if edit.position < done {
-                    nested += 1;
-                    continue;
-                }
-                rewritten += &text[done..edit.position];
-                rewritten += &String::from_utf8_lossy(&edit.inserted_text);
-                done = edit.position + edit.deleted_length;
-            }
+    /// A quick test, which is true of every text with a match.
+    pub fn may_match(&self, language: Language, text: &str) -> bool {
+        self.patterns
+            .get(&language)
+            .is_some_and(|it| it.pattern.fixed_string().lines().all(|line| text.contains(line)))
+    }
+
+    pub fn find(&self, language: Language, text: &str) -> Vec<Match> {
+        let Some((Compiled { pattern, .. }, tree)) = self.parse(language, text) else {
+            return Vec::new();
+        };
+        let root = tree.root();
+        let matches = root.find_all(pattern).map(|found| {
             let capture = |name: &str| {
                 let bytes = found.get_env().get_var_bytes(&meta_variable(name, found.get_env()));
                 (name.to_owned(), String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned())
             };
-            matches.push(Match {
+            Match {
                 start_line: found.start_pos().line() as u32 + 1,
                 end_line: found.end_pos().line() as u32 + 1,
                 col: found.start_pos().column(&found) as u32 + 1,
                 text: found.text().into_owned(),
                 captures: pattern.defined_vars().into_iter().map(capture).collect(),
-            });
-        }
-        rewritten += &text[done..];
-        let parses = |tree: &Tree| !tree.root().get_inner_node().has_error();
-        let rewritten = (rewritten != text).then(|| Rewritten {
-            breaks_syntax: parses(&tree)
-                && !Tree::try_new(&rewritten, Grammar(language)).is_ok_and(|it| parses(&it)),
-            text: rewritten,
-            nested,
+            }
         });
-        Found { matches, rewritten }
+        matches.collect()
     }
-}
 
-/// The hunks of a unified diff.
-pub fn hunks(old: &str, new: &str) -> Vec<String> {
-    let diff = similar::TextDiff::from_lines(old, new);
-    let mut unified = diff.unified_diff();
-    let hunks =
-        unified.context_radius(DIFF_CONTEXT_LINES).iter_hunks().map(|hunk| hunk.to_string());
-    hunks.collect()
+    /// `saved` is a file's text as it was saved, with its own line ends and any byte order mark.
+    /// `None` if nothing in it matches.
+    pub fn rewrite(&self, language: Language, saved: &str) -> Option<Rewritten> {
+        let source = rewrite::Source::new(saved);
+        let (compiled, tree) = self.parse(language, &source.text)?;
+        rewrite::run(compiled, self.templates.get(&language)?, &source, &tree)
+    }
+
+    fn parse(&self, language: Language, text: &str) -> Option<(&Compiled, Tree)> {
+        let compiled = self.patterns.get(&language).filter(|_| self.may_match(language, text))?;
+        Some((compiled, Tree::try_new(text, Grammar(language)).ok()?))
+    }
 }
 
 fn meta_variable<D: ast_grep_core::Doc>(

@@ -1,8 +1,9 @@
 //! A piece of code with `$NAME` holes → an ast-grep pattern.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use ast_grep_core::matcher::PatternBuilder;
+use ast_grep_core::matcher::{PatternBuilder, PatternNode};
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, Node, Pattern, PatternError};
 use kg_model::Language;
@@ -13,6 +14,12 @@ const HOLE: char = 'µ';
 const MAX_PATTERN_DEPTH: usize = 64;
 
 pub(super) type Tree = AstGrep<StrDoc<Grammar>>;
+
+pub(super) struct Compiled {
+    pub pattern: Pattern,
+    /// Where each hole and token of `pattern` stands in the text that [`with_holes`] gives.
+    pub leaves: Vec<Range<usize>>,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Grammar(pub Language);
@@ -49,7 +56,7 @@ impl LanguageExt for Grammar {
 ///
 /// It is parsed in each place where such code can stand. Alone, Go would read `fmt.Println($A)` as
 /// a conversion, and Java would miss a semicolon.
-pub(super) fn compile(source: &str, language: Language) -> Option<Pattern> {
+pub(super) fn compile(source: &str, language: Language) -> Option<Compiled> {
     let source = with_holes(source.trim());
     let readings = kg_ingest::places_for_code(language).iter().filter_map(|(before, after)| {
         let tree =
@@ -61,9 +68,28 @@ pub(super) fn compile(source: &str, language: Language) -> Option<Pattern> {
             && node.kind() != "statement_list"
             && tree.root().dfs().all(|it| !is_broken(&it))
             && node.dfs().all(|it| it.ancestors().count() <= MAX_PATTERN_DEPTH);
-        is_sound.then(|| (tree.root().get_inner_node().has_error(), Pattern::from(node)))
+        is_sound.then(|| {
+            let (pattern, mut leaves) = (Pattern::from(node.clone()), Vec::new());
+            add_leaves(&pattern.node, &node, before.len(), &mut leaves);
+            (tree.root().get_inner_node().has_error(), Compiled { pattern, leaves })
+        })
     });
-    readings.min_by_key(|(has_error, _)| *has_error).map(|(_, pattern)| pattern)
+    readings.min_by_key(|(has_error, _)| *has_error).map(|(_, compiled)| compiled)
+}
+
+fn add_leaves(
+    goal: &PatternNode,
+    node: &Node<StrDoc<Grammar>>,
+    start: usize,
+    leaves: &mut Vec<Range<usize>>,
+) {
+    let PatternNode::Internal { children, .. } = goal else {
+        leaves.push(node.range().start - start..node.range().end - start);
+        return;
+    };
+    for (goal, child) in children.iter().zip(node.children().filter(|it| !it.is_missing())) {
+        add_leaves(goal, &child, start, leaves);
+    }
 }
 
 /// A hole may stand where the grammar wants more than a name, such as for a list of statements.
@@ -76,7 +102,7 @@ fn is_broken(node: &Node<StrDoc<Grammar>>) -> bool {
         || node.is_missing() && !(node.kind() == ";" && node.prev().is_some_and(|it| is_hole(&it)))
 }
 
-fn with_holes(source: &str) -> String {
+pub(super) fn with_holes(source: &str) -> String {
     let mut text = String::new();
     let mut rest = source;
     while let Some(at) = rest.find('$') {

@@ -1,0 +1,31 @@
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use kg_queries::{RewriteReply, SearchRequest, printable};
+
+use crate::globals::Globals;
+use crate::{output, progress};
+
+const SKIPPED_STATUS: u8 = 1;
+
+pub fn run(request: &SearchRequest, globals: &Globals) -> anyhow::Result<ExitCode> {
+    if !request.is_rewrite() {
+        return globals.ask(request).map(|()| ExitCode::SUCCESS);
+    }
+    let format = globals.report_format()?;
+    let context = progress::refresh(&globals.index()?)?;
+    let RewriteReply { mut text, warnings, is_complete } = request.rewrite(&context, format)?;
+    context.abandon();
+    if io::stdout().is_terminal() {
+        // Only `git apply` needs the control characters as they are.
+        text = printable(&text.replace("\r\n", "\n")).into_owned();
+    } else {
+        for warning in warnings {
+            let _ = writeln!(io::stderr(), "warning: {}", printable(&warning));
+        }
+    }
+    match output::print(&text) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(if is_complete { ExitCode::SUCCESS } else { SKIPPED_STATUS.into() }),
+    }
+}

@@ -1,0 +1,173 @@
+//! Two versions of a file → a unified diff that `git apply` takes, and that shows no secret.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+const CONTEXT_LINES: usize = 2;
+
+/// Gives the byte ranges of the secrets in a text.
+pub type FindSecrets = fn(&str) -> Vec<Range<usize>>;
+
+/// The hunks, or `None` if they cannot do without a line that holds a secret.
+///
+/// Context stops short of such a line. But git takes a hunk with no context after it only at the
+/// end of a file, so the line after a change is needed.
+pub fn hunks(old: &str, new: &str, find_secrets: FindSecrets) -> Option<Vec<String>> {
+    let [old, new] = [old, new].map(|text| Lines::new(text, find_secrets));
+    let mut groups: Vec<Vec<(Range<usize>, Range<usize>)>> = Vec::new();
+    for step in capture_diff_slices(Algorithm::Myers, &old.lines, &new.lines) {
+        let (tag, removed, added) = step.as_tag_tuple();
+        if tag == DiffTag::Equal {
+            continue;
+        }
+        if old.has_secret(removed.start..removed.end + 1) || new.has_secret(added.clone()) {
+            return None;
+        }
+        let is_near = |(last, _): &(Range<usize>, _)| {
+            removed.start - last.end <= 2 * CONTEXT_LINES
+                && !old.has_secret(last.end..removed.start)
+        };
+        match groups.last_mut().filter(|group| group.last().is_some_and(is_near)) {
+            Some(group) => group.push((removed, added)),
+            None => groups.push(vec![(removed, added)]),
+        }
+    }
+    Some(groups.iter().map(|changes| hunk(&old, &new, changes)).collect())
+}
+
+/// The lines that name a file.
+///
+/// In a sub-folder, `git apply` reads the path of a header in git's own style from the top of the
+/// repository, and that of a plain header from the sub-folder.
+pub fn header(path: &str, in_git_style: bool) -> String {
+    let [old, new] = ["a", "b"].map(|side| quoted(&format!("{side}/{path}")));
+    let first = if in_git_style { format!("diff --git {old} {new}\n") } else { String::new() };
+    format!("{first}--- {old}\n+++ {new}\n")
+}
+
+struct Lines<'a> {
+    /// As git counts them: only `\n` ends one.
+    lines: Vec<&'a str>,
+    is_secret: Vec<bool>,
+}
+
+impl<'a> Lines<'a> {
+    fn new(text: &'a str, find_secrets: FindSecrets) -> Self {
+        let lines: Vec<_> = text.split_inclusive('\n').collect();
+        let ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let line_of = |at: usize| ends.partition_point(|&end| end < at);
+        let mut is_secret = vec![false; lines.len()];
+        for secret in find_secrets(text).into_iter().filter(|it| !it.is_empty()) {
+            is_secret[line_of(secret.start)..=line_of(secret.end - 1)].fill(true);
+        }
+        Self { lines, is_secret }
+    }
+
+    fn has_secret(&self, mut lines: Range<usize>) -> bool {
+        lines.any(|at| self.is_secret.get(at) == Some(&true))
+    }
+
+    fn write(&self, lines: Range<usize>, sign: char, hunk: &mut String) {
+        for line in &self.lines[lines] {
+            let end = if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
+            let _ = write!(hunk, "{sign}{line}{end}");
+        }
+    }
+}
+
+/// Each change is the lines that it removes and those that it adds.
+fn hunk(old: &Lines, new: &Lines, changes: &[(Range<usize>, Range<usize>)]) -> String {
+    let (first, last) = (&changes[0], &changes[changes.len() - 1]);
+    let is_plain = |at: &usize| !old.is_secret[*at];
+    let before = (0..first.0.start).rev().take(CONTEXT_LINES).take_while(is_plain).count();
+    let after = (last.0.end..old.lines.len()).take(CONTEXT_LINES).take_while(is_plain).count();
+    let span = |start: usize, end: usize| match end + after - (start - before) {
+        0 => format!("{start},0"),
+        1 => format!("{}", start - before + 1),
+        lines => format!("{},{lines}", start - before + 1),
+    };
+    let mut hunk = format!(
+        "@@ -{} +{} @@\n",
+        span(first.0.start, last.0.end),
+        span(first.1.start, last.1.end)
+    );
+    let mut done = first.0.start - before;
+    for (removed, added) in changes {
+        old.write(done..removed.start, ' ', &mut hunk);
+        old.write(removed.clone(), '-', &mut hunk);
+        new.write(added.clone(), '+', &mut hunk);
+        done = removed.end;
+    }
+    old.write(done..done + after, ' ', &mut hunk);
+    hunk
+}
+
+/// In the style of C, as git writes an unusual name.
+fn quoted(path: &str) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || it.is_ascii_graphic() && !"\"\\".contains(it);
+    if path.chars().all(is_plain) {
+        return path.to_owned();
+    }
+    let escaped = path.bytes().map(|byte| match byte {
+        b'"' | b'\\' => format!("\\{}", byte as char),
+        b' '..=b'~' => (byte as char).to_string(),
+        _ => format!("\\{byte:03o}"),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::process::Command;
+
+    use super::*;
+
+    fn find_secrets(text: &str) -> Vec<Range<usize>> {
+        text.match_indices("SECRET").map(|(at, word)| at..at + word.len()).collect()
+    }
+
+    #[test]
+    fn a_diff_either_applies_and_shows_no_secret_or_is_refused() {
+        const LINES: [&str; 8] =
+            ["old\n", "old\r\n", "a\n", "a\n", "b\r\n", "\x0c\n", "c\rd\n", "SECRET\n"];
+        let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(14));
+        let (mut diff, mut wanted, mut refused) = (String::new(), Vec::new(), 0);
+        for n in 0..300 {
+            let mut old: String = (0..12).map(|_| LINES[random.usize(..LINES.len())]).collect();
+            old.truncate(old.len() - random.usize(..2));
+            let new = old.replace("old", ["new", "new\nmore", ""][n % 3]);
+            let name = format!("{n} \"é\\\t.txt");
+            let Some(hunks) = hunks(&old, &new, find_secrets) else {
+                assert!(old.contains("SECRET"));
+                refused += 1;
+                continue;
+            };
+            if !hunks.is_empty() {
+                diff += &(header(&name, false) + &hunks.concat());
+            }
+            fs::write(folder.path().join(&name), old).unwrap();
+            wanted.push((name, new));
+        }
+        let with_secrets = wanted.iter().filter(|(_, text)| text.contains("SECRET")).count();
+        assert!(refused > 50 && with_secrets > 50, "{refused} {with_secrets}");
+        assert!(!diff.contains("SECRET"));
+        fs::write(folder.path().join("diff"), diff).unwrap();
+        let git =
+            Command::new("git").args(["apply", "diff"]).current_dir(&folder).output().unwrap();
+        assert!(git.status.success(), "{}", String::from_utf8_lossy(&git.stderr));
+        for (name, new) in wanted {
+            assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), new);
+        }
+    }
+
+    #[test]
+    fn a_secret_in_a_line_that_changes_refuses_the_diff() {
+        assert_eq!(hunks("old(SECRET)\n", "new()\n", find_secrets), None);
+        assert_eq!(hunks("old()\n", "new(SECRET)\n", find_secrets), None);
+        let beside = hunks("SECRET\nold\nx\nSECRET\n", "SECRET\nnew\nx\nSECRET\n", find_secrets);
+        assert_eq!(beside.unwrap(), ["@@ -2,2 +2,2 @@\n-old\n+new\n x\n"]);
+    }
+}

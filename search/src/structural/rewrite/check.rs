@@ -1,0 +1,143 @@
+//! Finds the matches that came out wrong, in the syntax tree of the new text.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use super::site::Site;
+use super::splice::{Operand, Output, Spliced};
+use super::syntax::{self, Flaw};
+use super::{Job, Template};
+
+/// What came out wrong for one match.
+pub(super) enum Fault {
+    Syntax,
+    /// These operands are no longer in one piece. Each says whether it could get parentheses.
+    Split(Vec<(Operand, bool)>),
+    /// A trailing comma has another meaning now.
+    Comma,
+    Unnamed,
+}
+
+/// One attempt at a file, parsed.
+pub(super) struct Attempt<'a, 't> {
+    pub template: &'a Template,
+    pub old: &'a str,
+    pub out: &'a Output<'a>,
+    pub root: Node<'a>,
+    pub jobs: &'a [Job<'t>],
+    /// The matches that changed, in order, each with the index of its job.
+    pub changed: &'a [(usize, Spliced<'t>)],
+}
+
+impl Attempt<'_, '_> {
+    /// By index in `changed`. While there is a new syntax error, the tree shows nothing else.
+    pub fn faults(&self, known: &[Flaw]) -> BTreeMap<usize, Fault> {
+        let broken = self.broken(known);
+        if !broken.is_empty() {
+            return broken.into_iter().map(|at| (at, Fault::Syntax)).collect();
+        }
+        let mut faults: BTreeMap<_, _> =
+            (0..self.changed.len()).filter_map(|at| Some((at, self.fault(at)?))).collect();
+        for &(owner, at) in &self.out.moved {
+            let node = self.root.descendant_for_byte_range(at, at + 1);
+            if !std::iter::successors(node, Node::parent).take(2).any(syntax::is_comment) {
+                let after = self.changed.partition_point(|it| self.site(it.0).range.start <= owner);
+                faults.insert(after.saturating_sub(1), Fault::Unnamed);
+            }
+        }
+        faults
+    }
+
+    /// The matches to blame for syntax errors that the file did not have.
+    fn broken(&self, known: &[Flaw]) -> BTreeSet<usize> {
+        let mut unseen = HashMap::<_, usize>::new();
+        for flaw in known {
+            *unseen.entry((flaw.kind, flaw.range.start)).or_default() += 1;
+        }
+        let mut alone = HashMap::new();
+        let mut parses_alone = |at: usize| {
+            let (job, spliced) = &self.changed[at];
+            let old = &self.old[self.site(*job).range.clone()];
+            let new = &self.out.draft.text[spliced.range.clone()];
+            *alone
+                .entry(at)
+                .or_insert_with(|| syntax::parses_like(self.template.language, old, new))
+        };
+        let mut broken = BTreeSet::new();
+        for Flaw { kind, range } in
+            syntax::flaws(self.template.language, self.root, &self.out.draft.text)
+        {
+            let touched = self.touching(&range);
+            let count = unseen.get_mut(&(kind, self.out.draft.origin(range.start)));
+            if let Some(count) = count.filter(|it| **it > 0) {
+                *count -= 1;
+                // An old error would hide a new one inside it.
+                let is_inside = |at: &usize| {
+                    let own = &self.changed[*at].1.range;
+                    range.start <= own.start && own.end <= range.end
+                };
+                broken
+                    .extend(touched.filter(is_inside).filter(|&at| parses_alone(at) != Some(true)));
+                continue;
+            }
+            let culprits: Vec<_> =
+                touched.clone().filter(|&at| parses_alone(at) == Some(false)).collect();
+            match (culprits.is_empty(), touched.is_empty()) {
+                (false, _) => broken.extend(culprits),
+                (true, false) => broken.extend(touched),
+                (true, true) => broken.extend([self.nearest(&range, touched.start)]),
+            }
+        }
+        broken
+    }
+
+    fn fault(&self, at: usize) -> Option<Fault> {
+        let ((job, spliced), new) = (&self.changed[at], &self.out.draft.text);
+        for &(start, old) in spliced.unnamed.iter().filter(|(_, old)| old.kind() != ";") {
+            let same = syntax::starting_at(self.root, start).find(|it| it.kind() == old.kind());
+            let parent = same.and_then(|it| it.parent());
+            if old.kind() == "," {
+                // A comma after a single item could make a tuple of it.
+                let is_list = |it: Node| {
+                    it.named_children(&mut it.walk()).filter(|it| !it.is_extra()).count() > 1
+                };
+                let old_kind = old.parent().map(|it| it.kind());
+                if !parent.is_some_and(|it| Some(it.kind()) == old_kind || is_list(it)) {
+                    return Some(Fault::Comma);
+                }
+            } else if parent.is_none_or(|it| {
+                !new[it.start_byte().min(spliced.range.start)..spliced.range.start]
+                    .trim()
+                    .is_empty()
+            }) {
+                return Some(Fault::Unnamed);
+            }
+        }
+        let is_split = |(operand, range, _): &&(Operand, Range<usize>, bool)| {
+            let ends_there = *operand != Operand::Whole || self.site(*job).tail.is_empty();
+            syntax::is_split(self.root, new, range.clone(), ends_there)
+        };
+        let split: Vec<_> =
+            spliced.operands.iter().filter(is_split).map(|it| (it.0, it.2)).collect();
+        (!split.is_empty()).then_some(Fault::Split(split))
+    }
+
+    fn touching(&self, range: &Range<usize>) -> Range<usize> {
+        let start = self.changed.partition_point(|(_, it)| it.range.end < range.start);
+        start..self.changed.partition_point(|(_, it)| it.range.start <= range.end)
+    }
+
+    /// The match before `range`, or the one after it if only white space lies between.
+    fn nearest(&self, range: &Range<usize>, next: usize) -> usize {
+        let follows = self.changed.get(next).is_some_and(|(_, it)| {
+            self.out.draft.text[range.end..it.range.start].trim_start().is_empty()
+        });
+        if follows { next } else { next.saturating_sub(1) }
+    }
+
+    fn site(&self, job: usize) -> &Site<'_> {
+        &self.jobs[job].site
+    }
+}

@@ -1,0 +1,82 @@
+//! A file's text as patterns see it, and the way back to the text as it was saved.
+
+use std::ops::Range;
+
+const BOM: &str = "\u{feff}";
+
+pub(in crate::structural) struct Source<'a> {
+    /// With `\n` line ends and no byte order mark.
+    pub text: String,
+    mark: &'a str,
+    saved: &'a str,
+    /// The offset in `text` of each `\n` that was saved as `\r\n`.
+    shortened: Vec<usize>,
+}
+
+/// A new text, which remembers the parts that it copied from the source.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub text: String,
+    /// Where each copy starts in `text`, and what it is a copy of.
+    copies: Vec<(usize, Range<usize>)>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(saved: &'a str) -> Self {
+        let (mark, saved) = saved.split_at(saved.len() - saved.trim_start_matches(BOM).len());
+        let shortened =
+            saved.match_indices("\r\n").enumerate().map(|(n, (at, _))| at - n).collect();
+        Self { text: saved.replace("\r\n", "\n").replace('\r', "\n"), mark, saved, shortened }
+    }
+
+    /// Copies get their own bytes back, and new lines end as the line that they were put into.
+    pub(super) fn save(&self, draft: &Draft) -> String {
+        let (mut saved, mut done, mut near) = (self.mark.to_owned(), 0, 0);
+        for (at, copied) in draft.copies.iter().chain([&(draft.text.len(), 0..0)]) {
+            saved += &match &draft.text[done..*at] {
+                new if new.contains('\n') => new.replace('\n', self.line_end_near(near)),
+                new => new.to_owned(),
+            };
+            saved += self.as_saved(copied.clone());
+            (done, near) = (at + copied.len(), copied.end);
+        }
+        saved
+    }
+
+    fn as_saved(&self, range: Range<usize>) -> &str {
+        let offset = |at| at + self.shortened.partition_point(|&it| it < at);
+        &self.saved[offset(range.start)..offset(range.end)]
+    }
+
+    fn line_end_near(&self, at: usize) -> &str {
+        let end = self.text[at..].find('\n').map(|it| at + it).or_else(|| self.text.rfind('\n'));
+        end.map_or("\n", |end| self.as_saved(end..end + 1))
+    }
+}
+
+impl Draft {
+    pub fn copy(&mut self, source: &str, range: Range<usize>) {
+        if !range.is_empty() {
+            self.copies.push((self.text.len(), range.clone()));
+            self.text += &source[range];
+        }
+    }
+
+    /// The offset in the source that `at` comes from. New text comes from where it was put.
+    pub fn origin(&self, at: usize) -> usize {
+        let before = self.copies.partition_point(|(start, _)| *start <= at);
+        self.copies[..before].last().map_or(0, |(start, it)| (it.start + at - start).min(it.end))
+    }
+}
+
+/// The white space that starts the line of `at`.
+pub(super) fn indent_of_line(text: &str, at: usize) -> &str {
+    let line = &text[text[..at].rfind('\n').map_or(0, |it| it + 1)..at];
+    &line[..line.len() - line.trim_start().len()]
+}
+
+/// The white space before `at`, if nothing else precedes it on its line.
+pub(super) fn indent_before(text: &str, at: usize) -> Option<&str> {
+    let before = text[..at].trim_end_matches([' ', '\t', '\x0c']);
+    (before.is_empty() || before.ends_with('\n')).then(|| &text[before.len()..at])
+}
