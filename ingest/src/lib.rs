@@ -29,6 +29,6 @@ pub use revision::{RevisionError, export_revision};
 pub use role::{has_generated_header, role_of, role_of_text};
 pub use secret::{holds_private_key, is_secret};
 pub use source::{
-    ReadError, Replacement, Stamp, check_real_path, read_regular_file, read_source, read_text,
+    ReadError, Stamp, check_real_path, read_regular_file, read_source, read_text,
     stamps_tell_entries,
 };

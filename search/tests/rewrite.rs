@@ -1,5 +1,4 @@
 //! What a rewrite makes of a text.
-#![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -192,6 +191,8 @@ fn an_operand_stays_one_operand() {
         &[
             ("twice($A) ==> $A * 2", "twice(a + b); twice(c);", "(a + b) * 2; c * 2;"),
             ("f($A) ==> await g($A)", "x = f(a).b;", "x = (await g(a)).b;"),
+            ("or($A, $B) ==> $A || $B", "x = or(a, () => {});", "x = a || (() => {});"),
+            ("run($A) ==> $A()", "run(() => {}); run(() => a);", "(() => {})(); (() => a)();"),
             ("neg($A) ==> -$A", "x = neg(-a);", "x = -(-a);"),
             ("f($A) ==> this.$A", "f(g(1));", "this.g(1);"),
             ("f($A) ==> log(); f($A)", "f(a);", "log(); f(a);"),
@@ -221,6 +222,34 @@ fn a_python_block_is_indented_for_its_new_place_but_its_strings_are_not() {
 }
 
 #[test]
+fn a_body_keeps_its_comments_and_does_not_include_the_later_branches() {
+    check(
+        Python,
+        &[
+            (
+                "if $A:\n    $$$B ==> if $A:\n    $$$B\n    z",
+                "if a:\n  b\nelse:\n  c\n",
+                "if a:\n  b\n  z\nelse:\n  c\n",
+            ),
+            (
+                "for $A in $B: $$$C ==> with l:\n  for $A in $B:\n    $$$C",
+                "for a in b:\n  # c\n  d\n",
+                "with l:\n  for a in b:\n    # c\n    d\n",
+            ),
+        ],
+    );
+    check(
+        Lua,
+        &[(
+            "if $A then $$$B end ==> if $A then $$$B z() end",
+            "if a then b() else c() end",
+            "if a then b() z() else c() end",
+        )],
+    );
+    check_left(Python, "if a: $$$B ==>", "if a:\n  b\nelse:\n  c\n", Obstacle::Unnamed);
+}
+
+#[test]
 fn a_file_gains_no_syntax_error_even_if_it_had_one() {
     let c = "API int CALL f(void) { return old(1); }\n";
     check(C, &[("old($A) ==> nw($A)", c, &c.replace("old", "nw"))]);
@@ -228,6 +257,7 @@ fn a_file_gains_no_syntax_error_even_if_it_had_one() {
     check_left(C, "old($A) ==> nw($A))", c, Obstacle::Syntax);
     check(Python, &[("f($A) ==> g($A)", "x = 1 $ 2\ny = 1\nf(1)\n", "x = 1 $ 2\ny = 1\ng(1)\n")]);
     check_left(Python, "f($A) ==> g($A", "x = 1 $ 2\ny = 1\nf(1)\n", Obstacle::Syntax);
+    check_left(Go, "f($A, $B) ==> f($B, $A)", "package a\nvar x = f(a, b...)\n", Obstacle::Syntax);
     check_left(Python, "f($A) ==>", "if a:\n    f(1)\nb\n", Obstacle::Syntax);
     check_left(Python, "f($$$A) ==> f($$$A, z)", "f(a=1)\n", Obstacle::Syntax);
     check_left(Python, "f($A) ==> f($A)\n  g()", "f(1)\n", Obstacle::Syntax);
@@ -380,4 +410,25 @@ fn rewriting_a_pattern_to_itself_changes_no_byte_in_any_language() {
         }
         assert!(matched >= PATTERNS / 20, "{language:?}: only {matched} patterns matched");
     }
+}
+
+#[test]
+fn no_rewrite_loses_a_comment() {
+    let comments = |text: &str| {
+        [" c */", "# c", "c ]]", "/ d", "# d", "- d"].map(|it| text.matches(it).count())
+    };
+    let mut changed = 0;
+    for &language in Language::ALL.iter().filter(|&&it| Structure::can_search(it)) {
+        for rewrite in
+            ["z($B, $A)", "z(y($A), $B, 1)", "$A + $B", "z($A).y($B)", "z(\n$B,\n$A)", "z()"]
+        {
+            let Ok(rule) = structure(language, &format!("g($A, $B) ==> {rewrite}")) else {
+                continue;
+            };
+            let Some(found) = rule.rewrite(language, sample(language)) else { continue };
+            assert_eq!(comments(&found.text), comments(sample(language)), "{}", found.text);
+            changed += found.replacements;
+        }
+    }
+    assert!(changed > 100, "{changed}");
 }

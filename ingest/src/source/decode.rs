@@ -23,29 +23,6 @@ pub(super) fn decode(bytes: Vec<u8>) -> Option<String> {
     Some(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
-/// `new`, saved in the way that gives `bytes` for `old`. `None` if there is no such way, as with
-/// mixed line ends, or if its encoding lacks a character of `new`.
-pub(super) fn encode_like(new: &str, old: &str, bytes: &[u8]) -> Option<Vec<u8>> {
-    type Encode = fn(&str) -> Option<Vec<u8>>;
-    let encodings: [Encode; 4] = [
-        |text| Some(text.into()),
-        |text| Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        |text| Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        |text| Some(WINDOWS_1252.encode(text)).filter(|it| !it.2).map(|it| it.0.into_owned()),
-    ];
-    for encode in encodings {
-        for (mark, end) in
-            ["", "\u{feff}"].into_iter().flat_map(|it| ["\n", "\r\n", "\r"].map(|end| (it, end)))
-        {
-            let save = |text: &str| encode(&[mark, &text.replace('\n', end)].concat());
-            if save(old).is_some_and(|saved| saved == bytes) {
-                return save(new);
-            }
-        }
-    }
-    None
-}
-
 /// Code is mostly ASCII, which UTF-16 writes as a printable byte beside a zero.
 fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     let sample = &bytes[..bytes.len().min(SNIFFED_BYTES)];
@@ -96,8 +73,6 @@ mod tests {
         ];
         for form in forms {
             assert_eq!(decode(form.clone()).as_deref(), Some(TEXT), "{form:?}");
-            let twice = encode_like(&TEXT.repeat(2), TEXT, &form).unwrap();
-            assert!(twice.starts_with(&form) && twice.ends_with(&form[4..]), "{form:?}");
         }
     }
 

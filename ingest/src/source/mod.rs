@@ -2,7 +2,6 @@
 
 mod decode;
 mod minified;
-mod replacement;
 mod stamp;
 
 use std::fs::{self, File, OpenOptions};
@@ -14,7 +13,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{holds_private_key, language_in, language_of};
 
-pub use replacement::Replacement;
 pub use stamp::{Stamp, stamps_tell_entries};
 
 /// Well above the largest hand-written sources, such as TypeScript's 3 MB checker.

@@ -33,9 +33,13 @@ pub(super) fn rewrite(
     filter: &Filter,
     file: &RepoPath,
 ) -> Result<Option<FileEdit>, String> {
-    let Some((language, shown)) = candidate(context, structure, filter, file) else {
-        return Ok(None);
+    // The text that a search would see. It may differ from the file's own.
+    let Ok(shown) = context.source(file) else { return Ok(None) };
+    let is_wanted = |&language: &Language| {
+        structure.may_match(language, &shown)
+            && filter.admits_role(matches::role_with(file, &shown))
     };
+    let Some(language) = language_in(file, &shown).filter(is_wanted) else { return Ok(None) };
     let read = context.project().real_path(file).and_then(|path| Ok((fs::read(&path)?, path)));
     let (bytes, path) = match read {
         Err(ReadError::Missing) => return Ok(None),
@@ -49,20 +53,6 @@ pub(super) fn rewrite(
         None if structure.find(language, &shown).is_empty() => Ok(None),
         None => Err("it is not valid text; save it as UTF-8".into()),
     }
-}
-
-/// The language and the text of a file that a search would look at, and that may have a match.
-fn candidate(
-    context: &Context,
-    structure: &Structure,
-    filter: &Filter,
-    file: &RepoPath,
-) -> Option<(Language, String)> {
-    let text = context.source(file).ok()?;
-    let language = language_in(file, &text)?;
-    let is_wanted =
-        structure.may_match(language, &text) && filter.admits_role(matches::role_with(file, &text));
-    is_wanted.then_some((language, text))
 }
 
 impl Encoding {

@@ -10,7 +10,7 @@ use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::meta_var::MetaVariable;
 use tree_sitter::Node;
 
-use super::syntax::is_comment;
+use super::syntax::{is_comment, is_later_branch};
 
 const ERROR_KIND: u16 = u16::MAX;
 
@@ -127,7 +127,8 @@ impl<'t> Walk<'_, 't> {
     }
 
     /// `nodes` are those of a `$$$` hole and of the `marks` after it, any of which may be absent.
-    /// The hole leaves out the comments and commas at its ends.
+    /// The hole leaves out the comments and commas at its ends. One that stands for the body of a
+    /// branch leaves out the later branches.
     fn list(&mut self, mut nodes: &[Node<'t>], marks: &[PatternNode]) {
         let mut marked = Vec::new();
         for mark in marks.iter().rev() {
@@ -149,7 +150,9 @@ impl<'t> Walk<'_, 't> {
             !is_comment(*node) && !matches!(self.text[node.byte_range()].trim(), "" | ",")
         };
         let start = nodes.iter().position(is_item).unwrap_or(0);
-        let end = nodes.iter().rposition(is_item).map_or(0, |it| it + 1);
+        let branch = nodes.iter().position(|&it| is_later_branch(it)).filter(|&it| it > start);
+        let own = &nodes[..branch.unwrap_or(nodes.len())];
+        let end = own.iter().rposition(is_item).map_or(0, |it| it + 1);
         self.found.unnamed.extend(nodes[..start].iter().chain(&nodes[end..]));
         self.found.leaves.push(nodes[start..end].to_vec());
         self.found.leaves.extend(marked.into_iter().rev());

@@ -99,7 +99,9 @@ pub(super) fn can_place_all(template: &Template, site: &Site, source: &str) -> b
         code.all(|extra| match &source[extra.range.clone()] {
             // As in `check!(a?, b)`, it may belong to the capture before it.
             word if word != ";" && template.pattern.is_hole(at - 1) => {
-                template.keeps(at - 1) && template.keeps_gap(at)
+                let is_branch = extra.node.is_some_and(syntax::is_later_branch);
+                template.keeps(at - 1)
+                    && (template.keeps_gap(at) || is_branch && template.keeps(at))
             }
             _ => template.heirs[at - 1].is_some() || template.heirs[at].is_some(),
         })
@@ -207,8 +209,8 @@ impl<'t> Splice<'_, '_, 't> {
         let own = own.filter(|&gap| gap >= self.next_gap);
         if let Some(gap) = own {
             self.strays(gap);
-            self.next_gap = gap + 1;
             if self.keeps_layout(gap, at, is_bare) {
+                self.next_gap = gap + 1;
                 return self.own_gap(gap);
             }
         }
@@ -252,7 +254,10 @@ impl<'t> Splice<'_, '_, 't> {
             && self.template.keeps(gap)
             && (gap == 0 || self.template.keeps(gap - 1));
         match self.site.extras(gap) {
-            [_, ..] => true,
+            extras @ [_, ..] => {
+                let are_comments = extras.iter().all(|it| matches!(it.kind, ExtraKind::Comment(_)));
+                !are_comments || asked == pattern.gap(gap) || !asked.contains('\n')
+            }
             [] if self.style.is_plain => false,
             [] if old.contains('\n') && !rewrite.gap_is_literal(at) => {
                 asked == pattern.gap(gap)

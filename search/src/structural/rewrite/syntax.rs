@@ -12,6 +12,20 @@ use crate::structural::pattern::{Grammar, Tree};
 /// Every grammar has one of these words in the names of its strings and comments.
 const LITERAL_KINDS: [&str; 6] = ["string", "comment", "heredoc", "nowdoc", "regex", "sigil"];
 
+/// These run to the end of an expression. The grammars accept them as operands, but compilers do not.
+const LOOSE_KINDS: [&str; 3] = ["arrow_function", "lambda", "yield_expression"];
+const OPERATOR_KINDS: [&str; 9] = [
+    "binary_expression",
+    "unary_expression",
+    "binary_operator",
+    "boolean_operator",
+    "comparison_operator",
+    "not_operator",
+    "await_expression",
+    "call_expression",
+    "member_expression",
+];
+
 /// A syntax error.
 pub(super) struct Flaw {
     pub kind: &'static str,
@@ -28,8 +42,19 @@ pub(super) fn flaws(language: Language, root: Node, text: &str) -> Vec<Flaw> {
         }
         node.has_error()
     });
-    if language == Language::Python {
-        flaws.extend(python::flaws(root, text));
+    match language {
+        Language::Python => flaws.extend(python::flaws(root, text)),
+        // Its grammar accepts `f(list..., item)`.
+        Language::Go => visit(root, |node| {
+            let later =
+                || std::iter::successors(node.next_named_sibling(), Node::next_named_sibling);
+            if node.kind() == "variadic_argument" && later().any(|it| !it.is_extra()) {
+                flaws
+                    .push(Flaw { kind: "argument after a variadic one", range: node.byte_range() });
+            }
+            true
+        }),
+        _ => {}
     }
     flaws
 }
@@ -49,6 +74,10 @@ pub(super) fn is_split(root: Node, text: &str, range: Range<usize>, checks_end: 
     let range = trimmed(text, range);
     let around = root.descendant_for_byte_range(range.start, range.end);
     let Some(around) = around.filter(|_| !range.is_empty()) else { return false };
+    let is_operand = || around.parent().is_some_and(|it| OPERATOR_KINDS.contains(&it.kind()));
+    if around.byte_range() == range && LOOSE_KINDS.contains(&around.kind()) && is_operand() {
+        return true;
+    }
     let child_at = |at: usize| {
         let leaf = around.descendant_for_byte_range(at, at + 1).filter(|it| *it != around)?;
         Some(trimmed(text, around.child_with_descendant(leaf)?.byte_range()))
@@ -83,6 +112,12 @@ pub(super) fn is_indented_block(language: Language, nodes: &[Node]) -> bool {
     let is_block = |node: Node| matches!(node.kind(), "block" | "indented_block" | "module");
     matches!(language, Language::Python | Language::Scala)
         && nodes.first().is_some_and(|&it| is_block(it) || it.parent().is_some_and(is_block))
+}
+
+/// Such as an `else` with its body.
+pub(super) fn is_later_branch(node: Node) -> bool {
+    let starts = ["else", "elif", "elsif", "except", "finally"];
+    node.is_named() && starts.iter().any(|start| node.kind().starts_with(start))
 }
 
 pub(super) fn is_comment(node: Node) -> bool {
