@@ -65,6 +65,8 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("deps", &["deps", "shop/tax.py"]),
     ("path", &["path", "main", "parse"]),
     ("impact", &["impact", "parse"]),
+    ("impact-diff", &["impact", "--diff=HEAD~1"]),
+    ("impact-diff-tests", &["impact", "--diff=HEAD~1", "--tests"]),
     ("impact-tests", &["impact", "parse", "--tests"]),
     ("changes", &["changes", "HEAD~1"]),
     ("cycles", &["cycles"]),

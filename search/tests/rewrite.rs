@@ -152,9 +152,9 @@ fn code_that_the_pattern_does_not_name_stays() {
     check(
         Java,
         &[(
-            "public void f() { $$$B } ==> private void f() { $$$B }",
+            "public void f() { $$$B } ==> private int f() { $$$B }",
             "class A { public static void f() {} }",
-            "class A { private static void f() {} }",
+            "class A { private static int f() {} }",
         )],
     );
 }
@@ -164,6 +164,8 @@ fn a_match_whose_unnamed_code_has_no_place_is_left() {
     let arrow = "function $F() { $$$B } ==> const $F = () => { $$$B }";
     check_left(JavaScript, arrow, "async function f() { a; }", Obstacle::Unnamed);
     check_left(JavaScript, "if (a) $B ==> $B", "if (x) if (a) b; else c;", Obstacle::Unnamed);
+    check_left(Ruby, "f($A) ==> w(f($A))", "f(1) do |x|\nend\n", Obstacle::Unnamed);
+    check_left(Kotlin, "f($A) ==> w(f($A))", "fun m() { f(1) { it } }\n", Obstacle::Unnamed);
     check_left(Rust, "eq!($A, $B) ==> eq!($B, $A)", "fn f() { eq!(a?, b); }", Obstacle::Unnamed);
     check_left(Python, "f('a\\n') ==> g()", "f('b\\n')\n", Obstacle::Inexact);
 }

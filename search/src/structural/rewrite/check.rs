@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::output::Output;
 use super::site::Site;
-use super::splice::{Operand, Output, Spliced};
+use super::splice::{Operand, Spliced};
 use super::syntax::{self, Flaw};
 use super::{Job, Template};
 
@@ -65,7 +66,7 @@ impl Attempt<'_, '_> {
                 .entry(at)
                 .or_insert_with(|| syntax::parses_like(self.template.language, old, new))
         };
-        let mut broken = BTreeSet::new();
+        let (mut broken, mut suspects) = (BTreeSet::new(), BTreeSet::new());
         for Flaw { kind, range } in
             syntax::flaws(self.template.language, self.root, &self.out.draft.text)
         {
@@ -86,11 +87,16 @@ impl Attempt<'_, '_> {
                 touched.clone().filter(|&at| parses_alone(at) == Some(false)).collect();
             match (culprits.is_empty(), touched.is_empty()) {
                 (false, _) => broken.extend(culprits),
-                (true, false) => broken.extend(touched),
-                (true, true) => broken.extend([self.nearest(&range, touched.start)]),
+                (true, false) => suspects.extend(touched),
+                (true, true) => suspects.extend([self.nearest(&range, touched.start)]),
             }
         }
-        broken
+        if broken.is_empty() {
+            // Code that the pattern does not name is the likelier cause.
+            let has_unnamed = |at: &&usize| self.changed[**at].1.has_unnamed_code();
+            broken.extend(suspects.iter().filter(has_unnamed));
+        }
+        if broken.is_empty() { suspects } else { broken }
     }
 
     fn fault(&self, at: usize) -> Option<Fault> {

@@ -3,6 +3,7 @@
 //! A match that did not is written in another [`Style`], and failing that is left as it was.
 
 mod check;
+mod output;
 mod pairing;
 mod python;
 mod site;
@@ -15,9 +16,10 @@ mod template;
 use tree_sitter::Node;
 
 use self::check::{Attempt, Fault};
+use self::output::Output;
 use self::site::Site;
 pub(super) use self::source::Source;
-use self::splice::{Output, Spliced, Style};
+use self::splice::{Spliced, Style};
 pub(super) use self::template::Template;
 use super::pattern::{Compiled, Grammar, Tree};
 
@@ -76,12 +78,7 @@ pub(super) fn run(
             continue;
         };
         done = site.range.end;
-        let obstacle = if !splice::can_place_all(template, &site, old) {
-            Some(Obstacle::Unnamed)
-        } else {
-            (template.rewrite.len() == 0 && site.tail.is_empty() && syntax::is_sole_body(node))
-                .then_some(Obstacle::Grouping)
-        };
+        let obstacle = obstacle(template, &site, old);
         jobs.push(Job { site, style: Style::default(), obstacle });
     }
     if jobs.is_empty() && left.is_empty() {
@@ -116,6 +113,18 @@ pub(super) fn run(
     Some(Rewritten { text: source.save(&out.draft), replacements, nested, left })
 }
 
+/// What rules a match out before it is tried.
+fn obstacle(template: &Template, site: &Site, old: &str) -> Option<Obstacle> {
+    let Site { node, tail, .. } = site;
+    if !splice::can_place_all(template, site, old)
+        || template.buries_last_bracket() && syntax::has_trailing_block(*node, tail, old)
+    {
+        return Some(Obstacle::Unnamed);
+    }
+    let is_deleted = template.rewrite.len() == 0 && tail.is_empty();
+    (is_deleted && syntax::is_sole_body(*node)).then_some(Obstacle::Grouping)
+}
+
 fn write<'a, 't>(
     template: &Template,
     jobs: &[Job<'t>],
@@ -145,7 +154,6 @@ impl Job<'_> {
     /// Chooses the next style to try, or gives up.
     fn mend(&mut self, fault: Fault, spliced: &Spliced, new: &str) {
         let Style { is_plain, wrapped } = &mut self.style;
-        let is_code = |(_, node): &(usize, Node)| !matches!(node.kind(), "," | ";");
         // Outside brackets, a line end may end the statement.
         let long = spliced.operands.iter().filter(|it| it.2 && new[it.1.clone()].contains('\n'));
         let long = long.map(|it| it.0).find(|it| !wrapped.contains(it));
@@ -157,7 +165,7 @@ impl Job<'_> {
             (Fault::Split(_), _) => self.obstacle = Some(Obstacle::Grouping),
             (Fault::Comma | Fault::Syntax, _) if !*is_plain => *is_plain = true,
             (Fault::Syntax, Some(operand)) => wrapped.extend([operand]),
-            (Fault::Syntax, None) if !spliced.unnamed.iter().any(is_code) => {
+            (Fault::Syntax, None) if !spliced.has_unnamed_code() => {
                 self.obstacle = Some(Obstacle::Syntax);
             }
             _ => self.obstacle = Some(Obstacle::Unnamed),

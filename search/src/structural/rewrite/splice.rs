@@ -8,9 +8,10 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use super::output::Output;
 use super::site::{Extra, ExtraKind, Site};
 use super::snippet::is_word;
-use super::source::{Draft, indent_before, indent_of_line};
+use super::source::{indent_before, indent_of_line};
 use super::syntax;
 use super::template::Template;
 
@@ -40,55 +41,9 @@ pub(super) struct Spliced<'t> {
     pub unnamed: Vec<(usize, Node<'t>)>,
 }
 
-/// The new text of a file, so far.
-pub(super) struct Output<'a> {
-    source: &'a str,
-    pub draft: Draft,
-    /// Comments that wait for the end of a line, each with the start of its match.
-    waiting: Vec<(usize, Range<usize>)>,
-    /// The start of the match of each comment that was moved, and where the comment starts now.
-    pub moved: Vec<(usize, usize)>,
-}
-
-impl<'a> Output<'a> {
-    pub fn new(source: &'a str) -> Self {
-        Self { source, draft: Draft::default(), waiting: Vec::new(), moved: Vec::new() }
-    }
-
-    /// Copies text in which any line may take the comments that wait.
-    pub fn pass(&mut self, range: Range<usize>) {
-        let line_end = self.source[range.clone()].find('\n').map(|it| range.start + it);
-        self.copy(range.start..line_end.unwrap_or(range.end));
-        if let Some(line_end) = line_end {
-            self.end_line();
-            self.copy(line_end..range.end);
-        }
-    }
-
-    pub fn end_line(&mut self) {
-        for (owner, comment) in std::mem::take(&mut self.waiting) {
-            self.space();
-            self.moved.push((owner, self.len()));
-            self.copy(comment);
-        }
-    }
-
-    fn copy(&mut self, range: Range<usize>) {
-        self.draft.copy(self.source, range);
-    }
-
-    fn write(&mut self, text: &str) {
-        self.draft.text += text;
-    }
-
-    fn space(&mut self) {
-        if self.draft.text.ends_with(|it: char| !it.is_whitespace()) {
-            self.write(" ");
-        }
-    }
-
-    fn len(&self) -> usize {
-        self.draft.text.len()
+impl Spliced<'_> {
+    pub fn has_unnamed_code(&self) -> bool {
+        self.unnamed.iter().any(|(_, node)| !matches!(node.kind(), "," | ";"))
     }
 }
 

@@ -98,6 +98,15 @@ pub(super) fn starting_at<'t>(root: Node<'t>, at: usize) -> impl Iterator<Item =
     std::iter::successors(innermost, Node::parent).take_while(move |it| it.start_byte() == at)
 }
 
+/// Whether a block follows this call as its last argument, as in Ruby, Kotlin and Swift.
+pub(super) fn has_trailing_block(node: Node, tail: &[Node], text: &str) -> bool {
+    let is_block = |it: Node| {
+        it.parent().is_some_and(|parent| parent.kind().starts_with("call"))
+            && (it.kind() == "do_block" || text[it.byte_range()].starts_with('{'))
+    };
+    tail.first().copied().or_else(|| node.next_sibling()).is_some_and(is_block)
+}
+
 /// Whether `node` is all that a branch or a loop runs. Without it, the next statement would be.
 pub(super) fn is_sole_body(node: Node) -> bool {
     node.parent().is_some_and(|parent| {

@@ -1,9 +1,9 @@
 //! Compares a rewrite with its pattern, to see which tokens it keeps and where its holes come from.
 
 use kg_model::Language;
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::snippet::Snippet;
+use super::snippet::{Snippet, is_word};
 use crate::structural::{BadPattern, pattern};
 
 pub(in crate::structural) struct Template {
@@ -42,7 +42,13 @@ impl Template {
         })
     }
 
-    /// Whether these two neighbours in the pattern have neighbours in their places.
+    /// Whether the bracket that ends the pattern is followed by more in the rewrite.
+    pub(super) fn buries_last_bracket(&self) -> bool {
+        let last = self.pattern.len().saturating_sub(1);
+        self.pattern.closes(last) && self.heirs[last].is_some_and(|at| at + 1 < self.rewrite.len())
+    }
+
+    /// Whether this token of the pattern and the one before it have neighbours in their places.
     pub(super) fn keeps_gap(&self, before: usize) -> bool {
         let Some(Some(heir)) = self.heirs.get(before) else { return false };
         match before.checked_sub(1) {
@@ -67,8 +73,14 @@ fn places(pattern: &Snippet, rewrite: &Snippet) -> Vec<Option<usize>> {
     let ((old, old_classes), (new, new_classes)) = (compared(pattern), compared(rewrite));
     let mut places = vec![None; rewrite.len()];
     for step in capture_diff_slices(Algorithm::Myers, &old_classes, &new_classes) {
-        if let DiffOp::Equal { old_index, new_index, len } = step {
-            (0..len).for_each(|n| places[new[new_index + n]] = Some(old[old_index + n]));
+        let (tag, removed, added) = step.as_tag_tuple();
+        let classes = || old_classes[removed.clone()].iter().chain(&new_classes[added.clone()]);
+        // As `protected long` for `public int`, between which a match may have `static`.
+        let is_word_for_word = removed.len() == added.len()
+            && removed.len() > 1
+            && classes().all(|(word, is_literal)| word.starts_with(is_word) && !is_literal);
+        if tag == DiffTag::Equal || is_word_for_word {
+            removed.zip(added).for_each(|(from, to)| places[new[to]] = Some(old[from]));
         }
     }
     let (old_closers, new_closers) = (pattern.closers(), rewrite.closers());
