@@ -72,7 +72,7 @@ fn answers_carry_the_evidence_of_their_edges() {
         (edge["c"].as_f64().unwrap(), edge["m"].as_bool().unwrap())
     };
     let direct = evidence("({name: 'circle_area'})-[e:CALLS]->({name: 'area'})");
-    let guess = evidence("({name: 'untyped'})-[e:CALLS]->({name: 'roll'})");
+    let guess = evidence("({name: 'untyped'})-[e:MAY_CALL]->({name: 'roll'})");
     let to_base = evidence("({name: 'any_area'})-[e:CALLS]->()");
     let dispatch = evidence("()-[e:DISPATCHES]->({qualified_name: 'Circle.area'})");
     let chain = (to_base.0.min(dispatch.0), to_base.1 && dispatch.1);

@@ -127,7 +127,7 @@ fn the_users_of_one_start_share_their_edges_to_the_names_that_have_it() {
     let users = (0..9).map(|n| format!("def use_{n}(it, kind): getattr(it, 'on_' + kind)\n"));
     let names = (0..9).map(|n| format!("def on_{n}(): ...\n"));
     let repo = Repo::new(&format!("=== a.py\n{}", users.chain(names).collect::<String>()));
-    let edges = "MATCH (m:Mention)-[e:KEEPS]-() RETURN m.id AS id, count(*) AS edges";
+    let edges = "MATCH (m:Mention)-[e:MAY_KEEP]-() RETURN m.id AS id, count(*) AS edges";
     let expected = serde_json::json!([{"id": "python:on_…", "edges": 18}]);
     assert_eq!(repo.json(&["cypher", edges])["results"], expected);
 }

@@ -1,16 +1,20 @@
 //! The graph's tables. DDL, loading, hints, completion and descriptions all read them from here.
 
 use kg_model::liveness::{EntryReason, KeepReason};
-use kg_model::{ReferenceKind, Role, Rule, Rung, SymbolKind, UnresolvedReason};
+use kg_model::{
+    DEFAULT_MIN_CONFIDENCE, ReferenceKind, Role, Rule, Rung, SymbolKind, UnresolvedReason,
+};
 
 use self::Type::{Bool, Float, Integer, Text, TextList};
 
 /// Nodes first, so that the tables can be created in this order. Each node table, however small, adds
 /// megabytes and milliseconds to every opening of a graph.
+#[rustfmt::skip]
 pub const TABLES: &[Table] = &[
     FILE, SYMBOL, PACKAGE, NAME, COMMIT, ROOT, MENTION, CONTAINS, IMPORTS, CALLS, REFERENCES,
     EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, KEEPS, TOUCHED,
-    CO_CHANGES,
+    CO_CHANGES, MAY_IMPORT, MAY_CALL, MAY_REFERENCE, MAY_EXTEND, MAY_IMPLEMENT, MAY_OVERRIDE,
+    MAY_DISPATCH, MAY_LOAD, MAY_ENTER, MAY_KEEP,
 ];
 
 /// Empty in the snapshot that indexing writes, and filled in a copy when a question needs them.
@@ -22,6 +26,8 @@ pub const KEY: Property = property("key", Integer);
 #[derive(Clone, Copy, Debug)]
 pub struct Table {
     pub name: &'static str,
+    /// For a table of guesses, the table with the sure edges of that kind. Otherwise its own name.
+    pub sure_name: &'static str,
     pub meaning: &'static str,
     /// The node tables that an edge may join. A node table has none.
     pub ends: &'static [(&'static str, &'static str)],
@@ -52,6 +58,16 @@ pub fn table(name: &str) -> Option<&'static Table> {
     TABLES.iter().find(|table| table.name.eq_ignore_ascii_case(name))
 }
 
+/// `CALLS` for `MAY_CALL`, and so on. Any other label stays as it is.
+pub fn sure_label(label: &str) -> &str {
+    table(label).map_or(label, |table| table.sure_name)
+}
+
+/// Whether an edge of this confidence goes into a table of guesses.
+pub(crate) fn is_guess(confidence: f64) -> bool {
+    confidence < DEFAULT_MIN_CONFIDENCE
+}
+
 /// The tables that are filled without git's history.
 pub(crate) fn indexed() -> impl Iterator<Item = &'static Table> {
     TABLES.iter().filter(|table| HISTORY.iter().all(|other| other.name != table.name))
@@ -62,7 +78,7 @@ pub fn describe() -> String {
     let mut lines = Vec::new();
     for (title, nodes) in [("nodes, each with an INT64 primary `key`", true), ("edges", false)] {
         lines.push(title.to_owned());
-        for table in TABLES.iter().filter(|table| table.is_node() == nodes) {
+        for table in TABLES.iter().filter(|it| it.is_node() == nodes && !it.holds_guesses()) {
             lines.push(format!("  {}  {}", table.pattern(), table.meaning));
             lines.extend(table.own.iter().map(Property::line));
             if table.has_evidence {
@@ -71,7 +87,11 @@ pub fn describe() -> String {
         }
         lines.push(String::new());
     }
-    lines.push("evidence".to_owned());
+    lines.push(format!("guesses: edges with a confidence under {DEFAULT_MIN_CONFIDENCE}"));
+    for table in TABLES.iter().filter(|table| table.holds_guesses()) {
+        lines.push(format!("  {}  with the properties of {}", table.pattern(), table.sure_name));
+    }
+    lines.push("\nevidence".to_owned());
     lines.extend(EVIDENCE.iter().map(Property::line));
     lines.join("\n")
 }
@@ -88,8 +108,10 @@ pub fn describe_compactly() -> String {
             format!("{{{}}}", Vec::from_iter(names).join(","))
         }
     };
+    let (guesses, sure): (Vec<&Table>, Vec<&Table>) =
+        TABLES.iter().partition(|table| table.holds_guesses());
     let (nodes, mut edges): (Vec<&Table>, Vec<&Table>) =
-        TABLES.iter().partition(|table| table.is_node());
+        sure.into_iter().partition(|table| table.is_node());
     let mut lines: Vec<_> = nodes.iter().map(|it| format!("(:{}{})", it.name, list(it))).collect();
     let shape = |it: &Table| (!it.has_evidence, it.ends, list(it));
     edges.sort_by_key(|it| shape(it));
@@ -101,12 +123,20 @@ pub fn describe_compactly() -> String {
         );
     }
     let evidence = Vec::from_iter(EVIDENCE.iter().map(|property| property.name)).join(",");
-    format!("{}\n+ also has {evidence}.", lines.join(" "))
+    let guesses = Vec::from_iter(guesses.iter().map(|table| table.name)).join("|");
+    format!(
+        "{}\n+ also has {evidence}. Guesses (confidence<{DEFAULT_MIN_CONFIDENCE}) are in {guesses}.",
+        lines.join(" ")
+    )
 }
 
 impl Table {
     pub fn is_node(&self) -> bool {
         self.ends.is_empty()
+    }
+
+    pub fn holds_guesses(&self) -> bool {
+        self.name != self.sure_name
     }
 
     /// In column order, which for a node starts with its key.
@@ -265,7 +295,7 @@ pub(crate) const ENTRY: Table = edge(
 pub(crate) const KEEPS: Table = edge(
     "KEEPS",
     "keeps alive without a use",
-    &[("Symbol", "Symbol"), ("Symbol", "Mention"), ("Mention", "Symbol")],
+    &[("Symbol", "Symbol")],
     &[one_of!("reason", KeepReason), property("line", Integer), property("confidence", Float)],
 );
 pub const TOUCHED: Table = edge(
@@ -281,6 +311,21 @@ pub const CO_CHANGES: Table = edge(
     &[property("commits", Integer), property("share", Float)],
 );
 
+const MAY_IMPORT: Table = guesses("MAY_IMPORT", IMPORTS);
+const MAY_CALL: Table = guesses("MAY_CALL", CALLS);
+const MAY_REFERENCE: Table = guesses("MAY_REFERENCE", REFERENCES);
+const MAY_EXTEND: Table = guesses("MAY_EXTEND", EXTENDS);
+const MAY_IMPLEMENT: Table = guesses("MAY_IMPLEMENT", IMPLEMENTS);
+const MAY_OVERRIDE: Table = guesses("MAY_OVERRIDE", OVERRIDES);
+const MAY_DISPATCH: Table = guesses("MAY_DISPATCH", DISPATCHES);
+const MAY_LOAD: Table = guesses("MAY_LOAD", LOADS);
+const MAY_ENTER: Table = guesses("MAY_ENTER", ENTRY);
+/// A mention has no known target, so its edges are always guesses.
+const MAY_KEEP: Table = Table {
+    ends: &[("Symbol", "Symbol"), ("Symbol", "Mention"), ("Mention", "Symbol")],
+    ..guesses("MAY_KEEP", KEEPS)
+};
+
 const fn property(name: &'static str, ty: Type) -> Property {
     Property { name, ty, values: Vec::new }
 }
@@ -295,7 +340,12 @@ const fn edge(
     ends: &'static [(&'static str, &'static str)],
     own: &'static [Property],
 ) -> Table {
-    Table { name, meaning, ends, own, has_evidence: false }
+    Table { name, sure_name: name, meaning, ends, own, has_evidence: false }
+}
+
+/// The weak edges of the kind that `sure` holds. They lie apart so that a plain pattern leaves them out.
+const fn guesses(name: &'static str, sure: Table) -> Table {
+    Table { name, ..sure }
 }
 
 /// An edge between symbols that a resolver vouches for.

@@ -1,4 +1,4 @@
-//! A small checkout with a row in every table but those of history.
+//! A small checkout with a row in most tables.
 
 use std::path::Path;
 

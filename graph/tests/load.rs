@@ -1,13 +1,62 @@
 use kg_graph::schema;
-use kg_model::{EdgeKind, Links, Role, SymbolKind, node_key};
+use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
+use kg_model::{Edge, EdgeKind, Evidence, ImportEdge, Links, Role, SymbolKind, node_key};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::fixture::{AWKWARD_DOC, Graph, at, count_files, edge, file, publish_shop};
+use crate::fixture::{AWKWARD_DOC, Graph, at, count_files, edge, file, publish_shop, shop};
+
+/// Has each edge twice: at the lowest confidence that is sure, and just under it.
+fn shop_with_guesses() -> Graph {
+    let (files, mut links) = shop();
+    let weak = |sure| Evidence { confidence: 0.69, ..sure };
+    for edge in links.edges.clone() {
+        links.edges.push(Edge { evidence: weak(edge.evidence), ..edge });
+    }
+    for import in links.imports.clone() {
+        links.imports.push(ImportEdge { evidence: weak(import.evidence), ..import });
+    }
+    links.liveness.entries.push((at(0, 0), EntryReason::TopLevel));
+    let [from, to] = [at(0, 1), at(0, 2)].map(KeepEnd::Symbol);
+    let keeps = [KeepReason::Part, KeepReason::Reflection];
+    links.liveness.keeps.extend(keeps.map(|reason| Keep { from, to, reason, line: 0 }));
+    Graph::of(&files, &links)
+}
+
+#[test]
+fn guesses_have_labels_of_their_own() {
+    let rows = shop_with_guesses().rows(
+        "MATCH ()-[e]->() WHERE e.confidence IS NOT NULL
+         RETURN label(e) AS label, e.confidence, count(*) ORDER BY label",
+    );
+    let expected = json!([
+        ["CALLS", 0.7, 2],
+        ["DISPATCHES", 0.7, 1],
+        ["ENTRY", 1.0, 1],
+        ["EXTENDS", 0.7, 1],
+        ["IMPLEMENTS", 0.7, 1],
+        ["IMPORTS", 0.7, 2],
+        ["KEEPS", 1.0, 1],
+        ["LOADS", 0.7, 1],
+        ["MAY_CALL", 0.69, 2],
+        ["MAY_DISPATCH", 0.69, 1],
+        ["MAY_ENTER", 0.5, 1],
+        ["MAY_EXTEND", 0.69, 1],
+        ["MAY_IMPLEMENT", 0.69, 1],
+        ["MAY_IMPORT", 0.69, 2],
+        ["MAY_KEEP", 0.5, 2],
+        ["MAY_LOAD", 0.69, 1],
+        ["MAY_OVERRIDE", 0.69, 1],
+        ["MAY_REFERENCE", 0.69, 1],
+        ["OVERRIDES", 0.7, 1],
+        ["REFERENCES", 0.7, 1],
+    ]);
+    assert_eq!(rows, expected);
+}
 
 #[test]
 fn every_name_works_unquoted_and_only_the_tables_of_history_are_empty() {
-    let graph = Graph::shop();
+    let graph = shop_with_guesses();
     for table in schema::TABLES {
         let name = table.name;
         let pattern =

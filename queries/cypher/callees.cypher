@@ -1,7 +1,8 @@
 // What do these symbols call or instantiate?
 // $keys: a list of the symbols' keys; the query `symbols_named` gives them
-MATCH (caller:Symbol)-[e:CALLS|REFERENCES]->(callee:Symbol)
-WHERE caller.key IN $keys AND (label(e) = 'CALLS' OR e.kind = 'instantiate')
+MATCH (caller:Symbol)-[e:CALLS|REFERENCES|MAY_CALL|MAY_REFERENCE]->(callee:Symbol)
+// A call has no kind.
+WHERE caller.key IN $keys AND (e.kind IS NULL OR e.kind = 'instantiate')
 RETURN caller.id AS id, caller.qualified_name AS name, caller.line AS declared_line,
        caller.file AS file, e.line AS line, e.col AS col, e.resolver AS resolver, e.rule AS rule,
        e.confidence AS confidence, e.measured AS measured, callee.id AS callee,

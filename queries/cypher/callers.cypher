@@ -1,6 +1,6 @@
 // Who calls or instantiates these symbols?
 // $keys: a list of the symbols' keys; the query `symbols_named` gives them
-MATCH (callee:Symbol)<-[e:CALLS|REFERENCES]-(caller:Symbol)
+MATCH (callee:Symbol)<-[e:CALLS|REFERENCES|MAY_CALL|MAY_REFERENCE]-(caller:Symbol)
 WHERE callee.key IN $keys
 // A call has no kind. The engine parses a filter far quicker after WITH than after MATCH.
 WITH callee, e, caller WHERE e.kind IS NULL OR e.kind = 'instantiate'

@@ -1,7 +1,8 @@
 // What does no entry point reach, even by a guess?
 MATCH (s:Symbol)
 WHERE NOT s.kind IN ['module', 'namespace', 'field', 'variant'] AND NOT s.is_declaration AND NOT EXISTS {
-  MATCH (:Root)-[:ENTRY|KEEPS|CALLS|REFERENCES|DISPATCHES|OVERRIDES|EXTENDS|IMPLEMENTS|LOADS* SHORTEST 1..10000
+  MATCH (:Root)-[:ENTRY|KEEPS|CALLS|REFERENCES|DISPATCHES|OVERRIDES|EXTENDS|IMPLEMENTS|LOADS
+    |MAY_ENTER|MAY_KEEP|MAY_CALL|MAY_REFERENCE|MAY_DISPATCH|MAY_OVERRIDE|MAY_EXTEND|MAY_IMPLEMENT|MAY_LOAD* SHORTEST 1..10000
     // Importing a name is no use of it.
     (r, _ | WHERE r.kind IS NULL OR NOT r.kind IN ['import', 'reexport'])]->(s)
 }

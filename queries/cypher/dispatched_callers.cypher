@@ -1,10 +1,10 @@
 // Who calls a method that these methods implement or override?
 // $keys: a list of the methods' keys; the query `symbols_named` gives them
-MATCH (callee:Symbol)<-[chain:DISPATCHES* SHORTEST 1..30]-(base:Symbol)
+MATCH (callee:Symbol)<-[chain:DISPATCHES|MAY_DISPATCH* SHORTEST 1..30]-(base:Symbol)
 WHERE callee.key IN $keys
-WITH callee, base, list_sort(properties(rels(chain), 'confidence'))[1] AS weakest,
+WITH callee, base, list_any_value(list_sort(properties(rels(chain), 'confidence'))) AS weakest,
      NOT list_contains(properties(rels(chain), 'measured'), false) AS all_measured
-MATCH (base)<-[e:CALLS]-(caller:Symbol)
+MATCH (base)<-[e:CALLS|MAY_CALL]-(caller:Symbol)
 // An override that calls `super` runs the base method itself, never one of its siblings.
 WHERE NOT (e.rule = 'self' AND caller.name = base.name AND caller.key <> base.key)
 RETURN caller.id AS id, caller.qualified_name AS name, caller.line AS declared_line,

@@ -3,7 +3,7 @@
 // $min_confidence: the weakest call that counts
 MATCH (s:Symbol)
 WHERE s.kind IN ['function', 'method', 'constructor'] AND s.end_line - s.start_line + 1 >= $min_lines
-OPTIONAL MATCH (s)-[c:CALLS]->(callee:Symbol)
+OPTIONAL MATCH (s)-[c:CALLS|MAY_CALL]->(callee:Symbol)
 WHERE c.confidence >= $min_confidence
 WITH s.id AS id, s.qualified_name AS name, s.kind AS kind, s.file AS file, s.line AS line,
      s.is_test AS is_test, s.end_line - s.start_line + 1 AS lines, s.complexity AS complexity,

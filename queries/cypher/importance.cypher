@@ -1,6 +1,6 @@
 // Which symbols does the most code lean on, by their stored PageRank?
 // $min_confidence: the weakest edge that counts as a use; the stored rank is always for 0.7
-MATCH (user:Symbol)-[e:CALLS|REFERENCES|EXTENDS|IMPLEMENTS|DISPATCHES]->(s:Symbol)
+MATCH (user:Symbol)-[e:CALLS|REFERENCES|EXTENDS|IMPLEMENTS|DISPATCHES|MAY_CALL|MAY_REFERENCE|MAY_EXTEND|MAY_IMPLEMENT|MAY_DISPATCH]->(s:Symbol)
 WHERE e.confidence >= $min_confidence AND NOT user.is_test AND user.key <> s.key
   AND NOT coalesce(e.kind, '') IN ['import', 'reexport']
 WITH DISTINCT s.key AS key, user.key AS user_key

@@ -3,7 +3,8 @@
 // $min_confidence: weaker edges do not count
 MATCH (s:Symbol)
 WHERE NOT s.kind IN ['module', 'namespace', 'field', 'variant'] AND NOT s.is_declaration AND NOT EXISTS {
-  MATCH (:Root)-[:ENTRY|KEEPS|CALLS|REFERENCES|DISPATCHES|OVERRIDES|EXTENDS|IMPLEMENTS|LOADS* SHORTEST 1..10000
+  MATCH (:Root)-[:ENTRY|KEEPS|CALLS|REFERENCES|DISPATCHES|OVERRIDES|EXTENDS|IMPLEMENTS|LOADS
+    |MAY_ENTER|MAY_KEEP|MAY_CALL|MAY_REFERENCE|MAY_DISPATCH|MAY_OVERRIDE|MAY_EXTEND|MAY_IMPLEMENT|MAY_LOAD* SHORTEST 1..10000
     (r, _ | WHERE r.confidence >= $min_confidence
       AND (r.kind IS NULL OR NOT r.kind IN ['import', 'reexport'])
       AND (r.reason IS NULL OR NOT r.reason IN $without))]->(s)

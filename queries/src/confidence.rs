@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::fmt;
 
+use kg_graph::schema;
 use kg_model::{DEFAULT_MIN_CONFIDENCE, Evidence, Rule};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Error, ErrorKind};
 
@@ -75,6 +76,11 @@ impl fmt::Display for Witness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.resolver, short(self.confidence))
     }
+}
+
+/// Reads `MAY_CALL` as `CALLS`. An answer names the kind of an edge, and gives its confidence apart.
+pub(crate) fn sure_label<'de, D: Deserializer<'de>>(label: D) -> Result<String, D::Error> {
+    Ok(schema::sure_label(&String::deserialize(label)?).to_owned())
 }
 
 /// As in `.95`.

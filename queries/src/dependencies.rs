@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use kg_graph::schema;
 use kg_model::{
     EdgeKind, Evidence, Family, Language, Name, Position, ReferenceKind, RepoPath, Role, Rule,
     Rung, SymbolKind, UnresolvedReason, node_key,
@@ -158,7 +159,7 @@ impl Dependencies {
         }
         for row in context.tuples::<EdgeRow>(shipped::IMPACT)? {
             let (used, user, label, usage, line, col, resolver, rule, confidence, measured) = row;
-            let (user, kind) = (by_key[&user], edge_kind(&label, usage));
+            let (user, kind) = (by_key[&user], edge_kind(schema::sure_label(&label), usage));
             // The edge has the line of the override, which may be in another file.
             let line = if kind == EdgeKind::Dispatches { nodes[user].line } else { line };
             let position = Position { line, col };

@@ -84,3 +84,25 @@ shipped! {
     WALK_UNRESOLVED = "walk_unresolved",
     WEAK_EDGES = "weak_edges",
 }
+
+#[cfg(test)]
+mod tests {
+    use kg_graph::cypher::{TokenKind, tokens};
+    use kg_graph::schema::TABLES;
+
+    use super::*;
+
+    /// Otherwise a low `--min-confidence` would miss edges. The entry points that `entry_points`
+    /// lists are all sure.
+    #[test]
+    fn a_query_follows_the_guesses_of_each_kind_of_edge_that_it_follows() {
+        for query in SHIPPED.iter().filter(|query| query.name != ENTRY_POINTS.name) {
+            let names = tokens(query.text).filter(|token| token.kind != TokenKind::Comment);
+            let names: Vec<_> = names.map(|token| token.text.trim_matches('\'')).collect();
+            let count = |label| names.iter().filter(|&&name| name == label).count();
+            for table in TABLES {
+                assert_eq!(count(table.name), count(table.sure_name), "{}", query.name);
+            }
+        }
+    }
+}

@@ -143,3 +143,27 @@ fn files_co_change_after_two_recent_commits_that_are_not_sweeps() {
     assert_eq!(repo.lines("MATCH (c:Commit) RETURN count(*) AS line"), "6\n");
     assert_eq!(repo.lines(query), expected);
 }
+
+#[test]
+fn a_pattern_without_labels_sees_the_history() {
+    let repo = Tracked::new("=== a.py\ndef f(): return 0\n=== b.py\nB = 0");
+    for round in 1..=3 {
+        repo.write("a.py", format!("def f(): return {round}\n"));
+        repo.write("b.py", format!("B = {round}\n"));
+        repo.record("both");
+    }
+    let count = |pattern: &str| repo.lines(&format!("MATCH {pattern} RETURN count(*) AS line"));
+    for (pattern, expected) in [
+        ("(n) WHERE n.sha IS NOT NULL", "4\n"),
+        ("(n {subject: 'both'})", "3\n"),
+        ("(:File {path: 'a.py'})<--()", "5\n"),
+        ("(:File)-[e]->(:File)", "2\n"),
+        ("(s:Symbol {name: 'f'}) WITH s MATCH (s)-[e]-() WHERE e.added > 0", "4\n"),
+    ] {
+        assert_eq!(count(pattern), expected, "{pattern}");
+    }
+
+    let untracked =
+        crate::repo::Repo::new("=== a.py\nx = 1").json(&["cypher", "MATCH (n) RETURN n"]);
+    assert_eq!(untracked["verdict"], "ok", "{untracked}");
+}

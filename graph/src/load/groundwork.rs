@@ -45,7 +45,9 @@ impl Groundwork {
         let nodes = Nodes { keys, ranks, packages, names };
         let graph = Graph::new(files, links, &nodes);
         let digests = Part::all().into_par_iter().with_max_len(1).map(|part| {
-            (!liveness::TABLES.contains(&part.table.name)).then(|| graph.digest(part)).transpose()
+            (!liveness::TABLES.contains(&part.table.sure_name))
+                .then(|| graph.digest(part))
+                .transpose()
         });
         let digests = digests.collect::<Result<_, _>>()?;
         Ok(Self { nodes, digests })

@@ -1,4 +1,4 @@
-//! The rows of `Root`, `Mention`, `ENTRY` and `KEEPS`.
+//! The rows of `Root`, `Mention`, `ENTRY` and `KEEPS`, and of the guesses of those two.
 
 use std::cell::LazyCell;
 
@@ -8,7 +8,7 @@ use parquet::errors::Result;
 
 use super::part::Cell::{self, Float, Integer, Text};
 use super::part::Sink;
-use crate::schema::{self, Table};
+use crate::schema::{self, Table, is_guess};
 
 const ROOT_NAME: &str = "all";
 
@@ -31,18 +31,28 @@ pub(super) fn write(
         KeepEnd::Symbol(symbol) => key(symbol),
         KeepEnd::Mention(at) => Integer(mention_keys[at]),
     };
-    match table.name {
+    let (of_guesses, of_mentions) = (table.holds_guesses(), are_mentions.contains(&true));
+    match table.sure_name {
         name if name == schema::ROOT.name => out.row([Integer(root), Text(ROOT_NAME)]),
         name if name == schema::MENTION.name => {
             ids().try_for_each(|id| out.row([Integer(node_key(&id)), Text(&id)]))
         }
         name if name == schema::ENTRY.name => {
-            liveness.entries.iter().try_for_each(|&(at, reason)| {
-                out.row([Integer(root), key(at), Text(reason.as_str()), Float(reason.confidence())])
-            })
+            let entries = liveness.entries.iter();
+            entries.filter(|(_, reason)| is_guess(reason.confidence()) == of_guesses).try_for_each(
+                |&(at, reason)| {
+                    out.row([
+                        Integer(root),
+                        key(at),
+                        Text(reason.as_str()),
+                        Float(reason.confidence()),
+                    ])
+                },
+            )
         }
         _ => (liveness.keeps.iter())
             .filter(|keep| [keep.from, keep.to].map(is_mention) == are_mentions)
+            .filter(|keep| of_mentions || is_guess(keep.reason.confidence()) == of_guesses)
             .try_for_each(|keep| {
                 out.row([
                     end_key(keep.from),

@@ -50,7 +50,7 @@ impl Part {
     pub fn key_column(self) -> usize {
         let by_target = [schema::CONTAINS.name, schema::DISPATCHES.name, schema::ENTRY.name];
         let is_from_mention = self.ends.is_some_and(|(from, _)| from == schema::MENTION.name);
-        usize::from(is_from_mention || by_target.contains(&self.table.name))
+        usize::from(is_from_mention || by_target.contains(&self.table.sure_name))
     }
 
     /// Only edges have one.

@@ -16,7 +16,7 @@ use super::part::Cell::{self, Bool, Float, Integer, Text, TextList};
 use super::part::{Part, Sink};
 use super::staging::{Selecting, Selection, Staged, TableWriter};
 use crate::Error;
-use crate::schema;
+use crate::schema::{self, is_guess};
 
 pub(super) struct Graph<'a> {
     files: &'a [SourceFile],
@@ -68,7 +68,8 @@ impl<'a> Graph<'a> {
 
     fn write(&self, Part { table, ends }: Part, out: &mut impl Sink) -> Result<()> {
         let (from, to) = ends.unwrap_or_default();
-        match table.name {
+        let of_guesses = table.holds_guesses();
+        match table.sure_name {
             name if name == schema::FILE.name => self.write_files(out),
             name if name == schema::SYMBOL.name => self.write_symbols(out),
             name if name == schema::PACKAGE.name => write_named(&self.nodes.packages, out),
@@ -77,7 +78,7 @@ impl<'a> Graph<'a> {
                 self.write_nesting(from == schema::FILE.name, out)
             }
             name if name == schema::IMPORTS.name => {
-                self.write_imports(to == schema::FILE.name, out)
+                self.write_imports(to == schema::FILE.name, of_guesses, out)
             }
             name if name == schema::UNRESOLVED.name => self.write_unresolved(out),
             name if super::liveness::TABLES.contains(&name) => super::liveness::write(
@@ -86,7 +87,7 @@ impl<'a> Graph<'a> {
                 |at| self.symbol_key(at),
                 out,
             ),
-            label => self.write_edges(label, out),
+            label => self.write_edges(label, of_guesses, out),
         }
     }
 
@@ -164,8 +165,9 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    fn write_imports(&self, of_files: bool, out: &mut impl Sink) -> Result<()> {
-        for import in &self.links.imports {
+    fn write_imports(&self, of_files: bool, of_guesses: bool, out: &mut impl Sink) -> Result<()> {
+        let imports = self.links.imports.iter();
+        for import in imports.filter(|it| is_guess(it.evidence.confidence) == of_guesses) {
             let to = match &import.to {
                 ImportTarget::File(file) if of_files => self.file_key(*file),
                 ImportTarget::Package(name) if !of_files => Integer(node_key(name)),
@@ -190,11 +192,14 @@ impl<'a> Graph<'a> {
         })
     }
 
-    fn write_edges(&self, label: &str, out: &mut impl Sink) -> Result<()> {
-        let edges = &self.links.edges;
+    fn write_edges(&self, label: &str, of_guesses: bool, out: &mut impl Sink) -> Result<()> {
         // Far quicker than comparing each label.
         let wanted = EdgeKind::labelled(label).as_ref().map(discriminant);
-        edges.iter().filter(|edge| Some(discriminant(&edge.kind)) == wanted).try_for_each(|edge| {
+        let mut edges = self.links.edges.iter().filter(|edge| {
+            Some(discriminant(&edge.kind)) == wanted
+                && is_guess(edge.evidence.confidence) == of_guesses
+        });
+        edges.try_for_each(|edge| {
             let kind = match edge.kind {
                 EdgeKind::References(kind) => Some(Text(kind.as_str())),
                 _ => None,

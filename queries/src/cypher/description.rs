@@ -9,7 +9,7 @@ pub struct Example {
 pub const EXAMPLES: &[Example] = &[
     Example {
         question: "The most called symbols",
-        query: "MATCH ()-[c:CALLS]->(s:Symbol) WHERE c.confidence >= 0.7 \
+        query: "MATCH ()-[:CALLS]->(s:Symbol) \
                 RETURN s.id AS id, count(*) AS calls ORDER BY calls DESC LIMIT 10",
     },
     Example {
@@ -18,9 +18,10 @@ pub const EXAMPLES: &[Example] = &[
                 WHERE t.is_test RETURN t.id AS test, length(e) AS depth",
     },
     Example {
-        question: "Exported functions that nothing is known to use",
+        question: "Exported functions that nothing uses, even by a guess",
         query: "MATCH (s:Symbol {kind: 'function', exported: true}) \
-                WHERE NOT EXISTS { MATCH ()-[:CALLS|REFERENCES]->(s) } RETURN s.id AS id",
+                WHERE NOT EXISTS { MATCH ()-[:CALLS|REFERENCES|MAY_CALL|MAY_REFERENCE]->(s) } \
+                RETURN s.id AS id",
     },
 ];
 
@@ -28,7 +29,7 @@ pub const EXAMPLES: &[Example] = &[
 pub fn description() -> String {
     format!(
         "Run read-only Cypher for what other tools do not answer.\n{}\n\
-         Confidence under 0.7 is a guess. Kuzu's dialect: label(e), not type(e).\n{}",
+         Kuzu's dialect: label(e), not type(e).\n{}",
         schema::describe_compactly(),
         EXAMPLES[0].query
     )

@@ -1,6 +1,7 @@
 //! The user's own Cypher.
 
 mod description;
+mod history_need;
 mod render;
 pub mod worker;
 
@@ -17,7 +18,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::history::{Span, State};
+use self::history_need::HistoryNeed;
+use crate::history::State;
 use crate::listing::counted;
 use crate::reply::{Envelope, Picture, estimate_tokens, longest_fit};
 use crate::{
@@ -90,7 +92,8 @@ impl Question for CypherRequest {
             max_rows: Some(window.len().min(affordable)),
             cancel: Some(context.cancel().clone()),
         };
-        let history = history_span(&self.query).map(|span| context.history(span)).transpose()?;
+        let history = HistoryNeed::of(&self.query).map(|need| need.load(context));
+        let history = history.transpose()?.flatten();
         let snapshot = history.as_ref().map_or(context.snapshot(), |it| &it.snapshot);
         let found = worker::query(snapshot, &self.query, &self.params, &limits)
             .map_err(|error| self.to_error(error, audience))?;
@@ -191,17 +194,4 @@ impl Answer for CypherAnswer {
             |row: &Vec<Value>| columns.iter().cloned().zip(row.clone()).collect::<Params>();
         Fields::results(self.rows(page).iter().map(object)).with("columns", columns)
     }
-}
-
-/// How much of git's history a statement needs, going by the labels that it names.
-fn history_span(query: &str) -> Option<Span> {
-    let tokens: Vec<_> = tokens(query).collect();
-    let is_named = |table: &schema::Table| {
-        let spells = |token: &Token| token.text.trim_matches('`').eq_ignore_ascii_case(table.name);
-        tokens.windows(2).any(|pair| (pair[0].is(":") || pair[0].is("|")) && spells(&pair[1]))
-    };
-    if is_named(&schema::COMMIT) || is_named(&schema::TOUCHED) {
-        return Some(Span::All);
-    }
-    is_named(&schema::CO_CHANGES).then_some(Span::Recent)
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::lists::Search;
-use crate::confidence::short;
+use crate::confidence::{short, sure_label};
 use crate::listing::{aligned, some_of};
 use crate::reply::{Picture, Stroke, record};
 use crate::symbol::Symbol;
@@ -39,6 +39,7 @@ struct Keeper {
     name: Option<String>,
     file: Option<RepoPath>,
     declared_line: Option<u32>,
+    #[serde(deserialize_with = "sure_label")]
     edge: String,
     reason: Option<String>,
     line: Option<u32>,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Parameters, depths, from_parameters};
-use crate::confidence::Witness;
+use crate::confidence::{Witness, sure_label};
 use crate::findings::Findings;
 use crate::listing::{aligned, counted};
 use crate::reply::Picture;
@@ -60,6 +60,7 @@ struct Relative {
     direction: Direction,
     #[serde(skip_deserializing)]
     depth: usize,
+    #[serde(deserialize_with = "sure_label")]
     edge: String,
     /// The symbol one step nearer to the target.
     parent: String,
