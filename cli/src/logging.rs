@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use kg_queries::{Error, ErrorKind, Remote};
+use kg_queries::{Error, ErrorKind, Remote, with_route};
 use opentelemetry::trace::TracerProvider;
 use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
 use opentelemetry_otlp::{SpanExporter, WithExportConfig, WithHttpConfig};
@@ -72,8 +72,7 @@ fn open(path: &Path) -> Result<File, Error> {
 }
 
 fn provider(endpoint: &str) -> anyhow::Result<SdkTracerProvider> {
-    let url =
-        format!("{}{TRACES_ROUTE}", endpoint.trim_end_matches('/').trim_end_matches(TRACES_ROUTE));
+    let url = with_route(endpoint, TRACES_ROUTE);
     let remote = Remote::new(url.clone(), true, EXPORT_TIMEOUT).map_err(|error| {
         Error::new(ErrorKind::BadRequest, error.message)
             .with_advice("name an OTLP/HTTP collector, as in http://127.0.0.1:4318")

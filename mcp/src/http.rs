@@ -7,32 +7,32 @@ use std::sync::Arc;
 use anyhow::Context;
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use kg_queries::{Error, ErrorKind};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use subtle::ConstantTimeEq;
 
 use crate::arguments::MAX_BYTES;
 use crate::server::{Server, Service};
+use crate::{Origin, Token};
 
 const ROUTE: &str = "/mcp";
 const LOOPBACK_HOSTS: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
-const MIN_TOKEN_BYTES: usize = 16;
 /// An agent's user can be away for long, and some clients do not recover from a lost session.
 const SESSION_IDLE: std::time::Duration = std::time::Duration::from_secs(8 * 3600);
 
 pub struct HttpOptions {
     /// `HOST:PORT`, or a port on the loopback address.
     pub address: String,
-    pub token: Option<String>,
+    /// Without one, every user of the machine is admitted.
+    pub token: Option<Token>,
     /// Names of this server besides its address.
     pub hosts: Vec<String>,
     /// The pages that may call it from a browser, besides its own.
-    pub origins: Vec<String>,
+    pub origins: Vec<Origin>,
     pub requests_per_minute: NonZeroU32,
 }
 
@@ -44,13 +44,14 @@ pub struct Http {
 }
 
 struct Guard {
-    token: Option<String>,
+    token: Option<Token>,
+    origins: Vec<Origin>,
     rate: DefaultDirectRateLimiter,
 }
 
 impl Http {
     pub fn bind(options: HttpOptions) -> anyhow::Result<Self> {
-        let address = checked_address(&options.address, options.token.as_deref())?;
+        let address = checked_address(&options.address, options.token.is_some())?;
         let listener = TcpListener::bind(address).map_err(|cause| {
             Error::new(ErrorKind::Failed, format!("cannot listen on {address}: {cause}"))
                 .with_advice("choose another port, or 0 for any free one")
@@ -78,12 +79,16 @@ impl Http {
             .chain([address.to_string(), options.address]);
         let config = StreamableHttpServerConfig::default()
             .with_allowed_hosts(hosts.chain(options.hosts))
-            .with_allowed_origins(own.map(|it| format!("http://{it}")).chain(options.origins))
+            // It would take an origin without a port for any port, so `admit` checks them.
+            .disable_allowed_origins()
             .with_max_request_body_bytes(MAX_BYTES);
         let (service, mut sessions) = (Arc::new(service), LocalSessionManager::default());
         sessions.session_config.keep_alive = Some(SESSION_IDLE);
         let rate = RateLimiter::direct(Quota::per_minute(options.requests_per_minute));
-        let guard = from_fn_with_state(Arc::new(Guard { token: options.token, rate }), admit);
+        let own = own.filter_map(|it| format!("http://{it}").parse().ok());
+        let origins = own.chain(options.origins).collect();
+        let guard =
+            from_fn_with_state(Arc::new(Guard { token: options.token, origins, rate }), admit);
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(async {
@@ -100,7 +105,7 @@ impl Http {
     }
 }
 
-fn checked_address(typed: &str, token: Option<&str>) -> Result<SocketAddr, Error> {
+fn checked_address(typed: &str, has_token: bool) -> Result<SocketAddr, Error> {
     let bad = |message, advice| Error::new(ErrorKind::BadRequest, message).with_advice(advice);
     let port =
         typed.trim_start_matches(':').parse().map(|port| SocketAddr::from(([127, 0, 0, 1], port)));
@@ -108,25 +113,25 @@ fn checked_address(typed: &str, token: Option<&str>) -> Result<SocketAddr, Error
     let address = address.ok_or_else(|| {
         bad(format!("`{typed}` is no address to listen on"), "give a port, or HOST:PORT")
     })?;
-    let advice = "set KG_HTTP_TOKEN to a secret such as `openssl rand -hex 32` prints, and give it to the clients";
-    match token {
-        None if !address.ip().is_loopback() => {
-            Err(bad(format!("other machines can reach {address}, so it needs a token"), advice))
-        }
-        Some(token) if token.len() < MIN_TOKEN_BYTES => {
-            Err(bad(format!("the token is shorter than {MIN_TOKEN_BYTES} characters"), advice))
-        }
-        _ => Ok(address),
+    if !has_token && !address.ip().is_loopback() {
+        let message = format!("other machines can reach {address}, so it needs a token");
+        return Err(bad(message, "leave out --no-token"));
     }
+    Ok(address)
 }
 
 /// The token comes first, so that strangers cannot use up the clients' rate.
 async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
-    if guard.token.as_ref().is_some_and(|token| !bears(request.headers(), token)) {
-        let advice =
-            "send the header `Authorization: Bearer TOKEN`, with the server's KG_HTTP_TOKEN\n";
+    if guard.token.as_ref().is_some_and(|token| !token.is_in(request.headers())) {
+        let advice = "send the header `Authorization: Bearer TOKEN`, with the token that the server named at its start\n";
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice)
             .into_response();
+    }
+    let is_allowed = |header: &str| guard.origins.iter().any(|origin| origin.admits(header));
+    if !request.headers().get_all(header::ORIGIN).iter().all(|it| it.to_str().is_ok_and(is_allowed))
+    {
+        let advice = "this Origin is not allowed; start kg with --allow-origin to allow it\n";
+        return (StatusCode::FORBIDDEN, advice).into_response();
     }
     if let Err(refusal) = guard.rate.check() {
         let wait = refusal.wait_time_from(governor::clock::Clock::now(guard.rate.clock()));
@@ -141,29 +146,20 @@ async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) ->
     next.run(request).await
 }
 
-fn bears(headers: &HeaderMap, token: &str) -> bool {
-    let given = headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok()?.split_once(' '));
-    given.is_some_and(|(scheme, given)| {
-        scheme.eq_ignore_ascii_case("bearer")
-            && given.trim().as_bytes().ct_eq(token.as_bytes()).into()
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn only_loopback_needs_no_token() {
+    fn only_loopback_can_do_without_a_token() {
         for (typed, address) in
             [("80", "127.0.0.1:80"), (":80", "127.0.0.1:80"), ("[::1]:1", "[::1]:1")]
         {
-            assert_eq!(checked_address(typed, None).unwrap().to_string(), address);
+            assert_eq!(checked_address(typed, false).unwrap().to_string(), address);
         }
         for open in ["0.0.0.0:80", "[::]:80", "192.0.2.1:80"] {
-            assert!(checked_address(open, None).is_err());
-            assert!(checked_address(open, Some("short")).is_err());
-            assert!(checked_address(open, Some("0123456789abcdef")).is_ok());
+            assert!(checked_address(open, false).is_err());
+            assert!(checked_address(open, true).is_ok());
         }
     }
 }

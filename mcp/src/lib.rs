@@ -2,13 +2,17 @@
 
 mod arguments;
 mod http;
+mod origin;
 mod resources;
 mod schema;
 mod server;
 mod stdio;
+mod token;
 mod tools;
 
 pub use http::{Http, HttpOptions};
+pub use origin::Origin;
 pub use server::{Offer, Service};
 pub use stdio::serve_stdio;
+pub use token::Token;
 pub use tools::listing;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kg_search::semantic::{self, Choice, Meaning};
+use kg_search::semantic::{self, Choice, Meaning, Patience};
 
 use crate::Error;
 use crate::cache::{Folders, draft};
@@ -39,7 +39,7 @@ impl Embedding {
         let choice = self.choice();
         if last.as_ref().map(|meaning| meaning.choice()) != choice.as_ref() {
             *last = choice
-                .map(|choice| Meaning::open(choice, &self.cache).map(Arc::new))
+                .map(|choice| Meaning::open(choice, &self.cache, Patience::Brief).map(Arc::new))
                 .transpose()?;
         }
         Ok(last.clone())
@@ -48,7 +48,7 @@ impl Embedding {
     /// Loads a model that need not be the chosen one, after downloading it if it must.
     pub fn fetch(&self, choice: Choice) -> Result<Meaning, semantic::Error> {
         choice.download(&self.cache)?;
-        Meaning::open(choice, &self.cache)
+        Meaning::open(choice, &self.cache, Patience::Long)
     }
 
     /// Makes every later search use `choice`. Vectors are kept, whichever model gave them.

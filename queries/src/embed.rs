@@ -22,7 +22,7 @@ pub struct EmbedRequest {
     /// Have the model at the endpoint write a line on each undocumented symbol, and search those too
     #[arg(long, group = "work", requires = "endpoint")]
     summaries: bool,
-    /// A folder, or a name on Hugging Face or at the endpoint [default: the last one, else sentence-transformers/all-MiniLM-L6-v2]
+    /// A folder, a name at the endpoint, or OWNER/NAME[@REVISION] on Hugging Face [default: the last one, else sentence-transformers/all-MiniLM-L6-v2]
     #[arg(long, value_name = "NAME", requires = "work")]
     model: Option<String>,
     /// An OpenAI-compatible API, with its key in KG_EMBED_API_KEY or KG_SUMMARY_API_KEY

@@ -86,3 +86,8 @@ pub fn describe_progress(progress: Progress) -> String {
         Progress::Summarising { done, total } => format!("summarising {done} of {total} symbols"),
     }
 }
+
+/// Where `kg mcp --http` keeps the token that it makes.
+pub fn http_token_file() -> Result<std::path::PathBuf, Error> {
+    Ok(Home::locate(None)?.data.join("http-token"))
+}

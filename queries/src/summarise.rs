@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use kg_model::RepoPath;
 use kg_project::Progress;
-use kg_search::semantic::Summariser;
+use kg_search::semantic::{Summariser, SummaryRun};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::listing::counted;
+use crate::listing::{counted, some_of};
 use crate::{Answer, Context, Error, Fields, Verdict};
+
+const MAX_SKIPPED_NAMED: usize = 3;
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub(crate) struct Summarised {
@@ -17,6 +19,8 @@ pub(crate) struct Summarised {
     model: Option<String>,
     written: usize,
     cached: usize,
+    /// The symbols that the model gave no summary of, each with the reason.
+    skipped: Vec<String>,
 }
 
 impl Summarised {
@@ -38,8 +42,9 @@ impl Summarised {
         if store.exists() {
             context.project().choose_summaries(Some(&store))?;
         }
-        let (written, cached) = outcome?;
-        Ok(Self { model: Some(model.to_owned()), written, cached })
+        let SummaryRun { written, cached, skipped } = outcome?;
+        let skipped = skipped.iter().map(|(id, reason)| format!("{id} ({reason})")).collect();
+        Ok(Self { model: Some(model.to_owned()), written, cached, skipped })
     }
 }
 
@@ -49,7 +54,16 @@ impl Answer for Summarised {
     }
 
     fn verdict(&self) -> Verdict {
-        Verdict::Ok
+        if self.skipped.is_empty() { Verdict::Ok } else { Verdict::Degraded }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let warning = format!(
+            "the model gave no summary of {}, and the next run asks again: {}",
+            counted(self.skipped.len(), "symbol"),
+            some_of(&self.skipped, MAX_SKIPPED_NAMED)
+        );
+        Vec::from_iter((!self.skipped.is_empty()).then_some(warning))
     }
 
     fn text(&self, _: Range<usize>) -> String {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use kg_mcp::{Http, HttpOptions, Offer, Service};
+use kg_mcp::{Http, HttpOptions, Offer, Origin, Service, Token};
 use kg_queries::{BackgroundIndex, Checkouts, Index, LspOptions, Pool, Settings, WarmServers};
 
 use crate::globals::Globals;
@@ -46,15 +46,18 @@ pub struct Args {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "HTTP")]
 struct HttpArgs {
-    /// Listen on this port of 127.0.0.1, or on HOST:PORT. Any other host needs KG_HTTP_TOKEN
+    /// Listen on this port of 127.0.0.1, or on HOST:PORT. Clients need KG_HTTP_TOKEN, or else a token that kg makes
     #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "7433")]
     http: Option<String>,
+    /// Ask for no token, and so let every user of this machine read the checkout. Only on loopback
+    #[arg(long, requires = "http")]
+    no_token: bool,
     /// Also answer to this name in the Host header
     #[arg(long, value_name = "NAME", requires = "http")]
     allow_host: Vec<String>,
-    /// Also accept this Origin header, as in https://app.example:443
+    /// Also accept this Origin header, as in https://app.example. Without a port it means the scheme's default one
     #[arg(long, value_name = "ORIGIN", requires = "http")]
-    allow_origin: Vec<String>,
+    allow_origin: Vec<Origin>,
     /// Take at most this many requests a minute, from all clients together
     #[arg(long, value_name = "N", default_value = "1200", requires = "http")]
     rate: NonZeroU32,
@@ -89,8 +92,8 @@ pub fn run(args: Args, globals: &Globals, user: &Settings) -> anyhow::Result<()>
     outcome
 }
 
-fn serve(service: Service, http: Option<Http>) -> anyhow::Result<()> {
-    let Some(http) = http else {
+fn serve(service: Service, http: Option<(Http, String)>) -> anyhow::Result<()> {
+    let Some((http, access)) = http else {
         if io::stdin().is_terminal() {
             eprintln!(
                 "kg mcp is meant to be started by an MCP client (`kg setup` does that); Ctrl-D ends it"
@@ -101,18 +104,29 @@ fn serve(service: Service, http: Option<Http>) -> anyhow::Result<()> {
     let (interrupt, interrupted) = mpsc::channel();
     ctrlc::set_handler(move || interrupt.send(()).unwrap_or_default())?;
     // The server goes on without a reader.
-    let _ = writeln!(io::stderr(), "listening on {}", http.url());
+    let _ = writeln!(io::stderr(), "listening on {}\n{access}", http.url());
     http.serve(service, move || interrupted.recv().unwrap_or_default())
 }
 
 impl HttpArgs {
-    fn bind(self) -> anyhow::Result<Option<Http>> {
-        let Self { http, allow_host: hosts, allow_origin: origins, rate: requests_per_minute } =
-            self;
-        let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
-        http.map(|address| {
-            Http::bind(HttpOptions { address, token, hosts, origins, requests_per_minute })
-        })
-        .transpose()
+    /// With a line on how a client gets in, which never holds the token itself.
+    fn bind(self) -> anyhow::Result<Option<(Http, String)>> {
+        const HEADER: &str = "clients send the header `Authorization: Bearer TOKEN`";
+        let Self { http, no_token, allow_host: hosts, allow_origin: origins, rate } = self;
+        let Some(address) = http else { return Ok(None) };
+        let (token, access) = match std::env::var_os(TOKEN_VARIABLE).filter(|it| !it.is_empty()) {
+            _ if no_token => (None, "every user of this machine can connect, with no token".into()),
+            Some(given) => (
+                Some(Token::given(&given.to_string_lossy())?),
+                format!("{HEADER}, with the token in {TOKEN_VARIABLE}"),
+            ),
+            None => {
+                let file = kg_queries::http_token_file()?;
+                let access = format!("{HEADER}, with the token in the file {}", file.display());
+                (Some(Token::stored(&file)?), access)
+            }
+        };
+        let options = HttpOptions { address, token, hosts, origins, requests_per_minute: rate };
+        Ok(Some((Http::bind(options)?, access)))
     }
 }

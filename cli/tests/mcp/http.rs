@@ -1,7 +1,9 @@
 //! `kg mcp --http`, on a free port of the loopback address.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Child;
 
 use serde_json::json;
@@ -26,17 +28,19 @@ const SCENARIOS: [&str; 6] = [
 struct Server {
     process: Child,
     url: String,
+    /// What it says of how a client gets in.
+    access: String,
 }
 
 impl Server {
     fn start(repo: &Repo, token: &str, args: &[&str]) -> Self {
         let mut command = repo.command(&[&["mcp", "--http", "0"], args].concat());
         let mut process = command.env("KG_HTTP_TOKEN", token).spawn().unwrap();
-        let mut line = String::new();
-        BufReader::new(process.stderr.take().unwrap()).read_line(&mut line).unwrap();
+        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines();
+        let [line, access] = [(); 2].map(|()| lines.next().unwrap().unwrap());
         let url = line.trim().strip_prefix("listening on ").expect(&line).to_owned();
         assert!(url.starts_with("http://127.0.0.1:"), "{url}");
-        Self { process, url }
+        Self { process, url, access }
     }
 
     /// The status of a POST, with a `Host` unless `headers` has one.
@@ -82,7 +86,7 @@ fn a_request_needs_the_token_a_known_host_and_origin_and_a_bounded_size() {
     let server = Server::start(
         &repo,
         TOKEN,
-        &["--allow-host=kg.example", "--allow-origin=https://app.example:443"],
+        &["--allow-host=kg.example", "--allow-origin=https://app.example"],
     );
     assert_eq!(server.status("", INITIALIZE), 401);
     assert_eq!(server.status("Authorization: Bearer 0123456789abcdeF\r\n", INITIALIZE), 401);
@@ -92,6 +96,8 @@ fn a_request_needs_the_token_a_known_host_and_origin_and_a_bounded_size() {
         ("Host: kg.example", 200),
         ("Host: other.example", 403),
         ("Origin: https://app.example", 200),
+        ("Origin: https://app.example:443", 200),
+        ("Origin: https://app.example:8443", 403),
         ("Origin: https://other.example", 403),
         ("Origin: http://localhost:1", 403),
         ("Origin: null", 403),
@@ -99,6 +105,35 @@ fn a_request_needs_the_token_a_known_host_and_origin_and_a_bounded_size() {
         assert_eq!(server.status(&format!("{bearer}{header}\r\n"), INITIALIZE), status, "{header}");
     }
     assert_eq!(server.status(&bearer, &format!("{INITIALIZE}{}", " ".repeat(1 << 20))), 413);
+}
+
+#[test]
+fn by_default_the_token_is_in_a_private_file_that_outlasts_the_server() {
+    let (repo, other_user) = (Repo::new(SHOP), Repo::new(SHOP));
+    let token_file = |repo: &Repo| repo.kg_home().join("data/http-token");
+    let log = repo.user_home().join("log");
+    let server = Server::start(&repo, "", &["--log-file", log.to_str().unwrap()]);
+    let (file, token) = (token_file(&repo), fs::read_to_string(token_file(&repo)).unwrap());
+    assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(server.access.ends_with(file.to_str().unwrap()), "{}", server.access);
+    assert_eq!(server.status("", INITIALIZE), 401);
+    assert_eq!(server.status("Authorization: Bearer \r\n", INITIALIZE), 401);
+    let mut client = Client::connect(&repo, &server.url, &token);
+    assert_eq!(client.json("relations", json!({"target": "rate"}))["total"], 1);
+    assert!(!(fs::read_to_string(log).unwrap() + &server.access).contains(&token));
+
+    let bearer = format!("Authorization: Bearer {token}\r\n");
+    let status = |repo, given| Server::start(repo, given, &[]).status(&bearer, INITIALIZE);
+    assert_eq!([status(&repo, ""), status(&repo, TOKEN), status(&other_user, "")], [200, 401, 401]);
+    fs::write(&file, format!("\u{feff}{token}\r\n")).unwrap();
+    assert_eq!(status(&repo, ""), 200);
+
+    fs::write(&file, "").unwrap();
+    assert!(repo.fails(&["mcp", "--http=0"]).contains("shorter than 16"));
+    fs::write(&file, &token).unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    let error = repo.fails(&["mcp", "--http=0"]);
+    assert!(error.contains("other users have access") && !error.contains(&token), "{error}");
 }
 
 #[test]
@@ -114,6 +149,7 @@ fn the_rate_is_bounded_and_strangers_do_not_use_it_up() {
 fn a_bad_address_or_token_is_an_error() {
     let repo = Repo::new(SHOP);
     assert!(repo.fails(&["mcp", "--http", "99999"]).contains("give a port"));
+    assert!(repo.fails(&["mcp", "--http=0", "--allow-origin=app.example"]).contains("https://"));
     let short = Run::of(repo.command(&["mcp", "--http", "0"]).env("KG_HTTP_TOKEN", "short"));
     assert!(short.failed().contains("shorter than 16"));
 }
@@ -121,7 +157,7 @@ fn a_bad_address_or_token_is_an_error() {
 #[test]
 fn the_official_conformance_suite_passes() {
     let repo = Repo::new(SHOP);
-    let server = Server::start(&repo, "", &[]);
+    let server = Server::start(&repo, "", &["--no-token"]);
     let suite = installed_bridge().with_file_name("node_modules/.bin/conformance");
     for scenario in SCENARIOS {
         let mut run = repo.program(suite.to_str().unwrap());

@@ -1,5 +1,6 @@
 //! `search`.
 
+mod hub;
 mod lines;
 mod prose;
 mod ranked;

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kg_search::semantic::{Choice, DEFAULT_MODEL, Meaning};
+use kg_search::semantic::{Choice, DEFAULT_MODEL, Meaning, Patience};
 use serde_json::json;
 
 use super::found;
-use crate::repo::{Repo, Run};
-use crate::service::serve;
+use crate::repo::{Repo, Run, column};
+use crate::service::{response, serve, serve_raw};
 
 const ZOO: &str = r#"
 === zoo.py
@@ -109,6 +109,16 @@ fn vectors_are_kept_by_content_and_by_model() {
     }
     fs::write(other.join("1_Pooling/config.json"), r#"{"pooling_mode_cls_token": true}"#).unwrap();
     assert_eq!(embed(&repo, &["--model=../home/other"]), [4, 0]);
+    let scores = || {
+        column(&repo.json(&["search", "--mode=semantic", "a meal for a pet"])["results"], "score")
+    };
+    let by_first_token = scores();
+    for (mode, is_same) in [("cls", true), ("mean", false)] {
+        let config = json!({"pooling_mode": mode}).to_string();
+        fs::write(other.join("1_Pooling/config.json"), config).unwrap();
+        assert_eq!(embed(&repo, &[]), [4, 0]);
+        assert_eq!(scores() == by_first_token, is_same, "{mode}: {by_first_token:?}");
+    }
     fs::remove_file(other.join("config.json")).unwrap();
     let text = repo.ok(&["search", "dog"]);
     assert!(
@@ -123,7 +133,7 @@ fn an_endpoint_can_take_the_place_of_the_local_model() {
     let choice =
         Choice { model: DEFAULT_MODEL.into(), endpoint: None, allow_remote: false, reranker: None };
     choice.download(&shared_cache()).unwrap();
-    let model = Meaning::open(choice, &shared_cache()).unwrap();
+    let model = Meaning::open(choice, &shared_cache(), Patience::Long).unwrap();
     let (address, heads) = serve(move |request| {
         let texts: Vec<_> =
             request["input"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
@@ -163,4 +173,41 @@ fn a_model_that_cannot_be_had_is_an_error_and_changes_nothing() {
         assert!(error.contains(message), "{error}");
     }
     assert_eq!(repo.json(&["search", "dog"])["warnings"], json!([]));
+}
+
+#[test]
+fn an_endpoint_is_asked_again_and_its_finished_batches_are_kept() {
+    let functions: String = (0..70).map(|n| format!("def f{n}(): ...\n")).collect();
+    let repo = Repo::new(&format!("=== a.py\n{functions}"));
+    let mut script = [429, 0, 503, 200, 401].into_iter();
+    let (address, requests) = serve_raw(move |_, request| {
+        let rows = request["input"].as_array().unwrap().iter().map(|_| json!({"embedding": [1]}));
+        match script.next().unwrap_or(200) {
+            0 => String::new(),
+            200 => response(200, "", &json!({"data": Vec::from_iter(rows)}).to_string()),
+            status => response(status, "Retry-After: 0\r\n", "not now"),
+        }
+    });
+    let args = ["--model=m", "--endpoint", &format!("{address}/v1?key=sesame")];
+    let error = repo.fails(&[&["index", "--embed"], &args[..]].concat());
+    assert!(error.contains("gave no vectors: 401") && !error.contains("sesame"), "{error}");
+    assert_eq!(embed(&repo, &args), [38, 32]);
+    let requests: Vec<_> = requests.try_iter().collect();
+    assert_eq!(requests.len(), 7);
+    assert!(requests.iter().all(|it| it.starts_with("POST /v1/embeddings?key=sesame ")));
+}
+
+#[test]
+fn a_search_does_not_wait_for_a_busy_endpoint() {
+    let (address, requests) = serve_raw(|_, request| match request["input"][1].is_null() {
+        true => response(429, "Retry-After: 60\r\n", ""),
+        false => {
+            response(200, "", &json!({"data": vec![json!({"embedding": [1]}); 4]}).to_string())
+        }
+    });
+    let repo = Repo::new(ZOO);
+    embed(&repo, &["--model=m", "--endpoint", &address]);
+    let text = repo.ok(&["search", "dog"]);
+    assert!(text.contains("feed") && text.contains("asks to wait 60 s"), "{text}");
+    assert_eq!(requests.try_iter().count(), 2);
 }

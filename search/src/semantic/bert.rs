@@ -11,20 +11,19 @@ use tokenizers::{EncodeInput, Encoding, Tokenizer, TruncationParams};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Error;
+use super::pooling::Pooling;
 
 pub(super) const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-/// Without it, a text's vector is the mean of its tokens'.
-pub(super) const POOLING_FILE: &str = "1_Pooling/config.json";
 /// Time grows faster than length, and the end of a passage says little.
 const MAX_TOKENS: usize = 128;
 /// Small, so that a batch stays in the processor's cache.
 const BATCH: usize = 8;
 
-type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+pub(super) type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 pub(super) struct SentenceModel {
     bert: Bert,
-    takes_first_token: bool,
+    pooling: Pooling,
 }
 
 /// A cross-encoder, which reads a query and a text together.
@@ -45,22 +44,16 @@ impl SentenceModel {
     pub fn load(folder: &Path) -> Result<(Self, u128), Error> {
         let mut hasher = Xxh3Default::new();
         let (bert, _) = Bert::load(folder, &mut hasher).map_err(unusable(folder))?;
-        let pooling = fs::read(folder.join(POOLING_FILE)).unwrap_or_default();
-        hasher.update(&pooling);
-        let pooling: serde_json::Value = serde_json::from_slice(&pooling).unwrap_or_default();
-        Ok((
-            Self { bert, takes_first_token: pooling["pooling_mode_cls_token"] == true },
-            hasher.digest128(),
-        ))
+        let pooling = Pooling::load(folder, &mut hasher).map_err(unusable(folder))?;
+        Ok((Self { bert, pooling }, hasher.digest128()))
     }
 
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
         self.bert.run(texts.iter().map(|&text| text.into()).collect(), |tokens, mask| {
-            if self.takes_first_token {
-                return tokens.i((.., 0));
-            }
-            // The sum points where the mean does.
-            mask.to_dtype(DType::F32)?.unsqueeze(1)?.matmul(tokens)?.squeeze(1)
+            let lengths = mask.sum(1)?.to_vec1::<u32>()?.into_iter().enumerate();
+            let rows =
+                lengths.map(|(at, length)| self.pooling.apply(&tokens.i((at, ..length as usize))?));
+            Tensor::stack(&rows.collect::<Result<Vec<_>, _>>()?, 0)
         })
     }
 }

@@ -6,9 +6,10 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::Error;
 use super::remote::Remote;
+use super::retry::{Failure, Patience};
 
 const KEY_VARIABLE: &str = "KG_EMBED_API_KEY";
-const TEXTS_PER_REQUEST: usize = 32;
+pub(super) const TEXTS_PER_REQUEST: usize = 32;
 
 pub(super) struct Endpoint {
     remote: Remote,
@@ -38,18 +39,19 @@ impl Endpoint {
         xxh3_128(format!("{} {}", self.remote.url(), self.model).as_bytes())
     }
 
-    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
-        let batches = texts.chunks(TEXTS_PER_REQUEST).map(|texts| self.request(texts));
+    pub fn embed(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<f32>>, Error> {
+        let batches = texts.chunks(TEXTS_PER_REQUEST).map(|texts| self.request(texts, patience));
         let batches = batches.collect::<Result<Vec<_>, _>>().map_err(|cause| Error {
-            message: format!("{} gave no vectors: {cause}", self.remote.url()),
-            advice: "check that it runs and has the model; KG_EMBED_API_KEY holds its key",
+            message: format!("{} gave no vectors: {cause}", self.remote.shown()),
+            advice: "check that it runs and has the model; KG_EMBED_API_KEY holds its key. \
+                     The next run goes on from here",
         });
         Ok(batches?.concat())
     }
 
-    fn request(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Box<dyn std::error::Error>> {
+    fn request(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<f32>>, Failure> {
         let request = json!({"model": self.model, "input": texts});
-        let Reply { mut data } = self.remote.ask(KEY_VARIABLE, &request)?;
+        let Reply { mut data } = self.remote.ask(KEY_VARIABLE, &request, patience)?;
         data.sort_by_key(|row| row.index);
         let is_sound = |row: &Row| {
             let Row { embedding, .. } = row;
@@ -58,7 +60,10 @@ impl Endpoint {
                 && embedding.iter().all(|it| it.is_finite())
         };
         if data.len() != texts.len() || !data.iter().all(is_sound) {
-            return Err(format!("its reply is not {} vectors of one size", texts.len()).into());
+            return Err(Failure::lasting(format!(
+                "its reply is not {} vectors of one size",
+                texts.len()
+            )));
         }
         Ok(data.into_iter().map(|row| row.embedding).collect())
     }

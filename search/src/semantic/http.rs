@@ -31,9 +31,41 @@ pub(super) fn authorised<T>(
     variable: &str,
 ) -> ureq::RequestBuilder<T> {
     match std::env::var(variable) {
-        Ok(token) if !token.is_empty() => {
-            request.header("Authorization", format!("Bearer {token}"))
+        Ok(token) if !token.trim().is_empty() => {
+            request.header("Authorization", format!("Bearer {}", token.trim()))
         }
         _ => request,
+    }
+}
+
+/// `base` with `route` at the end of its path, unless it is there already. Its query stays.
+pub fn with_route(base: &str, route: &str) -> String {
+    let base = base.trim().split('#').next().unwrap_or_default();
+    let (path, query) = base.split_at(base.find('?').unwrap_or(base.len()));
+    format!("{}{route}{query}", path.trim_end_matches('/').trim_end_matches(route))
+}
+
+/// `url` for a message: without its query and its user, which may hold a key.
+pub(super) fn shown(url: &str) -> String {
+    let url = url.split('?').next().unwrap_or_default();
+    let (scheme, rest) = url.split_at(url.find("://").map_or(0, |at| at + "://".len()));
+    let authority = rest.split('/').next().unwrap_or_default();
+    format!("{scheme}{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_route_goes_before_the_query() {
+        for base in ["http://a/v1?v=1/", "http://a/v1/?v=1/#top", "http://a/v1/embeddings?v=1/"] {
+            assert_eq!(with_route(base, "/embeddings"), "http://a/v1/embeddings?v=1/");
+        }
+    }
+
+    #[test]
+    fn a_message_shows_no_key() {
+        assert_eq!(shown("https://me:word@a.example/v1/@b?key=c"), "https://a.example/v1/@b");
     }
 }

@@ -1,11 +1,14 @@
 //! Search by meaning, with a model that the user chose.
 
 mod bert;
+mod chat;
 mod endpoint;
 mod http;
 mod hub;
 mod passage;
+mod pooling;
 mod remote;
+mod retry;
 mod summaries;
 mod vectors;
 
@@ -17,17 +20,19 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::bert::{Reranker, SentenceModel};
-use self::endpoint::Endpoint;
+use self::endpoint::{Endpoint, TEXTS_PER_REQUEST};
+pub use self::http::with_route;
 pub use self::passage::Passage;
 pub use self::remote::Remote;
-pub use self::summaries::{Summaries, Summariser};
+pub use self::retry::Patience;
+pub use self::summaries::{Summaries, Summariser, SummaryRun};
 use self::vectors::Vectors;
 use crate::symbols::SymbolIndex;
 
 pub const DEFAULT_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 pub const DEFAULT_RERANKER: &str = "cross-encoder/ms-marco-MiniLM-L6-v2";
-/// Vectors are saved in batches of this size, so that a killed run keeps most of its work.
-const SAVED_TOGETHER: usize = 512;
+/// Symbols are read in batches of this size, and a local model's vectors are saved after each.
+const READ_TOGETHER: usize = 512;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
@@ -57,6 +62,7 @@ pub struct Meaning {
     choice: Choice,
     cache: PathBuf,
     embedder: Embedder,
+    patience: Patience,
     vectors: Mutex<Vectors>,
     reranker: OnceLock<Reranker>,
 }
@@ -75,7 +81,7 @@ impl Choice {
 }
 
 impl Meaning {
-    pub fn open(choice: Choice, cache: &Path) -> Result<Self, Error> {
+    pub fn open(choice: Choice, cache: &Path, patience: Patience) -> Result<Self, Error> {
         let (embedder, fingerprint) = match &choice.endpoint {
             Some(url) => {
                 let endpoint = Endpoint::new(url, &choice.model, choice.allow_remote)?;
@@ -90,7 +96,14 @@ impl Meaning {
         };
         let folder = cache.join("vectors").join(format!("{fingerprint:032x}-{}", passage::VERSION));
         let vectors = Mutex::new(Vectors::new(folder));
-        Ok(Self { choice, cache: cache.to_owned(), embedder, vectors, reranker: OnceLock::new() })
+        Ok(Self {
+            choice,
+            cache: cache.to_owned(),
+            embedder,
+            patience,
+            vectors,
+            reranker: OnceLock::new(),
+        })
     }
 
     pub fn choice(&self) -> &Choice {
@@ -127,12 +140,21 @@ impl Meaning {
         read: Read,
         progress: &dyn Fn(usize),
     ) -> Result<(), Error> {
-        for (batch, symbols) in symbols.chunks(SAVED_TOGETHER).enumerate() {
-            progress(batch * SAVED_TOGETHER);
+        // Each reply is saved at once, since it may have been paid for and the next may fail.
+        let saved_together = match self.embedder {
+            Embedder::Local(_) => READ_TOGETHER,
+            Embedder::Endpoint(_) => TEXTS_PER_REQUEST,
+        };
+        let mut done = 0;
+        for symbols in symbols.chunks(READ_TOGETHER) {
             let passages: Vec<_> = passages(index, symbols, read).into_iter().flatten().collect();
-            let vectors =
-                self.vectors_of(&Vec::from_iter(passages.iter().map(|it| it.text.as_str())))?;
-            self.vectors().save(passages.iter().map(|it| it.content).zip(vectors).collect())?;
+            for batch in passages.chunks(saved_together) {
+                progress(done);
+                let vectors =
+                    self.vectors_of(&Vec::from_iter(batch.iter().map(|it| it.text.as_str())))?;
+                self.vectors().save(batch.iter().map(|it| it.content).zip(vectors).collect())?;
+                done += batch.len();
+            }
         }
         Ok(())
     }
@@ -172,7 +194,7 @@ impl Meaning {
     pub fn vectors_of(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
         let mut vectors = match &self.embedder {
             Embedder::Local(model) => model.embed(texts)?,
-            Embedder::Endpoint(endpoint) => endpoint.embed(texts)?,
+            Embedder::Endpoint(endpoint) => endpoint.embed(texts, self.patience)?,
         };
         for vector in &mut vectors {
             let length = dot(vector, vector).sqrt().max(f32::EPSILON);

@@ -8,9 +8,8 @@ use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{Request, Response, Uri};
 
+use super::retry::{Failure, Patience, retrying};
 use super::{Error, http};
-
-const MAX_QUOTED_CHARS: usize = 200;
 
 #[derive(Debug)]
 pub struct Remote {
@@ -25,7 +24,8 @@ impl Remote {
         let uri = url.parse().ok().filter(is_http);
         let Some(host) = uri.as_ref().and_then(Uri::host) else {
             let advice = "write it as in http://127.0.0.1:11434/v1";
-            return Err(Error { message: format!("`{url}` is not an HTTP address"), advice });
+            let message = format!("`{}` is not an HTTP address", http::shown(&url));
+            return Err(Error { message, advice });
         };
         let is_loopback = is_loopback(host);
         if !is_loopback && !allow_remote {
@@ -46,6 +46,11 @@ impl Remote {
         &self.url
     }
 
+    /// Its address for a message.
+    pub(super) fn shown(&self) -> String {
+        http::shown(&self.url)
+    }
+
     /// Sends `request` to this service, whatever address it has itself.
     pub fn send(
         &self,
@@ -61,21 +66,23 @@ impl Remote {
         &self,
         key_variable: &str,
         body: &Value,
-    ) -> Result<T, Box<dyn std::error::Error>> {
-        let request = http::authorised(self.agent.post(&self.url), key_variable);
-        let mut response = request.content_type("application/json").send(body.to_string())?;
-        let body = response.body_mut().read_to_string()?;
-        if !response.status().is_success() {
-            let start: String = body.chars().take(MAX_QUOTED_CHARS).collect();
-            return Err(format!("{} {}", response.status(), start.trim()).into());
-        }
-        Ok(serde_json::from_str(&body)?)
+        patience: Patience,
+    ) -> Result<T, Failure> {
+        let body = body.to_string();
+        let reply = retrying(patience, || {
+            let request = http::authorised(self.agent.post(&self.url), key_variable);
+            let mut response = request.content_type("application/json").send(&body)?;
+            match response.status().is_success() {
+                true => Ok(response.body_mut().read_to_string()?),
+                false => Err(Failure::of(response)),
+            }
+        })?;
+        serde_json::from_str(&reply).map_err(Failure::lasting)
     }
 
     /// `route` of an OpenAI-compatible API, whose `base` may already end in it.
     pub(super) fn of_api(base: &str, route: &str, allow_remote: bool) -> Result<Self, Error> {
-        let url = format!("{}{route}", base.trim_end_matches('/').trim_end_matches(route));
-        Self::new(url, allow_remote, Duration::from_secs(180))
+        Self::new(http::with_route(base, route), allow_remote, Duration::from_secs(180))
     }
 }
 

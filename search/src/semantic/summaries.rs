@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::remote::Remote;
-use super::{Error, Read};
+use super::retry::{Failure, Patience};
+use super::{Error, Read, chat};
 use crate::ranked::{self, Corpus, Document, Scores};
 use crate::symbols::{SymbolIndex, summary};
 
@@ -18,6 +19,10 @@ const KEY_VARIABLE: &str = "KG_SUMMARY_API_KEY";
 const INSTRUCTION: &str = "Say in one sentence of at most twenty words what this code does. \
                            Start with a verb, and answer with the sentence alone.";
 const MAX_SENT_CHARS: usize = 4000;
+/// If this gets no summary either, the fault is the endpoint's and not one symbol's.
+const TRIVIAL_CODE: &str = "def add(a, b):\n    return a + b\n";
+/// After this many replies in a row without an answer, the trivial code is tried.
+const SUSPECT_AFTER: usize = 5;
 
 type Content = [u8; 16];
 
@@ -25,6 +30,27 @@ type Content = [u8; 16];
 pub struct Summariser {
     remote: Remote,
     model: String,
+}
+
+#[derive(Debug, Default)]
+pub struct SummaryRun {
+    pub written: usize,
+    pub cached: usize,
+    /// The id of each symbol that the model gave no summary of, with the reason.
+    pub skipped: Vec<(String, String)>,
+}
+
+/// Why a request gave no summary.
+#[derive(Debug, thiserror::Error)]
+enum Miss {
+    /// The model replied, with no answer.
+    #[error("{0}")]
+    Unanswered(&'static str),
+    /// With an error that either the code or the endpoint may have caused.
+    #[error("{0}")]
+    Rejected(Failure),
+    #[error("{0}")]
+    Failed(Failure),
 }
 
 /// The summaries of one index's symbols.
@@ -47,18 +73,19 @@ impl Summariser {
     }
 
     /// Asks for the summaries that `store` lacks, and saves each at once. `progress` is told how
-    /// many of how many are done. Returns how many were written, and how many were there.
+    /// many of how many are done. A symbol that the model fails on is skipped until the next run.
     pub fn write_missing(
         &self,
         store: &Path,
         index: &SymbolIndex,
         read: Read,
         progress: &dyn Fn(usize, usize),
-    ) -> Result<(usize, usize), Error> {
+    ) -> Result<SummaryRun, Error> {
         let known = load(store);
         let (cached, missing): (Vec<_>, Vec<_>) =
             undocumented(index).partition(|&at| known.contains_key(&index.entry(at).content));
-        let mut written = 0;
+        let mut run = SummaryRun { cached: cached.len(), ..SummaryRun::default() };
+        let mut misses_in_a_row = 0;
         for symbols in missing.chunk_by(|&a, &b| index.file_of(a).path == index.file_of(b).path) {
             let file = index.file_of(symbols[0]);
             let text = read(&file.path).map(|(text, _)| text);
@@ -67,31 +94,52 @@ impl Summariser {
                 continue;
             };
             for entry in symbols.iter().map(|&at| index.entry(at)) {
-                progress(written, missing.len());
+                progress(run.written + run.skipped.len(), missing.len());
                 let lines = text.lines().take(entry.end_line as usize);
                 let lines = lines.skip((entry.start_line as usize).saturating_sub(1));
                 let code = lines.flat_map(|line| line.chars().chain(['\n'])).take(MAX_SENT_CHARS);
-                let said = self.ask(&code.collect::<String>())?;
-                save(store, entry.content, &said).map_err(Error::cache(store))?;
-                written += 1;
+                match self.ask(&code.collect::<String>(), Patience::Long) {
+                    Ok(said) => {
+                        save(store, entry.content, &said).map_err(Error::cache(store))?;
+                        (run.written, misses_in_a_row) = (run.written + 1, 0);
+                    }
+                    Err(miss) => {
+                        misses_in_a_row += 1;
+                        self.check_endpoint(&miss, misses_in_a_row)?;
+                        run.skipped.push((entry.id.to_string(), miss.to_string()));
+                    }
+                }
             }
         }
-        Ok((written, cached.len()))
+        Ok(run)
     }
 
-    fn ask(&self, code: &str) -> Result<String, Error> {
+    fn ask(&self, code: &str, patience: Patience) -> Result<String, Miss> {
         let messages =
             json!([{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": code}]);
-        let reply =
-            self.remote.ask(KEY_VARIABLE, &json!({"model": self.model, "messages": messages}));
-        let said = reply.and_then(|reply: Value| {
-            let said = reply["choices"][0]["message"]["content"].as_str();
-            // Some models put their reasoning before the answer.
-            let said = said.and_then(|said| said.rsplit("</think>").next());
-            Ok(summary(said.ok_or("its reply has no message")?))
-        });
-        said.map_err(|cause| Error {
-            message: format!("{} gave no summary: {cause}", self.remote.url()),
+        let request = json!({"model": self.model, "messages": messages});
+        let reply: Value =
+            self.remote.ask(KEY_VARIABLE, &request, patience).map_err(|failure| {
+                match failure.status.map(|status| status.as_u16()) {
+                    Some(400 | 403 | 413 | 422 | 500..) => Miss::Rejected(failure),
+                    _ => Miss::Failed(failure),
+                }
+            })?;
+        let choice = reply["choices"].get(0);
+        let choice = choice.ok_or(Miss::Rejected(Failure::lasting("its reply has no message")))?;
+        let said = summary(&chat::answer(choice).map_err(Miss::Unanswered)?);
+        if said.is_empty() { Err(Miss::Unanswered("the reply was empty")) } else { Ok(said) }
+    }
+
+    /// Fails unless `miss` is the fault of one symbol, so that the others are still worth asking about.
+    fn check_endpoint(&self, miss: &Miss, misses_in_a_row: usize) -> Result<(), Error> {
+        let works = match miss {
+            Miss::Failed(_) => false,
+            Miss::Unanswered(_) if !misses_in_a_row.is_multiple_of(SUSPECT_AFTER) => true,
+            _ => self.ask(TRIVIAL_CODE, Patience::Brief).is_ok(),
+        };
+        works.then_some(()).ok_or_else(|| Error {
+            message: format!("{} gave no summary: {miss}", self.remote.shown()),
             advice: "check that it runs and has the model; KG_SUMMARY_API_KEY holds its key. \
                      The next run goes on from here",
         })
@@ -158,12 +206,13 @@ fn undocumented(index: &SymbolIndex) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A line that a killed run left unfinished is passed over.
+/// A line that a killed run left unfinished is passed over, and so is one that holds no answer.
 fn load(store: &Path) -> FxHashMap<Content, String> {
     let bytes = fs::read(store).unwrap_or_default();
     bytes
         .split(|&byte| byte == b'\n')
-        .filter_map(|line| serde_json::from_slice(line).ok())
+        .filter_map(|line| serde_json::from_slice::<(Content, String)>(line).ok())
+        .filter(|(_, text)| !text.is_empty() && !chat::is_reasoning(text))
         .collect()
 }
 
