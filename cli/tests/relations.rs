@@ -203,3 +203,21 @@ fn each_prints_the_cypher_that_ran_and_takes_path_filters() {
         );
     }
 }
+
+#[test]
+fn an_answer_names_a_guess_by_its_kind_and_follows_it_at_a_low_floor() {
+    let repo = Repo::new(
+        "=== main.rs\ntrait Valve {}\nstruct Gate;\n#[cfg(windows)]\nimpl Valve for Gate {}\nfn main() {}",
+    );
+    let stored = "MATCH (:Symbol {name: 'Gate'})-[e]->(:Symbol {name: 'Valve'}) \
+                  WHERE e.kind IS NULL RETURN label(e) AS edge";
+    assert_eq!(column(&repo.json(&["cypher", stored])["results"], "edge"), ["MAY_IMPLEMENT"]);
+    let by_default = repo.json(&["impls", "Valve"]);
+    assert_eq!(by_default["results"], json!([]));
+    assert_eq!(column(&by_default["possible"], "edge"), ["IMPLEMENTS"]);
+    for question in ["impls", "impact"] {
+        let reply = repo.json(&[question, "Valve", "--min-confidence=0.1"]);
+        let gate = reply["results"].as_array().unwrap().iter().find(|it| it["name"] == "Gate");
+        assert_eq!(gate.unwrap()["edge"], "IMPLEMENTS", "{reply}");
+    }
+}

@@ -321,6 +321,7 @@ mod tests {
                 "MATCH (s:Symbol) RETURN COUNT { MATCH (n) }",
                 "MATCH (n:File) WITH count(n) AS files MATCH (n) RETURN n",
                 "MATCH (n:File) WITH n.path AS path ORDER BY path, n LIMIT 1 MATCH (n) RETURN n",
+                "MATCH (f:File), (s:Symbol) WITH f AS s MATCH (s)-->(x) RETURN x",
                 "MATCH (n:File) RETURN n.key UNION MATCH (n) RETURN n.key",
                 "MATCH (f:File) WHERE EXISTS { MATCH (n:Root) } MATCH (n) RETURN n",
             ],
@@ -336,7 +337,6 @@ mod tests {
                 "MATCH (f:File)-->(x) RETURN x",
                 "MATCH (a:File)-[e]-(b:File) RETURN e",
                 "MATCH (a:File)-[*1..3]->(b:Symbol) RETURN b",
-                "MATCH (f:File), (s:Symbol) WITH f AS s MATCH (s)-->(x) RETURN x",
                 "MATCH (a:File) OPTIONAL MATCH (a:Symbol) MATCH (a)-->(x) RETURN x",
             ],
         );
