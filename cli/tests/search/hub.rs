@@ -96,3 +96,13 @@ fn a_revision_is_a_model_of_its_own() {
     assert_eq!(route(&asked.recv().unwrap()), "/mirror/team/model/resolve/v2/config.json?k=1");
     assert!(repo.kg_home().join("cache/models/team/model@v2/config.json").exists());
 }
+
+#[test]
+fn a_mirror_may_give_the_hash_only_when_asked_for_the_head() {
+    let (hub, _) = serve_raw(|head, _| match head.starts_with("HEAD") {
+        true => file(GIT_ID, COMMIT, ""),
+        false => response(200, "", "jello\n"),
+    });
+    let error = download(&Repo::new("=== a.py"), &hub, "team/model");
+    assert!(error.contains(&format!("should be {GIT_ID}")), "{error}");
+}

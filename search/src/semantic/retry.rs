@@ -161,7 +161,7 @@ mod tests {
         assert_eq!(wait(429, ("retry-after-ms", "20")), Some(20));
         assert_eq!(wait(429, ("RateLimit", "\"resolvers\";r=0;t=55")), Some(55_000));
         assert_eq!(wait(500, ("RateLimit", "\"resolvers\";r=9;t=55")), None);
-        assert!(wait(429, ("Retry-After", "Fri, 01 Jan 2999 00:00:00 GMT")) > Some(1 << 40));
+        assert!(wait(429, ("Retry-After", "Tue, 01 Jan 2999 00:00:00 GMT")) > Some(1 << 40));
         for useless in ["soon", "-1", "NaN", "Thu, 01 Jan 1970 00:00:00 GMT"] {
             assert_eq!(wait(429, ("Retry-After", useless)), None, "{useless}");
         }

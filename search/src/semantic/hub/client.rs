@@ -6,7 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use ureq::http::{Response, StatusCode};
-use ureq::{Agent, Body};
+use ureq::typestate::WithoutBody;
+use ureq::{Agent, Body, RequestBuilder};
 use url::Url;
 
 use crate::semantic::http;
@@ -40,11 +41,13 @@ impl Hub {
 
     /// Writes the file at `route` to `path`. After a broken connection it asks only for the rest.
     pub fn fetch(&self, route: &str, path: &Path) -> Result<Metadata, Failure> {
-        let url = Url::parse(&http::with_route(&self.base, route))
-            .map_err(|cause| Failure::lasting(format!("HF_ENDPOINT is no address: {cause}")))?;
+        let url = self.url(route)?;
         retrying(Patience::Long, || {
-            let (response, metadata) =
-                self.get(&url, fs::metadata(path).map_or(0, |it| it.len()))?;
+            let offset = fs::metadata(path).map_or(0, |it| it.len());
+            let (response, metadata) = follow(&url, |url| match offset {
+                0 => self.agent.get(url),
+                _ => self.agent.get(url).header("Range", format!("bytes={offset}-")),
+            })?;
             if !response.status().is_success() {
                 return Err(Failure::of(response));
             }
@@ -59,30 +62,49 @@ impl Hub {
         })
     }
 
-    /// Follows redirects itself: the client would hide their headers, and takes another port of
-    /// the hub's host for the hub.
-    fn get(&self, first: &Url, offset: u64) -> Result<(Response<Body>, Metadata), Failure> {
-        let (mut url, mut metadata) = (first.clone(), Metadata::default());
-        for _ in 0..=MAX_REDIRECTS {
-            let (mut request, is_hub) = (self.agent.get(url.as_str()), is_within(first, &url));
-            if is_hub {
-                request = http::authorised(request, "HF_TOKEN");
+    /// Asks by `HEAD`, which is the only request that some mirrors answer with the metadata.
+    pub fn describe(&self, route: &str) -> Result<Metadata, Failure> {
+        let url = self.url(route)?;
+        retrying(Patience::Long, || {
+            let (response, metadata) = follow(&url, |url| self.agent.head(url))?;
+            let status = response.status().as_u16();
+            // 405 and 501 say that the mirror knows no such request.
+            match metadata.hash.is_some() || matches!(status, 200 | 405 | 501) {
+                true => Ok(metadata),
+                false => Err(Failure::of(response)),
             }
-            if offset > 0 {
-                request = request.header("Range", format!("bytes={offset}-"));
-            }
-            let response = request.call()?;
-            let header = |name: &str| response.headers().get(name)?.to_str().ok();
-            let location = header("location").filter(|_| response.status().is_redirection());
-            // The `ETag` of a redirect, or of the store that it leads to, is not the file's hash.
-            let own_tag = header("etag").filter(|_| is_hub && location.is_none());
-            metadata.commit = metadata.commit.or(header("x-repo-commit").and_then(as_hash));
-            metadata.hash = metadata.hash.or(header("x-linked-etag").or(own_tag).and_then(as_hash));
-            let Some(location) = location else { return Ok((response, metadata)) };
-            url = url.join(location).map_err(Failure::lasting)?;
-        }
-        Err(Failure::lasting("too many redirects"))
+        })
     }
+
+    fn url(&self, route: &str) -> Result<Url, Failure> {
+        Url::parse(&http::with_route(&self.base, route))
+            .map_err(|cause| Failure::lasting(format!("HF_ENDPOINT is no address: {cause}")))
+    }
+}
+
+/// Follows redirects itself: the client would hide their headers, and takes another port of
+/// the hub's host for the hub.
+fn follow(
+    first: &Url,
+    request_to: impl Fn(&str) -> RequestBuilder<WithoutBody>,
+) -> Result<(Response<Body>, Metadata), Failure> {
+    let (mut url, mut metadata) = (first.clone(), Metadata::default());
+    for _ in 0..=MAX_REDIRECTS {
+        let (mut request, is_hub) = (request_to(url.as_str()), is_within(first, &url));
+        if is_hub {
+            request = http::authorised(request, "HF_TOKEN");
+        }
+        let response = request.call()?;
+        let header = |name: &str| response.headers().get(name)?.to_str().ok();
+        let location = header("location").filter(|_| response.status().is_redirection());
+        // The `ETag` of a redirect, or of the store that it leads to, is not the file's hash.
+        let own_tag = header("etag").filter(|_| is_hub && response.status().is_success());
+        metadata.commit = metadata.commit.or(header("x-repo-commit").and_then(as_hash));
+        metadata.hash = metadata.hash.or(header("x-linked-etag").or(own_tag).and_then(as_hash));
+        let Some(location) = location else { return Ok((response, metadata)) };
+        url = url.join(location).map_err(Failure::lasting)?;
+    }
+    Err(Failure::lasting("too many redirects"))
 }
 
 pub(super) fn as_hash(text: &str) -> Option<String> {

@@ -80,11 +80,15 @@ fn fetch_files(name: &str, into: &Path) -> Result<(), String> {
             continue;
         }
         let path = into.join(file);
-        let fetch = |at: &str| hub.fetch(&format!("/{model}/resolve/{at}/{file}"), &path);
+        let route = |revision: &str| format!("/{model}/resolve/{revision}/{file}");
+        let fetch = |revision: &str| hub.fetch(&route(revision), &path);
         let fetched = match fetch(&revision) {
             // Some mirrors have only the branch. The pinned hash tells whether it is the same file.
             Err(failure) if is_absent(&failure) && pin.is_some() => fetch(DEFAULT_BRANCH),
             Err(failure) if is_absent(&failure) && pooling::FILES.contains(&file) => continue,
+            Ok(metadata) if metadata.hash.is_none() && pin.is_none() => {
+                hub.describe(&route(&revision))
+            }
             fetched => fetched,
         };
         let metadata = fetched.map_err(|failure| format!("{file}: {failure}"))?;
