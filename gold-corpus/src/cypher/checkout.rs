@@ -39,8 +39,11 @@ impl Checkout {
         let mut random = fastrand::Rng::with_seed(0);
         random.shuffle(&mut files);
         checkout.git(0, &["init", "--quiet"])?;
-        checkout.git(0, &["add", "."])?;
+        let mut additions = files.chunks(files.len().div_ceil(COMMITS as usize / 2));
         for number in 0..COMMITS {
+            for file in additions.next().unwrap_or_default() {
+                checkout.git(number, &["add", "--", &file.to_string_lossy()])?;
+            }
             for _ in 0..random.usize(1..5) {
                 let file = root.join(&files[random.usize(..BUSY_FILES.min(files.len()))]);
                 let text = fs::read(&file)?;
@@ -49,7 +52,7 @@ impl Checkout {
                 fs::write(&file, lines.concat())?;
             }
             let subject = format!("{} {number}", ["Fix", "Add", "Tidy"][random.usize(..3)]);
-            checkout.git(number, &["commit", "--quiet", "--all", "--message", &subject])?;
+            checkout.git(number, &["commit", "--quiet", "--all", "--allow-empty", "-m", &subject])?;
         }
         Ok(checkout)
     }

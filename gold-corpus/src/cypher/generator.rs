@@ -197,7 +197,7 @@ impl Generator<'_> {
     /// Returns the clause, and whether it fixes the order of its rows.
     fn projection(&mut self, keyword: &str) -> (String, bool) {
         let is_last = keyword == "RETURN";
-        let aggregates = self.chance(if is_last && self.rows > 500.0 { 80 } else { 40 });
+        let aggregates = self.chance(if is_last && self.rows > 300.0 { 85 } else { 40 });
         let is_distinct = !aggregates && self.chance(25);
         let mut items = Vec::new();
         for variable in self.scope.clone() {

@@ -25,8 +25,6 @@ use crate::kg::Kg;
 use crate::server::Server;
 use crate::sources::Cache;
 
-/// A larger result says no more than a small one, and takes longer.
-const MAX_ROWS: usize = 3_000;
 /// Keeps a recording small enough to read.
 const SHORT_BYTES: usize = 500;
 const TIMEOUT_SECONDS: u32 = 60;
@@ -118,29 +116,24 @@ impl Cypher {
     fn ask_neo4j(&self, neo4j: &mut Neo4j, out: &mut impl Write) -> Result<Vec<Case>> {
         let constants = expressions::Constants::of(neo4j)?;
         let mut seeds = fastrand::Rng::with_seed(self.seed);
-        let (mut cases, mut rejected, mut unfit) = (Vec::new(), 0, 0);
+        let (mut cases, mut left_out) = (Vec::new(), 0);
         while cases.len() < self.queries {
             let query = generator::query(seeds.u64(..), &constants);
             match neo4j.ask(&query.text, &query.params)? {
                 Err(error) => {
-                    rejected += 1;
-                    crate::note(&format!("Neo4j gave no rows for {}\n  {error}", query.text));
-                    ensure!(rejected <= 20 + cases.len() / 4, "Neo4j rejects too many queries");
+                    left_out += 1;
+                    crate::note(&format!("left out: {}\n  {error}", query.text));
+                    ensure!(left_out <= 50 + cases.len() / 4, "too many queries fail in Neo4j");
                 }
                 Ok((columns, rows)) => {
                     let rows = Rows::new(&columns, rows, query.is_ordered);
-                    let is_short = !rows.is_empty() && json!(rows).to_string().len() < SHORT_BYTES;
-                    match rows.len() <= MAX_ROWS && (is_short || !self.short) {
-                        true => cases.push(Case { query, rows }),
-                        false => unfit += 1,
+                    if !self.short || (!rows.is_empty() && json!(rows).to_string().len() < SHORT_BYTES) {
+                        cases.push(Case { query, rows });
                     }
                 }
             }
         }
-        writeln!(
-            out,
-            "left out: {rejected} queries that failed in Neo4j, {unfit} for their number of rows"
-        )?;
+        writeln!(out, "left out {left_out} queries that failed in Neo4j or were too large for it")?;
         Ok(cases)
     }
 }

@@ -14,6 +14,9 @@ use tempfile::TempDir;
 use crate::kg::Kg;
 
 const START_TIMEOUT: Duration = Duration::from_secs(300);
+/// Neo4j gives up on a generated query after this long, and a longer reply is not read.
+const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_REPLY_BYTES: u64 = 1 << 19;
 const SETTINGS: &str = "\
 server.default_listen_address=127.0.0.1
 server.default_advertised_address=127.0.0.1
@@ -22,7 +25,7 @@ server.directories.import=import
 server.memory.pagecache.size=256m
 dbms.security.auth_enabled=false
 dbms.usage_report.enabled=false
-db.transaction.timeout=60s
+db.transaction.monitor.check.interval=500ms
 db.memory.transaction.max=512m
 ";
 
@@ -46,17 +49,31 @@ impl Neo4j {
         neo4j.wait()?;
         let params = Map::from_iter([("folder".to_owned(), json!("file:///export"))]);
         for statement in fs::read_to_string(folder.join("load.cypher"))?.split_terminator(";\n") {
-            neo4j.ask(statement, &params)?.map_err(|error| anyhow!("cannot load: {error}"))?;
+            let loaded = neo4j.run(statement, &params, START_TIMEOUT)?;
+            loaded.map_err(|error| anyhow!("cannot load the export: {error}"))?;
         }
         Ok(neo4j)
     }
 
-    /// The inner error is Neo4j's own about this query.
+    /// The inner error is about this query alone.
     pub fn ask(&self, query: &str, params: &Map<String, Value>) -> Result<Result<Table, String>> {
+        self.run(query, params, QUERY_TIMEOUT)
+    }
+
+    fn run(
+        &self,
+        query: &str,
+        params: &Map<String, Value>,
+        timeout: Duration,
+    ) -> Result<Result<Table, String>> {
         let body = json!({"statements": [{"statement": query, "parameters": params}]});
         let request = self.agent.post(&self.url).content_type("application/json");
-        let mut reply: Value =
-            serde_json::from_reader(request.send(body.to_string())?.into_body().into_reader())?;
+        let request = request.header("max-execution-time", timeout.as_millis().to_string());
+        let reply = request.send(body.to_string())?.into_body().into_with_config();
+        let mut reply: Value = match reply.limit(MAX_REPLY_BYTES).read_to_vec() {
+            Err(ureq::Error::BodyExceedsLimit(_)) => return Ok(Err("too many rows".into())),
+            bytes => serde_json::from_slice(&bytes?)?,
+        };
         if let Some(error) = reply["errors"][0]["message"].as_str() {
             return Ok(Err(error.lines().next().unwrap_or_default().to_owned()));
         }

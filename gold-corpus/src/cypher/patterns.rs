@@ -19,8 +19,8 @@ const EDGES: &[(&str, &str, [&str; 2], [f64; 2])] = &[
     (":IMPORTS", "Use", ["File", "Import"], [8.0, 8.0]),
     (":UNRESOLVED", "Link", ["Symbol", "Name"], [1.0, 5.0]),
     (":TOUCHED", "Touch", ["Commit", "File"], [5.0, 3.0]),
-    (":TOUCHED", "Touch", ["Commit", "Symbol"], [40.0, 1.0]),
-    (":TOUCHED", "Touch", ["Commit", "Place"], [45.0, 1.0]),
+    (":TOUCHED", "Touch", ["Commit", "Symbol"], [80.0, 1.0]),
+    (":TOUCHED", "Touch", ["Commit", "Place"], [80.0, 1.0]),
     (":CO_CHANGES", "Pair", ["File", "File"], [3.0, 3.0]),
 ];
 
@@ -118,7 +118,7 @@ impl Generator<'_> {
         let sides = EDGES.iter().flat_map(|edge| [(edge, 0), (edge, 1)]);
         let is_from = |ty| ty == from || (ty == "Symbol" && matches!(from, "Place" | "Any"));
         let usable = sides.filter(|(edge, side)| is_from(edge.2[*side]));
-        let usable = Vec::from_iter(usable.filter(|(it, side)| it.3[*side] * self.rows < 20_000.0));
+        let usable = Vec::from_iter(usable.filter(|(it, side)| it.3[*side] * self.rows < 8000.0));
         let (&(labels, ty, ends, degrees), side) = self.random.choice(usable)?;
         let (end, mut degree) = (ends[1 - side], degrees[side]);
         let is_level = ends[0] == ends[1];
