@@ -1,7 +1,7 @@
 //! `kg index --scip`, with the real indexers. Scripts stand in for them only to go wrong.
 #![cfg(unix)]
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -59,6 +59,31 @@ package main
     );
 }
 
+/// `go` would add the sums of the dependency.
+pub const UNTIDY_GO_MODULE: &str = r#"
+=== app/go.mod
+module example.com/app
+go 1.22
+require golang.org/x/sync v0.10.0
+=== app/main.go
+package main
+import "golang.org/x/sync/errgroup"
+func wait(group *errgroup.Group) { group.Wait() }
+func main() { wait(nil) }
+"#;
+pub const GO_WORKSPACE: &str = "=== go.work\ngo 1.22\nuse app\n=== go.work.sum";
+
+#[test]
+fn scip_go_changes_no_module_file() {
+    check("scip-go", &format!("{UNTIDY_GO_MODULE}{GO_WORKSPACE}"), &["app"], &["main -> wait"]);
+    if is_installed("scip-go") {
+        let repo = Repo::new(UNTIDY_GO_MODULE);
+        let before = contents_below(&repo.root());
+        Run::of(indexing(&repo).env("GOFLAGS", "-mod=mod")).ok();
+        assert_eq!(contents_below(&repo.root()), before);
+    }
+}
+
 #[test]
 fn scip_typescript_takes_configured_projects_and_loose_files() {
     let files = r#"
@@ -111,6 +136,9 @@ fn rust_analyzer_indexes_a_workspace_once_with_every_feature() {
 [workspace]
 resolver = "2"
 members = ["app", "geo"]
+=== Cargo.lock
+# Out of date.
+version = 4
 === geo/Cargo.toml
 [package]
 name = "geo"
@@ -149,6 +177,8 @@ fn scip_java_builds_with_maven() {
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 </project>
+=== target/shapes-1.jar
+the user's last build
 === src/main/java/geo/Main.java
 package geo;
 class Main {
@@ -163,6 +193,27 @@ class Main {
         &[""],
         &["Main.total -> Main.Shape.area", "Main.total -> Main.scale"],
     );
+}
+
+#[test]
+fn a_java_build_sees_its_parent_and_git_and_can_harm_neither() {
+    let repo = Repo::committed(
+        "=== pom.xml\n=== .gitignore\n*.local\n=== app/pom.xml\n=== app/settings.local\n\
+         === app/src/target/A.java\nclass A {}\n=== app/target/app.jar\nmine",
+    );
+    repo.write("../outside/pom.xml", "").write("../outside/target/lib.jar", "mine");
+    for (link, target) in [("app/self", "app/src"), ("app/module", "../outside")] {
+        std::os::unix::fs::symlink(repo.path(target), repo.path(link)).unwrap();
+    }
+    let before = contents_below(&repo.root());
+    let script = "set -e; ls ../pom.xml settings.local self/target/A.java module/pom.xml >/dev/null
+        git log --format=%s; echo \"$PWD/src\"
+        rm -rf target module/target self/target ../pom.xml ../.git/HEAD; exit 3";
+    fake(&repo, "scip-java", script);
+    let error = Run::of(indexing(&repo).args(["--root", "app"])).failed();
+    let said = format!("3)\n      next\n      {}\n", repo.path("app/src").display());
+    assert!(error.contains(&said), "{error}");
+    assert_eq!(contents_below(&repo.root()), before);
 }
 
 #[test]
@@ -234,16 +285,13 @@ fn check(program: &str, files: &str, folders: &[&str], calls: &[&str]) {
         return;
     }
     let repo = Repo::new(files);
-    let before = files_below(&repo.root());
+    let before = contents_below(&repo.root());
     let reply: Value = serde_json::from_str(&Run::of(&mut indexing(&repo)).ok()).unwrap();
     assert_eq!(reply["verdict"], "ok", "{reply:#}");
     assert_eq!(column(&reply["indexers"], "folder"), folders);
     assert_eq!(scip_calls(&repo), calls, "{reply:#}");
 
-    let mut after = files_below(&repo.root());
-    // Maven's output folder cannot be moved from the command line.
-    after.retain(|file| !(program == "scip-java" && file.starts_with(repo.path("target"))));
-    assert_eq!(after, before);
+    assert_eq!(contents_below(&repo.root()), before);
 }
 
 fn indexing(repo: &Repo) -> Command {
@@ -270,6 +318,14 @@ fn fake(repo: &Repo, program: &str, script: &str) {
     // Written by a child: a file that this process had open may be busy in another test's fork.
     let write = r#"printf '#!/bin/sh\n%s\n' "$1" >"$0" && chmod +x "$0""#;
     Run::of(Command::new("sh").args(["-c", write]).arg(fakes(repo).join(program)).arg(script)).ok();
+}
+
+pub fn contents_below(folder: &Path) -> BTreeMap<PathBuf, String> {
+    let with_text = |path: PathBuf| {
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        (path, text)
+    };
+    files_below(folder).into_iter().map(with_text).collect()
 }
 
 fn files_below(folder: &Path) -> BTreeSet<PathBuf> {

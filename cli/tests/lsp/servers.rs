@@ -4,7 +4,8 @@ use expect_test::expect;
 use serde_json::json;
 
 use super::{callers, is_installed};
-use crate::repo::{Repo, column};
+use crate::indexers::{GO_WORKSPACE, UNTIDY_GO_MODULE, contents_below};
+use crate::repo::{Repo, Run, column};
 
 /// In `app`, the syntax rung cannot tell that `keep` calls `found`, after an emoji, and supposes that
 /// `undo` calls the project's `refuted`, which it does not. `start` calls the imported `connect`.
@@ -143,7 +144,9 @@ fn settles_what_syntax_cannot(shop: &Shop, command: &str) {
     assert_eq!(repo.json(&["callers", shop.found])["total"], 0);
     assert!(callers(&repo, shop.refuted)[0].starts_with("undo syntax"));
 
+    let before = contents_below(&repo.root());
     let report = repo.json(&["verify", "--all", "--lsp", command]);
+    assert_eq!(contents_below(&repo.root()), before);
     assert_eq!(report["verdict"], "ok", "{report:#}");
     assert_eq!(report["verification"]["refuted"], 1, "{report:#}");
     assert_eq!(callers(&repo, shop.found), ["keep lsp"]);
@@ -159,6 +162,22 @@ fn typescript_language_server_settles_what_syntax_cannot() {
 #[test]
 fn gopls_settles_what_syntax_cannot() {
     settles_what_syntax_cannot(&GO, "gopls");
+}
+
+#[test]
+fn gopls_changes_no_module_file() {
+    if !is_installed(GO.server) {
+        return;
+    }
+    for (more, flags) in [(GO_WORKSPACE, ""), ("", "-mod=mod")] {
+        let repo = Repo::new(&format!("{UNTIDY_GO_MODULE}{more}"));
+        let before = contents_below(&repo.root());
+        let mut verify = repo.command(&["verify", "--all", "--lsp", "gopls"]);
+        // The cache of modules is in the real home folder.
+        Run::of(verify.env("HOME", std::env::var_os("HOME").unwrap()).env("GOFLAGS", flags)).ok();
+        assert_eq!(callers(&repo, "wait"), ["main lsp"]);
+        assert_eq!(contents_below(&repo.root()), before);
+    }
 }
 
 #[test]

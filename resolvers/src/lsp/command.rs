@@ -61,11 +61,6 @@ impl ServerCommand {
         self.known
     }
 
-    /// The flag for a folder of the server's own, unless the user has given it.
-    pub(super) fn missing_data_flag(&self) -> Option<&'static str> {
-        self.known?.data_flag.filter(|flag| !self.arguments.iter().any(|word| word == flag))
-    }
-
     /// The server runs in `root`, but its program is looked up from where the user is.
     pub(super) fn in_folder(&self, root: &Path) -> Result<Command, Fault> {
         let program = if self.program.components().count() > 1 {

@@ -1,9 +1,15 @@
 //! The servers that kg knows by name. Any other works too, without these settings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
 
 use kg_model::Family;
 use serde_json::{Value, json};
+
+use crate::programs::{SearchPath, go};
+
+const ECLIPSE_PROJECT: &str = ".project";
 
 #[derive(Debug)]
 pub(super) struct Known {
@@ -14,10 +20,21 @@ pub(super) struct Known {
     pub family: Family,
     /// Whether it says when it has loaded the project.
     pub reports_status: bool,
-    /// The flag by which it takes a folder for its own files.
-    pub data_flag: Option<&'static str>,
+    /// For one that would write into the checkout, or into a folder that all projects share.
+    pub redirect: Option<Redirect>,
     /// Its `initializationOptions`, given the outermost manifests of its language.
     pub options: fn(&[PathBuf]) -> Value,
+}
+
+/// Tells a server to keep its files in [`Launch::folder`].
+pub(super) type Redirect = fn(&mut Command, Launch<'_>) -> io::Result<()>;
+
+pub(super) struct Launch<'a> {
+    pub root: &'a Path,
+    /// The outermost ones of its language.
+    pub manifests: &'a [PathBuf],
+    /// In kg's cache. No other process uses it.
+    pub folder: &'a Path,
 }
 
 /// `auto` takes the first that is installed for each family.
@@ -40,6 +57,10 @@ pub(super) const KNOWN: &[Known] = &[
         install: "go install golang.org/x/tools/gopls@latest",
         arguments: &[],
         family: Family::Go,
+        redirect: Some(|command, Launch { root, manifests, folder }| {
+            let modules: Vec<_> = manifests.iter().map(|it| it.with_file_name("")).collect();
+            go::spare_module_files(command, &SearchPath::outside(root), &modules, folder)
+        }),
         options: |_| json!({"diagnosticsTrigger": "Save", "staticcheck": false}),
         ..PYRIGHT
     },
@@ -49,7 +70,12 @@ pub(super) const KNOWN: &[Known] = &[
         arguments: &[],
         family: Family::Rust,
         reports_status: true,
-        data_flag: None,
+        redirect: Some(|command, launch| {
+            if env::var_os("CARGO_TARGET_DIR").is_none() {
+                command.env("CARGO_TARGET_DIR", launch.folder);
+            }
+            Ok(())
+        }),
         // The graph describes the build with every feature on. Left to itself, this server looks
         // for manifests only one folder deep.
         options: |manifests| {
@@ -64,14 +90,25 @@ pub(super) const KNOWN: &[Known] = &[
         arguments: &["--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false"],
         family: Family::Java,
         reports_status: true,
-        data_flag: Some("-data"),
+        redirect: Some(|command, launch| {
+            if !command.get_args().any(|word| word == "-data") {
+                command.arg("-data").arg(launch.folder);
+            }
+            Ok(())
+        }),
         // Without class file support, a definition in a jar is an empty answer. Finding
         // its line would mean decompiling the class, for every call.
-        options: |_| {
+        options: |manifests| {
+            let mut java = json!({"autobuild": {"enabled": false},
+                                  "edit": {"validateAllOpenBuffersOnChanges": false},
+                                  "references": {"includeDecompiledSources": false}});
+            // Importing the build, or adding filters, would rewrite the user's own Eclipse files.
+            if manifests.iter().any(|path| path.ends_with(ECLIPSE_PROJECT)) {
+                java["import"] = json!({"maven": {"enabled": false}, "gradle": {"enabled": false}});
+                java["project"] = json!({"resourceFilters": []});
+            }
             json!({"extendedClientCapabilities": {"classFileContentsSupport": true},
-                   "settings": {"java": {"autobuild": {"enabled": false},
-                                         "edit": {"validateAllOpenBuffersOnChanges": false},
-                                         "references": {"includeDecompiledSources": false}}}})
+                   "settings": {"java": java}})
         },
     },
 ];
@@ -82,7 +119,7 @@ const PYRIGHT: Known = Known {
     arguments: &["--stdio"],
     family: Family::Python,
     reports_status: false,
-    data_flag: None,
+    redirect: None,
     options: |_| Value::Null,
 };
 
@@ -95,7 +132,7 @@ pub fn servers_for(family: Family) -> impl Iterator<Item = (&'static str, &'stat
 pub(super) fn manifests(family: Family) -> &'static [&'static str] {
     match family {
         Family::Go => &["go.mod", "go.work"],
-        Family::Java => &["pom.xml", "build.gradle", "build.gradle.kts"],
+        Family::Java => &["pom.xml", "build.gradle", "build.gradle.kts", ECLIPSE_PROJECT],
         Family::Python => &["pyproject.toml", "pyrightconfig.json"],
         Family::Rust => &["Cargo.toml"],
         Family::Script => &["tsconfig.json", "jsconfig.json", "package.json"],

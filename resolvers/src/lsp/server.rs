@@ -11,6 +11,7 @@ use lsp_types::FileChangeType;
 
 use super::connection::Connection;
 use super::documents::{Documents, MAX_OPEN};
+use super::known::Launch;
 use super::readiness::{Readiness, nudge};
 use super::session::Session;
 use super::stamps::Stamps;
@@ -159,14 +160,16 @@ impl Server {
             }
         }
         let (mut command, mut lease) = (self.command.in_folder(sources.root)?, None);
-        if let Some(flag) = self.command.missing_data_flag() {
-            let (folder, lock) = self.lease_folder().map_err(|cause| {
-                Fault::Absent(format!("cannot write to {}: {cause}", self.data_folder.display()))
-            })?;
-            command.arg(flag).arg(folder);
-            lease = Some(lock);
-        }
         let manifests = stamps.outermost_manifests(sources.root);
+        if let Some(redirect) = self.command.known().and_then(|known| known.redirect) {
+            let leased = self.lease_folder().and_then(|(folder, lock)| {
+                let launch = Launch { root: sources.root, manifests: &manifests, folder: &folder };
+                redirect(&mut command, launch).map(|()| lock)
+            });
+            lease = Some(leased.map_err(|cause| {
+                Fault::Absent(format!("cannot write to {}: {cause}", self.data_folder.display()))
+            })?);
+        }
         Ok(self.running.insert(Running {
             connection: Connection::open(command, sources.root, self.command.known(), &manifests)?,
             documents: RefCell::default(),

@@ -1,5 +1,6 @@
 //! Finding and ending the outside programs that the upper rungs run.
 
+pub(crate) mod go;
 mod search;
 mod warden;
 

@@ -2,6 +2,7 @@
 //!
 //! An indexer builds the project, and so can run its code. Nothing here starts unasked.
 
+mod copy;
 mod projects;
 mod run;
 mod table;

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::Job;
+use super::copy::copy_for_build;
 use super::table::Setting;
 use crate::programs::{SearchPath, Warden};
 
@@ -42,7 +43,11 @@ impl Job<'_> {
         let mut command = Command::new(programs.find(self.program()).ok_or(Failure::Absent)?);
         let scratch = tempfile::Builder::new().prefix("kg-indexer-").tempdir()?;
         let setting = Setting { job: self, programs, scratch: scratch.path() };
-        command.current_dir(self.folder.on_disk(self.root)).env("PATH", programs.variable());
+        let root = match self.indexer.needs_copy {
+            true => copy_for_build(self.root, scratch.path(), is_interrupted)?,
+            false => self.root.to_owned(),
+        };
+        command.current_dir(self.folder.on_disk(&root)).env("PATH", programs.variable());
         (self.indexer.configure)(&mut command, &setting)?;
         command.arg("--output").arg(output);
 
@@ -54,7 +59,9 @@ impl Job<'_> {
         let status = wait(command, is_interrupted)?;
 
         let log = fs::read(log_path)?;
-        let log = String::from_utf8_lossy(&log);
+        // A compiler's complaint should name the user's file, and not its copy.
+        let log = String::from_utf8_lossy(&log)
+            .replace(&*root.to_string_lossy(), &self.root.to_string_lossy());
         tracing::debug!("{self} said:\n{log}");
         if !status.success() {
             Err(Failure::Failed { status, said: last_words(&log) })

@@ -9,7 +9,7 @@ use kg_model::{Family, RepoPath};
 use serde_json::json;
 
 use super::{Job, projects};
-use crate::programs::SearchPath;
+use crate::programs::{SearchPath, go};
 
 #[derive(Debug)]
 pub(super) struct Indexer {
@@ -18,6 +18,8 @@ pub(super) struct Indexer {
     pub install: &'static str,
     /// From the root and a folder of sources, the folder to run in.
     pub project: fn(&Path, &RepoPath) -> Option<RepoPath>,
+    /// Whether it must run in a copy of the checkout, because no flag stops it from changing files.
+    pub needs_copy: bool,
     /// Adds all arguments but `--output`, which every indexer takes.
     pub configure: fn(&mut Command, &Setting<'_>) -> io::Result<()>,
 }
@@ -35,6 +37,7 @@ pub(super) const INDEXERS: &[Indexer] = &[
         family: Family::Go,
         install: "go install github.com/scip-code/scip-go/cmd/scip-go@latest",
         project: projects::go_module,
+        needs_copy: false,
         configure: scip_go,
     },
     Indexer {
@@ -42,6 +45,7 @@ pub(super) const INDEXERS: &[Indexer] = &[
         family: Family::Java,
         install: "cs install --contrib scip-java",
         project: projects::java_build,
+        needs_copy: true,
         configure: scip_java,
     },
     Indexer {
@@ -49,6 +53,7 @@ pub(super) const INDEXERS: &[Indexer] = &[
         family: Family::Python,
         install: "npm install -g @sourcegraph/scip-python",
         project: projects::python_project,
+        needs_copy: false,
         configure: scip_python,
     },
     Indexer {
@@ -56,6 +61,7 @@ pub(super) const INDEXERS: &[Indexer] = &[
         family: Family::Rust,
         install: "rustup component add rust-analyzer rust-src",
         project: projects::cargo_workspace,
+        needs_copy: false,
         configure: rust_analyzer,
     },
     Indexer {
@@ -64,6 +70,7 @@ pub(super) const INDEXERS: &[Indexer] = &[
         install: "npm install -g @sourcegraph/scip-typescript",
         // One run takes every configuration, and parses the files that they share once.
         project: |_, _| Some(RepoPath::default()),
+        needs_copy: false,
         configure: scip_typescript,
     },
 ];
@@ -71,9 +78,10 @@ pub(super) const INDEXERS: &[Indexer] = &[
 /// Indexers would ask git for a version, and fail without it. kg joins by position and needs none.
 const ANY_VERSION: &str = "0";
 
-fn scip_go(command: &mut Command, _: &Setting<'_>) -> io::Result<()> {
+fn scip_go(command: &mut Command, setting: &Setting<'_>) -> io::Result<()> {
     command.args(["--module-version", ANY_VERSION]);
-    Ok(())
+    let folder = setting.job.folder.on_disk(setting.job.root);
+    go::spare_module_files(command, setting.programs, &[folder], setting.scratch)
 }
 
 fn scip_java(command: &mut Command, setting: &Setting<'_>) -> io::Result<()> {
