@@ -15,6 +15,8 @@ mod cycles;
 mod cypher;
 mod cypher_console;
 mod dead_code;
+#[cfg(unix)]
+mod evidence;
 mod explore;
 mod export;
 mod freshness;

@@ -60,7 +60,9 @@ impl Error {
             Self::OutOfTime(_) => "run it again to go on",
             Self::NoCacheFolder => "set KG_HOME to a folder that kg may write to",
             Self::Evidence { .. } => "check the space and permissions there; KG_HOME moves it",
-            Self::BadEvidence { cause: Unreadable::Newer(_), .. } => "upgrade kg",
+            Self::BadEvidence { cause: Unreadable::Newer(_), .. } => {
+                "upgrade kg, or move that file away to start without it"
+            }
             Self::BadEvidence { .. } => "`kg import-scip --drop` moves it aside; then import again",
             Self::Revision(_) => {
                 "name a commit that this clone has in full; `git fetch` may bring it"
@@ -81,6 +83,10 @@ impl Error {
             io::ErrorKind::QuotaExceeded => Self::TooManyFiles(path.to_owned()),
             _ => Self::UnreadableRoot { path: path.to_owned(), cause },
         }
+    }
+
+    pub(crate) fn evidence(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Evidence { path: path.to_owned(), cause }
     }
 
     pub(crate) fn cache(path: &Path) -> impl FnOnce(io::Error) -> Self {

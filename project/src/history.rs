@@ -14,7 +14,7 @@ use kg_model::RepoPath;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{CommitCache, sealed};
+use crate::cache::{CommitCache, HISTORY, SNAPSHOTS, sealed};
 use crate::inputs::Digest;
 use crate::lock::WriterLock;
 use crate::pipeline::in_own_pool;
@@ -75,8 +75,8 @@ struct Basis {
 
 impl Histories {
     pub fn new(index_folder: &Path) -> Self {
-        let folder = index_folder.join("history");
-        Self { snapshots: Snapshots::new(folder.join("snapshots")), folder, last: Mutex::default() }
+        let folder = index_folder.join(HISTORY);
+        Self { snapshots: Snapshots::new(folder.join(SNAPSHOTS)), folder, last: Mutex::default() }
     }
 
     pub fn add_to(

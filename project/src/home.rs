@@ -8,7 +8,7 @@ use etcetera::BaseStrategy;
 use etcetera::base_strategy::{choose_base_strategy, choose_native_strategy};
 
 use crate::Error;
-use crate::lock::WriterLock;
+use crate::evidence::EvidenceFolder;
 
 /// Names the checkout that a folder belongs to.
 pub(crate) const ROOT_FILE: &str = "root";
@@ -27,8 +27,12 @@ pub struct Home {
 #[derive(Clone, Debug, Default)]
 pub struct Stored {
     pub root: PathBuf,
+    /// The checkout was moved or deleted.
+    pub is_gone: bool,
     pub index: Option<PathBuf>,
+    /// The folder of the next, which may also hold evidence that could not be read.
     pub evidence: Option<PathBuf>,
+    pub evidence_file: Option<PathBuf>,
 }
 
 impl Home {
@@ -51,16 +55,37 @@ impl Home {
         })
     }
 
-    /// Sorted by root.
+    /// Sorted by root. A root comes more than once if several checkouts have had it.
     pub fn checkouts(&self) -> Vec<Stored> {
-        let mut found = BTreeMap::<PathBuf, Stored>::new();
-        for (root, folder) in owned(&self.indexes()) {
-            found.entry(root).or_default().index = Some(folder);
+        let mut indexes: BTreeMap<_, _> = entries(&self.indexes())
+            .filter_map(|entry| Some((root_of(&entry.path())?, entry.path())))
+            .collect();
+        let mut found = Vec::new();
+        for folder in EvidenceFolder::all_in(&self.evidence()) {
+            if folder.files().is_empty() {
+                continue;
+            }
+            let (has_left, evidence_file) = (folder.is_left_behind(), Some(folder.file()));
+            // The index goes with the path, so it belongs to any checkout that is there now.
+            let has_index = !has_left || is_gone(&folder.root);
+            let index = has_index.then(|| indexes.remove(&folder.root)).flatten();
+            let EvidenceFolder { root, path } = folder;
+            found.push(Stored {
+                root,
+                is_gone: has_left,
+                index,
+                evidence: Some(path),
+                evidence_file,
+            });
         }
-        for (root, folder) in owned(&self.evidence()).filter(|it| has_evidence(&it.1)) {
-            found.entry(root).or_default().evidence = Some(folder);
-        }
-        found.into_iter().map(|(root, stored)| Stored { root, ..stored }).collect()
+        found.extend(indexes.into_iter().map(|(root, index)| Stored {
+            is_gone: is_gone(&root),
+            root,
+            index: Some(index),
+            ..Stored::default()
+        }));
+        found.sort_by(|a, b| (&a.root, a.is_gone).cmp(&(&b.root, b.is_gone)));
+        found
     }
 
     /// The parsed files that all checkouts share.
@@ -77,22 +102,6 @@ impl Home {
     }
 }
 
-impl Stored {
-    /// Whether the checkout is known to be deleted, rather than out of reach.
-    pub fn is_gone(&self) -> bool {
-        matches!(self.root.try_exists(), Ok(false))
-    }
-}
-
-/// Removes one of kg's folders, once no writer is at work in it.
-pub fn remove_folder(folder: &Path) -> Result<(), Error> {
-    let _lock = WriterLock::take(folder, || {})?;
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::cache(folder)(error)),
-        _ => Ok(()),
-    }
-}
-
 pub fn bytes_below(folder: &Path) -> u64 {
     let size = |entry: fs::DirEntry| match entry.metadata() {
         Ok(metadata) if metadata.is_dir() => bytes_below(&entry.path()),
@@ -101,16 +110,24 @@ pub fn bytes_below(folder: &Path) -> u64 {
     entries(folder).map(size).sum()
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
-/// The folders in `parent`, each after the root that it belongs to.
-fn owned(parent: &Path) -> impl Iterator<Item = (PathBuf, PathBuf)> + use<> {
-    entries(parent).filter_map(|entry| {
-        let note = fs::read(entry.path().join(ROOT_FILE)).ok()?;
-        Some((path_of(note), entry.path()))
-    })
+/// The root that one of kg's folders belongs to.
+pub(crate) fn root_of(folder: &Path) -> Option<PathBuf> {
+    fs::read(folder.join(ROOT_FILE)).ok().map(path_of)
+}
+
+/// Whether no checkout has this root now, rather than one that is out of reach. A root is canonical,
+/// so a link in its place counts as none.
+pub(crate) fn is_gone(root: &Path) -> bool {
+    match root.canonicalize() {
+        Ok(real) => real != root,
+        Err(error) => {
+            matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+        }
+    }
 }
 
 fn path_of(bytes: Vec<u8>) -> PathBuf {
@@ -118,8 +135,4 @@ fn path_of(bytes: Vec<u8>) -> PathBuf {
         unix => { <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into() }
         _ => { String::from_utf8_lossy(&bytes).into_owned().into() }
     }
-}
-
-fn has_evidence(folder: &Path) -> bool {
-    entries(folder).any(|entry| entry.path().file_stem().is_some_and(|stem| stem == "evidence"))
 }

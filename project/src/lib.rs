@@ -7,6 +7,7 @@ mod embedding;
 mod error;
 mod evidence;
 mod extraction;
+mod folder_id;
 mod history;
 mod home;
 mod inputs;
@@ -29,12 +30,13 @@ mod usage;
 mod version;
 mod watch;
 
+pub use cache::{remove_index, remove_parsed_files};
 pub use config::{CONFIG_FILE, CheckConfig, CycleLevel, CycleRule, ForbidRule, PathPattern};
 pub use deadline::Unfinished;
 pub use embedding::Embedding;
 pub use error::Error;
 pub use history::{HistoryError, Span, WithHistory};
-pub use home::{Home, Stored, bytes_below, remove_folder};
+pub use home::{Home, Stored, bytes_below};
 pub use kg_graph::{Effort, Snapshot};
 pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
 pub use kg_ingest::{

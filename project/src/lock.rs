@@ -1,13 +1,16 @@
 //! Lets one writer at a time index a checkout. The system releases the lock of a killed one.
 
 use std::fs::{File, TryLockError};
+use std::io;
 use std::path::Path;
 use std::time::Duration;
+
+use same_file::Handle;
 
 use crate::deadline::Deadline;
 use crate::{Error, Unfinished};
 
-const LOCK_FILE: &str = "writer.lock";
+pub(crate) const LOCK_FILE: &str = "writer.lock";
 const POLL: Duration = Duration::from_millis(50);
 
 pub(crate) struct WriterLock(File);
@@ -40,7 +43,14 @@ impl WriterLock {
                 if deadline.0.is_some() { Ok(()) } else { file.lock() }
             }
         };
-        locked.map(|()| Self(file)).map_err(Error::cache(&path))
+        let lock = locked.and_then(|()| Self(file).still_at(&path));
+        lock.map_err(Error::cache(&path))
+    }
+
+    /// The lock of a file that was removed meanwhile keeps nobody out.
+    fn still_at(self, path: &Path) -> io::Result<Self> {
+        let is_same = Handle::from_file(self.0.try_clone()?)? == Handle::from_path(path)?;
+        if is_same { Ok(self) } else { Err(io::ErrorKind::NotFound.into()) }
     }
 }
 

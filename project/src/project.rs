@@ -12,7 +12,7 @@ use crate::cache::{FactsCache, Folders, LinkCache};
 use crate::config::{Config, Settings};
 use crate::deadline::Deadline;
 use crate::embedding::Embedding;
-use crate::evidence::EvidenceFile;
+use crate::evidence::{EvidenceFile, warn_unless_followed};
 use crate::extraction::{Extracted, Extraction};
 use crate::history::{Histories, HistoryError, Span, WithHistory};
 use crate::pipeline::in_own_pool;
@@ -62,7 +62,7 @@ impl Project {
         }
         let folders = Folders::locate(&root, options.kg_home.as_deref())?;
         let (snapshots, evidence) =
-            (Snapshots::new(folders.snapshots()), EvidenceFile::of(&folders));
+            (Snapshots::new(folders.snapshots()), EvidenceFile::of(&root, &folders));
         let histories = Histories::new(folders.index());
         let embedding = Embedding::new(&folders);
         let retained = Retained::new(options.stays_running);
@@ -148,18 +148,24 @@ impl Project {
         self.evidence.path()
     }
 
+    /// Fetches the evidence that this checkout stored before it was moved. A refresh does so too.
+    pub fn follow_evidence(&self) -> Result<(), Error> {
+        self.evidence.follow()
+    }
+
     pub fn testimony(&self) -> Result<Testimony, Error> {
+        warn_unless_followed(self.evidence.follow());
         self.evidence.read()
     }
 
     /// Changes the stored testimony, one process at a time and all or nothing. The next refresh takes it in.
     pub fn amend_testimony<T>(&self, change: impl FnOnce(&mut Testimony) -> T) -> Result<T, Error> {
-        self.evidence.amend(&self.root, change)
+        self.evidence.amend(change)
     }
 
     /// Forgets all that `rung` said, and returns at how many sites it had spoken.
     pub fn drop_testimony(&self, rung: Rung) -> Result<usize, Error> {
-        self.evidence.forget(&self.root, rung)
+        self.evidence.forget(rung)
     }
 
     /// Where `path` lies on disk. Refuses one that is missing, or that leads through a symlink.

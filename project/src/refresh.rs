@@ -7,8 +7,8 @@ use kg_graph::Snapshot;
 
 use crate::cache::{FactsCache, footprint};
 use crate::deadline::Deadline;
+use crate::evidence::warn_unless_followed;
 use crate::extraction::Extraction;
-use crate::lock::WriterLock;
 use crate::pipeline::{Pipeline, in_own_pool};
 use crate::scan::Scan;
 use crate::sidecar::Sidecar;
@@ -45,6 +45,7 @@ impl Project {
             Request { asked_at: SystemTime::now(), deadline: Deadline(deadline), progress };
         progress(Progress::Scanning);
         self.retained.release_if_idle();
+        warn_unless_followed(self.evidence.follow());
         let mut stale = None;
         if let Some((snapshot, sidecar)) = self.published()? {
             if self.is_untouched(&snapshot) {
@@ -80,9 +81,10 @@ impl Project {
     ) -> Result<(Snapshot, Summary), Error> {
         let Request { asked_at, deadline, progress } = request;
         let stale = stale.map(|(snapshot, scan)| (snapshot.path().to_owned(), scan));
-        self.folders.create(self.root())?;
         let on_wait = || progress(Progress::Waiting);
-        let _lock = WriterLock::take_by(self.folders.index(), deadline, on_wait)?;
+        let _lock = self.folders.lock_index(self.root(), deadline, on_wait)?;
+        warn_unless_followed(self.evidence.follow_after_edit());
+        let stale = stale.filter(|(_, scan)| scan.evidence == self.evidence.stamp());
         let last = self.published()?;
         let is_still_current = |path| last.as_ref().is_some_and(|last| last.0.path() == path);
         let scan = match stale {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
 
 mod edits;
+mod first_release;
 mod fixture;
 mod footprint;
 mod freshness;

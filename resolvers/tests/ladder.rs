@@ -308,6 +308,24 @@ fn recording_twice_or_in_parts_gives_the_same_bytes() {
     assert_eq!(testimony.to_bytes(), shop_testimony().to_bytes());
 }
 
+#[test]
+fn merged_evidence_adds_sites_and_never_overrules_what_was_there() {
+    let (shop, mut own) = (link(SHOP), Testimony::default());
+    testify(&shop, &mut own, Rung::Scip, &[("cart.py: ▸charge", CASH_CHARGE)]);
+    own.merge(shop_testimony());
+    assert_eq!(own.sites(Rung::Scip), SAID.len());
+    let merged = own.clone();
+    own.merge(shop_testimony());
+    assert_eq!(own, merged);
+    // A later answer about the same function gathers its claims into one account.
+    for later in [&[][..], &[("cart.py: ▸make().", "pay.py: ▸make")]] {
+        testify(&shop, &mut own, Rung::Scip, later);
+        let calls = shop.climbed(&own, CALLS);
+        assert!(calls.contains("Cash.charge (scip") && !calls.contains("Card.charge"), "{calls}");
+        assert!(calls.contains("rate (scip") && !calls.contains("refund"), "{calls}");
+    }
+}
+
 /// The file was written by the first release. It must open, and mean the same, in every later one.
 #[test]
 fn the_first_format_still_holds() {

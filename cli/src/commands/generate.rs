@@ -62,7 +62,8 @@ fn manual() -> anyhow::Result<String> {
         own.render_description_section(&mut section)?;
         own.render_options_section(&mut section)?;
         page += &format!(
-            ".SH \"kg {command}\"\n{}",
+            ".SH \"kg {}\"\n{}",
+            name_of(&command),
             String::from_utf8(section)?.replace("\n.SH ", "\n.SS ")
         );
     }
@@ -87,8 +88,11 @@ fn commands() -> String {
         let (first, rest) = about.split_once("\n\n").unwrap_or((&about, ""));
         let has_bounds =
             if command.get_arguments().any(|it| shared(&it)) { " It has bounds." } else { "" };
-        text +=
-            &format!("\n## {command}\n\n{}{has_bounds}\n", format!("{first}. {rest}").trim_end());
+        text += &format!(
+            "\n## {}\n\n{}{has_bounds}\n",
+            name_of(&command),
+            format!("{first}. {rest}").trim_end()
+        );
         text += &flags(command.get_arguments().filter(|it| !shared(it)));
     }
     text
@@ -168,6 +172,22 @@ fn table(rows: impl Iterator<Item = (String, String)>) -> String {
     if rows.is_empty() { rows } else { format!("\n| argument | meaning |\n|---|---|\n{rows}") }
 }
 
-fn visible(kg: &clap::Command) -> impl Iterator<Item = &clap::Command> {
-    kg.get_subcommands().filter(|command| !command.is_hide_set())
+/// A command such as `evidence` stands for its own, which are named as in `evidence export`.
+fn visible(parent: &clap::Command) -> Vec<clap::Command> {
+    let shown = parent.get_subcommands().filter(|command| !command.is_hide_set());
+    let leaves = shown.flat_map(|command| {
+        let qualified = |it: clap::Command| {
+            let name = format!("{command} {it}");
+            it.display_name(name.clone()).bin_name(name)
+        };
+        match command.has_subcommands() {
+            true => visible(command).into_iter().map(qualified).collect(),
+            false => vec![command.clone()],
+        }
+    });
+    leaves.collect()
+}
+
+fn name_of(command: &clap::Command) -> &str {
+    command.get_display_name().unwrap_or(command.get_name())
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod cypher;
+mod evidence;
 mod export;
 mod generate;
 mod hover;
@@ -53,6 +54,7 @@ enum Command {
     Index(index::Args),
     ImportScip(ImportScipRequest),
     Verify(kg_queries::VerifyRequest),
+    Evidence(evidence::Args),
     Watch(watch::Args),
     Status(StatusRequest),
     Doctor(kg_queries::DoctorRequest),
@@ -113,6 +115,7 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
         Command::Index(args) => index::run(args, globals),
         Command::ImportScip(request) => import_scip::run(&request, globals),
         Command::Verify(request) => verify::run(&request, globals),
+        Command::Evidence(args) => evidence::run(args, globals),
         Command::Watch(args) => watch::run(args, globals),
         Command::Status(request) => globals.ask(&request),
         Command::Explore(request) => globals.ask(&request),

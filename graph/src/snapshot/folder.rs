@@ -146,6 +146,21 @@ impl Snapshots {
         }
     }
 
+    /// Leaves no snapshot current, and removes those that nobody holds. The last reader of any other
+    /// removes that. Returns whether none is left.
+    pub fn withdraw(&self) -> Result<bool, Error> {
+        let pointer = self.folder.join(POINTER_FILE);
+        match fs::remove_file(&pointer) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                return Err(Error::io(&pointer)(error));
+            }
+            _ => self.collect(),
+        }
+        spare::remove_from(&self.folder);
+        let mut left = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        Ok(!left.any(|entry| entry.file_name().to_str().is_some_and(is_snapshot_name)))
+    }
+
     fn open(&self, path: &Path) -> Result<Option<Snapshot>, Error> {
         let last = self.last.lock().unwrap_or_else(PoisonError::into_inner).upgrade();
         if let Some(held) = last.filter(|held| held.path == path) {
@@ -196,7 +211,9 @@ pub(super) fn remove_if_unused(snapshot: &Path) {
     }
     // Its writer may have published it and left since the first look at the pointer.
     let Some(_alone) = Hold::alone(snapshot).filter(|_| is_replaced()) else { return };
-    spare::keep_from(snapshot);
+    if folder.join(POINTER_FILE).exists() {
+        spare::keep_from(snapshot);
+    }
     if let Err(error) = fs::remove_dir_all(snapshot) {
         tracing::debug!("cannot remove {}: {error}", snapshot.display());
     }

@@ -24,6 +24,11 @@ pub(super) fn keep_from(snapshot: &Path) {
     }
 }
 
+/// A failure only leaves it for the next patch.
+pub(super) fn remove_from(snapshots: &Path) {
+    let _ = fs::remove_file(snapshots.join(SPARE_FILE));
+}
+
 /// Makes the graph of `draft` a copy of that of `base`, on disk, and returns its hash.
 pub(super) fn copy_graph(base: &Path, draft: &Path) -> io::Result<u64> {
     let (from, to) = (base.join(GRAPH_FILE), draft.join(GRAPH_FILE));

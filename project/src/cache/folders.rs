@@ -6,11 +6,18 @@ use std::{fs, io};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
+use crate::deadline::Deadline;
 use crate::home::{Home, ROOT_FILE};
+use crate::lock::WriterLock;
+
+/// Folders in that of an index. The history has snapshots of its own.
+pub(crate) const SNAPSHOTS: &str = "snapshots";
+pub(crate) const HISTORY: &str = "history";
 
 /// Backup tools skip a folder with this tag, and so does kg's own walk.
 const TAG: (&str, &str) = ("CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
 const MAX_LABEL_CHARS: usize = 32;
+const MAX_ATTEMPTS: usize = 20;
 
 #[derive(Debug)]
 pub(crate) struct Folders {
@@ -22,12 +29,16 @@ pub(crate) struct Folders {
 impl Folders {
     pub fn locate(root: &Path, kg_home: Option<&Path>) -> Result<Self, Error> {
         let home = Home::locate(kg_home)?;
+        let name = Self::name_for(root);
+        Ok(Self { index: home.indexes().join(&name), evidence: home.evidence().join(name), home })
+    }
+
+    /// The name of the folders of the checkout at `root`.
+    pub fn name_for(root: &Path) -> String {
         let name = root.file_name().unwrap_or_default().to_string_lossy();
         let plain = name.chars().filter(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
         let label: String = plain.take(MAX_LABEL_CHARS).collect();
-        let hash = xxh3_64(root.as_os_str().as_encoded_bytes());
-        let name = format!("{label}-{hash:016x}");
-        Ok(Self { index: home.indexes().join(&name), evidence: home.evidence().join(name), home })
+        format!("{label}-{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes()))
     }
 
     pub fn home(&self) -> &Home {
@@ -48,7 +59,7 @@ impl Folders {
     }
 
     pub fn snapshots(&self) -> PathBuf {
-        self.index.join("snapshots")
+        self.index.join(SNAPSHOTS)
     }
 
     pub fn facts(&self) -> PathBuf {
@@ -56,10 +67,27 @@ impl Folders {
     }
 
     pub fn create(&self, root: &Path) -> Result<(), Error> {
-        create_private(&self.facts()).map_err(Error::cache(&self.facts()))?;
-        let tag = self.cache().join(TAG.0);
-        write_note(&tag, TAG.1.as_bytes()).map_err(Error::cache(&tag))?;
-        Self::create_for(root, &self.index).map_err(Error::cache(&self.index))
+        despite_removal(|| {
+            create_private(&self.facts()).map_err(Error::cache(&self.facts()))?;
+            let tag = self.cache().join(TAG.0);
+            write_note(&tag, TAG.1.as_bytes()).map_err(Error::cache(&tag))?;
+            Self::create_for(root, &self.index).map_err(Error::cache(&self.index))
+        })
+    }
+
+    /// Creates the folders, and takes the lock of the index's writer.
+    pub fn lock_index(
+        &self,
+        root: &Path,
+        deadline: Deadline,
+        on_wait: impl Fn(),
+    ) -> Result<WriterLock, Error> {
+        despite_removal(|| {
+            self.create(root)?;
+            let lock = WriterLock::take_by(&self.index, deadline, &on_wait)?;
+            // `kg clean` may have taken the note between those two steps.
+            self.create(root).map(|()| lock)
+        })
     }
 
     /// Creates `folder`, with a note that names the checkout it belongs to.
@@ -73,8 +101,21 @@ impl Folders {
     }
 }
 
+/// Tries again when `kg clean` removes a folder in the middle of `attempt`.
+fn despite_removal<T>(attempt: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+    use io::ErrorKind::{AlreadyExists, NotFound};
+    for _ in 1..MAX_ATTEMPTS {
+        match attempt() {
+            Err(Error::Cache { cause, .. }) if matches!(cause.kind(), NotFound | AlreadyExists) => {
+            }
+            outcome => return outcome,
+        }
+    }
+    attempt()
+}
+
 /// The index holds names and comments from code that others may not be allowed to read.
-fn create_private(folder: &Path) -> io::Result<()> {
+pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

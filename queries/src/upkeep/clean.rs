@@ -3,28 +3,32 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use kg_project::{Home, Options, Project, bytes_below, remove_folder};
+use kg_project::{Home, Options, Project, Stored, bytes_below, remove_index, remove_parsed_files};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::megabytes;
 use crate::listing::{aligned, counted};
-use crate::{Answer, Error, Fields, Verdict};
+use crate::{Answer, Error, ErrorKind, Fields, Verdict};
 
-/// Remove the index of this checkout, and those of checkouts that were deleted
+/// Remove the index of this checkout, and those of checkouts that are gone
 ///
-/// The next question builds an index again. Imported evidence cannot be rebuilt, so it stays.
+/// The next question builds an index again. Imported evidence cannot be rebuilt, so it stays. A
+/// checkout that is gone may only have moved, so its evidence needs --deleted, or --all --evidence.
 #[derive(Debug, clap::Args)]
 pub struct CleanRequest {
-    /// Only those of deleted checkouts and worktrees
+    /// Only the indexes of checkouts and worktrees that were moved or deleted
     #[arg(long, conflicts_with = "all")]
     gone: bool,
     /// Those of all checkouts, and the cache of parsed files
     #[arg(long)]
     all: bool,
-    /// Also remove the evidence from SCIP and language servers
+    /// Also remove this checkout's evidence from SCIP and language servers; with --all, that of all
     #[arg(long)]
     evidence: bool,
+    /// Only the index and the evidence of the checkout that was at this path; may be repeated
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["gone", "all"])]
+    deleted: Vec<PathBuf>,
     /// Only say what would be removed
     #[arg(long)]
     dry_run: bool,
@@ -34,8 +38,12 @@ pub struct CleanRequest {
 struct Cleaned {
     removed: Vec<Removed>,
     is_dry_run: bool,
-    /// How many checkouts keep their evidence.
+    /// How many checkouts keep evidence that `--evidence` would remove.
     spared: usize,
+    /// How many keep theirs because they may have moved.
+    spared_gone: usize,
+    /// How many indexes a running kg still reads.
+    in_use: usize,
     failures: Vec<String>,
 }
 
@@ -51,35 +59,84 @@ struct Removed {
 impl CleanRequest {
     pub fn run(&self, root: Option<&Path>) -> Result<impl Answer + use<>, Error> {
         let home = Home::locate(None)?;
-        let options = Options { allow_broad_root: true, ..Options::default() };
-        let own = (!self.gone && !self.all).then(|| Project::open(root, &options)).transpose()?;
-        let is_own = |root: &PathBuf| own.as_ref().is_some_and(|project| project.root() == root);
         let mut cleaned = Cleaned { is_dry_run: self.dry_run, ..Cleaned::default() };
-        for stored in home.checkouts() {
-            if !(self.all || stored.is_gone() || is_own(&stored.root)) {
-                continue;
+        for stored in self.chosen(&home, root)? {
+            if let Some(folder) = &stored.index {
+                let is_in_use = cleaned.remove("index", Some(&stored.root), folder, remove_index);
+                cleaned.in_use += usize::from(is_in_use == Some(true));
             }
-            stored.index.iter().for_each(|it| cleaned.remove("index", Some(&stored.root), it));
-            match &stored.evidence {
-                Some(folder) if self.evidence => {
-                    cleaned.remove("evidence", Some(&stored.root), folder)
-                }
-                kept => cleaned.spared += usize::from(kept.is_some()),
+            let Some(folder) = &stored.evidence else { continue };
+            if stored.is_gone && !self.all && self.deleted.is_empty() {
+                cleaned.spared_gone += 1;
+            } else if self.evidence || !self.deleted.is_empty() {
+                cleaned
+                    .remove("evidence", Some(&stored.root), folder, |it| home.remove_evidence(it));
+            } else {
+                cleaned.spared += 1;
             }
         }
         if self.all && home.facts().exists() {
-            cleaned.remove("parsed_files", None, &home.facts());
+            cleaned.remove("parsed_files", None, &home.facts(), remove_parsed_files);
         }
         Ok(cleaned)
+    }
+
+    fn chosen(&self, home: &Home, root: Option<&Path>) -> Result<Vec<Stored>, Error> {
+        if !self.deleted.is_empty() {
+            return once_at(&self.deleted, home.checkouts());
+        }
+        let options = Options { allow_broad_root: true, ..Options::default() };
+        let own = (!self.gone && !self.all).then(|| Project::open(root, &options)).transpose()?;
+        if let Some(project) = own.as_ref().filter(|_| self.evidence) {
+            // What lies under this path may be the evidence of a checkout that was here before.
+            project.follow_evidence()?;
+        }
+        let is_own = |root: &Path| own.as_ref().is_some_and(|project| project.root() == root);
+        let mut checkouts = home.checkouts();
+        checkouts.retain(|stored| self.all || stored.is_gone || is_own(&stored.root));
+        Ok(checkouts)
+    }
+}
+
+/// Those of `checkouts` that were at one of `paths` and are gone. Each path must have one.
+fn once_at(paths: &[PathBuf], mut checkouts: Vec<Stored>) -> Result<Vec<Stored>, Error> {
+    let was_at = |stored: &Stored, path: &Path| {
+        // The folder itself is gone, but those above it may be links or `..`.
+        let path = std::path::absolute(path).unwrap_or_default();
+        let parent = path.parent().and_then(|parent| parent.canonicalize().ok());
+        let real = parent.zip(path.file_name()).map(|(parent, name)| parent.join(name));
+        stored.root == path || real.is_some_and(|real| stored.root == real)
+    };
+    checkouts.retain(|stored| stored.is_gone && paths.iter().any(|path| was_at(stored, path)));
+    match paths.iter().find(|path| !checkouts.iter().any(|stored| was_at(stored, path))) {
+        None => Ok(checkouts),
+        Some(path) => Err(Error::new(
+            ErrorKind::BadRequest,
+            format!("kg keeps nothing for a deleted checkout at {}", path.display()),
+        )
+        .with_advice("nothing was removed; `kg projects` lists the checkouts that are gone")),
     }
 }
 
 impl Cleaned {
-    fn remove(&mut self, what: &'static str, root: Option<&Path>, folder: &Path) {
+    /// `None` if `remove` failed, or was not called.
+    fn remove<T>(
+        &mut self,
+        what: &'static str,
+        root: Option<&Path>,
+        folder: &Path,
+        remove: impl FnOnce(&Path) -> Result<T, kg_project::Error>,
+    ) -> Option<T> {
         let (root, bytes) = (root.map(|root| root.display().to_string()), bytes_below(folder));
-        match if self.is_dry_run { Ok(()) } else { remove_folder(folder) } {
-            Ok(()) => self.removed.push(Removed { what, root, bytes }),
-            Err(error) => self.failures.push(format!("{error}; check its permissions")),
+        match (!self.is_dry_run).then(|| remove(folder)).transpose() {
+            Ok(outcome) => {
+                self.removed.push(Removed { what, root, bytes });
+                outcome
+            }
+            Err(error) => {
+                self.failures.push(format!("{error}; check its permissions"));
+                None
+            }
         }
     }
 }
@@ -109,11 +166,26 @@ impl Answer for Cleaned {
             let checkouts = counted(self.spared, "checkout");
             text += &format!("kept the evidence of {checkouts}; --evidence removes that too\n");
         }
+        if self.spared_gone > 0 {
+            text += &format!(
+                "kept the evidence of {} that may have moved; see `kg projects`, and \
+                 `kg clean --deleted DIR` to remove it\n",
+                counted(self.spared_gone, "checkout")
+            );
+        }
+        if self.in_use > 0 {
+            text += &format!(
+                "a running kg still reads the graph of {}, and frees that space when it is done\n",
+                counted(self.in_use, "checkout")
+            );
+        }
         text
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
         let fields = Fields::results(&self.removed[page]);
-        fields.with("dry_run", self.is_dry_run).with("evidence_kept", self.spared)
+        fields
+            .with("dry_run", self.is_dry_run)
+            .with("evidence_kept", self.spared + self.spared_gone)
     }
 }

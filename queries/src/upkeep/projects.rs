@@ -23,10 +23,12 @@ struct Projects {
 #[derive(Serialize, JsonSchema)]
 struct Listed {
     root: String,
-    /// Whether the checkout has been deleted.
+    /// Whether the checkout has been moved or deleted.
     gone: bool,
     index_bytes: u64,
     evidence_bytes: u64,
+    /// `kg evidence import` takes this file.
+    evidence_file: Option<String>,
 }
 
 impl ProjectsRequest {
@@ -34,9 +36,13 @@ impl ProjectsRequest {
         let home = Home::locate(None)?;
         let list = |stored: Stored| Listed {
             root: stored.root.display().to_string(),
-            gone: stored.is_gone(),
+            gone: stored.is_gone,
             index_bytes: stored.index.as_deref().map_or(0, bytes_below),
             evidence_bytes: stored.evidence.as_deref().map_or(0, bytes_below),
+            evidence_file: stored
+                .evidence_file
+                .filter(|it| it.exists())
+                .map(|it| it.display().to_string()),
         };
         let listed: Vec<_> = home.checkouts().into_iter().map(list).collect();
         let own = listed.iter().map(|it| it.index_bytes).sum();
@@ -58,12 +64,16 @@ impl Answer for Projects {
             if bytes > 0 { format!("{what} {}", megabytes(bytes)) } else { String::new() }
         };
         let rows = self.listed[page].iter().map(|it| {
-            let gone = if it.gone { "deleted; `kg clean --gone` removes its index" } else { "" };
+            let gone = match &it.evidence_file {
+                _ if !it.gone => String::new(),
+                Some(file) => format!("moved or deleted; its evidence is in {file}"),
+                None => "moved or deleted; `kg clean --gone` removes its index".into(),
+            };
             [
                 size("index", it.index_bytes),
                 size("evidence", it.evidence_bytes),
                 it.root.clone(),
-                gone.into(),
+                gone,
             ]
         });
         let rows: String =

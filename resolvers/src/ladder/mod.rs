@@ -8,6 +8,7 @@ mod declarations;
 mod file;
 mod hierarchy;
 mod holding;
+mod merge;
 mod passages;
 mod record;
 mod ruling;
@@ -27,6 +28,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::climb::{Agreement, Climbed};
 use self::file::{Contents, FileView};
+pub use self::merge::Holding;
 pub use self::record::Outcomes;
 pub use self::sites::{Site, Standing};
 pub use self::testimony::{Testimony, Unreadable};

@@ -86,7 +86,8 @@ impl Ladder<'_> {
             entry.1.insert(claim.spot, claim);
         }
         let mut surroundings = Surroundings::of(self, file);
-        for earlier in accounts.iter_mut().filter(|account| account.witness == witness) {
+        // The newest come first, since the first claim about a site is the one that stays.
+        for earlier in accounts.iter_mut().rev().filter(|account| account.witness == witness) {
             let Some((passage, claims)) = by_passage.get_mut(&earlier.fingerprint) else {
                 continue;
             };

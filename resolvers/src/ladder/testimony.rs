@@ -45,7 +45,7 @@ pub(super) struct Claim {
     pub syntax_said: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct Spot {
     /// Counted from the passage's first line.
     pub lines_down: u32,
@@ -73,6 +73,11 @@ pub enum Unreadable {
 impl Testimony {
     /// The first bytes of a file, which hold a checksum of the rest.
     pub const HEADER_BYTES: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
+
+    /// Whether a file that starts with `header` is evidence, even if it is damaged.
+    pub fn is_header(header: &[u8]) -> bool {
+        header.starts_with(MAGIC.trim_ascii_end())
+    }
 
     pub fn is_empty(&self) -> bool {
         self.files.is_empty()

@@ -42,6 +42,8 @@ impl Ladder<'_> {
             let mut chain = self.syntax_statements(place, decided);
             chain.extend(rivals.iter().flat_map(|held| self.higher_statements(held, decided)));
             chain.sort_by_key(|statement| statement.rung);
+            // Merged evidence can say the same thing twice.
+            chain.dedup();
             chains.insert(place.position, chain);
         }
         chains

@@ -1,0 +1,110 @@
+//! The folder that holds one checkout's evidence, with notes of whose it is.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use kg_resolvers::ladder::Testimony;
+
+use crate::Error;
+use crate::cache::{Folders, draft};
+use crate::folder_id::FolderId;
+use crate::home::{entries, is_gone, root_of};
+
+const FILE: &str = "evidence.kge";
+const OWNER_FILE: &str = "owner";
+
+#[derive(Clone, Debug)]
+pub(crate) struct EvidenceFolder {
+    pub path: PathBuf,
+    /// Where the checkout was when kg last saw it.
+    pub root: PathBuf,
+}
+
+impl EvidenceFolder {
+    /// `None` without the note of its root.
+    pub fn at(path: &Path) -> Option<Self> {
+        Some(Self { path: path.to_owned(), root: root_of(path)? })
+    }
+
+    pub fn all_in(parent: &Path) -> Vec<Self> {
+        let mut all: Vec<_> = entries(parent).filter_map(|it| Self::at(&it.path())).collect();
+        all.sort_by(|a, b| a.path.cmp(&b.path));
+        all
+    }
+
+    pub fn file(&self) -> PathBuf {
+        self.path.join(FILE)
+    }
+
+    /// The checkout's own folder. The first release of kg did not note it.
+    pub fn owner(&self) -> Option<FolderId> {
+        serde_json::from_slice(&fs::read(self.path.join(OWNER_FILE)).ok()?).ok()
+    }
+
+    /// Creates it if need be.
+    pub fn assign_to(&self, owner: FolderId) -> io::Result<()> {
+        Folders::create_for(&self.root, &self.path)?;
+        if self.owner() == Some(owner) {
+            return Ok(());
+        }
+        fs::write(self.path.join(OWNER_FILE), serde_json::to_vec(&owner)?)
+    }
+
+    /// Whether its checkout is no longer at `root`. Nothing tells a moved one from a deleted one.
+    pub fn is_left_behind(&self) -> bool {
+        let is_replaced = |owner| FolderId::of(&self.root).is_ok_and(|now| now != owner);
+        !self.path.ends_with(Folders::name_for(&self.root))
+            || is_gone(&self.root)
+            || self.owner().is_some_and(is_replaced)
+    }
+
+    /// The evidence, and any that could not be read and was moved aside.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let paths = entries(&self.path).map(|entry| entry.path());
+        paths.filter(|path| path.file_stem() == Path::new(FILE).file_stem()).collect()
+    }
+
+    pub fn written_at(&self) -> Option<SystemTime> {
+        fs::metadata(self.file()).and_then(|metadata| metadata.modified()).ok()
+    }
+
+    pub fn read(&self) -> Result<Testimony, Error> {
+        let path = self.file();
+        match fs::read(&path) {
+            Ok(bytes) => {
+                Testimony::from_bytes(&bytes).map_err(|cause| Error::BadEvidence { path, cause })
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Testimony::default()),
+            Err(cause) => Err(Error::Evidence { path, cause }),
+        }
+    }
+
+    /// Leaves an equal file untouched.
+    pub fn write(&self, testimony: &Testimony) -> io::Result<()> {
+        let (path, bytes) = (self.file(), testimony.to_bytes());
+        if testimony.is_empty() {
+            return if path.exists() { fs::remove_file(path) } else { Ok(()) };
+        }
+        if fs::read(&path).is_ok_and(|present| present == bytes) {
+            return Ok(());
+        }
+        Folders::create_for(&self.root, &self.path)?;
+        draft::remove_abandoned(&self.path);
+        let mut draft = draft::create(&self.path)?;
+        draft.write_all(&bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    }
+}
+
+/// Renames `path` to itself with `extension`, and a number if that name is taken.
+pub(super) fn move_aside(path: &Path, extension: &str) -> io::Result<()> {
+    let (mut aside, mut number) = (path.with_extension(extension), 1);
+    while aside.try_exists()? {
+        number += 1;
+        aside = path.with_extension(format!("{extension}-{number}"));
+    }
+    fs::rename(path, aside)
+}

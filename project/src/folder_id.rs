@@ -1,0 +1,47 @@
+//! Tells one folder from another that later has its path, and knows it again under a new path.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+use serde::{Deserialize, Serialize};
+
+/// A move within one file system keeps it, and a copy has another. The device's number is left out,
+/// because it can change with each mount.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct FolderId {
+    inode: u64,
+    /// Since 1970. Not every file system records it.
+    created: Option<Duration>,
+}
+
+impl FolderId {
+    pub fn of(folder: &Path) -> io::Result<Self> {
+        let metadata = fs::metadata(folder)?;
+        let inode = cfg_select! {
+            unix => { std::os::unix::fs::MetadataExt::ino(&metadata) }
+            _ => { 0 }
+        };
+        let created = metadata.created().ok().and_then(since_1970).filter(|it| !it.is_zero());
+        Ok(Self { inode, created })
+    }
+
+    /// An inode's number alone is given out again as soon as its folder is deleted.
+    pub fn is_unique(self) -> bool {
+        self.created.is_some()
+    }
+
+    pub fn is_younger_than(self, time: SystemTime) -> bool {
+        self.created > since_1970(time)
+    }
+
+    /// Equal for equal ids, in every release.
+    pub fn to_bytes(self) -> Vec<u8> {
+        let nanoseconds = self.created.unwrap_or_default().as_nanos();
+        [self.inode.to_le_bytes().as_slice(), &nanoseconds.to_le_bytes()].concat()
+    }
+}
+
+fn since_1970(time: SystemTime) -> Option<Duration> {
+    time.duration_since(SystemTime::UNIX_EPOCH).ok()
+}
