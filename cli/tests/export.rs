@@ -93,6 +93,26 @@ fn text_is_exact_in_parquet_and_never_a_formula_in_csv() {
 }
 
 #[test]
+fn folders_of_one_name_without_a_remote_never_share_ids() {
+    // The script deletes the nodes whose ids start with this.
+    let prefix = |repo: &Repo| {
+        repo.ok(&["export", "--format=neo4j", "--out=../neo4j"]);
+        let script = repo.read("../neo4j/load.cypher");
+        let prefix = script.split("STARTS WITH '").nth(1).unwrap().split('\'').next().unwrap();
+        assert!(repo.read("../neo4j/File.csv").contains(&format!(",{prefix}File:tax.py,")));
+        prefix.to_owned()
+    };
+    let repos = [Repo::committed(FILES), Repo::committed(FILES), Repo::new(FILES)];
+    let prefixes = repos.each_ref().map(prefix);
+    assert_eq!(HashSet::<_>::from_iter(&prefixes).len(), 3, "{prefixes:?}");
+    assert!(prefixes.iter().all(|it| it.starts_with("checkout-")), "{prefixes:?}");
+
+    repos[0].write("more.py", "").commit();
+    repos[0].ok(&["clean", "--all", "--evidence"]);
+    assert_eq!(prefix(&repos[0]), prefixes[0]);
+}
+
+#[test]
 fn a_bad_name_or_place_is_an_error() {
     let repo = Repo::new(FILES);
     assert!(repo.fails(&["export", "--repository", "a' OR"]).contains("cannot name a repository"));

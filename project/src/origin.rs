@@ -5,7 +5,9 @@ use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use kg_ingest::Worktree;
+use xxhash_rust::xxh3::xxh3_64;
 
+use crate::folder_id::FolderId;
 use crate::{Error, Home, Project};
 
 /// Others, such as `ext::`, run a command.
@@ -68,13 +70,31 @@ impl Origin {
 impl Project {
     /// After its `origin` remote, or else its folder.
     pub fn repository_name(&self) -> String {
-        let by_origin = Worktree::enclosing(self.root()).and_then(|worktree| {
-            let below = self.root().strip_prefix(worktree.top()).ok()?.iter();
-            let below = below.map(|part| format!("/{}", plain(&part.to_string_lossy())));
-            Some(Origin::of(worktree.top())?.name + &below.collect::<String>())
-        });
-        let folder = || plain(&self.root().file_name().unwrap_or_default().to_string_lossy());
-        by_origin.unwrap_or_else(folder)
+        self.name_by_origin().unwrap_or_else(|| self.name_by_folder())
+    }
+
+    /// Like [`Project::repository_name`], but no other repository has it. Many folders are called
+    /// `app`, so that name gets digits which stand for the very folder.
+    pub fn unique_repository_name(&self) -> Result<String, Error> {
+        if let Some(name) = self.name_by_origin() {
+            return Ok(name);
+        }
+        let id = FolderId::of(self.root()).map_err(Error::root(self.root()))?;
+        let path = if id.is_unique() { &[] } else { self.root().as_os_str().as_encoded_bytes() };
+        let digits = xxh3_64(&[&id.to_bytes(), path].concat()) >> 16;
+        let name = format!("{}-{digits:012x}", self.name_by_folder());
+        Ok(name.trim_start_matches(['-', '.']).to_owned())
+    }
+
+    fn name_by_origin(&self) -> Option<String> {
+        let worktree = Worktree::enclosing(self.root())?;
+        let below = self.root().strip_prefix(worktree.top()).ok()?.iter();
+        let below = below.map(|part| format!("/{}", plain(&part.to_string_lossy())));
+        Some(Origin::of(worktree.top())?.name + &below.collect::<String>())
+    }
+
+    fn name_by_folder(&self) -> String {
+        plain(&self.root().file_name().unwrap_or_default().to_string_lossy())
     }
 }
 

@@ -35,6 +35,11 @@ impl Context {
     pub fn repository_name(&self) -> String {
         self.project().repository_name()
     }
+
+    /// A name that no other repository has, even without a remote.
+    pub fn unique_repository_name(&self) -> Result<String, Error> {
+        Ok(self.project().unique_repository_name()?)
+    }
 }
 
 impl Part {

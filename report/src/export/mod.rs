@@ -24,7 +24,7 @@ pub struct ExportRequest {
     /// The folder to write to
     #[arg(long, short, value_name = "DIR", default_value = "kg-export")]
     out: PathBuf,
-    /// The name that qualifies the ids [default: after the `origin` remote, else the folder]
+    /// The name that qualifies the ids [default: after the `origin` remote, else the folder with a unique suffix]
     #[arg(long, value_name = "NAME")]
     repository: Option<String>,
 }
@@ -49,7 +49,8 @@ struct Sheet<'a> {
 
 impl ExportRequest {
     pub fn run(&self, context: &Context, format: ExportFormat) -> Result<Written, Error> {
-        let repository = self.repository.clone().unwrap_or_else(|| context.repository_name());
+        let repository =
+            self.repository.clone().map_or_else(|| context.unique_repository_name(), Ok)?;
         let is_plain = |it: char| it.is_alphanumeric() || "._-/".contains(it);
         if !repository.starts_with(|it: char| it.is_alphanumeric() || it == '_')
             || !repository.chars().all(is_plain)
