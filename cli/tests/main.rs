@@ -25,8 +25,10 @@ mod import_scip;
 mod index;
 mod indexers;
 mod installed;
+mod invalid_text;
 mod languages;
 mod layering;
+mod leaks;
 mod limits;
 #[cfg(unix)]
 mod lsp;

@@ -8,8 +8,8 @@ use kg_model::{Checkout, FileFacts, Language, RepoPath, SkipReason, SourceFile};
 use rayon::prelude::*;
 
 use crate::{
-    ReadError, check_real_path, discover, extract, has_generated_header, language_in, name_after,
-    read_layout, read_source, read_text, role_of,
+    ReadError, Text, check_real_path, discover, extract, has_generated_header, language_in,
+    name_after, read_layout, read_text, role_of,
 };
 
 /// Reads every source file and manifest below `root`, without a cache.
@@ -49,8 +49,9 @@ pub fn extract_isolated(language: Language, text: &str) -> Result<FileFacts, Rea
 }
 
 fn source_file(root: &Path, path: &RepoPath, language: Language) -> Result<SourceFile, ReadError> {
-    let text = read_source(root, path, language)?;
-    let facts = facts_of(path, &text)?;
+    let text = Text::read_source(root, path, language)?;
+    let mut facts = facts_of(path, &text)?;
+    text.restore_hashes(&mut facts);
     let role = role_of(path, facts.language, has_generated_header(&text));
     Ok(SourceFile { path: path.clone(), role, facts })
 }

@@ -3,11 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
-use git2::{DiffFile, DiffFindOptions, DiffOptions, ErrorCode, FileMode, Oid, Patch, Repository};
+use git2::{
+    DiffFile, DiffFindOptions, DiffOptions, ErrorCode, FileMode, Oid, Patch, Repository, Tree,
+};
 use kg_model::RepoPath;
 
-use crate::source::decode_source;
-use crate::{ReadError, Worktree, check_real_path, language_of, listed_as, read_source};
+use crate::discover::is_kgignored;
+use crate::source::text_of;
+use crate::{Gate, ReadError, Text, Worktree, check_real_path, language_of, listed_as};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DiffError {
@@ -31,6 +34,8 @@ pub struct Comparison {
     /// The commit that they lead to. `None` for the working tree.
     pub head: Option<String>,
     pub files: Vec<ChangedFile>,
+    /// How many more files of those commits differ, but are ignored or named as secrets.
+    pub hidden: usize,
 }
 
 /// It has at least one of its two versions.
@@ -46,7 +51,7 @@ pub struct ChangedFile {
 pub struct Version {
     pub path: RepoPath,
     /// As for indexing. A file that is not source counts as missing.
-    pub text: Result<String, ReadError>,
+    pub text: Result<Text, ReadError>,
 }
 
 /// Lines that were replaced, and those that replace them. An empty range lies before its start.
@@ -59,7 +64,7 @@ pub struct Hunk {
 /// `A..B` and `A...B` compare B with the merge base of the two. One revision compares the working
 /// tree, untracked files included, with the merge base of that revision and `HEAD`.
 ///
-/// libgit2 starts no program, so no hook or filter of the repository runs.
+/// libgit2 compares them, so no hook or filter of the repository runs.
 pub fn compare(root: &Path, revision: &str) -> Result<Comparison, DiffError> {
     let worktree = Worktree::enclosing(root).ok_or(DiffError::NoRepository)?;
     let repository = Repository::open(worktree.top())?;
@@ -76,8 +81,7 @@ pub fn compare(root: &Path, revision: &str) -> Result<Comparison, DiffError> {
         base => base?,
     };
     let head = range.map(|_| tip);
-    let files = Sides { repository: &repository, root, folder }.changed_files(base, head)?;
-    Ok(Comparison { base: base.to_string(), head: head.map(|head| head.to_string()), files })
+    Sides { repository: &repository, root, folder }.compare(base, head)
 }
 
 impl ChangedFile {
@@ -117,7 +121,7 @@ struct Sides<'a> {
 }
 
 impl Sides<'_> {
-    fn changed_files(&self, base: Oid, head: Option<Oid>) -> Result<Vec<ChangedFile>, DiffError> {
+    fn compare(&self, base: Oid, head: Option<Oid>) -> Result<Comparison, DiffError> {
         let tree = |commit| self.repository.find_commit(commit)?.tree();
         let mut options = DiffOptions::new();
         options.include_untracked(true).recurse_untracked_dirs(true);
@@ -125,35 +129,63 @@ impl Sides<'_> {
         if !self.folder.is_root() {
             options.pathspec(self.folder.as_str()).disable_pathspec_match(true);
         }
-        let (base, options) = (tree(base)?, Some(&mut options));
-        let mut diff = match head {
-            Some(head) => {
-                self.repository.diff_tree_to_tree(Some(&base), Some(&tree(head)?), options)
-            }
-            None => self.repository.diff_tree_to_workdir_with_index(Some(&base), options),
+        let (old_tree, new_tree, options) =
+            (tree(base)?, head.map(tree).transpose()?, Some(&mut options));
+        let mut diff = match &new_tree {
+            Some(new) => self.repository.diff_tree_to_tree(Some(&old_tree), Some(new), options),
+            None => self.repository.diff_tree_to_workdir_with_index(Some(&old_tree), options),
         }?;
         diff.find_similar(Some(DiffFindOptions::new().renames(true).for_untracked(true)))?;
-        let mut files = Vec::new();
+        let (mut gate, mut files, mut hidden) = (Gate::new(self.root), Vec::new(), 0);
         for delta in diff.deltas() {
-            let old = self.version(&delta.old_file(), false)?;
-            let new = self.version(&delta.new_file(), head.is_none())?;
+            let (old, new) = (self.path_of(&delta.old_file()), self.path_of(&delta.new_file()));
+            let mut is_hidden = |path: &RepoPath| {
+                let mut trees = [&old_tree].into_iter().chain(&new_tree);
+                !gate.admits(path) || trees.any(|tree| self.is_kgignored_in(tree, path))
+            };
+            // A file that became a secret by its new name held that secret before, too.
+            if new.as_ref().or(old.as_ref()).is_some_and(&mut is_hidden) {
+                hidden += usize::from(old.is_some() || head.is_some());
+                continue;
+            }
+            let old = old.filter(|old| Some(old) == new.as_ref() || !is_hidden(old));
+            let old = old.map(|path| self.version(path, &delta.old_file(), false)).transpose()?;
+            let new = new.map(|path| self.version(path, &delta.new_file(), head.is_none()));
+            let new = new.transpose()?;
             let hunks = match (&old, &new) {
                 (None, None) => continue,
                 (Some(Version { text: Ok(old), .. }), Some(Version { text: Ok(new), .. })) => {
-                    hunks(old, new)?
+                    hunks(old.as_written(), new.as_written())?
                 }
                 _ => Vec::new(),
             };
             files.push(ChangedFile { old, new, hunks });
         }
-        Ok(files)
+        let (base, head) = (base.to_string(), head.map(|head| head.to_string()));
+        Ok(Comparison { base, head, files, hidden })
     }
 
-    fn version(&self, file: &DiffFile<'_>, on_disk: bool) -> Result<Option<Version>, DiffError> {
-        let top = Path::new(self.folder.as_str());
-        let path = str::from_utf8(file.path_bytes().unwrap_or_default()).ok();
-        let path = path.and_then(|path| RepoPath::below(top, Path::new(path)));
-        let Some(path) = path.filter(|_| file.exists()) else { return Ok(None) };
+    /// `None` where that side has no such file below the root.
+    fn path_of(&self, file: &DiffFile<'_>) -> Option<RepoPath> {
+        let path = str::from_utf8(file.path_bytes()?).ok().filter(|_| file.exists())?;
+        RepoPath::below(Path::new(self.folder.as_str()), Path::new(path))
+    }
+
+    /// Another branch may hide a file that this one does not have, and so has no rule for.
+    fn is_kgignored_in(&self, tree: &Tree<'_>, path: &RepoPath) -> bool {
+        let read = |file: &RepoPath| {
+            let blob = tree.get_path(Path::new(file.as_str())).ok()?.id();
+            text_of(self.repository.find_blob(blob).ok()?.content())
+        };
+        self.folder.join(path.as_str()).is_some_and(|path| is_kgignored(&path, &self.folder, read))
+    }
+
+    fn version(
+        &self,
+        path: RepoPath,
+        file: &DiffFile<'_>,
+        on_disk: bool,
+    ) -> Result<Version, DiffError> {
         let text = match listed_as(&path).filter(|language| language.is_code()) {
             None => Err(ReadError::NotSource),
             Some(_) if file.mode() == FileMode::Link && language_of(&path).is_none() => {
@@ -161,12 +193,12 @@ impl Sides<'_> {
             }
             Some(_) if file.mode() == FileMode::Link => Err(ReadError::symlink()),
             Some(language) if on_disk => check_real_path(self.root, &path)
-                .and_then(|()| read_source(self.root, &path, language)),
+                .and_then(|()| Text::read_source(self.root, &path, language)),
             Some(language) => {
-                decode_source(self.repository.find_blob(file.id())?.content(), &path, language)
+                Text::of_source(self.repository.find_blob(file.id())?.content(), &path, language)
             }
         };
-        Ok(Some(Version { path, text }))
+        Ok(Version { path, text })
     }
 }
 

@@ -70,6 +70,13 @@ impl Worktree {
         self.common_dir().join("info/exclude")
     }
 
+    /// The files of the repository that say what is tracked, and where more rules are.
+    pub(crate) fn own_settings(&self) -> impl Iterator<Item = PathBuf> {
+        let link = Some(self.top.join(".git")).filter(|link| link.is_file());
+        let own = ["index", "config.worktree"].map(|name| self.git_dir.join(name));
+        own.into_iter().chain([self.common_dir().join("config")]).chain(link)
+    }
+
     /// The git folder that all worktrees of the repository share.
     fn common_dir(&self) -> PathBuf {
         match read_regular_file(&self.git_dir.join("commondir")) {

@@ -12,12 +12,13 @@ pub mod history;
 mod manifests;
 mod revision;
 mod role;
-mod secret;
+pub mod secrets;
 mod source;
 
 pub use checkout::{extract_isolated, facts_of, ingest};
 pub use discover::{
-    ListedFile, Listing, MAX_SOURCE_FILES, discover, is_listed, list_files, may_matter,
+    Gate, ListedFile, Listing, MAX_SOURCE_FILES, discover, git_environment, is_listed, list_files,
+    may_matter,
 };
 pub use extract::{
     EXTRACTOR_VERSION, ParseFailure, extract, grammar_of, is_built, language_in, language_of,
@@ -27,8 +28,8 @@ pub use git::{Head, Worktree};
 pub use manifests::read_layout;
 pub use revision::{RevisionError, export_revision};
 pub use role::{has_generated_header, role_of, role_of_text};
-pub use secret::{holds_private_key, is_secret};
+pub use secrets::is_secret;
 pub use source::{
-    ReadError, Replacement, Stamp, check_real_path, read_regular_file, read_source, read_text,
-    stamps_tell_entries,
+    ReadError, Replacement, Stamp, Text, check_real_path, decode, has_word_between_nuls,
+    read_regular_file, read_source, read_text, stamps_tell_entries,
 };

@@ -7,11 +7,13 @@ use std::process::{Command, Stdio};
 
 use kg_model::RepoPath;
 
-use crate::listed_as;
+use crate::{Gate, listed_as};
 
 /// Besides source, what discovery and the layout may read.
 const SETTINGS: &[&str] =
-    &[".json", ".jsonc", ".toml", ".mod", ".work", ".cfg", ".csproj", ".props", "ignore"];
+    &[".json", ".jsonc", ".toml", ".mod", ".work", ".cfg", ".csproj", ".props"];
+/// A commit's `.gitignore` says nothing about its files, since they are all tracked.
+const RULES: [&str; 2] = [".kgignore", ".ignore"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum RevisionError {
@@ -24,6 +26,7 @@ pub enum RevisionError {
 }
 
 /// Fills `into` with the files below `root` as they were at `revision`, and returns its commit.
+/// It leaves out those that are ignored today, or named as secrets.
 ///
 /// Only plumbing commands run, so no hook or filter of the repository does.
 pub fn export_revision(root: &Path, revision: &str, into: &Path) -> Result<String, RevisionError> {
@@ -38,7 +41,9 @@ pub fn export_revision(root: &Path, revision: &str, into: &Path) -> Result<Strin
     })?;
     let commit = String::from_utf8_lossy(&commit).trim().to_owned();
     let listing = output(git(root).args(["ls-tree", "-r", "-z", &commit]))?;
-    let blobs: Vec<_> = listing.split(|&byte| byte == 0).filter_map(wanted_blob).collect();
+    let mut blobs: Vec<_> = listing.split(|&byte| byte == 0).filter_map(wanted_blob).collect();
+    let mut gate = Gate::new(root);
+    blobs.retain(|(_, path)| RULES.contains(&path.file_name()) || gate.admits(path));
 
     // A file as its input, since git would block on a pipe while nobody reads its output.
     let mut objects =
@@ -53,8 +58,9 @@ pub fn export_revision(root: &Path, revision: &str, into: &Path) -> Result<Strin
         child.stdout.take().map(|contents| write_blobs(BufReader::new(contents), &blobs, into));
     child.wait()?;
     written.transpose()?;
-    // Keeps the ignore rules of outer folders away.
+    // These keep away the ignore rules of outer folders, and the user's global ones.
     fs::create_dir_all(into.join(".git"))?;
+    fs::write(into.join(".gitignore"), "!*\n")?;
     Ok(commit)
 }
 
@@ -76,7 +82,7 @@ fn output(command: &mut Command) -> Result<Vec<u8>, RevisionError> {
 fn wanted_blob(entry: &[u8]) -> Option<(&str, RepoPath)> {
     let (about, path) = str::from_utf8(entry).ok()?.split_once('\t')?;
     let path = RepoPath::new(path).filter(|_| about.starts_with("100"))?;
-    let is_setting = SETTINGS.iter().any(|end| path.file_name().ends_with(end));
+    let is_setting = SETTINGS.iter().chain(&RULES).any(|end| path.file_name().ends_with(end));
     (is_setting || listed_as(&path).is_some()).then_some((about.rsplit(' ').next()?, path))
 }
 

@@ -56,12 +56,16 @@ fn a_nested_worktree_is_left_out_and_a_submodule_has_its_own_rules() {
 #[test]
 fn rules_above_the_root_count_only_within_its_worktree() {
     let tree = Tree::new("=== ../.gitignore\na.ts\n=== .gitignore\ndist/\n/web/b.ts\n/tmp/\nc.ts");
-    let tree = tree.with("web/a.ts web/b.ts web/dist/a.js tmp/x/c.ts");
+    let tree = tree.with("web/a.ts web/b.ts web/dist/a.js tmp/x/c.ts tmp/x/d.ts");
     assert_eq!(paths(&tree.ingest_from("web")), ["a.ts", "b.ts", "dist/a.js"]);
 
     let tree = tree.with(".git/HEAD");
     assert_eq!(paths(&tree.ingest_from("web")), ["a.ts"]);
-    assert_eq!(paths(&tree.ingest_from("tmp/x")), ["c.ts"], "an ignored root was asked for");
+    assert_eq!(
+        paths(&tree.ingest_from("tmp/x")),
+        ["d.ts"],
+        "only the rule that hides it is dropped"
+    );
 }
 
 #[test]

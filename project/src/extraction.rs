@@ -8,6 +8,7 @@ use kg_ingest::{
 };
 use kg_model::{Checkout, FileFacts, Language, RepoPath, SourceFile};
 use kg_resolvers::ContentHash;
+use kg_search::symbols::TextHash;
 use rayon::prelude::*;
 
 use crate::cache::FactsCache;
@@ -33,6 +34,8 @@ pub(crate) struct Extracted {
     pub checkout: Checkout,
     /// One for each of its files.
     pub contents: Vec<ContentHash>,
+    /// Likewise, of their text as it is searched.
+    pub texts: Vec<TextHash>,
     pub config: Config,
     pub inputs: Inputs,
     pub parsed: Vec<RepoPath>,
@@ -58,7 +61,7 @@ impl Extraction<'_> {
         let mut read = |path: &RepoPath| {
             let read = stamps.read_manifest(path);
             read_manifests.push((path.clone(), read.as_ref().map(|it| it.0).map_err(Clone::clone)));
-            read.map(|(_, text)| text)
+            read.map(|(_, text)| text.into())
         };
         let mut layout = read_layout(listing, &mut read);
         // Only the questions that it configures fail over a bad file.
@@ -70,6 +73,7 @@ impl Extraction<'_> {
         let mut extracted = Extracted {
             checkout: Checkout { files: Vec::new(), layout, skipped: listing.skipped.clone() },
             contents: Vec::new(),
+            texts: Vec::new(),
             config,
             inputs: Inputs {
                 head: head.clone(),
@@ -141,9 +145,11 @@ impl Extraction<'_> {
         }
         tracing::debug!("parsing {:?}", file.path.as_str());
         let found = language_in(&file.path, &text).unwrap_or(language);
-        let facts = extract_isolated(found, &text).inspect(|facts| {
-            self.cache.put(language, &digest, facts);
+        let facts = extract_isolated(found, &text).map(|mut facts| {
+            text.restore_hashes(&mut facts);
+            self.cache.put(language, &digest, &facts);
             has_parsed.store(true, Ordering::Relaxed);
+            facts
         });
         Ok((digest, facts.map_or_else(Facts::Failed, Facts::Parsed)))
     }
@@ -168,5 +174,6 @@ impl Extracted {
         let role = role_of(path, facts.language, digest.has_generated_header);
         self.checkout.files.push(SourceFile { path: path.clone(), role, facts });
         self.contents.push(digest.hash);
+        self.texts.push(digest.shown_hash);
     }
 }

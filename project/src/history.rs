@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use kg_graph::{Limits, Params, Snapshot, Snapshots};
 use kg_ingest::history::{Gaps, Log, NoHistory, Repository, State, TracedFile, TracedSymbol};
-use kg_ingest::{check_real_path, read_text};
+use kg_ingest::{Text, check_real_path};
 use kg_model::RepoPath;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -172,7 +172,7 @@ fn traced_files<'a>(
     Ok(sources.into_iter().filter_map(move |(path, content)| {
         let is_skipped = skipped.binary_search_by(|it| it.path.as_str().cmp(path.as_str())).is_ok();
         let digest = content.ok().filter(|_| changed.contains(&path) && !is_skipped)?;
-        let text = check_real_path(root, &path).and_then(|()| read_text(root, &path)).ok();
+        let text = check_real_path(root, &path).and_then(|()| Text::read(root, &path)).ok();
         let text = text.filter(|text| Digest::of(text) == digest);
         Some(TracedFile { text, symbols: symbols.remove(&path).unwrap_or_default(), path })
     }))

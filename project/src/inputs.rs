@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use kg_ingest::{Head, Listing, ReadError, has_generated_header};
+use kg_ingest::{Head, Listing, ReadError, Text, has_generated_header};
 use kg_model::{RepoPath, Skipped};
+use kg_search::symbols::hash_text;
 use serde::{Deserialize, Serialize};
 
 use crate::evidence::EvidenceStamp;
@@ -25,19 +26,36 @@ pub(crate) type Content = Result<Digest, ReadError>;
 /// Stands for a file's decoded text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Digest {
+    /// Of the text as it is written, so that it changes with a secret too.
     pub hash: [u8; 16],
+    /// Of the text as it is shown and searched.
+    pub shown_hash: [u8; 16],
+    /// Whether it was decoded without replacing any byte.
+    pub is_valid: bool,
     /// Kept here so that a file with cached facts gets its role without being opened.
     pub has_generated_header: bool,
 }
 
 impl Digest {
-    pub fn of(text: &str) -> Self {
-        let hash = kg_search::symbols::hash_text(text);
-        Self { hash, has_generated_header: has_generated_header(text) }
+    pub fn of(text: &Text) -> Self {
+        let shown_hash = hash_text(text);
+        Self {
+            hash: text.unmasked().map_or(shown_hash, hash_text),
+            shown_hash,
+            is_valid: text.is_valid(),
+            has_generated_header: has_generated_header(text),
+        }
     }
 }
 
 impl Inputs {
+    /// The files in which bytes were replaced, sorted.
+    pub fn invalid(&self) -> Vec<RepoPath> {
+        let contents = self.sources.iter().chain(&self.read_manifests);
+        let invalid = contents.filter(|(_, content)| content.as_ref().is_ok_and(|it| !it.is_valid));
+        Vec::from_iter(BTreeSet::from_iter(invalid.map(|(path, _)| path.clone())))
+    }
+
     /// The paths that were added, removed or edited, sorted.
     pub fn changes(&self, now: &Self) -> Vec<String> {
         let mut paths = BTreeSet::new();

@@ -38,8 +38,9 @@ pub use home::{Home, Stored, bytes_below, remove_folder};
 pub use kg_graph::{Effort, Snapshot};
 pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
 pub use kg_ingest::{
-    Head, ReadError, Replacement, diff, extract, facts_of, has_generated_header, is_built,
-    is_secret, language_in, language_of, read_regular_file, role_of, role_of_text,
+    Gate, Head, ReadError, Replacement, Text, decode, diff, extract, facts_of,
+    has_generated_header, has_word_between_nuls, is_built, is_secret, language_in, language_of,
+    read_regular_file, role_of, role_of_text, secrets,
 };
 pub use origin::{Origin, git_says};
 pub use progress::Progress;

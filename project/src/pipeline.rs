@@ -41,7 +41,7 @@ pub(crate) fn in_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T,
 impl Pipeline<'_> {
     pub fn publish(self, extracted: Extracted) -> Result<(Snapshot, Sidecar), Error> {
         let Self { scan, progress, .. } = self;
-        let Extracted { mut checkout, contents, config, inputs, parsed, left, mut timings } =
+        let Extracted { mut checkout, contents, texts, config, inputs, parsed, left, mut timings } =
             extracted;
         if left > 0 {
             let total = inputs.sources.len();
@@ -77,6 +77,7 @@ impl Pipeline<'_> {
         progress(Progress::Loading);
         let _span = info_span!("load").entered();
         let clock = Instant::now();
+        let invalid_text = inputs.invalid();
         let mut sidecar = Sidecar {
             inputs,
             summary: Summary {
@@ -88,6 +89,7 @@ impl Pipeline<'_> {
                 unused_evidence,
                 partly_parsed: summary::partly_parsed(&checkout),
                 skipped: checkout.skipped,
+                invalid_text,
                 parsed,
                 linked,
                 warnings: checkout.layout.warnings,
@@ -97,9 +99,8 @@ impl Pipeline<'_> {
         };
         self.retained.trim(&mut checkout.files);
         let (files, ranks) = (&checkout.files, groundwork.ranks());
-        let search = |draft: &SearchDraft| {
-            search::build(scan.root, files, &contents, &ranks, self.last, draft)
-        };
+        let search =
+            |draft: &SearchDraft| search::build(scan.root, files, &texts, &ranks, self.last, draft);
         let published = Contents { files, links: &links, groundwork, sidecar: &sidecar.to_bytes() };
         let (snapshot, effort) = self.snapshots.publish_draft(self.draft, published, search)?;
         sidecar.summary.timings.load = Some((clock.elapsed(), effort));

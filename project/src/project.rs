@@ -113,12 +113,6 @@ impl Project {
         read_source(&self.root, path, language)
     }
 
-    /// The text of a file such as `package.json`. Refuses a path through a symlink.
-    pub fn read_manifest(&self, path: &RepoPath) -> Result<String, ReadError> {
-        check_real_path(&self.root, path)?;
-        kg_ingest::read_text(&self.root, path)
-    }
-
     /// Like [`Project::read`], with the facts of that very text.
     pub fn extract(&self, path: &RepoPath) -> Result<(String, FileFacts), ReadError> {
         let text = self.read(path)?;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use kg_graph::{SearchDraft, Snapshot};
 use kg_ingest::history::{Gaps, Message, NoHistory, Repository};
-use kg_ingest::{ReadError, check_real_path, holds_private_key, language_of, read_text};
-use kg_model::{Language, RepoPath, SourceFile};
+use kg_ingest::{ReadError, Text, check_real_path, read_text};
+use kg_model::{RepoPath, SourceFile};
 use kg_search::symbols::{self, Sources, Store, SymbolIndex, TextHash};
 
 use crate::{Error, Project};
@@ -27,12 +27,10 @@ impl Project {
         kg_ingest::is_listed(self.root(), path)
     }
 
-    /// The text of a listed file. `None` where it is not source and holds a private key.
-    pub fn read_listed(&self, path: &RepoPath) -> Result<Option<String>, ReadError> {
+    /// The text of a listed file. Refuses a path through a symlink.
+    pub fn read_listed(&self, path: &RepoPath) -> Result<Text, ReadError> {
         check_real_path(self.root(), path)?;
-        let text = read_text(self.root(), path)?;
-        Ok((language_of(path).is_some_and(Language::is_code) || !holds_private_key(&text))
-            .then_some(text))
+        Text::read(self.root(), path)
     }
 
     pub fn commit_messages(&self) -> Result<(Vec<Message>, Gaps), NoHistory> {

@@ -25,9 +25,11 @@ pub struct Summary {
     pub agreement: BTreeMap<(String, Rule), Agreement>,
     /// Why the stored evidence could not be used, and what to do.
     pub unused_evidence: Option<String>,
-    /// Sorted by path, like the next two lists.
+    /// Sorted by path, like the next three lists.
     pub skipped: Vec<Skipped>,
     pub partly_parsed: Vec<PartlyParsed>,
+    /// The sources and manifests in which invalid bytes were replaced.
+    pub invalid_text: Vec<RepoPath>,
     /// The files that were parsed for this snapshot. The facts of the others were cached.
     pub parsed: Vec<RepoPath>,
     /// How many files were linked for it. No change could affect the others.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use kg_ingest::{check_real_path, read_source};
-use kg_model::{Checkout, FileFacts, FileIx, Layout, Links, SourceFile};
+use kg_ingest::{Text, check_real_path};
+use kg_model::{Checkout, FileIx, Layout, Links, SourceFile};
 use kg_resolvers::ladder::Ladder;
 use tempfile::TempDir;
 
@@ -36,7 +36,8 @@ impl Survey {
     pub fn text(&self, file: FileIx) -> Option<String> {
         let SourceFile { path, facts, .. } = &self.files[file.index()];
         check_real_path(&self.root, path).ok()?;
-        let text = read_source(&self.root, path, facts.language).ok()?;
-        text.lines().map(FileFacts::hash_line).eq(facts.line_hashes.iter().copied()).then_some(text)
+        let text = Text::read_source(&self.root, path, facts.language).ok()?;
+        let is_same = text.line_hashes().eq(facts.line_hashes.iter().copied());
+        is_same.then(|| text.into())
     }
 }

@@ -10,7 +10,7 @@ fn path(text: &str) -> RepoPath {
 #[test]
 fn text_and_facts_come_from_the_file_as_it_is_now() {
     let fixture = Fixture::new();
-    fixture.write("tax.py", b"\r\ndef caf\xe9(): pass\r\n");
+    fixture.write("tax.py", "\u{feff}\r\ndef café(): pass\r\n");
     let (text, facts) = fixture.project.extract(&path("tax.py")).unwrap();
     assert_eq!(text, "\ndef café(): pass\n");
     assert_eq!((facts.symbols[1].name.as_str(), facts.symbols[1].position.line), ("café", 2));

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use kg_model::{Family, Language, RepoPath, SkipReason};
-use kg_project::{PartlyParsed, language_of};
+use kg_project::{PartlyParsed, has_word_between_nuls, language_of};
 
 use crate::Context;
+use crate::context::may_have_lost;
 use crate::listing::{counted, some_of};
 
 const MAX_PATHS_NAMED: usize = 3;
@@ -20,14 +21,21 @@ impl Context {
             let own = self.language_of(path).map(|language| language.family());
             names.clone().filter(move |(family, _)| own.is_some() && family.or(own) == own)
         };
+        self.note_invalid_by_text(|path, text| {
+            names_for(path).any(|(_, name)| text.contains(name) || may_have_lost(text, name))
+        });
         let skipped = self.skipped_source(|path, reason| match language_of(path) {
+            _ if reason == SkipReason::Binary => {
+                names_for(path).next().is_some()
+                    && has_word_between_nuls(self.root(), path, names_for(path).map(|it| it.1))
+            }
             Some(_) => names_for(path).next().is_some(),
             // A folder that could not be listed may hold any language.
             None => reason == SkipReason::Unreadable,
         });
         let partly = self.summary().partly_parsed.iter().filter(|file| {
             names_for(&file.path).next().is_some()
-                && (self.source(&file.path))
+                && (self.project().read(&file.path))
                     .is_ok_and(|text| names_for(&file.path).any(|(_, name)| text.contains(name)))
         });
         let outlined: BTreeSet<_> =
@@ -48,18 +56,19 @@ impl Context {
     }
 
     pub(crate) fn partly_parsed(&self, files: BTreeSet<&RepoPath>) -> Vec<String> {
+        self.note_invalid_where(|file| files.contains(file));
         let partly = self.summary().partly_parsed.iter().filter(|file| files.contains(&file.path));
         partly_parsed(partly).into_iter().collect()
     }
 
     pub(crate) fn skipped_within(&self, folder: &RepoPath) -> Option<String> {
-        self.skipped_source(|path, _| path.is_within(folder))
+        self.skipped_source(|path, reason| reason != SkipReason::Binary && path.is_within(folder))
     }
 
-    /// A link or a binary file hides no code of this checkout.
+    /// A link hides no code of this checkout.
     fn skipped_source(&self, matters: impl Fn(&RepoPath, SkipReason) -> bool) -> Option<String> {
         let skipped = self.summary().skipped.iter().filter(|file| {
-            !matches!(file.reason, SkipReason::Symlink | SkipReason::Binary)
+            file.reason != SkipReason::Symlink
                 && RepoPath::new(&file.path).is_some_and(|path| matters(&path, file.reason))
         });
         warning("skipped", skipped.map(|file| format!("{} ({})", file.path, file.reason)).collect())

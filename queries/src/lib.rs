@@ -66,6 +66,7 @@ pub use import_scip::{Dropped, ImportScipRequest, IndexerWatch};
 pub use index::{Index, describe_progress, user_settings};
 pub use kg_graph::Cancel;
 pub use kg_project::config::Settings;
+pub use kg_project::decode;
 pub use kg_project::{Options, Progress};
 pub use kg_search::semantic::Remote;
 pub use live::{Focus, HoverRequest, LspOptions, VerifyProgress, VerifyRequest, WarmServers};

@@ -28,6 +28,7 @@ impl Context {
     pub fn tables(&self) -> Result<Tables, Error> {
         let history = self.history(Span::All)?;
         let slices = self.summary().symbols().div_ceil(SYMBOLS_PER_SLICE).max(1);
+        self.note_invalid_where(|_| true);
         Ok(Tables { snapshot: history.snapshot, slices, warnings: history.caveats })
     }
 

@@ -1,5 +1,5 @@
 use std::fs;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
 use kg_queries::cypher::CypherRequest;
@@ -57,13 +57,22 @@ fn is_file_name(query: &str) -> bool {
     query == STANDARD_INPUT || is_script
 }
 
-fn read(path: &Path) -> Result<String, Error> {
-    let (text, source) = match path.to_str() {
-        Some(STANDARD_INPUT) => (io::read_to_string(io::stdin()), "standard input".into()),
-        _ => (fs::read_to_string(path), path.to_string_lossy()),
+fn read(path: &Path) -> anyhow::Result<String> {
+    let (bytes, source) = match path.to_str() {
+        Some(STANDARD_INPUT) => {
+            let mut bytes = Vec::new();
+            (io::stdin().read_to_end(&mut bytes).map(|_| bytes), "standard input".into())
+        }
+        _ => (fs::read(path), path.to_string_lossy()),
     };
-    text.map_err(|cause| {
+    let bytes = bytes.map_err(|cause| {
         Error::new(ErrorKind::BadRequest, format!("cannot read {source}: {cause}"))
-            .with_advice("give Cypher as UTF-8 text: in a file, piped in, or as the argument")
-    })
+            .with_advice("give Cypher in a file, piped in, or as the argument")
+    })?;
+    let (text, is_valid) = kg_queries::decode(&bytes);
+    if !is_valid {
+        let warning = "is not valid UTF-8, and was read with the invalid bytes replaced";
+        writeln!(io::stderr(), "warning: {source} {warning}")?;
+    }
+    Ok(text.into_owned())
 }

@@ -5,6 +5,7 @@ mod faults;
 mod mcp;
 mod processes;
 mod protocol;
+mod secrets;
 mod servers;
 mod verify;
 

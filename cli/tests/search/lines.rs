@@ -68,7 +68,6 @@ fn ignored_files_secrets_and_links_are_never_searched() {
         ".env:1-1",
         ".env.js",
         "tls/a.pem",
-        "deploy.md",
         "link.md",
         "../home/outside.md",
         ".git/config",

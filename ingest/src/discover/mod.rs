@@ -1,8 +1,8 @@
 //! Lists the source files and manifests below a root.
-//!
-//! The `ignore` crate matches the rules, but the walk is ours: that crate's walker opens ignore
-//! files through symlinks, and blocks on one that is a pipe.
 
+mod gate;
+mod ignore_file;
+mod repository;
 mod rules;
 
 use std::fs::{self, DirEntry};
@@ -13,8 +13,12 @@ use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use rayon::prelude::*;
 
 use crate::manifests::is_manifest;
-use crate::{ReadError, Stamp, Worktree, is_secret, language_of, listed_as};
-use rules::{Rules, Verdict};
+use crate::{ReadError, Stamp, is_secret, language_of, listed_as};
+use rules::{Reading, Rules, Verdict};
+
+pub use gate::Gate;
+pub(crate) use gate::is_kgignored;
+pub use repository::git_environment;
 
 /// Several times what the largest repositories have. More are a sign of the wrong root.
 pub const MAX_SOURCE_FILES: usize = 500_000;
@@ -79,8 +83,10 @@ enum Wanted<'a> {
 fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
     fs::read_dir(root)?;
     let (mut listing, mut all_paths) = (Listing::default(), Vec::new());
-    let rules = Rules::above(root, &mut listing.rule_files);
-    let mut pending = vec![Folder { path: RepoPath::default(), rules, is_wanted: true }];
+    let mut reading = Reading::default();
+    let rules = Rules::above(root, &mut reading);
+    listing.rule_files = reading.files;
+    let mut pending = vec![Folder { path: RepoPath::default(), rules }];
     // In batches, so that no depth of folders can overflow the stack, and a refusal is quick.
     while !pending.is_empty() {
         let batch = pending.par_drain(pending.len().saturating_sub(FOLDERS_PER_BATCH)..);
@@ -107,15 +113,10 @@ fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
 
 const FOLDERS_PER_BATCH: usize = 1024;
 
-/// Entries that mark their folder as a Python environment or a tool's cache, whatever its name.
-const MARKS_OF_NO_SOURCE: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
-
 struct Folder {
     path: RepoPath,
     /// Those of the folders above.
     rules: Rules,
-    /// The root, or named by a `!` rule: walked whatever it turns out to be.
-    is_wanted: bool,
 }
 
 #[derive(Default)]
@@ -141,22 +142,15 @@ impl Visit {
         let entries = entries.collect::<io::Result<Vec<_>>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
 
-        let worktree = has(".git").then(|| Worktree::at(&on_disk)).flatten();
-        let is_foreign = worktree.as_ref().is_some_and(Worktree::is_linked)
-            || MARKS_OF_NO_SOURCE.into_iter().any(has);
-        if is_foreign && !folder.is_wanted {
-            return Ok(());
-        }
-
-        let mut rules = folder.rules.clone();
-        if let Some(worktree) = &worktree {
-            rules.enter_worktree(worktree, &mut self.found.rule_files);
-        }
-        for (name, error) in rules.enter_folder(&on_disk, has, &mut self.found.rule_files) {
+        let mut reading = Reading::default();
+        let rules = folder.rules.clone().enter(&on_disk, has, &mut reading);
+        self.found.rule_files = reading.files;
+        for (name, error) in reading.failures {
             if let Some(path) = folder.path.join(name) {
                 self.skip(&path, error);
             }
         }
+        let Some(rules) = rules else { return Ok(()) };
         for (name, entry) in entries.iter().filter(|(name, _)| name != ".git") {
             if let Some(path) = folder.path.join(&name.to_string_lossy())
                 && let Err(error) = self.add(entry, &path, name.to_str().is_some(), &rules, wanted)
@@ -186,7 +180,7 @@ impl Visit {
         if !is_of_interest || !is_folder && is_secret(path) {
             return Ok(());
         }
-        let verdict = rules.verdict(&entry.path(), is_folder);
+        let verdict = rules.verdict(path.file_name(), is_folder);
         if verdict == Verdict::Ignored {
             return Ok(());
         }
@@ -202,8 +196,8 @@ impl Visit {
             return Err(ReadError::skipped(SkipReason::Unreadable, "its name is not Unicode"));
         }
         if is_folder {
-            let is_wanted = verdict == Verdict::Wanted;
-            self.folders.push(Folder { path: path.clone(), rules: rules.clone(), is_wanted });
+            let rules = rules.below(path.file_name().as_bytes(), verdict);
+            self.folders.push(Folder { path: path.clone(), rules });
             return Ok(());
         }
         if !kind.is_file() {

@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::Match;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
-use crate::source::read_regular_file;
+use super::ignore_file::IgnoreFile;
+use super::repository::Repository;
+use crate::source::{decode, read_bytes, read_regular_file};
 use crate::{ReadError, Worktree};
 
+pub(crate) const KGIGNORE: &str = ".kgignore";
 /// Strongest first. Among files of one name, the nearest decides.
-const IGNORE_FILES: [&str; 3] = [".kgignore", ".ignore", ".gitignore"];
+const IGNORE_FILES: [&str; 3] = [KGIGNORE, ".ignore", ".gitignore"];
 const GIT: usize = 2;
+
+/// Entries that mark their folder as a Python environment or a tool's cache, whatever its name.
+const MARKS_OF_NO_SOURCE: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
 /// Names that only tools use. `build`, `dist`, `target` and `vendor` can be real source.
 const IGNORED_BY_DEFAULT: &[&str] = &[
@@ -44,87 +47,174 @@ const IGNORED_BY_DEFAULT: &[&str] = &[
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
     Ignored,
+    /// Git's rules ignore it, but it is tracked or holds tracked files.
+    Tracked,
     /// Named by a `!` rule.
     Wanted,
     Unmentioned,
 }
 
-/// For each of [`IGNORE_FILES`], the files of that name from the top down.
-///
-/// Each step adds the files that it looked for to `read`.
+/// What entering a folder looked at.
+#[derive(Default)]
+pub(super) struct Reading {
+    /// The files that decided the rules, or that would have.
+    pub files: Vec<PathBuf>,
+    /// The folder's ignore files that could not be read.
+    pub failures: Vec<(&'static str, ReadError)>,
+}
+
 #[derive(Clone, Default)]
-pub(super) struct Rules([Vec<Arc<Gitignore>>; IGNORE_FILES.len()]);
+pub(super) struct Rules {
+    /// From the outermost folder whose rules count, with a `/` after each name.
+    folder: Vec<u8>,
+    /// For each of [`IGNORE_FILES`], the files of that name from the top down.
+    files: [Vec<Arc<IgnoreFile>>; IGNORE_FILES.len()],
+    /// With the length of its top in `folder`.
+    repository: Option<(Arc<Repository>, usize)>,
+    /// Git's rules ignore this folder or one above it.
+    takes_only_tracked: bool,
+    /// The root, or named by a `!` rule: entered whatever it turns out to be.
+    is_wanted: bool,
+}
 
 impl Rules {
     /// The rules that reach `root` from the worktree around it, so that a sub-folder lists the
-    /// same files as it does from the top. Rules that hide the root itself do not count.
-    pub(super) fn above(root: &Path, read: &mut Vec<PathBuf>) -> Self {
+    /// same files as it does from the top. Those that would hide the root itself do not count.
+    pub fn above(root: &Path, reading: &mut Reading) -> Self {
         let mut rules = Self::default();
-        let Some(worktree) = Worktree::enclosing(root) else { return rules };
-        rules.enter_worktree(&worktree, read);
-        let way: Vec<_> =
-            root.ancestors().take_while(|it| it.starts_with(worktree.top())).collect();
-        for step in way.windows(2).rev() {
-            rules.enter_folder(step[1], |_| true, read);
-            if rules.by_files(step[0], true) == Verdict::Ignored {
-                return Self::default();
+        if let Some(worktree) = Worktree::enclosing(root).filter(|it| it.top() != root) {
+            rules.add_worktree(&worktree, reading);
+            let way = root.ancestors().take_while(|it| it.starts_with(worktree.top()));
+            for step in Vec::from_iter(way).windows(2).rev() {
+                rules.add_files(step[1], |_| true, reading);
+                let name = step[0].file_name().unwrap_or_default().as_encoded_bytes();
+                if rules.by_files(name, true) == Verdict::Ignored {
+                    rules.spare(name);
+                }
+                rules = rules.below(name, rules.by_files(name, true));
             }
+            reading.failures.clear();
         }
-        rules
+        Self { is_wanted: true, ..rules }
     }
 
-    /// Git's rules stop at the edge of a repository.
-    pub(super) fn enter_worktree(&mut self, worktree: &Worktree, read: &mut Vec<PathBuf>) {
-        read.push(worktree.exclude_file());
-        read.extend(Some(worktree.top().join(".git")).filter(|link| link.is_file()));
-        let excludes = read_regular_file(&worktree.exclude_file()).ok();
-        self.0[GIT] = Vec::from_iter(excludes.and_then(|text| compile(worktree.top(), &text)));
+    /// What the folder `name`, which got this verdict, starts with.
+    pub fn below(&self, name: &[u8], verdict: Verdict) -> Self {
+        Self {
+            folder: [&self.folder, name, b"/"].concat(),
+            takes_only_tracked: self.takes_only_tracked || verdict == Verdict::Tracked,
+            is_wanted: verdict == Verdict::Wanted,
+            ..self.clone()
+        }
     }
 
-    /// Adds the ignore files that `folder` has, and returns those that could not be read.
-    pub(super) fn enter_folder(
-        &mut self,
+    /// Adds the rules of `folder` itself. `None` if nothing in it may be read.
+    pub fn enter(
+        mut self,
         folder: &Path,
         has: impl Fn(&str) -> bool,
-        read: &mut Vec<PathBuf>,
-    ) -> Vec<(&'static str, ReadError)> {
-        let mut failures = Vec::new();
-        for (name, files) in IGNORE_FILES.into_iter().zip(&mut self.0).filter(|it| has(it.0)) {
-            read.push(folder.join(name));
-            match read_regular_file(&folder.join(name)) {
-                Ok(text) => files.extend(compile(folder, &text)),
-                Err(error) => failures.push((name, error)),
-            }
+        reading: &mut Reading,
+    ) -> Option<Self> {
+        let worktree = has(".git").then(|| Worktree::at(folder)).flatten();
+        let is_foreign = worktree.as_ref().is_some_and(Worktree::is_linked)
+            || MARKS_OF_NO_SOURCE.into_iter().any(&has);
+        if is_foreign && !self.is_wanted {
+            return None;
         }
-        failures
+        if let Some(worktree) = &worktree {
+            self.add_worktree(worktree, reading);
+        }
+        self.add_files(folder, has, reading);
+        // Nobody can tell what it was meant to hide.
+        reading.failures.iter().all(|(name, _)| *name != KGIGNORE).then_some(self)
     }
 
-    pub(super) fn verdict(&self, path: &Path, is_folder: bool) -> Verdict {
-        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        match self.by_files(path, is_folder) {
-            Verdict::Unmentioned if IGNORED_BY_DEFAULT.contains(&name) => Verdict::Ignored,
+    /// Adds a `.kgignore` that lies in this folder, but not on disk.
+    pub fn add_kgignore(&mut self, text: &str) {
+        self.add(0, text);
+    }
+
+    pub fn verdict(&self, name: &str, is_folder: bool) -> Verdict {
+        let is_tools_own = || IGNORED_BY_DEFAULT.contains(&name);
+        match self.by_files(name.as_bytes(), is_folder) {
+            Verdict::Tracked | Verdict::Unmentioned if is_tools_own() => Verdict::Ignored,
             verdict => verdict,
         }
     }
 
-    fn by_files(&self, path: &Path, is_folder: bool) -> Verdict {
-        let mut files = self.0.iter().flat_map(|files| files.iter().rev());
-        let verdict = files.find_map(|file| match file.matched(path, is_folder) {
-            Match::None => None,
-            Match::Ignore(_) => Some(Verdict::Ignored),
-            Match::Whitelist(_) => Some(Verdict::Wanted),
-        });
-        verdict.unwrap_or(Verdict::Unmentioned)
-    }
-}
-
-fn compile(folder: &Path, text: &str) -> Option<Arc<Gitignore>> {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in text.lines() {
-        // As in git, a malformed pattern matches nothing and the others still count.
-        if let Err(error) = builder.add_line(None, line) {
-            tracing::debug!("an ignore rule in {} is malformed: {error}", folder.display());
+    pub fn by_files(&self, name: &[u8], is_folder: bool) -> Verdict {
+        let path = [&self.folder, name].concat();
+        let ignore = |kinds: &[Vec<Arc<IgnoreFile>>]| {
+            let mut files = kinds.iter().flat_map(|files| files.iter().rev());
+            files.find_map(|file| file.ignores(&path, is_folder))
+        };
+        let is_tracked = || {
+            let repository = self.repository.as_ref();
+            repository.is_some_and(|(repository, top)| repository.tracks(&path[*top..], is_folder))
+        };
+        if self.takes_only_tracked && !is_tracked() {
+            return Verdict::Ignored;
+        }
+        match ignore(&self.files[..GIT]) {
+            Some(true) => Verdict::Ignored,
+            Some(false) => Verdict::Wanted,
+            None => match ignore(&self.files[GIT..]) {
+                Some(true) if is_tracked() => Verdict::Tracked,
+                Some(true) => Verdict::Ignored,
+                Some(false) => Verdict::Wanted,
+                None => Verdict::Unmentioned,
+            },
         }
     }
-    builder.build().ok().filter(|rules| !rules.is_empty()).map(Arc::new)
+
+    /// Git's rules stop at the edge of a repository.
+    fn add_worktree(&mut self, worktree: &Worktree, reading: &mut Reading) {
+        let repository = Arc::new(Repository::of(worktree, &mut reading.files));
+        self.repository = Some((Arc::clone(&repository), self.folder.len()));
+        self.takes_only_tracked = false;
+        self.files[GIT].clear();
+        let real = repository.exclude_files.iter().flat_map(|file| file.canonicalize());
+        for bytes in real.flat_map(|file| read_bytes(&file)) {
+            self.add(GIT, &decode(&bytes).0);
+        }
+    }
+
+    fn add_files(&mut self, folder: &Path, has: impl Fn(&str) -> bool, reading: &mut Reading) {
+        for (kind, name) in IGNORE_FILES.into_iter().enumerate().filter(|(_, name)| has(name)) {
+            let mut file = folder.join(name);
+            reading.files.push(file.clone());
+            // Git follows no link to a `.gitignore`. Passing over a `.kgignore` would show too much.
+            if name == KGIGNORE
+                && file.is_symlink()
+                && let Ok(real) = file.canonicalize()
+            {
+                reading.files.push(real.clone());
+                file = real;
+            }
+            let text = match kind {
+                // To git, a lone CR ends no line.
+                GIT => read_bytes(&file).map(|bytes| decode(&bytes).0.into_owned()),
+                _ => read_regular_file(&file),
+            };
+            match text {
+                Ok(text) => self.add(kind, &text),
+                Err(ReadError::Missing) => {}
+                Err(error) => reading.failures.push((name, error)),
+            }
+        }
+    }
+
+    fn add(&mut self, kind: usize, text: &str) {
+        let ignores_case = self.repository.as_ref().is_some_and(|(it, _)| it.ignores_case);
+        self.files[kind].push(Arc::new(IgnoreFile::new(text, self.folder.len(), ignores_case)));
+    }
+
+    /// Drops what ignores the folder `name`.
+    fn spare(&mut self, name: &[u8]) {
+        let path = [&self.folder, name].concat();
+        for file in self.files.iter_mut().flatten() {
+            *file = Arc::new(file.sparing(&path));
+        }
+        self.takes_only_tracked = false;
+    }
 }

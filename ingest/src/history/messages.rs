@@ -1,9 +1,10 @@
 //! What the commits say of themselves.
 
-use git2::Oid;
+use git2::{Commit, Oid};
 use serde::Serialize;
 
 use super::{Gaps, NoHistory, Repository, root_tree};
+use crate::{decode, secrets};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Message {
@@ -21,8 +22,6 @@ impl Repository {
         let (oids, mut log) = self.walk(i64::MIN)?;
         let root_in =
             |oid: Oid| root_tree(&self.git, oid, &self.folder).ok().flatten().map(|it| it.id());
-        let text =
-            |bytes: Option<&[u8]>| String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned();
         let (mut messages, mailmap) = (Vec::new(), self.git.mailmap()?);
         for oid in oids {
             let commit = self.git.find_commit(oid)?;
@@ -30,16 +29,30 @@ impl Repository {
                 log.gaps.shallow_at = log.gaps.shallow_at.max(Some(commit.time().seconds()));
             }
             if self.folder.is_root() || root_in(oid) != commit.parent_id(0).ok().and_then(root_in) {
+                let (subject, body) = subject_and_body(&commit);
                 messages.push(Message {
                     sha: oid.to_string(),
                     date: time::OffsetDateTime::from_unix_timestamp(commit.time().seconds())
                         .map_or_else(|_| String::new(), |time| time.date().to_string()),
-                    author: text(Some(commit.author_with_mailmap(&mailmap)?.name_bytes())),
-                    subject: text(commit.summary_bytes()),
-                    body: text(commit.body_bytes()),
+                    author: shown(commit.author_with_mailmap(&mailmap)?.name_bytes()),
+                    subject,
+                    body,
                 });
             }
         }
         Ok((messages, log.gaps))
     }
+}
+
+/// The first paragraph on one line, and the rest. A key may span both, so they are masked together.
+pub(super) fn subject_and_body(commit: &Commit<'_>) -> (String, String) {
+    let message = shown(commit.message_bytes());
+    let mut lines = message.trim().lines();
+    let subject = lines.by_ref().map(str::trim).take_while(|line| !line.is_empty());
+    (Vec::from_iter(subject).join(" "), Vec::from_iter(lines).join("\n").trim().to_owned())
+}
+
+/// A part of a commit, as an answer may have it.
+pub(super) fn shown(bytes: &[u8]) -> String {
+    secrets::mask(&decode(bytes).0).into_owned()
 }

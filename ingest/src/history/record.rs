@@ -5,6 +5,7 @@ use kg_model::RepoPath;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{self, Hunk};
+use super::messages::{shown, subject_and_body};
 use super::root_tree;
 use super::trees::{self, Difference, Version};
 use crate::source::text_of;
@@ -78,16 +79,15 @@ impl Record {
         is_boundary: bool,
     ) -> Result<Self, Error> {
         let commit = git.find_commit(oid)?;
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         let author = commit.author();
-        let subject = text(commit.summary_bytes().unwrap_or_default());
+        let (subject, _) = subject_and_body(&commit);
         let mut record = Self {
             id: oid.into(),
             sha: oid.to_string(),
             parents: commit.parent_ids().map(CommitId::from).collect(),
             time: commit.time().seconds(),
-            author: text(author.name_bytes()),
-            email: text(author.email_bytes()),
+            author: shown(author.name_bytes()),
+            email: shown(author.email_bytes()),
             subject: subject.chars().take(MAX_SUBJECT_CHARS).collect(),
             changes_root: true,
             changes: Vec::new(),

@@ -10,8 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::co_change::CoChanges;
 use super::lines::{self, Hunk, Lines, Step};
+use super::messages::shown;
 use super::record::{Change, CommitId, Extent, Record};
 use super::{Log, Repository, root_tree, trees};
+use crate::Text;
 use crate::source::text_of;
 
 /// The end of the year 9999, past which the graph holds no time.
@@ -21,7 +23,7 @@ const LAST_SECOND: i64 = 253_402_300_799;
 pub struct TracedFile {
     pub path: RepoPath,
     /// `None` when it is no longer the text that `symbols` come from.
-    pub text: Option<String>,
+    pub text: Option<Text>,
     pub symbols: Vec<TracedSymbol>,
 }
 
@@ -94,11 +96,11 @@ impl Repository {
     fn at_head(&self, head: Option<&Tree>, file: TracedFile) -> Option<(RepoPath, Trail)> {
         let TracedFile { path, text, symbols } = file;
         let committed = trees::version_at(&self.git, head, &path).ok()??.blob;
-        let hunks = text.and_then(|text| {
+        let hunks = text.as_ref().map(Text::as_written).and_then(|text| {
             if Oid::hash_object(ObjectType::Blob, text.as_bytes()).is_ok_and(|it| it == committed) {
                 return Some(Vec::new());
             }
-            lines::hunks(&text_of(self.git.find_blob(committed).ok()?.content())?, &text).ok()
+            lines::hunks(&text_of(self.git.find_blob(committed).ok()?.content())?, text).ok()
         });
         let symbols = symbols.iter().map(|TracedSymbol { key, lines }| {
             (*key, lines.start().saturating_sub(1)..*lines.end())
@@ -175,9 +177,8 @@ fn add(trails: &mut Trails, path: RepoPath, trail: Trail) {
 fn commit(record: &Record, mailmap: Option<&Mailmap>) -> Commit {
     let signed = Signature::new(&record.author, &record.email, &Time::new(0, 0)).ok();
     let mapped = mailmap.zip(signed).and_then(|(map, it)| map.resolve_signature(&it).ok());
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let (author, email) = match mapped {
-        Some(mapped) => (text(mapped.name_bytes()), text(mapped.email_bytes())),
+        Some(mapped) => (shown(mapped.name_bytes()), shown(mapped.email_bytes())),
         None => (record.author.clone(), record.email.clone()),
     };
     let (sha, subject) = (record.sha.clone(), record.subject.clone());

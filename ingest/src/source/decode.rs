@@ -1,37 +1,44 @@
 //! Bytes → text that is the same however the file was saved.
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::borrow::Cow;
 
-/// How much of a file without a byte order mark is searched for the zeros of UTF-16.
-const SNIFFED_BYTES: usize = 8192;
+use encoding_rs::UTF_8;
+
 /// Source may hold the odd control character in a string. More than this share is binary.
 const MAX_CONTROL_PERCENT: usize = 1;
 /// Without a NUL among them, this many control characters pass in a file of any size.
 const TOLERATED_CONTROLS: usize = 16;
 
-/// `None` when the bytes are not text.
-pub(super) fn decode(bytes: Vec<u8>) -> Option<String> {
-    let marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-    let text = match marked.or_else(|| unmarked_utf16(&bytes)) {
-        Some(encoding) => encoding.decode(&bytes).0.trim_start_matches('\u{feff}').to_owned(),
-        None => String::from_utf8(bytes)
-            .unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned()),
-    };
+/// The text in the encoding that a byte order mark names, else in UTF-8, and whether the bytes were
+/// valid in it. Those that were not become U+FFFD.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, has_errors) = UTF_8.decode(bytes);
+    (text, !has_errors)
+}
+
+/// Like [`decode`], with `\n` line ends. `None` when the bytes are not text.
+pub(super) fn decode_lines(bytes: &[u8]) -> Option<(String, bool)> {
+    let (text, is_valid) = decode(bytes);
     if is_binary(&text) {
         return None;
     }
-    Some(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    let has_returns = text.contains('\r');
+    let text = if has_returns {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    };
+    Some((text, is_valid))
 }
 
 /// `new`, saved in the way that gives `bytes` for `old`. `None` if there is no such way, as with
 /// mixed line ends, or if its encoding lacks a character of `new`.
 pub(super) fn encode_like(new: &str, old: &str, bytes: &[u8]) -> Option<Vec<u8>> {
     type Encode = fn(&str) -> Option<Vec<u8>>;
-    let encodings: [Encode; 4] = [
+    let encodings: [Encode; 3] = [
         |text| Some(text.into()),
         |text| Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         |text| Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        |text| Some(WINDOWS_1252.encode(text)).filter(|it| !it.2).map(|it| it.0.into_owned()),
     ];
     for encode in encodings {
         for (mark, end) in
@@ -44,22 +51,6 @@ pub(super) fn encode_like(new: &str, old: &str, bytes: &[u8]) -> Option<Vec<u8>>
         }
     }
     None
-}
-
-/// Code is mostly ASCII, which UTF-16 writes as a printable byte beside a zero.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let sample = &bytes[..bytes.len().min(SNIFFED_BYTES)];
-    if !sample.contains(&0) {
-        return None;
-    }
-    let units = sample.as_chunks::<2>().0;
-    let is_ascii_text = |low: usize| {
-        let is_plain = |unit: &&[u8; 2]| {
-            unit[1 - low] == 0 && (unit[low].is_ascii_graphic() || unit[low].is_ascii_whitespace())
-        };
-        units.iter().filter(is_plain).count() * 3 > units.len()
-    };
-    [(0, UTF_16LE), (1, UTF_16BE)].into_iter().find(|(low, _)| is_ascii_text(*low)).map(|it| it.1)
 }
 
 fn is_binary(text: &str) -> bool {
@@ -75,6 +66,10 @@ mod tests {
 
     const TEXT: &str = "def café():\n    return '€ ß'\n";
 
+    fn text_of(bytes: &[u8]) -> Option<String> {
+        decode_lines(bytes).map(|(text, _)| text)
+    }
+
     fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
         text.encode_utf16().flat_map(unit).collect()
     }
@@ -88,17 +83,20 @@ mod tests {
             marked.clone().into(),
             windows.clone().into(),
             TEXT.replace('\n', "\r").into(),
-            WINDOWS_1252.encode(&windows).0.into_owned(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(&windows, u16::to_le_bytes),
-            utf16(TEXT, u16::to_be_bytes),
         ];
         for form in forms {
-            assert_eq!(decode(form.clone()).as_deref(), Some(TEXT), "{form:?}");
+            assert_eq!(decode_lines(&form), Some((TEXT.into(), true)), "{form:?}");
             let twice = encode_like(&TEXT.repeat(2), TEXT, &form).unwrap();
             assert!(twice.starts_with(&form) && twice.ends_with(&form[4..]), "{form:?}");
         }
+    }
+
+    #[test]
+    fn an_invalid_byte_costs_only_itself() {
+        let bytes = ["größe # it".as_bytes(), b"\x92s"].concat();
+        assert_eq!(decode(&bytes), ("größe # it\u{fffd}s".into(), false));
     }
 
     #[test]
@@ -106,14 +104,14 @@ mod tests {
         let every_byte: Vec<u8> = (0..=255).cycle().take(4096).collect();
         let small_numbers = (0..500u16).flat_map(|n| (n % 7).to_le_bytes()).collect();
         for bytes in [every_byte, small_numbers, vec![0; 64], b"\x7fELF\x02\x01\x01\0".to_vec()] {
-            assert_eq!(decode(bytes), None);
+            assert_eq!(text_of(&bytes), None);
         }
     }
 
     #[test]
     fn one_nul_in_a_string_does_not_make_source_binary() {
         let text = format!("const separator = '\0';\n{}", "call(separator);\n".repeat(20));
-        assert_eq!(decode(text.clone().into()), Some(text));
-        assert_eq!(decode(Vec::new()).as_deref(), Some(""));
+        assert_eq!(text_of(text.as_bytes()), Some(text));
+        assert_eq!(text_of(&[]).as_deref(), Some(""));
     }
 }

@@ -4,6 +4,7 @@ mod decode;
 mod minified;
 mod replacement;
 mod stamp;
+mod text;
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
@@ -12,10 +13,12 @@ use std::path::Path;
 use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use serde::{Deserialize, Serialize};
 
-use crate::{holds_private_key, language_in, language_of};
+use crate::{is_secret, language_in, language_of};
 
+pub use decode::decode;
 pub use replacement::Replacement;
 pub use stamp::{Stamp, stamps_tell_entries};
+pub use text::Text;
 
 /// Well above the largest hand-written sources, such as TypeScript's 3 MB checker.
 const MAX_FILE_BYTES: u64 = 8 << 20;
@@ -67,42 +70,69 @@ impl From<io::Error> for ReadError {
     }
 }
 
-/// Like [`read_text`], but refuses minified code too, and what turns out not to be source.
-pub fn read_source(root: &Path, path: &RepoPath, language: Language) -> Result<String, ReadError> {
-    if path.extension().is_none() && language_of(path).is_none() && !starts_as_script(root, path)? {
-        return Err(ReadError::NotSource);
+impl Text {
+    /// The text of a regular file of a checkout. One that is named as a secret counts as missing.
+    ///
+    /// A path that does not come straight from a walk needs a [`Gate`](crate::Gate) and
+    /// [`check_real_path`] first.
+    pub fn read(root: &Path, path: &RepoPath) -> Result<Self, ReadError> {
+        if is_secret(path) {
+            return Err(ReadError::Missing);
+        }
+        Self::of(&read_bytes(&path.on_disk(root))?)
     }
-    only_source(read_text(root, path), path, language)
+
+    /// Like [`Text::read`], but refuses minified code too, and what turns out not to be source.
+    pub fn read_source(
+        root: &Path,
+        path: &RepoPath,
+        language: Language,
+    ) -> Result<Self, ReadError> {
+        let is_nameless = path.extension().is_none() && language_of(path).is_none();
+        if is_nameless && !starts_as_script(root, path)? {
+            return Err(ReadError::NotSource);
+        }
+        only_source(Self::read(root, path), path, language)
+    }
+
+    /// What [`Text::read_source`] would give for a file with these bytes.
+    pub(crate) fn of_source(
+        bytes: &[u8],
+        path: &RepoPath,
+        language: Language,
+    ) -> Result<Self, ReadError> {
+        only_source(Self::of(bytes), path, language)
+    }
+
+    /// Like [`Text::read`], for a file anywhere that the user named.
+    pub fn read_file(path: &Path) -> Result<Self, ReadError> {
+        Self::of(&read_bytes(path)?)
+    }
+
+    fn of(bytes: &[u8]) -> Result<Self, ReadError> {
+        lines_of(bytes).map(|(text, is_valid)| Self::new(text, is_valid))
+    }
 }
 
-/// What [`read_source`] would give for a file with these bytes.
-pub(crate) fn decode_source(
-    bytes: &[u8],
-    path: &RepoPath,
-    language: Language,
-) -> Result<String, ReadError> {
-    let text = match bytes.len() as u64 {
-        size if size > MAX_FILE_BYTES => Err(oversized(size)),
-        _ => decode::decode(bytes.to_vec()).ok_or(ReadError::skipped(SkipReason::Binary, "")),
-    };
-    only_source(text, path, language)
+/// [`Text::read_source`] as a plain string.
+pub fn read_source(root: &Path, path: &RepoPath, language: Language) -> Result<String, ReadError> {
+    Text::read_source(root, path, language).map(String::from)
 }
 
 fn only_source(
-    text: Result<String, ReadError>,
+    text: Result<Text, ReadError>,
     path: &RepoPath,
     language: Language,
-) -> Result<String, ReadError> {
+) -> Result<Text, ReadError> {
     match text {
-        // Text search still finds data that is too long to outline, and never shows a key.
+        // Text search still finds data that is too long to outline.
         Err(ReadError::Skipped { reason: SkipReason::Oversized | SkipReason::Binary, .. })
             if !language.is_code() || language_of(path).is_none() =>
         {
             Err(ReadError::NotSource)
         }
         Ok(text) if !language.is_code() => {
-            let is_outlined = text.len() <= MAX_DATA_BYTES && !holds_private_key(&text);
-            is_outlined.then_some(text).ok_or(ReadError::NotSource)
+            (text.len() <= MAX_DATA_BYTES).then_some(text).ok_or(ReadError::NotSource)
         }
         Ok(text) if language_of(path).is_none() && language_in(path, &text).is_none() => {
             Err(ReadError::NotSource)
@@ -125,11 +155,23 @@ fn starts_as_script(root: &Path, path: &RepoPath) -> Result<bool, ReadError> {
     Ok(start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start).starts_with(b"#!"))
 }
 
-/// The text of a regular file, with `\n` line ends and no byte order mark.
-///
-/// A path that does not come straight from a walk needs [`check_real_path`] first.
+/// [`Text::read`] as a plain string.
 pub fn read_text(root: &Path, path: &RepoPath) -> Result<String, ReadError> {
-    read_regular_file(&path.on_disk(root))
+    Text::read(root, path).map(String::from)
+}
+
+/// Whether a file that counts as binary has one of `words` once its NULs are left out, as one in
+/// UTF-16 without a byte order mark would.
+pub fn has_word_between_nuls<'a>(
+    root: &Path,
+    path: &RepoPath,
+    mut words: impl Iterator<Item = &'a str>,
+) -> bool {
+    let mut bytes = read_bytes(&path.on_disk(root)).unwrap_or_default();
+    bytes.retain(|&byte| byte != 0);
+    let text = String::from_utf8_lossy(&bytes);
+    let text = crate::secrets::mask(&text);
+    words.any(|word| text.contains(word))
 }
 
 /// Fails when `path`, or a folder between `root` and it, is a symlink.
@@ -144,12 +186,19 @@ pub fn check_real_path(root: &Path, path: &RepoPath) -> Result<(), ReadError> {
     Ok(())
 }
 
-/// Like [`read_text`], for a file anywhere. It may not be a symlink itself.
+/// The text of a file of settings, which may not be a symlink itself. Nothing in it is masked.
 pub fn read_regular_file(path: &Path) -> Result<String, ReadError> {
-    decode::decode(read_bytes(path)?).ok_or(ReadError::skipped(SkipReason::Binary, ""))
+    lines_of(&read_bytes(path)?).map(|(text, _)| text)
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
+fn lines_of(bytes: &[u8]) -> Result<(String, bool), ReadError> {
+    match bytes.len() as u64 {
+        size if size > MAX_FILE_BYTES => Err(oversized(size)),
+        _ => decode::decode_lines(bytes).ok_or(ReadError::skipped(SkipReason::Binary, "")),
+    }
+}
+
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     let metadata = fs::symlink_metadata(path)?;
     if metadata.is_symlink() {
         return Err(ReadError::symlink());
@@ -173,9 +222,9 @@ fn oversized(size: u64) -> ReadError {
     ReadError::skipped(SkipReason::Oversized, detail)
 }
 
-/// The text that a file with this content would have. `None` where it would be skipped.
+/// The text of a blob, unmasked: only to compare it, or to read rules. `None` where it would be skipped.
 pub(crate) fn text_of(content: &[u8]) -> Option<String> {
-    (content.len() as u64 <= MAX_FILE_BYTES).then(|| decode::decode(content.to_vec())).flatten()
+    lines_of(content).ok().map(|(text, _)| text)
 }
 
 fn open(path: &Path) -> io::Result<File> {

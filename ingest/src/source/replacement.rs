@@ -26,7 +26,7 @@ impl Replacement {
         check_real_path(root, path)?;
         let file = path.on_disk(root);
         let bytes = read_bytes(&file)?;
-        if decode::decode(bytes.clone()).as_deref() != Some(old) {
+        if decode::decode_lines(&bytes).is_none_or(|(text, _)| text != old) {
             return Err("it has just been edited".into());
         }
         let saved = decode::encode_like(new, old, &bytes)

@@ -28,6 +28,8 @@ pub struct FileFacts {
     pub lines: u32,
     /// One for each line. They tell which stretches of text an edit left alone.
     pub line_hashes: Vec<u32>,
+    /// For each symbol with a masked secret in its head, [`Symbol::head_hash`] as the file has it.
+    pub masked_heads: Vec<(SymbolIx, u64)>,
     /// The lines of each top-level statement, in order.
     pub statements: Vec<RangeInclusive<u32>>,
     /// The name in a Go or Java `package` clause.
@@ -75,6 +77,7 @@ impl FileFacts {
             language,
             lines,
             line_hashes: Vec::new(),
+            masked_heads: Vec::new(),
             statements: Vec::new(),
             package: None,
             facade: None,

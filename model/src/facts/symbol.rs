@@ -57,6 +57,13 @@ pub struct Symbol {
 }
 
 impl Symbol {
+    /// A hash of its name, kind, signature and decorators. Stored evidence depends on it.
+    pub fn head_hash(&self) -> u64 {
+        let texts = [self.qualified_name.as_str(), self.kind.as_str(), &self.signature];
+        let texts = texts.into_iter().chain(self.decorators.iter().map(Name::as_str));
+        texts.fold(0, |hash, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), hash))
+    }
+
     pub fn new(name: &str, kind: SymbolKind, position: Position) -> Self {
         Self {
             name: name.into(),

@@ -180,7 +180,7 @@ mod tests {
     use super::*;
 
     fn digest(number: u32) -> Digest {
-        Digest::of(&number.to_string())
+        Digest::of(&number.to_string().as_str().into())
     }
 
     fn store(folder: &Path, numbers: Range<u32>) {

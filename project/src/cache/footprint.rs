@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use kg_ingest::{Head, ReadError, Stamp, Worktree, stamps_tell_entries};
+use kg_ingest::{Head, ReadError, Stamp, Worktree, git_environment, stamps_tell_entries};
 use kg_model::SkipReason;
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -38,6 +38,8 @@ struct Surroundings {
     snapshot: PathBuf,
     worktree: Option<PathBuf>,
     head: Option<Head>,
+    /// A hash of the variables that lead git to its configuration.
+    environment: u64,
     evidence: Option<EvidenceStamp>,
 }
 
@@ -57,6 +59,7 @@ pub(crate) fn is_untouched(
         snapshot: snapshot.to_owned(),
         head: worktree.as_ref().map(Worktree::head),
         worktree: worktree.map(|it| it.top().to_owned()),
+        environment: FxBuildHasher.hash_one(git_environment()),
         evidence,
     };
     let is_same = |(path, then): &(&str, _)| stamp(root, path).is_ok_and(|it| hash(it) == *then);
@@ -71,6 +74,7 @@ pub(crate) fn save(scan: &Scan, inputs: &Inputs, index_folder: &Path, snapshot: 
         snapshot: snapshot.to_owned(),
         worktree: scan.worktree.clone(),
         head: inputs.head.clone(),
+        environment: FxBuildHasher.hash_one(git_environment()),
         evidence: inputs.evidence.clone(),
     };
     let bytes = sealed::encode(&Footprint { surroundings, paths }, version::of_index());

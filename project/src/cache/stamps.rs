@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use kg_ingest::{ListedFile, ReadError, Stamp, check_real_path, read_source, read_text};
+use kg_ingest::{ListedFile, ReadError, Stamp, Text, check_real_path};
 use kg_model::{Language, RepoPath, SkipReason};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -63,8 +63,8 @@ impl<'a> Stamps<'a> {
         &self,
         file: &ListedFile,
         language: Language,
-    ) -> Result<(Digest, String), ReadError> {
-        self.learn(file, ReadAs::Source, read_source(self.root, &file.path, language))
+    ) -> Result<(Digest, Text), ReadError> {
+        self.learn(file, ReadAs::Source, Text::read_source(self.root, &file.path, language))
     }
 
     /// `path` may be one that the walk did not list.
@@ -73,8 +73,8 @@ impl<'a> Stamps<'a> {
         known.unwrap_or_else(|| self.read_manifest(path).map(|(digest, _)| digest))
     }
 
-    pub fn read_manifest(&self, path: &RepoPath) -> Result<(Digest, String), ReadError> {
-        self.learn(&self.look_up(path)?, ReadAs::Manifest, read_text(self.root, path))
+    pub fn read_manifest(&self, path: &RepoPath) -> Result<(Digest, Text), ReadError> {
+        self.learn(&self.look_up(path)?, ReadAs::Manifest, Text::read(self.root, path))
     }
 
     /// A failure only makes the next check slower.
@@ -104,8 +104,8 @@ impl<'a> Stamps<'a> {
         &self,
         file: &ListedFile,
         read_as: ReadAs,
-        text: Result<String, ReadError>,
-    ) -> Result<(Digest, String), ReadError> {
+        text: Result<Text, ReadError>,
+    ) -> Result<(Digest, Text), ReadError> {
         let read = text.map(|text| (Digest::of(&text), text));
         // Other failures, such as a lack of descriptors, may pass with no change to the file.
         let follows_from_bytes = matches!(
@@ -167,7 +167,7 @@ mod tests {
         first.save();
         then(&source);
         let known = Stamps::load(root.path(), index.path(), started).known_source(&listed());
-        known.inspect(|content| assert_eq!(*content, Ok(Digest::of("a = 1")))).is_some()
+        known.inspect(|content| assert_eq!(*content, Ok(Digest::of(&"a = 1".into())))).is_some()
     }
 
     const SETTLED: Duration = Duration::from_secs(3600);

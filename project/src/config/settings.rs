@@ -3,8 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use kg_ingest::{ReadError, read_text};
-use kg_model::RepoPath;
+use kg_ingest::read_regular_file;
 use serde::Deserialize;
 
 use super::ConfigError;
@@ -77,9 +76,7 @@ impl Settings {
     /// It may be a symlink, unlike a file of a checkout.
     fn of_file(path: &Path) -> Result<Self, ConfigError> {
         let Ok(real) = path.canonicalize() else { return Ok(Self::default()) };
-        let folder = real.parent().unwrap_or(&real);
-        let name = RepoPath::below(folder, &real).ok_or(ReadError::Missing);
-        let text = name.and_then(|name| read_text(folder, &name));
+        let text = read_regular_file(&real);
         let source = path.display().to_string();
         let text = text.map_err(|cause| ConfigError::unreadable(&source, &cause))?;
         let settings: Self =

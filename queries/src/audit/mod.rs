@@ -72,7 +72,7 @@ impl Question for AuditRequest {
     fn answer(&self, context: &Context) -> Result<Audit, Error> {
         let listed = context.project().list_files()?;
         let mut rule_files: Vec<_> = listed.iter().filter(|it| is_rule_file(it)).cloned().collect();
-        // An agent also reads those that git ignores.
+        // An agent also reads those that are ignored, so the answer says that kg did not.
         let at_root = RULE_FILES.into_iter().filter_map(RepoPath::new);
         rule_files.extend(
             at_root.filter(|it| context.project().real_path(it).is_ok_and(|it| it.is_file())),
@@ -81,7 +81,12 @@ impl Question for AuditRequest {
         rule_files.dedup();
         let (mut audit, mut named) = (Audit::default(), Vec::new());
         for file in rule_files {
-            match context.project().read_manifest(&file) {
+            if !context.admits(&file) {
+                let advice = "a `!` rule in .kgignore brings it back";
+                audit.unread.push(format!("{file} is ignored, so it was not read; {advice}"));
+                continue;
+            }
+            match context.read_listed(&file) {
                 Ok(text) => {
                     named.extend(mentions(&text).into_iter().map(|it| (file.clone(), it)));
                     audit.files.push((file, estimate_tokens(&text)));

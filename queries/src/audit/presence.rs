@@ -41,7 +41,7 @@ impl<'a> Presence<'a> {
         };
         let project = context.project();
         let in_file = |file: &RepoPath| {
-            let text = project.read_listed(file).ok().flatten().unwrap_or_default();
+            let text = project.read_listed(file).map(String::from).unwrap_or_default();
             let found =
                 words(&text).chain(words(file.as_str())).filter(|word| wanted.contains(word));
             found.map(str::to_owned).collect::<HashSet<_>>()

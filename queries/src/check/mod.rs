@@ -86,6 +86,7 @@ impl CheckRequest {
         let mut checked =
             Checked::of(outcomes, &baseline, &paths, self.update_baseline.then_some(path));
         checked.warnings.extend(paths.warning(context)?);
+        checked.warnings.extend(context.invalid_text_warning());
         Ok(Checked { trace, bounds: self.bounds, ..checked })
     }
 }

@@ -31,7 +31,13 @@ pub(super) fn run(context: &Context, given: &[PathBuf], floor: f64) -> Result<Ve
         outcomes.push(no_dead_code(context)?);
     }
     let mut files = Vec::new();
+    context.note_invalid_where(|file| file.as_str() == kg_project::CONFIG_FILE);
     for path in &config.cypher {
+        // An error quotes its statement, so kg.toml must not pass a hidden file off as a rule.
+        let is_file = path.on_disk(context.root()).is_file();
+        if is_file && path.extension() != Some(EXTENSION) && !context.admits(path) {
+            return Err(unreadable(&path.as_str(), &"it is ignored, or may hold secrets"));
+        }
         files.extend(query_files(
             &context.project().real_path(path).map_err(|it| unreadable(&path.as_str(), &it))?,
         )?);
@@ -127,8 +133,12 @@ fn query_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 
 /// The columns `file`, `line` and `message` have their plain meanings.
 fn rows_of(context: &Context, file: &Path) -> Result<Outcome, Error> {
-    let query =
-        kg_project::read_regular_file(file).map_err(|cause| unreadable(&file.display(), &cause))?;
+    let text =
+        kg_project::Text::read_file(file).map_err(|cause| unreadable(&file.display(), &cause))?;
+    if !text.is_valid() {
+        context.note_invalid(file.strip_prefix(context.root()).unwrap_or(file).display());
+    }
+    let query = String::from(text);
     let rule = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let comment = query.lines().next().and_then(|line| line.strip_prefix("//"));
     let description = comment.map_or(&*rule, str::trim).to_owned();

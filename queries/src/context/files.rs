@@ -1,6 +1,7 @@
 //! The snapshot's files, and their text as it is now.
 
 use std::collections::HashMap;
+use std::sync::PoisonError;
 
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
 use kg_project::ReadError;
@@ -45,14 +46,44 @@ impl Context {
         self.changed().binary_search_by(|path| path.as_str().cmp(file.as_str())).is_ok()
     }
 
+    /// Whether `file` is neither ignored nor named as a secret.
+    pub(crate) fn admits(&self, file: &RepoPath) -> bool {
+        self.gate.lock().unwrap_or_else(PoisonError::into_inner).admits(file)
+    }
+
+    /// Whether the snapshot has a file that has been ignored since.
+    pub(crate) fn holds_ignored_file(&self) -> Result<bool, Error> {
+        for path in self.changed().iter().filter_map(|path| RepoPath::new(path)) {
+            if self.file(&path)?.is_some() && !self.admits(&path) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The text of a file that a walk listed.
+    pub(crate) fn read_listed(&self, file: &RepoPath) -> Result<String, ReadError> {
+        let text = self.project.read_listed(file)?;
+        if !text.is_valid() {
+            self.note_invalid(file);
+        }
+        Ok(text.into())
+    }
+
+    /// The text of any file. One that is ignored or named as a secret counts as missing.
+    pub(crate) fn read_admitted(&self, file: &RepoPath) -> Result<String, ReadError> {
+        self.project.real_path(file)?;
+        if self.admits(file) { self.read_listed(file) } else { Err(ReadError::Missing) }
+    }
+
     /// The text of an indexed file as it is now.
     pub(crate) fn source(&self, file: &RepoPath) -> Result<String, Error> {
-        self.check_still_listed(file)?;
+        self.note_if_invalid(file);
         self.project.read(file).map_err(|cause| unreadable(file, &cause))
     }
 
     pub(crate) fn source_and_facts(&self, file: &RepoPath) -> Result<(String, FileFacts), Error> {
-        self.check_still_listed(file)?;
+        self.note_if_invalid(file);
         self.project.extract(file).map_err(|cause| unreadable(file, &cause))
     }
 
@@ -68,14 +99,6 @@ impl Context {
             symbol_ids(file, &facts).into_iter().zip(lines).collect()
         });
         Some(lines.unwrap_or_default())
-    }
-
-    /// An older snapshot may hold a file that has been ignored since.
-    fn check_still_listed(&self, file: &RepoPath) -> Result<(), Error> {
-        match self.has_changed(file) && !self.project.is_listed(file) {
-            true => Err(unreadable(file, &ReadError::Missing)),
-            false => Ok(()),
-        }
     }
 }
 

@@ -1,4 +1,5 @@
 mod files;
+mod invalid_text;
 mod replying;
 mod rows;
 
@@ -9,10 +10,11 @@ use std::time::{Duration, Instant};
 
 use kg_graph::{Cancel, Snapshot};
 use kg_project::config::Settings;
-use kg_project::{LastIndex, Project, Summary};
+use kg_project::{Gate, LastIndex, Project, Summary};
 use kg_search::symbols::SymbolIndex;
 
 pub(crate) use self::files::IndexedFile;
+pub(crate) use self::invalid_text::may_have_lost;
 use crate::explain::Trace;
 use crate::{Audience, Error, WarmServers};
 
@@ -34,6 +36,9 @@ pub struct Context {
     trace: Mutex<Option<Trace>>,
     /// How targets were read, where the next reply must say so.
     readings: Mutex<BTreeSet<String>>,
+    /// The files with invalid bytes that the next reply must name.
+    invalid_text: Mutex<BTreeSet<String>>,
+    gate: Mutex<Gate>,
 }
 
 impl Context {
@@ -57,6 +62,7 @@ impl Context {
 
     pub(crate) fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
         Self {
+            gate: Mutex::new(Gate::new(project.root())),
             project,
             index,
             audience,
@@ -69,6 +75,7 @@ impl Context {
             files: OnceLock::new(),
             trace: Mutex::default(),
             readings: Mutex::default(),
+            invalid_text: Mutex::default(),
         }
     }
 

@@ -21,6 +21,7 @@ impl Context {
         let (answer, trace) = self.traced(question.explains(), || question.answer(self));
         let answer = answer.map_err(|error| {
             self.record_use(&tool, None);
+            let error = self.invalid_text_warning().into_iter().fold(error, Error::with_caveat);
             match error.kind() {
                 ErrorKind::UnknownTarget => {
                     self.staleness().into_iter().fold(error, Error::with_caveat)
@@ -45,7 +46,9 @@ impl Context {
     /// All the fields of the answer to `question`, with its `warnings`, for a program to use.
     pub fn fields<Q: Question>(&self, question: &Q) -> Result<Value, Error> {
         let answer = question.answer(self)?;
-        Ok(answer.json(0..answer.entries()).with("warnings", answer.warnings()).into_value())
+        let mut warnings = answer.warnings();
+        warnings.extend(self.invalid_text_warning());
+        Ok(answer.json(0..answer.entries()).with("warnings", warnings).into_value())
     }
 
     /// The whole of a report on something that was done.
@@ -83,7 +86,8 @@ impl Context {
     fn framed<'a>(&self, answer: &'a dyn Answer, format: Format) -> Reply<'a> {
         let mut readings = self.readings.lock().unwrap_or_else(PoisonError::into_inner);
         let readings = Vec::from_iter(std::mem::take(&mut *readings));
-        Reply { answer, format, audience: self.audience, staleness: self.staleness(), readings }
+        let (staleness, invalid_text) = (self.staleness(), self.invalid_text_warning());
+        Reply { answer, format, audience: self.audience, staleness, readings, invalid_text }
     }
 
     fn staleness(&self) -> Option<String> {

@@ -95,7 +95,10 @@ impl Question for CypherRequest {
         let found = worker::query(snapshot, &self.query, &self.params, &limits)
             .map_err(|error| self.to_error(error, audience))?;
         let lacks_history = history.as_ref().is_some_and(|it| it.state != State::Complete);
-        let warnings = history.map(|it| it.caveats).unwrap_or_default();
+        let mut warnings = history.map(|it| it.caveats).unwrap_or_default();
+        let reads_graph = tokens(&self.query).any(|it| it.text.eq_ignore_ascii_case("MATCH"));
+        context.note_invalid_where(|_| reads_graph);
+        warnings.extend(context.invalid_text_warning());
         Ok(CypherAnswer {
             found,
             offset: window.start,

@@ -7,7 +7,7 @@ mod untouched;
 use std::fmt;
 
 use kg_model::{RepoPath, SymbolKind};
-use kg_project::diff::{ChangedFile, Comparison, DiffError, Version, compare};
+use kg_project::diff::{Comparison, DiffError, Version, compare};
 use kg_project::{ReadError, facts_of};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -56,13 +56,14 @@ impl Diff {
         revision: &str,
         wants_uses: impl Fn(&Change) -> bool,
     ) -> Result<Self, Error> {
-        let mut comparison = compare(context.root(), revision)?;
-        if comparison.head.is_none() {
-            drop_ignored(context, &mut comparison.files)?;
-        }
+        let comparison = compare(context.root(), revision)?;
         let (mut outlines, mut unread, mut others) = (Vec::new(), Vec::new(), Vec::new());
         let mut partly = Vec::new();
         for file in &comparison.files {
+            let mut texts = file.old.iter().chain(&file.new).flat_map(|it| &it.text);
+            if texts.any(|text| !text.is_valid()) {
+                context.note_invalid(file.path());
+            }
             match (outline(file.old.as_ref()), outline(file.new.as_ref())) {
                 (Err(cause), _) | (_, Err(cause)) => {
                     unread.push(format!("{} ({cause})", file.path()))
@@ -89,6 +90,9 @@ impl Diff {
                 some_of(&files, MAX_PATHS_NAMED)
             )
         }));
+        warnings.extend((comparison.hidden > 0).then(|| {
+            format!("{} left out as ignored or secret", counted(comparison.hidden, "changed file"))
+        }));
 
         let mut changes = matching::changes(outlines);
         let wanted = changes.iter_mut().filter(|change| wants_uses(change)).collect();
@@ -99,7 +103,7 @@ impl Diff {
                 .push(format!("the uses of removed and changed declarations are unknown: {cause}"));
             is_partial = true;
         }
-        let Comparison { base, head, files } = comparison;
+        let Comparison { base, head, files, .. } = comparison;
         let files = files.iter().map(|file| file.path().clone()).collect();
         Ok(Self { span: Span { base, head }, changes, files, warnings, is_partial })
     }
@@ -148,19 +152,6 @@ fn outline(version: Option<&Version>) -> Result<Option<Outline>, ReadError> {
         Err(ReadError::NotSource) => Ok(None),
         Err(error) => Err(error.clone()),
     }
-}
-
-/// Drops new source files that kg's own ignore rules keep out of the graph.
-fn drop_ignored(context: &Context, files: &mut Vec<ChangedFile>) -> Result<(), Error> {
-    let indexed = context.files()?;
-    files.retain(|file| {
-        let is_new_source =
-            file.old.is_none() && file.new.as_ref().is_some_and(|it| it.text.is_ok());
-        !is_new_source
-            || indexed.binary_search_by(|it| it.path.cmp(file.path())).is_ok()
-            || context.changed().iter().any(|path| path == file.path().as_str())
-    });
-    Ok(())
 }
 
 /// As in `1a2b3c4d5e..working tree`.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use kg_model::{Family, FileFacts, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
+use kg_project::Text;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -38,7 +39,9 @@ pub(crate) struct Declaration {
 }
 
 impl Outline {
-    pub fn of(path: &RepoPath, text: &str, facts: &FileFacts) -> Self {
+    pub fn of(path: &RepoPath, text: &Text, facts: &FileFacts) -> Self {
+        // With these, a symbol counts as modified when only its masked secret changed.
+        let hashes = Vec::from_iter(text.line_hashes());
         let lines: Vec<_> = text.lines().collect();
         let line = |number: u32| lines.get(number as usize - 1).copied().unwrap_or_default();
         let (comments, imports) = (comment_lines(&lines, facts), import_lines(facts));
@@ -68,7 +71,7 @@ impl Outline {
                 signature: symbol.signature.clone(),
                 own_name: symbol.name.clone(),
                 shape: shape(symbol),
-                own_lines: own.map(|at| FileFacts::hash_line(line(at))).collect(),
+                own_lines: own.map(|at| hashes[at as usize - 1]).collect(),
                 nameless_lines: all.map(nameless).collect(),
             }
         };

@@ -55,6 +55,7 @@ pub(super) fn find(
         let change = changed.get(&source.path);
         let path = change.map_or(Some(&source.path), |it| it.new.as_ref().map(|new| &new.path));
         let (Some(path), Some(text)) = (path, base.text(file)) else { continue };
+        context.note_if_invalid(path);
         let (lines, ids) = (Vec::from_iter(text.lines()), symbol_ids(path, &source.facts));
         for (edge, at) in edges {
             let (user, id) = (edge.from.get(&base.files), &ids[edge.from.symbol.index()]);

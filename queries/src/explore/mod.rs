@@ -116,6 +116,7 @@ impl Question for ExploreRequest {
         });
         let pieces = pieces.collect();
         let tests = around.tests(&ranking.scores, MAX_TESTS);
+        context.note_invalid_for_query(&self.task);
         let mut warnings = std::mem::take(&mut ranker.warnings);
         if found.is_empty() {
             warnings.extend(filter.warning(context)?);

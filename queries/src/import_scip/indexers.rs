@@ -119,7 +119,10 @@ impl Run {
         run.problem = match written {
             Ok((_folder, output)) => (joiner.add(&output, Some(job.folder.as_str())).err())
                 .map(|cause| format!("the index of {job} {cause}; {FULL_OUTPUT}")),
-            Err(failure) => Some(format!("{job} {failure}\n  {FULL_OUTPUT}")),
+            // A compiler quotes the lines that it complains of.
+            Err(failure) => {
+                Some(kg_project::secrets::mask(&format!("{job} {failure}\n  {FULL_OUTPUT}")).into())
+            }
         };
         run.outcome = if run.problem.is_some() { Outcome::Failed } else { Outcome::Imported };
         Ok(run)

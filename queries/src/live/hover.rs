@@ -11,6 +11,7 @@ use kg_resolvers::lsp::{Definition, Hover, Sources};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::hover_text;
 use super::warm::Workplace;
 use crate::listing::clipped;
 use crate::target::Target;
@@ -36,6 +37,8 @@ pub struct Hovered {
     declarations: Vec<Declaration>,
     /// The server named no declaration.
     is_from_graph: bool,
+    /// The name is declared in a file that kg does not show.
+    is_withheld: bool,
     /// Why no server answered.
     fault: Option<String>,
 }
@@ -91,17 +94,19 @@ fn hover(workplace: Workplace<'_>, spot: Spot) -> Result<Hovered, Error> {
     let place = Place { file: FileIx::new(file), position };
     let sources = Sources { root: project.root(), ladder: &ladder, text: &text };
     let family = files[file].facts.language.family();
-    let (Hover { mut text, definitions }, fault) =
+    let (hover, fault) =
         match servers.try_each(family, |server| server.hover(sources, place, patience)) {
             Ok(hover) => (hover, None),
             Err(shortfall) => (Hover::default(), Some(shortfall.reason)),
         };
+    let shown = hover_text::shown(&hover, place, survey);
+    let (is_withheld, mut text) = (shown.is_none(), shown.unwrap_or_default());
     let described = |Definition { file, line, is_external, place }| {
         let symbol = place.and_then(|place| ladder.symbol_at(place));
         let id = symbol.and_then(|symbol| Declaration::of(symbol, survey).id);
         Declaration { id, file, line, external: is_external }
     };
-    let mut declarations: Vec<_> = definitions.into_iter().map(described).collect();
+    let mut declarations: Vec<_> = hover.definitions.into_iter().map(described).collect();
     let is_from_graph = declarations.is_empty();
     if is_from_graph {
         let sites = ladder.sites(&project.testimony()?, Rung::Lsp).into_iter();
@@ -113,7 +118,14 @@ fn hover(workplace: Workplace<'_>, spot: Spot) -> Result<Hovered, Error> {
             text = Vec::from_iter(symbols.iter().map(|it| &*it.get(files).signature)).join("\n");
         }
     }
-    Ok(Hovered { spot, text: clipped(&text, MAX_HOVER_CHARS), declarations, is_from_graph, fault })
+    Ok(Hovered {
+        spot,
+        text: clipped(&text, MAX_HOVER_CHARS),
+        declarations,
+        is_from_graph,
+        is_withheld,
+        fault,
+    })
 }
 
 impl Declaration {
@@ -183,6 +195,9 @@ impl Answer for Hovered {
     fn warnings(&self) -> Vec<String> {
         Vec::from_iter(match &self.fault {
             Some(why) => Some(format!("this comes from the graph alone: {why}")),
+            None if self.is_withheld => {
+                Some("it is declared in an ignored or secret file, so its type is not shown".into())
+            }
             None => (self.is_from_graph && !self.declarations.is_empty())
                 .then(|| "the server names no declaration, so this is the graph's".to_owned()),
         })

@@ -3,6 +3,7 @@
 
 mod focus;
 mod hover;
+mod hover_text;
 mod options;
 mod pass;
 mod servers;

@@ -60,7 +60,7 @@ impl Servers {
         let usual = ServerCommand::usual_program(family);
         let is_fault = !reasons.is_empty() || self.is_auto() && !usual.is_empty();
         let reason = match (reasons.is_empty(), self.is_auto()) {
-            (false, _) => reasons.join("; "),
+            (false, _) => kg_project::secrets::mask(&reasons.join("; ")).into_owned(),
             _ if usual.is_empty() => {
                 format!("no {family} server was given; add --lsp {family}=PROGRAM")
             }

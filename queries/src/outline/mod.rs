@@ -85,7 +85,10 @@ impl Question for OutlineRequest {
         let (mut files, mut warnings) = (BTreeSet::new(), Vec::new());
         for target in &targets {
             match target {
-                Target::Folder(folder) => warnings.extend(context.skipped_within(folder)),
+                Target::Folder(folder) => {
+                    context.note_invalid_where(|file| file.is_within(folder));
+                    warnings.extend(context.skipped_within(folder));
+                }
                 Target::File(file) | Target::Lines(file, _) => drop(files.insert(file)),
                 Target::Symbol(owner) => drop(files.insert(&owner.file)),
             }

@@ -37,10 +37,11 @@ pub(super) fn excerpt(
     let refused = |why: &str, advice: &str| {
         Error::new(ErrorKind::BadRequest, format!("{file} {why}")).with_advice(advice)
     };
-    let secret =
-        || refused("may hold secrets, so kg does not show it", "open it yourself if you must");
     if is_secret(&file) {
-        return Err(secret());
+        return Err(refused(
+            "may hold secrets, so kg does not show it",
+            "open it yourself if you must",
+        ));
     }
     if !context.project().is_listed(&file) {
         return Err(refused(
@@ -48,10 +49,9 @@ pub(super) fn excerpt(
             "a `!` rule in .kgignore brings an ignored file back",
         ));
     }
-    let text = context.project().read_listed(&file);
-    let text = text
-        .map_err(|cause| refused(&format!("cannot be read: {cause}"), "only text files can"))?
-        .ok_or_else(secret)?;
+    let text = context.read_listed(&file);
+    let text =
+        text.map_err(|cause| refused(&format!("cannot be read: {cause}"), "only text files can"))?;
     if let Some(lines) = lines {
         check_lines(typed, &file, lines, text.lines().count() as u32)?;
     }

@@ -42,8 +42,8 @@ pub enum Format {
 
 /// The whole of a report that does not come from the graph.
 pub fn show(answer: &dyn Answer, format: Format) -> Result<String, Error> {
-    Reply { answer, format, audience: Audience::CommandLine, staleness: None, readings: Vec::new() }
-        .whole()
+    let (audience, readings) = (Audience::CommandLine, Vec::new());
+    Reply { answer, format, audience, staleness: None, readings, invalid_text: None }.whole()
 }
 
 /// A reply, and the entries that it holds.
@@ -86,6 +86,8 @@ pub(crate) struct Reply<'a> {
     pub staleness: Option<String>,
     /// How targets were read, where that is not plain.
     pub readings: Vec<String>,
+    /// Names the files with invalid bytes that could have changed the answer.
+    pub invalid_text: Option<String>,
 }
 
 impl Reply<'_> {
@@ -116,8 +118,14 @@ impl Reply<'_> {
             && let Some(shorter) = self.answer.shortened()
         {
             let (staleness, readings) = (self.staleness.clone(), self.readings.clone());
-            return Reply { answer: &*shorter, staleness, readings, ..*self }
-                .render(bounds, Some(budget));
+            return Reply {
+                answer: &*shorter,
+                staleness,
+                readings,
+                invalid_text: self.invalid_text.clone(),
+                ..*self
+            }
+            .render(bounds, Some(budget));
         }
         let reply = page(count);
         match estimate_tokens(&reply.text) {
@@ -137,6 +145,7 @@ impl Reply<'_> {
         let mut warnings: Vec<String> =
             self.staleness.iter().chain(&self.readings).cloned().collect();
         warnings.extend(self.answer.warnings());
+        warnings.extend(self.invalid_text.clone());
         let note = self.note(&page);
         match self.format {
             Format::Text => {
@@ -153,8 +162,11 @@ impl Reply<'_> {
             }
             Format::Json => {
                 warnings.extend(note);
-                let stale = self.staleness.is_some();
-                let verdict = if stale { Verdict::Degraded } else { self.answer.verdict() };
+                let verdict = match self.answer.verdict() {
+                    _ if self.staleness.is_some() => Verdict::Degraded,
+                    Verdict::Absent if self.invalid_text.is_some() => Verdict::Degraded,
+                    verdict => verdict,
+                };
                 let next_offset = (page.end < self.answer.entries()).then_some(page.end);
                 let envelope = Envelope::new(verdict, self.answer.json(page), warnings);
                 envelope.of_page(self.answer.total(), next_offset).render()

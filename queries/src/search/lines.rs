@@ -8,6 +8,7 @@ use kg_search::text::TextPattern;
 
 use super::Filter;
 use super::matches::{Matches, Spot, search};
+use crate::context::may_have_lost;
 use crate::listing::clipped;
 use crate::{Context, Error, ErrorKind};
 
@@ -42,7 +43,10 @@ pub(super) fn by_text(
     let patterns = queries.iter().map(compile).collect::<Result<Vec<_>, _>>()?;
     let mut files = context.project().list_files()?;
     files.retain(|path| filter.admits_file(path, context.language_of(path)));
-    search(context, &files, filter, &|_, text| {
+    // A class of characters could have matched what was replaced.
+    let has_class = is_regex && queries.iter().any(|query| query.contains(['.', '[', '\\']));
+    let may_miss = |text: &str| has_class || queries.iter().any(|it| may_have_lost(text, it));
+    search(context, &files, filter, &may_miss, &|_, text| {
         let lines = patterns
             .iter()
             .enumerate()
@@ -80,7 +84,13 @@ pub(super) fn by_structure(
     let (structures, files): (Vec<_>, Vec<_>) =
         queries.iter().map(compile).collect::<Result<_, _>>()?;
     let files = Vec::from_iter(BTreeSet::from_iter(files.into_iter().flatten()));
-    let mut matches = search(context, &files, filter, &|language, text| {
+    // A replaced byte in a name is a syntax error, which can hide any code around it.
+    let partly_parsed = &context.summary().partly_parsed;
+    context.note_invalid_where(|file| {
+        files.binary_search(file).is_ok() && partly_parsed.iter().any(|it| it.path == *file)
+    });
+    let may_miss = |text: &str| queries.iter().any(|it| may_have_lost(text, it));
+    let mut matches = search(context, &files, filter, &may_miss, &|language, text| {
         let found = structures.iter().enumerate().flat_map(|(query, structure)| {
             let matches = language.map(|language| structure.find(language, text).matches);
             matches.into_iter().flatten().map(move |it| Spot {

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use kg_graph::QueryError;
 use kg_model::{Language, Name, RepoPath, Role, SkipReason, SymbolKind, symbol_ids};
-use kg_project::{ReadError, facts_of, has_generated_header, language_in, role_of, role_of_text};
+use kg_project::{
+    ReadError, facts_of, has_generated_header, language_in, language_of, role_of, role_of_text,
+};
 use kg_search::symbols::SymbolIndex;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -68,21 +70,24 @@ pub(super) fn role_with(path: &RepoPath, text: &str) -> Role {
 
 type Find<'a> = &'a (dyn Fn(Option<Language>, &str) -> Vec<Spot> + Sync);
 
+/// `may_miss` says whether `find` could miss something in a text whose invalid bytes were replaced.
 pub(super) fn search(
     context: &Context,
     files: &[RepoPath],
     filter: &Filter,
+    may_miss: &(dyn Fn(&str) -> bool + Sync),
     find: Find,
 ) -> Result<Matches, Error> {
     let index = context.symbol_index()?;
     let outcomes = files.par_iter().map(|path| {
-        let text = if context.cancel().is_cancelled() {
-            None
-        } else {
-            context.project().read_listed(path)?
-        };
-        let text = text.unwrap_or_default();
+        if context.cancel().is_cancelled() {
+            return Ok((Vec::new(), 0));
+        }
+        let text = context.project().read_listed(path)?;
         let mut hits = labelled(&index, path, &text, find(language_in(path, &text), &text), filter);
+        if !text.is_valid() && (!hits.is_empty() || may_miss(&text)) {
+            context.note_invalid(path);
+        }
         let left_out = hits.drain(hits.len().min(MAX_HITS_PER_FILE)..).count();
         Ok((hits, left_out))
     });
@@ -94,11 +99,9 @@ pub(super) fn search(
                 searched += 1;
                 crowded.extend((left_out > 0).then(|| format!("{path} ({left_out} more)")));
             }
-            Err(
-                ReadError::Missing
-                | ReadError::NotSource
-                | ReadError::Skipped { reason: SkipReason::Binary, .. },
-            ) => {}
+            Err(ReadError::Missing | ReadError::NotSource) => {}
+            Err(ReadError::Skipped { reason: SkipReason::Binary, .. })
+                if !language_of(path).is_some_and(Language::is_code) => {}
             Err(ReadError::Skipped { reason, .. }) => unread.push(format!("{path} ({reason})")),
         }
     }

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::top::{self, Asked, Found, Hit, MIN_COVERAGE, Top};
 use super::{Filter, SearchRequest};
+use crate::context::may_have_lost;
 use crate::listing::clipped;
 use crate::{Context, Error};
 
@@ -54,10 +55,12 @@ pub(super) fn sections(
             && filter.admits_file(path, Some(kg_model::Language::Markdown))
             && filter.admits_role(role_of_text(path))
     });
-    let read = |path: RepoPath| {
-        context.project().read_listed(&path).ok().flatten().map(|text| (path, text))
-    };
+    let read = |path: RepoPath| context.project().read_listed(&path).ok().map(|text| (path, text));
     let files: Vec<_> = paths.into_par_iter().filter_map(read).collect();
+    let invalid = Vec::from_iter(files.iter().filter(|(_, text)| !text.is_valid()));
+    let lossy =
+        invalid.iter().filter(|it| request.query.iter().any(|query| may_have_lost(&it.1, query)));
+    lossy.for_each(|(path, _)| context.note_invalid(path));
     let sections = files
         .par_iter()
         .flat_map_iter(|(path, text)| sections_in(text).into_iter().map(move |it| (path, it)));
@@ -73,6 +76,9 @@ pub(super) fn sections(
         |at: usize| if role_of_text(sections[at].0) == Role::Doc { 1.0 } else { FOREIGN_PRIOR };
     let queries = ask(request, &Vec::from_iter(documents), prior, |at, score, reading| {
         let (file, section) = &sections[at];
+        if invalid.iter().any(|(path, _)| path == *file) {
+            context.note_invalid(file);
+        }
         let (id, quote) = (
             format!("{file}:{}-{}", section.start_line, section.end_line),
             quote(section.text, reading),

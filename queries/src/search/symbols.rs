@@ -48,6 +48,7 @@ pub(super) fn search(
         Ranker::new(context, if is_similar { Some(Mode::Semantic) } else { request.mode })?;
     let (index, mut queries) = (ranker.index.clone(), Vec::new());
     for query in &request.query {
+        context.note_invalid_for_query(query);
         let mut ranking = match is_similar {
             true => ranker.rank_like(position_of(context, &index, query)?)?,
             false => ranker.rank(query)?,
@@ -85,6 +86,7 @@ fn position_of(context: &Context, index: &SymbolIndex, typed: &str) -> Result<us
 /// `None` for a symbol that has left its file since the snapshot.
 fn hit(context: &Context, index: &SymbolIndex, at: usize, ranking: &Ranking) -> Option<Hit> {
     let (mut entry, file, role) = (index.entry(at).clone(), index.file_of(at), index.role(at));
+    context.note_if_invalid(&file.path);
     if entry.kind == SymbolKind::Module {
         narrow(&mut entry, &file.path, &OpenFile::of(context, &file.path).ok()?, &ranking.reading);
     } else if context.has_changed(&file.path) {

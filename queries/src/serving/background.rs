@@ -154,6 +154,7 @@ impl BackgroundIndex {
                     audience: Audience::Server,
                     staleness: None,
                     readings: Vec::new(),
+                    invalid_text: None,
                 };
                 reply.whole()
             }
@@ -172,6 +173,9 @@ impl BackgroundIndex {
             }
         };
         let context = Context::new(index.0, last, Audience::Server).with_cancel(cancel.clone());
+        if context.holds_ignored_file()? {
+            return Err(self.still_indexing());
+        }
         let context = context.allowing_writes(self.may_write).asked_since(asked_at);
         Ok(context.with_patience(wait).with_servers(self.shared.servers.clone()))
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
-use kg_model::{CallCounts, Language};
+use kg_model::{CallCounts, Language, RepoPath};
 use kg_project::{Head, Summary};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -22,7 +22,7 @@ const SHORT_COMMIT_CHARS: usize = 10;
 /// Show what the index holds and whether it is current
 ///
 /// Counts files, symbols and edges, says which rung vouches for the edges, gives the resolved share of
-/// calls, and lists the files that were skipped or only partly parsed, with reasons.
+/// calls, and lists the files that were skipped, only partly parsed or not valid UTF-8, with reasons.
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub struct StatusRequest {
     #[command(flatten)]
@@ -34,7 +34,8 @@ pub struct StatusRequest {
     pub timings: bool,
 }
 
-/// Its entries are the skipped files, the partly parsed ones, and the problems with manifests.
+/// Its entries are the skipped files, the partly parsed ones, the problems with manifests, and the
+/// files that were not valid text.
 #[derive(Debug)]
 pub struct Status {
     root: PathBuf,
@@ -147,6 +148,11 @@ impl Status {
         )
     }
 
+    fn invalid_on(&self, page: &Range<usize>) -> &[RepoPath] {
+        let invalid = &self.summary.invalid_text;
+        on_page(invalid, self.entries() - invalid.len(), page)
+    }
+
     fn edges(&self) -> u64 {
         self.summary.edges.values().sum()
     }
@@ -184,7 +190,8 @@ impl Status {
 
 impl Answer for Status {
     fn entries(&self) -> usize {
-        self.summary.skipped.len() + self.summary.partly_parsed.len() + self.summary.warnings.len()
+        let Summary { skipped, partly_parsed, warnings, invalid_text, .. } = &self.summary;
+        skipped.len() + partly_parsed.len() + warnings.len() + invalid_text.len()
     }
 
     fn total(&self) -> usize {
@@ -232,6 +239,11 @@ impl Answer for Status {
                 warnings.len(),
                 manifests.map(|it| vec![it.clone()]).collect(),
             )
+            + &list(
+                "not valid UTF-8, and read with the invalid bytes replaced",
+                self.summary.invalid_text.len(),
+                self.invalid_on(&page).iter().map(|it| vec![it.to_string()]).collect(),
+            )
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
@@ -252,6 +264,8 @@ impl Answer for Status {
                 on_page(warnings, skipped.len() + partly_parsed.len(), &page),
             )
             .with("manifest_problems_total", warnings.len())
+            .with("invalid_text", self.invalid_on(&page))
+            .with("invalid_text_total", self.summary.invalid_text.len())
     }
 }
 

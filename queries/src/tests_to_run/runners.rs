@@ -138,7 +138,7 @@ impl<'a> Runners<'a> {
     /// Each folder above `file` that has a manifest of this name, nearest first, with its text.
     fn above(&mut self, file: &RepoPath, name: &str) -> impl Iterator<Item = (RepoPath, String)> {
         file.ancestors().filter_map(move |folder| {
-            let read = |path: &RepoPath| self.context.project().read_manifest(path).ok();
+            let read = |path: &RepoPath| self.context.read_admitted(path).ok();
             let text = self.manifests.entry(folder.join(name)?).or_insert_with_key(read).clone()?;
             Some((folder, text))
         })

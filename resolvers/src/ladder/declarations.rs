@@ -73,12 +73,13 @@ impl Ladder<'_> {
 fn declarations(facts: &FileFacts) -> u64 {
     let mut shapes = Shapes::new(facts);
     let mut parts = vec![mix(facts.dormant.into(), facts.package.as_deref().unwrap_or_default())];
-    for symbol in facts.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Module) {
-        let texts = [symbol.qualified_name.as_str(), symbol.kind.as_str(), &symbol.signature];
-        let decorators = symbol.decorators.iter().map(|name| name.as_str());
+    let symbols = facts.symbols.iter().enumerate();
+    for (at, symbol) in symbols.filter(|(_, symbol)| symbol.kind != SymbolKind::Module) {
+        let masked = facts.masked_heads.binary_search_by_key(&at, |(symbol, _)| symbol.index());
+        let head = masked.map_or_else(|_| symbol.head_hash(), |at| facts.masked_heads[at].1);
         let mut exprs: Vec<_> = symbol.bases.iter().map(|it| it.ty).chain(symbol.value).collect();
         symbol.callables.iter().for_each(|&callable| push_callable(facts, callable, &mut exprs));
-        parts.push(shapes.hash(texts.into_iter().chain(decorators).fold(0, mix), exprs));
+        parts.push(shapes.hash(head, exprs));
     }
     for binding in &facts.bindings {
         if let Meaning::Local(value) | Meaning::Alias { target: value, .. } = binding.meaning

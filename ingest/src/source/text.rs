@@ -1,0 +1,87 @@
+//! The text of a file, as kg may show it.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Deref;
+
+use kg_model::{FileFacts, SymbolIx};
+
+use crate::{extract_isolated, secrets};
+
+/// It has `\n` line ends and no byte order mark, and its keys and tokens are masked.
+#[derive(Clone)]
+pub struct Text {
+    shown: String,
+    /// Only where something was masked.
+    unmasked: Option<String>,
+    is_valid: bool,
+}
+
+impl Text {
+    pub(super) fn new(text: String, is_valid: bool) -> Self {
+        match secrets::mask(&text) {
+            Cow::Owned(shown) => Self { shown, unmasked: Some(text), is_valid },
+            Cow::Borrowed(_) => Self { shown: text, unmasked: None, is_valid },
+        }
+    }
+
+    /// Whether it was decoded without replacing any byte.
+    pub fn is_valid(&self) -> bool {
+        self.is_valid
+    }
+
+    /// With its secrets, if it has any. It serves to hash and to compare, and is never shown.
+    pub fn unmasked(&self) -> Option<&str> {
+        self.unmasked.as_deref()
+    }
+
+    /// Like [`FileFacts::line_hashes`].
+    pub fn line_hashes(&self) -> impl Iterator<Item = u32> {
+        self.as_written().lines().map(FileFacts::hash_line)
+    }
+
+    /// Gives the facts of this text the hashes of the file as it is written.
+    ///
+    /// Stored evidence is tied to those, so it holds whichever secrets this version of kg masks.
+    pub fn restore_hashes(&self, facts: &mut FileFacts) {
+        let Some(unmasked) = self.unmasked() else { return };
+        facts.line_hashes = self.line_hashes().collect();
+        let Ok(written) = extract_isolated(facts.language, unmasked) else { return };
+        let pairs = facts.symbols.iter().zip(&written.symbols).enumerate();
+        let masked = pairs.filter(|(_, (shown, written))| {
+            (&shown.signature, &shown.decorators) != (&written.signature, &written.decorators)
+        });
+        facts.masked_heads =
+            masked.map(|(at, (_, written))| (SymbolIx::new(at), written.head_hash())).collect();
+    }
+
+    pub(crate) fn as_written(&self) -> &str {
+        self.unmasked().unwrap_or(&self.shown)
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self::new(text.to_owned(), true)
+    }
+}
+
+impl From<Text> for String {
+    fn from(text: Text) -> Self {
+        text.shown
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.shown
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.shown.fmt(f)
+    }
+}
