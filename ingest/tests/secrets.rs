@@ -57,7 +57,7 @@ fn a_secret_is_one_under_the_name_of_any_copy() {
 fn code_about_secrets_and_templates_of_them_are_none() {
     let paths = "secrets.py secrets.py.bak credentials.go Secrets.hs credentials.html key.go env.py
         api.key.ts vite-env.d.ts service_account.rb client_secret.rs kubeconfig.go netrc.py
-        docs/secrets.md .env.example .env.sample .env.local.template example.env secrets.example.yml
+        docs/secrets.md .env.example .env.sample .env.local.template example.env secrets.example.yml sample-credentials.json
         terraform.tfvars.example .env.dist id_rsa.pub .environment environment.yml tokens.json
         secrets/store.go secrets/README.md secrets/package.json secrets/Makefile secrets/go.mod
         Secrets.csproj .docker/Dockerfile config.json secret-scanning.yml password_reset_subject.txt

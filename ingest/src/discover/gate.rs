@@ -1,5 +1,6 @@
 //! Whether a path may reach an answer, for paths that do not come from a walk.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use kg_model::RepoPath;
@@ -47,6 +48,12 @@ impl Gate {
         };
         let on_disk = folder.on_disk(&self.root);
         rules.enter(&on_disk, |name| on_disk.join(name).symlink_metadata().is_ok(), reading)
+    }
+}
+
+impl fmt::Debug for Gate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gate").field("root", &self.root).finish_non_exhaustive()
     }
 }
 

@@ -122,8 +122,9 @@ const DATA_EXTENSIONS: &[&str] = &[
 ];
 /// Source and documentation in languages that kg has no grammar for.
 const OTHER_SOURCE_EXTENSIONS: &[&str] = &[
-    "adoc", "bazel", "bzl", "clj", "cmake", "erl", "fs", "gradle", "groovy", "hs", "html", "jl",
-    "m", "ml", "mm", "nim", "nix", "pl", "pm", "ps1", "r", "rst", "vb", "zig",
+    "adoc", "astro", "bazel", "bzl", "clj", "cmake", "cshtml", "erb", "erl", "fs", "gradle",
+    "graphql", "groovy", "hbs", "hs", "html", "jl", "less", "m", "mdx", "ml", "mm", "nim", "nix",
+    "pl", "pm", "ps1", "r", "razor", "rst", "scss", "twig", "vb", "xaml", "zig",
 ];
 const BUILD_FILES: &[&str] = &["cmakelists", "dockerfile", "makefile", "pom", "tsconfig"];
 
@@ -214,7 +215,8 @@ impl<'a> Name<'a> {
         mark.is_some_and(|at| match self.words[at] {
             "dist" | "pub" if at + 1 < self.words.len() => false,
             _ => self.words[at + 1..].iter().all(|word| {
-                DATA_EXTENSIONS.contains(word) || ["env", "js", "tfvars", "ts"].contains(word)
+                ["env", "tfvars"].contains(word)
+                    || !EXTENSIONS.contains(word) && !["com", "net", "org"].contains(word)
             }),
         })
     }

@@ -41,7 +41,7 @@ pub(super) const FORMS: &[&str] = &[
     r"dckr_pat_[\w-]{20,}",
     // DigitalOcean, Vault and age
     r"do[opr]_v1_[0-9a-f]{64,}",
-    r"hv[bs]\.[A-Za-z0-9][\w-]{23,}",
+    r"hv[bs]\.[A-Z0-9][\w-]{23,}",
     r"AGE-SECRET-KEY-1[A-Z0-9]{50,}",
     // A signed JSON Web Token
     r"eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]{8,}",

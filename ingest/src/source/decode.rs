@@ -31,28 +31,6 @@ pub(super) fn decode_lines(bytes: &[u8]) -> Option<(String, bool)> {
     Some((text, is_valid))
 }
 
-/// `new`, saved in the way that gives `bytes` for `old`. `None` if there is no such way, as with
-/// mixed line ends, or if its encoding lacks a character of `new`.
-pub(super) fn encode_like(new: &str, old: &str, bytes: &[u8]) -> Option<Vec<u8>> {
-    type Encode = fn(&str) -> Option<Vec<u8>>;
-    let encodings: [Encode; 3] = [
-        |text| Some(text.into()),
-        |text| Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        |text| Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-    ];
-    for encode in encodings {
-        for (mark, end) in
-            ["", "\u{feff}"].into_iter().flat_map(|it| ["\n", "\r\n", "\r"].map(|end| (it, end)))
-        {
-            let save = |text: &str| encode(&[mark, &text.replace('\n', end)].concat());
-            if save(old).is_some_and(|saved| saved == bytes) {
-                return save(new);
-            }
-        }
-    }
-    None
-}
-
 fn is_binary(text: &str) -> bool {
     let is_control = |byte: &u8| *byte < b' ' && !matches!(byte, b'\t'..=b'\r' | 0x1b);
     let controls = text.bytes().filter(is_control).count();
@@ -88,8 +66,6 @@ mod tests {
         ];
         for form in forms {
             assert_eq!(decode_lines(&form), Some((TEXT.into(), true)), "{form:?}");
-            let twice = encode_like(&TEXT.repeat(2), TEXT, &form).unwrap();
-            assert!(twice.starts_with(&form) && twice.ends_with(&form[4..]), "{form:?}");
         }
     }
 

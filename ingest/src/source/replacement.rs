@@ -29,8 +29,8 @@ impl Replacement {
         if decode::decode_lines(&bytes).is_none_or(|(text, _)| text != old) {
             return Err("it has just been edited".into());
         }
-        let saved = decode::encode_like(new, old, &bytes)
-            .ok_or("its line ends are mixed, or its encoding lacks a character of the rewrite")?;
+        let saved = encode_like(new, old, &bytes)
+            .ok_or("its line ends are mixed, or it is not valid text")?;
         let permissions = fs::metadata(&file)?.permissions();
         if permissions.readonly() {
             return Err("it is read-only".into());
@@ -47,4 +47,26 @@ impl Replacement {
     pub fn commit(self) -> std::io::Result<()> {
         Ok(self.draft.persist(self.file)?)
     }
+}
+
+/// `new`, saved in the way that gives `bytes` for `old`. `None` if there is no such way, as with
+/// mixed line ends or invalid bytes.
+fn encode_like(new: &str, old: &str, bytes: &[u8]) -> Option<Vec<u8>> {
+    type Encode = fn(&str) -> Option<Vec<u8>>;
+    let encodings: [Encode; 3] = [
+        |text| Some(text.into()),
+        |text| Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        |text| Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+    ];
+    for encode in encodings {
+        for (mark, end) in
+            ["", "\u{feff}"].into_iter().flat_map(|it| ["\n", "\r\n", "\r"].map(|end| (it, end)))
+        {
+            let save = |text: &str| encode(&[mark, &text.replace('\n', end)].concat());
+            if save(old).is_some_and(|saved| saved == bytes) {
+                return save(new);
+            }
+        }
+    }
+    None
 }
