@@ -16,7 +16,7 @@ fn checkout() -> Repo {
 #[test]
 fn a_bad_byte_costs_only_itself_and_status_names_its_file() {
     let repo = checkout();
-    assert!(repo.ok(&["read", "old.py"]).contains("def größe(): used()\n3 # it\u{fffd}s"));
+    assert!(repo.ok(&["read", "old.py"]).contains("def größe(): used()\n3  # it\u{fffd}s"));
     assert_eq!(
         repo.json(&["status"])["invalid_text"],
         json!(["latin.py", "old.py", "package.json"])
@@ -47,8 +47,8 @@ fn an_answer_names_the_files_that_could_change_it_and_no_others() {
         ("search --mode=text größe", "old.py"),
         ("explore größe", "old.py"),
         ("changes", "latin.py, old.py"),
-        ("cypher RETURN(1)", ""),
-        ("cypher MATCH(s:Symbol)RETURN(s.name)", "latin.py, old.py, package.json"),
+        ("cypher RETURN\t1", ""),
+        ("cypher MATCH\t(s:Symbol)\tRETURN\ts.name", "latin.py, old.py, package.json"),
     ] {
         let answer = repo.json(&Vec::from_iter(question.split(' ')));
         let mut warnings = answer["warnings"].as_array().unwrap().iter();
