@@ -72,6 +72,7 @@ const COMMANDS: &[&str] = &[
     "dead-code --unused-exports",
     "cypher MATCH\t(n:Symbol)\tRETURN\tn",
     "cypher MATCH\t(n:Commit)\tRETURN\tn",
+    "cypher --file .env.js",
     "setup cursor --dry-run",
     "report --out=../out/report.html",
     "export --out=../out",
@@ -168,7 +169,7 @@ fn no_command_shows_a_secret_or_keeps_one_in_the_cache() {
     let reads = HIDDEN.map(|file| format!("read {file}"));
     for line in COMMANDS.iter().copied().chain(reads.iter().map(String::as_str)) {
         let arguments = Vec::from_iter(line.split(' '));
-        let is_refused = ["prod.py", "link.py"].iter().any(|file| line.contains(file))
+        let is_refused = ["prod.py", "link.py", ".env.js"].iter().any(|file| line.contains(file))
             || ["hover", "check"].contains(&arguments[0])
             || reads.iter().any(|read| read == line);
         for format in ["--format=text", "--format=json"] {

@@ -6,7 +6,6 @@ use kg_model::{Family, Language, RepoPath, SkipReason};
 use kg_project::{PartlyParsed, has_word_between_nuls, language_of};
 
 use crate::Context;
-use crate::context::may_have_lost;
 use crate::listing::{counted, some_of};
 
 const MAX_PATHS_NAMED: usize = 3;
@@ -21,9 +20,7 @@ impl Context {
             let own = self.language_of(path).map(|language| language.family());
             names.clone().filter(move |(family, _)| own.is_some() && family.or(own) == own)
         };
-        self.note_invalid_by_text(|path, text| {
-            names_for(path).any(|(_, name)| text.contains(name) || may_have_lost(text, name))
-        });
+        self.note_invalid_for_names(|path| names_for(path).map(|(_, name)| name));
         let skipped = self.skipped_source(|path, reason| match language_of(path) {
             _ if reason == SkipReason::Binary => {
                 names_for(path).next().is_some()

@@ -58,6 +58,7 @@ fn is_file_name(query: &str) -> bool {
 }
 
 fn read(path: &Path) -> anyhow::Result<String> {
+    kg_queries::cypher::check_script_name(path)?;
     let (bytes, source) = match path.to_str() {
         Some(STANDARD_INPUT) => {
             let mut bytes = Vec::new();

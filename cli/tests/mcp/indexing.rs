@@ -56,7 +56,7 @@ fn the_handshake_and_status_do_not_wait_for_the_first_index() {
 fn an_older_snapshot_gives_neither_stale_lines_nor_a_file_that_is_now_ignored() {
     let repo = Repo::new(SHOP);
     let _lock = index_and_block_writers(&repo);
-    repo.write("tax.py", "def other(): ...\n\ndef rate():\n    return 3\n").write("cart.py", "");
+    repo.write("tax.py", "def other(): ...\n\ndef rate():\n    return 3\n").remove("cart.py");
     let mut client = Client::start(&repo, &["--wait", "0"]);
     let hits = client.json("search", json!({"query": "rate"}));
     assert_eq!(

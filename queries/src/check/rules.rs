@@ -133,6 +133,7 @@ fn query_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 
 /// The columns `file`, `line` and `message` have their plain meanings.
 fn rows_of(context: &Context, file: &Path) -> Result<Outcome, Error> {
+    crate::cypher::check_script_name(file)?;
     let text =
         kg_project::Text::read_file(file).map_err(|cause| unreadable(&file.display(), &cause))?;
     if !text.is_valid() {

@@ -1,6 +1,6 @@
 //! Which of the files that were not valid text could have changed an answer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{MutexGuard, PoisonError};
 
 use kg_model::RepoPath;
@@ -28,18 +28,28 @@ impl Context {
         }
     }
 
-    /// Notes the files whose text `matters`.
-    pub(crate) fn note_invalid_by_text(&self, matters: impl Fn(&RepoPath, &str) -> bool) {
+    /// Notes the files that could use one of the names that `names_for` gives for them.
+    pub(crate) fn note_invalid_for_names<'a, Names: Iterator<Item = &'a str>>(
+        &self,
+        names_for: impl Fn(&RepoPath) -> Names,
+    ) {
         self.note_invalid_where(|file| {
-            self.project.read_listed(file).is_ok_and(|text| matters(file, &text))
+            names_for(file).next().is_some()
+                && self.project.read_listed(file).is_ok_and(|text| {
+                    let present: HashSet<_> = words(&text).collect();
+                    names_for(file).any(|name| {
+                        words(name).all(|word| present.contains(word)) || may_have_lost(&text, name)
+                    })
+                })
         });
     }
 
     /// Notes the files that could have had a word of `query` where their invalid bytes are.
     pub(crate) fn note_invalid_for_query(&self, query: &str) {
-        if !query.is_ascii() {
-            self.note_invalid_by_text(|_, text| may_have_lost(text, query));
-        }
+        self.note_invalid_where(|file| {
+            !query.is_ascii()
+                && self.project.read_listed(file).is_ok_and(|text| may_have_lost(&text, query))
+        });
     }
 
     /// The warning about what was noted since the last call.
@@ -70,6 +80,10 @@ pub(crate) fn may_have_lost(text: &str, wanted: &str) -> bool {
             .filter(|(at, start)| *at == 0 || !start.is_empty())
             .any(|(_, start)| text.contains(&format!("{}\u{fffd}", start.to_ascii_lowercase())))
     })
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
 }
 
 #[cfg(test)]

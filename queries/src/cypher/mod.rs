@@ -60,6 +60,16 @@ pub fn history_file(index: &Index) -> PathBuf {
     index.0.index_folder().join("console-history")
 }
 
+/// Refuses a file of statements that is named as a secret, since an error would quote it.
+pub fn check_script_name(file: &std::path::Path) -> Result<(), Error> {
+    let name = file.file_name().and_then(|name| kg_model::RepoPath::new(name.to_str()?));
+    match name.filter(|name| name.extension() != Some("cypher") && kg_project::is_secret(name)) {
+        Some(name) => Err(Error::new(ErrorKind::BadRequest, format!("{name} may hold secrets"))
+            .with_advice("if it holds Cypher, give it the extension .cypher")),
+        None => Ok(()),
+    }
+}
+
 /// The JSON envelope around what a console command prints.
 pub fn text_as_json(text: &str) -> String {
     let fields = Fields::results([serde_json::json!({"text": text})]);
