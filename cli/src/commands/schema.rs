@@ -47,6 +47,10 @@ fn stored(command: &str, arguments: &ArgMatches) -> Option<&'static str> {
         "import-scip" | "verify" if is_on("drop") && !has("files") => schema!("drop"),
         "import-scip" => schema!("import-scip"),
         "verify" => schema!("verify"),
+        "evidence" => match arguments.subcommand_name() {
+            Some("import") => schema!("evidence-import"),
+            _ => schema!("evidence-export"),
+        },
         "doctor" => schema!("doctor"),
         "projects" => schema!("projects"),
         "clean" => schema!("clean"),

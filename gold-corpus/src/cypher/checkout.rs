@@ -52,7 +52,8 @@ impl Checkout {
                 fs::write(&file, lines.concat())?;
             }
             let subject = format!("{} {number}", ["Fix", "Add", "Tidy"][random.usize(..3)]);
-            checkout.git(number, &["commit", "--quiet", "--all", "--allow-empty", "-m", &subject])?;
+            checkout
+                .git(number, &["commit", "--quiet", "--all", "--allow-empty", "-m", &subject])?;
         }
         Ok(checkout)
     }

@@ -149,7 +149,7 @@ pub const AGGREGATES: Forms = &[
     ("Bool", &["count(*) > 1", "max(@bool)", "min(@bool)"]),
     ("Float", &["max(@float)", "min(@float)"]),
     ("Time", &["max(@time)"]),
-    ("Mean", &["avg(@int)", "avg(DISTINCT @int)", "sum(@float)", "100.0 * count(@int) / (count(*) + 1)"]),
+    ("Mean", &["avg(@int)", "avg(DISTINCT @int)", "sum(@float) + 0.0", "100.0 * count(@int) / (count(*) + 1)"]),
     ("IntBag", &["collect(@int)", "collect(DISTINCT @int)"]),
     ("TextBag", &["collect(@text)", "collect(DISTINCT @text)"]),
     ("SymbolBag", &["collect(@Symbol)", "collect(DISTINCT @Symbol)"]),

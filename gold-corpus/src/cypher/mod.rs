@@ -127,7 +127,9 @@ impl Cypher {
                 }
                 Ok((columns, rows)) => {
                     let rows = Rows::new(&columns, rows, query.is_ordered);
-                    if !self.short || (!rows.is_empty() && json!(rows).to_string().len() < SHORT_BYTES) {
+                    if !self.short
+                        || (!rows.is_empty() && json!(rows).to_string().len() < SHORT_BYTES)
+                    {
                         cases.push(Case { query, rows });
                     }
                 }

@@ -72,7 +72,8 @@ fn decoded(column: &str, ty: Type) -> String {
     };
     let cell = format!("row.`{column}`");
     match ty {
-        Type::Text => text(&cell),
+        // Neo4j reads an empty cell as null.
+        Type::Text => text(&format!("coalesce({cell}, '')")),
         Type::TextList => format!("[item IN coalesce(split({cell}, ';'), []) | {}]", text("item")),
         Type::Bool => format!("toBoolean({cell})"),
         Type::Integer => format!("toInteger({cell})"),

@@ -62,7 +62,8 @@ impl Translator<'_> {
                     if keeps_order { format!("list_distinct({})", call(false)) } else { text };
                 Value::atom(text, Type::list(ty.clone(), false, None))
             }
-            (_, Type::Null) => Value::atom(text, Type::Integer).or_null_if(true),
+            // Always null, but it has to stay an aggregate.
+            (_, Type::Null) => Value { text, ..Value::null() },
             (_, ty) => Value::atom(text, ty.clone()).or_null_if(true),
         })
     }

@@ -4,13 +4,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use kg_model::RepoPath;
-use kg_project::Worktree;
-use kg_search::patch::{self, FindSecrets};
+use kg_project::{Worktree, secrets};
+use kg_search::patch;
 
 use super::file::{Encoding, FileEdit};
 use crate::Context;
-
-const FIND_SECRETS: FindSecrets = |_| Vec::new();
 
 #[derive(Default)]
 pub(super) struct Diff {
@@ -27,7 +25,7 @@ pub(super) fn hunks(edit: &FileEdit) -> Result<Vec<String>, &'static str> {
     if edit.encoding != Encoding::Utf8 {
         return Err("a diff cannot hold UTF-16, though writing can change it");
     }
-    patch::hunks(&edit.old, &edit.new.text, FIND_SECRETS)
+    patch::hunks(&edit.old, &edit.new.text, secrets::find)
         .ok_or("its diff would show a secret, though writing can change it")
 }
 
