@@ -90,6 +90,16 @@ fn count_subqueries() {
 }
 
 #[test]
+fn dependent_keys() {
+    let rows = chain().rows(
+        "MATCH (s:Symbol {file: 'steps', kind: 'function'})<-[:CALLS]-(t) WHERE s.line < 9
+         MATCH (s)<-[e:CONTAINS]-(f:File) HINT (f JOIN e) JOIN s
+         WITH e, count(*) AS n WITH collect(e) AS edges RETURN [e IN edges | type(e)]",
+    );
+    assert_eq!(rows, json!([[vec!["CONTAINS"; 6]]]));
+}
+
+#[test]
 fn in_with_nulls() {
     let rows = Graph::shop().rows("UNWIND [1, 2, null] AS n RETURN n IN [1, null], n IN []");
     assert_eq!(rows, json!([[true, false], [null, false], [null, false]]));
@@ -177,6 +187,7 @@ fn parameters() {
         graph.rows_with(query, json!({"flag": flag})).unwrap()
     };
     assert_eq!([count(true), count(false)], [json!([[2]]), json!([[0]])]);
+    assert_eq!(graph.rows_with("RETURN [x IN [1] | x + $n]", json!({"n": 2})), Ok(json!([[[3]]])));
 }
 
 #[test]
@@ -238,6 +249,16 @@ fn sorting() {
 }
 
 #[test]
+fn subquery_plans() {
+    let graph = chain();
+    let pair = "MATCH (a:Symbol {name: 'b'})-[:CALLS]->(b)";
+    let apart = "OPTIONAL MATCH (a)<-[:CALLS]-(), (b)<-[:CONTAINS]-() RETURN count(*)";
+    assert_eq!(graph.rows(&format!("{pair} {apart}")), json!([[2]]));
+    let sorted = "RETURN -COUNT { (a)<-[:CALLS]-() WHERE b.line > 0 } AS n, count(*) ORDER BY n";
+    assert_eq!(graph.rows(&format!("{pair} {sorted}")), json!([[-2, 1]]));
+}
+
+#[test]
 fn text_functions() {
     let rows = Graph::shop().rows(
         "UNWIND [null, 'é'] AS text
@@ -246,6 +267,11 @@ fn text_functions() {
     );
     let nulls = [(); 5];
     assert_eq!(rows, json!([nulls, [true, "aé", "", "é  b", ["", "é", "", ""]]]));
+}
+
+#[test]
+fn typed_nulls() {
+    assert_eq!(Graph::shop().rows("RETURN abs(toInteger('x'))"), json!([[null]]));
 }
 
 #[test]

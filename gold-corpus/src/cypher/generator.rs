@@ -137,7 +137,7 @@ impl Generator<'_> {
             13..15 => self.matching("OPTIONAL MATCH", false),
             _ => self.matching("MATCH", false),
         };
-        for _ in 0..*self.pick(&[0, 0, 1, 1, 1, 2, 2, 3, 4]) {
+        for _ in 0..*self.pick(&[0, 0, 1, 1, 1, 1, 2, 2, 3]) {
             let joins = self.rows > 100.0 || self.chance(85);
             text += " ";
             text += &match self.random.u8(..100) {
@@ -159,12 +159,14 @@ impl Generator<'_> {
             text += &format!(", {}", self.pattern(joins));
         }
         self.rows = self.rows.max(before);
-        text + &self.condition(40)
+        text + &self.condition(if keyword == "MATCH" { 25 } else { 40 })
     }
 
     fn condition(&mut self, percent: u8) -> String {
         let depth = self.random.u8(..3);
-        if self.chance(percent) { self.fill(" WHERE @bool", depth) } else { String::new() }
+        // Most conditions hold for no row, and an empty result shows little.
+        let form = *self.pick(&[" WHERE @bool", " WHERE NOT @bool", " WHERE @bool OR NOT @bool"]);
+        if self.chance(percent) { self.fill(form, depth) } else { String::new() }
     }
 
     fn unwind(&mut self) -> String {

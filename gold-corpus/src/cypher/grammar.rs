@@ -90,7 +90,7 @@ pub const BRANCHES: Forms = &[
     ]),
     ("time", &["(@time - duration({days: @small}))", "CASE WHEN @bool THEN @time END"]),
     ("ints", &[
-        "[@int]", "[@int, @int, @int]", "range(@small, @small)", "range(0, coalesce(@int, 3) % 7, 2)",
+        "[@int]", "[@int, @int, @int]", "range(@small, @small)", "range(0, abs(coalesce(@int, 3)) % 7, 2)",
         "(@ints + @ints)", "(@ints + [@int])", "tail(@ints)", "reverse(@ints)", "@ints[@small..]",
         "@ints[..@signed]", "@ints[@signed..@signed]", "[@each_int WHERE @item > @int]",
         "[@each_int | @item + @int]", "[@each_text WHERE @bool | size(@item)]",
@@ -98,7 +98,7 @@ pub const BRANCHES: Forms = &[
     ]),
     ("texts", &[
         "[@text, @text]", "split(@text, @separator)", "(@texts + @texts)", "tail(@texts)",
-        "reverse(@texts)", "@texts[..@small]", "@texts[@signed..]", "[@each_int | toString(@item)]",
+        "reverse([@text] + @texts)", "@texts[..@small]", "@texts[@signed..]", "[@each_int | toString(@item)]",
         "[@each_text WHERE @item <> @text | @text]", "CASE WHEN @bool THEN @texts END",
     ]),
 ];

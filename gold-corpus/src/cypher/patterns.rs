@@ -119,7 +119,10 @@ impl Generator<'_> {
         let is_from = |ty| ty == from || (ty == "Symbol" && matches!(from, "Place" | "Any"));
         let usable = sides.filter(|(edge, side)| is_from(edge.2[*side]));
         let usable = Vec::from_iter(usable.filter(|(it, side)| it.3[*side] * self.rows < 8000.0));
-        let (&(labels, ty, ends, degrees), side) = self.random.choice(usable)?;
+        // Of two, the one that more nodes have, so that fewer results are empty.
+        let [one, other] = [(); 2].map(|()| self.random.choice(&usable).copied());
+        let is_common = |(edge, side): &(&(_, _, _, [f64; 2]), usize)| edge.3[*side] > 1.0;
+        let (&(labels, ty, ends, degrees), side) = one.filter(is_common).or(other)?;
         let (end, mut degree) = (ends[1 - side], degrees[side]);
         let is_level = ends[0] == ends[1];
         let is_undirected = is_level && self.chance(12);
