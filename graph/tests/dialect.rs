@@ -69,6 +69,16 @@ fn an_edge_fills_one_place_of_a_pattern() {
 }
 
 #[test]
+fn an_edge_is_one_key_however_it_was_matched() {
+    let graph = Graph::shop();
+    let keys =
+        |clauses| graph.rows(&format!("{clauses} WITH DISTINCT e RETURN count(*)"))[0][0].clone();
+    assert_eq!(keys("MATCH ()-[e:CALLS]-()"), 2);
+    assert_eq!(keys("MATCH (s:Symbol) OPTIONAL MATCH (s)-[e:CALLS]->()"), 3);
+    assert_eq!(keys("MATCH (:Symbol)-[e:CALLS*0..1]->()"), 3);
+}
+
+#[test]
 fn patterns_take_neo4js_spellings() {
     let rows = Graph::shop().rows(
         "MATCH p = shortestPath((a:Symbol {name: 'check'})-[:CALLS*]->(b:Symbol|File))

@@ -92,11 +92,11 @@ fn count_subqueries() {
 #[test]
 fn dependent_keys() {
     let rows = chain().rows(
-        "MATCH (s:Symbol {file: 'steps', kind: 'function'})<-[:CALLS]-(t) WHERE s.line < 9
-         MATCH (s)<-[e:CONTAINS]-(f:File) HINT (f JOIN e) JOIN s
-         WITH e, count(*) AS n WITH collect(e) AS edges RETURN [e IN edges | type(e)]",
+        "MATCH (s:Symbol {file: 'steps', kind: 'function'})<-[:CALLS]-(t) WHERE s.line < 9 WITH s
+         MATCH (s)<-[e:CONTAINS]-(f:File) HINT (f JOIN e) JOIN s RETURN e, count(*)",
     );
-    assert_eq!(rows, json!([[vec!["CONTAINS"; 6]]]));
+    let labels = Vec::from_iter(rows.as_array().unwrap().iter().map(|row| &row[0]["label"]));
+    assert_eq!(labels, ["CONTAINS"; 6]);
 }
 
 #[test]
@@ -171,6 +171,8 @@ fn null_structs() {
          RETURN map.value, count(*) ORDER BY map.value",
     );
     assert_eq!(rows, json!([[1, 1], [null, 2]]));
+    let maps = "RETURN size(list_distinct([{a: 1, b: null}, {a: 2, b: 7}, {a: 1, b: null}]))";
+    assert_eq!(Graph::shop().rows(maps), json!([[2]]));
 }
 
 #[test]
@@ -256,6 +258,8 @@ fn subquery_plans() {
     assert_eq!(graph.rows(&format!("{pair} {apart}")), json!([[2]]));
     let sorted = "RETURN -COUNT { (a)<-[:CALLS]-() WHERE b.line > 0 } AS n, count(*) ORDER BY n";
     assert_eq!(graph.rows(&format!("{pair} {sorted}")), json!([[-2, 1]]));
+    let summed = "RETURN sum(COUNT { (a)<-[:CALLS]-() WHERE b.line > 0 })";
+    assert_eq!(graph.rows(&format!("{pair} {summed}")), json!([[2]]));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::generator::Generator;
 use super::grammar::{BRANCHES, Forms, LEAVES, LITERALS, PARAMETERS, REFUSALS};
 use super::neo4j::Neo4j;
 
-const NODES: &[&str] = &["Symbol", "File", "Commit", "Name", "Place", "Import", "Any"];
+const NODES: &[&str] = &["Symbol", "File", "Commit", "Name", "Place", "Import", "Stop", "Any"];
 const EDGES: &[&str] = &["Use", "Touch", "Pair", "Link"];
 
 /// Names and paths that the graph has, as literals, so that filters find something.

@@ -25,7 +25,7 @@ const LISTS: &[(&str, &str)] = &[
     ("@IntBag", "Int"),
     ("@TextBag", "Text"),
     ("@SymbolBag", "Symbol"),
-    ("nodes(@Path)", "Any"),
+    ("nodes(@Path)", "Stop"),
     ("@Steps", "Use"),
 ];
 

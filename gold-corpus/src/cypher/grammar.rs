@@ -30,7 +30,7 @@ pub const LEAVES: Forms = &[
         "@Symbol.id", "@Symbol.doc", "@File.path", "@File.role", "@Commit.author", "@Commit.subject",
         "@Name.name", "@Use.rule", "type(@Edge)", "labels(@Node)[0]", "@Place.path", "@Any.name",
         "coalesce(@Place.id, @Place.path)", "coalesce(@Import.path, @Import.name)", "@Record.word",
-        "last(nodes(@Path)).name", "head(relationships(@Path)).rule", "@Symbol['name']",
+        "last(nodes(@Path)).name", "head(relationships(@Path)).rule", "@Symbol['name']", "@Stop.name",
     ]),
     ("time", &["@Time", "@Commit.time"]),
     ("ints", &["@Ints", "[e IN @Steps | e.line]", "[n IN nodes(@Path) | n.line]"]),

@@ -3,7 +3,8 @@
 use super::generator::Generator;
 
 /// The labels of an edge, its variable's type, the types of its ends, and about how many edges
-/// leave and reach a node. A `Place` is a file or symbol, and an `Import` a file or package.
+/// leave and reach a node. A `Place` is a file or symbol, an `Import` a file or package, and a
+/// `Stop` a node of a path.
 #[rustfmt::skip]
 const EDGES: &[(&str, &str, [&str; 2], [f64; 2])] = &[
     (":CALLS", "Use", ["Symbol", "Symbol"], [3.0, 5.0]),
@@ -116,7 +117,8 @@ impl Generator<'_> {
     /// An edge from a node of this type with the node at its other end, and that node's type.
     fn step(&mut self, from: &str) -> Option<(String, &'static str)> {
         let sides = EDGES.iter().flat_map(|edge| [(edge, 0), (edge, 1)]);
-        let is_from = |ty| ty == from || (ty == "Symbol" && matches!(from, "Place" | "Any"));
+        let is_from =
+            |ty| ty == from || (ty == "Symbol" && matches!(from, "Place" | "Stop" | "Any"));
         let usable = sides.filter(|(edge, side)| is_from(edge.2[*side]));
         let usable = Vec::from_iter(usable.filter(|(it, side)| it.3[*side] * self.rows < 8000.0));
         // Of two, the one that more nodes have, so that fewer results are empty.

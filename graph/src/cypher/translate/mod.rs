@@ -45,6 +45,7 @@ pub(super) fn translate(
         scope: Scope::default(),
         clauses: Vec::new(),
         has_order: false,
+        undirected: Vec::new(),
         bytes_left: BASE_BYTES + source_bytes * MAX_GROWTH,
     };
     let (text, columns) = match &statement.queries[..] {
@@ -68,6 +69,8 @@ struct Translator<'a> {
     clauses: Vec<String>,
     /// Whether the rows are in an order that the query gave them.
     has_order: bool,
+    /// The engine's variables for edges whose pattern has no direction.
+    undirected: Vec<String>,
     /// How much more text all expressions together may come to.
     bytes_left: usize,
 }

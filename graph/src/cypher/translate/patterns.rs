@@ -14,7 +14,7 @@ use crate::{QueryError, schema};
 /// What the patterns of one clause or subquery have come to so far.
 #[derive(Default)]
 struct Draft<'a> {
-    patterns: Vec<String>,
+    patterns: String,
     conditions: Vec<Value>,
     /// Their properties may read variables that come later.
     elements: Vec<(&'a Element, Value)>,
@@ -90,7 +90,14 @@ impl Translator<'_> {
                 Vec::from_iter(matching.condition.iter().flat_map(|it| it.conjuncts()));
             let mut edges = Vec::new();
             for pattern in &matching.patterns {
-                let is_apart = is_nested && !anchored.iter().any(|it| std::ptr::eq(*it, pattern));
+                let is_apart = !anchored.iter().any(|it| std::ptr::eq(*it, pattern));
+                if !draft.patterns.is_empty() {
+                    // In one clause, the engine would pair all their matches before it joins either.
+                    let is_split =
+                        is_apart && !is_nested && self.has_outer_node(pattern, draft.outer);
+                    draft.patterns += if is_split { " MATCH " } else { ", " };
+                }
+                let is_apart = is_apart && is_nested;
                 let filters = paths::take_filters(pattern, &mut conjuncts)?;
                 self.pattern(pattern, is_apart, &filters, &mut edges, &mut draft)?;
             }
@@ -105,7 +112,7 @@ impl Translator<'_> {
         for condition in own_conditions {
             conditions.push(self.condition(condition)?);
         }
-        let patterns = draft.patterns.join(", ");
+        let patterns = draft.patterns;
         Ok(match conditions.is_empty() {
             true => format!("MATCH {patterns}"),
             false => format!("MATCH {patterns} WHERE {}", logic("AND", &conditions).text),
@@ -126,6 +133,11 @@ impl Translator<'_> {
             next = rest.iter().position(|pattern| names(pattern).any(is_shared));
         }
         anchored
+    }
+
+    fn has_outer_node(&self, pattern: &Pattern, outer: usize) -> bool {
+        let mut names = pattern.nodes().flat_map(|node| &node.name);
+        names.any(|name| self.scope.variables[..outer].iter().any(|(own, _)| own == name))
     }
 
     pub(super) fn inline_conditions(
@@ -169,7 +181,7 @@ impl Translator<'_> {
             let path = self.declare(Some(name), "path", Type::Path);
             text = format!("{} = {text}", path.text);
         }
-        draft.patterns.push(text);
+        draft.patterns += &text;
         Ok(())
     }
 
@@ -222,6 +234,9 @@ impl Translator<'_> {
             let edge = self.new_or_equal(name, known, "edge", ty, draft)?;
             draft.elements.push((&step.edge, edge.clone()));
             edges.push((edge.clone(), labels));
+            if step.direction == Direction::Either {
+                self.undirected.push(edge.text.clone());
+            }
             return Ok(format!("{}{written}", edge.text));
         };
         name.into_iter().try_for_each(|name| self.check_unbound(name))?;

@@ -31,6 +31,7 @@ impl Translator<'_> {
             self.scope.may_aggregate = merges_rows;
             let value = self.expression(&item.value)?;
             self.scope.may_aggregate = false;
+            let value = if merges_rows { self.as_key(value) } else { value };
             let column = match keyword {
                 "RETURN" => self.add_new(&mut written, &value, &item.name),
                 _ => self.add(&mut written, &value, &item.name),
@@ -124,7 +125,7 @@ impl Translator<'_> {
             self.scope.may_aggregate = true;
             let value = self.expression(expr)?;
             self.scope.may_aggregate = false;
-            let held = self.add(&mut written, &value, "value");
+            let held = self.add(&mut written, &self.as_key(value), "value");
             match expr {
                 Expr::Variable(name) => variables.push((name.clone(), held)),
                 _ => computed.push((expr.clone(), held)),
@@ -134,6 +135,19 @@ impl Translator<'_> {
         self.scope.replace(variables);
         self.scope.computed = computed;
         Ok(())
+    }
+
+    /// The engine groups an edge's variable by the pattern's two nodes as well. Those differ for
+    /// one edge that is matched from both ends, and for a null or an empty path.
+    fn as_key(&self, value: Value) -> Value {
+        let is_loose = match value.ty {
+            Type::Edge(_) => value.may_be_null || self.undirected.contains(&value.text),
+            _ => value.ty == Type::Edges,
+        };
+        match is_loose && value.form == Form::Bound {
+            true => value.when(&Value::atom("true", Type::Bool), &value),
+            false => value,
+        }
     }
 
     fn order_and_bounds(
