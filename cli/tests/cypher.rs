@@ -35,8 +35,33 @@ def test_total():
 pub const ENDLESS: &str = "UNWIND range(1, 9000) AS a UNWIND range(1, 9000) AS b \
                            UNWIND range(1, 9000) AS c RETURN sum(a * b + c)";
 
-/// The engine's planner follows a null pointer on a filter of constants.
-pub const CRASHING: &str = "WITH 1 AS n WHERE n = 1 RETURN n";
+/// Runs `action` while each Cypher worker of `repo` gets `signal`. No known query crashes the engine.
+#[cfg(target_os = "linux")]
+pub fn with_workers_signalled<T>(repo: &Repo, signal: &str, action: impl FnOnce() -> T) -> T {
+    use std::sync::mpsc::{RecvTimeoutError::Timeout, channel};
+
+    let home = format!("KG_HOME={}\0", repo.kg_home().display());
+    let is_worker = |process: &std::path::Path| {
+        let has = |file, text: &str| {
+            fs::read(process.join(file)).is_ok_and(|it| String::from_utf8_lossy(&it).contains(text))
+        };
+        has("cmdline", "\0cypher-worker\0") && has("environ", &home)
+    };
+    std::thread::scope(|scope| {
+        let (_running, ended) = channel::<()>();
+        scope.spawn(move || {
+            while ended.recv_timeout(std::time::Duration::from_millis(20)) == Err(Timeout) {
+                for process in fs::read_dir("/proc").unwrap().flatten() {
+                    if is_worker(&process.path()) {
+                        let mut kill = std::process::Command::new("kill");
+                        kill.args(["-s", signal]).arg(process.file_name()).output().unwrap();
+                    }
+                }
+            }
+        });
+        action()
+    })
+}
 
 const PARSE: &str = "MATCH (s:Symbol {name: 'parse', kind: 'function'})";
 
@@ -126,7 +151,7 @@ fn a_query_sees_the_files_as_they_are_now() {
 fn bad_input_names_the_next_step() {
     let repo = Repo::new(SHOP);
     let cases: &[(&[&str], &str)] = &[
-        (&["MATCH ()-[e]->() RETURN type(e)"], "label(e)"),
+        (&["WITH [1, 2] AS list RETURN list[1]"], "[0]"),
         (&["RETURN $who"], "--param who=VALUE"),
         (&["RETURN 1", "--param", "who"], "NAME=VALUE"),
         (&["--file", "gone.cypher"], "gone.cypher"),
@@ -147,16 +172,19 @@ fn bad_input_names_the_next_step() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_crash_of_the_engine_is_an_error() {
-    let error = Repo::new(SHOP).fails(&["cypher", CRASHING]);
+    let repo = Repo::new(SHOP);
+    let error = with_workers_signalled(&repo, "ABRT", || repo.fails(&["cypher", ENDLESS]));
     assert!(error.contains("the engine crashed"), "{error}");
 }
 
-/// The engine's parser would take minutes over this, and it heeds no time-out.
 #[test]
+#[cfg(target_os = "linux")]
 fn a_time_out_also_ends_what_the_engine_cannot_interrupt() {
-    let nested = format!("RETURN {}1{}", "(".repeat(50_000), ")".repeat(50_000));
-    let error = Repo::new(SHOP).run_with_input(&["cypher", "--timeout=0.05"], &nested).failed();
+    let repo = Repo::new(SHOP);
+    let ask = || repo.fails(&["cypher", ENDLESS, "--timeout=1"]);
+    let error = with_workers_signalled(&repo, "STOP", ask);
     assert!(error.contains("ran past its time-out"), "{error}");
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use pty_process::Size;
 use pty_process::blocking::{Command, Pty};
 
-use crate::cypher::{CRASHING, ENDLESS, SHOP};
+use crate::cypher::{ENDLESS, SHOP};
 use crate::repo::{KG, Repo};
 
 /// Only ends a test that has hung.
@@ -117,6 +117,9 @@ fn the_console_outlives_errors_and_ctrl_c() {
     console.exchange(CTRL_C, "the query was cancelled");
 
     console.exchange(&format!("half a thought{CTRL_C}"), "\r\n");
-    console.exchange(&format!("{CRASHING};\r"), "the engine crashed");
+    #[cfg(target_os = "linux")]
+    crate::cypher::with_workers_signalled(&repo, "ABRT", || {
+        console.exchange(&format!("{ENDLESS};\r"), "the engine crashed")
+    });
     console.exchange(":param n => 20\rRETURN $n + 22 AS answer;\r", " 42 │");
 }

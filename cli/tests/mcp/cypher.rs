@@ -2,7 +2,7 @@ use kg_queries::cypher::EXAMPLES;
 use serde_json::{Value, json};
 
 use super::client::Client;
-use crate::cypher::{CRASHING, ENDLESS, SHOP};
+use crate::cypher::{ENDLESS, SHOP};
 use crate::repo::Repo;
 
 #[test]
@@ -12,8 +12,12 @@ fn a_server_outlives_a_crash_and_a_runaway_query() {
     let files = json!({"query": "MATCH (f:File) RETURN count(*) AS files, 'a' AS b"});
     assert_eq!(client.call("cypher", files.clone()).unwrap(), "files | b\n3 | a\n1 row\n");
 
-    let crash = client.call("cypher", json!({"query": CRASHING})).unwrap_err();
-    assert!(crash.contains("the engine crashed"), "{crash}");
+    #[cfg(target_os = "linux")]
+    {
+        let ask = || client.call("cypher", json!({"query": ENDLESS})).unwrap_err();
+        let crash = crate::cypher::with_workers_signalled(&repo, "ABRT", ask);
+        assert!(crash.contains("the engine crashed"), "{crash}");
+    }
     let runaway = client.call("cypher", json!({"query": ENDLESS, "timeout": 0.05})).unwrap_err();
     assert!(runaway.contains("timeout=SECONDS"), "{runaway}");
     let two = client.call("cypher", json!({"query": "RETURN 1; RETURN 2"})).unwrap_err();

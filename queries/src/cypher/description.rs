@@ -29,7 +29,7 @@ pub const EXAMPLES: &[Example] = &[
 pub fn description() -> String {
     format!(
         "Run read-only Cypher for what other tools do not answer.\n{}\n\
-         Kuzu's dialect: label(e), not type(e).\n{}",
+         Neo4j's dialect, without CALL {{}} or pattern comprehensions.\n{}",
         schema::describe_compactly(),
         EXAMPLES[0].query
     )
