@@ -117,7 +117,7 @@ fn planted() -> Repo {
                 "from prod import PASSWORD\nTOKEN = '{token}'\nKEY = '{escaped}'\nclass Store: ...\n\
                  def connect({round}='{token}'):\n    '''{key}'''\n    return TOKEN\n\
                  def start():\n    return connect('{token}')\n\
-                 def again():\n    a = '{token}'\n    connect()\n    return a, '{token}'\n"
+                 def again():\n    a = '{token}'\n    connect()\n    a += ''\n    return a, '{token}'\n"
             ),
         );
         repo.write("key.tf", format!("locals {{\n  key = <<EOT\n{key}\nEOT\n}}\n"));
