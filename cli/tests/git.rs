@@ -18,9 +18,10 @@ impl Repo {
     }
 
     /// Commits the whole tree.
-    pub fn commit(&self) {
+    pub fn commit(&self) -> &Self {
         self.git(&["add", "--all"]);
         self.git(&["commit", "--quiet", "--allow-empty", "--message=next"]);
+        self
     }
 
     #[track_caller]

@@ -131,7 +131,7 @@ fn evidence_outlives_the_cache_and_edits_elsewhere_until_it_is_dropped() {
     );
     assert_eq!(witnesses(&repo), ["5 scip compiler 0.98"]);
     repo.write("main.ts", format!("{main}export function added() {{}}\n"));
-    assert_eq!(witnesses(&repo), ["3 scip carried 0.8"]);
+    assert_eq!(witnesses(&repo), ["3 scip carried 0.6"]);
     repo.write("main.ts", main.replace("\"disc\"", "\"square\""));
     assert_eq!(witnesses(&repo), [""; 0]);
     repo.write("main.ts", &main);

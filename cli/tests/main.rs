@@ -1,6 +1,7 @@
 //! Tests of the real binary. They are one program, because linking the engine is slow.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
 
+mod agreement;
 mod audit;
 mod bad_input;
 mod bounds;
@@ -21,6 +22,7 @@ mod explore;
 mod export;
 mod freshness;
 mod git;
+mod git_states;
 mod history;
 mod impact;
 mod import_scip;
@@ -44,12 +46,14 @@ mod repo;
 mod report;
 #[cfg(target_os = "linux")]
 mod resilience;
+mod runners;
 mod search;
 mod service;
 mod settings;
 mod setup;
 mod targets;
 mod tests_to_run;
+mod unexplained;
 mod upkeep;
 mod usage;
 mod watch;

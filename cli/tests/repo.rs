@@ -10,6 +10,17 @@ use tempfile::TempDir;
 
 pub const KG: &str = env!("CARGO_BIN_EXE_kg");
 
+/// These say where MCP clients keep their files and projects.
+const OF_CLIENTS: [&str; 7] = [
+    "CLAUDE_CONFIG_DIR",
+    "CLAUDE_PROJECT_DIR",
+    "CLINE_DATA_DIR",
+    "CLINE_DIR",
+    "CLINE_MCP_SETTINGS_PATH",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+];
+
 pub struct Repo {
     /// Holds the checkout, `KG_HOME` and the user's home folder, side by side.
     scratch: PathBuf,
@@ -86,11 +97,7 @@ impl Repo {
         command.env("HOME", self.user_home()).env_remove("XDG_CONFIG_HOME");
         for (name, _) in std::env::vars_os() {
             let is_own = name.to_str().is_some_and(|it| it.starts_with("KG_") && it != "KG_HOME");
-            if is_own
-                || ["CLAUDE_CONFIG_DIR", "CLINE_MCP_SETTINGS_PATH", "CODEX_HOME"]
-                    .iter()
-                    .any(|it| name == *it)
-            {
+            if is_own || OF_CLIENTS.iter().any(|it| name == *it) {
                 command.env_remove(name);
             }
         }

@@ -33,7 +33,8 @@ pub fn check(input: &[u8]) -> bool {
     let has_symbols = facts.symbols.len() > 1;
     let (files, layout) = ([SourceFile { path, role: Role::Src, facts }], Layout::default());
     let links = kg_resolvers::link(&files, &layout);
-    liveness::of(&files, &layout, &links, &Settings { library: None, entries: &[] });
+    let unexplained = kg_resolvers::unexplained::Unexplained::of(&files, &[], &links);
+    liveness::of(&files, &layout, &links, &unexplained, &Settings { library: None, entries: &[] });
     assert!(links.edges.iter().all(|edge| edge.to.file == edge.from.file));
     has_symbols
 }

@@ -60,6 +60,8 @@ enum Command {
     Tokens(crate::tokens::Tokens),
     /// Break functions one at a time, run the real tests, and score those that `kg impact` selects
     Breakage(Breakage),
+    /// Rename declarations one at a time, and print the lines with each old name by what `kg changes` says
+    Renames(crate::renames::Renames),
     /// Check the findings of `kg dead-code`, and plant dead code for it to find
     DeadCode {
         #[command(flatten)]
@@ -137,6 +139,7 @@ impl Cli {
             Command::Tokens(tokens) => tokens.run(out)?,
             Command::Replay(replay) => failures = replay.run(out)?,
             Command::History(history) => failures = history.run(out)?,
+            Command::Renames(renames) => renames.run(out)?,
             Command::Breakage(breakage) => failures = breakage.run(&cache, out)?,
             Command::DeadCode { selection, options } => {
                 failures = options.run(&selection.of(&corpus)?, &corpus, &cache, out)?;

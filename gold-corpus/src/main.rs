@@ -3,8 +3,8 @@
 //! `corpus` lists the pinned projects and `sources` downloads them. `judge` sets kg's edges beside
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
-//! `breakage`, `cypher`, `dead_code`, `follow`, `history`, `latency`, `relevance`, `speed` and `tokens`
-//! measure the `kg` binary.
+//! `breakage`, `cypher`, `dead_code`, `follow`, `history`, `latency`, `relevance`, `renames`, `speed` and
+//! `tokens` measure the `kg` binary.
 
 mod answers;
 mod breakage;
@@ -24,6 +24,7 @@ mod oracle;
 mod prepared;
 mod registry;
 mod relevance;
+mod renames;
 mod replay;
 mod report;
 mod rungs;

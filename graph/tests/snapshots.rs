@@ -159,7 +159,7 @@ fn only_sound_pieces_of_a_search_index_are_handed_on() {
 
     assert_eq!(folders(scratch.path()).len(), 1);
     let wanted = ["same", "touched", "new"].map(|name| (name.to_owned(), name.into()));
-    assert_eq!(Snapshot::open(last.path()).unwrap().read_search().unwrap(), wanted.into());
+    assert_eq!(Snapshot::open(last.path()).unwrap().read_search(|_| true).unwrap(), wanted.into());
 }
 
 #[test]
@@ -173,6 +173,6 @@ fn damage_that_leaves_the_time_of_a_piece_alone_shows_once_it_is_read() {
     fs::File::options().write(true).open(path).unwrap().set_modified(modified).unwrap();
 
     assert!(snapshots.current().is_ok());
-    assert!(snapshot.read_search().unwrap_err().is_damaged());
+    assert!(snapshot.read_search(|_| true).unwrap_err().is_damaged());
     assert!(snapshots.current().unwrap_err().is_damaged());
 }

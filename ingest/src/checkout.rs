@@ -4,12 +4,13 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use kg_model::occurrence::TextFile;
 use kg_model::{Checkout, FileFacts, Language, RepoPath, SkipReason, SourceFile};
 use rayon::prelude::*;
 
 use crate::{
-    ReadError, Text, check_real_path, discover, extract, has_generated_header, language_in,
-    name_after, read_layout, read_text, role_of,
+    ReadError, Syntax, Text, check_real_path, discover, extract, has_generated_header, language_in,
+    name_after, occurrences_in, read_layout, read_text, role_of, role_of_text,
 };
 
 /// Reads every source file and manifest below `root`, without a cache.
@@ -25,15 +26,31 @@ pub fn ingest(root: &Path) -> io::Result<Checkout> {
     let outcomes: Vec<_> = (listing.sources.par_iter())
         .map(|(file, language)| (&file.path, source_file(root, &file.path, *language)))
         .collect();
-    let mut checkout = Checkout { files: Vec::new(), layout, skipped: listing.skipped };
+    let mut checkout = Checkout { layout, skipped: listing.skipped, ..Checkout::default() };
     for (path, outcome) in outcomes {
         match outcome {
             Ok(file) => checkout.files.push(file),
             Err(error) => checkout.skipped.extend(error.into_skipped(path)),
         }
     }
+    let texts = listing.texts.par_iter().filter(|(file, _)| is_text(&checkout.files, &file.path));
+    let texts = texts.filter_map(|(file, syntax)| {
+        Some(text_file(&file.path, *syntax, &Text::read(root, &file.path).ok()?))
+    });
+    checkout.texts = texts.collect();
     checkout.skipped.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(checkout)
+}
+
+/// Whether a listed text is still one once the sources, which are sorted by path, have been read.
+pub fn is_text(sources: &[SourceFile], path: &RepoPath) -> bool {
+    let source = sources.binary_search_by(|it| it.path.cmp(path));
+    !source.is_ok_and(|at| sources[at].facts.language.is_code())
+}
+
+pub fn text_file(path: &RepoPath, syntax: Syntax, text: &str) -> TextFile {
+    let occurrences = isolate(|| Ok(occurrences_in(syntax, text))).unwrap_or_default();
+    TextFile { path: path.clone(), role: role_of_text(path), occurrences }
 }
 
 /// The facts of the file at `path`, were this its text.

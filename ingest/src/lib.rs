@@ -15,17 +15,17 @@ mod role;
 pub mod secrets;
 mod source;
 
-pub use checkout::{extract_isolated, facts_of, ingest};
+pub use checkout::{extract_isolated, facts_of, ingest, is_text, text_file};
 pub use discover::{
     Gate, ListedFile, Listing, MAX_SOURCE_FILES, discover, git_environment, is_listed, list_files,
     may_matter,
 };
 pub use extract::{
-    EXTRACTOR_VERSION, ParseFailure, extract, grammar_of, is_built, language_in, language_of,
-    listed_as, name_after, places_for_code,
+    EXTRACTOR_VERSION, ParseFailure, Syntax, extract, grammar_of, is_built, language_in,
+    language_of, listed_as, name_after, occurrences_in, places_for_code,
 };
-pub use git::{Head, Worktree};
-pub use manifests::read_layout;
+pub use git::{GitError, Head, Worktree};
+pub use manifests::{family_of_manifest, read_layout};
 pub use revision::{RevisionError, export_revision};
 pub use role::{has_generated_header, role_of, role_of_text};
 pub use secrets::is_secret;

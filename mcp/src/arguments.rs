@@ -5,12 +5,13 @@ use rmcp::model::JsonObject;
 use serde_json::Value;
 
 use crate::schema::Schema;
+use crate::spellings;
 
 /// Far more than a model can write in one call.
 pub(crate) const MAX_BYTES: usize = 1 << 20;
 
-/// Clients send numbers, lists and objects as strings, `null` for what they leave out, one value
-/// for a list, and `target` for `targets`. Any other mismatch is an error that names the argument.
+/// Clients send numbers, lists and objects as strings, `null` or an empty value for what they leave out,
+/// one value for a list, and other names. Any other mismatch is an error that names the argument.
 pub(crate) fn conform(arguments: &mut JsonObject, schema: &Schema) -> Result<(), Error> {
     let bytes = serde_json::to_vec(arguments).map_or(0, |json| json.len());
     if bytes > MAX_BYTES {
@@ -18,23 +19,51 @@ pub(crate) fn conform(arguments: &mut JsonObject, schema: &Schema) -> Result<(),
         return Err(Error::new(ErrorKind::BadRequest, message).with_advice("ask in smaller parts"));
     }
     for (given, value) in std::mem::take(arguments) {
-        if value.is_null() {
+        let name = spellings::argument(&given, schema);
+        let is_required = name.is_some_and(|name| schema.required.contains(name));
+        if value.is_null()
+            || is_empty(&value) && !is_required
+            || name.is_none() && spellings::is_clients_own(&given)
+        {
             continue;
         }
-        let spellings =
-            [given.clone(), format!("{given}s"), given.trim_end_matches('s').to_owned()];
-        let known = spellings.iter().find_map(|name| schema.properties.get_key_value(name));
-        let (name, property) =
-            known.ok_or_else(|| bad(format!("there is no argument `{given}`"), schema))?;
+        let name = name.ok_or_else(|| bad(format!("there is no argument `{given}`"), schema))?;
+        let property = &schema.properties[name];
         let value = fitted(value, property)
             .ok_or_else(|| bad(format!("`{given}` must be {}", expected(property)), schema))?;
         if arguments.insert(name.clone(), value).is_some() {
             return Err(bad(format!("`{name}` was given twice"), schema));
         }
     }
+    take_path_as_target(arguments, schema);
     match schema.required.iter().find(|name| !arguments.contains_key(*name)) {
         Some(name) => Err(bad(format!("the argument `{name}` is missing"), schema)),
         None => Ok(()),
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.is_empty() || text == "[]",
+        Value::Array(items) => items.iter().all(|item| item == ""),
+        Value::Object(fields) => fields.is_empty(),
+        _ => false,
+    }
+}
+
+/// A filter alone asks nothing of a tool that needs a target.
+fn take_path_as_target(arguments: &mut JsonObject, schema: &Schema) {
+    let is_given = |name: &str| arguments.get(name).is_some_and(|it| *it != false);
+    let name = match schema.required.iter().any(|it| it == "target") {
+        true => "target",
+        false => "targets",
+    };
+    if let Some(property) = schema.properties.get(name)
+        && ![name, "diff", "changes"].into_iter().any(is_given)
+        && let Some(target) = arguments.get("path").and_then(|path| fitted(path.clone(), property))
+    {
+        arguments.remove("path");
+        arguments.insert(name.to_owned(), target);
     }
 }
 
@@ -42,13 +71,22 @@ fn fitted(value: Value, schema: &Value) -> Option<Value> {
     let parsed = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let value = match (schema["type"].as_str()?, value) {
         ("array", value) => {
-            let items = match parsed.filter(Value::is_array).unwrap_or(value) {
+            // `"[1]"` is a text to search for.
+            let is_list = |it: &Value| {
+                it.as_array()
+                    .is_some_and(|all| all.iter().all(|it| it.is_string() || it.is_object()))
+            };
+            let items = match parsed.filter(is_list).unwrap_or(value) {
                 Value::Array(items) => items,
                 one => vec![one],
             };
             items.into_iter().map(|item| fitted(item, &schema["items"])).collect::<Option<_>>()?
         }
         ("string", Value::Array(mut items)) if items.len() == 1 => fitted(items.pop()?, schema)?,
+        ("string", Value::Number(number)) => number.to_string().into(),
+        ("string", Value::String(text)) if schema["enum"].is_array() => {
+            spellings::value(&text).into()
+        }
         ("string", value) => Some(value).filter(Value::is_string)?,
         ("integer", value) => whole_number(&parsed.unwrap_or(value))?.into(),
         ("number", value) => Some(parsed.unwrap_or(value)).filter(Value::is_number)?,

@@ -10,9 +10,10 @@ use rmcp::model::{
     ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
     ServerConfig,
 };
-use rmcp::service::RequestContext;
+use rmcp::service::{NotificationContext, RequestContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use crate::Roots;
 use crate::resources::{self, Identity};
 use crate::tools::{Call, PROJECT, Tools, failure};
 
@@ -44,6 +45,9 @@ pub struct Service {
     tools: Tools,
     identity: Identity,
     format: Format,
+    roots: Option<Roots>,
+    /// Of the clients that call over HTTP without a session, and so cannot be told apart.
+    shared_journal: Arc<Journal>,
 }
 
 #[derive(Clone)]
@@ -59,7 +63,13 @@ struct CancelOnDrop(Cancel);
 impl Service {
     pub fn new(checkouts: Checkouts, offer: Offer) -> Self {
         let tools = Tools::new(offer, matches!(checkouts, Checkouts::Many(_)));
-        Self { checkouts, tools, identity: Identity::new(), format: offer.format }
+        let (identity, shared_journal) = (Identity::new(), Arc::default());
+        Self { checkouts, tools, identity, format: offer.format, roots: None, shared_journal }
+    }
+
+    /// Only for a client on this machine, since it can then have any folder read.
+    pub fn following(self, roots: Option<Roots>) -> Self {
+        Self { roots, ..self }
     }
 }
 
@@ -90,13 +100,18 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Service { checkouts, tools, format, .. } = &*self.service;
+        let Service { checkouts, tools, format, roots, shared_journal, .. } = &*self.service;
         tools
             .find(&request.name)
             .map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
         let (name, arguments, format) =
             (request.name, request.arguments.unwrap_or_default(), *format);
-        let index = match checkouts.get(arguments.get(PROJECT).and_then(|it| it.as_str())) {
+        let followed = match roots {
+            Some(roots) => roots.index(&context.peer).await,
+            None => None,
+        };
+        let named = || checkouts.get(arguments.get(PROJECT).and_then(|it| it.as_str()));
+        let index = match followed.map_or_else(named, Ok) {
             Ok(index) => index,
             Err(error) => {
                 return Ok(result(Err(failure(&error, Call::format_of(&arguments, format)))).into());
@@ -104,8 +119,11 @@ impl ServerHandler for Server {
         };
         let ending = CancelOnDrop::default();
         let (server, cancel, asked) = (self.clone(), ending.0.clone(), Arc::clone(&index));
+        let request = context.extensions.get::<axum::http::request::Parts>();
+        let has_session = request.is_none_or(|it| it.headers.contains_key("mcp-session-id"));
+        let journal = Arc::clone(if has_session { &self.journal } else { shared_journal });
         let work = tokio::task::spawn_blocking(move || {
-            let (tools, journal) = (&server.service.tools, &server.journal);
+            let (tools, journal) = (&server.service.tools, &*journal);
             Call { tools, index: &asked, journal, format, cancel: &cancel }.run(&name, arguments)
         });
         let reply = tokio::select! {
@@ -114,6 +132,12 @@ impl ServerHandler for Server {
             never = report_progress(&index, &context) => never,
         };
         Ok(result(reply).into())
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        if let Some(roots) = &self.service.roots {
+            roots.forget().await;
+        }
     }
 
     async fn list_resources(

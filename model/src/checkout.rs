@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::occurrence::TextFile;
 use crate::{FileFacts, Layout, Position, RepoPath, Symbol, SymbolIx, index_type, spelled_enum};
 
 /// Everything that ingestion learns about one tree.
@@ -7,6 +8,8 @@ use crate::{FileFacts, Layout, Position, RepoPath, Symbol, SymbolIx, index_type,
 pub struct Checkout {
     /// Sorted by path.
     pub files: Vec<SourceFile>,
+    /// Templates, notebooks, configuration and code that kg does not parse. Sorted by path.
+    pub texts: Vec<TextFile>,
     pub layout: Layout,
     /// Sorted by path.
     pub skipped: Vec<Skipped>,

@@ -15,6 +15,8 @@ pub struct Layout {
     pub composer_packages: Vec<ComposerPackage>,
     /// Manifests that could not be understood, each as a sentence that starts with its path.
     pub warnings: Vec<String>,
+    /// The paths that those start with.
+    pub broken: Vec<RepoPath>,
 }
 
 /// A `tsconfig.json` or `jsconfig.json`, with its `extends` chain and its `references` merged in.

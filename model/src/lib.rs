@@ -9,6 +9,7 @@ mod language;
 pub mod layout;
 mod links;
 pub mod liveness;
+pub mod occurrence;
 mod path;
 
 pub use checkout::{Checkout, FileIx, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};

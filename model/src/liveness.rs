@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Family, FileIx, Name, SymbolRef, spelled_enum};
+use crate::occurrence::Setting;
+use crate::{Family, FileIx, Name, Position, SymbolRef, spelled_enum};
 
 /// The rows of `ENTRY`, `KEEPS` and `Mention`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,6 +60,8 @@ spelled_enum! {
         OtherBuild = "other_build",
         /// Has the name of a call that stayed unresolved.
         UnresolvedCall = "unresolved_call",
+        /// Its name stands in a template, a string or another place that kg cannot explain.
+        Unexplained = "unexplained",
         /// In a language that kg only outlines, so that its uses are not all known.
         Outlined = "outlined",
     }
@@ -106,7 +109,9 @@ const POSSIBLE: f64 = 0.5;
 impl EntryReason {
     pub fn confidence(self) -> f64 {
         match self {
-            Self::TopLevel | Self::OtherBuild | Self::UnresolvedCall => POSSIBLE,
+            Self::TopLevel | Self::OtherBuild | Self::UnresolvedCall | Self::Unexplained => {
+                POSSIBLE
+            }
             _ => SURE,
         }
     }
@@ -130,14 +135,23 @@ pub struct Clues {
     pub entrances: Vec<(FileIx, Entrance)>,
     /// A module or namespace, and a symbol or module that it offers to importers.
     pub exports: Vec<(SymbolRef, SymbolRef)>,
-    /// Uses that have no edge, though a symbol of the project has their name; with their lines.
-    pub unbound: Vec<(SymbolRef, Name, u32)>,
+    pub unbound: Vec<Unbound>,
     /// A user, and a module or type whose members it may reach without naming them; with the line.
     pub escapes: Vec<(SymbolRef, SymbolRef, u32)>,
     /// A type, and an ancestor of it outside the project. The name is empty if it is unknown.
     pub outside_bases: Vec<(SymbolRef, Name)>,
     /// Left out of the default build.
     pub dormant: Vec<SymbolRef>,
+}
+
+/// A use that has no edge, and is not known to lead outside the project.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unbound {
+    pub from: SymbolRef,
+    pub name: Name,
+    pub position: Position,
+    /// `None` where the site is listed already, as an unresolved call is.
+    pub setting: Option<Setting>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

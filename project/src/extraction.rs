@@ -4,9 +4,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
 
 use kg_ingest::{
-    ListedFile, ReadError, extract_isolated, language_in, name_after, read_layout, role_of,
+    ListedFile, ReadError, extract_isolated, is_text, language_in, listed_as, name_after,
+    read_layout, role_of, text_file,
 };
-use kg_model::{Checkout, FileFacts, Language, RepoPath, SourceFile};
+use kg_model::{Checkout, FileFacts, Language, RepoPath, SkipReason, Skipped, SourceFile};
 use kg_resolvers::ContentHash;
 use kg_search::symbols::TextHash;
 use rayon::prelude::*;
@@ -71,13 +72,14 @@ impl Extraction<'_> {
         });
         read_manifests.sort_by(|a, b| a.0.cmp(&b.0));
         let mut extracted = Extracted {
-            checkout: Checkout { files: Vec::new(), layout, skipped: listing.skipped.clone() },
+            checkout: Checkout { layout, skipped: listing.skipped.clone(), ..Checkout::default() },
             contents: Vec::new(),
             texts: Vec::new(),
             config,
             inputs: Inputs {
                 head: head.clone(),
                 sources: Vec::new(),
+                texts: Vec::new(),
                 listed_manifests: listed_manifests(listing),
                 read_manifests,
                 unlisted: listing.skipped.clone(),
@@ -92,6 +94,7 @@ impl Extraction<'_> {
         for ((file, _), outcome) in listing.sources.iter().zip(self.outcomes(known)) {
             extracted.add(&file.path, outcome);
         }
+        extracted.add_texts(self.scan);
         extracted.checkout.skipped.sort_by(|a, b| a.path.cmp(&b.path));
         self.cache.close();
         stamps.save();
@@ -156,6 +159,26 @@ impl Extraction<'_> {
 }
 
 impl Extracted {
+    /// These are read at each build, since searching one costs little more than a cache would.
+    fn add_texts(&mut self, Scan { listing, stamps, .. }: &Scan) {
+        let read = listing.texts.par_iter().map(|(file, syntax)| {
+            let (path, read) = (&file.path, stamps.read_text(file));
+            let text = read.as_ref().ok().filter(|_| is_text(&self.checkout.files, path));
+            let text = text.map(|(_, text)| text_file(path, *syntax, text));
+            ((path.clone(), read.map(|(digest, _)| digest)), text)
+        });
+        let (contents, texts): (Vec<_>, Vec<_>) = read.unzip();
+        self.checkout.texts.extend(texts.into_iter().flatten());
+        // Without an extension, nothing says that it would have been text.
+        for (path, content) in contents.iter().filter(|(path, _)| path.extension().is_some()) {
+            let skipped = content.clone().err().and_then(|error| error.into_skipped(path));
+            let is_listed =
+                |it: &Skipped| it.reason != SkipReason::Binary && listed_as(path).is_none();
+            self.checkout.skipped.extend(skipped.filter(is_listed));
+        }
+        self.inputs.texts = contents;
+    }
+
     fn add(&mut self, path: &RepoPath, outcome: Outcome) {
         let content = outcome.as_ref().map(|it| it.0).map_err(Clone::clone);
         self.inputs.sources.push((path.clone(), content));

@@ -14,6 +14,8 @@ use crate::evidence::EvidenceStamp;
 pub(crate) struct Inputs {
     pub head: Option<Head>,
     pub sources: Vec<(RepoPath, Content)>,
+    /// The files that are only searched for names.
+    pub texts: Vec<(RepoPath, Content)>,
     pub listed_manifests: Vec<RepoPath>,
     /// What the layout read or looked for in vain, ignored files included.
     pub read_manifests: Vec<(RepoPath, Content)>,
@@ -49,9 +51,13 @@ impl Digest {
 }
 
 impl Inputs {
+    pub fn contents(&self) -> impl Iterator<Item = &(RepoPath, Content)> + Clone {
+        self.sources.iter().chain(&self.texts).chain(&self.read_manifests)
+    }
+
     /// The files in which bytes were replaced, sorted.
     pub fn invalid(&self) -> Vec<RepoPath> {
-        let contents = self.sources.iter().chain(&self.read_manifests);
+        let contents = self.contents();
         let invalid = contents.filter(|(_, content)| content.as_ref().is_ok_and(|it| !it.is_valid));
         Vec::from_iter(BTreeSet::from_iter(invalid.map(|(path, _)| path.clone())))
     }
@@ -60,6 +66,7 @@ impl Inputs {
     pub fn changes(&self, now: &Self) -> Vec<String> {
         let mut paths = BTreeSet::new();
         paths.extend(differing(&self.sources, &now.sources, |it| it.0.as_str()));
+        paths.extend(differing(&self.texts, &now.texts, |it| it.0.as_str()));
         paths.extend(differing(&self.listed_manifests, &now.listed_manifests, RepoPath::as_str));
         paths.extend(differing(&self.read_manifests, &now.read_manifests, |it| it.0.as_str()));
         paths.extend(differing(&self.unlisted, &now.unlisted, |it| &it.path));

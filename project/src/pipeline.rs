@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use kg_graph::{Contents, Draft, Groundwork, SearchDraft, Snapshot, Snapshots};
 use kg_resolvers::ladder::{Climbed, Ladder};
+use kg_resolvers::unexplained::Unexplained;
 use rayon::ThreadPoolBuilder;
 use tracing::info_span;
 
@@ -66,8 +67,14 @@ impl Pipeline<'_> {
         timings.link = clock.elapsed();
 
         let clock = Instant::now();
-        let (liveness, (groundwork, languages)) = rayon::join(
-            || crate::liveness::of(&checkout, &links, &config.dead_code),
+        let ((liveness, unexplained), (groundwork, languages)) = rayon::join(
+            || {
+                let unexplained = Unexplained::of(&checkout.files, &checkout.texts, &links);
+                (
+                    crate::liveness::of(&checkout, &links, &unexplained, &config.dead_code),
+                    unexplained,
+                )
+            },
             || (Groundwork::of(&checkout.files, &links), summary::by_language(&checkout, &links)),
         );
         let groundwork = groundwork?;
@@ -90,17 +97,21 @@ impl Pipeline<'_> {
                 partly_parsed: summary::partly_parsed(&checkout),
                 skipped: checkout.skipped,
                 invalid_text,
+                unparsed: checkout.texts.into_iter().map(|text| text.path).collect(),
                 parsed,
                 linked,
                 warnings: checkout.layout.warnings,
+                broken_manifests: checkout.layout.broken,
                 timings,
                 rebuilt: true,
             },
         };
         self.retained.trim(&mut checkout.files);
         let (files, ranks) = (&checkout.files, groundwork.ranks());
-        let search =
-            |draft: &SearchDraft| search::build(scan.root, files, &texts, &ranks, self.last, draft);
+        let search = |draft: &SearchDraft| {
+            search::store(unexplained, draft)?;
+            search::build(scan.root, files, &texts, &ranks, self.last, draft)
+        };
         let published = Contents { files, links: &links, groundwork, sidecar: &sidecar.to_bytes() };
         let (snapshot, effort) = self.snapshots.publish_draft(self.draft, published, search)?;
         sidecar.summary.timings.load = Some((clock.elapsed(), effort));

@@ -14,8 +14,13 @@ pub(crate) fn find(named: Option<&Path>) -> Result<PathBuf, Error> {
     if !folder.is_dir() {
         return Err(Error::RootIsFile(start.to_owned()));
     }
-    let worktree = named.is_none().then(|| Worktree::enclosing(&folder)).flatten();
-    Ok(worktree.map_or(folder, |worktree| worktree.top().to_owned()))
+    Ok(if named.is_some() { folder } else { root_around(&folder) })
+}
+
+/// The top of the git worktree that holds `folder`, or else that folder.
+pub fn root_around(folder: &Path) -> PathBuf {
+    let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    Worktree::enclosing(&folder).map_or(folder, |worktree| worktree.top().to_owned())
 }
 
 /// An editor or agent that starts kg in the wrong folder must not set it reading a whole disk.

@@ -48,10 +48,13 @@ impl<'a> Scan<'a> {
             let read = || stamps.read_source(file, *language).map(|(digest, _)| digest);
             (file.path.clone(), stamps.known_source(file).unwrap_or_else(read))
         });
+        let texts =
+            listing.texts.par_iter().map(|(file, _)| (file.path.clone(), stamps.text(file)));
         let manifests = built_from.read_manifests.par_iter();
         let inputs = Inputs {
             head: self.head.clone(),
             sources: sources.collect(),
+            texts: texts.collect(),
             listed_manifests: listed_manifests(listing),
             read_manifests: manifests.map(|it| (it.0.clone(), stamps.manifest(&it.0))).collect(),
             unlisted: listing.skipped.clone(),

@@ -7,14 +7,29 @@ use kg_graph::{SearchDraft, Snapshot};
 use kg_ingest::history::{Gaps, Message, NoHistory, Repository};
 use kg_ingest::{ReadError, Text, check_real_path, read_text};
 use kg_model::{RepoPath, SourceFile};
+use kg_resolvers::unexplained::Unexplained;
 use kg_search::symbols::{self, Sources, Store, SymbolIndex, TextHash};
 
 use crate::{Error, Project};
 
+/// The name of the piece that is published beside those of the symbol index.
+const UNEXPLAINED: &str = "unexplained";
+
 impl Project {
     /// Opened once for each snapshot.
     pub fn symbol_index(&self, snapshot: &Snapshot) -> Result<Arc<SymbolIndex>, Error> {
-        snapshot.derived(|| Ok(SymbolIndex::open(snapshot.read_search()?).map_err(unusable)?))
+        snapshot.derived(|| {
+            let pieces = snapshot.read_search(|name| name != UNEXPLAINED)?;
+            Ok(SymbolIndex::open(pieces).map_err(unusable)?)
+        })
+    }
+
+    /// Read once for each snapshot.
+    pub fn unexplained(&self, snapshot: &Snapshot) -> Result<Arc<Unexplained>, Error> {
+        snapshot.derived(|| {
+            let bytes = snapshot.read_search(|name| name == UNEXPLAINED)?.remove(UNEXPLAINED);
+            Ok(postcard::from_bytes(&bytes.unwrap_or_default()).map_err(unusable)?)
+        })
     }
 
     /// Every file that is neither ignored nor named as a secret, source or not, sorted.
@@ -55,6 +70,11 @@ pub(crate) fn build(
     symbols::build(&Sources { files, hashes, importance, read }, &store).map_err(unusable)
 }
 
-pub(crate) fn unusable(error: kg_search::ranked::Error) -> kg_graph::Error {
+pub(crate) fn store(unexplained: Unexplained, draft: &SearchDraft) -> Result<(), kg_graph::Error> {
+    let bytes = postcard::to_stdvec(&unexplained).map_err(unusable)?;
+    draft.write(UNEXPLAINED, &bytes).map_err(unusable)
+}
+
+pub(crate) fn unusable(error: impl ToString) -> kg_graph::Error {
     kg_graph::Error::Load(error.to_string())
 }

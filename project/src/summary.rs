@@ -25,17 +25,20 @@ pub struct Summary {
     pub agreement: BTreeMap<(String, Rule), Agreement>,
     /// Why the stored evidence could not be used, and what to do.
     pub unused_evidence: Option<String>,
-    /// Sorted by path, like the next three lists.
+    /// Sorted by path, like the next four lists.
     pub skipped: Vec<Skipped>,
     pub partly_parsed: Vec<PartlyParsed>,
     /// The sources and manifests in which invalid bytes were replaced.
     pub invalid_text: Vec<RepoPath>,
+    /// Templates, configuration and other files that were only searched for names.
+    pub unparsed: Vec<RepoPath>,
     /// The files that were parsed for this snapshot. The facts of the others were cached.
     pub parsed: Vec<RepoPath>,
     /// How many files were linked for it. No change could affect the others.
     pub linked: usize,
     /// About manifests, each starting with a path.
     pub warnings: Vec<String>,
+    pub broken_manifests: Vec<RepoPath>,
     pub timings: Timings,
     /// Whether the call that returned this built the snapshot, rather than finding it.
     #[serde(skip)]

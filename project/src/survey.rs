@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use kg_ingest::{Text, check_real_path};
-use kg_model::{Checkout, FileIx, Layout, Links, SourceFile};
+use kg_ingest::{Text, check_real_path, read_text};
+use kg_model::occurrence::TextFile;
+use kg_model::{Checkout, FileIx, Layout, Links, RepoPath, Role, SourceFile};
 use kg_resolvers::ladder::Ladder;
 use tempfile::TempDir;
 
 #[derive(Debug)]
 pub struct Survey {
     pub files: Vec<SourceFile>,
+    pub texts: Vec<TextFile>,
     pub layout: Layout,
     pub syntax: Links,
     root: PathBuf,
@@ -24,12 +26,26 @@ impl Survey {
         root: &Path,
         export: Option<TempDir>,
     ) -> Self {
-        let Checkout { files, layout, .. } = checkout;
-        Self { files, layout, syntax, root: root.to_owned(), _export: export }
+        let Checkout { files, texts, layout, .. } = checkout;
+        Self { files, texts, layout, syntax, root: root.to_owned(), _export: export }
     }
 
     pub fn ladder(&self) -> Ladder<'_> {
         Ladder::new(&self.files, &self.syntax)
+    }
+
+    /// `file` counts the sources first, and then the other files.
+    pub fn path_and_role(&self, file: FileIx) -> (&RepoPath, Role) {
+        let source = self.files.get(file.index()).map(|it| (&it.path, it.role));
+        source.unwrap_or_else(|| {
+            let text = &self.texts[file.index() - self.files.len()];
+            (&text.path, text.role)
+        })
+    }
+
+    /// Of any of its files.
+    pub fn shown_text(&self, path: &RepoPath) -> Option<String> {
+        check_real_path(&self.root, path).and_then(|()| read_text(&self.root, path)).ok()
     }
 
     /// The text that the file's facts are of. `None` once the file has changed.

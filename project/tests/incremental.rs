@@ -148,7 +148,8 @@ fn an_edit_relinks_only_what_it_can_affect() {
     assert_eq!(linked("tax.py", "\ndef rate(): return 1\n"), 2);
     // `guess.py` never read that file, but it asked who has a `levy`.
     assert_eq!(linked("apart.py", "class Duty:\n    def levy(self): pass\n"), 2);
-    assert_eq!(assert_equals_cold(&fixture.project, 0).edges["CALLS"], 2);
+    let edges = assert_equals_cold(&fixture.project, 0).edges;
+    assert_eq!((edges["CALLS"], edges["MAY_CALL"]), (1, 1));
 }
 
 #[test]

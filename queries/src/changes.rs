@@ -9,11 +9,13 @@ use serde::{Deserialize, Serialize};
 use crate::confidence::{ConfidenceFloor, Witness};
 use crate::diff::{Change, Declaration, Diff, UntouchedUse};
 use crate::explain::Explain;
-use crate::listing::{Row, by_file, counted, some_of};
+use crate::listing::{Row, by_file, counted};
 use crate::reply::markdown::code;
+use crate::reply::on_page;
 use crate::scope::PathFilter;
-use crate::site::{Site, Unresolved, verb};
-use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
+use crate::site::{Site, verb};
+use crate::unexplained::Unexplained;
+use crate::{Answer, Bounds, Context, Error, Fields, Found, Outcome, Question};
 
 /// Under a budget, one change lists no more uses than this, so that a hub leaves room for the rest.
 const MAX_USES_LISTED: usize = 10;
@@ -21,7 +23,7 @@ const MAX_USES_LISTED: usize = 10;
 /// List the symbols that a diff adds, removes, renames and modifies
 ///
 /// A removed or renamed symbol, or one with a new signature, comes with its uses that the diff did
-/// not touch. `--format markdown` gives a pull-request comment.
+/// not touch, and with the unexplained places that still have its name. `--format markdown` gives a pull-request comment.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct ChangesRequest {
     /// HEAD for uncommitted changes, a branch for all since the merge base, or A..B
@@ -45,6 +47,7 @@ pub struct ChangesRequest {
 pub struct Changes {
     /// Its changes with untouched uses come first.
     diff: Diff,
+    unexplained: Unexplained,
     floor: f64,
     most_uses: usize,
 }
@@ -101,46 +104,23 @@ impl Question for ChangesRequest {
         let mut diff = Diff::of(context, &self.revision, may_break)?;
         diff.changes.retain(admit);
         diff.files.retain(|file: &RepoPath| paths.admit(file));
-        diff.warnings.extend(paths.warning(context)?);
-        diff.changes.sort_by_key(|change| change.untouched.is_empty());
+        let excluded = PathFilter { path: Vec::new(), ..self.paths.clone() }.compile()?;
+        let mut places = Vec::new();
         for change in &mut diff.changes {
+            change.untouched.retain(|found| excluded.admit(&found.site.file));
             change.untouched.sort_by_key(|found| found.evidence.confidence < floor);
+            places.extend(change.unexplained.drain(..).filter(|it| excluded.admit(&it.file)));
         }
-        diff.warnings
-            .extend(unresolved_namesakes(context, diff.changes.iter().filter(|it| may_break(it)))?);
+        diff.changes.sort_by_key(|change| change.untouched.is_empty());
         let budget = context.budget(self.bounds, false);
         let most_uses = budget.map_or(usize::MAX, |_| MAX_USES_LISTED);
-        if diff.changes.iter().any(|change| change.untouched.len() > most_uses) {
+        let cut = diff.changes.iter().any(|change| change.untouched.len() > most_uses).then(|| {
             let option = context.audience().option("budget", 0);
-            diff.warnings.push(format!(
-                "only {most_uses} uses of each symbol are listed; {option} lists all"
-            ));
-        }
-        Ok(Changes { diff, floor, most_uses })
+            format!("only {most_uses} uses of each symbol are listed; {option} lists all")
+        });
+        diff.coverage = diff.coverage.notes(paths.warning(context)?).notes(cut);
+        Ok(Changes { diff, unexplained: Unexplained::new(context, places), floor, most_uses })
     }
-}
-
-/// Says which unresolved calls could be further uses of `changes`.
-fn unresolved_namesakes<'a>(
-    context: &Context,
-    changes: impl Iterator<Item = &'a Change>,
-) -> Result<Option<String>, Error> {
-    let old = changes.filter_map(|change| change.old.as_ref().filter(|it| it.kind.is_function()));
-    let names =
-        old.filter_map(|it| Some((context.language_of(&it.file)?.family(), it.own_name.as_str())));
-    let mut calls = Unresolved::named(context, &names.collect())?;
-    calls.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
-    let places: Vec<_> = calls
-        .iter()
-        .map(|it| format!("{} at {}:{}", it.called, it.site.file, it.site.line))
-        .collect();
-    Ok((!calls.is_empty()).then(|| {
-        let count = counted(calls.len(), "unresolved call");
-        format!(
-            "{count} with the name of a removed or changed function: {}",
-            some_of(&places, MAX_USES_LISTED)
-        )
-    }))
 }
 
 impl Kind {
@@ -171,12 +151,20 @@ impl Changes {
         let count = |kind| changes.iter().filter(|change| Kind::of(change) == kind).count();
         let counts = Kind::ALL.map(|kind| format!("{} {}", count(kind), kind.as_str()));
         let untouched = changes.iter().map(|change| change.untouched.len()).sum::<usize>();
+        let unexplained = match self.unexplained.len() {
+            0 => String::new(),
+            count => format!(", {}", counted(count, "unexplained place")),
+        };
         format!(
-            "{}: {}; {}",
+            "{}: {}; {}{unexplained}",
             self.diff.size(),
             counts.join(", "),
             counted(untouched, "untouched use")
         )
+    }
+
+    fn on_page(&self, page: &Range<usize>) -> &[Change] {
+        on_page(&self.diff.changes, 0, page)
     }
 
     fn listed<'a>(&self, change: &'a Change) -> &'a [UntouchedUse] {
@@ -248,34 +236,31 @@ fn modified(change: &Change) -> Option<&'static str> {
 
 impl Answer for Changes {
     fn entries(&self) -> usize {
+        self.total() + self.unexplained.len()
+    }
+
+    fn total(&self) -> usize {
         self.diff.changes.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match self.diff.changes.is_empty() {
-            _ if self.diff.is_partial => Verdict::Degraded,
-            true => Verdict::Absent,
-            false => Verdict::Ok,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.diff.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        Found::sure_if(!self.diff.changes.is_empty()).within(self.diff.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {
-        let rows = self.diff.changes[page].iter().map(|change| {
+        let rows = self.on_page(&page).iter().map(|change| {
             let (cells, notes) = self.describe(change, str::to_owned);
             Row { file: &change.latest().file, line: change.latest().line, cells, notes }
         });
         format!("changes of {}\n{}\n{}", self.diff.span, self.summary(), by_file(rows))
+            + &self.unexplained.text(self.total(), &page)
     }
 
     fn markdown(&self, page: Range<usize>) -> String {
         let mut text =
             format!("### Changes of {}\n\n{}\n", code(&self.diff.span.to_string()), self.summary());
         let needs_a_look = |change: &Change| !change.untouched.is_empty();
-        for group in self.diff.changes[page].chunk_by(|a, b| needs_a_look(a) == needs_a_look(b)) {
+        for group in self.on_page(&page).chunk_by(|a, b| needs_a_look(a) == needs_a_look(b)) {
             let heading = if needs_a_look(&group[0]) {
                 "Used where the diff changed nothing"
             } else {
@@ -289,12 +274,13 @@ impl Answer for Changes {
                 text.extend(notes.iter().map(|note| format!("  - {note}\n")));
             }
         }
-        text
+        text + &self.unexplained.markdown(self.total(), &page)
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        Fields::results(self.diff.changes[page].iter().map(|change| self.item(change)))
+        let fields = Fields::results(self.on_page(&page).iter().map(|change| self.item(change)))
             .with("diff", &self.diff.span)
-            .with("files_total", self.diff.files.len())
+            .with("files_total", self.diff.files.len());
+        self.unexplained.add_to(fields, self.total(), &page)
     }
 }

@@ -71,10 +71,11 @@ impl From<Evidence> for Witness {
     }
 }
 
-/// As in `syntax .95`.
+/// As in `syntax .95`, or `syntax ~.90` for a confidence that was declared and not measured.
 impl fmt::Display for Witness {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.resolver, short(self.confidence))
+        let mark = if self.measured { "" } else { "~" };
+        write!(f, "{} {mark}{}", self.resolver, short(self.confidence))
     }
 }
 

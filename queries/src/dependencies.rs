@@ -34,6 +34,8 @@ pub(crate) struct File {
     pub family: Family,
     pub role: Role,
     pub nodes: Range<NodeIx>,
+    /// The file and the line of Rust's `mod`.
+    pub declared_at: Option<(RepoPath, u32)>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -82,7 +84,8 @@ type UnresolvedRow = (Name, i64, u32, u32, UnresolvedReason);
 
 impl Dependencies {
     pub fn of(context: &Context) -> Result<Arc<Self>, Error> {
-        let queries = [shipped::WALK_SYMBOLS, shipped::IMPACT, shipped::WALK_UNRESOLVED];
+        let queries =
+            [shipped::WALK_SYMBOLS, shipped::IMPACT, shipped::WALK_UNRESOLVED, shipped::SUBMODULES];
         context.once_per_snapshot(&queries, || Self::read(context))
     }
 
@@ -127,6 +130,7 @@ impl Dependencies {
 
     pub fn loose_calls(&self, (family, name): (Family, &str)) -> impl Iterator<Item = &LooseCall> {
         let calls = self.unresolved.get(name).into_iter().flatten();
+        let calls = calls.filter(|call| call.reason != UnresolvedReason::LocalValue);
         calls.filter(move |call| self.file_of(call.caller).family == family)
     }
 
@@ -142,7 +146,9 @@ impl Dependencies {
         nodes.sort_unstable_by(|a, b| a.order().cmp(&b.order()));
         nodes.dedup_by_key(|node| node.key);
         let by_key: HashMap<_, _> = nodes.iter().map(|node| node.key).zip(0..).collect();
-        let mut files = Vec::new();
+        let submodules: Vec<(RepoPath, RepoPath, u32)> = context.tuples(shipped::SUBMODULES)?;
+        let submodules = submodules.into_iter().map(|(file, parent, line)| (file, (parent, line)));
+        let (mut files, mut submodules) = (Vec::new(), HashMap::<_, _>::from_iter(submodules));
         for own in nodes.chunk_by_mut(|a, b| a.path == b.path) {
             let path = own[0].path.clone();
             let indexed = context.file(&path)?.expect("every symbol is in an indexed file");
@@ -150,7 +156,8 @@ impl Dependencies {
             own.iter_mut().for_each(|node| node.file = files.len());
             let (language, family, role) =
                 (indexed.language, indexed.language.family(), indexed.role);
-            files.push(File { path, language, family, role, nodes: first..first + own.len() });
+            let (nodes, declared_at) = (first..first + own.len(), submodules.remove(&path));
+            files.push(File { path, language, family, role, nodes, declared_at });
         }
         for member in 0..nodes.len() {
             let Some(holder) = nodes[member].holder_key.map(|key| by_key[&key]) else { continue };

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::listing::counted;
 use crate::summarise::Summarised;
-use crate::{Answer, Context, Error, ErrorKind, Fields, Verdict};
+use crate::{Answer, Context, Error, ErrorKind, Fields, Outcome};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Models")]
@@ -136,8 +136,8 @@ impl Answer for Embedded {
         1
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
+    fn outcome(&self) -> Outcome {
+        Outcome::done()
     }
 
     fn text(&self, _: Range<usize>) -> String {

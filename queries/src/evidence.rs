@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::listing::{aligned, counted};
-use crate::{Answer, Error, ErrorKind, Fields, Index, Verdict};
+use crate::{Answer, Error, ErrorKind, Fields, Index, Outcome};
 
 const RUNGS: [Rung; 2] = [Rung::Scip, Rung::Lsp];
 const STANDARD_STREAM: &str = "-";
@@ -208,8 +208,8 @@ impl Answer for Exported {
         self.rungs.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
+    fn outcome(&self) -> Outcome {
+        Outcome::done()
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -228,8 +228,8 @@ impl Answer for Merged {
         self.rungs.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
+    fn outcome(&self) -> Outcome {
+        Outcome::done()
     }
 
     fn text(&self, page: Range<usize>) -> String {

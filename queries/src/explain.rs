@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::listing::counted;
 use crate::reply::{Picture, markdown};
 use crate::shipped::{self, ShippedQuery};
-use crate::{Answer, Fields, Verdict};
+use crate::{Answer, Fields, Outcome};
 
 /// A longer list of parameter values is cut, so that it leaves the budget to the answer.
 const MAX_VALUES_SHOWN: usize = 8;
@@ -98,12 +98,8 @@ impl Answer for Explained<'_> {
         self.answer.total()
     }
 
-    fn verdict(&self) -> Verdict {
-        self.answer.verdict()
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.answer.warnings()
+    fn outcome(&self) -> Outcome {
+        self.answer.outcome()
     }
 
     fn text(&self, page: Range<usize>) -> String {

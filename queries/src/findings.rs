@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::confidence::Witness;
 use crate::reply::{Picture, Stroke, Typed, on_page};
 use crate::site::Unresolved;
-use crate::{Fields, Verdict};
+use crate::{Fields, Found};
 
 #[derive(Debug)]
 pub(crate) struct Findings<T> {
@@ -26,18 +26,9 @@ impl<T: AsRef<Witness>> Findings<T> {
         self.sure.len() + self.possible.len() + self.unresolved.len()
     }
 
-    /// `has_leads` says that something beside these lists may be a result, and `has_unread` that a
-    /// file which could hold one was not read whole.
-    pub fn verdict(&self, has_leads: bool, has_unread: bool) -> Verdict {
-        if self.sure.iter().any(|found| found.as_ref().is_sure()) {
-            Verdict::Ok
-        } else if has_unread {
-            Verdict::Degraded
-        } else if has_leads || self.entries() > 0 {
-            Verdict::LowConfidence
-        } else {
-            Verdict::Absent
-        }
+    pub fn best(&self) -> Found {
+        Found::sure_if(self.sure.iter().any(|it| it.as_ref().is_sure()))
+            .or_leads(self.entries() > 0)
     }
 
     /// The sure, the possible and the unresolved entries on `page`.

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::SystemTime;
 
-use kg_model::RepoPath;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -15,7 +14,7 @@ use crate::history::{History, Span, State};
 use crate::listing::{counted, some_of};
 use crate::ranking::{Item, Ranked, Ranking, Selected, Selection, head_unless_bounded};
 use crate::reply::{Field, record};
-use crate::{Answer, Bounds, Context, Error, Question, shipped};
+use crate::{Answer, Bounds, Context, Coverage, Error, Question, shipped};
 
 const SECONDS_PER_DAY: i64 = 24 * 60 * 60;
 const MAX_AUTHORS_LISTED: usize = 3;
@@ -153,16 +152,18 @@ impl Question for HotspotsRequest {
             top_files.extend(top.map(|it| record! { file: it.item.file.clone(), score: it.score }));
         }
 
-        let mut warnings = history.caveats.clone();
+        let add =
+            if history.state == State::Complete { Coverage::notes } else { Coverage::failures };
+        let mut coverage = add(Coverage::default(), history.caveats.clone());
         if window.commits == 0 && history.state == State::Complete && self.days != Some(0) {
             let all = context.audience().option("days", 0);
-            warnings.push(format!("no commit is that recent; count them all with {all}"));
+            coverage =
+                coverage.notes([format!("no commit is that recent; count them all with {all}")]);
         }
-        warnings.extend(context.skipped_within(&RepoPath::default()));
-        warnings.extend(context.partly_parsed(rows.iter().map(|it| &it.item.file).collect()));
-        warnings.extend(left_out);
-        let mut ranking = Ranking::new(heading, rows, warnings);
-        ranking.is_degraded = history.state != State::Complete;
+        let coverage = (coverage.and(context.looked_through(|path| selected.paths.admit(path))))
+            .and(context.looked_in(rows.iter().map(|it| &it.item.file).collect()))
+            .notes(left_out);
+        let mut ranking = Ranking { coverage, ..Ranking::new(heading, rows, []) };
         let Window { commits, first, last } = window;
         let about = record! {
            state: history.state, commits: commits, first: first, last: last,

@@ -31,7 +31,9 @@ mod index;
 mod listing;
 mod live;
 mod metrics;
+mod outcome;
 mod outline;
+mod outside_callers;
 mod question;
 mod ranking;
 mod read;
@@ -48,6 +50,7 @@ mod symbol;
 mod tables;
 mod target;
 mod tests_to_run;
+mod unexplained;
 mod upkeep;
 mod usage;
 
@@ -68,12 +71,13 @@ pub use import_scip::{Dropped, ImportScipRequest, IndexerWatch};
 pub use index::{Index, describe_progress, http_token_file, user_settings};
 pub use kg_graph::Cancel;
 pub use kg_project::config::Settings;
-pub use kg_project::{Options, Progress, decode, writer};
+pub use kg_project::{Options, Progress, decode, root_around, writer};
 pub use kg_search::semantic::{Remote, with_route};
 pub use live::{Focus, HoverRequest, LspOptions, VerifyProgress, VerifyRequest, WarmServers};
 pub use metrics::MetricsRequest;
+pub use outcome::{Coverage, Found, Outcome, Verdict};
 pub use outline::OutlineRequest;
-pub use question::{Answer, Question, Verdict};
+pub use question::{Answer, Question};
 pub use read::ReadRequest;
 pub use relations::{
     DepsRequest, HierarchyRequest, ImplsRequest, PathRequest, RefsRequest, RelationsRequest,

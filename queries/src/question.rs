@@ -1,11 +1,10 @@
 use std::ops::Range;
 
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::reply::{Picture, markdown};
-use crate::{Bounds, Context, Error, Fields, Focus};
+use crate::{Bounds, Context, Error, Fields, Focus, Outcome};
 
 /// A typed request. Its fields and their doc comments are both the flags of a command and the
 /// arguments of an MCP tool.
@@ -43,12 +42,8 @@ pub trait Answer {
         self.entries()
     }
 
-    fn verdict(&self) -> Verdict;
-
-    /// What the question could not see, in sentences.
-    fn warnings(&self) -> Vec<String> {
-        Vec::new()
-    }
+    /// What it found, and what it could not see. The reply derives its verdict and warnings from this.
+    fn outcome(&self) -> Outcome;
 
     /// The text of `page`, with each line ended. The reply adds warnings and how to continue.
     fn text(&self, page: Range<usize>) -> String;
@@ -85,12 +80,8 @@ impl Answer for Box<dyn Answer> {
         self.as_ref().total()
     }
 
-    fn verdict(&self) -> Verdict {
-        self.as_ref().verdict()
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.as_ref().warnings()
+    fn outcome(&self) -> Outcome {
+        self.as_ref().outcome()
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -116,17 +107,4 @@ impl Answer for Box<dyn Answer> {
     fn shortened(&self) -> Option<Box<dyn Answer + '_>> {
         self.as_ref().shortened()
     }
-}
-
-/// How far an answer can be relied on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Ok,
-    /// Nothing sure was found, but something may be there.
-    LowConfidence,
-    /// Looked everywhere, and it is not there.
-    Absent,
-    /// Could not look properly.
-    Degraded,
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::listing::aligned;
 use crate::reply::{Field, Picture, Typed};
 use crate::scope::{PathFilter, Paths};
-use crate::{Answer, Bounds, Context, Error, Fields, Verdict};
+use crate::{Answer, Bounds, Context, Coverage, Error, Fields, Found, Outcome};
 
 /// The tail of a ranking says little, so without any bound only its head is shown.
 const DEFAULT_LIMIT: usize = 20;
@@ -35,9 +35,7 @@ pub(crate) struct Ranking<T> {
     /// The lines above the table.
     pub heading: String,
     pub rows: Vec<T>,
-    /// Whether something that the ranking rests on could not be read.
-    pub is_degraded: bool,
-    pub warnings: Vec<String>,
+    pub coverage: Coverage,
     /// Further fields of the JSON envelope.
     pub fields: Vec<(&'static str, Field)>,
 }
@@ -136,8 +134,7 @@ pub(crate) fn rounded(score: f64) -> f64 {
 
 impl<T> Ranking<T> {
     pub fn new(heading: String, rows: Vec<T>, warnings: impl IntoIterator<Item = String>) -> Self {
-        let warnings = warnings.into_iter().collect();
-        Self { heading, rows, is_degraded: false, warnings, fields: Vec::new() }
+        Self { heading, rows, coverage: Coverage::default().notes(warnings), fields: Vec::new() }
     }
 }
 
@@ -146,16 +143,8 @@ impl<T: Ranked> Answer for Ranking<T> {
         self.rows.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match (self.is_degraded, self.rows.is_empty()) {
-            (true, _) => Verdict::Degraded,
-            (false, true) => Verdict::Absent,
-            (false, false) => Verdict::Ok,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        Found::sure_if(!self.rows.is_empty()).within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -61,6 +61,8 @@ shipped! {
     NEXT_HOPS = "next_hops",
     NEXT_HOPS_TO = "next_hops_to",
     OTHER_USES = "other_uses",
+    OUTSIDE_CALLERS = "outside_callers",
+    SUBMODULES = "submodules",
     OVERRIDERS = "overriders",
     REFERENCE_KINDS = "reference_kinds",
     REFERENCES = "references",

@@ -65,6 +65,10 @@ impl Site {
         (&self.file, self.line, self.col)
     }
 
+    pub fn file_and_line(&self) -> (&RepoPath, u32) {
+        (&self.file, self.line)
+    }
+
     pub fn row(&self, cells: Vec<String>) -> Row<'_> {
         Row { file: &self.file, line: self.line, cells, notes: Vec::new() }
     }
@@ -80,6 +84,8 @@ impl Unresolved {
         let spellings: Vec<_> = names.iter().map(|(_, name)| name).collect();
         let mut calls: Vec<Self> =
             context.rows(shipped::UNRESOLVED_NAMED, json!({"names": spellings}))?;
+        // A call of a parameter or a local leads to no symbol of that name.
+        calls.retain(|call| call.reason != UnresolvedReason::LocalValue);
         calls.retain(|call| names.contains(&(call.language.family(), &call.called)));
         Ok(calls)
     }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::listing::{counted, some_of};
-use crate::{Answer, Context, Error, Fields, Verdict};
+use crate::{Answer, Context, Error, Fields, Outcome};
 
 const MAX_SKIPPED_NAMED: usize = 3;
 
@@ -53,17 +53,13 @@ impl Answer for Summarised {
         1
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.skipped.is_empty() { Verdict::Ok } else { Verdict::Degraded }
-    }
-
-    fn warnings(&self) -> Vec<String> {
+    fn outcome(&self) -> Outcome {
         let warning = format!(
             "the model gave no summary of {}, and the next run asks again: {}",
             counted(self.skipped.len(), "symbol"),
             some_of(&self.skipped, MAX_SKIPPED_NAMED)
         );
-        Vec::from_iter((!self.skipped.is_empty()).then_some(warning))
+        Outcome::done_except((!self.skipped.is_empty()).then_some(warning))
     }
 
     fn text(&self, _: Range<usize>) -> String {

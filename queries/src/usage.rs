@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::listing::{aligned, counted};
 use crate::reply::{BYTES_PER_TOKEN, Page, estimate_tokens};
-use crate::{Answer, Context, Fields, Index, Verdict};
+use crate::{Answer, Context, Coverage, Fields, Found, Index, Outcome};
 
 /// The files of a longer reply are not worth a second pass over all of it.
 const MAX_ENTRIES_SIZED: usize = 10_000;
@@ -126,8 +126,8 @@ impl Answer for Stats {
         self.0.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.0.is_empty() { Verdict::Absent } else { Verdict::Ok }
+    fn outcome(&self) -> Outcome {
+        Found::sure_if(!self.0.is_empty()).within(Coverage::default())
     }
 
     fn text(&self, page: Range<usize>) -> String {

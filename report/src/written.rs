@@ -4,7 +4,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 
-use kg_queries::{Answer, Error, ErrorKind, Fields, Verdict, writer};
+use kg_queries::{Answer, Error, ErrorKind, Fields, Outcome, writer};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -58,12 +58,8 @@ impl Answer for Written {
         self.files.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        Outcome::done().noting(self.warnings.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

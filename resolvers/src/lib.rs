@@ -8,6 +8,7 @@ pub mod lsp;
 pub mod programs;
 pub mod scip;
 mod syntax;
+pub mod unexplained;
 
 use kg_model::{Layout, Links, SourceFile};
 

@@ -136,7 +136,7 @@ fn a_server_outranks_an_index_unless_only_the_index_is_fresh() {
         "{calls}"
     );
     assert_eq!(testimony.forget(Rung::Scip), 3);
-    assert!(edited.climbed(&testimony, CALLS).contains("Cash.charge (lsp carried 0.8)"));
+    assert!(edited.climbed(&testimony, CALLS).contains("Cash.charge (lsp carried 0.6)"));
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn evidence_is_carried_once_a_declaration_in_sight_changes() {
         ("import make, rate", "import make, rate, Cash"),
     ] {
         let calls = after_edit(old, new, "checkout");
-        assert!(calls.ends_with("pay.py::Card.charge (scip carried 0.8)"), "{new}: {calls}");
+        assert!(calls.ends_with("pay.py::Card.charge (scip carried 0.6)"), "{new}: {calls}");
         assert_eq!(after_edit(old, new, "total"), "total -> pay.py::rate (scip import 0.98)");
     }
 }

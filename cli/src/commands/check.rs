@@ -6,11 +6,16 @@ use crate::globals::{Globals, OutputFormat};
 use crate::{output, progress};
 
 const VIOLATIONS_STATUS: u8 = 1;
+const COULD_NOT_LOOK_STATUS: u8 = 2;
 
 pub fn run(request: &CheckRequest, globals: &Globals) -> anyhow::Result<ExitCode> {
     let context = progress::refresh(&globals.index()?)?;
     let checked = request.run(&context)?;
-    let status = if checked.passes() { ExitCode::SUCCESS } else { VIOLATIONS_STATUS.into() };
+    let status = match (checked.has_violations(), checked.could_look()) {
+        (true, _) => VIOLATIONS_STATUS.into(),
+        (false, false) => COULD_NOT_LOOK_STATUS.into(),
+        (false, true) => ExitCode::SUCCESS,
+    };
     let reply = match globals.format {
         OutputFormat::Sarif => checked.sarif(),
         OutputFormat::Github => checked.annotations(),

@@ -4,13 +4,17 @@ use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use kg_mcp::{Http, HttpOptions, Offer, Origin, Service, Token};
-use kg_queries::{BackgroundIndex, Checkouts, Index, LspOptions, Pool, Settings, WarmServers};
+use kg_mcp::{Http, HttpOptions, Offer, Origin, Roots, Service, Token};
+use kg_queries::{
+    BackgroundIndex, Checkouts, Index, LspOptions, Pool, Settings, WarmServers, root_around,
+};
 
 use crate::globals::Globals;
 
 /// Leaves time to answer within the minute that clients commonly give a tool.
 const DEFAULT_WAIT_SECONDS: u64 = 20;
+/// Claude Code names its project in this.
+const PROJECT_VARIABLE: &str = "CLAUDE_PROJECT_DIR";
 const TOKEN_VARIABLE: &str = "KG_HTTP_TOKEN";
 
 /// Serve the questions to agents over the Model Context Protocol, on standard input and output or HTTP
@@ -82,12 +86,30 @@ pub fn run(args: Args, globals: &Globals, user: &Settings) -> anyhow::Result<()>
         BackgroundIndex::start(root, options.clone(), wait, warm.clone())
             .allowing_writes(allow_write)
     };
-    let checkouts = match multi {
-        Some(folder) => Checkouts::Many(Pool::new(&folder, idle, move |root| start(Some(root)))?),
-        None if no_watch => Checkouts::One(Arc::new(start(globals.root.clone()))),
-        None => Checkouts::One(Arc::new(start(globals.root.clone()).watching())),
+    let service = match multi {
+        Some(folder) => {
+            let pool = Pool::new(&folder, idle, move |root| start(Some(root)))?;
+            Service::new(Checkouts::Many(pool), offer)
+        }
+        None => {
+            let start =
+                move |root| if no_watch { start(Some(root)) } else { start(Some(root)).watching() };
+            // As a whole path, it is found again after its folder was deleted and restored.
+            let root = match (
+                &globals.root,
+                std::env::var_os(PROJECT_VARIABLE).filter(|it| !it.is_empty()),
+            ) {
+                (Some(named), _) => std::path::absolute(named)?,
+                (None, Some(project)) => root_around(project.as_ref()),
+                (None, None) => root_around(&std::env::current_dir()?),
+            };
+            let own = Checkouts::One(Arc::new(start(root.clone())));
+            // Language servers are started for one root.
+            let may_follow = globals.root.is_none() && http.is_none() && servers.is_none();
+            Service::new(own, offer).following(may_follow.then(|| Roots::new(root, start)))
+        }
     };
-    let outcome = serve(Service::new(checkouts, offer), http);
+    let outcome = serve(service, http);
     servers.iter().for_each(|servers| servers.shut_down());
     outcome
 }

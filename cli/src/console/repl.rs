@@ -92,7 +92,14 @@ impl Session<'_> {
         if page.len() < answer.total() {
             text += &format!("; {} shown, and `:limit 0` shows all", page.len());
         }
-        text.extend(answer.warnings().iter().map(|warning| format!("\nwarning: {warning}")));
+        text.extend(
+            answer
+                .outcome()
+                .coverage
+                .warnings()
+                .iter()
+                .map(|warning| format!("\nwarning: {warning}")),
+        );
         Ok(output::print(&format!("{}\n", printable(&text)))?)
     }
 }

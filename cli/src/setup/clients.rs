@@ -4,11 +4,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
-use kg_queries::{Error, ErrorKind};
+use kg_queries::{Error, ErrorKind, root_around};
 use serde_json::{Value, json};
 
 /// Cursor and VS Code put the open folder in its place.
 const WORKSPACE: &str = "${workspaceFolder}";
+/// Codex hides all but a few variables from a server. Without these, it would not find the evidence
+/// and the settings that kg has in a shell.
+const VARIABLES: [&str; 5] =
+    ["KG_HOME", "KG_EMBED_API_KEY", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub(super) enum Client {
@@ -65,6 +69,15 @@ impl Client {
         Ok(Place { client: self, scope, file, section })
     }
 
+    /// The file of instructions that it reads.
+    pub fn note_file(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "CLAUDE.md",
+            Self::Gemini => "GEMINI.md",
+            _ => "AGENTS.md",
+        }
+    }
+
     pub fn next_step(self) -> &'static str {
         match self {
             Self::ClaudeCode => "start Claude Code here, and approve the server if it asks",
@@ -106,17 +119,25 @@ impl Client {
             }
             Self::Cursor => home.join(".cursor/mcp.json"),
             Self::Vscode => apps.join("Code/User/mcp.json"),
-            Self::Gemini => home.join(".gemini/settings.json"),
+            Self::Gemini => {
+                variable("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini/settings.json")
+            }
             Self::Opencode => opencode_file(
                 &variable("XDG_CONFIG_HOME").unwrap_or(home.join(".config")).join("opencode"),
             ),
             Self::Cline => variable("CLINE_MCP_SETTINGS_PATH").unwrap_or_else(|| {
+                let named =
+                    variable("CLINE_DATA_DIR").or(variable("CLINE_DIR").map(|it| it.join("data")));
                 let [shared, in_editor] = [
-                    home.join(".cline/data"),
+                    named.clone().unwrap_or(home.join(".cline/data")),
                     apps.join("Code/User/globalStorage/saoudrizwan.claude-dev"),
                 ]
                 .map(|folder| folder.join("settings/cline_mcp_settings.json"));
-                if in_editor.exists() && !shared.exists() { in_editor } else { shared }
+                if named.is_none() && in_editor.exists() && !shared.exists() {
+                    in_editor
+                } else {
+                    shared
+                }
             }),
         })
     }
@@ -126,9 +147,13 @@ impl Place {
     pub fn entry(&self, root: &Path) -> Value {
         let mut command = vec![self.program(), "mcp".into()];
         let root = match self.client {
+            // It cannot fill that in outside a workspace's own file, and names its folders as roots.
+            Client::Vscode if self.scope == Scope::User => None,
             Client::Cursor | Client::Vscode => Some(WORKSPACE.to_owned()),
             // They start a server in a folder of their own.
             Client::ClaudeDesktop | Client::Cline => Some(root.display().to_string()),
+            // The client starts kg beside the file, and kg would take the whole repository.
+            _ if self.scope == Scope::Project && root_around(root) != root => Some(".".to_owned()),
             _ => None,
         };
         command.extend(root.into_iter().flat_map(|root| ["--root".to_owned(), root]));
@@ -136,6 +161,9 @@ impl Place {
             Client::Opencode => json!({"type": "local", "command": command}),
             Client::ClaudeCode | Client::Cursor | Client::Vscode => {
                 json!({"type": "stdio", "command": command[0], "args": command[1..]})
+            }
+            Client::Codex => {
+                json!({"command": command[0], "args": command[1..], "env_vars": VARIABLES})
             }
             _ => json!({"command": command[0], "args": command[1..]}),
         }

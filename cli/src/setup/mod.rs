@@ -11,7 +11,7 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use kg_queries::{Answer, Error, ErrorKind, Fields, Verdict, writer};
+use kg_queries::{Answer, Error, ErrorKind, Fields, Outcome, writer};
 use schemars::JsonSchema;
 use serde::Serialize;
 use similar::{DiffTag, TextDiff};
@@ -33,7 +33,7 @@ pub struct SetupRequest {
     /// Write the file of this checkout, or your own for all checkouts [default: project, where the client has one]
     #[arg(long)]
     scope: Option<Scope>,
-    /// Also put a short note on using kg into AGENTS.md
+    /// Also put a short note on using kg into the file that the client reads: CLAUDE.md, GEMINI.md or AGENTS.md
     #[arg(long)]
     note: bool,
     /// Take kg out again; with --note, the note too
@@ -80,7 +80,7 @@ impl SetupRequest {
             false => json::with_entry(text, place.section, plan),
         })?];
         if self.note {
-            edits.push(Edit::of(&root.join(note::FILE), Some(root), |text| {
+            edits.push(Edit::of(&root.join(self.client.note_file()), Some(root), |text| {
                 note::with_note(text, !self.remove)
             })?);
         }
@@ -89,10 +89,12 @@ impl SetupRequest {
         }
         if !self.remove {
             next_steps.push(self.client.next_step().to_owned());
-            let has_note =
-                fs::read_to_string(root.join(note::FILE)).is_ok_and(|it| note::is_in(&it));
-            let offer =
-                format!("agents use kg more with a short note in {}; --note adds one", note::FILE);
+            let has_note = fs::read_to_string(root.join(self.client.note_file()))
+                .is_ok_and(|it| note::is_in(&it));
+            let offer = format!(
+                "agents use kg more with a short note in {}; --note adds one",
+                self.client.note_file()
+            );
             next_steps.extend((!self.note && !has_note).then_some(offer));
         }
         Ok(SetUp { edits, is_dry_run: self.dry_run, next_steps })
@@ -186,8 +188,8 @@ impl Answer for SetUp {
         self.edits.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
+    fn outcome(&self) -> Outcome {
+        Outcome::done()
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -1,6 +1,5 @@
 //! The note that tells agents when kg is the better tool.
 
-pub(super) const FILE: &str = "AGENTS.md";
 const START: &str = "<!-- kg:start -->\n";
 const END: &str = "<!-- kg:end -->";
 const NOTE: &str = "\

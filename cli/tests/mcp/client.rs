@@ -33,6 +33,13 @@ impl Client {
         Self::spawn(node, kg, args)
     }
 
+    /// Starts `kg mcp ARGS` in the checkout, with one more variable for the client and the server.
+    pub fn start_with(repo: &Repo, (name, value): (&str, &str), args: &[&str]) -> Self {
+        let mut node = repo.program("node");
+        node.env(name, value).stderr(Stdio::inherit());
+        Self::spawn(node, Command::new(KG), args)
+    }
+
     /// Starts a server that logs all that it can.
     pub fn start_logging(repo: &Repo) -> Self {
         let mut node = repo.program("node");

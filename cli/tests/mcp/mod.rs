@@ -7,6 +7,7 @@ mod indexing;
 mod lifecycle;
 mod more_tools;
 mod multi;
+mod real_clients;
 mod tools;
 
 const SHOP: &str = "

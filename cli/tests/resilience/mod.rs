@@ -21,6 +21,7 @@ pub fn in_own_namespace(repo: &Repo, script: &str) -> Option<Command> {
     if unshared("true").output().is_ok_and(|output| output.status.success()) {
         return Some(unshared(script));
     }
+    assert!(std::env::var("CI").as_deref() != Ok("true"), "`unshare` cannot make a user namespace");
     // The test harness would capture `eprintln!`.
     std::io::stderr().write_all(b"skipped: `unshare` cannot make a user namespace\n").unwrap();
     None

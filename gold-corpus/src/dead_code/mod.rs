@@ -40,6 +40,11 @@ struct Reply {
 }
 
 #[derive(Deserialize)]
+struct Judged {
+    verdict: String,
+}
+
+#[derive(Deserialize)]
 struct Finding {
     id: String,
     name: String,
@@ -58,8 +63,9 @@ impl Trial {
         cache: &Cache,
         out: &mut impl Write,
     ) -> Result<Vec<String>> {
-        let heading = ["project", "findings right", "plants found", "namesakes found"];
-        let (mut lines, mut sums) = (vec![cells(&heading)], [Share::default(); 3]);
+        let heading =
+            ["project", "findings right", "plants found", "namesakes found", "plants absent"];
+        let (mut lines, mut sums) = (vec![cells(&heading)], [Share::default(); 4]);
         for project in projects.iter().filter(|project| planting::can_plant_in(project.language)) {
             let (shares, faults) = self.score(project, corpus, cache)?;
             for fault in faults.iter().filter(|_| self.show) {
@@ -70,7 +76,7 @@ impl Trial {
         }
         lines.push(row("all", sums));
         columns(&lines, out)?;
-        let [precision, recall, _] = sums;
+        let [precision, recall, ..] = sums;
         let targets = [("precision", precision, LEAST_PRECISION), ("recall", recall, LEAST_RECALL)];
         let missed = targets.into_iter().filter(|&(_, share, least)| share.is_below(least));
         let say = |(name, share, least): (_, Share, Share)| {
@@ -84,7 +90,7 @@ impl Trial {
         project: &Project,
         corpus: &Corpus,
         cache: &Cache,
-    ) -> Result<([Share; 3], Vec<String>)> {
+    ) -> Result<([Share; 4], Vec<String>)> {
         let (kg, root) = (Kg::new(&self.kg)?, cache.sources(project)?);
         let text = corpus.read(&project.answers_file())?.context("run `oracle` first")?;
         let answers = answers::parse(&text)?;
@@ -101,7 +107,7 @@ impl Trial {
             faults.extend(proof.map(|proof| format!("{} is in use: {proof}", finding.id)));
         }
         let whole = found.len() as u64;
-        let mut shares = [Share::default(); 3];
+        let mut shares = [Share::default(); 4];
         shares[0] = Share { part: whole - faults.len() as u64, whole };
         let stray = complaints.iter().filter(|it| !found.iter().any(|finding| it.names(finding)));
         faults.extend(stray.map(|it| format!("a new complaint names no finding: {it}")));
@@ -115,6 +121,15 @@ impl Trial {
             let share = Share { part: is_found.into(), whole: 1 };
             shares[1..2 + usize::from(plant.is_namesake)].iter_mut().for_each(|sum| *sum += share);
             faults.extend((!is_found).then(|| format!("missed {} in {}", plant.name, plant.file)));
+            if !plant.is_called {
+                let target = format!("{}:{}:{}", plant.file, plant.line, plant.col);
+                let Judged { verdict } = kg.ask(copy.path(), &["refs", &target])?;
+                let is_absent = verdict == "absent";
+                shares[3] += Share { part: is_absent.into(), whole: 1 };
+                faults.extend(
+                    (!is_absent).then(|| format!("{} in {} is {verdict}", plant.name, plant.file)),
+                );
+            }
         }
         Ok((shares, faults))
     }
@@ -141,7 +156,7 @@ fn live_call(finding: &Finding, all: &[Finding], answers: &[FileAnswers]) -> Opt
     Some(format!("called at {file}:{}", call.position.line))
 }
 
-fn row(name: &str, shares: [Share; 3]) -> Vec<String> {
+fn row(name: &str, shares: [Share; 4]) -> Vec<String> {
     let counts = shares.map(|it| format!("{} of {} ({})", it.part, it.whole, it.figure()));
     [&[name.to_owned()], &counts[..]].concat()
 }

@@ -18,8 +18,11 @@ pub struct Plant {
     pub name: String,
     pub file: RepoPath,
     pub line: u32,
+    pub col: usize,
     /// Live code elsewhere has its name.
     pub is_namesake: bool,
+    /// By another plant.
+    pub is_called: bool,
 }
 
 pub fn plant(root: &Path, answers: &[FileAnswers]) -> Result<Vec<Plant>> {
@@ -62,13 +65,16 @@ pub fn plant(root: &Path, answers: &[FileAnswers]) -> Result<Vec<Plant>> {
                 false => lines.push_mut(code).clone(),
             });
         }
-        for (at, ((name, ..), code)) in wanted.into_iter().zip(added).enumerate() {
+        for (at, ((name, callee, _), code)) in wanted.into_iter().zip(added).enumerate() {
             let line = (1..).zip(&lines).find(|(_, line)| **line == code).map_or(0, |it| it.0);
+            let col = code.find(&format!("{name}(")).unwrap_or_default() + 1;
             plants.push(Plant {
                 name,
+                col,
                 file: file.path.clone(),
                 line,
                 is_namesake: at >= originals,
+                is_called: callee.is_some(),
             });
         }
         fs::write(file.path.on_disk(root), lines.join("\n") + "\n")?;

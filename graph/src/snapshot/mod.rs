@@ -48,8 +48,11 @@ impl Snapshot {
     }
 
     /// The pieces of the search index that was published with the graph, by name.
-    pub fn read_search(&self) -> Result<BTreeMap<String, Vec<u8>>, Error> {
-        self.0.manifest.search.read(self.path())
+    pub fn read_search(
+        &self,
+        is_wanted: impl Fn(&str) -> bool + Sync,
+    ) -> Result<BTreeMap<String, Vec<u8>>, Error> {
+        self.0.manifest.search.read(self.path(), is_wanted)
     }
 
     pub fn counts(&self) -> &Counts {

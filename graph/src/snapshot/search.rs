@@ -29,8 +29,13 @@ impl Pieces {
         self.0.iter().try_for_each(|(name, piece)| piece.check(&path_of(snapshot, name)))
     }
 
-    pub fn read(&self, snapshot: &Path) -> Result<BTreeMap<String, Vec<u8>>, Error> {
-        let pieces = self.0.par_iter();
+    pub fn read(
+        &self,
+        snapshot: &Path,
+        is_wanted: impl Fn(&str) -> bool + Sync,
+    ) -> Result<BTreeMap<String, Vec<u8>>, Error> {
+        let pieces =
+            Vec::from_iter(self.0.iter().filter(|(name, _)| is_wanted(name))).into_par_iter();
         pieces.map(|(name, it)| Ok((name.clone(), it.read(&path_of(snapshot, name))?))).collect()
     }
 }

@@ -13,7 +13,8 @@ use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use rayon::prelude::*;
 
 use crate::manifests::is_manifest;
-use crate::{ReadError, Stamp, is_secret, language_of, listed_as};
+use crate::source::MAX_DATA_BYTES;
+use crate::{ReadError, Stamp, Syntax, is_secret, language_of, listed_as};
 use rules::{Reading, Rules, Verdict};
 
 pub use gate::Gate;
@@ -30,6 +31,8 @@ pub struct Listing {
     pub sources: Vec<(ListedFile, Language)>,
     /// A `setup.py` is both a source and a manifest.
     pub manifests: Vec<ListedFile>,
+    /// The files that are searched for names and not parsed. One without an extension is a source too.
+    pub texts: Vec<(ListedFile, Syntax)>,
     /// Symlinks, special files, and folders and ignore files that could not be read.
     pub skipped: Vec<Skipped>,
     /// The folders whose entries were read.
@@ -57,7 +60,7 @@ pub fn may_matter(path: &RepoPath) -> bool {
     let name = path.file_name();
     // A manifest can extend any JSON file.
     let is_configuration = [".json", ".toml", ".props"].iter().any(|end| name.ends_with(end));
-    listed_as(path).is_some() || is_manifest(path) || is_configuration
+    listed_as(path).is_some() || is_manifest(path) || is_configuration || Syntax::of(path).is_some()
 }
 
 /// Every regular file that is neither ignored nor secret, of any kind, sorted.
@@ -95,6 +98,7 @@ fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
             all_paths.extend(paths);
             listing.sources.extend(found.sources);
             listing.manifests.extend(found.manifests);
+            listing.texts.extend(found.texts);
             listing.skipped.extend(found.skipped);
             listing.folders.extend(found.folders);
             listing.rule_files.extend(found.rule_files);
@@ -106,6 +110,7 @@ fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
     }
     listing.sources.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
     listing.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    listing.texts.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
     listing.skipped.sort_by(|a, b| a.path.cmp(&b.path));
     all_paths.sort_unstable();
     Ok((listing, all_paths))
@@ -172,8 +177,11 @@ impl Visit {
         let kind = entry.file_type()?;
         let (language, is_manifest) = (listed_as(path), is_manifest(path));
         let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
+        let syntax = Syntax::of(path).filter(|_| !is_folder);
         let is_of_interest = match wanted {
-            Wanted::Indexed { .. } => is_folder || language.is_some() || is_manifest,
+            Wanted::Indexed { .. } => {
+                is_folder || language.is_some() || is_manifest || syntax.is_some()
+            }
             Wanted::All => true,
             Wanted::One(one) => one.is_within(path),
         };
@@ -211,6 +219,8 @@ impl Visit {
         if is_manifest {
             self.found.manifests.push(file.clone());
         }
+        let is_data = |it: &Syntax| !it.may_be_large() && file.stamp.size() > MAX_DATA_BYTES as u64;
+        self.found.texts.extend(syntax.filter(|it| !is_data(it)).map(|it| (file.clone(), it)));
         self.found.sources.extend(language.map(|language| (file, language)));
         Ok(())
     }

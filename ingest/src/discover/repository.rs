@@ -6,10 +6,10 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use crate::Worktree;
+use crate::git::Git;
 
 pub(super) struct Repository {
     top: PathBuf,
@@ -110,20 +110,8 @@ fn path_in(variable: &str) -> Option<PathBuf> {
 
 /// What git prints. Where it is missing or fails, nothing is configured and nothing is tracked.
 fn ask(top: &Path, arguments: &[&str]) -> Vec<u8> {
-    let mut git = Command::new("git");
-    // In a hook, these name the repository that the hook is for.
-    for name in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_CONFIG"] {
-        git.env_remove(name);
-    }
-    git.env("GIT_CEILING_DIRECTORIES", top.parent().unwrap_or(top));
-    // A repository can name programs to run when its index is read, or an object is fetched.
-    git.env("GIT_ALLOW_PROTOCOL", "").args(["-c", "core.fsmonitor="]);
-    match git.arg("-C").arg(top).args(arguments).stdin(Stdio::null()).output() {
-        Ok(output) if output.status.success() => output.stdout,
-        failure => {
-            let said = failure.map(|output| String::from_utf8_lossy(&output.stderr).into_owned());
-            tracing::debug!("git {arguments:?} failed in {}: {said:?}", top.display());
-            Vec::new()
-        }
-    }
+    Git::at(top).output(arguments).unwrap_or_else(|error| {
+        tracing::debug!("git {arguments:?} in {}: {error}", top.display());
+        Vec::new()
+    })
 }

@@ -109,6 +109,7 @@ where
         let family = self.facts.language.family();
         if family.is_resolved() {
             self.facts.words.extend(super::words::of(family, tree, &self.lines));
+            self.facts.occurrences = super::occurrences::of_tree(&self.facts, tree, &self.lines);
         }
         self.facts.exprs.shrink_to_fit();
         self.facts.references.shrink_to_fit();

@@ -11,6 +11,7 @@ mod java;
 mod kotlin;
 mod languages;
 mod locals;
+mod occurrences;
 mod outline;
 mod php;
 mod python;
@@ -19,6 +20,7 @@ mod reference;
 mod ruby;
 mod rust;
 mod script;
+mod suites;
 mod swift;
 mod text;
 mod tree;
@@ -27,6 +29,7 @@ mod words;
 use kg_model::{FileFacts, Language};
 
 pub use languages::{grammar_of, is_built, places_for_code};
+pub use occurrences::{Syntax, of_text as occurrences_in};
 pub use outline::name_after;
 pub use recognise::{language_in, language_of, listed_as};
 pub use tree::ParseFailure;
@@ -39,7 +42,12 @@ pub const EXTRACTOR_VERSION: &str = env!("KG_EXTRACTOR_VERSION");
 /// `source` has `\n` line ends and no byte order mark. Broken source still gives facts, with
 /// [`FileFacts::problems`].
 pub fn extract(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    (languages::row(language).read)(language, source)
+    let mut facts = (languages::row(language).read)(language, source)?;
+    suites::mark(&mut facts);
+    if !language.family().is_resolved() {
+        facts.occurrences = occurrences::of_outline(&facts, source);
+    }
+    Ok(facts)
 }
 
 /// `text` is `source`, or a respelling of it in which nothing has moved.

@@ -3,6 +3,7 @@
 use git2::{Commit, Oid};
 use serde::Serialize;
 
+use super::mailmap::Mailmap;
 use super::{Gaps, NoHistory, Repository, root_tree};
 use crate::{decode, secrets};
 
@@ -22,19 +23,21 @@ impl Repository {
         let (oids, mut log) = self.walk(i64::MIN)?;
         let root_in =
             |oid: Oid| root_tree(&self.git, oid, &self.folder).ok().flatten().map(|it| it.id());
-        let (mut messages, mailmap) = (Vec::new(), self.git.mailmap()?);
+        let (mut messages, mailmap) = (Vec::new(), Mailmap::of(&self.state.mailmap));
         for oid in oids {
             let commit = self.git.find_commit(oid)?;
             if self.state.boundary.contains(&oid.into()) {
                 log.gaps.shallow_at = log.gaps.shallow_at.max(Some(commit.time().seconds()));
             }
             if self.folder.is_root() || root_in(oid) != commit.parent_id(0).ok().and_then(root_in) {
-                let (subject, body) = subject_and_body(&commit);
+                let ((subject, body), author) = (subject_and_body(&commit), commit.author());
                 messages.push(Message {
                     sha: oid.to_string(),
                     date: time::OffsetDateTime::from_unix_timestamp(commit.time().seconds())
                         .map_or_else(|_| String::new(), |time| time.date().to_string()),
-                    author: shown(commit.author_with_mailmap(&mailmap)?.name_bytes()),
+                    author: mailmap
+                        .resolve(&shown(author.name_bytes()), &shown(author.email_bytes()))
+                        .0,
                     subject,
                     body,
                 });

@@ -6,6 +6,7 @@
 mod co_change;
 mod lines;
 mod log;
+mod mailmap;
 mod messages;
 mod record;
 mod trace;

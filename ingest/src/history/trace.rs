@@ -3,14 +3,14 @@
 use std::collections::hash_map::Entry;
 use std::ops::RangeInclusive;
 
-use git2::{Mailmap, ObjectType, Oid, Signature, Time, Tree};
+use git2::{ObjectType, Oid, Tree};
 use kg_model::history::{Commit, History, Touch};
 use kg_model::{RepoPath, node_key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::co_change::CoChanges;
 use super::lines::{self, Hunk, Lines, Step};
-use super::messages::shown;
+use super::mailmap::Mailmap;
 use super::record::{Change, CommitId, Extent, Record};
 use super::{Log, Repository, root_tree, trees};
 use crate::Text;
@@ -54,7 +54,7 @@ impl Repository {
         let head = root_tree(&self.git, self.head, &self.folder).ok().flatten();
         let at_head = files.filter_map(|file| self.at_head(head.as_ref(), file)).collect();
         let mut waiting = FxHashMap::from_iter([(CommitId::from(self.head), at_head)]);
-        let mailmap = Mailmap::from_buffer(&self.state.mailmap).ok();
+        let mailmap = Mailmap::of(&self.state.mailmap);
         let (mut history, mut co_changes) = (History::default(), CoChanges::default());
         let recent_since = self.recent_since();
         for record in &log.records {
@@ -74,7 +74,7 @@ impl Repository {
                 }
             }
             if record.changes_root || self.folder.is_root() || !changed.is_empty() {
-                history.commits.push(commit(record, mailmap.as_ref()));
+                history.commits.push(commit(record, &mailmap));
             }
 
             if let Some(&first) =
@@ -174,13 +174,8 @@ fn add(trails: &mut Trails, path: RepoPath, trail: Trail) {
     }
 }
 
-fn commit(record: &Record, mailmap: Option<&Mailmap>) -> Commit {
-    let signed = Signature::new(&record.author, &record.email, &Time::new(0, 0)).ok();
-    let mapped = mailmap.zip(signed).and_then(|(map, it)| map.resolve_signature(&it).ok());
-    let (author, email) = match mapped {
-        Some(mapped) => (shown(mapped.name_bytes()), shown(mapped.email_bytes())),
-        None => (record.author.clone(), record.email.clone()),
-    };
+fn commit(record: &Record, mailmap: &Mailmap) -> Commit {
+    let (author, email) = mailmap.resolve(&record.author, &record.email);
     let (sha, subject) = (record.sha.clone(), record.subject.clone());
     Commit { sha, time: record.time.clamp(0, LAST_SECOND), author, email, subject }
 }

@@ -24,7 +24,9 @@ pub(super) fn compilations(manifests: &mut Manifests) -> Vec<Compilation> {
         }
         if !by_folders.is_empty() {
             // The one at the root is often a link to the other, which is then no loss.
-            manifests.warnings.retain(|it| !it.starts_with("compile_commands.json was not read"));
+            manifests.warnings.retain(|(path, problem)| {
+                path.as_str() != PLACES[0] || !problem.starts_with("was not read")
+            });
             break;
         }
     }

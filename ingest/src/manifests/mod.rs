@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::rc::Rc;
 
-use kg_model::{Language, Layout, RepoPath};
+use kg_model::{Family, Language, Layout, RepoPath};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -44,9 +44,27 @@ pub fn read_layout(
         dotnet_projects: dotnet::projects(manifests),
         composer_packages: composer::packages(manifests),
         warnings: Vec::new(),
+        broken: Vec::new(),
     };
-    layout.warnings.extend(std::mem::take(&mut manifests.warnings));
+    for (path, problem) in std::mem::take(&mut manifests.warnings) {
+        layout.warnings.push(format!("{path} {problem}"));
+        layout.broken.push(path);
+    }
+    layout.broken.dedup();
     layout
+}
+
+/// The languages whose imports depend on a file that the layout read.
+pub fn family_of_manifest(path: &RepoPath) -> Family {
+    match (path.file_name(), path.extension()) {
+        ("Cargo.toml", _) => Family::Rust,
+        ("composer.json", _) => Family::Php,
+        ("compile_commands.json", _) => Family::C,
+        (_, Some("mod" | "work")) => Family::Go,
+        (_, Some("csproj" | "props")) => Family::CSharp,
+        (_, Some("json" | "jsonc" | "yaml")) => Family::Script,
+        _ => Family::Python,
+    }
 }
 
 pub(crate) fn is_manifest(path: &RepoPath) -> bool {
@@ -62,7 +80,7 @@ struct Manifests<'a> {
     read: &'a mut dyn FnMut(&RepoPath) -> Result<String, ReadError>,
     /// JSON and TOML files, parsed. A broken one is null, and a missing one `None`.
     documents: FxHashMap<RepoPath, Option<Rc<Value>>>,
-    warnings: BTreeSet<String>,
+    warnings: BTreeSet<(RepoPath, String)>,
 }
 
 impl<'a> Manifests<'a> {
@@ -136,7 +154,7 @@ impl<'a> Manifests<'a> {
     }
 
     fn warn(&mut self, path: &RepoPath, problem: impl Display) {
-        self.warnings.insert(format!("{path} {problem}"));
+        self.warnings.insert((path.clone(), problem.to_string()));
     }
 }
 

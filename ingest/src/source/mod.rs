@@ -19,9 +19,9 @@ pub use stamp::{Stamp, stamps_tell_entries};
 pub use text::Text;
 
 /// Well above the largest hand-written sources, such as TypeScript's 3 MB checker.
-const MAX_FILE_BYTES: u64 = 8 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 8 << 20;
 /// A longer document or data file was written by a program.
-const MAX_DATA_BYTES: usize = 1 << 20;
+pub(crate) const MAX_DATA_BYTES: usize = 1 << 20;
 
 /// Why a file gave no text or no facts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

@@ -32,6 +32,10 @@ impl Stamp {
         Self { size: metadata.len(), modified: metadata.modified().ok(), changed, inode, device }
     }
 
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
     pub fn device(&self) -> u64 {
         self.device
     }

@@ -18,6 +18,7 @@ pub use symbol::{
     SymbolKind, Visibility,
 };
 
+use crate::occurrence::Occurrence;
 use crate::{Language, MODULE_NAME, spelled_enum};
 
 pub type Name = compact_str::CompactString;
@@ -63,6 +64,7 @@ pub struct FileFacts {
     pub glob_names: Option<Vec<Name>>,
     pub references: Vec<Reference>,
     pub words: Vec<Word>,
+    pub occurrences: Vec<Occurrence>,
     /// Why these facts may be incomplete.
     pub problems: Vec<Problem>,
 }
@@ -99,6 +101,7 @@ impl FileFacts {
             glob_names: None,
             references: Vec::new(),
             words: Vec::new(),
+            occurrences: Vec::new(),
             problems: Vec::new(),
         }
     }

@@ -90,13 +90,15 @@ pub(crate) fn save(scan: &Scan, inputs: &Inputs, index_folder: &Path, snapshot: 
 /// `None` unless every stamp is older than the scan, and so stands for what the scan saw.
 fn settled_paths<'a>(scan: &'a Scan, inputs: &'a Inputs) -> Option<Vec<(&'a str, [u8; 8])>> {
     let Scan { root, started, listing, .. } = scan;
-    let contents = inputs.sources.iter().chain(&inputs.read_manifests);
+    let contents = inputs.contents();
     // Such a failure may pass with no change to any stamp.
     let has_failure = inputs.unlisted.iter().any(|it| it.reason == SkipReason::Unreadable)
         || contents.clone().any(|(_, content)| {
             matches!(content, Err(ReadError::Skipped { reason: SkipReason::Unreadable, .. }))
         });
-    if has_failure || !listing.sources.iter().all(|(file, _)| file.stamp.is_settled(*started)) {
+    let mut files =
+        listing.sources.iter().map(|it| &it.0).chain(listing.texts.iter().map(|it| &it.0));
+    if has_failure || !files.all(|file| file.stamp.is_settled(*started)) {
         return None;
     }
     let device = stamp(root, "").ok()??.device();

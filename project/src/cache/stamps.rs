@@ -38,7 +38,7 @@ pub(crate) struct Stamps<'a> {
 #[derive(Clone, Copy, Hash)]
 enum ReadAs {
     Source,
-    Manifest,
+    Text,
 }
 
 impl<'a> Stamps<'a> {
@@ -69,12 +69,22 @@ impl<'a> Stamps<'a> {
 
     /// `path` may be one that the walk did not list.
     pub fn manifest(&self, path: &RepoPath) -> Content {
-        let known = self.known(key(&self.look_up(path)?, ReadAs::Manifest));
-        known.unwrap_or_else(|| self.read_manifest(path).map(|(digest, _)| digest))
+        self.text(&self.look_up(path)?)
     }
 
     pub fn read_manifest(&self, path: &RepoPath) -> Result<(Digest, Text), ReadError> {
-        self.learn(&self.look_up(path)?, ReadAs::Manifest, Text::read(self.root, path))
+        self.read_text(&self.look_up(path)?)
+    }
+
+    pub fn text(&self, file: &ListedFile) -> Content {
+        let known = self.known(key(file, ReadAs::Text));
+        known.unwrap_or_else(|| self.read_text(file).map(|(digest, _)| digest))
+    }
+
+    /// A file that is known to be binary is not read again.
+    pub fn read_text(&self, file: &ListedFile) -> Result<(Digest, Text), ReadError> {
+        self.known(key(file, ReadAs::Text)).transpose()?;
+        self.learn(file, ReadAs::Text, Text::read(self.root, &file.path))
     }
 
     /// A failure only makes the next check slower.

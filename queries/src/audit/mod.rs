@@ -13,7 +13,7 @@ use self::mentions::mentions;
 use self::presence::{Missing, Presence};
 use crate::listing::{Row, aligned, by_file, counted};
 use crate::reply::{estimate_tokens, record};
-use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
+use crate::{Answer, Bounds, Context, Coverage, Error, Fields, Found, Outcome, Question};
 
 const RULE_FILES: [&str; 8] = [
     "AGENTS.md",
@@ -120,16 +120,8 @@ impl Answer for Audit {
         self.stale.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match (self.stale.is_empty(), self.unread.is_empty()) {
-            (false, _) => Verdict::Ok,
-            (true, true) => Verdict::Absent,
-            (true, false) => Verdict::Degraded,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.unread.clone()
+    fn outcome(&self) -> Outcome {
+        Found::sure_if(!self.stale.is_empty()).within(Coverage::default().gaps(self.unread.clone()))
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -13,7 +13,7 @@ use crate::relations::{Parameters, from_parameters};
 use crate::reply::Picture;
 use crate::site::Unresolved;
 use crate::target::Subject;
-use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
+use crate::{Answer, Context, Coverage, Error, Fields, Outcome, Question, shipped};
 
 /// List what a function, a type's members or a file call and instantiate
 ///
@@ -33,8 +33,7 @@ pub struct CalleesRequest {
 pub struct Callees {
     subject: Subject,
     sites: Sites,
-    unread: Vec<String>,
-    notes: Vec<String>,
+    coverage: Coverage,
 }
 
 /// A result: the callee, and the site that calls it.
@@ -83,8 +82,8 @@ impl Question for CalleesRequest {
         if self.parameters.explain {
             sites.explain(context, &callers, End::Caller)?;
         }
-        let unread = context.partly_parsed(callers.iter().map(|caller| &caller.file).collect());
-        Ok(Callees { subject, sites, unread, notes: paths.warning(context)?.into_iter().collect() })
+        let coverage = context.looked_in(callers.iter().map(|caller| &caller.file).collect());
+        Ok(Callees { subject, sites, coverage: coverage.notes(paths.warning(context)?) })
     }
 }
 
@@ -110,12 +109,8 @@ impl Answer for Callees {
         self.sites.found.sure.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        self.sites.found.verdict(false, !self.unread.is_empty())
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        [self.unread.as_slice(), &self.notes].concat()
+    fn outcome(&self) -> Outcome {
+        self.sites.found.best().within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

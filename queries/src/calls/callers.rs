@@ -13,7 +13,10 @@ use crate::reply::Picture;
 use crate::site::Unresolved;
 use crate::symbol::{Symbol, keys};
 use crate::target::Subject;
-use crate::{Answer, Audience, Context, Error, Fields, Question, Verdict, shipped};
+use crate::unexplained::{Sought, Unexplained};
+use crate::{
+    Answer, Audience, Context, Coverage, Error, Fields, Outcome, Question, outside_callers, shipped,
+};
 
 /// List the calls of a function, the instantiations of a type, or the calls into a file
 ///
@@ -36,9 +39,9 @@ pub struct Callers {
     sites: Sites,
     /// How often it is used in other ways, such as being passed as a value.
     other_uses: Vec<OtherUses>,
-    unread: Vec<String>,
-    notes: Vec<String>,
-    audience: Audience,
+    unexplained: Unexplained,
+    has_outside_caller: bool,
+    coverage: Coverage,
 }
 
 #[derive(Debug, Deserialize)]
@@ -62,11 +65,17 @@ impl Question for CallersRequest {
         let names: BTreeSet<_> = callees.iter().filter_map(Symbol::called_as).collect();
         let other_uses = || OtherUses::of(context, &callees);
         let is_function = subject.symbol().is_some_and(|it| it.kind.is_function());
-        let (calls, (unresolved, uses)) = context.both(
+        let sought = Vec::from_iter(callees.iter().filter_map(Sought::of));
+        let (calls, (unresolved, uses, unexplained)) = context.both(
             || self.calls_of(context, &callees, floor),
-            || (Unresolved::named(context, &names), is_function.then(other_uses)),
+            || {
+                let unexplained = Unexplained::beside_calls(context, &sought);
+                (Unresolved::named(context, &names), is_function.then(other_uses), unexplained)
+            },
         );
-        let (mut calls, mut unresolved) = (calls?, unresolved?);
+        let (mut calls, mut unresolved, mut unexplained) = (calls?, unresolved?, unexplained?);
+        unexplained.retain(|it| paths.admit(&it.file) && !subject.encloses(&it.file));
+        unexplained.drop_shown(calls.iter().map(|it| it.site.file_and_line()));
         calls.retain(|call| paths.admit(&call.site.file));
         if subject.symbol().is_none() {
             let inside: HashSet<_> = callees.iter().map(|callee| &callee.id).collect();
@@ -81,11 +90,14 @@ impl Question for CallersRequest {
         let uses = uses.or_else(|| sites.found.sure.is_empty().then(other_uses));
         let mut other_uses: Vec<OtherUses> = uses.transpose()?.unwrap_or_default();
         other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
-        let unread = context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
+        let outside = outside_callers::unless_sure(context, sites.found.best(), &keys(&callees))?;
+        let has_outside_caller = outside.is_some();
         let deeper =
             (self.depth != 1).then(|| "unresolved calls are listed for depth 1 only".into());
-        let notes = paths.warning(context)?.into_iter().chain(deeper).collect();
-        Ok(Callers { subject, sites, other_uses, unread, notes, audience: context.audience() })
+        let coverage = context.looked_for(names.iter().map(|&(family, name)| (Some(family), name)));
+        let coverage = coverage.notes(outside).notes(paths.warning(context)?).notes(deeper);
+        let coverage = coverage.notes(OtherUses::warning(&other_uses, context.audience()));
+        Ok(Callers { subject, sites, other_uses, unexplained, has_outside_caller, coverage })
     }
 }
 
@@ -107,6 +119,18 @@ impl CallersRequest {
 }
 
 impl OtherUses {
+    fn warning(all: &[Self], audience: Audience) -> Option<String> {
+        let kinds = Vec::from_iter(all.iter().map(|uses| uses.kind.as_str())).join(", ");
+        let sites = counted(all.iter().map(|uses| uses.sites).sum::<u64>(), "site");
+        let impact = match audience {
+            Audience::CommandLine => "kg impact",
+            Audience::Server => "blast_radius",
+        };
+        (!all.is_empty()).then(|| {
+            format!("it is used without a call at {sites} ({kinds}); `{impact}` includes those")
+        })
+    }
+
     /// Counting is slow even where there is nothing to count, which is usual, so it looks first.
     fn of(context: &Context, symbols: &[Symbol]) -> Result<Vec<Self>, Error> {
         use ReferenceKind::{Import, Instantiate, Reexport};
@@ -176,33 +200,17 @@ impl Callers {
 
 impl Answer for Callers {
     fn entries(&self) -> usize {
-        self.sites.entries()
+        self.sites.entries() + self.unexplained.len()
     }
 
     fn total(&self) -> usize {
         self.sites.found.sure.len()
     }
 
-    fn verdict(&self) -> Verdict {
+    fn outcome(&self) -> Outcome {
         let escapes = self.other_uses.iter().any(|uses| uses.kind != "type");
-        self.sites.found.verdict(escapes, !self.unread.is_empty())
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        let mut warnings = [self.unread.as_slice(), &self.notes].concat();
-        if !self.other_uses.is_empty() {
-            let kinds: Vec<_> = self.other_uses.iter().map(|uses| uses.kind.as_str()).collect();
-            let sites = counted(self.other_uses.iter().map(|uses| uses.sites).sum::<u64>(), "site");
-            let impact = match self.audience {
-                Audience::CommandLine => "kg impact",
-                Audience::Server => "blast_radius",
-            };
-            warnings.push(format!(
-                "it is used without a call at {sites} ({}); `{impact}` includes those",
-                kinds.join(", ")
-            ));
-        }
-        warnings
+        let has_leads = escapes || self.has_outside_caller || !self.unexplained.is_empty();
+        self.sites.found.best().or_leads(has_leads).within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -220,7 +228,7 @@ impl Answer for Callers {
         };
         text += &format!("unresolved calls {named}: {}\n", self.sites.unresolved_count());
         text += &by_file(unresolved.iter().map(|call| call.row(&call.site.name)));
-        text + &self.sites.refuted_text(&page)
+        text + &self.sites.refuted_text(&page) + &self.unexplained.text(self.sites.entries(), &page)
     }
 
     fn picture(&self, page: Range<usize>) -> Option<Picture> {
@@ -228,6 +236,7 @@ impl Answer for Callers {
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        self.sites.json(&page, |call| call).with("target", &self.subject)
+        let fields = self.sites.json(&page, |call| call).with("target", &self.subject);
+        self.unexplained.add_to(fields, self.sites.entries(), &page)
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use kg_project::writer;
 use serde::{Deserialize, Serialize};
 
-use super::{Outcome, Violation};
+use super::{RuleResult, Violation};
 use crate::{Error, ErrorKind};
 
 pub(super) const DEFAULT_FILE: &str = "kg-baseline.json";
@@ -48,7 +48,7 @@ impl Baseline {
     }
 
     /// The entries of rules that did not run stay.
-    pub fn replace(&mut self, outcomes: &[Outcome]) {
+    pub fn replace(&mut self, outcomes: &[RuleResult]) {
         for outcome in outcomes {
             let subjects = outcome.violations.iter().map(|violation| violation.subjects.clone());
             self.violations.insert(outcome.rule.clone(), subjects.collect());
@@ -75,7 +75,7 @@ impl Baseline {
     }
 
     /// How many entries of this rule no longer occur.
-    pub fn mended(&self, outcome: &Outcome) -> usize {
+    pub fn mended(&self, outcome: &RuleResult) -> usize {
         let present: BTreeSet<_> =
             outcome.violations.iter().map(|violation| &violation.subjects).collect();
         let shrunk: Vec<_> =

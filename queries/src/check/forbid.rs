@@ -7,7 +7,7 @@ use kg_project::{ForbidRule, PathPattern};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Outcome, Violation};
+use super::{RuleResult, Violation};
 use crate::relations::Import;
 use crate::{Context, Error, ErrorKind, shipped};
 
@@ -21,7 +21,7 @@ struct Use {
 }
 
 /// One violation for each file and what it depends on, at its first import or else its first use.
-pub(super) fn check(context: &Context, rule: &ForbidRule, floor: f64) -> Result<Outcome, Error> {
+pub(super) fn check(context: &Context, rule: &ForbidRule, floor: f64) -> Result<RuleResult, Error> {
     let written = |patterns: &[PathPattern]| {
         patterns.iter().map(|it| it.as_str().to_owned()).collect::<Vec<_>>()
     };
@@ -38,7 +38,10 @@ pub(super) fn check(context: &Context, rule: &ForbidRule, floor: f64) -> Result<
         .with_advice("in kg.toml, give it `from`, and `to` or `packages`"));
     }
     let mut sources = matching(context, &name, &rule.from)?;
-    sources.retain(|file| !rule.except.iter().any(|pattern| pattern.matches(file)));
+    let matches =
+        |patterns: &[PathPattern], file: &RepoPath| patterns.iter().any(|it| it.matches(file));
+    let is_source = |file: &RepoPath| matches(&rule.from, file) && !matches(&rule.except, file);
+    sources.retain(|file| is_source(file));
     let forbidden = matching(context, &name, &rule.to)?;
 
     let mut imports: Vec<Import> = context.rows(shipped::IMPORTS, json!({"paths": sources}))?;
@@ -76,10 +79,10 @@ pub(super) fn check(context: &Context, rule: &ForbidRule, floor: f64) -> Result<
             vec![file.to_string(), used.to_owned()],
         ))
     });
-    Ok(Outcome {
+    Ok(RuleResult {
         description: format!("{from} must not depend on {to}{reason}"),
         violations: violations.collect(),
-        warnings: context.partly_parsed(sources.into_iter().collect()),
+        coverage: context.looked_at_edges_from(is_source)?,
         rule: name,
     })
 }

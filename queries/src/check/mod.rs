@@ -8,6 +8,7 @@ mod rules;
 use std::path::PathBuf;
 
 use kg_model::RepoPath;
+use kg_project::Worktree;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -16,9 +17,9 @@ pub use self::report::Checked;
 use crate::confidence::ConfidenceFloor;
 use crate::explain::Explain;
 use crate::scope::PathFilter;
-use crate::{Bounds, Context, Error, ErrorKind};
+use crate::{Bounds, Context, Coverage, Error, ErrorKind};
 
-/// Check the rules of kg.toml, and exit with status 1 if there are new violations
+/// Check the rules of kg.toml, and exit with 1 for new violations, or with 2 if it could not look
 ///
 /// A rule forbids dependencies between paths, cycles or dead code, or is a .cypher file whose rows
 /// are violations. Those in the baseline do not count. --format sarif and --format github are for CI.
@@ -58,11 +59,11 @@ struct Violation {
 }
 
 /// What one rule found.
-struct Outcome {
+struct RuleResult {
     rule: String,
     description: String,
     violations: Vec<Violation>,
-    warnings: Vec<String>,
+    coverage: Coverage,
 }
 
 impl CheckRequest {
@@ -83,11 +84,16 @@ impl CheckRequest {
             baseline.replace(&outcomes);
             baseline.write(&path)?;
         }
-        let mut checked =
+        let checked =
             Checked::of(outcomes, &baseline, &paths, self.update_baseline.then_some(path));
-        checked.warnings.extend(paths.warning(context)?);
-        checked.warnings.extend(context.invalid_text_warning());
-        Ok(Checked { trace, bounds: self.bounds, ..checked })
+        let coverage = checked
+            .coverage
+            .failures(paths.warning(context)?)
+            .notes(context.invalid_text_warning());
+        let worktree = Worktree::enclosing(context.root());
+        let folder =
+            worktree.and_then(|it| RepoPath::below(it.top(), context.root())).unwrap_or_default();
+        Ok(Checked { coverage, folder, trace, bounds: self.bounds, ..checked })
     }
 }
 

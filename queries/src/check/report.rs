@@ -1,18 +1,21 @@
 //! The new violations, for people, for code scanning and for GitHub's annotations.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use kg_model::node_key;
+use kg_model::{RepoPath, node_key};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::baseline::Baseline;
-use super::{Outcome, Violation};
+use super::{RuleResult, Violation};
 use crate::explain::{Explained, Trace};
 use crate::listing::counted;
 use crate::scope::Paths;
-use crate::{Answer, Bounds, Context, Fields, Format, Verdict, printable};
+use crate::{Answer, Bounds, Context, Coverage, Fields, Format, Found, Outcome, printable};
+
+const ESCAPED_IN_URI: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 #[derive(Debug, Default)]
 pub struct Checked {
@@ -22,19 +25,21 @@ pub struct Checked {
     pub(super) known: usize,
     pub(super) mended: usize,
     pub(super) written: Option<PathBuf>,
-    pub(super) warnings: Vec<String>,
+    pub(super) coverage: Coverage,
+    /// The root, from the top of its git repository. GitHub takes paths from there.
+    pub(super) folder: RepoPath,
     pub(super) trace: Option<Trace>,
     pub(super) bounds: Bounds,
 }
 
 impl Checked {
     pub(super) fn of(
-        outcomes: Vec<Outcome>,
+        outcomes: Vec<RuleResult>,
         baseline: &Baseline,
         paths: &Paths,
         written: Option<PathBuf>,
     ) -> Self {
-        let (mut checked, mut warnings) = (Self { written, ..Self::default() }, BTreeSet::new());
+        let mut checked = Self { written, ..Self::default() };
         for outcome in outcomes {
             checked.mended += baseline.mended(&outcome);
             let wanted = outcome
@@ -46,13 +51,18 @@ impl Checked {
             checked.known += known.len();
             checked.new.extend(new);
             checked.rules.push((outcome.rule, outcome.description));
-            warnings.extend(outcome.warnings);
+            checked.coverage = checked.coverage.and(outcome.coverage.needing_all());
         }
-        Self { warnings: warnings.into_iter().collect(), ..checked }
+        checked
     }
 
-    pub fn passes(&self) -> bool {
-        self.new.is_empty()
+    pub fn has_violations(&self) -> bool {
+        !self.new.is_empty()
+    }
+
+    /// Writing the baseline needs only what could be seen.
+    pub fn could_look(&self) -> bool {
+        self.coverage.is_whole() || self.written.is_some()
     }
 
     pub fn reply(mut self, context: &Context, format: Format) -> Result<String, crate::Error> {
@@ -66,23 +76,26 @@ impl Checked {
 
     /// SARIF 2.1.0, with every new violation whatever the bounds.
     pub fn sarif(&self) -> String {
-        let rules = self
-            .rules
-            .iter()
-            .map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
+        let rules = self.rules.iter().map(|(id, text)| {
+            let text = json!({"text": text});
+            json!({"id": id, "shortDescription": text, "fullDescription": text, "help": text})
+        });
         let results = self.new.iter().map(|violation| {
             let fingerprint = node_key(&json!([violation.rule, violation.subjects]).to_string());
             json!({
                 "ruleId": violation.rule, "level": "error", "message": {"text": violation.message},
-                "locations": [location(violation)],
+                "locations": [self.location(violation)],
                 "partialFingerprints": {"kg/v1": format!("{fingerprint:016x}")},
             })
         });
-        let notes =
-            self.warnings.iter().map(|text| json!({"level": "warning", "message": {"text": text}}));
+        let notes = self
+            .coverage
+            .warnings()
+            .into_iter()
+            .map(|text| json!({"level": "warning", "message": {"text": text}}));
         let run = json!({
             "tool": {"driver": {"name": "kg", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()}},
-            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": notes.collect::<Vec<_>>()}],
+            "invocations": [{"executionSuccessful": self.could_look(), "toolExecutionNotifications": notes.collect::<Vec<_>>()}],
             "results": results.collect::<Vec<_>>(),
         });
         let log = json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]});
@@ -97,12 +110,15 @@ impl Checked {
         };
         let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         let errors = self.new.iter().map(|it| {
-            let file = it.file.iter().map(|file| format!("file={},", property(file.as_str())));
+            let file = it
+                .file
+                .iter()
+                .map(|file| format!("file={},", property(&self.path_in_repository(file.as_str()))));
             let place: String = file.chain(it.line.map(|line| format!("line={line},"))).collect();
             format!("::error {place}title={}::{}\n", property(&it.rule), data(&it.message))
         });
         let warnings =
-            self.warnings.iter().map(|warning| format!("::warning::{}\n", data(warning)));
+            self.coverage.warnings().into_iter().map(|it| format!("::warning::{}\n", data(&it)));
         errors.chain(warnings).chain([format!("{}\n", data(&self.summary()))]).collect()
     }
 
@@ -123,19 +139,24 @@ impl Checked {
                 self.mended
             );
         }
+        if !self.could_look() {
+            text += "; it could not look everywhere, so it does not pass";
+        }
         text
     }
-}
 
-/// Code scanning refuses a result without a place, so such a one stands at the configuration.
-fn location(violation: &Violation) -> Value {
-    let path = violation.file.as_ref().map_or(kg_project::CONFIG_FILE, |file| file.as_str());
-    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    let uri: String = path.bytes().map(encode).collect();
-    json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": violation.line.unwrap_or(1)}}})
+    /// Code scanning refuses a result without a place, so such a one stands at the configuration.
+    fn location(&self, violation: &Violation) -> Value {
+        let path = violation.file.as_ref().map_or(kg_project::CONFIG_FILE, |file| file.as_str());
+        let uri = utf8_percent_encode(&self.path_in_repository(path), ESCAPED_IN_URI).to_string();
+        let line = violation.line.unwrap_or(1);
+        let region = json!({"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 2});
+        json!({"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}})
+    }
+
+    fn path_in_repository(&self, path: &str) -> String {
+        self.folder.join(path).map_or_else(|| path.to_owned(), |path| path.to_string())
+    }
 }
 
 impl Answer for Checked {
@@ -143,12 +164,8 @@ impl Answer for Checked {
         self.new.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.passes() && !self.warnings.is_empty() { Verdict::Degraded } else { Verdict::Ok }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        Found::Sure.within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

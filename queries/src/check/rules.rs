@@ -6,7 +6,7 @@ use kg_model::RepoPath;
 use kg_project::{CycleLevel, CycleRule};
 use serde_json::Value;
 
-use super::{Outcome, Violation, forbid};
+use super::{RuleResult, Violation, forbid};
 use crate::cycles::{Among, Cycles, Selection};
 use crate::cypher::CypherRequest;
 use crate::listing::some_of;
@@ -18,7 +18,11 @@ const EXTENSION: &str = "cypher";
 /// These columns move with every edit, so they are no part of what a row is about.
 const POSITIONS: &[&str] = &["line", "col", "start_line", "end_line"];
 
-pub(super) fn run(context: &Context, given: &[PathBuf], floor: f64) -> Result<Vec<Outcome>, Error> {
+pub(super) fn run(
+    context: &Context,
+    given: &[PathBuf],
+    floor: f64,
+) -> Result<Vec<RuleResult>, Error> {
     let config = context.project().config()?.check;
     let mut outcomes = Vec::new();
     for rule in &config.forbid {
@@ -65,7 +69,7 @@ pub(super) fn run(context: &Context, given: &[PathBuf], floor: f64) -> Result<Ve
     }
 }
 
-fn no_cycles(context: &Context, rule: &CycleRule, floor: f64) -> Result<Outcome, Error> {
+fn no_cycles(context: &Context, rule: &CycleRule, floor: f64) -> Result<RuleResult, Error> {
     let among = match rule.among {
         CycleLevel::Files => Among::Files,
         CycleLevel::Folders => Among::Folders,
@@ -98,22 +102,23 @@ fn no_cycles(context: &Context, rule: &CycleRule, floor: f64) -> Result<Outcome,
             ..Violation::at(&name, &first.file, first.line, message, cycle.members.clone())
         }
     });
-    Ok(Outcome {
+    Ok(RuleResult {
         violations: violations.collect(),
         rule: name,
         description,
-        warnings: cycles.warnings,
+        coverage: cycles.coverage,
     })
 }
 
-fn no_dead_code(context: &Context) -> Result<Outcome, Error> {
+fn no_dead_code(context: &Context) -> Result<RuleResult, Error> {
     let rule = "no dead code".to_owned();
-    let violations = dead_code::default_list(context)?.into_iter().map(|dead| {
+    let (dead, coverage) = dead_code::default_list(context)?;
+    let violations = dead.into_iter().map(|dead| {
         let message = format!("no known use reaches the {} {}", dead.kind.as_str(), dead.name);
         Violation::at(&rule, &dead.file, dead.line, message, vec![dead.id])
     });
     let violations = violations.collect();
-    Ok(Outcome { description: rule.clone(), rule, violations, warnings: Vec::new() })
+    Ok(RuleResult { description: rule.clone(), rule, violations, coverage })
 }
 
 fn query_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -132,7 +137,7 @@ fn query_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 /// The columns `file`, `line` and `message` have their plain meanings.
-fn rows_of(context: &Context, file: &Path) -> Result<Outcome, Error> {
+fn rows_of(context: &Context, file: &Path) -> Result<RuleResult, Error> {
     crate::cypher::check_script_name(file)?;
     let text =
         kg_project::Text::read_file(file).map_err(|cause| unreadable(&file.display(), &cause))?;
@@ -163,7 +168,7 @@ fn rows_of(context: &Context, file: &Path) -> Result<Outcome, Error> {
     };
     let rows = answer.json(answer.page()).into_value();
     let violations = rows["results"].as_array().into_iter().flatten().map(violation).collect();
-    Ok(Outcome { rule, description, violations, warnings: answer.warnings() })
+    Ok(RuleResult { rule, description, violations, coverage: answer.outcome().coverage })
 }
 
 fn unreadable(path: &dyn std::fmt::Display, cause: &dyn std::fmt::Display) -> Error {

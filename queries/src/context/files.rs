@@ -54,7 +54,9 @@ impl Context {
     /// Whether the snapshot has a file that has been ignored since.
     pub(crate) fn holds_ignored_file(&self) -> Result<bool, Error> {
         for path in self.changed().iter().filter_map(|path| RepoPath::new(path)) {
-            if self.file(&path)?.is_some() && !self.admits(&path) {
+            let is_read =
+                self.file(&path)?.is_some() || self.summary().unparsed.binary_search(&path).is_ok();
+            if is_read && !self.admits(&path) {
                 return Ok(true);
             }
         }

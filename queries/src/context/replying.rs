@@ -9,7 +9,7 @@ use crate::explain::Explained;
 use crate::listing::{counted, some_of};
 use crate::reply::{DEFAULT_BUDGET, Reply};
 use crate::usage::tool_name;
-use crate::{Answer, Bounds, Error, ErrorKind, Format, Question};
+use crate::{Answer, Audience, Bounds, Error, ErrorKind, Format, Found, Question};
 
 const MAX_CHANGED_NAMED: usize = 10;
 
@@ -23,9 +23,11 @@ impl Context {
             self.record_use(&tool, None);
             let error = self.invalid_text_warning().into_iter().fold(error, Error::with_caveat);
             match error.kind() {
-                ErrorKind::UnknownTarget => {
-                    self.staleness().into_iter().fold(error, Error::with_caveat)
-                }
+                ErrorKind::UnknownTarget => self
+                    .staleness()
+                    .into_iter()
+                    .chain(self.whereabouts())
+                    .fold(error, Error::with_caveat),
                 _ => error,
             }
         })?;
@@ -46,7 +48,7 @@ impl Context {
     /// All the fields of the answer to `question`, with its `warnings`, for a program to use.
     pub fn fields<Q: Question>(&self, question: &Q) -> Result<Value, Error> {
         let answer = question.answer(self)?;
-        let mut warnings = answer.warnings();
+        let mut warnings = answer.outcome().coverage.warnings();
         warnings.extend(self.invalid_text_warning());
         Ok(answer.json(0..answer.entries()).with("warnings", warnings).into_value())
     }
@@ -83,9 +85,23 @@ impl Context {
         self.readings.lock().unwrap_or_else(PoisonError::into_inner).insert(reading);
     }
 
+    /// Has the next reply name the arguments that were given, and mean nothing to `what`.
+    pub(crate) fn note_unused<const N: usize>(&self, what: &str, arguments: [(&str, bool); N]) {
+        for (name, _) in arguments.into_iter().filter(|(_, is_given)| *is_given) {
+            self.note_reading(format!("`{name}` does not apply to {what}, so it was not used"));
+        }
+    }
+
+    /// A client may work in another folder than the server does, and would then find nothing.
+    fn whereabouts(&self) -> Option<String> {
+        let is_hidden = self.audience == Audience::Server;
+        is_hidden.then(|| format!("this server answers for {}", self.root().display()))
+    }
+
     fn framed<'a>(&self, answer: &'a dyn Answer, format: Format) -> Reply<'a> {
         let mut readings = self.readings.lock().unwrap_or_else(PoisonError::into_inner);
-        let readings = Vec::from_iter(std::mem::take(&mut *readings));
+        let mut readings = Vec::from_iter(std::mem::take(&mut *readings));
+        readings.extend(self.whereabouts().filter(|_| answer.outcome().found == Found::Nothing));
         let (staleness, invalid_text) = (self.staleness(), self.invalid_text_warning());
         Reply { answer, format, audience: self.audience, staleness, readings, invalid_text }
     }

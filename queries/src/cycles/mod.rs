@@ -16,7 +16,7 @@ use crate::explain::Explain;
 use crate::listing::{aligned, counted, some_of};
 use crate::reply::{Picture, Stroke, Typed, record};
 use crate::scope::{PathFilter, Paths};
-use crate::{Answer, Bounds, Context, Error, Fields, Question, Verdict};
+use crate::{Answer, Bounds, Context, Coverage, Error, Fields, Found, Outcome, Question};
 
 /// Unless the budget is lifted, one huge component must not use it all up.
 const MAX_MEMBERS_SHOWN: usize = 60;
@@ -85,8 +85,9 @@ pub struct Cycles {
     pub(crate) found: Vec<Cycle>,
     left_out: BTreeMap<&'static str, usize>,
     shows_all: bool,
-    has_unread: bool,
-    pub(crate) warnings: Vec<String>,
+    /// Whether there may be cycles along edges that were not followed.
+    has_leads: bool,
+    pub(crate) coverage: Coverage,
 }
 
 #[derive(Debug)]
@@ -133,21 +134,15 @@ impl Cycles {
             components.iter().map(|component| Cycle::of(component, &links)).collect();
         found.sort_by(|a, b| (b.members.len(), &a.members).cmp(&(a.members.len(), &b.members)));
 
-        let mut warnings: Vec<_> =
-            context.skipped_within(&RepoPath::default()).into_iter().collect();
-        let admitted =
-            context.files()?.iter().map(|file| &file.path).filter(|path| paths.admit(path));
-        warnings.extend(context.partly_parsed(admitted.collect()));
-        let has_unread = !warnings.is_empty();
-        warnings.extend(paths.warning(context)?);
         let unresolved = context.summary().calls().unresolved;
-        if selection.among == Among::Functions && unresolved > 0 {
-            warnings.push(format!(
-                "{} and calls through an interface were not followed",
-                counted(unresolved, "unresolved call")
-            ));
-        }
-        Ok(Self { among: selection.among, found, left_out, shows_all: false, has_unread, warnings })
+        let unfollowed = (selection.among == Among::Functions && unresolved > 0).then(|| {
+            let calls = counted(unresolved, "unresolved call");
+            format!("{calls} and calls through an interface were not followed")
+        });
+        let notes = Vec::from_iter(paths.warning(context)?.into_iter().chain(unfollowed));
+        let has_leads = !notes.is_empty();
+        let coverage = context.looked_at_edges_from(|path| paths.admit(path))?.notes(notes);
+        Ok(Self { among: selection.among, found, left_out, shows_all: false, has_leads, coverage })
     }
 
     fn shown<'l, T>(&self, list: &'l [T], most: usize) -> &'l [T] {
@@ -242,29 +237,19 @@ impl Answer for Cycles {
         self.found.len()
     }
 
-    fn verdict(&self) -> Verdict {
+    fn outcome(&self) -> Outcome {
         let is_sure = |cycle: &Cycle| cycle.shortest_loop.iter().all(|link| link.witness.is_sure());
-        match (self.found.is_empty(), self.has_unread) {
-            (false, _) if self.found.iter().any(is_sure) => Verdict::Ok,
-            (false, _) => Verdict::LowConfidence,
-            (true, true) => Verdict::Degraded,
-            (true, false) if self.warnings.is_empty() => Verdict::Absent,
-            (true, false) => Verdict::LowConfidence,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
         let is_cut = |it: &Cycle| {
             it.members.len().max(it.files.len()) > MAX_MEMBERS_SHOWN
                 || it.breaks.len().max(it.shortest_loop.len()) > MAX_LINKS_SHOWN
                 || it.links.len() > MAX_LINKS_DRAWN
         };
         let cut = !self.shows_all && self.found.iter().any(is_cut);
-        self.warnings
-            .iter()
-            .cloned()
-            .chain(cut.then(|| "long lists are cut; a budget of 0 gives them whole".into()))
-            .collect()
+        let cut = cut.then(|| "long lists are cut; a budget of 0 gives them whole".into());
+        let found = Found::sure_if(self.found.iter().any(is_sure));
+        found
+            .or_leads(self.has_leads || !self.found.is_empty())
+            .within(self.coverage.clone().notes(cut))
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -23,7 +23,7 @@ use crate::history::State;
 use crate::listing::counted;
 use crate::reply::{Envelope, Picture, estimate_tokens, longest_fit};
 use crate::{
-    Answer, Audience, Bounds, Context, Error, ErrorKind, Fields, Index, Question, Verdict,
+    Answer, Audience, Bounds, Context, Error, ErrorKind, Fields, Index, Outcome, Question, Verdict,
 };
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -160,7 +160,7 @@ impl CypherAnswer {
         let count = self.budget.map_or(rows.len(), |budget| {
             longest_fit(rows.len(), |count| estimate_tokens(&first(count)) <= budget)
         });
-        let mut warnings = self.warnings();
+        let mut warnings = self.warnings.clone();
         let next = self.offset.saturating_add(count);
         if next < *total {
             let option = Audience::CommandLine.option("offset", next);
@@ -181,12 +181,11 @@ impl Answer for CypherAnswer {
     }
 
     /// No rows is not `absent`: kg cannot tell what the statement was looking for.
-    fn verdict(&self) -> Verdict {
-        if self.lacks_history { Verdict::Degraded } else { Verdict::Ok }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        match self.lacks_history {
+            true => Outcome::done_except(self.warnings.clone()),
+            false => Outcome::done().noting(self.warnings.clone()),
+        }
     }
 
     fn text(&self, page: Range<usize>) -> String {

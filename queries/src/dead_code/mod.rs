@@ -13,12 +13,12 @@ use self::report::{List, Report};
 use crate::confidence::ConfidenceFloor;
 use crate::explain::Explain;
 use crate::scope::PathFilter;
-use crate::{Answer, Bounds, Context, Error, Question};
+use crate::{Answer, Bounds, Context, Coverage, Error, Question};
 
 /// List dead code: what no entry point is known to reach
 ///
 /// Finds dead clusters too. Mains, manifests, a library's public API, tests, registering decorators
-/// and kg.toml give the entry points. What a guess, an unresolved call or a string may reach is left
+/// and kg.toml give the entry points. What a guess, an unresolved call, a string or a template may reach is left
 /// out. Unused exports and code that only tests use are separate lists.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct DeadCodeRequest {
@@ -89,7 +89,8 @@ impl Question for DeadCodeRequest {
     }
 }
 
-/// The default list, by file and line.
-pub(crate) fn default_list(context: &Context) -> Result<Vec<lists::DeadSymbol>, Error> {
-    Search::new(context)?.dead()
+/// The default list, by file and line, and what it could not see.
+pub(crate) fn default_list(context: &Context) -> Result<(Vec<lists::DeadSymbol>, Coverage), Error> {
+    let lists = vec![(List::Dead, Search::new(context)?.dead()?)];
+    Ok(Report::new(context, lists, DEFAULT_MIN_CONFIDENCE, None)?.into_default_list())
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::lists::DeadSymbol;
 use crate::listing::{Row, by_file, counted};
 use crate::reply::on_page;
-use crate::{Answer, Audience, Context, Error, Fields, Verdict, shipped};
+use crate::{Answer, Audience, Context, Coverage, Error, Fields, Found, Outcome, shipped};
 
 /// Without any of these, nothing says what the project is for.
 const ROOT_REASONS: [EntryReason; 6] = [
@@ -23,8 +23,8 @@ const ROOT_REASONS: [EntryReason; 6] = [
 ];
 const NO_ROOTS: &str = "no entry point was found: no main, manifest entry, route or public API, so \
     live code may be listed; name the entry points under [dead_code.entry] in kg.toml";
-const UNSEEN: &str = "kg does not see uses from templates, configuration files, other languages or \
-    other repositories, nor every kind of reflection; check before deleting";
+const UNSEEN: &str = "kg does not see uses from other repositories, nor every name that is \
+    computed at run time; check before deleting";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum List {
@@ -40,8 +40,7 @@ pub(super) struct Report {
     floor: f64,
     entry_points: BTreeMap<EntryReason, u64>,
     audience: Audience,
-    has_unread: bool,
-    warnings: Vec<String>,
+    pub coverage: Coverage,
 }
 
 #[derive(Deserialize)]
@@ -76,14 +75,25 @@ impl Report {
             let family = context.language_of(&symbol.file).map(|language| language.family());
             (family, symbol.name.rsplit('.').next().unwrap_or_default())
         });
-        let mut warnings = context.unread_files(names);
-        let has_unread = !warnings.is_empty();
-        warnings.extend(context.summary().warnings.iter().cloned().chain(filter_warning));
-        let audience = context.audience();
-        let mut report = Self { lists, floor, entry_points, audience, has_unread, warnings };
-        report.warnings.extend((!report.has_roots()).then(|| NO_ROOTS.to_owned()));
-        report.warnings.extend((report.entries() > 0).then(|| UNSEEN.to_owned()));
+        let coverage =
+            context.looked_for(names).needing_all().notes(context.summary().warnings.clone());
+        let mut report = Self {
+            lists,
+            floor,
+            entry_points,
+            audience: context.audience(),
+            coverage: Coverage::default(),
+        };
+        report.coverage = (coverage.notes(filter_warning))
+            .notes((!report.has_roots()).then(|| NO_ROOTS.to_owned()))
+            .notes((report.entries() > 0).then(|| UNSEEN.to_owned()));
         Ok(report)
+    }
+
+    /// The default list, and what a rule that forbids dead code could not see.
+    pub fn into_default_list(mut self) -> (Vec<DeadSymbol>, Coverage) {
+        let no_roots = (!self.has_roots()).then(|| NO_ROOTS.to_owned());
+        (self.lists.swap_remove(0).1, self.coverage.failures(no_roots))
     }
 
     fn has_roots(&self) -> bool {
@@ -139,17 +149,10 @@ impl Answer for Report {
         self.lists[0].1.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match (self.has_unread, self.has_roots(), self.entries()) {
-            (true, ..) => Verdict::Degraded,
-            (_, false, _) => Verdict::LowConfidence,
-            (.., 0) => Verdict::Absent,
-            _ => Verdict::Ok,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        let found =
+            if self.has_roots() { Found::sure_if(self.entries() > 0) } else { Found::Leads };
+        found.within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -12,20 +12,22 @@ use serde_json::json;
 use super::lists::Search;
 use crate::confidence::{short, sure_label};
 use crate::listing::{aligned, some_of};
-use crate::reply::{Picture, Stroke, record};
+use crate::reply::{Picture, Stroke, on_page, record};
 use crate::symbol::Symbol;
 use crate::target::Target;
-use crate::{Answer, Context, Error, ErrorKind, Fields, Verdict, shipped};
+use crate::unexplained::{Sought, Unexplained};
+use crate::{Answer, Context, Coverage, Error, ErrorKind, Fields, Found, Outcome, shipped};
 
 const MAX_USERS_NAMED: usize = 5;
 
 /// The kinds of chain, most telling first: the reasons that each does without, and whether it is sure.
-const ATTEMPTS: [(&[&str], bool); 6] = [
+const ATTEMPTS: [(&[&str], bool); 7] = [
     (&["test", "export", "public_api", "auxiliary"], true),
     (&["test"], true),
-    (&["test", "unresolved_call", "top_level"], false),
+    (&["test", "unresolved_call", "unexplained", "top_level"], false),
+    (&["test"], false),
     (&[], true),
-    (&["unresolved_call"], false),
+    (&["unresolved_call", "unexplained"], false),
     (&[], false),
 ];
 
@@ -67,7 +69,9 @@ pub(super) struct Why {
     floor: f64,
     /// Of a dead symbol.
     users: Vec<String>,
-    warnings: Vec<String>,
+    unexplained: Unexplained,
+    is_allowed: bool,
+    coverage: Coverage,
 }
 
 /// The edges into each node that has been asked about.
@@ -100,24 +104,19 @@ pub(super) fn explain(
             break;
         }
     }
-    let mut warnings = context
-        .unread_files(symbol.called_as().map(|(family, name)| (Some(family), name)).into_iter());
-    if search.allowed.select_file(&symbol.file)
-        || search.allowed.select_symbol(&symbol.qualified_name, &[""; 0])
-    {
-        warnings.push("kg.toml allows it, so no list shows it".to_owned());
-    }
-    if chain.first().is_some_and(|step| step.reason.as_deref() == Some("unresolved_call")) {
-        warnings
-            .push(format!("`callers` of {} lists the unresolved calls with its name", chain[0].id));
-    }
+    let is_allowed = search.allowed.select_file(&symbol.file)
+        || search.allowed.select_symbol(&symbol.qualified_name, &[""; 0]);
+    let name = symbol.called_as().map(|(family, name)| (Some(family), name));
+    let allowed = is_allowed.then(|| "kg.toml allows it, so no list shows it".to_owned());
+    let coverage = context.looked_for(name.into_iter()).notes(allowed);
+    let unexplained = Unexplained::with_calls(context, Sought::of(&symbol).as_slice())?;
     let users = keepers.known[&symbol.key()]
         .iter()
         .filter(|it| it.edge != "KEEPS" && it.key != symbol.key());
     let mut users: Vec<_> =
         users.filter(|_| chain.is_empty()).filter_map(|it| it.id.clone()).collect();
     users.dedup();
-    Ok(Why { symbol, chain, floor, users, warnings })
+    Ok(Why { symbol, chain, floor, users, unexplained, is_allowed, coverage })
 }
 
 impl Keepers<'_> {
@@ -216,19 +215,22 @@ impl Why {
 
 impl Answer for Why {
     fn entries(&self) -> usize {
+        self.total() + self.unexplained.len()
+    }
+
+    fn total(&self) -> usize {
         self.chain.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match self.status() {
-            "dead" if self.warnings.is_empty() => Verdict::Absent,
-            "dead" | "possible" => Verdict::LowConfidence,
-            _ => Verdict::Ok,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        let found = match self.status() {
+            "dead" => Found::Nothing,
+            "possible" => Found::Leads,
+            _ => Found::Sure,
+        };
+        found
+            .or_leads(self.is_allowed || !self.unexplained.is_empty())
+            .within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -250,7 +252,7 @@ impl Answer for Why {
                 short(step.confidence),
             ]
         };
-        let rows: Vec<_> = self.chain[page].iter().map(row).collect();
+        let rows: Vec<_> = on_page(&self.chain, 0, &page).iter().map(row).collect();
         text.extend(aligned(&rows).iter().map(|row| format!("  {row}\n")));
         if !self.users.is_empty() {
             text += &format!(
@@ -258,12 +260,12 @@ impl Answer for Why {
                 some_of(&self.users, MAX_USERS_NAMED)
             );
         }
-        text
+        text + &self.unexplained.text(self.total(), &page)
     }
 
     fn picture(&self, page: Range<usize>) -> Option<Picture> {
         let mut picture = Picture::about([self.symbol.id.as_str()]);
-        for at in page {
+        for at in page.start..page.end.min(self.total()) {
             let (step, from) =
                 (&self.chain[at], at.checked_sub(1).map_or("entry point", |it| &self.chain[it].id));
             let stroke = if step.confidence < self.floor { Stroke::Dashed } else { Stroke::Solid };
@@ -275,8 +277,9 @@ impl Answer for Why {
 
     fn json(&self, page: Range<usize>) -> Fields {
         let Symbol { id, file, line, .. } = &self.symbol;
-        Fields::results(&self.chain[page])
+        let fields = Fields::results(on_page(&self.chain, 0, &page))
             .with("target", record! { id: id, file: file, line: line })
-            .with("status", self.status())
+            .with("status", self.status());
+        self.unexplained.add_to(fields, self.total(), &page)
     }
 }

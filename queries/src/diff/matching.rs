@@ -56,7 +56,7 @@ pub(super) fn changes(files: Vec<(Outline, Outline)>) -> Vec<Change> {
 }
 
 fn change(old: Option<Declaration>, new: Option<Declaration>) -> Change {
-    Change { old, new, untouched: Vec::new() }
+    Change { old, new, untouched: Vec::new(), unexplained: Vec::new() }
 }
 
 impl Unpaired {

@@ -1,12 +1,14 @@
 //! A git diff, as the symbols that it changes.
 
+mod leftovers;
 mod matching;
 mod outline;
+mod sides;
 mod untouched;
 
 use std::fmt;
 
-use kg_model::{RepoPath, SymbolKind};
+use kg_model::{Language, RepoPath, SymbolKind};
 use kg_project::diff::{Comparison, DiffError, Version, compare};
 use kg_project::{ReadError, facts_of};
 use schemars::JsonSchema;
@@ -16,7 +18,8 @@ pub(crate) use self::outline::Declaration;
 use self::outline::Outline;
 pub(crate) use self::untouched::UntouchedUse;
 use crate::listing::{counted, some_of};
-use crate::{Context, Error, ErrorKind};
+use crate::unexplained::Place;
+use crate::{Context, Coverage, Error, ErrorKind};
 
 const MAX_PATHS_NAMED: usize = 3;
 const SHORT_COMMIT: usize = 10;
@@ -28,9 +31,7 @@ pub(crate) struct Diff {
     pub changes: Vec<Change>,
     /// Every changed file, source or not.
     pub files: Vec<RepoPath>,
-    pub warnings: Vec<String>,
-    /// Whether a source file, or the uses of a symbol, could not be read.
-    pub is_partial: bool,
+    pub coverage: Coverage,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -47,6 +48,8 @@ pub(crate) struct Change {
     pub new: Option<Declaration>,
     /// Uses of the old declaration on lines that the diff left alone.
     pub untouched: Vec<UntouchedUse>,
+    /// Where else its old name stands after the diff.
+    pub unexplained: Vec<Place>,
 }
 
 impl Diff {
@@ -76,36 +79,43 @@ impl Diff {
                 }
             }
         }
-        let mut is_partial = !unread.is_empty() || !partly.is_empty();
-        let lists = [
-            (unread, "could not be read"),
-            (partly, "only partly parsed"),
-            (others, "not analysed"),
-        ];
-        let lists = lists.into_iter().filter(|(files, _)| !files.is_empty());
-        let mut warnings = Vec::from_iter(lists.map(|(files, what)| {
-            format!(
-                "{} {what}: {}",
-                counted(files.len(), "changed file"),
-                some_of(&files, MAX_PATHS_NAMED)
-            )
-        }));
-        warnings.extend((comparison.hidden > 0).then(|| {
+        let named = |files: Vec<String>, what: &str| {
+            let (count, names) =
+                (counted(files.len(), "changed file"), some_of(&files, MAX_PATHS_NAMED));
+            (!files.is_empty()).then(|| format!("{count} {what}: {names}"))
+        };
+        let hidden = (comparison.hidden > 0).then(|| {
             format!("{} left out as ignored or secret", counted(comparison.hidden, "changed file"))
-        }));
+        });
+        let mut coverage = (Coverage::default().failures(named(unread, "could not be read")))
+            .failures(named(partly, "only partly parsed"))
+            .notes(named(others, "not analysed"))
+            .notes(hidden);
 
         let mut changes = matching::changes(outlines);
-        let wanted = changes.iter_mut().filter(|change| wants_uses(change)).collect();
+        let wanted = changes.iter_mut().filter(|it| it.old.is_some() && wants_uses(it));
+        let wanted = Vec::from_iter(wanted);
+        let old = wanted.iter().filter_map(|change| change.old.as_ref());
+        let names = old
+            .map(|it| (context.language_of(&it.file).map(Language::family), it.own_name.as_str()));
+        coverage =
+            coverage.and(context.looked_for(Vec::from_iter(names).into_iter()).needing_all());
         if let Err(error) = untouched::find(context, &comparison, wanted) {
             let cause = error.to_string();
             let cause = cause.lines().next().unwrap_or_default();
-            warnings
-                .push(format!("the uses of removed and changed declarations are unknown: {cause}"));
-            is_partial = true;
+            let failure =
+                format!("the uses of removed and changed declarations are unknown: {cause}");
+            coverage = coverage.failures([failure]);
         }
         let Comparison { base, head, files, .. } = comparison;
         let files = files.iter().map(|file| file.path().clone()).collect();
-        Ok(Self { span: Span { base, head }, changes, files, warnings, is_partial })
+        Ok(Self { span: Span { base, head }, changes, files, coverage })
+    }
+
+    /// Whether it ends at a commit other than the one that is checked out, which the graph is of.
+    pub fn ends_elsewhere(&self, context: &Context) -> bool {
+        let checked_out = context.summary().head.as_ref().and_then(|head| head.commit.as_ref());
+        self.span.head.as_ref().is_some_and(|head| checked_out.is_some_and(|it| it != head))
     }
 
     /// As in `3 symbols in 2 files`.
@@ -136,7 +146,7 @@ impl Change {
 
     pub fn has_new_signature(&self) -> bool {
         self.both()
-            .is_some_and(|(old, new)| old.shape != new.shape && new.kind != SymbolKind::Module)
+            .is_some_and(|(old, new)| new.kind != SymbolKind::Module && !old.is_called_like(new))
     }
 
     fn both(&self) -> Option<(&Declaration, &Declaration)> {
@@ -177,10 +187,10 @@ impl From<DiffError> for Error {
                 "give a branch, a tag, a commit or A..B; a remote branch may need `git fetch`"
             }
             DiffError::NoMergeBase { .. } => "give two revisions of one history",
-            DiffError::Git(_) => {
-                return Self::new(ErrorKind::Failed, error.to_string()).with_advice(
-                    "give `impact` the files that `git diff --name-only` lists, or use a full clone",
-                );
+            DiffError::Git(_) | DiffError::Lines(_) => {
+                let advice =
+                    "see that `git diff` works here, or give `impact` the files as targets";
+                return Self::new(ErrorKind::Failed, error.to_string()).with_advice(advice);
             }
         };
         Self::new(ErrorKind::BadRequest, error.to_string()).with_advice(advice)

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use kg_model::{Family, FileFacts, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
+use kg_model::occurrence::is_in_word;
+use kg_model::{Family, FileFacts, Language, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
 use kg_project::Text;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -30,6 +31,9 @@ pub(crate) struct Declaration {
     /// The signature without its name, its spaces and a variable's value.
     #[serde(skip)]
     pub(super) shape: String,
+    /// Where a call cannot name them. The shape is then without them.
+    #[serde(skip)]
+    parameters: Vec<Name>,
     /// A hash of each line that is not a member's, blank, or a comment between declarations.
     #[serde(skip)]
     pub(super) own_lines: Vec<u32>,
@@ -62,6 +66,7 @@ impl Outline {
             });
             let own = own.filter(|at| has_body || !comments.contains(at));
             let nameless = |at| FileFacts::hash_line(&without(line(at).trim(), &symbol.name));
+            let parameters = positional_parameters(facts, symbol);
             Declaration {
                 id,
                 name: symbol.qualified_name.to_string(),
@@ -70,7 +75,8 @@ impl Outline {
                 line: symbol.position.line,
                 signature: symbol.signature.clone(),
                 own_name: symbol.name.clone(),
-                shape: shape(symbol),
+                shape: shape(symbol, &parameters),
+                parameters,
                 own_lines: own.map(|at| hashes[at as usize - 1]).collect(),
                 nameless_lines: all.map(nameless).collect(),
             }
@@ -86,17 +92,72 @@ impl Outline {
 }
 
 impl Declaration {
+    /// A parameter may have another name, but none has changed places with another.
+    pub(super) fn is_called_like(&self, other: &Self) -> bool {
+        let has_moved =
+            |(own, theirs): (&Name, &Name)| own != theirs && other.parameters.contains(own);
+        self.shape == other.shape && !self.parameters.iter().zip(&other.parameters).any(has_moved)
+    }
+
     /// Its id without the file.
     pub(super) fn local_id(&self) -> &str {
         &self.id[self.file.as_str().len()..]
     }
 }
 
-fn shape(symbol: &Symbol) -> String {
+fn positional_parameters(facts: &FileFacts, symbol: &Symbol) -> Vec<Name> {
+    let Some(&callable) = symbol.callables.last() else { return Vec::new() };
+    match (facts.language, facts.language.family()) {
+        (_, Family::Script) => script_parameters(&symbol.signature),
+        (Language::Java, _) | (_, Family::Go | Family::Rust) => {
+            let names = facts[callable].parameters.iter().map(|it| it.name.clone());
+            names.filter(|name| !name.is_empty()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The facts do not name these. A destructured one is left out, since callers write its keys.
+fn script_parameters(signature: &str) -> Vec<Name> {
+    let list = signature.split_once('(').map_or("", |(_, list)| list);
+    let (mut depth, mut starts) = (0, vec![0]);
+    for (at, character) in list.char_indices() {
+        match character {
+            '(' | '[' | '{' | '<' => depth += 1,
+            '>' if list[..at].ends_with('=') => {}
+            ')' if depth == 0 => break,
+            ')' | ']' | '}' | '>' => depth -= 1,
+            ',' if depth == 0 => starts.push(at + 1),
+            _ => {}
+        }
+    }
+    let names = starts.into_iter().filter_map(|start| {
+        let rest = list[start..].trim_start().trim_start_matches("...");
+        let (name, after) = rest.split_at(rest.find(|it| !is_in_word(it))?);
+        let is_plain = after.trim_start().starts_with([':', '?', ',', ')', '=']);
+        (is_plain && !["", "this"].contains(&name)).then(|| name.into())
+    });
+    names.collect()
+}
+
+fn shape(symbol: &Symbol, parameters: &[Name]) -> String {
     let before_value = symbol.signature.split_once('=').filter(|_| symbol.kind.is_data());
     let declared = before_value.map_or(symbol.signature.as_str(), |(declared, _)| declared);
     // A formatter adds a trailing comma when it breaks a list into lines.
-    without(declared, &symbol.name).replace(' ', "").replace(",)", ")")
+    let nameless =
+        parameters.iter().fold(without(declared, &symbol.name), |text, it| blanked(&text, it));
+    nameless.replace(' ', "").replace(",)", ")")
+}
+
+/// `text` with `_` for the first whole word that is `name`. A later one may be a type.
+fn blanked(text: &str, name: &str) -> String {
+    let is_whole = |&(at, _): &(usize, &str)| {
+        !text[..at].ends_with(is_in_word) && !text[at + name.len()..].starts_with(is_in_word)
+    };
+    match text.match_indices(name).find(is_whole) {
+        Some((at, _)) => [&text[..at], "_", &text[at + name.len()..]].concat(),
+        None => text.to_owned(),
+    }
 }
 
 /// `text` without the whole words that are `name`.
@@ -106,10 +167,6 @@ fn without(text: &str, name: &str) -> String {
         piece.strip_prefix(name).filter(|it| !it.starts_with(is_in_word)).unwrap_or(piece)
     });
     rest.collect()
-}
-
-fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
 }
 
 /// The lines that hold only a comment, and no directive.

@@ -1,6 +1,4 @@
 //! The uses of a changed declaration that a diff left alone.
-//!
-//! The graph no longer has the edges to a removed symbol, so these come from linking the base.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
@@ -10,10 +8,10 @@ use kg_model::{
     SymbolIx, SymbolRef, symbol_ids,
 };
 use kg_project::Survey;
-use kg_project::diff::{ChangedFile, Comparison};
+use kg_project::diff::Comparison;
 
-use super::Change;
-use crate::dependencies::{Dependencies, NodeIx};
+use super::sides::{Side, Sides};
+use super::{Change, leftovers};
 use crate::site::{Site, excerpt};
 use crate::{Context, Error};
 
@@ -37,13 +35,9 @@ pub(super) fn find(
     if changes.is_empty() {
         return Ok(());
     }
-    let base = context.project().survey_at(&comparison.base, &|_| {})?;
-    let links = base.ladder().climb(&context.project().testimony().unwrap_or_default()).links;
-    let map = Dependencies::of(context)?;
-    let changed = comparison.files.iter().filter_map(|file| Some((&file.old.as_ref()?.path, file)));
-    let changed: HashMap<&RepoPath, &ChangedFile> = changed.collect();
-
-    let (wanted, survivors) = (positions_in(&base, &changes), survivors(&map, &changes));
+    let sides = Sides::of(context, comparison)?;
+    let Side { survey: base, links } = &sides.base;
+    let (wanted, survivors) = (positions_in(base, &changes), survivors(&sides.head, &changes));
     let mut by_file = BTreeMap::<FileIx, Vec<_>>::new();
     for edge in &links.edges {
         if let Some(&at) = wanted.get(&edge.to).filter(|&&at| can_break(changes[at], edge.kind)) {
@@ -52,7 +46,7 @@ pub(super) fn find(
     }
     for (file, edges) in by_file {
         let source = &base.files[file.index()];
-        let change = changed.get(&source.path);
+        let change = sides.change_of(&source.path);
         let path = change.map_or(Some(&source.path), |it| it.new.as_ref().map(|new| &new.path));
         let (Some(path), Some(text)) = (path, base.text(file)) else { continue };
         context.note_if_invalid(path);
@@ -74,11 +68,12 @@ pub(super) fn find(
             site.is_peripheral = source.role != Role::Src;
             let evidence = Evidence { position, ..edge.evidence };
             let found = UntouchedUse { site, edge: edge.kind, evidence };
-            if !still_resolves(&map, &survivors, changes[at], &found.site) {
+            if !still_resolves(&survivors, changes[at], &found.site) {
                 changes[at].untouched.push(found);
             }
         }
     }
+    leftovers::find(&sides, &mut changes, &wanted);
     for change in changes {
         change.untouched.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
         change.untouched.dedup_by(|a, b| a.site.place() == b.site.place());
@@ -105,27 +100,26 @@ fn can_break(change: &Change, edge: EdgeKind) -> bool {
     change.is_gone() || !matches!(edge, EdgeKind::References(Import | Reexport | Type))
 }
 
-/// The edges of today's graph into the namesakes of what is gone, by name, user and position.
-type Survivors<'a> = HashSet<(&'a str, NodeIx, Position)>;
+/// The sites that lead to a namesake of what is gone after the diff, each with that name.
+type Survivors<'a> = HashSet<(&'a str, &'a RepoPath, Position)>;
 
-fn survivors<'a>(map: &'a Dependencies, changes: &[&mut Change]) -> Survivors<'a> {
+fn survivors<'a>(Side { survey, links }: &'a Side, changes: &[&mut Change]) -> Survivors<'a> {
     let gone = changes.iter().filter(|change| change.is_gone());
     let names: HashSet<_> =
-        gone.filter_map(|change| Some(&change.old.as_ref()?.own_name)).collect();
-    let namesakes = map.nodes.iter().filter(|node| names.contains(&node.name));
-    let edges = namesakes.flat_map(|node| {
-        let sure = node.uses.iter().filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE);
-        sure.map(|edge| (node.name.as_str(), edge.user, edge.evidence.position))
+        gone.filter_map(|change| Some(change.old.as_ref()?.own_name.as_str())).collect();
+    let sure = links.edges.iter().filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let sites = sure.map(|edge| {
+        let file = &survey.files[edge.from.file.index()].path;
+        (edge.to.get(&survey.files).name.as_str(), file, edge.evidence.position)
     });
-    edges.collect()
+    sites.filter(|(name, ..)| names.contains(name)).collect()
 }
 
 /// Whether the site still leads to a symbol of that name: one that moved, or is now inherited.
-fn still_resolves(map: &Dependencies, survivors: &Survivors, change: &Change, site: &Site) -> bool {
+fn still_resolves(survivors: &Survivors, change: &Change, site: &Site) -> bool {
     let old = change.old.as_ref().filter(|_| !change.has_new_signature());
-    old.zip(map.find(&site.id)).is_some_and(|(old, user)| {
-        survivors.contains(&(&old.own_name, user, Position { line: site.line, col: site.col }))
-    })
+    let position = Position { line: site.line, col: site.col };
+    old.is_some_and(|old| survivors.contains(&(&old.own_name, &site.file, position)))
 }
 
 /// The lines from `start` to the one that closes the brackets opened there.

@@ -12,7 +12,7 @@ use super::piece::Piece;
 use crate::confidence::{Witness, short};
 use crate::excerpt::{joined, numbered, numbers_if_broken};
 use crate::reply::record;
-use crate::{Answer, Audience, Context, Fields, Verdict};
+use crate::{Answer, Audience, Context, Coverage, Fields, Found, Outcome};
 
 /// Of the pieces that were cut, and of those that did not fit.
 const MAX_SUGGESTED: usize = 3;
@@ -24,7 +24,7 @@ pub struct Exploration {
     pub(super) chains: Vec<Path>,
     pub(super) tests: Vec<Mention>,
     pub(super) doubts: Vec<String>,
-    pub(super) warnings: Vec<String>,
+    pub(super) coverage: Coverage,
     pub(super) audience: Audience,
 }
 
@@ -140,17 +140,10 @@ impl Answer for Exploration {
         self.pieces.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match (self.pieces.is_empty(), self.warnings.is_empty(), self.doubts.is_empty()) {
-            (true, true, _) => Verdict::Absent,
-            (true, false, _) => Verdict::Degraded,
-            (false, _, true) => Verdict::Ok,
-            (false, _, false) => Verdict::LowConfidence,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.doubts.iter().chain(&self.warnings).cloned().collect()
+    fn outcome(&self) -> Outcome {
+        let has_pieces = !self.pieces.is_empty();
+        let found = Found::sure_if(has_pieces && self.doubts.is_empty()).or_leads(has_pieces);
+        found.within(Coverage::default().notes(self.doubts.clone()).and(self.coverage.clone()))
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -18,7 +18,7 @@ use self::piece::Cutter;
 use crate::scope::PathFilter;
 use crate::search::ranking::{Ranker, Ranking};
 use crate::search::{Filter, check_query, doubts};
-use crate::{Bounds, Context, Error, Question};
+use crate::{Bounds, Context, Coverage, Error, Question};
 
 /// Leaves an agent room to ask again. A question that lifts the budget is cut as for this one too.
 const DEFAULT_BUDGET: usize = 4_000;
@@ -117,18 +117,18 @@ impl Question for ExploreRequest {
         let pieces = pieces.collect();
         let tests = around.tests(&ranking.scores, MAX_TESTS);
         context.note_invalid_for_query(&self.task);
-        let mut warnings = std::mem::take(&mut ranker.warnings);
-        if found.is_empty() {
-            warnings.extend(filter.warning(context)?);
-            warnings.extend(context.skipped_within(&Default::default()));
-        }
+        let warnings = std::mem::take(&mut ranker.warnings);
+        let coverage = match found.is_empty() {
+            true => Coverage::default().gaps(warnings).and(filter.looked_up(context, &self.task)?),
+            false => Coverage::default().notes(warnings),
+        };
         Ok(Exploration {
             method: ranker.method(),
             pieces,
             chains: chains.iter().map(|chain| answer::Path::of(context, &index, chain)).collect(),
             tests: tests.into_iter().map(|at| Mention::of(context, &index, at)).collect(),
             doubts,
-            warnings,
+            coverage,
             audience: context.audience(),
         })
     }

@@ -20,7 +20,8 @@ use crate::reply::Picture;
 use crate::reply::markdown::code;
 use crate::site::{Site, verb};
 use crate::tests_to_run::TestsToRun;
-use crate::{Answer, Fields, Verdict};
+use crate::unexplained::Unexplained;
+use crate::{Answer, Coverage, Fields, Outcome};
 
 /// In text, a longer chain loses its middle.
 const MAX_HOPS_SHOWN: usize = 4;
@@ -37,8 +38,9 @@ pub(super) struct Impact {
     pub risk: Risk,
     pub companions: Companions,
     pub tests: TestsToRun,
-    pub has_unread: bool,
-    pub warnings: Vec<String>,
+    pub unexplained: Unexplained,
+    pub has_outside_caller: bool,
+    pub coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -130,19 +132,16 @@ impl Impact {
 
 impl Answer for Impact {
     fn entries(&self) -> usize {
-        self.found.entries()
+        self.found.entries() + self.unexplained.len()
     }
 
     fn total(&self) -> usize {
         self.found.sure.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        self.found.verdict(false, self.has_unread)
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        let has_leads = self.has_outside_caller || !self.unexplained.is_empty();
+        self.found.best().or_leads(has_leads).within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -158,6 +157,7 @@ impl Answer for Impact {
         let count = self.found.unresolved.len();
         text += &format!("other unresolved calls with a changed name: {count}\n");
         text += &by_file(unresolved.iter().map(|call| call.row(&call.site.name)));
+        text += &self.unexplained.text(self.found.entries(), &page);
         text + &self.companions.text() + &self.tests.text(self.tests.listed())
     }
 
@@ -180,6 +180,7 @@ impl Answer for Impact {
             let sites = unresolved.iter().map(|call| &call.site);
             text.extend(sites.map(|it| format!("- {} {}\n", place(it), code(&it.source))));
         }
+        text += &self.unexplained.markdown(self.found.entries(), &page);
         text += &self.companions.markdown();
         format!("{text}\n{}", self.tests.markdown(self.tests.listed()))
     }
@@ -197,6 +198,7 @@ impl Answer for Impact {
         let (name, subject) = &self.origin.field;
         let fields = self.found.json(&page, |dependent| self.item(dependent));
         let fields = fields.with_field(name, subject.clone()).with("risk", &self.risk);
+        let fields = self.unexplained.add_to(fields, self.found.entries(), &page);
         let fields = self.companions.add_to(fields);
         self.tests.add_to(fields.with("filtered_out", self.filtered_out))
     }

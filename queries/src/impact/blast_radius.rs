@@ -42,6 +42,15 @@ impl Question for BlastRadiusRequest {
             )
             .with_advice("narrow it with `path`, or leave `changes` out"));
         }
+        let ImpactRequest { depth, decorator, source, .. } = &self.impact;
+        context.note_unused(
+            "`changes`",
+            [
+                ("depth", *depth != super::DEFAULT_DEPTH),
+                ("decorator", !decorator.is_empty()),
+                ("source", *source),
+            ],
+        );
         let revision = diff.clone().unwrap_or_else(|| "HEAD".to_owned());
         let (paths, floor, explain, bounds) = (paths.clone(), *floor, *explain, *bounds);
         Ok(Box::new(ChangesRequest { revision, paths, floor, explain, bounds }.answer(context)?))

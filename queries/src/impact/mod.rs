@@ -29,7 +29,7 @@ use crate::listing::{counted, some_of};
 use crate::scope::PathFilter;
 use crate::site::{self, Unresolved};
 use crate::tests_to_run::{TestFile, TestsToRun, select};
-use crate::{Answer, Bounds, Context, Error, ErrorKind, Focus, Question};
+use crate::{Answer, Bounds, Context, Error, ErrorKind, Focus, Found, Question, outside_callers};
 
 const DEFAULT_DEPTH: usize = 3;
 const MAX_NAMES_IN_WARNING: usize = 5;
@@ -115,35 +115,43 @@ impl Question for ImpactRequest {
         let map = Dependencies::of(context)?;
         let origin = self.origin(context, &map)?;
         let names = origin.names(&map);
-        let unread = context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
-        let has_unread = !unread.is_empty();
-        let mut warnings = [origin.warnings.clone(), unread].concat();
-        warnings.extend(paths.warning(context)?);
+        let unread = context.looked_for(names.iter().map(|&(family, name)| (Some(family), name)));
+        let mut coverage = origin.coverage.clone().and(unread).notes(paths.warning(context)?);
+        let mut unexplained = origin.unexplained(context, &map)?;
 
         let broken = origin.gone.iter().flat_map(|gone| &gone.uses).map(|edge| edge.user);
         let mut tests = select(context, &map, &origin.changed, broken, floor);
         if self.tests {
             tests.retain(|test| paths.admit(&test.file));
             let tests = TestsToRun::new(context, &map, tests, usize::MAX);
-            return Ok(Box::new(tests.alone(origin.title, origin.field, warnings)));
+            let places = (!unexplained.is_empty()).then(|| {
+                let places = counted(unexplained.len(), "unexplained place");
+                format!("a changed name stands at {places}, so other tests may reach it")
+            });
+            return Ok(Box::new(tests.alone(origin.title, origin.field, coverage.notes(places))));
         }
 
         let reach = walk(&map, &origin, floor, self.max_depth());
         let listed = reach.sure.iter().chain(&reach.possible).map(|it| it.node);
         let known: HashSet<_> = origin.changed.iter().copied().chain(listed).collect();
         let mut unresolved = loose_ends(&map, &names, &known);
-        warnings.extend(self.lost_trails(&map, &reach, &names, &known));
-        warnings.extend(self.stop_warning(context, reach.beyond));
+        unexplained
+            .drop_shown(reach.sure.iter().chain(&reach.possible).map(|it| it.site.file_and_line()));
+        let best = Found::sure_if(!reach.sure.is_empty());
+        let outside = outside_callers::unless_sure(context, best, &origin.keys(&map))?;
+        let has_outside_caller = outside.is_some();
+        coverage = (coverage.notes(outside).notes(self.lost_trails(&map, &reach, &names, &known)))
+            .notes(self.stop_warning(context, reach.beyond));
         let in_product =
             unresolved.iter().filter(|(caller, _)| !map.nodes[*caller].is_test).count();
-        let risk = Risk::of(&map, &origin, &reach.sure, in_product, &tests);
+        let risk = Risk::of(&map, &origin, &reach.sure, in_product, unexplained.len(), &tests);
 
         let mut companions = Companions::default();
         if !self.no_history {
             let (admit, has_budget) =
                 (|file: &_| paths.admit(file), self.budget(context).is_some());
             companions = Companions::find(context, &map, &origin, &reach.sure, admit, has_budget)?;
-            warnings.append(&mut companions.warnings);
+            coverage = coverage.notes(companions.warnings.drain(..));
         }
 
         let Reach { mut sure, mut possible, trail, .. } = reach;
@@ -152,6 +160,7 @@ impl Question for ImpactRequest {
         sure.retain(|it| admit(it.node));
         possible.retain(|it| admit(it.node));
         unresolved.retain(|(caller, _)| admit(*caller));
+        unexplained.retain(|it| paths.admit(&it.file));
         let unresolved = unresolved.into_iter().map(|(_, call)| call).collect();
         let mut impact = Impact {
             filtered_out: reached - sure.len(),
@@ -162,8 +171,9 @@ impl Question for ImpactRequest {
             trail,
             risk,
             companions,
-            has_unread,
-            warnings,
+            unexplained,
+            has_outside_caller,
+            coverage,
         };
         self.quote(context, &mut impact)?;
         Ok(Box::new(impact))
@@ -195,7 +205,12 @@ impl ImpactRequest {
             (None, false) => Origin::of_targets(context, map, &self.targets),
             (Some(revision), true) => {
                 let diff = Diff::of(context, revision, |change| change.is_gone())?;
-                Ok(Origin::of_diff(map, &diff))
+                let mut origin = Origin::of_diff(map, &diff);
+                let why =
+                    "the dependents are those of the working tree; check out the end of the range";
+                origin.coverage =
+                    origin.coverage.failures(diff.ends_elsewhere(context).then(|| why.into()));
+                Ok(origin)
             }
         }
     }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use kg_model::{Family, RepoPath, SymbolKind};
+use kg_model::{Family, RepoPath, SymbolKind, node_key};
 
-use crate::dependencies::{Dependencies, NodeIx, Use};
+use crate::dependencies::{Dependencies, Node, NodeIx, Use};
 use crate::diff::{Change, Diff};
 use crate::listing::{counted, some_of};
 use crate::reply::Field;
 use crate::target::{Subject, Target};
-use crate::{Context, Error};
+use crate::unexplained::{Place, Sought, Unexplained};
+use crate::{Context, Coverage, Error};
 
 const MAX_TARGETS_IN_TITLE: usize = 5;
 
@@ -26,7 +27,9 @@ pub(super) struct Origin {
     pub title: String,
     /// The envelope's field that says what was asked about.
     pub field: (&'static str, Field),
-    pub warnings: Vec<String>,
+    /// Where the names of removed and renamed symbols still stand.
+    leftovers: Vec<Place>,
+    pub coverage: Coverage,
 }
 
 /// A symbol that was removed or renamed, and is still used as it was.
@@ -68,7 +71,7 @@ impl Origin {
     }
 
     pub fn of_diff(map: &Dependencies, diff: &Diff) -> Self {
-        let mut origin = Self { warnings: diff.warnings.clone(), ..Self::default() };
+        let mut origin = Self { coverage: diff.coverage.clone(), ..Self::default() };
         let mut absent = 0;
         for change in &diff.changes {
             if let Some(new) = &change.new {
@@ -79,17 +82,35 @@ impl Origin {
             }
             origin.new_signatures += usize::from(change.has_new_signature());
             origin.gone.extend(Gone::of(map, change));
+            origin.leftovers.extend(change.unexplained.iter().cloned());
         }
         if absent > 0 {
-            origin.warnings.push(format!(
+            origin.coverage = origin.coverage.failures([format!(
                 "the graph is of the working tree, which lacks {}; check out the end of the range",
                 counted(absent, "changed symbol")
-            ));
+            )]);
         }
         origin.files = diff.files.iter().cloned().collect();
         origin.title = format!("{}: {}", diff.span, diff.size());
         origin.field = ("diff", Field::of(&diff.span));
         origin
+    }
+
+    /// With the fields among what changed, which are in `named` only if they were asked about.
+    pub fn unexplained(&self, context: &Context, map: &Dependencies) -> Result<Unexplained, Error> {
+        let is_diff = self.field.0 == "diff";
+        let nodes = self.named.iter().chain(self.changed.iter().filter(|_| is_diff));
+        let sought = nodes.filter_map(|&at| {
+            let Node { path, qualified_name, .. } = &map.nodes[at];
+            Some(Sought { file: path, qualified_name, called_as: map.called_as(at)? })
+        });
+        let mut unexplained = Unexplained::beside_calls(context, &Vec::from_iter(sought))?;
+        unexplained.extend(self.leftovers.iter().cloned());
+        Ok(unexplained)
+    }
+
+    pub fn keys(&self, map: &Dependencies) -> Vec<i64> {
+        self.named.iter().map(|&at| node_key(&map.nodes[at].id)).collect()
     }
 
     pub fn names<'a>(&self, map: &'a Dependencies) -> BTreeSet<(Family, &'a str)> {

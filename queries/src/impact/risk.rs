@@ -17,6 +17,7 @@ use crate::tests_to_run::TestFile;
 const DIRECT_DEPENDENTS: [usize; 2] = [5, 20];
 const FILES_REACHED: [usize; 2] = [5, 20];
 const UNRESOLVED_CALLS: [usize; 2] = [5, usize::MAX];
+const UNEXPLAINED_PLACES: [usize; 2] = [1, usize::MAX];
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Risk {
@@ -40,6 +41,7 @@ impl Risk {
         origin: &Origin,
         dependents: &[Dependent],
         unresolved: usize,
+        unexplained: usize,
         tests: &[TestFile],
     ) -> Self {
         let is_product = |node: NodeIx| !map.nodes[node].is_test;
@@ -63,14 +65,16 @@ impl Risk {
             Level::of(origin.new_signatures, [1, usize::MAX]),
             counted(origin.new_signatures, "changed signature"),
         );
-        note(
-            Level::of(unresolved, UNRESOLVED_CALLS),
-            format!("{unresolved} unresolved calls may depend on it"),
-        );
         if is_untested {
             let level = if direct >= DIRECT_DEPENDENTS[0] { Level::High } else { Level::Medium };
             note(level, "no test is known to reach it".to_owned());
         }
+        let doubt =
+            |count, noun| (count > 0).then(|| format!("{} may depend on it", counted(count, noun)));
+        let calls = doubt(unresolved, "unresolved call");
+        reasons.extend(calls.map(|text| (Level::of(unresolved, UNRESOLVED_CALLS), text)));
+        let places = doubt(unexplained, "unexplained place");
+        reasons.extend(places.map(|text| (Level::of(unexplained, UNEXPLAINED_PLACES), text)));
         reasons.sort_by_key(|(level, _)| std::cmp::Reverse(*level));
         Self { level: reasons[0].0, reasons: reasons.into_iter().map(|(_, text)| text).collect() }
     }

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Imported;
-use crate::{Answer, Error, ErrorKind, Fields, Index, Verdict};
+use crate::{Answer, Error, ErrorKind, Fields, Index, Outcome};
 
 const FULL_OUTPUT: &str = "KG_LOG=debug shows its command and all of its output";
 
@@ -34,7 +34,7 @@ pub struct Indexed {
 struct Run {
     program: &'static str,
     folder: String,
-    outcome: Outcome,
+    outcome: Ending,
     seconds: f64,
     #[serde(skip)]
     name: String,
@@ -45,7 +45,7 @@ struct Run {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Outcome {
+enum Ending {
     Imported,
     Missing,
     Failed,
@@ -67,13 +67,13 @@ impl Index {
         let jobs = indexers::jobs(project.root(), &survey.files, &survey.layout);
         let runs = jobs.iter().map(|job| Run::of(job, &programs, watch, &mut joiner));
         let runs = runs.collect::<Result<Vec<_>, _>>()?;
-        if runs.iter().all(|run| run.outcome != Outcome::Imported) {
+        if runs.iter().all(|run| run.outcome != Ending::Imported) {
             return Err(nothing_imported(&runs));
         }
         let joined = joiner.finish();
         let outcomes = project
             .amend_testimony(|testimony| ladder.record(testimony, Rung::Scip, &joined.findings))?;
-        let good = runs.iter().filter(|run| run.outcome == Outcome::Imported);
+        let good = runs.iter().filter(|run| run.outcome == Ending::Imported);
         let names = good.map(|run| format!("the index of {}", run.program));
         let imported = Imported {
             indexes: names.zip(joined.indexes).collect(),
@@ -95,7 +95,7 @@ impl Run {
         let mut run = Self {
             program: job.program(),
             folder: job.folder.to_string(),
-            outcome: Outcome::Missing,
+            outcome: Ending::Missing,
             seconds: 0.0,
             name: job.to_string(),
             problem: None,
@@ -124,7 +124,7 @@ impl Run {
                 Some(kg_project::secrets::mask(&format!("{job} {failure}\n  {FULL_OUTPUT}")).into())
             }
         };
-        run.outcome = if run.problem.is_some() { Outcome::Failed } else { Outcome::Imported };
+        run.outcome = if run.problem.is_some() { Ending::Failed } else { Ending::Imported };
         Ok(run)
     }
 }
@@ -134,16 +134,13 @@ impl Answer for Indexed {
         1
     }
 
-    fn verdict(&self) -> Verdict {
-        if problems(&self.runs).is_empty() { Verdict::Ok } else { Verdict::Degraded }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        problems(&self.runs)
+    fn outcome(&self) -> Outcome {
+        let Outcome { found, coverage } = self.imported.outcome();
+        found.within(coverage.failures(problems(&self.runs)))
     }
 
     fn text(&self, page: Range<usize>) -> String {
-        let good = self.runs.iter().filter(|run| run.outcome == Outcome::Imported);
+        let good = self.runs.iter().filter(|run| run.outcome == Ending::Imported);
         let lines: String =
             good.map(|it| format!("ran {} for {} s\n", it.name, it.seconds)).collect();
         lines + &self.imported.text(page)

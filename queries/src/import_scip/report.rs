@@ -8,7 +8,10 @@ use kg_resolvers::scip::{Coverage, IndexReport, Unmatched, UnmatchedReason};
 
 use crate::listing::{aligned, counted, percent};
 use crate::reply::record;
-use crate::{Answer, Fields, Verdict};
+use crate::{Answer, Fields, Outcome};
+
+/// Of a language's calls. An index that leaves out files and covers less has mostly failed.
+const LEAST_SHARE: f64 = 0.5;
 
 #[derive(Debug)]
 pub struct Imported {
@@ -40,14 +43,22 @@ impl Answer for Imported {
         1
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
-    }
-
-    fn warnings(&self) -> Vec<String> {
+    fn outcome(&self) -> Outcome {
         let advice = "some text differs from what was indexed, and keeps its earlier edges; \
                       if the index is of another commit, name that with --rev";
-        self.has_drifted().then(|| advice.to_owned()).into_iter().collect()
+        let partly = self.coverage.iter().filter(|it| (1..it.files).contains(&it.covered_files));
+        let (mostly_missed, others): (Vec<_>, Vec<_>) =
+            partly.partition(|it| it.share() < LEAST_SHARE);
+        let missed = |it: &Coverage| {
+            let left = it.files - it.covered_files;
+            format!(
+                "no index has {left} of the {} {} files, so their edges are not confirmed",
+                it.files, it.language
+            )
+        };
+        (Outcome::done_except(mostly_missed.into_iter().map(missed))
+            .noting(others.into_iter().map(missed)))
+        .noting(self.has_drifted().then(|| advice.to_owned()))
     }
 
     fn text(&self, _: Range<usize>) -> String {
@@ -102,8 +113,8 @@ impl Answer for Dropped {
         1
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
+    fn outcome(&self) -> Outcome {
+        Outcome::done()
     }
 
     fn text(&self, _: Range<usize>) -> String {

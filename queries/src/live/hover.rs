@@ -15,7 +15,9 @@ use super::hover_text;
 use super::warm::Workplace;
 use crate::listing::clipped;
 use crate::target::Target;
-use crate::{Answer, Bounds, Context, Error, ErrorKind, Fields, Question, Verdict};
+use crate::{
+    Answer, Bounds, Context, Coverage, Error, ErrorKind, Fields, Found, Outcome, Question,
+};
 
 /// Some libraries document one function over several pages.
 const MAX_HOVER_CHARS: usize = 4000;
@@ -184,23 +186,17 @@ impl Answer for Hovered {
         self.declarations.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match (&self.fault, self.is_from_graph) {
-            (Some(_), _) => Verdict::Degraded,
-            (None, true) => Verdict::LowConfidence,
-            (None, false) => Verdict::Ok,
+    fn outcome(&self) -> Outcome {
+        if let Some(why) = &self.fault {
+            return Outcome::done_except([format!("this comes from the graph alone: {why}")]);
         }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        Vec::from_iter(match &self.fault {
-            Some(why) => Some(format!("this comes from the graph alone: {why}")),
-            None if self.is_withheld => {
-                Some("it is declared in an ignored or secret file, so its type is not shown".into())
-            }
-            None => (self.is_from_graph && !self.declarations.is_empty())
-                .then(|| "the server names no declaration, so this is the graph's".to_owned()),
-        })
+        let note = match self.is_withheld {
+            true => Some("it is declared in an ignored or secret file, so its type is not shown"),
+            false => (self.is_from_graph && !self.declarations.is_empty())
+                .then_some("the server names no declaration, so this is the graph's"),
+        };
+        let found = if self.is_from_graph { Found::Leads } else { Found::Sure };
+        found.within(Coverage::default().notes(note.map(String::from)))
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -11,8 +11,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::servers::{Servers, Shortfall};
-use crate::Error;
 use crate::listing::{counted, some_of};
+use crate::{Coverage, Error};
 
 /// Even a killed run loses no more than this. Storing rewrites all evidence, so it is not constant.
 const STORE_EVERY: Duration = Duration::from_secs(5);
@@ -184,13 +184,14 @@ impl Tally {
             .then(|| format!("asked {servers} about {}: {outcomes}", counted(self.asked, "site")))
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let mut warnings: Vec<_> = self.gaps.iter().map(Gap::warning).collect();
-        if self.silent > 0 {
-            let sites = counted(self.silent, "site");
-            warnings.push(format!("the language server has no answer for {sites}"));
-        }
-        warnings
+    pub fn coverage(&self) -> Coverage {
+        let gaps = |are_faults| {
+            self.gaps.iter().filter(move |it| it.shortfall.is_fault == are_faults).map(Gap::warning)
+        };
+        let silent = (self.silent > 0).then(|| {
+            format!("the language server has no answer for {}", counted(self.silent, "site"))
+        });
+        Coverage::default().failures(gaps(true)).notes(gaps(false)).notes(silent)
     }
 }
 

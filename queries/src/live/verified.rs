@@ -9,7 +9,7 @@ use super::pass::{Pass, Tally};
 use super::warm::{WarmServers, Workplace};
 use crate::reply::Picture;
 use crate::usage::tool_name;
-use crate::{Answer, Context, Error, ErrorKind, Fields, Format, Question, Verdict};
+use crate::{Answer, Context, Coverage, Error, ErrorKind, Fields, Format, Outcome, Question};
 
 struct Verified<A> {
     answer: A,
@@ -78,15 +78,11 @@ impl<A: Answer> Answer for Verified<A> {
         self.answer.total()
     }
 
-    fn verdict(&self) -> Verdict {
-        let is_degraded = self.failure.is_some() || self.tally.is_degraded();
-        if is_degraded { Verdict::Degraded } else { self.answer.verdict() }
-    }
-
-    fn warnings(&self) -> Vec<String> {
+    fn outcome(&self) -> Outcome {
+        let Outcome { found, coverage } = self.answer.outcome();
         let failure =
             self.failure.iter().map(|why| format!("uncertain sites are unverified: {why}"));
-        failure.chain(self.tally.warnings()).chain(self.answer.warnings()).collect()
+        found.within(Coverage::default().failures(failure).and(self.tally.coverage()).and(coverage))
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -16,7 +16,7 @@ use super::pass::{Pass, Tally, VerifyProgress};
 use super::servers::Servers;
 use crate::listing::{Row, by_file, counted};
 use crate::target::{Subject, Target};
-use crate::{Answer, Bounds, Context, Dropped, Error, ErrorKind, Fields, Format, Verdict};
+use crate::{Answer, Bounds, Context, Dropped, Error, ErrorKind, Fields, Format, Found, Outcome};
 
 /// Ask a language server where calls and references lead, and keep its answers as evidence
 ///
@@ -173,16 +173,12 @@ impl Answer for Verification {
         self.changes.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.tally.is_degraded() || self.is_unserved { Verdict::Degraded } else { Verdict::Ok }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.tally.warnings();
-        if self.tally.is_degraded() {
-            warnings.push("unverified sites keep their edges; run this again to go on".to_owned());
-        }
-        warnings
+    fn outcome(&self) -> Outcome {
+        let (tally, go_on) =
+            (&self.tally, "unverified sites keep their edges; run this again to go on");
+        let unserved = self.is_unserved.then(|| "no language server was asked".to_owned());
+        let failures = tally.is_degraded().then(|| go_on.to_owned()).or(unserved);
+        Found::Sure.within(tally.coverage().failures(failures))
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -5,7 +5,6 @@ mod extraction;
 mod importance;
 mod related;
 
-use kg_model::RepoPath;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -115,19 +114,16 @@ impl Basis<'_> {
         let weak: Vec<Weak> =
             context.rows(shipped::WEAK_EDGES, json!({"min_confidence": floor}))?;
         let (weak, calls) = (weak.first().map_or(0, |it| it.edges), context.summary().calls());
-        if weak + calls.unresolved > 0 {
-            ranking.warnings.push(format!(
+        let uncounted = (weak + calls.unresolved > 0).then(|| {
+            format!(
                 "not counted: {} of {} that stayed unresolved, and {} with confidence under {floor}",
                 calls.unresolved,
                 counted(calls.total(), "call"),
                 counted(weak, "edge"),
-            ));
-        }
-        let mut unread =
-            context.partly_parsed(context.files()?.iter().map(|it| &it.path).collect());
-        unread.extend(context.skipped_within(&RepoPath::default()));
-        ranking.is_degraded |= ranking.rows.is_empty() && !unread.is_empty();
-        ranking.warnings.extend(unread);
+            )
+        });
+        ranking.coverage =
+            ranking.coverage.notes(uncounted).and(context.looked_at_edges_from(|_| true)?);
         Ok(Box::new(ranking))
     }
 }

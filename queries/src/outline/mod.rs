@@ -19,9 +19,12 @@ use self::overview::Overview;
 use crate::listing::{aligned, counted};
 use crate::reply::on_page;
 use crate::scope::PathFilter;
+use crate::status::Unparsed;
 use crate::symbol::Symbol;
 use crate::target::Target;
-use crate::{Answer, Bounds, Context, Error, ErrorKind, Fields, Question, Verdict};
+use crate::{
+    Answer, Bounds, Context, Coverage, Error, ErrorKind, Fields, Found, Outcome, Question,
+};
 
 /// Map the repository, a folder or files: entry points, central symbols, signatures with doc lines
 ///
@@ -44,7 +47,9 @@ pub struct Outline {
     sections: Arc<[Section]>,
     overview: Option<Arc<Overview>>,
     detail: Detail,
-    warnings: Vec<String>,
+    /// Of the folders that were asked about.
+    unparsed: Unparsed,
+    coverage: Coverage,
 }
 
 /// The most that a text says of each entry.
@@ -82,23 +87,26 @@ impl Question for OutlineRequest {
         if targets.is_empty() {
             targets.push(Target::Folder(RepoPath::default()));
         }
-        let (mut files, mut warnings) = (BTreeSet::new(), Vec::new());
+        let (mut files, mut folders) = (BTreeSet::new(), Vec::new());
         for target in &targets {
             match target {
                 Target::Folder(folder) => {
                     context.note_invalid_where(|file| file.is_within(folder));
-                    warnings.extend(context.skipped_within(folder));
+                    folders.push(folder);
                 }
                 Target::File(file) | Target::Lines(file, _) => drop(files.insert(file)),
                 Target::Symbol(owner) => drop(files.insert(&owner.file)),
             }
         }
-        warnings.extend(context.partly_parsed(files));
+        let is_inside = |path: &RepoPath| folders.iter().any(|folder| path.is_within(folder));
+        let coverage = context.looked_through(is_inside).and(context.looked_in(files));
+        let unparsed =
+            Unparsed::among(context.summary().unparsed.iter().filter(|it| is_inside(it)));
         let sections = targets.par_iter().map(|target| Section::all_of(context, target));
         let sections = sections.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
         let is_repository = targets.contains(&Target::Folder(RepoPath::default()));
         let overview = is_repository.then(|| Overview::of(context)).transpose()?.map(Arc::new);
-        Ok(Outline { sections, overview, detail: Detail::Docs, warnings })
+        Ok(Outline { sections, overview, detail: Detail::Docs, unparsed, coverage })
     }
 }
 
@@ -186,16 +194,10 @@ impl Answer for Outline {
         self.sections.iter().map(|section| section.entries.len()).sum()
     }
 
-    fn verdict(&self) -> Verdict {
-        match (self.entries(), self.warnings.is_empty()) {
-            (0, true) => Verdict::Absent,
-            (0, false) => Verdict::Degraded,
-            _ => Verdict::Ok,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        Found::sure_if(self.entries() > 0)
+            .or_leads(!self.unparsed.text().is_empty())
+            .within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -222,6 +224,7 @@ impl Answer for Outline {
             Detail::TopLevel => (1, "shortened to fit: top-level names only\n"),
         };
         text.extend(self.overview.iter().filter(|_| page.start == 0).map(|it| it.text(landmarks)));
+        text.extend((page.start == 0).then(|| self.unparsed.text()));
         text + left_out
     }
 
@@ -235,6 +238,7 @@ impl Answer for Outline {
     fn json(&self, page: Range<usize>) -> Fields {
         let overview = self.overview.as_ref().filter(|_| page.start == 0);
         let fields = Fields::results(self.on_page(page).flat_map(|(_, entries)| entries));
+        let fields = fields.with("unparsed", &self.unparsed);
         overview.into_iter().fold(fields, |fields, overview| fields.with("overview", overview))
     }
 }

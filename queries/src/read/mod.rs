@@ -14,7 +14,7 @@ use crate::excerpt::{Line, OpenFile, joined, lines_of, numbered, numbers_if_brok
 use crate::reply::on_page;
 use crate::symbol::Symbol;
 use crate::target::Target;
-use crate::{Answer, Bounds, Context, Error, ErrorKind, Fields, Question, Verdict};
+use crate::{Answer, Bounds, Context, Error, ErrorKind, Fields, Outcome, Question};
 
 /// A longer class comes as a skeleton.
 const MAX_WHOLE_CLASS_LINES: usize = 120;
@@ -190,12 +190,8 @@ impl Answer for Source {
         self.excerpts.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        Outcome::done().noting(self.warnings.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -12,7 +12,7 @@ use crate::findings::Findings;
 use crate::listing::aligned;
 use crate::reply::Picture;
 use crate::target::Subject;
-use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
+use crate::{Answer, Context, Coverage, Error, Fields, Outcome, Question, shipped};
 
 /// List what a file or a folder imports, and what imports it
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
@@ -41,8 +41,7 @@ pub(super) enum Direction {
 pub struct Deps {
     subject: Subject,
     found: Findings<Dependency>,
-    unread: Vec<String>,
-    filtered_out: Option<String>,
+    coverage: Coverage,
 }
 
 /// An `IMPORTS` edge. It leads to a file or to a package.
@@ -93,9 +92,9 @@ impl Question for DepsRequest {
         }
         found.retain(|it| it.reached_file().is_none_or(|file| paths.admit(&file)));
         let modules = symbols.iter().map(|it| (Some(it.language.family()), it.file.stem()));
-        let unread = context.unread_files(modules.collect::<BTreeSet<_>>().iter().copied());
+        let coverage = context.looked_for(modules.collect::<BTreeSet<_>>().iter().copied());
         let found = Findings::split(found, Vec::new(), floor);
-        Ok(Deps { subject, found, unread, filtered_out: paths.warning(context)? })
+        Ok(Deps { subject, found, coverage: coverage.notes(paths.warning(context)?) })
     }
 }
 
@@ -224,12 +223,8 @@ impl Answer for Deps {
         self.found.sure.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        self.found.verdict(false, !self.unread.is_empty())
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.unread.iter().chain(&self.filtered_out).cloned().collect()
+    fn outcome(&self) -> Outcome {
+        self.found.best().within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

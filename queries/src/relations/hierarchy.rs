@@ -15,7 +15,7 @@ use crate::listing::{aligned, counted};
 use crate::reply::Picture;
 use crate::symbol::Symbol;
 use crate::target::Subject;
-use crate::{Answer, Context, Error, ErrorKind, Fields, Question, Verdict, shipped};
+use crate::{Answer, Context, Coverage, Error, ErrorKind, Fields, Outcome, Question, shipped};
 
 /// List what implements an interface or a trait, extends a class, or overrides a method
 ///
@@ -44,8 +44,7 @@ pub struct Relatives {
     is_hierarchy: bool,
     subject: Subject,
     found: Findings<Relative>,
-    has_unread: bool,
-    warnings: Vec<String>,
+    coverage: Coverage,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -131,11 +130,9 @@ impl Relatives {
             relative.line = moved.unwrap_or(relative.line);
         }
         let name = (Some(symbol.language.family()), symbol.name.as_str());
-        let mut warnings = context.unread_files([name].into_iter());
-        let has_unread = !warnings.is_empty();
-        warnings.extend(paths.warning(context)?);
+        let coverage = context.looked_for([name].into_iter()).notes(paths.warning(context)?);
         let found = Findings::split(relatives, Vec::new(), floor);
-        Ok(Self { is_hierarchy, subject, found, has_unread, warnings })
+        Ok(Self { is_hierarchy, subject, found, coverage })
     }
 
     fn list(&self, relatives: &[Relative]) -> String {
@@ -226,12 +223,8 @@ impl Answer for Relatives {
         self.found.sure.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        self.found.verdict(false, self.has_unread)
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        self.found.best().within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -17,7 +17,8 @@ use crate::scope::Paths;
 use crate::site::{self, Unresolved};
 use crate::symbol::Symbol;
 use crate::target::{Subject, Target};
-use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
+use crate::unexplained::{Sought, Unexplained};
+use crate::{Answer, Context, Coverage, Error, Fields, Found, Outcome, Question, shipped};
 
 /// Find a shortest chain of calls from one symbol to another
 ///
@@ -46,7 +47,9 @@ pub struct Path {
     /// How many symbols sure calls lead to from the start.
     reached: usize,
     /// The search was cut short, or files were not read whole.
-    warnings: Vec<String>,
+    /// Whether the name of the goal stands at an unexplained place.
+    has_places: bool,
+    coverage: Coverage,
 }
 
 struct Search<'s> {
@@ -58,7 +61,7 @@ struct Search<'s> {
 }
 
 #[derive(Default)]
-struct Outcome {
+struct Route {
     hops: Vec<Usage>,
     /// The keys of the starts and of all that they led to, nearest first.
     reached: Vec<i64>,
@@ -87,7 +90,7 @@ impl Question for PathRequest {
         let sure = search.run(|hop| hop.witness.confidence >= floor && hop.surely_runs())?;
         let mut found =
             Findings { sure: sure.hops, possible: Vec::new(), unresolved: Vec::new(), floor };
-        let mut warnings = Vec::new();
+        let (mut coverage, mut has_places) = (Coverage::default(), false);
         if found.sure.is_empty() {
             found.possible = search.run(|_| true)?.hops;
             found.unresolved = trail_ends(context, &sure.reached, &goals)?;
@@ -95,26 +98,41 @@ impl Question for PathRequest {
                 .iter()
                 .filter_map(Symbol::called_as)
                 .map(|(family, name)| (Some(family), name));
-            warnings = context.unread_files(names);
             let more = context.audience().option("depth", 0);
-            warnings.extend(sure.is_cut_short.then(|| {
+            let stop = sure.is_cut_short.then(|| {
                 format!("stopped after {}; go on with {more}", counted(self.depth, "hop"))
+            });
+            coverage = context.looked_for(names).gaps(stop).gaps(paths.warning(context)?);
+            let sought = Vec::from_iter(goals.iter().filter_map(Sought::of));
+            let places = Unexplained::beside_calls(context, &sought)?.len();
+            coverage = coverage.notes((places > 0).then(|| {
+                format!(
+                    "its name stands at {}, which `refs` lists",
+                    counted(places, "unexplained place")
+                )
             }));
-            warnings.extend(paths.warning(context)?);
+            has_places = places > 0;
         }
         let hops = found.sure.iter_mut().chain(&mut found.possible).map(Usage::quotable);
         site::quote(
             context,
             hops.chain(found.unresolved.iter_mut().map(|it| (&mut it.site, it.called.as_str()))),
         )?;
-        Ok(Path { from, to, found, reached: sure.reached.len() - starts.len(), warnings })
+        Ok(Path {
+            from,
+            to,
+            found,
+            reached: sure.reached.len() - starts.len(),
+            has_places,
+            coverage,
+        })
     }
 }
 
 impl Search<'_> {
-    fn run(&self, follows: impl Fn(&Usage) -> bool) -> Result<Outcome, Error> {
+    fn run(&self, follows: impl Fn(&Usage) -> bool) -> Result<Route, Error> {
         let mut frontier: Vec<_> = self.starts.iter().map(Symbol::key).collect();
-        let mut outcome = Outcome { reached: frontier.clone(), ..Outcome::default() };
+        let mut outcome = Route { reached: frontier.clone(), ..Route::default() };
         let mut arrivals = HashMap::<String, Usage>::new();
         let mut seen: HashSet<_> = frontier.iter().copied().collect();
         for _ in depths(self.depth) {
@@ -147,7 +165,7 @@ impl Search<'_> {
                 return Ok(outcome);
             }
         }
-        Ok(Outcome { is_cut_short: true, ..outcome })
+        Ok(Route { is_cut_short: true, ..outcome })
     }
 }
 
@@ -220,15 +238,10 @@ impl Answer for Path {
         self.found.sure.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match self.found.sure.iter().all(|hop| hop.witness.is_sure()) {
-            true => self.found.verdict(false, !self.warnings.is_empty()),
-            false => Verdict::LowConfidence,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        let is_sure = self.found.sure.iter().all(|hop| hop.witness.is_sure());
+        let found = if is_sure { self.found.best() } else { Found::Leads };
+        found.or_leads(self.has_places).within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -12,7 +12,10 @@ use crate::reply::Picture;
 use crate::site::{self, Unresolved};
 use crate::symbol::{Symbol, keys};
 use crate::target::Subject;
-use crate::{Answer, Context, Error, Fields, Question, Verdict, shipped};
+use crate::unexplained::{Sought, Unexplained};
+use crate::{
+    Answer, Context, Coverage, Error, Fields, Outcome, Question, outside_callers, shipped,
+};
 
 /// List every use of a symbol: calls, imports, types, reads and writes
 ///
@@ -28,8 +31,9 @@ pub struct RefsRequest {
 pub struct Refs {
     subject: Subject,
     found: Findings<Usage>,
-    has_unread: bool,
-    warnings: Vec<String>,
+    unexplained: Unexplained,
+    has_outside_caller: bool,
+    coverage: Coverage,
 }
 
 impl Question for RefsRequest {
@@ -60,16 +64,17 @@ impl Question for RefsRequest {
         });
         unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
 
-        let mut warnings =
-            context.unread_files(names.iter().map(|&(family, name)| (Some(family), name)));
-        let has_unread = !warnings.is_empty();
-        warnings.extend(paths.warning(context)?);
-        if used.iter().any(|symbol| symbol.kind.is_data() && symbol.qualified_name.contains('.')) {
-            warnings.push(
-                "reads and writes through a receiver of unknown type are not recorded".into(),
-            );
-        }
-        Ok(Refs { subject, found: Findings::split(uses, unresolved, floor), has_unread, warnings })
+        let sought = Vec::from_iter(used.iter().filter_map(Sought::of));
+        let mut unexplained = Unexplained::beside_calls(context, &sought)?;
+        unexplained.retain(|it| paths.admit(&it.file) && !subject.encloses(&it.file));
+        unexplained.drop_shown(uses.iter().map(|it| it.site.file_and_line()));
+
+        let found = Findings::split(uses, unresolved, floor);
+        let outside = outside_callers::unless_sure(context, found.best(), &keys(&used))?;
+        let has_outside_caller = outside.is_some();
+        let coverage = context.looked_for(names.iter().map(|&(family, name)| (Some(family), name)));
+        let coverage = coverage.notes(outside).notes(paths.warning(context)?);
+        Ok(Refs { subject, found, unexplained, has_outside_caller, coverage })
     }
 }
 
@@ -98,19 +103,16 @@ impl Refs {
 
 impl Answer for Refs {
     fn entries(&self) -> usize {
-        self.found.entries()
+        self.found.entries() + self.unexplained.len()
     }
 
     fn total(&self) -> usize {
         self.found.sure.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        self.found.verdict(false, self.has_unread)
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        let has_leads = self.has_outside_caller || !self.unexplained.is_empty();
+        self.found.best().or_leads(has_leads).within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -120,6 +122,7 @@ impl Answer for Refs {
         text +=
             &format!("other unresolved calls with that name: {}\n", self.found.unresolved.len());
         text + &by_file(unresolved.iter().map(|call| call.row(&call.site.name)))
+            + &self.unexplained.text(self.found.entries(), &page)
     }
 
     fn picture(&self, page: Range<usize>) -> Option<Picture> {
@@ -127,6 +130,7 @@ impl Answer for Refs {
     }
 
     fn json(&self, page: Range<usize>) -> Fields {
-        self.found.json(&page, |usage| usage).with("target", &self.subject)
+        let fields = self.found.json(&page, |usage| usage).with("target", &self.subject);
+        self.unexplained.add_to(fields, self.found.entries(), &page)
     }
 }

@@ -19,9 +19,8 @@ use crate::{
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct RelationsRequest {
     /// refs: every use; deps: imports both ways; path: calls from target to `to`; hover: the type at path:line:name (needs --lsp)
-    #[serde(default)]
     #[schemars(extend("default" = "callers"))]
-    relation: Relation,
+    relation: Option<Relation>,
     /// For path: its end
     to: Option<String>,
     /// Edges to follow; 0 for all
@@ -34,10 +33,9 @@ pub struct RelationsRequest {
     parameters: Parameters,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Relation {
-    #[default]
     Callers,
     Callees,
     Refs,
@@ -48,6 +46,28 @@ enum Relation {
     Hover,
 }
 
+impl RelationsRequest {
+    /// Only one relation takes `to`, and only one `direction`.
+    fn relation(&self) -> Relation {
+        let implied =
+            self.to.as_ref().map(|_| Relation::Path).or(self.direction.map(|_| Relation::Deps));
+        self.relation.or(implied).unwrap_or(Relation::Callers)
+    }
+
+    fn note_unused(&self, context: &Context) {
+        use Relation::{Deps, Hover, Impls, Path, Refs};
+        let relation = self.relation();
+        context.note_unused(
+            "this relation",
+            [
+                ("to", self.to.is_some() && relation != Path),
+                ("direction", self.direction.is_some() && relation != Deps),
+                ("depth", self.depth.is_some() && matches!(relation, Refs | Impls | Hover)),
+            ],
+        );
+    }
+}
+
 impl Question for RelationsRequest {
     type Answer = Box<dyn Answer>;
 
@@ -56,7 +76,8 @@ impl Question for RelationsRequest {
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
         let (parameters, direction) = (self.parameters.clone(), self.direction);
         let (near, far) = (self.depth.unwrap_or(1), self.depth.unwrap_or(0));
-        Ok(match self.relation {
+        self.note_unused(context);
+        Ok(match self.relation() {
             Relation::Callers => {
                 Box::new(CallersRequest { depth: near, parameters }.answer(context)?)
             }
@@ -86,7 +107,7 @@ impl Question for RelationsRequest {
     }
 
     fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
-        let focus = match self.relation {
+        let focus = match self.relation() {
             Relation::Callers | Relation::Refs => Focus::on_uses_of,
             Relation::Callees | Relation::Path => Focus::on_calls_in,
             Relation::Impls | Relation::Hierarchy | Relation::Deps | Relation::Hover => {

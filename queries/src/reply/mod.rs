@@ -23,7 +23,7 @@ pub(crate) use picture::Stroke;
 pub use printable::{csv_text, printable};
 pub(crate) use tokens::{BYTES_PER_TOKEN, estimate_tokens};
 
-use crate::{Answer, Error, ErrorKind, Verdict};
+use crate::{Answer, Coverage, Error, ErrorKind, Found, Outcome};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -142,10 +142,12 @@ impl Reply<'_> {
     }
 
     fn page(&self, page: Range<usize>) -> String {
-        let mut warnings: Vec<String> =
-            self.staleness.iter().chain(&self.readings).cloned().collect();
-        warnings.extend(self.answer.warnings());
-        warnings.extend(self.invalid_text.clone());
+        let Outcome { found, coverage } = self.answer.outcome();
+        let own = Coverage::default().failures(self.staleness.clone()).notes(self.readings.clone());
+        // Only the lack of any result is put in doubt by a few replaced bytes.
+        let add = if found == Found::Nothing { Coverage::gaps } else { Coverage::notes };
+        let outcome = found.within(add(own.and(coverage), self.invalid_text.clone()));
+        let mut warnings = outcome.coverage.warnings();
         let note = self.note(&page);
         match self.format {
             Format::Text => {
@@ -163,13 +165,8 @@ impl Reply<'_> {
             }
             Format::Json => {
                 warnings.extend(note);
-                let verdict = match self.answer.verdict() {
-                    _ if self.staleness.is_some() => Verdict::Degraded,
-                    Verdict::Absent if self.invalid_text.is_some() => Verdict::Degraded,
-                    verdict => verdict,
-                };
                 let next_offset = (page.end < self.answer.entries()).then_some(page.end);
-                let envelope = Envelope::new(verdict, self.answer.json(page), warnings);
+                let envelope = Envelope::new(outcome.verdict(), self.answer.json(page), warnings);
                 envelope.of_page(self.answer.total(), next_offset).render()
             }
             Format::Mermaid | Format::Dot => {

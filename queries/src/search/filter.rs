@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::scope::{PathFilter, Paths};
 use crate::symbol::has_decorator;
-use crate::{Context, Error, ErrorKind};
+use crate::{Context, Coverage, Error, ErrorKind};
 
 #[derive(Debug, Default, clap::Args, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -70,6 +70,13 @@ impl Filter {
     pub fn of_paths(paths: Paths) -> Self {
         let (kinds, languages, roles, decorators) = Default::default();
         Self { kinds, languages, roles, decorators, paths }
+    }
+
+    /// What a search of the symbols could not see.
+    pub fn looked_up(&self, context: &Context, query: &str) -> Result<Coverage, Error> {
+        let unread =
+            context.looked_up(query, |path| self.admits_file(path, context.language_of(path)));
+        Ok(Coverage::default().gaps(self.warning(context)?).and(unread))
     }
 
     pub fn admits_file(&self, path: &RepoPath, language: Option<Language>) -> bool {

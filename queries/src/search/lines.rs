@@ -108,7 +108,9 @@ pub(super) fn by_structure(
         });
         found.collect()
     })?;
-    matches.blind_spots.extend(context.skipped_within(&RepoPath::default()));
+    let skipped =
+        context.looked_through(|path| filter.admits_file(path, context.language_of(path)));
+    matches.coverage = matches.coverage.and(skipped);
     Ok(matches)
 }
 

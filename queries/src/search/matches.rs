@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::Filter;
 use crate::listing::{counted, some_of};
-use crate::{Answer, Context, Error, Fields, Verdict};
+use crate::{Answer, Context, Coverage, Error, Fields, Found, Outcome};
 
 /// Bounds the memory of a pattern that matches nearly everything. The rest are only counted.
 const MAX_HITS_PER_FILE: usize = 1000;
@@ -25,8 +25,7 @@ pub(super) struct Matches {
     /// Source before tests and the rest, then by place.
     hits: Vec<Hit>,
     searched: usize,
-    /// What could not be searched.
-    pub blind_spots: Vec<String>,
+    pub coverage: Coverage,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -120,7 +119,11 @@ pub(super) fn search(
         ),
         files.is_empty().then(|| "no file passes the filters; paths start at the root".to_owned()),
     ];
-    Ok(Matches { hits, searched, blind_spots: blind_spots.into_iter().flatten().collect() })
+    Ok(Matches {
+        hits,
+        searched,
+        coverage: Coverage::default().gaps(blind_spots.into_iter().flatten()),
+    })
 }
 
 fn labelled(
@@ -203,16 +206,8 @@ impl Answer for Matches {
         self.hits.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match (self.hits.is_empty(), self.blind_spots.is_empty()) {
-            (false, _) => Verdict::Ok,
-            (true, true) => Verdict::Absent,
-            (true, false) => Verdict::Degraded,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.blind_spots.clone()
+    fn outcome(&self) -> Outcome {
+        Found::sure_if(!self.hits.is_empty()).within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

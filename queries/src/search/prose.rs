@@ -14,7 +14,7 @@ use super::top::{self, Asked, Found, Hit, MIN_COVERAGE, Top};
 use super::{Filter, SearchRequest};
 use crate::context::may_have_lost;
 use crate::listing::clipped;
-use crate::{Context, Error};
+use crate::{Context, Coverage, Error};
 
 const MAX_QUOTED_CHARS: usize = 120;
 const SHORT_SHA_CHARS: usize = 10;
@@ -98,7 +98,7 @@ pub(super) fn sections(
         Hit::new(text, score, Found::Section(found))
     })?;
     let blind_spots = files.is_empty().then(|| "there is no Markdown file to search".to_owned());
-    Ok(Top { method: "lexical", queries, blind_spots: Vec::from_iter(blind_spots) })
+    Ok(Top { method: "lexical", queries, coverage: Coverage::default().gaps(blind_spots) })
 }
 
 pub(super) fn commits(context: &Context, request: &SearchRequest) -> Result<Top, Error> {
@@ -143,7 +143,7 @@ pub(super) fn commits(context: &Context, request: &SearchRequest) -> Result<Top,
             )
         },
     )?;
-    Ok(Top { method: "lexical", queries, blind_spots })
+    Ok(Top { method: "lexical", queries, coverage: Coverage::default().gaps(blind_spots) })
 }
 
 fn ask(

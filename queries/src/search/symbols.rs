@@ -12,7 +12,7 @@ use super::{Filter, Mode, SearchRequest};
 use crate::excerpt::{OpenFile, widened};
 use crate::listing::clipped;
 use crate::target::Target;
-use crate::{Context, Error, ErrorKind};
+use crate::{Context, Coverage, Error, ErrorKind};
 
 const MAX_SIGNATURE_CHARS: usize = 60;
 const MAX_SUMMARY_CHARS: usize = 80;
@@ -64,12 +64,11 @@ pub(super) fn search(
             doubts: doubts(&ranking.reading, ranking.is_weak(&found)),
         });
     }
-    let mut blind_spots = std::mem::take(&mut ranker.warnings);
-    if queries.iter().any(|asked| asked.hits.is_empty() || !asked.doubts.is_empty()) {
-        blind_spots.extend(filter.warning(context)?);
-        blind_spots.extend(context.skipped_within(&RepoPath::default()));
+    let mut coverage = Coverage::default().gaps(std::mem::take(&mut ranker.warnings));
+    for asked in queries.iter().filter(|asked| asked.hits.is_empty() || !asked.doubts.is_empty()) {
+        coverage = coverage.and(filter.looked_up(context, &asked.query)?);
     }
-    Ok(Top { method: ranker.method(), queries, blind_spots })
+    Ok(Top { method: ranker.method(), queries, coverage })
 }
 
 fn position_of(context: &Context, index: &SymbolIndex, typed: &str) -> Result<usize, Error> {

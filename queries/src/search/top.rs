@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{prose, symbols};
 use crate::listing::clipped;
 use crate::reply::{on_page, record};
-use crate::{Answer, Fields, Verdict};
+use crate::{Answer, Coverage, Fields, Outcome};
 
 /// Under this share of the query's words, even the best hit is weak.
 pub(super) const MIN_COVERAGE: f32 = 0.5;
@@ -19,8 +19,7 @@ pub(super) struct Top {
     /// How the hits were ranked, such as `lexical`.
     pub method: &'static str,
     pub queries: Vec<Asked>,
-    /// What could not be searched.
-    pub blind_spots: Vec<String>,
+    pub coverage: Coverage,
 }
 
 pub(super) struct Asked {
@@ -51,6 +50,13 @@ struct Scored<'a> {
     score: f64,
     /// The position of the query that found it.
     query: usize,
+}
+
+impl Asked {
+    fn found(&self) -> crate::Found {
+        crate::Found::sure_if(!self.hits.is_empty() && self.doubts.is_empty())
+            .or_leads(!self.hits.is_empty())
+    }
 }
 
 impl Hit {
@@ -87,15 +93,6 @@ impl Top {
             (!hits.is_empty() || starts_here).then_some((asked, hits))
         })
     }
-
-    fn verdict_of(&self, asked: &Asked) -> Verdict {
-        match (asked.hits.is_empty(), asked.doubts.is_empty(), self.blind_spots.is_empty()) {
-            (false, true, _) => Verdict::Ok,
-            (_, _, false) => Verdict::Degraded,
-            (false, false, _) => Verdict::LowConfidence,
-            (true, ..) => Verdict::Absent,
-        }
-    }
 }
 
 impl Answer for Top {
@@ -104,14 +101,13 @@ impl Answer for Top {
     }
 
     /// That of the query that fared best.
-    fn verdict(&self) -> Verdict {
-        let verdicts: Vec<_> = self.queries.iter().map(|asked| self.verdict_of(asked)).collect();
-        let order = [Verdict::Ok, Verdict::LowConfidence, Verdict::Degraded];
-        order.into_iter().find(|it| verdicts.contains(it)).unwrap_or(Verdict::Absent)
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.blind_spots.clone()
+    fn outcome(&self) -> Outcome {
+        self.queries
+            .iter()
+            .map(Asked::found)
+            .max()
+            .unwrap_or(crate::Found::Nothing)
+            .within(self.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -148,7 +144,7 @@ impl Answer for Top {
         let queries = self
             .queries
             .iter()
-            .map(|it| record! { verdict: self.verdict_of(it), doubts: &it.doubts });
+            .map(|it| record! { verdict: it.found().within(self.coverage.clone()).verdict(), doubts: &it.doubts });
         Fields::results(results).with("mode", self.method).with("queries", Vec::from_iter(queries))
     }
 }

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::listing::clipped;
-use crate::{Answer, BackgroundIndex, Bounds, Context, Error, Fields, Question, Verdict};
+use crate::{
+    Answer, BackgroundIndex, Bounds, Context, Coverage, Error, Fields, Found, Outcome, Question,
+};
 
 const DEFAULT_BUDGET: usize = 600;
 const MAX_NOTES: usize = 500;
@@ -140,8 +142,8 @@ impl Answer for Recap {
         self.0.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.0.is_empty() { Verdict::Absent } else { Verdict::Ok }
+    fn outcome(&self) -> Outcome {
+        Found::sure_if(!self.0.is_empty()).within(Coverage::default())
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -8,7 +8,7 @@ use kg_project::{Summary, Timings, Unfinished};
 
 use crate::listing::{aligned, counted};
 use crate::reply::{Typed, record};
-use crate::{Answer, Fields, Verdict};
+use crate::{Answer, Fields, Outcome};
 
 /// The report on a build that ran out of time.
 #[derive(Debug)]
@@ -80,8 +80,8 @@ impl Answer for Stopped {
         1
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Degraded
+    fn outcome(&self) -> Outcome {
+        Outcome::done_except(["the index is not finished".to_owned()])
     }
 
     fn text(&self, _: Range<usize>) -> String {

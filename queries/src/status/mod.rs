@@ -2,6 +2,7 @@
 
 mod build;
 mod rungs;
+mod unparsed;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -13,9 +14,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::build::Stopped;
+pub(crate) use self::unparsed::Unparsed;
 use crate::listing::{aligned, counted, percent};
 use crate::reply::{Typed, on_page, record};
-use crate::{Answer, Bounds, Context, Error, Fields, Format, Question, Verdict};
+use crate::{Answer, Bounds, Context, Error, Fields, Format, Outcome, Question};
 
 const SHORT_COMMIT_CHARS: usize = 10;
 
@@ -114,6 +116,7 @@ impl Status {
         let mut text = format!("{}{head}\n{}\n", self.root.display(), self.freshness());
         text += &format!("{files}, {symbols}, {}\n", counted(self.edges(), "edge"));
         text.extend(aligned(&languages.collect::<Vec<_>>()).iter().map(|row| format!("  {row}\n")));
+        text += &Unparsed::among(&summary.unparsed).text();
         if !edges.is_empty() {
             text += &format!("edges: {}\n", edges.join(", "));
         }
@@ -181,6 +184,7 @@ impl Status {
            calls: summary.calls(),
            resolved_share: summary.calls().resolved_share(),
            languages: languages.collect::<Vec<_>>(),
+           unparsed: Unparsed::among(&summary.unparsed),
            index_folder: self.index_folder.display().to_string(),
            index_bytes: self.bytes,
            evidence_file: self.evidence_file.as_ref().map(|file| file.display().to_string()),
@@ -198,21 +202,13 @@ impl Answer for Status {
         1
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Ok
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        if self.summary.files() > 0 {
-            return Vec::new();
-        }
+    fn outcome(&self) -> Outcome {
         let mut names: Vec<_> = Language::ALL.iter().map(|language| language.name()).collect();
         names.sort_unstable();
         names.dedup();
-        vec![format!(
-            "no source was found; kg reads {}, and honours ignore files",
-            names.join(", ")
-        )]
+        Outcome::done().noting((self.summary.files() == 0).then(|| {
+            format!("no source was found; kg reads {}, and honours ignore files", names.join(", "))
+        }))
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -274,8 +270,8 @@ impl Answer for FirstIndex {
         1
     }
 
-    fn verdict(&self) -> Verdict {
-        Verdict::Degraded
+    fn outcome(&self) -> Outcome {
+        Outcome::done_except(["there is no graph yet".to_owned()])
     }
 
     fn text(&self, _: Range<usize>) -> String {

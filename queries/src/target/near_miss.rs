@@ -22,10 +22,9 @@ pub(super) fn symbol(context: &Context, typed: &str, name: &TypedName) -> Error 
         Err(error) => return error,
     };
     let error = unknown(format!("no symbol is named `{typed}`"), near);
-    context
-        .unread_files(std::iter::once((None, name.last())))
-        .into_iter()
-        .fold(error, Error::with_caveat)
+    let coverage = context.looked_for(std::iter::once((None, name.last())));
+    let coverage = coverage.and(context.looked_up(name.last(), |_| true));
+    coverage.warnings().into_iter().fold(error, Error::with_caveat)
 }
 
 pub(super) fn path(context: &Context, typed: &str) -> Error {

@@ -96,6 +96,11 @@ impl Subject {
         Some(&self.file).filter(|_| self.kind != "folder")
     }
 
+    /// Whether the target is this file, or a folder around it.
+    pub fn encloses(&self, file: &RepoPath) -> bool {
+        matches!(self.kind, "file" | "folder") && file.is_within(&self.file)
+    }
+
     pub fn symbols(&self) -> &[Symbol] {
         &self.symbols
     }

@@ -8,7 +8,7 @@ use crate::dependencies::Dependencies;
 use crate::listing::{aligned, counted};
 use crate::reply::Field;
 use crate::reply::markdown::{block, code};
-use crate::{Answer, Audience, Context, Fields, Verdict};
+use crate::{Answer, Audience, Context, Coverage, Fields, Found, Outcome};
 
 #[derive(Debug)]
 pub(crate) struct TestsToRun {
@@ -24,7 +24,7 @@ pub(crate) struct TestsAlone {
     tests: TestsToRun,
     title: String,
     subject: (&'static str, Field),
-    warnings: Vec<String>,
+    coverage: Coverage,
 }
 
 impl TestsToRun {
@@ -39,9 +39,9 @@ impl TestsToRun {
         self,
         title: String,
         subject: (&'static str, Field),
-        warnings: Vec<String>,
+        coverage: Coverage,
     ) -> TestsAlone {
-        TestsAlone { tests: self, title, subject, warnings }
+        TestsAlone { tests: self, title, subject, coverage }
     }
 
     pub fn listed(&self) -> Range<usize> {
@@ -122,16 +122,10 @@ impl Answer for TestsAlone {
     }
 
     /// Never `absent`: a test can also run code as a program, or by reflection.
-    fn verdict(&self) -> Verdict {
-        match self.tests.files.first() {
-            Some(first) if first.is_sure() => Verdict::Ok,
-            _ => Verdict::LowConfidence,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
+    fn outcome(&self) -> Outcome {
         let unseen = "tests that run the code as a program, or by reflection, are not seen";
-        [self.warnings.as_slice(), &[unseen.to_owned()]].concat()
+        let found = Found::sure_if(self.tests.files.first().is_some_and(TestFile::is_sure));
+        found.or_leads(true).within(self.coverage.clone().notes([unseen.to_owned()]))
     }
 
     fn text(&self, page: Range<usize>) -> String {

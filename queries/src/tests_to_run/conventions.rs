@@ -21,9 +21,19 @@ pub(super) fn holds_tests(map: &Dependencies, file: &File) -> bool {
         Family::Rust => {
             file.path.folder().file_name() == "tests" || nodes.any(|it| is_case(it, file.family))
         }
-        _ if file.role != Role::Test => false,
+        // Its own text shows it: a `TestCase`, a `@Test`, or a `describe` at its top.
+        _ if file.role != Role::Test => {
+            nodes.any(|it| is_case(it, file.family) || it.is_test && it.kind == SymbolKind::Module)
+        }
         Family::Go => stem.ends_with("_test") && nodes.any(|it| is_case(it, file.family)),
-        Family::Python => stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests",
+        Family::Python => {
+            stem.starts_with("test_")
+                || stem.ends_with("_test")
+                || stem == "tests"
+                || nodes.any(|it| is_case(it, file.family) && !it.has_decorator("fixture"))
+        }
+        // Pest's tests are closures.
+        Family::Php if stem.ends_with("Test") => true,
         Family::Java => {
             stem.ends_with("Test")
                 || stem.ends_with("Tests")
@@ -38,6 +48,7 @@ pub(super) fn holds_tests(map: &Dependencies, file: &File) -> bool {
             stem.ends_with("_spec")
                 || stem.ends_with("_test")
                 || stem.starts_with("test_") && stem != "test_helper"
+                || nodes.any(|it| is_case(it, file.family))
         }
         // Without a framework, a test in C is a program.
         Family::C => nodes.any(|it| is_case(it, file.family) || it.name == "main"),

@@ -2,6 +2,7 @@
 
 mod answer;
 mod conventions;
+mod doctests;
 mod reach;
 mod runners;
 
@@ -33,6 +34,8 @@ pub(crate) struct TestFile {
     reached: usize,
     #[serde(skip)]
     family: Family,
+    #[serde(skip)]
+    is_doctest: bool,
 }
 
 /// `broken` use a symbol that is gone.
@@ -57,6 +60,7 @@ pub(crate) fn select(
     let makes = |file: &&File| by_makers[file.nodes.clone()].iter().any(Option::is_some);
     let files = map.files.iter().filter(makes);
     let mut tests: Vec<_> = files.filter_map(|file| TestFile::of(map, file, &by_callers)).collect();
+    tests.extend(doctests::select(context, map, &by_callers));
     let stems: BTreeSet<_> = changed.iter().map(|&it| map.nodes[it].path.stem()).collect();
     tests.sort_by_cached_key(|test| {
         let is_namesake = stems.contains(subject_of(test.file.stem()));
@@ -80,6 +84,7 @@ impl TestFile {
             depth,
             reached: reached.filter(|(distance, _)| distance.ground == ground).count(),
             family: file.family,
+            is_doctest: false,
         })
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::megabytes;
 use crate::listing::{aligned, counted};
-use crate::{Answer, Error, ErrorKind, Fields, Verdict};
+use crate::{Answer, Error, ErrorKind, Fields, Outcome};
 
 /// Remove the index of this checkout, and those of checkouts that are gone
 ///
@@ -146,12 +146,8 @@ impl Answer for Cleaned {
         self.removed.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.failures.is_empty() { Verdict::Ok } else { Verdict::Degraded }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.failures.clone()
+    fn outcome(&self) -> Outcome {
+        Outcome::done_except(self.failures.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {

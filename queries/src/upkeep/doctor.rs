@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use kg_model::{Family, Language};
 use kg_project::config::Settings;
-use kg_project::{Project, extract, git_says, is_built, language_of};
+use kg_project::{Project, Worktree, diff, extract, git_says, is_built, language_of};
 use kg_resolvers::lsp::servers_for;
 use kg_resolvers::programs::SearchPath;
 use kg_resolvers::scip::indexers::indexer_for;
@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::listing::{aligned, counted};
-use crate::{Answer, Fields, Index, Verdict};
+use crate::{Answer, Fields, Index, Outcome};
 
 /// Check grammars, cache, config, git, indexers, language servers and the model, and give each fix
 ///
@@ -107,8 +107,16 @@ fn git(project: &Project) -> Finding {
     let says = |arguments| git_says(project.root(), arguments);
     let found = |detail| Finding::ok("git", detail);
     let Some(version) = says(&["--version"]) else {
-        return found("git is not on PATH").optional("install it for `kg index URL`");
+        return found("git is not on PATH")
+            .optional("install it for `changes`, `impact --diff` and `kg index URL`");
     };
+    if let Some(Err(error)) =
+        Worktree::enclosing(project.root()).map(|it| diff::check_readable(&it))
+    {
+        let error = error.to_string();
+        return found(error.lines().next().unwrap_or_default())
+            .problem("see that `git status` works here");
+    }
     match says(&["rev-parse", "--is-shallow-repository"]).as_deref() {
         None => found("this is no git repository, so there is no history and no diff")
             .optional("run kg in a clone for `hotspots` and `impact --diff`"),
@@ -175,8 +183,12 @@ impl Answer for Checkup {
         self.0.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.problems() == 0 { Verdict::Ok } else { Verdict::Degraded }
+    fn outcome(&self) -> Outcome {
+        let problems = self.problems();
+        Outcome::done_except(
+            (problems > 0)
+                .then(|| format!("{} to fix", crate::listing::counted(problems, "problem"))),
+        )
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::megabytes;
 use crate::listing::{aligned, counted};
-use crate::{Answer, Error, Fields, Verdict};
+use crate::{Answer, Coverage, Error, Fields, Found, Outcome};
 
 /// List the checkouts that have an index or imported evidence, with their sizes
 #[derive(Debug, clap::Args)]
@@ -55,8 +55,8 @@ impl Answer for Projects {
         self.listed.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        if self.listed.is_empty() { Verdict::Absent } else { Verdict::Ok }
+    fn outcome(&self) -> Outcome {
+        Found::sure_if(!self.listed.is_empty()).within(Coverage::default())
     }
 
     fn text(&self, page: Range<usize>) -> String {

@@ -9,7 +9,8 @@ use super::ruling::Ruling;
 use super::testimony::{Account, Claim, Named, Witness};
 use super::{Finding, Ladder, Subject, Target, Testimony};
 
-const CARRIED_CONFIDENCE: f64 = 0.8;
+/// Under the default floor, since the change may have given the site another target.
+const CARRIED_CONFIDENCE: f64 = 0.6;
 
 /// A claim whose text and targets are still there.
 pub(super) struct Held {

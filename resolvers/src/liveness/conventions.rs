@@ -64,6 +64,11 @@ fn protocol_methods(family: Family) -> &'static str {
              method_missing respond_to_missing? included extended prepended inherited const_missing \
              method_added initialize_copy initialize_dup initialize_clone marshal_dump marshal_load"
         }
+        Family::Go => {
+            "String GoString Error Format Unwrap Is As MarshalJSON UnmarshalJSON MarshalText \
+             UnmarshalText MarshalBinary UnmarshalBinary MarshalXML UnmarshalXML MarshalYAML \
+             UnmarshalYAML Len Less Swap Read Write Close ServeHTTP RoundTrip Scan Value"
+        }
         Family::Swift => "deinit subscript callAsFunction hash encode",
         _ => "",
     }

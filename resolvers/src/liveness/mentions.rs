@@ -6,9 +6,10 @@ use std::ops::Bound::{Included, Unbounded};
 
 use kg_model::facts::{Expr, Usage, Word};
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
+use kg_model::occurrence::Setting;
 use kg_model::{
     EdgeKind, Family, FileFacts, ImportTarget, Language, ReferenceKind, Rule, SymbolIx, SymbolKind,
-    SymbolRef,
+    SymbolRef, UnresolvedReason,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -140,7 +141,9 @@ impl<'a> Findings<'a> {
     fn add_unresolved(&mut self, names: &mut Names<'a>) {
         let shape = self.shape;
         let mut callers = FxHashMap::<_, Option<SymbolRef>>::default();
-        for call in &shape.links.unresolved {
+        // A call of a parameter or a local leads to no symbol of that name.
+        let calls = shape.links.unresolved.iter();
+        for call in calls.filter(|call| call.reason != UnresolvedReason::LocalValue) {
             self.mention(names, call.from, &call.name, KeepReason::Unresolved, call.position.line);
             if !shape.is_test(call.from) {
                 let only = callers
@@ -155,8 +158,8 @@ impl<'a> Findings<'a> {
                 self.enter(bearer, EntryReason::UnresolvedCall);
             }
         }
-        for (from, name, line) in &shape.links.clues.unbound {
-            self.mention(names, *from, name, KeepReason::Unresolved, *line);
+        for site in shape.links.clues.unbound.iter().filter(|it| it.setting != Some(Setting::Key)) {
+            self.mention(names, site.from, &site.name, KeepReason::Unresolved, site.position.line);
         }
     }
 

@@ -10,10 +10,11 @@ mod mentions;
 mod shape;
 
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, Liveness};
-use kg_model::{Layout, Links, SourceFile, SymbolRef};
+use kg_model::{Layout, Links, SourceFile, SymbolKind, SymbolRef};
 use rayon::prelude::*;
 
 use self::shape::Shape;
+use crate::unexplained::Unexplained;
 
 /// What the project's own settings add.
 pub struct Settings<'a> {
@@ -23,7 +24,13 @@ pub struct Settings<'a> {
 }
 
 /// `links` may hold the edges of any rung.
-pub fn of(files: &[SourceFile], layout: &Layout, links: &Links, settings: &Settings) -> Liveness {
+pub fn of(
+    files: &[SourceFile],
+    layout: &Layout,
+    links: &Links,
+    unexplained: &Unexplained,
+    settings: &Settings,
+) -> Liveness {
     let shape = Shape::new(files, layout, links, settings.library);
     let find = |add: &(dyn Fn(&mut Findings) + Sync)| {
         let mut found = Findings { shape: &shape, liveness: Liveness::default() };
@@ -40,6 +47,7 @@ pub fn of(files: &[SourceFile], layout: &Layout, links: &Links, settings: &Setti
         &|found| found.add_members(),
         &|found| found.add_kin(),
         &entries,
+        &|found| found.add_unexplained(unexplained),
     ];
     let mut liveness = Liveness::default();
     for mut found in searches.into_par_iter().map(find).collect::<Vec<_>>() {
@@ -72,9 +80,27 @@ impl Findings<'_> {
     /// What runs by itself needs its type. A mere namesake shows nothing about its type.
     fn enter(&mut self, symbol: SymbolRef, reason: EntryReason) {
         self.liveness.entries.push((symbol, reason));
-        let is_guess = matches!(reason, EntryReason::UnresolvedCall | EntryReason::OtherBuild);
+        use EntryReason::{OtherBuild, Unexplained, UnresolvedCall};
+        let is_guess = matches!(reason, UnresolvedCall | Unexplained | OtherBuild);
         if let Some(owner) = self.shape.owner(symbol).filter(|_| !is_guess) {
             self.keep(symbol, owner, KeepReason::Owner);
+        }
+    }
+
+    /// A place counts even in dead code, since nothing shows which symbol's code it runs in.
+    fn add_unexplained(&mut self, unexplained: &Unexplained) {
+        let shape = self.shape;
+        let is_reported = |at: SymbolRef| {
+            shape.family(at).is_resolved()
+                && !matches!(shape[at].kind, SymbolKind::Field | SymbolKind::Constructor)
+        };
+        for (symbol, test) in unexplained.named().filter(|(symbol, _)| is_reported(*symbol)) {
+            match test {
+                Some((file, line)) => {
+                    self.keep_at(SymbolRef::module_of(file), symbol, KeepReason::Word, line);
+                }
+                None => self.enter(symbol, EntryReason::Unexplained),
+            }
         }
     }
 

@@ -43,7 +43,7 @@ pub(super) const KNOWN: &[Known] = &[
     Known { program: "basedpyright-langserver", ..PYRIGHT },
     Known {
         program: "typescript-language-server",
-        install: "npm install -g typescript typescript-language-server",
+        install: "npm install -g typescript@5 typescript-language-server",
         family: Family::Script,
         // While the project loads, the syntax server would answer from one file alone.
         options: |_| {

@@ -75,8 +75,9 @@ impl Session<'_, '_> {
             partial_result_params: Default::default(),
         };
         Ok(Some(match self.connection.request::<GotoDefinition>(params, timeout).await? {
-            Reply::Unsettled => return Ok(None),
-            Reply::Declined | Reply::Answer(None) => Vec::new(),
+            // An error says nothing of the site, so it must not be stored as the answer.
+            Reply::Unsettled | Reply::Declined => return Ok(None),
+            Reply::Answer(None) => Vec::new(),
             Reply::Answer(Some(GotoDefinitionResponse::Scalar(location))) => vec![location],
             Reply::Answer(Some(GotoDefinitionResponse::Array(locations))) => locations,
             Reply::Answer(Some(GotoDefinitionResponse::Link(links))) => (links.into_iter())

@@ -1,7 +1,7 @@
 //! Places a document's occurrences in the text as it is now, and checks that each name is there.
 
 use kg_model::facts::Meaning;
-use kg_model::{FileFacts, Position};
+use kg_model::{Family, FileFacts, Position};
 use rustc_hash::FxHashMap;
 use scip::types::occurrence::Typed_range;
 use scip::types::{Occurrence, PositionEncoding};
@@ -11,6 +11,8 @@ use super::symbols::{Class, Description, Key, Symbols};
 /// Words that stand for something with another name, so that they prove nothing.
 const PRONOUNS: &[&str] =
     &["self", "Self", "this", "super", "cls", "crate", "default", "exports", "_"];
+/// JavaScript ends a line at these too.
+const SEPARATORS: [char; 2] = ['\u{2028}', '\u{2029}'];
 const CONSTRUCTOR_WORDS: &[&str] = &["this", "super", "constructor", "new"];
 
 /// Within one line. Both start at 0, and columns count the units of some encoding.
@@ -83,6 +85,8 @@ pub(super) struct Source<'s> {
     /// The names that the file's imports bind, each with the names that it renames.
     aliases: FxHashMap<&'s str, Vec<&'s str>>,
     is_ascii: bool,
+    /// Where each line of the indexer starts here, if it counts more lines than kg does.
+    line_starts: Vec<(u32, usize)>,
 }
 
 impl<'s> Source<'s> {
@@ -96,7 +100,23 @@ impl<'s> Source<'s> {
                     .extend(facts.spelled_name(target));
             }
         }
-        Self { lines: text.lines().collect(), aliases, is_ascii: text.is_ascii() }
+        let lines: Vec<_> = text.lines().collect();
+        let has_more_lines = facts.language.family() == Family::Script && text.contains(SEPARATORS);
+        let starts = (0..).zip(&lines).filter(|_| has_more_lines).flat_map(|(number, line)| {
+            let breaks = line
+                .encode_utf16()
+                .enumerate()
+                .filter(|(_, it)| SEPARATORS.iter().any(|&mark| mark as u16 == *it));
+            [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).map(move |start| (number, start))
+        });
+        let line_starts = starts.collect();
+        Self { lines, aliases, is_ascii: text.is_ascii(), line_starts }
+    }
+
+    fn on_own_line(&self, found: &Unplaced) -> Unplaced {
+        let Range { line, start, end } = found.range;
+        let (line, shift) = self.line_starts.get(line as usize).copied().unwrap_or((line, 0));
+        Unplaced { range: Range { line, start: start + shift, end: end + shift }, ..*found }
     }
 
     /// Indexers often leave the encoding out, and read files that are not UTF-8 in their own ways.
@@ -107,6 +127,7 @@ impl<'s> Source<'s> {
         symbols: &Symbols,
         expected: PositionEncoding,
     ) -> Vec<Mark> {
+        let found = &Vec::from_iter(found.iter().map(|it| self.on_own_line(it)));
         let others = [
             PositionEncoding::UTF8CodeUnitOffsetFromLineStart,
             PositionEncoding::UTF16CodeUnitOffsetFromLineStart,

@@ -1,13 +1,13 @@
 //! What a user typed → the terms to look for. No character of it is syntax.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::part::Field;
 use super::{Corpus, Error, related};
 use crate::words;
 
-/// A pasted stack trace is searched by its first so many different words.
-const MAX_WORDS: usize = 48;
+/// Looking for slips costs a pass over all terms, so a longer query is corrected only this far.
+const MAX_WORDS_CORRECTED: usize = 48;
 /// A shorter word is one slip away from too many others.
 const MIN_MISTYPED_CHARS: usize = 4;
 const CHARS_FOR_TWO_SLIPS: usize = 8;
@@ -50,20 +50,17 @@ impl Corpus {
         let kept = text.split_whitespace().filter(|word| !(has_content && is_filler(word)));
         let kept = kept.map(|word| word.trim_end_matches("'s"));
         let typed: Vec<_> = kept.flat_map(words::split).map(str::to_lowercase).collect();
-        let mut concepts: Vec<Concept> = Vec::new();
+        let (mut concepts, mut seen) = (Vec::new(), BTreeSet::new());
         for (at, word) in typed.iter().enumerate() {
             let stem = words::stem(word);
-            if concepts.iter().any(|concept| concept.terms[0].0 == stem) {
+            if !seen.insert(stem.clone()) {
                 continue;
             }
-            let mut concept = self.concept(word, stem)?;
+            let mut concept = self.concept(word, stem, concepts.len() < MAX_WORDS_CORRECTED)?;
             for pair in typed[at.saturating_sub(1)..typed.len().min(at + 2)].windows(2) {
                 concept.add(words::stem(&pair.concat()), SPELLING_FIT);
             }
             concepts.push(concept);
-            if concepts.len() == MAX_WORDS {
-                break;
-            }
         }
         Ok(concepts)
     }
@@ -110,7 +107,7 @@ impl Corpus {
         Ok(false)
     }
 
-    fn concept(&self, word: &str, stem: String) -> Result<Concept, Error> {
+    fn concept(&self, word: &str, stem: String, may_correct: bool) -> Result<Concept, Error> {
         let mut concept =
             Concept { typed: word.to_owned(), terms: vec![(stem.clone(), 1.0)], correction: None };
         related::spellings(&stem).for_each(|other| concept.add(other.to_owned(), SPELLING_FIT));
@@ -124,7 +121,7 @@ impl Corpus {
             None => vec![format!("{stem}er"), format!("{stem}or")],
         };
         forms.iter().for_each(|form| concept.add(words::stem(form), DERIVED_FIT));
-        if !is_known {
+        if !is_known && may_correct {
             concept.correction = self.correction(&stem, &[Field::Name, Field::Doc])?;
             if let Some(term) = concept.correction.clone() {
                 concept.add(term, SPELLING_FIT);

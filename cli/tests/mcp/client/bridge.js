@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 const [command, ...args] = process.argv.slice(2);
 const transport = command.startsWith("http://")
@@ -13,7 +14,13 @@ const transport = command.startsWith("http://")
       requestInit: { headers: { Authorization: `Bearer ${args[0]}` } },
     })
   : new StdioClientTransport({ command, args, env: process.env });
-const client = new Client({ name: "kg-tests", version: "0" });
+// The URI of the folder that the client says it works in, if it says so at all.
+let root = process.env.CLIENT_ROOT;
+const capabilities = root ? { roots: { listChanged: true } } : {};
+const client = new Client({ name: "kg-tests", version: "0" }, { capabilities });
+if (root) {
+  client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: root }] }));
+}
 const cancellation = new globalThis.AbortController();
 
 // Anything on the server's standard output that is not a frame ends up here.
@@ -37,6 +44,11 @@ const actions = {
     new Promise((onprogress) => client.callTool(call, undefined, { onprogress }).catch(() => {})),
   resources: () => client.listResources(),
   resource: (uri) => client.readResource({ uri }),
+  move: async (uri) => {
+    root = uri;
+    await client.sendRootsListChanged();
+    return client.ping();
+  },
   cancel: () => cancellation.abort(),
 };
 

@@ -17,7 +17,7 @@ use self::diff::Diff;
 use self::file::FileEdit;
 use super::{Filter, lines};
 use crate::listing::{counted, some_of};
-use crate::{Answer, Audience, Context, Error, ErrorKind, Fields, Verdict};
+use crate::{Answer, Audience, Context, Coverage, Error, ErrorKind, Fields, Found, Outcome};
 
 const MAX_PATHS_NAMED: usize = 5;
 /// For each cause. The command line names all.
@@ -68,7 +68,8 @@ pub(super) fn run(
         edit.new.left.iter().for_each(|(line, cause)| skips.add(format!("{file}:{line}"), cause));
         edits.extend((edit.new.text != edit.old).then_some((file, edit)));
     }
-    let others = [filter.warning(context)?, context.skipped_within(&RepoPath::default())];
+    let unread = context.looked_through(|path| filter.admits_file(path, context.language_of(path)));
+    let others = filter.warning(context)?.into_iter().chain(unread.warnings());
     let mut hunks = Vec::new();
     if write {
         let mut outcomes = apply(&edits)?.into_iter();
@@ -89,7 +90,7 @@ pub(super) fn run(
         0_usize => None,
         nested => Some(format!("left alone inside other matches: {nested}")),
     });
-    warnings.extend(others.into_iter().flatten());
+    warnings.extend(others);
     warnings.extend(diff.applies_only_in.iter().map(|top| {
         format!("the diff has files outside this folder, so apply it in {}", top.display())
     }));
@@ -170,16 +171,10 @@ impl Answer for Rewrite {
         self.files.len()
     }
 
-    fn verdict(&self) -> Verdict {
-        match (self.files.is_empty(), self.warnings.is_empty()) {
-            (false, _) if self.skipped == 0 => Verdict::Ok,
-            (true, true) => Verdict::Absent,
-            _ => Verdict::Degraded,
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+    fn outcome(&self) -> Outcome {
+        let add = if self.skipped == 0 { Coverage::gaps } else { Coverage::failures };
+        Found::sure_if(!self.files.is_empty())
+            .within(add(Coverage::default(), self.warnings.clone()))
     }
 
     fn is_verbatim(&self) -> bool {

@@ -126,12 +126,20 @@ fn scip_typescript(command: &mut Command, setting: &Setting<'_>) -> io::Result<(
     // The root stands for "no configuration", since it is no file's path.
     let config = |folder: &_| Some(projects::script_config(root, folder).unwrap_or_default());
     command.args(["index", "--no-progress-bar"]);
-    for (config, files) in projects::group(files.iter(), config) {
+    for (number, (config, files)) in projects::group(files.iter(), config).into_iter().enumerate() {
         command.arg(match config.file_name() {
             // References name the folder, and a project under two names is indexed twice.
             "tsconfig.json" => config.on_disk(root).parent().unwrap_or(root).to_owned(),
             "" => setting.write("jsconfig.json", &lenient_config(root, &files))?,
-            _ => config.on_disk(root),
+            // It reads this like a tsconfig.json, which takes no JavaScript unless it says so.
+            _ => {
+                let wrapper = json!({
+                    "extends": config.on_disk(root).to_string_lossy(),
+                    "compilerOptions": {"allowJs": true},
+                    "files": whole_paths(root, &files),
+                });
+                setting.write(&format!("jsconfig.{number}.json"), &wrapper.to_string())?
+            }
         });
     }
     Ok(())
@@ -150,17 +158,19 @@ fn prepend(
 
 /// `--infer-tsconfig` would write one into the checkout.
 fn lenient_config(root: &Path, files: &[RepoPath]) -> String {
-    let text = |path: PathBuf| path.to_string_lossy().into_owned();
-    let files: Vec<_> = files.iter().map(|file| text(file.on_disk(root))).collect();
     let options = json!({
         "allowJs": true,
         "jsx": "preserve",
         "module": "preserve",
         "moduleResolution": "bundler",
         "target": "esnext",
-        "typeRoots": [text(root.join("node_modules/@types"))],
+        "typeRoots": [root.join("node_modules/@types").to_string_lossy()],
     });
-    json!({"compilerOptions": options, "files": files}).to_string()
+    json!({"compilerOptions": options, "files": whole_paths(root, files)}).to_string()
+}
+
+fn whole_paths(root: &Path, files: &[RepoPath]) -> Vec<String> {
+    files.iter().map(|file| file.on_disk(root).to_string_lossy().into_owned()).collect()
 }
 
 impl Setting<'_> {

@@ -1,7 +1,9 @@
 //! What liveness needs beside the edges: exports, escapes, outside bases and uses with no target.
 
 use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Reference, ScopeIx, Usage};
-use kg_model::{ReferenceKind, SymbolKind, SymbolRef};
+use kg_model::liveness::Unbound;
+use kg_model::occurrence::Setting;
+use kg_model::{Position, ReferenceKind, SymbolKind, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Linker;
@@ -60,7 +62,9 @@ impl Linker<'_> {
         let (mut expr, line) = (site.expr, site.position.line);
         let is_dynamic = rules.reassigns || rules.extends_values;
         match (site.usage, &facts[expr]) {
-            (Usage::Other(ReferenceKind::Import | ReferenceKind::Reexport), _) => return,
+            (Usage::Other(ReferenceKind::Import | ReferenceKind::Reexport), _) => {
+                return self.note_import(site);
+            }
             (Usage::Call, Expr::Call { callee, arguments, .. }) => {
                 expr = *callee;
                 if rules.reassigns {
@@ -87,18 +91,22 @@ impl Linker<'_> {
             let whole = self.symbol_of(module);
             self.found.links.clues.escapes.extend(whole.map(|whole| (from, whole, line)));
         }
-        let Some(name) = facts.spelled_name(expr).map(|name| name.trim_end_matches('!')) else {
+        let Some(name) = facts.spelled_name(expr).map(|name| rules.declared_name(name)) else {
             return;
         };
-        if !self.engine.dialect.has_name(name)
-            || named.first().is_some_and(|target| world.is_project(target))
-        {
+        if named.first().is_some_and(|target| world.is_project(target)) {
             return;
         }
-        let is_unbound = match facts[expr] {
+        let is_member = matches!(facts[expr], Expr::Member { .. });
+        let setting = match named.is_unknown() {
+            true if is_call => None,
             // A Rust field is no method, whatever its name.
-            Expr::Member { .. } if rules.has_traits && !is_call => false,
+            _ if is_member && rules.has_traits && !is_call => Some(Setting::Key),
+            _ => Some(Setting::Code),
+        };
+        let is_unbound = match facts[expr] {
             _ if named.is_unknown() => true,
+            _ if !self.engine.dialect.has_name(name) => false,
             // A private name is unlikely to be that of an outside type's member.
             Expr::Member { .. } if is_dynamic && name.starts_with('_') && !name.ends_with("__") => {
                 true
@@ -114,7 +122,25 @@ impl Linker<'_> {
             _ => false,
         };
         if is_unbound {
-            self.found.links.clues.unbound.push((from, name.into(), line));
+            let (name, position) = (name.into(), site.position);
+            self.found.links.clues.unbound.push(Unbound { from, name, position, setting });
+        }
+    }
+
+    fn note_import(&mut self, site: &Reference) {
+        let (file, position) = (self.engine.file, site.position);
+        let at = In(file, site.expr);
+        let wants = [Want::Type, Want::Value, self.engine.want(at, true)];
+        if let Some(name) = self.engine.world.facts(file).spelled_name(site.expr)
+            && wants.into_iter().all(|want| self.engine.named(at, want).is_unknown())
+        {
+            let (from, setting) = (SymbolRef { file, symbol: site.from }, Some(Setting::Code));
+            self.found.links.clues.unbound.push(Unbound {
+                from,
+                name: name.into(),
+                position,
+                setting,
+            });
         }
     }
 
@@ -211,7 +237,12 @@ impl Linker<'_> {
                     let (world, clues) = (self.engine.world, &mut self.found.links.clues);
                     if self.engine.named_type(target).is_unknown() {
                         let name = world.facts(target.0).spelled_name(target.1);
-                        clues.unbound.extend(name.map(|name| (offerer, name.into(), 1)));
+                        clues.unbound.extend(name.map(|name| Unbound {
+                            from: offerer,
+                            name: name.into(),
+                            position: Position::START,
+                            setting: None,
+                        }));
                     }
                     Vec::new()
                 }

@@ -143,10 +143,15 @@ impl Linker<'_> {
             Outcome::Unresolved(_) if name == protocol::CONSTRUCTOR => {
                 self.found.calls.external += 1
             }
-            Outcome::Unresolved(reason) => {
+            Outcome::Unresolved(mut reason) => {
+                if reason == UnresolvedReason::LocalValue
+                    && matches!(facts[callee], Expr::Member { .. })
+                {
+                    reason = UnresolvedReason::UnknownMember;
+                }
                 self.found.calls.unresolved += 1;
                 let (from, position) = (self.caller(site), site.position);
-                let name = name.trim_end_matches('!');
+                let name = self.engine.rules.declared_name(name);
                 self.found.links.unresolved.push(UnresolvedCall {
                     from,
                     name: name.into(),

@@ -167,7 +167,7 @@ impl Engine<'_> {
         {
             return found;
         }
-        let has_namesake = self.dialect.has_name(name.trim_end_matches('!'));
+        let has_namesake = self.dialect.has_name(self.rules.declared_name(name));
         let is_external = match self.rules.unknown_names {
             UnknownNames::External => true,
             // A local may hold a class, which a second look for a value then finds.

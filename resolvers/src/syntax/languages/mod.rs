@@ -307,6 +307,11 @@ pub(super) struct Rules {
 }
 
 impl Rules {
+    /// A Rust macro is used as `name!` and declared as `name`. In Ruby the mark is a part of the name.
+    pub fn declared_name<'n>(&self, used: &'n str) -> &'n str {
+        if self.has_traits { used.trim_end_matches('!') } else { used }
+    }
+
     /// What a language has unless it says otherwise.
     const fn plain(
         language: Language,

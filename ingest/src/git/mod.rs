@@ -1,10 +1,14 @@
 //! The little that discovery and freshness need from git, read straight from its files.
 
+mod command;
+
 use std::path::{Path, PathBuf};
 
 use kg_model::RepoPath;
 use serde::{Deserialize, Serialize};
 
+pub use self::command::GitError;
+pub(crate) use self::command::{Entries, Entry, EntryKind, Git};
 use crate::source::read_regular_file;
 
 /// A folder with a `.git` folder or a `.git` file.
@@ -48,6 +52,18 @@ impl Worktree {
                 commit: self.resolve(reference),
             },
         }
+    }
+
+    /// Whether only a part of its files is checked out.
+    pub fn is_sparse(&self) -> bool {
+        let is_on = |file: PathBuf| {
+            let text = read_regular_file(&file).unwrap_or_default().to_ascii_lowercase();
+            text.lines().any(|line| line.replace([' ', '\t'], "") == "sparsecheckout=true")
+        };
+        self.git_dir.join("info/sparse-checkout").exists()
+            && [self.git_dir.join("config.worktree"), self.common_dir().join("config")]
+                .into_iter()
+                .any(is_on)
     }
 
     pub(crate) fn at(folder: &Path) -> Option<Self> {

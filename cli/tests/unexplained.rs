@@ -1,0 +1,287 @@
+//! Every place where a name stands is explained, or listed.
+
+use expect_test::expect;
+use serde_json::Value;
+
+use crate::repo::{Repo, column};
+
+const LAMP: &str = "
+=== lamp.py
+class Lamp:
+    def glow(self): ...
+    def dim(self): ...
+    def _warm(self): ...
+=== main.py
+from lamp import Lamp
+if __name__ == '__main__':
+    Lamp()
+";
+
+fn places(reply: &Value) -> Vec<String> {
+    let lines = reply["unexplained"].as_array().unwrap().iter();
+    lines.map(|it| format!("{}:{}", it["file"].as_str().unwrap(), it["line"])).collect()
+}
+
+fn dead(repo: &Repo) -> Vec<String> {
+    column(&repo.json(&["dead-code"])["results"], "name")
+}
+
+#[test]
+fn each_kind_of_place_is_listed_and_nothing_else() {
+    let counting = [
+        ("a.html", "<img src=\"{{ lamp.glow }}\">"),
+        ("b.html", "<button onclick='glow()'>"),
+        ("c.html", "<!-- {% if lamp.glow %} -->"),
+        ("d.erb", "<p><%= link_to name if glow %></p>"),
+        ("e.cshtml", "<p>@Model.glow</p>"),
+        ("f.haml", "%p= glow"),
+        ("g.xml", "<bean init-method=\"glow\"/>"),
+        ("h.yaml", "hook: lamp.Lamp.glow"),
+        ("i.json", r#"{"a": 1, "call": ["glow"]}"#),
+        ("j.ini", "hook = lamp:glow"),
+        ("k.ipynb", r#"{"cells": [{"cell_type": "code", "source": "a = 1\nglow()"}]}"#),
+        ("l.pas", "begin glow; end."),
+        ("m.py", "getattr(a, 'glow')"),
+        ("n.py", "def f(a): return a.glow"),
+        ("o.py", "a.filter('lamp__glow__gt')"),
+        ("p.rb", "before_action :glow"),
+        ("q.lua", "lamp.glow()"),
+        ("r.blade.php", "<b>{{ $lamp->glow() }}</b>"),
+        ("s.vue", "<template><i v-tip=\"a.glow\"/></template>"),
+        ("templates/t.txt", "Dear {{ lamp.glow }}"),
+        ("Makefile", "a: ; python -c 'import lamp; lamp.glow()'"),
+    ];
+    let others = [
+        ("README.md", "Call `glow()` or {{ glow }}."),
+        ("notes.txt", "glow"),
+        ("u.html", "<p class=\"glow\">They glow at night. {# glow #}<!-- glow() --></p>"),
+        ("v.py", "# glow()\ndef f(glow):\n    '''glow'''\n    glow()\n    print('it will glow')"),
+        ("w.py", "class Moon:\n    def glow(self): ...\nMoon().glow()"),
+        ("x.yaml", "# glow\nhelp: Makes the lamp glow"),
+        ("y.pas", "(* glow *) // glow"),
+        ("z.ipynb", r##"{"cells": [{"cell_type": "markdown", "source": "glow()"}]}"##),
+        ("style.css", ".glow {}"),
+        ("afterglow.html", "{{ afterglow }} {{ glows }}"),
+    ];
+    let repo = Repo::new(LAMP);
+    for (file, text) in counting.iter().chain(&others) {
+        repo.write(file, text);
+    }
+    let mut expected = counting.map(|(file, _)| format!("{file}:1"));
+    expected.sort();
+    for question in [&["callers"][..], &["refs"], &["impact"], &["dead-code", "--why"]] {
+        let reply = repo.json(&[question, &["Lamp.glow"]].concat());
+        let mut found = places(&reply);
+        found.sort();
+        assert_eq!(found, expected, "{question:?}");
+        assert_eq!(reply["unexplained_total"], counting.len());
+        assert_eq!(reply["verdict"], "low_confidence", "{question:?}");
+    }
+}
+
+#[test]
+fn a_template_keeps_a_symbol_and_all_that_it_calls_alive_until_it_is_edited() {
+    let repo = Repo::new(&LAMP.replace("def glow(self): ...", "def glow(self): self._warm()"));
+    repo.write("lamp.html", "<p>\n{{ lamp.glow }}");
+    assert_eq!(dead(&repo), ["Lamp.dim"]);
+    expect![[r#"
+        callers of Lamp.glow  lamp.py:2
+        no known callers
+        unresolved calls named glow: 0
+        unexplained places with the name: 1
+        lamp.html
+          2 {{ lamp.glow }}
+    "#]]
+    .assert_eq(&repo.ok(&["callers", "glow"]));
+    let risk = &repo.json(&["impact", "glow"])["risk"];
+    assert!(risk["reasons"].to_string().contains("1 unexplained place"), "{risk}");
+
+    repo.write("lamp.html", "{{ lamp.dim }}");
+    assert_eq!(dead(&repo), ["Lamp.glow", "Lamp._warm"]);
+    assert_eq!(repo.json(&["callers", "glow"])["verdict"], "absent");
+}
+
+#[test]
+fn what_kg_itself_wrote_keeps_nothing_alive() {
+    let repo = Repo::new(LAMP);
+    let before = dead(&repo);
+    repo.write("kg.toml", "[check]\nno_dead_code = true\n[dead_code.allow]\nnames = ['Moon.glow']");
+    repo.write("dead.json", repo.ok(&["dead-code", "--format=json"]));
+    repo.ok(&["check", "--update-baseline"]);
+    repo.ok(&["report"]);
+    assert_eq!((dead(&repo), before.len()), (before, 3));
+}
+
+#[test]
+fn the_likeliest_places_come_first_and_the_total_outlasts_a_limit() {
+    let repo = Repo::new(LAMP);
+    repo.write("a.sh", "run glow now")
+        .write("tests/b.py", "'lamp.glow'[0]")
+        .write("c.html", "{{ glow }}");
+    assert_eq!(places(&repo.json(&["refs", "glow"])), ["c.html:1", "tests/b.py:1", "a.sh:1"]);
+    let page = repo.json(&["refs", "glow", "--limit=1", "--offset=1"]);
+    assert_eq!(
+        (places(&page), &page["unexplained_total"]),
+        (vec!["tests/b.py:1".into()], &3.into())
+    );
+    assert_eq!(repo.json(&["refs", "glow", "--path=*.html"])["unexplained_total"], 1);
+}
+
+#[test]
+fn a_template_reads_a_getter_and_a_keyword_names_a_field() {
+    let repo = Repo::new(
+        "=== Owner.java\nclass Owner { String getPhone() { return null; } }
+=== owner.html\n<td th:text=\"*{phone}\">Phone</td>
+=== models.py\nfrom orm import find\nclass Post:\n    title = 1\n    def size(self): ...\nfind(title__in=[], size=1)",
+    );
+    assert_eq!(places(&repo.json(&["impact", "getPhone"])), ["owner.html:1"]);
+    assert_eq!(places(&repo.json(&["refs", "Post.title"])), ["models.py:5"]);
+    assert_eq!(repo.json(&["refs", "Post.size"])["verdict"], "absent");
+}
+
+#[test]
+fn a_plain_word_in_a_string_cannot_mean_a_function_that_has_no_name_at_run_time() {
+    let repo = Repo::new(
+        r#"=== go.mod
+module m
+=== a.go
+package main
+func ring() {}
+func each(ring func()) { ring(); println("ring") }
+func main() { each(nil) }
+=== src/main.rs
+fn name() {}
+fn zero() {}
+#[derive(Deserialize)]
+struct A { #[serde(default = "zero")] a: u8 }
+fn main() { println!("name") }
+=== Cargo.toml
+[package]
+name = "a"
+"#,
+    );
+    let verdicts = ["ring", "src/main.rs::name", "zero"]
+        .map(|it| repo.json(&["callers", it])["verdict"].clone());
+    assert_eq!(verdicts, ["absent", "absent", "low_confidence"]);
+    assert!(dead(&repo).contains(&"ring".to_owned()));
+}
+
+#[test]
+fn an_answer_says_who_may_call_from_outside() {
+    let repo = Repo::new(
+        "=== a.py\nfrom web import app, View\n@app.get('/')\ndef home(): ...
+class Page(View):\n    def dispatch(self): ...\n    def __len__(self): ...
+class Walker:\n    def visit_leaf(self): ...\n    def walk(self, kind): getattr(self, 'visit_' + kind)()
+=== main.go\npackage main\nfunc main() {}",
+    );
+    let cases = [
+        ("home", "its decorator"),
+        ("dispatch", "through a base"),
+        ("__len__", "the language"),
+        ("visit_leaf", "computes the name"),
+        ("main.go::main", "the start of a program"),
+    ];
+    for (target, caller) in cases {
+        for question in ["callers", "refs", "impact"] {
+            let reply = repo.json(&[question, target]);
+            assert_eq!(reply["verdict"], "low_confidence", "{question} {target}");
+            assert!(reply["warnings"].to_string().contains(caller), "{reply}");
+        }
+    }
+}
+
+#[test]
+fn a_rename_names_every_line_that_still_has_the_old_name() {
+    let repo = Repo::committed(
+        "=== app/shop.rb
+class Shop < Base
+  before_action :check_stock
+  def check_stock
+    log(1)
+  end
+  def other(thing) = thing.check_stock
+  def local(check_stock) = check_stock
+end
+=== app/shop.html.erb
+<%= check_stock %> <%# check_stock %>
+=== a.go
+package a
+func count() int { return 1 }
+",
+    );
+    repo.write(
+        "app/shop.rb",
+        repo.read("app/shop.rb").replace("def check_stock", "def check_shelf"),
+    );
+    repo.write("a.go", "package a\nfunc total() int { return 1 }\nvar n = count()\n");
+    let expected = ["a.go:3", "app/shop.rb:2", "app/shop.rb:6", "app/shop.html.erb:1"];
+    let named = |reply: &Value| {
+        let uses = reply["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|it| it["untouched_callers"].as_array());
+        let uses =
+            uses.flatten().map(|it| format!("{}:{}", it["file"].as_str().unwrap(), it["line"]));
+        std::collections::BTreeSet::from_iter(places(reply).into_iter().chain(uses))
+    };
+    assert_eq!(named(&repo.json(&["changes"])), expected.map(String::from).into());
+    assert_ne!(repo.json(&["impact", "--diff"])["risk"]["level"], "low");
+    assert_eq!(named(&repo.json(&["changes", "--exclude=*.erb"])).len(), 3);
+
+    // A range is answered for its own end, whatever is checked out.
+    repo.commit().git(&["switch", "--quiet", "--detach", "main~"]);
+    assert_eq!(named(&repo.json(&["changes", "main^!"])), expected.map(String::from).into());
+}
+
+#[test]
+fn files_that_are_not_parsed_are_named_and_a_miss_in_them_is_not_absent() {
+    let repo =
+        Repo::new("=== a.py\nx = 1\n=== kiln.pas\nprocedure FireKiln;\n=== a.erb\n=== b.erb\n");
+    for question in ["status", "outline"] {
+        let text = repo.ok(&[question]);
+        assert!(text.contains("only searched for names: 2 .erb, 1 .pas"), "{text}");
+    }
+    let miss = repo.json(&["search", "FireKiln"]);
+    assert!(
+        miss["verdict"] == "degraded" && miss["warnings"].to_string().contains("kiln.pas"),
+        "{miss}"
+    );
+    assert!(repo.fails(&["refs", "FireKiln"]).contains("kiln.pas"));
+    assert_eq!(repo.json(&["search", "zebra"])["verdict"], "absent");
+}
+
+#[test]
+fn a_warning_appears_only_where_it_could_change_the_answer() {
+    let repo = Repo::new(
+        "=== a.py\ndef f(): ...\n=== a.js\nexport function g() {}\nexport function h() {}",
+    );
+    repo.write("b.min.js", "var a=1;".repeat(5000) + "g();");
+    let verdicts = || ["f", "g", "h"].map(|it| repo.json(&["callers", it])["verdict"].clone());
+    assert_eq!(verdicts(), ["absent", "degraded", "absent"]);
+    assert_eq!(repo.json(&["cycles"])["verdict"], "absent");
+    repo.write("package.json", "{{");
+    assert_eq!(verdicts(), ["absent", "degraded", "degraded"]);
+}
+
+#[test]
+fn a_check_that_could_not_look_does_not_pass() {
+    let repo = Repo::new(
+        "=== ui/a.py\n=== db/b.py\n=== kg.toml\n[[check.forbid]]\nfrom = ['ui']\nto = ['db']",
+    );
+    assert_eq!(repo.run(&["check"]).code, Some(0));
+    assert_eq!(repo.write("db/c.py", "def (").run(&["check"]).code, Some(0));
+    let run = repo.write("ui/c.py", "def (").run(&["check"]);
+    assert!(run.code == Some(2) && run.stdout.contains("ui/c.py"), "{run:?}");
+    let run = repo.write("kg.toml", "[check]\nno_dead_code = true").run(&["check"]);
+    assert!(run.code == Some(2) && run.stdout.contains("no entry point"), "{run:?}");
+}
+
+#[test]
+fn every_word_of_a_long_query_is_searched() {
+    let noise =
+        Vec::from_iter(('a'..='z').flat_map(|a| ['a', 'b', 'c'].map(|b| format!("zq{a}{b}x"))));
+    let reply =
+        Repo::new("=== a.py\ndef kindle(): ...").json(&["search", &(noise.join(" ") + " kindle")]);
+    assert_eq!(reply["results"][0]["name"], "kindle");
+}

@@ -1,0 +1,42 @@
+//! Tests that a file's own text shows, whatever the file is called.
+
+use kg_model::facts::{Expr, ExprIx, Literal, Usage};
+use kg_model::{Family, FileFacts, SymbolIx, SymbolKind};
+
+/// What opens a test or a group of tests in JavaScript, and in PHP's Pest.
+const OPENERS: &[&str] = &["describe", "suite", "it", "test"];
+
+pub(super) fn mark(facts: &mut FileFacts) {
+    let family = facts.language.family();
+    if matches!(family, Family::Script | Family::Php) {
+        let mut calls = facts
+            .references
+            .iter()
+            .filter(|it| it.usage == Usage::Call && it.from == SymbolIx::MODULE);
+        if calls.any(|call| opens_test(facts, call.expr)) {
+            facts[SymbolIx::MODULE].is_test = true;
+        }
+    }
+    if matches!(family, Family::Python | Family::Php) {
+        for at in (1..facts.symbols.len()).map(SymbolIx::new) {
+            facts[at].is_test |= is_test_method(facts, at);
+        }
+    }
+}
+
+fn opens_test(facts: &FileFacts, call: ExprIx) -> bool {
+    let Expr::Call { callee, arguments, .. } = &facts[call] else { return false };
+    let [title, body] = arguments[..] else { return false };
+    matches!(facts[*callee], Expr::Name { .. })
+        && facts.spelled_name(*callee).is_some_and(|name| OPENERS.contains(&name))
+        && facts[title] == Expr::Literal(Literal::String)
+        && matches!(facts[body], Expr::Function(_))
+}
+
+fn is_test_method(facts: &FileFacts, at: SymbolIx) -> bool {
+    let symbol = &facts[at];
+    let mut bases = symbol.parent.into_iter().flat_map(|class| &facts[class].bases);
+    symbol.kind == SymbolKind::Method
+        && symbol.name.starts_with("test")
+        && bases.any(|base| facts.last_name(base.ty).is_some_and(|name| name.ends_with("TestCase")))
+}

@@ -1,0 +1,45 @@
+//! `go test`.
+
+use kg_model::occurrence::is_in_word;
+use kg_model::{Family, RepoPath, SymbolKind};
+
+use super::{Invocation, Runners, Style, below};
+use crate::tests_to_run::conventions;
+
+/// The toolchain sets these itself.
+const BUILT_IN_TAGS: &str = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd \
+    plan9 solaris wasip1 windows unix 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 \
+    ppc64le riscv64 s390x wasm cgo gc gccgo race ignore";
+
+impl Runners<'_> {
+    pub(super) fn go(&mut self, file: &RepoPath) -> Invocation {
+        let module =
+            self.above(file, "go.mod").next().map(|(folder, _)| folder).unwrap_or_default();
+        let package = format!("./{}", below(&module, &file.folder()));
+        let source = self.text(file).unwrap_or_default();
+        let tags = Some(tags_of(&source).join(",")).filter(|tags| !tags.is_empty());
+        let tags = tags.map(|tags| format!("-tags={tags}"));
+        let words =
+            Vec::from_iter(["go", "test"].into_iter().chain(tags.as_deref()).chain([&*package]));
+
+        let nodes = self.map.file_at(file).map_or(&[][..], |it| &self.map.nodes[it.nodes.clone()]);
+        let tests = nodes.iter().filter(|node| conventions::is_case(node, Family::Go));
+        // A suite's methods are run by a function that may be in any file.
+        let selects = tests.map(|it| if it.kind == SymbolKind::Function { &it.name } else { "" });
+        Invocation::new(module, &words, selects.map(String::from).collect(), Style::GoPattern)
+    }
+}
+
+/// The tags that make the first alternative of the file's build constraint true.
+fn tags_of(source: &str) -> Vec<&str> {
+    let mut header = source.lines().take_while(|line| !line.starts_with("package "));
+    let constraint =
+        header.find_map(|it| it.strip_prefix("//go:build ").or(it.strip_prefix("// +build ")));
+    let terms =
+        constraint.unwrap_or_default().split(['&', ',']).filter_map(|it| it.split("||").next());
+    let wanted =
+        terms.filter_map(|term| term.split_whitespace().next()).filter(|it| !it.contains('!'));
+    let is_own =
+        |tag: &&str| !tag.starts_with("go1") && !BUILT_IN_TAGS.split(' ').any(|it| it == *tag);
+    wanted.map(|term| term.trim_matches(|it| !is_in_word(it))).filter(is_own).collect()
+}

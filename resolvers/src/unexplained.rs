@@ -1,0 +1,223 @@
+//! For each symbol, the places where its name stands and nothing has shown what it means.
+
+use std::ops::RangeInclusive;
+
+use kg_model::occurrence::{Occurrence, Reach, Setting, TextFile, WordHash};
+use kg_model::{
+    DEFAULT_MIN_CONFIDENCE, Family, FileIx, Links, Position, RepoPath, Role, SourceFile, SymbolIx,
+    SymbolRef, UnresolvedReason, node_key,
+};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unexplained {
+    /// The sources, and then the other files.
+    files: Vec<(RepoPath, Role)>,
+    /// The places of each word that some symbol could be meant by.
+    words: Vec<Vec<Group>>,
+    /// Sorted by key.
+    bearers: Vec<Bearer>,
+}
+
+/// One place of a word.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place<'a> {
+    pub file: &'a RepoPath,
+    pub role: Role,
+    pub position: Position,
+    pub setting: Setting,
+    /// Of its file, if kg resolves that.
+    pub family: Option<Family>,
+}
+
+/// Places that are alike, so that a symbol is judged against all of them at once.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Group {
+    class: Class,
+    places: Vec<(FileIx, Position)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Class {
+    setting: Setting,
+    family: Option<Family>,
+    is_in_test_source: bool,
+}
+
+/// A symbol that a word could mean.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Bearer {
+    /// Of its path and its qualified name.
+    key: i64,
+    symbol: SymbolRef,
+    lines: RangeInclusive<u32>,
+    word: usize,
+    reach: Reach,
+}
+
+impl Unexplained {
+    /// `links` may hold the edges of any rung.
+    pub fn of(files: &[SourceFile], texts: &[TextFile], links: &Links) -> Self {
+        let symbols = (0..files.len()).into_par_iter().flat_map_iter(|file| {
+            let source = &files[file];
+            source.facts.symbols.iter().enumerate().flat_map(move |(index, symbol)| {
+                let at = SymbolRef { file: FileIx::new(file), symbol: SymbolIx::new(index) };
+                Reach::of(source, symbol).map(move |(word, reach)| (word, reach, at))
+            })
+        });
+        let symbols: Vec<_> = symbols.collect();
+        let mut reaches = FxHashMap::<WordHash, Vec<Reach>>::default();
+        for (word, reach, _) in &symbols {
+            let known = reaches.entry(*word).or_default();
+            known.extend((!known.contains(reach)).then_some(reach));
+        }
+        let mut places = occurrences(files, texts, links, |word, setting, family| {
+            reaches.get(&word).is_some_and(|all| all.iter().any(|it| it.admits(setting, family)))
+        });
+        let class = |&(file, it): &(FileIx, Occurrence)| {
+            let source = files.get(file.index());
+            let is_in_test_source = source.is_some_and(|it| it.role == Role::Test);
+            Class { setting: it.setting, family: source.and_then(family_of), is_in_test_source }
+        };
+        places.par_sort_unstable_by_key(|it| (it.1.word, class(it), it.0, it.1.position));
+
+        let (mut words, mut numbers) = (Vec::new(), FxHashMap::default());
+        for of_word in places.chunk_by(|a, b| a.1.word == b.1.word) {
+            let groups = of_word.chunk_by(|a, b| class(a) == class(b)).map(|alike| Group {
+                class: class(&alike[0]),
+                places: alike.iter().map(|(file, it)| (*file, it.position)).collect(),
+            });
+            numbers.insert(of_word[0].1.word, words.len());
+            words.push(groups.collect());
+        }
+        let bearers = symbols.into_par_iter().filter_map(|(word, reach, at)| {
+            let (word, symbol) = (*numbers.get(&word)?, at.get(files));
+            let key = key(&files[at.file.index()].path, &symbol.qualified_name);
+            Some(Bearer {
+                key,
+                symbol: at,
+                lines: symbol.start_line..=symbol.end_line,
+                word,
+                reach,
+            })
+        });
+        let mut bearers: Vec<_> = bearers.collect();
+        bearers.par_sort_by_key(|bearer| bearer.key);
+        let sources = files.iter().map(|it| (it.path.clone(), it.role));
+        let files = sources.chain(texts.iter().map(|it| (it.path.clone(), it.role))).collect();
+        Self { files, words, bearers }
+    }
+
+    /// Of the symbols with these paths and qualified names, each place with the position of its
+    /// symbol among them. A symbol's own lines do not count.
+    pub fn places<'a>(
+        &self,
+        symbols: impl IntoIterator<Item = (&'a RepoPath, &'a str)>,
+    ) -> Vec<(usize, Place<'_>)> {
+        let (mut places, mut seen) = (Vec::new(), FxHashSet::default());
+        for (index, (file, name)) in symbols.into_iter().enumerate() {
+            let key = key(file, name);
+            let first = self.bearers.partition_point(|it| it.key < key);
+            let own = self.bearers[first..].iter().take_while(|it| it.key == key);
+            for bearer in own.filter(|it| seen.insert((it.word, it.reach))) {
+                for group in self.groups_of(bearer) {
+                    let Class { setting, family, .. } = group.class;
+                    places.extend(bearer.others(group).map(|(file, position)| {
+                        let (file, role) = &self.files[file.index()];
+                        (index, Place { file, role: *role, position, setting, family })
+                    }));
+                }
+            }
+        }
+        places
+    }
+
+    /// Each symbol that has a place, with a test's file and line if only tests have any.
+    ///
+    /// Unresolved calls outside tests, in the symbol's own language, are left to liveness itself.
+    pub(crate) fn named(&self) -> impl Iterator<Item = (SymbolRef, Option<(FileIx, u32)>)> {
+        self.bearers.iter().filter_map(|bearer| {
+            let own_call = (Setting::Call, Some(bearer.reach.family()));
+            let first = |in_test: bool| {
+                let groups =
+                    self.groups_of(bearer).filter(|it| it.class.is_in_test_source == in_test);
+                let groups =
+                    groups.filter(|it| in_test || (it.class.setting, it.class.family) != own_call);
+                groups.flat_map(|group| bearer.others(group)).next()
+            };
+            match first(false) {
+                Some(_) => Some((bearer.symbol, None)),
+                None => first(true).map(|(file, at)| (bearer.symbol, Some((file, at.line)))),
+            }
+        })
+    }
+
+    fn groups_of<'a>(&'a self, bearer: &'a Bearer) -> impl Iterator<Item = &'a Group> {
+        let groups = self.words[bearer.word].iter();
+        groups.filter(|it| bearer.reach.admits(it.class.setting, it.class.family))
+    }
+}
+
+impl Bearer {
+    fn others<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = (FileIx, Position)> {
+        let is_own = |(file, at): &(FileIx, Position)| {
+            *file == self.symbol.file && self.lines.contains(&at.line)
+        };
+        group.places.iter().copied().filter(move |place| !is_own(place))
+    }
+}
+
+/// The occurrences that `is_wanted` accepts and that no sure edge explains: the words of each file, and
+/// the uses that linking could not follow. A file's number counts the sources first, and then `texts`.
+pub fn occurrences(
+    files: &[SourceFile],
+    texts: &[TextFile],
+    links: &Links,
+    is_wanted: impl Fn(WordHash, Setting, Option<Family>) -> bool + Sync,
+) -> Vec<(FileIx, Occurrence)> {
+    let sources =
+        files.par_iter().map(|it| if is_inert(it) { &[][..] } else { &it.facts.occurrences });
+    let all = sources.chain(texts.par_iter().map(|it| &it.occurrences[..])).enumerate();
+    let words =
+        all.flat_map_iter(|(file, words)| words.iter().map(move |it| (FileIx::new(file), *it)));
+
+    let site = |from: SymbolRef, name: &str, position, setting| {
+        Some((from.file, Occurrence { word: WordHash::of_name(name)?, position, setting }))
+    };
+    let calls = links.unresolved.par_iter().filter(|it| it.reason != UnresolvedReason::LocalValue);
+    let calls = calls.filter_map(|it| site(it.from, &it.name, it.position, Setting::Call));
+    let others = links.clues.unbound.par_iter();
+    let others = others.filter_map(|it| site(it.from, &it.name, it.position, it.setting?));
+
+    let mut found: Vec<_> = (words.chain(calls).chain(others))
+        .filter(|(file, it)| {
+            is_wanted(it.word, it.setting, files.get(file.index()).and_then(family_of))
+        })
+        .collect();
+    let open: FxHashSet<_> = found.iter().map(|(file, it)| (*file, it.position)).collect();
+    let sure = links.edges.par_iter().filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let sure = sure.filter(|edge| edge.kind != kg_model::EdgeKind::Dispatches);
+    let explained: FxHashSet<_> = sure
+        .map(|it| (it.from.file, it.evidence.position))
+        .filter(|it| open.contains(it))
+        .collect();
+    found.retain(|(file, it)| !explained.contains(&(*file, it.position)));
+    found
+}
+
+/// `None` for a language that kg only outlines.
+pub fn family_of(file: &SourceFile) -> Option<Family> {
+    Some(file.facts.language.family()).filter(|family| family.is_resolved())
+}
+
+/// Generated data uses nothing, and kg's own settings name symbols only to speak of them.
+fn is_inert(file: &SourceFile) -> bool {
+    file.role == Role::Generated && !file.facts.language.is_code()
+        || file.path.file_name() == "kg.toml"
+}
+
+fn key(file: &RepoPath, qualified_name: &str) -> i64 {
+    node_key(file.as_str()).rotate_left(1) ^ node_key(qualified_name)
+}
