@@ -39,6 +39,24 @@ fn assert_labelled(answer: &Value, state: &str, warning: &str) {
 }
 
 #[test]
+fn a_repository_that_only_git_opens_has_its_history() {
+    let commits = |repo: &Repo| column(&repo.json(&["hotspots"])["results"], "commits");
+    let plain = three_commits();
+    // Git ignores this extension, and libgit2 refuses it as it does a reftable.
+    let extended = three_commits();
+    extended.git(&["config", "core.repositoryformatversion", "1"]);
+    extended.git(&["config", "extensions.noop-v1", "true"]);
+    let sha256 = Repo::new(FILES);
+    sha256.git(&["init", "--quiet", "--object-format=sha256"]);
+    sha256.commit().write("app/tax.py", "def rate():\n    return 11\n").commit();
+    sha256.write("app/tax.py", "def rate():\n    return 12\n");
+    sha256.write("tool/run.py", "def run():\n    return 2\n").commit();
+    assert_eq!(commits(&plain), ["3", "2"]);
+    assert_eq!(commits(&extended), ["3", "2"]);
+    assert_eq!(commits(&sha256), ["3", "2"]);
+}
+
+#[test]
 fn without_a_readable_history_indexing_works_and_the_answer_says_why() {
     let unreadable = three_commits();
     std::fs::remove_dir_all(unreadable.path(".git/objects")).unwrap();

@@ -160,6 +160,30 @@ fn typescript_language_server_settles_what_syntax_cannot() {
 }
 
 #[test]
+#[cfg(unix)]
+fn typescript_7_is_its_own_server_and_version_5_is_not() {
+    if !is_installed("tsc7") || !is_installed("tsc") {
+        return;
+    }
+    let folders = Vec::from_iter(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
+    let found = |name: &str| folders.iter().map(|it| it.join(name)).find(|it| it.exists()).unwrap();
+    for (program, state) in [("tsc7", "ok"), ("tsc", "optional")] {
+        let repo = Repo::new(TYPESCRIPT.files);
+        for (real, name) in [(program, "tsc"), ("node", "node")] {
+            std::os::unix::fs::symlink(found(real), repo.user_home().join(name)).unwrap();
+        }
+        let run = |args| Run::of(repo.command(args).env("PATH", repo.user_home()));
+        let checkup = run(&["doctor"]).ok();
+        let server = checkup.lines().find(|line| line.contains("language server")).unwrap();
+        assert!(server.starts_with(state), "{checkup}");
+        if state == "ok" {
+            run(&["verify", "--all", "--lsp", "auto"]).ok();
+            assert_eq!(callers(&repo, TYPESCRIPT.found), ["keep lsp"]);
+        }
+    }
+}
+
+#[test]
 fn gopls_settles_what_syntax_cannot() {
     settles_what_syntax_cannot(&GO, "gopls");
 }

@@ -112,9 +112,9 @@ impl Repository {
     }
 
     fn read(&self, oids: &[Oid]) -> Result<Vec<Record>, git2::Error> {
-        let (top, folder, boundary) = (&self.top, &self.folder, &self.state.boundary);
+        let (path, folder, boundary) = (self.git.path(), &self.folder, &self.state.boundary);
         let runs = oids.par_chunks(RUN).map(|run| {
-            let git = git2::Repository::open(top)?;
+            let git = git2::Repository::open(path)?;
             let read = |&oid: &Oid| Record::read(&git, oid, folder, boundary.contains(&oid.into()));
             run.iter().map(read).collect()
         });

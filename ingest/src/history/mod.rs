@@ -9,11 +9,12 @@ mod log;
 mod mailmap;
 mod messages;
 mod record;
+mod stand_in;
 mod trace;
 mod trees;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use git2::{ErrorCode, Oid, Tree};
@@ -23,16 +24,19 @@ use serde::{Deserialize, Serialize};
 pub use self::log::{Gaps, Log, MAX_COMMITS, RecordStore};
 pub use self::messages::Message;
 pub use self::record::{CommitId, Record};
+use self::stand_in::StandIn;
 pub use self::trace::{TracedFile, TracedSymbol};
-use crate::Worktree;
+use crate::git::Git;
 use crate::source::read_regular_file;
+use crate::{GitError, Worktree};
 
 const RECENT_SECONDS: i64 = 365 * 24 * 60 * 60;
 
 /// The history of one root, which may lie anywhere in its worktree.
 pub struct Repository {
     git: git2::Repository,
-    top: PathBuf,
+    /// Kept for as long as `git` reads it.
+    _stand_in: Option<StandIn>,
     /// The root, from the top of the worktree.
     folder: RepoPath,
     head: Oid,
@@ -59,6 +63,8 @@ pub enum NoHistory {
     Unborn,
     #[error("the git repository cannot be read: {}", .0.message())]
     Unreadable(#[from] git2::Error),
+    #[error("the git repository cannot be read: {0}")]
+    Refused(#[from] GitError),
 }
 
 impl Repository {
@@ -70,21 +76,29 @@ impl Repository {
             .ok_or_else(|| git2::Error::from_str("the root's path in it is not Unicode"))?;
         // Hashing each object again costs more than reading it, and git does not do so either.
         git2::opts::strict_hash_verification(false);
-        let git = git2::Repository::open(&top)?;
+        let (git, stand_in) = match git2::Repository::open(&top) {
+            Ok(git) => (git, None),
+            Err(_) => {
+                let stand_in = StandIn::of(&Git::at(&top))?;
+                (git2::Repository::open_bare(stand_in.folder.path())?, Some(stand_in))
+            }
+        };
+        let common_dir = stand_in.as_ref().map_or(git.commondir(), |it| &it.common_dir);
         let (head, head_time) = match git.head().and_then(|head| head.peel_to_commit()) {
             Err(error) if error.code() == ErrorCode::UnbornBranch => return Err(NoHistory::Unborn),
             commit => commit.map(|commit| (commit.id(), commit.time().seconds()))?,
         };
-        let shallow = read_regular_file(&git.commondir().join("shallow")).unwrap_or_default();
-        let boundary = shallow.lines().filter_map(|line| line.parse::<Oid>().ok());
-        let packs = git.commondir().join("objects/pack").metadata();
+        let shallow = read_regular_file(&common_dir.join("shallow")).unwrap_or_default();
+        let boundary =
+            shallow.lines().filter_map(|line| Oid::from_str_ext(line, git.object_format()).ok());
+        let packs = common_dir.join("objects/pack").metadata();
         let state = State {
             head: head.into(),
             boundary: boundary.map(CommitId::from).collect(),
             mailmap: read_regular_file(&top.join(".mailmap")).unwrap_or_default(),
             packs_changed_at: packs.and_then(|packs| packs.modified()).ok(),
         };
-        Ok(Self { git, top, folder, head, head_time, state })
+        Ok(Self { git, _stand_in: stand_in, folder, head, head_time, state })
     }
 
     pub fn state(&self) -> &State {

@@ -12,6 +12,7 @@ use crate::source::text_of;
 
 const MAX_SUBJECT_CHARS: usize = 200;
 
+/// Of a SHA-256, its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CommitId([u8; 20]);
 
@@ -62,7 +63,7 @@ pub(super) struct Origin {
 
 impl From<Oid> for CommitId {
     fn from(oid: Oid) -> Self {
-        Self(oid.as_bytes().try_into().unwrap_or_default())
+        Self(oid.as_bytes().first_chunk().copied().unwrap_or_default())
     }
 }
 

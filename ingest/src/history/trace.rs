@@ -97,7 +97,9 @@ impl Repository {
         let TracedFile { path, text, symbols } = file;
         let committed = trees::version_at(&self.git, head, &path).ok()??.blob;
         let hunks = text.as_ref().map(Text::as_written).and_then(|text| {
-            if Oid::hash_object(ObjectType::Blob, text.as_bytes()).is_ok_and(|it| it == committed) {
+            if Oid::hash_object_ext(ObjectType::Blob, text.as_bytes(), committed.object_format())
+                .is_ok_and(|it| it == committed)
+            {
                 return Some(Vec::new());
             }
             lines::hunks(&text_of(self.git.find_blob(committed).ok()?.content())?, text).ok()

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use kg_model::{Family, Language};
 use kg_project::config::Settings;
 use kg_project::{Project, Worktree, diff, extract, git_says, is_built, language_of};
-use kg_resolvers::lsp::servers_for;
+use kg_resolvers::lsp::{ServerCommand, usual_server};
 use kg_resolvers::programs::SearchPath;
 use kg_resolvers::scip::indexers::indexer_for;
 use schemars::JsonSchema;
@@ -130,15 +131,20 @@ fn git(project: &Project) -> Finding {
 /// For the languages of the checkout.
 fn programs(project: &Project, families: &BTreeSet<Family>) -> Vec<Finding> {
     let path = SearchPath::outside(project.root());
-    let any_of = |check, known: Vec<(&str, &str)>| {
-        let &(first, install) = known.first()?;
-        Some(match known.iter().find_map(|(program, _)| path.find(program)) {
-            Some(found) => Finding::ok(check, found.display()),
-            None => Finding::ok(check, format!("{first} is not on PATH")).optional(install),
-        })
+    let finding = |check, (name, install): (&str, &str), found: Option<PathBuf>| match found {
+        Some(found) => Finding::ok(check, found.display()),
+        None if path.find(name).is_some() => {
+            Finding::ok(check, format!("{name} lacks a program that it needs")).optional(install)
+        }
+        None => Finding::ok(check, format!("{name} is not on PATH")).optional(install),
     };
-    let indexers = families.iter().map(|&it| any_of("indexer", Vec::from_iter(indexer_for(it))));
-    let servers = families.iter().map(|&it| any_of("language server", servers_for(it).collect()));
+    let indexers = families.iter().map(|&family| {
+        indexer_for(family).map(|usual| finding("indexer", usual, path.find(usual.0)))
+    });
+    let servers = families.iter().map(|&family| {
+        let found = ServerCommand::among(&path, family).map(|it| it.program().to_owned());
+        usual_server(family).map(|usual| finding("language server", usual, found))
+    });
     indexers.chain(servers).flatten().collect()
 }
 

@@ -33,7 +33,7 @@ impl ServerCommand {
     pub fn among(programs: &SearchPath, family: Family) -> Option<Self> {
         KNOWN.iter().filter(|known| known.family == family).find_map(|known| {
             Some(Self {
-                program: programs.find(known.program)?,
+                program: programs.find(known.program).filter(|it| (known.works)(it))?,
                 arguments: known.arguments.iter().map(|&word| word.to_owned()).collect(),
                 family: Some(family),
                 known: Some(known),
@@ -45,6 +45,10 @@ impl ServerCommand {
     /// The program that [`ServerCommand::installed`] looks for first.
     pub fn usual_program(family: Family) -> &'static str {
         KNOWN.iter().find(|known| known.family == family).map_or("", |known| known.program)
+    }
+
+    pub fn program(&self) -> &Path {
+        &self.program
     }
 
     pub fn name(&self) -> String {

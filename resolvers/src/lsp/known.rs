@@ -18,6 +18,8 @@ pub(super) struct Known {
     /// Added to a command that has none.
     pub arguments: &'static [&'static str],
     pub family: Family,
+    /// Whether the program at this path can serve at all.
+    pub works: fn(&Path) -> bool,
     /// Whether it says when it has loaded the project.
     pub reports_status: bool,
     /// For one that would write into the checkout, or into a folder that all projects share.
@@ -45,11 +47,20 @@ pub(super) const KNOWN: &[Known] = &[
         program: "typescript-language-server",
         install: "npm install -g typescript@5 typescript-language-server",
         family: Family::Script,
+        works: |program| has_tsserver(program) != Some(false),
         // While the project loads, the syntax server would answer from one file alone.
         options: |_| {
             json!({"tsserver": {"useSyntaxServer": "never"},
                    "disableAutomaticTypingAcquisition": true})
         },
+        ..PYRIGHT
+    },
+    Known {
+        program: "tsc",
+        install: "npm install -g typescript",
+        arguments: &["--lsp", "--stdio"],
+        family: Family::Script,
+        works: |program| has_tsserver(program) == Some(false),
         ..PYRIGHT
     },
     Known {
@@ -69,6 +80,7 @@ pub(super) const KNOWN: &[Known] = &[
         install: "rustup component add rust-analyzer rust-src",
         arguments: &[],
         family: Family::Rust,
+        works: |_| true,
         reports_status: true,
         redirect: Some(|command, launch| {
             if env::var_os("CARGO_TARGET_DIR").is_none() {
@@ -89,6 +101,7 @@ pub(super) const KNOWN: &[Known] = &[
         install: "micromamba install -c conda-forge jdtls",
         arguments: &["--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false"],
         family: Family::Java,
+        works: |_| true,
         reports_status: true,
         redirect: Some(|command, launch| {
             if !command.get_args().any(|word| word == "-data") {
@@ -118,14 +131,22 @@ const PYRIGHT: Known = Known {
     install: "npm install -g pyright",
     arguments: &["--stdio"],
     family: Family::Python,
+    works: |_| true,
     reports_status: false,
     redirect: None,
     options: |_| Value::Null,
 };
 
-/// The servers that `auto` looks for, each with the command that installs one.
-pub fn servers_for(family: Family) -> impl Iterator<Item = (&'static str, &'static str)> {
-    KNOWN.iter().filter(move |it| it.family == family).map(|it| (it.program, it.install))
+/// The server that `auto` looks for first, and the command that installs it.
+pub fn usual_server(family: Family) -> Option<(&'static str, &'static str)> {
+    KNOWN.iter().find(|it| it.family == family).map(|it| (it.program, it.install))
+}
+
+/// Of the TypeScript that is installed with `program`. From version 7 on, `tsc` is the server instead.
+fn has_tsserver(program: &Path) -> Option<bool> {
+    let program = program.canonicalize().ok()?;
+    let mut packages = program.ancestors().map(|folder| folder.join("node_modules/typescript"));
+    Some(packages.find(|it| it.is_dir())?.join("lib/tsserver.js").exists())
 }
 
 /// The files that tell a server what the project is.

@@ -27,7 +27,7 @@ use kg_model::{Family, FileIx, RepoPath, SourceFile};
 pub use self::command::ServerCommand;
 pub use self::fault::Fault;
 pub use self::hover::{Definition, Hover};
-pub use self::known::servers_for;
+pub use self::known::usual_server;
 pub use self::patience::Patience;
 pub use self::server::{DEFAULT_TIMEOUT, Server};
 use crate::ladder::Ladder;
