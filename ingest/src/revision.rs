@@ -7,11 +7,9 @@ use std::path::Path;
 use kg_model::RepoPath;
 
 use crate::git::{EntryKind, Git, GitError};
-use crate::manifests::is_manifest;
+use crate::manifests::may_shape_layout;
 use crate::{Gate, Syntax, Worktree, listed_as};
 
-/// Besides source and manifests, what the layout may read.
-const SETTINGS: &[&str] = &[".json", ".jsonc", ".toml", ".props"];
 /// A commit's `.gitignore` says nothing about its files, since they are all tracked.
 const RULES: [&str; 2] = [".kgignore", ".ignore"];
 
@@ -74,8 +72,7 @@ impl Export<'_> {
 
     fn is_wanted(&mut self, path: &RepoPath) -> bool {
         let name = path.file_name();
-        let is_read = SETTINGS.iter().any(|end| name.ends_with(end))
-            || is_manifest(path)
+        let is_read = may_shape_layout(path)
             || listed_as(path).is_some()
             || Syntax::of(path).is_some();
         RULES.contains(&name) || is_read && self.gate.admits(path)

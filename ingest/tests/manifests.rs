@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use kg_model::layout::PathMapping;
+use kg_model::layout::{PackageMapping, PackageTarget, PathMapping};
 use kg_model::{Layout, RepoPath};
 
 use crate::tree::Tree;
@@ -16,9 +16,21 @@ fn describe(layout: &Layout) -> String {
     fn mappings(mappings: &[PathMapping]) -> impl Iterator<Item = String> {
         mappings.iter().map(|it| format!("  {} ->{}", it.pattern, list(&it.targets)))
     }
+    fn branches(mapping: &PackageMapping) -> String {
+        let branches = mapping.targets.iter().map(|(conditions, target)| {
+            let conditions: String = conditions.iter().map(|it| format!("{it}:")).collect();
+            match target {
+                PackageTarget::File(file) => format!(" {conditions}/{file}"),
+                PackageTarget::Package(name) => format!(" {conditions}{name}"),
+                PackageTarget::Hidden => format!(" {conditions}null"),
+            }
+        });
+        format!("  {} ->{}", mapping.pattern, branches.collect::<String>())
+    }
     let mut lines = Vec::new();
     for config in &layout.ts_configs {
         lines.push(format!("tsconfig /{}", config.folder));
+        lines.push(format!("  files:{}", list(config.files.iter().flatten())));
         lines.push(format!("  baseUrl:{}", list(&config.base_url)));
         lines.push(format!("  outDir:{}", list(&config.out_dir)));
         lines.push(format!("  rootDir:{}", list(&config.root_dir)));
@@ -27,7 +39,7 @@ fn describe(layout: &Layout) -> String {
     for package in &layout.node_packages {
         lines.push(format!("node /{} {:?}", package.folder, package.name));
         lines.push(format!("  entries:{}", list(&package.entries)));
-        lines.extend(mappings(&package.exports).chain(mappings(&package.imports)));
+        lines.extend(package.exports.iter().chain(&package.imports).map(branches));
     }
     for project in &layout.python_projects {
         lines.push(format!("python /{} ->{}", project.folder, list(&project.roots)));
@@ -164,12 +176,12 @@ fn package_json_gives_entries_exports_and_imports() {
         expect![[r#"
         node /a Some("a")
           entries: /a/src/index.ts /a/dist/index.js
-          . -> /a/a.d.ts /a/a.mjs /a/a.js
+          . -> types:/a/a.d.ts node:import:/a/a.mjs default:/a/a.js
           ./x/* -> /a/src/*.js
-          ./private ->
-          #db -> /a/db.js
+          ./private -> null
+          #db -> node:/a/db.js default:some-package
         node /b None
-          . -> /b/b.mjs /b/b.cjs
+          . -> import:/b/b.mjs require:/b/b.cjs
         node /c Some("c")
           . -> /c/c.js
     "#]],
@@ -332,4 +344,117 @@ fn a_deeply_nested_manifest_does_not_overflow_the_stack() {
     let nested = "[".repeat(100_000);
     let tree = Tree::new(&format!("=== package.json\n{nested}\n=== Cargo.toml\na = {nested}"));
     assert_eq!(tree.ingest().layout.warnings.len(), 2);
+}
+
+#[test]
+fn a_referenced_tsconfig_governs_the_files_that_it_includes() {
+    let tree = Tree::new(
+        r#"
+=== tsconfig.json
+{"files": [], "references": [{"path": "a.json"}, {"path": "b.json"}]}
+=== a.json
+{"include": ["app/[id]", "flat/*", "deep/**/*.tsx"], "exclude": ["**/*.test.ts", "**/skip"]}
+=== b.json
+{"files": ["vite.config.ts"]}
+"#,
+    );
+    let tree = tree.with(
+        "app/[id]/a.ts app/[id]/a.test.ts app/i/a.ts flat/a.ts flat/below/a.ts deep/a.tsx
+         deep/x/a.tsx deep/x/b.ts deep/skip/a.tsx vite.config.ts",
+    );
+    check(
+        &tree,
+        expect![[r#"
+        tsconfig /
+        tsconfig /
+          files: /app/[id]/a.ts /deep/a.tsx /deep/x/a.tsx /flat/a.ts
+        tsconfig /
+          files: /vite.config.ts
+    "#]],
+    );
+}
+
+#[test]
+fn python_dependencies_come_from_every_kind_of_manifest() {
+    let tree = Tree::new(
+        r#"
+=== pyproject.toml
+project = { name = "no", dependencies = ["PyYAML[c]>=6"], optional-dependencies.no = ["Pillow"] }
+dependency-groups.no = ["grouped", { include-group = "no" }]
+tool.poetry.group.no.dependencies.poetic = "1"
+=== setup.py
+REQUIRES = [
+    "scripted>=1,<2",
+]
+setup(name="no", packages=["no"], python_requires=">=3", keywords=["no"],
+      install_requires=REQUIRES, classifiers=["no"], extras_require={"x": ["extra[a]", "second"]})
+=== setup.cfg
+[options]
+packages = no
+install_requires =
+    configured; python_version < "3.11"
+=== tox.ini
+[testenv]
+deps = py312: toxic
+=== requirements/dev.txt
+# no
+-r no.txt
+python-dateutil==2.9 \
+    --hash=sha256:00
+git+https://example.com/no.git#egg=cloned
+https://example.com/no.whl
+=== a/test_requirements.in
+google-cloud-storage
+=== notes.txt
+no
+=== Pipfile
+dev-packages.piped = "*"
+scripts.no = "no"
+=== uv.lock
+[[package]]
+name = "locked"
+=== environment.yml
+channels:
+  - no
+dependencies:
+  - conda-forge::condensed=1
+"#,
+    );
+    let layout = tree.ingest().layout;
+    let modules = "yaml pil grouped poetic scripted extra second configured toxic dateutil cloned
+                   google piped locked condensed setuptools";
+    for module in modules.split_whitespace() {
+        assert!(layout.python_dependencies.contains(module), "{module}");
+    }
+    for word in ["no", "git", "https"] {
+        assert!(!layout.python_dependencies.contains(word), "{word}");
+    }
+}
+
+#[test]
+fn a_crate_inherits_the_edition_of_its_workspace() {
+    let tree = Tree::new(
+        r#"
+=== Cargo.toml
+workspace.package.edition = "2015"
+=== a/Cargo.toml
+package = { name = "a", edition.workspace = true }
+=== b/Cargo.toml
+package = { name = "b", edition = "2021" }
+=== c/Cargo.toml
+package = { name = "c" }
+"#,
+    );
+    let packages = tree.ingest().layout.cargo_packages;
+    assert_eq!(Vec::from_iter(packages.iter().map(|it| it.is_2015_edition)), [true, false, true]);
+}
+
+#[test]
+fn a_project_file_that_is_not_xml_is_a_warning() {
+    let nested = "<a>".repeat(100_000);
+    let tree =
+        Tree::new(&format!("=== a.csproj\n<Project><Using</Project>\n=== b.csproj\n{nested}"));
+    let warnings = tree.ingest().layout.warnings;
+    assert_eq!(warnings.len(), 2);
+    assert!(warnings[0].starts_with("a.csproj is not valid XML"), "{warnings:?}");
 }

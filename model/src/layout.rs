@@ -1,13 +1,19 @@
 //! What manifests say about how module names map to files.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::RepoPath;
 
 /// Every list is sorted by path. A folder with no manifest has an empty layout, and still resolves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Layout {
+    /// Those that a config refers to come directly after it.
     pub ts_configs: Vec<TsConfig>,
     pub node_packages: Vec<NodePackage>,
+    pub node_modules: Vec<NodeModules>,
     pub python_projects: Vec<PythonProject>,
+    /// The top-level modules that declared dependencies may provide, in lower case.
+    pub python_dependencies: BTreeSet<String>,
     pub go_modules: Vec<GoModule>,
     pub cargo_packages: Vec<CargoPackage>,
     pub compilations: Vec<Compilation>,
@@ -19,14 +25,34 @@ pub struct Layout {
     pub broken: Vec<RepoPath>,
 }
 
-/// A `tsconfig.json` or `jsconfig.json`, with its `extends` chain and its `references` merged in.
+/// A `tsconfig.json` or `jsconfig.json`, or a config that one refers to, with all that it extends.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TsConfig {
     pub folder: RepoPath,
+    /// The files that a referenced config includes. `None` for a folder's own config, which
+    /// governs the other files below the folder.
+    pub files: Option<Vec<RepoPath>>,
     pub base_url: Option<RepoPath>,
     pub paths: Vec<PathMapping>,
     pub out_dir: Option<RepoPath>,
     pub root_dir: Option<RepoPath>,
+    pub root_dirs: Vec<RepoPath>,
+    pub module_suffixes: Vec<String>,
+    pub custom_conditions: Vec<String>,
+    /// What `module` compiles an `import` statement to. `None` where the file's package decides.
+    pub loader: Option<Loader>,
+    /// Whether `moduleResolution` is `bundler`, which leaves the `node` condition out.
+    pub is_bundled: bool,
+    /// Whether an import stays in the output although it names only types.
+    pub keeps_imports: bool,
+    pub emits_decorator_metadata: bool,
+}
+
+/// How a JavaScript module is loaded, which chooses among a package's `exports`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Loader {
+    Import,
+    Require,
 }
 
 /// Maps a specifier to files. Pattern and targets may each hold one `*`.
@@ -37,16 +63,57 @@ pub struct PathMapping {
     pub targets: Vec<RepoPath>,
 }
 
+/// One entry of `exports`, `imports` or an import map. Pattern and targets may each hold one `*`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PackageMapping {
+    pub pattern: String,
+    /// Each with the conditions that it needs. The first one whose conditions all hold wins.
+    pub targets: Vec<(Vec<String>, PackageTarget)>,
+}
+
+impl PackageMapping {
+    /// The files that it names under any condition.
+    pub fn files(&self) -> impl Iterator<Item = &RepoPath> {
+        self.targets.iter().filter_map(|(_, target)| match target {
+            PackageTarget::File(file) => Some(file),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum PackageTarget {
+    /// It may be a built file.
+    File(RepoPath),
+    /// A specifier of another package.
+    Package(String),
+    /// `null`, which forbids the import.
+    Hidden,
+}
+
+/// The packages that an install makes visible to the files below `folder`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NodeModules {
+    pub folder: RepoPath,
+    /// By the name that imports use: the package's folder, or `None` if it is outside the project.
+    pub packages: BTreeMap<String, Option<RepoPath>>,
+}
+
+/// A folder with a `package.json` or a `deno.json`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NodePackage {
     pub folder: RepoPath,
     pub name: Option<String>,
+    /// From `type`.
+    pub loader: Option<Loader>,
     /// From `source`, `types`, `module` and `main`, in that order.
     pub entries: Vec<RepoPath>,
-    /// From `exports`, with every condition's target. Patterns are `.` or start with `./`.
-    pub exports: Vec<PathMapping>,
+    /// From `exports`. Patterns are `.` or start with `./`.
+    pub exports: Vec<PackageMapping>,
     /// From `imports`. Patterns start with `#`.
-    pub imports: Vec<PathMapping>,
+    pub imports: Vec<PackageMapping>,
+    /// Deno's, which also holds in the packages below the folder.
+    pub import_map: Vec<PackageMapping>,
     /// From `bin` and `browser`, and the files that `scripts` name.
     pub programs: Vec<RepoPath>,
     pub is_private: bool,
@@ -60,12 +127,14 @@ impl NodePackage {
     }
 }
 
-/// A folder with a `pyproject.toml`, `setup.py` or `setup.cfg`.
+/// A folder with a `pyproject.toml`, `setup.py` or `setup.cfg`, or where pytest is given a path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PythonProject {
     pub folder: RepoPath,
     /// Where top-level packages lie, in order: those configured, `src`, then the folder itself.
     pub roots: Vec<RepoPath>,
+    /// Dotted package names, each with the folder that `package-dir` installs under that name.
+    pub renamed: Vec<(String, RepoPath)>,
     /// Scripts and plug-ins, as `package.module:name` or `package.module`.
     pub entry_points: Vec<String>,
     /// Whether it is built into a package that others can import.
@@ -76,6 +145,8 @@ pub struct PythonProject {
 pub struct GoModule {
     pub folder: RepoPath,
     pub path: String,
+    /// The module paths that it requires.
+    pub requirements: Vec<String>,
     /// Module paths that `replace` maps to folders below the root, here or in a `go.work`.
     pub replacements: Vec<(String, RepoPath)>,
 }
@@ -116,8 +187,16 @@ pub struct Compilation {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DotnetProject {
     pub folder: RepoPath,
-    /// The namespaces that `<Using Include>` brings into each of its files.
-    pub usings: Vec<String>,
+    pub usings: Vec<Using>,
+}
+
+/// What `<Using Include>` brings into each file of a project.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Using {
+    /// The dotted path of a namespace or a type. A generic type ends in its arity, as in ``List`1``.
+    pub path: String,
+    pub alias: Option<String>,
+    pub is_static: bool,
 }
 
 /// A folder with a `composer.json`.

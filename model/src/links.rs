@@ -117,6 +117,8 @@ spelled_enum! {
         UnknownMember = "unknown_member",
         /// Nothing in scope has that name.
         UnknownName = "unknown_name",
+        /// It comes from an import that neither a manifest nor the standard library explains.
+        UnknownImport = "unknown_import",
         /// The callee is a parameter or a local whose value is not known.
         LocalValue = "local_value",
         /// Following it took more steps, or went deeper, than one site may.

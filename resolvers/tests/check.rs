@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
 use expect_test::Expect;
 use kg_model::{
@@ -68,16 +69,20 @@ pub fn check_edges(labels: &[&str], project: &str, expected: Expect) {
 }
 
 pub fn link(project: &str) -> Linked {
-    let root = tempfile::tempdir().expect("a temporary folder");
+    link_in(tempfile::tempdir().expect("a temporary folder").path(), project)
+}
+
+/// Leaves the project's files in `root`.
+pub fn link_in(root: &Path, project: &str) -> Linked {
     let mut texts = BTreeMap::new();
     for file in project.split("\n=== ").skip(1) {
         let (path, text) = file.split_once('\n').unwrap_or((file, ""));
         texts.insert(path.to_owned(), format!("{text}\n"));
-        let path = root.path().join(path);
+        let path = root.join(path);
         fs::create_dir_all(path.parent().expect("a file has a folder")).expect("a folder");
         fs::write(path, format!("{text}\n")).expect("a file");
     }
-    let checkout = kg_ingest::ingest(root.path()).expect("the folder exists");
+    let checkout = kg_ingest::ingest(root).expect("the folder exists");
     assert_eq!(checkout.skipped, []);
     let links = kg_resolvers::link(&checkout.files, &checkout.layout);
     Linked { checkout, links, texts }

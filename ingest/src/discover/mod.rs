@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use rayon::prelude::*;
 
-use crate::manifests::is_manifest;
+use crate::manifests::{is_manifest, may_shape_layout};
 use crate::source::MAX_DATA_BYTES;
 use crate::{ReadError, Stamp, Syntax, is_secret, language_of, listed_as};
 use rules::{Reading, Rules, Verdict};
@@ -57,10 +57,7 @@ pub fn discover(root: &Path) -> io::Result<Listing> {
 
 /// Whether a change to this file could change what is indexed, going by its name.
 pub fn may_matter(path: &RepoPath) -> bool {
-    let name = path.file_name();
-    // A manifest can extend any JSON file.
-    let is_configuration = [".json", ".toml", ".props"].iter().any(|end| name.ends_with(end));
-    listed_as(path).is_some() || is_manifest(path) || is_configuration || Syntax::of(path).is_some()
+    listed_as(path).is_some() || may_shape_layout(path) || Syntax::of(path).is_some()
 }
 
 /// Every regular file that is neither ignored nor secret, of any kind, sorted.

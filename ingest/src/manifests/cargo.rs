@@ -40,10 +40,16 @@ fn package(manifests: &mut Manifests, path: &RepoPath) -> Option<CargoPackage> {
         return None;
     };
     let workspace = workspace_of(manifests, path, &own.1).unwrap_or_else(|| own.clone());
+    let edition = match &own.1["package"]["edition"] {
+        edition if edition["workspace"] == true => {
+            workspace.1["workspace"]["package"].get("edition")
+        }
+        edition => Some(edition),
+    };
     Some(CargoPackage {
         folder: path.folder(),
         name: name.to_owned(),
-        is_2015_edition: own.1["package"].get("edition").is_none_or(|edition| edition == "2015"),
+        is_2015_edition: edition.is_some_and(|edition| edition.is_null() || edition == "2015"),
         library: library(manifests, &own, name),
         other_roots: other_roots(manifests, &own, name),
         dependencies: dependencies(&own, &workspace),

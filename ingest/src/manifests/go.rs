@@ -19,7 +19,9 @@ pub(super) fn modules(manifests: &mut Manifests) -> Vec<GoModule> {
             continue;
         };
         let replacements = replacements(&folder, &directives);
-        modules.push(GoModule { folder, path: (*name).to_owned(), replacements });
+        let required = arguments(&directives, "require").filter_map(|words| words.first());
+        let requirements = required.map(|&module| module.to_owned()).collect();
+        modules.push(GoModule { folder, path: (*name).to_owned(), requirements, replacements });
     }
     for path in manifests.named(&["go.work"]) {
         let Some(text) = manifests.text(path) else { continue };

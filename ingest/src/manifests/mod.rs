@@ -3,16 +3,20 @@
 mod cargo;
 mod compile_commands;
 mod composer;
+mod deno;
 mod dotnet;
 mod go;
 mod node;
+mod node_modules;
 mod python;
+mod requirements;
 mod typescript;
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::rc::Rc;
 
+use gix_ignore::glob::wildmatch;
 use kg_model::{Family, Language, Layout, RepoPath};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -34,10 +38,13 @@ pub fn read_layout(
         warnings: BTreeSet::new(),
     };
     let node_packages = node::packages(manifests);
+    let (python_projects, python_dependencies) = python::read(manifests);
     let mut layout = Layout {
         ts_configs: typescript::configs(manifests, &node_packages),
+        node_modules: node_modules::installed(manifests, &node_packages),
         node_packages,
-        python_projects: python::projects(manifests),
+        python_projects,
+        python_dependencies,
         go_modules: go::modules(manifests),
         cargo_packages: cargo::packages(manifests),
         compilations: compile_commands::compilations(manifests),
@@ -61,15 +68,35 @@ pub fn family_of_manifest(path: &RepoPath) -> Family {
         ("composer.json", _) => Family::Php,
         ("compile_commands.json", _) => Family::C,
         (_, Some("mod" | "work")) => Family::Go,
-        (_, Some("csproj" | "props")) => Family::CSharp,
+        (_, Some("csproj" | "props" | "targets")) => Family::CSharp,
         (_, Some("json" | "jsonc" | "yaml")) => Family::Script,
         _ => Family::Python,
     }
 }
 
 pub(crate) fn is_manifest(path: &RepoPath) -> bool {
-    let lists =
-        [cargo::NAMES, composer::NAMES, go::NAMES, node::NAMES, python::NAMES, typescript::NAMES];
+    has_manifest_name(path) || requirements::is_list(path)
+}
+
+/// Whether [`read_layout`] may ask for it: a manifest, or a file of a kind that manifests can name.
+pub(crate) fn may_shape_layout(path: &RepoPath) -> bool {
+    let endings = [".json", ".jsonc", ".toml", ".props", ".targets"];
+    is_manifest(path) || endings.iter().any(|end| path.file_name().ends_with(end))
+}
+
+/// Leaves out the lists of requirements, which people name freely.
+pub(crate) fn has_manifest_name(path: &RepoPath) -> bool {
+    let lists = [
+        cargo::NAMES,
+        composer::NAMES,
+        deno::NAMES,
+        go::NAMES,
+        node::NAMES,
+        node_modules::NAMES,
+        python::NAMES,
+        requirements::NAMES,
+        typescript::NAMES,
+    ];
     let name = path.file_name();
     lists.iter().any(|names| names.contains(&name)) || dotnet::is_project(path)
 }
@@ -161,6 +188,26 @@ impl<'a> Manifests<'a> {
 /// Follows a path as manifests write it. `None` when it leaves the root.
 fn follow(folder: &RepoPath, written: &str) -> Option<RepoPath> {
     folder.join(&written.replace('\\', "/"))
+}
+
+/// Whether `path` fits a pattern with `*`, `?` and `**`. Brackets stand for themselves.
+fn fits(pattern: &RepoPath, path: &RepoPath) -> bool {
+    let pattern = pattern.as_str().replace('[', "\\[");
+    wildmatch(
+        pattern.as_str().into(),
+        path.as_str().into(),
+        wildmatch::Mode::NO_MATCH_SLASH_LITERAL,
+    )
+}
+
+/// The items of the block or flow list under a top-level key of a YAML file, at any depth.
+fn yaml_list<'t>(text: &'t str, key: &str) -> Vec<&'t str> {
+    let mut lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim_end());
+    let first = lines.find_map(|line| line.strip_prefix(key)?.strip_prefix(':'));
+    let below = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '-']));
+    let items = first.into_iter().chain(below).flat_map(|line| line.split(','));
+    let items = items.map(|item| item.trim_matches([' ', '-', '[', ']', '"', '\'']));
+    items.filter(|item| !item.is_empty()).collect()
 }
 
 /// A string, or the strings in an array.

@@ -1,10 +1,10 @@
 //! `package.json`.
 
-use kg_model::layout::{NodePackage, PathMapping};
+use kg_model::layout::{Loader, NodePackage, PackageMapping, PackageTarget};
 use kg_model::{Family, RepoPath};
 use serde_json::Value;
 
-use super::{Manifests, distinct, fields, follow, items};
+use super::{Manifests, deno, distinct, fields, follow, items};
 
 pub(super) const NAMES: &[&str] = &["package.json"];
 
@@ -12,19 +12,32 @@ const ENTRY_FIELDS: [&str; 5] = ["source", "types", "typings", "module", "main"]
 
 pub(super) fn packages(manifests: &mut Manifests) -> Vec<NodePackage> {
     let paths = manifests.named(NAMES).into_iter();
-    paths.filter_map(|path| Some(package(path.folder(), &*manifests.json(path)?))).collect()
+    let mut packages: Vec<_> =
+        paths.filter_map(|path| Some(package(path.folder(), &*manifests.json(path)?))).collect();
+    deno::add_to(&mut packages, manifests);
+    packages
+}
+
+pub(super) fn exports(folder: &RepoPath, exports: &Value) -> Vec<PackageMapping> {
+    let by_subpath = mappings(folder, exports, '.');
+    if by_subpath.is_empty() && !exports.is_null() {
+        return vec![mapping(folder, ".", exports)];
+    }
+    by_subpath
 }
 
 fn package(folder: RepoPath, json: &Value) -> NodePackage {
     let entries = ENTRY_FIELDS.iter().filter_map(|field| follow(&folder, json[field].as_str()?));
-    let mut exports = mappings(&folder, &json["exports"], '.');
-    if exports.is_empty() && !json["exports"].is_null() {
-        exports.push(mapping(&folder, ".", &json["exports"]));
-    }
     NodePackage {
         name: json["name"].as_str().map(String::from),
         entries: distinct(entries),
-        exports,
+        loader: match json["type"].as_str() {
+            Some("module") => Some(Loader::Import),
+            Some("commonjs") => Some(Loader::Require),
+            _ => None,
+        },
+        exports: exports(&folder, &json["exports"]),
+        import_map: Vec::new(),
         imports: mappings(&folder, &json["imports"], '#'),
         programs: programs(&folder, json),
         is_private: json["private"] == true,
@@ -46,20 +59,29 @@ fn programs(folder: &RepoPath, json: &Value) -> Vec<RepoPath> {
     distinct(files.filter_map(|file| follow(folder, file)).chain(named))
 }
 
-fn mappings(folder: &RepoPath, map: &Value, sigil: char) -> Vec<PathMapping> {
+fn mappings(folder: &RepoPath, map: &Value, sigil: char) -> Vec<PackageMapping> {
     let patterns = fields(map).filter(|(pattern, _)| pattern.starts_with(sigil));
     patterns.map(|(pattern, target)| mapping(folder, pattern, target)).collect()
 }
 
-/// Takes every condition's file, in the manifest's order. A target without `./` is a package.
-fn mapping(folder: &RepoPath, pattern: &str, target: &Value) -> PathMapping {
-    let (mut pending, mut targets) = (vec![target], Vec::new());
-    while let Some(value) = pending.pop() {
-        let file = value.as_str().filter(|file| file.starts_with("./"));
-        targets.extend(file.and_then(|file| follow(folder, file)));
+/// Flattens nested conditions and fallback lists, in the manifest's order.
+fn mapping(folder: &RepoPath, pattern: &str, target: &Value) -> PackageMapping {
+    let (mut pending, mut targets) = (vec![(Vec::new(), target)], Vec::new());
+    while let Some((conditions, value)) = pending.pop() {
+        let target = match value.as_str() {
+            Some(file) if file.starts_with("./") => follow(folder, file).map(PackageTarget::File),
+            // Only `imports` may lead to another package.
+            Some(name) if pattern.starts_with('#') => Some(PackageTarget::Package(name.into())),
+            _ => value.is_null().then_some(PackageTarget::Hidden),
+        };
         let first_child = pending.len();
-        pending.extend(items(value).chain(fields(value).map(|(_, child)| child)));
+        let fallbacks = items(value).filter(|item| !item.is_null());
+        pending.extend(fallbacks.map(|item| (conditions.clone(), item)));
+        pending.extend(fields(value).map(|(condition, child)| {
+            (conditions.iter().chain([condition]).cloned().collect(), child)
+        }));
         pending[first_child..].reverse();
+        targets.extend(target.map(|target| (conditions, target)));
     }
-    PathMapping { pattern: pattern.to_owned(), targets: distinct(targets) }
+    PackageMapping { pattern: pattern.to_owned(), targets }
 }

@@ -1,12 +1,25 @@
-//! `pyproject.toml`, `setup.cfg` and `setup.py`, which is read as text and never run.
+//! `pyproject.toml`, `setup.cfg`, pytest's settings, and `setup.py`, which is read as text and
+//! never run.
+
+use std::collections::BTreeSet;
 
 use kg_model::layout::PythonProject;
 use kg_model::{Language, RepoPath};
 use serde_json::Value;
 
+use super::requirements::Dependencies;
 use super::{Manifests, distinct, fields, follow, items, strings};
 
-pub(super) const NAMES: &[&str] = &["pyproject.toml", "setup.cfg", "setup.py"];
+pub(super) const NAMES: &[&str] = &[
+    "pyproject.toml",
+    "setup.cfg",
+    "setup.py",
+    "pytest.toml",
+    ".pytest.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "tox.ini",
+];
 
 /// Settings in `pyproject.toml` whose value is an import root, or a list of them.
 const ROOT_SETTINGS: &[&str] = &[
@@ -18,6 +31,7 @@ const ROOT_SETTINGS: &[&str] = &[
     "/tool/uv/build-backend/module-root",
     "/tool/pytest/ini_options/pythonpath",
     "/tool/pytest/pythonpath",
+    "/pytest/pythonpath",
     "/tool/pyright/extraPaths",
     "/tool/mypy/mypy_path",
 ];
@@ -25,38 +39,83 @@ const ROOT_SETTINGS: &[&str] = &[
 const PACKAGE_SETTINGS: &[&str] =
     &["/tool/hatch/build/packages", "/tool/hatch/build/targets/wheel/packages"];
 
-pub(super) fn projects(manifests: &mut Manifests) -> Vec<PythonProject> {
-    let paths = manifests.named(NAMES);
-    let by_folder = paths.chunk_by(|a, b| a.folder() == b.folder());
-    by_folder.map(|paths| project(manifests, paths)).collect()
+/// A dotted package name and its folder, as written. The empty name stands for every package.
+type PackageDir = (String, String);
+
+/// What the manifests of one folder say.
+#[derive(Default)]
+struct Settings {
+    /// Whether one of them describes a project, and not just its tests.
+    is_project: bool,
+    is_library: bool,
+    package_dirs: Vec<PackageDir>,
+    entry_points: Vec<String>,
 }
 
-fn project(manifests: &mut Manifests, paths: &[&RepoPath]) -> PythonProject {
-    let folder = paths[0].folder();
-    let (mut written, mut entry_points, mut is_library) = (Vec::new(), Vec::new(), false);
-    for path in paths {
-        if path.file_name() == "pyproject.toml" {
+/// The projects, and the modules of their dependencies.
+pub(super) fn read(manifests: &mut Manifests) -> (Vec<PythonProject>, BTreeSet<String>) {
+    let mut dependencies = Dependencies::listed(manifests);
+    let mut projects = Vec::<PythonProject>::new();
+    for paths in manifests.named(NAMES).chunk_by(|a, b| a.folder() == b.folder()) {
+        let (folder, mut settings) = (paths[0].folder(), Settings::default());
+        paths.iter().for_each(|path| settings.add(manifests, path, &mut dependencies));
+        if settings.is_project {
+            settings.package_dirs.push(root("src"));
+        } else if settings.package_dirs.is_empty() {
+            continue;
+        } else {
+            let around = projects.iter().rfind(|outer| folder.is_within(&outer.folder));
+            settings.is_library = around.is_some_and(|outer| outer.is_library);
+        }
+        projects.push(settings.into_project(manifests, folder));
+    }
+    (projects, dependencies.into_modules())
+}
+
+impl Settings {
+    fn add(&mut self, manifests: &mut Manifests, path: &RepoPath, dependencies: &mut Dependencies) {
+        let name = path.file_name();
+        self.is_project |= name == "pyproject.toml" || path.stem() == "setup";
+        if name.contains("pytest") {
+            dependencies.add("pytest");
+        }
+        if path.extension() == Some("toml") {
             let toml = manifests.toml(path).unwrap_or_default();
-            written.extend(pyproject_roots(&toml));
-            entry_points.extend(pyproject_entry_points(&toml));
-            is_library |= is_packaged(&toml);
-        } else if let Some(text) = manifests.text(path) {
-            let is_code = path.file_name() == "setup.py";
-            written.extend(if is_code { setup_py_roots(&text) } else { setup_cfg_roots(&text) });
-            entry_points.extend(setup_entry_points(&text));
-            is_library |= is_code || text.contains("[metadata]");
+            self.package_dirs.extend(pyproject_package_dirs(&toml));
+            self.entry_points.extend(pyproject_entry_points(&toml));
+            self.is_library |= is_packaged(&toml);
+            return dependencies.add_pyproject(&toml);
+        }
+        let Some(text) = manifests.text(path) else { return };
+        if name == "setup.py" {
+            self.package_dirs.extend(setup_py_package_dirs(&text));
+            dependencies.add_setup_py(&text);
+        } else {
+            let settings = ini_lines(&text);
+            self.package_dirs.extend(ini_package_dirs(&settings));
+            dependencies.add_ini(&settings);
+        }
+        if path.stem() == "setup" {
+            self.entry_points.extend(setup_entry_points(&text));
+            self.is_library |= name == "setup.py" || text.contains("[metadata]");
         }
     }
-    written.push("src".into());
-    let has_python = |root: &RepoPath| {
-        manifests.sources_in(root).iter().any(|(_, language)| *language == Language::Python)
-    };
-    let roots = written.iter().filter_map(|root| follow(&folder, root)).filter(has_python);
-    PythonProject {
-        roots: distinct(roots.chain([folder.clone()])),
-        folder,
-        entry_points,
-        is_library,
+
+    fn into_project(self, manifests: &Manifests, folder: RepoPath) -> PythonProject {
+        let has_python = |root: &RepoPath| {
+            manifests.sources_in(root).iter().any(|(_, language)| *language == Language::Python)
+        };
+        let (mut roots, mut renamed) = (Vec::new(), Vec::new());
+        for (package, written) in self.package_dirs {
+            let Some(home) = follow(&folder, &written).filter(has_python) else { continue };
+            match root_of_package(&package, &home) {
+                Some(root) => roots.push(root),
+                None => renamed.push((package, home)),
+            }
+        }
+        roots.push(folder.clone());
+        let Self { entry_points, is_library, .. } = self;
+        PythonProject { folder, roots: distinct(roots), renamed, entry_points, is_library }
     }
 }
 
@@ -94,19 +153,20 @@ fn dotted_start(text: &str) -> &str {
     text.trim_start().split(|c| !is_part(c)).next().unwrap_or_default()
 }
 
-fn pyproject_roots(toml: &Value) -> Vec<String> {
+fn pyproject_package_dirs(toml: &Value) -> Vec<PackageDir> {
     let setting = |pointer: &str| toml.pointer(pointer).unwrap_or(&Value::Null);
     let package_dirs = fields(setting("/tool/setuptools/package-dir"))
-        .filter_map(|(package, folder)| root_of_package(package, folder.as_str()?));
+        .filter_map(|(package, folder)| Some((package.clone(), folder.as_str()?.to_owned())));
     let poetry = items(setting("/tool/poetry/packages")).filter_map(|it| it["from"].as_str());
     let packages = PACKAGE_SETTINGS.iter().flat_map(|pointer| strings(setting(pointer)));
     let parents = packages.filter_map(|it| Some(it.trim_end_matches('/').rsplit_once('/')?.0));
     let named = ROOT_SETTINGS.iter().flat_map(|pointer| strings(setting(pointer)));
-    package_dirs.chain(poetry.chain(parents).chain(named).map(String::from)).collect()
+    package_dirs.chain(poetry.chain(parents).chain(named).map(root)).collect()
 }
 
-fn setup_cfg_roots(text: &str) -> Vec<String> {
-    let (mut section, mut key, mut roots) = ("", "", Vec::new());
+/// Each line of a value, with its section and key.
+fn ini_lines(text: &str) -> Vec<[&str; 3]> {
+    let (mut section, mut key, mut lines) = ("", "", Vec::new());
     for line in text.lines().filter(|line| !line.trim_start().starts_with(['#', ';'])) {
         let value = if line.starts_with('[') {
             (section, key) = (line.trim(), "");
@@ -119,22 +179,31 @@ fn setup_cfg_roots(text: &str) -> Vec<String> {
         } else {
             continue;
         };
+        lines.push([section, key, value]);
+    }
+    lines
+}
+
+fn ini_package_dirs(lines: &[[&str; 3]]) -> Vec<PackageDir> {
+    let mut dirs = Vec::new();
+    for &[section, key, value] in lines {
         match (section, key) {
             ("[options]", "package_dir") => {
                 let pair = value.split_once('=');
-                roots.extend(pair.and_then(|(name, to)| root_of_package(name.trim(), to.trim())));
+                dirs.extend(pair.map(|(name, to)| (name.trim().into(), to.trim().into())));
             }
-            ("[options.packages.find]", "where") | ("[tool:pytest]", "pythonpath") => {
-                roots.extend(value.split_whitespace().map(String::from));
+            ("[options.packages.find]", "where") | ("[tool:pytest]" | "[pytest]", "pythonpath") => {
+                let folders = shell_words::split(&value.replace('\\', "/")).unwrap_or_default();
+                dirs.extend(folders.iter().map(|folder| root(folder)));
             }
             _ => {}
         }
     }
-    roots
+    dirs
 }
 
 /// Finds `package_dir={"": "lib"}` and `find_packages("lib")`, where the strings are literals.
-fn setup_py_roots(text: &str) -> Vec<String> {
+fn setup_py_package_dirs(text: &str) -> Vec<PackageDir> {
     let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     let code: String =
         lines.flat_map(str::split_whitespace).collect::<String>().replace('\'', "\"");
@@ -143,21 +212,25 @@ fn setup_py_roots(text: &str) -> Vec<String> {
     for rest in code.split("package_dir={").skip(1) {
         roots.extend(rest.split('}').take(1).flat_map(|map| map.split(',')).filter_map(|pair| {
             let (package, folder) = pair.split_once(':')?;
-            root_of_package(&literal(package)?, &literal(folder)?)
+            Some((literal(package)?, literal(folder)?))
         }));
     }
     for finder in ["find_packages(", "find_namespace_packages("] {
         let arguments = code.split(finder).skip(1);
-        roots.extend(arguments.filter_map(|rest| literal(rest.trim_start_matches("where="))));
+        let folders = arguments.filter_map(|rest| literal(rest.trim_start_matches("where=")));
+        roots.extend(folders.map(|folder| root(&folder)));
     }
     roots
 }
 
-/// The import root that puts `package` at `folder`. The empty name stands for every package.
-fn root_of_package(package: &str, folder: &str) -> Option<String> {
-    if package.is_empty() {
-        return Some(folder.to_owned());
-    }
-    let suffix = format!("/{}", package.replace('.', "/"));
-    folder.trim_end_matches('/').strip_suffix(&suffix).map(String::from)
+fn root(folder: &str) -> PackageDir {
+    (String::new(), folder.to_owned())
+}
+
+/// The import root that puts `package` at `home`. `None` if that folder has another name.
+fn root_of_package(package: &str, home: &RepoPath) -> Option<RepoPath> {
+    let mut names = package.rsplit('.').filter(|name| !name.is_empty());
+    names.try_fold(home.clone(), |folder, name| {
+        (folder.file_name() == name).then(|| folder.folder())
+    })
 }

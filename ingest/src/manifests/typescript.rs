@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use kg_model::RepoPath;
-use kg_model::layout::{NodePackage, PathMapping, TsConfig};
+use kg_model::layout::{Loader, NodePackage, PathMapping, TsConfig};
+use kg_model::{Family, RepoPath};
 use serde_json::Value;
 
-use super::{Manifests, fields, follow, items, strings};
+use super::{Manifests, fields, fits, follow, items, strings};
 
 pub(super) const NAMES: &[&str] = &["tsconfig.json", "jsconfig.json"];
 
@@ -19,7 +19,7 @@ pub(super) fn configs(manifests: &mut Manifests, packages: &[NodePackage]) -> Ve
     paths.dedup_by_key(|path| path.folder());
     let folders = paths.iter().map(|path| path.folder()).collect();
     let mut reader = Reader { manifests, packages, folders };
-    paths.into_iter().map(|path| reader.with_references(path)).collect()
+    paths.into_iter().flat_map(|path| reader.with_references(path)).collect()
 }
 
 struct Reader<'a, 'm> {
@@ -30,10 +30,11 @@ struct Reader<'a, 'm> {
 }
 
 impl Reader<'_, '_> {
-    /// A config often only lists others, such as `tsconfig.app.json`, that hold the options. One
+    /// A config often only lists others, such as `tsconfig.app.json`, that hold the options. Each
+    /// governs the files that it includes, and lends its paths to the files that none includes. One
     /// in a folder with its own config is another project, and its options stay there.
-    fn with_references(&mut self, path: &RepoPath) -> TsConfig {
-        let mut merged = TsConfig { folder: path.folder(), ..TsConfig::default() };
+    fn with_references(&mut self, path: &RepoPath) -> Vec<TsConfig> {
+        let (mut merged, mut referenced_configs) = (self.with_bases(path), Vec::new());
         let mut seen = BTreeSet::new();
         let mut pending = VecDeque::from([path.clone()]);
         while let Some(next) = pending.pop_front() {
@@ -44,7 +45,13 @@ impl Reader<'_, '_> {
                 self.manifests.warn(path, format_args!("refers to {next}, which is missing"));
                 continue;
             };
-            merge(&mut merged, self.with_bases(&next));
+            if next != *path {
+                let (config, files) = (self.with_bases(&next), self.included_files(&next));
+                merge(&mut merged, config.clone());
+                if !files.is_empty() {
+                    referenced_configs.push(TsConfig { files: Some(files), ..config });
+                }
+            }
             let referenced = items(&json["references"]).filter_map(|reference| {
                 let target = follow(&next.folder(), reference["path"].as_str()?)?;
                 if target.extension() == Some("json") {
@@ -57,7 +64,32 @@ impl Reader<'_, '_> {
                 other.folder() == merged.folder || !self.folders.contains(&other.folder())
             }));
         }
-        merged
+        [merged].into_iter().chain(referenced_configs).collect()
+    }
+
+    /// The scripts that `files`, `include` and `exclude` select.
+    fn included_files(&mut self, path: &RepoPath) -> Vec<RepoPath> {
+        let (folder, chain) = (path.folder(), self.chain(path));
+        let list = |name: &str| {
+            let (at, written) = chain.iter().find_map(|(at, json)| Some((at, json.get(name)?)))?;
+            Some(strings(written).filter_map(|it| locate(&folder, at, it)).collect::<Vec<_>>())
+        };
+        let (files, exclude) = (list("files"), list("exclude").unwrap_or_default());
+        let include = list("include").or_else(|| files.is_none().then(|| vec![folder.clone()]));
+        let mut files = files.unwrap_or_default();
+        for pattern in include.unwrap_or_default() {
+            let mut bases = [pattern.clone()].into_iter().chain(pattern.ancestors());
+            let base = bases.find(|it| !it.as_str().contains(['*', '?'])).unwrap_or_default();
+            let below = self.manifests.sources_in(&base).iter();
+            let scripts = below.filter(|(_, language)| language.family() == Family::Script);
+            let named = Some(&pattern).filter(|it| self.manifests.has_source(it));
+            let included = scripts.map(|(file, _)| &file.path).filter(|it| covers(&pattern, it));
+            let is_kept = |file: &&RepoPath| !exclude.iter().any(|it| covers(it, file));
+            files.extend(included.chain(named).filter(is_kept).cloned());
+        }
+        files.sort();
+        files.dedup();
+        files
     }
 
     fn with_bases(&mut self, path: &RepoPath) -> TsConfig {
@@ -65,10 +97,12 @@ impl Reader<'_, '_> {
         let option = |name: &str| {
             chain.iter().find_map(|(at, json)| Some((at, json["compilerOptions"].get(name)?)))
         };
-        let locate = |base: &RepoPath, written: &str| match written.strip_prefix(CONFIG_DIR) {
-            Some(rest) => follow(&folder, &format!(".{rest}")),
-            None => follow(base, written),
-        };
+        let locate = |base: &RepoPath, written: &str| locate(&folder, base, written);
+        let value = |name| option(name).map_or(&Value::Null, |(_, value)| value);
+        let word = |name| value(name).as_str().unwrap_or_default().to_lowercase();
+        let root_dirs = option("rootDirs").into_iter().flat_map(|(at, folders)| {
+            strings(folders).filter_map(move |folder| locate(at, folder))
+        });
         let location = |name| option(name).and_then(|(at, value)| locate(at, value.as_str()?));
         let base_url = location("baseUrl");
         let has_base_url = option("baseUrl").is_some_and(|(_, value)| value.is_string());
@@ -83,6 +117,20 @@ impl Reader<'_, '_> {
             paths: paths.collect(),
             out_dir: location("outDir"),
             root_dir: location("rootDir"),
+            root_dirs: root_dirs.collect(),
+            module_suffixes: strings(value("moduleSuffixes")).map(String::from).collect(),
+            custom_conditions: strings(value("customConditions")).map(String::from).collect(),
+            loader: match word("module").as_str() {
+                "commonjs" => Some(Loader::Require),
+                module if module.starts_with("es") || module == "preserve" => Some(Loader::Import),
+                _ => None,
+            },
+            is_bundled: word("moduleResolution") == "bundler" || word("module") == "preserve",
+            keeps_imports: value("verbatimModuleSyntax") == true
+                || value("preserveValueImports") == true
+                || matches!(word("importsNotUsedAsValues").as_str(), "preserve" | "error"),
+            emits_decorator_metadata: value("emitDecoratorMetadata") == true,
+            files: None,
             base_url,
             folder,
         }
@@ -138,7 +186,7 @@ impl Reader<'_, '_> {
                 }
                 None => (mapping.pattern == subpath).then_some(""),
             };
-            let targets = mapping.targets.iter();
+            let targets = mapping.files();
             targets.filter_map(move |target| RepoPath::new(&target.as_str().replace('*', star?)))
         });
         let mut candidates: Vec<_> = exported.filter(|it| it.extension() == Some("json")).collect();
@@ -151,6 +199,21 @@ impl Reader<'_, '_> {
         }
         Some(candidates)
     }
+}
+
+/// Follows a path that a config in `base` writes, for the config in `folder` that extends it.
+fn locate(folder: &RepoPath, base: &RepoPath, written: &str) -> Option<RepoPath> {
+    match written.strip_prefix(CONFIG_DIR) {
+        Some(rest) => follow(folder, &format!(".{rest}")),
+        None => follow(base, written),
+    }
+}
+
+/// Whether a pattern of `include` or `exclude` names the file, or a folder that holds it.
+fn covers(pattern: &RepoPath, file: &RepoPath) -> bool {
+    // `src/*` takes no files from the folders in `src`.
+    let may_be_folder = !pattern.file_name().contains(['*', '?']);
+    fits(pattern, file) || may_be_folder && file.ancestors().any(|folder| fits(pattern, &folder))
 }
 
 /// The files that a path in `extends` can mean.

@@ -6,7 +6,7 @@
 use kg_model::{Language, RepoPath};
 
 use crate::language_of;
-use crate::manifests::is_manifest;
+use crate::manifests::has_manifest_name;
 
 /// What editors, file managers and people add to the name of a copy, besides numbers.
 const COPY_MARKS: &[&str] = &[
@@ -149,7 +149,7 @@ pub fn is_secret(path: &RepoPath) -> bool {
     let (folders, file) = lowered.rsplit_once('/').unwrap_or(("", &lowered));
     let name = Name::of(file);
     let parent = folders.rsplit('/').next().unwrap_or_default();
-    let is_data = || !name.is_source() && !is_manifest(path);
+    let is_data = || !name.is_source() && !has_manifest_name(path);
     let hides = |folder: &str| {
         let folder = Name::of(folder);
         let is = |names: &[&str]| matches!(folder.words[..], [only] if names.contains(&only));

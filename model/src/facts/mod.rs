@@ -141,6 +141,17 @@ impl FileFacts {
         }
     }
 
+    /// What a chain of members or a path starts at: the `a` of `a.b<T>.c`.
+    pub fn root_of(&self, mut expr: ExprIx) -> ExprIx {
+        while let Expr::Member { object: inner, .. }
+        | Expr::Path { qualifier: inner, .. }
+        | Expr::Apply { base: inner, .. } = self[expr]
+        {
+            expr = inner;
+        }
+        expr
+    }
+
     /// The hash that [`FileFacts::line_hashes`] holds for a line. Stored evidence depends on it.
     pub fn hash_line(line: &str) -> u32 {
         xxhash_rust::xxh3::xxh3_64(line.trim_end().as_bytes()) as u32

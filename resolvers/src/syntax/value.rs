@@ -35,6 +35,9 @@ pub(super) enum Value {
     Null,
     /// Came out of code outside the project, with a type that is not known.
     Opaque,
+    /// From an import that nothing explains, so it may well be the project's. An instance of a type
+    /// that is imported so has a foreign head; what such code returns has none.
+    Unexplained(Option<Head>),
     Module(Module),
     Instance(Head, Rc<[Value]>),
     /// The type itself, as in a static call. Around a foreign head, anything named from outside.
@@ -119,9 +122,14 @@ impl Value {
         Self::foreign(name).class()
     }
 
+    /// A module, type or function from an import that nothing explains.
+    pub fn unexplained(name: &str) -> Self {
+        Self::Unexplained(Some(Head::Foreign(name.into()))).class()
+    }
+
     pub fn class(self) -> Self {
         match self {
-            Self::Unknown | Self::Opaque => self,
+            Self::Unknown | Self::Opaque | Self::Unexplained(None) => self,
             _ => Self::Class(Rc::new(self)),
         }
     }
@@ -133,8 +141,11 @@ impl Value {
             for part in part.alternatives() {
                 match part {
                     Self::Null => vague = vague.or(Some(Self::Null)),
-                    Self::Opaque if vague == Some(Self::Unknown) => {}
-                    Self::Unknown | Self::Opaque => vague = Some(part.clone()),
+                    Self::Opaque if matches!(vague, Some(Self::Unknown | Self::Unexplained(_))) => {
+                    }
+                    Self::Unknown | Self::Opaque | Self::Unexplained(None) => {
+                        vague = Some(part.clone())
+                    }
                     _ if known.contains(part) || known.len() == MAX_UNION_PARTS => {}
                     _ => known.push(part.clone()),
                 }
@@ -164,11 +175,20 @@ impl Value {
     }
 
     pub fn is_known(&self) -> bool {
-        !matches!(self, Self::Unknown | Self::Null | Self::Opaque)
+        !matches!(self, Self::Unknown | Self::Null | Self::Opaque | Self::Unexplained(None))
     }
 
+    /// Whether it is a module, type or function that kg knows by name only, explained or not.
     pub fn is_outside(&self) -> bool {
-        matches!(self, Self::Class(inner) if matches!(**inner, Self::Instance(Head::Foreign(_), _)))
+        matches!(self, Self::Class(inner)
+            if matches!(**inner, Self::Instance(Head::Foreign(_), _) | Self::Unexplained(_)))
+    }
+
+    pub fn is_unexplained(&self) -> bool {
+        match self.plain() {
+            Self::Class(inner) => inner.is_unexplained(),
+            value => matches!(value, Self::Unexplained(_)),
+        }
     }
 
     /// Without the mark that it is the receiver.
@@ -182,6 +202,7 @@ impl Value {
     pub fn head(&self) -> Option<&Head> {
         match self.plain() {
             Self::Instance(head, _) => Some(head),
+            Self::Unexplained(head) => head.as_ref(),
             _ => None,
         }
     }
@@ -262,6 +283,11 @@ impl Named {
 
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Unknown(_))
+    }
+
+    /// Whether it comes from an import that nothing explains.
+    pub fn is_unexplained(&self) -> bool {
+        matches!(self, Self::Value(value) if value.is_unexplained())
     }
 
     pub fn first(&self) -> Option<SymbolRef> {

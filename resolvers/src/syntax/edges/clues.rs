@@ -98,7 +98,7 @@ impl Linker<'_> {
             return;
         }
         let is_member = matches!(facts[expr], Expr::Member { .. });
-        let setting = match named.is_unknown() {
+        let setting = match named.is_unknown() || named.is_unexplained() {
             true if is_call => None,
             // A Rust field is no method, whatever its name.
             _ if is_member && rules.has_traits && !is_call => Some(Setting::Key),

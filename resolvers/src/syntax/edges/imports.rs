@@ -12,9 +12,11 @@ impl Linker<'_> {
     pub(super) fn link_imports(&mut self) {
         let from = self.engine.file;
         let (mut imported, mut loaded) = (FxHashSet::default(), FxHashSet::default());
+        let erased = self.erased_imports();
         for import in &self.engine.world.facts(from).imports {
             self.engine.begin_site();
             let &Import { type_only, deferred, position, .. } = import;
+            let type_only = type_only || !deferred && erased.contains(&import.source);
             let source = In(from, import.source);
             let is_declaration = matches!(self.engine.world[source], Expr::ModuleFile { .. });
             for to in self.import_targets(source) {

@@ -139,7 +139,14 @@ fn fingerprint(ty: &Value) -> Option<u64> {
     let is_vague = ty.any(&mut |part| {
         std::mem::discriminant(part).hash(&mut hasher);
         part.head().hash(&mut hasher);
-        matches!(part, Value::Unknown | Value::Opaque | Value::Parameter(_) | Value::Object(..))
+        matches!(
+            part,
+            Value::Unknown
+                | Value::Opaque
+                | Value::Unexplained(None)
+                | Value::Parameter(_)
+                | Value::Object(..)
+        )
     });
     (!is_vague).then(|| hasher.finish())
 }

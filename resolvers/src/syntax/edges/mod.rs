@@ -1,6 +1,7 @@
 //! Asks the engine about each site, and writes down the answers with their evidence.
 
 mod clues;
+mod erased;
 mod hierarchy;
 mod imports;
 mod method_sets;

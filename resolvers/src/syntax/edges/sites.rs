@@ -178,6 +178,9 @@ impl Linker<'_> {
                 return Outcome::External;
             }
             Named::Symbols(found) => found,
+            named if named.is_unexplained() => {
+                return Outcome::Unresolved(UnresolvedReason::UnknownImport);
+            }
             Named::Value(_) => return self.call_of_value(site, plan, Rule::InferredType),
         };
         let first = found.candidates[0].symbol;

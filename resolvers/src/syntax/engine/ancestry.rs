@@ -186,7 +186,7 @@ impl Engine<'_> {
                     }
                     return;
                 }
-                Value::Instance(head @ Head::Foreign(_), _) => {
+                Value::Instance(head @ Head::Foreign(_), _) | Value::Unexplained(Some(head)) => {
                     let extensions = self.extensions_of(Extended::Type(head.clone()));
                     extensions
                         .iter()

@@ -156,7 +156,7 @@ impl Engine<'_> {
             world[symbol].kind == SymbolKind::Trait || !world.is_project(symbol)
         };
         if !self.rules.has_traits
-            || !matches!(interface, Value::Instance(..))
+            || !matches!(interface, Value::Instance(..) | Value::Unexplained(Some(_)))
             || !interface.symbol().is_none_or(is_trait)
         {
             return None;
@@ -190,6 +190,9 @@ impl Engine<'_> {
             };
         }
         let Some(signature) = plan.chosen.first() else {
+            if plan.callee.is_unexplained() {
+                return Value::Unexplained(None);
+            }
             let is_external = plan.callee == Value::Opaque
                 || plan.callee.is_outside()
                 || self.outside_name(&plan.callee).is_some();
@@ -228,7 +231,9 @@ impl Engine<'_> {
             {
                 return made;
             }
-            return if plan.callee == Value::Opaque || plan.callee.is_outside() {
+            return if plan.callee.is_unexplained() {
+                Value::Unexplained(None)
+            } else if plan.callee == Value::Opaque || plan.callee.is_outside() {
                 Value::Opaque
             } else {
                 Value::Unknown
@@ -249,6 +254,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn parameter_of(&mut self, function: &Value, index: usize) -> Value {
+        if function.is_unexplained() {
+            return Value::Unexplained(None);
+        }
         if *function == Value::Opaque
             || matches!(function.head(), Some(crate::syntax::value::Head::Foreign(_)))
         {

@@ -43,7 +43,7 @@ impl Engine<'_> {
                 self.value_of(&named)
             }
             Expr::Module(ref specifier) => {
-                self.imported(self.modules.resolve(file, specifier), specifier)
+                self.imported(self.modules.resolve_at(at, specifier), specifier)
             }
             Expr::Namespace(ref path) => self
                 .dialect

@@ -23,7 +23,7 @@ impl Engine<'_> {
     fn fit_plain(&mut self, value: &Value, ty: &Value) -> Fit {
         let as_reference = if self.boxed(value).is_some() { Fit::Boxed } else { Fit::Yes };
         match (value, ty) {
-            (_, Value::Unknown | Value::Opaque) => Fit::Maybe,
+            (_, Value::Unknown | Value::Opaque | Value::Unexplained(None)) => Fit::Maybe,
             (Value::Either(parts), _) => {
                 parts.iter().map(|part| self.fit(part, ty)).max().unwrap_or(Fit::No)
             }
@@ -44,12 +44,14 @@ impl Engine<'_> {
             }
             (Value::Function(_), _) => self.fit_function(value, ty),
             _ if self.outside_name(ty) == Some(self.rules.root_type) => as_reference,
-            (Value::Unknown | Value::Opaque, _) => Fit::Maybe,
+            (Value::Unknown | Value::Opaque | Value::Unexplained(_), _) => Fit::Maybe,
             _ if value.is_outside() => Fit::Maybe,
             (Value::Null, _) if self.boxed(ty).is_some() => Fit::No,
             (Value::Null, _) if self.rules.overloads_by_type || *ty == Value::Null => Fit::Yes,
             (_, Value::Null) => Fit::No,
-            (_, Value::Instance(head, _)) => self.fit_named(value, ty, head),
+            (_, Value::Instance(head, _) | Value::Unexplained(Some(head))) => {
+                self.fit_named(value, ty, head)
+            }
             (Value::Instance(Head::Symbol(_), _), Value::Function(_))
                 if self.rules.compares_type_arguments && self.signatures(value).is_empty() =>
             {
@@ -149,7 +151,10 @@ impl Engine<'_> {
         // Only a type from outside can have supertypes that kg does not know.
         let ancestry = self.ancestry(value);
         let is_open = |ancestor: &Value| {
-            matches!(ancestor, Value::Unknown | Value::Instance(Head::Foreign(_), _))
+            matches!(
+                ancestor,
+                Value::Unknown | Value::Unexplained(_) | Value::Instance(Head::Foreign(_), _)
+            )
         };
         let is_unlisted = matches!(head, Head::Foreign(_))
             && ancestry.iter().any(|ancestor| self.outside_name(ancestor).is_some());

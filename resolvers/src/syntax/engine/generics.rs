@@ -123,7 +123,11 @@ impl Engine<'_> {
                 });
                 Value::Function(composed.collect())
             }
-            Value::Unknown | Value::Null | Value::Opaque | Value::Module(_) => value.clone(),
+            Value::Unknown
+            | Value::Null
+            | Value::Opaque
+            | Value::Unexplained(_)
+            | Value::Module(_) => value.clone(),
         }
     }
 

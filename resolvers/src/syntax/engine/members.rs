@@ -38,6 +38,7 @@ impl Engine<'_> {
             Value::Unknown | Value::Null => Named::Unknown(UnresolvedReason::UnknownReceiver),
             Value::Opaque if self.rules.opaque_is_external => Named::Value(Value::Opaque),
             Value::Opaque => self.unless_namesake(name, UnresolvedReason::UnknownReceiver),
+            Value::Unexplained(None) => Named::Unknown(UnresolvedReason::UnknownImport),
             Value::Module(module) => {
                 let member = self.nested(|this| this.module_member(*module, name, want));
                 member.unwrap_or(Named::Unknown(UnresolvedReason::UnknownMember))
@@ -77,6 +78,7 @@ impl Engine<'_> {
             }
             Value::Class(ty) => match self.declared_member(ty, name, want, true) {
                 Some(found) => found,
+                None if receiver.is_unexplained() => Named::Value(Value::unexplained(name)),
                 None if receiver.is_outside()
                     || want == Want::Type && self.outside_name(ty).is_some() =>
                 {
@@ -145,7 +147,7 @@ impl Engine<'_> {
         };
         let may_have = &mut |ancestor: &Value| match ancestor {
             Value::Object(scope, _) => has(*scope) || extended(Extended::Object(*scope)),
-            Value::Instance(head, _) => {
+            Value::Instance(head, _) | Value::Unexplained(Some(head)) => {
                 let declares = |symbol| {
                     is_open
                         || world.members(symbol).is_some_and(has)
@@ -341,6 +343,9 @@ impl Engine<'_> {
             return Named::Value(indexed);
         }
         let ancestry = self.ancestry(receiver);
+        if ancestry.iter().any(Value::is_unexplained) {
+            return Named::Unknown(UnresolvedReason::UnknownImport);
+        }
         let is_outside = |ancestor: &Value| {
             *ancestor == Value::Opaque
                 || self
@@ -355,7 +360,9 @@ impl Engine<'_> {
             return self.unless_namesake(name, UnresolvedReason::UnknownMember);
         }
         // The project may extend a supertype that kg does not know the outside type to have.
-        if has_outside_type && self.rules.extensions_add_bases {
+        if has_outside_type
+            && (self.rules.extensions_add_bases || self.may_forward(receiver, &ancestry))
+        {
             return self.unless_namesake(name, UnresolvedReason::UnknownMember);
         }
         if has_outside_type {
@@ -372,6 +379,31 @@ impl Engine<'_> {
         }
     }
 
+    /// Whether a class of the project may hand a member that it lacks to other code, as a facade does.
+    fn may_forward(&mut self, receiver: &Value, ancestry: &[Value]) -> bool {
+        let world = self.world;
+        let is_project = |ty: &Value| ty.symbol().is_some_and(|ty| world.is_project(ty));
+        if !(self.rules.reassigns || self.rules.extends_values) || !ancestry.iter().any(is_project)
+        {
+            return false;
+        }
+        // `super` asks for the base's own member, whose namesake is nearly always the caller.
+        let is_super = matches!(receiver, Value::This(bases) if matches!(**bases, Value::All(_)));
+        let is_unlisted = |ty: &Value| match ty.head() {
+            Some(Head::Foreign(name)) => !self.rules.empty_bases.contains(&name.as_str()),
+            _ => *ty == Value::Opaque,
+        };
+        if !is_super && ancestry.iter().any(is_unlisted) {
+            return true;
+        }
+        self.rules.catch_alls.iter().any(|name| {
+            [false, true].into_iter().any(|via_type| {
+                let found = self.declared_member(receiver, name, Want::Method, via_type);
+                found.and_then(|it| it.first()).is_some_and(|it| world.is_project(it))
+            })
+        })
+    }
+
     /// A mixin calls what its users supply. That is sure where one of them alone has the name.
     fn supplied_by_host(&mut self, receiver: &Value, name: &str, want: Want) -> Option<Named> {
         let (world, mixin) = (self.world, receiver.symbol()?);
@@ -384,14 +416,27 @@ impl Engine<'_> {
         self.is_subtype(&host, receiver).then(|| self.declared_member(&host, name, want, false))?
     }
 
-    /// An unknown wrapper may dereference to the type in it.
+    /// An unknown wrapper may dereference to a type in it, through any number of other wrappers.
     fn may_hide_project_type(&mut self, receiver: &Value, name: &str, want: Want) -> bool {
-        matches!(receiver.head(), Some(Head::Foreign(_)))
-            && receiver.arguments().iter().any(|inner| {
-                let member =
-                    self.declared_member(inner, name, want, false).and_then(|found| found.first());
-                member.is_some_and(|member| self.world.is_project(member))
-            })
+        let is_foreign = |ty: &Value| matches!(ty.head(), Some(Head::Foreign(_)));
+        if !is_foreign(receiver) || !self.dialect.has_name(name) {
+            return false;
+        }
+        let mut pending = receiver.arguments().to_vec();
+        while let Some(inner) = pending.pop() {
+            if is_foreign(&inner) {
+                pending.extend_from_slice(inner.arguments());
+                continue;
+            }
+            let member = self.nested(|this| this.member(&inner, name, want).first()).flatten();
+            if inner == Value::Unknown || member.is_some_and(|it| self.world.is_project(it)) {
+                return true;
+            }
+            if self.protocol_value(&inner, protocol::DEREF).is_some() {
+                pending.extend_from_slice(inner.arguments());
+            }
+        }
+        false
     }
 
     /// External, unless the project has something of this name that it might be.

@@ -16,6 +16,7 @@ impl Engine<'_> {
         match imported {
             Imported::Module(module) => Value::Module(module),
             Imported::External => Value::outside(name),
+            Imported::Unexplained => Value::unexplained(name),
             Imported::Missing => Value::Unknown,
         }
     }
@@ -46,19 +47,29 @@ impl Engine<'_> {
         if name == "default" && exported.is_none() {
             return Named::Value(Value::Module(module));
         }
-        let has_external_glob =
-            self.world.exports(module).is_some_and(|scope| self.has_external_glob(scope, true));
-        match has_external_glob && exported.is_none() {
-            true => self.outside_member(name, want),
-            false => Named::Unknown(UnresolvedReason::UnknownMember),
+        let scope = self.world.exports(module).filter(|_| exported.is_none());
+        match scope.and_then(|scope| self.outside_glob(scope, true)) {
+            Some(Imported::Unexplained) => Named::Value(Value::unexplained(name)),
+            Some(_) => self.outside_member(name, want),
+            None => Named::Unknown(UnresolvedReason::UnknownMember),
         }
     }
 
-    pub(super) fn has_external_glob(&mut self, scope: ScopeRef, must_reexport: bool) -> bool {
-        self.world.globs(scope).any(|glob| {
-            (glob.reexported || !must_reexport)
-                && self.glob_source(In(scope.0, glob.source)).is_outside()
-        })
+    /// Where a name may come from through the globs of `scope` that leave the project.
+    pub(super) fn outside_glob(
+        &mut self,
+        scope: ScopeRef,
+        must_reexport: bool,
+    ) -> Option<Imported> {
+        let mut found = None;
+        for glob in self.world.globs(scope).filter(|glob| glob.reexported || !must_reexport) {
+            let source = self.glob_source(In(scope.0, glob.source));
+            if source.is_unexplained() {
+                return Some(Imported::Unexplained);
+            }
+            found = found.or(source.is_outside().then_some(Imported::External));
+        }
+        found
     }
 
     /// What `module.exports =` made the module.

@@ -4,7 +4,7 @@ use kg_model::facts::{Expr, ExprIx, Projection, protocol};
 
 use super::Engine;
 use crate::syntax::languages::Want;
-use crate::syntax::value::{ExprRef, In, Named, Substitution, Value};
+use crate::syntax::value::{ExprRef, Head, In, Named, Substitution, Value};
 
 impl Engine<'_> {
     pub(super) fn project(&mut self, of: &Value, how: Projection) -> Value {
@@ -14,7 +14,9 @@ impl Engine<'_> {
             );
         }
         let name = match (how, of) {
-            (_, Value::Unknown | Value::Opaque | Value::Null) => return of.clone(),
+            (_, Value::Unknown | Value::Opaque | Value::Null | Value::Unexplained(None)) => {
+                return of.clone();
+            }
             (Projection::Item(index), Value::Tuple(items)) => {
                 return items.get(index as usize).cloned().unwrap_or(Value::Unknown);
             }
@@ -64,11 +66,28 @@ impl Engine<'_> {
             Projection::Await if self.rules.has_traits && self.outside_name(of).is_none() => {
                 Value::Unknown
             }
+            Projection::DerefTwice if let Some(pointee) = self.behind_unknown_pointer(of) => {
+                pointee
+            }
             Projection::Deref | Projection::DerefTwice => of.plain().clone(),
             Projection::Await if !self.rules.has_traits => of.clone(),
+            _ if of.is_unexplained() => Value::Unexplained(None),
             _ if self.outside_name(of).is_some() => Value::Opaque,
             _ => Value::Unknown,
         }
+    }
+
+    /// What an outside type's own `operator->` leads to. `None` if `pointer` is of no such type.
+    fn behind_unknown_pointer(&mut self, pointer: &Value) -> Option<Value> {
+        // Where members are looked for behind pointers anyway, that search decides.
+        if self.rules.has_traits {
+            return None;
+        }
+        let (world, ancestry) = (self.world, self.ancestry(pointer));
+        let foreign = ancestry.iter().find(|it| matches!(it.head(), Some(Head::Foreign(_))))?;
+        let holds_project_type =
+            foreign.any(&mut |part| part.symbol().is_some_and(|ty| world.is_project(ty)));
+        Some(if holds_project_type { Value::Unknown } else { Value::Opaque })
     }
 
     pub(super) fn subscript(&mut self, at: ExprRef, container: &Value) -> Value {
@@ -103,7 +122,11 @@ impl Engine<'_> {
         };
         let (ty, whole) = (self.ty(In(file, ty)), self.ty(In(file, whole)));
         let mut substitution = Substitution::default();
-        let unknown = if subject == Value::Opaque { Value::Opaque } else { Value::Unknown };
+        let unknown = if subject.is_known() || subject == Value::Null {
+            Value::Unknown
+        } else {
+            subject.clone()
+        };
         self.unify(&whole, &subject, &mut substitution);
         for argument in whole.arguments() {
             if let Value::Parameter(generic) = argument {

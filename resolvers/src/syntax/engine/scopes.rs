@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_model::facts::{Expr, Meaning, ScopeIx, ScopeKind};
-use kg_model::{Rule, SymbolKind, SymbolRef, UnresolvedReason};
+use kg_model::{FileIx, Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
 use super::members::Search;
@@ -174,13 +174,36 @@ impl Engine<'_> {
             _ if is_bound && !self.rules.has_traits => false,
             UnknownNames::ExternalWithoutNamesake => !has_namesake,
             UnknownNames::Unresolved => {
-                !has_namesake && self.has_external_glob(In(file, ScopeIx::FILE), false)
+                !has_namesake && self.outside_glob(In(file, ScopeIx::FILE), false).is_some()
             }
         };
-        if is_external {
-            return Named::Value(Value::outside(name));
+        if !is_external {
+            return Named::Unknown(UnresolvedReason::UnknownName);
         }
-        Named::Unknown(UnresolvedReason::UnknownName)
+        let origin = self.origin_of_undeclared(start, name, want);
+        Named::Value(self.imported(origin, name))
+    }
+
+    /// Whether a name that nothing declares or imports has a reason to count as external.
+    fn origin_of_undeclared(&mut self, start: ScopeRef, name: &str, want: Want) -> Imported {
+        let (world, file) = (self.world, start.0);
+        if !self.rules.explains_imports || name.ends_with('!') {
+            return Imported::External;
+        }
+        let is_dependency = want == Want::Type && self.modules.may_name_dependency(name);
+        if is_dependency && self.starts_import(file, name) {
+            return Imported::Unexplained;
+        }
+        let mut scopes =
+            std::iter::successors(Some(start), |&it| Some(In(file, world[it].parent?)));
+        let globbed = scopes.find_map(|scope| self.outside_glob(scope, false));
+        globbed.unwrap_or(if is_dependency { Imported::Unexplained } else { Imported::External })
+    }
+
+    fn starts_import(&self, file: FileIx, name: &str) -> bool {
+        let facts = self.world.facts(file);
+        let mut roots = facts.imports.iter().map(|import| facts.root_of(import.source));
+        roots.any(|root| facts.spelled_name(root) == Some(name))
     }
 
     fn in_scope(

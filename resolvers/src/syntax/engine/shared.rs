@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use kg_model::facts::{Meaning, protocol};
+use kg_model::layout::Using;
 use kg_model::{FileIx, Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
@@ -29,7 +30,7 @@ struct Rank {
     nearness: Reverse<usize>,
 }
 
-impl Engine<'_> {
+impl<'w> Engine<'w> {
     pub(super) fn in_namespace(
         &mut self,
         scope: ScopeRef,
@@ -66,6 +67,10 @@ impl Engine<'_> {
         {
             return Some(Named::Value(Value::Module(child)));
         }
+        let mut usings = self.configured_usings(path, from).iter();
+        if let Some(using) = usings.find(|using| using.alias.as_deref() == Some(name)) {
+            return Some(self.at_path(&using.path, from).by(Rule::Import));
+        }
         let sources = self.used_namespaces(path, from);
         let found = sources.iter().find_map(|source| self.member_of_glob(source, name, want));
         found.map(|found| found.by(Rule::Import))
@@ -88,9 +93,15 @@ impl Engine<'_> {
     /// What the files in sight bring into the namespace `path` as a whole.
     pub(super) fn used_namespaces(&mut self, path: &str, from: FileIx) -> Vec<Value> {
         let namespaces = &self.dialect.namespaces;
-        let configured = if path.is_empty() { self.modules.usings(from) } else { &[] };
-        let mut sources: Vec<_> =
-            configured.iter().filter_map(|it| namespaces.find(it)).map(Value::Module).collect();
+        let mut sources = Vec::new();
+        for using in self.configured_usings(path, from).iter().filter(|it| it.alias.is_none()) {
+            if using.is_static {
+                let ty = self.at_path(&using.path, from);
+                sources.push(self.value_of(&ty));
+            } else {
+                sources.extend(namespaces.find(&using.path).map(Value::Module));
+            }
+        }
         for entry in namespaces.entries(path, protocol::EVERYTHING) {
             if !self.rank(entry, from).is_out_of_sight
                 && let Meaning::Alias { target, .. } = self.world[entry.binding].meaning
@@ -103,6 +114,30 @@ impl Engine<'_> {
             }
         }
         sources
+    }
+
+    /// A manifest's usings lie in the global namespace.
+    fn configured_usings(&self, path: &str, from: FileIx) -> &'w [Using] {
+        if path.is_empty() { self.modules.usings(from) } else { &[] }
+    }
+
+    /// The type or namespace with this whole dotted path. No using takes part in the search.
+    fn at_path(&mut self, path: &str, from: FileIx) -> Named {
+        let (outer, name) = path.rsplit_once('.').unwrap_or(("", path));
+        if let Some(ty) = self.shared(outer, from, name, Want::Type, &Rc::default(), &|_| true) {
+            return ty;
+        }
+        if let Some(namespace) = self.dialect.namespaces.find(path) {
+            return Named::Value(Value::Module(namespace));
+        }
+        let around = (!outer.is_empty()).then(|| self.nested(|this| this.at_path(outer, from)));
+        match around.flatten().filter(|it| it.first().is_some()) {
+            Some(around) => {
+                let around = self.value_of(&around);
+                self.member(&around, name, Want::Type)
+            }
+            None => self.outside_member(name, Want::Type),
+        }
     }
 
     /// The best of the symbols that any file declares under this path and name, with its overloads.

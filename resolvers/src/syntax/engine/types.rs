@@ -143,7 +143,7 @@ impl Engine<'_> {
                 }
                 None => class.clone(),
             },
-            Value::Null | Value::Opaque => class.clone(),
+            Value::Null | Value::Opaque | Value::Unexplained(None) => class.clone(),
             Value::Either(parts) => {
                 Value::either(parts.iter().map(|part| self.instance_of(part)).collect::<Vec<_>>())
             }

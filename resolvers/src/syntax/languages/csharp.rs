@@ -1,6 +1,7 @@
 //! C#: namespaces span files, and a project is the folder of a `.csproj`.
 
 use kg_model::facts::{Literal, Projection, protocol};
+use kg_model::layout::Using;
 use kg_model::{Family, FileIx, Language, Layout, Name, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -145,7 +146,7 @@ impl Modules for Projects<'_> {
         self.files.get(&self.project_of.get(&file).copied()).cloned().unwrap_or_default()
     }
 
-    fn usings(&self, file: FileIx) -> &[String] {
+    fn usings(&self, file: FileIx) -> &[Using] {
         let project =
             self.project_of.get(&file).and_then(|&it| self.layout.dotnet_projects.get(it));
         project.map_or(&[], |project| &project.usings)

@@ -2,9 +2,11 @@
 
 use kg_model::facts::Literal;
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Imported, MemberOrder, Modules, Package, Rules, UnknownNames, files_of};
+use super::{
+    Imported, MemberOrder, Modules, Package, Rules, UnknownNames, files_of, standard_modules,
+};
 use crate::syntax::value::{BindingRef, Module};
 
 pub(super) static RULES: Rules = Rules {
@@ -12,6 +14,7 @@ pub(super) static RULES: Rules = Rules {
     has_implicit_interfaces: true,
     brackets_index: true,
     calls_convert: true,
+    explains_imports: true,
     unknown_names: UnknownNames::External,
     opaque_is_external: true,
     root_type: "any",
@@ -71,6 +74,8 @@ struct Packages<'a> {
     importable: Vec<Vec<FileIx>>,
     of_file: FxHashMap<FileIx, usize>,
     by_folder: FxHashMap<RepoPath, usize>,
+    /// The standard library's top folders, and the modules that any `go.mod` requires.
+    outside: FxHashSet<&'a str>,
 }
 
 impl<'a> Packages<'a> {
@@ -96,7 +101,18 @@ impl<'a> Packages<'a> {
             (name != Some("main"), importable[number].len(), number)
         });
         let by_folder = ranked.into_iter().map(|((folder, _), number)| (folder, number)).collect();
-        Self { files, layout, packages, importable, of_file, by_folder }
+        let mut outside: FxHashSet<&str> = standard_modules(include_str!("go.modules"));
+        let required = layout.go_modules.iter().flat_map(|module| &module.requirements);
+        outside.extend(required.map(String::as_str));
+        for module in &layout.go_modules {
+            outside.remove(module.path.as_str());
+        }
+        Self { files, layout, packages, importable, of_file, by_folder, outside }
+    }
+
+    fn is_known_outside(&self, path: &str) -> bool {
+        let starts = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        starts.chain([path]).any(|start| self.outside.contains(start))
     }
 
     fn find(&self, from: Option<&RepoPath>, path: &str) -> Option<usize> {
@@ -177,7 +193,10 @@ impl Modules for Packages<'_> {
                 .and_then(|folder| self.by_folder.get(&folder).copied()),
             false => self.find(Some(from), specifier),
         };
-        found.map_or(Imported::External, |number| Imported::Module(Module::Package(number)))
+        match found {
+            Some(number) => Imported::Module(Module::Package(number)),
+            None => Imported::outside(self.is_known_outside(specifier)),
+        }
     }
 
     fn package_name(&self, segments: &[&str]) -> Option<Name> {

@@ -6,6 +6,7 @@ mod csharp;
 mod go;
 mod java;
 mod kotlin;
+mod node;
 mod outlined;
 mod paths;
 mod php;
@@ -18,6 +19,7 @@ mod swift;
 use std::sync::OnceLock;
 
 use kg_model::facts::{Expr, Literal, Meaning, Projection, ScopeIx};
+use kg_model::layout::Using;
 use kg_model::liveness::Entrance;
 use kg_model::{Family, FileFacts, FileIx, Language, Layout, Name, SourceFile, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -75,10 +77,30 @@ pub(super) fn files_of(
     numbered.filter(move |(_, file)| file.facts.language.family() == family)
 }
 
+/// The names in a `.modules` file, which lists a standard library.
+fn standard_modules(list: &'static str) -> FxHashSet<&'static str> {
+    list.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
+}
+
 /// How a language's modules map to files.
 pub(super) trait Modules: Send + Sync {
     /// The module that an import in `from` spells.
     fn resolve(&self, from: FileIx, specifier: &str) -> Imported;
+
+    /// As [`Self::resolve`], where the form of the import at `at` matters too.
+    fn resolve_at(&self, at: ExprRef, specifier: &str) -> Imported {
+        self.resolve(at.0, specifier)
+    }
+
+    /// Whether a path that starts with this undeclared name most likely means a dependency.
+    fn may_name_dependency(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Which of the file's imports its compiler leaves out of the program.
+    fn erasure(&self, _file: FileIx) -> Erasure {
+        Erasure::Never
+    }
 
     /// The dependency that an import of this path names, if it leaves the project.
     fn package_name(&self, segments: &[&str]) -> Option<Name>;
@@ -139,8 +161,8 @@ pub(super) trait Modules: Send + Sync {
         false
     }
 
-    /// The namespaces that a manifest brings into `file`.
-    fn usings(&self, _file: FileIx) -> &[String] {
+    /// What a manifest brings into `file`.
+    fn usings(&self, _file: FileIx) -> &[Using] {
         &[]
     }
 
@@ -164,9 +186,28 @@ pub(super) trait Modules: Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Imported {
     Module(Module),
+    /// The standard library or a declared dependency has it.
     External,
+    /// It is not found in the project, and nothing says that it comes from outside.
+    Unexplained,
     /// It should be in the project, and is not.
     Missing,
+}
+
+impl Imported {
+    /// For a module that is not found in the project.
+    fn outside(is_explained: bool) -> Self {
+        if is_explained { Self::External } else { Self::Unexplained }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Erasure {
+    Never,
+    /// Those whose names are used only as types.
+    Types,
+    /// The same, but a decorated declaration uses the classes in its signature as values.
+    UndecoratedTypes,
 }
 
 /// How much of a module a glob import takes.
@@ -252,6 +293,8 @@ pub(super) struct Rules {
     pub calls_convert: bool,
     /// An import names an item, and depends on the file that declares it.
     pub imports_items: bool,
+    /// Its manifests tell which imports leave the project, so others are [`Imported::Unexplained`].
+    pub explains_imports: bool,
     /// Namespaces and types span files, through [`FileFacts::shared_scopes`].
     pub shares_namespaces: bool,
     /// A file sees the overloads that it includes, and they are defined apart from their declarations.
@@ -298,6 +341,8 @@ pub(super) struct Rules {
     pub module_keywords: &'static [&'static str],
     /// Bases from outside that add no members.
     pub empty_bases: &'static [&'static str],
+    /// Methods that run in the place of any member that a class lacks.
+    pub catch_alls: &'static [&'static str],
     /// Members of the standard types that yield to an extension, since the language lacks them.
     pub hidden_members: &'static [&'static str],
     /// Each primitive with the class that wraps it.
@@ -341,6 +386,7 @@ impl Rules {
             brackets_index: false,
             calls_convert: false,
             imports_items: false,
+            explains_imports: false,
             shares_namespaces: false,
             has_includes: false,
             extensions_add_bases: false,
@@ -365,6 +411,7 @@ impl Rules {
             future_type: "Future",
             module_keywords: &[],
             empty_bases: &[],
+            catch_alls: &[],
             hidden_members: &[],
             boxes: &[],
             protocol_methods: &[],

@@ -22,6 +22,7 @@ pub(super) static RULES: Rules = Rules {
     unknown_names: UnknownNames::External,
     root_type: "object",
     tuple_type: "array",
+    catch_alls: &["__call", "__callStatic", "__get"],
     empty_bases: &[
         "ArrayAccess",
         "BackedEnum",

@@ -1,11 +1,15 @@
 //! Python: a module is a file or a folder below one of several roots.
 
 use kg_model::facts::{Literal, Projection, protocol};
+use kg_model::layout::PythonProject;
 use kg_model::liveness::Entrance;
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile, SymbolKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Access, ClassScope, Imported, MemberOrder, Modules, Rules, UnknownNames, files_of};
+use super::{
+    Access, ClassScope, Imported, MemberOrder, Modules, Rules, UnknownNames, files_of,
+    standard_modules,
+};
 use crate::syntax::reads;
 use crate::syntax::value::Module;
 
@@ -16,9 +20,11 @@ pub(super) static RULES: Rules = Rules {
     reassigns: true,
     has_implicit_generics: true,
     brackets_index: true,
+    explains_imports: true,
     unknown_names: UnknownNames::Unresolved,
     root_type: "object",
     future_type: "Awaitable",
+    catch_alls: &["__getattr__", "__getattribute__"],
     empty_bases: &["object", "Generic", "Protocol", "ABC"],
     protocol_methods: &[
         (protocol::INDEX, "__getitem__", None),
@@ -54,6 +60,7 @@ struct Roots<'a> {
     /// Every folder with Python in or below it. One without `__init__.py` is a namespace package.
     folders: Vec<RepoPath>,
     folder_numbers: FxHashMap<RepoPath, usize>,
+    standard: FxHashSet<&'static str>,
 }
 
 impl<'a> Roots<'a> {
@@ -75,7 +82,24 @@ impl<'a> Roots<'a> {
         folders.sort();
         folders.dedup();
         let folder_numbers = folders.iter().cloned().zip(0..).collect();
-        Self { files, layout, modules, folders, folder_numbers }
+        let standard = standard_modules(include_str!("python.modules"));
+        Self { files, layout, modules, folders, folder_numbers, standard }
+    }
+
+    /// What a top-level module is that the project lacks.
+    fn outside(&self, top: &str) -> Imported {
+        let is_declared = || self.layout.python_dependencies.contains(&top.to_lowercase());
+        Imported::outside(self.standard.contains(top) || is_declared())
+    }
+
+    /// A module in a package that is installed under another name than its folder has.
+    fn in_renamed(&self, project: &PythonProject, dotted: &str) -> Option<Module> {
+        let paths = project.renamed.iter().filter_map(|(package, folder)| {
+            let rest = dotted.strip_prefix(package.as_str())?;
+            let rest = if rest.is_empty() { rest } else { rest.strip_prefix('.')? };
+            Some((package.len(), folder.join(&rest.replace('.', "/"))?))
+        });
+        self.at(&paths.max()?.1)
     }
 
     fn at(&self, path: &RepoPath) -> Option<Module> {
@@ -122,9 +146,14 @@ impl<'a> Roots<'a> {
         elsewhere.dedup();
         let near = || roots.iter().filter(|root| !is_itself(root));
         let below = |root: &RepoPath| self.at(&root.join(&path)?);
-        let found = near()
-            .filter(has_top)
-            .find_map(below)
+        let renamed = |is_own: bool| {
+            let projects = self.layout.python_projects.iter().rev();
+            (projects.filter(|it| !it.renamed.is_empty() && from.is_within(&it.folder) == is_own))
+                .find_map(|project| self.in_renamed(project, dotted))
+        };
+        let found = renamed(true)
+            .or_else(|| near().filter(has_top).find_map(below))
+            .or_else(|| renamed(false))
             .or_else(|| {
                 elsewhere.first().filter(|_| elsewhere.len() == 1).and_then(|root| below(root))
             })
@@ -136,7 +165,7 @@ impl<'a> Roots<'a> {
         match found {
             Some(module) => Imported::Module(module),
             None if near().any(|root| has_top(&root)) || !elsewhere.is_empty() => Imported::Missing,
-            None => Imported::External,
+            None => self.outside(top),
         }
     }
 }
@@ -164,7 +193,10 @@ impl Modules for Roots<'_> {
                 &Some(&self.files.get(file.index())?.path).filter(|path| is_init(path))?.folder(),
             ),
             // An installed package of the same name takes precedence over a bare folder.
-            Module::Package(number) => below(&self.folders[number]).or(Some(Imported::External)),
+            Module::Package(number) => below(&self.folders[number]).or_else(|| {
+                let mut tops = self.folders[number].as_str().split('/');
+                Some(Imported::outside(tops.any(|top| self.outside(top) == Imported::External)))
+            }),
             Module::Inline(_) => None,
         }
     }
@@ -191,11 +223,17 @@ impl Modules for Roots<'_> {
             for target in &project.entry_points {
                 let (module, item) = target.split_once(':').unwrap_or((target, ""));
                 let path = module.replace('.', "/");
-                let file =
-                    project.roots.iter().find_map(|root| self.modules.get(&root.join(&path)?));
+                let file = match self.in_renamed(project, module) {
+                    Some(Module::File(file)) => Some(file),
+                    _ => project
+                        .roots
+                        .iter()
+                        .find_map(|root| self.modules.get(&root.join(&path)?))
+                        .copied(),
+                };
                 let kind =
                     if item.is_empty() { Entrance::Program } else { Entrance::Item(item.into()) };
-                entrances.extend(file.map(|&file| (file, kind)));
+                entrances.extend(file.map(|file| (file, kind)));
             }
         }
         entrances

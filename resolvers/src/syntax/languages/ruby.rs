@@ -19,6 +19,7 @@ pub(super) static RULES: Rules = Rules {
     has_singletons: true,
     separates_statics: true,
     tuple_type: "Array",
+    catch_alls: &["method_missing"],
     empty_bases: &["Object", "BasicObject"],
     protocol_methods: &[(protocol::INDEX, "[]", None)],
     ..Rules::plain(

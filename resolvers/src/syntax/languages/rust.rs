@@ -30,6 +30,7 @@ pub(super) static RULES: Rules = Rules {
     overloads_by_type: true,
     brackets_index: true,
     imports_items: true,
+    explains_imports: true,
     module_keywords: &["crate", "super", "self::"],
     root_type: "@any",
     ..Rules::plain(
@@ -41,6 +42,11 @@ pub(super) static RULES: Rules = Rules {
 };
 
 const STANDARD_CRATES: &[&str] = &["std", "core", "alloc", "proc_macro"];
+
+/// `test` comes with the compiler, but is not in scope without `extern crate`.
+fn undeclared_crate(name: &str) -> Imported {
+    Imported::outside(name == "test")
+}
 
 fn literal(literal: Literal) -> &'static str {
     match literal {
@@ -196,6 +202,13 @@ impl<'a> Crates<'a> {
             });
             let spelled = dependency.package.replace('-', "_");
             let (name, target) = local.and_then(library).unwrap_or((&spelled, Imported::External));
+            if target == Imported::External && dependency.rename.is_none() {
+                // Only its own manifest has the library's name: `md-5` is `md5`, `xml-rs` is `xml`.
+                let bare = name.trim_start_matches("rust_").trim_end_matches("_rs");
+                for likely in [bare.into(), name.replace('_', "").into()] {
+                    named.entry(likely).or_insert(target);
+                }
+            }
             named.insert(dependency.rename.as_deref().unwrap_or(name).into(), target);
         }
         named.extend(own.and_then(library).map(|(name, target)| (name.into(), target)));
@@ -208,7 +221,7 @@ impl<'a> Crates<'a> {
                 let own = (name == "self").then_some(Imported::Module(Module::File(root)));
                 named.insert(
                     binding.name.clone(),
-                    own.or(named.get(name).copied()).unwrap_or(Imported::External),
+                    own.or(named.get(name).copied()).unwrap_or(undeclared_crate(name)),
                 );
             }
         }
@@ -245,7 +258,11 @@ impl<'a> Crates<'a> {
 impl Modules for Crates<'_> {
     fn resolve(&self, from: FileIx, specifier: &str) -> Imported {
         let name = if specifier == "self" { "crate" } else { specifier };
-        self.ambient(Module::File(from), name).unwrap_or(Imported::External)
+        self.ambient(Module::File(from), name).unwrap_or(undeclared_crate(name))
+    }
+
+    fn may_name_dependency(&self, name: &str) -> bool {
+        name.starts_with(char::is_lowercase)
     }
 
     fn package_name(&self, segments: &[&str]) -> Option<Name> {
