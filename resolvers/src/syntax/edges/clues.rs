@@ -98,14 +98,15 @@ impl Linker<'_> {
             return;
         }
         let is_member = matches!(facts[expr], Expr::Member { .. });
-        let setting = match named.is_unknown() || named.is_unexplained() {
+        let is_unknown = named.is_unknown() || named.is_unexplained();
+        let setting = match is_unknown {
             true if is_call => None,
             // A Rust field is no method, whatever its name.
             _ if is_member && rules.has_traits && !is_call => Some(Setting::Key),
             _ => Some(Setting::Code),
         };
         let is_unbound = match facts[expr] {
-            _ if named.is_unknown() => true,
+            _ if is_unknown => true,
             _ if !self.engine.dialect.has_name(name) => false,
             // A private name is unlikely to be that of an outside type's member.
             Expr::Member { .. } if is_dynamic && name.starts_with('_') && !name.ends_with("__") => {
