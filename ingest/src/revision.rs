@@ -72,9 +72,8 @@ impl Export<'_> {
 
     fn is_wanted(&mut self, path: &RepoPath) -> bool {
         let name = path.file_name();
-        let is_read = may_shape_layout(path)
-            || listed_as(path).is_some()
-            || Syntax::of(path).is_some();
+        let is_read =
+            may_shape_layout(path) || listed_as(path).is_some() || Syntax::of(path).is_some();
         RULES.contains(&name) || is_read && self.gate.admits(path)
     }
 }

@@ -52,7 +52,22 @@ export default { Seed };
 import { Seed } from "../lib";
 export const page = (seed: Seed) => <Seed />;
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            erased/annotated.ts IMPORTS lib.ts type_only
+            erased/namespace.ts IMPORTS lib.ts type_only
+            erased/passed_on.ts IMPORTS lib.ts type_only
+            erased/passed_on_later.ts IMPORTS lib.ts type_only
+            erased/unused.ts IMPORTS lib.ts type_only
+            kept/base.ts IMPORTS lib.ts
+            kept/effect.ts IMPORTS lib.ts
+            kept/factory.tsx IMPORTS lib.ts
+            kept/made.ts IMPORTS lib.ts
+            kept/passed_on.ts IMPORTS lib.ts
+            kept/passed_on_later.ts IMPORTS lib.ts
+            kept/plain.js IMPORTS lib.ts
+            kept/shorthand.ts IMPORTS lib.ts
+            kept/tag.tsx IMPORTS lib.ts
+        "#]],
     );
 }
 
@@ -91,6 +106,14 @@ class Bed { sow(@Body() seed: Seed) {} }
 import { Seed, Plant } from "../lib";
 @Injectable() class Bed { constructor(plant: Plant) {} sow(seed: Seed) {} @Many() all: Seed[]; }
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            metadata/erased.ts IMPORTS lib.ts type_only
+            metadata/kept_constructor.ts IMPORTS lib.ts
+            metadata/kept_field.ts IMPORTS lib.ts
+            metadata/kept_parameter.ts IMPORTS lib.ts
+            unused/kept.ts IMPORTS lib.ts
+            values/kept.ts IMPORTS lib.ts
+            verbatim/kept.ts IMPORTS lib.ts
+        "#]],
     );
 }

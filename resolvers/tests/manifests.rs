@@ -28,7 +28,11 @@ def run(): ...
 import first
 def test(): first.run()
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            test -> a/lib/first.py::run (import)
+            test -> a/more lib/second.py::run (import)
+            test -> b/code/first.py::run (import)
+        "#]],
     );
 }
 
@@ -53,7 +57,12 @@ from shop.tax.vat import rate
 from billing import charge
 def main(): cart.total(); rate(); charge()
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            main -> a/lib/cart.py::total (import)
+            main -> a/rates/vat.py::rate (import)
+            main -> b/src/__init__.py::charge (import)
+            <module> -> ?setup (unknown_name)
+        "#]],
     );
 }
 
@@ -88,6 +97,12 @@ namespace Shop.Shared { class Log { public static void Write() {} } }
 === app/App.cs
 class App { void Main(Ints box) { Rate(); box.Open(); Nested.Run(); Log.Write(); Legacy.Log.Write(); } }
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            App.Main -> app/Shop.cs::Tax.Rate (import)
+            App.Main -> app/Shop.cs::Box`1.Open (declared_type)
+            App.Main -> app/Shop.cs::Tax.Inner.Run (static)
+            App.Main -> app/Shop.cs::Log.Write~2 (static)
+            App.Main -> app/Shop.cs::Log.Write (static)
+        "#]],
     );
 }

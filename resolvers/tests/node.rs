@@ -133,7 +133,21 @@ import {} from "#where";
 fn packages_resolve_as_in_node() {
     let root = tempfile::tempdir().unwrap();
     let ours = imported_files(root.path(), PACKAGES);
-    expect![[r#""#]].assert_eq(&lines(&ours));
+    expect![[r#"
+        app/common.cjs app/own.cjs
+        app/common.cjs app/self.js
+        app/common.cjs packages/dual/a.cjs
+        app/common.cjs packages/plain/main.js
+        app/dynamic.cjs packages/dual/b.mjs
+        app/late.mjs packages/dual/a.cjs
+        app/module.js app/self.js
+        app/module.js packages/dual/b.mjs
+        app/module.js packages/dual/x/one.js
+        app/module.js packages/dual/x/two.js
+        app/module.js packages/plain/main.js
+        app/module.js vendored/index.js
+    "#]]
+    .assert_eq(&lines(&ours));
     if let Some(theirs) = run(root.path(), "node", &["-e", ASK_NODE]) {
         assert_eq!(ours, theirs.lines().map(String::from).collect());
     }
@@ -144,7 +158,20 @@ fn configs_resolve_as_in_tsc() {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().canonicalize().unwrap();
     let ours = imported_files(&root, CONFIGS);
-    expect![[r#""#]].assert_eq(&lines(&ours));
+    expect![[r#"
+        main/app.ts lib/cjs.cts
+        main/app.ts lib/other.ts
+        main/app.ts main/util.ts
+        main/module.mts lib/esm.mts
+        main/module.mts main/util.ts
+        web/app.ts generated/view.ts
+        web/app.ts lib/esm.mts
+        web/app.ts lib/other.ts
+        web/app.ts web/button.ios.ts
+        web/app.ts web/parts/index.ios.ts
+        web/app.ts web/util.ts
+    "#]]
+    .assert_eq(&lines(&ours));
     let mut theirs = BTreeSet::new();
     for config in ["tsconfig.main.json", "tsconfig.web.json"] {
         let arguments = ["-p", config, "--traceResolution", "--listFilesOnly", "--noLib"];
@@ -190,7 +217,14 @@ catalog:
 === packages/app/main.js
 import "lodash"; import "ui"; import "core"; import "kit"; import "bare"; import "packed";
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            packages/app/main.js IMPORTS package lodash
+            packages/app/main.js IMPORTS package ui
+            packages/app/main.js IMPORTS packages/core/index.js
+            packages/app/main.js IMPORTS packages/ui/index.js
+            packages/app/main.js IMPORTS tools/bare/index.js
+            packages/app/main.js IMPORTS package packed
+        "#]],
     );
 }
 
@@ -213,7 +247,12 @@ fn deno_has_import_maps_and_workspaces() {
 === app/main.ts
 import "@/log.ts"; import "@acme/lib"; import "settings"; import "chalk";
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            app/main.ts IMPORTS shared/log.ts
+            app/main.ts IMPORTS lib/mod.ts
+            app/main.ts IMPORTS app/settings.ts
+            app/main.ts IMPORTS package chalk
+        "#]],
     );
 }
 

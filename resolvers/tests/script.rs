@@ -119,7 +119,7 @@ const quiet: Sink = { put() {} };
             a.ts::Log.put OVERRIDES a.ts::File.put
             a.ts::quiet.put OVERRIDES sink.ts::Sink.put
             a.ts IMPORTS sink.ts type_only
-            a.ts IMPORTS package @scope/kit
+            a.ts IMPORTS package @scope/kit type_only
             a.ts IMPORTS late.ts deferred
         "#]],
     );

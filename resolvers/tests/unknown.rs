@@ -22,7 +22,18 @@ def unexplained(typed: Client):
 from mystery import *
 def starred(): anything(); len([])
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            Mine.work -> ?inherited (unknown_import)
+            Mine.work -> app.py::Mine.work (self)
+            unexplained -> ?run (unknown_import)
+            unexplained -> ?opened (unknown_import)
+            unexplained -> ?deep (unknown_import)
+            unexplained -> ?send (unknown_import)
+            unexplained -> ?Client (unknown_import)
+            unexplained -> ?made (unknown_import)
+            unexplained -> ?item (unknown_import)
+            starred -> ?anything (unknown_import)
+        "#]],
     );
 }
 
@@ -44,7 +55,15 @@ function unexplained(typed: Client) {
   run((given) => given.used()); typed.send(); new Client().made(); virtual(); passed();
 }
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            unexplained -> ?run (unknown_import)
+            unexplained -> ?used (unknown_import)
+            unexplained -> ?send (unknown_import)
+            unexplained -> ?Client (unknown_import)
+            unexplained -> ?made (unknown_import)
+            unexplained -> ?virtual (unknown_import)
+            unexplained -> ?passed (unknown_import)
+        "#]],
     );
 }
 
@@ -70,7 +89,14 @@ package main
 import . "example.com/dotted"
 func dotted() { Anything(); len("") }
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            dotted -> ?Anything (unknown_import)
+            unexplained -> ?New (unknown_import)
+            unexplained -> ?Made (unknown_import)
+            unexplained -> ?Send (unknown_import)
+            unexplained -> ?Embedded (unknown_import)
+            unexplained -> ?Register (unknown_import)
+        "#]],
     );
 }
 
@@ -90,7 +116,13 @@ mod globbed {
     fn explained() { module::function(); }
 }
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            unexplained -> ?run (unknown_import)
+            unexplained -> ?send (unknown_import)
+            unexplained -> ?connect (unknown_import)
+            unexplained -> ?made (unknown_import)
+            unexplained -> ?direct (unknown_import)
+        "#]],
     );
 }
 
@@ -109,8 +141,37 @@ import "example.com/mystery"
 === d.rs
 use mystery::run;
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            a.py IMPORTS package mystery
+            b.ts IMPORTS package mystery
+            c.go IMPORTS package example.com/mystery
+            d.rs IMPORTS package mystery
+        "#]],
     );
+}
+
+#[test]
+fn a_name_from_an_unexplained_import_is_unbound() {
+    let linked = link(
+        r#"
+=== a.py
+from os import getcwd
+from mystery import run
+import mystery
+handlers = [run, mystery.stop, getcwd]
+run()
+"#,
+    );
+    let unbound = linked.links.clues.unbound.iter();
+    let lines = unbound.map(|it| format!("{} {} {:?}\n", it.position.line, it.name, it.setting));
+    expect![[r#"
+        2 run Some(Code)
+        4 run Some(Code)
+        4 mystery Some(Code)
+        4 stop Some(Code)
+        5 run None
+    "#]]
+    .assert_eq(&lines.collect::<String>());
 }
 
 #[test]
@@ -154,7 +215,12 @@ def rb
   Proxy.new.theirs
 end
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            Proxy.js -> ?charge (unknown_member)
+            php -> ?charge (unknown_member)
+            Proxy.py -> ?charge (unknown_member)
+            rb -> ?charge (unknown_member)
+        "#]],
     );
 }
 
@@ -193,7 +259,11 @@ def plain
   Plain.new.charge
 end
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            magic -> ?charge (unknown_member)
+            magic -> ?charge (unknown_member)
+            magic -> ?charge (unknown_member)
+        "#]],
     );
 }
 
@@ -214,9 +284,19 @@ use gc::{Gc, Guard, Map};
 struct Widget;
 impl Widget { fn draw(&self) {} }
 struct Other;
-fn behind(a: Gc<Widget>, b: Gc<Guard<Widget>>, c: Gc<Box<Widget>>) { a.draw(); b.draw(); c.draw(); }
+fn behind(a: Gc<Widget>, b: Gc<Guard<Widget>>, c: Gc<Box<Guard<Widget>>>) { a.draw(); b.draw(); c.draw(); }
 fn outside(a: Gc<Widget>, b: Map<u8, Other>, c: Gc<Vec<Widget>>) { a.collect(); b.draw(); c.draw(); }
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            behind -> ?draw (unknown_receiver)
+            behind -> a.cpp::Widget.draw (name_guess, possible)
+            behind -> ?draw (unknown_receiver)
+            behind -> a.cpp::Widget.draw (name_guess, possible)
+            behind -> ?draw (unknown_receiver)
+            behind -> a.cpp::Widget.draw (name_guess, possible)
+            behind -> ?draw (unknown_member)
+            behind -> ?draw (unknown_member)
+            behind -> ?draw (unknown_member)
+        "#]],
     );
 }

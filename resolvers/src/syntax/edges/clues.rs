@@ -133,7 +133,10 @@ impl Linker<'_> {
         let at = In(file, site.expr);
         let wants = [Want::Type, Want::Value, self.engine.want(at, true)];
         if let Some(name) = self.engine.world.facts(file).spelled_name(site.expr)
-            && wants.into_iter().all(|want| self.engine.named(at, want).is_unknown())
+            && wants.into_iter().all(|want| {
+                let named = self.engine.named(at, want);
+                named.is_unknown() || named.is_unexplained()
+            })
         {
             let (from, setting) = (SymbolRef { file, symbol: site.from }, Some(Setting::Code));
             self.found.links.clues.unbound.push(Unbound {

@@ -432,7 +432,9 @@ impl Engine<'_> {
             if inner == Value::Unknown || member.is_some_and(|it| self.world.is_project(it)) {
                 return true;
             }
-            if self.protocol_value(&inner, protocol::DEREF).is_some() {
+            // Only arguments are followed, since types may dereference to each other in a circle.
+            let target = self.protocol_value(&inner, protocol::DEREF);
+            if target.is_some_and(|it| is_foreign(&it) || inner.arguments().contains(&it)) {
                 pending.extend_from_slice(inner.arguments());
             }
         }
