@@ -17,6 +17,12 @@ export type Both = number;
 === erased/annotated.ts
 import { Seed, Plant } from "../lib";
 class Bed implements Plant { constructor(readonly seed: Seed, kind: typeof Seed) {} }
+=== erased/arrow.ts
+import { Plant } from "../lib";
+export const water = (plant: Plant): Plant => ({ height: plant.height + 1 });
+=== erased/marked.ts
+import { type Plant } from "../lib";
+export const fill = (plant: Plant) => plant;
 === erased/namespace.ts
 import * as lib from "../lib";
 interface Tree extends lib.Seed {}
@@ -54,6 +60,8 @@ export const page = (seed: Seed) => <Seed />;
 "#,
         expect![[r#"
             erased/annotated.ts IMPORTS lib.ts type_only
+            erased/arrow.ts IMPORTS lib.ts type_only
+            erased/marked.ts IMPORTS lib.ts type_only
             erased/namespace.ts IMPORTS lib.ts type_only
             erased/passed_on.ts IMPORTS lib.ts type_only
             erased/passed_on_later.ts IMPORTS lib.ts type_only
