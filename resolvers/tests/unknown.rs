@@ -160,6 +160,7 @@ from mystery import run
 import mystery
 handlers = [run, mystery.stop, getcwd]
 run()
+def use(client: mystery.Client): print(client)
 "#,
     );
     let unbound = linked.links.clues.unbound.iter();
@@ -170,6 +171,8 @@ run()
         4 mystery Some(Code)
         4 stop Some(Code)
         5 run None
+        6 mystery Some(Code)
+        6 Client Some(Code)
     "#]]
     .assert_eq(&lines.collect::<String>());
 }

@@ -98,7 +98,9 @@ impl Linker<'_> {
             return;
         }
         let is_member = matches!(facts[expr], Expr::Member { .. });
-        let is_unknown = named.is_unknown() || named.is_unexplained();
+        // The name of a local is explained, whatever the local holds.
+        let is_unknown =
+            named.is_unknown() || named.is_unexplained() && self.engine.local_value(at).is_none();
         let setting = match is_unknown {
             true if is_call => None,
             // A Rust field is no method, whatever its name.

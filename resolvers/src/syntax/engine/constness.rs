@@ -96,7 +96,7 @@ impl Engine<'_> {
         self.is_constant(value) || is_field && !points && self.has_constant_receiver(used)
     }
 
-    fn local_value(&self, name: ExprRef) -> Option<ExprRef> {
+    pub fn local_value(&self, name: ExprRef) -> Option<ExprRef> {
         let (world, file) = (self.world, name.0);
         let Expr::Name { name, scope, at } = &world[name] else { return None };
         let scopes = std::iter::successors(Some(*scope), |&scope| world[In(file, scope)].parent);
