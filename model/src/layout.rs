@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::RepoPath;
+use crate::preprocessor::Setting;
 
 /// Every list is sorted by path. A folder with no manifest has an empty layout, and still resolves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -175,12 +176,14 @@ pub struct CargoDependency {
     pub folder: Option<RepoPath>,
 }
 
-/// The files that `compile_commands.json` builds with the same search path.
+/// The files that `compile_commands.json` builds with the same search path and macros.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Compilation {
     pub files: Vec<RepoPath>,
     /// In the order of the search. Those outside the root are left out.
     pub include_folders: Vec<RepoPath>,
+    /// The `-D` and `-U` flags, in order.
+    pub macros: Vec<Setting>,
 }
 
 /// A folder with a `.csproj`.

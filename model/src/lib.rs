@@ -11,6 +11,7 @@ mod links;
 pub mod liveness;
 pub mod occurrence;
 mod path;
+pub mod preprocessor;
 
 pub use checkout::{Checkout, FileIx, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};
 pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rule, Rung};

@@ -1,4 +1,6 @@
-use expect_test::expect;
+use expect_test::{Expect, expect};
+use kg_model::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Language};
+use kg_resolvers::{LinkMemory, relink};
 
 use crate::check::{check_calls, check_edges, link};
 
@@ -300,4 +302,181 @@ all:
     );
     let files = linked.checkout.files.iter().map(|it| format!("{} {}", it.path, it.facts.language));
     assert_eq!(Vec::from_iter(files), ["bin/build bash", "bin/deploy python"]);
+}
+
+#[test]
+fn no_macro_of_one_project_is_known_in_all() {
+    check_lines(
+        r#"
+=== a.c
+#ifdef __KERNEL__
+static int put(void) { return 1; }
+#else
+static int put(void) { return 2; }
+#endif
+static int __user(int size) { return size; }
+int main(void) { return __user(put()); }"#,
+        expect![[r#"
+            main -> __user a.c:6
+            main -> put a.c:4
+        "#]],
+    );
+}
+
+#[test]
+fn flags_choose_the_branches_of_each_file_and_its_headers() {
+    check_lines(
+        r#"
+=== compile_commands.json
+[{"directory": "/app", "file": "a.c", "command": "cc -DFAST -D LEVEL=3 -DGONE -UGONE -U HAVE_POLL -c /Users/me/a.c"},
+ {"directory": "/app", "file": "b.c", "arguments": ["cc", "-Wp,-DLEVEL=1", "-c", "b.c"]}]
+=== a.h
+#define NEEDED LEVEL
+#if NEEDED > 2 && !defined(GONE)
+static int level(void) { return 3; }
+#else
+static int level(void) { return 0; }
+#endif
+=== a.c
+#include "a.h"
+#ifdef FAST
+int put(void) { return 1; }
+#else
+int put(void) { return 2; }
+#endif
+#ifdef HAVE_POLL
+static int wait(void) { return 1; }
+#else
+static int wait(void) { return 2; }
+#endif
+#ifdef FAST
+static int split(int fast) {
+#else
+static int split(void) {
+#endif
+  return 0;
+}
+int a(void) { return level() + wait() + split(1); }
+=== b.c
+int put(void);
+#if defined(FAST)
+static int own(void) { return 1; }
+#elif LEVEL == 1
+static int own(void) { return 2; }
+#else
+static int own(void) { return 3; }
+#endif
+int b(void) { return put() + own(); }"#,
+        expect![[r#"
+            a -> level a.h:3
+            a -> wait a.c:10
+            a -> split a.c:15
+            b -> put a.c:3
+            b -> own b.c:5
+        "#]],
+    );
+}
+
+#[test]
+fn cpp_overloads_what_a_plain_header_declares() {
+    check_calls(
+        r#"
+=== both.h
+struct A {};
+struct B {};
+void ser(A x);
+void ser(B x);
+=== a.h
+void put(A x);
+=== b.h
+void put(B x);
+=== a.cpp
+#include "both.h"
+void ser(A x) {}
+void put(A x) {}
+=== b.cpp
+#include "both.h"
+#include "a.h"
+#include "b.h"
+void ser(B x) { A y; ser(y); }
+void put(B x) { A y; put(y); }"#,
+        expect![[r#"
+            ser -> a.cpp::ser (scope)
+            put -> a.cpp::put (scope)
+        "#]],
+    );
+}
+
+#[test]
+fn a_header_is_cpp_only_if_c_cannot_mean_it() {
+    let language =
+        |text: &str| link(&format!("\n=== a.h\n{text}")).checkout.files[0].facts.language;
+    for text in [
+        "void put(int a);\nvoid put(char *a);",
+        "inline void put(int a) {}\ninline void put(int a, int b) {}",
+        "void put(const Item &item);",
+        "void put(int size = 1);",
+        "using Size = int;",
+        "enum class Size { Small };",
+        "struct Item { virtual void put() = 0; };",
+        "bool operator==(Item a, Item b);",
+    ] {
+        assert_eq!(language(text), Language::Cpp, "{text}");
+    }
+    for text in [
+        "void put();\nvoid put(int a);",
+        "void put(int a);\nvoid put(int b);",
+        "void put(size_type a);\nvoid put(unsigned a) {}",
+        "#ifdef HAVE_A\nvoid put(int a);\n#endif\n#ifdef HAVE_B\nvoid put(long a);\n#endif",
+        "int mask(int this, int operator) { return put(this & operator); }",
+    ] {
+        assert_eq!(language(text), Language::C, "{text}");
+    }
+}
+
+/// The line that each sure call leads to, since the branches of an `#if` declare the same names.
+#[track_caller]
+fn check_lines(project: &str, expected: Expect) {
+    let linked = link(project);
+    let calls = linked.links.edges.iter().filter(|edge| edge.kind == EdgeKind::Calls);
+    let lines =
+        calls.filter(|edge| edge.evidence.confidence >= DEFAULT_MIN_CONFIDENCE).map(|edge| {
+            let (file, to) =
+                (&linked.checkout.files[edge.to.file.index()], edge.to.get(&linked.checkout.files));
+            format!(
+                "{} -> {} {}:{}\n",
+                linked.name(edge.from),
+                to.name,
+                file.path,
+                to.position.line
+            )
+        });
+    expected.assert_eq(&lines.collect::<String>());
+}
+
+#[test]
+fn an_edit_that_matters_only_under_the_flags_relinks_the_callers() {
+    let project = |condition: &str| {
+        format!(
+            r#"
+=== compile_commands.json
+[{{"directory": "/app", "file": "a.c", "command": "cc -DFAST"}},
+ {{"directory": "/app", "file": "b/b.c", "command": "cc"}},
+ {{"directory": "/app", "file": "main.c", "command": "cc"}}]
+=== a.c
+#ifdef {condition}
+int put(void) {{ return 1; }}
+#endif
+=== b/b.c
+int put(void) {{ return 2; }}
+=== main.c
+int main(void) {{ return put(); }}"#
+        )
+    };
+    let (before, after) = (link(&project("SLOW")), link(&project("FAST")));
+    let (files, layout) = (&before.checkout.files, &before.checkout.layout);
+    let memory = relink(files, layout, &[[0; 16]; 3], &LinkMemory::default()).memory;
+    let relinked = relink(&after.checkout.files, layout, &[[1; 16], [0; 16], [0; 16]], &memory);
+    assert_ne!(before.links.edges, after.links.edges);
+    assert_eq!(relinked.links.edges, after.links.edges);
 }

@@ -5,7 +5,7 @@ use kg_model::{Language, RepoPath};
 use super::c;
 use super::languages::{Row, built_rows};
 
-/// The language that the file's name suggests. [`language_in`] has the last word.
+/// The language that the file's name suggests. [`language_in`] also looks at its text.
 pub fn language_of(path: &RepoPath) -> Option<Language> {
     let (name, extension) = (path.file_name(), path.extension());
     let is_its = |row: &&Row| match extension {
@@ -26,7 +26,7 @@ pub fn listed_as(path: &RepoPath) -> Option<Language> {
     language_of(path).or(may_be_script.then_some(Language::Bash))
 }
 
-/// The language of the file at `path`, which has this text.
+/// The language of the file at `path`, which has this text. Parsing may still show C to be C++.
 pub fn language_in(path: &RepoPath, text: &str) -> Option<Language> {
     match listed_as(path)? {
         Language::Bash => by_first_line(text).or(language_of(path)),

@@ -1,8 +1,9 @@
-//! `compile_commands.json`: which C and C++ files are built, and where their includes are found.
+//! `compile_commands.json`: which C and C++ files are built, with which includes and macros.
 
 use std::collections::BTreeMap;
 
 use kg_model::layout::Compilation;
+use kg_model::preprocessor::Setting;
 use kg_model::{Family, RepoPath};
 use serde_json::Value;
 
@@ -12,17 +13,20 @@ use super::{Manifests, distinct, follow, items, strings};
 const PLACES: &[&str] = &["compile_commands.json", "build/compile_commands.json"];
 const SEARCH_FLAGS: &[&str] = &["-I", "/I", "-iquote", "-isystem", "-idirafter"];
 
+/// The include folders and the macros.
+type Flags = (Vec<RepoPath>, Vec<Setting>);
+
 pub(super) fn compilations(manifests: &mut Manifests) -> Vec<Compilation> {
     if !manifests.listing.sources.iter().any(|(_, language)| language.family() == Family::C) {
         return Vec::new();
     }
-    let mut by_folders = BTreeMap::<_, Vec<_>>::new();
+    let mut by_flags = BTreeMap::<_, Vec<_>>::new();
     for place in PLACES.iter().filter_map(|place| RepoPath::new(place)) {
         let Some(json) = manifests.json(&place) else { continue };
-        for (file, folders) in items(&json).filter_map(|it| command(manifests, &place, it)) {
-            by_folders.entry(folders).or_default().push(file);
+        for (file, flags) in items(&json).filter_map(|it| command(manifests, &place, it)) {
+            by_flags.entry(flags).or_default().push(file);
         }
-        if !by_folders.is_empty() {
+        if !by_flags.is_empty() {
             // The one at the root is often a link to the other, which is then no loss.
             manifests.warnings.retain(|(path, problem)| {
                 path.as_str() != PLACES[0] || !problem.starts_with("was not read")
@@ -30,15 +34,12 @@ pub(super) fn compilations(manifests: &mut Manifests) -> Vec<Compilation> {
             break;
         }
     }
-    let compilation = |(include_folders, files)| Compilation { files, include_folders };
-    by_folders.into_iter().map(compilation).collect()
+    let compilation =
+        |((include_folders, macros), files)| Compilation { files, include_folders, macros };
+    by_flags.into_iter().map(compilation).collect()
 }
 
-fn command(
-    manifests: &Manifests,
-    place: &RepoPath,
-    entry: &Value,
-) -> Option<(RepoPath, Vec<RepoPath>)> {
+fn command(manifests: &Manifests, place: &RepoPath, entry: &Value) -> Option<(RepoPath, Flags)> {
     let base = whole_path(&place.folder(), entry["directory"].as_str()?)?;
     let file = whole_path(&base, entry["file"].as_str()?)?;
     // The paths are those of the machine that ran the build. The file's own shows where its root was.
@@ -58,7 +59,31 @@ fn command(
         let folder = format!("{}/", whole_path(&base, written)?);
         RepoPath::default().join(folder.trim_start_matches('/').strip_prefix(root)?)
     });
-    Some((source, distinct(folders)))
+    Some((source, (distinct(folders), macros(&words))))
+}
+
+fn macros(words: &[String]) -> Vec<Setting> {
+    // `-Wp,-DNAME` hands its flags on to the preprocessor.
+    let unpacked = words.iter().flat_map(|word| match word.strip_prefix("-Wp,") {
+        Some(flags) => flags.split(',').collect(),
+        None => vec![word.as_str()],
+    });
+    let mut words = unpacked.filter(|word| !matches!(*word, "-Xclang" | "-Xpreprocessor"));
+    let mut settings = Vec::new();
+    while let Some(word) = words.next() {
+        let Some((flag @ ("-D" | "/D" | "-U" | "/U"), joined)) = word.split_at_checked(2) else {
+            continue;
+        };
+        let written = if joined.is_empty() { words.next().unwrap_or_default() } else { joined };
+        let (head, body) = written.split_once('=').unwrap_or((written, "1"));
+        let name = head.split('(').next().unwrap_or(head);
+        // `/Users/me/a.c` is a path, and not MSVC's `/U`.
+        if !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+            let value = flag.ends_with('D').then(|| body.trim_matches(['(', ')', ' ']).into());
+            settings.push(Setting { name: name.into(), value });
+        }
+    }
+    settings
 }
 
 /// An absolute path counts as one below the top of the disk.

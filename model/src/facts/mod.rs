@@ -19,6 +19,7 @@ pub use symbol::{
 };
 
 use crate::occurrence::Occurrence;
+use crate::preprocessor::Directive;
 use crate::{Language, MODULE_NAME, spelled_enum};
 
 pub type Name = compact_str::CompactString;
@@ -52,6 +53,8 @@ pub struct FileFacts {
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
     pub excluding_macros: Vec<Name>,
     pub conditions: Vec<Condition>,
+    /// C's conditionals, and the definitions that they ask about.
+    pub directives: Vec<Directive>,
     pub globs: Vec<Glob>,
     pub extensions: Vec<Extension>,
     pub exprs: Vec<Expr>,
@@ -92,6 +95,7 @@ impl FileFacts {
             bindings: Vec::new(),
             excluding_macros: Vec::new(),
             conditions: Vec::new(),
+            directives: Vec::new(),
             globs: Vec::new(),
             extensions: Vec::new(),
             exprs: vec![Expr::Unknown],

@@ -1,9 +1,10 @@
-//! Which code a default build leaves out: that for other platforms, and fallbacks.
+//! Which code the build leaves out: that for other platforms, and fallbacks.
 
 use std::ops::RangeInclusive;
 
-use kg_model::facts::{BindingIx, Condition};
-use kg_model::{FileFacts, SourceFile};
+use kg_model::facts::{BindingIx, Condition, Meaning};
+use kg_model::preprocessor::{Setting, lines_left_out};
+use kg_model::{FileFacts, Language, SourceFile};
 use rustc_hash::FxHashSet;
 
 /// The macros of a checkout that leave out the items given to them.
@@ -50,6 +51,22 @@ impl<'a> ExcludingMacros<'a> {
 }
 
 impl Dormant {
+    /// What a C or C++ file loses when it is compiled with these `-D` and `-U` flags. `None` where
+    /// that is what its facts say already.
+    pub fn with_flags(facts: &FileFacts, flags: &[Setting]) -> Option<Self> {
+        if flags.is_empty() || facts.directives.is_empty() {
+            return None;
+        }
+        let lines = lines_left_out(&facts.directives, flags, facts.language != Language::C);
+        let mut dormant = Self { bindings: Vec::new(), lines };
+        let bindings = facts.bindings.iter().map(|binding| match binding.meaning {
+            Meaning::Symbol(symbol) => dormant.has_line(facts[symbol].position.line),
+            _ => false,
+        });
+        dormant.bindings = bindings.collect();
+        Some(dormant)
+    }
+
     pub fn has_binding(&self, binding: BindingIx) -> bool {
         self.bindings[binding.index()]
     }

@@ -5,13 +5,15 @@
 
 use std::borrow::Cow;
 
-use kg_model::facts::{Meaning, ScopeIx};
-use kg_model::{FileFacts, FileIx, SourceFile};
+use kg_model::facts::{BindingIx, Meaning, ScopeIx};
+use kg_model::{FileFacts, FileIx};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::builds::Dormant;
 use super::reads::{self, Reads, Topic};
+use super::world::World;
 
 /// Stands for a file's text.
 pub type ContentHash = [u8; 16];
@@ -62,9 +64,10 @@ impl<'l, 'a> Changes<'l, 'a> {
     pub fn since(
         last: &'l LinkMemory<'a>,
         frame: u64,
-        files: &[SourceFile],
+        world: &World<'_>,
         contents: &[ContentHash],
     ) -> (Self, Vec<Encoded<'a>>) {
+        let files = world.files;
         let holds = last.frame == frame && last.files.len() == files.len();
         let last = if holds { &last.files[..] } else { &[] };
         let mut changes = Self { last, is_edited: Vec::new(), topics: FxHashSet::default() };
@@ -73,7 +76,7 @@ impl<'l, 'a> Changes<'l, 'a> {
             let same = last.get(index).filter(|before| before.content == *content);
             changes.is_edited.push(same.is_none());
             declared.push(same.map(|same| same.declared.clone()).unwrap_or_else(|| {
-                let now = declarations(&file.facts);
+                let now = declarations(&file.facts, world.dormant_by_flags(FileIx::new(index)));
                 if let Some(before) = last.get(index) {
                     changes.add_differences(&before.declared.decode().unwrap_or_default(), &now);
                 }
@@ -138,12 +141,12 @@ pub(super) fn table(entries: impl Iterator<Item = (Topic, u64)>) -> Table {
 }
 
 /// All that decides whether a look-up by name finds something in this file. One that does reads it.
-fn declarations(facts: &FileFacts) -> Table {
+fn declarations(facts: &FileFacts, by_flags: Option<Dormant>) -> Table {
     let symbols = facts.symbols.iter().map(|symbol| {
         let path = symbol.members.filter(|_| symbol.is_partial).map(|it| facts.shared_path(it));
         (Topic::of_name(&symbol.name), reads::fingerprint(&(symbol.kind, path)))
     });
-    let bindings = facts.bindings.iter().filter_map(|binding| {
+    let bindings = facts.bindings.iter().enumerate().filter_map(|(index, binding)| {
         let path = facts.shared_path(binding.scope);
         let symbol = match binding.meaning {
             Meaning::Symbol(symbol) => Some(&facts[symbol]),
@@ -151,7 +154,9 @@ fn declarations(facts: &FileFacts) -> Table {
             _ => return None,
         };
         let own = symbol.map(|it| (it.kind, it.is_exported(), it.is_file_local, it.is_declaration));
-        let traits = (binding.scope == ScopeIx::FILE, binding.dormant, path, own);
+        let is_dormant =
+            by_flags.as_ref().map_or(binding.dormant, |it| it.has_binding(BindingIx::new(index)));
+        let traits = (binding.scope == ScopeIx::FILE, is_dormant, path, own);
         Some((Topic::of_name(&binding.name), reads::fingerprint(&traits)))
     });
     table(symbols.chain(bindings))

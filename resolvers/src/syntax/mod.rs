@@ -48,7 +48,7 @@ pub(crate) fn relink<'a>(
 ) -> Relinked<'a> {
     let world = World::new(files, layout);
     let frame = world.frame(layout);
-    let (mut changes, declared) = Changes::since(last, frame, files, contents);
+    let (mut changes, declared) = Changes::since(last, frame, &world, contents);
 
     let targets = each(files)
         .map(|file| changes.recall(file, |it| &it.extended, || Extensions::targets(&world, file)));

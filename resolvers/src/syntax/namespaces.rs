@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::languages::files_of;
+use super::builds::Dormant;
+use super::languages::{Modules, files_of};
 use super::reads::{self, Topic};
 use super::value::{BindingRef, In, Module};
 
@@ -35,10 +36,10 @@ pub(super) struct Entry {
 }
 
 impl<'a> Namespaces<'a> {
-    pub fn new(family: Family, files: &'a [SourceFile]) -> Self {
+    pub fn new(family: Family, files: &'a [SourceFile], modules: &dyn Modules) -> Self {
         let mut all = Self::default();
         for (file, source) in files_of(family, files) {
-            all.add(file, source);
+            all.add(file, source, Dormant::with_flags(&source.facts, modules.macro_flags(file)));
         }
         all.paths.par_sort_unstable();
         all.paths.dedup();
@@ -84,7 +85,7 @@ impl<'a> Namespaces<'a> {
         self.parts.get(path).map_or(&[], Vec::as_slice)
     }
 
-    fn add(&mut self, file: FileIx, source: &'a SourceFile) {
+    fn add(&mut self, file: FileIx, source: &'a SourceFile, by_flags: Option<Dormant>) {
         let facts = &source.facts;
         for (scope, path) in &facts.shared_scopes {
             let owner = facts[*scope].owner;
@@ -105,13 +106,14 @@ impl<'a> Namespaces<'a> {
                 _ => continue,
             };
             let Some(path) = facts.shared_path(binding.scope) else { continue };
+            let at = BindingIx::new(index);
             self.entries.push(Entry {
                 key: key(xxh3_64(path.as_bytes()), &binding.name),
-                binding: In(file, BindingIx::new(index)),
+                binding: In(file, at),
                 kind: symbol.map(|symbol| symbol.kind),
                 is_file_local: symbol.is_none_or(|symbol| symbol.is_file_local),
                 is_declaration: symbol.is_some_and(|symbol| symbol.is_declaration),
-                is_dormant: binding.dormant,
+                is_dormant: by_flags.as_ref().map_or(binding.dormant, |it| it.has_binding(at)),
             });
         }
     }

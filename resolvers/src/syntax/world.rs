@@ -34,7 +34,7 @@ pub(super) struct World<'a> {
 pub(super) struct Dialect<'a> {
     pub rules: &'static Rules,
     pub modules: Box<dyn Modules + 'a>,
-    /// Empty unless its rules share namespaces.
+    /// Empty unless its rules share namespaces or merge declarations.
     pub namespaces: Namespaces<'a>,
     pub standard: FileIx,
     /// Every name that a symbol of the project has.
@@ -90,8 +90,14 @@ impl<'a> World<'a> {
     fn file_index(&self, file: FileIx) -> &FileIndex {
         let facts = self.facts(file);
         self.indexes[file.index()].get_or_init(|| {
-            FileIndex::new(file, facts, self.dialect(file), self.macros.dormant(facts))
+            let dormant = self.dormant_by_flags(file).unwrap_or_else(|| self.macros.dormant(facts));
+            FileIndex::new(file, facts, self.dialect(file), dormant)
         })
+    }
+
+    /// What the file's compiler flags leave out, where it has any.
+    pub fn dormant_by_flags(&self, file: FileIx) -> Option<Dormant> {
+        Dormant::with_flags(self.facts(file), self.dialect(file).modules.macro_flags(file))
     }
 
     pub fn dialect(&self, file: FileIx) -> &Dialect<'a> {
@@ -198,8 +204,8 @@ impl<'a> Dialect<'a> {
         }
         let (rules, modules) =
             (languages::rules(family), languages::modules(family, files, layout));
-        let namespaces = match rules.shares_namespaces {
-            true => Namespaces::new(family, files),
+        let namespaces = match rules.shares_namespaces || rules.merges_declarations {
+            true => Namespaces::new(family, files, &*modules),
             false => Namespaces::default(),
         };
         Self { rules, modules, namespaces, standard, names, only_methods }

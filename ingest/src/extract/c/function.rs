@@ -83,16 +83,24 @@ impl Extractor<'_, C<'_>> {
                     this.facts[callable].returns =
                         Some(this.declared_type(base, declarator, Some(function)));
                 }
-                let spelling = this.parameters(function, node.is("function_definition"));
+                let has_body = node.is("function_definition");
+                let spelling = this.parameters(function, has_body);
                 if this.state.is_cpp {
                     this.distinguish(&spelling);
+                } else {
+                    let (code, key) = (this.state.code, (Name::from(&*name), has_body));
+                    this.state.overloads.note(code, key, node.start(), &spelling);
+                    // C++ may include this prototype, and overload its name.
+                    if !has_body {
+                        this.facts[callable].spelling = node_key(&spelling) as u32;
+                    }
                 }
                 // Overloads that differ only in their constraints are different functions.
                 if let Some(&constraints) = templates.last().filter(|&&it| is_constrained(it)) {
                     let written = [constraints.text(), node.field_text("type")].concat();
                     this.facts[callable].spelling ^= node_key(&written) as u32;
                 }
-                if node.is("function_definition") {
+                if has_body {
                     let is_code = |it: &Node<'_>| {
                         matches!(
                             it.kind(),

@@ -4,6 +4,7 @@
 mod body;
 mod condition;
 mod declaration;
+mod dialect;
 mod directives;
 mod function;
 mod lexer;
@@ -16,7 +17,8 @@ use kg_model::facts::{ExprIx, Literal, ScopeIx, Visibility};
 use kg_model::{FileFacts, Language, Name};
 use rustc_hash::FxHashMap;
 
-use self::lexer::Token;
+use self::dialect::Overloads;
+pub(super) use self::dialect::is_cpp;
 use self::preprocess::Preprocessed;
 use self::respell::Respelled;
 use super::extractor::Extractor;
@@ -52,9 +54,23 @@ pub(super) struct C<'a> {
     /// Expressions that mean the same wherever they stand are made once.
     builtins: FxHashMap<Name, ExprIx>,
     literals: FxHashMap<Literal, ExprIx>,
+    overloads: Overloads,
 }
 
+/// Some signs of C++ show only once a file has been read as C. It is then read again.
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
+    let (facts, may_be_cpp) = read_as(language, source)?;
+    if may_be_cpp
+        && let Ok((as_cpp, _)) = read_as(Language::Cpp, source)
+        && as_cpp.problems.is_empty()
+    {
+        return Ok(as_cpp);
+    }
+    Ok(facts)
+}
+
+/// Also tells whether what was read as C shows signs of C++.
+fn read_as(language: Language, source: &str) -> Result<(FileFacts, bool), ParseFailure> {
     let is_cpp = language != Language::C;
     let code = &Preprocessed::of(source, is_cpp);
     let respelled = &respell::respell(source, code, is_cpp);
@@ -69,6 +85,7 @@ pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseF
         access: Visibility::Public,
         builtins: FxHashMap::default(),
         literals: FxHashMap::default(),
+        overloads: Overloads::default(),
     };
     let mut walk = Extractor::new(language, tree, state);
     walk.share("");
@@ -77,26 +94,7 @@ pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseF
     if is_cpp {
         walk.keep_distinctions_of_overloads();
     }
-    Ok(walk.finish(tree))
-}
-
-/// Whether a `.h` or `.c` file has what only C++ allows, outside any test of `__cplusplus`.
-pub(super) fn is_cpp(source: &str) -> bool {
-    if !["::", "class ", "namespace", "template"].iter().any(|sign| source.contains(sign)) {
-        return false;
-    }
-    let shows_cpp = |tokens: &[Token<'_>]| match (tokens[0].text, tokens[1].text, tokens[2].text) {
-        ("template", "<", "typename" | "class" | ">") | ("using", "namespace", _) => true,
-        ("namespace", "{", _) => tokens[0].starts_line,
-        ("namespace" | "class", _, "{" | ":" | ";" | "final") => {
-            tokens[0].starts_line && tokens[1].is_name()
-        }
-        ("class", _, _) => tokens[0].starts_line && tokens[1..].iter().all(Token::is_name),
-        ("public" | "protected", ":", _) => tokens[0].starts_line,
-        (_, "::", _) => {
-            tokens[0].is_name() && tokens[2].is_name() && tokens[0].end() + 2 == tokens[2].start
-        }
-        _ => false,
-    };
-    Preprocessed::of(source, false).tokens.windows(3).any(shows_cpp)
+    let is_hinted = || tree.first_error.is_some_and(|at| dialect::hints_at_cpp(&code.tokens, at));
+    let may_be_cpp = !is_cpp && (walk.state.overloads.are_found || is_hinted());
+    Ok((walk.finish(tree), may_be_cpp))
 }

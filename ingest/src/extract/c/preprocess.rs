@@ -5,7 +5,10 @@
 
 use std::ops::Range;
 
-use super::condition::Macros;
+use kg_model::preprocessor::{Macros, Setting, Step, Test};
+use rustc_hash::FxHashSet;
+
+use super::condition::test_of;
 use super::lexer::{Kind, Token, tokens};
 
 /// These guard text that is in another language.
@@ -25,11 +28,16 @@ pub(super) struct Preprocessed<'s> {
     pub unparsed: Vec<Range<u32>>,
     /// Those that are no code of this language in any build.
     pub discarded: Vec<Range<u32>>,
+    /// Where each branch starts or ends, in order.
+    steps: Vec<(u32, Step)>,
+    /// Each `#define` and `#undef`, in order.
+    settings: Vec<(u32, &'s str, Option<&'s str>)>,
 }
 
 struct Branch {
     start: u32,
     first_token: usize,
+    step: usize,
     is_taken: bool,
     is_discarded: bool,
 }
@@ -57,23 +65,26 @@ impl<'s> Preprocessed<'s> {
             words.extend(tokens(source, token.start + 1..token.end()));
             let Some((keyword, rest)) = words.split_first() else { continue };
             let name = rest.first().map_or("", |it| it.text);
-            let holds = match keyword.text {
-                "if" | "elif" => macros.holds(rest),
-                "ifdef" | "elifdef" => macros.is_defined(name),
-                "ifndef" | "elifndef" => !macros.is_defined(name),
-                "else" | "endif" => true,
-                other => {
-                    match other {
-                        "define" if dormant_since.is_none() => macros.define(name, rest.get(1)),
-                        "undef" if dormant_since.is_none() => macros.undefine(name),
-                        _ => {}
+            let Some(test) = test_of(keyword.text, rest) else {
+                if matches!(keyword.text, "define" | "undef") {
+                    let body = rest.get(1).map_or("", |it| it.text);
+                    let body = (keyword.text == "define").then_some(body);
+                    all.settings.push((token.start, name, body));
+                    if dormant_since.is_none() {
+                        macros.set(name, body);
                     }
-                    continue;
                 }
+                continue;
             };
-            if keyword.text.starts_with("if") {
-                open.push(Conditional::default());
-            }
+            let (holds, step) = (macros.holds(&test), all.steps.len());
+            all.steps.push(match keyword.text {
+                "endif" => (token.start, Step::End),
+                "if" | "ifdef" | "ifndef" => {
+                    open.push(Conditional::default());
+                    (token.start, Step::If(test))
+                }
+                _ => (token.start, Step::Else(test)),
+            });
             let depth = open.len();
             if let Some((_, start)) = dormant_since.take_if(|(since, _)| *since == depth) {
                 all.dormant.push(start..token.start);
@@ -90,7 +101,8 @@ impl<'s> Preprocessed<'s> {
                 conditional.has_taken |= is_taken;
                 conditional.is_settled |= is_taken && is_fixed;
                 let (start, first_token) = (token.end(), all.tokens.len());
-                conditional.branches.push(Branch { start, first_token, is_taken, is_discarded });
+                let branch = Branch { start, first_token, step, is_taken, is_discarded };
+                conditional.branches.push(branch);
                 dormant_since = dormant_since.or((!is_taken).then_some((depth, start)));
             }
         }
@@ -100,6 +112,32 @@ impl<'s> Preprocessed<'s> {
     pub fn is_dormant(&self, offset: u32) -> bool {
         let next = self.dormant.partition_point(|range| range.end <= offset);
         self.dormant.get(next).is_some_and(|range| range.start <= offset)
+    }
+
+    /// Whether a branch starts or ends in `range`.
+    pub fn branches_within(&self, range: Range<u32>) -> bool {
+        let next = self.steps.partition_point(|(at, _)| *at < range.start);
+        self.steps.get(next).is_some_and(|(at, _)| *at < range.end)
+    }
+
+    /// What another build needs to choose its branches, in order. Most definitions decide none.
+    pub fn deciding_steps(&self) -> Vec<(u32, Step)> {
+        let tests = self.steps.iter().filter_map(|(_, step)| match step {
+            Step::If(test) | Step::Else(test) => Some(test),
+            _ => None,
+        });
+        let mut asked: FxHashSet<_> = tests.flat_map(Test::names).collect();
+        let mut steps = self.steps.clone();
+        // Backwards, since a body takes its value from earlier definitions.
+        for &(at, name, body) in self.settings.iter().rev() {
+            if asked.contains(name) {
+                asked.extend(body);
+                let setting = Setting { name: name.into(), value: body.map(Into::into) };
+                steps.push((at, Step::Set(setting)));
+            }
+        }
+        steps.sort_by_key(|(at, _)| *at);
+        steps
     }
 
     fn close(&mut self, conditional: &Conditional, end: u32, depth: usize) {
@@ -121,6 +159,12 @@ impl<'s> Preprocessed<'s> {
                 });
         for (at, branch) in branches.iter().enumerate().rev() {
             let (tokens, text) = extent(at, count);
+            // No flag can choose a branch that has no facts, so the default build's choice stands.
+            if (branch.is_discarded || !keeps_all)
+                && let (_, Step::If(test) | Step::Else(test)) = &mut self.steps[branch.step]
+            {
+                *test = Test::constant(branch.is_taken);
+            }
             if branch.is_discarded || !branch.is_taken && !keeps_all {
                 self.tokens.drain(tokens);
                 if branch.is_discarded { &mut self.discarded } else { &mut self.unparsed }

@@ -199,6 +199,8 @@ impl Extractor<'_, C<'_>> {
     /// Adds them to the current function, and spells their types as an id does.
     pub(super) fn parameters(&mut self, function: Node<'_>, has_body: bool) -> String {
         let mut spellings = Vec::new();
+        // Only C++ chooses by parameters, and of C's functions it sees the prototypes.
+        let is_chosen_by_them = self.state.is_cpp || !has_body;
         for parameter in function.items("parameters").filter(|it| it.text() != "void") {
             let declarator = parameter.field("declarator");
             let name =
@@ -216,13 +218,15 @@ impl Extractor<'_, C<'_>> {
                 "variadic_parameter_declaration" | "variadic_parameter" => ParameterKind::Variadic,
                 _ => ParameterKind::Required,
             };
-            // Nothing chooses among C's functions, so their parameters would only take room.
-            if self.state.is_cpp {
+            // In `f(this Shape& self)`, the first parameter is the receiver.
+            let before = self.state.source.get(..parameter.start() as usize).unwrap_or_default();
+            let opening = before.trim_end().strip_suffix("this").map(str::trim_end);
+            if is_chosen_by_them && !opening.is_some_and(|it| it.ends_with('(')) {
                 self.add_parameter("", Some(ty), kind);
-                spellings.push(spelled_type(parameter, name));
             }
+            spellings.push(spelled_type(parameter, name));
         }
-        if self.state.is_cpp && function.field("parameters").is_some_and(|it| it.has_token("...")) {
+        if is_chosen_by_them && function.field("parameters").is_some_and(|it| it.has_token("...")) {
             self.add_parameter("", None, ParameterKind::Variadic);
             spellings.push("...".into());
         }

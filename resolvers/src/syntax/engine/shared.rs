@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use kg_model::facts::{Meaning, protocol};
 use kg_model::layout::Using;
-use kg_model::{FileIx, Rule, SymbolKind, SymbolRef, UnresolvedReason};
+use kg_model::{FileIx, Language, Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
@@ -273,7 +273,7 @@ impl<'w> Engine<'w> {
             let bindings = extensions.flat_map(|it| world.bindings(In(it.0, it.1.members), name));
             let own: Vec<_> = bindings
                 .filter_map(|it| {
-                    Some((self.rank_of(it, world[it].dormant, self.file), self.symbol_at(it)?))
+                    Some((self.rank_of(it, world.is_dormant(it), self.file), self.symbol_at(it)?))
                 })
                 .collect();
             if !own.is_empty() || !symbol.is_file_local {
@@ -337,7 +337,13 @@ impl<'w> Engine<'w> {
         let &(rank, best) = peers.min_by_key(|(_, it)| precedence(*it)).unwrap_or(&symbols[0]);
         let candidate = |symbol| Candidate { symbol, substitution: substitution.clone() };
         let mut found = Found::new(vec![candidate(self.whole(best))], Rule::Scope);
-        let is_overloaded = self.rules.overloads_by_type && world[best].kind.is_function();
+        // Extension properties are overloaded by their receivers.
+        let may_overload = |it: SymbolRef| {
+            let mut callables = world[it].callables.iter();
+            world[it].kind.is_function()
+                || callables.any(|&own| world[In(it.file, own)].extends.is_some())
+        };
+        let is_overloaded = self.rules.overloads_by_type && may_overload(best);
         for &(other_rank, other) in symbols.iter().filter(|(_, other)| *other != best) {
             let is_seen = !other_rank.is_out_of_sight || !self.rules.has_includes;
             let same =
@@ -346,7 +352,7 @@ impl<'w> Engine<'w> {
                 && !world[best].is_partial
                 && found.twins.len() + found.candidates.len() <= MAX_RIVALS;
             match same {
-                None if is_overloaded && world[other].kind.is_function() => {
+                None if is_overloaded && may_overload(other) => {
                     let is_in_build = !other_rank.is_dormant || rank.is_dormant;
                     if is_in_build && (is_seen || rank.is_out_of_sight) {
                         found.candidates.push(candidate(other));
@@ -381,8 +387,11 @@ impl<'w> Engine<'w> {
         found
     }
 
-    /// A language without overloads records no spelling.
+    /// A language without overloads records no spelling. C records that of prototypes, for C++ alone.
     fn is_spelled_alike(&self, a: SymbolRef, b: SymbolRef) -> bool {
+        if self.world.facts(self.file).language == Language::C {
+            return true;
+        }
         let [a, b] = [a, b].map(|it| {
             let first = self.world[it].callables.first();
             first.map_or(0, |&callable| self.world[In(it.file, callable)].spelling)

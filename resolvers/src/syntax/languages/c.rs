@@ -1,6 +1,8 @@
 //! C and C++: a file sees what it includes, and the linker joins the rest.
 
 use kg_model::facts::{Expr, Literal, Projection, protocol};
+use kg_model::layout::Compilation;
+use kg_model::preprocessor::Setting;
 use kg_model::{Family, FileIx, Language, Layout, Name, RepoPath, SourceFile};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -80,8 +82,10 @@ fn converts(from: &str, to: &str) -> bool {
 
 struct Includes<'a> {
     paths: Paths<'a>,
-    /// The search path of each file that `compile_commands.json` builds.
-    built: FxHashMap<FileIx, &'a [RepoPath]>,
+    /// The flags of each file that `compile_commands.json` builds.
+    built: FxHashMap<FileIx, &'a Compilation>,
+    /// The macros that every command sets.
+    common_macros: Vec<Setting>,
     /// Every folder that some command searches, for the headers, which have no command.
     searched: Vec<&'a RepoPath>,
     for_other_platforms: FxHashSet<FileIx>,
@@ -100,7 +104,7 @@ impl<'a> Includes<'a> {
                 .files
                 .iter()
                 .filter_map(|it| paths.below(&RepoPath::default(), it.as_str()));
-            built.extend(own.map(|file| (file, &compilation.include_folders[..])));
+            built.extend(own.map(|file| (file, compilation)));
             searched.extend(&compilation.include_folders);
         }
         let mut seen = FxHashSet::default();
@@ -108,7 +112,16 @@ impl<'a> Includes<'a> {
         let others = files_of(Family::C, files).filter(|(_, it)| is_for_other_platform(&it.path));
         let for_other_platforms = others.map(|(file, _)| file).collect();
         let (included, includers) = Default::default();
-        let mut all = Self { paths, built, searched, for_other_platforms, included, includers };
+        let common_macros = common_macros(&layout.compilations);
+        let mut all = Self {
+            paths,
+            built,
+            common_macros,
+            searched,
+            for_other_platforms,
+            included,
+            includers,
+        };
         all.included =
             (0..files.len()).into_par_iter().map(|at| all.included_by(FileIx::new(at))).collect();
         all.includers = all.find_includers();
@@ -139,6 +152,13 @@ impl<'a> Includes<'a> {
         best.into_iter().map(|(header, (_, includer))| (header, includer)).collect()
     }
 
+    /// The file, then what includes it, and so on outwards.
+    fn with_includers(&self, file: FileIx) -> impl Iterator<Item = FileIx> {
+        const MAX_INCLUDERS: usize = 4;
+        let outer = std::iter::successors(Some(file), |file| self.includers.get(file).copied());
+        outer.take(MAX_INCLUDERS)
+    }
+
     /// `written` still has its opening quote or bracket.
     fn find(&self, from: FileIx, written: &str) -> Option<FileIx> {
         let (mark, written) = written.split_at_checked(1)?;
@@ -150,7 +170,7 @@ impl<'a> Includes<'a> {
         }
         let below = |folder| self.paths.below(folder, written).filter(|&file| file != from);
         let configured = match self.built.get(&from) {
-            Some(folders) => return folders.iter().find_map(below),
+            Some(compilation) => return compilation.include_folders.iter().find_map(below),
             None => self.searched.iter().copied().find_map(below),
         };
         configured.or_else(|| {
@@ -187,16 +207,20 @@ impl Modules for Includes<'_> {
 
     /// A header may count on what was included before it, so it also sees what its includer does.
     fn sight(&self, file: FileIx) -> FxHashSet<FileIx> {
-        const MAX_INCLUDERS: usize = 4;
-        let outer = std::iter::successors(Some(file), |file| self.includers.get(file).copied());
         let (mut seen, mut pending) =
-            (FxHashSet::default(), Vec::from_iter(outer.take(MAX_INCLUDERS)));
+            (FxHashSet::default(), Vec::from_iter(self.with_includers(file)));
         while let Some(next) = pending.pop() {
             if seen.insert(next) {
                 pending.extend(self.included.get(next.index()).into_iter().flatten());
             }
         }
         seen
+    }
+
+    /// A header has no command, so it takes that of its includer.
+    fn macro_flags(&self, file: FileIx) -> &[Setting] {
+        let compilation = self.with_includers(file).find_map(|it| self.built.get(&it));
+        compilation.map_or(&self.common_macros, |it| &it.macros)
     }
 
     fn is_second_choice(&self, file: FileIx, from: FileIx) -> bool {
@@ -214,6 +238,14 @@ impl Modules for Includes<'_> {
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {
         Vec::new()
     }
+}
+
+fn common_macros(compilations: &[Compilation]) -> Vec<Setting> {
+    let mut common = compilations.first().map(|it| it.macros.clone()).unwrap_or_default();
+    for compilation in compilations {
+        common.retain(|setting| compilation.macros.contains(setting));
+    }
+    common
 }
 
 fn is_for_other_platform(path: &RepoPath) -> bool {

@@ -21,6 +21,7 @@ use std::sync::OnceLock;
 use kg_model::facts::{Expr, Literal, Meaning, Projection, ScopeIx};
 use kg_model::layout::Using;
 use kg_model::liveness::Entrance;
+use kg_model::preprocessor::Setting;
 use kg_model::{Family, FileFacts, FileIx, Language, Layout, Name, SourceFile, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -149,6 +150,11 @@ pub(super) trait Modules: Send + Sync {
     /// Whether a default build leaves the whole file out.
     fn is_dormant(&self, _file: FileIx) -> bool {
         false
+    }
+
+    /// The `-D` and `-U` flags with which the file is compiled.
+    fn macro_flags(&self, _file: FileIx) -> &[Setting] {
+        &[]
     }
 
     /// The files whose file-local symbols and aliases `file` sees. Their other symbols come first too.

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::units::QUALIFIERS;
 use super::{Context, Respeller};
 use crate::extract::c::lexer::{is_builtin_type, is_specifier, is_tag, looks_like_macro};
 
@@ -109,7 +108,11 @@ impl Respeller<'_, '_> {
             // The range in `case 1 ... 9:`.
             [".", ".", "."] if self.text(at + 4) == ":" && !self.is_cpp => self.remove(at..at + 4),
             ["__attribute__", "(", _] => self.remove(at..self.after_call(at)),
-            [word, ..] if QUALIFIERS.contains(&word) => self.remove(at..at + 1),
+            _ if self.is_qualifier(at) => self.remove(at..at + 1),
+            ["if", "consteval", "{"] => _ = self.replace(at + 1..at + 2, "(1)"),
+            ["if", "!", "consteval"] => _ = self.replace(at + 1..at + 3, "(0)"),
+            // The grammar knows `auto` in C only as a storage class.
+            ["auto", _, "="] if !self.is_cpp => _ = self.replace(at..at + 1, super::HIDDEN),
             ["]", word, _] if word.starts_with("__") => {
                 self.remove(at + 1..self.after_call(at + 1))
             }

@@ -15,6 +15,9 @@ impl<'s> Respeller<'_, 's> {
             "extern" if self.text(start + 1).starts_with('"') && self.text(start + 2) != "{" => {
                 return start + 2;
             }
+            "export" | "import" | "module" if let Some(next) = self.module_syntax(start) => {
+                return next;
+            }
             "[" if self.text(start + 1) == "[" => {
                 self.remove(start..self.after(start));
                 return self.after(start);
@@ -61,7 +64,13 @@ impl<'s> Respeller<'_, 's> {
         let mut at = self.trim_words(start, has_type).min(end);
         let tag = (start..at).map(|it| self.text(it)).find(|word| is_tag(word));
         match (tag, self.text(at)) {
-            (Some("enum"), "{" | ":") => return Context::Enumerators,
+            (Some("enum"), "{" | ":") => {
+                // C's grammar takes only one word for the underlying type.
+                if !self.is_cpp && self.text(end) == "{" && end > at + 2 {
+                    self.remove(at..end);
+                }
+                return Context::Enumerators;
+            }
             (Some(_), "{" | ":" | "final") => {
                 let mut last = at - 1;
                 if self.text(last) == ">" {
@@ -83,6 +92,9 @@ impl<'s> Respeller<'_, 's> {
         }
         while matches!(self.text(at), "(" | "[") && at < end {
             if self.text(at) == "(" && !matches!(self.text(at + 1), "*" | "&") {
+                if self.is_cpp && self.text(at + 1) == "this" && self.is_word(at + 2) {
+                    self.replace(at + 1..at + 2, "");
+                }
                 for parameter in self.items(at) {
                     self.trim_words(parameter.start, false);
                 }
@@ -97,6 +109,34 @@ impl<'s> Respeller<'_, 's> {
             "=" | "," => Context::Initialisers,
             _ => Context::Statements,
         }
+    }
+
+    /// The grammar knows nothing of C++'s modules.
+    fn module_syntax(&mut self, at: usize) -> Option<usize> {
+        const MAX_NAME_TOKENS: usize = 32;
+        if !self.is_cpp || matches!(self.context(), Context::Record(_)) {
+            return None;
+        }
+        if self.text(at) == "export" {
+            if self.text(at + 1) != "{" {
+                self.replace(at..at + 1, "");
+                return Some(at + 1);
+            }
+            // A block of exports opens no scope, so both its braces go.
+            self.replace(at..at + 2, "");
+            self.contexts.push(Context::Exports);
+            return Some(at + 2);
+        }
+        let is_part = |it: usize| {
+            self.is_word(it)
+                || matches!(self.text(it), "." | ":" | "<" | ">" | "/")
+                || self.text(it).starts_with('"')
+        };
+        let end = (at..at + MAX_NAME_TOKENS).find(|&it| !is_part(it))?;
+        (self.text(end) == ";").then(|| {
+            self.replace(at..end + 1, "");
+            end + 1
+        })
     }
 
     /// `void f() const NOEXCEPT GUARDED_BY(lock)`.

@@ -29,6 +29,8 @@ pub(super) struct Respelled {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Context<'s> {
     Namespace,
+    /// `export { … }`.
+    Exports,
     /// With the type's name.
     Record(&'s str),
     Enumerators,
@@ -66,7 +68,7 @@ pub(super) fn respell(source: &str, code: &Preprocessed<'_>, is_cpp: bool) -> Re
     let mut at = 0;
     while at < code.tokens.len() {
         at = match respeller.context() {
-            Context::Namespace | Context::Record(_) => respeller.head(at),
+            Context::Namespace | Context::Exports | Context::Record(_) => respeller.head(at),
             _ => respeller.code(at),
         };
     }
@@ -162,8 +164,10 @@ impl<'s> Respeller<'_, 's> {
     }
 
     fn close_brace(&mut self, at: usize) -> usize {
-        if let Some(Context::Record(_) | Context::Enumerators) = self.contexts.pop() {
-            self.after_record = at + 1;
+        match self.contexts.pop() {
+            Some(Context::Record(_) | Context::Enumerators) => self.after_record = at + 1,
+            Some(Context::Exports) => _ = self.replace(at..at + 1, ""),
+            _ => {}
         }
         at + 1
     }

@@ -9,8 +9,7 @@ use crate::extract::c::lexer::{is_builtin_type, is_specifier, is_tag, looks_like
 const MACRO_PARTS: &[&str] =
     &["API", "ATTR", "CALL", "DECL", "DEPRECATED", "EXPORT", "EXTERN", "INLINE", "UNUSED"];
 /// Qualifiers of compilers and checkers. In a cast, nothing else would tell them from a type.
-pub(super) const QUALIFIERS: &[&str] =
-    &["__force", "__user", "__iomem", "__rcu", "__percpu", "__kernel"];
+const QUALIFIERS: &[&str] = &["__force", "__user", "__iomem", "__rcu", "__percpu", "__kernel"];
 const MAX_UNITS: usize = 12;
 const MAX_TEMPLATE_TOKENS: usize = 200;
 
@@ -66,6 +65,17 @@ impl Respeller<'_, '_> {
         end
     }
 
+    /// Only some projects define these words, so they count only where a name could not stand.
+    pub(super) fn is_qualifier(&self, at: usize) -> bool {
+        QUALIFIERS.contains(&self.text(at))
+            && match self.text(at + 1) {
+                "*" => true,
+                "(" => self.text(at + 2) == "*",
+                ")" => self.is_word(at.wrapping_sub(1)),
+                _ => self.is_word(at + 1),
+            }
+    }
+
     /// The grammars know only `decltype`.
     pub(super) fn hide_typeof(&mut self, at: usize) {
         if self.text(at).contains("typeof") && self.is_word(at) && !self.is_name(at) {
@@ -111,8 +121,9 @@ impl Respeller<'_, '_> {
                     self.hide_typeof(at);
                     units.push(Unit { tokens: at..next, stars, is_sure: true });
                 }
-                _ if QUALIFIERS.contains(&word) || self.is_attribute(at, !units.is_empty()) => {
-                    next = if QUALIFIERS.contains(&word) { next } else { self.after_call(at) };
+                _ if self.is_qualifier(at) => self.remove(at..next),
+                _ if self.is_attribute(at, !units.is_empty()) => {
+                    next = self.after_call(at);
                     self.remove(at..next);
                 }
                 _ if self.is_name(at) || word == "::" => {
