@@ -194,3 +194,73 @@ class Main { [Mark(Level = 1)] object Run() => (new Bag { Size = 1 }, new Bag { 
         "#]],
     );
 }
+
+#[test]
+fn extension_blocks_add_methods_and_properties_to_values_and_types() {
+    check_calls(
+        r#"
+=== Tricks.cs
+namespace Rigging;
+class Rope { public int Length() => 1; }
+class Chain { public int Length() => 2; }
+class Pile<T> {}
+static class Tricks {
+    extension(Rope rope) {
+        public int Coil() => rope.Length();
+        public Chain Anchor => new();
+        public static Rope Make() => new();
+        public static Rope Spare => new();
+    }
+    extension(Chain chain) {
+        public int Coil() => chain.Length();
+        public Rope Anchor => new();
+        public static Chain Make() => new();
+    }
+    extension<T>(Pile<T> pile) {
+        public T Top() => default;
+        public T Bottom => default;
+    }
+}
+=== Use.cs
+namespace Rigging;
+class Use {
+    void Methods(Rope rope, Chain chain) { rope.Coil(); chain.Coil(); Tricks.Coil(chain); }
+    void Properties(Rope rope, Chain chain) { rope.Anchor.Length(); chain.Anchor.Length(); }
+    void Statics() { Rope.Make().Length(); Chain.Make().Length(); Rope.Spare.Length(); }
+    void Generics(Pile<Chain> pile) { pile.Top().Length(); pile.Bottom.Length(); }
+}"#,
+        expect![[r#"
+            Tricks.Coil(Rope) -> Tricks.cs::Rope.Length (declared_type)
+            Tricks.Coil(Chain) -> Tricks.cs::Chain.Length (declared_type)
+            Use.Methods -> Tricks.cs::Tricks.Coil(Rope) (extension)
+            Use.Methods -> Tricks.cs::Tricks.Coil(Chain) (extension)
+            Use.Methods -> Tricks.cs::Tricks.Coil(Chain) (static)
+            Use.Properties -> Tricks.cs::Chain.Length (declared_type)
+            Use.Properties -> Tricks.cs::Rope.Length (declared_type)
+            Use.Statics -> Tricks.cs::Tricks.Make(Rope) (extension)
+            Use.Statics -> Tricks.cs::Rope.Length (inferred_type)
+            Use.Statics -> Tricks.cs::Tricks.Make(Chain) (extension)
+            Use.Statics -> Tricks.cs::Chain.Length (inferred_type)
+            Use.Statics -> Tricks.cs::Rope.Length (declared_type)
+            Use.Generics -> Tricks.cs::Tricks.Top (extension)
+            Use.Generics -> Tricks.cs::Chain.Length (inferred_type)
+            Use.Generics -> Tricks.cs::Chain.Length (declared_type)
+        "#]],
+    );
+}
+
+#[test]
+fn field_is_the_backing_field_unless_a_member_has_that_name() {
+    check_calls(
+        r#"
+=== A.cs
+class Rope { public void Coil() {} }
+class Chain { public void Coil() {} }
+class New { Rope Line { set { field.Coil(); } } }
+class Old { Rope Line { set { field.Coil(); } } Chain field; }"#,
+        expect![[r#"
+            New.Line -> A.cs::Rope.Coil (inferred_type)
+            Old.Line -> A.cs::Chain.Coil (inferred_type)
+        "#]],
+    );
+}

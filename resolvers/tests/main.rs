@@ -16,6 +16,7 @@ mod node;
 mod outlined;
 mod php;
 mod python;
+mod recent_syntax;
 mod ruby;
 mod rust;
 mod scip;

@@ -229,3 +229,47 @@ handlers.click = (view) => view.focus();
         "#]],
     );
 }
+
+#[test]
+fn the_blocks_of_a_namespace_share_what_they_export() {
+    check_calls(
+        r#"
+=== a.ts
+function hidden() {}
+namespace Depot { function hidden() {} export interface Crate { open(): void } }
+namespace Depot { export function weigh() { hidden(); } }
+namespace Depot.Dock.Crane { export function lift() { weigh(); } }
+declare namespace Depot { function ambient(): void; }
+=== b.ts
+namespace Depot {
+  export interface Crate { seal(): void }
+  export namespace Dock { export function ship(crate: Crate) { Crane.lift(); ambient(); crate.open(); crate.seal(); } }
+}
+function start() { hidden(); Depot.Dock.Crane.lift(); }
+=== module.ts
+export namespace Depot { export function count() {} }
+export namespace Depot { export function own() { count(); weigh(); } }
+declare global { namespace Yard { function sweep(): void } }
+=== user.ts
+import { Depot as Own } from "./module";
+function use() { Own.count(); Own.own(); Depot.weigh(); Depot.count(); Yard.sweep(); hidden(); }"#,
+        expect![[r#"
+            Depot.weigh -> a.ts::hidden (scope)
+            Depot.Dock.Crane.lift -> a.ts::Depot.weigh (scope)
+            Depot.Dock.ship -> a.ts::Depot.Dock.Crane.lift (import)
+            Depot.Dock.ship -> a.ts::Depot.ambient (scope)
+            Depot.Dock.ship -> a.ts::Depot.Crate.open (declared_type)
+            Depot.Dock.ship -> b.ts::Depot.Crate.seal (declared_type)
+            start -> a.ts::hidden (scope)
+            start -> a.ts::Depot.Dock.Crane.lift (import)
+            Depot.own -> module.ts::Depot.count (scope)
+            Depot.own -> ?weigh (unknown_name)
+            use -> module.ts::Depot.count (inferred_type)
+            use -> module.ts::Depot.own (inferred_type)
+            use -> a.ts::Depot.weigh (inferred_type)
+            use -> ?count (unknown_member)
+            use -> module.ts::Yard.sweep (import)
+            use -> ?hidden (unknown_name)
+        "#]],
+    );
+}

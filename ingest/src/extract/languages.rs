@@ -6,7 +6,7 @@ use kg_model::{FileFacts, Language};
 
 use super::tree::{Grammar, ParseFailure};
 use super::{
-    c, component, csharp, go, java, kotlin, outline, parse, php, python, ruby, rust, script, swift,
+    c, component, csharp, go, java, kotlin, outline, php, python, ruby, rust, script, swift,
 };
 
 /// `None` where the language is read without a grammar of its own, or was left out of this build.
@@ -89,7 +89,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         extensions: &["go"],
         branches: go::BRANCHES,
         places: &[("func _() {\n", "\n}"), ("", "\n"), ("var _ ", "\n")],
-        read: |language, text| Ok(go::extract(language, &parse(language, text, text)?)),
+        read: go::read,
         ..with_grammar!("lang-go", tree_sitter_go::LANGUAGE)
     },
     Row {
@@ -103,7 +103,7 @@ static TABLE: [Row; Language::ALL.len()] = [
             ("", ""),
             ("", " class C {}"),
         ],
-        read: |language, text| Ok(java::extract(language, &parse(language, text, text)?)),
+        read: java::read,
         ..with_grammar!("lang-java", tree_sitter_java::LANGUAGE)
     },
     Row {
@@ -121,7 +121,7 @@ static TABLE: [Row; Language::ALL.len()] = [
         interpreters: &["python", "pypy", "uv"],
         branches: python::BRANCHES,
         places: &[("", "\n"), ("", "\ndef f(): pass\n"), ("try: pass\n", "\n")],
-        read: |language, text| Ok(python::extract(language, &parse(language, text, text)?)),
+        read: python::read,
         ..with_grammar!("lang-python", tree_sitter_python::LANGUAGE)
     },
     Row {
@@ -134,7 +134,7 @@ static TABLE: [Row; Language::ALL.len()] = [
             ("", " fn f() {}"),
             ("type T = ", ";"),
         ],
-        read: |language, text| Ok(rust::extract(language, &parse(language, text, text)?)),
+        read: rust::read,
         ..with_grammar!("lang-rust", tree_sitter_rust::LANGUAGE)
     },
     Row {

@@ -17,6 +17,7 @@ mod php;
 mod python;
 mod recognise;
 mod reference;
+mod rewrite;
 mod ruby;
 mod rust;
 mod script;

@@ -27,6 +27,8 @@ pub const TRAILING: &str = "@trailing";
 pub const OPAQUE: &str = "@opaque";
 /// The name of an alias that brings all of a namespace into a shared scope.
 pub const EVERYTHING: &str = "*";
+/// Starts the path of a shared scope that is one only with those of its own file.
+pub const FILE_LOCAL: &str = "#";
 
 /// The name under which an extension function is bound, so that only a use on a receiver finds it.
 pub fn extension(name: &str) -> super::Name {

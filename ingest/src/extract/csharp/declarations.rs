@@ -65,7 +65,9 @@ impl Extractor<'_, CSharp> {
     /// Binds a member. One that names its interface is reached only through that.
     pub(super) fn bind_member(&mut self, name: &str, symbol: SymbolIx, node: Node<'_>) {
         let Some(interface) = node.child("explicit_interface_specifier") else {
-            self.bind(name, Meaning::Symbol(symbol));
+            // A method of an `extension` block is also a static method of its class.
+            let class = self.here.members.filter(|_| self.state.extension.is_some());
+            self.bind_in(class.unwrap_or(self.here.scope), name, 0, Meaning::Symbol(symbol));
             return;
         };
         let written = super::types::spelled(interface.first().unwrap_or(interface));
@@ -189,16 +191,26 @@ impl Extractor<'_, CSharp> {
         self.here.dormant = self.state.directives.is_dormant(declaration.name_node.start());
         let symbol = self.declare_with_modifiers(SymbolKind::Field, declaration, &Header::of(node));
         self.facts[symbol].is_property = true;
-        self.bind_member(name, symbol, node);
+        let block = self.state.extension.take();
+        match block {
+            Some(_) => self.bind_extension(name, symbol),
+            None => self.bind_member(name, symbol, node),
+        }
         if name == "Current" && node.child("explicit_interface_specifier").is_none() {
             self.bind(protocol::ELEMENT, Meaning::Symbol(symbol));
         }
         self.inside(symbol, |this| {
             let callable = this.open_function();
+            if let Some(block) = &block {
+                this.facts[symbol].callables.push(callable);
+                this.distinguish(&format!("({})", block.spelling));
+                this.extend(callable, block);
+            }
             let ty = this.ty(node.field("type"));
             let value = this.add(Expr::Instance(ty));
             (this.facts[callable].returns, this.facts[symbol].value) = (Some(ty), Some(value));
             this.parameters(node.field("parameters"));
+            this.state.backing_field = Some(this.bind_local("field", 0, value));
             for accessor in node.items("accessors") {
                 this.in_block(|this| {
                     if accessor.field_text("name") != "get" {
@@ -209,6 +221,7 @@ impl Extractor<'_, CSharp> {
             }
             this.value_as(node.field("value"), value);
         });
+        self.state.extension = block;
     }
 
     /// `[Name]` means `NameAttribute`, or rarely a class that is called just that.

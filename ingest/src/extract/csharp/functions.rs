@@ -3,7 +3,7 @@
 use kg_model::facts::{
     BindingIx, Expr, ExprIx, Meaning, ParameterKind, Receiver, ScopeIx, Visibility, protocol,
 };
-use kg_model::{ReferenceKind, SymbolIx, SymbolKind};
+use kg_model::{ReferenceKind, SymbolKind};
 
 use super::declarations::{Header, named};
 use super::types::{spelled, with_arity};
@@ -47,8 +47,8 @@ impl Extractor<'_, CSharp> {
             _ if node.has_token("implicit") => self.bind_member(protocol::CONVERT, symbol, node),
             _ => self.bind_member(&name, symbol, node),
         }
-        let extended = self.state.extended.take();
-        if is_extension || extended.is_some() {
+        let block = self.state.extension.take();
+        if is_extension || block.is_some() {
             self.bind_extension(&name, symbol);
         }
         self.inside(symbol, |this| {
@@ -60,44 +60,19 @@ impl Extractor<'_, CSharp> {
             let returns = this.ty(node.field("returns").or(node.field("type")));
             this.facts[callable].returns = Some(returns);
             let parameters = this.parameters(node.field("parameters"));
-            this.distinguish(&(distinction + &spelling(&parameters)));
+            let receiver = block.as_ref().map(|it| it.spelling.as_str());
+            this.distinguish(&(distinction + &spelling(receiver, &parameters)));
             let shape = &mut this.facts[callable];
             if is_extension && !shape.parameters.is_empty() {
                 (shape.extends, shape.receiver) =
                     (shape.parameters.remove(0).ty, Receiver::Explicit);
-            } else if extended.is_some() {
-                (shape.extends, shape.receiver) = (extended, Receiver::Explicit);
+            } else if let Some(block) = &block {
+                this.extend(callable, block);
             }
             this.value(node.child("constructor_initializer"));
             this.value(node.field("body"));
         });
-        self.state.extended = extended;
-    }
-
-    /// The class is for `using static`, and the namespace for every other way to see it.
-    fn bind_extension(&mut self, name: &str, symbol: SymbolIx) {
-        let namespace = self.state.namespace.unwrap_or(ScopeIx::FILE);
-        let is_private = self.facts[symbol].visibility == Visibility::Private;
-        let scopes = std::iter::once(self.here.scope).chain((!is_private).then_some(namespace));
-        for scope in scopes {
-            self.bind_in(scope, &protocol::extension(name), 0, Meaning::Symbol(symbol));
-        }
-    }
-
-    /// `extension(Receiver name) { … }`.
-    pub(super) fn extension_block(&mut self, node: Node<'_>) {
-        self.in_block(|this| {
-            this.generics(node);
-            let receiver = node.child("receiver_parameter");
-            let ty = this.ty(receiver.and_then(|it| it.field("type")));
-            let value = this.add(Expr::Instance(ty));
-            if let Some(name) = receiver.and_then(|it| it.field("name")) {
-                this.bind_local(identifier(name), 0, value);
-            }
-            let outer = this.state.extended.replace(ty);
-            this.value(node.child("extension_body"));
-            this.state.extended = outer;
-        });
+        self.state.extension = block;
     }
 
     /// A record's parameters become properties, and a class's are seen from `around` its members.
@@ -112,7 +87,7 @@ impl Extractor<'_, CSharp> {
         let parameters = self.inside(symbol, |this| {
             this.open_own_function();
             let parameters = this.parameters(Some(list));
-            this.distinguish(&spelling(&parameters));
+            this.distinguish(&spelling(None, &parameters));
             for base in children_of(node, "base_list") {
                 let arguments = Some(base).filter(|it| it.is("argument_list"));
                 if let Some(arguments) = arguments.or(base.child("argument_list")) {
@@ -237,7 +212,8 @@ impl Extractor<'_, CSharp> {
     }
 }
 
-fn spelling(parameters: &[Bound<'_>]) -> String {
-    let types: Vec<_> = parameters.iter().map(|parameter| parameter.spelling.as_str()).collect();
+fn spelling(receiver: Option<&str>, parameters: &[Bound<'_>]) -> String {
+    let own = parameters.iter().map(|parameter| parameter.spelling.as_str());
+    let types: Vec<_> = receiver.into_iter().chain(own).collect();
     format!("({})", types.join(","))
 }

@@ -3,13 +3,14 @@
 mod body;
 mod declarations;
 mod directives;
+mod extensions;
 mod functions;
 mod patterns;
 mod types;
 mod values;
 
 use kg_model::facts::{
-    Condition, Expr, ExprIx, Meaning, Scope, ScopeIx, ScopeKind, Word, protocol,
+    BindingIx, Condition, Expr, ExprIx, Meaning, Scope, ScopeIx, ScopeKind, Word, protocol,
 };
 use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx};
 
@@ -56,8 +57,10 @@ struct CSharp {
     program: Option<ScopeIx>,
     /// What stands before the innermost `?.`.
     tested: Option<ExprIx>,
-    /// The receiver's type inside an `extension` block.
-    extended: Option<ExprIx>,
+    /// The `field` of the latest property.
+    backing_field: Option<BindingIx>,
+    /// The `extension` block whose members are being declared.
+    extension: Option<extensions::Block>,
 }
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {

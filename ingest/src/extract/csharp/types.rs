@@ -73,6 +73,13 @@ impl Extractor<'_, CSharp> {
         }
         let base = match object {
             Some(object) => self.member(object, &name),
+            // Before C# 14, `field` in a property could only be a member of that name.
+            None if name == "field"
+                && self.bound(&name).is_some_and(|it| Some(it) == self.state.backing_field) =>
+            {
+                let name = self.name_at(&name, node.start());
+                self.add(Expr::Label { owner: self.here.this, name })
+            }
             None => self.name_at(&name, node.start()),
         };
         self.refer(base, kind, name_node);

@@ -1,6 +1,6 @@
 //! Go: statements and expressions.
 
-use kg_model::facts::{Expr, ExprIx, Literal, Projection};
+use kg_model::facts::{Expr, ExprIx, Literal, Meaning, Projection};
 use kg_model::{ReferenceKind, SymbolKind};
 
 use super::Go;
@@ -179,15 +179,33 @@ impl Extractor<'_, Go> {
         let callee = self.value(node.field("function"));
         let generics = self.types(node.items("type_arguments"));
         let callee = self.apply(callee, generics);
+        let first = node.items("arguments").next();
+        let is_builtin = matches!(function, "new" | "make") && self.bound(function).is_none();
         let call = self.call(callee, node.items("arguments"));
-        match &self.facts[call] {
-            Expr::Call { arguments, .. } if matches!(function, "new" | "make") => {
-                let ty = arguments.first().copied().unwrap_or(ExprIx::UNKNOWN);
-                self.reclassify(ty, ReferenceKind::Instantiate);
-                self.add(Expr::Instance(ty))
-            }
-            _ => call,
+        let argument = match &self.facts[call] {
+            Expr::Call { arguments, .. } if is_builtin => arguments.first().copied(),
+            _ => None,
+        };
+        let Some((argument, written)) = argument.zip(first) else { return call };
+        if !is_type(written.kind()) {
+            return argument;
         }
+        if self.starts_with_local(written) {
+            self.reclassify(argument, ReferenceKind::Value);
+            return argument;
+        }
+        self.reclassify(argument, ReferenceKind::Instantiate);
+        let instance = self.add(Expr::Instance(argument));
+        // In `new(x)`, a name from another file may be a variable's.
+        let may_be_value = matches!(written.kind(), "type_identifier" | "qualified_type");
+        if may_be_value { self.add(Expr::First([instance, argument].into())) } else { instance }
+    }
+
+    /// The grammar takes the `x` or `x.y` of `new(x)` for a type, whatever it is.
+    fn starts_with_local(&self, written: Node<'_>) -> bool {
+        let name = written.text().trim_start_matches('*').split(['.', '[']).next();
+        let binding = name.and_then(|name| self.bound(name));
+        binding.is_some_and(|it| matches!(self.facts[it].meaning, Meaning::Local(_)))
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod body;
 mod constraint;
+mod repair;
 
 use kg_model::facts::{
     BaseKind, BindingIx, CallableIx, Expr, ExprIx, Extension, Meaning, ParameterKind, Projection,
@@ -11,7 +12,8 @@ use kg_model::{FileFacts, Language, ReferenceKind, SymbolIx, SymbolKind};
 
 use super::declaration::Declaration;
 use super::extractor::Extractor;
-use super::tree::{Node, Tree};
+use super::parse_or_repair;
+use super::tree::{Node, ParseFailure};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_statement",
@@ -25,11 +27,12 @@ pub(super) const BRANCHES: &[&str] = &[
 
 pub(super) struct Go;
 
-pub(super) fn extract(language: Language, tree: &Tree<'_>) -> FileFacts {
+pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
+    let tree = &parse_or_repair(language, source, source, repair::repair)?;
     let mut walk = Extractor::new(language, tree, Go);
     walk.facts.dormant = constraint::is_left_out(tree.root());
     walk.walk_children(tree.root());
-    walk.finish(tree)
+    Ok(walk.finish(tree))
 }
 
 impl Extractor<'_, Go> {
@@ -97,7 +100,8 @@ impl Extractor<'_, Go> {
     }
 
     fn signature_and_body(&mut self, node: Node<'_>, callable: CallableIx) {
-        self.facts[callable].generics = self.generics(node);
+        self.facts[callable].generics =
+            self.method_generics(node).unwrap_or_else(|| self.generics(node));
         // A parameter may be named like the package of its own type, or of a later one.
         let from = node.field("body").map_or(node.end(), Node::start);
         for parameter in node.items("parameters") {
@@ -143,6 +147,15 @@ impl Extractor<'_, Go> {
             self.bind_local(name, from, value);
         }
         names
+    }
+
+    /// The grammar was not shown those of a method.
+    fn method_generics(&mut self, node: Node<'_>) -> Option<Vec<BindingIx>> {
+        let name = node.field("name").filter(|_| node.is("method_declaration"))?;
+        let gap =
+            Some(name.end()..node.field("parameters")?.start()).filter(|it| !it.is_empty())?;
+        let tree = node.tree.reparse("func f", gap, "()\n")?;
+        Some(self.generics(tree.root().first()?))
     }
 
     fn generics(&mut self, node: Node<'_>) -> Vec<BindingIx> {

@@ -180,6 +180,10 @@ impl Extractor<'_, Java> {
             "type_pattern" | "record_pattern_component" => {
                 self.pattern(node.first(), node.child("identifier"));
             }
+            "record_pattern" => {
+                self.record_name(node.first());
+                self.value(node.child("record_pattern_body"));
+            }
             "return_statement" => _ = self.returned(node.first()),
             "yield_statement" => {
                 let value = self.value(node.first());
@@ -219,6 +223,16 @@ impl Extractor<'_, Java> {
         }
     }
 
+    /// The grammar was shown a dotted name as one word.
+    fn record_name(&mut self, name: Option<Node<'_>>) -> Option<ExprIx> {
+        let name = name?;
+        if !name.is("identifier") {
+            return Some(self.ty(name));
+        }
+        let tree = name.tree.reparse("", name.start()..name.end(), " v;")?;
+        Some(self.ty(tree.root().first()?.field("type")))
+    }
+
     fn field_access(&mut self, node: Node<'_>) -> ExprIx {
         match node.field("field") {
             Some(field) if field.is("this") => self.instance(node.field("object")),
@@ -238,6 +252,11 @@ impl Extractor<'_, Java> {
                     receiver = self.qualified_super(object.text(), receiver);
                 }
                 self.use_member(receiver, Some(name), ReferenceKind::Value)
+            }
+            None if let ("this" | "super", Some(list)) = (name.text(), node.field("arguments")) => {
+                let object =
+                    if name.text() == "this" { self.here.this } else { self.super_value() };
+                return self.constructor_call(object, name, list);
             }
             None => self.use_name(name, ReferenceKind::Value),
         };

@@ -1,6 +1,7 @@
 //! Java: declarations and types. Method bodies are in `body`.
 
 mod body;
+mod repair;
 
 use kg_model::facts::{
     BaseKind, BindingIx, Expr, ExprIx, Meaning, ParameterKind, ScopeKind, Visibility, protocol,
@@ -9,7 +10,8 @@ use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx, SymbolKind};
 
 use super::declaration::Declaration;
 use super::extractor::Extractor;
-use super::tree::{Node, Tree};
+use super::parse_or_repair;
+use super::tree::{Node, ParseFailure};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_statement",
@@ -32,11 +34,12 @@ pub(super) struct Java {
     yielded: Vec<ExprIx>,
 }
 
-pub(super) fn extract(language: Language, tree: &Tree<'_>) -> FileFacts {
+pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
+    let tree = &parse_or_repair(language, source, source, repair::repair)?;
     let mut walk = Extractor::new(language, tree, Java::default());
     walk.walk_children(tree.root());
     walk.keep_distinctions_of_overloads();
-    walk.finish(tree)
+    Ok(walk.finish(tree))
 }
 
 impl Extractor<'_, Java> {

@@ -166,21 +166,31 @@ impl Extractor<'_, Kotlin> {
     }
 
     fn when_entry(&mut self, entry: Node<'_>, subject: Option<Node<'_>>, end: u32) -> ExprIx {
-        let conditions = self.values(entry.fields("condition"));
+        // The grammar was shown the `if` of a guard as a comma.
+        let is_guard = |it: &Node<'_>| {
+            it.preceding().find(|it| !it.is_comment()).is_some_and(|mark| mark.text() == "i")
+        };
+        let (guards, mut conditions): (Vec<_>, Vec<_>) =
+            entry.fields("condition").partition(is_guard);
+        conditions.retain(|it| it.text() != "else");
+        self.values(conditions.iter().copied());
         let Some(body) = after_token(entry, "->") else { return ExprIx::UNKNOWN };
-        let only = entry.field("condition").filter(|_| conditions.len() == 1);
+        let only = conditions.first().copied().filter(|_| conditions.len() == 1);
         let Some(subject) = subject else {
             self.cast_smartly(only, false, entry.end()..end);
             return self.given(only, true, body);
         };
+        let mut tests = Vec::new();
         match only.filter(|test| test.is("type_test")).and_then(|it| Some((it, type_in(it)?))) {
-            Some((test, ty)) if test.text().starts_with('!') => {
-                self.cast(subject, ty, entry.end()..end);
-                self.branch(&[], body)
-            }
-            Some((_, ty)) => self.branch(&[(subject, ty)], body),
-            None => self.branch(&[], body),
+            Some((test, ty)) if !test.text().starts_with('!') => tests.push((subject, ty)),
+            Some((_, ty)) if guards.is_empty() => self.cast(subject, ty, entry.end()..end),
+            _ => {}
         }
+        for guard in guards {
+            self.branch(&tests, guard);
+            tests.extend(type_tests(guard, true));
+        }
+        self.branch(&tests, body)
     }
 }
 

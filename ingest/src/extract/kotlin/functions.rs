@@ -25,6 +25,7 @@ impl Extractor<'_, Kotlin> {
         self.inside(symbol, |this| {
             let callable = this.open_own_function();
             this.facts[callable].generics = this.generics(node);
+            this.open_context(node);
             this.extending(receiver, name_of(declaration.name_node), |this| {
                 this.parameters(node, receiver);
                 this.function_body(node, result);

@@ -2,6 +2,7 @@
 
 mod calls;
 mod classes;
+mod context;
 mod expressions;
 mod flow;
 mod functions;
@@ -39,6 +40,7 @@ const TEST_ANNOTATIONS: &[&str] = &["Test", "ParameterizedTest", "RepeatedTest",
 #[derive(Default)]
 pub(super) struct Kotlin {
     hidden: Vec<Range<u32>>,
+    contexts: Vec<context::ContextList>,
     /// What each `this@label` means, innermost last.
     receivers: Vec<(Name, ExprIx)>,
     /// Where the innermost class runs its initialisers: its primary constructor, if it has one.
@@ -51,10 +53,12 @@ pub(super) struct Kotlin {
 }
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let respell::Respelled { text, hidden } = respell::respell(source);
+    let respell::Respelled { text, hidden, contexts } = respell::respell(source);
     let tree = super::parse(language, source, &text)?;
-    let mut walk = Extractor::new(language, &tree, Kotlin { hidden, ..Kotlin::default() });
+    let mut walk =
+        Extractor::new(language, &tree, Kotlin { hidden, contexts, ..Kotlin::default() });
     walk.walk_children(tree.root());
+    walk.note_other_contexts(source);
     walk.keep_distinctions_of_overloads();
     Ok(walk.finish(&tree))
 }

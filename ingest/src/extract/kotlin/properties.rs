@@ -29,6 +29,7 @@ impl Extractor<'_, Kotlin> {
                 let callable = this.open_own_function();
                 this.facts[callable].generics = this.generics(node);
             }
+            this.open_context(node);
             this.extending(receiver, name_of(declaration.name_node), |this| {
                 let declared = this.declared_value(variable);
                 let initial = this.restoring(|this| {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::context::ContextList;
 use super::tokens::{self, Token};
 
 /// A longer list of type arguments is left to the grammar.
@@ -41,6 +42,8 @@ pub(super) struct Respelled {
     pub text: String,
     /// Expressions that were blanked, in order, to be parsed apart.
     pub hidden: Vec<Range<u32>>,
+    /// In order.
+    pub contexts: Vec<ContextList>,
 }
 
 /// What is known at one depth of brackets.
@@ -56,27 +59,30 @@ struct Respeller<'s> {
     partners: Vec<usize>,
     text: Vec<u8>,
     hidden: Vec<Range<u32>>,
+    contexts: Vec<ContextList>,
     level: Level,
     outer_levels: Vec<Level>,
 }
 
 pub(super) fn respell(source: &str) -> Respelled {
-    let tokens = tokens::of(source);
+    let (tokens, plain_dollars) = tokens::of(source);
     let mut respeller = Respeller {
         partners: partners(&tokens),
         tokens,
         // The grammar's scanner never leaves an annotation that no line break follows.
         text: [source, "\n"].concat().into_bytes(),
         hidden: Vec::new(),
+        contexts: Vec::new(),
         level: Level::default(),
         outer_levels: Vec::new(),
     };
+    plain_dollars.into_iter().for_each(|range| respeller.write(range, ""));
     let mut at = 0;
     while let Some(&token) = respeller.tokens.get(at) {
         at = respeller.step(at, token).unwrap_or(at) + 1;
     }
     let text = String::from_utf8(respeller.text).unwrap_or_else(|_| [source, "\n"].concat());
-    Respelled { text, hidden: respeller.hidden }
+    Respelled { text, hidden: respeller.hidden, contexts: respeller.contexts }
 }
 
 fn partners(tokens: &[Token<'_>]) -> Vec<usize> {
@@ -133,12 +139,19 @@ impl<'s> Respeller<'s> {
             }
             "by" if self.level.in_class_header && after != "object" => return self.delegate(at),
             "catch" | "finally" if before == "}" => self.write(previous?.end()..token.start, ""),
-            "context" if token.starts_line && after == "(" => {
-                let close = self.partner(at + 1);
-                if is_declaring(self.text_at(close + 1)) || self.text_at(close + 1) == "@" {
-                    self.write(token.start..self.tokens.get(close)?.end(), "");
-                    return Some(close);
+            "context" if after == "(" && !matches!(before, "." | "fun" | "class") => {
+                return self.context(at);
+            }
+            // The guard of a `when` branch becomes one more of its conditions.
+            "if" if self.is_guard(at) => {
+                self.write(token.range(), ",");
+                if before == "else" {
+                    self.write(previous?.range(), "_lse");
                 }
+            }
+            // An explicit backing field says what a getter would.
+            "field" if token.starts_line && matches!(after, "=" | ":") && self.holds_members() => {
+                self.write(token.range(), "get()");
             }
             word if WEAK_MODIFIERS.contains(&word) && is_declaring(after) && !next?.starts_line => {
                 self.write(token.range(), "open");
@@ -147,6 +160,65 @@ impl<'s> Respeller<'s> {
             _ => {}
         }
         None
+    }
+
+    fn holds_members(&self) -> bool {
+        self.level.is_class_body || self.outer_levels.is_empty()
+    }
+
+    /// Any other `if` has a condition in parentheses, and then the start of a statement.
+    fn is_guard(&self, at: usize) -> bool {
+        if self.text_at(at + 1) != "(" {
+            return true;
+        }
+        let next = self.partner(at + 1) + 1;
+        match [self.text_at(next), self.text_at(next + 1)] {
+            ["-", ">"] | ["!", "=" | "is" | "in"] => true,
+            [".", name] => !name.starts_with(|first: char| first.is_ascii_digit()),
+            [mark, _] => matches!(
+                mark,
+                "&" | "|" | "=" | "<" | ">" | "?" | "*" | "/" | "%" | "is" | "in" | "as"
+            ),
+        }
+    }
+
+    /// `context(…)` before a declaration or a function type. Anywhere else it is a call.
+    fn context(&mut self, at: usize) -> Option<usize> {
+        const MAX_HEAD_TOKENS: usize = 32;
+        let close = self.partner(at + 1);
+        let (first, next) = (*self.tokens.get(at)?, self.text_at(close + 1));
+        let before = self.text_at(at.wrapping_sub(1));
+        let is_annotated =
+            before == ")" && self.holds_members() || self.text_at(at.wrapping_sub(2)) == "@";
+        let starts_statement = first.starts_line && before != "=" || matches!(before, "{" | ";");
+        let is_placed = starts_statement || is_annotated || is_declaring(before);
+        let declares = is_placed && (is_declaring(next) || next == "@");
+        if !declares && !self.starts_function_type(close + 1) {
+            return None;
+        }
+        let head = std::iter::successors(Some(close + 1), |&it| Some(self.partner(it) + 1));
+        let keyword = head.take(MAX_HEAD_TOKENS).find(|&it| DECLARING.contains(&self.text_at(it)));
+        let keyword =
+            keyword.filter(|&it| declares && matches!(self.text_at(it), "fun" | "val" | "var"));
+        let keyword = keyword.map(|it| self.tokens[it].start as u32);
+        let (open, end) = (self.tokens.get(at + 1)?.start, self.tokens.get(close)?.end());
+        self.contexts.push(ContextList { range: open as u32..end as u32, keyword });
+        self.write(first.start..end, "");
+        Some(close)
+    }
+
+    /// `(A) -> B`, maybe after a receiver's type.
+    fn starts_function_type(&self, start: usize) -> bool {
+        let is_in_receiver = |at: usize| {
+            matches!(self.text_at(at), "." | "<" | ">" | "," | "?" | "*")
+                || self.tokens.get(at).is_some_and(|it| it.is_word() && !it.starts_line)
+        };
+        let open = (start..start + MAX_TYPE_TOKENS).find(|&at| !is_in_receiver(at));
+        open.is_some_and(|open| {
+            let after = self.partner(open) + 1;
+            let is_led = open == start || matches!(self.text_at(open - 1), "." | "suspend");
+            is_led && [open, after, after + 1].map(|at| self.text_at(at)) == ["(", "-", ">"]
+        })
     }
 
     fn is_keyword_as_name(&self, at: usize) -> bool {
@@ -177,6 +249,9 @@ impl<'s> Respeller<'s> {
     fn annotation(&mut self, at: usize) -> Option<usize> {
         if self.text_at(at + 1) == "file" {
             return None;
+        }
+        if [self.text_at(at + 1), self.text_at(at + 2)] == ["all", ":"] {
+            self.write(self.tokens.get(at + 1)?.range(), "get");
         }
         let mut name = at + 1;
         while matches!(self.text_at(name + 1), "." | ":") && self.tokens.get(name)?.is_word() {

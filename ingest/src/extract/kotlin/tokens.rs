@@ -32,11 +32,14 @@ pub(super) fn leading_word(text: &str) -> &str {
     text.split(|character| !is_name_part(character)).next().unwrap_or_default()
 }
 
-pub(super) fn of(source: &str) -> Vec<Token<'_>> {
+/// Also gives the dollars that are plain text in a string like `$$"…"`, where a template needs more.
+pub(super) fn of(source: &str) -> (Vec<Token<'_>>, Vec<Range<usize>>) {
     let (mut tokens, mut start, mut starts_line) = (Vec::new(), 0, true);
-    // For each open brace, the quote of the string that goes on after it.
+    // For each open brace, the string that goes on after it.
     let mut braces = Vec::new();
-    let mut quote = None;
+    // The quote of the open string, and how many dollars start a template in it.
+    let (mut quote, mut dollars) = (None, 1);
+    let mut plain_dollars = Vec::<Range<usize>>::new();
     while let Some(rest) = source.get(start..)
         && let Some(first) = rest.chars().next()
     {
@@ -48,17 +51,25 @@ pub(super) fn of(source: &str) -> Vec<Token<'_>> {
             (Some(end), '"') if rest.starts_with(end) => {
                 (quote, length) = (None, rest.len() - rest.trim_start_matches('"').len());
             }
-            (Some(_), '{') if source.get(..start).is_some_and(opens_template) => {
-                braces.push(quote.take());
+            (Some(_), '$') if dollars > 1 => {
+                length = rest.len() - rest.trim_start_matches('$').len();
+                plain_dollars.push(start..start + length - usize::from(length >= dollars));
+            }
+            (Some(_), '{')
+                if source.get(..start).is_some_and(opens_template)
+                    && plain_dollars.last().is_none_or(|plain| plain.end != start) =>
+            {
+                braces.push((quote.take(), dollars));
                 is_code = true;
             }
             (Some(_), _) => {}
             (None, '"') => {
                 let opening = if rest.starts_with("\"\"\"") { "\"\"\"" } else { "\"" };
                 (quote, length) = (Some(opening), opening.len());
+                dollars = source[..start].bytes().rev().take_while(|&it| it == b'$').count();
             }
-            (None, '{') => braces.push(None),
-            (None, '}') => quote = braces.pop().flatten(),
+            (None, '{') => braces.push((None, 1)),
+            (None, '}') => (quote, dollars) = braces.pop().unwrap_or_default(),
             (None, '/') if rest.starts_with("//") => {
                 (is_code, length) = (false, rest.find('\n').unwrap_or(rest.len()));
             }
@@ -77,7 +88,7 @@ pub(super) fn of(source: &str) -> Vec<Token<'_>> {
         starts_line = !is_code && (starts_line || first == '\n');
         start += length;
     }
-    tokens
+    (tokens, plain_dollars)
 }
 
 fn opens_template(before: &str) -> bool {

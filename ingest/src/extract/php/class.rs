@@ -167,8 +167,12 @@ impl Extractor<'_, Php> {
             self.inside(symbol, |this| {
                 let ty = *declared.get_or_insert_with(|| {
                     let documented = this.documented(Doc::of(node), "var");
-                    this.value(node.child("property_hook_list"));
-                    this.declared_type(node.field("type"), documented, None)
+                    let ty = this.declared_type(node.field("type"), documented, None);
+                    if node.child("property_hook_list").is_some() {
+                        let value = this.add(Expr::Instance(ty.unwrap_or(ExprIx::UNKNOWN)));
+                        this.property_hooks(node, value);
+                    }
+                    ty
                 });
                 this.value(initialiser);
                 this.facts[symbol].value = ty.map(|ty| this.add(Expr::Instance(ty)));

@@ -47,7 +47,12 @@ impl Walk for Extractor<'_, Php> {
             "parenthesized_expression" | "error_suppression_expression" | "by_ref" => {
                 self.value(node.first())
             }
-            "clone_expression" => self.value(node.first()),
+            "clone_expression" => match node.field("arguments") {
+                Some(list) => {
+                    self.values(list.children()).first().copied().unwrap_or(ExprIx::UNKNOWN)
+                }
+                None => self.value(node.first()),
+            },
             "assignment_expression"
             | "reference_assignment_expression"
             | "augmented_assignment_expression" => self.assignment(node),
@@ -127,7 +132,6 @@ impl Extractor<'_, Php> {
             "enum_declaration" => self.class(node, SymbolKind::Enum),
             "enum_case" => self.enum_case(node),
             "property_declaration" => self.properties(node),
-            "property_hook" => self.property_hook(node),
             "const_declaration" => self.constants(node),
             "function_definition" | "method_declaration" => self.function(node),
             "attribute" => self.attribute(node),
@@ -223,7 +227,9 @@ impl Extractor<'_, Php> {
         let result = self.call(callee, node.items("arguments"));
         // `f(...)` makes a closure that calls `f`.
         let is_deferred = node.items("arguments").any(|it| it.is("variadic_placeholder"));
-        if is_deferred { ExprIx::UNKNOWN } else { result }
+        let is_piped = node.role() == "right"
+            && node.parent().is_some_and(|it| it.field_text("operator") == "|>");
+        if is_deferred && !is_piped { ExprIx::UNKNOWN } else { result }
     }
 
     fn creation(&mut self, node: Node<'_>) -> ExprIx {
@@ -253,6 +259,14 @@ impl Extractor<'_, Php> {
             "instanceof" => {
                 self.value(node.field("left"));
                 self.ty(node.field("right"));
+            }
+            "|>" => {
+                self.value(node.field("left"));
+                let right = self.value(node.field("right"));
+                // Only of `f(...)` is the value what the pipe gives.
+                if node.field_text("right").ends_with("(...)") {
+                    return right;
+                }
             }
             "??" => {
                 let sides = self.values(node.children());

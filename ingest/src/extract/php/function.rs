@@ -139,16 +139,26 @@ impl Extractor<'_, Php> {
                 this.property(parameter, parameter, parameter.field("default_value"))
             {
                 this.facts[field].value = Some(value);
-                this.inside(field, |this| this.value(parameter.child("property_hook_list")));
+                this.inside(field, |this| this.property_hooks(parameter, value));
             }
         });
     }
 
-    pub(super) fn property_hook(&mut self, node: Node<'_>) {
-        self.restoring(|this| {
-            this.open_function();
-            this.parameters(node, Doc::of(node), ExprIx::UNKNOWN, None);
-            this.value(node.field("body"));
-        });
+    /// A `set` without a parameter is given `value`, as `$value`.
+    pub(super) fn property_hooks(&mut self, property: Node<'_>, value: ExprIx) {
+        let outer = self.state.frame;
+        for hook in property.child("property_hook_list").into_iter().flat_map(Node::children) {
+            self.restoring(|this| {
+                this.open_function();
+                this.state.frame = this.here.scope;
+                this.value(hook.field("attributes"));
+                match hook.field("parameters") {
+                    Some(_) => this.parameters(hook, Doc::of(hook), ExprIx::UNKNOWN, None),
+                    None => _ = this.bind_local("$value", 0, value),
+                }
+                this.value(hook.field("body"));
+            });
+        }
+        self.state.frame = outer;
     }
 }

@@ -11,6 +11,7 @@ use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::extractor::Extractor;
+use super::rewrite::{BLANK, Pattern, Rewriter, Spelling};
 use super::tree::{Node, ParseFailure};
 
 pub(super) const BRANCHES: &[&str] = &[
@@ -56,8 +57,19 @@ pub(super) struct Php {
     hint: Option<(Name, ExprIx)>,
 }
 
+/// Valid PHP that the grammar rejects: a cast that discards, and some modifiers of a promoted property.
+static REPAIRS: [(Pattern, Spelling); 3] = [
+    (Pattern::new(r"(\(void\))"), BLANK),
+    (Pattern::new(r"\b((?:(?:final|readonly)\s+)+)(?:public|protected|private)\b"), BLANK),
+    (Pattern::new(r"\b(?:public|protected|private)\s+(final)\s"), BLANK),
+];
+
+fn repair(source: &str) -> Option<String> {
+    Rewriter::new(source).apply(&REPAIRS).finish()
+}
+
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let tree = super::parse(language, source, source)?;
+    let tree = super::parse_or_repair(language, source, source, repair)?;
     let state = Php {
         namespace: String::new(),
         declarations: ScopeIx::FILE,

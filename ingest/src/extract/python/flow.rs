@@ -254,12 +254,7 @@ impl Extractor<'_, Python> {
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
             let list = node.field("left")?.descendants().find(|part| part.is("type_parameter"));
-            let names = list
-                .into_iter()
-                .flat_map(Node::children)
-                .filter_map(|parameter| parameter.descendants().find(|part| part.is("identifier")));
-            this.facts[symbol].generics =
-                names.map(|name| this.bind_generic(name.text())).collect();
+            this.facts[symbol].generics = this.type_parameters(list);
             this.facts[symbol].value = Some(this.ty(node.field("right")));
             Some(())
         })

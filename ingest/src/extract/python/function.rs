@@ -92,16 +92,29 @@ impl Extractor<'_, Python> {
             return Vec::new();
         }
         self.open(ScopeKind::Block);
-        let generics = node.items("type_parameters").filter_map(|parameter| {
-            let name = parameter.descendants().find(|part| part.is("identifier"))?;
-            let generic = self.bind_generic(name.text());
-            if let Some(constrained) = parameter.child("constrained_type") {
-                let bound = self.ty(constrained.children().last());
-                self.constrain(generic, &[bound], None);
+        self.type_parameters(node.field("type_parameters"))
+    }
+
+    /// The grammar was shown a default as one more item, with a comma for its `=`.
+    pub(super) fn type_parameters(&mut self, list: Option<Node<'_>>) -> Vec<BindingIx> {
+        let mut generics = Vec::new();
+        for item in list.into_iter().flat_map(Node::children) {
+            let separator = item.preceding().find(|it| !it.is_comment());
+            if let Some(&last) = generics.last()
+                && separator.is_some_and(|it| it.text() == "=")
+            {
+                let default = self.ty(item);
+                self.constrain(last, &[], Some(default));
+            } else if let Some(name) = item.descendants().find(|part| part.is("identifier")) {
+                let generic = self.bind_generic(name.text());
+                if let Some(constrained) = item.child("constrained_type") {
+                    let bound = self.ty(constrained.children().last());
+                    self.constrain(generic, &[bound], None);
+                }
+                generics.push(generic);
             }
-            Some(generic)
-        });
-        generics.collect()
+        }
+        generics
     }
 
     fn declare_function(&mut self, declaration: Declaration<'_>, is_accessor: bool) -> SymbolIx {

@@ -5,6 +5,7 @@ mod expression;
 mod flow;
 mod function;
 mod platform;
+mod repair;
 
 use kg_model::facts::{
     BaseKind, Expr, ExprIx, Meaning, Projection, ScopeIx, ScopeKind, Visibility,
@@ -14,8 +15,9 @@ use rustc_hash::FxHashSet;
 
 use super::declaration::{Declaration, is_constant_name};
 use super::extractor::Extractor;
+use super::parse_or_repair;
 use super::text;
-use super::tree::{Node, Tree};
+use super::tree::{Node, ParseFailure};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_statement",
@@ -61,12 +63,13 @@ struct Assigned {
     is_annotated: bool,
 }
 
-pub(super) fn extract(language: Language, tree: &Tree<'_>) -> FileFacts {
+pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
+    let tree = &parse_or_repair(language, source, source, repair::repair)?;
     let mut walk = Extractor::new(language, tree, Python::default());
     walk.facts[SymbolIx::MODULE].doc = docstring(Some(tree.root()));
     walk.walk_children(tree.root());
     set_visibility(&mut walk.facts);
-    walk.finish(tree)
+    Ok(walk.finish(tree))
 }
 
 fn docstring(body: Option<Node<'_>>) -> String {

@@ -15,8 +15,10 @@ use kg_model::{FileFacts, Language, Name, SymbolIx, SymbolKind};
 use self::attribute::Attributes;
 use super::declaration::Declaration;
 use super::extractor::Extractor;
+use super::parse_or_repair;
+use super::rewrite::{BLANK, Pattern, Rewriter, Spelling};
 use super::text;
-use super::tree::{Node, Tree};
+use super::tree::{Node, ParseFailure};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_expression",
@@ -35,13 +37,24 @@ pub(super) struct Rust {
     macro_depth: u32,
 }
 
-pub(super) fn extract(language: Language, tree: &Tree<'_>) -> FileFacts {
+/// Valid Rust that the grammar rejects: the items of an `unsafe extern` block.
+static REPAIRS: [(Pattern, Spelling); 2] = [
+    (Pattern::new(r"\b(safe)\s+(?:fn|static)\s"), BLANK),
+    (Pattern::new(r"\b(unsafe)\s+static\s"), BLANK),
+];
+
+fn repair(source: &str) -> Option<String> {
+    Rewriter::new(source).apply(&REPAIRS).finish()
+}
+
+pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
+    let tree = &parse_or_repair(language, source, source, repair)?;
     let mut walk = Extractor::new(language, tree, Rust::default());
     let inner_docs = tree.root().all_children().filter_map(|node| node.text().strip_prefix("//!"));
     walk.facts[SymbolIx::MODULE].doc = text::doc(inner_docs);
     walk.facts.dormant = attribute::is_file_left_out(tree.root());
     walk.walk_children(tree.root());
-    walk.finish(tree)
+    Ok(walk.finish(tree))
 }
 
 impl Extractor<'_, Rust> {

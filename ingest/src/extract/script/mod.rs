@@ -7,6 +7,7 @@ mod function;
 mod jsdoc;
 mod markup;
 mod module;
+mod namespace;
 mod prototype;
 mod repair;
 mod types;
@@ -21,8 +22,8 @@ pub(super) use self::markup::{Markup, Piece, Pieces};
 use super::declaration::Declaration;
 use super::extractor::Extractor;
 use super::inference::MAX_CONDITION_TERMS;
+use super::parse_or_repair;
 use super::tree::{Node, ParseFailure};
-use super::{parse, parse_or_repair};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_statement",
@@ -44,6 +45,8 @@ pub(super) struct Script {
     overloaded: FxHashSet<SymbolIx>,
     /// Fields that `this.name = …` made, which further assignments add to.
     assigned_fields: FxHashSet<SymbolIx>,
+    /// Inside a `declare` block.
+    is_ambient: bool,
 }
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
@@ -57,13 +60,15 @@ pub(super) fn read_as(
     text: &str,
     markup: Option<&Markup>,
 ) -> Result<FileFacts, ParseFailure> {
-    let tree = &match language {
-        Language::JavaScript => parse(language, source, text),
-        _ => parse_or_repair(language, source, text, repair::repair),
-    }?;
+    let is_typed = language != Language::JavaScript;
+    let repair = if is_typed { repair::typescript } else { repair::javascript };
+    let tree = &parse_or_repair(language, source, text, repair)?;
     let mut walk = Extractor::new(language, tree, Script::default());
     let exports = Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE };
     walk.facts.exports = walk.facts.add_scope(exports);
+    if is_typed && markup.is_none() && namespace::is_script(tree.root()) {
+        walk.share("");
+    }
     walk.walk_children(tree.root());
     walk.mark_exported();
     if let Some(markup) = markup {
@@ -119,6 +124,9 @@ impl Extractor<'_, Script> {
             "type_alias_declaration" => _ = self.type_alias(node),
             "enum_declaration" => _ = self.enumeration(node),
             "internal_module" | "module" => _ = self.namespace(node),
+            "ambient_declaration" if let Some(body) = node.child("statement_block") => {
+                self.global_block(body);
+            }
             "lexical_declaration" | "variable_declaration" => {
                 for declarator in node.children() {
                     self.declarator(declarator, node);
@@ -215,15 +223,6 @@ impl Extractor<'_, Script> {
             _ => self.pattern(node.field("left"), value, self.here.scope),
         }
         self.value(node.field("body"));
-    }
-
-    fn namespace(&mut self, node: Node<'_>) -> Option<()> {
-        let symbol = self.declare(SymbolKind::Namespace, with_prefix(Declaration::of(node)?));
-        self.inside(symbol, |this| {
-            this.facts[symbol].members = Some(this.open(ScopeKind::Module));
-            this.values(node.items("body"));
-        });
-        Some(())
     }
 
     /// Binds the names of a destructuring pattern in `scope`.

@@ -79,11 +79,20 @@ impl Extractor<'_, Script> {
         let specifier = call.items("arguments").next().filter(|first| first.is("string"));
         let specifier = specifier.filter(|_| is_dynamic || function.text() == "require")?;
         let module = self.imported(specifier, false, is_dynamic || self.here.callable.is_some());
-        if !is_dynamic {
-            return Some(module);
-        }
-        let ty = self.add(Expr::TypeOf(module));
-        Some(self.builtin_instance("Promise", &[ty]))
+        Some(if is_dynamic { self.promise_of(module) } else { module })
+    }
+
+    /// The module of an `import("…")` that the grammar was shown as a name.
+    pub(super) fn respelled_import(&mut self, name: Node<'_>, is_type: bool) -> Option<ExprIx> {
+        let specifier = name.text().strip_prefix("import(")?.split(['"', '\'']).nth(1)?;
+        let module = self.add(Expr::Module(specifier.into()));
+        self.import(module, name, is_type, !is_type);
+        Some(if is_type { module } else { self.promise_of(module) })
+    }
+
+    fn promise_of(&mut self, value: ExprIx) -> ExprIx {
+        let ty = self.add(Expr::TypeOf(value));
+        self.builtin_instance("Promise", &[ty])
     }
 
     /// Whether `value` is a module or a member of one, so that a name for it is an import.

@@ -1,13 +1,46 @@
-//! Valid TypeScript that the grammar rejects, respelled at the same length so that it parses.
+//! Valid TypeScript and JavaScript that the grammars reject, respelled at the same length.
 
-/// `None` when there is nothing to respell.
-pub(super) fn repair(source: &str) -> Option<String> {
-    let mut text = source.to_owned();
+use crate::extract::rewrite::{BLANK, Pattern, Rewriter, Spelling};
+
+/// `|` parses wherever `&` does, should the match be code after all.
+const NO_AMPERSAND: Spelling = Spelling::Swapped(b'&', b'|');
+
+static BOTH: [(Pattern, Spelling); 6] = [
+    (Pattern::new(r"\bimport\s+(defer\s*|source\s+)(?:\*|[\w$]+\s+from\b)"), BLANK),
+    (Pattern::new(r"\bimport(\.(?:defer|source))\("), BLANK),
+    (Pattern::new(r#"\bfrom\s*["'][^"'\n]*["'][ \t]*((?:with|assert)\s*\{[^{}]*\})"#), BLANK),
+    (Pattern::new(r"\b(accessor)[ \t]+#?[\w$]+[ \t]*[=:;!?}\n]"), BLANK),
+    // In JSX, an `&` that starts no entity: in text, and in the value of an attribute.
+    (
+        Pattern::new(r#"(&(?:&#?\w+;|[^<>{};=])*)(?:</|\s<[A-Za-z]|<\w+ ?/>|\{[\w.]+[}(]|\{["'])"#),
+        NO_AMPERSAND,
+    ),
+    (Pattern::new(r#"\w=("[^"\n]*"|'[^'\n]*')"#), NO_AMPERSAND),
+];
+
+static TYPESCRIPT: [(Pattern, Spelling); 4] = [
+    (Pattern::new(r"\bexport\s+(type)\s*\*"), BLANK),
+    (Pattern::new(r"\babstract\s+(override)\s"), BLANK),
+    (
+        Pattern::new(r"\bfor\s*(?:await\s*)?\(\s*((?:await\s+)?using)\s+[\w$]+\s+of\b"),
+        Spelling::Text("const"),
+    ),
+    // A name can stand in every type where `import("x")` can. The walk knows it by its text.
+    (
+        Pattern::new(r#"\b(import\(\s*["'][^"'\s+,]+["']\s*(?:,\s*\{[^()]*\}\s*)?\))"#),
+        Spelling::Filled(b'_'),
+    ),
+];
+
+pub(super) fn javascript(source: &str) -> Option<String> {
+    Rewriter::new(source).apply(&BOTH).finish()
+}
+
+pub(super) fn typescript(source: &str) -> Option<String> {
+    let rewritten = Rewriter::new(source).apply(&BOTH).apply(&TYPESCRIPT).finish();
+    let mut text = rewritten.unwrap_or_else(|| source.to_owned());
     blank_variance(source, &mut text);
     separate_generic_signatures(source, &mut text);
-    for (start, phrase) in source.match_indices("export type *") {
-        text.replace_range(start..start + phrase.len(), "export      *");
-    }
     (text != source).then_some(text)
 }
 

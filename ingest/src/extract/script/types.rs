@@ -11,7 +11,14 @@ use crate::extract::tree::Node;
 impl Extractor<'_, Script> {
     pub(super) fn type_of(&mut self, node: Node<'_>) -> ExprIx {
         match node.kind() {
-            "type_identifier" | "identifier" => self.use_name(node, ReferenceKind::Type),
+            "type_identifier" | "identifier" => self
+                .respelled_import(node, true)
+                .unwrap_or_else(|| self.use_name(node, ReferenceKind::Type)),
+            "instantiation_expression" => {
+                let base = self.ty(node.first());
+                let arguments = self.types(node.items("type_arguments"));
+                self.apply(base, arguments)
+            }
             "nested_type_identifier" | "nested_identifier" | "member_expression" => {
                 let outer = self.ty(node.first());
                 self.use_member(outer, node.children().last(), ReferenceKind::Type)
@@ -43,7 +50,7 @@ impl Extractor<'_, Script> {
             },
             "literal_type" | "type_query" => {
                 let value = match node.first() {
-                    Some(import) if import.is("call_expression") => self.ty(import),
+                    Some(import) if import.text().starts_with("import(") => self.ty(import),
                     value => self.value(value),
                 };
                 self.reclassify(value, ReferenceKind::Type);
@@ -61,7 +68,8 @@ impl Extractor<'_, Script> {
             }
             "union_type" | "intersection_type" => {
                 let parts = self.types(flattened(node).into_iter());
-                self.add(if node.is("union_type") { Expr::Either(parts) } else { Expr::All(parts) })
+                // The grammar may have been shown an `&` as `|`.
+                self.add(if node.has_token("&") { Expr::All(parts) } else { Expr::Either(parts) })
             }
             "conditional_type" => self.in_block(|this| {
                 let parts = this.types(node.children());

@@ -11,7 +11,8 @@ use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx, SymbolKind};
 
 use super::declaration::Declaration;
 use super::extractor::Extractor;
-use super::parse;
+use super::parse_or_repair;
+use super::rewrite::{BLANK, Pattern, Rewriter, Spelling};
 use super::tree::{Node, ParseFailure};
 
 pub(super) const BRANCHES: &[&str] = &[
@@ -43,8 +44,16 @@ pub(super) struct Swift {
     conditionals: Vec<bool>,
 }
 
+/// Valid Swift that the grammar rejects.
+static REPAIRS: [(Pattern, Spelling); 1] =
+    [(Pattern::new(r"\bdo\s+(throws(?:\([^()]*\))?)\s*\{"), BLANK)];
+
+fn repair(source: &str) -> Option<String> {
+    Rewriter::new(source).apply(&REPAIRS).finish()
+}
+
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let tree = &parse(language, source, source)?;
+    let tree = &parse_or_repair(language, source, source, repair)?;
     let visibility = Visibility::Restricted;
     let state = Swift { closure: ExprIx::UNKNOWN, visibility, conditionals: Vec::new() };
     let mut walk = Extractor::new(language, tree, state);

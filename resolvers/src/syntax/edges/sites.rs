@@ -82,8 +82,13 @@ impl Linker<'_> {
                 candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::OtherBuild)))
             {
                 let symbol = &world[target];
-                let is_read =
-                    kind == ReferenceKind::Value && (symbol.kind.is_data() || symbol.is_property);
+                // Only in a dynamic language can a variable hold a class. Go's `new(x)` reads it.
+                let is_dynamic = self.engine.rules.reassigns || self.engine.rules.extends_values;
+                let is_read = match kind {
+                    ReferenceKind::Value => symbol.kind.is_data() || symbol.is_property,
+                    ReferenceKind::Instantiate => symbol.kind.is_data() && !is_dynamic,
+                    _ => false,
+                };
                 if symbol.kind != SymbolKind::Module && !linked.contains(&target) {
                     linked.push(target);
                     self.add_at(

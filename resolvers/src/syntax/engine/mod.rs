@@ -10,6 +10,7 @@ mod fit;
 mod generics;
 mod members;
 mod memo;
+mod merged;
 mod modules;
 mod overloads;
 mod projections;

@@ -25,6 +25,11 @@ impl Engine<'_> {
         if let (Module::Package(number), true) = (module, self.rules.shares_namespaces) {
             return self.qualified(number, name, want);
         }
+        if let Module::Inline(block) = module
+            && let Some(found) = self.merged_member(block, name, want)
+        {
+            return found;
+        }
         let exported = self.exported(module, name, want, Access::All, &mut FxHashSet::default());
         if let Some(found) = exported.clone().filter(|found| !found.is_unknown()) {
             return found;

@@ -194,6 +194,12 @@ impl Engine<'_> {
     /// No conversion makes a value a receiver.
     fn fit_receiver(&mut self, receiver: &Value, taken: &Value) -> Fit {
         let is_number = |this: &Self, it: &Value| this.boxed(it).is_some();
+        // C#'s static extensions take the type itself.
+        match (receiver, taken) {
+            (Value::Class(given), Value::Class(wanted)) => return self.fit_receiver(given, wanted),
+            (_, Value::Class(_)) if receiver.is_known() => return Fit::No,
+            _ => {}
+        }
         match self.fit(receiver, taken) {
             _ if is_number(self, receiver) && is_number(self, taken) && receiver != taken => {
                 Fit::No

@@ -158,8 +158,8 @@ impl Engine<'_> {
         if let Some(ambient) = self.modules.ambient(module, name) {
             return Named::Value(self.imported(ambient, name));
         }
-        if let Some(standard) = self.standard(name, want) {
-            return standard;
+        if let Some(found) = self.standard(name, want).or_else(|| self.global(file, name, want)) {
+            return found;
         }
         if let Some(root) = self.modules.implicit_root(module).filter(|_| want == Want::Type)
             && let found @ (Named::Symbols(_) | Named::Value(Value::Module(_))) =
@@ -215,7 +215,9 @@ impl Engine<'_> {
         is_nested: bool,
     ) -> Option<Named> {
         let world = self.world;
-        if let Some(path) = world.facts(scope.0).shared_path(scope.1) {
+        if let Some(path) = world.facts(scope.0).shared_path(scope.1)
+            && !self.rules.merges_declarations
+        {
             return self.in_namespace(scope, path, name, want);
         }
         let kind = world[scope].kind;
@@ -230,6 +232,15 @@ impl Engine<'_> {
             sees_later && world[binding].from > at && world[binding].until == u32::MAX
         });
         let own = self.choose(begun.chain(later), want, &Rc::default(), Rule::Scope);
+        // What a block of a namespace exports is one with its namesakes in the other blocks.
+        let is_open =
+            |it: SymbolRef| world[it].kind == SymbolKind::Interface && world[it].is_exported();
+        if self.rules.merges_declarations
+            && own.as_ref().is_none_or(|own| own.first().is_some_and(is_open))
+            && let found @ Some(_) = self.merged_member(scope, name, want)
+        {
+            return found;
+        }
         if own.as_ref().is_some_and(|own| !own.is_unknown()) {
             return own;
         }

@@ -15,6 +15,8 @@ pub(super) static RULES: Rules = Rules {
     brackets_index: true,
     calls_convert: true,
     explains_imports: true,
+    // The `x` of `new(x)` is read as a type, and may be a variable.
+    is_type: |kind| !kind.is_function(),
     unknown_names: UnknownNames::External,
     opaque_is_external: true,
     root_type: "any",
