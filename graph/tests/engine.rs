@@ -81,6 +81,16 @@ fn conditions() {
 }
 
 #[test]
+fn constant_conditions() {
+    let rows = chain().rows(
+        "MATCH (s:Symbol)-[:CALLS]->() WHERE any(it IN [] WHERE it > 1) RETURN count(*) AS rows
+         UNION ALL MATCH (s:Symbol {name: 'a'}) OPTIONAL MATCH (s)-[:CALLS]->(t)
+         WHERE NOT all(it IN [] WHERE it > 1) RETURN count(t) AS rows",
+    );
+    assert_eq!(rows, json!([[0], [0]]));
+}
+
+#[test]
 fn count_subqueries() {
     let rows = chain().rows(
         "MATCH (s:Symbol {file: 'knot', kind: 'function'})
@@ -260,6 +270,15 @@ fn subquery_plans() {
     assert_eq!(graph.rows(&format!("{pair} {sorted}")), json!([[-2, 1]]));
     let summed = "RETURN sum(COUNT { (a)<-[:CALLS]-() WHERE b.line > 0 })";
     assert_eq!(graph.rows(&format!("{pair} {summed}")), json!([[2]]));
+}
+
+#[test]
+fn stale_nulls() {
+    let rows = chain().rows(
+        "MATCH (a:Symbol) OPTIONAL MATCH (a)-[:CALLS]->(s)
+         RETURN count(s), count(substring(s.name, 0)), count(replace(s.name, 'a', 'b'))",
+    );
+    assert_eq!(rows, json!([[STEPS + 4, STEPS + 4, STEPS + 4]]));
 }
 
 #[test]

@@ -72,7 +72,8 @@ pub const BRANCHES: Forms = &[
         "COUNT { MATCH @pattern }", "COUNT { @pattern WHERE @bool }", "@time.year", "nullIf(@int, @int)",
     ]),
     ("float", &[
-        "(@float + @int)", "(@float * @float)", "(@int / 2.0)", "(@float - @float)", "toFloat(@int)",
+        // Adding zero turns -0.0 into 0.0. Neo4j, unlike IEEE 754, takes it to be less than the integer 0.
+        "(@float + @int)", "(@float * @float + 0.0)", "(@int / 2.0)", "(@float - @float)", "toFloat(@int)",
         "abs(@float)", "round(@float)", "round(@float, 1)", "ceil(@float)", "floor(@float)",
         "(@small ^ 2)", "sqrt(abs(@int))", "coalesce(@float, @float)", "toFloat(@text)",
         "CASE WHEN @bool THEN @float ELSE @float END",

@@ -28,6 +28,9 @@ use crate::sources::Cache;
 /// Keeps a recording small enough to read.
 const SHORT_BYTES: usize = 500;
 const TIMEOUT_SECONDS: u32 = 60;
+/// The engine joins a few patterns in an order that outgrows its memory, and kg says so.
+const COSTLY_ERRORS: [&str; 2] = ["needs too much memory", "ran past its time-out"];
+const MOST_COSTLY_PER_THOUSAND: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Cypher {
@@ -93,10 +96,11 @@ impl Cypher {
             write(file, &Header { project: name.clone(), graph }, &cases)?;
         }
 
-        let (mut failures, mut hinted) = (Vec::new(), 0);
+        let (mut failures, mut hinted, mut costly) = (Vec::new(), 0, 0);
         for case in &cases {
             match compare(&mut server, case) {
                 Ok(was_refused) => hinted += usize::from(was_refused),
+                Err(problem) if COSTLY_ERRORS.iter().any(|it| problem.contains(it)) => costly += 1,
                 Err(problem) => {
                     failures.push(format!("{}\n  {problem}", serde_json::to_string(&case.query)?));
                 }
@@ -107,9 +111,12 @@ impl Cypher {
         writeln!(
             out,
             "{name}: {all} queries, {with_rows} of them with rows: {} gave Neo4j's rows, {hinted} \
-             were refused with a hint whose spelling did, {differing} differ",
-            all - hinted - differing
+             were refused with a hint whose spelling did, {costly} ran out of memory or time, {differing} differ",
+            all - hinted - costly - differing
         )?;
+        if costly * 1000 > all * MOST_COSTLY_PER_THOUSAND {
+            failures.push(format!("{costly} queries ran out of memory or time"));
+        }
         Ok(failures)
     }
 

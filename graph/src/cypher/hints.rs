@@ -35,7 +35,7 @@ const MESSAGE_HINTS: &[(&str, &str)] = &[
     ("is not in scope", "`CALL procedure() RETURN *` shows a procedure's columns"),
     (
         "Buffer manager exception",
-        "the query needs too much memory: filter earlier, and use `* SHORTEST` for paths",
+        "the query needs too much memory: match its rarest part first and pass that on with WITH, and use `* SHORTEST` for paths",
     ),
     (
         "did not receive correct arguments",
