@@ -169,11 +169,11 @@ fn index_reports_counts_and_what_it_left_out() {
     assert!(report.contains(" s: 5 files parsed, 0 from the cache\n"), "{report}");
     let steady = report.lines().skip(2).filter(|line| !line.starts_with("index: "));
     expect![[r#"
-        5 files, 13 symbols, 26 edges
+        5 files, 13 symbols, 28 edges
           go      1 file   11 lines  5 symbols  100.0% of calls resolved
           python  3 files  4 lines   5 symbols  0.0% of calls resolved
           rust    1 file   6 lines   3 symbols
-        edges: CALLS 1, CONTAINS 13, ENTRY 3, KEEPS 2, MAY_ENTER 4, MAY_KEEP 1, REFERENCES 1, UNRESOLVED 1
+        edges: CALLS 1, CONTAINS 13, ENTRY 3, KEEPS 2, MAY_ENTER 6, MAY_KEEP 1, REFERENCES 1, UNRESOLVED 1
         calls: 66.6% of 3 resolved: 1 in the project, 1 external, 1 unresolved
         edges by rung:
           go  syntax 2

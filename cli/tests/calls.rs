@@ -50,7 +50,7 @@ fn callers_are_direct_then_dispatched_and_never_a_siblings() {
         callers of Circle.area  shapes.py:6
         app.py
           8 circle_area  return circle.area()  syntax .__
-          4 any_area     return shape.area()   syntax .__  via Shape.area
+          4 any_area     return shape.area()   syntax ~.90  via Shape.area
         unresolved calls named area: 1
         app.py
           15 untyped  return thing.area()  unknown receiver
@@ -90,7 +90,8 @@ fn answers_carry_the_evidence_of_their_edges() {
             [&item["confidence"], &item["measured"]],
             [&json!(confidence), &json!(measured)]
         );
-        let shown = format!("syntax {confidence:.2}").replace(" 0.", " .");
+        let mark = if measured { "" } else { "~" };
+        let shown = format!("syntax {mark}{confidence:.2}").replace("0.", ".");
         let text = repo.ok(&question);
         assert!(text.lines().any(|line| line.contains(name) && line.contains(&shown)), "{text}");
     }
@@ -169,7 +170,7 @@ fn callees_say_where_each_is_declared_and_what_is_unresolved() {
     expect![[r#"
         callees of circle_area  app.py:6
         app.py
-          7 Circle.__init__  circle = Circle(1)    shapes.py:5  syntax .__
+          7 Circle.__init__  circle = Circle(1)    shapes.py:5  syntax ~.85
           8 Circle.area      return circle.area()  shapes.py:6  syntax .__
         unresolved calls: 0
         callees of untyped  app.py:13

@@ -93,8 +93,8 @@ fn each_kind_of_change_comes_with_the_callers_that_the_diff_left_alone() {
            5 modified  rounded   body
           11 added     fresh     function
         warning: 1 changed file not analysed: notes.txt
-        warning: 2 unresolved calls with the name of a removed or changed function: legacy at cart.py:13, old_name at cart.py:16
-    "#]].assert_eq(&below_title(&repo.ok(&["changes"])));
+    "#]]
+    .assert_eq(&below_title(&repo.ok(&["changes"])));
     expect![[r#"
 
         6 symbols in 3 changed files: 1 added, 1 removed, 1 renamed, 3 modified; 3 untouched uses
@@ -117,9 +117,8 @@ fn each_kind_of_change_comes_with_the_callers_that_the_diff_left_alone() {
         - **added** `fresh` (function) in `tax.py:11`
 
         > `warning: 1 changed file not analysed: notes.txt`
-
-        > `warning: 2 unresolved calls with the name of a removed or changed function: legacy at cart.py:13, old_name at cart.py:16`
-    "#]].assert_eq(&below_title(&repo.ok(&["changes", "--format", "markdown"])));
+    "#]]
+    .assert_eq(&below_title(&repo.ok(&["changes", "--format", "markdown"])));
     let reply = repo.json(&["changes", "--path", "tax.py"]);
     let rate = &reply["results"][0];
     assert_eq!((&rate["change"], &rate["modified"]), (&json!("modified"), &json!("signature")));
@@ -143,7 +142,7 @@ fn the_impact_of_a_diff_includes_the_users_of_what_it_removed() {
                return tax.old_name(1)
         depth 2: 2
         test_cart.py
-          1 <module>      imports archive > legacy  syntax .__
+          1 <module>      imports archive > legacy  syntax ~.90
               from cart import archive
           4 test_archive  calls archive > legacy    syntax .__
               archive()

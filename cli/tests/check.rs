@@ -158,8 +158,8 @@ MATCH (s:Symbol {name: 'f'}) RETURN s.file AS file, s.line AS line, '100% short\
     let run = &sarif["runs"][0];
     assert_eq!([&sarif["version"], &run["results"][0]["ruleId"]], ["2.1.0", "named"]);
     assert_eq!(run["tool"]["driver"]["rules"][0]["shortDescription"]["text"], "Names are long.");
-    let place =
-        json!({"artifactLocation": {"uri": "a%20b%2C%C3%A9.py"}, "region": {"startLine": 2}});
+    let region = json!({"startLine": 2, "startColumn": 1, "endLine": 2, "endColumn": 2});
+    let place = json!({"artifactLocation": {"uri": "a%20b%2C%C3%A9.py"}, "region": region});
     assert_eq!(run["results"][0]["locations"][0]["physicalLocation"], place);
     assert!(repo.fails(&["status", "--format", "sarif"]).contains("only `kg check`"));
 }

@@ -54,18 +54,18 @@ fn a_change_reaches_callers_through_the_base_method_and_no_sibling() {
     expect![[r#"
         impact of Disk.save  store.py:5
         3 dependents in 2 files, 0 of them in tests
-        risk low: 1 direct dependent outside tests
+        risk low: 1 direct dependent outside tests; 1 unresolved call may depend on it
         depth 1: 1
         store.py
-          2 Store.save  dispatches to Disk.save  syntax .__
+          2 Store.save  dispatches to Disk.save  syntax ~.90
               def save(self): ...
         depth 2: 1
         app.py
-          4 persist  calls Store.save > Disk.save  syntax .__
+          4 persist  calls Store.save > Disk.save  syntax ~.90
               store.save()
         depth 3: 1
         app.py
-          10 main  calls persist > Store.save > Disk.save  syntax .__
+          10 main  calls persist > Store.save > Disk.save  syntax ~.90
                persist(None)
         other unresolved calls with a changed name: 1
         app.py

@@ -105,7 +105,7 @@ fn explain_gives_the_chain_of_witnesses_and_the_refuted_guess() {
     expect![[r#"
         callers of Disc.area  shapes.ts:2
         main.ts
-          3 total  return pick("disc").area();  scip .98
+          3 total  return pick("disc").area();  scip ~.98
               syntax: unresolved (unknown_receiver)
               scip: shapes.ts::Disc.area#method (compiler .98)
         unresolved calls named area: 0
@@ -131,7 +131,9 @@ fn evidence_outlives_the_cache_and_edits_elsewhere_until_it_is_dropped() {
     );
     assert_eq!(witnesses(&repo), ["5 scip compiler 0.98"]);
     repo.write("main.ts", format!("{main}export function added() {{}}\n"));
-    assert_eq!(witnesses(&repo), ["3 scip carried 0.6"]);
+    assert_eq!(witnesses(&repo), [""; 0]);
+    let possible = &repo.json(&["callers", "Disc.area"])["possible"];
+    assert_eq!([column(possible, "rule"), column(possible, "confidence")], [["carried"], ["0.6"]]);
     repo.write("main.ts", main.replace("\"disc\"", "\"square\""));
     assert_eq!(witnesses(&repo), [""; 0]);
     repo.write("main.ts", &main);

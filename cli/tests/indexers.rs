@@ -230,9 +230,10 @@ fn a_failing_indexer_does_not_stop_the_rest() {
     assert_eq!(reply["verdict"], "degraded");
     assert_eq!(column(&reply["indexers"], "outcome"), ["failed", "imported", "failed", "failed"]);
     let warning = |nth: usize| reply["warnings"][nth].as_str().unwrap();
-    assert!(warning(0).starts_with("scip-go in a failed"), "{reply:#}");
-    assert!(warning(1).contains("3)\n    out of memory\n  KG_LOG=debug"), "{reply:#}");
-    assert!(warning(2).starts_with("the index of scip-typescript is truncated"), "{reply:#}");
+    assert!(warning(0).starts_with("no index has 1 of the 2 go files"), "{reply:#}");
+    assert!(warning(1).starts_with("scip-go in a failed"), "{reply:#}");
+    assert!(warning(2).contains("3)\n    out of memory\n  KG_LOG=debug"), "{reply:#}");
+    assert!(warning(3).starts_with("the index of scip-typescript is truncated"), "{reply:#}");
     assert_eq!(scip_calls(&repo), ["main -> greet"]);
 }
 

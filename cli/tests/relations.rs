@@ -44,14 +44,14 @@ fn refs_include_imports_types_and_bases() {
     expect![[r#"
         6 uses of Store  store/base.py:2
         app.py
-          1 <module>  import  from store.base import Store  syntax .__
-          2 persist   type    def persist(store: Store):    syntax .__
+          1 <module>  import  from store.base import Store  syntax ~.90
+          2 persist   type    def persist(store: Store):    syntax ~.90
         store/disk.py
-          1 <module>  import  from store.base import Store  syntax .__
-          2 Disk      type    class Disk(Store):            syntax .__
+          1 <module>  import  from store.base import Store  syntax ~.90
+          2 Disk      type    class Disk(Store):            syntax ~.90
         store/memory.py
-          1 <module>  import  from store.base import Store  syntax .__
-          2 Memory    type    class Memory(Store):          syntax .__
+          1 <module>  import  from store.base import Store  syntax ~.90
+          2 Memory    type    class Memory(Store):          syntax ~.90
         other unresolved calls with that name: 0
     "#]]
     .assert_eq(&masked(&repo.ok(&["refs", "Store"])));
@@ -129,8 +129,8 @@ fn calls_are_followed_to_a_depth_and_once_each() {
         store/disk.py
           5 Disk.save  flush()         syntax .__
         app.py
-          3 persist    store.save()    syntax .__  depth 2, to Disk.save via Store.save
-          5 main       persist(store)  syntax .__  depth 3, to persist
+          3 persist    store.save()    syntax ~.90  depth 2, to Disk.save via Store.save
+          5 main       persist(store)  syntax ~.90  depth 3, to persist
         unresolved calls named flush: 0
         warning: unresolved calls are listed for depth 1 only
     "#]]
@@ -150,7 +150,7 @@ fn a_path_goes_through_dispatch_but_not_from_super_to_a_sibling() {
         4 hops:
           app.py:5         main calls persist                  syntax .__
           app.py:3         persist calls Store.save            syntax .__
-          store/base.py:3  Store.save dispatches to Disk.save  syntax .__
+          store/base.py:3  Store.save dispatches to Disk.save  syntax ~.90
           store/disk.py:5  Disk.save calls flush               syntax .__
     "#]]
     .assert_eq(&masked(&repo.ok(&["path", "main", "flush"])));
@@ -167,7 +167,7 @@ fn without_a_path_the_trail_ends_are_shown() {
           to cleanup  app.py:8
         no known chain of calls; the start reaches 8 symbols
         a possible one, through weak edges or values:
-          app.py:7  main refers to cleanup  syntax .__
+          app.py:7  main refers to cleanup  syntax ~.90
         unresolved calls where the trail ends: 1
         app.py
           6 main  plugin.start()  unknown receiver

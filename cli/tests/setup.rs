@@ -52,7 +52,7 @@ fn each_client_gets_its_own_file_and_form() {
         ~/.config/Claude/claude_desktop_config.json ~/.config/Claude/claude_desktop_config.json
           {"mcpServers":{"kg":{"command":"/bin/kg","args":["mcp","--root","."]}}}
         ./.codex/config.toml ~/.codex/config.toml
-          [mcp_servers.kg]command="kg"args=["mcp"]
+          [mcp_servers.kg]command="kg"args=["mcp"]env_vars=["KG_HOME","KG_EMBED_API_KEY","XDG_CACHE_HOME","XDG_CONFIG_HOME","XDG_DATA_HOME"]
         ./.cursor/mcp.json ~/.cursor/mcp.json
           {"mcpServers":{"kg":{"type":"stdio","command":"kg","args":["mcp","--root","${workspaceFolder}"]}}}
         ./.vscode/mcp.json ~/.config/Code/User/mcp.json

@@ -155,7 +155,7 @@ import { f } from '../lib.js'; f();
         (cd ./go && go test ./p -run '^(TestF|TestG)$')
         (cd ./rs && cargo test --lib -- sum::)
         (cd ./rs && cargo test --test api)
-        (cd ./jvm && mvn test -pl ./core -am -Dsurefire.failIfNoSpecifiedTests=false -Dtest=ATest)
+        (cd ./jvm/core && mvn test -Dtest=ATest)
         (cd ./js/j && npx --no -- jest --runTestsByPath a.test.js)
         (cd ./js/m && npx --no -- mocha --require test/env test/a.js)
         (cd ./js/v && npx --no -- vitest run a.spec.ts)

@@ -285,3 +285,24 @@ fn every_word_of_a_long_query_is_searched() {
         Repo::new("=== a.py\ndef kindle(): ...").json(&["search", &(noise.join(" ") + " kindle")]);
     assert_eq!(reply["results"][0]["name"], "kindle");
 }
+
+#[test]
+fn a_rename_names_constructors_directives_columns_and_keys() {
+    let repo = Repo::committed(
+        "=== Basket.cs\nclass Basket\n{\n    public Basket(int size) { }\n    public int weight;\n}
+=== Basket.cshtml\n@model Basket\n<p>Basket</p>
+=== schema.sql\nCREATE TABLE baskets (\n  weight INT\n);
+=== lint.yml\nBasket:\n  enabled: false
+=== memo.rb\nclass Memo < Base\n  def note=(text)\n  end\nend\nMemo.create(note: 1)",
+    );
+    let left_by = |file: &str, old: &str, new: &str| {
+        let text = repo.read(file);
+        let left = places(&repo.write(file, text.replace(old, new)).json(&["changes"]));
+        repo.write(file, text);
+        left
+    };
+    let of_class = ["Basket.cs:3", "Basket.cshtml:1", "lint.yml:1"];
+    assert_eq!(left_by("Basket.cs", "class Basket", "class Bag"), of_class);
+    assert_eq!(left_by("Basket.cs", "weight", "mass"), ["schema.sql:2"]);
+    assert_eq!(left_by("memo.rb", "def note", "def text"), ["memo.rb:5"]);
+}

@@ -28,7 +28,7 @@ fn the_doctor_gives_a_fix_for_all_that_is_not_in_order() {
         config problem did you mean `dead_code`? the keys here are `check`, `dead_code`, `settings`
         config problem did you mean `wait`? the keys here are `budget`, `wait`, `all_tools`, `stats`, `log_file`, `otlp_endpoint`
         config problem did you mean KG_BUDGET?
-        git optional install it for `kg index URL`
+        git optional install it for `changes`, `impact --diff` and `kg index URL`
         indexer optional go install github.com/scip-code/scip-go/cmd/scip-go@latest
         language server optional go install golang.org/x/tools/gopls@latest
         model optional kg index --embed

@@ -48,6 +48,7 @@ pub struct TextFile {
 pub struct Reach {
     family: Family,
     is_data: bool,
+    is_type: bool,
     is_exported: bool,
     is_member: bool,
     /// Its name has several parts, so it is unlikely to stand anywhere by chance.
@@ -84,7 +85,9 @@ impl Reach {
             family,
             is_data: symbol.kind.is_data()
                 || symbol.is_property
+                || family == Family::Ruby && symbol.name.ends_with('=')
                 || matches!(symbol.kind, SymbolKind::Variant | SymbolKind::Column),
+            is_type: symbol.kind.is_type(),
             is_exported: symbol.is_exported(),
             is_member: symbol.qualified_name.contains('.'),
             is_compound: word.is_some_and(is_compound),
@@ -117,11 +120,14 @@ impl Reach {
         match setting {
             _ if self.is_accessor => setting == Setting::Template,
             Setting::Call | Setting::Code => {
-                is_own || family.is_none() || self.is_exported && by_name
+                // Another language may share a function or a field, but hardly a method with a plain name.
+                let is_shared = self.is_compound || by_name && (self.is_data || !self.is_member);
+                is_own || family.is_none() || self.is_exported && is_shared
             }
             Setting::Template => self.family != Go || by_name,
             Setting::Name => by_name,
             Setting::Key if self.is_data => is_own || by_name,
+            Setting::Key if self.is_type && family.is_none() => by_name,
             Setting::Key => self.is_compound && (!is_own || !is_static),
             Setting::Text => !is_static || self.is_compound || self.is_data && can_be_looked_up,
             Setting::Path => self.is_compound,

@@ -55,9 +55,7 @@ pub(super) fn plan(
     if let (false, Some(keys)) = (line.is_empty(), wanted.as_object_mut()) {
         let ours = command_line(&Value::Object(keys.clone()));
         let mut line = updated(line, &ours, present.get("cwd").is_some(), root, &mut remarks);
-        keys.retain(|key, _| {
-            present.get(key).is_none() && ["type", "env_vars"].contains(&key.as_str())
-        });
+        keys.retain(|key, _| present.get(key).is_none() && key == "type");
         if present["command"].is_array() {
             // Any `args` are part of the line, and stay where they are.
             line.truncate(line.len() - present["args"].as_array().map_or(0, Vec::len));

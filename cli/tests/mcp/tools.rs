@@ -122,7 +122,7 @@ fn a_bad_call_is_an_error_that_names_the_fault() {
     let mut client = Client::start(&repo, &[]);
     let errors = [
         json!({}),
-        json!({"symbol": "rate"}),
+        json!({"subject": "rate"}),
         json!({"target": "rate", "limit": -1}),
         json!({"target": "rate", "relation": "friends"}),
         json!({"target": "rate", "min_confidence": 70}),
@@ -132,7 +132,7 @@ fn a_bad_call_is_an_error_that_names_the_fault() {
     expect![[r#"
         error: the argument `target` is missing
           this tool takes relation, to, depth, direction, target, min_confidence, path, exclude, explain, limit, budget, offset, format
-        error: there is no argument `symbol`
+        error: there is no argument `subject`
           this tool takes relation, to, depth, direction, target, min_confidence, path, exclude, explain, limit, budget, offset, format
         error: `limit` must be a whole number, 0 or more
           this tool takes relation, to, depth, direction, target, min_confidence, path, exclude, explain, limit, budget, offset, format

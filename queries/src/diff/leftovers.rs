@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use kg_model::facts::{Expr, Meaning, Reference};
-use kg_model::occurrence::{Occurrence, Reach, Setting, WordHash, word_of};
-use kg_model::{DEFAULT_MIN_CONFIDENCE, FileFacts, FileIx, Position, RepoPath, SymbolRef};
+use kg_model::occurrence::{Occurrence, Reach, Setting, WordHash, is_in_word, word_of};
+use kg_model::{
+    DEFAULT_MIN_CONFIDENCE, FileFacts, FileIx, Position, RepoPath, Symbol, SymbolKind, SymbolRef,
+};
 use kg_resolvers::unexplained::{family_of, occurrences};
 
 use super::Change;
@@ -26,6 +28,12 @@ pub(super) fn find(sides: &Sides, changes: &mut [&mut Change], wanted: &HashMap<
     });
     let gone = bearers.iter().filter(|(_, all)| all.iter().any(|it| changes[it.0].is_gone()));
     found.extend(stranded(sides, &gone.map(|(word, _)| *word).collect(), wanted));
+    found.extend(
+        wanted
+            .iter()
+            .filter(|it| changes[*it.1].is_gone())
+            .flat_map(|it| constructors(sides, *it.0)),
+    );
     found.sort_by_key(|(file, _)| *file);
 
     for in_file in found.chunk_by(|a, b| a.0 == b.0) {
@@ -104,6 +112,28 @@ fn stranded(
         found.remove(&(edge.from.file, edge.evidence.position));
     }
     found.into_iter().map(|((file, _), occurrence)| (file, occurrence)).collect()
+}
+
+/// The constructors and destructors that still spell the old name of their type.
+fn constructors(sides: &Sides, ty: SymbolRef) -> Vec<(FileIx, Occurrence)> {
+    let (base, head) = (&sides.base.survey, &sides.head.survey);
+    let (file, ty) = (&base.files[ty.file.index()], ty.get(&base.files));
+    let is_own = |it: &&Symbol| {
+        it.qualified_name.rsplit_once('.').is_some_and(|(owner, name)| {
+            owner == ty.qualified_name
+                && (it.kind == SymbolKind::Constructor || word_of(name) == Some(&ty.name))
+        })
+    };
+    let places = file.facts.symbols.iter().filter(is_own).filter_map(|member| {
+        let (path, line) = sides.place_now(&file.path, member.position.line)?;
+        let text = head.shown_text(path)?;
+        let mut words = text.lines().nth(line as usize - 1)?.split(|it| !is_in_word(it));
+        words.any(|word| word == ty.name).then_some(())?;
+        let number = head.files.iter().position(|it| it.path == *path)?;
+        let (word, position) = (WordHash::of(&ty.name), Position { line, ..member.position });
+        Some((FileIx::new(number), Occurrence { word, position, setting: Setting::Code }))
+    });
+    places.collect()
 }
 
 fn is_local(facts: &FileFacts, site: &Reference) -> bool {

@@ -37,6 +37,8 @@ const INERT_ATTRIBUTES: &str = "class style type rel role lang alt title placeho
     height d viewBox fill stroke xmlns charset";
 /// An attribute that starts with one of these holds an expression.
 const BINDINGS: &[&str] = &["on", ":", "@", "(", "[", "*", "#", "v-", "x-", "ng-", "th:", "wire:"];
+/// Razor's directives that take the rest of their line.
+const LINE_DIRECTIVES: &str = "model inherits implements inject layout using typeparam attribute";
 /// A tag that stays open for longer is taken for a stray mark.
 const MAX_TAG_BYTES: usize = 20_000;
 
@@ -99,6 +101,13 @@ impl Words<'_> {
     /// Razor's and Blade's `@if (…)` and `@code { … }`.
     fn directive(&mut self, rest: Range<usize>) -> Option<usize> {
         let after = self.text[rest.start + 1..rest.end].trim_start_matches(is_in_word);
+        let name = &self.text[rest.start + 1..rest.end - after.len()];
+        if after.starts_with(' ') && LINE_DIRECTIVES.split(' ').any(|it| it == name) {
+            let limit = self.limit(&rest);
+            let end = self.find("\n", rest.start, limit).unwrap_or(limit);
+            self.add_all(rest.end - after.len()..end, Setting::Template);
+            return Some(end);
+        }
         let bracket = rest.end - after.trim_start_matches([' ', '\n']).len();
         let end = self.bracketed_code(bracket..rest.end)?;
         self.add_all(rest.start..bracket, Setting::Template);

@@ -28,7 +28,10 @@ pub fn of_text(syntax: Syntax, text: &str) -> Vec<Occurrence> {
 
 /// For a language that kg only outlines. Its references count too, since few of them resolve.
 pub(super) fn of_outline(facts: &FileFacts, text: &str) -> Vec<Occurrence> {
-    let declared = facts.symbols.iter().skip(1).filter(|it| it.kind != SymbolKind::Section);
+    // A column is tied by its name to a field of the code.
+    let declared = facts.symbols.iter().skip(1);
+    let declared =
+        declared.filter(|it| !matches!(it.kind, SymbolKind::Section | SymbolKind::Column));
     let known = declared.map(|symbol| symbol.position).collect();
     Syntax::of_language(facts.language).map_or_else(Vec::new, |syntax| scan(syntax, text, known))
 }

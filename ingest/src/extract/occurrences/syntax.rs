@@ -104,7 +104,9 @@ impl Syntax {
         }
         let known = KINDS.iter().find(|(kinds, _)| lists(kinds)).map(|(_, syntax)| *syntax);
         known.or_else(|| match path.extension() {
-            _ if name.starts_with(".git") || name.ends_with("ignore") => None,
+            _ if name.starts_with(".git") || name.starts_with('.') && name.ends_with("ignore") => {
+                None
+            }
             _ if name.starts_with('.') => Some(Self::Data),
             // As `LICENSE` and `README.old` are.
             _ if !path.stem().contains(char::is_lowercase) && name != "BUILD" => None,
