@@ -128,7 +128,8 @@ fn a_bad_call_is_an_error_that_names_the_fault() {
         json!({"target": "rate", "min_confidence": 70}),
         json!({"target": "raet"}),
     ];
-    let errors = errors.map(|arguments| client.call("relations", arguments).unwrap_err());
+    let root = repo.root().display().to_string();
+    let errors = errors.map(|it| client.call("relations", it).unwrap_err().replace(&root, "ROOT"));
     expect![[r#"
         error: the argument `target` is missing
           this tool takes relation, to, depth, direction, target, min_confidence, path, exclude, explain, limit, budget, offset, format
@@ -142,7 +143,8 @@ fn a_bad_call_is_an_error_that_names_the_fault() {
           give one from 0 to 1, as in 0.9
         error: no symbol is named `raet`
           did you mean one of these?
-            tax.py::rate#function  (line 1)"#]]
+            tax.py::rate#function  (line 1)
+        warning: this server answers for ROOT"#]]
     .assert_eq(&errors.join("\n"));
 
     let error = client.call("read", json!({"targets": ["raet"], "format": "json"})).unwrap_err();

@@ -365,7 +365,7 @@ mod tests {
     #[test]
     fn a_statement_may_be_cut_anywhere() {
         let query = ") MATCH (a {k: [1]})<-[e:CALLS*]-(b) WITH a, {x: (1)} AS m MATCH (c:Commit)";
-        let needs = (0..=query.len()).map(|end| HistoryNeed::of(&query[..end]));
-        assert!(needs.next_back().flatten().is_some_and(|need| need.is_named));
+        let mut needs = Vec::from_iter((0..=query.len()).map(|end| HistoryNeed::of(&query[..end])));
+        assert!(needs.pop().flatten().is_some_and(|need| need.is_named));
     }
 }

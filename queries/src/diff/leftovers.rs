@@ -18,7 +18,7 @@ use crate::unexplained::Place;
 pub(super) fn find(sides: &Sides, changes: &mut [&mut Change], wanted: &HashMap<SymbolRef, usize>) {
     let (base, head) = (&sides.base.survey, &sides.head.survey);
     let mut bearers = HashMap::<WordHash, Vec<(usize, Reach)>>::new();
-    for (symbol, &at) in wanted {
+    for (symbol, &at) in wanted.iter().filter(|it| !only_follows_its_owner(changes[*it.1])) {
         for (word, reach) in Reach::of(&base.files[symbol.file.index()], symbol.get(&base.files)) {
             bearers.entry(word).or_default().push((at, reach));
         }
@@ -72,6 +72,13 @@ pub(super) fn find(sides: &Sides, changes: &mut [&mut Change], wanted: &HashMap<
             }
         }
     }
+}
+
+/// A member of a renamed type is still found by its own name.
+fn only_follows_its_owner(change: &Change) -> bool {
+    change.both().is_some_and(|(old, new)| {
+        old.own_name == new.own_name && old.name != new.name && !change.has_new_signature()
+    })
 }
 
 /// The uses of names that are gone. With no symbol of its name left, such a use looks external, so it
