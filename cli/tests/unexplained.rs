@@ -306,3 +306,29 @@ fn a_rename_names_constructors_directives_columns_and_keys() {
     assert_eq!(left_by("Basket.cs", "weight", "mass"), ["schema.sql:2"]);
     assert_eq!(left_by("memo.rb", "def note", "def text"), ["memo.rb:5"]);
 }
+
+#[test]
+fn only_its_own_file_or_a_string_can_reach_a_private_java_method() {
+    let repo = Repo::new(
+        r#"=== A.java
+class A {
+    private void far() {}
+    private void near() {}
+    private void looked() {}
+    void open() {}
+    public static void main(String[] all) { lost().near(); }
+}
+=== B.java
+class B {
+    void near(B other) {}
+    public static void main(String[] all) { lost().far(); lost().open(); find("looked"); }
+}
+class C { void far() {} }
+"#,
+    );
+    let verdicts = ["A.far", "A.near", "A.looked", "A.open"]
+        .map(|it| repo.json(&["refs", it])["verdict"].clone());
+    assert_eq!(verdicts, ["absent", "low_confidence", "low_confidence", "low_confidence"]);
+    let dead = dead(&repo);
+    assert_eq!(Vec::from_iter(dead.iter().filter(|it| it.starts_with("A."))), ["A.far"]);
+}

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::listing::{Row, clipped};
+use crate::symbol::Symbol;
 use crate::{Context, Error, shipped};
 
 const MAX_SOURCE_CHARS: usize = 100;
@@ -87,6 +88,20 @@ impl Unresolved {
         // A call of a parameter or a local leads to no symbol of that name.
         calls.retain(|call| call.reason != UnresolvedReason::LocalValue);
         calls.retain(|call| names.contains(&(call.language.family(), &call.called)));
+        Ok(calls)
+    }
+
+    /// The calls with the name of one of `symbols`, from a file that may call it.
+    pub fn reaching(context: &Context, symbols: &[Symbol]) -> Result<Vec<Self>, Error> {
+        let names = symbols.iter().filter_map(Symbol::called_as).collect();
+        let mut calls = Self::named(context, &names)?;
+        if let [symbol] = symbols
+            && !calls.is_empty()
+            && (context.project().unexplained(context.snapshot())?)
+                .is_private_to_file(&symbol.file, &symbol.qualified_name)
+        {
+            calls.retain(|call| call.site.file == symbol.file);
+        }
         Ok(calls)
     }
 

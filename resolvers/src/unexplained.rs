@@ -118,10 +118,8 @@ impl Unexplained {
     ) -> Vec<(usize, Place<'_>)> {
         let (mut places, mut seen) = (Vec::new(), FxHashSet::default());
         for (index, (file, name)) in symbols.into_iter().enumerate() {
-            let key = key(file, name);
-            let first = self.bearers.partition_point(|it| it.key < key);
-            let own = self.bearers[first..].iter().take_while(|it| it.key == key);
-            for bearer in own.filter(|it| seen.insert((it.word, it.reach))) {
+            for bearer in self.bearers_of(file, name).filter(|it| seen.insert((it.word, it.reach)))
+            {
                 for group in self.groups_of(bearer) {
                     let Class { setting, family, .. } = group.class;
                     places.extend(bearer.others(group).map(|(file, position)| {
@@ -134,17 +132,31 @@ impl Unexplained {
         places
     }
 
+    /// Whether an unresolved call in another file cannot lead to the symbol, nor to an overload.
+    pub fn is_private_to_file(&self, file: &RepoPath, qualified_name: &str) -> bool {
+        let mut own = self.bearers_of(file, qualified_name).peekable();
+        own.peek().is_some() && own.all(|it| it.reach.is_private_to_file())
+    }
+
+    fn bearers_of(&self, file: &RepoPath, qualified_name: &str) -> impl Iterator<Item = &Bearer> {
+        let key = key(file, qualified_name);
+        let first = self.bearers.partition_point(|it| it.key < key);
+        self.bearers[first..].iter().take_while(move |it| it.key == key)
+    }
+
     /// Each symbol that has a place, with a test's file and line if only tests have any.
     ///
-    /// Unresolved calls outside tests, in the symbol's own language, are left to liveness itself.
+    /// Unresolved calls outside tests, in the symbol's own language, are left to liveness itself,
+    /// unless the symbol is private to its file.
     pub(crate) fn named(&self) -> impl Iterator<Item = (SymbolRef, Option<(FileIx, u32)>)> {
         self.bearers.iter().filter_map(|bearer| {
             let own_call = (Setting::Call, Some(bearer.reach.family()));
             let first = |in_test: bool| {
                 let groups =
                     self.groups_of(bearer).filter(|it| it.class.is_in_test_source == in_test);
-                let groups =
-                    groups.filter(|it| in_test || (it.class.setting, it.class.family) != own_call);
+                let takes_calls = in_test || bearer.reach.is_private_to_file();
+                let groups = groups
+                    .filter(|it| takes_calls || (it.class.setting, it.class.family) != own_call);
                 groups.flat_map(|group| bearer.others(group)).next()
             };
             match first(false) {
@@ -165,7 +177,12 @@ impl Bearer {
         let is_own = |(file, at): &(FileIx, Position)| {
             *file == self.symbol.file && self.lines.contains(&at.line)
         };
-        group.places.iter().copied().filter(move |place| !is_own(place))
+        let is_code = matches!(group.class.setting, Setting::Call | Setting::Code);
+        let is_shut_out = is_code
+            && self.reach.is_private_to_file()
+            && group.class.family == Some(self.reach.family());
+        let places = group.places.iter().copied();
+        places.filter(move |place| !is_own(place) && (!is_shut_out || place.0 == self.symbol.file))
     }
 }
 

@@ -70,7 +70,7 @@ impl Question for CallersRequest {
             || self.calls_of(context, &callees, floor),
             || {
                 let unexplained = Unexplained::beside_calls(context, &sought);
-                (Unresolved::named(context, &names), is_function.then(other_uses), unexplained)
+                (Unresolved::reaching(context, &callees), is_function.then(other_uses), unexplained)
             },
         );
         let (mut calls, mut unresolved, mut unexplained) = (calls?, unresolved?, unexplained?);

@@ -49,7 +49,7 @@ impl Question for RefsRequest {
         let mut uses: Vec<Usage> =
             context.rows(shipped::REFERENCES, json!({"keys": keys(&used)}))?;
         let names: BTreeSet<_> = used.iter().filter_map(Symbol::called_as).collect();
-        let mut unresolved = Unresolved::named(context, &names)?;
+        let mut unresolved = Unresolved::reaching(context, &used)?;
 
         let inside = used.iter().filter(|_| subject.symbol().is_none());
         let inside: HashSet<_> = inside.map(|symbol| &symbol.id).collect();

@@ -6,7 +6,7 @@ use std::ops::Bound::{Included, Unbounded};
 
 use kg_model::facts::{Expr, Usage, Word};
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
-use kg_model::occurrence::Setting;
+use kg_model::occurrence::{Setting, is_private_to_file};
 use kg_model::{
     EdgeKind, Family, FileFacts, ImportTarget, Language, ReferenceKind, Rule, SymbolIx, SymbolKind,
     SymbolRef, UnresolvedReason,
@@ -29,6 +29,8 @@ const LOOKUPS: &[&str] =
 #[derive(Default)]
 struct Names<'a> {
     bearers: FxHashMap<(Family, &'a str), Vec<SymbolRef>>,
+    /// Those that only the start of a name keeps here. Their unexplained places decide the rest.
+    private: FxHashSet<SymbolRef>,
     /// The keys of `bearers` by their [`head`], once a name is looked up by its start.
     sorted: OnceCell<Vec<(u64, (Family, &'a str))>>,
     mentioned: FxHashMap<(Family, &'a str), usize>,
@@ -77,6 +79,7 @@ impl<'a> Findings<'a> {
                 && shape.family(at).is_resolved()
             {
                 names.bearers.entry((shape.family(at), &symbol.name)).or_default().push(at);
+                names.private.extend(is_private_to_file(shape.family(at), symbol).then_some(at));
             }
         }
         self.add_unresolved(names);
@@ -100,7 +103,12 @@ impl<'a> Findings<'a> {
         let Some(bearers) = names.bearers.get(&key).filter(|bearers| **bearers != [from]) else {
             return;
         };
-        let mention = *names.mentioned.entry(key).or_insert_with(|| self.new_mention(key, bearers));
+        let open = || bearers.iter().copied().filter(|it| !names.private.contains(it));
+        if open().next().is_none() {
+            return;
+        }
+        let mention = *(names.mentioned.entry(key))
+            .or_insert_with(|| self.new_mention(key, &Vec::from_iter(open())));
         let (from, to) = (KeepEnd::Symbol(from), KeepEnd::Mention(mention));
         self.liveness.keeps.push(Keep { from, to, reason, line });
     }
@@ -154,7 +162,9 @@ impl<'a> Findings<'a> {
         }
         for (key, only_caller) in callers {
             let bearers = names.bearers.get(&key).into_iter().flatten().copied();
-            for bearer in bearers.filter(|&bearer| Some(bearer) != only_caller) {
+            for bearer in
+                bearers.filter(|it| Some(*it) != only_caller && !names.private.contains(it))
+            {
                 self.enter(bearer, EntryReason::UnresolvedCall);
             }
         }
