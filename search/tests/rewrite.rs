@@ -434,3 +434,43 @@ fn no_rewrite_loses_a_comment() {
     }
     assert!(changed > 100, "{changed}");
 }
+
+#[test]
+fn parentheses_keep_what_the_grammar_alone_would_let_change() {
+    let unwrap = "id($A) ==> $A";
+    check(
+        JavaScript,
+        &[
+            (unwrap, "f = () => id({a: 1});\n", "f = () => ({a: 1});\n"),
+            (unwrap, "id(function () {});\n", "(function () {});\n"),
+            (unwrap, "id({a: 1}).a;\n", "({a: 1}).a;\n"),
+            (unwrap, "z = id(a?.b).c;\n", "z = (a?.b).c;\n"),
+            (unwrap, "z = a ?? id(b || c);\n", "z = a ?? (b || c);\n"),
+            (unwrap, "z = id(-a) ** 2;\n", "z = (-a) ** 2;\n"),
+            (unwrap, "z = id({a: 1});\n", "z = {a: 1};\n"),
+            ("$A.c ==> $A.d", "z = a?.b.c;\n", "z = a?.b.d;\n"),
+            ("twice($A) ==> $A * 2", "q = twice(z).foo();\n", "q = (z * 2).foo();\n"),
+        ],
+    );
+    let equal = "eq($A, $B) ==> $A == $B";
+    check(
+        Python,
+        &[
+            (equal, "b = eq(x < 1, y)\n", "b = (x < 1) == y\n"),
+            (equal, "c = eq(x, y) == z\n", "c = (x == y) == z\n"),
+            (unwrap, "z = id(n := 1)\n", "z = (n := 1)\n"),
+            ("g($A) ==> lambda: $A", "f'{g(a)}'\n", "f'{(lambda: a)}'\n"),
+            ("id($A) ==> g($A)", "id(k=1)\nid(*a)\n", "g(k=1)\ng(*a)\n"),
+        ],
+    );
+    check(
+        Rust,
+        &[
+            (unwrap, "fn f() { id(x as u8) < 3; }\n", "fn f() { (x as u8) < 3; }\n"),
+            (unwrap, "fn f() { id(a == b) == c; }\n", "fn f() { (a == b) == c; }\n"),
+        ],
+    );
+    check_left(JavaScript, unwrap, "let x = y\nid([1, 2]).map(g)\n", Obstacle::Grouping);
+    check_left(Python, unwrap, "r = id(k=1)\n", Obstacle::Grouping);
+    check_left(Python, unwrap, "q = id(*a)\n", Obstacle::Grouping);
+}

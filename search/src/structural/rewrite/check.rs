@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
+use kg_model::Family;
 use tree_sitter::Node;
 
+use super::clash::{self, Moved};
 use super::output::Output;
-use super::site::Site;
+use super::site::{Site, trimmed};
 use super::splice::{Operand, Spliced};
 use super::syntax::{self, Flaw};
 use super::{Job, Template};
@@ -121,13 +123,46 @@ impl Attempt<'_, '_> {
                 return Some(Fault::Unnamed);
             }
         }
-        let is_split = |(operand, range, _): &&(Operand, Range<usize>, bool)| {
-            let ends_there = *operand != Operand::Whole || self.site(*job).tail.is_empty();
-            syntax::is_split(self.root, new, range.clone(), ends_there)
-        };
-        let split: Vec<_> =
-            spliced.operands.iter().filter(is_split).map(|it| (it.0, it.2)).collect();
+        let site = self.site(*job);
+        if self.loses_statement(site.node, &spliced.range) {
+            return Some(Fault::Split(vec![(Operand::Whole, false)]));
+        }
+        let split = spliced.operands.iter().filter_map(|&(operand, ref range, can_wrap)| {
+            let ends_there = operand != Operand::Whole || site.tail.is_empty();
+            let captured = spliced.captured.iter().find(|it| it.0 == operand).map(|it| it.1);
+            let old = captured.or((operand == Operand::Whole && can_wrap).then_some(site.node));
+            let moved = old.and_then(|old| self.moved(old, range, captured.is_some()));
+            if moved.as_ref().is_some_and(Moved::is_stranded) {
+                return Some((operand, false));
+            }
+            let is_split = syntax::is_split(self.root, new, range.clone(), ends_there)
+                || moved.is_some_and(|it| it.clashes());
+            is_split.then_some((operand, can_wrap))
+        });
+        let split: Vec<_> = split.collect();
         (!split.is_empty()).then_some(Fault::Split(split))
+    }
+
+    fn moved<'n>(
+        &'n self,
+        old: Node<'n>,
+        new: &Range<usize>,
+        is_captured: bool,
+    ) -> Option<Moved<'n>> {
+        let range = trimmed(&self.out.draft.text, new.clone());
+        let new = self.root.named_descendant_for_byte_range(range.start, range.end)?;
+        let (language, is_exact) = (self.template.language, new.byte_range() == range);
+        (!range.is_empty()).then_some(Moved { language, old, new, is_exact, is_captured })
+    }
+
+    /// Whether a statement of JavaScript has become the rest of the one before it.
+    fn loses_statement(&self, old: Node, new: &Range<usize>) -> bool {
+        let new = trimmed(&self.out.draft.text, new.clone());
+        let top = std::iter::successors(Some(old), Node::parent).last().unwrap_or(old);
+        self.template.language.family() == Family::Script
+            && !new.is_empty()
+            && clash::starts_statement(top, old.start_byte())
+            && !clash::starts_statement(self.root, new.start)
     }
 
     fn touching(&self, range: &Range<usize>) -> Range<usize> {

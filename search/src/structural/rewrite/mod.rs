@@ -3,6 +3,7 @@
 //! A match that did not is written in another [`Style`], and failing that is left as it was.
 
 mod check;
+mod clash;
 mod output;
 mod pairing;
 mod python;
@@ -19,7 +20,7 @@ use self::check::{Attempt, Fault};
 use self::output::Output;
 use self::site::Site;
 pub(super) use self::source::Source;
-use self::splice::{Spliced, Style};
+use self::splice::{Operand, Spliced, Style};
 pub(super) use self::template::Template;
 use super::pattern::{Compiled, Grammar, Tree};
 
@@ -157,6 +158,8 @@ impl Job<'_> {
         // Outside brackets, a line end may end the statement.
         let long = spliced.operands.iter().filter(|it| it.2 && new[it.1.clone()].contains('\n'));
         let long = long.map(|it| it.0).find(|it| !wrapped.contains(it));
+        let is_bare = !wrapped.contains(&Operand::Whole)
+            && spliced.operands.iter().any(|it| it.0 == Operand::Whole && it.2);
         match (fault, long) {
             (Fault::Split(split), _) if split.iter().all(|it| it.1 && !wrapped.contains(&it.0)) => {
                 // A capture that is split often splits the whole, so it goes first.
@@ -165,6 +168,10 @@ impl Job<'_> {
             (Fault::Split(_), _) => self.obstacle = Some(Obstacle::Grouping),
             (Fault::Comma | Fault::Syntax, _) if !*is_plain => *is_plain = true,
             (Fault::Syntax, Some(operand)) => wrapped.extend([operand]),
+            // As in `z * 2.foo()`, the new code may only clash with what stands beside it.
+            (Fault::Syntax, None) if is_bare && !spliced.has_unnamed_code() => {
+                wrapped.extend([Operand::Whole]);
+            }
             (Fault::Syntax, None) if !spliced.has_unnamed_code() => {
                 self.obstacle = Some(Obstacle::Syntax);
             }

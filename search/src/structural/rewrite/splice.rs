@@ -37,6 +37,8 @@ pub(super) struct Spliced<'t> {
     pub range: Range<usize>,
     /// Those that must stay in one piece, and whether parentheses could see to that.
     pub operands: Vec<(Operand, Range<usize>, bool)>,
+    /// For each hole that holds one node, that node.
+    pub captured: Vec<(Operand, Node<'t>)>,
     /// The code that the pattern does not name, by where it starts.
     pub unnamed: Vec<(usize, Node<'t>)>,
 }
@@ -344,6 +346,7 @@ impl<'t> Splice<'_, '_, 't> {
         if !is_pasted && !span.is_empty() {
             let can_wrap = nodes.len() == 1 && !is_block;
             self.done.operands.push((Operand::Hole(at), start..self.out.len(), can_wrap));
+            self.done.captured.extend(can_wrap.then(|| (Operand::Hole(at), nodes[0])));
         }
         self.out.write(if is_wrapped { ")" } else { "" });
     }
