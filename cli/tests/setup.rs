@@ -235,3 +235,20 @@ fn a_file_that_cannot_be_understood_is_left_alone() {
         assert!(setup(&repo, &["cursor"]).failed().contains("leads out of the checkout"));
     }
 }
+
+#[test]
+fn no_value_that_was_in_the_file_is_shown() {
+    let other = r#""o": {"command": "x", "env": {"PASSWORD": "planted \" word"}}"#;
+    for file in
+        [format!("{{\"mcpServers\": {{{other}}}}}"), format!("{{\"mcpServers\": {{\n{other}\n}}}}")]
+    {
+        let repo = Repo::new(&format!("=== .mcp.json\n{file}"));
+        for flags in [&["--dry-run"][..], &["--format=json"], &["--remove", "--dry-run"]] {
+            let shown = repo.ok(&[&["setup", "claude-code"], flags].concat());
+            assert!(
+                shown.contains("kg") && !shown.contains("planted") && !shown.contains(" word"),
+                "{shown}"
+            );
+        }
+    }
+}

@@ -71,7 +71,7 @@ pub use import_scip::{Dropped, ImportScipRequest, IndexerWatch};
 pub use index::{Index, describe_progress, http_token_file, user_settings};
 pub use kg_graph::Cancel;
 pub use kg_project::config::Settings;
-pub use kg_project::{Options, Progress, decode, root_around, writer};
+pub use kg_project::{Options, Progress, decode, root_around, secrets, writer};
 pub use kg_search::semantic::{Remote, with_route};
 pub use live::{Focus, HoverRequest, LspOptions, VerifyProgress, VerifyRequest, WarmServers};
 pub use metrics::MetricsRequest;

@@ -4,6 +4,7 @@ mod clients;
 mod entry;
 mod json;
 mod note;
+mod preview;
 mod toml;
 
 use std::fs;
@@ -14,7 +15,7 @@ use std::path::{Path, PathBuf};
 use kg_queries::{Answer, Error, ErrorKind, Fields, Outcome, writer};
 use schemars::JsonSchema;
 use serde::Serialize;
-use similar::{DiffTag, TextDiff};
+use similar::DiffTag;
 
 use self::clients::{Client, Scope};
 
@@ -54,7 +55,7 @@ pub struct SetUp {
 struct Edit {
     path: String,
     changed: bool,
-    /// Without lines of context, which may hold other servers' secrets.
+    /// Without lines of context or values that were there before, which may be secrets.
     diff: String,
     #[serde(skip)]
     file: PathBuf,
@@ -132,8 +133,10 @@ impl Edit {
                 "nothing was changed; edit the file by hand, and run this again",
             )
         })?;
-        let diff =
-            TextDiff::from_lines(&plain, &after).unified_diff().context_radius(0).to_string();
+        let mut diff = preview::of(&plain, &after);
+        if path.extension().is_none_or(|it| it != "md") {
+            diff = preview::without_values(&diff, &plain, &after);
+        }
         let text = format!("{bom}{}", with_line_ends_of(body, &plain, &after));
         let path = path.display().to_string();
         Ok(Self { path, changed: after != plain, diff, file, before, text })
