@@ -60,6 +60,11 @@ import "testing"
 func TestFee(t *testing.T) { fee() }
 "#;
     each_command_fails("go", files, 1);
+    each_command_fails(
+        "go",
+        &files.replace("TestFee(t *testing.T)", "BenchmarkFee(b *testing.B)"),
+        1,
+    );
 }
 
 #[test]
@@ -106,6 +111,23 @@ fn pytest_runs_in_each_project_and_runs_doctests() {
 === two/test_fee.py\nfrom tariff import fee\ndef test_fee(): fee()"
     );
     each_command_fails("pytest", &files, 3);
+}
+
+#[test]
+fn pytest_runs_a_test_that_its_settings_leave_out() {
+    let files = format!(
+        "=== pytest.ini\n[pytest]\naddopts = -m \"not slow\"\n=== tariff.py\n{FEE}
+=== test_fee.py\nimport pytest, tariff\n@pytest.mark.slow\ndef test_fee(): tariff.fee()"
+    );
+    each_command_fails("pytest", &files, 1);
+}
+
+#[test]
+fn node_s_test_may_have_any_name() {
+    let files = "=== package.json\n{\"type\": \"module\"}
+=== fee.js\nexport function fee() { throw new Error('boom' + 42) }
+=== checks/a.js\nimport { test as t } from 'node:test'\nimport { fee } from '../fee.js'\nt('a', () => fee())";
+    each_command_fails("jest", files, 1);
 }
 
 #[test]

@@ -332,3 +332,80 @@ class C { void far() {} }
     let dead = dead(&repo);
     assert_eq!(Vec::from_iter(dead.iter().filter(|it| it.starts_with("A."))), ["A.far"]);
 }
+
+#[test]
+fn an_outside_object_a_facade_or_a_directive_may_lead_to_the_project() {
+    let repo = Repo::new(
+        r#"=== requirements.txt
+flask-login
+=== app.py
+import os
+from flask_login import current_user
+class User:
+    def ban(self): ...
+    def join(self): ...
+    def full_name(self): ...
+current_user.ban()
+os.path.join("Hello to you, {user.full_name}")
+=== test_page.py
+def test_page():
+    render("{% ban user %}")
+=== pay.php
+<?php
+class Bank { function charge() {} function refund() {} function rows() {} }
+\Pay::charge();
+(new Bank)->REFUND();
+/** @dataProvider rows */
+=== page.js
+function submit() {}
+function badge() {}
+=== page.html
+<form onsubmit=submit()>
+=== templates/badge.svg
+<text>{{ badge() }}</text>
+"#,
+    );
+    let expected: [(_, &[_]); 8] = [
+        ("ban", &["app.py:7", "test_page.py:2"]),
+        ("join", &[]),
+        ("full_name", &["app.py:8"]),
+        ("charge", &["pay.php:3"]),
+        ("refund", &["pay.php:4"]),
+        ("rows", &["pay.php:5"]),
+        ("submit", &["page.html:1"]),
+        ("badge", &["templates/badge.svg:1"]),
+    ];
+    for (name, lines) in expected {
+        assert_eq!(places(&repo.json(&["refs", name])), lines, "{name}");
+    }
+    let tests = repo.json(&["impact", "ban", "--tests"]);
+    assert_eq!(column(&tests["results"], "file"), ["test_page.py"]);
+}
+
+#[test]
+fn what_a_filter_hides_is_not_absent() {
+    let repo = Repo::new("=== a.py\ndef _f(): ...\n=== b.py\nfrom a import _f\n_f()");
+    for question in ["callers", "refs"] {
+        let reply = repo.json(&[question, "_f", "--path=a.py"]);
+        assert_eq!(reply["verdict"], "low_confidence");
+        assert!(reply["warnings"].to_string().contains("the path filters hide"), "{reply}");
+    }
+}
+
+#[test]
+fn a_check_does_not_pass_over_files_that_it_lacks_or_skipped() {
+    let repo = Repo::committed(
+        "=== kg.toml\n[[check.forbid]]\nfrom = ['core']\nto = ['web']
+=== core/a.py\n=== core/sub/b.py\nfrom web import c\n=== web/c.py\n=== other/d.py",
+    );
+    let status = |left_out| {
+        repo.git(&["sparse-checkout", "set", "--no-cone", "/*", left_out]);
+        repo.run(&["check"]).code.unwrap()
+    };
+    assert_eq!(["!/other/", "!/core/sub/"].map(status), [1, 2]);
+    repo.git(&["sparse-checkout", "disable"]);
+    repo.remove("core/sub/b.py").commit();
+    assert_eq!(status("!/other/"), 0);
+    repo.write("core/long.js", "var a=x+1;".repeat(3000));
+    assert_eq!(status("!/other/"), 2);
+}

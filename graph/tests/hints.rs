@@ -23,6 +23,7 @@ fn a_mistake_gets_its_own_hint() {
         ("MATCH (s:Symbol) RETURN s.decorators[1]", "`list[0]` for the first"),
         ("MATCH (s:Symbol) RETURN [(s)-->(t) | t.name]", "OPTIONAL MATCH"),
         ("MATCH (s:Symbol)-->+(t) RETURN t", "repeat an edge with `*`"),
+        ("MATCH (n) WHERE n:Symbol:File RETURN n", "write `n:A|B`"),
         ("MATCH ()-[e]->() RETURN startNode(e)", "name them in a pattern"),
         ("MATCH (s:Symbol) RETURN s ORDER BY s", "sort by a property"),
         ("MATCH (s:Symbol) RETURN stDev(s.line)", "sqrt("),

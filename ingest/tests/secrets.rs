@@ -45,7 +45,8 @@ fn a_secret_is_one_under_the_name_of_any_copy() {
         }
     }
     let placed = "secrets/db.txt a/secrets/prod/db .secrets/a.py secrets.bak/db.txt .aws/config
-        .ssh.old/config .docker/config.json .docker/config.json.bak .envs/.production/.django
+        .ssh.old/config auth.json api/local.settings.json
+        .docker/config.json .docker/config.json.bak .envs/.production/.django
         config/credentials/production.yml.enc .config/gh/hosts.yml";
     for path in placed.split_whitespace().chain(["secrets copy.yml", "credentials - Copy (2).json"])
     {

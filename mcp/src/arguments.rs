@@ -18,6 +18,7 @@ pub(crate) fn conform(arguments: &mut JsonObject, schema: &Schema) -> Result<(),
         let message = format!("the arguments have {bytes} bytes; the limit is {MAX_BYTES}");
         return Err(Error::new(ErrorKind::BadRequest, message).with_advice("ask in smaller parts"));
     }
+    join_file_and_symbol(arguments, schema);
     for (given, value) in std::mem::take(arguments) {
         let name = spellings::argument(&given, schema);
         let is_required = name.is_some_and(|name| schema.required.contains(name));
@@ -39,6 +40,23 @@ pub(crate) fn conform(arguments: &mut JsonObject, schema: &Schema) -> Result<(),
     match schema.required.iter().find(|name| !arguments.contains_key(*name)) {
         Some(name) => Err(bad(format!("the argument `{name}` is missing"), schema)),
         None => Ok(()),
+    }
+}
+
+/// A file beside a symbol says which symbol is meant, unless the tool has such a filter.
+fn join_file_and_symbol(arguments: &mut JsonObject, schema: &Schema) {
+    let given = |names: &[&'static str]| {
+        let mut spare = names.iter().filter(|name| !schema.properties.contains_key(**name));
+        spare.find_map(|&name| {
+            Some((name, arguments.get(name)?.as_str().filter(|it| !it.is_empty())?))
+        })
+    };
+    if let Some((symbol, name)) = given(&["symbol", "name"])
+        && let Some((file, path)) = given(&["file", "file_path", "path"])
+    {
+        let target = format!("{path}::{name}");
+        arguments.remove(file);
+        arguments.insert(symbol.to_owned(), target.into());
     }
 }
 

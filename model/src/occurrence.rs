@@ -96,8 +96,9 @@ impl Reach {
             is_compound: word.is_some_and(is_compound),
             is_accessor: false,
         };
-        let has_accessors =
-            symbol.kind == SymbolKind::Method && matches!(family, Family::Java | Family::Php);
+        let has_accessors = symbol.kind == SymbolKind::Method
+            && symbol.visibility != Visibility::Private
+            && matches!(family, Family::Java | Family::Php);
         let property = word.filter(|_| has_accessors).and_then(property_of);
         let property = property.map(|it| (WordHash::of(&it), Self { is_accessor: true, ..reach }));
         word.map(|word| (WordHash::of(word), reach)).into_iter().chain(property)

@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 
 use kg_model::occurrence::is_in_word;
-use kg_model::{Family, Language, RepoPath, SkipReason};
-use kg_project::{PartlyParsed, Worktree, family_of_manifest, has_word_between_nuls, language_of};
+use kg_model::{Family, Language, RepoPath, Role, SkipReason};
+use kg_project::{
+    PartlyParsed, Syntax, Worktree, family_of_manifest, has_word_between_nuls, language_of,
+    role_of_text,
+};
 use rayon::prelude::*;
 
 use crate::listing::{counted, some_of};
@@ -48,9 +51,10 @@ impl Context {
             format!("kg only outlines {language}, so there may be uses that it does not see")
         });
         let manifests = self.broken_manifests(|family| families.contains(&family));
-        let is_sparse = || Worktree::enclosing(self.root()).is_some_and(|it| it.is_sparse());
-        let sparse = (!families.is_empty() && is_sparse()).then(|| {
-            "this checkout is sparse, so there may be uses in files that it lacks".to_owned()
+        // A template in any language may use a name.
+        let sparse = self.left_out(|path| match language_of(path) {
+            Some(language) => families.contains(&language.family()),
+            None => !families.is_empty() && Syntax::of(path).is_some(),
         });
         Coverage::default()
             .gaps(outlined.chain(skipped).chain(partly_parsed(partly)).chain(sparse))
@@ -80,7 +84,20 @@ impl Context {
         let families: BTreeSet<_> = files()?.map(|file| file.language.family()).collect();
         let parsed = self.looked_in(files()?.map(|file| &file.path).collect());
         let manifests = self.broken_manifests(|family| families.contains(&family));
-        Ok(self.looked_through(&admit).and(parsed).and(manifests))
+        let sparse =
+            self.left_out(|path| admit(path) && language_of(path).is_some_and(Language::is_code));
+        Ok(self.looked_through(&admit).and(parsed).and(manifests).gaps(sparse))
+    }
+
+    /// Of the scripts that were skipped for their long lines, though their names do not call them built.
+    pub(crate) fn looked_at_long_lines(&self, admit: impl Fn(&RepoPath) -> bool) -> Coverage {
+        Coverage::default().gaps(self.skipped_source(|path, reason| {
+            reason == SkipReason::Minified
+                && admit(path)
+                && language_of(path).is_some_and(Language::is_code)
+                && role_of_text(path) == Role::Src
+                && !path.file_name().contains(".min.")
+        }))
     }
 
     /// Of the declarations that `query` could name, in the files that `admit` accepts.
@@ -130,6 +147,14 @@ impl Context {
                 format!("some imports may not have been followed: {}", some_of(&problems, 1))
             }),
         )
+    }
+
+    /// Where git cannot say which files a sparse checkout lacks, any may matter.
+    fn left_out(&self, matters: impl Fn(&RepoPath) -> bool) -> Option<String> {
+        let paths = Worktree::enclosing(self.root())?.left_out(self.root());
+        paths.map_or(true, |paths| paths.iter().any(matters)).then(|| {
+            "this checkout is sparse, so there may be uses in files that it lacks".to_owned()
+        })
     }
 
     /// A link hides no code of this checkout.

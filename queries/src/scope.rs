@@ -5,6 +5,7 @@ use kg_project::PathPattern;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::listing::counted;
 use crate::{Context, Error, ErrorKind};
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize, JsonSchema)]
@@ -50,6 +51,12 @@ impl Paths {
         let matches =
             |patterns: &[PathPattern]| patterns.iter().any(|pattern| pattern.matches(path));
         (self.only.is_empty() || matches(&self.only)) && !matches(&self.never)
+    }
+
+    /// Says how many of the places in `files` do not pass, if any.
+    pub fn hiding<'a>(&self, files: impl Iterator<Item = &'a RepoPath>) -> Option<String> {
+        let hidden = files.filter(|file| !self.admit(file)).count();
+        (hidden > 0).then(|| format!("the path filters hide {}", counted(hidden, "place")))
     }
 
     /// Says so if no indexed file passes, since an empty answer would then mislead.

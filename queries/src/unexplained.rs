@@ -118,6 +118,10 @@ impl Unexplained {
         }
     }
 
+    pub fn files_and_lines(&self) -> impl Iterator<Item = (&RepoPath, u32)> {
+        self.places.iter().map(|it| (&it.file, it.position.line))
+    }
+
     pub fn len(&self) -> usize {
         self.places.len()
     }

@@ -1,7 +1,9 @@
 //! For each symbol, the places where its name stands and nothing has shown what it means.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use kg_model::facts::Usage;
 use kg_model::occurrence::{Occurrence, Reach, Setting, TextFile, WordHash};
 use kg_model::{
     DEFAULT_MIN_CONFIDENCE, Family, FileIx, Links, Position, RepoPath, Role, SourceFile, SymbolIx,
@@ -208,7 +210,7 @@ pub fn occurrences(
     let others = links.clues.unbound.par_iter();
     let others = others.filter_map(|it| site(it.from, &it.name, it.position, it.setting?));
 
-    let mut found: Vec<_> = (words.chain(calls).chain(others))
+    let mut found: Vec<_> = (words.chain(calls).chain(others).chain(in_other_case(files)))
         .filter(|(file, it)| {
             is_wanted(it.word, it.setting, files.get(file.index()).and_then(family_of))
         })
@@ -221,6 +223,33 @@ pub fn occurrences(
         .filter(|it| open.contains(it))
         .collect();
     found.retain(|(file, it)| !explained.contains(&(*file, it.position)));
+    found
+}
+
+/// PHP finds a function or a class in any letter case, and linking only as it was declared.
+fn in_other_case(files: &[SourceFile]) -> Vec<(FileIx, Occurrence)> {
+    let own = || files.iter().enumerate().filter(|(_, it)| family_of(it) == Some(Family::Php));
+    let mut spellings = FxHashMap::<_, BTreeSet<&str>>::default();
+    for symbol in own().flat_map(|(_, file)| &file.facts.symbols) {
+        if symbol.kind.is_function() || symbol.kind.is_type() {
+            spellings
+                .entry(symbol.name.as_str().to_ascii_lowercase())
+                .or_default()
+                .insert(&symbol.name);
+        }
+    }
+    let mut found = Vec::new();
+    for (index, file) in own() {
+        for site in file.facts.references.iter().filter(|it| it.usage == Usage::Call) {
+            let Some(name) = file.facts.last_name(site.expr) else { continue };
+            let declared =
+                spellings.get(&name.to_ascii_lowercase()).filter(|it| !it.contains(name));
+            found.extend(declared.into_iter().flatten().map(|declared| {
+                let (word, position) = (WordHash::of(declared), site.position);
+                (FileIx::new(index), Occurrence { word, position, setting: Setting::Code })
+            }));
+        }
+    }
     found
 }
 

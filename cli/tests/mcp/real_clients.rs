@@ -23,6 +23,7 @@ fn extra_arguments_empty_values_and_other_spellings_give_the_same_answer() {
             refs,
             json!({"target": "rate", "relation": "refs", "wait_for_previous": true}),
         ),
+        ("relations", json!({"target": "rate"}), json!({"symbol": "rate", "file": "tax.py"})),
         ("blast_radius", json!({"targets": ["tax.py"]}), json!({"path": "tax.py"})),
         ("blast_radius", json!({"targets": ["rate"]}), json!({"symbol": "rate", "diff": ""})),
         (

@@ -5,6 +5,8 @@ use kg_model::{Family, FileFacts, SymbolIx, SymbolKind};
 
 /// What opens a test or a group of tests in JavaScript, and in PHP's Pest.
 const OPENERS: &[&str] = &["describe", "suite", "it", "test"];
+/// A file that imports one of these may give the opener any name.
+const RUNNERS: &[&str] = &["node:test", "bun:test", "vitest", "@jest/globals", "@playwright/test"];
 
 pub(super) fn mark(facts: &mut FileFacts) {
     let family = facts.language.family();
@@ -13,7 +15,9 @@ pub(super) fn mark(facts: &mut FileFacts) {
             .references
             .iter()
             .filter(|it| it.usage == Usage::Call && it.from == SymbolIx::MODULE);
-        if calls.any(|call| opens_test(facts, call.expr)) {
+        let is_runner = |it: &Expr| matches!(it, Expr::Module(name) if RUNNERS.contains(&&**name));
+        let has_runner = facts.exprs.iter().any(is_runner);
+        if calls.any(|call| opens_test(facts, call.expr, has_runner)) {
             facts[SymbolIx::MODULE].is_test = true;
         }
     }
@@ -24,11 +28,11 @@ pub(super) fn mark(facts: &mut FileFacts) {
     }
 }
 
-fn opens_test(facts: &FileFacts, call: ExprIx) -> bool {
+fn opens_test(facts: &FileFacts, call: ExprIx, has_runner: bool) -> bool {
     let Expr::Call { callee, arguments, .. } = &facts[call] else { return false };
-    let [title, body] = arguments[..] else { return false };
+    let ([title, body] | [title, _, body]) = arguments[..] else { return false };
     matches!(facts[*callee], Expr::Name { .. })
-        && facts.spelled_name(*callee).is_some_and(|name| OPENERS.contains(&name))
+        && (has_runner || facts.spelled_name(*callee).is_some_and(|name| OPENERS.contains(&name)))
         && facts[title] == Expr::Literal(Literal::String)
         && matches!(facts[body], Expr::Function(_))
 }

@@ -54,8 +54,18 @@ impl Worktree {
         }
     }
 
-    /// Whether only a part of its files is checked out.
-    pub fn is_sparse(&self) -> bool {
+    /// The files below `root` that a sparse checkout leaves off the disk, with paths from there.
+    pub fn left_out(&self, root: &Path) -> Result<Vec<RepoPath>, GitError> {
+        if !self.is_sparse() {
+            return Ok(Vec::new());
+        }
+        let folder = RepoPath::below(&self.top, root).unwrap_or_default();
+        let (_, absent) = Git::at(&self.top).index(&folder)?;
+        let paths = absent.iter().filter_map(|it| RepoPath::below(root, &it.on_disk(&self.top)));
+        Ok(paths.collect())
+    }
+
+    fn is_sparse(&self) -> bool {
         let is_on = |file: PathBuf| {
             let text = read_regular_file(&file).unwrap_or_default().to_ascii_lowercase();
             text.lines().any(|line| line.replace([' ', '\t'], "") == "sparsecheckout=true")

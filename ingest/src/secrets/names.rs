@@ -159,6 +159,9 @@ pub fn is_secret(path: &RepoPath) -> bool {
     let is_named = name.is_hidden && HIDDEN_FILES.iter().any(|start| name.words.starts_with(start))
         || name.extension().is_some_and(|it| EXTENSIONS.contains(&it))
         || name.is_of_a_family(parent) && is_data()
+        // Composer's login. Further down, the name is usually that of a translation.
+        || folders.is_empty() && name.words == ["auth", "json"]
+        || name.words == ["local", "settings", "json"]
         || folders.split('/').any(hides);
     is_named && !name.is_template()
 }

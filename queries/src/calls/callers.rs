@@ -40,7 +40,7 @@ pub struct Callers {
     /// How often it is used in other ways, such as being passed as a value.
     other_uses: Vec<OtherUses>,
     unexplained: Unexplained,
-    has_outside_caller: bool,
+    has_unlisted_lead: bool,
     coverage: Coverage,
 }
 
@@ -74,6 +74,9 @@ impl Question for CallersRequest {
             },
         );
         let (mut calls, mut unresolved, mut unexplained) = (calls?, unresolved?, unexplained?);
+        let sites = calls.iter().map(|it| &it.site).chain(unresolved.iter().map(|it| &it.site));
+        let hidden = paths
+            .hiding(sites.map(|it| &it.file).chain(unexplained.files_and_lines().map(|it| it.0)));
         unexplained.retain(|it| paths.admit(&it.file) && !subject.encloses(&it.file));
         unexplained.drop_shown(calls.iter().map(|it| it.site.file_and_line()));
         calls.retain(|call| paths.admit(&call.site.file));
@@ -91,13 +94,15 @@ impl Question for CallersRequest {
         let mut other_uses: Vec<OtherUses> = uses.transpose()?.unwrap_or_default();
         other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
         let outside = outside_callers::unless_sure(context, sites.found.best(), &keys(&callees))?;
-        let has_outside_caller = outside.is_some();
+        let hidden = hidden.filter(|_| sites.found.sure.is_empty());
+        let has_unlisted_lead = outside.is_some() || hidden.is_some();
         let deeper =
             (self.depth != 1).then(|| "unresolved calls are listed for depth 1 only".into());
         let coverage = context.looked_for(names.iter().map(|&(family, name)| (Some(family), name)));
-        let coverage = coverage.notes(outside).notes(paths.warning(context)?).notes(deeper);
+        let coverage =
+            coverage.notes(outside).notes(hidden).notes(paths.warning(context)?).notes(deeper);
         let coverage = coverage.notes(OtherUses::warning(&other_uses, context.audience()));
-        Ok(Callers { subject, sites, other_uses, unexplained, has_outside_caller, coverage })
+        Ok(Callers { subject, sites, other_uses, unexplained, has_unlisted_lead, coverage })
     }
 }
 
@@ -209,7 +214,7 @@ impl Answer for Callers {
 
     fn outcome(&self) -> Outcome {
         let escapes = self.other_uses.iter().any(|uses| uses.kind != "type");
-        let has_leads = escapes || self.has_outside_caller || !self.unexplained.is_empty();
+        let has_leads = escapes || self.has_unlisted_lead || !self.unexplained.is_empty();
         self.sites.found.best().or_leads(has_leads).within(self.coverage.clone())
     }
 

@@ -82,7 +82,9 @@ pub(super) fn check(context: &Context, rule: &ForbidRule, floor: f64) -> Result<
     Ok(RuleResult {
         description: format!("{from} must not depend on {to}{reason}"),
         violations: violations.collect(),
-        coverage: context.looked_at_edges_from(is_source)?,
+        coverage: context
+            .looked_at_edges_from(is_source)?
+            .and(context.looked_at_long_lines(is_source)),
         rule: name,
     })
 }

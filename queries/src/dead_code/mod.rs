@@ -68,6 +68,8 @@ impl Question for DeadCodeRequest {
         let (floor, paths) = (self.floor.checked()?, self.paths.compile()?);
         let search = Search::new(context)?;
         if let Some(typed) = &self.why {
+            let (path, exclude) = (!self.paths.path.is_empty(), !self.paths.exclude.is_empty());
+            context.note_unused("`why`", [("path", path), ("exclude", exclude)]);
             return Ok(Box::new(why::explain(context, &search, typed, floor)?));
         }
         let dead = search.dead()?;

@@ -120,7 +120,7 @@ impl Question for ImpactRequest {
         let mut unexplained = origin.unexplained(context, &map)?;
 
         let broken = origin.gone.iter().flat_map(|gone| &gone.uses).map(|edge| edge.user);
-        let mut tests = select(context, &map, &origin.changed, broken, floor);
+        let mut tests = select(context, &map, &origin.changed, broken, &unexplained, floor);
         if self.tests {
             tests.retain(|test| paths.admit(&test.file));
             let tests = TestsToRun::new(context, &map, tests, usize::MAX);

@@ -32,7 +32,7 @@ pub struct Refs {
     subject: Subject,
     found: Findings<Usage>,
     unexplained: Unexplained,
-    has_outside_caller: bool,
+    has_unlisted_lead: bool,
     coverage: Coverage,
 }
 
@@ -50,6 +50,11 @@ impl Question for RefsRequest {
             context.rows(shipped::REFERENCES, json!({"keys": keys(&used)}))?;
         let names: BTreeSet<_> = used.iter().filter_map(Symbol::called_as).collect();
         let mut unresolved = Unresolved::reaching(context, &used)?;
+        let sought = Vec::from_iter(used.iter().filter_map(Sought::of));
+        let mut unexplained = Unexplained::beside_calls(context, &sought)?;
+        let sites = uses.iter().map(|it| &it.site).chain(unresolved.iter().map(|it| &it.site));
+        let hidden = paths
+            .hiding(sites.map(|it| &it.file).chain(unexplained.files_and_lines().map(|it| it.0)));
 
         let inside = used.iter().filter(|_| subject.symbol().is_none());
         let inside: HashSet<_> = inside.map(|symbol| &symbol.id).collect();
@@ -64,17 +69,16 @@ impl Question for RefsRequest {
         });
         unresolved.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
 
-        let sought = Vec::from_iter(used.iter().filter_map(Sought::of));
-        let mut unexplained = Unexplained::beside_calls(context, &sought)?;
         unexplained.retain(|it| paths.admit(&it.file) && !subject.encloses(&it.file));
         unexplained.drop_shown(uses.iter().map(|it| it.site.file_and_line()));
 
         let found = Findings::split(uses, unresolved, floor);
         let outside = outside_callers::unless_sure(context, found.best(), &keys(&used))?;
-        let has_outside_caller = outside.is_some();
+        let hidden = hidden.filter(|_| found.sure.is_empty());
+        let has_unlisted_lead = outside.is_some() || hidden.is_some();
         let coverage = context.looked_for(names.iter().map(|&(family, name)| (Some(family), name)));
-        let coverage = coverage.notes(outside).notes(paths.warning(context)?);
-        Ok(Refs { subject, found, unexplained, has_outside_caller, coverage })
+        let coverage = coverage.notes(outside).notes(hidden).notes(paths.warning(context)?);
+        Ok(Refs { subject, found, unexplained, has_unlisted_lead, coverage })
     }
 }
 
@@ -111,7 +115,7 @@ impl Answer for Refs {
     }
 
     fn outcome(&self) -> Outcome {
-        let has_leads = self.has_outside_caller || !self.unexplained.is_empty();
+        let has_leads = self.has_unlisted_lead || !self.unexplained.is_empty();
         self.found.best().or_leads(has_leads).within(self.coverage.clone())
     }
 

@@ -63,7 +63,9 @@ pub(super) fn is_case(node: &Node, family: Family) -> bool {
     (node.is_test && node.kind.is_function())
         && match family {
             Family::Go => {
-                ["Test", "Example", "Fuzz"].iter().any(|start| node.name.starts_with(start))
+                ["Test", "Example", "Fuzz", "Benchmark"]
+                    .iter()
+                    .any(|start| node.name.starts_with(start))
                     && node.name != "TestMain"
             }
             Family::Python => node.name.starts_with("test"),

@@ -19,6 +19,7 @@ pub(crate) use self::answer::TestsToRun;
 use self::reach::{Dispatch, Distance, Ground, Search};
 use crate::Context;
 use crate::dependencies::{Dependencies, File, NodeIx};
+use crate::unexplained::Unexplained;
 
 /// A test file, by the symbol in it that is nearest to the change.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -44,9 +45,15 @@ pub(crate) fn select(
     map: &Dependencies,
     changed: &BTreeSet<NodeIx>,
     broken: impl Iterator<Item = NodeIx>,
+    unexplained: &Unexplained,
     floor: f64,
 ) -> Vec<TestFile> {
     let broken: Vec<_> = broken.collect();
+    let naming = unexplained.files_and_lines().filter_map(|(file, line)| {
+        let mut own = map.file_at(file)?.nodes.clone().filter(|&at| map.nodes[at].is_test);
+        own.rfind(|&at| (map.nodes[at].start_line..=map.nodes[at].end_line).contains(&line))
+    });
+    let naming: Vec<_> = naming.collect();
     let [by_callers, by_makers] = [Dispatch::ByCallers, Dispatch::ByMakers].map(|dispatch| {
         let mut search = Search::new(context, map, floor, dispatch);
         changed
@@ -55,6 +62,7 @@ pub(crate) fn select(
         broken
             .iter()
             .for_each(|&it| search.offer(it, Distance { ground: Ground::Edges, depth: 1 }));
+        naming.iter().for_each(|&it| search.offer(it, Distance { ground: Ground::Name, depth: 1 }));
         search.finish()
     });
     let makes = |file: &&File| by_makers[file.nodes.clone()].iter().any(Option::is_some);

@@ -101,6 +101,12 @@ impl Parser<'_> {
             } else if self.eat("[") {
                 self.bracketed(|parser| parser.subscript(value))?
             } else if self.sees_label_test() {
+                if self.sees_at(2, ":") {
+                    let hint = "write `n:A|B` for either label";
+                    return Err(
+                        self.error("`n:A:B` tests for both labels, and a node has one", hint)
+                    );
+                }
                 Expr::HasLabel(value.into(), self.labels()?)
             } else {
                 return Ok(value);

@@ -168,6 +168,14 @@ impl Words<'_> {
                     b'<' => return at,
                     b'{' => self.bracketed_code(at..rest.end).unwrap_or(at + 1),
                     b'"' | b'\'' => self.value(name, at..rest.end),
+                    b'=' if bytes.get(at + 1).is_some_and(u8::is_ascii_alphabetic) => {
+                        let is_part = |it: char| !it.is_ascii_whitespace() && !"<>{".contains(it);
+                        let value = self.run(at + 1, rest.end, is_part);
+                        if BINDINGS.iter().any(|it| name.starts_with(it)) {
+                            self.add_all(value.clone(), Setting::Template);
+                        }
+                        value.end
+                    }
                     byte if byte.is_ascii_whitespace() || b"=/".contains(&byte) => at + 1,
                     _ => {
                         let is_part =

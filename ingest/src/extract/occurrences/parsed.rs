@@ -13,6 +13,9 @@ use super::syntax::SLASHES;
 use crate::extract::text::Lines;
 use crate::extract::tree::{Node, Tree};
 
+/// In a comment, these name a symbol to a compiler or a test runner.
+const DIRECTIVES: [&str; 4] = ["//export ", "//go:linkname ", "@dataProvider ", "@depends "];
+
 /// What a node is, going by the names that the grammars share.
 #[derive(PartialEq)]
 enum Part {
@@ -75,6 +78,7 @@ impl Walk<'_> {
         self.read_gap(range.start);
         self.read = self.read.max(range.end);
         match part {
+            Part::Inert if node.is_comment() => self.directives(range),
             Part::Inert => {}
             Part::String => self.string(node, range),
             Part::Symbol => self.words.add_all(range, Setting::Name),
@@ -89,6 +93,17 @@ impl Walk<'_> {
             }
         }
         true
+    }
+
+    fn directives(&mut self, comment: Range<usize>) {
+        if !matches!(self.facts.language.family(), Family::Go | Family::Php) {
+            return;
+        }
+        let text = self.words.text.get(comment.clone()).unwrap_or_default();
+        for (at, directive) in DIRECTIVES.iter().flat_map(|it| text.match_indices(it)) {
+            let mut rest = self.words.words_in(comment.start + at + directive.len()..comment.end);
+            rest.next().into_iter().for_each(|name| self.words.add(name, Setting::Code));
+        }
     }
 
     /// Text that no node covers: a component's markup, or what was blanked before parsing.

@@ -57,12 +57,30 @@ impl Words<'_> {
         match content {
             Content::File => {}
             Content::Markup => self.markup(range, Between::Prose),
-            Content::Prose => self.template_tags(range),
+            Content::Prose => {
+                self.template_tags(range.clone());
+                self.format_fields(range);
+            }
             Content::Words(Setting::Text) => {
                 self.template_tags(range.clone());
                 self.text_words(range);
             }
             Content::Words(setting) => self.add_all(range, setting),
+        }
+    }
+
+    /// The members in a sentence's holes, as in `"Hello, {user.full_name}".format(…)`.
+    fn format_fields(&mut self, range: Range<usize>) {
+        let mut start = range.start;
+        for part in self.text.get(range).unwrap_or_default().split_inclusive('{') {
+            let length = part.find(|it| !is_in_word(it) && it != '.').unwrap_or(0);
+            if self.text[..start].ends_with('{')
+                && part[length..].starts_with(['}', ':', '!', '['])
+                && let Some(dot) = part[..length].find('.')
+            {
+                self.add_all(start + dot..start + length, Setting::Template);
+            }
+            start += part.len();
         }
     }
 

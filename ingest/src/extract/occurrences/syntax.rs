@@ -92,6 +92,10 @@ impl Syntax {
             None | Some(Language::Markdown) => {}
             Some(_) => return None,
         }
+        let is_template = || path.as_str().split('/').any(|it| TEMPLATE_FOLDERS.contains(&it));
+        if lists("svg csv") && is_template() {
+            return Some(Self::ProseTemplate);
+        }
         if lists(INERT) || name.ends_with('~') || role_of_text(path) == Role::Generated {
             return None;
         }
@@ -99,8 +103,7 @@ impl Syntax {
             return Some(Self::Commands(HASH));
         }
         if lists(PROSE) {
-            let is_template = path.as_str().split('/').any(|it| TEMPLATE_FOLDERS.contains(&it));
-            return is_template.then_some(Self::ProseTemplate);
+            return is_template().then_some(Self::ProseTemplate);
         }
         let known = KINDS.iter().find(|(kinds, _)| lists(kinds)).map(|(_, syntax)| *syntax);
         known.or_else(|| match path.extension() {

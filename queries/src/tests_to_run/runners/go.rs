@@ -12,18 +12,23 @@ const BUILT_IN_TAGS: &str = "aix android darwin dragonfly freebsd illumos ios js
     ppc64le riscv64 s390x wasm cgo gc gccgo race ignore";
 
 impl Runners<'_> {
-    pub(super) fn go(&mut self, file: &RepoPath) -> Invocation {
+    /// `nearest` is the function of `file` that reaches the change first.
+    pub(super) fn go(&mut self, file: &RepoPath, nearest: &str) -> Invocation {
         let module =
             self.above(file, "go.mod").next().map(|(folder, _)| folder).unwrap_or_default();
         let package = format!("./{}", below(&module, &file.folder()));
         let source = self.text(file).unwrap_or_default();
         let tags = Some(tags_of(&source).join(",")).filter(|tags| !tags.is_empty());
         let tags = tags.map(|tags| format!("-tags={tags}"));
-        let words =
-            Vec::from_iter(["go", "test"].into_iter().chain(tags.as_deref()).chain([&*package]));
+        // A benchmark runs only when it is asked for, and once is enough.
+        let bench = nearest.starts_with("Benchmark").then(|| format!("-bench=^{nearest}$"));
+        let bench = bench.iter().flat_map(|it| [it.as_str(), "-benchtime=1x"]);
+        let options = tags.as_deref().into_iter().chain(bench);
+        let words = Vec::from_iter(["go", "test"].into_iter().chain(options).chain([&*package]));
 
         let nodes = self.map.file_at(file).map_or(&[][..], |it| &self.map.nodes[it.nodes.clone()]);
         let tests = nodes.iter().filter(|node| conventions::is_case(node, Family::Go));
+        let tests = tests.filter(|node| !node.name.starts_with("Benchmark"));
         // A suite's methods are run by a function that may be in any file.
         let selects = tests.map(|it| if it.kind == SymbolKind::Function { &it.name } else { "" });
         Invocation::new(module, &words, selects.map(String::from).collect(), Style::GoPattern)

@@ -53,7 +53,7 @@ impl<'a> Runners<'a> {
         match test.family {
             Family::Python if test.is_doctest => self.python_doctests(file),
             Family::Python => Some(self.python(file)),
-            Family::Go => Some(self.go(file)),
+            Family::Go => Some(self.go(file, &test.name)),
             Family::Rust => self.cargo(file, test.is_doctest),
             Family::Java => self.maven(file),
             Family::Script => self.node(file),

@@ -15,7 +15,13 @@ impl Runners<'_> {
         let project = self.python_project(file);
         let source = self.text(file).unwrap_or_default();
         if source.contains("pytest") || self.settings_mention(file, "pytest") {
-            return Invocation::with_path(project, &["pytest"], file);
+            // The last `-m` counts, so an empty one brings back the tests that the settings leave out.
+            let is_left_out = source.contains("mark.")
+                && ["-m \"not", "-m 'not", "-m \\\"not", "\"-m\", \"not"]
+                    .iter()
+                    .any(|it| self.settings_mention(file, it));
+            let words = ["pytest", "-m", ""];
+            return Invocation::with_path(project, &words[..if is_left_out { 3 } else { 1 }], file);
         }
         if let Some((site, _)) = self.above(file, "manage.py").next() {
             let module = below(&site, file).trim_end_matches(".py").replace('/', ".");

@@ -2,7 +2,7 @@
 
 use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Reference, ScopeIx, Usage};
 use kg_model::liveness::Unbound;
-use kg_model::occurrence::Setting;
+use kg_model::occurrence::{Setting, is_compound};
 use kg_model::{Position, ReferenceKind, SymbolKind, SymbolRef};
 use rustc_hash::FxHashSet;
 
@@ -114,6 +114,11 @@ impl Linker<'_> {
             Expr::Member { .. } if is_dynamic && name.starts_with('_') && !name.ends_with("__") => {
                 true
             }
+            Expr::Member { object, .. } | Expr::Path { qualifier: object, .. }
+                if is_dynamic && self.may_hand_on(object, name) =>
+            {
+                true
+            }
             // A subclass, or any value of that shape, may supply the member.
             Expr::Member { object, .. } if is_dynamic || rules.has_implicit_interfaces => {
                 let receiver = self.engine.value(In(file, object));
@@ -128,6 +133,16 @@ impl Linker<'_> {
             let (name, position) = (name.into(), site.position);
             self.found.links.clues.unbound.push(Unbound { from, name, position, setting });
         }
+    }
+
+    /// What comes from outside may stand for the project's own object, as Django's `settings`, Flask's
+    /// `current_user` and Laravel's facades do. With plain names, as in `path.join`, it is a module.
+    fn may_hand_on(&mut self, object: ExprIx, member: &str) -> bool {
+        let (file, facts) = (self.engine.file, self.engine.world.facts(self.engine.file));
+        let is_telling = self.engine.rules.has_facades
+            || is_compound(member)
+            || facts.spelled_name(object).is_some_and(|it| it.contains('_'));
+        is_telling && self.engine.value(In(file, object)).is_outside()
     }
 
     fn note_import(&mut self, site: &Reference) {

@@ -299,6 +299,8 @@ pub(super) struct Rules {
     pub calls_convert: bool,
     /// An import names an item, and depends on the file that declares it.
     pub imports_items: bool,
+    /// A static call on a class that is declared nowhere may be passed on to an object of the project.
+    pub has_facades: bool,
     /// Its manifests tell which imports leave the project, so others are [`Imported::Unexplained`].
     pub explains_imports: bool,
     /// Namespaces and types span files, through [`FileFacts::shared_scopes`].
@@ -393,6 +395,7 @@ impl Rules {
             calls_convert: false,
             imports_items: false,
             explains_imports: false,
+            has_facades: false,
             shares_namespaces: false,
             has_includes: false,
             extensions_add_bases: false,

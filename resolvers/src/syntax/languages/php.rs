@@ -17,6 +17,7 @@ pub(super) static RULES: Rules = Rules {
     is_type: |kind| kind.is_type(),
     member_order: MemberOrder::Linearised,
     reassigns: true,
+    has_facades: true,
     imports_items: true,
     shares_namespaces: true,
     unknown_names: UnknownNames::External,
