@@ -3,6 +3,7 @@
 //! [`link`] is the syntax rung. The higher rungs give findings, which the [`ladder`] keeps and ranks.
 
 pub mod ladder;
+mod lazy;
 pub mod liveness;
 pub mod lsp;
 pub mod programs;

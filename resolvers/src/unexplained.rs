@@ -11,17 +11,28 @@ use kg_model::{
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+use crate::lazy::Lazy;
+
+/// A question decodes only the shards that it needs.
+const SHARDS: usize = 256;
+
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Unexplained {
     /// The sources, and then the other files.
-    files: Vec<(RepoPath, Role)>,
+    files: Sharded<(RepoPath, Role)>,
     /// The places of each word that some symbol could be meant by.
-    words: Vec<Vec<Group>>,
-    /// Sorted by key.
-    bearers: Vec<Bearer>,
+    words: Sharded<Vec<Group>>,
+    /// A shard goes by the key, and is sorted by it.
+    bearers: Vec<Lazy<Vec<Bearer>>>,
 }
+
+/// A list, dealt out in turn.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(bound = "T: Serialize + DeserializeOwned")]
+struct Sharded<T>(Vec<Lazy<Vec<T>>>);
 
 /// One place of a word.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,8 +119,9 @@ impl Unexplained {
         let mut bearers: Vec<_> = bearers.collect();
         bearers.par_sort_by_key(|bearer| bearer.key);
         let sources = files.iter().map(|it| (it.path.clone(), it.role));
-        let files = sources.chain(texts.iter().map(|it| (it.path.clone(), it.role))).collect();
-        Self { files, words, bearers }
+        let files = sources.chain(texts.iter().map(|it| (it.path.clone(), it.role)));
+        let bearers = dealt(bearers.into_iter().map(|it| (it.key as usize, it)));
+        Self { files: Sharded::of(files), words: Sharded::of(words), bearers }
     }
 
     /// Of the symbols with these paths and qualified names, each place with the position of its
@@ -125,7 +137,7 @@ impl Unexplained {
                 for group in self.groups_of(bearer) {
                     let Class { setting, family, .. } = group.class;
                     places.extend(bearer.others(group).map(|(file, position)| {
-                        let (file, role) = &self.files[file.index()];
+                        let (file, role) = self.files.get(file.index());
                         (index, Place { file, role: *role, position, setting, family })
                     }));
                 }
@@ -142,8 +154,8 @@ impl Unexplained {
 
     fn bearers_of(&self, file: &RepoPath, qualified_name: &str) -> impl Iterator<Item = &Bearer> {
         let key = key(file, qualified_name);
-        let first = self.bearers.partition_point(|it| it.key < key);
-        self.bearers[first..].iter().take_while(move |it| it.key == key)
+        let shard = self.bearers[key as usize % SHARDS].get();
+        shard[shard.partition_point(|it| it.key < key)..].iter().take_while(move |it| it.key == key)
     }
 
     /// Each symbol that has a place, with a test's file and line if only tests have any.
@@ -151,7 +163,7 @@ impl Unexplained {
     /// Unresolved calls outside tests, in the symbol's own language, are left to liveness itself,
     /// unless the symbol is private to its file.
     pub(crate) fn named(&self) -> impl Iterator<Item = (SymbolRef, Option<(FileIx, u32)>)> {
-        self.bearers.iter().filter_map(|bearer| {
+        self.bearers.iter().flat_map(Lazy::get).filter_map(|bearer| {
             let own_call = (Setting::Call, Some(bearer.reach.family()));
             let first = |in_test: bool| {
                 let groups =
@@ -169,9 +181,25 @@ impl Unexplained {
     }
 
     fn groups_of<'a>(&'a self, bearer: &'a Bearer) -> impl Iterator<Item = &'a Group> {
-        let groups = self.words[bearer.word].iter();
+        let groups = self.words.get(bearer.word).iter();
         groups.filter(|it| bearer.reach.admits(it.class.setting, it.class.family))
     }
+}
+
+impl<T: DeserializeOwned> Sharded<T> {
+    fn of(items: impl IntoIterator<Item = T>) -> Self {
+        Self(dealt(items.into_iter().enumerate()))
+    }
+
+    fn get(&self, at: usize) -> &T {
+        &self.0[at % SHARDS].get()[at / SHARDS]
+    }
+}
+
+fn dealt<T: DeserializeOwned>(items: impl Iterator<Item = (usize, T)>) -> Vec<Lazy<Vec<T>>> {
+    let mut shards = Vec::from_iter((0..SHARDS).map(|_| Vec::new()));
+    items.for_each(|(number, item)| shards[number % SHARDS].push(item));
+    shards.into_iter().map(Lazy::new).collect()
 }
 
 impl Bearer {
