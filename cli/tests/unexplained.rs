@@ -409,3 +409,29 @@ fn a_check_does_not_pass_over_files_that_it_lacks_or_skipped() {
     repo.write("core/long.js", "var a=x+1;".repeat(3000));
     assert_eq!(status("!/other/"), 2);
 }
+
+#[test]
+fn a_private_rust_method_is_within_reach_of_macros_and_submodules() {
+    let repo = Repo::new(
+        "=== Cargo.toml\n[package]\nname = 'a'\nedition = '2021'
+=== src/main.rs
+macro_rules! poke { ($it:expr) => { $it.poked() }; }
+mod leaf;
+mod outer;
+fn main() { lost().far(); lost().inner(); }
+struct Twin;
+impl Twin { pub fn far(&self) {} pub fn inner(&self) {} pub fn poked(&self) {} }
+=== src/leaf.rs
+pub struct A;
+impl A { fn far(&self) {} fn poked(&self) {} }
+=== src/outer.rs
+mod below;
+pub struct B;
+impl B { fn inner(&self) {} }
+=== src/outer/below.rs
+",
+    );
+    let verdicts =
+        ["A.far", "A.poked", "B.inner"].map(|it| repo.json(&["refs", it])["verdict"].clone());
+    assert_eq!(verdicts, ["absent", "low_confidence", "low_confidence"]);
+}

@@ -52,7 +52,6 @@ pub struct Reach {
     is_type: bool,
     is_exported: bool,
     is_member: bool,
-    is_private_to_file: bool,
     /// Its name has several parts, so it is unlikely to stand anywhere by chance.
     is_compound: bool,
     /// The word is `title`, and the symbol `getTitle`.
@@ -91,7 +90,6 @@ impl Reach {
                 || matches!(symbol.kind, SymbolKind::Variant | SymbolKind::Column),
             is_type: symbol.kind.is_type(),
             is_exported: symbol.is_exported(),
-            is_private_to_file: is_private_to_file(family, symbol),
             is_member: symbol.qualified_name.contains('.'),
             is_compound: word.is_some_and(is_compound),
             is_accessor: false,
@@ -106,10 +104,6 @@ impl Reach {
 
     pub fn family(self) -> Family {
         self.family
-    }
-
-    pub fn is_private_to_file(self) -> bool {
-        self.is_private_to_file
     }
 
     /// `family` is that of the word's file, if kg resolves its language.
@@ -142,12 +136,6 @@ impl Reach {
             Setting::Echo => false,
         }
     }
-}
-
-/// Whether no code in another file can call it. That holds only where no macro and no partial type
-/// can bring such code in.
-pub fn is_private_to_file(family: Family, symbol: &Symbol) -> bool {
-    family == Family::Java && symbol.kind.is_function() && symbol.visibility == Visibility::Private
 }
 
 pub fn is_in_word(character: char) -> bool {

@@ -6,6 +6,7 @@ pub mod ladder;
 mod lazy;
 pub mod liveness;
 pub mod lsp;
+mod privacy;
 pub mod programs;
 pub mod scip;
 mod syntax;

@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::lazy::Lazy;
+use crate::privacy::Privacy;
 
 /// A question decodes only the shards that it needs.
 const SHARDS: usize = 256;
@@ -68,6 +69,7 @@ struct Bearer {
     lines: RangeInclusive<u32>,
     word: usize,
     reach: Reach,
+    is_private_to_file: bool,
 }
 
 impl Unexplained {
@@ -105,6 +107,7 @@ impl Unexplained {
             numbers.insert(of_word[0].1.word, words.len());
             words.push(groups.collect());
         }
+        let privacy = Privacy::of(files, links);
         let bearers = symbols.into_par_iter().filter_map(|(word, reach, at)| {
             let (word, symbol) = (*numbers.get(&word)?, at.get(files));
             let key = key(&files[at.file.index()].path, &symbol.qualified_name);
@@ -114,6 +117,7 @@ impl Unexplained {
                 lines: symbol.start_line..=symbol.end_line,
                 word,
                 reach,
+                is_private_to_file: privacy.is_private_to_file(at),
             })
         });
         let mut bearers: Vec<_> = bearers.collect();
@@ -149,7 +153,7 @@ impl Unexplained {
     /// Whether an unresolved call in another file cannot lead to the symbol, nor to an overload.
     pub fn is_private_to_file(&self, file: &RepoPath, qualified_name: &str) -> bool {
         let mut own = self.bearers_of(file, qualified_name).peekable();
-        own.peek().is_some() && own.all(|it| it.reach.is_private_to_file())
+        own.peek().is_some() && own.all(|it| it.is_private_to_file)
     }
 
     fn bearers_of(&self, file: &RepoPath, qualified_name: &str) -> impl Iterator<Item = &Bearer> {
@@ -168,7 +172,7 @@ impl Unexplained {
             let first = |in_test: bool| {
                 let groups =
                     self.groups_of(bearer).filter(|it| it.class.is_in_test_source == in_test);
-                let takes_calls = in_test || bearer.reach.is_private_to_file();
+                let takes_calls = in_test || bearer.is_private_to_file;
                 let groups = groups
                     .filter(|it| takes_calls || (it.class.setting, it.class.family) != own_call);
                 groups.flat_map(|group| bearer.others(group)).next()
@@ -207,10 +211,11 @@ impl Bearer {
         let is_own = |(file, at): &(FileIx, Position)| {
             *file == self.symbol.file && self.lines.contains(&at.line)
         };
-        let is_code = matches!(group.class.setting, Setting::Call | Setting::Code);
-        let is_shut_out = is_code
-            && self.reach.is_private_to_file()
-            && group.class.family == Some(self.reach.family());
+        // Rust's other code may be the body of a macro, which runs where it is used.
+        let is_code = group.class.setting == Setting::Call
+            || group.class.setting == Setting::Code && self.reach.family() != Family::Rust;
+        let is_shut_out =
+            is_code && self.is_private_to_file && group.class.family == Some(self.reach.family());
         let places = group.places.iter().copied();
         places.filter(move |place| !is_own(place) && (!is_shut_out || place.0 == self.symbol.file))
     }

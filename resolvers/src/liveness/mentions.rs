@@ -6,7 +6,7 @@ use std::ops::Bound::{Included, Unbounded};
 
 use kg_model::facts::{Expr, Usage, Word};
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
-use kg_model::occurrence::{Setting, is_private_to_file};
+use kg_model::occurrence::Setting;
 use kg_model::{
     EdgeKind, Family, FileFacts, ImportTarget, Language, ReferenceKind, Rule, SymbolIx, SymbolKind,
     SymbolRef, UnresolvedReason,
@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Findings;
 use super::shape::Shape;
+use crate::privacy::Privacy;
 
 /// Python's functions that import a module whose name is computed.
 const IMPORTERS: &[&str] =
@@ -71,7 +72,7 @@ fn head(name: &str, padding: u8) -> u64 {
 impl<'a> Findings<'a> {
     pub(super) fn add_mentions(&mut self) {
         let shape = self.shape;
-        let names = &mut Names::default();
+        let (names, privacy) = (&mut Names::default(), Privacy::of(shape.files, shape.links));
         names.bearers.reserve(shape.symbols().count());
         for at in shape.symbols() {
             let symbol = at.get(shape.files);
@@ -79,7 +80,7 @@ impl<'a> Findings<'a> {
                 && shape.family(at).is_resolved()
             {
                 names.bearers.entry((shape.family(at), &symbol.name)).or_default().push(at);
-                names.private.extend(is_private_to_file(shape.family(at), symbol).then_some(at));
+                names.private.extend(privacy.is_private_to_file(at).then_some(at));
             }
         }
         self.add_unresolved(names);

@@ -1,0 +1,60 @@
+//! The methods that no call in another file can reach.
+
+use kg_model::facts::Visibility;
+use kg_model::{
+    Family, FileIx, ImportTarget, Language, Links, Rule, SourceFile, SymbolKind, SymbolRef,
+};
+use rustc_hash::FxHashSet;
+
+pub(crate) struct Privacy<'a> {
+    files: &'a [SourceFile],
+    /// Rust's modules that hold no other file. What is private there is seen nowhere else.
+    leaves: FxHashSet<FileIx>,
+    /// The names in the bodies of Rust's macros, which may be used in any module.
+    in_macros: FxHashSet<&'a str>,
+}
+
+impl<'a> Privacy<'a> {
+    pub fn of(files: &'a [SourceFile], links: &Links) -> Self {
+        let imports = |rules: &'static [Rule]| {
+            links.imports.iter().filter(move |it| rules.contains(&it.evidence.rule))
+        };
+        let modules = imports(&[Rule::Submodule]).filter_map(|it| match it.to {
+            ImportTarget::File(file) => Some(file),
+            _ => None,
+        });
+        let mut leaves: FxHashSet<_> = modules.collect();
+        for import in imports(&[Rule::Submodule, Rule::OtherBuild]) {
+            leaves.remove(&import.from);
+        }
+        leaves.retain(|file| {
+            let facts = &files[file.index()].facts;
+            let mut names = facts.references.iter().filter_map(|it| facts.last_name(it.expr));
+            !names.any(|name| name.trim_end_matches('!') == "include")
+        });
+        let rust = files.iter().map(|it| &it.facts).filter(|it| it.language == Language::Rust);
+        let in_macros = rust.flat_map(|facts| {
+            let macros = facts.symbols.iter().filter(|it| it.kind == SymbolKind::Macro);
+            let bodies = Vec::from_iter(macros.map(|it| it.start_line..=it.end_line));
+            let sites = facts.references.iter();
+            let sites =
+                sites.filter(move |site| bodies.iter().any(|it| it.contains(&site.position.line)));
+            sites.filter_map(|site| facts.last_name(site.expr))
+        });
+        Self { files, leaves, in_macros: in_macros.collect() }
+    }
+
+    pub fn is_private_to_file(&self, at: SymbolRef) -> bool {
+        let symbol = at.get(self.files);
+        symbol.visibility == Visibility::Private
+            && match self.files[at.file.index()].facts.language.family() {
+                Family::Java => symbol.kind.is_function(),
+                Family::Rust => {
+                    symbol.kind == SymbolKind::Method
+                        && self.leaves.contains(&at.file)
+                        && !self.in_macros.contains(&*symbol.name)
+                }
+                _ => false,
+            }
+    }
+}
