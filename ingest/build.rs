@@ -4,5 +4,8 @@
 mod source_hash;
 
 fn main() -> std::io::Result<()> {
-    source_hash::export("KG_EXTRACTOR_VERSION", &["src", "../model/src", "../Cargo.lock"])
+    source_hash::export(
+        "KG_EXTRACTOR_VERSION",
+        &["src", "../languages/src", "../model/src", "../Cargo.lock"],
+    )
 }

@@ -4,5 +4,5 @@
 mod source_hash;
 
 fn main() -> std::io::Result<()> {
-    source_hash::export("KG_LINKER_VERSION", &["src", "../model/src"])
+    source_hash::export("KG_LINKER_VERSION", &["src", "../languages/src", "../model/src"])
 }

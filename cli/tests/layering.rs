@@ -9,21 +9,44 @@ use crate::repo::{Run, column};
 /// Each crate, and the crates of this workspace that it may use outside its tests.
 const MAY_USE: &[(&str, &[&str])] = &[
     ("kg-model", &[]),
-    ("kg-ingest", &["kg-model"]),
-    ("kg-resolvers", &["kg-model"]),
+    ("kg-languages", &["kg-model"]),
+    ("kg-ingest", &["kg-model", "kg-languages"]),
+    ("kg-resolvers", &["kg-model", "kg-languages"]),
     ("cmake", &[]),
     ("kg-graph", &["kg-model", "cmake"]),
-    ("kg-search", &["kg-model", "kg-ingest"]),
-    ("kg-project", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search"]),
+    ("kg-search", &["kg-model", "kg-languages", "kg-ingest"]),
+    (
+        "kg-project",
+        &["kg-model", "kg-languages", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search"],
+    ),
     (
         "kg-queries",
-        &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search", "kg-project"],
+        &[
+            "kg-model",
+            "kg-languages",
+            "kg-ingest",
+            "kg-resolvers",
+            "kg-graph",
+            "kg-search",
+            "kg-project",
+        ],
     ),
     ("kg-mcp", &["kg-queries"]),
     ("kg-report", &["kg-queries"]),
-    ("kg", &["kg-ingest", "kg-queries", "kg-mcp", "kg-report"]),
-    ("gold-corpus", &["kg-model", "kg-ingest", "kg-resolvers"]),
-    ("kg-fuzz", &["kg-model", "kg-ingest", "kg-resolvers", "kg-graph", "kg-project", "kg-queries"]),
+    ("kg", &["kg-languages", "kg-queries", "kg-mcp", "kg-report"]),
+    ("gold-corpus", &["kg-model", "kg-languages", "kg-ingest", "kg-resolvers"]),
+    (
+        "kg-fuzz",
+        &[
+            "kg-model",
+            "kg-languages",
+            "kg-ingest",
+            "kg-resolvers",
+            "kg-graph",
+            "kg-project",
+            "kg-queries",
+        ],
+    ),
 ];
 
 /// Libraries that one crate hides from all the others that are shipped.
@@ -32,7 +55,7 @@ const ONLY_IN: &[(&str, &str)] =
 
 /// These never wait for the engine's C++ build, not even for their tests.
 const WITHOUT_ENGINE: &[&str] =
-    &["kg-model", "kg-ingest", "kg-resolvers", "kg-search", "gold-corpus"];
+    &["kg-model", "kg-languages", "kg-ingest", "kg-resolvers", "kg-search", "gold-corpus"];
 
 #[test]
 fn each_crate_uses_only_the_layers_below_it() {

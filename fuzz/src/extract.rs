@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
-use kg_model::{Language, Layout, RepoPath, Role, SourceFile, symbol_ids};
+use kg_model::{Layout, RepoPath, Role, SourceFile, symbol_ids};
 use kg_resolvers::liveness::{self, Settings};
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../gold-corpus/cases");
     let cases = cases.canonicalize().unwrap();
     let seeds = kg_ingest::discover(&cases).unwrap().sources.into_iter().map(|(file, language)| {
-        let choice = Language::ALL.iter().position(|&it| it == language).unwrap() as u8;
+        let choice = language.index() as u8;
         [vec![choice], fs::read(file.path.on_disk(&cases)).unwrap()].concat()
     });
     seeds.collect()
@@ -19,10 +19,10 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn check(input: &[u8]) -> bool {
     let Some((&choice, text)) = input.split_first() else { return false };
-    let language = Language::ALL[usize::from(choice) % Language::ALL.len()];
+    let language = kg_languages::all().cycle().nth(choice.into()).unwrap();
     // Reading a file turns every line end into this one.
     let text = String::from_utf8_lossy(text).replace('\r', "\n");
-    let Ok(facts) = kg_ingest::extract(language, &text) else { return false };
+    let Ok(facts) = kg_languages::extract(language, &text) else { return false };
     for (index, symbol) in facts.symbols.iter().enumerate() {
         assert_eq!(symbol.parent.is_some_and(|parent| parent.index() < index), index > 0);
         assert!(1 <= symbol.start_line && symbol.start_line <= symbol.end_line, "{symbol:?}");

@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use kg_languages::named;
 use kg_model::facts::Usage;
 use kg_model::{
-    Checkout, DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Evidence, ImportEdge, ImportTarget, Language,
-    Links, Name, Position, Rung, SourceFile, SymbolRef, UnresolvedReason,
+    Checkout, DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Evidence, ImportEdge, ImportTarget, Links,
+    Name, Position, Rung, SourceFile, SymbolRef, UnresolvedReason,
 };
 
 use crate::answers::{self, Base, Callee, Declarations, FileAnswers};
@@ -270,7 +271,7 @@ impl<'a> Join<'a> {
     /// A Go file that build tags left out still belongs to its package, and its interfaces can still
     /// be implemented. The compiler's silence about it proves nothing.
     fn is_of_another_build(&self, key: SiteKey, target: Place) -> bool {
-        self.files[target.file].facts.language == Language::Go
+        self.files[target.file].facts.language == named("go")
             && !self.analysed.contains(&target.file)
             && !self.sites.get(&key).is_some_and(|site| site.expects(target))
     }

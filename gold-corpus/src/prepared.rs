@@ -5,9 +5,9 @@ use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
 use anyhow::{Context, Result, ensure};
+use kg_languages::tools::SearchPath;
 use kg_model::{Layout, Rung};
 use kg_resolvers::ladder::{Ladder, Testimony};
-use kg_resolvers::programs::SearchPath;
 
 use crate::corpus::{Corpus, Project, ProjectLanguage};
 use crate::rungs::Bench;
@@ -20,7 +20,11 @@ const INDEXER_RECIPES: &[&str] = &[
     "scripts/install-tools",
     ".ci/tools/package-lock.json",
     ".ci/tools/pom.xml",
-    "resolvers/src/scip/indexers/table.rs",
+    "languages/src/go/tools.rs",
+    "languages/src/java/tools.rs",
+    "languages/src/python/tools.rs",
+    "languages/src/rust/tools.rs",
+    "languages/src/script/tools.rs",
 ];
 
 pub struct Prepared<'a> {

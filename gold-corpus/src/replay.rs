@@ -6,9 +6,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use kg_languages::tools::SearchPath;
 use kg_model::{FileIx, Place, Rule, Rung, SymbolRef};
 use kg_resolvers::ladder::{Ladder, Stance, Testimony};
-use kg_resolvers::programs::SearchPath;
 
 use crate::commits::{check_out, clone, first_parents, git};
 use crate::report::{cells, columns};

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use kg_languages::tools::SearchPath;
 use kg_model::{FileIx, Layout, Rung};
 use kg_resolvers::ladder::{Ladder, Testimony};
 use kg_resolvers::lsp::{DEFAULT_TIMEOUT, Patience, Server, ServerCommand, Sources};
-use kg_resolvers::programs::SearchPath;
 use kg_resolvers::scip::Joiner;
 use kg_resolvers::scip::indexers::{self, Failure, Job};
 

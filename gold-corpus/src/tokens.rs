@@ -100,7 +100,7 @@ fn ask_kg(server: &mut Server, query: &str) -> Result<(Vec<String>, Vec<String>)
 
 fn baseline_files(root: &Path) -> Result<Vec<(RepoPath, String)>> {
     let is_searched = |path: &RepoPath| {
-        (kg_ingest::language_of(path).is_some()
+        (kg_languages::language_of(path).is_some()
             || path.extension().is_some_and(|it| OTHER_EXTENSIONS.contains(&it)))
             && !path.folder().as_str().split('/').any(|folder| SKIPPED_FOLDERS.contains(&folder))
             && !path.as_str().ends_with(".min.js")

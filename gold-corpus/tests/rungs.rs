@@ -32,7 +32,11 @@ fn a_rung_is_scored_with_the_ladder_and_alone() {
             "scripts/install-tools",
             ".ci/tools/package-lock.json",
             ".ci/tools/pom.xml",
-            "resolvers/src/scip/indexers/table.rs",
+            "languages/src/go/tools.rs",
+            "languages/src/java/tools.rs",
+            "languages/src/python/tools.rs",
+            "languages/src/rust/tools.rs",
+            "languages/src/script/tools.rs",
         ] {
             fixture.write(recipe, "");
         }

@@ -9,6 +9,7 @@ use kg_model::{
     Ownership, Position, ReferenceKind, RepoPath, Role, Rule, Rung, SourceFile, Symbol, SymbolIx,
     SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
 };
+use kg_model::{FamilyIdentity, LanguageIdentity};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -63,8 +64,16 @@ pub fn count_files(snapshot: &Snapshot) -> Value {
     found.unwrap().rows[0][0].clone()
 }
 
+static LANGUAGE: LanguageIdentity = LanguageIdentity {
+    index: 0,
+    name: "tsx",
+    graph_name: "typescript",
+    is_code: true,
+    family: FamilyIdentity { index: 0, name: "typescript", is_resolved: true },
+};
+
 pub fn file(path: &str, role: Role, symbols: &[(&str, SymbolKind, usize)]) -> SourceFile {
-    let mut facts = FileFacts::new(Language::Tsx, 40);
+    let mut facts = FileFacts::new(Language::new(&LANGUAGE), 40);
     for (line, &(name, kind, parent)) in (2..).zip(symbols) {
         let symbol = Symbol::new(name, kind, Position { line, col: 1 });
         facts.add_symbol(Symbol { parent: Some(SymbolIx::new(parent)), ..symbol });
@@ -125,7 +134,7 @@ pub fn shop() -> (Vec<SourceFile>, Links) {
         liveness: Liveness {
             entries: vec![(total, EntryReason::Main)],
             keeps: vec![mention],
-            mentions: vec![(kg_model::Family::Script, "rate".into())],
+            mentions: vec![(Language::new(&LANGUAGE).family(), "rate".into())],
         },
         edges: vec![
             edge(at(0, 4), EdgeKind::Calls, total),

@@ -4,14 +4,15 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use kg_languages::{
+    Syntax, extract, has_generated_header, language_in, name_after, occurrences_in, role_of,
+    role_of_text,
+};
 use kg_model::occurrence::TextFile;
 use kg_model::{Checkout, FileFacts, Language, RepoPath, SkipReason, SourceFile};
 use rayon::prelude::*;
 
-use crate::{
-    ReadError, Syntax, Text, check_real_path, discover, extract, has_generated_header, language_in,
-    name_after, occurrences_in, read_layout, read_text, role_of, role_of_text,
-};
+use crate::{ReadError, Text, check_real_path, discover, read_layout, read_text};
 
 /// Reads every source file and manifest below `root`, without a cache.
 ///

@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::io;
 use std::path::Path;
 
+use kg_languages::manifests::may_shape_layout;
+use kg_languages::{Syntax, listed_as};
 use kg_model::RepoPath;
 
 use crate::git::{EntryKind, Git, GitError};
-use crate::manifests::may_shape_layout;
-use crate::{Gate, Syntax, Worktree, listed_as};
+use crate::{Gate, Worktree};
 
 /// A commit's `.gitignore` says nothing about its files, since they are all tracked.
 const RULES: [&str; 2] = [".kgignore", ".ignore"];

@@ -1,3 +1,4 @@
+use kg_languages::go::layout::GoModule;
 use kg_model::Role;
 
 use crate::tree::{Tree, paths, skipped};
@@ -102,7 +103,7 @@ fn symlinks_are_listed_and_never_followed() {
     }
     let checkout = tree.ingest();
     assert_eq!(paths(&checkout), ["README.md", "a.py"]);
-    assert_eq!(checkout.layout.go_modules, []);
+    assert_eq!(checkout.layout.all::<GoModule>(), []);
     let listed = [".gitignore", "dangling.py", "go.mod", "key.py", "loop", "out"];
     assert_eq!(skipped(&checkout), listed.map(|path| format!("{path} symlink")));
 }

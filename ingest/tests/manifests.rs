@@ -1,5 +1,10 @@
 use expect_test::{Expect, expect};
-use kg_model::layout::{PackageMapping, PackageTarget, PathMapping};
+use kg_languages::go::layout::GoModule;
+use kg_languages::python::layout::{PythonDependency, PythonProject};
+use kg_languages::rust::layout::CargoPackage;
+use kg_languages::script::layout::{
+    NodePackage, PackageMapping, PackageTarget, PathMapping, TsConfig,
+};
 use kg_model::{Layout, RepoPath};
 
 use crate::tree::Tree;
@@ -28,7 +33,7 @@ fn describe(layout: &Layout) -> String {
         format!("  {} ->{}", mapping.pattern, branches.collect::<String>())
     }
     let mut lines = Vec::new();
-    for config in &layout.ts_configs {
+    for config in layout.all::<TsConfig>() {
         lines.push(format!("tsconfig /{}", config.folder));
         lines.push(format!("  files:{}", list(config.files.iter().flatten())));
         lines.push(format!("  baseUrl:{}", list(&config.base_url)));
@@ -36,19 +41,19 @@ fn describe(layout: &Layout) -> String {
         lines.push(format!("  rootDir:{}", list(&config.root_dir)));
         lines.extend(mappings(&config.paths));
     }
-    for package in &layout.node_packages {
+    for package in layout.all::<NodePackage>() {
         lines.push(format!("node /{} {:?}", package.folder, package.name));
         lines.push(format!("  entries:{}", list(&package.entries)));
         lines.extend(package.exports.iter().chain(&package.imports).map(branches));
     }
-    for project in &layout.python_projects {
+    for project in layout.all::<PythonProject>() {
         lines.push(format!("python /{} ->{}", project.folder, list(&project.roots)));
     }
-    for module in &layout.go_modules {
+    for module in layout.all::<GoModule>() {
         lines.push(format!("go /{} {}", module.folder, module.path));
         lines.extend(module.replacements.iter().map(|(from, to)| format!("  {from} -> /{to}")));
     }
-    for package in &layout.cargo_packages {
+    for package in layout.all::<CargoPackage>() {
         lines.push(format!("cargo /{} {}", package.folder, package.name));
         lines.extend(package.library.iter().map(|(name, root)| format!("  lib {name} /{root}")));
         lines.push(format!("  roots:{}", list(&package.other_roots)));
@@ -152,7 +157,7 @@ fn tsconfig_never_extends_a_file_outside_the_root() {
     let bases = [absolute.to_str().unwrap(), "../outside/base.json", "./link/base.json"];
     tree.write("tsconfig.json", serde_json::json!({"extends": bases}).to_string());
     let layout = tree.ingest().layout;
-    assert_eq!(layout.ts_configs[0].paths, []);
+    assert_eq!(layout.all::<TsConfig>()[0].paths, []);
     assert_eq!(layout.warnings.len(), bases.len(), "{:?}", layout.warnings);
 }
 
@@ -424,10 +429,10 @@ dependencies:
     let modules = "yaml pil grouped poetic scripted extra second configured toxic dateutil cloned
                    google piped locked condensed setuptools";
     for module in modules.split_whitespace() {
-        assert!(layout.python_dependencies.contains(module), "{module}");
+        assert!(layout.all().contains(&PythonDependency(module.into())), "{module}");
     }
     for word in ["no", "git", "https"] {
-        assert!(!layout.python_dependencies.contains(word), "{word}");
+        assert!(!layout.all().contains(&PythonDependency(word.into())), "{word}");
     }
 }
 
@@ -445,7 +450,8 @@ package = { name = "b", edition = "2021" }
 package = { name = "c" }
 "#,
     );
-    let packages = tree.ingest().layout.cargo_packages;
+    let layout = tree.ingest().layout;
+    let packages = layout.all::<CargoPackage>();
     assert_eq!(Vec::from_iter(packages.iter().map(|it| it.is_2015_edition)), [true, false, true]);
 }
 

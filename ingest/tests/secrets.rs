@@ -1,7 +1,9 @@
 //! The keys and tokens here are made up, and put together only when a test runs.
 
-use kg_ingest::{extract, is_secret, secrets};
-use kg_model::{Language, RepoPath};
+use kg_ingest::{is_secret, secrets};
+use kg_languages::extract;
+use kg_languages::named;
+use kg_model::RepoPath;
 
 use crate::tree::Tree;
 
@@ -83,24 +85,24 @@ fn masked(text: &str, secret: &str) -> String {
 fn a_key_is_masked_however_it_is_spelled_and_the_code_around_it_is_kept() {
     // What comes before the first line, between two lines, and after the last.
     let spellings = [
-        (Language::Python, "KEY = \"\"\"", "\n", "\"\"\""),
-        (Language::Python, "KEY = \"\"\"", "\r\n", "\"\"\""),
-        (Language::Python, "KEY = '", "\\n", "'"),
-        (Language::Python, "KEY = '", "\\\\r\\\\n", "'"),
-        (Language::Python, "KEY = '", " ", "'"),
-        (Language::Python, "KEY = '", "", "'"),
-        (Language::Python, "KEY = (b'", "\\n'\n    b'", "')"),
-        (Language::Python, "KEY = ['", "', '", "']"),
-        (Language::Python, "key = '", "'\nkey+='", "'"),
-        (Language::Python, "# ", "\n# ", ""),
-        (Language::Go, "package a\nvar key = \"", "\"+nl+\"", "\""),
-        (Language::Go, "package a\n//", "\n//", ""),
-        (Language::JavaScript, "/*\n * ", "\n * ", "\n */"),
-        (Language::JavaScript, "out.append(\"", "\").append(os.EOL);\nout.append(\"", "\");"),
-        (Language::Bash, "echo \"", "\" >> a\necho \"", "\" >> a"),
-        (Language::Yaml, "key: |\n  ", "\n  ", ""),
-        (Language::Markdown, "> ", "\n> ", ""),
-        (Language::Markdown, "<key>", "&#10;", "</key>"),
+        (named("python"), "KEY = \"\"\"", "\n", "\"\"\""),
+        (named("python"), "KEY = \"\"\"", "\r\n", "\"\"\""),
+        (named("python"), "KEY = '", "\\n", "'"),
+        (named("python"), "KEY = '", "\\\\r\\\\n", "'"),
+        (named("python"), "KEY = '", " ", "'"),
+        (named("python"), "KEY = '", "", "'"),
+        (named("python"), "KEY = (b'", "\\n'\n    b'", "')"),
+        (named("python"), "KEY = ['", "', '", "']"),
+        (named("python"), "key = '", "'\nkey+='", "'"),
+        (named("python"), "# ", "\n# ", ""),
+        (named("go"), "package a\nvar key = \"", "\"+nl+\"", "\""),
+        (named("go"), "package a\n//", "\n//", ""),
+        (named("javascript"), "/*\n * ", "\n * ", "\n */"),
+        (named("javascript"), "out.append(\"", "\").append(os.EOL);\nout.append(\"", "\");"),
+        (named("bash"), "echo \"", "\" >> a\necho \"", "\" >> a"),
+        (named("yaml"), "key: |\n  ", "\n  ", ""),
+        (named("markdown"), "> ", "\n> ", ""),
+        (named("markdown"), "<key>", "&#10;", "</key>"),
     ];
     for (seed, (language, start, joint, end)) in (0..).zip(spellings) {
         for (kind, width) in [("", 64), ("OPENSSH ", 70), ("RSA ", 32), ("EC ", 16)] {
@@ -223,7 +225,7 @@ fn facts_have_no_secret_but_the_hashes_that_evidence_is_tied_to() {
     let text = format!("def f(token='{token}'):\n    '''Uses {token}.'''\n    g()\n");
     let facts = Tree::new("").write("a.py", &text).ingest().files.remove(0).facts;
     assert!(!format!("{facts:?}").contains(&token[4..]));
-    let written = extract(Language::Python, &text).unwrap();
+    let written = extract(named("python"), &text).unwrap();
     assert_eq!(facts.line_hashes, written.line_hashes);
     let heads = Vec::from_iter(facts.masked_heads.iter().map(|(at, hash)| (at.index(), *hash)));
     assert_eq!(heads, [(1, written.symbols[1].head_hash())]);

@@ -55,11 +55,19 @@ pub fn node_key(text: &str) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Language, Position, SymbolKind};
+    use crate::{FamilyIdentity, Language, LanguageIdentity, Position, SymbolKind};
+
+    static LANGUAGE: LanguageIdentity = LanguageIdentity {
+        index: 0,
+        name: "any",
+        graph_name: "any",
+        is_code: true,
+        family: FamilyIdentity { index: 0, name: "any", is_resolved: true },
+    };
 
     #[test]
     fn ids_differ_whatever_the_names() {
-        let mut facts = FileFacts::new(Language::JavaScript, 1);
+        let mut facts = FileFacts::new(Language::new(&LANGUAGE), 1);
         for name in ["f~2", "f", "f", "f~3"] {
             facts.add_symbol(Symbol::new(name, SymbolKind::Method, Position::START));
         }

@@ -1,96 +1,70 @@
-use crate::spelled_enum;
+//! Handles for languages. The model names none: `kg-languages` describes them and registers the list.
 
-macro_rules! languages {
-    ($($language:ident = $name:literal in $family:ident,)+) => {
-        spelled_enum! {
-            /// What a file is parsed as. JSX is part of JavaScript's grammar; TSX has its own.
-            Language { $($language = $name,)+ }
-        }
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
 
-        impl Language {
-            pub fn family(self) -> Family {
-                match self {
-                    $(Self::$language => Family::$family,)+
-                }
-            }
-        }
-    };
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// What a file is parsed as.
+#[derive(Clone, Copy)]
+pub struct Language(&'static LanguageIdentity);
+
+/// Languages whose files can name each other's symbols. No edge leaves its family.
+#[derive(Clone, Copy)]
+pub struct Family(&'static FamilyIdentity);
+
+/// The little that every layer knows of a language.
+#[derive(Clone, Copy)]
+pub struct LanguageIdentity {
+    /// Its position in the list of languages.
+    pub index: u8,
+    pub name: &'static str,
+    pub graph_name: &'static str,
+    pub is_code: bool,
+    pub family: FamilyIdentity,
 }
 
-languages! {
-    Go = "go" in Go,
-    Java = "java" in Java,
-    JavaScript = "javascript" in Script,
-    Python = "python" in Python,
-    Rust = "rust" in Rust,
-    Tsx = "tsx" in Script,
-    TypeScript = "typescript" in Script,
-    C = "c" in C,
-    Cpp = "cpp" in C,
-    Cuda = "cuda" in C,
-    CSharp = "csharp" in CSharp,
-    Kotlin = "kotlin" in Java,
-    Php = "php" in Php,
-    Ruby = "ruby" in Ruby,
-    Swift = "swift" in Swift,
-    Svelte = "svelte" in Script,
-    Vue = "vue" in Script,
-    Bash = "bash" in Bash,
-    Css = "css" in Css,
-    Dart = "dart" in Dart,
-    Elixir = "elixir" in Elixir,
-    Glsl = "glsl" in Glsl,
-    Hcl = "hcl" in Hcl,
-    Lua = "lua" in Lua,
-    Markdown = "markdown" in Markdown,
-    Protobuf = "protobuf" in Protobuf,
-    Scala = "scala" in Scala,
-    Sql = "sql" in Data,
-    Json = "json" in Data,
-    Toml = "toml" in Data,
-    Yaml = "yaml" in Data,
+#[derive(Clone, Copy)]
+pub struct FamilyIdentity {
+    /// The position of the language that it is named after.
+    pub index: u8,
+    pub name: &'static str,
+    pub is_resolved: bool,
 }
 
-spelled_enum! {
-    /// Languages whose files can name each other's symbols. No edge leaves its family.
-    Family {
-        Go = "go",
-        Java = "java",
-        Python = "python",
-        Rust = "rust",
-        Script = "typescript",
-        C = "c",
-        CSharp = "csharp",
-        Php = "php",
-        Ruby = "ruby",
-        Swift = "swift",
-        Bash = "bash",
-        Css = "css",
-        Dart = "dart",
-        Elixir = "elixir",
-        Glsl = "glsl",
-        Hcl = "hcl",
-        Lua = "lua",
-        Markdown = "markdown",
-        Protobuf = "protobuf",
-        Scala = "scala",
-        /// SQL and the formats of data, since dbt describes its models in YAML.
-        Data = "sql",
-    }
-}
+/// The list of languages, submitted once at link time so that stored handles can be read back.
+pub struct LanguageList(pub &'static [LanguageIdentity]);
+
+inventory::collect!(LanguageList);
 
 impl Language {
-    /// The `language` property in the graph, where TSX counts as TypeScript.
+    pub const fn new(identity: &'static LanguageIdentity) -> Self {
+        Self(identity)
+    }
+
+    pub const fn family(self) -> Family {
+        Family(&self.0.family)
+    }
+
+    /// The `language` property in the graph, where a dialect counts as its language.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Tsx => Self::TypeScript.as_str(),
-            other => other.as_str(),
-        }
+        self.0.graph_name
     }
 
     /// Whether it is for programs, rather than for documents or data.
     pub fn is_code(self) -> bool {
-        !matches!(self, Self::Markdown | Self::Json | Self::Toml | Self::Yaml)
+        self.0.is_code
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        listed().iter().map(Self)
+    }
+
+    fn at(index: usize) -> Option<Self> {
+        listed().get(index).map(Self)
     }
 }
 
@@ -98,7 +72,111 @@ impl Family {
     /// Whether kg follows scopes and types in it. Of any other it has outlines and simple references,
     /// which can never show that something is unused.
     pub fn is_resolved(self) -> bool {
-        use Family::*;
-        matches!(self, Go | Java | Python | Rust | Script | C | CSharp | Php | Ruby | Swift)
+        self.0.is_resolved
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        Language::all().filter(|it| it.index() == it.family().index()).map(Language::family)
+    }
+
+    fn at(index: usize) -> Option<Self> {
+        Language::at(index).map(Language::family)
     }
 }
+
+fn listed() -> &'static [LanguageIdentity] {
+    inventory::iter::<LanguageList>.into_iter().next().map_or(&[], |list| list.0)
+}
+
+/// A handle compares by its position. Text holds its name. A binary cache, which no other build
+/// reads, holds its position.
+macro_rules! handle {
+    ($name:ident) => {
+        impl $name {
+            pub const fn index(self) -> usize {
+                self.0.index as usize
+            }
+
+            pub fn as_str(self) -> &'static str {
+                self.0.name
+            }
+
+            pub fn parse(text: &str) -> Option<Self> {
+                Self::all().find(|it| it.as_str() == text)
+            }
+        }
+
+        impl PartialEq for $name {
+            fn eq(&self, other: &Self) -> bool {
+                self.0.index == other.0.index
+            }
+        }
+
+        impl Eq for $name {}
+
+        impl Ord for $name {
+            fn cmp(&self, other: &Self) -> Ordering {
+                self.0.index.cmp(&other.0.index)
+            }
+        }
+
+        impl PartialOrd for $name {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl Hash for $name {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.0.index.hash(state);
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                match serializer.is_human_readable() {
+                    true => serializer.serialize_str(self.as_str()),
+                    false => serializer.serialize_u8(self.0.index),
+                }
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                if !deserializer.is_human_readable() {
+                    let found = Self::at(u8::deserialize(deserializer)?.into());
+                    return found.ok_or_else(|| D::Error::custom("unknown language"));
+                }
+                let name = crate::Name::deserialize(deserializer)?;
+                Self::parse(&name).ok_or_else(|| D::Error::custom(format!("unknown language `{name}`")))
+            }
+        }
+
+        /// Not a closed list, since a later release may add to it.
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                let names = Vec::from_iter(Self::all().map(Self::as_str));
+                schemars::json_schema!({"type": "string", "examples": names})
+            }
+        }
+    };
+}
+
+handle!(Language);
+handle!(Family);

@@ -6,7 +6,7 @@ pub mod facts;
 pub mod history;
 mod id;
 mod language;
-pub mod layout;
+mod layout;
 mod links;
 pub mod liveness;
 pub mod occurrence;
@@ -15,9 +15,11 @@ pub mod preprocessor;
 
 pub use checkout::{Checkout, FileIx, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};
 pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rule, Rung};
-pub use facts::{FileFacts, Name, Position, ReferenceKind, Symbol, SymbolIx, SymbolKind};
+pub use facts::{
+    FileFacts, Flag, Flags, Name, Position, ReferenceKind, Symbol, SymbolIx, SymbolKind,
+};
 pub use id::{MODULE_NAME, node_key, symbol_ids};
-pub use language::{Family, Language};
+pub use language::{Family, FamilyIdentity, Language, LanguageIdentity, LanguageList};
 pub use layout::Layout;
 pub use links::{
     CallCounts, Edge, EdgeKind, ImportEdge, ImportTarget, Links, Ownership, UnresolvedCall,

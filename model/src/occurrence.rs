@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::facts::Visibility;
-use crate::{Family, Position, RepoPath, Role, SourceFile, Symbol, SymbolKind, node_key};
+use crate::{Position, RepoPath, Role, node_key};
 
 /// A hash of a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -44,20 +43,6 @@ pub struct TextFile {
     pub occurrences: Vec<Occurrence>,
 }
 
-/// What decides whether a word in some setting could mean a symbol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Reach {
-    family: Family,
-    is_data: bool,
-    is_type: bool,
-    is_exported: bool,
-    is_member: bool,
-    /// Its name has several parts, so it is unlikely to stand anywhere by chance.
-    is_compound: bool,
-    /// The word is `title`, and the symbol `getTitle`.
-    is_accessor: bool,
-}
-
 impl WordHash {
     pub fn of(word: &str) -> Self {
         Self(node_key(word).to_le_bytes())
@@ -66,75 +51,6 @@ impl WordHash {
     /// Without marks such as `@`, `$` and `?`. `None` for an operator, or a name of several words.
     pub fn of_name(name: &str) -> Option<Self> {
         word_of(name).map(Self::of)
-    }
-}
-
-impl Reach {
-    /// The words that could stand for `symbol`.
-    pub fn of(
-        file: &SourceFile,
-        symbol: &Symbol,
-    ) -> impl Iterator<Item = (WordHash, Self)> + use<> {
-        let family = file.facts.language.family();
-        let name = match symbol.kind {
-            SymbolKind::Module | SymbolKind::Namespace | SymbolKind::Section => None,
-            SymbolKind::Constructor => symbol.qualified_name.rsplit('.').nth(1),
-            _ => Some(symbol.name.as_str()),
-        };
-        let word = name.and_then(word_of);
-        let reach = Self {
-            family,
-            is_data: symbol.kind.is_data()
-                || symbol.is_property
-                || family == Family::Ruby && symbol.name.ends_with('=')
-                || matches!(symbol.kind, SymbolKind::Variant | SymbolKind::Column),
-            is_type: symbol.kind.is_type(),
-            is_exported: symbol.is_exported(),
-            is_member: symbol.qualified_name.contains('.'),
-            is_compound: word.is_some_and(is_compound),
-            is_accessor: false,
-        };
-        let has_accessors = symbol.kind == SymbolKind::Method
-            && symbol.visibility != Visibility::Private
-            && matches!(family, Family::Java | Family::Php);
-        let property = word.filter(|_| has_accessors).and_then(property_of);
-        let property = property.map(|it| (WordHash::of(&it), Self { is_accessor: true, ..reach }));
-        word.map(|word| (WordHash::of(word), reach)).into_iter().chain(property)
-    }
-
-    pub fn family(self) -> Family {
-        self.family
-    }
-
-    /// `family` is that of the word's file, if kg resolves its language.
-    pub fn admits(self, setting: Setting, family: Option<Family>) -> bool {
-        use Family::{C, CSharp, Go, Java, Rust, Swift};
-        let is_static = matches!(self.family, C | CSharp | Go | Java | Rust | Swift);
-        let can_be_looked_up = match self.family {
-            Go => self.is_exported && self.is_member,
-            C => self.is_exported && !self.is_member,
-            // Only what is serialised keeps its name at run time.
-            Rust => self.is_data && self.is_member,
-            _ => true,
-        };
-        let by_name = can_be_looked_up || self.is_compound;
-        let is_own = family == Some(self.family);
-        match setting {
-            _ if self.is_accessor => setting == Setting::Template,
-            Setting::Call | Setting::Code => {
-                // Another language may share a function or a field, but hardly a method with a plain name.
-                let is_shared = self.is_compound || by_name && (self.is_data || !self.is_member);
-                is_own || family.is_none() || self.is_exported && is_shared
-            }
-            Setting::Template => self.family != Go || by_name,
-            Setting::Name => by_name,
-            Setting::Key if self.is_data => is_own || by_name,
-            Setting::Key if self.is_type && family.is_none() => by_name,
-            Setting::Key => self.is_compound && (!is_own || !is_static),
-            Setting::Text => !is_static || self.is_compound || self.is_data && can_be_looked_up,
-            Setting::Path => self.is_compound,
-            Setting::Echo => false,
-        }
     }
 }
 
@@ -152,11 +68,4 @@ pub fn is_compound(word: &str) -> bool {
 pub fn word_of(name: &str) -> Option<&str> {
     let word = name.trim_matches(|it| !is_in_word(it));
     (!word.is_empty() && word.chars().all(is_in_word)).then_some(word)
-}
-
-fn property_of(accessor: &str) -> Option<String> {
-    let rest = ["get", "set", "is", "has"].iter().find_map(|it| accessor.strip_prefix(it))?;
-    let mut rest = rest.chars();
-    let first = rest.next().filter(|it| it.is_uppercase())?;
-    Some(first.to_lowercase().chain(rest).collect())
 }

@@ -3,10 +3,8 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
 
-use kg_ingest::{
-    ListedFile, ReadError, extract_isolated, is_text, language_in, listed_as, name_after,
-    read_layout, role_of, text_file,
-};
+use kg_ingest::{ListedFile, ReadError, extract_isolated, is_text, read_layout, text_file};
+use kg_languages::{language_in, listed_as, name_after, role_of};
 use kg_model::{Checkout, FileFacts, Language, RepoPath, SkipReason, Skipped, SourceFile};
 use kg_resolvers::ContentHash;
 use kg_search::symbols::TextHash;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use kg_ingest::{Head, Listing, ReadError, Text, has_generated_header};
+use kg_ingest::{Head, Listing, ReadError, Text};
+use kg_languages::has_generated_header;
 use kg_model::{RepoPath, Skipped};
 use kg_search::symbols::hash_text;
 use serde::{Deserialize, Serialize};

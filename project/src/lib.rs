@@ -41,9 +41,13 @@ pub use home::{Home, Stored, bytes_below};
 pub use kg_graph::{Effort, Snapshot};
 pub use kg_ingest::history::{Gaps, MAX_COMMITS, Message, NoHistory};
 pub use kg_ingest::{
-    Gate, Head, ReadError, Syntax, Text, Worktree, decode, diff, extract, facts_of,
-    family_of_manifest, has_generated_header, has_word_between_nuls, is_built, is_secret,
-    language_in, language_of, read_regular_file, role_of, role_of_text, secrets,
+    Gate, Head, ReadError, Text, Worktree, decode, diff, facts_of, has_word_between_nuls,
+    is_secret, read_regular_file, secrets,
+};
+pub use kg_languages::manifests::family_of_manifest;
+pub use kg_languages::{
+    Syntax, extract, has_generated_header, is_built, language_in, language_of, role_of,
+    role_of_text,
 };
 pub use origin::{Origin, git_says};
 pub use progress::Progress;

@@ -1,9 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use kg_graph::{Snapshot, Snapshots};
-use kg_ingest::{
-    ReadError, check_real_path, export_revision, facts_of, listed_as, read_source, read_text,
-};
+use kg_ingest::{ReadError, check_real_path, export_revision, facts_of, read_source, read_text};
+use kg_languages::listed_as;
 use kg_model::{FileFacts, RepoPath, Rung};
 use kg_resolvers::ladder::Testimony;
 use tempfile::TempDir;

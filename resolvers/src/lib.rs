@@ -7,10 +7,11 @@ mod lazy;
 pub mod liveness;
 pub mod lsp;
 mod privacy;
-pub mod programs;
+mod reach;
 pub mod scip;
 mod syntax;
 pub mod unexplained;
+mod warden;
 
 use kg_model::{Layout, Links, SourceFile};
 

@@ -1,16 +1,17 @@
 //! The methods that no call in another file can reach.
 
+use kg_languages::HasSpec;
+use kg_languages::conventions::PrivateScope;
+use kg_model::FileFacts;
 use kg_model::facts::Visibility;
-use kg_model::{
-    Family, FileIx, ImportTarget, Language, Links, Rule, SourceFile, SymbolKind, SymbolRef,
-};
+use kg_model::{FileIx, ImportTarget, Links, Rule, SourceFile, SymbolKind, SymbolRef};
 use rustc_hash::FxHashSet;
 
 pub(crate) struct Privacy<'a> {
     files: &'a [SourceFile],
-    /// Rust's modules that hold no other file. What is private there is seen nowhere else.
+    /// The modules that hold no other file. What is private there is seen nowhere else.
     leaves: FxHashSet<FileIx>,
-    /// The names in the bodies of Rust's macros, which may be used in any module.
+    /// The names in the bodies of macros, which may be used in any module.
     in_macros: FxHashSet<&'a str>,
 }
 
@@ -29,11 +30,15 @@ impl<'a> Privacy<'a> {
         }
         leaves.retain(|file| {
             let facts = &files[file.index()].facts;
+            let PrivateScope::LeafModule { includer } = scope_in(facts) else { return false };
             let mut names = facts.references.iter().filter_map(|it| facts.last_name(it.expr));
-            !names.any(|name| name.trim_end_matches('!') == "include")
+            !names.any(|name| name.trim_end_matches('!') == includer)
         });
-        let rust = files.iter().map(|it| &it.facts).filter(|it| it.language == Language::Rust);
-        let in_macros = rust.flat_map(|facts| {
+        let modular = files
+            .iter()
+            .map(|it| &it.facts)
+            .filter(|it| matches!(scope_in(it), PrivateScope::LeafModule { .. }));
+        let in_macros = modular.flat_map(|facts| {
             let macros = facts.symbols.iter().filter(|it| it.kind == SymbolKind::Macro);
             let bodies = Vec::from_iter(macros.map(|it| it.start_line..=it.end_line));
             let sites = facts.references.iter();
@@ -47,14 +52,18 @@ impl<'a> Privacy<'a> {
     pub fn is_private_to_file(&self, at: SymbolRef) -> bool {
         let symbol = at.get(self.files);
         symbol.visibility == Visibility::Private
-            && match self.files[at.file.index()].facts.language.family() {
-                Family::Java => symbol.kind.is_function(),
-                Family::Rust => {
+            && match scope_in(&self.files[at.file.index()].facts) {
+                PrivateScope::File => symbol.kind.is_function(),
+                PrivateScope::LeafModule { .. } => {
                     symbol.kind == SymbolKind::Method
                         && self.leaves.contains(&at.file)
                         && !self.in_macros.contains(&*symbol.name)
                 }
-                _ => false,
+                PrivateScope::Open => false,
             }
     }
+}
+
+fn scope_in(facts: &FileFacts) -> PrivateScope {
+    facts.language.family().spec().names.privacy
 }

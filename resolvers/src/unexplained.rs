@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use kg_languages::HasSpec;
+use kg_languages::conventions::PrivateScope;
 use kg_model::facts::Usage;
-use kg_model::occurrence::{Occurrence, Reach, Setting, TextFile, WordHash};
+use kg_model::occurrence::{Occurrence, Setting, TextFile, WordHash};
 use kg_model::{
     DEFAULT_MIN_CONFIDENCE, Family, FileIx, Links, Position, RepoPath, Role, SourceFile, SymbolIx,
     SymbolRef, UnresolvedReason, node_key,
@@ -16,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lazy::Lazy;
 use crate::privacy::Privacy;
+use crate::reach::Reach;
 
 /// A question decodes only the shards that it needs.
 const SHARDS: usize = 256;
@@ -211,9 +214,11 @@ impl Bearer {
         let is_own = |(file, at): &(FileIx, Position)| {
             *file == self.symbol.file && self.lines.contains(&at.line)
         };
-        // Rust's other code may be the body of a macro, which runs where it is used.
+        // Other code may be the body of a macro, which runs where it is used.
+        let has_macros =
+            matches!(self.reach.family().spec().names.privacy, PrivateScope::LeafModule { .. });
         let is_code = group.class.setting == Setting::Call
-            || group.class.setting == Setting::Code && self.reach.family() != Family::Rust;
+            || group.class.setting == Setting::Code && !has_macros;
         let is_shut_out =
             is_code && self.is_private_to_file && group.class.family == Some(self.reach.family());
         let places = group.places.iter().copied();
@@ -259,9 +264,14 @@ pub fn occurrences(
     found
 }
 
-/// PHP finds a function or a class in any letter case, and linking only as it was declared.
+/// Some languages find a function or a class in any letter case, and linking only as it was declared.
 fn in_other_case(files: &[SourceFile]) -> Vec<(FileIx, Occurrence)> {
-    let own = || files.iter().enumerate().filter(|(_, it)| family_of(it) == Some(Family::Php));
+    let own = || {
+        files
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.facts.language.family().spec().names.ignores_case)
+    };
     let mut spellings = FxHashMap::<_, BTreeSet<&str>>::default();
     for symbol in own().flat_map(|(_, file)| &file.facts.symbols) {
         if symbol.kind.is_function() || symbol.kind.is_type() {

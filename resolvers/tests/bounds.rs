@@ -1,7 +1,7 @@
 //! Broken, cyclic and huge code ends, and spoils nothing beside it.
 
 use kg_model::facts::ProblemKind;
-use kg_model::{EdgeKind, Language, Layout, RepoPath, Role, SourceFile, UnresolvedReason};
+use kg_model::{EdgeKind, Layout, RepoPath, Role, SourceFile, UnresolvedReason};
 
 use crate::check::{Linked, link};
 
@@ -108,13 +108,14 @@ fn mangled_source_never_panics() {
     for piece in samples.iter().flat_map(|sample| sample.split("\n=== ").skip(1)) {
         let (path, text) =
             piece.split("\"#").next().and_then(|file| file.split_once('\n')).unwrap_or(("", ""));
-        let own = RepoPath::new(path).and_then(|path| kg_ingest::language_of(&path));
+        let own = RepoPath::new(path).and_then(|path| kg_languages::language_of(&path));
         for round in 0..20 {
-            let language =
-                own.filter(|_| round > 2).unwrap_or(Language::ALL[below(Language::ALL.len())]);
+            let language = own
+                .filter(|_| round > 2)
+                .unwrap_or(kg_languages::all().nth(below(kg_languages::all().len())).unwrap());
             let cut = text.floor_char_boundary(below(text.len()));
             let resumed = text.floor_char_boundary(cut + below(30));
-            let facts = kg_ingest::extract(
+            let facts = kg_languages::extract(
                 language,
                 &[&text[..cut], ["é", "", "(", "}"][below(4)], &text[resumed..]].concat(),
             )

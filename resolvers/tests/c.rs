@@ -1,5 +1,6 @@
 use expect_test::{Expect, expect};
-use kg_model::{DEFAULT_MIN_CONFIDENCE, EdgeKind, Language};
+use kg_languages::named;
+use kg_model::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
 use kg_resolvers::{LinkMemory, relink};
 
 use crate::check::{check_calls, check_edges, link};
@@ -421,7 +422,7 @@ fn a_header_is_cpp_only_if_c_cannot_mean_it() {
         "struct Item { virtual void put() = 0; };",
         "bool operator==(Item a, Item b);",
     ] {
-        assert_eq!(language(text), Language::Cpp, "{text}");
+        assert_eq!(language(text), named("cpp"), "{text}");
     }
     for text in [
         "void put();\nvoid put(int a);",
@@ -430,7 +431,7 @@ fn a_header_is_cpp_only_if_c_cannot_mean_it() {
         "#ifdef HAVE_A\nvoid put(int a);\n#endif\n#ifdef HAVE_B\nvoid put(long a);\n#endif",
         "int mask(int this, int operator) { return put(this & operator); }",
     ] {
-        assert_eq!(language(text), Language::C, "{text}");
+        assert_eq!(language(text), named("c"), "{text}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! The languages that are only outlined, and SQL with dbt.
 
 use expect_test::expect;
+use kg_languages::named;
 
 use crate::check::{check_edges, link};
 
@@ -324,8 +325,10 @@ fn text_that_is_cut_anywhere_still_gives_facts() {
         let language = file.facts.language;
         for (cut, _) in OUTLINED.char_indices() {
             let (before, after) = OUTLINED.split_at(cut);
-            if language == kg_model::Language::Sql || cut % 40 == 0 {
-                assert!([before, after].iter().all(|it| kg_ingest::extract(language, it).is_ok()));
+            if language == named("sql") || cut % 40 == 0 {
+                assert!(
+                    [before, after].iter().all(|it| kg_languages::extract(language, it).is_ok())
+                );
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The sections of a Markdown file.
 
+use kg_languages::HasSpec;
 use kg_model::RepoPath;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -17,9 +18,7 @@ pub struct Section<'a> {
 }
 
 pub fn is_markdown(path: &RepoPath) -> bool {
-    let is_known =
-        |it: &str| ["md", "markdown", "mdx"].iter().any(|own| own.eq_ignore_ascii_case(it));
-    path.extension().is_some_and(is_known)
+    kg_languages::language_of(path).is_some_and(|it| it.spec().files.is_prose)
 }
 
 pub fn sections(text: &str) -> Vec<Section<'_>> {

@@ -3,9 +3,33 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use kg_model::Language::{self, *};
+use kg_languages::named;
+use kg_model::Language;
 use kg_search::structural::{Obstacle, Structure};
 use tree_sitter::{Node, Parser};
+
+const BASH: Language = named("bash");
+const C: Language = named("c");
+const CSHARP: Language = named("csharp");
+const CPP: Language = named("cpp");
+const CUDA: Language = named("cuda");
+const DART: Language = named("dart");
+const ELIXIR: Language = named("elixir");
+const GLSL: Language = named("glsl");
+const GO: Language = named("go");
+const HCL: Language = named("hcl");
+const JAVA: Language = named("java");
+const JAVASCRIPT: Language = named("javascript");
+const KOTLIN: Language = named("kotlin");
+const LUA: Language = named("lua");
+const PHP: Language = named("php");
+const PYTHON: Language = named("python");
+const RUBY: Language = named("ruby");
+const RUST: Language = named("rust");
+const SCALA: Language = named("scala");
+const SWIFT: Language = named("swift");
+const TSX: Language = named("tsx");
+const TYPESCRIPT: Language = named("typescript");
 
 fn structure(language: Language, rule: &str) -> Result<Structure, String> {
     let (pattern, rewrite) = rule.split_once(" ==>").unwrap();
@@ -34,7 +58,7 @@ fn check_left(language: Language, rule: &str, old: &str, obstacle: Obstacle) {
 #[test]
 fn captures_and_layout_are_copied() {
     check(
-        Python,
+        PYTHON,
         &[
             (
                 "f($A, $B) ==> g($A, $B)",
@@ -56,7 +80,7 @@ fn captures_and_layout_are_copied() {
 #[test]
 fn line_ends_and_the_byte_order_mark_stay() {
     check(
-        Python,
+        PYTHON,
         &[
             (
                 "f($A) ==> g($A)",
@@ -72,7 +96,7 @@ fn line_ends_and_the_byte_order_mark_stay() {
 #[test]
 fn comments_stay_with_what_they_are_about() {
     check(
-        Python,
+        PYTHON,
         &[
             ("f($A, $B) ==> g($A, $B)", "f(a,  # A\n  b)\n", "g(a,  # A\n  b)\n"),
             (
@@ -86,7 +110,7 @@ fn comments_stay_with_what_they_are_about() {
         ],
     );
     check(
-        JavaScript,
+        JAVASCRIPT,
         &[
             ("f($A, $B) ==> f($B, $A)", "f(/* A */ a, b /* B */);", "f(b /* B */, /* A */ a);"),
             ("f($$$A, z) ==> g($$$A)", "f(a, b, /* Z */ z);", "g(a, b /* Z */);"),
@@ -103,7 +127,7 @@ fn comments_stay_with_what_they_are_about() {
 #[test]
 fn code_that_the_pattern_does_not_name_stays() {
     check(
-        TypeScript,
+        TYPESCRIPT,
         &[
             (
                 "function f() { $$$B } ==> function g() { $$$B }",
@@ -135,7 +159,7 @@ fn code_that_the_pattern_does_not_name_stays() {
         ],
     );
     check(
-        Python,
+        PYTHON,
         &[
             (
                 "def f($A): $$$B ==> def g($A): $$$B",
@@ -150,7 +174,7 @@ fn code_that_the_pattern_does_not_name_stays() {
         ],
     );
     check(
-        Java,
+        JAVA,
         &[(
             "public void f() { $$$B } ==> private int f() { $$$B }",
             "class A { public static void f() {} }",
@@ -162,18 +186,18 @@ fn code_that_the_pattern_does_not_name_stays() {
 #[test]
 fn a_match_whose_unnamed_code_has_no_place_is_left() {
     let arrow = "function $F() { $$$B } ==> const $F = () => { $$$B }";
-    check_left(JavaScript, arrow, "async function f() { a; }", Obstacle::Unnamed);
-    check_left(JavaScript, "if (a) $B ==> $B", "if (x) if (a) b; else c;", Obstacle::Unnamed);
-    check_left(Ruby, "f($A) ==> w(f($A))", "f(1) do |x|\nend\n", Obstacle::Unnamed);
-    check_left(Kotlin, "f($A) ==> w(f($A))", "fun m() { f(1) { it } }\n", Obstacle::Unnamed);
-    check_left(Rust, "eq!($A, $B) ==> eq!($B, $A)", "fn f() { eq!(a?, b); }", Obstacle::Unnamed);
-    check_left(Python, "f('a\\n') ==> g()", "f('b\\n')\n", Obstacle::Inexact);
+    check_left(JAVASCRIPT, arrow, "async function f() { a; }", Obstacle::Unnamed);
+    check_left(JAVASCRIPT, "if (a) $B ==> $B", "if (x) if (a) b; else c;", Obstacle::Unnamed);
+    check_left(RUBY, "f($A) ==> w(f($A))", "f(1) do |x|\nend\n", Obstacle::Unnamed);
+    check_left(KOTLIN, "f($A) ==> w(f($A))", "fun m() { f(1) { it } }\n", Obstacle::Unnamed);
+    check_left(RUST, "eq!($A, $B) ==> eq!($B, $A)", "fn f() { eq!(a?, b); }", Obstacle::Unnamed);
+    check_left(PYTHON, "f('a\\n') ==> g()", "f('b\\n')\n", Obstacle::Inexact);
 }
 
 #[test]
 fn commas_fit_the_items_that_there_are() {
     check(
-        Python,
+        PYTHON,
         &[
             ("f($$$A) ==> g($$$A, z)", "f()\nf(a)\nf(a,)\n", "g(z)\ng(a, z)\ng(a, z,)\n"),
             ("f($$$A) ==> g(z, $$$A)", "f()\nf(a)\n", "g(z)\ng(z, a)\n"),
@@ -189,7 +213,7 @@ fn commas_fit_the_items_that_there_are() {
 #[test]
 fn an_operand_stays_one_operand() {
     check(
-        JavaScript,
+        JAVASCRIPT,
         &[
             ("twice($A) ==> $A * 2", "twice(a + b); twice(c);", "(a + b) * 2; c * 2;"),
             ("f($A) ==> await g($A)", "x = f(a).b;", "x = (await g(a)).b;"),
@@ -201,16 +225,16 @@ fn an_operand_stays_one_operand() {
             ("($A) ==> $A", "function f() { return(a); }", "function f() { return a; }"),
         ],
     );
-    check(Python, &[("f($A) ==> $A", "x = f(a +\n  b)\n", "x = (a +\n  b)\n")]);
-    check_left(JavaScript, "f($A) ==> log(); f($A)", "if (x) f(a);", Obstacle::Grouping);
-    check_left(JavaScript, "f($A); ==>", "if (x) f(a);\nb();", Obstacle::Grouping);
+    check(PYTHON, &[("f($A) ==> $A", "x = f(a +\n  b)\n", "x = (a +\n  b)\n")]);
+    check_left(JAVASCRIPT, "f($A) ==> log(); f($A)", "if (x) f(a);", Obstacle::Grouping);
+    check_left(JAVASCRIPT, "f($A); ==>", "if (x) f(a);\nb();", Obstacle::Grouping);
 }
 
 #[test]
 fn a_python_block_is_indented_for_its_new_place_but_its_strings_are_not() {
     let old = "def f():\n  if a:\n    b = '''\n    x'''\n\n    c\n";
     check(
-        Python,
+        PYTHON,
         &[
             (
                 "if $A:\n    $$$B ==> with l:\n    if $A:\n        $$$B",
@@ -226,7 +250,7 @@ fn a_python_block_is_indented_for_its_new_place_but_its_strings_are_not() {
 #[test]
 fn a_body_keeps_its_comments_and_does_not_include_the_later_branches() {
     check(
-        Python,
+        PYTHON,
         &[
             (
                 "if $A:\n    $$$B ==> if $A:\n    $$$B\n    z",
@@ -241,14 +265,14 @@ fn a_body_keeps_its_comments_and_does_not_include_the_later_branches() {
         ],
     );
     check(
-        Lua,
+        LUA,
         &[(
             "if $A then $$$B end ==> if $A then $$$B z() end",
             "if a then b() else c() end",
             "if a then b() z() else c() end",
         )],
     );
-    check_left(Python, "if a: $$$B ==>", "if a:\n  b\nelse:\n  c\n", Obstacle::Unnamed);
+    check_left(PYTHON, "if a: $$$B ==>", "if a:\n  b\nelse:\n  c\n", Obstacle::Unnamed);
 }
 
 #[test]
@@ -257,18 +281,18 @@ fn a_file_gains_no_syntax_error_even_if_it_had_one() {
     check(C, &[("old($A) ==> nw($A)", c, &c.replace("old", "nw"))]);
     check_left(C, "old($A) ==> nw($A", c, Obstacle::Syntax);
     check_left(C, "old($A) ==> nw($A))", c, Obstacle::Syntax);
-    check(Python, &[("f($A) ==> g($A)", "x = 1 $ 2\ny = 1\nf(1)\n", "x = 1 $ 2\ny = 1\ng(1)\n")]);
-    check_left(Python, "f($A) ==> g($A", "x = 1 $ 2\ny = 1\nf(1)\n", Obstacle::Syntax);
-    check_left(Go, "f($A, $B) ==> f($B, $A)", "package a\nvar x = f(a, b...)\n", Obstacle::Syntax);
-    check_left(Python, "f($A) ==>", "if a:\n    f(1)\nb\n", Obstacle::Syntax);
-    check_left(Python, "f($$$A) ==> f($$$A, z)", "f(a=1)\n", Obstacle::Syntax);
-    check_left(Python, "f($A) ==> f($A)\n  g()", "f(1)\n", Obstacle::Syntax);
+    check(PYTHON, &[("f($A) ==> g($A)", "x = 1 $ 2\ny = 1\nf(1)\n", "x = 1 $ 2\ny = 1\ng(1)\n")]);
+    check_left(PYTHON, "f($A) ==> g($A", "x = 1 $ 2\ny = 1\nf(1)\n", Obstacle::Syntax);
+    check_left(GO, "f($A, $B) ==> f($B, $A)", "package a\nvar x = f(a, b...)\n", Obstacle::Syntax);
+    check_left(PYTHON, "f($A) ==>", "if a:\n    f(1)\nb\n", Obstacle::Syntax);
+    check_left(PYTHON, "f($$$A) ==> f($$$A, z)", "f(a=1)\n", Obstacle::Syntax);
+    check_left(PYTHON, "f($A) ==> f($A)\n  g()", "f(1)\n", Obstacle::Syntax);
 }
 
 #[test]
 fn one_match_that_cannot_be_rewritten_does_not_stop_the_others() {
-    let rule = structure(Python, "f($$$A) ==> f($$$A, z)").unwrap();
-    let found = rule.rewrite(Python, "f(a)\nf(b=1)\nf(c)\n").unwrap();
+    let rule = structure(PYTHON, "f($$$A) ==> f($$$A, z)").unwrap();
+    let found = rule.rewrite(PYTHON, "f(a)\nf(b=1)\nf(c)\n").unwrap();
     assert_eq!(found.text, "f(a, z)\nf(b=1)\nf(c, z)\n");
     assert_eq!((found.replacements, found.left), (2, vec![(2, Obstacle::Syntax)]));
 }
@@ -285,64 +309,64 @@ fn a_misspelt_hole_is_refused() {
         ("f($A) ==> g($_)", "uses $_, which the pattern does not capture"),
         ("f($_, $_) ==> g($_)", "does not have $_ as often as the pattern"),
     ] {
-        let error = structure(JavaScript, rule).err().unwrap();
+        let error = structure(JAVASCRIPT, rule).err().unwrap();
         assert!(error.contains(message), "{error}");
     }
-    check(Php, &[("f($A) ==> $this->f($A, $b)", "<?php f($a);", "<?php $this->f($a, $b);")]);
+    check(PHP, &[("f($A) ==> $this->f($A, $b)", "<?php f($a);", "<?php $this->f($a, $b);")]);
 }
 
 /// Code with odd layout, comments, modifiers, trailing commas and strings of several lines.
 fn sample(language: Language) -> &'static str {
     match language {
-        Bash => {
+        BASH => {
             "f() {\n  echo  \"a\nb\" $x # c\n  if  [ -f a ]; then g  1 \\\n 2; else h; fi\n}\nfor i in 1  2; do f \"$i\" | sort; done\n"
         }
-        C | Cpp | Cuda | Glsl => {
+        C | CPP | CUDA | GLSL => {
             "static int f(int a, /* c */ int b) {\n\tif (a)  return g( a, // d\n\t\tb );\n\telse { int x = a+b, y = 2; }\n\twhile (a < b) a = h(a , g(b, 1));\n\treturn h(a, b);\n}\n"
         }
-        CSharp => {
+        CSHARP => {
             "class A {\n  [B] public static async Task<int> F(int a, /* c */ int b) {\n    if (a>b) return await G( a, // d\n      @\"x\ny\" ); else { var z = new[] { 1, 2, }; }\n    return a?.H(b) ?? G(a, b);\n  }\n}\n"
         }
-        Dart => {
+        DART => {
             "class A {\n  static Future<int> f(int a, /* c */ int b,) async {\n    if (a>b) return g( a, // d\n      '''x\ny''', ); else { var z = [1, 2,]; }\n    return a + g(a, b);\n  }\n}\n"
         }
-        Elixir => {
+        ELIXIR => {
             "defmodule A do\n  def f(a,  b) do\n    g( a, # d\n      \"\"\"\n      x\n      \"\"\" )\n    [1, 2,] |> h(b)\n    if a>b, do: g(a, b), else: 2\n  end\nend\n"
         }
-        Go => {
+        GO => {
             "package a\n\nfunc (r *R) f(a int, /* c */ b int) int {\n\tif x := 1; a>b {\n\t\treturn g( a, // d\n\t\t\t`x\ny`,\n\t\t)\n\t} else {\n\t\tz := []int{1, 2,}\n\t}\n\treturn r.h(a, g(a, b))\n}\n"
         }
-        Hcl => {
+        HCL => {
             "resource \"a\"  \"b\" {\n  x = f( 1, # d\n    2, )\n  y = [1, /* c */ 2,]\n  z = <<E\n a\nE\n  w = a>b ? f(3, 4) : { k = 1 }\n}\n"
         }
-        Java => {
+        JAVA => {
             "class A {\n  @B public static <T> int f(int a, /* c */ final int b) throws E {\n    if (a>b) return g( a, // d\n      \"\"\"\n x\"\"\" ); else { int[] z = {1, 2,}; }\n    return this.<T>h(a).i(g(a, b));\n  }\n}\n"
         }
-        JavaScript | TypeScript | Tsx => {
+        JAVASCRIPT | TYPESCRIPT | TSX => {
             "export async function* f(a, /* c */ b,) {\n  if (a>b) return g( a, // d\n    `x\n${ b }y`, ); else { var z = [1, , 2,], y = {a, b,} }\n  return a?.h(b) ?? g?.(a, b)\n}\nclass A { static async m() { g(1, 'a\\nb'); } }\n"
         }
-        Kotlin => {
+        KOTLIN => {
             "class A {\n  @B private suspend fun f(a: Int, /* c */ b: Int,): Int {\n    if (a>b) return g( a, // d\n      \"\"\"x\ny\"\"\", ) else { val z = h(1); h(2) { it } }\n    return a?.h(b) ?: g(a, b)\n  }\n}\n"
         }
-        Lua => {
+        LUA => {
             "local function f(a, --[[ c ]] b)\n  if a>b then return g( a, -- d\n    [[x\ny]] ) else local z = {1, 2,}; end\n  return a:h(g(a, b))\nend\n"
         }
-        Php => {
+        PHP => {
             "<?php\nclass A {\n  #[B] public static function f($a, /* c */ &$b,): int {\n    IF ($a>$b) return g( $a, // d\n      \"x\ny\", ); else { $z = [1, 2,]; }\n    if ($a) return $a?->h(g($a, $b));\n  }\n}\n"
         }
-        Python => {
+        PYTHON => {
             "@d\nasync def f(a,  b,) -> int:\n    # c\n    if a>b:\n        return g( a, # d\n            '''x\ny''', )\n    else:\n        z = [1, 2,]; y = a + \\\n  b\n    return a.h(g(a, b), k=f'{a}\\n')\n"
         }
-        Ruby => {
+        RUBY => {
             "class A\n  def self.f(a,  b)\n    if a>b then g( a, # d\n      \"x\ny\", ) else z = [1, 2,] end\n    a&.h(g(a, b)) { |x| x }\n    g <<~E, 1\n      x\n    E\n  end\nend\n"
         }
-        Rust => {
+        RUST => {
             "#[b]\npub async fn f<T>(a: i32, /* c */ mut b: i32,) -> i32 {\n    /// e\n    if a>b { return g( a, // d\n        \"x\ny\", ); } else { let z = vec![1, 2,]; }\n    match a { 1 => g(a, b), _ => a.h::<T>(b)?, }\n}\n"
         }
-        Scala => {
+        SCALA => {
             "object A {\n  @b private def f(a: Int, /* c */ b: Int): Int = {\n    if (a>b) g( a, // d\n      \"\"\"x\ny\"\"\" ) else { val z = h(1); h(2) }\n    a.h(g(a, b))\n  }\n}\n"
         }
-        Swift => {
+        SWIFT => {
             "class A {\n  @b static func f(a: Int, /* c */ b: Int) async -> Int {\n    if a>b { return g( a, // d\n      \"\"\"\n x\n \"\"\" ) } else { let z = [1, 2,]; h(2) { 1 } }\n    return a?.h(b) ?? g(a, b)\n  }\n}\n"
         }
         _ => panic!("{language:?} needs a sample"),
@@ -358,7 +382,7 @@ fn visit<'t>(node: Node<'t>, enter: &mut dyn FnMut(Node<'t>) -> bool) {
 /// The code of a random node, with some of the nodes in it turned into holes or left out.
 fn random_pattern(language: Language, text: &str, random: &mut fastrand::Rng) -> String {
     let mut parser = Parser::new();
-    parser.set_language(&kg_ingest::grammar_of(language).unwrap()).unwrap();
+    parser.set_language(&kg_languages::grammar_of(language).unwrap()).unwrap();
     let tree = parser.parse(text, None).unwrap();
     let mut nodes = Vec::new();
     visit(tree.root_node(), &mut |node| {
@@ -397,7 +421,7 @@ fn random_pattern(language: Language, text: &str, random: &mut fastrand::Rng) ->
 fn rewriting_a_pattern_to_itself_changes_no_byte_in_any_language() {
     const PATTERNS: usize = 200;
     let mut random = fastrand::Rng::with_seed(14);
-    for &language in Language::ALL.iter().filter(|&&it| Structure::can_search(it)) {
+    for language in kg_languages::all().filter(|&it| Structure::can_search(it)) {
         let (text, mut matched) = (sample(language), 0);
         let saved = [text.to_owned(), format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"))];
         for n in 0..PATTERNS {
@@ -420,7 +444,7 @@ fn no_rewrite_loses_a_comment() {
         [" c */", "# c", "c ]]", "/ d", "# d", "- d"].map(|it| text.matches(it).count())
     };
     let mut changed = 0;
-    for &language in Language::ALL.iter().filter(|&&it| Structure::can_search(it)) {
+    for language in kg_languages::all().filter(|&it| Structure::can_search(it)) {
         for rewrite in
             ["z($B, $A)", "z(y($A), $B, 1)", "$A + $B", "z($A).y($B)", "z(\n$B,\n$A)", "z()"]
         {
@@ -439,7 +463,7 @@ fn no_rewrite_loses_a_comment() {
 fn parentheses_keep_what_the_grammar_alone_would_let_change() {
     let unwrap = "id($A) ==> $A";
     check(
-        JavaScript,
+        JAVASCRIPT,
         &[
             (unwrap, "f = () => id({a: 1});\n", "f = () => ({a: 1});\n"),
             (unwrap, "id(function () {});\n", "(function () {});\n"),
@@ -454,7 +478,7 @@ fn parentheses_keep_what_the_grammar_alone_would_let_change() {
     );
     let equal = "eq($A, $B) ==> $A == $B";
     check(
-        Python,
+        PYTHON,
         &[
             (equal, "b = eq(x < 1, y)\n", "b = (x < 1) == y\n"),
             (equal, "c = eq(x, y) == z\n", "c = (x == y) == z\n"),
@@ -464,13 +488,13 @@ fn parentheses_keep_what_the_grammar_alone_would_let_change() {
         ],
     );
     check(
-        Rust,
+        RUST,
         &[
             (unwrap, "fn f() { id(x as u8) < 3; }\n", "fn f() { (x as u8) < 3; }\n"),
             (unwrap, "fn f() { id(a == b) == c; }\n", "fn f() { (a == b) == c; }\n"),
         ],
     );
-    check_left(JavaScript, unwrap, "let x = y\nid([1, 2]).map(g)\n", Obstacle::Grouping);
-    check_left(Python, unwrap, "r = id(k=1)\n", Obstacle::Grouping);
-    check_left(Python, unwrap, "q = id(*a)\n", Obstacle::Grouping);
+    check_left(JAVASCRIPT, unwrap, "let x = y\nid([1, 2]).map(g)\n", Obstacle::Grouping);
+    check_left(PYTHON, unwrap, "r = id(k=1)\n", Obstacle::Grouping);
+    check_left(PYTHON, unwrap, "q = id(*a)\n", Obstacle::Grouping);
 }

@@ -61,9 +61,9 @@ pub fn plant(copy: &Path, checkout: &Checkout, family: Family) -> Result<Vec<Str
             let number = ids.len();
             let body = original[at + 1..].iter().find(|line| !line.trim().is_empty());
             let indent = body.map_or("", |line| &line[..line.len() - line.trim_start().len()]);
-            lines[at] += &match family {
-                Family::Go => format!(" kgProbe({number}, \"{number}\");"),
-                Family::Python => format!("\n{indent}__import__('kg_probe').probe('{number}')"),
+            lines[at] += &match family.as_str() {
+                "go" => format!(" kgProbe({number}, \"{number}\");"),
+                "python" => format!("\n{indent}__import__('kg_probe').probe('{number}')"),
                 _ => format!(" kgProbe('{number}');"),
             };
             ids.push(id);
@@ -81,7 +81,7 @@ pub fn plant(copy: &Path, checkout: &Checkout, family: Family) -> Result<Vec<Str
 
 /// The index of the line whose last character opens the function's body.
 fn opening_line(symbol: &Symbol, lines: &[&str], family: Family) -> Option<usize> {
-    let opener = if family == Family::Python { ':' } else { '{' };
+    let opener = if family.as_str() == "python" { ':' } else { '{' };
     let mut depth = 0;
     let mut span = symbol.position.line as usize - 1..symbol.end_line as usize - 1;
     let closed = span.find(|&at| {

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use kg_languages::named;
 use kg_model::{Checkout, Family, RepoPath, Role, SourceFile};
 use tempfile::TempDir;
 
@@ -118,9 +119,9 @@ impl Suite {
 impl Runner {
     fn family(self) -> Family {
         match self {
-            Self::Go => Family::Go,
-            Self::Mocha => Family::Script,
-            Self::Pytest => Family::Python,
+            Self::Go => named("go").family(),
+            Self::Mocha => named("typescript").family(),
+            Self::Pytest => named("python").family(),
         }
     }
 

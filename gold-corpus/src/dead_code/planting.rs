@@ -36,8 +36,7 @@ pub fn plant(root: &Path, answers: &[FileAnswers]) -> Result<Vec<Plant>> {
         let language = file.facts.language;
         let taken = words_in_sight(root, &checkout, file)?;
         live.retain(|name| is_private(name, language) && !taken.contains(*name));
-        let lead =
-            if matches!(language, Language::Python | Language::JavaScript) { "_" } else { "" };
+        let lead = if matches!(language.as_str(), "python" | "javascript") { "_" } else { "" };
         let fresh = |stem| format!("{lead}planted{stem}{number}");
         let mut wanted = vec![
             (fresh("function"), None, false),
@@ -55,9 +54,9 @@ pub fn plant(root: &Path, answers: &[FileAnswers]) -> Result<Vec<Plant>> {
         let mut added = Vec::new();
         for (name, callee, is_method) in &wanted {
             let code = declaration(language, name, callee.as_deref(), is_method.then_some(owner));
-            let is_inside = match language {
-                Language::Java => true,
-                Language::Go | Language::Rust => false,
+            let is_inside = match language.as_str() {
+                "java" => true,
+                "go" | "rust" => false,
                 _ => *is_method,
             };
             added.push(match is_inside {
@@ -109,17 +108,15 @@ fn called_names<'a>(answers: &[FileAnswers<'a>]) -> Vec<&'a str> {
 /// Where the name alone decides, a public one would be a library's API, and so not dead.
 fn is_private(name: &str, language: Language) -> bool {
     words(name).eq([name])
-        && match language {
-            Language::Python | Language::JavaScript => {
-                name.starts_with('_') && !name.ends_with('_')
-            }
+        && match language.as_str() {
+            "python" | "javascript" => name.starts_with('_') && !name.ends_with('_'),
             _ => name.starts_with(char::is_lowercase),
         }
 }
 
 /// The words that a new name could clash with: in Go those of the whole package.
 fn words_in_sight(root: &Path, checkout: &Checkout, host: &SourceFile) -> Result<HashSet<String>> {
-    let is_go = host.facts.language == Language::Go;
+    let is_go = host.facts.language.as_str() == "go";
     let mut taken = HashSet::new();
     for file in &checkout.files {
         if file.path == host.path || (is_go && file.path.folder() == host.path.folder()) {
@@ -137,16 +134,16 @@ fn declaration(
     owner: Option<&Symbol>,
 ) -> String {
     let call = callee.map_or(String::new(), |callee| format!("{callee}(); "));
-    match (language, owner.map(|it| &it.name)) {
-        (Language::Go, Some(owner)) => format!("func (*{owner}) {name}() {{ {call}}}"),
-        (Language::Go, None) => format!("func {name}() {{ {call}}}"),
-        (Language::Rust, Some(owner)) => format!("impl {owner} {{ fn {name}(&self) {{ {call}}} }}"),
-        (Language::Rust, None) => format!("fn {name}() {{ {call}}}"),
-        (Language::Python, Some(_)) => format!("def {name}(self): {call}return 1"),
-        (Language::Python, None) => format!("def {name}(): {call}return 1"),
-        (Language::Java, Some(_)) => format!("private void {name}() {{ {call}}}"),
-        (Language::Java, None) => format!("private static void {name}() {{ {call}}}"),
-        (Language::JavaScript, Some(_)) => format!("{name}() {{ {call}}}"),
+    match (language.as_str(), owner.map(|it| &it.name)) {
+        ("go", Some(owner)) => format!("func (*{owner}) {name}() {{ {call}}}"),
+        ("go", None) => format!("func {name}() {{ {call}}}"),
+        ("rust", Some(owner)) => format!("impl {owner} {{ fn {name}(&self) {{ {call}}} }}"),
+        ("rust", None) => format!("fn {name}() {{ {call}}}"),
+        ("python", Some(_)) => format!("def {name}(self): {call}return 1"),
+        ("python", None) => format!("def {name}(): {call}return 1"),
+        ("java", Some(_)) => format!("private void {name}() {{ {call}}}"),
+        ("java", None) => format!("private static void {name}() {{ {call}}}"),
+        ("javascript", Some(_)) => format!("{name}() {{ {call}}}"),
         (_, Some(_)) => format!("private {name}() {{ {call}}}"),
         (_, None) => format!("function {name}() {{ {call}}}"),
     }
@@ -158,7 +155,7 @@ fn add_member(lines: &mut Vec<String>, owner: &Symbol, code: String, language: L
     let first = lines[header..end].iter().find(|line| line.starts_with(char::is_whitespace));
     let indent = first.map_or("", |line| &line[..line.len() - line.trim_start().len()]);
     let line = format!("{indent}{code}");
-    lines.insert(if language == Language::Python { end } else { end - 1 }, line.clone());
+    lines.insert(if language.as_str() == "python" { end } else { end - 1 }, line.clone());
     line
 }
 

@@ -199,7 +199,7 @@ fn bare_parse(root: &Path) -> Result<f64> {
     jobs.try_for_each(|(file, language)| -> Result<()> {
         if let Ok(text) = kg_ingest::read_source(root, &file.path, *language) {
             let mut parser = tree_sitter::Parser::new();
-            let Some(grammar) = kg_ingest::grammar_of(*language) else { return Ok(()) };
+            let Some(grammar) = kg_languages::grammar_of(*language) else { return Ok(()) };
             parser.set_language(&grammar)?;
             parser.parse(text, None);
         }

@@ -7,11 +7,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use git2::{DiffOptions, Patch};
+use kg_languages::{language_of, listed_as};
 use kg_model::RepoPath;
 
 use self::deltas::{Delta, Head, Side};
 use crate::git::{Git, GitError};
-use crate::{Gate, ReadError, Text, Worktree, language_of, listed_as};
+use crate::{Gate, ReadError, Text, Worktree};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DiffError {

@@ -12,9 +12,10 @@ use std::path::{Path, PathBuf};
 use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use rayon::prelude::*;
 
-use crate::manifests::{is_manifest, may_shape_layout};
 use crate::source::MAX_DATA_BYTES;
-use crate::{ReadError, Stamp, Syntax, is_secret, language_of, listed_as};
+use crate::{ReadError, Stamp, is_secret};
+use kg_languages::manifests::{is_manifest, may_shape_layout};
+use kg_languages::{Syntax, language_of, listed_as};
 use rules::{Reading, Rules, Verdict};
 
 pub use gate::Gate;

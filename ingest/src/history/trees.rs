@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 
 use git2::{Delta, DiffFindOptions, DiffOptions, Error, Oid, Repository, Tree, TreeEntry};
+use kg_languages::listed_as;
 use kg_model::RepoPath;
 use rustc_hash::FxHashMap;
 
 use super::record::Extent;
-use crate::listed_as;
 
 const TYPE_BITS: i32 = 0o170_000;
 const FOLDER: i32 = 0o040_000;

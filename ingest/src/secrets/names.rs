@@ -3,10 +3,10 @@
 //! A name is read as words, without those that mark a copy. So `.npmrc`, `.npmrc.bak` and
 //! `Copy of .npmrc (2)` are one name.
 
-use kg_model::{Language, RepoPath};
-
-use crate::language_of;
-use crate::manifests::has_manifest_name;
+use kg_languages::HasSpec;
+use kg_languages::language_of;
+use kg_languages::manifests::has_manifest_name;
+use kg_model::RepoPath;
 
 /// What editors, file managers and people add to the name of a copy, besides numbers.
 const COPY_MARKS: &[&str] = &[
@@ -205,7 +205,7 @@ impl<'a> Name<'a> {
     fn is_source(&self) -> bool {
         let is_source = |extension: &str| {
             let language = RepoPath::new(&format!("a.{extension}")).as_ref().and_then(language_of);
-            language.is_some_and(|it| it.is_code() || it == Language::Markdown)
+            language.is_some_and(|it| it.is_code() || it.spec().files.is_prose)
                 || OTHER_SOURCE_EXTENSIONS.contains(&extension)
         };
         let builds = matches!(self.words[..], [first, ..] if BUILD_FILES.contains(&first));

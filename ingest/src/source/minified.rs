@@ -1,6 +1,8 @@
 //! Tells a minifier's output from source that merely holds a long line of data.
 
-use kg_model::{Family, Language, RepoPath};
+use kg_languages::HasSpec;
+use kg_languages::spec::Minifiers;
+use kg_model::{Language, RepoPath};
 
 /// Minifiers that wrap their output do so at 500 bytes or more.
 const LONG_LINE_BYTES: usize = 400;
@@ -10,19 +12,20 @@ const MIN_PACKED_STATEMENTS: usize = 20;
 /// Long lines are code when they have a statement at least this often. Real bundles have one in
 /// 50 bytes, but a quote in a regular expression can hide most of them from [`statements`].
 const MAX_BYTES_PER_STATEMENT: usize = 1000;
-/// Outside JavaScript, a file with more ordinary lines only embeds packed code in a string.
+/// In a language without bundlers, a file with more ordinary lines only embeds packed code in a string.
 const MAX_LINES_BESIDE_PACKED: usize = 5;
 
 /// Why `text` counts as minified, if it does.
 pub(super) fn evidence(path: &RepoPath, language: Language, text: &str) -> Option<String> {
-    let is_script = language.family() == Family::Script;
-    if (is_script || language == Language::Css) && path.stem().ends_with(".min") {
+    let minifiers = language.spec().files.minifiers;
+    let is_bundled = minifiers == Minifiers::Bundle;
+    if minifiers != Minifiers::None && path.stem().ends_with(".min") {
         return Some("named .min".into());
     }
     let long_lines = || text.lines().filter(|line| line.len() > LONG_LINE_BYTES);
     let packed: usize = long_lines().map(str::len).sum();
     if packed < MIN_PACKED_BYTES.max(text.len() / 2)
-        || (!is_script && text.lines().count() - long_lines().count() > MAX_LINES_BESIDE_PACKED)
+        || (!is_bundled && text.lines().count() - long_lines().count() > MAX_LINES_BESIDE_PACKED)
     {
         return None;
     }
@@ -58,7 +61,7 @@ mod tests {
 
     fn is_minified(name: &str, text: &str) -> bool {
         let path = RepoPath::new(name).unwrap();
-        evidence(&path, crate::language_of(&path).unwrap(), text).is_some()
+        evidence(&path, kg_languages::language_of(&path).unwrap(), text).is_some()
     }
 
     #[test]

@@ -9,10 +9,11 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
+use kg_languages::{language_in, language_of};
 use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use serde::{Deserialize, Serialize};
 
-use crate::{is_secret, language_in, language_of};
+use crate::is_secret;
 
 pub use decode::decode;
 pub use stamp::{Stamp, stamps_tell_entries};

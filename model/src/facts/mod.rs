@@ -3,6 +3,7 @@
 //! Facts depend on the file's text alone, never on its path, so they can be cached by content.
 
 mod expr;
+mod flags;
 pub mod protocol;
 mod scope;
 mod symbol;
@@ -12,6 +13,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 
 pub use expr::{Expr, ExprIx, Literal, Projection};
+pub use flags::{Flag, Flags};
 pub use scope::{Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind};
 pub use symbol::{
     Base, BaseKind, Callable, CallableIx, Parameter, ParameterKind, Receiver, Symbol, SymbolIx,

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{BindingIx, ExprIx, Name, Position, ScopeIx};
+use super::{BindingIx, ExprIx, Flags, Name, Position, ScopeIx};
 use crate::{index_type, spelled_enum};
 
 index_type!(SymbolIx);
@@ -32,6 +32,7 @@ pub struct Symbol {
     /// Names only: `app.get`, `Override`, `tokio::test`.
     pub decorators: Vec<Name>,
     pub visibility: Visibility,
+    pub flags: Flags,
     /// Marked as a test by its own text. The role of its file may make it one too.
     pub is_test: bool,
     /// Cyclomatic, for functions and the module; otherwise 0.
@@ -78,6 +79,7 @@ impl Symbol {
             doc: String::new(),
             decorators: Vec::new(),
             visibility: Visibility::Private,
+            flags: Flags::NONE,
             is_test: false,
             complexity: u32::from(kind.is_function() || kind == SymbolKind::Module),
             is_static: false,

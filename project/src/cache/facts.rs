@@ -174,6 +174,8 @@ fn tolerate(outcome: io::Result<()>) {
 
 #[cfg(test)]
 mod tests {
+    use kg_languages::named;
+
     use std::ops::Range;
     use std::time::Duration;
 
@@ -185,13 +187,13 @@ mod tests {
 
     fn store(folder: &Path, numbers: Range<u32>) {
         let cache = FactsCache::open(folder.into());
-        numbers.for_each(|n| cache.put(Language::Go, &digest(n), &FileFacts::new(Language::Go, n)));
+        numbers.for_each(|n| cache.put(named("go"), &digest(n), &FileFacts::new(named("go"), n)));
         cache.close();
     }
 
     fn found(folder: &Path, numbers: Range<u32>) -> Vec<u32> {
         let cache = FactsCache::open(folder.into());
-        let facts = numbers.filter_map(|n| cache.get(Language::Go, &digest(n)));
+        let facts = numbers.filter_map(|n| cache.get(named("go"), &digest(n)));
         let found = facts.map(|facts| facts.lines).collect();
         cache.close();
         found
@@ -202,11 +204,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         store(folder.path(), 1..3);
         let mut cache = FactsCache::open(folder.path().into());
-        assert_eq!(cache.get(Language::Go, &digest(2)), Some(FileFacts::new(Language::Go, 2)));
-        assert_eq!(cache.get(Language::Go, &digest(3)), None);
-        assert_eq!(cache.get(Language::Java, &digest(2)), None);
+        assert_eq!(cache.get(named("go"), &digest(2)), Some(FileFacts::new(named("go"), 2)));
+        assert_eq!(cache.get(named("go"), &digest(3)), None);
+        assert_eq!(cache.get(named("java"), &digest(2)), None);
         cache.version += 1;
-        assert_eq!(cache.get(Language::Go, &digest(2)), None);
+        assert_eq!(cache.get(named("go"), &digest(2)), None);
     }
 
     #[test]
@@ -255,7 +257,7 @@ mod tests {
         }
         let mut cache = FactsCache::open(folder.path().into());
         cache.max_bytes = pack_files(folder.path())[0].bytes * 2;
-        cache.get(Language::Go, &digest(1)).unwrap();
+        cache.get(named("go"), &digest(1)).unwrap();
         cache.close();
         assert_eq!(found(folder.path(), 1..4), [1, 3]);
     }

@@ -160,6 +160,8 @@ fn key(file: &ListedFile, read_as: ReadAs) -> Key {
 
 #[cfg(test)]
 mod tests {
+    use kg_languages::named;
+
     use std::time::Duration;
 
     use super::*;
@@ -173,7 +175,7 @@ mod tests {
         let listed = || kg_ingest::discover(root.path()).unwrap().sources.remove(0).0;
 
         let first = Stamps::load(root.path(), index.path(), started);
-        first.read_source(&listed(), Language::Python).unwrap();
+        first.read_source(&listed(), named("python")).unwrap();
         first.save();
         then(&source);
         let known = Stamps::load(root.path(), index.path(), started).known_source(&listed());

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use kg_ingest::{check_real_path, facts_of, listed_as, read_source};
+use kg_ingest::{check_real_path, facts_of, read_source};
+use kg_languages::listed_as;
 use kg_model::RepoPath;
 use kg_resolvers::ladder::Testimony;
 

@@ -1,7 +1,8 @@
 //! Hashes what can change the meaning of a site from outside its own text.
 
+use kg_languages::HasSpec;
 use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, ScopeIx, ScopeKind};
-use kg_model::{Family, FileFacts, FileIx, SymbolKind};
+use kg_model::{FileFacts, FileIx, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -53,7 +54,7 @@ impl Ladder<'_> {
     fn package_of(&self, file: FileIx) -> Vec<FileIx> {
         let own = &self.files[file.index()];
         let family = own.facts.language.family();
-        if !matches!(family, Family::Go | Family::Java) {
+        if !family.spec().structure.package_is_folder {
             return Vec::new();
         }
         let folder = &own.path.as_str()[..own.path.as_str().len() - own.path.file_name().len()];

@@ -1,9 +1,9 @@
 //! What one finding does to the edges of its site.
 
+use kg_languages::HasSpec;
 use kg_model::facts::Usage;
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Language, ReferenceKind, Rule, SymbolIx, SymbolKind,
-    SymbolRef,
+    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, ReferenceKind, Rule, SymbolIx, SymbolKind, SymbolRef,
 };
 
 use super::file::SyntaxSite;
@@ -146,7 +146,7 @@ impl<'a> Ladder<'a> {
         let symbol = to.get(self.files);
         let edge = |to, kind| Addition { from, to, kind };
         let reference = |to, kind| edge(to, EdgeKind::References(kind));
-        let converts = self.files[from.file.index()].facts.language == Language::Go;
+        let converts = self.files[from.file.index()].facts.language.spec().rules.calls_convert;
         match usage {
             Usage::Call if symbol.kind.is_type() && converts => {
                 vec![reference(to, ReferenceKind::Type)]

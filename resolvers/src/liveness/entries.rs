@@ -1,10 +1,12 @@
 //! `ENTRY`: what runs, or may be used, without a caller in the checkout.
 
+use kg_languages::HasSpec;
+use kg_languages::dead_code::{Library, Offered};
 use kg_model::liveness::{Entrance, EntryReason, KeepReason};
-use kg_model::{EdgeKind, Family, Role, SymbolKind, SymbolRef};
+use kg_model::{EdgeKind, Role, SymbolKind, SymbolRef};
 use rustc_hash::FxHashSet;
 
-use super::{Findings, conventions};
+use super::Findings;
 
 impl Findings<'_> {
     pub(super) fn add_entries(&mut self) {
@@ -14,7 +16,8 @@ impl Findings<'_> {
             let module = SymbolRef::module_of(*file);
             match entrance {
                 Entrance::Library if shape.is_in_library(module) => libraries.push(module),
-                Entrance::Library if shape.family(module) == Family::Rust => {}
+                Entrance::Library
+                    if matches!(shape.conventions(module).library, Library::BelowRoots) => {}
                 Entrance::Library | Entrance::Program => {
                     self.enter_exports([module], EntryReason::Manifest);
                 }
@@ -39,14 +42,15 @@ impl Findings<'_> {
             let top_level = shape.symbols_in(module.file).filter(|&at| shape.is_top_level(at));
             top_level.filter(|&at| shape[at].is_exported())
         };
-        let is_script = conventions::is_script(file);
+        let conventions = shape.conventions(module);
+        let is_script = file.path.extension().is_none() || (conventions.is_script)(file);
         if !family.is_resolved() {
             let all = shape.symbols_in(module.file).chain([module]);
             return self.liveness.entries.extend(all.map(|symbol| (symbol, EntryReason::Outlined)));
         }
         match file.role {
-            Role::Src if !conventions::is_declaration_file(&file.path) => {}
-            Role::Test if family == Family::Script => {
+            Role::Src if !(conventions.is_declaration_file)(&file.path) => {}
+            Role::Test if conventions.test_files_export => {
                 return self.enter_exports([module], EntryReason::Test);
             }
             Role::Test => return self.enter(module, EntryReason::Test),
@@ -59,42 +63,38 @@ impl Findings<'_> {
             }
         }
         self.enter(module, if is_script { EntryReason::Main } else { EntryReason::TopLevel });
-        if conventions::is_found_by_path(family, &file.path) {
+        if (conventions.is_found_by_path)(&file.path) {
             self.enter_exports([module], EntryReason::Convention);
         }
-        if !shape.is_in_library(module) || conventions::is_internal(family, &file.path) {
+        if !shape.is_in_library(module) || (conventions.is_internal)(&file.path) {
             return;
         }
-        match family {
-            Family::Python => libraries.push(module),
-            // `#[macro_export]` puts a macro at the crate's root, wherever it stands.
-            Family::Rust => libraries.extend(
-                shape
-                    .symbols_in(module.file)
-                    .filter(|&at| shape[at].kind == SymbolKind::Macro && shape[at].is_exported()),
-            ),
-            Family::Script => {}
-            _ => libraries.extend(public()),
-        }
+        let all = shape.symbols_in(module.file).chain([module]);
+        libraries.extend(
+            all.filter(|&at| (conventions.is_public_api)(&shape[at], shape.is_top_level(at))),
+        );
     }
 
     fn enter_symbol(&mut self, at: SymbolRef) {
         let shape = self.shape;
-        let (symbol, file, family) = (&shape[at], shape.file(at), shape.family(at));
+        let (symbol, conventions) = (&shape[at], shape.conventions(at));
         let around = shape.function_around(at);
         let is_test = shape.is_test(at);
-        let is_registered = conventions::may_be_registered(family, symbol);
+        let is_registered = conventions.may_be_registered(symbol);
         let reason = if is_registered && let Some(function) = around {
             return self.keep(function, at, KeepReason::Inline);
-        } else if is_registered || conventions::is_main(file, symbol) {
+        } else if is_registered || (conventions.is_main)(symbol) {
             match (is_test, is_registered && symbol.name != "main") {
                 (true, _) => EntryReason::Test,
                 (false, true) => EntryReason::Decorator,
                 (false, false) => EntryReason::Main,
             }
-        } else if is_test && around.is_none() && conventions::is_collected(family, symbol) {
+        } else if is_test
+            && around.is_none()
+            && (shape.family(at).spec().tests.is_collected)(symbol)
+        {
             EntryReason::Test
-        } else if shape.is_top_level(at) && conventions::is_found_by_name(family, &symbol.name) {
+        } else if shape.is_top_level(at) && (conventions.is_found_by_name)(&symbol.name) {
             EntryReason::Convention
         } else {
             return;
@@ -125,10 +125,9 @@ impl Findings<'_> {
         let mut inherited = FxHashSet::default();
         while let Some(at) = pending.pop() {
             self.enter(at, reason);
-            // A Rust or Go type inherits nothing that its interfaces do not offer by themselves.
-            let holders = match shape.family(at) {
-                Family::Go | Family::Rust => vec![at],
-                _ => shape.bases.closure([at]),
+            let holders = match shape.conventions(at).inherits_members {
+                true => shape.bases.closure([at]),
+                false => vec![at],
             };
             for holder in holders.into_iter().filter(|&holder| inherited.insert(holder)) {
                 let members = shape.members.of(holder).iter().copied();
@@ -143,43 +142,38 @@ impl Findings<'_> {
         let is_better = |reason| !matches!(reason, EntryReason::Test | EntryReason::TopLevel);
         let entered = self.liveness.entries.iter().filter(|(_, reason)| is_better(*reason));
         let entered: FxHashSet<_> = entered.map(|(symbol, _)| *symbol).collect();
-        let has_program = self.liveness.entries.iter().any(|&(symbol, reason)| {
+        let programs = self.liveness.entries.iter().filter(|(_, reason)| {
             matches!(reason, EntryReason::Main | EntryReason::Manifest | EntryReason::Configured)
-                && shape.family(symbol) == Family::Python
         });
+        let programs: FxHashSet<_> = programs.map(|&(symbol, _)| shape.family(symbol)).collect();
         let outside_bases = shape.links.clues.outside_bases.iter();
         let discoverable: FxHashSet<_> = outside_bases
-            .filter(|(_, base)| conventions::may_call_back(base, false))
+            .filter(|(ty, base)| shape.conventions(*ty).may_call_back(base, false))
             .map(|(ty, _)| *ty)
             .collect();
         let mut exports = Vec::new();
         for module in shape.modules().filter(|&module| !shape.is_test(module)) {
             let file = shape.file(module);
             let top_level = shape.symbols_in(module.file).filter(|&at| shape.is_top_level(at));
-            match shape.family(module) {
-                Family::Script => exports.extend(shape.exports.closure([module])),
-                Family::C if conventions::is_header(&file.path) => exports.extend(top_level),
-                Family::C
-                | Family::CSharp
-                | Family::Java
-                | Family::Php
-                | Family::Ruby
-                | Family::Swift => {
-                    exports.extend(top_level.filter(|&at| shape[at].is_exported()));
+            let conventions = shape.conventions(module);
+            match conventions.offered {
+                Offered::Exports => exports.extend(shape.exports.closure([module])),
+                Offered::TopLevel(is_offered) => {
+                    exports.extend(top_level.filter(|&at| is_offered(&file.path, &shape[at])));
                 }
-                Family::Python => {
-                    let is_importable = !conventions::is_internal(Family::Python, &file.path)
-                        && (shape.is_in_library(module) || !has_program);
+                Offered::UnlessProgram(is_public) => {
+                    let is_importable = !(conventions.is_internal)(&file.path)
+                        && (shape.is_in_library(module)
+                            || !programs.contains(&shape.family(module)));
                     let is_offered = |&at: &SymbolRef| {
-                        !shape[at].name.starts_with('_')
-                            && (is_importable || discoverable.contains(&at))
+                        is_public(&shape[at]) && (is_importable || discoverable.contains(&at))
                     };
                     exports.extend(top_level.filter(is_offered));
                     if file.facts.glob_names.is_some() {
                         exports.extend(shape.exports.of(module));
                     }
                 }
-                _ => {}
+                Offered::Nothing => {}
             }
         }
         exports.retain(|at| shape[*at].kind != SymbolKind::Module && !entered.contains(at));

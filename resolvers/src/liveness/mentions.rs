@@ -4,11 +4,14 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Included, Unbounded};
 
+use kg_languages::HasSpec;
+use kg_languages::dead_code::Lookups;
+use kg_languages::families;
 use kg_model::facts::{Expr, Usage, Word};
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
 use kg_model::occurrence::Setting;
 use kg_model::{
-    EdgeKind, Family, FileFacts, ImportTarget, Language, ReferenceKind, Rule, SymbolIx, SymbolKind,
+    EdgeKind, Family, FileFacts, ImportTarget, ReferenceKind, Rule, SymbolIx, SymbolKind,
     SymbolRef, UnresolvedReason,
 };
 use rayon::prelude::*;
@@ -17,14 +20,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Findings;
 use super::shape::Shape;
 use crate::privacy::Privacy;
-
-/// Python's functions that import a module whose name is computed.
-const IMPORTERS: &[&str] =
-    &["import_module", "__import__", "iter_modules", "walk_packages", "spec_from_file_location"];
-const JAVA_REFLECTORS: &[&str] = &["getDeclaredMethods", "getMethods", "getDeclaredClasses"];
-/// Functions that look a member up by a string, which may then be only the start of its name.
-const LOOKUPS: &[&str] =
-    &["getattr", "hasattr", "globals", "getMethod", "getDeclaredMethod", "GetMethod", "startswith"];
 
 /// The symbols that could be reported, by name.
 #[derive(Default)]
@@ -178,25 +173,15 @@ impl<'a> Findings<'a> {
     /// unnamed Go interface, without saying so.
     fn add_structural_members(&mut self, names: &mut Names<'a>) {
         let shape = self.shape;
-        let outside_bases = shape.links.clues.outside_bases.iter();
-        let protocols: FxHashSet<_> =
-            outside_bases.filter(|(_, base)| base == "Protocol").map(|(ty, _)| *ty).collect();
+        let mut outside_bases = FxHashMap::<_, Vec<_>>::default();
+        for (ty, base) in &shape.links.clues.outside_bases {
+            outside_bases.entry(*ty).or_default().push(base.as_str());
+        }
         for at in shape.symbols() {
             let (symbol, parent) = (at.get(shape.files), shape.parent(at));
-            let is_structural = match shape.family(at) {
-                Family::Script => {
-                    matches!(shape[parent].kind, SymbolKind::Interface | SymbolKind::Type)
-                }
-                Family::Python => {
-                    protocols.contains(&parent) && shape[parent].signature.contains("Protocol")
-                }
-                Family::Go => {
-                    symbol.kind == SymbolKind::Method
-                        && !symbol.signature.starts_with("func")
-                        && !shape[parent].kind.is_interface()
-                }
-                _ => false,
-            };
+            let bases = outside_bases.get(&parent).map_or(&[][..], Vec::as_slice);
+            let is_structural =
+                (shape.conventions(at).is_structural)(symbol, &shape[parent], bases);
             if is_structural {
                 self.mention(names, at, &symbol.name, KeepReason::Substitute, Keep::NO_LINE);
             }
@@ -208,8 +193,7 @@ impl<'a> Findings<'a> {
         let shape = self.shape;
         let member_uses = || {
             let files = shape.modules().map(|module| (module, &shape.file(module).facts));
-            let untyped = files
-                .filter(|(_, it)| matches!(it.language, Language::Python | Language::JavaScript));
+            let untyped = files.filter(|(_, it)| it.language.spec().dialect.has_untyped_fields);
             untyped.flat_map(|(module, facts)| {
                 facts.references.iter().filter_map(move |site| {
                     let expr = match facts[site.expr] {
@@ -221,14 +205,16 @@ impl<'a> Findings<'a> {
                 })
             })
         };
-        let is_own = |object: &Expr| match object {
-            Expr::Name { name, .. } => name == "self" || name == "cls",
+        let is_own = |from: SymbolRef, object: &Expr| match object {
+            Expr::Name { name, .. } => {
+                shape.conventions(from).receiver_names.contains(&name.as_str())
+            }
             _ => matches!(object, Expr::This(_)),
         };
         let assigned: FxHashSet<_> = member_uses()
             .filter(|(from, site, object, _)| {
                 site.usage == Usage::Other(ReferenceKind::Write)
-                    && !is_own(object)
+                    && !is_own(*from, object)
                     && !shape.is_test(*from)
             })
             .map(|(.., field)| field)
@@ -242,17 +228,18 @@ impl<'a> Findings<'a> {
 
     fn add_words(&mut self, names: &mut Names<'a>) -> Computed {
         let shape = self.shape;
-        let modules = python_modules(shape);
+        let modules = dotted_modules(shape);
         let mut computed = Computed::default();
         for module in shape.modules() {
-            let (facts, family) = (&shape.file(module).facts, shape.family(module));
+            let (facts, conventions) = (&shape.file(module).facts, shape.conventions(module));
             if facts.words.is_empty() {
                 continue;
             }
             let holders = innermost_by_line(facts);
-            let looks_up =
-                matches!(family, Family::Script | Family::C | Family::Php | Family::Ruby)
-                    || users_of(facts, LOOKUPS).next().is_some();
+            let looks_up = match conventions.lookups {
+                Lookups::Anywhere => true,
+                Lookups::Through(functions) => users_of(facts, functions).next().is_some(),
+            };
             for Word { text, line, is_prefix } in &facts.words {
                 let holder = holders.get(*line as usize).copied().unwrap_or(SymbolIx::MODULE);
                 let from = SymbolRef { symbol: holder, ..module };
@@ -261,7 +248,7 @@ impl<'a> Findings<'a> {
                 if facts.glob_names.as_ref().is_some_and(is_export) {
                     continue;
                 }
-                if family == Family::Python && text.contains('.') {
+                if conventions.dotted_module.is_some() && text.contains('.') {
                     let named = modules.range::<str, _>((Included(text.as_str()), Unbounded));
                     let named = named.take_while(|(path, _)| {
                         *path == text || *is_prefix && path.starts_with(text.as_str())
@@ -290,12 +277,13 @@ impl<'a> Findings<'a> {
         let shape = self.shape;
         let mut escapes = shape.links.clues.escapes.clone();
         let mut reflectors = FxHashMap::default();
-        for module in shape.modules().filter(|&module| shape.family(module) == Family::Java) {
-            let users = users_of(&shape.file(module).facts, JAVA_REFLECTORS);
+        for module in shape.modules() {
+            let users = users_of(&shape.file(module).facts, shape.conventions(module).reflectors);
             reflectors.extend(users.map(|(symbol, line)| (SymbolRef { symbol, ..module }, line)));
         }
         for (&from, &line) in &reflectors {
-            let mut asks_for_class = users_of(&shape.file(from).facts, &["getClass"]);
+            let mut asks_for_class =
+                users_of(&shape.file(from).facts, shape.conventions(from).own_class_getters);
             if asks_for_class.any(|(user, _)| user == from.symbol) {
                 escapes.extend(shape.owner(from).map(|owner| (from, owner, line)));
             }
@@ -310,9 +298,9 @@ impl<'a> Findings<'a> {
             if matches!(shape[whole].kind, SymbolKind::Module | SymbolKind::Namespace) {
                 self.keep_exports(from, whole, line);
                 let own = shape.symbols_in(whole.file).filter(|&at| shape.is_top_level(at));
-                for member in own
-                    .filter(|_| shape.family(whole) == Family::Python && !computed.contains(&from))
-                {
+                for member in own.filter(|_| {
+                    shape.conventions(whole).modules_expose_all && !computed.contains(&from)
+                }) {
                     self.keep_at(from, member, KeepReason::Escape, line);
                 }
             } else if !computed.contains(&from) {
@@ -330,16 +318,23 @@ impl<'a> Findings<'a> {
         let shape = self.shape;
         for import in shape.links.imports.iter().filter(|import| import.deferred) {
             let from = SymbolRef::module_of(import.from);
-            if let (ImportTarget::File(file), Family::Script) = (&import.to, shape.family(from)) {
+            if let ImportTarget::File(file) = &import.to
+                && shape.conventions(from).deferred_imports_escape
+            {
                 self.keep_exports(from, SymbolRef::module_of(*file), import.evidence.position.line);
             }
         }
-        // A computed import may load any module that nothing else does. One importer stands for all.
-        let python = || {
-            shape.modules().filter(|&it| shape.family(it) == Family::Python && !shape.is_test(it))
-        };
-        let importer = python().find_map(|module| {
-            let users = users_of(&shape.file(module).facts, IMPORTERS);
+        for family in families().filter(|it| !it.spec().dead_code.importers.is_empty()) {
+            self.add_computed_imports(family, computed);
+        }
+    }
+
+    /// A computed import may load any module that nothing else does. One importer stands for all.
+    fn add_computed_imports(&mut self, family: Family, computed: &FxHashSet<SymbolRef>) {
+        let shape = self.shape;
+        let own = || shape.modules().filter(|&it| shape.family(it) == family && !shape.is_test(it));
+        let importer = own().find_map(|module| {
+            let users = users_of(&shape.file(module).facts, family.spec().dead_code.importers);
             users
                 .map(|(symbol, line)| (SymbolRef { symbol, ..module }, line))
                 .find(|it| !computed.contains(&it.0))
@@ -349,7 +344,7 @@ impl<'a> Findings<'a> {
         let loaded: FxHashSet<_> =
             loads.filter(|edge| !shape.is_test(edge.from)).map(|edge| edge.to).collect();
         let from = SymbolRef::module_of(importer.file);
-        for module in python().filter(|module| !loaded.contains(module) && *module != from) {
+        for module in own().filter(|module| !loaded.contains(module) && *module != from) {
             self.keep_exports(from, module, line);
         }
     }
@@ -388,8 +383,10 @@ impl<'a> Findings<'a> {
 
 /// The symbols of a file that use one of `names`, each with the line.
 fn users_of<'f>(facts: &'f FileFacts, names: &'f [&str]) -> impl Iterator<Item = (SymbolIx, u32)> {
-    let calls = facts.references.iter().filter(|site| site.usage == Usage::Call);
-    calls
+    let sites = if names.is_empty() { &[][..] } else { &facts.references };
+    sites
+        .iter()
+        .filter(|site| site.usage == Usage::Call)
         .filter(|site| facts.last_name(site.expr).is_some_and(|name| names.contains(&name)))
         .map(|site| (site.from, site.position.line))
 }
@@ -406,12 +403,12 @@ fn innermost_by_line(facts: &FileFacts) -> Vec<SymbolIx> {
     holders
 }
 
-/// Python's modules under each dotted end of their paths, since any folder may be an import root.
-fn python_modules(shape: &Shape<'_>) -> BTreeMap<String, Vec<SymbolRef>> {
+/// The modules that a string can name, under each dotted end of their paths, since any folder may be an import root.
+fn dotted_modules(shape: &Shape<'_>) -> BTreeMap<String, Vec<SymbolRef>> {
     let mut modules = BTreeMap::<_, Vec<_>>::new();
-    for module in shape.modules().filter(|&module| shape.family(module) == Family::Python) {
-        let path = shape.file(module).path.as_str();
-        let dotted = path.trim_end_matches(".py").trim_end_matches("/__init__").replace('/', ".");
+    for module in shape.modules() {
+        let Some(dotted) = shape.conventions(module).dotted_module else { continue };
+        let dotted = dotted(&shape.file(module).path);
         let starts = dotted.match_indices('.').map(|(dot, _)| dot + 1).chain([0]);
         starts
             .for_each(|start| modules.entry(dotted[start..].to_owned()).or_default().push(module));

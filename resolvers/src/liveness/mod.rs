@@ -3,7 +3,6 @@
 //! When in doubt a symbol is kept, with a reason whose confidence says so. Whatever is never
 //! reported, such as a field, is kept by what holds it, so that nothing that stays uses what is reported.
 
-mod conventions;
 mod entries;
 mod members;
 mod mentions;

@@ -2,14 +2,15 @@
 
 use std::ops::Index;
 
+use kg_languages::HasSpec;
+use kg_languages::dead_code::{DeadCode, Library};
+use kg_model::Flag;
 use kg_model::liveness::Entrance;
 use kg_model::{
-    EdgeKind, Family, FileIx, Language, Layout, Links, ReferenceKind, Role, SourceFile, Symbol,
-    SymbolIx, SymbolKind, SymbolRef,
+    EdgeKind, Family, FileIx, Layout, Links, ReferenceKind, Role, SourceFile, Symbol, SymbolIx,
+    SymbolKind, SymbolRef,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::conventions;
 
 pub(super) struct Shape<'a> {
     pub files: &'a [SourceFile],
@@ -84,9 +85,9 @@ impl<'a> Shape<'a> {
                     shape.subtypes.add(edge.to, edge.from);
                 }
                 EdgeKind::Overrides => _ = shape.overriding.insert(edge.from),
-                // Rust's `pub use` is among the clues already, with the module that it stands in.
+                // A re-export that may stand in an inline module is among the clues already.
                 EdgeKind::References(ReferenceKind::Reexport)
-                    if shape.family(edge.from) != Family::Rust =>
+                    if !shape.conventions(edge.from).reexports_from_inline_modules =>
                 {
                     shape.exports.add(SymbolRef::module_of(edge.from.file), edge.to);
                 }
@@ -116,6 +117,10 @@ impl<'a> Shape<'a> {
 
     pub fn family(&self, symbol: SymbolRef) -> Family {
         self.file(symbol).facts.language.family()
+    }
+
+    pub fn conventions(&self, symbol: SymbolRef) -> &'static DeadCode {
+        self.family(symbol).spec().dead_code
     }
 
     pub fn parent(&self, symbol: SymbolRef) -> SymbolRef {
@@ -152,14 +157,13 @@ impl<'a> Shape<'a> {
     /// Whether code in another package can use it, given that it can use what holds it.
     pub fn is_public(&self, at: SymbolRef) -> bool {
         let symbol = &self[at];
-        // JavaScript had no way but an underscore to make a method private.
         if symbol.kind == SymbolKind::Method
             && symbol.name.starts_with('_')
-            && self.file(at).facts.language == Language::JavaScript
+            && self.file(at).facts.language.spec().dialect.underscore_is_private
         {
             return false;
         }
-        symbol.is_exported() || symbol.signature.split(' ').any(|word| word == "protected")
+        symbol.is_exported() || symbol.flags.has(Flag::Protected)
     }
 }
 
@@ -178,34 +182,24 @@ fn symbols_in(files: &[SourceFile], file: FileIx) -> impl Iterator<Item = Symbol
 
 /// Whether each file is part of a package that others import, as far as the checkout tells.
 fn libraries(files: &[SourceFile], layout: &Layout, links: &Links) -> Vec<bool> {
+    let conventions = |file: &SourceFile| file.facts.language.family().spec().dead_code;
     let has_main = |file: &&SourceFile| {
-        file.role == Role::Src && file.facts.symbols.iter().any(|it| conventions::is_main(file, it))
+        file.role == Role::Src && file.facts.symbols.iter().any(conventions(file).is_main)
     };
     let programs: FxHashSet<_> =
         files.iter().filter(has_main).map(|file| file.facts.language.family()).collect();
     let roots = links.clues.entrances.iter().filter(|(_, kind)| *kind == Entrance::Library);
-    let crate_folders: Vec<_> = (roots.map(|(file, _)| &files[file.index()]))
-        .filter(|root| root.facts.language.family() == Family::Rust)
-        .map(|root| root.path.folder())
+    let root_folders: Vec<_> = (roots.map(|(file, _)| &files[file.index()]))
+        .map(|root| (root.facts.language.family(), root.path.folder()))
         .collect();
     let is_library = |file: &SourceFile| {
-        let path = &file.path;
-        match file.facts.language.family() {
-            Family::Go => file.facts.package.as_deref() != Some("main"),
-            Family::Php => (layout.composer_packages.iter())
-                .filter(|package| path.is_within(&package.folder))
-                .max_by_key(|package| package.folder.as_str().len())
-                .is_some_and(|package| package.is_library),
-            Family::Python => (layout.python_projects.iter())
-                .filter(|project| path.is_within(&project.folder))
-                .max_by_key(|project| project.folder.as_str().len())
-                .is_some_and(|project| project.is_library),
-            Family::Rust => crate_folders.iter().any(|folder| path.is_within(folder)),
-            Family::Script => (layout.node_packages.iter())
-                .filter(|package| package.name.is_some() && path.is_within(&package.folder))
-                .max_by_key(|package| package.folder.as_str().len())
-                .is_some_and(|package| package.is_library()),
-            family => !programs.contains(&family),
+        let family = file.facts.language.family();
+        match conventions(file).library {
+            Library::Declared(is_library) => is_library(file, layout),
+            Library::BelowRoots => root_folders
+                .iter()
+                .any(|(own, folder)| *own == family && file.path.is_within(folder)),
+            Library::UnlessProgram => !programs.contains(&family),
         }
     };
     files.iter().map(is_library).collect()

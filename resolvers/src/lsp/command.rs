@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::str::FromStr;
 
+use kg_languages::HasSpec;
+use kg_languages::tools::LanguageServer;
+use kg_languages::tools::{SearchPath, executable};
 use kg_model::{Family, Language};
 
 use super::Fault;
-use super::known::{KNOWN, Known};
-use crate::programs::{SearchPath, executable};
+use super::known;
 
 /// How to start one server. Parsed from `[LANGUAGE=]PROGRAM [ARGUMENT…]`, which is split into
 /// words and never given to a shell.
@@ -19,7 +21,7 @@ pub struct ServerCommand {
     program: PathBuf,
     arguments: Vec<String>,
     family: Option<Family>,
-    known: Option<&'static Known>,
+    known: Option<&'static LanguageServer>,
     /// Takes the place of `PATH`, so that the server finds no interpreter in the checkout either.
     search_path: Option<OsString>,
 }
@@ -31,7 +33,7 @@ impl ServerCommand {
     }
 
     pub fn among(programs: &SearchPath, family: Family) -> Option<Self> {
-        KNOWN.iter().filter(|known| known.family == family).find_map(|known| {
+        family.spec().tools.servers.iter().find_map(|known| {
             Some(Self {
                 program: programs.find(known.program).filter(|it| (known.works)(it))?,
                 arguments: known.arguments.iter().map(|&word| word.to_owned()).collect(),
@@ -44,7 +46,7 @@ impl ServerCommand {
 
     /// The program that [`ServerCommand::installed`] looks for first.
     pub fn usual_program(family: Family) -> &'static str {
-        KNOWN.iter().find(|known| known.family == family).map_or("", |known| known.program)
+        family.spec().tools.servers.first().map_or("", |known| known.program)
     }
 
     pub fn program(&self) -> &Path {
@@ -61,7 +63,7 @@ impl ServerCommand {
         self.family
     }
 
-    pub(super) fn known(&self) -> Option<&'static Known> {
+    pub(super) fn known(&self) -> Option<&'static LanguageServer> {
         self.known
     }
 
@@ -95,15 +97,14 @@ impl FromStr for ServerCommand {
         }
         // Any word may name it, as in `npx pyright-langserver --stdio`.
         let named = |word: &String| {
-            KNOWN
-                .iter()
-                .find(|it| Path::new(word).file_stem().is_some_and(|stem| stem == it.program))
+            known::all()
+                .find(|(_, it)| Path::new(word).file_stem().is_some_and(|stem| stem == it.program))
         };
-        if let Some(known) = words.last().and_then(named) {
+        if let Some((_, known)) = words.last().and_then(named) {
             words.extend(known.arguments.iter().map(|&word| word.to_owned()));
         }
-        let known = words.iter().find_map(named);
-        let (program, family) = (words.remove(0).into(), family.or(known.map(|it| it.family)));
+        let (served, known) = words.iter().find_map(named).unzip();
+        let (program, family) = (words.remove(0).into(), family.or(served));
         Ok(Self { program, arguments: words, family, known, search_path: None })
     }
 }
@@ -116,6 +117,8 @@ fn search_folders() -> impl Iterator<Item = PathBuf> {
 
 #[cfg(test)]
 mod tests {
+    use kg_languages::named;
+
     use super::*;
 
     fn parsed(typed: &str) -> (String, Vec<String>, Option<Family>) {
@@ -127,7 +130,7 @@ mod tests {
     fn a_known_server_brings_its_language_and_its_arguments() {
         let pyright = |arguments: &[&str]| {
             let arguments = arguments.iter().map(|&word| word.to_owned()).collect();
-            ("pyright-langserver".to_owned(), arguments, Some(Family::Python))
+            ("pyright-langserver".to_owned(), arguments, Some(named("python").family()))
         };
         assert_eq!(parsed("'/my tools/pyright-langserver'"), pyright(&["--stdio"]));
         assert_eq!(parsed("npx pyright-langserver"), pyright(&["pyright-langserver", "--stdio"]));
@@ -138,7 +141,7 @@ mod tests {
     fn words_stay_text_and_only_a_language_is_a_prefix() {
         let words = ["--log=$HOME;", "`id`"].map(String::from).to_vec();
         assert_eq!(parsed("serve --log=$HOME; `id`"), ("serve".to_owned(), words, None));
-        assert_eq!(parsed("javascript=vtsls").2, Some(Family::Script));
+        assert_eq!(parsed("javascript=vtsls").2, Some(named("typescript").family()));
         for bad in ["", "  ", "go=", "serve 'open"] {
             assert!(bad.parse::<ServerCommand>().is_err(), "{bad}");
         }

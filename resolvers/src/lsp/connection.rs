@@ -11,6 +11,7 @@ use async_lsp::{Error, ErrorCode, MainLoop, ServerSocket};
 use futures::executor::block_on;
 use futures::future::{Either, join, select};
 use futures_timer::Delay;
+use kg_languages::tools::LanguageServer;
 use lsp_types::notification::{DidChangeConfiguration, Exit, Initialized, Notification};
 use lsp_types::request::{Request, Shutdown};
 use lsp_types::{DidChangeConfigurationParams, InitializedParams, Url};
@@ -19,7 +20,6 @@ use serde_json::{Value, json};
 use super::Fault;
 use super::fault::quoted;
 use super::inbox::Inbox;
-use super::known::Known;
 use super::lines::Encoding;
 use super::patience::{POLL, within};
 use super::pipes;
@@ -64,7 +64,7 @@ impl Connection {
     pub fn open(
         command: Command,
         root: &Path,
-        known: Option<&Known>,
+        known: Option<&LanguageServer>,
         manifests: &[PathBuf],
     ) -> Result<Self, Fault> {
         let uri = Url::from_file_path(root)

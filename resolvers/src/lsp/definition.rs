@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kg_model::{Family, FileIx, Place, RepoPath, SymbolRef};
+use kg_languages::HasSpec;
+use kg_model::{FileIx, Place, RepoPath, SymbolRef};
 use lsp_types::{Location, Url};
 
 use super::Fault;
@@ -23,10 +24,6 @@ const DEPENDENCY_FOLDERS: &[&str] = &[
     "site-packages",
     "vendor",
 ];
-
-/// At these standard methods, rust-analyzer skips ahead to the `From`, `FromStr` or `Display`
-/// implementation that they end up in.
-const RUST_FORWARDERS: [&str; 4] = ["into", "try_into", "parse", "to_string"];
 
 /// Where the file of a location lies.
 pub(super) enum Home {
@@ -108,7 +105,7 @@ impl Session<'_, '_> {
         let is_copy_of = |path: &Path, guess: &SymbolRef| {
             let own = Path::new(self.sources.files()[guess.file.index()].path.as_str());
             path.iter().rev().take(2).eq(own.iter().rev().take(2))
-                && self.sources.family(guess.file) == Family::Python
+                && self.sources.family(guess.file).spec().tools.finds_installed_copies
         };
         match self.home(&location.uri) {
             Home::Indexed(file) => self.lead_in(file, asked, location),
@@ -138,9 +135,7 @@ impl Session<'_, '_> {
             return Lead::Nothing;
         }
         match ladder.symbol_at(place) {
-            Some(_)
-                if family == Family::Rust && !has_the_name && RUST_FORWARDERS.contains(&name) =>
-            {
+            Some(_) if !has_the_name && family.spec().tools.forwarders.contains(&name) => {
                 Lead::External
             }
             Some(symbol) => Lead::Symbol(symbol),

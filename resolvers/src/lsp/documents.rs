@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use kg_languages::HasSpec;
 use kg_model::{Language, RepoPath};
 use lsp_types::notification::{DidChangeTextDocument, DidCloseTextDocument, DidOpenTextDocument};
 use lsp_types::{
@@ -53,7 +54,10 @@ impl Documents {
                 version + 1
             }
             None => {
-                let (id, text) = (language_id(language, path).to_owned(), lines.text.clone());
+                let (id, text) = (
+                    (language.spec().dialect.lsp_id)(path).unwrap_or(language.as_str()).to_owned(),
+                    lines.text.clone(),
+                );
                 let text_document = TextDocumentItem::new(uri.clone(), id, 1, text);
                 connection
                     .notify::<DidOpenTextDocument>(DidOpenTextDocumentParams { text_document });
@@ -80,13 +84,5 @@ impl Documents {
 
     fn remove(&mut self, path: &RepoPath) -> Option<Document> {
         self.0.iter().rposition(|open| open.path == *path).map(|at| self.0.remove(at))
-    }
-}
-
-fn language_id(language: Language, path: &RepoPath) -> &'static str {
-    match (language, path.extension()) {
-        (Language::Tsx, _) => "typescriptreact",
-        (Language::JavaScript, Some("jsx")) => "javascriptreact",
-        _ => language.as_str(),
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::fault::quoted;
 use super::patience::POLL;
-use crate::programs::Warden;
+use crate::warden::Warden;
 
 const KEPT_ERROR_BYTES: usize = 240;
 /// How long a process that has closed its output gets to finish exiting.

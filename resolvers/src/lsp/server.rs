@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
+use kg_languages::families;
+use kg_languages::tools::Launch;
 use kg_model::{Family, Place, RepoPath};
 use lsp_types::FileChangeType;
 
 use super::connection::Connection;
 use super::documents::{Documents, MAX_OPEN};
-use super::known::Launch;
 use super::readiness::{Readiness, nudge};
 use super::session::Session;
 use super::stamps::Stamps;
@@ -69,7 +70,7 @@ impl Server {
         patience: Patience<'_>,
         take: &mut dyn FnMut(Vec<Finding>),
     ) -> Result<(), Fault> {
-        for &family in Family::ALL {
+        for family in families() {
             let own: Vec<_> =
                 sites.iter().filter(|site| sources.family(site.place.file) == family).collect();
             if own.is_empty() || self.command.family().is_some_and(|served| served != family) {

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use kg_languages::HasSpec;
 use kg_model::{Family, RepoPath};
 use lsp_types::FileChangeType;
 
-use super::{Sources, known};
+use super::Sources;
 
 type Stamp = (u64, Option<SystemTime>);
 
@@ -33,7 +34,8 @@ impl Stamps {
             }
         }
         for (folder, family) in folders {
-            let paths = known::manifests(family).iter().filter_map(|name| folder.join(name));
+            let paths =
+                family.spec().tools.project_files.iter().filter_map(|name| folder.join(name));
             stamps.manifests.extend(paths.filter_map(stamped));
         }
         stamps

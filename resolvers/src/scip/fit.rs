@@ -1,7 +1,8 @@
 //! Places a document's occurrences in the text as it is now, and checks that each name is there.
 
+use kg_languages::HasSpec;
 use kg_model::facts::Meaning;
-use kg_model::{Family, FileFacts, Position};
+use kg_model::{FileFacts, Position};
 use rustc_hash::FxHashMap;
 use scip::types::occurrence::Typed_range;
 use scip::types::{Occurrence, PositionEncoding};
@@ -11,8 +12,6 @@ use super::symbols::{Class, Description, Key, Symbols};
 /// Words that stand for something with another name, so that they prove nothing.
 const PRONOUNS: &[&str] =
     &["self", "Self", "this", "super", "cls", "crate", "default", "exports", "_"];
-/// JavaScript ends a line at these too.
-const SEPARATORS: [char; 2] = ['\u{2028}', '\u{2029}'];
 const CONSTRUCTOR_WORDS: &[&str] = &["this", "super", "constructor", "new"];
 
 /// Within one line. Both start at 0, and columns count the units of some encoding.
@@ -101,12 +100,13 @@ impl<'s> Source<'s> {
             }
         }
         let lines: Vec<_> = text.lines().collect();
-        let has_more_lines = facts.language.family() == Family::Script && text.contains(SEPARATORS);
+        let separators = facts.language.family().spec().tools.line_separators;
+        let has_more_lines = !separators.is_empty() && text.contains(separators);
         let starts = (0..).zip(&lines).filter(|_| has_more_lines).flat_map(|(number, line)| {
             let breaks = line
                 .encode_utf16()
                 .enumerate()
-                .filter(|(_, it)| SEPARATORS.iter().any(|&mark| mark as u16 == *it));
+                .filter(|(_, it)| separators.iter().any(|&mark| mark as u16 == *it));
             [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).map(move |start| (number, start))
         });
         let line_starts = starts.collect();

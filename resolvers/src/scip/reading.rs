@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use kg_languages::HasSpec;
+use kg_languages::families;
 use kg_model::{FileFacts, FileIx, Name};
 use protobuf::Enum;
 use rustc_hash::FxHashSet;
@@ -15,9 +17,6 @@ use super::report::{IndexReport, Tally, UnmatchedReason};
 use super::stream::{self, Contents, Depth, Part};
 use super::symbols::{Key, Symbols, package_of};
 use crate::ladder::Ladder;
-
-/// Indexers that are known to count bytes. Those that run on Node.js, the JVM or .NET count UTF-16.
-const COUNT_BYTES: &[&str] = &["scip-go", "rust-analyzer", "scip-clang"];
 
 #[derive(Default)]
 pub(super) struct Reading {
@@ -62,7 +61,9 @@ impl Reading {
             prefix: mapping.folder.to_string(),
             stripped: mapping.strip.clone(),
         };
-        let usual = match COUNT_BYTES.contains(&tool.name.as_str()) {
+        let counts_bytes = families()
+            .any(|it| it.spec().tools.byte_counting_indexers.contains(&tool.name.as_str()));
+        let usual = match counts_bytes {
             true => PositionEncoding::UTF8CodeUnitOffsetFromLineStart,
             false => PositionEncoding::UTF16CodeUnitOffsetFromLineStart,
         };

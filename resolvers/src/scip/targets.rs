@@ -39,11 +39,8 @@ impl Seen<'_> {
 
 impl<'r, 'a> Targets<'r, 'a> {
     pub fn new(readings: &'r [Reading], ladder: &'r Ladder<'a>, layout: &Layout) -> Self {
-        let node = layout.node_packages.iter().filter_map(|package| package.name.as_deref());
-        let go = layout.go_modules.iter().map(|module| module.path.as_str());
-        let cargo = layout.cargo_packages.iter().map(|package| package.name.as_str());
         let indexed = readings.iter().flat_map(|reading| reading.packages.iter().cloned());
-        let own_packages = node.chain(go).chain(cargo).map(Name::from).chain(indexed).collect();
+        let own_packages = layout.package_names.iter().cloned().chain(indexed).collect();
         let (definitions, first_uses, intact) = Default::default();
         let mut targets = Self { readings, ladder, definitions, first_uses, own_packages, intact };
         let documents = readings.iter().enumerate().flat_map(|(index, reading)| {

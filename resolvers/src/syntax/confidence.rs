@@ -61,6 +61,8 @@ fn rows() -> impl Iterator<Item = Option<((&'static str, &'static str, Rule), f6
 
 #[cfg(test)]
 mod tests {
+    use kg_languages::named;
+
     use super::*;
 
     #[test]
@@ -77,7 +79,7 @@ mod tests {
     #[test]
     fn a_rule_without_a_measurement_says_so() {
         assert!(
-            !evidence(Language::Go, Some(EdgeKind::Loads), Rule::Import, Position::START).measured
+            !evidence(named("go"), Some(EdgeKind::Loads), Rule::Import, Position::START).measured
         );
     }
 }

@@ -1,5 +1,7 @@
 //! Which type each `impl` block, Go method or prototype assignment adds members to.
 
+use kg_languages::modules::reads::{self, Topic};
+use kg_languages::modules::{In, ScopeRef};
 use kg_model::facts::Extension;
 use kg_model::{Family, FileIx};
 use rustc_hash::FxHashMap;
@@ -7,8 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::engine::Engine;
 use super::memory::{self, Table};
-use super::reads::{self, Topic};
-use super::value::{Head, In, ScopeRef};
+use super::value::Head;
 use super::world::World;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -5,14 +5,14 @@
 
 use std::borrow::Cow;
 
+use kg_languages::modules::builds::Dormant;
+use kg_languages::modules::reads::{self, Reads, Topic};
 use kg_model::facts::{BindingIx, Meaning, ScopeIx};
 use kg_model::{FileFacts, FileIx};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::builds::Dormant;
-use super::reads::{self, Reads, Topic};
 use super::world::World;
 
 /// Stands for a file's text.

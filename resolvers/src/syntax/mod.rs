@@ -1,19 +1,15 @@
 //! The syntax rung: edges from facts alone, with no compiler.
 //!
-//! `world` indexes the checkout, `engine` evaluates expressions in it, `languages` supplies what
-//! differs between languages, and `edges` asks the engine about each site. `reads` and `memory`
-//! let a later run keep the files that an edit cannot affect.
+//! `world` indexes the checkout, `engine` evaluates expressions in it, and `edges` asks the engine
+//! about each site. What differs between languages comes from `kg_languages`. `memory` lets a
+//! later run keep the files that an edit cannot affect.
 
-mod builds;
 mod confidence;
 mod edges;
 mod engine;
 mod extensions;
-mod languages;
 mod memory;
 mod namespaces;
-mod reads;
-mod standard;
 mod value;
 mod world;
 

@@ -3,16 +3,15 @@
 //! An entry holds all that decides among namesakes, so that a look-up reads only the files that it
 //! chooses. The linker's memory watches those traits by name.
 
+use kg_languages::modules::builds::Dormant;
+use kg_languages::modules::reads::{self, Topic};
+use kg_languages::modules::{BindingRef, In, Module};
+use kg_languages::modules::{Modules, files_of};
 use kg_model::facts::{BindingIx, Meaning, ScopeKind};
 use kg_model::{Family, FileIx, SourceFile, SymbolIx, SymbolKind, SymbolRef};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
-
-use super::builds::Dormant;
-use super::languages::{Modules, files_of};
-use super::reads::{self, Topic};
-use super::value::{BindingRef, In, Module};
 
 #[derive(Default)]
 pub(super) struct Namespaces<'a> {

@@ -2,31 +2,15 @@
 
 use std::rc::Rc;
 
-use kg_model::facts::{BindingIx, CallableIx, ExprIx, ScopeIx};
-use kg_model::{FileIx, Name, Rule, SymbolRef, UnresolvedReason};
+use kg_languages::modules::{BindingRef, In, Module, ScopeRef};
+use kg_model::facts::CallableIx;
+use kg_model::{Name, Rule, SymbolRef, UnresolvedReason};
 use serde::{Deserialize, Serialize};
 
 /// A union keeps this many parts.
 const MAX_UNION_PARTS: usize = 8;
 /// Generic types can double with each call. A value with more parts than this is unknown.
 const MAX_VALUE_PARTS: usize = 256;
-
-/// Something in one file's facts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) struct In<T>(pub FileIx, pub T);
-
-pub(super) type ExprRef = In<ExprIx>;
-pub(super) type ScopeRef = In<ScopeIx>;
-pub(super) type BindingRef = In<BindingIx>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Module {
-    File(FileIx),
-    /// A module or namespace written inside a file.
-    Inline(ScopeRef),
-    /// Several files, or a folder. Its language gives the number a meaning.
-    Package(usize),
-}
 
 /// A type stands for its instances: the value of `x: Foo` and the type `Foo` are the same here.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,8 +3,15 @@
 use std::ops::Index;
 use std::sync::OnceLock;
 
+use kg_languages::HasSpec;
+use kg_languages::modules::Modules;
+use kg_languages::modules::builds::{Dormant, ExcludingMacros};
+use kg_languages::modules::reads::{self, Topic};
+use kg_languages::modules::{BindingRef, ExprRef, In, Module, ScopeRef};
+use kg_languages::semantics::Rules;
+use kg_languages::{families, main_language, modules};
 use kg_model::facts::{
-    Binding, BindingIx, Callable, CallableIx, Expr, Glob, Meaning, Scope, ScopeIx, ScopeKind,
+    Binding, BindingIx, Callable, CallableIx, Expr, Glob, Meaning, Scope, ScopeIx,
 };
 use kg_model::liveness::Entrance;
 use kg_model::{
@@ -14,11 +21,7 @@ use kg_model::{
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builds::{Dormant, ExcludingMacros};
-use super::languages::{self, Modules, Rules};
 use super::namespaces::Namespaces;
-use super::reads::{self, Topic};
-use super::value::{BindingRef, ExprRef, In, Module, ScopeRef};
 
 pub(super) struct World<'a> {
     pub files: &'a [SourceFile],
@@ -66,7 +69,7 @@ impl<'a> World<'a> {
         };
         let families: FxHashMap<_, _> = used.par_iter().enumerate().map(dialect).collect();
         let macros = ExcludingMacros::new(files);
-        let standard = used.iter().map(|&family| languages::standard_types(family));
+        let standard = used.iter().map(|&family| modules::standard_types(family));
         let all: Vec<_> = files.iter().map(|file| &file.facts).chain(standard).collect();
         let indexes = all.iter().map(|_| OnceLock::new()).collect();
         Self { files, facts: all, indexes, macros, families }
@@ -105,7 +108,7 @@ impl<'a> World<'a> {
     }
 
     pub fn entrances(&self) -> Vec<(FileIx, Entrance)> {
-        let dialects = Family::ALL.iter().filter_map(|family| self.families.get(family));
+        let dialects = families().filter_map(|family| self.families.get(&family));
         dialects.flat_map(|dialect| dialect.modules.entrances()).collect()
     }
 
@@ -175,20 +178,11 @@ impl<'a> World<'a> {
     }
 }
 
-/// The module that a scope lies in.
-pub(super) fn module_around(facts: &FileFacts, In(file, scope): ScopeRef) -> Module {
-    let mut scopes = std::iter::successors(Some(scope), |&scope| facts[scope].parent);
-    match scopes.find(|&scope| facts[scope].kind == ScopeKind::Module) {
-        Some(inline) if facts[inline].parent.is_some() => Module::Inline(In(file, inline)),
-        _ => Module::File(file),
-    }
-}
-
 impl<'a> Dialect<'a> {
     fn new(family: Family, files: &'a [SourceFile], layout: &'a Layout, standard: FileIx) -> Self {
         let (mut names, mut only_methods) = (FxHashSet::default(), FxHashMap::default());
-        names.reserve(languages::files_of(family, files).map(|it| it.1.facts.symbols.len()).sum());
-        for (file, source) in languages::files_of(family, files) {
+        names.reserve(modules::files_of(family, files).map(|it| it.1.facts.symbols.len()).sum());
+        for (file, source) in modules::files_of(family, files) {
             for (index, declared) in source.facts.symbols.iter().enumerate() {
                 names.insert(declared.name.as_str());
                 if declared.kind == SymbolKind::Method {
@@ -199,11 +193,11 @@ impl<'a> Dialect<'a> {
             }
         }
         // A name that a standard type has too says nothing about the receiver.
-        for standard in &languages::standard_types(family).symbols {
+        for standard in &modules::standard_types(family).symbols {
             only_methods.remove(standard.name.trim_start_matches('.'));
         }
         let (rules, modules) =
-            (languages::rules(family), languages::modules(family, files, layout));
+            (main_language(family).spec().rules, modules::modules(family, files, layout));
         let namespaces = match rules.shares_namespaces || rules.merges_declarations {
             true => Namespaces::new(family, files, &*modules),
             false => Namespaces::default(),

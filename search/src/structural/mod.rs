@@ -45,7 +45,7 @@ pub struct Match {
 
 impl Structure {
     pub fn can_search(language: Language) -> bool {
-        !kg_ingest::places_for_code(language).is_empty()
+        !kg_languages::places_for_code(language).is_empty()
     }
 
     pub fn new(

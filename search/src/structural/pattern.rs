@@ -48,7 +48,7 @@ impl ast_grep_core::Language for Grammar {
 
 impl LanguageExt for Grammar {
     fn get_ts_language(&self) -> tree_sitter::Language {
-        kg_ingest::grammar_of(self.0).expect("a language with places for code has a grammar")
+        kg_languages::grammar_of(self.0).expect("a language with places for code has a grammar")
     }
 }
 
@@ -58,7 +58,7 @@ impl LanguageExt for Grammar {
 /// a conversion, and Java would miss a semicolon.
 pub(super) fn compile(source: &str, language: Language) -> Option<Compiled> {
     let source = with_holes(source.trim());
-    let readings = kg_ingest::places_for_code(language).iter().filter_map(|(before, after)| {
+    let readings = kg_languages::places_for_code(language).iter().filter_map(|(before, after)| {
         let tree =
             Tree::try_new(&[before, source.as_str(), after].concat(), Grammar(language)).ok()?;
         let is_whole = |node: &Node<_>| node.range() == (before.len()..before.len() + source.len());

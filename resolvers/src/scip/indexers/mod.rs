@@ -2,18 +2,17 @@
 //!
 //! An indexer builds the project, and so can run its code. Nothing here starts unasked.
 
-mod copy;
-mod projects;
 mod run;
-mod table;
 
 use std::fmt;
 use std::path::Path;
 
+use kg_languages::HasSpec;
+use kg_languages::families;
+use kg_languages::tools::{Indexer, group};
 use kg_model::{Family, Layout, RepoPath, Role, SourceFile};
 
 pub use self::run::Failure;
-use self::table::{INDEXERS, Indexer};
 
 /// A manifest below one of these is a test's input, and need not even build.
 const FIXTURE_FOLDERS: &[&str] = &["testdata", "fixtures", "__fixtures__"];
@@ -34,10 +33,11 @@ pub struct Job<'a> {
 pub fn jobs<'a>(root: &'a Path, files: &[SourceFile], layout: &'a Layout) -> Vec<Job<'a>> {
     let own: Vec<_> = files.iter().filter(|file| is_own(file)).collect();
     let mut jobs = Vec::new();
-    for indexer in INDEXERS {
-        let files = own.iter().filter(|file| file.facts.language.family() == indexer.family);
+    for family in families() {
+        let Some(indexer) = &family.spec().tools.indexer else { continue };
+        let files = own.iter().filter(|file| file.facts.language.family() == family);
         let paths = files.map(|file| &file.path);
-        let projects = projects::group(paths, |folder| (indexer.project)(root, folder));
+        let projects = group(paths, |folder| (indexer.project)(root, folder));
         jobs.extend(projects.into_iter().map(|(folder, files)| Job {
             indexer,
             root,
@@ -51,7 +51,7 @@ pub fn jobs<'a>(root: &'a Path, files: &[SourceFile], layout: &'a Layout) -> Vec
 
 /// The indexer for `family`, and the command that installs it.
 pub fn indexer_for(family: Family) -> Option<(&'static str, &'static str)> {
-    INDEXERS.iter().find(|it| it.family == family).map(|it| (it.program, it.install))
+    family.spec().tools.indexer.as_ref().map(|it| (it.program, it.install))
 }
 
 impl Job<'_> {

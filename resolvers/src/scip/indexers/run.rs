@@ -7,10 +7,11 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::Duration;
 
+use kg_languages::tools::SearchPath;
+use kg_languages::tools::Setting;
+
 use super::Job;
-use super::copy::copy_for_build;
-use super::table::Setting;
-use crate::programs::{SearchPath, Warden};
+use crate::warden::Warden;
 
 const POLL: Duration = Duration::from_millis(20);
 const MAX_QUOTED_LINES: usize = 12;
@@ -42,10 +43,17 @@ impl Job<'_> {
     ) -> Result<(), Failure> {
         let mut command = Command::new(programs.find(self.program()).ok_or(Failure::Absent)?);
         let scratch = tempfile::Builder::new().prefix("kg-indexer-").tempdir()?;
-        let setting = Setting { job: self, programs, scratch: scratch.path() };
-        let root = match self.indexer.needs_copy {
-            true => copy_for_build(self.root, scratch.path(), is_interrupted)?,
-            false => self.root.to_owned(),
+        let setting = Setting {
+            root: self.root,
+            layout: self.layout,
+            folder: &self.folder,
+            files: &self.files,
+            programs,
+            scratch: scratch.path(),
+        };
+        let root = match self.indexer.copy {
+            Some(copy) => copy(self.root, scratch.path(), is_interrupted)?,
+            None => self.root.to_owned(),
         };
         command.current_dir(self.folder.on_disk(&root)).env("PATH", programs.variable());
         (self.indexer.configure)(&mut command, &setting)?;

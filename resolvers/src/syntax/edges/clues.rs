@@ -1,5 +1,7 @@
 //! What liveness needs beside the edges: exports, escapes, outside bases and uses with no target.
 
+use kg_languages::modules::{ExprRef, In, Module};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Reference, ScopeIx, Usage};
 use kg_model::liveness::Unbound;
 use kg_model::occurrence::{Setting, is_compound};
@@ -7,8 +9,7 @@ use kg_model::{Position, ReferenceKind, SymbolKind, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Linker;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{ExprRef, Head, In, Module, Named, Value};
+use crate::syntax::value::{Head, Named, Value};
 
 /// Python's functions that reach the members of their first argument by a computed name.
 const REFLECTING: &[&str] = &["getattr", "dir", "vars", "getmembers"];

@@ -1,12 +1,15 @@
 //! The imports that TypeScript leaves out of its output, because they name only types.
 
+use kg_languages::HasSpec;
+use kg_languages::modules::Erasure;
+use kg_languages::modules::In;
+use kg_languages::semantics::Want;
+use kg_model::Flag;
 use kg_model::facts::{BaseKind, Expr, ExprIx, Meaning, ScopeIx, Usage};
-use kg_model::{FileFacts, Language, ReferenceKind, SymbolKind};
+use kg_model::{FileFacts, ReferenceKind, SymbolKind};
 use rustc_hash::FxHashSet;
 
 use super::Linker;
-use crate::syntax::languages::{Erasure, Want};
-use crate::syntax::value::In;
 
 impl Linker<'_> {
     /// Their sources. In doubt, an import is kept.
@@ -32,8 +35,8 @@ impl Linker<'_> {
                 continue;
             }
             // JSX calls a factory that the file imports and never names.
-            let may_be_factory =
-                facts.language == Language::Tsx && !mentioned.contains(&binding.name);
+            let may_be_factory = facts.language.spec().dialect.has_implicit_factory
+                && !mentioned.contains(&binding.name);
             let is_erased = match reexported {
                 true => self.is_only_a_type(target),
                 false => {
@@ -92,9 +95,8 @@ fn decorated_types(facts: &FileFacts) -> Vec<ExprIx> {
     for symbol in &facts.symbols {
         let has_decorated_class = symbol.kind == SymbolKind::Constructor
             && symbol.parent.is_some_and(|class| !facts[class].decorators.is_empty());
-        // The decorators of parameters show only in the signature.
-        let is_decorated = !symbol.decorators.is_empty()
-            || symbol.kind.is_function() && symbol.signature.contains('@');
+        let is_decorated =
+            !symbol.decorators.is_empty() || symbol.flags.has(Flag::DecoratedParameter);
         if is_decorated || has_decorated_class {
             for callable in symbol.callables.iter().map(|&callable| &facts[callable]) {
                 pending.extend(callable.parameters.iter().filter_map(|it| it.ty));

@@ -1,5 +1,7 @@
 //! `EXTENDS`, `IMPLEMENTS` and `OVERRIDES`, where the code declares them.
 
+use kg_languages::modules::In;
+use kg_languages::semantics::Want;
 use kg_model::facts::{
     Base, BaseKind, CallableIx, Expr, Extension, Meaning, ScopeKind, Visibility, protocol,
 };
@@ -9,8 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Linker;
 use crate::syntax::engine::same_type;
 use crate::syntax::extensions::Extended;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{Candidate, Head, In, Named, Value};
+use crate::syntax::value::{Candidate, Head, Named, Value};
 
 impl Linker<'_> {
     pub(super) fn link_hierarchy(&mut self) {

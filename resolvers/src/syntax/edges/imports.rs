@@ -1,12 +1,14 @@
 //! `IMPORTS` and `LOADS`.
 
+use kg_languages::modules::Imported;
+use kg_languages::modules::{ExprRef, In, Module};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, Import, protocol};
 use kg_model::{EdgeKind, FileIx, ImportEdge, ImportTarget, Rule, SymbolIx, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Linker;
-use crate::syntax::languages::{Imported, Want};
-use crate::syntax::value::{ExprRef, In, Module, Named, Value};
+use crate::syntax::value::{Named, Value};
 
 impl Linker<'_> {
     pub(super) fn link_imports(&mut self) {

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use kg_languages::modules::In;
 use kg_model::facts::Meaning;
 use kg_model::{Edge, EdgeKind, Name, Rule, SymbolKind, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::syntax::confidence;
 use crate::syntax::engine::Engine;
 use crate::syntax::extensions::Extended;
-use crate::syntax::value::{In, Value};
+use crate::syntax::value::Value;
 use crate::syntax::world::World;
 
 #[derive(Serialize, Deserialize)]

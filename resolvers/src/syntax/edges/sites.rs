@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::{ExprRef, In};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, Reference, Usage, protocol};
 use kg_model::{
     EdgeKind, ReferenceKind, Rule, SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
@@ -9,8 +11,7 @@ use kg_model::{
 
 use super::Linker;
 use crate::syntax::engine::Plan;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{ExprRef, Found, In, Named, Value};
+use crate::syntax::value::{Found, Named, Value};
 
 enum Outcome {
     Internal,

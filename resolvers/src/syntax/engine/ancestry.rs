@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::In;
+use kg_languages::semantics::{MemberOrder, Want};
 use kg_model::SymbolRef;
 use kg_model::facts::{BaseKind, Extension};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
-use crate::syntax::languages::{MemberOrder, Want};
-use crate::syntax::value::{Head, In, Substitution, Value};
+use crate::syntax::value::{Head, Substitution, Value};
 
 /// A type keeps this many supertypes.
 const MAX_SUPERTYPES: usize = 96;

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::{ExprRef, In};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, ExprIx, Meaning, ParameterKind, Receiver, protocol};
 use kg_model::{FileIx, Rule, SymbolKind, SymbolRef};
 
 use super::Engine;
 use super::generics::is_open;
 use super::overloads::Argument;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{Candidate, ExprRef, Found, In, Named, Signature, Substitution, Value};
+use crate::syntax::value::{Candidate, Found, Named, Signature, Substitution, Value};
 
 /// A function without a declared return type is typed by this many of its `return`s.
 const MAX_RESULTS_SAMPLED: usize = 8;

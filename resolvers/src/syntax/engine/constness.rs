@@ -1,12 +1,13 @@
 //! Choosing between a C++ method and its `const` twin. Values do not carry `const`, so this follows
 //! the expression back to a declaration.
 
+use kg_languages::modules::standard::POINTER;
+use kg_languages::modules::{ExprRef, In, ScopeRef};
 use kg_model::SymbolRef;
 use kg_model::facts::{Expr, Meaning, ScopeKind};
 
 use super::Engine;
-use crate::syntax::standard::POINTER;
-use crate::syntax::value::{ExprRef, In, ScopeRef, Signature};
+use crate::syntax::value::Signature;
 
 impl Engine<'_> {
     /// Of each two overloads that take as many arguments, drops the one that the receiver does not get.

@@ -2,16 +2,15 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::{ExprRef, In, Module, ScopeRef};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, ExprIx, Literal, Projection};
 use kg_model::{FileIx, SymbolKind, SymbolRef};
 
 use super::Engine;
 use super::generics::is_incomplete;
 use crate::syntax::extensions::Extended;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{
-    Candidate, ExprRef, Head, In, Module, Named, ScopeRef, Signature, Value,
-};
+use crate::syntax::value::{Candidate, Head, Named, Signature, Value};
 
 /// A literal collection is typed by this many of its items.
 const MAX_ITEMS_SAMPLED: usize = 4;

@@ -1,10 +1,11 @@
 //! What tells overloads apart where types match exactly: generic arguments, closures, conversions.
 
+use kg_languages::modules::{ExprRef, In};
 use kg_model::facts::{Expr, ParameterKind, protocol};
 
 use super::Engine;
 use super::fit::Fit;
-use crate::syntax::value::{ExprRef, Head, In, Signature, Value};
+use crate::syntax::value::{Head, Signature, Value};
 
 /// The standard type that a function without a result returns.
 const NOTHING: &str = "void";

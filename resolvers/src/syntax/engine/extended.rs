@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::In;
+use kg_languages::semantics::Want;
 use kg_model::Rule;
 use kg_model::facts::{Extension, Receiver, protocol};
 
 use super::Engine;
 use super::members::Search;
 use crate::syntax::extensions::Extended;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{Head, In, Named, Substitution, Value};
+use crate::syntax::value::{Head, Named, Substitution, Value};
 
 impl Engine<'_> {
     /// The member of `impl interface for ty`, reached through the type.

@@ -1,9 +1,9 @@
 //! Whether a value can be passed for a type.
 
+use kg_languages::modules::standard::FINAL;
 use kg_model::facts::ParameterKind;
 
 use super::Engine;
-use crate::syntax::standard::FINAL;
 use crate::syntax::value::{Head, Signature, Value};
 
 /// How well a value suits a type, from best to worst.

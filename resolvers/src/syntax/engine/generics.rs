@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::{BindingRef, In};
+use kg_languages::semantics::Want;
 use kg_model::facts::Meaning;
 use kg_model::{Name, SymbolKind, SymbolRef};
 
 use super::Engine;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{BindingRef, Head, In, Signature, Substitution, Value};
+use crate::syntax::value::{Head, Signature, Substitution, Value};
 
 impl Engine<'_> {
     pub(super) fn generics(&mut self, at: SymbolRef) -> Rc<[BindingRef]> {

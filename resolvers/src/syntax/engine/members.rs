@@ -2,16 +2,15 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::standard::POINTER;
+use kg_languages::modules::{BindingRef, In, ScopeRef};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, Projection, protocol};
 use kg_model::{Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
-use crate::syntax::languages::Want;
-use crate::syntax::standard::POINTER;
-use crate::syntax::value::{
-    BindingRef, Candidate, Found, Head, In, Named, ScopeRef, Substitution, Value,
-};
+use crate::syntax::value::{Candidate, Found, Head, Named, Substitution, Value};
 
 /// How many smart pointers a member is looked for behind.
 const MAX_DEREFERENCES: usize = 8;

@@ -3,13 +3,15 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
+use kg_languages::modules::ScopeRef;
+use kg_languages::modules::shared_folders;
+use kg_languages::semantics::Want;
 use kg_model::facts::{ScopeIx, protocol};
 use kg_model::{FileIx, Rule, SymbolKind};
 
 use super::Engine;
-use crate::syntax::languages::{Want, shared_folders};
 use crate::syntax::namespaces::Entry;
-use crate::syntax::value::{Candidate, Named, ScopeRef};
+use crate::syntax::value::{Candidate, Named};
 
 /// How many files may add to one interface, nearest first.
 const MAX_MERGED_FILES: usize = 16;

@@ -22,6 +22,10 @@ mod types;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use kg_languages::HasSpec;
+use kg_languages::modules::Modules;
+use kg_languages::modules::{BindingRef, ExprRef, In, ScopeRef};
+use kg_languages::semantics::{Rules, Want};
 use kg_model::facts::Extension;
 use kg_model::{Family, FileIx, SymbolRef};
 use rustc_hash::FxHashSet;
@@ -30,8 +34,7 @@ pub(super) use self::calls::Plan;
 use self::memo::{Memo, Progress};
 pub(super) use self::overloads::same_type;
 use super::extensions::{Extended, Extensions};
-use super::languages::{self, Modules, Rules, Want};
-use super::value::{BindingRef, ExprRef, Found, In, Named, ScopeRef, Value};
+use super::value::{Found, Named, Value};
 use super::world::{Dialect, World};
 
 /// Answers questions about the sites of one file.
@@ -68,7 +71,7 @@ impl<'w> Engine<'w> {
             world,
             file,
             dialect,
-            rules: languages::rules_of(world.facts(file).language),
+            rules: world.facts(file).language.spec().rules,
             modules: &*dialect.modules,
             family: world.facts(file).language.family(),
             extensions,

@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::module_around;
+use kg_languages::modules::{Access, Imported};
+use kg_languages::modules::{BindingRef, ExprRef, In, Module, ScopeRef};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Meaning, Visibility, protocol};
 use kg_model::{Rule, SymbolRef, UnresolvedReason, node_key};
 use rustc_hash::FxHashSet;
 
 use super::Engine;
-use crate::syntax::languages::{Access, Imported, Want};
-use crate::syntax::value::{BindingRef, ExprRef, In, Module, Named, ScopeRef, Value};
-use crate::syntax::world::module_around;
+use crate::syntax::value::{Named, Value};
 
 impl Engine<'_> {
     pub(super) fn imported(&self, imported: Imported, name: &str) -> Value {

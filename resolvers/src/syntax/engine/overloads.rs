@@ -1,11 +1,12 @@
 //! Choosing among functions of one name, by the number and the types of the arguments.
 
+use kg_languages::modules::{ExprRef, In};
 use kg_model::facts::{Expr, ExprIx, ParameterKind, protocol};
 use kg_model::{SymbolIx, SymbolKind};
 
 use super::Engine;
 use super::fit::Fit;
-use crate::syntax::value::{ExprRef, Head, In, Signature, Value};
+use crate::syntax::value::{Head, Signature, Value};
 
 pub(super) struct Argument {
     /// Its place in the call.

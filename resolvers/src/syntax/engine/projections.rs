@@ -1,10 +1,11 @@
 //! Getting one value out of another: awaiting, iterating, indexing and destructuring.
 
+use kg_languages::modules::{ExprRef, In};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, ExprIx, Projection, protocol};
 
 use super::Engine;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{ExprRef, Head, In, Named, Substitution, Value};
+use crate::syntax::value::{Head, Named, Substitution, Value};
 
 impl Engine<'_> {
     pub(super) fn project(&mut self, of: &Value, how: Projection) -> Value {

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::{ExprRef, In, ScopeRef};
+use kg_languages::semantics::Want;
 use kg_model::facts::{BaseKind, Expr, Meaning, ScopeKind, protocol};
 use kg_model::{Rule, SymbolRef};
 
 use super::Engine;
 use super::fit::Fit;
 use super::members::Search;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{Candidate, ExprRef, Found, In, Named, ScopeRef, Value};
+use crate::syntax::value::{Candidate, Found, Named, Value};
 
 impl Engine<'_> {
     /// What a callee may mean, nearest first, for when the nearest does not take the arguments.

@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
+use kg_languages::HasSpec;
+use kg_languages::modules::Imported;
+use kg_languages::modules::module_around;
+use kg_languages::modules::{BindingRef, ExprRef, In, Module, ScopeRef};
+use kg_languages::semantics::{ClassScope, UnknownNames, Want};
 use kg_model::facts::{Expr, Meaning, ScopeIx, ScopeKind};
 use kg_model::{FileIx, Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
 use super::members::Search;
-use crate::syntax::languages::{ClassScope, Imported, UnknownNames, Want, rules_of};
-use crate::syntax::value::{
-    BindingRef, Candidate, ExprRef, Found, In, Module, Named, ScopeRef, Substitution, Value,
-};
-use crate::syntax::world::module_around;
+use crate::syntax::value::{Candidate, Found, Named, Substitution, Value};
 
 /// How many earlier assignments are tried for a variable whose latest one says nothing.
 const MAX_ASSIGNMENTS_TRIED: usize = 4;
@@ -34,7 +35,7 @@ impl Engine<'_> {
 
     /// Which namespace the expression is looked up in, when it is read or called.
     pub fn want(&self, at: ExprRef, is_callee: bool) -> Want {
-        (rules_of(self.world.facts(at.0).language).want)(&self.world[at], is_callee)
+        (self.world.facts(at.0).language.spec().rules.want)(&self.world[at], is_callee)
     }
 
     fn resolve(&mut self, at: ExprRef, want: Want) -> Named {

@@ -3,17 +3,18 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
+use kg_languages::HasSpec;
+use kg_languages::modules::Using;
+use kg_languages::modules::shared_folders;
+use kg_languages::modules::{BindingRef, In, ScopeRef};
+use kg_languages::semantics::{UnknownNames, Want};
 use kg_model::facts::{Meaning, protocol};
-use kg_model::layout::Using;
-use kg_model::{FileIx, Language, Rule, SymbolKind, SymbolRef, UnresolvedReason};
+use kg_model::{FileIx, Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
-use crate::syntax::languages::{UnknownNames, Want, shared_folders};
 use crate::syntax::namespaces::Entry;
-use crate::syntax::value::{
-    BindingRef, Candidate, Found, Head, In, Named, ScopeRef, Substitution, Value,
-};
+use crate::syntax::value::{Candidate, Found, Head, Named, Substitution, Value};
 
 /// How many namesakes are looked at, nearest first.
 const MAX_NAMESAKES: usize = 96;
@@ -389,7 +390,7 @@ impl<'w> Engine<'w> {
 
     /// A language without overloads records no spelling. C records that of prototypes, for C++ alone.
     fn is_spelled_alike(&self, a: SymbolRef, b: SymbolRef) -> bool {
-        if self.world.facts(self.file).language == Language::C {
+        if self.world.facts(self.file).language.spec().dialect.ignores_parameter_types {
             return true;
         }
         let [a, b] = [a, b].map(|it| {

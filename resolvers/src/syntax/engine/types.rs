@@ -1,12 +1,14 @@
 //! The type that an expression spells.
 
+use kg_languages::HasSpec;
+use kg_languages::modules::{ExprRef, In, Module};
+use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, ExprIx, Extension, protocol};
-use kg_model::{FileIx, Language, SymbolKind};
+use kg_model::{FileIx, SymbolKind};
 
 use super::Engine;
 use crate::syntax::extensions::Extended;
-use crate::syntax::languages::Want;
-use crate::syntax::value::{Candidate, ExprRef, Head, In, Module, Named, Value};
+use crate::syntax::value::{Candidate, Head, Named, Value};
 
 impl Engine<'_> {
     /// An instance of the type at `at`.
@@ -189,7 +191,7 @@ impl Engine<'_> {
         }
         // Assigning to a member of an instance changes that one value, not its class.
         let named = self.named(In(extension.0, extension.1.target), Want::Value);
-        let is_untyped = self.world.facts(extension.0).language == Language::JavaScript;
+        let is_untyped = self.world.facts(extension.0).language.spec().dialect.has_open_objects;
         match (target, self.value_of(&named)) {
             // Only a literal is one object. In TypeScript, this may be a type that many values have.
             (Value::Object(scope, _), _) if is_untyped => Some(Extended::Object(scope)),

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
+use kg_languages::HasSpec;
+use kg_languages::rewriting::Flaw;
 use kg_model::Family;
 use tree_sitter::Node;
 
@@ -10,7 +12,7 @@ use super::clash::{self, Moved};
 use super::output::Output;
 use super::site::{Site, trimmed};
 use super::splice::{Operand, Spliced};
-use super::syntax::{self, Flaw};
+use super::syntax::{self};
 use super::{Job, Template};
 
 /// What came out wrong for one match.
@@ -159,7 +161,7 @@ impl Attempt<'_, '_> {
     fn loses_statement(&self, old: Node, new: &Range<usize>) -> bool {
         let new = trimmed(&self.out.draft.text, new.clone());
         let top = std::iter::successors(Some(old), Node::parent).last().unwrap_or(old);
-        self.template.language.family() == Family::Script
+        self.template.language.spec().rewriting.joins_lines
             && !new.is_empty()
             && clash::starts_statement(top, old.start_byte())
             && !clash::starts_statement(self.root, new.start)

@@ -6,7 +6,6 @@ mod check;
 mod clash;
 mod output;
 mod pairing;
-mod python;
 mod site;
 mod snippet;
 mod source;

@@ -68,15 +68,3 @@ impl Draft {
         self.copies[..before].last().map_or(0, |(start, it)| (it.start + at - start).min(it.end))
     }
 }
-
-/// The white space that starts the line of `at`.
-pub(super) fn indent_of_line(text: &str, at: usize) -> &str {
-    let line = &text[text[..at].rfind('\n').map_or(0, |it| it + 1)..at];
-    &line[..line.len() - line.trim_start().len()]
-}
-
-/// The white space before `at`, if nothing else precedes it on its line.
-pub(super) fn indent_before(text: &str, at: usize) -> Option<&str> {
-    let before = text[..at].trim_end_matches([' ', '\t', '\x0c']);
-    (before.is_empty() || before.ends_with('\n')).then(|| &text[before.len()..at])
-}

@@ -6,12 +6,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use kg_languages::rewriting::{indent_before, indent_of_line};
 use tree_sitter::Node;
 
 use super::output::Output;
 use super::site::{Extra, ExtraKind, Site};
 use super::snippet::is_word;
-use super::source::{indent_before, indent_of_line};
 use super::syntax;
 use super::template::Template;
 

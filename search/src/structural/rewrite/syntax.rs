@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use kg_languages::HasSpec;
+use kg_languages::rewriting::{Flaw, visit};
 use kg_model::Language;
 use tree_sitter::Node;
 
-use super::python;
 use super::site::trimmed;
 use crate::structural::pattern::{Grammar, Tree};
 
@@ -26,12 +27,6 @@ const OPERATOR_KINDS: [&str; 9] = [
     "member_expression",
 ];
 
-/// A syntax error.
-pub(super) struct Flaw {
-    pub kind: &'static str,
-    pub range: Range<usize>,
-}
-
 pub(super) fn flaws(language: Language, root: Node, text: &str) -> Vec<Flaw> {
     let mut flaws = Vec::new();
     visit(root, |node| {
@@ -42,20 +37,7 @@ pub(super) fn flaws(language: Language, root: Node, text: &str) -> Vec<Flaw> {
         }
         node.has_error()
     });
-    match language {
-        Language::Python => flaws.extend(python::flaws(root, text)),
-        // Its grammar accepts `f(list..., item)`.
-        Language::Go => visit(root, |node| {
-            let later =
-                || std::iter::successors(node.next_named_sibling(), Node::next_named_sibling);
-            if node.kind() == "variadic_argument" && later().any(|it| !it.is_extra()) {
-                flaws
-                    .push(Flaw { kind: "argument after a variadic one", range: node.byte_range() });
-            }
-            true
-        }),
-        _ => {}
-    }
+    flaws.extend((language.spec().rewriting.flaws)(root, text));
     flaws
 }
 
@@ -65,7 +47,7 @@ pub(super) fn parses_like(language: Language, old: &str, new: &str) -> Option<bo
         let tree = Tree::try_new(&[before, code, after].concat(), Grammar(language));
         tree.is_ok_and(|tree| !tree.root().get_inner_node().has_error())
     };
-    let place = kg_ingest::places_for_code(language).iter().find(|place| parses(old, place))?;
+    let place = kg_languages::places_for_code(language).iter().find(|place| parses(old, place))?;
     Some(new.is_empty() || parses(new, place))
 }
 
@@ -119,7 +101,7 @@ pub(super) fn is_sole_body(node: Node) -> bool {
 /// Whether these are statements whose indentation says which block they are in.
 pub(super) fn is_indented_block(language: Language, nodes: &[Node]) -> bool {
     let is_block = |node: Node| matches!(node.kind(), "block" | "indented_block" | "module");
-    matches!(language, Language::Python | Language::Scala)
+    language.spec().rewriting.has_indented_blocks
         && nodes.first().is_some_and(|&it| is_block(it) || it.parent().is_some_and(is_block))
 }
 
@@ -147,7 +129,7 @@ pub(super) fn literals(top: Node) -> Vec<Range<usize>> {
 
 /// The same for code that stands alone, and that need not parse.
 pub(super) fn literals_of_snippet(code: &str, language: Language) -> Vec<Range<usize>> {
-    let readings = kg_ingest::places_for_code(language).iter().filter_map(|(before, after)| {
+    let readings = kg_languages::places_for_code(language).iter().filter_map(|(before, after)| {
         let tree = Tree::try_new(&[before, code, after].concat(), Grammar(language)).ok()?;
         let root = tree.root().get_inner_node();
         let own = |at: usize| at.saturating_sub(before.len());
@@ -155,19 +137,4 @@ pub(super) fn literals_of_snippet(code: &str, language: Language) -> Vec<Range<u
         Some((root.has_error(), literals.collect()))
     });
     readings.min_by_key(|(has_error, _)| *has_error).map(|(_, it)| it).unwrap_or_default()
-}
-
-/// Visits `top` and, in order, the children of each node for which `enter` is true.
-pub(super) fn visit<'t>(top: Node<'t>, mut enter: impl FnMut(Node<'t>) -> bool) {
-    let mut cursor = top.walk();
-    loop {
-        if enter(cursor.node()) && cursor.goto_first_child() {
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return;
-            }
-        }
-    }
 }

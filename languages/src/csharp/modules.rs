@@ -1,0 +1,65 @@
+//! C#: namespaces span files, and a project is the folder of a `.csproj`.
+
+use kg_model::{FileIx, Layout, Name, SourceFile};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::csharp::CSHARP;
+use crate::csharp::layout::DotnetProject;
+use crate::modules::Using;
+use crate::modules::{Imported, Modules, files_of};
+
+pub(super) struct Projects<'a> {
+    layout: &'a Layout,
+    /// The innermost project around each file that has one.
+    project_of: FxHashMap<FileIx, usize>,
+    /// Files outside every project count as one more.
+    files: FxHashMap<Option<usize>, FxHashSet<FileIx>>,
+}
+
+impl<'a> Projects<'a> {
+    pub fn new(files: &'a [SourceFile], layout: &'a Layout) -> Self {
+        let projects = layout.all::<DotnetProject>().iter().enumerate();
+        let by_folder: FxHashMap<_, _> =
+            projects.map(|(number, project)| (project.folder.as_str(), number)).collect();
+        let mut all =
+            Self { layout, project_of: FxHashMap::default(), files: FxHashMap::default() };
+        for (file, source) in files_of(CSHARP.family(), files) {
+            let path = source.path.as_str();
+            let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
+            let project = folders.chain([""]).find_map(|folder| by_folder.get(folder).copied());
+            all.project_of.extend(project.map(|project| (file, project)));
+            all.files.entry(project).or_default().insert(file);
+        }
+        all
+    }
+}
+
+impl Modules for Projects<'_> {
+    fn resolve(&self, _from: FileIx, _specifier: &str) -> Imported {
+        Imported::External
+    }
+
+    fn package_name(&self, segments: &[&str]) -> Option<Name> {
+        // The namespace of a `using`, or the path of a type without the type.
+        let namespace = match segments {
+            [whole] => std::slice::from_ref(whole),
+            _ => segments.split_last()?.1,
+        };
+        let named: Vec<_> = namespace.iter().copied().filter(|it| !it.is_empty()).collect();
+        (!named.is_empty()).then(|| named.join(".").into())
+    }
+
+    fn sight(&self, file: FileIx) -> FxHashSet<FileIx> {
+        self.files.get(&self.project_of.get(&file).copied()).cloned().unwrap_or_default()
+    }
+
+    fn usings(&self, file: FileIx) -> &[Using] {
+        let project =
+            self.project_of.get(&file).and_then(|&it| self.layout.all::<DotnetProject>().get(it));
+        project.map_or(&[], |project| &project.usings)
+    }
+
+    fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,103 @@
+//! How the imports of a language that is only outlined find files.
+
+use kg_model::{Family, FileIx, Name, RepoPath, SourceFile, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::paths::Paths;
+use super::{Access, BindingRef, Imported, Module, Modules, Package, files_of, shared_folders};
+use crate::conventions::lists;
+use crate::semantics::{ClassScope, Rules, Want};
+
+/// The rules of an outlined language, unless it says otherwise.
+pub(crate) const RULES: Rules = Rules {
+    want: |_, is_callee| if is_callee { Want::Callable } else { Want::Value },
+    is_type: SymbolKind::is_type,
+    class_scope: ClassScope::Inherited,
+    overloads_by_type: true,
+    doubts_ties: true,
+    imports_items: true,
+    shares_namespaces: true,
+    ..Rules::plain(|family, files, _| Files::boxed(family, files, &BY_PATH), "", |_| "int")
+};
+
+/// An import spells a path, from the file's folder or from a search path.
+pub(crate) const BY_PATH: Imports = Imports {
+    find: |files, from, path| files.paths.beside(from, path).or_else(|| files.searched(from, path)),
+    package_name: |_| None,
+    globals: "",
+    shares_folder: false,
+    glob_access: |_, _, _| Access::All,
+};
+
+pub(crate) struct Imports {
+    /// The file that an import spells.
+    pub find: fn(&Files, FileIx, &str) -> Option<FileIx>,
+    /// The dependency that an import names, if it leaves the project.
+    pub package_name: fn(&str) -> Option<&str>,
+    /// The standard names that are in scope everywhere.
+    pub globals: &'static str,
+    /// Whether the files of a folder see each other's names without an import.
+    pub shares_folder: bool,
+    /// How much an importer, the first module, sees of the second.
+    pub glob_access: fn(&Files, Module, Module) -> Access,
+}
+
+pub(crate) struct Files<'a> {
+    imports: &'static Imports,
+    pub paths: Paths<'a>,
+    /// Empty unless [`Imports::shares_folder`].
+    pub folders: FxHashMap<RepoPath, Package<'a>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn boxed(
+        family: Family,
+        files: &'a [SourceFile],
+        imports: &'static Imports,
+    ) -> Box<dyn Modules + 'a> {
+        let mut folders = FxHashMap::<_, Package<'a>>::default();
+        for (file, source) in files_of(family, files).filter(|_| imports.shares_folder) {
+            folders.entry(source.path.folder()).or_default().add_top_level(file, &source.facts);
+        }
+        Box::new(Self { imports, paths: Paths::new(family, files), folders })
+    }
+
+    /// The file that a search path would find, unless another is as near.
+    pub fn searched(&self, from: FileIx, written: &str) -> Option<FileIx> {
+        let nearness = |file| shared_folders(self.paths.path(file), self.paths.path(from));
+        match self.paths.ending_in(from, written)[..] {
+            [(_, only)] => Some(only),
+            [(_, first), (_, second), ..] if nearness(first) > nearness(second) => Some(first),
+            [("", at_root), ..] => Some(at_root),
+            _ => None,
+        }
+    }
+}
+
+impl Modules for Files<'_> {
+    fn resolve(&self, from: FileIx, specifier: &str) -> Imported {
+        match (self.imports.find)(self, from, specifier) {
+            Some(file) => Imported::Module(Module::File(file)),
+            None if specifier.starts_with('.') => Imported::Missing,
+            None => Imported::External,
+        }
+    }
+
+    fn package_name(&self, segments: &[&str]) -> Option<Name> {
+        let name = (self.imports.package_name)(segments.first()?);
+        name.filter(|name| !name.is_empty()).map(Name::from)
+    }
+
+    fn ambient(&self, _inside: Module, name: &str) -> Option<Imported> {
+        lists(self.imports.globals, name).then_some(Imported::External)
+    }
+
+    fn siblings(&self, file: FileIx, name: &str) -> Vec<BindingRef> {
+        let module = self.folders.get(&self.paths.path(file).folder());
+        module.map(|it| it.members(self.paths.files, file, name)).unwrap_or_default()
+    }
+
+    fn glob_access(&self, importer: Module, source: Module, _name: &str) -> Access {
+        (self.imports.glob_access)(self, importer, source)
+    }
+}

@@ -1,0 +1,70 @@
+//! What the work on one file looked at, so that an edit elsewhere repeats only the work that saw it.
+//!
+//! The record is kept by the thread, because the world is shared and a look-up in it has no other
+//! way to learn whom it serves. Recorded work must therefore stay on its thread.
+
+use std::cell::{Cell, RefCell};
+use std::hash::{Hash, Hasher};
+
+use kg_model::FileIx;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+
+/// A key of one of the tables that span all files. A collision only repeats some work.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Topic([u8; 4]);
+
+#[derive(Serialize, Deserialize)]
+pub struct Reads {
+    pub files: Vec<FileIx>,
+    pub topics: Vec<Topic>,
+}
+
+thread_local! {
+    /// Most look-ups in a row are in one file.
+    static LAST_FILE: Cell<Option<FileIx>> = const { Cell::new(None) };
+    static FILES: RefCell<FxHashSet<FileIx>> = RefCell::default();
+    static TOPICS: RefCell<FxHashSet<Topic>> = RefCell::default();
+}
+
+impl Topic {
+    pub fn of_name(name: &str) -> Self {
+        Self((xxh3_64(name.as_bytes()) as u32).to_le_bytes())
+    }
+
+    pub fn of(key: &impl Hash) -> Self {
+        Self((fingerprint(key) as u32).to_le_bytes())
+    }
+
+    pub fn note(self) {
+        TOPICS.with_borrow_mut(|topics| topics.insert(self));
+    }
+}
+
+#[inline]
+pub fn note_file(file: FileIx) {
+    if LAST_FILE.replace(Some(file)) != Some(file) {
+        FILES.with_borrow_mut(|files| files.insert(file));
+    }
+}
+
+pub fn recording<T>(work: impl FnOnce() -> T) -> (Reads, T) {
+    LAST_FILE.set(None);
+    FILES.with_borrow_mut(FxHashSet::clear);
+    TOPICS.with_borrow_mut(FxHashSet::clear);
+    let outcome = work();
+    let files = FILES.take().into_iter().collect();
+    (Reads { files, topics: TOPICS.take().into_iter().collect() }, outcome)
+}
+
+pub fn fingerprint(value: &impl Hash) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Stands for all of `items`, in any order.
+pub fn fingerprint_of_set(items: impl IntoIterator<Item = impl Hash>) -> u64 {
+    items.into_iter().fold(0, |sum, item| sum.wrapping_add(fingerprint(&item)))
+}

@@ -1,0 +1,35 @@
+//! `composer.json`.
+
+use kg_model::RepoPath;
+
+use crate::manifests::ManifestReader;
+use crate::manifests::{Manifests, fields, follow, strings};
+use crate::php::layout::ComposerPackage;
+
+pub(super) const READER: ManifestReader = ManifestReader {
+    has_name: |path| NAMES.contains(&path.file_name()),
+    is_list: |_| false,
+    unlisted_names: &[],
+    named_extensions: &[],
+    read: |manifests, layout| layout.add(packages(manifests)),
+};
+
+const NAMES: &[&str] = &["composer.json"];
+
+fn packages(manifests: &mut Manifests) -> Vec<ComposerPackage> {
+    let paths = manifests.named(NAMES);
+    let package = |path: &RepoPath| {
+        let (json, folder) = (manifests.json(path)?, path.folder());
+        let mut autoload = Vec::new();
+        for section in ["autoload", "autoload-dev"] {
+            for (prefix, targets) in fields(&json[section]["psr-4"]) {
+                let namespace = prefix.trim_matches('\\').replace('\\', ".");
+                let folders = strings(targets).filter_map(|target| follow(&folder, target));
+                autoload.extend(folders.map(|folder| (namespace.clone(), folder)));
+            }
+        }
+        let is_library = json["name"].is_string() && json["type"] != "project";
+        Some(ComposerPackage { folder, autoload, is_library })
+    };
+    paths.into_iter().filter_map(package).collect()
+}

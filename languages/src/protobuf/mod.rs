@@ -1,0 +1,34 @@
+//! Protocol Buffers.
+
+use crate::extract::occurrences::syntax::{SLASHES, Syntax};
+use crate::modules::outlined;
+use crate::modules::outlined::BY_PATH;
+use crate::modules::outlined::{Files, Imports};
+use crate::rewriting::Rewriting;
+use crate::semantics::Rules;
+use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, grammar};
+
+pub(crate) static SPEC: LanguageSpec = LanguageSpec {
+    name: "protobuf",
+    graph_name: "protobuf",
+    is_code: true,
+    family: &FAMILY,
+    files: FilePatterns::with_extensions(&["proto"]),
+    reader: Reader::outline(
+        grammar!("lang-protobuf", tree_sitter_proto::LANGUAGE),
+        include_str!("outline.scm"),
+        &[],
+        Some(Syntax::Code(SLASHES)),
+    ),
+    rules: &RULES,
+    dialect: Dialect::NONE,
+    rewriting: Rewriting::by_grammar(&[]),
+};
+
+static FAMILY: FamilySpec = FamilySpec::outlined("protobuf", |_, _| false);
+
+static RULES: Rules =
+    Rules { modules: |family, files, _| Files::boxed(family, files, &IMPORTS), ..outlined::RULES };
+
+const IMPORTS: Imports =
+    Imports { package_name: |path| path.rsplit_once('/').map(|(folder, _)| folder), ..BY_PATH };

@@ -1,0 +1,69 @@
+//! The names, paths and keywords that have a meaning in Python.
+
+use kg_model::{FileFacts, Flag, SymbolIx};
+
+use crate::conventions::{
+    LineComments, Names, PathConventions, PrivateScope, Runtime, Structure, has_decorator,
+};
+use crate::extract::suites;
+use crate::spec::WordSyntax;
+
+pub(super) const PATHS: PathConventions = PathConventions {
+    is_test: |stem, _| super::testing::is_test_module(stem) || stem == "conftest",
+    is_config: |stem| matches!(stem, "setup" | "noxfile"),
+    source_set: |_| None,
+};
+
+pub(super) const WORDS: WordSyntax = WordSyntax {
+    linker_directives: &[],
+    test_directives: &[],
+    has_format_captures: false,
+    has_computed_names: true,
+    has_markup: false,
+    has_docstrings: true,
+};
+
+pub(super) const RUNTIME: Runtime = Runtime {
+    is_operator: is_dunder,
+    methods: "read readline readlines readinto write writelines flush close seek tell \
+        fileno isatty keys items _repr_html_ _repr_pretty_ _missing_ \
+        _generate_next_value_",
+};
+
+pub(super) const NAMES: Names = Names {
+    is_static: false,
+    can_be_looked_up: |_| true,
+    templates_look_up: false,
+    has_accessors: false,
+    is_setter: |_| false,
+    ignores_case: false,
+    privacy: PrivateScope::Open,
+};
+
+pub(super) const STRUCTURE: Structure = Structure {
+    package_is_folder: false,
+    has_build_variants: false,
+    may_be_redeclared: |_| false,
+    comments: LineComments::Hash,
+};
+
+pub(super) fn mark(facts: &mut FileFacts) {
+    suites::mark_test_methods(facts);
+    for at in (1..facts.symbols.len()).map(SymbolIx::new) {
+        let is_protocol =
+            facts[at].bases.iter().any(|base| facts.last_name(base.ty) == Some("Protocol"));
+        let symbol = &mut facts[at];
+        symbol.flags.add_if(Flag::Protocol, is_protocol);
+        for (flag, decorators) in [
+            (Flag::Abstract, "abstractmethod abstractproperty"),
+            (Flag::Accessor, "property cached_property setter"),
+            (Flag::Fixture, "fixture"),
+        ] {
+            symbol.flags.add_if(flag, has_decorator(symbol, decorators));
+        }
+    }
+}
+
+pub(super) fn is_dunder(name: &str) -> bool {
+    name.starts_with("__") && name.ends_with("__")
+}

@@ -1,0 +1,38 @@
+//! What a test is in Python.
+
+use kg_model::Flag;
+
+use crate::testing::{Fixtures, LoadedTogether, Tests, is_runtime_called};
+
+pub(super) const TESTS: Tests = Tests {
+    is_case: |it| it.name.starts_with("test") && !it.flags.has(Flag::Fixture),
+    is_collected: |it| !it.name.starts_with('_'),
+    holds_tests: |file| (file.is_test() && is_test_module(file.path.stem())).then_some(true),
+    runs_uncalled: |it| it.flags.has(Flag::Accessor).then_some(true).or(is_runtime_called(it)),
+    registers_plain_functions: false,
+    declarations_run: true,
+    types_make_values: false,
+    loaded_together: LoadedTogether::Below(CONFTEST),
+    fixtures: Some(Fixtures {
+        shared_file: CONFTEST,
+        hook_prefix: "pytest_",
+        implicit_marks: &["autouse", "name="],
+        user_decorator: "usefixtures",
+    }),
+    doctests: Some(|source| {
+        let lines = (1..).zip(source.lines());
+        lines
+            .filter_map(|(number, line)| Some((number, line.trim().strip_prefix(">>> ")?)))
+            .collect()
+    }),
+    runner: |runners, test| match test.is_doctest {
+        true => runners.python_doctests(test.file),
+        false => Some(runners.python(test.file)),
+    },
+};
+
+const CONFTEST: &str = "conftest.py";
+
+pub(super) fn is_test_module(stem: &str) -> bool {
+    stem.starts_with("test_") || stem.ends_with("_test") || stem == "tests"
+}

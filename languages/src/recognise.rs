@@ -1,0 +1,53 @@
+//! Which language a file is in.
+
+use kg_model::{Language, RepoPath};
+
+use crate::spec::ByText;
+use crate::{HasSpec, is_built};
+
+/// The language that the file's name suggests. [`language_in`] also looks at its text.
+pub fn language_of(path: &RepoPath) -> Option<Language> {
+    let (name, extension) = (path.file_name(), path.extension());
+    let language = built().find(|language| {
+        let files = &language.spec().files;
+        match extension {
+            Some(extension) => {
+                files.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension))
+            }
+            None => files.names.contains(&name),
+        }
+    })?;
+    let is_lock =
+        || name.contains("-lock.") || name.contains(".lock.") || name.contains("shrinkwrap.");
+    (!language.spec().files.has_lock_files || !is_lock()).then_some(language)
+}
+
+/// As [`language_of`], but a name without an extension counts as a shell script's until the file is
+/// read. Two files that are listed alike and have the same text have the same facts.
+pub fn listed_as(path: &RepoPath) -> Option<Language> {
+    let may_be_script = path.extension().is_none() && !path.file_name().starts_with('.');
+    let shell = || crate::all().find(|it| matches!(it.spec().files.by_text, ByText::FirstLine));
+    language_of(path).or_else(|| may_be_script.then(shell).flatten())
+}
+
+/// The language of the file at `path`, which has this text. Parsing may still show C to be C++.
+pub fn language_in(path: &RepoPath, text: &str) -> Option<Language> {
+    let listed = listed_as(path)?;
+    match listed.spec().files.by_text {
+        ByText::Never => Some(listed),
+        ByText::FirstLine => by_first_line(text).or(language_of(path)),
+        ByText::Dialect(dialect) => dialect(text).or(Some(listed)),
+    }
+}
+
+pub(crate) fn built() -> impl Iterator<Item = Language> {
+    crate::all().filter(|&language| is_built(language))
+}
+
+fn by_first_line(text: &str) -> Option<Language> {
+    let words = text.lines().next()?.strip_prefix("#!")?.split_whitespace();
+    let mut programs = words.filter_map(|word| word.rsplit('/').next());
+    let program = programs.find(|it| *it != "env" && !it.starts_with('-') && !it.contains('='))?;
+    let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    built().find(|language| language.spec().files.interpreters.contains(&program))
+}

@@ -1,0 +1,93 @@
+//! The names, paths and keywords that have a meaning in JavaScript and TypeScript.
+
+use kg_model::facts::Callable;
+use kg_model::occurrence::is_in_word;
+use kg_model::{Flag, Flags, Name, Symbol, SymbolKind};
+
+use crate::conventions::{
+    LineComments, Names, PathConventions, PrivateScope, Runtime, Structure, ends_with_any,
+};
+use crate::extract::declaration::Declaration;
+use crate::spec::WordSyntax;
+
+pub(super) const PATHS: PathConventions = PathConventions {
+    is_test: |stem, _| {
+        stem == "test"
+            || ends_with_any(stem, &[".test", ".spec", ".test-d", ".e2e-spec", ".cy", "_test"])
+    },
+    is_config: |stem| {
+        ends_with_any(stem, &[".config", ".conf"])
+            || stem.starts_with('.') && stem.ends_with("rc")
+            || matches!(stem, "gulpfile" | "Gruntfile")
+    },
+    source_set: |_| None,
+};
+
+pub(super) const WORDS: WordSyntax = WordSyntax {
+    linker_directives: &[],
+    test_directives: &[],
+    has_format_captures: false,
+    has_computed_names: true,
+    has_markup: true,
+    has_docstrings: false,
+};
+
+pub(super) const RUNTIME: Runtime = Runtime {
+    is_operator: |_| false,
+    methods: "toString toJSON valueOf then next return throw handleEvent connectedCallback \
+        disconnectedCallback attributeChangedCallback adoptedCallback",
+};
+
+pub(super) const NAMES: Names = Names {
+    is_static: false,
+    can_be_looked_up: |_| true,
+    templates_look_up: false,
+    has_accessors: false,
+    is_setter: |_| false,
+    ignores_case: false,
+    privacy: PrivateScope::Open,
+};
+
+pub(super) const STRUCTURE: Structure = Structure {
+    package_is_folder: false,
+    has_build_variants: false,
+    may_be_redeclared: |_| false,
+    comments: LineComments::Slashes { directives: &[] },
+};
+
+pub(crate) fn flags(declaration: Declaration<'_>, kind: SymbolKind) -> Flags {
+    let mut flags = declaration.modifiers(&[
+        ("protected", Flag::Protected),
+        ("abstract", Flag::Abstract),
+        ("override", Flag::Override),
+    ]);
+    flags
+        .add_if(Flag::Ambient, declaration.starts_with("declare") && declaration.name != "declare");
+    let is_decorated =
+        kind.is_function() && declaration.tokens_after_name().any(|it| it.text() == "@");
+    flags.add_if(Flag::DecoratedParameter, is_decorated);
+    flags
+}
+
+/// The facts do not name these. A destructured one is left out, since callers write its keys.
+pub(crate) fn parameters(_: &Callable, symbol: &Symbol) -> Vec<Name> {
+    let list = symbol.signature.split_once('(').map_or("", |(_, list)| list);
+    let (mut depth, mut starts) = (0, vec![0]);
+    for (at, character) in list.char_indices() {
+        match character {
+            '(' | '[' | '{' | '<' => depth += 1,
+            '>' if list[..at].ends_with('=') => {}
+            ')' if depth == 0 => break,
+            ')' | ']' | '}' | '>' => depth -= 1,
+            ',' if depth == 0 => starts.push(at + 1),
+            _ => {}
+        }
+    }
+    let names = starts.into_iter().filter_map(|start| {
+        let rest = list[start..].trim_start().trim_start_matches("...");
+        let (name, after) = rest.split_at(rest.find(|it| !is_in_word(it))?);
+        let is_plain = after.trim_start().starts_with([':', '?', ',', ')', '=']);
+        (is_plain && !["", "this"].contains(&name)).then(|| name.into())
+    });
+    names.collect()
+}

@@ -1,0 +1,31 @@
+//! What a test is in JavaScript and TypeScript.
+
+use crate::conventions::ends_with_any;
+use crate::testing::{LoadedTogether, TestFile, Tests, is_runtime_called};
+
+pub(super) const TESTS: Tests = Tests {
+    // Its tests are closures, and have no symbol.
+    is_case: |_| false,
+    is_collected: |_| false,
+    holds_tests: holds_tests,
+    runs_uncalled: is_runtime_called,
+    registers_plain_functions: true,
+    declarations_run: true,
+    types_make_values: false,
+    loaded_together: LoadedTogether::Nothing,
+    fixtures: None,
+    doctests: None,
+    runner: |runners, test| runners.node(test.file),
+};
+
+/// A file that imports one of these may give `test` any name.
+pub(super) const RUNNER_MODULES: &[&str] =
+    &["node:test", "bun:test", "vitest", "@jest/globals", "@playwright/test"];
+const SUPPORT_FOLDERS: &[&str] = &["fixtures", "__fixtures__", "__mocks__", "testdata", "support"];
+
+fn holds_tests(file: &TestFile) -> Option<bool> {
+    let is_support = || file.path.as_str().split('/').any(|part| SUPPORT_FOLDERS.contains(&part));
+    file.is_test().then(|| {
+        ends_with_any(file.path.stem(), &[".test", ".spec"]) || !(file.is_imported || is_support())
+    })
+}

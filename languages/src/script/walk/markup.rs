@@ -1,0 +1,215 @@
+//! The code in a component's markup, which is read in the scope of its script.
+
+use std::ops::Range;
+
+use kg_model::facts::{Expr, ExprIx, Glob, Import, Meaning, Reference, ScopeIx, Usage, Word};
+use kg_model::{Name, ReferenceKind, SymbolIx};
+
+use super::Script;
+use crate::extract::extractor::Extractor;
+use crate::extract::tree::{Node, Tree};
+use crate::extract::words;
+use crate::script::TYPESCRIPT;
+
+/// A longer tag names no component.
+const MAX_TAG_BYTES: usize = 200;
+/// These are Svelte's own, even beside a variable called `state` or `props`.
+const RUNES: &[&str] = &["state", "derived", "effect", "props", "bindable", "inspect", "host"];
+
+pub(crate) struct Markup {
+    pub pieces: Pieces,
+    /// Its names are the script's top-level ones, and not the members of an options object.
+    pub sees_script: bool,
+    /// `$name` reads the store `name`.
+    pub has_stores: bool,
+}
+
+/// Each with its byte offsets.
+pub(crate) type Pieces = Vec<(Piece, Range<usize>)>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Piece {
+    Expression,
+    Statement,
+    /// Patterns that bind names for the markup.
+    Parameters,
+    /// The type parameters of the script.
+    Generics,
+    /// The name of a tag.
+    Component,
+    /// A name, maybe in kebab case, that counts only if the script declares it.
+    Variable,
+    /// The path of a file that holds the script.
+    Source,
+    /// Text in a language that kg does not read.
+    Words,
+}
+
+impl Extractor<'_, Script> {
+    /// All of the markup is one scope, so a name that it binds anywhere hides the script's.
+    pub(super) fn markup(&mut self, tree: &Tree<'_>, markup: &Markup) {
+        let first_binding = self.facts.bindings.len();
+        let scope = self.in_block(|this| {
+            for (piece, range) in &markup.pieces {
+                let text = tree.source.get(range.clone()).filter(|text| !text.trim().is_empty());
+                let (Some(text), start) = (text, range.start as u32) else { continue };
+                match piece {
+                    Piece::Component => this.component_tag(text, start),
+                    Piece::Source => this.script_source(text, start),
+                    Piece::Variable if markup.sees_script => {
+                        this.read_if_declared(&camel_case(text), start);
+                    }
+                    Piece::Variable => this.mention(&camel_case(text), start),
+                    Piece::Words => this.mention(text, start),
+                    _ if markup.sees_script
+                        && this.code(tree, *piece, start..range.end as u32).is_some() => {}
+                    _ => this.mention(text, start),
+                }
+            }
+            this.here.scope
+        });
+        let hiding = self.facts.bindings.iter().skip(first_binding).filter(|binding| {
+            binding.scope == scope && self.bound_in(ScopeIx::FILE, &binding.name).is_some()
+        });
+        let words: Vec<_> =
+            hiding.map(|it| Word { text: it.name.clone(), line: 1, is_prefix: false }).collect();
+        self.facts.words.extend(words);
+        if markup.has_stores {
+            self.read_stores();
+        }
+        self.export_component();
+    }
+
+    /// `None` if it does not parse.
+    fn code(&mut self, file: &Tree<'_>, piece: Piece, range: Range<u32>) -> Option<()> {
+        let wrappers: &[_] = match piece {
+            Piece::Parameters => &[("(", ")=>0")],
+            Piece::Generics => &[("function f<", ">(){}")],
+            Piece::Statement => &[("", "")],
+            _ => &[("(", "\n)"), ("{", "\n}")],
+        };
+        let tree = wrappers.iter().find_map(|(before, after)| {
+            file.reparse(before, range.clone(), after).filter(|tree| tree.first_error.is_none())
+        })?;
+        let first = tree.root().first()?;
+        match piece {
+            Piece::Parameters => {
+                for parameter in first.first()?.items("parameters") {
+                    let pattern = parameter.field("pattern").unwrap_or(parameter);
+                    let value = self.instance(parameter.field("type"));
+                    self.value(parameter.field("value"));
+                    self.pattern(Some(pattern), value, self.here.scope);
+                }
+            }
+            Piece::Generics => {
+                for parameter in first.items("type_parameters") {
+                    let bound = self.ty(parameter.field("constraint").and_then(Node::first));
+                    let default = parameter.field("value").map(|it| self.ty(it.first()));
+                    let meaning = Meaning::TypeParameter { bounds: vec![bound], default };
+                    self.bind_in(ScopeIx::FILE, parameter.field_text("name"), 0, meaning);
+                }
+            }
+            _ => _ = self.walk_children(tree.root()),
+        }
+        self.facts.words.extend(words::of(TYPESCRIPT.family(), &tree, &self.lines));
+        Some(())
+    }
+
+    /// A tag calls its component, as in JSX. One that the script does not name is registered elsewhere.
+    fn component_tag(&mut self, tag: &str, start: u32) {
+        if tag.len() > MAX_TAG_BYTES {
+            return;
+        }
+        let mut parts = tag.split('.');
+        let first = parts.next().unwrap_or(tag);
+        let camel = camel_case(first);
+        let spellings = [camel.clone(), camel_case(&format!("-{camel}"))];
+        let Some(name) = spellings.iter().find(|name| self.bound(name).is_some()) else {
+            return self.mention(&spellings[1], start);
+        };
+        let (mut callee, mut at) = (self.name_at(name, start), start);
+        let mut length = first.len();
+        for part in parts {
+            self.use_at(callee, Usage::Other(ReferenceKind::Value), at);
+            (callee, at, length) = (self.member(callee, part), at + length as u32 + 1, part.len());
+        }
+        let call = self.add(Expr::Call { callee, arguments: [].into(), expected: ExprIx::UNKNOWN });
+        self.use_at(call, Usage::Call, at);
+    }
+
+    fn script_source(&mut self, path: &str, start: u32) {
+        let (source, position) = (self.add(Expr::Module(path.into())), self.lines.position(start));
+        self.facts.imports.push(Import { source, position, type_only: false, deferred: false });
+        let scope = self.facts.exports;
+        self.facts.globs.push(Glob { scope, source, line: position.line, reexported: true });
+        let default = self.member(source, "default");
+        self.use_at(default, Usage::Other(ReferenceKind::Value), start);
+    }
+
+    fn read_if_declared(&mut self, name: &str, at: u32) {
+        if self.bound_in(ScopeIx::FILE, name).is_some() {
+            let name = self.name_at(name, at);
+            self.use_at(name, Usage::Other(ReferenceKind::Value), at);
+        }
+    }
+
+    fn read_stores(&mut self) {
+        for site in self.facts.references.clone() {
+            let (expr, is_call) = match self.facts[site.expr] {
+                Expr::Call { callee, .. } => (callee, true),
+                _ => (site.expr, false),
+            };
+            let Expr::Name { name, at, .. } = self.facts[expr].clone() else { continue };
+            let Some(store) = name.strip_prefix('$') else { continue };
+            let is_rune = RUNES.contains(&store)
+                && (is_call || self.symbol_in(ScopeIx::FILE, store).is_none());
+            if !is_rune && self.bound_in(ScopeIx::FILE, store).is_some() {
+                let (expr, usage) = (self.name_at(store, at), Usage::Other(ReferenceKind::Value));
+                self.facts.references.push(Reference { expr, usage, ..site });
+            }
+        }
+    }
+
+    /// The default export is the file itself, unless the script gives a class or a function.
+    fn export_component(&mut self) {
+        let module = self.add(Expr::Symbol(SymbolIx::MODULE));
+        let Some(default) = self.bound_in(self.facts.exports, "default") else {
+            return self.export("default", module);
+        };
+        if let Meaning::Alias { target, .. } = self.facts[default].meaning
+            && matches!(self.facts[target], Expr::Object(_) | Expr::Call { .. })
+        {
+            self.facts[default].meaning = Meaning::Alias { target: module, reexported: true };
+        }
+    }
+
+    fn mention(&mut self, text: &str, start: u32) {
+        let line = self.lines.line(start);
+        for (text, line) in text.lines().zip(line..) {
+            let names = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '$' | '-'));
+            for name in names.filter(|name| !name.is_empty()) {
+                let tag = name.contains('-').then(|| camel_case(&format!("-{name}")));
+                let parts = name.split('-').flat_map(|it| [it, it.trim_start_matches('$')]);
+                let mut texts: Vec<_> = parts.map(Name::from).chain(tag).collect();
+                texts.dedup();
+                let words = texts.into_iter().map(|text| Word { text, line, is_prefix: false });
+                self.facts.words.extend(words);
+            }
+        }
+    }
+
+    fn use_at(&mut self, expr: ExprIx, usage: Usage, at: u32) {
+        let (from, position) = (self.here.symbol, self.lines.position(at));
+        self.facts.references.push(Reference { expr, usage, from, position });
+    }
+}
+
+/// Each letter after a hyphen becomes a capital.
+fn camel_case(kebab: &str) -> Name {
+    let mut parts = kebab.split('-');
+    let mut name = Name::from(parts.next().unwrap_or_default());
+    for mut letters in parts.map(str::chars) {
+        name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+    }
+    name
+}

@@ -1,0 +1,17 @@
+//! What a test is in Swift.
+
+use crate::testing::{LoadedTogether, Tests, is_marked, is_not_private, is_runtime_called};
+
+pub(super) const TESTS: Tests = Tests {
+    is_case: |it| is_marked(it, &["Test"]) || it.name.starts_with("test"),
+    is_collected: is_not_private,
+    holds_tests: |_| None,
+    runs_uncalled: is_runtime_called,
+    registers_plain_functions: false,
+    declarations_run: false,
+    types_make_values: false,
+    loaded_together: LoadedTogether::Nothing,
+    fixtures: None,
+    doctests: None,
+    runner: |_, _| None,
+};

@@ -1,0 +1,36 @@
+//! Vue: a script, and the code in the markup around it.
+
+pub(crate) mod markup;
+
+use crate::rewriting::Rewriting;
+use crate::script;
+use crate::spec::{Dialect, FilePatterns, LanguageSpec, Minifiers, Parser, Reader};
+
+pub(crate) static SPEC: LanguageSpec = LanguageSpec {
+    name: "vue",
+    graph_name: "vue",
+    is_code: true,
+    family: &script::FAMILY,
+    files: FilePatterns { minifiers: Minifiers::Bundle, ..FilePatterns::with_extensions(&["vue"]) },
+    reader: Reader {
+        parser: if cfg!(feature = "lang-typescript") { Parser::Own } else { Parser::LeftOut },
+        branches: &[],
+        query: "",
+        read: script::component::read,
+        flags: script::conventions::flags,
+        name_after: None,
+        text_syntax: None,
+    },
+    rules: &script::semantics::RULES,
+    dialect: Dialect {
+        has_cpp_keywords: false,
+        ignores_parameter_types: false,
+        has_open_objects: false,
+        has_implicit_factory: false,
+        has_untyped_fields: false,
+        underscore_is_private: false,
+        lsp_id: |_| None,
+        positional_parameters: script::conventions::parameters,
+    },
+    rewriting: Rewriting::by_grammar(&[]),
+};

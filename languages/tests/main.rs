@@ -1,0 +1,4 @@
+mod boundary;
+mod flags;
+mod list;
+mod testing;
