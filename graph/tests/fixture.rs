@@ -5,11 +5,10 @@ use std::path::Path;
 use kg_graph::{Error, Limits, Params, QueryError, Snapshot, Snapshots};
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, Liveness};
 use kg_model::{
-    Edge, EdgeKind, Evidence, FileFacts, FileIx, ImportEdge, ImportTarget, Language, Links,
-    Ownership, Position, ReferenceKind, RepoPath, Role, Rule, Rung, SourceFile, Symbol, SymbolIx,
-    SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
+    Edge, EdgeKind, Evidence, FamilyIdentity, FileFacts, FileIx, ImportEdge, ImportTarget,
+    Language, LanguageIdentity, Links, Ownership, Position, ReferenceKind, RepoPath, Role, Rule,
+    Rung, SourceFile, Symbol, SymbolIx, SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
 };
-use kg_model::{FamilyIdentity, LanguageIdentity};
 use serde_json::Value;
 use tempfile::TempDir;
 

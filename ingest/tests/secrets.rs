@@ -1,8 +1,7 @@
 //! The keys and tokens here are made up, and put together only when a test runs.
 
 use kg_ingest::{is_secret, secrets};
-use kg_languages::extract;
-use kg_languages::named;
+use kg_languages::{extract, named};
 use kg_model::RepoPath;
 
 use crate::tree::Tree;

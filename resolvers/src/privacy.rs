@@ -2,9 +2,8 @@
 
 use kg_languages::HasSpec;
 use kg_languages::conventions::PrivateScope;
-use kg_model::FileFacts;
 use kg_model::facts::Visibility;
-use kg_model::{FileIx, ImportTarget, Links, Rule, SourceFile, SymbolKind, SymbolRef};
+use kg_model::{FileFacts, FileIx, ImportTarget, Links, Rule, SourceFile, SymbolKind, SymbolRef};
 use rustc_hash::FxHashSet;
 
 pub(crate) struct Privacy<'a> {

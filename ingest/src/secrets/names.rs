@@ -3,9 +3,8 @@
 //! A name is read as words, without those that mark a copy. So `.npmrc`, `.npmrc.bak` and
 //! `Copy of .npmrc (2)` are one name.
 
-use kg_languages::HasSpec;
-use kg_languages::language_of;
 use kg_languages::manifests::has_manifest_name;
+use kg_languages::{HasSpec, language_of};
 use kg_model::RepoPath;
 
 /// What editors, file managers and people add to the name of a copy, besides numbers.

@@ -7,8 +7,7 @@ use kg_model::preprocessor::Setting;
 use serde_json::Value;
 
 use crate::c::layout::Compilation;
-use crate::manifests::ManifestReader;
-use crate::manifests::{Manifests, distinct, follow, items, strings};
+use crate::manifests::{ManifestReader, Manifests, distinct, follow, items, strings};
 
 pub(super) const READER: ManifestReader = ManifestReader {
     has_name: |_| false,

@@ -7,10 +7,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::c::layout::Compilation;
-use crate::modules::Module;
 use crate::modules::paths::{Paths, shared_folders};
-use crate::modules::reads;
-use crate::modules::{Imported, Modules, files_of};
+use crate::modules::{Imported, Module, Modules, files_of, reads};
 
 /// A folder with such a name is on the search path of most builds.
 const SEARCHED_FOLDERS: &[&str] =

@@ -8,8 +8,7 @@ use roxmltree::{Document, Node};
 use rustc_hash::FxHashMap;
 
 use crate::csharp::layout::DotnetProject;
-use crate::manifests::ManifestReader;
-use crate::manifests::{Manifests, follow};
+use crate::manifests::{ManifestReader, Manifests, follow};
 use crate::modules::Using;
 
 pub(super) const READER: ManifestReader = ManifestReader {

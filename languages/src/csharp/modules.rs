@@ -5,8 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::csharp::CSHARP;
 use crate::csharp::layout::DotnetProject;
-use crate::modules::Using;
-use crate::modules::{Imported, Modules, files_of};
+use crate::modules::{Imported, Modules, Using, files_of};
 
 pub(super) struct Projects<'a> {
     layout: &'a Layout,

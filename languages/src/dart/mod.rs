@@ -4,10 +4,8 @@ use kg_model::FileIx;
 
 use crate::conventions::ends_with_any;
 use crate::extract::occurrences::syntax::{SLASHES, Syntax};
-use crate::modules::outlined;
-use crate::modules::outlined::BY_PATH;
-use crate::modules::outlined::{Files, Imports};
-use crate::modules::{Access, Module, reads};
+use crate::modules::outlined::{BY_PATH, Files, Imports};
+use crate::modules::{Access, Module, outlined, reads};
 use crate::rewriting::Rewriting;
 use crate::semantics::Rules;
 use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, grammar};

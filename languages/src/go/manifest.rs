@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use kg_model::RepoPath;
 
 use crate::go::layout::GoModule;
-use crate::manifests::ManifestReader;
-use crate::manifests::{Manifests, follow};
+use crate::manifests::{ManifestReader, Manifests, follow};
 
 pub(super) const READER: ManifestReader = ManifestReader {
     has_name: |path| NAMES.contains(&path.file_name()),

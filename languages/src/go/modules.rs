@@ -5,8 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::go::GO;
 use crate::go::layout::GoModule;
-use crate::modules::{BindingRef, Module};
-use crate::modules::{Imported, Modules, Package, files_of, standard_modules};
+use crate::modules::{BindingRef, Imported, Module, Modules, Package, files_of, standard_modules};
 
 /// File name endings that leave a file out of the default build, for Linux on x86-64.
 const OTHER_PLATFORMS: &[&str] = &[

@@ -3,9 +3,7 @@
 use kg_model::FileIx;
 
 use crate::extract::occurrences::syntax::{HASH, Syntax};
-use crate::modules::outlined;
-use crate::modules::outlined::BY_PATH;
-use crate::modules::outlined::{Files, Imports};
+use crate::modules::outlined::{self, BY_PATH, Files, Imports};
 use crate::rewriting::Rewriting;
 use crate::semantics::Rules;
 use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, grammar};

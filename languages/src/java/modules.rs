@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::java::JAVA;
 use crate::kotlin::KOTLIN;
-use crate::modules::{BindingRef, In, Module};
-use crate::modules::{Imported, Modules, Package, files_of};
+use crate::modules::{BindingRef, Imported, In, Module, Modules, Package, files_of};
 
 pub(super) struct Packages<'a> {
     files: &'a [SourceFile],

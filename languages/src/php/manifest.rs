@@ -2,8 +2,7 @@
 
 use kg_model::RepoPath;
 
-use crate::manifests::ManifestReader;
-use crate::manifests::{Manifests, fields, follow, strings};
+use crate::manifests::{ManifestReader, Manifests, fields, follow, strings};
 use crate::php::layout::ComposerPackage;
 
 pub(super) const READER: ManifestReader = ManifestReader {

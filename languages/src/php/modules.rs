@@ -3,9 +3,8 @@
 use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
 use rustc_hash::FxHashSet;
 
-use crate::modules::Module;
 use crate::modules::paths::Paths;
-use crate::modules::{Imported, Modules, files_of};
+use crate::modules::{Imported, Module, Modules, files_of};
 use crate::php::PHP;
 use crate::php::layout::ComposerPackage;
 

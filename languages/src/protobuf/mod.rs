@@ -1,9 +1,7 @@
 //! Protocol Buffers.
 
 use crate::extract::occurrences::syntax::{SLASHES, Syntax};
-use crate::modules::outlined;
-use crate::modules::outlined::BY_PATH;
-use crate::modules::outlined::{Files, Imports};
+use crate::modules::outlined::{self, BY_PATH, Files, Imports};
 use crate::rewriting::Rewriting;
 use crate::semantics::Rules;
 use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, grammar};

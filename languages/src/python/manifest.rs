@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::layout::PythonDependency;
 use super::requirements::{self, Dependencies};
-use crate::manifests::ManifestReader;
-use crate::manifests::{Manifests, distinct, fields, follow, items, strings};
+use crate::manifests::{ManifestReader, Manifests, distinct, fields, follow, items, strings};
 use crate::python::PYTHON;
 use crate::python::layout::PythonProject;
 

@@ -5,9 +5,7 @@ use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::PythonDependency;
-use crate::modules::Module;
-use crate::modules::reads;
-use crate::modules::{Access, Imported, Modules, files_of, standard_modules};
+use crate::modules::{Access, Imported, Module, Modules, files_of, reads, standard_modules};
 use crate::python::PYTHON;
 use crate::python::layout::PythonProject;
 

@@ -2,8 +2,7 @@
 
 use kg_model::RepoPath;
 
-use crate::runners::as_arguments;
-use crate::runners::{Invocation, Runners, below};
+use crate::runners::{Invocation, Runners, as_arguments, below};
 
 /// A folder with one of these is a project of its own, whose settings and import paths start there.
 const PROJECT_FILES: [&str; 6] =

@@ -4,10 +4,8 @@ use kg_model::facts::Expr;
 use kg_model::{FileIx, Name};
 use rustc_hash::FxHashSet;
 
-use crate::modules::Module;
 use crate::modules::paths::Paths;
-use crate::modules::reads;
-use crate::modules::{Imported, Modules};
+use crate::modules::{Imported, Module, Modules, reads};
 
 /// The folders that gems and test runners put on the load path.
 const LOADED_FOLDERS: &[&str] = &["lib", "test", "spec"];

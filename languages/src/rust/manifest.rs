@@ -6,8 +6,7 @@ use std::rc::Rc;
 use kg_model::RepoPath;
 use serde_json::Value;
 
-use crate::manifests::ManifestReader;
-use crate::manifests::{Manifests, fields, follow, items, strings};
+use crate::manifests::{ManifestReader, Manifests, fields, follow, items, strings};
 use crate::rust::layout::{CargoDependency, CargoPackage};
 
 pub(super) const READER: ManifestReader = ManifestReader {

@@ -8,10 +8,10 @@ use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
 use rustc_hash::FxHashMap;
 
 use crate::modules::builds::ExcludingMacros;
-use crate::modules::module_around;
 use crate::modules::reads::{self, fingerprint_of_set};
-use crate::modules::{Access, Imported, Modules, Package, files_of};
-use crate::modules::{BindingRef, ExprRef, In, Module};
+use crate::modules::{
+    Access, BindingRef, ExprRef, Imported, In, Module, Modules, Package, files_of, module_around,
+};
 use crate::rust::RUST;
 use crate::rust::layout::CargoPackage;
 

@@ -3,8 +3,7 @@
 use kg_model::{FileIx, Name, RepoPath, SourceFile};
 use rustc_hash::FxHashSet;
 
-use crate::modules::Module;
-use crate::modules::{Imported, Modules, files_of};
+use crate::modules::{Imported, Module, Modules, files_of};
 use crate::swift::SWIFT;
 
 /// The namespace with the empty path, which sorts first.

@@ -3,8 +3,7 @@
 use kg_languages::dead_code::{Member, Placed};
 use kg_model::facts::{Expr, Meaning, ScopeKind, Usage, Visibility};
 use kg_model::liveness::KeepReason;
-use kg_model::{EdgeKind, ReferenceKind, SymbolIx, SymbolKind, SymbolRef};
-use kg_model::{Flag, Symbol};
+use kg_model::{EdgeKind, Flag, ReferenceKind, Symbol, SymbolIx, SymbolKind, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Findings;

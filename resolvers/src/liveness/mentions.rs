@@ -4,9 +4,8 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Included, Unbounded};
 
-use kg_languages::HasSpec;
 use kg_languages::dead_code::Lookups;
-use kg_languages::families;
+use kg_languages::{HasSpec, families};
 use kg_model::facts::{Expr, Usage, Word};
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
 use kg_model::occurrence::Setting;

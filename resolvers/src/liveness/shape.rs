@@ -4,11 +4,10 @@ use std::ops::Index;
 
 use kg_languages::HasSpec;
 use kg_languages::dead_code::{DeadCode, Library};
-use kg_model::Flag;
 use kg_model::liveness::Entrance;
 use kg_model::{
-    EdgeKind, Family, FileIx, Layout, Links, ReferenceKind, Role, SourceFile, Symbol, SymbolIx,
-    SymbolKind, SymbolRef,
+    EdgeKind, Family, FileIx, Flag, Layout, Links, ReferenceKind, Role, SourceFile, Symbol,
+    SymbolIx, SymbolKind, SymbolRef,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 

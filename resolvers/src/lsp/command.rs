@@ -7,12 +7,10 @@ use std::process::Command;
 use std::str::FromStr;
 
 use kg_languages::HasSpec;
-use kg_languages::tools::LanguageServer;
-use kg_languages::tools::{SearchPath, executable};
+use kg_languages::tools::{LanguageServer, SearchPath, executable};
 use kg_model::{Family, Language};
 
-use super::Fault;
-use super::known;
+use super::{Fault, known};
 
 /// How to start one server. Parsed from `[LANGUAGE=]PROGRAM [ARGUMENT…]`, which is split into
 /// words and never given to a shell.

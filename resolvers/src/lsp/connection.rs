@@ -17,13 +17,12 @@ use lsp_types::request::{Request, Shutdown};
 use lsp_types::{DidChangeConfigurationParams, InitializedParams, Url};
 use serde_json::{Value, json};
 
-use super::Fault;
 use super::fault::quoted;
 use super::inbox::Inbox;
 use super::lines::Encoding;
 use super::patience::{POLL, within};
-use super::pipes;
 use super::process::Process;
+use super::{Fault, pipes};
 
 /// The pauses before a request is repeated because the server's state changed under it.
 const RETRY_PAUSES_MS: [u64; 5] = [20, 100, 400, 1000, 3000];

@@ -1,8 +1,7 @@
 //! The servers that kg knows by name. Any other works too, without their settings.
 
-use kg_languages::HasSpec;
-use kg_languages::families;
 use kg_languages::tools::LanguageServer;
+use kg_languages::{HasSpec, families};
 use kg_model::Family;
 
 /// The server that `auto` looks for first, and the command that installs it.

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use kg_languages::HasSpec;
-use kg_languages::families;
+use kg_languages::{HasSpec, families};
 use kg_model::{FileFacts, FileIx, Name};
 use protobuf::Enum;
 use rustc_hash::FxHashSet;

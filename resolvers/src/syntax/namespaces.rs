@@ -5,8 +5,7 @@
 
 use kg_languages::modules::builds::Dormant;
 use kg_languages::modules::reads::{self, Topic};
-use kg_languages::modules::{BindingRef, In, Module};
-use kg_languages::modules::{Modules, files_of};
+use kg_languages::modules::{BindingRef, In, Module, Modules, files_of};
 use kg_model::facts::{BindingIx, Meaning, ScopeKind};
 use kg_model::{Family, FileIx, SourceFile, SymbolIx, SymbolKind, SymbolRef};
 use rayon::prelude::*;

@@ -3,13 +3,11 @@
 use std::ops::Index;
 use std::sync::OnceLock;
 
-use kg_languages::HasSpec;
-use kg_languages::modules::Modules;
 use kg_languages::modules::builds::{Dormant, ExcludingMacros};
 use kg_languages::modules::reads::{self, Topic};
-use kg_languages::modules::{BindingRef, ExprRef, In, Module, ScopeRef};
+use kg_languages::modules::{BindingRef, ExprRef, In, Module, Modules, ScopeRef};
 use kg_languages::semantics::Rules;
-use kg_languages::{families, main_language, modules};
+use kg_languages::{HasSpec, families, main_language, modules};
 use kg_model::facts::{
     Binding, BindingIx, Callable, CallableIx, Expr, Glob, Meaning, Scope, ScopeIx,
 };

@@ -2,8 +2,7 @@
 
 use kg_model::{RepoPath, Role};
 
-use crate::HasSpec;
-use crate::{language_of, role_of_text};
+use crate::{HasSpec, language_of, role_of_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {

@@ -15,9 +15,8 @@ use rustc_hash::FxHashSet;
 
 use crate::extract::declaration::{Declaration, is_constant_name};
 use crate::extract::extractor::Extractor;
-use crate::extract::parse_or_repair;
-use crate::extract::text;
 use crate::extract::tree::{Node, ParseFailure};
+use crate::extract::{parse_or_repair, text};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_statement",

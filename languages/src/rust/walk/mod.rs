@@ -15,10 +15,9 @@ use kg_model::{FileFacts, Language, Name, SymbolIx, SymbolKind};
 use self::attribute::Attributes;
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
-use crate::extract::parse_or_repair;
 use crate::extract::rewrite::{BLANK, Pattern, Rewriter, Spelling};
-use crate::extract::text;
 use crate::extract::tree::{Node, ParseFailure};
+use crate::extract::{parse_or_repair, text};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_expression",

@@ -8,10 +8,8 @@ use kg_model::{FileFacts, Language};
 
 use self::scanner::{Scanner, Tag};
 use crate::extract::tree::ParseFailure;
-use crate::script::JAVASCRIPT;
-use crate::script::TSX;
-use crate::script::TYPESCRIPT;
 use crate::script::walk::{self as script, Markup, Piece};
+use crate::script::{JAVASCRIPT, TSX, TYPESCRIPT};
 use crate::svelte::SVELTE;
 use crate::svelte::markup as svelte;
 use crate::vue::markup as vue;

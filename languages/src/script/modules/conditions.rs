@@ -3,9 +3,8 @@
 use kg_model::facts::{Expr, ExprIx, Meaning};
 use kg_model::{FileFacts, SourceFile};
 
-use crate::script::TSX;
-use crate::script::TYPESCRIPT;
 use crate::script::layout::{Loader, NodePackage, PackageMapping, PackageTarget, TsConfig};
+use crate::script::{TSX, TYPESCRIPT};
 
 pub(super) struct Conditions<'a> {
     source: &'a SourceFile,

@@ -12,14 +12,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::conditions::Conditions;
 use self::files::Files;
 use self::patterns::{best_match, filled};
-use crate::modules::reads;
-use crate::modules::{Access, Erasure, Imported, Modules, standard_modules};
-use crate::modules::{ExprRef, In, Module};
-use crate::script::TSX;
-use crate::script::TYPESCRIPT;
+use crate::modules::{
+    Access, Erasure, ExprRef, Imported, In, Module, Modules, reads, standard_modules,
+};
 use crate::script::layout::{
     Loader, NodeModules, NodePackage, PackageMapping, PackageTarget, TsConfig,
 };
+use crate::script::{TSX, TYPESCRIPT};
 
 /// Schemes of the modules that a runtime has, or fetches.
 const OUTSIDE_SCHEMES: &[&str] = &["node", "bun", "npm", "jsr", "http", "https", "cloudflare"];

@@ -7,9 +7,8 @@ mod run;
 use std::fmt;
 use std::path::Path;
 
-use kg_languages::HasSpec;
-use kg_languages::families;
 use kg_languages::tools::{Indexer, group};
+use kg_languages::{HasSpec, families};
 use kg_model::{Family, Layout, RepoPath, Role, SourceFile};
 
 pub use self::run::Failure;

@@ -1,14 +1,12 @@
 //! Runs one indexer to its end.
 
 use std::fs::{self, File};
-use std::io;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
-use kg_languages::tools::SearchPath;
-use kg_languages::tools::Setting;
+use kg_languages::tools::{SearchPath, Setting};
 
 use super::Job;
 use crate::warden::Warden;

@@ -1,12 +1,10 @@
 //! The imports that TypeScript leaves out of its output, because they name only types.
 
 use kg_languages::HasSpec;
-use kg_languages::modules::Erasure;
-use kg_languages::modules::In;
+use kg_languages::modules::{Erasure, In};
 use kg_languages::semantics::Want;
-use kg_model::Flag;
 use kg_model::facts::{BaseKind, Expr, ExprIx, Meaning, ScopeIx, Usage};
-use kg_model::{FileFacts, ReferenceKind, SymbolKind};
+use kg_model::{FileFacts, Flag, ReferenceKind, SymbolKind};
 use rustc_hash::FxHashSet;
 
 use super::Linker;

@@ -1,7 +1,6 @@
 //! `IMPORTS` and `LOADS`.
 
-use kg_languages::modules::Imported;
-use kg_languages::modules::{ExprRef, In, Module};
+use kg_languages::modules::{ExprRef, Imported, In, Module};
 use kg_languages::semantics::Want;
 use kg_model::facts::{Expr, Import, protocol};
 use kg_model::{EdgeKind, FileIx, ImportEdge, ImportTarget, Rule, SymbolIx, SymbolRef};

@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use kg_languages::modules::ScopeRef;
-use kg_languages::modules::shared_folders;
+use kg_languages::modules::{ScopeRef, shared_folders};
 use kg_languages::semantics::Want;
 use kg_model::facts::{ScopeIx, protocol};
 use kg_model::{FileIx, Rule, SymbolKind};

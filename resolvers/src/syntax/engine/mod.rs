@@ -23,8 +23,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use kg_languages::HasSpec;
-use kg_languages::modules::Modules;
-use kg_languages::modules::{BindingRef, ExprRef, In, ScopeRef};
+use kg_languages::modules::{BindingRef, ExprRef, In, Modules, ScopeRef};
 use kg_languages::semantics::{Rules, Want};
 use kg_model::facts::Extension;
 use kg_model::{Family, FileIx, SymbolRef};

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use kg_languages::modules::module_around;
-use kg_languages::modules::{Access, Imported};
-use kg_languages::modules::{BindingRef, ExprRef, In, Module, ScopeRef};
+use kg_languages::modules::{
+    Access, BindingRef, ExprRef, Imported, In, Module, ScopeRef, module_around,
+};
 use kg_languages::semantics::Want;
 use kg_model::facts::{Meaning, Visibility, protocol};
 use kg_model::{Rule, SymbolRef, UnresolvedReason, node_key};

@@ -3,9 +3,7 @@
 use std::rc::Rc;
 
 use kg_languages::HasSpec;
-use kg_languages::modules::Imported;
-use kg_languages::modules::module_around;
-use kg_languages::modules::{BindingRef, ExprRef, In, Module, ScopeRef};
+use kg_languages::modules::{BindingRef, ExprRef, Imported, In, Module, ScopeRef, module_around};
 use kg_languages::semantics::{ClassScope, UnknownNames, Want};
 use kg_model::facts::{Expr, Meaning, ScopeIx, ScopeKind};
 use kg_model::{FileIx, Rule, SymbolKind, SymbolRef, UnresolvedReason};

@@ -4,9 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use kg_languages::HasSpec;
-use kg_languages::modules::Using;
-use kg_languages::modules::shared_folders;
-use kg_languages::modules::{BindingRef, In, ScopeRef};
+use kg_languages::modules::{BindingRef, In, ScopeRef, Using, shared_folders};
 use kg_languages::semantics::{UnknownNames, Want};
 use kg_model::facts::{Meaning, protocol};
 use kg_model::{FileIx, Rule, SymbolKind, SymbolRef, UnresolvedReason};
