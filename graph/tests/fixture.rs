@@ -65,10 +65,10 @@ pub fn count_files(snapshot: &Snapshot) -> Value {
 
 static LANGUAGE: LanguageIdentity = LanguageIdentity {
     index: 0,
-    name: "tsx",
-    graph_name: "typescript",
+    key: "tsx",
+    name: "typescript",
     is_code: true,
-    family: FamilyIdentity { index: 0, name: "typescript", is_resolved: true },
+    family: FamilyIdentity { index: 0, key: "typescript", is_resolved: true },
 };
 
 pub fn file(path: &str, role: Role, symbols: &[(&str, SymbolKind, usize)]) -> SourceFile {

@@ -150,8 +150,8 @@ inventory::submit!(LanguageList(&IDENTITIES));
 const fn identity(at: usize) -> LanguageIdentity {
     let LanguageSpec { name, graph_name, is_code, family, .. } = *LIST[at];
     let FamilySpec { name: family, is_resolved, .. } = *family;
-    let family = FamilyIdentity { index: position(family), name: family, is_resolved };
-    LanguageIdentity { index: at as u8, name, graph_name, is_code, family }
+    let family = FamilyIdentity { index: position(family), key: family, is_resolved };
+    LanguageIdentity { index: at as u8, key: name, name: graph_name, is_code, family }
 }
 
 const fn position(name: &str) -> u8 {

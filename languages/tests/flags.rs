@@ -63,8 +63,8 @@ fn cpp_overrides_follow_the_name() {
 
 #[test]
 fn typescript() {
-    let source = "declare const a: string;\nclass B { protected override c() {} d(@Inject() e: E) {} f(g = 'a@b') {} }";
-    check("typescript", source, "a:ambient c:override+protected d:decorated_parameter");
+    let source = "declare const a: string;\ndeclare interface I {}\nexport declare class K {}\nclass B { protected override c() {} d(@Inject() e: E) {} f(g = 'a@b') {} }";
+    check("typescript", source, "a:ambient I:ambient c:override+protected d:decorated_parameter");
 }
 
 #[test]

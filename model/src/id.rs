@@ -59,10 +59,10 @@ mod tests {
 
     static LANGUAGE: LanguageIdentity = LanguageIdentity {
         index: 0,
+        key: "any",
         name: "any",
-        graph_name: "any",
         is_code: true,
-        family: FamilyIdentity { index: 0, name: "any", is_resolved: true },
+        family: FamilyIdentity { index: 0, key: "any", is_resolved: true },
     };
 
     #[test]

@@ -21,8 +21,10 @@ pub struct Family(&'static FamilyIdentity);
 pub struct LanguageIdentity {
     /// Its position in the list of languages.
     pub index: u8,
+    /// As options and stored data spell it.
+    pub key: &'static str,
+    /// As the graph spells it.
     pub name: &'static str,
-    pub graph_name: &'static str,
     pub is_code: bool,
     pub family: FamilyIdentity,
 }
@@ -31,7 +33,7 @@ pub struct LanguageIdentity {
 pub struct FamilyIdentity {
     /// The position of the language that it is named after.
     pub index: u8,
-    pub name: &'static str,
+    pub key: &'static str,
     pub is_resolved: bool,
 }
 
@@ -51,7 +53,7 @@ impl Language {
 
     /// The `language` property in the graph, where a dialect counts as its language.
     pub fn name(self) -> &'static str {
-        self.0.graph_name
+        self.0.name
     }
 
     /// Whether it is for programs, rather than for documents or data.
@@ -98,7 +100,7 @@ macro_rules! handle {
             }
 
             pub fn as_str(self) -> &'static str {
-                self.0.name
+                self.0.key
             }
 
             pub fn parse(text: &str) -> Option<Self> {

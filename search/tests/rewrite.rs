@@ -8,16 +8,8 @@ use kg_model::Language;
 use kg_search::structural::{Obstacle, Structure};
 use tree_sitter::{Node, Parser};
 
-const BASH: Language = named("bash");
 const C: Language = named("c");
-const CSHARP: Language = named("csharp");
-const CPP: Language = named("cpp");
-const CUDA: Language = named("cuda");
-const DART: Language = named("dart");
-const ELIXIR: Language = named("elixir");
-const GLSL: Language = named("glsl");
 const GO: Language = named("go");
-const HCL: Language = named("hcl");
 const JAVA: Language = named("java");
 const JAVASCRIPT: Language = named("javascript");
 const KOTLIN: Language = named("kotlin");
@@ -26,9 +18,6 @@ const PHP: Language = named("php");
 const PYTHON: Language = named("python");
 const RUBY: Language = named("ruby");
 const RUST: Language = named("rust");
-const SCALA: Language = named("scala");
-const SWIFT: Language = named("swift");
-const TSX: Language = named("tsx");
 const TYPESCRIPT: Language = named("typescript");
 
 fn structure(language: Language, rule: &str) -> Result<Structure, String> {
@@ -317,56 +306,56 @@ fn a_misspelt_hole_is_refused() {
 
 /// Code with odd layout, comments, modifiers, trailing commas and strings of several lines.
 fn sample(language: Language) -> &'static str {
-    match language {
-        BASH => {
+    match language.as_str() {
+        "bash" => {
             "f() {\n  echo  \"a\nb\" $x # c\n  if  [ -f a ]; then g  1 \\\n 2; else h; fi\n}\nfor i in 1  2; do f \"$i\" | sort; done\n"
         }
-        C | CPP | CUDA | GLSL => {
+        "c" | "cpp" | "cuda" | "glsl" => {
             "static int f(int a, /* c */ int b) {\n\tif (a)  return g( a, // d\n\t\tb );\n\telse { int x = a+b, y = 2; }\n\twhile (a < b) a = h(a , g(b, 1));\n\treturn h(a, b);\n}\n"
         }
-        CSHARP => {
+        "csharp" => {
             "class A {\n  [B] public static async Task<int> F(int a, /* c */ int b) {\n    if (a>b) return await G( a, // d\n      @\"x\ny\" ); else { var z = new[] { 1, 2, }; }\n    return a?.H(b) ?? G(a, b);\n  }\n}\n"
         }
-        DART => {
+        "dart" => {
             "class A {\n  static Future<int> f(int a, /* c */ int b,) async {\n    if (a>b) return g( a, // d\n      '''x\ny''', ); else { var z = [1, 2,]; }\n    return a + g(a, b);\n  }\n}\n"
         }
-        ELIXIR => {
+        "elixir" => {
             "defmodule A do\n  def f(a,  b) do\n    g( a, # d\n      \"\"\"\n      x\n      \"\"\" )\n    [1, 2,] |> h(b)\n    if a>b, do: g(a, b), else: 2\n  end\nend\n"
         }
-        GO => {
+        "go" => {
             "package a\n\nfunc (r *R) f(a int, /* c */ b int) int {\n\tif x := 1; a>b {\n\t\treturn g( a, // d\n\t\t\t`x\ny`,\n\t\t)\n\t} else {\n\t\tz := []int{1, 2,}\n\t}\n\treturn r.h(a, g(a, b))\n}\n"
         }
-        HCL => {
+        "hcl" => {
             "resource \"a\"  \"b\" {\n  x = f( 1, # d\n    2, )\n  y = [1, /* c */ 2,]\n  z = <<E\n a\nE\n  w = a>b ? f(3, 4) : { k = 1 }\n}\n"
         }
-        JAVA => {
+        "java" => {
             "class A {\n  @B public static <T> int f(int a, /* c */ final int b) throws E {\n    if (a>b) return g( a, // d\n      \"\"\"\n x\"\"\" ); else { int[] z = {1, 2,}; }\n    return this.<T>h(a).i(g(a, b));\n  }\n}\n"
         }
-        JAVASCRIPT | TYPESCRIPT | TSX => {
+        "javascript" | "typescript" | "tsx" => {
             "export async function* f(a, /* c */ b,) {\n  if (a>b) return g( a, // d\n    `x\n${ b }y`, ); else { var z = [1, , 2,], y = {a, b,} }\n  return a?.h(b) ?? g?.(a, b)\n}\nclass A { static async m() { g(1, 'a\\nb'); } }\n"
         }
-        KOTLIN => {
+        "kotlin" => {
             "class A {\n  @B private suspend fun f(a: Int, /* c */ b: Int,): Int {\n    if (a>b) return g( a, // d\n      \"\"\"x\ny\"\"\", ) else { val z = h(1); h(2) { it } }\n    return a?.h(b) ?: g(a, b)\n  }\n}\n"
         }
-        LUA => {
+        "lua" => {
             "local function f(a, --[[ c ]] b)\n  if a>b then return g( a, -- d\n    [[x\ny]] ) else local z = {1, 2,}; end\n  return a:h(g(a, b))\nend\n"
         }
-        PHP => {
+        "php" => {
             "<?php\nclass A {\n  #[B] public static function f($a, /* c */ &$b,): int {\n    IF ($a>$b) return g( $a, // d\n      \"x\ny\", ); else { $z = [1, 2,]; }\n    if ($a) return $a?->h(g($a, $b));\n  }\n}\n"
         }
-        PYTHON => {
+        "python" => {
             "@d\nasync def f(a,  b,) -> int:\n    # c\n    if a>b:\n        return g( a, # d\n            '''x\ny''', )\n    else:\n        z = [1, 2,]; y = a + \\\n  b\n    return a.h(g(a, b), k=f'{a}\\n')\n"
         }
-        RUBY => {
+        "ruby" => {
             "class A\n  def self.f(a,  b)\n    if a>b then g( a, # d\n      \"x\ny\", ) else z = [1, 2,] end\n    a&.h(g(a, b)) { |x| x }\n    g <<~E, 1\n      x\n    E\n  end\nend\n"
         }
-        RUST => {
+        "rust" => {
             "#[b]\npub async fn f<T>(a: i32, /* c */ mut b: i32,) -> i32 {\n    /// e\n    if a>b { return g( a, // d\n        \"x\ny\", ); } else { let z = vec![1, 2,]; }\n    match a { 1 => g(a, b), _ => a.h::<T>(b)?, }\n}\n"
         }
-        SCALA => {
+        "scala" => {
             "object A {\n  @b private def f(a: Int, /* c */ b: Int): Int = {\n    if (a>b) g( a, // d\n      \"\"\"x\ny\"\"\" ) else { val z = h(1); h(2) }\n    a.h(g(a, b))\n  }\n}\n"
         }
-        SWIFT => {
+        "swift" => {
             "class A {\n  @b static func f(a: Int, /* c */ b: Int) async -> Int {\n    if a>b { return g( a, // d\n      \"\"\"\n x\n \"\"\" ) } else { let z = [1, 2,]; h(2) { 1 } }\n    return a?.h(b) ?? g(a, b)\n  }\n}\n"
         }
         _ => panic!("{language:?} needs a sample"),

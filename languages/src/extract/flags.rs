@@ -22,10 +22,6 @@ impl<'t> Declaration<'t> {
         flags.map(|(_, flag)| *flag).collect()
     }
 
-    pub fn starts_with(self, keyword: &str) -> bool {
-        self.has_word_at(self.signature_start, keyword)
-    }
-
     /// Reads the source, since the token of a respelled keyword is shorter than its word.
     fn has_word_at(self, at: u32, word: &str) -> bool {
         let rest = self.node.tree.source.get(at as usize..).and_then(|it| it.strip_prefix(word));

@@ -12,7 +12,7 @@ use crate::spec::WordSyntax;
 pub(super) const PATHS: PathConventions = PathConventions {
     is_test: |stem, _| ends_with_any(stem, &["Test", "Tests"]),
     is_config: |stem| stem.ends_with(".gradle"),
-    source_set: source_set,
+    source_set,
 };
 
 pub(super) const WORDS: WordSyntax = WordSyntax {

@@ -31,7 +31,7 @@ pub(super) static DEAD_CODE: DeadCode = DeadCode {
     has_declaration_expressions: false,
     has_global_blocks: false,
     allows_redeclaration: false,
-    is_part: is_part,
+    is_part,
     is_called_from_outside: |_| false,
     inherits_members: true,
     overrides_private_members: false,

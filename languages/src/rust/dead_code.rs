@@ -22,7 +22,7 @@ pub(super) static DEAD_CODE: DeadCode = DeadCode {
     is_public_api: |symbol, _| symbol.kind == SymbolKind::Macro && symbol.is_exported(),
     offered: Offered::Nothing,
     reexports_from_inline_modules: true,
-    is_inline: is_inline,
+    is_inline,
     initialisers_run: false,
     has_declaration_expressions: false,
     has_global_blocks: false,

@@ -61,8 +61,7 @@ pub(crate) fn flags(declaration: Declaration<'_>, kind: SymbolKind) -> Flags {
         ("abstract", Flag::Abstract),
         ("override", Flag::Override),
     ]);
-    flags
-        .add_if(Flag::Ambient, declaration.starts_with("declare") && declaration.name != "declare");
+    flags.add_if(Flag::Ambient, declaration.first.is("ambient_declaration"));
     let is_decorated =
         kind.is_function() && declaration.tokens_after_name().any(|it| it.text() == "@");
     flags.add_if(Flag::DecoratedParameter, is_decorated);

@@ -7,7 +7,7 @@ pub(super) const TESTS: Tests = Tests {
     // Its tests are closures, and have no symbol.
     is_case: |_| false,
     is_collected: |_| false,
-    holds_tests: holds_tests,
+    holds_tests,
     runs_uncalled: is_runtime_called,
     registers_plain_functions: true,
     declarations_run: true,

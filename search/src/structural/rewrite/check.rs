@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use kg_languages::HasSpec;
 use kg_languages::rewriting::Flaw;
-use kg_model::Family;
 use tree_sitter::Node;
 
 use super::clash::{self, Moved};

@@ -1,7 +1,7 @@
 //! Code that the grammars accept in a place where a compiler refuses it, or reads it another way.
 
 use kg_languages::HasSpec;
-use kg_model::{Family, Language};
+use kg_model::Language;
 use tree_sitter::Node;
 
 use super::syntax;
