@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use kg_queries::{Answer, Error, ErrorKind, Format, Index, Options, Question};
+use kg_queries::{Index, Options, Question};
+use kg_reply::{Answer, Error, ErrorKind, Format};
 
 use crate::{output, progress};
 
@@ -33,9 +34,6 @@ pub enum OutputFormat {
     Text,
     Json,
     Schema,
-    // Runs the command, for the tests that write the schemas of the manual.
-    #[value(hide = true)]
-    DerivedSchema,
     Mermaid,
     Dot,
     Csv,
@@ -68,7 +66,7 @@ impl Globals {
     /// Prints the report on what `work` did.
     pub fn show<A: Answer>(&self, work: impl FnOnce() -> Result<A, Error>) -> anyhow::Result<()> {
         let format = self.report_format()?;
-        Ok(output::print(&kg_queries::show(&work()?, format)?)?)
+        Ok(output::print(&kg_reply::show(&work()?, format)?)?)
     }
 
     /// Refuses a picture before the work is done, rather than after.
@@ -83,9 +81,9 @@ impl Globals {
         let why = match self.format {
             OutputFormat::Text => return Ok(Format::Text),
             OutputFormat::Json => return Ok(Format::Json),
-            OutputFormat::Schema | OutputFormat::DerivedSchema => return Ok(Format::Schema),
             OutputFormat::Mermaid => return Ok(Format::Mermaid),
             OutputFormat::Dot => return Ok(Format::Dot),
+            OutputFormat::Schema => "a schema is printed in place of an answer",
             OutputFormat::Csv => "only `kg cypher` and `kg export` write CSV",
             OutputFormat::Parquet | OutputFormat::Neo4j => "only `kg export` writes that format",
             OutputFormat::Sarif | OutputFormat::Github => "only `kg check` prints that format",

@@ -5,7 +5,8 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use kg_queries::{Error, ErrorKind, Remote, with_route};
+use kg_queries::{Remote, with_route};
+use kg_reply::{Error, ErrorKind};
 use opentelemetry::trace::TracerProvider;
 use opentelemetry_http::{Bytes, HttpClient, HttpError, Request, Response};
 use opentelemetry_otlp::{SpanExporter, WithExportConfig, WithHttpConfig};

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use kg_queries::{Error, ErrorKind};
+use kg_reply::{Error, ErrorKind};
 
 use crate::globals::OutputFormat;
 
@@ -44,10 +44,8 @@ pub fn fail_to_parse(error: &clap::Error, format: OutputFormat) -> ExitCode {
 
 /// A script that asked for JSON gets it, whatever happens.
 fn finish(error: &Error, format: OutputFormat) -> ExitCode {
-    let _ = match format {
-        OutputFormat::Json => print(&error.to_json()),
-        OutputFormat::DerivedSchema => print(&error.to_schema()),
-        _ => Ok(()),
-    };
+    if format == OutputFormat::Json {
+        let _ = print(&error.to_json());
+    }
     ExitCode::from(ERROR_STATUS)
 }

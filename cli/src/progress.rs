@@ -6,7 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use kg_queries::{Context, Error, Index, Progress, describe_progress};
+use kg_queries::{Context, Index, Progress, describe_progress};
+use kg_reply::Error;
 
 const TICK: Duration = Duration::from_millis(100);
 const SPINNER: &str = "{spinner} {wide_msg}";

@@ -87,10 +87,7 @@ fn a_closed_pipe_ends_the_run_quietly() {
 }
 
 #[test]
-fn every_cypher_file_is_shipped_and_runs_as_pasted() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../queries/cypher"));
-    assert_eq!(folder.unwrap().count(), SHIPPED.len());
-
+fn every_shipped_query_runs_as_pasted() {
     let repo = Repo::new(FILES);
     let row =
         &repo.json(&["cypher", "MATCH (s:Symbol {name: 'two'}) RETURN s.key AS key"])["results"][0];
@@ -111,6 +108,13 @@ fn every_cypher_file_is_shipped_and_runs_as_pasted() {
         "min_lines=1",
         "min_complexity=1",
         "min_callees=1",
+        "depth=3",
+        "excluded=[]",
+        "by_folder=false",
+        "type_only=false",
+        "deferred=false",
+        "submodules=false",
+        "recursion=false",
     ];
     let mut args = vec!["cypher", "--format", "csv"];
     args.extend(parameters.into_iter().flat_map(|parameter| ["--param", parameter]));
@@ -122,7 +126,7 @@ fn every_cypher_file_is_shipped_and_runs_as_pasted() {
     for query in SHIPPED {
         assert!(query.question().ends_with(['?', '.']), "{}", query.name);
         let table = repo.run_with_input(&args, query.text).ok();
-        let finds_the_caller = ["callers", "walk_symbols"].contains(&query.name);
+        let finds_the_caller = ["callers", "impact"].contains(&query.name);
         assert!(!finds_the_caller || table.contains("app/a.py::one#function"), "{table}");
         assert!(!pairs_all_rows(query.text), "{}", query.name);
     }

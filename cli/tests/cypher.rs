@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use kg_queries::cypher::{EXAMPLES, description};
+use kg_queries::questions::cypher::{EXAMPLES, description};
 use serde_json::{Value, json};
 
 use crate::repo::Repo;
@@ -216,7 +216,7 @@ fn every_example_in_the_tool_description_and_the_manual_finds_rows() {
 fn the_manual_names_every_table_and_property() {
     let manual =
         fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/graph.md")).unwrap();
-    for table in kg_queries::cypher::schema::TABLES {
+    for table in kg_queries::questions::cypher::schema::TABLES {
         let properties = table.properties().map(|property| property.name);
         for name in properties.chain([table.name]) {
             assert!(manual.contains(&format!("`{name}`")), "{name}");

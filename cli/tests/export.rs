@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 
-use kg_queries::cypher::schema::TABLES;
+use kg_queries::questions::cypher::schema::TABLES;
 use parquet::file::reader::SerializedFileReader;
 
 use crate::repo::Repo;

@@ -182,3 +182,32 @@ fn a_hub_with_10000_callers_stays_within_its_budget() {
     assert_eq!(text.matches(" calls hub ").count(), text.matches(": hub.hub()").count());
     assert!(json.len() <= 24_000 && text.len() <= 24_000);
 }
+
+#[test]
+fn a_change_goes_on_through_a_function_that_also_imports_it() {
+    let repo = Repo::new(
+        "=== a.py\ndef rate(): ...\ndef vat(): rate()\n\
+         === b.py\ndef late():\n    from a import rate, vat\n    vat()\ndef main(): late()",
+    );
+    assert_eq!(reached(&repo, &["rate"]), ["1 vat", "1 late", "2 main"]);
+}
+
+#[test]
+fn a_base_method_that_is_also_reached_by_a_call_reaches_the_overrides_that_call_super() {
+    let repo = Repo::new(
+        "=== a.py\nclass Base:\n    def run(self): fallback()\n\
+         class Quick(Base):\n    def run(self): ...\n\
+         class Logged(Base):\n    def run(self): super().run()\n\
+         def fallback(): Quick().run()",
+    );
+    assert_eq!(reached(&repo, &["Quick.run"]), ["1 Base.run", "1 fallback", "3 Logged.run"]);
+}
+
+#[test]
+fn a_change_too_large_for_the_path_query_has_the_same_dependents() {
+    let repo = Repo::new(STORES);
+    let small = reached(&repo, &["Disk.save"]);
+    repo.write("idle.py", String::from_iter((0..300).map(|at| format!("def idle_{at}(): ...\n"))));
+    assert_eq!(reached(&repo, &["Disk.save", "idle.py"]), small);
+    assert!(!repo.ok(&["impact", "idle.py", "--explain"]).contains("impact.cypher"));
+}

@@ -100,7 +100,7 @@ fn explain_gives_the_chain_of_witnesses_and_the_refuted_guess() {
     let Some(repo) = imported() else { return };
     let explained = |args: &[&str]| {
         let text = repo.ok(&[args, &["--explain"]].concat());
-        text[..text.find(&format!("{}.cypher", args[0])).unwrap()].to_owned()
+        text[..text.find("how this was answered").unwrap()].to_owned()
     };
     expect![[r#"
         callers of Disc.area  shapes.ts:2

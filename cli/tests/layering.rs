@@ -6,47 +6,25 @@ use serde_json::Value;
 
 use crate::repo::{Run, column};
 
-/// Each crate, and the crates of this workspace that it may use outside its tests.
-const MAY_USE: &[(&str, &[&str])] = &[
-    ("kg-model", &[]),
-    ("kg-languages", &["kg-model"]),
-    ("kg-ingest", &["kg-model", "kg-languages"]),
-    ("kg-resolvers", &["kg-model", "kg-languages"]),
-    ("cmake", &[]),
-    ("kg-graph", &["kg-model", "cmake"]),
-    ("kg-search", &["kg-model", "kg-languages", "kg-ingest"]),
-    (
-        "kg-project",
-        &["kg-model", "kg-languages", "kg-ingest", "kg-resolvers", "kg-graph", "kg-search"],
-    ),
-    (
-        "kg-queries",
-        &[
-            "kg-model",
-            "kg-languages",
-            "kg-ingest",
-            "kg-resolvers",
-            "kg-graph",
-            "kg-search",
-            "kg-project",
-        ],
-    ),
-    ("kg-mcp", &["kg-queries"]),
-    ("kg-report", &["kg-queries"]),
-    ("kg", &["kg-languages", "kg-queries", "kg-mcp", "kg-report"]),
-    ("gold-corpus", &["kg-model", "kg-languages", "kg-ingest", "kg-resolvers"]),
-    (
-        "kg-fuzz",
-        &[
-            "kg-model",
-            "kg-languages",
-            "kg-ingest",
-            "kg-resolvers",
-            "kg-graph",
-            "kg-project",
-            "kg-queries",
-        ],
-    ),
+/// Each crate, and the crates of this workspace that it may use outside its tests, without their `kg-`.
+const MAY_USE: &[(&str, &str)] = &[
+    ("kg-model", ""),
+    ("kg-languages", "model"),
+    ("kg-ingest", "model languages"),
+    ("kg-resolvers", "model languages"),
+    ("cmake", ""),
+    ("kg-graph", "model languages cmake"),
+    ("kg-search", "model languages ingest"),
+    ("kg-project", "model languages ingest resolvers graph search"),
+    ("kg-reply", "model graph search project"),
+    ("kg-queries", "model languages resolvers graph search project reply"),
+    ("kg-service", "model languages resolvers graph project reply queries"),
+    ("kg-actions", "model languages resolvers graph search project reply queries service"),
+    ("kg-mcp", "reply queries service actions"),
+    ("kg-report", "project reply queries"),
+    ("kg", "languages project reply queries service actions mcp report"),
+    ("gold-corpus", "model languages ingest resolvers"),
+    ("kg-fuzz", "model languages ingest resolvers graph project reply queries"),
 ];
 
 /// Libraries that one crate hides from all the others that are shipped.
@@ -76,7 +54,8 @@ fn each_crate_uses_only_the_layers_below_it() {
             if !members.iter().any(|member| member == used) {
                 continue;
             }
-            assert!(dependency["kind"] == "dev" || allowed.contains(&used), "{user} uses {used}");
+            let is_allowed = allowed.split(' ').any(|it| it == used.trim_start_matches("kg-"));
+            assert!(dependency["kind"] == "dev" || is_allowed, "{user} uses {used}");
             let waits = WITHOUT_ENGINE.contains(&user) && !WITHOUT_ENGINE.contains(&used);
             assert!(!waits, "{user} needs the engine through {used}");
         }

@@ -18,6 +18,7 @@ mod cypher_console;
 mod dead_code;
 #[cfg(unix)]
 mod evidence;
+mod explain;
 mod explore;
 mod export;
 mod freshness;

@@ -65,8 +65,8 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("deps", &["deps", "shop/tax.py"]),
     ("path", &["path", "main", "parse"]),
     ("impact", &["impact", "parse"]),
-    ("impact-diff", &["impact", "--diff=HEAD~1"]),
-    ("impact-diff-tests", &["impact", "--diff=HEAD~1", "--tests"]),
+    ("impact", &["impact", "--diff=HEAD~1"]),
+    ("impact-tests", &["impact", "--diff=HEAD~1", "--tests"]),
     ("impact-tests", &["impact", "parse", "--tests"]),
     ("changes", &["changes", "HEAD~1"]),
     ("cycles", &["cycles"]),
@@ -86,7 +86,6 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("index-embed", &["index", "--no-embed"]),
     ("index-summaries", &["index", "--no-summaries"]),
     ("drop", &["import-scip", "--drop"]),
-    ("error", &["callers", "rate"]),
 ];
 
 fn project() -> PathBuf {
@@ -122,17 +121,15 @@ fn shop() -> Repo {
 /// Also checks the answer of `command` against it.
 #[track_caller]
 pub fn check_schema(repo: &Repo, name: &str, command: &[&str]) {
-    let [derived, printed, answer] =
-        ["derived-schema", "schema", "json"].map(|format| output(repo, command, format));
-    assert_eq!(answer.get("error").is_some(), name == "error", "{answer}");
+    let [schema, answer] = ["schema", "json"].map(|format| output(repo, command, format));
+    assert!(answer.get("error").is_none(), "{answer}");
+    check_stored(name, &schema);
+    check_fits(&answer, schema);
+}
+
+fn check_stored(name: &str, schema: &Value) {
     expect_file![project().join(format!("docs/reference/schemas/{name}.json"))]
-        .assert_eq(&format!("{derived:#}\n"));
-    check_fits(&answer, derived.clone());
-    // The binary has the schemas of the time when it was built.
-    if !matches!(name, "error" | "index-unfinished") && std::env::var("UPDATE_EXPECT").is_err() {
-        assert_eq!(printed, derived, "{name}");
-        check_fits(&answer, printed);
-    }
+        .assert_eq(&format!("{schema:#}\n"));
 }
 
 fn output(repo: &Repo, command: &[&str], format: &str) -> Value {
@@ -141,6 +138,11 @@ fn output(repo: &Repo, command: &[&str], format: &str) -> Value {
 
 #[track_caller]
 fn check_fits(answer: &Value, schema: Value) {
+    // A schema allows other fields, so that of another answer could fit too.
+    let forms = schema["anyOf"].as_array().map_or(std::slice::from_ref(&schema), Vec::as_slice);
+    for field in answer.as_object().unwrap().keys() {
+        assert!(forms.iter().any(|form| form["properties"].get(field).is_some()), "{field}");
+    }
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
     compiler.add_resource("urn:answer", schema).unwrap();
     let compiled = compiler.compile("urn:answer", &mut schemas).unwrap();
@@ -151,6 +153,9 @@ fn check_fits(answer: &Value, schema: Value) {
 fn the_schemas_are_current_and_real_answers_fit_them() {
     let repo = shop();
     ANSWERS.iter().for_each(|(name, command)| check_schema(&repo, name, command));
+    let error = kg_reply::Error::shape().to_schema();
+    check_stored("error", &error);
+    check_fits(&output(&repo, &["callers", "rate"], "json"), error);
     if let Some(repo) = crate::import_scip::indexed() {
         check_schema(&repo, "import-scip", &["import-scip", crate::import_scip::INDEX]);
     }
@@ -160,7 +165,7 @@ fn the_schemas_are_current_and_real_answers_fit_them() {
 fn the_schemas_of_an_index_that_is_cut_short_or_that_runs_indexers_are_current() {
     let repo = Repo::new(crate::import_scip::SHAPES);
     let cut_short = ["index", "--max-seconds=0.000001"];
-    check_schema(&repo, "index-unfinished", &cut_short);
+    check_schema(&repo, "index-max-seconds", &cut_short);
     for answer in [repo.json(&cut_short), repo.json(&["index", "--max-seconds=600"])] {
         check_fits(&answer, output(&repo, &cut_short, "schema"));
     }
@@ -172,7 +177,8 @@ fn the_schemas_of_an_index_that_is_cut_short_or_that_runs_indexers_are_current()
 #[test]
 fn a_flag_that_adds_a_field_adds_it_to_the_schema() {
     let (repo, command) = (shop(), ["refs", "parse", "--explain"]);
-    assert_eq!(output(&repo, &command, "schema"), output(&repo, &command, "derived-schema"));
+    check_fits(&output(&repo, &command, "json"), output(&repo, &command, "schema"));
+    assert!(output(&repo, &command[..2], "schema")["properties"]["cypher"].is_null());
 }
 
 #[test]

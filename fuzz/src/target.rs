@@ -1,6 +1,8 @@
 //! Any text is a target, or gets an error that blames the text.
 
-use kg_queries::{Context, ErrorKind, Format, Index, ReadRequest};
+use kg_queries::questions::read::ReadRequest;
+use kg_queries::{Context, Index};
+use kg_reply::{ErrorKind, Format};
 use serde_json::json;
 
 use crate::checkout::Checkout;

@@ -11,6 +11,7 @@ mod pagerank;
 mod query;
 pub mod schema;
 mod snapshot;
+pub mod worker;
 
 pub use error::{Error, QueryError, QueryErrorKind};
 pub use load::{Counts, Groundwork};

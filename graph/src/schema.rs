@@ -2,7 +2,7 @@
 
 use kg_model::liveness::{EntryReason, KeepReason};
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, ReferenceKind, Role, Rule, Rung, SymbolKind, UnresolvedReason,
+    DEFAULT_MIN_CONFIDENCE, Flag, ReferenceKind, Role, Rule, Rung, SymbolKind, UnresolvedReason,
 };
 
 use self::Type::{Bool, Float, Integer, Text, TextList};
@@ -20,6 +20,20 @@ pub const TABLES: &[Table] = &[
 /// Empty in the snapshot that indexing writes, and filled in a copy when a question needs them.
 pub const HISTORY: &[Table] = &[COMMIT, TOUCHED, CO_CHANGES];
 
+/// Names that stand for several kinds of edge in a pattern, as in `-[:ANY_USE]->`. kg's own queries
+/// use them, so that a new kind of edge is added here and not in each query.
+pub const EDGE_SETS: &[EdgeSet] = &[
+    EdgeSet { name: "ANY_USE", kinds: &[CALLS, REFERENCES] },
+    EdgeSet { name: "ANY_BASE", kinds: &[EXTENDS, IMPLEMENTS] },
+    EdgeSet { name: "ANY_INHERITANCE", kinds: &[EXTENDS, IMPLEMENTS, OVERRIDES] },
+    EdgeSet { name: "ANY_DISPATCH", kinds: &[DISPATCHES] },
+    EdgeSet {
+        name: "ANY_DEPENDENCY",
+        kinds: &[CALLS, REFERENCES, EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS],
+    },
+    EdgeSet { name: "ANY_KEEPER", kinds: &[ENTRY, KEEPS] },
+];
+
 /// The primary key of every node: a hash of its first property.
 pub const KEY: Property = property("key", Integer);
 
@@ -33,6 +47,13 @@ pub struct Table {
     pub ends: &'static [(&'static str, &'static str)],
     own: &'static [Property],
     has_evidence: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct EdgeSet {
+    pub name: &'static str,
+    /// The set also has the guesses of each.
+    kinds: &'static [Table],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +77,10 @@ pub enum Type {
 /// Labels are matched without regard to letter case, as the engine does.
 pub fn table(name: &str) -> Option<&'static Table> {
     TABLES.iter().find(|table| table.name.eq_ignore_ascii_case(name))
+}
+
+pub fn edge_set(name: &str) -> Option<&'static EdgeSet> {
+    EDGE_SETS.iter().find(|set| set.name.eq_ignore_ascii_case(name))
 }
 
 /// `CALLS` for `MAY_CALL`, and so on. Any other label stays as it is.
@@ -90,6 +115,11 @@ pub fn describe() -> String {
     lines.push(format!("guesses: edges with a confidence under {DEFAULT_MIN_CONFIDENCE}"));
     for table in TABLES.iter().filter(|table| table.holds_guesses()) {
         lines.push(format!("  {}  with the properties of {}", table.pattern(), table.sure_name));
+    }
+    lines.push("\nsets of edges, each with their guesses".to_owned());
+    for EdgeSet { name, kinds } in EDGE_SETS {
+        let kinds = Vec::from_iter(kinds.iter().map(|kind| kind.name));
+        lines.push(format!("  {name:<17} {}", kinds.join("|")));
     }
     lines.push("\nevidence".to_owned());
     lines.extend(EVIDENCE.iter().map(Property::line));
@@ -173,6 +203,12 @@ impl Table {
     }
 }
 
+impl EdgeSet {
+    pub fn tables(&self) -> impl Iterator<Item = &'static Table> {
+        TABLES.iter().filter(|table| self.kinds.iter().any(|kind| kind.name == table.sure_name))
+    }
+}
+
 impl Property {
     fn line(&self) -> String {
         let line =
@@ -223,6 +259,8 @@ pub(crate) const FILE: Table = node(
         property("language", Text),
         one_of!("role", Role),
         property("lines", Integer),
+        property("folder", Text),
+        property("holds_tests", Bool),
     ],
 );
 pub(crate) const SYMBOL: Table = node(
@@ -246,6 +284,8 @@ pub(crate) const SYMBOL: Table = node(
         property("complexity", Integer),
         property("is_declaration", Bool),
         property("pagerank", Float),
+        Property { ty: TextList, ..one_of!("flags", Flag) },
+        property("fixtures", TextList),
     ],
 );
 pub(crate) const PACKAGE: Table =
@@ -267,19 +307,27 @@ pub(crate) const ROOT: Table = node("Root", "where reachability starts", &[prope
 pub(crate) const MENTION: Table =
     node("Mention", "a name that is used without a known target", &[property("id", Text)]);
 
-pub(crate) const CONTAINS: Table =
+pub const CONTAINS: Table =
     edge("CONTAINS", "nesting", &[("File", "Symbol"), ("Symbol", "Symbol")], &[]);
 pub(crate) const IMPORTS: Table = Table {
     ends: &[("File", "File"), ("File", "Package")],
-    ..link("IMPORTS", "an import", &[property("type_only", Bool), property("deferred", Bool)])
+    ..link(
+        "IMPORTS",
+        "an import",
+        &[property("type_only", Bool), property("deferred", Bool), property("nested", Bool)],
+    )
 };
-const CALLS: Table = link("CALLS", "one per call site", &[]);
-const REFERENCES: Table = link("REFERENCES", "any other use", &[one_of!("kind", ReferenceKind)]);
-const EXTENDS: Table = link("EXTENDS", "a type to its base", &[]);
-const IMPLEMENTS: Table = link("IMPLEMENTS", "a type to its interface or trait", &[]);
-const OVERRIDES: Table = link("OVERRIDES", "a method to the one it overrides or implements", &[]);
-pub(crate) const DISPATCHES: Table = link("DISPATCHES", "OVERRIDES reversed", &[]);
-const LOADS: Table = link("LOADS", "a module to one that its imports run", &[]);
+/// Whether a change passes along the edge wherever a path comes from. `load/propagation.rs` decides.
+const PROPAGATES: Property = property("propagates", Bool);
+const CALLS: Table = link("CALLS", "one per call site", &[PROPAGATES]);
+const REFERENCES: Table =
+    link("REFERENCES", "any other use", &[one_of!("kind", ReferenceKind), PROPAGATES]);
+const EXTENDS: Table = link("EXTENDS", "a type to its base", &[PROPAGATES]);
+const IMPLEMENTS: Table = link("IMPLEMENTS", "a type to its interface or trait", &[PROPAGATES]);
+const OVERRIDES: Table =
+    link("OVERRIDES", "a method to the one it overrides or implements", &[PROPAGATES]);
+pub(crate) const DISPATCHES: Table = link("DISPATCHES", "OVERRIDES reversed", &[PROPAGATES]);
+const LOADS: Table = link("LOADS", "a module to one that its imports run", &[PROPAGATES]);
 pub(crate) const UNRESOLVED: Table = edge(
     "UNRESOLVED",
     "a call site with no known target",

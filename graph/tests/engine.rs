@@ -113,12 +113,44 @@ fn dependent_keys() {
 fn in_with_nulls() {
     let rows = Graph::shop().rows("UNWIND [1, 2, null] AS n RETURN n IN [1, null], n IN []");
     assert_eq!(rows, json!([[true, false], [null, false], [null, false]]));
+    let named = "MATCH (s:Symbol) WHERE s.name IN $names RETURN count(*)";
+    let mut names = ["", "a", "step_number_1", "step_number_10", "step_number_1x", "é"];
+    for _ in ["sorted", "not sorted"] {
+        assert_eq!(chain().rows_with(named, json!({"names": names})).unwrap(), json!([[3]]));
+        names.swap(1, 3);
+    }
 }
 
 #[test]
 fn index_out_of_range() {
     let rows = Graph::shop().rows("UNWIND [[], [7]] AS list RETURN list[0], list[-1], list[-2]");
     assert_eq!(rows, json!([[null, null, null], [7, 7, null]]));
+}
+
+#[test]
+fn key_lists() {
+    let graph = chain();
+    let key = |step: usize| kg_model::node_key(&format!("steps::step_number_{step}#function"));
+    let lines =
+        "MATCH (s:Symbol) WHERE s.key IN $keys AND s.line > 0 RETURN s.line ORDER BY s.line";
+    let few = json!({"keys": [key(4500), 7, null, key(3), key(4500)]});
+    assert_eq!(graph.rows_with(lines, few.clone()).unwrap(), json!([[5], [4502]]));
+    let plan = graph.rows_with(&format!("PROFILE {lines}"), few).unwrap().to_string();
+    let counts = plan.split("NumOutputTuples: ").skip(1).filter_map(|it| it.split(' ').next());
+    // The engine reads whole batches, and none of these keys is in the second.
+    let most_read = counts.map(|count| count.parse::<usize>().unwrap()).max();
+    assert_eq!(most_read, Some(STEPS + 6 - 2048), "{plan}");
+
+    let mut many = Vec::from_iter((0..STEPS).step_by(2).map(key));
+    many.sort_unstable();
+    for (test, count) in [("s.key IN $keys", 2500), ("NOT s.key IN $keys", 2506)] {
+        let query = format!("MATCH (s:Symbol) WHERE {test} RETURN count(*)");
+        assert_eq!(graph.rows_with(&query, json!({"keys": many})).unwrap(), json!([[count]]));
+    }
+    let joined =
+        "MATCH (a:Symbol)-[:CALLS]->(b:Symbol) WHERE a.key IN $a AND b.key IN $b RETURN b.line";
+    let ends = json!({"a": [key(1), key(2500)], "b": [key(2), key(9)]});
+    assert_eq!(graph.rows_with(joined, ends).unwrap(), json!([[4]]));
 }
 
 #[test]

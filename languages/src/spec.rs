@@ -111,6 +111,11 @@ pub struct FilePatterns {
 }
 
 impl FilePatterns {
+    /// Whether the text of such a file may show it to be in another language.
+    pub fn may_be_overruled(&self) -> bool {
+        !matches!(self.by_text, ByText::Never)
+    }
+
     /// For a language that only its extensions show.
     pub(crate) const fn with_extensions(extensions: &'static [&'static str]) -> Self {
         Self {

@@ -1,6 +1,6 @@
 //! Makes a call's arguments fit its schema, where what was meant is clear.
 
-use kg_queries::{Error, ErrorKind};
+use kg_reply::{Error, ErrorKind};
 use rmcp::model::JsonObject;
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use kg_queries::Checkouts;
+use kg_service::Checkouts;
 use rmcp::model::{Resource, ResourceContents};
 use serde_json::json;
 
@@ -40,7 +40,7 @@ pub(crate) fn read(
 ) -> Option<ResourceContents> {
     let mime_type = list().into_iter().find(|resource| resource.uri == uri)?.mime_type?;
     let text = if uri == SCHEMA {
-        kg_queries::cypher::schema::describe()
+        kg_queries::questions::cypher::schema::describe()
     } else {
         let mut about = json!({
             "version": env!("CARGO_PKG_VERSION"),

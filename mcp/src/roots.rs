@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kg_queries::{BackgroundIndex, root_around};
+use kg_queries::root_around;
+use kg_service::BackgroundIndex;
 use rmcp::{Peer, RoleServer};
 use tokio::sync::Mutex;
 

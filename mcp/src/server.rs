@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kg_queries::{BackgroundIndex, Cancel, Checkouts, Format, Journal};
+use kg_queries::Cancel;
+use kg_reply::Format;
+use kg_service::{BackgroundIndex, Checkouts, Journal};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use axum::http::{HeaderMap, header};
-use kg_queries::{Error, ErrorKind};
+use kg_reply::{Error, ErrorKind};
 use subtle::ConstantTimeEq;
 
 const MIN_CHARACTERS: usize = 16;

@@ -1,9 +1,11 @@
 //! Which question each tool asks.
 
-use kg_queries::{
-    BackgroundIndex, BatchRequest, BlastRadiusRequest, Cancel, CyclesRequest, Error, ErrorKind,
-    Format, IndexRequest, Journal, OutlineRequest, Question, ReadRequest, RecapRequest,
-    RelationsRequest, StatusRequest,
+use kg_actions::SearchRequest;
+use kg_queries::questions::status::StatusRequest;
+use kg_queries::{Cancel, Question, Registry, questions};
+use kg_reply::{Error, ErrorKind, Format};
+use kg_service::{
+    BackgroundIndex, BatchRequest, IndexRequest, Journal, RecapRequest, RelationsRequest,
 };
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
@@ -15,7 +17,8 @@ use crate::{Offer, arguments};
 
 pub(crate) const PROJECT: &str = "project";
 const FORMAT: &str = "format";
-const DRAWN: [&str; 3] = ["relations", "blast_radius", "cycles"];
+/// An agent should reach for these first, so they lead the list.
+const FIRST: [&str; 5] = ["explore", "search", "outline", "read", "relations"];
 /// They are about other calls, so no batch holds them and no recap lists them.
 const ABOUT_CALLS: [&str; 3] = ["batch", "recap", "index"];
 
@@ -25,8 +28,9 @@ pub(crate) struct Tools {
 }
 
 pub(crate) struct Tool {
-    name: &'static str,
+    name: String,
     schema: Schema,
+    draws: bool,
     handler: Box<Handler>,
 }
 
@@ -49,22 +53,20 @@ pub fn listing() -> Value {
 
 impl Tools {
     pub fn new(Offer { all_tools, may_write, .. }: Offer, has_projects: bool) -> Self {
-        let mut tools = vec![
-            Tool::of::<kg_queries::ExploreRequest>("explore"),
-            Tool::of::<kg_queries::SearchRequest>("search"),
-            Tool::of::<OutlineRequest>("outline"),
-            Tool::of::<ReadRequest>("read"),
-            Tool::of::<RelationsRequest>("relations"),
-            Tool::of::<BlastRadiusRequest>("blast_radius"),
-            Tool::of::<CyclesRequest>("cycles"),
-            Tool::of::<kg_queries::DeadCodeRequest>("dead_code"),
-            Tool::of::<kg_queries::HotspotsRequest>("hotspots"),
-            Tool::of::<kg_queries::MetricsRequest>("metrics"),
-            Tool::of::<kg_queries::cypher::CypherRequest>("cypher"),
+        let mut all = Self { tools: Vec::new(), may_write };
+        questions::register(&mut all);
+        all.tool::<SearchRequest>("search");
+        let tools = &mut all.tools;
+        tools.extend([
+            Tool::new("relations", |call, it: RelationsRequest| {
+                call.ask(&it.served_by(call.index))
+            })
+            .drawing(RelationsRequest::HAS_PICTURE),
             Tool::new("status", |call, it: StatusRequest| {
                 call.index.status(&it, call.format, call.cancel)
             }),
-        ];
+        ]);
+        tools.sort_by_key(|tool| FIRST.iter().take_while(|&&name| name != tool.name).count());
         if all_tools {
             tools.extend([
                 Tool::new("batch", batch),
@@ -76,23 +78,22 @@ impl Tools {
                 }),
             ]);
         }
-        for Tool { name, schema, .. } in &mut tools {
-            let formats = ["text", "json"]
-                .into_iter()
-                .chain(DRAWN.contains(name).then_some(["mermaid", "dot"]).into_iter().flatten());
+        for Tool { schema, draws, .. } in tools {
+            let pictures = draws.then_some(["mermaid", "dot"]);
+            let formats = ["text", "json"].into_iter().chain(pictures.into_iter().flatten());
             schema.add(FORMAT, json!({"type": "string", "enum": Vec::from_iter(formats)}));
             if has_projects {
                 schema.add(PROJECT, json!({"type": "string"}));
             }
         }
-        Self { tools, may_write }
+        all
     }
 
     pub fn listing(&self) -> Vec<rmcp::model::Tool> {
         let listed = |Tool { name, schema, .. }: &Tool| {
             let writes =
-                self.may_write && (schema.properties.contains_key("write") || *name == "batch");
-            rmcp::model::Tool::new(*name, schema.description.clone(), schema.to_json())
+                self.may_write && (schema.properties.contains_key("write") || name == "batch");
+            rmcp::model::Tool::new(name.clone(), schema.description.clone(), schema.to_json())
                 .with_annotations(ToolAnnotations::new().read_only(!writes).open_world(false))
         };
         self.tools.iter().map(listed).collect()
@@ -100,27 +101,39 @@ impl Tools {
 
     pub fn find(&self, name: &str) -> Result<&Tool, Error> {
         self.tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
-            let names: Vec<_> = self.tools.iter().map(|tool| tool.name).collect();
+            let names: Vec<_> = self.tools.iter().map(|tool| tool.name.as_str()).collect();
             let message = format!("there is no tool `{name}`; the tools are {}", names.join(", "));
             Error::new(ErrorKind::BadRequest, message)
         })
     }
 }
 
+impl Registry for Tools {
+    fn tool<Q: Question>(&mut self, name: &str) {
+        let tool = Tool::new(name, |call, question: Q| call.ask(&question));
+        self.tools.push(tool.drawing(Q::HAS_PICTURE));
+    }
+}
+
 impl Tool {
-    fn of<Q: Question + 'static>(name: &'static str) -> Self {
-        Self::new(name, |call, question: Q| call.ask(&question))
+    fn drawing(self, draws: bool) -> Self {
+        Self { draws, ..self }
     }
 
     /// Takes its description and its arguments from the request type.
     fn new<R: DeserializeOwned + JsonSchema + 'static>(
-        name: &'static str,
+        name: &str,
         run: fn(Call, R) -> Result<String, Error>,
     ) -> Self {
         let handler = move |call: Call, arguments| {
             run(call, serde_json::from_value(arguments).map_err(bad_arguments)?)
         };
-        Self { name, schema: Schema::of::<R>(), handler: Box::new(handler) }
+        Self {
+            name: name.to_owned(),
+            schema: Schema::of::<R>(),
+            draws: false,
+            handler: Box::new(handler),
+        }
     }
 }
 

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::{FileFacts, RepoPath, Symbol};
+use crate::{FileFacts, RepoPath, Symbol, SymbolKind};
 
 /// The name of the symbol that stands for a file's top-level code.
 pub const MODULE_NAME: &str = "<module>";
@@ -45,6 +45,15 @@ fn numbered_ids(plain: &[String], symbols: &[Symbol]) -> Vec<(usize, String)> {
         }
     }
     numbered
+}
+
+/// The id of the symbol that stands for the top-level code of the file at `path`.
+pub fn module_id(path: &RepoPath) -> String {
+    format!("{path}::{MODULE_NAME}#{}", SymbolKind::Module)
+}
+
+pub fn module_key(path: &RepoPath) -> i64 {
+    node_key(&module_id(path))
 }
 
 /// The primary key of the node with this id, path or name. It is the same in every build.

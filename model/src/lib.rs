@@ -18,7 +18,7 @@ pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rule, Rung};
 pub use facts::{
     FileFacts, Flag, Flags, Name, Position, ReferenceKind, Symbol, SymbolIx, SymbolKind,
 };
-pub use id::{MODULE_NAME, node_key, symbol_ids};
+pub use id::{MODULE_NAME, module_id, module_key, node_key, symbol_ids};
 pub use language::{Family, FamilyIdentity, Language, LanguageIdentity, LanguageList};
 pub use layout::Layout;
 pub use links::{

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use kg_model::{FileFacts, RepoPath, Symbol, SymbolIx, symbol_ids};
+use kg_reply::Error;
+use kg_reply::listing::clipped;
 
-use crate::listing::clipped;
-use crate::{Context, Error};
+use crate::Context;
 
 /// A longer line is data, and could take a whole budget.
 const MAX_LINE_CHARS: usize = 2000;

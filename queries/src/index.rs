@@ -5,12 +5,14 @@ use std::time::Instant;
 
 use kg_project::config::Settings;
 use kg_project::{Home, LastIndex, Options, Origin, Progress, Project};
+use kg_reply::{Audience, Error};
 
-use crate::{Audience, Context, Error, Stopped};
+use crate::Context;
+use crate::questions::status::Stopped;
 
 /// The index of one checkout, for a caller that waits until it is fresh.
 #[derive(Clone, Debug)]
-pub struct Index(pub(crate) Arc<Project>);
+pub struct Index(Arc<Project>);
 
 impl Index {
     /// Without `root`, takes the enclosing git worktree, else the current folder.
@@ -24,6 +26,10 @@ impl Index {
         Ok(Origin::parse(url)
             .map(|origin| origin.fetch(&Home::locate(None)?, folder))
             .transpose()?)
+    }
+
+    pub fn project(&self) -> &Arc<Project> {
+        &self.0
     }
 
     pub fn root(&self) -> &Path {
@@ -60,7 +66,7 @@ impl Index {
         kg_project::watch(self.0.root(), poll, look);
     }
 
-    pub(crate) fn fresh(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<LastIndex, Error> {
+    pub fn fresh(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<LastIndex, Error> {
         let (snapshot, summary) = self.0.refresh(progress)?;
         Ok(LastIndex { snapshot, summary, changed: Vec::new() })
     }

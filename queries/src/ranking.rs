@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use kg_model::{RepoPath, Role};
+use kg_reply::listing::aligned;
+use kg_reply::{Answer, Bounds, Coverage, Error, Found, Outcome, Picture, Typed, record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::listing::aligned;
-use crate::reply::{Field, Picture, Typed};
+use crate::Context;
 use crate::scope::{PathFilter, Paths};
-use crate::{Answer, Bounds, Context, Coverage, Error, Fields, Found, Outcome};
 
 /// The tail of a ranking says little, so without any bound only its head is shown.
 const DEFAULT_LIMIT: usize = 20;
@@ -31,13 +31,13 @@ pub(crate) trait Ranked: Typed {
     }
 }
 
-pub(crate) struct Ranking<T> {
+pub struct Ranking<T, More = ()> {
     /// The lines above the table.
     pub heading: String,
     pub rows: Vec<T>,
     pub coverage: Coverage,
-    /// Further fields of the JSON envelope.
-    pub fields: Vec<(&'static str, Field)>,
+    /// A record with further fields for the JSON envelope.
+    pub more: More,
 }
 
 /// The symbol or the file that a line is about.
@@ -87,6 +87,7 @@ impl Selected<'_> {
         rows: &mut Vec<T>,
         item: impl Fn(&mut T) -> &mut Item,
     ) -> Result<Option<String>, Error> {
+        self.context.note_work("ranked the rows, and applied the path and role filters");
         let (mut lines, mut left_out) = (HashMap::new(), 0);
         for mut row in std::mem::take(rows) {
             let item = item(&mut row);
@@ -134,11 +135,15 @@ pub(crate) fn rounded(score: f64) -> f64 {
 
 impl<T> Ranking<T> {
     pub fn new(heading: String, rows: Vec<T>, warnings: impl IntoIterator<Item = String>) -> Self {
-        Self { heading, rows, coverage: Coverage::default().notes(warnings), fields: Vec::new() }
+        Self { heading, rows, coverage: Coverage::default().notes(warnings), more: () }
+    }
+
+    pub fn with<More>(self, more: More) -> Ranking<T, More> {
+        Ranking { heading: self.heading, rows: self.rows, coverage: self.coverage, more }
     }
 }
 
-impl<T: Ranked> Answer for Ranking<T> {
+impl<T: Ranked, More: Typed> Answer for Ranking<T, More> {
     fn entries(&self) -> usize {
         self.rows.len()
     }
@@ -161,10 +166,10 @@ impl<T: Ranked> Answer for Ranking<T> {
         T::picture(&self.rows[page])
     }
 
-    fn json(&self, page: Range<usize>) -> Fields {
-        let fields = Fields::results(&self.rows[page]);
-        self.fields
-            .iter()
-            .fold(fields, |fields, (name, value)| fields.with_field(name, value.clone()))
+    fn json(&self, page: Range<usize>) -> impl Typed {
+        record! {
+            results: &self.rows[page],
+            #[serde(flatten)] more: &self.more,
+        }
     }
 }

@@ -2,11 +2,12 @@
 
 use kg_model::RepoPath;
 use kg_project::PathPattern;
+use kg_reply::listing::counted;
+use kg_reply::{Error, ErrorKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::listing::counted;
-use crate::{Context, Error, ErrorKind};
+use crate::Context;
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize, JsonSchema)]
 pub(crate) struct PathFilter {

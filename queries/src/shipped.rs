@@ -1,4 +1,5 @@
-//! The `.cypher` files behind the questions.
+//! The `.cypher` files behind the questions. `build.rs` makes a constant of each, such as `CALLERS` for
+//! `callers.cypher`.
 
 /// A query that can be pasted into the console as it is.
 #[derive(Clone, Copy, Debug)]
@@ -16,76 +17,7 @@ impl ShippedQuery {
     }
 }
 
-macro_rules! shipped {
-    ($($constant:ident = $name:literal,)+) => {
-        /// Sorted by name.
-        pub const SHIPPED: &[ShippedQuery] = &[$($constant),+];
-
-        $(pub(crate) const $constant: ShippedQuery = ShippedQuery {
-            name: $name,
-            text: include_str!(concat!("../cypher/", $name, ".cypher")),
-        };)+
-    };
-}
-
-shipped! {
-    CALL_GRAPH = "call_graph",
-    CALLEES = "callees",
-    CALLER_COUNTS = "caller_counts",
-    CALLERS = "callers",
-    CALLS_AMONG = "calls_among",
-    CO_CHANGES = "co_changes",
-    COMMITS_SINCE = "commits_since",
-    COUPLING = "coupling",
-    DEAD_CODE = "dead_code",
-    DEAD_MEMBERS = "dead_members",
-    DECLARATIONS = "declarations",
-    DISPATCHED_CALLERS = "dispatched_callers",
-    ENTRY_COUNTS = "entry_counts",
-    ENTRY_POINTS = "entry_points",
-    EXTRACTION_CANDIDATES = "extraction_candidates",
-    FILE_USER_COUNTS = "file_user_counts",
-    FILE_USES = "file_uses",
-    FILES = "files",
-    HOTSPOT_FILES = "hotspot_files",
-    HOTSPOT_SYMBOLS = "hotspot_symbols",
-    IMPACT = "impact",
-    IMPORT_GRAPH = "import_graph",
-    IMPORTANCE = "importance",
-    IMPORTANCE_EDGES = "importance_edges",
-    IMPORTERS = "importers",
-    IMPORTS = "imports",
-    KEPT_BY = "kept_by",
-    MEMBERS = "members",
-    NAMES = "names",
-    NEXT_HOPS = "next_hops",
-    NEXT_HOPS_TO = "next_hops_to",
-    OTHER_USES = "other_uses",
-    OUTSIDE_CALLERS = "outside_callers",
-    SUBMODULES = "submodules",
-    OVERRIDERS = "overriders",
-    REFERENCE_KINDS = "reference_kinds",
-    REFERENCES = "references",
-    RELATED_BY_COMMITS = "related_by_commits",
-    RELATED_BY_USERS = "related_by_users",
-    RELATED_BY_USES = "related_by_uses",
-    RELATED_USERS = "related_users",
-    RELATED_USES = "related_uses",
-    STAND_INS = "stand_ins",
-    SUBTYPES = "subtypes",
-    SUPERTYPES = "supertypes",
-    SYMBOL = "symbol",
-    SYMBOL_COUNTS = "symbol_counts",
-    SYMBOLS_IN = "symbols_in",
-    SYMBOLS_NAMED = "symbols_named",
-    TYPES_USED = "types_used",
-    UNREACHED = "unreached",
-    UNRESOLVED_IN = "unresolved_in",
-    UNRESOLVED_NAMED = "unresolved_named",
-    WALK_SYMBOLS = "walk_symbols",
-    WALK_UNRESOLVED = "walk_unresolved",
-    WEAK_EDGES = "weak_edges",
-}
+include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
 #[cfg(test)]
 mod tests {

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::Path;
 
-use kg_queries::{Answer, Error, ErrorKind, Fields, Outcome, writer};
+use kg_project::writer;
+use kg_reply::{Answer, Error, ErrorKind, Outcome, Typed, record};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -70,7 +71,7 @@ impl Answer for Written {
         self.files[page].iter().map(line).collect()
     }
 
-    fn json(&self, page: Range<usize>) -> Fields {
-        Fields::results(&self.files[page])
+    fn json(&self, page: Range<usize>) -> impl Typed {
+        record! { results: &self.files[page] }
     }
 }

@@ -36,3 +36,4 @@ pub fn relink<'a>(
 ) -> Relinked<'a> {
     syntax::relink(files, layout, contents, last)
 }
+pub use reach::Reach;

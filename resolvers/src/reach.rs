@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// What decides whether a word in some setting could mean a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Reach {
+pub struct Reach {
     family: Family,
     is_data: bool,
     is_type: bool,

@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use kg_queries::CheckRequest;
+use kg_queries::questions::check::CheckRequest;
 
 use crate::globals::{Globals, OutputFormat};
 use crate::{output, progress};
@@ -10,7 +10,7 @@ const COULD_NOT_LOOK_STATUS: u8 = 2;
 
 pub fn run(request: &CheckRequest, globals: &Globals) -> anyhow::Result<ExitCode> {
     let context = progress::refresh(&globals.index()?)?;
-    let checked = request.run(&context)?;
+    let checked = request.run(&context, kg_actions::save_baseline)?;
     let status = match (checked.has_violations(), checked.could_look()) {
         (true, _) => VIOLATIONS_STATUS.into(),
         (false, false) => COULD_NOT_LOOK_STATUS.into(),

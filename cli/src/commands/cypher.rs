@@ -2,8 +2,8 @@ use std::fs;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
-use kg_queries::cypher::CypherRequest;
-use kg_queries::{Bounds, Error, ErrorKind};
+use kg_queries::questions::cypher::CypherRequest;
+use kg_reply::{Bounds, Error, ErrorKind};
 use serde_json::Value;
 
 use crate::console::{Session, parse_param};
@@ -58,7 +58,7 @@ fn is_file_name(query: &str) -> bool {
 }
 
 fn read(path: &Path) -> anyhow::Result<String> {
-    kg_queries::cypher::check_script_name(path)?;
+    kg_queries::questions::cypher::check_script_name(path)?;
     let (bytes, source) = match path.to_str() {
         Some(STANDARD_INPUT) => {
             let mut bytes = Vec::new();

@@ -1,6 +1,7 @@
 use std::io::{self, IsTerminal, Write};
 
-use kg_queries::{Error, ErrorKind, ExportEvidenceRequest, ImportEvidenceRequest};
+use kg_actions::{ExportEvidenceRequest, ImportEvidenceRequest};
+use kg_reply::{Error, ErrorKind};
 
 use crate::globals::Globals;
 use crate::{output, progress};

@@ -1,4 +1,4 @@
-use kg_queries::Format;
+use kg_reply::Format;
 use kg_report::{ExportFormat, ExportRequest};
 
 use crate::globals::{Globals, OutputFormat};

@@ -1,4 +1,4 @@
-use kg_queries::{HoverRequest, LspOptions, WarmServers};
+use kg_service::{HoverRequest, LspOptions, WarmServers};
 
 use crate::globals::Globals;
 use crate::{output, progress};
@@ -12,11 +12,11 @@ pub struct Args {
     lsp: LspOptions,
 }
 
-pub fn run(Args { request, lsp }: Args, globals: &Globals) -> anyhow::Result<()> {
+pub fn run(Args { mut request, lsp }: Args, globals: &Globals) -> anyhow::Result<()> {
     let format = globals.reply_format()?;
-    let servers = WarmServers::new(&lsp, None);
-    let context = progress::refresh(&globals.index()?)?.with_servers(servers.clone());
+    request.servers = WarmServers::new(&lsp, None);
+    let context = progress::refresh(&globals.index()?)?;
     let reply = context.ask(&request, format);
-    servers.iter().for_each(|servers| servers.shut_down());
+    request.servers.iter().for_each(|servers| servers.shut_down());
     Ok(output::print(&reply?)?)
 }

@@ -1,4 +1,4 @@
-use kg_queries::ImportScipRequest;
+use kg_actions::ImportScipRequest;
 
 use crate::globals::Globals;
 use crate::{output, progress};

@@ -5,7 +5,10 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
-use kg_queries::{EmbedRequest, Error, ErrorKind, Index, IndexerWatch, StatusRequest, printable};
+use kg_actions::{EmbedRequest, IndexerWatch};
+use kg_queries::Index;
+use kg_queries::questions::status::StatusRequest;
+use kg_reply::{Error, ErrorKind, printable};
 
 use crate::globals::Globals;
 use crate::{output, progress};
@@ -73,7 +76,7 @@ fn run_until(deadline: Instant, report: &StatusRequest, globals: &Globals) -> an
     let (format, index) = (globals.report_format()?, globals.index()?);
     let reply = match progress::shown(|progress| index.refresh_by(deadline, progress))? {
         Ok(context) => context.ask(report, format)?,
-        Err(stopped) => kg_queries::show(&stopped, format)?,
+        Err(stopped) => kg_reply::show(&stopped, format)?,
     };
     Ok(output::print(&reply)?)
 }
@@ -84,7 +87,7 @@ fn run_indexers(globals: &Globals) -> anyhow::Result<()> {
     let watch = Arc::new(Watch::default());
     let handler = Arc::clone(&watch);
     ctrlc::set_handler(move || handler.interrupt())?;
-    let report = index.run_indexers(watch.as_ref(), &|_| {})?;
+    let report = kg_actions::run_indexers(&index, watch.as_ref(), &|_| {})?;
     Ok(output::print(&progress::refresh(&index)?.show(&report, format)?)?)
 }
 

@@ -5,9 +5,8 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use kg_mcp::{Http, HttpOptions, Offer, Origin, Roots, Service, Token};
-use kg_queries::{
-    BackgroundIndex, Checkouts, Index, LspOptions, Pool, Settings, WarmServers, root_around,
-};
+use kg_queries::{Index, Settings, root_around};
+use kg_service::{BackgroundIndex, Checkouts, LspOptions, Pool, WarmServers};
 
 use crate::globals::Globals;
 

@@ -1,4 +1,5 @@
-//! The commands. One that only asks a question is its request type; any other has a module here.
+//! The commands. One that only asks a question comes from the list of questions; any other has a
+//! module here.
 
 mod check;
 mod cypher;
@@ -9,6 +10,7 @@ mod hover;
 mod import_scip;
 mod index;
 mod mcp;
+mod question;
 mod schema;
 mod search;
 mod verify;
@@ -19,10 +21,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind::MissingRequiredArgument;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use kg_queries::{
-    CalleesRequest, CallersRequest, ChangesRequest, ImpactRequest, ImportScipRequest,
-    OutlineRequest, ReadRequest, StatusRequest,
-};
+use kg_actions::ImportScipRequest;
 
 use crate::globals::{Globals, OutputFormat};
 use crate::setup::SetupRequest;
@@ -41,7 +40,7 @@ Examples:
 A question indexes the checkout on first use, and takes in every edit before it answers.";
 
 /// A code knowledge graph: callers, blast radius and Cypher over a checkout
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(name = "kg", version, after_help = EXAMPLES, max_term_width = 100)]
 // An alias or a wrapper may already have set a flag.
 #[command(args_override_self = true)]
@@ -52,45 +51,29 @@ struct Cli {
     globals: Globals,
 }
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(clap::Subcommand)]
 enum Command {
     Index(index::Args),
     ImportScip(ImportScipRequest),
-    Verify(kg_queries::VerifyRequest),
+    Verify(kg_actions::VerifyRequest),
     Evidence(evidence::Args),
     Watch(watch::Args),
-    Status(StatusRequest),
-    Doctor(kg_queries::DoctorRequest),
-    Projects(kg_queries::ProjectsRequest),
-    Clean(kg_queries::CleanRequest),
-    Explore(kg_queries::ExploreRequest),
-    Search(kg_queries::SearchRequest),
-    Outline(OutlineRequest),
-    Read(ReadRequest),
-    Callers(CallersRequest),
-    Callees(CalleesRequest),
-    Refs(kg_queries::RefsRequest),
-    Impls(kg_queries::ImplsRequest),
-    Hierarchy(kg_queries::HierarchyRequest),
-    Deps(kg_queries::DepsRequest),
-    Path(kg_queries::PathRequest),
+    Doctor(kg_actions::DoctorRequest),
+    Projects(kg_actions::ProjectsRequest),
+    Clean(kg_actions::CleanRequest),
+    Search(kg_actions::SearchRequest),
+    #[command(flatten)]
+    Question(question::Asked),
     Hover(hover::Args),
-    Impact(ImpactRequest),
-    Changes(ChangesRequest),
-    Hotspots(kg_queries::HotspotsRequest),
-    Metrics(kg_queries::MetricsRequest),
-    Cycles(kg_queries::CyclesRequest),
-    Check(kg_queries::CheckRequest),
-    DeadCode(kg_queries::DeadCodeRequest),
+    Check(kg_queries::questions::check::CheckRequest),
     Cypher(cypher::Args),
-    #[command(name = kg_queries::cypher::worker::SUBCOMMAND, hide = true)]
+    #[command(name = kg_queries::questions::cypher::worker::SUBCOMMAND, hide = true)]
     CypherWorker,
     Mcp(mcp::Args),
     Setup(SetupRequest),
     Report(kg_report::ReportRequest),
     Export(kg_report::ExportRequest),
-    Audit(kg_queries::AuditRequest),
-    Stats(kg_queries::StatsRequest),
+    Stats(kg_queries::questions::stats::StatsRequest),
     Generate(generate::Args),
 }
 
@@ -140,28 +123,12 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
         Command::Verify(request) => verify::run(&request, globals),
         Command::Evidence(args) => evidence::run(args, globals),
         Command::Watch(args) => watch::run(args, globals),
-        Command::Status(request) => globals.ask(&request),
-        Command::Explore(request) => globals.ask(&request),
         Command::Search(request) => return search::run(&request, globals),
-        Command::Outline(request) => globals.ask(&request),
-        Command::Read(request) => globals.ask(&request),
-        Command::Callers(request) => globals.ask(&request),
-        Command::Callees(request) => globals.ask(&request),
-        Command::Refs(request) => globals.ask(&request),
-        Command::Impls(request) => globals.ask(&request),
-        Command::Hierarchy(request) => globals.ask(&request),
-        Command::Deps(request) => globals.ask(&request),
-        Command::Path(request) => globals.ask(&request),
-        Command::Cycles(request) => globals.ask(&request),
+        Command::Question(asked) => asked.run(globals),
         Command::Hover(args) => hover::run(args, globals),
-        Command::Impact(request) => globals.ask(&request),
-        Command::Changes(request) => globals.ask(&request),
-        Command::Hotspots(request) => globals.ask(&request),
-        Command::Metrics(request) => globals.ask(&request),
         Command::Check(request) => return check::run(&request, globals),
-        Command::DeadCode(request) => globals.ask(&request),
         Command::Cypher(args) => cypher::run(args, globals),
-        Command::CypherWorker => kg_queries::cypher::worker::serve().map_err(Into::into),
+        Command::CypherWorker => kg_queries::questions::cypher::worker::serve().map_err(Into::into),
         Command::Mcp(args) => mcp::run(args, globals, &settings),
         Command::Doctor(request) => globals.show(|| Ok(request.run(&globals.index()?))),
         Command::Projects(request) => globals.show(|| request.run()),
@@ -171,7 +138,6 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
             globals.show(|| request.run(&progress::refresh(&globals.index()?)?))
         }
         Command::Export(request) => export::run(&request, globals),
-        Command::Audit(request) => globals.ask(&request),
         Command::Stats(request) => globals.show(|| Ok(request.run(&globals.index()?))),
         Command::Generate(args) => generate::run(args),
     };

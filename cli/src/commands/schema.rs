@@ -1,34 +1,36 @@
 //! `--format schema`: prints the JSON Schema of a command's answer, and runs nothing.
-//!
-//! The schemas are the manual's. Its tests derive them from the types of real answers, with the
-//! hidden `--format derived-schema`.
 
 use clap::ArgMatches;
-use kg_queries::{Error, ErrorKind};
-use serde_json::{Value, json};
+use kg_actions::{
+    Checkup, Cleaned, EmbedRequest, Exported, ImportScipRequest, Indexed, Merged, Projects,
+    SearchRequest, VerifyRequest,
+};
+use kg_queries::Question;
+use kg_queries::questions::check::Checked;
+use kg_queries::questions::cypher::CypherRequest;
+use kg_queries::questions::stats::Stats;
+use kg_queries::questions::status::{Status, Stopped};
+use kg_reply::{Error, ErrorKind, Flags, Shape};
+use kg_service::HoverRequest;
+use serde_json::json;
 
+use super::question;
 use crate::output;
-
-macro_rules! schema {
-    ($name:literal) => {
-        include_str!(concat!("../../../docs/reference/schemas/", $name, ".json"))
-    };
-}
+use crate::setup::SetUp;
 
 pub fn run(kg: &ArgMatches) -> anyhow::Result<()> {
     let (command, arguments) = kg.subcommand().unwrap_or(("", kg));
-    let Some(text) = stored(command, arguments) else {
+    let flags = Flags(arguments);
+    let Some(mut shape) = shape(command, flags) else {
         let error = Error::new(ErrorKind::BadRequest, "this command has no JSON answer");
         return Err(error.with_advice("`kg generate tools` describes the MCP tools").into());
     };
-    let mut schema: Value = serde_json::from_str(text)?;
-    if value(arguments, "explain") == Some("true") {
-        let explained: Value = serde_json::from_str(schema!("callers"))?;
-        schema["properties"]["cypher"] = explained["properties"]["cypher"].clone();
-        schema["$defs"]["Ran"] = explained["$defs"]["Ran"].clone();
+    if flags.is_on("explain") {
+        shape = shape.and(kg_queries::shape_of_explanation());
     }
-    if command == "index" && value(arguments, "max_seconds").is_some() {
-        let mut unfinished: Value = serde_json::from_str(schema!("index-unfinished"))?;
+    let mut schema = shape.to_schema();
+    if command == "index" && flags.has("max_seconds") {
+        let mut unfinished = Shape::of::<Stopped>().to_schema();
         // With an id of its own, each finds its own definitions.
         (schema["$id"], unfinished["$id"]) = ("urn:kg:status".into(), "urn:kg:unfinished".into());
         schema = json!({"$schema": schema["$schema"], "anyOf": [schema, unfinished]});
@@ -36,67 +38,26 @@ pub fn run(kg: &ArgMatches) -> anyhow::Result<()> {
     Ok(output::print(&format!("{schema:#}\n"))?)
 }
 
-fn stored(command: &str, arguments: &ArgMatches) -> Option<&'static str> {
-    let has = |name| value(arguments, name).is_some();
-    let is_on = |name| value(arguments, name) == Some("true");
+fn shape(command: &str, flags: Flags) -> Option<Shape> {
     Some(match command {
-        "index" if is_on("scip") => schema!("index-scip"),
-        "index" if is_on("embed") || is_on("no_embed") => schema!("index-embed"),
-        "index" if is_on("summaries") || is_on("no_summaries") => schema!("index-summaries"),
-        "index" | "status" | "watch" => schema!("status"),
-        "import-scip" | "verify" if is_on("drop") && !has("files") => schema!("drop"),
-        "import-scip" => schema!("import-scip"),
-        "verify" => schema!("verify"),
-        "evidence" => match arguments.subcommand_name() {
-            Some("import") => schema!("evidence-import"),
-            _ => schema!("evidence-export"),
-        },
-        "doctor" => schema!("doctor"),
-        "projects" => schema!("projects"),
-        "clean" => schema!("clean"),
-        "explore" => schema!("explore"),
-        "search" if has("rewrite") => schema!("search-rewrite"),
-        "search" => match value(arguments, "mode") {
-            Some("text" | "regex" | "ast") => schema!("search-text"),
-            _ => schema!("search"),
-        },
-        "outline" => schema!("outline"),
-        "read" => schema!("read"),
-        "callers" => schema!("callers"),
-        "callees" => schema!("callees"),
-        "refs" => schema!("refs"),
-        "impls" | "hierarchy" => schema!("hierarchy"),
-        "deps" => schema!("deps"),
-        "path" => schema!("path"),
-        "hover" => schema!("hover"),
-        "impact" if is_on("tests") && has("diff") => schema!("impact-diff-tests"),
-        "impact" if is_on("tests") => schema!("impact-tests"),
-        "impact" if has("diff") => schema!("impact-diff"),
-        "impact" => schema!("impact"),
-        "changes" => schema!("changes"),
-        "hotspots" => schema!("hotspots"),
-        "metrics" => match value(arguments, "metric") {
-            Some("coupling") => schema!("metrics-coupling"),
-            Some("related") => schema!("metrics-related"),
-            Some("extraction") => schema!("metrics-extraction"),
-            _ => schema!("metrics-importance"),
-        },
-        "cycles" => schema!("cycles"),
-        "check" => schema!("check"),
-        "dead-code" if has("why") => schema!("dead-code-why"),
-        "dead-code" => schema!("dead-code"),
-        "cypher" => schema!("cypher"),
-        "setup" => schema!("setup"),
-        "report" | "export" => schema!("report"),
-        "audit" => schema!("audit"),
-        "stats" => schema!("stats"),
-        _ => return None,
+        "index" if flags.is_on("scip") => Shape::of::<Indexed>(),
+        "index" | "watch" => EmbedRequest::shape(flags).unwrap_or_else(Shape::of::<Status>),
+        "import-scip" => ImportScipRequest::shape(flags),
+        "verify" => VerifyRequest::shape(flags),
+        "evidence" if flags.0.subcommand_name() == Some("import") => Shape::of::<Merged>(),
+        "evidence" => Shape::of::<Exported>(),
+        "doctor" => Shape::of::<Checkup>(),
+        "projects" => Shape::of::<Projects>(),
+        "clean" => Shape::of::<Cleaned>(),
+        "search" => SearchRequest::shape(flags),
+        "hover" => HoverRequest::shape(flags),
+        "check" => Shape::of::<Checked>(),
+        "cypher" => CypherRequest::shape(flags),
+        "setup" => Shape::of::<SetUp>(),
+        "report" | "export" => Shape::of::<kg_report::Written>(),
+        "stats" => Shape::of::<Stats>(),
+        _ => return question::shape(command, flags),
     })
-}
-
-/// `None` also where the command has no such argument.
-fn value<'a>(arguments: &'a ArgMatches, name: &str) -> Option<&'a str> {
-    Some(arguments.try_get_raw(name).ok()??.next()?.to_str().unwrap_or_default())
 }
 
 #[cfg(test)]
@@ -110,7 +71,7 @@ mod tests {
     fn every_command_with_an_answer_has_a_schema() {
         let (kg, none) = (Cli::command(), ArgMatches::default());
         let names = kg.get_subcommands().filter(|it| !it.is_hide_set()).map(|it| it.get_name());
-        let without: Vec<_> = names.filter(|name| stored(name, &none).is_none()).collect();
+        let without: Vec<_> = names.filter(|name| shape(name, Flags(&none)).is_none()).collect();
         assert_eq!(without, ["mcp", "generate"]);
     }
 }

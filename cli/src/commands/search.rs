@@ -1,7 +1,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use kg_queries::{RewriteReply, SearchRequest, printable};
+use kg_actions::{RewriteReply, SearchRequest};
+use kg_reply::printable;
 
 use crate::globals::Globals;
 use crate::{output, progress};

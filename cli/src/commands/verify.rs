@@ -1,7 +1,9 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use kg_queries::{Cancel, VerifyProgress, VerifyRequest};
+use kg_actions::VerifyRequest;
+use kg_queries::Cancel;
+use kg_service::VerifyProgress;
 
 use crate::globals::Globals;
 use crate::{output, progress};

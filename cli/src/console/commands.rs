@@ -1,8 +1,9 @@
 //! The console's own commands, which start with a colon.
 
 use anyhow::{Context, Result, anyhow, bail};
-use kg_queries::cypher::{EXAMPLES, schema};
-use kg_queries::{SHIPPED, printable};
+use kg_queries::SHIPPED;
+use kg_queries::questions::cypher::{EXAMPLES, schema};
+use kg_reply::printable;
 use serde_json::Value;
 
 use super::Session;

@@ -1,8 +1,10 @@
 //! What Tab offers at the cursor.
 
 use kg_queries::SHIPPED;
-use kg_queries::cypher::schema::{self, TABLES, Table};
-use kg_queries::cypher::{FUNCTIONS, KEYWORDS, PROCEDURES, Token, TokenKind, tokens};
+use kg_queries::questions::cypher::schema::{TABLES, Table};
+use kg_queries::questions::cypher::{
+    FUNCTIONS, KEYWORDS, PROCEDURES, Token, TokenKind, schema, tokens,
+};
 
 use super::commands::COMMANDS;
 

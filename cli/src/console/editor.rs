@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use kg_queries::cypher::{TokenKind, schema, tokens};
+use kg_queries::questions::cypher::{TokenKind, schema, tokens};
 use rustyline::completion::Completer;
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};

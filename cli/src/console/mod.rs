@@ -12,8 +12,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 pub use commands::parse_param;
-use kg_queries::cypher::{CypherRequest, Style, text_as_json, worker};
-use kg_queries::{Cancel, Context, Error, Format, Question, printable};
+use kg_queries::questions::cypher::{CypherRequest, Style, text_as_json, worker};
+use kg_queries::{Cancel, Context, Question};
+use kg_reply::{Error, Format, printable};
 
 use self::script::Step;
 use crate::globals::{Globals, OutputFormat};

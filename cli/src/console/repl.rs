@@ -7,8 +7,9 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use anyhow::Result;
-use kg_queries::cypher::history_file;
-use kg_queries::{Answer, Question, printable};
+use kg_queries::Question;
+use kg_queries::questions::cypher::history_file;
+use kg_reply::{Answer, printable};
 use rustyline::error::ReadlineError;
 
 use super::Session;

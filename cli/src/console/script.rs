@@ -1,6 +1,6 @@
 //! Splits input into statements and console commands.
 
-use kg_queries::cypher::{TokenKind, tokens};
+use kg_queries::questions::cypher::{TokenKind, tokens};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Step<'a> {

@@ -4,7 +4,8 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
-use kg_queries::{Error, ErrorKind, root_around};
+use kg_queries::root_around;
+use kg_reply::{Error, ErrorKind};
 use serde_json::{Value, json};
 
 /// Cursor and VS Code put the open folder in its place.

@@ -12,7 +12,8 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use kg_queries::{Answer, Error, ErrorKind, Fields, Outcome, writer};
+use kg_project::writer;
+use kg_reply::{Answer, Error, ErrorKind, Outcome, Typed, record};
 use schemars::JsonSchema;
 use serde::Serialize;
 use similar::DiffTag;
@@ -206,9 +207,11 @@ impl Answer for SetUp {
         edits.chain(self.next_steps.iter().map(|step| format!("{step}\n"))).collect()
     }
 
-    fn json(&self, page: Range<usize>) -> Fields {
-        Fields::results(&self.edits[page])
-            .with("dry_run", self.is_dry_run)
-            .with("next_steps", &self.next_steps)
+    fn json(&self, page: Range<usize>) -> impl Typed {
+        record! {
+            results: &self.edits[page],
+            dry_run: self.is_dry_run,
+            next_steps: &self.next_steps,
+        }
     }
 }

@@ -1,4 +1,4 @@
-use kg_queries::cypher::EXAMPLES;
+use kg_queries::questions::cypher::EXAMPLES;
 use serde_json::{Value, json};
 
 use super::client::Client;

@@ -19,7 +19,7 @@ use crate::{Params, QueryError};
 
 /// What the engine is to run for `text`.
 pub fn translate(text: &str, params: &Params) -> Result<Translation, QueryError> {
-    translate::translate(&parse::parse(&guard(text)?)?, text.len(), params)
+    translate::translate(&parse::parse(&guard(text)?, params)?, text.len(), params)
 }
 
 /// The tokens that the grammar reads.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::digest::PartDigest;
 use super::part::Part;
 use super::rows::Graph;
+use super::test_code::TestCode;
 use super::{importance, liveness};
 use crate::Error;
 
@@ -25,6 +26,7 @@ pub(super) struct Nodes {
     pub ranks: Arc<[f64]>,
     pub packages: Vec<Name>,
     pub names: Vec<Name>,
+    pub test_code: TestCode,
 }
 
 impl Groundwork {
@@ -33,16 +35,16 @@ impl Groundwork {
         let keys_in = |file: &SourceFile| {
             symbol_ids(&file.path, &file.facts).iter().map(|id| node_key(id)).collect()
         };
-        let (ranks, keys) = rayon::join(
+        let (ranks, (keys, test_code)) = rayon::join(
             || importance::of(files, links).into(),
-            || files.par_iter().map(keys_in).collect(),
+            || (files.par_iter().map(keys_in).collect(), TestCode::of(files, links)),
         );
         let packages = distinct(links.imports.iter().filter_map(|import| match &import.to {
             ImportTarget::Package(name) => Some(name),
             ImportTarget::File(_) => None,
         }));
         let names = distinct(links.unresolved.iter().map(|call| &call.name));
-        let nodes = Nodes { keys, ranks, packages, names };
+        let nodes = Nodes { keys, ranks, packages, names, test_code };
         let graph = Graph::new(files, links, &nodes);
         let digests = Part::all().into_par_iter().with_max_len(1).map(|part| {
             (!liveness::TABLES.contains(&part.table.sure_name))

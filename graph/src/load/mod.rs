@@ -7,11 +7,14 @@ mod groundwork;
 mod history;
 mod importance;
 mod liveness;
+mod module_tree;
 mod part;
 mod patch;
+mod propagation;
 mod rows;
 mod staging;
 mod statements;
+mod test_code;
 
 use std::collections::BTreeMap;
 use std::fs;

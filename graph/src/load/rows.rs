@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use std::path::Path;
 
 use kg_model::{
-    EdgeKind, Evidence, FileIx, ImportTarget, Links, Name, Role, SourceFile, SymbolIx, SymbolRef,
+    EdgeKind, Evidence, FileIx, ImportTarget, Links, Name, SourceFile, SymbolIx, SymbolRef,
     node_key, symbol_ids,
 };
 use parquet::errors::Result;
@@ -12,9 +12,12 @@ use rustc_hash::FxHashMap;
 
 use super::digest::{Digester, PartDigest};
 use super::groundwork::Nodes;
+use super::module_tree::ModuleTree;
 use super::part::Cell::{self, Bool, Float, Integer, Text, TextList};
 use super::part::{Part, Sink};
+use super::propagation::propagates;
 use super::staging::{Selecting, Selection, Staged, TableWriter};
+use super::test_code::is_test;
 use crate::Error;
 use crate::schema::{self, is_guess};
 
@@ -92,20 +95,24 @@ impl<'a> Graph<'a> {
     }
 
     fn write_files(&self, out: &mut impl Sink) -> Result<()> {
-        self.files.iter().try_for_each(|file| {
-            out.row([
-                Integer(node_key(file.path.as_str())),
-                Text(file.path.as_str()),
-                Text(file.facts.language.name()),
-                Text(file.role.as_str()),
-                Integer(file.facts.lines.into()),
-            ])
-        })
+        self.files.iter().zip(&self.nodes.test_code.holds_tests).try_for_each(
+            |(file, &holds_tests)| {
+                out.row([
+                    Integer(node_key(file.path.as_str())),
+                    Text(file.path.as_str()),
+                    Text(file.facts.language.name()),
+                    Text(file.role.as_str()),
+                    Integer(file.facts.lines.into()),
+                    Text(file.path.folder().as_str()),
+                    Bool(holds_tests),
+                ])
+            },
+        )
     }
 
     fn write_symbols(&self, out: &mut impl Sink) -> Result<()> {
         let mut later_ranks = &self.nodes.ranks[..];
-        for (file, keys) in self.files.iter().zip(&self.nodes.keys) {
+        for (index, (file, keys)) in self.files.iter().zip(&self.nodes.keys).enumerate() {
             let ranks;
             (ranks, later_ranks) = later_ranks.split_at(keys.len());
             if !keys.iter().any(|&key| out.wants(key)) {
@@ -113,6 +120,8 @@ impl<'a> Graph<'a> {
             }
             let ids = symbol_ids(&file.path, &file.facts);
             for (at, symbol) in file.facts.symbols.iter().enumerate() {
+                let flags = Vec::from_iter(symbol.flags.names().map(Name::const_new));
+                let own = SymbolRef { file: FileIx::new(index), symbol: SymbolIx::new(at) };
                 out.row([
                     Integer(keys[at]),
                     Text(&ids[at]),
@@ -128,10 +137,12 @@ impl<'a> Graph<'a> {
                     Text(&symbol.doc),
                     TextList(&symbol.decorators),
                     Bool(symbol.is_exported()),
-                    Bool(symbol.is_test || file.role == Role::Test),
+                    Bool(is_test(symbol, file)),
                     Integer(symbol.complexity.into()),
                     Bool(symbol.is_declaration),
                     Float(ranks[at]),
+                    TextList(&flags),
+                    TextList(self.nodes.test_code.fixtures_of(own)),
                 ])?;
             }
         }
@@ -166,16 +177,16 @@ impl<'a> Graph<'a> {
     }
 
     fn write_imports(&self, of_files: bool, of_guesses: bool, out: &mut impl Sink) -> Result<()> {
-        let imports = self.links.imports.iter();
+        let (imports, tree) = (self.links.imports.iter(), ModuleTree::of(&self.links.imports));
         for import in imports.filter(|it| is_guess(it.evidence.confidence) == of_guesses) {
             let to = match &import.to {
                 ImportTarget::File(file) if of_files => self.file_key(*file),
                 ImportTarget::Package(name) if !of_files => Integer(node_key(name)),
                 _ => continue,
             };
-            let own =
-                [self.file_key(import.from), to, Bool(import.type_only), Bool(import.deferred)];
-            out.row(own.into_iter().chain(evidence(&import.evidence)))?;
+            let own = [import.type_only, import.deferred, tree.nests(import)].map(Bool);
+            let ends = [self.file_key(import.from), to];
+            out.row(ends.into_iter().chain(own).chain(evidence(&import.evidence)))?;
         }
         Ok(())
     }
@@ -205,7 +216,8 @@ impl<'a> Graph<'a> {
                 _ => None,
             };
             let ends = [self.symbol_key(edge.from), self.symbol_key(edge.to)];
-            out.row(ends.into_iter().chain(kind).chain(evidence(&edge.evidence)))
+            let own = kind.into_iter().chain([Bool(propagates(edge, self.files))]);
+            out.row(ends.into_iter().chain(own).chain(evidence(&edge.evidence)))
         })
     }
 

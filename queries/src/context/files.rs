@@ -5,30 +5,30 @@ use std::sync::PoisonError;
 
 use kg_model::{FileFacts, Language, RepoPath, Role, symbol_ids};
 use kg_project::ReadError;
+use kg_reply::{Error, ErrorKind};
 use serde::Deserialize;
 
 use super::Context;
-use crate::{Error, ErrorKind, shipped};
+use crate::shipped;
 
-#[derive(Debug, Deserialize)]
-pub(crate) struct IndexedFile {
+/// It sorts by its path.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct IndexedFile {
     pub path: RepoPath,
     pub language: Language,
     pub role: Role,
     pub lines: u64,
+    /// Whether a runner would find tests in it.
+    pub holds_tests: bool,
 }
 
 impl Context {
     /// Sorted by path.
-    pub(crate) fn files(&self) -> Result<&[IndexedFile], Error> {
+    pub fn files(&self) -> Result<&[IndexedFile], Error> {
         if let Some(files) = self.files.get() {
             return Ok(files);
         }
-        let files = self.once_per_snapshot(&[], || {
-            let mut files: Vec<IndexedFile> = self.tuples(shipped::FILES)?;
-            files.sort_by(|a, b| a.path.cmp(&b.path));
-            Ok(files)
-        })?;
+        let files = self.cached_tuples(shipped::FILES)?;
         Ok(self.files.get_or_init(|| files))
     }
 
@@ -38,7 +38,7 @@ impl Context {
     }
 
     /// The paths that have changed since the snapshot, sorted. Only a server ever has any.
-    pub(crate) fn changed(&self) -> &[String] {
+    pub fn changed(&self) -> &[String] {
         &self.index.changed
     }
 
@@ -52,7 +52,7 @@ impl Context {
     }
 
     /// Whether the snapshot has a file that has been ignored since.
-    pub(crate) fn holds_ignored_file(&self) -> Result<bool, Error> {
+    pub fn holds_ignored_file(&self) -> Result<bool, Error> {
         for path in self.changed().iter().filter_map(|path| RepoPath::new(path)) {
             let is_read =
                 self.file(&path)?.is_some() || self.summary().unparsed.binary_search(&path).is_ok();
@@ -79,12 +79,12 @@ impl Context {
     }
 
     /// The text of an indexed file as it is now.
-    pub(crate) fn source(&self, file: &RepoPath) -> Result<String, Error> {
+    pub fn source(&self, file: &RepoPath) -> Result<String, Error> {
         self.note_if_invalid(file);
         self.project.read(file).map_err(|cause| unreadable(file, &cause))
     }
 
-    pub(crate) fn source_and_facts(&self, file: &RepoPath) -> Result<(String, FileFacts), Error> {
+    pub fn source_and_facts(&self, file: &RepoPath) -> Result<(String, FileFacts), Error> {
         self.note_if_invalid(file);
         self.project.extract(file).map_err(|cause| unreadable(file, &cause))
     }
@@ -94,7 +94,7 @@ impl Context {
     }
 
     /// The line of each symbol by id, if `file` has changed since the snapshot.
-    pub(crate) fn lines_now(&self, file: &RepoPath) -> Option<HashMap<String, u32>> {
+    pub fn lines_now(&self, file: &RepoPath) -> Option<HashMap<String, u32>> {
         self.has_changed(file).then_some(())?;
         let lines = self.facts(file).map(|facts| {
             let lines = facts.symbols.iter().map(|symbol| symbol.position.line);

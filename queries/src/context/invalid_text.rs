@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::{MutexGuard, PoisonError};
 
 use kg_model::RepoPath;
+use kg_reply::listing::{counted, some_of};
 
 use super::Context;
-use crate::listing::{counted, some_of};
 
 const MAX_PATHS_NAMED: usize = 10;
 
 impl Context {
     /// Has the next reply name `file`, in which invalid bytes were replaced.
-    pub(crate) fn note_invalid(&self, file: impl ToString) {
+    pub fn note_invalid(&self, file: impl ToString) {
         self.noted_invalid().insert(file.to_string());
     }
 

@@ -1,7 +1,11 @@
+mod blind_spots;
 mod files;
+pub(crate) mod history;
 mod invalid_text;
 mod replying;
 mod rows;
+pub(crate) mod tables;
+mod usage;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,12 +15,14 @@ use std::time::{Duration, Instant};
 use kg_graph::{Cancel, Snapshot};
 use kg_project::config::Settings;
 use kg_project::{Gate, LastIndex, Project, Summary};
+use kg_reply::{Audience, Error};
 use kg_search::symbols::SymbolIndex;
 
 pub(crate) use self::files::IndexedFile;
 pub(crate) use self::invalid_text::may_have_lost;
+pub(crate) use self::usage::now;
+pub use self::usage::tool_name;
 use crate::explain::Trace;
-use crate::{Audience, Error, WarmServers};
 
 /// One snapshot of a checkout, as a question sees it.
 #[derive(Debug)]
@@ -30,7 +36,6 @@ pub struct Context {
     cancel: Cancel,
     /// How long a server waits for git's history.
     patience: Option<Duration>,
-    servers: Option<Arc<WarmServers>>,
     files: OnceLock<Arc<Vec<IndexedFile>>>,
     /// Kept only while a question that explains itself is being answered.
     trace: Mutex<Option<Trace>>,
@@ -47,10 +52,6 @@ impl Context {
         Self { cancel, ..self }
     }
 
-    pub fn with_servers(self, servers: Option<Arc<WarmServers>>) -> Self {
-        Self { servers, ..self }
-    }
-
     /// For a process that ends next, and so need not close the graph.
     pub fn abandon(self) {
         self.snapshot().leave_open();
@@ -60,7 +61,7 @@ impl Context {
         self.snapshot().path() == other.snapshot().path()
     }
 
-    pub(crate) fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
+    pub fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
         Self {
             gate: Mutex::new(Gate::new(project.root())),
             project,
@@ -71,7 +72,6 @@ impl Context {
             may_write: audience == Audience::CommandLine,
             cancel: Cancel::default(),
             patience: None,
-            servers: None,
             files: OnceLock::new(),
             trace: Mutex::default(),
             readings: Mutex::default(),
@@ -79,12 +79,8 @@ impl Context {
         }
     }
 
-    pub(crate) fn project(&self) -> &Arc<Project> {
+    pub fn project(&self) -> &Arc<Project> {
         &self.project
-    }
-
-    pub(crate) fn servers(&self) -> Option<&WarmServers> {
-        self.servers.as_deref()
     }
 
     /// Whoever started kg has been told of a fault in them.
@@ -92,63 +88,63 @@ impl Context {
         self.settings.get_or_init(|| self.project.settings().unwrap_or_default())
     }
 
-    pub(crate) fn asked_at(&self) -> Instant {
+    pub fn asked_at(&self) -> Instant {
         self.asked_at
     }
 
     /// Counts the wait for the index as part of the question's time.
-    pub(crate) fn asked_since(self, asked_at: Instant) -> Self {
+    pub fn asked_since(self, asked_at: Instant) -> Self {
         Self { asked_at, ..self }
     }
 
-    pub(crate) fn snapshot(&self) -> &Snapshot {
+    pub fn snapshot(&self) -> &Snapshot {
         &self.index.snapshot
     }
 
-    pub(crate) fn summary(&self) -> &Summary {
+    pub fn summary(&self) -> &Summary {
         &self.index.summary
     }
 
-    pub(crate) fn cancel(&self) -> &Cancel {
+    pub fn cancel(&self) -> &Cancel {
         &self.cancel
     }
 
-    pub(crate) fn with_patience(self, patience: Duration) -> Self {
+    pub fn with_patience(self, patience: Duration) -> Self {
         Self { patience: Some(patience), ..self }
     }
 
-    pub(crate) fn allowing_writes(self, may_write: bool) -> Self {
+    pub fn allowing_writes(self, may_write: bool) -> Self {
         Self { may_write, ..self }
     }
 
     /// Whether a question may change files of the checkout.
-    pub(crate) fn may_write(&self) -> bool {
+    pub fn may_write(&self) -> bool {
         self.may_write
     }
 
-    pub(crate) fn patience(&self) -> Option<Duration> {
+    pub fn patience(&self) -> Option<Duration> {
         self.patience
     }
 
-    pub(crate) fn audience(&self) -> Audience {
+    pub fn audience(&self) -> Audience {
         self.audience
     }
 
-    pub(crate) fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         self.project.root()
     }
 
-    pub(crate) fn index_folder(&self) -> &Path {
+    pub fn index_folder(&self) -> &Path {
         self.project.index_folder()
     }
 
     /// Where relative paths start. A server's own folder means nothing to its client.
-    pub(crate) fn current_folder(&self) -> PathBuf {
+    pub fn current_folder(&self) -> PathBuf {
         let own = std::env::current_dir().and_then(|folder| folder.canonicalize()).ok();
         own.filter(|_| self.audience == Audience::CommandLine).unwrap_or_else(|| self.root().into())
     }
 
-    pub(crate) fn symbol_index(&self) -> Result<Arc<SymbolIndex>, Error> {
+    pub fn symbol_index(&self) -> Result<Arc<SymbolIndex>, Error> {
         Ok(self.project.symbol_index(self.snapshot())?)
     }
 }

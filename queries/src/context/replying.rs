@@ -2,23 +2,35 @@
 
 use std::sync::PoisonError;
 
+use kg_reply::listing::{counted, some_of};
+use kg_reply::{
+    Answer, AnyAnswer, Audience, Bounds, DEFAULT_BUDGET, Error, ErrorKind, Format, Found, Reply,
+};
 use serde_json::Value;
 
 use super::Context;
 use crate::explain::Explained;
-use crate::listing::{counted, some_of};
-use crate::reply::{DEFAULT_BUDGET, Reply};
-use crate::usage::tool_name;
-use crate::{Answer, Audience, Bounds, Error, ErrorKind, Format, Found, Question};
+use crate::{Question, tool_name};
 
 const MAX_CHANGED_NAMED: usize = 10;
 
 impl Context {
     /// The reply to `question`, within its bounds.
     pub fn ask<Q: Question>(&self, question: &Q, format: Format) -> Result<String, Error> {
+        self.ask_wrapped(question, format, |answer| answer)
+    }
+
+    /// Like [`Context::ask`], but `wrap` may add to the answer first.
+    pub fn ask_wrapped<Q: Question, A: Answer>(
+        &self,
+        question: &Q,
+        format: Format,
+        wrap: impl FnOnce(Box<dyn Answer>) -> A,
+    ) -> Result<String, Error> {
         let tool = tool_name(&Q::schema_name());
         let _span = tracing::info_span!("question", tool).entered();
-        let (answer, trace) = self.traced(question.explains(), || question.answer(self));
+        let (answer, trace) =
+            self.traced(question.explains(), question.bounds(), || question.answer(self));
         let answer = answer.map_err(|error| {
             self.record_use(&tool, None);
             let error = self.invalid_text_warning().into_iter().fold(error, Error::with_caveat);
@@ -31,8 +43,7 @@ impl Context {
                 _ => error,
             }
         })?;
-        let explained = trace.map(|trace| Explained { answer: &answer, trace });
-        let answer = explained.as_ref().map_or(&answer as &dyn Answer, |explained| explained);
+        let answer = &wrap(Explained::if_traced(answer, trace));
         let bounds = question.bounds();
         self.reply(
             &tool,
@@ -50,7 +61,9 @@ impl Context {
         let answer = question.answer(self)?;
         let mut warnings = answer.outcome().coverage.warnings();
         warnings.extend(self.invalid_text_warning());
-        Ok(answer.json(0..answer.entries()).with("warnings", warnings).into_value())
+        let mut fields = answer.fields(0..answer.entries());
+        fields.insert("warnings".into(), warnings.into());
+        Ok(fields.into())
     }
 
     /// The whole of a report on something that was done.
@@ -59,7 +72,7 @@ impl Context {
     }
 
     /// One page of an answer, which goes on record under `tool`.
-    pub(crate) fn reply(
+    pub fn reply(
         &self,
         tool: &str,
         answer: &dyn Answer,
@@ -86,7 +99,7 @@ impl Context {
     }
 
     /// Has the next reply name the arguments that were given, and mean nothing to `what`.
-    pub(crate) fn note_unused<const N: usize>(&self, what: &str, arguments: [(&str, bool); N]) {
+    pub fn note_unused<const N: usize>(&self, what: &str, arguments: [(&str, bool); N]) {
         for (name, _) in arguments.into_iter().filter(|(_, is_given)| *is_given) {
             self.note_reading(format!("`{name}` does not apply to {what}, so it was not used"));
         }

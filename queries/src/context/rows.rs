@@ -1,26 +1,40 @@
-//! Runs the shipped queries, and notes them for `--explain`.
+//! Runs the shipped queries, and notes them and the work around them for `--explain`.
 
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use kg_graph::{Limits, Params, Rows, Snapshot};
+use kg_reply::{Bounds, Error, ErrorKind};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Context;
 use crate::explain::Trace;
 use crate::shipped::ShippedQuery;
-use crate::{Error, ErrorKind};
+
+/// The parameters that say what a query starts from. With an empty one it has no rows, and need not run.
+const STARTS: [&str; 4] = ["keys", "names", "others", "paths"];
 
 impl Context {
-    /// Runs `work`, and if that is wanted also gives the shipped queries that it ran.
+    /// Runs `work`, and if that is wanted also tells what it did, for a reply within `bounds`.
     pub(crate) fn traced<T>(
         &self,
         is_wanted: bool,
+        bounds: Bounds,
         work: impl FnOnce() -> T,
     ) -> (T, Option<Trace>) {
-        *self.trace() = is_wanted.then(Trace::default);
+        *self.trace() = is_wanted.then(|| Trace::new(self.budget(bounds, false)));
         (work(), self.trace().take())
+    }
+
+    /// Has `--explain` name a step that is done outside the database.
+    pub(crate) fn note_work(&self, work: impl ToString) {
+        self.trace().iter_mut().for_each(|trace| trace.note_work(work.to_string()));
+    }
+
+    /// Has `--explain` say that rows of `query` were kept from an earlier question.
+    pub(crate) fn note_cached(&self, query: ShippedQuery, rows: usize) {
+        self.trace().iter_mut().for_each(|trace| trace.note_cached(query, rows));
     }
 
     /// Runs two independent pieces of work side by side, unless their queries are to be listed in order.
@@ -53,46 +67,62 @@ impl Context {
         query: ShippedQuery,
         parameters: Value,
     ) -> Result<Vec<T>, Error> {
-        let Value::Object(parameters) = parameters else {
-            unreachable!("parameters are an object")
-        };
-        // Each list says what to start from, so an empty one has no rows.
-        if parameters.values().any(|value| value.as_array().is_some_and(Vec::is_empty)) {
-            return Ok(Vec::new());
-        }
-        self.trace().iter_mut().for_each(|trace| trace.note(query, &parameters));
-        self.decode(query, self.run(snapshot, query, &parameters)?.into_objects())
+        self.decode(query, self.run(snapshot, query, parameters)?.into_objects())
     }
 
-    /// The rows of a query without parameters, whose columns are the fields of `T` in order.
-    /// Much cheaper than [`Self::rows`] for a large result.
-    pub(crate) fn tuples<T: DeserializeOwned>(&self, query: ShippedQuery) -> Result<Vec<T>, Error> {
-        let rows = self.run(self.snapshot(), query, &Params::new())?.rows;
+    /// Like [`Self::rows`], where the columns are the fields of `T` in order. It is much cheaper for a
+    /// large result.
+    pub(crate) fn tuples<T: DeserializeOwned>(
+        &self,
+        query: ShippedQuery,
+        parameters: Value,
+    ) -> Result<Vec<T>, Error> {
+        let rows = self.run(self.snapshot(), query, parameters)?.rows;
         self.decode(query, rows.into_iter().map(Value::Array))
     }
 
-    /// What `derive` makes of the tuples of `queries`. A server keeps it while the snapshot lasts.
-    pub(crate) fn once_per_snapshot<T: Send + Sync + 'static>(
+    /// The sorted tuples of a query without parameters. A server keeps them while the snapshot lasts, so
+    /// each such query needs a `T` of its own.
+    pub(crate) fn cached_tuples<T: DeserializeOwned + Ord + Send + Sync + 'static>(
         &self,
-        queries: &[ShippedQuery],
-        derive: impl FnOnce() -> Result<T, Error>,
-    ) -> Result<Arc<T>, Error> {
-        if let Some(trace) = self.trace().as_mut() {
-            queries.iter().for_each(|&query| trace.note(query, &Params::new()));
+        query: ShippedQuery,
+    ) -> Result<Arc<Vec<T>>, Error> {
+        let mut has_run = false;
+        let rows = self.snapshot().derived(|| {
+            has_run = true;
+            let mut rows = self.tuples(query, Params::new().into())?;
+            rows.sort();
+            Ok::<Vec<T>, Error>(rows)
+        })?;
+        if !has_run {
+            self.note_cached(query, rows.len());
         }
-        self.snapshot().derived(derive)
+        Ok(rows)
     }
 
     fn run(
         &self,
         snapshot: &Snapshot,
         query: ShippedQuery,
-        parameters: &Params,
+        parameters: Value,
     ) -> Result<Rows, Error> {
+        let Value::Object(mut parameters) = parameters else {
+            unreachable!("parameters are an object")
+        };
+        for (name, value) in &mut parameters {
+            let Some(list) = value.as_array_mut() else { continue };
+            if list.is_empty() && STARTS.contains(&name.as_str()) {
+                return Ok(Rows::default());
+            }
+            // The engine searches a sorted list by halves.
+            list.sort_by(|a, b| (a.as_i64(), a.as_str()).cmp(&(b.as_i64(), b.as_str())));
+            list.dedup();
+        }
         let limits = Limits { cancel: Some(self.cancel.clone()), ..Limits::default() };
         let clock = Instant::now();
-        let rows = snapshot.query(query.text, parameters, &limits)?;
+        let rows = snapshot.query(query.text, &parameters, &limits)?;
         tracing::debug!("{}.cypher gave {} rows in {:?}", query.name, rows.total, clock.elapsed());
+        self.trace().iter_mut().for_each(|trace| trace.note_run(query, &parameters, rows.total));
         Ok(rows)
     }
 

@@ -3,16 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use kg_model::facts::{Expr, Meaning, Reference};
-use kg_model::occurrence::{Occurrence, Reach, Setting, WordHash, is_in_word, word_of};
+use kg_model::occurrence::{Occurrence, Setting, WordHash, is_in_word, word_of};
 use kg_model::{
     DEFAULT_MIN_CONFIDENCE, FileFacts, FileIx, Position, RepoPath, Symbol, SymbolKind, SymbolRef,
 };
+use kg_resolvers::Reach;
 use kg_resolvers::unexplained::{family_of, occurrences};
 
 use super::Change;
 use super::sides::Sides;
-use crate::site::excerpt;
-use crate::unexplained::Place;
+use crate::edges::site::excerpt;
+use crate::edges::unexplained::Place;
 
 /// `wanted` has the position in `changes` of each old declaration.
 pub(super) fn find(sides: &Sides, changes: &mut [&mut Change], wanted: &HashMap<SymbolRef, usize>) {

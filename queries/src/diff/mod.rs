@@ -9,17 +9,18 @@ mod untouched;
 use std::fmt;
 
 use kg_model::{Language, RepoPath, SymbolKind};
-use kg_project::diff::{Comparison, DiffError, Version, compare};
+use kg_project::diff::{Comparison, Version, compare};
 use kg_project::{ReadError, facts_of};
+use kg_reply::listing::{counted, some_of};
+use kg_reply::{Coverage, Error};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::outline::Declaration;
 use self::outline::Outline;
 pub(crate) use self::untouched::UntouchedUse;
-use crate::listing::{counted, some_of};
-use crate::unexplained::Place;
-use crate::{Context, Coverage, Error, ErrorKind};
+use crate::Context;
+use crate::edges::unexplained::Place;
 
 const MAX_PATHS_NAMED: usize = 3;
 const SHORT_COMMIT: usize = 10;
@@ -59,6 +60,7 @@ impl Diff {
         revision: &str,
         wants_uses: impl Fn(&Change) -> bool,
     ) -> Result<Self, Error> {
+        context.note_work("compared the outlines of the changed files, and linked the base commit to find the uses of what is gone or has a new signature");
         let comparison = compare(context.root(), revision)?;
         let (mut outlines, mut unread, mut others) = (Vec::new(), Vec::new(), Vec::new());
         let mut partly = Vec::new();
@@ -169,30 +171,5 @@ impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let head = self.head.as_ref().map_or("working tree", |head| &head[..SHORT_COMMIT]);
         write!(f, "{}..{head}", &self.base[..SHORT_COMMIT])
-    }
-}
-
-impl From<DiffError> for Error {
-    fn from(error: DiffError) -> Self {
-        let advice = match error {
-            DiffError::NoRepository => {
-                "run `git init` and commit, or give `impact` the files as targets"
-            }
-            DiffError::Unborn => "make a first commit, or give `impact` the files as targets",
-            DiffError::Unknown { is_shallow: true, .. }
-            | DiffError::NoMergeBase { is_shallow: true, .. } => {
-                "this clone is shallow: run `git fetch --unshallow`, or in CI check out with full depth"
-            }
-            DiffError::Unknown { .. } => {
-                "give a branch, a tag, a commit or A..B; a remote branch may need `git fetch`"
-            }
-            DiffError::NoMergeBase { .. } => "give two revisions of one history",
-            DiffError::Git(_) | DiffError::Lines(_) => {
-                let advice =
-                    "see that `git diff` works here, or give `impact` the files as targets";
-                return Self::new(ErrorKind::Failed, error.to_string()).with_advice(advice);
-            }
-        };
-        Self::new(ErrorKind::BadRequest, error.to_string()).with_advice(advice)
     }
 }

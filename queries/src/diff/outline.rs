@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use kg_languages::HasSpec;
+use kg_languages::conventions::LineComments;
 use kg_model::occurrence::is_in_word;
-use kg_model::{Family, FileFacts, Language, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
+use kg_model::{FileFacts, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
 use kg_project::Text;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -107,37 +109,7 @@ impl Declaration {
 
 fn positional_parameters(facts: &FileFacts, symbol: &Symbol) -> Vec<Name> {
     let Some(&callable) = symbol.callables.last() else { return Vec::new() };
-    match (facts.language, facts.language.family()) {
-        (_, Family::Script) => script_parameters(&symbol.signature),
-        (Language::Java, _) | (_, Family::Go | Family::Rust) => {
-            let names = facts[callable].parameters.iter().map(|it| it.name.clone());
-            names.filter(|name| !name.is_empty()).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// The facts do not name these. A destructured one is left out, since callers write its keys.
-fn script_parameters(signature: &str) -> Vec<Name> {
-    let list = signature.split_once('(').map_or("", |(_, list)| list);
-    let (mut depth, mut starts) = (0, vec![0]);
-    for (at, character) in list.char_indices() {
-        match character {
-            '(' | '[' | '{' | '<' => depth += 1,
-            '>' if list[..at].ends_with('=') => {}
-            ')' if depth == 0 => break,
-            ')' | ']' | '}' | '>' => depth -= 1,
-            ',' if depth == 0 => starts.push(at + 1),
-            _ => {}
-        }
-    }
-    let names = starts.into_iter().filter_map(|start| {
-        let rest = list[start..].trim_start().trim_start_matches("...");
-        let (name, after) = rest.split_at(rest.find(|it| !is_in_word(it))?);
-        let is_plain = after.trim_start().starts_with([':', '?', ',', ')', '=']);
-        (is_plain && !["", "this"].contains(&name)).then(|| name.into())
-    });
-    names.collect()
+    (facts.language.spec().dialect.positional_parameters)(&facts[callable], symbol)
 }
 
 fn shape(symbol: &Symbol, parameters: &[Name]) -> String {
@@ -173,14 +145,16 @@ fn without(text: &str, name: &str) -> String {
 fn comment_lines(lines: &[&str], facts: &FileFacts) -> BTreeSet<u32> {
     let mut in_block = false;
     let is_comment = |&(_, line): &(u32, &str)| {
-        if facts.language.family() == Family::Python {
-            return line.starts_with('#');
-        }
+        let directives = match facts.language.family().spec().structure.comments {
+            LineComments::Unknown => return false,
+            LineComments::Hash => return line.starts_with('#'),
+            LineComments::Slashes { directives } => directives,
+        };
         if in_block || line.starts_with("/*") {
             in_block = !line.contains("*/");
             return in_block || line.ends_with("*/");
         }
-        line.starts_with("//") && !line.starts_with("//go:")
+        line.starts_with("//") && !directives.iter().any(|start| line.starts_with(start))
     };
     (1..).zip(lines.iter().map(|line| line.trim())).filter(is_comment).map(|(at, _)| at).collect()
 }

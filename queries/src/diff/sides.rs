@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use kg_model::{Links, RepoPath};
 use kg_project::Survey;
 use kg_project::diff::{ChangedFile, Comparison};
+use kg_reply::Error;
 
-use crate::{Context, Error};
+use crate::Context;
 
 pub(super) struct Sides<'a> {
     pub base: Side,

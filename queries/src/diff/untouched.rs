@@ -9,11 +9,12 @@ use kg_model::{
 };
 use kg_project::Survey;
 use kg_project::diff::Comparison;
+use kg_reply::Error;
 
 use super::sides::{Side, Sides};
 use super::{Change, leftovers};
-use crate::site::{Site, excerpt};
-use crate::{Context, Error};
+use crate::Context;
+use crate::edges::site::{Site, excerpt};
 
 /// A call's arguments are taken to end here at the latest.
 const MAX_CALL_LINES: usize = 200;

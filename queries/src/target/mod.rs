@@ -6,18 +6,20 @@ mod path;
 mod spelling;
 mod stand_in;
 mod subject;
+pub mod symbol;
 
 use std::ops::RangeInclusive;
 
-use kg_model::{Language, RepoPath, SymbolKind, node_key};
+use kg_languages::HasSpec;
+use kg_model::{RepoPath, SymbolKind, node_key};
+use kg_reply::{Candidate, Error, ErrorKind};
 use serde_json::json;
 
 use self::name::TypedName;
 pub(crate) use self::path::readings as path_readings;
-pub(crate) use self::subject::Subject;
-use crate::error::Candidate;
-use crate::symbol::Symbol;
-use crate::{Context, Error, ErrorKind, shipped};
+pub use self::subject::Subject;
+use crate::target::symbol::Symbol;
+use crate::{Context, shipped};
 
 /// An error lists no more candidates than this.
 const MAX_CANDIDATES: usize = 30;
@@ -25,7 +27,7 @@ const MAX_CANDIDATES: usize = 30;
 const MAX_TARGET_BYTES: usize = 8192;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
+pub enum Target {
     Symbol(Symbol),
     /// They start within the file, and may run past its end.
     Lines(RepoPath, RangeInclusive<u32>),
@@ -224,11 +226,12 @@ fn only(context: &Context, typed: &str, mut matches: Vec<Symbol>) -> Result<Opti
         .with_candidates(matches.into_iter().take(MAX_CANDIDATES).map(Candidate::from).collect()))
 }
 
-/// One declaration of a Go package can stand in several files, of which build tags choose one.
+/// One declaration of a package can stand in several files, of which build tags choose one.
 fn in_default_build(context: &Context, matches: &[Symbol]) -> Option<usize> {
     let first = &matches[0];
     let is_variant = |it: &Symbol| {
-        it.language == Language::Go
+        it.language.family().spec().structure.package_is_folder
+            && it.language.family().spec().structure.has_build_variants
             && it.qualified_name == first.qualified_name
             && it.file.folder() == first.file.folder()
     };

@@ -1,11 +1,12 @@
 //! Matches symbols against a name as people type it.
 
 use kg_model::SymbolKind;
+use kg_reply::Error;
 use serde_json::json;
 
 use super::spelling;
-use crate::symbol::Symbol;
-use crate::{Context, Error, shipped};
+use crate::target::symbol::Symbol;
+use crate::{Context, shipped};
 
 /// `Next`, `Context.Next`, `walk::Builder::new`, `Gson.toJson(Object)` or `parse#function`.
 pub(super) struct TypedName {

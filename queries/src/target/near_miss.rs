@@ -1,14 +1,14 @@
 //! The error for a target that names nothing, with what comes closest.
 
 use kg_model::{MODULE_NAME, RepoPath};
+use kg_reply::{Candidate, Error, ErrorKind};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::name::TypedName;
 use super::path;
-use crate::error::Candidate;
-use crate::symbol::Symbol;
-use crate::{Context, Error, ErrorKind, shipped};
+use crate::target::symbol::Symbol;
+use crate::{Context, shipped};
 
 const MAX_NEAR_MISSES: usize = 8;
 /// One wrong letter in three still counts as near.

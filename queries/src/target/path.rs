@@ -3,8 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use kg_model::RepoPath;
+use kg_reply::{Error, ErrorKind};
 
-use crate::{Context, Error, ErrorKind};
+use crate::Context;
 
 /// Whether `typed` reads as a path rather than as a symbol's name.
 pub(super) fn looks_like_one(typed: &str) -> bool {

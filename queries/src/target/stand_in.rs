@@ -1,11 +1,12 @@
 //! A prototype, a description or a later part of a type has no edges of its own to ask about.
 
-use kg_model::Family;
+use kg_languages::HasSpec;
+use kg_reply::Error;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::symbol::{Symbol, keys};
-use crate::{Context, Error, shipped};
+use crate::target::symbol::{Symbol, keys};
+use crate::{Context, shipped};
 
 #[derive(Deserialize)]
 pub(super) struct StandIn {
@@ -16,11 +17,8 @@ pub(super) struct StandIn {
 }
 
 pub(super) fn of(context: &Context, symbols: &[Symbol]) -> Result<Vec<StandIn>, Error> {
-    let may_have_one = |it: &&Symbol| match it.language.family() {
-        Family::C | Family::Data => true,
-        Family::CSharp | Family::Ruby => it.kind.is_type(),
-        _ => false,
-    };
+    let may_have_one =
+        |it: &&Symbol| (it.language.family().spec().structure.may_be_redeclared)(it.kind);
     let keys = keys(symbols.iter().filter(may_have_one));
     if keys.is_empty() {
         return Ok(Vec::new());

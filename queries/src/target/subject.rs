@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use kg_model::{FileFacts, RepoPath, SymbolKind};
+use kg_reply::{Error, Picture};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Target, stand_in};
-use crate::reply::Picture;
-use crate::symbol::Symbol;
-use crate::{Context, Error, shipped};
+use crate::target::symbol::Symbol;
+use crate::{Context, shipped};
 
 /// What a question about edges is about. Its JSON form says what the target was taken to mean.
 #[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct Subject {
+pub struct Subject {
     id: String,
     name: String,
     kind: &'static str,
@@ -99,10 +99,6 @@ impl Subject {
     /// Whether the target is this file, or a folder around it.
     pub fn encloses(&self, file: &RepoPath) -> bool {
         matches!(self.kind, "file" | "folder") && file.is_within(&self.file)
-    }
-
-    pub fn symbols(&self) -> &[Symbol] {
-        &self.symbols
     }
 
     /// Its symbols, with those members of a named symbol that `wanted` accepts.

@@ -1,7 +1,7 @@
 use std::fs::File;
 
-use kg_queries::csv_text;
-use kg_queries::cypher::schema::Type;
+use kg_queries::questions::cypher::schema::Type;
+use kg_reply::csv_text;
 use serde_json::Value;
 use time::OffsetDateTime;
 

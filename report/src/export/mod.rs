@@ -8,8 +8,9 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use kg_queries::cypher::schema::{TABLES, Table, Type};
-use kg_queries::{Context, Error, ErrorKind, Part, Tables};
+use kg_queries::questions::cypher::schema::{TABLES, Table, Type};
+use kg_queries::{Context, Part, Tables};
+use kg_reply::{Error, ErrorKind};
 use serde_json::Value;
 
 use crate::Written;

@@ -1,7 +1,7 @@
 //! CSV files, and a script that loads them into a running Neo4j.
 
 use kg_queries::Part;
-use kg_queries::cypher::schema::{TABLES, Type};
+use kg_queries::questions::cypher::schema::{TABLES, Type};
 use serde_json::Value;
 
 pub(super) const SCRIPT: &str = "load.cypher";
@@ -21,9 +21,9 @@ pub(super) fn cell(value: &Value, ty: Type) -> String {
             let text = ESCAPES
                 .iter()
                 .fold(text.clone(), |text, (plain, escape)| text.replace(plain, escape));
-            let text = kg_queries::printable(&text).replace('\\', ESCAPES[1].1);
+            let text = kg_reply::printable(&text).replace('\\', ESCAPES[1].1);
             // `%'` stands for nothing, and keeps a spreadsheet from seeing a formula.
-            if kg_queries::csv_text(&text) == text { text } else { format!("%'{text}") }
+            if kg_reply::csv_text(&text) == text { text } else { format!("%'{text}") }
         }
         Value::Array(items) => Vec::from_iter(items.iter().map(|item| cell(item, ty))).join(";"),
         other => super::csv::cell(other, ty),

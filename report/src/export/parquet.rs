@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use kg_queries::cypher::schema::Type;
+use kg_queries::questions::cypher::schema::Type;
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;

@@ -2,10 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use kg_queries::cypher::CypherRequest;
-use kg_queries::{
-    Context, CyclesRequest, DeadCodeRequest, Error, HotspotsRequest, Question, StatusRequest,
-};
+use kg_queries::questions::cycles::CyclesRequest;
+use kg_queries::questions::cypher::CypherRequest;
+use kg_queries::questions::dead_code::DeadCodeRequest;
+use kg_queries::questions::hotspots::HotspotsRequest;
+use kg_queries::questions::status::StatusRequest;
+use kg_queries::{Context, Question};
+use kg_reply::Error;
 use serde_json::{Value, json};
 
 const FILES: &str = include_str!("../../cypher/files.cypher");

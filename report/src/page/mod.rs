@@ -5,7 +5,8 @@ mod data;
 use std::io::Write;
 use std::path::PathBuf;
 
-use kg_queries::{Context, Error};
+use kg_queries::Context;
+use kg_reply::Error;
 
 use crate::Written;
 
@@ -41,8 +42,7 @@ impl ReportRequest {
         let script: String =
             lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]).collect();
         // Without `<`, no name can end the element that holds the data.
-        let data =
-            kg_queries::printable(&data::gather(context)?.to_string()).replace('<', "\\u003c");
+        let data = kg_reply::printable(&data::gather(context)?.to_string()).replace('<', "\\u003c");
         let page = TEMPLATE
             .replace("/*style*/", STYLE)
             .replace("/*script*/", &script)

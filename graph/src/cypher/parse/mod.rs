@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::ast::Statement;
 use super::{Token, TokenKind, code};
-use crate::QueryError;
+use crate::{Params, QueryError};
 
 /// Keeps this parser, the translation and the engine within their stacks.
 const MAX_DEPTH: usize = 60;
@@ -17,13 +17,15 @@ const SHOWN_CHARACTERS: usize = 60;
 
 type Parsed<T> = Result<T, QueryError>;
 
-pub(super) fn parse(text: &str) -> Parsed<Statement> {
+pub(super) fn parse(text: &str, params: &Params) -> Parsed<Statement> {
     let (tokens, clause_words_as_names) = (code(text), FxHashSet::default());
-    Parser { text, tokens, at: 0, depth: 0, bar_ends: false, clause_words_as_names }.statement()
+    Parser { text, params, tokens, at: 0, depth: 0, bar_ends: false, clause_words_as_names }
+        .statement()
 }
 
 struct Parser<'a> {
     text: &'a str,
+    params: &'a Params,
     tokens: Vec<Token<'a>>,
     at: usize,
     depth: usize,

@@ -48,14 +48,19 @@ impl Parser<'_> {
                             `NOT n:File`";
                 return Err(self.error("expected a label", hint));
             }
-            labels.push(self.name()?);
+            let name = self.name()?;
+            match schema::edge_set(&name) {
+                Some(set) => labels.extend(set.tables().map(|table| table.name.to_owned())),
+                None => labels.push(name),
+            }
         }
         Ok(labels)
     }
 
     fn eat_bar_before_label(&mut self) -> bool {
-        let is_label = self.peek(1).is_some_and(|it| schema::table(it.unquoted()).is_some())
-            && !self.sees_at(2, ".");
+        let is_known = |name| schema::table(name).is_some() || schema::edge_set(name).is_some();
+        let is_label =
+            self.peek(1).is_some_and(|it| is_known(it.unquoted())) && !self.sees_at(2, ".");
         self.eat("|:") || ((is_label || !self.bar_ends) && self.eat("|"))
     }
 
@@ -149,9 +154,16 @@ impl Parser<'_> {
     }
 
     fn bound(&mut self) -> Parsed<Option<u64>> {
-        if self.is_kind(0, TokenKind::Parameter) {
-            let hint = "write the number itself, as in `*1..3`";
-            return Err(self.error("a path's bound cannot be a parameter", hint));
+        // The engine takes only a number here, so a parameter is replaced by its value.
+        if let Some(token) = self.peek(0).filter(|it| it.kind == TokenKind::Parameter) {
+            let name = token.text[1..].trim_matches('`');
+            let bound =
+                self.params.get(name).and_then(|value| value.as_u64()).ok_or_else(|| {
+                    let hint = format!("set it to a whole number, as in `--param {name}=3`");
+                    self.error(&format!("the path's bound ${name} is not a number"), &hint)
+                })?;
+            self.at += 1;
+            return Ok(Some(bound));
         }
         let bound = self.peek(0).and_then(|token| token.text.parse().ok());
         Ok(bound.inspect(|_| self.at += 1))

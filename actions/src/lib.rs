@@ -1,0 +1,18 @@
+//! The commands that write: to the stored evidence, to kg's own folders, or to the user's files.
+
+mod baseline;
+mod embed;
+mod evidence;
+mod import_scip;
+mod rewrite;
+mod summarise;
+mod upkeep;
+mod verify;
+
+pub use baseline::save_baseline;
+pub use embed::EmbedRequest;
+pub use evidence::{ExportEvidenceRequest, Exported, ImportEvidenceRequest, Merged};
+pub use import_scip::{Dropped, ImportScipRequest, Indexed, IndexerWatch, run_indexers};
+pub use rewrite::{RewriteReply, SearchRequest};
+pub use upkeep::{Checkup, CleanRequest, Cleaned, DoctorRequest, Projects, ProjectsRequest};
+pub use verify::VerifyRequest;

@@ -1,3 +1,0 @@
-// Which files are indexed?
-MATCH (f:File)
-RETURN f.path AS path, f.language AS language, f.role AS role, f.lines AS lines

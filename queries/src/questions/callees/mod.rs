@@ -1,0 +1,178 @@
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use kg_model::RepoPath;
+use kg_reply::listing::by_file;
+use kg_reply::{Answer, Coverage, Error, Outcome, Picture, Typed, record};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::edges::calls::{Call, End, Said, Sites, follow};
+use crate::edges::confidence::Witness;
+use crate::edges::parameters::{Parameters, from_parameters};
+use crate::edges::site::Unresolved;
+use crate::edges::traverse::Walk;
+use crate::target::Subject;
+use crate::{Context, Question, shipped};
+
+/// List what a function, a type's members or a file call and instantiate
+///
+/// Each call comes with its source line and with where the callee is declared. Calls that leave the
+/// project are not listed. Weaker edges and unresolved calls are listed apart.
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct CalleesRequest {
+    /// Follow this many calls in a row; 0 for no bound
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub depth: usize,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub parameters: Parameters,
+}
+
+#[derive(Debug)]
+pub struct Callees {
+    subject: Subject,
+    sites: Sites,
+    coverage: Coverage,
+}
+
+/// A result: the callee, and the site that calls it.
+#[derive(Serialize, JsonSchema)]
+struct Callee<'a> {
+    id: &'a str,
+    name: &'a str,
+    file: &'a RepoPath,
+    line: u32,
+    depth: usize,
+    caller: &'a str,
+    call_file: &'a RepoPath,
+    call_line: u32,
+    call_col: u32,
+    source: &'a str,
+    #[serde(flatten)]
+    witness: &'a Witness,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    witnesses: Option<&'a [Said]>,
+}
+
+impl Question for CalleesRequest {
+    type Answer = Callees;
+
+    from_parameters!();
+
+    fn answer(&self, context: &Context) -> Result<Callees, Error> {
+        let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
+        let subject = self.parameters.subject(context)?;
+        let callers = subject.with_members(context, |_| true)?;
+        let walk = Walk::to_depth(self.depth, floor);
+        let (mut calls, keys) = follow(context, &callers, End::Caller, walk, |keys| {
+            let mut calls = context.rows(shipped::CALLEES, json!({"keys": keys}))?;
+            drop_types_beside_constructors(&mut calls);
+            Ok(calls)
+        })?;
+        calls.retain(|call| paths.admit(&call.callee_file));
+        let mut moved = HashMap::new();
+        for call in &mut calls {
+            let lines = moved.entry(call.callee_file.clone());
+            if let Some(lines) = lines.or_insert_with_key(|file| context.lines_now(file)) {
+                call.callee_line = lines.get(&call.callee).copied().unwrap_or(call.callee_line);
+            }
+        }
+        let mut sites =
+            Sites::new(context, calls, Unresolved::within(context, &keys)?, &paths, floor)?;
+        if self.parameters.explain {
+            sites.explain(context, &callers, End::Caller)?;
+        }
+        let coverage = context.looked_in(callers.iter().map(|caller| &caller.file).collect());
+        Ok(Callees { subject, sites, coverage: coverage.notes(paths.warning(context)?) })
+    }
+}
+
+/// `new T()` has an edge to the type and one to its constructor, which says more.
+fn drop_types_beside_constructors(calls: &mut Vec<Call>) {
+    let place = |call: &Call| (call.site.file.clone(), call.site.line, call.site.col);
+    let owners: BTreeSet<_> = (calls.iter())
+        .filter_map(|call| Some((place(call), call.callee_name.rsplit_once('.')?.0.to_owned())))
+        .collect();
+    let mut seen = BTreeSet::new();
+    calls.retain(|call| {
+        !owners.contains(&(place(call), call.callee_name.clone()))
+            && seen.insert((place(call), call.callee.clone()))
+    });
+}
+
+impl Answer for Callees {
+    fn entries(&self) -> usize {
+        self.sites.entries()
+    }
+
+    fn total(&self) -> usize {
+        self.sites.found.sure.len()
+    }
+
+    fn outcome(&self) -> Outcome {
+        self.sites.found.best().within(self.coverage.clone())
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let (sure, possible, unresolved) = self.sites.found.on_page(&page);
+        let mut text = format!("callees of {}\n", self.subject.title());
+        if self.total() == 0 {
+            text += "no known callees in this project\n";
+        }
+        text += &list(sure);
+        text += &self.sites.found.possible_heading();
+        text += &list(possible);
+        text += &format!("unresolved calls: {}\n", self.sites.unresolved_count());
+        text += &by_file(unresolved.iter().map(|call| call.row(&call.called)));
+        text + &self.sites.refuted_text(&page)
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        Some(self.sites.picture(&page, &self.subject))
+    }
+
+    fn json(&self, page: Range<usize>) -> impl Typed {
+        record! {
+            #[serde(flatten)] sites: self.sites.json(&page, Callee::from),
+            target: &self.subject,
+        }
+    }
+}
+
+fn list(calls: &[Call]) -> String {
+    by_file(calls.iter().map(|call| {
+        let declared = format!("{}:{}", call.callee_file, call.callee_line);
+        call.row(vec![
+            call.callee_name.clone(),
+            call.site.source.clone(),
+            declared,
+            call.witness.to_string(),
+            if call.depth > 1 {
+                format!("depth {}, from {}", call.depth, call.site.name)
+            } else {
+                String::new()
+            },
+        ])
+    }))
+}
+
+impl<'a> From<&'a Call> for Callee<'a> {
+    fn from(call: &'a Call) -> Self {
+        Self {
+            id: &call.callee,
+            name: &call.callee_name,
+            file: &call.callee_file,
+            line: call.callee_line,
+            depth: call.depth,
+            caller: &call.site.id,
+            call_file: &call.site.file,
+            call_line: call.site.line,
+            call_col: call.site.col,
+            source: &call.site.source,
+            witness: &call.witness,
+            witnesses: call.witnesses.as_deref(),
+        }
+    }
+}

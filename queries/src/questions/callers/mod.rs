@@ -1,0 +1,251 @@
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use kg_model::{ReferenceKind, SymbolKind};
+use kg_reply::listing::{by_file, counted};
+use kg_reply::{Answer, Audience, Coverage, Error, Outcome, Picture, Typed, record};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::edges::calls::{Call, End, Sites, follow};
+use crate::edges::outside_callers;
+use crate::edges::parameters::{Parameters, from_parameters};
+use crate::edges::site::Unresolved;
+use crate::edges::traverse::Walk;
+use crate::edges::unexplained::{Sought, Unexplained};
+use crate::target::Subject;
+use crate::target::symbol::{Symbol, keys};
+use crate::{Context, Question, shipped};
+
+/// List the calls of a function, the instantiations of a type, or the calls into a file
+///
+/// Each comes with its source line, and with who vouches for it and how surely. Calls that arrive
+/// through an interface or an overridden method are labelled `via`. Weaker edges, and the
+/// unresolved calls of that name, are listed apart.
+#[derive(Debug, clap::Args, Deserialize, JsonSchema)]
+pub struct CallersRequest {
+    /// Follow this many calls in a row; 0 for no bound
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub depth: usize,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub parameters: Parameters,
+}
+
+#[derive(Debug)]
+pub struct Callers {
+    subject: Subject,
+    sites: Sites,
+    /// How often it is used in other ways, such as being passed as a value.
+    other_uses: Vec<OtherUses>,
+    unexplained: Unexplained,
+    has_unlisted_lead: bool,
+    coverage: Coverage,
+}
+
+#[derive(Debug, Deserialize)]
+struct OtherUses {
+    kind: String,
+    sites: u64,
+}
+
+impl Question for CallersRequest {
+    type Answer = Callers;
+
+    from_parameters!();
+
+    fn answer(&self, context: &Context) -> Result<Callers, Error> {
+        let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
+        let subject = self.parameters.subject(context)?;
+        let callees = match subject.symbol() {
+            Some(symbol) if symbol.kind.is_function() => vec![symbol.clone()],
+            _ => subject.with_members(context, |member| is_part_of_call(&subject, member))?,
+        };
+        let names: BTreeSet<_> = callees.iter().filter_map(Symbol::called_as).collect();
+        let other_uses = || OtherUses::of(context, &callees);
+        let is_function = subject.symbol().is_some_and(|it| it.kind.is_function());
+        let sought = Vec::from_iter(callees.iter().filter_map(Sought::of));
+        let (calls, (unresolved, uses, unexplained)) = context.both(
+            || self.calls_of(context, &callees, floor),
+            || {
+                let unexplained = Unexplained::beside_calls(context, &sought);
+                (Unresolved::reaching(context, &callees), is_function.then(other_uses), unexplained)
+            },
+        );
+        let (mut calls, mut unresolved, mut unexplained) = (calls?, unresolved?, unexplained?);
+        let sites = calls.iter().map(|it| &it.site).chain(unresolved.iter().map(|it| &it.site));
+        let hidden = paths
+            .hiding(sites.map(|it| &it.file).chain(unexplained.files_and_lines().map(|it| it.0)));
+        unexplained.retain(|it| paths.admit(&it.file) && !subject.encloses(&it.file));
+        unexplained.drop_shown(calls.iter().map(|it| it.site.file_and_line()));
+        calls.retain(|call| paths.admit(&call.site.file));
+        if subject.symbol().is_none() {
+            let inside: HashSet<_> = callees.iter().map(|callee| &callee.id).collect();
+            calls.retain(|call| !inside.contains(&call.site.id));
+            unresolved.retain(|call| !inside.contains(&call.site.id));
+        }
+        let mut sites = Sites::new(context, calls, unresolved, &paths, floor)?;
+        if self.parameters.explain {
+            sites.explain(context, &callees, End::Callee)?;
+        }
+
+        let uses = uses.or_else(|| sites.found.sure.is_empty().then(other_uses));
+        let mut other_uses: Vec<OtherUses> = uses.transpose()?.unwrap_or_default();
+        other_uses.sort_by(|a, b| a.kind.cmp(&b.kind));
+        let outside = outside_callers::unless_sure(context, sites.found.best(), &keys(&callees))?;
+        let hidden = hidden.filter(|_| sites.found.sure.is_empty());
+        let has_unlisted_lead = outside.is_some() || hidden.is_some();
+        let deeper =
+            (self.depth != 1).then(|| "unresolved calls are listed for depth 1 only".into());
+        let coverage = context.looked_for(names.iter().map(|&(family, name)| (Some(family), name)));
+        let coverage =
+            coverage.notes(outside).notes(hidden).notes(paths.warning(context)?).notes(deeper);
+        let coverage = coverage.notes(OtherUses::warning(&other_uses, context.audience()));
+        Ok(Callers { subject, sites, other_uses, unexplained, has_unlisted_lead, coverage })
+    }
+}
+
+impl CallersRequest {
+    fn calls_of(
+        &self,
+        context: &Context,
+        callees: &[Symbol],
+        floor: f64,
+    ) -> Result<Vec<Call>, Error> {
+        let walk = Walk::to_depth(self.depth, floor);
+        let (calls, _) = follow(context, callees, End::Callee, walk, |keys| {
+            let mut calls: Vec<Call> = context.rows(shipped::CALLERS, json!({"keys": keys}))?;
+            let keys = overriders_among(context, keys)?;
+            calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
+            Ok(best_per_site(calls))
+        })?;
+        Ok(calls)
+    }
+}
+
+impl OtherUses {
+    fn warning(all: &[Self], audience: Audience) -> Option<String> {
+        let kinds = Vec::from_iter(all.iter().map(|uses| uses.kind.as_str())).join(", ");
+        let sites = counted(all.iter().map(|uses| uses.sites).sum::<u64>(), "site");
+        let impact = match audience {
+            Audience::CommandLine => "kg impact",
+            Audience::Server => "blast_radius",
+        };
+        (!all.is_empty()).then(|| {
+            format!("it is used without a call at {sites} ({kinds}); `{impact}` includes those")
+        })
+    }
+
+    /// Counting is slow even where there is nothing to count, which is usual, so it looks first.
+    fn of(context: &Context, symbols: &[Symbol]) -> Result<Vec<Self>, Error> {
+        use ReferenceKind::{Import, Instantiate, Reexport};
+        #[derive(Deserialize)]
+        struct Use {
+            kind: ReferenceKind,
+        }
+        let parameters = json!({"keys": keys(symbols)});
+        let uses = context.rows::<Use>(shipped::REFERENCE_KINDS, parameters.clone())?;
+        match uses.iter().all(|it| matches!(it.kind, Instantiate | Import | Reexport)) {
+            true => Ok(Vec::new()),
+            false => context.rows(shipped::OTHER_USES, parameters),
+        }
+    }
+}
+
+/// The query for callers through dispatch costs more than all the others, and few methods need it.
+fn overriders_among(context: &Context, keys: &[i64]) -> Result<Vec<i64>, Error> {
+    #[derive(Deserialize)]
+    struct Overrider {
+        key: i64,
+    }
+    let overriders = context.rows::<Overrider>(shipped::OVERRIDERS, json!({"keys": keys}))?;
+    Ok(overriders.into_iter().map(|it| it.key).collect())
+}
+
+/// Calling a type runs its own constructors and variants; a namespace is called through anything in it.
+fn is_part_of_call(subject: &Subject, member: &Symbol) -> bool {
+    subject.symbol().is_some_and(|owner| match owner.kind {
+        SymbolKind::Namespace => true,
+        _ => {
+            matches!(member.kind, SymbolKind::Constructor | SymbolKind::Variant)
+                && member.qualified_name == format!("{}.{}", owner.qualified_name, member.name)
+        }
+    })
+}
+
+fn best_per_site(mut calls: Vec<Call>) -> Vec<Call> {
+    calls.sort_by(|a, b| (a.site.place(), a.rank()).cmp(&(b.site.place(), b.rank())));
+    calls.dedup_by(|later, first| later.site.place() == first.site.place());
+    calls
+}
+
+impl Callers {
+    fn list(&self, calls: &[Call]) -> String {
+        by_file(calls.iter().map(|call| {
+            let label = match (&call.via_name, self.subject.symbol()) {
+                (Some(base), _) if call.depth > 1 => {
+                    format!("depth {}, to {} via {base}", call.depth, call.callee_name)
+                }
+                (None, _) if call.depth > 1 => {
+                    format!("depth {}, to {}", call.depth, call.callee_name)
+                }
+                (Some(base), _) => format!("via {base}"),
+                (None, None) => format!("to {}", call.callee_name),
+                (None, Some(_)) => String::new(),
+            };
+            call.row(vec![
+                call.site.name.clone(),
+                call.site.source.clone(),
+                call.witness.to_string(),
+                label,
+            ])
+        }))
+    }
+}
+
+impl Answer for Callers {
+    fn entries(&self) -> usize {
+        self.sites.entries() + self.unexplained.len()
+    }
+
+    fn total(&self) -> usize {
+        self.sites.found.sure.len()
+    }
+
+    fn outcome(&self) -> Outcome {
+        let escapes = self.other_uses.iter().any(|uses| uses.kind != "type");
+        let has_leads = escapes || self.has_unlisted_lead || !self.unexplained.is_empty();
+        self.sites.found.best().or_leads(has_leads).within(self.coverage.clone())
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        let (sure, possible, unresolved) = self.sites.found.on_page(&page);
+        let mut text = format!("callers of {}\n", self.subject.title());
+        if self.total() == 0 {
+            text += "no known callers\n";
+        }
+        text += &self.list(sure);
+        text += &self.sites.found.possible_heading();
+        text += &self.list(possible);
+        let named = match self.subject.symbol().and_then(Symbol::called_as) {
+            Some((_, name)) => format!("named {name}"),
+            None => "with one of its names".to_owned(),
+        };
+        text += &format!("unresolved calls {named}: {}\n", self.sites.unresolved_count());
+        text += &by_file(unresolved.iter().map(|call| call.row(&call.site.name)));
+        text + &self.sites.refuted_text(&page) + &self.unexplained.text(self.sites.entries(), &page)
+    }
+
+    fn picture(&self, page: Range<usize>) -> Option<Picture> {
+        Some(self.sites.picture(&page, &self.subject))
+    }
+
+    fn json(&self, page: Range<usize>) -> impl Typed {
+        record! {
+            #[serde(flatten)] sites: self.sites.json(&page, |call| call),
+            target: &self.subject,
+            #[serde(flatten)] places: self.unexplained.json(self.sites.entries(), &page),
+        }
+    }
+}

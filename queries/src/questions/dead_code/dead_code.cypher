@@ -1,0 +1,10 @@
+// What does no entry point reach, even by a guess?
+MATCH (s:Symbol)
+WHERE NOT s.kind IN ['module', 'namespace', 'field', 'variant'] AND NOT s.is_declaration AND NOT EXISTS {
+  MATCH (:Root)-[:ANY_KEEPER|ANY_DEPENDENCY* SHORTEST 1..10000
+    // Importing a name is no use of it.
+    (r, _ | WHERE r.kind IS NULL OR NOT r.kind IN ['import', 'reexport'])]->(s)
+}
+RETURN s.id AS id, s.qualified_name AS name, s.kind AS kind, s.file AS file, s.line AS line,
+       s.start_line AS start_line, s.end_line AS end_line, s.exported AS exported,
+       s.is_test AS is_test, s.decorators AS decorators

@@ -1,0 +1,66 @@
+use kg_reply::{Answer, Bounds, Error, ErrorKind};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::ImpactRequest;
+use crate::questions::changes::ChangesRequest;
+use crate::{Context, Focus, Question};
+
+/// Show what a change can break: dependents by depth, risk, and tests to run. Give `targets` before an edit, or diff="HEAD" after
+///
+/// Give `targets` before an edit, or diff="HEAD" after it. Follows calls, references, subtypes and
+/// dispatch, and never spreads to sibling implementations. Each dependent has its line, its chain
+/// back to the change and that chain's weakest confidence. Says what it could not see.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct BlastRadiusRequest {
+    /// List the changed symbols and forgotten callers instead
+    #[serde(default)]
+    changes: bool,
+    #[serde(flatten)]
+    impact: ImpactRequest,
+}
+
+impl Question for BlastRadiusRequest {
+    type Answer = Box<dyn Answer>;
+
+    const HAS_PICTURE: bool = true;
+
+    fn bounds(&self) -> Bounds {
+        self.impact.bounds
+    }
+
+    fn explains(&self) -> bool {
+        self.impact.explains()
+    }
+
+    fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
+        let ImpactRequest { targets, diff, tests, paths, floor, explain, bounds, .. } =
+            &self.impact;
+        if !self.changes {
+            return self.impact.answer(context);
+        }
+        if !targets.is_empty() || *tests {
+            return Err(Error::new(
+                ErrorKind::BadRequest,
+                "`changes` takes no targets, and lists no tests",
+            )
+            .with_advice("narrow it with `path`, or leave `changes` out"));
+        }
+        let ImpactRequest { depth, decorator, source, .. } = &self.impact;
+        context.note_unused(
+            "`changes`",
+            [
+                ("depth", *depth != super::DEFAULT_DEPTH),
+                ("decorator", !decorator.is_empty()),
+                ("source", *source),
+            ],
+        );
+        let revision = diff.clone().unwrap_or_else(|| "HEAD".to_owned());
+        let (paths, floor, explain, bounds) = (paths.clone(), *floor, *explain, *bounds);
+        Ok(Box::new(ChangesRequest { revision, paths, floor, explain, bounds }.answer(context)?))
+    }
+
+    fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
+        if self.changes { Ok(None) } else { self.impact.focus(context) }
+    }
+}

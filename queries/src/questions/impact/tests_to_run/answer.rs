@@ -1,0 +1,144 @@
+//! The tests to run, as a section of a reply or as a reply of their own.
+
+use std::ops::Range;
+
+use kg_languages::runners::{self, Invocation};
+use kg_reply::listing::{aligned, counted};
+use kg_reply::markdown::{block, code};
+use kg_reply::{Answer, Audience, Coverage, Error, Found, Outcome, Typed, record};
+
+use super::{Ground, TestFile, commands};
+use crate::Context;
+use crate::questions::impact::origin::Asked;
+
+#[derive(Debug)]
+pub(crate) struct TestsToRun {
+    files: Vec<TestFile>,
+    /// One for each of the files that may be listed.
+    invocations: Vec<Option<Invocation>>,
+    audience: Audience,
+}
+
+/// The reply to `impact --tests`.
+#[derive(Debug)]
+pub(crate) struct TestsAlone {
+    tests: TestsToRun,
+    title: String,
+    asked: Asked,
+    coverage: Coverage,
+}
+
+impl TestsToRun {
+    /// Lists only the first `most` of `files`.
+    pub fn new(context: &Context, files: Vec<TestFile>, most: usize) -> Result<Self, Error> {
+        let invocations = commands::invocations(context, &files[..most.min(files.len())])?;
+        Ok(Self { files, invocations, audience: context.audience() })
+    }
+
+    pub fn alone(self, title: String, asked: Asked, coverage: Coverage) -> TestsAlone {
+        TestsAlone { tests: self, title, asked, coverage }
+    }
+
+    pub fn listed(&self) -> Range<usize> {
+        0..self.invocations.len()
+    }
+
+    pub fn text(&self, page: Range<usize>) -> String {
+        let cells =
+            |it: &TestFile| [format!("{}:{}", it.file, it.line), it.name.to_string(), it.why()];
+        let rows: Vec<_> = self.files[page.clone()].iter().map(cells).collect();
+        let mut text = format!("tests to run: {}\n", self.heading());
+        text.extend(aligned(&rows).iter().map(|row| format!("  {row}\n")));
+        let lead = if page.len() < self.files.len() { "run those listed" } else { "run" };
+        text.extend(self.commands(&page).iter().map(|command| format!("{lead}: {command}\n")));
+        text + &self.without_runner(&page)
+    }
+
+    pub fn markdown(&self, page: Range<usize>) -> String {
+        let mut text = format!("#### Tests to run: {}\n\n", self.heading());
+        let bullet = |it: &TestFile| format!("- {} {}\n", code(it.file.as_str()), it.why());
+        text.extend(self.files[page.clone()].iter().map(bullet));
+        let commands: String = self.commands(&page).iter().map(|it| format!("{it}\n")).collect();
+        if !commands.is_empty() {
+            text += &format!("\n{}", block("sh", &commands));
+        }
+        format!("{text}\n{}", self.without_runner(&page))
+    }
+
+    pub fn json(&self) -> impl Typed {
+        record! {
+            tests: &self.files[self.listed()],
+            tests_total: self.files.len(),
+            test_commands: self.commands(&self.listed()),
+        }
+    }
+
+    fn heading(&self) -> String {
+        if self.files.is_empty() {
+            return "none found".to_owned();
+        }
+        let mut heading = counted(self.files.len(), "file");
+        let possible = self.files.len() - self.files.partition_point(TestFile::is_sure);
+        if possible > 0 {
+            heading += &format!(", {possible} of them only possible");
+        }
+        if self.invocations.len() < self.files.len() {
+            let option = if self.audience == Audience::Server { "tests=true" } else { "--tests" };
+            heading += &format!("; {option} lists all");
+        }
+        heading
+    }
+
+    fn commands(&self, page: &Range<usize>) -> Vec<String> {
+        runners::commands(self.invocations[page.clone()].iter().flatten())
+    }
+
+    fn without_runner(&self, page: &Range<usize>) -> String {
+        match self.invocations[page.clone()].iter().filter(|it| it.is_none()).count() {
+            0 => String::new(),
+            count => format!("no manifest names a known runner for {}\n", counted(count, "file")),
+        }
+    }
+}
+
+impl TestFile {
+    pub fn is_sure(&self) -> bool {
+        self.ground <= Ground::Fixture
+    }
+
+    fn why(&self) -> String {
+        match self.ground {
+            Ground::Changed => self.ground.describe().to_owned(),
+            ground => format!("depth {}, {}", self.depth, ground.describe()),
+        }
+    }
+}
+
+impl Answer for TestsAlone {
+    fn entries(&self) -> usize {
+        self.tests.files.len()
+    }
+
+    /// Never `absent`: a test can also run code as a program, or by reflection.
+    fn outcome(&self) -> Outcome {
+        let unseen = "tests that run the code as a program, or by reflection, are not seen";
+        let found = Found::sure_if(self.tests.files.first().is_some_and(TestFile::is_sure));
+        found.or_leads(true).within(self.coverage.clone().notes([unseen.to_owned()]))
+    }
+
+    fn text(&self, page: Range<usize>) -> String {
+        format!("impact of {}\n{}", self.title, self.tests.text(page))
+    }
+
+    fn markdown(&self, page: Range<usize>) -> String {
+        format!("### Impact of {}\n\n{}", code(&self.title), self.tests.markdown(page))
+    }
+
+    fn json(&self, page: Range<usize>) -> impl Typed {
+        record! {
+            results: &self.tests.files[page.clone()],
+            test_commands: self.tests.commands(&page),
+            #[serde(flatten)] asked: &self.asked,
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! The dependents of a change, each with the chain of edges that leads back to it.
+
+use std::sync::Arc;
+
+use kg_model::{EdgeKind, MODULE_NAME, RepoPath, SymbolKind, node_key};
+use kg_reply::Error;
+use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+
+use super::origin::Origin;
+use super::subgraph::{NodeIx, Subgraph, Use};
+use crate::edges::confidence::Witness;
+use crate::edges::site::Site;
+use crate::edges::traverse::{Edge, HopKind, Reached, Walk};
+use crate::shipped;
+
+/// The engine searches from each start apart, so the path query is used only while the number of starts
+/// times the depth stays under this. A larger change is followed one depth at a time.
+const MAX_STARTS_TIMES_DEPTH: usize = 800;
+/// Deeper than this, the path query counts as unbounded.
+const DEEP: usize = 100;
+
+/// A symbol that a change reaches, and the edge by which it does.
+#[derive(Debug)]
+pub(super) struct Dependent {
+    pub site: Site,
+    pub node: NodeIx,
+    pub kind: SymbolKind,
+    pub is_test: bool,
+    pub depth: usize,
+    pub edge: EdgeKind,
+    pub witness: Witness,
+    /// The position in [`Chains`] of what it depends on.
+    pub via: usize,
+    /// Its whole text, where that was asked for.
+    pub body: Option<String>,
+}
+
+/// A symbol that the walk went through or started from.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(super) struct Hop {
+    pub id: Arc<str>,
+    pub name: Arc<str>,
+    file: RepoPath,
+    /// Where it uses the next. For a changed symbol, where it is declared.
+    line: u32,
+    #[serde(skip)]
+    via: Option<usize>,
+}
+
+/// The chains of all dependents, which share their ends.
+#[derive(Debug, Default)]
+pub(super) struct Chains(Vec<Hop>);
+
+#[derive(Debug, Default)]
+pub(super) struct Reach {
+    /// By depth, and then with the project's own source first.
+    pub sure: Vec<Dependent>,
+    /// One weak edge away from what is sure. They are not followed further.
+    pub possible: Vec<Dependent>,
+    /// How many more the depth after the last would have added.
+    pub beyond: usize,
+    pub chains: Chains,
+}
+
+/// A symbol by its key, and whether the change is in its own code rather than only passing through it, as
+/// it does through an import or the method of an interface.
+type Visit = (i64, bool);
+
+/// An edge, followed from what is used to its user.
+struct Dependency {
+    used: Visit,
+    user: Visit,
+    edge: Use,
+    witness: Witness,
+}
+
+pub(super) fn walk(
+    graph: &mut Subgraph,
+    origin: &Origin,
+    floor: f64,
+    max_depth: usize,
+) -> Result<Reach, Error> {
+    let changed = Vec::from_iter(origin.changed.iter().map(|&it| graph[it].key));
+    let dependents = dependents(graph, &changed, floor, max_depth)?;
+    graph.read_users(origin.changed.iter().copied().chain(dependents))?;
+
+    let gone = FxHashMap::from_iter(origin.gone.iter().map(|it| (gone_key(&it.id), &it.uses[..])));
+    let starts = changed.iter().chain(gone.keys()).map(|&key| (key, true));
+    let one_deeper = Walk { floor, max_depth: max_depth.saturating_add(1), ..Walk::UNBOUNDED };
+    let reached = one_deeper.run(starts, |frontier, reached: &Reached<Dependency>| {
+        graph.read_users(Vec::from_iter(frontier.iter().filter_map(|it| graph.find(it.0))))?;
+        let mut edges = Vec::new();
+        for &used in frontier {
+            let uses = graph.find(used.0).map_or_else(|| gone[&used.0], |node| graph.uses(node));
+            let is_start = reached.arrival(&used).is_none();
+            for &edge in uses.iter().filter(|edge| is_start || passes_on(edge, used)) {
+                let (key, witness) = (graph[edge.user].key, edge.evidence.into());
+                let is_own = edge.kind != EdgeKind::Dispatches && !edge.is_import();
+                if !reached.has(&(key, true)) {
+                    edges.push(Dependency { used, user: (key, is_own), edge, witness });
+                }
+            }
+        }
+        Ok(edges)
+    })?;
+    graph.context.note_work(
+        "chose each dependent's chain from the edges, and added those behind an override, a call of \
+         `super`, a module or a weak edge",
+    );
+    Ok(Reach::of(graph, origin, &reached, max_depth))
+}
+
+/// The dependents along the edges that always pass a change on. None for a change that is too large.
+fn dependents(
+    graph: &mut Subgraph,
+    changed: &[i64],
+    floor: f64,
+    max_depth: usize,
+) -> Result<Vec<NodeIx>, Error> {
+    if max_depth == 0 || changed.len() * max_depth.min(DEEP) > MAX_STARTS_TIMES_DEPTH {
+        graph
+            .context
+            .note_work("followed users.cypher one depth at a time, as the change is large");
+        return Ok(Vec::new());
+    }
+    // The engine counts a path's length in 16 bits.
+    let depth = max_depth.min(i16::MAX as usize);
+    let parameters = json!({"keys": changed, "depth": depth, "min_confidence": floor});
+    let dependents = graph.context.rows(shipped::IMPACT, parameters)?.into_iter();
+    Ok(dependents.map(|node| graph.insert(node)).collect())
+}
+
+/// An edge without `propagates` counts only by how the symbol at its end was reached.
+fn passes_on(edge: &Use, (_, is_own): Visit) -> bool {
+    // If the base method's own code changes, so does every override that calls `super`.
+    edge.propagates || is_own && matches!(edge.kind, EdgeKind::Calls | EdgeKind::References(_))
+}
+
+/// Differs from the key of any symbol that the graph has now.
+fn gone_key(id: &str) -> i64 {
+    node_key(&format!("{id} before"))
+}
+
+impl Edge for Dependency {
+    type Node = Visit;
+
+    fn ends(&self) -> (Visit, Visit) {
+        (self.used, self.user)
+    }
+
+    fn rank(&self) -> impl Ord {
+        let kind = match self.edge.kind {
+            EdgeKind::Overrides => 0,
+            EdgeKind::Extends => 1,
+            EdgeKind::Implements => 2,
+            EdgeKind::Calls => 3,
+            EdgeKind::Dispatches => 4,
+            EdgeKind::References(_) => 5,
+            EdgeKind::Loads => 6,
+        };
+        let (surest, position) = (self.witness.surest_first(), self.edge.evidence.position);
+        (self.edge.is_import(), kind, surest, position, self.used, self.edge.kind)
+    }
+
+    fn witness(&mut self) -> Option<&mut Witness> {
+        Some(&mut self.witness)
+    }
+}
+
+impl Reach {
+    fn of(
+        graph: &Subgraph,
+        origin: &Origin,
+        reached: &Reached<Dependency>,
+        max_depth: usize,
+    ) -> Self {
+        let mut reach = Self::default();
+        // Each hop keeps its position in the chains, and the starts come after them.
+        let mut starts = FxHashMap::default();
+        let changed = origin.changed.iter().map(|&it| (graph[it].key, Hop::at(graph, it)));
+        let gone = origin.gone.iter().map(|it| {
+            let (id, name) = (it.id.as_str().into(), it.name.as_str().into());
+            (gone_key(&it.id), Hop { id, name, file: it.file.clone(), line: it.line, via: None })
+        });
+        let (keys, first_hops): (Vec<_>, Vec<_>) = changed.chain(gone).unzip();
+        starts.extend(keys.into_iter().zip(reached.hops.len()..));
+        for hop in &reached.hops {
+            let Dependency { used, edge, .. } = hop.edge;
+            let via = Some(hop.previous.unwrap_or_else(|| starts[&used.0]));
+            let line = edge.evidence.position.line;
+            reach.chains.0.push(Hop { line, via, ..Hop::at(graph, edge.user) });
+        }
+        reach.chains.0.extend(first_hops);
+
+        let mut listed = FxHashSet::from_iter(origin.changed.iter().copied());
+        for wanted in [HopKind::First, HopKind::Weak] {
+            for (hop, link) in reached.hops.iter().zip(&reach.chains.0) {
+                let (Dependency { edge, witness, .. }, depth) = (&hop.edge, hop.depth);
+                if hop.kind != wanted || listed.contains(&edge.user) {
+                    continue;
+                }
+                let list =
+                    if wanted == HopKind::First { &mut reach.sure } else { &mut reach.possible };
+                if depth <= max_depth {
+                    listed.insert(edge.user);
+                    list.push(Dependent {
+                        site: graph.site(edge.user, edge.evidence.position),
+                        node: edge.user,
+                        kind: graph[edge.user].kind,
+                        is_test: graph[edge.user].is_test,
+                        depth,
+                        edge: edge.kind,
+                        witness: witness.clone(),
+                        via: link.via.unwrap_or_default(),
+                        body: None,
+                    });
+                }
+            }
+            if wanted == HopKind::First {
+                let beyond = reached.hops.iter().filter(|hop| hop.kind == wanted);
+                let beyond = beyond.map(|hop| hop.edge.edge.user).filter(|it| !listed.contains(it));
+                reach.beyond = FxHashSet::from_iter(beyond).len();
+            }
+        }
+        for list in [&mut reach.sure, &mut reach.possible] {
+            list.sort_by(|a, b| (a.depth, a.site.order()).cmp(&(b.depth, b.site.order())));
+        }
+        reach
+    }
+}
+
+impl Hop {
+    /// Its name, or for a module its file.
+    pub fn label(&self) -> &str {
+        if &*self.name == MODULE_NAME { self.file.as_str() } else { &self.name }
+    }
+
+    fn at(graph: &Subgraph, node: NodeIx) -> Self {
+        let node = &graph[node];
+        let (id, name) = (Arc::clone(&node.id), Arc::clone(&node.qualified_name));
+        Self { id, name, file: node.path.clone(), line: node.line, via: None }
+    }
+}
+
+impl Chains {
+    /// What `dependent` uses directly.
+    pub fn next(&self, dependent: &Dependent) -> &Hop {
+        &self.0[dependent.via]
+    }
+
+    /// From what `dependent` uses to what changed.
+    pub fn chain(&self, dependent: &Dependent) -> Vec<&Hop> {
+        std::iter::successors(Some(self.next(dependent)), |hop| Some(&self.0[hop.via?])).collect()
+    }
+}
+
+impl AsRef<Witness> for Dependent {
+    fn as_ref(&self) -> &Witness {
+        &self.witness
+    }
+}
