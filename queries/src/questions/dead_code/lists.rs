@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use kg_model::liveness::{EntryReason, KeepReason};
-use kg_model::{RepoPath, SymbolKind, node_key};
+use kg_model::{RepoPath, SymbolKind};
 use kg_project::config::SymbolPatterns;
 use kg_reply::Error;
 use schemars::JsonSchema;
@@ -40,11 +40,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn dead(&self) -> Result<Vec<DeadSymbol>, Error> {
-        let mut dead: Vec<DeadSymbol> = self.context.rows(shipped::DEAD_CODE, json!({}))?;
-        let types = dead.iter().filter(|it| it.kind.is_type());
-        let keys: Vec<_> = types.map(|it| node_key(&it.id)).collect();
-        dead.extend(self.context.rows(shipped::DEAD_MEMBERS, json!({"keys": keys}))?);
-        Ok(self.listed(dead, &[]))
+        Ok(self.listed(self.context.rows(shipped::DEAD_CODE, json!({}))?, &[]))
     }
 
     /// With all that only they reach.

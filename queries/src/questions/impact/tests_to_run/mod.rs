@@ -11,6 +11,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use kg_languages::HasSpec;
 use kg_model::{Family, RepoPath, Role};
 use kg_reply::Error;
 use schemars::JsonSchema;
@@ -21,6 +22,7 @@ use self::reach::{Dispatch, Distance, Ground, Search};
 use self::test_code::TestCode;
 use super::origin::Origin;
 use super::subgraph::{NodeIx, Subgraph};
+use crate::context::IndexedFile;
 use crate::edges::unexplained::Unexplained;
 
 /// A test file, by the symbol in it that is nearest to the change.
@@ -47,13 +49,30 @@ pub(super) fn select(
     unexplained: &Unexplained,
     floor: f64,
 ) -> Result<Vec<TestFile>, Error> {
+    // No edge leaves a family of languages, so only the tests of the changed ones count.
+    let changed = origin.changed.iter().copied();
+    let broken = origin.gone.iter().flat_map(|gone| &gone.uses).map(|it| it.user);
+    let families = BTreeSet::from_iter(changed.chain(broken.clone()).map(|it| graph.family(it)));
     let mut test_code = TestCode::default();
     let naming = tests_around(graph, &mut test_code, unexplained)?;
-    let broken = origin.gone.iter().flat_map(|gone| &gone.uses).map(|it| (it.user, Ground::Edges));
+    let is_near =
+        |file: &IndexedFile| file.holds_tests && families.contains(&file.language.family());
+    let weakest = match naming.is_empty() && !graph.files.iter().any(is_near) {
+        false => Ground::Import,
+        true if families.iter().any(|it| it.spec().tests.doctests.is_some()) => Ground::Edges,
+        true => return Ok(Vec::new()),
+    };
+    let broken = broken.map(|it| (it, Ground::Edges));
     let near = Vec::from_iter(broken.chain(naming.into_iter().map(|it| (it, Ground::Name))));
-    let mut search = Search { graph, test_code: &mut test_code, floor };
+    let mut search = Search { graph, test_code: &mut test_code, floor, weakest };
     let by_callers = search.run(&origin.changed, &near, Dispatch::ByCallers)?;
-    let by_makers = search.run(&origin.changed, &near, Dispatch::ByMakers)?;
+    let is_in_test =
+        |node: NodeIx| search.graph[node].is_test && search.graph.file_of(node).holds_tests;
+    let reached = Vec::from_iter(by_callers.iter().filter(|it| is_in_test(it.0)));
+    let by_makers = match reached.is_empty() {
+        true => Vec::new(),
+        false => search.run(&origin.changed, &near, Dispatch::ByMakers)?,
+    };
     graph.context.note_work(
         "selected and ranked the test files, by following edges at any depth, and names, fixtures, \
          implicit calls and imports",
@@ -61,11 +80,8 @@ pub(super) fn select(
 
     let makers = BTreeSet::from_iter(by_makers.iter().map(|&(node, _)| graph[node].file));
     let mut by_file = BTreeMap::<_, Vec<_>>::new();
-    for &(node, distance) in &by_callers {
-        let file = graph[node].file;
-        if graph[node].is_test && graph.files[file].holds_tests && makers.contains(&file) {
-            by_file.entry(file).or_default().push((node, distance));
-        }
+    for &(node, distance) in reached.into_iter().filter(|it| makers.contains(&graph[it.0].file)) {
+        by_file.entry(graph[node].file).or_default().push((node, distance));
     }
     let mut tests = Vec::from_iter(by_file.values().filter_map(|it| TestFile::of(graph, it)));
     tests.extend(doctests::select(graph, &by_callers)?);

@@ -44,6 +44,8 @@ pub(super) enum Dispatch {
     ByCallers,
     /// By the code that makes a value of its type.
     ByMakers,
+    /// Both, for reading ahead.
+    Either,
 }
 
 /// Each symbol that was reached, nearest first.
@@ -53,6 +55,8 @@ pub(super) struct Search<'s, 'a> {
     pub graph: &'s mut Subgraph<'a>,
     pub test_code: &'s mut TestCode,
     pub floor: f64,
+    /// It follows no lead on a weaker ground.
+    pub weakest: Ground,
 }
 
 /// A reason why `user` may run `used`.
@@ -63,7 +67,7 @@ struct Lead {
     ground: Ground,
 }
 
-/// What one run of the search has found so far.
+/// The state of one run of the search.
 struct Progress {
     dispatch: Dispatch,
     /// From the present frontier.
@@ -71,8 +75,6 @@ struct Progress {
     /// The same, to symbols that may not have been read yet, by their keys.
     leads_by_key: Vec<(NodeIx, i64, Ground)>,
     names_followed: FxHashSet<(Family, Name)>,
-    /// Symbols that the search will get to, and whose users are unread.
-    ahead: Vec<NodeIx>,
 }
 
 /// Stands for the change itself, where it is no symbol of the graph.
@@ -86,14 +88,14 @@ impl Search<'_, '_> {
         near: &[(NodeIx, Ground)],
         dispatch: Dispatch,
     ) -> Result<Distances, Error> {
-        let leads =
-            near.iter().map(|&(user, ground)| Lead { used: CHANGE, user, ground }).collect();
-        let (leads_by_key, names_followed, ahead) = Default::default();
-        let mut progress = Progress { dispatch, leads, leads_by_key, names_followed, ahead };
+        let mut progress = Progress::new(dispatch);
+        near.iter().for_each(|&(user, ground)| progress.add(CHANGE, user, ground));
         let starts = changed.iter().copied().chain([CHANGE]);
         let reached = Walk::UNBOUNDED.run(starts, |frontier, reached: &Reached<Lead>| {
             let is_changed = reached.hops.is_empty();
             let frontier = if is_changed { changed } else { frontier };
+            self.read_ahead(frontier)?;
+            self.read_around(frontier, dispatch)?;
             self.leads_from(frontier, is_changed, &mut progress)
         })?;
         let own = changed.iter().map(|&it| (it, Distance { ground: Ground::Changed, depth: 0 }));
@@ -112,7 +114,6 @@ impl Search<'_, '_> {
         is_changed: bool,
         progress: &mut Progress,
     ) -> Result<Vec<Lead>, Error> {
-        self.read_around(frontier, progress)?;
         for &node in frontier {
             self.follow_edges(node, is_changed, progress);
             self.follow_name(node, is_changed, progress);
@@ -126,31 +127,36 @@ impl Search<'_, '_> {
             .drain(..)
             .filter_map(|(used, key, ground)| Some(Lead { used, user: graph.find(key)?, ground }));
         progress.leads.extend(found);
-        let users = progress.leads.iter().map(|lead| lead.user);
-        progress.ahead.extend(users.filter(|&user| !graph.has_users(user)));
+        progress.leads.retain(|lead| lead.ground <= self.weakest);
         Ok(std::mem::take(&mut progress.leads))
     }
 
-    /// A query costs milliseconds however little it reads, so each also takes what will be needed later.
-    fn read_around(&mut self, frontier: &[NodeIx], progress: &mut Progress) -> Result<(), Error> {
-        let Progress { dispatch, ahead, .. } = progress;
-        let mut read = |graph: &mut Subgraph, mut nodes: Vec<NodeIx>| {
-            if !nodes.iter().all(|&node| graph.has_users(node)) {
-                nodes.append(ahead);
-                graph.read_users(nodes)?;
-            }
-            Ok::<_, Error>(())
+    /// Reads all that the search can get to from `frontier`. Done here by depth alone, that takes far
+    /// fewer queries than it would in the search's own order, and each costs milliseconds.
+    fn read_ahead(&mut self, frontier: &[NodeIx]) -> Result<(), Error> {
+        let unread =
+            Vec::from_iter(frontier.iter().copied().filter(|&it| !self.graph.has_users(it)));
+        let mut progress = Progress::new(Dispatch::Either);
+        let read = |frontier: &[NodeIx], _: &Reached<Lead>| {
+            self.graph.read_users(frontier.iter().copied())?;
+            let leads = self.leads_from(frontier, false, &mut progress)?.into_iter();
+            let leads = leads.filter(|lead| !self.graph.has_users(lead.user));
+            Ok(leads.map(|lead| Lead { ground: Ground::Edges, ..lead }).collect())
         };
-        read(self.graph, frontier.to_vec())?;
+        Walk::UNBOUNDED.run(unread, read).map(drop)
+    }
+
+    /// Reads the neighbours of `frontier` whose own edges decide which leads there are.
+    fn read_around(&mut self, frontier: &[NodeIx], dispatch: Dispatch) -> Result<(), Error> {
         let (graph, mut around) = (&*self.graph, Vec::new());
         for &node in frontier {
             let uses = graph.uses(node);
             around.extend(uses.iter().filter(|it| may_run_on_load(graph, it)).map(|it| it.user));
             let is_dispatched = || uses.iter().any(|edge| edge.kind == EdgeKind::Dispatches);
-            let needs_maker = *dispatch == Dispatch::ByMakers && is_dispatched();
+            let needs_maker = dispatch == Dispatch::ByMakers && is_dispatched();
             around.extend(graph.holder(node).filter(|_| needs_maker));
         }
-        read(self.graph, around)
+        self.read_ahead(&around)
     }
 
     fn follow_edges(&self, node: NodeIx, is_changed: bool, progress: &mut Progress) {
@@ -158,12 +164,16 @@ impl Search<'_, '_> {
         let follows_types = is_changed || graph.family(node).spec().tests.types_make_values;
         for edge @ &Use { user, kind, evidence, .. } in graph.uses(node) {
             if kind == EdgeKind::Dispatches
-                && progress.dispatch == Dispatch::ByMakers
                 && let Some(owner) = graph.holder(node)
-                && conventions::is_made_in_sight(graph, owner)
             {
-                progress.add(node, owner, Ground::Implicit);
-                continue;
+                match progress.dispatch {
+                    Dispatch::Either => progress.add(node, owner, Ground::Implicit),
+                    Dispatch::ByMakers if conventions::is_made_in_sight(graph, owner) => {
+                        progress.add(node, owner, Ground::Implicit);
+                        continue;
+                    }
+                    Dispatch::ByMakers | Dispatch::ByCallers => {}
+                }
             }
             let ground = match kind {
                 EdgeKind::Loads => Ground::Import,
@@ -175,7 +185,9 @@ impl Search<'_, '_> {
             };
             progress.add(node, user, ground);
             let is_local = || graph.holder(user).is_some_and(|it| graph[it].kind.is_function());
-            if may_run_on_load(graph, edge) && !is_local() {
+            if may_run_on_load(graph, edge)
+                && (progress.dispatch == Dispatch::Either || !is_local())
+            {
                 progress.leads_by_key.push((node, module_key(&graph[user].path), Ground::Import));
             }
         }
@@ -227,6 +239,11 @@ fn may_run_on_load(graph: &Subgraph, edge: &Use) -> bool {
 }
 
 impl Progress {
+    fn new(dispatch: Dispatch) -> Self {
+        let (leads, leads_by_key, names_followed) = Default::default();
+        Self { dispatch, leads, leads_by_key, names_followed }
+    }
+
     fn add(&mut self, used: NodeIx, user: NodeIx, ground: Ground) {
         self.leads.push(Lead { used, user, ground });
     }
