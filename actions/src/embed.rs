@@ -8,7 +8,7 @@ use kg_project::Progress;
 use kg_queries::Context;
 use kg_reply::listing::counted;
 use kg_reply::{Answer, Error, ErrorKind, Flags, Outcome, Shape, Typed, record};
-use kg_search::semantic::{Choice, DEFAULT_MODEL, DEFAULT_RERANKER, Meaning};
+use kg_search::semantic::{Choice, DEFAULT_MODEL, DEFAULT_RERANKER, SemanticModel};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -104,7 +104,7 @@ impl EmbedRequest {
             progress(Progress::Embedding { done, total: missing.len() })
         })?;
         embedding.choose(Some(&choice))?;
-        let covered = index.positions().filter(|&at| Meaning::covers(&index, at)).count();
+        let covered = index.positions().filter(|&at| SemanticModel::covers(&index, at)).count();
         let (embedded, cached) = (missing.len(), covered - missing.len());
         Ok(Embedded { model: Some(choice.model), reranker: choice.reranker, embedded, cached })
     }

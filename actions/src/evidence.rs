@@ -6,11 +6,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use kg_model::Rung;
-use kg_project::{Progress, Survey};
+use kg_project::{Analysis, Progress};
 use kg_queries::Index;
 use kg_reply::listing::{aligned, counted};
 use kg_reply::{Answer, Error, ErrorKind, Outcome, Typed, record};
-use kg_resolvers::ladder::{Holding, Testimony, Unreadable};
+use kg_resolvers::ladder::{EvidenceStore, Unreadable, ValidCounts};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -76,13 +76,12 @@ impl ExportEvidenceRequest {
     }
 
     pub fn run(&self, index: &Index) -> Result<Exported, Error> {
-        let (testimony, file) = (all_evidence(index)?, self.file.display().to_string());
-        write_export(&self.file, &testimony.to_bytes()).map_err(|cause| {
+        let (store, file) = (all_evidence(index)?, self.file.display().to_string());
+        write_export(&self.file, &store.to_bytes()).map_err(|cause| {
             Error::new(ErrorKind::Failed, format!("cannot write {file}: {cause}"))
                 .with_advice("name a new file in a folder that exists")
         })?;
-        let rungs =
-            RUNGS.map(|resolver| ExportedRung { resolver, sites: testimony.sites(resolver) });
+        let rungs = RUNGS.map(|resolver| ExportedRung { resolver, sites: store.sites(resolver) });
         Ok(Exported { file, rungs: rungs.into() })
     }
 }
@@ -95,18 +94,18 @@ impl ImportEvidenceRequest {
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Merged, Error> {
         let incoming = self.read()?;
-        let survey = index.project().survey(progress)?;
-        self.check_project(&incoming, &survey)?;
-        let ladder = survey.ladder();
+        let analysis = index.project().analyse(progress)?;
+        self.check_project(&incoming, &analysis)?;
+        let ladder = analysis.ladder();
         let counts =
-            RUNGS.map(|rung| (rung, incoming.sites(rung), ladder.holding(&incoming, rung)));
-        let rungs = index.project().amend_testimony(|testimony| {
-            let before = RUNGS.map(|rung| testimony.sites(rung));
-            testimony.merge(incoming);
+            RUNGS.map(|rung| (rung, incoming.sites(rung), ladder.count_valid(&incoming, rung)));
+        let rungs = index.project().update_evidence(|store| {
+            let before = RUNGS.map(|rung| store.sites(rung));
+            store.merge(incoming);
             let describe = |((resolver, sites, holding), before): ((_, usize, _), usize)| {
-                let Holding { in_full, carried } = holding;
+                let ValidCounts { in_full, outdated: carried } = holding;
                 let lapsed = sites.saturating_sub(in_full + carried);
-                let new = testimony.sites(resolver) - before;
+                let new = store.sites(resolver) - before;
                 MergedRung { resolver, sites, holding: in_full, carried, lapsed, new }
             };
             counts.into_iter().zip(before).map(describe).collect()
@@ -122,7 +121,7 @@ impl ImportEvidenceRequest {
         if self.is_piped() { "standard input".into() } else { self.file.display().to_string() }
     }
 
-    fn read(&self) -> Result<Testimony, Error> {
+    fn read(&self) -> Result<EvidenceStore, Error> {
         let bytes = match self.is_piped() {
             true => read_export(io::stdin().lock()),
             false => File::open(&self.file).and_then(read_export),
@@ -132,7 +131,7 @@ impl ImportEvidenceRequest {
             bytes.map_err(|cause| self.refuse(&format!("cannot be read: {cause}"), named))?;
         let advice = format!("{named}, unpacked; a SCIP index goes to `kg import-scip`");
         let bytes = bytes.ok_or_else(|| self.refuse("is not a file of kg's evidence", &advice))?;
-        Testimony::from_bytes(&bytes).map_err(|cause| match cause {
+        EvidenceStore::from_bytes(&bytes).map_err(|cause| match cause {
             Unreadable::Damaged => self
                 .refuse("is damaged or cut short", "export it again, and copy it as a binary file"),
             Unreadable::Newer(format) => self.refuse(
@@ -142,8 +141,8 @@ impl ImportEvidenceRequest {
         })
     }
 
-    fn check_project(&self, incoming: &Testimony, survey: &Survey) -> Result<(), Error> {
-        if survey.files.iter().any(|file| incoming.is_about(&file.path, &file.facts)) {
+    fn check_project(&self, incoming: &EvidenceStore, analysis: &Analysis) -> Result<(), Error> {
+        if analysis.files.iter().any(|file| incoming.is_about(&file.path, &file.facts)) {
             return Ok(());
         }
         let example = incoming.paths().next().unwrap_or_default();
@@ -162,8 +161,8 @@ impl ImportEvidenceRequest {
     }
 }
 
-fn all_evidence(index: &Index) -> Result<Testimony, Error> {
-    Some(index.project().testimony()?).filter(|testimony| !testimony.is_empty()).ok_or_else(|| {
+fn all_evidence(index: &Index) -> Result<EvidenceStore, Error> {
+    Some(index.project().read_evidence()?).filter(|store| !store.is_empty()).ok_or_else(|| {
         Error::new(ErrorKind::BadRequest, "this checkout has no evidence to export")
             .with_advice("`kg index --scip`, `kg import-scip` and `kg verify` gather it")
     })
@@ -172,8 +171,8 @@ fn all_evidence(index: &Index) -> Result<Testimony, Error> {
 /// `None` for another kind of file, of which only the start is read.
 fn read_export(mut from: impl Read) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
-    from.by_ref().take(Testimony::HEADER_BYTES as u64).read_to_end(&mut bytes)?;
-    if !Testimony::is_header(&bytes) {
+    from.by_ref().take(EvidenceStore::HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+    if !EvidenceStore::is_header(&bytes) {
         return Ok(None);
     }
     from.read_to_end(&mut bytes).map(|_| Some(bytes))
@@ -185,7 +184,7 @@ fn write_export(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Ok(present) = fs::metadata(&path) {
         let is_export = || -> io::Result<bool> {
             Ok(read_export(File::open(&path)?)?
-                .is_some_and(|it| Testimony::from_bytes(&it).is_ok()))
+                .is_some_and(|it| EvidenceStore::from_bytes(&it).is_ok()))
         };
         if !present.is_file() || (present.len() > 0 && !is_export()?) {
             return Err(io::Error::other("it exists, and is no export that this kg can read"));
@@ -193,10 +192,10 @@ fn write_export(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     // Unlike a plain temporary file, this gets the usual permissions.
     let folder = path.parent().unwrap_or(&path);
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(path).map(drop)?)
+    let mut temp = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    temp.write_all(bytes)?;
+    temp.as_file().sync_all()?;
+    Ok(temp.persist(path).map(drop)?)
 }
 
 fn table(rows: impl Iterator<Item = [String; 2]>) -> String {

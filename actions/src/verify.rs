@@ -12,7 +12,7 @@ use kg_reply::{
     Answer, Bounds, Error, ErrorKind, Flags, Format, Found, Outcome, Shape, Typed, record,
 };
 use kg_resolvers::ladder::Site;
-use kg_resolvers::lsp::Patience;
+use kg_resolvers::lsp::WaitLimit;
 use kg_service::language_servers::{
     Breadth, LspOptions, Pass, Servers, Tally, VerifyProgress, select,
 };
@@ -95,21 +95,21 @@ impl VerifyRequest {
         self.check()?;
         let project = context.project();
         if self.drop {
-            let dropped = Dropped { rung: Rung::Lsp, sites: project.drop_testimony(Rung::Lsp)? };
+            let dropped = Dropped { rung: Rung::Lsp, sites: project.drop_evidence(Rung::Lsp)? };
             return context.show(&dropped, format);
         }
-        let (focus, survey) = (self.focus(context)?, project.survey(&|_| {})?);
-        let (files, ladder) = (&survey.files[..], survey.ladder());
+        let (focus, analysis) = (self.focus(context)?, project.analyse(&|_| {})?);
+        let (files, ladder) = (&analysis.files[..], analysis.ladder());
         let breadth = if self.all { Breadth::All } else { Breadth::Edges };
-        let sites = ladder.sites(&project.testimony()?, Rung::Lsp);
+        let sites = ladder.sites(&project.read_evidence()?, Rung::Lsp);
         let sites = select(sites, files, focus.as_ref(), breadth);
 
         let deadline = self.max_seconds.map(|limit| Instant::now() + limit);
-        let patience = Patience { deadline, is_cancelled: &|| context.cancel().is_cancelled() };
-        let pass = Pass { project, survey: &survey, ladder: &ladder, patience, progress };
+        let wait_limit = WaitLimit { deadline, is_cancelled: &|| context.cancel().is_cancelled() };
+        let pass = Pass { project, analysis: &analysis, ladder: &ladder, wait_limit, progress };
         let tally = pass.run(&mut Servers::new(project, &self.lsp), &sites, self.again)?;
 
-        let changes = changes(&sites, ladder.sites(&project.testimony()?, Rung::Lsp), files);
+        let changes = changes(&sites, ladder.sites(&project.read_evidence()?, Rung::Lsp), files);
         let is_unserved = tally.unverified > 0 && tally.unverified == sites.len();
         context.reply("verify", &Verification { tally, changes, is_unserved }, self.bounds, format)
     }

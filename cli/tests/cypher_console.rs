@@ -14,7 +14,7 @@ use crate::cypher::{ENDLESS, SHOP};
 use crate::repo::{KG, Repo};
 
 /// Only ends a test that has hung.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 const COLUMNS: u16 = 60;
 const PROMPT: &str = "kg> ";
 const CTRL_C: &str = "\x03";
@@ -61,7 +61,7 @@ impl Console {
             if let Some(at) = found {
                 return String::from_utf8(self.unread.drain(..at + text.len()).collect()).unwrap();
             }
-            match self.output.recv_timeout(PATIENCE) {
+            match self.output.recv_timeout(TIMEOUT) {
                 Ok(more) => self.unread.extend(more),
                 Err(_) => panic!("no {text:?} in {:?}", String::from_utf8_lossy(&self.unread)),
             }

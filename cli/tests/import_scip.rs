@@ -55,7 +55,7 @@ pub fn imported() -> Option<Repo> {
 }
 
 /// Who vouches for the calls of `Disc.area`, with their lines.
-pub fn witnesses(repo: &Repo) -> Vec<String> {
+pub fn scip_calls(repo: &Repo) -> Vec<String> {
     let calls = repo.json(&["callers", "Disc.area"]);
     let describe = |it: &Value| {
         format!("{} {} {} {}", it["line"], it["resolver"], it["rule"], it["confidence"])
@@ -75,7 +75,7 @@ fn evidence_file(repo: &Repo) -> String {
 #[test]
 fn an_import_says_what_it_did_and_the_answers_show_it() {
     let Some(repo) = indexed() else { return };
-    assert_eq!(witnesses(&repo), [""; 0]);
+    assert_eq!(scip_calls(&repo), [""; 0]);
     expect![[r#"
         imported ../index.scip (scip-typescript 0.4.0): 2 documents matched 2 files
         confirmed 7, added 1, refuted 1, external 0
@@ -84,7 +84,7 @@ fn an_import_says_what_it_did_and_the_answers_show_it() {
         unmatched: 0
     "#]]
     .assert_eq(&repo.ok(&["import-scip", INDEX]));
-    assert_eq!(witnesses(&repo), ["3 scip compiler 0.98"]);
+    assert_eq!(scip_calls(&repo), ["3 scip compiler 0.98"]);
 
     let status = &repo.json(&["status"])["results"][0];
     let by_cypher =
@@ -96,7 +96,7 @@ fn an_import_says_what_it_did_and_the_answers_show_it() {
 }
 
 #[test]
-fn explain_gives_the_chain_of_witnesses_and_the_refuted_guess() {
+fn explain_gives_the_answer_of_each_rung_and_the_refuted_guess() {
     let Some(repo) = imported() else { return };
     let explained = |args: &[&str]| {
         let text = repo.ok(&[args, &["--explain"]].concat());
@@ -129,17 +129,17 @@ fn evidence_outlives_the_cache_and_edits_elsewhere_until_it_is_dropped() {
         "main.ts",
         format!("\r\n// moved\r\n{}", main.replace("getFloat32(0)", "getFloat32(1)")),
     );
-    assert_eq!(witnesses(&repo), ["5 scip compiler 0.98"]);
+    assert_eq!(scip_calls(&repo), ["5 scip compiler 0.98"]);
     repo.write("main.ts", format!("{main}export function added() {{}}\n"));
-    assert_eq!(witnesses(&repo), [""; 0]);
+    assert_eq!(scip_calls(&repo), [""; 0]);
     let possible = &repo.json(&["callers", "Disc.area"])["possible"];
     assert_eq!([column(possible, "rule"), column(possible, "confidence")], [["carried"], ["0.6"]]);
     repo.write("main.ts", main.replace("\"disc\"", "\"square\""));
-    assert_eq!(witnesses(&repo), [""; 0]);
+    assert_eq!(scip_calls(&repo), [""; 0]);
     repo.write("main.ts", &main);
-    assert_eq!(witnesses(&repo).len(), 1);
+    assert_eq!(scip_calls(&repo).len(), 1);
     assert!(repo.ok(&["import-scip", "--drop"]).starts_with("dropped the scip evidence of "));
-    assert_eq!(witnesses(&repo), [""; 0]);
+    assert_eq!(scip_calls(&repo), [""; 0]);
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn low_coverage_fails_only_for_a_language_that_was_indexed() {
         error.contains("below 60.0%: typescript has 50.0% of 8 calls, in 2 of 3 files\n"),
         "{error}"
     );
-    assert_eq!(witnesses(&repo), [""; 0]);
+    assert_eq!(scip_calls(&repo), [""; 0]);
     repo.ok(&["import-scip", INDEX, "--min-coverage", "50%"]);
 }
 
@@ -200,7 +200,7 @@ fn rev_binds_an_index_to_a_checkout_that_has_moved_on() {
     assert!(repo.fails(&["import-scip", INDEX]).contains("--rev"));
     assert!(repo.fails(&["import-scip", INDEX, "--rev=--help"]).contains("no commit `--help`"));
     repo.ok(&["import-scip", INDEX, "--rev", "HEAD~1"]);
-    assert_eq!(witnesses(&repo), ["5 scip compiler 0.98"]);
+    assert_eq!(scip_calls(&repo), ["5 scip compiler 0.98"]);
 }
 
 #[test]
@@ -215,5 +215,5 @@ fn damaged_evidence_degrades_answers_and_is_never_overwritten() {
     repo.ok(&["import-scip", "--drop"]);
     assert_eq!(fs::read_to_string(file.replace(".kge", ".unreadable")).unwrap(), "rubbish");
     repo.ok(&["import-scip", INDEX]);
-    assert_eq!(witnesses(&repo).len(), 1);
+    assert_eq!(scip_calls(&repo).len(), 1);
 }

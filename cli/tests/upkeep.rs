@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::import_scip::{imported, witnesses};
+use crate::import_scip::{imported, scip_calls};
 use crate::repo::{Repo, Run, column};
 
 #[test]
@@ -55,13 +55,13 @@ fn clean_takes_this_index_and_those_of_deleted_checkouts() {
 }
 
 #[test]
-fn clean_spares_evidence_unless_told_otherwise() {
+fn clean_keeps_evidence_unless_told_otherwise() {
     let Some(repo) = imported() else { return };
-    let before = witnesses(&repo);
+    let before = scip_calls(&repo);
     assert!(repo.ok(&["clean", "--all"]).contains("kept the evidence of 1 checkout"));
-    assert_eq!(witnesses(&repo), before);
+    assert_eq!(scip_calls(&repo), before);
     repo.ok(&["clean", "--evidence"]);
-    assert_ne!(witnesses(&repo), before);
+    assert_ne!(scip_calls(&repo), before);
 }
 
 #[test]

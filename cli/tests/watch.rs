@@ -13,7 +13,7 @@ use crate::mcp::client::Client;
 use crate::repo::Repo;
 
 /// Short of the half minute after which a watcher looks anyway.
-const PATIENCE: Duration = Duration::from_secs(25);
+const TIMEOUT: Duration = Duration::from_secs(25);
 
 struct Watch {
     child: Child,
@@ -33,7 +33,7 @@ impl Watch {
 
     #[track_caller]
     fn comes_to(&self, count: &str, wanted: u64) {
-        while self.reports.recv_timeout(PATIENCE).unwrap()["results"][0][count] != wanted {}
+        while self.reports.recv_timeout(TIMEOUT).unwrap()["results"][0][count] != wanted {}
     }
 
     fn complaints(mut self) -> String {
@@ -105,7 +105,7 @@ fn a_server_refreshes_ahead_of_the_question() {
     let pointer = format!("{}/snapshots/current", index(&repo)["index_folder"].as_str().unwrap());
     let first = fs::read(&pointer).unwrap();
     repo.remove("cart.py");
-    let step = PATIENCE / 1000;
+    let step = TIMEOUT / 1000;
     let mut looks = (0..1000).inspect(|_| std::thread::sleep(step));
     assert!(looks.any(|_| fs::read(&pointer).unwrap() != first));
     assert_eq!(client.json("relations", json!({"target": "rate"}))["total"], 0);

@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
-use kg_project::{Project, Survey};
+use kg_project::{Analysis, Project};
 
 use crate::checkout::Checkout;
 
 struct Cached {
     project: Project,
-    sound: Survey,
+    sound: Analysis,
     files: [PathBuf; 2],
     seeds: Vec<Vec<u8>>,
     _checkout: Checkout,
@@ -23,7 +23,7 @@ thread_local! {
         let mut packs = fs::read_dir(checkout.beside("home/cache/facts")).unwrap();
         let files = [packs.next().unwrap().unwrap().path(), project.index_folder().join("links")];
         let seeds = files.iter().map(|file| fs::read(file).unwrap()).collect();
-        Cached { sound: project.survey(&|_| {}).unwrap(), project, files, seeds, _checkout: checkout }
+        Cached { sound: project.analyse(&|_| {}).unwrap(), project, files, seeds, _checkout: checkout }
     };
 }
 
@@ -37,9 +37,11 @@ pub fn check(input: &[u8]) -> bool {
             fs::remove_file(pack.unwrap().path()).unwrap();
         }
         files.iter().for_each(|file| fs::write(file, input).unwrap());
-        let survey = project.survey(&|_| {}).unwrap();
-        assert!(survey.files.iter().map(|it| &it.facts).eq(sound.files.iter().map(|it| &it.facts)));
-        assert_eq!(survey.syntax, sound.syntax);
+        let analysis = project.analyse(&|_| {}).unwrap();
+        assert!(
+            analysis.files.iter().map(|it| &it.facts).eq(sound.files.iter().map(|it| &it.facts))
+        );
+        assert_eq!(analysis.syntax, sound.syntax);
         // A pack that is damaged is removed.
         files[0].exists()
     })

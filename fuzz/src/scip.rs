@@ -3,8 +3,8 @@
 use std::fs;
 
 use kg_model::Rung;
-use kg_project::Survey;
-use kg_resolvers::ladder::Testimony;
+use kg_project::Analysis;
+use kg_resolvers::ladder::EvidenceStore;
 use kg_resolvers::scip::Joiner;
 use protobuf::Message;
 use scip::types::{Document, Index, Metadata, Occurrence, Relationship, SymbolInformation};
@@ -14,9 +14,9 @@ use crate::checkout::Checkout;
 const DEFINITION: i32 = 1;
 
 thread_local! {
-    static SURVEYED: (Survey, Checkout) = {
+    static ANALYSED: (Analysis, Checkout) = {
         let checkout = Checkout::new();
-        (checkout.project().survey(&|_| {}).unwrap(), checkout)
+        (checkout.project().analyse(&|_| {}).unwrap(), checkout)
     };
 }
 
@@ -59,18 +59,18 @@ pub fn seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn check(input: &[u8]) -> bool {
-    SURVEYED.with(|(survey, checkout)| {
+    ANALYSED.with(|(analysis, checkout)| {
         let file = checkout.beside("index.scip");
         fs::write(&file, input).unwrap();
-        let (ladder, text) = (survey.ladder(), |file| survey.text(file));
-        let mut joiner = Joiner::new(&ladder, &survey.layout, &text);
+        let (ladder, text) = (analysis.ladder(), |file| analysis.text(file));
+        let mut joiner = Joiner::new(&ladder, &analysis.layout, &text);
         if joiner.add(&file, None).is_err() {
             return false;
         }
-        let (findings, mut testimony) = (joiner.finish().findings, Testimony::default());
-        ladder.record(&mut testimony, Rung::Scip, &findings);
-        let stored = Testimony::from_bytes(&testimony.to_bytes()).unwrap();
-        assert_eq!(ladder.climb(&stored).links, ladder.climb(&testimony).links);
+        let (findings, mut store) = (joiner.finish().findings, EvidenceStore::default());
+        ladder.record(&mut store, Rung::Scip, &findings);
+        let stored = EvidenceStore::from_bytes(&store.to_bytes()).unwrap();
+        assert_eq!(ladder.apply_evidence(&stored).links, ladder.apply_evidence(&store).links);
         !findings.is_empty()
     })
 }

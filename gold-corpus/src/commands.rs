@@ -239,10 +239,10 @@ fn judge_all(
                 return Ok(syntax);
             }
             let ladder = Ladder::new(&ingested.files, &syntax);
-            let testimony = Prepared::of(project, &root, corpus, cache)
-                .and_then(|checkout| checkout.testimony(rung, &ladder, &ingested.layout))
+            let store = Prepared::of(project, &root, corpus, cache)
+                .and_then(|checkout| checkout.read_evidence(rung, &ladder, &ingested.layout))
                 .with_context(|| format!("cannot climb {}", project.name))?;
-            Ok(ladder.climb(&testimony).links)
+            Ok(ladder.apply_evidence(&store).links)
         })
     };
     projects.into_iter().map(judge).collect()

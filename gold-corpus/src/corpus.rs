@@ -124,9 +124,9 @@ impl Corpus {
         if self.read(file)?.as_deref() == Some(text) {
             return Ok(());
         }
-        let draft = self.path(&format!("{file}.{}.tmp", std::process::id()));
-        fs::write(&draft, text)
-            .and_then(|()| fs::rename(&draft, self.path(file)))
+        let temp = self.path(&format!("{file}.{}.tmp", std::process::id()));
+        fs::write(&temp, text)
+            .and_then(|()| fs::rename(&temp, self.path(file)))
             .with_context(|| format!("cannot write {file}"))
     }
 

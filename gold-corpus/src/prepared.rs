@@ -7,10 +7,10 @@ use std::{env, fs, io};
 use anyhow::{Context, Result, ensure};
 use kg_languages::tools::SearchPath;
 use kg_model::{Layout, Rung};
-use kg_resolvers::ladder::{Ladder, Testimony};
+use kg_resolvers::ladder::{EvidenceStore, Ladder};
 
 use crate::corpus::{Corpus, Project, ProjectLanguage};
-use crate::rungs::Bench;
+use crate::rungs::RungRunner;
 use crate::sources::{CACHE_VARIABLE, Cache, copy_folder, sha256};
 
 const PREPARE: &str = "gold-corpus/prepare";
@@ -75,19 +75,24 @@ impl<'a> Prepared<'a> {
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
-    pub fn testimony(&self, rung: Rung, ladder: &Ladder<'_>, layout: &Layout) -> Result<Testimony> {
+    pub fn read_evidence(
+        &self,
+        rung: Rung,
+        ladder: &Ladder<'_>,
+        layout: &Layout,
+    ) -> Result<EvidenceStore> {
         let root = self.root();
         let inherited = env::var_os("PATH").unwrap_or_default();
         let folders = [self.folder.join("bin")].into_iter().chain(env::split_paths(&inherited));
         let programs = SearchPath::from_variable(&env::join_paths(folders)?, &root);
-        let bench = Bench { root: &root, sources: self.sources, programs, ladder, layout };
+        let runner = RungRunner { root: &root, sources: self.sources, programs, ladder, layout };
         if rung == Rung::Lsp {
-            return bench.ask_servers();
+            return runner.ask_servers();
         }
         let indexes = self.folder.join("indexes");
         let recipes: Vec<_> = INDEXER_RECIPES.iter().map(|file| self.corpus.path(file)).collect();
-        fill_once(&indexes, &recipes, || bench.index(&indexes))?;
-        bench.import(&indexes)
+        fill_once(&indexes, &recipes, || runner.index(&indexes))?;
+        runner.import(&indexes)
     }
 }
 

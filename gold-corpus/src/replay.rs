@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use kg_languages::tools::SearchPath;
 use kg_model::{FileIx, Place, Rule, Rung, SymbolRef};
-use kg_resolvers::ladder::{Ladder, Stance, Testimony};
+use kg_resolvers::ladder::{Conclusion, EvidenceStore, Ladder};
 
 use crate::commits::{check_out, clone, first_parents, git};
 use crate::report::{cells, columns};
-use crate::rungs::Bench;
+use crate::rungs::RungRunner;
 use crate::tally::Share;
 
 const TARGET: Share = Share { part: 99, whole: 100 };
@@ -125,7 +125,7 @@ impl Comparison {
 fn at_commit<T>(
     clone: &Path,
     commit: &str,
-    look: impl FnOnce(&Ladder<'_>, Testimony) -> T,
+    look: impl FnOnce(&Ladder<'_>, EvidenceStore) -> T,
 ) -> Result<T> {
     check_out(clone, commit)?;
     git(clone, &["clean", "--quiet", "-dfx"])?;
@@ -133,27 +133,32 @@ fn at_commit<T>(
     let syntax = kg_resolvers::link(&checkout.files, &checkout.layout);
     let ladder = Ladder::new(&checkout.files, &syntax);
     let programs = SearchPath::outside(clone);
-    let bench =
-        Bench { root: clone, sources: clone, programs, ladder: &ladder, layout: &checkout.layout };
+    let runner = RungRunner {
+        root: clone,
+        sources: clone,
+        programs,
+        ladder: &ladder,
+        layout: &checkout.layout,
+    };
     let indexes = tempfile::tempdir()?;
-    let fresh = bench.index(indexes.path()).and_then(|()| bench.import(indexes.path()));
+    let fresh = runner.index(indexes.path()).and_then(|()| runner.import(indexes.path()));
     Ok(look(&ladder, fresh.with_context(|| format!("cannot index {commit}"))?))
 }
 
-fn verdicts(ladder: &Ladder<'_>, testimony: &Testimony) -> BTreeMap<Place, Verdict> {
+fn verdicts(ladder: &Ladder<'_>, store: &EvidenceStore) -> BTreeMap<Place, Verdict> {
     let mut verdicts = BTreeMap::<_, Verdict>::new();
     for file in (0..ladder.files().len()).map(FileIx::new) {
-        for (position, statements) in ladder.witnesses(testimony, file) {
+        for (position, results) in ladder.results_by_site(store, file) {
             let place = Place { file, position };
-            for statement in statements.iter().filter(|statement| statement.rung == Rung::Scip) {
-                match statement.stance {
-                    Stance::Edge { to, evidence } => {
+            for result in results.iter().filter(|result| result.rung == Rung::Scip) {
+                match result.conclusion {
+                    Conclusion::Edge { to, evidence } => {
                         let verdict = verdicts.entry(place).or_default();
                         verdict.targets.insert(to);
-                        verdict.is_carried |= evidence.rule == Rule::Carried;
+                        verdict.is_carried |= evidence.rule == Rule::Outdated;
                     }
-                    Stance::External => drop(verdicts.entry(place).or_default()),
-                    Stance::Unresolved(_) | Stance::NoAnswer => {}
+                    Conclusion::External => drop(verdicts.entry(place).or_default()),
+                    Conclusion::Unresolved(_) | Conclusion::NoAnswer => {}
                 }
             }
         }

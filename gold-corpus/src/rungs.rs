@@ -7,8 +7,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use kg_languages::tools::SearchPath;
 use kg_model::{FileIx, Layout, Rung};
-use kg_resolvers::ladder::{Ladder, Testimony};
-use kg_resolvers::lsp::{DEFAULT_TIMEOUT, Patience, Server, ServerCommand, Sources};
+use kg_resolvers::ladder::{EvidenceStore, Ladder};
+use kg_resolvers::lsp::{DEFAULT_TIMEOUT, Server, ServerCommand, Sources, WaitLimit};
 use kg_resolvers::scip::Joiner;
 use kg_resolvers::scip::indexers::{self, Failure, Job};
 
@@ -16,7 +16,7 @@ use crate::note;
 
 const INSTALL: &str = "put the folder that scripts/install-tools prints on PATH";
 
-pub struct Bench<'a, 'l> {
+pub struct RungRunner<'a, 'l> {
     /// Where the tools run. Canonical.
     pub root: &'a Path,
     /// Where the files of `ladder` were read.
@@ -26,7 +26,7 @@ pub struct Bench<'a, 'l> {
     pub layout: &'a Layout,
 }
 
-impl Bench<'_, '_> {
+impl RungRunner<'_, '_> {
     /// Runs every indexer that applies, with its output in `folder`.
     pub fn index(&self, folder: &Path) -> Result<()> {
         for (job, output) in self.jobs(folder)? {
@@ -40,23 +40,23 @@ impl Bench<'_, '_> {
         Ok(())
     }
 
-    /// Takes in what [`Bench::index`] left in `folder`.
-    pub fn import(&self, folder: &Path) -> Result<Testimony> {
+    /// Takes in what [`RungRunner::index`] left in `folder`.
+    pub fn import(&self, folder: &Path) -> Result<EvidenceStore> {
         let text = |file| self.text(file);
         let mut joiner = Joiner::new(self.ladder, self.layout, &text);
         for (job, index) in self.jobs(folder)? {
             (joiner.add(&index, Some(job.folder.as_str())))
                 .map_err(|cause| anyhow!("the index of {job} {cause}"))?;
         }
-        let mut testimony = Testimony::default();
-        self.ladder.record(&mut testimony, Rung::Scip, &joiner.finish().findings);
-        Ok(testimony)
+        let mut store = EvidenceStore::default();
+        self.ladder.record(&mut store, Rung::Scip, &joiner.finish().findings);
+        Ok(store)
     }
 
     /// Asks about every call. References are not scored, and would take several times as long.
-    pub fn ask_servers(&self) -> Result<Testimony> {
-        let (files, mut testimony) = (self.ladder.files(), Testimony::default());
-        let mut calls = self.ladder.sites(&testimony, Rung::Lsp);
+    pub fn ask_servers(&self) -> Result<EvidenceStore> {
+        let (files, mut store) = (self.ladder.files(), EvidenceStore::default());
+        let mut calls = self.ladder.sites(&store, Rung::Lsp);
         calls.retain(|site| site.is_call);
         let text = |file| self.text(file);
         let sources = Sources { root: self.root, ladder: self.ladder, text: &text };
@@ -68,12 +68,12 @@ impl Bench<'_, '_> {
             let (name, data, start) = (command.name(), tempfile::tempdir()?, Instant::now());
             let mut findings = Vec::new();
             Server::new(command, data.path(), DEFAULT_TIMEOUT)
-                .ask(sources, &calls, Patience::ENDLESS, &mut |found| findings.extend(found))
+                .ask(sources, &calls, WaitLimit::NONE, &mut |found| findings.extend(found))
                 .map_err(|fault| anyhow!("{name}: {fault}"))?;
             note(&format!("{name} took {:.1?} for {} calls", start.elapsed(), findings.len()));
-            self.ladder.record(&mut testimony, Rung::Lsp, &findings);
+            self.ladder.record(&mut store, Rung::Lsp, &findings);
         }
-        Ok(testimony)
+        Ok(store)
     }
 
     fn jobs(&self, folder: &Path) -> Result<impl Iterator<Item = (Job<'_>, PathBuf)>> {

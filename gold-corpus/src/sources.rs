@@ -100,14 +100,14 @@ impl Cache {
         }
         crate::note(&format!("downloading {name} {version}"));
         let scratch = tempfile::tempdir_in(&self.folder)?;
-        let draft = scratch.path().join("archive");
-        fs::copy(package.fetch(scratch.path())?, &draft)?;
-        let digest = sha256(&draft)?;
+        let temp = scratch.path().join("archive");
+        fs::copy(package.fetch(scratch.path())?, &temp)?;
+        let digest = sha256(&temp)?;
         ensure!(
             digest == *pinned,
             "{name} {version} has sha256 {digest}, but project.toml pins {pinned}"
         );
-        fs::rename(draft, &cached)?;
+        fs::rename(temp, &cached)?;
         Ok(cached)
     }
 }

@@ -14,7 +14,7 @@ mod snapshot;
 pub mod worker;
 
 pub use error::{Error, QueryError, QueryErrorKind};
-pub use load::{Counts, Groundwork};
+pub use load::{Counts, Precomputed};
 pub use pagerank::pagerank;
 pub use query::{Cancel, Limits, Params, Rows};
-pub use snapshot::{Contents, Draft, Effort, SearchDraft, Snapshot, Snapshots};
+pub use snapshot::{Effort, PendingSnapshot, SearchWriter, Snapshot, SnapshotContents, Snapshots};

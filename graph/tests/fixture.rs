@@ -52,9 +52,9 @@ impl Graph {
     }
 }
 
-pub fn publish_shop(folder: &Path, sidecar: &[u8]) -> Snapshot {
+pub fn publish_shop(folder: &Path, meta: &[u8]) -> Snapshot {
     let (files, links) = shop();
-    Snapshots::new(folder).publish(&files, &links, sidecar).unwrap()
+    Snapshots::new(folder).publish(&files, &links, meta).unwrap()
 }
 
 pub fn count_files(snapshot: &Snapshot) -> Value {

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kg_graph::{Contents, Groundwork, SearchDraft, Snapshot, Snapshots};
+use kg_graph::{Precomputed, SearchWriter, Snapshot, SnapshotContents, Snapshots};
 use kg_model::{Links, Role};
 use tempfile::TempDir;
 
@@ -19,7 +19,7 @@ fn publish_files(snapshots: &Snapshots, count: u8) -> Snapshot {
 }
 
 #[test]
-fn a_snapshot_stays_while_it_is_held_and_goes_with_its_last_reader() {
+fn a_snapshot_stays_while_it_is_open_and_goes_with_its_last_reader() {
     let scratch = TempDir::new().unwrap();
     let (writer, reader) = (Snapshots::new(scratch.path()), Snapshots::new(scratch.path()));
     assert!(reader.current().unwrap().is_none());
@@ -30,14 +30,14 @@ fn a_snapshot_stays_while_it_is_held_and_goes_with_its_last_reader() {
 
     assert_eq!(folders(scratch.path()).len(), 2);
     assert_eq!(count_files(&Snapshot::open(old.path()).unwrap()), 1);
-    assert_eq!((count_files(&old), old.sidecar()), (1.into(), &[1][..]));
-    assert_eq!(reader.current().unwrap().unwrap().sidecar(), [3]);
+    assert_eq!((count_files(&old), old.meta()), (1.into(), &[1][..]));
+    assert_eq!(reader.current().unwrap().unwrap().meta(), [3]);
     drop(old);
     assert_eq!(folders(scratch.path()), [new]);
 }
 
 #[test]
-fn readers_never_see_a_graph_with_another_graphs_sidecar() {
+fn readers_never_see_a_graph_with_another_graphs_metadata() {
     let scratch = TempDir::new().unwrap();
     let snapshots = || Snapshots::new(scratch.path());
     publish_files(&snapshots(), 1);
@@ -48,7 +48,7 @@ fn readers_never_see_a_graph_with_another_graphs_sidecar() {
         let writers = [write([2, 3, 4]), write([5, 6, 7])];
         while !writers.iter().all(|writer| writer.is_finished()) {
             let snapshot = snapshots().current().unwrap().unwrap();
-            assert_eq!(count_files(&snapshot), snapshot.sidecar()[0]);
+            assert_eq!(count_files(&snapshot), snapshot.meta()[0]);
         }
     });
     snapshots().collect();
@@ -77,7 +77,7 @@ fn a_failed_load_leaves_the_last_snapshot_current() {
     let twins = [file("twin", Role::Src, &[]), file("twin", Role::Src, &[])];
     let error = snapshots.publish(&twins, &Links::default(), b"").unwrap_err();
     assert!(error.to_string().contains("the same key"), "{error}");
-    assert_eq!(snapshots.current().unwrap().unwrap().sidecar(), [1]);
+    assert_eq!(snapshots.current().unwrap().unwrap().meta(), [1]);
     assert_eq!(folders(scratch.path()).len(), 1);
 }
 
@@ -134,14 +134,14 @@ fn another_format_counts_as_no_snapshot() {
 /// Its search index has `new`, and those of `kept` that `last` can give.
 fn publish_search(snapshots: &Snapshots, new: &str, kept: &[&str], last: &Snapshot) -> Snapshot {
     let (files, links) = (&[], &Links::default());
-    let groundwork = Groundwork::of(files, links).unwrap();
-    let search = |draft: &SearchDraft| {
-        kept.iter().for_each(|name| _ = draft.keep(name, last));
-        draft.write(new, new.as_bytes()).unwrap();
+    let precomputed = Precomputed::of(files, links).unwrap();
+    let search = |writer: &SearchWriter| {
+        kept.iter().for_each(|name| _ = writer.keep(name, last));
+        writer.write(new, new.as_bytes()).unwrap();
         Ok(())
     };
-    let contents = Contents { files, links, groundwork, sidecar: &[] };
-    snapshots.publish_draft(snapshots.draft(None).unwrap(), contents, search).unwrap().0
+    let contents = SnapshotContents { files, links, precomputed, meta: &[] };
+    snapshots.publish_pending(snapshots.begin(None).unwrap(), contents, search).unwrap().0
 }
 
 #[test]

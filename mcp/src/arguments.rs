@@ -46,8 +46,8 @@ pub(crate) fn conform(arguments: &mut JsonObject, schema: &Schema) -> Result<(),
 /// A file beside a symbol says which symbol is meant, unless the tool has such a filter.
 fn join_file_and_symbol(arguments: &mut JsonObject, schema: &Schema) {
     let given = |names: &[&'static str]| {
-        let mut spare = names.iter().filter(|name| !schema.properties.contains_key(**name));
-        spare.find_map(|&name| {
+        let mut undeclared = names.iter().filter(|name| !schema.properties.contains_key(**name));
+        undeclared.find_map(|&name| {
             Some((name, arguments.get(name)?.as_str().filter(|it| !it.is_empty())?))
         })
     };

@@ -12,7 +12,7 @@ use rmcp::{Peer, RoleServer};
 use tokio::sync::Mutex;
 
 /// Some clients offer roots, and never answer.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Roots {
     /// The root that the server started with.
@@ -35,7 +35,7 @@ impl Roots {
         client.peer_info()?.capabilities.roots.as_ref()?;
         let mut followed = self.followed.lock().await;
         if followed.is_none() {
-            let listed = tokio::time::timeout(PATIENCE, client.list_roots()).await;
+            let listed = tokio::time::timeout(TIMEOUT, client.list_roots()).await;
             let uris = listed.into_iter().flatten().flat_map(|listed| listed.roots);
             let folders =
                 uris.filter_map(|root| url::Url::parse(&root.uri).ok()?.to_file_path().ok());

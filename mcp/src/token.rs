@@ -62,10 +62,10 @@ fn create_missing(file: &Path) -> io::Result<()> {
     let mut random = [0; RANDOM_BYTES];
     getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
     fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    random.iter().try_for_each(|byte| write!(draft, "{byte:02x}"))?;
-    draft.as_file().sync_all()?;
-    match draft.persist_noclobber(file) {
+    let mut temp = tempfile::NamedTempFile::new_in(folder)?;
+    random.iter().try_for_each(|byte| write!(temp, "{byte:02x}"))?;
+    temp.as_file().sync_all()?;
+    match temp.persist_noclobber(file) {
         // Another server was faster.
         Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         outcome => outcome.map(drop).map_err(|failure| failure.error),

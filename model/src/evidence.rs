@@ -61,7 +61,7 @@ spelled_enum! {
         /// Only a higher rung found it.
         Compiler = "compiler",
         /// Only a higher rung found it, and declarations that it may depend on have changed since.
-        Carried = "carried",
+        Outdated = "carried",
         /// An extension function that is in scope, and takes the receiver's type.
         Extension = "extension",
         /// An extension function that is in scope, where the receiver's type is not known.

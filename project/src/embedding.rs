@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use kg_search::semantic::{self, Choice, Meaning, Patience};
+use kg_search::semantic::{self, Choice, RetryPolicy, SemanticModel};
 
 use crate::Error;
-use crate::cache::{Folders, draft};
+use crate::cache::{Folders, temp_file};
 
 const CHOICE_FILE: &str = "embedding.json";
 
@@ -17,7 +17,7 @@ pub struct Embedding {
     index_folder: PathBuf,
     cache: PathBuf,
     /// Keeps the model and its vectors in memory for a server's next question.
-    last: Mutex<Option<Arc<Meaning>>>,
+    last: Mutex<Option<Arc<SemanticModel>>>,
 }
 
 impl Embedding {
@@ -34,21 +34,23 @@ impl Embedding {
     }
 
     /// The chosen model, loaded. Never downloads.
-    pub fn current(&self) -> Result<Option<Arc<Meaning>>, semantic::Error> {
+    pub fn current(&self) -> Result<Option<Arc<SemanticModel>>, semantic::Error> {
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         let choice = self.choice();
         if last.as_ref().map(|meaning| meaning.choice()) != choice.as_ref() {
             *last = choice
-                .map(|choice| Meaning::open(choice, &self.cache, Patience::Brief).map(Arc::new))
+                .map(|choice| {
+                    SemanticModel::open(choice, &self.cache, RetryPolicy::Brief).map(Arc::new)
+                })
                 .transpose()?;
         }
         Ok(last.clone())
     }
 
     /// Loads a model that need not be the chosen one, after downloading it if it must.
-    pub fn fetch(&self, choice: Choice) -> Result<Meaning, semantic::Error> {
+    pub fn fetch(&self, choice: Choice) -> Result<SemanticModel, semantic::Error> {
         choice.download(&self.cache)?;
-        Meaning::open(choice, &self.cache, Patience::Long)
+        SemanticModel::open(choice, &self.cache, RetryPolicy::Long)
     }
 
     /// Makes every later search use `choice`. Vectors are kept, whichever model gave them.
@@ -58,7 +60,7 @@ impl Embedding {
             let Some(choice) = choice else {
                 return if path.exists() { fs::remove_file(&path) } else { Ok(()) };
             };
-            let mut file = draft::create(&self.index_folder)?;
+            let mut file = temp_file::create(&self.index_folder)?;
             file.write_all(&serde_json::to_vec(choice)?)?;
             Ok(file.persist(&path).map(drop)?)
         };

@@ -16,14 +16,14 @@ use crate::deadline::Deadline;
 use crate::inputs::{Digest, Inputs, listed_manifests};
 use crate::retained::KnownFacts;
 use crate::scan::Scan;
-use crate::sidecar::Sidecar;
+use crate::snapshot_meta::SnapshotMeta;
 use crate::{Progress, Timings};
 
 pub(crate) struct Extraction<'a> {
     pub scan: &'a Scan<'a>,
     pub cache: FactsCache,
     /// Of the last snapshot, which knows what the parser gave up on.
-    pub last: Option<&'a Sidecar>,
+    pub last: Option<&'a SnapshotMeta>,
     pub deadline: Deadline,
     pub progress: &'a (dyn Fn(Progress) + Sync),
 }
@@ -50,7 +50,7 @@ enum Facts {
     Left,
 }
 
-type Outcome = Result<(Digest, Facts), ReadError>;
+type ExtractionResult = Result<(Digest, Facts), ReadError>;
 
 impl Extraction<'_> {
     pub fn run(self, known: KnownFacts) -> Extracted {
@@ -100,7 +100,7 @@ impl Extraction<'_> {
         extracted
     }
 
-    fn outcomes(&self, mut known: KnownFacts) -> Vec<Outcome> {
+    fn outcomes(&self, mut known: KnownFacts) -> Vec<ExtractionResult> {
         let sources = &self.scan.listing.sources;
         let (done, has_parsed, total) =
             (AtomicUsize::new(0), AtomicBool::new(false), sources.len());
@@ -123,7 +123,7 @@ impl Extraction<'_> {
         language: Language,
         mut known: Option<(ContentHash, FileFacts)>,
         has_parsed: &AtomicBool,
-    ) -> Outcome {
+    ) -> ExtractionResult {
         let mut recall = |digest: Digest| {
             let known = known.take_if(|(content, _)| *content == digest.hash).map(|it| it.1);
             let facts = known.or_else(|| self.cache.get(language, &digest)).map(Facts::Known);
@@ -177,7 +177,7 @@ impl Extracted {
         self.inputs.texts = contents;
     }
 
-    fn add(&mut self, path: &RepoPath, outcome: Outcome) {
+    fn add(&mut self, path: &RepoPath, outcome: ExtractionResult) {
         let content = outcome.as_ref().map(|it| it.0).map_err(Clone::clone);
         self.inputs.sources.push((path.clone(), content));
         let (digest, mut facts) = match outcome {

@@ -14,11 +14,11 @@ use kg_model::RepoPath;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{CommitCache, HISTORY, SNAPSHOTS, sealed};
+use crate::cache::{CommitCache, HISTORY, SNAPSHOTS, checksummed};
 use crate::inputs::Digest;
 use crate::lock::WriterLock;
 use crate::pipeline::in_own_pool;
-use crate::sidecar::Sidecar;
+use crate::snapshot_meta::SnapshotMeta;
 use crate::{Error, version};
 
 const SYMBOL_LINES: &str = "MATCH (s:Symbol) WHERE s.kind <> 'module' \
@@ -116,7 +116,7 @@ impl Histories {
         since: i64,
     ) -> Option<(Snapshot, Gaps, usize)> {
         let snapshot = self.snapshots.current().ok()??;
-        let basis: Basis = sealed::decode(snapshot.sidecar(), version::of_index())?;
+        let basis: Basis = checksummed::decode(snapshot.meta(), version::of_index())?;
         let serves = basis.base == base.path()
             && basis.folder == *repository.folder()
             && basis.state == *repository.state()
@@ -144,8 +144,8 @@ impl Histories {
             since: if log.reaches_start { i64::MIN } else { since },
             gaps: log.gaps,
         };
-        let sidecar = sealed::encode(&basis, version::of_index());
-        let published = self.snapshots.publish_with_history(base, &history, &sidecar);
+        let meta = checksummed::encode(&basis, version::of_index());
+        let published = self.snapshots.publish_with_history(base, &history, &meta);
         tracing::debug!("loaded the history after {:?}", clock.elapsed());
         Ok((published.map_err(Error::from)?, log.gaps, log.read))
     }
@@ -167,8 +167,8 @@ fn traced_files<'a>(
             symbols.entry(file).or_default().push(TracedSymbol { key, lines });
         }
     }
-    let sidecar = Sidecar::of(base).map(|it| (it.inputs.sources, it.summary.skipped));
-    let (sources, skipped) = sidecar.unwrap_or_default();
+    let meta = SnapshotMeta::of(base).map(|it| (it.inputs.sources, it.summary.skipped));
+    let (sources, skipped) = meta.unwrap_or_default();
     Ok(sources.into_iter().filter_map(move |(path, content)| {
         let is_skipped = skipped.binary_search_by(|it| it.path.as_str().cmp(path.as_str())).is_ok();
         let digest = content.ok().filter(|_| changed.contains(&path) && !is_skipped)?;

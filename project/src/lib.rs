@@ -1,5 +1,6 @@
 //! Keeps the index of one checkout fresh.
 
+mod analysis;
 mod cache;
 pub mod config;
 mod deadline;
@@ -22,15 +23,15 @@ mod retained;
 mod root;
 mod scan;
 mod search;
-mod sidecar;
+mod snapshot_meta;
 mod summarising;
 mod summary;
-mod survey;
 mod usage;
 mod version;
 mod watch;
 pub mod writer;
 
+pub use analysis::Analysis;
 pub use cache::{remove_index, remove_parsed_files};
 pub use config::{CONFIG_FILE, CheckConfig, CycleLevel, CycleRule, ForbidRule, PathPattern};
 pub use deadline::Unfinished;
@@ -54,6 +55,5 @@ pub use progress::Progress;
 pub use project::{LastIndex, Options, Project};
 pub use root::root_around;
 pub use summary::{LanguageSummary, PartlyParsed, Summary, Timings};
-pub use survey::Survey;
-pub use usage::Use;
+pub use usage::UsageRecord;
 pub use watch::watch;

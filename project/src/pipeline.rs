@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use kg_graph::{Contents, Draft, Groundwork, SearchDraft, Snapshot, Snapshots};
-use kg_resolvers::ladder::{Climbed, Ladder};
+use kg_graph::{PendingSnapshot, Precomputed, SearchWriter, Snapshot, SnapshotContents, Snapshots};
+use kg_resolvers::ladder::{Ladder, MergedLinks};
 use kg_resolvers::unexplained::Unexplained;
 use rayon::ThreadPoolBuilder;
 use tracing::info_span;
@@ -14,7 +14,7 @@ use crate::evidence::EvidenceFile;
 use crate::extraction::Extracted;
 use crate::retained::Retained;
 use crate::scan::Scan;
-use crate::sidecar::Sidecar;
+use crate::snapshot_meta::SnapshotMeta;
 use crate::{Error, Progress, Summary, Unfinished, search, summary};
 
 /// As much as a main thread gets.
@@ -25,7 +25,7 @@ pub(crate) struct Pipeline<'a> {
     pub links: LinkCache,
     pub evidence: &'a EvidenceFile,
     pub snapshots: &'a Snapshots,
-    pub draft: Draft,
+    pub pending: PendingSnapshot,
     pub last: Option<&'a Snapshot>,
     pub retained: &'a Retained,
     pub deadline: Deadline,
@@ -40,7 +40,7 @@ pub(crate) fn in_own_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T,
 }
 
 impl Pipeline<'_> {
-    pub fn publish(self, extracted: Extracted) -> Result<(Snapshot, Sidecar), Error> {
+    pub fn publish(self, extracted: Extracted) -> Result<(Snapshot, SnapshotMeta), Error> {
         let Self { scan, progress, .. } = self;
         let Extracted { mut checkout, contents, texts, config, inputs, parsed, left, mut timings } =
             extracted;
@@ -55,19 +55,19 @@ impl Pipeline<'_> {
         let (syntax, linked) =
             info_span!("link").in_scope(|| self.links.link_and_save(&checkout, &contents));
         self.stop_if_late(linked, Unfinished::Loading)?;
-        let testimony = self.evidence.read();
-        let Climbed { mut links, agreement } = match &testimony {
-            Ok(testimony) if !testimony.is_empty() => {
+        let store = self.evidence.read();
+        let MergedLinks { mut links, agreement } = match &store {
+            Ok(store) if !store.is_empty() => {
                 let syntax = syntax;
-                Ladder::new(&checkout.files, &syntax).climb(testimony)
+                Ladder::new(&checkout.files, &syntax).apply_evidence(store)
             }
-            _ => Climbed { links: syntax, ..Climbed::default() },
+            _ => MergedLinks { links: syntax, ..MergedLinks::default() },
         };
-        let unused_evidence = testimony.err().map(|error| format!("{error}; {}", error.advice()));
+        let unused_evidence = store.err().map(|error| format!("{error}; {}", error.advice()));
         timings.link = clock.elapsed();
 
         let clock = Instant::now();
-        let ((liveness, unexplained), (groundwork, languages)) = rayon::join(
+        let ((liveness, unexplained), (precomputed, languages)) = rayon::join(
             || {
                 let unexplained = Unexplained::of(&checkout.files, &checkout.texts, &links);
                 (
@@ -75,9 +75,9 @@ impl Pipeline<'_> {
                     unexplained,
                 )
             },
-            || (Groundwork::of(&checkout.files, &links), summary::by_language(&checkout, &links)),
+            || (Precomputed::of(&checkout.files, &links), summary::by_language(&checkout, &links)),
         );
-        let groundwork = groundwork?;
+        let precomputed = precomputed?;
         links.liveness = liveness;
         timings.liveness = clock.elapsed();
 
@@ -85,7 +85,7 @@ impl Pipeline<'_> {
         let _span = info_span!("load").entered();
         let clock = Instant::now();
         let invalid_text = inputs.invalid();
-        let mut sidecar = Sidecar {
+        let mut meta = SnapshotMeta {
             inputs,
             summary: Summary {
                 indexed_at: scan.started,
@@ -107,17 +107,18 @@ impl Pipeline<'_> {
             },
         };
         self.retained.trim(&mut checkout.files);
-        let (files, ranks) = (&checkout.files, groundwork.ranks());
-        let search = |draft: &SearchDraft| {
-            search::store(unexplained, draft)?;
-            search::build(scan.root, files, &texts, &ranks, self.last, draft)
+        let (files, ranks) = (&checkout.files, precomputed.ranks());
+        let search = |writer: &SearchWriter| {
+            search::store(unexplained, writer)?;
+            search::build(scan.root, files, &texts, &ranks, self.last, writer)
         };
-        let published = Contents { files, links: &links, groundwork, sidecar: &sidecar.to_bytes() };
-        let (snapshot, effort) = self.snapshots.publish_draft(self.draft, published, search)?;
-        sidecar.summary.timings.load = Some((clock.elapsed(), effort));
-        sidecar.summary.edges = snapshot.counts().edges.clone();
+        let published =
+            SnapshotContents { files, links: &links, precomputed, meta: &meta.to_bytes() };
+        let (snapshot, effort) = self.snapshots.publish_pending(self.pending, published, search)?;
+        meta.summary.timings.load = Some((clock.elapsed(), effort));
+        meta.summary.edges = snapshot.counts().edges.clone();
         self.retained.keep(checkout.files, contents);
-        Ok((snapshot, sidecar))
+        Ok((snapshot, meta))
     }
 
     /// A run that has got nowhere yet goes on, so that repeating it always comes to an end.

@@ -4,7 +4,7 @@ use kg_graph::{Snapshot, Snapshots};
 use kg_ingest::{ReadError, check_real_path, export_revision, facts_of, read_source, read_text};
 use kg_languages::listed_as;
 use kg_model::{FileFacts, RepoPath, Rung};
-use kg_resolvers::ladder::Testimony;
+use kg_resolvers::ladder::EvidenceStore;
 use tempfile::TempDir;
 
 use crate::cache::{FactsCache, Folders, LinkCache};
@@ -17,7 +17,7 @@ use crate::history::{Histories, HistoryError, Span, WithHistory};
 use crate::pipeline::in_own_pool;
 use crate::retained::Retained;
 use crate::scan::Scan;
-use crate::{Error, Home, Progress, Summary, Survey, root};
+use crate::{Analysis, Error, Home, Progress, Summary, root};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -119,21 +119,21 @@ impl Project {
     }
 
     /// The tree as it is now.
-    pub fn survey(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Survey, Error> {
+    pub fn analyse(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Analysis, Error> {
         self.folders.create(&self.root)?;
-        self.survey_of(None, progress)
+        self.analyse_tree(None, progress)
     }
 
     /// The tree as it was at a commit.
-    pub fn survey_at(
+    pub fn analyse_at(
         &self,
         revision: &str,
         progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Survey, Error> {
+    ) -> Result<Analysis, Error> {
         self.folders.create(&self.root)?;
         let export = tempfile::tempdir().map_err(Error::cache(&std::env::temp_dir()))?;
         export_revision(&self.root, revision, export.path())?;
-        self.survey_of(Some(export), progress)
+        self.analyse_tree(Some(export), progress)
     }
 
     /// Where what higher rungs said is kept. The file exists only once one has spoken.
@@ -146,18 +146,21 @@ impl Project {
         self.evidence.follow()
     }
 
-    pub fn testimony(&self) -> Result<Testimony, Error> {
+    pub fn read_evidence(&self) -> Result<EvidenceStore, Error> {
         warn_unless_followed(self.evidence.follow());
         self.evidence.read()
     }
 
     /// Changes the stored testimony, one process at a time and all or nothing. The next refresh takes it in.
-    pub fn amend_testimony<T>(&self, change: impl FnOnce(&mut Testimony) -> T) -> Result<T, Error> {
+    pub fn update_evidence<T>(
+        &self,
+        change: impl FnOnce(&mut EvidenceStore) -> T,
+    ) -> Result<T, Error> {
         self.evidence.amend(change)
     }
 
     /// Forgets all that `rung` said, and returns at how many sites it had spoken.
-    pub fn drop_testimony(&self, rung: Rung) -> Result<usize, Error> {
+    pub fn drop_evidence(&self, rung: Rung) -> Result<usize, Error> {
         self.evidence.forget(rung)
     }
 
@@ -166,11 +169,11 @@ impl Project {
         check_real_path(&self.root, path).map(|()| path.on_disk(&self.root))
     }
 
-    fn survey_of(
+    fn analyse_tree(
         &self,
         export: Option<TempDir>,
         progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Survey, Error> {
+    ) -> Result<Analysis, Error> {
         let (root, stamps) = match &export {
             Some(export) => (export.path().to_owned(), export.path().join(".git")),
             None => (self.root.clone(), self.folders.index().to_owned()),
@@ -183,7 +186,7 @@ impl Project {
             let Extracted { checkout, contents, .. } = extraction.run(Default::default());
             progress(Progress::Linking);
             let syntax = links.link(&checkout, &contents);
-            Survey::of(checkout, syntax, &root, export)
+            Analysis::of(checkout, syntax, &root, export)
         })
     }
 

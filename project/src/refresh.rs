@@ -5,16 +5,16 @@ use std::time::{Instant, SystemTime};
 
 use kg_graph::Snapshot;
 
-use crate::cache::{FactsCache, footprint};
+use crate::cache::{FactsCache, stat_cache};
 use crate::deadline::Deadline;
 use crate::evidence::warn_unless_followed;
 use crate::extraction::Extraction;
 use crate::pipeline::{Pipeline, in_own_pool};
 use crate::scan::Scan;
-use crate::sidecar::Sidecar;
+use crate::snapshot_meta::SnapshotMeta;
 use crate::{Error, LastIndex, Progress, Project, Summary};
 
-type Published = (Snapshot, Arc<Sidecar>);
+type Published = (Snapshot, Arc<SnapshotMeta>);
 
 /// One call for a fresh snapshot.
 #[derive(Clone, Copy)]
@@ -47,13 +47,13 @@ impl Project {
         self.retained.release_if_idle();
         warn_unless_followed(self.evidence.follow());
         let mut stale = None;
-        if let Some((snapshot, sidecar)) = self.published()? {
+        if let Some((snapshot, meta)) = self.published()? {
             if self.is_untouched(&snapshot) {
-                return Ok((snapshot, sidecar.summary.clone()));
+                return Ok((snapshot, meta.summary.clone()));
             }
             let scan = self.scan()?;
-            if self.finds_fresh(&scan, &snapshot, &sidecar) {
-                return Ok((snapshot, sidecar.summary.clone()));
+            if self.finds_fresh(&scan, &snapshot, &meta) {
+                return Ok((snapshot, meta.summary.clone()));
             }
             stale = Some((snapshot, scan));
         }
@@ -68,9 +68,9 @@ impl Project {
 
     /// Never builds, and never waits for a writer. `None` until there is a usable snapshot.
     pub fn last(&self) -> Result<Option<LastIndex>, Error> {
-        let Some((snapshot, sidecar)) = self.published()? else { return Ok(None) };
-        let changed = sidecar.inputs.changes(&self.scan()?.inputs(&sidecar.inputs));
-        Ok(Some(LastIndex { snapshot, summary: sidecar.summary.clone(), changed }))
+        let Some((snapshot, meta)) = self.published()? else { return Ok(None) };
+        let changed = meta.inputs.changes(&self.scan()?.inputs(&meta.inputs));
+        Ok(Some(LastIndex { snapshot, summary: meta.summary.clone(), changed }))
     }
 
     /// `stale` is the snapshot that was current, with the scan that showed it to be out of date.
@@ -91,19 +91,19 @@ impl Project {
             Some((path, scan)) if is_still_current(path.clone()) => scan,
             _ => {
                 let scan = self.scan()?;
-                if let Some((snapshot, sidecar)) = &last
+                if let Some((snapshot, meta)) = &last
                     // Under constant edits, the first test spares each waiting reader a build of its own.
-                    && ((asked_at..scan.started).contains(&sidecar.summary.indexed_at)
-                        || self.finds_fresh(&scan, snapshot, sidecar))
+                    && ((asked_at..scan.started).contains(&meta.summary.indexed_at)
+                        || self.finds_fresh(&scan, snapshot, meta))
                 {
-                    return Ok((snapshot.clone(), sidecar.summary.clone()));
+                    return Ok((snapshot.clone(), meta.summary.clone()));
                 }
                 scan
             }
         };
-        let (snapshot, sidecar) = in_own_pool(|| self.build(&scan, last.as_ref(), request))??;
-        footprint::save(&scan, &sidecar.inputs, self.folders.index(), snapshot.path());
-        Ok((snapshot, sidecar.summary))
+        let (snapshot, meta) = in_own_pool(|| self.build(&scan, last.as_ref(), request))??;
+        stat_cache::save(&scan, &meta.inputs, self.folders.index(), snapshot.path());
+        Ok((snapshot, meta.summary))
     }
 
     fn build(
@@ -111,8 +111,8 @@ impl Project {
         scan: &Scan,
         last: Option<&Published>,
         Request { deadline, progress, .. }: Request,
-    ) -> Result<(Snapshot, Sidecar), Error> {
-        let draft = self.snapshots.draft(last.map(|it| &it.0))?;
+    ) -> Result<(Snapshot, SnapshotMeta), Error> {
+        let pending = self.snapshots.begin(last.map(|it| &it.0))?;
         let cache = FactsCache::open(self.folders.facts());
         let extraction =
             Extraction { scan, cache, last: last.map(|it| &*it.1), deadline, progress };
@@ -121,7 +121,7 @@ impl Project {
             links: self.link_cache(),
             evidence: &self.evidence,
             snapshots: &self.snapshots,
-            draft,
+            pending,
             last: last.map(|it| &it.0),
             retained: &self.retained,
             deadline,
@@ -132,18 +132,18 @@ impl Project {
 
     fn is_untouched(&self, snapshot: &Snapshot) -> bool {
         let (index, evidence) = (self.folders.index(), self.evidence.stamp());
-        footprint::is_untouched(self.root(), index, snapshot.path(), evidence)
+        stat_cache::is_untouched(self.root(), index, snapshot.path(), evidence)
     }
 
     fn finds_fresh(
         &self,
         scan: &Scan,
         snapshot: &Snapshot,
-        Sidecar { inputs, .. }: &Sidecar,
+        SnapshotMeta { inputs, .. }: &SnapshotMeta,
     ) -> bool {
         let is_fresh = scan.inputs(inputs) == *inputs;
         if is_fresh {
-            footprint::save(scan, inputs, self.folders.index(), snapshot.path());
+            stat_cache::save(scan, inputs, self.folders.index(), snapshot.path());
         }
         is_fresh
     }
@@ -161,6 +161,6 @@ impl Project {
             }
             other => other?,
         };
-        Ok(snapshot.and_then(|snapshot| Sidecar::shared(&snapshot).map(|it| (snapshot, it))))
+        Ok(snapshot.and_then(|snapshot| SnapshotMeta::shared(&snapshot).map(|it| (snapshot, it))))
     }
 }

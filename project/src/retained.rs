@@ -35,13 +35,13 @@ impl Retained {
                 let outline = file.facts.take_outline();
                 std::mem::replace(&mut file.facts, outline)
             };
-            free_aside(Vec::from_iter(files.iter_mut().map(trim)));
+            drop_in_background(Vec::from_iter(files.iter_mut().map(trim)));
         }
     }
 
     pub fn keep(&self, files: Vec<SourceFile>, contents: Vec<ContentHash>) {
         if !self.is_wanted {
-            return free_aside(files);
+            return drop_in_background(files);
         }
         let known = files.into_iter().zip(contents).map(|(it, hash)| (it.path, (hash, it.facts)));
         *self.facts() = Some((Instant::now(), known.collect()));
@@ -57,7 +57,7 @@ impl Retained {
 }
 
 /// Freeing takes a while, which neither the answer nor the exit has to wait for.
-fn free_aside(value: impl Send + 'static) {
+fn drop_in_background(value: impl Send + 'static) {
     drop(std::thread::Builder::new().spawn(move || drop(value)));
 }
 

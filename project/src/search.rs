@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use kg_graph::{SearchDraft, Snapshot};
+use kg_graph::{SearchWriter, Snapshot};
 use kg_ingest::history::{Gaps, Message, NoHistory, Repository};
 use kg_ingest::{ReadError, Text, check_real_path, read_text};
 use kg_model::{RepoPath, SourceFile};
@@ -60,19 +60,22 @@ pub(crate) fn build(
     hashes: &[TextHash],
     importance: &[f64],
     last: Option<&Snapshot>,
-    draft: &SearchDraft,
+    writer: &SearchWriter,
 ) -> Result<(), kg_graph::Error> {
     let read = &|file: &SourceFile| read_text(root, &file.path).ok();
     let store = Store {
-        keep: &|name| last.is_some_and(|last| draft.keep(name, last)),
-        write: &|name, bytes| draft.write(name, bytes),
+        keep: &|name| last.is_some_and(|last| writer.keep(name, last)),
+        write: &|name, bytes| writer.write(name, bytes),
     };
     symbols::build(&Sources { files, hashes, importance, read }, &store).map_err(unusable)
 }
 
-pub(crate) fn store(unexplained: Unexplained, draft: &SearchDraft) -> Result<(), kg_graph::Error> {
+pub(crate) fn store(
+    unexplained: Unexplained,
+    writer: &SearchWriter,
+) -> Result<(), kg_graph::Error> {
     let bytes = postcard::to_stdvec(&unexplained).map_err(unusable)?;
-    draft.write(UNEXPLAINED, &bytes).map_err(unusable)
+    writer.write(UNEXPLAINED, &bytes).map_err(unusable)
 }
 
 pub(crate) fn unusable(error: impl ToString) -> kg_graph::Error {

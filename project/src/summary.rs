@@ -112,7 +112,7 @@ pub(crate) fn by_language(checkout: &Checkout, links: &Links) -> BTreeMap<String
     for (file, evidence) in edges.chain(links.imports.iter().map(|it| (it.from, &it.evidence))) {
         let (rungs, carried) = &mut by_file[file.index()];
         rungs[evidence.resolver as usize] += 1;
-        *carried += u64::from(evidence.rule == Rule::Carried);
+        *carried += u64::from(evidence.rule == Rule::Outdated);
     }
     for (file, (rungs, carried)) in checkout.files.iter().zip(by_file) {
         let Some(language) = languages.get_mut(file.facts.language.name()) else { continue };

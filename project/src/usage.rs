@@ -12,7 +12,7 @@ use crate::Project;
 const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Use {
+pub struct UsageRecord {
     /// In seconds since 1970.
     pub time: u64,
     pub tool: String,
@@ -24,7 +24,7 @@ pub struct Use {
 }
 
 impl Project {
-    pub fn record_use(&self, used: &Use) -> io::Result<()> {
+    pub fn record_use(&self, used: &UsageRecord) -> io::Result<()> {
         let [older, newer] = self.usage_files();
         let mut file = File::options().append(true).create(true).open(&newer)?;
         // One write, so that the lines of several processes never mix.
@@ -33,7 +33,7 @@ impl Project {
     }
 
     /// Oldest first.
-    pub fn uses(&self) -> Vec<Use> {
+    pub fn uses(&self) -> Vec<UsageRecord> {
         let bytes = self.usage_files().map(|path| fs::read(path).unwrap_or_default()).concat();
         let lines = bytes.split(|&byte| byte == b'\n');
         lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()

@@ -59,20 +59,20 @@ fn describe(fault: &notify::Error) -> String {
 struct Watching {
     root: PathBuf,
     watcher: RecommendedWatcher,
-    news: Arc<Mutex<News>>,
+    state: Arc<Mutex<WatchState>>,
 }
 
 /// What the watcher's thread has learnt since the last look.
 #[derive(Default)]
-struct News {
+struct WatchState {
     are_folders_known: bool,
     fault: Option<notify::Error>,
 }
 
 impl Watching {
     fn start(root: &Path, wake: SyncSender<()>) -> notify::Result<Self> {
-        let news = Arc::<Mutex<News>>::default();
-        let (shared, top) = (Arc::clone(&news), root.to_owned());
+        let state = Arc::<Mutex<WatchState>>::default();
+        let (shared, top) = (Arc::clone(&state), root.to_owned());
         let handle = move |event: notify::Result<Event>| {
             match event {
                 Ok(event) if !matters(&event, &top) => return,
@@ -84,19 +84,19 @@ impl Watching {
         // Reading is no event, or each look would cause the next.
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let watcher = RecommendedWatcher::new(handle, config.with_follow_symlinks(false))?;
-        Ok(Self { root: root.to_owned(), watcher, news })
+        Ok(Self { root: root.to_owned(), watcher, state })
     }
 
     fn follow_folders(mut self) -> notify::Result<Self> {
-        let known = News { are_folders_known: true, fault: None };
-        let news = std::mem::replace(&mut *lock(&self.news), known);
-        news.fault.map_or(Ok(()), Err)?;
-        if news.are_folders_known {
+        let known = WatchState { are_folders_known: true, fault: None };
+        let state = std::mem::replace(&mut *lock(&self.state), known);
+        state.fault.map_or(Ok(()), Err)?;
+        if state.are_folders_known {
             return Ok(self);
         }
         let (wanted, mode) = self.folders();
         // A root that is missing for now is looked for again.
-        lock(&self.news).are_folders_known &= !wanted.is_empty();
+        lock(&self.state).are_folders_known &= !wanted.is_empty();
         let watched = self.watcher.watched_paths()?.into_iter().map(|it| it.path);
         let watched: BTreeSet<_> = watched.collect();
         watched.difference(&wanted).for_each(|folder| drop(self.watcher.unwatch(folder)));
@@ -147,6 +147,6 @@ fn may_change_folders(event: &Event) -> bool {
         }
 }
 
-fn lock(news: &Mutex<News>) -> MutexGuard<'_, News> {
-    news.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(state: &Mutex<WatchState>) -> MutexGuard<'_, WatchState> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
 }

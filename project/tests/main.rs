@@ -4,11 +4,11 @@
 mod edits;
 mod first_release;
 mod fixture;
-mod footprint;
 mod freshness;
 mod incremental;
 mod reading;
 mod recovery;
+mod stat_cache;
 #[cfg(unix)]
 mod user_files;
 mod writers;

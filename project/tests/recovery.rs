@@ -34,10 +34,10 @@ fn a_snapshot_from_another_build_is_replaced_and_never_shown() {
     let fixture = Fixture::new();
     let (ours, _) = fixture.project.refresh(&|_| {}).unwrap();
     // The build's version is part of the checksum, in the last bytes.
-    let mut sidecar = ours.sidecar().to_vec();
-    *sidecar.last_mut().unwrap() ^= 1;
+    let mut meta = ours.meta().to_vec();
+    *meta.last_mut().unwrap() ^= 1;
     let snapshots = Snapshots::new(ours.path().parent().unwrap());
-    snapshots.publish(&[], &Links::default(), &sidecar).unwrap();
+    snapshots.publish(&[], &Links::default(), &meta).unwrap();
 
     assert!(fixture.project.last().unwrap().is_none());
     assert_eq!(fixture.functions(), ["rate", "total"]);

@@ -17,7 +17,7 @@ mod scope;
 mod shipped;
 pub mod target;
 
-pub use context::tables::{Part, Tables};
+pub use context::tables::{ExportPart, Tables};
 pub use context::{Context, tool_name};
 pub use edges::parameters::Parameters;
 pub use explain::shape as shape_of_explanation;

@@ -7,11 +7,11 @@ mod lazy;
 pub mod liveness;
 pub mod lsp;
 mod privacy;
+mod process_group;
 mod reach;
 pub mod scip;
 mod syntax;
 pub mod unexplained;
-mod warden;
 
 use kg_model::{Layout, Links, SourceFile};
 

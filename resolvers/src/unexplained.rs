@@ -30,7 +30,7 @@ pub struct Unexplained {
     /// The places of each word that some symbol could be meant by.
     words: Sharded<Vec<Group>>,
     /// A shard goes by the key, and is sorted by it.
-    bearers: Vec<Lazy<Vec<Bearer>>>,
+    candidates: Vec<Lazy<Vec<Candidate>>>,
 }
 
 /// A list, dealt out in turn.
@@ -65,7 +65,7 @@ struct Class {
 
 /// A symbol that a word could mean.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Bearer {
+struct Candidate {
     /// Of its path and its qualified name.
     key: i64,
     symbol: SymbolRef,
@@ -111,10 +111,10 @@ impl Unexplained {
             words.push(groups.collect());
         }
         let privacy = Privacy::of(files, links);
-        let bearers = symbols.into_par_iter().filter_map(|(word, reach, at)| {
+        let candidates = symbols.into_par_iter().filter_map(|(word, reach, at)| {
             let (word, symbol) = (*numbers.get(&word)?, at.get(files));
             let key = key(&files[at.file.index()].path, &symbol.qualified_name);
-            Some(Bearer {
+            Some(Candidate {
                 key,
                 symbol: at,
                 lines: symbol.start_line..=symbol.end_line,
@@ -123,12 +123,12 @@ impl Unexplained {
                 is_private_to_file: privacy.is_private_to_file(at),
             })
         });
-        let mut bearers: Vec<_> = bearers.collect();
-        bearers.par_sort_by_key(|bearer| bearer.key);
+        let mut candidates: Vec<_> = candidates.collect();
+        candidates.par_sort_by_key(|candidate| candidate.key);
         let sources = files.iter().map(|it| (it.path.clone(), it.role));
         let files = sources.chain(texts.iter().map(|it| (it.path.clone(), it.role)));
-        let bearers = dealt(bearers.into_iter().map(|it| (it.key as usize, it)));
-        Self { files: Sharded::of(files), words: Sharded::of(words), bearers }
+        let candidates = into_shards(candidates.into_iter().map(|it| (it.key as usize, it)));
+        Self { files: Sharded::of(files), words: Sharded::of(words), candidates }
     }
 
     /// Of the symbols with these paths and qualified names, each place with the position of its
@@ -139,11 +139,12 @@ impl Unexplained {
     ) -> Vec<(usize, Place<'_>)> {
         let (mut places, mut seen) = (Vec::new(), FxHashSet::default());
         for (index, (file, name)) in symbols.into_iter().enumerate() {
-            for bearer in self.bearers_of(file, name).filter(|it| seen.insert((it.word, it.reach)))
+            for candidate in
+                self.candidates_of(file, name).filter(|it| seen.insert((it.word, it.reach)))
             {
-                for group in self.groups_of(bearer) {
+                for group in self.groups_of(candidate) {
                     let Class { setting, family, .. } = group.class;
-                    places.extend(bearer.others(group).map(|(file, position)| {
+                    places.extend(candidate.others(group).map(|(file, position)| {
                         let (file, role) = self.files.get(file.index());
                         (index, Place { file, role: *role, position, setting, family })
                     }));
@@ -155,13 +156,17 @@ impl Unexplained {
 
     /// Whether an unresolved call in another file cannot lead to the symbol, nor to an overload.
     pub fn is_private_to_file(&self, file: &RepoPath, qualified_name: &str) -> bool {
-        let mut own = self.bearers_of(file, qualified_name).peekable();
+        let mut own = self.candidates_of(file, qualified_name).peekable();
         own.peek().is_some() && own.all(|it| it.is_private_to_file)
     }
 
-    fn bearers_of(&self, file: &RepoPath, qualified_name: &str) -> impl Iterator<Item = &Bearer> {
+    fn candidates_of(
+        &self,
+        file: &RepoPath,
+        qualified_name: &str,
+    ) -> impl Iterator<Item = &Candidate> {
         let key = key(file, qualified_name);
-        let shard = self.bearers[key as usize % SHARDS].get();
+        let shard = self.candidates[key as usize % SHARDS].get();
         shard[shard.partition_point(|it| it.key < key)..].iter().take_while(move |it| it.key == key)
     }
 
@@ -170,32 +175,32 @@ impl Unexplained {
     /// Unresolved calls outside tests, in the symbol's own language, are left to liveness itself,
     /// unless the symbol is private to its file.
     pub(crate) fn named(&self) -> impl Iterator<Item = (SymbolRef, Option<(FileIx, u32)>)> {
-        self.bearers.iter().flat_map(Lazy::get).filter_map(|bearer| {
-            let own_call = (Setting::Call, Some(bearer.reach.family()));
+        self.candidates.iter().flat_map(Lazy::get).filter_map(|candidate| {
+            let own_call = (Setting::Call, Some(candidate.reach.family()));
             let first = |in_test: bool| {
                 let groups =
-                    self.groups_of(bearer).filter(|it| it.class.is_in_test_source == in_test);
-                let takes_calls = in_test || bearer.is_private_to_file;
+                    self.groups_of(candidate).filter(|it| it.class.is_in_test_source == in_test);
+                let takes_calls = in_test || candidate.is_private_to_file;
                 let groups = groups
                     .filter(|it| takes_calls || (it.class.setting, it.class.family) != own_call);
-                groups.flat_map(|group| bearer.others(group)).next()
+                groups.flat_map(|group| candidate.others(group)).next()
             };
             match first(false) {
-                Some(_) => Some((bearer.symbol, None)),
-                None => first(true).map(|(file, at)| (bearer.symbol, Some((file, at.line)))),
+                Some(_) => Some((candidate.symbol, None)),
+                None => first(true).map(|(file, at)| (candidate.symbol, Some((file, at.line)))),
             }
         })
     }
 
-    fn groups_of<'a>(&'a self, bearer: &'a Bearer) -> impl Iterator<Item = &'a Group> {
-        let groups = self.words.get(bearer.word).iter();
-        groups.filter(|it| bearer.reach.admits(it.class.setting, it.class.family))
+    fn groups_of<'a>(&'a self, candidate: &'a Candidate) -> impl Iterator<Item = &'a Group> {
+        let groups = self.words.get(candidate.word).iter();
+        groups.filter(|it| candidate.reach.admits(it.class.setting, it.class.family))
     }
 }
 
 impl<T: DeserializeOwned> Sharded<T> {
     fn of(items: impl IntoIterator<Item = T>) -> Self {
-        Self(dealt(items.into_iter().enumerate()))
+        Self(into_shards(items.into_iter().enumerate()))
     }
 
     fn get(&self, at: usize) -> &T {
@@ -203,13 +208,13 @@ impl<T: DeserializeOwned> Sharded<T> {
     }
 }
 
-fn dealt<T: DeserializeOwned>(items: impl Iterator<Item = (usize, T)>) -> Vec<Lazy<Vec<T>>> {
+fn into_shards<T: DeserializeOwned>(items: impl Iterator<Item = (usize, T)>) -> Vec<Lazy<Vec<T>>> {
     let mut shards = Vec::from_iter((0..SHARDS).map(|_| Vec::new()));
     items.for_each(|(number, item)| shards[number % SHARDS].push(item));
     shards.into_iter().map(Lazy::new).collect()
 }
 
-impl Bearer {
+impl Candidate {
     fn others<'a>(&'a self, group: &'a Group) -> impl Iterator<Item = (FileIx, Position)> {
         let is_own = |(file, at): &(FileIx, Position)| {
             *file == self.symbol.file && self.lines.contains(&at.line)

@@ -9,7 +9,7 @@ use kg_model::{
     Checkout, DEFAULT_MIN_CONFIDENCE, EdgeKind, Evidence, ImportTarget, Links, Place, Position,
     Rung, SymbolRef,
 };
-use kg_resolvers::ladder::{Ladder, Testimony};
+use kg_resolvers::ladder::{EvidenceStore, Ladder};
 
 pub struct Linked {
     pub checkout: Checkout,
@@ -105,9 +105,9 @@ impl Linked {
         Place { file: self.ladder().file_at(path).expect("a source file"), position }
     }
 
-    /// The edges with one of these labels, and the unresolved calls, once `testimony` is applied.
-    pub fn climbed(&self, testimony: &Testimony, labels: &[&str]) -> String {
-        let links = self.ladder().climb(testimony).links;
+    /// The edges with one of these labels, and the unresolved calls, once `store` is applied.
+    pub fn edges_with(&self, store: &EvidenceStore, labels: &[&str]) -> String {
+        let links = self.ladder().apply_evidence(store).links;
         let edges =
             links.edges.iter().filter(|edge| labels.contains(&edge.kind.label())).map(|edge| {
                 let Evidence { resolver, rule, confidence, position, .. } = edge.evidence;

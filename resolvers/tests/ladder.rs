@@ -3,7 +3,7 @@
 use expect_test::expect;
 use kg_model::{CallCounts, Rule, Rung};
 use kg_resolvers::ladder::{
-    Agreement, Finding, Outcomes, Standing, Subject, Target, Testimony, Unreadable,
+    Agreement, EvidenceStore, Finding, FindingCounts, SiteStatus, Subject, Target, Unreadable,
 };
 
 use crate::check::{Linked, link};
@@ -43,15 +43,15 @@ fn finding(project: &Linked, at: &str, declared: &str) -> Finding {
     Finding::at(project.place(at), target)
 }
 
-fn testify(
+fn record_findings(
     project: &Linked,
-    testimony: &mut Testimony,
+    store: &mut EvidenceStore,
     rung: Rung,
     said: &[(&str, &str)],
-) -> Outcomes {
+) -> FindingCounts {
     let findings: Vec<_> =
         said.iter().map(|(at, declared)| finding(project, at, declared)).collect();
-    project.ladder().record(testimony, rung, &findings)
+    project.ladder().record(store, rung, &findings)
 }
 
 const CARD_CHARGE: &str = "pay.py: Card:\n    def ▸charge";
@@ -62,22 +62,22 @@ const SAID: &[(&str, &str)] = &[
     ("cart.py: ▸refund", "external"),
 ];
 
-fn shop_testimony() -> Testimony {
-    let mut testimony = Testimony::default();
-    testify(&link(SHOP), &mut testimony, Rung::Scip, SAID);
-    testimony
+fn shop_evidence() -> EvidenceStore {
+    let mut store = EvidenceStore::default();
+    record_findings(&link(SHOP), &mut store, Rung::Scip, SAID);
+    store
 }
 
 /// The calls of `from` once `SHOP` has had `old` replaced by `new`.
 fn after_edit(old: &str, new: &str, from: &str) -> String {
     assert!(SHOP.contains(old));
-    let calls = link(&SHOP.replace(old, new)).climbed(&shop_testimony(), CALLS);
+    let calls = link(&SHOP.replace(old, new)).edges_with(&shop_evidence(), CALLS);
     calls.lines().filter(|line| line.starts_with(from)).collect::<Vec<_>>().join("; ")
 }
 
 #[test]
 fn a_higher_rung_confirms_adds_and_refutes() {
-    let (shop, mut testimony) = (link(SHOP), Testimony::default());
+    let (shop, mut store) = (link(SHOP), EvidenceStore::default());
     expect![[r#"
         total -> pay.py::rate (syntax import)
         checkout -> pay.py::make (syntax import)
@@ -86,57 +86,60 @@ fn a_higher_rung_confirms_adds_and_refutes() {
         undo -> pay.py::Card.refund (syntax name_guess)
         make -> ?lookup
     "#]]
-    .assert_eq(&shop.climbed(&testimony, CALLS));
-    let outcomes = testify(&shop, &mut testimony, Rung::Scip, SAID);
-    assert_eq!(outcomes, Outcomes { confirmed: 1, added: 1, refuted: 1, ..Outcomes::default() });
+    .assert_eq(&shop.edges_with(&store, CALLS));
+    let outcomes = record_findings(&shop, &mut store, Rung::Scip, SAID);
+    assert_eq!(
+        outcomes,
+        FindingCounts { confirmed: 1, added: 1, refuted: 1, ..FindingCounts::default() }
+    );
     expect![[r#"
         total -> pay.py::rate (scip import 0.98)
         checkout -> pay.py::make (syntax import)
         checkout -> pay.py::Card.charge (scip compiler 0.98)
         make -> ?lookup
     "#]]
-    .assert_eq(&shop.climbed(&testimony, CALLS));
-    let climbed = shop.ladder().climb(&testimony);
-    assert_eq!(climbed.links.calls[0], CallCounts { internal: 3, external: 1, unresolved: 0 });
-    let graded = |rule| climbed.agreement[&("python".to_owned(), rule)];
+    .assert_eq(&shop.edges_with(&store, CALLS));
+    let merged = shop.ladder().apply_evidence(&store);
+    assert_eq!(merged.links.calls[0], CallCounts { internal: 3, external: 1, unresolved: 0 });
+    let graded = |rule| merged.agreement[&("python".to_owned(), rule)];
     assert_eq!(graded(Rule::Import), Agreement { confirmed: 1, refuted: 0 });
     assert_eq!(graded(Rule::NameGuess), Agreement { confirmed: 0, refuted: 1 });
 }
 
 #[test]
 fn silence_removes_neither_an_edge_nor_an_earlier_answer() {
-    let (shop, mut testimony) = (link(SHOP), shop_testimony());
-    let before = shop.climbed(&testimony, CALLS);
+    let (shop, mut store) = (link(SHOP), shop_evidence());
+    let before = shop.edges_with(&store, CALLS);
     let silence = ["cart.py: ▸make()", "cart.py: ▸charge"].map(|at| (at, "silent"));
     for rung in [Rung::Lsp, Rung::Scip] {
-        testify(&shop, &mut testimony, rung, &silence);
-        assert_eq!(shop.climbed(&testimony, CALLS), before);
+        record_findings(&shop, &mut store, rung, &silence);
+        assert_eq!(shop.edges_with(&store, CALLS), before);
     }
-    let sites = shop.ladder().sites(&testimony, Rung::Lsp);
-    let standing = |at| sites.iter().find(|site| site.place == shop.place(at)).unwrap().standing;
-    assert_eq!(standing("cart.py: ▸make()"), Standing::Silent);
-    assert_eq!(standing("cart.py: ▸rate()"), Standing::Unasked);
+    let sites = shop.ladder().sites(&store, Rung::Lsp);
+    let status = |at| sites.iter().find(|site| site.place == shop.place(at)).unwrap().status;
+    assert_eq!(status("cart.py: ▸make()"), SiteStatus::Silent);
+    assert_eq!(status("cart.py: ▸rate()"), SiteStatus::Unasked);
 }
 
 #[test]
 fn a_server_outranks_an_index_unless_only_the_index_is_fresh() {
-    let (shop, mut testimony) = (link(SHOP), shop_testimony());
-    testify(&shop, &mut testimony, Rung::Lsp, &[("cart.py: ▸charge", CASH_CHARGE)]);
-    let calls = shop.climbed(&testimony, CALLS);
+    let (shop, mut store) = (link(SHOP), shop_evidence());
+    record_findings(&shop, &mut store, Rung::Lsp, &[("cart.py: ▸charge", CASH_CHARGE)]);
+    let calls = shop.edges_with(&store, CALLS);
     assert!(
         calls.contains("Cash.charge (lsp compiler 0.99)") && !calls.contains("Card.charge"),
         "{calls}"
     );
 
     let edited = link(&SHOP.replace("lookup(Card)", "find(Card)"));
-    testify(&edited, &mut testimony, Rung::Scip, SAID);
-    let calls = edited.climbed(&testimony, CALLS);
+    record_findings(&edited, &mut store, Rung::Scip, SAID);
+    let calls = edited.edges_with(&store, CALLS);
     assert!(
         calls.contains("Card.charge (scip compiler 0.98)") && !calls.contains("Cash.charge"),
         "{calls}"
     );
-    assert_eq!(testimony.forget(Rung::Scip), 3);
-    assert!(edited.climbed(&testimony, CALLS).contains("Cash.charge (lsp carried 0.6)"));
+    assert_eq!(store.forget(Rung::Scip), 3);
+    assert!(edited.edges_with(&store, CALLS).contains("Cash.charge (lsp carried 0.6)"));
 }
 
 #[test]
@@ -161,7 +164,7 @@ fn an_edit_costs_the_evidence_of_its_own_symbol() {
 }
 
 #[test]
-fn evidence_is_carried_once_a_declaration_in_sight_changes() {
+fn evidence_is_outdated_once_a_visible_declaration_changes() {
     for (old, new) in [
         ("lookup(Card)", "lookup(Cash)"),
         ("def make():", "def make(kind=None):"),
@@ -189,9 +192,14 @@ fn evidence_lapses_when_its_target_goes_or_the_syntax_rung_changes_its_mind() {
 fn a_nested_function_depends_on_the_locals_that_it_captures() {
     let project = "\n=== a.py\nclass A:\n  def go(self): ...\nclass B:\n  def go(self): ...\n\
                    def outer() -> None:\n  it = find(A)\n  other = 1\n  def inner():\n    it.go()";
-    let mut testimony = Testimony::default();
-    testify(&link(project), &mut testimony, Rung::Scip, &[("a.py: it.▸go", "a.py: A:\n  def ▸go")]);
-    let after = |old, new| link(&project.replace(old, new)).climbed(&testimony, CALLS);
+    let mut store = EvidenceStore::default();
+    record_findings(
+        &link(project),
+        &mut store,
+        Rung::Scip,
+        &[("a.py: it.▸go", "a.py: A:\n  def ▸go")],
+    );
+    let after = |old, new| link(&project.replace(old, new)).edges_with(&store, CALLS);
     assert!(after("other = 1", "other = B").contains("A.go (scip compiler"));
     assert!(after("find(A)", "find(B)").contains("A.go (scip carried"));
 }
@@ -200,11 +208,11 @@ fn a_nested_function_depends_on_the_locals_that_it_captures() {
 fn equal_statements_keep_their_own_evidence_until_one_goes() {
     let project = "\n=== a.py\nclass A:\n  def go(self): ...\nclass B:\n  def go(self): ...\n\
                    x = find(A)\nx.go()\nx = find(B)\nx.go()";
-    let mut testimony = Testimony::default();
+    let mut store = EvidenceStore::default();
     let said =
         [("a.py: A)\nx.▸go", "a.py: A:\n  def ▸go"), ("a.py: B)\nx.▸go", "a.py: B:\n  def ▸go")];
-    testify(&link(project), &mut testimony, Rung::Scip, &said);
-    let after = |old, new| link(&project.replace(old, new)).climbed(&testimony, CALLS);
+    record_findings(&link(project), &mut store, Rung::Scip, &said);
+    let after = |old, new| link(&project.replace(old, new)).edges_with(&store, CALLS);
     expect![[r#"
         x -> ?find
         <module> -> a.py::A.go (scip compiler 0.98)
@@ -217,11 +225,11 @@ fn equal_statements_keep_their_own_evidence_until_one_goes() {
 
 #[test]
 fn going_back_to_earlier_text_brings_its_evidence_back() {
-    let mut testimony = shop_testimony();
-    let before = link(SHOP).climbed(&testimony, CALLS);
+    let mut store = shop_evidence();
+    let before = link(SHOP).edges_with(&store, CALLS);
     let branch = link(&SHOP.replace("def checkout():", "def checkout(): # edited"));
-    testify(&branch, &mut testimony, Rung::Scip, &[("cart.py: ▸charge", CASH_CHARGE)]);
-    assert_eq!(link(SHOP).climbed(&testimony, CALLS), before);
+    record_findings(&branch, &mut store, Rung::Scip, &[("cart.py: ▸charge", CASH_CHARGE)]);
+    assert_eq!(link(SHOP).edges_with(&store, CALLS), before);
 }
 
 #[test]
@@ -230,14 +238,14 @@ fn a_constructor_or_its_class_gives_both_edges() {
         "\n=== a.ts\nclass Base { constructor() {} }\nclass Sub extends Base {}\n\
          function f(lib) { new Sub(); new lib.One(); new lib.Two(); }",
     );
-    let mut testimony = Testimony::default();
+    let mut store = EvidenceStore::default();
     let constructor = "a.ts: ▸constructor";
     let said = [
         ("a.ts: ▸Sub()", constructor),
         ("a.ts: ▸One", constructor),
         ("a.ts: ▸Two", "a.ts: class ▸Base"),
     ];
-    testify(&project, &mut testimony, Rung::Lsp, &said);
+    record_findings(&project, &mut store, Rung::Lsp, &said);
     expect![[r#"
         Sub -> a.ts::Base (syntax scope)
         f -> a.ts::Base.constructor (lsp constructor 0.99)
@@ -247,7 +255,7 @@ fn a_constructor_or_its_class_gives_both_edges() {
         f -> a.ts::Base (lsp compiler 0.99)
         f -> a.ts::Base.constructor (lsp compiler 0.99)
     "#]]
-    .assert_eq(&project.climbed(&testimony, &["CALLS", "REFERENCES"]));
+    .assert_eq(&project.edges_with(&store, &["CALLS", "REFERENCES"]));
 }
 
 #[test]
@@ -256,9 +264,9 @@ fn the_member_that_a_shorthand_names_does_not_refute_its_value() {
         "\n=== a.ts\ninterface Task { run(): void }\nfunction run() {}\nconst t = use({ run });",
     );
     for declared in ["a.ts: ▸run(): void", "external"] {
-        let mut testimony = Testimony::default();
-        testify(&project, &mut testimony, Rung::Scip, &[("a.ts: ▸run }", declared)]);
-        assert!(project.climbed(&testimony, &["REFERENCES"]).contains("t -> a.ts::run (syntax"));
+        let mut store = EvidenceStore::default();
+        record_findings(&project, &mut store, Rung::Scip, &[("a.ts: ▸run }", declared)]);
+        assert!(project.edges_with(&store, &["REFERENCES"]).contains("t -> a.ts::run (syntax"));
     }
 }
 
@@ -284,8 +292,8 @@ fn only_direct_and_upward_implementations_are_added() {
         implements(&middle_go, &[&top_go, &low_go]),
         implements(&low_go, &[&top_go, &middle_go]),
     ];
-    let mut testimony = Testimony::default();
-    let outcomes = project.ladder().record(&mut testimony, Rung::Scip, &findings);
+    let mut store = EvidenceStore::default();
+    let outcomes = project.ladder().record(&mut store, Rung::Scip, &findings);
     assert_eq!((outcomes.confirmed, outcomes.added), (2, 2));
     expect![[r#"
         Middle -> a.py::Top (scip hierarchy 0.98)
@@ -296,31 +304,31 @@ fn only_direct_and_upward_implementations_are_added() {
         Low.go -> a.py::Middle.go (scip compiler 0.98)
         Middle.go -> a.py::Low.go (scip compiler 0.98)
     "#]]
-    .assert_eq(&project.climbed(&testimony, &["EXTENDS", "OVERRIDES", "DISPATCHES"]));
+    .assert_eq(&project.edges_with(&store, &["EXTENDS", "OVERRIDES", "DISPATCHES"]));
 }
 
 #[test]
 fn recording_twice_or_in_parts_gives_the_same_bytes() {
-    let (shop, mut testimony) = (link(SHOP), Testimony::default());
+    let (shop, mut store) = (link(SHOP), EvidenceStore::default());
     for said in SAID.chunks(1).rev().chain([SAID]) {
-        testify(&shop, &mut testimony, Rung::Scip, said);
+        record_findings(&shop, &mut store, Rung::Scip, said);
     }
-    assert_eq!(testimony.to_bytes(), shop_testimony().to_bytes());
+    assert_eq!(store.to_bytes(), shop_evidence().to_bytes());
 }
 
 #[test]
 fn merged_evidence_adds_sites_and_never_overrules_what_was_there() {
-    let (shop, mut own) = (link(SHOP), Testimony::default());
-    testify(&shop, &mut own, Rung::Scip, &[("cart.py: ▸charge", CASH_CHARGE)]);
-    own.merge(shop_testimony());
+    let (shop, mut own) = (link(SHOP), EvidenceStore::default());
+    record_findings(&shop, &mut own, Rung::Scip, &[("cart.py: ▸charge", CASH_CHARGE)]);
+    own.merge(shop_evidence());
     assert_eq!(own.sites(Rung::Scip), SAID.len());
     let merged = own.clone();
-    own.merge(shop_testimony());
+    own.merge(shop_evidence());
     assert_eq!(own, merged);
     // A later answer about the same function gathers its claims into one account.
     for later in [&[][..], &[("cart.py: ▸make().", "pay.py: ▸make")]] {
-        testify(&shop, &mut own, Rung::Scip, later);
-        let calls = shop.climbed(&own, CALLS);
+        record_findings(&shop, &mut own, Rung::Scip, later);
+        let calls = shop.edges_with(&own, CALLS);
         assert!(calls.contains("Cash.charge (scip") && !calls.contains("Card.charge"), "{calls}");
         assert!(calls.contains("rate (scip") && !calls.contains("refund"), "{calls}");
     }
@@ -329,20 +337,23 @@ fn merged_evidence_adds_sites_and_never_overrules_what_was_there() {
 /// The file was written by the first release. It must open, and mean the same, in every later one.
 #[test]
 fn the_first_format_still_holds() {
-    let stored = Testimony::from_bytes(include_bytes!("evidence-v1.kge")).unwrap();
-    assert_eq!(link(SHOP).climbed(&stored, CALLS), link(SHOP).climbed(&shop_testimony(), CALLS));
-    assert!(link(SHOP).climbed(&stored, CALLS).contains("(scip compiler"));
+    let stored = EvidenceStore::from_bytes(include_bytes!("evidence-v1.kge")).unwrap();
+    assert_eq!(
+        link(SHOP).edges_with(&stored, CALLS),
+        link(SHOP).edges_with(&shop_evidence(), CALLS)
+    );
+    assert!(link(SHOP).edges_with(&stored, CALLS).contains("(scip compiler"));
 }
 
 #[test]
 fn damage_anywhere_and_a_newer_format_are_told_apart() {
-    let bytes = shop_testimony().to_bytes();
+    let bytes = shop_evidence().to_bytes();
     for at in 0..bytes.len() {
-        assert_eq!(Testimony::from_bytes(&bytes[..at]), Err(Unreadable::Damaged));
+        assert_eq!(EvidenceStore::from_bytes(&bytes[..at]), Err(Unreadable::Damaged));
         let mut flipped = bytes.clone();
         flipped[at] ^= 1;
-        assert!(Testimony::from_bytes(&flipped).is_err());
+        assert!(EvidenceStore::from_bytes(&flipped).is_err());
     }
     let newer = [b"kg evidence\n", &2u32.to_le_bytes()[..], &[0; 8]].concat();
-    assert_eq!(Testimony::from_bytes(&newer), Err(Unreadable::Newer(2)));
+    assert_eq!(EvidenceStore::from_bytes(&newer), Err(Unreadable::Newer(2)));
 }

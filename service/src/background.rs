@@ -172,7 +172,7 @@ impl BackgroundIndex {
             return Err(self.still_indexing());
         }
         let context = context.allowing_writes(self.may_write).asked_since(asked_at);
-        Ok(context.with_patience(wait))
+        Ok(context.with_history_timeout(wait))
     }
 
     /// `None` when the time is up.

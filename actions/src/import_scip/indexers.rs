@@ -60,19 +60,19 @@ pub fn run_indexers(
 ) -> Result<Indexed, Error> {
     let project = index.project();
     // Taken first, so that a file which is edited while an indexer reads it gets no evidence.
-    let survey = project.survey(progress)?;
-    let (ladder, text) = (survey.ladder(), |file| survey.text(file));
-    let mut joiner = Joiner::new(&ladder, &survey.layout, &text);
+    let analysis = project.analyse(progress)?;
+    let (ladder, text) = (analysis.ladder(), |file| analysis.text(file));
+    let mut joiner = Joiner::new(&ladder, &analysis.layout, &text);
     let programs = SearchPath::outside(project.root());
-    let jobs = indexers::jobs(project.root(), &survey.files, &survey.layout);
+    let jobs = indexers::jobs(project.root(), &analysis.files, &analysis.layout);
     let runs = jobs.iter().map(|job| Run::of(job, &programs, watch, &mut joiner));
     let runs = runs.collect::<Result<Vec<_>, _>>()?;
     if runs.iter().all(|run| run.outcome != Ending::Imported) {
         return Err(nothing_imported(&runs));
     }
     let joined = joiner.finish();
-    let outcomes = project
-        .amend_testimony(|testimony| ladder.record(testimony, Rung::Scip, &joined.findings))?;
+    let outcomes =
+        project.update_evidence(|store| ladder.record(store, Rung::Scip, &joined.findings))?;
     let good = runs.iter().filter(|run| run.outcome == Ending::Imported);
     let names = good.map(|run| format!("the index of {}", run.program));
     let imported = Imported {

@@ -63,7 +63,7 @@ impl ImportScipRequest {
         if self.files.is_empty() {
             return Ok(Box::new(Dropped {
                 rung: Rung::Scip,
-                sites: project.drop_testimony(Rung::Scip)?,
+                sites: project.drop_evidence(Rung::Scip)?,
             }));
         }
         Ok(Box::new(self.import(project, progress)?))
@@ -76,13 +76,13 @@ impl ImportScipRequest {
     ) -> Result<Imported, Error> {
         let inputs: Vec<_> =
             self.files.iter().map(|path| Input::open(path)).collect::<Result<_, _>>()?;
-        let survey = match &self.rev {
-            Some(revision) => project.survey_at(revision, progress)?,
-            None => project.survey(progress)?,
+        let analysis = match &self.rev {
+            Some(revision) => project.analyse_at(revision, progress)?,
+            None => project.analyse(progress)?,
         };
         progress(Progress::Importing);
-        let (ladder, text) = (survey.ladder(), |file| survey.text(file));
-        let mut joiner = Joiner::new(&ladder, &survey.layout, &text);
+        let (ladder, text) = (analysis.ladder(), |file| analysis.text(file));
+        let mut joiner = Joiner::new(&ladder, &analysis.layout, &text);
         for input in &inputs {
             joiner
                 .add(input.path(), self.prefix.as_deref())
@@ -93,11 +93,11 @@ impl ImportScipRequest {
             return Err(inputs[0].refuse(&kg_resolvers::scip::Error::NoName));
         }
         self.check_coverage(&joined.coverage)?;
-        let outcomes = project.amend_testimony(|testimony| {
+        let outcomes = project.update_evidence(|store| {
             if self.drop {
-                testimony.forget(Rung::Scip);
+                store.forget(Rung::Scip);
             }
-            ladder.record(testimony, Rung::Scip, &joined.findings)
+            ladder.record(store, Rung::Scip, &joined.findings)
         })?;
         Ok(Imported {
             indexes: inputs.into_iter().map(|input| input.name).zip(joined.indexes).collect(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use kg_model::Rung;
 use kg_reply::listing::{aligned, counted, percent};
 use kg_reply::{Answer, Outcome, Typed, record};
-use kg_resolvers::ladder::Outcomes;
+use kg_resolvers::ladder::FindingCounts;
 use kg_resolvers::scip::{Coverage, IndexReport, Unmatched, UnmatchedReason};
 
 /// Of a language's calls. An index that leaves out files and covers less has mostly failed.
@@ -15,7 +15,7 @@ const LEAST_SHARE: f64 = 0.5;
 pub struct Imported {
     /// Each with the name that it was given by.
     pub(super) indexes: Vec<(String, IndexReport)>,
-    pub(super) outcomes: Outcomes,
+    pub(super) outcomes: FindingCounts,
     pub(super) coverage: Vec<Coverage>,
     pub(super) unmatched: Vec<Unmatched>,
 }
@@ -64,7 +64,7 @@ impl Answer for Imported {
             aligned(&rows).iter().map(|row| format!("  {row}\n")).collect()
         };
         let mut text: String = self.indexes.iter().map(|(name, it)| describe(name, it)).collect();
-        let Outcomes { confirmed, added, refuted, external, .. } = self.outcomes;
+        let FindingCounts { confirmed, added, refuted, external, .. } = self.outcomes;
         text += &format!(
             "confirmed {confirmed}, added {added}, refuted {refuted}, external {external}\n"
         );
@@ -95,7 +95,7 @@ impl Answer for Imported {
             .unmatched
             .iter()
             .map(|it| record! { reason: it.reason, count: it.count, example: &it.example });
-        let Outcomes { confirmed, added, refuted, external, .. } = self.outcomes;
+        let FindingCounts { confirmed, added, refuted, external, .. } = self.outcomes;
         record! {
             results: vec![record! {
            confirmed: confirmed, added: added, refuted: refuted, external: external,

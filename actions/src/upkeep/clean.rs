@@ -39,9 +39,9 @@ pub struct Cleaned {
     removed: Vec<Removed>,
     is_dry_run: bool,
     /// How many checkouts keep evidence that `--evidence` would remove.
-    spared: usize,
+    kept: usize,
     /// How many keep theirs because they may have moved.
-    spared_gone: usize,
+    kept_of_gone: usize,
     /// How many indexes a running kg still reads.
     in_use: usize,
     failures: Vec<String>,
@@ -67,12 +67,12 @@ impl CleanRequest {
             }
             let Some(folder) = &stored.evidence else { continue };
             if stored.is_gone && !self.all && self.deleted.is_empty() {
-                cleaned.spared_gone += 1;
+                cleaned.kept_of_gone += 1;
             } else if self.evidence || !self.deleted.is_empty() {
                 cleaned
                     .remove("evidence", Some(&stored.root), folder, |it| home.remove_evidence(it));
             } else {
-                cleaned.spared += 1;
+                cleaned.kept += 1;
             }
         }
         if self.all && home.facts().exists() {
@@ -158,15 +158,15 @@ impl Answer for Cleaned {
             [it.what.replace('_', " "), megabytes(it.bytes), it.root.clone().unwrap_or_default()]
         });
         text.extend(aligned(&Vec::from_iter(rows)).iter().map(|row| format!("  {row}\n")));
-        if self.spared > 0 {
-            let checkouts = counted(self.spared, "checkout");
+        if self.kept > 0 {
+            let checkouts = counted(self.kept, "checkout");
             text += &format!("kept the evidence of {checkouts}; --evidence removes that too\n");
         }
-        if self.spared_gone > 0 {
+        if self.kept_of_gone > 0 {
             text += &format!(
                 "kept the evidence of {} that may have moved; see `kg projects`, and \
                  `kg clean --deleted DIR` to remove it\n",
-                counted(self.spared_gone, "checkout")
+                counted(self.kept_of_gone, "checkout")
             );
         }
         if self.in_use > 0 {
@@ -182,7 +182,7 @@ impl Answer for Cleaned {
         record! {
             results: &self.removed[page],
             dry_run: self.is_dry_run,
-            evidence_kept: self.spared + self.spared_gone,
+            evidence_kept: self.kept + self.kept_of_gone,
         }
     }
 }

@@ -16,7 +16,7 @@ use kg_queries::questions::cypher::{CypherRequest, Style, text_as_json, worker};
 use kg_queries::{Cancel, Context, Question};
 use kg_reply::{Error, Format, printable};
 
-use self::script::Step;
+use self::script::ScriptItem;
 use crate::globals::{Globals, OutputFormat};
 use crate::{output, progress};
 
@@ -48,8 +48,8 @@ impl<'a> Session<'a> {
         for (line, step) in &steps {
             self.request.line = (steps.len() > 1).then_some(*line);
             match step {
-                Step::Statement(statement) => self.run_statement(statement)?,
-                Step::Command(command) => self.run_command(command)?,
+                ScriptItem::Statement(statement) => self.run_statement(statement)?,
+                ScriptItem::Command(command) => self.run_command(command)?,
             }
             if self.finished {
                 break;

@@ -14,7 +14,7 @@ use rustyline::error::ReadlineError;
 
 use super::Session;
 use super::editor::{Editor, editor};
-use super::script::{self, Step};
+use super::script::{self, ScriptItem};
 use crate::globals::OutputFormat;
 use crate::{output, progress};
 
@@ -72,11 +72,11 @@ impl Session<'_> {
         for (_, step) in script::steps(input) {
             match step {
                 _ if self.finished => break,
-                Step::Command(command) => self.run_command(command)?,
-                Step::Statement(statement) if self.globals.format == OutputFormat::Text => {
+                ScriptItem::Command(command) => self.run_command(command)?,
+                ScriptItem::Statement(statement) if self.globals.format == OutputFormat::Text => {
                     self.run_timed(statement)?;
                 }
-                Step::Statement(statement) => self.run_statement(statement)?,
+                ScriptItem::Statement(statement) => self.run_statement(statement)?,
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use kg_queries::questions::cypher::{TokenKind, tokens};
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Step<'a> {
+pub enum ScriptItem<'a> {
     /// Without its `;`.
     Statement(&'a str),
     /// From a `:` where a statement could start to the end of that line, without a last `;`.
@@ -11,7 +11,7 @@ pub enum Step<'a> {
 }
 
 /// Each step, with the line on which it starts.
-pub fn steps(script: &str) -> Vec<(usize, Step<'_>)> {
+pub fn steps(script: &str) -> Vec<(usize, ScriptItem<'_>)> {
     split(script).0
 }
 
@@ -26,7 +26,7 @@ pub fn is_complete(input: &str) -> bool {
 const BARE_COMMANDS: [&str; 3] = ["help", "quit", "exit"];
 
 /// Also tells whether the last step is a statement that lacks its `;`.
-fn split(script: &str) -> (Vec<(usize, Step<'_>)>, bool) {
+fn split(script: &str) -> (Vec<(usize, ScriptItem<'_>)>, bool) {
     let (mut steps, mut rest, mut line, mut open) = (Vec::new(), script, 1, false);
     let lines = |text: &str| text.matches('\n').count();
     while let Some(first) = tokens(rest).find(|t| t.kind != TokenKind::Comment && !t.is(";")) {
@@ -36,13 +36,13 @@ fn split(script: &str) -> (Vec<(usize, Step<'_>)>, bool) {
         let command = rest[..line_end].trim_end().trim_end_matches(';');
         let is_bare = BARE_COMMANDS.iter().any(|word| word.eq_ignore_ascii_case(command));
         let length = if first.is(":") || is_bare {
-            steps.push((line, Step::Command(command)));
+            steps.push((line, ScriptItem::Command(command)));
             line_end
         } else {
             let end = tokens(rest).find(|token| token.is(";")).map(|token| token.start);
             open = end.is_none();
             let length = end.unwrap_or(rest.len());
-            steps.push((line, Step::Statement(rest[..length].trim_end())));
+            steps.push((line, ScriptItem::Statement(rest[..length].trim_end())));
             length
         };
         line += lines(&rest[..length]);
@@ -53,7 +53,7 @@ fn split(script: &str) -> (Vec<(usize, Step<'_>)>, bool) {
 
 #[cfg(test)]
 mod tests {
-    use super::Step::{Command, Statement};
+    use super::ScriptItem::{Command, Statement};
     use super::*;
 
     #[test]

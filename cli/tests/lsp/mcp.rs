@@ -9,7 +9,7 @@ use crate::mcp::client::Client;
 use crate::repo::{Repo, column};
 
 /// Waits that a busy machine cannot exhaust.
-const PATIENT: [&str; 4] = ["--wait", "300", "--lsp-wait", "300"];
+const LONG_WAITS: [&str; 4] = ["--wait", "300", "--lsp-wait", "300"];
 
 fn callers(client: &mut Client, target: &str) -> Vec<String> {
     callers_in(&client.json("relations", json!({"target": target})))
@@ -21,7 +21,7 @@ fn follows_edits(shop: &Shop, mut move_store: impl FnMut(&Repo)) {
         return;
     }
     let repo = Repo::new(shop.files);
-    let mut client = Client::start(&repo, &[&PATIENT[..], &["--lsp", "auto"]].concat());
+    let mut client = Client::start(&repo, &[&LONG_WAITS[..], &["--lsp", "auto"]].concat());
     assert_eq!(callers(&mut client, shop.found), ["keep lsp"]);
 
     let read = |path| std::fs::read_to_string(repo.path(path)).unwrap();
@@ -79,7 +79,7 @@ fn blast_radius_verifies_each_depth_that_it_opens_up() {
     let store = "class Store:\n    def save(self): ...\n    def rollback(self, it): it.save()\n";
     repo.write("store.py", format!("{store}def connect(): ...\n"));
     let fake = Fake::start(&repo, |_, _| Act::Serve);
-    let mut client = Client::start(&repo, &[&PATIENT[..], &["--lsp", &fake.command]].concat());
+    let mut client = Client::start(&repo, &[&LONG_WAITS[..], &["--lsp", &fake.command]].concat());
     let answer = client.json("blast_radius", json!({"targets": ["Store.save"]}));
     assert_eq!(column(&answer["results"], "name"), ["keep", "Store.rollback", "undo"]);
     assert_eq!((&answer["verdict"], &answer["verification"]["asked"]), (&json!("ok"), &json!(3)));
@@ -123,7 +123,7 @@ fn a_crashed_server_is_started_again_but_not_for_ever() {
         "rollback" => Act::Exit,
         _ => Act::Serve,
     });
-    let mut client = Client::start(&repo, &[&PATIENT[..], &["--lsp", &fake.command]].concat());
+    let mut client = Client::start(&repo, &[&LONG_WAITS[..], &["--lsp", &fake.command]].concat());
     assert_degraded(&client.json("relations", json!({"target": "save"})), "sh stopped");
     assert_eq!(callers(&mut client, "save"), ["keep lsp"]);
     fake.heard();

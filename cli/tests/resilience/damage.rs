@@ -8,11 +8,11 @@ use std::process::Stdio;
 use serde_json::json;
 
 use super::{count_graphs, files_below, in_own_namespace};
-use crate::import_scip::{INDEX, imported, indexed, witnesses};
+use crate::import_scip::{INDEX, imported, indexed, scip_calls};
 use crate::mcp::client::Client;
 use crate::repo::{Run, column};
 
-const WITNESSED: [&str; 1] = ["3 scip compiler 0.98"];
+const SCIP_CALLS: [&str; 1] = ["3 scip compiler 0.98"];
 
 fn cut_in_half(path: &Path) {
     if let Ok(file) = File::options().write(true).open(path) {
@@ -42,7 +42,7 @@ fn a_server_and_commands_recover_from_any_cut_file_and_from_a_deleted_cache() {
         damage();
         assert_eq!(resolvers(), ["scip"], "after {cut:?} was cut");
         damage();
-        assert_eq!(witnesses(repo.write("new.py", format!("a = {round}"))), WITNESSED, "{cut:?}");
+        assert_eq!(scip_calls(repo.write("new.py", format!("a = {round}"))), SCIP_CALLS, "{cut:?}");
     }
     for round in 0..3 {
         // With the edit the server is writing while the folder goes, which may take a few tries.

@@ -45,8 +45,8 @@ impl Killer {
         let query = "MATCH (a:Symbol)-[c:CALLS]->() WHERE c.resolver = 'scip' OR a.language = 'python' \
                      RETURN a.id AS id ORDER BY id";
         let ids = column(&self.repo.json(&["cypher", query])["results"], "id");
-        let (witnessed, python): (Vec<_>, _) = ids.into_iter().partition(|id| id.contains(".ts"));
-        (witnessed.iter().map(|id| id.split('/').next().unwrap().to_owned()).collect(), python)
+        let (confirmed, python): (Vec<_>, _) = ids.into_iter().partition(|id| id.contains(".ts"));
+        (confirmed.iter().map(|id| id.split('/').next().unwrap().to_owned()).collect(), python)
     }
 }
 
@@ -75,11 +75,11 @@ fn a_hundred_kills_lose_no_evidence_and_leave_nothing_torn() {
         let import = if has_second { &IMPORT_FIRST_ALONE[..] } else { &IMPORT_SECOND };
         kills += usize::from(killer.kill(if is_import { import } else { &["index"] }));
 
-        let (witnessed, python) = killer.state();
+        let (confirmed, python) = killer.state();
         assert_eq!(python, [format!("edited.py::v{round}#function")]);
-        assert!(witnessed == first || witnessed == both, "{witnessed:?} in round {round}");
-        assert!(is_import || has_second == (witnessed == both), "in round {round}");
-        has_second = witnessed == both;
+        assert!(confirmed == first || confirmed == both, "{confirmed:?} in round {round}");
+        assert!(is_import || has_second == (confirmed == both), "in round {round}");
+        has_second = confirmed == both;
     }
     let repo = &killer.repo;
     let recovered = dump(repo.write("edited.py", ""));

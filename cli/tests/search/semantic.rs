@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kg_search::semantic::{Choice, DEFAULT_MODEL, Meaning, Patience};
+use kg_search::semantic::{Choice, DEFAULT_MODEL, RetryPolicy, SemanticModel};
 use serde_json::json;
 
 use super::found;
@@ -133,7 +133,7 @@ fn an_endpoint_can_take_the_place_of_the_local_model() {
     let choice =
         Choice { model: DEFAULT_MODEL.into(), endpoint: None, allow_remote: false, reranker: None };
     choice.download(&shared_cache()).unwrap();
-    let model = Meaning::open(choice, &shared_cache(), Patience::Long).unwrap();
+    let model = SemanticModel::open(choice, &shared_cache(), RetryPolicy::Long).unwrap();
     let (address, heads) = serve(move |request| {
         let texts: Vec<_> =
             request["input"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();

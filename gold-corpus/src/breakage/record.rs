@@ -80,8 +80,8 @@ impl Record {
     }
 
     fn save(&self) -> Result<()> {
-        let draft = self.file.with_extension(std::process::id().to_string());
-        fs::write(&draft, serde_json::to_vec(self)?)?;
-        Ok(fs::rename(draft, &self.file)?)
+        let temp = self.file.with_extension(std::process::id().to_string());
+        fs::write(&temp, serde_json::to_vec(self)?)?;
+        Ok(fs::rename(temp, &self.file)?)
     }
 }

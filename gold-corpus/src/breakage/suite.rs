@@ -36,7 +36,7 @@ pub struct Suite {
     scratch: TempDir,
 }
 
-pub struct Outcome {
+pub struct SuiteRun {
     pub passed: bool,
     /// The ids of the functions that ran.
     pub entered: BTreeSet<String>,
@@ -67,7 +67,7 @@ impl Suite {
     }
 
     /// Runs `file` up to its first failure, with the function `broken` throwing.
-    pub fn run(&self, file: &RepoPath, broken: Option<&str>) -> Result<Outcome> {
+    pub fn run(&self, file: &RepoPath, broken: Option<&str>) -> Result<SuiteRun> {
         let trace = self.scratch.path().join("trace");
         fs::write(&trace, "")?;
         let number = self.functions.iter().position(|id| Some(id.as_str()) == broken);
@@ -86,7 +86,7 @@ impl Suite {
         }
         let id = |line: &str| self.functions.get(line.parse::<usize>().ok()?).cloned();
         let entered = fs::read_to_string(trace)?.lines().filter_map(id).collect();
-        Ok(Outcome { passed: child.wait()?.success(), entered })
+        Ok(SuiteRun { passed: child.wait()?.success(), entered })
     }
 
     fn command(&self, file: &RepoPath) -> Result<Command> {

@@ -65,7 +65,7 @@ pub(super) struct Pattern {
     /// Written as `shortestPath(…)`, whose search also obeys the clause's `WHERE`.
     pub obeys_condition: bool,
     pub start: Element,
-    pub steps: Vec<Step>,
+    pub steps: Vec<PatternStep>,
 }
 
 /// What stands in a node's parentheses or an edge's brackets.
@@ -79,7 +79,7 @@ pub(super) struct Element {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Step {
+pub(super) struct PatternStep {
     pub edge: Element,
     pub direction: Direction,
     pub repeat: Option<Repeat>,

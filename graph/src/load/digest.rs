@@ -3,7 +3,7 @@
 use parquet::errors::Result;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::part::{Cell, Part, Sink};
+use super::part::{Cell, Sink, TablePart};
 
 /// The rows of one part that belong to one node: the node itself, or its edges.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,21 +24,21 @@ pub(super) struct PartDigest {
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Digest {
-    pub wear: Wear,
-    /// In the order of [`Part::all`].
+    pub stats: PatchStats,
+    /// In the order of [`TablePart::all`].
     pub parts: Vec<PartDigest>,
 }
 
 /// What has become of the database since it was last loaded whole.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Wear {
+pub(super) struct PatchStats {
     /// Its size then.
     pub loaded_bytes: u64,
     pub patches: u64,
 }
 
 pub(super) struct Digester {
-    part: Part,
+    part: TablePart,
     line_column: Option<usize>,
     rows: u64,
     sums: Vec<Sums>,
@@ -55,7 +55,7 @@ struct Sums {
 }
 
 impl Digester {
-    pub fn new(part: Part) -> Self {
+    pub fn new(part: TablePart) -> Self {
         Self { part, line_column: part.line_column(), rows: 0, sums: Vec::new(), row: Vec::new() }
     }
 
@@ -136,12 +136,12 @@ impl Sums {
 
 impl Digest {
     /// Words of eight bytes, of which the last is a checksum.
-    pub fn bytes_of(wear: Wear, parts: &[PartDigest]) -> Vec<u8> {
+    pub fn bytes_of(stats: PatchStats, parts: &[PartDigest]) -> Vec<u8> {
         let words: usize = parts.iter().map(|part| 2 + 3 * part.groups.len()).sum();
         let mut bytes = Vec::with_capacity(8 * (words + 3));
         let mut push = |word: u64| bytes.extend(word.to_le_bytes());
-        push(wear.loaded_bytes);
-        push(wear.patches);
+        push(stats.loaded_bytes);
+        push(stats.patches);
         for PartDigest { rows, groups } in parts {
             push(*rows);
             push(groups.len() as u64);
@@ -174,7 +174,7 @@ impl Digest {
             rest = after;
         }
         Some(Self {
-            wear: Wear { loaded_bytes: word(loaded_bytes), patches: word(patches) },
+            stats: PatchStats { loaded_bytes: word(loaded_bytes), patches: word(patches) },
             parts,
         })
     }
@@ -188,7 +188,7 @@ mod tests {
     /// Of one symbol's unresolved calls, each a name and a line.
     fn digest(calls: &[(i64, i64)]) -> PartDigest {
         let mut digester =
-            Digester::new(Part { table: &UNRESOLVED, ends: Some(UNRESOLVED.ends[0]) });
+            Digester::new(TablePart { table: &UNRESOLVED, ends: Some(UNRESOLVED.ends[0]) });
         for &(name, line) in calls {
             let numbers = [7, name, line, 1].map(Cell::Integer);
             digester.row(numbers.into_iter().chain([Cell::Text("unknown_name")])).unwrap();
@@ -210,10 +210,10 @@ mod tests {
     #[test]
     fn only_whole_bytes_are_read_back() {
         let whole = Digest {
-            wear: Wear { loaded_bytes: 9, patches: 2 },
+            stats: PatchStats { loaded_bytes: 9, patches: 2 },
             parts: vec![digest(&[]), digest(&[(1, 2)])],
         };
-        let bytes = Digest::bytes_of(whole.wear, &whole.parts);
+        let bytes = Digest::bytes_of(whole.stats, &whole.parts);
         assert_eq!(Digest::from_bytes(&bytes), Some(whole));
         assert!((0..bytes.len()).all(|length| Digest::from_bytes(&bytes[..length]).is_none()));
     }

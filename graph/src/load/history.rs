@@ -7,7 +7,7 @@ use kg_model::node_key;
 use parquet::errors::Result;
 
 use super::part::Cell::{Float, Integer, Text};
-use super::part::{Part, Sink};
+use super::part::{Sink, TablePart};
 use super::staging::{Staged, TableWriter};
 use crate::schema::{CO_CHANGES, COMMIT, FILE, SYMBOL, TOUCHED};
 
@@ -15,7 +15,7 @@ const MICROSECONDS: i64 = 1_000_000;
 
 /// Writes one file per table and pair of ends, and lists them with the nodes first.
 pub(super) fn stage(folder: &Path, history: &History) -> Result<Vec<Staged>> {
-    let create = |table, ends| TableWriter::create(folder, "", Part { table, ends });
+    let create = |table, ends| TableWriter::create(folder, "", TablePart { table, ends });
     let keys: Vec<_> = history.commits.iter().map(|commit| node_key(&commit.sha)).collect();
     let mut commits = create(&COMMIT, None)?;
     for (commit, &key) in history.commits.iter().zip(&keys) {

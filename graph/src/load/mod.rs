@@ -3,13 +3,13 @@
 
 mod difference;
 mod digest;
-mod groundwork;
 mod history;
 mod importance;
 mod liveness;
 mod module_tree;
 mod part;
 mod patch;
+mod precomputed;
 mod propagation;
 mod rows;
 mod staging;
@@ -27,9 +27,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use self::digest::{Digest, PartDigest, Wear};
-pub use self::groundwork::Groundwork;
-use self::part::Part;
+use self::digest::{Digest, PartDigest, PatchStats};
+use self::part::TablePart;
+pub use self::precomputed::Precomputed;
 use self::rows::Graph;
 use self::staging::Staged;
 use self::statements::{GLOB_CHARACTERS, failed, run};
@@ -66,8 +66,8 @@ impl Patchable {
     /// `None` where `original`, of which `path` is a copy, is better replaced.
     pub fn open(path: &Path, original: &Path) -> Result<Option<Self>, Error> {
         let (digest, bytes) = (fs::read(digest_of(original)).unwrap_or_default(), size_of(path)?);
-        let is_compact = |Digest { wear, .. }: &Digest| {
-            bytes <= wear.loaded_bytes.saturating_mul(MAX_GROWTH) && wear.patches < MAX_PATCHES
+        let is_compact = |Digest { stats, .. }: &Digest| {
+            bytes <= stats.loaded_bytes.saturating_mul(MAX_GROWTH) && stats.patches < MAX_PATCHES
         };
         let Some(digest) = Digest::from_bytes(&digest).filter(is_compact) else { return Ok(None) };
         let database = engine::open_to_patch(path, bytes, patch::SAMPLE)?;
@@ -76,15 +76,15 @@ impl Patchable {
 
     /// `false` when too much has changed.
     fn patch(self, path: &Path, graph: &Graph, now: &[PartDigest]) -> Result<bool, Error> {
-        let Self { database, digest: Digest { wear, parts: before } } = self;
+        let Self { database, digest: Digest { stats, parts: before } } = self;
         let Some(steps) = patch::plan(&before, now) else { return Ok(false) };
         drop(before);
         let apply = || match steps.is_empty() {
             true => Ok(()),
             false => patch::apply((&database, path), &steps, graph, staging_folder(path)?.path()),
         };
-        let wear = Wear { patches: wear.patches + 1, ..wear };
-        let (applied, saved) = rayon::join(apply, || save_digest(path, wear, now));
+        let stats = PatchStats { patches: stats.patches + 1, ..stats };
+        let (applied, saved) = rayon::join(apply, || save_digest(path, stats, now));
         drop(database);
         applied.and(saved).and_then(|()| check_closed(path)).map(|()| true)
     }
@@ -94,11 +94,11 @@ impl Patchable {
 pub(crate) fn load(
     path: &Path,
     (files, links): (&[SourceFile], &Links),
-    Groundwork { nodes, digests }: Groundwork,
+    Precomputed { nodes, digests }: Precomputed,
     copy: impl FnOnce() -> Option<Patchable>,
 ) -> Result<Loaded, Error> {
     let graph = &Graph::new(files, links, &nodes);
-    let parts = Part::all().into_par_iter().zip(digests).with_max_len(1);
+    let parts = TablePart::all().into_par_iter().zip(digests).with_max_len(1);
     let parts = parts.map(|(part, known)| known.map_or_else(|| graph.digest(part), Ok));
     let parts = parts.collect::<Result<Vec<_>, _>>()?;
     let patched = copy().map_or(Ok(false), |copy| copy.patch(path, graph, &parts));
@@ -109,7 +109,7 @@ pub(crate) fn load(
     if !is_patched {
         save_digest(path, load_whole(path, graph)?, &parts)?;
     }
-    let counts = Counts::of(Part::all().into_iter().zip(parts.iter().map(|part| part.rows)));
+    let counts = Counts::of(TablePart::all().into_iter().zip(parts.iter().map(|part| part.rows)));
     Ok(Loaded { counts, is_patched })
 }
 
@@ -123,13 +123,13 @@ pub(crate) fn load_history(path: &Path, base: &Path, history: &History) -> Resul
     Ok(Counts::of(staged.iter().map(|it| (it.part, it.rows))))
 }
 
-fn load_whole(path: &Path, graph: &Graph) -> Result<Wear, Error> {
+fn load_whole(path: &Path, graph: &Graph) -> Result<PatchStats, Error> {
     engine::discard(path)?;
     let staging = staging_folder(path)?;
-    let parts = Part::all().into_par_iter().with_max_len(1);
+    let parts = TablePart::all().into_par_iter().with_max_len(1);
     let staged = parts.map(|part| graph.stage(staging.path(), "", part, None));
     fill(path, 0, schema::TABLES, &staged.collect::<Result<Vec<_>, _>>()?)?;
-    Ok(Wear { loaded_bytes: size_of(path)?, patches: 0 })
+    Ok(PatchStats { loaded_bytes: size_of(path)?, patches: 0 })
 }
 
 /// `bytes` is the size of what is at `path` already.
@@ -159,9 +159,9 @@ fn size_of(path: &Path) -> Result<u64, Error> {
     Ok(fs::metadata(path).map_err(Error::io(path))?.len())
 }
 
-fn save_digest(database: &Path, wear: Wear, parts: &[PartDigest]) -> Result<(), Error> {
+fn save_digest(database: &Path, stats: PatchStats, parts: &[PartDigest]) -> Result<(), Error> {
     let path = digest_of(database);
-    fs::write(&path, Digest::bytes_of(wear, parts)).map_err(Error::io(&path))
+    fs::write(&path, Digest::bytes_of(stats, parts)).map_err(Error::io(&path))
 }
 
 pub(crate) fn digest_of(database: &Path) -> PathBuf {
@@ -183,9 +183,9 @@ fn staging_folder(database: &Path) -> Result<TempDir, Error> {
 }
 
 impl Counts {
-    fn of(parts: impl Iterator<Item = (Part, u64)>) -> Self {
+    fn of(parts: impl Iterator<Item = (TablePart, u64)>) -> Self {
         let mut counts = Self::default();
-        for (Part { table, .. }, rows) in parts {
+        for (TablePart { table, .. }, rows) in parts {
             if !table.is_node() {
                 *counts.edges.entry(table.name.to_owned()).or_default() += rows;
             } else if table.name == schema::FILE.name {

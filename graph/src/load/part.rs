@@ -6,7 +6,7 @@ use parquet::errors::Result;
 use crate::schema::{self, Table};
 
 #[derive(Clone, Copy)]
-pub(super) struct Part {
+pub(super) struct TablePart {
     pub table: &'static Table,
     /// The node tables that these edges join.
     pub ends: Option<(&'static str, &'static str)>,
@@ -32,7 +32,7 @@ pub(super) trait Sink {
     }
 }
 
-impl Part {
+impl TablePart {
     /// Those that indexing fills, with the nodes first.
     pub fn all() -> Vec<Self> {
         let mut parts = Vec::new();

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::difference::Difference;
 use super::digest::PartDigest;
-use super::part::Part;
+use super::part::TablePart;
 use super::rows::Graph;
 use super::staging::{Selection, Staged};
 use super::statements::{self, failed, run};
@@ -31,8 +31,8 @@ pub(super) const SAMPLE: &str = "\
     MATCH (n:`None`)-[e:`NONE`]->(m:`None`) HINT (n JOIN e) JOIN m RETURN count(*)";
 
 /// What to do to one part.
-pub(super) struct Step {
-    part: Part,
+pub(super) struct PatchStep {
+    part: TablePart,
     rows: u64,
     difference: Difference,
     /// Its whole table is dropped and loaded again.
@@ -40,22 +40,22 @@ pub(super) struct Step {
 }
 
 struct StagedStep<'a> {
-    step: &'a Step,
+    step: &'a PatchStep,
     insertions: Option<Staged>,
     /// The nodes whose texts changed, and those whose numbers alone did.
     updates: [Option<Staged>; 2],
 }
 
 /// `None` when too much has changed.
-pub(super) fn plan(before: &[PartDigest], now: &[PartDigest]) -> Option<Vec<Step>> {
+pub(super) fn plan(before: &[PartDigest], now: &[PartDigest]) -> Option<Vec<PatchStep>> {
     (before.len() == now.len()).then_some(())?;
-    let parts = Part::all().into_par_iter().zip(before).zip(now);
+    let parts = TablePart::all().into_par_iter().zip(before).zip(now);
     let steps = parts.map(|((part, before), now)| {
         let difference = Difference::between(before, now, part.table.is_node());
-        Step { part, rows: now.rows, difference, is_reloaded: false }
+        PatchStep { part, rows: now.rows, difference, is_reloaded: false }
     });
     let mut steps: Vec<_> = steps.collect();
-    let is_alike = |a: &Step, b: &Step| a.part.table.name == b.part.table.name;
+    let is_alike = |a: &PatchStep, b: &PatchStep| a.part.table.name == b.part.table.name;
     for table in steps.chunk_by_mut(is_alike).filter(|table| table[0].part.ends.is_some()) {
         let is_reloaded = table.iter().map(|step| step.rows).sum::<u64>() <= MAX_ROWS_TO_RELOAD
             && table.iter().any(|step| step.difference.rewritten() > 0);
@@ -70,7 +70,7 @@ pub(super) fn plan(before: &[PartDigest], now: &[PartDigest]) -> Option<Vec<Step
 /// After an error, the caller must discard the database.
 pub(super) fn apply(
     (database, path): (&Database, &Path),
-    steps: &[Step],
+    steps: &[PatchStep],
     graph: &Graph,
     folder: &Path,
 ) -> Result<(), Error> {
@@ -89,7 +89,7 @@ pub(super) fn apply(
     steps.par_iter().try_for_each(|step| step.check(database))
 }
 
-impl Step {
+impl PatchStep {
     fn stage(&self, graph: &Graph, folder: &Path) -> Result<StagedStep<'_>, Error> {
         let Difference { added, reshaped, renumbered, .. } = &self.difference;
         let some = |purpose: &str, keys: &[&Vec<i64>]| {
@@ -112,7 +112,7 @@ impl Step {
 
     /// Leaves only edges that the new graph has too.
     fn clear_edges(&self, connection: &Connection) -> Result<(), Error> {
-        let (Part { table, ends }, difference) = (self.part, &self.difference);
+        let (TablePart { table, ends }, difference) = (self.part, &self.difference);
         if self.is_reloaded {
             if ends.as_ref() == table.ends.first() {
                 run(connection, &format!("DROP TABLE `{}`", table.name))?;

@@ -11,10 +11,10 @@ use parquet::errors::Result;
 use rustc_hash::FxHashMap;
 
 use super::digest::{Digester, PartDigest};
-use super::groundwork::Nodes;
 use super::module_tree::ModuleTree;
 use super::part::Cell::{self, Bool, Float, Integer, Text, TextList};
-use super::part::{Part, Sink};
+use super::part::{Sink, TablePart};
+use super::precomputed::Nodes;
 use super::propagation::propagates;
 use super::staging::{Selecting, Selection, Staged, TableWriter};
 use super::test_code::is_test;
@@ -33,7 +33,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Fails if two nodes of a table have one key.
-    pub fn digest(&self, part: Part) -> Result<PartDigest, Error> {
+    pub fn digest(&self, part: TablePart) -> Result<PartDigest, Error> {
         let mut digester = Digester::new(part);
         self.write(part, &mut digester).map_err(|error| Error::Load(error.to_string()))?;
         let digest = digester.finish();
@@ -48,7 +48,7 @@ impl<'a> Graph<'a> {
         &self,
         folder: &Path,
         purpose: &str,
-        part: Part,
+        part: TablePart,
         keys: Option<&Selection>,
     ) -> Result<Staged, Error> {
         let staged = TableWriter::create(folder, purpose, part).and_then(|mut writer| {
@@ -69,7 +69,7 @@ impl<'a> Graph<'a> {
         check_distinct(self.nodes.names.iter().map(Name::as_str), node_key)
     }
 
-    fn write(&self, Part { table, ends }: Part, out: &mut impl Sink) -> Result<()> {
+    fn write(&self, TablePart { table, ends }: TablePart, out: &mut impl Sink) -> Result<()> {
         let (from, to) = ends.unwrap_or_default();
         let of_guesses = table.holds_guesses();
         match table.sure_name {

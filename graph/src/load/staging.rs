@@ -11,7 +11,7 @@ use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
 use rustc_hash::FxHashSet;
 
-use super::part::{Cell, Part, Sink};
+use super::part::{Cell, Sink, TablePart};
 use crate::schema::Type;
 
 /// Bounds the writer's memory. The engine reads groups in parallel.
@@ -19,7 +19,7 @@ const ROWS_PER_GROUP: u64 = 32_768;
 
 /// A file that is ready to be copied.
 pub(super) struct Staged {
-    pub part: Part,
+    pub part: TablePart,
     pub path: PathBuf,
     pub rows: u64,
     pub bytes: u64,
@@ -42,8 +42,8 @@ pub(super) struct TableWriter {
 
 impl TableWriter {
     /// `purpose` tells apart the files of one part.
-    pub fn create(folder: &Path, purpose: &str, part: Part) -> Result<Self> {
-        let Part { table, ends } = part;
+    pub fn create(folder: &Path, purpose: &str, part: TablePart) -> Result<Self> {
+        let TablePart { table, ends } = part;
         let (from, to) = ends.unwrap_or_default();
         let path = folder.join(format!("{purpose}{from}{}{to}.parquet", table.name));
         let keys = ends.iter().flat_map(|_| [("from", Type::Integer), ("to", Type::Integer)]);

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use kuzu::{Connection, Database, Value};
 
-use super::part::Part;
+use super::part::TablePart;
 use super::staging::Staged;
 use crate::{Error, engine};
 
@@ -46,7 +46,7 @@ pub(super) fn commit(connection: &Connection, database: &Path) -> Result<(), Err
 
 pub(super) fn check_count(
     database: &Database,
-    part: Part,
+    part: TablePart,
     hint: &str,
     expected: u64,
 ) -> Result<(), Error> {

@@ -6,23 +6,23 @@ use std::{fs, io};
 use kg_model::history::History;
 use kg_model::{Links, SourceFile};
 
-use super::hold::Hold;
+use super::lock::SnapshotLock;
 use super::manifest::{Manifest, damaged, write_durably};
-use super::search::{Pieces, SearchDraft};
-use super::{Draft, GRAPH_FILE, Held, Snapshot, spare};
-use crate::load::{self, Groundwork, Loaded};
+use super::search::{Pieces, SearchWriter};
+use super::{GRAPH_FILE, OpenSnapshot, PendingSnapshot, Snapshot, recycle};
+use crate::load::{self, Loaded, Precomputed};
 use crate::{Counts, Error, engine};
 
 const POINTER_FILE: &str = "current";
 const SNAPSHOT_PREFIX: &str = "snapshot-";
 
 /// What a new snapshot is to hold.
-pub struct Contents<'a> {
+pub struct SnapshotContents<'a> {
     pub files: &'a [SourceFile],
     pub links: &'a Links,
     /// Of these very files and links.
-    pub groundwork: Groundwork,
-    pub sidecar: &'a [u8],
+    pub precomputed: Precomputed,
+    pub meta: &'a [u8],
 }
 
 /// What publishing took. The graph and the search index are written side by side.
@@ -39,7 +39,7 @@ pub struct Effort {
 pub struct Snapshots {
     folder: PathBuf,
     /// Lets callers share an open database for as long as one of them keeps it.
-    last: Mutex<Weak<Held>>,
+    last: Mutex<Weak<OpenSnapshot>>,
 }
 
 impl Snapshots {
@@ -66,7 +66,7 @@ impl Snapshots {
         }
     }
 
-    /// Loads a new graph and makes it current, together with `sidecar`.
+    /// Loads a new graph and makes it current, together with `meta`.
     ///
     /// Readers see the old snapshot or the new one, whenever this fails or its process dies.
     /// Of several writers at once, the last to finish wins.
@@ -74,40 +74,40 @@ impl Snapshots {
         &self,
         files: &[SourceFile],
         links: &Links,
-        sidecar: &[u8],
+        meta: &[u8],
     ) -> Result<Snapshot, Error> {
         let contents =
-            Contents { files, links, groundwork: Groundwork::of(files, links)?, sidecar };
-        Ok(self.publish_draft(self.draft(None)?, contents, |_| Ok(()))?.0)
+            SnapshotContents { files, links, precomputed: Precomputed::of(files, links)?, meta };
+        Ok(self.publish_pending(self.begin(None)?, contents, |_| Ok(()))?.0)
     }
 
     /// Starts a snapshot. The nearer `base` is to its contents, the less publishing it takes; the
     /// rows are the same with any.
-    pub fn draft(&self, base: Option<&Snapshot>) -> Result<Draft, Error> {
+    pub fn begin(&self, base: Option<&Snapshot>) -> Result<PendingSnapshot, Error> {
         // Leftovers go first, since they may be what fills the disk.
         self.collect();
         fs::create_dir_all(&self.folder).map_err(Error::io(&self.folder))?;
-        let _gate = Hold::gate(&self.folder)?;
+        let _gate = SnapshotLock::gate(&self.folder)?;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         let prefix = format!("{SNAPSHOT_PREFIX}{now}-");
         let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&self.folder);
         let path = folder.map_err(Error::io(&self.folder))?.keep();
-        let hold = Hold::create(&path)?;
-        Ok(Draft::new(path, hold, base))
+        let lock = SnapshotLock::create(&path)?;
+        Ok(PendingSnapshot::new(path, lock, base))
     }
 
     /// Like [`Snapshots::publish`], with a search index. `search` writes it while the graph loads.
-    pub fn publish_draft(
+    pub fn publish_pending(
         &self,
-        mut draft: Draft,
-        Contents { files, links, groundwork, sidecar }: Contents,
-        search: impl FnOnce(&SearchDraft) -> Result<(), Error> + Send,
+        mut pending: PendingSnapshot,
+        SnapshotContents { files, links, precomputed, meta }: SnapshotContents,
+        search: impl FnOnce(&SearchWriter) -> Result<(), Error> + Send,
     ) -> Result<(Snapshot, Effort), Error> {
-        let (graph_file, folder) = (draft.path.join(GRAPH_FILE), draft.path.clone());
+        let (graph_file, folder) = (pending.path.join(GRAPH_FILE), pending.path.clone());
         let graph =
-            || load::load(&graph_file, (files, links), groundwork, || draft.take_patchable());
+            || load::load(&graph_file, (files, links), precomputed, || pending.take_patchable());
         let search = || {
-            let pieces = SearchDraft::new(&folder);
+            let pieces = SearchWriter::new(&folder);
             search(&pieces).and_then(|()| pieces.finish())
         };
         let ((loaded, graph), (searched, search)) = rayon::join(|| timed(graph), || timed(search));
@@ -116,7 +116,7 @@ impl Snapshots {
         // A question usually follows an edit, and opening takes as long as what is left to do here.
         let open = || engine::open_to_read(&graph_file, fs::metadata(&graph_file).ok()?.len()).ok();
         let (snapshot, database) = rayon::join(
-            || self.make_current(draft, counts, pieces, sidecar),
+            || self.make_current(pending, counts, pieces, meta),
             || is_patched.then(open).flatten(),
         );
         let snapshot = snapshot?;
@@ -129,18 +129,18 @@ impl Snapshots {
         &self,
         base: &Snapshot,
         history: &History,
-        sidecar: &[u8],
+        meta: &[u8],
     ) -> Result<Snapshot, Error> {
-        let draft = self.draft(None)?;
-        let [path, base_path] = [&draft.path, base.path()].map(|it| it.join(GRAPH_FILE));
+        let pending = self.begin(None)?;
+        let [path, base_path] = [&pending.path, base.path()].map(|it| it.join(GRAPH_FILE));
         let mut counts = base.counts().clone();
         counts.edges.extend(load::load_history(&path, &base_path, history)?.edges);
-        self.make_current(draft, counts, Pieces::default(), sidecar)
+        self.make_current(pending, counts, Pieces::default(), meta)
     }
 
     /// Removes the snapshots that are neither current nor held, and what killed writers left.
     pub fn collect(&self) {
-        let Ok(_gate) = Hold::gate(&self.folder) else { return };
+        let Ok(_gate) = SnapshotLock::gate(&self.folder) else { return };
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             remove_if_unused(&entry.path());
         }
@@ -156,16 +156,16 @@ impl Snapshots {
             }
             _ => self.collect(),
         }
-        spare::remove_from(&self.folder);
+        recycle::remove_from(&self.folder);
         let mut left = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         Ok(!left.any(|entry| entry.file_name().to_str().is_some_and(is_snapshot_name)))
     }
 
     fn open(&self, path: &Path) -> Result<Option<Snapshot>, Error> {
         let last = self.last.lock().unwrap_or_else(PoisonError::into_inner).upgrade();
-        if let Some(held) = last.filter(|held| held.path == path) {
-            held.manifest.check(path)?;
-            return Ok(Some(Snapshot(held)));
+        if let Some(open) = last.filter(|open| open.path == path) {
+            open.manifest.check(path)?;
+            return Ok(Some(Snapshot(open)));
         }
         Ok(Snapshot::open_if_compatible(path)?.inspect(|snapshot| self.remember(snapshot)))
     }
@@ -176,18 +176,18 @@ impl Snapshots {
 
     fn make_current(
         &self,
-        mut draft: Draft,
+        mut pending: PendingSnapshot,
         counts: Counts,
         search: Pieces,
-        sidecar: &[u8],
+        meta: &[u8],
     ) -> Result<Snapshot, Error> {
-        let path = draft.path.clone();
-        let manifest = Manifest::write(&path, counts, search, sidecar)?;
+        let path = pending.path.clone();
+        let manifest = Manifest::write(&path, counts, search, meta)?;
         // Written inside the snapshot, so that a killed writer leaves nothing outside it.
         let (written, pointer) = (path.join(POINTER_FILE), self.folder.join(POINTER_FILE));
         write_durably(&written, path.file_name().unwrap_or_default().as_encoded_bytes())?;
         fs::rename(&written, &pointer).map_err(Error::io(&pointer))?;
-        let snapshot = Snapshot::new(&path, manifest, sidecar.to_vec(), draft.hold.take());
+        let snapshot = Snapshot::new(&path, manifest, meta.to_vec(), pending.lock.take());
         self.remember(&snapshot);
         self.collect();
         Ok(snapshot)
@@ -210,9 +210,11 @@ pub(super) fn remove_if_unused(snapshot: &Path) {
         return;
     }
     // Its writer may have published it and left since the first look at the pointer.
-    let Some(_alone) = Hold::alone(snapshot).filter(|_| is_replaced()) else { return };
+    let Some(_exclusive) = SnapshotLock::try_exclusive(snapshot).filter(|_| is_replaced()) else {
+        return;
+    };
     if folder.join(POINTER_FILE).exists() {
-        spare::keep_from(snapshot);
+        recycle::keep_from(snapshot);
     }
     if let Err(error) = fs::remove_dir_all(snapshot) {
         tracing::debug!("cannot remove {}: {error}", snapshot.display());

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::fingerprint::Fingerprint;
-use super::{GRAPH_FILE, SIDECAR_FILE, search};
+use super::{GRAPH_FILE, META_FILE, search};
 use crate::{Counts, Error, schema};
 
 /// Raise this when the same tables come to mean something else. New columns need no raise.
@@ -21,7 +21,8 @@ pub(super) struct Manifest {
     pub counts: Counts,
     pub graph: Fingerprint,
     pub search: search::Pieces,
-    sidecar_hash: u64,
+    #[serde(rename = "sidecar_hash")]
+    meta_hash: u64,
 }
 
 impl Manifest {
@@ -30,14 +31,14 @@ impl Manifest {
         snapshot: &Path,
         counts: Counts,
         search: search::Pieces,
-        sidecar: &[u8],
+        meta: &[u8],
     ) -> Result<Self, Error> {
         let graph = snapshot.join(GRAPH_FILE);
         let graph = Fingerprint::seal(&graph).map_err(Error::io(&graph))?;
-        let sidecar_hash = xxh3_64(sidecar);
-        let manifest = Self { format: format(), counts, graph, search, sidecar_hash };
+        let meta_hash = xxh3_64(meta);
+        let manifest = Self { format: format(), counts, graph, search, meta_hash };
         let json = serde_json::to_vec(&manifest).map_err(|e| Error::Load(e.to_string()))?;
-        write_durably(&snapshot.join(SIDECAR_FILE), sidecar)?;
+        write_durably(&snapshot.join(META_FILE), meta)?;
         write_durably(&snapshot.join(MANIFEST_FILE), &json)?;
         Ok(manifest)
     }
@@ -70,13 +71,13 @@ impl Manifest {
         (hash == self.graph.hash).then_some(()).ok_or_else(changed)
     }
 
-    pub fn read_sidecar(&self, snapshot: &Path) -> Result<Vec<u8>, Error> {
-        let path = snapshot.join(SIDECAR_FILE);
-        let sidecar = fs::read(&path).map_err(unreadable(&path))?;
-        if xxh3_64(&sidecar) != self.sidecar_hash {
+    pub fn read_meta(&self, snapshot: &Path) -> Result<Vec<u8>, Error> {
+        let path = snapshot.join(META_FILE);
+        let meta = fs::read(&path).map_err(unreadable(&path))?;
+        if xxh3_64(&meta) != self.meta_hash {
             return Err(damaged(&path, "its content changed"));
         }
-        Ok(sidecar)
+        Ok(meta)
     }
 }
 

@@ -1,12 +1,12 @@
 //! Published graphs. Each is a folder that never changes, and a pointer file names the current one.
 
-mod draft;
 mod fingerprint;
 mod folder;
-mod hold;
+mod lock;
 mod manifest;
+mod pending;
+mod recycle;
 mod search;
-mod spare;
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -15,20 +15,20 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub use draft::Draft;
-pub use folder::{Contents, Effort, Snapshots};
-pub use search::SearchDraft;
+pub use folder::{Effort, SnapshotContents, Snapshots};
+pub use pending::PendingSnapshot;
+pub use search::SearchWriter;
 
-use self::hold::Hold;
+use self::lock::SnapshotLock;
 use self::manifest::Manifest;
 use crate::{Counts, Error, Limits, Params, Rows, engine, query};
 
 const GRAPH_FILE: &str = "graph.kuzu";
-const SIDECAR_FILE: &str = "sidecar";
+const META_FILE: &str = "sidecar";
 
 /// One published graph, read-only. It stays on disk for as long as any clone of this lives.
 #[derive(Clone)]
-pub struct Snapshot(Arc<Held>);
+pub struct Snapshot(Arc<OpenSnapshot>);
 
 impl Snapshot {
     /// Opens the snapshot at another process's [`Snapshot::path`], current or not.
@@ -43,8 +43,8 @@ impl Snapshot {
     }
 
     /// The bytes that were published with the graph.
-    pub fn sidecar(&self) -> &[u8] {
-        &self.0.sidecar
+    pub fn meta(&self) -> &[u8] {
+        &self.0.meta
     }
 
     /// The pieces of the search index that was published with the graph, by name.
@@ -94,17 +94,17 @@ impl Snapshot {
     }
 
     fn open_if_compatible(path: &Path) -> Result<Option<Self>, Error> {
-        let hold = Hold::share(path)?;
+        let lock = SnapshotLock::share(path)?;
         let Some(manifest) = Manifest::read(path)? else { return Ok(None) };
         manifest.check(path)?;
-        let sidecar = manifest.read_sidecar(path)?;
-        Ok(Some(Self::new(path, manifest, sidecar, Some(hold))))
+        let meta = manifest.read_meta(path)?;
+        Ok(Some(Self::new(path, manifest, meta, Some(lock))))
     }
 
-    fn new(path: &Path, manifest: Manifest, sidecar: Vec<u8>, hold: Option<Hold>) -> Self {
+    fn new(path: &Path, manifest: Manifest, meta: Vec<u8>, lock: Option<SnapshotLock>) -> Self {
         let (path, database, derived) = (path.to_owned(), OnceLock::new(), Mutex::default());
         let is_left_open = AtomicBool::new(false);
-        Self(Arc::new(Held { path, manifest, sidecar, database, is_left_open, derived, hold }))
+        Self(Arc::new(OpenSnapshot { path, manifest, meta, database, is_left_open, derived, lock }))
     }
 
     /// Opened on first use, since many questions need only the sidecar.
@@ -123,17 +123,17 @@ impl fmt::Debug for Snapshot {
     }
 }
 
-struct Held {
+struct OpenSnapshot {
     path: PathBuf,
     manifest: Manifest,
-    sidecar: Vec<u8>,
+    meta: Vec<u8>,
     database: OnceLock<kuzu::Database>,
     is_left_open: AtomicBool,
     derived: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
-    hold: Option<Hold>,
+    lock: Option<SnapshotLock>,
 }
 
-impl Drop for Held {
+impl Drop for OpenSnapshot {
     /// The last reader of a replaced snapshot removes it.
     fn drop(&mut self) {
         let database = self.database.take();
@@ -142,7 +142,7 @@ impl Drop for Held {
         } else {
             drop(database)
         }
-        drop(self.hold.take());
+        drop(self.lock.take());
         folder::remove_if_unused(&self.path);
     }
 }

@@ -18,7 +18,7 @@ use crate::Error;
 pub(super) struct Pieces(BTreeMap<String, Fingerprint>);
 
 /// Takes the pieces of a new search index, from any thread. Their names must be fit for files.
-pub struct SearchDraft<'a> {
+pub struct SearchWriter<'a> {
     snapshot: &'a Path,
     /// Each with whether it has yet to be forced to disk.
     pieces: Mutex<Vec<(String, Fingerprint, bool)>>,
@@ -40,7 +40,7 @@ impl Pieces {
     }
 }
 
-impl<'a> SearchDraft<'a> {
+impl<'a> SearchWriter<'a> {
     pub fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
         let piece = Fingerprint::write(&path_of(self.snapshot, name), bytes)?;
         self.add(name, piece, true);

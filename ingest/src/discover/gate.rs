@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use kg_model::RepoPath;
 use rustc_hash::FxHashMap;
 
-use super::rules::{KGIGNORE, Reading, Rules, Verdict};
+use super::rules::{KGIGNORE, RuleSources, Rules, Verdict};
 use crate::is_secret;
 
 /// Applies the rules of a walk as they are today, also to a file that only a commit has.
@@ -38,7 +38,7 @@ impl Gate {
 
     /// Those of the folder above it are known.
     fn rules_in(&self, folder: &RepoPath) -> Option<Rules> {
-        let (name, reading) = (folder.file_name(), &mut Reading::default());
+        let (name, reading) = (folder.file_name(), &mut RuleSources::default());
         let rules = if folder.is_root() {
             Rules::above(&self.root, reading)
         } else {

@@ -27,7 +27,7 @@ impl IgnoreFile {
     }
 
     /// The same, without the rules that ignore this folder.
-    pub fn sparing(&self, folder: &[u8]) -> Self {
+    pub fn unignoring(&self, folder: &[u8]) -> Self {
         let matches = self.matcher(folder, true);
         let kept = self.patterns.iter().filter(|it| it.is_negative() || !matches(it));
         Self { patterns: kept.cloned().collect(), ..*self }

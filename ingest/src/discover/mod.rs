@@ -16,7 +16,7 @@ use crate::source::MAX_DATA_BYTES;
 use crate::{ReadError, Stamp, is_secret};
 use kg_languages::manifests::{is_manifest, may_shape_layout};
 use kg_languages::{Syntax, language_of, listed_as};
-use rules::{Reading, Rules, Verdict};
+use rules::{RuleSources, Rules, Verdict};
 
 pub use gate::Gate;
 pub(crate) use gate::is_kgignored;
@@ -84,7 +84,7 @@ enum Wanted<'a> {
 fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
     fs::read_dir(root)?;
     let (mut listing, mut all_paths) = (Listing::default(), Vec::new());
-    let mut reading = Reading::default();
+    let mut reading = RuleSources::default();
     let rules = Rules::above(root, &mut reading);
     listing.rule_files = reading.files;
     let mut pending = vec![Folder { path: RepoPath::default(), rules }];
@@ -145,7 +145,7 @@ impl Visit {
         let entries = entries.collect::<io::Result<Vec<_>>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
 
-        let mut reading = Reading::default();
+        let mut reading = RuleSources::default();
         let rules = folder.rules.clone().enter(&on_disk, has, &mut reading);
         self.found.rule_files = reading.files;
         for (name, error) in reading.failures {

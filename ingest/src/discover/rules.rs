@@ -56,7 +56,7 @@ pub(super) enum Verdict {
 
 /// What entering a folder looked at.
 #[derive(Default)]
-pub(super) struct Reading {
+pub(super) struct RuleSources {
     /// The files that decided the rules, or that would have.
     pub files: Vec<PathBuf>,
     /// The folder's ignore files that could not be read.
@@ -80,7 +80,7 @@ pub(super) struct Rules {
 impl Rules {
     /// The rules that reach `root` from the worktree around it, so that a sub-folder lists the
     /// same files as it does from the top. Those that would hide the root itself do not count.
-    pub fn above(root: &Path, reading: &mut Reading) -> Self {
+    pub fn above(root: &Path, reading: &mut RuleSources) -> Self {
         let mut rules = Self::default();
         if let Some(worktree) = Worktree::enclosing(root).filter(|it| it.top() != root) {
             rules.add_worktree(&worktree, reading);
@@ -89,7 +89,7 @@ impl Rules {
                 rules.add_files(step[1], |_| true, reading);
                 let name = step[0].file_name().unwrap_or_default().as_encoded_bytes();
                 if rules.by_files(name, true) == Verdict::Ignored {
-                    rules.spare(name);
+                    rules.unignore(name);
                 }
                 rules = rules.below(name, rules.by_files(name, true));
             }
@@ -113,7 +113,7 @@ impl Rules {
         mut self,
         folder: &Path,
         has: impl Fn(&str) -> bool,
-        reading: &mut Reading,
+        reading: &mut RuleSources,
     ) -> Option<Self> {
         let worktree = has(".git").then(|| Worktree::at(folder)).flatten();
         let is_foreign = worktree.as_ref().is_some_and(Worktree::is_linked)
@@ -168,7 +168,7 @@ impl Rules {
     }
 
     /// Git's rules stop at the edge of a repository.
-    fn add_worktree(&mut self, worktree: &Worktree, reading: &mut Reading) {
+    fn add_worktree(&mut self, worktree: &Worktree, reading: &mut RuleSources) {
         let repository = Arc::new(Repository::of(worktree, &mut reading.files));
         self.repository = Some((Arc::clone(&repository), self.folder.len()));
         self.takes_only_tracked = false;
@@ -179,7 +179,7 @@ impl Rules {
         }
     }
 
-    fn add_files(&mut self, folder: &Path, has: impl Fn(&str) -> bool, reading: &mut Reading) {
+    fn add_files(&mut self, folder: &Path, has: impl Fn(&str) -> bool, reading: &mut RuleSources) {
         for (kind, name) in IGNORE_FILES.into_iter().enumerate().filter(|(_, name)| has(name)) {
             let mut file = folder.join(name);
             reading.files.push(file.clone());
@@ -210,10 +210,10 @@ impl Rules {
     }
 
     /// Drops what ignores the folder `name`.
-    fn spare(&mut self, name: &[u8]) {
+    fn unignore(&mut self, name: &[u8]) {
         let path = [&self.folder, name].concat();
         for file in self.files.iter_mut().flatten() {
-            *file = Arc::new(file.sparing(&path));
+            *file = Arc::new(file.unignoring(&path));
         }
         self.takes_only_tracked = false;
     }

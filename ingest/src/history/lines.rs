@@ -17,7 +17,7 @@ pub(super) struct Hunk {
 
 /// What an edit did to a stretch of lines.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Step {
+pub(super) struct RangeEdit {
     /// `None` when the edit wrote all of it.
     pub before: Option<Lines>,
     pub added: u32,
@@ -53,7 +53,7 @@ pub(super) fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>, Error> {
 /// As in `git log -L`, an end that falls within a hunk takes in all that the hunk replaced. Two
 /// exceptions keep a neighbour's past out: a hunk that keeps its length is taken line by line, and
 /// a stretch that is a mere part of any other hunk is new.
-pub(super) fn step_back(lines: &Lines, hunks: &[Hunk]) -> Step {
+pub(super) fn step_back(lines: &Lines, hunks: &[Hunk]) -> RangeEdit {
     let first = hunks.partition_point(|hunk| hunk.new.end <= lines.start);
     let end = hunks.partition_point(|hunk| hunk.new.start < lines.end).max(first);
     let within = &hunks[first..end];
@@ -63,7 +63,7 @@ pub(super) fn step_back(lines: &Lines, hunks: &[Hunk]) -> Step {
         && only.new != *lines
         && !keeps_length(only)
     {
-        return Step { before: None, added: length(lines), deleted: 0 };
+        return RangeEdit { before: None, added: length(lines), deleted: 0 };
     }
     let after = |hunks: &[Hunk], line: u32| {
         hunks.last().map_or(line, |hunk| line - hunk.new.end + hunk.old.end)
@@ -79,7 +79,7 @@ pub(super) fn step_back(lines: &Lines, hunks: &[Hunk]) -> Step {
         None => after(&hunks[..end], lines.end),
     };
     let before = start..end;
-    Step {
+    RangeEdit {
         added: within.iter().map(|hunk| overlap(&hunk.new, lines)).sum(),
         deleted: within.iter().map(|hunk| overlap(&hunk.old, &before)).sum(),
         before: Some(before).filter(|before| !before.is_empty()),
@@ -104,7 +104,7 @@ mod tests {
         let text = |lines: &str| lines.chars().flat_map(|line| [line, '\n']).collect::<String>();
         let lines = new.find('[').unwrap() as u32..new.find(']').unwrap() as u32 - 1;
         let hunks = hunks(&text(old), &text(&new.replace(['[', ']'], ""))).unwrap();
-        let Step { before, added, deleted } = step_back(&lines, &hunks);
+        let RangeEdit { before, added, deleted } = step_back(&lines, &hunks);
         let before = before.map(|it| old[it.start as usize..it.end as usize].to_owned());
         (before.unwrap_or_default(), added, deleted)
     }

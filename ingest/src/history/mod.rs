@@ -9,7 +9,7 @@ mod log;
 mod mailmap;
 mod messages;
 mod record;
-mod stand_in;
+mod shadow;
 mod trace;
 mod trees;
 
@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 pub use self::log::{Gaps, Log, MAX_COMMITS, RecordStore};
 pub use self::messages::Message;
 pub use self::record::{CommitId, Record};
-use self::stand_in::StandIn;
+use self::shadow::ShadowRepository;
 pub use self::trace::{TracedFile, TracedSymbol};
 use crate::git::Git;
 use crate::source::read_regular_file;
@@ -36,7 +36,7 @@ const RECENT_SECONDS: i64 = 365 * 24 * 60 * 60;
 pub struct Repository {
     git: git2::Repository,
     /// Kept for as long as `git` reads it.
-    _stand_in: Option<StandIn>,
+    _shadow: Option<ShadowRepository>,
     /// The root, from the top of the worktree.
     folder: RepoPath,
     head: Oid,
@@ -76,14 +76,14 @@ impl Repository {
             .ok_or_else(|| git2::Error::from_str("the root's path in it is not Unicode"))?;
         // Hashing each object again costs more than reading it, and git does not do so either.
         git2::opts::strict_hash_verification(false);
-        let (git, stand_in) = match git2::Repository::open(&top) {
+        let (git, shadow) = match git2::Repository::open(&top) {
             Ok(git) => (git, None),
             Err(_) => {
-                let stand_in = StandIn::of(&Git::at(&top))?;
-                (git2::Repository::open_bare(stand_in.folder.path())?, Some(stand_in))
+                let shadow = ShadowRepository::of(&Git::at(&top))?;
+                (git2::Repository::open_bare(shadow.folder.path())?, Some(shadow))
             }
         };
-        let common_dir = stand_in.as_ref().map_or(git.commondir(), |it| &it.common_dir);
+        let common_dir = shadow.as_ref().map_or(git.commondir(), |it| &it.common_dir);
         let (head, head_time) = match git.head().and_then(|head| head.peel_to_commit()) {
             Err(error) if error.code() == ErrorCode::UnbornBranch => return Err(NoHistory::Unborn),
             commit => commit.map(|commit| (commit.id(), commit.time().seconds()))?,
@@ -98,7 +98,7 @@ impl Repository {
             mailmap: read_regular_file(&top.join(".mailmap")).unwrap_or_default(),
             packs_changed_at: packs.and_then(|packs| packs.modified()).ok(),
         };
-        Ok(Self { git, _stand_in: stand_in, folder, head, head_time, state })
+        Ok(Self { git, _shadow: shadow, folder, head, head_time, state })
     }
 
     pub fn state(&self) -> &State {

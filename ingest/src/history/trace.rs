@@ -9,7 +9,7 @@ use kg_model::{RepoPath, node_key};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::co_change::CoChanges;
-use super::lines::{self, Hunk, Lines, Step};
+use super::lines::{self, Hunk, Lines, RangeEdit};
 use super::mailmap::Mailmap;
 use super::record::{Change, CommitId, Extent, Record};
 use super::{Log, Repository, root_tree, trees};
@@ -134,7 +134,7 @@ impl Trail {
             deleted: hunks.iter().map(|hunk| lines::length(&hunk.old)).sum(),
         });
         history.symbol_touches.extend(self.symbols.iter().filter_map(|(key, lines)| {
-            let Step { added, deleted, .. } = lines::step_back(lines, hunks);
+            let RangeEdit { added, deleted, .. } = lines::step_back(lines, hunks);
             (added + deleted > 0).then_some(Touch { commit, key: *key, added, deleted })
         }));
     }

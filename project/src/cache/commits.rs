@@ -8,7 +8,7 @@ use kg_ingest::history::{CommitId, Record, RecordStore};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{draft, sealed};
+use super::{checksummed, temp_file};
 use crate::version;
 
 const EXTENSION: &str = "commits";
@@ -30,7 +30,7 @@ impl CommitCache {
         let mut sound = Vec::new();
         for path in paths.filter(|path| path.extension().is_some_and(|it| it == EXTENSION)) {
             let bytes = fs::read(&path).unwrap_or_default();
-            match sealed::decode::<Vec<Record>>(&bytes, version) {
+            match checksummed::decode::<Vec<Record>>(&bytes, version) {
                 Some(records) => {
                     cache.records.extend(records.into_iter().map(|it| (it.id(), it)));
                     sound.push(path);
@@ -43,16 +43,16 @@ impl CommitCache {
         {
             sound.iter().filter(|&path| *path != merged).for_each(|it| drop(fs::remove_file(it)));
         }
-        draft::remove_abandoned(folder);
+        temp_file::remove_abandoned(folder);
         cache
     }
 
     fn write(&self, records: &[&Record]) -> io::Result<PathBuf> {
-        let bytes = sealed::encode(&records, self.version);
+        let bytes = checksummed::encode(&records, self.version);
         let path = self.folder.join(format!("{:016x}.{EXTENSION}", xxh3_64(&bytes)));
-        let mut draft = draft::create(&self.folder)?;
-        draft.write_all(&bytes)?;
-        draft.persist(&path)?;
+        let mut temp = temp_file::create(&self.folder)?;
+        temp.write_all(&bytes)?;
+        temp.persist(&path)?;
         Ok(path)
     }
 }

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::pack::{self, Key, PackWriter, Slot};
-use super::{draft, sealed};
+use super::{checksummed, temp_file};
 use crate::inputs::Digest;
 use crate::version;
 
@@ -66,7 +66,7 @@ impl FactsCache {
     pub fn get(&self, language: Language, digest: &Digest) -> Option<FileFacts> {
         let (at, slot) = self.slots.get(&self.key(language, digest))?;
         let pack = &self.packs[*at];
-        let facts = sealed::decode(&slot.read(&pack.path).ok()?, xxh3_64(&slot.key));
+        let facts = checksummed::decode(&slot.read(&pack.path).ok()?, xxh3_64(&slot.key));
         let flag = if facts.is_some() { &pack.is_used } else { &pack.has_bad_entry };
         flag.store(true, Ordering::Relaxed);
         facts
@@ -75,7 +75,7 @@ impl FactsCache {
     /// `language` is what the file is listed as, which its text may have overruled.
     pub fn put(&self, language: Language, digest: &Digest, facts: &FileFacts) {
         let key = self.key(language, digest);
-        let entry = sealed::encode(facts, xxh3_64(&key));
+        let entry = checksummed::encode(facts, xxh3_64(&key));
         let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
         tolerate(append(&mut writer, &self.folder, key, &entry).map(drop));
     }
@@ -106,7 +106,7 @@ impl FactsCache {
         if small.len() > MAX_SMALL_PACKS {
             tolerate(merge(&folder, &small));
         }
-        draft::remove_abandoned(&folder);
+        temp_file::remove_abandoned(&folder);
     }
 
     fn key(&self, language: Language, digest: &Digest) -> Key {
@@ -156,7 +156,7 @@ fn merge(folder: &Path, packs: &[PathBuf]) -> io::Result<()> {
     for pack in packs {
         for slot in pack::slots(pack)?.unwrap_or_default() {
             let entry = slot.read(pack)?;
-            if sealed::payload(&entry, xxh3_64(&slot.key)).is_some() && seen.insert(slot.key) {
+            if checksummed::payload(&entry, xxh3_64(&slot.key)).is_some() && seen.insert(slot.key) {
                 written.extend(append(&mut writer, folder, slot.key, &entry)?);
             }
         }

@@ -67,7 +67,7 @@ impl Folders {
     }
 
     pub fn create(&self, root: &Path) -> Result<(), Error> {
-        despite_removal(|| {
+        retry_if_removed(|| {
             create_private(&self.facts()).map_err(Error::cache(&self.facts()))?;
             let tag = self.cache().join(TAG.0);
             write_note(&tag, TAG.1.as_bytes()).map_err(Error::cache(&tag))?;
@@ -82,7 +82,7 @@ impl Folders {
         deadline: Deadline,
         on_wait: impl Fn(),
     ) -> Result<WriterLock, Error> {
-        despite_removal(|| {
+        retry_if_removed(|| {
             self.create(root)?;
             let lock = WriterLock::take_by(&self.index, deadline, &on_wait)?;
             // `kg clean` may have taken the note between those two steps.
@@ -102,7 +102,7 @@ impl Folders {
 }
 
 /// Tries again when `kg clean` removes a folder in the middle of `attempt`.
-fn despite_removal<T>(attempt: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
+fn retry_if_removed<T>(attempt: impl Fn() -> Result<T, Error>) -> Result<T, Error> {
     use io::ErrorKind::{AlreadyExists, NotFound};
     for _ in 1..MAX_ATTEMPTS {
         match attempt() {

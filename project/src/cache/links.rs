@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use kg_model::{Checkout, Links};
 use kg_resolvers::{ContentHash, LinkMemory, Relinked};
 
-use super::sealed;
+use super::checksummed;
 use crate::version;
 
 const FILE: &str = "links";
@@ -36,7 +36,7 @@ impl LinkCache {
     fn save(&self, memory: &LinkMemory) {
         // Writing over a file makes some file systems wait for the disk.
         let _ = fs::remove_file(&self.0);
-        if let Err(error) = fs::write(&self.0, sealed::encode(memory, version::of_index())) {
+        if let Err(error) = fs::write(&self.0, checksummed::encode(memory, version::of_index())) {
             tracing::debug!("cannot save the linker's memory: {error}");
             let _ = fs::remove_file(&self.0);
         }
@@ -49,7 +49,7 @@ impl LinkCache {
         finish: impl FnOnce(Relinked) -> T,
     ) -> T {
         let bytes = fs::read(&self.0).unwrap_or_default();
-        let last: LinkMemory = sealed::decode(&bytes, version::of_index()).unwrap_or_default();
+        let last: LinkMemory = checksummed::decode(&bytes, version::of_index()).unwrap_or_default();
         finish(kg_resolvers::relink(files, layout, contents, &last))
     }
 }

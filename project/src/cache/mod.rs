@@ -1,15 +1,15 @@
 //! What kg keeps on disk beside its snapshots. Any of it can be deleted at any time.
 
+pub(crate) mod checksummed;
 mod commits;
-pub(crate) mod draft;
 mod facts;
 mod folders;
-pub(crate) mod footprint;
 mod links;
 mod pack;
 mod removal;
-pub(crate) mod sealed;
 mod stamps;
+pub(crate) mod stat_cache;
+pub(crate) mod temp_file;
 
 pub(crate) use commits::CommitCache;
 pub(crate) use facts::FactsCache;

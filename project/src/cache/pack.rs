@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{draft, sealed};
+use super::{checksummed, temp_file};
 
 pub(super) const EXTENSION: &str = "pack";
 const FORMAT_VERSION: u64 = 1;
@@ -48,7 +48,7 @@ pub(super) fn slots(pack: &Path) -> io::Result<Option<Vec<Slot>>> {
     file.seek(SeekFrom::Start(offset))?;
     let mut list = Vec::new();
     file.take(end - offset).read_to_end(&mut list)?;
-    Ok(sealed::decode(&list, FORMAT_VERSION))
+    Ok(checksummed::decode(&list, FORMAT_VERSION))
 }
 
 pub(super) struct PackWriter {
@@ -59,7 +59,7 @@ pub(super) struct PackWriter {
 
 impl PackWriter {
     pub fn create(folder: &Path) -> io::Result<Self> {
-        Ok(Self { file: draft::create(folder)?, slots: Vec::new(), bytes: 0 })
+        Ok(Self { file: temp_file::create(folder)?, slots: Vec::new(), bytes: 0 })
     }
 
     pub fn bytes(&self) -> u64 {
@@ -76,7 +76,7 @@ impl PackWriter {
 
     /// Nothing is forced to disk: what a power cut tears fails its checksum, and is parsed again.
     pub fn finish(mut self, folder: &Path) -> io::Result<PathBuf> {
-        let mut list = sealed::encode(&self.slots, FORMAT_VERSION);
+        let mut list = checksummed::encode(&self.slots, FORMAT_VERSION);
         let path = folder.join(format!("{:032x}.{EXTENSION}", xxh3_128(&list)));
         list.extend(self.bytes.to_le_bytes());
         self.file.write_all(&list)?;

@@ -27,20 +27,20 @@ pub fn remove_index(folder: &Path) -> Result<bool, Error> {
         paths_in(folder).filter(|path| !last.contains(path)).partition(|path| path.is_dir());
     is_in_use |= folders.iter().flat_map(|it| paths_in(it)).any(|it| is_held_lock(&it));
     let remove = || {
-        files.iter().try_for_each(|file| unless_overtaken(fs::remove_file(file)))?;
+        files.iter().try_for_each(|file| ignore_race(fs::remove_file(file)))?;
         if is_in_use {
             return Ok(());
         }
-        folders.iter().try_for_each(|it| unless_overtaken(fs::remove_dir_all(it)))?;
-        last.iter().try_for_each(|file| unless_overtaken(fs::remove_file(file)))?;
-        unless_overtaken(fs::remove_dir(folder))
+        folders.iter().try_for_each(|it| ignore_race(fs::remove_dir_all(it)))?;
+        last.iter().try_for_each(|file| ignore_race(fs::remove_file(file)))?;
+        ignore_race(fs::remove_dir(folder))
     };
     remove().map(|()| is_in_use).map_err(Error::cache(folder))
 }
 
 /// Whoever misses a parsed file parses it again.
 pub fn remove_parsed_files(folder: &Path) -> Result<(), Error> {
-    unless_overtaken(fs::remove_dir_all(folder)).map_err(Error::cache(folder))
+    ignore_race(fs::remove_dir_all(folder)).map_err(Error::cache(folder))
 }
 
 fn paths_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -54,7 +54,7 @@ fn is_held_lock(path: &Path) -> bool {
 }
 
 /// It is no failure that another process removed the same, or has since written something new.
-fn unless_overtaken(removed: io::Result<()>) -> io::Result<()> {
+fn ignore_race(removed: io::Result<()>) -> io::Result<()> {
     removed.or_else(|error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::DirectoryNotEmpty => Ok(()),
         _ => Err(error),

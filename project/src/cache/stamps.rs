@@ -15,7 +15,7 @@ use kg_model::{Language, RepoPath, SkipReason};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{draft, sealed};
+use super::{checksummed, temp_file};
 use crate::inputs::{Content, Digest};
 use crate::version;
 
@@ -44,7 +44,7 @@ enum ReadAs {
 impl<'a> Stamps<'a> {
     pub fn load(root: &'a Path, index_folder: &'a Path, started: SystemTime) -> Self {
         let bytes = fs::read(index_folder.join(STAMPS_FILE)).unwrap_or_default();
-        let saved = sealed::decode(&bytes, version::of_index()).unwrap_or_default();
+        let saved = checksummed::decode(&bytes, version::of_index()).unwrap_or_default();
         Self {
             root,
             index_folder,
@@ -97,9 +97,9 @@ impl<'a> Stamps<'a> {
     }
 
     fn write(&self) -> io::Result<()> {
-        draft::remove_abandoned(self.index_folder);
-        let mut file = draft::create(self.index_folder)?;
-        file.write_all(&sealed::encode(&*self.live(), version::of_index()))?;
+        temp_file::remove_abandoned(self.index_folder);
+        let mut file = temp_file::create(self.index_folder)?;
+        file.write_all(&checksummed::encode(&*self.live(), version::of_index()))?;
         file.persist(self.index_folder.join(STAMPS_FILE))?;
         Ok(())
     }

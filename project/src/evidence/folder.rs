@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use kg_resolvers::ladder::Testimony;
+use kg_resolvers::ladder::EvidenceStore;
 
 use crate::Error;
-use crate::cache::{Folders, draft};
+use crate::cache::{Folders, temp_file};
 use crate::folder_id::FolderId;
 use crate::home::{entries, is_gone, root_of};
 
@@ -70,32 +70,31 @@ impl EvidenceFolder {
         fs::metadata(self.file()).and_then(|metadata| metadata.modified()).ok()
     }
 
-    pub fn read(&self) -> Result<Testimony, Error> {
+    pub fn read(&self) -> Result<EvidenceStore, Error> {
         let path = self.file();
         match fs::read(&path) {
-            Ok(bytes) => {
-                Testimony::from_bytes(&bytes).map_err(|cause| Error::BadEvidence { path, cause })
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Testimony::default()),
+            Ok(bytes) => EvidenceStore::from_bytes(&bytes)
+                .map_err(|cause| Error::BadEvidence { path, cause }),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(EvidenceStore::default()),
             Err(cause) => Err(Error::Evidence { path, cause }),
         }
     }
 
     /// Leaves an equal file untouched.
-    pub fn write(&self, testimony: &Testimony) -> io::Result<()> {
-        let (path, bytes) = (self.file(), testimony.to_bytes());
-        if testimony.is_empty() {
+    pub fn write(&self, store: &EvidenceStore) -> io::Result<()> {
+        let (path, bytes) = (self.file(), store.to_bytes());
+        if store.is_empty() {
             return if path.exists() { fs::remove_file(path) } else { Ok(()) };
         }
         if fs::read(&path).is_ok_and(|present| present == bytes) {
             return Ok(());
         }
         Folders::create_for(&self.root, &self.path)?;
-        draft::remove_abandoned(&self.path);
-        let mut draft = draft::create(&self.path)?;
-        draft.write_all(&bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        temp_file::remove_abandoned(&self.path);
+        let mut temp = temp_file::create(&self.path)?;
+        temp.write_all(&bytes)?;
+        temp.as_file().sync_all()?;
+        temp.persist(path).map(drop).map_err(|failure| failure.error)
     }
 }
 

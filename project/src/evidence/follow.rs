@@ -8,14 +8,14 @@ use std::path::Path;
 use std::{fs, io};
 
 use kg_ingest::Worktree;
-use kg_resolvers::ladder::Testimony;
+use kg_resolvers::ladder::EvidenceStore;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::folder::{EvidenceFolder, move_aside};
-use super::likeness::{ANY, Likeness, SAME_PROJECT, likeness};
+use super::similarity::{ANY, SAME_PROJECT, Similarity, similarity};
 use super::{EvidenceFile, lock_all};
 use crate::Error;
-use crate::cache::{Folders, sealed};
+use crate::cache::{Folders, checksummed};
 use crate::folder_id::FolderId;
 use crate::home::entries;
 
@@ -70,7 +70,7 @@ impl EvidenceFile {
         }
         let (candidates, note) = (self.candidates(), self.index_folder.join(LAST_SEARCH_FILE));
         let state = state_of(root, &candidates);
-        let last_search = || sealed::decode(&fs::read(&note).ok()?, state);
+        let last_search = || checksummed::decode(&fs::read(&note).ok()?, state);
         if !self.folder.path.exists()
             && (candidates.is_empty() || last_search().is_some_and(is_final))
         {
@@ -80,7 +80,7 @@ impl EvidenceFile {
         let edits_matter = self.search(id).map_err(Error::evidence(&self.folder.path))?;
         if !self.folder.path.exists() {
             // A failure only costs another search.
-            let _ = fs::write(note, sealed::encode(&edits_matter, state));
+            let _ = fs::write(note, checksummed::encode(&edits_matter, state));
         }
         Ok(())
     }
@@ -100,16 +100,16 @@ impl EvidenceFile {
             Reverse((it.root.file_name() == root.file_name(), it.written_at()))
         });
         let (mut taken, mut left_here, mut edits_matter) =
-            (Testimony::default(), Vec::new(), false);
+            (EvidenceStore::default(), Vec::new(), false);
         for candidate in candidates {
-            let Ok(testimony) = candidate.read() else { continue };
+            let Ok(store) = candidate.read() else { continue };
             let was_here = candidate.root == *root;
-            match likeness(&testimony, root, if was_here { ANY } else { SAME_PROJECT }) {
-                Likeness::Unrelated => {}
+            match similarity(&store, root, if was_here { ANY } else { SAME_PROJECT }) {
+                Similarity::Unrelated => {}
                 _ if !has_lost_its_checkout(&candidate) && is_in_place(&candidate) => {}
-                Likeness::SamePaths => edits_matter = true,
-                Likeness::SameText => {
-                    taken.merge(testimony);
+                Similarity::SamePaths => edits_matter = true,
+                Similarity::SameText => {
+                    taken.merge(store);
                     left_here.extend(was_here.then_some(candidate));
                 }
             }
@@ -138,9 +138,9 @@ fn is_in_place(folder: &EvidenceFolder) -> bool {
         return !folder.files().is_empty();
     };
     match folder.read() {
-        Ok(testimony) => {
+        Ok(store) => {
             !id.is_younger_than(written_at)
-                && likeness(&testimony, &folder.root, ANY) == Likeness::SameText
+                && similarity(&store, &folder.root, ANY) == Similarity::SameText
         }
         // It stays where answers will report it.
         Err(_) => true,

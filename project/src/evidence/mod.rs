@@ -2,7 +2,7 @@
 
 mod folder;
 mod follow;
-mod likeness;
+mod similarity;
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use kg_model::Rung;
-use kg_resolvers::ladder::{Testimony, Unreadable};
+use kg_resolvers::ladder::{EvidenceStore, Unreadable};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::folder::EvidenceFolder;
@@ -50,16 +50,16 @@ impl EvidenceFile {
     pub fn stamp(&self) -> Option<EvidenceStamp> {
         let (file, mut header) = (File::open(self.path()).ok()?, Vec::new());
         let modified = file.metadata().and_then(|metadata| metadata.modified()).ok();
-        file.take(Testimony::HEADER_BYTES as u64).read_to_end(&mut header).ok()?;
+        file.take(EvidenceStore::HEADER_BYTES as u64).read_to_end(&mut header).ok()?;
         Some(EvidenceStamp { header, modified })
     }
 
-    pub fn read(&self) -> Result<Testimony, Error> {
+    pub fn read(&self) -> Result<EvidenceStore, Error> {
         self.folder.read()
     }
 
     /// Writes only if `change` changed something, and never over a file that cannot be read.
-    pub fn amend<T>(&self, change: impl FnOnce(&mut Testimony) -> T) -> Result<T, Error> {
+    pub fn amend<T>(&self, change: impl FnOnce(&mut EvidenceStore) -> T) -> Result<T, Error> {
         let _lock = self.lock()?;
         self.rewrite(change)
     }
@@ -67,7 +67,7 @@ impl EvidenceFile {
     /// A damaged file is moved aside whole, in case it can be mended.
     pub fn forget(&self, rung: Rung) -> Result<usize, Error> {
         let _lock = self.lock()?;
-        match self.rewrite(|testimony| testimony.forget(rung)) {
+        match self.rewrite(|store| store.forget(rung)) {
             Err(Error::BadEvidence { path, cause: Unreadable::Damaged }) => {
                 folder::move_aside(&path, "unreadable").map(|()| 0).map_err(Error::evidence(&path))
             }
@@ -75,10 +75,10 @@ impl EvidenceFile {
         }
     }
 
-    fn rewrite<T>(&self, change: impl FnOnce(&mut Testimony) -> T) -> Result<T, Error> {
-        let mut testimony = self.read()?;
-        let outcome = change(&mut testimony);
-        self.folder.write(&testimony).map_err(Error::evidence(&self.path()))?;
+    fn rewrite<T>(&self, change: impl FnOnce(&mut EvidenceStore) -> T) -> Result<T, Error> {
+        let mut store = self.read()?;
+        let outcome = change(&mut store);
+        self.folder.write(&store).map_err(Error::evidence(&self.path()))?;
         Ok(outcome)
     }
 

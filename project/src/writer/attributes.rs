@@ -3,30 +3,30 @@
 use std::fs::File;
 use std::io;
 
-/// Fails unless `draft` can stand in for `present` in every way.
+/// Fails unless `temp` can stand in for `present` in every way.
 #[cfg(unix)]
-pub(super) fn copy(present: &File, draft: &File) -> io::Result<()> {
+pub(super) fn copy(present: &File, temp: &File) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, fchown};
 
     use xattr::FileExt;
 
-    let (wanted, own) = (present.metadata()?, draft.metadata()?);
+    let (wanted, own) = (present.metadata()?, temp.metadata()?);
     if wanted.nlink() > 1 {
         return Err(io::Error::other("it has other hard links"));
     }
     if (wanted.uid(), wanted.gid()) != (own.uid(), own.gid()) {
-        fchown(draft, Some(wanted.uid()), Some(wanted.gid()))?;
+        fchown(temp, Some(wanted.uid()), Some(wanted.gid()))?;
     }
     // Access control lists are among them, and the draft may have inherited one from its folder.
-    for name in [present, draft].into_iter().flat_map(|it| it.list_xattr().into_iter().flatten()) {
+    for name in [present, temp].into_iter().flat_map(|it| it.list_xattr().into_iter().flatten()) {
         match present.get_xattr(&name)? {
-            value if value == draft.get_xattr(&name)? => {}
-            Some(value) => draft.set_xattr(&name, &value)?,
-            None => draft.remove_xattr(&name)?,
+            value if value == temp.get_xattr(&name)? => {}
+            Some(value) => temp.set_xattr(&name, &value)?,
+            None => temp.remove_xattr(&name)?,
         }
     }
     // Last, because a change of owner clears the set-user-id bit.
-    draft.set_permissions(wanted.permissions())
+    temp.set_permissions(wanted.permissions())
 }
 
 /// The standard library cannot copy the owner and the access control list of a file on Windows.

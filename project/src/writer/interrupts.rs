@@ -9,13 +9,13 @@ static PENDING: AtomicI32 = AtomicI32::new(0);
 static HOLDER: Mutex<()> = Mutex::new(());
 
 /// Dropping it puts the earlier handlers back, and lets a signal that came take effect.
-pub(super) struct HeldInterrupts {
+pub(super) struct DeferredSignals {
     #[cfg(unix)]
     _handlers: unix::Handlers,
     _only_holder: MutexGuard<'static, ()>,
 }
 
-impl HeldInterrupts {
+impl DeferredSignals {
     pub fn new() -> Self {
         let only_holder = HOLDER.lock().unwrap_or_else(PoisonError::into_inner);
         Self {

@@ -5,19 +5,19 @@
 //! it cannot, or where the file has other hard links, the file itself is overwritten.
 
 mod attributes;
-mod draft;
 mod interrupts;
+mod temp_file;
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use self::draft::Draft;
-use self::interrupts::HeldInterrupts;
+use self::interrupts::DeferredSignals;
+use self::temp_file::TempFile;
 
 /// Far more than another kg needs for one file. Some other program may hold the lock for good.
-const MAX_WAIT_FOR_TURN: Duration = Duration::from_secs(2);
+const MAX_WAIT_FOR_LOCK: Duration = Duration::from_secs(2);
 
 /// One file to change. It may not be a symlink.
 pub struct Edit<'a> {
@@ -48,7 +48,7 @@ pub struct Interrupted;
 ///
 /// After an interrupt, the edits that were made are undone before the signal takes effect.
 pub fn apply(edits: &[Edit]) -> Result<Vec<Result<(), WriteError>>, Interrupted> {
-    let (interrupts, mut outcomes) = (HeldInterrupts::new(), Vec::new());
+    let (interrupts, mut outcomes) = (DeferredSignals::new(), Vec::new());
     for edit in edits.iter().take_while(|_| !interrupts.is_pending()) {
         outcomes.push(edit.make());
     }
@@ -69,20 +69,20 @@ pub fn overwrite<T, E: From<WriteError>>(
     fill: impl FnOnce(&File) -> Result<T, E>,
 ) -> Result<T, E> {
     // A draft without a name needs no clearing up, so a long export can be stopped at any time.
-    let early = cfg!(not(target_os = "linux")).then(HeldInterrupts::new);
-    let _turn = take_turn(path);
+    let early = cfg!(not(target_os = "linux")).then(DeferredSignals::new);
+    let _lock = lock_folder(path);
     let is_link = path.is_symlink();
     let present = || if is_link { Ok(None) } else { open(path) };
-    let draft = Draft::new(path, present()?.is_some()).map_err(WriteError::from)?;
-    let early = early.or_else(|| draft.is_named().then(HeldInterrupts::new));
-    let filled = fill(draft.file());
-    let _interrupts = early.unwrap_or_else(HeldInterrupts::new);
-    let (mut draft, filled) = (draft, filled?);
+    let temp = TempFile::new(path, present()?.is_some()).map_err(WriteError::from)?;
+    let early = early.or_else(|| temp.is_named().then(DeferredSignals::new));
+    let filled = fill(temp.file());
+    let _interrupts = early.unwrap_or_else(DeferredSignals::new);
+    let (mut temp, filled) = (temp, filled?);
     let present = present()?;
-    if !draft.replace(present.as_ref(), || Ok(()))?
+    if !temp.replace(present.as_ref(), || Ok(()))?
         && let Some(file) = present
     {
-        let [old, new] = [&file, draft.file()].map(content);
+        let [old, new] = [&file, temp.file()].map(content);
         write_in_place(&file, &old.map_err(WriteError::from)?, &new.map_err(WriteError::from)?)?;
     }
     Ok(filled)
@@ -90,16 +90,16 @@ pub fn overwrite<T, E: From<WriteError>>(
 
 impl Edit<'_> {
     fn make(&self) -> Result<(), WriteError> {
-        let _turn = take_turn(self.path);
+        let _lock = lock_folder(self.path);
         let present = open(self.path)?;
         // As when another name of the same file came first.
         if present.as_ref().map(content).transpose()?.as_deref() == Some(self.new) {
             return Ok(());
         }
-        match Draft::new(self.path, present.is_some()) {
-            Ok(mut draft) => {
-                draft.file().write_all(self.new)?;
-                if draft.replace(present.as_ref(), || self.unchanged().map(drop))? {
+        match TempFile::new(self.path, present.is_some()) {
+            Ok(mut temp) => {
+                temp.file().write_all(self.new)?;
+                if temp.replace(present.as_ref(), || self.unchanged().map(drop))? {
                     return Ok(());
                 }
             }
@@ -165,10 +165,10 @@ fn write_in_place(mut file: &File, old: &[u8], new: &[u8]) -> Result<(), WriteEr
 
 /// Keeps two kg processes from both checking a file and then both replacing it. Not every file
 /// system can lock a folder.
-fn take_turn(path: &Path) -> Option<File> {
-    let (folder, start) = (File::open(draft::folder_of(path)).ok()?, Instant::now());
+fn lock_folder(path: &Path) -> Option<File> {
+    let (folder, start) = (File::open(temp_file::folder_of(path)).ok()?, Instant::now());
     while matches!(folder.try_lock(), Err(TryLockError::WouldBlock))
-        && start.elapsed() < MAX_WAIT_FOR_TURN
+        && start.elapsed() < MAX_WAIT_FOR_LOCK
     {
         std::thread::sleep(Duration::from_millis(1));
     }

@@ -82,7 +82,7 @@ impl Context {
                 Err(_) if self.cancel().is_cancelled() => {
                     return Err(QueryError::cancelled().into());
                 }
-                Err(_) if self.patience().is_some_and(|most| started.elapsed() > most) => {
+                Err(_) if self.history_timeout().is_some_and(|most| started.elapsed() > most) => {
                     let why = "kg is still reading it; ask again shortly";
                     return Ok(none(State::Reading, why.into()));
                 }

@@ -35,7 +35,7 @@ pub struct Context {
     may_write: bool,
     cancel: Cancel,
     /// How long a server waits for git's history.
-    patience: Option<Duration>,
+    history_timeout: Option<Duration>,
     files: OnceLock<Arc<Vec<IndexedFile>>>,
     /// Kept only while a question that explains itself is being answered.
     trace: Mutex<Option<Trace>>,
@@ -71,7 +71,7 @@ impl Context {
             settings: OnceLock::new(),
             may_write: audience == Audience::CommandLine,
             cancel: Cancel::default(),
-            patience: None,
+            history_timeout: None,
             files: OnceLock::new(),
             trace: Mutex::default(),
             readings: Mutex::default(),
@@ -109,8 +109,8 @@ impl Context {
         &self.cancel
     }
 
-    pub fn with_patience(self, patience: Duration) -> Self {
-        Self { patience: Some(patience), ..self }
+    pub fn with_history_timeout(self, history_timeout: Duration) -> Self {
+        Self { history_timeout: Some(history_timeout), ..self }
     }
 
     pub fn allowing_writes(self, may_write: bool) -> Self {
@@ -122,8 +122,8 @@ impl Context {
         self.may_write
     }
 
-    pub fn patience(&self) -> Option<Duration> {
-        self.patience
+    pub fn history_timeout(&self) -> Option<Duration> {
+        self.history_timeout
     }
 
     pub fn audience(&self) -> Audience {

@@ -20,7 +20,7 @@ pub struct Tables {
 
 /// A table of nodes, or the edges of one table between two kinds of node.
 #[derive(Clone, Copy)]
-pub struct Part {
+pub struct ExportPart {
     pub table: &'static Table,
     pub ends: Option<(&'static str, &'static str)>,
 }
@@ -44,7 +44,7 @@ impl Context {
     }
 }
 
-impl Part {
+impl ExportPart {
     pub fn all_of(table: &'static Table) -> Vec<Self> {
         match table.is_node() {
             true => vec![Self { table, ends: None }],
@@ -84,7 +84,7 @@ impl Part {
 
 impl Tables {
     /// A time is in milliseconds since 1970.
-    pub fn slices(&self, part: Part) -> impl Iterator<Item = Result<Vec<Vec<Value>>, Error>> {
+    pub fn slices(&self, part: ExportPart) -> impl Iterator<Item = Result<Vec<Vec<Value>>, Error>> {
         // Keys are hashes, so equal ranges hold about equal numbers of them.
         let start =
             |slice: u64| i128::from(i64::MIN) + (i128::from(slice) << 64) / i128::from(self.slices);

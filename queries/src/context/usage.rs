@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
 use kg_model::RepoPath;
-use kg_project::Use;
+use kg_project::UsageRecord;
 use kg_reply::{Answer, Page, estimate_tokens};
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ impl Context {
             return;
         }
         let micros = self.asked_at().elapsed().as_micros().try_into().unwrap_or(u64::MAX);
-        let used = Use {
+        let used = UsageRecord {
             time: now(),
             tool: tool.to_owned(),
             micros,

@@ -17,7 +17,7 @@ use crate::edges::unexplained::Place;
 
 /// `wanted` has the position in `changes` of each old declaration.
 pub(super) fn find(sides: &Sides, changes: &mut [&mut Change], wanted: &HashMap<SymbolRef, usize>) {
-    let (base, head) = (&sides.base.survey, &sides.head.survey);
+    let (base, head) = (&sides.base.analysis, &sides.head.analysis);
     let mut bearers = HashMap::<WordHash, Vec<(usize, Reach)>>::new();
     for (symbol, &at) in wanted.iter().filter(|it| !only_follows_its_owner(changes[*it.1])) {
         for (word, reach) in Reach::of(&base.files[symbol.file.index()], symbol.get(&base.files)) {
@@ -90,18 +90,19 @@ fn stranded(
     wanted: &HashMap<SymbolRef, usize>,
 ) -> Vec<(FileIx, Occurrence)> {
     let (base, head) = (&sides.base, &sides.head);
-    let open = occurrences(&base.survey.files, &[], &base.links, |word, _, _| gone.contains(&word));
+    let open =
+        occurrences(&base.analysis.files, &[], &base.links, |word, _, _| gone.contains(&word));
     let open = open.into_iter().map(|(file, it)| (file, it.position.line, it.setting));
     let led_there = base.links.edges.iter().filter(|edge| wanted.contains_key(&edge.to));
     let led_there = led_there.map(|it| (it.from.file, it.evidence.position.line, Setting::Code));
     let mut doubtful = HashMap::<(&RepoPath, u32), Setting>::new();
     for (file, line, setting) in open.chain(led_there) {
-        if let Some(now) = sides.place_now(&base.survey.files[file.index()].path, line) {
+        if let Some(now) = sides.place_now(&base.analysis.files[file.index()].path, line) {
             doubtful.entry(now).and_modify(|known| *known = setting.min(*known)).or_insert(setting);
         }
     }
     let mut found = HashMap::<(FileIx, Position), Occurrence>::new();
-    for (index, file) in head.survey.files.iter().enumerate() {
+    for (index, file) in head.analysis.files.iter().enumerate() {
         for site in &file.facts.references {
             let word = file.facts.last_name(site.expr).and_then(WordHash::of_name);
             let Some(word) = word.filter(|word| gone.contains(word)) else { continue };
@@ -124,7 +125,7 @@ fn stranded(
 
 /// The constructors and destructors that still spell the old name of their type.
 fn constructors(sides: &Sides, ty: SymbolRef) -> Vec<(FileIx, Occurrence)> {
-    let (base, head) = (&sides.base.survey, &sides.head.survey);
+    let (base, head) = (&sides.base.analysis, &sides.head.analysis);
     let (file, ty) = (&base.files[ty.file.index()], ty.get(&base.files));
     let is_own = |it: &&Symbol| {
         it.qualified_name.rsplit_once('.').is_some_and(|(owner, name)| {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use kg_model::{Links, RepoPath};
-use kg_project::Survey;
+use kg_project::Analysis;
 use kg_project::diff::{ChangedFile, Comparison};
 use kg_reply::Error;
 
@@ -17,7 +17,7 @@ pub(super) struct Sides<'a> {
 }
 
 pub(super) struct Side {
-    pub survey: Survey,
+    pub analysis: Analysis,
     /// With the edges of every rung.
     pub links: Links,
 }
@@ -25,12 +25,15 @@ pub(super) struct Side {
 impl<'a> Sides<'a> {
     pub fn of(context: &Context, comparison: &'a Comparison) -> Result<Self, Error> {
         let project = context.project();
-        let testimony = project.testimony().unwrap_or_default();
-        let side = |survey: Survey| Side { links: survey.ladder().climb(&testimony).links, survey };
-        let base = side(project.survey_at(&comparison.base, &|_| {})?);
+        let store = project.read_evidence().unwrap_or_default();
+        let side = |analysis: Analysis| Side {
+            links: analysis.ladder().apply_evidence(&store).links,
+            analysis,
+        };
+        let base = side(project.analyse_at(&comparison.base, &|_| {})?);
         let head = side(match &comparison.head {
-            Some(commit) => project.survey_at(commit, &|_| {})?,
-            None => project.survey(&|_| {})?,
+            Some(commit) => project.analyse_at(commit, &|_| {})?,
+            None => project.analyse(&|_| {})?,
         });
         let files = comparison.files.iter();
         Ok(Self {

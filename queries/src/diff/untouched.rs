@@ -7,7 +7,7 @@ use kg_model::{
     DEFAULT_MIN_CONFIDENCE, EdgeKind, Evidence, FileIx, Position, ReferenceKind, RepoPath, Role,
     SymbolIx, SymbolRef, symbol_ids,
 };
-use kg_project::Survey;
+use kg_project::Analysis;
 use kg_project::diff::Comparison;
 use kg_reply::Error;
 
@@ -37,7 +37,7 @@ pub(super) fn find(
         return Ok(());
     }
     let sides = Sides::of(context, comparison)?;
-    let Side { survey: base, links } = &sides.base;
+    let Side { analysis: base, links } = &sides.base;
     let (wanted, survivors) = (positions_in(base, &changes), survivors(&sides.head, &changes));
     let mut by_file = BTreeMap::<FileIx, Vec<_>>::new();
     for edge in &links.edges {
@@ -83,7 +83,7 @@ pub(super) fn find(
 }
 
 /// For each old declaration, its position in `changes`.
-fn positions_in(base: &Survey, changes: &[&mut Change]) -> HashMap<SymbolRef, usize> {
+fn positions_in(base: &Analysis, changes: &[&mut Change]) -> HashMap<SymbolRef, usize> {
     let mut ids = HashMap::new();
     let locate = |(at, change): (usize, &&mut Change)| {
         let old = change.old.as_ref()?;
@@ -104,14 +104,14 @@ fn can_break(change: &Change, edge: EdgeKind) -> bool {
 /// The sites that lead to a namesake of what is gone after the diff, each with that name.
 type Survivors<'a> = HashSet<(&'a str, &'a RepoPath, Position)>;
 
-fn survivors<'a>(Side { survey, links }: &'a Side, changes: &[&mut Change]) -> Survivors<'a> {
+fn survivors<'a>(Side { analysis, links }: &'a Side, changes: &[&mut Change]) -> Survivors<'a> {
     let gone = changes.iter().filter(|change| change.is_gone());
     let names: HashSet<_> =
         gone.filter_map(|change| Some(change.old.as_ref()?.own_name.as_str())).collect();
     let sure = links.edges.iter().filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE);
     let sites = sure.map(|edge| {
-        let file = &survey.files[edge.from.file.index()].path;
-        (edge.to.get(&survey.files).name.as_str(), file, edge.evidence.position)
+        let file = &analysis.files[edge.from.file.index()].path;
+        (edge.to.get(&analysis.files).name.as_str(), file, edge.evidence.position)
     });
     sites.filter(|(name, ..)| names.contains(name)).collect()
 }

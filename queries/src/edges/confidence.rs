@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// Who vouches for an edge, and how surely.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Witness {
+pub(crate) struct Provenance {
     resolver: String,
     pub rule: Rule,
     /// For the end of a chain of edges, that of the weakest.
@@ -43,7 +43,7 @@ fn default_floor() -> f64 {
     DEFAULT_MIN_CONFIDENCE
 }
 
-impl Witness {
+impl Provenance {
     /// By kg's own standard, whatever floor a request sets.
     pub fn is_sure(&self) -> bool {
         self.confidence >= DEFAULT_MIN_CONFIDENCE
@@ -60,14 +60,14 @@ impl Witness {
     }
 }
 
-impl From<Evidence> for Witness {
+impl From<Evidence> for Provenance {
     fn from(Evidence { resolver, rule, confidence, measured, .. }: Evidence) -> Self {
         Self { resolver: resolver.as_str().to_owned(), rule, confidence, measured }
     }
 }
 
 /// As in `syntax .95`, or `syntax ~.90` for a confidence that was declared and not measured.
-impl fmt::Display for Witness {
+impl fmt::Display for Provenance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mark = if self.measured { "" } else { "~" };
         write!(f, "{} {mark}{}", self.resolver, short(self.confidence))

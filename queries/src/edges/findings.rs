@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use kg_reply::{Found, Picture, Stroke, Typed, on_page, record};
 
-use crate::edges::confidence::Witness;
+use crate::edges::confidence::Provenance;
 use crate::edges::site::Unresolved;
 
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub(crate) struct Findings<T> {
     pub floor: f64,
 }
 
-impl<T: AsRef<Witness>> Findings<T> {
+impl<T: AsRef<Provenance>> Findings<T> {
     pub fn split(found: Vec<T>, unresolved: Vec<Unresolved>, floor: f64) -> Self {
         let (sure, possible) = found.into_iter().partition(|it| it.as_ref().confidence >= floor);
         Self { sure, possible, unresolved, floor }

@@ -8,7 +8,7 @@ use std::hash::Hash;
 use kg_reply::Error;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::confidence::Witness;
+use super::confidence::Provenance;
 
 /// An edge as a walk sees it, which may be against its direction in the graph.
 pub(crate) trait Edge {
@@ -21,7 +21,7 @@ pub(crate) trait Edge {
     fn rank(&self) -> impl Ord;
 
     /// The walk lowers its confidence to that of the weakest edge on the way to it.
-    fn witness(&mut self) -> Option<&mut Witness> {
+    fn provenance(&mut self) -> Option<&mut Provenance> {
         None
     }
 
@@ -121,11 +121,11 @@ impl Walk {
         }
         let previous = reached.arrivals.get(&near).copied().flatten();
         let mut kind = HopKind::Repeat;
-        if let Some(witness) = edge.witness() {
-            if let Some(way) = previous.and_then(|at| reached.hops[at].edge.witness()) {
-                witness.weaken(way);
+        if let Some(provenance) = edge.provenance() {
+            if let Some(way) = previous.and_then(|at| reached.hops[at].edge.provenance()) {
+                provenance.weaken(way);
             }
-            if witness.confidence < self.floor {
+            if provenance.confidence < self.floor {
                 kind = HopKind::Weak;
             }
         }

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::edges::confidence::Witness;
+use crate::edges::confidence::Provenance;
 use crate::edges::site::Site;
 
 /// One symbol's use of another, at a site.
@@ -17,12 +17,12 @@ pub(crate) struct Usage {
     #[serde(skip_serializing)]
     pub propagates: Option<bool>,
     #[serde(flatten)]
-    pub witness: Witness,
+    pub provenance: Provenance,
 }
 
-impl AsRef<Witness> for Usage {
-    fn as_ref(&self) -> &Witness {
-        &self.witness
+impl AsRef<Provenance> for Usage {
+    fn as_ref(&self) -> &Provenance {
+        &self.provenance
     }
 }
 

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use kg_queries::questions::cypher::schema::{TABLES, Table, Type};
-use kg_queries::{Context, Part, Tables};
+use kg_queries::{Context, ExportPart, Tables};
 use kg_reply::{Error, ErrorKind};
 use serde_json::Value;
 
@@ -45,7 +45,7 @@ type Slices<'a> = &'a mut dyn Iterator<Item = Result<Slice, Error>>;
 struct Sheet<'a> {
     tables: &'a Tables,
     repository: &'a str,
-    parts: Vec<Part>,
+    parts: Vec<ExportPart>,
 }
 
 impl ExportRequest {
@@ -79,8 +79,8 @@ impl ExportRequest {
 }
 
 /// Neo4j finds a node by its label, so there each pair of labels has its own file.
-fn files_of(table: &'static Table, format: ExportFormat) -> Vec<(String, Vec<Part>)> {
-    let parts = Part::all_of(table);
+fn files_of(table: &'static Table, format: ExportFormat) -> Vec<(String, Vec<ExportPart>)> {
+    let parts = ExportPart::all_of(table);
     match format {
         ExportFormat::Parquet => vec![(format!("{}.parquet", table.name), parts)],
         ExportFormat::Csv => vec![(format!("{}.csv", table.name), parts)],
@@ -99,8 +99,11 @@ impl Sheet<'_> {
         } else {
             &["repository", "source", "target"]
         };
-        let columns: Vec<_> =
-            ids.iter().map(|&name| (name, Type::Text)).chain(Part::properties(table)).collect();
+        let columns: Vec<_> = ids
+            .iter()
+            .map(|&name| (name, Type::Text))
+            .chain(ExportPart::properties(table))
+            .collect();
         let mut rows = 0;
         let slices = self.parts.iter().flat_map(|&part| {
             self.tables.slices(part).map(move |it| Ok(self.qualified(part, it?)))
@@ -115,7 +118,7 @@ impl Sheet<'_> {
         Ok(rows)
     }
 
-    fn qualified(&self, part: Part, mut slice: Slice) -> Slice {
+    fn qualified(&self, part: ExportPart, mut slice: Slice) -> Slice {
         let labels = part.labels();
         for row in &mut slice {
             for (identity, label) in row.iter_mut().zip(&labels) {

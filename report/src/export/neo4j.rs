@@ -1,6 +1,6 @@
 //! CSV files, and a script that loads them into a running Neo4j.
 
-use kg_queries::Part;
+use kg_queries::ExportPart;
 use kg_queries::questions::cypher::schema::{TABLES, Type};
 use serde_json::Value;
 
@@ -8,7 +8,7 @@ pub(super) const SCRIPT: &str = "load.cypher";
 /// Neo4j's reader takes a backslash for an escape, and the script splits a list at `;`.
 const ESCAPES: [(&str, &str); 3] = [("%", "%25"), ("\\", "%5C"), (";", "%3B")];
 
-pub(super) fn file_name(part: Part) -> String {
+pub(super) fn file_name(part: ExportPart) -> String {
     match part.ends {
         Some((from, to)) => format!("{}-{from}-{to}.csv", part.table.name),
         None => format!("{}.csv", part.table.name),
@@ -42,8 +42,8 @@ pub(super) fn script(repository: &str) -> String {
              MATCH (n:`{label}`) WHERE n.uid STARTS WITH '{repository}:' CALL {{ WITH n DETACH DELETE n }} IN TRANSACTIONS;\n"
         );
     }
-    for part in TABLES.iter().flat_map(Part::all_of) {
-        let own = Part::properties(part.table)
+    for part in TABLES.iter().flat_map(ExportPart::all_of) {
+        let own = ExportPart::properties(part.table)
             .map(|(name, ty)| format!(", `{name}`: {}", decoded(name, ty)));
         let properties = format!("repository: row.repository{}", own.collect::<String>());
         let ([uid, source, target], name) =

@@ -7,31 +7,31 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Ladder;
-use super::passages::Passage;
+use super::spans::CodeSpan;
 
 /// The surroundings of one file's passages.
-pub(super) struct Surroundings<'l, 'a> {
+pub(super) struct DependencyHasher<'l, 'a> {
     ladder: &'l Ladder<'a>,
     file: FileIx,
-    shapes: Shapes<'a>,
+    hasher: ExprHasher<'a>,
     /// Of the file itself, its imports and its package.
     visible: u64,
 }
 
-impl<'l, 'a> Surroundings<'l, 'a> {
+impl<'l, 'a> DependencyHasher<'l, 'a> {
     pub fn of(ladder: &'l Ladder<'a>, file: FileIx) -> Self {
-        let mut visible = ladder.contents[file.index()].imported.clone();
+        let mut visible = ladder.file_links[file.index()].imported.clone();
         visible.push(file);
         visible.extend(ladder.package_of(file));
-        let shapes = Shapes::new(&ladder.files[file.index()].facts);
-        Self { ladder, file, shapes, visible: ladder.declarations_in(visible) }
+        let hasher = ExprHasher::new(&ladder.files[file.index()].facts);
+        Self { ladder, file, hasher, visible: ladder.declarations_in(visible) }
     }
 
     /// `reached` are the files that the passage's sites lead to.
-    pub fn hash(&mut self, passage: &Passage, reached: Vec<FileIx>) -> u64 {
-        let references = self.ladder.sites_within(self.file, passage).flat_map(|it| &it.references);
+    pub fn hash(&mut self, span: &CodeSpan, reached: Vec<FileIx>) -> u64 {
+        let references = self.ladder.sites_within(self.file, span).flat_map(|it| &it.references);
         // These follow the locals that the passage takes from a function around it.
-        let captured = self.shapes.hash(0, references.map(|reference| reference.expr).collect());
+        let captured = self.hasher.hash(0, references.map(|reference| reference.expr).collect());
         let parts = [captured, self.ladder.declarations_in(reached)].map(u64::to_le_bytes);
         xxh3_64_with_seed(parts.as_flattened(), self.visible)
     }
@@ -72,7 +72,7 @@ impl Ladder<'_> {
 /// A sum, so that moving declarations about changes nothing. A body counts only where a return type
 /// is inferred from it.
 fn declarations(facts: &FileFacts) -> u64 {
-    let mut shapes = Shapes::new(facts);
+    let mut hasher = ExprHasher::new(facts);
     let mut parts = vec![mix(facts.dormant.into(), facts.package.as_deref().unwrap_or_default())];
     let symbols = facts.symbols.iter().enumerate();
     for (at, symbol) in symbols.filter(|(_, symbol)| symbol.kind != SymbolKind::Module) {
@@ -80,32 +80,32 @@ fn declarations(facts: &FileFacts) -> u64 {
         let head = masked.map_or_else(|_| symbol.head_hash(), |at| facts.masked_heads[at].1);
         let mut exprs: Vec<_> = symbol.bases.iter().map(|it| it.ty).chain(symbol.value).collect();
         symbol.callables.iter().for_each(|&callable| push_callable(facts, callable, &mut exprs));
-        parts.push(shapes.hash(head, exprs));
+        parts.push(hasher.hash(head, exprs));
     }
     for binding in &facts.bindings {
         if let Meaning::Local(value) | Meaning::Alias { target: value, .. } = binding.meaning
             && matches!(facts[binding.scope].kind, ScopeKind::Module | ScopeKind::Members)
         {
-            parts.push(shapes.hash(mix(0, &binding.name), vec![value]));
+            parts.push(hasher.hash(mix(0, &binding.name), vec![value]));
         }
     }
     let extended =
         facts.extensions.iter().flat_map(|it| it.interface.into_iter().chain([it.target]));
     let others =
         facts.globs.iter().map(|glob| glob.source).chain(facts.module_value).chain(extended);
-    parts.extend(others.map(|expr| shapes.hash(0, vec![expr])));
+    parts.extend(others.map(|expr| hasher.hash(0, vec![expr])));
     parts.extend(facts.glob_names.iter().flatten().map(|name| mix(0, name)));
     parts.into_iter().fold(0, u64::wrapping_add)
 }
 
 /// Hashes the names in expressions, and in the locals that those use. Positions and the values of
 /// literals are left out, since no type depends on them.
-struct Shapes<'a> {
+struct ExprHasher<'a> {
     facts: &'a FileFacts,
     locals: FxHashMap<(ScopeIx, &'a str), Vec<ExprIx>>,
 }
 
-impl<'a> Shapes<'a> {
+impl<'a> ExprHasher<'a> {
     fn new(facts: &'a FileFacts) -> Self {
         let mut locals = FxHashMap::<_, Vec<_>>::default();
         for binding in &facts.bindings {

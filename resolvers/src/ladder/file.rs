@@ -7,11 +7,11 @@ use kg_model::{Edge, FileIx, Place, Position, SymbolIx, SymbolRef};
 use rustc_hash::FxHashMap;
 
 use super::Ladder;
-use super::passages::{Passage, Passages};
+use super::spans::{CodeSpan, CodeSpans};
 
 /// What the syntax rung found in a file. Numbers are positions in the lists of its `Links`.
 #[derive(Clone, Default)]
-pub(super) struct Contents {
+pub(super) struct FileLinks {
     pub edges: Vec<usize>,
     pub bases: Vec<usize>,
     pub unresolved: Vec<usize>,
@@ -21,7 +21,7 @@ pub(super) struct Contents {
 pub(super) struct FileView<'a> {
     pub sites: BTreeMap<Position, SyntaxSite<'a>>,
     pub declared: FxHashMap<Position, SymbolIx>,
-    pub passages: Passages,
+    pub spans: CodeSpans,
 }
 
 /// One name in the text, as the syntax rung took it.
@@ -35,16 +35,17 @@ pub(super) struct SyntaxSite<'a> {
 impl<'a> Ladder<'a> {
     pub(super) fn view(&self, file: FileIx) -> &FileView<'a> {
         self.views[file.index()].get_or_init(|| {
-            let (facts, contents) = (&self.files[file.index()].facts, &self.contents[file.index()]);
+            let (facts, file_links) =
+                (&self.files[file.index()].facts, &self.file_links[file.index()]);
             let mut sites = BTreeMap::<_, SyntaxSite>::new();
             for reference in &facts.references {
                 sites.entry(reference.position).or_default().references.push(reference);
             }
-            for &edge in &contents.edges {
+            for &edge in &file_links.edges {
                 let position = self.syntax.edges[edge].evidence.position;
                 sites.entry(position).or_default().edges.push(edge);
             }
-            for &call in &contents.unresolved {
+            for &call in &file_links.unresolved {
                 let position = self.syntax.unresolved[call].position;
                 sites.entry(position).or_default().unresolved.push(call);
             }
@@ -52,7 +53,7 @@ impl<'a> Ladder<'a> {
             // Reversed, so that a record's field wins over what is derived from it.
             let named = symbols.map(|(at, symbol)| (symbol.position, SymbolIx::new(at))).rev();
             let declared = facts.redeclarations.iter().copied().chain(named).collect();
-            FileView { sites, declared, passages: Passages::of(facts, &self.keys[file.index()]) }
+            FileView { sites, declared, spans: CodeSpans::of(facts, &self.keys[file.index()]) }
         })
     }
 
@@ -63,10 +64,10 @@ impl<'a> Ladder<'a> {
     pub(super) fn sites_within(
         &self,
         file: FileIx,
-        passage: &Passage,
+        span: &CodeSpan,
     ) -> impl Iterator<Item = &SyntaxSite<'a>> {
         let [first, after] =
-            [*passage.lines.start(), passage.lines.end() + 1].map(|line| Position { line, col: 0 });
+            [*span.lines.start(), span.lines.end() + 1].map(|line| Position { line, col: 0 });
         self.view(file).sites.range(first..after).map(|(_, site)| site)
     }
 
@@ -87,7 +88,7 @@ impl<'a> Ladder<'a> {
     /// The targets that the syntax rung is sure of at `place`.
     pub(crate) fn syntax_targets(&self, place: Place) -> Vec<SymbolRef> {
         let edges = self.site(place).into_iter().flat_map(|site| site.edges(self));
-        edges.filter(|(_, edge)| super::ruling::is_sure(edge)).map(|(_, edge)| edge.to).collect()
+        edges.filter(|(_, edge)| super::changes::is_sure(edge)).map(|(_, edge)| edge.to).collect()
     }
 
     /// Whether the syntax rung knows that the call at `place` leaves the project.
@@ -105,8 +106,8 @@ impl<'a> Ladder<'a> {
 
     /// The innermost symbol whose lines hold `place`.
     pub(crate) fn symbol_around(&self, place: Place) -> SymbolRef {
-        let passage = self.view(place.file).passages.around(place.position.line);
-        SymbolRef { file: place.file, symbol: passage.map_or(SymbolIx::MODULE, |it| it.symbol) }
+        let span = self.view(place.file).spans.around(place.position.line);
+        SymbolRef { file: place.file, symbol: span.map_or(SymbolIx::MODULE, |it| it.symbol) }
     }
 }
 

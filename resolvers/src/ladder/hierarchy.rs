@@ -5,8 +5,8 @@ use petgraph::algo::has_path_connecting;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::holding::Held;
-use super::{Finding, Ladder, Outcomes, Subject, Target};
+use super::validity::ValidFinding;
+use super::{Finding, FindingCounts, Ladder, Subject, Target};
 
 /// Each type or method, and what it directly extends, implements or overrides.
 struct Ancestry {
@@ -15,24 +15,24 @@ struct Ancestry {
 }
 
 impl Ladder<'_> {
-    pub(super) fn implementation_outcomes(&self, findings: &[Finding]) -> Outcomes {
-        let claimed: Vec<_> = findings.iter().flat_map(|finding| self.pairs(finding)).collect();
-        if claimed.is_empty() {
-            return Outcomes::default();
+    pub(super) fn implementation_outcomes(&self, findings: &[Finding]) -> FindingCounts {
+        let reported: Vec<_> = findings.iter().flat_map(|finding| self.pairs(finding)).collect();
+        if reported.is_empty() {
+            return FindingCounts::default();
         }
         let ancestry = Ancestry::of(self.syntax);
         let confirmed =
-            claimed.iter().filter(|(from, to)| ancestry.graph.contains_edge(*from, *to));
+            reported.iter().filter(|(from, to)| ancestry.graph.contains_edge(*from, *to));
         let confirmed = confirmed.count() as u64;
-        let added = self.new_pairs(ancestry, claimed).len() as u64;
-        Outcomes { confirmed, added, ..Outcomes::default() }
+        let added = self.new_pairs(ancestry, reported).len() as u64;
+        FindingCounts { confirmed, added, ..FindingCounts::default() }
     }
 
-    /// Raises the edges of `links` that `claims` name, and adds the missing ones. It removes none:
+    /// Raises the edges of `links` that `resolutions` name, and adds the missing ones. It removes none:
     /// indexers leave out many that are true.
-    pub(super) fn apply_implementations(&self, claims: &[&Held], links: &mut Links) {
+    pub(super) fn apply_implementations(&self, resolutions: &[&ValidFinding], links: &mut Links) {
         let pairs =
-            claims.iter().flat_map(|&it| self.pairs(&it.finding).map(move |pair| (pair, it)));
+            resolutions.iter().flat_map(|&it| self.pairs(&it.finding).map(move |pair| (pair, it)));
         let pairs: Vec<_> = pairs.collect();
         if pairs.is_empty() {
             return;
@@ -40,15 +40,15 @@ impl Ladder<'_> {
         let by_pair: FxHashMap<_, _> = pairs.iter().copied().collect();
         for edge in links.edges.iter_mut().filter(|edge| is_hierarchy(edge)) {
             // Once its surroundings have changed, the syntax rung's own word is the better one.
-            if let Some(held) = by_pair.get(&(edge.from, edge.to)).filter(|held| held.is_fresh) {
-                let raised = held.evidence(Some(edge.evidence.rule), edge.evidence.position);
+            if let Some(valid) = by_pair.get(&(edge.from, edge.to)).filter(|valid| valid.is_fresh) {
+                let raised = valid.evidence(Some(edge.evidence.rule), edge.evidence.position);
                 if raised.confidence > edge.evidence.confidence {
                     edge.evidence = raised;
                 }
             }
         }
-        let claimed = pairs.into_iter().map(|(pair, _)| pair).collect();
-        for (from, to) in self.new_pairs(Ancestry::of(links), claimed) {
+        let reported = pairs.into_iter().map(|(pair, _)| pair).collect();
+        for (from, to) in self.new_pairs(Ancestry::of(links), reported) {
             let kind = match (self.kind(from), self.kind(to)) {
                 (own, _) if own.is_function() => EdgeKind::Overrides,
                 (own, base) if base.is_interface() && !own.is_interface() => EdgeKind::Implements,
@@ -80,21 +80,21 @@ impl Ladder<'_> {
     fn new_pairs(
         &self,
         mut ancestry: Ancestry,
-        mut claimed: Vec<(SymbolRef, SymbolRef)>,
+        mut reported: Vec<(SymbolRef, SymbolRef)>,
     ) -> Vec<(SymbolRef, SymbolRef)> {
         // Types go first, since they give the direction between their methods.
-        claimed.sort_by_key(|&(from, to)| (self.kind(from).is_function(), from, to));
-        claimed.retain(|&(from, to)| {
+        reported.sort_by_key(|&(from, to)| (self.kind(from).is_function(), from, to));
+        reported.retain(|&(from, to)| {
             let [own, other] = [from, to].map(|member| ancestry.owner(self, member));
             let is_downward = self.kind(from).is_function() && ancestry.reaches(other, own);
             let is_new = !is_downward && !ancestry.reaches(from, to) && !ancestry.reaches(to, from);
             is_new && ancestry.graph.add_edge(from, to, ()).is_none()
         });
-        claimed.retain(|&(from, to)| {
+        reported.retain(|&(from, to)| {
             let mut others = ancestry.graph.neighbors(from).filter(|&base| base != to);
             !others.any(|base| ancestry.reaches(base, to))
         });
-        claimed
+        reported
     }
 }
 

@@ -4,20 +4,20 @@ use kg_model::{FileFacts, RepoPath, Rung, node_key, symbol_ids};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::holding::Held;
-use super::passages::Passages;
-use super::testimony::Account;
-use super::{Ladder, Testimony};
+use super::spans::CodeSpans;
+use super::store::SpanRecord;
+use super::validity::ValidFinding;
+use super::{EvidenceStore, Ladder};
 
 /// Counts of the sites whose text and targets are in the checkout.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Holding {
+pub struct ValidCounts {
     pub in_full: usize,
     /// A declaration that they may depend on has changed.
-    pub carried: usize,
+    pub outdated: usize,
 }
 
-impl Testimony {
+impl EvidenceStore {
     /// The files that it is about, sorted.
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
         self.files.keys().map(String::as_str)
@@ -25,21 +25,22 @@ impl Testimony {
 
     /// At how many sites `rung` has spoken.
     pub fn sites(&self, rung: Rung) -> usize {
-        let in_file = |accounts: &Vec<Account>| {
-            let own = accounts.iter().filter(|account| account.witness.rung() == rung);
-            let spots =
-                own.flat_map(|it| it.claims.iter().map(|claim| (it.fingerprint, claim.spot)));
-            FxHashSet::from_iter(spots).len()
+        let in_file = |records: &Vec<SpanRecord>| {
+            let own = records.iter().filter(|record| record.source.rung() == rung);
+            let offsets = own.flat_map(|it| {
+                it.resolutions.iter().map(|resolution| (it.fingerprint, resolution.offset))
+            });
+            FxHashSet::from_iter(offsets).len()
         };
         self.files.values().map(in_file).sum()
     }
 
     /// Whether the file still has any of the text that this is about.
     pub fn is_about(&self, path: &RepoPath, facts: &FileFacts) -> bool {
-        self.files.get(path.as_str()).is_some_and(|accounts| {
+        self.files.get(path.as_str()).is_some_and(|records| {
             let keys: Vec<_> = symbol_ids(path, facts).iter().map(|id| node_key(id)).collect();
-            let passages = Passages::of(facts, &keys);
-            accounts.iter().any(|account| passages.with_fingerprint(account.fingerprint).is_some())
+            let spans = CodeSpans::of(facts, &keys);
+            records.iter().any(|record| spans.with_fingerprint(record.fingerprint).is_some())
         })
     }
 
@@ -49,15 +50,15 @@ impl Testimony {
         for (path, mut added) in other.files {
             let present = self.files.remove(&path).unwrap_or_default();
             let mut by_text = FxHashMap::<_, Vec<_>>::default();
-            for account in &present {
-                by_text.entry(account.fingerprint).or_default().push(account);
+            for record in &present {
+                by_text.entry(record.fingerprint).or_default().push(record);
             }
-            for account in &mut added {
-                for known in by_text.get(&account.fingerprint).into_iter().flatten() {
-                    account.leave_out(known);
+            for record in &mut added {
+                for known in by_text.get(&record.fingerprint).into_iter().flatten() {
+                    record.leave_out(known);
                 }
             }
-            added.retain(|account| !account.claims.is_empty());
+            added.retain(|record| !record.resolutions.is_empty());
             added.extend(present);
             if !added.is_empty() {
                 self.files.insert(path, added);
@@ -66,28 +67,29 @@ impl Testimony {
     }
 }
 
-impl Account {
+impl SpanRecord {
     fn leave_out(&mut self, known: &Self) {
-        if (self.witness, self.surroundings) == (known.witness, known.surroundings) {
-            self.claims.retain(|claim| {
-                let at = known.claims.binary_search_by_key(&claim.spot, |it| it.spot);
-                !at.is_ok_and(|at| known.claims[at] == *claim)
+        if (self.source, self.dependencies) == (known.source, known.dependencies) {
+            self.resolutions.retain(|resolution| {
+                let at = known.resolutions.binary_search_by_key(&resolution.offset, |it| it.offset);
+                !at.is_ok_and(|at| known.resolutions[at] == *resolution)
             });
         }
     }
 }
 
 impl Ladder<'_> {
-    /// How much of what `rung` said in `testimony` applies to this checkout.
-    pub fn holding(&self, testimony: &Testimony, rung: Rung) -> Holding {
+    /// How much of what `rung` said in `store` applies to this checkout.
+    pub fn count_valid(&self, store: &EvidenceStore, rung: Rung) -> ValidCounts {
         let in_file = |file| {
-            let mut held = self.held_in(testimony, file);
-            held.retain(|held| held.witness.rung() == rung);
-            let sites = held.chunk_by(|a, b| a.topic() == b.topic()).filter_map(<[Held]>::last);
-            sites.map(|held| held.is_carried).collect::<Vec<_>>()
+            let mut valid = self.valid_findings_in(store, file);
+            valid.retain(|valid| valid.source.rung() == rung);
+            let sites =
+                valid.chunk_by(|a, b| a.topic() == b.topic()).filter_map(<[ValidFinding]>::last);
+            sites.map(|valid| valid.is_outdated).collect::<Vec<_>>()
         };
         let sites: Vec<_> = self.all_files().flat_map_iter(in_file).collect();
-        let carried = sites.iter().filter(|&&is_carried| is_carried).count();
-        Holding { in_full: sites.len() - carried, carried }
+        let outdated = sites.iter().filter(|&&is_outdated| is_outdated).count();
+        ValidCounts { in_full: sites.len() - outdated, outdated }
     }
 }

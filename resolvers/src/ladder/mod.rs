@@ -1,20 +1,20 @@
 //! Ranks the rungs. A higher one confirms the edges of the syntax rung, adds to them or refutes them.
 //!
-//! [`Ladder::record`] ties what a rung found to the text around each site, as [`Testimony`].
-//! [`Ladder::climb`] applies whatever of that still holds.
+//! [`Ladder::record`] ties what a rung found to the text around each site, as [`EvidenceStore`].
+//! [`Ladder::apply_evidence`] applies whatever of that still holds.
 
-mod climb;
+mod apply;
+mod changes;
 mod declarations;
+mod explain;
 mod file;
 mod hierarchy;
-mod holding;
 mod merge;
-mod passages;
 mod record;
-mod ruling;
 mod sites;
-mod testimony;
-mod witnesses;
+mod spans;
+mod store;
+mod validity;
 
 use std::sync::OnceLock;
 
@@ -26,13 +26,13 @@ use kg_model::{
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-pub use self::climb::{Agreement, Climbed};
-use self::file::{Contents, FileView};
-pub use self::merge::Holding;
-pub use self::record::Outcomes;
-pub use self::sites::{Site, Standing};
-pub use self::testimony::{Testimony, Unreadable};
-pub use self::witnesses::{Stance, Statement};
+pub use self::apply::{Agreement, MergedLinks};
+pub use self::explain::{Conclusion, RungResult};
+use self::file::{FileLinks, FileView};
+pub use self::merge::ValidCounts;
+pub use self::record::FindingCounts;
+pub use self::sites::{Site, SiteStatus};
+pub use self::store::{EvidenceStore, Unreadable};
 
 /// What a higher rung says about one place.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,7 +70,7 @@ pub enum Subject {
 pub struct Ladder<'a> {
     files: &'a [SourceFile],
     syntax: &'a Links,
-    contents: Vec<Contents>,
+    file_links: Vec<FileLinks>,
     views: Vec<OnceLock<FileView<'a>>>,
     declarations: Vec<OnceLock<u64>>,
     /// Each symbol's key in the graph, by file.
@@ -87,9 +87,9 @@ impl Finding {
 impl<'a> Ladder<'a> {
     /// `syntax` is what [`crate::link`] gave for `files`.
     pub fn new(files: &'a [SourceFile], syntax: &'a Links) -> Self {
-        let mut contents = vec![Contents::default(); files.len()];
+        let mut file_links = vec![FileLinks::default(); files.len()];
         for (index, edge) in syntax.edges.iter().enumerate() {
-            let own = &mut contents[edge.from.file.index()];
+            let own = &mut file_links[edge.from.file.index()];
             match edge.kind {
                 EdgeKind::Calls | EdgeKind::References(_) => own.edges.push(index),
                 EdgeKind::Extends | EdgeKind::Implements => own.bases.push(index),
@@ -97,11 +97,11 @@ impl<'a> Ladder<'a> {
             }
         }
         for (index, call) in syntax.unresolved.iter().enumerate() {
-            contents[call.from.file.index()].unresolved.push(index);
+            file_links[call.from.file.index()].unresolved.push(index);
         }
         for import in &syntax.imports {
             if let ImportTarget::File(file) = import.to {
-                contents[import.from.index()].imported.push(file);
+                file_links[import.from.index()].imported.push(file);
             }
         }
         let keys_of = |file: &SourceFile| {
@@ -116,7 +116,7 @@ impl<'a> Ladder<'a> {
         let symbols = symbols.collect();
         let views = files.iter().map(|_| OnceLock::new()).collect();
         let declarations = files.iter().map(|_| OnceLock::new()).collect();
-        Self { files, syntax, contents, views, declarations, keys, symbols }
+        Self { files, syntax, file_links, views, declarations, keys, symbols }
     }
 
     pub fn files(&self) -> &'a [SourceFile] {
@@ -139,7 +139,7 @@ impl<'a> Ladder<'a> {
             // Compilers take every assignment to a Python attribute as declaring it.
             let mut edges = self.site(declaration)?.edges(self);
             let write = edges.find(|(_, edge)| {
-                edge.kind == EdgeKind::References(ReferenceKind::Write) && ruling::is_sure(edge)
+                edge.kind == EdgeKind::References(ReferenceKind::Write) && changes::is_sure(edge)
             });
             write.map(|(_, edge)| edge.to)
         })

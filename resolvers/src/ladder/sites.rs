@@ -4,8 +4,8 @@ use kg_model::{FileIx, Name, Place, Rung, SymbolRef};
 use rayon::prelude::*;
 
 use super::file::SyntaxSite;
-use super::holding::{Held, deciding};
-use super::{Ladder, Target, Testimony};
+use super::validity::{ValidFinding, deciding};
+use super::{EvidenceStore, Ladder, Target};
 
 /// A call or a reference, as it stands after every rung has spoken.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,29 +18,29 @@ pub struct Site {
     /// Of its weakest edge. It is 0 for an unresolved call, and 1 for any other site with no edge.
     pub confidence: f64,
     pub is_unresolved: bool,
-    pub standing: Standing,
+    pub status: SiteStatus,
 }
 
 /// What one rung has said about a site as it is now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum SiteStatus {
     Unasked,
     Silent,
     Settled,
 }
 
 impl<'a> Ladder<'a> {
-    /// In the order of files and positions. [`Site::standing`] is that of `rung`.
-    pub fn sites(&self, testimony: &Testimony, rung: Rung) -> Vec<Site> {
-        self.all_files().flat_map_iter(|file| self.sites_in(file, testimony, rung)).collect()
+    /// In the order of files and positions. [`Site::status`] is that of `rung`.
+    pub fn sites(&self, store: &EvidenceStore, rung: Rung) -> Vec<Site> {
+        self.all_files().flat_map_iter(|file| self.sites_in(file, store, rung)).collect()
     }
 
-    fn sites_in(&self, file: FileIx, testimony: &Testimony, rung: Rung) -> Vec<Site> {
-        let held = self.held_in(testimony, file);
+    fn sites_in(&self, file: FileIx, store: &EvidenceStore, rung: Rung) -> Vec<Site> {
+        let valid = self.valid_findings_in(store, file);
         let sites = self.view(file).sites.iter().filter_map(|(&position, site)| {
-            let first = held.partition_point(|it| it.topic() < (position, false));
-            let after = held.partition_point(|it| it.topic() <= (position, false));
-            self.describe(Place { file, position }, site, &held[first..after], rung)
+            let first = valid.partition_point(|it| it.topic() < (position, false));
+            let after = valid.partition_point(|it| it.topic() <= (position, false));
+            self.describe(Place { file, position }, site, &valid[first..after], rung)
         });
         sites.collect()
     }
@@ -49,27 +49,27 @@ impl<'a> Ladder<'a> {
         &self,
         place: Place,
         site: &SyntaxSite<'a>,
-        held: &[Held],
+        valid: &[ValidFinding],
         rung: Rung,
     ) -> Option<Site> {
         let reference = site.references.first()?;
-        let decided = deciding(held).next();
-        let raised = decided.map(|held| held.evidence(None, place.position).confidence);
+        let decided = deciding(valid).next();
+        let raised = decided.map(|valid| valid.evidence(None, place.position).confidence);
         let mut edges = Vec::new();
         for (index, edge) in site.edges(self) {
-            match decided.map(|held| &held.ruling) {
-                Some(ruling) if ruling.refuted.contains(&index) => {}
-                Some(ruling) if ruling.confirmed.contains(&index) => {
+            match decided.map(|valid| &valid.changes) {
+                Some(changes) if changes.refuted.contains(&index) => {}
+                Some(changes) if changes.confirmed.contains(&index) => {
                     edges.extend(raised.map(|it| (edge.to, it)))
                 }
                 _ => edges.push((edge.to, edge.evidence.confidence)),
             }
         }
-        let added = decided.iter().flat_map(|held| &held.ruling.added);
+        let added = decided.iter().flat_map(|valid| &valid.changes.added);
         edges.extend(added.filter_map(|addition| Some((addition.to, raised?))));
         let is_unresolved = decided.is_none() && !site.unresolved.is_empty();
         let weakest = edges.iter().map(|edge| edge.1).chain(raised).fold(1.0, f64::min);
-        let own = held.iter().filter(|held| held.witness.rung() == rung);
+        let own = valid.iter().filter(|valid| valid.source.rung() == rung);
         let name = self.files[place.file.index()].facts.last_name(reference.expr);
         Some(Site {
             place,
@@ -79,16 +79,16 @@ impl<'a> Ladder<'a> {
             targets: edges.iter().map(|edge| edge.0).collect(),
             confidence: if is_unresolved { 0.0 } else { weakest },
             is_unresolved,
-            standing: own.map(standing).max().unwrap_or(Standing::Unasked),
+            status: own.map(status_of).max().unwrap_or(SiteStatus::Unasked),
         })
     }
 }
 
-fn standing(held: &Held) -> Standing {
-    match held.finding.target {
-        Target::Symbols(_) | Target::External if !held.is_carried => Standing::Settled,
-        _ if !held.is_fresh => Standing::Unasked,
-        Target::Silent => Standing::Silent,
-        _ => Standing::Settled,
+fn status_of(valid: &ValidFinding) -> SiteStatus {
+    match valid.finding.target {
+        Target::Symbols(_) | Target::External if !valid.is_outdated => SiteStatus::Settled,
+        _ if !valid.is_fresh => SiteStatus::Unasked,
+        Target::Silent => SiteStatus::Silent,
+        _ => SiteStatus::Settled,
     }
 }

@@ -6,15 +6,15 @@ use kg_model::liveness::KeepReason;
 use kg_model::{EdgeKind, Flag, ReferenceKind, Symbol, SymbolIx, SymbolKind, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Findings;
+use super::LivenessBuilder;
 
-impl Findings<'_> {
+impl LivenessBuilder<'_> {
     pub(super) fn add_members(&mut self) {
-        let shape = self.shape;
-        let exported: FxHashSet<_> = shape.links.clues.exports.iter().map(|it| it.1).collect();
-        for module in shape.modules().filter(|&module| shape.family(module).is_resolved()) {
-            let facts = &shape.file(module).facts;
-            let conventions = shape.conventions(module);
+        let checkout = self.checkout;
+        let exported: FxHashSet<_> = checkout.links.clues.exports.iter().map(|it| it.1).collect();
+        for module in checkout.modules().filter(|&module| checkout.family(module).is_resolved()) {
+            let facts = &checkout.file(module).facts;
+            let conventions = checkout.conventions(module);
             let mut inline: FxHashSet<_> = (facts.exprs.iter())
                 .filter_map(|expr| match *expr {
                     Expr::Symbol(symbol) if conventions.has_declaration_expressions => Some(symbol),
@@ -40,28 +40,28 @@ impl Findings<'_> {
                 }
                 _ => None,
             }));
-            for at in shape.symbols_in(module.file) {
-                match shape.owner(at) {
+            for at in checkout.symbols_in(module.file) {
+                match checkout.owner(at) {
                     Some(owner) => self.add_member(owner, at),
                     None if inline.contains(&at.symbol) || self.is_inline(at) => {
-                        self.keep(shape.parent(at), at, KeepReason::Inline);
+                        self.keep(checkout.parent(at), at, KeepReason::Inline);
                     }
                     None => {}
                 }
-                if shape[at].parent != Some(SymbolIx::MODULE)
-                    && shape[shape.parent(at)].kind == SymbolKind::Namespace
+                if checkout[at].parent != Some(SymbolIx::MODULE)
+                    && checkout[checkout.parent(at)].kind == SymbolKind::Namespace
                 {
-                    self.keep(at, shape.parent(at), KeepReason::Owner);
+                    self.keep(at, checkout.parent(at), KeepReason::Owner);
                 }
             }
-            self.add_twins(module);
+            self.add_redeclarations(module);
         }
     }
 
     /// What is kept from further away than its holder.
-    pub(super) fn add_kin(&mut self) {
+    pub(super) fn add_indirect_keeps(&mut self) {
         self.add_macro_inputs();
-        self.add_rival_imports();
+        self.add_conditional_imports();
         self.add_outside_hooks();
         self.add_substitutes();
         self.add_definitions();
@@ -70,30 +70,30 @@ impl Findings<'_> {
     /// A definition is as public as its prototype, and each part of a type as alive as the whole.
     fn add_definitions(&mut self) {
         let kind = EdgeKind::References(ReferenceKind::Declaration);
-        for edge in self.shape.links.edges.iter().filter(|edge| edge.kind == kind) {
+        for edge in self.checkout.links.edges.iter().filter(|edge| edge.kind == kind) {
             self.keep(edge.to, edge.from, KeepReason::Twin);
         }
     }
 
     /// A macro from outside may make anything of the items that it is given.
     fn add_macro_inputs(&mut self) {
-        let shape = self.shape;
+        let checkout = self.checkout;
         let gives_items = |&module: &SymbolRef| {
-            shape.file(module).facts.conditions.iter().any(|it| it.given_to.is_some())
+            checkout.file(module).facts.conditions.iter().any(|it| it.given_to.is_some())
         };
         let families: FxHashSet<_> =
-            shape.modules().filter(gives_items).map(|it| shape.family(it)).collect();
-        let macros = shape.symbols().filter(|&at| shape[at].kind == SymbolKind::Macro);
-        let macros = macros.filter(|&at| families.contains(&shape.family(at)));
-        let own: FxHashSet<_> = macros.map(|at| &shape[at].name).collect();
-        for module in shape.modules() {
-            let conditions = shape.file(module).facts.conditions.iter();
+            checkout.modules().filter(gives_items).map(|it| checkout.family(it)).collect();
+        let macros = checkout.symbols().filter(|&at| checkout[at].kind == SymbolKind::Macro);
+        let macros = macros.filter(|&at| families.contains(&checkout.family(at)));
+        let own: FxHashSet<_> = macros.map(|at| &checkout[at].name).collect();
+        for module in checkout.modules() {
+            let conditions = checkout.file(module).facts.conditions.iter();
             for input in
                 conditions.filter(|it| it.given_to.as_ref().is_some_and(|name| !own.contains(name)))
             {
-                let items = shape.symbols_in(module.file);
-                for at in items.filter(|&at| input.lines.contains(&shape[at].position.line)) {
-                    self.keep(shape.parent(at), at, KeepReason::Inline);
+                let items = checkout.symbols_in(module.file);
+                for at in items.filter(|&at| input.lines.contains(&checkout[at].position.line)) {
+                    self.keep(checkout.parent(at), at, KeepReason::Inline);
                 }
             }
         }
@@ -101,14 +101,14 @@ impl Findings<'_> {
 
     /// Whether something that is no member of a type goes with the code around it.
     fn is_inline(&self, at: SymbolRef) -> bool {
-        let (shape, symbol) = (self.shape, &self.shape[at]);
+        let (checkout, symbol) = (self.checkout, &self.checkout[at]);
         let placed = Placed {
             symbol,
-            parent: &shape[shape.parent(at)],
-            overrides: shape.overriding.contains(&at),
-            is_test: shape.is_test(at),
+            parent: &checkout[checkout.parent(at)],
+            overrides: checkout.overriding.contains(&at),
+            is_test: checkout.is_test(at),
         };
-        (shape.conventions(at).is_inline)(&placed).unwrap_or_else(|| {
+        (checkout.conventions(at).is_inline)(&placed).unwrap_or_else(|| {
             use SymbolKind::{Constructor, Field, Method, Namespace};
             // A method without an owner is one of an object literal, or of a type from outside.
             matches!(symbol.kind, Method | Constructor | Field | Namespace)
@@ -119,9 +119,10 @@ impl Findings<'_> {
     }
 
     fn add_member(&mut self, owner: SymbolRef, at: SymbolRef) {
-        let shape = self.shape;
-        let (symbol, holder, conventions) = (&shape[at], &shape[owner], shape.conventions(at));
-        let overrides = shape.overriding.contains(&at);
+        let checkout = self.checkout;
+        let (symbol, holder, conventions) =
+            (&checkout[at], &checkout[owner], checkout.conventions(at));
+        let overrides = checkout.overriding.contains(&at);
         // A call through an interface, or of a namesake, does not show that this type is ever made.
         let is_bound = symbol.kind != SymbolKind::Method || symbol.is_static && !overrides;
         if is_bound || holder.kind.is_interface() {
@@ -130,10 +131,10 @@ impl Findings<'_> {
         let member = Member {
             symbol,
             holder,
-            is_in_library: shape.is_in_library(at),
-            is_holder_local: shape.function_around(owner).is_some(),
+            is_in_library: checkout.is_in_library(at),
+            is_holder_local: checkout.function_around(owner).is_some(),
             is_only: &|is_alike| {
-                shape.members.of(owner).iter().filter(|&&it| is_alike(&shape[it])).eq([&at])
+                checkout.members.of(owner).iter().filter(|&&it| is_alike(&checkout[it])).eq([&at])
             },
         };
         let is_part = (conventions.is_part)(&member).unwrap_or_else(|| {
@@ -151,7 +152,7 @@ impl Findings<'_> {
             && (symbol.flags.has(Flag::TraitItem) || symbol.flags.has(Flag::Override))
         {
             KeepReason::Override
-        } else if shape.is_public(at)
+        } else if checkout.is_public(at)
             && (conventions.may_be_registered(holder)
                 || (conventions.is_called_from_outside)(&member))
         {
@@ -163,17 +164,17 @@ impl Findings<'_> {
     }
 
     fn add_outside_hooks(&mut self) {
-        let shape = self.shape;
-        for (ty, base) in &shape.links.clues.outside_bases {
-            let conventions = shape.conventions(*ty);
-            if !(conventions.can_have_hooks)(shape[*ty].kind) {
+        let checkout = self.checkout;
+        for (ty, base) in &checkout.links.clues.outside_bases {
+            let conventions = checkout.conventions(*ty);
+            if !(conventions.can_have_hooks)(checkout[*ty].kind) {
                 continue;
             }
             // A mixin's methods are hooks of the classes that it is mixed into.
-            for holder in shape.bases.closure([*ty]) {
-                for &member in shape.members.of(holder) {
-                    let symbol = &shape[member];
-                    let is_sealed = (conventions.is_sealed)(symbol, shape.is_public(member));
+            for holder in checkout.bases.closure([*ty]) {
+                for &member in checkout.members.of(holder) {
+                    let symbol = &checkout[member];
+                    let is_sealed = (conventions.is_sealed)(symbol, checkout.is_public(member));
                     let is_public = !symbol.name.starts_with('_');
                     if symbol.kind == SymbolKind::Method
                         && !is_sealed
@@ -188,29 +189,29 @@ impl Findings<'_> {
 
     /// Members of one name that a type gets from several sides stand in for each other.
     fn add_substitutes(&mut self) {
-        let shape = self.shape;
-        for ty in shape.symbols() {
-            let (bases, conventions) = (shape.bases.of(ty), shape.conventions(ty));
+        let checkout = self.checkout;
+        for ty in checkout.symbols() {
+            let (bases, conventions) = (checkout.bases.of(ty), checkout.conventions(ty));
             if bases.is_empty() || !conventions.inherits_members {
                 continue;
             }
             let is_unlinked = |&member: &SymbolRef| {
-                shape[member].visibility != Visibility::Private
+                checkout[member].visibility != Visibility::Private
                     || conventions.overrides_private_members
             };
             let mut first = FxHashMap::<&str, (SymbolRef, SymbolRef)>::default();
-            for holder in shape.bases.closure([ty]) {
-                for member in shape.members.of(holder).iter().copied().filter(is_unlinked) {
-                    let symbol = &shape[member];
+            for holder in checkout.bases.closure([ty]) {
+                for member in checkout.members.of(holder).iter().copied().filter(is_unlinked) {
+                    let symbol = &checkout[member];
                     let (nearer_holder, nearer) =
                         *first.entry(&symbol.name).or_insert((holder, member));
-                    let is_linked = shape.overriding.contains(&nearer)
+                    let is_linked = checkout.overriding.contains(&nearer)
                         && (nearer_holder == ty || bases.len() == 1);
                     if nearer_holder == holder || is_linked || is_called_by_runtime(symbol) {
                         continue;
                     }
                     for (from, to) in [(member, nearer), (nearer, member)] {
-                        if shape[to].kind == SymbolKind::Method {
+                        if checkout[to].kind == SymbolKind::Method {
                             self.keep(from, to, KeepReason::Substitute);
                         }
                     }
@@ -220,11 +221,11 @@ impl Findings<'_> {
     }
 
     /// Where a name is imported on one branch and bound otherwise on another, its uses show only one.
-    fn add_rival_imports(&mut self) {
-        let shape = self.shape;
+    fn add_conditional_imports(&mut self) {
+        let checkout = self.checkout;
         let mut rivals = FxHashSet::default();
-        for module in shape.modules() {
-            let facts = &shape.file(module).facts;
+        for module in checkout.modules() {
+            let facts = &checkout.file(module).facts;
             let mut counts = FxHashMap::<_, u32>::default();
             facts
                 .bindings
@@ -236,9 +237,9 @@ impl Findings<'_> {
                 _ => None,
             }));
         }
-        for edge in &shape.links.edges {
+        for edge in &checkout.links.edges {
             if edge.kind == EdgeKind::References(ReferenceKind::Import)
-                && rivals.contains(&(edge.from.file, shape[edge.to].name.as_str()))
+                && rivals.contains(&(edge.from.file, checkout[edge.to].name.as_str()))
             {
                 self.keep_at(edge.from, edge.to, KeepReason::Twin, edge.evidence.position.line);
             }
@@ -246,14 +247,14 @@ impl Findings<'_> {
     }
 
     /// Conditional definitions, accessors and merged declarations: a use names only one of them.
-    fn add_twins(&mut self, module: SymbolRef) {
-        let shape = self.shape;
+    fn add_redeclarations(&mut self, module: SymbolRef) {
+        let checkout = self.checkout;
         let mut first = FxHashMap::default();
-        for at in shape.symbols_in(module.file) {
-            let symbol = &shape[at];
+        for at in checkout.symbols_in(module.file) {
+            let symbol = &checkout[at];
             let key = (symbol.parent, &symbol.qualified_name, &symbol.distinction);
             let twin = *first.entry(key).or_insert(at);
-            if twin != at && shape.conventions(at).allows_redeclaration {
+            if twin != at && checkout.conventions(at).allows_redeclaration {
                 self.keep(twin, at, KeepReason::Twin);
                 self.keep(at, twin, KeepReason::Twin);
             }

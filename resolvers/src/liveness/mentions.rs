@@ -16,17 +16,17 @@ use kg_model::{
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Findings;
-use super::shape::Shape;
+use super::LivenessBuilder;
+use super::checkout::CheckoutIndex;
 use crate::privacy::Privacy;
 
 /// The symbols that could be reported, by name.
 #[derive(Default)]
 struct Names<'a> {
-    bearers: FxHashMap<(Family, &'a str), Vec<SymbolRef>>,
+    candidates: FxHashMap<(Family, &'a str), Vec<SymbolRef>>,
     /// Those that only the start of a name keeps here. Their unexplained places decide the rest.
     private: FxHashSet<SymbolRef>,
-    /// The keys of `bearers` by their [`head`], once a name is looked up by its start.
+    /// The keys of `candidates` by their [`head`], once a name is looked up by its start.
     sorted: OnceCell<Vec<(u64, (Family, &'a str))>>,
     mentioned: FxHashMap<(Family, &'a str), usize>,
     /// `None` for a start that no name has.
@@ -43,7 +43,7 @@ struct Computed {
 impl<'a> Names<'a> {
     fn starting_with(&self, family: Family, start: &str) -> Vec<SymbolRef> {
         let sorted = self.sorted.get_or_init(|| {
-            let mut keys = Vec::from_iter(self.bearers.keys().map(|&key| (head(key.1, 0), key)));
+            let mut keys = Vec::from_iter(self.candidates.keys().map(|&key| (head(key.1, 0), key)));
             keys.par_sort_unstable_by_key(|(head, _)| *head);
             keys
         });
@@ -52,7 +52,7 @@ impl<'a> Names<'a> {
         later
             .take_while(|(head, _)| *head <= last)
             .filter(|(_, key)| key.0 == family && key.1.starts_with(start))
-            .flat_map(|(_, key)| self.bearers[key].iter().copied())
+            .flat_map(|(_, key)| self.candidates[key].iter().copied())
             .collect()
     }
 }
@@ -63,17 +63,17 @@ fn head(name: &str, padding: u8) -> u64 {
     u64::from_be_bytes(std::array::from_fn(|_| bytes.next().unwrap_or(padding)))
 }
 
-impl<'a> Findings<'a> {
+impl<'a> LivenessBuilder<'a> {
     pub(super) fn add_mentions(&mut self) {
-        let shape = self.shape;
-        let (names, privacy) = (&mut Names::default(), Privacy::of(shape.files, shape.links));
-        names.bearers.reserve(shape.symbols().count());
-        for at in shape.symbols() {
-            let symbol = at.get(shape.files);
+        let checkout = self.checkout;
+        let (names, privacy) = (&mut Names::default(), Privacy::of(checkout.files, checkout.links));
+        names.candidates.reserve(checkout.symbols().count());
+        for at in checkout.symbols() {
+            let symbol = at.get(checkout.files);
             if !matches!(symbol.kind, SymbolKind::Field | SymbolKind::Constructor)
-                && shape.family(at).is_resolved()
+                && checkout.family(at).is_resolved()
             {
-                names.bearers.entry((shape.family(at), &symbol.name)).or_default().push(at);
+                names.candidates.entry((checkout.family(at), &symbol.name)).or_default().push(at);
                 names.private.extend(privacy.is_private_to_file(at).then_some(at));
             }
         }
@@ -94,11 +94,13 @@ impl<'a> Findings<'a> {
         reason: KeepReason,
         line: u32,
     ) {
-        let key = (self.shape.family(from), name);
-        let Some(bearers) = names.bearers.get(&key).filter(|bearers| **bearers != [from]) else {
+        let key = (self.checkout.family(from), name);
+        let Some(candidates) =
+            names.candidates.get(&key).filter(|candidates| **candidates != [from])
+        else {
             return;
         };
-        let open = || bearers.iter().copied().filter(|it| !names.private.contains(it));
+        let open = || candidates.iter().copied().filter(|it| !names.private.contains(it));
         if open().next().is_none() {
             return;
         }
@@ -116,10 +118,11 @@ impl<'a> Findings<'a> {
         start: &'a str,
         line: u32,
     ) -> bool {
-        let key @ (family, _) = (self.shape.family(from), start);
+        let key @ (family, _) = (self.checkout.family(from), start);
         if !names.mentioned_starts.contains_key(&key) {
-            let bearers = Some(names.starting_with(family, start)).filter(|it| !it.is_empty());
-            let mention = bearers.map(|it| self.new_mention((family, &format!("{start}…")), &it));
+            let candidates = Some(names.starting_with(family, start)).filter(|it| !it.is_empty());
+            let mention =
+                candidates.map(|it| self.new_mention((family, &format!("{start}…")), &it));
             names.mentioned_starts.insert(key, mention);
         }
         let Some(mention) = names.mentioned_starts[&key] else { return false };
@@ -128,11 +131,11 @@ impl<'a> Findings<'a> {
         true
     }
 
-    fn new_mention(&mut self, (family, name): (Family, &str), bearers: &[SymbolRef]) -> usize {
+    fn new_mention(&mut self, (family, name): (Family, &str), candidates: &[SymbolRef]) -> usize {
         let mention = self.liveness.mentions.len();
-        self.liveness.keeps.extend(bearers.iter().map(|&bearer| Keep {
+        self.liveness.keeps.extend(candidates.iter().map(|&candidate| Keep {
             from: KeepEnd::Mention(mention),
-            to: KeepEnd::Symbol(bearer),
+            to: KeepEnd::Symbol(candidate),
             reason: KeepReason::Namesake,
             line: Keep::NO_LINE,
         }));
@@ -142,28 +145,30 @@ impl<'a> Findings<'a> {
 
     /// An unresolved call counts even in dead code, whose deadness may rest on another such call.
     fn add_unresolved(&mut self, names: &mut Names<'a>) {
-        let shape = self.shape;
+        let checkout = self.checkout;
         let mut callers = FxHashMap::<_, Option<SymbolRef>>::default();
         // A call of a parameter or a local leads to no symbol of that name.
-        let calls = shape.links.unresolved.iter();
+        let calls = checkout.links.unresolved.iter();
         for call in calls.filter(|call| call.reason != UnresolvedReason::LocalValue) {
             self.mention(names, call.from, &call.name, KeepReason::Unresolved, call.position.line);
-            if !shape.is_test(call.from) {
+            if !checkout.is_test(call.from) {
                 let only = callers
-                    .entry((shape.family(call.from), call.name.as_str()))
+                    .entry((checkout.family(call.from), call.name.as_str()))
                     .or_insert(Some(call.from));
                 *only = only.filter(|&only| only == call.from);
             }
         }
         for (key, only_caller) in callers {
-            let bearers = names.bearers.get(&key).into_iter().flatten().copied();
-            for bearer in
-                bearers.filter(|it| Some(*it) != only_caller && !names.private.contains(it))
+            let candidates = names.candidates.get(&key).into_iter().flatten().copied();
+            for candidate in
+                candidates.filter(|it| Some(*it) != only_caller && !names.private.contains(it))
             {
-                self.enter(bearer, EntryReason::UnresolvedCall);
+                self.enter(candidate, EntryReason::UnresolvedCall);
             }
         }
-        for site in shape.links.clues.unbound.iter().filter(|it| it.setting != Some(Setting::Key)) {
+        for site in
+            checkout.links.clues.unbound.iter().filter(|it| it.setting != Some(Setting::Key))
+        {
             self.mention(names, site.from, &site.name, KeepReason::Unresolved, site.position.line);
         }
     }
@@ -171,16 +176,16 @@ impl<'a> Findings<'a> {
     /// Any type of the right shape can be used as a TypeScript interface, a Python protocol or an
     /// unnamed Go interface, without saying so.
     fn add_structural_members(&mut self, names: &mut Names<'a>) {
-        let shape = self.shape;
+        let checkout = self.checkout;
         let mut outside_bases = FxHashMap::<_, Vec<_>>::default();
-        for (ty, base) in &shape.links.clues.outside_bases {
+        for (ty, base) in &checkout.links.clues.outside_bases {
             outside_bases.entry(*ty).or_default().push(base.as_str());
         }
-        for at in shape.symbols() {
-            let (symbol, parent) = (at.get(shape.files), shape.parent(at));
+        for at in checkout.symbols() {
+            let (symbol, parent) = (at.get(checkout.files), checkout.parent(at));
             let bases = outside_bases.get(&parent).map_or(&[][..], Vec::as_slice);
             let is_structural =
-                (shape.conventions(at).is_structural)(symbol, &shape[parent], bases);
+                (checkout.conventions(at).is_structural)(symbol, &checkout[parent], bases);
             if is_structural {
                 self.mention(names, at, &symbol.name, KeepReason::Substitute, Keep::NO_LINE);
             }
@@ -189,9 +194,9 @@ impl<'a> Findings<'a> {
 
     /// A field's type is inferred from its own class, which says little once others assign to it.
     fn add_reassigned_receivers(&mut self, names: &mut Names<'a>) {
-        let shape = self.shape;
+        let checkout = self.checkout;
         let member_uses = || {
-            let files = shape.modules().map(|module| (module, &shape.file(module).facts));
+            let files = checkout.modules().map(|module| (module, &checkout.file(module).facts));
             let untyped = files.filter(|(_, it)| it.language.spec().dialect.has_untyped_fields);
             untyped.flat_map(|(module, facts)| {
                 facts.references.iter().filter_map(move |site| {
@@ -206,7 +211,7 @@ impl<'a> Findings<'a> {
         };
         let is_own = |from: SymbolRef, object: &Expr| match object {
             Expr::Name { name, .. } => {
-                shape.conventions(from).receiver_names.contains(&name.as_str())
+                checkout.conventions(from).receiver_names.contains(&name.as_str())
             }
             _ => matches!(object, Expr::This(_)),
         };
@@ -214,7 +219,7 @@ impl<'a> Findings<'a> {
             .filter(|(from, site, object, _)| {
                 site.usage == Usage::Other(ReferenceKind::Write)
                     && !is_own(*from, object)
-                    && !shape.is_test(*from)
+                    && !checkout.is_test(*from)
             })
             .map(|(.., field)| field)
             .collect();
@@ -226,11 +231,11 @@ impl<'a> Findings<'a> {
     }
 
     fn add_words(&mut self, names: &mut Names<'a>) -> Computed {
-        let shape = self.shape;
-        let modules = dotted_modules(shape);
+        let checkout = self.checkout;
+        let modules = dotted_modules(checkout);
         let mut computed = Computed::default();
-        for module in shape.modules() {
-            let (facts, conventions) = (&shape.file(module).facts, shape.conventions(module));
+        for module in checkout.modules() {
+            let (facts, conventions) = (&checkout.file(module).facts, checkout.conventions(module));
             if facts.words.is_empty() {
                 continue;
             }
@@ -273,39 +278,40 @@ impl<'a> Findings<'a> {
     }
 
     fn add_escapes(&mut self, computed: &FxHashSet<SymbolRef>) {
-        let shape = self.shape;
-        let mut escapes = shape.links.clues.escapes.clone();
+        let checkout = self.checkout;
+        let mut escapes = checkout.links.clues.escapes.clone();
         let mut reflectors = FxHashMap::default();
-        for module in shape.modules() {
-            let users = users_of(&shape.file(module).facts, shape.conventions(module).reflectors);
+        for module in checkout.modules() {
+            let users =
+                users_of(&checkout.file(module).facts, checkout.conventions(module).reflectors);
             reflectors.extend(users.map(|(symbol, line)| (SymbolRef { symbol, ..module }, line)));
         }
         for (&from, &line) in &reflectors {
             let mut asks_for_class =
-                users_of(&shape.file(from).facts, shape.conventions(from).own_class_getters);
+                users_of(&checkout.file(from).facts, checkout.conventions(from).own_class_getters);
             if asks_for_class.any(|(user, _)| user == from.symbol) {
-                escapes.extend(shape.owner(from).map(|owner| (from, owner, line)));
+                escapes.extend(checkout.owner(from).map(|owner| (from, owner, line)));
             }
         }
-        let uses = shape.links.edges.iter();
+        let uses = checkout.links.edges.iter();
         let uses = uses.filter_map(|edge| Some((edge.from, edge.to, *reflectors.get(&edge.from)?)));
-        escapes.extend(uses.filter(|&(_, used, _)| shape[used].kind.is_type()));
+        escapes.extend(uses.filter(|&(_, used, _)| checkout[used].kind.is_type()));
         escapes.sort_unstable();
         escapes.dedup_by_key(|&mut (from, whole, _)| (from, whole));
 
         for (from, whole, line) in escapes {
-            if matches!(shape[whole].kind, SymbolKind::Module | SymbolKind::Namespace) {
+            if matches!(checkout[whole].kind, SymbolKind::Module | SymbolKind::Namespace) {
                 self.keep_exports(from, whole, line);
-                let own = shape.symbols_in(whole.file).filter(|&at| shape.is_top_level(at));
+                let own = checkout.symbols_in(whole.file).filter(|&at| checkout.is_top_level(at));
                 for member in own.filter(|_| {
-                    shape.conventions(whole).modules_expose_all && !computed.contains(&from)
+                    checkout.conventions(whole).modules_expose_all && !computed.contains(&from)
                 }) {
                     self.keep_at(from, member, KeepReason::Escape, line);
                 }
             } else if !computed.contains(&from) {
-                let related = shape.bases.closure(shape.subtypes.closure([whole]));
-                for &member in related.iter().flat_map(|&ty| shape.members.of(ty)) {
-                    if !shape[member].kind.is_data() {
+                let related = checkout.bases.closure(checkout.subtypes.closure([whole]));
+                for &member in related.iter().flat_map(|&ty| checkout.members.of(ty)) {
+                    if !checkout[member].kind.is_data() {
                         self.keep_at(from, member, KeepReason::Reflection, line);
                     }
                 }
@@ -314,11 +320,11 @@ impl<'a> Findings<'a> {
     }
 
     fn add_dynamic_imports(&mut self, computed: &FxHashSet<SymbolRef>) {
-        let shape = self.shape;
-        for import in shape.links.imports.iter().filter(|import| import.deferred) {
+        let checkout = self.checkout;
+        for import in checkout.links.imports.iter().filter(|import| import.deferred) {
             let from = SymbolRef::module_of(import.from);
             if let ImportTarget::File(file) = &import.to
-                && shape.conventions(from).deferred_imports_escape
+                && checkout.conventions(from).deferred_imports_escape
             {
                 self.keep_exports(from, SymbolRef::module_of(*file), import.evidence.position.line);
             }
@@ -330,18 +336,20 @@ impl<'a> Findings<'a> {
 
     /// A computed import may load any module that nothing else does. One importer stands for all.
     fn add_computed_imports(&mut self, family: Family, computed: &FxHashSet<SymbolRef>) {
-        let shape = self.shape;
-        let own = || shape.modules().filter(|&it| shape.family(it) == family && !shape.is_test(it));
+        let checkout = self.checkout;
+        let own = || {
+            checkout.modules().filter(|&it| checkout.family(it) == family && !checkout.is_test(it))
+        };
         let importer = own().find_map(|module| {
-            let users = users_of(&shape.file(module).facts, family.spec().dead_code.importers);
+            let users = users_of(&checkout.file(module).facts, family.spec().dead_code.importers);
             users
                 .map(|(symbol, line)| (SymbolRef { symbol, ..module }, line))
                 .find(|it| !computed.contains(&it.0))
         });
         let Some((importer, line)) = importer else { return };
-        let loads = shape.links.edges.iter().filter(|edge| edge.kind == EdgeKind::Loads);
+        let loads = checkout.links.edges.iter().filter(|edge| edge.kind == EdgeKind::Loads);
         let loaded: FxHashSet<_> =
-            loads.filter(|edge| !shape.is_test(edge.from)).map(|edge| edge.to).collect();
+            loads.filter(|edge| !checkout.is_test(edge.from)).map(|edge| edge.to).collect();
         let from = SymbolRef::module_of(importer.file);
         for module in own().filter(|module| !loaded.contains(module) && *module != from) {
             self.keep_exports(from, module, line);
@@ -349,25 +357,25 @@ impl<'a> Findings<'a> {
     }
 
     fn keep_exports(&mut self, from: SymbolRef, module: SymbolRef, line: u32) {
-        for export in self.shape.exports.closure([module]) {
+        for export in self.checkout.exports.closure([module]) {
             self.keep_at(from, export, KeepReason::Escape, line);
         }
     }
 
     /// Uses resolve as in the default build, so in any other only a name tells.
     fn add_other_builds(&mut self) {
-        let shape = self.shape;
-        let edges = shape.links.edges.iter();
+        let checkout = self.checkout;
+        let edges = checkout.links.edges.iter();
         let stand_ins = edges.filter(|edge| edge.evidence.rule == Rule::OtherBuild);
         let stand_ins: BTreeSet<_> = stand_ins.map(|edge| edge.to).collect();
-        let members = stand_ins.into_iter().flat_map(|ty| shape.members.of(ty));
-        let dormant: BTreeSet<_> = shape.links.clues.dormant.iter().chain(members).collect();
+        let members = stand_ins.into_iter().flat_map(|ty| checkout.members.of(ty));
+        let dormant: BTreeSet<_> = checkout.links.clues.dormant.iter().chain(members).collect();
         if dormant.is_empty() {
             return;
         }
-        let name_of = |at: SymbolRef| (shape.family(at), at.get(shape.files).name.as_str());
+        let name_of = |at: SymbolRef| (checkout.family(at), at.get(checkout.files).name.as_str());
         let mut unused: FxHashSet<_> = dormant.iter().map(|&&at| name_of(at)).collect();
-        for facts in shape.files.iter().map(|file| &file.facts) {
+        for facts in checkout.files.iter().map(|file| &file.facts) {
             for name in facts.references.iter().filter_map(|site| facts.last_name(site.expr)) {
                 unused.remove(&(facts.language.family(), name.trim_end_matches('!')));
             }
@@ -403,11 +411,11 @@ fn innermost_by_line(facts: &FileFacts) -> Vec<SymbolIx> {
 }
 
 /// The modules that a string can name, under each dotted end of their paths, since any folder may be an import root.
-fn dotted_modules(shape: &Shape<'_>) -> BTreeMap<String, Vec<SymbolRef>> {
+fn dotted_modules(checkout: &CheckoutIndex<'_>) -> BTreeMap<String, Vec<SymbolRef>> {
     let mut modules = BTreeMap::<_, Vec<_>>::new();
-    for module in shape.modules() {
-        let Some(dotted) = shape.conventions(module).dotted_module else { continue };
-        let dotted = dotted(&shape.file(module).path);
+    for module in checkout.modules() {
+        let Some(dotted) = checkout.conventions(module).dotted_module else { continue };
+        let dotted = dotted(&checkout.file(module).path);
         let starts = dotted.match_indices('.').map(|(dot, _)| dot + 1).chain([0]);
         starts
             .for_each(|start| modules.entry(dotted[start..].to_owned()).or_default().push(module));

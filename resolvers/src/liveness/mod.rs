@@ -3,16 +3,16 @@
 //! When in doubt a symbol is kept, with a reason whose confidence says so. Whatever is never
 //! reported, such as a field, is kept by what holds it, so that nothing that stays uses what is reported.
 
+mod checkout;
 mod entries;
 mod members;
 mod mentions;
-mod shape;
 
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, Liveness};
 use kg_model::{Layout, Links, SourceFile, SymbolKind, SymbolRef};
 use rayon::prelude::*;
 
-use self::shape::Shape;
+use self::checkout::CheckoutIndex;
 use crate::unexplained::Unexplained;
 
 /// What the project's own settings add.
@@ -30,21 +30,21 @@ pub fn of(
     unexplained: &Unexplained,
     settings: &Settings,
 ) -> Liveness {
-    let shape = Shape::new(files, layout, links, settings.library);
-    let find = |add: &(dyn Fn(&mut Findings) + Sync)| {
-        let mut found = Findings { shape: &shape, liveness: Liveness::default() };
+    let checkout = CheckoutIndex::new(files, layout, links, settings.library);
+    let find = |add: &(dyn Fn(&mut LivenessBuilder) + Sync)| {
+        let mut found = LivenessBuilder { checkout: &checkout, liveness: Liveness::default() };
         add(&mut found);
         found.liveness
     };
-    let entries = |found: &mut Findings| {
+    let entries = |found: &mut LivenessBuilder| {
         settings.entries.iter().for_each(|&entry| found.enter(entry, EntryReason::Configured));
         found.add_entries();
     };
     // Only the first numbers mentions.
-    let searches: [&(dyn Fn(&mut Findings) + Sync); _] = [
+    let searches: [&(dyn Fn(&mut LivenessBuilder) + Sync); _] = [
         &|found| found.add_mentions(),
         &|found| found.add_members(),
-        &|found| found.add_kin(),
+        &|found| found.add_indirect_keeps(),
         &entries,
         &|found| found.add_unexplained(unexplained),
     ];
@@ -70,28 +70,28 @@ fn order(keep: &Keep) -> (u64, u64, KeepReason, u32) {
     (number(keep.from), number(keep.to), keep.reason, keep.line)
 }
 
-struct Findings<'a> {
-    shape: &'a Shape<'a>,
+struct LivenessBuilder<'a> {
+    checkout: &'a CheckoutIndex<'a>,
     liveness: Liveness,
 }
 
-impl Findings<'_> {
+impl LivenessBuilder<'_> {
     /// What runs by itself needs its type. A mere namesake shows nothing about its type.
     fn enter(&mut self, symbol: SymbolRef, reason: EntryReason) {
         self.liveness.entries.push((symbol, reason));
         use EntryReason::{OtherBuild, Unexplained, UnresolvedCall};
         let is_guess = matches!(reason, UnresolvedCall | Unexplained | OtherBuild);
-        if let Some(owner) = self.shape.owner(symbol).filter(|_| !is_guess) {
+        if let Some(owner) = self.checkout.owner(symbol).filter(|_| !is_guess) {
             self.keep(symbol, owner, KeepReason::Owner);
         }
     }
 
     /// A place counts even in dead code, since nothing shows which symbol's code it runs in.
     fn add_unexplained(&mut self, unexplained: &Unexplained) {
-        let shape = self.shape;
+        let checkout = self.checkout;
         let is_reported = |at: SymbolRef| {
-            shape.family(at).is_resolved()
-                && !matches!(shape[at].kind, SymbolKind::Field | SymbolKind::Constructor)
+            checkout.family(at).is_resolved()
+                && !matches!(checkout[at].kind, SymbolKind::Field | SymbolKind::Constructor)
         };
         for (symbol, test) in unexplained.named().filter(|(symbol, _)| is_reported(*symbol)) {
             match test {

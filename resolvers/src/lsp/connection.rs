@@ -20,13 +20,13 @@ use serde_json::{Value, json};
 use super::fault::quoted;
 use super::inbox::Inbox;
 use super::lines::Encoding;
-use super::patience::{POLL, within};
 use super::process::Process;
+use super::wait_limit::{POLL, within};
 use super::{Fault, pipes};
 
 /// The pauses before a request is repeated because the server's state changed under it.
 const RETRY_PAUSES_MS: [u64; 5] = [20, 100, 400, 1000, 3000];
-const GOODBYE_WAIT: Duration = Duration::from_millis(750);
+const SHUTDOWN_WAIT: Duration = Duration::from_millis(750);
 
 pub(super) struct Connection {
     pub inbox: Inbox,
@@ -70,7 +70,7 @@ impl Connection {
             .map_err(|()| Fault::Absent(format!("{} has no URI", root.display())))?;
         let name = root.file_name().unwrap_or_default().to_string_lossy();
         let folders = json!([{"uri": uri, "name": name}]);
-        let greeting = json!({
+        let initialize_params = json!({
             "processId": std::process::id(),
             "clientInfo": {"name": "kg", "version": env!("CARGO_PKG_VERSION")},
             "rootUri": uri,
@@ -81,7 +81,7 @@ impl Connection {
         let (process, input, output) =
             Process::spawn(command).map_err(|cause| Fault::Absent(cause.to_string()))?;
         let (inbox, milestones) = (Inbox::default(), Arc::<Milestones>::default());
-        inbox.news().is_loading = known.is_some_and(|known| known.reports_status);
+        inbox.status().is_loading = known.is_some_and(|known| known.reports_status);
         let (main_loop, socket) = MainLoop::new_client(|_| inbox.router(folders));
         let (reached, own_socket) = (Arc::clone(&milestones), socket.clone());
         thread::spawn(move || {
@@ -89,7 +89,8 @@ impl Connection {
                 let ended = main_loop.run(pipes::incoming(output), pipes::outgoing(input)).await;
                 reached.end.get_or_init(|| ended.err().unwrap_or(Error::Eof));
             };
-            let greet = async { reached.handshake.set(handshake(&own_socket, greeting).await) };
+            let greet =
+                async { reached.handshake.set(handshake(&own_socket, initialize_params).await) };
             let _ = block_on(join(talk, greet));
         });
         Ok(Self { inbox, socket, process, milestones })
@@ -122,7 +123,7 @@ impl Connection {
                 }
                 Err(Error::Response(error)) => {
                     tracing::debug!("{} was declined: {error}", R::METHOD);
-                    self.inbox.news().complaint.get_or_insert_with(|| quoted(&error.message));
+                    self.inbox.status().last_error.get_or_insert_with(|| quoted(&error.message));
                     return Ok(Reply::Declined);
                 }
                 Err(error) => return Err(self.fault(&error)),
@@ -164,20 +165,20 @@ impl Connection {
     fn fault(&self, error: &Error) -> Fault {
         let described = |error: &Error| match error {
             Error::Response(refusal) => Some(Fault::Refused(quoted(&refusal.message))),
-            Error::Deserialize(cause) => Some(Fault::Rubbish(quoted(&cause.to_string()))),
-            Error::Protocol(cause) => Some(Fault::Rubbish(quoted(cause))),
+            Error::Deserialize(cause) => Some(Fault::Malformed(quoted(&cause.to_string()))),
+            Error::Protocol(cause) => Some(Fault::Malformed(quoted(cause))),
             Error::Io(cause) if cause.kind() == ErrorKind::InvalidData => {
-                Some(Fault::Rubbish(quoted(&cause.to_string())))
+                Some(Fault::Malformed(quoted(&cause.to_string())))
             }
             _ => None,
         };
         described(error).unwrap_or_else(|| {
-            let (last_words, clock) = (self.process.last_words(), Instant::now());
+            let (exit_report, clock) = (self.process.exit_report(), Instant::now());
             // Rubbish closes the server's input, so its exit can be seen before the main loop's reason.
-            while self.milestones.end.get().is_none() && clock.elapsed() < GOODBYE_WAIT {
+            while self.milestones.end.get().is_none() && clock.elapsed() < SHUTDOWN_WAIT {
                 thread::sleep(POLL);
             }
-            self.milestones.end.get().and_then(described).unwrap_or(Fault::Stopped(last_words))
+            self.milestones.end.get().and_then(described).unwrap_or(Fault::Stopped(exit_report))
         })
     }
 }
@@ -187,18 +188,19 @@ impl Drop for Connection {
     fn drop(&mut self) {
         if matches!(self.milestones.handshake.get(), Some(Ok(_)))
             && let Some(Ok(()) | Err(Error::Deserialize(_))) =
-                block_on(within(GOODBYE_WAIT, self.socket.request::<Shutdown>(())))
+                block_on(within(SHUTDOWN_WAIT, self.socket.request::<Shutdown>(())))
         {
             self.notify::<Exit>(());
-            self.process.wait(GOODBYE_WAIT);
+            self.process.wait(SHUTDOWN_WAIT);
         }
     }
 }
 
-async fn handshake(socket: &ServerSocket, greeting: Value) -> Result<Encoding, Error> {
+async fn handshake(socket: &ServerSocket, initialize_params: Value) -> Result<Encoding, Error> {
     // Some servers wait for settings, and jdtls takes them in the place of its first ones.
-    let settings = greeting["initializationOptions"].get("settings").cloned().unwrap_or(json!({}));
-    let reply = socket.request::<Initialize>(greeting).await?;
+    let settings =
+        initialize_params["initializationOptions"].get("settings").cloned().unwrap_or(json!({}));
+    let reply = socket.request::<Initialize>(initialize_params).await?;
     let Some(capabilities) = reply["capabilities"].as_object() else {
         return Err(Error::Protocol(format!("its reply to `initialize` was {reply}")));
     };

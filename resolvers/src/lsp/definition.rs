@@ -26,7 +26,7 @@ const DEPENDENCY_FOLDERS: &[&str] = &[
 ];
 
 /// Where the file of a location lies.
-pub(super) enum Home {
+pub(super) enum FileLocation {
     Indexed(FileIx),
     /// With its path, unless it is inside an archive.
     Dependency(Option<PathBuf>),
@@ -35,7 +35,7 @@ pub(super) enum Home {
 }
 
 /// What one location turns out to be.
-enum Lead {
+enum Destination {
     Symbol(SymbolRef),
     Import(Place),
     External,
@@ -58,15 +58,15 @@ impl Session<'_, '_> {
         while let Some(&place) = asked.get(next).filter(|_| next <= MAX_IMPORT_HOPS) {
             let Some(locations) = self.definitions(place, timeout).await? else { return Ok(None) };
             for location in &locations {
-                match self.lead(place, location, guesses) {
-                    Lead::Symbol(symbol) => symbols.push(symbol),
+                match self.destination(place, location, guesses) {
+                    Destination::Symbol(symbol) => symbols.push(symbol),
                     // An import that the server cannot follow leads to itself.
-                    Lead::Import(binding) if asked.contains(&binding) => {}
-                    Lead::Import(binding) => asked.push(binding),
-                    Lead::External => is_external = true,
-                    Lead::NoSymbol => is_local = true,
-                    Lead::Nothing => {}
-                    Lead::Stale => return Ok(None),
+                    Destination::Import(binding) if asked.contains(&binding) => {}
+                    Destination::Import(binding) => asked.push(binding),
+                    Destination::External => is_external = true,
+                    Destination::NoSymbol => is_local = true,
+                    Destination::Nothing => {}
+                    Destination::Stale => return Ok(None),
                 }
             }
             next += 1;
@@ -82,66 +82,72 @@ impl Session<'_, '_> {
     }
 
     /// Compares real paths, since servers spell URIs in their own ways and follow links or not.
-    pub fn home(&self, uri: &Url) -> Home {
+    pub fn locate(&self, uri: &Url) -> FileLocation {
         if uri.scheme() != "file" {
-            return Home::Dependency(None);
+            return FileLocation::Dependency(None);
         }
         let Some(path) = uri.to_file_path().ok().and_then(|path| path.canonicalize().ok()) else {
-            return Home::Elsewhere;
+            return FileLocation::Elsewhere;
         };
         let Some(inside) = RepoPath::below(self.sources.root, &path) else {
             let is_own = path.starts_with(self.sources.root) || is_cargo_output(&path);
-            return if is_own { Home::Elsewhere } else { Home::Dependency(Some(path)) };
+            return if is_own {
+                FileLocation::Elsewhere
+            } else {
+                FileLocation::Dependency(Some(path))
+            };
         };
         let is_dependency = inside.as_str().split('/').any(|it| DEPENDENCY_FOLDERS.contains(&it));
         match self.sources.find(&inside) {
-            Some(file) => Home::Indexed(file),
-            None if is_dependency => Home::Dependency(Some(path)),
-            None => Home::Elsewhere,
+            Some(file) => FileLocation::Indexed(file),
+            None if is_dependency => FileLocation::Dependency(Some(path)),
+            None => FileLocation::Elsewhere,
         }
     }
 
-    fn lead(&self, asked: Place, location: &Location, guesses: &[SymbolRef]) -> Lead {
+    fn destination(&self, asked: Place, location: &Location, guesses: &[SymbolRef]) -> Destination {
         let is_copy_of = |path: &Path, guess: &SymbolRef| {
             let own = Path::new(self.sources.files()[guess.file.index()].path.as_str());
             path.iter().rev().take(2).eq(own.iter().rev().take(2))
                 && self.sources.family(guess.file).spec().tools.finds_installed_copies
         };
-        match self.home(&location.uri) {
-            Home::Indexed(file) => self.lead_in(file, asked, location),
+        match self.locate(&location.uri) {
+            FileLocation::Indexed(file) => self.destination_in(file, asked, location),
             // The project itself may be installed, and found there first.
-            Home::Dependency(Some(path)) if guesses.iter().any(|it| is_copy_of(&path, it)) => {
-                Lead::Nothing
+            FileLocation::Dependency(Some(path))
+                if guesses.iter().any(|it| is_copy_of(&path, it)) =>
+            {
+                Destination::Nothing
             }
-            Home::Dependency(_) => Lead::External,
-            Home::Elsewhere => Lead::Nothing,
+            FileLocation::Dependency(_) => Destination::External,
+            FileLocation::Elsewhere => Destination::Nothing,
         }
     }
 
-    fn lead_in(&self, file: FileIx, asked: Place, location: &Location) -> Lead {
+    fn destination_in(&self, file: FileIx, asked: Place, location: &Location) -> Destination {
         let (Some(here), Some(there)) = (self.lines(asked.file), self.lines(file)) else {
-            return Lead::Stale;
+            return Destination::Stale;
         };
         let family = self.sources.family(file);
         let position = there.decode(location.range.start, self.encoding);
         let Some(position) = position.filter(|_| family == self.sources.family(asked.file)) else {
-            return Lead::Nothing;
+            return Destination::Nothing;
         };
         let (place, ladder) = (Place { file, position }, self.sources.ladder);
         let name = here.word_at(asked.position);
         let has_the_name = !name.is_empty() && there.word_at(position) == name;
         // An empty range stands for a whole module, whatever happens to be written there.
         if location.range.start == location.range.end && !has_the_name {
-            return Lead::Nothing;
+            return Destination::Nothing;
         }
         match ladder.symbol_at(place) {
             Some(_) if !has_the_name && family.spec().tools.forwarders.contains(&name) => {
-                Lead::External
+                Destination::External
             }
-            Some(symbol) => Lead::Symbol(symbol),
-            None if ladder.is_import_at(place) => Lead::Import(place),
-            None if has_the_name && place != asked => Lead::NoSymbol,
-            None => Lead::Nothing,
+            Some(symbol) => Destination::Symbol(symbol),
+            None if ladder.is_import_at(place) => Destination::Import(place),
+            None if has_the_name && place != asked => Destination::NoSymbol,
+            None => Destination::Nothing,
         }
     }
 }

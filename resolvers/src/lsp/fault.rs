@@ -8,14 +8,14 @@ pub enum Fault {
     Absent(String),
     /// With its exit status and last words.
     Stopped(String),
-    Rubbish(String),
+    Malformed(String),
     /// It would not start a session, or does not offer what was asked for.
     Refused(String),
     Slow(Duration),
     /// The time ran out before it was ready.
     Loading,
     /// It does not find what the syntax rung is sure of. With its last complaint, if it made one.
-    Blind(Option<String>),
+    NoDefinitions(Option<String>),
     /// The time ran out while it was answering.
     OutOfTime,
     Cancelled,
@@ -24,7 +24,7 @@ pub enum Fault {
 impl Fault {
     /// Whether the process is of no more use.
     pub(super) fn is_fatal(&self) -> bool {
-        matches!(self, Self::Absent(_) | Self::Stopped(_) | Self::Rubbish(_) | Self::Refused(_))
+        matches!(self, Self::Absent(_) | Self::Stopped(_) | Self::Malformed(_) | Self::Refused(_))
     }
 }
 
@@ -33,7 +33,7 @@ impl fmt::Display for Fault {
         match self {
             Self::Absent(why) => write!(f, "could not be started: {why}"),
             Self::Stopped(how) => write!(f, "stopped: {how}"),
-            Self::Rubbish(what) => {
+            Self::Malformed(what) => {
                 write!(f, "sent something that is not the Language Server Protocol: {what}")
             }
             Self::Refused(why) => write!(f, "cannot be used: {why}"),
@@ -43,9 +43,9 @@ impl fmt::Display for Fault {
                 limit.as_secs_f64()
             ),
             Self::Loading => f.write_str("is still loading the project"),
-            Self::Blind(complaint) => {
+            Self::NoDefinitions(last_error) => {
                 f.write_str("finds no definitions here; check that it can load this project")?;
-                complaint.iter().try_for_each(|complaint| write!(f, " (it said: {complaint})"))
+                last_error.iter().try_for_each(|last_error| write!(f, " (it said: {last_error})"))
             }
             Self::OutOfTime => f.write_str("ran out of time"),
             Self::Cancelled => f.write_str("was interrupted"),

@@ -6,7 +6,7 @@ use lsp_types::{HoverContents, HoverParams, Location, MarkedString};
 
 use super::Fault;
 use super::connection::Reply;
-use super::definition::Home;
+use super::definition::FileLocation;
 use super::session::Session;
 
 #[derive(Debug, Default)]
@@ -45,21 +45,26 @@ impl Session<'_, '_> {
     }
 
     fn described(&self, Location { uri, range }: &Location) -> Definition {
-        let (home, line) = (self.home(uri), range.start.line.saturating_add(1));
-        let file = match (&home, uri.to_file_path()) {
-            (Home::Indexed(file), _) => self.sources.files()[file.index()].path.to_string(),
+        let (location, line) = (self.locate(uri), range.start.line.saturating_add(1));
+        let file = match (&location, uri.to_file_path()) {
+            (FileLocation::Indexed(file), _) => self.sources.files()[file.index()].path.to_string(),
             (_, Ok(path)) if uri.scheme() == "file" => RepoPath::below(self.sources.root, &path)
                 .map_or_else(|| path.display().to_string(), |inside| inside.to_string()),
             // The query of such a URI is the server's own bookkeeping.
             _ => uri.as_str().split('?').next().unwrap_or_default().to_owned(),
         };
-        let place = match home {
-            Home::Indexed(file) => (self.lines(file))
+        let place = match location {
+            FileLocation::Indexed(file) => (self.lines(file))
                 .and_then(|lines| lines.decode(range.start, self.encoding))
                 .map(|position| Place { file, position }),
             _ => None,
         };
-        Definition { file, line, is_external: matches!(home, Home::Dependency(_)), place }
+        Definition {
+            file,
+            line,
+            is_external: matches!(location, FileLocation::Dependency(_)),
+            place,
+        }
     }
 }
 

@@ -17,22 +17,22 @@ const MAX_PROGRESS_SILENCE: Duration = Duration::from_secs(10);
 const ERROR_MESSAGE_TYPE: u8 = 1;
 
 #[derive(Clone, Default)]
-pub(super) struct Inbox(Arc<Mutex<News>>);
+pub(super) struct Inbox(Arc<Mutex<ServerStatus>>);
 
 #[derive(Default)]
-pub(super) struct News {
+pub(super) struct ServerStatus {
     /// By the server's own status. Most servers have none.
     pub is_loading: bool,
     /// How often it has said that it is loading.
     pub loads: u64,
     /// The last error that it wanted the user to see.
-    pub complaint: Option<String>,
+    pub last_error: Option<String>,
     tasks: HashSet<String>,
     last_progress: Option<Instant>,
 }
 
 impl Inbox {
-    pub fn news(&self) -> MutexGuard<'_, News> {
+    pub fn status(&self) -> MutexGuard<'_, ServerStatus> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -43,14 +43,14 @@ impl Inbox {
             ready(reply(&request.method, &request.params, &folders))
         });
         router.unhandled_notification(|inbox, notification| {
-            inbox.news().take_in(&notification.method, &notification.params);
+            inbox.status().take_in(&notification.method, &notification.params);
             ControlFlow::Continue(())
         });
         router
     }
 }
 
-impl News {
+impl ServerStatus {
     pub fn is_busy(&self) -> bool {
         let is_recent = self.last_progress.is_some_and(|at| at.elapsed() < MAX_PROGRESS_SILENCE);
         self.is_loading || (is_recent && !self.tasks.is_empty())
@@ -70,14 +70,14 @@ impl News {
             "experimental/serverStatus" => {
                 self.is_loading = params["quiescent"] == false;
                 self.loads += u64::from(self.is_loading);
-                self.complaint = message;
+                self.last_error = message;
             }
             "language/status" if params["type"] == "ServiceReady" => self.is_loading = false,
             "language/status" if params["type"] == "Error" => {
-                (self.is_loading, self.complaint) = (false, message);
+                (self.is_loading, self.last_error) = (false, message);
             }
             "window/showMessage" if params["type"] == ERROR_MESSAGE_TYPE => {
-                self.complaint = message;
+                self.last_error = message;
             }
             _ => {}
         }

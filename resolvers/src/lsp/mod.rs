@@ -1,7 +1,7 @@
 //! The top rung: asks a running language server where each site leads.
 //!
 //! A [`Server`] starts on first use and stays warm until it is dropped. Its calls block, each for
-//! as long as its [`Patience`] lasts.
+//! as long as its [`WaitLimit`] lasts.
 
 mod command;
 mod connection;
@@ -12,13 +12,13 @@ mod hover;
 mod inbox;
 mod known;
 mod lines;
-mod patience;
 mod pipes;
 mod process;
 mod readiness;
 mod server;
 mod session;
 mod stamps;
+mod wait_limit;
 
 use std::path::Path;
 
@@ -28,8 +28,8 @@ pub use self::command::ServerCommand;
 pub use self::fault::Fault;
 pub use self::hover::{Definition, Hover};
 pub use self::known::usual_server;
-pub use self::patience::Patience;
 pub use self::server::{DEFAULT_TIMEOUT, Server};
+pub use self::wait_limit::WaitLimit;
 use crate::ladder::Ladder;
 
 /// The checkout as it is now.

@@ -7,23 +7,23 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::fault::quoted;
-use super::patience::POLL;
-use crate::warden::Warden;
+use super::wait_limit::POLL;
+use crate::process_group::ProcessGroupGuard;
 
 const KEPT_ERROR_BYTES: usize = 240;
 /// How long a process that has closed its output gets to finish exiting.
-const LAST_WORDS_WAIT: Duration = Duration::from_millis(500);
+const EXIT_REPORT_WAIT: Duration = Duration::from_millis(500);
 
 pub(super) struct Process {
     server: Mutex<Child>,
-    warden: Option<Warden>,
+    group: Option<ProcessGroupGuard>,
     error_tail: Arc<Mutex<Vec<u8>>>,
     drain: JoinHandle<()>,
 }
 
 impl Process {
     pub fn spawn(mut command: Command) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        let warden = Some(Warden::over(&mut command)?);
+        let group = Some(ProcessGroupGuard::over(&mut command)?);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut server = command.spawn()?;
         let (Some(input), Some(output), Some(errors)) =
@@ -34,7 +34,7 @@ impl Process {
         let error_tail = Arc::<Mutex<Vec<u8>>>::default();
         let tail = Arc::clone(&error_tail);
         let drain = thread::spawn(move || drain(errors, &tail));
-        Ok((Self { server: Mutex::new(server), warden, error_tail, drain }, input, output))
+        Ok((Self { server: Mutex::new(server), group, error_tail, drain }, input, output))
     }
 
     pub fn exit_status(&self) -> Option<ExitStatus> {
@@ -52,8 +52,8 @@ impl Process {
     }
 
     /// How it ended, and the end of its standard error.
-    pub fn last_words(&self) -> String {
-        self.wait(LAST_WORDS_WAIT);
+    pub fn exit_report(&self) -> String {
+        self.wait(EXIT_REPORT_WAIT);
         let status = self.exit_status().map_or("it closed its output".into(), |it| it.to_string());
         let tail = self.error_tail.lock().unwrap_or_else(PoisonError::into_inner);
         match quoted(&String::from_utf8_lossy(&tail)) {
@@ -65,7 +65,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        drop(self.warden.take());
+        drop(self.group.take());
         let server = self.server.get_mut().unwrap_or_else(PoisonError::into_inner);
         // These fail only if it has gone already.
         let _ = (server.kill(), server.wait());

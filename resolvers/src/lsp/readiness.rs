@@ -8,10 +8,10 @@ use futures::future::try_join_all;
 use futures_timer::Delay;
 use kg_model::{Family, FileIx, Place, Role, Rung, SymbolIx, SymbolRef};
 
-use super::patience::{POLL, within};
 use super::session::Session;
+use super::wait_limit::{POLL, within};
 use super::{Fault, Sources};
-use crate::ladder::{Target, Testimony};
+use crate::ladder::{EvidenceStore, Target};
 
 /// Loading may take this many times as long as one request.
 const LOAD_TIMEOUTS: u32 = 5;
@@ -62,7 +62,7 @@ impl Readiness {
                 true => local.is_empty() || any_passes(session, &local).await?,
                 false => any_passes(session, &across).await?,
             };
-            let is_busy = session.connection.inbox.news().is_busy();
+            let is_busy = session.connection.inbox.status().is_busy();
             let idle_since = self.idle_since.filter(|_| !is_busy).unwrap_or_else(Instant::now);
             self.idle_since = Some(idle_since);
             if has_passed && !is_busy {
@@ -71,7 +71,9 @@ impl Readiness {
             if idle_since.elapsed() > MAX_IDLE_LOADING.min(session.timeout) {
                 return match any_passes(session, &local).await? {
                     true => Ok(()),
-                    false => Err(Fault::Blind(session.connection.inbox.news().complaint.clone())),
+                    false => Err(Fault::NoDefinitions(
+                        session.connection.inbox.status().last_error.clone(),
+                    )),
                 };
             }
             Delay::new(PROBE_PAUSE).await;
@@ -80,14 +82,14 @@ impl Readiness {
 }
 
 /// Opens a file, which is what makes some servers start to load.
-pub(super) fn nudge(session: &Session<'_, '_>, family: Family) {
+pub(super) fn trigger_loading(session: &Session<'_, '_>, family: Family) {
     if let Some(probe) = spread(session.sources, declarations(session.sources, family)).first() {
         session.open(probe.place.file);
     }
 }
 
 async fn until_loaded(session: &Session<'_, '_>) -> Result<(), Fault> {
-    while session.connection.inbox.news().is_loading {
+    while session.connection.inbox.status().is_loading {
         session.connection.check_alive()?;
         Delay::new(POLL).await;
     }
@@ -104,7 +106,7 @@ async fn any_passes(session: &Session<'_, '_>, probes: &[Probe]) -> Result<bool,
 
 /// Those that lead to another file, which shows that the project is loaded, and those that do not.
 fn probes(sources: Sources<'_, '_>, family: Family) -> (Vec<Probe>, Vec<Probe>) {
-    let sites = sources.ladder.sites(&Testimony::default(), Rung::Lsp).into_iter();
+    let sites = sources.ladder.sites(&EvidenceStore::default(), Rung::Lsp).into_iter();
     let (across, local): (Vec<_>, Vec<_>) = sites
         .filter(|site| site.confidence >= SURE && sources.family(site.place.file) == family)
         .filter_map(|site| match site.targets[..] {

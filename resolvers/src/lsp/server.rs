@@ -13,10 +13,10 @@ use lsp_types::FileChangeType;
 
 use super::connection::Connection;
 use super::documents::{Documents, MAX_OPEN};
-use super::readiness::{Readiness, nudge};
+use super::readiness::{Readiness, trigger_loading};
 use super::session::Session;
 use super::stamps::Stamps;
-use super::{Fault, Hover, Patience, ServerCommand, Sources};
+use super::{Fault, Hover, ServerCommand, Sources, WaitLimit};
 use crate::ladder::{Finding, Site, Target};
 
 /// For one request.
@@ -67,7 +67,7 @@ impl Server {
         &mut self,
         sources: Sources<'_, '_>,
         sites: &[Site],
-        patience: Patience<'_>,
+        wait_limit: WaitLimit<'_>,
         take: &mut dyn FnMut(Vec<Finding>),
     ) -> Result<(), Fault> {
         for family in families() {
@@ -77,7 +77,7 @@ impl Server {
                 continue;
             }
             let mut found = Vec::new();
-            let outcome = self.work(sources, family, patience, async |session, readiness| {
+            let outcome = self.work(sources, family, wait_limit, async |session, readiness| {
                 let mut slowness = Slowness::default();
                 for batch in own.chunks(BATCH_SITES) {
                     readiness.wait(session, family).await?;
@@ -98,19 +98,19 @@ impl Server {
         &mut self,
         sources: Sources<'_, '_>,
         place: Place,
-        patience: Patience<'_>,
+        wait_limit: WaitLimit<'_>,
     ) -> Result<Hover, Fault> {
         let family = sources.family(place.file);
-        self.work(sources, family, patience, async |session, readiness| {
+        self.work(sources, family, wait_limit, async |session, readiness| {
             readiness.wait(session, family).await?;
             session.hover(place).await
         })
     }
 
     /// Sets it loading, and waits for no more than its handshake. The first question meets any fault.
-    pub fn warm(&mut self, sources: Sources<'_, '_>, family: Family, patience: Patience<'_>) {
-        let _ = self.work(sources, family, patience, async |session, _| {
-            nudge(session, family);
+    pub fn warm(&mut self, sources: Sources<'_, '_>, family: Family, wait_limit: WaitLimit<'_>) {
+        let _ = self.work(sources, family, wait_limit, async |session, _| {
+            trigger_loading(session, family);
             Ok(())
         });
     }
@@ -119,20 +119,20 @@ impl Server {
         &mut self,
         sources: Sources<'_, '_>,
         family: Family,
-        patience: Patience<'_>,
+        wait_limit: WaitLimit<'_>,
         work: impl AsyncFnOnce(&Session<'_, '_>, &mut Readiness) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let timeout = self.timeout;
         let Running { connection, documents, readiness, unannounced, .. } =
             self.in_step(sources)?;
-        let outcome = patience.wait(async {
+        let outcome = wait_limit.wait(async {
             let encoding = connection.encoding(timeout).await?;
             let texts = RefCell::default();
             let session = Session { sources, connection, encoding, timeout, documents, texts };
             session.announce(&std::mem::take(unannounced));
             work(&session, readiness).await
         });
-        let is_loading = !readiness.has_been_ready(family) || connection.inbox.news().is_loading;
+        let is_loading = !readiness.has_been_ready(family) || connection.inbox.status().is_loading;
         match outcome {
             Err(Fault::OutOfTime) if is_loading => return Err(Fault::Loading),
             Err(ref fault) if fault.is_fatal() => {
@@ -212,7 +212,7 @@ async fn ask_batch(
     session.documents.borrow_mut().trim(session.connection);
     // Opening a file makes some servers drop the requests that are under way.
     sites.iter().for_each(|site| drop(session.open(site.place.file)));
-    let loads = session.connection.inbox.news().loads;
+    let loads = session.connection.inbox.status().loads;
     let asked = stream::iter(sites).map(|site| async {
         (site.place, session.target(site.place, &site.targets, session.timeout).await)
     });
@@ -225,7 +225,7 @@ async fn ask_batch(
                 slowness.timeouts_in_a_row += 1;
             }
             Err(fault) => return Err(fault),
-            Ok(Some(Target::Silent)) if session.connection.inbox.news().loads != loads => {}
+            Ok(Some(Target::Silent)) if session.connection.inbox.status().loads != loads => {}
             Ok(target) => {
                 slowness.timeouts_in_a_row = 0;
                 found.extend(target.map(|target| Finding::at(place, target)));

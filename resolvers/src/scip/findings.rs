@@ -6,21 +6,21 @@ use kg_model::{FileIx, Layout, Place, Position, SymbolKind, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Joined;
-use super::fit::{Context, Fit};
-use super::reading::Reading;
+use super::fit::{Fit, WordContext};
+use super::reading::LoadedIndex;
 use super::report::{Coverage, Tally, UnmatchedReason};
-use super::targets::{Seen, Targets};
+use super::targets::{IndexedOccurrence, Targets};
 use crate::ladder::{Finding, Ladder, Subject, Target};
 
 struct Join<'r, 'a> {
-    readings: &'r [Reading],
+    readings: &'r [LoadedIndex],
     ladder: &'r Ladder<'a>,
     targets: Targets<'r, 'a>,
     findings: Vec<Finding>,
     unmatched: Tally,
 }
 
-pub(super) fn of(readings: &[Reading], ladder: &Ladder, layout: &Layout) -> Joined {
+pub(super) fn of(readings: &[LoadedIndex], ladder: &Ladder, layout: &Layout) -> Joined {
     let targets = Targets::new(readings, ladder, layout);
     let mut join =
         Join { readings, ladder, targets, findings: Vec::new(), unmatched: Tally::default() };
@@ -43,12 +43,16 @@ pub(super) fn of(readings: &[Reading], ladder: &Ladder, layout: &Layout) -> Join
 
 impl<'r> Join<'r, '_> {
     fn file(&mut self, file: FileIx, coverage: &mut Coverage) {
-        let mut uses = BTreeMap::<Position, Vec<Seen<'r>>>::new();
+        let mut uses = BTreeMap::<Position, Vec<IndexedOccurrence<'r>>>::new();
         let mut drifted = Vec::new();
         for (index, reading) in self.readings.iter().enumerate() {
             let Some(marks) = reading.marks.get(&file) else { continue };
             for mark in marks.iter().filter(|mark| !mark.is_definition) {
-                uses.entry(mark.position).or_default().push(Seen { index, file, mark });
+                uses.entry(mark.position).or_default().push(IndexedOccurrence {
+                    index,
+                    file,
+                    mark,
+                });
             }
             drifted.push(self.targets.has_drifted(index, file));
         }
@@ -97,7 +101,11 @@ impl<'r> Join<'r, '_> {
             .any(|file| (0..self.readings.len()).any(|it| self.targets.has_drifted(it, file)))
     }
 
-    fn target_at(&self, seen: &[Seen], is_unsettled: bool) -> Result<Target, UnmatchedReason> {
+    fn target_at(
+        &self,
+        seen: &[IndexedOccurrence],
+        is_unsettled: bool,
+    ) -> Result<Target, UnmatchedReason> {
         let current = seen.iter().filter(|&&it| self.targets.is_current(it));
         let outcomes: Vec<_> = current.map(|&it| self.targets.of(it)).collect();
         let named = outcomes.iter().flatten().flat_map(|target| match target {
@@ -120,13 +128,13 @@ impl<'r> Join<'r, '_> {
     }
 
     /// A use that the syntax tree does not show.
-    fn hidden(&self, seen: &[Seen]) -> Option<Finding> {
+    fn hidden(&self, seen: &[IndexedOccurrence]) -> Option<Finding> {
         let first = seen.first().filter(|it| it.mark.fit == Fit::Exact)?;
         let (place, context) = (first.place(), first.mark.context);
         // Adding members to a type is no use of it, and nor is the path of an import.
         let extensions = &self.ladder.files()[place.file.index()].facts.extensions;
         let extends = || extensions.iter().any(|it| it.position.line == place.position.line);
-        let is_use = matches!(context, Context::BeforeArguments | Context::Other);
+        let is_use = matches!(context, WordContext::BeforeArguments | WordContext::Other);
         if !is_use
             || self.ladder.symbol_at(place).is_some()
             || self.ladder.imports_on_line(place)
@@ -137,7 +145,8 @@ impl<'r> Join<'r, '_> {
         let Target::Symbols(mut symbols) = self.target_at(seen, false).ok()? else { return None };
         let kind = |symbol: &SymbolRef| symbol.get(self.ladder.files()).kind;
         symbols.retain(|symbol| kind(symbol) != SymbolKind::Namespace);
-        let is_call = context == Context::BeforeArguments && kind(symbols.first()?).is_function();
+        let is_call =
+            context == WordContext::BeforeArguments && kind(symbols.first()?).is_function();
         let subject = if is_call { Subject::HiddenCall } else { Subject::HiddenReference };
         (!symbols.is_empty()).then_some(Finding {
             place,

@@ -10,7 +10,7 @@ use scip::types::{Occurrence, PositionEncoding};
 use super::symbols::{Class, Description, Key, Symbols};
 
 /// Words that stand for something with another name, so that they prove nothing.
-const PRONOUNS: &[&str] =
+const RELATIVE_NAMES: &[&str] =
     &["self", "Self", "this", "super", "cls", "crate", "default", "exports", "_"];
 const CONSTRUCTOR_WORDS: &[&str] = &["this", "super", "constructor", "new"];
 
@@ -35,7 +35,7 @@ pub(super) struct Mark {
     pub symbol: Key,
     pub is_definition: bool,
     pub fit: Fit,
-    pub context: Context,
+    pub context: WordContext,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +49,7 @@ pub(super) enum Fit {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Context {
+pub(super) enum WordContext {
     BeforeArguments,
     Comment,
     Assignment,
@@ -161,7 +161,7 @@ impl<'s> Source<'s> {
                 (None, Some(word)) if is_name(word.text) => {
                     let is_same = defined_as.get(&symbol).is_none_or(|&name| name == word.text)
                         || self.aliases.contains_key(word.text)
-                        || PRONOUNS.contains(&word.text);
+                        || RELATIVE_NAMES.contains(&word.text);
                     if is_same { Fit::Exact } else { Fit::OtherName }
                 }
                 // Operators and whole clauses have occurrences too. Only a range as long as the name
@@ -172,7 +172,7 @@ impl<'s> Source<'s> {
                 _ => Fit::Misplaced,
             };
             let (column, context) =
-                word.map_or((range.start, Context::Other), |it| (it.column, it.context));
+                word.map_or((range.start, WordContext::Other), |it| (it.column, it.context));
             let position = Position { line: range.line + 1, col: column as u32 + 1 };
             Some(Mark { position, symbol, is_definition, fit, context })
         });
@@ -189,7 +189,7 @@ impl<'s> Source<'s> {
         }
 
         // A Java enum constant is also an occurrence of its constructor.
-        (!PRONOUNS.contains(&word) && description.class != Class::Constructor)
+        (!RELATIVE_NAMES.contains(&word) && description.class != Class::Constructor)
             .then_some(Fit::OtherName)
     }
 
@@ -220,7 +220,7 @@ impl<'s> Source<'s> {
 struct Word<'s> {
     text: &'s str,
     column: usize,
-    context: Context,
+    context: WordContext,
 }
 
 pub(super) fn is_name(text: &str) -> bool {
@@ -246,16 +246,16 @@ fn is_spelled(description: &Description, word: &str) -> bool {
     }
 }
 
-fn context(before: &str, after: &str) -> Context {
+fn context(before: &str, after: &str) -> WordContext {
     let lead = before.trim_start();
     if ["//", "/*", "* ", "# "].iter().any(|opening| lead.starts_with(opening)) {
-        Context::Comment
+        WordContext::Comment
     } else if after.trim_start().starts_with('(') || after.starts_with("::<") {
-        Context::BeforeArguments
+        WordContext::BeforeArguments
     } else if after.starts_with(" = ") {
-        Context::Assignment
+        WordContext::Assignment
     } else {
-        Context::Other
+        WordContext::Other
     }
 }
 

@@ -18,7 +18,7 @@ use std::path::Path;
 
 use kg_model::{FileIx, Layout};
 
-use self::reading::Reading;
+use self::reading::LoadedIndex;
 pub use self::report::{Coverage, IndexReport, Unmatched, UnmatchedReason};
 use crate::ladder::{Finding, Ladder};
 
@@ -45,7 +45,7 @@ pub struct Joiner<'j, 'a> {
     ladder: &'j Ladder<'a>,
     layout: &'j Layout,
     text: &'j dyn Fn(FileIx) -> Option<String>,
-    readings: Vec<Reading>,
+    readings: Vec<LoadedIndex>,
 }
 
 #[derive(Debug, Default)]
@@ -110,7 +110,7 @@ impl<'j, 'a> Joiner<'j, 'a> {
         let contents = stream::contents(index)?;
         let mut readings = Vec::new();
         for mapping in prefix::candidates(&contents, index, self.ladder, prefix)? {
-            readings.push(Reading::of(index, &contents, mapping, self.ladder, self.text)?);
+            readings.push(LoadedIndex::of(index, &contents, mapping, self.ladder, self.text)?);
             // Only the best are kept, since each holds all of its occurrences.
             let best = readings.iter().map(|reading| reading.fitting).max();
             readings.retain(|reading| Some(reading.fitting) == best);

@@ -8,7 +8,7 @@ use kg_model::{FileIx, RepoPath};
 use rustc_hash::FxHashMap;
 
 use super::Error;
-use super::stream::Contents;
+use super::stream::IndexOverview;
 use crate::ladder::Ladder;
 
 const MAX_SAMPLED_PATHS: usize = 500;
@@ -49,7 +49,7 @@ impl fmt::Display for Mapping {
 
 /// The mappings that fit about as many files as the best one. Only names can choose among them.
 pub(super) fn candidates(
-    contents: &Contents,
+    contents: &IndexOverview,
     index: &Path,
     ladder: &Ladder,
     given: Option<&str>,

@@ -13,12 +13,12 @@ use super::Error;
 use super::fit::{self, Fit, Malformed, Mark, Source, Unplaced};
 use super::prefix::Mapping;
 use super::report::{IndexReport, Tally, UnmatchedReason};
-use super::stream::{self, Contents, Depth, Part};
+use super::stream::{self, Depth, IndexItem, IndexOverview};
 use super::symbols::{Key, Symbols, package_of};
 use crate::ladder::Ladder;
 
 #[derive(Default)]
-pub(super) struct Reading {
+pub(super) struct LoadedIndex {
     pub mapping: Mapping,
     /// Sorted by position.
     pub marks: BTreeMap<FileIx, Vec<Mark>>,
@@ -44,10 +44,10 @@ struct Document<'d> {
     line_hashes: Option<Vec<u32>>,
 }
 
-impl Reading {
+impl LoadedIndex {
     pub fn of(
         index: &Path,
-        contents: &Contents,
+        contents: &IndexOverview,
         mapping: Mapping,
         ladder: &Ladder,
         text: &dyn Fn(FileIx) -> Option<String>,
@@ -69,22 +69,24 @@ impl Reading {
         let mut reading = Self { mapping, report, ..Self::default() };
         let (mut paths, mut document) = (contents.paths.iter(), Document::default());
         stream::read(index, Depth::Everything, &mut |part| match part {
-            Part::DocumentStart => {
+            IndexItem::DocumentStart => {
                 document.path = paths.next().map_or("", String::as_str);
                 document.file = reading.mapping.file(document.path, ladder);
                 document.is_inside_root = reading.mapping.path(document.path).is_some();
                 document.encoding = usual;
             }
-            Part::Occurrence(occurrence) => reading.take_occurrence(&occurrence, &mut document),
-            Part::Symbol(symbol) => reading.take_relationships(&symbol, document.file),
-            Part::Text(text) if !text.is_empty() => {
+            IndexItem::Occurrence(occurrence) => {
+                reading.take_occurrence(&occurrence, &mut document)
+            }
+            IndexItem::Symbol(symbol) => reading.take_relationships(&symbol, document.file),
+            IndexItem::Text(text) if !text.is_empty() => {
                 let lines = text.trim_start_matches('\u{feff}').lines();
                 document.line_hashes = Some(lines.map(FileFacts::hash_line).collect());
             }
-            Part::PositionEncoding(number) if number != 0 => {
+            IndexItem::PositionEncoding(number) if number != 0 => {
                 document.encoding = PositionEncoding::from_i32(number).unwrap_or(usual);
             }
-            Part::DocumentEnd => reading.close(std::mem::take(&mut document), ladder, text),
+            IndexItem::DocumentEnd => reading.close(std::mem::take(&mut document), ladder, text),
             _ => {}
         })?;
         reading.report.files = reading.marks.len();

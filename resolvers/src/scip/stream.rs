@@ -30,14 +30,14 @@ mod field {
 
 /// What the first pass learns.
 #[derive(Default)]
-pub(super) struct Contents {
+pub(super) struct IndexOverview {
     pub metadata: Metadata,
     /// Of each document, in order.
     pub paths: Vec<String>,
 }
 
 /// The parts of a document lie between its start and its end, in any order.
-pub(super) enum Part {
+pub(super) enum IndexItem {
     Metadata(Metadata),
     DocumentStart,
     Path(String),
@@ -54,18 +54,22 @@ pub(super) enum Depth {
     Everything,
 }
 
-pub(super) fn contents(index: &Path) -> Result<Contents, Error> {
-    let mut contents = Contents::default();
+pub(super) fn contents(index: &Path) -> Result<IndexOverview, Error> {
+    let mut contents = IndexOverview::default();
     read(index, Depth::Paths, &mut |part| match (part, contents.paths.last_mut()) {
-        (Part::Metadata(metadata), _) => contents.metadata = metadata,
-        (Part::DocumentStart, _) => contents.paths.push(String::new()),
-        (Part::Path(path), Some(last)) => *last = path.replace('\\', "/"),
+        (IndexItem::Metadata(metadata), _) => contents.metadata = metadata,
+        (IndexItem::DocumentStart, _) => contents.paths.push(String::new()),
+        (IndexItem::Path(path), Some(last)) => *last = path.replace('\\', "/"),
         _ => {}
     })?;
     if contents.paths.is_empty() { Err(Error::Empty) } else { Ok(contents) }
 }
 
-pub(super) fn read(index: &Path, depth: Depth, take: &mut dyn FnMut(Part)) -> Result<(), Error> {
+pub(super) fn read(
+    index: &Path,
+    depth: Depth,
+    take: &mut dyn FnMut(IndexItem),
+) -> Result<(), Error> {
     let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(index)?);
     let mut bytes: Box<dyn BufRead> = match file.fill_buf()?.starts_with(&GZIP_MAGIC) {
         true => Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(file))),
@@ -80,7 +84,7 @@ pub(super) fn read(index: &Path, depth: Depth, take: &mut dyn FnMut(Part)) -> Re
 struct Reader<'r> {
     input: CodedInputStream<'r>,
     depth: Depth,
-    take: &'r mut dyn FnMut(Part),
+    take: &'r mut dyn FnMut(IndexItem),
 }
 
 struct Damage(String);
@@ -95,14 +99,16 @@ impl Reader<'_> {
     fn index(&mut self) -> Result<(), Damage> {
         while let Some((number, wire)) = self.tag()? {
             let part = match (number, wire) {
-                (field::METADATA, WireType::LengthDelimited) => Part::Metadata(self.message()?),
+                (field::METADATA, WireType::LengthDelimited) => {
+                    IndexItem::Metadata(self.message()?)
+                }
                 (field::DOCUMENT, WireType::LengthDelimited) => {
-                    (self.take)(Part::DocumentStart);
+                    (self.take)(IndexItem::DocumentStart);
                     self.within(u64::MAX, Self::document)?;
-                    Part::DocumentEnd
+                    IndexItem::DocumentEnd
                 }
                 (field::EXTERNAL_SYMBOL, WireType::LengthDelimited) if self.is_thorough() => {
-                    Part::Symbol(self.message()?)
+                    IndexItem::Symbol(self.message()?)
                 }
                 (field::METADATA..=field::EXTERNAL_SYMBOL, wire)
                     if wire != WireType::LengthDelimited =>
@@ -122,14 +128,16 @@ impl Reader<'_> {
     fn document(&mut self) -> Result<(), Damage> {
         while let Some((number, wire)) = self.tag()? {
             let part = match (number, wire, self.is_thorough()) {
-                (field::PATH, WireType::LengthDelimited, _) => Part::Path(self.text()?),
+                (field::PATH, WireType::LengthDelimited, _) => IndexItem::Path(self.text()?),
                 (field::OCCURRENCE, WireType::LengthDelimited, true) => {
-                    Part::Occurrence(self.message()?)
+                    IndexItem::Occurrence(self.message()?)
                 }
-                (field::SYMBOL, WireType::LengthDelimited, true) => Part::Symbol(self.message()?),
-                (field::TEXT, WireType::LengthDelimited, true) => Part::Text(self.text()?),
+                (field::SYMBOL, WireType::LengthDelimited, true) => {
+                    IndexItem::Symbol(self.message()?)
+                }
+                (field::TEXT, WireType::LengthDelimited, true) => IndexItem::Text(self.text()?),
                 (field::POSITION_ENCODING, WireType::Varint, true) => {
-                    Part::PositionEncoding(self.input.read_int32()?)
+                    IndexItem::PositionEncoding(self.input.read_int32()?)
                 }
                 _ => {
                     self.skip(wire)?;

@@ -4,7 +4,7 @@ use kg_model::{FileIx, Layout, Name, Place, SymbolIx, SymbolKind, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fit::{Fit, Mark};
-use super::reading::Reading;
+use super::reading::LoadedIndex;
 use super::report::UnmatchedReason;
 use super::symbols::{Description, Key};
 use crate::ladder::{Ladder, Target};
@@ -14,40 +14,39 @@ const MAX_BINDING_HOPS: usize = 16;
 
 /// One occurrence, and the index that has it.
 #[derive(Clone, Copy)]
-pub(super) struct Seen<'r> {
+pub(super) struct IndexedOccurrence<'r> {
     pub index: usize,
     pub file: FileIx,
     pub mark: &'r Mark,
 }
 
 pub(super) struct Targets<'r, 'a> {
-    readings: &'r [Reading],
+    readings: &'r [LoadedIndex],
     ladder: &'r Ladder<'a>,
-    definitions: FxHashMap<Key, Vec<Seen<'r>>>,
+    definitions: FxHashMap<Key, Vec<IndexedOccurrence<'r>>>,
     /// Of local symbols.
-    first_uses: FxHashMap<Key, Seen<'r>>,
+    first_uses: FxHashMap<Key, IndexedOccurrence<'r>>,
     own_packages: FxHashSet<Name>,
     /// For each index and file that have drifted apart, the symbols whose text still fits.
     intact: FxHashMap<(usize, FileIx), FxHashSet<SymbolIx>>,
 }
 
-impl Seen<'_> {
+impl IndexedOccurrence<'_> {
     pub fn place(self) -> Place {
         Place { file: self.file, position: self.mark.position }
     }
 }
 
 impl<'r, 'a> Targets<'r, 'a> {
-    pub fn new(readings: &'r [Reading], ladder: &'r Ladder<'a>, layout: &Layout) -> Self {
+    pub fn new(readings: &'r [LoadedIndex], ladder: &'r Ladder<'a>, layout: &Layout) -> Self {
         let indexed = readings.iter().flat_map(|reading| reading.packages.iter().cloned());
         let own_packages = layout.package_names.iter().cloned().chain(indexed).collect();
         let (definitions, first_uses, intact) = Default::default();
         let mut targets = Self { readings, ladder, definitions, first_uses, own_packages, intact };
         let documents = readings.iter().enumerate().flat_map(|(index, reading)| {
-            reading
-                .marks
-                .iter()
-                .map(move |(&file, marks)| marks.iter().map(move |mark| Seen { index, file, mark }))
+            reading.marks.iter().map(move |(&file, marks)| {
+                marks.iter().map(move |mark| IndexedOccurrence { index, file, mark })
+            })
         });
         for seen in documents.clone().flatten() {
             if seen.mark.is_definition {
@@ -69,13 +68,13 @@ impl<'r, 'a> Targets<'r, 'a> {
     }
 
     /// Whether the occurrence is of the text that stands there now.
-    pub fn is_current(&self, seen: Seen) -> bool {
+    pub fn is_current(&self, seen: IndexedOccurrence) -> bool {
         let around = self.ladder.symbol_around(seen.place()).symbol;
         let intact = self.intact.get(&(seen.index, seen.file));
         self.fits(seen) && intact.is_none_or(|intact| intact.contains(&around))
     }
 
-    pub fn of(&self, seen: Seen) -> Result<Target, UnmatchedReason> {
+    pub fn of(&self, seen: IndexedOccurrence) -> Result<Target, UnmatchedReason> {
         self.follow(seen, MAX_BINDING_HOPS)
     }
 
@@ -88,7 +87,7 @@ impl<'r, 'a> Targets<'r, 'a> {
         symbols
     }
 
-    fn follow(&self, seen: Seen, hops: usize) -> Result<Target, UnmatchedReason> {
+    fn follow(&self, seen: IndexedOccurrence, hops: usize) -> Result<Target, UnmatchedReason> {
         let definitions = self.nearest_definitions(seen.mark.symbol, seen.index, Some(seen.file));
         if definitions.is_empty() {
             return match self.description(seen) {
@@ -122,7 +121,7 @@ impl<'r, 'a> Targets<'r, 'a> {
     }
 
     /// scip-java puts the definition in `Adapter<URI> URI` on the first word that has its name.
-    fn declared_by(&self, definition: Seen) -> Option<SymbolRef> {
+    fn declared_by(&self, definition: IndexedOccurrence) -> Option<SymbolRef> {
         self.ladder.symbol_at(definition.place()).or_else(|| {
             let around = self.ladder.symbol_around(definition.place());
             let (symbol, description) =
@@ -134,15 +133,20 @@ impl<'r, 'a> Targets<'r, 'a> {
     }
 
     /// `const { f } = require(…)` and `module.exports = { f }` define a name and use one at once.
-    fn behind_binding(&self, binding: Seen, hops: usize) -> Result<Target, UnmatchedReason> {
+    fn behind_binding(
+        &self,
+        binding: IndexedOccurrence,
+        hops: usize,
+    ) -> Result<Target, UnmatchedReason> {
         let marks = &self.readings[binding.index].marks[&binding.file];
         let after = marks.partition_point(|mark| mark.position <= binding.mark.position);
         let on_line = marks[..after]
             .iter()
             .rev()
             .take_while(|it| it.position.line == binding.mark.position.line);
-        let mut uses =
-            on_line.filter(|mark| !mark.is_definition).map(|mark| Seen { mark, ..binding });
+        let mut uses = on_line
+            .filter(|mark| !mark.is_definition)
+            .map(|mark| IndexedOccurrence { mark, ..binding });
         let is_import = self.ladder.is_import_at(binding.place());
         let source = uses.next().filter(|used| {
             // In `f as g`, the use stands before the binding.
@@ -163,7 +167,7 @@ impl<'r, 'a> Targets<'r, 'a> {
 
     /// An indexer that cannot follow an import takes its name for a local without a definition. That
     /// still shows which import a use means.
-    fn behind_lost_import(&self, seen: Seen) -> Result<Target, UnmatchedReason> {
+    fn behind_lost_import(&self, seen: IndexedOccurrence) -> Result<Target, UnmatchedReason> {
         let first = self.first_uses.get(&seen.mark.symbol).map(|first| first.place());
         let import = first.filter(|&first| self.ladder.is_import_at(first));
         let imported = import.map(|import| self.ladder.syntax_targets(import)).unwrap_or_default();
@@ -180,9 +184,9 @@ impl<'r, 'a> Targets<'r, 'a> {
         symbol: Key,
         index: usize,
         file: Option<FileIx>,
-    ) -> Vec<Seen<'r>> {
+    ) -> Vec<IndexedOccurrence<'r>> {
         let all = self.definitions.get(&symbol).map_or(&[][..], Vec::as_slice);
-        let nearness = |it: &Seen| (it.index == index, Some(it.file) == file);
+        let nearness = |it: &IndexedOccurrence| (it.index == index, Some(it.file) == file);
         let nearest = all.iter().map(nearness).max();
         all.iter().filter(|it| Some(nearness(it)) == nearest).copied().collect()
     }
@@ -208,12 +212,12 @@ impl<'r, 'a> Targets<'r, 'a> {
         is_builtin && !self.ladder.syntax_targets(site).is_empty()
     }
 
-    fn description(&self, seen: Seen) -> Option<&'r Description> {
+    fn description(&self, seen: IndexedOccurrence) -> Option<&'r Description> {
         self.readings[seen.index].symbols.get(seen.mark.symbol)
     }
 
     /// A name that differs from its symbol's fits if the syntax rung followed it to such a name.
-    fn fits(&self, seen: Seen) -> bool {
+    fn fits(&self, seen: IndexedOccurrence) -> bool {
         let is_renamed = |description: &Description| {
             let targets = self.ladder.syntax_targets(seen.place());
             targets.iter().any(|target| target.get(self.ladder.files()).name == description.name)
@@ -226,7 +230,7 @@ impl<'r, 'a> Targets<'r, 'a> {
     }
 
     /// In a file that has drifted, a namesake in another type may have moved to a definition's place.
-    fn is_in_place(&self, definition: Seen) -> bool {
+    fn is_in_place(&self, definition: IndexedOccurrence) -> bool {
         if !self.has_drifted(definition.index, definition.file) {
             return definition.mark.fit == Fit::Exact;
         }
@@ -245,10 +249,10 @@ impl<'r, 'a> Targets<'r, 'a> {
 
     /// `None` if the whole document fits. Otherwise a symbol is intact if its name is where the index
     /// has it, and everything in it fits.
-    fn intact_symbols(&self, document: &[Seen]) -> Option<FxHashSet<SymbolIx>> {
-        let around = |seen: &Seen| self.ladder.symbol_around(seen.place()).symbol;
+    fn intact_symbols(&self, document: &[IndexedOccurrence]) -> Option<FxHashSet<SymbolIx>> {
+        let around = |seen: &IndexedOccurrence| self.ladder.symbol_around(seen.place()).symbol;
         // What a dependency calls its own exports cannot be checked.
-        let is_explained = |seen: Seen| {
+        let is_explained = |seen: IndexedOccurrence| {
             self.fits(seen)
                 || seen.mark.fit != Fit::Misplaced
                     && !self.definitions.contains_key(&seen.mark.symbol)

@@ -44,7 +44,7 @@ fn declared(rule: Rule) -> f64 {
         Rule::ExtensionGuess => 0.6,
         Rule::Ambiguous | Rule::OtherBuild => 0.4,
         Rule::NameGuess => 0.2,
-        Rule::Compiler | Rule::Carried => unreachable!("only higher rungs use {rule}"),
+        Rule::Compiler | Rule::Outdated => unreachable!("only higher rungs use {rule}"),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use kg_model::{FileIx, Rung};
-use kg_resolvers::ladder::Testimony;
+use kg_resolvers::ladder::EvidenceStore;
 use kg_resolvers::scip::{Error, Joined, Joiner};
 use protobuf::Message;
 use scip::types::{Document, Index, Occurrence, SymbolRole};
@@ -80,11 +80,11 @@ pub fn join(project: &Linked, indexes: &[Vec<u8>], prefix: Option<&str>) -> Resu
 pub fn imported(project: &Linked, indexes: &[&Index], labels: &[&str]) -> String {
     let indexes: Vec<_> = indexes.iter().map(|index| bytes(index)).collect();
     let joined = join(project, &indexes, None).expect("the indexes fit");
-    let mut testimony = Testimony::default();
-    project.ladder().record(&mut testimony, Rung::Scip, &joined.findings);
+    let mut store = EvidenceStore::default();
+    project.ladder().record(&mut store, Rung::Scip, &joined.findings);
     let unmatched = joined
         .unmatched
         .iter()
         .map(|it| format!("{:?} {} at {}\n", it.reason, it.count, it.example));
-    project.climbed(&testimony, labels) + &unmatched.collect::<String>()
+    project.edges_with(&store, labels) + &unmatched.collect::<String>()
 }

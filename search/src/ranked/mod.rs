@@ -3,20 +3,20 @@
 //! tantivy keeps the postings. The scores are ours, since BM25 over separate fields counts a word
 //! once for each field that it is in.
 
-mod part;
 mod query;
 mod related;
 mod score;
+mod segment;
 
 use rayon::prelude::*;
 
-pub use self::part::Document;
-pub(crate) use self::part::{Part, StoredPart, Writer};
 pub use self::query::{halves, identifiers};
-pub use self::score::{Reading, Scores};
+pub use self::score::{QueryReport, Scores};
+pub use self::segment::Document;
+pub(crate) use self::segment::{Segment, StoredSegment, Writer};
 
 /// Enough that a part's fixed cost does not count, and few enough to keep every thread busy.
-const DOCUMENTS_PER_PART: usize = 2048;
+const DOCUMENTS_PER_SEGMENT: usize = 2048;
 
 #[derive(Debug, thiserror::Error)]
 #[error("the search index cannot be used: {0}")]
@@ -24,7 +24,7 @@ pub struct Error(pub(crate) String);
 
 /// Documents, known by their positions.
 pub struct Corpus {
-    parts: Vec<Part>,
+    segments: Vec<Segment>,
     /// The position of each part's first document.
     starts: Vec<usize>,
     documents: usize,
@@ -33,27 +33,27 @@ pub struct Corpus {
 impl Corpus {
     /// For documents that are searched once.
     pub fn of(documents: &[Document]) -> Result<Self, Error> {
-        let parts = documents.par_chunks(DOCUMENTS_PER_PART).map(|documents| {
+        let segments = documents.par_chunks(DOCUMENTS_PER_SEGMENT).map(|documents| {
             let mut writer = Writer::new()?;
             documents.iter().try_for_each(|document| writer.add(document))?;
-            Part::open(&writer.finish()?)
+            Segment::open(&writer.finish()?)
         });
-        parts.collect::<Result<_, _>>().map(Self::of_parts)
+        segments.collect::<Result<_, _>>().map(Self::of_segments)
     }
 
-    pub(crate) fn of_parts(parts: Vec<Part>) -> Self {
-        let (mut starts, mut documents) = (Vec::with_capacity(parts.len()), 0);
-        for part in &parts {
+    pub(crate) fn of_segments(segments: Vec<Segment>) -> Self {
+        let (mut starts, mut documents) = (Vec::with_capacity(segments.len()), 0);
+        for segment in &segments {
             starts.push(documents);
-            documents += part.documents();
+            documents += segment.documents();
         }
-        Self { parts, starts, documents }
+        Self { segments, starts, documents }
     }
 
     /// The part of a document, and its position there.
     pub(crate) fn locate(&self, document: usize) -> (usize, usize) {
-        let part = self.starts.partition_point(|&start| start <= document) - 1;
-        (part, document - self.starts[part])
+        let segment = self.starts.partition_point(|&start| start <= document) - 1;
+        (segment, document - self.starts[segment])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::part::Field;
+use super::segment::Field;
 use super::{Corpus, Error, related};
 use crate::words;
 
@@ -78,10 +78,10 @@ impl Corpus {
         };
         let letters = |text: &str| text.bytes().fold(0u64, |set, byte| set | 1 << (byte % 64));
         let (own, mut near) = (letters(typed), BTreeMap::<_, u32>::new());
-        for (part, &field) in
-            self.parts.iter().flat_map(|it| fields.iter().map(move |field| (it, field)))
+        for (segment, &field) in
+            self.segments.iter().flat_map(|it| fields.iter().map(move |field| (it, field)))
         {
-            part.terms(field, |term, documents| {
+            segment.terms(field, |term, documents| {
                 if term.len().abs_diff(typed.len()) <= slips
                     && (letters(term) ^ own).count_ones() as usize <= 2 * slips
                     && let distance = strsim::osa_distance(typed, term)
@@ -97,9 +97,9 @@ impl Corpus {
     }
 
     pub(super) fn has(&self, fields: &[Field], term: &str) -> Result<bool, Error> {
-        for part in &self.parts {
+        for segment in &self.segments {
             for &field in fields {
-                if part.has(field, term)? {
+                if segment.has(field, term)? {
                     return Ok(true);
                 }
             }

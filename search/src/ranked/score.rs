@@ -1,7 +1,7 @@
 //! BM25F, with a bonus for names that the query spells out.
 
-use super::part::Field;
 use super::query::{Concept, identifiers};
+use super::segment::Field;
 use super::{Corpus, Error};
 use crate::words;
 
@@ -24,12 +24,12 @@ pub struct Scores {
     pub coverage: Vec<f32>,
     /// The documents whose name is the whole query, case and separators aside.
     pub exact: Vec<usize>,
-    pub reading: Reading,
+    pub reading: QueryReport,
 }
 
 /// What became of the words of a query.
 #[derive(Debug, Default)]
-pub struct Reading {
+pub struct QueryReport {
     /// The words that occur nowhere, each with the near one that was searched instead.
     pub corrected: Vec<(String, String)>,
     /// The words that occur nowhere, with none near.
@@ -40,7 +40,7 @@ pub struct Reading {
     terms: Vec<(String, f32)>,
 }
 
-impl Reading {
+impl QueryReport {
     /// How much of the query a line of text has. Only the order of such values means anything.
     pub fn weight_of(&self, line: &str) -> f32 {
         let stems: Vec<_> = words::split(line).map(words::stem).collect();
@@ -78,7 +78,7 @@ impl Corpus {
     pub fn score(&self, query: &str) -> Result<Scores, Error> {
         let zeros = || vec![0.0; self.documents];
         let mut tally = Tally { score: zeros(), covered: zeros(), named: zeros() };
-        let (mut reading, mut whole) = (Reading::default(), 0.0);
+        let (mut reading, mut whole) = (QueryReport::default(), 0.0);
         for concept in self.concepts(query)? {
             reading.words += 1;
             whole += self.add(&concept, &mut tally, &mut reading)?;
@@ -121,7 +121,7 @@ impl Corpus {
         &self,
         concept: &Concept,
         tally: &mut Tally,
-        reading: &mut Reading,
+        reading: &mut QueryReport,
     ) -> Result<f32, Error> {
         // The root keeps one chance word of a sentence from outweighing all the others.
         let rarity = |found: usize| {
@@ -136,10 +136,10 @@ impl Corpus {
         for (term, fit) in &concept.terms {
             for field in Field::ALL.into_iter().filter(|&field| field != Field::Whole) {
                 let (weight, dilution) = weighting(field);
-                let words: u64 = self.parts.iter().map(|part| part.words(field)).sum();
+                let words: u64 = self.segments.iter().map(|segment| segment.words(field)).sum();
                 let mean_length = words as f32 / self.documents as f32;
-                for (part, start) in self.parts.iter().zip(&self.starts) {
-                    part.postings(field, term, |at, count, length| {
+                for (segment, start) in self.segments.iter().zip(&self.starts) {
+                    segment.postings(field, term, |at, count, length| {
                         let at = start + at;
                         if counts[at] == 0.0 {
                             found.push(at);
@@ -182,8 +182,8 @@ impl Corpus {
     /// The documents with this folded name, alone or after their owners.
     pub(crate) fn named(&self, folded: &str) -> Result<Vec<usize>, Error> {
         let mut found = Vec::new();
-        for (part, start) in self.parts.iter().zip(&self.starts) {
-            part.postings(Field::Whole, folded, |at, _, _| found.push(start + at))?;
+        for (segment, start) in self.segments.iter().zip(&self.starts) {
+            segment.postings(Field::Whole, folded, |at, _, _| found.push(start + at))?;
         }
         Ok(found)
     }

@@ -19,7 +19,7 @@ const MAX_TOKENS: usize = 128;
 /// Small, so that a batch stays in the processor's cache.
 const BATCH: usize = 8;
 
-pub(super) type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+pub(super) type ModelResult<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 pub(super) struct SentenceModel {
     bert: Bert,
@@ -60,7 +60,7 @@ impl SentenceModel {
 
 impl Reranker {
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let load = || -> Outcome<_> {
+        let load = || -> ModelResult<_> {
             let (bert, weights) = Bert::load(folder, &mut Xxh3Default::new())?;
             let pooler =
                 candle_nn::linear(bert.width, bert.width, weights.pp("bert.pooler.dense"))?;
@@ -81,7 +81,7 @@ impl Reranker {
 }
 
 impl Bert {
-    fn load(folder: &Path, hasher: &mut Xxh3Default) -> Outcome<(Self, VarBuilder<'static>)> {
+    fn load(folder: &Path, hasher: &mut Xxh3Default) -> ModelResult<(Self, VarBuilder<'static>)> {
         let [config, tokenizer, weights] = FILES.map(|name| {
             let bytes = fs::read(folder.join(name)).map_err(|cause| format!("{name}: {cause}"));
             bytes.inspect(|bytes| hasher.update(bytes))
@@ -107,7 +107,7 @@ impl Bert {
         inputs: Vec<EncodeInput>,
         head: impl Fn(&Tensor, &Tensor) -> candle_core::Result<Tensor> + Sync,
     ) -> Result<Vec<Vec<f32>>, Error> {
-        let run = || -> Outcome<_> {
+        let run = || -> ModelResult<_> {
             let mut encoded: Vec<_> =
                 self.tokenizer.encode_batch_fast(inputs, true)?.into_iter().enumerate().collect();
             // Texts of one length need no padding.

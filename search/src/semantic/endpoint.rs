@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::Error;
 use super::remote::Remote;
-use super::retry::{Failure, Patience};
+use super::retry::{Failure, RetryPolicy};
 
 const KEY_VARIABLE: &str = "KG_EMBED_API_KEY";
 pub(super) const TEXTS_PER_REQUEST: usize = 32;
@@ -39,8 +39,9 @@ impl Endpoint {
         xxh3_128(format!("{} {}", self.remote.url(), self.model).as_bytes())
     }
 
-    pub fn embed(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<f32>>, Error> {
-        let batches = texts.chunks(TEXTS_PER_REQUEST).map(|texts| self.request(texts, patience));
+    pub fn embed(&self, texts: &[&str], retry_policy: RetryPolicy) -> Result<Vec<Vec<f32>>, Error> {
+        let batches =
+            texts.chunks(TEXTS_PER_REQUEST).map(|texts| self.request(texts, retry_policy));
         let batches = batches.collect::<Result<Vec<_>, _>>().map_err(|cause| Error {
             message: format!("{} gave no vectors: {cause}", self.remote.shown()),
             advice: "check that it runs and has the model; KG_EMBED_API_KEY holds its key. \
@@ -49,9 +50,9 @@ impl Endpoint {
         Ok(batches?.concat())
     }
 
-    fn request(&self, texts: &[&str], patience: Patience) -> Result<Vec<Vec<f32>>, Failure> {
+    fn request(&self, texts: &[&str], retry_policy: RetryPolicy) -> Result<Vec<Vec<f32>>, Failure> {
         let request = json!({"model": self.model, "input": texts});
-        let Reply { mut data } = self.remote.ask(KEY_VARIABLE, &request, patience)?;
+        let Reply { mut data } = self.remote.ask(KEY_VARIABLE, &request, retry_policy)?;
         data.sort_by_key(|row| row.index);
         let is_sound = |row: &Row| {
             let Row { embedding, .. } = row;

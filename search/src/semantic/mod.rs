@@ -24,7 +24,7 @@ use self::endpoint::{Endpoint, TEXTS_PER_REQUEST};
 pub use self::http::with_route;
 pub use self::passage::Passage;
 pub use self::remote::Remote;
-pub use self::retry::Patience;
+pub use self::retry::RetryPolicy;
 pub use self::summaries::{Summaries, Summariser, SummaryRun};
 use self::vectors::Vectors;
 use crate::symbols::SymbolIndex;
@@ -58,11 +58,11 @@ pub struct Choice {
 pub type Read<'a> = &'a (dyn Fn(&RepoPath) -> Option<(String, FileFacts)> + Sync);
 
 /// One model, and the vectors that it gave.
-pub struct Meaning {
+pub struct SemanticModel {
     choice: Choice,
     cache: PathBuf,
     embedder: Embedder,
-    patience: Patience,
+    retry_policy: RetryPolicy,
     vectors: Mutex<Vectors>,
     reranker: OnceLock<Reranker>,
 }
@@ -80,8 +80,8 @@ impl Choice {
     }
 }
 
-impl Meaning {
-    pub fn open(choice: Choice, cache: &Path, patience: Patience) -> Result<Self, Error> {
+impl SemanticModel {
+    pub fn open(choice: Choice, cache: &Path, retry_policy: RetryPolicy) -> Result<Self, Error> {
         let (embedder, fingerprint) = match &choice.endpoint {
             Some(url) => {
                 let endpoint = Endpoint::new(url, &choice.model, choice.allow_remote)?;
@@ -100,7 +100,7 @@ impl Meaning {
             choice,
             cache: cache.to_owned(),
             embedder,
-            patience,
+            retry_policy,
             vectors,
             reranker: OnceLock::new(),
         })
@@ -127,7 +127,7 @@ impl Meaning {
     pub fn missing(&self, index: &SymbolIndex) -> Vec<usize> {
         let mut missing: Vec<_> = index.positions().filter(|&at| Self::covers(index, at)).collect();
         let mut vectors = self.vectors();
-        vectors.hold_only(missing.iter().map(|&at| index.entry(at).content).collect());
+        vectors.load_only(missing.iter().map(|&at| index.entry(at).content).collect());
         missing.retain(|&at| vectors.get(&index.entry(at).content).is_none());
         missing
     }
@@ -194,7 +194,7 @@ impl Meaning {
     pub fn vectors_of(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
         let mut vectors = match &self.embedder {
             Embedder::Local(model) => model.embed(texts)?,
-            Embedder::Endpoint(endpoint) => endpoint.embed(texts, self.patience)?,
+            Embedder::Endpoint(endpoint) => endpoint.embed(texts, self.retry_policy)?,
         };
         for vector in &mut vectors {
             let length = dot(vector, vector).sqrt().max(f32::EPSILON);
@@ -208,7 +208,7 @@ impl Meaning {
     }
 }
 
-impl std::fmt::Debug for Meaning {
+impl std::fmt::Debug for SemanticModel {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.choice.fmt(f)
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::bert::Outcome;
+use super::bert::ModelResult;
 
 /// A model may lack either. Its vector is then the mean of its tokens'.
 pub(super) const FILES: [&str; 2] = ["modules.json", "1_Pooling/config.json"];
@@ -46,7 +46,7 @@ struct Module {
 
 impl Pooling {
     /// Adds what decides the vectors to `hasher`.
-    pub fn load(folder: &Path, hasher: &mut Xxh3Default) -> Outcome<Self> {
+    pub fn load(folder: &Path, hasher: &mut Xxh3Default) -> ModelResult<Self> {
         let [modules_file, usual_file] = FILES;
         let modules: Vec<Module> = match read(folder, modules_file)? {
             Some(bytes) => serde_json::from_value(parse(modules_file, &bytes)?)?,
@@ -105,14 +105,14 @@ fn modes(config: &Value) -> serde_json::Result<Vec<Mode>> {
     Ok(if modes.is_empty() { vec![Mode::Mean] } else { modes })
 }
 
-fn read(folder: &Path, file: &str) -> Outcome<Option<Vec<u8>>> {
+fn read(folder: &Path, file: &str) -> ModelResult<Option<Vec<u8>>> {
     match fs::read(folder.join(file)) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         outcome => Ok(Some(outcome.map_err(|cause| format!("{file}: {cause}"))?)),
     }
 }
 
-fn parse(file: &str, bytes: &[u8]) -> Outcome<Value> {
+fn parse(file: &str, bytes: &[u8]) -> ModelResult<Value> {
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     Ok(serde_json::from_slice(json).map_err(|cause| format!("{file}: {cause}"))?)
 }
@@ -123,7 +123,7 @@ mod tests {
 
     use super::*;
 
-    fn load(files: &[(&str, &str)]) -> Outcome<Pooling> {
+    fn load(files: &[(&str, &str)]) -> ModelResult<Pooling> {
         let folder = tempfile::tempdir().unwrap();
         for (file, text) in files {
             fs::create_dir_all(folder.path().join(file).parent().unwrap()).unwrap();

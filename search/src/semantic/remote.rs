@@ -8,7 +8,7 @@ use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{Request, Response, Uri};
 
-use super::retry::{Failure, Patience, retrying};
+use super::retry::{Failure, RetryPolicy, retrying};
 use super::{Error, http};
 
 #[derive(Debug)]
@@ -66,10 +66,10 @@ impl Remote {
         &self,
         key_variable: &str,
         body: &Value,
-        patience: Patience,
+        retry_policy: RetryPolicy,
     ) -> Result<T, Failure> {
         let body = body.to_string();
-        let reply = retrying(patience, || {
+        let reply = retrying(retry_policy, || {
             let request = http::authorised(self.agent.post(&self.url), key_variable);
             let mut response = request.content_type("application/json").send(&body)?;
             match response.status().is_success() {

@@ -14,12 +14,12 @@ const RATE_LIMITED_ATTEMPTS: u32 = 8;
 /// For a server that is down or does not answer.
 const UNREACHED_ATTEMPTS: u32 = 3;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
-const LONG_PATIENCE: Duration = Duration::from_secs(600);
-const BRIEF_PATIENCE: Duration = Duration::from_secs(3);
+const LONG_RETRY_TIME: Duration = Duration::from_secs(600);
+const BRIEF_RETRY_TIME: Duration = Duration::from_secs(3);
 const MAX_QUOTED_CHARS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
+pub enum RetryPolicy {
     /// For a search, which can answer without the model.
     Brief,
     /// For indexing.
@@ -38,7 +38,7 @@ pub(super) struct Failure {
 
 /// Runs `send` until it succeeds, or its failure is not worth another try.
 pub(super) fn retrying<T>(
-    patience: Patience,
+    retry_policy: RetryPolicy,
     mut send: impl FnMut() -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (start, mut waited, mut attempt) = (Instant::now(), Duration::ZERO, 0);
@@ -50,10 +50,10 @@ pub(super) fn retrying<T>(
         // The random part keeps several processes from coming back together.
         let backoff = (FIRST_WAIT * (1 << attempt)).mul_f64(1.0 + fastrand::f64() / 4.0);
         let wait = failure.asked_wait.unwrap_or(backoff);
-        let time_left = match patience {
-            Patience::Long => LONG_PATIENCE.saturating_sub(waited),
-            Patience::Brief if failure.status.is_none() => Duration::ZERO,
-            Patience::Brief => BRIEF_PATIENCE.saturating_sub(start.elapsed()),
+        let time_left = match retry_policy {
+            RetryPolicy::Long => LONG_RETRY_TIME.saturating_sub(waited),
+            RetryPolicy::Brief if failure.status.is_none() => Duration::ZERO,
+            RetryPolicy::Brief => BRIEF_RETRY_TIME.saturating_sub(start.elapsed()),
         };
         attempt += 1;
         if attempt >= failure.attempts || wait >= time_left {
@@ -62,7 +62,7 @@ pub(super) fn retrying<T>(
             }
             return Err(failure);
         }
-        if patience == Patience::Long {
+        if retry_policy == RetryPolicy::Long {
             tracing::warn!("{failure}; trying again in {:.1} s", wait.as_secs_f64());
         }
         std::thread::sleep(wait);
@@ -183,7 +183,7 @@ mod tests {
             (503, ("x-should-retry", "false"), "", 1),
         ] {
             let mut sent = 0;
-            let outcome = retrying::<()>(Patience::Long, || {
+            let outcome = retrying::<()>(RetryPolicy::Long, || {
                 sent += 1;
                 Err(failure(status, header, body))
             });

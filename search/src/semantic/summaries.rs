@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::remote::Remote;
-use super::retry::{Failure, Patience};
+use super::retry::{Failure, RetryPolicy};
 use super::{Error, Read, chat};
 use crate::ranked::{self, Corpus, Document, Scores};
 use crate::symbols::{SymbolIndex, summary};
@@ -98,7 +98,7 @@ impl Summariser {
                 let lines = text.lines().take(entry.end_line as usize);
                 let lines = lines.skip((entry.start_line as usize).saturating_sub(1));
                 let code = lines.flat_map(|line| line.chars().chain(['\n'])).take(MAX_SENT_CHARS);
-                match self.ask(&code.collect::<String>(), Patience::Long) {
+                match self.ask(&code.collect::<String>(), RetryPolicy::Long) {
                     Ok(said) => {
                         save(store, entry.content, &said).map_err(Error::cache(store))?;
                         (run.written, misses_in_a_row) = (run.written + 1, 0);
@@ -114,17 +114,16 @@ impl Summariser {
         Ok(run)
     }
 
-    fn ask(&self, code: &str, patience: Patience) -> Result<String, Miss> {
+    fn ask(&self, code: &str, retry_policy: RetryPolicy) -> Result<String, Miss> {
         let messages =
             json!([{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": code}]);
         let request = json!({"model": self.model, "messages": messages});
-        let reply: Value =
-            self.remote.ask(KEY_VARIABLE, &request, patience).map_err(|failure| {
-                match failure.status.map(|status| status.as_u16()) {
-                    Some(400 | 403 | 413 | 422 | 500..) => Miss::Rejected(failure),
-                    _ => Miss::Failed(failure),
-                }
-            })?;
+        let reply: Value = self.remote.ask(KEY_VARIABLE, &request, retry_policy).map_err(
+            |failure| match failure.status.map(|status| status.as_u16()) {
+                Some(400 | 403 | 413 | 422 | 500..) => Miss::Rejected(failure),
+                _ => Miss::Failed(failure),
+            },
+        )?;
         let choice = reply["choices"].get(0);
         let choice = choice.ok_or(Miss::Rejected(Failure::lasting("its reply has no message")))?;
         let said = summary(&chat::answer(choice).map_err(Miss::Unanswered)?);
@@ -136,7 +135,7 @@ impl Summariser {
         let works = match miss {
             Miss::Failed(_) => false,
             Miss::Unanswered(_) if !misses_in_a_row.is_multiple_of(SUSPECT_AFTER) => true,
-            _ => self.ask(TRIVIAL_CODE, Patience::Brief).is_ok(),
+            _ => self.ask(TRIVIAL_CODE, RetryPolicy::Brief).is_ok(),
         };
         works.then_some(()).ok_or_else(|| Error {
             message: format!("{} gave no summary: {miss}", self.remote.shown()),

@@ -25,27 +25,27 @@ type Rows = Vec<(Key, Vec<f32>)>;
 
 pub(super) struct Vectors {
     folder: PathBuf,
-    held: FxHashMap<Key, Vec<f32>>,
+    loaded: FxHashMap<Key, Vec<f32>>,
 }
 
 impl Vectors {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, held: FxHashMap::default() }
+        Self { folder, loaded: FxHashMap::default() }
     }
 
     pub fn get(&self, key: &Key) -> Option<&[f32]> {
-        self.held.get(key).map(Vec::as_slice)
+        self.loaded.get(key).map(Vec::as_slice)
     }
 
     /// Reads those of `wanted` that are saved, and forgets all others.
-    pub fn hold_only(&mut self, mut wanted: FxHashSet<Key>) {
-        self.held.retain(|key, _| wanted.remove(key));
+    pub fn load_only(&mut self, mut wanted: FxHashSet<Key>) {
+        self.loaded.retain(|key, _| wanted.remove(key));
         if wanted.is_empty() {
             return;
         }
         for (pack, _) in self.packs() {
             let rows = read(&pack, |keys| keys.iter().any(|key| wanted.contains(key)));
-            self.held.extend(rows.into_iter().filter(|(key, _)| wanted.remove(key)));
+            self.loaded.extend(rows.into_iter().filter(|(key, _)| wanted.remove(key)));
         }
     }
 
@@ -54,7 +54,7 @@ impl Vectors {
             return Ok(());
         }
         let written = self.write(&rows).and_then(|_| self.tidy());
-        self.held.extend(rows);
+        self.loaded.extend(rows);
         written.map_err(Error::cache(&self.folder))
     }
 
@@ -67,12 +67,12 @@ impl Vectors {
         let checksum = xxh3_64(&bytes);
         bytes.extend(checksum.to_le_bytes());
         fs::create_dir_all(&self.folder)?;
-        let (mut draft, path) = (
+        let (mut temp, path) = (
             tempfile::NamedTempFile::new_in(&self.folder)?,
             self.folder.join(format!("{checksum:016x}.{EXTENSION}")),
         );
-        draft.write_all(&bytes)?;
-        draft.persist(&path)?;
+        temp.write_all(&bytes)?;
+        temp.persist(&path)?;
         Ok(path)
     }
 
@@ -150,7 +150,7 @@ mod tests {
 
     fn found(folder: &Path, keys: std::ops::Range<u8>) -> Vec<f32> {
         let mut vectors = Vectors::new(folder.into());
-        vectors.hold_only(keys.clone().map(|key| [key; 16]).collect());
+        vectors.load_only(keys.clone().map(|key| [key; 16]).collect());
         keys.filter_map(|key| Some(vectors.get(&[key; 16])?[1])).collect()
     }
 

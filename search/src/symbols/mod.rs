@@ -13,9 +13,9 @@ use rayon::prelude::*;
 
 pub use self::entry::{Entry, summary};
 use self::prior::Traits;
-use self::stored::{CONTENTS, Contents, Run};
+use self::stored::{CONTENTS, Run, TableOfContents};
 pub use self::stored::{IndexedFile, Sources, Store, TextHash, build, hash_text};
-use crate::ranked::{Corpus, Error, Part, Scores};
+use crate::ranked::{Corpus, Error, Scores, Segment};
 use crate::words;
 
 /// Symbols are known by their positions: file by file, each file's module first.
@@ -32,14 +32,14 @@ impl SymbolIndex {
     pub fn open(mut pieces: BTreeMap<String, Vec<u8>>) -> Result<Self, Error> {
         // A missing piece fails to decode.
         let mut take = |name: &str| pieces.remove(name).unwrap_or_default();
-        let Contents { runs, files, traits } = postcard::from_bytes(&take(CONTENTS))?;
+        let TableOfContents { runs, files, traits } = postcard::from_bytes(&take(CONTENTS))?;
         let runs =
             Vec::from_iter(runs.iter().map(|name| take(name))).into_par_iter().map(|bytes| {
-                let Run { part, entries } = postcard::from_bytes(&bytes)?;
-                Ok((Part::open(&part)?, (entries.to_vec(), OnceLock::new())))
+                let Run { segment, entries } = postcard::from_bytes(&bytes)?;
+                Ok((Segment::open(&segment)?, (entries.to_vec(), OnceLock::new())))
             });
-        let (parts, entries) = runs.collect::<Result<_, Error>>()?;
-        Ok(Self { corpus: Corpus::of_parts(parts), entries, files, traits })
+        let (segments, entries) = runs.collect::<Result<_, Error>>()?;
+        Ok(Self { corpus: Corpus::of_segments(segments), entries, files, traits })
     }
 
     pub fn positions(&self) -> Range<usize> {
@@ -47,8 +47,8 @@ impl SymbolIndex {
     }
 
     pub fn entry(&self, at: usize) -> &Entry {
-        let (part, within) = self.corpus.locate(at);
-        let (bytes, entries) = &self.entries[part];
+        let (segment, within) = self.corpus.locate(at);
+        let (bytes, entries) = &self.entries[segment];
         let decode = || postcard::from_bytes(bytes).expect("a snapshot's files have checksums");
         &entries.get_or_init(decode)[within]
     }

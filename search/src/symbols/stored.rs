@@ -12,19 +12,19 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128};
 
 use super::{Entry, entry, prior};
 use crate::SEARCH_VERSION;
-use crate::ranked::{Error, StoredPart, Writer};
+use crate::ranked::{Error, StoredSegment, Writer};
 
 /// A search pays for each run, and an edit for each file of one. Their root balances the two.
 const MIN_FILES_PER_RUN: usize = 32;
 
-/// The name of the piece that holds the [`Contents`].
+/// The name of the piece that holds the [`TableOfContents`].
 pub(super) const CONTENTS: &str = "contents";
 
 /// The hash of a file's text.
 pub type TextHash = [u8; 16];
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Contents {
+pub(super) struct TableOfContents {
     /// The names of the pieces that hold a [`Run`] each, in order.
     pub runs: Vec<String>,
     pub files: Vec<IndexedFile>,
@@ -34,7 +34,7 @@ pub(super) struct Contents {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Run<'a> {
-    pub part: StoredPart,
+    pub segment: StoredSegment,
     #[serde(with = "serde_bytes")]
     pub entries: &'a [u8],
 }
@@ -90,7 +90,10 @@ pub fn build(sources: &Sources, store: &Store) -> Result<(), Error> {
         let (path, language) = (path.clone(), facts.language);
         indexed.push(IndexedFile { path, language, role: *role, hash, first });
     }
-    Ok((store.write)(CONTENTS, &postcard::to_stdvec(&Contents { runs, files: indexed, traits })?)?)
+    Ok((store.write)(
+        CONTENTS,
+        &postcard::to_stdvec(&TableOfContents { runs, files: indexed, traits })?,
+    )?)
 }
 
 /// Whether each file starts a run: its path has the least hash among its neighbours. Runs then have
@@ -134,7 +137,7 @@ fn index(
             writer.add(document)
         })?;
     }
-    let run = Run { part: writer.finish()?, entries: &postcard::to_stdvec(&entries)? };
+    let run = Run { segment: writer.finish()?, entries: &postcard::to_stdvec(&entries)? };
     let name = if is_whole { name } else { name + "-partial" };
     (store.write)(&name, &postcard::to_stdvec(&run)?)?;
     Ok(name)

@@ -7,7 +7,7 @@ use kg_model::{
     DEFAULT_MIN_CONFIDENCE, FileIx, Place, Position, RepoPath, Rung, SourceFile, SymbolRef,
     symbol_ids,
 };
-use kg_project::Survey;
+use kg_project::Analysis;
 use kg_queries::target::Target;
 use kg_queries::{Context, Question};
 use kg_reply::listing::clipped;
@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::hover_text;
-use super::warm::{WarmServers, Workplace};
+use super::warm::{JobInputs, WarmServers};
 
 /// Some libraries document one function over several pages.
 const MAX_HOVER_CHARS: usize = 4000;
@@ -89,9 +89,10 @@ impl Question for HoverRequest {
     }
 }
 
-fn hover(workplace: Workplace<'_>, spot: Spot) -> Result<Hovered, Error> {
-    let Workplace { project, survey, servers, patience } = workplace;
-    let (files, ladder, text) = (&survey.files[..], survey.ladder(), |file| survey.text(file));
+fn hover(inputs: JobInputs<'_>, spot: Spot) -> Result<Hovered, Error> {
+    let JobInputs { project, analysis, servers, wait_limit } = inputs;
+    let (files, ladder, text) =
+        (&analysis.files[..], analysis.ladder(), |file| analysis.text(file));
     let Ok(file) = files.binary_search_by(|file| file.path.cmp(&spot.file)) else {
         let message = format!("{} has changed since it was indexed", spot.file);
         return Err(Error::new(ErrorKind::Failed, message).with_advice("ask again"));
@@ -101,25 +102,25 @@ fn hover(workplace: Workplace<'_>, spot: Spot) -> Result<Hovered, Error> {
     let sources = Sources { root: project.root(), ladder: &ladder, text: &text };
     let family = files[file].facts.language.family();
     let (hover, fault) =
-        match servers.try_each(family, |server| server.hover(sources, place, patience)) {
+        match servers.try_each(family, |server| server.hover(sources, place, wait_limit)) {
             Ok(hover) => (hover, None),
-            Err(shortfall) => (Hover::default(), Some(shortfall.reason)),
+            Err(cause) => (Hover::default(), Some(cause.reason)),
         };
-    let shown = hover_text::shown(&hover, place, survey);
+    let shown = hover_text::shown(&hover, place, analysis);
     let (is_withheld, mut text) = (shown.is_none(), shown.unwrap_or_default());
     let described = |Definition { file, line, is_external, place }| {
         let symbol = place.and_then(|place| ladder.symbol_at(place));
-        let id = symbol.and_then(|symbol| Declaration::of(symbol, survey).id);
+        let id = symbol.and_then(|symbol| Declaration::of(symbol, analysis).id);
         Declaration { id, file, line, external: is_external }
     };
     let mut declarations: Vec<_> = hover.definitions.into_iter().map(described).collect();
     let is_from_graph = declarations.is_empty();
     if is_from_graph {
-        let sites = ladder.sites(&project.testimony()?, Rung::Lsp).into_iter();
+        let sites = ladder.sites(&project.read_evidence()?, Rung::Lsp).into_iter();
         let here = sites.filter(|it| it.place == place && it.confidence >= DEFAULT_MIN_CONFIDENCE);
         let targets = here.flat_map(|site| site.targets);
         let symbols: Vec<_> = ladder.symbol_at(place).into_iter().chain(targets).collect();
-        declarations.extend(symbols.iter().map(|&symbol| Declaration::of(symbol, survey)));
+        declarations.extend(symbols.iter().map(|&symbol| Declaration::of(symbol, analysis)));
         if text.is_empty() {
             text = Vec::from_iter(symbols.iter().map(|it| &*it.get(files).signature)).join("\n");
         }
@@ -135,10 +136,10 @@ fn hover(workplace: Workplace<'_>, spot: Spot) -> Result<Hovered, Error> {
 }
 
 impl Declaration {
-    fn of(symbol: SymbolRef, survey: &Survey) -> Self {
-        let SourceFile { path, facts, .. } = &survey.files[symbol.file.index()];
+    fn of(symbol: SymbolRef, analysis: &Analysis) -> Self {
+        let SourceFile { path, facts, .. } = &analysis.files[symbol.file.index()];
         let id = symbol_ids(path, facts).into_iter().nth(symbol.symbol.index());
-        let line = symbol.get(&survey.files).position.line;
+        let line = symbol.get(&analysis.files).position.line;
         Self { id, file: path.to_string(), line, external: false }
     }
 }

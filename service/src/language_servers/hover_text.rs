@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use kg_model::{FileIx, Place, RepoPath};
-use kg_project::{Survey, is_secret, secrets};
+use kg_project::{Analysis, is_secret, secrets};
 use kg_resolvers::lsp::{Definition, Hover};
 
 /// A shorter string is no secret.
@@ -13,7 +13,7 @@ const MIN_STRING_BYTES: usize = 4;
 /// `None` where the name is declared in a file that is ignored or secret.
 ///
 /// Dependencies are ignored too, but to look into them is what a hover is for.
-pub(super) fn shown(hover: &Hover, asked: Place, survey: &Survey) -> Option<String> {
+pub(super) fn shown(hover: &Hover, asked: Place, analysis: &Analysis) -> Option<String> {
     let is_hidden = |Definition { file, is_external, place, .. }: &Definition| {
         let is_secret_name = file.rsplit('/').next().and_then(RepoPath::new);
         place.is_none() && !is_external || is_secret_name.is_some_and(|name| is_secret(&name))
@@ -24,8 +24,8 @@ pub(super) fn shown(hover: &Hover, asked: Place, survey: &Survey) -> Option<Stri
     let mut text = secrets::mask(&hover.text);
     if !hover.definitions.iter().any(|it| it.is_external) {
         let near = hover.definitions.iter().filter_map(|it| it.place).chain([asked]);
-        let files = near.map(|place| place.file).chain((0..survey.files.len()).map(FileIx::new));
-        mask_unknown_strings(&mut text, files.filter_map(|file| survey.text(file)));
+        let files = near.map(|place| place.file).chain((0..analysis.files.len()).map(FileIx::new));
+        mask_unknown_strings(&mut text, files.filter_map(|file| analysis.text(file)));
     }
     Some(text.into_owned())
 }

@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashSet};
 use std::time::{Duration, Instant};
 
 use kg_model::{Family, Place, RepoPath, Rung, SourceFile};
-use kg_project::{Project, Survey};
+use kg_project::{Analysis, Project};
 use kg_reply::listing::{counted, some_of};
 use kg_reply::{Coverage, Error};
-use kg_resolvers::ladder::{Finding, Ladder, Outcomes, Site, Standing, Target};
-use kg_resolvers::lsp::{Patience, Sources};
+use kg_resolvers::ladder::{Finding, FindingCounts, Ladder, Site, SiteStatus, Target};
+use kg_resolvers::lsp::{Sources, WaitLimit};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::servers::{Servers, Shortfall};
+use super::servers::{ServerFailure, Servers};
 
 /// Even a killed run loses no more than this. Storing rewrites all evidence, so it is not constant.
 const STORE_EVERY: Duration = Duration::from_secs(5);
@@ -27,9 +27,9 @@ pub struct VerifyProgress {
 
 pub struct Pass<'a, 'f> {
     pub project: &'a Project,
-    pub survey: &'a Survey,
+    pub analysis: &'a Analysis,
     pub ladder: &'a Ladder<'f>,
-    pub patience: Patience<'a>,
+    pub wait_limit: WaitLimit<'a>,
     pub progress: &'a dyn Fn(VerifyProgress),
 }
 
@@ -58,16 +58,16 @@ pub struct Tally {
 #[derive(Clone, Debug)]
 pub struct Gap {
     sites: Vec<(RepoPath, u32)>,
-    shortfall: Shortfall,
+    cause: ServerFailure,
 }
 
 impl Pass<'_, '_> {
     /// Leaves out the sites that have been asked about, unless `again`.
     pub fn run(&self, servers: &mut Servers, sites: &[Site], again: bool) -> Result<Tally, Error> {
-        let files = &self.survey.files;
-        let is_due = |site: &&Site| again || site.standing == Standing::Unasked;
+        let files = &self.analysis.files;
+        let is_due = |site: &&Site| again || site.status == SiteStatus::Unasked;
         let (due, earlier): (Vec<_>, Vec<_>) = sites.iter().partition(is_due);
-        let silent = earlier.iter().filter(|site| site.standing == Standing::Silent).count();
+        let silent = earlier.iter().filter(|site| site.status == SiteStatus::Silent).count();
         let mut tally = Tally { asked_before: earlier.len(), silent, ..Tally::default() };
         let mut families = Vec::new();
         for site in &due {
@@ -91,12 +91,12 @@ impl Pass<'_, '_> {
         total: usize,
         tally: &mut Tally,
     ) -> Result<(), Error> {
-        let (files, text) = (&self.survey.files[..], |file| self.survey.text(file));
+        let (files, text) = (&self.analysis.files[..], |file| self.analysis.text(file));
         let sources = Sources { root: self.project.root(), ladder: self.ladder, text: &text };
         let (mut unstored, mut stored_at, mut failure) = (Vec::new(), Instant::now(), None);
         let cannot_store = std::cell::Cell::new(false);
-        let is_cancelled = || cannot_store.get() || (self.patience.is_cancelled)();
-        let patience = Patience { is_cancelled: &is_cancelled, ..self.patience };
+        let is_cancelled = || cannot_store.get() || (self.wait_limit.is_cancelled)();
+        let wait_limit = WaitLimit { is_cancelled: &is_cancelled, ..self.wait_limit };
         let outcome = servers.try_each(family, |server| {
             let (name, mut answered) = (server.command().name(), HashSet::<Place>::new());
             let show = |tally: &Tally| {
@@ -104,7 +104,7 @@ impl Pass<'_, '_> {
                 (self.progress)(VerifyProgress { server: name.clone(), done, total });
             };
             show(tally);
-            let outcome = server.ask(sources, &left, patience, &mut |findings| {
+            let outcome = server.ask(sources, &left, wait_limit, &mut |findings| {
                 answered.extend(findings.iter().map(|finding| finding.place));
                 tally.asked += findings.len();
                 tally.servers.insert(name.clone());
@@ -122,11 +122,11 @@ impl Pass<'_, '_> {
         failure.map_or_else(|| self.store(&mut unstored, tally), Err)?;
         if !left.is_empty() {
             let reason = "the files kept changing meanwhile".to_owned();
-            let shortfall = outcome.err().unwrap_or(Shortfall { reason, is_fault: true });
+            let cause = outcome.err().unwrap_or(ServerFailure { reason, is_fault: true });
             let place =
                 |it: &Site| (files[it.place.file.index()].path.clone(), it.place.position.line);
             tally.unverified += left.len();
-            tally.gaps.push(Gap { sites: left.iter().map(place).collect(), shortfall });
+            tally.gaps.push(Gap { sites: left.iter().map(place).collect(), cause });
         }
         Ok(())
     }
@@ -135,9 +135,9 @@ impl Pass<'_, '_> {
         if findings.is_empty() {
             return Ok(());
         }
-        let record = |testimony: &mut _| self.ladder.record(testimony, Rung::Lsp, findings);
-        let Outcomes { confirmed, added, refuted, external, silent } =
-            self.project.amend_testimony(record)?;
+        let record = |store: &mut _| self.ladder.record(store, Rung::Lsp, findings);
+        let FindingCounts { confirmed, added, refuted, external, silent } =
+            self.project.update_evidence(record)?;
         tally.confirmed += confirmed;
         tally.added += added;
         tally.refuted += refuted;
@@ -151,7 +151,7 @@ impl Pass<'_, '_> {
 
 impl Tally {
     pub fn is_degraded(&self) -> bool {
-        self.gaps.iter().any(|gap| gap.shortfall.is_fault)
+        self.gaps.iter().any(|gap| gap.cause.is_fault)
     }
 
     /// Of a later pass over the same sites and more.
@@ -186,7 +186,7 @@ impl Tally {
 
     pub fn coverage(&self) -> Coverage {
         let gaps = |are_faults| {
-            self.gaps.iter().filter(move |it| it.shortfall.is_fault == are_faults).map(Gap::warning)
+            self.gaps.iter().filter(move |it| it.cause.is_fault == are_faults).map(Gap::warning)
         };
         let silent = (self.silent > 0).then(|| {
             format!("the language server has no answer for {}", counted(self.silent, "site"))
@@ -199,7 +199,7 @@ impl Gap {
     fn warning(&self) -> String {
         let lines: BTreeSet<_> = self.sites.iter().collect();
         let lines: Vec<_> = lines.iter().map(|(file, line)| format!("{file}:{line}")).collect();
-        let (sites, reason) = (counted(self.sites.len(), "site"), &self.shortfall.reason);
+        let (sites, reason) = (counted(self.sites.len(), "site"), &self.cause.reason);
         format!("{sites} unverified ({}): {reason}", some_of(&lines, MAX_SITES_NAMED))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use kg_languages::HasSpec;
 use kg_model::{Family, FileIx, SourceFile, SymbolIx, SymbolKind, SymbolRef, symbol_ids};
 use kg_queries::{Focus, SymbolIds};
-use kg_resolvers::ladder::{Site, Standing};
+use kg_resolvers::ladder::{Site, SiteStatus};
 
 /// A site is uncertain if it is unresolved, or has an edge less sure than this.
 const CERTAIN: f64 = 0.9;
@@ -31,7 +31,7 @@ pub fn select(
     let methods = hidden_method_names(files);
     // In some languages, the syntax rung takes a method of any value that it cannot follow as external.
     let may_be_internal = |site: &Site| {
-        (site.is_call && site.targets.is_empty() && site.standing != Standing::Settled)
+        (site.is_call && site.targets.is_empty() && site.status != SiteStatus::Settled)
             && methods.contains(&(family(site.place.file), site.name.as_str()))
     };
     let is_uncertain = |site: &Site| site.confidence < CERTAIN || may_be_internal(site);

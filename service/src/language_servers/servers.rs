@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use kg_model::Family;
 use kg_project::Project;
-use kg_resolvers::lsp::{Fault, Patience, Server, ServerCommand, Sources};
+use kg_resolvers::lsp::{Fault, Server, ServerCommand, Sources, WaitLimit};
 
 use super::options::{Choice, LspOptions};
 
@@ -21,7 +21,7 @@ pub struct Servers {
 
 /// Why a language's questions went unanswered.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Shortfall {
+pub struct ServerFailure {
     pub reason: String,
     /// Otherwise it is what the user asked for, as when only another language's server was named.
     pub is_fault: bool,
@@ -45,7 +45,7 @@ impl Servers {
         &mut self,
         family: Family,
         mut work: impl FnMut(&mut Server) -> Result<T, Fault>,
-    ) -> Result<T, Shortfall> {
+    ) -> Result<T, ServerFailure> {
         let mut reasons = Vec::new();
         for server in self.candidates(family) {
             let fault = match work(server) {
@@ -67,11 +67,11 @@ impl Servers {
             (true, true) => format!("no {family} server is on PATH; install {usual}"),
             (true, false) => format!("no {family} server was given; add --lsp {usual}"),
         };
-        Err(Shortfall { reason, is_fault })
+        Err(ServerFailure { reason, is_fault })
     }
 
     /// Sets a server loading for each of the checkout's main languages. The others can wait.
-    pub fn warm(&mut self, sources: Sources<'_, '_>, patience: Patience<'_>) {
+    pub fn warm(&mut self, sources: Sources<'_, '_>, wait_limit: WaitLimit<'_>) {
         let files = sources.ladder.files();
         let resolved =
             files.iter().filter(|file| file.facts.language.family().is_resolved()).count();
@@ -80,7 +80,7 @@ impl Servers {
             if own * 100 > resolved * MAIN_LANGUAGE_PERCENT
                 && let Some(server) = self.candidates(family).into_iter().next()
             {
-                server.warm(sources, family, patience);
+                server.warm(sources, family, wait_limit);
             }
         }
     }

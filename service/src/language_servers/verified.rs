@@ -8,7 +8,7 @@ use kg_reply::{Answer, Coverage, Error, ErrorKind, Format, Outcome, Picture, Typ
 
 use super::pass::{Pass, Tally};
 use super::selection::{Breadth, select};
-use super::warm::{WarmServers, Workplace};
+use super::warm::{JobInputs, WarmServers};
 
 struct Verified {
     answer: Box<dyn Answer>,
@@ -57,12 +57,12 @@ pub(crate) fn ask_verified<Q: Question>(
     })
 }
 
-fn verify(place: Workplace<'_>, focus: &Focus) -> Result<Tally, Error> {
-    let Workplace { project, survey, servers, patience } = place;
-    let ladder = survey.ladder();
-    let sites = ladder.sites(&project.testimony()?, Rung::Lsp);
-    let sites = select(sites, &survey.files, Some(focus), Breadth::Uncertain);
-    let pass = Pass { project, survey, ladder: &ladder, patience, progress: &|_| {} };
+fn verify(place: JobInputs<'_>, focus: &Focus) -> Result<Tally, Error> {
+    let JobInputs { project, analysis, servers, wait_limit } = place;
+    let ladder = analysis.ladder();
+    let sites = ladder.sites(&project.read_evidence()?, Rung::Lsp);
+    let sites = select(sites, &analysis.files, Some(focus), Breadth::Uncertain);
+    let pass = Pass { project, analysis, ladder: &ladder, wait_limit, progress: &|_| {} };
     pass.run(servers, &sites, false)
 }
 

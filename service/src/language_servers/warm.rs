@@ -9,10 +9,10 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use kg_graph::{Cancel, QueryError};
-use kg_project::{Project, Survey};
+use kg_project::{Analysis, Project};
 use kg_queries::Context;
 use kg_reply::{Error, ErrorKind};
-use kg_resolvers::lsp::{Patience, Sources};
+use kg_resolvers::lsp::{Sources, WaitLimit};
 
 use super::LspOptions;
 use super::servers::Servers;
@@ -32,22 +32,22 @@ pub struct WarmServers {
     worker: Mutex<Option<JoinHandle<()>>>,
 }
 
-type Job = Box<dyn FnOnce(&mut Bench) + Send>;
+type Job = Box<dyn FnOnce(&mut WorkerState) + Send>;
 
 /// What the thread keeps between jobs.
-struct Bench {
+struct WorkerState {
     options: LspOptions,
     servers: Option<Servers>,
     /// With the snapshot that was current when it was made.
-    survey: Option<(PathBuf, Survey)>,
+    analysis: Option<(PathBuf, Analysis)>,
 }
 
 /// What a job works with.
-pub(super) struct Workplace<'a> {
+pub(super) struct JobInputs<'a> {
     pub project: &'a Project,
-    pub survey: &'a Survey,
+    pub analysis: &'a Analysis,
     pub servers: &'a mut Servers,
-    pub patience: Patience<'a>,
+    pub wait_limit: WaitLimit<'a>,
 }
 
 impl WarmServers {
@@ -57,10 +57,10 @@ impl WarmServers {
             let (jobs, queue) = mpsc::channel::<Option<Job>>();
             let options = options.clone();
             let worker = thread::spawn(move || {
-                let mut bench = Bench { options, servers: None, survey: None };
+                let mut state = WorkerState { options, servers: None, analysis: None };
                 for job in queue.into_iter().map_while(|job| job) {
-                    if catch_unwind(AssertUnwindSafe(|| job(&mut bench))).is_err() {
-                        bench.servers = None;
+                    if catch_unwind(AssertUnwindSafe(|| job(&mut state))).is_err() {
+                        state.servers = None;
                     }
                 }
             });
@@ -82,10 +82,11 @@ impl WarmServers {
 
     /// Sets the servers loading, and returns at once.
     pub(crate) fn warm(&self, context: &Context) {
-        self.send(context, None, |Workplace { project, survey, servers, patience }| {
-            let patience = Patience { deadline: Some(Instant::now() + WARM_UP), ..patience };
-            let (ladder, text) = (survey.ladder(), |file| survey.text(file));
-            servers.warm(Sources { root: project.root(), ladder: &ladder, text: &text }, patience);
+        self.send(context, None, |JobInputs { project, analysis, servers, wait_limit }| {
+            let wait_limit = WaitLimit { deadline: Some(Instant::now() + WARM_UP), ..wait_limit };
+            let (ladder, text) = (analysis.ladder(), |file| analysis.text(file));
+            servers
+                .warm(Sources { root: project.root(), ladder: &ladder, text: &text }, wait_limit);
             Ok(())
         });
     }
@@ -99,7 +100,7 @@ impl WarmServers {
         &self,
         context: &Context,
         deadline: Option<Instant>,
-        work: impl FnOnce(Workplace<'_>) -> Result<T, Error> + Send + 'static,
+        work: impl FnOnce(JobInputs<'_>) -> Result<T, Error> + Send + 'static,
     ) -> Result<Option<T>, Error> {
         let outcome = self.send(context, deadline, work);
         while deadline.is_none_or(|deadline| Instant::now() < deadline + WIND_UP) {
@@ -122,27 +123,27 @@ impl WarmServers {
         &self,
         context: &Context,
         deadline: Option<Instant>,
-        work: impl FnOnce(Workplace<'_>) -> Result<T, Error> + Send + 'static,
+        work: impl FnOnce(JobInputs<'_>) -> Result<T, Error> + Send + 'static,
     ) -> mpsc::Receiver<Result<T, Error>> {
         let (reply, outcome) = mpsc::channel();
         let (project, snapshot) = (Arc::clone(context.project()), context.snapshot().path().into());
         let (is_stale, cancels) =
             (!context.changed().is_empty(), [context.cancel().clone(), self.closing.clone()]);
-        let job = move |bench: &mut Bench| {
-            let known = bench.survey.take().filter(|(of, _)| *of == snapshot && !is_stale);
-            let survey = match known {
-                Some((_, survey)) => survey,
-                None => project.survey(&|_| {})?,
+        let job = move |state: &mut WorkerState| {
+            let known = state.analysis.take().filter(|(of, _)| *of == snapshot && !is_stale);
+            let analysis = match known {
+                Some((_, analysis)) => analysis,
+                None => project.analyse(&|_| {})?,
             };
-            let (_, survey) = bench.survey.insert((snapshot, survey));
+            let (_, analysis) = state.analysis.insert((snapshot, analysis));
             let servers =
-                bench.servers.get_or_insert_with(|| Servers::new(&project, &bench.options));
+                state.servers.get_or_insert_with(|| Servers::new(&project, &state.options));
             let is_cancelled = &|| cancels.iter().any(Cancel::is_cancelled);
-            let patience = Patience { deadline, is_cancelled };
-            work(Workplace { project: &project, survey, servers, patience })
+            let wait_limit = WaitLimit { deadline, is_cancelled };
+            work(JobInputs { project: &project, analysis, servers, wait_limit })
         };
         // If either end has gone, the receiver is disconnected or unwanted.
-        let _ = self.jobs.send(Some(Box::new(move |bench| drop(reply.send(job(bench))))));
+        let _ = self.jobs.send(Some(Box::new(move |state| drop(reply.send(job(state))))));
         outcome
     }
 }

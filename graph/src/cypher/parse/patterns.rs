@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser};
 use crate::cypher::TokenKind;
-use crate::cypher::ast::{Direction, Element, Mode, PathFilter, Pattern, Repeat, Step};
+use crate::cypher::ast::{Direction, Element, Mode, PathFilter, Pattern, PatternStep, Repeat};
 use crate::schema;
 
 const REPEAT_HINT: &str = "repeat an edge with `*`, as in `(a)-[:CALLS*1..3]->(b)`";
@@ -94,7 +94,7 @@ impl Parser<'_> {
         self.rest_of_element(head, ")")
     }
 
-    fn step(&mut self) -> Parsed<Step> {
+    fn step(&mut self) -> Parsed<PatternStep> {
         let points_left = self.eat("<");
         self.expect("-")?;
         let (mut edge, mut repeat) = (Element::default(), None);
@@ -112,7 +112,7 @@ impl Parser<'_> {
         if ["+", "*", "{"].iter().any(|it| self.sees(it)) {
             return Err(self.error("kg has no quantifier after an edge", REPEAT_HINT));
         }
-        Ok(Step { edge, direction, repeat, node: self.node()? })
+        Ok(PatternStep { edge, direction, repeat, node: self.node()? })
     }
 
     fn name_and_labels(&mut self) -> Parsed<Element> {

@@ -7,13 +7,13 @@ use super::operators::{compare, logic};
 use super::scope::quoted;
 use super::value::{Form, Type, Value};
 use super::{Translated, Translator, paths, properties};
-use crate::cypher::ast::{Direction, Element, Match, Mode, Pattern, Step};
+use crate::cypher::ast::{Direction, Element, Match, Mode, Pattern, PatternStep};
 use crate::cypher::hints;
 use crate::{QueryError, schema};
 
 /// What the patterns of one clause or subquery have come to so far.
 #[derive(Default)]
-struct Draft<'a> {
+struct MatchBuilder<'a> {
     patterns: String,
     conditions: Vec<Value>,
     /// Their properties may read variables that come later.
@@ -72,7 +72,7 @@ impl Translator<'_> {
         if listed.is_empty() || self.scope.has_unknown_columns {
             return Vec::new();
         }
-        let ids = self.carry_all_and(listed.iter().map(Value::identity).collect());
+        let ids = self.project_all_and(listed.iter().map(Value::identity).collect());
         listed.into_iter().map(|node| node.text).zip(ids).collect()
     }
 
@@ -82,7 +82,8 @@ impl Translator<'_> {
         ids: Vec<(String, Value)>,
         is_nested: bool,
     ) -> Translated<String> {
-        let mut draft = Draft { outer: self.scope.variables.len(), ids, ..Draft::default() };
+        let mut builder =
+            MatchBuilder { outer: self.scope.variables.len(), ids, ..MatchBuilder::default() };
         let anchored = self.anchored_patterns(matches);
         let mut own_conditions = Vec::new();
         for matching in matches {
@@ -91,28 +92,28 @@ impl Translator<'_> {
             let mut edges = Vec::new();
             for pattern in &matching.patterns {
                 let is_apart = !anchored.iter().any(|it| std::ptr::eq(*it, pattern));
-                if !draft.patterns.is_empty() {
+                if !builder.patterns.is_empty() {
                     // In one clause, the engine would pair all their matches before it joins either.
                     let is_split =
-                        is_apart && !is_nested && self.has_outer_node(pattern, draft.outer);
-                    draft.patterns += if is_split { " MATCH " } else { ", " };
+                        is_apart && !is_nested && self.has_outer_node(pattern, builder.outer);
+                    builder.patterns += if is_split { " MATCH " } else { ", " };
                 }
                 let is_apart = is_apart && is_nested;
                 let filters = paths::take_filters(pattern, &mut conjuncts)?;
-                self.pattern(pattern, is_apart, &filters, &mut edges, &mut draft)?;
+                self.pattern(pattern, is_apart, &filters, &mut edges, &mut builder)?;
             }
-            draft.conditions.extend(paths::distinct_edges(&edges)?);
+            builder.conditions.extend(paths::distinct_edges(&edges)?);
             own_conditions.extend(conjuncts);
         }
         let mut conditions = Vec::new();
-        for (element, value) in &draft.elements {
+        for (element, value) in &builder.elements {
             conditions.extend(self.inline_conditions(element, value)?);
         }
-        conditions.append(&mut draft.conditions);
+        conditions.append(&mut builder.conditions);
         for condition in own_conditions {
             conditions.push(self.condition(condition)?);
         }
-        let patterns = draft.patterns;
+        let patterns = builder.patterns;
         Ok(match conditions.is_empty() {
             true => format!("MATCH {patterns}"),
             false => format!("MATCH {patterns} WHERE {}", logic("AND", &conditions).text),
@@ -160,15 +161,15 @@ impl Translator<'_> {
         is_apart: bool,
         filters: &[paths::Filter],
         edges: &mut Vec<(Value, Vec<&'static str>)>,
-        draft: &mut Draft<'a>,
+        builder: &mut MatchBuilder<'a>,
     ) -> Translated<()> {
-        let (mut text, mut last) = self.node(&pattern.start, is_apart, None, draft)?;
+        let (mut text, mut last) = self.node(&pattern.start, is_apart, None, builder)?;
         if pattern.steps.is_empty() && last.may_be_null {
-            draft.conditions.push(last.test_null("IS NOT NULL"));
+            builder.conditions.push(last.test_null("IS NOT NULL"));
         }
         for step in &pattern.steps {
-            let edge = self.edge(step, filters, edges, draft)?;
-            let (node, value) = self.node(&step.node, is_apart, Some(&last), draft)?;
+            let edge = self.edge(step, filters, edges, builder)?;
+            let (node, value) = self.node(&step.node, is_apart, Some(&last), builder)?;
             text += &match step.direction {
                 Direction::Right => format!("-[{edge}]->{node}"),
                 Direction::Left => format!("<-[{edge}]-{node}"),
@@ -181,7 +182,7 @@ impl Translator<'_> {
             let path = self.declare(Some(name), "path", Type::Path);
             text = format!("{} = {text}", path.text);
         }
-        draft.patterns += &text;
+        builder.patterns += &text;
         Ok(())
     }
 
@@ -190,20 +191,20 @@ impl Translator<'_> {
         element: &'a Element,
         is_apart: bool,
         previous: Option<&Value>,
-        draft: &mut Draft<'a>,
+        builder: &mut MatchBuilder<'a>,
     ) -> Translated<(String, Value)> {
         let labels = labels(element, true)?;
         let name = element.name.as_deref();
         let known = name.and_then(|name| self.scope.get(name)).cloned();
-        let is_outer = !self.scope.variables[draft.outer..].iter().any(|it| Some(&*it.0) == name);
+        let is_outer = !self.scope.variables[builder.outer..].iter().any(|it| Some(&*it.0) == name);
         if let Some(node @ Value { ty: Type::Node(own), form: Form::Bound, .. }) = &known
             && !(is_apart && is_outer)
             && previous.is_none_or(|previous| previous.text != node.text)
         {
             if !labels.is_empty() && !own.iter().all(|label| labels.contains(label)) {
-                draft.conditions.push(properties::has_label(node, &element.labels)?);
+                builder.conditions.push(properties::has_label(node, &element.labels)?);
             }
-            draft.elements.push((element, node.clone()));
+            builder.elements.push((element, node.clone()));
             return Ok((format!("({})", node.text), node.clone()));
         }
         let ty = match (&known, labels.is_empty()) {
@@ -211,18 +212,18 @@ impl Translator<'_> {
             (Some(Value { ty: ty @ Type::Node(_), .. }), true) => ty.clone(),
             (_, true) => Type::any_node(),
         };
-        let node = self.new_or_equal(name, known, "node", ty, draft)?;
-        draft.elements.push((element, node.clone()));
+        let node = self.new_or_equal(name, known, "node", ty, builder)?;
+        builder.elements.push((element, node.clone()));
         Ok((format!("({}{})", node.text, written_labels(&node.ty)), node))
     }
 
     /// Returns what stands in its brackets.
     fn edge<'a>(
         &mut self,
-        step: &'a Step,
+        step: &'a PatternStep,
         filters: &[paths::Filter],
         edges: &mut Vec<(Value, Vec<&'static str>)>,
-        draft: &mut Draft<'a>,
+        builder: &mut MatchBuilder<'a>,
     ) -> Translated<String> {
         let (name, labels) = (step.edge.name.as_deref(), labels(&step.edge, false)?);
         let ty = if labels.is_empty() { Type::any_edge() } else { Type::Edge(labels) };
@@ -231,8 +232,8 @@ impl Translator<'_> {
         };
         let Some(repeat) = &step.repeat else {
             let known = name.and_then(|name| self.scope.get(name)).cloned();
-            let edge = self.new_or_equal(name, known, "edge", ty, draft)?;
-            draft.elements.push((&step.edge, edge.clone()));
+            let edge = self.new_or_equal(name, known, "edge", ty, builder)?;
+            builder.elements.push((&step.edge, edge.clone()));
             edges.push((edge.clone(), labels));
             if step.direction == Direction::Either {
                 self.undirected.push(edge.text.clone());
@@ -256,7 +257,7 @@ impl Translator<'_> {
         known: Option<Value>,
         noun: &str,
         ty: Type,
-        draft: &mut Draft,
+        builder: &mut MatchBuilder,
     ) -> Translated<Value> {
         let Some(known) = known else { return Ok(self.declare(name, noun, ty)) };
         if known.ty.common(&ty).is_none() {
@@ -268,11 +269,11 @@ impl Translator<'_> {
             ));
         }
         let copy = self.declare(None, noun, ty);
-        let id = match draft.ids.iter().find(|(text, _)| *text == known.text) {
+        let id = match builder.ids.iter().find(|(text, _)| *text == known.text) {
             Some((_, id)) => id.clone(),
             None => Value::call("id", &[&known], Type::Id),
         };
-        draft.conditions.push(copy.identity().infix("=", &id, Type::Bool).like(&Type::Bool));
+        builder.conditions.push(copy.identity().infix("=", &id, Type::Bool).like(&Type::Bool));
         Ok(copy)
     }
 

@@ -63,7 +63,7 @@ impl Translator<'_> {
     }
 
     /// A `WITH` of every variable and of these values. Returns the variables that hold them.
-    pub(super) fn carry_all_and(&mut self, values: Vec<Value>) -> Vec<Value> {
+    pub(super) fn project_all_and(&mut self, values: Vec<Value>) -> Vec<Value> {
         let mut written = Items::default();
         let mut variables = std::mem::take(&mut self.scope.variables);
         for (name, value) in &mut variables {
@@ -125,10 +125,10 @@ impl Translator<'_> {
             self.scope.may_aggregate = true;
             let value = self.expression(expr)?;
             self.scope.may_aggregate = false;
-            let held = self.add(&mut written, &self.as_key(value), "value");
+            let projected = self.add(&mut written, &self.as_key(value), "value");
             match expr {
-                Expr::Variable(name) => variables.push((name.clone(), held)),
-                _ => computed.push((expr.clone(), held)),
+                Expr::Variable(name) => variables.push((name.clone(), projected)),
+                _ => computed.push((expr.clone(), projected)),
             }
         }
         self.clauses.push(written.clause("WITH", !aggregates, false));
@@ -200,13 +200,13 @@ impl Translator<'_> {
         if items.0.iter().all(|(text, _)| *text != value.text) {
             items.0.push((value.text.clone(), value.text.clone()));
         }
-        held_in(value.text.clone(), value)
+        as_variable(value.text.clone(), value)
     }
 
     fn add_new(&mut self, items: &mut Items, value: &Value, name: &str) -> Value {
         let alias = self.scope.fresh(name);
         items.0.push((value.text.clone(), alias.clone()));
-        held_in(alias, value)
+        as_variable(alias, value)
     }
 }
 
@@ -233,10 +233,10 @@ fn needs_grouping_first(items: &[Item], projection: &Projection) -> bool {
 }
 
 /// `value` as later clauses read it. A path is computed by then, and no longer the pattern's.
-fn held_in(variable: String, value: &Value) -> Value {
+fn as_variable(variable: String, value: &Value) -> Value {
     let is_bound = value.form == Form::Bound && value.ty != Type::Path;
-    let held = Value::atom(variable, value.ty.clone()).or_null_if(value.may_be_null);
-    Value { form: if is_bound { Form::Bound } else { Form::Atom }, ..held }
+    let projected = Value::atom(variable, value.ty.clone()).or_null_if(value.may_be_null);
+    Value { form: if is_bound { Form::Bound } else { Form::Atom }, ..projected }
 }
 
 /// Lets `WITH count(*) AS n WHERE count(*) > 1` mean the column.

@@ -1,6 +1,6 @@
 //! The call sites into, or out of, a target, as `callers` and `callees` list them.
 
-mod witnesses;
+mod explain;
 
 use std::ops::Range;
 
@@ -10,11 +10,11 @@ use kg_reply::{Error, Picture, Typed, on_page, record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::witnesses::Refuted;
-pub(crate) use self::witnesses::{End, Said};
+use self::explain::Refuted;
+pub(crate) use self::explain::{End, RungAnswer};
 use super::traverse::{Edge, Walk};
 use crate::Context;
-use crate::edges::confidence::Witness;
+use crate::edges::confidence::Provenance;
 use crate::edges::findings::Findings;
 use crate::edges::site;
 use crate::edges::site::{Site, Unresolved};
@@ -42,9 +42,9 @@ pub(crate) struct Call {
     #[serde(skip_serializing)]
     pub via_name: Option<String>,
     #[serde(flatten)]
-    pub witness: Witness,
+    pub provenance: Provenance,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
-    pub witnesses: Option<Vec<Said>>,
+    pub witnesses: Option<Vec<RungAnswer>>,
 }
 
 /// The calls of either answer.
@@ -57,9 +57,9 @@ pub(crate) struct Sites {
     refuted: Option<Vec<Refuted>>,
 }
 
-impl AsRef<Witness> for Call {
-    fn as_ref(&self) -> &Witness {
-        &self.witness
+impl AsRef<Provenance> for Call {
+    fn as_ref(&self) -> &Provenance {
+        &self.provenance
     }
 }
 
@@ -98,17 +98,17 @@ impl Edge for Followed {
     }
 
     fn rank(&self) -> impl Ord {
-        (self.0.witness.surest_first(), !self.0.witness.measured)
+        (self.0.provenance.surest_first(), !self.0.provenance.measured)
     }
 
-    fn witness(&mut self) -> Option<&mut Witness> {
-        Some(&mut self.0.witness)
+    fn provenance(&mut self) -> Option<&mut Provenance> {
+        Some(&mut self.0.provenance)
     }
 }
 
 impl Call {
     pub fn row(&self, cells: Vec<String>) -> Row<'_> {
-        witnesses::with_chain(self.site.row(cells), self.witnesses.as_deref())
+        explain::with_chain(self.site.row(cells), self.witnesses.as_deref())
     }
 
     pub fn order(&self) -> impl Ord {
@@ -118,7 +118,7 @@ impl Call {
     /// Best first among the edges of one site. `new T()` has one edge to the type and one to its
     /// constructor, which says more.
     pub fn rank(&self) -> impl Ord {
-        let (surest, rule) = (self.witness.surest_first(), self.witness.rule);
+        let (surest, rule) = (self.provenance.surest_first(), self.provenance.rule);
         (self.via.is_some(), surest, rule != Rule::Constructor, &self.callee, &self.via)
     }
 }
@@ -149,7 +149,7 @@ impl Sites {
         end: End,
     ) -> Result<(), Error> {
         let calls = self.found.sure.iter_mut().chain(&mut self.found.possible);
-        self.refuted = Some(witnesses::explain(context, calls, subjects, end)?);
+        self.refuted = Some(explain::explain(context, calls, subjects, end)?);
         Ok(())
     }
 
@@ -159,7 +159,7 @@ impl Sites {
 
     pub fn refuted_text(&self, page: &Range<usize>) -> String {
         let Some(refuted) = &self.refuted else { return String::new() };
-        let shown = witnesses::list_refuted(on_page(refuted, self.found.entries(), page));
+        let shown = explain::list_refuted(on_page(refuted, self.found.entries(), page));
         format!("refuted: {}\n{shown}", refuted.len())
     }
 

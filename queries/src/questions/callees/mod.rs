@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::edges::calls::{Call, End, Said, Sites, follow};
-use crate::edges::confidence::Witness;
+use crate::edges::calls::{Call, End, RungAnswer, Sites, follow};
+use crate::edges::confidence::Provenance;
 use crate::edges::parameters::{Parameters, from_parameters};
 use crate::edges::site::Unresolved;
 use crate::edges::traverse::Walk;
@@ -51,9 +51,9 @@ struct Callee<'a> {
     call_col: u32,
     source: &'a str,
     #[serde(flatten)]
-    witness: &'a Witness,
+    provenance: &'a Provenance,
     #[serde(skip_serializing_if = "Option::is_none")]
-    witnesses: Option<&'a [Said]>,
+    witnesses: Option<&'a [RungAnswer]>,
 }
 
 impl Question for CalleesRequest {
@@ -148,7 +148,7 @@ fn list(calls: &[Call]) -> String {
             call.callee_name.clone(),
             call.site.source.clone(),
             declared,
-            call.witness.to_string(),
+            call.provenance.to_string(),
             if call.depth > 1 {
                 format!("depth {}, from {}", call.depth, call.site.name)
             } else {
@@ -171,7 +171,7 @@ impl<'a> From<&'a Call> for Callee<'a> {
             call_line: call.site.line,
             call_col: call.site.col,
             source: &call.site.source,
-            witness: &call.witness,
+            provenance: &call.provenance,
             witnesses: call.witnesses.as_deref(),
         }
     }

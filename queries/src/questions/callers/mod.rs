@@ -141,11 +141,12 @@ impl OtherUses {
     fn of(context: &Context, symbols: &[Symbol]) -> Result<Vec<Self>, Error> {
         use ReferenceKind::{Import, Instantiate, Reexport};
         #[derive(Deserialize)]
-        struct Use {
+        struct ReferenceKindRow {
             kind: ReferenceKind,
         }
         let parameters = json!({"keys": keys(symbols)});
-        let uses = context.rows::<Use>(shipped::REFERENCE_KINDS, parameters.clone())?;
+        let uses =
+            context.rows::<ReferenceKindRow>(shipped::REFERENCE_KINDS, parameters.clone())?;
         match uses.iter().all(|it| matches!(it.kind, Instantiate | Import | Reexport)) {
             true => Ok(Vec::new()),
             false => context.rows(shipped::OTHER_USES, parameters),
@@ -197,7 +198,7 @@ impl Callers {
             call.row(vec![
                 call.site.name.clone(),
                 call.site.source.clone(),
-                call.witness.to_string(),
+                call.provenance.to_string(),
                 label,
             ])
         }))

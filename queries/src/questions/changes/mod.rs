@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::diff::{Change, Declaration, Diff, UntouchedUse};
-use crate::edges::confidence::{ConfidenceFloor, Witness};
+use crate::edges::confidence::{ConfidenceFloor, Provenance};
 use crate::edges::site::{Site, verb};
 use crate::edges::unexplained::Unexplained;
 use crate::explain::Explain;
@@ -80,7 +80,7 @@ struct Caller<'a> {
     site: &'a Site,
     edge: &'static str,
     #[serde(flatten)]
-    witness: Witness,
+    provenance: Provenance,
     possible: bool,
 }
 
@@ -199,9 +199,10 @@ impl Changes {
         for UntouchedUse { site, edge, evidence } in self.listed(change) {
             let lead = if evidence.confidence < self.floor { "possible" } else { "untouched" };
             let place = quote(&format!("{}:{}", site.file, site.line));
-            let (user, source, witness) =
-                (quote(&site.name), quote(&site.source), Witness::from(*evidence));
-            notes.push(format!("{lead}: {place} {user} {} it  {source}  {witness}", verb(*edge)));
+            let (user, source, provenance) =
+                (quote(&site.name), quote(&site.source), Provenance::from(*evidence));
+            notes
+                .push(format!("{lead}: {place} {user} {} it  {source}  {provenance}", verb(*edge)));
         }
         let more = change.untouched.len() - self.listed(change).len();
         notes.extend((more > 0).then(|| format!("and {more} more")));
@@ -212,7 +213,7 @@ impl Changes {
         let caller = |found: &'a UntouchedUse| Caller {
             site: &found.site,
             edge: found.edge.label(),
-            witness: found.evidence.into(),
+            provenance: found.evidence.into(),
             possible: found.evidence.confidence < self.floor,
         };
         Item {

@@ -13,7 +13,7 @@ use crate::questions::deps::Import;
 use crate::{Context, shipped};
 
 #[derive(Deserialize)]
-struct Use {
+struct DependencyRow {
     file: RepoPath,
     line: u32,
     used_file: RepoPath,
@@ -51,10 +51,10 @@ pub(super) fn check(context: &Context, rule: &ForbidRule, floor: f64) -> Result<
             Some(file) => forbidden.binary_search(&file).is_ok(),
             None => rule.packages.iter().any(|package| is_part_of(import.name(), package)),
         };
-        is_forbidden && import.witness.confidence >= floor
+        is_forbidden && import.provenance.confidence >= floor
     });
     imports.sort_by_key(|import| (import.type_only, import.line));
-    let mut uses: Vec<Use> =
+    let mut uses: Vec<DependencyRow> =
         context.rows(shipped::FILE_USES, json!({"paths": sources, "others": forbidden}))?;
     uses.retain(|it| it.confidence >= floor && it.file != it.used_file);
     uses.sort_by(|a, b| (a.line, &a.used).cmp(&(b.line, &b.used)));

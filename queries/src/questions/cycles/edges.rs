@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::components::cyclic;
 use super::{Among, Selection};
-use crate::edges::confidence::Witness;
+use crate::edges::confidence::Provenance;
 use crate::scope::Paths;
 use crate::{Context, shipped};
 
@@ -23,7 +23,7 @@ pub(crate) struct Link {
     pub line: u32,
     pub sites: usize,
     #[serde(flatten)]
-    pub witness: Witness,
+    pub provenance: Provenance,
     /// Every file that has one of those sites.
     #[serde(skip)]
     pub files: Vec<RepoPath>,
@@ -44,7 +44,7 @@ struct Call {
     line: u32,
     callee: String,
     #[serde(flatten)]
-    witness: Witness,
+    provenance: Provenance,
 }
 
 type ImportRow = (RepoPath, RepoPath, u32, Rung, Rule, f64, bool);
@@ -92,8 +92,8 @@ fn calls(
     context.note_work("found the functions that are in any cycle, with petgraph");
     (filters["keys"], filters["excluded"]) = (cyclic(&pairs).concat().into(), json!(excluded));
     let calls = context.rows::<Call>(shipped::CALLS_AMONG, filters)?.into_iter();
-    let links =
-        calls.map(|call| Link::new(call.caller, call.callee, call.file, call.line, call.witness));
+    let links = calls
+        .map(|call| Link::new(call.caller, call.callee, call.file, call.line, call.provenance));
     Ok(Edges { links: links.collect(), ..Edges::default() })
 }
 
@@ -106,8 +106,8 @@ fn imports(context: &Context, filters: Value, among: Among) -> Result<Edges, Err
     let links =
         imports?.into_iter().map(|(from, to, line, resolver, rule, confidence, measured)| {
             let position = Position { line, col: 0 };
-            let witness = Evidence { position, resolver, rule, confidence, measured }.into();
-            Link::new(name(&from), name(&to), from, line, witness)
+            let provenance = Evidence { position, resolver, rule, confidence, measured }.into();
+            Link::new(name(&from), name(&to), from, line, provenance)
         });
     Ok(Edges { links: links.collect(), left_out: left_out?.into_iter().collect() })
 }
@@ -117,11 +117,11 @@ fn folder_name(file: &RepoPath) -> String {
 }
 
 impl Link {
-    fn new(from: String, to: String, file: RepoPath, line: u32, witness: Witness) -> Self {
-        Self { from, to, files: vec![file.clone()], file, line, sites: 1, witness }
+    fn new(from: String, to: String, file: RepoPath, line: u32, provenance: Provenance) -> Self {
+        Self { from, to, files: vec![file.clone()], file, line, sites: 1, provenance }
     }
 
     fn order(&self) -> impl Ord {
-        (&self.from, &self.to, self.witness.surest_first(), &self.file, self.line)
+        (&self.from, &self.to, self.provenance.surest_first(), &self.file, self.line)
     }
 }

@@ -177,14 +177,14 @@ impl Cycles {
         vec![
             format!("{}:{}", link.file, link.line),
             format!("{verb} {}", link.to),
-            link.witness.to_string(),
+            link.provenance.to_string(),
             sites,
         ]
     }
 
     fn result<'a>(&self, cycle: &'a Cycle) -> impl Typed + 'a {
         let weakest =
-            cycle.shortest_loop.iter().map(|link| link.witness.confidence).fold(1.0, f64::min);
+            cycle.shortest_loop.iter().map(|link| link.provenance.confidence).fold(1.0, f64::min);
         let first = &cycle.shortest_loop[0];
         record! {
            id: &first.from, file: &first.file, line: first.line,
@@ -241,7 +241,8 @@ impl Answer for Cycles {
     }
 
     fn outcome(&self) -> Outcome {
-        let is_sure = |cycle: &Cycle| cycle.shortest_loop.iter().all(|link| link.witness.is_sure());
+        let is_sure =
+            |cycle: &Cycle| cycle.shortest_loop.iter().all(|link| link.provenance.is_sure());
         let is_cut = |it: &Cycle| {
             it.members.len().max(it.files.len()) > MAX_MEMBERS_SHOWN
                 || it.breaks.len().max(it.shortest_loop.len()) > MAX_LINKS_SHOWN

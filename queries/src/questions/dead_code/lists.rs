@@ -28,12 +28,12 @@ pub(crate) struct DeadSymbol {
     decorators: Vec<String>,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct DeadCodeSearch<'a> {
     context: &'a Context,
     pub allowed: SymbolPatterns,
 }
 
-impl<'a> Search<'a> {
+impl<'a> DeadCodeSearch<'a> {
     /// Fails over a bad `kg.toml`, without which live code would be reported.
     pub fn new(context: &'a Context) -> Result<Self, Error> {
         Ok(Self { context, allowed: context.project().config()?.dead_code.allow })

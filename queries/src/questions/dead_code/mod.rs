@@ -9,7 +9,7 @@ use kg_reply::{Answer, Bounds, Coverage, Error, Flags, Shape};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::lists::Search;
+use self::lists::DeadCodeSearch;
 use self::report::{List, Report};
 use crate::edges::confidence::ConfidenceFloor;
 use crate::explain::Explain;
@@ -71,7 +71,7 @@ impl Question for DeadCodeRequest {
 
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
         let (floor, paths) = (self.floor.checked()?, self.paths.compile()?);
-        let search = Search::new(context)?;
+        let search = DeadCodeSearch::new(context)?;
         if let Some(typed) = &self.why {
             let (path, exclude) = (!self.paths.path.is_empty(), !self.paths.exclude.is_empty());
             context.note_unused("`why`", [("path", path), ("exclude", exclude)]);
@@ -98,6 +98,6 @@ impl Question for DeadCodeRequest {
 
 /// The default list, by file and line, and what it could not see.
 pub(crate) fn default_list(context: &Context) -> Result<(Vec<lists::DeadSymbol>, Coverage), Error> {
-    let lists = vec![(List::Dead, Search::new(context)?.dead()?)];
+    let lists = vec![(List::Dead, DeadCodeSearch::new(context)?.dead()?)];
     Ok(Report::new(context, lists, DEFAULT_MIN_CONFIDENCE, None)?.into_default_list())
 }

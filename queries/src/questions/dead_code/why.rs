@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::lists::Search;
+use super::lists::DeadCodeSearch;
 use crate::edges::confidence::{short, sure_label};
 use crate::edges::traverse::{Edge, Reached, Walk};
 use crate::edges::unexplained::{Sought, Unexplained};
@@ -85,7 +85,7 @@ struct Keepers<'a> {
 
 pub(super) fn explain(
     context: &Context,
-    search: &Search,
+    search: &DeadCodeSearch,
     typed: &str,
     floor: f64,
 ) -> Result<Why, Error> {

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::edges::confidence::Witness;
+use crate::edges::confidence::Provenance;
 use crate::edges::findings::Findings;
 use crate::edges::parameters::{Parameters, from_parameters};
 use crate::edges::traverse::{Edge, Walk};
@@ -55,7 +55,7 @@ pub(crate) struct Import {
     pub type_only: bool,
     pub deferred: bool,
     #[serde(flatten)]
-    pub witness: Witness,
+    pub provenance: Provenance,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -72,7 +72,7 @@ struct Dependency {
     type_only: bool,
     deferred: bool,
     #[serde(flatten)]
-    witness: Witness,
+    provenance: Provenance,
 }
 
 impl Question for DepsRequest {
@@ -132,9 +132,20 @@ impl Dependency {
     fn of(import: Import, direction: Direction) -> Self {
         let (imported, kind) =
             (import.name().to_owned(), if import.imported.is_some() { FILE } else { "package" });
-        let Import { importer: file, line, type_only, deferred, witness, .. } = import;
+        let Import { importer: file, line, type_only, deferred, provenance, .. } = import;
         let id = if direction == Direction::Imports { imported.clone() } else { file.to_string() };
-        Self { id, kind, direction, depth: 0, file, line, imported, type_only, deferred, witness }
+        Self {
+            id,
+            kind,
+            direction,
+            depth: 0,
+            file,
+            line,
+            imported,
+            type_only,
+            deferred,
+            provenance,
+        }
     }
 
     fn reached_file(&self) -> Option<RepoPath> {
@@ -155,7 +166,7 @@ impl Dependency {
                 (format!("{}:{}", self.file, self.line), format!("imports {}", self.imported))
             }
         };
-        vec![first, second, flags.join(" "), self.witness.to_string()]
+        vec![first, second, flags.join(" "), self.provenance.to_string()]
     }
 }
 
@@ -178,21 +189,21 @@ impl Edge for Dependency {
             &self.id,
             self.type_only,
             self.deferred,
-            self.witness.surest_first(),
+            self.provenance.surest_first(),
             &self.file,
             self.line,
             &self.imported,
         )
     }
 
-    fn witness(&mut self) -> Option<&mut Witness> {
-        Some(&mut self.witness)
+    fn provenance(&mut self) -> Option<&mut Provenance> {
+        Some(&mut self.provenance)
     }
 }
 
-impl AsRef<Witness> for Dependency {
-    fn as_ref(&self) -> &Witness {
-        &self.witness
+impl AsRef<Provenance> for Dependency {
+    fn as_ref(&self) -> &Provenance {
+        &self.provenance
     }
 }
 

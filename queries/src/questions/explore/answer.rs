@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::neighbourhood::Chain;
 use super::piece::Piece;
 use crate::Context;
-use crate::edges::confidence::{Witness, short};
+use crate::edges::confidence::{Provenance, short};
 use crate::excerpt::{joined, numbered, numbers_if_broken};
 
 /// Of the pieces that were cut, and of those that did not fit.
@@ -37,7 +37,7 @@ pub(super) struct Mention {
     line: u32,
     /// On a path, of the step that leads here.
     #[serde(flatten)]
-    witness: Option<Witness>,
+    provenance: Option<Provenance>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -55,7 +55,7 @@ impl Mention {
         } else {
             entry.qualified_name.clone()
         };
-        Self { id: entry.id.clone(), name, file, line, witness: None }
+        Self { id: entry.id.clone(), name, file, line, provenance: None }
     }
 
     fn text(&self) -> String {
@@ -69,13 +69,13 @@ impl Mention {
 
 impl Path {
     pub fn of(context: &Context, index: &SymbolIndex, chain: &Chain) -> Self {
-        let witnesses =
-            std::iter::once(None).chain(chain.steps.iter().map(|step| Some(step.witness.clone())));
+        let witnesses = std::iter::once(None)
+            .chain(chain.steps.iter().map(|step| Some(step.provenance.clone())));
         Self(
             chain
                 .symbols()
                 .zip(witnesses)
-                .map(|(at, witness)| Mention { witness, ..Mention::of(context, index, at) })
+                .map(|(at, provenance)| Mention { provenance, ..Mention::of(context, index, at) })
                 .collect(),
         )
     }
@@ -83,7 +83,7 @@ impl Path {
     /// With the confidence of its weakest step.
     fn text(&self) -> String {
         let weakest =
-            self.0.iter().flat_map(|it| &it.witness).map(|it| it.confidence).fold(1.0, f64::min);
+            self.0.iter().flat_map(|it| &it.provenance).map(|it| it.confidence).fold(1.0, f64::min);
         format!(
             "{} ({})",
             Vec::from_iter(self.0.iter().map(|it| it.name.as_str())).join(" → "),

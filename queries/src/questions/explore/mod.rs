@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use kg_model::{Role, SymbolKind};
 use kg_reply::{Bounds, Coverage, Error};
-use kg_search::ranked::{Reading, halves, identifiers};
+use kg_search::ranked::{QueryReport, halves, identifiers};
 use kg_search::symbols::SymbolIndex;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -78,7 +78,7 @@ impl Question for ExploreRequest {
             admit(at) && (is_about_tests || index.role(at) != Role::Test)
         });
         // No one symbol need have most of a task, but the checkout must.
-        let Reading { unknown, words, .. } = &ranking.reading;
+        let QueryReport { unknown, words, .. } = &ranking.reading;
         let is_weak = pinned.is_empty() && unknown.len() * 2 >= *words && ranking.is_weak(&hits);
         let doubts = doubts(&ranking.reading, is_weak);
 

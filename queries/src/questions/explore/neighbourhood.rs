@@ -9,7 +9,7 @@ use kg_search::symbols::{Entry, SymbolIndex};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::edges::confidence::Witness;
+use crate::edges::confidence::Provenance;
 use crate::edges::traverse::{Edge, Reached, Walk};
 use crate::{Context, shipped};
 
@@ -41,7 +41,7 @@ pub(super) struct ChainCall {
     pub from: usize,
     pub to: usize,
     pub line: u32,
-    pub witness: Witness,
+    pub provenance: Provenance,
 }
 
 /// Never empty.
@@ -70,7 +70,7 @@ struct Row {
     target: String,
     line: u32,
     #[serde(flatten)]
-    witness: Witness,
+    provenance: Provenance,
 }
 
 impl<'a> Neighbourhood<'a> {
@@ -192,8 +192,10 @@ impl<'a> Neighbourhood<'a> {
             })
         };
         for query in [shipped::NEXT_HOPS, shipped::NEXT_HOPS_TO] {
-            for Row { id, target, line, witness } in context.rows(query, json!({"keys": keys}))? {
-                let Some((from, to)) = find(id).zip(find(target)).filter(|_| witness.is_sure())
+            for Row { id, target, line, provenance } in
+                context.rows(query, json!({"keys": keys}))?
+            {
+                let Some((from, to)) = find(id).zip(find(target)).filter(|_| provenance.is_sure())
                 else {
                     continue;
                 };
@@ -207,7 +209,7 @@ impl<'a> Neighbourhood<'a> {
                     && is_own(to)
                     && self.steps.get(&(from, to)).is_none_or(|it| line < it.line)
                 {
-                    self.steps.insert((from, to), ChainCall { from, to, line, witness });
+                    self.steps.insert((from, to), ChainCall { from, to, line, provenance });
                 }
             }
         }

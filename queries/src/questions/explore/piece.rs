@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use kg_model::{Name, RepoPath, SymbolKind};
 use kg_reply::estimate_tokens;
 use kg_reply::listing::clipped;
-use kg_search::ranked::Reading;
+use kg_search::ranked::QueryReport;
 use kg_search::symbols::{SymbolIndex, summary};
 
 use crate::Context;
@@ -46,7 +46,7 @@ pub(super) struct Piece {
 pub(super) struct Cutter<'a> {
     context: &'a Context,
     index: &'a SymbolIndex,
-    reading: &'a Reading,
+    reading: &'a QueryReport,
     budget: usize,
     pieces: usize,
     /// With the lines that earlier pieces have.
@@ -57,7 +57,7 @@ impl<'a> Cutter<'a> {
     pub fn new(
         context: &'a Context,
         index: &'a SymbolIndex,
-        reading: &'a Reading,
+        reading: &'a QueryReport,
         budget: usize,
     ) -> Self {
         Self { context, index, reading, budget, pieces: 0, files: HashMap::new() }
@@ -125,7 +125,7 @@ fn select(
     lines: Vec<Line>,
     name: u32,
     calls: &[u32],
-    reading: &Reading,
+    reading: &QueryReport,
     room: usize,
     around: usize,
 ) -> Vec<Line> {

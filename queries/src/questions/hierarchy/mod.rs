@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::edges::confidence::{Witness, sure_label};
+use crate::edges::confidence::{Provenance, sure_label};
 use crate::edges::findings::Findings;
 use crate::edges::parameters::{Parameters, from_parameters};
 use crate::edges::traverse::{Edge, Walk};
@@ -66,7 +66,7 @@ struct Relative {
     #[serde(skip_serializing)]
     parent_name: String,
     #[serde(flatten)]
-    witness: Witness,
+    provenance: Provenance,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -146,7 +146,7 @@ impl Relatives {
                 format!("{} {}", it.kind, it.name),
                 format!("{}:{}", it.file, it.line),
                 relation,
-                it.witness.to_string(),
+                it.provenance.to_string(),
             ]
         });
         let (mut text, mut direction) = (String::new(), None);
@@ -194,17 +194,24 @@ impl Edge for Relative {
     }
 
     fn rank(&self) -> impl Ord {
-        (self.is_test, &self.file, self.line, &self.id, self.witness.surest_first(), &self.parent)
+        (
+            self.is_test,
+            &self.file,
+            self.line,
+            &self.id,
+            self.provenance.surest_first(),
+            &self.parent,
+        )
     }
 
-    fn witness(&mut self) -> Option<&mut Witness> {
-        Some(&mut self.witness)
+    fn provenance(&mut self) -> Option<&mut Provenance> {
+        Some(&mut self.provenance)
     }
 }
 
-impl AsRef<Witness> for Relative {
-    fn as_ref(&self) -> &Witness {
-        &self.witness
+impl AsRef<Provenance> for Relative {
+    fn as_ref(&self) -> &Provenance {
+        &self.provenance
     }
 }
 

@@ -14,7 +14,7 @@ use super::companions::Companions;
 use super::origin::Origin;
 use super::risk::Risk;
 use super::walk::{Chains, Dependent, Hop};
-use crate::edges::confidence::Witness;
+use crate::edges::confidence::Provenance;
 use crate::edges::findings::Findings;
 use crate::edges::site::{Site, verb};
 use crate::edges::unexplained::Unexplained;
@@ -51,7 +51,7 @@ struct Item<'a> {
     usage: Option<ReferenceKind>,
     depends_on: &'a str,
     #[serde(flatten)]
-    witness: &'a Witness,
+    provenance: &'a Provenance,
     chain: Vec<&'a Hop>,
     #[serde(skip_serializing_if = "Option::is_none")]
     body: Option<&'a str>,
@@ -90,7 +90,7 @@ impl Impact {
     fn list(&self, dependents: &[Dependent]) -> String {
         by_file(dependents.iter().map(|it| {
             let reason = format!("{} {}", verb(it.edge), self.chain(it));
-            let cells = vec![it.site.name.clone(), reason, it.witness.to_string()];
+            let cells = vec![it.site.name.clone(), reason, it.provenance.to_string()];
             let notes = it.body.as_ref().unwrap_or(&it.site.source).lines();
             Row { notes: notes.map(str::to_owned).collect(), ..it.site.row(cells) }
         }))
@@ -99,7 +99,12 @@ impl Impact {
     fn bullets(&self, dependents: &[Dependent]) -> String {
         let bullet = |it: &Dependent| {
             let (at, name) = (place(&it.site), code(&it.site.name));
-            format!("- {at} {name} {} {} ({})\n", verb(it.edge), code(&self.chain(it)), it.witness)
+            format!(
+                "- {at} {name} {} {} ({})\n",
+                verb(it.edge),
+                code(&self.chain(it)),
+                it.provenance
+            )
         };
         dependents.iter().map(bullet).collect()
     }
@@ -117,7 +122,7 @@ impl Impact {
                 None
             },
             depends_on: &self.chains.next(dependent).id,
-            witness: &dependent.witness,
+            provenance: &dependent.provenance,
             chain: self.chains.chain(dependent),
             body: dependent.body.as_deref(),
         }

@@ -8,7 +8,7 @@ use kg_reply::{Coverage, Error};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::subgraph::{Node, NodeIx, Subgraph, Use};
+use super::subgraph::{IncomingEdge, Node, NodeIx, Subgraph};
 use crate::diff::{Change, Diff, Span};
 use crate::edges::unexplained::{Place, Sought, Unexplained};
 use crate::target::symbol::keys;
@@ -50,7 +50,7 @@ pub(super) struct Gone {
     pub name: String,
     pub file: RepoPath,
     pub line: u32,
-    pub uses: Vec<Use>,
+    pub uses: Vec<IncomingEdge>,
 }
 
 impl Origin {
@@ -136,7 +136,12 @@ impl Gone {
         let old = change.old.as_ref().filter(|_| change.is_gone())?;
         let uses = change.untouched.iter().filter_map(|stale| {
             let user = graph.find(node_key(&stale.site.id))?;
-            Some(Use { user, kind: stale.edge, propagates: true, evidence: stale.evidence })
+            Some(IncomingEdge {
+                user,
+                kind: stale.edge,
+                propagates: true,
+                evidence: stale.evidence,
+            })
         });
         let uses: Vec<_> = uses.collect();
         let (id, name, file) = (old.id.clone(), old.name.clone(), old.file.clone());

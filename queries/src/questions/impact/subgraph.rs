@@ -66,12 +66,12 @@ pub(super) struct Node {
 #[derive(Debug, Default)]
 struct Users {
     holder: Option<NodeIx>,
-    uses: Vec<Use>,
+    uses: Vec<IncomingEdge>,
 }
 
 /// An edge into a symbol.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Use {
+pub(super) struct IncomingEdge {
     pub user: NodeIx,
     pub kind: EdgeKind,
     pub propagates: bool,
@@ -183,7 +183,7 @@ impl<'a> Subgraph<'a> {
         self[node].users.is_some()
     }
 
-    pub fn uses(&self, node: NodeIx) -> &[Use] {
+    pub fn uses(&self, node: NodeIx) -> &[IncomingEdge] {
         &self.users(node).uses
     }
 
@@ -276,7 +276,7 @@ impl Node {
     }
 }
 
-impl Use {
+impl IncomingEdge {
     pub fn is_import(&self) -> bool {
         matches!(
             self.kind,
@@ -286,7 +286,7 @@ impl Use {
 }
 
 impl EdgeRow {
-    fn to_use(&self, user: NodeIx) -> Option<Use> {
+    fn to_use(&self, user: NodeIx) -> Option<IncomingEdge> {
         let kind = match EdgeKind::labelled(schema::sure_label(&self.label))? {
             EdgeKind::References(_) => EdgeKind::References(self.usage?),
             other => other,
@@ -298,7 +298,7 @@ impl EdgeRow {
             confidence: self.confidence?,
             measured: self.measured?,
         };
-        Some(Use { user, kind, propagates: self.propagates?, evidence })
+        Some(IncomingEdge { user, kind, propagates: self.propagates?, evidence })
     }
 }
 

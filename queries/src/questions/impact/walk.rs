@@ -10,8 +10,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::origin::Origin;
-use super::subgraph::{NodeIx, Subgraph, Use};
-use crate::edges::confidence::Witness;
+use super::subgraph::{IncomingEdge, NodeIx, Subgraph};
+use crate::edges::confidence::Provenance;
 use crate::edges::site::Site;
 use crate::edges::traverse::{Edge, HopKind, Reached, Walk};
 use crate::shipped;
@@ -31,7 +31,7 @@ pub(super) struct Dependent {
     pub is_test: bool,
     pub depth: usize,
     pub edge: EdgeKind,
-    pub witness: Witness,
+    pub provenance: Provenance,
     /// The position in [`Chains`] of what it depends on.
     pub via: usize,
     /// Its whole text, where that was asked for.
@@ -73,8 +73,8 @@ type Visit = (i64, bool);
 struct Dependency {
     used: Visit,
     user: Visit,
-    edge: Use,
-    witness: Witness,
+    edge: IncomingEdge,
+    provenance: Provenance,
 }
 
 pub(super) fn walk(
@@ -97,10 +97,10 @@ pub(super) fn walk(
             let uses = graph.find(used.0).map_or_else(|| gone[&used.0], |node| graph.uses(node));
             let is_start = reached.arrival(&used).is_none();
             for &edge in uses.iter().filter(|edge| is_start || passes_on(edge, used)) {
-                let (key, witness) = (graph[edge.user].key, edge.evidence.into());
+                let (key, provenance) = (graph[edge.user].key, edge.evidence.into());
                 let is_own = edge.kind != EdgeKind::Dispatches && !edge.is_import();
                 if !reached.has(&(key, true)) {
-                    edges.push(Dependency { used, user: (key, is_own), edge, witness });
+                    edges.push(Dependency { used, user: (key, is_own), edge, provenance });
                 }
             }
         }
@@ -134,7 +134,7 @@ fn dependents(
 }
 
 /// An edge without `propagates` counts only by how the symbol at its end was reached.
-fn passes_on(edge: &Use, (_, is_own): Visit) -> bool {
+fn passes_on(edge: &IncomingEdge, (_, is_own): Visit) -> bool {
     // If the base method's own code changes, so does every override that calls `super`.
     edge.propagates || is_own && matches!(edge.kind, EdgeKind::Calls | EdgeKind::References(_))
 }
@@ -161,12 +161,12 @@ impl Edge for Dependency {
             EdgeKind::References(_) => 5,
             EdgeKind::Loads => 6,
         };
-        let (surest, position) = (self.witness.surest_first(), self.edge.evidence.position);
+        let (surest, position) = (self.provenance.surest_first(), self.edge.evidence.position);
         (self.edge.is_import(), kind, surest, position, self.used, self.edge.kind)
     }
 
-    fn witness(&mut self) -> Option<&mut Witness> {
-        Some(&mut self.witness)
+    fn provenance(&mut self) -> Option<&mut Provenance> {
+        Some(&mut self.provenance)
     }
 }
 
@@ -198,7 +198,7 @@ impl Reach {
         let mut listed = FxHashSet::from_iter(origin.changed.iter().copied());
         for wanted in [HopKind::First, HopKind::Weak] {
             for (hop, link) in reached.hops.iter().zip(&reach.chains.0) {
-                let (Dependency { edge, witness, .. }, depth) = (&hop.edge, hop.depth);
+                let (Dependency { edge, provenance, .. }, depth) = (&hop.edge, hop.depth);
                 if hop.kind != wanted || listed.contains(&edge.user) {
                     continue;
                 }
@@ -213,7 +213,7 @@ impl Reach {
                         is_test: graph[edge.user].is_test,
                         depth,
                         edge: edge.kind,
-                        witness: witness.clone(),
+                        provenance: provenance.clone(),
                         via: link.via.unwrap_or_default(),
                         body: None,
                     });
@@ -257,8 +257,8 @@ impl Chains {
     }
 }
 
-impl AsRef<Witness> for Dependent {
-    fn as_ref(&self) -> &Witness {
-        &self.witness
+impl AsRef<Provenance> for Dependent {
+    fn as_ref(&self) -> &Provenance {
+        &self.provenance
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Important {
 }
 
 #[derive(Deserialize)]
-struct Use {
+struct EdgeRow {
     user: i64,
     used: i64,
 }
@@ -45,7 +45,7 @@ pub(super) fn rank(basis: &Basis) -> Result<Ranking<Important>, Error> {
 
 /// The stored ranks hold for the default floor only.
 fn rank_again(Basis { context, floor, .. }: &Basis, rows: &mut [Important]) -> Result<(), Error> {
-    let uses: Vec<Use> =
+    let uses: Vec<EdgeRow> =
         context.rows(shipped::IMPORTANCE_EDGES, json!({"min_confidence": floor}))?;
     context.note_work("worked out PageRank again for this confidence floor");
     let mut nodes = HashMap::new();

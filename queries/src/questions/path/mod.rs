@@ -53,7 +53,7 @@ pub struct Path {
     coverage: Coverage,
 }
 
-struct Search<'s> {
+struct RouteSearch<'s> {
     context: &'s Context,
     starts: &'s [Symbol],
     goals: HashSet<&'s str>,
@@ -85,9 +85,9 @@ impl Question for PathRequest {
         let (starts, goals) = (with_members(&from)?, with_members(&to)?);
         let ids = goals.iter().map(|goal| goal.id.as_str()).collect();
         let search =
-            Search { context, starts: &starts, goals: ids, paths: &paths, depth: self.depth };
+            RouteSearch { context, starts: &starts, goals: ids, paths: &paths, depth: self.depth };
 
-        let sure = search.run(|hop| hop.witness.confidence >= floor && hop.surely_runs())?;
+        let sure = search.run(|hop| hop.provenance.confidence >= floor && hop.surely_runs())?;
         let mut found =
             Findings { sure: sure.hops, possible: Vec::new(), unresolved: Vec::new(), floor };
         let (mut coverage, mut has_places) = (Coverage::default(), false);
@@ -129,7 +129,7 @@ impl Question for PathRequest {
     }
 }
 
-impl Search<'_> {
+impl RouteSearch<'_> {
     fn run(&self, follows: impl Fn(&Usage) -> bool) -> Result<Route, Error> {
         let goal_in = |reached: &Reached<Usage>| {
             reached.hops.iter().position(|hop| self.goals.contains(hop.edge.target.as_str()))
@@ -199,7 +199,7 @@ impl Edge for Usage {
     fn rank(&self) -> impl Ord {
         (
             !self.surely_runs(),
-            self.witness.surest_first(),
+            self.provenance.surest_first(),
             self.site.place(),
             &self.usage,
             &self.target,
@@ -219,7 +219,7 @@ fn list(hops: &[Usage]) -> String {
             format!("{}:{}", hop.site.file, hop.site.line),
             format!("{} {verb} {}", hop.site.name, hop.target_name),
         );
-        vec![place, step, hop.witness.to_string()]
+        vec![place, step, hop.provenance.to_string()]
     };
     aligned(&hops.iter().map(row).collect::<Vec<_>>())
         .iter()
@@ -237,7 +237,7 @@ impl Answer for Path {
     }
 
     fn outcome(&self) -> Outcome {
-        let is_sure = self.found.sure.iter().all(|hop| hop.witness.is_sure());
+        let is_sure = self.found.sure.iter().all(|hop| hop.provenance.is_sure());
         let found = if is_sure { self.found.best() } else { Found::Leads };
         found.or_leads(self.has_places).within(self.coverage.clone())
     }

@@ -69,7 +69,7 @@ struct Excerpt {
 
 /// The part of an excerpt that is on one page.
 #[derive(Serialize, JsonSchema)]
-struct Part<'a> {
+struct ExcerptPage<'a> {
     id: &'a str,
     file: &'a RepoPath,
     line: u32,
@@ -206,7 +206,7 @@ impl Answer for Source {
     }
 
     fn json(&self, page: Range<usize>) -> impl Typed {
-        let parts = self.on_page(page).map(|(excerpt, lines)| Part {
+        let parts = self.on_page(page).map(|(excerpt, lines)| ExcerptPage {
             id: &excerpt.id,
             file: &excerpt.file,
             line: excerpt.line,

@@ -99,7 +99,7 @@ impl Refs {
                 it.site.name.clone(),
                 usage,
                 it.site.source.clone(),
-                it.witness.to_string(),
+                it.provenance.to_string(),
             ])
         }))
     }

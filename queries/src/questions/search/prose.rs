@@ -7,7 +7,7 @@ use kg_project::{MAX_COMMITS, role_of_text};
 use kg_reply::listing::clipped;
 use kg_reply::{Coverage, Error};
 use kg_search::markdown::{is_markdown, sections as sections_in};
-use kg_search::ranked::{Corpus, Document, Reading, best};
+use kg_search::ranked::{Corpus, Document, QueryReport, best};
 use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -147,7 +147,7 @@ fn ask(
     request: &Search,
     documents: &[Document],
     prior: impl Fn(usize) -> f32,
-    hit: impl Fn(usize, f32, &Reading) -> Hit,
+    hit: impl Fn(usize, f32, &QueryReport) -> Hit,
 ) -> Result<Vec<Asked>, Error> {
     let corpus = Corpus::of(documents)?;
     let ask = |query: &String| {
@@ -167,7 +167,7 @@ fn ask(
 }
 
 /// The first of the lines that have the most of the query.
-fn quote(text: &str, reading: &Reading) -> String {
+fn quote(text: &str, reading: &QueryReport) -> String {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
     let line = lines.min_by_key(|line| std::cmp::Reverse(reading.weight_of(line).to_bits()));
     clipped(line.unwrap_or_default(), MAX_QUOTED_CHARS)

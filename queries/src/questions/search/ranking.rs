@@ -5,8 +5,8 @@ use std::sync::Arc;
 use kg_model::{RepoPath, SymbolKind};
 use kg_reply::listing::counted;
 use kg_reply::{Error, ErrorKind};
-use kg_search::ranked::{Reading, Scores, best};
-use kg_search::semantic::{self, Meaning, Summaries};
+use kg_search::ranked::{QueryReport, Scores, best};
+use kg_search::semantic::{self, SemanticModel, Summaries};
 use kg_search::symbols::SymbolIndex;
 
 use super::top::MIN_COVERAGE;
@@ -32,7 +32,7 @@ const RERANKED: usize = 20;
 pub(crate) struct Ranker<'a> {
     context: &'a Context,
     pub index: Arc<SymbolIndex>,
-    meaning: Option<Arc<Meaning>>,
+    meaning: Option<Arc<SemanticModel>>,
     /// Lexical, semantic or hybrid.
     mode: Mode,
     /// Why meaning counted for less than was asked.
@@ -42,7 +42,7 @@ pub(crate) struct Ranker<'a> {
 pub(crate) struct Ranking {
     /// By symbol.
     pub scores: Vec<f32>,
-    pub reading: Reading,
+    pub reading: QueryReport,
     pub summaries: Option<Arc<Summaries>>,
     exact: Vec<usize>,
     coverage: Vec<f32>,
@@ -177,7 +177,7 @@ impl<'a> Ranker<'a> {
         symbols.iter().map(|at| text(at).unwrap_or_default()).collect()
     }
 
-    fn load(&mut self) -> Result<Option<Arc<Meaning>>, semantic::Error> {
+    fn load(&mut self) -> Result<Option<Arc<SemanticModel>>, semantic::Error> {
         let Some(meaning) = self.context.project().embedding().current()? else { return Ok(None) };
         let missing = meaning.missing(&self.index);
         if missing.len() <= MAX_EMBEDDED_IN_PASSING {

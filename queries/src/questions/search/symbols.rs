@@ -3,7 +3,7 @@
 use kg_model::{Name, RepoPath, Role, SymbolKind};
 use kg_reply::listing::clipped;
 use kg_reply::{Coverage, Error, ErrorKind};
-use kg_search::ranked::Reading;
+use kg_search::ranked::QueryReport;
 use kg_search::symbols::{Entry, SymbolIndex};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -127,7 +127,7 @@ fn hit(context: &Context, index: &SymbolIndex, at: usize, ranking: &Ranking) -> 
 
 /// Makes a module stand for the lines of its top-level code that have the most of the query, so
 /// that no hit sends a reader to a whole file.
-fn narrow(module: &mut Entry, file: &RepoPath, open: &OpenFile, reading: &Reading) {
+fn narrow(module: &mut Entry, file: &RepoPath, open: &OpenFile, reading: &QueryReport) {
     let mut lines = open.take(1..=open.lines.len() as u32);
     for symbol in open.facts.symbols.iter().filter(|it| it.kind.is_function()) {
         let within =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use kg_reply::listing::clipped;
 use kg_reply::{Answer, Coverage, Outcome, Typed, on_page, record};
-use kg_search::ranked::Reading;
+use kg_search::ranked::QueryReport;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -65,7 +65,7 @@ impl Hit {
 }
 
 /// What a reader must know of how the words of a query were taken.
-pub(crate) fn doubts(reading: &Reading, is_weak: bool) -> Vec<String> {
+pub(crate) fn doubts(reading: &QueryReport, is_weak: bool) -> Vec<String> {
     let echo = |word: &str| format!("`{}`", clipped(word, MAX_ECHOED_CHARS));
     let corrected = reading
         .corrected

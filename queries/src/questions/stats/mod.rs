@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use kg_project::Use;
+use kg_project::UsageRecord;
 use kg_reply::listing::{aligned, counted};
 use kg_reply::{Answer, BYTES_PER_TOKEN, Coverage, Found, Outcome, Typed, record};
 use schemars::JsonSchema;
@@ -44,7 +44,7 @@ impl StatsRequest {
     pub fn run(&self, index: &Index) -> Stats {
         let since =
             self.days.map(|days| now().saturating_sub(days.saturating_mul(SECONDS_PER_DAY)));
-        let mut by_tool = BTreeMap::<String, Vec<Use>>::new();
+        let mut by_tool = BTreeMap::<String, Vec<UsageRecord>>::new();
         for used in index.project().uses().into_iter().filter(|it| Some(it.time) >= since) {
             by_tool.entry(used.tool.clone()).or_default().push(used);
         }
@@ -55,7 +55,7 @@ impl StatsRequest {
 }
 
 impl ToolStats {
-    fn of((tool, mut uses): (String, Vec<Use>)) -> Self {
+    fn of((tool, mut uses): (String, Vec<UsageRecord>)) -> Self {
         uses.sort_by_key(|used| used.micros);
         let within =
             |percent: usize| uses[(uses.len() * percent).div_ceil(100) - 1].micros as f64 / 1e3;
@@ -119,7 +119,7 @@ mod tests {
 
     #[test]
     fn a_percentile_is_the_time_within_which_that_share_was_answered() {
-        let used = |ms: u64| Use {
+        let used = |ms: u64| UsageRecord {
             time: 0,
             tool: String::new(),
             micros: ms * 1000,

@@ -9,7 +9,7 @@ use std::{io, thread};
 use kg_languages::tools::{SearchPath, Setting};
 
 use super::Job;
-use crate::warden::Warden;
+use crate::process_group::ProcessGroupGuard;
 
 const POLL: Duration = Duration::from_millis(20);
 const MAX_QUOTED_LINES: usize = 12;
@@ -70,9 +70,9 @@ impl Job<'_> {
             .replace(&*root.to_string_lossy(), &self.root.to_string_lossy());
         tracing::debug!("{self} said:\n{log}");
         if !status.success() {
-            Err(Failure::Failed { status, said: last_words(&log) })
+            Err(Failure::Failed { status, said: output_tail(&log) })
         } else if !output.is_file() {
-            Err(Failure::NoIndex { said: last_words(&log) })
+            Err(Failure::NoIndex { said: output_tail(&log) })
         } else {
             Ok(())
         }
@@ -80,7 +80,7 @@ impl Job<'_> {
 }
 
 fn wait(mut command: Command, is_interrupted: &dyn Fn() -> bool) -> Result<ExitStatus, Failure> {
-    let _warden = Warden::over(&mut command)?;
+    let _group = ProcessGroupGuard::over(&mut command)?;
     let mut child = command.spawn()?;
     loop {
         if let Some(status) = child.try_wait()? {
@@ -96,7 +96,7 @@ fn wait(mut command: Command, is_interrupted: &dyn Fn() -> bool) -> Result<ExitS
 }
 
 /// The last lines, without colours, and without the stack frames that would crowd out the cause.
-fn last_words(log: &str) -> String {
+fn output_tail(log: &str) -> String {
     let lines: Vec<_> = (log.lines().map(plain))
         .filter(|line| line.chars().any(char::is_alphanumeric) && !is_stack_frame(line))
         .collect();

@@ -11,7 +11,7 @@ use ureq::{Agent, Body, RequestBuilder};
 use url::Url;
 
 use crate::semantic::http;
-use crate::semantic::retry::{Failure, Patience, retrying};
+use crate::semantic::retry::{Failure, RetryPolicy, retrying};
 
 const HUB: &str = "https://huggingface.co";
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(3600);
@@ -42,7 +42,7 @@ impl Hub {
     /// Writes the file at `route` to `path`. After a broken connection it asks only for the rest.
     pub fn fetch(&self, route: &str, path: &Path) -> Result<Metadata, Failure> {
         let url = self.url(route)?;
-        retrying(Patience::Long, || {
+        retrying(RetryPolicy::Long, || {
             let offset = fs::metadata(path).map_or(0, |it| it.len());
             let (response, metadata) = follow(&url, |url| match offset {
                 0 => self.agent.get(url),
@@ -65,7 +65,7 @@ impl Hub {
     /// Asks by `HEAD`, which is the only request that some mirrors answer with the metadata.
     pub fn describe(&self, route: &str) -> Result<Metadata, Failure> {
         let url = self.url(route)?;
-        retrying(Patience::Long, || {
+        retrying(RetryPolicy::Long, || {
             let (response, metadata) = follow(&url, |url| self.agent.head(url))?;
             let status = response.status().as_u16();
             // 405 and 501 say that the mirror knows no such request.

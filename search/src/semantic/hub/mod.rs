@@ -55,11 +55,11 @@ pub(super) fn download(name: &str, cache: &Path) -> Result<(), Error> {
     {
         return Err(failed("HF_HUB_OFFLINE is set".into()));
     }
-    let draft = fs::create_dir_all(parent)
+    let temp = fs::create_dir_all(parent)
         .and_then(|()| tempfile::tempdir_in(parent))
         .map_err(Error::cache(parent))?;
-    fetch_files(name, draft.path()).map_err(failed)?;
-    match fs::rename(draft.path(), &folder) {
+    fetch_files(name, temp.path()).map_err(failed)?;
+    match fs::rename(temp.path(), &folder) {
         // Another process was faster.
         Err(_) if folder.exists() => Ok(()),
         outcome => outcome.map_err(Error::cache(&folder)),

@@ -64,17 +64,17 @@ impl Attempt<'_, '_> {
         let mut parses_alone = |at: usize| {
             let (job, spliced) = &self.changed[at];
             let old = &self.old[self.site(*job).range.clone()];
-            let new = &self.out.draft.text[spliced.range.clone()];
+            let new = &self.out.edited.text[spliced.range.clone()];
             *alone
                 .entry(at)
                 .or_insert_with(|| syntax::parses_like(self.template.language, old, new))
         };
         let (mut broken, mut suspects) = (BTreeSet::new(), BTreeSet::new());
         for Flaw { kind, range } in
-            syntax::flaws(self.template.language, self.root, &self.out.draft.text)
+            syntax::flaws(self.template.language, self.root, &self.out.edited.text)
         {
             let touched = self.touching(&range);
-            let count = unseen.get_mut(&(kind, self.out.draft.origin(range.start)));
+            let count = unseen.get_mut(&(kind, self.out.edited.origin(range.start)));
             if let Some(count) = count.filter(|it| **it > 0) {
                 *count -= 1;
                 // An old error would hide a new one inside it.
@@ -103,7 +103,7 @@ impl Attempt<'_, '_> {
     }
 
     fn fault(&self, at: usize) -> Option<Fault> {
-        let ((job, spliced), new) = (&self.changed[at], &self.out.draft.text);
+        let ((job, spliced), new) = (&self.changed[at], &self.out.edited.text);
         for &(start, old) in spliced.unnamed.iter().filter(|(_, old)| old.kind() != ";") {
             let same = syntax::starting_at(self.root, start).find(|it| it.kind() == old.kind());
             let parent = same.and_then(|it| it.parent());
@@ -150,7 +150,7 @@ impl Attempt<'_, '_> {
         new: &Range<usize>,
         is_captured: bool,
     ) -> Option<Moved<'n>> {
-        let range = trimmed(&self.out.draft.text, new.clone());
+        let range = trimmed(&self.out.edited.text, new.clone());
         let new = self.root.named_descendant_for_byte_range(range.start, range.end)?;
         let (language, is_exact) = (self.template.language, new.byte_range() == range);
         (!range.is_empty()).then_some(Moved { language, old, new, is_exact, is_captured })
@@ -158,7 +158,7 @@ impl Attempt<'_, '_> {
 
     /// Whether a statement of JavaScript has become the rest of the one before it.
     fn loses_statement(&self, old: Node, new: &Range<usize>) -> bool {
-        let new = trimmed(&self.out.draft.text, new.clone());
+        let new = trimmed(&self.out.edited.text, new.clone());
         let top = std::iter::successors(Some(old), Node::parent).last().unwrap_or(old);
         self.template.language.spec().rewriting.joins_lines
             && !new.is_empty()
@@ -174,7 +174,7 @@ impl Attempt<'_, '_> {
     /// The match before `range`, or the one after it if only white space lies between.
     fn nearest(&self, range: &Range<usize>, next: usize) -> usize {
         let follows = self.changed.get(next).is_some_and(|(_, it)| {
-            self.out.draft.text[range.end..it.range.start].trim_start().is_empty()
+            self.out.edited.text[range.end..it.range.start].trim_start().is_empty()
         });
         if follows { next } else { next.saturating_sub(1) }
     }

@@ -92,7 +92,7 @@ pub(super) fn run(
             break (out, 0);
         }
         attempts += 1;
-        let tree = Tree::try_new(&out.draft.text, Grammar(template.language));
+        let tree = Tree::try_new(&out.edited.text, Grammar(template.language));
         let Some(tree) = tree.ok().filter(|_| attempts <= MAX_ATTEMPTS) else {
             changed.iter().for_each(|(job, _)| jobs[*job].obstacle = Some(Obstacle::Syntax));
             continue;
@@ -105,19 +105,19 @@ pub(super) fn run(
         }
         for (at, fault) in faults {
             let (job, spliced) = &changed[at];
-            jobs[*job].mend(fault, spliced, &out.draft.text);
+            jobs[*job].mend(fault, spliced, &out.edited.text);
         }
     };
     left.extend(jobs.iter().filter_map(|job| Some((line_of(job.site.node), job.obstacle?))));
     left.sort_by_key(|(line, _)| *line);
-    Some(Rewritten { text: source.save(&out.draft), replacements, nested, left })
+    Some(Rewritten { text: source.save(&out.edited), replacements, nested, left })
 }
 
 /// What rules a match out before it is tried.
 fn obstacle(template: &Template, site: &Site, old: &str) -> Option<Obstacle> {
     let Site { node, tail, .. } = site;
     if !splice::can_place_all(template, site, old)
-        || template.buries_last_bracket() && syntax::has_trailing_block(*node, tail, old)
+        || template.extends_past_last_bracket() && syntax::has_trailing_block(*node, tail, old)
     {
         return Some(Obstacle::Unnamed);
     }
@@ -136,7 +136,7 @@ fn write<'a, 't>(
     {
         out.pass(done..site.range.start);
         let (spliced, end) = splice::splice(template, site, style, &mut out);
-        if out.draft.text[spliced.range.clone()] != old[site.range.start..end] {
+        if out.edited.text[spliced.range.clone()] != old[site.range.start..end] {
             changed.push((at, spliced));
         }
         done = end;

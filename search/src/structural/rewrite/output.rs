@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::source::Draft;
+use super::source::EditedText;
 
 pub(super) struct Output<'a> {
     pub source: &'a str,
-    pub draft: Draft,
+    pub edited: EditedText,
     /// Comments that wait for the end of a line, each with the start of its match.
     pub waiting: Vec<(usize, Range<usize>)>,
     /// The start of the match of each comment that was moved, and where the comment starts now.
@@ -15,7 +15,7 @@ pub(super) struct Output<'a> {
 
 impl<'a> Output<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, draft: Draft::default(), waiting: Vec::new(), moved: Vec::new() }
+        Self { source, edited: EditedText::default(), waiting: Vec::new(), moved: Vec::new() }
     }
 
     /// Copies text in which any line may take the comments that wait.
@@ -37,20 +37,20 @@ impl<'a> Output<'a> {
     }
 
     pub fn copy(&mut self, range: Range<usize>) {
-        self.draft.copy(self.source, range);
+        self.edited.copy(self.source, range);
     }
 
     pub fn write(&mut self, text: &str) {
-        self.draft.text += text;
+        self.edited.text += text;
     }
 
     pub fn space(&mut self) {
-        if self.draft.text.ends_with(|it: char| !it.is_whitespace()) {
+        if self.edited.text.ends_with(|it: char| !it.is_whitespace()) {
             self.write(" ");
         }
     }
 
     pub fn len(&self) -> usize {
-        self.draft.text.len()
+        self.edited.text.len()
     }
 }

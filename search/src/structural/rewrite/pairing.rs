@@ -30,7 +30,7 @@ pub(super) fn pair<'t>(
 ) -> Option<Pairing<'t>> {
     let found = Pairing { leaves: Vec::new(), unnamed: Vec::new() };
     let mut walk = Walk { text, captured, found };
-    (walk.node(pattern, node) == Step::Matched).then_some(walk.found)
+    (walk.node(pattern, node) == NodeMatch::Matched).then_some(walk.found)
 }
 
 struct Walk<'a, 't> {
@@ -40,31 +40,31 @@ struct Walk<'a, 't> {
 }
 
 #[derive(PartialEq)]
-enum Step {
+enum NodeMatch {
     Matched,
     PassedOver,
     Failed,
 }
 
 impl<'t> Walk<'_, 't> {
-    fn node(&mut self, goal: &PatternNode, node: Node<'t>) -> Step {
+    fn node(&mut self, goal: &PatternNode, node: Node<'t>) -> NodeMatch {
         let step = match goal {
             PatternNode::Internal { kind_id, children } => {
                 let is_match = has_kind(node, *kind_id) && self.children(children, node).is_some();
-                return if is_match { Step::Matched } else { Step::Failed };
+                return if is_match { NodeMatch::Matched } else { NodeMatch::Failed };
             }
             PatternNode::Terminal { text, is_named, kind_id }
                 if has_kind(node, *kind_id)
                     && (!is_named || self.text[node.byte_range()] == *text) =>
             {
-                Step::Matched
+                NodeMatch::Matched
             }
-            _ if node.is_extra() => Step::PassedOver,
-            PatternNode::Terminal { .. } if !node.is_named() => Step::PassedOver,
-            PatternNode::MetaVar { meta_var } if self.fills(meta_var, node) => Step::Matched,
-            _ => Step::Failed,
+            _ if node.is_extra() => NodeMatch::PassedOver,
+            PatternNode::Terminal { .. } if !node.is_named() => NodeMatch::PassedOver,
+            PatternNode::MetaVar { meta_var } if self.fills(meta_var, node) => NodeMatch::Matched,
+            _ => NodeMatch::Failed,
         };
-        if step == Step::Matched {
+        if step == NodeMatch::Matched {
             self.found.leaves.push(vec![node]);
         }
         step
@@ -108,9 +108,9 @@ impl<'t> Walk<'_, 't> {
             }
             let (&node, rest) = nodes.split_first()?;
             match self.node(goal, node) {
-                Step::Matched => goals = later,
-                Step::PassedOver => self.found.unnamed.push(node),
-                Step::Failed => return None,
+                NodeMatch::Matched => goals = later,
+                NodeMatch::PassedOver => self.found.unnamed.push(node),
+                NodeMatch::Failed => return None,
             }
             nodes = rest;
         }
@@ -123,7 +123,7 @@ impl<'t> Walk<'_, 't> {
         let step = self.node(goal, node);
         self.found.leaves.truncate(leaves);
         self.found.unnamed.truncate(unnamed);
-        step == Step::Matched
+        step == NodeMatch::Matched
     }
 
     /// `nodes` are those of a `$$$` hole and of the `marks` after it, any of which may be absent.

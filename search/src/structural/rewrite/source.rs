@@ -15,7 +15,7 @@ pub(in crate::structural) struct Source<'a> {
 
 /// A new text, which remembers the parts that it copied from the source.
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct EditedText {
     pub text: String,
     /// Where each copy starts in `text`, and what it is a copy of.
     copies: Vec<(usize, Range<usize>)>,
@@ -30,10 +30,10 @@ impl<'a> Source<'a> {
     }
 
     /// Copies get their own bytes back, and new lines end as the line that they were put into.
-    pub(super) fn save(&self, draft: &Draft) -> String {
+    pub(super) fn save(&self, edited: &EditedText) -> String {
         let (mut saved, mut done, mut near) = (self.mark.to_owned(), 0, 0);
-        for (at, copied) in draft.copies.iter().chain([&(draft.text.len(), 0..0)]) {
-            saved += &match &draft.text[done..*at] {
+        for (at, copied) in edited.copies.iter().chain([&(edited.text.len(), 0..0)]) {
+            saved += &match &edited.text[done..*at] {
                 new if new.contains('\n') => new.replace('\n', self.line_end_near(near)),
                 new => new.to_owned(),
             };
@@ -54,7 +54,7 @@ impl<'a> Source<'a> {
     }
 }
 
-impl Draft {
+impl EditedText {
     pub fn copy(&mut self, source: &str, range: Range<usize>) {
         if !range.is_empty() {
             self.copies.push((self.text.len(), range.clone()));

@@ -60,7 +60,7 @@ pub(super) fn can_place_all(template: &Template, site: &Site, source: &str) -> b
                 template.keeps(at - 1)
                     && (template.keeps_gap(at) || is_branch && template.keeps(at))
             }
-            _ => template.heirs[at - 1].is_some() || template.heirs[at].is_some(),
+            _ => template.successors[at - 1].is_some() || template.successors[at].is_some(),
         })
     })
 }
@@ -86,7 +86,7 @@ pub(super) fn splice<'t>(
     let is_wrapped = style.wrapped.contains(&Operand::Whole);
     if is_wrapped {
         splice.out.write("(");
-    } else if !template.keeps(0) && splice.out.draft.text.ends_with(is_word) {
+    } else if !template.keeps(0) && splice.out.edited.text.ends_with(is_word) {
         // As `return(a)` loses its parentheses.
         splice.out.write(" ");
     }
@@ -105,13 +105,13 @@ pub(super) fn splice<'t>(
     let mut end = site.range.end;
     match site.tail.first() {
         Some(mark) if mark.kind() == ";" && mark.start_byte() == end => {
-            end += usize::from(out.draft.text[start..].ends_with(';'));
+            end += usize::from(out.edited.text[start..].ends_with(';'));
         }
         Some(code) => done.unnamed.push((out.len() + code.start_byte() - end, *code)),
         None => {}
     }
     let keeps_end = template.keeps(template.pattern.len() - 1);
-    if !keeps_end && out.draft.text.ends_with(is_word) && source[end..].starts_with(is_word) {
+    if !keeps_end && out.edited.text.ends_with(is_word) && source[end..].starts_with(is_word) {
         out.write(" ");
     }
     (done, end)
@@ -172,7 +172,8 @@ impl<'t> Splice<'_, '_, 't> {
             }
         }
         // Code that the pattern does not name stays before its token, or what replaces that.
-        let is_replaced = |gap: &usize| self.template.heirs.get(*gap).is_some_and(Option::is_none);
+        let is_replaced =
+            |gap: &usize| self.template.successors.get(*gap).is_some_and(Option::is_none);
         let gaps = [after.filter(is_replaced), before].into_iter().flatten();
         let gaps: Vec<_> = gaps.filter(|&gap| gap >= self.next_gap).collect();
         let extras =
@@ -193,7 +194,7 @@ impl<'t> Splice<'_, '_, 't> {
             self.strays(last + 1);
         }
         for (_, extra) in leading {
-            if self.out.draft.text.ends_with(is_word) {
+            if self.out.edited.text.ends_with(is_word) {
                 self.out.write(" ");
             }
             self.code(extra);
@@ -233,7 +234,7 @@ impl<'t> Splice<'_, '_, 't> {
                 ExtraKind::Comment(subject) => !self.moves_with(subject, gap),
                 ExtraKind::TrailingComma => {
                     let is_needless =
-                        self.out.draft.text.trim_end().ends_with(['(', '[', '{', ',']);
+                        self.out.edited.text.trim_end().ends_with(['(', '[', '{', ',']);
                     !self.style.is_plain
                         && (self.template.keeps_gap(gap) && self.template.keeps(gap - 1)
                             || !is_needless)
@@ -317,7 +318,7 @@ impl<'t> Splice<'_, '_, 't> {
         let start = self.out.len();
         let is_block = syntax::is_indented_block(self.template.language, nodes);
         let indents = indent_before(self.source, span.start)
-            .zip(indent_before(&self.out.draft.text, start).map(str::to_owned))
+            .zip(indent_before(&self.out.edited.text, start).map(str::to_owned))
             .filter(|(old, new)| is_block && old != new);
         let mut done = span.start;
         if let Some((old, new)) = indents {
@@ -367,11 +368,11 @@ impl<'t> Splice<'_, '_, 't> {
     fn comment(&mut self, Extra { range, .. }: &Extra) {
         let after = self.source[range.end..].trim_start_matches([' ', '\t']);
         let needs_line = after.starts_with('\n') || self.source[range.clone()].contains('\n');
-        let indent = indent_before(&self.out.draft.text, self.out.len()).map(str::to_owned);
+        let indent = indent_before(&self.out.edited.text, self.out.len()).map(str::to_owned);
         if needs_line && indent.is_none() {
             return self.out.waiting.push((self.site.range.start, range.clone()));
         }
-        if !self.out.draft.text.ends_with(['(', '[']) {
+        if !self.out.edited.text.ends_with(['(', '[']) {
             self.out.space();
         }
         self.out.moved.push((self.site.range.start, self.out.len()));
@@ -391,7 +392,7 @@ impl<'t> Splice<'_, '_, 't> {
     /// Leaves out what the rewrite has just written itself.
     fn code(&mut self, extra: &Extra<'t>) {
         let word = &self.source[extra.range.clone()];
-        let before = self.out.draft.text.trim_end_matches(' ').strip_suffix(word);
+        let before = self.out.edited.text.trim_end_matches(' ').strip_suffix(word);
         if before.is_none_or(|it| word.starts_with(is_word) && it.ends_with(is_word)) {
             self.kept(extra);
         }

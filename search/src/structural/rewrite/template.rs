@@ -13,7 +13,7 @@ pub(in crate::structural) struct Template {
     /// For each token of the rewrite, the token of the pattern whose place it takes. They ascend.
     pub(super) places: Vec<Option<usize>>,
     /// The reverse of `places`.
-    pub(super) heirs: Vec<Option<usize>>,
+    pub(super) successors: Vec<Option<usize>>,
     /// For each hole of the rewrite, the hole of the pattern that fills it.
     pub(super) fillers: Vec<Option<usize>>,
     /// Whether the rewrite is one expression, statement or declaration.
@@ -24,36 +24,37 @@ impl Template {
     pub fn new(source: &str, text: &str, language: Language) -> Result<Self, BadPattern> {
         let [pattern, rewrite] = [source, text].map(|it| Snippet::new(it, language));
         let places = places(&pattern, &rewrite);
-        let mut heirs = vec![None; pattern.len()];
+        let mut successors = vec![None; pattern.len()];
         for (at, place) in places.iter().enumerate() {
-            place.iter().for_each(|&place| heirs[place] = Some(at));
+            place.iter().for_each(|&place| successors[place] = Some(at));
         }
         let fillers = (0..rewrite.len()).map(|at| filler(&pattern, &rewrite, at, places[at]));
         let fillers = fillers.collect::<Result<_, _>>()?;
         let is_one_node = pattern::compile(text, language).is_some();
-        Ok(Self { language, pattern, rewrite, places, heirs, fillers, is_one_node })
+        Ok(Self { language, pattern, rewrite, places, successors, fillers, is_one_node })
     }
 
     /// Whether this token of the pattern stays where it is, as it is.
     pub(super) fn keeps(&self, place: usize) -> bool {
-        self.heirs.get(place).copied().flatten().is_some_and(|at| match self.fillers[at] {
+        self.successors.get(place).copied().flatten().is_some_and(|at| match self.fillers[at] {
             Some(filler) => filler == place,
             None => self.rewrite.word(at) == self.pattern.word(place),
         })
     }
 
     /// Whether the bracket that ends the pattern is followed by more in the rewrite.
-    pub(super) fn buries_last_bracket(&self) -> bool {
+    pub(super) fn extends_past_last_bracket(&self) -> bool {
         let last = self.pattern.len().saturating_sub(1);
-        self.pattern.closes(last) && self.heirs[last].is_some_and(|at| at + 1 < self.rewrite.len())
+        self.pattern.closes(last)
+            && self.successors[last].is_some_and(|at| at + 1 < self.rewrite.len())
     }
 
     /// Whether this token of the pattern and the one before it have neighbours in their places.
     pub(super) fn keeps_gap(&self, before: usize) -> bool {
-        let Some(Some(heir)) = self.heirs.get(before) else { return false };
+        let Some(Some(successor)) = self.successors.get(before) else { return false };
         match before.checked_sub(1) {
-            Some(last) => self.heirs[last].is_some_and(|it| it + 1 == *heir),
-            None => *heir == 0,
+            Some(last) => self.successors[last].is_some_and(|it| it + 1 == *successor),
+            None => *successor == 0,
         }
     }
 }

@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(super) use self::answer::{TestsAlone, TestsToRun};
-use self::reach::{Dispatch, Distance, Ground, Search};
+use self::reach::{Dispatch, Distance, Ground, TestSearch};
 use self::test_code::TestCode;
 use super::origin::Origin;
 use super::subgraph::{NodeIx, Subgraph};
@@ -51,7 +51,7 @@ pub(super) fn select(
     let naming = tests_around(graph, &mut test_code, unexplained)?;
     let broken = origin.gone.iter().flat_map(|gone| &gone.uses).map(|it| (it.user, Ground::Edges));
     let near = Vec::from_iter(broken.chain(naming.into_iter().map(|it| (it, Ground::Name))));
-    let mut search = Search { graph, test_code: &mut test_code, floor };
+    let mut search = TestSearch { graph, test_code: &mut test_code, floor };
     let by_callers = search.run(&origin.changed, &near, Dispatch::ByCallers)?;
     let by_makers = search.run(&origin.changed, &near, Dispatch::ByMakers)?;
     graph.context.note_work(

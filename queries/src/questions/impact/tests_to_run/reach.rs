@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::conventions;
 use super::test_code::TestCode;
 use crate::edges::traverse::{Edge, Reached, Walk};
-use crate::questions::impact::subgraph::{NodeIx, Subgraph, Use};
+use crate::questions::impact::subgraph::{IncomingEdge, NodeIx, Subgraph};
 
 /// Why a symbol may run the change. A chain has the ground of its weakest step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -49,7 +49,7 @@ pub(super) enum Dispatch {
 /// Each symbol that was reached, nearest first.
 pub(super) type Distances = Vec<(NodeIx, Distance)>;
 
-pub(super) struct Search<'s, 'a> {
+pub(super) struct TestSearch<'s, 'a> {
     pub graph: &'s mut Subgraph<'a>,
     pub test_code: &'s mut TestCode,
     pub floor: f64,
@@ -78,7 +78,7 @@ struct Progress {
 /// Stands for the change itself, where it is no symbol of the graph.
 const CHANGE: NodeIx = NodeIx::MAX;
 
-impl Search<'_, '_> {
+impl TestSearch<'_, '_> {
     /// `near` are one step from the change, each on its ground.
     pub fn run(
         &mut self,
@@ -156,7 +156,7 @@ impl Search<'_, '_> {
     fn follow_edges(&self, node: NodeIx, is_changed: bool, progress: &mut Progress) {
         let graph = &*self.graph;
         let follows_types = is_changed || graph.family(node).spec().tests.types_make_values;
-        for edge @ &Use { user, kind, evidence, .. } in graph.uses(node) {
+        for edge @ &IncomingEdge { user, kind, evidence, .. } in graph.uses(node) {
             if kind == EdgeKind::Dispatches
                 && progress.dispatch == Dispatch::ByMakers
                 && let Some(owner) = graph.holder(node)
@@ -216,7 +216,7 @@ impl Search<'_, '_> {
 }
 
 /// As `LIMIT = parse("1 MB")` and `@route("/")` do, unless they stand inside a function.
-fn may_run_on_load(graph: &Subgraph, edge: &Use) -> bool {
+fn may_run_on_load(graph: &Subgraph, edge: &IncomingEdge) -> bool {
     let kind = graph[edge.user].kind;
     let is_declaration = match edge.kind {
         EdgeKind::Calls => kind.is_data() || kind == SymbolKind::Class,

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::holding::{Held, deciding};
-use super::ruling::Addition;
-use super::{Ladder, Subject, Target, Testimony};
+use super::changes::Addition;
+use super::validity::{ValidFinding, deciding};
+use super::{EvidenceStore, Ladder, Subject, Target};
 
 #[derive(Debug, Default)]
-pub struct Climbed {
+pub struct MergedLinks {
     pub links: Links,
     /// By the graph's name for the language, and the syntax rung's rule.
     pub agreement: BTreeMap<(String, Rule), Agreement>,
@@ -33,44 +33,45 @@ struct Removed {
 }
 
 impl Ladder<'_> {
-    pub fn climb(&self, testimony: &Testimony) -> Climbed {
-        let mut climbed = Climbed { links: self.syntax.clone(), agreement: BTreeMap::new() };
+    pub fn apply_evidence(&self, store: &EvidenceStore) -> MergedLinks {
+        let mut merged = MergedLinks { links: self.syntax.clone(), agreement: BTreeMap::new() };
         let mut removed = Removed::default();
-        let held: Vec<_> = self.all_files().map(|file| self.held_in(testimony, file)).collect();
-        let (implementations, at_sites): (Vec<_>, Vec<_>) = (held.iter())
-            .flat_map(|held| deciding(held))
-            .partition(|held| held.finding.subject == Subject::Implementation);
-        for held in at_sites {
-            self.apply(held, &mut climbed.links, &mut removed);
-            self.apply_to_bases(held, &mut climbed.links, &mut removed);
-            self.recount(held, &mut climbed.links.calls[held.finding.place.file.index()]);
-            self.grade(held, &mut climbed.agreement);
+        let valid: Vec<_> =
+            self.all_files().map(|file| self.valid_findings_in(store, file)).collect();
+        let (implementations, at_sites): (Vec<_>, Vec<_>) = (valid.iter())
+            .flat_map(|valid| deciding(valid))
+            .partition(|valid| valid.finding.subject == Subject::Implementation);
+        for valid in at_sites {
+            self.apply(valid, &mut merged.links, &mut removed);
+            self.apply_to_bases(valid, &mut merged.links, &mut removed);
+            self.recount(valid, &mut merged.links.calls[valid.finding.place.file.index()]);
+            self.grade(valid, &mut merged.agreement);
         }
-        let links = &mut climbed.links;
+        let links = &mut merged.links;
         remove(&mut links.edges, &removed.edges);
         remove(&mut links.unresolved, &removed.unresolved);
         self.apply_implementations(&implementations, links);
         links.renew_dispatches();
-        climbed
+        merged
     }
 
-    fn apply(&self, held: &Held, links: &mut Links, removed: &mut Removed) {
-        let (place, ruling) = (held.finding.place, &held.ruling);
-        for &index in &ruling.confirmed {
+    fn apply(&self, valid: &ValidFinding, links: &mut Links, removed: &mut Removed) {
+        let (place, changes) = (valid.finding.place, &valid.changes);
+        for &index in &changes.confirmed {
             let evidence = &mut links.edges[index].evidence;
-            *evidence = held.evidence(Some(evidence.rule), place.position);
+            *evidence = valid.evidence(Some(evidence.rule), place.position);
         }
-        removed.edges.extend(&ruling.refuted);
+        removed.edges.extend(&changes.refuted);
         removed.unresolved.extend(self.site(place).iter().flat_map(|site| &site.unresolved));
-        let evidence = held.evidence(None, place.position);
+        let evidence = valid.evidence(None, place.position);
         let edge = |&Addition { from, to, kind }| Edge { from, to, kind, evidence };
-        links.edges.extend(ruling.added.iter().map(edge));
+        links.edges.extend(changes.added.iter().map(edge));
     }
 
     /// The name of a base type is also a reference, so what is said of that holds for the base.
-    fn apply_to_bases(&self, held: &Held, links: &mut Links, removed: &mut Removed) {
-        let (place, edges) = (held.finding.place, &self.syntax.edges);
-        for &index in &self.contents[place.file.index()].bases {
+    fn apply_to_bases(&self, valid: &ValidFinding, links: &mut Links, removed: &mut Removed) {
+        let (place, edges) = (valid.finding.place, &self.syntax.edges);
+        for &index in &self.file_links[place.file.index()].bases {
             let base = edges[index];
             if base.evidence.position.line != place.position.line
                 || base.evidence.rule == Rule::MethodSet
@@ -78,20 +79,20 @@ impl Ladder<'_> {
                 continue;
             }
             let is_among = |uses: &[usize]| uses.iter().any(|&it| edges[it].to == base.to);
-            if is_among(&held.ruling.confirmed) {
-                let evidence = held.evidence(Some(base.evidence.rule), base.evidence.position);
+            if is_among(&valid.changes.confirmed) {
+                let evidence = valid.evidence(Some(base.evidence.rule), base.evidence.position);
                 links.edges[index].evidence = evidence;
-            } else if is_among(&held.ruling.refuted) {
+            } else if is_among(&valid.changes.refuted) {
                 removed.edges.insert(index);
-                let evidence = held.evidence(None, base.evidence.position);
-                let types = held.ruling.added.iter().filter(|it| self.kind(it.to).is_type());
+                let evidence = valid.evidence(None, base.evidence.position);
+                let types = valid.changes.added.iter().filter(|it| self.kind(it.to).is_type());
                 links.edges.extend(types.map(|it| Edge { to: it.to, evidence, ..base }));
             }
         }
     }
 
-    fn recount(&self, held: &Held, calls: &mut CallCounts) {
-        match self.site(held.finding.place) {
+    fn recount(&self, valid: &ValidFinding, calls: &mut CallCounts) {
+        match self.site(valid.finding.place) {
             Some(site) if site.is_call() => {
                 let before = match site.edges(self).next() {
                     _ if !site.unresolved.is_empty() => &mut calls.unresolved,
@@ -100,18 +101,18 @@ impl Ladder<'_> {
                 };
                 *before = before.saturating_sub(1);
             }
-            None if held.finding.subject == Subject::HiddenCall => {}
+            None if valid.finding.subject == Subject::HiddenCall => {}
             _ => return,
         }
-        match held.finding.target {
+        match valid.finding.target {
             Target::External => calls.external += 1,
             _ => calls.internal += 1,
         }
     }
 
-    fn grade(&self, held: &Held, agreement: &mut BTreeMap<(String, Rule), Agreement>) {
-        let language = self.files[held.finding.place.file.index()].facts.language.name();
-        let graded = [(&held.ruling.confirmed, true), (&held.ruling.refuted, false)];
+    fn grade(&self, valid: &ValidFinding, agreement: &mut BTreeMap<(String, Rule), Agreement>) {
+        let language = self.files[valid.finding.place.file.index()].facts.language.name();
+        let graded = [(&valid.changes.confirmed, true), (&valid.changes.refuted, false)];
         for (edges, is_confirmed) in graded {
             let edges = edges.iter().map(|&index| &self.syntax.edges[index]);
             for call in edges.filter(|edge| edge.kind == EdgeKind::Calls) {

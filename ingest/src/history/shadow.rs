@@ -10,13 +10,13 @@ use super::NoHistory;
 use crate::git::{Git, GitError};
 
 /// A bare repository of the oldest kind, which borrows the real one's objects and has its `HEAD`.
-pub(super) struct StandIn {
+pub(super) struct ShadowRepository {
     pub folder: TempDir,
     /// The real one's git folder.
     pub common_dir: PathBuf,
 }
 
-impl StandIn {
+impl ShadowRepository {
     pub fn of(git: &Git) -> Result<Self, NoHistory> {
         let says = |arguments| Ok::<_, GitError>(git.line(arguments)?.unwrap_or_default());
         let common_dir = git.top().join(says(&["rev-parse", "--git-common-dir"])?);

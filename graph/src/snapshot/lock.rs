@@ -6,29 +6,29 @@ use std::path::Path;
 
 use crate::Error;
 
-const HOLD_FILE: &str = "hold";
+const LOCK_FILE: &str = "hold";
 const GATE_FILE: &str = "gate";
 
-pub(super) struct Hold(File);
+pub(super) struct SnapshotLock(File);
 
-impl Hold {
+impl SnapshotLock {
     /// Keeps a new snapshot's folder from being collected.
     pub fn create(snapshot: &Path) -> Result<Self, Error> {
-        let path = snapshot.join(HOLD_FILE);
+        let path = snapshot.join(LOCK_FILE);
         let file = open_or_create(&path).and_then(|file| file.lock_shared().map(|()| file));
         file.map(Self).map_err(Error::io(&path))
     }
 
     /// Keeps a published snapshot from being collected.
     pub fn share(snapshot: &Path) -> Result<Self, Error> {
-        let path = snapshot.join(HOLD_FILE);
+        let path = snapshot.join(LOCK_FILE);
         let file = File::open(&path).and_then(|file| file.lock_shared().map(|()| file));
         file.map(Self).map_err(super::manifest::unreadable(&path))
     }
 
     /// `None` while anybody else holds the snapshot.
-    pub fn alone(snapshot: &Path) -> Option<Self> {
-        let file = open_or_create(&snapshot.join(HOLD_FILE)).ok()?;
+    pub fn try_exclusive(snapshot: &Path) -> Option<Self> {
+        let file = open_or_create(&snapshot.join(LOCK_FILE)).ok()?;
         file.try_lock().ok().map(|()| Self(file))
     }
 
@@ -40,7 +40,7 @@ impl Hold {
     }
 }
 
-impl Drop for Hold {
+impl Drop for SnapshotLock {
     /// Closing alone would leave the lock with a child process that is just being started.
     fn drop(&mut self) {
         let _ = self.0.unlock();

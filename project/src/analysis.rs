@@ -9,7 +9,7 @@ use kg_resolvers::ladder::Ladder;
 use tempfile::TempDir;
 
 #[derive(Debug)]
-pub struct Survey {
+pub struct Analysis {
     pub files: Vec<SourceFile>,
     pub texts: Vec<TextFile>,
     pub layout: Layout,
@@ -19,7 +19,7 @@ pub struct Survey {
     _export: Option<TempDir>,
 }
 
-impl Survey {
+impl Analysis {
     pub(crate) fn of(
         checkout: Checkout,
         syntax: Links,

@@ -11,7 +11,7 @@ use super::{Finding, Ladder, Subject, Target};
 
 /// Numbers are positions among the syntax rung's edges.
 #[derive(Default)]
-pub(super) struct Ruling {
+pub(super) struct EdgeChanges {
     pub confirmed: Vec<usize>,
     pub refuted: Vec<usize>,
     pub added: Vec<Addition>,
@@ -29,12 +29,12 @@ pub(super) fn is_sure(edge: &Edge) -> bool {
 }
 
 impl<'a> Ladder<'a> {
-    pub(super) fn rule_on(&self, finding: &Finding) -> Ruling {
+    pub(super) fn changes_for(&self, finding: &Finding) -> EdgeChanges {
         let site = self.site(finding.place).filter(|_| finding.subject == Subject::Site);
         match (&finding.target, site) {
-            (_, Some(site)) if self.names_own_associated_type(site) => Ruling::default(),
-            (target, Some(site)) if self.may_be_shorthand(site, target) => Ruling::default(),
-            (Target::Symbols(targets), Some(site)) => self.rule_on_site(finding, site, targets),
+            (_, Some(site)) if self.names_own_associated_type(site) => EdgeChanges::default(),
+            (target, Some(site)) if self.may_be_shorthand(site, target) => EdgeChanges::default(),
+            (Target::Symbols(targets), Some(site)) => self.changes_at_site(finding, site, targets),
             (Target::Symbols(targets), None) => {
                 let usage = match finding.subject {
                     Subject::HiddenCall => Usage::Call,
@@ -44,34 +44,37 @@ impl<'a> Ladder<'a> {
                         Usage::Other(ReferenceKind::Type)
                     }
                     Subject::HiddenReference => Usage::Other(ReferenceKind::Value),
-                    Subject::Site | Subject::Implementation => return Ruling::default(),
+                    Subject::Site | Subject::Implementation => return EdgeChanges::default(),
                 };
                 let from = self.symbol_around(finding.place);
                 let added = targets.iter().flat_map(|&to| self.edges_for(from, usage, to));
-                Ruling { added: added.collect(), ..Ruling::default() }
+                EdgeChanges { added: added.collect(), ..EdgeChanges::default() }
             }
             (Target::External, Some(site)) => {
                 let edges = site.edges(self).filter(|(_, it)| it.evidence.rule != Rule::OtherBuild);
-                Ruling { refuted: edges.map(|(index, _)| index).collect(), ..Ruling::default() }
+                EdgeChanges {
+                    refuted: edges.map(|(index, _)| index).collect(),
+                    ..EdgeChanges::default()
+                }
             }
-            _ => Ruling::default(),
+            _ => EdgeChanges::default(),
         }
     }
 
     /// Whether the syntax rung says the same on its own, and surely.
-    pub(super) fn is_shared(&self, ruling: &Ruling) -> bool {
+    pub(super) fn syntax_agrees(&self, changes: &EdgeChanges) -> bool {
         let is_sure = |&index: &usize| is_sure(&self.syntax.edges[index]);
-        ruling.added.is_empty()
-            && ruling.confirmed.iter().all(is_sure)
-            && !ruling.refuted.iter().any(is_sure)
+        changes.added.is_empty()
+            && changes.confirmed.iter().all(is_sure)
+            && !changes.refuted.iter().any(is_sure)
     }
 
-    fn rule_on_site(
+    fn changes_at_site(
         &self,
         finding: &Finding,
         site: &SyntaxSite<'a>,
         targets: &[SymbolRef],
-    ) -> Ruling {
+    ) -> EdgeChanges {
         let mut implied = Vec::new();
         for reference in &site.references {
             let from = SymbolRef { file: finding.place.file, symbol: reference.from };
@@ -85,7 +88,7 @@ impl<'a> Ladder<'a> {
         let is_named = |to| targets.contains(&to) || implied.iter().any(|it| it.to == to);
         let agrees = site.edges(self).any(|(_, edge)| is_named(edge.to));
         let names_constructor = targets.iter().any(|&it| self.kind(it) == SymbolKind::Constructor);
-        let mut ruling = Ruling::default();
+        let mut changes = EdgeChanges::default();
         for (index, edge) in site.edges(self) {
             let stands = match edge.evidence.rule {
                 Rule::OtherBuild => true,
@@ -97,24 +100,24 @@ impl<'a> Ladder<'a> {
                 _ => agrees,
             };
             if is_named(edge.to) {
-                ruling.confirmed.push(index);
+                changes.confirmed.push(index);
             } else if !stands {
-                ruling.refuted.push(index);
+                changes.refuted.push(index);
             }
         }
         let edges = &self.syntax.edges;
         let kept: Vec<_> =
-            site.edges(self).filter(|(index, _)| !ruling.refuted.contains(index)).collect();
+            site.edges(self).filter(|(index, _)| !changes.refuted.contains(index)).collect();
         let instantiate = EdgeKind::References(ReferenceKind::Instantiate);
         implied.retain(|addition| {
-            let is_there = ruling.confirmed.iter().any(|&index| edges[index].to == addition.to);
+            let is_there = changes.confirmed.iter().any(|&index| edges[index].to == addition.to);
             // A subclass is instantiated by the constructor that it inherits.
             let has_class = addition.kind == instantiate
                 && kept.iter().any(|(_, edge)| edge.kind == instantiate);
             let is_rival = agrees && !names_constructor && targets.len() > 1 && !site.is_call();
             !is_there && !has_class && !is_rival
         });
-        Ruling { added: implied, ..ruling }
+        EdgeChanges { added: implied, ..changes }
     }
 
     /// For `Self::Item`, rust-analyzer gives the trait's declaration. The `impl`'s is as true.

@@ -7,25 +7,25 @@ use kg_ingest::ReadError;
 use kg_model::{RepoPath, SkipReason};
 use serde::{Deserialize, Serialize};
 
-use crate::cache::sealed;
+use crate::cache::checksummed;
 use crate::inputs::{Digest, Inputs};
 use crate::{Summary, version};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Sidecar {
+pub(crate) struct SnapshotMeta {
     pub inputs: Inputs,
     pub summary: Summary,
 }
 
-impl Sidecar {
+impl SnapshotMeta {
     /// `None` when another build of kg wrote the snapshot.
     pub fn of(snapshot: &Snapshot) -> Option<Self> {
-        let mut sidecar: Self = sealed::decode(snapshot.sidecar(), version::of_index())?;
-        sidecar.summary.edges = snapshot.counts().edges.clone();
-        Some(sidecar)
+        let mut meta: Self = checksummed::decode(snapshot.meta(), version::of_index())?;
+        meta.summary.edges = snapshot.counts().edges.clone();
+        Some(meta)
     }
 
-    /// Like [`Sidecar::of`], decoded once for as long as the snapshot is held.
+    /// Like [`SnapshotMeta::of`], decoded once for as long as the snapshot is held.
     pub fn shared(snapshot: &Snapshot) -> Option<Arc<Self>> {
         snapshot.derived(|| Self::of(snapshot).ok_or(())).ok()
     }
@@ -41,6 +41,6 @@ impl Sidecar {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        sealed::encode(self, version::of_index())
+        checksummed::encode(self, version::of_index())
     }
 }

@@ -38,8 +38,8 @@ fn every_kind_of_change_to_a_settled_tree_is_seen() {
     std::thread::sleep(Duration::from_millis(3100));
     for ((name, change), fixture) in changes.into_iter().zip(fixtures) {
         assert!(!fixture.refresh().rebuilt && !fixture.refresh().rebuilt);
-        let has_footprint = fixture.project.index_folder().join("footprint").exists();
-        assert_eq!(has_footprint, kg_ingest::stamps_tell_entries(fixture.project.root()));
+        let has_stat_cache = fixture.project.index_folder().join("footprint").exists();
+        assert_eq!(has_stat_cache, kg_ingest::stamps_tell_entries(fixture.project.root()));
         change(&fixture);
         assert!(fixture.refresh().rebuilt, "{name}");
     }

@@ -11,7 +11,7 @@ use kg_model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) struct Shape<'a> {
+pub(super) struct CheckoutIndex<'a> {
     pub files: &'a [SourceFile],
     pub links: &'a Links,
     pub members: Relation,
@@ -50,14 +50,14 @@ impl Relation {
     }
 }
 
-impl<'a> Shape<'a> {
+impl<'a> CheckoutIndex<'a> {
     pub fn new(
         files: &'a [SourceFile],
         layout: &Layout,
         links: &'a Links,
         library: Option<bool>,
     ) -> Self {
-        let mut shape = Self {
+        let mut checkout = Self {
             files,
             links,
             members: Relation::default(),
@@ -71,29 +71,29 @@ impl<'a> Shape<'a> {
                 None => libraries(files, layout, links),
             },
         };
-        for member in shape.symbols() {
-            if let Some(owner) = shape.owner(member) {
-                shape.members.add(owner, member);
+        for member in checkout.symbols() {
+            if let Some(owner) = checkout.owner(member) {
+                checkout.members.add(owner, member);
             }
         }
-        links.clues.exports.iter().for_each(|&(offerer, item)| shape.exports.add(offerer, item));
+        links.clues.exports.iter().for_each(|&(offerer, item)| checkout.exports.add(offerer, item));
         for edge in &links.edges {
             match edge.kind {
                 EdgeKind::Extends | EdgeKind::Implements => {
-                    shape.bases.add(edge.from, edge.to);
-                    shape.subtypes.add(edge.to, edge.from);
+                    checkout.bases.add(edge.from, edge.to);
+                    checkout.subtypes.add(edge.to, edge.from);
                 }
-                EdgeKind::Overrides => _ = shape.overriding.insert(edge.from),
+                EdgeKind::Overrides => _ = checkout.overriding.insert(edge.from),
                 // A re-export that may stand in an inline module is among the clues already.
                 EdgeKind::References(ReferenceKind::Reexport)
-                    if !shape.conventions(edge.from).reexports_from_inline_modules =>
+                    if !checkout.conventions(edge.from).reexports_from_inline_modules =>
                 {
-                    shape.exports.add(SymbolRef::module_of(edge.from.file), edge.to);
+                    checkout.exports.add(SymbolRef::module_of(edge.from.file), edge.to);
                 }
                 _ => {}
             }
         }
-        shape
+        checkout
     }
 
     pub fn modules(&self) -> impl Iterator<Item = SymbolRef> + use<> {
@@ -166,7 +166,7 @@ impl<'a> Shape<'a> {
     }
 }
 
-impl Index<SymbolRef> for Shape<'_> {
+impl Index<SymbolRef> for CheckoutIndex<'_> {
     type Output = Symbol;
 
     fn index(&self, at: SymbolRef) -> &Symbol {

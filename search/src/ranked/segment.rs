@@ -85,7 +85,7 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 
 /// The files of a segment, by name.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct StoredPart(Vec<(PathBuf, serde_bytes::ByteBuf)>);
+pub(crate) struct StoredSegment(Vec<(PathBuf, serde_bytes::ByteBuf)>);
 
 pub(crate) struct Writer {
     directory: RamDirectory,
@@ -132,7 +132,7 @@ impl Writer {
         Ok(self.writer.add_document(fields)?)
     }
 
-    pub fn finish(self) -> Result<StoredPart, Error> {
+    pub fn finish(self) -> Result<StoredSegment, Error> {
         let names = self.writer.finalize()?.directory().list_managed_files();
         let mut files = Vec::new();
         for name in names
@@ -145,18 +145,18 @@ impl Writer {
                 files.push((name.to_owned(), bytes.into()));
             }
         }
-        Ok(StoredPart(files))
+        Ok(StoredSegment(files))
     }
 }
 
-pub(crate) struct Part {
+pub(crate) struct Segment {
     documents: usize,
     /// By field.
     fields: Vec<(Arc<InvertedIndexReader>, FieldNormReader)>,
 }
 
-impl Part {
-    pub fn open(stored: &StoredPart) -> Result<Self, Error> {
+impl Segment {
+    pub fn open(stored: &StoredSegment) -> Result<Self, Error> {
         let directory = RamDirectory::create();
         stored.0.iter().try_for_each(|(name, bytes)| directory.atomic_write(name, bytes))?;
         let segments = Index::open(directory)?.searchable_segments()?;

@@ -4,30 +4,31 @@
 use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
-use super::hold::Hold;
-use super::{GRAPH_FILE, Snapshot, folder, spare};
+use super::lock::SnapshotLock;
+use super::{GRAPH_FILE, Snapshot, folder, recycle};
 use crate::Error;
 use crate::load::Patchable;
 
 /// Its folder goes with it, unless it is published.
-pub struct Draft {
+pub struct PendingSnapshot {
     pub(super) path: PathBuf,
-    pub(super) hold: Option<Hold>,
+    pub(super) lock: Option<SnapshotLock>,
     preparing: Option<JoinHandle<Result<Option<Patchable>, Error>>>,
 }
 
-impl Draft {
-    pub(super) fn new(path: PathBuf, hold: Hold, base: Option<&Snapshot>) -> Self {
+impl PendingSnapshot {
+    pub(super) fn new(path: PathBuf, lock: SnapshotLock, base: Option<&Snapshot>) -> Self {
         let preparing = base.cloned().and_then(|base| {
-            let draft = path.clone();
+            let pending = path.clone();
             let prepare = move || {
-                let hash = spare::copy_graph(base.path(), &draft).map_err(Error::io(&draft))?;
+                let hash =
+                    recycle::copy_graph(base.path(), &pending).map_err(Error::io(&pending))?;
                 base.0.manifest.check_graph_hash(base.path(), hash)?;
-                Patchable::open(&draft.join(GRAPH_FILE), &base.path().join(GRAPH_FILE))
+                Patchable::open(&pending.join(GRAPH_FILE), &base.path().join(GRAPH_FILE))
             };
             thread::Builder::new().spawn(prepare).ok()
         });
-        Self { path, hold: Some(hold), preparing }
+        Self { path, lock: Some(lock), preparing }
     }
 
     /// Waits until the copy is open.
@@ -37,10 +38,10 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for PendingSnapshot {
     fn drop(&mut self) {
         drop(self.take_patchable());
-        if self.hold.take().is_some() {
+        if self.lock.take().is_some() {
             folder::remove_if_unused(&self.path);
         }
     }

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{WriteError, attributes};
 
 /// On Linux it has no name until just before the rename, so that even SIGKILL leaves nothing.
-pub(super) struct Draft<'a> {
+pub(super) struct TempFile<'a> {
     target: &'a Path,
     file: File,
     /// Always the same for one target, so that the next write clears away what a crash has left.
@@ -17,7 +17,7 @@ pub(super) struct Draft<'a> {
     is_named: bool,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> TempFile<'a> {
     /// A draft for a file that exists is private until it gets that file's mode.
     pub fn new(target: &'a Path, is_private: bool) -> io::Result<Self> {
         let folder = folder_of(target);
@@ -75,7 +75,7 @@ impl<'a> Draft<'a> {
     }
 }
 
-impl Drop for Draft<'_> {
+impl Drop for TempFile<'_> {
     fn drop(&mut self) {
         if self.is_named {
             let _ = fs::remove_file(&self.name);

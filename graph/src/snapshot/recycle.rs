@@ -12,7 +12,7 @@ use super::GRAPH_FILE;
 use super::fingerprint::hash_file;
 use crate::load;
 
-const SPARE_FILE: &str = "spare";
+const RECYCLED_FILE: &str = "spare";
 const BLOCK_BYTES: usize = 1 << 18;
 const PAGE_BYTES: usize = 1 << 12;
 
@@ -20,27 +20,27 @@ const PAGE_BYTES: usize = 1 << 12;
 pub(super) fn keep_from(snapshot: &Path) {
     let graph = snapshot.join(GRAPH_FILE);
     if load::digest_of(&graph).exists() {
-        let _ = fs::rename(graph, spare_beside(snapshot));
+        let _ = fs::rename(graph, recycled_path(snapshot));
     }
 }
 
 /// A failure only leaves it for the next patch.
 pub(super) fn remove_from(snapshots: &Path) {
-    let _ = fs::remove_file(snapshots.join(SPARE_FILE));
+    let _ = fs::remove_file(snapshots.join(RECYCLED_FILE));
 }
 
-/// Makes the graph of `draft` a copy of that of `base`, on disk, and returns its hash.
-pub(super) fn copy_graph(base: &Path, draft: &Path) -> io::Result<u64> {
-    let (from, to) = (base.join(GRAPH_FILE), draft.join(GRAPH_FILE));
-    let hash = match fs::rename(spare_beside(draft), &to) {
+/// Makes the graph of `pending` a copy of that of `base`, on disk, and returns its hash.
+pub(super) fn copy_graph(base: &Path, pending: &Path) -> io::Result<u64> {
+    let (from, to) = (base.join(GRAPH_FILE), pending.join(GRAPH_FILE));
+    let hash = match fs::rename(recycled_path(pending), &to) {
         Ok(()) => make_equal(&from, &to)?,
         Err(_) => fs::copy(&from, &to).and_then(|_| hash_file(&to))?,
     };
     File::options().write(true).open(to)?.sync_all().map(|()| hash)
 }
 
-fn spare_beside(snapshot: &Path) -> PathBuf {
-    snapshot.with_file_name(SPARE_FILE)
+fn recycled_path(snapshot: &Path) -> PathBuf {
+    snapshot.with_file_name(RECYCLED_FILE)
 }
 
 /// Writes only the pages that differ. Returns the hash of both files.

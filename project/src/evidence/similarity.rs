@@ -5,7 +5,7 @@ use std::path::Path;
 use kg_ingest::{check_real_path, facts_of, read_source};
 use kg_languages::listed_as;
 use kg_model::RepoPath;
-use kg_resolvers::ladder::Testimony;
+use kg_resolvers::ladder::EvidenceStore;
 
 use crate::pipeline::in_own_pool;
 
@@ -17,7 +17,7 @@ pub(super) const SAME_PROJECT: f64 = 0.25;
 pub(super) const ANY: f64 = f64::MIN_POSITIVE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Likeness {
+pub(super) enum Similarity {
     Unrelated,
     /// The files are there with other text, so an edit or another branch may bring it back.
     SamePaths,
@@ -25,24 +25,24 @@ pub(super) enum Likeness {
 }
 
 /// `least` is the share of the evidence's files that must be alike.
-pub(super) fn likeness(testimony: &Testimony, root: &Path, least: f64) -> Likeness {
-    let paths = testimony.paths().filter_map(RepoPath::new);
+pub(super) fn similarity(store: &EvidenceStore, root: &Path, least: f64) -> Similarity {
+    let paths = store.paths().filter_map(RepoPath::new);
     let present: Vec<_> = paths.filter(|path| path.on_disk(root).is_file()).collect();
-    let present_share = present.len() as f64 / testimony.paths().len().max(1) as f64;
+    let present_share = present.len() as f64 / store.paths().len().max(1) as f64;
     if present_share < least {
-        return Likeness::Unrelated;
+        return Similarity::Unrelated;
     }
     let has_text = |path: &&RepoPath| {
         let language = listed_as(path).filter(|_| check_real_path(root, path).is_ok());
         let text = language.and_then(|language| read_source(root, path, language).ok());
         let facts = text.and_then(|text| facts_of(path, &text).ok());
-        facts.is_some_and(|facts| testimony.is_about(path, &facts))
+        facts.is_some_and(|facts| store.is_about(path, &facts))
     };
     let sample = present.iter().step_by(present.len().div_ceil(SAMPLED_FILES));
     let needed = (least / present_share * sample.len() as f64).ceil() as usize;
     // The parser needs the pool's large stacks.
     match in_own_pool(|| sample.filter(has_text).take(needed).count()) {
-        Ok(found) if found == needed => Likeness::SameText,
-        _ => Likeness::SamePaths,
+        Ok(found) if found == needed => Similarity::SameText,
+        _ => Similarity::SamePaths,
     }
 }

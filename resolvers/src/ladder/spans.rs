@@ -7,21 +7,21 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A symbol, or a statement at top level.
-pub(super) struct Passage {
+pub(super) struct CodeSpan {
     pub symbol: SymbolIx,
     pub lines: RangeInclusive<u32>,
     /// Stands for the symbol's id and for the text, wherever in the file that is.
     pub fingerprint: u64,
 }
 
-pub(super) struct Passages {
-    list: Vec<Passage>,
+pub(super) struct CodeSpans {
+    list: Vec<CodeSpan>,
     /// The innermost passage of each line, from line 1.
     by_line: Vec<Option<u32>>,
     by_fingerprint: FxHashMap<u64, u32>,
 }
 
-impl Passages {
+impl CodeSpans {
     pub fn of(facts: &FileFacts, keys: &[i64]) -> Self {
         let statements = facts.statements.iter().map(|lines| (SymbolIx::MODULE, lines.clone()));
         let symbols = facts.symbols.iter().enumerate().skip(1).filter(|(_, symbol)| {
@@ -43,34 +43,34 @@ impl Passages {
             let bytes: Vec<_> = hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
             let fingerprint = xxh3_64_with_seed(&bytes, keys[symbol.index()].cast_unsigned());
             by_line[range].fill(Some(list.len() as u32));
-            list.push(Passage { symbol, lines, fingerprint });
+            list.push(CodeSpan { symbol, lines, fingerprint });
         }
-        tell_twins_apart(&mut list);
+        number_duplicates(&mut list);
         let by_fingerprint = list.iter().zip(0..).map(|(it, at)| (it.fingerprint, at)).collect();
         Self { list, by_line, by_fingerprint }
     }
 
-    pub fn around(&self, line: u32) -> Option<&Passage> {
+    pub fn around(&self, line: u32) -> Option<&CodeSpan> {
         let at = (*self.by_line.get(line.checked_sub(1)? as usize)?)?;
         Some(&self.list[at as usize])
     }
 
-    pub fn with_fingerprint(&self, fingerprint: u64) -> Option<&Passage> {
+    pub fn with_fingerprint(&self, fingerprint: u64) -> Option<&CodeSpan> {
         self.by_fingerprint.get(&fingerprint).map(|&at| &self.list[at as usize])
     }
 }
 
 /// Equal statements are numbered. Once one is added or removed, nothing says which is which, so the
 /// count is part of each fingerprint.
-fn tell_twins_apart(passages: &mut [Passage]) {
-    let mut twins = FxHashMap::<u64, Vec<usize>>::default();
-    for (at, passage) in passages.iter().enumerate() {
-        twins.entry(passage.fingerprint).or_default().push(at);
+fn number_duplicates(spans: &mut [CodeSpan]) {
+    let mut duplicates = FxHashMap::<u64, Vec<usize>>::default();
+    for (at, span) in spans.iter().enumerate() {
+        duplicates.entry(span.fingerprint).or_default().push(at);
     }
-    for (fingerprint, group) in twins.into_iter().filter(|(_, group)| group.len() > 1) {
+    for (fingerprint, group) in duplicates.into_iter().filter(|(_, group)| group.len() > 1) {
         for (nth, &at) in group.iter().enumerate() {
             let numbers = [nth as u64, group.len() as u64].map(u64::to_le_bytes);
-            passages[at].fingerprint = xxh3_64_with_seed(numbers.as_flattened(), fingerprint);
+            spans[at].fingerprint = xxh3_64_with_seed(numbers.as_flattened(), fingerprint);
         }
     }
 }

@@ -14,39 +14,39 @@ const MAGIC: &[u8; 12] = b"kg evidence\n";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Testimony {
+pub struct EvidenceStore {
     /// By path, oldest first.
-    pub(super) files: BTreeMap<String, Vec<Account>>,
+    pub(super) files: BTreeMap<String, Vec<SpanRecord>>,
 }
 
 /// What one rung said about one passage, while its surroundings were the same.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Account {
+pub(super) struct SpanRecord {
     pub fingerprint: u64,
-    pub witness: Witness,
+    pub source: HigherRung,
     /// The files that its sites led to, each as the key of its module.
     pub reached: Vec<i64>,
-    pub surroundings: u64,
+    pub dependencies: u64,
     /// Sorted by spot.
-    pub claims: Vec<Claim>,
+    pub resolutions: Vec<Resolution>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Witness {
+pub(super) enum HigherRung {
     Scip,
     Lsp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Claim {
-    pub spot: Spot,
-    pub target: Named,
+pub(super) struct Resolution {
+    pub offset: SpanOffset,
+    pub target: StoredTarget,
     /// A hash of the targets that the syntax rung gave then.
-    pub syntax_said: u32,
+    pub syntax_targets_hash: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) struct Spot {
+pub(super) struct SpanOffset {
     /// Counted from the passage's first line.
     pub lines_down: u32,
     pub col: u32,
@@ -55,7 +55,7 @@ pub(super) struct Spot {
 
 /// A [`super::Target`], with symbols as their keys.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Named {
+pub(super) enum StoredTarget {
     Symbols(Box<[i64]>),
     External,
     NoSymbol,
@@ -70,7 +70,7 @@ pub enum Unreadable {
     Newer(u32),
 }
 
-impl Testimony {
+impl EvidenceStore {
     /// The first bytes of a file, which hold a checksum of the rest.
     pub const HEADER_BYTES: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 
@@ -86,10 +86,10 @@ impl Testimony {
     /// Forgets all that `rung` said, and returns at how many sites it had spoken.
     pub fn forget(&mut self, rung: Rung) -> usize {
         let mut sites = 0;
-        self.files.retain(|_, accounts| {
-            let dropped = accounts.extract_if(.., |account| account.witness.rung() == rung);
-            sites += dropped.map(|account| account.claims.len()).sum::<usize>();
-            !accounts.is_empty()
+        self.files.retain(|_, records| {
+            let dropped = records.extract_if(.., |record| record.source.rung() == rung);
+            sites += dropped.map(|record| record.resolutions.len()).sum::<usize>();
+            !records.is_empty()
         });
         sites
     }
@@ -116,7 +116,7 @@ impl Testimony {
     }
 }
 
-impl Witness {
+impl HigherRung {
     pub fn of(rung: Rung) -> Option<Self> {
         match rung {
             Rung::Syntax => None,

@@ -7,16 +7,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::digest::PartDigest;
-use super::part::Part;
+use super::part::TablePart;
 use super::rows::Graph;
 use super::test_code::TestCode;
 use super::{importance, liveness};
 use crate::Error;
 
 /// The keys, ranks and row digests of one checkout. It borrows nothing from it.
-pub struct Groundwork {
+pub struct Precomputed {
     pub(super) nodes: Nodes,
-    /// By [`Part::all`], with `None` for the parts that hold liveness.
+    /// By [`TablePart::all`], with `None` for the parts that hold liveness.
     pub(super) digests: Vec<Option<PartDigest>>,
 }
 
@@ -29,7 +29,7 @@ pub(super) struct Nodes {
     pub test_code: TestCode,
 }
 
-impl Groundwork {
+impl Precomputed {
     /// Does not read the liveness of `links`. Fails if two nodes of a table have one key.
     pub fn of(files: &[SourceFile], links: &Links) -> Result<Self, Error> {
         let keys_in = |file: &SourceFile| {
@@ -46,7 +46,7 @@ impl Groundwork {
         let names = distinct(links.unresolved.iter().map(|call| &call.name));
         let nodes = Nodes { keys, ranks, packages, names, test_code };
         let graph = Graph::new(files, links, &nodes);
-        let digests = Part::all().into_par_iter().with_max_len(1).map(|part| {
+        let digests = TablePart::all().into_par_iter().with_max_len(1).map(|part| {
             (!liveness::TABLES.contains(&part.table.sure_name))
                 .then(|| graph.digest(part))
                 .transpose()

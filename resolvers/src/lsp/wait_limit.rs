@@ -12,13 +12,13 @@ pub(super) const POLL: Duration = Duration::from_millis(20);
 
 /// How long a caller waits.
 #[derive(Clone, Copy)]
-pub struct Patience<'a> {
+pub struct WaitLimit<'a> {
     pub deadline: Option<Instant>,
     pub is_cancelled: &'a dyn Fn() -> bool,
 }
 
-impl Patience<'_> {
-    pub const ENDLESS: Patience<'static> = Patience { deadline: None, is_cancelled: &|| false };
+impl WaitLimit<'_> {
+    pub const NONE: WaitLimit<'static> = WaitLimit { deadline: None, is_cancelled: &|| false };
 
     pub(super) fn check(&self) -> Result<(), Fault> {
         if (self.is_cancelled)() {

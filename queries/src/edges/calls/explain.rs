@@ -10,7 +10,7 @@ use kg_model::{
 };
 use kg_reply::Error;
 use kg_reply::listing::{Row, by_file};
-use kg_resolvers::ladder::{Ladder, Stance, Statement, Testimony};
+use kg_resolvers::ladder::{Conclusion, EvidenceStore, Ladder, RungResult};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -21,9 +21,9 @@ use crate::target::symbol::Symbol;
 
 /// One link of a chain of witnesses.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub(crate) struct Said {
+pub(crate) struct RungAnswer {
     resolver: Rung,
-    says: Says,
+    says: RungAnswerKind,
     #[serde(flatten)]
     edge: Option<NamedEdge>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -34,7 +34,7 @@ pub(crate) struct Said {
 
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Says {
+enum RungAnswerKind {
     Target,
     External,
     Unresolved,
@@ -56,7 +56,7 @@ pub(super) struct Refuted {
     file: RepoPath,
     line: u32,
     col: u32,
-    witnesses: Vec<Said>,
+    witnesses: Vec<RungAnswer>,
 }
 
 /// Which end of a call the subject is.
@@ -68,8 +68,8 @@ pub(crate) enum End {
 
 struct Explainer<'e> {
     ladder: Ladder<'e>,
-    testimony: Testimony,
-    chains: HashMap<FileIx, BTreeMap<Position, Vec<Statement>>>,
+    store: EvidenceStore,
+    chains: HashMap<FileIx, BTreeMap<Position, Vec<RungResult>>>,
     ids: HashMap<FileIx, Vec<String>>,
 }
 
@@ -83,11 +83,11 @@ pub(super) fn explain<'c>(
     context.note_work(
         "linked the checkout again, as it is now, to learn what each rung says of these calls",
     );
-    let survey = context.project().survey(&|_| {})?;
+    let analysis = context.project().analyse(&|_| {})?;
     // The reply already warns of evidence that cannot be read.
-    let testimony = context.project().testimony().unwrap_or_default();
+    let store = context.project().read_evidence().unwrap_or_default();
     let (chains, ids) = Default::default();
-    let mut explainer = Explainer { ladder: survey.ladder(), testimony, chains, ids };
+    let mut explainer = Explainer { ladder: analysis.ladder(), store, chains, ids };
     for call in calls {
         if let Some(file) = explainer.ladder.file_at(call.site.file.as_str()) {
             let position = Position { line: call.site.line, col: call.site.col };
@@ -108,8 +108,8 @@ pub(super) fn explain<'c>(
 }
 
 /// `row`, with a line below it for each witness.
-pub(super) fn with_chain<'r>(row: Row<'r>, chain: Option<&[Said]>) -> Row<'r> {
-    Row { notes: chain.unwrap_or_default().iter().map(Said::to_string).collect(), ..row }
+pub(super) fn with_chain<'r>(row: Row<'r>, chain: Option<&[RungAnswer]>) -> Row<'r> {
+    Row { notes: chain.unwrap_or_default().iter().map(RungAnswer::to_string).collect(), ..row }
 }
 
 pub(super) fn list_refuted(refuted: &[Refuted]) -> String {
@@ -121,37 +121,41 @@ pub(super) fn list_refuted(refuted: &[Refuted]) -> String {
 }
 
 impl Explainer<'_> {
-    fn statements(&mut self, file: FileIx, position: Position) -> Vec<Statement> {
-        let chains =
-            self.chains.entry(file).or_insert_with(|| self.ladder.witnesses(&self.testimony, file));
+    fn results(&mut self, file: FileIx, position: Position) -> Vec<RungResult> {
+        let chains = self
+            .chains
+            .entry(file)
+            .or_insert_with(|| self.ladder.results_by_site(&self.store, file));
         chains.get(&position).cloned().unwrap_or_default()
     }
 
-    fn chain(&mut self, file: FileIx, position: Position) -> Vec<Said> {
-        self.statements(file, position).into_iter().map(|it| self.said(it)).collect()
+    fn chain(&mut self, file: FileIx, position: Position) -> Vec<RungAnswer> {
+        self.results(file, position).into_iter().map(|it| self.said(it)).collect()
     }
 
-    fn said(&mut self, Statement { rung, stance, refuted_by }: Statement) -> Said {
-        let said = |says| Said { resolver: rung, says, edge: None, reason: None, refuted_by };
-        match stance {
-            Stance::Edge { to, evidence } => {
+    fn said(&mut self, RungResult { rung, conclusion, refuted_by }: RungResult) -> RungAnswer {
+        let said = |says| RungAnswer { resolver: rung, says, edge: None, reason: None, refuted_by };
+        match conclusion {
+            Conclusion::Edge { to, evidence } => {
                 let edge = NamedEdge {
                     target: self.id(to),
                     rule: evidence.rule,
                     confidence: evidence.confidence,
                 };
-                Said { edge: Some(edge), ..said(Says::Target) }
+                RungAnswer { edge: Some(edge), ..said(RungAnswerKind::Target) }
             }
-            Stance::Unresolved(reason) => Said { reason: Some(reason), ..said(Says::Unresolved) },
-            Stance::External => said(Says::External),
-            Stance::NoAnswer => said(Says::Nothing),
+            Conclusion::Unresolved(reason) => {
+                RungAnswer { reason: Some(reason), ..said(RungAnswerKind::Unresolved) }
+            }
+            Conclusion::External => said(RungAnswerKind::External),
+            Conclusion::NoAnswer => said(RungAnswerKind::Nothing),
         }
     }
 
     fn refuted(&mut self, edge: &Edge) -> Option<Refuted> {
         let (file, position) = (edge.from.file, edge.evidence.position);
-        let own = Stance::Edge { to: edge.to, evidence: edge.evidence };
-        self.statements(file, position).iter().find(|it| it.stance == own)?.refuted_by?;
+        let own = Conclusion::Edge { to: edge.to, evidence: edge.evidence };
+        self.results(file, position).iter().find(|it| it.conclusion == own)?.refuted_by?;
         let files = self.ladder.files();
         Some(Refuted {
             id: self.id(edge.from),
@@ -172,7 +176,7 @@ impl Explainer<'_> {
 }
 
 /// As in `syntax: a.py::A.run#method (name_guess .16), refuted by scip`.
-impl fmt::Display for Said {
+impl fmt::Display for RungAnswer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: ", self.resolver)?;
         match (&self.edge, self.reason, self.says) {
@@ -180,7 +184,7 @@ impl fmt::Display for Said {
                 write!(f, "{} ({} {})", edge.target, edge.rule, short(edge.confidence))?
             }
             (_, Some(reason), _) => write!(f, "unresolved ({reason})")?,
-            (.., Says::External) => f.write_str("external")?,
+            (.., RungAnswerKind::External) => f.write_str("external")?,
             _ => f.write_str("no symbol")?,
         }
         self.refuted_by.map_or(Ok(()), |rung| write!(f, ", refuted by {rung}"))

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{draft, sealed};
+use super::{checksummed, temp_file};
 use crate::evidence::EvidenceStamp;
 use crate::inputs::Inputs;
 use crate::scan::Scan;
@@ -25,8 +25,8 @@ const FILE: &str = "footprint";
 const MIN_PATHS_PER_JOB: usize = 128;
 
 #[derive(Serialize, Deserialize)]
-struct Footprint<'a> {
-    surroundings: Surroundings,
+struct StatCache<'a> {
+    global_inputs: GlobalInputs,
     /// From the root, each with a hash of its stamp.
     #[serde(borrow)]
     paths: Vec<(&'a str, [u8; 8])>,
@@ -34,7 +34,7 @@ struct Footprint<'a> {
 
 /// What is cheap enough to read anew for each check.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Surroundings {
+struct GlobalInputs {
     snapshot: PathBuf,
     worktree: Option<PathBuf>,
     head: Option<Head>,
@@ -51,11 +51,11 @@ pub(crate) fn is_untouched(
     evidence: Option<EvidenceStamp>,
 ) -> bool {
     let bytes = fs::read(index_folder.join(FILE)).unwrap_or_default();
-    let Some(footprint) = sealed::decode::<Footprint>(&bytes, version::of_index()) else {
+    let Some(stat_cache) = checksummed::decode::<StatCache>(&bytes, version::of_index()) else {
         return false;
     };
     let worktree = Worktree::enclosing(root);
-    let now = Surroundings {
+    let now = GlobalInputs {
         snapshot: snapshot.to_owned(),
         head: worktree.as_ref().map(Worktree::head),
         worktree: worktree.map(|it| it.top().to_owned()),
@@ -63,22 +63,22 @@ pub(crate) fn is_untouched(
         evidence,
     };
     let is_same = |(path, then): &(&str, _)| stamp(root, path).is_ok_and(|it| hash(it) == *then);
-    now == footprint.surroundings
-        && footprint.paths.par_iter().with_min_len(MIN_PATHS_PER_JOB).all(is_same)
+    now == stat_cache.global_inputs
+        && stat_cache.paths.par_iter().with_min_len(MIN_PATHS_PER_JOB).all(is_same)
 }
 
 /// Notes that `scan` found `inputs`, which are those of `snapshot`. A failure only costs scans.
 pub(crate) fn save(scan: &Scan, inputs: &Inputs, index_folder: &Path, snapshot: &Path) {
     let Some(paths) = settled_paths(scan, inputs) else { return };
-    let surroundings = Surroundings {
+    let global_inputs = GlobalInputs {
         snapshot: snapshot.to_owned(),
         worktree: scan.worktree.clone(),
         head: inputs.head.clone(),
         environment: FxBuildHasher.hash_one(git_environment()),
         evidence: inputs.evidence.clone(),
     };
-    let bytes = sealed::encode(&Footprint { surroundings, paths }, version::of_index());
-    let written = draft::create(index_folder).and_then(|mut file| {
+    let bytes = checksummed::encode(&StatCache { global_inputs, paths }, version::of_index());
+    let written = temp_file::create(index_folder).and_then(|mut file| {
         file.write_all(&bytes)?;
         Ok(file.persist(index_folder.join(FILE))?)
     });

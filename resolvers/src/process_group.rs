@@ -6,9 +6,9 @@ use std::process::{Child, Command};
 /// Leads a process group, and kills that when its input closes. Only kg holds that input, so the
 /// kernel closes it even on SIGKILL. A parent-death signal would reach the program but not its
 /// children, and only on Linux.
-pub(crate) struct Warden(Option<Child>);
+pub(crate) struct ProcessGroupGuard(Option<Child>);
 
-impl Warden {
+impl ProcessGroupGuard {
     /// Whatever `command` starts is killed when the result is dropped.
     #[cfg(unix)]
     pub fn over(command: &mut Command) -> io::Result<Self> {
@@ -31,7 +31,7 @@ impl Warden {
     }
 }
 
-impl Drop for Warden {
+impl Drop for ProcessGroupGuard {
     fn drop(&mut self) {
         // Waiting closes its input.
         let _ = self.0.as_mut().map(Child::wait);
