@@ -33,7 +33,7 @@ fn projects(manifests: &mut Manifests) -> Vec<DotnetProject> {
 }
 
 /// An element that changes the usings. Conditions are not evaluated, so each one counts.
-enum Step {
+enum UsingChange {
     Include(Using),
     Remove(String),
     Import(RepoPath),
@@ -44,7 +44,7 @@ enum Step {
 struct Reader<'a, 'm> {
     manifests: &'a mut Manifests<'m>,
     /// `None` for a missing file.
-    parsed: FxHashMap<RepoPath, Option<Rc<[Step]>>>,
+    parsed: FxHashMap<RepoPath, Option<Rc<[UsingChange]>>>,
 }
 
 impl Reader<'_, '_> {
@@ -70,10 +70,10 @@ impl Reader<'_, '_> {
         }
         for step in self.steps(path).unwrap_or_default().iter() {
             match step {
-                Step::Include(using) => usings.push(using.clone()),
-                Step::Remove(removed) => usings.retain(|using| using.path != *removed),
-                Step::Import(file) => self.apply(file, depth + 1, seen, usings),
-                Step::ImportAbove(name) => {
+                UsingChange::Include(using) => usings.push(using.clone()),
+                UsingChange::Remove(removed) => usings.retain(|using| using.path != *removed),
+                UsingChange::Import(file) => self.apply(file, depth + 1, seen, usings),
+                UsingChange::ImportAbove(name) => {
                     if let Some(file) = self.nearest(&path.folder(), name) {
                         self.apply(&file, depth + 1, seen, usings);
                     }
@@ -87,7 +87,7 @@ impl Reader<'_, '_> {
         path.ancestors().filter_map(|folder| folder.join(name)).find(|it| self.steps(it).is_some())
     }
 
-    fn steps(&mut self, path: &RepoPath) -> Option<Rc<[Step]>> {
+    fn steps(&mut self, path: &RepoPath) -> Option<Rc<[UsingChange]>> {
         if let Some(known) = self.parsed.get(path) {
             return known.clone();
         }
@@ -105,7 +105,7 @@ impl Reader<'_, '_> {
     }
 }
 
-fn steps_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<Step> {
+fn steps_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<UsingChange> {
     // An item's metadata is an attribute or a child.
     let setting = |name: &str| {
         let child = || element.children().find(|it| it.tag_name().name() == name)?.text();
@@ -116,24 +116,25 @@ fn steps_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<Step> {
         "Using" => {
             let alias = setting("Alias").map(String::from);
             let is_static = setting("Static").is_some_and(|it| it.eq_ignore_ascii_case("true"));
-            let include = |path| Step::Include(Using { path, alias: alias.clone(), is_static });
-            paths("Include").map(include).chain(paths("Remove").map(Step::Remove)).collect()
+            let include =
+                |path| UsingChange::Include(Using { path, alias: alias.clone(), is_static });
+            paths("Include").map(include).chain(paths("Remove").map(UsingChange::Remove)).collect()
         }
         "Import" => Vec::from_iter(setting("Project").and_then(|it| import(path, it))),
         _ => Vec::new(),
     }
 }
 
-fn import(from: &RepoPath, written: &str) -> Option<Step> {
+fn import(from: &RepoPath, written: &str) -> Option<UsingChange> {
     let is_build_file = |name: &&str| name.ends_with(".props") || name.ends_with(".targets");
     // `GetPathOfFileAbove` and `GetDirectoryNameOfFileAbove`.
     if written.contains("OfFileAbove(") {
         let name = written.split(['(', ')', ',', '\'', ' ', '/', '\\']).find(is_build_file)?;
-        return Some(Step::ImportAbove(name.to_owned()));
+        return Some(UsingChange::ImportAbove(name.to_owned()));
     }
     let relative = written.replace("$(MSBuildThisFileDirectory)", "./");
     let plain = Some(relative.as_str()).filter(|it| !it.contains(['$', '*'])).filter(is_build_file);
-    follow(&from.folder(), plain?).map(Step::Import)
+    follow(&from.folder(), plain?).map(UsingChange::Import)
 }
 
 /// Spells `global::Shop.Box<int>` as ``Shop.Box`1``.

@@ -57,13 +57,13 @@ struct Settings {
 #[serde(rename_all = "PascalCase")]
 struct Workspace {
     go: Option<String>,
-    r#use: Option<Vec<Use>>,
+    r#use: Option<Vec<UseDirective>>,
     replace: Option<Vec<Replace>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Use {
+struct UseDirective {
     disk_path: String,
 }
 

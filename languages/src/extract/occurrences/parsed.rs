@@ -17,7 +17,7 @@ use crate::spec::WordSyntax;
 
 /// What a node is, going by the names that the grammars share.
 #[derive(PartialEq)]
-enum Part {
+enum NodeClass {
     /// A comment, a keyword, a number, or the path of an import.
     Inert,
     String,
@@ -69,23 +69,23 @@ impl Walk<'_> {
         if node.is("attribute_item") {
             self.attribute_end = node.end();
         }
-        if part == Part::Other && node.places().len() > 1 {
+        if part == NodeClass::Other && node.places().len() > 1 {
             return false;
         }
         self.read_gap(range.start);
         self.read = self.read.max(range.end);
         match part {
-            Part::Inert if node.is_comment() => self.directives(range),
-            Part::Inert => {}
-            Part::String => self.string(node, range),
-            Part::Symbol => self.words.add_all(range, Setting::Name),
-            Part::Markup => self.words.markup(range, Between::Prose),
-            Part::ClosingTag if node.text().contains(char::is_uppercase) => {
+            NodeClass::Inert if node.is_comment() => self.directives(range),
+            NodeClass::Inert => {}
+            NodeClass::String => self.string(node, range),
+            NodeClass::Symbol => self.words.add_all(range, Setting::Name),
+            NodeClass::Markup => self.words.markup(range, Between::Prose),
+            NodeClass::ClosingTag if node.text().contains(char::is_uppercase) => {
                 self.words.add_all(range, Setting::Echo);
             }
-            Part::ClosingTag => {}
-            Part::Tokens => self.words.code(range, SLASHES, Setting::Code),
-            Part::Other => {
+            NodeClass::ClosingTag => {}
+            NodeClass::Tokens => self.words.code(range, SLASHES, Setting::Code),
+            NodeClass::Other => {
                 setting_of(node).into_iter().for_each(|it| self.words.add_all(range.clone(), it));
             }
         }
@@ -148,16 +148,16 @@ impl Walk<'_> {
         self.words.part_of_string(range, content);
     }
 
-    fn part_of(&self, node: Node<'_>) -> Part {
+    fn part_of(&self, node: Node<'_>) -> NodeClass {
         let is_statement = || {
             node.parent()
                 .is_some_and(|it| matches!(it.kind(), "expression_statement" | "block" | "module"))
         };
         match node.kind() {
-            "" if node.places().len() > 1 => Part::Other,
-            "" => Part::Inert,
-            _ if node.is_comment() => Part::Inert,
-            "string" if self.syntax.has_docstrings && is_statement() => Part::Inert,
+            "" if node.places().len() > 1 => NodeClass::Other,
+            "" => NodeClass::Inert,
+            _ if node.is_comment() => NodeClass::Inert,
+            "string" if self.syntax.has_docstrings && is_statement() => NodeClass::Inert,
             "import_statement"
             | "import_from_statement"
             | "future_import_statement"
@@ -171,7 +171,7 @@ impl Walk<'_> {
             | "preproc_include"
             | "using_directive"
             | "namespace_use_declaration"
-            | "namespace_name" => Part::Inert,
+            | "namespace_name" => NodeClass::Inert,
             "jsx_text"
             | "html_character_reference"
             | "escape_sequence"
@@ -204,7 +204,7 @@ impl Walk<'_> {
             | "preproc_directive"
             | "preproc_region"
             | "preproc_endregion"
-            | "uninterpreted" => Part::Inert,
+            | "uninterpreted" => NodeClass::Inert,
             "string_content"
             | "string_fragment"
             | "multiline_string_fragment"
@@ -218,14 +218,14 @@ impl Walk<'_> {
             | "raw_str_part"
             | "raw_str_end_part"
             | "heredoc_content"
-            | "nowdoc_string" => Part::String,
-            "simple_symbol" => Part::Symbol,
-            "text" => Part::Markup,
-            "jsx_closing_element" => Part::ClosingTag,
-            "preproc_arg" => Part::Tokens,
+            | "nowdoc_string" => NodeClass::String,
+            "simple_symbol" => NodeClass::Symbol,
+            "text" => NodeClass::Markup,
+            "jsx_closing_element" => NodeClass::ClosingTag,
+            "preproc_arg" => NodeClass::Tokens,
             // `true`, `self` and `null`.
-            kind if kind == node.text() => Part::Inert,
-            _ => Part::Other,
+            kind if kind == node.text() => NodeClass::Inert,
+            _ => NodeClass::Other,
         }
     }
 }

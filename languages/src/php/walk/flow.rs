@@ -11,7 +11,7 @@ use crate::extract::locals::Arm;
 use crate::extract::tree::Node;
 
 /// What a condition is known to have come to.
-type Outcome<'t> = (Node<'t>, bool);
+type TestedCondition<'t> = (Node<'t>, bool);
 
 impl Extractor<'_, Php> {
     pub(super) fn statements(&mut self, list: Node<'_>) {
@@ -211,7 +211,7 @@ impl Extractor<'_, Php> {
         self.join(self.state.frame, vec![handler, Arm::default()], node.end());
     }
 
-    fn given(&mut self, known: &[Outcome<'_>], body: Option<Node<'_>>) -> (Arm, ExprIx) {
+    fn given(&mut self, known: &[TestedCondition<'_>], body: Option<Node<'_>>) -> (Arm, ExprIx) {
         let mut value = ExprIx::UNKNOWN;
         let arm = self.in_arm(|this| {
             for &outcome in known {
@@ -224,7 +224,7 @@ impl Extractor<'_, Php> {
     }
 
     /// Applies the `instanceof` tests that an outcome settles. Those of properties hold in `range`.
-    pub(super) fn assume(&mut self, outcome: Outcome<'_>, range: std::ops::Range<u32>) {
+    pub(super) fn assume(&mut self, outcome: TestedCondition<'_>, range: std::ops::Range<u32>) {
         let mut pending = vec![outcome];
         for _ in 0..MAX_CONDITION_TERMS {
             let Some((node, holds)) = pending.pop() else { return };

@@ -13,7 +13,7 @@ use super::Linker;
 use crate::syntax::engine::Plan;
 use crate::syntax::value::{Found, Named, Value};
 
-enum Outcome {
+enum SiteOutcome {
     Internal,
     External,
     Unresolved(UnresolvedReason),
@@ -138,18 +138,21 @@ impl Linker<'_> {
         let name = facts.spelled_name(callee).unwrap_or_default();
         let outcome = match self.engine.plan(In(self.engine.file, site.expr)) {
             Some(plan) => self.planned_call(site, &plan),
-            None => Outcome::Unresolved(UnresolvedReason::UnknownName),
+            None => SiteOutcome::Unresolved(UnresolvedReason::UnknownName),
         };
-        let is_given_up = self.engine.is_cut_short() && !matches!(outcome, Outcome::Internal);
-        match if is_given_up { Outcome::Unresolved(UnresolvedReason::TooComplex) } else { outcome }
-        {
-            Outcome::Internal => self.found.calls.internal += 1,
-            Outcome::External => self.found.calls.external += 1,
+        let is_given_up = self.engine.is_cut_short() && !matches!(outcome, SiteOutcome::Internal);
+        match if is_given_up {
+            SiteOutcome::Unresolved(UnresolvedReason::TooComplex)
+        } else {
+            outcome
+        } {
+            SiteOutcome::Internal => self.found.calls.internal += 1,
+            SiteOutcome::External => self.found.calls.external += 1,
             // A base that declares no constructor has the language's own.
-            Outcome::Unresolved(_) if name == protocol::CONSTRUCTOR => {
+            SiteOutcome::Unresolved(_) if name == protocol::CONSTRUCTOR => {
                 self.found.calls.external += 1
             }
-            Outcome::Unresolved(mut reason) => {
+            SiteOutcome::Unresolved(mut reason) => {
                 if reason == UnresolvedReason::LocalValue
                     && matches!(facts[callee], Expr::Member { .. })
                 {
@@ -173,19 +176,19 @@ impl Linker<'_> {
         }
     }
 
-    fn planned_call(&mut self, site: &Reference, plan: &Plan) -> Outcome {
+    fn planned_call(&mut self, site: &Reference, plan: &Plan) -> SiteOutcome {
         let world = self.engine.world;
         let mut chosen = plan.chosen.iter().filter_map(|signature| signature.symbol);
         let is_added =
             self.engine.rules.extensions_add_bases && chosen.any(|it| world.is_project(it));
         let found = match &plan.named {
-            Named::Unknown(reason) => return Outcome::Unresolved(*reason),
+            Named::Unknown(reason) => return SiteOutcome::Unresolved(*reason),
             Named::Symbols(found) if !world.is_project(found.candidates[0].symbol) && !is_added => {
-                return Outcome::External;
+                return SiteOutcome::External;
             }
             Named::Symbols(found) => found,
             named if named.is_unexplained() => {
-                return Outcome::Unresolved(UnresolvedReason::UnknownImport);
+                return SiteOutcome::Unresolved(UnresolvedReason::UnknownImport);
             }
             Named::Value(_) => return self.call_of_value(site, plan, Rule::InferredType),
         };
@@ -208,7 +211,7 @@ impl Linker<'_> {
             && self.engine.rules.inherits_overloads
             || first == self.caller(site) && self.engine.forwards_to_namesake(first)
         {
-            return Outcome::External;
+            return SiteOutcome::External;
         } else if found.is_union {
             for candidate in &found.candidates {
                 self.add_at(site, candidate.symbol, EdgeKind::Calls, Rule::Union);
@@ -229,29 +232,29 @@ impl Linker<'_> {
                 .first()
                 .and_then(|best| best.symbol)
                 .is_some_and(|best| !world.is_project(best));
-        if is_outside_overload { Outcome::External } else { Outcome::Internal }
+        if is_outside_overload { SiteOutcome::External } else { SiteOutcome::Internal }
     }
 
     /// A call of a local, or of something else that has no symbol.
-    fn call_of_value(&mut self, site: &Reference, plan: &Plan, rule: Rule) -> Outcome {
+    fn call_of_value(&mut self, site: &Reference, plan: &Plan, rule: Rule) -> SiteOutcome {
         let world = self.engine.world;
         match plan.constructs.as_ref().map(Value::symbol) {
             Some(Some(class)) if world.is_project(class) => {
                 self.add_at(site, class, EdgeKind::References(ReferenceKind::Instantiate), rule);
                 self.add_chosen(site, plan, Rule::Constructor);
-                Outcome::Internal
+                SiteOutcome::Internal
             }
             Some(_)
                 if plan.constructs.as_ref().is_some_and(|instance| instance.head().is_some()) =>
             {
-                Outcome::External
+                SiteOutcome::External
             }
             _ if self.add_chosen(site, plan, rule) => match plan.chosen[0].symbol {
-                Some(function) if world.is_project(function) => Outcome::Internal,
-                _ => Outcome::External,
+                Some(function) if world.is_project(function) => SiteOutcome::Internal,
+                _ => SiteOutcome::External,
             },
-            _ if plan.callee == Value::Opaque || plan.callee.is_outside() => Outcome::External,
-            _ => Outcome::Unresolved(UnresolvedReason::LocalValue),
+            _ if plan.callee == Value::Opaque || plan.callee.is_outside() => SiteOutcome::External,
+            _ => SiteOutcome::Unresolved(UnresolvedReason::LocalValue),
         }
     }
 

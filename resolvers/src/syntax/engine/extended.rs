@@ -8,7 +8,7 @@ use kg_model::Rule;
 use kg_model::facts::{Extension, Receiver, protocol};
 
 use super::Engine;
-use super::members::Search;
+use super::members::MemberSearch;
 use crate::syntax::extensions::Extended;
 use crate::syntax::value::{Head, Named, Substitution, Value};
 
@@ -25,7 +25,7 @@ impl Engine<'_> {
         extensions.retain(|&In(file, extension)| {
             extension.interface.is_some_and(|own| self.ty(In(file, own)).head() == interface.head())
         });
-        let search = Search { receiver: ty, name, want, via_type: true };
+        let search = MemberSearch { receiver: ty, name, want, via_type: true };
         let Named::Symbols(mut found) = self.extension_member(&extensions, ty.plain(), search)?
         else {
             return None;
@@ -39,7 +39,7 @@ impl Engine<'_> {
         &mut self,
         extensions: &[In<&Extension>],
         owner: &Value,
-        search: Search<'_>,
+        search: MemberSearch<'_>,
     ) -> Option<Named> {
         let mut matches = Vec::new();
         let mut previous = None;
@@ -103,7 +103,7 @@ impl Engine<'_> {
     }
 
     /// A member of `impl<T: Bound> Trait for T`.
-    pub(super) fn blanket_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub(super) fn blanket_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         if !self.rules.has_traits
             || search.want == Want::Data
             || search.name.starts_with('@')

@@ -17,14 +17,14 @@ const MAX_DEREFERENCES: usize = 8;
 
 /// One search for a member.
 #[derive(Clone, Copy)]
-pub(super) struct Search<'s> {
+pub(super) struct MemberSearch<'s> {
     pub receiver: &'s Value,
     pub name: &'s str,
     pub want: Want,
     pub via_type: bool,
 }
 
-impl Search<'_> {
+impl MemberSearch<'_> {
     /// A function's own members are the static ones of the class that it constructs.
     pub(super) fn is_static(&self) -> bool {
         self.via_type || matches!(self.receiver, Value::Function(_))
@@ -119,7 +119,7 @@ impl Engine<'_> {
         want: Want,
         via_type: bool,
     ) -> Option<Named> {
-        let search = Search { receiver, name, want, via_type };
+        let search = MemberSearch { receiver, name, want, via_type };
         let mut named = self.nested(|this| {
             // A companion's function comes before its class's instance member of that name.
             let is_static_call =
@@ -134,7 +134,7 @@ impl Engine<'_> {
         Some(named)
     }
 
-    pub(super) fn inherited(&mut self, search: Search<'_>) -> Option<Named> {
+    pub(super) fn inherited(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         let (world, extensions, family) = (self.world, self.extensions, self.family);
         let is_open = self.rules.shares_namespaces;
         let has = |scope: ScopeRef| world.bindings(scope, search.name).next().is_some();
@@ -213,7 +213,7 @@ impl Engine<'_> {
         })
     }
 
-    pub(super) fn own_member(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    pub(super) fn own_member(&mut self, owner: &Value, search: MemberSearch<'_>) -> Option<Named> {
         let (scope, mut substitution, extended) = match owner {
             Value::Object(scope, substitution) => {
                 (Some(*scope), (**substitution).clone(), Extended::Object(*scope))
@@ -259,8 +259,9 @@ impl Engine<'_> {
         // `impl From<Mine> for Theirs` is one more overload beside those from outside.
         if let (Some(Named::Symbols(found)), true) = (&mut added, is_open_to_traits) {
             let root = self.standard_instance(self.rules.root_type, []);
-            if let Some(Named::Symbols(outside)) =
-                own.clone().or_else(|| self.own_member(&root, Search { via_type: false, ..search }))
+            if let Some(Named::Symbols(outside)) = own
+                .clone()
+                .or_else(|| self.own_member(&root, MemberSearch { via_type: false, ..search }))
             {
                 Rc::make_mut(found).candidates.extend(outside.candidates.iter().cloned());
             }
@@ -269,7 +270,7 @@ impl Engine<'_> {
     }
 
     /// Such a type may itself be extended, so it has to be found before extensions are known.
-    fn type_declared_apart(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    fn type_declared_apart(&mut self, owner: &Value, search: MemberSearch<'_>) -> Option<Named> {
         let is_possible = self.rules.has_includes || self.rules.extensions_add_bases;
         let (world, owner) = (self.world, owner.symbol().filter(|_| is_possible)?);
         let (path, is_type) =
@@ -280,7 +281,7 @@ impl Engine<'_> {
     pub(super) fn in_members(
         &mut self,
         scope: ScopeRef,
-        search: Search<'_>,
+        search: MemberSearch<'_>,
         substitution: Substitution,
     ) -> Option<Named> {
         let world = self.world;
@@ -327,7 +328,7 @@ impl Engine<'_> {
     fn undeclared_member(&mut self, receiver: &Value, name: &str, want: Want) -> Named {
         let root = self.standard_instance(self.rules.root_type, []);
         if let Some(universal) =
-            self.own_member(&root, Search { receiver, name, want, via_type: false })
+            self.own_member(&root, MemberSearch { receiver, name, want, via_type: false })
         {
             return universal;
         }

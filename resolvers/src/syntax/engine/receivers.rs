@@ -9,7 +9,7 @@ use kg_model::{Rule, SymbolRef};
 
 use super::Engine;
 use super::fit::Fit;
-use super::members::Search;
+use super::members::MemberSearch;
 use crate::syntax::value::{Candidate, Found, Named, Value};
 
 impl Engine<'_> {
@@ -130,7 +130,7 @@ impl Engine<'_> {
     }
 
     /// A member of a companion object, or of a module that a class extends itself with.
-    pub(super) fn singleton_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub(super) fn singleton_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         if !self.rules.has_singletons || self.rules.separates_statics && !search.via_type {
             return None;
         }
@@ -142,7 +142,7 @@ impl Engine<'_> {
                 {
                     let receiver = &self.ty(In(part.file, base.ty));
                     if let found @ Some(_) =
-                        self.inherited(Search { receiver, via_type: false, ..search })
+                        self.inherited(MemberSearch { receiver, via_type: false, ..search })
                     {
                         return found;
                     }

@@ -9,7 +9,7 @@ use kg_model::facts::{Expr, Meaning, ScopeIx, ScopeKind};
 use kg_model::{FileIx, Rule, SymbolKind, SymbolRef, UnresolvedReason};
 
 use super::Engine;
-use super::members::Search;
+use super::members::MemberSearch;
 use crate::syntax::value::{Candidate, Found, Named, Substitution, Value};
 
 /// How many earlier assignments are tried for a variable whose latest one says nothing.
@@ -131,7 +131,7 @@ impl Engine<'_> {
                 (ScopeKind::Members, ClassScope::Constants) if want != Want::Method => {
                     innermost = innermost.or(Some(scope));
                     let receiver = &self.this(scope);
-                    let search = Search { receiver, name, want, via_type: false };
+                    let search = MemberSearch { receiver, name, want, via_type: false };
                     self.own_member(receiver.plain(), search).map(|found| found.by(Rule::Scope))
                 }
                 (ScopeKind::Module, _) if let Some(class) = innermost.take() => self
