@@ -127,8 +127,8 @@ impl EmbedRequest {
     }
 }
 
-/// A folder as its absolute path, and a name as it is. Only `./a/b` is a folder, and `a/b` a name,
-/// so that a checkout cannot put its own model in the place of a published one.
+/// Makes a folder's path absolute, and leaves a model's name as it is. `./a/b` is a folder but
+/// `a/b` is always a name, so that a checkout cannot replace a published model with its own.
 fn located(model: &str) -> Result<String, Error> {
     let path = Path::new(model);
     if path.is_relative() && !model.starts_with('.') && path.components().count() == 2 {

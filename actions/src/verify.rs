@@ -74,7 +74,7 @@ impl VerifyRequest {
         if flags.is_on("drop") { Shape::of::<Dropped>() } else { Shape::of::<Verification>() }
     }
 
-    /// Fails where nothing need be indexed to see that the request is bad.
+    /// Rejects a bad request before anything is indexed.
     pub fn check(&self) -> Result<(), Error> {
         if self.lsp.is_empty() && !self.drop {
             return Err(Error::new(ErrorKind::BadRequest, "no language server was given")

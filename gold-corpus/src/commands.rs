@@ -96,7 +96,7 @@ struct Selection {
 struct Score {
     #[command(flatten)]
     selection: Selection,
-    /// Also climb this rung, with the indexers or servers on PATH [syntax, scip, lsp]
+    /// Also apply this rung, with the indexers or servers on PATH [syntax, scip, lsp]
     #[arg(long, default_value = "syntax", value_parser = parse_rung)]
     rung: Rung,
     /// Count and show only the edges that --rung gave or confirmed; use it with --edge calls
@@ -241,7 +241,7 @@ fn judge_all(
             let ladder = Ladder::new(&ingested.files, &syntax);
             let store = Prepared::of(project, &root, corpus, cache)
                 .and_then(|checkout| checkout.read_evidence(rung, &ladder, &ingested.layout))
-                .with_context(|| format!("cannot climb {}", project.name))?;
+                .with_context(|| format!("cannot gather evidence for {}", project.name))?;
             Ok(ladder.apply_evidence(&store).links)
         })
     };

@@ -121,7 +121,7 @@ impl Comparison {
     }
 }
 
-/// Checks `commit` out, and hands over its ladder and the testimony of a fresh index.
+/// Checks `commit` out, and hands over its ladder and the evidence of a fresh index.
 fn at_commit<T>(
     clone: &Path,
     commit: &str,

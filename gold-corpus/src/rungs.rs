@@ -1,4 +1,4 @@
-//! Gets testimony from real indexers and language servers, through the code that kg itself uses.
+//! Gets evidence from real indexers and language servers, through the code that kg itself uses.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

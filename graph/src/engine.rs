@@ -1,7 +1,8 @@
-//! Opens the engine within bounds.
+//! Opens the engine with limits on memory and threads.
 //!
-//! Left alone it maps 8 TB, which fails under `ulimit -v`, and sizes its pool and its threads by
-//! the host, whatever a container allows. Both sizes only reserve addresses until they are used.
+//! By default it maps 8 TB, which fails under `ulimit -v`, and sizes its buffer pool and its
+//! threads by the host, whatever a container allows. Both sizes only reserve addresses until they
+//! are used.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -29,14 +30,17 @@ const FILE_BYTES_PER_PATCHED_BYTE: u64 = 3;
 const BASE_ROOM_BYTES: u64 = 64 * MIB;
 const ROOM_PER_STAGED_BYTE: u64 = 2;
 const MAX_THREADS: u64 = 8;
-/// The rest of a container is for facts, edges and the search index.
+/// A buffer pool gets at most half of a container's memory. The rest is for facts, edges and the
+/// search index.
 const POOLS_PER_CONTAINER: u64 = 2;
-/// A server may have open the current graph, the last, one with history and one that it writes.
+/// A server may have four graphs open: the current one, the previous one, one with history and one
+/// that it is writing.
 const POOLS_PER_ADDRESS_SPACE: u64 = 10;
 /// The engine does not open with much less.
 const MIN_POOL_BYTES: u64 = 64 * MIB;
 
-/// Has the forms that nearly every question uses. One that is not needed would only delay it.
+/// Statements with the syntax that nearly every question uses, for warming up the parser. Adding
+/// rarer syntax would only slow the warm-up.
 const SAMPLE_QUESTIONS: &str = "\
     MATCH (s:Absent) WHERE s.key = -1 RETURN s.a AS a, s.b AS b;
     MATCH (s:Absent)<-[e:X]-(t:Absent) WHERE s.a IN $a RETURN DISTINCT s.a AS a;
@@ -60,8 +64,9 @@ pub(crate) fn open_to_read(path: &Path, file_bytes: u64) -> Result<Database, Err
     })
 }
 
-/// The parser builds its tables as it meets each form, once per process, and that takes about as long
-/// as opening a graph. `sample` names a table that does not exist, so nothing of it runs.
+/// Warms up the engine's parser, which builds its tables on first meeting each construct. That
+/// takes about as long as opening a graph. `sample` names a table that does not exist, so none of
+/// it runs.
 fn warm_parser(database: &Database, sample: &str) {
     let outcome = Connection::new(database).and_then(|it| it.query(sample).map(drop));
     debug_assert!(!outcome.is_err_and(|error| message(error).starts_with("Parser")), "{sample}");
@@ -75,7 +80,7 @@ pub(crate) fn create(path: &Path, staged_bytes: u64) -> Result<Database, Error> 
     Database::new(path, config).map_err(|error| Error::Load(message(error)))
 }
 
-/// `sample` has the forms of the statements that are to come.
+/// `sample` uses the same syntax as the coming statements, and warms up the parser.
 pub(crate) fn open_to_patch(path: &Path, file_bytes: u64, sample: &str) -> Result<Database, Error> {
     check_room(path, file_bytes)?;
     let config = config(file_bytes, file_bytes * FILE_BYTES_PER_PATCHED_BYTE);
@@ -87,7 +92,8 @@ pub(crate) fn open_to_patch(path: &Path, file_bytes: u64, sample: &str) -> Resul
     Ok(database)
 }
 
-/// Some of the engine's writes abort the process when they fail, so it starts only with room to finish.
+/// Checks for free disk space first, because some of the engine's writes abort the process when
+/// they fail.
 fn check_room(database: &Path, bytes: u64) -> Result<(), Error> {
     let (folder, needed) = (database.parent().unwrap_or(database), BASE_ROOM_BYTES + bytes);
     match free_bytes(folder).filter(|&free| free < needed) {

@@ -36,7 +36,7 @@ pub enum QueryErrorKind {
     Failed,
     TimedOut,
     Cancelled,
-    /// The engine, or the process that it ran in, gave out.
+    /// The engine, or the process that it ran in, crashed or could not start.
     Stopped,
 }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct MemoryLimits {
-    /// Of the container.
+    /// The memory limit of the process's cgroup, as in a container.
     pub resident: Option<u64>,
     /// What `ulimit -v` sets.
     pub addresses: Option<u64>,

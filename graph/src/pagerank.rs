@@ -4,7 +4,8 @@ const DAMPING: f64 = 0.85;
 /// The mean change of a rank in one round at which the ranks count as settled.
 const TOLERANCE: f64 = 1e-6;
 const MAX_ROUNDS: usize = 100;
-/// Any edit moves every rank a little. At this many digits, few stored rows have to follow.
+/// Ranks are rounded, because any edit moves every rank a little and each changed rank means a row
+/// to patch.
 const SIGNIFICANT_DIGITS: i32 = 3;
 
 /// The rank of each of `nodes` nodes, scaled so that the mean is 1. Repeated edges count once, and
@@ -25,7 +26,7 @@ pub fn pagerank(nodes: usize, mut edges: Vec<(u32, u32)>) -> Vec<f64> {
             passed_on += rank;
             outgoing.iter().for_each(|&(_, to)| next[to as usize] += rank / outgoing.len() as f64);
         }
-        // What follows no edge is shared by all.
+        // The rank that is not passed along an edge is spread evenly over all nodes.
         next.iter_mut().for_each(|rank| *rank += (count - passed_on) / count);
         std::mem::swap(&mut ranks, &mut next);
         if ranks.iter().zip(&next).map(|(a, b)| (a - b).abs()).sum::<f64>() <= TOLERANCE * count {

@@ -52,7 +52,7 @@ pub struct Table {
 #[derive(Clone, Copy, Debug)]
 pub struct EdgeSet {
     pub name: &'static str,
-    /// The set also has the guesses of each.
+    /// The set also includes the `MAY_…` table of each kind.
     kinds: &'static [Table],
 }
 
@@ -317,7 +317,7 @@ pub(crate) const IMPORTS: Table = Table {
         &[property("type_only", Bool), property("deferred", Bool), property("nested", Bool)],
     )
 };
-/// Whether a change passes along the edge wherever a path comes from. `load/propagation.rs` decides.
+/// Whether a change always passes along the edge. `load/propagation.rs` decides that.
 const PROPAGATES: Property = property("propagates", Bool);
 const CALLS: Table = link("CALLS", "one per call site", &[PROPAGATES]);
 const REFERENCES: Table =
@@ -391,12 +391,13 @@ const fn edge(
     Table { name, sure_name: name, meaning, ends, own, has_evidence: false }
 }
 
-/// The weak edges of the kind that `sure` holds. They lie apart so that a plain pattern leaves them out.
+/// The table for the low-confidence edges of the same kind as `sure`. They are stored apart, so
+/// that a plain pattern leaves them out.
 const fn guesses(name: &'static str, sure: Table) -> Table {
     Table { name, ..sure }
 }
 
-/// An edge between symbols that a resolver vouches for.
+/// An edge between symbols that has evidence from a resolver.
 const fn link(name: &'static str, meaning: &'static str, own: &'static [Property]) -> Table {
     Table { has_evidence: true, ..edge(name, meaning, &[("Symbol", "Symbol")], own) }
 }

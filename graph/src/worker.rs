@@ -47,7 +47,8 @@ pub fn stop() {
 /// After this long, a worker lets go of its snapshot and of the memory that queries took.
 const IDLE_TIME: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(20);
-/// How long past its time-out a worker may take to stop by itself, which keeps it warm.
+/// A worker gets this long past its time-out to stop by itself, so that it can be reused instead of
+/// killed.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// One worker is kept, with its database open. Statements that overlap each start their own.
@@ -161,7 +162,8 @@ impl Drop for Worker {
     }
 }
 
-/// On Linux this is the running version even after an upgrade has replaced its file.
+/// The path of this program. On Linux it still gives the running version after an upgrade has
+/// replaced the file.
 fn own_program() -> io::Result<PathBuf> {
     let running = PathBuf::from("/proc/self/exe");
     let replaced = |path: &PathBuf| !path.exists() && running.exists();

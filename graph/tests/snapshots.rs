@@ -12,7 +12,7 @@ fn folders(path: &Path) -> Vec<PathBuf> {
     entries.filter(|path| path.is_dir()).collect()
 }
 
-/// A graph of `count` files, whose sidecar says how many there are.
+/// A graph of `count` files, whose metadata says how many there are.
 fn publish_files(snapshots: &Snapshots, count: u8) -> Snapshot {
     let files: Vec<_> = (0..count).map(|n| file(&format!("f{n}"), Role::Src, &[])).collect();
     snapshots.publish(&files, &Links::default(), &[count]).unwrap()

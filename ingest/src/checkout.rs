@@ -1,4 +1,4 @@
-//! A whole tree → facts and a layout.
+//! Reads a whole tree into facts and a layout.
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -43,7 +43,8 @@ pub fn ingest(root: &Path) -> io::Result<Checkout> {
     Ok(checkout)
 }
 
-/// Whether a listed text is still one once the sources, which are sorted by path, have been read.
+/// Whether a listed text file should be searched as text, because it did not turn out to be code.
+/// `sources` must be sorted by path.
 pub fn is_text(sources: &[SourceFile], path: &RepoPath) -> bool {
     let source = sources.binary_search_by(|it| it.path.cmp(path));
     !source.is_ok_and(|at| sources[at].facts.language.is_code())
@@ -54,7 +55,7 @@ pub fn text_file(path: &RepoPath, syntax: Syntax, text: &str) -> TextFile {
     TextFile { path: path.clone(), role: role_of_text(path), occurrences }
 }
 
-/// The facts of the file at `path`, were this its text.
+/// The facts that the file at `path` would have with this text.
 pub fn facts_of(path: &RepoPath, text: &str) -> Result<FileFacts, ReadError> {
     let mut facts = extract_isolated(language_in(path, text).ok_or(ReadError::NotSource)?, text)?;
     name_after(path, &mut facts);

@@ -11,7 +11,8 @@ use kg_model::RepoPath;
 use crate::git::{EntryKind, Git, GitError};
 use crate::{Gate, Worktree};
 
-/// A commit's `.gitignore` says nothing about its files, since they are all tracked.
+/// The ignore files to export. A commit's `.gitignore` is not needed, since all files of a commit
+/// are tracked.
 const RULES: [&str; 2] = [".kgignore", ".ignore"];
 
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +34,8 @@ pub fn export_revision(root: &Path, revision: &str, into: &Path) -> Result<Strin
     let git = Git::at(worktree.as_ref().map_or(root, Worktree::top));
     let commit = git.commit(revision)?.ok_or_else(|| RevisionError::Unknown(revision.into()))?;
     Export { root, into, gate: Gate::new(root) }.add(&git, &commit)?;
-    // These keep away the ignore rules of outer folders, and the user's global ones.
+    // A `.git` folder and a rule that allows everything keep out the ignore rules of outer folders
+    // and the user's global ones.
     fs::create_dir_all(into.join(".git"))?;
     fs::write(into.join(".gitignore"), "!*\n")?;
     Ok(commit)

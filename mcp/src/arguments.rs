@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::schema::Schema;
 use crate::spellings;
 
-/// Far more than a model can write in one call.
+/// This limit on a call's arguments is far more than a model can write.
 pub(crate) const MAX_BYTES: usize = 1 << 20;
 
 /// Clients send numbers, lists and objects as strings, `null` or an empty value for what they leave out,
@@ -43,7 +43,8 @@ pub(crate) fn conform(arguments: &mut JsonObject, schema: &Schema) -> Result<(),
     }
 }
 
-/// A file beside a symbol says which symbol is meant, unless the tool has such a filter.
+/// Turns `{"file": "a.py", "symbol": "f"}` into the target `a.py::f`, unless the tool has arguments
+/// of those names.
 fn join_file_and_symbol(arguments: &mut JsonObject, schema: &Schema) {
     let given = |names: &[&'static str]| {
         let mut undeclared = names.iter().filter(|name| !schema.properties.contains_key(**name));
@@ -69,7 +70,8 @@ fn is_empty(value: &Value) -> bool {
     }
 }
 
-/// A filter alone asks nothing of a tool that needs a target.
+/// If a tool needs a target and was given only `path`, takes that path as the target and not as a
+/// filter.
 fn take_path_as_target(arguments: &mut JsonObject, schema: &Schema) {
     let is_given = |name: &str| arguments.get(name).is_some_and(|it| *it != false);
     let name = match schema.required.iter().any(|it| it == "target") {
@@ -89,7 +91,8 @@ fn fitted(value: Value, schema: &Value) -> Option<Value> {
     let parsed = value.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
     let value = match (schema["type"].as_str()?, value) {
         ("array", value) => {
-            // `"[1]"` is a text to search for.
+            // A string is read as a list only if its items are strings or objects. `"[1]"` is a
+            // text to search for.
             let is_list = |it: &Value| {
                 it.as_array()
                     .is_some_and(|all| all.iter().all(|it| it.is_string() || it.is_object()))

@@ -1,4 +1,4 @@
-//! Streamable HTTP, with what guards it.
+//! Serves MCP over streamable HTTP, with checks of the token, the origin and the request rate.
 
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::num::NonZeroU32;
@@ -79,7 +79,8 @@ impl Http {
             .chain([address.to_string(), options.address]);
         let config = StreamableHttpServerConfig::default()
             .with_allowed_hosts(hosts.chain(options.hosts))
-            // It would take an origin without a port for any port, so `admit` checks them.
+            // rmcp would let an origin without a port match any port, so `admit` checks origins
+            // instead.
             .disable_allowed_origins()
             .with_max_request_body_bytes(MAX_BYTES);
         let (service, mut sessions) = (Arc::new(service), LocalSessionManager::default());
@@ -120,7 +121,7 @@ fn checked_address(typed: &str, has_token: bool) -> Result<SocketAddr, Error> {
     Ok(address)
 }
 
-/// The token comes first, so that strangers cannot use up the clients' rate.
+/// The token is checked first, so that strangers cannot use up the clients' rate limit.
 async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     if guard.token.as_ref().is_some_and(|token| !token.is_in(request.headers())) {
         let advice = "send the header `Authorization: Bearer TOKEN`, with the token that the server named at its start\n";

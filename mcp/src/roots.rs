@@ -11,7 +11,7 @@ use kg_service::BackgroundIndex;
 use rmcp::{Peer, RoleServer};
 use tokio::sync::Mutex;
 
-/// Some clients offer roots, and never answer.
+/// The wait is bounded, because some clients offer roots and then never answer.
 const TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Roots {

@@ -42,7 +42,7 @@ impl Schema {
         }
     }
 
-    /// With an argument that its question does not have.
+    /// Adds an argument that the request type does not have.
     pub fn add(&mut self, name: &str, property: Value) {
         self.properties.insert(name.to_owned(), property);
     }

@@ -37,7 +37,7 @@ pub struct Offer {
     pub all_tools: bool,
     /// Whether a rewrite may change files.
     pub may_write: bool,
-    /// Of the replies, unless a call asks for another.
+    /// The format of replies, unless a call asks for another.
     pub format: Format,
 }
 
@@ -48,7 +48,8 @@ pub struct Service {
     identity: Identity,
     format: Format,
     roots: Option<Roots>,
-    /// Of the clients that call over HTTP without a session, and so cannot be told apart.
+    /// The journal of the clients that call over HTTP without a session, and so cannot be told
+    /// apart.
     shared_journal: Arc<Journal>,
 }
 
@@ -69,7 +70,8 @@ impl Service {
         Self { checkouts, tools, identity, format: offer.format, roots: None, shared_journal }
     }
 
-    /// Only for a client on this machine, since it can then have any folder read.
+    /// Follows the client's roots. This is only for a client on this machine, since it lets the
+    /// client have any folder read.
     pub fn following(self, roots: Option<Roots>) -> Self {
         Self { roots, ..self }
     }
@@ -178,7 +180,7 @@ async fn report_progress<Never>(
             (step, last) = (step + 1.0, Some(activity.clone()));
             let progress =
                 ProgressNotificationParam::new(token.clone(), step).with_message(activity);
-            // The answer matters even to a client that this does not reach.
+            // A failure to report progress must not cancel the call.
             let _ = context.peer.notify_progress(progress).await;
         }
     }
@@ -190,7 +192,8 @@ impl Drop for CancelOnDrop {
     }
 }
 
-/// A tool's error reaches the model, where a protocol error may not.
+/// Errors are returned as tool results, because clients show those to the model and may hide
+/// protocol errors.
 fn result(reply: Result<String, String>) -> CallToolResult {
     match reply {
         Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),

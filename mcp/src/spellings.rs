@@ -12,7 +12,8 @@ const CLIENTS_OWN: [&str; 6] = [
     "toolSummary",
 ];
 
-/// In each row, a name that a tool lacks means the first that it has.
+/// Each row lists synonyms. If a tool lacks the name that was given, the first name in the row that
+/// it has is used.
 const ARGUMENTS: [&[&str]; 3] = [
     &["task", "query", "question", "pattern", "cypher", "statement"],
     &[
@@ -47,7 +48,7 @@ pub(crate) fn is_clients_own(argument: &str) -> bool {
 pub(crate) fn argument<'s>(given: &str, schema: &'s Schema) -> Option<&'s String> {
     let forms = [given.to_owned(), format!("{given}s"), given.trim_end_matches('s').to_owned()];
     let synonyms = ARGUMENTS.iter().filter(|row| row.contains(&given)).flat_map(|row| row.iter());
-    // As an argument of its own, `path` is a filter, which no other name means.
+    // An argument named `path` is a filter, so no synonym is mapped to it.
     let synonyms = synonyms.copied().filter(|name| *name != "path");
     let mut names = forms.iter().map(String::as_str).chain(synonyms);
     names.find_map(|name| Some(schema.properties.get_key_value(name)?.0))

@@ -16,7 +16,7 @@ pub fn serve_stdio(service: Service) -> anyhow::Result<()> {
         }
         Ok(())
     });
-    // Nobody is left to read what is still being worked out.
+    // Do not wait for running calls, since the client has gone.
     runtime.shutdown_background();
     outcome
 }

@@ -15,7 +15,7 @@ const RANDOM_BYTES: usize = 32;
 pub struct Token(String);
 
 impl Token {
-    /// One that the user chose.
+    /// Checks a token that the user chose.
     pub fn given(text: &str) -> Result<Self, Error> {
         Self::checked(text).map_err(|fault| {
             Error::new(ErrorKind::BadRequest, fault).with_advice(
@@ -24,7 +24,8 @@ impl Token {
         })
     }
 
-    /// The one in `file`, which is made if it is missing. So clients keep working after a restart.
+    /// Reads the token in `file`, and creates one if it is missing. Keeping it in a file lets
+    /// clients work across a restart.
     pub fn stored(file: &Path) -> Result<Self, Error> {
         let failed = |cause: String| {
             let message = format!("cannot use the token file {}: {cause}", file.display());

@@ -17,9 +17,9 @@ use crate::{Offer, arguments};
 
 pub(crate) const PROJECT: &str = "project";
 const FORMAT: &str = "format";
-/// An agent should reach for these first, so they lead the list.
+/// These are listed first, since an agent should try them first.
 const FIRST: [&str; 5] = ["explore", "search", "outline", "read", "relations"];
-/// They are about other calls, so no batch holds them and no recap lists them.
+/// These tools are about other calls, so they cannot be in a batch and are not listed in a recap.
 const ABOUT_CALLS: [&str; 3] = ["batch", "recap", "index"];
 
 pub(crate) struct Tools {

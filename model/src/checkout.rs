@@ -66,7 +66,8 @@ spelled_enum! {
 /// A file that kg would have read, and why it did not.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Skipped {
-    /// For display: a name that is not Unicode has no [`RepoPath`].
+    /// The path for display. It is a plain string, because a name that is not Unicode has no
+    /// [`RepoPath`].
     pub path: String,
     pub reason: SkipReason,
     /// The figure or system error behind the reason. May be empty.

@@ -5,7 +5,7 @@ use crate::{Position, spelled_enum};
 /// Questions follow edges at least this sure, and list weaker ones apart.
 pub const DEFAULT_MIN_CONFIDENCE: f64 = 0.7;
 
-/// Who vouches for an edge, and where its site is.
+/// Which rung and rule found an edge, how sure they are, and where its site is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     pub position: Position,
@@ -17,7 +17,7 @@ pub struct Evidence {
 }
 
 spelled_enum! {
-    /// In rising order of trust.
+    /// The sources of evidence, in rising order of trust.
     Rung {
         Syntax = "syntax",
         /// An imported compiler index.

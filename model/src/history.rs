@@ -3,7 +3,7 @@
 /// Files and symbols are named by their [`node_key`](crate::node_key).
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct History {
-    /// Each comes before its parents.
+    /// The commits, each before its parents.
     pub commits: Vec<Commit>,
     pub file_touches: Vec<Touch>,
     pub symbol_touches: Vec<Touch>,
@@ -36,6 +36,6 @@ pub struct CoChange {
     pub from: i64,
     pub to: i64,
     pub commits: u32,
-    /// The part of the commits to `from` that changed `to` as well.
+    /// The share of the commits to `from` that changed `to` as well.
     pub share: f64,
 }

@@ -27,11 +27,12 @@ fn numbered_ids(plain: &[String], symbols: &[Symbol]) -> Vec<(usize, String)> {
     let mut taken =
         FxHashMap::<Cow<str>, u32>::with_capacity_and_hasher(plain.len(), FxBuildHasher);
     let mut numbered = Vec::new();
-    // A definition gets the plain id, though its prototype stands before it.
+    // Definitions are numbered first, so that a definition gets the plain id even if its prototype
+    // comes earlier.
     for are_declarations in [false, true] {
         for at in (0..plain.len()).filter(|&at| symbols[at].is_declaration == are_declarations) {
             let mut id = Cow::from(&plain[at]);
-            // More than once only where a quoted name itself ends in `~2`.
+            // This loops more than once only if a quoted name itself ends in `~2`.
             while taken.contains_key(&id) {
                 let count = taken.entry(Cow::from(&plain[at])).or_default();
                 *count += 1;

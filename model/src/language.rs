@@ -90,8 +90,8 @@ fn listed() -> &'static [LanguageIdentity] {
     inventory::iter::<LanguageList>.into_iter().next().map_or(&[], |list| list.0)
 }
 
-/// A handle compares by its position. Text holds its name. A binary cache, which no other build
-/// reads, holds its position.
+/// Implements the traits of a handle. Handles compare by index. Text formats store the name, and
+/// binary caches, which no other build reads, store the index.
 macro_rules! handle {
     ($name:ident) => {
         impl $name {
@@ -166,7 +166,7 @@ macro_rules! handle {
             }
         }
 
-        /// Not a closed list, since a later release may add to it.
+        /// The schema gives examples and no closed list, since a later release may add values.
         impl schemars::JsonSchema for $name {
             fn schema_name() -> Cow<'static, str> {
                 stringify!($name).into()

@@ -17,12 +17,12 @@ pub struct Layout {
     pub package_names: Vec<Name>,
     /// Manifests that could not be understood, each as a sentence that starts with its path.
     pub warnings: Vec<String>,
-    /// The paths that those start with.
+    /// The paths of the manifests in `warnings`.
     pub broken: Vec<RepoPath>,
 }
 
 impl Layout {
-    /// Call it once for each type.
+    /// Adds a language's list. Call this at most once for each type `T`.
     pub fn add<T: Any + Hash + Send + Sync>(&mut self, items: Vec<T>) {
         if !items.is_empty() {
             let mut hasher = Xxh3Default::new();
@@ -39,7 +39,7 @@ impl Layout {
 
 #[derive(Clone, Debug)]
 struct List {
-    /// Stands for the items, whose type only their language knows.
+    /// A hash of the items, used to compare them without knowing their type.
     fingerprint: u64,
     items: Arc<dyn Any + Send + Sync>,
 }

@@ -37,7 +37,7 @@ macro_rules! spelled_enum {
             $($(#[$doc])* #[serde(rename = $text)] $variant,)+
         }
 
-        /// Not a closed list, since a later release may add to it.
+        /// The schema gives examples and no closed list, since a later release may add values.
         impl schemars::JsonSchema for $name {
             fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($name).into()

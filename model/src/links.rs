@@ -9,9 +9,9 @@ pub struct Links {
     pub edges: Vec<Edge>,
     pub imports: Vec<ImportEdge>,
     pub unresolved: Vec<UnresolvedCall>,
-    /// At most one per member.
+    /// Each member has at most one owner.
     pub owners: Vec<Ownership>,
-    /// One per file.
+    /// The call counts of each file.
     pub calls: Vec<CallCounts>,
     pub clues: Clues,
     /// Empty until it is worked out, after the last rung.

@@ -19,7 +19,7 @@ pub struct Keep {
     pub from: KeepEnd,
     pub to: KeepEnd,
     pub reason: KeepReason,
-    /// Of the use, in the file of `from`, or else [`Keep::NO_LINE`].
+    /// The line of the use in the file of `from`, or else [`Keep::NO_LINE`].
     pub line: u32,
 }
 
@@ -31,8 +31,8 @@ impl Keep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum KeepEnd {
     Symbol(SymbolRef),
-    /// A position in [`Liveness::mentions`]. It joins a name's uses to its bearers in a sum of
-    /// edges, not a product.
+    /// An index into [`Liveness::mentions`]. Joining a name's m uses to its n symbols through one
+    /// node takes m + n edges instead of m × n.
     Mention(usize),
 }
 
@@ -103,7 +103,7 @@ spelled_enum! {
 }
 
 const SURE: f64 = 1.0;
-/// Declared, not measured: it only has to lie below the default floor.
+/// This value is not measured. It only has to be below the default confidence floor.
 const POSSIBLE: f64 = 0.5;
 
 impl EntryReason {
@@ -136,7 +136,8 @@ pub struct Clues {
     /// A module or namespace, and a symbol or module that it offers to importers.
     pub exports: Vec<(SymbolRef, SymbolRef)>,
     pub unbound: Vec<Unbound>,
-    /// A user, and a module or type whose members it may reach without naming them; with the line.
+    /// A symbol that may reach members of a module or type without naming them, as in
+    /// `getattr(tasks, name)`, then that module or type, then the line.
     pub escapes: Vec<(SymbolRef, SymbolRef, u32)>,
     /// A type, and an ancestor of it outside the project. The name is empty if it is unknown.
     pub outside_bases: Vec<(SymbolRef, Name)>,

@@ -16,7 +16,7 @@ pub struct Occurrence {
     pub setting: Setting,
 }
 
-/// What surrounds a word. The earlier ones are likelier to be a use.
+/// What surrounds a word. Earlier variants are more likely to be a real use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Setting {
     /// A call with no known target.
@@ -48,7 +48,8 @@ impl WordHash {
         Self(node_key(word).to_le_bytes())
     }
 
-    /// Without marks such as `@`, `$` and `?`. `None` for an operator, or a name of several words.
+    /// Hashes a name without marks such as `@`, `$` and `?`. Returns `None` for an operator, or a
+    /// name of several words.
     pub fn of_name(name: &str) -> Option<Self> {
         word_of(name).map(Self::of)
     }
@@ -58,7 +59,8 @@ pub fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-/// As `send_mail`, `sendMail` and `_send` are, and `send` and `Send` are not.
+/// Whether a word has several parts. `send_mail`, `sendMail` and `_send` do, while `send` and
+/// `Send` do not.
 pub fn is_compound(word: &str) -> bool {
     word.contains('_')
         || word.contains(char::is_lowercase) && word.chars().skip(1).any(char::is_uppercase)

@@ -15,7 +15,7 @@ pub struct Analysis {
     pub layout: Layout,
     pub syntax: Links,
     root: PathBuf,
-    /// Holds the files of another commit.
+    /// Keeps the temporary folder alive, when the files are those of another commit.
     _export: Option<TempDir>,
 }
 
@@ -34,7 +34,7 @@ impl Analysis {
         Ladder::new(&self.files, &self.syntax)
     }
 
-    /// `file` counts the sources first, and then the other files.
+    /// `file` is an index into the source files followed by the text files.
     pub fn path_and_role(&self, file: FileIx) -> (&RepoPath, Role) {
         let source = self.files.get(file.index()).map(|it| (&it.path, it.role));
         source.unwrap_or_else(|| {
@@ -43,12 +43,12 @@ impl Analysis {
         })
     }
 
-    /// Of any of its files.
+    /// The text of any file of the tree, with secrets masked.
     pub fn shown_text(&self, path: &RepoPath) -> Option<String> {
         check_real_path(&self.root, path).and_then(|()| read_text(&self.root, path)).ok()
     }
 
-    /// The text that the file's facts are of. `None` once the file has changed.
+    /// The text that the file's facts were extracted from, or `None` if the file has changed since.
     pub fn text(&self, file: FileIx) -> Option<String> {
         let SourceFile { path, facts, .. } = &self.files[file.index()];
         check_real_path(&self.root, path).ok()?;

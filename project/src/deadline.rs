@@ -5,7 +5,7 @@ use std::time::Instant;
 /// Where a refresh stopped. What it had done by then is in the cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unfinished {
-    /// Another process was indexing all the while.
+    /// Another process held the writer's lock for the whole time.
     Waiting,
     Parsing {
         left: usize,

@@ -47,7 +47,7 @@ impl Embedding {
         Ok(last.clone())
     }
 
-    /// Loads a model that need not be the chosen one, after downloading it if it must.
+    /// Loads any model, chosen or not, and downloads it first if necessary.
     pub fn fetch(&self, choice: Choice) -> Result<SemanticModel, semantic::Error> {
         choice.download(&self.cache)?;
         SemanticModel::open(choice, &self.cache, RetryPolicy::Long)

@@ -1,4 +1,4 @@
-//! A listed tree → its facts and its layout.
+//! Extracts the facts and the layout of a listed tree.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Instant;
@@ -22,7 +22,7 @@ use crate::{Progress, Timings};
 pub(crate) struct Extraction<'a> {
     pub scan: &'a Scan<'a>,
     pub cache: FactsCache,
-    /// Of the last snapshot, which knows what the parser gave up on.
+    /// The metadata of the last snapshot, which lists the files that could not be parsed.
     pub last: Option<&'a SnapshotMeta>,
     pub deadline: Deadline,
     pub progress: &'a (dyn Fn(Progress) + Sync),
@@ -31,9 +31,9 @@ pub(crate) struct Extraction<'a> {
 /// A tree's facts, and what they were read from.
 pub(crate) struct Extracted {
     pub checkout: Checkout,
-    /// One for each of its files.
+    /// The content hash of each file in `checkout`.
     pub contents: Vec<ContentHash>,
-    /// Likewise, of their text as it is searched.
+    /// The hash of each file's text as it is searched, with secrets masked.
     pub texts: Vec<TextHash>,
     pub config: Config,
     pub inputs: Inputs,
@@ -63,7 +63,8 @@ impl Extraction<'_> {
             read.map(|(_, text)| text.into())
         };
         let mut layout = read_layout(listing, &mut read);
-        // Only the questions that it configures fail over a bad file.
+        // A bad `kg.toml` is only a warning here. The questions that need its settings fail by
+        // themselves.
         let config = Config::read(read).unwrap_or_else(|error| {
             layout.warnings.push(format!("{error}; {}", error.advice()));
             Config::default()
@@ -106,7 +107,8 @@ impl Extraction<'_> {
             (AtomicUsize::new(0), AtomicBool::new(false), sources.len());
         (self.progress)(Progress::Extracting { done: 0, total });
         let known: Vec<_> = sources.iter().map(|(file, _)| known.remove(&file.path)).collect();
-        // One file a job: sizes differ too much for even shares.
+        // Each file is a job of its own, because file sizes differ too much to split the list
+        // evenly.
         let jobs = sources.par_iter().zip(known).with_max_len(1);
         let outcomes = jobs.map(|((file, language), known)| {
             let outcome = self.facts_of(file, *language, known, &has_parsed);
@@ -140,7 +142,8 @@ impl Extraction<'_> {
         if let Some(facts) = recall(digest) {
             return Ok((digest, facts));
         }
-        // Each run gets somewhere, however short its time.
+        // Parse at least one file before stopping, so that every run makes progress however short
+        // its time.
         if has_parsed.load(Ordering::Relaxed) && self.deadline.is_past() {
             return Ok((digest, Facts::Left));
         }
@@ -157,7 +160,7 @@ impl Extraction<'_> {
 }
 
 impl Extracted {
-    /// These are read at each build, since searching one costs little more than a cache would.
+    /// Text files are read at each build, since searching one costs little more than a cache would.
     fn add_texts(&mut self, Scan { listing, stamps, .. }: &Scan) {
         let read = listing.texts.par_iter().map(|(file, syntax)| {
             let (path, read) = (&file.path, stamps.read_text(file));
@@ -167,7 +170,7 @@ impl Extracted {
         });
         let (contents, texts): (Vec<_>, Vec<_>) = read.unzip();
         self.checkout.texts.extend(texts.into_iter().flatten());
-        // Without an extension, nothing says that it would have been text.
+        // A file without an extension may not be text at all, so it is not reported as skipped.
         for (path, content) in contents.iter().filter(|(path, _)| path.extension().is_some()) {
             let skipped = content.clone().err().and_then(|error| error.into_skipped(path));
             let is_listed =

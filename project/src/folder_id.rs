@@ -1,4 +1,5 @@
-//! Tells one folder from another that later has its path, and knows it again under a new path.
+//! Identifies a folder, so that it is recognised after a move and not confused with a new folder at
+//! its old path.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -6,12 +7,12 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-/// A move within one file system keeps it, and a copy has another. The device's number is left out,
-/// because it can change with each mount.
+/// The id survives a move within one file system, and a copy gets a new one. The device number is
+/// left out, because it can change with each mount.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct FolderId {
     inode: u64,
-    /// Since 1970. Not every file system records it.
+    /// The time of creation since 1970. Not every file system records it.
     created: Option<Duration>,
 }
 
@@ -26,7 +27,8 @@ impl FolderId {
         Ok(Self { inode, created })
     }
 
-    /// An inode's number alone is given out again as soon as its folder is deleted.
+    /// The id is unique only with a creation time, because an inode number is reused as soon as its
+    /// folder is deleted.
     pub fn is_unique(self) -> bool {
         self.created.is_some()
     }
@@ -35,7 +37,7 @@ impl FolderId {
         self.created > since_1970(time)
     }
 
-    /// Equal for equal ids, in every release.
+    /// These bytes end up in exported ids, so they must be the same in every release.
     pub fn to_bytes(self) -> Vec<u8> {
         let nanoseconds = self.created.unwrap_or_default().as_nanos();
         [self.inode.to_le_bytes().as_slice(), &nanoseconds.to_le_bytes()].concat()

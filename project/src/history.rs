@@ -29,19 +29,19 @@ const SYMBOL_LINES: &str = "MATCH (s:Symbol) WHERE s.kind <> 'module' \
 pub enum Span {
     /// The year up to `HEAD`.
     Recent,
-    /// In seconds since 1970.
+    /// Back to this time, in seconds since 1970.
     Since(i64),
     All,
 }
 
-/// A graph with the commits of at least one span.
+/// A graph that has at least the commits of the requested span.
 #[derive(Clone, Debug)]
 pub struct WithHistory {
     pub snapshot: Snapshot,
     /// Where that span starts, in seconds since 1970.
     pub since: i64,
     pub gaps: Gaps,
-    /// The root, from the top of its worktree.
+    /// The root's path, relative to the top of its worktree.
     pub folder: RepoPath,
     /// How many commits this call had to read from git.
     pub commits_read: usize,
@@ -91,7 +91,7 @@ impl Histories {
             Span::Since(time) => time,
             Span::All => i64::MIN,
         };
-        // `CO_CHANGES` is always of the whole year.
+        // Read at least a year, because `CO_CHANGES` always covers that.
         let oldest = since.min(repository.recent_since());
         let folder = repository.folder().clone();
         let (snapshot, gaps, commits_read) = match self.published(base, &repository, oldest) {
@@ -151,7 +151,7 @@ impl Histories {
     }
 }
 
-/// Those files of `base` that `log` has something to say about.
+/// The files of `base` that some commit in `log` changed.
 fn traced_files<'a>(
     root: &'a Path,
     base: &Snapshot,

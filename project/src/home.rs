@@ -12,7 +12,8 @@ use crate::evidence::EvidenceFolder;
 
 /// Names the checkout that a folder belongs to.
 pub(crate) const ROOT_FILE: &str = "root";
-/// What checkouts share and kg can make again by itself. Models and what they gave cost more.
+/// The folder of parsed files, which all checkouts share. Unlike models and their vectors, it is
+/// cheap to rebuild.
 const PARSED: &str = "facts";
 
 #[derive(Clone, Debug)]
@@ -30,7 +31,7 @@ pub struct Stored {
     /// The checkout was moved or deleted.
     pub is_gone: bool,
     pub index: Option<PathBuf>,
-    /// The folder of the next, which may also hold evidence that could not be read.
+    /// The folder of `evidence_file`. It may also hold evidence that could not be read.
     pub evidence: Option<PathBuf>,
     pub evidence_file: Option<PathBuf>,
 }
@@ -55,7 +56,8 @@ impl Home {
         })
     }
 
-    /// Sorted by root. A root comes more than once if several checkouts have had it.
+    /// Lists the checkouts, sorted by root. A root appears more than once if several checkouts have
+    /// been at that path.
     pub fn checkouts(&self) -> Vec<Stored> {
         let mut indexes: BTreeMap<_, _> = entries(&self.indexes())
             .filter_map(|entry| Some((root_of(&entry.path())?, entry.path())))
@@ -66,7 +68,7 @@ impl Home {
                 continue;
             }
             let (has_left, evidence_file) = (folder.is_left_behind(), Some(folder.file()));
-            // The index goes with the path, so it belongs to any checkout that is there now.
+            // An index is tied to a path, so it belongs to whichever checkout is there now.
             let has_index = !has_left || is_gone(&folder.root);
             let index = has_index.then(|| indexes.remove(&folder.root)).flatten();
             let EvidenceFolder { root, path } = folder;
@@ -119,8 +121,8 @@ pub(crate) fn root_of(folder: &Path) -> Option<PathBuf> {
     fs::read(folder.join(ROOT_FILE)).ok().map(path_of)
 }
 
-/// Whether no checkout has this root now, rather than one that is out of reach. A root is canonical,
-/// so a link in its place counts as none.
+/// Whether the root no longer exists, as opposed to being unreadable. Roots are canonical, so a
+/// symlink in its place counts as gone.
 pub(crate) fn is_gone(root: &Path) -> bool {
     match root.canonicalize() {
         Ok(real) => real != root,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::evidence::EvidenceStamp;
 
-/// Ignore files are not here: they matter only through the paths that they let in.
+/// Ignore files are not listed, because they matter only through the paths that they let in.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Inputs {
     pub head: Option<Head>,
@@ -18,7 +18,7 @@ pub(crate) struct Inputs {
     /// The files that are only searched for names.
     pub texts: Vec<(RepoPath, Content)>,
     pub listed_manifests: Vec<RepoPath>,
-    /// What the layout read or looked for in vain, ignored files included.
+    /// The files that the layout read or looked for without finding them, including ignored ones.
     pub read_manifests: Vec<(RepoPath, Content)>,
     pub unlisted: Vec<Skipped>,
     pub evidence: Option<EvidenceStamp>,
@@ -26,12 +26,12 @@ pub(crate) struct Inputs {
 
 pub(crate) type Content = Result<Digest, ReadError>;
 
-/// Stands for a file's decoded text.
+/// The hashes and properties of a file's decoded text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Digest {
-    /// Of the text as it is written, so that it changes with a secret too.
+    /// The hash of the text as it is written, which also changes when a masked secret does.
     pub hash: [u8; 16],
-    /// Of the text as it is shown and searched.
+    /// The hash of the text as it is shown and searched, with secrets masked.
     pub shown_hash: [u8; 16],
     /// Whether it was decoded without replacing any byte.
     pub is_valid: bool,

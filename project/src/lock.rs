@@ -47,7 +47,8 @@ impl WriterLock {
         lock.map_err(Error::cache(&path))
     }
 
-    /// The lock of a file that was removed meanwhile keeps nobody out.
+    /// Fails if the lock file was removed or replaced meanwhile, since locking the old file
+    /// excludes nobody.
     fn still_at(self, path: &Path) -> io::Result<Self> {
         let is_same = Handle::from_file(self.0.try_clone()?)? == Handle::from_path(path)?;
         if is_same { Ok(self) } else { Err(io::ErrorKind::NotFound.into()) }
@@ -55,7 +56,8 @@ impl WriterLock {
 }
 
 impl Drop for WriterLock {
-    /// A child process that is being started shares the descriptor, so closing is not enough.
+    /// Unlocks explicitly, because a child process that is being started shares the descriptor and
+    /// would keep the lock.
     fn drop(&mut self) {
         let _ = self.0.unlock();
     }

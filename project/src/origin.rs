@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::folder_id::FolderId;
 use crate::{Error, Home, Project};
 
-/// Others, such as `ext::`, run a command.
+/// Other schemes are refused, since some, such as `ext::`, run a command.
 const SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 
 /// The address of a git repository.
@@ -68,13 +68,13 @@ impl Origin {
 }
 
 impl Project {
-    /// After its `origin` remote, or else its folder.
+    /// Names the repository after its `origin` remote, or else after its folder.
     pub fn repository_name(&self) -> String {
         self.name_by_origin().unwrap_or_else(|| self.name_by_folder())
     }
 
-    /// Like [`Project::repository_name`], but no other repository has it. Many folders are called
-    /// `app`, so that name gets digits which stand for the very folder.
+    /// Like [`Project::repository_name`], but unique. Many folders are called `app`, so a name that
+    /// comes from a folder gets a hash of the folder's id appended.
     pub fn unique_repository_name(&self) -> Result<String, Error> {
         if let Some(name) = self.name_by_origin() {
             return Ok(name);
@@ -104,7 +104,7 @@ pub fn git_says(folder: &Path, arguments: &[&str]) -> Option<String> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// In a hook, these variables name the repository that the hook is for.
+/// Clears the variables that git sets in a hook, which would point it at the hook's repository.
 fn git() -> Command {
     let mut git = Command::new("git");
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");

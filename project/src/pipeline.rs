@@ -1,4 +1,4 @@
-//! A tree's facts → edges → a published snapshot.
+//! Links a tree's facts and publishes the result as a snapshot.
 
 use std::time::Instant;
 
@@ -17,7 +17,7 @@ use crate::scan::Scan;
 use crate::snapshot_meta::SnapshotMeta;
 use crate::{Error, Progress, Summary, Unfinished, search, summary};
 
-/// As much as a main thread gets.
+/// Workers get as much stack as a main thread does.
 const WORKER_STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct Pipeline<'a> {
@@ -121,7 +121,8 @@ impl Pipeline<'_> {
         Ok((snapshot, meta))
     }
 
-    /// A run that has got nowhere yet goes on, so that repeating it always comes to an end.
+    /// Stops at the deadline, unless this run has made no progress yet. That way, repeated runs
+    /// always finish.
     fn stop_if_late(&self, files_done: usize, next: Unfinished) -> Result<(), Error> {
         match files_done > 0 && self.deadline.is_past() {
             true => Err(Error::OutOfTime(next)),

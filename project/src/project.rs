@@ -41,7 +41,7 @@ pub struct Project {
     embedding: Embedding,
 }
 
-/// The last published snapshot, fresh or not.
+/// The last published snapshot, which may be out of date.
 #[derive(Clone, Debug)]
 pub struct LastIndex {
     pub snapshot: Snapshot,
@@ -68,7 +68,7 @@ impl Project {
         Ok(Self { root, folders, snapshots, evidence, retained, histories, embedding })
     }
 
-    /// Canonical.
+    /// The canonical path of the checkout.
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -83,7 +83,7 @@ impl Project {
         Ok(Config::read(|path| read_text(&self.root, path))?)
     }
 
-    /// A bad `kg.toml` counts as none here, since it must not fail every question.
+    /// A bad `kg.toml` is ignored here, since it must not make every question fail.
     pub fn settings(&self) -> Result<Settings, Error> {
         let own = self.config().unwrap_or_default().settings;
         Ok(Settings::read(&self.home().config_file, own)?)
@@ -93,7 +93,8 @@ impl Project {
         self.folders.home()
     }
 
-    /// `base`, a snapshot of this checkout, with the commits of `span` up to today's `HEAD`.
+    /// Returns `base`, a snapshot of this checkout, with the commits of `span` up to the current
+    /// `HEAD` added.
     pub fn history(&self, base: &Snapshot, span: Span) -> Result<WithHistory, HistoryError> {
         self.histories.add_to(&self.root, base, span)
     }
@@ -118,13 +119,13 @@ impl Project {
         facts_of(path, &text).map(|facts| (text, facts))
     }
 
-    /// The tree as it is now.
+    /// Parses and links the tree as it is now, in memory.
     pub fn analyse(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Analysis, Error> {
         self.folders.create(&self.root)?;
         self.analyse_tree(None, progress)
     }
 
-    /// The tree as it was at a commit.
+    /// Parses and links the tree as it was at a commit, in memory.
     pub fn analyse_at(
         &self,
         revision: &str,
@@ -136,7 +137,7 @@ impl Project {
         self.analyse_tree(Some(export), progress)
     }
 
-    /// Where what higher rungs said is kept. The file exists only once one has spoken.
+    /// The file that keeps the evidence of higher rungs. It exists only once there is some.
     pub fn evidence_file(&self) -> PathBuf {
         self.evidence.path()
     }
@@ -151,7 +152,7 @@ impl Project {
         self.evidence.read()
     }
 
-    /// Changes the stored testimony, one process at a time and all or nothing. The next refresh takes it in.
+    /// Changes the stored evidence atomically, one process at a time. The next refresh applies it.
     pub fn update_evidence<T>(
         &self,
         change: impl FnOnce(&mut EvidenceStore) -> T,
@@ -159,7 +160,7 @@ impl Project {
         self.evidence.amend(change)
     }
 
-    /// Forgets all that `rung` said, and returns at how many sites it had spoken.
+    /// Removes all evidence from `rung`, and returns how many sites it covered.
     pub fn drop_evidence(&self, rung: Rung) -> Result<usize, Error> {
         self.evidence.forget(rung)
     }

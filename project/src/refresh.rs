@@ -1,4 +1,4 @@
-//! Whether the published snapshot is fresh, and who builds the next.
+//! Checks whether the published snapshot is fresh, and builds the next one if it is not.
 
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
@@ -58,7 +58,7 @@ impl Project {
             stale = Some((snapshot, scan));
         }
         match self.rebuild(request, stale) {
-            // The cache was deleted under the writer.
+            // The cache was deleted while this process was writing to it, so start again.
             Err(Error::Graph(_) | Error::Cache { .. }) if !self.folders.is_created() => {
                 self.rebuild(request, None)
             }
@@ -92,7 +92,8 @@ impl Project {
             _ => {
                 let scan = self.scan()?;
                 if let Some((snapshot, meta)) = &last
-                    // Under constant edits, the first test spares each waiting reader a build of its own.
+                    // A snapshot that was started after this call is fresh enough. Without that
+                    // test, constant edits would make each waiting reader build its own.
                     && ((asked_at..scan.started).contains(&meta.summary.indexed_at)
                         || self.finds_fresh(&scan, snapshot, meta))
                 {

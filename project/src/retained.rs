@@ -1,4 +1,5 @@
-//! The facts of the last refresh, which spare a running process the cache.
+//! Keeps the facts of the last refresh in memory, so that a long-running process need not decode
+//! them from the cache.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use kg_model::{FileFacts, RepoPath, SourceFile};
 use kg_resolvers::ContentHash;
 use rustc_hash::FxHashMap;
 
-/// After this long without an edit, the memory is worth more than a quicker next one.
+/// After this long without an edit, the facts are dropped to free their memory.
 const IDLE_TIME: Duration = Duration::from_secs(600);
 
 pub(crate) type KnownFacts = FxHashMap<RepoPath, (ContentHash, FileFacts)>;
@@ -27,8 +28,8 @@ impl Retained {
         self.facts().take().map(|(_, facts)| facts).unwrap_or_default()
     }
 
-    /// Once `files` are linked, frees all but their symbols, unless they are to be kept. That is most
-    /// of the memory, which loading can then use.
+    /// Once `files` are linked, frees everything but their symbols, unless the facts are being
+    /// retained. That is most of the memory, which loading can then use.
     pub fn trim(&self, files: &mut [SourceFile]) {
         if !self.is_wanted {
             let trim = |file: &mut SourceFile| {
@@ -56,7 +57,8 @@ impl Retained {
     }
 }
 
-/// Freeing takes a while, which neither the answer nor the exit has to wait for.
+/// Drops `value` on another thread, so that neither the answer nor the exit waits for its memory to
+/// be freed.
 fn drop_in_background(value: impl Send + 'static) {
     drop(std::thread::Builder::new().spawn(move || drop(value)));
 }

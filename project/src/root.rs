@@ -23,7 +23,8 @@ pub fn root_around(folder: &Path) -> PathBuf {
     Worktree::enclosing(&folder).map_or(folder, |worktree| worktree.top().to_owned())
 }
 
-/// An editor or agent that starts kg in the wrong folder must not set it reading a whole disk.
+/// Refuses `/` and the home folder, so that an editor or agent that starts kg in the wrong folder
+/// does not make it read a whole disk.
 pub(crate) fn refuse_broad(root: &Path) -> Result<(), Error> {
     let what = if root.parent().is_none() {
         "the top of the file system"

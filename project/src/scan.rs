@@ -1,4 +1,4 @@
-//! One look at the tree.
+//! One listing of the tree, with the state of git and of the evidence at that time.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -14,7 +14,7 @@ use crate::inputs::{Inputs, listed_manifests};
 pub(crate) struct Scan<'a> {
     pub root: &'a Path,
     pub started: SystemTime,
-    /// Its top. `None` outside git, like the next.
+    /// The top of the git worktree. Outside git, this and `head` are `None`.
     pub worktree: Option<PathBuf>,
     pub head: Option<Head>,
     pub listing: Listing,
@@ -41,7 +41,8 @@ impl<'a> Scan<'a> {
         })
     }
 
-    /// What `built_from` would be for a snapshot of this tree. Opens only files with new stamps.
+    /// The inputs that a snapshot of this tree would have, to compare with `built_from`. Opens only
+    /// files whose stamps have changed.
     pub fn inputs(&self, built_from: &Inputs) -> Inputs {
         let Self { listing, stamps, .. } = self;
         let sources = listing.sources.par_iter().map(|(file, language)| {

@@ -12,7 +12,7 @@ use kg_search::symbols::{self, Sources, Store, SymbolIndex, TextHash};
 
 use crate::{Error, Project};
 
-/// The name of the piece that is published beside those of the symbol index.
+/// The name of the file of unexplained places, which is published beside the symbol index.
 const UNEXPLAINED: &str = "unexplained";
 
 impl Project {
@@ -53,7 +53,7 @@ impl Project {
     }
 }
 
-/// The search index of `files`, with what can be kept of that of `last`.
+/// Builds the search index of `files`, and reuses the unchanged pieces of the index in `last`.
 pub(crate) fn build(
     root: &Path,
     files: &[SourceFile],

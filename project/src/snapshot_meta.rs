@@ -1,4 +1,4 @@
-//! What is published beside a graph.
+//! The metadata that is published beside a graph: its inputs and its summary.
 
 use std::sync::Arc;
 
@@ -25,12 +25,13 @@ impl SnapshotMeta {
         Some(meta)
     }
 
-    /// Like [`SnapshotMeta::of`], decoded once for as long as the snapshot is held.
+    /// Like [`SnapshotMeta::of`], but decodes it only once while the snapshot is open.
     pub fn shared(snapshot: &Snapshot) -> Option<Arc<Self>> {
         snapshot.derived(|| Self::of(snapshot).ok_or(())).ok()
     }
 
-    /// Why the parser gave up on this very text, which may have taken it long.
+    /// Returns why this exact text could not be parsed last time. Trying again could take as long
+    /// as the parser's time-out.
     pub fn parse_failure(&self, path: &RepoPath, digest: Digest) -> Option<ReadError> {
         let (skipped, sources) = (&self.summary.skipped, &self.inputs.sources);
         let skip =

@@ -12,7 +12,8 @@ use crate::{Error, Project};
 /// Holds the path of the store that this checkout is searched with.
 const CHOICE_FILE: &str = "summaries";
 
-/// Kept with a snapshot, and known by its store's path and length.
+/// The loaded summaries, cached with a snapshot. They are loaded again if the store's path or
+/// length changes.
 #[derive(Default)]
 struct Opened(Mutex<Option<(PathBuf, u64, Arc<Summaries>)>>);
 

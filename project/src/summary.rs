@@ -18,10 +18,10 @@ pub struct Summary {
     pub head: Option<Head>,
     /// By the graph's name for the language.
     pub languages: BTreeMap<String, LanguageSummary>,
-    /// By label, as the snapshot itself counts them.
+    /// The number of edges by label, taken from the snapshot's own counts.
     #[serde(skip)]
     pub edges: BTreeMap<String, u64>,
-    /// How each syntax rule's calls fared before a higher rung, by language and rule.
+    /// How many calls a higher rung confirmed or refuted, by language and syntax rule.
     pub agreement: BTreeMap<(String, Rule), Agreement>,
     /// Why the stored evidence could not be used, and what to do.
     pub unused_evidence: Option<String>,
@@ -36,7 +36,7 @@ pub struct Summary {
     pub parsed: Vec<RepoPath>,
     /// How many files were linked for it. No change could affect the others.
     pub linked: usize,
-    /// About manifests, each starting with a path.
+    /// Warnings about manifests, each starting with a path.
     pub warnings: Vec<String>,
     pub broken_manifests: Vec<RepoPath>,
     pub timings: Timings,
@@ -49,12 +49,12 @@ pub struct Summary {
 pub struct LanguageSummary {
     pub files: u64,
     pub lines: u64,
-    /// Each file's module counts, as it does in the graph.
+    /// This includes each file's module symbol, as the graph does.
     pub symbols: u64,
     pub calls: CallCounts,
-    /// The edges that carry evidence, by the rung that vouches for them.
+    /// The number of edges by the rung that gave their evidence.
     pub rungs: BTreeMap<Rung, u64>,
-    /// How many of those have the rule `carried`.
+    /// How many of those edges are outdated, which answers call `carried`.
     pub carried: u64,
 }
 
@@ -62,7 +62,7 @@ pub struct LanguageSummary {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PartlyParsed {
     pub path: RepoPath,
-    /// The first in the file.
+    /// The first problem in the file.
     pub problem: Problem,
 }
 
@@ -74,7 +74,8 @@ pub struct Timings {
     pub link: Duration,
     /// Finding entry points and what else keeps code alive, and meanwhile ranks and row digests.
     pub liveness: Duration,
-    /// Known only to the call that built the snapshot, since the summary is stored by that step.
+    /// Only the call that built the snapshot knows this, because the summary is stored before
+    /// loading ends.
     #[serde(skip)]
     pub load: Option<(Duration, Effort)>,
 }

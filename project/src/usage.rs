@@ -1,4 +1,4 @@
-//! A record of the questions that were answered. It holds no argument, and never leaves the machine.
+//! A log of the questions that were answered. It holds no arguments, and never leaves the machine.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Project;
 
-/// At this size the record starts anew, and the one before the last goes.
+/// At this size the log is rotated, and only one older file is kept.
 const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -15,12 +15,14 @@ use kg_model::RepoPath;
 use notify::event::{CreateKind, EventKindMask, ModifyKind, RemoveKind};
 use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-/// An editor's save and a checkout are bursts of events, which are over after this long a silence.
+/// Saving a file or switching branches gives a burst of events. It counts as over after this long
+/// without one.
 const QUIET_TIME: Duration = Duration::from_millis(30);
 const MAX_BURST: Duration = Duration::from_secs(1);
 /// How often the tree is looked at without a watcher.
 const POLL_TIME: Duration = Duration::from_secs(2);
-/// And with one, since a network or a container's mount may report nothing.
+/// How often the tree is looked at with a watcher, since a network drive or a container's mount may
+/// report no events.
 const CHECK_TIME: Duration = Duration::from_secs(30);
 
 /// Calls `look` now, and whenever the tree below `root` may have changed, until it says to stop.
@@ -81,7 +83,7 @@ impl Watching {
             }
             let _ = wake.try_send(());
         };
-        // Reading is no event, or each look would cause the next.
+        // Reads are not reported, or each check of the tree would trigger the next.
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let watcher = RecommendedWatcher::new(handle, config.with_follow_symlinks(false))?;
         Ok(Self { root: root.to_owned(), watcher, state })
@@ -102,7 +104,8 @@ impl Watching {
         watched.difference(&wanted).for_each(|folder| drop(self.watcher.unwatch(folder)));
         for folder in wanted.difference(&watched) {
             match self.watcher.watch(folder, mode) {
-                // It has gone since it was listed, or it cannot be indexed either.
+                // The folder was removed after it was listed, or it is unreadable and so not
+                // indexed either.
                 Err(_) if std::fs::read_dir(folder).is_err() => {}
                 outcome => outcome?,
             }
@@ -110,7 +113,8 @@ impl Watching {
         Ok(self)
     }
 
-    /// Linux needs a watch for each folder, and has too few for `node_modules` and its like.
+    /// The folders to watch. Linux needs a watch for each folder and allows too few for
+    /// `node_modules`, so there only the indexed ones are watched.
     fn folders(&self) -> (BTreeSet<PathBuf>, RecursiveMode) {
         if !cfg!(target_os = "linux") {
             return ([self.root.clone()].into(), RecursiveMode::Recursive);
@@ -122,7 +126,7 @@ impl Watching {
     }
 }
 
-/// A log that grows inside the checkout should wake nobody.
+/// Whether an event could affect the index. A growing log file, for example, cannot.
 fn matters(event: &Event, root: &Path) -> bool {
     let is_of_interest = |path: &PathBuf| {
         path.ends_with("HEAD")

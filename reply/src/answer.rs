@@ -38,13 +38,13 @@ pub trait Answer: AnyAnswer {
         None
     }
 
-    /// The same entries with less said of each, for a text that would not fit its budget.
+    /// The same entries with less detail, for a text that would not fit its budget.
     fn shortened(&self) -> Option<Box<dyn Answer + '_>> {
         None
     }
 }
 
-/// The JSON of an answer whose type is not known. Every answer has it.
+/// Gives the JSON of an answer behind `dyn Answer`. It is implemented for every answer.
 pub trait AnyAnswer {
     fn fields(&self, page: Range<usize>) -> Fields;
 }

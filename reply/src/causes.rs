@@ -1,4 +1,4 @@
-//! The errors of the crates below, as errors for the user.
+//! Converts the errors of the lower crates into errors for the user.
 
 use kg_graph::{QueryError, QueryErrorKind};
 use kg_project::diff::DiffError;

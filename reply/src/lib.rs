@@ -1,7 +1,7 @@
-//! An answer → one bounded page of it: as text, in the JSON envelope, or as a picture.
+//! Renders one bounded page of an answer: as text, in the JSON envelope, or as a picture.
 //!
-//! Whatever kg has to say implements [`Answer`]. This crate derives the verdict and the warnings, fits the
-//! page into its budget, and knows the JSON Schema of every answer from its type.
+//! Whatever kg has to say implements [`Answer`]. This crate derives the verdict and the warnings,
+//! fits the page into its budget, and knows the JSON Schema of every answer from its type.
 
 mod answer;
 mod audience;

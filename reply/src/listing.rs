@@ -74,6 +74,7 @@ pub fn some_of(items: &[impl AsRef<str>], most: usize) -> String {
 
 /// Rounded down, so that 100% means all.
 pub fn percent(share: f64) -> String {
-    // The nudge keeps 0.57, which is stored a little short, from showing as 56.9%.
+    // The small addend keeps 0.57, which floating point stores slightly too low, from showing as
+    // 56.9%.
     format!("{:.1}%", (share * 1000.0 + 1e-9).floor() / 10.0)
 }

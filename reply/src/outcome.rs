@@ -1,4 +1,4 @@
-//! What a question found and what it could not see → its verdict and its warnings.
+//! Derives a verdict and warnings from what a question found and what it could not see.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -57,17 +57,17 @@ impl Found {
 }
 
 impl Coverage {
-    /// What the reader should know. It leaves the verdict as it is.
+    /// Adds warnings that leave the verdict as it is.
     pub fn notes(self, sentences: impl IntoIterator<Item = String>) -> Self {
         self.with(Caveat::Note, sentences)
     }
 
-    /// Where more could be. What was found still holds.
+    /// Adds warnings that results may be missing. What was found is still right.
     pub fn gaps(self, sentences: impl IntoIterator<Item = String>) -> Self {
         self.with(Caveat::Gap, sentences)
     }
 
-    /// Why even what was found cannot be relied on.
+    /// Adds warnings that even what was found cannot be relied on.
     pub fn failures(self, sentences: impl IntoIterator<Item = String>) -> Self {
         self.with(Caveat::Failure, sentences)
     }
@@ -76,13 +76,14 @@ impl Coverage {
         other.0.into_iter().fold(self, |all, (caveat, sentence)| all.with(caveat, [sentence]))
     }
 
-    /// For an answer about the whole checkout, which any gap could make wrong.
+    /// Turns gaps into failures, for an answer about the whole checkout that any gap could make
+    /// wrong.
     pub fn needing_all(self) -> Self {
         let raised = |caveat| if caveat == Caveat::Gap { Caveat::Failure } else { caveat };
         Self(self.0.into_iter().map(|(caveat, sentence)| (raised(caveat), sentence)).collect())
     }
 
-    /// For an answer that its gaps make no less sure.
+    /// Turns all warnings into notes, for an answer that they make no less sure.
     pub fn as_notes(&self) -> Self {
         Self::default().notes(self.warnings())
     }
@@ -110,12 +111,12 @@ impl Coverage {
 }
 
 impl Outcome {
-    /// Of a report on something that was done.
+    /// The outcome of an action that succeeded.
     pub fn done() -> Self {
         Found::Sure.within(Coverage::default())
     }
 
-    /// Of a report on something that was done, but for these parts.
+    /// The outcome of an action that succeeded apart from these failures.
     pub fn done_except(failures: impl IntoIterator<Item = String>) -> Self {
         Found::Sure.within(Coverage::default().failures(failures))
     }

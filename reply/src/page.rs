@@ -33,14 +33,14 @@ pub struct Page {
     pub entries: Range<usize>,
 }
 
-/// One answer on its way out.
+/// An answer with everything that is needed to render it.
 pub struct Reply<'a> {
     pub answer: &'a dyn Answer,
     pub format: Format,
     pub audience: Audience,
     /// Why the graph that answered is behind the checkout or its evidence, if it is.
     pub staleness: Option<String>,
-    /// How targets were read, where that is not plain.
+    /// Notes on how targets were interpreted, where that is not obvious.
     pub readings: Vec<String>,
     /// Names the files with invalid bytes that could have changed the answer.
     pub invalid_text: Option<String>,
@@ -105,7 +105,8 @@ impl<'a> Reply<'a> {
     fn page(&self, page: Range<usize>) -> String {
         let Outcome { found, coverage } = self.answer.outcome();
         let own = Coverage::default().failures(self.staleness.clone()).notes(self.readings.clone());
-        // Only the lack of any result is put in doubt by a few replaced bytes.
+        // Invalid bytes in a file cast doubt only on an empty answer. Otherwise they are just a
+        // note.
         let add = if found == Found::Nothing { Coverage::gaps } else { Coverage::notes };
         let outcome = found.within(add(own.and(coverage), self.invalid_text.clone()));
         let mut warnings = outcome.coverage.warnings();

@@ -20,9 +20,9 @@ pub struct Picture {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stroke {
     Solid,
-    /// Only possible.
+    /// An edge that is only possible.
     Dashed,
-    /// Worth a look.
+    /// An edge that the answer highlights.
     Thick,
 }
 
@@ -111,7 +111,8 @@ fn one_line(text: &str) -> String {
     printable(text).replace(['\n', '\t', '\u{2028}', '\u{2029}'], " ")
 }
 
-/// Mermaid reads HTML and Markdown in a label, so only marks inside a word stay as they are.
+/// Escapes a label for Mermaid, which reads HTML and Markdown there. Punctuation is left as it is
+/// only inside a word, as in `send_mail`.
 fn for_mermaid(text: &str) -> String {
     let characters: Vec<_> = one_line(text).chars().collect();
     let is_plain = |at: usize| characters.get(at).is_some_and(|it| it.is_alphanumeric());

@@ -11,7 +11,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         if is_unsafe(character) {
-            // JSON's own escape, so that JSON text keeps its meaning.
+            // This is JSON's own escape, so text that is JSON keeps its meaning.
             let _ = write!(safe, "\\u{:04x}", u32::from(character));
         } else {
             safe.push(character);
@@ -20,7 +20,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(safe)
 }
 
-/// A cell that no spreadsheet takes for a formula.
+/// Escapes a cell, so that no spreadsheet takes text such as `=1+1` for a formula.
 pub fn csv_text(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
     format!("{}{}", if is_formula { "'" } else { "" }, printable(text))

@@ -14,8 +14,9 @@ enum Class {
     Wide,
 }
 
-/// Errs on the side of the budget: for code and prose by its bytes, and for numbers, hashes and
-/// other scripts by its runs of like characters, at which tokenizers cut.
+/// Estimates the tokens of `text`, erring on the high side. It takes the larger of two estimates:
+/// one from the bytes, which suits code and prose, and one from the runs of similar characters,
+/// which suits numbers, hashes and other scripts.
 pub fn estimate_tokens(text: &str) -> usize {
     let class = |byte: &u8| match byte {
         b'a'..=b'z' => Class::Lower,
@@ -30,7 +31,7 @@ pub fn estimate_tokens(text: &str) -> usize {
     while let Some(run) = runs.next() {
         let (next, next_bytes) = runs.peek().map(|next| (class(&next[0]), next.len())).unzip();
         tokens += match (class(&run[0]), run.len()) {
-            // These join the token that follows.
+            // The capital of `Cart` and a single space become part of the next token.
             (Class::Upper, 1) if next == Some(Class::Lower) && next_bytes > Some(2) => 0,
             (Class::Space, 1) if next != Some(Class::Digit) => 0,
             (Class::Space, 2..) if next == Some(Class::Digit) => 2,

@@ -1,4 +1,4 @@
-//! The methods that no call in another file can reach.
+//! Finds the methods that no call in another file can reach.
 
 use kg_languages::HasSpec;
 use kg_languages::conventions::PrivateScope;
@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 
 pub(crate) struct Privacy<'a> {
     files: &'a [SourceFile],
-    /// The modules that hold no other file. What is private there is seen nowhere else.
+    /// The modules that have no submodule in another file. Their private items are visible nowhere
+    /// else.
     leaves: FxHashSet<FileIx>,
     /// The names in the bodies of macros, which may be used in any module.
     in_macros: FxHashSet<&'a str>,

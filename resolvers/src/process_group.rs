@@ -1,11 +1,11 @@
-//! Ends a program and its children with kg, however kg ends.
+//! Makes sure that a program and its children end with kg, however kg ends.
 
 use std::io;
 use std::process::{Child, Command};
 
-/// Leads a process group, and kills that when its input closes. Only kg holds that input, so the
-/// kernel closes it even on SIGKILL. A parent-death signal would reach the program but not its
-/// children, and only on Linux.
+/// A shell that leads a process group, and kills the group when its own input closes. Only kg holds
+/// that input, so the kernel closes it even on SIGKILL. A parent-death signal would reach the
+/// program but not its children, and only on Linux.
 pub(crate) struct ProcessGroupGuard(Option<Child>);
 
 impl ProcessGroupGuard {

@@ -15,9 +15,9 @@ pub struct Reach {
     is_type: bool,
     is_exported: bool,
     is_member: bool,
-    /// Its name has several parts, so it is unlikely to stand anywhere by chance.
+    /// The name has several parts, like `send_mail`, so it is unlikely to occur by chance.
     is_compound: bool,
-    /// The word is `title`, and the symbol `getTitle`.
+    /// The word is a property name such as `title`, and the symbol is its accessor `getTitle`.
     is_accessor: bool,
 }
 
@@ -59,7 +59,8 @@ impl Reach {
         self.family
     }
 
-    /// `family` is that of the word's file, if kg resolves its language.
+    /// Whether a word in `setting` could mean the symbol. `family` is the language family of the
+    /// word's file, if kg resolves it.
     pub fn admits(self, setting: Setting, family: Option<Family>) -> bool {
         let names = &self.family.spec().names;
         let Self { is_exported, is_member, is_data, .. } = self;
@@ -69,7 +70,8 @@ impl Reach {
         match setting {
             _ if self.is_accessor => setting == Setting::Template,
             Setting::Call | Setting::Code => {
-                // Another language may share a function or a field, but hardly a method with a plain name.
+                // Code in another language may use an exported function or field. It is unlikely to
+                // mean a method with a one-word name such as `run`.
                 let is_shared = self.is_compound || by_name && (self.is_data || !self.is_member);
                 is_own || family.is_none() || self.is_exported && is_shared
             }

@@ -27,13 +27,13 @@ const SHARDS: usize = 256;
 pub struct Unexplained {
     /// The sources, and then the other files.
     files: Sharded<(RepoPath, Role)>,
-    /// The places of each word that some symbol could be meant by.
+    /// The places of each word that could refer to some symbol.
     words: Sharded<Vec<Group>>,
-    /// A shard goes by the key, and is sorted by it.
+    /// Each candidate is in the shard that its key selects, and each shard is sorted by key.
     candidates: Vec<Lazy<Vec<Candidate>>>,
 }
 
-/// A list, dealt out in turn.
+/// A list whose item `n` is stored in shard `n % SHARDS`.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(bound = "T: Serialize + DeserializeOwned")]
 struct Sharded<T>(Vec<Lazy<Vec<T>>>);
@@ -45,7 +45,7 @@ pub struct Place<'a> {
     pub role: Role,
     pub position: Position,
     pub setting: Setting,
-    /// Of its file, if kg resolves that.
+    /// The language family of its file, if kg resolves that family.
     pub family: Option<Family>,
 }
 
@@ -66,7 +66,7 @@ struct Class {
 /// A symbol that a word could mean.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Candidate {
-    /// Of its path and its qualified name.
+    /// A hash of its path and its qualified name.
     key: i64,
     symbol: SymbolRef,
     lines: RangeInclusive<u32>,
@@ -131,8 +131,8 @@ impl Unexplained {
         Self { files: Sharded::of(files), words: Sharded::of(words), candidates }
     }
 
-    /// Of the symbols with these paths and qualified names, each place with the position of its
-    /// symbol among them. A symbol's own lines do not count.
+    /// The unexplained places of the symbols with these paths and qualified names. Each place comes
+    /// with the index of its symbol in `symbols`. A symbol's own lines do not count.
     pub fn places<'a>(
         &self,
         symbols: impl IntoIterator<Item = (&'a RepoPath, &'a str)>,
@@ -154,7 +154,8 @@ impl Unexplained {
         places
     }
 
-    /// Whether an unresolved call in another file cannot lead to the symbol, nor to an overload.
+    /// Whether the symbol and all of its overloads are private to their file, so that an unresolved
+    /// call elsewhere cannot mean them.
     pub fn is_private_to_file(&self, file: &RepoPath, qualified_name: &str) -> bool {
         let mut own = self.candidates_of(file, qualified_name).peekable();
         own.peek().is_some() && own.all(|it| it.is_private_to_file)
@@ -170,10 +171,11 @@ impl Unexplained {
         shard[shard.partition_point(|it| it.key < key)..].iter().take_while(move |it| it.key == key)
     }
 
-    /// Each symbol that has a place, with a test's file and line if only tests have any.
+    /// Lists each symbol that has an unexplained place. If all of its places are in tests, the file
+    /// and line of one is given.
     ///
-    /// Unresolved calls outside tests, in the symbol's own language, are left to liveness itself,
-    /// unless the symbol is private to its file.
+    /// Unresolved calls outside tests, in the symbol's own language, are left to the liveness
+    /// analysis, unless the symbol is private to its file.
     pub(crate) fn named(&self) -> impl Iterator<Item = (SymbolRef, Option<(FileIx, u32)>)> {
         self.candidates.iter().flat_map(Lazy::get).filter_map(|candidate| {
             let own_call = (Setting::Call, Some(candidate.reach.family()));
@@ -219,7 +221,8 @@ impl Candidate {
         let is_own = |(file, at): &(FileIx, Position)| {
             *file == self.symbol.file && self.lines.contains(&at.line)
         };
-        // Other code may be the body of a macro, which runs where it is used.
+        // A word in plain code may be in the body of a `macro_rules!`, which can be expanded where
+        // the private symbol is visible.
         let has_macros =
             matches!(self.reach.family().spec().names.privacy, PrivateScope::LeafModule { .. });
         let is_code = group.class.setting == Setting::Call
@@ -269,7 +272,8 @@ pub fn occurrences(
     found
 }
 
-/// Some languages find a function or a class in any letter case, and linking only as it was declared.
+/// Finds calls that differ from a declaration only in letter case, like `SENDMAIL()` for `sendMail`
+/// in PHP. The language accepts them, but linking does not.
 fn in_other_case(files: &[SourceFile]) -> Vec<(FileIx, Occurrence)> {
     let own = || {
         files
@@ -306,7 +310,8 @@ pub fn family_of(file: &SourceFile) -> Option<Family> {
     Some(file.facts.language.family()).filter(|family| family.is_resolved())
 }
 
-/// Generated data uses nothing, and kg's own settings name symbols only to speak of them.
+/// Whether a file's words are ignored. Generated data uses nothing, and naming a symbol in
+/// `kg.toml` is not a use.
 fn is_inert(file: &SourceFile) -> bool {
     file.role == Role::Generated && !file.facts.language.is_code()
         || file.path.file_name() == "kg.toml"

@@ -325,7 +325,7 @@ fn merged_evidence_adds_sites_and_never_overrules_what_was_there() {
     let merged = own.clone();
     own.merge(shop_evidence());
     assert_eq!(own, merged);
-    // A later answer about the same function gathers its claims into one account.
+    // A later answer about the same function gathers its resolutions into one record.
     for later in [&[][..], &[("cart.py: ▸make().", "pay.py: ▸make")]] {
         record_findings(&shop, &mut own, Rung::Scip, later);
         let calls = shop.edges_with(&own, CALLS);

@@ -1,4 +1,5 @@
-//! Two versions of a file → a unified diff that `git apply` takes, and that shows no secret.
+//! Turns two versions of a file into a unified diff that `git apply` accepts, and that shows no
+//! secret.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -10,10 +11,10 @@ const CONTEXT_LINES: usize = 2;
 /// Gives the byte ranges of the secrets in a text.
 pub type FindSecrets = fn(&str) -> Vec<Range<usize>>;
 
-/// The hunks, or `None` if they cannot do without a line that holds a secret.
+/// Returns the hunks, or `None` if they would have to show a line that holds a secret.
 ///
-/// Context stops short of such a line. But git takes a hunk with no context after it only at the
-/// end of a file, so the line after a change is needed.
+/// Context stops short of such a line. But git accepts a hunk with no context after it only at the
+/// end of a file, so the line after a change is always needed.
 pub fn hunks(old: &str, new: &str, find_secrets: FindSecrets) -> Option<Vec<String>> {
     let [old, new] = [old, new].map(|text| Lines::new(text, find_secrets));
     let mut groups: Vec<Vec<(Range<usize>, Range<usize>)>> = Vec::new();
@@ -48,7 +49,7 @@ pub fn header(path: &str, in_git_style: bool) -> String {
 }
 
 struct Lines<'a> {
-    /// As git counts them: only `\n` ends one.
+    /// The lines as git counts them, where only `\n` ends a line.
     lines: Vec<&'a str>,
     is_secret: Vec<bool>,
 }
@@ -104,7 +105,7 @@ fn hunk(old: &Lines, new: &Lines, changes: &[(Range<usize>, Range<usize>)]) -> S
     hunk
 }
 
-/// In the style of C, as git writes an unusual name.
+/// Quotes an unusual path with C escapes, as git does.
 fn quoted(path: &str) -> String {
     let is_plain = |it: char| it.is_alphanumeric() || it.is_ascii_graphic() && !"\"\\".contains(it);
     if path.chars().all(is_plain) {

@@ -12,7 +12,7 @@ const MAX_COMPILED_BYTES: usize = 16 << 20;
 #[error("{0}")]
 pub struct BadRegex(String);
 
-/// Case counts only where the pattern has a capital.
+/// A pattern is case-sensitive only if it contains a capital letter.
 pub struct TextPattern(RegexMatcher);
 
 #[derive(Debug, PartialEq, Eq)]
@@ -29,7 +29,8 @@ impl TextPattern {
     }
 
     pub fn regex(pattern: &str) -> Result<Self, BadRegex> {
-        // The matcher wraps a pattern in a group, which its messages would show and `)(` would close.
+        // Check the pattern by itself first. The matcher wraps it in a group, which would show in
+        // error messages and would make `)(` valid.
         regex_syntax::ast::parse::Parser::new().parse(pattern).map_err(|error| {
             BadRegex(format!("{} at character {}", error.kind(), error.span().start.column))
         })?;

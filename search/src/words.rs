@@ -1,4 +1,4 @@
-//! Text and identifiers → the words that are searched.
+//! Splits text and identifiers into the words that are searched.
 
 use std::cell::RefCell;
 
@@ -32,7 +32,7 @@ enum Class {
     Upper,
     Lower,
     Digit,
-    /// Of a script that has neither case nor spaces, where each character counts as a word.
+    /// A character of a script with neither case nor spaces. Each one counts as a word.
     Ideograph,
     Separator,
 }

@@ -17,7 +17,7 @@ use serde::Deserialize;
 use crate::WarmServers;
 use crate::language_servers::ask_verified;
 
-/// Long enough to take in a small edit, and short enough to poll with.
+/// `status` waits long enough to include a small edit, and briefly enough to be polled.
 const MAX_STATUS_WAIT: Duration = Duration::from_secs(2);
 const CANCEL_POLL: Duration = Duration::from_millis(50);
 
@@ -51,7 +51,7 @@ struct Shared {
 struct State {
     tickets: u64,
     served: u64,
-    /// Of the last refresh. Holding it keeps its graph open for the next question.
+    /// The result of the last refresh. Keeping it keeps its graph open for the next question.
     outcome: Option<Result<(Index, LastIndex), Error>>,
     progress: Option<Progress>,
 }
@@ -139,7 +139,7 @@ impl BackgroundIndex {
         }
     }
 
-    /// Hardly waits, and has an answer even before the first graph is there.
+    /// Waits only briefly, and has an answer even before the first graph is built.
     pub fn status(
         &self,
         request: &StatusRequest,
@@ -213,7 +213,7 @@ impl Shared {
     fn take_ticket(&self, wake: &mpsc::Sender<()>) -> u64 {
         let mut state = self.state();
         state.tickets += 1;
-        // The thread outlives every sender.
+        // Sending cannot fail, since the thread runs until every sender is dropped.
         let _ = wake.send(());
         state.tickets
     }
@@ -249,7 +249,7 @@ impl Shared {
         Ok((index, fresh))
     }
 
-    /// The index of the last refresh if that went well, since it remembers its open graph.
+    /// Reuses the index of the last successful refresh, since that has its graph open.
     fn open(&self) -> Result<Index, Error> {
         if let Some(Ok((index, _))) = &self.state().outcome {
             return Ok(index.clone());

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use crate::BackgroundIndex;
 
 const MAX_CALLS: usize = 20;
-/// What the envelope takes, and what each call's heading does.
+/// The tokens to reserve for the envelope, and for each call's heading.
 const FRAME_TOKENS: usize = 40;
 const HEADING_TOKENS: usize = 15;
 

@@ -12,7 +12,7 @@ use kg_reply::{Error, ErrorKind};
 
 use crate::BackgroundIndex;
 
-/// Enough for `host/owner/group/name`.
+/// Repositories are searched for this deep, which is enough for `host/owner/group/name`.
 const MAX_DEPTH: usize = 4;
 const MAX_NAMED: usize = 100;
 const SWEEP: Duration = Duration::from_millis(500);
@@ -26,7 +26,7 @@ pub enum Checkouts {
 pub struct Pool {
     folder: PathBuf,
     start: Box<dyn Fn(PathBuf) -> BackgroundIndex + Send + Sync>,
-    /// By name, with the time when it was last seen in use.
+    /// The open checkouts by name, each with the time when it was last in use.
     open: Mutex<BTreeMap<String, (Arc<BackgroundIndex>, Instant)>>,
 }
 
@@ -93,7 +93,7 @@ impl Pool {
         Ok(Arc::clone(index))
     }
 
-    /// The end of a name is enough where only one has it.
+    /// Finds a checkout by name. A unique ending is enough, such as `app` for `host/team/app`.
     fn find(&self, project: Option<&str>) -> Result<String, Error> {
         let (names, typed) = (self.names(), project.map(|it| it.trim_end_matches('/')));
         let fits = |name: &&String| typed.is_none_or(|typed| name.ends_with(&format!("/{typed}")));

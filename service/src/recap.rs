@@ -125,7 +125,7 @@ impl Question for RecapRequest {
         let changed = changed
             .iter()
             .map(|(_, file)| Note { action: Action::Changed, subject: file.to_string() });
-        // The lists take turns, so that a cut leaves the newest of each.
+        // Interleave the kinds of action, so that a truncated reply has the newest of each.
         let mut seen = [0; ACTIONS.len()];
         let ranked = changed.chain(self.notes.iter().cloned()).map(|note| {
             seen[note.action as usize] += 1;

@@ -58,7 +58,8 @@ impl RelationsRequest {
         Self { servers: index.servers(), ..self }
     }
 
-    /// Only one relation takes `to`, and only one `direction`.
+    /// The relation that was asked for. If none was, `to` implies `path` and `direction` implies
+    /// `deps`.
     fn relation(&self) -> Relation {
         let implied =
             self.to.as_ref().map(|_| Relation::Path).or(self.direction.map(|_| Relation::Deps));

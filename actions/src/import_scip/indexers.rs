@@ -59,7 +59,8 @@ pub fn run_indexers(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Indexed, Error> {
     let project = index.project();
-    // Taken first, so that a file which is edited while an indexer reads it gets no evidence.
+    // The tree is analysed before the indexers run, so that a file which is edited meanwhile gets
+    // no evidence.
     let analysis = project.analyse(progress)?;
     let (ladder, text) = (analysis.ladder(), |file| analysis.text(file));
     let mut joiner = Joiner::new(&ladder, &analysis.layout, &text);
@@ -118,7 +119,7 @@ impl Run {
         run.problem = match written {
             Ok((_folder, output)) => (joiner.add(&output, Some(job.folder.as_str())).err())
                 .map(|cause| format!("the index of {job} {cause}; {FULL_OUTPUT}")),
-            // A compiler quotes the lines that it complains of.
+            // Mask the output, because a compiler quotes the source lines that it reports.
             Err(failure) => {
                 Some(kg_project::secrets::mask(&format!("{job} {failure}\n  {FULL_OUTPUT}")).into())
             }

@@ -8,12 +8,13 @@ use kg_reply::{Answer, Outcome, Typed, record};
 use kg_resolvers::ladder::FindingCounts;
 use kg_resolvers::scip::{Coverage, IndexReport, Unmatched, UnmatchedReason};
 
-/// Of a language's calls. An index that leaves out files and covers less has mostly failed.
+/// An index that leaves out files and covers less than this share of a language's calls counts as a
+/// failure.
 const LEAST_SHARE: f64 = 0.5;
 
 #[derive(Debug)]
 pub struct Imported {
-    /// Each with the name that it was given by.
+    /// The report on each index, with the name that the user gave for it.
     pub(super) indexes: Vec<(String, IndexReport)>,
     pub(super) outcomes: FindingCounts,
     pub(super) coverage: Vec<Coverage>,

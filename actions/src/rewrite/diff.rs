@@ -32,9 +32,9 @@ pub(super) fn hunks(edit: &FileEdit) -> Result<Vec<String>, &'static str> {
 impl Diff {
     /// Paths start at the top of the repository, or at the root if there is none.
     ///
-    /// With headers in git's own style, the diff also applies in a sub-folder. But there git passes
-    /// over the files outside that folder without a word, so such a diff gets plain headers, which
-    /// make it fail instead.
+    /// With headers in git's own style, the diff also applies in a sub-folder. But there git
+    /// silently skips files outside that folder. A diff with such files therefore gets plain
+    /// headers, which make git fail instead.
     pub fn new(context: &Context, files: Vec<(RepoPath, Vec<String>)>) -> Self {
         let (root, current) = (context.root(), context.current_folder());
         let worktree = Worktree::enclosing(root);

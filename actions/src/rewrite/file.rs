@@ -13,7 +13,8 @@ use kg_search::structural::{Rewritten, Structure};
 pub(super) struct FileEdit {
     pub path: PathBuf,
     pub encoding: Encoding,
-    /// As it was saved: with its line ends and its byte order mark, and with no secret masked.
+    /// The text as it was saved: with its line ends and its byte order mark, and with no secret
+    /// masked.
     pub old: String,
     pub new: Rewritten,
 }
@@ -70,7 +71,8 @@ impl Encoding {
         }
     }
 
-    /// Replaces nothing, so `encode` gives the same bytes back.
+    /// Returns `None` for invalid bytes instead of replacing them, so that `encode` gives the same
+    /// bytes back.
     fn decode(self, bytes: Vec<u8>) -> Option<String> {
         let unit = match self {
             Self::Utf8 => return String::from_utf8(bytes).ok(),

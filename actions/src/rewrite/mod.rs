@@ -23,15 +23,16 @@ use self::file::FileEdit;
 pub use self::request::SearchRequest;
 
 const MAX_PATHS_NAMED: usize = 5;
-/// For each cause. The command line names all.
+/// A server names at most this many skipped places for each cause. The command line names all.
 const MAX_SKIPS_NAMED_BY_A_SERVER: usize = 20;
 
-/// Its entries are the hunks of the diff, and there are none once it is written.
+/// The answer to a rewrite. Its entries are the hunks of the diff, and there are none once it is
+/// written.
 struct Rewrite {
     files: Vec<RepoPath>,
     replacements: usize,
     diff: Diff,
-    /// How to apply it, unless that is done.
+    /// How to apply the diff, or `None` if it was applied.
     next_step: Option<String>,
     /// How many matches and files were skipped.
     skipped: usize,
@@ -41,7 +42,7 @@ struct Rewrite {
 /// A rewrite's reply on the command line, where standard output often goes straight to `git apply`.
 pub struct RewriteReply {
     pub text: String,
-    /// What the user must see even then.
+    /// The warnings that the user must see even when standard output is piped.
     pub warnings: Vec<String>,
     /// Whether every match could be rewritten.
     pub is_complete: bool,

@@ -35,7 +35,7 @@ impl Question for SearchRequest {
 
     fn bounds(&self) -> Bounds {
         match self.write {
-            // Once files have changed, the report of that must not fail.
+            // The reply has no budget, because it must not fail once files have changed.
             true => Bounds { budget: Some(0), ..Bounds::default() },
             false if self.is_rewrite() => self.search.bounds,
             false => self.search.bounds(),

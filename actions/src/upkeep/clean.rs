@@ -40,7 +40,7 @@ pub struct Cleaned {
     is_dry_run: bool,
     /// How many checkouts keep evidence that `--evidence` would remove.
     kept: usize,
-    /// How many keep theirs because they may have moved.
+    /// How many checkouts that are gone keep their evidence, because they may only have moved.
     kept_of_gone: usize,
     /// How many indexes a running kg still reads.
     in_use: usize,
@@ -88,7 +88,8 @@ impl CleanRequest {
         let options = Options { allow_broad_root: true, ..Options::default() };
         let own = (!self.gone && !self.all).then(|| Project::open(root, &options)).transpose()?;
         if let Some(project) = own.as_ref().filter(|_| self.evidence) {
-            // What lies under this path may be the evidence of a checkout that was here before.
+            // Sort out whose evidence is stored under this path first, since it may belong to an
+            // earlier checkout.
             project.follow_evidence()?;
         }
         let is_own = |root: &Path| own.as_ref().is_some_and(|project| project.root() == root);
@@ -101,7 +102,7 @@ impl CleanRequest {
 /// Those of `checkouts` that were at one of `paths` and are gone. Each path must have one.
 fn once_at(paths: &[PathBuf], mut checkouts: Vec<Stored>) -> Result<Vec<Stored>, Error> {
     let was_at = |stored: &Stored, path: &Path| {
-        // The folder itself is gone, but those above it may be links or `..`.
+        // The folder itself is gone, so only its parent can be canonicalised.
         let path = std::path::absolute(path).unwrap_or_default();
         let parent = path.parent().and_then(|parent| parent.canonicalize().ok());
         let real = parent.zip(path.file_name()).map(|(parent, name)| parent.join(name));

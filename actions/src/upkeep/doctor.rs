@@ -61,7 +61,7 @@ impl DoctorRequest {
 fn grammars() -> Finding {
     let (built, left_out): (Vec<_>, Vec<_>) = kg_languages::all().partition(|it| is_built(*it));
     let broken: Vec<_> = built.iter().copied().filter(|&it| extract(it, "\n").is_err()).collect();
-    // TypeScript has two grammars.
+    // Names are deduplicated, because TypeScript has two grammars.
     let names = |list: &[Language]| {
         Vec::from_iter(BTreeSet::from_iter(list.iter().map(|it| it.name()))).join(", ")
     };
@@ -129,7 +129,7 @@ fn git(project: &Project) -> Finding {
     }
 }
 
-/// For the languages of the checkout.
+/// Checks the indexers and language servers for the languages of the checkout.
 fn programs(project: &Project, families: &BTreeSet<Family>) -> Vec<Finding> {
     let path = SearchPath::outside(project.root());
     let finding = |check, (name, install): (&str, &str), found: Option<PathBuf>| match found {

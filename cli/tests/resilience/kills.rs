@@ -40,7 +40,7 @@ impl Killer {
         child.wait().unwrap().code().is_none()
     }
 
-    /// The folders whose calls have a compiler's witness, once for each call, and the Python functions.
+    /// The folders whose calls a SCIP index confirms, once for each call, and the Python functions.
     fn state(&self) -> (Vec<String>, Vec<String>) {
         let query = "MATCH (a:Symbol)-[c:CALLS]->() WHERE c.resolver = 'scip' OR a.language = 'python' \
                      RETURN a.id AS id ORDER BY id";

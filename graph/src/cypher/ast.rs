@@ -62,7 +62,8 @@ pub(super) struct Match {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Pattern {
     pub name: Option<String>,
-    /// Written as `shortestPath(…)`, whose search also obeys the clause's `WHERE`.
+    /// The pattern is written as `shortestPath(…)`, so its search must also obey the clause's
+    /// `WHERE`.
     pub obeys_condition: bool,
     pub start: Element,
     pub steps: Vec<PatternStep>,
@@ -72,7 +73,7 @@ pub(super) struct Pattern {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Element {
     pub name: Option<String>,
-    /// Any one of them.
+    /// The element must have one of these labels.
     pub labels: Vec<String>,
     pub properties: Vec<(String, Expr)>,
     pub condition: Option<Expr>,
@@ -104,7 +105,7 @@ pub(super) struct Repeat {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Mode {
-    /// No edge twice, which a plain `*` means.
+    /// No edge may be used twice. A plain `*` means this.
     Trail,
     Acyclic,
     Shortest {
@@ -140,7 +141,8 @@ pub(super) enum Expr {
     Not(Box<Expr>),
     Negative(Box<Expr>),
     IsNull(Box<Expr>),
-    /// Operators of one precedence, from left to right. It is flat so that a long one is not deep.
+    /// A run of operators of one precedence, such as `a + b - c`. It is stored flat, so that a long
+    /// run does not nest deeply.
     Chain(Box<Expr>, Vec<(&'static str, Expr)>),
     Case(Box<Case>),
     Cast(Box<Expr>, String),
@@ -223,7 +225,7 @@ impl Expr {
         }
     }
 
-    /// Whether a variable of this name stands in it, even one that it binds itself.
+    /// Whether the expression contains a variable of this name, even one that it binds itself.
     pub fn mentions(&self, name: &str) -> bool {
         let mut elements =
             self.subquery().iter().flat_map(|it| &it.patterns).flat_map(Pattern::elements);
@@ -232,7 +234,7 @@ impl Expr {
             || self.children().into_iter().any(|child| child.mentions(name))
     }
 
-    /// The sides of its `AND`s, or else itself.
+    /// Splits `a AND b AND c` into its operands. Any other expression gives itself.
     pub fn conjuncts(&self) -> Vec<&Self> {
         match self {
             Self::Chain(_, rest) if rest[0].0 == "AND" => {

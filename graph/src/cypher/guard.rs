@@ -10,7 +10,8 @@ use crate::QueryError;
 
 const OPENERS: &[&str] = &["MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL"];
 const WRITERS: &[&str] = &["CREATE", "MERGE", "SET", "DELETE", "DETACH", "REMOVE"];
-/// What can stand between a variable named `call` and a parenthesis. No procedure has these names.
+/// Keywords that can follow a variable named `call`, as in `WHERE call IN (…)`. No procedure has
+/// these names.
 #[rustfmt::skip]
 const INFIXES: &[&str] = &[
     "AND", "CONTAINS", "ELSE", "HINT", "IN", "JOIN", "LIMIT", "MATCH", "OR", "RETURN", "SKIP",
@@ -18,7 +19,8 @@ const INFIXES: &[&str] = &[
 ];
 const READ_ONLY: &str = "kg only reads the graph: use MATCH, UNWIND, WITH, RETURN or CALL";
 
-/// The one statement of `text` without its comments, with every token at its old line and column.
+/// Checks that `text` is one reading statement. Returns it with comments blanked out, so that every
+/// token keeps its line and column.
 pub fn guard(text: &str) -> Result<String, QueryError> {
     let tokens = code(text);
     tokens.iter().try_for_each(check_token)?;
@@ -59,7 +61,8 @@ fn check_token(token: &Token) -> Result<(), QueryError> {
     }
 }
 
-/// Any other escape is most likely a regular expression's, whose backslash has to be doubled.
+/// Refuses unknown escapes. They most likely come from a regular expression such as `'\d+'`, whose
+/// backslash has to be doubled.
 fn check_escapes(string: &str) -> Result<(), QueryError> {
     let mut chars = string.chars();
     while chars.any(|c| c == '\\') {
@@ -99,7 +102,8 @@ fn without_prefix<'t, 'a>(statement: &'t [Token<'a>]) -> &'t [Token<'a>] {
 fn check_opening(body: &[Token]) -> Result<(), QueryError> {
     match body {
         [] => Err(empty()),
-        // Settings and procedures that change things all have this form.
+        // A leading `CALL` must name an allowed procedure, because statements that change settings
+        // start with `CALL` too.
         [call, name, open, ..] if call.is("CALL") && open.is("(") => check_procedure(name),
         [call, rest @ ..] if call.is("CALL") => Err(refused_call(rest)),
         [first, ..] if first.is_any(OPENERS) => Ok(()),
@@ -114,7 +118,8 @@ fn check_opening(body: &[Token]) -> Result<(), QueryError> {
 
 fn check_clause(before: &[Token], rest: &[Token]) -> Result<(), QueryError> {
     let loads = || QueryError::refused("LOAD is not allowed, since it reads files", READ_ONLY);
-    // The engine's own error for a reserved word that is used as a name says more than this would.
+    // In `n.set` or `AS delete` the word is meant as a name, so leave it to the later, clearer
+    // error.
     let is_misplaced_name =
         before.last().is_some_and(|last| last.is_any(&[".", "AS", "(", "{", ","]));
     match rest {

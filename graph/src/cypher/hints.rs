@@ -1,4 +1,4 @@
-//! The next step after a name that the graph lacks, or after an error of the engine.
+//! Hints for a name that the graph lacks, and for the engine's errors.
 
 use kg_model::SymbolKind;
 
@@ -15,7 +15,7 @@ const FUNCTION_HINTS: &[(&str, &str)] = &[
     ("isNaN", "`x <> x`"),
 ];
 
-/// Parts of the engine's messages, and the way out of each.
+/// Parts of the engine's messages, each with the hint to show for it.
 const MESSAGE_HINTS: &[(&str, &str)] = &[
     (
         "Invalid regular expression",
@@ -60,7 +60,7 @@ pub(super) fn unknown_label(label: &str) -> QueryError {
     QueryError::failed(format!("the graph has no label {label}"), hint)
 }
 
-/// `labels` are those that its owner may have.
+/// `labels` are the labels that the node or edge may have.
 pub(super) fn unknown_property(property: &str, labels: &[&str]) -> QueryError {
     let tables = labels.iter().filter_map(|label| schema::table(label));
     let known = Vec::from_iter(tables.flat_map(|table| table.properties().map(|it| it.name)));

@@ -75,7 +75,7 @@ enum Place {
 
 impl Place {
     fn pass(self, token: &mut Token) -> Self {
-        /// Keywords that leave an operator or another keyword to follow.
+        /// After these keywords comes an operator or another keyword, and not a value.
         #[rustfmt::skip]
         const CLOSING: &[&str] = &[
             "ALL", "ASC", "ASCENDING", "DESC", "DESCENDING", "DETACH", "END", "ENDS", "EXPLAIN",
@@ -155,7 +155,8 @@ fn word_length(rest: &str) -> usize {
     rest.find(|c: char| !(starts_word(c) || c.is_ascii_digit() || c == '$')).unwrap_or(rest.len())
 }
 
-/// Wider than the engine's rule, but what it adds is a syntax error there or part of an arrow.
+/// This accepts more characters than the engine does. That is safe, because there the extra ones
+/// are syntax errors or parts of an arrow.
 fn starts_word(c: char) -> bool {
     c.is_ascii_alphabetic() || c == '_' || !(c.is_ascii() || is_space(c))
 }

@@ -1,5 +1,5 @@
-//! Cypher on its way to the engine: the guard, then a parser, then a translation that gives the
-//! statement the meaning that it has in Neo4j.
+//! Prepares Cypher for the engine. The guard checks a statement, the parser reads it, and the
+//! translation gives it the meaning that it has in Neo4j.
 
 mod ast;
 mod guard;

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use super::digest::PartDigest;
 
-/// Each distance costs a statement. Edges that moved by a rarer one are written anew.
+/// Shifting edges by a number of lines takes one statement per distance. Only this many distances
+/// are shifted, and the remaining edges are rewritten.
 const MAX_DISTANCES: usize = 8;
 
-/// Every list holds keys.
+/// The changes to one part, as lists of node keys.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Difference {
     pub removed: Vec<i64>,
@@ -16,7 +17,8 @@ pub(super) struct Difference {
     pub reshaped: Vec<i64>,
     /// Nodes of which only numbers changed.
     pub renumbered: Vec<i64>,
-    /// Edges that are the same but for this many lines.
+    /// For each number of lines, the nodes whose edges moved by that much and are otherwise
+    /// unchanged.
     pub shifted: Vec<(i64, Vec<i64>)>,
 }
 
@@ -47,7 +49,7 @@ impl Difference {
         found
     }
 
-    /// How many nodes have rows that come, go or are more than moved.
+    /// How many nodes have rows that were added, removed, or changed by more than a shift of lines.
     pub fn rewritten(&self) -> usize {
         self.removed.len() + self.added.len() + self.reshaped.len()
     }

@@ -1,4 +1,4 @@
-//! A few numbers for each node's rows, from which the next load tells what it has to change.
+//! Hashes the rows of each node, so that the next load can tell which rows it has to change.
 
 use parquet::errors::Result;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -9,9 +9,10 @@ use super::part::{Cell, Sink, TablePart};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Group {
     pub key: i64,
-    /// Stands for all of a node but its numbers, or for edges wherever in their file they lie.
+    /// For a node, a hash of its text properties. For edges, a hash that stays the same when all of
+    /// them move by the same number of lines.
     pub shape: u64,
-    /// Stands for a node's numbers. Of edges, it is the first line.
+    /// For a node, a hash of its numeric properties. For edges, their first line.
     pub place: u64,
 }
 
@@ -29,10 +30,10 @@ pub(super) struct Digest {
     pub parts: Vec<PartDigest>,
 }
 
-/// What has become of the database since it was last loaded whole.
+/// How much the database has been patched since it was last loaded in full.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct PatchStats {
-    /// Its size then.
+    /// Its size after that load.
     pub loaded_bytes: u64,
     pub patches: u64,
 }
@@ -45,7 +46,8 @@ pub(super) struct Digester {
     row: Vec<u8>,
 }
 
-/// Sums, so that the order of rows does not matter, and lines can be made relative at the end.
+/// Row hashes are summed, so that the order of rows does not matter and lines can be made relative
+/// to the first one at the end.
 #[derive(Clone, Copy)]
 struct Sums {
     key: i64,
@@ -105,7 +107,8 @@ impl Sink for Digester {
                 false => self.row.extend(number.to_le_bytes()),
             }
         }
-        // Odd, so that a product with it loses nothing of the line.
+        // The hash is made odd, because multiplying by an odd number gives a different product for
+        // each line.
         let hashes = xxh3_64(&self.row) | 1;
         let sums = Sums { key, hashes, hashes_times_lines: hashes.wrapping_mul(place), place };
         if !self.sums.last_mut().is_some_and(|last| last.absorb(&sums)) {
@@ -122,7 +125,7 @@ fn push_text(row: &mut Vec<u8>, text: &str) {
 }
 
 impl Sums {
-    /// Does nothing, and says so, if `other` is of another node.
+    /// Adds `other` to these sums if it belongs to the same node, and returns whether it did.
     fn absorb(&mut self, other: &Self) -> bool {
         if self.key == other.key {
             self.hashes = self.hashes.wrapping_add(other.hashes);

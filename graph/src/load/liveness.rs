@@ -1,4 +1,4 @@
-//! The rows of `Root`, `Mention`, `ENTRY` and `KEEPS`, and of the guesses of those two.
+//! Writes the rows of `Root`, `Mention`, `ENTRY` and `KEEPS`, and of `MAY_ENTER` and `MAY_KEEP`.
 
 use std::cell::LazyCell;
 

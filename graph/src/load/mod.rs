@@ -38,7 +38,8 @@ use crate::{Error, engine};
 
 /// Patches leave gaps. A database that has grown by this factor is loaded anew.
 const MAX_GROWTH: u64 = 2;
-/// A table that is loaded again gets a new number, and the engine keeps lists by number.
+/// Each reloaded table gets a new id, and the engine sizes its internal lists by the highest id. So
+/// a database is loaded anew after this many patches.
 const MAX_PATCHES: u64 = 250;
 
 /// How many rows a graph has.
@@ -63,7 +64,8 @@ pub(crate) struct Patchable {
 }
 
 impl Patchable {
-    /// `None` where `original`, of which `path` is a copy, is better replaced.
+    /// Opens `path`, which is a copy of `original`. Returns `None` if the database should be loaded
+    /// anew instead of patched.
     pub fn open(path: &Path, original: &Path) -> Result<Option<Self>, Error> {
         let (digest, bytes) = (fs::read(digest_of(original)).unwrap_or_default(), size_of(path)?);
         let is_compact = |Digest { stats, .. }: &Digest| {
@@ -74,7 +76,7 @@ impl Patchable {
         Ok(Some(Self { database, digest }))
     }
 
-    /// `false` when too much has changed.
+    /// Returns `false`, without patching, when too much has changed.
     fn patch(self, path: &Path, graph: &Graph, now: &[PartDigest]) -> Result<bool, Error> {
         let Self { database, digest: Digest { stats, parts: before } } = self;
         let Some(steps) = patch::plan(&before, now) else { return Ok(false) };
@@ -168,8 +170,9 @@ pub(crate) fn digest_of(database: &Path) -> PathBuf {
     database.with_extension("digest")
 }
 
-/// Beside the database, where a killed writer's files get collected, unless the engine cannot read
-/// them there: its globs never match a hidden folder, so one cannot have its name escaped.
+/// Creates the folder for Parquet files beside the database, where a killed writer's files get
+/// cleaned up. The system's temporary folder is used instead under a path such as `.a[1]/`, because
+/// the engine's globs cannot match a hidden folder whose name needs escaping.
 fn staging_folder(database: &Path) -> Result<TempDir, Error> {
     let snapshot = database.parent().unwrap_or(database);
     let Some(text) = snapshot.to_str() else {

@@ -21,7 +21,7 @@ impl ModuleTree {
 
     fn is_above(&self, upper: FileIx, lower: FileIx) -> bool {
         let ancestors = std::iter::successors(self.0.get(&lower), |file| self.0.get(file));
-        // Files can declare each other in a circle.
+        // The walk is bounded, because files can declare each other in a cycle.
         ancestors.take(self.0.len()).any(|&ancestor| ancestor == upper)
     }
 }

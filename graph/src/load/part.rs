@@ -26,7 +26,7 @@ pub(super) trait Sink {
     /// An edge starts with the keys of its ends. The rest is in the schema's order.
     fn row<'a>(&mut self, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()>;
 
-    /// On `false`, the rows that belong to this node need not be made.
+    /// Whether the rows of this node are needed. If not, the caller may skip building them.
     fn wants(&self, _key: i64) -> bool {
         true
     }
@@ -45,15 +45,15 @@ impl TablePart {
 
     /// The column with the key of the node that a row belongs to.
     ///
-    /// An edge belongs to the end in whose file its line lies, or that has fewer such edges, so that
-    /// an edit changes the rows of few nodes.
+    /// An edge belongs to the end in whose file its line lies, or else to the end that has fewer
+    /// such edges. That way an edit changes the rows of only a few nodes.
     pub fn key_column(self) -> usize {
         let by_target = [schema::CONTAINS.name, schema::DISPATCHES.name, schema::ENTRY.name];
         let is_from_mention = self.ends.is_some_and(|(from, _)| from == schema::MENTION.name);
         usize::from(is_from_mention || by_target.contains(&self.table.sure_name))
     }
 
-    /// Only edges have one.
+    /// The column that holds the line of an edge. Nodes have none.
     pub fn line_column(self) -> Option<usize> {
         self.ends?;
         Some(2 + self.table.properties().position(|property| property.name == "line")?)

@@ -1,7 +1,7 @@
 //! Turns a copy of the last database into the new one, by changing only the rows that differ.
 //!
-//! The engine's cost is mostly for each table that it rewrites, and far less for one whose lines it
-//! only shifts. It can lose edges after deleting others, so what it rewrote is counted afterwards.
+//! Most of the engine's cost is per table that it rewrites, and shifting lines is far cheaper. The
+//! engine can lose edges after deleting others, so the rewritten tables are counted afterwards.
 
 use std::path::Path;
 
@@ -19,10 +19,12 @@ use crate::schema::{Property, Type};
 
 /// An edge table up to this size is quicker to load again than to delete from.
 const MAX_ROWS_TO_RELOAD: u64 = 2048;
-/// The engine compares each listed key with each node's, so past this a new database is quicker.
+/// The engine compares each listed key with every node, so with more keys than this a full load is
+/// quicker.
 const MAX_LISTED_KEYS: usize = 6000;
 
-/// Has the forms of the statements that a patch runs, and fails before it can do anything.
+/// Statements with the syntax that a patch uses, for warming up the parser. They fail before
+/// changing anything.
 pub(super) const SAMPLE: &str = "\
     MATCH (n:`None`)-[e:`NONE`]->(m:`None`) WHERE n.key IN [-1, 2] SET e.line = e.line + (1);
     MATCH (n:`None`)<-[e:`NONE`]-(m:`None`) WHERE n.key = -1 DELETE e;
@@ -110,7 +112,7 @@ impl PatchStep {
         Ok(StagedStep { step: self, insertions, updates })
     }
 
-    /// Leaves only edges that the new graph has too.
+    /// Shifts the edges that only moved, and deletes those that the new graph does not have.
     fn clear_edges(&self, connection: &Connection) -> Result<(), Error> {
         let (TablePart { table, ends }, difference) = (self.part, &self.difference);
         if self.is_reloaded {
@@ -136,7 +138,8 @@ impl PatchStep {
         run(connection, &format!("MATCH {} WHERE n.key {condition} {action}", self.part.pattern()))
     }
 
-    /// Edges are stored twice, and a join order says which copy is read.
+    /// Counts the rows after a patch. The engine stores each edge once per direction, so join hints
+    /// are used to count both copies.
     fn check(&self, database: &Database) -> Result<(), Error> {
         let Difference { removed, added, reshaped, .. } = &self.difference;
         let orders: &[_] = match self.part.ends {
@@ -167,7 +170,8 @@ impl StagedStep<'_> {
     }
 }
 
-/// Setting a text rewrites its whole column, so it pays to ask which ones have to be set.
+/// Finds the properties that really changed. That is worth a query, because setting a text property
+/// rewrites its whole column.
 fn differing<'a>(
     connection: &Connection,
     rows: &Staged,

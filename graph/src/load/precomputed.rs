@@ -1,4 +1,4 @@
-//! What loading can know of a checkout before its liveness, which is worked out meanwhile.
+//! The part of loading that does not need liveness, and so can run in parallel with that analysis.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use super::test_code::TestCode;
 use super::{importance, liveness};
 use crate::Error;
 
-/// The keys, ranks and row digests of one checkout. It borrows nothing from it.
+/// The keys, ranks and row digests of one checkout. This borrows nothing from the checkout.
 pub struct Precomputed {
     pub(super) nodes: Nodes,
     /// By [`TablePart::all`], with `None` for the parts that hold liveness.
@@ -21,7 +21,8 @@ pub struct Precomputed {
 }
 
 pub(super) struct Nodes {
-    /// By file, then by symbol. The ids are quick to make again, and would take ten times the room.
+    /// The node keys by file and symbol. The ids are not kept, since they are quick to compute
+    /// again and take ten times the memory.
     pub keys: Vec<Vec<i64>>,
     pub ranks: Arc<[f64]>,
     pub packages: Vec<Name>,
@@ -61,7 +62,7 @@ impl Precomputed {
     }
 }
 
-/// Sorting takes far longer for the many repeats than hashing does.
+/// Removes duplicates by hashing before it sorts, which is much faster when most names are repeats.
 fn distinct<'a>(names: impl Iterator<Item = &'a Name>) -> Vec<Name> {
     let mut names = Vec::from_iter(FxHashSet::from_iter(names).into_iter().cloned());
     names.sort_unstable();

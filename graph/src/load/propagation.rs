@@ -1,4 +1,5 @@
-//! Which edges pass a change on from the symbol that is used to its user, whatever led to that symbol.
+//! Decides which edges pass a change on from a symbol to its user, however the change reached that
+//! symbol.
 //!
 //! The answer is stored as the property `propagates`, so that a path query needs no other rule.
 

@@ -149,8 +149,9 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    /// An owner in the member's own file replaces its parent. One elsewhere is added, so that every
-    /// symbol can still be reached from its file.
+    /// Writes the `CONTAINS` edges. A method declared outside its type, as in
+    /// `func (c Cart) Total()`, goes under the type. If the type is in another file, the method
+    /// also stays under its own file, so that it can be reached from there.
     fn write_nesting(&self, from_files: bool, out: &mut impl Sink) -> Result<()> {
         let owners: FxHashMap<_, _> =
             self.links.owners.iter().map(|o| (o.member, o.owner)).collect();
@@ -204,7 +205,7 @@ impl<'a> Graph<'a> {
     }
 
     fn write_edges(&self, label: &str, of_guesses: bool, out: &mut impl Sink) -> Result<()> {
-        // Far quicker than comparing each label.
+        // Comparing discriminants is much faster than comparing each edge's label.
         let wanted = EdgeKind::labelled(label).as_ref().map(discriminant);
         let mut edges = self.links.edges.iter().filter(|edge| {
             Some(discriminant(&edge.kind)) == wanted

@@ -51,7 +51,8 @@ impl TableWriter {
         let (declarations, columns): (String, Vec<_>) =
             fields.map(|(name, ty)| Column::declare(name, ty)).collect();
         let schema = parse_message_type(&format!("message row {{ {declarations} }}"))?;
-        // The file is read once, whole, moments later: nothing that makes it smaller pays.
+        // The file is read once, in full, moments later, so dictionaries and statistics would only
+        // cost time.
         let properties = WriterProperties::builder()
             .set_dictionary_enabled(false)
             .set_statistics_enabled(EnabledStatistics::None)

@@ -1,4 +1,4 @@
-//! What loading and patching both say to the engine.
+//! The statements that both loading and patching run.
 
 use std::path::Path;
 use std::time::Instant;
@@ -28,16 +28,17 @@ pub(super) fn copy(connection: &Connection, staged: &Staged) -> Result<(), Error
     run(connection, &format!("COPY `{table}` FROM {source} {}", ends.unwrap_or_default()))
 }
 
-/// A checkpoint takes time even with nothing to write, so that of [`commit`] is the only one.
+/// Starts a transaction. It turns off the checkpoint on closing, which takes time even with nothing
+/// to write, since [`commit`] makes one.
 pub(super) fn begin(connection: &Connection) -> Result<(), Error> {
     run(connection, "CALL force_checkpoint_on_close=false")?;
     run(connection, "BEGIN TRANSACTION")
 }
 
-/// Leaves everything in the file `database`.
+/// Commits, and makes sure that all data is in the file `database` and none in its log.
 pub(super) fn commit(connection: &Connection, database: &Path) -> Result<(), Error> {
     run(connection, "COMMIT")?;
-    // The engine has made one by itself, and so has no log left, if anything was copied.
+    // After a `COPY`, the engine has already made a checkpoint and left no log.
     match engine::log_of(database).exists() {
         true => run(connection, "CHECKPOINT"),
         false => Ok(()),

@@ -1,4 +1,5 @@
-//! What a large file was when it was published, so that a `stat` call shows it to be the same.
+//! Records the size, time and hash of a published file, so that a `stat` call can show that it is
+//! unchanged.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -12,7 +13,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::manifest::{damaged, unreadable};
 use crate::Error;
 
-/// More than any file system's clock tick, so that a write right after publishing shows.
+/// A file's time is set back by more than any file system's clock tick, so that a write right after
+/// publishing changes it.
 const BACKDATE: Duration = Duration::from_secs(4);
 const READ_BUFFER_BYTES: usize = 1 << 18;
 
@@ -24,7 +26,7 @@ pub(super) struct Fingerprint {
 }
 
 impl Fingerprint {
-    /// Of a file that is complete, which this also forces to disk.
+    /// Takes the fingerprint of a finished file, and syncs the file to disk.
     pub fn seal(path: &Path) -> io::Result<Self> {
         let file = File::options().write(true).open(path)?;
         let hash = thread::scope(|scope| {
@@ -35,7 +37,7 @@ impl Fingerprint {
         Self::backdate(&file, hash)
     }
 
-    /// Of a new file, which is not yet forced to disk.
+    /// Writes a new file and takes its fingerprint, without syncing it to disk.
     pub fn write(path: &Path, bytes: &[u8]) -> io::Result<Self> {
         let mut file = File::create_new(path)?;
         file.write_all(bytes)?;
@@ -49,7 +51,8 @@ impl Fingerprint {
         Ok(())
     }
 
-    /// On `false`, only the content can tell.
+    /// Whether the size and time are unchanged. If only the time differs, the content has to be
+    /// hashed to know.
     pub fn is_untouched(&self, path: &Path) -> Result<bool, Error> {
         let metadata = fs::metadata(path).map_err(unreadable(path))?;
         if metadata.len() != self.bytes {
@@ -61,7 +64,8 @@ impl Fingerprint {
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Error> {
         let bytes = fs::read(path).map_err(unreadable(path))?;
         if xxh3_64(&bytes) != self.hash {
-            // Damage that left the file's time alone would otherwise pass every later check.
+            // Remove the file, because damage that did not change its time would pass every later
+            // `stat` check.
             let _ = fs::remove_file(path);
             return Err(damaged(path, "its content changed"));
         }

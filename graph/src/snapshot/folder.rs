@@ -20,7 +20,7 @@ const SNAPSHOT_PREFIX: &str = "snapshot-";
 pub struct SnapshotContents<'a> {
     pub files: &'a [SourceFile],
     pub links: &'a Links,
-    /// Of these very files and links.
+    /// This must have been computed from the same `files` and `links`.
     pub precomputed: Precomputed,
     pub meta: &'a [u8],
 }
@@ -46,7 +46,8 @@ impl Snapshots {
     /// The folder is created by the first [`Snapshots::publish`].
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
-        // The engine would expand a leading `~`, and a child process may run elsewhere.
+        // The path is made absolute, because the engine would expand a leading `~` and a child
+        // process may run in another folder.
         let folder = std::path::absolute(&folder).unwrap_or(folder);
         Self { folder, last: Mutex::default() }
     }
@@ -59,7 +60,8 @@ impl Snapshots {
         loop {
             let Some(path) = read_pointer(&self.folder)? else { return Ok(None) };
             match self.open(&path) {
-                // A writer replaced and collected it between the two steps.
+                // A writer replaced and removed that snapshot after the pointer was read, so try
+                // again.
                 Err(_) if read_pointer(&self.folder)?.as_ref() != Some(&path) => {}
                 opened => return opened,
             }
@@ -68,7 +70,7 @@ impl Snapshots {
 
     /// Loads a new graph and makes it current, together with `meta`.
     ///
-    /// Readers see the old snapshot or the new one, whenever this fails or its process dies.
+    /// Readers see either the old snapshot or the new one, even if this fails or its process dies.
     /// Of several writers at once, the last to finish wins.
     pub fn publish(
         &self,
@@ -81,8 +83,8 @@ impl Snapshots {
         Ok(self.publish_pending(self.begin(None)?, contents, |_| Ok(()))?.0)
     }
 
-    /// Starts a snapshot. The nearer `base` is to its contents, the less publishing it takes; the
-    /// rows are the same with any.
+    /// Starts a new snapshot. The closer `base` is to the new contents, the faster publishing is.
+    /// The resulting rows are the same with any base.
     pub fn begin(&self, base: Option<&Snapshot>) -> Result<PendingSnapshot, Error> {
         // Leftovers go first, since they may be what fills the disk.
         self.collect();
@@ -113,7 +115,8 @@ impl Snapshots {
         let ((loaded, graph), (searched, search)) = rayon::join(|| timed(graph), || timed(search));
         let (pieces, Loaded { counts, is_patched }) = (searched?, loaded?);
 
-        // A question usually follows an edit, and opening takes as long as what is left to do here.
+        // Open the graph meanwhile, since a question usually follows an edit and opening takes as
+        // long as the rest of publishing.
         let open = || engine::open_to_read(&graph_file, fs::metadata(&graph_file).ok()?.len()).ok();
         let (snapshot, database) = rayon::join(
             || self.make_current(pending, counts, pieces, meta),
@@ -124,7 +127,8 @@ impl Snapshots {
         Ok((snapshot, Effort { graph, search, is_patched }))
     }
 
-    /// Like [`Snapshots::publish`], for a copy of `base` with `history` in it. `base` has none.
+    /// Like [`Snapshots::publish`], for a copy of `base` with `history` added. `base` must have no
+    /// history yet.
     pub fn publish_with_history(
         &self,
         base: &Snapshot,
@@ -138,7 +142,7 @@ impl Snapshots {
         self.make_current(pending, counts, Pieces::default(), meta)
     }
 
-    /// Removes the snapshots that are neither current nor held, and what killed writers left.
+    /// Removes the snapshots that are neither current nor open, and what killed writers left.
     pub fn collect(&self) {
         let Ok(_gate) = SnapshotLock::gate(&self.folder) else { return };
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
@@ -146,8 +150,8 @@ impl Snapshots {
         }
     }
 
-    /// Leaves no snapshot current, and removes those that nobody holds. The last reader of any other
-    /// removes that. Returns whether none is left.
+    /// Leaves no snapshot current, and removes those that nobody has open. An open one is removed
+    /// by its last reader. Returns whether none is left.
     pub fn withdraw(&self) -> Result<bool, Error> {
         let pointer = self.folder.join(POINTER_FILE);
         match fs::remove_file(&pointer) {
@@ -209,7 +213,8 @@ pub(super) fn remove_if_unused(snapshot: &Path) {
     if !name.to_str().is_some_and(is_snapshot_name) || !is_replaced() {
         return;
     }
-    // Its writer may have published it and left since the first look at the pointer.
+    // Check the pointer again under the lock, since the snapshot's writer may have published it and
+    // exited meanwhile.
     let Some(_exclusive) = SnapshotLock::try_exclusive(snapshot).filter(|_| is_replaced()) else {
         return;
     };

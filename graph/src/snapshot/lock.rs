@@ -26,13 +26,14 @@ impl SnapshotLock {
         file.map(Self).map_err(super::manifest::unreadable(&path))
     }
 
-    /// `None` while anybody else holds the snapshot.
+    /// Returns `None` while anybody else has a lock on the snapshot.
     pub fn try_exclusive(snapshot: &Path) -> Option<Self> {
         let file = open_or_create(&snapshot.join(LOCK_FILE)).ok()?;
         file.try_lock().ok().map(|()| Self(file))
     }
 
-    /// Keeps a collector from meeting a new folder that its writer does not hold yet.
+    /// Locks the parent folder, so that a collector cannot remove a new snapshot before its writer
+    /// has locked it.
     pub fn gate(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(GATE_FILE);
         let file = open_or_create(&path).and_then(|file| file.lock().map(|()| file));
@@ -41,7 +42,8 @@ impl SnapshotLock {
 }
 
 impl Drop for SnapshotLock {
-    /// Closing alone would leave the lock with a child process that is just being started.
+    /// Unlocks explicitly, because a child process that is being started shares the descriptor and
+    /// would keep the lock.
     fn drop(&mut self) {
         let _ = self.0.unlock();
     }

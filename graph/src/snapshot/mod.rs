@@ -70,12 +70,13 @@ impl Snapshot {
         Ok(query::run(self.database()?, &statement, params, limits)?)
     }
 
-    /// Spares a process that is about to end the time of closing the graph.
+    /// Skips closing the graph, which saves time in a process that is about to exit.
     pub fn leave_open(&self) {
         self.0.is_left_open.store(true, Ordering::Relaxed);
     }
 
-    /// The one `T` that is kept with this snapshot, from `derive` if there is none yet.
+    /// Returns the value of type `T` that is cached with this snapshot, and calls `derive` if there
+    /// is none yet.
     pub fn derived<T: Any + Send + Sync, E>(
         &self,
         derive: impl FnOnce() -> Result<T, E>,
@@ -85,7 +86,7 @@ impl Snapshot {
         if let Some(kept) = kept() {
             return Ok(kept);
         }
-        // Not under the lock, since one value may be derived from another.
+        // `derive` runs outside the lock, since it may itself ask for another derived value.
         let fresh = Arc::new(derive()?);
         Ok(kept().unwrap_or_else(|| {
             all().push(fresh.clone());
@@ -107,7 +108,7 @@ impl Snapshot {
         Self(Arc::new(OpenSnapshot { path, manifest, meta, database, is_left_open, derived, lock }))
     }
 
-    /// Opened on first use, since many questions need only the sidecar.
+    /// The database is opened on first use, since many questions need only the metadata.
     fn database(&self) -> Result<&kuzu::Database, Error> {
         if let Some(database) = self.0.database.get() {
             return Ok(database);

@@ -1,5 +1,5 @@
-//! A snapshot before it has contents. Getting ready to patch takes as long as linking, and needs
-//! nothing from it.
+//! A snapshot that is still being built. It copies and opens the last graph in the background,
+//! since that takes as long as linking and does not depend on it.
 
 use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
@@ -9,7 +9,7 @@ use super::{GRAPH_FILE, Snapshot, folder, recycle};
 use crate::Error;
 use crate::load::Patchable;
 
-/// Its folder goes with it, unless it is published.
+/// Dropping this removes its folder, unless it was published.
 pub struct PendingSnapshot {
     pub(super) path: PathBuf,
     pub(super) lock: Option<SnapshotLock>,

@@ -1,6 +1,7 @@
-//! The graph of a replaced snapshot is kept, since it is nearly the copy that the next patch needs.
+//! Recycles the graph file of a replaced snapshot, since it is nearly the copy that the next patch
+//! needs.
 //!
-//! Comparing two files costs far less than writing one and forcing it to disk.
+//! Comparing two files costs far less than writing one and syncing it to disk.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -16,7 +17,8 @@ const RECYCLED_FILE: &str = "spare";
 const BLOCK_BYTES: usize = 1 << 18;
 const PAGE_BYTES: usize = 1 << 12;
 
-/// Takes the graph out of a snapshot that nobody holds, if it is of a kind that gets patched.
+/// Saves the graph file of an unused snapshot for recycling. A graph without a digest is never
+/// patched, so it is not saved.
 pub(super) fn keep_from(snapshot: &Path) {
     let graph = snapshot.join(GRAPH_FILE);
     if load::digest_of(&graph).exists() {
@@ -24,12 +26,12 @@ pub(super) fn keep_from(snapshot: &Path) {
     }
 }
 
-/// A failure only leaves it for the next patch.
+/// Removes the recycled file. If that fails, the next patch uses it.
 pub(super) fn remove_from(snapshots: &Path) {
     let _ = fs::remove_file(snapshots.join(RECYCLED_FILE));
 }
 
-/// Makes the graph of `pending` a copy of that of `base`, on disk, and returns its hash.
+/// Makes the graph of `pending` a copy of that of `base`, syncs it to disk, and returns its hash.
 pub(super) fn copy_graph(base: &Path, pending: &Path) -> io::Result<u64> {
     let (from, to) = (base.join(GRAPH_FILE), pending.join(GRAPH_FILE));
     let hash = match fs::rename(recycled_path(pending), &to) {

@@ -1,4 +1,5 @@
-//! The files of a snapshot's search index. Those that an edit leaves alone are shared with the last.
+//! The files of a snapshot's search index. Those that an edit did not change are hard links to the
+//! last snapshot's.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -17,7 +18,7 @@ use crate::Error;
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Pieces(BTreeMap<String, Fingerprint>);
 
-/// Takes the pieces of a new search index, from any thread. Their names must be fit for files.
+/// Writes the pieces of a new search index, from any thread. Their names must be valid file names.
 pub struct SearchWriter<'a> {
     snapshot: &'a Path,
     /// Each with whether it has yet to be forced to disk.
@@ -47,7 +48,8 @@ impl<'a> SearchWriter<'a> {
         Ok(())
     }
 
-    /// Takes over the piece of that name from `last`, and says whether there was a sound one.
+    /// Reuses the piece of that name from `last`. Returns `false` if that piece is missing or
+    /// damaged.
     pub fn keep(&self, name: &str, last: &Snapshot) -> bool {
         let Some(piece) = last.0.manifest.search.0.get(name) else { return false };
         let [from, to] = [last.path(), self.snapshot].map(|it| path_of(it, name));
@@ -55,7 +57,7 @@ impl<'a> SearchWriter<'a> {
             self.add(name, *piece, false);
             return true;
         }
-        // Some file systems have no links.
+        // Fall back to a copy, since some file systems have no hard links.
         let copy =
             |bytes: Vec<u8>| self.write(name, &bytes).inspect_err(|_| _ = fs::remove_file(&to));
         piece.read(&from).is_ok_and(|bytes| copy(bytes).is_ok())

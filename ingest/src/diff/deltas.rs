@@ -11,17 +11,18 @@ use crate::git::{Entries, Entry, EntryKind, Git, GitError};
 use crate::source::{MAX_FILE_BYTES, read_bytes, text_of};
 use crate::{ReadError, check_real_path};
 
-/// It has at least one of its two sides.
+/// A changed file. At least one of its two sides is present.
 pub(super) struct Delta {
     pub old: Option<Side>,
     pub new: Option<Side>,
 }
 
 pub(super) struct Side {
-    /// From the root.
+    /// The path, relative to the root.
     pub path: RepoPath,
     pub bytes: Result<Vec<u8>, ReadError>,
-    /// Another branch may hide a file that this one does not have, and so has no rule for.
+    /// A `.kgignore` in one of the compared commits hides the file. The working tree may lack both
+    /// the file and that rule.
     pub is_kgignored: bool,
 }
 
@@ -105,7 +106,7 @@ fn is_same(before: &Option<Bytes>, after: &Option<Bytes>) -> bool {
 }
 
 fn on_disk(top: &Path, path: &RepoPath) -> Option<Bytes> {
-    // Behind a link to a folder, git has no file.
+    // Git tracks no files behind a symlink to a folder.
     if !path.folder().is_root() {
         check_real_path(top, &path.folder()).ok()?;
     }
@@ -113,7 +114,8 @@ fn on_disk(top: &Path, path: &RepoPath) -> Option<Bytes> {
     file.symlink_metadata().is_ok_and(|it| !it.is_dir()).then(|| read_bytes(&file))
 }
 
-/// By object. One byte past the limit is read, so that a longer one is refused as on disk.
+/// Reads the blobs, by object id. One byte more than the limit is read, so that an oversized blob
+/// is refused like an oversized file.
 fn contents<'e>(
     git: &Git,
     commits: &[&str],

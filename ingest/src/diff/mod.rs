@@ -42,7 +42,7 @@ pub struct Comparison {
     pub hidden: usize,
 }
 
-/// It has at least one of its two versions.
+/// A changed file. At least one of its two versions is present.
 #[derive(Debug)]
 pub struct ChangedFile {
     pub old: Option<Version>,
@@ -54,7 +54,7 @@ pub struct ChangedFile {
 #[derive(Debug)]
 pub struct Version {
     pub path: RepoPath,
-    /// As for indexing. A file that is not source counts as missing.
+    /// The text, decoded as for indexing. A file that is not source counts as missing.
     pub text: Result<Text, ReadError>,
 }
 
@@ -86,7 +86,8 @@ pub fn compare(root: &Path, revision: &str) -> Result<Comparison, DiffError> {
     let (mut gate, mut files, mut hidden) = (Gate::new(root), Vec::new(), 0);
     for Delta { old, new } in renames::pair(deltas::between(&git, root, Some(&base), later)?) {
         let mut is_hidden = |side: &Side| side.is_kgignored || !gate.admits(&side.path);
-        // A file that became a secret by its new name held that secret before, too.
+        // A file that was renamed to a secret's name is hidden under its old name too, since it
+        // held the same content.
         if new.as_ref().or(old.as_ref()).is_some_and(&mut is_hidden) {
             hidden += usize::from(old.is_some() || head.is_some());
             continue;
@@ -158,7 +159,7 @@ fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>, git2::Error> {
     options.context_lines(0).force_text(true).ignore_whitespace_eol(true);
     let patch =
         Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(&mut options))?;
-    // Git names the line before an empty range.
+    // For an empty range, git gives the number of the line before it.
     let lines = |start: u32, count: u32| start + u32::from(count == 0)..start + count.max(1);
     let hunk = |at| {
         let (hunk, _) = patch.hunk(at)?;

@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::deltas::{Delta, Side};
 
-/// Git's own default.
+/// The similarity at which files count as renamed, which is git's default too.
 const MIN_SHARED_PERCENT: usize = 50;
-/// A line that more removed files have says nothing of which one was renamed.
+/// A line that occurs in more removed files than this does not help to tell which one was renamed.
 const MAX_HOLDERS: usize = 50;
 
 pub(super) fn pair(mut deltas: Vec<Delta>) -> Vec<Delta> {
@@ -27,7 +27,7 @@ pub(super) fn pair(mut deltas: Vec<Delta>) -> Vec<Delta> {
             own.iter().filter_map(|line| holders.get(line)).filter(|it| it.len() <= MAX_HOLDERS);
         let mut shared = FxHashMap::<usize, usize>::default();
         sharing.flatten().for_each(|&from| *shared.entry(from).or_default() += 1);
-        // Common lines add to those counts, so only the best few are worth an exact look.
+        // Those counts are only estimates, so the best few candidates are compared exactly.
         let mut shared = Vec::from_iter(shared);
         shared.sort_unstable_by_key(|&(from, count)| (std::cmp::Reverse(count), from));
         for (from, _) in shared.into_iter().take(MAX_HOLDERS) {

@@ -1,4 +1,5 @@
-//! Whether a path may reach an answer, for paths that do not come from a walk.
+//! Decides whether a path may appear in an answer, for paths that do not come from a walk of the
+//! tree.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::rules::{KGIGNORE, RuleSources, Rules, Verdict};
 use crate::is_secret;
 
-/// Applies the rules of a walk as they are today, also to a file that only a commit has.
+/// Applies today's ignore rules to any path, even one that exists only in a commit.
 pub struct Gate {
     root: PathBuf,
     /// `None` for a folder that is left out.
@@ -36,7 +37,7 @@ impl Gate {
         rules.is_some_and(|rules| rules.verdict(path.file_name(), false) != Verdict::Ignored)
     }
 
-    /// Those of the folder above it are known.
+    /// The rules of the parent folder must be in `folders` already.
     fn rules_in(&self, folder: &RepoPath) -> Option<Rules> {
         let (name, reading) = (folder.file_name(), &mut RuleSources::default());
         let rules = if folder.is_root() {

@@ -5,7 +5,8 @@ use gix_ignore::glob::{Pattern, wildmatch};
 
 #[derive(Clone)]
 pub(super) struct IgnoreFile {
-    /// The length of its folder's path, which every path that it is asked about starts with.
+    /// The length of the path of the file's folder. Every path that is matched starts with that
+    /// folder.
     base: usize,
     case: Case,
     patterns: Vec<Pattern>,
@@ -13,7 +14,7 @@ pub(super) struct IgnoreFile {
 
 impl IgnoreFile {
     pub fn new(text: &str, base: usize, ignores_case: bool) -> Self {
-        // Git takes a CR for a part of the line end even where the last line has no LF.
+        // Add a line end, because git drops a final CR even where no LF follows it.
         let text = format!("{text}\n");
         let patterns = gix_ignore::parse(text.as_bytes(), false).map(|(pattern, ..)| pattern);
         let case = if ignores_case { Case::Fold } else { Case::Sensitive };
@@ -26,7 +27,7 @@ impl IgnoreFile {
         self.patterns.iter().rfind(|pattern| matches(pattern)).map(|it| !it.is_negative())
     }
 
-    /// The same, without the rules that ignore this folder.
+    /// A copy of these rules without the ones that ignore `folder`.
     pub fn unignoring(&self, folder: &[u8]) -> Self {
         let matches = self.matcher(folder, true);
         let kept = self.patterns.iter().filter(|it| it.is_negative() || !matches(it));

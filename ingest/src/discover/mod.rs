@@ -22,7 +22,7 @@ pub use gate::Gate;
 pub(crate) use gate::is_kgignored;
 pub use repository::git_environment;
 
-/// Several times what the largest repositories have. More are a sign of the wrong root.
+/// This is several times what the largest repositories have, so more files suggest the wrong root.
 pub const MAX_SOURCE_FILES: usize = 500_000;
 
 /// The lists of files are sorted by path.
@@ -88,7 +88,8 @@ fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
     let rules = Rules::above(root, &mut reading);
     listing.rule_files = reading.files;
     let mut pending = vec![Folder { path: RepoPath::default(), rules }];
-    // In batches, so that no depth of folders can overflow the stack, and a refusal is quick.
+    // Folders are visited in batches, so that deep nesting cannot overflow the stack and the limit
+    // on files is noticed early.
     while !pending.is_empty() {
         let batch = pending.par_drain(pending.len().saturating_sub(FOLDERS_PER_BATCH)..);
         let visits: Vec<_> = batch.map(|folder| Visit::of(root, &folder, wanted)).collect();
@@ -118,7 +119,7 @@ const FOLDERS_PER_BATCH: usize = 1024;
 
 struct Folder {
     path: RepoPath,
-    /// Those of the folders above.
+    /// The rules of the folders above this one.
     rules: Rules,
 }
 
@@ -190,7 +191,7 @@ impl Visit {
         if verdict == Verdict::Ignored {
             return Ok(());
         }
-        // Nothing says that it would have been code.
+        // A symlink or oddly named file is reported as skipped only if its name suggests code.
         let is_code = is_folder || is_manifest || language_of(path).is_some_and(Language::is_code);
         if !is_code && (!kind.is_file() || !is_unicode) {
             return Ok(());

@@ -16,7 +16,7 @@ pub(super) struct Repository {
     pub ignores_case: bool,
     /// The user's global excludes, and then `info/exclude`, which is the stronger.
     pub exclude_files: Vec<PathBuf>,
-    /// Sorted. Listed only once git's rules ignore something.
+    /// The tracked paths, sorted. They are listed only once git's rules ignore something.
     tracked: OnceLock<Vec<Box<[u8]>>>,
 }
 
@@ -33,7 +33,8 @@ pub fn git_environment() -> Vec<(OsString, OsString)> {
 }
 
 impl Repository {
-    /// Adds to `read` every file that decides this, or that would if it were there.
+    /// Asks git for its settings. Adds to `read` every file that affects them, or that would if it
+    /// existed.
     pub fn of(worktree: &Worktree, read: &mut Vec<PathBuf>) -> Self {
         let top = worktree.top();
         let home = path_in("HOME");
@@ -85,7 +86,8 @@ impl Repository {
         sources.extend(exclude_files.iter().cloned());
         sources.sort();
         sources.dedup();
-        // Such files are often links into a folder of dotfiles.
+        // Record the targets of symlinks too, since these files often link into a folder of
+        // dotfiles.
         read.extend(sources.iter().filter(|it| it.is_symlink()).flat_map(|it| it.canonicalize()));
         read.extend(sources);
         Self { top: top.to_owned(), ignores_case, exclude_files, tracked: OnceLock::new() }

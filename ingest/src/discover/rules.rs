@@ -9,7 +9,8 @@ use crate::source::{decode, read_bytes, read_regular_file};
 use crate::{ReadError, Worktree};
 
 pub(crate) const KGIGNORE: &str = ".kgignore";
-/// Strongest first. Among files of one name, the nearest decides.
+/// The ignore files, with the strongest first. Among files of one name, the one in the nearest
+/// folder decides.
 const IGNORE_FILES: [&str; 3] = [KGIGNORE, ".ignore", ".gitignore"];
 const GIT: usize = 2;
 
@@ -54,7 +55,7 @@ pub(super) enum Verdict {
     Unmentioned,
 }
 
-/// What entering a folder looked at.
+/// The files that were consulted on entering a folder.
 #[derive(Default)]
 pub(super) struct RuleSources {
     /// The files that decided the rules, or that would have.
@@ -65,15 +66,16 @@ pub(super) struct RuleSources {
 
 #[derive(Clone, Default)]
 pub(super) struct Rules {
-    /// From the outermost folder whose rules count, with a `/` after each name.
+    /// The folder's path from the outermost folder whose rules count, with a `/` after each name.
     folder: Vec<u8>,
     /// For each of [`IGNORE_FILES`], the files of that name from the top down.
     files: [Vec<Arc<IgnoreFile>>; IGNORE_FILES.len()],
-    /// With the length of its top in `folder`.
+    /// The enclosing repository, and the length of the path to its top within `folder`.
     repository: Option<(Arc<Repository>, usize)>,
     /// Git's rules ignore this folder or one above it.
     takes_only_tracked: bool,
-    /// The root, or named by a `!` rule: entered whatever it turns out to be.
+    /// This is the root or is named by a `!` rule, so it is entered even if it is a virtual
+    /// environment or another worktree.
     is_wanted: bool,
 }
 
@@ -98,7 +100,7 @@ impl Rules {
         Self { is_wanted: true, ..rules }
     }
 
-    /// What the folder `name`, which got this verdict, starts with.
+    /// The rules that the subfolder `name` inherits, given its verdict.
     pub fn below(&self, name: &[u8], verdict: Verdict) -> Self {
         Self {
             folder: [&self.folder, name, b"/"].concat(),
@@ -125,11 +127,12 @@ impl Rules {
             self.add_worktree(worktree, reading);
         }
         self.add_files(folder, has, reading);
-        // Nobody can tell what it was meant to hide.
+        // Skip the whole folder if its `.kgignore` is unreadable, since it is unknown what that was
+        // meant to hide.
         reading.failures.iter().all(|(name, _)| *name != KGIGNORE).then_some(self)
     }
 
-    /// Adds a `.kgignore` that lies in this folder, but not on disk.
+    /// Adds a `.kgignore` for this folder that comes from a commit and not from the disk.
     pub fn add_kgignore(&mut self, text: &str) {
         self.add(0, text);
     }
@@ -183,7 +186,8 @@ impl Rules {
         for (kind, name) in IGNORE_FILES.into_iter().enumerate().filter(|(_, name)| has(name)) {
             let mut file = folder.join(name);
             reading.files.push(file.clone());
-            // Git follows no link to a `.gitignore`. Passing over a `.kgignore` would show too much.
+            // Like git, kg does not follow a symlink to a `.gitignore`. It does follow one to a
+            // `.kgignore`, since ignoring that would expose files.
             if name == KGIGNORE
                 && file.is_symlink()
                 && let Ok(real) = file.canonicalize()
@@ -192,7 +196,7 @@ impl Rules {
                 file = real;
             }
             let text = match kind {
-                // To git, a lone CR ends no line.
+                // Line ends are left as they are, because git does not treat a lone CR as one.
                 GIT => read_bytes(&file).map(|bytes| decode(&bytes).0.into_owned()),
                 _ => read_regular_file(&file),
             };
@@ -209,7 +213,7 @@ impl Rules {
         self.files[kind].push(Arc::new(IgnoreFile::new(text, self.folder.len(), ignores_case)));
     }
 
-    /// Drops what ignores the folder `name`.
+    /// Drops the rules that ignore the folder `name`.
     fn unignore(&mut self, name: &[u8]) {
         let path = [&self.folder, name].concat();
         for file in self.files.iter_mut().flatten() {

@@ -13,7 +13,7 @@ use kg_model::RepoPath;
 pub enum GitError {
     #[error("cannot run git: {0}")]
     Io(#[from] io::Error),
-    /// What it printed.
+    /// Git exited with an error, and printed this text.
     #[error("git failed: {0}")]
     Failed(String),
 }
@@ -58,7 +58,8 @@ impl Git {
         run(self.command().args(arguments))
     }
 
-    /// `None` where git ends without a word, as it does for what is not there.
+    /// Returns git's trimmed output, or `None` if it failed silently, as it does when something
+    /// does not exist.
     pub fn line(&self, arguments: &[&str]) -> Result<Option<String>, GitError> {
         match self.output(arguments) {
             Err(GitError::Failed(said)) if said.is_empty() => Ok(None),
@@ -111,7 +112,8 @@ impl Git {
         Ok(records(&listing).filter(|it| !it.ends_with('/')).filter_map(RepoPath::new).collect())
     }
 
-    /// Gives each object's position and content to `take`. They are of `commits`.
+    /// Calls `take` with the index and content of each of `objects`, which must belong to
+    /// `commits`.
     pub fn blobs(
         &self,
         commits: &[&str],
@@ -143,7 +145,7 @@ impl Git {
         read
     }
 
-    /// A partial clone gets them as `git diff` would, in one request.
+    /// In a partial clone, fetches the missing objects in one request, as `git diff` would.
     fn fetch_missing(&self, commits: &[&str], objects: &[&str]) -> Result<(), GitError> {
         let promisors = self.keys(r"^remote\..*\.promisor$")?;
         let remote =
@@ -171,7 +173,7 @@ impl Git {
         Ok(keys.iter().flat_map(|it| it.lines()).map(String::from).collect())
     }
 
-    /// It fetches nothing.
+    /// A git command that may not use the network.
     fn command(&self) -> Command {
         let mut git = self.plain_command();
         git.env("GIT_ALLOW_PROTOCOL", "");
@@ -180,7 +182,7 @@ impl Git {
 
     fn plain_command(&self) -> Command {
         let mut git = Command::new("git");
-        // In a hook, these name the repository that the hook is for.
+        // Git sets these in a hook, where they would point at the hook's repository.
         for name in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_CONFIG"] {
             git.env_remove(name);
         }
@@ -205,7 +207,8 @@ fn run(command: &mut Command) -> Result<Vec<u8>, GitError> {
     }
 }
 
-/// A file, since git would block on a pipe while nobody reads its output.
+/// The input goes through a file, since writing to a pipe could block while nobody reads git's
+/// output.
 fn as_input(lines: &[&str]) -> io::Result<std::fs::File> {
     let mut file = tempfile::tempfile()?;
     file.write_all((lines.join("\n") + "\n").as_bytes())?;

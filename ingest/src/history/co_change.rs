@@ -3,9 +3,10 @@
 use kg_model::history::CoChange;
 use rustc_hash::FxHashMap;
 
-/// A commit to more source files is a sweep, and says nothing of what belongs together.
+/// A commit that changes more source files than this is a bulk edit, and does not show which files
+/// belong together.
 const MAX_FILES: usize = 30;
-/// Once is chance.
+/// Changing together only once may be chance.
 const MIN_COMMITS: u32 = 2;
 
 #[derive(Default)]
@@ -15,7 +16,7 @@ pub(super) struct CoChanges {
 }
 
 impl CoChanges {
-    /// A commit changed `size` source files, of which `files` are still there.
+    /// Records a commit that changed `size` source files, of which `files` still exist.
     pub fn add(&mut self, files: impl Iterator<Item = i64> + Clone, size: usize) {
         if size > MAX_FILES {
             return;

@@ -48,11 +48,11 @@ pub(super) fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>, Error> {
     hunks.collect()
 }
 
-/// Follows `lines`, which is not empty, back through an edit.
+/// Follows the non-empty range `lines` back through an edit.
 ///
-/// As in `git log -L`, an end that falls within a hunk takes in all that the hunk replaced. Two
-/// exceptions keep a neighbour's past out: a hunk that keeps its length is taken line by line, and
-/// a stretch that is a mere part of any other hunk is new.
+/// As in `git log -L`, a range that ends inside a hunk grows to cover all that the hunk replaced.
+/// Two exceptions keep a symbol from inheriting its neighbour's history: a hunk that keeps its
+/// length is mapped line by line, and a range that lies wholly inside any other hunk counts as new.
 pub(super) fn step_back(lines: &Lines, hunks: &[Hunk]) -> RangeEdit {
     let first = hunks.partition_point(|hunk| hunk.new.end <= lines.start);
     let end = hunks.partition_point(|hunk| hunk.new.start < lines.end).max(first);

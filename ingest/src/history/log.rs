@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::record::{CommitId, Extent, Record};
 use super::{NoHistory, Repository};
 
-/// No more than the newest so many commits are read.
+/// At most this many of the newest commits are read.
 pub const MAX_COMMITS: usize = 50_000;
 /// Clocks can be wrong, so the walk ends only after this many commits in a row that are too old.
 const MAX_OLD_IN_A_ROW: usize = 20;
 /// Records are stored in batches of this size, so that a killed run keeps most of its work.
 const BATCH: usize = 2048;
-/// Neighbours share most of their trees, so one thread reads a run of them.
+/// Consecutive commits share most of their trees, so each thread reads this many in a row.
 const RUN: usize = 128;
 
 /// Where the records of one root are kept.
@@ -27,7 +27,7 @@ pub trait RecordStore {
 }
 
 pub struct Log {
-    /// Each comes before its parents.
+    /// The commits, each before its parents.
     pub(super) records: Vec<Record>,
     /// How many commits the store did not have.
     pub read: usize,
@@ -63,7 +63,7 @@ impl Repository {
         log.read = unread.len();
         for batch in unread.chunks(BATCH) {
             let records = self.read(batch)?;
-            // What a clone lacks today, a fetch may bring.
+            // Incomplete records are not stored, since a later fetch may supply what is missing.
             store.put(&Vec::from_iter(records.iter().filter(|it| it.extent == Extent::Whole)));
             log.records.extend(records);
         }
@@ -81,7 +81,8 @@ impl Repository {
         Ok(log)
     }
 
-    /// libgit2's sorted walk would load every commit, however short the span.
+    /// Lists the commits since a time. libgit2's sorted walk is not used, because it loads every
+    /// commit however short the span.
     pub(super) fn walk(&self, since: i64) -> Result<(Vec<Oid>, Log), git2::Error> {
         let (mut oids, mut wanted, mut gaps) = (Vec::new(), 0, Gaps::default());
         let mut seen = FxHashSet::from_iter([self.head]);
@@ -126,7 +127,7 @@ impl Repository {
     }
 }
 
-/// Otherwise the newest come first.
+/// Sorts commits so that each comes before its parents, and otherwise newest first.
 fn children_first(records: Vec<Record>) -> Vec<Record> {
     let mut children = FxHashMap::<CommitId, usize>::default();
     for parent in records.iter().flat_map(|record| &record.parents) {

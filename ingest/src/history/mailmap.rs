@@ -1,4 +1,5 @@
-//! `.mailmap`. Git matches names and addresses in any letter case, and libgit2 only as they are written.
+//! Applies `.mailmap`. Git matches names and addresses in any letter case but libgit2 does not, so
+//! both are put in lower case here.
 
 use git2::{Signature, Time};
 
@@ -7,7 +8,8 @@ pub(super) struct Mailmap(Option<git2::Mailmap>);
 impl Mailmap {
     pub fn of(text: &str) -> Self {
         let lines = text.lines().map(|line| {
-            // What is matched follows the first address, or is that address if it is the only one.
+            // Only the part to be matched is put in lower case: `Old <old@x>` in
+            // `New <new@x> Old <old@x>`, and `<old@x>` in `New <old@x>`.
             let matched =
                 if line.matches('<').count() > 1 { line.find('>') } else { line.find('<') };
             let (proper, matched) = line.split_at(matched.unwrap_or(0));

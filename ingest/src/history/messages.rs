@@ -1,4 +1,4 @@
-//! What the commits say of themselves.
+//! Reads commit messages, for searching them.
 
 use git2::{Commit, Oid};
 use serde::Serialize;
@@ -18,7 +18,7 @@ pub struct Message {
 }
 
 impl Repository {
-    /// Of the commits behind `HEAD` that changed anything below the root, the newest first.
+    /// The messages of the commits up to `HEAD` that changed anything below the root, newest first.
     pub fn messages(&self) -> Result<(Vec<Message>, Gaps), NoHistory> {
         let (oids, mut log) = self.walk(i64::MIN)?;
         let root_in =
@@ -47,7 +47,8 @@ impl Repository {
     }
 }
 
-/// The first paragraph on one line, and the rest. A key may span both, so they are masked together.
+/// Splits a message into its first paragraph, on one line, and the rest. A private key may span
+/// both, so secrets are masked before the split.
 pub(super) fn subject_and_body(commit: &Commit<'_>) -> (String, String) {
     let message = shown(commit.message_bytes());
     let mut lines = message.trim().lines();
@@ -55,7 +56,7 @@ pub(super) fn subject_and_body(commit: &Commit<'_>) -> (String, String) {
     (Vec::from_iter(subject).join(" "), Vec::from_iter(lines).join("\n").trim().to_owned())
 }
 
-/// A part of a commit, as an answer may have it.
+/// Decodes a part of a commit and masks its secrets, so that an answer can show it.
 pub(super) fn shown(bytes: &[u8]) -> String {
     secrets::mask(&decode(bytes).0).into_owned()
 }

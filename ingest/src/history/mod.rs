@@ -1,6 +1,6 @@
-//! Git's history → who changed which file and symbol, and when.
+//! Reads from git's history who changed which file and symbol, and when.
 //!
-//! [`Repository::log`] reads each commit alone into a [`Record`], which a caller can keep for good.
+//! [`Repository::log`] reads each commit into a [`Record`], which a caller can cache permanently.
 //! [`Repository::trace`] then follows today's files and symbols back through those records.
 
 mod co_change;
@@ -35,9 +35,9 @@ const RECENT_SECONDS: i64 = 365 * 24 * 60 * 60;
 /// The history of one root, which may lie anywhere in its worktree.
 pub struct Repository {
     git: git2::Repository,
-    /// Kept for as long as `git` reads it.
+    /// Keeps the temporary repository alive for as long as `git` reads it.
     _shadow: Option<ShadowRepository>,
-    /// The root, from the top of the worktree.
+    /// The root's path, relative to the top of the worktree.
     folder: RepoPath,
     head: Oid,
     head_time: i64,
@@ -51,7 +51,8 @@ pub struct State {
     /// The commits whose parents a shallow clone lacks.
     boundary: BTreeSet<CommitId>,
     mailmap: String,
-    /// A fetch can fill the holes of a partial clone and change nothing else.
+    /// When the pack folder last changed. A fetch can add missing objects to a partial clone
+    /// without changing anything else.
     packs_changed_at: Option<SystemTime>,
 }
 
@@ -105,7 +106,7 @@ impl Repository {
         &self.state
     }
 
-    /// The root, from the top of the worktree.
+    /// The root's path, relative to the top of the worktree.
     pub fn folder(&self) -> &RepoPath {
         &self.folder
     }

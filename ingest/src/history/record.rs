@@ -12,7 +12,7 @@ use crate::source::text_of;
 
 const MAX_SUBJECT_CHARS: usize = 200;
 
-/// Of a SHA-256, its start.
+/// A commit's SHA-1, or the first 20 bytes of its SHA-256.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CommitId([u8; 20]);
 
@@ -22,7 +22,7 @@ pub struct Record {
     pub(super) sha: String,
     pub(super) parents: Vec<CommitId>,
     pub(super) time: i64,
-    /// Before the mailmap, which may change.
+    /// The author as the commit has it. The mailmap is applied later, since it may change.
     pub(super) author: String,
     pub(super) email: String,
     pub(super) subject: String,
@@ -46,7 +46,7 @@ pub(super) enum Extent {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Change {
     pub path: RepoPath,
-    /// None for a new file, and several only in a merge.
+    /// The file's earlier versions. A new file has none, and only a merge has several.
     pub origins: Vec<Origin>,
     /// The length of a new file.
     pub new_lines: u32,
@@ -137,7 +137,8 @@ impl Reader<'_> {
         for parent in 1..self.parents.len() {
             olds.extend(self.version_in(parent, &new.path)?.map(|old| (parent, old)));
         }
-        // As in `git log PATH`, a file that a merge takes from one side has only that side's past.
+        // As in `git log PATH`, a file that a merge takes unchanged from one side has only that
+        // side's history.
         if let Some(same) = olds.iter().position(|(_, old)| old.blob == new.blob) {
             let (parent, Version { path, .. }) = olds.swap_remove(same);
             let origins = vec![Origin { parent, path, hunks: Some(Vec::new()) }];

@@ -9,10 +9,11 @@ use tempfile::TempDir;
 use super::NoHistory;
 use crate::git::{Git, GitError};
 
-/// A bare repository of the oldest kind, which borrows the real one's objects and has its `HEAD`.
+/// A temporary bare repository in the oldest format, which shares the real one's objects and
+/// `HEAD`.
 pub(super) struct ShadowRepository {
     pub folder: TempDir,
-    /// The real one's git folder.
+    /// The git folder of the real repository.
     pub common_dir: PathBuf,
 }
 

@@ -63,7 +63,8 @@ impl Repository {
                 record.changes.iter().filter_map(|it| Some((it, trails.remove(&it.path)?)));
             let changed: Vec<_> = changed.collect();
 
-            // What a merge brings in is counted in the commits that it brings.
+            // Merges are not counted, since their changes are counted in the commits that they
+            // merge.
             if record.parents.len() < 2 {
                 let known = history.file_touches.len();
                 changed.iter().for_each(|(change, trail)| trail.count(change, &mut history));
@@ -114,7 +115,7 @@ impl Repository {
 }
 
 impl Change {
-    /// Rather than a bare rename, or a change of line ends.
+    /// Whether lines changed, as opposed to a bare rename or a change of line ends.
     fn is_edit(&self) -> bool {
         self.origins.first().is_none_or(|it| it.hunks.as_ref().is_none_or(|it| !it.is_empty()))
     }
@@ -139,7 +140,8 @@ impl Trail {
         }));
     }
 
-    /// Where the changed lines are not known, the trail of every symbol ends.
+    /// The trail before an edit. If the changed lines are unknown, no symbol is followed any
+    /// further.
     fn before(&self, hunks: Option<&[Hunk]>) -> Self {
         let symbols = self
             .symbols
@@ -149,7 +151,7 @@ impl Trail {
     }
 }
 
-/// Branches meet again at the commit where they forked.
+/// Merges the trails of two branches at the commit where they forked.
 fn join(trails: &mut Trails, mut others: Trails) {
     if trails.len() < others.len() {
         std::mem::swap(trails, &mut others);
@@ -171,7 +173,8 @@ fn add(trails: &mut Trails, path: RepoPath, trail: Trail) {
                 key == kept_key
             });
         }
-        // Two branches renamed one file in two ways, and only one heir gets its past.
+        // Two branches renamed one file to different names. Only the first of them inherits its
+        // history.
         Entry::Occupied(_) => {}
     }
 }

@@ -12,9 +12,9 @@ use super::record::Extent;
 const TYPE_BITS: i32 = 0o170_000;
 const FOLDER: i32 = 0o040_000;
 const REGULAR_FILE: i32 = 0o100_000;
-/// Deeper than any real tree, and far from the end of the stack.
+/// Bounds the recursion. It is deeper than any real tree, and well within the stack.
 const MAX_DEPTH: usize = 256;
-/// Git's own default.
+/// This is git's default too.
 const MAX_RENAME_CANDIDATES: usize = 1000;
 
 #[derive(Clone, Debug)]

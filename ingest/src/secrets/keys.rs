@@ -19,17 +19,17 @@ pub(super) const STARTS: &[&str] = &[
     ),
 ];
 
-/// As in `END SSH2 ENCRYPTED `.
+/// The longest text before `PRIVATE KEY` in a header or footer, as in `END SSH2 ENCRYPTED `.
 const MAX_LABEL_BYTES: usize = 20;
-/// The search for the first piece of a key goes this far.
+/// The first piece of a key must start within this many bytes of its header.
 const MAX_BYTES_TO_KEY: usize = 2048;
-/// The code between two pieces, or a key's own comment lines, apart from blanks.
+/// At most this much code or comment, not counting blanks, may lie between two pieces of a key.
 const MAX_GAP_BYTES: usize = 300;
-/// No name is this long.
+/// A run of base64 this long is always taken for a key, since no identifier is that long.
 const LINE_BYTES: usize = 60;
 /// From this length, base64 can be told from a name in camel case.
 const MIN_RANDOM_BYTES: usize = 24;
-/// So many short pieces of one length are a key that was cut up.
+/// This many short pieces of equal length in a row are taken for a key that was split up.
 const MIN_EQUAL_PIECES: usize = 4;
 
 /// The pieces of the key that `header` opens, if it does open one.
@@ -153,7 +153,7 @@ fn armour(text: &[u8]) -> Option<&'static [u8]> {
     [&b"BEGIN"[..], b"END"].into_iter().find(|word| rest.starts_with(word))
 }
 
-/// Of the base64 that `text` starts with, in either of its alphabets.
+/// The length of the base64 that `text` starts with, in either the standard or the URL alphabet.
 fn run_length(text: &[u8]) -> usize {
     let is_in_run = |at: usize| {
         (text[at].is_ascii_alphanumeric() || b"+/=_-".contains(&text[at]))
@@ -162,7 +162,8 @@ fn run_length(text: &[u8]) -> usize {
     (0..text.len()).take_while(|&at| is_in_run(at)).count()
 }
 
-/// Of what strings, XML and URLs write for a line end or for a sign of base64. Else 0.
+/// The length of the escape that `text` starts with, such as `\n`, `%2B` or `&#10;`, or 0 if there
+/// is none.
 fn escape_length(text: &[u8]) -> usize {
     let slashes = text.iter().take(4).take_while(|&&byte| byte == b'\\').count();
     let is_hex = |digits: &[u8]| digits.iter().all(u8::is_ascii_hexdigit);
@@ -177,7 +178,7 @@ fn escape_length(text: &[u8]) -> usize {
     }
 }
 
-/// Whether `word` is all of its line or of its string, as a name in code is not.
+/// Whether `word` fills a whole line or a whole string, which an identifier in code does not.
 fn stands_alone(word: &[u8], edge: Edge, after: &[u8]) -> bool {
     let blanks = after.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     let ends_line = matches!(after.get(blanks), None | Some(b'\n' | b'\r'))
@@ -203,7 +204,8 @@ fn is_quote(byte: u8) -> bool {
     matches!(byte, b'"' | b'\'' | b'`')
 }
 
-/// Two in five characters of base64 are small letters, and far more of a name's.
+/// Whether `word` looks like random base64. About two in five of its characters are lower-case,
+/// while an identifier has far more.
 fn is_random(word: &[u8]) -> bool {
     let small = word.iter().filter(|byte| byte.is_ascii_lowercase()).count();
     let is_mixed = small > 0 && small * 5 <= word.len() * 3;

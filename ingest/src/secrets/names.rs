@@ -13,7 +13,7 @@ const COPY_MARKS: &[&str] = &[
     "old", "orig", "original", "prev", "previous", "rej", "save", "saved", "swn", "swo", "swp",
     "temp", "tmp",
 ];
-/// Which deployment a file is for.
+/// Words that name a deployment, as in `secrets.prod.yaml`.
 const STAGES: &[&str] = &[
     "ci",
     "dev",
@@ -27,10 +27,10 @@ const STAGES: &[&str] = &[
     "staging",
     "test",
 ];
-/// Such a file shows the form of a secret, without one in it.
+/// Words that mark a template with no real secret in it, as in `.env.example`.
 const TEMPLATE_MARKS: &[&str] = &["dist", "example", "pub", "sample", "template", "tmpl", "tpl"];
 
-/// A hidden file whose name starts with these words, whatever follows.
+/// A hidden file is secret if its name starts with these words, whatever follows.
 const HIDDEN_FILES: &[&[&str]] = &[
     &["bash", "history"],
     &["boto"],
@@ -55,7 +55,7 @@ const HIDDEN_FILES: &[&[&str]] = &[
     &["vault", "token"],
     &["zsh", "history"],
 ];
-/// Any file but source whose name has these words.
+/// A file that is not source code is secret if its name contains these words.
 const CREDENTIAL_FILES: &[&[&str]] = &[
     &["adminsdk"],
     &["client", "secret"],
@@ -69,7 +69,7 @@ const CREDENTIAL_FILES: &[&[&str]] = &[
     &["service", "account"],
     &["serviceaccountkey"],
 ];
-/// A file of data whose name ends in these words, as `db_password.txt` does.
+/// A data file is secret if its name ends in these words, as `db_password.txt` does.
 const SUBJECTS: &[&[&str]] = &[
     &["access", "key"],
     &["access", "token"],
@@ -91,7 +91,7 @@ const SUBJECTS: &[&[&str]] = &[
     &["secret", "key"],
     &["secrets"],
 ];
-/// These count anywhere after a dot, as in `prod.tfvars.json`.
+/// These extensions mark a secret wherever they follow a dot, as in `prod.tfvars.json`.
 const EXTENSIONS: &[&str] = &[
     "env", "gpg", "jceks", "jks", "kdbx", "key", "keystore", "keytab", "ovpn", "p12", "p8", "pem",
     "pfx", "pkcs", "ppk", "tfstate", "tfvars",
@@ -129,7 +129,8 @@ const BUILD_FILES: &[&str] = &["cmakelists", "dockerfile", "makefile", "pom", "t
 
 /// All that these hidden folders hold is secret.
 const KEY_FOLDERS: &[&str] = &["aws", "credentials", "gnupg", "kube", "secret", "secrets", "ssh"];
-/// Packages have these names too, so only what is not source is secret in them.
+/// Code packages have these names too, so in these folders only the files that are not source are
+/// secret.
 const DATA_FOLDERS: &[&str] = &["credentials", "creds", "secret", "secrets"];
 /// A tool's folder, and the first word of the file in which it keeps its login.
 const LOGINS: &[(&str, &str)] = &[
@@ -139,7 +140,7 @@ const LOGINS: &[(&str, &str)] = &[
     (".codex", "auth"),
     ("gh", "hosts"),
 ];
-/// Here a file without an extension, such as `rotate-secrets`, is a program.
+/// In these folders a file without an extension, such as `rotate-secrets`, is a program.
 const PROGRAM_FOLDERS: &[&str] = &["bin", "hack", "libexec", "script", "scripts", "tools"];
 
 /// Whether kg leaves this file alone, whatever ignore rules say.
@@ -158,7 +159,8 @@ pub fn is_secret(path: &RepoPath) -> bool {
     let is_named = name.is_hidden && HIDDEN_FILES.iter().any(|start| name.words.starts_with(start))
         || name.extension().is_some_and(|it| EXTENSIONS.contains(&it))
         || name.is_of_a_family(parent) && is_data()
-        // Composer's login. Further down, the name is usually that of a translation.
+        // `auth.json` at the root is Composer's login. In a subfolder it is usually a file of
+        // translations.
         || folders.is_empty() && name.words == ["auth", "json"]
         || name.words == ["local", "settings", "json"]
         || folders.split('/').any(hides);
@@ -211,7 +213,8 @@ impl<'a> Name<'a> {
         builds || self.words == ["build"] || self.extension().is_some_and(is_source)
     }
 
-    /// `example.com.key` and `sample.pem` are real keys.
+    /// Whether the name marks a template, like `.env.example`. `example.com.key` and `sample.pem`
+    /// are real keys.
     fn is_template(&self) -> bool {
         let mark = self.words.iter().rposition(|word| TEMPLATE_MARKS.contains(word));
         mark.is_some_and(|at| match self.words[at] {

@@ -52,7 +52,7 @@ pub(super) const FORMS: &[&str] = &[
 /// `None` where the match is only a part of a name, or a placeholder.
 pub(super) fn secret_in(text: &str, found: &Captures<'_>) -> Option<Range<usize>> {
     if let Some(password) = found.name("password") {
-        // Examples spell it `password` or `changeme`.
+        // A password without a digit is taken for an example, such as `password` or `changeme`.
         let has_digit = password.as_str().contains(|it: char| it.is_ascii_digit());
         return has_digit.then(|| password.range());
     }
@@ -61,7 +61,7 @@ pub(super) fn secret_in(text: &str, found: &Captures<'_>) -> Option<Range<usize>
     }
     let token = found.get_match().range();
     let continues_a_word = match text.as_bytes()[..token.start] {
-        // As in `\n` and `%3D`.
+        // A character that ends an escape, as in `\n` and `%3D`, is not part of a word.
         [.., b'\\', _] | [.., b'%', _, _] => false,
         [.., last] => last.is_ascii_alphabetic(),
         [] => false,

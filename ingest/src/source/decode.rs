@@ -1,4 +1,5 @@
-//! Bytes → text that is the same however the file was saved.
+//! Decodes bytes into text that is the same whatever encoding and line ends the file was saved
+//! with.
 
 use std::borrow::Cow;
 

@@ -12,7 +12,8 @@ const MIN_PACKED_STATEMENTS: usize = 20;
 /// Long lines are code when they have a statement at least this often. Real bundles have one in
 /// 50 bytes, but a quote in a regular expression can hide most of them from [`statements`].
 const MAX_BYTES_PER_STATEMENT: usize = 1000;
-/// In a language without bundlers, a file with more ordinary lines only embeds packed code in a string.
+/// In a language that has no bundlers, a file with more ordinary lines than this is real source
+/// that embeds packed code in a string.
 const MAX_LINES_BESIDE_PACKED: usize = 5;
 
 /// Why `text` counts as minified, if it does.
@@ -37,7 +38,8 @@ pub(super) fn evidence(path: &RepoPath, language: Language, text: &str) -> Optio
 
 /// Counts `;`, `=>` and `function` outside quotes.
 fn statements(line: &str) -> usize {
-    // A bundle's lines often start inside a template, so only a lone pair of backticks quotes.
+    // A bundle's lines often start inside a template string, so backticks count as quotes only if
+    // the line has exactly two.
     let has_one_template = line.matches('`').count() == 2;
     let mut rest = line.as_bytes();
     let (mut count, mut quote) = (0, None);

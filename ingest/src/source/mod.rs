@@ -1,4 +1,4 @@
-//! One file on disk → its text, or the reason why kg leaves it alone.
+//! Reads one file's text, or gives the reason why kg skips it.
 
 mod decode;
 mod minified;
@@ -19,7 +19,7 @@ pub use decode::decode;
 pub use stamp::{Stamp, stamps_tell_entries};
 pub use text::Text;
 
-/// Well above the largest hand-written sources, such as TypeScript's 3 MB checker.
+/// This is well above the largest hand-written sources, such as TypeScript's 3 MB checker.
 pub(crate) const MAX_FILE_BYTES: u64 = 8 << 20;
 /// A longer document or data file was written by a program.
 pub(crate) const MAX_DATA_BYTES: usize = 1 << 20;
@@ -29,7 +29,7 @@ pub(crate) const MAX_DATA_BYTES: usize = 1 << 20;
 pub enum ReadError {
     #[error("no such file")]
     Missing,
-    /// Its name left that open, and its content is nothing to index.
+    /// The name did not settle whether the file is source, and its content shows that it is not.
     #[error("not a source file")]
     NotSource,
     #[error("{reason}{}{detail}", if detail.is_empty() { "" } else { ": " })]
@@ -124,7 +124,7 @@ fn only_source(
     language: Language,
 ) -> Result<Text, ReadError> {
     match text {
-        // Text search still finds data that is too long to outline.
+        // An oversized data file is not reported as skipped, since text search still covers it.
         Err(ReadError::Skipped { reason: SkipReason::Oversized | SkipReason::Binary, .. })
             if !language.is_code() || language_of(path).is_none() =>
         {
@@ -144,9 +144,9 @@ fn only_source(
     }
 }
 
-/// Spares reading every binary and every `Makefile` whole.
+/// Checks the first bytes for `#!`, which avoids reading every binary and every `Makefile` in full.
 ///
-/// One that cannot be read counts as missing, since nothing says that it is source.
+/// An unreadable file counts as missing, since nothing suggests that it is source.
 fn starts_as_script(root: &Path, path: &RepoPath) -> Result<bool, ReadError> {
     let mut start = Vec::new();
     let read = open(&path.on_disk(root)).and_then(|file| file.take(5).read_to_end(&mut start));

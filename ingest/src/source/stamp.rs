@@ -12,7 +12,7 @@ const LONGEST_TICK: Duration = Duration::from_secs(3);
 pub struct Stamp {
     size: u64,
     modified: Option<SystemTime>,
-    /// Unlike `modified`, no tool can set this back.
+    /// The time of the last change to the inode. Unlike `modified`, no tool can set it back.
     changed: SystemTime,
     inode: u64,
     device: u64,

@@ -8,11 +8,11 @@ use kg_model::{FileFacts, SymbolIx};
 
 use crate::{extract_isolated, secrets};
 
-/// It has `\n` line ends and no byte order mark, and its keys and tokens are masked.
+/// The text has `\n` line ends and no byte order mark, and its keys and tokens are masked.
 #[derive(Clone)]
 pub struct Text {
     shown: String,
-    /// Only where something was masked.
+    /// The original text, kept only if something was masked.
     unmasked: Option<String>,
     is_valid: bool,
 }
@@ -30,7 +30,8 @@ impl Text {
         self.is_valid
     }
 
-    /// With its secrets, if it has any. It serves to hash and to compare, and is never shown.
+    /// The text with its secrets, or `None` if it has none. It is only for hashing and comparing,
+    /// and must never be shown.
     pub fn unmasked(&self) -> Option<&str> {
         self.unmasked.as_deref()
     }
@@ -40,9 +41,10 @@ impl Text {
         self.as_written().lines().map(FileFacts::hash_line)
     }
 
-    /// Gives the facts of this text the hashes of the file as it is written.
+    /// Replaces the hashes in `facts` with those of the unmasked text.
     ///
-    /// Stored evidence is tied to those, so it holds whichever secrets this version of kg masks.
+    /// Stored evidence is tied to these hashes, so it stays valid even if another version of kg
+    /// masks other secrets.
     pub fn restore_hashes(&self, facts: &mut FileFacts) {
         let Some(unmasked) = self.unmasked() else { return };
         facts.line_hashes = self.line_hashes().collect();

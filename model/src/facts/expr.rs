@@ -13,7 +13,7 @@ impl ExprIx {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Expr {
     Unknown,
-    /// `at` is a byte offset, which chooses among the bindings of one name.
+    /// A bare name. `at` is its byte offset, which chooses among several bindings of that name.
     Name {
         name: Name,
         scope: ScopeIx,
@@ -63,7 +63,7 @@ pub enum Expr {
         name: Name,
         value: ExprIx,
     },
-    /// `base[index]`, or generic arguments: only the base tells which.
+    /// `base[index]`, or generic arguments as in `list[int]`. Only resolving `base` tells which.
     Apply {
         base: ExprIx,
         arguments: Box<[ExprIx]>,
@@ -88,7 +88,8 @@ pub enum Expr {
         owner: ExprIx,
         name: ExprIx,
     },
-    /// `value`, with the generic arguments that it leaves open taken from `by`.
+    /// `value`, with its unknown generic arguments taken from `by`. After `items = []`, a later
+    /// `items.append(cart)` supplies the type of the items.
     Refine {
         value: ExprIx,
         by: ExprIx,
@@ -130,7 +131,8 @@ pub enum Expr {
         function: ExprIx,
         index: u32,
     },
-    /// `subject`, where a test has shown whether it is a `ty`.
+    /// `subject` after a type test such as `isinstance(x, Cart)`. `holds` says whether the test was
+    /// true.
     Narrow {
         subject: ExprIx,
         ty: ExprIx,

@@ -30,9 +30,10 @@ pub type Name = compact_str::CompactString;
 pub struct FileFacts {
     pub language: Language,
     pub lines: u32,
-    /// One for each line. They tell which stretches of text an edit left alone.
+    /// A hash of each line. They show which parts of the text an edit left unchanged.
     pub line_hashes: Vec<u32>,
-    /// For each symbol with a masked secret in its head, [`Symbol::head_hash`] as the file has it.
+    /// For each symbol with a masked secret in its signature or decorators, the
+    /// [`Symbol::head_hash`] of the unmasked text.
     pub masked_heads: Vec<(SymbolIx, u64)>,
     /// The lines of each top-level statement, in order.
     pub statements: Vec<RangeInclusive<u32>>,
@@ -48,8 +49,9 @@ pub struct FileFacts {
     pub redeclarations: Vec<(Position, SymbolIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
-    /// The scopes, in order, that are one with all others of the same dotted path, in any file:
-    /// namespaces, and the members of partial types. Their symbols and re-exported aliases are shared.
+    /// The scopes that are merged with all scopes of the same dotted path in any file, such as
+    /// `namespace Shop { … }` and the members of a partial type. Their symbols and re-exported
+    /// aliases are shared. The list is sorted by scope.
     pub shared_scopes: Vec<(ScopeIx, Name)>,
     pub bindings: Vec<Binding>,
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
@@ -114,7 +116,8 @@ impl FileFacts {
 }
 
 impl FileFacts {
-    /// The symbols, without what only linking needs. Their references into the rest lead nowhere.
+    /// Moves the symbols into new facts that have nothing else. Their indices into the other lists
+    /// are then invalid.
     pub fn take_outline(&mut self) -> Self {
         Self { symbols: std::mem::take(&mut self.symbols), ..Self::new(self.language, self.lines) }
     }
@@ -197,7 +200,8 @@ arena! {
     exprs, add_expr: ExprIx => Expr;
 }
 
-/// Both start at 1. A column counts characters, so it is the same in every encoding.
+/// A line and a column, both starting at 1. The column counts characters, so it is the same in
+/// every encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Position {
     pub line: u32,
@@ -211,7 +215,8 @@ impl Position {
 /// A stretch of a file that a default build leaves out, or that a macro may.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Condition {
-    /// It is left out if this is an excluding macro, or if there is none.
+    /// The macro that the code is passed to. The code is left out of a default build if that is an
+    /// excluding macro, or if this is `None`.
     pub given_to: Option<Name>,
     pub lines: RangeInclusive<u32>,
     pub bindings: Range<usize>,
@@ -236,7 +241,7 @@ pub struct Reference {
     pub usage: Usage,
     /// The innermost symbol around the site.
     pub from: SymbolIx,
-    /// Of the last name.
+    /// The position of the last name: the `c` of `a.b.c`.
     pub position: Position,
 }
 

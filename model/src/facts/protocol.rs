@@ -23,11 +23,11 @@ pub const READY: &str = "@ready";
 pub const RECEIVER: &str = "@receiver";
 /// The keyword of a closure that follows its call's parentheses.
 pub const TRAILING: &str = "@trailing";
-/// A type from outside the project, of which nothing more is known.
+/// A type from outside the project, about which nothing more is known.
 pub const OPAQUE: &str = "@opaque";
 /// The name of an alias that brings all of a namespace into a shared scope.
 pub const EVERYTHING: &str = "*";
-/// Starts the path of a shared scope that is one only with those of its own file.
+/// A shared scope whose path starts with this is merged only with scopes in the same file.
 pub const FILE_LOCAL: &str = "#";
 
 /// The name under which an extension function is bound, so that only a use on a receiver finds it.

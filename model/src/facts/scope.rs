@@ -32,8 +32,8 @@ pub enum ScopeKind {
 pub struct Binding {
     pub name: Name,
     pub scope: ScopeIx,
-    /// The byte offsets between which it holds. The latest one that has begun wins, which models
-    /// shadowing, reassignment and narrowing alike.
+    /// The byte offsets between which the binding applies. Of several, the one that began last
+    /// wins, which models shadowing, reassignment and narrowing alike.
     pub from: u32,
     pub until: u32,
     /// Left out of a default build or run: another platform's version, or an import's fallback.

@@ -21,9 +21,9 @@ pub struct Symbol {
     pub kind: SymbolKind,
     /// The symbol whose text holds this one. Only the module has none.
     pub parent: Option<SymbolIx>,
-    /// Of its name.
+    /// The position of its name.
     pub position: Position,
-    /// Decorators and attributes count; a comment above does not.
+    /// The first line, including decorators and attributes but not a comment above.
     pub start_line: u32,
     pub end_line: u32,
     /// The declaration up to its body, on one line.
@@ -35,7 +35,7 @@ pub struct Symbol {
     pub flags: Flags,
     /// Marked as a test by its own text. The role of its file may make it one too.
     pub is_test: bool,
-    /// Cyclomatic, for functions and the module; otherwise 0.
+    /// The cyclomatic complexity of a function or the module. It is 0 for other symbols.
     pub complexity: u32,
     pub is_static: bool,
     /// A function that is read like a field, or a field that is called like a method.
@@ -46,7 +46,7 @@ pub struct Symbol {
     pub is_file_local: bool,
     /// One part of a type that other files may add to. Its members are a shared scope.
     pub is_partial: bool,
-    /// A method that no other overrides, whatever its name.
+    /// A method that cannot be overridden, even by a subclass's method of the same name.
     pub is_sealed: bool,
     pub members: Option<ScopeIx>,
     pub generics: Vec<BindingIx>,
@@ -163,15 +163,19 @@ pub struct Base {
 pub enum BaseKind {
     Extends,
     Implements,
-    /// One of those two, as the kinds of both types say.
+    /// Either extends or implements, depending on the kinds of both types, as in C#'s
+    /// `class A : B`.
     Inherits,
-    /// Lends its members, which cannot be overridden: an embedded Go field.
+    /// An embedded Go field, as in `struct { Base }`. The type gets its members but cannot override
+    /// them.
     Embeds,
-    /// Only says how the type behaves: what a Go type is defined as, or an associated type's bound.
+    /// Only says how the type behaves, like the `[]int` in Go's `type Ids []int` or the bound of an
+    /// associated type.
     Underlying,
-    /// Lends its members to the type itself: a companion object, or a module after `extend`.
+    /// The base's members become static members of the type, as with a companion object or Ruby's
+    /// `extend Mod`.
     Singleton,
-    /// Of a function: the declared member that it is the value of.
+    /// For a function that is used as the value of a declared member, that member.
     GivenAs,
 }
 
@@ -182,7 +186,8 @@ pub struct Callable {
     pub receiver: Receiver,
     /// The receiver's type, for an extension function or a function type with a receiver.
     pub extends: Option<ExprIx>,
-    /// A hash of the parameter types as written. Declarations of one function have the same.
+    /// A hash of the parameter types as written. All declarations of one function have the same
+    /// hash.
     pub spelling: u32,
     /// Without the receiver.
     pub parameters: Vec<Parameter>,
@@ -192,7 +197,7 @@ pub struct Callable {
     pub results: Vec<ExprIx>,
     /// The `T` of a type guard, `value is T`.
     pub guards: Option<ExprIx>,
-    /// A C++ method that a `const` object has too.
+    /// A C++ method that is marked `const`, as in `int size() const`.
     pub is_constant: bool,
     /// Whether a call gives a future of the result.
     pub is_async: bool,
@@ -204,7 +209,7 @@ pub enum Receiver {
     #[default]
     Implicit,
     Explicit,
-    /// Named, and inside a pointer: `self: Pin<&mut Self>`.
+    /// The receiver is named and wrapped in a pointer: `self: Pin<&mut Self>`.
     Wrapped,
 }
 

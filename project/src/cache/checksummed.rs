@@ -1,9 +1,9 @@
-//! Values as compact bytes with a checksum.
+//! Encodes values as compact bytes with a checksum.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// `version` goes into the checksum, so bytes of another version read as damaged ones do.
+/// `version` seeds the checksum, so bytes from another version are rejected like damaged ones.
 pub(crate) fn encode(value: &impl Serialize, version: u64) -> Vec<u8> {
     // A value that cannot be encoded leaves no bytes, which no reader accepts.
     let Ok(mut bytes) = postcard::to_stdvec(value) else { return Vec::new() };

@@ -1,4 +1,4 @@
-//! What was read of each commit. Whatever goes wrong here only costs reading it again.
+//! Caches what was read of each commit. Any failure here only means that a commit is read again.
 
 use std::fs;
 use std::io::{self, Write};
@@ -22,7 +22,8 @@ pub(crate) struct CommitCache {
 }
 
 impl CommitCache {
-    /// The caller holds the folder's lock. Records name paths from `root_in_worktree`.
+    /// The caller must hold the folder's lock. Paths in the records are relative to
+    /// `root_in_worktree`.
     pub fn open(folder: &Path, root_in_worktree: &str) -> Self {
         let version = version::of_index() ^ xxh3_64(root_in_worktree.as_bytes());
         let mut cache = Self { folder: folder.to_owned(), version, records: FxHashMap::default() };

@@ -32,7 +32,7 @@ pub(crate) struct FactsCache {
     version: u64,
     max_bytes: u64,
     packs: Vec<Pack>,
-    /// With the position of its pack.
+    /// Where each entry is stored: the index of its pack, and its slot there.
     slots: FxHashMap<Key, (usize, Slot)>,
     writer: Mutex<Option<PackWriter>>,
 }
@@ -72,7 +72,8 @@ impl FactsCache {
         facts
     }
 
-    /// `language` is what the file is listed as, which its text may have overruled.
+    /// `language` is what the file's name suggests, which may differ from the language that its
+    /// text was parsed as.
     pub fn put(&self, language: Language, digest: &Digest, facts: &FileFacts) {
         let key = self.key(language, digest);
         let entry = checksummed::encode(facts, xxh3_64(&key));

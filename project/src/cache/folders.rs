@@ -10,7 +10,7 @@ use crate::deadline::Deadline;
 use crate::home::{Home, ROOT_FILE};
 use crate::lock::WriterLock;
 
-/// Folders in that of an index. The history has snapshots of its own.
+/// The subfolders of an index's folder. The history has snapshots of its own.
 pub(crate) const SNAPSHOTS: &str = "snapshots";
 pub(crate) const HISTORY: &str = "history";
 
@@ -85,12 +85,12 @@ impl Folders {
         retry_if_removed(|| {
             self.create(root)?;
             let lock = WriterLock::take_by(&self.index, deadline, &on_wait)?;
-            // `kg clean` may have taken the note between those two steps.
+            // `kg clean` may have removed the `root` file between those two steps.
             self.create(root).map(|()| lock)
         })
     }
 
-    /// Creates `folder`, with a note that names the checkout it belongs to.
+    /// Creates `folder`, with a `root` file that names the checkout it belongs to.
     pub fn create_for(root: &Path, folder: &Path) -> io::Result<()> {
         create_private(folder)?;
         write_note(&folder.join(ROOT_FILE), root.as_os_str().as_encoded_bytes())
@@ -114,7 +114,8 @@ fn retry_if_removed<T>(attempt: impl Fn() -> Result<T, Error>) -> Result<T, Erro
     attempt()
 }
 
-/// The index holds names and comments from code that others may not be allowed to read.
+/// Creates a folder that only the user can read, since the index holds names and comments from code
+/// that may be private.
 pub(crate) fn create_private(folder: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]

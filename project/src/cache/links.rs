@@ -1,4 +1,5 @@
-//! The linker's memory of one checkout. It names the content that it is of, so any age of it is sound.
+//! Caches the linker's results for one checkout. They are keyed by content, so even a very old
+//! cache is safe to use.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ impl LinkCache {
         Self(index_folder.join(FILE))
     }
 
-    /// The syntax rung's edges.
+    /// Links the checkout and returns the syntax rung's edges, without saving anything.
     pub fn link(&self, checkout: &Checkout, contents: &[ContentHash]) -> Links {
         self.with_memory(checkout, contents, |relinked| relinked.links)
     }
@@ -34,7 +35,8 @@ impl LinkCache {
     }
 
     fn save(&self, memory: &LinkMemory) {
-        // Writing over a file makes some file systems wait for the disk.
+        // The old file is removed first, because overwriting a file makes some file systems wait
+        // for the disk.
         let _ = fs::remove_file(&self.0);
         if let Err(error) = fs::write(&self.0, checksummed::encode(memory, version::of_index())) {
             tracing::debug!("cannot save the linker's memory: {error}");

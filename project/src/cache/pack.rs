@@ -74,7 +74,8 @@ impl PackWriter {
         Ok(())
     }
 
-    /// Nothing is forced to disk: what a power cut tears fails its checksum, and is parsed again.
+    /// Nothing is synced to disk. An entry that a power cut damages fails its checksum, and its
+    /// file is parsed again.
     pub fn finish(mut self, folder: &Path) -> io::Result<PathBuf> {
         let mut list = checksummed::encode(&self.slots, FORMAT_VERSION);
         let path = folder.join(format!("{:032x}.{EXTENSION}", xxh3_128(&list)));

@@ -38,7 +38,7 @@ pub fn remove_index(folder: &Path) -> Result<bool, Error> {
     remove().map(|()| is_in_use).map_err(Error::cache(folder))
 }
 
-/// Whoever misses a parsed file parses it again.
+/// This is safe at any time, since a process that misses an entry parses the file again.
 pub fn remove_parsed_files(folder: &Path) -> Result<(), Error> {
     ignore_race(fs::remove_dir_all(folder)).map_err(Error::cache(folder))
 }
@@ -53,7 +53,8 @@ fn is_held_lock(path: &Path) -> bool {
         && File::open(path).is_ok_and(|it| matches!(it.try_lock(), Err(TryLockError::WouldBlock)))
 }
 
-/// It is no failure that another process removed the same, or has since written something new.
+/// Ignores the errors of a race: another process removed the same path, or has just written
+/// something new there.
 fn ignore_race(removed: io::Result<()>) -> io::Result<()> {
     removed.or_else(|error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::DirectoryNotEmpty => Ok(()),

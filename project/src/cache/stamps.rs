@@ -1,6 +1,7 @@
-//! Remembers the content behind each stamp, so that a freshness check need not open files.
+//! Remembers the content hash for each stamp, so that a freshness check need not open files.
 //!
-//! An entry is true whichever snapshot is current, so any process may replace the file unlocked.
+//! An entry is valid whichever snapshot is current, so any process may replace the file without a
+//! lock.
 
 use std::fs;
 use std::hash::Hash;
@@ -26,15 +27,17 @@ type Key = [u8; 16];
 pub(crate) struct Stamps<'a> {
     root: &'a Path,
     index_folder: &'a Path,
-    /// Before any of the stamps that this is asked about was taken.
+    /// When the scan started, which is before any of its stamps was taken.
     started: SystemTime,
     saved: FxHashMap<Key, Content>,
-    /// The entries that this scan used or learnt. The others are of files that are gone.
+    /// The entries that this scan used or added. Only they are saved, since the others belong to
+    /// files that have changed or gone.
     live: Mutex<FxHashMap<Key, Content>>,
     has_learnt: AtomicBool,
 }
 
-/// A `setup.py` is read both ways, and only one of them refuses minified text.
+/// This is part of the key because a file such as `setup.py` is read both ways, and only reading it
+/// as source refuses minified text.
 #[derive(Clone, Copy, Hash)]
 enum ReadAs {
     Source,
@@ -117,7 +120,8 @@ impl<'a> Stamps<'a> {
         text: Result<Text, ReadError>,
     ) -> Result<(Digest, Text), ReadError> {
         let read = text.map(|text| (Digest::of(&text), text));
-        // Other failures, such as a lack of descriptors, may pass with no change to the file.
+        // Only results that follow from the file's bytes are cached. Other failures, such as
+        // running out of descriptors, can end without any change to the file.
         let follows_from_bytes = matches!(
             read,
             Ok(_)

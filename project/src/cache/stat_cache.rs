@@ -1,7 +1,8 @@
-//! All that a scan looked at, so that the next check can ask for each one's stamp and list nothing.
+//! Remembers the stamp of every file and folder that a scan saw. The next freshness check then only
+//! has to `stat` them, and lists no folder.
 //!
 //! This relies on a folder's stamp changing with its entries, which only some file systems promise.
-//! Elsewhere no footprint is kept, and every check is a scan.
+//! On others there is no such cache, and every check is a full scan.
 
 use std::fs;
 use std::hash::BuildHasher;
@@ -21,18 +22,18 @@ use crate::scan::Scan;
 use crate::version;
 
 const FILE: &str = "footprint";
-/// Fewer are not worth waking another thread for.
+/// A job with fewer paths than this is not worth waking another thread for.
 const MIN_PATHS_PER_JOB: usize = 128;
 
 #[derive(Serialize, Deserialize)]
 struct StatCache<'a> {
     global_inputs: GlobalInputs,
-    /// From the root, each with a hash of its stamp.
+    /// Each path, relative to the root, with a hash of its stamp.
     #[serde(borrow)]
     paths: Vec<(&'a str, [u8; 8])>,
 }
 
-/// What is cheap enough to read anew for each check.
+/// The inputs other than files, which are cheap enough to read again for each check.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct GlobalInputs {
     snapshot: PathBuf,
@@ -67,7 +68,8 @@ pub(crate) fn is_untouched(
         && stat_cache.paths.par_iter().with_min_len(MIN_PATHS_PER_JOB).all(is_same)
 }
 
-/// Notes that `scan` found `inputs`, which are those of `snapshot`. A failure only costs scans.
+/// Saves the stamps of `scan`, which found the `inputs` of `snapshot`. If this fails, the next
+/// check is a full scan.
 pub(crate) fn save(scan: &Scan, inputs: &Inputs, index_folder: &Path, snapshot: &Path) {
     let Some(paths) = settled_paths(scan, inputs) else { return };
     let global_inputs = GlobalInputs {
@@ -83,15 +85,16 @@ pub(crate) fn save(scan: &Scan, inputs: &Inputs, index_folder: &Path, snapshot: 
         Ok(file.persist(index_folder.join(FILE))?)
     });
     if let Err(error) = written {
-        tracing::debug!("cannot save the footprint of a scan: {error}");
+        tracing::debug!("cannot save the stat cache: {error}");
     }
 }
 
-/// `None` unless every stamp is older than the scan, and so stands for what the scan saw.
+/// Returns `None` unless every stamp is older than the scan. A newer stamp may belong to an edit
+/// that the scan missed.
 fn settled_paths<'a>(scan: &'a Scan, inputs: &'a Inputs) -> Option<Vec<(&'a str, [u8; 8])>> {
     let Scan { root, started, listing, .. } = scan;
     let contents = inputs.contents();
-    // Such a failure may pass with no change to any stamp.
+    // An unreadable file may become readable without any change to its stamp.
     let has_failure = inputs.unlisted.iter().any(|it| it.reason == SkipReason::Unreadable)
         || contents.clone().any(|(_, content)| {
             matches!(content, Err(ReadError::Skipped { reason: SkipReason::Unreadable, .. }))

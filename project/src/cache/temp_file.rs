@@ -1,4 +1,4 @@
-//! Files that are written under a passing name, and renamed once they are whole.
+//! Files that are written under a temporary name, and renamed once they are complete.
 
 use std::path::Path;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use std::{fs, io};
 use tempfile::NamedTempFile;
 
 const PREFIX: &str = "draft-";
-/// No living writer leaves its draft alone for this long.
+/// A temporary file that is this old belongs to a writer that has died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
 pub(crate) fn create(folder: &Path) -> io::Result<NamedTempFile> {

@@ -25,7 +25,7 @@ pub struct ForbidRule {
     pub to: Vec<PathPattern>,
     #[serde(default)]
     pub packages: Vec<String>,
-    /// Files of `from` that the rule spares.
+    /// Files of `from` that the rule does not apply to.
     #[serde(default)]
     pub except: Vec<PathPattern>,
     #[serde(default)]

@@ -37,7 +37,8 @@ impl ConfigError {
         }
     }
 
-    /// A setting's own check gives its advice as the last line of its message.
+    /// Builds the error from a TOML error. A setting that validates itself puts its advice on the
+    /// last line of its message.
     pub(super) fn of(place: &str, error: &toml::de::Error, text: &str) -> Self {
         let line = error
             .span()
@@ -54,7 +55,7 @@ impl ConfigError {
     }
 }
 
-/// serde spells it ``unknown field `a`, expected one of `b`, `c` ``.
+/// Parses serde's message, which reads ``unknown field `a`, expected one of `b`, `c` ``.
 fn unknown_key(message: &str) -> Option<(String, String)> {
     let (key, expected) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected ")?;
     let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
@@ -69,7 +70,8 @@ fn unknown_key(message: &str) -> Option<(String, String)> {
 }
 
 fn general_advice(message: &str, is_in_list: bool) -> &'static str {
-    // serde takes a list for the values of a table, in order.
+    // serde accepts a list as the values of a table, in order. So `entry = ["a"]` fails inside the
+    // list, with this message.
     if message.ends_with("expected a sequence") && is_in_list {
         "this key takes a table of lists, as in { names = [\"first\", \"second\"] }"
     } else if message.ends_with("expected a sequence") {

@@ -21,7 +21,8 @@ pub use self::settings::{ProjectSettings, Settings};
 
 pub const CONFIG_FILE: &str = "kg.toml";
 
-/// One field per section. Each section denies unknown fields, which is how a typo gets its advice.
+/// The whole of `kg.toml`, with one field per section. Each section denies unknown fields, so that
+/// a typo is reported with advice.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {

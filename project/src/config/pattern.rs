@@ -20,7 +20,8 @@ pub struct NamePattern(GlobMatcher);
 
 impl PathPattern {
     pub fn matches(&self, path: &RepoPath) -> bool {
-        // Brackets are also part of real names, as in `pages/[id].tsx`.
+        // Try the pattern as a literal path first, since real names can have brackets, as in
+        // `pages/[id].tsx`.
         if RepoPath::new(&self.written).is_some_and(|literal| path.is_within(&literal)) {
             return true;
         }
@@ -29,7 +30,7 @@ impl PathPattern {
         folders.chain([path]).any(|part| self.glob.is_match(part))
     }
 
-    /// As the file has it.
+    /// The pattern as it is written in the file.
     pub fn as_str(&self) -> &str {
         &self.written
     }

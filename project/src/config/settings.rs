@@ -10,7 +10,7 @@ use super::ConfigError;
 
 const PREFIX: &str = "KG_";
 const KEYS: [&str; 6] = ["budget", "wait", "all_tools", "stats", "log_file", "otlp_endpoint"];
-/// The variables that have no key.
+/// The environment variables that have no counterpart in a settings file.
 const OTHER_VARIABLES: [&str; 5] =
     ["HOME", "LOG", "EMBED_API_KEY", "SUMMARY_API_KEY", "HTTP_TOKEN"];
 
@@ -25,7 +25,7 @@ pub struct Settings {
     pub otlp_endpoint: Option<String>,
 }
 
-/// Those that a checkout may be trusted with.
+/// The settings that are safe to take from an untrusted checkout.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProjectSettings {
@@ -46,7 +46,7 @@ impl Settings {
         })
     }
 
-    /// The variables that look like kg's and are not, each with the nearest that is.
+    /// Finds the `KG_` variables that kg does not know, each with the closest known name.
     pub fn stray_variables() -> Vec<(String, String)> {
         let names = KEYS.iter().chain(&OTHER_VARIABLES);
         let known: Vec<_> = names.map(|name| variable(name)).collect();
@@ -73,7 +73,7 @@ impl Settings {
         Ok(table.try_into().unwrap_or_default())
     }
 
-    /// It may be a symlink, unlike a file of a checkout.
+    /// The user's own file may be a symlink, unlike a file of a checkout.
     fn of_file(path: &Path) -> Result<Self, ConfigError> {
         let Ok(real) = path.canonicalize() else { return Ok(Self::default()) };
         let text = read_regular_file(&real);
@@ -81,7 +81,8 @@ impl Settings {
         let text = text.map_err(|cause| ConfigError::unreadable(&source, &cause))?;
         let settings: Self =
             toml::from_str(&text).map_err(|error| ConfigError::of(&source, &error, &text))?;
-        // A relative path would land in whichever checkout kg runs in.
+        // A relative `log_file` is taken from the settings file's folder, or it would land in
+        // whichever checkout kg runs in.
         let beside = |file| path.with_file_name("").join(file);
         Ok(Self { log_file: settings.log_file.map(beside), ..settings })
     }

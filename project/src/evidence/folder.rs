@@ -1,4 +1,4 @@
-//! The folder that holds one checkout's evidence, with notes of whose it is.
+//! The folder that holds one checkout's evidence, with files that say which checkout that is.
 
 use std::fs;
 use std::io::{self, Write};
@@ -23,7 +23,7 @@ pub(crate) struct EvidenceFolder {
 }
 
 impl EvidenceFolder {
-    /// `None` without the note of its root.
+    /// Returns `None` if the folder has no `root` file.
     pub fn at(path: &Path) -> Option<Self> {
         Some(Self { path: path.to_owned(), root: root_of(path)? })
     }
@@ -38,12 +38,13 @@ impl EvidenceFolder {
         self.path.join(FILE)
     }
 
-    /// The checkout's own folder. The first release of kg did not note it.
+    /// The id of the checkout's folder. It is missing from evidence that the first release of kg
+    /// wrote.
     pub fn owner(&self) -> Option<FolderId> {
         serde_json::from_slice(&fs::read(self.path.join(OWNER_FILE)).ok()?).ok()
     }
 
-    /// Creates it if need be.
+    /// Records `owner` as the checkout of this folder, and creates the folder if necessary.
     pub fn assign_to(&self, owner: FolderId) -> io::Result<()> {
         Folders::create_for(&self.root, &self.path)?;
         if self.owner() == Some(owner) {
@@ -52,7 +53,8 @@ impl EvidenceFolder {
         fs::write(self.path.join(OWNER_FILE), serde_json::to_vec(&owner)?)
     }
 
-    /// Whether its checkout is no longer at `root`. Nothing tells a moved one from a deleted one.
+    /// Whether its checkout is no longer at `root`. It may have been moved or deleted, and kg
+    /// cannot tell which.
     pub fn is_left_behind(&self) -> bool {
         let is_replaced = |owner| FolderId::of(&self.root).is_ok_and(|now| now != owner);
         !self.path.ends_with(Folders::name_for(&self.root))
@@ -80,7 +82,7 @@ impl EvidenceFolder {
         }
     }
 
-    /// Leaves an equal file untouched.
+    /// Does not touch the file if its content would stay the same.
     pub fn write(&self, store: &EvidenceStore) -> io::Result<()> {
         let (path, bytes) = (self.file(), store.to_bytes());
         if store.is_empty() {

@@ -1,7 +1,8 @@
 //! Finds a checkout's evidence after the checkout was moved or renamed.
 //!
-//! A folder that kg knows by its id takes its evidence along. After a move across file systems only
-//! the text is the same, as it is in a copy, so then the evidence is copied and the original stays.
+//! If the checkout's folder still has its id, the evidence is moved. After a move across file
+//! systems only the text is the same, which is also true of a copy. So then the evidence is copied
+//! and the original stays.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -19,14 +20,17 @@ use crate::cache::{Folders, checksummed};
 use crate::folder_id::FolderId;
 use crate::home::entries;
 
-/// In the index's folder. It spares each question the search that the last one made in vain.
+/// This file in the index's folder records a search that found nothing, so that the next question
+/// does not repeat it.
 const LAST_SEARCH_FILE: &str = "evidence-search";
-/// A project that is cloned to one path again and again, as in CI, leaves its evidence each time.
+/// A project that is cloned to one path again and again, as in CI, leaves an evidence folder behind
+/// each time. Only this many are kept.
 const MAX_LEFT_AT_ONE_PATH: usize = 4;
 
 impl EvidenceFile {
-    /// Brings here what this checkout has stored under another path, and moves away what another
-    /// has stored under this one. Once a checkout has evidence of its own, this reads one note.
+    /// Fetches the evidence that this checkout stored under an earlier path, and moves aside any
+    /// that another checkout stored under this path. Once a checkout has evidence of its own, this
+    /// reads only one small file.
     pub fn follow(&self) -> Result<(), Error> {
         self.follow_unless(|_| true)
     }
@@ -36,7 +40,8 @@ impl EvidenceFile {
         self.follow_unless(|edits_matter| !edits_matter)
     }
 
-    /// The caller holds [`lock_all`]. Returns whether other text could give another outcome.
+    /// Looks for this checkout's evidence. The caller must hold [`lock_all`]. Returns whether an
+    /// edit to the checkout could change the result.
     pub(super) fn search(&self, id: FolderId) -> io::Result<bool> {
         let own = &self.folder;
         if own.path.exists() {
@@ -55,15 +60,17 @@ impl EvidenceFile {
         else {
             return self.copy_alike(candidates, id);
         };
-        // In this order, the next search completes a move that was cut short.
+        // The `root` file is written before the rename, so that the next search completes an
+        // interrupted move.
         Folders::create_for(&own.root, &found.path)?;
         fs::rename(&found.path, &own.path).map(|()| false)
     }
 
-    /// `is_final` says whether a search among the same candidates need not be repeated.
+    /// `is_final` gets the result of the last search, and says whether that search need not be
+    /// repeated while the candidates are the same.
     fn follow_unless(&self, is_final: impl Fn(bool) -> bool) -> Result<(), Error> {
         let root = &self.folder.root;
-        // The scan reports a root that is missing.
+        // A missing root is left for the scan to report.
         let Ok(id) = FolderId::of(root) else { return Ok(()) };
         if self.folder.owner() == Some(id) {
             return Ok(());
@@ -92,7 +99,8 @@ impl EvidenceFile {
         all
     }
 
-    /// Takes all that are alike, since the text cannot tell which of them was this checkout's.
+    /// Copies the evidence of every candidate whose text matches, since the text cannot tell which
+    /// of them was this checkout.
     fn copy_alike(&self, mut candidates: Vec<EvidenceFolder>, id: FolderId) -> io::Result<bool> {
         let root = &self.folder.root;
         candidates.retain(|it| may_have_been_at(root, &it.root));
@@ -126,13 +134,14 @@ impl EvidenceFile {
     }
 }
 
-/// `mv old/* new` leaves the folder itself, and its hidden files.
+/// A folder with only hidden files counts as gone too, because that is what `mv old/* new` leaves.
 fn has_lost_its_checkout(folder: &EvidenceFolder) -> bool {
     let is_hidden = |entry: fs::DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
     folder.is_left_behind() || entries(&folder.root).all(is_hidden)
 }
 
-/// For a folder with no note of its owner: whether the checkout that is now at its root wrote it.
+/// For evidence with no recorded owner: whether it was written by the checkout that is now at its
+/// root.
 fn is_in_place(folder: &EvidenceFolder) -> bool {
     let (Ok(id), Some(written_at)) = (FolderId::of(&folder.root), folder.written_at()) else {
         return !folder.files().is_empty();
@@ -142,13 +151,14 @@ fn is_in_place(folder: &EvidenceFolder) -> bool {
             !id.is_younger_than(written_at)
                 && similarity(&store, &folder.root, ANY) == Similarity::SameText
         }
-        // It stays where answers will report it.
+        // Unreadable evidence stays in place, so that answers keep warning about it.
         Err(_) => true,
     }
 }
 
-/// Worktrees of one repository come and go with the same text. git keeps the name that each began
-/// with, which tells a new one from one that was moved.
+/// Whether the checkout at `root` could have been moved from `earlier`. Worktrees of one repository
+/// share their text, so only the original name, which git keeps, tells a moved worktree from a new
+/// one.
 fn may_have_been_at(root: &Path, earlier: &Path) -> bool {
     let Some(worktree) = Worktree::enclosing(root).filter(|it| it.top() == root) else {
         return true;

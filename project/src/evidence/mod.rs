@@ -82,7 +82,8 @@ impl EvidenceFile {
         Ok(outcome)
     }
 
-    /// Also makes sure that the folder is this checkout's, so that no other's evidence is changed.
+    /// Takes the lock, and makes sure that the folder belongs to this checkout so that no other
+    /// checkout's evidence is changed.
     fn lock(&self) -> Result<WriterLock, Error> {
         let lock = lock_all(&self.home)?;
         let id = FolderId::of(&self.folder.root).map_err(Error::root(&self.folder.root))?;
@@ -98,14 +99,15 @@ impl Home {
         let Some(found) = EvidenceFolder::at(folder) else { return Ok(()) };
         let removed = match found.is_left_behind() {
             true => fs::remove_dir_all(folder),
-            // The note of its owner stays, or the checkout would look for its evidence elsewhere.
+            // The `owner` file stays. Without it, the checkout would search other folders for its
+            // evidence.
             false => found.files().iter().try_for_each(fs::remove_file),
         };
         removed.map_err(Error::evidence(folder))
     }
 }
 
-/// A data folder that cannot be written must not stop questions, which only read it.
+/// Only warns, because questions just read the evidence and must work with a read-only data folder.
 pub(crate) fn warn_unless_followed(followed: Result<(), Error>) {
     if let Err(error) = followed {
         tracing::warn!("evidence from before a move may be missing: {error}; {}", error.advice());

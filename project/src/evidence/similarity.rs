@@ -10,21 +10,23 @@ use kg_resolvers::ladder::EvidenceStore;
 use crate::pipeline::in_own_pool;
 
 const SAMPLED_FILES: usize = 32;
-/// Evidence also covers files that were since deleted or rewritten, so this is well under a half.
-/// It is above what unrelated projects have in common, such as a framework's start-up file.
+/// The share of files that must match for evidence to be from the same project. It is well under a
+/// half, because evidence also covers files that were since deleted or rewritten. It is above what
+/// unrelated projects share, such as a framework's start-up file.
 pub(super) const SAME_PROJECT: f64 = 0.25;
-/// At the path where the evidence was taken, any text in common will do.
+/// At the path where the evidence was taken, one matching file is enough.
 pub(super) const ANY: f64 = f64::MIN_POSITIVE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Similarity {
     Unrelated,
-    /// The files are there with other text, so an edit or another branch may bring it back.
+    /// The files exist but their text differs, so an edit or another branch may make the evidence
+    /// valid again.
     SamePaths,
     SameText,
 }
 
-/// `least` is the share of the evidence's files that must be alike.
+/// `least` is the share of the evidence's files that must match.
 pub(super) fn similarity(store: &EvidenceStore, root: &Path, least: f64) -> Similarity {
     let paths = store.paths().filter_map(RepoPath::new);
     let present: Vec<_> = paths.filter(|path| path.on_disk(root).is_file()).collect();

@@ -1,9 +1,10 @@
-//! What a file is besides its content.
+//! Copies a file's owner, mode and extended attributes.
 
 use std::fs::File;
 use std::io;
 
-/// Fails unless `temp` can stand in for `present` in every way.
+/// Gives `temp` the attributes of `present`. Fails if replacing the file would lose anything, such
+/// as a hard link.
 #[cfg(unix)]
 pub(super) fn copy(present: &File, temp: &File) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, fchown};
@@ -17,7 +18,8 @@ pub(super) fn copy(present: &File, temp: &File) -> io::Result<()> {
     if (wanted.uid(), wanted.gid()) != (own.uid(), own.gid()) {
         fchown(temp, Some(wanted.uid()), Some(wanted.gid()))?;
     }
-    // Access control lists are among them, and the draft may have inherited one from its folder.
+    // Access control lists are extended attributes too, and the temporary file may have inherited
+    // one from its folder.
     for name in [present, temp].into_iter().flat_map(|it| it.list_xattr().into_iter().flatten()) {
         match present.get_xattr(&name)? {
             value if value == temp.get_xattr(&name)? => {}
@@ -25,7 +27,7 @@ pub(super) fn copy(present: &File, temp: &File) -> io::Result<()> {
             None => temp.remove_xattr(&name)?,
         }
     }
-    // Last, because a change of owner clears the set-user-id bit.
+    // The mode is set last, because a change of owner clears the set-user-id bit.
     temp.set_permissions(wanted.permissions())
 }
 

@@ -1,14 +1,14 @@
-//! Holds back the signals that would end the process in the middle of a write.
+//! Defers the signals that would end the process in the middle of a write.
 
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// The signal that is being held back, or 0.
+/// The signal that was deferred, or 0.
 static PENDING: AtomicI32 = AtomicI32::new(0);
 static HOLDER: Mutex<()> = Mutex::new(());
 
-/// Dropping it puts the earlier handlers back, and lets a signal that came take effect.
+/// Dropping this restores the earlier handlers, and raises any signal that arrived meanwhile.
 pub(super) struct DeferredSignals {
     #[cfg(unix)]
     _handlers: unix::Handlers,
@@ -39,7 +39,7 @@ mod unix {
 
     use super::{PENDING, SeqCst};
 
-    /// Each signal that is held back, with what it did before.
+    /// Each deferred signal, with its previous handler.
     pub struct Handlers(Vec<(c_int, sigaction)>);
 
     extern "C" fn note(signal: c_int) {

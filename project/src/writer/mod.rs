@@ -1,8 +1,9 @@
 //! The one way in which kg changes a file of the user's.
 //!
-//! The new version is written to a draft, which takes the file's place by a rename, so a reader sees
-//! the old file or the new one. The draft gets the file's owner, mode and extended attributes. Where
-//! it cannot, or where the file has other hard links, the file itself is overwritten.
+//! The new version is written to a temporary file and renamed into place, so a reader sees either
+//! the old file or the new one. The temporary file gets the original's owner, mode and extended
+//! attributes. Where that fails, or where the original has other hard links, the original is
+//! overwritten in place.
 
 mod attributes;
 mod interrupts;
@@ -16,7 +17,8 @@ use std::time::{Duration, Instant};
 use self::interrupts::DeferredSignals;
 use self::temp_file::TempFile;
 
-/// Far more than another kg needs for one file. Some other program may hold the lock for good.
+/// This is far longer than another kg needs for one file. The wait is bounded because some other
+/// program may never release the lock.
 const MAX_WAIT_FOR_LOCK: Duration = Duration::from_secs(2);
 
 /// One file to change. It may not be a symlink.
@@ -39,7 +41,8 @@ pub enum WriteError {
     Io(#[from] io::Error),
 }
 
-/// Only a process that handles the signal itself lives to see this.
+/// A signal arrived during the edits. Only a process that handles the signal itself survives to see
+/// this error.
 #[derive(Debug, thiserror::Error)]
 #[error("interrupted; the files are as they were")]
 pub struct Interrupted;
@@ -68,7 +71,8 @@ pub fn overwrite<T, E: From<WriteError>>(
     path: &Path,
     fill: impl FnOnce(&File) -> Result<T, E>,
 ) -> Result<T, E> {
-    // A draft without a name needs no clearing up, so a long export can be stopped at any time.
+    // An unnamed temporary file needs no cleaning up, so on Linux a long export can be interrupted
+    // at any time.
     let early = cfg!(not(target_os = "linux")).then(DeferredSignals::new);
     let _lock = lock_folder(path);
     let is_link = path.is_symlink();
@@ -92,7 +96,7 @@ impl Edit<'_> {
     fn make(&self) -> Result<(), WriteError> {
         let _lock = lock_folder(self.path);
         let present = open(self.path)?;
-        // As when another name of the same file came first.
+        // The file may have the new content already, as when a hard link to it was edited first.
         if present.as_ref().map(content).transpose()?.as_deref() == Some(self.new) {
             return Ok(());
         }
@@ -129,7 +133,8 @@ impl Edit<'_> {
     }
 }
 
-/// For writing too, because a rename would replace a file that this user may not change.
+/// Opens the file for writing as well as reading. That checks its permissions, which a rename would
+/// ignore.
 fn open(path: &Path) -> Result<Option<File>, WriteError> {
     match fs::symlink_metadata(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),

@@ -12,13 +12,15 @@ use super::{WriteError, attributes};
 pub(super) struct TempFile<'a> {
     target: &'a Path,
     file: File,
-    /// Always the same for one target, so that the next write clears away what a crash has left.
+    /// The name is always the same for one target, so that the next write removes what a crash has
+    /// left.
     name: PathBuf,
     is_named: bool,
 }
 
 impl<'a> TempFile<'a> {
-    /// A draft for a file that exists is private until it gets that file's mode.
+    /// When the target exists, pass `is_private` so that nobody else can read the new text before
+    /// it gets the target's mode.
     pub fn new(target: &'a Path, is_private: bool) -> io::Result<Self> {
         let folder = folder_of(target);
         fs::create_dir_all(folder)?;
@@ -47,8 +49,8 @@ impl<'a> TempFile<'a> {
         self.is_named
     }
 
-    /// False if a rename cannot keep what `present` is, and nothing was done. `check` is the last
-    /// step before the rename.
+    /// Renames the file over its target, calling `check` just before. Returns `false` and changes
+    /// nothing if that would lose attributes of `present`.
     pub fn replace(
         &mut self,
         present: Option<&File>,
@@ -64,7 +66,7 @@ impl<'a> TempFile<'a> {
         }
         check()?;
         match fs::rename(&self.name, self.target) {
-            // A file that is mounted by itself, as into a container.
+            // A file that is itself a mount point, as in a container, cannot be renamed over.
             Err(cause) if present.is_some() && cause.kind() == io::ErrorKind::ResourceBusy => {
                 return Ok(false);
             }

@@ -78,7 +78,8 @@ impl ExportRequest {
     }
 }
 
-/// Neo4j finds a node by its label, so there each pair of labels has its own file.
+/// The files for one table. For Neo4j, which looks nodes up by label, each pair of end labels gets
+/// its own file.
 fn files_of(table: &'static Table, format: ExportFormat) -> Vec<(String, Vec<ExportPart>)> {
     let parts = ExportPart::all_of(table);
     match format {

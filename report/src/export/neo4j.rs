@@ -5,7 +5,8 @@ use kg_queries::questions::cypher::schema::{TABLES, Type};
 use serde_json::Value;
 
 pub(super) const SCRIPT: &str = "load.cypher";
-/// Neo4j's reader takes a backslash for an escape, and the script splits a list at `;`.
+/// These characters are percent-encoded, because Neo4j's reader treats a backslash as an escape and
+/// the script splits lists at `;`.
 const ESCAPES: [(&str, &str); 3] = [("%", "%25"), ("\\", "%5C"), (";", "%3B")];
 
 pub(super) fn file_name(part: ExportPart) -> String {
@@ -22,7 +23,8 @@ pub(super) fn cell(value: &Value, ty: Type) -> String {
                 .iter()
                 .fold(text.clone(), |text, (plain, escape)| text.replace(plain, escape));
             let text = kg_reply::printable(&text).replace('\\', ESCAPES[1].1);
-            // `%'` stands for nothing, and keeps a spreadsheet from seeing a formula.
+            // The prefix `%'` keeps a spreadsheet from seeing a formula. The script removes it
+            // again.
             if kg_reply::csv_text(&text) == text { text } else { format!("%'{text}") }
         }
         Value::Array(items) => Vec::from_iter(items.iter().map(|item| cell(item, ty))).join(";"),

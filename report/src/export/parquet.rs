@@ -72,7 +72,7 @@ fn lists<'a>(
         let before = values.len();
         values.extend(list.as_array().into_iter().flatten().filter_map(bytes));
         let count = values.len() - before;
-        // An empty list takes one place, which is not defined.
+        // An empty list is written as one entry with definition level 0.
         for at in 0..count.max(1) {
             defined.push(i16::from(count > 0));
             repeated.push(i16::from(at > 0));

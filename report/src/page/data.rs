@@ -56,7 +56,8 @@ pub(super) fn gather(context: &Context) -> Result<Value, Error> {
     }))
 }
 
-/// The status lists all skipped files, and another answer's `3 files skipped: …` some of the same.
+/// The topic of a warning without its count: `skipped` for `3 files skipped: …`. Several answers
+/// warn about the same files, and the page shows each topic once.
 fn subject(warning: &str) -> &str {
     let counted = warning.split_once(' ').filter(|(count, _)| count.parse::<u64>().is_ok());
     let what = counted.and_then(|(_, rest)| rest.split_once(' ')?.1.split_once(':'));

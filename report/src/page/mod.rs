@@ -41,7 +41,8 @@ impl ReportRequest {
             .filter(|line| !line.starts_with("import "));
         let script: String =
             lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]).collect();
-        // Without `<`, no name can end the element that holds the data.
+        // `<` is escaped, so that a name containing `</script>` cannot end the element that holds
+        // the data.
         let data = kg_reply::printable(&data::gather(context)?.to_string()).replace('<', "\\u003c");
         let page = TEMPLATE
             .replace("/*style*/", STYLE)

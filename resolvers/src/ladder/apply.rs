@@ -1,4 +1,4 @@
-//! Applies testimony to the syntax rung's edges.
+//! Applies stored evidence to the syntax rung's edges.
 
 use std::collections::BTreeMap;
 
@@ -18,14 +18,14 @@ pub struct MergedLinks {
     pub agreement: BTreeMap<(String, Rule), Agreement>,
 }
 
-/// How the calls that one rule found fared before a higher rung.
+/// How many of the calls that one rule found were confirmed or refuted by a higher rung.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Agreement {
     pub confirmed: u64,
     pub refuted: u64,
 }
 
-/// Numbers are positions in the lists of the syntax rung's `Links`.
+/// The edges and unresolved calls to remove, as indices into the syntax rung's `Links`.
 #[derive(Default)]
 struct Removed {
     edges: FxHashSet<usize>,
@@ -68,7 +68,8 @@ impl Ladder<'_> {
         links.edges.extend(changes.added.iter().map(edge));
     }
 
-    /// The name of a base type is also a reference, so what is said of that holds for the base.
+    /// In `class A(Base)`, `Base` is a reference as well as a base type. So a finding about the
+    /// reference also confirms or refutes the `EXTENDS` edge.
     fn apply_to_bases(&self, valid: &ValidFinding, links: &mut Links, removed: &mut Removed) {
         let (place, edges) = (valid.finding.place, &self.syntax.edges);
         for &index in &self.file_links[place.file.index()].bases {

@@ -9,7 +9,7 @@ use kg_model::{
 use super::file::SyntaxSite;
 use super::{Finding, Ladder, Subject, Target};
 
-/// Numbers are positions among the syntax rung's edges.
+/// Confirmed and refuted edges are indices into the syntax rung's edges.
 #[derive(Default)]
 pub(super) struct EdgeChanges {
     pub confirmed: Vec<usize>,
@@ -61,7 +61,7 @@ impl<'a> Ladder<'a> {
         }
     }
 
-    /// Whether the syntax rung says the same on its own, and surely.
+    /// Whether the syntax rung reaches the same result by itself, with enough confidence.
     pub(super) fn syntax_agrees(&self, changes: &EdgeChanges) -> bool {
         let is_sure = |&index: &usize| is_sure(&self.syntax.edges[index]);
         changes.added.is_empty()
@@ -93,10 +93,12 @@ impl<'a> Ladder<'a> {
             let stands = match edge.evidence.rule {
                 Rule::OtherBuild => true,
                 Rule::NameGuess => false,
-                // A class says nothing about which of its constructors runs.
+                // If a rung resolves `new Cart(1)` to the class, that does not refute the syntax
+                // rung's choice of constructor.
                 _ if self.kind(edge.to) == SymbolKind::Constructor => agrees && !names_constructor,
                 Rule::Ambiguous => false,
-                // One name may mean several things: an imported type and value, or a union's members.
+                // One name may have several targets: an import of both a type and a value, or
+                // `pet.speak()` on a `Cat | Dog`. Confirming one leaves the others in place.
                 _ => agrees,
             };
             if is_named(edge.to) {
@@ -111,7 +113,8 @@ impl<'a> Ladder<'a> {
         let instantiate = EdgeKind::References(ReferenceKind::Instantiate);
         implied.retain(|addition| {
             let is_there = changes.confirmed.iter().any(|&index| edges[index].to == addition.to);
-            // A subclass is instantiated by the constructor that it inherits.
+            // `Child()` may run the constructor of `Parent`, but it still instantiates `Child` and
+            // not `Parent`.
             let has_class = addition.kind == instantiate
                 && kept.iter().any(|(_, edge)| edge.kind == instantiate);
             let is_rival = agrees && !names_constructor && targets.len() > 1 && !site.is_call();
@@ -120,7 +123,8 @@ impl<'a> Ladder<'a> {
         EdgeChanges { added: implied, ..changes }
     }
 
-    /// For `Self::Item`, rust-analyzer gives the trait's declaration. The `impl`'s is as true.
+    /// For `Self::Item`, rust-analyzer gives the trait's declaration. The syntax rung gives the one
+    /// in the `impl`, which is equally right and so is not refuted.
     fn names_own_associated_type(&self, site: &SyntaxSite<'a>) -> bool {
         site.edges(self).any(|(_, edge)| {
             edge.evidence.rule == Rule::SelfMember && self.kind(edge.to) == SymbolKind::Type
@@ -159,7 +163,7 @@ impl<'a> Ladder<'a> {
                 [reference(to, ReferenceKind::Instantiate)].into_iter().chain(constructor).collect()
             }
             Usage::Call => {
-                // `super(…)` and `this(…)` run a constructor, and make nothing.
+                // `super(…)` and `this(…)` call a constructor, but instantiate nothing.
                 let is_chained = self.kind(from) == SymbolKind::Constructor;
                 let class = symbol.parent.map(|symbol| SymbolRef { symbol, ..to });
                 let class = class.filter(|_| symbol.kind == SymbolKind::Constructor && !is_chained);

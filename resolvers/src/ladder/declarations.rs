@@ -9,12 +9,12 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::Ladder;
 use super::spans::CodeSpan;
 
-/// The surroundings of one file's passages.
+/// Hashes the declarations that the spans of one file may depend on.
 pub(super) struct DependencyHasher<'l, 'a> {
     ladder: &'l Ladder<'a>,
     file: FileIx,
     hasher: ExprHasher<'a>,
-    /// Of the file itself, its imports and its package.
+    /// A hash of the declarations in the file itself, its imports and its package.
     visible: u64,
 }
 
@@ -27,10 +27,11 @@ impl<'l, 'a> DependencyHasher<'l, 'a> {
         Self { ladder, file, hasher, visible: ladder.declarations_in(visible) }
     }
 
-    /// `reached` are the files that the passage's sites lead to.
+    /// `reached` lists the files that the span's sites lead to.
     pub fn hash(&mut self, span: &CodeSpan, reached: Vec<FileIx>) -> u64 {
         let references = self.ladder.sites_within(self.file, span).flat_map(|it| &it.references);
-        // These follow the locals that the passage takes from a function around it.
+        // Hashing the references also covers the locals that the span captures from an enclosing
+        // function.
         let captured = self.hasher.hash(0, references.map(|reference| reference.expr).collect());
         let parts = [captured, self.ladder.declarations_in(reached)].map(u64::to_le_bytes);
         xxh3_64_with_seed(parts.as_flattened(), self.visible)
@@ -69,8 +70,9 @@ impl Ladder<'_> {
     }
 }
 
-/// A sum, so that moving declarations about changes nothing. A body counts only where a return type
-/// is inferred from it.
+/// Hashes a file's declarations. The hashes are summed, so that reordering declarations changes
+/// nothing. A body counts only where the return type is inferred from it, as in
+/// `def make(): return Cart()`.
 fn declarations(facts: &FileFacts) -> u64 {
     let mut hasher = ExprHasher::new(facts);
     let mut parts = vec![mix(facts.dormant.into(), facts.package.as_deref().unwrap_or_default())];
@@ -137,7 +139,8 @@ impl<'a> ExprHasher<'a> {
     }
 }
 
-/// Returns the name that the expression itself holds.
+/// Adds the sub-expressions of `expr` to `parts`, and returns the name in `expr` itself, if it has
+/// one.
 fn push_parts<'a>(facts: &'a FileFacts, expr: ExprIx, parts: &mut Vec<ExprIx>) -> &'a str {
     let mut push = |first: &[ExprIx], rest: &[ExprIx], name: &'a str| {
         parts.extend(first.iter().chain(rest));

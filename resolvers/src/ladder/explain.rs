@@ -1,4 +1,4 @@
-//! The chain of witnesses behind a site's edges.
+//! Lists what each rung concluded about a site, for `--explain`.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use kg_model::{EdgeKind, Evidence, FileIx, Place, Position, Rung, SymbolRef, Unr
 use super::validity::{ValidFinding, deciding};
 use super::{EvidenceStore, Ladder, Subject, Target};
 
-/// One thing that one rung said about a site.
+/// One conclusion of one rung about a site.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RungResult {
     pub rung: Rung,

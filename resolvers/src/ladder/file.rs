@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Ladder;
 use super::spans::{CodeSpan, CodeSpans};
 
-/// What the syntax rung found in a file. Numbers are positions in the lists of its `Links`.
+/// What the syntax rung found in a file, as indices into the lists of its `Links`.
 #[derive(Clone, Default)]
 pub(super) struct FileLinks {
     pub edges: Vec<usize>,
@@ -24,7 +24,7 @@ pub(super) struct FileView<'a> {
     pub spans: CodeSpans,
 }
 
-/// One name in the text, as the syntax rung took it.
+/// One use of a name, and how the syntax rung resolved it.
 #[derive(Default)]
 pub(super) struct SyntaxSite<'a> {
     pub references: Vec<&'a Reference>,
@@ -50,7 +50,8 @@ impl<'a> Ladder<'a> {
                 sites.entry(position).or_default().unresolved.push(call);
             }
             let symbols = facts.symbols.iter().enumerate().skip(1);
-            // Reversed, so that a record's field wins over what is derived from it.
+            // Several symbols can share a position, like the field and the accessor of
+            // `record Point(int x)`. Reversing the list lets the first one, the field, win.
             let named = symbols.map(|(at, symbol)| (symbol.position, SymbolIx::new(at))).rev();
             let declared = facts.redeclarations.iter().copied().chain(named).collect();
             FileView { sites, declared, spans: CodeSpans::of(facts, &self.keys[file.index()]) }

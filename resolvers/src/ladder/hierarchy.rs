@@ -28,8 +28,8 @@ impl Ladder<'_> {
         FindingCounts { confirmed, added, ..FindingCounts::default() }
     }
 
-    /// Raises the edges of `links` that `resolutions` name, and adds the missing ones. It removes none:
-    /// indexers leave out many that are true.
+    /// Raises the confidence of the edges that `resolutions` confirm, and adds the missing ones. No
+    /// edge is removed, because indexers leave out many true ones.
     pub(super) fn apply_implementations(&self, resolutions: &[&ValidFinding], links: &mut Links) {
         let pairs =
             resolutions.iter().flat_map(|&it| self.pairs(&it.finding).map(move |pair| (pair, it)));
@@ -39,7 +39,8 @@ impl Ladder<'_> {
         }
         let by_pair: FxHashMap<_, _> = pairs.iter().copied().collect();
         for edge in links.edges.iter_mut().filter(|edge| is_hierarchy(edge)) {
-            // Once its surroundings have changed, the syntax rung's own word is the better one.
+            // If declarations have changed since the evidence was taken, the syntax rung's edge is
+            // more reliable, so it stays as it is.
             if let Some(valid) = by_pair.get(&(edge.from, edge.to)).filter(|valid| valid.is_fresh) {
                 let raised = valid.evidence(Some(edge.evidence.rule), edge.evidence.position);
                 if raised.confidence > edge.evidence.confidence {
@@ -59,7 +60,7 @@ impl Ladder<'_> {
         }
     }
 
-    /// Two types, or two functions.
+    /// The (implementer, base) pairs of a finding. Both ends must be types, or both functions.
     fn pairs(&self, finding: &Finding) -> impl Iterator<Item = (SymbolRef, SymbolRef)> {
         let (from, targets) = match (&finding.target, finding.subject) {
             (Target::Symbols(targets), Subject::Implementation) => {
@@ -82,7 +83,7 @@ impl Ladder<'_> {
         mut ancestry: Ancestry,
         mut reported: Vec<(SymbolRef, SymbolRef)>,
     ) -> Vec<(SymbolRef, SymbolRef)> {
-        // Types go first, since they give the direction between their methods.
+        // Types go first, because their hierarchy decides which of two methods overrides the other.
         reported.sort_by_key(|&(from, to)| (self.kind(from).is_function(), from, to));
         reported.retain(|&(from, to)| {
             let [own, other] = [from, to].map(|member| ancestry.owner(self, member));

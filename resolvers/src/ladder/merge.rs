@@ -1,4 +1,4 @@
-//! Joins evidence that was taken in another checkout, and says how much of it holds in this one.
+//! Merges evidence from another checkout, and counts how much of it is valid in this one.
 
 use kg_model::{FileFacts, RepoPath, Rung, node_key, symbol_ids};
 use rayon::prelude::*;
@@ -9,21 +9,21 @@ use super::store::SpanRecord;
 use super::validity::ValidFinding;
 use super::{EvidenceStore, Ladder};
 
-/// Counts of the sites whose text and targets are in the checkout.
+/// How many stored sites still have their text and targets in the checkout.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ValidCounts {
     pub in_full: usize,
-    /// A declaration that they may depend on has changed.
+    /// Sites that depend on a declaration which has changed.
     pub outdated: usize,
 }
 
 impl EvidenceStore {
-    /// The files that it is about, sorted.
+    /// The paths of the files that have evidence, sorted.
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
         self.files.keys().map(String::as_str)
     }
 
-    /// At how many sites `rung` has spoken.
+    /// How many sites have evidence from `rung`.
     pub fn sites(&self, rung: Rung) -> usize {
         let in_file = |records: &Vec<SpanRecord>| {
             let own = records.iter().filter(|record| record.source.rung() == rung);
@@ -35,7 +35,7 @@ impl EvidenceStore {
         self.files.values().map(in_file).sum()
     }
 
-    /// Whether the file still has any of the text that this is about.
+    /// Whether the file still contains any span that has evidence.
     pub fn is_about(&self, path: &RepoPath, facts: &FileFacts) -> bool {
         self.files.get(path.as_str()).is_some_and(|records| {
             let keys: Vec<_> = symbol_ids(path, facts).iter().map(|id| node_key(id)).collect();
@@ -44,8 +44,8 @@ impl EvidenceStore {
         })
     }
 
-    /// Adds the claims of `other` that are not here yet. They count as the older ones, so a claim
-    /// that was here still decides against an equally good one.
+    /// Adds the resolutions of `other` that are not here yet. They count as older, so an existing
+    /// resolution wins against an equally good new one.
     pub fn merge(&mut self, other: Self) {
         for (path, mut added) in other.files {
             let present = self.files.remove(&path).unwrap_or_default();
@@ -79,7 +79,7 @@ impl SpanRecord {
 }
 
 impl Ladder<'_> {
-    /// How much of what `rung` said in `store` applies to this checkout.
+    /// Counts how much of the evidence from `rung` in `store` applies to this checkout.
     pub fn count_valid(&self, store: &EvidenceStore, rung: Rung) -> ValidCounts {
         let in_file = |file| {
             let mut valid = self.valid_findings_in(store, file);

@@ -1,7 +1,8 @@
-//! Ranks the rungs. A higher one confirms the edges of the syntax rung, adds to them or refutes them.
+//! Ranks the rungs. A higher one confirms the edges of the syntax rung, adds to them or refutes
+//! them.
 //!
-//! [`Ladder::record`] ties what a rung found to the text around each site, as [`EvidenceStore`].
-//! [`Ladder::apply_evidence`] applies whatever of that still holds.
+//! [`Ladder::record`] saves what a rung found in an [`EvidenceStore`], tied to the text around each
+//! site. [`Ladder::apply_evidence`] applies whatever of that is still valid.
 
 mod apply;
 mod changes;

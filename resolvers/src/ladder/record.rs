@@ -1,4 +1,4 @@
-//! Turns findings into testimony.
+//! Saves a rung's findings in the evidence store.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +12,8 @@ use super::spans::CodeSpan;
 use super::store::{HigherRung, Resolution, SpanOffset, SpanRecord, StoredTarget};
 use super::{EvidenceStore, Finding, Ladder, Subject, Target};
 
-/// Accounts of text that is gone are kept for when a branch brings it back: this many per file, or
-/// as many as it has live ones.
+/// Records of deleted text are kept, since switching branches may bring the text back. Each file
+/// keeps this many, or as many as it has live records if that is more.
 const MIN_ORPHANED_RECORDS: usize = 16;
 
 /// How findings compare with the syntax rung, by site.
@@ -30,7 +30,7 @@ pub struct FindingCounts {
 }
 
 impl Ladder<'_> {
-    /// Adds `findings` to `store`, in the place of what `rung` said about those sites before.
+    /// Adds `findings` to `store`, replacing what `rung` said about those sites before.
     ///
     /// # Panics
     /// If `rung` is the syntax rung.
@@ -40,7 +40,7 @@ impl Ladder<'_> {
         rung: Rung,
         findings: &[Finding],
     ) -> FindingCounts {
-        let source = HigherRung::of(rung).expect("only a higher rung testifies");
+        let source = HigherRung::of(rung).expect("only a higher rung has evidence to record");
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for finding in findings {
             by_file.entry(finding.place.file).or_default().push(finding);
@@ -89,7 +89,8 @@ impl Ladder<'_> {
             entry.1.insert(resolution.offset, resolution);
         }
         let mut dependencies = DependencyHasher::of(self, file);
-        // The newest come first, since the first claim about a site is the one that stays.
+        // Visit the newest records first, because the first resolution that is found for a site is
+        // the one that is kept.
         for earlier in records.iter_mut().rev().filter(|record| record.source == source) {
             let Some((span, resolutions)) = by_span.get_mut(&earlier.fingerprint) else {
                 continue;
@@ -155,8 +156,9 @@ impl Ladder<'_> {
     }
 }
 
-/// Takes from an earlier account the claims that `resolutions` replaces. If it is fresh, the others join
-/// `resolutions`. Silence replaces no answer.
+/// Removes from an earlier record the resolutions that `resolutions` replaces. If the record is
+/// fresh, its other resolutions move into `resolutions`. A rung that now has no answer does not
+/// erase its earlier one.
 fn supersede(
     earlier: &mut SpanRecord,
     resolutions: &mut BTreeMap<SpanOffset, Resolution>,

@@ -7,7 +7,7 @@ use super::file::SyntaxSite;
 use super::validity::{ValidFinding, deciding};
 use super::{EvidenceStore, Ladder, Target};
 
-/// A call or a reference, as it stands after every rung has spoken.
+/// A call or a reference, with the evidence of every rung applied.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {
     pub place: Place,
@@ -15,13 +15,14 @@ pub struct Site {
     pub name: Name,
     pub is_call: bool,
     pub targets: Vec<SymbolRef>,
-    /// Of its weakest edge. It is 0 for an unresolved call, and 1 for any other site with no edge.
+    /// The confidence of its weakest edge. It is 0 for an unresolved call, and 1 for any other site
+    /// with no edge.
     pub confidence: f64,
     pub is_unresolved: bool,
     pub status: SiteStatus,
 }
 
-/// What one rung has said about a site as it is now.
+/// Whether one rung has been asked about a site in its current form, and with what result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SiteStatus {
     Unasked,
@@ -30,7 +31,8 @@ pub enum SiteStatus {
 }
 
 impl<'a> Ladder<'a> {
-    /// In the order of files and positions. [`Site::status`] is that of `rung`.
+    /// Lists the sites by file and position. [`Site::status`] says whether `rung` has been asked
+    /// about each.
     pub fn sites(&self, store: &EvidenceStore, rung: Rung) -> Vec<Site> {
         self.all_files().flat_map_iter(|file| self.sites_in(file, store, rung)).collect()
     }

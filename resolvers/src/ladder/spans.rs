@@ -1,4 +1,4 @@
-//! Cuts a file into the stretches of text that evidence is tied to.
+//! Cuts a file into the spans of code that evidence is tied to.
 
 use std::ops::RangeInclusive;
 
@@ -10,13 +10,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub(super) struct CodeSpan {
     pub symbol: SymbolIx,
     pub lines: RangeInclusive<u32>,
-    /// Stands for the symbol's id and for the text, wherever in the file that is.
+    /// A hash of the symbol's id and of the text. It stays the same when the span moves within its
+    /// file.
     pub fingerprint: u64,
 }
 
 pub(super) struct CodeSpans {
     list: Vec<CodeSpan>,
-    /// The innermost passage of each line, from line 1.
+    /// The index of the innermost span of each line, starting with line 1.
     by_line: Vec<Option<u32>>,
     by_fingerprint: FxHashMap<u64, u32>,
 }
@@ -25,7 +26,7 @@ impl CodeSpans {
     pub fn of(facts: &FileFacts, keys: &[i64]) -> Self {
         let statements = facts.statements.iter().map(|lines| (SymbolIx::MODULE, lines.clone()));
         let symbols = facts.symbols.iter().enumerate().skip(1).filter(|(_, symbol)| {
-            // `self.x = f()` declares a field, but it is a line of its method.
+            // `self.x = f()` declares a field, but the line belongs to the span of its method.
             let is_in_function = symbol.parent.is_some_and(|it| facts[it].kind.is_function());
             !(symbol.kind.is_data() && is_in_function)
         });
@@ -60,8 +61,9 @@ impl CodeSpans {
     }
 }
 
-/// Equal statements are numbered. Once one is added or removed, nothing says which is which, so the
-/// count is part of each fingerprint.
+/// Gives identical statements, such as two lines of `setup()`, different fingerprints by numbering
+/// them. When one is added or removed it is unknown which is which, so their count is hashed too
+/// and all of them lose their evidence.
 fn number_duplicates(spans: &mut [CodeSpan]) {
     let mut duplicates = FxHashMap::<u64, Vec<usize>>::default();
     for (at, span) in spans.iter().enumerate() {

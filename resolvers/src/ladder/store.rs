@@ -15,11 +15,12 @@ const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EvidenceStore {
-    /// By path, oldest first.
+    /// The records of each path, oldest first.
     pub(super) files: BTreeMap<String, Vec<SpanRecord>>,
 }
 
-/// What one rung said about one passage, while its surroundings were the same.
+/// What one rung resolved in one span of code, with a hash of the declarations that the span
+/// depended on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct SpanRecord {
     pub fingerprint: u64,
@@ -27,7 +28,7 @@ pub(super) struct SpanRecord {
     /// The files that its sites led to, each as the key of its module.
     pub reached: Vec<i64>,
     pub dependencies: u64,
-    /// Sorted by spot.
+    /// Sorted by offset.
     pub resolutions: Vec<Resolution>,
 }
 
@@ -41,13 +42,13 @@ pub(super) enum HigherRung {
 pub(super) struct Resolution {
     pub offset: SpanOffset,
     pub target: StoredTarget,
-    /// A hash of the targets that the syntax rung gave then.
+    /// A hash of the targets that the syntax rung gave when this was recorded.
     pub syntax_targets_hash: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct SpanOffset {
-    /// Counted from the passage's first line.
+    /// Counted from the first line of the span.
     pub lines_down: u32,
     pub col: u32,
     pub subject: Subject,
@@ -71,7 +72,7 @@ pub enum Unreadable {
 }
 
 impl EvidenceStore {
-    /// The first bytes of a file, which hold a checksum of the rest.
+    /// The length of a file's header, which ends in a checksum of the rest.
     pub const HEADER_BYTES: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 
     /// Whether a file that starts with `header` is evidence, even if it is damaged.
@@ -83,7 +84,7 @@ impl EvidenceStore {
         self.files.is_empty()
     }
 
-    /// Forgets all that `rung` said, and returns at how many sites it had spoken.
+    /// Removes all evidence from `rung`, and returns how many sites it covered.
     pub fn forget(&mut self, rung: Rung) -> usize {
         let mut sites = 0;
         self.files.retain(|_, records| {
@@ -94,7 +95,7 @@ impl EvidenceStore {
         sites
     }
 
-    /// Equal testimony gives equal bytes.
+    /// Equal stores give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let body = postcard::to_stdvec(self).expect("every list knows its length");
         [MAGIC.as_slice(), &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()

@@ -1,4 +1,4 @@
-//! Which stored claims still hold in the checkout as it is now.
+//! Decides which stored resolutions are still valid in the checkout as it is now.
 
 use kg_model::{Evidence, FileIx, Place, Position, Rule};
 use xxhash_rust::xxh3::xxh3_64;
@@ -9,17 +9,19 @@ use super::spans::CodeSpan;
 use super::store::{HigherRung, Resolution, SpanRecord, StoredTarget};
 use super::{EvidenceStore, Finding, Ladder, Subject, Target};
 
-/// Under the default floor, since the change may have given the site another target.
+/// This is below the default confidence floor, since the changed declaration may have given the
+/// site another target.
 const OUTDATED_CONFIDENCE: f64 = 0.6;
 
-/// A claim whose text and targets are still there.
+/// A stored resolution whose source text and targets still exist.
 pub(super) struct ValidFinding {
     pub finding: Finding,
     pub changes: EdgeChanges,
     pub source: HigherRung,
-    /// No declaration that it may depend on has changed.
+    /// No declaration that the site may depend on has changed.
     pub is_fresh: bool,
-    /// It is not fresh, and the syntax rung does not say the same.
+    /// A declaration has changed, and the syntax rung does not confirm the target. Answers call
+    /// such an edge `carried`.
     pub is_outdated: bool,
 }
 
@@ -28,7 +30,7 @@ impl ValidFinding {
         matches!(self.finding.target, Target::Symbols(_) | Target::External)
     }
 
-    /// `rule` is that of the edge which it confirms.
+    /// `rule` is the rule of the syntax edge that this finding confirms, if there is one.
     pub fn evidence(&self, rule: Option<Rule>, position: Position) -> Evidence {
         let found = rule
             .filter(|rule| !matches!(rule, Rule::NameGuess | Rule::Ambiguous | Rule::OtherBuild));
@@ -39,14 +41,14 @@ impl ValidFinding {
         Evidence { position, resolver: self.source.rung(), rule, confidence, measured: false }
     }
 
-    /// Held claims with the same topic are rivals.
+    /// Findings with the same topic answer the same question, so only one of them can decide it.
     pub fn topic(&self) -> (Position, bool) {
         (self.finding.place.position, self.finding.subject == Subject::Implementation)
     }
 }
 
 impl Ladder<'_> {
-    /// Sorted by topic, and within one so that the claim that decides comes last.
+    /// The result is sorted by topic. Within a topic, the finding that decides comes last.
     pub(super) fn valid_findings_in(
         &self,
         store: &EvidenceStore,
@@ -95,7 +97,8 @@ impl Ladder<'_> {
         reached.is_some_and(|reached| dependencies.hash(span, reached) == record.dependencies)
     }
 
-    /// Guesses are left out: they come and go with namesakes anywhere in the checkout.
+    /// Hashes the syntax rung's targets at `place`. Guesses are left out, because adding a method
+    /// of the same name anywhere in the checkout changes them.
     pub(super) fn hash_syntax_targets(&self, place: Place) -> u32 {
         let edges = self.site(place).into_iter().flat_map(|site| site.edges(self));
         let found = edges.filter(|(_, edge)| edge.evidence.rule != Rule::NameGuess);
@@ -119,7 +122,8 @@ impl Ladder<'_> {
             StoredTarget::NoSymbol => Target::NoSymbol,
             StoredTarget::Silent => Target::Silent,
         };
-        // A later kg may see a site where the one that took the evidence saw none.
+        // A newer version of kg may parse a site that was hidden from the version that stored the
+        // evidence.
         let subject = match resolution.offset.subject {
             Subject::HiddenCall | Subject::HiddenReference if self.has_site(place) => Subject::Site,
             other => other,
@@ -128,7 +132,7 @@ impl Ladder<'_> {
     }
 }
 
-/// The claim that decides each topic, out of what [`Ladder::valid_findings_in`] gave.
+/// Picks the finding that decides each topic from the result of [`Ladder::valid_findings_in`].
 pub(super) fn deciding(valid: &[ValidFinding]) -> impl Iterator<Item = &ValidFinding> {
     let topics = valid.chunk_by(|a, b| a.topic() == b.topic());
     topics.filter_map(<[ValidFinding]>::last).filter(|valid| valid.has_target())

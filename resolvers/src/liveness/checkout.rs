@@ -21,7 +21,7 @@ pub(super) struct CheckoutIndex<'a> {
     pub exports: Relation,
     pub overriding: FxHashSet<SymbolRef>,
     owners: FxHashMap<SymbolRef, SymbolRef>,
-    /// By file.
+    /// For each file, whether it is part of a library.
     in_library: Vec<bool>,
 }
 
@@ -84,7 +84,8 @@ impl<'a> CheckoutIndex<'a> {
                     checkout.subtypes.add(edge.to, edge.from);
                 }
                 EdgeKind::Overrides => _ = checkout.overriding.insert(edge.from),
-                // A re-export that may stand in an inline module is among the clues already.
+                // Where a re-export can be inside an inline module, as in
+                // `mod a { pub use b::C; }`, `clues.exports` already lists it.
                 EdgeKind::References(ReferenceKind::Reexport)
                     if !checkout.conventions(edge.from).reexports_from_inline_modules =>
                 {
@@ -100,7 +101,7 @@ impl<'a> CheckoutIndex<'a> {
         (0..self.files.len()).map(|file| SymbolRef::module_of(FileIx::new(file)))
     }
 
-    /// All but the modules.
+    /// Every symbol except the modules.
     pub fn symbols(&self) -> impl Iterator<Item = SymbolRef> + use<'a> {
         let files = self.files;
         self.modules().flat_map(move |module| symbols_in(files, module.file))
@@ -153,7 +154,8 @@ impl<'a> CheckoutIndex<'a> {
         self.in_library[symbol.file.index()]
     }
 
-    /// Whether code in another package can use it, given that it can use what holds it.
+    /// Whether code in another package can use the symbol, provided that it can use the symbol's
+    /// owner.
     pub fn is_public(&self, at: SymbolRef) -> bool {
         let symbol = &self[at];
         if symbol.kind == SymbolKind::Method

@@ -34,7 +34,8 @@ impl LivenessBuilder<'_> {
         self.add_other_exports();
     }
 
-    /// Enters what its role or its path makes of a file, and adds what starts a public API there.
+    /// Adds the entry points that follow from a file's role or path. Symbols that start a public
+    /// API are added to `libraries`.
     fn enter_file(&mut self, module: SymbolRef, libraries: &mut Vec<SymbolRef>) {
         let checkout = self.checkout;
         let (file, family) = (checkout.file(module), checkout.family(module));
@@ -103,7 +104,8 @@ impl LivenessBuilder<'_> {
         self.enter(at, reason);
     }
 
-    /// `package.module:name` in a manifest, where the module may only import the name.
+    /// Handles an entry point such as `shop.cli:main` in a manifest. The module may define `main`
+    /// or only import it.
     fn enter_item(&mut self, module: SymbolRef, name: &str) {
         let checkout = self.checkout;
         let top = name.split('.').next().unwrap_or(name);
@@ -119,7 +121,8 @@ impl LivenessBuilder<'_> {
         self.enter_exports(items, EntryReason::Manifest);
     }
 
-    /// Enters `starts`, all that they export, and the public members of the types among those.
+    /// Marks as entry points `starts`, all that they export, and the public members of the types
+    /// among those.
     fn enter_exports(&mut self, starts: impl IntoIterator<Item = SymbolRef>, reason: EntryReason) {
         let checkout = self.checkout;
         let mut pending = checkout.exports.closure(starts);
@@ -138,7 +141,8 @@ impl LivenessBuilder<'_> {
         }
     }
 
-    /// What is exported on purpose, or for a framework to find, and is no entry for a better reason.
+    /// Marks as entry points the deliberate exports, and what a framework could discover, unless
+    /// they are entry points already.
     fn add_other_exports(&mut self) {
         let checkout = self.checkout;
         let is_better = |reason| !matches!(reason, EntryReason::Test | EntryReason::TopLevel);

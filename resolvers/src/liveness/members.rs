@@ -1,4 +1,4 @@
-//! `KEEPS` between a symbol and what holds it, inherits it or is declared again beside it.
+//! Finds the `KEEPS` edges that follow from containment, inheritance and redeclaration.
 
 use kg_languages::dead_code::{Member, Placed};
 use kg_model::facts::{Expr, Meaning, ScopeKind, Usage, Visibility};
@@ -22,7 +22,7 @@ impl LivenessBuilder<'_> {
                 })
                 .filter(|&symbol| !exported.contains(&SymbolRef { symbol, ..module }))
                 .collect();
-            // An initialiser that calls something runs, whether or not anything reads its result.
+            // `const handle = register()` runs `register` whether or not anything reads `handle`.
             let calls = facts.references.iter().filter(|it| it.usage == Usage::Call);
             let runs =
                 |&from: &SymbolIx| facts[from].kind.is_data() && conventions.initialisers_run;
@@ -58,7 +58,7 @@ impl LivenessBuilder<'_> {
         }
     }
 
-    /// What is kept from further away than its holder.
+    /// Adds the `KEEPS` edges between symbols that do not contain one another.
     pub(super) fn add_indirect_keeps(&mut self) {
         self.add_macro_inputs();
         self.add_conditional_imports();
@@ -67,7 +67,8 @@ impl LivenessBuilder<'_> {
         self.add_definitions();
     }
 
-    /// A definition is as public as its prototype, and each part of a type as alive as the whole.
+    /// A prototype such as `int area();` keeps its definition alive, and a partial type keeps its
+    /// other parts alive.
     fn add_definitions(&mut self) {
         let kind = EdgeKind::References(ReferenceKind::Declaration);
         for edge in self.checkout.links.edges.iter().filter(|edge| edge.kind == kind) {
@@ -75,7 +76,8 @@ impl LivenessBuilder<'_> {
         }
     }
 
-    /// A macro from outside may make anything of the items that it is given.
+    /// A macro from a dependency may use any item that it wraps, as in
+    /// `lazy_static! { static ref X: T = …; }`, so those items are kept.
     fn add_macro_inputs(&mut self) {
         let checkout = self.checkout;
         let gives_items = |&module: &SymbolRef| {
@@ -99,7 +101,7 @@ impl LivenessBuilder<'_> {
         }
     }
 
-    /// Whether something that is no member of a type goes with the code around it.
+    /// Whether a symbol that is not a member of a type is alive whenever the code around it is.
     fn is_inline(&self, at: SymbolRef) -> bool {
         let (checkout, symbol) = (self.checkout, &self.checkout[at]);
         let placed = Placed {
@@ -110,7 +112,8 @@ impl LivenessBuilder<'_> {
         };
         (checkout.conventions(at).is_inline)(&placed).unwrap_or_else(|| {
             use SymbolKind::{Constructor, Field, Method, Namespace};
-            // A method without an owner is one of an object literal, or of a type from outside.
+            // A method with no owner belongs to an object literal, as in `{ run() {} }`, or to an
+            // external type.
             matches!(symbol.kind, Method | Constructor | Field | Namespace)
                 || symbol.name.starts_with('<')
                 || symbol.name == "_"
@@ -123,7 +126,8 @@ impl LivenessBuilder<'_> {
         let (symbol, holder, conventions) =
             (&checkout[at], &checkout[owner], checkout.conventions(at));
         let overrides = checkout.overriding.contains(&at);
-        // A call through an interface, or of a namesake, does not show that this type is ever made.
+        // An instance method does not keep its class alive: `shape.area()` can reach `Circle.area`
+        // although no `Circle` is ever created.
         let is_bound = symbol.kind != SymbolKind::Method || symbol.is_static && !overrides;
         if is_bound || holder.kind.is_interface() {
             self.keep(at, owner, KeepReason::Owner);
@@ -170,7 +174,8 @@ impl LivenessBuilder<'_> {
             if !(conventions.can_have_hooks)(checkout[*ty].kind) {
                 continue;
             }
-            // A mixin's methods are hooks of the classes that it is mixed into.
+            // In `class View(Mixin, framework.Base)`, the framework may call the methods of `Mixin`
+            // too.
             for holder in checkout.bases.closure([*ty]) {
                 for &member in checkout.members.of(holder) {
                     let symbol = &checkout[member];
@@ -187,7 +192,8 @@ impl LivenessBuilder<'_> {
         }
     }
 
-    /// Members of one name that a type gets from several sides stand in for each other.
+    /// When a type inherits one name from several bases, a use of either member may run the other:
+    /// in `class C(A, B)`, `B.run` can call a `self.step()` that `A` defines.
     fn add_substitutes(&mut self) {
         let checkout = self.checkout;
         for ty in checkout.symbols() {
@@ -220,7 +226,8 @@ impl LivenessBuilder<'_> {
         }
     }
 
-    /// Where a name is imported on one branch and bound otherwise on another, its uses show only one.
+    /// After `try: from fast import dump` and `except ImportError: from slow import dump`, uses of
+    /// `dump` resolve to only one import. This keeps both.
     fn add_conditional_imports(&mut self) {
         let checkout = self.checkout;
         let mut rivals = FxHashSet::default();
@@ -246,7 +253,8 @@ impl LivenessBuilder<'_> {
         }
     }
 
-    /// Conditional definitions, accessors and merged declarations: a use names only one of them.
+    /// A use resolves to only one of several declarations of a name, such as a getter and its
+    /// setter or a `def` in each branch of an `if`. So they keep each other alive.
     fn add_redeclarations(&mut self, module: SymbolRef) {
         let checkout = self.checkout;
         let mut first = FxHashMap::default();

@@ -24,16 +24,19 @@ use crate::privacy::Privacy;
 #[derive(Default)]
 struct Names<'a> {
     candidates: FxHashMap<(Family, &'a str), Vec<SymbolRef>>,
-    /// Those that only the start of a name keeps here. Their unexplained places decide the rest.
+    /// Symbols that are private to their file. A whole name does not keep them here, since the
+    /// search for unexplained places handles them more precisely.
     private: FxHashSet<SymbolRef>,
-    /// The keys of `candidates` by their [`head`], once a name is looked up by its start.
+    /// The keys of `candidates`, sorted by their [`head`]. They are sorted on the first lookup by
+    /// prefix.
     sorted: OnceCell<Vec<(u64, (Family, &'a str))>>,
     mentioned: FxHashMap<(Family, &'a str), usize>,
-    /// `None` for a start that no name has.
+    /// The mention for each prefix, or `None` if no name starts with it.
     mentioned_starts: FxHashMap<(Family, &'a str), Option<usize>>,
 }
 
-/// The symbols that compute a name from a known start, and so reach only what has that start.
+/// The symbols that compute a name from a known prefix, as in `getattr(self, "visit_" + kind)`.
+/// They can reach only names with that prefix.
 #[derive(Default)]
 struct Computed {
     members: FxHashSet<SymbolRef>,
@@ -57,7 +60,7 @@ impl<'a> Names<'a> {
     }
 }
 
-/// The first bytes of `name` as a number, which sorts as they do and far quicker.
+/// The first bytes of `name` as a number, which sorts in the same order and much faster.
 fn head(name: &str, padding: u8) -> u64 {
     let mut bytes = name.bytes();
     u64::from_be_bytes(std::array::from_fn(|_| bytes.next().unwrap_or(padding)))
@@ -110,7 +113,8 @@ impl<'a> LivenessBuilder<'a> {
         self.liveness.keeps.push(Keep { from, to, reason, line });
     }
 
-    /// Whether any name has this start. All its users share one mention, since both can be many.
+    /// Keeps the symbols whose names have this prefix, and returns whether there are any. All users
+    /// of a prefix share one `Mention` node, which avoids an edge for each pair of user and symbol.
     fn mention_start(
         &mut self,
         names: &mut Names<'a>,
@@ -143,11 +147,13 @@ impl<'a> LivenessBuilder<'a> {
         mention
     }
 
-    /// An unresolved call counts even in dead code, whose deadness may rest on another such call.
+    /// An unresolved call keeps symbols of its name alive even if the caller looks dead, because
+    /// the caller may itself be reached by an unresolved call.
     fn add_unresolved(&mut self, names: &mut Names<'a>) {
         let checkout = self.checkout;
         let mut callers = FxHashMap::<_, Option<SymbolRef>>::default();
-        // A call of a parameter or a local leads to no symbol of that name.
+        // In `def run(send): send()`, the call goes to the parameter and not to any symbol named
+        // `send`.
         let calls = checkout.links.unresolved.iter();
         for call in calls.filter(|call| call.reason != UnresolvedReason::LocalValue) {
             self.mention(names, call.from, &call.name, KeepReason::Unresolved, call.position.line);
@@ -192,7 +198,8 @@ impl<'a> LivenessBuilder<'a> {
         }
     }
 
-    /// A field's type is inferred from its own class, which says little once others assign to it.
+    /// A field's type is inferred from assignments in its own class. After `job.runner = Other()`
+    /// elsewhere, `job.runner.start()` may call any `start`.
     fn add_reassigned_receivers(&mut self, names: &mut Names<'a>) {
         let checkout = self.checkout;
         let member_uses = || {
@@ -334,7 +341,8 @@ impl<'a> LivenessBuilder<'a> {
         }
     }
 
-    /// A computed import may load any module that nothing else does. One importer stands for all.
+    /// `import_module(name)` may load any module that nothing else imports. One such importer is
+    /// enough to keep them all.
     fn add_computed_imports(&mut self, family: Family, computed: &FxHashSet<SymbolRef>) {
         let checkout = self.checkout;
         let own = || {
@@ -362,7 +370,8 @@ impl<'a> LivenessBuilder<'a> {
         }
     }
 
-    /// Uses resolve as in the default build, so in any other only a name tells.
+    /// Names are resolved for the default build only. Code for another build, such as
+    /// `#[cfg(windows)]`, is therefore kept if its name is used anywhere.
     fn add_other_builds(&mut self) {
         let checkout = self.checkout;
         let edges = checkout.links.edges.iter();
@@ -398,7 +407,7 @@ fn users_of<'f>(facts: &'f FileFacts, names: &'f [&str]) -> impl Iterator<Item =
         .map(|site| (site.from, site.position.line))
 }
 
-/// A parent comes before its children, so the last symbol to claim a line is the innermost.
+/// The innermost symbol of each line. A parent comes before its children, so children overwrite it.
 fn innermost_by_line(facts: &FileFacts) -> Vec<SymbolIx> {
     let mut holders = vec![SymbolIx::MODULE; facts.lines as usize + 1];
     for (index, symbol) in facts.symbols.iter().enumerate().skip(1) {
@@ -410,7 +419,8 @@ fn innermost_by_line(facts: &FileFacts) -> Vec<SymbolIx> {
     holders
 }
 
-/// The modules that a string can name, under each dotted end of their paths, since any folder may be an import root.
+/// Indexes modules by each dotted suffix of their path, since any folder may be an import root:
+/// `src/app/jobs.py` is `src.app.jobs`, `app.jobs` and `jobs`.
 fn dotted_modules(checkout: &CheckoutIndex<'_>) -> BTreeMap<String, Vec<SymbolRef>> {
     let mut modules = BTreeMap::<_, Vec<_>>::new();
     for module in checkout.modules() {

@@ -1,7 +1,8 @@
-//! Entry points, and the ways other than edges in which one symbol keeps another alive.
+//! Finds entry points, and the ways other than edges in which one symbol keeps another alive.
 //!
-//! When in doubt a symbol is kept, with a reason whose confidence says so. Whatever is never
-//! reported, such as a field, is kept by what holds it, so that nothing that stays uses what is reported.
+//! When in doubt a symbol is kept, with a reason of low confidence. Symbols that are never reported
+//! as dead, such as fields, are kept by their owner. That way, deleting what is reported never
+//! breaks the code that remains.
 
 mod checkout;
 mod entries;
@@ -17,7 +18,7 @@ use crate::unexplained::Unexplained;
 
 /// What the project's own settings add.
 pub struct Settings<'a> {
-    /// Overrules what manifests say of whether outside code uses the public API.
+    /// Overrides what the manifests say about whether outside code uses the public API.
     pub library: Option<bool>,
     pub entries: &'a [SymbolRef],
 }
@@ -40,7 +41,8 @@ pub fn of(
         settings.entries.iter().for_each(|&entry| found.enter(entry, EntryReason::Configured));
         found.add_entries();
     };
-    // Only the first numbers mentions.
+    // Mentions are referred to by index, and only the first search creates any. So the indices stay
+    // valid when the results are joined.
     let searches: [&(dyn Fn(&mut LivenessBuilder) + Sync); _] = [
         &|found| found.add_mentions(),
         &|found| found.add_members(),
@@ -76,7 +78,8 @@ struct LivenessBuilder<'a> {
 }
 
 impl LivenessBuilder<'_> {
-    /// What runs by itself needs its type. A mere namesake shows nothing about its type.
+    /// Marks an entry point. An entry point that is a method keeps its class alive too, unless it
+    /// is only a guess from its name.
     fn enter(&mut self, symbol: SymbolRef, reason: EntryReason) {
         self.liveness.entries.push((symbol, reason));
         use EntryReason::{OtherBuild, Unexplained, UnresolvedCall};
@@ -86,7 +89,8 @@ impl LivenessBuilder<'_> {
         }
     }
 
-    /// A place counts even in dead code, since nothing shows which symbol's code it runs in.
+    /// An unexplained occurrence counts even in dead code, since it is unknown which symbol runs
+    /// it.
     fn add_unexplained(&mut self, unexplained: &Unexplained) {
         let checkout = self.checkout;
         let is_reported = |at: SymbolRef| {

@@ -1,4 +1,4 @@
-//! What the user typed after `--lsp` → a program and its arguments.
+//! Parses the value of `--lsp` into a program and its arguments.
 
 use std::env;
 use std::ffi::OsString;
@@ -93,7 +93,7 @@ impl FromStr for ServerCommand {
         if words.first().is_none_or(String::is_empty) {
             return Err("the command is empty; give `auto`, or a server such as `gopls`".to_owned());
         }
-        // Any word may name it, as in `npx pyright-langserver --stdio`.
+        // Any word may name a known server, as in `npx pyright-langserver --stdio`.
         let named = |word: &String| {
             known::all()
                 .find(|(_, it)| Path::new(word).file_stem().is_some_and(|stem| stem == it.program))
@@ -107,7 +107,8 @@ impl FromStr for ServerCommand {
     }
 }
 
-/// A relative entry of `PATH` would be taken from the checkout.
+/// The absolute entries of `PATH`. A relative entry could find a program inside the untrusted
+/// checkout.
 fn search_folders() -> impl Iterator<Item = PathBuf> {
     let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
     folders.into_iter().filter(|folder| folder.is_absolute())

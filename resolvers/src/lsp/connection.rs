@@ -1,4 +1,4 @@
-//! The protocol with one process: the handshake, requests with a time-out, and the goodbye.
+//! Speaks the protocol with one process: the handshake, requests with a time-out, and the shutdown.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -43,13 +43,14 @@ struct Milestones {
 
 pub(super) enum Reply<T> {
     Answer(T),
-    /// An error, which is how some servers say that nothing is there.
+    /// The server replied with an error, which is how some servers say that nothing is there.
     Declined,
-    /// Its state kept changing; a later request may succeed.
+    /// The server's state kept changing, so a later request may succeed.
     Unsettled,
 }
 
-/// Untyped, so that one odd capability does not rule out a server.
+/// The `initialize` request with untyped JSON, so that one malformed capability does not rule out a
+/// server.
 enum Initialize {}
 
 impl Request for Initialize {
@@ -59,7 +60,7 @@ impl Request for Initialize {
 }
 
 impl Connection {
-    /// Returns at once. The handshake goes on behind it.
+    /// Starts the server and returns at once. The handshake continues in the background.
     pub fn open(
         command: Command,
         root: &Path,
@@ -137,7 +138,8 @@ impl Connection {
         let _ = self.socket.notify::<N>(params);
     }
 
-    /// The exit counts too, since a child of the server may keep its output open.
+    /// Checks the exit status as well as the output, since a child of the server may keep that
+    /// output open.
     pub fn check_alive(&self) -> Result<(), Fault> {
         if self.milestones.end.get().is_none() && self.process.exit_status().is_none() {
             return Ok(());
@@ -174,7 +176,8 @@ impl Connection {
         };
         described(error).unwrap_or_else(|| {
             let (exit_report, clock) = (self.process.exit_report(), Instant::now());
-            // Rubbish closes the server's input, so its exit can be seen before the main loop's reason.
+            // Malformed output makes kg close the server's input. The server may then exit before
+            // the main loop has reported the real cause, so wait for that.
             while self.milestones.end.get().is_none() && clock.elapsed() < SHUTDOWN_WAIT {
                 thread::sleep(POLL);
             }
@@ -184,7 +187,7 @@ impl Connection {
 }
 
 impl Drop for Connection {
-    /// Asks the server to go. Dropping the process then kills what is left.
+    /// Asks the server to shut down. Dropping the process then kills whatever is left.
     fn drop(&mut self) {
         if matches!(self.milestones.handshake.get(), Some(Ok(_)))
             && let Some(Ok(()) | Err(Error::Deserialize(_))) =
@@ -197,7 +200,8 @@ impl Drop for Connection {
 }
 
 async fn handshake(socket: &ServerSocket, initialize_params: Value) -> Result<Encoding, Error> {
-    // Some servers wait for settings, and jdtls takes them in the place of its first ones.
+    // Some servers wait for a change of configuration before they start. jdtls replaces its initial
+    // settings with it, so the same settings are sent again.
     let settings =
         initialize_params["initializationOptions"].get("settings").cloned().unwrap_or(json!({}));
     let reply = socket.request::<Initialize>(initialize_params).await?;
@@ -223,7 +227,7 @@ fn capabilities() -> Value {
         "textDocument": {
             "definition": {"linkSupport": true},
             "hover": {"contentFormat": ["plaintext", "markdown"]},
-            // A server that expects to be asked for diagnostics does not work them out unasked.
+            // Declaring this stops servers from computing diagnostics that kg never asks for.
             "diagnostic": {"dynamicRegistration": true},
         },
         "experimental": {"serverStatusNotification": true},

@@ -1,4 +1,4 @@
-//! The locations that a server names → what a site leads to.
+//! Turns the locations that a server returns into the target of a site.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -30,7 +30,7 @@ pub(super) enum FileLocation {
     Indexed(FileIx),
     /// With its path, unless it is inside an archive.
     Dependency(Option<PathBuf>),
-    /// Built from the project's sources, left out of the index, or not there at all.
+    /// The file is a build product of the project, is not indexed, or does not exist.
     Elsewhere,
 }
 
@@ -46,7 +46,8 @@ enum Destination {
 }
 
 impl Session<'_, '_> {
-    /// `None` when it is worth asking again later. `guesses` are the lower rungs' targets.
+    /// Asks where `site` leads. Returns `None` when it is worth asking again later. `guesses` are
+    /// the targets from the lower rungs.
     pub async fn target(
         &self,
         site: Place,
@@ -60,7 +61,7 @@ impl Session<'_, '_> {
             for location in &locations {
                 match self.destination(place, location, guesses) {
                     Destination::Symbol(symbol) => symbols.push(symbol),
-                    // An import that the server cannot follow leads to itself.
+                    // For an import that it cannot follow, a server returns the import itself.
                     Destination::Import(binding) if asked.contains(&binding) => {}
                     Destination::Import(binding) => asked.push(binding),
                     Destination::External => is_external = true,
@@ -113,7 +114,8 @@ impl Session<'_, '_> {
         };
         match self.locate(&location.uri) {
             FileLocation::Indexed(file) => self.destination_in(file, asked, location),
-            // The project itself may be installed, and found there first.
+            // The server may have found an installed copy of this project, such as
+            // `site-packages/shop/cart.py`. That does not make the target external.
             FileLocation::Dependency(Some(path))
                 if guesses.iter().any(|it| is_copy_of(&path, it)) =>
             {
@@ -136,7 +138,8 @@ impl Session<'_, '_> {
         let (place, ladder) = (Place { file, position }, self.sources.ladder);
         let name = here.word_at(asked.position);
         let has_the_name = !name.is_empty() && there.word_at(position) == name;
-        // An empty range stands for a whole module, whatever happens to be written there.
+        // Servers use an empty range to mean a whole module, and not the symbol that happens to
+        // start there.
         if location.range.start == location.range.end && !has_the_name {
             return Destination::Nothing;
         }
@@ -152,7 +155,8 @@ impl Session<'_, '_> {
     }
 }
 
-/// `…/build/PACKAGE-HASH/out/…`, which a build script wrote into a target folder kept elsewhere.
+/// Matches `…/build/PACKAGE-HASH/out/…`, where Cargo's build scripts write. Such code is the
+/// project's own, even outside the root.
 fn is_cargo_output(path: &Path) -> bool {
     let parts: Vec<_> = path.iter().collect();
     parts.windows(3).any(|parts| parts[0] == "build" && parts[2] == "out")

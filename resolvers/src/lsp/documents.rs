@@ -14,10 +14,10 @@ use lsp_types::{
 use super::connection::Connection;
 use super::lines::Lines;
 
-/// Servers keep much more about an open file than about a closed one.
+/// Servers use much more memory for an open file than for a closed one.
 pub(super) const MAX_OPEN: usize = 32;
 
-/// The one that was used last comes last.
+/// The open files, with the most recently used one last.
 #[derive(Default)]
 pub(super) struct Documents(Vec<Document>);
 

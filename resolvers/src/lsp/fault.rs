@@ -6,7 +6,7 @@ use std::time::Duration;
 pub enum Fault {
     /// With the reason why it could not be started.
     Absent(String),
-    /// With its exit status and last words.
+    /// It exited. The text has its exit status and the end of its standard error.
     Stopped(String),
     Malformed(String),
     /// It would not start a session, or does not offer what was asked for.
@@ -14,7 +14,8 @@ pub enum Fault {
     Slow(Duration),
     /// The time ran out before it was ready.
     Loading,
-    /// It does not find what the syntax rung is sure of. With its last complaint, if it made one.
+    /// It cannot find definitions that the syntax rung is sure of. The text is its last error
+    /// message, if there was one.
     NoDefinitions(Option<String>),
     /// The time ran out while it was answering.
     OutOfTime,
@@ -57,7 +58,7 @@ impl std::error::Error for Fault {}
 
 const MAX_QUOTED_CHARS: usize = 300;
 
-/// A server's words, on one short line.
+/// Shortens a server's message to one line.
 pub(super) fn quoted(words: &str) -> String {
     let line = words.split_whitespace().collect::<Vec<_>>().join(" ");
     match line.char_indices().nth(MAX_QUOTED_CHARS) {

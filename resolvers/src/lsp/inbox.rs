@@ -1,4 +1,5 @@
-//! What a server says unasked. Each request gets a reply, and no notification ends the session.
+//! Handles the requests and notifications that a server sends. Each request gets a reply, and no
+//! notification ends the session.
 
 use std::collections::HashSet;
 use std::future::ready;
@@ -12,7 +13,8 @@ use serde_json::{Value, json};
 
 use super::fault::quoted;
 
-/// gopls shows an error as progress that never ends.
+/// Progress that has been silent this long is ignored, because gopls reports an error as progress
+/// that never ends.
 const MAX_PROGRESS_SILENCE: Duration = Duration::from_secs(10);
 const ERROR_MESSAGE_TYPE: u8 = 1;
 
@@ -21,7 +23,7 @@ pub(super) struct Inbox(Arc<Mutex<ServerStatus>>);
 
 #[derive(Default)]
 pub(super) struct ServerStatus {
-    /// By the server's own status. Most servers have none.
+    /// Whether the server says that it is loading. Most servers never report that.
     pub is_loading: bool,
     /// How often it has said that it is loading.
     pub loads: u64,

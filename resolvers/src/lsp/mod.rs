@@ -1,7 +1,7 @@
 //! The top rung: asks a running language server where each site leads.
 //!
-//! A [`Server`] starts on first use and stays warm until it is dropped. Its calls block, each for
-//! as long as its [`WaitLimit`] lasts.
+//! A [`Server`] starts on first use and keeps running until it is dropped. Its calls block for at
+//! most as long as their [`WaitLimit`] allows.
 
 mod command;
 mod connection;
@@ -35,7 +35,7 @@ use crate::ladder::Ladder;
 /// The checkout as it is now.
 #[derive(Clone, Copy)]
 pub struct Sources<'a, 'f> {
-    /// Canonical.
+    /// The canonical path of the checkout.
     pub root: &'a Path,
     pub ladder: &'a Ladder<'f>,
     /// The text that a file's facts came from, or `None` if it has changed since.

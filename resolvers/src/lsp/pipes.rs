@@ -34,7 +34,8 @@ pub(super) fn outgoing(mut input: impl Write + Send + 'static) -> impl AsyncWrit
 struct Queue(mpsc::Sender<Vec<u8>>);
 
 impl Write for Queue {
-    /// If the server has gone, what it wrote before says more than a broken pipe.
+    /// Ignores a broken pipe: if the server has exited, its last output explains more than that
+    /// error would.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let _ = self.0.send(bytes.to_vec());
         Ok(bytes.len())

@@ -41,7 +41,7 @@ impl Process {
         self.server.lock().unwrap_or_else(PoisonError::into_inner).try_wait().ok().flatten()
     }
 
-    /// Returns once it has exited and said all, or after `limit`.
+    /// Returns once the process has exited and its standard error has been read, or after `limit`.
     pub fn wait(&self, limit: Duration) {
         let started = Instant::now();
         while !(self.exit_status().is_some() && self.drain.is_finished())
@@ -72,7 +72,7 @@ impl Drop for Process {
     }
 }
 
-/// A server blocks once the pipe is full.
+/// Keeps reading standard error, because a server blocks once that pipe is full.
 fn drain(mut errors: ChildStderr, tail: &Mutex<Vec<u8>>) {
     let mut buffer = [0; 8192];
     while let Ok(count @ 1..) = errors.read(&mut buffer) {

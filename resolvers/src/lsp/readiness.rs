@@ -15,7 +15,7 @@ use crate::ladder::{EvidenceStore, Target};
 
 /// Loading may take this many times as long as one request.
 const LOAD_TIMEOUTS: u32 = 5;
-/// How long a server may look idle, and still turn out to be loading.
+/// A server that is still loading may report no activity for this long.
 const MAX_IDLE_LOADING: Duration = Duration::from_secs(10);
 const PROBE_PAUSE: Duration = Duration::from_millis(250);
 const PROBES_PER_KIND: usize = 4;
@@ -104,7 +104,8 @@ async fn any_passes(session: &Session<'_, '_>, probes: &[Probe]) -> Result<bool,
     }))
 }
 
-/// Those that lead to another file, which shows that the project is loaded, and those that do not.
+/// Returns the probes that lead to another file, and those that stay within one. Only the first
+/// kind proves that the whole project is loaded.
 fn probes(sources: Sources<'_, '_>, family: Family) -> (Vec<Probe>, Vec<Probe>) {
     let sites = sources.ladder.sites(&EvidenceStore::default(), Rung::Lsp).into_iter();
     let (across, local): (Vec<_>, Vec<_>) = sites
@@ -121,7 +122,7 @@ fn probes(sources: Sources<'_, '_>, family: Family) -> (Vec<Probe>, Vec<Probe>) 
     (spread(sources, across), local)
 }
 
-/// A declaration leads to itself.
+/// Probes that ask for the definition of a declaration, which should be the declaration itself.
 fn declarations(sources: Sources<'_, '_>, family: Family) -> Vec<Probe> {
     let files =
         (0..sources.files().len()).map(FileIx::new).filter(|&it| sources.family(it) == family);
@@ -135,7 +136,7 @@ fn declarations(sources: Sources<'_, '_>, family: Family) -> Vec<Probe> {
     files.filter_map(first_in).collect()
 }
 
-/// A few from all over the project's own source, since any one file may be outside the build.
+/// Picks a few probes from different source files, since any one file may be outside the build.
 fn spread(sources: Sources<'_, '_>, probes: Vec<Probe>) -> Vec<Probe> {
     let is_built = |probe: &Probe| {
         let file = &sources.files()[probe.place.file.index()];

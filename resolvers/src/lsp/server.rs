@@ -19,12 +19,12 @@ use super::stamps::Stamps;
 use super::{Fault, Hover, ServerCommand, Sources, WaitLimit};
 use crate::ladder::{Finding, Site, Target};
 
-/// For one request.
+/// The time allowed for one request.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 const BATCH_SITES: usize = 64;
 const REQUESTS_IN_FLIGHT: usize = 16;
-/// After this many crashes with no call ending well between them, it stays down.
+/// After this many crashes with no successful call between them, the server is not restarted.
 const MAX_FAILURES: u32 = 3;
 
 pub struct Server {
@@ -107,7 +107,8 @@ impl Server {
         })
     }
 
-    /// Sets it loading, and waits for no more than its handshake. The first question meets any fault.
+    /// Makes the server start loading, and waits only for its handshake. Any fault is reported by
+    /// the first question.
     pub fn warm(&mut self, sources: Sources<'_, '_>, family: Family, wait_limit: WaitLimit<'_>) {
         let _ = self.work(sources, family, wait_limit, async |session, _| {
             trigger_loading(session, family);
@@ -145,7 +146,8 @@ impl Server {
         outcome
     }
 
-    /// Starts afresh if the server has died, or has more to take in than it reliably would.
+    /// Returns a server that matches the checkout. It is restarted if it has died, if a manifest
+    /// changed, or if too many files changed to announce reliably.
     fn in_step(&mut self, sources: Sources<'_, '_>) -> Result<&mut Running, Fault> {
         if let Some(fault) = self.last_failure.as_ref().filter(|_| self.failures >= MAX_FAILURES) {
             return Err(fault.clone());
@@ -219,7 +221,8 @@ async fn ask_batch(
     let mut answers = asked.buffer_unordered(REQUESTS_IN_FLIGHT);
     while let Some((place, answer)) = answers.next().await {
         match answer {
-            // One hard site holds up those behind it, and should not end the run.
+            // One slow site makes the requests queued behind it time out too, which should not end
+            // the run.
             Err(Fault::Slow(_)) if slowness.timeouts_in_a_row < REQUESTS_IN_FLIGHT => {
                 slowness.was_slow = true;
                 slowness.timeouts_in_a_row += 1;

@@ -30,7 +30,8 @@ pub(super) struct Session<'a, 'f> {
 }
 
 impl Session<'_, '_> {
-    /// Also opens what was written, since some servers watch the disk themselves, with a delay.
+    /// Tells the server which files changed. It also opens them, since some servers watch the disk
+    /// themselves and would notice late.
     pub fn announce(&self, changes: &[(RepoPath, FileChangeType)]) {
         let mut events = Vec::new();
         for (path, change) in changes {
@@ -62,7 +63,8 @@ impl Session<'_, '_> {
         Some(TextDocumentPositionParams::new(TextDocumentIdentifier::new(uri), position))
     }
 
-    /// Each location starts at the declared name, where the server tells that apart.
+    /// Asks for the definitions of `place`. Each location starts at the declared name if the server
+    /// provides that range.
     pub async fn definitions(
         &self,
         place: Place,

@@ -19,7 +19,7 @@ pub(super) struct Stamps {
 }
 
 impl Stamps {
-    /// Of the files in `family`, or of all.
+    /// Takes the stamps of the files in `family`, or of all files if that is `None`.
     pub fn take(sources: Sources<'_, '_>, family: Option<Family>) -> Self {
         let stamped = |path: RepoPath| {
             let metadata = path.on_disk(sources.root).metadata().ok()?;
@@ -41,7 +41,7 @@ impl Stamps {
         stamps
     }
 
-    /// Those that lie below no other's folder.
+    /// The manifests that have no other manifest in a folder above them.
     pub fn outermost_manifests(&self, root: &Path) -> Vec<PathBuf> {
         let folders: BTreeSet<_> = self.manifests.keys().map(RepoPath::folder).collect();
         let is_outermost =

@@ -7,10 +7,10 @@ use futures_timer::Delay;
 
 use super::Fault;
 
-/// How often a condition that wakes nobody is looked at.
+/// The interval for polling a condition that has no notification.
 pub(super) const POLL: Duration = Duration::from_millis(20);
 
-/// How long a caller waits.
+/// Ends a wait at a deadline or on cancellation.
 #[derive(Clone, Copy)]
 pub struct WaitLimit<'a> {
     pub deadline: Option<Instant>,
@@ -30,7 +30,7 @@ impl WaitLimit<'_> {
         }
     }
 
-    /// Blocks on `work`, and drops it when the patience ends.
+    /// Blocks on `work`, and drops it at the deadline or on cancellation.
     pub(super) fn wait<T>(&self, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
         let watch = async {
             loop {

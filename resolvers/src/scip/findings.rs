@@ -63,7 +63,8 @@ impl<'r> Join<'r, '_> {
         for (position, is_call) in self.ladder.positions_in(file) {
             let place = Place { file, position };
             let seen = uses.remove(&position);
-            // Some indexers leave out the language's builtins, and nothing is lost by that.
+            // Some indexers leave out builtins such as `len`. Those calls are known to be external,
+            // so they do not count against coverage.
             if is_covered && seen.is_none() && self.ladder.is_external(place) {
                 continue;
             }
@@ -77,7 +78,8 @@ impl<'r> Join<'r, '_> {
             coverage.covered_calls += usize::from(is_call && outcome.is_ok());
             match outcome {
                 Ok(Target::NoSymbol) => {}
-                // With no edge to refute, only a call's being external is news.
+                // An external reference with no edge to refute changes nothing. An external call is
+                // still recorded, since it changes the call counts.
                 Ok(Target::External) if !is_call && !self.ladder.has_edges_at(place) => {}
                 Ok(target) => self.findings.push(Finding::at(place, target)),
                 Err(UnmatchedReason::NotInIndex) if !is_call => {}
@@ -121,17 +123,19 @@ impl<'r> Join<'r, '_> {
             Some(outcome) => return outcome.clone(),
             None => Target::External,
         };
-        // The syntax rung has read the source as it is now, and the index has not.
+        // If files have changed since they were indexed, the syntax rung is more up to date, so the
+        // index may not contradict it.
         let known = self.ladder.syntax_targets(seen[0].place());
         let contradicts = !known.is_empty() && !known.iter().any(|it| symbols.contains(it));
         if is_unsettled && contradicts { Err(UnmatchedReason::ChangedTarget) } else { Ok(target) }
     }
 
-    /// A use that the syntax tree does not show.
+    /// Finds a use that the syntax tree does not show, such as a call inside a macro.
     fn hidden(&self, seen: &[IndexedOccurrence]) -> Option<Finding> {
         let first = seen.first().filter(|it| it.mark.fit == Fit::Exact)?;
         let (place, context) = (first.place(), first.mark.context);
-        // Adding members to a type is no use of it, and nor is the path of an import.
+        // The `Cart` in `impl Cart { … }` is not a use of the type, and neither is a part of an
+        // import's path.
         let extensions = &self.ladder.files()[place.file.index()].facts.extensions;
         let extends = || extensions.iter().any(|it| it.position.line == place.position.line);
         let is_use = matches!(context, WordContext::BeforeArguments | WordContext::Other);

@@ -9,12 +9,14 @@ use scip::types::{Occurrence, PositionEncoding};
 
 use super::symbols::{Class, Description, Key, Symbols};
 
-/// Words that stand for something with another name, so that they prove nothing.
+/// Words such as `self` refer to a symbol of another name, so they cannot show whether an
+/// occurrence is in the right place.
 const RELATIVE_NAMES: &[&str] =
     &["self", "Self", "this", "super", "cls", "crate", "default", "exports", "_"];
 const CONSTRUCTOR_WORDS: &[&str] = &["this", "super", "constructor", "new"];
 
-/// Within one line. Both start at 0, and columns count the units of some encoding.
+/// A range within one line. Lines and columns start at 0, and columns count the units of the
+/// index's encoding.
 #[derive(Clone, Copy)]
 pub(super) struct Range {
     pub line: u32,
@@ -84,7 +86,8 @@ pub(super) struct Source<'s> {
     /// The names that the file's imports bind, each with the names that it renames.
     aliases: FxHashMap<&'s str, Vec<&'s str>>,
     is_ascii: bool,
-    /// Where each line of the indexer starts here, if it counts more lines than kg does.
+    /// For each line as the indexer counts them, kg's line and the offset in it. It is empty unless
+    /// the file has extra line separators such as U+2028.
     line_starts: Vec<(u32, usize)>,
 }
 
@@ -164,8 +167,8 @@ impl<'s> Source<'s> {
                         || RELATIVE_NAMES.contains(&word.text);
                     if is_same { Fit::Exact } else { Fit::OtherName }
                 }
-                // Operators and whole clauses have occurrences too. Only a range as long as the name
-                // was meant to hold the name.
+                // Operators and whole clauses have occurrences too. A range is only expected to
+                // hold the name if it is as long as the name.
                 (Some(it), _) if it.name.len() != range.end - range.start => return None,
                 (None, Some(_)) => return None,
                 (_, Some(word)) if !word.text.contains(is_letter) => return None,
@@ -179,7 +182,8 @@ impl<'s> Source<'s> {
         marks.collect()
     }
 
-    /// `None` where the word says nothing either way.
+    /// Compares a word with its symbol's name. Returns `None` if the word neither confirms nor
+    /// contradicts it.
     fn fit(&self, description: &Description, word: &str) -> Option<Fit> {
         let renamed = self.aliases.get(word);
         if is_spelled(description, word)

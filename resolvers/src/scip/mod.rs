@@ -58,7 +58,8 @@ pub struct Joined {
 }
 
 impl Joined {
-    /// A few names may fit by chance even then.
+    /// Whether the index gave nothing because the text has changed. A few names may still have
+    /// matched by chance.
     pub fn is_wholly_stale(&self) -> bool {
         self.findings.is_empty()
             && self.unmatched.iter().any(|it| it.reason == UnmatchedReason::ChangedText)
@@ -105,13 +106,15 @@ impl<'j, 'a> Joiner<'j, 'a> {
         Self { ladder, layout, text, readings: Vec::new() }
     }
 
-    /// Reads a plain or gzipped index. `prefix` is the folder that its paths lack, or have too much.
+    /// Reads a plain or gzipped index. `prefix` is a folder to add to the front of its paths, or to
+    /// remove from there.
     pub fn add(&mut self, index: &Path, prefix: Option<&str>) -> Result<(), Error> {
         let contents = stream::contents(index)?;
         let mut readings = Vec::new();
         for mapping in prefix::candidates(&contents, index, self.ladder, prefix)? {
             readings.push(LoadedIndex::of(index, &contents, mapping, self.ladder, self.text)?);
-            // Only the best are kept, since each holds all of its occurrences.
+            // Only the best matches are kept, since each one holds all of the index's occurrences
+            // in memory.
             let best = readings.iter().map(|reading| reading.fitting).max();
             readings.retain(|reading| Some(reading.fitting) == best);
         }

@@ -17,11 +17,12 @@ const MAX_CANDIDATES: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Mapping {
-    /// What the index's paths have too much. Empty, or ends in `/`.
+    /// The prefix to remove from the index's paths. It is empty or ends in `/`.
     pub strip: String,
-    /// The folder that they are relative to.
+    /// The folder of the checkout that the index's paths are relative to.
     pub folder: RepoPath,
-    /// How much the index's own place speaks for it. It only breaks ties.
+    /// How strongly the index's location and project root suggest this mapping. It only breaks
+    /// ties.
     pub hints: u8,
 }
 
@@ -47,7 +48,8 @@ impl fmt::Display for Mapping {
     }
 }
 
-/// The mappings that fit about as many files as the best one. Only names can choose among them.
+/// The mappings that match about as many files as the best one. The caller chooses among them by
+/// comparing names.
 pub(super) fn candidates(
     contents: &IndexOverview,
     index: &Path,

@@ -40,7 +40,7 @@ struct Document<'d> {
     is_inside_root: bool,
     occurrences: Vec<Unplaced>,
     encoding: PositionEncoding,
-    /// Of the text that was indexed, where the index has it.
+    /// The line hashes of the text that was indexed, if the index includes that text.
     line_hashes: Option<Vec<u32>>,
 }
 
@@ -106,7 +106,7 @@ impl LoadedIndex {
             self.packages.insert(package.into());
         }
         let Some(file) = document.file else { return };
-        // A prototype neither declares the symbol for kg, nor uses it.
+        // A prototype such as `int area();` counts as neither a definition nor a use.
         if occurrence.symbol.is_empty() || has_role(SymbolRole::ForwardDefinition) {
             return;
         }

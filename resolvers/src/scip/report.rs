@@ -1,4 +1,4 @@
-//! What became of the indexes.
+//! The report on an import: which files matched, and how many calls are covered.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ pub struct IndexReport {
     /// The indexer's name and version.
     pub tool: String,
     pub documents: usize,
-    /// The files of the checkout that those documents are.
+    /// How many of those documents matched a file of the checkout.
     pub files: usize,
     /// The folder that its paths are relative to. Empty for the root.
     pub prefix: String,
@@ -23,7 +23,8 @@ pub struct Coverage {
     pub language: &'static str,
     pub files: usize,
     pub covered_files: usize,
-    /// Without the external calls that an index leaves out of a file it covers.
+    /// The number of calls, not counting external ones that an index leaves out of a file it
+    /// covers.
     pub calls: usize,
     /// The calls whose name an index knows, whether or not that is a symbol of the graph.
     pub covered_calls: usize,
@@ -33,7 +34,7 @@ pub struct Coverage {
 pub struct Unmatched {
     pub reason: UnmatchedReason,
     pub count: usize,
-    /// The first, as a path or `path:line`.
+    /// The first case, as a path or `path:line`.
     pub example: String,
 }
 
@@ -54,7 +55,7 @@ pub enum UnmatchedReason {
 pub(super) struct Tally(BTreeMap<UnmatchedReason, Unmatched>);
 
 impl Coverage {
-    /// Of calls, or of files where there is no call.
+    /// The share of calls that are covered, or of files if there are no calls.
     pub fn share(&self) -> f64 {
         match self.calls {
             0 => self.covered_files as f64 / self.files as f64,

@@ -13,7 +13,8 @@ use super::Error;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BUFFER_BYTES: usize = 1 << 16;
-/// Far above any one path, symbol or source text. A longer field is damage.
+/// This is far above the size of any real path, symbol or source text, so a longer field means
+/// damage.
 const MAX_FIELD_BYTES: u64 = 256 << 20;
 
 /// Field numbers from `scip.proto`.
@@ -32,11 +33,11 @@ mod field {
 #[derive(Default)]
 pub(super) struct IndexOverview {
     pub metadata: Metadata,
-    /// Of each document, in order.
+    /// The path of each document, in order.
     pub paths: Vec<String>,
 }
 
-/// The parts of a document lie between its start and its end, in any order.
+/// One piece of an index. A document's pieces come between its start and its end, in any order.
 pub(super) enum IndexItem {
     Metadata(Metadata),
     DocumentStart,
@@ -182,7 +183,8 @@ impl Reader<'_> {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// The library takes the end of the file for the end of a message, so this checks the length.
+    /// Reads one length-delimited field. It checks the length itself, because `protobuf` accepts a
+    /// truncated message at the end of a file.
     fn within<T>(
         &mut self,
         most: u64,

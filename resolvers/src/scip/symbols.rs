@@ -26,7 +26,8 @@ pub(super) struct Description {
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Class {
-    /// Has no name but the text at its definition. So do symbols that cannot be parsed.
+    /// A local, whose only name is the text at its definition. Symbols that cannot be parsed count
+    /// as locals too.
     #[default]
     Local,
     Named,
@@ -63,7 +64,7 @@ impl Symbols {
     }
 }
 
-/// The third field, read without parsing the rest.
+/// The package, which is the third field of a symbol. The rest is not parsed.
 pub(super) fn package_of(symbol: &str) -> Option<&str> {
     symbol.split(' ').nth(2).filter(|_| !is_local_symbol(symbol))
 }

@@ -1,4 +1,4 @@
-//! From a SCIP symbol to the symbols of the graph that it stands for.
+//! Maps a SCIP symbol to the symbols of the graph that it stands for.
 
 use kg_model::{FileIx, Layout, Name, Place, SymbolIx, SymbolKind, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +9,7 @@ use super::report::UnmatchedReason;
 use super::symbols::{Description, Key};
 use crate::ladder::{Ladder, Target};
 
-/// Import bindings and exported shorthands that lead to each other end here.
+/// Bounds a chain of import bindings and exported shorthands, which may form a cycle.
 const MAX_BINDING_HOPS: usize = 16;
 
 /// One occurrence, and the index that has it.
@@ -24,10 +24,11 @@ pub(super) struct Targets<'r, 'a> {
     readings: &'r [LoadedIndex],
     ladder: &'r Ladder<'a>,
     definitions: FxHashMap<Key, Vec<IndexedOccurrence<'r>>>,
-    /// Of local symbols.
+    /// The first use of each local symbol.
     first_uses: FxHashMap<Key, IndexedOccurrence<'r>>,
     own_packages: FxHashSet<Name>,
-    /// For each index and file that have drifted apart, the symbols whose text still fits.
+    /// For each file that has changed since an index was made, the symbols whose text still
+    /// matches.
     intact: FxHashMap<(usize, FileIx), FxHashSet<SymbolIx>>,
 }
 
@@ -67,7 +68,7 @@ impl<'r, 'a> Targets<'r, 'a> {
         self.intact.contains_key(&(index, file))
     }
 
-    /// Whether the occurrence is of the text that stands there now.
+    /// Whether the occurrence still matches the text at its position.
     pub fn is_current(&self, seen: IndexedOccurrence) -> bool {
         let around = self.ladder.symbol_around(seen.place()).symbol;
         let intact = self.intact.get(&(seen.index, seen.file));
@@ -109,7 +110,8 @@ impl<'r, 'a> Targets<'r, 'a> {
             return self.behind_binding(definitions[0], hops);
         }
         if symbols.len() > 1 {
-            // Indexers give namesakes one symbol: in two functions, two binaries or two builds.
+            // Indexers can give one SCIP symbol to several declarations of a name, such as the
+            // `main` of two binaries.
             let known = self.ladder.syntax_targets(seen.place());
             if symbols.iter().any(|symbol| known.contains(symbol)) {
                 symbols.retain(|symbol| known.contains(symbol));
@@ -149,7 +151,7 @@ impl<'r, 'a> Targets<'r, 'a> {
             .map(|mark| IndexedOccurrence { mark, ..binding });
         let is_import = self.ladder.is_import_at(binding.place());
         let source = uses.next().filter(|used| {
-            // In `f as g`, the use stands before the binding.
+            // In `import { f as g }`, the use of `f` comes before the binding `g`.
             let is_renamed =
                 self.ladder.is_import_at(used.place()) && !self.ladder.has_site(binding.place());
             used.mark.symbol != binding.mark.symbol
@@ -165,8 +167,8 @@ impl<'r, 'a> Targets<'r, 'a> {
         if is_lost { Ok(Target::Symbols(imported)) } else { behind }
     }
 
-    /// An indexer that cannot follow an import takes its name for a local without a definition. That
-    /// still shows which import a use means.
+    /// An indexer that cannot follow an import treats its name as a local with no definition. That
+    /// still shows which import a use refers to, and the syntax rung knows where the import leads.
     fn behind_lost_import(&self, seen: IndexedOccurrence) -> Result<Target, UnmatchedReason> {
         let first = self.first_uses.get(&seen.mark.symbol).map(|first| first.place());
         let import = first.filter(|&first| self.ladder.is_import_at(first));
@@ -178,7 +180,8 @@ impl<'r, 'a> Targets<'r, 'a> {
         }
     }
 
-    /// Two indexes, or two files of one, may spell different symbols alike.
+    /// Prefers definitions in the same index and then in the same file, since different symbols may
+    /// be spelled alike elsewhere.
     fn nearest_definitions(
         &self,
         symbol: Key,
@@ -216,7 +219,8 @@ impl<'r, 'a> Targets<'r, 'a> {
         self.readings[seen.index].symbols.get(seen.mark.symbol)
     }
 
-    /// A name that differs from its symbol's fits if the syntax rung followed it to such a name.
+    /// Whether the word at an occurrence matches its symbol. After `import { f as g }`, `g` matches
+    /// if the syntax rung followed it to `f`.
     fn fits(&self, seen: IndexedOccurrence) -> bool {
         let is_renamed = |description: &Description| {
             let targets = self.ladder.syntax_targets(seen.place());
@@ -229,7 +233,8 @@ impl<'r, 'a> Targets<'r, 'a> {
         }
     }
 
-    /// In a file that has drifted, a namesake in another type may have moved to a definition's place.
+    /// Whether a definition is still where the index has it. In a changed file the owner is checked
+    /// too, since `B.run` may have moved to where `A.run` was.
     fn is_in_place(&self, definition: IndexedOccurrence) -> bool {
         if !self.has_drifted(definition.index, definition.file) {
             return definition.mark.fit == Fit::Exact;
@@ -251,7 +256,7 @@ impl<'r, 'a> Targets<'r, 'a> {
     /// has it, and everything in it fits.
     fn intact_symbols(&self, document: &[IndexedOccurrence]) -> Option<FxHashSet<SymbolIx>> {
         let around = |seen: &IndexedOccurrence| self.ladder.symbol_around(seen.place()).symbol;
-        // What a dependency calls its own exports cannot be checked.
+        // A dependency may export a symbol under another name, and kg cannot check that.
         let is_explained = |seen: IndexedOccurrence| {
             self.fits(seen)
                 || seen.mark.fit != Fit::Misplaced

@@ -15,7 +15,8 @@ pub use self::score::{QueryReport, Scores};
 pub use self::segment::Document;
 pub(crate) use self::segment::{Segment, StoredSegment, Writer};
 
-/// Enough that a part's fixed cost does not count, and few enough to keep every thread busy.
+/// This is large enough that a segment's fixed cost does not matter, and small enough to keep every
+/// thread busy.
 const DOCUMENTS_PER_SEGMENT: usize = 2048;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +32,7 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    /// For documents that are searched once.
+    /// Indexes documents in memory, for a single search.
     pub fn of(documents: &[Document]) -> Result<Self, Error> {
         let segments = documents.par_chunks(DOCUMENTS_PER_SEGMENT).map(|documents| {
             let mut writer = Writer::new()?;
@@ -50,7 +51,7 @@ impl Corpus {
         Self { segments, starts, documents }
     }
 
-    /// The part of a document, and its position there.
+    /// The segment of a document, and its position there.
     pub(crate) fn locate(&self, document: usize) -> (usize, usize) {
         let segment = self.starts.partition_point(|&start| start <= document) - 1;
         (segment, document - self.starts[segment])
@@ -59,7 +60,8 @@ impl Corpus {
 
 /// The positions of the `most` highest scores above 0 that `admit` lets through, best first.
 pub fn best(scores: &[f32], most: usize, admit: impl Fn(usize) -> bool) -> Vec<usize> {
-    // The bits of a positive float sort as it does. A heap spares sorting what is never looked at.
+    // The bits of a positive float sort in the same order as its value. A heap avoids sorting
+    // results that are never shown.
     let positive = scores.iter().enumerate().filter(|(_, score)| **score > 0.0);
     let mut heap: std::collections::BinaryHeap<_> =
         positive.map(|(at, score)| (score.to_bits(), std::cmp::Reverse(at))).collect();

@@ -1,4 +1,4 @@
-//! What a user typed → the terms to look for. No character of it is syntax.
+//! Turns what a user typed into the terms to look for. No character has a special meaning.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,14 +6,14 @@ use super::segment::Field;
 use super::{Corpus, Error, related};
 use crate::words;
 
-/// Looking for slips costs a pass over all terms, so a longer query is corrected only this far.
+/// Correcting a typo costs a pass over all terms, so only this many words of a query are corrected.
 const MAX_WORDS_CORRECTED: usize = 48;
-/// A shorter word is one slip away from too many others.
+/// Shorter words are not corrected, because they are one typo away from too many others.
 const MIN_MISTYPED_CHARS: usize = 4;
 const CHARS_FOR_TWO_SLIPS: usize = 8;
-/// `user` is not a form of `us`.
+/// Stripping `er` must leave at least this much, so that `user` is not taken for a form of `us`.
 const MIN_VERB_BYTES: usize = 3;
-/// How well a term stands for a word, where the word itself has 1.
+/// The weights of related terms, where the typed word itself has 1.
 const SPELLING_FIT: f32 = 0.8;
 const SYNONYM_FIT: f32 = 0.4;
 const DERIVED_FIT: f32 = 0.5;
@@ -21,7 +21,7 @@ const DERIVED_FIT: f32 = 0.5;
 /// One word of a query.
 pub(super) struct Concept {
     pub typed: String,
-    /// The terms that stand for it, each with how well it does.
+    /// The terms to search for it, each with its weight.
     pub terms: Vec<(String, f32)>,
     pub correction: Option<String>,
 }
@@ -36,7 +36,7 @@ pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The first and the second half of the words of `text` that say something.
+/// Splits `text` into two halves, after dropping filler words.
 pub fn halves(text: &str) -> [String; 2] {
     let words: Vec<_> =
         text.split_whitespace().filter(|word| !related::is_filler(&words::folded(word))).collect();
@@ -65,7 +65,7 @@ impl Corpus {
         Ok(concepts)
     }
 
-    /// The term of `fields` that `typed` is most likely a slip for.
+    /// The term in `fields` that `typed` is most likely a typo for.
     pub(super) fn correction(
         &self,
         typed: &str,

@@ -1,4 +1,4 @@
-//! Words that programmers use for one another, and words that say nothing.
+//! Abbreviations, synonyms and filler words.
 
 use std::sync::LazyLock;
 

@@ -7,18 +7,20 @@ use crate::words;
 
 /// How much a document loses for the words that it lacks.
 const COVERAGE_POWER: f32 = 0.25;
-/// For a name of which the query has every word.
+/// The bonus for a name whose words are all in the query.
 const NAMED_BONUS: f32 = 0.15;
-/// For a name that the query has in one piece.
+/// The boost for a name that the query contains as one identifier, such as `parseHeader`.
 const SPELLED_BOOST: f32 = 1.3;
-/// The weighted count at which a word gives half of what it can.
+/// BM25's `k1`: the weighted count at which a word gives half of its highest possible score.
 const SATURATION: f32 = 2.0;
-/// For a name that is the whole query and yet shares no word with it, as `tojson` and `toJSON`.
+/// The least score of a name that equals the whole query but splits into other words, like `toJSON`
+/// for `tojson`.
 const LEAST_EXACT_SCORE: f32 = 0.5;
 
 /// How a query matched each document of a corpus.
 pub struct Scores {
-    /// 0 without any word of the query. About 1 with all of them in telling places.
+    /// The score is 0 for a document with no word of the query, and about 1 for one with all of
+    /// them in heavily weighted fields.
     pub by_document: Vec<f32>,
     /// The share of the query that each document has, with rare words counting for more.
     pub coverage: Vec<f32>,
@@ -27,7 +29,7 @@ pub struct Scores {
     pub reading: QueryReport,
 }
 
-/// What became of the words of a query.
+/// How the words of a query were matched or corrected.
 #[derive(Debug, Default)]
 pub struct QueryReport {
     /// The words that occur nowhere, each with the near one that was searched instead.
@@ -36,7 +38,7 @@ pub struct QueryReport {
     pub unknown: Vec<String>,
     /// How many different words there are, fillers aside.
     pub words: usize,
-    /// Each term that was found, with how telling it is.
+    /// Each term that was found, with a weight that is higher for rarer terms.
     terms: Vec<(String, f32)>,
 }
 
@@ -51,7 +53,8 @@ impl QueryReport {
     }
 }
 
-/// What a word counts for in a field, and how much a long field dilutes it, from 0 to 1.
+/// The weight of a word in a field, and BM25's `b` for that field: how much a long field dilutes
+/// the word, from 0 to 1.
 fn weighting(field: Field) -> (f32, f32) {
     match field {
         Field::Name => (3.5, 0.3),
@@ -116,14 +119,16 @@ impl Corpus {
         Ok(Scores { by_document, coverage, exact, reading })
     }
 
-    /// Returns the most that a document could have gained.
+    /// Adds one word of the query to `tally`. Returns the most that a document could have gained
+    /// from it.
     fn add(
         &self,
         concept: &Concept,
         tally: &mut Tally,
         reading: &mut QueryReport,
     ) -> Result<f32, Error> {
-        // The root keeps one chance word of a sentence from outweighing all the others.
+        // This is BM25's inverse document frequency. The square root keeps one rare word of a
+        // sentence from outweighing all the others.
         let rarity = |found: usize| {
             (1.0 + (self.documents.saturating_sub(found) as f32 + 0.5) / (found as f32 + 0.5))
                 .ln()
@@ -157,7 +162,7 @@ impl Corpus {
             if found.is_empty() {
                 continue;
             }
-            // A rare stand-in for a common word tells no more than that word.
+            // A rare synonym of a common word must not weigh more than the word itself.
             let rarity = rarity(found.len()).min(*own_rarity.get_or_insert(rarity(found.len())));
             reading.terms.push((term.clone(), fit * rarity));
             for at in found.drain(..) {

@@ -44,9 +44,10 @@ pub(super) enum Field {
     Summary,
     Doc,
     Body,
-    /// Each two neighbouring words of the name as one, so that `websocket` finds `WebSocket`.
+    /// Each pair of neighbouring words in the name, joined, so that `websocket` finds `WebSocket`.
     Joined,
-    /// The folded name, alone and after its owners.
+    /// The name without case or separators, alone and after its owners: `total` and `carttotal` for
+    /// `Cart.total`.
     Whole,
 }
 
@@ -68,7 +69,8 @@ impl Field {
     }
 }
 
-/// Each owner adds a longer spelling of the name, so deep nesting would cost its cube.
+/// Each owner adds a longer spelling of the name, so without a limit the cost would grow with the
+/// cube of the nesting depth.
 const MAX_OWNERS: usize = 8;
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
@@ -151,7 +153,7 @@ impl Writer {
 
 pub(crate) struct Segment {
     documents: usize,
-    /// By field.
+    /// The index and the lengths of each field.
     fields: Vec<(Arc<InvertedIndexReader>, FieldNormReader)>,
 }
 

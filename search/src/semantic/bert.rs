@@ -14,7 +14,8 @@ use super::Error;
 use super::pooling::Pooling;
 
 pub(super) const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-/// Time grows faster than length, and the end of a passage says little.
+/// Inputs are cut to this length, since the time grows faster than the length and the end of a
+/// passage adds little.
 const MAX_TOKENS: usize = 128;
 /// Small, so that a batch stays in the processor's cache.
 const BATCH: usize = 8;
@@ -40,7 +41,7 @@ struct Bert {
 }
 
 impl SentenceModel {
-    /// With a hash of all that decides its vectors.
+    /// Also returns a hash of everything that affects the model's vectors.
     pub fn load(folder: &Path) -> Result<(Self, u128), Error> {
         let mut hasher = Xxh3Default::new();
         let (bert, _) = Bert::load(folder, &mut hasher).map_err(unusable(folder))?;
@@ -110,7 +111,7 @@ impl Bert {
         let run = || -> ModelResult<_> {
             let mut encoded: Vec<_> =
                 self.tokenizer.encode_batch_fast(inputs, true)?.into_iter().enumerate().collect();
-            // Texts of one length need no padding.
+            // Sorting by length puts similar texts in one batch, so that they need little padding.
             encoded.sort_by_key(|(_, encoding)| encoding.len());
             let batches = encoded.par_chunks(BATCH).map(|batch| {
                 let length = batch.last().map_or(0, |(_, encoding)| encoding.len());

@@ -13,7 +13,8 @@ const REASONING_MARKS: [(&str, &str); 5] = [
 
 /// The text of one of a reply's `choices`, without the reasoning, or why it is no answer.
 pub(super) fn answer(choice: &Value) -> Result<String, &'static str> {
-    // Reasoning need not have an opening mark, so no part of a cut reply is known to be the answer.
+    // A reply that was cut off is rejected whole. Reasoning need not have an opening mark, so what
+    // remains might all be reasoning.
     match choice["finish_reason"].as_str() {
         Some("length" | "error") => return Err("the reply was cut off"),
         Some("content_filter") => return Err("the reply was filtered"),

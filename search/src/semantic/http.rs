@@ -11,7 +11,7 @@ use ureq::typestate::AgentScope;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// An error status is a response like any other, since its body may say what is wrong.
+/// Error statuses are returned as ordinary responses, since their body may say what is wrong.
 #[allow(deprecated, reason = "the other provider takes minutes to build")]
 pub(super) fn client() -> ConfigBuilder<AgentScope> {
     let tls = TlsConfig::builder()

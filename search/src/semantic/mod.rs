@@ -41,7 +41,7 @@ pub struct Error {
     pub advice: &'static str,
 }
 
-/// What the user asked for. A checkout can supply none of it.
+/// The model that the user asked for. None of this can come from a checkout.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Choice {
     /// An absolute folder, or a name: on Hugging Face, or at the endpoint if there is one.
@@ -54,7 +54,7 @@ pub struct Choice {
     pub reranker: Option<String>,
 }
 
-/// A file as it is now.
+/// Reads the current text and facts of a file.
 pub type Read<'a> = &'a (dyn Fn(&RepoPath) -> Option<(String, FileFacts)> + Sync);
 
 /// One model, and the vectors that it gave.
@@ -190,7 +190,7 @@ impl SemanticModel {
         reranker.score(query, texts)
     }
 
-    /// Each has length 1.
+    /// Embeds `texts`. Each vector is normalised to length 1.
     pub fn vectors_of(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
         let mut vectors = match &self.embedder {
             Embedder::Local(model) => model.embed(texts)?,
@@ -230,7 +230,7 @@ impl Error {
     }
 }
 
-/// One for each of `symbols`, unless it has left its file.
+/// The passage of each of `symbols`, or `None` for one that is no longer in its file.
 pub fn passages(index: &SymbolIndex, symbols: &[usize], read: Read) -> Vec<Option<Passage>> {
     let by_file = symbols.par_chunk_by(|&a, &b| index.file_of(a).path == index.file_of(b).path);
     let passages = by_file.flat_map_iter(|symbols| {
@@ -245,7 +245,8 @@ pub fn passages(index: &SymbolIndex, symbols: &[usize], read: Read) -> Vec<Optio
     passages.collect()
 }
 
-/// In lanes, since the compiler may not reorder one sum of floats to vectorise it.
+/// The dot product. It keeps eight separate sums, because the compiler may not reorder one sum of
+/// floats to vectorise it.
 fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];

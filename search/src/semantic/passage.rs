@@ -1,4 +1,4 @@
-//! A symbol → the text that a model reads.
+//! Turns a symbol into the text that a model reads.
 
 use kg_model::{FileFacts, RepoPath, Symbol};
 
@@ -9,7 +9,7 @@ use crate::words;
 pub(super) const VERSION: u32 = 1;
 const MAX_DOC_WORDS: usize = 40;
 const MAX_WORDS: usize = 80;
-/// All code has these, so they would make all code alike.
+/// These words are left out, because all code has them and they would make all vectors similar.
 const KEYWORDS: &str = "and const def else err false final fn for func function if in int is let match mut new \
     nil none not null ok or override private pub public return self some static str string this throws true var void";
 

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::bert::ModelResult;
 
-/// A model may lack either. Its vector is then the mean of its tokens'.
+/// A model may lack either file. Its vector is then the mean of its token vectors.
 pub(super) const FILES: [&str; 2] = ["modules.json", "1_Pooling/config.json"];
 
 /// The older way to declare modes, in the order in which their vectors are joined.
@@ -69,7 +69,8 @@ impl Pooling {
         };
         let modes = modes(&parse(file, &bytes)?).map_err(|cause| format!("{file}: {cause}"))?;
         hasher.update(&bytes);
-        // A cache may hold vectors that were pooled by the mean whatever the file said.
+        // Other modes change the hash, because an older cache may hold vectors that were pooled by
+        // the mean whatever the file said.
         if modes != [Mode::Mean] {
             hasher.update(&Vec::from_iter(modes.iter().map(|&mode| mode as u8)));
         }

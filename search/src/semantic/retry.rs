@@ -7,9 +7,9 @@ use serde_json::Value;
 use ureq::Body;
 use ureq::http::{HeaderMap, Response, StatusCode};
 
-/// With the doubling waits, these span about 15 seconds.
+/// With waits that double, this many attempts span about 15 seconds.
 const ATTEMPTS: u32 = 6;
-/// These span the minute by which rates are commonly limited.
+/// This many attempts span a minute, which is the usual window of a rate limit.
 const RATE_LIMITED_ATTEMPTS: u32 = 8;
 /// For a server that is down or does not answer.
 const UNREACHED_ATTEMPTS: u32 = 3;
@@ -71,12 +71,12 @@ pub(super) fn retrying<T>(
 }
 
 impl Failure {
-    /// One that another try would not mend.
+    /// A failure that retrying would not fix.
     pub fn lasting(message: impl ToString) -> Self {
         Self { message: message.to_string(), status: None, attempts: 1, asked_wait: None }
     }
 
-    /// Of a response whose status is no success.
+    /// The failure for a response with an error status.
     pub fn of(response: Response<Body>) -> Self {
         let (head, mut body) = response.into_parts();
         let body = body.read_to_string().unwrap_or_default();
@@ -84,7 +84,8 @@ impl Failure {
         let advised = head.headers.get("x-should-retry").and_then(|it| it.to_str().ok());
         let attempts = match (advised, head.status.as_u16()) {
             (Some("false"), _) => 1,
-            // The account is out of money, which has the status of a rate limit.
+            // An account that is out of credit gets the same status as a rate limit, but waiting
+            // does not help.
             _ if [&error["code"], &error["type"]].iter().any(|it| *it == "insufficient_quota") => 1,
             (_, 429) => RATE_LIMITED_ATTEMPTS,
             (Some("true"), _) | (_, 408 | 409 | 500 | 502..) => ATTEMPTS,
@@ -134,7 +135,8 @@ fn asked_wait(status: StatusCode, headers: &HeaderMap) -> Option<Duration> {
         // A date that has passed may come from a clock that is off, so it says nothing.
         time.duration_since(SystemTime::now()).ok()
     };
-    // Hugging Face's, as in `"resolvers";r=0;t=55`. It comes with other statuses too.
+    // Hugging Face sends `RateLimit: "resolvers";r=0;t=55`, where `t` is the wait. Other statuses
+    // have that header too, so it counts only with 429.
     let window_end = || {
         let limit = header("ratelimit").filter(|_| status == StatusCode::TOO_MANY_REQUESTS)?;
         limit.split(';').find_map(|part| seconds(part.trim().strip_prefix("t=")?))

@@ -19,7 +19,7 @@ const KEY_VARIABLE: &str = "KG_SUMMARY_API_KEY";
 const INSTRUCTION: &str = "Say in one sentence of at most twenty words what this code does. \
                            Start with a verb, and answer with the sentence alone.";
 const MAX_SENT_CHARS: usize = 4000;
-/// If this gets no summary either, the fault is the endpoint's and not one symbol's.
+/// A test input. If this gets no summary either, the endpoint is at fault and not one symbol.
 const TRIVIAL_CODE: &str = "def add(a, b):\n    return a + b\n";
 /// After this many replies in a row without an answer, the trivial code is tried.
 const SUSPECT_AFTER: usize = 5;
@@ -46,7 +46,7 @@ enum Miss {
     /// The model replied, with no answer.
     #[error("{0}")]
     Unanswered(&'static str),
-    /// With an error that either the code or the endpoint may have caused.
+    /// The endpoint returned an error that may be about this code or about every request.
     #[error("{0}")]
     Rejected(Failure),
     #[error("{0}")]
@@ -164,7 +164,7 @@ impl Summaries {
         found.map(|found| self.texts[found].1.as_str())
     }
 
-    /// Lets each symbol score as well as its summary does.
+    /// Raises each symbol's score to that of its summary, where that is higher.
     pub fn raise(
         &self,
         scores: &mut Scores,
@@ -205,7 +205,8 @@ fn undocumented(index: &SymbolIndex) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A line that a killed run left unfinished is passed over, and so is one that holds no answer.
+/// Reads the saved summaries. It skips lines that a killed run left unfinished, and lines that hold
+/// no answer.
 fn load(store: &Path) -> FxHashMap<Content, String> {
     let bytes = fs::read(store).unwrap_or_default();
     bytes

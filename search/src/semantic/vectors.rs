@@ -109,7 +109,7 @@ impl Vectors {
     }
 }
 
-/// Nothing, unless the pack is sound and its keys are wanted. A damaged one is removed.
+/// Reads a pack if `are_wanted` accepts its keys. A damaged pack gives nothing and is removed.
 fn read(pack: &Path, are_wanted: impl Fn(&[Key]) -> bool) -> Rows {
     let read = || -> io::Result<Option<Rows>> {
         let (mut file, mut bytes) =

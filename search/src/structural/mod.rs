@@ -76,7 +76,7 @@ impl Structure {
         self.patterns.contains_key(&language)
     }
 
-    /// A quick test, which is true of every text with a match.
+    /// A quick filter: if it returns `false`, the text certainly has no match.
     pub fn may_match(&self, language: Language, text: &str) -> bool {
         self.patterns
             .get(&language)

@@ -1,4 +1,4 @@
-//! A piece of code with `$NAME` holes → an ast-grep pattern.
+//! Compiles a piece of code with `$NAME` holes into an ast-grep pattern.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{AstGrep, Node, Pattern, PatternError};
 use kg_model::Language;
 
-/// Stands for `$` while a pattern is parsed, since it is a letter in every grammar.
+/// This replaces `$` while a pattern is parsed, because every grammar accepts it in a name.
 const HOLE: char = 'µ';
 /// Matching recurses as deep as the pattern is.
 const MAX_PATTERN_DEPTH: usize = 64;
@@ -63,7 +63,8 @@ pub(super) fn compile(source: &str, language: Language) -> Option<Compiled> {
             Tree::try_new(&[before, source.as_str(), after].concat(), Grammar(language)).ok()?;
         let is_whole = |node: &Node<_>| node.range() == (before.len()..before.len() + source.len());
         let node = tree.root().dfs().filter(is_whole).last()?;
-        // Several statements would match only a body that has no others.
+        // A pattern of several statements is refused, since it would match only a body that has no
+        // others.
         let is_sound = node.parent().is_some()
             && node.kind() != "statement_list"
             && tree.root().dfs().all(|it| !is_broken(&it))
@@ -92,7 +93,8 @@ fn add_leaves(
     }
 }
 
-/// A hole may stand where the grammar wants more than a name, such as for a list of statements.
+/// Whether a node is a real syntax error. A hole is excused where the grammar wants more than a
+/// name, as in `{ $$$BODY }`.
 fn is_broken(node: &Node<StrDoc<Grammar>>) -> bool {
     let is_hole = |node: &Node<_>| {
         let text = node.text();

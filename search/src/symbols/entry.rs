@@ -6,9 +6,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::ranked::Document;
 
-/// Past this, a body is a table of data.
+/// Only this many lines of a body are indexed, since a longer one is usually a table of data.
 const MAX_BODY_LINES: usize = 600;
-/// So is such a line, which every symbol on it would repeat.
+/// A longer line is data too, and would be indexed again for every symbol on it.
 const MAX_LINE_BYTES: usize = 2000;
 const MAX_SUMMARY_CHARS: usize = 200;
 
@@ -26,7 +26,7 @@ pub struct Entry {
     pub summary: String,
     pub decorators: Vec<Name>,
     pub is_test: bool,
-    /// Stands for all that its [passage](crate::semantic::Passage) is made of.
+    /// A hash of everything that its [passage](crate::semantic::Passage) is made from.
     pub content: [u8; 16],
 }
 
@@ -72,7 +72,8 @@ pub(super) fn visit<E>(
     Ok(())
 }
 
-/// Headers can hold millions of macros, most of them no more than their signature.
+/// Whether a line only repeats a macro's signature, like `#define FLAG 1`. Headers can hold
+/// millions of those, so they are not indexed twice.
 fn repeats_macro(symbol: &Symbol, line: &str) -> bool {
     symbol.kind == SymbolKind::Macro
         && line.split_whitespace().eq(symbol.signature.split_whitespace())
@@ -91,8 +92,8 @@ pub fn summary(doc: &str) -> String {
     text
 }
 
-/// A type or a module has only the lines that none of its functions and types has, so that a class
-/// is not found for the words of its methods.
+/// The lines of each symbol's body. A type or a module does not get the lines of its functions and
+/// types, so that a class is not found by the words of its methods.
 pub(crate) fn bodies<'a>(symbols: &[Symbol], lines: &[&'a str]) -> Vec<Vec<&'a str>> {
     let span = |symbol: &Symbol| {
         (symbol.start_line as usize).saturating_sub(1).min(lines.len())

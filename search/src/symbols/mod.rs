@@ -21,7 +21,7 @@ use crate::words;
 /// Symbols are known by their positions: file by file, each file's module first.
 pub struct SymbolIndex {
     corpus: Corpus,
-    /// By part. A search shows few symbols, so most are never decoded.
+    /// The encoded entries of each segment. A search shows few symbols, so most are never decoded.
     entries: Vec<(Vec<u8>, OnceLock<Vec<Entry>>)>,
     files: Vec<IndexedFile>,
     traits: Vec<Traits>,
@@ -57,7 +57,7 @@ impl SymbolIndex {
         self.traits[at].kind
     }
 
-    /// That of its file, unless it is a test.
+    /// The role of the symbol's file, or `Test` if the symbol itself is a test.
     pub fn role(&self, at: usize) -> Role {
         self.traits[at].role
     }

@@ -12,7 +12,7 @@ const MAX_BRANCHES: u16 = 10;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Traits {
     pub kind: SymbolKind,
-    /// That of its file, unless it is a test.
+    /// The role of the symbol's file, or `Test` if the symbol itself is a test.
     pub role: Role,
     /// Declared inside a function.
     is_local: bool,
@@ -47,11 +47,12 @@ impl Traits {
             _ => 0.8,
         };
         let place = if self.is_local { 0.8 } else { 1.0 };
-        // What a question is about happens where code branches, not in the getter that shares its words.
+        // Functions with branches rank higher, since a question is usually about logic and not
+        // about a getter with the same words.
         let branches =
             if self.kind.is_function() { self.complexity.clamp(1, MAX_BRANCHES) } else { 1 };
         let substance = 1.0 + BRANCHES_WEIGHT * f32::from(branches).ln();
-        // But a very long function has most words somewhere.
+        // Very long functions rank lower, since they contain most words by chance.
         let lines = if self.kind.is_function() { f32::from(self.lines) } else { 0.0 };
         let sprawl = 1.0 + LENGTH_WEIGHT * (lines / LONG_LINES).max(1.0).ln();
         let centrality = 1.0 + IMPORTANCE_WEIGHT * self.importance.ln_1p();

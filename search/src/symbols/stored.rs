@@ -14,7 +14,8 @@ use super::{Entry, entry, prior};
 use crate::SEARCH_VERSION;
 use crate::ranked::{Error, StoredSegment, Writer};
 
-/// A search pays for each run, and an edit for each file of one. Their root balances the two.
+/// A search costs time for each run, and an edit for each file of its run. Runs of about the square
+/// root of the number of files balance the two, and this is the lower bound on that size.
 const MIN_FILES_PER_RUN: usize = 32;
 
 /// The name of the piece that holds the [`TableOfContents`].
@@ -28,7 +29,7 @@ pub(super) struct TableOfContents {
     /// The names of the pieces that hold a [`Run`] each, in order.
     pub runs: Vec<String>,
     pub files: Vec<IndexedFile>,
-    /// By symbol.
+    /// The traits of each symbol, by position.
     pub traits: Vec<prior::Traits>,
 }
 
@@ -53,16 +54,16 @@ pub struct IndexedFile {
 pub struct Sources<'a> {
     /// Sorted by path.
     pub files: &'a [SourceFile],
-    /// For each file, of the text that its facts are from.
+    /// For each file, the hash of the text that its facts were extracted from.
     pub hashes: &'a [TextHash],
-    /// For each symbol of each file, with a mean of 1.
+    /// The PageRank of each symbol of each file, with a mean of 1.
     pub importance: &'a [f64],
     pub read: &'a (dyn Fn(&SourceFile) -> Option<String> + Sync),
 }
 
 /// Where the pieces of an index go.
 pub struct Store<'a> {
-    /// Takes over the piece of this name from an earlier index, and says whether it could.
+    /// Reuses the piece of this name from an earlier index, and returns whether it could.
     pub keep: &'a (dyn Fn(&str) -> bool + Sync),
     pub write: &'a (dyn Fn(&str, &[u8]) -> io::Result<()> + Sync),
 }
@@ -124,12 +125,14 @@ fn index(
 ) -> Result<String, Error> {
     let (mut writer, mut entries, mut is_whole) = (Writer::new()?, Vec::<Entry>::new(), true);
     for (file, hash) in run {
-        // Documents and data are found by their headings and keys here, and by their text elsewhere.
+        // Only the headings and keys of documents and data files are indexed here. Their text is
+        // left to other kinds of search.
         let text = match file.facts.language.is_code() {
             true => (sources.read)(file).filter(|text| hash_text(text) == *hash),
             false => Some(String::new()),
         };
-        // If it was edited a moment ago, its bodies are missing, and the run must not be kept.
+        // If the file was edited since it was parsed, its bodies are missing, so the next index
+        // must not reuse this run.
         is_whole &= text.is_some();
         let lines: Vec<_> = text.iter().flat_map(|text| text.lines()).collect();
         entry::visit(file, &lines, |entry, document| {

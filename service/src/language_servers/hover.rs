@@ -178,7 +178,7 @@ impl Spot {
     }
 }
 
-/// Each with its column.
+/// The words of a line, each with its column.
 fn words(line: &str) -> Vec<(usize, String)> {
     let is_part = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$' | '#');
     let characters: Vec<_> = (1..).zip(line.chars()).collect();

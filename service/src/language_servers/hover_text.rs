@@ -7,12 +7,13 @@ use kg_model::{FileIx, Place, RepoPath};
 use kg_project::{Analysis, is_secret, secrets};
 use kg_resolvers::lsp::{Definition, Hover};
 
-/// A shorter string is no secret.
+/// Shorter strings are not masked, since they cannot be secrets.
 const MIN_STRING_BYTES: usize = 4;
 
-/// `None` where the name is declared in a file that is ignored or secret.
+/// The hover's text with secrets masked, or `None` if the name is declared in an ignored or secret
+/// file.
 ///
-/// Dependencies are ignored too, but to look into them is what a hover is for.
+/// Dependencies are usually ignored too, but they are shown, since that is what a hover is for.
 pub(super) fn shown(hover: &Hover, asked: Place, analysis: &Analysis) -> Option<String> {
     let is_hidden = |Definition { file, is_external, place, .. }: &Definition| {
         let is_secret_name = file.rsplit('/').next().and_then(RepoPath::new);
@@ -30,7 +31,8 @@ pub(super) fn shown(hover: &Hover, asked: Place, analysis: &Analysis) -> Option<
     Some(text.into_owned())
 }
 
-/// A type such as `Literal['…']` carries a value from wherever the server found it.
+/// Masks the strings that no indexed file contains. A type such as `Literal['…']` can hold a value
+/// from an ignored file.
 fn mask_unknown_strings(text: &mut Cow<'_, str>, mut sources: impl Iterator<Item = String>) {
     let mut unknown = strings_in(text);
     while !unknown.is_empty()

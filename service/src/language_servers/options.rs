@@ -2,11 +2,11 @@ use std::time::Duration;
 
 use kg_resolvers::lsp::{DEFAULT_TIMEOUT, ServerCommand};
 
-/// Long enough to mean "never", and short enough to add to the time of day.
+/// Waits are capped at this, which is in effect forever but cannot overflow an `Instant`.
 const MAX_SECONDS: f64 = 1e9;
 
-// Only ever from the command line: a server runs the checkout's code. A doc comment here would
-// replace the command's own in the help.
+// These come only from the command line, because a server runs the checkout's code. This is no doc
+// comment, since that would replace the command's own in the help.
 #[derive(Clone, Debug, clap::Args)]
 pub struct LspOptions {
     /// A language server to ask, or `auto` for those on PATH; repeatable. It may run the checkout's code

@@ -14,7 +14,8 @@ use serde::Serialize;
 
 use super::servers::{ServerFailure, Servers};
 
-/// Even a killed run loses no more than this. Storing rewrites all evidence, so it is not constant.
+/// Answers are stored this often, so a killed run loses little. Storing rewrites all evidence,
+/// which is too slow to do for each answer.
 const STORE_EVERY: Duration = Duration::from_secs(5);
 const MAX_SITES_NAMED: usize = 5;
 
@@ -154,7 +155,7 @@ impl Tally {
         self.gaps.iter().any(|gap| gap.cause.is_fault)
     }
 
-    /// Of a later pass over the same sites and more.
+    /// Adds the tally of a later pass, which covered the same sites and maybe more.
     pub fn followed_by(mut self, later: Self) -> Self {
         self.servers.extend(later.servers);
         Self {

@@ -19,8 +19,8 @@ pub enum Breadth {
     All,
 }
 
-/// Least certain first and calls before other uses, and then file by file.
-/// Without a focus, the whole checkout is in it.
+/// Selects sites and sorts them: least certain first, calls before other uses, and then file by
+/// file. Without a focus, the whole checkout is considered.
 pub fn select(
     mut sites: Vec<Site>,
     files: &[SourceFile],
@@ -29,7 +29,8 @@ pub fn select(
 ) -> Vec<Site> {
     let family = |file: FileIx| files[file.index()].facts.language.family();
     let methods = hidden_method_names(files);
-    // In some languages, the syntax rung takes a method of any value that it cannot follow as external.
+    // In some languages the syntax rung takes `x.run()` as external when it cannot infer `x`. That
+    // may be wrong if the project has a method `run`.
     let may_be_internal = |site: &Site| {
         (site.is_call && site.targets.is_empty() && site.status != SiteStatus::Settled)
             && methods.contains(&(family(site.place.file), site.name.as_str()))

@@ -12,7 +12,7 @@ const DATA_FOLDER: &str = "language-servers";
 const MAIN_LANGUAGE_PERCENT: usize = 5;
 
 pub struct Servers {
-    /// Those that were named come before those that `auto` found.
+    /// The servers that the user named come before those that `auto` found.
     all: Vec<Server>,
     options: LspOptions,
     root: PathBuf,
@@ -23,7 +23,7 @@ pub struct Servers {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ServerFailure {
     pub reason: String,
-    /// Otherwise it is what the user asked for, as when only another language's server was named.
+    /// This is `false` if the user chose it, as by naming only another language's server.
     pub is_fault: bool,
 }
 
@@ -70,7 +70,8 @@ impl Servers {
         Err(ServerFailure { reason, is_fault })
     }
 
-    /// Sets a server loading for each of the checkout's main languages. The others can wait.
+    /// Starts a server for each of the checkout's main languages. Other servers start when they are
+    /// needed.
     pub fn warm(&mut self, sources: Sources<'_, '_>, wait_limit: WaitLimit<'_>) {
         let files = sources.ladder.files();
         let resolved =

@@ -1,4 +1,4 @@
-//! Has the warm servers settle what is uncertain about a question, and then answers it.
+//! Asks the running servers about the uncertain sites of a question, and then answers it.
 
 use std::ops::Range;
 

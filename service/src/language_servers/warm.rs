@@ -18,14 +18,14 @@ use super::LspOptions;
 use super::servers::Servers;
 
 const POLL: Duration = Duration::from_millis(50);
-/// What a job gets after its deadline, to store what it has found.
+/// The time that a job gets after its deadline, to store what it has found.
 const WIND_UP: Duration = Duration::from_secs(3);
-/// How long questions may be held up by servers' handshakes. Those go on in the background.
+/// Warming up waits this long for handshakes, which then continue in the background.
 const WARM_UP: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
 pub struct WarmServers {
-    /// How long one question may take them. `None` for no bound.
+    /// How long the servers may take for one question. `None` means no limit.
     budget: Option<Duration>,
     jobs: mpsc::Sender<Option<Job>>,
     closing: Cancel,
@@ -38,7 +38,7 @@ type Job = Box<dyn FnOnce(&mut WorkerState) + Send>;
 struct WorkerState {
     options: LspOptions,
     servers: Option<Servers>,
-    /// With the snapshot that was current when it was made.
+    /// The last analysis, with the path of the snapshot that was current when it was made.
     analysis: Option<(PathBuf, Analysis)>,
 }
 
@@ -142,7 +142,8 @@ impl WarmServers {
             let wait_limit = WaitLimit { deadline, is_cancelled };
             work(JobInputs { project: &project, analysis, servers, wait_limit })
         };
-        // If either end has gone, the receiver is disconnected or unwanted.
+        // Both errors can be ignored: if the thread has gone the receiver sees that, and if the
+        // receiver has gone nobody wants the result.
         let _ = self.jobs.send(Some(Box::new(move |state| drop(reply.send(job(state))))));
         outcome
     }

@@ -5,7 +5,8 @@ use crate::cypher::TokenKind;
 use crate::cypher::ast::{Case, Comprehension, Expr, Match, Projection, Reduce};
 
 const QUANTIFIERS: &[&str] = &["all", "any", "none", "single"];
-/// One of these shows that a value is missing, unless the query has named something so.
+/// Finding one of these where a value should be, as in `WHERE RETURN x`, means that the value is
+/// missing, unless the query has a variable of that name.
 pub(super) const CLAUSE_WORDS: &[&str] = &["AND", "OR", "RETURN", "THEN", "WHEN", "WHERE", "WITH"];
 const COLLECT_HINT: &str = "write `OPTIONAL MATCH (a)-[:CALLS]->(b) WITH a, collect(b.name) AS names`, \
                             or for their number `COUNT { (a)-[:CALLS]->() }`";
@@ -157,7 +158,8 @@ impl Parser<'_> {
         {
             matches.push(self.matching()?);
         }
-        // A RETURN that keeps every row changes neither their number nor whether there is one.
+        // The `RETURN` in `EXISTS { MATCH (a) RETURN a }` can be ignored, as long as it keeps every
+        // row.
         let result = self.after("RETURN", Self::projection)?.unwrap_or_default();
         let Projection { is_distinct, items, skip, limit, .. } = &result;
         let drops_rows = *is_distinct

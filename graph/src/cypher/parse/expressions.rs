@@ -1,4 +1,5 @@
-//! Operators, with Neo4j's precedence. Kuzu's would read `a STARTS WITH b + c` as a sum.
+//! Parses operators with Neo4j's precedence. Kuzu would read `a STARTS WITH b + c` as
+//! `(a STARTS WITH b) + c`.
 
 use super::{Parsed, Parser};
 use crate::cypher::ast::{Expr, Slice};

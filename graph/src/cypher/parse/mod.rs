@@ -1,4 +1,5 @@
-//! Tokens → the syntax tree. It takes Neo4j's reading clauses and Kuzu's additions to them.
+//! Parses tokens into a syntax tree. It accepts Neo4j's reading clauses and Kuzu's additions to
+//! them.
 
 mod atoms;
 mod clauses;

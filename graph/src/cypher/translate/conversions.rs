@@ -1,4 +1,5 @@
-//! `toString()` and its kin. `CAST` rounds, spells truth with a capital, and fails on bad text.
+//! Translates `toString()`, `toInteger()` and the like. A plain `CAST` will not do: it rounds
+//! numbers, writes `True` for true, and fails on bad text.
 
 use super::Translated;
 use super::value::{Type, Value};
@@ -12,7 +13,7 @@ pub(super) fn to_text(value: Value) -> Translated<Value> {
     let through = |function, value: &Value| Value::call(function, &[value], Type::Unknown);
     Ok(match value.ty {
         Type::Null => value,
-        // The shortest digits that read back as the same number.
+        // `to_json` gives the shortest digits that read back as the same number.
         Type::Float => through("to_json", &value).cast(Type::Text),
         Type::Bool => Value::call("lower", &[&value.cast(Type::Text)], Type::Text),
         Type::Time => {
@@ -37,7 +38,7 @@ pub(super) fn to_integer(value: Value) -> Translated<Value> {
     Ok(match value.ty {
         Type::Null | Type::Integer => value,
         Type::Bool => Value::integer(1).when(&value, &Value::integer(0)).unless_null(&value),
-        // A double cannot hold every whole number.
+        // Text is parsed as an integer first, because a double cannot hold every 64-bit integer.
         Type::Text => {
             let whole = parsed(&value, WHOLE, Type::Integer);
             let decimal = truncated(&parsed(&value, DECIMAL, Type::Float));
@@ -66,7 +67,7 @@ pub(super) fn to_boolean(value: Value) -> Translated<Value> {
     })
 }
 
-/// Null unless the text has this form.
+/// Converts `text` to `ty`, or gives null if it does not match `pattern`.
 fn parsed(text: &Value, pattern: &str, ty: Type) -> Value {
     let trimmed = Value::call("trim", &[text], Type::Text);
     let fits = trimmed.infix("=~", &Value::string(pattern), Type::Bool);

@@ -115,7 +115,8 @@ impl Translator<'_> {
                 ),
             )
         })?;
-        // These have no type of their own, which a parameter would need.
+        // A list such as `[]` or `[null]` has no item type, which a parameter needs. So it is
+        // written as a literal.
         if let Some(nulls) = json.as_array().filter(|items| items.iter().all(Json::is_null)) {
             return lists::literal(&vec![Value::null(); nulls.len()]);
         }
@@ -135,7 +136,8 @@ impl Translator<'_> {
         properties::map(values)
     }
 
-    /// Always the form without a subject, since the engine's other form lets null equal null.
+    /// `CASE x WHEN y` is always written as `CASE WHEN x = y`, because in the first form the engine
+    /// lets null equal null.
     fn case(&mut self, case: &Case) -> Translated<Value> {
         let subject = case.subject.as_ref().map(|it| self.expression(it)).transpose()?;
         let (mut conditions, mut results) = (Vec::new(), Vec::new());

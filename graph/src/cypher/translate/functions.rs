@@ -62,7 +62,7 @@ impl Translator<'_> {
                     if keeps_order { format!("list_distinct({})", call(false)) } else { text };
                 Value::atom(text, Type::list(ty.clone(), false, None))
             }
-            // Always null, but it has to stay an aggregate.
+            // The result is always null, but the call must stay so that the rows are still grouped.
             (_, Type::Null) => Value { text, ..Value::null() },
             (_, ty) => Value::atom(text, ty.clone()).or_null_if(true),
         })
@@ -130,7 +130,8 @@ fn graph_function(name: &str, values: &[Value]) -> Translated<Option<Value>> {
         ("nodes", _) => Value::call(name, &[value], Type::list(Type::any_node(), false, None)),
         ("relationships", _) => edges(None),
         ("rels", _) => edges(Some(1)),
-        // This form needs none of the path's properties, but only the pattern's variable has it.
+        // `length()` avoids loading the path's properties, but the engine accepts it only on a
+        // variable that a pattern bound.
         ("length" | "size", Type::Edges) | ("length", Type::Path)
             if value.form == Form::Bound && (value.ty == Type::Edges || !value.may_be_null) =>
         {
@@ -251,11 +252,12 @@ fn number_function(name: &str, values: &[Value]) -> Translated<Option<Value>> {
         ("exp", [_]) => e.infix("^", &number()?, Type::Float),
         ("e", []) => e,
         ("pi", []) => Value::call(name, &[], Type::Float),
-        // A half goes up, also below zero.
+        // As in Neo4j, halves round up, so `round(-2.5)` is -2.
         ("round", [_]) => {
             float("floor", &number()?.infix("+", &Value::atom("0.5", Type::Float), Type::Float))
         }
-        // The first rounding takes 100.49999999999999 for the 1.005 * 100 that it stands for.
+        // In floating point, `1.005 * 100` is 100.49999999999999. Rounding to nine places first
+        // restores 100.5.
         ("round", [_, places]) => {
             let scale = Value::integer(10).infix("^", places, Type::Float);
             let round = |value: &Value, places| {

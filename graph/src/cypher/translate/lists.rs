@@ -101,7 +101,8 @@ impl Translator<'_> {
         })
     }
 
-    /// The engine folds only a list's own items, so each item is paired with the starting total.
+    /// The engine's `list_reduce` takes no starting value, so each item is paired with one and the
+    /// pairs are folded.
     pub(super) fn reduce(&mut self, it: &Reduce) -> Translated<Value> {
         let (list, items) = as_list(self.expression(&it.list)?, "reduce")?;
         let start = self.expression(&it.start)?;
@@ -189,7 +190,7 @@ pub(super) fn membership(value: &Value, list: Value) -> Translated<Value> {
         common => common,
     };
     let list = match items.ty {
-        // Text is read as a time in a comparison, so it is here too.
+        // A comparison with a time converts text to a time, so `IN` does the same.
         Type::Text if common == Type::Time => {
             list.cast(Type::list(Type::Time, items.may_be_null, None))
         }
@@ -219,12 +220,13 @@ fn retyped(list: Value, items: Items) -> Value {
     }
 }
 
-/// An index from 0 as one from 1. Negative ones count from the end in both.
+/// Converts an index that counts from 0 into one that counts from 1. Negative indices count from
+/// the end in both.
 fn counted_from_one(index: &Value) -> Value {
     by_sign(index, 0, 1)
 }
 
-/// `number` plus one of two amounts.
+/// Adds `if_negative` or `otherwise` to `number`, depending on its sign.
 fn by_sign(number: &Value, if_negative: i64, otherwise: i64) -> Value {
     if let Ok(known) = number.text.parse::<i64>() {
         return Value::integer(known.saturating_add(if known < 0 {

@@ -1,4 +1,5 @@
-//! The syntax tree → a statement for the engine that means what the tree means in Neo4j.
+//! Translates the syntax tree into a statement for the engine that means what the original means in
+//! Neo4j.
 //!
 //! Where no such statement exists, the error's hint gives a spelling that works.
 
@@ -65,7 +66,7 @@ struct Translator<'a> {
     params: &'a Params,
     parameters: Vec<String>,
     scope: Scope,
-    /// Those of the present query so far.
+    /// The translated clauses of the current query so far.
     clauses: Vec<String>,
     /// Whether the rows are in an order that the query gave them.
     has_order: bool,
@@ -124,7 +125,8 @@ impl Translator<'_> {
         }
         let aliases = Vec::from_iter(names.iter().map(|_| self.scope.fresh("column")));
         let texts = parts.iter().map(|(clauses, columns)| {
-            // CASE makes a column of its own even where two items are the same value.
+            // The `CASE` forces a separate column even where two items are the same value, as in
+            // `RETURN a AS x, a AS y`.
             let items =
                 columns.iter().zip(&types).zip(&aliases).map(|(((_, value), ty), alias)| {
                     format!("CASE WHEN true THEN {} END AS {alias}", value.cast(ty.clone()).text)

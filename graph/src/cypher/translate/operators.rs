@@ -31,14 +31,16 @@ impl Translator<'_> {
         }
         let mut is_arithmetic = false;
         for (operator, right) in rest {
-            // The engine looks a key up only with `=`, and otherwise scans the table.
+            // `key IN $keys` with a single key becomes `key = …`, because the engine uses its index
+            // only for `=`.
             if let Some(only) = self.only_integer(right).filter(|_| *operator == "IN")
                 && left.ty == Type::Integer
             {
                 left = compare(&left, "=", &Value::integer(only))?;
                 continue;
             }
-            // A run of arithmetic needs no parentheses, which would nest as deep as it is long.
+            // In `a + b + c` the left side needs no parentheses. Adding them would nest as deep as
+            // the run is long.
             let right = self.expression(right)?;
             let are_numbers = [&left, &right].iter().all(|it| Type::NUMBERS.contains(&it.ty));
             let is_plain = are_numbers || (left.ty == Type::Text && *operator == "+");
@@ -90,7 +92,8 @@ pub(super) fn compare(left: &Value, operator: &str, right: &Value) -> Translated
     Ok(left.like(&common).infix(operator, &right.like(&common), Type::Bool))
 }
 
-/// The type in which two values are compared. The engine would convert one to fit the other.
+/// The type in which two values are compared. Mismatched types are refused, because the engine
+/// would silently convert one.
 pub(super) fn comparable(left: &Type, right: &Type) -> Translated<Type> {
     let refuse = |hint| {
         let problem = format!("cannot compare {} with {}", left.noun(), right.noun());

@@ -1,4 +1,5 @@
-//! Variable-length edges, and the rule that one edge fills only one place of a `MATCH`.
+//! Translates variable-length edges, and enforces Cypher's rule that a `MATCH` uses each edge at
+//! most once.
 
 use super::lists::{identities, membership};
 use super::operators::{compare, logic, not};
@@ -85,7 +86,8 @@ impl Translator<'_> {
     }
 }
 
-/// `shortestPath` gives the shortest path that passes `WHERE`, which a test after the search misses.
+/// Moves conditions such as `all(e IN relationships(p) WHERE …)` into the search. `shortestPath`
+/// means the shortest path that passes them, which filtering afterwards would miss.
 pub(super) fn take_filters<'a>(
     pattern: &Pattern,
     conjuncts: &mut Vec<&'a Expr>,
@@ -110,7 +112,8 @@ pub(super) fn take_filters<'a>(
             {
                 filters.push(Filter { edge: &names[0], condition, is_negated: name == "none" });
             }
-            // If the shortest path is too long, so are all the others.
+            // `length(p) < 5` can be tested afterwards: if the shortest path is too long, so are
+            // all the others.
             Expr::Chain(first, rest)
                 if is_call(first, &["length"])
                     && matches!(&rest[..], [("<" | "<=", most)] if !is_on_path(most)) =>

@@ -1,7 +1,8 @@
-//! `MATCH` and subqueries.
+//! Translates `MATCH` and subqueries.
 //!
-//! The engine gets bare patterns, and all else as conditions. In its own patterns a second label
-//! would widen a bound node, and a property would stay attached to the node for later clauses.
+//! The engine gets bare patterns, and labels and properties become conditions. In its own patterns,
+//! a second label on a bound node would add to its labels rather than narrow them, and a property
+//! would keep filtering the node in later clauses.
 
 use super::operators::{compare, logic};
 use super::scope::quoted;
@@ -11,12 +12,13 @@ use crate::cypher::ast::{Direction, Element, Match, Mode, Pattern, PatternStep};
 use crate::cypher::hints;
 use crate::{QueryError, schema};
 
-/// What the patterns of one clause or subquery have come to so far.
+/// Collects the translated patterns and conditions of one clause or subquery.
 #[derive(Default)]
 struct MatchBuilder<'a> {
     patterns: String,
     conditions: Vec<Value>,
-    /// Their properties may read variables that come later.
+    /// Nodes and edges whose properties are translated last, since they may read variables that are
+    /// bound later.
     elements: Vec<(&'a Element, Value)>,
     /// How many variables were bound before it.
     outer: usize,
@@ -63,7 +65,8 @@ impl Translator<'_> {
         Ok(Value::atom(format!("{word} {{ {text} }}"), ty))
     }
 
-    /// The engine joins quickly on a column, and compares every pair of rows on an expression.
+    /// Projects the ids of nodes that come from lists into columns. The engine joins quickly on a
+    /// column, but compares every pair of rows on an expression.
     fn project_ids(&mut self, matching: &Match) -> Vec<(String, Value)> {
         let names = matching.patterns.iter().flat_map(Pattern::nodes).flat_map(|it| &it.name);
         let values = names.filter_map(|name| self.scope.get(name));
@@ -93,7 +96,8 @@ impl Translator<'_> {
             for pattern in &matching.patterns {
                 let is_apart = !anchored.iter().any(|it| std::ptr::eq(*it, pattern));
                 if !builder.patterns.is_empty() {
-                    // In one clause, the engine would pair all their matches before it joins either.
+                    // Start a new `MATCH`. Within one clause, the engine would form the cross
+                    // product of the patterns before joining either to the outer row.
                     let is_split =
                         is_apart && !is_nested && self.has_outer_node(pattern, builder.outer);
                     builder.patterns += if is_split { " MATCH " } else { ", " };

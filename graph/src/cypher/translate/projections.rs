@@ -10,7 +10,8 @@ use crate::cypher::ast::{Expr, Item, Projection};
 struct Items(Vec<(String, String)>);
 
 impl Translator<'_> {
-    /// Returns the columns, which are also the variables from then on.
+    /// Translates a `WITH` or `RETURN`. Returns its columns, which are also the variables from then
+    /// on.
     pub(super) fn project(
         &mut self,
         projection: &Projection,
@@ -38,7 +39,8 @@ impl Translator<'_> {
             };
             columns.push((item.name.clone(), column));
         }
-        // Where rows stay as they are, WHERE still sees the variables that the clause drops.
+        // In `WITH a WHERE b.x > 1`, the condition can still read `b`, unless the clause groups
+        // rows.
         let mut visible = Vec::new();
         for (name, value) in self.scope.variables.clone() {
             let is_dropped = columns.iter().all(|(own, _)| *own != name);
@@ -62,7 +64,8 @@ impl Translator<'_> {
         Ok(columns)
     }
 
-    /// A `WITH` of every variable and of these values. Returns the variables that hold them.
+    /// Adds a `WITH` of every variable and of these values. Returns the variables that hold the
+    /// values.
     pub(super) fn project_all_and(&mut self, values: Vec<Value>) -> Vec<Value> {
         let mut written = Items::default();
         let mut variables = std::mem::take(&mut self.scope.variables);
@@ -107,7 +110,8 @@ impl Translator<'_> {
         Ok(items)
     }
 
-    /// A `WITH` of the keys and the bare aggregates, from which the clause itself then computes.
+    /// Adds a `WITH` of the grouping keys and the bare aggregates. The clause itself, such as
+    /// `RETURN a, a.x + count(*)`, is then computed from those.
     fn group(
         &mut self,
         items: &[Item],
@@ -137,8 +141,9 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// The engine groups an edge's variable by the pattern's two nodes as well. Those differ for
-    /// one edge that is matched from both ends, and for a null or an empty path.
+    /// Makes an edge variable safe as a grouping key. The engine also groups by the pattern's two
+    /// nodes, which would split an edge that is matched from both ends, a null or an empty path
+    /// into several groups.
     fn as_key(&self, value: Value) -> Value {
         let is_loose = match value.ty {
             Type::Edge(_) => value.may_be_null || self.undirected.contains(&value.text),
@@ -162,7 +167,8 @@ impl Translator<'_> {
         for (key, descends) in &projection.order {
             let is_alias =
                 matches!(key, Expr::Variable(name) if columns.iter().any(|it| it.0 == *name));
-            // An item may read a variable whose name a column has taken since.
+            // In `RETURN a.x AS a ORDER BY a.x`, the key means the item, although `a` now names the
+            // column.
             let column = items.iter().position(|item| !is_alias && item.value == *key);
             let value =
                 column.map_or_else(|| self.expression(key), |at| Ok(columns[at].1.clone()))?;
@@ -181,7 +187,7 @@ impl Translator<'_> {
                 );
             }
         }
-        // The engine sorts in WITH only before one of these.
+        // The engine accepts `ORDER BY` in a `WITH` only if `SKIP` or `LIMIT` follows.
         if keyword == "WITH"
             && !keys.is_empty()
             && projection.skip.is_none()
@@ -219,8 +225,8 @@ impl Items {
     }
 }
 
-/// Where it merges rows, the engine can neither compute with a key beside an aggregate nor sort
-/// by anything but a column.
+/// When it groups rows, the engine can neither compute `a.x + count(*)` nor sort by anything but a
+/// column. Such a clause needs two steps.
 fn needs_grouping_first(items: &[Item], projection: &Projection) -> bool {
     let is_mixed = |value: &Expr| !value.is_aggregate() && !value.aggregates().is_empty();
     let is_column = |key: &Expr| {
@@ -232,7 +238,8 @@ fn needs_grouping_first(items: &[Item], projection: &Projection) -> bool {
         || !projection.order.iter().all(|(key, _)| is_column(key))
 }
 
-/// `value` as later clauses read it. A path is computed by then, and no longer the pattern's.
+/// Returns `value` as later clauses see it, through `variable`. A path then no longer counts as
+/// bound by its pattern.
 fn as_variable(variable: String, value: &Value) -> Value {
     let is_bound = value.form == Form::Bound && value.ty != Type::Path;
     let projected = Value::atom(variable, value.ty.clone()).or_null_if(value.may_be_null);

@@ -115,7 +115,7 @@ pub(super) fn map(fields: Vec<(String, Value)>) -> Translated<Value> {
 
 pub(super) fn label(owner: &Value) -> Translated<Value> {
     match owner.ty {
-        // The engine knows a single label before it runs, and gives it for a null too.
+        // For a pattern with one label, the engine returns that label even if the node is null.
         Type::Node(_) | Type::Edge(_) if owner.form == Form::Bound => {
             Ok(Value::call("label", &[owner], Type::Text).unless_null(owner))
         }

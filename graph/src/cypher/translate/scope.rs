@@ -1,4 +1,4 @@
-//! The variables in sight, and their names in the engine's statement.
+//! The variables in scope, and their names in the engine's statement.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,7 +19,8 @@ pub(super) struct Scope {
     pub may_aggregate: bool,
     /// In a lambda or in a path's filter, where the engine runs no subquery.
     pub is_per_item: bool,
-    /// In lower case, since the engine takes `a` and `A` for one variable.
+    /// The names in use. They are in lower case, since the engine treats `a` and `A` as one
+    /// variable.
     taken: FxHashSet<String>,
     last_numbers: FxHashMap<String, usize>,
 }
@@ -56,7 +57,8 @@ impl Scope {
             && quoted(text.trim_matches('`')) == text
     }
 
-    /// A name that the statement does not have yet. The user's own keeps the engine's errors readable.
+    /// Returns a name that the statement does not use yet. It stays close to the user's own, so
+    /// that the engine's errors remain readable.
     pub fn fresh(&mut self, wish: &str) -> String {
         let stem = if is_plain(wish) { wish } else { "value" };
         let number = self.last_numbers.entry(stem.to_lowercase()).or_default();

@@ -53,7 +53,8 @@ pub(super) enum Type {
 pub(super) struct Items {
     pub ty: Type,
     pub may_be_null: bool,
-    /// The index of the first item, where the list was made in a way that only one dialect has.
+    /// Whether indices start at 0 or at 1. This is known only if the list was made by syntax that
+    /// just one of Neo4j and Kuzu has.
     pub first: Option<u8>,
 }
 
@@ -110,7 +111,7 @@ impl Value {
         if self.ty.is_open() && !ty.is_open() { self.cast(ty.clone()) } else { self.clone() }
     }
 
-    /// The engine cannot store a value without a type.
+    /// The text, with a null cast to some type, because the engine cannot store an untyped value.
     pub fn storable(&self) -> String {
         if self.ty == Type::Null { self.cast(Type::Integer).text } else { self.text.clone() }
     }
@@ -156,7 +157,7 @@ impl Value {
         }
     }
 
-    /// Refuses a value that the engine would convert without a word.
+    /// Refuses a value of the wrong type, which the engine would convert silently.
     pub fn expect(self, wanted: &[Type], user: &str) -> Translated<Self> {
         if matches!(self.ty, Type::Null | Type::Unknown) || wanted.contains(&self.ty) {
             return Ok(self);
@@ -291,7 +292,7 @@ impl Type {
         self.name() != other.name()
     }
 
-    /// Null, or a list that holds nothing else.
+    /// Whether the type is still undetermined: null, or a list that holds nothing but nulls.
     fn is_open(&self) -> bool {
         match self {
             Self::List(items) => items.ty.is_open(),
@@ -299,7 +300,7 @@ impl Type {
         }
     }
 
-    /// As `CAST` spells it.
+    /// The type's name as `CAST` spells it.
     fn name(&self) -> Option<String> {
         let column = match self {
             Self::Bool => schema::Type::Bool,

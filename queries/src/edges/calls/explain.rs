@@ -107,7 +107,7 @@ pub(super) fn explain<'c>(
     Ok(refuted)
 }
 
-/// `row`, with a line below it for each witness.
+/// `row`, with a line below it for the answer of each rung.
 pub(super) fn with_chain<'r>(row: Row<'r>, chain: Option<&[RungAnswer]>) -> Row<'r> {
     Row { notes: chain.unwrap_or_default().iter().map(RungAnswer::to_string).collect(), ..row }
 }

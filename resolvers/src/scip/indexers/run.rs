@@ -21,7 +21,7 @@ pub enum Failure {
     Absent,
     #[error("could not be run: {0}")]
     Io(#[from] io::Error),
-    /// `said` is the end of its output, in indented lines.
+    /// `said` holds the last lines of its output, indented.
     #[error("failed ({status}){said}")]
     Failed { status: ExitStatus, said: String },
     #[error("wrote no index{said}")]
@@ -57,7 +57,8 @@ impl Job<'_> {
         (self.indexer.configure)(&mut command, &setting)?;
         command.arg("--output").arg(output);
 
-        // A file, because a pipe stays open for as long as any daemon that inherits it.
+        // The output goes to a file, because a pipe would stay open for as long as any daemon that
+        // inherits it.
         let log_path = scratch.path().join("log");
         let log = File::create(&log_path)?;
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
@@ -65,7 +66,7 @@ impl Job<'_> {
         let status = wait(command, is_interrupted)?;
 
         let log = fs::read(log_path)?;
-        // A compiler's complaint should name the user's file, and not its copy.
+        // A compiler's error should name the user's file, and not the temporary copy.
         let log = String::from_utf8_lossy(&log)
             .replace(&*root.to_string_lossy(), &self.root.to_string_lossy());
         tracing::debug!("{self} said:\n{log}");

@@ -82,8 +82,8 @@ impl Hub {
     }
 }
 
-/// Follows redirects itself: the client would hide their headers, and takes another port of
-/// the hub's host for the hub.
+/// Follows redirects by hand. The client would hide their headers, and would send the token to
+/// another port of the hub's host.
 fn follow(
     first: &Url,
     request_to: impl Fn(&str) -> RequestBuilder<WithoutBody>,
@@ -113,7 +113,8 @@ pub(super) fn as_hash(text: &str) -> Option<String> {
     (fits && digits.bytes().all(|it| it.is_ascii_hexdigit())).then(|| digits.to_ascii_lowercase())
 }
 
-/// The same host and port, or the same host's step up from HTTP to HTTPS. `Url` drops a default port.
+/// Whether `url` may get the hub's token: it has the same host and port, or only upgrades HTTP to
+/// HTTPS. `Url` drops a default port.
 fn is_within(hub: &Url, url: &Url) -> bool {
     (url.host(), url.port()) == (hub.host(), hub.port())
         && [hub.scheme(), "https"].contains(&url.scheme())

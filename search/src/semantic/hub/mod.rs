@@ -37,7 +37,8 @@ pub(super) fn folder(name: &str, cache: &Path) -> Result<PathBuf, Error> {
     }
 }
 
-/// The folder appears whole and checked or not at all, and is never updated.
+/// Downloads a model unless it is there already. Its folder appears only when complete and
+/// verified, and is never updated.
 pub(super) fn download(name: &str, cache: &Path) -> Result<(), Error> {
     let folder = folder(name, cache)?;
     let Some(parent) =

@@ -17,9 +17,10 @@ use super::{Job, Template};
 /// What came out wrong for one match.
 pub(super) enum Fault {
     Syntax,
-    /// These operands are no longer in one piece. Each says whether it could get parentheses.
+    /// These operands no longer form one node, as when `a + b` is put into `$X * 2`. Each says
+    /// whether it can be parenthesised.
     Split(Vec<(Operand, bool)>),
-    /// A trailing comma has another meaning now.
+    /// A trailing comma has changed its meaning, as when `f(a,)` becomes the tuple `(a,)`.
     Comma,
     Unnamed,
 }
@@ -36,7 +37,8 @@ pub(super) struct Attempt<'a, 't> {
 }
 
 impl Attempt<'_, '_> {
-    /// By index in `changed`. While there is a new syntax error, the tree shows nothing else.
+    /// The faults, by index in `changed`. If there are new syntax errors only those are reported,
+    /// since the rest of the tree cannot be trusted.
     pub fn faults(&self, known: &[Flaw]) -> BTreeMap<usize, Fault> {
         let broken = self.broken(known);
         if !broken.is_empty() {
@@ -77,7 +79,8 @@ impl Attempt<'_, '_> {
             let count = unseen.get_mut(&(kind, self.out.edited.origin(range.start)));
             if let Some(count) = count.filter(|it| **it > 0) {
                 *count -= 1;
-                // An old error would hide a new one inside it.
+                // A match inside an existing syntax error is parsed alone, because that error would
+                // hide a new one.
                 let is_inside = |at: &usize| {
                     let own = &self.changed[*at].1.range;
                     range.start <= own.start && own.end <= range.end
@@ -156,7 +159,8 @@ impl Attempt<'_, '_> {
         (!range.is_empty()).then_some(Moved { language, old, new, is_exact, is_captured })
     }
 
-    /// Whether a statement of JavaScript has become the rest of the one before it.
+    /// Whether a JavaScript statement now continues the previous one, as `(a)` does after a line
+    /// `b = c` with no semicolon.
     fn loses_statement(&self, old: Node, new: &Range<usize>) -> bool {
         let new = trimmed(&self.out.edited.text, new.clone());
         let top = std::iter::successors(Some(old), Node::parent).last().unwrap_or(old);

@@ -6,7 +6,7 @@ use tree_sitter::Node;
 
 use super::syntax;
 
-/// These mean something only as an item of one of `LISTS`.
+/// Nodes such as `*args` and `key=value` are valid only directly inside one of `LISTS`.
 const ITEMS: [&str; 4] = ["keyword_argument", "list_splat", "dictionary_splat", "spread_element"];
 const LISTS: [&str; 9] = [
     "argument_list",
@@ -42,7 +42,8 @@ impl Moved<'_> {
         changes_kind || joins_chain || is_exact && clashes(language, new) && !clashes(language, old)
     }
 
-    /// Whether it is an argument that now stands outside any list. Parentheses do not mend that.
+    /// Whether it is an argument such as `*args` that now stands outside any list. Parentheses
+    /// cannot fix that.
     pub fn is_stranded(&self) -> bool {
         let is_listed = self.new.parent().is_some_and(|it| LISTS.contains(&it.kind()));
         let is_parameter = self.new.parent().is_some_and(|it| it.kind().ends_with("parameters"));
@@ -50,7 +51,8 @@ impl Moved<'_> {
     }
 }
 
-/// Whether a statement starts at `at`. Without a `;` before it, `(` or `[` starts none.
+/// Whether a statement starts at `at`. A `(` or `[` continues the previous line unless a `;`
+/// precedes it.
 pub(super) fn starts_statement(root: Node, at: usize) -> bool {
     let ends = ["statement", "declaration", "statement_block", "comment"];
     syntax::starting_at(root, at).any(|it| ends.iter().any(|end| it.kind().ends_with(end)))

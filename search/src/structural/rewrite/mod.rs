@@ -1,6 +1,7 @@
 //! Rewrites the matches in one file, and parses the result to see that each came out right.
 //!
-//! A match that did not is written in another [`Style`], and failing that is left as it was.
+//! A match that came out wrong is tried again in another [`Style`]. If that fails too, it is left
+//! unchanged.
 
 mod check;
 mod clash;
@@ -23,12 +24,12 @@ use self::splice::{Operand, Spliced, Style};
 pub(super) use self::template::Template;
 use super::pattern::{Compiled, Grammar, Tree};
 
-/// How often one file is parsed again before all of its matches are left.
+/// After this many attempts at one file, its matches are left unchanged.
 const MAX_ATTEMPTS: usize = 16;
 
 #[derive(Debug)]
 pub struct Rewritten {
-    /// Saved as the old text was.
+    /// The new text, with the line ends and byte order mark of the old one.
     pub text: String,
     /// How many matches changed.
     pub replacements: usize,
@@ -161,13 +162,15 @@ impl Job<'_> {
             && spliced.operands.iter().any(|it| it.0 == Operand::Whole && it.2);
         match (fault, long) {
             (Fault::Split(split), _) if split.iter().all(|it| it.1 && !wrapped.contains(&it.0)) => {
-                // A capture that is split often splits the whole, so it goes first.
+                // Parenthesise only the first operand for now. A split capture often splits the
+                // whole match too, and fixing it fixes both.
                 wrapped.extend(split.first().map(|it| it.0));
             }
             (Fault::Split(_), _) => self.obstacle = Some(Obstacle::Grouping),
             (Fault::Comma | Fault::Syntax, _) if !*is_plain => *is_plain = true,
             (Fault::Syntax, Some(operand)) => wrapped.extend([operand]),
-            // As in `z * 2.foo()`, the new code may only clash with what stands beside it.
+            // The new code may be fine in itself and only clash with its neighbours, as in
+            // `z * 2.foo()`. Parentheses fix that.
             (Fault::Syntax, None) if is_bare && !spliced.has_unnamed_code() => {
                 wrapped.extend([Operand::Whole]);
             }

@@ -18,7 +18,7 @@ impl<'a> Output<'a> {
         Self { source, edited: EditedText::default(), waiting: Vec::new(), moved: Vec::new() }
     }
 
-    /// Copies text in which any line may take the comments that wait.
+    /// Copies source text, and writes any waiting comments at its first line end.
     pub fn pass(&mut self, range: Range<usize>) {
         let line_end = self.source[range.clone()].find('\n').map(|it| range.start + it);
         self.copy(range.start..line_end.unwrap_or(range.end));

@@ -17,7 +17,7 @@ const ERROR_KIND: u16 = u16::MAX;
 pub(super) struct Pairing<'t> {
     /// The nodes of each leaf, in the pattern's order.
     pub leaves: Vec<Vec<Node<'t>>>,
-    /// What no leaf stands for.
+    /// The nodes of the match that no leaf of the pattern stands for.
     pub unnamed: Vec<Node<'t>>,
 }
 
@@ -126,9 +126,9 @@ impl<'t> Walk<'_, 't> {
         step == NodeMatch::Matched
     }
 
-    /// `nodes` are those of a `$$$` hole and of the `marks` after it, any of which may be absent.
-    /// The hole leaves out the comments and commas at its ends. One that stands for the body of a
-    /// branch leaves out the later branches.
+    /// Pairs a `$$$` hole and the punctuation after it (`marks`, any of which may be absent) with
+    /// `nodes`. The hole does not take the comments and commas at its ends. In `if $C: $$$BODY`, it
+    /// does not take a following `else` either.
     fn list(&mut self, mut nodes: &[Node<'t>], marks: &[PatternNode]) {
         let mut marked = Vec::new();
         for mark in marks.iter().rev() {

@@ -32,7 +32,7 @@ pub(super) struct Extra<'t> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ExtraKind {
-    /// About the token of the pattern with this index.
+    /// A comment that describes the pattern's token with this index.
     Comment(usize),
     TrailingComma,
     /// Such as `async`, or a semicolon.
@@ -146,7 +146,8 @@ impl<'t> Site<'t> {
     }
 }
 
-/// Some grammars count a line end into a comment or a statement.
+/// Trims white space off a range, since some grammars include the line end in a comment or a
+/// statement.
 pub(super) fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
     let end = range.start + text[range.clone()].trim_end().len();
     end - text[range].trim().len()..end

@@ -1,4 +1,4 @@
-//! A pattern or a rewrite → its tokens, in the same way for every language.
+//! Splits a pattern or a rewrite into tokens, in the same way for every language.
 
 use std::ops::Range;
 

@@ -29,7 +29,8 @@ impl<'a> Source<'a> {
         Self { text: saved.replace("\r\n", "\n").replace('\r', "\n"), mark, saved, shortened }
     }
 
-    /// Copies get their own bytes back, and new lines end as the line that they were put into.
+    /// Converts edited text back to the file's own format. Copied parts get their original bytes,
+    /// and new lines get the line end of the line where they were inserted.
     pub(super) fn save(&self, edited: &EditedText) -> String {
         let (mut saved, mut done, mut near) = (self.mark.to_owned(), 0, 0);
         for (at, copied) in edited.copies.iter().chain([&(edited.text.len(), 0..0)]) {

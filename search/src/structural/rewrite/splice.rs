@@ -18,7 +18,7 @@ use super::template::Template;
 /// How a match is written once the usual way has turned out to be wrong for it.
 #[derive(Default)]
 pub(super) struct Style {
-    /// With the rewrite's own layout, and without the trailing commas of the match.
+    /// Use the rewrite's own layout, and drop the trailing commas of the match.
     pub is_plain: bool,
     /// What gets parentheses.
     pub wrapped: BTreeSet<Operand>,
@@ -31,11 +31,11 @@ pub(super) enum Operand {
     Whole,
 }
 
-/// Where the parts of one match now stand in the draft.
+/// Where the parts of one match are in the new text.
 #[derive(Default)]
 pub(super) struct Spliced<'t> {
     pub range: Range<usize>,
-    /// Those that must stay in one piece, and whether parentheses could see to that.
+    /// The operands that must stay one node, each with whether it can be parenthesised.
     pub operands: Vec<(Operand, Range<usize>, bool)>,
     /// For each hole that holds one node, that node.
     pub captured: Vec<(Operand, Node<'t>)>,
@@ -54,7 +54,7 @@ pub(super) fn can_place_all(template: &Template, site: &Site, source: &str) -> b
     (1..template.pattern.len()).all(|at| {
         let mut code = site.extras(at).iter().filter(|it| it.kind == ExtraKind::Code);
         code.all(|extra| match &source[extra.range.clone()] {
-            // As in `check!(a?, b)`, it may belong to the capture before it.
+            // Extra code may belong to the capture before it, like the `?` in `check!(a?, b)`.
             word if word != ";" && template.pattern.is_hole(at - 1) => {
                 let is_branch = extra.node.is_some_and(syntax::is_later_branch);
                 template.keeps(at - 1)
@@ -87,7 +87,7 @@ pub(super) fn splice<'t>(
     if is_wrapped {
         splice.out.write("(");
     } else if !template.keeps(0) && splice.out.edited.text.ends_with(is_word) {
-        // As `return(a)` loses its parentheses.
+        // Keep two words apart, as when `return(a)` loses its parentheses.
         splice.out.write(" ");
     }
     let omitted = splice.needless_commas();
@@ -149,7 +149,8 @@ impl<'t> Splice<'_, '_, 't> {
         commas
     }
 
-    /// Writes what precedes a token of the rewrite. A bare gap lies beside a comma that is left out.
+    /// Writes the white space and extras before a token of the rewrite. `is_bare` says that the gap
+    /// is beside a comma that is left out.
     fn gap(&mut self, at: usize, is_bare: bool) {
         let Template { pattern, rewrite, places, .. } = self.template;
         let after = at.checked_sub(1).map_or(Some(0), |last| places[last].map(|it| it + 1));
@@ -171,7 +172,8 @@ impl<'t> Splice<'_, '_, 't> {
                 return self.own_gap(gap);
             }
         }
-        // Code that the pattern does not name stays before its token, or what replaces that.
+        // Code that the pattern does not name, such as `async`, stays before its token or before
+        // the token that replaces it.
         let is_replaced =
             |gap: &usize| self.template.successors.get(*gap).is_some_and(Option::is_none);
         let gaps = [after.filter(is_replaced), before].into_iter().flatten();
@@ -204,7 +206,8 @@ impl<'t> Splice<'_, '_, 't> {
         }
     }
 
-    /// The layout of the match stays, unless the rewrite asks for another than the pattern has.
+    /// Whether to keep the match's own white space. It stays unless the rewrite's differs from the
+    /// pattern's.
     fn keeps_layout(&self, gap: usize, at: usize, is_bare: bool) -> bool {
         let Template { pattern, rewrite, .. } = self.template;
         let (old, asked) = (&self.source[self.site.gap(gap)], rewrite.gap(at));
@@ -225,7 +228,8 @@ impl<'t> Splice<'_, '_, 't> {
         }
     }
 
-    /// Copies a gap of the match, but for the extras that belong elsewhere or nowhere.
+    /// Copies a gap of the match, except for the comments that move with a capture and the commas
+    /// that are no longer needed.
     fn own_gap(&mut self, gap: usize) {
         let range = self.site.gap(gap);
         let mut done = range.start;
@@ -268,7 +272,8 @@ impl<'t> Splice<'_, '_, 't> {
         if rewrite.gap_is_literal(at) {
             return self.out.write(gap);
         }
-        // Where the pattern starts a line and so does the match, one indent stands for the other.
+        // Where a token starts a line in both the pattern and the match, that pairs an indent of
+        // the pattern with an indent of the file.
         let known = (0..pattern.len()).rev().filter_map(|token| {
             let span = Some(&self.site.spans[token]).filter(|it| !it.is_empty())?;
             Some((pattern.gap(token).rsplit_once('\n')?.1, indent_before(self.source, span.start)?))
@@ -352,7 +357,8 @@ impl<'t> Splice<'_, '_, 't> {
         self.out.write(if is_wrapped { ")" } else { "" });
     }
 
-    /// Writes the comments of the gaps before `end` that the rewrite has no use for.
+    /// Writes the comments from the gaps before `end` that the rewrite drops, so that no comment is
+    /// lost.
     fn strays(&mut self, end: usize) {
         for gap in self.next_gap..end {
             for extra in self.site.extras(gap) {
@@ -364,7 +370,8 @@ impl<'t> Splice<'_, '_, 't> {
         self.next_gap = self.next_gap.max(end);
     }
 
-    /// A new line end could end a statement, so a comment that needs one waits for the next.
+    /// Writes a comment. A line comment waits for the next line end, because adding a line end
+    /// could end the statement.
     fn comment(&mut self, Extra { range, .. }: &Extra) {
         let after = self.source[range.end..].trim_start_matches([' ', '\t']);
         let needs_line = after.starts_with('\n') || self.source[range.clone()].contains('\n');
@@ -389,7 +396,8 @@ impl<'t> Splice<'_, '_, 't> {
         }
     }
 
-    /// Leaves out what the rewrite has just written itself.
+    /// Copies extra code, unless the rewrite has just written the same word, as when both have
+    /// `async`.
     fn code(&mut self, extra: &Extra<'t>) {
         let word = &self.source[extra.range.clone()];
         let before = self.out.edited.text.trim_end_matches(' ').strip_suffix(word);

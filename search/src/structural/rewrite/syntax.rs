@@ -13,7 +13,8 @@ use crate::structural::pattern::{Grammar, Tree};
 /// Every grammar has one of these words in the names of its strings and comments.
 const LITERAL_KINDS: [&str; 6] = ["string", "comment", "heredoc", "nowdoc", "regex", "sigil"];
 
-/// These run to the end of an expression. The grammars accept them as operands, but compilers do not.
+/// These extend to the end of an expression. The grammars accept `a || () => b`, but compilers need
+/// parentheses.
 const LOOSE_KINDS: [&str; 3] = ["arrow_function", "lambda", "yield_expression"];
 const OPERATOR_KINDS: [&str; 9] = [
     "binary_expression",
@@ -41,7 +42,8 @@ pub(super) fn flaws(language: Language, root: Node, text: &str) -> Vec<Flaw> {
     flaws
 }
 
-/// Whether `new` parses by itself in the first place where `old` does. `None` if there is none.
+/// Whether `new` parses in the first context in which `old` does, such as inside a function.
+/// Returns `None` if `old` parses in none.
 pub(super) fn parses_like(language: Language, old: &str, new: &str) -> Option<bool> {
     let parses = |code: &str, (before, after): &(&str, &str)| {
         let tree = Tree::try_new(&[before, code, after].concat(), Grammar(language));
@@ -89,7 +91,8 @@ pub(super) fn has_trailing_block(node: Node, tail: &[Node], text: &str) -> bool 
     tail.first().copied().or_else(|| node.next_sibling()).is_some_and(is_block)
 }
 
-/// Whether `node` is all that a branch or a loop runs. Without it, the next statement would be.
+/// Whether `node` is the whole body of a branch or a loop, as in `if (a) f();`. Deleting it would
+/// make the next statement the body.
 pub(super) fn is_sole_body(node: Node) -> bool {
     node.parent().is_some_and(|parent| {
         let fields = ["consequence", "alternative", "body"];
@@ -105,7 +108,7 @@ pub(super) fn is_indented_block(language: Language, nodes: &[Node]) -> bool {
         && nodes.first().is_some_and(|&it| is_block(it) || it.parent().is_some_and(is_block))
 }
 
-/// Such as an `else` with its body.
+/// Whether `node` is a branch that follows the first, such as an `else` with its body.
 pub(super) fn is_later_branch(node: Node) -> bool {
     let starts = ["else", "elif", "elsif", "except", "finally"];
     node.is_named() && starts.iter().any(|start| node.kind().starts_with(start))
@@ -127,7 +130,7 @@ pub(super) fn literals(top: Node) -> Vec<Range<usize>> {
     literals
 }
 
-/// The same for code that stands alone, and that need not parse.
+/// Like [`literals`], for a fragment of code that may not parse.
 pub(super) fn literals_of_snippet(code: &str, language: Language) -> Vec<Range<usize>> {
     let readings = kg_languages::places_for_code(language).iter().filter_map(|(before, after)| {
         let tree = Tree::try_new(&[before, code, after].concat(), Grammar(language)).ok()?;

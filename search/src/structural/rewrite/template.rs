@@ -10,7 +10,8 @@ pub(in crate::structural) struct Template {
     pub(super) language: Language,
     pub(super) pattern: Snippet,
     pub(super) rewrite: Snippet,
-    /// For each token of the rewrite, the token of the pattern whose place it takes. They ascend.
+    /// For each token of the rewrite, the token of the pattern whose place it takes. These indices
+    /// are in ascending order.
     pub(super) places: Vec<Option<usize>>,
     /// The reverse of `places`.
     pub(super) successors: Vec<Option<usize>>,
@@ -42,14 +43,15 @@ impl Template {
         })
     }
 
-    /// Whether the bracket that ends the pattern is followed by more in the rewrite.
+    /// Whether the rewrite continues after the pattern's last bracket, as when `f($A)` becomes
+    /// `f($A).g`.
     pub(super) fn extends_past_last_bracket(&self) -> bool {
         let last = self.pattern.len().saturating_sub(1);
         self.pattern.closes(last)
             && self.successors[last].is_some_and(|at| at + 1 < self.rewrite.len())
     }
 
-    /// Whether this token of the pattern and the one before it have neighbours in their places.
+    /// Whether this token of the pattern and the one before it are still neighbours in the rewrite.
     pub(super) fn keeps_gap(&self, before: usize) -> bool {
         let Some(Some(successor)) = self.successors.get(before) else { return false };
         match before.checked_sub(1) {
@@ -76,7 +78,8 @@ fn places(pattern: &Snippet, rewrite: &Snippet) -> Vec<Option<usize>> {
     for step in capture_diff_slices(Algorithm::Myers, &old_classes, &new_classes) {
         let (tag, removed, added) = step.as_tag_tuple();
         let classes = || old_classes[removed.clone()].iter().chain(&new_classes[added.clone()]);
-        // As `protected long` for `public int`, between which a match may have `static`.
+        // Words are paired one for one, as when `public int` becomes `protected long`. A `static`
+        // between them in a match then keeps its place.
         let is_word_for_word = removed.len() == added.len()
             && removed.len() > 1
             && classes().all(|(word, is_literal)| word.starts_with(is_word) && !is_literal);
@@ -118,7 +121,7 @@ fn filler(
         return match meant.filter(|_| !name.is_empty()) {
             Some(meant) => Err(BadPattern::Misspelt { used: used.into(), meant: meant.into() }),
             None if rewrite.is_hole(at) => Err(BadPattern::Uncaptured(used.into())),
-            // A variable of PHP or of a shell.
+            // This is no hole but an ordinary variable of PHP or of a shell, such as `$total`.
             None => Ok(None),
         };
     }
