@@ -8,7 +8,7 @@ use kg_project::Progress;
 use kg_queries::Context;
 use kg_reply::listing::counted;
 use kg_reply::{Answer, Error, ErrorKind, Flags, Outcome, Shape, Typed, record};
-use kg_search::semantic::{Choice, DEFAULT_MODEL, DEFAULT_RERANKER, Meaning};
+use kg_search::semantic::{Choice, DEFAULT_MODEL, DEFAULT_RERANKER, SemanticModel};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -104,7 +104,7 @@ impl EmbedRequest {
             progress(Progress::Embedding { done, total: missing.len() })
         })?;
         embedding.choose(Some(&choice))?;
-        let covered = index.positions().filter(|&at| Meaning::covers(&index, at)).count();
+        let covered = index.positions().filter(|&at| SemanticModel::covers(&index, at)).count();
         let (embedded, cached) = (missing.len(), covered - missing.len());
         Ok(Embedded { model: Some(choice.model), reranker: choice.reranker, embedded, cached })
     }
@@ -127,8 +127,8 @@ impl EmbedRequest {
     }
 }
 
-/// A folder as its absolute path, and a name as it is. Only `./a/b` is a folder, and `a/b` a name,
-/// so that a checkout cannot put its own model in the place of a published one.
+/// Makes a folder's path absolute, and leaves a model's name as it is. `./a/b` is a folder but
+/// `a/b` is always a name, so that a checkout cannot replace a published model with its own.
 fn located(model: &str) -> Result<String, Error> {
     let path = Path::new(model);
     if path.is_relative() && !model.starts_with('.') && path.components().count() == 2 {

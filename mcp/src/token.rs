@@ -15,7 +15,7 @@ const RANDOM_BYTES: usize = 32;
 pub struct Token(String);
 
 impl Token {
-    /// One that the user chose.
+    /// Checks a token that the user chose.
     pub fn given(text: &str) -> Result<Self, Error> {
         Self::checked(text).map_err(|fault| {
             Error::new(ErrorKind::BadRequest, fault).with_advice(
@@ -24,7 +24,8 @@ impl Token {
         })
     }
 
-    /// The one in `file`, which is made if it is missing. So clients keep working after a restart.
+    /// Reads the token in `file`, and creates one if it is missing. Keeping it in a file lets
+    /// clients work across a restart.
     pub fn stored(file: &Path) -> Result<Self, Error> {
         let failed = |cause: String| {
             let message = format!("cannot use the token file {}: {cause}", file.display());
@@ -62,10 +63,10 @@ fn create_missing(file: &Path) -> io::Result<()> {
     let mut random = [0; RANDOM_BYTES];
     getrandom::fill(&mut random).map_err(|cause| io::Error::other(cause.to_string()))?;
     fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    random.iter().try_for_each(|byte| write!(draft, "{byte:02x}"))?;
-    draft.as_file().sync_all()?;
-    match draft.persist_noclobber(file) {
+    let mut temp = tempfile::NamedTempFile::new_in(folder)?;
+    random.iter().try_for_each(|byte| write!(temp, "{byte:02x}"))?;
+    temp.as_file().sync_all()?;
+    match temp.persist_noclobber(file) {
         // Another server was faster.
         Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         outcome => outcome.map(drop).map_err(|failure| failure.error),

@@ -5,7 +5,7 @@ use crate::{Position, spelled_enum};
 /// Questions follow edges at least this sure, and list weaker ones apart.
 pub const DEFAULT_MIN_CONFIDENCE: f64 = 0.7;
 
-/// Who vouches for an edge, and where its site is.
+/// Which rung and rule found an edge, how sure they are, and where its site is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     pub position: Position,
@@ -17,7 +17,7 @@ pub struct Evidence {
 }
 
 spelled_enum! {
-    /// In rising order of trust.
+    /// The sources of evidence, in rising order of trust.
     Rung {
         Syntax = "syntax",
         /// An imported compiler index.
@@ -61,7 +61,7 @@ spelled_enum! {
         /// Only a higher rung found it.
         Compiler = "compiler",
         /// Only a higher rung found it, and declarations that it may depend on have changed since.
-        Carried = "carried",
+        Outdated = "carried",
         /// An extension function that is in scope, and takes the receiver's type.
         Extension = "extension",
         /// An extension function that is in scope, where the receiver's type is not known.

@@ -14,11 +14,11 @@ use kg_model::RepoPath;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{CommitCache, HISTORY, SNAPSHOTS, sealed};
+use crate::cache::{CommitCache, HISTORY, SNAPSHOTS, checksummed};
 use crate::inputs::Digest;
 use crate::lock::WriterLock;
 use crate::pipeline::in_own_pool;
-use crate::sidecar::Sidecar;
+use crate::snapshot_meta::SnapshotMeta;
 use crate::{Error, version};
 
 const SYMBOL_LINES: &str = "MATCH (s:Symbol) WHERE s.kind <> 'module' \
@@ -29,19 +29,19 @@ const SYMBOL_LINES: &str = "MATCH (s:Symbol) WHERE s.kind <> 'module' \
 pub enum Span {
     /// The year up to `HEAD`.
     Recent,
-    /// In seconds since 1970.
+    /// Back to this time, in seconds since 1970.
     Since(i64),
     All,
 }
 
-/// A graph with the commits of at least one span.
+/// A graph that has at least the commits of the requested span.
 #[derive(Clone, Debug)]
 pub struct WithHistory {
     pub snapshot: Snapshot,
     /// Where that span starts, in seconds since 1970.
     pub since: i64,
     pub gaps: Gaps,
-    /// The root, from the top of its worktree.
+    /// The root's path, relative to the top of its worktree.
     pub folder: RepoPath,
     /// How many commits this call had to read from git.
     pub commits_read: usize,
@@ -91,7 +91,7 @@ impl Histories {
             Span::Since(time) => time,
             Span::All => i64::MIN,
         };
-        // `CO_CHANGES` is always of the whole year.
+        // Read at least a year, because `CO_CHANGES` always covers that.
         let oldest = since.min(repository.recent_since());
         let folder = repository.folder().clone();
         let (snapshot, gaps, commits_read) = match self.published(base, &repository, oldest) {
@@ -116,7 +116,7 @@ impl Histories {
         since: i64,
     ) -> Option<(Snapshot, Gaps, usize)> {
         let snapshot = self.snapshots.current().ok()??;
-        let basis: Basis = sealed::decode(snapshot.sidecar(), version::of_index())?;
+        let basis: Basis = checksummed::decode(snapshot.meta(), version::of_index())?;
         let serves = basis.base == base.path()
             && basis.folder == *repository.folder()
             && basis.state == *repository.state()
@@ -144,14 +144,14 @@ impl Histories {
             since: if log.reaches_start { i64::MIN } else { since },
             gaps: log.gaps,
         };
-        let sidecar = sealed::encode(&basis, version::of_index());
-        let published = self.snapshots.publish_with_history(base, &history, &sidecar);
+        let meta = checksummed::encode(&basis, version::of_index());
+        let published = self.snapshots.publish_with_history(base, &history, &meta);
         tracing::debug!("loaded the history after {:?}", clock.elapsed());
         Ok((published.map_err(Error::from)?, log.gaps, log.read))
     }
 }
 
-/// Those files of `base` that `log` has something to say about.
+/// The files of `base` that some commit in `log` changed.
 fn traced_files<'a>(
     root: &'a Path,
     base: &Snapshot,
@@ -167,8 +167,8 @@ fn traced_files<'a>(
             symbols.entry(file).or_default().push(TracedSymbol { key, lines });
         }
     }
-    let sidecar = Sidecar::of(base).map(|it| (it.inputs.sources, it.summary.skipped));
-    let (sources, skipped) = sidecar.unwrap_or_default();
+    let meta = SnapshotMeta::of(base).map(|it| (it.inputs.sources, it.summary.skipped));
+    let (sources, skipped) = meta.unwrap_or_default();
     Ok(sources.into_iter().filter_map(move |(path, content)| {
         let is_skipped = skipped.binary_search_by(|it| it.path.as_str().cmp(path.as_str())).is_ok();
         let digest = content.ok().filter(|_| changed.contains(&path) && !is_skipped)?;

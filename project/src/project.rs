@@ -4,7 +4,7 @@ use kg_graph::{Snapshot, Snapshots};
 use kg_ingest::{ReadError, check_real_path, export_revision, facts_of, read_source, read_text};
 use kg_languages::listed_as;
 use kg_model::{FileFacts, RepoPath, Rung};
-use kg_resolvers::ladder::Testimony;
+use kg_resolvers::ladder::EvidenceStore;
 use tempfile::TempDir;
 
 use crate::cache::{FactsCache, Folders, LinkCache};
@@ -17,7 +17,7 @@ use crate::history::{Histories, HistoryError, Span, WithHistory};
 use crate::pipeline::in_own_pool;
 use crate::retained::Retained;
 use crate::scan::Scan;
-use crate::{Error, Home, Progress, Summary, Survey, root};
+use crate::{Analysis, Error, Home, Progress, Summary, root};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -41,7 +41,7 @@ pub struct Project {
     embedding: Embedding,
 }
 
-/// The last published snapshot, fresh or not.
+/// The last published snapshot, which may be out of date.
 #[derive(Clone, Debug)]
 pub struct LastIndex {
     pub snapshot: Snapshot,
@@ -68,7 +68,7 @@ impl Project {
         Ok(Self { root, folders, snapshots, evidence, retained, histories, embedding })
     }
 
-    /// Canonical.
+    /// The canonical path of the checkout.
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -83,7 +83,7 @@ impl Project {
         Ok(Config::read(|path| read_text(&self.root, path))?)
     }
 
-    /// A bad `kg.toml` counts as none here, since it must not fail every question.
+    /// A bad `kg.toml` is ignored here, since it must not make every question fail.
     pub fn settings(&self) -> Result<Settings, Error> {
         let own = self.config().unwrap_or_default().settings;
         Ok(Settings::read(&self.home().config_file, own)?)
@@ -93,7 +93,8 @@ impl Project {
         self.folders.home()
     }
 
-    /// `base`, a snapshot of this checkout, with the commits of `span` up to today's `HEAD`.
+    /// Returns `base`, a snapshot of this checkout, with the commits of `span` up to the current
+    /// `HEAD` added.
     pub fn history(&self, base: &Snapshot, span: Span) -> Result<WithHistory, HistoryError> {
         self.histories.add_to(&self.root, base, span)
     }
@@ -118,25 +119,25 @@ impl Project {
         facts_of(path, &text).map(|facts| (text, facts))
     }
 
-    /// The tree as it is now.
-    pub fn survey(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Survey, Error> {
+    /// Parses and links the tree as it is now, in memory.
+    pub fn analyse(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Analysis, Error> {
         self.folders.create(&self.root)?;
-        self.survey_of(None, progress)
+        self.analyse_tree(None, progress)
     }
 
-    /// The tree as it was at a commit.
-    pub fn survey_at(
+    /// Parses and links the tree as it was at a commit, in memory.
+    pub fn analyse_at(
         &self,
         revision: &str,
         progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Survey, Error> {
+    ) -> Result<Analysis, Error> {
         self.folders.create(&self.root)?;
         let export = tempfile::tempdir().map_err(Error::cache(&std::env::temp_dir()))?;
         export_revision(&self.root, revision, export.path())?;
-        self.survey_of(Some(export), progress)
+        self.analyse_tree(Some(export), progress)
     }
 
-    /// Where what higher rungs said is kept. The file exists only once one has spoken.
+    /// The file that keeps the evidence of higher rungs. It exists only once there is some.
     pub fn evidence_file(&self) -> PathBuf {
         self.evidence.path()
     }
@@ -146,18 +147,21 @@ impl Project {
         self.evidence.follow()
     }
 
-    pub fn testimony(&self) -> Result<Testimony, Error> {
+    pub fn read_evidence(&self) -> Result<EvidenceStore, Error> {
         warn_unless_followed(self.evidence.follow());
         self.evidence.read()
     }
 
-    /// Changes the stored testimony, one process at a time and all or nothing. The next refresh takes it in.
-    pub fn amend_testimony<T>(&self, change: impl FnOnce(&mut Testimony) -> T) -> Result<T, Error> {
+    /// Changes the stored evidence atomically, one process at a time. The next refresh applies it.
+    pub fn update_evidence<T>(
+        &self,
+        change: impl FnOnce(&mut EvidenceStore) -> T,
+    ) -> Result<T, Error> {
         self.evidence.amend(change)
     }
 
-    /// Forgets all that `rung` said, and returns at how many sites it had spoken.
-    pub fn drop_testimony(&self, rung: Rung) -> Result<usize, Error> {
+    /// Removes all evidence from `rung`, and returns how many sites it covered.
+    pub fn drop_evidence(&self, rung: Rung) -> Result<usize, Error> {
         self.evidence.forget(rung)
     }
 
@@ -166,11 +170,11 @@ impl Project {
         check_real_path(&self.root, path).map(|()| path.on_disk(&self.root))
     }
 
-    fn survey_of(
+    fn analyse_tree(
         &self,
         export: Option<TempDir>,
         progress: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Survey, Error> {
+    ) -> Result<Analysis, Error> {
         let (root, stamps) = match &export {
             Some(export) => (export.path().to_owned(), export.path().join(".git")),
             None => (self.root.clone(), self.folders.index().to_owned()),
@@ -183,7 +187,7 @@ impl Project {
             let Extracted { checkout, contents, .. } = extraction.run(Default::default());
             progress(Progress::Linking);
             let syntax = links.link(&checkout, &contents);
-            Survey::of(checkout, syntax, &root, export)
+            Analysis::of(checkout, syntax, &root, export)
         })
     }
 

@@ -1,4 +1,4 @@
-//! A record of the questions that were answered. It holds no argument, and never leaves the machine.
+//! A log of the questions that were answered. It holds no arguments, and never leaves the machine.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::Project;
 
-/// At this size the record starts anew, and the one before the last goes.
+/// At this size the log is rotated, and only one older file is kept.
 const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Use {
+pub struct UsageRecord {
     /// In seconds since 1970.
     pub time: u64,
     pub tool: String,
@@ -24,7 +24,7 @@ pub struct Use {
 }
 
 impl Project {
-    pub fn record_use(&self, used: &Use) -> io::Result<()> {
+    pub fn record_use(&self, used: &UsageRecord) -> io::Result<()> {
         let [older, newer] = self.usage_files();
         let mut file = File::options().append(true).create(true).open(&newer)?;
         // One write, so that the lines of several processes never mix.
@@ -33,7 +33,7 @@ impl Project {
     }
 
     /// Oldest first.
-    pub fn uses(&self) -> Vec<Use> {
+    pub fn uses(&self) -> Vec<UsageRecord> {
         let bytes = self.usage_files().map(|path| fs::read(path).unwrap_or_default()).concat();
         let lines = bytes.split(|&byte| byte == b'\n');
         lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()

@@ -15,12 +15,14 @@ use kg_model::RepoPath;
 use notify::event::{CreateKind, EventKindMask, ModifyKind, RemoveKind};
 use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-/// An editor's save and a checkout are bursts of events, which are over after this long a silence.
+/// Saving a file or switching branches gives a burst of events. It counts as over after this long
+/// without one.
 const QUIET_TIME: Duration = Duration::from_millis(30);
 const MAX_BURST: Duration = Duration::from_secs(1);
 /// How often the tree is looked at without a watcher.
 const POLL_TIME: Duration = Duration::from_secs(2);
-/// And with one, since a network or a container's mount may report nothing.
+/// How often the tree is looked at with a watcher, since a network drive or a container's mount may
+/// report no events.
 const CHECK_TIME: Duration = Duration::from_secs(30);
 
 /// Calls `look` now, and whenever the tree below `root` may have changed, until it says to stop.
@@ -59,20 +61,20 @@ fn describe(fault: &notify::Error) -> String {
 struct Watching {
     root: PathBuf,
     watcher: RecommendedWatcher,
-    news: Arc<Mutex<News>>,
+    state: Arc<Mutex<WatchState>>,
 }
 
 /// What the watcher's thread has learnt since the last look.
 #[derive(Default)]
-struct News {
+struct WatchState {
     are_folders_known: bool,
     fault: Option<notify::Error>,
 }
 
 impl Watching {
     fn start(root: &Path, wake: SyncSender<()>) -> notify::Result<Self> {
-        let news = Arc::<Mutex<News>>::default();
-        let (shared, top) = (Arc::clone(&news), root.to_owned());
+        let state = Arc::<Mutex<WatchState>>::default();
+        let (shared, top) = (Arc::clone(&state), root.to_owned());
         let handle = move |event: notify::Result<Event>| {
             match event {
                 Ok(event) if !matters(&event, &top) => return,
@@ -81,28 +83,29 @@ impl Watching {
             }
             let _ = wake.try_send(());
         };
-        // Reading is no event, or each look would cause the next.
+        // Reads are not reported, or each check of the tree would trigger the next.
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let watcher = RecommendedWatcher::new(handle, config.with_follow_symlinks(false))?;
-        Ok(Self { root: root.to_owned(), watcher, news })
+        Ok(Self { root: root.to_owned(), watcher, state })
     }
 
     fn follow_folders(mut self) -> notify::Result<Self> {
-        let known = News { are_folders_known: true, fault: None };
-        let news = std::mem::replace(&mut *lock(&self.news), known);
-        news.fault.map_or(Ok(()), Err)?;
-        if news.are_folders_known {
+        let known = WatchState { are_folders_known: true, fault: None };
+        let state = std::mem::replace(&mut *lock(&self.state), known);
+        state.fault.map_or(Ok(()), Err)?;
+        if state.are_folders_known {
             return Ok(self);
         }
         let (wanted, mode) = self.folders();
         // A root that is missing for now is looked for again.
-        lock(&self.news).are_folders_known &= !wanted.is_empty();
+        lock(&self.state).are_folders_known &= !wanted.is_empty();
         let watched = self.watcher.watched_paths()?.into_iter().map(|it| it.path);
         let watched: BTreeSet<_> = watched.collect();
         watched.difference(&wanted).for_each(|folder| drop(self.watcher.unwatch(folder)));
         for folder in wanted.difference(&watched) {
             match self.watcher.watch(folder, mode) {
-                // It has gone since it was listed, or it cannot be indexed either.
+                // The folder was removed after it was listed, or it is unreadable and so not
+                // indexed either.
                 Err(_) if std::fs::read_dir(folder).is_err() => {}
                 outcome => outcome?,
             }
@@ -110,7 +113,8 @@ impl Watching {
         Ok(self)
     }
 
-    /// Linux needs a watch for each folder, and has too few for `node_modules` and its like.
+    /// The folders to watch. Linux needs a watch for each folder and allows too few for
+    /// `node_modules`, so there only the indexed ones are watched.
     fn folders(&self) -> (BTreeSet<PathBuf>, RecursiveMode) {
         if !cfg!(target_os = "linux") {
             return ([self.root.clone()].into(), RecursiveMode::Recursive);
@@ -122,7 +126,7 @@ impl Watching {
     }
 }
 
-/// A log that grows inside the checkout should wake nobody.
+/// Whether an event could affect the index. A growing log file, for example, cannot.
 fn matters(event: &Event, root: &Path) -> bool {
     let is_of_interest = |path: &PathBuf| {
         path.ends_with("HEAD")
@@ -147,6 +151,6 @@ fn may_change_folders(event: &Event) -> bool {
         }
 }
 
-fn lock(news: &Mutex<News>) -> MutexGuard<'_, News> {
-    news.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(state: &Mutex<WatchState>) -> MutexGuard<'_, WatchState> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -39,9 +39,9 @@ pub struct Cleaned {
     removed: Vec<Removed>,
     is_dry_run: bool,
     /// How many checkouts keep evidence that `--evidence` would remove.
-    spared: usize,
-    /// How many keep theirs because they may have moved.
-    spared_gone: usize,
+    kept: usize,
+    /// How many checkouts that are gone keep their evidence, because they may only have moved.
+    kept_of_gone: usize,
     /// How many indexes a running kg still reads.
     in_use: usize,
     failures: Vec<String>,
@@ -67,12 +67,12 @@ impl CleanRequest {
             }
             let Some(folder) = &stored.evidence else { continue };
             if stored.is_gone && !self.all && self.deleted.is_empty() {
-                cleaned.spared_gone += 1;
+                cleaned.kept_of_gone += 1;
             } else if self.evidence || !self.deleted.is_empty() {
                 cleaned
                     .remove("evidence", Some(&stored.root), folder, |it| home.remove_evidence(it));
             } else {
-                cleaned.spared += 1;
+                cleaned.kept += 1;
             }
         }
         if self.all && home.facts().exists() {
@@ -88,7 +88,8 @@ impl CleanRequest {
         let options = Options { allow_broad_root: true, ..Options::default() };
         let own = (!self.gone && !self.all).then(|| Project::open(root, &options)).transpose()?;
         if let Some(project) = own.as_ref().filter(|_| self.evidence) {
-            // What lies under this path may be the evidence of a checkout that was here before.
+            // Sort out whose evidence is stored under this path first, since it may belong to an
+            // earlier checkout.
             project.follow_evidence()?;
         }
         let is_own = |root: &Path| own.as_ref().is_some_and(|project| project.root() == root);
@@ -101,7 +102,7 @@ impl CleanRequest {
 /// Those of `checkouts` that were at one of `paths` and are gone. Each path must have one.
 fn once_at(paths: &[PathBuf], mut checkouts: Vec<Stored>) -> Result<Vec<Stored>, Error> {
     let was_at = |stored: &Stored, path: &Path| {
-        // The folder itself is gone, but those above it may be links or `..`.
+        // The folder itself is gone, so only its parent can be canonicalised.
         let path = std::path::absolute(path).unwrap_or_default();
         let parent = path.parent().and_then(|parent| parent.canonicalize().ok());
         let real = parent.zip(path.file_name()).map(|(parent, name)| parent.join(name));
@@ -158,15 +159,15 @@ impl Answer for Cleaned {
             [it.what.replace('_', " "), megabytes(it.bytes), it.root.clone().unwrap_or_default()]
         });
         text.extend(aligned(&Vec::from_iter(rows)).iter().map(|row| format!("  {row}\n")));
-        if self.spared > 0 {
-            let checkouts = counted(self.spared, "checkout");
+        if self.kept > 0 {
+            let checkouts = counted(self.kept, "checkout");
             text += &format!("kept the evidence of {checkouts}; --evidence removes that too\n");
         }
-        if self.spared_gone > 0 {
+        if self.kept_of_gone > 0 {
             text += &format!(
                 "kept the evidence of {} that may have moved; see `kg projects`, and \
                  `kg clean --deleted DIR` to remove it\n",
-                counted(self.spared_gone, "checkout")
+                counted(self.kept_of_gone, "checkout")
             );
         }
         if self.in_use > 0 {
@@ -182,7 +183,7 @@ impl Answer for Cleaned {
         record! {
             results: &self.removed[page],
             dry_run: self.is_dry_run,
-            evidence_kept: self.spared + self.spared_gone,
+            evidence_kept: self.kept + self.kept_of_gone,
         }
     }
 }

@@ -1,17 +1,18 @@
-//! A few numbers for each node's rows, from which the next load tells what it has to change.
+//! Hashes the rows of each node, so that the next load can tell which rows it has to change.
 
 use parquet::errors::Result;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::part::{Cell, Part, Sink};
+use super::part::{Cell, Sink, TablePart};
 
 /// The rows of one part that belong to one node: the node itself, or its edges.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Group {
     pub key: i64,
-    /// Stands for all of a node but its numbers, or for edges wherever in their file they lie.
+    /// For a node, a hash of its text properties. For edges, a hash that stays the same when all of
+    /// them move by the same number of lines.
     pub shape: u64,
-    /// Stands for a node's numbers. Of edges, it is the first line.
+    /// For a node, a hash of its numeric properties. For edges, their first line.
     pub place: u64,
 }
 
@@ -24,28 +25,29 @@ pub(super) struct PartDigest {
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Digest {
-    pub wear: Wear,
-    /// In the order of [`Part::all`].
+    pub stats: PatchStats,
+    /// In the order of [`TablePart::all`].
     pub parts: Vec<PartDigest>,
 }
 
-/// What has become of the database since it was last loaded whole.
+/// How much the database has been patched since it was last loaded in full.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Wear {
-    /// Its size then.
+pub(super) struct PatchStats {
+    /// Its size after that load.
     pub loaded_bytes: u64,
     pub patches: u64,
 }
 
 pub(super) struct Digester {
-    part: Part,
+    part: TablePart,
     line_column: Option<usize>,
     rows: u64,
     sums: Vec<Sums>,
     row: Vec<u8>,
 }
 
-/// Sums, so that the order of rows does not matter, and lines can be made relative at the end.
+/// Row hashes are summed, so that the order of rows does not matter and lines can be made relative
+/// to the first one at the end.
 #[derive(Clone, Copy)]
 struct Sums {
     key: i64,
@@ -55,7 +57,7 @@ struct Sums {
 }
 
 impl Digester {
-    pub fn new(part: Part) -> Self {
+    pub fn new(part: TablePart) -> Self {
         Self { part, line_column: part.line_column(), rows: 0, sums: Vec::new(), row: Vec::new() }
     }
 
@@ -105,7 +107,8 @@ impl Sink for Digester {
                 false => self.row.extend(number.to_le_bytes()),
             }
         }
-        // Odd, so that a product with it loses nothing of the line.
+        // The hash is made odd, because multiplying by an odd number gives a different product for
+        // each line.
         let hashes = xxh3_64(&self.row) | 1;
         let sums = Sums { key, hashes, hashes_times_lines: hashes.wrapping_mul(place), place };
         if !self.sums.last_mut().is_some_and(|last| last.absorb(&sums)) {
@@ -122,7 +125,7 @@ fn push_text(row: &mut Vec<u8>, text: &str) {
 }
 
 impl Sums {
-    /// Does nothing, and says so, if `other` is of another node.
+    /// Adds `other` to these sums if it belongs to the same node, and returns whether it did.
     fn absorb(&mut self, other: &Self) -> bool {
         if self.key == other.key {
             self.hashes = self.hashes.wrapping_add(other.hashes);
@@ -136,12 +139,12 @@ impl Sums {
 
 impl Digest {
     /// Words of eight bytes, of which the last is a checksum.
-    pub fn bytes_of(wear: Wear, parts: &[PartDigest]) -> Vec<u8> {
+    pub fn bytes_of(stats: PatchStats, parts: &[PartDigest]) -> Vec<u8> {
         let words: usize = parts.iter().map(|part| 2 + 3 * part.groups.len()).sum();
         let mut bytes = Vec::with_capacity(8 * (words + 3));
         let mut push = |word: u64| bytes.extend(word.to_le_bytes());
-        push(wear.loaded_bytes);
-        push(wear.patches);
+        push(stats.loaded_bytes);
+        push(stats.patches);
         for PartDigest { rows, groups } in parts {
             push(*rows);
             push(groups.len() as u64);
@@ -174,7 +177,7 @@ impl Digest {
             rest = after;
         }
         Some(Self {
-            wear: Wear { loaded_bytes: word(loaded_bytes), patches: word(patches) },
+            stats: PatchStats { loaded_bytes: word(loaded_bytes), patches: word(patches) },
             parts,
         })
     }
@@ -188,7 +191,7 @@ mod tests {
     /// Of one symbol's unresolved calls, each a name and a line.
     fn digest(calls: &[(i64, i64)]) -> PartDigest {
         let mut digester =
-            Digester::new(Part { table: &UNRESOLVED, ends: Some(UNRESOLVED.ends[0]) });
+            Digester::new(TablePart { table: &UNRESOLVED, ends: Some(UNRESOLVED.ends[0]) });
         for &(name, line) in calls {
             let numbers = [7, name, line, 1].map(Cell::Integer);
             digester.row(numbers.into_iter().chain([Cell::Text("unknown_name")])).unwrap();
@@ -210,10 +213,10 @@ mod tests {
     #[test]
     fn only_whole_bytes_are_read_back() {
         let whole = Digest {
-            wear: Wear { loaded_bytes: 9, patches: 2 },
+            stats: PatchStats { loaded_bytes: 9, patches: 2 },
             parts: vec![digest(&[]), digest(&[(1, 2)])],
         };
-        let bytes = Digest::bytes_of(whole.wear, &whole.parts);
+        let bytes = Digest::bytes_of(whole.stats, &whole.parts);
         assert_eq!(Digest::from_bytes(&bytes), Some(whole));
         assert!((0..bytes.len()).all(|length| Digest::from_bytes(&bytes[..length]).is_none()));
     }

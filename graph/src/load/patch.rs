@@ -1,7 +1,7 @@
 //! Turns a copy of the last database into the new one, by changing only the rows that differ.
 //!
-//! The engine's cost is mostly for each table that it rewrites, and far less for one whose lines it
-//! only shifts. It can lose edges after deleting others, so what it rewrote is counted afterwards.
+//! Most of the engine's cost is per table that it rewrites, and shifting lines is far cheaper. The
+//! engine can lose edges after deleting others, so the rewritten tables are counted afterwards.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::difference::Difference;
 use super::digest::PartDigest;
-use super::part::Part;
+use super::part::TablePart;
 use super::rows::Graph;
 use super::staging::{Selection, Staged};
 use super::statements::{self, failed, run};
@@ -19,10 +19,12 @@ use crate::schema::{Property, Type};
 
 /// An edge table up to this size is quicker to load again than to delete from.
 const MAX_ROWS_TO_RELOAD: u64 = 2048;
-/// The engine compares each listed key with each node's, so past this a new database is quicker.
+/// The engine compares each listed key with every node, so with more keys than this a full load is
+/// quicker.
 const MAX_LISTED_KEYS: usize = 6000;
 
-/// Has the forms of the statements that a patch runs, and fails before it can do anything.
+/// Statements with the syntax that a patch uses, for warming up the parser. They fail before
+/// changing anything.
 pub(super) const SAMPLE: &str = "\
     MATCH (n:`None`)-[e:`NONE`]->(m:`None`) WHERE n.key IN [-1, 2] SET e.line = e.line + (1);
     MATCH (n:`None`)<-[e:`NONE`]-(m:`None`) WHERE n.key = -1 DELETE e;
@@ -31,8 +33,8 @@ pub(super) const SAMPLE: &str = "\
     MATCH (n:`None`)-[e:`NONE`]->(m:`None`) HINT (n JOIN e) JOIN m RETURN count(*)";
 
 /// What to do to one part.
-pub(super) struct Step {
-    part: Part,
+pub(super) struct PatchStep {
+    part: TablePart,
     rows: u64,
     difference: Difference,
     /// Its whole table is dropped and loaded again.
@@ -40,22 +42,22 @@ pub(super) struct Step {
 }
 
 struct StagedStep<'a> {
-    step: &'a Step,
+    step: &'a PatchStep,
     insertions: Option<Staged>,
     /// The nodes whose texts changed, and those whose numbers alone did.
     updates: [Option<Staged>; 2],
 }
 
 /// `None` when too much has changed.
-pub(super) fn plan(before: &[PartDigest], now: &[PartDigest]) -> Option<Vec<Step>> {
+pub(super) fn plan(before: &[PartDigest], now: &[PartDigest]) -> Option<Vec<PatchStep>> {
     (before.len() == now.len()).then_some(())?;
-    let parts = Part::all().into_par_iter().zip(before).zip(now);
+    let parts = TablePart::all().into_par_iter().zip(before).zip(now);
     let steps = parts.map(|((part, before), now)| {
         let difference = Difference::between(before, now, part.table.is_node());
-        Step { part, rows: now.rows, difference, is_reloaded: false }
+        PatchStep { part, rows: now.rows, difference, is_reloaded: false }
     });
     let mut steps: Vec<_> = steps.collect();
-    let is_alike = |a: &Step, b: &Step| a.part.table.name == b.part.table.name;
+    let is_alike = |a: &PatchStep, b: &PatchStep| a.part.table.name == b.part.table.name;
     for table in steps.chunk_by_mut(is_alike).filter(|table| table[0].part.ends.is_some()) {
         let is_reloaded = table.iter().map(|step| step.rows).sum::<u64>() <= MAX_ROWS_TO_RELOAD
             && table.iter().any(|step| step.difference.rewritten() > 0);
@@ -70,7 +72,7 @@ pub(super) fn plan(before: &[PartDigest], now: &[PartDigest]) -> Option<Vec<Step
 /// After an error, the caller must discard the database.
 pub(super) fn apply(
     (database, path): (&Database, &Path),
-    steps: &[Step],
+    steps: &[PatchStep],
     graph: &Graph,
     folder: &Path,
 ) -> Result<(), Error> {
@@ -89,7 +91,7 @@ pub(super) fn apply(
     steps.par_iter().try_for_each(|step| step.check(database))
 }
 
-impl Step {
+impl PatchStep {
     fn stage(&self, graph: &Graph, folder: &Path) -> Result<StagedStep<'_>, Error> {
         let Difference { added, reshaped, renumbered, .. } = &self.difference;
         let some = |purpose: &str, keys: &[&Vec<i64>]| {
@@ -110,9 +112,9 @@ impl Step {
         Ok(StagedStep { step: self, insertions, updates })
     }
 
-    /// Leaves only edges that the new graph has too.
+    /// Shifts the edges that only moved, and deletes those that the new graph does not have.
     fn clear_edges(&self, connection: &Connection) -> Result<(), Error> {
-        let (Part { table, ends }, difference) = (self.part, &self.difference);
+        let (TablePart { table, ends }, difference) = (self.part, &self.difference);
         if self.is_reloaded {
             if ends.as_ref() == table.ends.first() {
                 run(connection, &format!("DROP TABLE `{}`", table.name))?;
@@ -136,7 +138,8 @@ impl Step {
         run(connection, &format!("MATCH {} WHERE n.key {condition} {action}", self.part.pattern()))
     }
 
-    /// Edges are stored twice, and a join order says which copy is read.
+    /// Counts the rows after a patch. The engine stores each edge once per direction, so join hints
+    /// are used to count both copies.
     fn check(&self, database: &Database) -> Result<(), Error> {
         let Difference { removed, added, reshaped, .. } = &self.difference;
         let orders: &[_] = match self.part.ends {
@@ -167,7 +170,8 @@ impl StagedStep<'_> {
     }
 }
 
-/// Setting a text rewrites its whole column, so it pays to ask which ones have to be set.
+/// Finds the properties that really changed. That is worth a query, because setting a text property
+/// rewrites its whole column.
 fn differing<'a>(
     connection: &Connection,
     rows: &Staged,

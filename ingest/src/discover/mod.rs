@@ -16,13 +16,13 @@ use crate::source::MAX_DATA_BYTES;
 use crate::{ReadError, Stamp, is_secret};
 use kg_languages::manifests::{is_manifest, may_shape_layout};
 use kg_languages::{Syntax, language_of, listed_as};
-use rules::{Reading, Rules, Verdict};
+use rules::{RuleSources, Rules, Verdict};
 
 pub use gate::Gate;
 pub(crate) use gate::is_kgignored;
 pub use repository::git_environment;
 
-/// Several times what the largest repositories have. More are a sign of the wrong root.
+/// This is several times what the largest repositories have, so more files suggest the wrong root.
 pub const MAX_SOURCE_FILES: usize = 500_000;
 
 /// The lists of files are sorted by path.
@@ -84,11 +84,12 @@ enum Wanted<'a> {
 fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
     fs::read_dir(root)?;
     let (mut listing, mut all_paths) = (Listing::default(), Vec::new());
-    let mut reading = Reading::default();
+    let mut reading = RuleSources::default();
     let rules = Rules::above(root, &mut reading);
     listing.rule_files = reading.files;
     let mut pending = vec![Folder { path: RepoPath::default(), rules }];
-    // In batches, so that no depth of folders can overflow the stack, and a refusal is quick.
+    // Folders are visited in batches, so that deep nesting cannot overflow the stack and the limit
+    // on files is noticed early.
     while !pending.is_empty() {
         let batch = pending.par_drain(pending.len().saturating_sub(FOLDERS_PER_BATCH)..);
         let visits: Vec<_> = batch.map(|folder| Visit::of(root, &folder, wanted)).collect();
@@ -118,7 +119,7 @@ const FOLDERS_PER_BATCH: usize = 1024;
 
 struct Folder {
     path: RepoPath,
-    /// Those of the folders above.
+    /// The rules of the folders above this one.
     rules: Rules,
 }
 
@@ -145,7 +146,7 @@ impl Visit {
         let entries = entries.collect::<io::Result<Vec<_>>>()?;
         let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
 
-        let mut reading = Reading::default();
+        let mut reading = RuleSources::default();
         let rules = folder.rules.clone().enter(&on_disk, has, &mut reading);
         self.found.rule_files = reading.files;
         for (name, error) in reading.failures {
@@ -190,7 +191,7 @@ impl Visit {
         if verdict == Verdict::Ignored {
             return Ok(());
         }
-        // Nothing says that it would have been code.
+        // A symlink or oddly named file is reported as skipped only if its name suggests code.
         let is_code = is_folder || is_manifest || language_of(path).is_some_and(Language::is_code);
         if !is_code && (!kind.is_file() || !is_unicode) {
             return Ok(());

@@ -1,6 +1,6 @@
-//! Git's history → who changed which file and symbol, and when.
+//! Reads from git's history who changed which file and symbol, and when.
 //!
-//! [`Repository::log`] reads each commit alone into a [`Record`], which a caller can keep for good.
+//! [`Repository::log`] reads each commit into a [`Record`], which a caller can cache permanently.
 //! [`Repository::trace`] then follows today's files and symbols back through those records.
 
 mod co_change;
@@ -9,7 +9,7 @@ mod log;
 mod mailmap;
 mod messages;
 mod record;
-mod stand_in;
+mod shadow;
 mod trace;
 mod trees;
 
@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 pub use self::log::{Gaps, Log, MAX_COMMITS, RecordStore};
 pub use self::messages::Message;
 pub use self::record::{CommitId, Record};
-use self::stand_in::StandIn;
+use self::shadow::ShadowRepository;
 pub use self::trace::{TracedFile, TracedSymbol};
 use crate::git::Git;
 use crate::source::read_regular_file;
@@ -35,9 +35,9 @@ const RECENT_SECONDS: i64 = 365 * 24 * 60 * 60;
 /// The history of one root, which may lie anywhere in its worktree.
 pub struct Repository {
     git: git2::Repository,
-    /// Kept for as long as `git` reads it.
-    _stand_in: Option<StandIn>,
-    /// The root, from the top of the worktree.
+    /// Keeps the temporary repository alive for as long as `git` reads it.
+    _shadow: Option<ShadowRepository>,
+    /// The root's path, relative to the top of the worktree.
     folder: RepoPath,
     head: Oid,
     head_time: i64,
@@ -51,7 +51,8 @@ pub struct State {
     /// The commits whose parents a shallow clone lacks.
     boundary: BTreeSet<CommitId>,
     mailmap: String,
-    /// A fetch can fill the holes of a partial clone and change nothing else.
+    /// When the pack folder last changed. A fetch can add missing objects to a partial clone
+    /// without changing anything else.
     packs_changed_at: Option<SystemTime>,
 }
 
@@ -76,14 +77,14 @@ impl Repository {
             .ok_or_else(|| git2::Error::from_str("the root's path in it is not Unicode"))?;
         // Hashing each object again costs more than reading it, and git does not do so either.
         git2::opts::strict_hash_verification(false);
-        let (git, stand_in) = match git2::Repository::open(&top) {
+        let (git, shadow) = match git2::Repository::open(&top) {
             Ok(git) => (git, None),
             Err(_) => {
-                let stand_in = StandIn::of(&Git::at(&top))?;
-                (git2::Repository::open_bare(stand_in.folder.path())?, Some(stand_in))
+                let shadow = ShadowRepository::of(&Git::at(&top))?;
+                (git2::Repository::open_bare(shadow.folder.path())?, Some(shadow))
             }
         };
-        let common_dir = stand_in.as_ref().map_or(git.commondir(), |it| &it.common_dir);
+        let common_dir = shadow.as_ref().map_or(git.commondir(), |it| &it.common_dir);
         let (head, head_time) = match git.head().and_then(|head| head.peel_to_commit()) {
             Err(error) if error.code() == ErrorCode::UnbornBranch => return Err(NoHistory::Unborn),
             commit => commit.map(|commit| (commit.id(), commit.time().seconds()))?,
@@ -98,14 +99,14 @@ impl Repository {
             mailmap: read_regular_file(&top.join(".mailmap")).unwrap_or_default(),
             packs_changed_at: packs.and_then(|packs| packs.modified()).ok(),
         };
-        Ok(Self { git, _stand_in: stand_in, folder, head, head_time, state })
+        Ok(Self { git, _shadow: shadow, folder, head, head_time, state })
     }
 
     pub fn state(&self) -> &State {
         &self.state
     }
 
-    /// The root, from the top of the worktree.
+    /// The root's path, relative to the top of the worktree.
     pub fn folder(&self) -> &RepoPath {
         &self.folder
     }

@@ -1,4 +1,4 @@
-//! What was read of each commit. Whatever goes wrong here only costs reading it again.
+//! Caches what was read of each commit. Any failure here only means that a commit is read again.
 
 use std::fs;
 use std::io::{self, Write};
@@ -8,7 +8,7 @@ use kg_ingest::history::{CommitId, Record, RecordStore};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{draft, sealed};
+use super::{checksummed, temp_file};
 use crate::version;
 
 const EXTENSION: &str = "commits";
@@ -22,7 +22,8 @@ pub(crate) struct CommitCache {
 }
 
 impl CommitCache {
-    /// The caller holds the folder's lock. Records name paths from `root_in_worktree`.
+    /// The caller must hold the folder's lock. Paths in the records are relative to
+    /// `root_in_worktree`.
     pub fn open(folder: &Path, root_in_worktree: &str) -> Self {
         let version = version::of_index() ^ xxh3_64(root_in_worktree.as_bytes());
         let mut cache = Self { folder: folder.to_owned(), version, records: FxHashMap::default() };
@@ -30,7 +31,7 @@ impl CommitCache {
         let mut sound = Vec::new();
         for path in paths.filter(|path| path.extension().is_some_and(|it| it == EXTENSION)) {
             let bytes = fs::read(&path).unwrap_or_default();
-            match sealed::decode::<Vec<Record>>(&bytes, version) {
+            match checksummed::decode::<Vec<Record>>(&bytes, version) {
                 Some(records) => {
                     cache.records.extend(records.into_iter().map(|it| (it.id(), it)));
                     sound.push(path);
@@ -43,16 +44,16 @@ impl CommitCache {
         {
             sound.iter().filter(|&path| *path != merged).for_each(|it| drop(fs::remove_file(it)));
         }
-        draft::remove_abandoned(folder);
+        temp_file::remove_abandoned(folder);
         cache
     }
 
     fn write(&self, records: &[&Record]) -> io::Result<PathBuf> {
-        let bytes = sealed::encode(&records, self.version);
+        let bytes = checksummed::encode(&records, self.version);
         let path = self.folder.join(format!("{:016x}.{EXTENSION}", xxh3_64(&bytes)));
-        let mut draft = draft::create(&self.folder)?;
-        draft.write_all(&bytes)?;
-        draft.persist(&path)?;
+        let mut temp = temp_file::create(&self.folder)?;
+        temp.write_all(&bytes)?;
+        temp.persist(&path)?;
         Ok(path)
     }
 }

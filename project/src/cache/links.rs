@@ -1,4 +1,5 @@
-//! The linker's memory of one checkout. It names the content that it is of, so any age of it is sound.
+//! Caches the linker's results for one checkout. They are keyed by content, so even a very old
+//! cache is safe to use.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 use kg_model::{Checkout, Links};
 use kg_resolvers::{ContentHash, LinkMemory, Relinked};
 
-use super::sealed;
+use super::checksummed;
 use crate::version;
 
 const FILE: &str = "links";
@@ -18,7 +19,7 @@ impl LinkCache {
         Self(index_folder.join(FILE))
     }
 
-    /// The syntax rung's edges.
+    /// Links the checkout and returns the syntax rung's edges, without saving anything.
     pub fn link(&self, checkout: &Checkout, contents: &[ContentHash]) -> Links {
         self.with_memory(checkout, contents, |relinked| relinked.links)
     }
@@ -34,9 +35,10 @@ impl LinkCache {
     }
 
     fn save(&self, memory: &LinkMemory) {
-        // Writing over a file makes some file systems wait for the disk.
+        // The old file is removed first, because overwriting a file makes some file systems wait
+        // for the disk.
         let _ = fs::remove_file(&self.0);
-        if let Err(error) = fs::write(&self.0, sealed::encode(memory, version::of_index())) {
+        if let Err(error) = fs::write(&self.0, checksummed::encode(memory, version::of_index())) {
             tracing::debug!("cannot save the linker's memory: {error}");
             let _ = fs::remove_file(&self.0);
         }
@@ -49,7 +51,7 @@ impl LinkCache {
         finish: impl FnOnce(Relinked) -> T,
     ) -> T {
         let bytes = fs::read(&self.0).unwrap_or_default();
-        let last: LinkMemory = sealed::decode(&bytes, version::of_index()).unwrap_or_default();
+        let last: LinkMemory = checksummed::decode(&bytes, version::of_index()).unwrap_or_default();
         finish(kg_resolvers::relink(files, layout, contents, &last))
     }
 }

@@ -1,6 +1,7 @@
-//! Remembers the content behind each stamp, so that a freshness check need not open files.
+//! Remembers the content hash for each stamp, so that a freshness check need not open files.
 //!
-//! An entry is true whichever snapshot is current, so any process may replace the file unlocked.
+//! An entry is valid whichever snapshot is current, so any process may replace the file without a
+//! lock.
 
 use std::fs;
 use std::hash::Hash;
@@ -15,7 +16,7 @@ use kg_model::{Language, RepoPath, SkipReason};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{draft, sealed};
+use super::{checksummed, temp_file};
 use crate::inputs::{Content, Digest};
 use crate::version;
 
@@ -26,15 +27,17 @@ type Key = [u8; 16];
 pub(crate) struct Stamps<'a> {
     root: &'a Path,
     index_folder: &'a Path,
-    /// Before any of the stamps that this is asked about was taken.
+    /// When the scan started, which is before any of its stamps was taken.
     started: SystemTime,
     saved: FxHashMap<Key, Content>,
-    /// The entries that this scan used or learnt. The others are of files that are gone.
+    /// The entries that this scan used or added. Only they are saved, since the others belong to
+    /// files that have changed or gone.
     live: Mutex<FxHashMap<Key, Content>>,
     has_learnt: AtomicBool,
 }
 
-/// A `setup.py` is read both ways, and only one of them refuses minified text.
+/// This is part of the key because a file such as `setup.py` is read both ways, and only reading it
+/// as source refuses minified text.
 #[derive(Clone, Copy, Hash)]
 enum ReadAs {
     Source,
@@ -44,7 +47,7 @@ enum ReadAs {
 impl<'a> Stamps<'a> {
     pub fn load(root: &'a Path, index_folder: &'a Path, started: SystemTime) -> Self {
         let bytes = fs::read(index_folder.join(STAMPS_FILE)).unwrap_or_default();
-        let saved = sealed::decode(&bytes, version::of_index()).unwrap_or_default();
+        let saved = checksummed::decode(&bytes, version::of_index()).unwrap_or_default();
         Self {
             root,
             index_folder,
@@ -97,9 +100,9 @@ impl<'a> Stamps<'a> {
     }
 
     fn write(&self) -> io::Result<()> {
-        draft::remove_abandoned(self.index_folder);
-        let mut file = draft::create(self.index_folder)?;
-        file.write_all(&sealed::encode(&*self.live(), version::of_index()))?;
+        temp_file::remove_abandoned(self.index_folder);
+        let mut file = temp_file::create(self.index_folder)?;
+        file.write_all(&checksummed::encode(&*self.live(), version::of_index()))?;
         file.persist(self.index_folder.join(STAMPS_FILE))?;
         Ok(())
     }
@@ -117,7 +120,8 @@ impl<'a> Stamps<'a> {
         text: Result<Text, ReadError>,
     ) -> Result<(Digest, Text), ReadError> {
         let read = text.map(|text| (Digest::of(&text), text));
-        // Other failures, such as a lack of descriptors, may pass with no change to the file.
+        // Only results that follow from the file's bytes are cached. Other failures, such as
+        // running out of descriptors, can end without any change to the file.
         let follows_from_bytes = matches!(
             read,
             Ok(_)

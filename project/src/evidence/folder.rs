@@ -1,14 +1,14 @@
-//! The folder that holds one checkout's evidence, with notes of whose it is.
+//! The folder that holds one checkout's evidence, with files that say which checkout that is.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use kg_resolvers::ladder::Testimony;
+use kg_resolvers::ladder::EvidenceStore;
 
 use crate::Error;
-use crate::cache::{Folders, draft};
+use crate::cache::{Folders, temp_file};
 use crate::folder_id::FolderId;
 use crate::home::{entries, is_gone, root_of};
 
@@ -23,7 +23,7 @@ pub(crate) struct EvidenceFolder {
 }
 
 impl EvidenceFolder {
-    /// `None` without the note of its root.
+    /// Returns `None` if the folder has no `root` file.
     pub fn at(path: &Path) -> Option<Self> {
         Some(Self { path: path.to_owned(), root: root_of(path)? })
     }
@@ -38,12 +38,13 @@ impl EvidenceFolder {
         self.path.join(FILE)
     }
 
-    /// The checkout's own folder. The first release of kg did not note it.
+    /// The id of the checkout's folder. It is missing from evidence that the first release of kg
+    /// wrote.
     pub fn owner(&self) -> Option<FolderId> {
         serde_json::from_slice(&fs::read(self.path.join(OWNER_FILE)).ok()?).ok()
     }
 
-    /// Creates it if need be.
+    /// Records `owner` as the checkout of this folder, and creates the folder if necessary.
     pub fn assign_to(&self, owner: FolderId) -> io::Result<()> {
         Folders::create_for(&self.root, &self.path)?;
         if self.owner() == Some(owner) {
@@ -52,7 +53,8 @@ impl EvidenceFolder {
         fs::write(self.path.join(OWNER_FILE), serde_json::to_vec(&owner)?)
     }
 
-    /// Whether its checkout is no longer at `root`. Nothing tells a moved one from a deleted one.
+    /// Whether its checkout is no longer at `root`. It may have been moved or deleted, and kg
+    /// cannot tell which.
     pub fn is_left_behind(&self) -> bool {
         let is_replaced = |owner| FolderId::of(&self.root).is_ok_and(|now| now != owner);
         !self.path.ends_with(Folders::name_for(&self.root))
@@ -70,32 +72,31 @@ impl EvidenceFolder {
         fs::metadata(self.file()).and_then(|metadata| metadata.modified()).ok()
     }
 
-    pub fn read(&self) -> Result<Testimony, Error> {
+    pub fn read(&self) -> Result<EvidenceStore, Error> {
         let path = self.file();
         match fs::read(&path) {
-            Ok(bytes) => {
-                Testimony::from_bytes(&bytes).map_err(|cause| Error::BadEvidence { path, cause })
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Testimony::default()),
+            Ok(bytes) => EvidenceStore::from_bytes(&bytes)
+                .map_err(|cause| Error::BadEvidence { path, cause }),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(EvidenceStore::default()),
             Err(cause) => Err(Error::Evidence { path, cause }),
         }
     }
 
-    /// Leaves an equal file untouched.
-    pub fn write(&self, testimony: &Testimony) -> io::Result<()> {
-        let (path, bytes) = (self.file(), testimony.to_bytes());
-        if testimony.is_empty() {
+    /// Does not touch the file if its content would stay the same.
+    pub fn write(&self, store: &EvidenceStore) -> io::Result<()> {
+        let (path, bytes) = (self.file(), store.to_bytes());
+        if store.is_empty() {
             return if path.exists() { fs::remove_file(path) } else { Ok(()) };
         }
         if fs::read(&path).is_ok_and(|present| present == bytes) {
             return Ok(());
         }
         Folders::create_for(&self.root, &self.path)?;
-        draft::remove_abandoned(&self.path);
-        let mut draft = draft::create(&self.path)?;
-        draft.write_all(&bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        temp_file::remove_abandoned(&self.path);
+        let mut temp = temp_file::create(&self.path)?;
+        temp.write_all(&bytes)?;
+        temp.as_file().sync_all()?;
+        temp.persist(path).map(drop).map_err(|failure| failure.error)
     }
 }
 

@@ -1,23 +1,25 @@
 //! The one way in which kg changes a file of the user's.
 //!
-//! The new version is written to a draft, which takes the file's place by a rename, so a reader sees
-//! the old file or the new one. The draft gets the file's owner, mode and extended attributes. Where
-//! it cannot, or where the file has other hard links, the file itself is overwritten.
+//! The new version is written to a temporary file and renamed into place, so a reader sees either
+//! the old file or the new one. The temporary file gets the original's owner, mode and extended
+//! attributes. Where that fails, or where the original has other hard links, the original is
+//! overwritten in place.
 
 mod attributes;
-mod draft;
 mod interrupts;
+mod temp_file;
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use self::draft::Draft;
-use self::interrupts::HeldInterrupts;
+use self::interrupts::DeferredSignals;
+use self::temp_file::TempFile;
 
-/// Far more than another kg needs for one file. Some other program may hold the lock for good.
-const MAX_WAIT_FOR_TURN: Duration = Duration::from_secs(2);
+/// This is far longer than another kg needs for one file. The wait is bounded because some other
+/// program may never release the lock.
+const MAX_WAIT_FOR_LOCK: Duration = Duration::from_secs(2);
 
 /// One file to change. It may not be a symlink.
 pub struct Edit<'a> {
@@ -39,7 +41,8 @@ pub enum WriteError {
     Io(#[from] io::Error),
 }
 
-/// Only a process that handles the signal itself lives to see this.
+/// A signal arrived during the edits. Only a process that handles the signal itself survives to see
+/// this error.
 #[derive(Debug, thiserror::Error)]
 #[error("interrupted; the files are as they were")]
 pub struct Interrupted;
@@ -48,7 +51,7 @@ pub struct Interrupted;
 ///
 /// After an interrupt, the edits that were made are undone before the signal takes effect.
 pub fn apply(edits: &[Edit]) -> Result<Vec<Result<(), WriteError>>, Interrupted> {
-    let (interrupts, mut outcomes) = (HeldInterrupts::new(), Vec::new());
+    let (interrupts, mut outcomes) = (DeferredSignals::new(), Vec::new());
     for edit in edits.iter().take_while(|_| !interrupts.is_pending()) {
         outcomes.push(edit.make());
     }
@@ -68,21 +71,22 @@ pub fn overwrite<T, E: From<WriteError>>(
     path: &Path,
     fill: impl FnOnce(&File) -> Result<T, E>,
 ) -> Result<T, E> {
-    // A draft without a name needs no clearing up, so a long export can be stopped at any time.
-    let early = cfg!(not(target_os = "linux")).then(HeldInterrupts::new);
-    let _turn = take_turn(path);
+    // An unnamed temporary file needs no cleaning up, so on Linux a long export can be interrupted
+    // at any time.
+    let early = cfg!(not(target_os = "linux")).then(DeferredSignals::new);
+    let _lock = lock_folder(path);
     let is_link = path.is_symlink();
     let present = || if is_link { Ok(None) } else { open(path) };
-    let draft = Draft::new(path, present()?.is_some()).map_err(WriteError::from)?;
-    let early = early.or_else(|| draft.is_named().then(HeldInterrupts::new));
-    let filled = fill(draft.file());
-    let _interrupts = early.unwrap_or_else(HeldInterrupts::new);
-    let (mut draft, filled) = (draft, filled?);
+    let temp = TempFile::new(path, present()?.is_some()).map_err(WriteError::from)?;
+    let early = early.or_else(|| temp.is_named().then(DeferredSignals::new));
+    let filled = fill(temp.file());
+    let _interrupts = early.unwrap_or_else(DeferredSignals::new);
+    let (mut temp, filled) = (temp, filled?);
     let present = present()?;
-    if !draft.replace(present.as_ref(), || Ok(()))?
+    if !temp.replace(present.as_ref(), || Ok(()))?
         && let Some(file) = present
     {
-        let [old, new] = [&file, draft.file()].map(content);
+        let [old, new] = [&file, temp.file()].map(content);
         write_in_place(&file, &old.map_err(WriteError::from)?, &new.map_err(WriteError::from)?)?;
     }
     Ok(filled)
@@ -90,16 +94,16 @@ pub fn overwrite<T, E: From<WriteError>>(
 
 impl Edit<'_> {
     fn make(&self) -> Result<(), WriteError> {
-        let _turn = take_turn(self.path);
+        let _lock = lock_folder(self.path);
         let present = open(self.path)?;
-        // As when another name of the same file came first.
+        // The file may have the new content already, as when a hard link to it was edited first.
         if present.as_ref().map(content).transpose()?.as_deref() == Some(self.new) {
             return Ok(());
         }
-        match Draft::new(self.path, present.is_some()) {
-            Ok(mut draft) => {
-                draft.file().write_all(self.new)?;
-                if draft.replace(present.as_ref(), || self.unchanged().map(drop))? {
+        match TempFile::new(self.path, present.is_some()) {
+            Ok(mut temp) => {
+                temp.file().write_all(self.new)?;
+                if temp.replace(present.as_ref(), || self.unchanged().map(drop))? {
                     return Ok(());
                 }
             }
@@ -129,7 +133,8 @@ impl Edit<'_> {
     }
 }
 
-/// For writing too, because a rename would replace a file that this user may not change.
+/// Opens the file for writing as well as reading. That checks its permissions, which a rename would
+/// ignore.
 fn open(path: &Path) -> Result<Option<File>, WriteError> {
     match fs::symlink_metadata(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -165,10 +170,10 @@ fn write_in_place(mut file: &File, old: &[u8], new: &[u8]) -> Result<(), WriteEr
 
 /// Keeps two kg processes from both checking a file and then both replacing it. Not every file
 /// system can lock a folder.
-fn take_turn(path: &Path) -> Option<File> {
-    let (folder, start) = (File::open(draft::folder_of(path)).ok()?, Instant::now());
+fn lock_folder(path: &Path) -> Option<File> {
+    let (folder, start) = (File::open(temp_file::folder_of(path)).ok()?, Instant::now());
     while matches!(folder.try_lock(), Err(TryLockError::WouldBlock))
-        && start.elapsed() < MAX_WAIT_FOR_TURN
+        && start.elapsed() < MAX_WAIT_FOR_LOCK
     {
         std::thread::sleep(Duration::from_millis(1));
     }

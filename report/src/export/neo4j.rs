@@ -1,14 +1,15 @@
 //! CSV files, and a script that loads them into a running Neo4j.
 
-use kg_queries::Part;
+use kg_queries::ExportPart;
 use kg_queries::questions::cypher::schema::{TABLES, Type};
 use serde_json::Value;
 
 pub(super) const SCRIPT: &str = "load.cypher";
-/// Neo4j's reader takes a backslash for an escape, and the script splits a list at `;`.
+/// These characters are percent-encoded, because Neo4j's reader treats a backslash as an escape and
+/// the script splits lists at `;`.
 const ESCAPES: [(&str, &str); 3] = [("%", "%25"), ("\\", "%5C"), (";", "%3B")];
 
-pub(super) fn file_name(part: Part) -> String {
+pub(super) fn file_name(part: ExportPart) -> String {
     match part.ends {
         Some((from, to)) => format!("{}-{from}-{to}.csv", part.table.name),
         None => format!("{}.csv", part.table.name),
@@ -22,7 +23,8 @@ pub(super) fn cell(value: &Value, ty: Type) -> String {
                 .iter()
                 .fold(text.clone(), |text, (plain, escape)| text.replace(plain, escape));
             let text = kg_reply::printable(&text).replace('\\', ESCAPES[1].1);
-            // `%'` stands for nothing, and keeps a spreadsheet from seeing a formula.
+            // The prefix `%'` keeps a spreadsheet from seeing a formula. The script removes it
+            // again.
             if kg_reply::csv_text(&text) == text { text } else { format!("%'{text}") }
         }
         Value::Array(items) => Vec::from_iter(items.iter().map(|item| cell(item, ty))).join(";"),
@@ -42,8 +44,8 @@ pub(super) fn script(repository: &str) -> String {
              MATCH (n:`{label}`) WHERE n.uid STARTS WITH '{repository}:' CALL {{ WITH n DETACH DELETE n }} IN TRANSACTIONS;\n"
         );
     }
-    for part in TABLES.iter().flat_map(Part::all_of) {
-        let own = Part::properties(part.table)
+    for part in TABLES.iter().flat_map(ExportPart::all_of) {
+        let own = ExportPart::properties(part.table)
             .map(|(name, ty)| format!(", `{name}`: {}", decoded(name, ty)));
         let properties = format!("repository: row.repository{}", own.collect::<String>());
         let ([uid, source, target], name) =

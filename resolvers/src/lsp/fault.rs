@@ -6,16 +6,17 @@ use std::time::Duration;
 pub enum Fault {
     /// With the reason why it could not be started.
     Absent(String),
-    /// With its exit status and last words.
+    /// It exited. The text has its exit status and the end of its standard error.
     Stopped(String),
-    Rubbish(String),
+    Malformed(String),
     /// It would not start a session, or does not offer what was asked for.
     Refused(String),
     Slow(Duration),
     /// The time ran out before it was ready.
     Loading,
-    /// It does not find what the syntax rung is sure of. With its last complaint, if it made one.
-    Blind(Option<String>),
+    /// It cannot find definitions that the syntax rung is sure of. The text is its last error
+    /// message, if there was one.
+    NoDefinitions(Option<String>),
     /// The time ran out while it was answering.
     OutOfTime,
     Cancelled,
@@ -24,7 +25,7 @@ pub enum Fault {
 impl Fault {
     /// Whether the process is of no more use.
     pub(super) fn is_fatal(&self) -> bool {
-        matches!(self, Self::Absent(_) | Self::Stopped(_) | Self::Rubbish(_) | Self::Refused(_))
+        matches!(self, Self::Absent(_) | Self::Stopped(_) | Self::Malformed(_) | Self::Refused(_))
     }
 }
 
@@ -33,7 +34,7 @@ impl fmt::Display for Fault {
         match self {
             Self::Absent(why) => write!(f, "could not be started: {why}"),
             Self::Stopped(how) => write!(f, "stopped: {how}"),
-            Self::Rubbish(what) => {
+            Self::Malformed(what) => {
                 write!(f, "sent something that is not the Language Server Protocol: {what}")
             }
             Self::Refused(why) => write!(f, "cannot be used: {why}"),
@@ -43,9 +44,9 @@ impl fmt::Display for Fault {
                 limit.as_secs_f64()
             ),
             Self::Loading => f.write_str("is still loading the project"),
-            Self::Blind(complaint) => {
+            Self::NoDefinitions(last_error) => {
                 f.write_str("finds no definitions here; check that it can load this project")?;
-                complaint.iter().try_for_each(|complaint| write!(f, " (it said: {complaint})"))
+                last_error.iter().try_for_each(|last_error| write!(f, " (it said: {last_error})"))
             }
             Self::OutOfTime => f.write_str("ran out of time"),
             Self::Cancelled => f.write_str("was interrupted"),
@@ -57,7 +58,7 @@ impl std::error::Error for Fault {}
 
 const MAX_QUOTED_CHARS: usize = 300;
 
-/// A server's words, on one short line.
+/// Shortens a server's message to one line.
 pub(super) fn quoted(words: &str) -> String {
     let line = words.split_whitespace().collect::<Vec<_>>().join(" ");
     match line.char_indices().nth(MAX_QUOTED_CHARS) {

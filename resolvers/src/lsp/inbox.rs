@@ -1,4 +1,5 @@
-//! What a server says unasked. Each request gets a reply, and no notification ends the session.
+//! Handles the requests and notifications that a server sends. Each request gets a reply, and no
+//! notification ends the session.
 
 use std::collections::HashSet;
 use std::future::ready;
@@ -12,27 +13,28 @@ use serde_json::{Value, json};
 
 use super::fault::quoted;
 
-/// gopls shows an error as progress that never ends.
+/// Progress that has been silent this long is ignored, because gopls reports an error as progress
+/// that never ends.
 const MAX_PROGRESS_SILENCE: Duration = Duration::from_secs(10);
 const ERROR_MESSAGE_TYPE: u8 = 1;
 
 #[derive(Clone, Default)]
-pub(super) struct Inbox(Arc<Mutex<News>>);
+pub(super) struct Inbox(Arc<Mutex<ServerStatus>>);
 
 #[derive(Default)]
-pub(super) struct News {
-    /// By the server's own status. Most servers have none.
+pub(super) struct ServerStatus {
+    /// Whether the server says that it is loading. Most servers never report that.
     pub is_loading: bool,
     /// How often it has said that it is loading.
     pub loads: u64,
     /// The last error that it wanted the user to see.
-    pub complaint: Option<String>,
+    pub last_error: Option<String>,
     tasks: HashSet<String>,
     last_progress: Option<Instant>,
 }
 
 impl Inbox {
-    pub fn news(&self) -> MutexGuard<'_, News> {
+    pub fn status(&self) -> MutexGuard<'_, ServerStatus> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -43,14 +45,14 @@ impl Inbox {
             ready(reply(&request.method, &request.params, &folders))
         });
         router.unhandled_notification(|inbox, notification| {
-            inbox.news().take_in(&notification.method, &notification.params);
+            inbox.status().take_in(&notification.method, &notification.params);
             ControlFlow::Continue(())
         });
         router
     }
 }
 
-impl News {
+impl ServerStatus {
     pub fn is_busy(&self) -> bool {
         let is_recent = self.last_progress.is_some_and(|at| at.elapsed() < MAX_PROGRESS_SILENCE);
         self.is_loading || (is_recent && !self.tasks.is_empty())
@@ -70,14 +72,14 @@ impl News {
             "experimental/serverStatus" => {
                 self.is_loading = params["quiescent"] == false;
                 self.loads += u64::from(self.is_loading);
-                self.complaint = message;
+                self.last_error = message;
             }
             "language/status" if params["type"] == "ServiceReady" => self.is_loading = false,
             "language/status" if params["type"] == "Error" => {
-                (self.is_loading, self.complaint) = (false, message);
+                (self.is_loading, self.last_error) = (false, message);
             }
             "window/showMessage" if params["type"] == ERROR_MESSAGE_TYPE => {
-                self.complaint = message;
+                self.last_error = message;
             }
             _ => {}
         }

@@ -13,18 +13,18 @@ use lsp_types::FileChangeType;
 
 use super::connection::Connection;
 use super::documents::{Documents, MAX_OPEN};
-use super::readiness::{Readiness, nudge};
+use super::readiness::{Readiness, trigger_loading};
 use super::session::Session;
 use super::stamps::Stamps;
-use super::{Fault, Hover, Patience, ServerCommand, Sources};
+use super::{Fault, Hover, ServerCommand, Sources, WaitLimit};
 use crate::ladder::{Finding, Site, Target};
 
-/// For one request.
+/// The time allowed for one request.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 const BATCH_SITES: usize = 64;
 const REQUESTS_IN_FLIGHT: usize = 16;
-/// After this many crashes with no call ending well between them, it stays down.
+/// After this many crashes with no successful call between them, the server is not restarted.
 const MAX_FAILURES: u32 = 3;
 
 pub struct Server {
@@ -67,7 +67,7 @@ impl Server {
         &mut self,
         sources: Sources<'_, '_>,
         sites: &[Site],
-        patience: Patience<'_>,
+        wait_limit: WaitLimit<'_>,
         take: &mut dyn FnMut(Vec<Finding>),
     ) -> Result<(), Fault> {
         for family in families() {
@@ -77,7 +77,7 @@ impl Server {
                 continue;
             }
             let mut found = Vec::new();
-            let outcome = self.work(sources, family, patience, async |session, readiness| {
+            let outcome = self.work(sources, family, wait_limit, async |session, readiness| {
                 let mut slowness = Slowness::default();
                 for batch in own.chunks(BATCH_SITES) {
                     readiness.wait(session, family).await?;
@@ -98,19 +98,20 @@ impl Server {
         &mut self,
         sources: Sources<'_, '_>,
         place: Place,
-        patience: Patience<'_>,
+        wait_limit: WaitLimit<'_>,
     ) -> Result<Hover, Fault> {
         let family = sources.family(place.file);
-        self.work(sources, family, patience, async |session, readiness| {
+        self.work(sources, family, wait_limit, async |session, readiness| {
             readiness.wait(session, family).await?;
             session.hover(place).await
         })
     }
 
-    /// Sets it loading, and waits for no more than its handshake. The first question meets any fault.
-    pub fn warm(&mut self, sources: Sources<'_, '_>, family: Family, patience: Patience<'_>) {
-        let _ = self.work(sources, family, patience, async |session, _| {
-            nudge(session, family);
+    /// Makes the server start loading, and waits only for its handshake. Any fault is reported by
+    /// the first question.
+    pub fn warm(&mut self, sources: Sources<'_, '_>, family: Family, wait_limit: WaitLimit<'_>) {
+        let _ = self.work(sources, family, wait_limit, async |session, _| {
+            trigger_loading(session, family);
             Ok(())
         });
     }
@@ -119,20 +120,20 @@ impl Server {
         &mut self,
         sources: Sources<'_, '_>,
         family: Family,
-        patience: Patience<'_>,
+        wait_limit: WaitLimit<'_>,
         work: impl AsyncFnOnce(&Session<'_, '_>, &mut Readiness) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let timeout = self.timeout;
         let Running { connection, documents, readiness, unannounced, .. } =
             self.in_step(sources)?;
-        let outcome = patience.wait(async {
+        let outcome = wait_limit.wait(async {
             let encoding = connection.encoding(timeout).await?;
             let texts = RefCell::default();
             let session = Session { sources, connection, encoding, timeout, documents, texts };
             session.announce(&std::mem::take(unannounced));
             work(&session, readiness).await
         });
-        let is_loading = !readiness.has_been_ready(family) || connection.inbox.news().is_loading;
+        let is_loading = !readiness.has_been_ready(family) || connection.inbox.status().is_loading;
         match outcome {
             Err(Fault::OutOfTime) if is_loading => return Err(Fault::Loading),
             Err(ref fault) if fault.is_fatal() => {
@@ -145,7 +146,8 @@ impl Server {
         outcome
     }
 
-    /// Starts afresh if the server has died, or has more to take in than it reliably would.
+    /// Returns a server that matches the checkout. It is restarted if it has died, if a manifest
+    /// changed, or if too many files changed to announce reliably.
     fn in_step(&mut self, sources: Sources<'_, '_>) -> Result<&mut Running, Fault> {
         if let Some(fault) = self.last_failure.as_ref().filter(|_| self.failures >= MAX_FAILURES) {
             return Err(fault.clone());
@@ -212,20 +214,21 @@ async fn ask_batch(
     session.documents.borrow_mut().trim(session.connection);
     // Opening a file makes some servers drop the requests that are under way.
     sites.iter().for_each(|site| drop(session.open(site.place.file)));
-    let loads = session.connection.inbox.news().loads;
+    let loads = session.connection.inbox.status().loads;
     let asked = stream::iter(sites).map(|site| async {
         (site.place, session.target(site.place, &site.targets, session.timeout).await)
     });
     let mut answers = asked.buffer_unordered(REQUESTS_IN_FLIGHT);
     while let Some((place, answer)) = answers.next().await {
         match answer {
-            // One hard site holds up those behind it, and should not end the run.
+            // One slow site makes the requests queued behind it time out too, which should not end
+            // the run.
             Err(Fault::Slow(_)) if slowness.timeouts_in_a_row < REQUESTS_IN_FLIGHT => {
                 slowness.was_slow = true;
                 slowness.timeouts_in_a_row += 1;
             }
             Err(fault) => return Err(fault),
-            Ok(Some(Target::Silent)) if session.connection.inbox.news().loads != loads => {}
+            Ok(Some(Target::Silent)) if session.connection.inbox.status().loads != loads => {}
             Ok(target) => {
                 slowness.timeouts_in_a_row = 0;
                 found.extend(target.map(|target| Finding::at(place, target)));

@@ -6,21 +6,21 @@ use kg_model::{FileIx, Layout, Place, Position, SymbolKind, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::Joined;
-use super::fit::{Context, Fit};
-use super::reading::Reading;
+use super::fit::{Fit, WordContext};
+use super::reading::LoadedIndex;
 use super::report::{Coverage, Tally, UnmatchedReason};
-use super::targets::{Seen, Targets};
+use super::targets::{IndexedOccurrence, Targets};
 use crate::ladder::{Finding, Ladder, Subject, Target};
 
 struct Join<'r, 'a> {
-    readings: &'r [Reading],
+    readings: &'r [LoadedIndex],
     ladder: &'r Ladder<'a>,
     targets: Targets<'r, 'a>,
     findings: Vec<Finding>,
     unmatched: Tally,
 }
 
-pub(super) fn of(readings: &[Reading], ladder: &Ladder, layout: &Layout) -> Joined {
+pub(super) fn of(readings: &[LoadedIndex], ladder: &Ladder, layout: &Layout) -> Joined {
     let targets = Targets::new(readings, ladder, layout);
     let mut join =
         Join { readings, ladder, targets, findings: Vec::new(), unmatched: Tally::default() };
@@ -43,12 +43,16 @@ pub(super) fn of(readings: &[Reading], ladder: &Ladder, layout: &Layout) -> Join
 
 impl<'r> Join<'r, '_> {
     fn file(&mut self, file: FileIx, coverage: &mut Coverage) {
-        let mut uses = BTreeMap::<Position, Vec<Seen<'r>>>::new();
+        let mut uses = BTreeMap::<Position, Vec<IndexedOccurrence<'r>>>::new();
         let mut drifted = Vec::new();
         for (index, reading) in self.readings.iter().enumerate() {
             let Some(marks) = reading.marks.get(&file) else { continue };
             for mark in marks.iter().filter(|mark| !mark.is_definition) {
-                uses.entry(mark.position).or_default().push(Seen { index, file, mark });
+                uses.entry(mark.position).or_default().push(IndexedOccurrence {
+                    index,
+                    file,
+                    mark,
+                });
             }
             drifted.push(self.targets.has_drifted(index, file));
         }
@@ -59,7 +63,8 @@ impl<'r> Join<'r, '_> {
         for (position, is_call) in self.ladder.positions_in(file) {
             let place = Place { file, position };
             let seen = uses.remove(&position);
-            // Some indexers leave out the language's builtins, and nothing is lost by that.
+            // Some indexers leave out builtins such as `len`. Those calls are known to be external,
+            // so they do not count against coverage.
             if is_covered && seen.is_none() && self.ladder.is_external(place) {
                 continue;
             }
@@ -73,7 +78,8 @@ impl<'r> Join<'r, '_> {
             coverage.covered_calls += usize::from(is_call && outcome.is_ok());
             match outcome {
                 Ok(Target::NoSymbol) => {}
-                // With no edge to refute, only a call's being external is news.
+                // An external reference with no edge to refute changes nothing. An external call is
+                // still recorded, since it changes the call counts.
                 Ok(Target::External) if !is_call && !self.ladder.has_edges_at(place) => {}
                 Ok(target) => self.findings.push(Finding::at(place, target)),
                 Err(UnmatchedReason::NotInIndex) if !is_call => {}
@@ -97,7 +103,11 @@ impl<'r> Join<'r, '_> {
             .any(|file| (0..self.readings.len()).any(|it| self.targets.has_drifted(it, file)))
     }
 
-    fn target_at(&self, seen: &[Seen], is_unsettled: bool) -> Result<Target, UnmatchedReason> {
+    fn target_at(
+        &self,
+        seen: &[IndexedOccurrence],
+        is_unsettled: bool,
+    ) -> Result<Target, UnmatchedReason> {
         let current = seen.iter().filter(|&&it| self.targets.is_current(it));
         let outcomes: Vec<_> = current.map(|&it| self.targets.of(it)).collect();
         let named = outcomes.iter().flatten().flat_map(|target| match target {
@@ -113,20 +123,22 @@ impl<'r> Join<'r, '_> {
             Some(outcome) => return outcome.clone(),
             None => Target::External,
         };
-        // The syntax rung has read the source as it is now, and the index has not.
+        // If files have changed since they were indexed, the syntax rung is more up to date, so the
+        // index may not contradict it.
         let known = self.ladder.syntax_targets(seen[0].place());
         let contradicts = !known.is_empty() && !known.iter().any(|it| symbols.contains(it));
         if is_unsettled && contradicts { Err(UnmatchedReason::ChangedTarget) } else { Ok(target) }
     }
 
-    /// A use that the syntax tree does not show.
-    fn hidden(&self, seen: &[Seen]) -> Option<Finding> {
+    /// Finds a use that the syntax tree does not show, such as a call inside a macro.
+    fn hidden(&self, seen: &[IndexedOccurrence]) -> Option<Finding> {
         let first = seen.first().filter(|it| it.mark.fit == Fit::Exact)?;
         let (place, context) = (first.place(), first.mark.context);
-        // Adding members to a type is no use of it, and nor is the path of an import.
+        // The `Cart` in `impl Cart { … }` is not a use of the type, and neither is a part of an
+        // import's path.
         let extensions = &self.ladder.files()[place.file.index()].facts.extensions;
         let extends = || extensions.iter().any(|it| it.position.line == place.position.line);
-        let is_use = matches!(context, Context::BeforeArguments | Context::Other);
+        let is_use = matches!(context, WordContext::BeforeArguments | WordContext::Other);
         if !is_use
             || self.ladder.symbol_at(place).is_some()
             || self.ladder.imports_on_line(place)
@@ -137,7 +149,8 @@ impl<'r> Join<'r, '_> {
         let Target::Symbols(mut symbols) = self.target_at(seen, false).ok()? else { return None };
         let kind = |symbol: &SymbolRef| symbol.get(self.ladder.files()).kind;
         symbols.retain(|symbol| kind(symbol) != SymbolKind::Namespace);
-        let is_call = context == Context::BeforeArguments && kind(symbols.first()?).is_function();
+        let is_call =
+            context == WordContext::BeforeArguments && kind(symbols.first()?).is_function();
         let subject = if is_call { Subject::HiddenCall } else { Subject::HiddenReference };
         (!symbols.is_empty()).then_some(Finding {
             place,

@@ -9,12 +9,14 @@ use scip::types::{Occurrence, PositionEncoding};
 
 use super::symbols::{Class, Description, Key, Symbols};
 
-/// Words that stand for something with another name, so that they prove nothing.
-const PRONOUNS: &[&str] =
+/// Words such as `self` refer to a symbol of another name, so they cannot show whether an
+/// occurrence is in the right place.
+const RELATIVE_NAMES: &[&str] =
     &["self", "Self", "this", "super", "cls", "crate", "default", "exports", "_"];
 const CONSTRUCTOR_WORDS: &[&str] = &["this", "super", "constructor", "new"];
 
-/// Within one line. Both start at 0, and columns count the units of some encoding.
+/// A range within one line. Lines and columns start at 0, and columns count the units of the
+/// index's encoding.
 #[derive(Clone, Copy)]
 pub(super) struct Range {
     pub line: u32,
@@ -35,7 +37,7 @@ pub(super) struct Mark {
     pub symbol: Key,
     pub is_definition: bool,
     pub fit: Fit,
-    pub context: Context,
+    pub context: WordContext,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +51,7 @@ pub(super) enum Fit {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Context {
+pub(super) enum WordContext {
     BeforeArguments,
     Comment,
     Assignment,
@@ -84,7 +86,8 @@ pub(super) struct Source<'s> {
     /// The names that the file's imports bind, each with the names that it renames.
     aliases: FxHashMap<&'s str, Vec<&'s str>>,
     is_ascii: bool,
-    /// Where each line of the indexer starts here, if it counts more lines than kg does.
+    /// For each line as the indexer counts them, kg's line and the offset in it. It is empty unless
+    /// the file has extra line separators such as U+2028.
     line_starts: Vec<(u32, usize)>,
 }
 
@@ -161,25 +164,26 @@ impl<'s> Source<'s> {
                 (None, Some(word)) if is_name(word.text) => {
                     let is_same = defined_as.get(&symbol).is_none_or(|&name| name == word.text)
                         || self.aliases.contains_key(word.text)
-                        || PRONOUNS.contains(&word.text);
+                        || RELATIVE_NAMES.contains(&word.text);
                     if is_same { Fit::Exact } else { Fit::OtherName }
                 }
-                // Operators and whole clauses have occurrences too. Only a range as long as the name
-                // was meant to hold the name.
+                // Operators and whole clauses have occurrences too. A range is only expected to
+                // hold the name if it is as long as the name.
                 (Some(it), _) if it.name.len() != range.end - range.start => return None,
                 (None, Some(_)) => return None,
                 (_, Some(word)) if !word.text.contains(is_letter) => return None,
                 _ => Fit::Misplaced,
             };
             let (column, context) =
-                word.map_or((range.start, Context::Other), |it| (it.column, it.context));
+                word.map_or((range.start, WordContext::Other), |it| (it.column, it.context));
             let position = Position { line: range.line + 1, col: column as u32 + 1 };
             Some(Mark { position, symbol, is_definition, fit, context })
         });
         marks.collect()
     }
 
-    /// `None` where the word says nothing either way.
+    /// Compares a word with its symbol's name. Returns `None` if the word neither confirms nor
+    /// contradicts it.
     fn fit(&self, description: &Description, word: &str) -> Option<Fit> {
         let renamed = self.aliases.get(word);
         if is_spelled(description, word)
@@ -189,7 +193,7 @@ impl<'s> Source<'s> {
         }
 
         // A Java enum constant is also an occurrence of its constructor.
-        (!PRONOUNS.contains(&word) && description.class != Class::Constructor)
+        (!RELATIVE_NAMES.contains(&word) && description.class != Class::Constructor)
             .then_some(Fit::OtherName)
     }
 
@@ -220,7 +224,7 @@ impl<'s> Source<'s> {
 struct Word<'s> {
     text: &'s str,
     column: usize,
-    context: Context,
+    context: WordContext,
 }
 
 pub(super) fn is_name(text: &str) -> bool {
@@ -246,16 +250,16 @@ fn is_spelled(description: &Description, word: &str) -> bool {
     }
 }
 
-fn context(before: &str, after: &str) -> Context {
+fn context(before: &str, after: &str) -> WordContext {
     let lead = before.trim_start();
     if ["//", "/*", "* ", "# "].iter().any(|opening| lead.starts_with(opening)) {
-        Context::Comment
+        WordContext::Comment
     } else if after.trim_start().starts_with('(') || after.starts_with("::<") {
-        Context::BeforeArguments
+        WordContext::BeforeArguments
     } else if after.starts_with(" = ") {
-        Context::Assignment
+        WordContext::Assignment
     } else {
-        Context::Other
+        WordContext::Other
     }
 }
 

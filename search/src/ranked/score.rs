@@ -1,46 +1,48 @@
 //! BM25F, with a bonus for names that the query spells out.
 
-use super::part::Field;
 use super::query::{Concept, identifiers};
+use super::segment::Field;
 use super::{Corpus, Error};
 use crate::words;
 
 /// How much a document loses for the words that it lacks.
 const COVERAGE_POWER: f32 = 0.25;
-/// For a name of which the query has every word.
+/// The bonus for a name whose words are all in the query.
 const NAMED_BONUS: f32 = 0.15;
-/// For a name that the query has in one piece.
+/// The boost for a name that the query contains as one identifier, such as `parseHeader`.
 const SPELLED_BOOST: f32 = 1.3;
-/// The weighted count at which a word gives half of what it can.
+/// BM25's `k1`: the weighted count at which a word gives half of its highest possible score.
 const SATURATION: f32 = 2.0;
-/// For a name that is the whole query and yet shares no word with it, as `tojson` and `toJSON`.
+/// The least score of a name that equals the whole query but splits into other words, like `toJSON`
+/// for `tojson`.
 const LEAST_EXACT_SCORE: f32 = 0.5;
 
 /// How a query matched each document of a corpus.
 pub struct Scores {
-    /// 0 without any word of the query. About 1 with all of them in telling places.
+    /// The score is 0 for a document with no word of the query, and about 1 for one with all of
+    /// them in heavily weighted fields.
     pub by_document: Vec<f32>,
     /// The share of the query that each document has, with rare words counting for more.
     pub coverage: Vec<f32>,
     /// The documents whose name is the whole query, case and separators aside.
     pub exact: Vec<usize>,
-    pub reading: Reading,
+    pub reading: QueryReport,
 }
 
-/// What became of the words of a query.
+/// How the words of a query were matched or corrected.
 #[derive(Debug, Default)]
-pub struct Reading {
+pub struct QueryReport {
     /// The words that occur nowhere, each with the near one that was searched instead.
     pub corrected: Vec<(String, String)>,
     /// The words that occur nowhere, with none near.
     pub unknown: Vec<String>,
     /// How many different words there are, fillers aside.
     pub words: usize,
-    /// Each term that was found, with how telling it is.
+    /// Each term that was found, with a weight that is higher for rarer terms.
     terms: Vec<(String, f32)>,
 }
 
-impl Reading {
+impl QueryReport {
     /// How much of the query a line of text has. Only the order of such values means anything.
     pub fn weight_of(&self, line: &str) -> f32 {
         let stems: Vec<_> = words::split(line).map(words::stem).collect();
@@ -51,7 +53,8 @@ impl Reading {
     }
 }
 
-/// What a word counts for in a field, and how much a long field dilutes it, from 0 to 1.
+/// The weight of a word in a field, and BM25's `b` for that field: how much a long field dilutes
+/// the word, from 0 to 1.
 fn weighting(field: Field) -> (f32, f32) {
     match field {
         Field::Name => (3.5, 0.3),
@@ -78,7 +81,7 @@ impl Corpus {
     pub fn score(&self, query: &str) -> Result<Scores, Error> {
         let zeros = || vec![0.0; self.documents];
         let mut tally = Tally { score: zeros(), covered: zeros(), named: zeros() };
-        let (mut reading, mut whole) = (Reading::default(), 0.0);
+        let (mut reading, mut whole) = (QueryReport::default(), 0.0);
         for concept in self.concepts(query)? {
             reading.words += 1;
             whole += self.add(&concept, &mut tally, &mut reading)?;
@@ -116,14 +119,16 @@ impl Corpus {
         Ok(Scores { by_document, coverage, exact, reading })
     }
 
-    /// Returns the most that a document could have gained.
+    /// Adds one word of the query to `tally`. Returns the most that a document could have gained
+    /// from it.
     fn add(
         &self,
         concept: &Concept,
         tally: &mut Tally,
-        reading: &mut Reading,
+        reading: &mut QueryReport,
     ) -> Result<f32, Error> {
-        // The root keeps one chance word of a sentence from outweighing all the others.
+        // This is BM25's inverse document frequency. The square root keeps one rare word of a
+        // sentence from outweighing all the others.
         let rarity = |found: usize| {
             (1.0 + (self.documents.saturating_sub(found) as f32 + 0.5) / (found as f32 + 0.5))
                 .ln()
@@ -136,10 +141,10 @@ impl Corpus {
         for (term, fit) in &concept.terms {
             for field in Field::ALL.into_iter().filter(|&field| field != Field::Whole) {
                 let (weight, dilution) = weighting(field);
-                let words: u64 = self.parts.iter().map(|part| part.words(field)).sum();
+                let words: u64 = self.segments.iter().map(|segment| segment.words(field)).sum();
                 let mean_length = words as f32 / self.documents as f32;
-                for (part, start) in self.parts.iter().zip(&self.starts) {
-                    part.postings(field, term, |at, count, length| {
+                for (segment, start) in self.segments.iter().zip(&self.starts) {
+                    segment.postings(field, term, |at, count, length| {
                         let at = start + at;
                         if counts[at] == 0.0 {
                             found.push(at);
@@ -157,7 +162,7 @@ impl Corpus {
             if found.is_empty() {
                 continue;
             }
-            // A rare stand-in for a common word tells no more than that word.
+            // A rare synonym of a common word must not weigh more than the word itself.
             let rarity = rarity(found.len()).min(*own_rarity.get_or_insert(rarity(found.len())));
             reading.terms.push((term.clone(), fit * rarity));
             for at in found.drain(..) {
@@ -182,8 +187,8 @@ impl Corpus {
     /// The documents with this folded name, alone or after their owners.
     pub(crate) fn named(&self, folded: &str) -> Result<Vec<usize>, Error> {
         let mut found = Vec::new();
-        for (part, start) in self.parts.iter().zip(&self.starts) {
-            part.postings(Field::Whole, folded, |at, _, _| found.push(start + at))?;
+        for (segment, start) in self.segments.iter().zip(&self.starts) {
+            segment.postings(Field::Whole, folded, |at, _, _| found.push(start + at))?;
         }
         Ok(found)
     }

@@ -14,12 +14,13 @@ use super::Error;
 use super::pooling::Pooling;
 
 pub(super) const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
-/// Time grows faster than length, and the end of a passage says little.
+/// Inputs are cut to this length, since the time grows faster than the length and the end of a
+/// passage adds little.
 const MAX_TOKENS: usize = 128;
 /// Small, so that a batch stays in the processor's cache.
 const BATCH: usize = 8;
 
-pub(super) type Outcome<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+pub(super) type ModelResult<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 pub(super) struct SentenceModel {
     bert: Bert,
@@ -40,7 +41,7 @@ struct Bert {
 }
 
 impl SentenceModel {
-    /// With a hash of all that decides its vectors.
+    /// Also returns a hash of everything that affects the model's vectors.
     pub fn load(folder: &Path) -> Result<(Self, u128), Error> {
         let mut hasher = Xxh3Default::new();
         let (bert, _) = Bert::load(folder, &mut hasher).map_err(unusable(folder))?;
@@ -60,7 +61,7 @@ impl SentenceModel {
 
 impl Reranker {
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let load = || -> Outcome<_> {
+        let load = || -> ModelResult<_> {
             let (bert, weights) = Bert::load(folder, &mut Xxh3Default::new())?;
             let pooler =
                 candle_nn::linear(bert.width, bert.width, weights.pp("bert.pooler.dense"))?;
@@ -81,7 +82,7 @@ impl Reranker {
 }
 
 impl Bert {
-    fn load(folder: &Path, hasher: &mut Xxh3Default) -> Outcome<(Self, VarBuilder<'static>)> {
+    fn load(folder: &Path, hasher: &mut Xxh3Default) -> ModelResult<(Self, VarBuilder<'static>)> {
         let [config, tokenizer, weights] = FILES.map(|name| {
             let bytes = fs::read(folder.join(name)).map_err(|cause| format!("{name}: {cause}"));
             bytes.inspect(|bytes| hasher.update(bytes))
@@ -107,10 +108,10 @@ impl Bert {
         inputs: Vec<EncodeInput>,
         head: impl Fn(&Tensor, &Tensor) -> candle_core::Result<Tensor> + Sync,
     ) -> Result<Vec<Vec<f32>>, Error> {
-        let run = || -> Outcome<_> {
+        let run = || -> ModelResult<_> {
             let mut encoded: Vec<_> =
                 self.tokenizer.encode_batch_fast(inputs, true)?.into_iter().enumerate().collect();
-            // Texts of one length need no padding.
+            // Sorting by length puts similar texts in one batch, so that they need little padding.
             encoded.sort_by_key(|(_, encoding)| encoding.len());
             let batches = encoded.par_chunks(BATCH).map(|batch| {
                 let length = batch.last().map_or(0, |(_, encoding)| encoding.len());

@@ -24,7 +24,7 @@ use self::endpoint::{Endpoint, TEXTS_PER_REQUEST};
 pub use self::http::with_route;
 pub use self::passage::Passage;
 pub use self::remote::Remote;
-pub use self::retry::Patience;
+pub use self::retry::RetryPolicy;
 pub use self::summaries::{Summaries, Summariser, SummaryRun};
 use self::vectors::Vectors;
 use crate::symbols::SymbolIndex;
@@ -41,7 +41,7 @@ pub struct Error {
     pub advice: &'static str,
 }
 
-/// What the user asked for. A checkout can supply none of it.
+/// The model that the user asked for. None of this can come from a checkout.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Choice {
     /// An absolute folder, or a name: on Hugging Face, or at the endpoint if there is one.
@@ -54,15 +54,15 @@ pub struct Choice {
     pub reranker: Option<String>,
 }
 
-/// A file as it is now.
+/// Reads the current text and facts of a file.
 pub type Read<'a> = &'a (dyn Fn(&RepoPath) -> Option<(String, FileFacts)> + Sync);
 
 /// One model, and the vectors that it gave.
-pub struct Meaning {
+pub struct SemanticModel {
     choice: Choice,
     cache: PathBuf,
     embedder: Embedder,
-    patience: Patience,
+    retry_policy: RetryPolicy,
     vectors: Mutex<Vectors>,
     reranker: OnceLock<Reranker>,
 }
@@ -80,8 +80,8 @@ impl Choice {
     }
 }
 
-impl Meaning {
-    pub fn open(choice: Choice, cache: &Path, patience: Patience) -> Result<Self, Error> {
+impl SemanticModel {
+    pub fn open(choice: Choice, cache: &Path, retry_policy: RetryPolicy) -> Result<Self, Error> {
         let (embedder, fingerprint) = match &choice.endpoint {
             Some(url) => {
                 let endpoint = Endpoint::new(url, &choice.model, choice.allow_remote)?;
@@ -100,7 +100,7 @@ impl Meaning {
             choice,
             cache: cache.to_owned(),
             embedder,
-            patience,
+            retry_policy,
             vectors,
             reranker: OnceLock::new(),
         })
@@ -127,7 +127,7 @@ impl Meaning {
     pub fn missing(&self, index: &SymbolIndex) -> Vec<usize> {
         let mut missing: Vec<_> = index.positions().filter(|&at| Self::covers(index, at)).collect();
         let mut vectors = self.vectors();
-        vectors.hold_only(missing.iter().map(|&at| index.entry(at).content).collect());
+        vectors.load_only(missing.iter().map(|&at| index.entry(at).content).collect());
         missing.retain(|&at| vectors.get(&index.entry(at).content).is_none());
         missing
     }
@@ -190,11 +190,11 @@ impl Meaning {
         reranker.score(query, texts)
     }
 
-    /// Each has length 1.
+    /// Embeds `texts`. Each vector is normalised to length 1.
     pub fn vectors_of(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
         let mut vectors = match &self.embedder {
             Embedder::Local(model) => model.embed(texts)?,
-            Embedder::Endpoint(endpoint) => endpoint.embed(texts, self.patience)?,
+            Embedder::Endpoint(endpoint) => endpoint.embed(texts, self.retry_policy)?,
         };
         for vector in &mut vectors {
             let length = dot(vector, vector).sqrt().max(f32::EPSILON);
@@ -208,7 +208,7 @@ impl Meaning {
     }
 }
 
-impl std::fmt::Debug for Meaning {
+impl std::fmt::Debug for SemanticModel {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.choice.fmt(f)
     }
@@ -230,7 +230,7 @@ impl Error {
     }
 }
 
-/// One for each of `symbols`, unless it has left its file.
+/// The passage of each of `symbols`, or `None` for one that is no longer in its file.
 pub fn passages(index: &SymbolIndex, symbols: &[usize], read: Read) -> Vec<Option<Passage>> {
     let by_file = symbols.par_chunk_by(|&a, &b| index.file_of(a).path == index.file_of(b).path);
     let passages = by_file.flat_map_iter(|symbols| {
@@ -245,7 +245,8 @@ pub fn passages(index: &SymbolIndex, symbols: &[usize], read: Read) -> Vec<Optio
     passages.collect()
 }
 
-/// In lanes, since the compiler may not reorder one sum of floats to vectorise it.
+/// The dot product. It keeps eight separate sums, because the compiler may not reorder one sum of
+/// floats to vectorise it.
 fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];

@@ -7,19 +7,19 @@ use serde_json::Value;
 use ureq::Body;
 use ureq::http::{HeaderMap, Response, StatusCode};
 
-/// With the doubling waits, these span about 15 seconds.
+/// With waits that double, this many attempts span about 15 seconds.
 const ATTEMPTS: u32 = 6;
-/// These span the minute by which rates are commonly limited.
+/// This many attempts span a minute, which is the usual window of a rate limit.
 const RATE_LIMITED_ATTEMPTS: u32 = 8;
 /// For a server that is down or does not answer.
 const UNREACHED_ATTEMPTS: u32 = 3;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
-const LONG_PATIENCE: Duration = Duration::from_secs(600);
-const BRIEF_PATIENCE: Duration = Duration::from_secs(3);
+const LONG_RETRY_TIME: Duration = Duration::from_secs(600);
+const BRIEF_RETRY_TIME: Duration = Duration::from_secs(3);
 const MAX_QUOTED_CHARS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
+pub enum RetryPolicy {
     /// For a search, which can answer without the model.
     Brief,
     /// For indexing.
@@ -38,7 +38,7 @@ pub(super) struct Failure {
 
 /// Runs `send` until it succeeds, or its failure is not worth another try.
 pub(super) fn retrying<T>(
-    patience: Patience,
+    retry_policy: RetryPolicy,
     mut send: impl FnMut() -> Result<T, Failure>,
 ) -> Result<T, Failure> {
     let (start, mut waited, mut attempt) = (Instant::now(), Duration::ZERO, 0);
@@ -50,10 +50,10 @@ pub(super) fn retrying<T>(
         // The random part keeps several processes from coming back together.
         let backoff = (FIRST_WAIT * (1 << attempt)).mul_f64(1.0 + fastrand::f64() / 4.0);
         let wait = failure.asked_wait.unwrap_or(backoff);
-        let time_left = match patience {
-            Patience::Long => LONG_PATIENCE.saturating_sub(waited),
-            Patience::Brief if failure.status.is_none() => Duration::ZERO,
-            Patience::Brief => BRIEF_PATIENCE.saturating_sub(start.elapsed()),
+        let time_left = match retry_policy {
+            RetryPolicy::Long => LONG_RETRY_TIME.saturating_sub(waited),
+            RetryPolicy::Brief if failure.status.is_none() => Duration::ZERO,
+            RetryPolicy::Brief => BRIEF_RETRY_TIME.saturating_sub(start.elapsed()),
         };
         attempt += 1;
         if attempt >= failure.attempts || wait >= time_left {
@@ -62,7 +62,7 @@ pub(super) fn retrying<T>(
             }
             return Err(failure);
         }
-        if patience == Patience::Long {
+        if retry_policy == RetryPolicy::Long {
             tracing::warn!("{failure}; trying again in {:.1} s", wait.as_secs_f64());
         }
         std::thread::sleep(wait);
@@ -71,12 +71,12 @@ pub(super) fn retrying<T>(
 }
 
 impl Failure {
-    /// One that another try would not mend.
+    /// A failure that retrying would not fix.
     pub fn lasting(message: impl ToString) -> Self {
         Self { message: message.to_string(), status: None, attempts: 1, asked_wait: None }
     }
 
-    /// Of a response whose status is no success.
+    /// The failure for a response with an error status.
     pub fn of(response: Response<Body>) -> Self {
         let (head, mut body) = response.into_parts();
         let body = body.read_to_string().unwrap_or_default();
@@ -84,7 +84,8 @@ impl Failure {
         let advised = head.headers.get("x-should-retry").and_then(|it| it.to_str().ok());
         let attempts = match (advised, head.status.as_u16()) {
             (Some("false"), _) => 1,
-            // The account is out of money, which has the status of a rate limit.
+            // An account that is out of credit gets the same status as a rate limit, but waiting
+            // does not help.
             _ if [&error["code"], &error["type"]].iter().any(|it| *it == "insufficient_quota") => 1,
             (_, 429) => RATE_LIMITED_ATTEMPTS,
             (Some("true"), _) | (_, 408 | 409 | 500 | 502..) => ATTEMPTS,
@@ -134,7 +135,8 @@ fn asked_wait(status: StatusCode, headers: &HeaderMap) -> Option<Duration> {
         // A date that has passed may come from a clock that is off, so it says nothing.
         time.duration_since(SystemTime::now()).ok()
     };
-    // Hugging Face's, as in `"resolvers";r=0;t=55`. It comes with other statuses too.
+    // Hugging Face sends `RateLimit: "resolvers";r=0;t=55`, where `t` is the wait. Other statuses
+    // have that header too, so it counts only with 429.
     let window_end = || {
         let limit = header("ratelimit").filter(|_| status == StatusCode::TOO_MANY_REQUESTS)?;
         limit.split(';').find_map(|part| seconds(part.trim().strip_prefix("t=")?))
@@ -183,7 +185,7 @@ mod tests {
             (503, ("x-should-retry", "false"), "", 1),
         ] {
             let mut sent = 0;
-            let outcome = retrying::<()>(Patience::Long, || {
+            let outcome = retrying::<()>(RetryPolicy::Long, || {
                 sent += 1;
                 Err(failure(status, header, body))
             });

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::remote::Remote;
-use super::retry::{Failure, Patience};
+use super::retry::{Failure, RetryPolicy};
 use super::{Error, Read, chat};
 use crate::ranked::{self, Corpus, Document, Scores};
 use crate::symbols::{SymbolIndex, summary};
@@ -19,7 +19,7 @@ const KEY_VARIABLE: &str = "KG_SUMMARY_API_KEY";
 const INSTRUCTION: &str = "Say in one sentence of at most twenty words what this code does. \
                            Start with a verb, and answer with the sentence alone.";
 const MAX_SENT_CHARS: usize = 4000;
-/// If this gets no summary either, the fault is the endpoint's and not one symbol's.
+/// A test input. If this gets no summary either, the endpoint is at fault and not one symbol.
 const TRIVIAL_CODE: &str = "def add(a, b):\n    return a + b\n";
 /// After this many replies in a row without an answer, the trivial code is tried.
 const SUSPECT_AFTER: usize = 5;
@@ -46,7 +46,7 @@ enum Miss {
     /// The model replied, with no answer.
     #[error("{0}")]
     Unanswered(&'static str),
-    /// With an error that either the code or the endpoint may have caused.
+    /// The endpoint returned an error that may be about this code or about every request.
     #[error("{0}")]
     Rejected(Failure),
     #[error("{0}")]
@@ -98,7 +98,7 @@ impl Summariser {
                 let lines = text.lines().take(entry.end_line as usize);
                 let lines = lines.skip((entry.start_line as usize).saturating_sub(1));
                 let code = lines.flat_map(|line| line.chars().chain(['\n'])).take(MAX_SENT_CHARS);
-                match self.ask(&code.collect::<String>(), Patience::Long) {
+                match self.ask(&code.collect::<String>(), RetryPolicy::Long) {
                     Ok(said) => {
                         save(store, entry.content, &said).map_err(Error::cache(store))?;
                         (run.written, misses_in_a_row) = (run.written + 1, 0);
@@ -114,17 +114,16 @@ impl Summariser {
         Ok(run)
     }
 
-    fn ask(&self, code: &str, patience: Patience) -> Result<String, Miss> {
+    fn ask(&self, code: &str, retry_policy: RetryPolicy) -> Result<String, Miss> {
         let messages =
             json!([{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": code}]);
         let request = json!({"model": self.model, "messages": messages});
-        let reply: Value =
-            self.remote.ask(KEY_VARIABLE, &request, patience).map_err(|failure| {
-                match failure.status.map(|status| status.as_u16()) {
-                    Some(400 | 403 | 413 | 422 | 500..) => Miss::Rejected(failure),
-                    _ => Miss::Failed(failure),
-                }
-            })?;
+        let reply: Value = self.remote.ask(KEY_VARIABLE, &request, retry_policy).map_err(
+            |failure| match failure.status.map(|status| status.as_u16()) {
+                Some(400 | 403 | 413 | 422 | 500..) => Miss::Rejected(failure),
+                _ => Miss::Failed(failure),
+            },
+        )?;
         let choice = reply["choices"].get(0);
         let choice = choice.ok_or(Miss::Rejected(Failure::lasting("its reply has no message")))?;
         let said = summary(&chat::answer(choice).map_err(Miss::Unanswered)?);
@@ -136,7 +135,7 @@ impl Summariser {
         let works = match miss {
             Miss::Failed(_) => false,
             Miss::Unanswered(_) if !misses_in_a_row.is_multiple_of(SUSPECT_AFTER) => true,
-            _ => self.ask(TRIVIAL_CODE, Patience::Brief).is_ok(),
+            _ => self.ask(TRIVIAL_CODE, RetryPolicy::Brief).is_ok(),
         };
         works.then_some(()).ok_or_else(|| Error {
             message: format!("{} gave no summary: {miss}", self.remote.shown()),
@@ -165,7 +164,7 @@ impl Summaries {
         found.map(|found| self.texts[found].1.as_str())
     }
 
-    /// Lets each symbol score as well as its summary does.
+    /// Raises each symbol's score to that of its summary, where that is higher.
     pub fn raise(
         &self,
         scores: &mut Scores,
@@ -206,7 +205,8 @@ fn undocumented(index: &SymbolIndex) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A line that a killed run left unfinished is passed over, and so is one that holds no answer.
+/// Reads the saved summaries. It skips lines that a killed run left unfinished, and lines that hold
+/// no answer.
 fn load(store: &Path) -> FxHashMap<Content, String> {
     let bytes = fs::read(store).unwrap_or_default();
     bytes

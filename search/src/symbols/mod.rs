@@ -13,15 +13,15 @@ use rayon::prelude::*;
 
 pub use self::entry::{Entry, summary};
 use self::prior::Traits;
-use self::stored::{CONTENTS, Contents, Run};
+use self::stored::{CONTENTS, Run, TableOfContents};
 pub use self::stored::{IndexedFile, Sources, Store, TextHash, build, hash_text};
-use crate::ranked::{Corpus, Error, Part, Scores};
+use crate::ranked::{Corpus, Error, Scores, Segment};
 use crate::words;
 
 /// Symbols are known by their positions: file by file, each file's module first.
 pub struct SymbolIndex {
     corpus: Corpus,
-    /// By part. A search shows few symbols, so most are never decoded.
+    /// The encoded entries of each segment. A search shows few symbols, so most are never decoded.
     entries: Vec<(Vec<u8>, OnceLock<Vec<Entry>>)>,
     files: Vec<IndexedFile>,
     traits: Vec<Traits>,
@@ -32,14 +32,14 @@ impl SymbolIndex {
     pub fn open(mut pieces: BTreeMap<String, Vec<u8>>) -> Result<Self, Error> {
         // A missing piece fails to decode.
         let mut take = |name: &str| pieces.remove(name).unwrap_or_default();
-        let Contents { runs, files, traits } = postcard::from_bytes(&take(CONTENTS))?;
+        let TableOfContents { runs, files, traits } = postcard::from_bytes(&take(CONTENTS))?;
         let runs =
             Vec::from_iter(runs.iter().map(|name| take(name))).into_par_iter().map(|bytes| {
-                let Run { part, entries } = postcard::from_bytes(&bytes)?;
-                Ok((Part::open(&part)?, (entries.to_vec(), OnceLock::new())))
+                let Run { segment, entries } = postcard::from_bytes(&bytes)?;
+                Ok((Segment::open(&segment)?, (entries.to_vec(), OnceLock::new())))
             });
-        let (parts, entries) = runs.collect::<Result<_, Error>>()?;
-        Ok(Self { corpus: Corpus::of_parts(parts), entries, files, traits })
+        let (segments, entries) = runs.collect::<Result<_, Error>>()?;
+        Ok(Self { corpus: Corpus::of_segments(segments), entries, files, traits })
     }
 
     pub fn positions(&self) -> Range<usize> {
@@ -47,8 +47,8 @@ impl SymbolIndex {
     }
 
     pub fn entry(&self, at: usize) -> &Entry {
-        let (part, within) = self.corpus.locate(at);
-        let (bytes, entries) = &self.entries[part];
+        let (segment, within) = self.corpus.locate(at);
+        let (bytes, entries) = &self.entries[segment];
         let decode = || postcard::from_bytes(bytes).expect("a snapshot's files have checksums");
         &entries.get_or_init(decode)[within]
     }
@@ -57,7 +57,7 @@ impl SymbolIndex {
         self.traits[at].kind
     }
 
-    /// That of its file, unless it is a test.
+    /// The role of the symbol's file, or `Test` if the symbol itself is a test.
     pub fn role(&self, at: usize) -> Role {
         self.traits[at].role
     }

@@ -12,29 +12,30 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64, xxh3_128};
 
 use super::{Entry, entry, prior};
 use crate::SEARCH_VERSION;
-use crate::ranked::{Error, StoredPart, Writer};
+use crate::ranked::{Error, StoredSegment, Writer};
 
-/// A search pays for each run, and an edit for each file of one. Their root balances the two.
+/// A search costs time for each run, and an edit for each file of its run. Runs of about the square
+/// root of the number of files balance the two, and this is the lower bound on that size.
 const MIN_FILES_PER_RUN: usize = 32;
 
-/// The name of the piece that holds the [`Contents`].
+/// The name of the piece that holds the [`TableOfContents`].
 pub(super) const CONTENTS: &str = "contents";
 
 /// The hash of a file's text.
 pub type TextHash = [u8; 16];
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Contents {
+pub(super) struct TableOfContents {
     /// The names of the pieces that hold a [`Run`] each, in order.
     pub runs: Vec<String>,
     pub files: Vec<IndexedFile>,
-    /// By symbol.
+    /// The traits of each symbol, by position.
     pub traits: Vec<prior::Traits>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Run<'a> {
-    pub part: StoredPart,
+    pub segment: StoredSegment,
     #[serde(with = "serde_bytes")]
     pub entries: &'a [u8],
 }
@@ -53,16 +54,16 @@ pub struct IndexedFile {
 pub struct Sources<'a> {
     /// Sorted by path.
     pub files: &'a [SourceFile],
-    /// For each file, of the text that its facts are from.
+    /// For each file, the hash of the text that its facts were extracted from.
     pub hashes: &'a [TextHash],
-    /// For each symbol of each file, with a mean of 1.
+    /// The PageRank of each symbol of each file, with a mean of 1.
     pub importance: &'a [f64],
     pub read: &'a (dyn Fn(&SourceFile) -> Option<String> + Sync),
 }
 
 /// Where the pieces of an index go.
 pub struct Store<'a> {
-    /// Takes over the piece of this name from an earlier index, and says whether it could.
+    /// Reuses the piece of this name from an earlier index, and returns whether it could.
     pub keep: &'a (dyn Fn(&str) -> bool + Sync),
     pub write: &'a (dyn Fn(&str, &[u8]) -> io::Result<()> + Sync),
 }
@@ -90,7 +91,10 @@ pub fn build(sources: &Sources, store: &Store) -> Result<(), Error> {
         let (path, language) = (path.clone(), facts.language);
         indexed.push(IndexedFile { path, language, role: *role, hash, first });
     }
-    Ok((store.write)(CONTENTS, &postcard::to_stdvec(&Contents { runs, files: indexed, traits })?)?)
+    Ok((store.write)(
+        CONTENTS,
+        &postcard::to_stdvec(&TableOfContents { runs, files: indexed, traits })?,
+    )?)
 }
 
 /// Whether each file starts a run: its path has the least hash among its neighbours. Runs then have
@@ -121,12 +125,14 @@ fn index(
 ) -> Result<String, Error> {
     let (mut writer, mut entries, mut is_whole) = (Writer::new()?, Vec::<Entry>::new(), true);
     for (file, hash) in run {
-        // Documents and data are found by their headings and keys here, and by their text elsewhere.
+        // Only the headings and keys of documents and data files are indexed here. Their text is
+        // left to other kinds of search.
         let text = match file.facts.language.is_code() {
             true => (sources.read)(file).filter(|text| hash_text(text) == *hash),
             false => Some(String::new()),
         };
-        // If it was edited a moment ago, its bodies are missing, and the run must not be kept.
+        // If the file was edited since it was parsed, its bodies are missing, so the next index
+        // must not reuse this run.
         is_whole &= text.is_some();
         let lines: Vec<_> = text.iter().flat_map(|text| text.lines()).collect();
         entry::visit(file, &lines, |entry, document| {
@@ -134,7 +140,7 @@ fn index(
             writer.add(document)
         })?;
     }
-    let run = Run { part: writer.finish()?, entries: &postcard::to_stdvec(&entries)? };
+    let run = Run { segment: writer.finish()?, entries: &postcard::to_stdvec(&entries)? };
     let name = if is_whole { name } else { name + "-partial" };
     (store.write)(&name, &postcard::to_stdvec(&run)?)?;
     Ok(name)

@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use kg_model::{FileIx, Place, RepoPath};
-use kg_project::{Survey, is_secret, secrets};
+use kg_project::{Analysis, is_secret, secrets};
 use kg_resolvers::lsp::{Definition, Hover};
 
-/// A shorter string is no secret.
+/// Shorter strings are not masked, since they cannot be secrets.
 const MIN_STRING_BYTES: usize = 4;
 
-/// `None` where the name is declared in a file that is ignored or secret.
+/// The hover's text with secrets masked, or `None` if the name is declared in an ignored or secret
+/// file.
 ///
-/// Dependencies are ignored too, but to look into them is what a hover is for.
-pub(super) fn shown(hover: &Hover, asked: Place, survey: &Survey) -> Option<String> {
+/// Dependencies are usually ignored too, but they are shown, since that is what a hover is for.
+pub(super) fn shown(hover: &Hover, asked: Place, analysis: &Analysis) -> Option<String> {
     let is_hidden = |Definition { file, is_external, place, .. }: &Definition| {
         let is_secret_name = file.rsplit('/').next().and_then(RepoPath::new);
         place.is_none() && !is_external || is_secret_name.is_some_and(|name| is_secret(&name))
@@ -24,13 +25,14 @@ pub(super) fn shown(hover: &Hover, asked: Place, survey: &Survey) -> Option<Stri
     let mut text = secrets::mask(&hover.text);
     if !hover.definitions.iter().any(|it| it.is_external) {
         let near = hover.definitions.iter().filter_map(|it| it.place).chain([asked]);
-        let files = near.map(|place| place.file).chain((0..survey.files.len()).map(FileIx::new));
-        mask_unknown_strings(&mut text, files.filter_map(|file| survey.text(file)));
+        let files = near.map(|place| place.file).chain((0..analysis.files.len()).map(FileIx::new));
+        mask_unknown_strings(&mut text, files.filter_map(|file| analysis.text(file)));
     }
     Some(text.into_owned())
 }
 
-/// A type such as `Literal['…']` carries a value from wherever the server found it.
+/// Masks the strings that no indexed file contains. A type such as `Literal['…']` can hold a value
+/// from an ignored file.
 fn mask_unknown_strings(text: &mut Cow<'_, str>, mut sources: impl Iterator<Item = String>) {
     let mut unknown = strings_in(text);
     while !unknown.is_empty()

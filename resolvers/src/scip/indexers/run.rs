@@ -9,7 +9,7 @@ use std::{io, thread};
 use kg_languages::tools::{SearchPath, Setting};
 
 use super::Job;
-use crate::warden::Warden;
+use crate::process_group::ProcessGroupGuard;
 
 const POLL: Duration = Duration::from_millis(20);
 const MAX_QUOTED_LINES: usize = 12;
@@ -21,7 +21,7 @@ pub enum Failure {
     Absent,
     #[error("could not be run: {0}")]
     Io(#[from] io::Error),
-    /// `said` is the end of its output, in indented lines.
+    /// `said` holds the last lines of its output, indented.
     #[error("failed ({status}){said}")]
     Failed { status: ExitStatus, said: String },
     #[error("wrote no index{said}")]
@@ -57,7 +57,8 @@ impl Job<'_> {
         (self.indexer.configure)(&mut command, &setting)?;
         command.arg("--output").arg(output);
 
-        // A file, because a pipe stays open for as long as any daemon that inherits it.
+        // The output goes to a file, because a pipe would stay open for as long as any daemon that
+        // inherits it.
         let log_path = scratch.path().join("log");
         let log = File::create(&log_path)?;
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
@@ -65,14 +66,14 @@ impl Job<'_> {
         let status = wait(command, is_interrupted)?;
 
         let log = fs::read(log_path)?;
-        // A compiler's complaint should name the user's file, and not its copy.
+        // A compiler's error should name the user's file, and not the temporary copy.
         let log = String::from_utf8_lossy(&log)
             .replace(&*root.to_string_lossy(), &self.root.to_string_lossy());
         tracing::debug!("{self} said:\n{log}");
         if !status.success() {
-            Err(Failure::Failed { status, said: last_words(&log) })
+            Err(Failure::Failed { status, said: output_tail(&log) })
         } else if !output.is_file() {
-            Err(Failure::NoIndex { said: last_words(&log) })
+            Err(Failure::NoIndex { said: output_tail(&log) })
         } else {
             Ok(())
         }
@@ -80,7 +81,7 @@ impl Job<'_> {
 }
 
 fn wait(mut command: Command, is_interrupted: &dyn Fn() -> bool) -> Result<ExitStatus, Failure> {
-    let _warden = Warden::over(&mut command)?;
+    let _group = ProcessGroupGuard::over(&mut command)?;
     let mut child = command.spawn()?;
     loop {
         if let Some(status) = child.try_wait()? {
@@ -96,7 +97,7 @@ fn wait(mut command: Command, is_interrupted: &dyn Fn() -> bool) -> Result<ExitS
 }
 
 /// The last lines, without colours, and without the stack frames that would crowd out the cause.
-fn last_words(log: &str) -> String {
+fn output_tail(log: &str) -> String {
     let lines: Vec<_> = (log.lines().map(plain))
         .filter(|line| line.chars().any(char::is_alphanumeric) && !is_stack_frame(line))
         .collect();

@@ -11,7 +11,7 @@ use ureq::{Agent, Body, RequestBuilder};
 use url::Url;
 
 use crate::semantic::http;
-use crate::semantic::retry::{Failure, Patience, retrying};
+use crate::semantic::retry::{Failure, RetryPolicy, retrying};
 
 const HUB: &str = "https://huggingface.co";
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(3600);
@@ -42,7 +42,7 @@ impl Hub {
     /// Writes the file at `route` to `path`. After a broken connection it asks only for the rest.
     pub fn fetch(&self, route: &str, path: &Path) -> Result<Metadata, Failure> {
         let url = self.url(route)?;
-        retrying(Patience::Long, || {
+        retrying(RetryPolicy::Long, || {
             let offset = fs::metadata(path).map_or(0, |it| it.len());
             let (response, metadata) = follow(&url, |url| match offset {
                 0 => self.agent.get(url),
@@ -65,7 +65,7 @@ impl Hub {
     /// Asks by `HEAD`, which is the only request that some mirrors answer with the metadata.
     pub fn describe(&self, route: &str) -> Result<Metadata, Failure> {
         let url = self.url(route)?;
-        retrying(Patience::Long, || {
+        retrying(RetryPolicy::Long, || {
             let (response, metadata) = follow(&url, |url| self.agent.head(url))?;
             let status = response.status().as_u16();
             // 405 and 501 say that the mirror knows no such request.
@@ -82,8 +82,8 @@ impl Hub {
     }
 }
 
-/// Follows redirects itself: the client would hide their headers, and takes another port of
-/// the hub's host for the hub.
+/// Follows redirects by hand. The client would hide their headers, and would send the token to
+/// another port of the hub's host.
 fn follow(
     first: &Url,
     request_to: impl Fn(&str) -> RequestBuilder<WithoutBody>,
@@ -113,7 +113,8 @@ pub(super) fn as_hash(text: &str) -> Option<String> {
     (fits && digits.bytes().all(|it| it.is_ascii_hexdigit())).then(|| digits.to_ascii_lowercase())
 }
 
-/// The same host and port, or the same host's step up from HTTP to HTTPS. `Url` drops a default port.
+/// Whether `url` may get the hub's token: it has the same host and port, or only upgrades HTTP to
+/// HTTPS. `Url` drops a default port.
 fn is_within(hub: &Url, url: &Url) -> bool {
     (url.host(), url.port()) == (hub.host(), hub.port())
         && [hub.scheme(), "https"].contains(&url.scheme())

@@ -17,9 +17,10 @@ use super::{Job, Template};
 /// What came out wrong for one match.
 pub(super) enum Fault {
     Syntax,
-    /// These operands are no longer in one piece. Each says whether it could get parentheses.
+    /// These operands no longer form one node, as when `a + b` is put into `$X * 2`. Each says
+    /// whether it can be parenthesised.
     Split(Vec<(Operand, bool)>),
-    /// A trailing comma has another meaning now.
+    /// A trailing comma has changed its meaning, as when `f(a,)` becomes the tuple `(a,)`.
     Comma,
     Unnamed,
 }
@@ -36,7 +37,8 @@ pub(super) struct Attempt<'a, 't> {
 }
 
 impl Attempt<'_, '_> {
-    /// By index in `changed`. While there is a new syntax error, the tree shows nothing else.
+    /// The faults, by index in `changed`. If there are new syntax errors only those are reported,
+    /// since the rest of the tree cannot be trusted.
     pub fn faults(&self, known: &[Flaw]) -> BTreeMap<usize, Fault> {
         let broken = self.broken(known);
         if !broken.is_empty() {
@@ -64,20 +66,21 @@ impl Attempt<'_, '_> {
         let mut parses_alone = |at: usize| {
             let (job, spliced) = &self.changed[at];
             let old = &self.old[self.site(*job).range.clone()];
-            let new = &self.out.draft.text[spliced.range.clone()];
+            let new = &self.out.edited.text[spliced.range.clone()];
             *alone
                 .entry(at)
                 .or_insert_with(|| syntax::parses_like(self.template.language, old, new))
         };
         let (mut broken, mut suspects) = (BTreeSet::new(), BTreeSet::new());
         for Flaw { kind, range } in
-            syntax::flaws(self.template.language, self.root, &self.out.draft.text)
+            syntax::flaws(self.template.language, self.root, &self.out.edited.text)
         {
             let touched = self.touching(&range);
-            let count = unseen.get_mut(&(kind, self.out.draft.origin(range.start)));
+            let count = unseen.get_mut(&(kind, self.out.edited.origin(range.start)));
             if let Some(count) = count.filter(|it| **it > 0) {
                 *count -= 1;
-                // An old error would hide a new one inside it.
+                // A match inside an existing syntax error is parsed alone, because that error would
+                // hide a new one.
                 let is_inside = |at: &usize| {
                     let own = &self.changed[*at].1.range;
                     range.start <= own.start && own.end <= range.end
@@ -103,7 +106,7 @@ impl Attempt<'_, '_> {
     }
 
     fn fault(&self, at: usize) -> Option<Fault> {
-        let ((job, spliced), new) = (&self.changed[at], &self.out.draft.text);
+        let ((job, spliced), new) = (&self.changed[at], &self.out.edited.text);
         for &(start, old) in spliced.unnamed.iter().filter(|(_, old)| old.kind() != ";") {
             let same = syntax::starting_at(self.root, start).find(|it| it.kind() == old.kind());
             let parent = same.and_then(|it| it.parent());
@@ -150,15 +153,16 @@ impl Attempt<'_, '_> {
         new: &Range<usize>,
         is_captured: bool,
     ) -> Option<Moved<'n>> {
-        let range = trimmed(&self.out.draft.text, new.clone());
+        let range = trimmed(&self.out.edited.text, new.clone());
         let new = self.root.named_descendant_for_byte_range(range.start, range.end)?;
         let (language, is_exact) = (self.template.language, new.byte_range() == range);
         (!range.is_empty()).then_some(Moved { language, old, new, is_exact, is_captured })
     }
 
-    /// Whether a statement of JavaScript has become the rest of the one before it.
+    /// Whether a JavaScript statement now continues the previous one, as `(a)` does after a line
+    /// `b = c` with no semicolon.
     fn loses_statement(&self, old: Node, new: &Range<usize>) -> bool {
-        let new = trimmed(&self.out.draft.text, new.clone());
+        let new = trimmed(&self.out.edited.text, new.clone());
         let top = std::iter::successors(Some(old), Node::parent).last().unwrap_or(old);
         self.template.language.spec().rewriting.joins_lines
             && !new.is_empty()
@@ -174,7 +178,7 @@ impl Attempt<'_, '_> {
     /// The match before `range`, or the one after it if only white space lies between.
     fn nearest(&self, range: &Range<usize>, next: usize) -> usize {
         let follows = self.changed.get(next).is_some_and(|(_, it)| {
-            self.out.draft.text[range.end..it.range.start].trim_start().is_empty()
+            self.out.edited.text[range.end..it.range.start].trim_start().is_empty()
         });
         if follows { next } else { next.saturating_sub(1) }
     }

@@ -1,6 +1,7 @@
 //! Rewrites the matches in one file, and parses the result to see that each came out right.
 //!
-//! A match that did not is written in another [`Style`], and failing that is left as it was.
+//! A match that came out wrong is tried again in another [`Style`]. If that fails too, it is left
+//! unchanged.
 
 mod check;
 mod clash;
@@ -23,12 +24,12 @@ use self::splice::{Operand, Spliced, Style};
 pub(super) use self::template::Template;
 use super::pattern::{Compiled, Grammar, Tree};
 
-/// How often one file is parsed again before all of its matches are left.
+/// After this many attempts at one file, its matches are left unchanged.
 const MAX_ATTEMPTS: usize = 16;
 
 #[derive(Debug)]
 pub struct Rewritten {
-    /// Saved as the old text was.
+    /// The new text, with the line ends and byte order mark of the old one.
     pub text: String,
     /// How many matches changed.
     pub replacements: usize,
@@ -92,7 +93,7 @@ pub(super) fn run(
             break (out, 0);
         }
         attempts += 1;
-        let tree = Tree::try_new(&out.draft.text, Grammar(template.language));
+        let tree = Tree::try_new(&out.edited.text, Grammar(template.language));
         let Some(tree) = tree.ok().filter(|_| attempts <= MAX_ATTEMPTS) else {
             changed.iter().for_each(|(job, _)| jobs[*job].obstacle = Some(Obstacle::Syntax));
             continue;
@@ -105,19 +106,19 @@ pub(super) fn run(
         }
         for (at, fault) in faults {
             let (job, spliced) = &changed[at];
-            jobs[*job].mend(fault, spliced, &out.draft.text);
+            jobs[*job].mend(fault, spliced, &out.edited.text);
         }
     };
     left.extend(jobs.iter().filter_map(|job| Some((line_of(job.site.node), job.obstacle?))));
     left.sort_by_key(|(line, _)| *line);
-    Some(Rewritten { text: source.save(&out.draft), replacements, nested, left })
+    Some(Rewritten { text: source.save(&out.edited), replacements, nested, left })
 }
 
 /// What rules a match out before it is tried.
 fn obstacle(template: &Template, site: &Site, old: &str) -> Option<Obstacle> {
     let Site { node, tail, .. } = site;
     if !splice::can_place_all(template, site, old)
-        || template.buries_last_bracket() && syntax::has_trailing_block(*node, tail, old)
+        || template.extends_past_last_bracket() && syntax::has_trailing_block(*node, tail, old)
     {
         return Some(Obstacle::Unnamed);
     }
@@ -136,7 +137,7 @@ fn write<'a, 't>(
     {
         out.pass(done..site.range.start);
         let (spliced, end) = splice::splice(template, site, style, &mut out);
-        if out.draft.text[spliced.range.clone()] != old[site.range.start..end] {
+        if out.edited.text[spliced.range.clone()] != old[site.range.start..end] {
             changed.push((at, spliced));
         }
         done = end;
@@ -161,13 +162,15 @@ impl Job<'_> {
             && spliced.operands.iter().any(|it| it.0 == Operand::Whole && it.2);
         match (fault, long) {
             (Fault::Split(split), _) if split.iter().all(|it| it.1 && !wrapped.contains(&it.0)) => {
-                // A capture that is split often splits the whole, so it goes first.
+                // Parenthesise only the first operand for now. A split capture often splits the
+                // whole match too, and fixing it fixes both.
                 wrapped.extend(split.first().map(|it| it.0));
             }
             (Fault::Split(_), _) => self.obstacle = Some(Obstacle::Grouping),
             (Fault::Comma | Fault::Syntax, _) if !*is_plain => *is_plain = true,
             (Fault::Syntax, Some(operand)) => wrapped.extend([operand]),
-            // As in `z * 2.foo()`, the new code may only clash with what stands beside it.
+            // The new code may be fine in itself and only clash with its neighbours, as in
+            // `z * 2.foo()`. Parentheses fix that.
             (Fault::Syntax, None) if is_bare && !spliced.has_unnamed_code() => {
                 wrapped.extend([Operand::Whole]);
             }

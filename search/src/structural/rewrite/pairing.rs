@@ -17,7 +17,7 @@ const ERROR_KIND: u16 = u16::MAX;
 pub(super) struct Pairing<'t> {
     /// The nodes of each leaf, in the pattern's order.
     pub leaves: Vec<Vec<Node<'t>>>,
-    /// What no leaf stands for.
+    /// The nodes of the match that no leaf of the pattern stands for.
     pub unnamed: Vec<Node<'t>>,
 }
 
@@ -30,7 +30,7 @@ pub(super) fn pair<'t>(
 ) -> Option<Pairing<'t>> {
     let found = Pairing { leaves: Vec::new(), unnamed: Vec::new() };
     let mut walk = Walk { text, captured, found };
-    (walk.node(pattern, node) == Step::Matched).then_some(walk.found)
+    (walk.node(pattern, node) == NodeMatch::Matched).then_some(walk.found)
 }
 
 struct Walk<'a, 't> {
@@ -40,31 +40,31 @@ struct Walk<'a, 't> {
 }
 
 #[derive(PartialEq)]
-enum Step {
+enum NodeMatch {
     Matched,
     PassedOver,
     Failed,
 }
 
 impl<'t> Walk<'_, 't> {
-    fn node(&mut self, goal: &PatternNode, node: Node<'t>) -> Step {
+    fn node(&mut self, goal: &PatternNode, node: Node<'t>) -> NodeMatch {
         let step = match goal {
             PatternNode::Internal { kind_id, children } => {
                 let is_match = has_kind(node, *kind_id) && self.children(children, node).is_some();
-                return if is_match { Step::Matched } else { Step::Failed };
+                return if is_match { NodeMatch::Matched } else { NodeMatch::Failed };
             }
             PatternNode::Terminal { text, is_named, kind_id }
                 if has_kind(node, *kind_id)
                     && (!is_named || self.text[node.byte_range()] == *text) =>
             {
-                Step::Matched
+                NodeMatch::Matched
             }
-            _ if node.is_extra() => Step::PassedOver,
-            PatternNode::Terminal { .. } if !node.is_named() => Step::PassedOver,
-            PatternNode::MetaVar { meta_var } if self.fills(meta_var, node) => Step::Matched,
-            _ => Step::Failed,
+            _ if node.is_extra() => NodeMatch::PassedOver,
+            PatternNode::Terminal { .. } if !node.is_named() => NodeMatch::PassedOver,
+            PatternNode::MetaVar { meta_var } if self.fills(meta_var, node) => NodeMatch::Matched,
+            _ => NodeMatch::Failed,
         };
-        if step == Step::Matched {
+        if step == NodeMatch::Matched {
             self.found.leaves.push(vec![node]);
         }
         step
@@ -108,9 +108,9 @@ impl<'t> Walk<'_, 't> {
             }
             let (&node, rest) = nodes.split_first()?;
             match self.node(goal, node) {
-                Step::Matched => goals = later,
-                Step::PassedOver => self.found.unnamed.push(node),
-                Step::Failed => return None,
+                NodeMatch::Matched => goals = later,
+                NodeMatch::PassedOver => self.found.unnamed.push(node),
+                NodeMatch::Failed => return None,
             }
             nodes = rest;
         }
@@ -123,12 +123,12 @@ impl<'t> Walk<'_, 't> {
         let step = self.node(goal, node);
         self.found.leaves.truncate(leaves);
         self.found.unnamed.truncate(unnamed);
-        step == Step::Matched
+        step == NodeMatch::Matched
     }
 
-    /// `nodes` are those of a `$$$` hole and of the `marks` after it, any of which may be absent.
-    /// The hole leaves out the comments and commas at its ends. One that stands for the body of a
-    /// branch leaves out the later branches.
+    /// Pairs a `$$$` hole and the punctuation after it (`marks`, any of which may be absent) with
+    /// `nodes`. The hole does not take the comments and commas at its ends. In `if $C: $$$BODY`, it
+    /// does not take a following `else` either.
     fn list(&mut self, mut nodes: &[Node<'t>], marks: &[PatternNode]) {
         let mut marked = Vec::new();
         for mark in marks.iter().rev() {

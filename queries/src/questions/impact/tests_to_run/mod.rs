@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(super) use self::answer::{TestsAlone, TestsToRun};
-use self::reach::{Dispatch, Distance, Ground, Search};
+use self::reach::{Dispatch, Distance, Ground, TestSearch};
 use self::test_code::TestCode;
 use super::origin::Origin;
 use super::subgraph::{NodeIx, Subgraph};
@@ -64,7 +64,7 @@ pub(super) fn select(
     };
     let broken = broken.map(|it| (it, Ground::Edges));
     let near = Vec::from_iter(broken.chain(naming.into_iter().map(|it| (it, Ground::Name))));
-    let mut search = Search { graph, test_code: &mut test_code, floor, weakest };
+    let mut search = TestSearch { graph, test_code: &mut test_code, floor, weakest };
     let by_callers = search.run(&origin.changed, &near, Dispatch::ByCallers)?;
     let is_in_test =
         |node: NodeIx| search.graph[node].is_test && search.graph.file_of(node).holds_tests;

@@ -1,4 +1,4 @@
-//! What loading can know of a checkout before its liveness, which is worked out meanwhile.
+//! The part of loading that does not need liveness, and so can run in parallel with that analysis.
 
 use std::sync::Arc;
 
@@ -7,21 +7,22 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::digest::PartDigest;
-use super::part::Part;
+use super::part::TablePart;
 use super::rows::Graph;
 use super::test_code::TestCode;
 use super::{importance, liveness};
 use crate::Error;
 
-/// The keys, ranks and row digests of one checkout. It borrows nothing from it.
-pub struct Groundwork {
+/// The keys, ranks and row digests of one checkout. This borrows nothing from the checkout.
+pub struct Precomputed {
     pub(super) nodes: Nodes,
-    /// By [`Part::all`], with `None` for the parts that hold liveness.
+    /// By [`TablePart::all`], with `None` for the parts that hold liveness.
     pub(super) digests: Vec<Option<PartDigest>>,
 }
 
 pub(super) struct Nodes {
-    /// By file, then by symbol. The ids are quick to make again, and would take ten times the room.
+    /// The node keys by file and symbol. The ids are not kept, since they are quick to compute
+    /// again and take ten times the memory.
     pub keys: Vec<Vec<i64>>,
     pub ranks: Arc<[f64]>,
     pub packages: Vec<Name>,
@@ -29,7 +30,7 @@ pub(super) struct Nodes {
     pub test_code: TestCode,
 }
 
-impl Groundwork {
+impl Precomputed {
     /// Does not read the liveness of `links`. Fails if two nodes of a table have one key.
     pub fn of(files: &[SourceFile], links: &Links) -> Result<Self, Error> {
         let keys_in = |file: &SourceFile| {
@@ -46,7 +47,7 @@ impl Groundwork {
         let names = distinct(links.unresolved.iter().map(|call| &call.name));
         let nodes = Nodes { keys, ranks, packages, names, test_code };
         let graph = Graph::new(files, links, &nodes);
-        let digests = Part::all().into_par_iter().with_max_len(1).map(|part| {
+        let digests = TablePart::all().into_par_iter().with_max_len(1).map(|part| {
             (!liveness::TABLES.contains(&part.table.sure_name))
                 .then(|| graph.digest(part))
                 .transpose()
@@ -61,7 +62,7 @@ impl Groundwork {
     }
 }
 
-/// Sorting takes far longer for the many repeats than hashing does.
+/// Removes duplicates by hashing before it sorts, which is much faster when most names are repeats.
 fn distinct<'a>(names: impl Iterator<Item = &'a Name>) -> Vec<Name> {
     let mut names = Vec::from_iter(FxHashSet::from_iter(names).into_iter().cloned());
     names.sort_unstable();

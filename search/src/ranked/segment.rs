@@ -44,9 +44,10 @@ pub(super) enum Field {
     Summary,
     Doc,
     Body,
-    /// Each two neighbouring words of the name as one, so that `websocket` finds `WebSocket`.
+    /// Each pair of neighbouring words in the name, joined, so that `websocket` finds `WebSocket`.
     Joined,
-    /// The folded name, alone and after its owners.
+    /// The name without case or separators, alone and after its owners: `total` and `carttotal` for
+    /// `Cart.total`.
     Whole,
 }
 
@@ -68,7 +69,8 @@ impl Field {
     }
 }
 
-/// Each owner adds a longer spelling of the name, so deep nesting would cost its cube.
+/// Each owner adds a longer spelling of the name, so without a limit the cost would grow with the
+/// cube of the nesting depth.
 const MAX_OWNERS: usize = 8;
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
@@ -85,7 +87,7 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
 
 /// The files of a segment, by name.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct StoredPart(Vec<(PathBuf, serde_bytes::ByteBuf)>);
+pub(crate) struct StoredSegment(Vec<(PathBuf, serde_bytes::ByteBuf)>);
 
 pub(crate) struct Writer {
     directory: RamDirectory,
@@ -132,7 +134,7 @@ impl Writer {
         Ok(self.writer.add_document(fields)?)
     }
 
-    pub fn finish(self) -> Result<StoredPart, Error> {
+    pub fn finish(self) -> Result<StoredSegment, Error> {
         let names = self.writer.finalize()?.directory().list_managed_files();
         let mut files = Vec::new();
         for name in names
@@ -145,18 +147,18 @@ impl Writer {
                 files.push((name.to_owned(), bytes.into()));
             }
         }
-        Ok(StoredPart(files))
+        Ok(StoredSegment(files))
     }
 }
 
-pub(crate) struct Part {
+pub(crate) struct Segment {
     documents: usize,
-    /// By field.
+    /// The index and the lengths of each field.
     fields: Vec<(Arc<InvertedIndexReader>, FieldNormReader)>,
 }
 
-impl Part {
-    pub fn open(stored: &StoredPart) -> Result<Self, Error> {
+impl Segment {
+    pub fn open(stored: &StoredSegment) -> Result<Self, Error> {
         let directory = RamDirectory::create();
         stored.0.iter().try_for_each(|(name, bytes)| directory.atomic_write(name, bytes))?;
         let segments = Index::open(directory)?.searchable_segments()?;

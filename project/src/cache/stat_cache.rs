@@ -1,7 +1,8 @@
-//! All that a scan looked at, so that the next check can ask for each one's stamp and list nothing.
+//! Remembers the stamp of every file and folder that a scan saw. The next freshness check then only
+//! has to `stat` them, and lists no folder.
 //!
 //! This relies on a folder's stamp changing with its entries, which only some file systems promise.
-//! Elsewhere no footprint is kept, and every check is a scan.
+//! On others there is no such cache, and every check is a full scan.
 
 use std::fs;
 use std::hash::BuildHasher;
@@ -14,27 +15,27 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{draft, sealed};
+use super::{checksummed, temp_file};
 use crate::evidence::EvidenceStamp;
 use crate::inputs::Inputs;
 use crate::scan::Scan;
 use crate::version;
 
 const FILE: &str = "footprint";
-/// Fewer are not worth waking another thread for.
+/// A job with fewer paths than this is not worth waking another thread for.
 const MIN_PATHS_PER_JOB: usize = 128;
 
 #[derive(Serialize, Deserialize)]
-struct Footprint<'a> {
-    surroundings: Surroundings,
-    /// From the root, each with a hash of its stamp.
+struct StatCache<'a> {
+    global_inputs: GlobalInputs,
+    /// Each path, relative to the root, with a hash of its stamp.
     #[serde(borrow)]
     paths: Vec<(&'a str, [u8; 8])>,
 }
 
-/// What is cheap enough to read anew for each check.
+/// The inputs other than files, which are cheap enough to read again for each check.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Surroundings {
+struct GlobalInputs {
     snapshot: PathBuf,
     worktree: Option<PathBuf>,
     head: Option<Head>,
@@ -51,11 +52,11 @@ pub(crate) fn is_untouched(
     evidence: Option<EvidenceStamp>,
 ) -> bool {
     let bytes = fs::read(index_folder.join(FILE)).unwrap_or_default();
-    let Some(footprint) = sealed::decode::<Footprint>(&bytes, version::of_index()) else {
+    let Some(stat_cache) = checksummed::decode::<StatCache>(&bytes, version::of_index()) else {
         return false;
     };
     let worktree = Worktree::enclosing(root);
-    let now = Surroundings {
+    let now = GlobalInputs {
         snapshot: snapshot.to_owned(),
         head: worktree.as_ref().map(Worktree::head),
         worktree: worktree.map(|it| it.top().to_owned()),
@@ -63,35 +64,37 @@ pub(crate) fn is_untouched(
         evidence,
     };
     let is_same = |(path, then): &(&str, _)| stamp(root, path).is_ok_and(|it| hash(it) == *then);
-    now == footprint.surroundings
-        && footprint.paths.par_iter().with_min_len(MIN_PATHS_PER_JOB).all(is_same)
+    now == stat_cache.global_inputs
+        && stat_cache.paths.par_iter().with_min_len(MIN_PATHS_PER_JOB).all(is_same)
 }
 
-/// Notes that `scan` found `inputs`, which are those of `snapshot`. A failure only costs scans.
+/// Saves the stamps of `scan`, which found the `inputs` of `snapshot`. If this fails, the next
+/// check is a full scan.
 pub(crate) fn save(scan: &Scan, inputs: &Inputs, index_folder: &Path, snapshot: &Path) {
     let Some(paths) = settled_paths(scan, inputs) else { return };
-    let surroundings = Surroundings {
+    let global_inputs = GlobalInputs {
         snapshot: snapshot.to_owned(),
         worktree: scan.worktree.clone(),
         head: inputs.head.clone(),
         environment: FxBuildHasher.hash_one(git_environment()),
         evidence: inputs.evidence.clone(),
     };
-    let bytes = sealed::encode(&Footprint { surroundings, paths }, version::of_index());
-    let written = draft::create(index_folder).and_then(|mut file| {
+    let bytes = checksummed::encode(&StatCache { global_inputs, paths }, version::of_index());
+    let written = temp_file::create(index_folder).and_then(|mut file| {
         file.write_all(&bytes)?;
         Ok(file.persist(index_folder.join(FILE))?)
     });
     if let Err(error) = written {
-        tracing::debug!("cannot save the footprint of a scan: {error}");
+        tracing::debug!("cannot save the stat cache: {error}");
     }
 }
 
-/// `None` unless every stamp is older than the scan, and so stands for what the scan saw.
+/// Returns `None` unless every stamp is older than the scan. A newer stamp may belong to an edit
+/// that the scan missed.
 fn settled_paths<'a>(scan: &'a Scan, inputs: &'a Inputs) -> Option<Vec<(&'a str, [u8; 8])>> {
     let Scan { root, started, listing, .. } = scan;
     let contents = inputs.contents();
-    // Such a failure may pass with no change to any stamp.
+    // An unreadable file may become readable without any change to its stamp.
     let has_failure = inputs.unlisted.iter().any(|it| it.reason == SkipReason::Unreadable)
         || contents.clone().any(|(_, content)| {
             matches!(content, Err(ReadError::Skipped { reason: SkipReason::Unreadable, .. }))

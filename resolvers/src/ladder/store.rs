@@ -14,40 +14,41 @@ const MAGIC: &[u8; 12] = b"kg evidence\n";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Testimony {
-    /// By path, oldest first.
-    pub(super) files: BTreeMap<String, Vec<Account>>,
+pub struct EvidenceStore {
+    /// The records of each path, oldest first.
+    pub(super) files: BTreeMap<String, Vec<SpanRecord>>,
 }
 
-/// What one rung said about one passage, while its surroundings were the same.
+/// What one rung resolved in one span of code, with a hash of the declarations that the span
+/// depended on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Account {
+pub(super) struct SpanRecord {
     pub fingerprint: u64,
-    pub witness: Witness,
+    pub source: HigherRung,
     /// The files that its sites led to, each as the key of its module.
     pub reached: Vec<i64>,
-    pub surroundings: u64,
-    /// Sorted by spot.
-    pub claims: Vec<Claim>,
+    pub dependencies: u64,
+    /// Sorted by offset.
+    pub resolutions: Vec<Resolution>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Witness {
+pub(super) enum HigherRung {
     Scip,
     Lsp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Claim {
-    pub spot: Spot,
-    pub target: Named,
-    /// A hash of the targets that the syntax rung gave then.
-    pub syntax_said: u32,
+pub(super) struct Resolution {
+    pub offset: SpanOffset,
+    pub target: StoredTarget,
+    /// A hash of the targets that the syntax rung gave when this was recorded.
+    pub syntax_targets_hash: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) struct Spot {
-    /// Counted from the passage's first line.
+pub(super) struct SpanOffset {
+    /// Counted from the first line of the span.
     pub lines_down: u32,
     pub col: u32,
     pub subject: Subject,
@@ -55,7 +56,7 @@ pub(super) struct Spot {
 
 /// A [`super::Target`], with symbols as their keys.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Named {
+pub(super) enum StoredTarget {
     Symbols(Box<[i64]>),
     External,
     NoSymbol,
@@ -70,8 +71,8 @@ pub enum Unreadable {
     Newer(u32),
 }
 
-impl Testimony {
-    /// The first bytes of a file, which hold a checksum of the rest.
+impl EvidenceStore {
+    /// The length of a file's header, which ends in a checksum of the rest.
     pub const HEADER_BYTES: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 
     /// Whether a file that starts with `header` is evidence, even if it is damaged.
@@ -83,18 +84,18 @@ impl Testimony {
         self.files.is_empty()
     }
 
-    /// Forgets all that `rung` said, and returns at how many sites it had spoken.
+    /// Removes all evidence from `rung`, and returns how many sites it covered.
     pub fn forget(&mut self, rung: Rung) -> usize {
         let mut sites = 0;
-        self.files.retain(|_, accounts| {
-            let dropped = accounts.extract_if(.., |account| account.witness.rung() == rung);
-            sites += dropped.map(|account| account.claims.len()).sum::<usize>();
-            !accounts.is_empty()
+        self.files.retain(|_, records| {
+            let dropped = records.extract_if(.., |record| record.source.rung() == rung);
+            sites += dropped.map(|record| record.resolutions.len()).sum::<usize>();
+            !records.is_empty()
         });
         sites
     }
 
-    /// Equal testimony gives equal bytes.
+    /// Equal stores give equal bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
         let body = postcard::to_stdvec(self).expect("every list knows its length");
         [MAGIC.as_slice(), &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
@@ -116,7 +117,7 @@ impl Testimony {
     }
 }
 
-impl Witness {
+impl HigherRung {
     pub fn of(rung: Rung) -> Option<Self> {
         match rung {
             Rung::Syntax => None,

@@ -1,4 +1,4 @@
-//! What is published beside a graph.
+//! The metadata that is published beside a graph: its inputs and its summary.
 
 use std::sync::Arc;
 
@@ -7,30 +7,31 @@ use kg_ingest::ReadError;
 use kg_model::{RepoPath, SkipReason};
 use serde::{Deserialize, Serialize};
 
-use crate::cache::sealed;
+use crate::cache::checksummed;
 use crate::inputs::{Digest, Inputs};
 use crate::{Summary, version};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Sidecar {
+pub(crate) struct SnapshotMeta {
     pub inputs: Inputs,
     pub summary: Summary,
 }
 
-impl Sidecar {
+impl SnapshotMeta {
     /// `None` when another build of kg wrote the snapshot.
     pub fn of(snapshot: &Snapshot) -> Option<Self> {
-        let mut sidecar: Self = sealed::decode(snapshot.sidecar(), version::of_index())?;
-        sidecar.summary.edges = snapshot.counts().edges.clone();
-        Some(sidecar)
+        let mut meta: Self = checksummed::decode(snapshot.meta(), version::of_index())?;
+        meta.summary.edges = snapshot.counts().edges.clone();
+        Some(meta)
     }
 
-    /// Like [`Sidecar::of`], decoded once for as long as the snapshot is held.
+    /// Like [`SnapshotMeta::of`], but decodes it only once while the snapshot is open.
     pub fn shared(snapshot: &Snapshot) -> Option<Arc<Self>> {
         snapshot.derived(|| Self::of(snapshot).ok_or(())).ok()
     }
 
-    /// Why the parser gave up on this very text, which may have taken it long.
+    /// Returns why this exact text could not be parsed last time. Trying again could take as long
+    /// as the parser's time-out.
     pub fn parse_failure(&self, path: &RepoPath, digest: Digest) -> Option<ReadError> {
         let (skipped, sources) = (&self.summary.skipped, &self.inputs.sources);
         let skip =
@@ -41,6 +42,6 @@ impl Sidecar {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        sealed::encode(self, version::of_index())
+        checksummed::encode(self, version::of_index())
     }
 }

@@ -7,18 +7,18 @@ use futures_timer::Delay;
 
 use super::Fault;
 
-/// How often a condition that wakes nobody is looked at.
+/// The interval for polling a condition that has no notification.
 pub(super) const POLL: Duration = Duration::from_millis(20);
 
-/// How long a caller waits.
+/// Ends a wait at a deadline or on cancellation.
 #[derive(Clone, Copy)]
-pub struct Patience<'a> {
+pub struct WaitLimit<'a> {
     pub deadline: Option<Instant>,
     pub is_cancelled: &'a dyn Fn() -> bool,
 }
 
-impl Patience<'_> {
-    pub const ENDLESS: Patience<'static> = Patience { deadline: None, is_cancelled: &|| false };
+impl WaitLimit<'_> {
+    pub const NONE: WaitLimit<'static> = WaitLimit { deadline: None, is_cancelled: &|| false };
 
     pub(super) fn check(&self) -> Result<(), Fault> {
         if (self.is_cancelled)() {
@@ -30,7 +30,7 @@ impl Patience<'_> {
         }
     }
 
-    /// Blocks on `work`, and drops it when the patience ends.
+    /// Blocks on `work`, and drops it at the deadline or on cancellation.
     pub(super) fn wait<T>(&self, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
         let watch = async {
             loop {

@@ -11,7 +11,7 @@ use kg_model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) struct Shape<'a> {
+pub(super) struct CheckoutIndex<'a> {
     pub files: &'a [SourceFile],
     pub links: &'a Links,
     pub members: Relation,
@@ -21,7 +21,7 @@ pub(super) struct Shape<'a> {
     pub exports: Relation,
     pub overriding: FxHashSet<SymbolRef>,
     owners: FxHashMap<SymbolRef, SymbolRef>,
-    /// By file.
+    /// For each file, whether it is part of a library.
     in_library: Vec<bool>,
 }
 
@@ -50,14 +50,14 @@ impl Relation {
     }
 }
 
-impl<'a> Shape<'a> {
+impl<'a> CheckoutIndex<'a> {
     pub fn new(
         files: &'a [SourceFile],
         layout: &Layout,
         links: &'a Links,
         library: Option<bool>,
     ) -> Self {
-        let mut shape = Self {
+        let mut checkout = Self {
             files,
             links,
             members: Relation::default(),
@@ -71,36 +71,37 @@ impl<'a> Shape<'a> {
                 None => libraries(files, layout, links),
             },
         };
-        for member in shape.symbols() {
-            if let Some(owner) = shape.owner(member) {
-                shape.members.add(owner, member);
+        for member in checkout.symbols() {
+            if let Some(owner) = checkout.owner(member) {
+                checkout.members.add(owner, member);
             }
         }
-        links.clues.exports.iter().for_each(|&(offerer, item)| shape.exports.add(offerer, item));
+        links.clues.exports.iter().for_each(|&(offerer, item)| checkout.exports.add(offerer, item));
         for edge in &links.edges {
             match edge.kind {
                 EdgeKind::Extends | EdgeKind::Implements => {
-                    shape.bases.add(edge.from, edge.to);
-                    shape.subtypes.add(edge.to, edge.from);
+                    checkout.bases.add(edge.from, edge.to);
+                    checkout.subtypes.add(edge.to, edge.from);
                 }
-                EdgeKind::Overrides => _ = shape.overriding.insert(edge.from),
-                // A re-export that may stand in an inline module is among the clues already.
+                EdgeKind::Overrides => _ = checkout.overriding.insert(edge.from),
+                // Where a re-export can be inside an inline module, as in
+                // `mod a { pub use b::C; }`, `clues.exports` already lists it.
                 EdgeKind::References(ReferenceKind::Reexport)
-                    if !shape.conventions(edge.from).reexports_from_inline_modules =>
+                    if !checkout.conventions(edge.from).reexports_from_inline_modules =>
                 {
-                    shape.exports.add(SymbolRef::module_of(edge.from.file), edge.to);
+                    checkout.exports.add(SymbolRef::module_of(edge.from.file), edge.to);
                 }
                 _ => {}
             }
         }
-        shape
+        checkout
     }
 
     pub fn modules(&self) -> impl Iterator<Item = SymbolRef> + use<> {
         (0..self.files.len()).map(|file| SymbolRef::module_of(FileIx::new(file)))
     }
 
-    /// All but the modules.
+    /// Every symbol except the modules.
     pub fn symbols(&self) -> impl Iterator<Item = SymbolRef> + use<'a> {
         let files = self.files;
         self.modules().flat_map(move |module| symbols_in(files, module.file))
@@ -153,7 +154,8 @@ impl<'a> Shape<'a> {
         self.in_library[symbol.file.index()]
     }
 
-    /// Whether code in another package can use it, given that it can use what holds it.
+    /// Whether code in another package can use the symbol, provided that it can use the symbol's
+    /// owner.
     pub fn is_public(&self, at: SymbolRef) -> bool {
         let symbol = &self[at];
         if symbol.kind == SymbolKind::Method
@@ -166,7 +168,7 @@ impl<'a> Shape<'a> {
     }
 }
 
-impl Index<SymbolRef> for Shape<'_> {
+impl Index<SymbolRef> for CheckoutIndex<'_> {
     type Output = Symbol;
 
     fn index(&self, at: SymbolRef) -> &Symbol {

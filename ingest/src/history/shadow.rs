@@ -9,14 +9,15 @@ use tempfile::TempDir;
 use super::NoHistory;
 use crate::git::{Git, GitError};
 
-/// A bare repository of the oldest kind, which borrows the real one's objects and has its `HEAD`.
-pub(super) struct StandIn {
+/// A temporary bare repository in the oldest format, which shares the real one's objects and
+/// `HEAD`.
+pub(super) struct ShadowRepository {
     pub folder: TempDir,
-    /// The real one's git folder.
+    /// The git folder of the real repository.
     pub common_dir: PathBuf,
 }
 
-impl StandIn {
+impl ShadowRepository {
     pub fn of(git: &Git) -> Result<Self, NoHistory> {
         let says = |arguments| Ok::<_, GitError>(git.line(arguments)?.unwrap_or_default());
         let common_dir = git.top().join(says(&["rev-parse", "--git-common-dir"])?);
