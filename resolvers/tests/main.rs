@@ -17,6 +17,7 @@ mod outlined;
 mod php;
 mod python;
 mod recent_syntax;
+mod reflection;
 mod ruby;
 mod rust;
 mod scip;

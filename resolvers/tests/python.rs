@@ -300,3 +300,20 @@ def verify(): pick().must_update()
         "#]],
     );
 }
+
+#[test]
+fn a_module_has_no_default_export() {
+    check_calls(
+        r#"
+=== queues.py
+def drain(): ...
+def connect(): globals()["default"] = object()
+=== main.py
+import queues
+def stop(): queues.default.drain()
+"#,
+        expect![[r#"
+            stop -> ?drain (unknown_receiver)
+        "#]],
+    );
+}

@@ -106,8 +106,8 @@ func show(dot: Dot, shape: Shape) { dot.draw {}; shape.draw {}; Dot.Style.plain(
             A.swift::Dot EXTENDS A.swift::Base
             A.swift::Dot.reset OVERRIDES A.swift::Base.reset
             A.swift::Shape.draw~2 OVERRIDES A.swift::Shape.draw
-            B.swift::Dot.draw OVERRIDES A.swift::Shape.draw
             A.swift::Dot IMPLEMENTS A.swift::Shape
+            B.swift::Dot.draw OVERRIDES A.swift::Shape.draw
             C.swift::show CALLS B.swift::Dot.draw
             C.swift::show CALLS A.swift::Shape.draw
             C.swift::show CALLS B.swift::Dot.Style.plain

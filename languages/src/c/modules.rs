@@ -151,7 +151,7 @@ impl Modules for Includes<'_> {
     }
 
     /// A header may count on what was included before it, so it also sees what its includer does.
-    fn sight(&self, file: FileIx) -> FxHashSet<FileIx> {
+    fn visible_files(&self, file: FileIx) -> FxHashSet<FileIx> {
         let (mut seen, mut pending) =
             (FxHashSet::default(), Vec::from_iter(self.with_includers(file)));
         while let Some(next) = pending.pop() {
@@ -176,7 +176,7 @@ impl Modules for Includes<'_> {
             || self.for_other_platforms.contains(&file) && !self.for_other_platforms.contains(&from)
     }
 
-    fn frame(&self) -> u64 {
+    fn global_fingerprint(&self) -> u64 {
         reads::fingerprint(&self.included)
     }
 

@@ -48,7 +48,7 @@ impl Modules for Projects<'_> {
         (!named.is_empty()).then(|| named.join(".").into())
     }
 
-    fn sight(&self, file: FileIx) -> FxHashSet<FileIx> {
+    fn visible_files(&self, file: FileIx) -> FxHashSet<FileIx> {
         self.files.get(&self.project_of.get(&file).copied()).cloned().unwrap_or_default()
     }
 

@@ -16,7 +16,7 @@ use kg_model::{Family, FileFacts, FileIx, Layout, Name, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::paths::shared_folders;
-use self::reads::Topic;
+use self::reads::DependencyKey;
 pub use self::reference::{BindingRef, ExprRef, In, Module, ScopeRef, module_around};
 use crate::{COUNT, HasSpec, main_language};
 
@@ -123,7 +123,7 @@ pub trait Modules: Send + Sync {
     }
 
     /// The files whose file-local symbols and aliases `file` sees. Their other symbols come first too.
-    fn sight(&self, _file: FileIx) -> FxHashSet<FileIx> {
+    fn visible_files(&self, _file: FileIx) -> FxHashSet<FileIx> {
         FxHashSet::default()
     }
 
@@ -137,9 +137,10 @@ pub trait Modules: Send + Sync {
         &[]
     }
 
-    /// Stands for what it learnt from facts when it was built, other than each file's package,
-    /// dormancy and declarations. Facts that it reads later it must [note](reads::note_file).
-    fn frame(&self) -> u64 {
+    /// A hash of what it learnt from facts when it was built, other than each file's package,
+    /// dormancy and declarations. When it changes, every file is linked again. Facts that it reads
+    /// later it must [note](reads::note_file).
+    fn global_fingerprint(&self) -> u64 {
         0
     }
 
@@ -230,7 +231,7 @@ impl<'a> Package<'a> {
     /// Where several files declare the name, the default build's comes first, then the nearest.
     pub fn members(&self, files: &[SourceFile], from: FileIx, name: &str) -> Vec<BindingRef> {
         let mut found = self.members.get(name).cloned().unwrap_or_default();
-        Topic::of_name(name).note();
+        DependencyKey::of_name(name).note();
         found.iter().for_each(|&In(file, _)| reads::note_file(file));
         let folders = |file: FileIx| files[file.index()].path.as_str().split('/');
         found.sort_by_key(|&In(file, binding)| {

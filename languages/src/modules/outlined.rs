@@ -6,18 +6,17 @@ use rustc_hash::FxHashMap;
 use super::paths::Paths;
 use super::{Access, BindingRef, Imported, Module, Modules, Package, files_of, shared_folders};
 use crate::conventions::lists;
-use crate::semantics::{ClassScope, Rules, Want};
+use crate::semantics::outlined::SEMANTICS;
+use crate::semantics::{Rules, Want};
 
 /// The rules of an outlined language, unless it says otherwise.
 pub(crate) const RULES: Rules = Rules {
     want: |_, is_callee| if is_callee { Want::Callable } else { Want::Value },
     is_type: SymbolKind::is_type,
-    class_scope: ClassScope::Inherited,
-    overloads_by_type: true,
-    doubts_ties: true,
-    imports_items: true,
-    shares_namespaces: true,
-    ..Rules::plain(|family, files, _| Files::boxed(family, files, &BY_PATH), "", |_| "int")
+    is_value: |_| true,
+    modules: |family, files, _| Files::boxed(family, files, &BY_PATH),
+    standard_types: "",
+    semantics: SEMANTICS,
 };
 
 /// An import spells a path, from the file's folder or from a search path.

@@ -13,22 +13,22 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// A key of one of the tables that span all files. A collision only repeats some work.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Topic([u8; 4]);
+pub struct DependencyKey([u8; 4]);
 
 #[derive(Serialize, Deserialize)]
 pub struct Reads {
     pub files: Vec<FileIx>,
-    pub topics: Vec<Topic>,
+    pub keys: Vec<DependencyKey>,
 }
 
 thread_local! {
     /// Most look-ups in a row are in one file.
     static LAST_FILE: Cell<Option<FileIx>> = const { Cell::new(None) };
     static FILES: RefCell<FxHashSet<FileIx>> = RefCell::default();
-    static TOPICS: RefCell<FxHashSet<Topic>> = RefCell::default();
+    static KEYS: RefCell<FxHashSet<DependencyKey>> = RefCell::default();
 }
 
-impl Topic {
+impl DependencyKey {
     pub fn of_name(name: &str) -> Self {
         Self((xxh3_64(name.as_bytes()) as u32).to_le_bytes())
     }
@@ -38,7 +38,7 @@ impl Topic {
     }
 
     pub fn note(self) {
-        TOPICS.with_borrow_mut(|topics| topics.insert(self));
+        KEYS.with_borrow_mut(|keys| keys.insert(self));
     }
 }
 
@@ -52,10 +52,10 @@ pub fn note_file(file: FileIx) {
 pub fn recording<T>(work: impl FnOnce() -> T) -> (Reads, T) {
     LAST_FILE.set(None);
     FILES.with_borrow_mut(FxHashSet::clear);
-    TOPICS.with_borrow_mut(FxHashSet::clear);
+    KEYS.with_borrow_mut(FxHashSet::clear);
     let outcome = work();
     let files = FILES.take().into_iter().collect();
-    (Reads { files, topics: TOPICS.take().into_iter().collect() }, outcome)
+    (Reads { files, keys: KEYS.take().into_iter().collect() }, outcome)
 }
 
 pub fn fingerprint(value: &impl Hash) -> u64 {

@@ -28,6 +28,8 @@ use kg_model::{FileFacts, Language, Position, Symbol, SymbolIx, SymbolKind};
 pub const FINAL: &str = "final";
 /// The type whose members are those of its argument.
 pub const POINTER: &str = "*";
+/// The type of an array, which also holds the arguments of a variadic parameter.
+pub const ARRAY: &str = "[]";
 
 const PUNCTUATION: &[&str] = &["->", "...", "<", ">", "(", ")", ",", ":", "=", "|"];
 

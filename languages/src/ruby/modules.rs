@@ -39,7 +39,7 @@ impl Modules for LoadPath<'_> {
         segments.first()?.split('/').next().map(Name::from)
     }
 
-    fn sight(&self, file: FileIx) -> FxHashSet<FileIx> {
+    fn visible_files(&self, file: FileIx) -> FxHashSet<FileIx> {
         let (mut seen, mut next) = (vec![file], 0);
         while let Some(&from) = seen.get(next).filter(|_| seen.len() <= MAX_FILES_IN_SIGHT) {
             reads::note_file(from);

@@ -307,7 +307,7 @@ impl Modules for Crates<'_> {
         self.places.get(&file).is_some_and(|place| place.is_dormant)
     }
 
-    fn frame(&self) -> u64 {
+    fn global_fingerprint(&self) -> u64 {
         // An edit moves a declaration among its file's expressions, and leaves its name alone.
         let declared = self.declared.iter().map(|(&In(file, at), child)| {
             match &self.files[file.index()].facts[at] {

@@ -47,6 +47,6 @@ pub(crate) static FAMILY: FamilySpec = FamilySpec {
 
 pub(crate) static RULES: Rules = Rules {
     modules: |family, files, _| Box::new(modules::Catalogue::new(family, files)),
-    shares_namespaces: false,
+    semantics: crate::semantics::outlined::WITHOUT_NAMESPACES,
     ..outlined::RULES
 };

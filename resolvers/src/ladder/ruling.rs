@@ -1,6 +1,7 @@
 //! What one finding does to the edges of its site.
 
 use kg_languages::HasSpec;
+use kg_languages::semantics::TypeCall;
 use kg_model::facts::Usage;
 use kg_model::{
     DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, ReferenceKind, Rule, SymbolIx, SymbolKind, SymbolRef,
@@ -146,7 +147,8 @@ impl<'a> Ladder<'a> {
         let symbol = to.get(self.files);
         let edge = |to, kind| Addition { from, to, kind };
         let reference = |to, kind| edge(to, EdgeKind::References(kind));
-        let converts = self.files[from.file.index()].facts.language.spec().rules.calls_convert;
+        let rules = self.files[from.file.index()].facts.language.spec().rules;
+        let converts = rules.semantics.expressions.type_call == TypeCall::Converts;
         match usage {
             Usage::Call if symbol.kind.is_type() && converts => {
                 vec![reference(to, ReferenceKind::Type)]

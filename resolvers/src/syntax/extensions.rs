@@ -1,6 +1,6 @@
 //! Which type each `impl` block, Go method or prototype assignment adds members to.
 
-use kg_languages::modules::reads::{self, Topic};
+use kg_languages::modules::reads::{self, DependencyKey};
 use kg_languages::modules::{In, ScopeRef};
 use kg_model::facts::Extension;
 use kg_model::{Family, FileIx};
@@ -51,7 +51,7 @@ impl<'a> Extensions<'a> {
 
     pub fn of(&self, family: Family, target: Extended) -> &[In<&'a Extension>] {
         let key = (family, target);
-        Topic::of(&key).note();
+        DependencyKey::of(&key).note();
         let found = self.by_target.get(&key).map_or(&[][..], Vec::as_slice);
         found.iter().for_each(|&In(file, _)| reads::note_file(file));
         found
@@ -60,7 +60,7 @@ impl<'a> Extensions<'a> {
     pub fn table(&self) -> Table {
         memory::table(self.by_target.iter().map(|(key, extensions)| {
             let places = extensions.iter().map(|&In(file, it)| (file, it.members, it.position));
-            (Topic::of(key), reads::fingerprint_of_set(places))
+            (DependencyKey::of(key), reads::fingerprint_of_set(places))
         }))
     }
 }

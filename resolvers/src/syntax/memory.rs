@@ -1,12 +1,12 @@
 //! What one run of the linker leaves for the next, and which of it still holds.
 //!
-//! A file's result depends on the files that it read, on the topics that it asked about, and on the
-//! world's frame. So it holds until one of those changes.
+//! A file's result depends on the files that it read, on the keys that it looked up in tables that
+//! span files, and on the global fingerprint. It holds until one of those changes.
 
 use std::borrow::Cow;
 
 use kg_languages::modules::builds::Dormant;
-use kg_languages::modules::reads::{self, Reads, Topic};
+use kg_languages::modules::reads::{self, DependencyKey, Reads};
 use kg_model::facts::{BindingIx, Meaning, ScopeIx};
 use kg_model::{FileFacts, FileIx};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,13 +17,13 @@ use super::world::World;
 
 /// Stands for a file's text.
 pub type ContentHash = [u8; 16];
-/// Each topic once, with a fingerprint of what is known about it.
-pub(super) type Table = Vec<(Topic, u64)>;
+/// Each key once, with a fingerprint of what is known about it.
+pub(super) type Table = Vec<(DependencyKey, u64)>;
 
 /// Borrows from the bytes that it was read from. It is of use only to the same version of the linker.
 #[derive(Default, Serialize, Deserialize)]
 pub struct LinkMemory<'a> {
-    pub(super) frame: u64,
+    pub(super) global_fingerprint: u64,
     pub(super) extensions: Table,
     #[serde(borrow)]
     pub(super) files: Vec<FileMemory<'a>>,
@@ -50,7 +50,7 @@ pub(super) struct Changes<'l, 'a> {
     last: &'l [FileMemory<'a>],
     /// By file.
     is_edited: Vec<bool>,
-    topics: FxHashSet<Topic>,
+    keys: FxHashSet<DependencyKey>,
 }
 
 pub(super) struct Recalled<'a, T> {
@@ -63,14 +63,15 @@ impl<'l, 'a> Changes<'l, 'a> {
     /// Also gives what each file declares now.
     pub fn since(
         last: &'l LinkMemory<'a>,
-        frame: u64,
+        global_fingerprint: u64,
         world: &World<'_>,
         contents: &[ContentHash],
     ) -> (Self, Vec<Encoded<'a>>) {
         let files = world.files;
-        let holds = last.frame == frame && last.files.len() == files.len();
+        let holds =
+            last.global_fingerprint == global_fingerprint && last.files.len() == files.len();
         let last = if holds { &last.files[..] } else { &[] };
-        let mut changes = Self { last, is_edited: Vec::new(), topics: FxHashSet::default() };
+        let mut changes = Self { last, is_edited: Vec::new(), keys: FxHashSet::default() };
         let mut declared = Vec::with_capacity(files.len());
         for (index, (file, content)) in files.iter().zip(contents).enumerate() {
             let same = last.get(index).filter(|before| before.content == *content);
@@ -88,7 +89,7 @@ impl<'l, 'a> Changes<'l, 'a> {
 
     pub fn add_differences(&mut self, before: &Table, now: &Table) {
         let [before, now] = [before, now].map(FxHashSet::from_iter);
-        self.topics.extend(before.symmetric_difference(&now).map(|(topic, _)| *topic));
+        self.keys.extend(before.symmetric_difference(&now).map(|(key, _)| *key));
     }
 
     /// What `work` gave last time if that still holds, and else what it gives now.
@@ -101,7 +102,7 @@ impl<'l, 'a> Changes<'l, 'a> {
         let last = self.last.get(file.index()).filter(|_| !self.is_edited[file.index()]);
         let kept = last.map(part).and_then(|encoded| {
             let (reads, rest) = postcard::take_from_bytes(&encoded.0).ok()?;
-            let value = self.spare(&reads).then(|| postcard::from_bytes(rest).ok())??;
+            let value = self.leaves_alone(&reads).then(|| postcard::from_bytes(rest).ok())??;
             Some(Recalled { value, encoded: encoded.clone(), is_new: false })
         });
         kept.unwrap_or_else(|| {
@@ -110,11 +111,10 @@ impl<'l, 'a> Changes<'l, 'a> {
         })
     }
 
-    fn spare(&self, reads: &Reads) -> bool {
+    fn leaves_alone(&self, reads: &Reads) -> bool {
         // The standard types follow the project's files, and never change.
         let is_edited = |file: &FileIx| self.is_edited.get(file.index()) == Some(&true);
-        !reads.files.iter().any(is_edited)
-            && !reads.topics.iter().any(|topic| self.topics.contains(topic))
+        !reads.files.iter().any(is_edited) && !reads.keys.iter().any(|key| self.keys.contains(key))
     }
 }
 
@@ -131,10 +131,10 @@ impl Encoded<'_> {
     }
 }
 
-pub(super) fn table(entries: impl Iterator<Item = (Topic, u64)>) -> Table {
-    let mut sums = FxHashMap::<Topic, u64>::default();
-    for (topic, fingerprint) in entries {
-        let sum = sums.entry(topic).or_default();
+pub(super) fn table(entries: impl Iterator<Item = (DependencyKey, u64)>) -> Table {
+    let mut sums = FxHashMap::<DependencyKey, u64>::default();
+    for (key, fingerprint) in entries {
+        let sum = sums.entry(key).or_default();
         *sum = sum.wrapping_add(fingerprint);
     }
     sums.into_iter().collect()
@@ -144,7 +144,7 @@ pub(super) fn table(entries: impl Iterator<Item = (Topic, u64)>) -> Table {
 fn declarations(facts: &FileFacts, by_flags: Option<Dormant>) -> Table {
     let symbols = facts.symbols.iter().map(|symbol| {
         let path = symbol.members.filter(|_| symbol.is_partial).map(|it| facts.shared_path(it));
-        (Topic::of_name(&symbol.name), reads::fingerprint(&(symbol.kind, path)))
+        (DependencyKey::of_name(&symbol.name), reads::fingerprint(&(symbol.kind, path)))
     });
     let bindings = facts.bindings.iter().enumerate().filter_map(|(index, binding)| {
         let path = facts.shared_path(binding.scope);
@@ -157,7 +157,7 @@ fn declarations(facts: &FileFacts, by_flags: Option<Dormant>) -> Table {
         let is_dormant =
             by_flags.as_ref().map_or(binding.dormant, |it| it.has_binding(BindingIx::new(index)));
         let traits = (binding.scope == ScopeIx::FILE, is_dormant, path, own);
-        Some((Topic::of_name(&binding.name), reads::fingerprint(&traits)))
+        Some((DependencyKey::of_name(&binding.name), reads::fingerprint(&traits)))
     });
     table(symbols.chain(bindings))
 }

@@ -1,13 +1,14 @@
 //! The syntax rung: edges from facts alone, with no compiler.
 //!
 //! `world` indexes the checkout, `engine` evaluates expressions in it, and `edges` asks the engine
-//! about each site. What differs between languages comes from `kg_languages`. `memory` lets a
-//! later run keep the files that an edit cannot affect.
+//! about each site. `lookup` holds the strategies among which each language of `kg_languages`
+//! chooses. `memory` lets a later run keep the files that an edit cannot affect.
 
 mod confidence;
 mod edges;
 mod engine;
 mod extensions;
+mod lookup;
 mod memory;
 mod namespaces;
 mod value;
@@ -43,8 +44,8 @@ pub(crate) fn relink<'a>(
     last: &LinkMemory<'a>,
 ) -> Relinked<'a> {
     let world = World::new(files, layout);
-    let frame = world.frame(layout);
-    let (mut changes, declared) = Changes::since(last, frame, &world, contents);
+    let global_fingerprint = world.global_fingerprint(layout);
+    let (mut changes, declared) = Changes::since(last, global_fingerprint, &world, contents);
 
     let targets = each(files)
         .map(|file| changes.recall(file, |it| &it.extended, || Extensions::targets(&world, file)));
@@ -66,7 +67,7 @@ pub(crate) fn relink<'a>(
         extended,
         linked,
     });
-    let memory = LinkMemory { frame, extensions: table, files: remembered.collect() };
+    let memory = LinkMemory { global_fingerprint, extensions: table, files: remembered.collect() };
     Relinked { links: edges::join(&world, by_file), memory, linked }
 }
 

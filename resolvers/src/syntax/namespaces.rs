@@ -4,7 +4,7 @@
 //! chooses. The linker's memory watches those traits by name.
 
 use kg_languages::modules::builds::Dormant;
-use kg_languages::modules::reads::{self, Topic};
+use kg_languages::modules::reads::{self, DependencyKey};
 use kg_languages::modules::{BindingRef, In, Module, Modules, files_of};
 use kg_model::facts::{BindingIx, Meaning, ScopeKind};
 use kg_model::{Family, FileIx, SourceFile, SymbolIx, SymbolKind, SymbolRef};
@@ -54,7 +54,7 @@ impl<'a> Namespaces<'a> {
         all
     }
 
-    pub fn frame(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         reads::fingerprint(&self.paths)
     }
 
@@ -71,7 +71,7 @@ impl<'a> Namespaces<'a> {
     }
 
     pub fn entries(&self, path: &str, name: &str) -> &[Entry] {
-        Topic::of_name(name).note();
+        DependencyKey::of_name(name).note();
         let key = key(xxh3_64(path.as_bytes()), name);
         let later = &self.entries[self.entries.partition_point(|entry| entry.key < key)..];
         &later[..later.partition_point(|entry| entry.key == key)]
@@ -79,7 +79,7 @@ impl<'a> Namespaces<'a> {
 
     /// Of the type called `name`, whose members have this path.
     pub fn parts(&self, path: &str, name: &str) -> &[SymbolRef] {
-        Topic::of_name(name).note();
+        DependencyKey::of_name(name).note();
         self.parts.get(path).map_or(&[], Vec::as_slice)
     }
 

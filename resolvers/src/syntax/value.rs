@@ -265,6 +265,10 @@ impl Named {
         Self::Symbols(Rc::new(Found::of(symbol, rule)))
     }
 
+    pub fn overloads(candidates: Vec<Candidate>, rule: Rule) -> Self {
+        Self::Symbols(Rc::new(Found::new(candidates, rule)))
+    }
+
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Unknown(_))
     }

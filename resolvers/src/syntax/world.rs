@@ -4,9 +4,9 @@ use std::ops::Index;
 use std::sync::OnceLock;
 
 use kg_languages::modules::builds::{Dormant, ExcludingMacros};
-use kg_languages::modules::reads::{self, Topic};
+use kg_languages::modules::reads::{self, DependencyKey};
 use kg_languages::modules::{BindingRef, ExprRef, In, Module, Modules, ScopeRef};
-use kg_languages::semantics::Rules;
+use kg_languages::semantics::{Conformance, Semantics, SharedScopes};
 use kg_languages::{HasSpec, families, main_language, modules};
 use kg_model::facts::{
     Binding, BindingIx, Callable, CallableIx, Expr, Glob, Meaning, Scope, ScopeIx,
@@ -33,9 +33,9 @@ pub(super) struct World<'a> {
 
 /// What a family of languages adds to the one engine.
 pub(super) struct Dialect<'a> {
-    pub rules: &'static Rules,
+    semantics: &'static Semantics,
     pub modules: Box<dyn Modules + 'a>,
-    /// Empty unless its rules share namespaces or merge declarations.
+    /// Empty unless the language has scopes that span files.
     pub namespaces: Namespaces<'a>,
     pub standard: FileIx,
     /// Every name that a symbol of the project has.
@@ -73,12 +73,15 @@ impl<'a> World<'a> {
         Self { files, facts: all, indexes, macros, families }
     }
 
-    /// Stands for all that a look-up can learn without reading a file or asking about a topic.
-    pub fn frame(&self, layout: &Layout) -> u64 {
+    /// A hash of all that a look-up can learn without reading a file or noting a dependency key.
+    pub fn global_fingerprint(&self, layout: &Layout) -> u64 {
         let files = self.files.iter().map(|it| {
             (&it.path, it.facts.language, &it.facts.package, &it.facts.facade, it.facts.dormant)
         });
-        let modules = self.families.values().map(|it| (it.modules.frame(), it.namespaces.frame()));
+        let modules = self
+            .families
+            .values()
+            .map(|it| (it.modules.global_fingerprint(), it.namespaces.fingerprint()));
         let modules = reads::fingerprint_of_set(modules);
         reads::fingerprint(&(Vec::from_iter(files), layout, self.macros.fingerprint(), modules))
     }
@@ -194,23 +197,23 @@ impl<'a> Dialect<'a> {
         for standard in &modules::standard_types(family).symbols {
             only_methods.remove(standard.name.trim_start_matches('.'));
         }
-        let (rules, modules) =
-            (main_language(family).spec().rules, modules::modules(family, files, layout));
-        let namespaces = match rules.shares_namespaces || rules.merges_declarations {
-            true => Namespaces::new(family, files, &*modules),
-            false => Namespaces::default(),
+        let semantics = &main_language(family).spec().rules.semantics;
+        let modules = modules::modules(family, files, layout);
+        let namespaces = match semantics.names.shared_scopes {
+            SharedScopes::None => Namespaces::default(),
+            _ => Namespaces::new(family, files, &*modules),
         };
-        Self { rules, modules, namespaces, standard, names, only_methods }
+        Self { semantics, modules, namespaces, standard, names, only_methods }
     }
 
     /// Whether a symbol of the project has this name.
     pub fn has_name(&self, name: &str) -> bool {
-        Topic::of_name(name).note();
+        DependencyKey::of_name(name).note();
         self.names.contains(name)
     }
 
     pub fn only_method(&self, name: &str) -> Option<SymbolRef> {
-        Topic::of_name(name).note();
+        DependencyKey::of_name(name).note();
         self.only_methods.get(name).copied()?.inspect(|only| reads::note_file(only.file))
     }
 }
@@ -236,14 +239,14 @@ impl FileIndex {
         for (position, at) in (0..).zip(&sorted) {
             groups.entry(keys[at.index()]).or_insert((position, position)).1 += 1;
         }
-        let visible =
-            facts.bindings.iter().filter(|_| dialect.rules.has_traits).filter_map(|binding| {
-                match binding.meaning {
-                    Meaning::Alias { target, .. } => facts.spelled_name(target),
-                    Meaning::Symbol(_) => Some(binding.name.as_str()),
-                    _ => None,
-                }
-            });
+        let imports_traits = dialect.semantics.members.conformance == Conformance::Impls;
+        let visible = facts.bindings.iter().filter(|_| imports_traits).filter_map(|binding| {
+            match binding.meaning {
+                Meaning::Alias { target, .. } => facts.spelled_name(target),
+                Meaning::Symbol(_) => Some(binding.name.as_str()),
+                _ => None,
+            }
+        });
         Self { dormant, sorted, groups, visible: visible.map(node_key).collect() }
     }
 }

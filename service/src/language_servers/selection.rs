@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use kg_languages::HasSpec;
+use kg_languages::semantics::OutsideResults;
 use kg_model::{Family, FileIx, SourceFile, SymbolIx, SymbolKind, SymbolRef, symbol_ids};
 use kg_queries::{Focus, SymbolIds};
 use kg_resolvers::ladder::{Site, Standing};
@@ -62,7 +63,10 @@ pub fn select(
 
 fn hidden_method_names(files: &[SourceFile]) -> HashSet<(Family, &str)> {
     let all = files.iter().map(|file| &file.facts);
-    let names = all.filter(|it| it.language.spec().rules.opaque_is_external).flat_map(|facts| {
+    let all = all.filter(|it| {
+        it.language.spec().rules.semantics.members.outside_results == OutsideResults::External
+    });
+    let names = all.flat_map(|facts| {
         let methods = facts.symbols.iter().filter(|it| it.kind == SymbolKind::Method);
         methods.map(|it| (facts.language.family(), it.name.as_str()))
     });

@@ -1,17 +1,15 @@
 //! `EXTENDS`, `IMPLEMENTS` and `OVERRIDES`, where the code declares them.
 
 use kg_languages::modules::In;
-use kg_languages::semantics::Want;
-use kg_model::facts::{
-    Base, BaseKind, CallableIx, Expr, Extension, Meaning, ScopeKind, Visibility, protocol,
-};
+use kg_languages::semantics::{BaseAlias, Conformance, SharedScopes, Want};
+use kg_model::facts::{Base, BaseKind, Expr, Extension, Meaning, ScopeKind};
 use kg_model::{EdgeKind, Ownership, ReferenceKind, Rule, SymbolIx, SymbolKind, SymbolRef};
 use rustc_hash::FxHashMap;
 
 use super::Linker;
-use crate::syntax::engine::same_type;
 use crate::syntax::extensions::Extended;
-use crate::syntax::value::{Candidate, Head, Named, Value};
+use crate::syntax::lookup::overrides::method_sets;
+use crate::syntax::value::{Head, Value};
 
 impl Linker<'_> {
     pub(super) fn link_hierarchy(&mut self) {
@@ -36,15 +34,17 @@ impl Linker<'_> {
             if world[symbol].is_partial {
                 self.part(symbol, world[symbol].members.map_or(&[], members_of));
             }
-            if self.engine.rules.has_implicit_interfaces && world[symbol].kind.is_type() {
+            if self.engine.semantics.members.conformance == Conformance::MethodSets
+                && world[symbol].kind.is_type()
+            {
                 self.engine.begin_site();
-                self.found.method_sets.extend(super::method_sets::of(&mut self.engine, symbol));
+                self.found.method_sets.extend(method_sets::of(&mut self.engine, symbol));
             }
         }
         for extension in &facts.extensions {
             self.extension(extension, members_of(extension.members));
         }
-        if self.engine.rules.has_includes {
+        if self.engine.semantics.names.shared_scopes == SharedScopes::Headers {
             self.pair_declarations();
         }
         let mut seen = rustc_hash::FxHashSet::default();
@@ -119,7 +119,8 @@ impl Linker<'_> {
         };
         let written = self.engine.named_type(written).first();
         let is_alias = |&alias: &SymbolRef| {
-            world[alias].kind == SymbolKind::Type && !self.engine.rules.has_includes
+            world[alias].kind == SymbolKind::Type
+                && self.engine.semantics.overrides.base_alias == BaseAlias::Alias
         };
         let is_companion = |base| world.parent(base) == Some(symbol);
         let alias = written.filter(is_alias);
@@ -141,7 +142,7 @@ impl Linker<'_> {
         }
         // A trait's method does not override a namesake in its supertrait.
         if matches!(base.kind, BaseKind::Extends | BaseKind::Implements | BaseKind::Inherits)
-            && !self.engine.rules.has_traits
+            && self.engine.semantics.members.conformance != Conformance::Impls
         {
             for &member in members {
                 self.overrides(member, &ty);
@@ -164,26 +165,9 @@ impl Linker<'_> {
                 .owners
                 .extend(members.iter().filter(is_apart).map(|&member| Ownership { owner, member }));
         }
-        // What is added to a prototype overrides what its class inherits.
-        for base in owner
-            .filter(|_| self.engine.rules.extends_values || self.engine.rules.extensions_add_bases)
-            .map(|owner| self.engine.direct_bases(owner))
-            .unwrap_or_default()
+        let interface = extension.interface.map(|interface| self.engine.ty(In(file, interface)));
+        if let (Some(owner), Some(interface)) = (owner, interface.as_ref().and_then(Value::symbol))
         {
-            members.iter().for_each(|&member| self.overrides(member, &base));
-        }
-        // What extends an interface gives its methods their default bodies.
-        if let Some(owner) = owner.filter(|&it| world[it].kind.is_interface())
-            && self.engine.rules.extensions_add_bases
-        {
-            members.iter().for_each(|&member| self.overrides(member, &Value::instance(owner, [])));
-        }
-        let Some(interface) =
-            extension.interface.map(|interface| self.engine.ty(In(file, interface)))
-        else {
-            return;
-        };
-        if let (Some(owner), Some(interface)) = (owner, interface.symbol()) {
             let rule = if world.is_dormant_at(file, extension.position.line) {
                 Rule::OtherBuild
             } else {
@@ -191,79 +175,16 @@ impl Linker<'_> {
             };
             self.add(owner, interface, EdgeKind::Implements, rule, extension.position);
         }
-        // The type may have had the methods before the extension made it conform.
-        let own = owner
-            .filter(|_| self.engine.rules.extensions_add_bases)
-            .and_then(|it| world.members(it));
-        let own = own.into_iter().flat_map(|scope| world.bindings_of(scope));
-        let own = own.filter_map(|binding| match world[binding].meaning {
-            Meaning::Symbol(symbol) => Some(SymbolRef { file: binding.0, symbol }),
-            _ => None,
-        });
-        for member in members.iter().copied().chain(own) {
-            self.overrides(member, &interface);
+        for (member, base) in self.engine.bases_for_extension(owner, interface.as_ref(), members) {
+            self.overrides(member, &base);
         }
     }
 
-    /// Links a method to the nearest one like it in `base`.
-    fn overrides(&mut self, method: SymbolRef, base: &Value) {
-        let world = self.engine.world;
-        let (symbol, rules) = (&world[method], self.engine.rules);
-        let by_parameters = rules.inherits_overloads || rules.has_includes;
-        let is_property =
-            symbol.is_property && (rules.reads_getters || rules.has_virtual_properties);
-        if symbol.kind != SymbolKind::Method && !is_property || by_parameters && symbol.is_static {
-            return;
+    /// Links a member to the nearest one like it in `base`.
+    fn overrides(&mut self, member: SymbolRef, base: &Value) {
+        if let Some([from, to]) = self.engine.overridden(member, base) {
+            let position = self.engine.world[from].position;
+            self.add(from, to, EdgeKind::Overrides, Rule::Hierarchy, position);
         }
-        self.engine.begin_site();
-        let extends = |&callable: &CallableIx| world[In(method.file, callable)].extends.is_some();
-        let is_extension = rules.has_implicit_receivers && symbol.callables.iter().any(extends);
-        let name = if is_extension { &protocol::extension(&symbol.name) } else { &symbol.name };
-        let want = if is_property { Want::Data } else { Want::Method };
-        let Some(Named::Symbols(found)) =
-            self.engine.declared_member(base, name, want, symbol.is_static)
-        else {
-            return;
-        };
-        let overridden = found.candidates.iter().find(|&candidate| {
-            let inherited = &world[candidate.symbol];
-            let is_private = inherited.visibility == Visibility::Private && !rules.has_includes;
-            let is_other_kind = rules.reads_getters && inherited.is_property != is_property;
-            !inherited.is_sealed
-                && !is_other_kind
-                && (!by_parameters || !is_private && self.has_same_parameters(method, candidate))
-        });
-        if let Some(overridden) = overridden.filter(|overridden| overridden.symbol != method) {
-            let [from, to] = [method, overridden.symbol].map(|it| match world[it].is_declaration {
-                true => self.engine.definitions(it).candidates[0].symbol,
-                false => it,
-            });
-            self.add(from, to, EdgeKind::Overrides, Rule::Hierarchy, world[from].position);
-        }
-    }
-
-    pub(super) fn has_same_parameters(&mut self, method: SymbolRef, inherited: &Candidate) -> bool {
-        let own = self.engine.parameter_types(method);
-        let theirs = self.engine.parameter_types(inherited.symbol);
-        let (world, has_labels) = (self.engine.world, self.engine.rules.labels_arguments);
-        let labels = |it: SymbolRef| {
-            let callable = world[it].callables.first().filter(|_| has_labels);
-            let parameters =
-                callable.into_iter().flat_map(move |&at| &world[In(it.file, at)].parameters);
-            parameters.map(|parameter| &parameter.name)
-        };
-        own.len() == theirs.len()
-            && labels(method).eq(labels(inherited.symbol))
-            && own.iter().zip(&theirs).all(|(own, theirs)| {
-                let is_self = has_labels && matches!(theirs, Value::This(_));
-                let theirs = self.engine.substitute(theirs, &inherited.substitution);
-                !theirs.is_known()
-                    || is_self
-                    || matches!((own, &theirs), (Value::Function(_), Value::Function(_)))
-                    || own.head().is_some()
-                        && own.head() == theirs.head()
-                        && own.arguments().is_empty()
-                    || same_type(Some(own), Some(&theirs))
-            })
     }
 }

@@ -1,7 +1,7 @@
 //! `IMPORTS` and `LOADS`.
 
 use kg_languages::modules::{ExprRef, Imported, In, Module};
-use kg_languages::semantics::Want;
+use kg_languages::semantics::{Dependency, Want};
 use kg_model::facts::{Expr, Import, protocol};
 use kg_model::{EdgeKind, FileIx, ImportEdge, ImportTarget, Rule, SymbolIx, SymbolRef};
 use rustc_hash::FxHashSet;
@@ -73,7 +73,7 @@ impl Linker<'_> {
     }
 
     fn import_targets(&mut self, source: ExprRef) -> Vec<ImportTarget> {
-        let world = self.engine.world;
+        let (world, dependency) = (self.engine.world, self.engine.semantics.imports.dependency);
         let declaring = self.files_declaring(source);
         if !declaring.is_empty() {
             return declaring.into_iter().map(ImportTarget::File).collect();
@@ -98,11 +98,11 @@ impl Linker<'_> {
                 (Named::Value(Value::Module(module)), _) if self.is_named_by(*module, path) => {
                     self.files_of(*module)
                 }
-                (_, Some(item)) if self.engine.rules.imports_items && world.is_project(item) => {
+                (_, Some(item)) if dependency != Dependency::Module && world.is_project(item) => {
                     vec![item.file]
                 }
                 // Whatever passes it on, the item is from outside.
-                _ if self.engine.rules.has_traits && !named.is_unknown() => break,
+                _ if dependency == Dependency::Origin && !named.is_unknown() => break,
                 _ => continue,
             };
             let is_unfound_member =
@@ -122,7 +122,7 @@ impl Linker<'_> {
     fn files_declaring(&mut self, source: ExprRef) -> Vec<FileIx> {
         let (world, mut files) = (self.engine.world, Vec::new());
         if let Expr::Member { object, ref name, .. } = world[source]
-            && self.engine.rules.has_implicit_receivers
+            && self.engine.semantics.imports.dependency == Dependency::EveryNamesake
         {
             let owner = self.engine.value(In(source.0, object));
             for name in [name, &protocol::extension(name)] {
@@ -149,7 +149,7 @@ impl Linker<'_> {
     fn files_of(&self, module: Module) -> Vec<FileIx> {
         match module {
             Module::File(file) | Module::Inline(In(file, _)) => vec![file],
-            Module::Package(number) if self.engine.rules.shares_namespaces => {
+            Module::Package(number) if self.engine.semantics.names.shared_scopes.are_modules() => {
                 let path = self.engine.dialect.namespaces.path(number);
                 let mut used: Vec<_> = self.found.links.edges.iter().map(|it| it.to.file).collect();
                 used.sort_unstable();
@@ -161,7 +161,7 @@ impl Linker<'_> {
             Module::Package(_) => {
                 let mut files = self.engine.modules.package_files(module).to_vec();
                 // A wildcard depends only on the classes that the file goes on to use.
-                if self.engine.rules.imports_items {
+                if self.engine.semantics.imports.dependency != Dependency::Module {
                     let world = self.engine.world;
                     let targets = self.found.links.edges.iter().map(|edge| edge.to);
                     let named = targets.filter(|&it| world[it].parent == Some(SymbolIx::MODULE));

@@ -1,18 +1,17 @@
 //! Asks the engine about each site, and writes down the answers with their evidence.
 
-mod clues;
 mod erased;
+mod hidden_uses;
 mod hierarchy;
 mod imports;
-mod method_sets;
 mod sites;
 
 use kg_model::{CallCounts, Edge, EdgeKind, Evidence, Links, Position, Rule, SymbolRef};
 use serde::{Deserialize, Serialize};
 
-use self::method_sets::MethodSet;
 use super::confidence;
 use super::engine::Engine;
+use super::lookup::overrides::method_sets::{self, MethodSet};
 use super::world::World;
 
 /// What one file contributes.
@@ -33,7 +32,7 @@ pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
     linker.link_sites();
     linker.link_imports();
     linker.link_hierarchy();
-    linker.gather_clues();
+    linker.note_hidden_uses();
     linker.found
 }
 

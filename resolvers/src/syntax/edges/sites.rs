@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_languages::modules::{ExprRef, In};
-use kg_languages::semantics::Want;
+use kg_languages::semantics::{ArgumentMatching, OverloadSet, SharedScopes, TypeCall, Want};
 use kg_model::facts::{Expr, Reference, Usage, protocol};
 use kg_model::{
     EdgeKind, ReferenceKind, Rule, SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
@@ -52,7 +52,7 @@ impl Linker<'_> {
             _ => vec![engine.named(at, engine.want(at, false))],
         };
         if kind == ReferenceKind::Value
-            && self.engine.rules.labels_arguments
+            && self.engine.semantics.overloads.arguments == ArgumentMatching::Labels
             && meanings.iter().all(|named| named.first().is_none())
         {
             meanings = Vec::from_iter(self.function_as_value(at));
@@ -71,11 +71,12 @@ impl Linker<'_> {
                 self.add_at(site, accessor, EdgeKind::References(kind), found.rule);
                 continue;
             }
-            if self.engine.rules.inherits_overloads && found.candidates.len() > 1 {
+            if self.engine.semantics.overloads.set.spans_supertypes() && found.candidates.len() > 1
+            {
                 found = self.without_overridden(&found).into();
             }
             let is_overloaded = found.candidates.len() > 1
-                && self.engine.rules.overloads_by_type
+                && self.engine.semantics.overloads.set.are_functions()
                 && kind == ReferenceKind::Value;
             let rule = if is_overloaded { Rule::Ambiguous } else { found.rule };
             let candidates = found.candidates.iter().map(|candidate| (candidate.symbol, rule));
@@ -83,8 +84,8 @@ impl Linker<'_> {
                 candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::OtherBuild)))
             {
                 let symbol = &world[target];
-                // Only in a dynamic language can a variable hold a class. Go's `new(x)` reads it.
-                let is_dynamic = self.engine.rules.reassigns || self.engine.rules.extends_values;
+                // Only in a dynamic language can a variable hold a class. Elsewhere `new(x)` reads `x`.
+                let is_dynamic = self.engine.semantics.uses.typing.is_dynamic();
                 let is_read = match kind {
                     ReferenceKind::Value => symbol.kind.is_data() || symbol.is_property,
                     ReferenceKind::Instantiate => symbol.kind.is_data() && !is_dynamic,
@@ -122,7 +123,7 @@ impl Linker<'_> {
             if !kept
                 .candidates
                 .iter()
-                .any(|earlier| self.has_same_parameters(earlier.symbol, candidate))
+                .any(|earlier| self.engine.has_same_parameters(earlier.symbol, candidate))
             {
                 kept.candidates.push(candidate.clone());
             }
@@ -157,7 +158,7 @@ impl Linker<'_> {
                 }
                 self.found.calls.unresolved += 1;
                 let (from, position) = (self.caller(site), site.position);
-                let name = self.engine.rules.declared_name(name);
+                let name = self.engine.semantics.names.declared_name(name);
                 self.found.links.unresolved.push(UnresolvedCall {
                     from,
                     name: name.into(),
@@ -176,8 +177,8 @@ impl Linker<'_> {
     fn planned_call(&mut self, site: &Reference, plan: &Plan) -> Outcome {
         let world = self.engine.world;
         let mut chosen = plan.chosen.iter().filter_map(|signature| signature.symbol);
-        let is_added =
-            self.engine.rules.extensions_add_bases && chosen.any(|it| world.is_project(it));
+        let is_added = self.engine.semantics.overloads.set == OverloadSet::Extended
+            && chosen.any(|it| world.is_project(it));
         let found = match &plan.named {
             Named::Unknown(reason) => return Outcome::Unresolved(*reason),
             Named::Symbols(found) if !world.is_project(found.candidates[0].symbol) && !is_added => {
@@ -196,7 +197,7 @@ impl Linker<'_> {
         }
         let kind = world[first].kind;
         if kind.is_type() || kind == SymbolKind::Variant {
-            let usage = if self.engine.rules.calls_convert {
+            let usage = if self.engine.semantics.expressions.type_call == TypeCall::Converts {
                 ReferenceKind::Type
             } else {
                 ReferenceKind::Instantiate
@@ -205,7 +206,7 @@ impl Linker<'_> {
             self.add_chosen(site, plan, Rule::Constructor);
         } else if kind.is_function()
             && plan.chosen.is_empty()
-            && self.engine.rules.inherits_overloads
+            && self.engine.semantics.overloads.set.spans_supertypes()
             || first == self.caller(site) && self.engine.forwards_to_namesake(first)
         {
             return Outcome::External;
@@ -275,13 +276,14 @@ impl Linker<'_> {
 
     fn add_at(&mut self, site: &Reference, to: SymbolRef, kind: EdgeKind, rule: Rule) {
         let (world, from) = (self.engine.world, self.caller(site));
-        let has_includes = self.engine.rules.has_includes && world.is_project(to);
+        let has_headers = self.engine.semantics.names.shared_scopes == SharedScopes::Headers
+            && world.is_project(to);
         // What only another build declares, this one gets from outside.
-        let is_for_other_build = has_includes
+        let is_for_other_build = has_headers
             && world.is_dormant_at(to.file, world[to].position.line)
             && !world.is_dormant_at(from.file, site.position.line);
         let rule = if is_for_other_build { Rule::OtherBuild } else { rule };
-        if !has_includes || !world[to].is_declaration {
+        if !has_headers || !world[to].is_declaration {
             return self.add(from, to, kind, rule, site.position);
         }
         let defined = self.engine.definitions(to);

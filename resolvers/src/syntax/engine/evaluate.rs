@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_languages::modules::{ExprRef, In, Module, ScopeRef};
-use kg_languages::semantics::Want;
+use kg_languages::semantics::{Branches, FunctionValue, SharedScopes, Want};
 use kg_model::facts::{Expr, ExprIx, Literal, Projection};
 use kg_model::{FileIx, SymbolKind, SymbolRef};
 
@@ -24,8 +24,84 @@ impl Engine<'_> {
             .unwrap_or(Value::Unknown)
     }
 
-    pub(super) fn values(&mut self, file: FileIx, exprs: &[ExprIx]) -> Vec<Value> {
+    pub fn values(&mut self, file: FileIx, exprs: &[ExprIx]) -> Vec<Value> {
         exprs.iter().map(|&expr| self.value(In(file, expr))).collect()
+    }
+
+    /// The value that a name has.
+    pub fn value_of(&mut self, named: &Named) -> Value {
+        let found = match named {
+            Named::Symbols(found) if found.is_accessor => {
+                let getter = self.signatures_of(&found.candidates[0]).into_iter().next();
+                return getter.map_or(Value::Unknown, |it| self.result(&it, &it.substitution));
+            }
+            Named::Symbols(found) => found,
+            Named::Value(value) => return value.clone(),
+            Named::Unknown(_) => return Value::Unknown,
+        };
+        let values: Vec<_> =
+            found.candidates.iter().map(|candidate| self.symbol_value(candidate)).collect();
+        let overloads = values.iter().map(|value| match value {
+            Value::Function(signatures) => Some(signatures.iter().cloned()),
+            _ => None,
+        });
+        match overloads.collect::<Option<Vec<_>>>() {
+            _ if values.len() == 1 || found.is_union => Value::either(values),
+            Some(overloads) => Value::Function(overloads.into_iter().flatten().collect()),
+            None if self.semantics.names.shared_scopes == SharedScopes::MergedDeclarations => {
+                Value::all(values)
+            }
+            None => values.into_iter().next().unwrap_or(Value::Unknown),
+        }
+    }
+
+    pub fn signatures_of(&self, candidate: &Candidate) -> Vec<Signature> {
+        let at = candidate.symbol;
+        let signature = |&callable| Signature {
+            callable: In(at.file, callable),
+            symbol: Some(at),
+            substitution: candidate.substitution.clone(),
+        };
+        self.world[at].callables.iter().map(signature).collect()
+    }
+
+    /// The receiver inside the members `scope`.
+    pub fn this(&mut self, scope: ScopeRef) -> Value {
+        let (world, file) = (self.world, scope.0);
+        let owner = SymbolRef { file, symbol: world[scope].owner };
+        let extensions = &world.facts(file).extensions;
+        let this = if world.members(owner) == Some(scope) {
+            self.own_instance(self.whole(owner))
+        } else if let Ok(index) =
+            extensions.binary_search_by_key(&scope.1, |extension| extension.members)
+        {
+            self.extension_target(In(file, &extensions[index]))
+        } else {
+            Value::Object(scope, Rc::default())
+        };
+        if this.is_known() { Value::This(Rc::new(this)) } else { this }
+    }
+
+    /// An instance of a standard type.
+    pub fn standard_instance(
+        &mut self,
+        name: &str,
+        arguments: impl IntoIterator<Item = Value>,
+    ) -> Value {
+        match self.standard(name, Want::Type).and_then(|named| named.first()) {
+            Some(symbol) => Value::instance(symbol, arguments),
+            None => Value::foreign(name),
+        }
+    }
+
+    /// The name of a type that is not the project's.
+    pub fn outside_name<'v>(&'v self, value: &'v Value) -> Option<&'v str> {
+        match value.head()? {
+            Head::Symbol(symbol) => {
+                (!self.world.is_project(*symbol)).then(|| self.world[*symbol].name.as_str())
+            }
+            Head::Foreign(name) => Some(name),
+        }
     }
 
     fn evaluate(&mut self, at: ExprRef) -> Value {
@@ -68,7 +144,9 @@ impl Engine<'_> {
                 self.super_of(&this)
             }
             Expr::Literal(Literal::Null) => Value::Null,
-            Expr::Literal(literal) => self.standard_instance((self.rules.literal)(literal), []),
+            Expr::Literal(literal) => {
+                self.standard_instance((self.semantics.standard.literal)(literal), [])
+            }
             Expr::Call { .. } | Expr::New { .. } => self.call_result(at),
             Expr::Keyword { value, .. } | Expr::Constant(value) => self.value(In(file, value)),
             Expr::Apply { base, .. } => match self.value(In(file, base)) {
@@ -131,31 +209,6 @@ impl Engine<'_> {
         }
     }
 
-    /// The value that a name has.
-    pub fn value_of(&mut self, named: &Named) -> Value {
-        let found = match named {
-            Named::Symbols(found) if found.is_accessor => {
-                let getter = self.signatures_of(&found.candidates[0]).into_iter().next();
-                return getter.map_or(Value::Unknown, |it| self.result(&it, &it.substitution));
-            }
-            Named::Symbols(found) => found,
-            Named::Value(value) => return value.clone(),
-            Named::Unknown(_) => return Value::Unknown,
-        };
-        let values: Vec<_> =
-            found.candidates.iter().map(|candidate| self.symbol_value(candidate)).collect();
-        let overloads = values.iter().map(|value| match value {
-            Value::Function(signatures) => Some(signatures.iter().cloned()),
-            _ => None,
-        });
-        match overloads.collect::<Option<Vec<_>>>() {
-            _ if values.len() == 1 || found.is_union => Value::either(values),
-            Some(overloads) => Value::Function(overloads.into_iter().flatten().collect()),
-            None if self.rules.merges_declarations => Value::all(values),
-            None => values.into_iter().next().unwrap_or(Value::Unknown),
-        }
-    }
-
     fn symbol_value(&mut self, candidate: &Candidate) -> Value {
         let (at, substitution) = (candidate.symbol, &candidate.substitution);
         let symbol = &self.world[at];
@@ -170,7 +223,7 @@ impl Engine<'_> {
             (SymbolKind::Function, Some(declared)) => {
                 let mut declared = self.value(In(at.file, declared));
                 // A decorator that returns a function nearly always keeps the signature.
-                if self.rules.reassigns
+                if self.semantics.expressions.function_value == FunctionValue::Decorated
                     && !declared.symbol().is_some_and(|class| self.world.is_project(class))
                 {
                     declared = Value::Unknown;
@@ -198,56 +251,7 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn signatures_of(&self, candidate: &Candidate) -> Vec<Signature> {
-        let at = candidate.symbol;
-        let signature = |&callable| Signature {
-            callable: In(at.file, callable),
-            symbol: Some(at),
-            substitution: candidate.substitution.clone(),
-        };
-        self.world[at].callables.iter().map(signature).collect()
-    }
-
-    /// The receiver inside the members `scope`.
-    pub fn this(&mut self, scope: ScopeRef) -> Value {
-        let (world, file) = (self.world, scope.0);
-        let owner = SymbolRef { file, symbol: world[scope].owner };
-        let extensions = &world.facts(file).extensions;
-        let this = if world.members(owner) == Some(scope) {
-            self.own_instance(self.whole(owner))
-        } else if let Ok(index) =
-            extensions.binary_search_by_key(&scope.1, |extension| extension.members)
-        {
-            self.extension_target(In(file, &extensions[index]))
-        } else {
-            Value::Object(scope, Rc::default())
-        };
-        if this.is_known() { Value::This(Rc::new(this)) } else { this }
-    }
-
-    /// An instance of a standard type.
-    pub(super) fn standard_instance(
-        &mut self,
-        name: &str,
-        arguments: impl IntoIterator<Item = Value>,
-    ) -> Value {
-        match self.standard(name, Want::Type).and_then(|named| named.first()) {
-            Some(symbol) => Value::instance(symbol, arguments),
-            None => Value::foreign(name),
-        }
-    }
-
-    /// The name of a type that is not the project's.
-    pub(super) fn outside_name<'v>(&'v self, value: &'v Value) -> Option<&'v str> {
-        match value.head()? {
-            Head::Symbol(symbol) => {
-                (!self.world.is_project(*symbol)).then(|| self.world[*symbol].name.as_str())
-            }
-            Head::Foreign(name) => Some(name),
-        }
-    }
-
-    pub(super) fn collection(&mut self, ty: &str, items: Vec<Value>) -> Value {
+    fn collection(&mut self, ty: &str, items: Vec<Value>) -> Value {
         let is_map = self
             .standard(ty, Want::Type)
             .and_then(|named| named.first())
@@ -268,12 +272,12 @@ impl Engine<'_> {
 
     fn operation(&mut self, operands: Vec<Value>) -> Value {
         let names: Vec<_> = operands.iter().map(|operand| self.outside_name(operand)).collect();
-        if let Some(name) = (self.rules.operation)(&names) {
+        if let Some(name) = (self.semantics.standard.operation)(&names) {
             return self.standard_instance(name, []);
         }
         // In `2 * interval`, the literal takes the type of the other side.
         let is_plain_number = |operand: &Value| {
-            self.outside_name(operand) == Some((self.rules.literal)(Literal::Integer))
+            self.outside_name(operand) == Some((self.semantics.standard.literal)(Literal::Integer))
         };
         let decisive = operands.iter().find(|operand| !is_plain_number(operand));
         decisive.or(operands.first()).cloned().unwrap_or(Value::Unknown)
@@ -293,5 +297,15 @@ impl Engine<'_> {
             true => subject,
             false => Value::either(kept),
         }
+    }
+
+    fn common_supertype(&mut self, union: &Value) -> Option<Value> {
+        let Value::Either(parts) = union else { return None };
+        let first = match self.semantics.expressions.branches {
+            Branches::Union => return None,
+            Branches::CommonSupertype => parts.first()?,
+        };
+        let ancestry = self.ancestry(first);
+        ancestry.into_iter().find(|ty| parts.iter().all(|part| self.is_subtype(part, ty)))
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_languages::modules::{BindingRef, In};
-use kg_languages::semantics::Want;
+use kg_languages::semantics::{TypeParameters, Want};
 use kg_model::facts::Meaning;
 use kg_model::{Name, SymbolKind, SymbolRef};
 
@@ -11,11 +11,12 @@ use super::Engine;
 use crate::syntax::value::{Head, Signature, Substitution, Value};
 
 impl Engine<'_> {
-    pub(super) fn generics(&mut self, at: SymbolRef) -> Rc<[BindingRef]> {
+    pub fn generics(&mut self, at: SymbolRef) -> Rc<[BindingRef]> {
         let symbol = &self.world[at];
-        if !symbol.generics.is_empty() || !self.rules.has_implicit_generics {
-            return symbol.generics.iter().map(|&generic| In(at.file, generic)).collect();
-        }
+        let ordering = match self.semantics.expressions.type_parameters {
+            TypeParameters::FromBases { ordering } if symbol.generics.is_empty() => ordering,
+            _ => return symbol.generics.iter().map(|&generic| In(at.file, generic)).collect(),
+        };
         let compute = |this: &mut Self| {
             let mut generics = Vec::new();
             // `Generic[K, V]` comes last, and settles their order.
@@ -23,7 +24,7 @@ impl Engine<'_> {
                 symbol.bases.iter().map(|base| this.ty(In(at.file, base.ty))).collect();
             let ordering = bases
                 .iter()
-                .filter(|base| matches!(this.outside_name(base), Some("Generic" | "Protocol")));
+                .filter(|base| this.outside_name(base).is_some_and(|it| ordering.contains(&it)));
             for base in ordering.chain(&bases) {
                 base.any(&mut |part| {
                     if let Value::Parameter(generic) = part
@@ -44,7 +45,7 @@ impl Engine<'_> {
         Value::instance(symbol, self.generics(symbol).iter().copied().map(Value::Parameter))
     }
 
-    pub(super) fn bind_generics(&mut self, symbol: SymbolRef, arguments: &[Value]) -> Substitution {
+    pub fn bind_generics(&mut self, symbol: SymbolRef, arguments: &[Value]) -> Substitution {
         let arguments = arguments.iter().cloned().chain(std::iter::repeat(Value::Unknown));
         let mut parameters: Vec<_> =
             self.generics(symbol).iter().copied().zip(arguments.clone()).collect();
@@ -62,14 +63,14 @@ impl Engine<'_> {
         Substitution { this: None, parameters }
     }
 
-    pub(super) fn bounds(&mut self, parameter: BindingRef) -> Vec<Value> {
+    pub fn bounds(&mut self, parameter: BindingRef) -> Vec<Value> {
         match &self.world[parameter].meaning {
             Meaning::TypeParameter { bounds, .. } => self.types(parameter.0, bounds),
             _ => Vec::new(),
         }
     }
 
-    pub(super) fn is_associated_type(&self, at: SymbolRef) -> bool {
+    pub fn is_associated_type(&self, at: SymbolRef) -> bool {
         let in_trait = || {
             self.world.parent(at).is_some_and(|parent| self.world[parent].kind == SymbolKind::Trait)
         };
@@ -133,10 +134,60 @@ impl Engine<'_> {
     }
 
     /// Learns the parameters in `pattern` from a value that was passed for it.
-    pub(super) fn unify(&mut self, pattern: &Value, actual: &Value, into: &mut Substitution) {
+    pub fn unify(&mut self, pattern: &Value, actual: &Value, into: &mut Substitution) {
         if *actual != Value::Unknown && *actual != Value::Null && is_open(pattern) {
             self.nested(|this| this.unify_known(pattern, actual, into));
         }
+    }
+
+    /// Fills the generic arguments that `value` leaves open from those of `by`, a collection or
+    /// another value of the same type.
+    pub fn refine(&mut self, value: &Value, by: &Value) -> Value {
+        let Some(symbol) = value.symbol() else {
+            return if value.is_known() { value.clone() } else { by.clone() };
+        };
+        let count = self.generics(symbol).len();
+        let sources = match by.arguments() {
+            _ if by.head() == value.head() => by.arguments().to_vec(),
+            _ if self.world.is_project(symbol) => return value.clone(),
+            // Results or options, collected into one that holds a collection.
+            [item]
+                if item.head() == value.head()
+                    && value.arguments().first().is_some_and(Value::is_known) =>
+            {
+                let inner = by.head().map(|list| {
+                    Value::Instance(
+                        list.clone(),
+                        item.arguments().iter().take(1).cloned().collect(),
+                    )
+                });
+                inner.into_iter().collect()
+            }
+            [Value::Tuple(pair)] if count == 2 => pair.to_vec(),
+            items => items.to_vec(),
+        };
+        let arguments = (0..count).map(|place| {
+            let [own, source] = [value.arguments(), &sources]
+                .map(|list| list.get(place).unwrap_or(&Value::Unknown));
+            self.refine(own, source)
+        });
+        Value::instance(symbol, arguments.collect::<Vec<_>>())
+    }
+
+    /// The type `of["name"]`. It waits while `of` may still be replaced.
+    pub fn lookup_type(&mut self, of: Value, name: &Name) -> Value {
+        match of {
+            Value::Parameter(_) | Value::This(_) | Value::Lookup(..) => {
+                Value::Lookup(Rc::new(of), name.clone())
+            }
+            _ => self.member_value(&of, name),
+        }
+    }
+
+    /// What a waiting lookup is known to be so far.
+    pub fn settled(&mut self, value: &Value) -> Option<Value> {
+        let Value::Lookup(of, name) = value else { return None };
+        Some(self.member_value(of, name))
     }
 
     fn unify_known(&mut self, pattern: &Value, actual: &Value, into: &mut Substitution) {
@@ -200,56 +251,6 @@ impl Engine<'_> {
             .for_each(|(pattern, actual)| self.unify(pattern, actual, into));
     }
 
-    /// Fills the generic arguments that `value` leaves open from those of `by`, a collection or
-    /// another value of the same type.
-    pub(super) fn refine(&mut self, value: &Value, by: &Value) -> Value {
-        let Some(symbol) = value.symbol() else {
-            return if value.is_known() { value.clone() } else { by.clone() };
-        };
-        let count = self.generics(symbol).len();
-        let sources = match by.arguments() {
-            _ if by.head() == value.head() => by.arguments().to_vec(),
-            _ if self.world.is_project(symbol) => return value.clone(),
-            // Results or options, collected into one that holds a collection.
-            [item]
-                if item.head() == value.head()
-                    && value.arguments().first().is_some_and(Value::is_known) =>
-            {
-                let inner = by.head().map(|list| {
-                    Value::Instance(
-                        list.clone(),
-                        item.arguments().iter().take(1).cloned().collect(),
-                    )
-                });
-                inner.into_iter().collect()
-            }
-            [Value::Tuple(pair)] if count == 2 => pair.to_vec(),
-            items => items.to_vec(),
-        };
-        let arguments = (0..count).map(|place| {
-            let [own, source] = [value.arguments(), &sources]
-                .map(|list| list.get(place).unwrap_or(&Value::Unknown));
-            self.refine(own, source)
-        });
-        Value::instance(symbol, arguments.collect::<Vec<_>>())
-    }
-
-    /// The type `of["name"]`. It waits while `of` may still be replaced.
-    pub(super) fn lookup_type(&mut self, of: Value, name: &Name) -> Value {
-        match of {
-            Value::Parameter(_) | Value::This(_) | Value::Lookup(..) => {
-                Value::Lookup(Rc::new(of), name.clone())
-            }
-            _ => self.member_value(&of, name),
-        }
-    }
-
-    /// What a waiting lookup is known to be so far.
-    pub(super) fn settled(&mut self, value: &Value) -> Option<Value> {
-        let Value::Lookup(of, name) = value else { return None };
-        Some(self.member_value(of, name))
-    }
-
     fn member_value(&mut self, of: &Value, name: &str) -> Value {
         let value = self.nested(|this| {
             let member = this.member(of, name, Want::Value);
@@ -271,8 +272,9 @@ impl Engine<'_> {
             {
                 self.ty(In(parameter.0, default))
             }
-            // With traits, the real type's own method runs, and not its bound's.
-            _ if self.rules.has_traits => Value::Unknown,
+            _ if self.semantics.expressions.type_parameters == TypeParameters::Monomorphised => {
+                Value::Unknown
+            }
             _ => Value::all(self.bounds(parameter)),
         }
     }

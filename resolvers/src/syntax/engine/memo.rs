@@ -16,9 +16,9 @@ const STEPS_PER_SITE: u32 = 500;
 const STACK_RED_ZONE: usize = 256 << 10;
 const STACK_SEGMENT: usize = 4 << 20;
 
-pub(super) type Memo<K, V> = FxHashMap<K, Slot<V>>;
+pub(in crate::syntax) type Memo<K, V> = FxHashMap<K, Slot<V>>;
 
-pub(super) enum Slot<V> {
+pub(in crate::syntax) enum Slot<V> {
     Pending {
         depth: usize,
     },
@@ -65,7 +65,7 @@ impl Engine<'_> {
     }
 
     /// Runs one level of a recursion within the bounds, or gives `None`.
-    pub(super) fn nested<T>(&mut self, compute: impl FnOnce(&mut Self) -> T) -> Option<T> {
+    pub fn nested<T>(&mut self, compute: impl FnOnce(&mut Self) -> T) -> Option<T> {
         let progress = &mut self.progress;
         if progress.stack.len() >= MAX_DEPTH || progress.budget == 0 {
             (progress.lacking, progress.is_cut_short) = (0, true);
@@ -80,7 +80,7 @@ impl Engine<'_> {
     }
 
     /// Computes `key` once. `None` when it depends on itself, or a bound is reached.
-    pub(super) fn memoised<K: Copy + Eq + Hash, V: Clone>(
+    pub fn memoised<K: Copy + Eq + Hash, V: Clone>(
         &mut self,
         memo: fn(&mut Memos) -> &mut Memo<K, V>,
         key: K,

@@ -1,22 +1,15 @@
 //! One evaluator for every language: lazy, memoised and bounded.
+//!
+//! It leaves names, members and overloads to `lookup`, and takes every standard name from the
+//! language's `Semantics`.
 
-mod ancestry;
 mod calls;
-mod constness;
 mod evaluate;
-mod exact;
-mod extended;
-mod fit;
 mod generics;
-mod members;
+mod inference;
 mod memo;
-mod merged;
-mod modules;
-mod overloads;
 mod projections;
-mod receivers;
-mod scopes;
-mod shared;
+mod signatures;
 mod types;
 
 use std::cell::OnceCell;
@@ -24,15 +17,15 @@ use std::rc::Rc;
 
 use kg_languages::HasSpec;
 use kg_languages::modules::{BindingRef, ExprRef, In, Modules, ScopeRef};
-use kg_languages::semantics::{Rules, Want};
+use kg_languages::semantics::{Rules, Semantics, Want};
 use kg_model::facts::Extension;
 use kg_model::{Family, FileIx, SymbolRef};
 use rustc_hash::FxHashSet;
 
 pub(super) use self::calls::Plan;
 use self::memo::{Memo, Progress};
-pub(super) use self::overloads::same_type;
 use super::extensions::{Extended, Extensions};
+use super::lookup::members::ancestry::Supertype;
 use super::value::{Found, Named, Value};
 use super::world::{Dialect, World};
 
@@ -42,39 +35,42 @@ pub(super) struct Engine<'w> {
     pub file: FileIx,
     pub dialect: &'w Dialect<'w>,
     pub rules: &'static Rules,
+    pub semantics: &'static Semantics,
     pub modules: &'w dyn Modules,
-    family: Family,
-    extensions: &'w Extensions<'w>,
-    sight: OnceCell<FxHashSet<FileIx>>,
+    pub family: Family,
+    pub extensions: &'w Extensions<'w>,
+    /// The files that this one includes or otherwise sees, found on first use.
+    pub visible_files: OnceCell<FxHashSet<FileIx>>,
     memos: Memos,
     progress: Progress,
 }
 
 #[derive(Default)]
-struct Memos {
-    names: Memo<(ExprRef, Want), Named>,
+pub(super) struct Memos {
+    pub names: Memo<(ExprRef, Want), Named>,
     /// By a hash of the name.
-    globbed: Memo<(ScopeRef, i64, Want), Option<Named>>,
+    pub globbed: Memo<(ScopeRef, i64, Want), Option<Named>>,
     values: Memo<ExprRef, Value>,
     types: Memo<ExprRef, Value>,
     plans: Memo<ExprRef, Option<Rc<Plan>>>,
-    supertypes: Memo<SymbolRef, Rc<[ancestry::Supertype]>>,
-    definitions: Memo<SymbolRef, Rc<Found>>,
+    pub supertypes: Memo<SymbolRef, Rc<[Supertype]>>,
+    pub definitions: Memo<SymbolRef, Rc<Found>>,
     generics: Memo<SymbolRef, Rc<[BindingRef]>>,
 }
 
 impl<'w> Engine<'w> {
     pub fn new(world: &'w World<'w>, extensions: &'w Extensions<'w>, file: FileIx) -> Self {
-        let dialect = world.dialect(file);
+        let (dialect, rules) = (world.dialect(file), world.facts(file).language.spec().rules);
         Self {
             world,
             file,
             dialect,
-            rules: world.facts(file).language.spec().rules,
+            rules,
+            semantics: &rules.semantics,
             modules: &*dialect.modules,
             family: world.facts(file).language.family(),
             extensions,
-            sight: OnceCell::new(),
+            visible_files: OnceCell::new(),
             memos: Memos::default(),
             progress: Progress::default(),
         }

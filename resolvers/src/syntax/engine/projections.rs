@@ -1,14 +1,14 @@
 //! Getting one value out of another: awaiting, iterating, indexing and destructuring.
 
 use kg_languages::modules::{ExprRef, In};
-use kg_languages::semantics::Want;
+use kg_languages::semantics::{Awaiting, Want};
 use kg_model::facts::{Expr, ExprIx, Projection, protocol};
 
 use super::Engine;
-use crate::syntax::value::{Head, Named, Substitution, Value};
+use crate::syntax::value::{Named, Substitution, Value};
 
 impl Engine<'_> {
-    pub(super) fn project(&mut self, of: &Value, how: Projection) -> Value {
+    pub fn project(&mut self, of: &Value, how: Projection) -> Value {
         if let Value::Either(parts) = of {
             return Value::either(
                 parts.iter().map(|part| self.project(part, how)).collect::<Vec<_>>(),
@@ -50,48 +50,34 @@ impl Engine<'_> {
             if let Some(value) = self.through_protocol(&current, name) {
                 return value;
             }
-            let looks_behind = self.rules.has_traits && name != protocol::DEREF;
-            match self.nested(|this| {
-                this.protocol_value(&current, protocol::DEREF).filter(|_| looks_behind)
-            }) {
-                Some(Some(inner)) if inner.is_known() => current = inner,
+            if name == protocol::DEREF {
+                break;
+            }
+            match self.nested(|this| this.auto_deref(&current)).flatten() {
+                Some(inner) if inner.is_known() => current = inner,
                 _ => break,
             }
         }
+        let awaits_any_value = self.semantics.expressions.awaiting != Awaiting::FuturesOnly;
         match how {
             Projection::Key | Projection::Element if !self.signatures(of).is_empty() => {
-                // A Go iterator is a function that hands its items to a callback.
+                // A function is iterated by handing its items to a callback: `func(yield func(K, V))`.
                 let callback = self.parameter_of(of, 0);
                 self.parameter_of(&callback, usize::from(how == Projection::Element))
             }
-            Projection::Await if self.rules.has_traits && self.outside_name(of).is_none() => {
-                Value::Unknown
-            }
+            Projection::Await if awaits_any_value => of.clone(),
+            Projection::Await if self.outside_name(of).is_none() => Value::Unknown,
             Projection::DerefTwice if let Some(pointee) = self.behind_unknown_pointer(of) => {
                 pointee
             }
             Projection::Deref | Projection::DerefTwice => of.plain().clone(),
-            Projection::Await if !self.rules.has_traits => of.clone(),
             _ if of.is_unexplained() => Value::Unexplained(None),
             _ if self.outside_name(of).is_some() => Value::Opaque,
             _ => Value::Unknown,
         }
     }
 
-    /// What an outside type's own `operator->` leads to. `None` if `pointer` is of no such type.
-    fn behind_unknown_pointer(&mut self, pointer: &Value) -> Option<Value> {
-        // Where members are looked for behind pointers anyway, that search decides.
-        if self.rules.has_traits {
-            return None;
-        }
-        let (world, ancestry) = (self.world, self.ancestry(pointer));
-        let foreign = ancestry.iter().find(|it| matches!(it.head(), Some(Head::Foreign(_))))?;
-        let holds_project_type =
-            foreign.any(&mut |part| part.symbol().is_some_and(|ty| world.is_project(ty)));
-        Some(if holds_project_type { Value::Unknown } else { Value::Opaque })
-    }
-
-    pub(super) fn subscript(&mut self, at: ExprRef, container: &Value) -> Value {
+    pub fn subscript(&mut self, at: ExprRef, container: &Value) -> Value {
         match (container, &self.world[at]) {
             (Value::Tuple(_), Expr::Apply { .. }) => self.project(container, Projection::Element),
             _ => self.project(container, Projection::Index),
@@ -99,7 +85,7 @@ impl Engine<'_> {
     }
 
     /// The field of `subject` that a pattern of this `shape` binds.
-    pub(super) fn destructure(&mut self, subject: ExprRef, shape: ExprRef, field: &str) -> Value {
+    pub fn destructure(&mut self, subject: ExprRef, shape: ExprRef, field: &str) -> Value {
         let subject = self.value(subject);
         let is_positional = field.starts_with(|first: char| first.is_ascii_digit());
         let named =

@@ -1,13 +1,11 @@
 //! The type that an expression spells.
 
-use kg_languages::HasSpec;
 use kg_languages::modules::{ExprRef, In, Module};
-use kg_languages::semantics::Want;
-use kg_model::facts::{Expr, ExprIx, Extension, protocol};
+use kg_languages::semantics::{ObjectModel, SharedScopes};
+use kg_model::facts::{Expr, ExprIx, protocol};
 use kg_model::{FileIx, SymbolKind};
 
 use super::Engine;
-use crate::syntax::extensions::Extended;
 use crate::syntax::value::{Candidate, Head, Named, Value};
 
 impl Engine<'_> {
@@ -20,8 +18,66 @@ impl Engine<'_> {
             .unwrap_or(Value::Unknown)
     }
 
-    pub(super) fn types(&mut self, file: FileIx, exprs: &[ExprIx]) -> Vec<Value> {
+    pub fn types(&mut self, file: FileIx, exprs: &[ExprIx]) -> Vec<Value> {
         exprs.iter().map(|&expr| self.ty(In(file, expr))).collect()
+    }
+
+    pub fn symbol_type(&mut self, candidate: &Candidate, arguments: &[Value]) -> Value {
+        let at = candidate.symbol;
+        let symbol = &self.world[at];
+        match (symbol.kind, symbol.value) {
+            (SymbolKind::Module, _) => Value::Module(Module::File(at.file)),
+            (SymbolKind::Namespace, _) => self
+                .world
+                .members(at)
+                .map_or(Value::Unknown, |scope| Value::Module(Module::Inline(scope))),
+            (kind, Some(aliased)) if kind == SymbolKind::Type || kind.is_data() => {
+                let aliased = self.ty(In(at.file, aliased));
+                let mut substitution = self.bind_generics(at, arguments);
+                substitution.this.clone_from(&candidate.substitution.this);
+                substitution.parameters.extend(candidate.substitution.parameters.iter().cloned());
+                self.substitute(&aliased, &substitution)
+            }
+            // It keeps the type that it was asked of, which a call site may make concrete.
+            _ if self.is_associated_type(at) => {
+                Value::instance(at, candidate.substitution.this.clone())
+            }
+            _ => Value::instance(at, arguments.iter().cloned()),
+        }
+    }
+
+    /// What constructing `class` gives.
+    pub fn instance_of(&mut self, class: &Value) -> Value {
+        match class {
+            Value::Class(instance) => (**instance).clone(),
+            Value::Module(_) if self.semantics.members.objects == ObjectModel::Classes => {
+                class.clone()
+            }
+            // After `module.exports = Disc`, the module is the class.
+            Value::Module(module) => match self.whole_module(*module) {
+                Some(whole) => {
+                    let class = self.value_of(&whole);
+                    self.nested(|this| this.instance_of(&class)).unwrap_or(Value::Unknown)
+                }
+                None => class.clone(),
+            },
+            Value::Null | Value::Opaque | Value::Unexplained(None) => class.clone(),
+            Value::Either(parts) => {
+                Value::either(parts.iter().map(|part| self.instance_of(part)).collect::<Vec<_>>())
+            }
+            Value::All(parts) => {
+                Value::all(parts.iter().map(|part| self.instance_of(part)).collect::<Vec<_>>())
+            }
+            Value::Function(signatures) => {
+                signatures[0].symbol.map_or(Value::Unknown, |symbol| Value::instance(symbol, []))
+            }
+            _ => match self.protocol_signatures(class, protocol::CONSTRUCTOR).first() {
+                Some(constructor) if constructor.symbol.is_none() => {
+                    self.result(constructor, &constructor.substitution)
+                }
+                _ => Value::Unknown,
+            },
+        }
     }
 
     fn evaluate_type(&mut self, at: ExprRef) -> Value {
@@ -59,8 +115,10 @@ impl Engine<'_> {
     fn applied(&mut self, base: ExprRef, arguments: &[ExprIx]) -> Value {
         match self.named_type(base) {
             Named::Symbols(found) => {
-                let merged =
-                    if self.rules.merges_declarations { found.candidates.len() } else { 1 };
+                let merged = match self.semantics.names.shared_scopes {
+                    SharedScopes::MergedDeclarations => found.candidates.len(),
+                    _ => 1,
+                };
                 let types = found.candidates[..merged].iter().map(|candidate| {
                     let arguments = self.arrange(candidate, base.0, arguments);
                     self.symbol_type(candidate, &arguments)
@@ -90,7 +148,7 @@ impl Engine<'_> {
                 ty = if is_bounded {
                     Value::Unknown
                 } else {
-                    self.standard_instance(self.rules.root_type, [])
+                    self.standard_instance(self.semantics.standard.root_type, [])
                 };
             }
             let Expr::Keyword { name, .. } = &self.world[In(file, argument)] else {
@@ -107,104 +165,5 @@ impl Engine<'_> {
             }
         }
         arranged
-    }
-
-    pub(super) fn symbol_type(&mut self, candidate: &Candidate, arguments: &[Value]) -> Value {
-        let at = candidate.symbol;
-        let symbol = &self.world[at];
-        match (symbol.kind, symbol.value) {
-            (SymbolKind::Module, _) => Value::Module(Module::File(at.file)),
-            (SymbolKind::Namespace, _) => self
-                .world
-                .members(at)
-                .map_or(Value::Unknown, |scope| Value::Module(Module::Inline(scope))),
-            (kind, Some(aliased)) if kind == SymbolKind::Type || kind.is_data() => {
-                let aliased = self.ty(In(at.file, aliased));
-                let mut substitution = self.bind_generics(at, arguments);
-                substitution.this.clone_from(&candidate.substitution.this);
-                substitution.parameters.extend(candidate.substitution.parameters.iter().cloned());
-                self.substitute(&aliased, &substitution)
-            }
-            // It keeps the type that it was asked of, which a call site may make concrete.
-            _ if self.is_associated_type(at) => {
-                Value::instance(at, candidate.substitution.this.clone())
-            }
-            _ => Value::instance(at, arguments.iter().cloned()),
-        }
-    }
-
-    /// What constructing `class` gives.
-    pub(super) fn instance_of(&mut self, class: &Value) -> Value {
-        match class {
-            Value::Class(instance) => (**instance).clone(),
-            Value::Null | Value::Module(_) if !self.rules.merges_declarations => class.clone(),
-            Value::Module(module) => match self.whole_module(*module) {
-                Some(whole) => {
-                    let class = self.value_of(&whole);
-                    self.nested(|this| this.instance_of(&class)).unwrap_or(Value::Unknown)
-                }
-                None => class.clone(),
-            },
-            Value::Null | Value::Opaque | Value::Unexplained(None) => class.clone(),
-            Value::Either(parts) => {
-                Value::either(parts.iter().map(|part| self.instance_of(part)).collect::<Vec<_>>())
-            }
-            Value::All(parts) => {
-                Value::all(parts.iter().map(|part| self.instance_of(part)).collect::<Vec<_>>())
-            }
-            Value::Function(signatures) => {
-                signatures[0].symbol.map_or(Value::Unknown, |symbol| Value::instance(symbol, []))
-            }
-            _ => match self.protocol_signatures(class, protocol::CONSTRUCTOR).first() {
-                Some(constructor) if constructor.symbol.is_none() => {
-                    self.result(constructor, &constructor.substitution)
-                }
-                _ => Value::Unknown,
-            },
-        }
-    }
-
-    /// What the members of an extension have as their receiver.
-    pub fn extension_target(&mut self, In(file, extension): In<&Extension>) -> Value {
-        let target = In(file, extension.target);
-        if !self.rules.extends_values {
-            return self.ty(target);
-        }
-        match self.value(target) {
-            class @ (Value::Class(_) | Value::Function(_) | Value::Module(_)) => {
-                self.instance_of(&class)
-            }
-            object => object,
-        }
-    }
-
-    /// Where the members of an extension are found.
-    pub fn extended_by(&mut self, extension: In<&Extension>) -> Option<Extended> {
-        self.begin_site();
-        let target = self.extension_target(extension);
-        if !self.rules.extends_values {
-            return match target {
-                Value::Parameter(_) => Some(Extended::Blanket),
-                Value::All(parts) => parts[0].head().cloned().map(Extended::Type),
-                _ => target.head().cloned().map(Extended::Type),
-            };
-        }
-        // Assigning to a member of an instance changes that one value, not its class.
-        let named = self.named(In(extension.0, extension.1.target), Want::Value);
-        let is_untyped = self.world.facts(extension.0).language.spec().dialect.has_open_objects;
-        match (target, self.value_of(&named)) {
-            // Only a literal is one object. In TypeScript, this may be a type that many values have.
-            (Value::Object(scope, _), _) if is_untyped => Some(Extended::Object(scope)),
-            (target, Value::Class(_) | Value::Function(_) | Value::Module(_)) => {
-                target.head().cloned().map(Extended::Type)
-            }
-            // A declared type already says which members the variable has.
-            _ if self.is_declared(In(extension.0, extension.1.target)) && !is_untyped => None,
-            _ => {
-                let variable =
-                    named.first().filter(|&symbol| self.world[symbol].kind != SymbolKind::Field)?;
-                self.world.is_project(variable).then_some(Extended::Type(Head::Symbol(variable)))
-            }
-        }
     }
 }

@@ -1,17 +1,22 @@
-//! Choosing between a C++ method and its `const` twin. Values do not carry `const`, so this follows
+//! Choosing between a method and its `const` twin. Values do not carry `const`, so this follows
 //! the expression back to a declaration.
 
 use kg_languages::modules::standard::POINTER;
 use kg_languages::modules::{ExprRef, In, ScopeRef};
 use kg_model::SymbolRef;
-use kg_model::facts::{Expr, Meaning, ScopeKind};
+use kg_model::facts::{Expr, ScopeKind};
 
-use super::Engine;
+use crate::syntax::engine::Engine;
 use crate::syntax::value::Signature;
 
 impl Engine<'_> {
     /// Of each two overloads that take as many arguments, drops the one that the receiver does not get.
-    pub(super) fn keep_by_constness(&mut self, signatures: &mut Vec<Signature>, call: ExprRef) {
+    pub fn keep_by_constness(
+        &mut self,
+        signatures: &mut Vec<Signature>,
+        call: ExprRef,
+        pointer_suffix: &str,
+    ) {
         let world = self.world;
         let shape =
             |it: &Signature| (world[it.callable].is_constant, world[it.callable].parameters.len());
@@ -23,7 +28,7 @@ impl Engine<'_> {
         else {
             return;
         };
-        let is_constant = self.has_constant_receiver(In(call.0, *callee));
+        let is_constant = self.has_constant_receiver(In(call.0, *callee), pointer_suffix);
         let mut kept = Vec::new();
         for signature in signatures.iter() {
             let is_other = shape(signature).0 != is_constant;
@@ -41,47 +46,54 @@ impl Engine<'_> {
         a.symbol.zip(b.symbol).is_some_and(|(a, b)| self.has_like_parameters(a, b))
     }
 
-    fn has_constant_receiver(&mut self, member: ExprRef) -> bool {
+    fn has_constant_receiver(&mut self, member: ExprRef, pointer_suffix: &str) -> bool {
         let file = member.0;
         match self.world[member] {
-            Expr::Apply { base, .. } => self.has_constant_receiver(In(file, base)),
-            Expr::Member { object, .. } => self.is_constant(In(file, object)),
+            Expr::Apply { base, .. } => self.has_constant_receiver(In(file, base), pointer_suffix),
+            Expr::Member { object, .. } => self.is_constant(In(file, object), pointer_suffix),
             Expr::Name { scope, .. } => self.is_in_constant_method(In(file, scope)),
             _ => false,
         }
     }
 
     /// Whether the value, or what it points to, is `const`.
-    fn is_constant(&mut self, at: ExprRef) -> bool {
-        self.nested(|this| this.follow_constness(at)).unwrap_or(false)
+    fn is_constant(&mut self, at: ExprRef, pointer_suffix: &str) -> bool {
+        self.nested(|this| this.follow_constness(at, pointer_suffix)).unwrap_or(false)
     }
 
-    fn follow_constness(&mut self, at: ExprRef) -> bool {
+    fn follow_constness(&mut self, at: ExprRef, pointer_suffix: &str) -> bool {
         let (world, file) = (self.world, at.0);
         match &world[at] {
             Expr::Constant(_) => true,
             &Expr::Instance(inner) | &Expr::Project { of: inner, .. } => {
-                self.is_constant(In(file, inner))
+                self.is_constant(In(file, inner), pointer_suffix)
             }
             Expr::Apply { arguments: inner, .. } | Expr::Collection { items: inner, .. } => {
-                inner.first().is_some_and(|&it| self.is_constant(In(file, it)))
+                inner.first().is_some_and(|&it| self.is_constant(In(file, it), pointer_suffix))
             }
             Expr::Call { .. } => {
                 let chosen = self.plan(at).and_then(|plan| Some(plan.chosen.first()?.callable));
                 let returns = chosen.and_then(|it| Some(In(it.0, world[it].returns?)));
-                returns.is_some_and(|ty| self.is_constant(ty))
+                returns.is_some_and(|ty| self.is_constant(ty, pointer_suffix))
             }
             Expr::Name { .. } | Expr::Member { .. } => {
                 match self.named(at, self.want(at, false)).first() {
-                    Some(variable) => self.is_constant_variable(variable, at),
-                    None => self.local_value(at).is_some_and(|value| self.is_constant(value)),
+                    Some(variable) => self.is_constant_variable(variable, at, pointer_suffix),
+                    None => self
+                        .local_value(at)
+                        .is_some_and(|value| self.is_constant(value, pointer_suffix)),
                 }
             }
             _ => false,
         }
     }
 
-    fn is_constant_variable(&mut self, variable: SymbolRef, used: ExprRef) -> bool {
+    fn is_constant_variable(
+        &mut self,
+        variable: SymbolRef,
+        used: ExprRef,
+        pointer_suffix: &str,
+    ) -> bool {
         let (world, symbol) = (self.world, &self.world[variable]);
         let Some(value) =
             symbol.value.filter(|_| symbol.kind.is_data()).map(|it| In(variable.file, it))
@@ -91,21 +103,11 @@ impl Engine<'_> {
         // A `const` object's fields are `const`, but not what they point to.
         let held = self.value(value);
         let points = held.any(&mut |part| {
-            self.outside_name(part).is_some_and(|it| it == POINTER || it.ends_with("_ptr"))
+            self.outside_name(part).is_some_and(|it| it == POINTER || it.ends_with(pointer_suffix))
         });
         let is_field = world.parent(variable).is_some_and(|owner| world[owner].kind.is_type());
-        self.is_constant(value) || is_field && !points && self.has_constant_receiver(used)
-    }
-
-    pub fn local_value(&self, name: ExprRef) -> Option<ExprRef> {
-        let (world, file) = (self.world, name.0);
-        let Expr::Name { name, scope, at } = &world[name] else { return None };
-        let scopes = std::iter::successors(Some(*scope), |&scope| world[In(file, scope)].parent);
-        let mut bindings = scopes.flat_map(|scope| world.bindings(In(file, scope), name));
-        match world[bindings.find(|&it| world[it].from <= *at)?].meaning {
-            Meaning::Local(value) => Some(In(file, value)),
-            _ => None,
-        }
+        self.is_constant(value, pointer_suffix)
+            || is_field && !points && self.has_constant_receiver(used, pointer_suffix)
     }
 
     fn is_in_constant_method(&self, In(file, scope): ScopeRef) -> bool {

@@ -1,7 +1,7 @@
 //! What liveness needs beside the edges: exports, escapes, outside bases and uses with no target.
 
 use kg_languages::modules::{ExprRef, In, Module};
-use kg_languages::semantics::Want;
+use kg_languages::semantics::{Conformance, MemberRead, Reexports, Reflection, Typing, Want};
 use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Reference, ScopeIx, Usage};
 use kg_model::liveness::Unbound;
 use kg_model::occurrence::{Setting, is_compound};
@@ -11,13 +11,8 @@ use rustc_hash::FxHashSet;
 use super::Linker;
 use crate::syntax::value::{Head, Named, Value};
 
-/// Python's functions that reach the members of their first argument by a computed name.
-const REFLECTING: &[&str] = &["getattr", "dir", "vars", "getmembers"];
-/// Those that reach the names of their own module.
-const INTROSPECTING: &[&str] = &["globals", "eval", "exec"];
-
 impl Linker<'_> {
-    pub(super) fn gather_clues(&mut self) {
+    pub(super) fn note_hidden_uses(&mut self) {
         let (world, file) = (self.engine.world, self.engine.file);
         let facts = world.facts(file);
         let receivers: FxHashSet<_> = (facts.exprs.iter())
@@ -30,7 +25,7 @@ impl Linker<'_> {
             self.engine.begin_site();
             self.note_site(site, receivers.contains(&site.expr));
         }
-        if self.engine.rules.extends_values {
+        if self.engine.semantics.uses.reflection == Reflection::ComputedKeys {
             self.note_computed_members();
         }
         let module = SymbolRef::module_of(file);
@@ -49,7 +44,9 @@ impl Linker<'_> {
             }
             match symbol.members {
                 Some(scope) if symbol.kind == SymbolKind::Namespace => self.note_exports(at, scope),
-                _ if !symbol.bases.is_empty() && !self.engine.rules.has_traits => {
+                _ if !symbol.bases.is_empty()
+                    && self.engine.semantics.members.conformance != Conformance::Impls =>
+                {
                     self.note_outside_bases(at);
                 }
                 _ => {}
@@ -58,19 +55,18 @@ impl Linker<'_> {
     }
 
     fn note_site(&mut self, site: &Reference, is_receiver: bool) {
-        let (world, file, rules) = (self.engine.world, self.engine.file, self.engine.rules);
+        let (world, file) = (self.engine.world, self.engine.file);
+        let (names, uses) = (&self.engine.semantics.names, self.engine.semantics.uses);
         let (facts, from) = (world.facts(file), SymbolRef { file, symbol: site.from });
         let (mut expr, line) = (site.expr, site.position.line);
-        let is_dynamic = rules.reassigns || rules.extends_values;
+        let is_dynamic = uses.typing.is_dynamic();
         match (site.usage, &facts[expr]) {
             (Usage::Other(ReferenceKind::Import | ReferenceKind::Reexport), _) => {
                 return self.note_import(site);
             }
             (Usage::Call, Expr::Call { callee, arguments, .. }) => {
                 expr = *callee;
-                if rules.reassigns {
-                    self.note_reflection(from, facts.spelled_name(expr), arguments, line);
-                }
+                self.note_reflection(from, expr, arguments, line);
             }
             (Usage::Call, Expr::New { class, .. }) => expr = *class,
             _ => {}
@@ -92,7 +88,7 @@ impl Linker<'_> {
             let whole = self.symbol_of(module);
             self.found.links.clues.escapes.extend(whole.map(|whole| (from, whole, line)));
         }
-        let Some(name) = facts.spelled_name(expr).map(|name| rules.declared_name(name)) else {
+        let Some(name) = facts.spelled_name(expr).map(|name| names.declared_name(name)) else {
             return;
         };
         if named.first().is_some_and(|target| world.is_project(target)) {
@@ -104,8 +100,10 @@ impl Linker<'_> {
             named.is_unknown() || named.is_unexplained() && self.engine.local_value(at).is_none();
         let setting = match is_unknown {
             true if is_call => None,
-            // A Rust field is no method, whatever its name.
-            _ if is_member && rules.has_traits && !is_call => Some(Setting::Key),
+            // Where `list.len` can only be a field, it keeps no method of that name.
+            _ if is_member && uses.member_read == MemberRead::Field && !is_call => {
+                Some(Setting::Key)
+            }
             _ => Some(Setting::Code),
         };
         let is_unbound = match facts[expr] {
@@ -121,7 +119,7 @@ impl Linker<'_> {
                 true
             }
             // A subclass, or any value of that shape, may supply the member.
-            Expr::Member { object, .. } if is_dynamic || rules.has_implicit_interfaces => {
+            Expr::Member { object, .. } if is_dynamic || uses.typing == Typing::Structural => {
                 let receiver = self.engine.value(In(file, object));
                 receiver.alternatives().iter().any(|part| {
                     matches!(part, Value::This(_) if is_dynamic)
@@ -140,7 +138,7 @@ impl Linker<'_> {
     /// `current_user` and Laravel's facades do. With plain names, as in `path.join`, it is a module.
     fn may_hand_on(&mut self, object: ExprIx, member: &str) -> bool {
         let (file, facts) = (self.engine.file, self.engine.world.facts(self.engine.file));
-        let is_telling = self.engine.rules.has_facades
+        let is_telling = self.engine.semantics.uses.typing == Typing::DynamicWithFacades
             || is_compound(member)
             || facts.spelled_name(object).is_some_and(|it| it.contains('_'));
         is_telling && self.engine.value(In(file, object)).is_outside()
@@ -166,22 +164,21 @@ impl Linker<'_> {
         }
     }
 
-    fn note_reflection(
-        &mut self,
-        from: SymbolRef,
-        callee: Option<&str>,
-        given: &[ExprIx],
-        line: u32,
-    ) {
+    fn note_reflection(&mut self, from: SymbolRef, callee: ExprIx, given: &[ExprIx], line: u32) {
+        let Reflection::Functions { on_module, on_argument, module_table } =
+            self.engine.semantics.uses.reflection
+        else {
+            return;
+        };
         let facts = self.engine.world.facts(from.file);
         let own_module = (from, SymbolRef::module_of(from.file), line);
         let is_spelled = given.get(1).is_some_and(|&name| matches!(facts[name], Expr::Literal(_)));
-        match (callee, given.first()) {
-            (Some(name), _) if INTROSPECTING.contains(&name) => {
+        match (facts.spelled_name(callee), given.first()) {
+            (Some(name), _) if on_module.contains(&name) => {
                 self.found.links.clues.escapes.push(own_module);
             }
-            (Some(name), Some(&subject)) if REFLECTING.contains(&name) && !is_spelled => {
-                if facts.spelled_name(subject) == Some("modules") {
+            (Some(name), Some(&subject)) if on_argument.contains(&name) && !is_spelled => {
+                if module_table.is_some_and(|it| facts.spelled_name(subject) == Some(it)) {
                     self.found.links.clues.escapes.push(own_module);
                 }
                 self.note_escape_of(from, subject, line);
@@ -221,13 +218,15 @@ impl Linker<'_> {
     }
 
     fn note_exports(&mut self, offerer: SymbolRef, scope: ScopeIx) {
-        let (world, file, rules) = (self.engine.world, offerer.file, self.engine.rules);
+        let (world, file) = (self.engine.world, offerer.file);
         let facts = world.facts(file);
-        // In Python every import can be imported again, but only some are meant to be.
-        let is_meant = |name: &str| match &facts.glob_names {
-            _ if !rules.reassigns => true,
-            Some(listed) if listed.iter().any(|it| it == name) => true,
-            _ => world.files[file.index()].path.stem() == "__init__" && !name.starts_with('_'),
+        let reexports = self.engine.semantics.imports.reexports;
+        let is_meant = |name: &str| match (reexports, &facts.glob_names) {
+            (Reexports::Marked, _) => true,
+            (_, Some(listed)) if listed.iter().any(|it| it == name) => true,
+            (Reexports::Listed { package_file }, _) => {
+                world.files[file.index()].path.stem() == package_file && !name.starts_with('_')
+            }
         };
         for binding in world.bindings_of(In(file, scope)) {
             match world[binding].meaning {

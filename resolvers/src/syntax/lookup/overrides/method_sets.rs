@@ -29,7 +29,7 @@ struct Method {
     shape: Vec<Option<u64>>,
 }
 
-pub(super) fn of(engine: &mut Engine<'_>, owner: SymbolRef) -> Option<MethodSet> {
+pub(in crate::syntax) fn of(engine: &mut Engine<'_>, owner: SymbolRef) -> Option<MethodSet> {
     let world = engine.world;
     if world[owner].value.is_some() {
         return None;
@@ -75,7 +75,7 @@ pub(super) fn of(engine: &mut Engine<'_>, owner: SymbolRef) -> Option<MethodSet>
     (!set.methods.is_empty()).then_some(set)
 }
 
-pub(super) fn implementations(world: &World<'_>, sets: &[MethodSet]) -> Vec<Edge> {
+pub(in crate::syntax) fn implementations(world: &World<'_>, sets: &[MethodSet]) -> Vec<Edge> {
     let is_interface = |set: &&MethodSet| world[set.owner].kind.is_interface();
     let mut by_method = FxHashMap::<&str, Vec<&MethodSet>>::default();
     for set in sets.iter().filter(|set| !is_interface(set)) {

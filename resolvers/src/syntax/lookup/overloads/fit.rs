@@ -1,14 +1,15 @@
 //! Whether a value can be passed for a type.
 
-use kg_languages::modules::standard::FINAL;
+use kg_languages::modules::standard::{ARRAY, FINAL};
+use kg_languages::semantics::{Conformance, TypeFit};
 use kg_model::facts::ParameterKind;
 
-use super::Engine;
+use crate::syntax::engine::Engine;
 use crate::syntax::value::{Head, Signature, Value};
 
 /// How well a value suits a type, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fit {
+pub(in crate::syntax) enum Fit {
     Yes,
     Boxed,
     Maybe,
@@ -16,11 +17,23 @@ pub(super) enum Fit {
 }
 
 impl Engine<'_> {
-    pub(super) fn fit(&mut self, value: &Value, ty: &Value) -> Fit {
+    pub fn fit(&mut self, value: &Value, ty: &Value) -> Fit {
         self.nested(|this| this.fit_plain(value.plain(), ty.plain())).unwrap_or(Fit::Maybe)
     }
 
+    /// The class that wraps a primitive.
+    pub fn boxed(&self, value: &Value) -> Option<&'static str> {
+        let name = self.outside_name(value)?;
+        self.semantics
+            .standard
+            .boxes
+            .iter()
+            .find(|(primitive, _)| *primitive == name)
+            .map(|(_, class)| *class)
+    }
+
     fn fit_plain(&mut self, value: &Value, ty: &Value) -> Fit {
+        let mode = self.semantics.overloads.fit;
         let as_reference = if self.boxed(value).is_some() { Fit::Boxed } else { Fit::Yes };
         match (value, ty) {
             (_, Value::Unknown | Value::Opaque | Value::Unexplained(None)) => Fit::Maybe,
@@ -43,17 +56,17 @@ impl Engine<'_> {
                     .max(as_reference)
             }
             (Value::Function(_), _) => self.fit_function(value, ty),
-            _ if self.outside_name(ty) == Some(self.rules.root_type) => as_reference,
+            _ if self.outside_name(ty) == Some(self.semantics.standard.root_type) => as_reference,
             (Value::Unknown | Value::Opaque | Value::Unexplained(_), _) => Fit::Maybe,
             _ if value.is_outside() => Fit::Maybe,
             (Value::Null, _) if self.boxed(ty).is_some() => Fit::No,
-            (Value::Null, _) if self.rules.overloads_by_type || *ty == Value::Null => Fit::Yes,
+            (Value::Null, _) if mode != TypeFit::Structural || *ty == Value::Null => Fit::Yes,
             (_, Value::Null) => Fit::No,
             (_, Value::Instance(head, _) | Value::Unexplained(Some(head))) => {
                 self.fit_named(value, ty, head)
             }
             (Value::Instance(Head::Symbol(_), _), Value::Function(_))
-                if self.rules.compares_type_arguments && self.signatures(value).is_empty() =>
+                if mode == TypeFit::TypeArguments && self.signatures(value).is_empty() =>
             {
                 Fit::No
             }
@@ -63,13 +76,14 @@ impl Engine<'_> {
     }
 
     fn fit_function(&mut self, function: &Value, ty: &Value) -> Fit {
-        if self.rules.matches_exactly && self.differs_in_shape(function, ty) {
+        let mode = self.semantics.overloads.fit;
+        if matches!(mode, TypeFit::Exact { .. }) && self.differs_in_shape(function, ty) {
             return Fit::No;
         }
         let (given, wanted) = (self.signatures(function), self.signatures(ty));
         let count = |signature: &Signature| self.world[signature.callable].parameters.len();
         match (&given[..], wanted.first()) {
-            ([lambda], Some(wanted)) if lambda.symbol.is_none() && self.rules.overloads_by_type => {
+            ([lambda], Some(wanted)) if lambda.symbol.is_none() && mode != TypeFit::Structural => {
                 let is_variadic = |signature: &Signature| {
                     self.world[signature.callable]
                         .parameters
@@ -88,13 +102,13 @@ impl Engine<'_> {
                 }
             }
             (_, Some(_)) => Fit::Yes,
-            _ if self.rules.compares_type_arguments
-                && self.outside_name(ty) == Some(self.rules.root_type) =>
+            _ if mode == TypeFit::TypeArguments
+                && self.outside_name(ty) == Some(self.semantics.standard.root_type) =>
             {
                 Fit::Yes
             }
             _ if self.is_final(ty)
-                || self.rules.overloads_by_type
+                || mode != TypeFit::Structural
                     && ty.symbol().is_some_and(|ty| !self.world[ty].kind.is_interface()) =>
             {
                 Fit::No
@@ -104,33 +118,36 @@ impl Engine<'_> {
     }
 
     fn fit_named(&mut self, value: &Value, ty: &Value, head: &Head) -> Fit {
+        let mode = self.semantics.overloads.fit;
         if let Some(ancestor) = self.as_type(value, head) {
             return match (ancestor.arguments(), ty.arguments()) {
-                ([given], [wanted]) if self.outside_name(ty) == Some("[]") => {
+                ([given], [wanted]) if self.outside_name(ty) == Some(ARRAY) => {
                     let is_primitive = self.boxed(given).is_some() || self.boxed(wanted).is_some();
-                    let is_inferred =
-                        self.rules.matches_exactly && matches!(wanted, Value::Parameter(_));
+                    let is_inferred = matches!(mode, TypeFit::Exact { .. })
+                        && matches!(wanted, Value::Parameter(_));
                     match is_primitive && given.is_known() {
                         true if is_inferred || given.head() == wanted.head() => Fit::Yes,
                         true => Fit::No,
                         false => self.fit(given, wanted),
                     }
                 }
-                (given, wanted) if self.rules.compares_type_arguments => {
+                (given, wanted) if mode == TypeFit::TypeArguments => {
                     let fits = given.iter().zip(wanted).map(|(a, b)| self.fit_argument(a, b));
                     fits.max().unwrap_or(Fit::Yes)
                 }
-                _ if self.rules.matches_exactly && self.differs_in_arguments(&ancestor, ty) => {
+                _ if matches!(mode, TypeFit::Exact { .. })
+                    && self.differs_in_arguments(&ancestor, ty) =>
+                {
                     Fit::No
                 }
                 _ => Fit::Yes,
             };
         }
-        if self.rules.matches_exactly && self.has_conversion(value, ty) {
+        if matches!(mode, TypeFit::Exact { .. }) && self.has_conversion(value, ty) {
             return Fit::Boxed;
         }
         if let [Some(from), Some(to)] = [value, ty].map(|it| self.name_or_kind(it))
-            && (self.rules.converts)(from, to)
+            && (self.semantics.standard.converts)(from, to)
         {
             return Fit::Boxed;
         }
@@ -140,12 +157,12 @@ impl Engine<'_> {
             let twin = self.standard_instance(twin, []);
             return if self.is_subtype(&twin, ty) { Fit::Boxed } else { Fit::No };
         }
-        if self.is_final(value) && self.rules.overloads_by_type
+        if self.is_final(value) && mode != TypeFit::Structural
             || self.is_final(ty) && value.head().is_some()
         {
             return Fit::No;
         }
-        if !self.rules.overloads_by_type {
+        if mode == TypeFit::Structural {
             return if *value == Value::Null { Fit::No } else { Fit::Maybe };
         }
         // Only a type from outside can have supertypes that kg does not know.
@@ -159,9 +176,9 @@ impl Engine<'_> {
         let is_unlisted = matches!(head, Head::Foreign(_))
             && ancestry.iter().any(|ancestor| self.outside_name(ancestor).is_some());
         let may_be = self.outside_name(ty).is_some()
-            && !self.rules.has_traits
+            && self.semantics.members.conformance != Conformance::Impls
             && (is_unlisted || ancestry.iter().any(is_open));
-        if may_be && self.outside_name(value) != Some(self.rules.root_type)
+        if may_be && self.outside_name(value) != Some(self.semantics.standard.root_type)
             || ancestry.contains(&Value::Unknown)
         {
             Fit::Maybe
@@ -196,14 +213,13 @@ impl Engine<'_> {
         })
     }
 
-    /// The class that wraps a primitive.
-    pub(super) fn boxed(&self, value: &Value) -> Option<&'static str> {
-        let name = self.outside_name(value)?;
-        self.rules.boxes.iter().find(|(primitive, _)| *primitive == name).map(|(_, class)| *class)
-    }
-
     fn unboxed(&self, value: &Value) -> Option<&'static str> {
         let name = self.outside_name(value)?;
-        self.rules.boxes.iter().find(|(_, class)| *class == name).map(|(primitive, _)| *primitive)
+        self.semantics
+            .standard
+            .boxes
+            .iter()
+            .find(|(_, class)| *class == name)
+            .map(|(primitive, _)| *primitive)
     }
 }

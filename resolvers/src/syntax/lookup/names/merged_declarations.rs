@@ -1,14 +1,14 @@
-//! TypeScript's namespaces, whose blocks merge, and the global names of its scripts.
+//! Namespaces whose blocks merge, and the global names of files that are not modules.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
 
 use kg_languages::modules::{ScopeRef, shared_folders};
-use kg_languages::semantics::Want;
+use kg_languages::semantics::{SharedScopes, Want};
 use kg_model::facts::{ScopeIx, protocol};
-use kg_model::{FileIx, Rule, SymbolKind};
+use kg_model::{FileIx, Rule, SymbolKind, SymbolRef};
 
-use super::Engine;
+use crate::syntax::engine::Engine;
 use crate::syntax::namespaces::Entry;
 use crate::syntax::value::{Candidate, Named};
 
@@ -16,15 +16,29 @@ use crate::syntax::value::{Candidate, Named};
 const MAX_MERGED_FILES: usize = 16;
 
 impl Engine<'_> {
-    /// What any block of the namespace exports, where `block` is one of them.
-    pub(super) fn merged_member(
+    /// An interface that a block of a namespace exports is one with its namesakes in the other blocks.
+    pub fn merged_with(
         &mut self,
+        own: Option<Named>,
         block: ScopeRef,
         name: &str,
         want: Want,
     ) -> Option<Named> {
+        let world = self.world;
+        let is_open =
+            |it: SymbolRef| world[it].kind == SymbolKind::Interface && world[it].is_exported();
+        if own.as_ref().is_none_or(|own| own.first().is_some_and(is_open)) {
+            self.merged_member(block, name, want).or(own)
+        } else {
+            own
+        }
+    }
+
+    /// What any block of the namespace exports, where `block` is one of them.
+    pub fn merged_member(&mut self, block: ScopeRef, name: &str, want: Want) -> Option<Named> {
         let path = self.world.facts(block.0).shared_path(block.1);
-        let path = path.filter(|path| self.rules.merges_declarations && !path.is_empty())?;
+        let merges = self.semantics.names.shared_scopes == SharedScopes::MergedDeclarations;
+        let path = path.filter(|path| merges && !path.is_empty())?;
         let is_local = path.starts_with(protocol::FILE_LOCAL);
         let entries = self.dialect.namespaces.entries(path, name).iter();
         let entries = entries.filter(|it| !is_local || it.binding.0 == block.0);
@@ -37,10 +51,7 @@ impl Engine<'_> {
 
     /// A module sees only the global namespaces: any other name that it leaves unbound is far more
     /// likely the runtime's, as a test runner's `setup` is.
-    pub(super) fn global(&mut self, from: FileIx, name: &str, want: Want) -> Option<Named> {
-        if !self.rules.merges_declarations {
-            return None;
-        }
+    pub fn script_global(&mut self, from: FileIx, name: &str, want: Want) -> Option<Named> {
         let is_script = self.world.facts(from).shared_path(ScopeIx::FILE).is_some();
         let entries = self.dialect.namespaces.entries("", name).iter();
         let entries = entries.filter(|it| is_script || it.kind == Some(SymbolKind::Namespace));

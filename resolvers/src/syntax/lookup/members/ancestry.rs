@@ -3,19 +3,19 @@
 use std::rc::Rc;
 
 use kg_languages::modules::In;
-use kg_languages::semantics::{MemberOrder, Want};
+use kg_languages::semantics::{MemberOrder, ObjectModel};
 use kg_model::SymbolRef;
-use kg_model::facts::{BaseKind, Extension};
+use kg_model::facts::BaseKind;
 
-use super::Engine;
+use crate::syntax::engine::Engine;
 use crate::syntax::extensions::Extended;
-use crate::syntax::value::{Head, Substitution, Value};
+use crate::syntax::value::{Head, Value};
 
 /// A type keeps this many supertypes.
 const MAX_SUPERTYPES: usize = 96;
 
 #[derive(Clone)]
-pub(super) struct Supertype {
+pub(in crate::syntax) struct Supertype {
     ty: Value,
     distance: usize,
 }
@@ -29,7 +29,7 @@ impl Engine<'_> {
     }
 
     /// `value` seen as the type `head`, if it is one.
-    pub(super) fn as_type(&mut self, value: &Value, head: &Head) -> Option<Value> {
+    pub fn as_type(&mut self, value: &Value, head: &Head) -> Option<Value> {
         if value.head() == Some(head) {
             return Some(value.plain().clone());
         }
@@ -38,20 +38,14 @@ impl Engine<'_> {
         found.into_iter().next()
     }
 
-    pub(super) fn is_subtype(&mut self, value: &Value, ty: &Value) -> bool {
+    pub fn is_subtype(&mut self, value: &Value, ty: &Value) -> bool {
         ty.head().is_some_and(|head| self.as_type(value, head).is_some())
     }
 
-    pub(super) fn common_supertype(&mut self, union: &Value) -> Option<Value> {
-        let Value::Either(parts) = union else { return None };
-        let ancestry = self.ancestry(parts.first().filter(|_| self.rules.joins_branches)?);
-        ancestry.into_iter().find(|ty| parts.iter().all(|part| self.is_subtype(part, ty)))
-    }
-
     /// What `super` means beside `this`.
-    pub(super) fn super_of(&mut self, this: &Value) -> Value {
+    pub fn super_of(&mut self, this: &Value) -> Value {
         let Some(symbol) = this.symbol() else { return Value::Unknown };
-        let mut bases = match self.rules.member_order {
+        let mut bases = match self.semantics.members.order {
             MemberOrder::Linearised => self.direct_bases(symbol),
             _ if self.world[symbol].bases.iter().any(|base| base.kind == BaseKind::Inherits) => {
                 let mut bases = self.direct_bases(symbol);
@@ -62,7 +56,7 @@ impl Engine<'_> {
             }
             _ => self.direct_bases(symbol).into_iter().take(1).collect(),
         };
-        bases.push(self.standard_instance(self.rules.root_type, []));
+        bases.push(self.standard_instance(self.semantics.standard.root_type, []));
         Value::This(Rc::new(Value::All(bases.into())))
     }
 
@@ -76,7 +70,7 @@ impl Engine<'_> {
                 }
             }
         }
-        if self.rules.has_traits || self.rules.extensions_add_bases {
+        if self.semantics.members.conformance.is_retroactive() {
             let own = self.own_instance(at);
             let extensions = self.extensions_of(Extended::Type(Head::Symbol(at)));
             bases.extend(
@@ -90,78 +84,8 @@ impl Engine<'_> {
         flattened.collect()
     }
 
-    /// What the generics of an extension stand for on `receiver`. `None` if it is for another type.
-    pub(super) fn apply_extension(
-        &mut self,
-        extension: In<&Extension>,
-        receiver: &Value,
-    ) -> Option<Substitution> {
-        let unknown = |&generic| (In(extension.0, generic), Value::Unknown);
-        let mut substitution = Substitution {
-            this: None,
-            parameters: extension.1.generics.iter().map(unknown).collect(),
-        };
-        if self.rules.extends_values {
-            return Some(substitution);
-        }
-        let target = self.extension_target(extension);
-        let differs = |(wanted, given): (&Value, &Value)| {
-            let is_settled = |ty: &Value| {
-                ty.head().is_some() && !ty.symbol().is_some_and(|ty| self.is_associated_type(ty))
-            };
-            is_settled(wanted) && is_settled(given) && wanted.head() != given.head()
-        };
-        if target.arguments().iter().zip(receiver.arguments()).any(differs) {
-            return None;
-        }
-        match &target {
-            Value::Parameter(parameter) => substitution.infer(*parameter, receiver.clone()),
-            _ => {
-                for (pattern, actual) in target.arguments().iter().zip(receiver.arguments()) {
-                    self.unify(pattern, actual, &mut substitution);
-                }
-            }
-        }
-        Some(substitution)
-    }
-
-    /// The trait that an extension gives `receiver`.
-    pub(super) fn implemented(
-        &mut self,
-        extension: In<&Extension>,
-        receiver: &Value,
-    ) -> Option<Value> {
-        let In(file, Extension { interface, members, .. }) = extension;
-        let mut interface = self.ty(In(file, (*interface)?));
-        // A standard trait's associated types are described as its generics.
-        if let Some(symbol) = interface.symbol().filter(|&symbol| !self.world.is_project(symbol)) {
-            let arguments = self
-                .generics(symbol)
-                .iter()
-                .enumerate()
-                .map(|(place, &generic)| {
-                    let bindings =
-                        self.world.bindings(In(file, *members), &self.world[generic].name);
-                    match self.choose(bindings, Want::Type, &Rc::default(), kg_model::Rule::Scope) {
-                        Some(associated) => {
-                            let class = self.value_of(&associated);
-                            self.instance_of(&class)
-                        }
-                        None => interface.arguments().get(place).cloned().unwrap_or(Value::Unknown),
-                    }
-                })
-                .collect::<Vec<_>>();
-            interface = Value::instance(symbol, arguments);
-        }
-        if interface.arguments().is_empty() {
-            return Some(interface);
-        }
-        let substitution = self.apply_extension(extension, receiver)?;
-        Some(self.substitute(&interface, &substitution))
-    }
-
     /// Adds the ancestors that `is_wanted` lets through. Only those have their arguments worked out.
-    pub(super) fn collect_ancestry(
+    pub fn collect_ancestry(
         &mut self,
         value: &Value,
         into: &mut Vec<Value>,
@@ -173,49 +97,51 @@ impl Engine<'_> {
         {
             into.push(value.clone());
         }
-        let next =
-            match value {
-                Value::Instance(Head::Symbol(symbol), arguments) => {
-                    let supertypes = self.supertypes(*symbol);
-                    let mut substitution = None;
-                    for Supertype { ty, .. } in
-                        supertypes.iter().filter(|supertype| is_wanted(&supertype.ty))
-                    {
-                        let substitution = substitution
-                            .get_or_insert_with(|| self.bind_generics(*symbol, arguments));
-                        into.push(self.substitute(ty, substitution));
-                    }
-                    return;
+        let next = match value {
+            Value::Instance(Head::Symbol(symbol), arguments) => {
+                let supertypes = self.supertypes(*symbol);
+                let mut substitution = None;
+                for Supertype { ty, .. } in
+                    supertypes.iter().filter(|supertype| is_wanted(&supertype.ty))
+                {
+                    let substitution =
+                        substitution.get_or_insert_with(|| self.bind_generics(*symbol, arguments));
+                    into.push(self.substitute(ty, substitution));
                 }
-                Value::Instance(head @ Head::Foreign(_), _) | Value::Unexplained(Some(head)) => {
-                    let extensions = self.extensions_of(Extended::Type(head.clone()));
-                    extensions
-                        .iter()
-                        .filter_map(|&extension| self.implemented(extension, value))
-                        .collect()
-                }
-                Value::Lookup(..) => self
-                    .settled(value)
-                    .map_or_else(Vec::new, |settled| settled.alternatives().to_vec()),
-                Value::All(parts) => parts.to_vec(),
-                Value::Parameter(parameter) => self.bounds(*parameter),
-                Value::Tuple(items) => vec![self.standard_instance(
-                    self.rules.tuple_type,
-                    [Value::either(items.iter().cloned())],
-                )],
-                Value::Function(signatures) if self.rules.extends_values => {
-                    let own = signatures[0].symbol.map(|symbol| Value::instance(symbol, []));
-                    own.into_iter().chain([self.standard_instance("Function", [])]).collect()
-                }
-                Value::Object(scope, substitution) => {
-                    let spread = self.world.globs(*scope).map(|glob| {
-                        let source = self.value(In(scope.0, glob.source));
-                        self.substitute(&source, substitution)
-                    });
-                    spread.collect()
-                }
-                _ => return,
-            };
+                return;
+            }
+            Value::Instance(head @ Head::Foreign(_), _) | Value::Unexplained(Some(head)) => {
+                let extensions = self.extensions_of(Extended::Type(head.clone()));
+                extensions
+                    .iter()
+                    .filter_map(|&extension| self.implemented(extension, value))
+                    .collect()
+            }
+            Value::Lookup(..) => {
+                self.settled(value).map_or_else(Vec::new, |settled| settled.alternatives().to_vec())
+            }
+            Value::All(parts) => parts.to_vec(),
+            Value::Parameter(parameter) => self.bounds(*parameter),
+            Value::Tuple(items) => vec![self.standard_instance(
+                self.semantics.standard.tuple_type,
+                [Value::either(items.iter().cloned())],
+            )],
+            Value::Function(signatures)
+                if let ObjectModel::Prototypes { function_type, .. } =
+                    self.semantics.members.objects =>
+            {
+                let own = signatures[0].symbol.map(|symbol| Value::instance(symbol, []));
+                own.into_iter().chain([self.standard_instance(function_type, [])]).collect()
+            }
+            Value::Object(scope, substitution) => {
+                let spread = self.world.globs(*scope).map(|glob| {
+                    let source = self.value(In(scope.0, glob.source));
+                    self.substitute(&source, substitution)
+                });
+                spread.collect()
+            }
+            _ => return,
+        };
         let mut lines = Vec::new();
         for part in next {
             let mut line = Vec::new();
@@ -226,7 +152,7 @@ impl Engine<'_> {
     }
 
     fn supertypes(&mut self, symbol: SymbolRef) -> Rc<[Supertype]> {
-        let is_closed = !self.rules.has_traits && !self.rules.extensions_add_bases;
+        let is_closed = !self.semantics.members.conformance.is_retroactive();
         if self.world[symbol].bases.is_empty() && !self.world[symbol].is_partial && is_closed {
             return Rc::default();
         }
@@ -255,7 +181,7 @@ impl Engine<'_> {
             lines.push(line);
         }
         let mut order = merge(lines);
-        match self.rules.member_order {
+        match self.semantics.members.order {
             MemberOrder::Linearised => {}
             MemberOrder::Shallowest => order.sort_by_key(|above| above.distance),
             MemberOrder::ClassesFirst => order.sort_by_key(|above| {
