@@ -88,12 +88,45 @@ pub(crate) const SEMANTICS: Semantics = Semantics {
     },
 };
 
-/// For a language without namespaces.
-pub(crate) const WITHOUT_NAMESPACES: Semantics = Semantics {
-    names: NameLookup {
-        shared_scopes: SharedScopes::None,
-        qualifier: Qualifier::Value,
-        ..SEMANTICS.names
-    },
-    ..SEMANTICS
-};
+/// The ways in which an outlined language may depart from the shared semantics.
+impl Semantics {
+    /// No scope spans files.
+    pub const fn without_namespaces(mut self) -> Self {
+        self.names.shared_scopes = SharedScopes::None;
+        self.names.qualifier = Qualifier::Value;
+        self
+    }
+
+    /// A bare name never means a member of the type around it.
+    pub const fn without_class_scope(mut self) -> Self {
+        self.names.class_scope = ClassScope::Hidden;
+        self
+    }
+
+    /// A name in one scope has one function.
+    pub const fn without_overloads(mut self) -> Self {
+        self.overloads.set = OverloadSet::Signatures;
+        self.overloads.fit = TypeFit::Structural;
+        self.overloads.ranking = &[Ranking::First];
+        self
+    }
+
+    /// A method hides, and overrides, only the inherited one with the same parameters.
+    pub const fn with_inherited_overloads(mut self) -> Self {
+        self.members.steps = &[MemberStep::AllOverloads];
+        self.overloads.callee = &[CalleeStep::MethodOrAccessor];
+        self.overloads.set = OverloadSet::Inherited;
+        self.overrides.conditions = &[
+            OverrideCondition::NotStatic,
+            OverrideCondition::NotPrivate,
+            OverrideCondition::SameParameters,
+        ];
+        self
+    }
+
+    /// `Token(address)` converts its argument, and constructs nothing.
+    pub const fn with_converting_calls(mut self) -> Self {
+        self.expressions.type_call = TypeCall::Converts;
+        self
+    }
+}

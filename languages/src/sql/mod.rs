@@ -47,6 +47,6 @@ pub(crate) static FAMILY: FamilySpec = FamilySpec {
 
 pub(crate) static RULES: Rules = Rules {
     modules: |family, files, _| Box::new(modules::Catalogue::new(family, files)),
-    semantics: crate::semantics::outlined::WITHOUT_NAMESPACES,
+    semantics: outlined::RULES.semantics.without_namespaces(),
     ..outlined::RULES
 };
