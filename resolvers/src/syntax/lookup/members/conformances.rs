@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kg_languages::modules::{BindingRef, In};
 use kg_model::Rule;
 
-use super::Search;
+use super::MemberSearch;
 use super::extensions::ExtensionRank;
 use crate::syntax::engine::Engine;
 use crate::syntax::value::{Named, Substitution, Value};
@@ -14,7 +14,7 @@ impl Engine<'_> {
     pub fn body_with_added_overloads(
         &mut self,
         owner: &Value,
-        search: Search<'_>,
+        search: MemberSearch<'_>,
     ) -> Option<Named> {
         let mut own = self.body_member(owner, search)?;
         if own.first().is_some_and(|it| self.world[it].kind.is_function())
@@ -26,7 +26,7 @@ impl Engine<'_> {
         Some(own)
     }
 
-    pub fn conformance_member(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    pub fn conformance_member(&mut self, owner: &Value, search: MemberSearch<'_>) -> Option<Named> {
         let (world, mut matches, mut previous) = (self.world, Vec::new(), None);
         for &extension in self.extensions_for(owner) {
             let members = In(extension.0, extension.1.members);

@@ -7,7 +7,7 @@ use kg_languages::semantics::{ObjectModel, Statics, Want};
 use kg_model::Rule;
 use kg_model::facts::Extension;
 
-use super::Search;
+use super::MemberSearch;
 use crate::syntax::engine::Engine;
 use crate::syntax::extensions::Extended;
 use crate::syntax::value::{Named, Substitution, Value};
@@ -48,7 +48,7 @@ impl<'w> Engine<'w> {
         &mut self,
         extensions: &[In<&Extension>],
         owner: &Value,
-        search: Search<'_>,
+        search: MemberSearch<'_>,
     ) -> Option<Named> {
         let (world, mut matches) = (self.world, Vec::new());
         for &extension in extensions {

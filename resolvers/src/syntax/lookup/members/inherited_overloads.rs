@@ -5,13 +5,13 @@ use std::rc::Rc;
 use kg_languages::semantics::Want;
 use kg_model::facts::protocol;
 
-use super::Search;
+use super::MemberSearch;
 use crate::syntax::engine::Engine;
 use crate::syntax::value::{Candidate, Named};
 
 impl Engine<'_> {
     /// The overloads of subtypes come first.
-    pub fn all_overloads(&mut self, search: Search<'_>) -> Option<Named> {
+    pub fn all_overloads(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         if !matches!(search.want, Want::Method | Want::Callable)
             || search.name == protocol::CONSTRUCTOR
         {

@@ -3,12 +3,12 @@
 use kg_languages::semantics::Want;
 use kg_model::{SymbolKind, SymbolRef};
 
-use super::Search;
+use super::MemberSearch;
 use crate::syntax::engine::Engine;
 use crate::syntax::value::{Named, Value};
 
 impl Engine<'_> {
-    pub fn own_or_mixin_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub fn own_or_mixin_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         let (world, mut owners) = (self.world, self.possible_owners(search));
         // `include Tagged` does not give the class the `def self.all` of `Tagged`.
         if search.via_type && search.want == Want::Method {
@@ -21,7 +21,7 @@ impl Engine<'_> {
     }
 
     /// After `extend Finders`, the class has the instance methods of `Finders`.
-    pub fn class_mixin_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub fn class_mixin_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         if search.via_type { self.singleton_member(search, Self::nearest_member) } else { None }
     }
 

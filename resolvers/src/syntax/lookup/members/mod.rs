@@ -28,14 +28,14 @@ use crate::syntax::value::{Found, Named, Value};
 
 /// One search for a member.
 #[derive(Clone, Copy)]
-pub(in crate::syntax) struct Search<'s> {
+pub(in crate::syntax) struct MemberSearch<'s> {
     pub receiver: &'s Value,
     pub name: &'s str,
     pub want: Want,
     pub via_type: bool,
 }
 
-impl Search<'_> {
+impl MemberSearch<'_> {
     /// A function's own members are the static ones of the class that it constructs.
     fn is_static(&self) -> bool {
         self.via_type || matches!(self.receiver, Value::Function(_))
@@ -110,7 +110,7 @@ impl Engine<'_> {
         want: Want,
         via_type: bool,
     ) -> Option<Named> {
-        let search = Search { receiver, name, want, via_type };
+        let search = MemberSearch { receiver, name, want, via_type };
         let steps = self.semantics.members.steps;
         let mut named =
             self.nested(|this| steps.iter().find_map(|&step| this.member_step(step, search)))??;
@@ -121,7 +121,7 @@ impl Engine<'_> {
     }
 
     /// A member of `owner` itself, and not of its supertypes.
-    pub fn own_member(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    pub fn own_member(&mut self, owner: &Value, search: MemberSearch<'_>) -> Option<Named> {
         self.semantics.members.in_type.iter().find_map(|step| match step {
             TypeStep::AssociatedType => self.associated_generic(owner, search),
             TypeStep::ImplsForOutsideType => self.impls_for_outside_type(owner, search),
@@ -151,7 +151,7 @@ impl Engine<'_> {
         })
     }
 
-    fn member_step(&mut self, step: MemberStep, search: Search<'_>) -> Option<Named> {
+    fn member_step(&mut self, step: MemberStep, search: MemberSearch<'_>) -> Option<Named> {
         match step {
             MemberStep::Nearest => self.nearest_member(search),
             MemberStep::NearestTyped => self.nearest_typed_member(search),
@@ -178,7 +178,7 @@ impl Engine<'_> {
             Fallback::Deref if via_type => None,
             Fallback::Deref => self.behind_pointers(&mut receiver, name, want),
             Fallback::RootType => {
-                self.root_member(Search { receiver: &receiver, name, want, via_type: false })
+                self.root_member(MemberSearch { receiver: &receiver, name, want, via_type: false })
             }
             Fallback::MixinHost => self.supplied_by_host(&receiver, name, want),
             Fallback::IndexSignature { map_type } => self.indexed_member(&receiver, map_type),

@@ -6,23 +6,23 @@ use kg_languages::modules::{In, ScopeRef};
 use kg_languages::semantics::{Statics, Want};
 use kg_model::{Rule, SymbolKind, SymbolRef};
 
-use super::Search;
+use super::MemberSearch;
 use crate::syntax::engine::Engine;
 use crate::syntax::extensions::Extended;
 use crate::syntax::value::{Head, Named, Substitution, Value};
 
 impl Engine<'_> {
-    pub fn nearest_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub fn nearest_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         self.possible_owners(search).iter().find_map(|owner| self.own_member(owner, search))
     }
 
-    pub fn root_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub fn root_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         let root = self.standard_instance(self.semantics.standard.root_type, []);
         self.own_member(&root, search)
     }
 
     /// The receiver's type and supertypes in order, without those that cannot have the name.
-    pub fn possible_owners(&mut self, search: Search<'_>) -> Vec<Value> {
+    pub fn possible_owners(&mut self, search: MemberSearch<'_>) -> Vec<Value> {
         let (world, extensions, family) = (self.world, self.extensions, self.family);
         let is_open = self.semantics.names.shared_scopes.are_modules();
         let has = |scope: ScopeRef| world.bindings(scope, search.name).next().is_some();
@@ -49,7 +49,7 @@ impl Engine<'_> {
         owners
     }
 
-    pub fn body_member(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    pub fn body_member(&mut self, owner: &Value, search: MemberSearch<'_>) -> Option<Named> {
         let (scope, substitution) = match owner {
             Value::Object(scope, substitution) => (*scope, (**substitution).clone()),
             Value::Instance(Head::Symbol(symbol), arguments) => {
@@ -72,7 +72,7 @@ impl Engine<'_> {
     pub fn in_members(
         &mut self,
         scope: ScopeRef,
-        search: Search<'_>,
+        search: MemberSearch<'_>,
         substitution: Substitution,
     ) -> Option<Named> {
         let world = self.world;
@@ -116,7 +116,11 @@ impl Engine<'_> {
     }
 
     /// Such a type may itself be extended, so it has to be found before extensions are known.
-    pub fn type_declared_apart(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    pub fn type_declared_apart(
+        &mut self,
+        owner: &Value,
+        search: MemberSearch<'_>,
+    ) -> Option<Named> {
         let (world, owner) = (self.world, owner.symbol()?);
         let (path, is_type) =
             (&world[owner].qualified_name, &|it: SymbolRef| world[it].kind.is_type());

@@ -7,13 +7,13 @@ use kg_languages::semantics::{Conformance, Want};
 use kg_model::facts::{Expr, Extension};
 use kg_model::{Rule, SymbolKind, SymbolRef};
 
-use super::Search;
+use super::MemberSearch;
 use crate::syntax::engine::Engine;
 use crate::syntax::extensions::Extended;
 use crate::syntax::value::{Head, Named, Value};
 
 impl Engine<'_> {
-    pub fn own_or_trait_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub fn own_or_trait_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         let (world, mut owners) = (self.world, self.possible_owners(search));
         // An outside type may well have a method of its own with the name of a trait's method.
         if self.outside_name(search.receiver).is_some() {
@@ -27,7 +27,7 @@ impl Engine<'_> {
     }
 
     /// A member of `impl<T: Bound> Trait for T`.
-    pub fn blanket_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub fn blanket_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         if search.want == Want::Data
             || search.name.starts_with('@')
             || !self.dialect.has_name(search.name)
@@ -64,7 +64,7 @@ impl Engine<'_> {
         extensions.retain(|&In(file, extension)| {
             extension.interface.is_some_and(|own| self.ty(In(file, own)).head() == interface.head())
         });
-        let search = Search { receiver: ty, name, want, via_type: true };
+        let search = MemberSearch { receiver: ty, name, want, via_type: true };
         let Named::Symbols(mut found) = self.extension_member(&extensions, ty.plain(), search)?
         else {
             return None;
@@ -74,7 +74,7 @@ impl Engine<'_> {
     }
 
     /// The standard types list an associated type as a generic, so `Self::Item` is an argument.
-    pub fn associated_generic(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    pub fn associated_generic(&mut self, owner: &Value, search: MemberSearch<'_>) -> Option<Named> {
         let parameters = match owner {
             _ if search.want != Want::Type => return None,
             Value::Object(_, substitution) => substitution.parameters.clone(),
@@ -89,7 +89,11 @@ impl Engine<'_> {
     }
 
     /// `impl From<Mine> for Theirs` is one more overload beside those from outside.
-    pub fn impls_for_outside_type(&mut self, owner: &Value, search: Search<'_>) -> Option<Named> {
+    pub fn impls_for_outside_type(
+        &mut self,
+        owner: &Value,
+        search: MemberSearch<'_>,
+    ) -> Option<Named> {
         if !search.via_type || self.outside_name(owner).is_none() {
             return None;
         }
@@ -97,7 +101,7 @@ impl Engine<'_> {
         if let Named::Symbols(found) = &mut added
             && let Some(Named::Symbols(outside)) = self
                 .body_member(owner, search)
-                .or_else(|| self.root_member(Search { via_type: false, ..search }))
+                .or_else(|| self.root_member(MemberSearch { via_type: false, ..search }))
         {
             Rc::make_mut(found).candidates.extend(outside.candidates.iter().cloned());
         }

@@ -4,13 +4,13 @@ use kg_languages::modules::In;
 use kg_model::SymbolKind;
 use kg_model::facts::Expr;
 
-use super::Search;
+use super::MemberSearch;
 use crate::syntax::engine::Engine;
 use crate::syntax::value::Named;
 
 impl Engine<'_> {
     /// The nearest field that has a type, or else the nearest of all.
-    pub fn nearest_typed_member(&mut self, search: Search<'_>) -> Option<Named> {
+    pub fn nearest_typed_member(&mut self, search: MemberSearch<'_>) -> Option<Named> {
         let mut untyped = None;
         for owner in self.possible_owners(search) {
             match self.own_member(&owner, search) {

@@ -5,7 +5,7 @@ use kg_languages::semantics::Want;
 use kg_model::Rule;
 
 use crate::syntax::engine::Engine;
-use crate::syntax::lookup::members::Search;
+use crate::syntax::lookup::members::MemberSearch;
 use crate::syntax::value::{Named, Value};
 
 impl Engine<'_> {
@@ -25,7 +25,7 @@ impl Engine<'_> {
     /// What the type around a name declares itself, without what it inherits.
     pub fn enclosing_constant(&mut self, scope: ScopeRef, name: &str, want: Want) -> Option<Named> {
         let receiver = &self.this(scope);
-        let search = Search { receiver, name, want, via_type: false };
+        let search = MemberSearch { receiver, name, want, via_type: false };
         self.own_member(receiver.plain(), search).map(|found| found.by(Rule::Scope))
     }
 }
