@@ -30,11 +30,11 @@ const FEATURE_PREFIXES: &[&str] = &["HAVE_", "CONFIG_"];
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Directive {
     pub line: u32,
-    pub step: Step,
+    pub kind: DirectiveKind,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Step {
+pub enum DirectiveKind {
     If(Test),
     /// `#elif`, or `#else` with a test that always holds.
     Else(Test),
@@ -60,7 +60,7 @@ pub enum Term {
     /// The macro's value, or 0.
     Value(Name),
     Defined(Name),
-    /// The macro's value, or else the operand: `IS_ENABLED(CONFIG_X)` goes by its argument.
+    /// A call of a macro. An unknown one has the value of its argument, as `IS_ENABLED(CONFIG_X)` does.
     Call(Name),
     Not,
     Negate,
@@ -86,7 +86,8 @@ pub enum Operator {
     Multiply,
 }
 
-/// The macros that are known at one place in a file. Any other is undefined, unless it is a feature.
+/// The macros that are known at one place in a file. Any other is undefined, except that a feature
+/// macro such as `HAVE_ZLIB` counts as 1.
 pub struct Macros<'a> {
     values: HashMap<&'a str, Option<i64>>,
 }
@@ -102,16 +103,16 @@ pub fn lines_left_out(
     // For each open conditional, whether it has taken a branch.
     let mut open = Vec::new();
     let (mut left_out, mut since) = (Vec::new(), None);
-    for Directive { line, step } in directives {
-        match step {
-            Step::Set(Setting { name, value }) => {
+    for Directive { line, kind } in directives {
+        match kind {
+            DirectiveKind::Set(Setting { name, value }) => {
                 if since.is_none() {
                     macros.set(name, value.as_deref());
                 }
                 continue;
             }
-            Step::If(_) => open.push(false),
-            Step::Else(_) | Step::End => {}
+            DirectiveKind::If(_) => open.push(false),
+            DirectiveKind::Else(_) | DirectiveKind::End => {}
         }
         let depth = open.len();
         if let Some((_, first)) = since.take_if(|(began, _)| *began == depth)
@@ -119,8 +120,8 @@ pub fn lines_left_out(
         {
             left_out.push(first..=line - 1);
         }
-        match (step, open.last_mut()) {
-            (Step::If(test) | Step::Else(test), Some(has_taken)) => {
+        match (kind, open.last_mut()) {
+            (DirectiveKind::If(test) | DirectiveKind::Else(test), Some(has_taken)) => {
                 let is_taken = !*has_taken && macros.holds(test);
                 *has_taken |= is_taken;
                 since = since.or((!is_taken).then_some((depth, line + 1)));
@@ -138,7 +139,7 @@ impl<'a> Macros<'a> {
         Self { values: known.map(|(name, value)| (name, Some(value))).collect() }
     }
 
-    /// A body that is no number and no known macro counts as 1.
+    /// A body that is neither a number nor a known macro counts as 1, as in `#define MODE fast`.
     pub fn set(&mut self, name: &'a str, body: Option<&str>) {
         let value = body.map(|body| number(body).or_else(|| self.value(body)).unwrap_or(1));
         self.values.insert(name, value);

@@ -32,8 +32,9 @@ fn projects(manifests: &mut Manifests) -> Vec<DotnetProject> {
     listed.filter(|path| is_project(path)).map(|path| reader.project(path)).collect()
 }
 
-/// An element that changes the usings. Conditions are not evaluated, so each one counts.
-enum Step {
+/// What an element such as `<Using Include="Shop" />` does to the global usings. Its `Condition`
+/// attribute is not evaluated, so every element counts.
+enum UsingChange {
     Include(Using),
     Remove(String),
     Import(RepoPath),
@@ -44,7 +45,7 @@ enum Step {
 struct Reader<'a, 'm> {
     manifests: &'a mut Manifests<'m>,
     /// `None` for a missing file.
-    parsed: FxHashMap<RepoPath, Option<Rc<[Step]>>>,
+    parsed: FxHashMap<RepoPath, Option<Rc<[UsingChange]>>>,
 }
 
 impl Reader<'_, '_> {
@@ -68,12 +69,12 @@ impl Reader<'_, '_> {
         if depth > MAX_IMPORT_DEPTH || !seen.insert(path.clone()) {
             return;
         }
-        for step in self.steps(path).unwrap_or_default().iter() {
-            match step {
-                Step::Include(using) => usings.push(using.clone()),
-                Step::Remove(removed) => usings.retain(|using| using.path != *removed),
-                Step::Import(file) => self.apply(file, depth + 1, seen, usings),
-                Step::ImportAbove(name) => {
+        for change in self.changes(path).unwrap_or_default().iter() {
+            match change {
+                UsingChange::Include(using) => usings.push(using.clone()),
+                UsingChange::Remove(removed) => usings.retain(|using| using.path != *removed),
+                UsingChange::Import(file) => self.apply(file, depth + 1, seen, usings),
+                UsingChange::ImportAbove(name) => {
                     if let Some(file) = self.nearest(&path.folder(), name) {
                         self.apply(&file, depth + 1, seen, usings);
                     }
@@ -84,15 +85,17 @@ impl Reader<'_, '_> {
 
     /// The file called `name` in the nearest folder that holds `path`.
     fn nearest(&mut self, path: &RepoPath, name: &str) -> Option<RepoPath> {
-        path.ancestors().filter_map(|folder| folder.join(name)).find(|it| self.steps(it).is_some())
+        path.ancestors()
+            .filter_map(|folder| folder.join(name))
+            .find(|it| self.changes(it).is_some())
     }
 
-    fn steps(&mut self, path: &RepoPath) -> Option<Rc<[Step]>> {
+    fn changes(&mut self, path: &RepoPath) -> Option<Rc<[UsingChange]>> {
         if let Some(known) = self.parsed.get(path) {
             return known.clone();
         }
-        let steps = self.manifests.text(path).map(|text| match Document::parse(&text) {
-            Ok(xml) => xml.descendants().flat_map(|node| steps_of(path, node)).collect(),
+        let changes = self.manifests.text(path).map(|text| match Document::parse(&text) {
+            Ok(xml) => xml.descendants().flat_map(|node| changes_of(path, node)).collect(),
             Err(error) => {
                 if !text.trim().is_empty() {
                     self.manifests.warn(path, format_args!("is not valid XML: {error}"));
@@ -100,13 +103,13 @@ impl Reader<'_, '_> {
                 Rc::default()
             }
         });
-        self.parsed.insert(path.clone(), steps.clone());
-        steps
+        self.parsed.insert(path.clone(), changes.clone());
+        changes
     }
 }
 
-fn steps_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<Step> {
-    // An item's metadata is an attribute or a child.
+fn changes_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<UsingChange> {
+    // A setting is an attribute, `Alias="S"`, or a child element, `<Alias>S</Alias>`.
     let setting = |name: &str| {
         let child = || element.children().find(|it| it.tag_name().name() == name)?.text();
         element.attribute(name).or_else(child).map(str::trim).filter(|it| !it.is_empty())
@@ -116,24 +119,25 @@ fn steps_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<Step> {
         "Using" => {
             let alias = setting("Alias").map(String::from);
             let is_static = setting("Static").is_some_and(|it| it.eq_ignore_ascii_case("true"));
-            let include = |path| Step::Include(Using { path, alias: alias.clone(), is_static });
-            paths("Include").map(include).chain(paths("Remove").map(Step::Remove)).collect()
+            let include =
+                |path| UsingChange::Include(Using { path, alias: alias.clone(), is_static });
+            paths("Include").map(include).chain(paths("Remove").map(UsingChange::Remove)).collect()
         }
         "Import" => Vec::from_iter(setting("Project").and_then(|it| import(path, it))),
         _ => Vec::new(),
     }
 }
 
-fn import(from: &RepoPath, written: &str) -> Option<Step> {
+fn import(from: &RepoPath, written: &str) -> Option<UsingChange> {
     let is_build_file = |name: &&str| name.ends_with(".props") || name.ends_with(".targets");
-    // `GetPathOfFileAbove` and `GetDirectoryNameOfFileAbove`.
+    // `$([MSBuild]::GetPathOfFileAbove('Directory.Build.props'))`, or `GetDirectoryNameOfFileAbove`.
     if written.contains("OfFileAbove(") {
         let name = written.split(['(', ')', ',', '\'', ' ', '/', '\\']).find(is_build_file)?;
-        return Some(Step::ImportAbove(name.to_owned()));
+        return Some(UsingChange::ImportAbove(name.to_owned()));
     }
     let relative = written.replace("$(MSBuildThisFileDirectory)", "./");
     let plain = Some(relative.as_str()).filter(|it| !it.contains(['$', '*'])).filter(is_build_file);
-    follow(&from.folder(), plain?).map(Step::Import)
+    follow(&from.folder(), plain?).map(UsingChange::Import)
 }
 
 /// Spells `global::Shop.Box<int>` as ``Shop.Box`1``.

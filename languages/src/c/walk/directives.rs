@@ -56,8 +56,8 @@ impl<'a> Extractor<'_, C<'a>> {
             let lines = self.lines.line(range.start) + 1..=self.lines.line(range.end) - 1;
             self.facts.conditions.push(Condition { given_to: None, lines, bindings: 0..0 });
         }
-        let directive = |(at, step)| Directive { line: self.lines.line(at), step };
-        self.facts.directives = code.deciding_steps().into_iter().map(directive).collect();
+        let directive = |(at, kind)| Directive { line: self.lines.line(at), kind };
+        self.facts.directives = code.deciding_directives().into_iter().map(directive).collect();
     }
 
     fn include(&mut self, words: &[Token<'_>]) {

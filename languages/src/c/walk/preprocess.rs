@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use kg_model::preprocessor::{Macros, Setting, Step, Test};
+use kg_model::preprocessor::{DirectiveKind, Macros, Setting, Test};
 use rustc_hash::FxHashSet;
 
 use super::condition::test_of;
@@ -13,7 +13,7 @@ use super::lexer::{Kind, Token, tokens};
 
 /// These guard text that is in another language.
 const OTHER_LANGUAGES: &[&str] = &["__cplusplus", "__ASSEMBLY__", "__ASSEMBLER__", "__OBJC__"];
-/// Deeper conditionals keep all their branches unseen, so that the work stays linear.
+/// Deeper conditionals keep all their branches without a check, so that the work stays linear.
 const MAX_CHECKED_DEPTH: usize = 16;
 
 #[derive(Default)]
@@ -26,10 +26,10 @@ pub(super) struct Preprocessed<'s> {
     pub dormant: Vec<Range<u32>>,
     /// The branches that the grammar does not get, though some build may use them.
     pub unparsed: Vec<Range<u32>>,
-    /// Those that are no code of this language in any build.
+    /// The branches that no build of this language uses, such as `#if 0`.
     pub discarded: Vec<Range<u32>>,
     /// Where each branch starts or ends, in order.
-    steps: Vec<(u32, Step)>,
+    boundaries: Vec<(u32, DirectiveKind)>,
     /// Each `#define` and `#undef`, in order.
     settings: Vec<(u32, &'s str, Option<&'s str>)>,
 }
@@ -37,7 +37,8 @@ pub(super) struct Preprocessed<'s> {
 struct Branch {
     start: u32,
     first_token: usize,
-    step: usize,
+    /// The index of the directive that starts it, among the boundaries.
+    boundary: usize,
     is_taken: bool,
     is_discarded: bool,
 }
@@ -46,7 +47,7 @@ struct Branch {
 struct Conditional {
     branches: Vec<Branch>,
     has_taken: bool,
-    /// Its taken branch is the only one for this language.
+    /// Whether every build of this language takes the same branch, as with `#ifdef __cplusplus`.
     is_settled: bool,
 }
 
@@ -76,14 +77,14 @@ impl<'s> Preprocessed<'s> {
                 }
                 continue;
             };
-            let (holds, step) = (macros.holds(&test), all.steps.len());
-            all.steps.push(match keyword.text {
-                "endif" => (token.start, Step::End),
+            let (holds, boundary) = (macros.holds(&test), all.boundaries.len());
+            all.boundaries.push(match keyword.text {
+                "endif" => (token.start, DirectiveKind::End),
                 "if" | "ifdef" | "ifndef" => {
                     open.push(Conditional::default());
-                    (token.start, Step::If(test))
+                    (token.start, DirectiveKind::If(test))
                 }
-                _ => (token.start, Step::Else(test)),
+                _ => (token.start, DirectiveKind::Else(test)),
             });
             let depth = open.len();
             if let Some((_, start)) = dormant_since.take_if(|(since, _)| *since == depth) {
@@ -101,7 +102,7 @@ impl<'s> Preprocessed<'s> {
                 conditional.has_taken |= is_taken;
                 conditional.is_settled |= is_taken && is_fixed;
                 let (start, first_token) = (token.end(), all.tokens.len());
-                let branch = Branch { start, first_token, step, is_taken, is_discarded };
+                let branch = Branch { start, first_token, boundary, is_taken, is_discarded };
                 conditional.branches.push(branch);
                 dormant_since = dormant_since.or((!is_taken).then_some((depth, start)));
             }
@@ -116,28 +117,29 @@ impl<'s> Preprocessed<'s> {
 
     /// Whether a branch starts or ends in `range`.
     pub fn branches_within(&self, range: Range<u32>) -> bool {
-        let next = self.steps.partition_point(|(at, _)| *at < range.start);
-        self.steps.get(next).is_some_and(|(at, _)| *at < range.end)
+        let next = self.boundaries.partition_point(|(at, _)| *at < range.start);
+        self.boundaries.get(next).is_some_and(|(at, _)| *at < range.end)
     }
 
-    /// What another build needs to choose its branches, in order. Most definitions decide none.
-    pub fn deciding_steps(&self) -> Vec<(u32, Step)> {
-        let tests = self.steps.iter().filter_map(|(_, step)| match step {
-            Step::If(test) | Step::Else(test) => Some(test),
+    /// The directives that another build needs to choose its branches, in order. A `#define` is among
+    /// them only if a condition depends on it.
+    pub fn deciding_directives(&self) -> Vec<(u32, DirectiveKind)> {
+        let tests = self.boundaries.iter().filter_map(|(_, kind)| match kind {
+            DirectiveKind::If(test) | DirectiveKind::Else(test) => Some(test),
             _ => None,
         });
         let mut asked: FxHashSet<_> = tests.flat_map(Test::names).collect();
-        let mut steps = self.steps.clone();
-        // Backwards, since a body takes its value from earlier definitions.
+        let mut directives = self.boundaries.clone();
+        // This goes backwards, since `#define B A` makes the earlier definition of `A` matter too.
         for &(at, name, body) in self.settings.iter().rev() {
             if asked.contains(name) {
                 asked.extend(body);
                 let setting = Setting { name: name.into(), value: body.map(Into::into) };
-                steps.push((at, Step::Set(setting)));
+                directives.push((at, DirectiveKind::Set(setting)));
             }
         }
-        steps.sort_by_key(|(at, _)| *at);
-        steps
+        directives.sort_by_key(|(at, _)| *at);
+        directives
     }
 
     fn close(&mut self, conditional: &Conditional, end: u32, depth: usize) {
@@ -161,7 +163,8 @@ impl<'s> Preprocessed<'s> {
             let (tokens, text) = extent(at, count);
             // No flag can choose a branch that has no facts, so the default build's choice stands.
             if (branch.is_discarded || !keeps_all)
-                && let (_, Step::If(test) | Step::Else(test)) = &mut self.steps[branch.step]
+                && let (_, DirectiveKind::If(test) | DirectiveKind::Else(test)) =
+                    &mut self.boundaries[branch.boundary]
             {
                 *test = Test::constant(branch.is_taken);
             }
@@ -174,7 +177,8 @@ impl<'s> Preprocessed<'s> {
     }
 }
 
-/// Whether it could stand beside its alternative.
+/// Whether a branch is made of whole statements, so that it parses next to the other branches.
+/// One that holds only `if (a) {` is not.
 fn is_whole(tokens: &[Token<'_>]) -> bool {
     let mut depth = 0i64;
     let is_balanced = tokens.iter().all(|token| {
