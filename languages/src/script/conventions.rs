@@ -1,8 +1,6 @@
 //! The names, paths and keywords that have a meaning in JavaScript and TypeScript.
 
-use kg_model::facts::Callable;
-use kg_model::occurrence::is_in_word;
-use kg_model::{Flag, Flags, Name, Symbol, SymbolKind};
+use kg_model::{Flag, Flags, SymbolKind};
 
 use crate::conventions::{
     LineComments, Names, PathConventions, PrivateScope, Runtime, Structure, ends_with_any,
@@ -66,27 +64,4 @@ pub(crate) fn flags(declaration: Declaration<'_>, kind: SymbolKind) -> Flags {
         kind.is_function() && declaration.tokens_after_name().any(|it| it.text() == "@");
     flags.add_if(Flag::DecoratedParameter, is_decorated);
     flags
-}
-
-/// The facts do not name these. A destructured one is left out, since callers write its keys.
-pub(crate) fn parameters(_: &Callable, symbol: &Symbol) -> Vec<Name> {
-    let list = symbol.signature.split_once('(').map_or("", |(_, list)| list);
-    let (mut depth, mut starts) = (0, vec![0]);
-    for (at, character) in list.char_indices() {
-        match character {
-            '(' | '[' | '{' | '<' => depth += 1,
-            '>' if list[..at].ends_with('=') => {}
-            ')' if depth == 0 => break,
-            ')' | ']' | '}' | '>' => depth -= 1,
-            ',' if depth == 0 => starts.push(at + 1),
-            _ => {}
-        }
-    }
-    let names = starts.into_iter().filter_map(|start| {
-        let rest = list[start..].trim_start().trim_start_matches("...");
-        let (name, after) = rest.split_at(rest.find(|it| !is_in_word(it))?);
-        let is_plain = after.trim_start().starts_with([':', '?', ',', ')', '=']);
-        (is_plain && !["", "this"].contains(&name)).then(|| name.into())
-    });
-    names.collect()
 }

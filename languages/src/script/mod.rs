@@ -17,7 +17,9 @@ use kg_model::Language;
 
 use crate::extract::suites;
 use crate::rewriting::Rewriting;
-use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Minifiers, Reader, grammar};
+use crate::spec::{
+    Dialect, FamilySpec, FilePatterns, LanguageSpec, Minifiers, Reader, grammar, parameter_names,
+};
 
 pub(crate) const JAVASCRIPT: Language = crate::named("javascript");
 pub(crate) const TSX: Language = crate::named("tsx");
@@ -51,7 +53,7 @@ pub(crate) static JAVASCRIPT_SPEC: LanguageSpec = LanguageSpec {
         has_untyped_fields: true,
         underscore_is_private: true,
         lsp_id: |path| (path.extension() == Some("jsx")).then_some("javascriptreact"),
-        positional_parameters: conventions::parameters,
+        positional_parameters: parameter_names,
     },
     rewriting: REWRITING,
 };
@@ -84,7 +86,7 @@ pub(crate) static TYPESCRIPT_SPEC: LanguageSpec = LanguageSpec {
         has_untyped_fields: false,
         underscore_is_private: false,
         lsp_id: |_| None,
-        positional_parameters: conventions::parameters,
+        positional_parameters: parameter_names,
     },
     rewriting: REWRITING,
 };
@@ -113,7 +115,7 @@ pub(crate) static TSX_SPEC: LanguageSpec = LanguageSpec {
         has_untyped_fields: false,
         underscore_is_private: false,
         lsp_id: |_| Some("typescriptreact"),
-        positional_parameters: conventions::parameters,
+        positional_parameters: parameter_names,
     },
     rewriting: REWRITING,
 };

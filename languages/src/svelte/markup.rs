@@ -2,10 +2,25 @@
 
 use std::ops::Range;
 
+use crate::script::component::Framework;
 use crate::script::component::scanner::Tag;
-use crate::script::walk::{Piece, Pieces};
+use crate::script::walk::{Piece, Pieces, Stores};
 
-pub(crate) fn element(source: &str, tag: &Tag<'_>, pieces: &mut Pieces) {
+pub(super) const FRAMEWORK: Framework = Framework {
+    has_single_braces: true,
+    interpolation: braces,
+    element,
+    style: |_, _, _| {},
+    is_markup: |_, _| true,
+    exposes_script: None,
+    generics_attribute: "generics",
+    stores: Some(Stores { prefix: '$', reserved: RUNES }),
+};
+
+/// `$state(0)` calls a rune of Svelte's, even where the script has a variable called `state`.
+const RUNES: &[&str] = &["state", "derived", "effect", "props", "bindable", "inspect", "host"];
+
+fn element(source: &str, tag: &Tag<'_>, pieces: &mut Pieces) {
     if tag.name.starts_with(char::is_uppercase) || tag.name.contains('.') {
         pieces.push((Piece::Component, tag.start..tag.start + tag.name.len()));
     }
@@ -31,9 +46,9 @@ pub(crate) fn element(source: &str, tag: &Tag<'_>, pieces: &mut Pieces) {
 }
 
 /// What stands in braces: an expression, or a part of a block such as `{#each …}`.
-pub(crate) fn braces(source: &str, code: Range<usize>, pieces: &mut Pieces) {
+fn braces(source: &str, code: Range<usize>, pieces: &mut Pieces) {
     let text = source.get(code.clone()).unwrap_or_default().trim_start();
-    // Every stretch is given by the text that is left at its start and at its end.
+    // `from` and `to` are suffixes of the code. The piece starts where `from` does, and ends where `to` starts.
     let mut add = |piece, from: &str, to: &str| {
         pieces.push((piece, code.end - from.len()..code.end - to.len()));
     };

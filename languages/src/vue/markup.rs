@@ -2,10 +2,27 @@
 
 use std::ops::Range;
 
+use crate::script::component::Framework;
 use crate::script::component::scanner::Tag;
 use crate::script::walk::{Piece, Pieces};
 
-pub(crate) fn element(source: &str, tag: &Tag<'_>, pieces: &mut Pieces) {
+pub(super) const FRAMEWORK: Framework = Framework {
+    has_single_braces: false,
+    interpolation: |_, code, pieces| pieces.push((Piece::Expression, code)),
+    element,
+    style,
+    is_markup,
+    exposes_script: Some("setup"),
+    generics_attribute: "generic",
+    stores: None,
+};
+
+/// Only an HTML `<template>` is markup. `<template lang="pug">` and `<i18n>` hold other languages.
+fn is_markup(source: &str, tag: &Tag<'_>) -> bool {
+    tag.name == "template" && tag.value(source, "lang").is_none_or(|lang| lang == "html")
+}
+
+fn element(source: &str, tag: &Tag<'_>, pieces: &mut Pieces) {
     if tag.name.contains(|c: char| c.is_uppercase() || matches!(c, '-' | '.')) {
         pieces.push((Piece::Component, tag.start..tag.start + tag.name.len()));
     }
@@ -41,7 +58,7 @@ pub(crate) fn element(source: &str, tag: &Tag<'_>, pieces: &mut Pieces) {
 }
 
 /// `color: v-bind(theme)`
-pub(crate) fn style(source: &str, content: Range<usize>, pieces: &mut Pieces) {
+fn style(source: &str, content: Range<usize>, pieces: &mut Pieces) {
     const OPENER: &str = "v-bind(";
     let mut start = content.start;
     for (index, part) in source.get(content).unwrap_or_default().split(OPENER).enumerate() {

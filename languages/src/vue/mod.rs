@@ -1,10 +1,12 @@
 //! Vue: a script, and the code in the markup around it.
 
-pub(crate) mod markup;
+mod markup;
 
 use crate::rewriting::Rewriting;
 use crate::script;
-use crate::spec::{Dialect, FilePatterns, LanguageSpec, Minifiers, Parser, Reader};
+use crate::spec::{
+    Dialect, FilePatterns, LanguageSpec, Minifiers, Parser, Reader, parameter_names,
+};
 
 pub(crate) static SPEC: LanguageSpec = LanguageSpec {
     name: "vue",
@@ -16,7 +18,7 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
         parser: if cfg!(feature = "lang-typescript") { Parser::Own } else { Parser::LeftOut },
         branches: &[],
         query: "",
-        read: script::component::read,
+        read: |language, source| script::component::read(&markup::FRAMEWORK, language, source),
         flags: script::conventions::flags,
         name_after: None,
         text_syntax: None,
@@ -30,7 +32,7 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
         has_untyped_fields: false,
         underscore_is_private: false,
         lsp_id: |_| None,
-        positional_parameters: script::conventions::parameters,
+        positional_parameters: parameter_names,
     },
     rewriting: Rewriting::by_grammar(&[]),
 };

@@ -1,4 +1,4 @@
-//! Vue and Svelte: finds a component's script blocks, and the code in the markup around them.
+//! Single-file components: finds a component's script blocks, and the code in the markup around them.
 
 pub(crate) mod scanner;
 
@@ -8,11 +8,8 @@ use kg_model::{FileFacts, Language};
 
 use self::scanner::{Scanner, Tag};
 use crate::extract::tree::ParseFailure;
-use crate::script::walk::{self as script, Markup, Piece};
+use crate::script::walk::{self as script, Markup, Piece, Pieces, Stores};
 use crate::script::{JAVASCRIPT, TSX, TYPESCRIPT};
-use crate::svelte::SVELTE;
-use crate::svelte::markup as svelte;
-use crate::vue::markup as vue;
 
 /// Elements that have no end tag.
 const VOID_ELEMENTS: &[&str] = &[
@@ -20,14 +17,38 @@ const VOID_ELEMENTS: &[&str] = &[
     "wbr",
 ];
 
-pub(crate) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let is_svelte = language == SVELTE;
+/// What sets one framework's components apart. Each function is given the source of the whole file.
+pub(crate) struct Framework {
+    /// Whether code is written as `{name}`, also inside tags, and not as `{{ name }}`.
+    pub has_single_braces: bool,
+    /// Finds the pieces of code between a pair of braces.
+    pub interpolation: fn(&str, Range<usize>, &mut Pieces),
+    /// Finds the pieces of code in a start tag.
+    pub element: fn(&str, &Tag<'_>, &mut Pieces),
+    /// Finds the pieces of code in the content of a `<style>`.
+    pub style: fn(&str, Range<usize>, &mut Pieces),
+    /// Whether the content of a top-level element is markup.
+    pub is_markup: fn(&str, &Tag<'_>) -> bool,
+    /// The attribute that lets the markup see a script's names, as in `<script setup>`. `None` if
+    /// it always sees them.
+    pub exposes_script: Option<&'static str>,
+    /// The attribute that declares type parameters, as in `<script generic="T">`.
+    pub generics_attribute: &'static str,
+    pub stores: Option<Stores>,
+}
+
+pub(crate) fn read(
+    framework: &'static Framework,
+    language: Language,
+    source: &str,
+) -> Result<FileFacts, ParseFailure> {
+    let sees_script = framework.exposes_script.is_none();
     let mut component = Component {
-        scanner: Scanner::new(source, is_svelte),
-        is_svelte,
+        scanner: Scanner::new(source, framework.has_single_braces),
+        framework,
         script_language: JAVASCRIPT,
         scripts: Vec::new(),
-        markup: Markup { sees_script: is_svelte, has_stores: is_svelte, pieces: Vec::new() },
+        markup: Markup { sees_script, stores: framework.stores, pieces: Vec::new() },
     };
     component.scan();
     let text = blanked(source, &component.scripts);
@@ -39,7 +60,7 @@ pub(crate) fn read(language: Language, source: &str) -> Result<FileFacts, ParseF
 
 struct Component<'s> {
     scanner: Scanner<'s>,
-    is_svelte: bool,
+    framework: &'static Framework,
     script_language: Language,
     scripts: Vec<Range<usize>>,
     markup: Markup,
@@ -49,29 +70,22 @@ impl<'s> Component<'s> {
     fn scan(&mut self) {
         // The top-level element around the scanner, and how many of its name are open.
         let (mut root, mut depth) = ("", 0usize);
-        let mut has_own_syntax = false;
+        let source = self.scanner.source;
         while self.scanner.skip_text() {
             if let Some(code) = self.scanner.interpolation() {
-                match self.is_svelte {
-                    true => svelte::braces(self.scanner.source, code, &mut self.markup.pieces),
-                    false => self.add(Piece::Expression, code),
-                }
+                (self.framework.interpolation)(source, code, &mut self.markup.pieces);
             } else if let Some(tag) = self.scanner.tag() {
                 let is_open = !tag.is_closed && !VOID_ELEMENTS.contains(&tag.name);
                 if tag.is_end {
                     depth = depth.saturating_sub(usize::from(tag.name == root));
                     continue;
                 }
-                if depth == 0 && !self.is_svelte {
-                    has_own_syntax = tag.name != "template"
-                        || self.value(&tag, "lang").is_some_and(|lang| lang != "html");
-                }
-                if has_own_syntax || matches!(tag.name, "script" | "style") {
+                let is_foreign = depth == 0 && !(self.framework.is_markup)(source, &tag);
+                if is_foreign || matches!(tag.name, "script" | "style") {
                     self.block(&tag, depth == 0);
                     continue;
                 }
-                let element = if self.is_svelte { svelte::element } else { vue::element };
-                element(self.scanner.source, &tag, &mut self.markup.pieces);
+                (self.framework.element)(source, &tag, &mut self.markup.pieces);
                 if is_open && (depth == 0 || tag.name == root) {
                     (root, depth) = (tag.name, depth + 1);
                 }
@@ -79,19 +93,21 @@ impl<'s> Component<'s> {
         }
     }
 
-    /// An element whose content is not markup.
+    /// Reads an element whose content is not markup, such as `<script>`.
     fn block(&mut self, tag: &Tag<'s>, is_top_level: bool) {
         let content = self.scanner.raw_content(tag);
         match tag.name {
             "script" if is_top_level => self.script(tag, content),
             "template" => self.add(Piece::Words, content),
-            "style" => vue::style(self.scanner.source, content, &mut self.markup.pieces),
+            "style" => {
+                (self.framework.style)(self.scanner.source, content, &mut self.markup.pieces)
+            }
             _ => {}
         }
     }
 
     fn script(&mut self, tag: &Tag<'s>, content: Range<usize>) {
-        match self.value(tag, "lang").unwrap_or("js") {
+        match tag.value(self.scanner.source, "lang").unwrap_or("js") {
             "tsx" => self.script_language = TSX,
             "ts" | "typescript" if self.script_language == TSX => {}
             "ts" | "typescript" => self.script_language = TYPESCRIPT,
@@ -101,17 +117,16 @@ impl<'s> Component<'s> {
         self.scripts.push(content);
         for attribute in &tag.attributes {
             match (attribute.name, attribute.value.clone()) {
-                ("setup", _) => self.markup.sees_script = true,
+                (name, _) if Some(name) == self.framework.exposes_script => {
+                    self.markup.sees_script = true
+                }
                 ("src", Some(path)) => self.add(Piece::Source, path),
-                ("generic" | "generics", Some(list)) => self.add(Piece::Generics, list),
+                (name, Some(list)) if name == self.framework.generics_attribute => {
+                    self.add(Piece::Generics, list)
+                }
                 _ => {}
             }
         }
-    }
-
-    fn value(&self, tag: &Tag<'s>, name: &str) -> Option<&'s str> {
-        let attribute = tag.attributes.iter().find(|attribute| attribute.name == name)?;
-        self.scanner.source.get(attribute.value.clone()?)
     }
 
     fn add(&mut self, piece: Piece, range: Range<usize>) {
@@ -127,7 +142,7 @@ fn blanked(source: &str, scripts: &[Range<usize>]) -> String {
         text.extend(bytes.iter().map(|&byte| if byte == b'\n' { '\n' } else { ' ' }));
     };
     for script in scripts {
-        // The `>` before a later script ends the last statement of the one before it.
+        // The `>` of a later `<script>` becomes a `;`, which ends the earlier script's last statement.
         if !text.is_empty() && text.len() < script.start {
             blank_up_to(&mut text, script.start - 1);
             text.push(';');

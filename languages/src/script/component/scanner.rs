@@ -5,13 +5,13 @@ use std::ops::Range;
 pub(crate) struct Scanner<'s> {
     pub source: &'s str,
     at: usize,
-    /// Code stands in single braces, in tags too, and not in double ones.
+    /// Whether code is written as `{name}`, also inside tags, and not as `{{ name }}`.
     has_single_braces: bool,
 }
 
 pub(crate) struct Tag<'s> {
     pub name: &'s str,
-    /// Of its name.
+    /// The offset of its name.
     pub start: usize,
     pub is_end: bool,
     /// It ends in `/>`.
@@ -26,6 +26,14 @@ pub(crate) struct Attribute<'s> {
     pub start: usize,
     /// Without its quotes.
     pub value: Option<Range<usize>>,
+}
+
+impl Tag<'_> {
+    /// The value of the attribute called `name`.
+    pub fn value<'s>(&self, source: &'s str, name: &str) -> Option<&'s str> {
+        let attribute = self.attributes.iter().find(|attribute| attribute.name == name)?;
+        source.get(attribute.value.clone()?)
+    }
 }
 
 impl<'s> Scanner<'s> {
@@ -46,7 +54,7 @@ impl<'s> Scanner<'s> {
         self.take("{{").then(|| self.through("}}"))
     }
 
-    /// Always moves on. A comment or a stray character gives no tag.
+    /// Consumes at least one byte. Returns `None` for a comment or a stray character.
     pub fn tag(&mut self) -> Option<Tag<'s>> {
         if self.take("<!--") {
             self.through("-->");
@@ -79,7 +87,7 @@ impl<'s> Scanner<'s> {
         }
     }
 
-    /// All up to the end of `tag`, which was just read.
+    /// The text between `tag`, which was just read, and its end tag.
     pub fn raw_content(&mut self, tag: &Tag<'_>) -> Range<usize> {
         if tag.is_closed {
             return self.at..self.at;
@@ -124,7 +132,7 @@ impl<'s> Scanner<'s> {
     fn braces(&mut self) -> Range<usize> {
         self.at += 1;
         let start = self.at;
-        // What ends each open brace and template literal.
+        // The closing character of each open brace and template literal, innermost last.
         let mut open = vec![b'}'];
         while let (Some(byte), Some(&closer)) = (self.peek(), open.last()) {
             self.at += 1;
@@ -144,7 +152,7 @@ impl<'s> Scanner<'s> {
         start..self.at - usize::from(open.is_empty())
     }
 
-    /// A quote in a regular expression opens no string, so none may outlast its line.
+    /// Skips a string. It stops at the end of the line, since the quote in `/"/` opens no string.
     fn string(&mut self, quote: u8) {
         while let Some(byte) = self.peek() {
             self.at += 1;

@@ -15,7 +15,7 @@ pub(super) fn is_function(node: Node<'_>) -> bool {
     matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
 }
 
-/// Whether a name for this value makes a function or a class, rather than a variable.
+/// Whether naming this value declares a function or a class, as `const f = () => {}` does.
 pub(super) fn is_definition(node: Node<'_>) -> bool {
     is_function(node) || node.is("class")
 }
@@ -78,7 +78,7 @@ impl Extractor<'_, Script> {
         let symbol = self.declare_unbound(kind, declaration.up_to(node.field("body")));
         self.restoring(|this| {
             if let Some(own_name) = node.field("name") {
-                // Compilers take `a.f = function g() {}` as declared at `g`.
+                // Compilers report `a.f = function g() {}` as declared at `g`, so that place names it too.
                 this.facts.redeclarations.push((this.position(own_name), symbol));
                 this.open(ScopeKind::Block);
                 this.bind(own_name.text(), Meaning::Symbol(symbol));
@@ -92,7 +92,7 @@ impl Extractor<'_, Script> {
         symbol
     }
 
-    /// A callback or a function type. What it holds belongs to the symbol around it.
+    /// A callback or a function type. It gets no symbol, so its calls belong to the symbol around it.
     pub(super) fn anonymous_function(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
         self.restoring(|this| {
             if !node.is("arrow_function") && node.field("body").is_some() {
@@ -123,7 +123,7 @@ impl Extractor<'_, Script> {
                 this.here.this = this.add(Expr::TypeOf(this.here.this));
             } else if declared.kind == SymbolKind::Function && !node.is("arrow_function") {
                 (this.here.this, this.here.members) = (ExprIx::UNKNOWN, None);
-                // By convention such a function is a constructor.
+                // By convention, `function Cart() { this.items = []; }` is a constructor.
                 if is_capitalised && this.facts.language == JAVASCRIPT {
                     this.open_own_members();
                 }
@@ -157,7 +157,7 @@ impl Extractor<'_, Script> {
         if self.facts[callable].returns.is_none() {
             self.facts[callable].returns = self.documented_result(node);
         }
-        // A declared return type is the promise already.
+        // In `async f(): Promise<T>`, the declared type is already wrapped in a promise.
         self.facts[callable].is_async =
             node.has_token("async") && self.facts[callable].returns.is_none();
         match node.field("body") {
@@ -195,10 +195,12 @@ impl Extractor<'_, Script> {
         {
             kind = ParameterKind::Optional;
         }
-        self.add_parameter("", ty, kind);
+        // Other code uses the name in `constructor(private name: T)`, so it is not merely positional.
+        let is_field = node.child("accessibility_modifier").is_some() || node.has_token("readonly");
+        self.add_parameter(if is_field { "" } else { parameter_name(pattern) }, ty, kind);
         let value = value.unwrap_or_else(|| self.parameter_of(expected, index));
         self.pattern(Some(pattern), value, self.here.scope);
-        if node.child("accessibility_modifier").is_some() || node.has_token("readonly") {
+        if is_field {
             self.parameter_property(node, pattern, value);
         }
     }
@@ -215,6 +217,13 @@ impl Extractor<'_, Script> {
         });
         Some(())
     }
+}
+
+/// The name in `a`, `a = 1` or `...a`. A destructured `{ a, b }` has none, since callers write its keys.
+fn parameter_name(pattern: Node<'_>) -> &str {
+    let is_wrapped = matches!(pattern.kind(), "assignment_pattern" | "rest_pattern");
+    let name = if is_wrapped { pattern.first() } else { Some(pattern) };
+    name.filter(|name| name.is("identifier")).map_or("", Node::text)
 }
 
 pub(super) fn visibility(member: Node<'_>) -> Visibility {

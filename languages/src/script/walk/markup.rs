@@ -13,18 +13,24 @@ use crate::script::TYPESCRIPT;
 
 /// A longer tag names no component.
 const MAX_TAG_BYTES: usize = 200;
-/// These are Svelte's own, even beside a variable called `state` or `props`.
-const RUNES: &[&str] = &["state", "derived", "effect", "props", "bindable", "inspect", "host"];
 
 pub(crate) struct Markup {
     pub pieces: Pieces,
-    /// Its names are the script's top-level ones, and not the members of an options object.
+    /// Whether its names mean the script's top-level declarations. Otherwise they are members of an
+    /// options object: `export default { methods: { save() {} } }`.
     pub sees_script: bool,
-    /// `$name` reads the store `name`.
-    pub has_stores: bool,
+    pub stores: Option<Stores>,
 }
 
-/// Each with its byte offsets.
+/// Variables that are also read through a prefix, as `$count` reads `count`.
+#[derive(Clone, Copy)]
+pub(crate) struct Stores {
+    pub prefix: char,
+    /// The names that mean one of the framework's own functions after the prefix.
+    pub reserved: &'static [&'static str],
+}
+
+/// The pieces of code in the markup, each with its byte offsets.
 pub(crate) type Pieces = Vec<(Piece, Range<usize>)>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,8 +80,8 @@ impl Extractor<'_, Script> {
         let words: Vec<_> =
             hiding.map(|it| Word { text: it.name.clone(), line: 1, is_prefix: false }).collect();
         self.facts.words.extend(words);
-        if markup.has_stores {
-            self.read_stores();
+        if let Some(stores) = markup.stores {
+            self.read_stores(stores);
         }
         self.export_component();
     }
@@ -153,17 +159,17 @@ impl Extractor<'_, Script> {
         }
     }
 
-    fn read_stores(&mut self) {
+    fn read_stores(&mut self, stores: Stores) {
         for site in self.facts.references.clone() {
             let (expr, is_call) = match self.facts[site.expr] {
                 Expr::Call { callee, .. } => (callee, true),
                 _ => (site.expr, false),
             };
             let Expr::Name { name, at, .. } = self.facts[expr].clone() else { continue };
-            let Some(store) = name.strip_prefix('$') else { continue };
-            let is_rune = RUNES.contains(&store)
+            let Some(store) = name.strip_prefix(stores.prefix) else { continue };
+            let is_reserved = stores.reserved.contains(&store)
                 && (is_call || self.symbol_in(ScopeIx::FILE, store).is_none());
-            if !is_rune && self.bound_in(ScopeIx::FILE, store).is_some() {
+            if !is_reserved && self.bound_in(ScopeIx::FILE, store).is_some() {
                 let (expr, usage) = (self.name_at(store, at), Usage::Other(ReferenceKind::Value));
                 self.facts.references.push(Reference { expr, usage, ..site });
             }

@@ -18,7 +18,7 @@ use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKi
 use kg_model::{FileFacts, Language, ReferenceKind, SymbolIx, SymbolKind};
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::markup::{Markup, Piece, Pieces};
+pub(crate) use self::markup::{Markup, Piece, Pieces, Stores};
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
 use crate::extract::inference::MAX_CONDITION_TERMS;
