@@ -7,6 +7,7 @@ mod check;
 mod component;
 mod csharp;
 mod erased;
+mod flow;
 mod go;
 mod java;
 mod kotlin;

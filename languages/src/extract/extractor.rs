@@ -9,7 +9,7 @@ use kg_model::facts::{
 use kg_model::{FileFacts, Language, Name, Position, ReferenceKind, SymbolIx};
 use rustc_hash::FxHashMap;
 
-use super::inference::NarrowedMember;
+use super::flow::{Jump, NarrowedMember};
 use super::text::Lines;
 use super::tree::{Node, Tree};
 
@@ -27,6 +27,7 @@ pub(crate) struct Extractor<'s, L> {
     /// The text of each function, to which complexity is attributed.
     pub(crate) function_spans: Vec<(Range<u32>, SymbolIx)>,
     pub(crate) narrowed: Vec<NarrowedMember>,
+    pub(crate) jumps: Vec<Jump>,
     latest: FxHashMap<(ScopeIx, Name), BindingIx>,
     depth: u32,
 }
@@ -91,6 +92,7 @@ where
             state,
             function_spans: Vec::new(),
             narrowed: Vec::new(),
+            jumps: Vec::new(),
             latest,
             depth: 0,
         }
@@ -209,7 +211,8 @@ where
         members
     }
 
-    /// Makes the current scope, which must be the newest, one with all others of this path.
+    /// Merges the current scope, which must be the newest, with every other scope of this path, as
+    /// each `namespace Shop { … }` is merged with the others.
     pub fn share(&mut self, path: &str) {
         self.facts.shared_scopes.push((self.here.scope, path.into()));
     }
@@ -320,6 +323,14 @@ where
         self.add(Expr::Member { object, name: name.into(), scope })
     }
 
+    pub fn either(&mut self, values: &[ExprIx]) -> ExprIx {
+        match *values {
+            [] => ExprIx::UNKNOWN,
+            [only] => only,
+            _ => self.add(Expr::Either(values.into())),
+        }
+    }
+
     pub fn literal(&mut self, literal: Literal) -> ExprIx {
         self.add(Expr::Literal(literal))
     }
@@ -334,8 +345,8 @@ where
         self.apply(base, arguments.into())
     }
 
-    /// What an untyped parameter holds, going by its default. Where that is a string or a number, a
-    /// caller may still pass one of the project's own types.
+    /// What an untyped parameter holds, going by its default. A literal default says little: a caller
+    /// of `def open(path="")` may still pass one of the project's own types.
     pub fn untyped_parameter(&mut self, default: ExprIx) -> ExprIx {
         match self.facts[default] {
             Expr::Literal(literal) if literal != Literal::Null => {
@@ -370,7 +381,7 @@ where
         self.add(Expr::ParameterOf { function, index: index as u32 })
     }
 
-    /// Says that the current function is used as `function`.
+    /// Gives the current closure the result type of `function`, the type that its surroundings expect.
     pub fn expect_result(&mut self, function: ExprIx) {
         if function != ExprIx::UNKNOWN {
             self.here.expected_result = self.project(function, Projection::Result);

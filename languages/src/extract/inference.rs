@@ -1,69 +1,18 @@
-//! What later code shows about a value: a test of its type, or what is put into it.
+//! What a local that starts out empty holds, going by what later code puts into it.
 
-use std::ops::Range;
-
-use kg_model::facts::{Binding, Expr, ExprIx, Meaning};
+use kg_model::facts::{Expr, ExprIx, Meaning};
 
 use super::extractor::{Extractor, Walk};
-use super::tree::Node;
 
-/// How much of a condition is searched for tests of a type.
-pub(crate) const MAX_CONDITION_TERMS: usize = 16;
-/// How many tests of members, such as `self.node`, are remembered.
-const MAX_NARROWED_MEMBERS: usize = 16;
 /// How many later uses may add to what a local holds.
 const MAX_REFINEMENTS: usize = 3;
 const INSERTING_METHODS: &[&str] = &["push", "push_back", "append", "add", "insert", "set"];
-
-pub(crate) struct NarrowedMember {
-    spelling: Box<str>,
-    range: Range<u32>,
-    ty: ExprIx,
-    holds: bool,
-}
 
 impl<L> Extractor<'_, L>
 where
     Self: Walk,
 {
-    /// Records whether `subject`, a name or a member, is a `ty` while the code in `range` runs.
-    pub fn narrow(&mut self, subject: Node<'_>, ty: ExprIx, holds: bool, range: Range<u32>) {
-        if range.is_empty() {
-            return;
-        }
-        if subject.first().is_some() {
-            self.narrowed.retain(|test| test.range.end > subject.start());
-            if self.narrowed.len() == MAX_NARROWED_MEMBERS {
-                self.narrowed.remove(0);
-            }
-            return self.narrowed.push(NarrowedMember {
-                spelling: subject.text().into(),
-                range,
-                ty,
-                holds,
-            });
-        }
-        let name = subject.text().into();
-        let subject = self.name(subject);
-        let meaning = Meaning::Local(self.add(Expr::Narrow { subject, ty, holds }));
-        let (scope, from, until) = (self.here.scope, range.start, range.end);
-        self.facts.add_binding(Binding { name, scope, from, until, dormant: false, meaning });
-    }
-
-    /// The value of the member at `node`, with what tests around it have shown.
-    pub fn narrowed(&mut self, node: Node<'_>, subject: ExprIx) -> ExprIx {
-        let applies = |test: &&NarrowedMember| {
-            test.range.contains(&node.start()) && *test.spelling == *node.text()
-        };
-        match self.narrowed.iter().rfind(applies) {
-            Some(&NarrowedMember { ty, holds, .. }) => {
-                self.add(Expr::Narrow { subject, ty, holds })
-            }
-            None => subject,
-        }
-    }
-
-    /// If `call` puts something into a local that started out empty, the local holds such things.
+    /// After `pets = []; pets.append(Dog())`, `pets` is a list of `Dog`.
     pub fn note_insertion(&mut self, call: ExprIx, list_type: &str) {
         let Expr::Call { callee, arguments, .. } = &self.facts[call] else { return };
         let Expr::Member { object, name, .. } = &self.facts[*callee] else { return };
@@ -77,7 +26,8 @@ where
         self.refine_local(&local, by);
     }
 
-    /// A local that was declared without a value, or with an empty one, holds what it is given.
+    /// A local that was declared without a value, or with an empty one, holds what it is given later:
+    /// `let pet; pet = new Dog();`.
     pub fn note_assignment(&mut self, name: &str, value: ExprIx) {
         match self.bound(name) {
             Some(local) if self.facts[local].meaning == Meaning::Local(ExprIx::UNKNOWN) => {

@@ -3,8 +3,8 @@
 pub(crate) mod declaration;
 pub(crate) mod extractor;
 pub(crate) mod flags;
+pub(crate) mod flow;
 pub(crate) mod inference;
-pub(crate) mod locals;
 pub(crate) mod occurrences;
 pub(crate) mod outline;
 pub(crate) mod reference;

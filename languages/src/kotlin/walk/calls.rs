@@ -47,9 +47,11 @@ impl Extractor<'_, Kotlin> {
         let callee = self.apply(callee, generics.unwrap_or_default());
         let arguments = parts_of(head, "value_arguments").chain(node.child("annotated_lambda"));
         let call = self.call(callee, arguments);
-        if matches!(target.text(), "require" | "check") {
-            let condition = parts_of(head, "value_arguments").next().and_then(Node::first);
-            self.cast_smartly(condition, true, node.end()..self.state.block_end);
+        // After `require(pet is Dog)`, `pet` is a `Dog`.
+        if matches!(target.text(), "require" | "check")
+            && let Some(condition) = parts_of(head, "value_arguments").next().and_then(Node::first)
+        {
+            self.assume((condition, true), node.end()..self.state.block_end);
         }
         match self.invoked_value(target, callee) {
             Some(function) => {

@@ -3,7 +3,6 @@
 use kg_model::ReferenceKind;
 use kg_model::facts::{Expr, ExprIx, Literal, Projection, Reference, Usage};
 
-use super::flow::leaves;
 use super::tokens::leading_word;
 use super::types::{is_type, type_in};
 use super::{Kotlin, name_of};
@@ -33,7 +32,9 @@ impl Walk for Extractor<'_, Kotlin> {
             "lambda_literal" => self.lambda(node, ExprIx::UNKNOWN),
             "anonymous_function" => self.anonymous_function(node),
             "object_literal" => self.object_literal(node),
-            "labeled_expression" if leaves(node) => self.literal(Literal::Null),
+            "labeled_expression" if Self::exit_of(Some(node)).is_some() => {
+                self.literal(Literal::Null)
+            }
             "parenthesized_expression" | "annotated_expression" | "labeled_expression" => {
                 self.values(node.children()).last().copied().unwrap_or(ExprIx::UNKNOWN)
             }

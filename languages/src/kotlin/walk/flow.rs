@@ -6,17 +6,57 @@ use kg_model::ReferenceKind;
 use kg_model::facts::{Expr, ExprIx, Literal, Projection, protocol};
 
 use super::properties::variables_in;
+use super::tokens::leading_word;
 use super::types::type_in;
 use super::{Kotlin, after_token, name_of};
 use crate::extract::extractor::Extractor;
-use crate::extract::inference::MAX_CONDITION_TERMS;
+use crate::extract::flow::{Clause, Condition, Control, Exit, Flow, Outcome, TypeTest};
 use crate::extract::tree::Node;
 
 /// A longer path than this is not followed by smart casts.
 const MAX_SUBJECT_BYTES: usize = 120;
 
+impl Flow for Extractor<'_, Kotlin> {
+    fn as_condition(node: Node<'_>) -> Option<Condition<'_>> {
+        match (node.kind(), node.field_text("operator")) {
+            ("parenthesized_expression", _) => node.first().map(Condition::Group),
+            ("unary_expression", "!") => node.first().map(Condition::Not),
+            ("binary_expression", "&&") => Condition::and(node),
+            ("binary_expression", "||") => Condition::or(node),
+            ("is_expression", _) => {
+                let (subject, ty) = (node.field("left")?, node.field("right")?);
+                Some(Condition::TypeTest(TypeTest { subject, ty, holds: node.has_token("is") }))
+            }
+            _ => None,
+        }
+    }
+
+    fn as_control(node: Node<'_>) -> Option<Control<'_>> {
+        Some(match node.kind() {
+            "block" => Control::Block,
+            "if_expression" => Control::If(clauses(node).into()),
+            "return_expression" | "throw_expression" => Control::Exit(Exit::Function),
+            "call_expression" if matches!(node.first()?.text(), "error" | "TODO") => {
+                Control::Exit(Exit::Function)
+            }
+            // The grammar reads `break` as a name, and `break@outer` as a label.
+            _ if matches!(leading_word(node.text()), "break" | "continue") => {
+                Control::Exit(Exit::Loop)
+            }
+            _ => return None,
+        })
+    }
+
+    /// A smart cast only adds a type, so a failed test changes nothing.
+    fn apply_test(&mut self, test: TypeTest<'_>, range: Range<u32>) {
+        if test.holds {
+            self.cast(test.subject, test.ty, range);
+        }
+    }
+}
+
 impl Extractor<'_, Kotlin> {
-    /// Gives the value of the last one.
+    /// Returns the value of the last statement.
     pub(super) fn statements(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
         let outer_end = std::mem::replace(&mut self.state.block_end, node.end());
         let mut statements = node.children().filter(|it| !it.is("lambda_parameters")).peekable();
@@ -32,15 +72,13 @@ impl Extractor<'_, Kotlin> {
     pub(super) fn if_expression(&mut self, node: Node<'_>) -> ExprIx {
         let condition = node.field("condition");
         self.value(condition);
-        let otherwise = after_token(node, "else");
-        let then = after_token(node, ")").filter(|&then| Some(then) != otherwise);
+        let clauses = clauses(node);
         let mut values = Vec::new();
-        for (branch, holds) in [(then, true), (otherwise, false)] {
-            let Some(branch) = branch else { continue };
-            values.push(self.given(condition, holds, branch));
-            if leaves(branch) {
-                self.cast_smartly(condition, !holds, node.end()..self.state.block_end);
-            }
+        for (clause, holds) in clauses.iter().zip([true, false]) {
+            values.extend(clause.body.map(|body| self.given(condition, holds, body)));
+        }
+        for outcome in Self::outcomes_after(&clauses) {
+            self.assume(outcome, node.end()..self.state.block_end);
         }
         self.add(Expr::Either(values.into()))
     }
@@ -73,7 +111,7 @@ impl Extractor<'_, Kotlin> {
         });
     }
 
-    /// The condition of a `do` sees the variables of its body.
+    /// The condition of a `do` sees the variables of its body: `do { val a = f() } while (a.ok)`.
     pub(super) fn while_statement(&mut self, node: Node<'_>) {
         let condition = node.field("condition");
         self.in_block(|this| {
@@ -104,7 +142,7 @@ impl Extractor<'_, Kotlin> {
         if node.is("throw_expression") {
             self.also_refer(value, ReferenceKind::Raise);
         }
-        // It has no value, and null adds nothing to the other branches.
+        // A jump counts as null, which a union ignores: `find() ?: return` has the type of `find()`.
         self.literal(Literal::Null)
     }
 
@@ -115,22 +153,11 @@ impl Extractor<'_, Kotlin> {
         holds: bool,
         code: Node<'_>,
     ) -> ExprIx {
-        let tests = condition.map(|condition| type_tests(condition, holds)).unwrap_or_default();
+        let tests = condition.map(|it| Self::passed_tests((it, holds))).unwrap_or_default();
         self.branch(&tests, code)
     }
 
-    pub(super) fn cast_smartly(
-        &mut self,
-        condition: Option<Node<'_>>,
-        holds: bool,
-        range: Range<u32>,
-    ) {
-        for (subject, ty) in condition.into_iter().flat_map(|it| type_tests(it, holds)) {
-            self.cast(subject, ty, range.clone());
-        }
-    }
-
-    /// Within `range`, `subject` has the type `ty` beside its own.
+    /// Within `range`, `subject` has the members of `ty` as well as those of its declared type.
     pub(super) fn cast(&mut self, subject: Node<'_>, ty: Node<'_>, range: Range<u32>) {
         let is_path =
             |text: &str| text.chars().all(|it| it.is_alphanumeric() || "_.@".contains(it));
@@ -145,12 +172,16 @@ impl Extractor<'_, Kotlin> {
         }
     }
 
-    fn branch(&mut self, tests: &[(Node<'_>, Node<'_>)], code: Node<'_>) -> ExprIx {
+    fn passed_tests(outcome: Outcome<'_>) -> Vec<TypeTest<'_>> {
+        Self::type_tests(outcome).into_iter().filter(|test| test.holds).collect()
+    }
+
+    fn branch(&mut self, tests: &[TypeTest<'_>], code: Node<'_>) -> ExprIx {
         let outer = (std::mem::replace(&mut self.state.block_end, code.end()), self.here.this);
         let value = match tests {
             [] => self.value(code),
             _ => self.in_block(|this| {
-                for &(subject, ty) in tests {
+                for &TypeTest { subject, ty, .. } in tests {
                     if subject.text() == "this" {
                         let shown = this.silently(|this| this.instance(ty));
                         this.here.this = this.add(Expr::All([shown, this.here.this].into()));
@@ -166,7 +197,7 @@ impl Extractor<'_, Kotlin> {
     }
 
     fn when_entry(&mut self, entry: Node<'_>, subject: Option<Node<'_>>, end: u32) -> ExprIx {
-        // The grammar was shown the `if` of a guard as a comma.
+        // In `is Dog if pet.isOld ->`, the parser was given a comma in place of the `i` of `if`.
         let is_guard = |it: &Node<'_>| {
             it.preceding().find(|it| !it.is_comment()).is_some_and(|mark| mark.text() == "i")
         };
@@ -177,49 +208,29 @@ impl Extractor<'_, Kotlin> {
         let Some(body) = after_token(entry, "->") else { return ExprIx::UNKNOWN };
         let only = conditions.first().copied().filter(|_| conditions.len() == 1);
         let Some(subject) = subject else {
-            self.cast_smartly(only, false, entry.end()..end);
+            if let Some(condition) = only {
+                self.assume((condition, false), entry.end()..end);
+            }
             return self.given(only, true, body);
         };
         let mut tests = Vec::new();
         match only.filter(|test| test.is("type_test")).and_then(|it| Some((it, type_in(it)?))) {
-            Some((test, ty)) if !test.text().starts_with('!') => tests.push((subject, ty)),
+            Some((test, ty)) if !test.text().starts_with('!') => {
+                tests.push(TypeTest { subject, ty, holds: true })
+            }
             Some((_, ty)) if guards.is_empty() => self.cast(subject, ty, entry.end()..end),
             _ => {}
         }
         for guard in guards {
             self.branch(&tests, guard);
-            tests.extend(type_tests(guard, true));
+            tests.extend(Self::passed_tests((guard, true)));
         }
         self.branch(&tests, body)
     }
 }
 
-/// Each subject with the type that it has if `condition` has the value `holds`.
-fn type_tests(condition: Node<'_>, holds: bool) -> Vec<(Node<'_>, Node<'_>)> {
-    let (mut tests, mut pending) = (Vec::new(), vec![(condition, holds)]);
-    for _ in 0..MAX_CONDITION_TERMS {
-        let Some((node, holds)) = pending.pop() else { break };
-        match (node.kind(), node.field_text("operator"), holds) {
-            ("parenthesized_expression", ..) => pending.extend(node.first().map(|it| (it, holds))),
-            ("unary_expression", "!", _) => pending.extend(node.first().map(|it| (it, !holds))),
-            ("binary_expression", "&&", true) | ("binary_expression", "||", false) => {
-                pending.extend(node.children().map(|side| (side, holds)));
-            }
-            ("is_expression", ..) if node.has_token("is") == holds => {
-                tests.extend(node.field("left").zip(node.field("right")));
-            }
-            _ => {}
-        }
-    }
-    tests
-}
-
-/// Whether the code after a statement or a block never runs.
-pub(super) fn leaves(node: Node<'_>) -> bool {
-    let last = if node.is("block") { node.children().last() } else { Some(node) };
-    last.is_some_and(|last| match last.kind() {
-        "return_expression" | "throw_expression" => true,
-        "call_expression" => last.first().is_some_and(|it| matches!(it.text(), "error" | "TODO")),
-        _ => matches!(super::tokens::leading_word(last.text()), "break" | "continue"),
-    })
+fn clauses(node: Node<'_>) -> [Clause<'_>; 2] {
+    let otherwise = after_token(node, "else");
+    let then = after_token(node, ")").filter(|&then| Some(then) != otherwise);
+    [Clause::new(node.field("condition"), then), Clause::new(None, otherwise)]
 }

@@ -63,7 +63,13 @@ impl Walk for Extractor<'_, Php> {
             }
             "binary_expression" => self.binary(node),
             "conditional_expression" => self.conditional(node),
-            "match_expression" | "switch_statement" => self.cases(node),
+            "match_expression" => self.cases(node),
+            // `break` leaves a `switch` as it does a loop.
+            "switch_statement" => self.in_loop(self.state.frame, node, |this| this.cases(node)),
+            "for_statement" | "foreach_statement" | "while_statement" | "do_statement" => {
+                self.in_loop(self.state.frame, node, |this| this.statement(node));
+                ExprIx::UNKNOWN
+            }
             "subscript_expression" => {
                 let parts = self.values(node.children());
                 let container = parts.first().copied().unwrap_or(ExprIx::UNKNOWN);
@@ -263,7 +269,7 @@ impl Extractor<'_, Php> {
             "|>" => {
                 self.value(node.field("left"));
                 let right = self.value(node.field("right"));
-                // Only of `f(...)` is the value what the pipe gives.
+                // `$x |> f(...)` has the value of a call of `f`. Other right operands give no type.
                 if node.field_text("right").ends_with("(...)") {
                     return right;
                 }

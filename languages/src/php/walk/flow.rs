@@ -1,17 +1,71 @@
 //! PHP: statements, and what variables hold as they run.
 
+use std::ops::Range;
+
 use kg_model::facts::{Expr, ExprIx, Projection};
 use kg_model::{ReferenceKind, SymbolIx};
 
 use super::doc::Doc;
 use super::{Php, is_name};
 use crate::extract::extractor::Extractor;
-use crate::extract::inference::MAX_CONDITION_TERMS;
-use crate::extract::locals::Arm;
+use crate::extract::flow::{
+    Arm, Clause, Condition, Control, Exit, Flow, Outcome, TypeTest, outcomes_in,
+};
 use crate::extract::tree::Node;
 
-/// What a condition is known to have come to.
-type Outcome<'t> = (Node<'t>, bool);
+impl Flow for Extractor<'_, Php> {
+    fn as_condition(node: Node<'_>) -> Option<Condition<'_>> {
+        match (node.kind(), node.field_text("operator")) {
+            ("parenthesized_expression" | "argument" | "match_condition_list", _) => {
+                node.first().map(Condition::Group)
+            }
+            ("unary_op_expression", "!") => node.first().map(Condition::Not),
+            (_, "&&" | "and") => Condition::and(node),
+            (_, "||" | "or") => Condition::or(node),
+            (_, "instanceof") => {
+                let (left, class) = (node.field("left")?, node.field("right")?);
+                // `($pet = find()) instanceof Dog` tests `$pet`.
+                let assignment = left.first().filter(|it| it.is("assignment_expression"));
+                let subject = assignment.map_or(Some(left), |it| it.field("left"))?;
+                Condition::is_instance(subject, class).filter(|_| is_name(class))
+            }
+            _ => None,
+        }
+    }
+
+    fn as_control(node: Node<'_>) -> Option<Control<'_>> {
+        Some(match node.kind() {
+            "return_statement" | "exit_statement" => Control::Exit(Exit::Function),
+            "break_statement" | "continue_statement" => Control::Exit(Exit::Loop),
+            "compound_statement" | "colon_block" => Control::Block,
+            "if_statement" => Control::If(clauses(node)),
+            _ if node.first()?.is("throw_expression") => Control::Exit(Exit::Function),
+            _ => return None,
+        })
+    }
+
+    /// A variable stays narrowed to the end of the current arm, and a property within `range`.
+    fn apply_test(&mut self, TypeTest { subject, ty, holds }: TypeTest<'_>, range: Range<u32>) {
+        let ty = self.silently(|this| this.ty(ty));
+        if !subject.is("variable_name") {
+            if subject.first().is_some() {
+                self.narrow(subject, ty, holds, range);
+            }
+            return;
+        }
+        let this = (subject.text() == "$this").then_some(self.here.this);
+        let old = self.local_since(self.state.frame, subject.text()).or(this);
+        let mut value =
+            self.add(Expr::Narrow { subject: old.unwrap_or(ExprIx::UNKNOWN), ty, holds });
+        // Under `if ($this instanceof Countable)`, `$this` still has the members of its own class.
+        // The outer `Narrow` changes no type, and tells the arm that this is no assignment.
+        if let Some(this) = this {
+            let both = self.add(Expr::All([this, value].into()));
+            value = self.add(Expr::Narrow { subject: both, ty: ExprIx::UNKNOWN, holds });
+        }
+        self.rebind(subject.text(), range.start, value);
+    }
+}
 
 impl Extractor<'_, Php> {
     pub(super) fn statements(&mut self, list: Node<'_>) {
@@ -106,22 +160,18 @@ impl Extractor<'_, Php> {
     }
 
     pub(super) fn if_statement(&mut self, node: Node<'_>) {
-        let (mut arms, mut failed, mut is_exhaustive) = (Vec::new(), Vec::new(), false);
-        for clause in std::iter::once(node).chain(node.fields("alternative")) {
-            let condition = clause.field("condition");
-            self.value(condition);
-            let known: Vec<_> =
-                failed.iter().copied().chain(condition.map(|it| (it, true))).collect();
-            arms.push(self.given(&known, clause.field("body")).0);
-            failed.extend(
-                condition.map(|it| (it, false)).filter(|_| failed.len() < MAX_CONDITION_TERMS),
-            );
-            is_exhaustive |= condition.is_none();
+        let (clauses, mut arms) = (clauses(node), Vec::new());
+        for (index, clause) in clauses.iter().enumerate() {
+            self.value(clause.when.map(|(condition, _)| condition));
+            arms.push(self.given(&Vec::from_iter(outcomes_in(&clauses, index)), clause.body).0);
         }
-        if !is_exhaustive {
-            arms.push(self.given(&failed, None).0);
+        self.join(self.state.frame, arms, node);
+        // The join covers variables. This covers `if (!$this->pet instanceof Dog) return;`.
+        let rest = node.end()..node.parent().unwrap_or(node).end();
+        let tests = Self::outcomes_after(&clauses).into_iter().flat_map(Self::type_tests);
+        for test in tests.filter(|test| !test.subject.is("variable_name")) {
+            self.apply_test(test, rest.clone());
         }
-        self.join(self.state.frame, arms, node.end());
     }
 
     pub(super) fn conditional(&mut self, node: Node<'_>) -> ExprIx {
@@ -129,23 +179,23 @@ impl Extractor<'_, Php> {
         let tested = self.value(condition);
         let (then, first) = self.given(&[(condition, true)], node.field("body"));
         let (otherwise, second) = self.given(&[(condition, false)], node.field("alternative"));
-        self.join(self.state.frame, vec![then, otherwise], node.end());
+        self.join(self.state.frame, vec![then, otherwise], node);
         self.either(&[if node.field("body").is_some() { first } else { tested }, second])
     }
 
-    /// The right operand runs only where the left one came to `outcome`.
+    /// `a && b` or `a || b`. The right operand runs only if the left one is `outcome`.
     pub(super) fn short_circuit(&mut self, node: Node<'_>, outcome: bool) {
         let Some(left) = node.field("left") else { return };
         self.value(left);
         let (right, _) = self.given(&[(left, outcome)], node.field("right"));
-        self.join(self.state.frame, vec![right, Arm::default()], node.end());
+        self.join(self.state.frame, vec![right, Arm::default()], node);
     }
 
     pub(super) fn foreach(&mut self, node: Node<'_>) {
         let mut parts = node.children();
         let (items, target) = (self.value(parts.next()), parts.next());
-        let body = self.in_arm(|this| {
-            let Some(target) = target else { return false };
+        let body = self.in_arm(self.state.frame, |this| {
+            let target = target?;
             let item = this.project(items, Projection::Element);
             if let (true, Some(key)) = (target.is("pair"), target.first()) {
                 let hint = this.state.hint.take();
@@ -155,20 +205,21 @@ impl Extractor<'_, Php> {
             let variable = target.children().last().filter(|_| target.is("pair"));
             this.assign(variable.unwrap_or(target), item, target.end());
             this.value(node.field("body"));
-            false
+            None
         });
-        self.join(self.state.frame, vec![body, Arm::default()], node.end());
+        self.join(self.state.frame, vec![body, Arm::default()], node);
     }
 
     pub(super) fn while_statement(&mut self, node: Node<'_>) {
         let Some(condition) = node.field("condition") else { return };
         self.value(condition);
         let (mut body, _) = self.given(&[(condition, true)], node.field("body"));
-        body.leaves = false;
-        self.join(self.state.frame, vec![body, Arm::default()], node.end());
+        body.exit = None;
+        self.join(self.state.frame, vec![body, Arm::default()], node);
     }
 
-    /// A `switch` or a `match`. On `true`, its cases are conditions.
+    /// A `switch` or a `match`. In `match (true) { $pet instanceof Dog => … }`, each case is a
+    /// condition, unless the case above it can fall through.
     pub(super) fn cases(&mut self, node: Node<'_>) -> ExprIx {
         self.value(node.field("condition"));
         let (mut arms, mut values) = (vec![Arm::default()], Vec::new());
@@ -178,7 +229,7 @@ impl Extractor<'_, Php> {
             let test = case.field("value").or(labels.filter(|it| it.children().nth(1).is_none()));
             let test =
                 test.filter(|_| node.field_text("condition") == "(true)" && !is_entered_from_above);
-            arms.push(self.in_arm(|this| {
+            arms.push(self.in_arm(self.state.frame, |this| {
                 test.into_iter().for_each(|it| this.assume((it, true), it.end()..case.end()));
                 if let Some(result) = case.field("return_expression") {
                     this.value(labels);
@@ -186,16 +237,17 @@ impl Extractor<'_, Php> {
                 } else {
                     this.statements(case);
                 }
-                false
+                None
             }));
-            is_entered_from_above = labels.is_none() && !case.children().last().is_some_and(leaves);
+            is_entered_from_above =
+                labels.is_none() && Self::exit_of(case.children().last()).is_none();
         }
-        self.join(self.state.frame, arms, node.end());
+        self.join(self.state.frame, arms, node);
         self.either(&values)
     }
 
     pub(super) fn catch(&mut self, node: Node<'_>) {
-        let handler = self.in_arm(|this| {
+        let handler = self.in_arm(self.state.frame, |this| {
             let mut caught = Vec::new();
             for ty in node.items("type") {
                 let ty = this.ty(ty);
@@ -206,78 +258,25 @@ impl Extractor<'_, Php> {
             let value = this.add(Expr::Instance(ty));
             this.rebind(node.field_text("name"), node.start(), value);
             this.value(node.field("body"));
-            node.field("body").is_some_and(leaves)
+            Self::exit_of(node.field("body"))
         });
-        self.join(self.state.frame, vec![handler, Arm::default()], node.end());
+        self.join(self.state.frame, vec![handler, Arm::default()], node);
     }
 
     fn given(&mut self, known: &[Outcome<'_>], body: Option<Node<'_>>) -> (Arm, ExprIx) {
         let mut value = ExprIx::UNKNOWN;
-        let arm = self.in_arm(|this| {
+        let arm = self.in_arm(self.state.frame, |this| {
             for &outcome in known {
                 this.assume(outcome, body.map_or(0..0, |it| it.start()..it.end()));
             }
             value = this.value(body);
-            body.is_some_and(leaves)
+            Self::exit_of(body)
         });
         (arm, value)
     }
-
-    /// Applies the `instanceof` tests that an outcome settles. Those of properties hold in `range`.
-    pub(super) fn assume(&mut self, outcome: Outcome<'_>, range: std::ops::Range<u32>) {
-        let mut pending = vec![outcome];
-        for _ in 0..MAX_CONDITION_TERMS {
-            let Some((node, holds)) = pending.pop() else { return };
-            match (node.kind(), node.field_text("operator"), holds) {
-                ("parenthesized_expression" | "argument" | "match_condition_list", ..) => {
-                    pending.extend(node.first().map(|it| (it, holds)));
-                }
-                ("unary_op_expression", "!", _) => {
-                    pending.extend(node.first().map(|it| (it, !holds)))
-                }
-                (_, "&&" | "and", true) | (_, "||" | "or", false) => {
-                    pending.extend(node.children().map(|it| (it, holds)));
-                }
-                (_, "instanceof", _) => _ = self.tested(node, holds, range.clone()),
-                _ => {}
-            }
-        }
-    }
-
-    fn tested(&mut self, test: Node<'_>, holds: bool, range: std::ops::Range<u32>) -> Option<()> {
-        let (mut subject, class) =
-            (test.field("left")?, test.field("right").filter(|&it| is_name(it))?);
-        if let Some(assignment) = subject.first().filter(|it| it.is("assignment_expression")) {
-            subject = assignment.field("left")?;
-        }
-        let ty = self.silently(|this| this.ty(class));
-        if !subject.is("variable_name") {
-            subject.first()?;
-            self.narrow(subject, ty, holds, range);
-            return Some(());
-        }
-        let this = (subject.text() == "$this").then_some(self.here.this);
-        let old = self.local_since(self.state.frame, subject.text()).or(this);
-        let mut value =
-            self.add(Expr::Narrow { subject: old.unwrap_or(ExprIx::UNKNOWN), ty, holds });
-        // `$this` keeps its own members.
-        if let Some(this) = this {
-            let both = self.add(Expr::All([this, value].into()));
-            value = self.add(Expr::Narrow { subject: both, ty: ExprIx::UNKNOWN, holds });
-        }
-        self.rebind(subject.text(), range.start, value);
-        Some(())
-    }
 }
 
-/// Whether the code after it does not run next.
-fn leaves(body: Node<'_>) -> bool {
-    let is_list = matches!(body.kind(), "compound_statement" | "colon_block");
-    let Some(last) = (if is_list { body.children().last() } else { Some(body) }) else {
-        return false;
-    };
-    match last.kind() {
-        "return_statement" | "break_statement" | "continue_statement" | "exit_statement" => true,
-        _ => last.first().is_some_and(|it| it.is("throw_expression")),
-    }
+fn clauses(statement: Node<'_>) -> Vec<Clause<'_>> {
+    let written = std::iter::once(statement).chain(statement.fields("alternative"));
+    Clause::with_else(written.map(|it| Clause::new(it.field("condition"), it.field("body"))))
 }

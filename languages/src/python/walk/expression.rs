@@ -1,7 +1,7 @@
 //! Python: expressions.
 
 use kg_model::ReferenceKind;
-use kg_model::facts::{Expr, ExprIx, Literal, Projection, ScopeKind, protocol};
+use kg_model::facts::{Expr, ExprIx, Literal, Projection, protocol};
 
 use super::{Assigned, Python, last_name};
 use crate::extract::extractor::{Extractor, Walk};
@@ -61,14 +61,20 @@ impl Walk for Extractor<'_, Python> {
             "list_comprehension"
             | "set_comprehension"
             | "dictionary_comprehension"
-            | "generator_expression" => self.in_block(|this| this.comprehension(node)),
+            | "generator_expression" => {
+                let outer = self.state.around_comprehension;
+                self.state.around_comprehension = outer.or(Some(self.here.scope));
+                let value = self.in_block(|this| this.comprehension(node));
+                self.state.around_comprehension = outer;
+                value
+            }
             "named_expression" => {
                 let value = self.value(node.field("value"));
-                let scopes =
-                    std::iter::successors(Some(self.here.scope), |&s| self.facts[s].parent);
-                let scope = { scopes }.find(|&scope| self.facts[scope].kind != ScopeKind::Block);
                 self.restoring(|this| {
-                    this.here.scope = scope.unwrap_or(this.here.scope);
+                    // In `[last := pet for pet in pets]`, `last` outlives the comprehension.
+                    let outside = this.state.around_comprehension;
+                    this.here.scope =
+                        outside.filter(|&it| it >= this.frame()).unwrap_or(this.here.scope);
                     this.bind_local(node.field_text("name"), node.end(), value);
                 });
                 value
@@ -181,7 +187,7 @@ impl Extractor<'_, Python> {
             if let Some(target) = clause.field("left") {
                 let over = self.values(clause.fields("right")).first().copied();
                 let value = self.project(over.unwrap_or(ExprIx::UNKNOWN), Projection::Element);
-                // The body is written before the clause, and sees its names all the same.
+                // In `[pet.name for pet in pets]`, the body uses `pet` before the clause binds it.
                 let first = self.facts.bindings.len();
                 self.assign(target, Assigned { value, is_annotated: false }, clause);
                 for index in first..self.facts.bindings.len() {
@@ -192,7 +198,7 @@ impl Extractor<'_, Python> {
             } else {
                 self.walk_children(clause);
                 if let (Some(condition), Some(body)) = (clause.first(), body) {
-                    self.assume(condition, true, body.start()..body.end());
+                    self.assume((condition, true), body.start()..body.end());
                 }
             }
         }
@@ -202,7 +208,7 @@ impl Extractor<'_, Python> {
     fn short_circuit(&mut self, node: Node<'_>) -> ExprIx {
         let is_and = node.field_text("operator") == "and";
         if let (Some(left), Some(right)) = (node.field("left"), node.field("right")) {
-            self.assume(left, is_and, right.start()..right.end());
+            self.assume((left, is_and), right.start()..right.end());
         }
         let operands = self.values(node.children());
         if is_and {
@@ -217,8 +223,8 @@ impl Extractor<'_, Python> {
             return self.walk_children(node);
         };
         self.value(condition);
-        self.assume(condition, true, then.start()..then.end());
-        self.assume(condition, false, otherwise.start()..otherwise.end());
+        self.assume((condition, true), then.start()..then.end());
+        self.assume((condition, false), otherwise.start()..otherwise.end());
         let branches = self.values([then, otherwise].into_iter());
         self.add(Expr::Either(branches))
     }

@@ -2,15 +2,50 @@
 
 use std::ops::Range;
 
-use kg_model::facts::{Expr, ExprIx, Meaning, Projection, ScopeKind};
+use kg_model::facts::{Expr, ExprIx, Meaning, Projection, ScopeIx, ScopeKind};
 use kg_model::{ReferenceKind, SymbolKind};
 
 use super::platform::holds_by_default;
 use super::{Assigned, Python, last_name};
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
-use crate::extract::inference::MAX_CONDITION_TERMS;
+use crate::extract::flow::{Arm, Clause, Condition, Control, Exit, Flow, TypeTest, outcomes_in};
 use crate::extract::tree::Node;
+
+impl Flow for Extractor<'_, Python> {
+    const KEEPS_EARLIER_TYPE: bool = true;
+
+    fn as_condition(node: Node<'_>) -> Option<Condition<'_>> {
+        match node.kind() {
+            "parenthesized_expression" => node.first().map(Condition::Group),
+            "not_operator" => node.first().map(Condition::Not),
+            "boolean_operator" if node.field_text("operator") == "and" => Condition::and(node),
+            "boolean_operator" => Condition::or(node),
+            "call" if node.field_text("function") == "isinstance" => {
+                let mut arguments = node.items("arguments");
+                let subject =
+                    arguments.next().filter(|it| it.is("identifier") || it.is("attribute"));
+                Condition::is_instance(subject?, arguments.next()?)
+            }
+            _ => None,
+        }
+    }
+
+    fn as_control(node: Node<'_>) -> Option<Control<'_>> {
+        Some(match node.kind() {
+            "return_statement" | "raise_statement" => Control::Exit(Exit::Function),
+            "break_statement" | "continue_statement" => Control::Exit(Exit::Loop),
+            "block" => Control::Block,
+            "if_statement" => Control::If(clauses(node)),
+            _ => return None,
+        })
+    }
+
+    fn apply_test(&mut self, test: TypeTest<'_>, range: Range<u32>) {
+        let ty = self.tested_type(test);
+        self.narrow(test.subject, ty, test.holds, range);
+    }
+}
 
 impl Extractor<'_, Python> {
     pub(super) fn statement(&mut self, node: Node<'_>) {
@@ -41,24 +76,19 @@ impl Extractor<'_, Python> {
                 self.values(node.children().skip(1));
             }
             "global_statement" | "nonlocal_statement" => {
-                let scope = self.here.scope;
+                let scope = self.frame();
                 self.state.borrowed.extend(node.children().map(|name| (scope, name.text().into())));
             }
             "if_statement" => self.if_statement(node),
             "assert_statement" => {
                 self.walk_children(node);
                 if let (Some(condition), Some(block)) = (node.first(), node.parent()) {
-                    self.assume(condition, true, node.end()..block.end());
+                    self.assume((condition, true), node.end()..block.end());
                 }
             }
-            "for_statement" => {
-                let over = self.value(node.field("right"));
-                if let (Some(target), Some(right)) = (node.field("left"), node.field("right")) {
-                    let value = self.project(over, Projection::Element);
-                    self.assign(target, Assigned { value, is_annotated: false }, right);
-                }
-                self.value(node.field("body"));
-                self.value(node.field("alternative"));
+            "for_statement" => self.in_loop(self.frame(), node, |this| this.for_statement(node)),
+            "while_statement" => {
+                _ = self.in_loop(self.frame(), node, |this| this.walk_children(node))
             }
             "with_item" => match node.field("value").filter(|item| item.is("as_pattern")) {
                 Some(item) => {
@@ -80,30 +110,19 @@ impl Extractor<'_, Python> {
         }
     }
 
-    /// Narrows, within `range`, the names that `condition` tests with `isinstance`.
-    pub(super) fn assume(&mut self, condition: Node<'_>, holds: bool, range: Range<u32>) {
-        let mut pending = vec![(condition, holds)];
-        for _ in 0..MAX_CONDITION_TERMS {
-            let Some((node, holds)) = pending.pop() else { return };
-            match node.kind() {
-                "parenthesized_expression" => {
-                    pending.extend(node.first().map(|inner| (inner, holds)))
-                }
-                "not_operator" => pending.extend(node.first().map(|inner| (inner, !holds))),
-                "boolean_operator" if (node.field_text("operator") == "and") == holds => {
-                    pending.extend(node.children().map(|side| (side, holds)));
-                }
-                "call" if node.field_text("function") == "isinstance" => {
-                    if let [subject, classes] = node.items("arguments").collect::<Vec<_>>()[..]
-                        && matches!(subject.kind(), "identifier" | "attribute")
-                    {
-                        let ty = self.silently(|this| this.classes(classes, ReferenceKind::Type));
-                        self.narrow(subject, ty, holds, range.clone());
-                    }
-                }
-                _ => {}
-            }
-        }
+    /// The scope of the function, class or module that the walk is in.
+    pub(super) fn frame(&self) -> ScopeIx {
+        let mut scopes = std::iter::successors(Some(self.here.scope), |&it| self.facts[it].parent);
+        scopes.find(|&it| self.facts[it].kind != ScopeKind::Block).unwrap_or(ScopeIx::FILE)
+    }
+
+    /// Whether an assignment here makes a local, and not a symbol of a module or a class.
+    pub(super) fn is_in_function(&self) -> bool {
+        self.facts[self.frame()].kind == ScopeKind::Function
+    }
+
+    fn tested_type(&mut self, test: TypeTest<'_>) -> ExprIx {
+        self.silently(|this| this.classes(test.ty, ReferenceKind::Type))
     }
 
     /// One class or a tuple of them, as `isinstance` and `except` take.
@@ -118,52 +137,62 @@ impl Extractor<'_, Python> {
         self.add(Expr::Either(classes))
     }
 
-    fn if_statement(&mut self, node: Node<'_>) {
-        let block_end = node.parent().map_or(node.end(), Node::end);
-        let (mut all_leave, mut is_settled) = (true, false);
-        for clause in std::iter::once(node).chain(node.fields("alternative")) {
-            let Some(body) = clause.field("consequence").or(clause.field("body")) else { continue };
-            let condition = clause.field("condition");
-            self.value(condition);
-            let was_type_checking = self.state.type_checking;
-            all_leave &= leaves(body);
-            if let Some(condition) = condition {
-                self.state.type_checking |= last_name(condition) == "TYPE_CHECKING";
-                self.assume(condition, true, body.start()..body.end() + 1);
-                self.assume(
-                    condition,
-                    false,
-                    body.end()..if all_leave { block_end } else { node.end() },
-                );
-            }
-            let holds = condition.and_then(holds_by_default);
-            self.branch(body, is_settled || holds == Some(false), body.end()..node.end());
-            is_settled |= holds == Some(true);
-            self.state.type_checking = was_type_checking;
+    fn for_statement(&mut self, node: Node<'_>) {
+        let over = self.value(node.field("right"));
+        if let (Some(target), Some(right)) = (node.field("left"), node.field("right")) {
+            let value = self.project(over, Projection::Element);
+            self.assign(target, Assigned { value, is_annotated: false }, right);
         }
+        self.value(node.field("body"));
+        self.value(node.field("alternative"));
     }
 
-    /// Walks a block whose assignments do not reach `alternatives`, nor anything if it leaves.
-    fn branch(&mut self, body: Node<'_>, is_fallback: bool, alternatives: Range<u32>) {
-        let first = self.facts.bindings.len();
+    fn if_statement(&mut self, node: Node<'_>) {
+        let clauses = clauses(node);
+        let after = Self::outcomes_after(&clauses);
+        // After `if sys.platform == "linux":`, the default run takes none of the later clauses.
+        let (mut arms, mut is_decided) = (Vec::new(), false);
+        for (index, &clause) in clauses.iter().enumerate() {
+            let condition = clause.when.map(|(condition, _)| condition);
+            self.value(condition);
+            self.assume_clause(node, clause, &after);
+            let was_type_checking = self.state.type_checking;
+            self.state.type_checking |= condition.map(last_name) == Some("TYPE_CHECKING");
+            let holds = condition.and_then(holds_by_default);
+            let mut arm = self.branch(clause.body, is_decided || holds == Some(false));
+            for test in outcomes_in(&clauses, index).flat_map(Self::type_tests) {
+                self.note_test(&mut arm, test);
+            }
+            arms.push(arm);
+            is_decided |= holds == Some(true);
+            self.state.type_checking = was_type_checking;
+        }
+        self.join(self.frame(), arms, node);
+        self.assume_after(node, &after);
+    }
+
+    /// Walks a block that may not run. Outside functions, all branches declare symbols in one scope,
+    /// and a fallback's are dormant: `except ImportError: from json import loads`.
+    fn branch(&mut self, body: Option<Node<'_>>, is_fallback: bool) -> Arm {
+        if body.is_some() && self.is_in_function() {
+            return self.in_arm(self.frame(), |this| {
+                this.value(body);
+                Self::exit_of(body)
+            });
+        }
         let was_dormant = self.here.dormant;
-        self.here.dormant |= is_fallback && self.scope_kind() != ScopeKind::Function;
+        self.here.dormant |= is_fallback;
         self.value(body);
         self.here.dormant = was_dormant;
-        let has_alternatives = alternatives.end > alternatives.start + 1;
-        if self.scope_kind() != ScopeKind::Function || !(has_alternatives || leaves(body)) {
-            return;
-        }
-        for index in first..self.facts.bindings.len() {
-            let binding = &mut self.facts.bindings[index];
-            if binding.scope == self.here.scope && binding.until == u32::MAX {
-                let mut resumed = binding.clone();
-                binding.until = body.end() + 1;
-                if !leaves(body) {
-                    resumed.from = alternatives.end;
-                    self.facts.add_binding(resumed);
-                }
-            }
+        Arm::default()
+    }
+
+    /// After `if isinstance(path, str): path = Path(path)`, `path` is no `str` either way.
+    fn note_test(&mut self, arm: &mut Arm, test: TypeTest<'_>) {
+        let name = test.subject.text();
+        if self.is_in_function() && self.local_since(self.frame(), name).is_some() {
+            let (subject, ty) = (self.name(test.subject), self.tested_type(test));
+            arm.note_test(name, self.add(Expr::Narrow { subject, ty, holds: test.holds }));
         }
     }
 
@@ -178,9 +207,8 @@ impl Extractor<'_, Python> {
                 self.bind_local(alias.text(), alias.end(), value);
             }
         }
-        if let Some(body) = node.child("block") {
-            self.branch(body, true, 0..0);
-        }
+        let handler = self.branch(node.child("block"), true);
+        self.join(self.frame(), vec![handler, Arm::default()], node);
     }
 
     fn assign_alias(&mut self, pattern: Node<'_>, value: ExprIx) {
@@ -204,7 +232,7 @@ impl Extractor<'_, Python> {
         }
     }
 
-    /// Binds a pattern's captures, and gives what it has matched.
+    /// Binds a pattern's captures, and returns the matched value: a `Dog` for `case Dog(name=name):`.
     fn case_pattern(&mut self, node: Node<'_>, subject: ExprIx) -> ExprIx {
         let inner = |this: &mut Self, part: Node<'_>, subject| {
             this.descend(part, |this| this.case_pattern(part, subject)).unwrap_or(ExprIx::UNKNOWN)
@@ -261,9 +289,9 @@ impl Extractor<'_, Python> {
     }
 }
 
-/// Whether the code after this block's statement never runs after it.
-fn leaves(block: Node<'_>) -> bool {
-    block.children().last().is_some_and(|last| {
-        matches!(last.kind(), "return_statement" | "raise_statement" | "continue_statement")
-    })
+fn clauses(statement: Node<'_>) -> Vec<Clause<'_>> {
+    let written = std::iter::once(statement).chain(statement.fields("alternative"));
+    Clause::with_else(written.map(|clause| {
+        Clause::new(clause.field("condition"), clause.field("consequence").or(clause.field("body")))
+    }))
 }

@@ -46,6 +46,8 @@ pub(super) struct Python {
     annotated: FxHashSet<SymbolIx>,
     /// Names that a function declares `global` or `nonlocal`.
     borrowed: FxHashSet<(ScopeIx, Name)>,
+    /// The scope around the outermost comprehension that the walk is in.
+    around_comprehension: Option<ScopeIx>,
     in_enum: bool,
     type_checking: bool,
     yielded: Vec<ExprIx>,
@@ -166,7 +168,7 @@ impl Extractor<'_, Python> {
         let is_enum = bases().any(|base| ENUM_BASES.contains(&last_name(base)));
         let kind = if is_enum { SymbolKind::Enum } else { SymbolKind::Class };
         let symbol = self.declare_unbound(kind, header(declaration, outer));
-        // Not from its start: `class Error(Error)` extends an earlier binding.
+        // The name is bound from the body on, since `class Error(Error)` extends an earlier `Error`.
         let from = node.field("body").map_or(node.end(), Node::start);
         self.bind_in(self.here.scope, declaration.name, from, Meaning::Symbol(symbol));
         self.describe(symbol, node, outer);
@@ -209,7 +211,7 @@ impl Extractor<'_, Python> {
                 outermost = outermost.or(Some(value));
             }
         });
-        // The name then holds what the decorator makes of the function.
+        // After `@group() def cli(): ...`, `cli` holds what the decorator returns.
         if let Some(callee) = outermost.filter(|_| self.facts[symbol].kind == SymbolKind::Function)
         {
             let arguments = [ExprIx::UNKNOWN].into();
@@ -324,7 +326,7 @@ impl Extractor<'_, Python> {
                 if target.is("attribute") {
                     self.reclassify(written, ReferenceKind::Write);
                     self.note_attribute(target, assigned, statement);
-                    // For the rest of the block, it holds this value and no other of its type.
+                    // After `self.pet = Dog()`, `self.pet` is a `Dog` for the rest of the block.
                     let block = std::iter::successors(Some(statement), |node| node.parent())
                         .find(|node| node.is("block"));
                     let ty = self.add(Expr::TypeOf(assigned.value));
@@ -336,12 +338,13 @@ impl Extractor<'_, Python> {
 
     fn assign_name(&mut self, target: Node<'_>, assigned: Assigned, statement: Node<'_>) {
         let (scope, name) = (self.here.scope, target.text());
-        if self.state.borrowed.contains(&(scope, name.into())) {
+        let is_borrowed = self.state.borrowed.contains(&(self.frame(), name.into()));
+        if is_borrowed && !statement.is("for_in_clause") {
             self.use_name(target, ReferenceKind::Write);
             if let Some(global) = self.symbol_in(ScopeIx::FILE, name) {
                 self.give(global, assigned);
             }
-        } else if statement.is("assignment") && self.scope_kind() != ScopeKind::Function {
+        } else if statement.is("assignment") && !self.is_in_function() {
             let known = self.symbol_in(scope, name);
             if let Some(variable) = known.or_else(|| self.variable(target, statement)) {
                 self.give(variable, assigned);
@@ -363,7 +366,7 @@ impl Extractor<'_, Python> {
         }
     }
 
-    /// `__all__` and type variables, which say something about other names.
+    /// Handles `__all__ = […]` and `T = TypeVar("T")`, which declare no variable.
     fn special_assignment(&mut self, target: Node<'_>, right: Option<Node<'_>>) -> bool {
         match right {
             Some(right) if target.text() == "__all__" => self.list_exports(right),

@@ -31,6 +31,10 @@ impl Walk for Extractor<'_, Ruby> {
                 self.conditional(node)
             }
             "case" | "case_match" => self.case(node),
+            "while" | "until" | "for" => {
+                self.in_loop(self.state.body.frame, node, |this| this.statement(node));
+                ExprIx::UNKNOWN
+            }
             "binary" => match node.field_text("operator") {
                 "&&" | "and" => self.short_circuit(node, true),
                 "||" | "or" => self.short_circuit(node, false),

@@ -1,15 +1,55 @@
 //! Ruby: assignments and branches, and what locals hold as they run.
 
+use std::ops::Range;
+
 use kg_model::ReferenceKind;
 use kg_model::facts::{Expr, ExprIx, Projection};
 
 use super::{Ruby, is_constant};
 use crate::extract::extractor::Extractor;
-use crate::extract::inference::MAX_CONDITION_TERMS;
-use crate::extract::locals::Arm;
+use crate::extract::flow::{Arm, Clause, Condition, Control, Exit, Flow, TypeTest, outcomes_in};
 use crate::extract::tree::Node;
 
 const TYPE_TESTS: &[&str] = &["is_a?", "kind_of?", "instance_of?"];
+/// An arm is a scope of its own, and a modifier's body stands before its condition:
+/// `pet.bark if pet.is_a?(Dog)`. So a test narrows all of the arm, wherever its text is.
+const WHOLE_ARM: Range<u32> = 0..u32::MAX;
+
+impl Flow for Extractor<'_, Ruby> {
+    fn as_condition(node: Node<'_>) -> Option<Condition<'_>> {
+        match (node.kind(), node.field_text("operator")) {
+            ("parenthesized_statements", _) => node.children().last().map(Condition::Group),
+            ("unary", "!" | "not") => node.first().map(Condition::Not),
+            ("binary", "&&" | "and") => Condition::and(node),
+            ("binary", "||" | "or") => Condition::or(node),
+            ("call", _) if TYPE_TESTS.contains(&node.field_text("method")) => {
+                let class = node.items("arguments").next().filter(|&it| {
+                    it.is("constant") || it.is("scope_resolution") && !it.text().contains('.')
+                });
+                Condition::is_instance(node.field("receiver")?, class?)
+            }
+            _ => None,
+        }
+    }
+
+    fn as_control(node: Node<'_>) -> Option<Control<'_>> {
+        Some(match node.kind() {
+            "return" | "retry" => Control::Exit(Exit::Function),
+            "break" | "next" => Control::Exit(Exit::Loop),
+            "then" | "else" => Control::Block,
+            "if" | "unless" => Control::If(clauses(node)),
+            _ if node.field("method").unwrap_or(node).text() == "raise" => {
+                Control::Exit(Exit::Function)
+            }
+            _ => return None,
+        })
+    }
+
+    fn apply_test(&mut self, test: TypeTest<'_>, range: Range<u32>) {
+        let ty = self.silently(|this| this.ty(test.ty));
+        self.narrow_local(test.subject, ty, test.holds, range.start);
+    }
+}
 
 impl Extractor<'_, Ruby> {
     pub(super) fn assignment(&mut self, node: Node<'_>) -> ExprIx {
@@ -76,23 +116,21 @@ impl Extractor<'_, Ruby> {
     /// `if`, `unless`, their modifiers and `?:`.
     pub(super) fn conditional(&mut self, node: Node<'_>) -> ExprIx {
         let (mut arms, mut values) = (Vec::new(), Vec::new());
-        let (mut next, mut failed) = (Some(node), None);
-        while let Some(clause) = next.filter(|&it| it == node || it.is("elsif")) {
-            let (condition, holds) =
-                (clause.field("condition"), !clause.kind().starts_with("unless"));
-            self.value(condition);
-            self.heredocs_within(clause);
-            let body = clause.field("consequence").or(clause.field("body"));
-            arms.push(self.branch(body, &mut values, |this| this.assume(condition, holds)));
-            (next, failed) = (clause.field("alternative"), Some((condition, !holds)));
+        let clauses = clauses(node);
+        for (index, clause) in clauses.iter().enumerate() {
+            if let Some((condition, _)) = clause.when {
+                self.value(condition);
+                self.heredocs_within(condition.parent().unwrap_or(node));
+            }
+            arms.push(self.branch(clause.body, &mut values, |this| {
+                outcomes_in(&clauses, index).for_each(|it| this.assume(it, WHOLE_ARM));
+            }));
         }
-        let (condition, holds) = failed.unwrap_or_default();
-        arms.push(self.branch(next, &mut values, |this| this.assume(condition, holds)));
-        self.join(self.state.body.frame, arms, node.end());
+        self.join(self.state.body.frame, arms, node);
         self.either(&values)
     }
 
-    /// With `when` or with `in`.
+    /// A `case` whose clauses start with `when` or with `in`.
     pub(super) fn case(&mut self, node: Node<'_>) -> ExprIx {
         let subject = node.field("value");
         self.value(subject);
@@ -109,20 +147,20 @@ impl Extractor<'_, Ruby> {
             }));
         }
         arms.extend(node.child("else").is_none().then(Arm::default));
-        self.join(self.state.body.frame, arms, node.end());
+        self.join(self.state.body.frame, arms, node);
         self.either(&values)
     }
 
     fn when(&mut self, subject: Option<Node<'_>>, clause: Node<'_>) {
         let patterns = || clause.fields("pattern").filter_map(Node::first);
         let classes = self.values(patterns());
-        // A constant in capitals is a value to compare with.
+        // `when Dog` tests for a class, while `when LIMIT`, all in capitals, compares with a value.
         let is_class = |it: Node<'_>| {
             is_constant(it) && it.field("name").unwrap_or(it).text().contains(char::is_lowercase)
         };
         if let Some(subject) = subject.filter(|_| patterns().all(is_class)) {
             let ty = self.either(&classes);
-            self.tested(subject, ty, true);
+            self.narrow_local(subject, ty, true, WHOLE_ARM.start);
         }
     }
 
@@ -167,17 +205,17 @@ impl Extractor<'_, Ruby> {
                 this.assign(variable, value, variable.end());
             }
         });
-        self.join(self.state.body.frame, vec![handler, Arm::default()], node.end());
+        self.join(self.state.body.frame, vec![handler, Arm::default()], node);
     }
 
-    /// The right operand runs only where the left one came to `outcome`.
+    /// `a && b` or `a || b`. The right operand runs only if the left one is `outcome`.
     pub(super) fn short_circuit(&mut self, node: Node<'_>, outcome: bool) -> ExprIx {
         let (left, mut values) = (self.value(node.field("left")), Vec::new());
         self.heredocs_within(node);
         let right = self.branch(node.field("right"), &mut values, |this| {
-            this.assume(node.field("left"), outcome)
+            node.field("left").into_iter().for_each(|it| this.assume((it, outcome), WHOLE_ARM));
         });
-        self.join(self.state.body.frame, vec![right, Arm::default()], node.end());
+        self.join(self.state.body.frame, vec![right, Arm::default()], node);
         values.extend((!outcome).then_some(left));
         self.either(&values)
     }
@@ -188,56 +226,31 @@ impl Extractor<'_, Ruby> {
         values: &mut Vec<ExprIx>,
         enter: impl FnOnce(&mut Self),
     ) -> Arm {
-        self.in_arm(|this| {
+        self.in_arm(self.state.body.frame, |this| {
             enter(this);
-            let (value, leaves) = (this.value(body), body.is_some_and(leaves));
-            values.extend((body.is_some() && !leaves).then_some(value));
-            leaves
+            let (value, exit) = (this.value(body), Self::exit_of(body));
+            values.extend((body.is_some() && exit.is_none()).then_some(value));
+            exit
         })
     }
 
-    /// Applies the tests of a type that the outcome of a condition settles.
-    fn assume(&mut self, condition: Option<Node<'_>>, holds: bool) {
-        let mut pending = Vec::from_iter(condition.map(|it| (it, holds)));
-        for _ in 0..MAX_CONDITION_TERMS {
-            let Some((node, holds)) = pending.pop() else { return };
-            match (node.kind(), node.field_text("operator"), holds) {
-                ("parenthesized_statements", ..) => {
-                    pending.extend(node.first().map(|it| (it, holds)))
-                }
-                ("unary", "!" | "not", _) => pending.extend(node.first().map(|it| (it, !holds))),
-                ("binary", "&&" | "and", true) | ("binary", "||" | "or", false) => {
-                    pending.extend(node.children().map(|it| (it, holds)));
-                }
-                ("call", ..) if TYPE_TESTS.contains(&node.field_text("method")) => {
-                    let class = node.items("arguments").next().filter(|&it| {
-                        it.is("constant") || it.is("scope_resolution") && !it.text().contains('.')
-                    });
-                    if let (Some(subject), Some(class)) = (node.field("receiver"), class) {
-                        let ty = self.silently(|this| this.ty(class));
-                        self.tested(subject, ty, holds);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn tested(&mut self, local: Node<'_>, ty: ExprIx, holds: bool) {
+    fn narrow_local(&mut self, local: Node<'_>, ty: ExprIx, holds: bool, from: u32) {
         let name = if local.is("identifier") { local.text() } else { "" };
         if let Some(subject) = self.local_since(self.state.body.frame, name) {
             let value = self.add(Expr::Narrow { subject, ty, holds });
-            self.rebind(name, 0, value);
+            self.rebind(name, from, value);
         }
     }
 }
 
-/// Whether the code after it does not run next.
-fn leaves(body: Node<'_>) -> bool {
-    let is_list = matches!(body.kind(), "then" | "else");
-    let Some(last) = (if is_list { body.children().last() } else { Some(body) }) else {
-        return false;
-    };
-    matches!(last.kind(), "return" | "break" | "next" | "retry")
-        || last.field("method").unwrap_or(last).text() == "raise"
+/// The clauses of `if`, `unless`, their modifiers or `?:`.
+fn clauses(node: Node<'_>) -> Vec<Clause<'_>> {
+    let (mut clauses, mut next) = (Vec::new(), Some(node));
+    while let Some(clause) = next.filter(|&it| it == node || it.is("elsif")) {
+        let when = clause.field("condition").map(|it| (it, !clause.kind().starts_with("unless")));
+        clauses.push(Clause { when, body: clause.field("consequence").or(clause.field("body")) });
+        next = clause.field("alternative");
+    }
+    clauses.push(Clause::new(None, next));
+    clauses
 }

@@ -68,7 +68,10 @@ impl Walk for Extractor<'_, Script> {
             "binary_expression" => self.binary(node),
             "ternary_expression" => {
                 for (branch, holds) in node.children().skip(1).zip([true, false]) {
-                    self.assume(node.first().unwrap_or(node), holds, branch.start()..branch.end());
+                    self.assume(
+                        (node.first().unwrap_or(node), holds),
+                        branch.start()..branch.end(),
+                    );
                 }
                 let parts = self.values(node.children());
                 self.add(Expr::Either(parts.iter().skip(1).copied().collect()))
@@ -255,7 +258,7 @@ impl Extractor<'_, Script> {
         if !is_dotted(index) {
             return element;
         }
-        // A member that is declared with a computed key goes by that key's spelling.
+        // A member with a computed key is named by its spelling: `list[Symbol.iterator]`.
         let member = self.member(base, &format!("[{}]", index.text()));
         self.add(Expr::Either([member, element].into()))
     }
@@ -265,7 +268,7 @@ impl Extractor<'_, Script> {
         if let (Some(left), Some(right), "&&" | "||") =
             (node.field("left"), node.field("right"), operator)
         {
-            self.assume(left, operator == "&&", right.start()..right.end());
+            self.assume((left, operator == "&&"), right.start()..right.end());
         }
         let sides = self.values(node.children());
         match operator {

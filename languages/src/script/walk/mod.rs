@@ -3,6 +3,7 @@
 mod assignment;
 mod class;
 mod expression;
+mod flow;
 mod function;
 mod jsdoc;
 mod markup;
@@ -12,16 +13,13 @@ mod prototype;
 mod repair;
 mod types;
 
-use std::ops::Range;
-
-use kg_model::facts::{Expr, ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKind};
+use kg_model::facts::{ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKind};
 use kg_model::{FileFacts, Language, ReferenceKind, SymbolIx, SymbolKind};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::markup::{Markup, Piece, Pieces, Stores};
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
-use crate::extract::inference::MAX_CONDITION_TERMS;
 use crate::extract::parse_or_repair;
 use crate::extract::tree::{Node, ParseFailure};
 use crate::script::JAVASCRIPT;
@@ -42,7 +40,7 @@ pub(crate) const BRANCHES: &[&str] = &[
 
 #[derive(Default)]
 pub(crate) struct Script {
-    /// Functions that have had only signatures so far.
+    /// Functions of which only overload signatures have been seen so far, and no body.
     overloaded: FxHashSet<SymbolIx>,
     /// Fields that `this.name = …` made, which further assignments add to.
     assigned_fields: FxHashSet<SymbolIx>,
@@ -151,68 +149,6 @@ impl Extractor<'_, Script> {
         }
     }
 
-    fn if_statement(&mut self, node: Node<'_>) {
-        if let (Some(condition), Some(then)) = (node.field("condition"), node.field("consequence"))
-        {
-            let last = if then.is("statement_block") { then.children().last() } else { Some(then) };
-            let leaves = last.is_some_and(|last| {
-                matches!(
-                    last.kind(),
-                    "return_statement"
-                        | "throw_statement"
-                        | "continue_statement"
-                        | "break_statement"
-                )
-            });
-            let end = node.parent().filter(|_| leaves).unwrap_or(node).end();
-            self.assume(condition, true, then.start()..then.end());
-            self.assume(condition, false, then.end()..end);
-        }
-        self.walk_children(node);
-    }
-
-    /// Narrows, within `range`, the names that `condition` tests with `instanceof` or a guard.
-    fn assume(&mut self, condition: Node<'_>, holds: bool, range: Range<u32>) {
-        let mut pending = vec![(condition, holds)];
-        for _ in 0..MAX_CONDITION_TERMS {
-            let Some((node, holds)) = pending.pop() else { return };
-            match (node.kind(), node.field_text("operator")) {
-                ("parenthesized_expression", _) => {
-                    pending.extend(node.first().map(|inner| (inner, holds)))
-                }
-                ("unary_expression", "!") => {
-                    pending.extend(node.first().map(|inner| (inner, !holds)))
-                }
-                (_, "&&") if holds => pending.extend(node.children().map(|side| (side, true))),
-                (_, "||") if !holds => pending.extend(node.children().map(|side| (side, false))),
-                (_, "instanceof") => {
-                    if let Some(subject) =
-                        node.field("left").filter(|&left| is_dotted(left) && !left.is("this"))
-                        && let Some(class) = node.field("right").filter(|&right| is_dotted(right))
-                    {
-                        let ty = self.silently(|this| this.value(class));
-                        self.narrow(subject, ty, holds, range.clone());
-                    }
-                }
-                ("call_expression", _) if self.facts.language != JAVASCRIPT => {
-                    if let Some(subject) = node
-                        .items("arguments")
-                        .next()
-                        .filter(|&first| is_dotted(first) && !first.is("this"))
-                        && let Some(guard) =
-                            node.field("function").filter(|&function| is_dotted(function))
-                    {
-                        let guard = self.silently(|this| this.value(guard));
-                        let guarded = self.project(guard, Projection::Guarded);
-                        let ty = self.add(Expr::TypeOf(guarded));
-                        self.narrow(subject, ty, holds, range.clone());
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-
     fn for_each(&mut self, node: Node<'_>) {
         let over = self.value(node.field("right"));
         let mut value = ExprIx::UNKNOWN;
@@ -288,7 +224,7 @@ impl Extractor<'_, Script> {
     }
 }
 
-/// A name, or a short chain of them.
+/// Whether it is a name or a short chain of names, such as `this.shop.cart`.
 fn is_dotted(node: Node<'_>) -> bool {
     const MAX_BYTES: usize = 200;
     let is_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '.' | '#');
