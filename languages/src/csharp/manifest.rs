@@ -32,7 +32,8 @@ fn projects(manifests: &mut Manifests) -> Vec<DotnetProject> {
     listed.filter(|path| is_project(path)).map(|path| reader.project(path)).collect()
 }
 
-/// An element that changes the usings. Conditions are not evaluated, so each one counts.
+/// What an element such as `<Using Include="Shop" />` does to the global usings. Its `Condition`
+/// attribute is not evaluated, so every element counts.
 enum UsingChange {
     Include(Using),
     Remove(String),
@@ -68,8 +69,8 @@ impl Reader<'_, '_> {
         if depth > MAX_IMPORT_DEPTH || !seen.insert(path.clone()) {
             return;
         }
-        for step in self.steps(path).unwrap_or_default().iter() {
-            match step {
+        for change in self.changes(path).unwrap_or_default().iter() {
+            match change {
                 UsingChange::Include(using) => usings.push(using.clone()),
                 UsingChange::Remove(removed) => usings.retain(|using| using.path != *removed),
                 UsingChange::Import(file) => self.apply(file, depth + 1, seen, usings),
@@ -84,15 +85,17 @@ impl Reader<'_, '_> {
 
     /// The file called `name` in the nearest folder that holds `path`.
     fn nearest(&mut self, path: &RepoPath, name: &str) -> Option<RepoPath> {
-        path.ancestors().filter_map(|folder| folder.join(name)).find(|it| self.steps(it).is_some())
+        path.ancestors()
+            .filter_map(|folder| folder.join(name))
+            .find(|it| self.changes(it).is_some())
     }
 
-    fn steps(&mut self, path: &RepoPath) -> Option<Rc<[UsingChange]>> {
+    fn changes(&mut self, path: &RepoPath) -> Option<Rc<[UsingChange]>> {
         if let Some(known) = self.parsed.get(path) {
             return known.clone();
         }
-        let steps = self.manifests.text(path).map(|text| match Document::parse(&text) {
-            Ok(xml) => xml.descendants().flat_map(|node| steps_of(path, node)).collect(),
+        let changes = self.manifests.text(path).map(|text| match Document::parse(&text) {
+            Ok(xml) => xml.descendants().flat_map(|node| changes_of(path, node)).collect(),
             Err(error) => {
                 if !text.trim().is_empty() {
                     self.manifests.warn(path, format_args!("is not valid XML: {error}"));
@@ -100,13 +103,13 @@ impl Reader<'_, '_> {
                 Rc::default()
             }
         });
-        self.parsed.insert(path.clone(), steps.clone());
-        steps
+        self.parsed.insert(path.clone(), changes.clone());
+        changes
     }
 }
 
-fn steps_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<UsingChange> {
-    // An item's metadata is an attribute or a child.
+fn changes_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<UsingChange> {
+    // A setting is an attribute, `Alias="S"`, or a child element, `<Alias>S</Alias>`.
     let setting = |name: &str| {
         let child = || element.children().find(|it| it.tag_name().name() == name)?.text();
         element.attribute(name).or_else(child).map(str::trim).filter(|it| !it.is_empty())
@@ -127,7 +130,7 @@ fn steps_of(path: &RepoPath, element: Node<'_, '_>) -> Vec<UsingChange> {
 
 fn import(from: &RepoPath, written: &str) -> Option<UsingChange> {
     let is_build_file = |name: &&str| name.ends_with(".props") || name.ends_with(".targets");
-    // `GetPathOfFileAbove` and `GetDirectoryNameOfFileAbove`.
+    // `$([MSBuild]::GetPathOfFileAbove('Directory.Build.props'))`, or `GetDirectoryNameOfFileAbove`.
     if written.contains("OfFileAbove(") {
         let name = written.split(['(', ')', ',', '\'', ' ', '/', '\\']).find(is_build_file)?;
         return Some(UsingChange::ImportAbove(name.to_owned()));
