@@ -93,11 +93,19 @@ impl FamilySpec {
             tools: Tools::NONE,
         }
     }
+
+    /// For an outlined language whose comments do not start with slashes.
+    pub(crate) const fn with_comments(mut self, comments: LineComments) -> Self {
+        self.structure.comments = comments;
+        self
+    }
 }
 
 /// Which files are in a language.
 pub struct FilePatterns {
     pub(crate) extensions: &'static [&'static str],
+    /// Extensions that languages unknown to kg use too.
+    pub(crate) shared: Option<SharedExtensions>,
     /// Of files without an extension.
     pub(crate) names: &'static [&'static str],
     /// The programs that a script's first line may name, without their version.
@@ -120,6 +128,7 @@ impl FilePatterns {
     pub(crate) const fn with_extensions(extensions: &'static [&'static str]) -> Self {
         Self {
             extensions,
+            shared: None,
             names: &[],
             interpreters: &[],
             by_text: ByText::Never,
@@ -128,6 +137,14 @@ impl FilePatterns {
             minifiers: Minifiers::None,
         }
     }
+}
+
+/// A file with one of these extensions is source only if its text says so, and else unparsed text.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedExtensions {
+    /// Letter case counts, since `.R` is always R and `.r` is not.
+    pub extensions: &'static [&'static str],
+    pub is_own: fn(&str) -> bool,
 }
 
 /// Whether a file's text can overrule its name.

@@ -295,7 +295,7 @@ fn a_script_without_an_extension_goes_by_its_first_line() {
 === bin/build
 #!/bin/sh
 === bin/report
-#!/usr/bin/perl
+#!/usr/bin/awk -f
 === Makefile
 all:
 === package-lock.json

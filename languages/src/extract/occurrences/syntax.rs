@@ -83,7 +83,7 @@ const TEMPLATE_FOLDERS: &[&str] = &["templates", "template", "views", "_includes
 impl Syntax {
     /// `None` for a file that kg parses, or that cannot use a symbol.
     ///
-    /// A file without an extension has one even if its first line then shows it to be source.
+    /// A file without an extension, or with a shared one, has one even if it turns out to be source.
     pub fn of(path: &RepoPath) -> Option<Self> {
         let name = path.file_name();
         let kind = path.extension().unwrap_or(name).to_ascii_lowercase();
@@ -105,7 +105,8 @@ impl Syntax {
             return is_template().then_some(Self::ProseTemplate);
         }
         let known = KINDS.iter().find(|(kinds, _)| lists(kinds)).map(|(_, syntax)| *syntax);
-        known.or_else(|| match path.extension() {
+        let left_out = || crate::recognise::named_by(path)?.spec().reader.text_syntax;
+        known.or_else(left_out).or_else(|| match path.extension() {
             _ if name.starts_with(".git") || name.starts_with('.') && name.ends_with("ignore") => {
                 None
             }
