@@ -1,5 +1,5 @@
 ((call target: (identifier) @_keyword (arguments . (alias) @name) (do_block) @body) @definition.namespace
-  (#any-of? @_keyword "defmodule" "defprotocol"))
+  (#any-of? @_keyword "defmodule" "defprotocol") (#set! shared))
 ((call target: (identifier) @_keyword
   (arguments . [
     (identifier) @name

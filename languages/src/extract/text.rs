@@ -72,13 +72,7 @@ impl<'s> Lines<'s> {
                 comments.push(earlier.text());
             }
         }
-        doc(comments.iter().rev().flat_map(|comment| {
-            comment.lines().map(if comment.starts_with("--") {
-                strip_dashes
-            } else {
-                strip_markers
-            })
-        }))
+        doc(comments.iter().rev().flat_map(|comment| comment_lines(comment)))
     }
 
     fn characters_before(&self, offset: u32) -> u32 {
@@ -87,6 +81,23 @@ impl<'s> Lines<'s> {
             before + count_characters(&self.source.as_bytes()[mark * MARK_SPACING..offset as usize])
         })
     }
+}
+
+/// The lines of one comment, without its markers.
+pub(crate) fn comment_lines(comment: &str) -> impl Iterator<Item = &str> {
+    const BLOCKS: &[(&str, &str)] =
+        &[("(**", "*)"), ("(*", "*)"), ("<#", "#>"), ("{- |", "-}"), ("{-|", "-}")];
+    let inside = |&(open, close): &(&str, &str)| comment.strip_prefix(open)?.strip_suffix(close);
+    let (text, strip): (_, fn(&str) -> &str) = match BLOCKS.iter().find_map(inside) {
+        Some(inside) => (inside, str::trim),
+        None if comment.starts_with("--") => {
+            (comment.strip_prefix("-- |").unwrap_or(comment), strip_dashes)
+        }
+        None if comment.starts_with('%') => (comment, |line| line.trim_start_matches('%')),
+        None if comment.starts_with("#'") => (comment, |line| line.trim_start_matches("#'")),
+        None => (comment, strip_markers),
+    };
+    text.lines().map(strip)
 }
 
 /// Joins trimmed lines, up to a bound.

@@ -86,13 +86,14 @@ impl<'s> Tree<'s> {
         Self::parse_shifted(grammar, source, text, |offset| offset as u32)
     }
 
-    /// Also gives the parser's own tree, on which queries run.
+    /// As [`Self::parse`], but also gives the parser's own tree, on which queries run.
     pub fn parse_for_queries(
         grammar: &'static Grammar,
         source: &'s str,
+        text: &str,
     ) -> Result<(Self, tree_sitter::Tree), ParseFailure> {
         u32::try_from(source.len()).map_err(|_| ParseFailure("the file is too long"))?;
-        let parsed = run_parser(&grammar.language, source)?;
+        let parsed = run_parser(&grammar.language, text)?;
         Ok((Self::flatten(grammar, source, &parsed, |offset| offset as u32), parsed))
     }
 

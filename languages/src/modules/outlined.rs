@@ -4,7 +4,7 @@ use kg_model::{Family, FileIx, Name, RepoPath, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::paths::Paths;
-use super::{Access, BindingRef, Imported, Module, Modules, Package, files_of, shared_folders};
+use super::{Access, BindingRef, Imported, In, Module, Modules, Package, files_of, shared_folders};
 use crate::conventions::lists;
 use crate::semantics::{ClassScope, Rules, Want};
 
@@ -26,6 +26,8 @@ pub(crate) const BY_PATH: Imports = Imports {
     package_name: |_| None,
     globals: "",
     shares_folder: false,
+    units: None,
+    is_module_name: |_| false,
     glob_access: |_, _, _| Access::All,
 };
 
@@ -38,14 +40,25 @@ pub(crate) struct Imports {
     pub globals: &'static str,
     /// Whether the files of a folder see each other's names without an import.
     pub shares_folder: bool,
+    pub units: Option<Units>,
+    /// Whether a name that nothing declares may be that of a file, as OCaml's `Tax` is of `tax.ml`.
+    pub is_module_name: fn(&str) -> bool,
     /// How much an importer, the first module, sees of the second.
     pub glob_access: fn(&Files, Module, Module) -> Access,
+}
+
+/// Trees of files that are loaded as one, as an R package is. All files in such a tree see the
+/// names of its members without an import.
+pub(crate) struct Units {
+    /// The top folder of a unit, if this file shows that there is one.
+    pub root: fn(&RepoPath) -> Option<RepoPath>,
+    pub is_member: fn(&SourceFile) -> bool,
 }
 
 pub(crate) struct Files<'a> {
     imports: &'static Imports,
     pub paths: Paths<'a>,
-    /// Empty unless [`Imports::shares_folder`].
+    /// Each folder if [`Imports::shares_folder`], or else the top folder of each unit.
     pub folders: FxHashMap<RepoPath, Package<'a>>,
 }
 
@@ -58,6 +71,16 @@ impl<'a> Files<'a> {
         let mut folders = FxHashMap::<_, Package<'a>>::default();
         for (file, source) in files_of(family, files).filter(|_| imports.shares_folder) {
             folders.entry(source.path.folder()).or_default().add_top_level(file, &source.facts);
+        }
+        if let Some(units) = &imports.units {
+            let roots = files_of(family, files).filter_map(|(_, it)| (units.root)(&it.path));
+            folders.extend(roots.map(|root| (root, Package::default())));
+            for (file, source) in files_of(family, files).filter(|(_, it)| (units.is_member)(it)) {
+                let root = folders_around(&source.path).find(|it| folders.contains_key(it));
+                if let Some(unit) = root.and_then(|root| folders.get_mut(&root)) {
+                    unit.add_top_level(file, &source.facts);
+                }
+            }
         }
         Box::new(Self { imports, paths: Paths::new(family, files), folders })
     }
@@ -88,16 +111,30 @@ impl Modules for Files<'_> {
         name.filter(|name| !name.is_empty()).map(Name::from)
     }
 
-    fn ambient(&self, _inside: Module, name: &str) -> Option<Imported> {
-        lists(self.imports.globals, name).then_some(Imported::External)
+    fn ambient(&self, inside: Module, name: &str) -> Option<Imported> {
+        let file = match inside {
+            Module::File(from) | Module::Inline(In(from, _))
+                if (self.imports.is_module_name)(name) =>
+            {
+                (self.imports.find)(self, from, name)
+            }
+            _ => None,
+        };
+        let module = file.map(|file| Imported::Module(Module::File(file)));
+        module.or_else(|| lists(self.imports.globals, name).then_some(Imported::External))
     }
 
     fn siblings(&self, file: FileIx, name: &str) -> Vec<BindingRef> {
-        let module = self.folders.get(&self.paths.path(file).folder());
+        let module = folders_around(self.paths.path(file)).find_map(|it| self.folders.get(&it));
         module.map(|it| it.members(self.paths.files, file, name)).unwrap_or_default()
     }
 
     fn glob_access(&self, importer: Module, source: Module, _name: &str) -> Access {
         (self.imports.glob_access)(self, importer, source)
     }
+}
+
+/// The nearest comes first, and the root last.
+fn folders_around(path: &RepoPath) -> impl Iterator<Item = RepoPath> {
+    std::iter::successors(Some(path.folder()), |it| (!it.as_str().is_empty()).then(|| it.folder()))
 }

@@ -33,7 +33,12 @@ pub(crate) fn of_outline(facts: &FileFacts, text: &str) -> Vec<Occurrence> {
     let declared = facts.symbols.iter().skip(1);
     let declared =
         declared.filter(|it| !matches!(it.kind, SymbolKind::Section | SymbolKind::Column));
-    let known = declared.map(|symbol| symbol.position).collect();
+    let repeated = facts.redeclarations.iter().map(|(position, _)| *position);
+    let mut known: FxHashSet<_> = declared.map(|symbol| symbol.position).chain(repeated).collect();
+    // So far these are the declarations that the query marks as `foreign`.
+    for foreign in &facts.occurrences {
+        known.remove(&foreign.position);
+    }
     facts
         .language
         .spec()

@@ -1,10 +1,11 @@
 //! The captures that bind names: definitions, locals, packages and exports.
 
-use kg_model::facts::{
-    Expr, ExprIx, Meaning, ParameterKind, ScopeIx, ScopeKind, Visibility, protocol,
-};
+use kg_model::facts::{Expr, ExprIx, Meaning, ScopeIx, ScopeKind, Visibility, protocol};
+use kg_model::occurrence::{Occurrence, Setting, WordHash};
 use kg_model::{SymbolIx, SymbolKind};
 
+use super::clauses::distinction;
+use super::names;
 use super::query::Mark;
 use super::sheet::MAX_SECTIONS;
 use super::sweep::Outliner;
@@ -14,7 +15,7 @@ use crate::extract::text;
 use crate::extract::tree::Node;
 
 /// How far along `a, b = x, y` names are paired with values, and how many parameters count.
-const MAX_LIST_ITEMS: usize = 32;
+pub(super) const MAX_LIST_ITEMS: usize = 32;
 
 impl Outliner<'_> {
     pub(super) fn define(&mut self, kind: &str, mark: &Mark<'_>) -> Option<()> {
@@ -22,10 +23,15 @@ impl Outliner<'_> {
         let name_node = mark.get("name")?;
         let name = match kind {
             SymbolKind::Section => text::signature(unquoted(name_node.text())),
-            _ => name_node.text().to_owned(),
+            _ => names::declared(name_node, mark),
         };
         let in_type = self.scope_kind() == ScopeKind::Members;
-        if kind.is_data() && !in_type && self.here.symbol != SymbolIx::MODULE {
+        let around = self.facts[self.here.symbol].kind;
+        if kind.is_data()
+            && !in_type
+            && !mark.is("global")
+            && !matches!(around, SymbolKind::Module | SymbolKind::Namespace)
+        {
             self.bind_variable(name_node, mark);
             return None;
         }
@@ -46,11 +52,28 @@ impl Outliner<'_> {
         }
         let declaration = Declaration { name: &name, ..Declaration::named(name_node, mark.node)? };
         let value = value_for(name_node, mark);
-        let declaration = declaration.up_to(mark.get("body")).with_short_value(value);
-        if name.is_empty() || mark.is("once") && self.continues(&name, mark) {
+        let mut declaration = declaration.up_to(mark.get("body")).with_short_value(value);
+        if let Some(description) =
+            mark.get("description").filter(|it| it.end() <= name_node.start())
+        {
+            declaration.signature_start = description.end();
+        }
+        if mark.is("first_line") {
+            let rest = mark.node.text().get((name_node.start() - mark.node.start()) as usize..)?;
+            declaration.signature_end =
+                name_node.start() + rest.find(['\n', '{']).unwrap_or(rest.len()) as u32;
+        }
+        if mark.is("foreign") {
+            let (word, position) = (WordHash::of(&name), self.position(name_node));
+            self.facts.occurrences.push(Occurrence { word, position, setting: Setting::Code });
+        }
+        if name.is_empty() || mark.is("once") && self.continues(declaration, mark) {
             return None;
         }
         let symbol = self.declare_unbound(kind, declaration);
+        if mark.is("head") {
+            self.await_clauses(symbol, mark);
+        }
         self.describe(symbol, mark);
         let receiver = self.place(symbol, mark);
         if kind.is_data() {
@@ -61,8 +84,8 @@ impl Outliner<'_> {
         if !kind.is_data() {
             self.open_definition(symbol, mark);
         }
-        if let Some((name, owner)) = mark.setting("self").zip(receiver) {
-            self.bind_local(name, 0, owner);
+        for name in mark.setting("self").unwrap_or_default().split_whitespace() {
+            self.bind_local(name, 0, receiver.unwrap_or(self.here.this));
         }
         Some(())
     }
@@ -102,7 +125,17 @@ impl Outliner<'_> {
             Some(path) => Meaning::Alias { target: self.path(path, name), reexported: false },
             None => Meaning::Local(self.declared_value(mark).unwrap_or(ExprIx::UNKNOWN)),
         };
-        self.bind_in(self.here.scope, name.text(), from, meaning);
+        let outer = self.facts[self.here.scope].parent.filter(|_| mark.is("outer"));
+        self.bind_in(outer.unwrap_or(self.here.scope), name.text(), from, meaning);
+    }
+
+    /// Zig's `const Self = @This();` names the type around it, which may be the file.
+    pub(super) fn bind_own_type(&mut self, name: Node<'_>) {
+        let target = match self.here.members {
+            Some(_) => self.here.this,
+            None => self.add(Expr::This(ScopeIx::FILE)),
+        };
+        self.bind(name.text(), Meaning::Alias { target, reexported: false });
     }
 
     /// The `a.b` of `local b = a.b`, or the `b` of `local b = b`.
@@ -112,72 +145,16 @@ impl Outliner<'_> {
 
     fn declared_value(&mut self, mark: &Mark<'_>) -> Option<ExprIx> {
         let ty = mark.get("type")?;
-        let ty = self.path(super::uses::type_in(ty.text())?, ty);
+        let written = super::uses::type_in(ty.text())?;
+        // A value of the type that `this` binds is the same as `this`.
+        if let Some(Meaning::Alias { target, .. }) =
+            self.bound(written).map(|it| &self.facts[it].meaning)
+            && matches!(self.facts[*target], Expr::This(_))
+        {
+            return Some(*target);
+        }
+        let ty = self.path(written, ty);
         Some(self.add(Expr::Instance(ty)))
-    }
-
-    /// Whether this is one more assignment of a variable, or the next clause of a function.
-    fn continues(&mut self, name: &str, mark: &Mark<'_>) -> bool {
-        let Some(earlier) = self.symbol_in(self.here.scope, name) else { return false };
-        if self.facts[earlier].kind.is_data() {
-            return true;
-        }
-        let is_latest = earlier.index() + 1 == self.facts.symbols.len();
-        if !is_latest || self.facts[earlier].distinction != distinction(mark) {
-            return false;
-        }
-        self.facts[earlier].end_line = self.lines.last_line(mark.node);
-        self.facts[earlier].complexity += 1;
-        self.state.doc = None;
-        self.function_spans.push((mark.node.start()..mark.node.end(), earlier));
-        self.enter(mark.node);
-        self.here.symbol = earlier;
-        true
-    }
-
-    fn describe(&mut self, at: SymbolIx, mark: &Mark<'_>) {
-        let is_marked =
-            |node: Node<'_>| self.state.traits.get(&node.places().start) == Some(&"private");
-        let name_start = mark.get("name").map_or(0, Node::start);
-        let has_underscore = mark.is("underscore") && self.facts[at].name.starts_with('_');
-        let is_private = mark.is("private")
-            || has_underscore
-            || is_marked(mark.node)
-            || mark
-                .node
-                .children()
-                .take(4)
-                .flat_map(|it| it.children().take(4).chain([it]))
-                .any(|it| it.start() < name_start && is_marked(it));
-        let is_inner =
-            self.facts[self.here.symbol].kind.is_function() && mark.get("owner").is_none();
-        let mut doc = self.state.doc.take().unwrap_or_default();
-        // A comment stands above the outermost node that starts with the definition.
-        let line = self.lines.line(mark.node.start());
-        let around = std::iter::successors(mark.node.parent(), |it| it.parent()).take(3);
-        for node in around.take_while(|it| self.lines.line(it.start()) == line) {
-            let is_first =
-                self.facts.symbols.iter().rev().nth(1).is_none_or(|it| it.start_line < line);
-            if doc.is_empty() && self.facts[at].doc.is_empty() && is_first {
-                doc = self.lines.doc_above(node);
-            }
-        }
-        let is_data_file = !self.facts.language.is_code();
-        let symbol = &mut self.facts[at];
-        if !is_private && !is_inner {
-            symbol.visibility = Visibility::Public;
-        }
-        symbol.is_file_local = is_private && mark.is("once");
-        if !doc.is_empty() {
-            symbol.doc = doc;
-        }
-        // A value may be a secret, and so may one that was commented out above its key.
-        if is_data_file || mark.is("bare") {
-            symbol.signature = symbol.name.to_string();
-        }
-        if is_data_file {
-            symbol.doc.clear();
-        }
     }
 
     /// Binds the symbol's name. Gives its owner, if that is written with it.
@@ -185,7 +162,9 @@ impl Outliner<'_> {
         let (mut name, kind) = (self.facts[symbol].name.clone(), self.facts[symbol].kind);
         let mut scope = if mark.is("global") { ScopeIx::FILE } else { self.here.scope };
         let mut from = 0;
-        if let Some(owner) = mark.get("owner") {
+        if mark.is("unbound") {
+            return None;
+        } else if let Some(owner) = mark.get("owner") {
             let path = path_in(owner.text())?;
             self.facts[symbol].qualified_name = joined(path, &name);
             let table = self.table_of(path)?;
@@ -199,7 +178,10 @@ impl Outliner<'_> {
             self.facts[symbol].qualified_name = name.clone();
         } else if kind == SymbolKind::Section {
             return None;
-        } else if kind == SymbolKind::Namespace && !mark.is("object") {
+        } else if kind == SymbolKind::Namespace && mark.is("absolute") {
+            self.facts[symbol].qualified_name = name.clone();
+            scope = ScopeIx::FILE;
+        } else if kind == SymbolKind::Namespace && !mark.is("object") && !mark.is("inline") {
             let first = name.split('.').next().unwrap_or_default();
             let target = self.add(Expr::Namespace(joined(self.namespace(), first)));
             if scope != ScopeIx::FILE {
@@ -208,10 +190,22 @@ impl Outliner<'_> {
             (scope, name) = (ScopeIx::FILE, joined(self.namespace(), &name));
         } else if kind == SymbolKind::Constructor && self.facts[self.here.symbol].name == name {
             name = protocol::CONSTRUCTOR.into();
-        } else if mark.is("ordered") {
-            from = if kind.is_data() { mark.node.end() } else { mark.node.start() };
+        } else if let Some(since) = mark.setting("ordered") {
+            from = match since {
+                "group" => mark.node.parent()?.start(),
+                _ if since == "end" || kind.is_data() => mark.node.end(),
+                _ => mark.node.start(),
+            };
+            // From there on, `let total = …` hides an earlier `total`, but not a type of that name.
+            if self.symbol_in(scope, &name).is_some_and(|it| !self.facts[it].kind.is_type()) {
+                let earlier = self.bound_in(scope, &name)?;
+                self.facts[earlier].until = from;
+            }
         }
-        self.bind_in(scope, &name, from, Meaning::Symbol(symbol));
+        if mark.is("by_arity") {
+            self.bind(&format!("{name}{}", distinction(mark)), Meaning::Symbol(symbol));
+        }
+        self.bind_in(scope, &names::in_space(name, mark), from, Meaning::Symbol(symbol));
         None
     }
 
@@ -237,13 +231,24 @@ impl Outliner<'_> {
     }
 
     fn open_definition(&mut self, symbol: SymbolIx, mark: &Mark<'_>) {
-        self.enter(mark.node);
+        let last = last_node(mark);
+        self.facts[symbol].end_line = self.lines.last_line(last);
+        self.enter(last);
         self.here.symbol = symbol;
         self.here.qualifier = self.facts[symbol].qualified_name.clone();
         match self.facts[symbol].kind {
+            SymbolKind::Namespace if mark.is("inline") => {
+                self.facts[symbol].members = Some(self.open(ScopeKind::Module));
+            }
             SymbolKind::Namespace if !mark.is("object") => {
-                let path = joined(self.namespace(), &self.facts[symbol].name);
+                let around = if mark.is("absolute") { "" } else { self.namespace() };
+                let path = joined(around, &self.facts[symbol].name);
                 self.facts[symbol].members = Some(self.open_namespace(&path));
+            }
+            kind if kind.is_type() && mark.is("partial") => {
+                self.facts[symbol].is_partial = true;
+                self.open_own_members();
+                self.share(&self.here.qualifier.clone());
             }
             kind if kind.is_type() || kind == SymbolKind::Namespace => _ = self.open_own_members(),
             kind if kind.is_function() => {
@@ -253,32 +258,17 @@ impl Outliner<'_> {
             _ => _ = self.open(ScopeKind::Block),
         }
     }
-
-    fn parameters(&mut self, mark: &Mark<'_>) {
-        let list = mark.get("parameters");
-        if list.is_none() && !mark.is("once") {
-            return self.add_parameter("", None, ParameterKind::Variadic);
-        }
-        self.distinguish(&distinction(mark));
-        for parameter in list.into_iter().flat_map(Node::children).take(MAX_LIST_ITEMS) {
-            let kind = match self.state.traits.get(&parameter.places().start) {
-                Some(&"optional") => ParameterKind::Optional,
-                Some(&"variadic") => ParameterKind::Variadic,
-                _ => ParameterKind::Required,
-            };
-            self.add_parameter("", None, kind);
-        }
-    }
 }
 
-/// What tells a function from its overloads: its arity if it is written in clauses, else its types.
-fn distinction(mark: &Mark<'_>) -> String {
-    let parameters = mark.get("parameters").into_iter().flat_map(Node::children);
-    if mark.is("once") {
-        return format!("/{}", parameters.count());
-    }
-    let types = parameters.take(MAX_LIST_ITEMS).map(|it| text::signature(it.field_text("type")));
-    format!("({})", types.collect::<Vec<_>>().join(",").replace(' ', ""))
+/// The last node of a definition. With `rest`, it goes on until the next of its kind.
+fn last_node<'t>(mark: &Mark<'t>) -> Node<'t> {
+    let node = mark.node;
+    let next = |it: &Node<'t>| {
+        node.tree.nth(it.places().end).filter(|next| next.parent() == node.parent())
+    };
+    let following = std::iter::successors(mark.is("rest").then_some(node), next).skip(1);
+    let own = following.take_while(|it| it.kind() != node.kind());
+    own.filter(|it| !it.is_comment()).last().unwrap_or(node)
 }
 
 fn value_for<'t>(name: Node<'t>, mark: &Mark<'t>) -> Option<Node<'t>> {

@@ -1,7 +1,12 @@
 //! Languages that get an outline, imports and simple calls. Most are one query each: see `README.md`.
 
+mod clauses;
 mod definitions;
+mod description;
+mod imports;
+mod names;
 mod query;
+pub(crate) mod respelling;
 pub(crate) mod sheet;
 mod sweep;
 pub(crate) mod uses;
@@ -18,7 +23,16 @@ pub(crate) fn with_tree(
     language: Language,
     source: &str,
 ) -> Result<(FileFacts, Tree<'_>), ParseFailure> {
-    let (tree, parsed) = Tree::parse_for_queries(super::grammar(language)?, source)?;
+    parse(language, source, source)
+}
+
+/// The grammar reads `text`, a respelling of `source` in which nothing has moved.
+fn parse<'s>(
+    language: Language,
+    source: &'s str,
+    text: &str,
+) -> Result<(FileFacts, Tree<'s>), ParseFailure> {
+    let (tree, parsed) = Tree::parse_for_queries(super::grammar(language)?, source, text)?;
     let query = query::of(language)?;
     let mut facts = sweep::extract(language, &tree, query, query::run(query, &tree, &parsed));
     // A data file that does not parse is nearly always a template.

@@ -45,9 +45,17 @@ impl<'t> Mark<'t> {
         found.map(|it| it.value.as_deref().unwrap_or_default())
     }
 
+    /// The parameters or arguments in a captured list.
+    pub fn items(&self, capture: &str) -> impl Iterator<Item = Node<'t>> + use<'t> {
+        let kind = self.setting("items");
+        let children = self.get(capture).into_iter().flat_map(Node::children);
+        children.filter(move |child| kind.is_none_or(|kind| child.is(kind)))
+    }
+
     /// The name that no later pattern may take.
     fn claim(&self) -> Option<u32> {
-        let is_overlay = matches!(self.role, "scope" | "doc" | "optional" | "variadic" | "private");
+        let is_overlay =
+            matches!(self.role, "scope" | "doc" | "optional" | "variadic" | "private" | "public");
         let name = self.get("alias").or(self.get("name")).unwrap_or(self.node);
         (!is_overlay).then(|| name.places().start)
     }
@@ -93,7 +101,7 @@ pub(super) fn run<'t>(
     let mut claimed = FxHashSet::default();
     marks.retain(|mark| {
         let is_first = mark.claim().is_none_or(|name| claimed.insert(name));
-        if is_first && mark.get("alias").is_some() {
+        if is_first && mark.get("alias").is_some() && !mark.is("qualifier") {
             claimed.insert(mark.node.places().start);
         }
         is_first
@@ -107,9 +115,13 @@ fn is_part(capture: &str) -> bool {
     const PARTS: &[&str] = &[
         "alias",
         "arguments",
+        "arity",
         "body",
+        "description",
+        "file",
         "module",
         "name",
+        "names",
         "owner",
         "parameters",
         "receiver",

@@ -20,8 +20,12 @@ pub(super) struct State {
     frames: Vec<(u32, Context)>,
     /// A value of which nothing is known, so that its members are external unless they have namesakes.
     pub opaque: Option<ExprIx>,
-    /// The text of a `@doc`, until a definition takes it.
-    pub doc: Option<String>,
+    /// The text of a `@doc` until a definition takes it, and the last line on which that may start.
+    pub doc: Option<(String, u32)>,
+    /// The names that `@public` lists, if the file has such a list.
+    pub public: Option<FxHashSet<Name>>,
+    /// The functions of which only the `head` has been seen, by scope, name and arity.
+    pub heads: FxHashMap<(ScopeIx, Name, String), SymbolIx>,
     /// The `@optional`, `@variadic` and `@private` nodes, by place.
     pub traits: FxHashMap<u32, &'static str>,
     /// The members that `@owner` has given to a symbol.
@@ -38,7 +42,8 @@ pub(super) fn extract(
 ) -> FileFacts {
     let mut outliner = Outliner::new(language, tree, State::default());
     let uses = |capture| query.capture_index_for_name(capture).is_some();
-    if uses("package") || uses("definition.namespace") {
+    let mut settings = (0..query.pattern_count()).flat_map(|it| query.property_settings(it));
+    if uses("package") || settings.any(|it| &*it.key == "shared") {
         outliner.share("");
     }
     if uses("export") {
@@ -46,6 +51,9 @@ pub(super) fn extract(
     }
     let traits = marks.iter().filter(|it| matches!(it.role, "optional" | "variadic" | "private"));
     outliner.state.traits = traits.map(|it| (it.node.places().start, it.role)).collect();
+    for listed in marks.iter().filter(|it| it.role == "public") {
+        outliner.state.public.get_or_insert_default().insert(listed.node.text().into());
+    }
     let mut ignored_until = 0;
     for mark in &marks {
         let places = mark.node.places();
@@ -89,23 +97,21 @@ impl Outliner<'_> {
 
     fn take(&mut self, mark: &Mark<'_>) -> Option<()> {
         match mark.role {
+            "scope" if mark.is("members") => {
+                self.enter(mark.node);
+                self.open_members();
+            }
             "scope" => {
                 self.enter(mark.node);
                 self.open(ScopeKind::Block);
             }
-            "doc" => {
-                let lines = mark.node.children().flat_map(|part| part.text().lines());
-                let doc = crate::extract::text::doc(lines);
-                if mark.is("inner") {
-                    self.facts[self.here.symbol].doc = doc;
-                } else {
-                    self.state.doc = Some(doc);
-                }
-            }
+            "doc" => self.document(mark),
             "package" => self.package(mark)?,
+            "local" if mark.is("this") => self.bind_own_type(mark.node),
             "local" => self.bind_variable(mark.node, mark),
             "local.type" => _ = self.bind_generic(mark.node.text()),
             "export" => self.export(mark)?,
+            "export.names" => self.alias_members(self.namespace().into(), mark.node, ScopeIx::FILE),
             "import" => self.import_file(mark)?,
             "use" => self.use_paths(mark),
             "call" | "reference" | "reference.type" | "reference.module" | "base" => {

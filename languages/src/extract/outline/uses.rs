@@ -1,13 +1,14 @@
-//! The captures that use names: calls, references and imports.
+//! The captures that use names: calls and references.
 
 use kg_model::facts::{BaseKind, Expr, ExprIx, Meaning, Reference, Usage};
-use kg_model::{Name, ReferenceKind, SymbolIx};
+use kg_model::{Name, ReferenceKind};
 
+use super::names;
 use super::query::Mark;
 use super::sweep::Outliner;
 use crate::extract::tree::Node;
 
-const MAX_PATH_BYTES: usize = 300;
+pub(super) const MAX_PATH_BYTES: usize = 300;
 const MAX_ARGUMENTS: usize = 32;
 /// How Elixir spells the module that code is in.
 const OWN_MODULE: &str = "__MODULE__";
@@ -21,30 +22,44 @@ impl Outliner<'_> {
             return Some(());
         }
         let is_type = matches!(mark.role, "reference.type" | "base");
-        let expr = if let Some(module) = mark.get("module") {
-            let module = match path_in(module.text()) {
+        let name = names::in_space(names::used(node, mark), mark);
+        let expr = if let Some(file) = mark.get("file") {
+            let module = self.named_file(file);
+            self.member(module, &name)
+        } else if mark.is("own_module") {
+            let module = self.add(Expr::Namespace(self.namespace().into()));
+            self.member(module, &name)
+        } else if let Some((path, last)) = name.rsplit_once("::").filter(|_| mark.is("absolute")) {
+            let module = self.add(Expr::Namespace(names::dotted(path)));
+            self.member(module, last)
+        } else if let Some(module) = mark.get("module") {
+            let module = match path_in(&names::dotted(module.text())) {
                 Some(path) => self.add(Expr::Namespace(self.whole_path(path))),
                 // An atom names a module of Erlang's.
                 None if module.text().starts_with(':') => self.builtin("?", &[]),
                 None => self.opaque(),
             };
-            self.member(module, node.text())
+            self.member(module, &name)
         } else if let Some(receiver) = mark.get("receiver") {
-            let receiver = self.receiver(receiver);
-            self.member(receiver, node.text())
+            let object = self.receiver(receiver);
+            if mark.is("imports") && self.state.imported_modules.insert(receiver.text().into()) {
+                self.import(object, receiver, false, true);
+            }
+            self.member(object, &name)
         } else if mark.is("addressed") {
             let parts: Vec<_> = mark.all(mark.role).map(Node::text).collect();
             self.name_at(&parts.join("."), node.start())
         } else if is_type {
             self.path(type_in(node.text())?, node)
         } else {
-            self.name(node)
+            let arity =
+                if mark.is("by_arity") { format!("/{}", arity(mark)) } else { String::new() };
+            self.name_at(&[name.as_str(), &arity].concat(), node.start())
         };
         match mark.role {
             "base" => self.add_base(expr, BaseKind::Inherits, node),
             "call" if !node.text().is_empty() => {
-                let written = mark.get("arguments").into_iter().flat_map(Node::children);
-                let count = written.take(MAX_ARGUMENTS).count() + usize::from(mark.is("piped"));
+                let count = arity(mark).min(MAX_ARGUMENTS) + usize::from(mark.is("piped"));
                 let arguments = vec![ExprIx::UNKNOWN; count].into();
                 let expr =
                     self.add(Expr::Call { callee: expr, arguments, expected: ExprIx::UNKNOWN });
@@ -56,49 +71,6 @@ impl Outliner<'_> {
             _ => _ = self.refer(expr, ReferenceKind::Value, node),
         }
         Some(())
-    }
-
-    pub(super) fn import_file(&mut self, mark: &Mark<'_>) -> Option<()> {
-        let text = Some(mark.node.text()).filter(|it| it.len() <= MAX_PATH_BYTES)?;
-        let source = self.add(Expr::Module(unquoted(text).into()));
-        let deferred = self.facts[self.here.symbol].kind.is_function();
-        self.import(source, mark.node, mark.is("type_only"), deferred);
-        if let Some(alias) = mark.get("alias") {
-            let target = mark.get("name").map_or(source, |name| self.member(source, name.text()));
-            let from = if mark.is("ordered") { mark.node.end() } else { 0 };
-            let meaning = Meaning::Alias { target, reexported: false };
-            self.bind_in(self.here.scope, alias.text(), from, meaning);
-        } else if mark.is("all") {
-            self.restoring(|this| {
-                this.here.scope = this.facts.exports;
-                this.glob(source, mark.node, mark.is("exported"));
-            });
-        }
-        Some(())
-    }
-
-    /// Reads `a.b`, `a.b as c`, `a.*` and `a.{b, c => d, _}`, and lists of them.
-    pub(super) fn use_paths(&mut self, mark: &Mark<'_>) {
-        let text = mark.node.text();
-        let text = text.strip_prefix("import ").unwrap_or(text);
-        let mut prefix = "";
-        for item in text.split(',') {
-            let item = match item.split_once('{') {
-                Some((before, first)) => {
-                    prefix = before.trim().trim_end_matches('.');
-                    first
-                }
-                None => item,
-            };
-            let mut words = item.split([' ', '\n', '}', '=', '>']).filter(|it| !it.is_empty());
-            if let Some(first) = words.next().filter(|_| prefix.len() <= MAX_PATH_BYTES) {
-                let alias = mark.get("alias").map(Node::text).or(words.next_back());
-                self.use_path(&joined(prefix, first), alias, mark);
-            }
-            if item.contains('}') {
-                prefix = "";
-            }
-        }
     }
 
     /// A dotted path that starts with a name in scope, or with a dot at the root.
@@ -118,32 +90,8 @@ impl Outliner<'_> {
     }
 
     /// Where a type and an object share a name, a path goes through the object.
-    fn as_value(&mut self, expr: ExprIx) -> ExprIx {
+    pub(super) fn as_value(&mut self, expr: ExprIx) -> ExprIx {
         self.add(Expr::First([expr].into()))
-    }
-
-    fn use_path(&mut self, written: &str, alias: Option<&str>, mark: &Mark<'_>) -> Option<()> {
-        let (parent, last) = written.rsplit_once('.').unwrap_or(("", written));
-        let is_wildcard = matches!(last, "_" | "*" | "given");
-        let path = path_in(if is_wildcard { parent } else { written })?;
-        let target = if mark.is("modules") {
-            let symbol = self.module_symbol(path, mark.node, false);
-            self.refer(symbol, ReferenceKind::Import, mark.node);
-            self.add(Expr::Namespace(self.whole_path(path)))
-        } else {
-            let mut names = path.split('.');
-            let first = self.name_at(names.next()?, mark.node.start());
-            let source = names.fold(first, |parent, name| self.member(parent, name));
-            self.import(source, mark.node, false, self.here.symbol != SymbolIx::MODULE);
-            self.path(path, mark.node)
-        };
-        if is_wildcard || mark.is("all") {
-            let source = self.as_value(target);
-            self.glob(source, mark.node, false);
-        } else if alias.unwrap_or(last) != path {
-            self.bind(alias.unwrap_or(last), Meaning::Alias { target, reexported: false });
-        }
-        Some(())
     }
 
     fn receiver(&mut self, node: Node<'_>) -> ExprIx {
@@ -158,7 +106,7 @@ impl Outliner<'_> {
     }
 
     /// The symbol of a module, which is bound at the root under its whole path. Naming it imports it.
-    fn module_symbol(&mut self, written: &str, at: Node<'_>, deferred: bool) -> ExprIx {
+    pub(super) fn module_symbol(&mut self, written: &str, at: Node<'_>, deferred: bool) -> ExprIx {
         let path = self.whole_path(written);
         let root = self.add(Expr::Namespace(Name::default()));
         let symbol = self.member(root, &path);
@@ -168,7 +116,7 @@ impl Outliner<'_> {
         symbol
     }
 
-    fn whole_path(&self, written: &str) -> Name {
+    pub(super) fn whole_path(&self, written: &str) -> Name {
         let (first, rest) = written.split_once('.').unwrap_or((written, ""));
         let aliased = self.bound(first).and_then(|it| match self.facts[it].meaning {
             Meaning::Alias { target, .. } => Some(&self.facts[target]),
@@ -194,6 +142,8 @@ pub(crate) fn path_in(text: &str) -> Option<&str> {
 /// The path of a type, without its arguments. A function type has none.
 pub(crate) fn type_in(text: &str) -> Option<&str> {
     let text = Some(text).filter(|it| it.len() <= MAX_PATH_BYTES && !it.contains(['(', '=']))?;
+    // Zig's `?*const Cart` has the members of `Cart`.
+    let text = text.trim_start_matches(['?', '*']).trim_start_matches("const ");
     path_in(text.split(['[', '<', '?']).next()?)
 }
 
@@ -206,4 +156,9 @@ pub(crate) fn unquoted(text: &str) -> &str {
     let mut inner =
         ['"', '\''].into_iter().filter_map(|it| text.strip_prefix(it)?.strip_suffix(it));
     inner.next().unwrap_or(text)
+}
+
+fn arity(mark: &Mark<'_>) -> usize {
+    let written = mark.get("arity").and_then(|it| it.text().parse().ok());
+    written.unwrap_or_else(|| mark.items("arguments").count())
 }
