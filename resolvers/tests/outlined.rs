@@ -1,9 +1,14 @@
 //! The languages that are only outlined, and SQL with dbt.
 
-use expect_test::expect;
-use kg_languages::named;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use crate::check::{check_edges, link};
+use expect_test::{expect, expect_file};
+use kg_languages::named;
+use kg_model::{Checkout, DEFAULT_MIN_CONFIDENCE, EdgeKind, ImportTarget};
+use kg_resolvers::unexplained::Unexplained;
+
+use crate::check::{Linked, check_edges, link};
 
 const LABELS: &[&str] = &["CALLS", "REFERENCES", "IMPORTS"];
 
@@ -332,4 +337,96 @@ fn text_that_is_cut_anywhere_still_gives_facts() {
             }
         }
     }
+}
+
+/// The folder of a language may hold a project, `example.txt`, and all that kg must make of it.
+#[test]
+fn each_language_outlines_its_example() {
+    for (folder, project) in examples() {
+        let found = described(&link(&project));
+        expect_file![folder.join("example.expected")].assert_eq(&found);
+
+        let as_windows_saves = |file: &str| {
+            let (path, text) = file.split_once('\n').unwrap();
+            format!("\n=== {path}\n\u{feff}{}", text.replace('\n', "\r\n"))
+        };
+        let saved: String = project.split("\n=== ").skip(1).map(as_windows_saves).collect();
+        assert_eq!(described(&link(&saved)), found, "{}", folder.display());
+    }
+}
+
+#[test]
+fn an_example_that_is_cut_anywhere_still_gives_facts() {
+    for (_, project) in examples() {
+        let linked = link(&project);
+        for file in &linked.checkout.files {
+            let text = &linked.texts[file.path.as_str()];
+            for (cut, _) in text.char_indices().step_by(7) {
+                let (before, after) = text.split_at(cut);
+                for broken in [before, after, &format!("{before}é{after}")] {
+                    assert!(kg_languages::extract(file.facts.language, broken).is_ok(), "{broken}");
+                }
+            }
+        }
+    }
+}
+
+fn examples() -> Vec<(PathBuf, String)> {
+    let languages = Path::new(env!("CARGO_MANIFEST_DIR")).join("../languages/src");
+    let examples = fs::read_dir(languages).unwrap().filter_map(|entry| {
+        let folder = entry.unwrap().path();
+        let project = fs::read_to_string(folder.join("example.txt")).ok()?;
+        Some((folder, format!("\n{}", project.trim_end())))
+    });
+    let examples = Vec::from_iter(examples);
+    assert!(!examples.is_empty());
+    examples
+}
+
+/// Each file with its symbols and edges, and the unexplained places of what resolved languages declare.
+fn described(linked: &Linked) -> String {
+    let (Checkout { files, texts, .. }, links) = (&linked.checkout, &linked.links);
+    let (unexplained, mut lines) = (Unexplained::of(files, texts, links), Vec::new());
+    for (index, file) in files.iter().enumerate() {
+        let state = if file.facts.problems.is_empty() { "" } else { ", partly parsed" };
+        lines.push(format!("{} ({}, {}{state})", file.path, file.facts.language, file.role));
+        for it in file.facts.symbols.iter().skip(1) {
+            let (name, first, last) = (&it.qualified_name, it.start_line, it.end_line);
+            let mut line =
+                format!("  {first}-{last} {} {name}{} `{}`", it.kind, it.distinction, it.signature);
+            let notes = [
+                (!it.is_exported(), " private".to_owned()),
+                (it.is_test, " test".to_owned()),
+                (it.complexity > 1, format!(" complexity {}", it.complexity)),
+                (!it.doc.is_empty(), format!(" {:?}", it.doc)),
+            ];
+            line.extend(notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)));
+            lines.push(line);
+            if file.facts.language.family().is_resolved() {
+                for (_, place) in unexplained.places([(&file.path, name.as_str())]) {
+                    lines
+                        .push(format!("    unexplained at {}:{}", place.file, place.position.line));
+                }
+            }
+        }
+        for import in links.imports.iter().filter(|it| it.from.index() == index) {
+            lines.push(match &import.to {
+                ImportTarget::File(to) => format!("  imports {}", files[to.index()].path),
+                ImportTarget::Package(name) => format!("  imports package {name}"),
+            });
+        }
+        let edges = links.edges.iter().filter(|it| it.from.file.index() == index);
+        for edge in edges.filter(|it| it.kind != EdgeKind::Loads) {
+            let (from, to) = (linked.name(edge.from), linked.path(edge.to));
+            let doubt =
+                if edge.evidence.confidence < DEFAULT_MIN_CONFIDENCE { " (possible)" } else { "" };
+            lines.push(format!(
+                "  {}: {from} {} {to}{doubt}",
+                edge.evidence.position.line,
+                edge.kind.label()
+            ));
+        }
+    }
+    lines.extend(texts.iter().map(|it| format!("{} (unparsed text)", it.path)));
+    lines.join("\n") + "\n"
 }
