@@ -31,6 +31,7 @@ mod json;
 mod kotlin;
 mod lua;
 mod markdown;
+mod objc;
 pub mod php;
 mod protobuf;
 pub mod python;
@@ -81,6 +82,7 @@ const LIST: &[&LanguageSpec] = &[
     &hcl::SPEC,
     &lua::SPEC,
     &markdown::SPEC,
+    &objc::SPEC,
     &protobuf::SPEC,
     &scala::SPEC,
     &sql::SPEC,

@@ -24,7 +24,9 @@ pub(crate) static C_SPEC: LanguageSpec = LanguageSpec {
     is_code: true,
     family: &FAMILY,
     files: FilePatterns {
-        by_text: ByText::Dialect(|text| walk::is_cpp(text).then_some(CPP)),
+        by_text: ByText::Dialect(|text| {
+            crate::objc::in_header(text).or_else(|| walk::is_cpp(text).then_some(CPP))
+        }),
         ..FilePatterns::with_extensions(&["c", "h"])
     },
     reader: Reader {
