@@ -25,6 +25,7 @@ mod dart;
 mod elixir;
 mod glsl;
 pub mod go;
+mod groovy;
 mod hcl;
 mod java;
 mod json;
@@ -79,6 +80,7 @@ const LIST: &[&LanguageSpec] = &[
     &dart::SPEC,
     &elixir::SPEC,
     &glsl::SPEC,
+    &groovy::SPEC,
     &hcl::SPEC,
     &lua::SPEC,
     &markdown::SPEC,
