@@ -34,6 +34,7 @@ mod lua;
 mod markdown;
 mod objc;
 pub mod php;
+mod powershell;
 mod protobuf;
 pub mod python;
 mod ruby;
@@ -85,6 +86,7 @@ const LIST: &[&LanguageSpec] = &[
     &lua::SPEC,
     &markdown::SPEC,
     &objc::SPEC,
+    &powershell::SPEC,
     &protobuf::SPEC,
     &scala::SPEC,
     &sql::SPEC,
