@@ -37,6 +37,7 @@ pub mod php;
 mod powershell;
 mod protobuf;
 pub mod python;
+mod r;
 mod ruby;
 pub mod rust;
 mod scala;
@@ -88,6 +89,7 @@ const LIST: &[&LanguageSpec] = &[
     &objc::SPEC,
     &powershell::SPEC,
     &protobuf::SPEC,
+    &r::SPEC,
     &scala::SPEC,
     &sql::SPEC,
     &json::SPEC,
