@@ -26,6 +26,7 @@ mod elixir;
 mod glsl;
 pub mod go;
 mod groovy;
+mod haskell;
 mod hcl;
 mod java;
 mod json;
@@ -83,6 +84,7 @@ const LIST: &[&LanguageSpec] = &[
     &elixir::SPEC,
     &glsl::SPEC,
     &groovy::SPEC,
+    &haskell::SPEC,
     &hcl::SPEC,
     &lua::SPEC,
     &markdown::SPEC,
