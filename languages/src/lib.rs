@@ -49,6 +49,7 @@ mod swift;
 mod toml;
 mod vue;
 mod yaml;
+mod zig;
 
 use kg_model::{Family, FamilyIdentity, Language, LanguageIdentity, LanguageList};
 
@@ -94,6 +95,7 @@ const LIST: &[&LanguageSpec] = &[
     &r::SPEC,
     &scala::SPEC,
     &sql::SPEC,
+    &zig::SPEC,
     &json::SPEC,
     &toml::SPEC,
     &yaml::SPEC,
