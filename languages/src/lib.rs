@@ -34,6 +34,7 @@ mod kotlin;
 mod lua;
 mod markdown;
 mod objc;
+mod perl;
 pub mod php;
 mod powershell;
 mod protobuf;
@@ -90,6 +91,7 @@ const LIST: &[&LanguageSpec] = &[
     &lua::SPEC,
     &markdown::SPEC,
     &objc::SPEC,
+    &perl::SPEC,
     &powershell::SPEC,
     &protobuf::SPEC,
     &r::SPEC,

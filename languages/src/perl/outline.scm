@@ -1,0 +1,28 @@
+((use_statement module: (_) @_pragma [
+  (_ content: (string_content) @import) (list_expression (_ content: (string_content) @import))])
+  (#any-of? @_pragma "parent" "base") (#not-match? @import "\\s"))
+((use_statement module: (_) @import (_ content: (string_content) @names)) (#match? @import "^[A-Z]"))
+((use_statement module: (_) @import .) (#match? @import "^[A-Z]") (#set! all))
+((use_statement module: (_) @import) (#match? @import "^[A-Z]"))
+((assignment_expression left: (_) @_list right: (quoted_word_list content: (_) @export.names))
+  (#match? @_list "^(our +)?@EXPORT$"))
+(require_expression (bareword) @import)
+((require_expression (_ content: (string_content) @import)) (#set! all))
+
+((package_statement name: (_) @name (block) @body) @definition.namespace (#set! absolute) (#set! shared))
+((class_statement name: (_) @name (block) @body) @definition.namespace (#set! absolute))
+((package_statement name: (_) @name) @definition.namespace (#set! absolute) (#set! rest))
+((class_statement name: (_) @name) @definition.namespace (#set! absolute) (#set! rest))
+((subroutine_declaration_statement name: (_) @name body: (_)) @definition.function (#set! underscore) (#set! script))
+((method_declaration_statement name: (_) @name) @definition.method (#set! underscore))
+((use_statement module: (_) @_pragma (list_expression . (autoquoted_bareword) @name)) @definition.constant
+  (#eq? @_pragma "constant") (#set! bare) (#set! script))
+((variable_declaration "our" (_ (varname) @name)) @definition.variable (#set! unbound))
+
+((method_call_expression invocant: (_) @_invocant method: (method) @call)
+  (#any-of? @_invocant "$self" "$class" "__PACKAGE__") (#set! own_module))
+(method_call_expression invocant: (bareword) @module method: (method) @call)
+(method_call_expression invocant: (_) @receiver method: (method) @call)
+((refgen_expression (function (varname) @reference)) (#set! absolute))
+((function (varname) @call) (#set! absolute))
+((function) @call (#match? @call "^\\w") (#set! absolute))
