@@ -23,6 +23,7 @@ pub mod csharp;
 mod css;
 mod dart;
 mod elixir;
+mod erlang;
 mod glsl;
 pub mod go;
 mod groovy;
@@ -84,6 +85,7 @@ const LIST: &[&LanguageSpec] = &[
     &css::SPEC,
     &dart::SPEC,
     &elixir::SPEC,
+    &erlang::SPEC,
     &glsl::SPEC,
     &groovy::SPEC,
     &haskell::SPEC,
