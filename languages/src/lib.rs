@@ -35,6 +35,7 @@ mod kotlin;
 mod lua;
 mod markdown;
 mod objc;
+mod ocaml;
 mod perl;
 pub mod php;
 mod powershell;
@@ -93,6 +94,7 @@ const LIST: &[&LanguageSpec] = &[
     &lua::SPEC,
     &markdown::SPEC,
     &objc::SPEC,
+    &ocaml::SPEC,
     &perl::SPEC,
     &powershell::SPEC,
     &protobuf::SPEC,
