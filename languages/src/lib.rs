@@ -46,6 +46,7 @@ mod ruby;
 pub mod rust;
 mod scala;
 pub mod script;
+mod solidity;
 mod sql;
 mod svelte;
 mod swift;
@@ -100,6 +101,7 @@ const LIST: &[&LanguageSpec] = &[
     &protobuf::SPEC,
     &r::SPEC,
     &scala::SPEC,
+    &solidity::SPEC,
     &sql::SPEC,
     &zig::SPEC,
     &json::SPEC,
