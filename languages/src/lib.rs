@@ -26,6 +26,7 @@ mod elixir;
 mod erlang;
 mod glsl;
 pub mod go;
+mod graphql;
 mod groovy;
 mod haskell;
 mod hcl;
@@ -89,6 +90,7 @@ const LIST: &[&LanguageSpec] = &[
     &elixir::SPEC,
     &erlang::SPEC,
     &glsl::SPEC,
+    &graphql::SPEC,
     &groovy::SPEC,
     &haskell::SPEC,
     &hcl::SPEC,
