@@ -30,7 +30,6 @@ pub(crate) const HASH: &Comments = &Comments { line: &["#"], block: &[] };
 pub(crate) const NO_COMMENTS: &Comments = &Comments { line: &[], block: &[] };
 pub(crate) const DASHES: &Comments =
     &Comments { line: &["--"], block: &[("--[[", "]]"), ("/*", "*/"), ("{-", "-}")] };
-const PERCENT: &Comments = &Comments { line: &["%"], block: &[] };
 const SEMICOLON: &Comments = &Comments { line: &[";"], block: &[] };
 const STARS: &Comments = &Comments { line: &["//"], block: &[("(* ", "*)")] };
 const QUOTE: &Comments = &Comments { line: &["'"], block: &[] };
@@ -54,22 +53,21 @@ const KINDS: &[(&str, Syntax)] = &[
     ("ini cfg conf properties env json5 webmanifest neon cff service example", Syntax::Data),
     ("ipynb", Syntax::Notebook),
     (
-        "m mm groovy gradle zig sol d v sv qml cr hx templ prisma thrift idl s ino metal wgsl hlsl \
+        "m mm gradle sol d v sv qml cr hx templ prisma thrift idl s ino metal wgsl hlsl \
          jenkinsfile",
         Syntax::Code(SLASHES),
     ),
     (
-        "r jl pl pm t nim coffee pyx pxd pxi gd tcl graphql gql jbuilder builder rbs rbi feature \
+        "r jl pl t nim coffee pyx pxd pxi gd tcl jbuilder builder rbs rbi feature \
          robot bzl star",
         Syntax::Code(HASH),
     ),
-    ("hs lhs elm purs ada adb ads vhd", Syntax::Code(DASHES)),
-    ("erl hrl", Syntax::Code(PERCENT)),
+    ("lhs elm purs ada adb ads vhd", Syntax::Code(DASHES)),
     ("clj cljs cljc edn lisp el scm rkt asm", Syntax::Code(SEMICOLON)),
-    ("ml mli fs fsx fsi pas pp dpr", Syntax::Code(STARS)),
+    ("ml fs fsx fsi pas pp dpr", Syntax::Code(STARS)),
     ("vb bas vbs", Syntax::Code(QUOTE)),
     ("haml slim pug jade", Syntax::Code(INDENTED)),
-    ("mk cmake ps1 psm1 bat cmd zsh fish dockerfile nix bazel ac am", Syntax::Commands(HASH)),
+    ("mk cmake bat cmd zsh fish dockerfile nix bazel ac am", Syntax::Commands(HASH)),
 ];
 const PROSE: &str = "md markdown rst adoc asciidoc txt text org tex rdoc pod man textile";
 /// Media, archives, translations, styles and bulk data, none of which can use a symbol.
