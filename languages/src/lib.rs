@@ -23,27 +23,38 @@ pub mod csharp;
 mod css;
 mod dart;
 mod elixir;
+mod erlang;
 mod glsl;
 pub mod go;
+mod graphql;
+mod groovy;
+mod haskell;
 mod hcl;
 mod java;
 mod json;
 mod kotlin;
 mod lua;
 mod markdown;
+mod objc;
+mod ocaml;
+mod perl;
 pub mod php;
+mod powershell;
 mod protobuf;
 pub mod python;
+mod r;
 mod ruby;
 pub mod rust;
 mod scala;
 pub mod script;
+mod solidity;
 mod sql;
 mod svelte;
 mod swift;
 mod toml;
 mod vue;
 mod yaml;
+mod zig;
 
 use kg_model::{Family, FamilyIdentity, Language, LanguageIdentity, LanguageList};
 
@@ -77,13 +88,24 @@ const LIST: &[&LanguageSpec] = &[
     &css::SPEC,
     &dart::SPEC,
     &elixir::SPEC,
+    &erlang::SPEC,
     &glsl::SPEC,
+    &graphql::SPEC,
+    &groovy::SPEC,
+    &haskell::SPEC,
     &hcl::SPEC,
     &lua::SPEC,
     &markdown::SPEC,
+    &objc::SPEC,
+    &ocaml::SPEC,
+    &perl::SPEC,
+    &powershell::SPEC,
     &protobuf::SPEC,
+    &r::SPEC,
     &scala::SPEC,
+    &solidity::SPEC,
     &sql::SPEC,
+    &zig::SPEC,
     &json::SPEC,
     &toml::SPEC,
     &yaml::SPEC,
