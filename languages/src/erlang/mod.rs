@@ -6,7 +6,7 @@ use crate::conventions::{LineComments, ends_with_any};
 use crate::extract::occurrences::syntax::{Comments, Syntax};
 use crate::modules::outlined::{self, BY_PATH, Files, Imports};
 use crate::rewriting::Rewriting;
-use crate::semantics::{ClassScope, Rules, Want};
+use crate::semantics::{Rules, Want};
 use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, grammar};
 
 pub(crate) static SPEC: LanguageSpec = LanguageSpec {
@@ -39,7 +39,7 @@ static RULES: Rules = Rules {
     want: |_, is_callee| if is_callee { Want::Method } else { Want::Value },
     is_type: |kind| kind == SymbolKind::Struct,
     is_value: |kind| !kind.is_type(),
-    class_scope: ClassScope::Hidden,
+    semantics: outlined::RULES.semantics.without_class_scope(),
     ..outlined::RULES
 };
 

@@ -4,7 +4,7 @@ use crate::conventions::LineComments;
 use crate::extract::occurrences::syntax::{HASH, Syntax};
 use crate::modules::outlined;
 use crate::rewriting::Rewriting;
-use crate::semantics::{ClassScope, Rules, Want};
+use crate::semantics::{Rules, Want};
 use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, grammar};
 
 pub(crate) static SPEC: LanguageSpec = LanguageSpec {
@@ -30,6 +30,6 @@ static FAMILY: FamilySpec =
 static RULES: Rules = Rules {
     // A fragment and a type may have the same name.
     want: |_, is_callee| if is_callee { Want::Method } else { Want::Value },
-    class_scope: ClassScope::Hidden,
+    semantics: outlined::RULES.semantics.without_class_scope(),
     ..outlined::RULES
 };

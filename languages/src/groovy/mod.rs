@@ -45,7 +45,7 @@ static FAMILY: FamilySpec = FamilySpec {
 static RULES: Rules = Rules {
     // A method and a field may have the same name.
     want: |_, is_callee| if is_callee { Want::Method } else { Want::Data },
-    inherits_overloads: true,
+    semantics: outlined::RULES.semantics.with_inherited_overloads(),
     ..outlined::RULES
 };
 

@@ -7,7 +7,7 @@ use crate::extract::occurrences::syntax::{DASHES, Syntax};
 use crate::modules::Access;
 use crate::modules::outlined::{self, BY_PATH, Files, Imports};
 use crate::rewriting::Rewriting;
-use crate::semantics::{ClassScope, Rules, Want};
+use crate::semantics::{Rules, Want};
 use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, grammar};
 
 pub(crate) static SPEC: LanguageSpec = LanguageSpec {
@@ -38,8 +38,7 @@ static RULES: Rules = Rules {
     modules: |family, files, _| Files::boxed(family, files, &IMPORTS),
     want: |_, _| Want::Value,
     is_value: |kind| !kind.is_type(),
-    class_scope: ClassScope::Hidden,
-    overloads_by_type: false,
+    semantics: outlined::RULES.semantics.without_class_scope().without_overloads(),
     ..outlined::RULES
 };
 

@@ -9,7 +9,7 @@ use crate::extract::occurrences::syntax::{SLASHES, Syntax};
 use crate::modules::outlined::{self, BY_PATH, Files, Imports};
 use crate::recognise::has_line_starting;
 use crate::rewriting::Rewriting;
-use crate::semantics::{ClassScope, Rules};
+use crate::semantics::Rules;
 use crate::spec::{
     Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, SharedExtensions, grammar,
 };
@@ -45,7 +45,7 @@ static FAMILY: FamilySpec = FamilySpec {
 static RULES: Rules = Rules {
     modules: |family, files, _| Files::boxed(family, files, &IMPORTS),
     // A bare name is never a method or a property.
-    class_scope: ClassScope::Hidden,
+    semantics: outlined::RULES.semantics.without_class_scope(),
     ..outlined::RULES
 };
 

@@ -6,7 +6,7 @@ use crate::conventions::{LineComments, ends_with_any, lists};
 use crate::extract::occurrences::syntax::{Comments, Syntax};
 use crate::modules::outlined::{self, BY_PATH, Files, Imports};
 use crate::rewriting::Rewriting;
-use crate::semantics::{ClassScope, Rules, Want};
+use crate::semantics::{Rules, Want};
 use crate::spec::{
     Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, SharedExtensions, grammar,
 };
@@ -44,8 +44,7 @@ static RULES: Rules = Rules {
     want: |_, _| Want::Value,
     is_type: |kind| kind.is_type() || kind == SymbolKind::Namespace,
     is_value: |kind| !kind.is_type(),
-    class_scope: ClassScope::Hidden,
-    overloads_by_type: false,
+    semantics: outlined::RULES.semantics.without_class_scope().without_overloads(),
     ..outlined::RULES
 };
 

@@ -41,7 +41,7 @@ static RULES: Rules = Rules {
     modules: |family, files, _| Files::boxed(family, files, &IMPORTS),
     // `total()` and `$total` are different things.
     want: |_, is_callee| if is_callee { Want::Method } else { Want::Value },
-    overloads_by_type: false,
+    semantics: outlined::RULES.semantics.without_overloads(),
     ..outlined::RULES
 };
 

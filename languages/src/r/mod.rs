@@ -7,7 +7,7 @@ use crate::extract::occurrences::syntax::{HASH, Syntax};
 use crate::modules::outlined::{self, BY_PATH, Files, Imports, Units};
 use crate::recognise::has_line_starting;
 use crate::rewriting::Rewriting;
-use crate::semantics::{ClassScope, Rules};
+use crate::semantics::Rules;
 use crate::spec::{
     Dialect, FamilySpec, FilePatterns, LanguageSpec, Reader, SharedExtensions, grammar,
 };
@@ -39,8 +39,7 @@ static FAMILY: FamilySpec =
 
 static RULES: Rules = Rules {
     modules: |family, files, _| Files::boxed(family, files, &IMPORTS),
-    class_scope: ClassScope::Hidden,
-    overloads_by_type: false,
+    semantics: outlined::RULES.semantics.without_class_scope().without_overloads(),
     ..outlined::RULES
 };
 

@@ -37,8 +37,7 @@ static FAMILY: FamilySpec =
 static RULES: Rules = Rules {
     modules: |family, files, _| Files::boxed(family, files, &IMPORTS),
     // `Token(address)` converts, and only `new Token()` constructs.
-    calls_convert: true,
-    inherits_overloads: true,
+    semantics: outlined::RULES.semantics.with_converting_calls().with_inherited_overloads(),
     ..outlined::RULES
 };
 

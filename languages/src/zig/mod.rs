@@ -35,7 +35,7 @@ static FAMILY: FamilySpec = FamilySpec {
 
 static RULES: Rules = Rules {
     modules: |family, files, _| Files::boxed(family, files, &IMPORTS),
-    overloads_by_type: false,
+    semantics: outlined::RULES.semantics.without_overloads(),
     ..outlined::RULES
 };
 
