@@ -113,7 +113,7 @@ struct Score {
     /// Fail if a score is below the recorded one, or a generated file is out of date
     #[arg(long, conflicts_with_all = ["names", "language", "split", "update"])]
     check: bool,
-    /// Rewrite the recorded scores and the tables in docs/accuracy.md; with names, only theirs
+    /// Rewrite the recorded scores and the tables in gold-corpus/scores.md; with names, only theirs
     #[arg(long, conflicts_with_all = ["language", "split"])]
     update: bool,
 }

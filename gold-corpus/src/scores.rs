@@ -1,4 +1,4 @@
-//! The committed score table, and the tables in the manual that are made from it.
+//! The committed score table, and the Markdown tables that are made from it.
 
 use anyhow::{Context, Result, bail};
 use kg_model::Rung;
@@ -10,7 +10,7 @@ use crate::tally::{Share, Tally};
 
 const COLUMNS: &str =
     "# project\tlanguage\tsplit\tmeasure\tright\tgiven\tfound\texpected\tprecision\trecall";
-const PAGE: &str = "docs/accuracy.md";
+const PAGE: &str = "gold-corpus/scores.md";
 const END: &str = "<!-- end of scores -->";
 
 pub struct Scores {
@@ -136,7 +136,7 @@ impl Scores {
         Ok(Self { sheet, rows: rows.collect::<Result<_>>()? })
     }
 
-    /// The manual's page, with these scores between its markers.
+    /// The page of tables, with these scores between its markers.
     fn page(&self, corpus: &Corpus) -> Result<String> {
         let page = corpus.read(PAGE)?.unwrap_or_default();
         let begin = format!("<!-- scores: written by `{}` -->\n", self.sheet.update_command());

@@ -21,7 +21,7 @@ impl Fixture {
         let fixture = Self(tempfile::tempdir().unwrap());
         let markers =
             "<!-- scores: written by `gold-corpus score --update` -->\n<!-- end of scores -->";
-        fixture.write("docs/accuracy.md", &format!("Before.\n{markers}\nAfter.\n"));
+        fixture.write("gold-corpus/scores.md", &format!("Before.\n{markers}\nAfter.\n"));
         fixture.write("resolvers/src/syntax/confidence.tsv", "");
         // A test must never reach a registry.
         fixture.script("bin/npm", "echo 'the registry is down' >&2; exit 1");

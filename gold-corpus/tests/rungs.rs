@@ -40,7 +40,7 @@ fn a_rung_is_scored_with_the_ladder_and_alone() {
         ] {
             fixture.write(recipe, "");
         }
-        fixture.edit("docs/accuracy.md", "score ", &format!("score --rung {rung} "));
+        fixture.edit("gold-corpus/scores.md", "score ", &format!("score --rung {rung} "));
         fixture.fails(&format!("score --rung {rung}"), 2, "has `upper_rungs`");
         fixture.edit(
             "gold-corpus/projects/tiny/project.toml",
@@ -49,7 +49,7 @@ fn a_rung_is_scored_with_the_ladder_and_alone() {
         );
 
         fixture.ok(&format!("score --rung {rung} --update"));
-        let page = fixture.read("docs/accuracy.md");
+        let page = fixture.read("gold-corpus/scores.md");
         assert!(page.contains("| tiny | 2 | 1.000 / 1.000 | 1.000 / 0.500 |"), "{page}");
         let scores = format!("gold-corpus/scores-{rung}.tsv");
         fixture.edit(&scores, "alone\t1\t1\t1\t2", "alone\t2\t2\t2\t2");

@@ -93,7 +93,7 @@ fn right_wrong_and_missed_edges_are_counted() {
 
         <!-- end of scores -->
         After.
-    "#]].assert_eq(&fixture.read("docs/accuracy.md"));
+    "#]].assert_eq(&fixture.read("gold-corpus/scores.md"));
 }
 
 #[test]
@@ -197,8 +197,8 @@ fn the_check_fails_on_any_drop_and_on_stale_files() {
     fixture.fails("score --check", 1, "recall of extends fell");
 
     fixture.ok("score --update");
-    fixture.edit("docs/accuracy.md", "0.600", "0.990");
-    fixture.fails("score --check", 1, "docs/accuracy.md does not match");
+    fixture.edit("gold-corpus/scores.md", "0.600", "0.990");
+    fixture.fails("score --check", 1, "gold-corpus/scores.md does not match");
 
     fixture.project("new", "tuning", FILES, ANSWERS);
     std::fs::remove_dir_all(fixture.path("gold-corpus/projects/tiny")).unwrap();

@@ -78,7 +78,7 @@ fn commands() -> String {
         "# Commands\n\n{GENERATED} [cli.md](../cli.md) explains targets, bounds and JSON.\n"
     );
     text += &format!("\nEvery command takes:\n{}", flags(kg.get_arguments()));
-    text += &format!("\nA command with bounds takes:\n{}", flags(bounds));
+    text += &format!("\nMost commands also take:\n{}", flags(bounds));
     for command in visible(&kg) {
         let about = command
             .get_long_about()
@@ -86,14 +86,15 @@ fn commands() -> String {
             .map(ToString::to_string)
             .unwrap_or_default();
         let (first, rest) = about.split_once("\n\n").unwrap_or((&about, ""));
-        let has_bounds =
-            if command.get_arguments().any(|it| shared(&it)) { " It has bounds." } else { "" };
-        text += &format!(
-            "\n## {}\n\n{}{has_bounds}\n",
-            name_of(&command),
-            format!("{first}. {rest}").trim_end()
-        );
-        text += &flags(command.get_arguments().filter(|it| !shared(it)));
+        let description = format!("{first}. {rest}");
+        text += &format!("\n## {}\n\n{}\n", name_of(&command), description.trim_end());
+        let mut own: Vec<_> = command.get_arguments().filter(|it| !shared(it)).collect();
+        // Positional arguments come first, in the order in which they are typed.
+        own.sort_by_key(|it| (!it.is_positional(), it.get_index()));
+        text += &flags(own.into_iter());
+        if command.get_arguments().any(|it| shared(&it)) {
+            text += "\nIt also takes the flags that [limit an answer's size](../cli.md#bounds).\n";
+        }
     }
     text
 }
