@@ -81,6 +81,20 @@ fn a_use_without_an_import_counts_and_a_type_may_be_allowed() {
 }
 
 #[test]
+fn an_impl_in_another_file_is_no_dependency_of_the_type() {
+    let repo = Repo::new(
+        "=== kg.toml\n[[check.forbid]]\nfrom = ['src/low.rs']\nto = ['src/high.rs']
+=== Cargo.toml\n[package]\nname = 'layers'
+=== src/lib.rs\npub mod high;\npub mod low;
+=== src/low.rs\npub struct Order;
+=== src/high.rs\npub trait Show {}\n\n\nimpl Show for crate::low::Order {}",
+    );
+    assert_eq!(repo.ok(&["check"]), "0 new violations of 1 rule\n");
+    let dependents = repo.ok(&["impact", "Show"]);
+    assert!(dependents.contains("Order") && !dependents.contains("low.rs:4"), "{dependents}");
+}
+
+#[test]
 fn a_baseline_passes_old_violations_wherever_they_move_and_fails_new_ones() {
     let repo = Repo::new(LAYERS);
     repo.write("web/view.py", "from core import order\nfrom web import form\n")

@@ -129,7 +129,7 @@ pub fn shop() -> (Vec<SourceFile>, Links) {
         line: 4,
     };
     let links = Links {
-        clues: Default::default(),
+        liveness_facts: Default::default(),
         liveness: Liveness {
             entries: vec![(total, EntryReason::Main)],
             keeps: vec![mention],

@@ -4,7 +4,7 @@
 //! a wrong answer unnoticed. Only outlined languages, which never claim dead code, share theirs.
 
 use kg_model::facts::Callable;
-use kg_model::{FileFacts, Flags, Language, Name, RepoPath, Symbol, SymbolKind};
+use kg_model::{FileFacts, Flags, Language, Name, RepoPath, SymbolKind};
 
 use crate::conventions::{LineComments, Names, PathConventions, PrivateScope, Runtime, Structure};
 use crate::dead_code::DeadCode;
@@ -241,7 +241,7 @@ pub struct Dialect {
     /// The `languageId` of a file, where that is not the language's name.
     pub lsp_id: fn(&RepoPath) -> Option<&'static str>,
     /// The parameters that callers cannot name, so that renaming one changes nothing for them.
-    pub positional_parameters: fn(&Callable, &Symbol) -> Vec<Name>,
+    pub positional_parameters: fn(&Callable) -> Vec<Name>,
 }
 
 impl Dialect {
@@ -253,12 +253,12 @@ impl Dialect {
         has_untyped_fields: false,
         underscore_is_private: false,
         lsp_id: |_| None,
-        positional_parameters: |_, _| Vec::new(),
+        positional_parameters: |_| Vec::new(),
     };
 }
 
 /// For a language without named arguments.
-pub(crate) fn parameter_names(callable: &Callable, _: &Symbol) -> Vec<Name> {
+pub(crate) fn parameter_names(callable: &Callable) -> Vec<Name> {
     callable.parameters.iter().map(|it| it.name.clone()).filter(|name| !name.is_empty()).collect()
 }
 

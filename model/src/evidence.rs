@@ -62,7 +62,8 @@ spelled_enum! {
         Compiler = "compiler",
         /// Only a higher rung found it, and declarations that it may depend on have changed since.
         Outdated = "carried",
-        /// An extension function that is in scope, and takes the receiver's type.
+        /// An extension function that is in scope, and takes the receiver's type. On `IMPLEMENTS`,
+        /// an implementation that is declared in another file than its type.
         Extension = "extension",
         /// An extension function that is in scope, where the receiver's type is not known.
         ExtensionGuess = "extension_guess",

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::liveness::{Clues, Liveness};
+use crate::liveness::{Liveness, LivenessFacts};
 use crate::{Evidence, FileIx, Name, Position, ReferenceKind, SymbolRef, spelled_enum};
 
 /// Everything that linking learns about a checkout. The same files give the same order.
@@ -13,7 +13,7 @@ pub struct Links {
     pub owners: Vec<Ownership>,
     /// The call counts of each file.
     pub calls: Vec<CallCounts>,
-    pub clues: Clues,
+    pub liveness_facts: LivenessFacts,
     /// Empty until it is worked out, after the last rung.
     #[serde(skip)]
     pub liveness: Liveness,

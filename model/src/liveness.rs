@@ -130,7 +130,7 @@ impl KeepReason {
 
 /// What linking sees beside the edges, and liveness needs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Clues {
+pub struct LivenessFacts {
     /// The files that manifests name.
     pub entrances: Vec<(FileIx, Entrance)>,
     /// A module or namespace, and a symbol or module that it offers to importers.
@@ -142,7 +142,7 @@ pub struct Clues {
     /// A type, and an ancestor of it outside the project. The name is empty if it is unknown.
     pub outside_bases: Vec<(SymbolRef, Name)>,
     /// Left out of the default build.
-    pub dormant: Vec<SymbolRef>,
+    pub inactive: Vec<SymbolRef>,
 }
 
 /// A use that has no edge, and is not known to lead outside the project.
@@ -165,13 +165,13 @@ pub enum Entrance {
     Library,
 }
 
-impl Clues {
+impl LivenessFacts {
     pub fn append(&mut self, other: Self) {
         self.entrances.extend(other.entrances);
         self.exports.extend(other.exports);
         self.unbound.extend(other.unbound);
         self.escapes.extend(other.escapes);
         self.outside_bases.extend(other.outside_bases);
-        self.dormant.extend(other.dormant);
+        self.inactive.extend(other.inactive);
     }
 }

@@ -253,7 +253,7 @@ pub fn occurrences(
     };
     let calls = links.unresolved.par_iter().filter(|it| it.reason != UnresolvedReason::LocalValue);
     let calls = calls.filter_map(|it| site(it.from, &it.name, it.position, Setting::Call));
-    let others = links.clues.unbound.par_iter();
+    let others = links.liveness_facts.unbound.par_iter();
     let others = others.filter_map(|it| site(it.from, &it.name, it.position, it.setting?));
 
     let mut found: Vec<_> = (words.chain(calls).chain(others).chain(in_other_case(files)))

@@ -451,7 +451,7 @@ class Box { constructor(private field: 1, j: 2) {} }
     for facts in linked.checkout.files.iter().map(|file| &file.facts) {
         let positional = kg_languages::HasSpec::spec(facts.language).dialect.positional_parameters;
         for symbol in &facts.symbols {
-            names.extend(symbol.callables.iter().flat_map(|&it| positional(&facts[it], symbol)));
+            names.extend(symbol.callables.iter().flat_map(|&it| positional(&facts[it])));
         }
     }
     assert_eq!(names, ["a", "b", "d", "e", "f", "g", "h", "i", "j"]);

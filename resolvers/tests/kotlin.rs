@@ -93,7 +93,7 @@ fun all(entries: List<Entry>, byName: Map<String, Item>) {
 }
 
 #[test]
-fn what_the_grammar_misreads_is_respelled() {
+fn what_the_grammar_misreads_is_repaired() {
     let project = r#"
 === Odd.kt
 interface Source { fun read(): Int }

@@ -5,7 +5,7 @@ use crate::check::link;
 /// The functions that may reach any name of their module.
 fn reflecting(project: &str) -> Vec<String> {
     let linked = link(project);
-    linked.links.clues.escapes.iter().map(|&(from, ..)| linked.name(from)).collect()
+    linked.links.liveness_facts.escapes.iter().map(|&(from, ..)| linked.name(from)).collect()
 }
 
 #[test]

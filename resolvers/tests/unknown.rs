@@ -163,7 +163,7 @@ run()
 def use(client: mystery.Client): print(client)
 "#,
     );
-    let unbound = linked.links.clues.unbound.iter();
+    let unbound = linked.links.liveness_facts.unbound.iter();
     let lines = unbound.map(|it| format!("{} {} {:?}\n", it.position.line, it.name, it.setting));
     expect![[r#"
         2 run Some(Code)
@@ -180,7 +180,7 @@ def use(client: mystery.Client): print(client)
 #[test]
 fn an_unexplained_base_is_an_outside_base() {
     let linked = link("\n=== a.py\nfrom mystery import Model\nclass Mine(Model): ...");
-    let bases = linked.links.clues.outside_bases.iter().map(|(_, name)| name.as_str());
+    let bases = linked.links.liveness_facts.outside_bases.iter().map(|(_, name)| name.as_str());
     assert_eq!(Vec::from_iter(bases.collect::<std::collections::BTreeSet<_>>()), ["Model"]);
 }
 

@@ -51,7 +51,7 @@ globalThis.kgProbe = (number) => {
 /// Returns the ids of the functions that got a probe, by number. One-line functions get none.
 pub fn plant(copy: &Path, checkout: &Checkout, family: Family) -> Result<Vec<String>> {
     let (mut ids, mut packages) = (Vec::new(), BTreeMap::new());
-    let own = checkout.files.iter().filter(|file| file.role == Role::Src && !file.facts.dormant);
+    let own = checkout.files.iter().filter(|file| file.role == Role::Src && !file.facts.inactive);
     for file in own.filter(|file| file.facts.language.family() == family) {
         let text = kg_ingest::read_text(copy, &file.path)?;
         let original: Vec<_> = text.lines().collect();

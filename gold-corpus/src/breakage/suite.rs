@@ -136,7 +136,7 @@ impl Runner {
             Self::Pytest => !names.is_empty() && path.stem().contains("test"),
             Self::Mocha => facts.references.iter().any(|it| facts.last_name(it.expr) == Some("it")),
         };
-        let is_ours = facts.language.family() == self.family() && !facts.dormant;
+        let is_ours = facts.language.family() == self.family() && !facts.inactive;
         (*role == Role::Test && is_ours && holds_tests).then_some(names)
     }
 }

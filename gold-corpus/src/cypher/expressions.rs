@@ -120,7 +120,7 @@ impl Generator<'_> {
             return None;
         }
         self.hints.push(refusal.hint.to_owned());
-        let spelling = if self.follows_hints { refusal.respelled } else { refusal.refused };
+        let spelling = if self.follows_hints { refusal.repaired } else { refusal.refused };
         Some(spelling.replace('#', &self.fill(refusal.operand, 0)))
     }
 }

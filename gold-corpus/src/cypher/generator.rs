@@ -36,12 +36,12 @@ pub struct Query {
     pub params: Map<String, Value>,
     pub is_ordered: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub respelled: Option<Respelled>,
+    pub repaired: Option<Repaired>,
 }
 
 /// The query as it reads after the hints that kg may refuse it with.
 #[derive(Deserialize, Serialize)]
-pub struct Respelled {
+pub struct Repaired {
     pub text: String,
     pub hints: Vec<String>,
 }
@@ -81,8 +81,8 @@ pub fn query(seed: u64, constants: &Constants) -> Query {
         (generator.statement(), generator)
     });
     let (((text, is_ordered), Generator { params, hints, .. }), ((other, _), _)) = (plain, hinted);
-    let respelled = (!hints.is_empty()).then_some(Respelled { text: other, hints });
-    Query { text, params, is_ordered, respelled }
+    let repaired = (!hints.is_empty()).then_some(Repaired { text: other, hints });
+    Query { text, params, is_ordered, repaired }
 }
 
 impl Generator<'_> {

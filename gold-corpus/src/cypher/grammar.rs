@@ -161,7 +161,7 @@ pub struct Refusal {
     pub ty: &'static str,
     pub operand: &'static str,
     pub refused: &'static str,
-    pub respelled: &'static str,
+    pub repaired: &'static str,
     /// The words of the hint that give the other spelling.
     pub hint: &'static str,
 }
@@ -171,28 +171,28 @@ pub const REFUSALS: &[Refusal] = &[
         ty: "int",
         operand: "[@int, @int]",
         refused: "#[1]",
-        respelled: "#[1..][0]",
+        repaired: "#[1..][0]",
         hint: "`list[n..][0]` from 0",
     },
     Refusal {
         ty: "bool",
         operand: "@Symbol.name",
         refused: "(# =~ '(?!T).*')",
-        respelled: "(NOT # =~ 'T.*')",
+        repaired: "(NOT # =~ 'T.*')",
         hint: "write `NOT x =~",
     },
     Refusal {
         ty: "int",
         operand: "@Symbol",
         refused: "coalesce(size([(#)-[:CALLS]->(callee) | callee]), 0)",
-        respelled: "COUNT { (#)-[:CALLS]->() }",
+        repaired: "COUNT { (#)-[:CALLS]->() }",
         hint: "COUNT {",
     },
     Refusal {
         ty: "bool",
         operand: "@Symbol",
         refused: "EXISTS { (#)-[:CALLS]->{1,2}({exported: true}) }",
-        respelled: "EXISTS { (#)-[:CALLS*1..2]->({exported: true}) }",
+        repaired: "EXISTS { (#)-[:CALLS*1..2]->({exported: true}) }",
         hint: "repeat an edge with `*`",
     },
 ];

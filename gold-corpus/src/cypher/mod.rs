@@ -154,7 +154,7 @@ fn compare(server: &mut Server, Case { query, rows }: &Case) -> Result<bool, Str
             json!({"query": text, "params": query.params, "budget": 0, "timeout": TIMEOUT_SECONDS});
         server.json("cypher", request).map_err(|error| format!("{error:#}"))
     };
-    let (reply, was_refused) = match (ask(&query.text), &query.respelled) {
+    let (reply, was_refused) = match (ask(&query.text), &query.repaired) {
         (Err(error), Some(other)) if other.hints.iter().any(|hint| error.contains(hint)) => {
             (ask(&other.text)?, true)
         }

@@ -47,7 +47,7 @@ pub(crate) static C_SPEC: LanguageSpec = LanguageSpec {
         has_untyped_fields: false,
         underscore_is_private: false,
         lsp_id: |_| None,
-        positional_parameters: |_, _| Vec::new(),
+        positional_parameters: |_| Vec::new(),
     },
     rewriting: Rewriting::by_grammar(walk::PLACES),
 };
@@ -78,7 +78,7 @@ pub(crate) static CPP_SPEC: LanguageSpec = LanguageSpec {
         has_untyped_fields: false,
         underscore_is_private: false,
         lsp_id: |_| None,
-        positional_parameters: |_, _| Vec::new(),
+        positional_parameters: |_| Vec::new(),
     },
     rewriting: Rewriting::by_grammar(walk::PLACES),
 };
@@ -107,7 +107,7 @@ pub(crate) static CUDA_SPEC: LanguageSpec = LanguageSpec {
         has_untyped_fields: false,
         underscore_is_private: false,
         lsp_id: |_| None,
-        positional_parameters: |_, _| Vec::new(),
+        positional_parameters: |_| Vec::new(),
     },
     rewriting: Rewriting::by_grammar(walk::PLACES),
 };

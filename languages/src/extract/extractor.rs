@@ -22,7 +22,7 @@ const STACK_SEGMENT: usize = 4 << 20;
 pub(crate) struct Extractor<'s, L> {
     pub facts: FileFacts,
     pub lines: Lines<'s>,
-    pub here: Context,
+    pub here: Surroundings,
     pub state: L,
     /// The text of each function, to which complexity is attributed.
     pub(crate) function_spans: Vec<(Range<u32>, SymbolIx)>,
@@ -34,7 +34,7 @@ pub(crate) struct Extractor<'s, L> {
 
 /// Where the walk is.
 #[derive(Clone)]
-pub(crate) struct Context {
+pub(crate) struct Surroundings {
     pub scope: ScopeIx,
     pub symbol: SymbolIx,
     /// What the qualified names of new symbols start with.
@@ -46,7 +46,7 @@ pub(crate) struct Context {
     /// The members of the type that `this` and `super` belong to.
     pub members: Option<ScopeIx>,
     pub this: ExprIx,
-    pub dormant: bool,
+    pub inactive: bool,
     pub in_test: bool,
 }
 
@@ -72,7 +72,7 @@ where
 {
     pub fn new(language: Language, tree: &Tree<'s>, state: L) -> Self {
         let lines = Lines::new(tree.source);
-        let here = Context {
+        let here = Surroundings {
             scope: ScopeIx::FILE,
             symbol: SymbolIx::MODULE,
             qualifier: Name::default(),
@@ -80,7 +80,7 @@ where
             expected_result: ExprIx::UNKNOWN,
             members: None,
             this: ExprIx::UNKNOWN,
-            dormant: false,
+            inactive: false,
             in_test: false,
         };
         let facts = FileFacts::new(language, lines.count());
@@ -252,8 +252,9 @@ where
         from: u32,
         meaning: Meaning,
     ) -> BindingIx {
-        let dormant = self.here.dormant;
-        let binding = Binding { name: name.into(), scope, from, until: u32::MAX, dormant, meaning };
+        let inactive = self.here.inactive;
+        let binding =
+            Binding { name: name.into(), scope, from, until: u32::MAX, inactive, meaning };
         let binding = self.facts.add_binding(binding);
         self.latest.insert((scope, name.into()), binding);
         binding

@@ -22,7 +22,7 @@ impl<'t> Declaration<'t> {
         flags.map(|(_, flag)| *flag).collect()
     }
 
-    /// Reads the source, since the token of a respelled keyword is shorter than its word.
+    /// Reads the source, since the token of a repaired keyword is shorter than its word.
     fn has_word_at(self, at: u32, word: &str) -> bool {
         let rest = self.node.tree.source.get(at as usize..).and_then(|it| it.strip_prefix(word));
         rest.is_some_and(|rest| !rest.starts_with(is_in_word))

@@ -66,7 +66,7 @@ fn grammar(language: Language) -> Result<&'static Grammar, ParseFailure> {
     Ok(LOADED[language.index()].get_or_init(|| Grammar::new(load(), reader.branches)))
 }
 
-/// `text` is `source`, or a respelling of it in which nothing has moved.
+/// `text` is `source`, or a repaired copy of it in which nothing has moved.
 pub(crate) fn parse<'s>(
     language: Language,
     source: &'s str,
@@ -75,7 +75,7 @@ pub(crate) fn parse<'s>(
     Tree::parse(grammar(language)?, source, text)
 }
 
-/// `repair` respells, at the same length, valid code that the grammar is known to reject.
+/// `repair` rewrites, at the same length, valid code that the grammar is known to reject.
 pub(crate) fn parse_or_repair<'s>(
     language: Language,
     source: &'s str,

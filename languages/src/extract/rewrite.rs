@@ -1,4 +1,4 @@
-//! Respells valid code that a grammar rejects, by patterns and at the same length.
+//! Repairs valid code that a grammar rejects, by patterns and at the same length.
 //!
 //! This is tried only on a file with a syntax error, and kept only if the error then goes or comes
 //! later. Nodes take their text from the source, so a match in a string or a comment does no harm.
@@ -65,7 +65,7 @@ impl<'s> Rewriter<'s> {
         }
     }
 
-    /// `None` when nothing was respelled.
+    /// `None` when nothing was repaired.
     pub fn finish(self) -> Option<String> {
         String::from_utf8(self.text).ok().filter(|text| text != self.source)
     }

@@ -74,7 +74,7 @@ struct Entry {
 }
 
 impl<'s> Tree<'s> {
-    /// `text` is `source`, or a respelling of it in which nothing has moved.
+    /// `text` is `source`, or a repaired copy of it in which nothing has moved.
     pub fn parse(
         grammar: &'static Grammar,
         source: &'s str,

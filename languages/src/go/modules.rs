@@ -56,7 +56,7 @@ impl<'a> Packages<'a> {
         let (mut packages, mut importable) = (Vec::<Package<'a>>::new(), Vec::<Vec<_>>::new());
         let (mut numbers, mut of_file) = (FxHashMap::default(), FxHashMap::default());
         let mut sources: Vec<_> = files_of(GO.family(), files).collect();
-        sources.sort_by_key(|(_, source)| (is_dormant(source), is_test(&source.path)));
+        sources.sort_by_key(|(_, source)| (is_inactive(source), is_test(&source.path)));
         for (file, source) in sources {
             let number = *numbers
                 .entry((source.path.folder(), source.facts.package.as_deref()))
@@ -192,8 +192,8 @@ impl Modules for Packages<'_> {
         &self.importable[number]
     }
 
-    fn is_dormant(&self, file: FileIx) -> bool {
-        self.files.get(file.index()).is_some_and(is_dormant)
+    fn is_inactive(&self, file: FileIx) -> bool {
+        self.files.get(file.index()).is_some_and(is_inactive)
     }
 
     fn implicit_name(&self, from: FileIx, specifier: &str) -> Name {
@@ -217,9 +217,9 @@ fn is_test(path: &RepoPath) -> bool {
     path.stem().ends_with("_test")
 }
 
-fn is_dormant(source: &SourceFile) -> bool {
+fn is_inactive(source: &SourceFile) -> bool {
     let stem = source.path.stem().trim_end_matches("_test");
-    source.facts.dormant
+    source.facts.inactive
         || stem
             .split('_')
             .skip(1)

@@ -1,6 +1,6 @@
 //! Groovy. A `.gradle` file configures a build and declares next to nothing, so it stays unparsed text.
 
-mod respell;
+mod repair;
 
 use crate::conventions::{PathConventions, ends_with_any};
 use crate::extract::occurrences::syntax::{SLASHES, Syntax};
@@ -20,7 +20,7 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
         ..FilePatterns::with_extensions(&["groovy", "gvy"])
     },
     reader: Reader {
-        read: respell::read,
+        read: repair::read,
         ..Reader::outline(
             grammar!("lang-groovy", dekobon_tree_sitter_groovy::LANGUAGE),
             include_str!("outline.scm"),

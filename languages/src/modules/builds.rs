@@ -13,7 +13,7 @@ use crate::HasSpec;
 pub struct ExcludingMacros<'a>(FxHashSet<&'a str>);
 
 /// What is left out of one file.
-pub struct Dormant {
+pub struct Inactive {
     bindings: Vec<bool>,
     /// Both their starts and their ends are in order.
     lines: Vec<RangeInclusive<u32>>,
@@ -34,25 +34,25 @@ impl<'a> ExcludingMacros<'a> {
         super::reads::fingerprint_of_set(&self.0)
     }
 
-    pub fn dormant(&self, facts: &FileFacts) -> Dormant {
-        let mut dormant = Dormant {
-            bindings: facts.bindings.iter().map(|binding| binding.dormant).collect(),
+    pub fn inactive(&self, facts: &FileFacts) -> Inactive {
+        let mut inactive = Inactive {
+            bindings: facts.bindings.iter().map(|binding| binding.inactive).collect(),
             lines: Vec::new(),
         };
         let excludes = |condition: &&Condition| {
             condition.given_to.as_ref().is_none_or(|name| self.0.contains(name.as_str()))
         };
         for condition in facts.conditions.iter().filter(excludes) {
-            dormant.bindings[condition.bindings.clone()].fill(true);
-            dormant.lines.push(condition.lines.clone());
+            inactive.bindings[condition.bindings.clone()].fill(true);
+            inactive.lines.push(condition.lines.clone());
         }
-        dormant.lines.sort_by_key(|lines| (*lines.start(), std::cmp::Reverse(*lines.end())));
-        dormant.lines.dedup_by(|inner, outer| inner.end() <= outer.end());
-        dormant
+        inactive.lines.sort_by_key(|lines| (*lines.start(), std::cmp::Reverse(*lines.end())));
+        inactive.lines.dedup_by(|inner, outer| inner.end() <= outer.end());
+        inactive
     }
 }
 
-impl Dormant {
+impl Inactive {
     /// What a C or C++ file loses when it is compiled with these `-D` and `-U` flags. `None` where
     /// that is what its facts say already.
     pub fn with_flags(facts: &FileFacts, flags: &[Setting]) -> Option<Self> {
@@ -64,13 +64,13 @@ impl Dormant {
             flags,
             facts.language.spec().dialect.has_cpp_keywords,
         );
-        let mut dormant = Self { bindings: Vec::new(), lines };
+        let mut inactive = Self { bindings: Vec::new(), lines };
         let bindings = facts.bindings.iter().map(|binding| match binding.meaning {
-            Meaning::Symbol(symbol) => dormant.has_line(facts[symbol].position.line),
+            Meaning::Symbol(symbol) => inactive.has_line(facts[symbol].position.line),
             _ => false,
         });
-        dormant.bindings = bindings.collect();
-        Some(dormant)
+        inactive.bindings = bindings.collect();
+        Some(inactive)
     }
 
     pub fn has_binding(&self, binding: BindingIx) -> bool {

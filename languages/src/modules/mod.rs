@@ -113,7 +113,7 @@ pub trait Modules: Send + Sync {
     }
 
     /// Whether a default build leaves the whole file out.
-    fn is_dormant(&self, _file: FileIx) -> bool {
+    fn is_inactive(&self, _file: FileIx) -> bool {
         false
     }
 
@@ -236,7 +236,7 @@ impl<'a> Package<'a> {
         let folders = |file: FileIx| files[file.index()].path.as_str().split('/');
         found.sort_by_key(|&In(file, binding)| {
             let shared = folders(file).zip(folders(from)).take_while(|(a, b)| a == b).count();
-            (files[file.index()].facts[binding].dormant, std::cmp::Reverse(shared))
+            (files[file.index()].facts[binding].inactive, std::cmp::Reverse(shared))
         });
         found
     }

@@ -266,8 +266,14 @@ impl Reader {
     }
 
     fn bind(&mut self, scope: ScopeIx, name: &str, meaning: Meaning) -> BindingIx {
-        let binding =
-            Binding { name: name.into(), scope, from: 0, until: u32::MAX, dormant: false, meaning };
+        let binding = Binding {
+            name: name.into(),
+            scope,
+            from: 0,
+            until: u32::MAX,
+            inactive: false,
+            meaning,
+        };
         self.facts.add_binding(binding)
     }
 }

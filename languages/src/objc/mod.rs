@@ -1,6 +1,6 @@
 //! Objective-C, and Objective-C++ as far as the grammar of Objective-C reads it.
 
-mod respell;
+mod repair;
 
 use kg_model::Language;
 
@@ -24,7 +24,7 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
         ..FilePatterns::with_extensions(&[])
     },
     reader: Reader {
-        read: respell::read,
+        read: repair::read,
         ..Reader::outline(
             grammar!("lang-objc", tree_sitter_objc::LANGUAGE),
             include_str!("outline.scm"),
@@ -85,7 +85,7 @@ pub(crate) fn in_header(text: &str) -> Option<Language> {
     if !(text.contains("@end") || text.contains("#import")) || text.contains("__OBJC__") {
         return None;
     }
-    let code = respell::without_comments(text);
+    let code = repair::without_comments(text);
     let mut words = code.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
     // C compilers accept `#import` too, but not Foundation, whose names start with `NS`.
     let is_own = has_line_starting(&code, SIGNS)

@@ -47,7 +47,7 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
         has_untyped_fields: true,
         underscore_is_private: false,
         lsp_id: |_| None,
-        positional_parameters: |_, _| Vec::new(),
+        positional_parameters: |_| Vec::new(),
     },
     rewriting: Rewriting {
         places: &[("", "\n"), ("", "\ndef f(): pass\n"), ("try: pass\n", "\n")],

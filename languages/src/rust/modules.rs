@@ -38,7 +38,7 @@ pub(super) struct Crates<'a> {
 struct Place {
     root: FileIx,
     parent: Option<Module>,
-    is_dormant: bool,
+    is_inactive: bool,
 }
 
 impl<'a> Crates<'a> {
@@ -86,16 +86,16 @@ impl<'a> Crates<'a> {
         }
         self.places.insert(
             root,
-            Place { root, parent: None, is_dormant: self.files[root.index()].facts.dormant },
+            Place { root, parent: None, is_inactive: self.files[root.index()].facts.inactive },
         );
         self.dependencies.insert(root, self.dependencies_of(root));
         let mut pending = vec![(root, true)];
         while let Some((file, owns_folder)) = pending.pop() {
             let facts = &self.files[file.index()].facts;
-            let (dormant, is_in_dormant) =
-                (excluding.dormant(facts), self.places[&file].is_dormant);
+            let (inactive, is_in_inactive) =
+                (excluding.inactive(facts), self.places[&file].is_inactive);
             let mut imports: Vec<_> = facts.imports.iter().collect();
-            imports.sort_by_key(|import| dormant.has_line(import.position.line));
+            imports.sort_by_key(|import| inactive.has_line(import.position.line));
             for import in imports {
                 let Expr::ModuleFile { path, scope, .. } = &facts[import.source] else { continue };
                 let Some(child) = self.find_declared(file, import.source, owns_folder) else {
@@ -103,13 +103,13 @@ impl<'a> Crates<'a> {
                 };
                 self.declared.insert(In(file, import.source), child);
                 if let Entry::Vacant(place) = self.places.entry(child) {
-                    let is_dormant = is_in_dormant
-                        || dormant.has_line(import.position.line)
-                        || self.files[child.index()].facts.dormant;
+                    let is_inactive = is_in_inactive
+                        || inactive.has_line(import.position.line)
+                        || self.files[child.index()].facts.inactive;
                     place.insert(Place {
                         root,
                         parent: Some(module_around(facts, In(file, *scope))),
-                        is_dormant,
+                        is_inactive,
                     });
                     pending.push((
                         child,
@@ -284,7 +284,7 @@ impl Modules for Crates<'_> {
         };
         found.sort_by_key(|&In(home, binding)| {
             let depth = std::iter::successors(Some(file), around).position(|it| it == home);
-            (self.files[home.index()].facts[binding].dormant, depth.unwrap_or(usize::MAX))
+            (self.files[home.index()].facts[binding].inactive, depth.unwrap_or(usize::MAX))
         });
         let is_exported = |&In(file, binding): &BindingRef| {
             let facts = &self.files[file.index()].facts;
@@ -303,8 +303,8 @@ impl Modules for Crates<'_> {
         if is_inside { Access::All } else { Access::Public }
     }
 
-    fn is_dormant(&self, file: FileIx) -> bool {
-        self.places.get(&file).is_some_and(|place| place.is_dormant)
+    fn is_inactive(&self, file: FileIx) -> bool {
+        self.places.get(&file).is_some_and(|place| place.is_inactive)
     }
 
     fn global_fingerprint(&self) -> u64 {

@@ -40,6 +40,8 @@ spelled_enum! {
         TraitItem = "trait_item",
         /// A function with a decorator on a parameter: `constructor(@Inject() db: Db)`.
         DecoratedParameter = "decorated_parameter",
+        /// Its name is its file's and stands nowhere in the text, as a dbt model's does.
+        NamedAfterFile = "named_after_file",
     }
 }
 

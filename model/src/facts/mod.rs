@@ -42,7 +42,7 @@ pub struct FileFacts {
     /// The class through which Java sees the top-level functions, where the file names it.
     pub facade: Option<Name>,
     /// The whole file is left out of a default build.
-    pub dormant: bool,
+    pub inactive: bool,
     /// The module comes first, and a parent before its children.
     pub symbols: Vec<Symbol>,
     /// Where a symbol's name stands in its other declarations, such as overload signatures.
@@ -90,7 +90,7 @@ impl FileFacts {
             statements: Vec::new(),
             package: None,
             facade: None,
-            dormant: false,
+            inactive: false,
             symbols: vec![module],
             redeclarations: Vec::new(),
             callables: Vec::new(),

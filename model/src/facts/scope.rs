@@ -37,7 +37,7 @@ pub struct Binding {
     pub from: u32,
     pub until: u32,
     /// Left out of a default build or run: another platform's version, or an import's fallback.
-    pub dormant: bool,
+    pub inactive: bool,
     pub meaning: Meaning,
 }
 

@@ -109,7 +109,7 @@ impl Declaration {
 
 fn positional_parameters(facts: &FileFacts, symbol: &Symbol) -> Vec<Name> {
     let Some(&callable) = symbol.callables.last() else { return Vec::new() };
-    (facts.language.spec().dialect.positional_parameters)(&facts[callable], symbol)
+    (facts.language.spec().dialect.positional_parameters)(&facts[callable])
 }
 
 fn shape(symbol: &Symbol, parameters: &[Name]) -> String {

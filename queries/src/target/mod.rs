@@ -240,7 +240,7 @@ fn in_default_build(context: &Context, matches: &[Symbol]) -> Option<usize> {
     }
     let facts: Vec<_> =
         matches.iter().map(|it| context.facts(&it.file).ok()).collect::<Option<_>>()?;
-    let built: Vec<_> = (0..facts.len()).filter(|&at| !facts[at].dormant).collect();
+    let built: Vec<_> = (0..facts.len()).filter(|&at| !facts[at].inactive).collect();
     let is_one_package = facts.iter().all(|it| it.package == facts[0].package);
     (is_one_package && built.len() == 1).then(|| built[0])
 }

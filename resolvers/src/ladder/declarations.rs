@@ -75,7 +75,7 @@ impl Ladder<'_> {
 /// `def make(): return Cart()`.
 fn declarations(facts: &FileFacts) -> u64 {
     let mut hasher = ExprHasher::new(facts);
-    let mut parts = vec![mix(facts.dormant.into(), facts.package.as_deref().unwrap_or_default())];
+    let mut parts = vec![mix(facts.inactive.into(), facts.package.as_deref().unwrap_or_default())];
     let symbols = facts.symbols.iter().enumerate();
     for (at, symbol) in symbols.filter(|(_, symbol)| symbol.kind != SymbolKind::Module) {
         let masked = facts.masked_heads.binary_search_by_key(&at, |(symbol, _)| symbol.index());

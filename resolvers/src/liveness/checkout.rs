@@ -76,7 +76,11 @@ impl<'a> CheckoutIndex<'a> {
                 checkout.members.add(owner, member);
             }
         }
-        links.clues.exports.iter().for_each(|&(offerer, item)| checkout.exports.add(offerer, item));
+        links
+            .liveness_facts
+            .exports
+            .iter()
+            .for_each(|&(offerer, item)| checkout.exports.add(offerer, item));
         for edge in &links.edges {
             match edge.kind {
                 EdgeKind::Extends | EdgeKind::Implements => {
@@ -85,7 +89,7 @@ impl<'a> CheckoutIndex<'a> {
                 }
                 EdgeKind::Overrides => _ = checkout.overriding.insert(edge.from),
                 // Where a re-export can be inside an inline module, as in
-                // `mod a { pub use b::C; }`, `clues.exports` already lists it.
+                // `mod a { pub use b::C; }`, `liveness_facts.exports` already lists it.
                 EdgeKind::References(ReferenceKind::Reexport)
                     if !checkout.conventions(edge.from).reexports_from_inline_modules =>
                 {
@@ -189,7 +193,8 @@ fn libraries(files: &[SourceFile], layout: &Layout, links: &Links) -> Vec<bool> 
     };
     let programs: FxHashSet<_> =
         files.iter().filter(has_main).map(|file| file.facts.language.family()).collect();
-    let roots = links.clues.entrances.iter().filter(|(_, kind)| *kind == Entrance::Library);
+    let roots =
+        links.liveness_facts.entrances.iter().filter(|(_, kind)| *kind == Entrance::Library);
     let root_folders: Vec<_> = (roots.map(|(file, _)| &files[file.index()]))
         .map(|root| (root.facts.language.family(), root.path.folder()))
         .collect();

@@ -12,7 +12,7 @@ impl LivenessBuilder<'_> {
     pub(super) fn add_entries(&mut self) {
         let checkout = self.checkout;
         let mut libraries = Vec::new();
-        for (file, entrance) in &checkout.links.clues.entrances {
+        for (file, entrance) in &checkout.links.liveness_facts.entrances {
             let module = SymbolRef::module_of(*file);
             match entrance {
                 Entrance::Library if checkout.is_in_library(module) => libraries.push(module),
@@ -152,7 +152,7 @@ impl LivenessBuilder<'_> {
             matches!(reason, EntryReason::Main | EntryReason::Manifest | EntryReason::Configured)
         });
         let programs: FxHashSet<_> = programs.map(|&(symbol, _)| checkout.family(symbol)).collect();
-        let outside_bases = checkout.links.clues.outside_bases.iter();
+        let outside_bases = checkout.links.liveness_facts.outside_bases.iter();
         let discoverable: FxHashSet<_> = outside_bases
             .filter(|(ty, base)| checkout.conventions(*ty).may_call_back(base, false))
             .map(|(ty, _)| *ty)

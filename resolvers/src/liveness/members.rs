@@ -11,7 +11,8 @@ use super::LivenessBuilder;
 impl LivenessBuilder<'_> {
     pub(super) fn add_members(&mut self) {
         let checkout = self.checkout;
-        let exported: FxHashSet<_> = checkout.links.clues.exports.iter().map(|it| it.1).collect();
+        let exported: FxHashSet<_> =
+            checkout.links.liveness_facts.exports.iter().map(|it| it.1).collect();
         for module in checkout.modules().filter(|&module| checkout.family(module).is_resolved()) {
             let facts = &checkout.file(module).facts;
             let conventions = checkout.conventions(module);
@@ -169,7 +170,7 @@ impl LivenessBuilder<'_> {
 
     fn add_outside_hooks(&mut self) {
         let checkout = self.checkout;
-        for (ty, base) in &checkout.links.clues.outside_bases {
+        for (ty, base) in &checkout.links.liveness_facts.outside_bases {
             let conventions = checkout.conventions(*ty);
             if !(conventions.can_have_hooks)(checkout[*ty].kind) {
                 continue;

@@ -172,8 +172,12 @@ impl<'a> LivenessBuilder<'a> {
                 self.enter(candidate, EntryReason::UnresolvedCall);
             }
         }
-        for site in
-            checkout.links.clues.unbound.iter().filter(|it| it.setting != Some(Setting::Key))
+        for site in checkout
+            .links
+            .liveness_facts
+            .unbound
+            .iter()
+            .filter(|it| it.setting != Some(Setting::Key))
         {
             self.mention(names, site.from, &site.name, KeepReason::Unresolved, site.position.line);
         }
@@ -184,7 +188,7 @@ impl<'a> LivenessBuilder<'a> {
     fn add_structural_members(&mut self, names: &mut Names<'a>) {
         let checkout = self.checkout;
         let mut outside_bases = FxHashMap::<_, Vec<_>>::default();
-        for (ty, base) in &checkout.links.clues.outside_bases {
+        for (ty, base) in &checkout.links.liveness_facts.outside_bases {
             outside_bases.entry(*ty).or_default().push(base.as_str());
         }
         for at in checkout.symbols() {
@@ -286,7 +290,7 @@ impl<'a> LivenessBuilder<'a> {
 
     fn add_escapes(&mut self, computed: &FxHashSet<SymbolRef>) {
         let checkout = self.checkout;
-        let mut escapes = checkout.links.clues.escapes.clone();
+        let mut escapes = checkout.links.liveness_facts.escapes.clone();
         let mut reflectors = FxHashMap::default();
         for module in checkout.modules() {
             let users =
@@ -378,18 +382,19 @@ impl<'a> LivenessBuilder<'a> {
         let stand_ins = edges.filter(|edge| edge.evidence.rule == Rule::OtherBuild);
         let stand_ins: BTreeSet<_> = stand_ins.map(|edge| edge.to).collect();
         let members = stand_ins.into_iter().flat_map(|ty| checkout.members.of(ty));
-        let dormant: BTreeSet<_> = checkout.links.clues.dormant.iter().chain(members).collect();
-        if dormant.is_empty() {
+        let inactive: BTreeSet<_> =
+            checkout.links.liveness_facts.inactive.iter().chain(members).collect();
+        if inactive.is_empty() {
             return;
         }
         let name_of = |at: SymbolRef| (checkout.family(at), at.get(checkout.files).name.as_str());
-        let mut unused: FxHashSet<_> = dormant.iter().map(|&&at| name_of(at)).collect();
+        let mut unused: FxHashSet<_> = inactive.iter().map(|&&at| name_of(at)).collect();
         for facts in checkout.files.iter().map(|file| &file.facts) {
             for name in facts.references.iter().filter_map(|site| facts.last_name(site.expr)) {
                 unused.remove(&(facts.language.family(), name.trim_end_matches('!')));
             }
         }
-        for &at in dormant {
+        for &at in inactive {
             if !unused.contains(&name_of(at)) {
                 self.enter(at, EntryReason::OtherBuild);
             }

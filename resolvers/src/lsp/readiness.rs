@@ -140,7 +140,7 @@ fn declarations(sources: Sources<'_, '_>, family: Family) -> Vec<Probe> {
 fn spread(sources: Sources<'_, '_>, probes: Vec<Probe>) -> Vec<Probe> {
     let is_built = |probe: &Probe| {
         let file = &sources.files()[probe.place.file.index()];
-        file.role == Role::Src && !file.facts.dormant
+        file.role == Role::Src && !file.facts.inactive
     };
     let has_built = probes.iter().any(is_built);
     let usable = probes.into_iter().filter(|probe| !has_built || is_built(probe));

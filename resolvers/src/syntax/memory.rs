@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use kg_languages::modules::builds::Dormant;
+use kg_languages::modules::builds::Inactive;
 use kg_languages::modules::reads::{self, DependencyKey, Reads};
 use kg_model::facts::{BindingIx, Meaning, ScopeIx};
 use kg_model::{FileFacts, FileIx};
@@ -77,7 +77,7 @@ impl<'l, 'a> Changes<'l, 'a> {
             let same = last.get(index).filter(|before| before.content == *content);
             changes.is_edited.push(same.is_none());
             declared.push(same.map(|same| same.declared.clone()).unwrap_or_else(|| {
-                let now = declarations(&file.facts, world.dormant_by_flags(FileIx::new(index)));
+                let now = declarations(&file.facts, world.inactive_by_flags(FileIx::new(index)));
                 if let Some(before) = last.get(index) {
                     changes.add_differences(&before.declared.decode().unwrap_or_default(), &now);
                 }
@@ -141,7 +141,7 @@ pub(super) fn table(entries: impl Iterator<Item = (DependencyKey, u64)>) -> Tabl
 }
 
 /// All that decides whether a look-up by name finds something in this file. One that does reads it.
-fn declarations(facts: &FileFacts, by_flags: Option<Dormant>) -> Table {
+fn declarations(facts: &FileFacts, by_flags: Option<Inactive>) -> Table {
     let symbols = facts.symbols.iter().map(|symbol| {
         let path = symbol.members.filter(|_| symbol.is_partial).map(|it| facts.shared_path(it));
         (DependencyKey::of_name(&symbol.name), reads::fingerprint(&(symbol.kind, path)))
@@ -154,9 +154,9 @@ fn declarations(facts: &FileFacts, by_flags: Option<Dormant>) -> Table {
             _ => return None,
         };
         let own = symbol.map(|it| (it.kind, it.is_exported(), it.is_file_local, it.is_declaration));
-        let is_dormant =
-            by_flags.as_ref().map_or(binding.dormant, |it| it.has_binding(BindingIx::new(index)));
-        let traits = (binding.scope == ScopeIx::FILE, is_dormant, path, own);
+        let is_inactive =
+            by_flags.as_ref().map_or(binding.inactive, |it| it.has_binding(BindingIx::new(index)));
+        let traits = (binding.scope == ScopeIx::FILE, is_inactive, path, own);
         Some((DependencyKey::of_name(&binding.name), reads::fingerprint(&traits)))
     });
     table(symbols.chain(bindings))

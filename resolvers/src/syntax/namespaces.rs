@@ -3,7 +3,7 @@
 //! An entry holds all that decides among namesakes, so that a look-up reads only the files that it
 //! chooses. The linker's memory watches those traits by name.
 
-use kg_languages::modules::builds::Dormant;
+use kg_languages::modules::builds::Inactive;
 use kg_languages::modules::reads::{self, DependencyKey};
 use kg_languages::modules::{BindingRef, In, Module, Modules, files_of};
 use kg_model::facts::{BindingIx, Meaning, ScopeKind};
@@ -30,14 +30,14 @@ pub(super) struct Entry {
     pub kind: Option<SymbolKind>,
     pub is_file_local: bool,
     pub is_declaration: bool,
-    pub is_dormant: bool,
+    pub is_inactive: bool,
 }
 
 impl<'a> Namespaces<'a> {
     pub fn new(family: Family, files: &'a [SourceFile], modules: &dyn Modules) -> Self {
         let mut all = Self::default();
         for (file, source) in files_of(family, files) {
-            all.add(file, source, Dormant::with_flags(&source.facts, modules.macro_flags(file)));
+            all.add(file, source, Inactive::with_flags(&source.facts, modules.macro_flags(file)));
         }
         all.paths.par_sort_unstable();
         all.paths.dedup();
@@ -83,7 +83,7 @@ impl<'a> Namespaces<'a> {
         self.parts.get(path).map_or(&[], Vec::as_slice)
     }
 
-    fn add(&mut self, file: FileIx, source: &'a SourceFile, by_flags: Option<Dormant>) {
+    fn add(&mut self, file: FileIx, source: &'a SourceFile, by_flags: Option<Inactive>) {
         let facts = &source.facts;
         for (scope, path) in &facts.shared_scopes {
             let owner = facts[*scope].owner;
@@ -111,7 +111,7 @@ impl<'a> Namespaces<'a> {
                 kind: symbol.map(|symbol| symbol.kind),
                 is_file_local: symbol.is_none_or(|symbol| symbol.is_file_local),
                 is_declaration: symbol.is_some_and(|symbol| symbol.is_declaration),
-                is_dormant: by_flags.as_ref().map_or(binding.dormant, |it| it.has_binding(at)),
+                is_inactive: by_flags.as_ref().map_or(binding.inactive, |it| it.has_binding(at)),
             });
         }
     }

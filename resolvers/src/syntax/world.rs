@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::OnceLock;
 
-use kg_languages::modules::builds::{Dormant, ExcludingMacros};
+use kg_languages::modules::builds::{ExcludingMacros, Inactive};
 use kg_languages::modules::reads::{self, DependencyKey};
 use kg_languages::modules::{BindingRef, ExprRef, In, Module, Modules, ScopeRef};
 use kg_languages::semantics::{Conformance, Semantics, SharedScopes};
@@ -45,7 +45,7 @@ pub(super) struct Dialect<'a> {
 }
 
 struct FileIndex {
-    dormant: Dormant,
+    inactive: Inactive,
     /// By scope and then by name, each name's in order of preference.
     sorted: Vec<BindingIx>,
     /// Where the bindings of a scope and a name are in `sorted`.
@@ -76,7 +76,7 @@ impl<'a> World<'a> {
     /// A hash of all that a look-up can learn without reading a file or noting a dependency key.
     pub fn global_fingerprint(&self, layout: &Layout) -> u64 {
         let files = self.files.iter().map(|it| {
-            (&it.path, it.facts.language, &it.facts.package, &it.facts.facade, it.facts.dormant)
+            (&it.path, it.facts.language, &it.facts.package, &it.facts.facade, it.facts.inactive)
         });
         let modules = self
             .families
@@ -94,14 +94,15 @@ impl<'a> World<'a> {
     fn file_index(&self, file: FileIx) -> &FileIndex {
         let facts = self.facts(file);
         self.indexes[file.index()].get_or_init(|| {
-            let dormant = self.dormant_by_flags(file).unwrap_or_else(|| self.macros.dormant(facts));
-            FileIndex::new(file, facts, self.dialect(file), dormant)
+            let inactive =
+                self.inactive_by_flags(file).unwrap_or_else(|| self.macros.inactive(facts));
+            FileIndex::new(file, facts, self.dialect(file), inactive)
         })
     }
 
     /// What the file's compiler flags leave out, where it has any.
-    pub fn dormant_by_flags(&self, file: FileIx) -> Option<Dormant> {
-        Dormant::with_flags(self.facts(file), self.dialect(file).modules.macro_flags(file))
+    pub fn inactive_by_flags(&self, file: FileIx) -> Option<Inactive> {
+        Inactive::with_flags(self.facts(file), self.dialect(file).modules.macro_flags(file))
     }
 
     pub fn dialect(&self, file: FileIx) -> &Dialect<'a> {
@@ -147,13 +148,13 @@ impl<'a> World<'a> {
     }
 
     /// Whether a default build leaves the binding out.
-    pub fn is_dormant(&self, In(file, binding): BindingRef) -> bool {
-        self.file_index(file).dormant.has_binding(binding)
-            || self.dialect(file).modules.is_dormant(file)
+    pub fn is_inactive(&self, In(file, binding): BindingRef) -> bool {
+        self.file_index(file).inactive.has_binding(binding)
+            || self.dialect(file).modules.is_inactive(file)
     }
 
-    pub fn is_dormant_at(&self, file: FileIx, line: u32) -> bool {
-        self.file_index(file).dormant.has_line(line)
+    pub fn is_inactive_at(&self, file: FileIx, line: u32) -> bool {
+        self.file_index(file).inactive.has_line(line)
     }
 
     pub fn members(&self, symbol: SymbolRef) -> Option<ScopeRef> {
@@ -219,7 +220,7 @@ impl<'a> Dialect<'a> {
 }
 
 impl FileIndex {
-    fn new(file: FileIx, facts: &FileFacts, dialect: &Dialect<'_>, dormant: Dormant) -> Self {
+    fn new(file: FileIx, facts: &FileFacts, dialect: &Dialect<'_>, inactive: Inactive) -> Self {
         let name_of = |binding: &Binding| match binding.meaning {
             Meaning::Alias { target, .. } if binding.name.is_empty() => match &facts[target] {
                 Expr::Module(path) => node_key(&dialect.modules.implicit_name(file, path)),
@@ -233,7 +234,7 @@ impl FileIndex {
         sorted.sort_by_key(|&at| {
             let binding = &facts[at];
             let is_alias = matches!(binding.meaning, Meaning::Alias { .. });
-            (keys[at.index()], dormant.has_binding(at), std::cmp::Reverse(binding.from), is_alias)
+            (keys[at.index()], inactive.has_binding(at), std::cmp::Reverse(binding.from), is_alias)
         });
         let mut groups = FxHashMap::default();
         for (position, at) in (0..).zip(&sorted) {
@@ -247,7 +248,7 @@ impl FileIndex {
                 _ => None,
             }
         });
-        Self { dormant, sorted, groups, visible: visible.map(node_key).collect() }
+        Self { inactive, sorted, groups, visible: visible.map(node_key).collect() }
     }
 }
 

@@ -98,11 +98,11 @@ impl Extractor<'_, C<'_>> {
         let name =
             if kind == SymbolKind::Constructor { protocol::CONSTRUCTOR } else { declaration.name };
         let outer = std::mem::replace(
-            &mut self.here.dormant,
-            self.state.code.is_dormant(declaration.name_node.start()),
+            &mut self.here.inactive,
+            self.state.code.is_inactive(declaration.name_node.start()),
         );
         self.bind(name, Meaning::Symbol(at));
-        self.here.dormant = outer;
+        self.here.inactive = outer;
         at
     }
 
@@ -236,7 +236,7 @@ impl Extractor<'_, C<'_>> {
                     this.open_qualifiers(parts(name).split_last().map_or(&[], |it| it.1));
                     this.value(value);
                 }),
-                Some(_) if self.state.respelled.generated.contains_key(&node.start()) => {
+                Some(_) if self.state.repaired.generated.contains_key(&node.start()) => {
                     _ = self.value(value)
                 }
                 Some(name) => self.variable(node, declarator, bare(name), defined, value),

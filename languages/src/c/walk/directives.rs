@@ -20,7 +20,7 @@ const MAX_COMMENT_BYTES: usize = 2000;
 
 impl<'a> Extractor<'_, C<'a>> {
     pub(super) fn directives(&mut self) {
-        let C { code, respelled, source, .. } = self.state;
+        let C { code, repaired, source, .. } = self.state;
         let mut discarded = code.discarded.clone();
         discarded.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
         discarded.dedup_by(|inner, outer| inner.end <= outer.end);
@@ -41,7 +41,7 @@ impl<'a> Extractor<'_, C<'a>> {
                 _ => {}
             }
         }
-        for invocation in &respelled.invocations {
+        for invocation in &repaired.invocations {
             let used: Vec<_> = tokens(source, invocation.clone()).collect();
             self.use_tokens(&used, &[], true);
             // `ATTRIBUTE(size)` may well stand for `size_show` and `size_store`.
@@ -49,10 +49,10 @@ impl<'a> Extractor<'_, C<'a>> {
                 self.word(argument, "_", true);
             }
         }
-        for range in respelled.removed.iter().chain(&code.unparsed) {
+        for range in repaired.removed.iter().chain(&code.unparsed) {
             self.words_in(range.clone());
         }
-        for range in &code.dormant {
+        for range in &code.inactive {
             let lines = self.lines.line(range.start) + 1..=self.lines.line(range.end) - 1;
             self.facts.conditions.push(Condition { given_to: None, lines, bindings: 0..0 });
         }
@@ -98,8 +98,8 @@ impl<'a> Extractor<'_, C<'a>> {
             (Some(SymbolIx::MODULE), Visibility::Private, true);
         let symbol = self.facts.add_symbol(symbol);
         self.restoring(|this| {
-            (this.here.symbol, this.here.dormant) =
-                (symbol, this.state.code.is_dormant(name.start));
+            (this.here.symbol, this.here.inactive) =
+                (symbol, this.state.code.is_inactive(name.start));
             this.bind(name.text, Meaning::Symbol(symbol));
             this.use_tokens(body, &[parameters, std::slice::from_ref(name)].concat(), true);
         });

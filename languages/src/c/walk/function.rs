@@ -25,7 +25,7 @@ impl Extractor<'_, C<'_>> {
         defined: ExprIx,
         templates: &[Node<'t>],
     ) {
-        if let Some(&end) = self.state.respelled.generated.get(&node.start()) {
+        if let Some(&end) = self.state.repaired.generated.get(&node.start()) {
             return self.generated_function(node, end);
         }
         let Declarator { name: Some(name), function: Some(function), .. } =
@@ -151,7 +151,7 @@ impl Extractor<'_, C<'_>> {
         }
     }
 
-    /// Respelling took the attributes out, so they lie before or within the node's text.
+    /// Repair took the attributes out, so they lie before or within the node's text.
     fn loader_attribute(&self, node: Node<'_>, function: Node<'_>) -> Option<Name> {
         let after_last = node.preceding().next().map_or(0, Node::end);
         let start = after_last.max(node.start().saturating_sub(MAX_ATTRIBUTE_BYTES));

@@ -1,4 +1,4 @@
-//! C, C++ and CUDA. `preprocess` and `respell` make a file fit for the grammar, and one walk then
+//! C, C++ and CUDA. `preprocess` and `repair` make a file fit for the grammar, and one walk then
 //! reads the trees of both grammars.
 
 mod body;
@@ -10,7 +10,7 @@ mod function;
 mod lexer;
 mod preprocess;
 mod record;
-mod respell;
+mod repair;
 mod types;
 
 use kg_model::facts::{ExprIx, Literal, ScopeIx, Visibility};
@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 use self::dialect::Overloads;
 pub(super) use self::dialect::is_cpp;
 use self::preprocess::Preprocessed;
-use self::respell::Respelled;
+use self::repair::Repaired;
 use crate::c::CPP;
 use crate::extract::extractor::Extractor;
 use crate::extract::parse;
@@ -46,7 +46,7 @@ pub(super) struct C<'a> {
     is_cpp: bool,
     source: &'a str,
     code: &'a Preprocessed<'a>,
-    respelled: &'a Respelled,
+    repaired: &'a Repaired,
     /// The innermost namespace, with its dotted path.
     namespace: (ScopeIx, Name),
     is_in_anonymous_namespace: bool,
@@ -74,13 +74,13 @@ pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseF
 fn read_as(language: Language, source: &str) -> Result<(FileFacts, bool), ParseFailure> {
     let is_cpp = language != crate::c::C;
     let code = &Preprocessed::of(source, is_cpp);
-    let respelled = &respell::respell(source, code, is_cpp);
-    let tree = &parse(language, source, &respelled.text)?;
+    let repaired = &repair::repair(source, code, is_cpp);
+    let tree = &parse(language, source, &repaired.text)?;
     let state = C {
         is_cpp,
         source,
         code,
-        respelled,
+        repaired,
         namespace: (ScopeIx::FILE, Name::default()),
         is_in_anonymous_namespace: false,
         access: Visibility::Public,

@@ -23,7 +23,7 @@ pub(super) struct Preprocessed<'s> {
     /// In order.
     pub directives: Vec<Token<'s>>,
     /// What the default build leaves out, in order and without overlaps.
-    pub dormant: Vec<Range<u32>>,
+    pub inactive: Vec<Range<u32>>,
     /// The branches that the grammar does not get, though some build may use them.
     pub unparsed: Vec<Range<u32>>,
     /// The branches that no build of this language uses, such as `#if 0`.
@@ -54,7 +54,7 @@ struct Conditional {
 impl<'s> Preprocessed<'s> {
     pub fn of(source: &'s str, is_cpp: bool) -> Self {
         let (mut all, mut macros) = (Self::default(), Macros::new(is_cpp));
-        let (mut open, mut dormant_since) = (Vec::<Conditional>::new(), None);
+        let (mut open, mut inactive_since) = (Vec::<Conditional>::new(), None);
         let mut words = Vec::new();
         for token in tokens(source, 0..source.len() as u32) {
             if token.kind != Kind::Directive {
@@ -71,7 +71,7 @@ impl<'s> Preprocessed<'s> {
                     let body = rest.get(1).map_or("", |it| it.text);
                     let body = (keyword.text == "define").then_some(body);
                     all.settings.push((token.start, name, body));
-                    if dormant_since.is_none() {
+                    if inactive_since.is_none() {
                         macros.set(name, body);
                     }
                 }
@@ -87,8 +87,8 @@ impl<'s> Preprocessed<'s> {
                 _ => (token.start, DirectiveKind::Else(test)),
             });
             let depth = open.len();
-            if let Some((_, start)) = dormant_since.take_if(|(since, _)| *since == depth) {
-                all.dormant.push(start..token.start);
+            if let Some((_, start)) = inactive_since.take_if(|(since, _)| *since == depth) {
+                all.inactive.push(start..token.start);
             }
             if keyword.text == "endif" {
                 open.pop().into_iter().for_each(|it| all.close(&it, token.start, depth));
@@ -104,15 +104,15 @@ impl<'s> Preprocessed<'s> {
                 let (start, first_token) = (token.end(), all.tokens.len());
                 let branch = Branch { start, first_token, boundary, is_taken, is_discarded };
                 conditional.branches.push(branch);
-                dormant_since = dormant_since.or((!is_taken).then_some((depth, start)));
+                inactive_since = inactive_since.or((!is_taken).then_some((depth, start)));
             }
         }
         all
     }
 
-    pub fn is_dormant(&self, offset: u32) -> bool {
-        let next = self.dormant.partition_point(|range| range.end <= offset);
-        self.dormant.get(next).is_some_and(|range| range.start <= offset)
+    pub fn is_inactive(&self, offset: u32) -> bool {
+        let next = self.inactive.partition_point(|range| range.end <= offset);
+        self.inactive.get(next).is_some_and(|range| range.start <= offset)
     }
 
     /// Whether a branch starts or ends in `range`.

@@ -5,7 +5,7 @@ use kg_model::{Name, ReferenceKind};
 
 use super::C;
 use super::declaration::has_specifier;
-use super::respell::HIDDEN;
+use super::repair::HIDDEN;
 use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
 
@@ -155,8 +155,8 @@ impl Extractor<'_, C<'_>> {
         if part.is("decltype") {
             return self.ty(part);
         }
-        // Respelling leaves a placeholder over the first letter of a macro's name.
-        if self.state.respelled.text.get(name.start() as usize..name.end() as usize) == Some(HIDDEN)
+        // Repair leaves a placeholder over the first letter of a macro's name.
+        if self.state.repaired.text.get(name.start() as usize..name.end() as usize) == Some(HIDDEN)
         {
             return ExprIx::UNKNOWN;
         }

@@ -15,7 +15,7 @@ impl Walk for Extractor<'_, CSharp> {
     }
 
     fn visit_as(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
-        self.here.dormant = self.state.directives.is_dormant(node.start());
+        self.here.inactive = self.state.directives.is_inactive(node.start());
         self.expression(node, expected).unwrap_or_else(|| {
             self.statement(node);
             ExprIx::UNKNOWN

@@ -82,7 +82,7 @@ impl Extractor<'_, CSharp> {
         let arity = children_of(node, "type_parameter_list").count();
         let name = with_arity(identifier(declaration.name_node), arity);
         let declaration = Declaration { name: &name, ..declaration };
-        self.here.dormant = self.state.directives.is_dormant(declaration.name_node.start());
+        self.here.inactive = self.state.directives.is_inactive(declaration.name_node.start());
         let symbol = self.declare_with_modifiers(kind, declaration, &Header::of(node));
         self.bind(&name, Meaning::Symbol(symbol));
         let outer = self.state.path.clone();
@@ -188,7 +188,7 @@ impl Extractor<'_, CSharp> {
             (declaration.name, name) = ("this[]", protocol::INDEX);
         }
         let declaration = declaration.up_to(node.field("accessors").or(node.field("value")));
-        self.here.dormant = self.state.directives.is_dormant(declaration.name_node.start());
+        self.here.inactive = self.state.directives.is_inactive(declaration.name_node.start());
         let symbol = self.declare_with_modifiers(SymbolKind::Field, declaration, &Header::of(node));
         self.facts[symbol].is_property = true;
         let block = self.state.extension.take();

@@ -14,10 +14,10 @@ const MAX_NESTING: u32 = 32;
 pub(super) struct Directives {
     lines: Vec<Range<usize>>,
     /// The outermost ones, in order.
-    branches: Vec<DormantBranch>,
+    branches: Vec<InactiveBranch>,
 }
 
-struct DormantBranch {
+struct InactiveBranch {
     range: Range<usize>,
     /// It holds whole declarations or statements, so it can be read beside the other branches.
     is_whole: bool,
@@ -39,7 +39,7 @@ impl Directives {
     pub fn of(source: &str) -> Self {
         let mut all = Self::default();
         let (mut open, mut defined) = (Vec::<Open>::new(), FxHashSet::default());
-        let (mut end, mut dormant_since) = (0, None);
+        let (mut end, mut inactive_since) = (0, None);
         for line in source.split_inclusive('\n') {
             let start = end;
             end += line.len();
@@ -47,49 +47,49 @@ impl Directives {
             let holds = || Condition { rest, defined: &defined }.either(0);
             match (keyword, open.last_mut()) {
                 ("if", _) => {
-                    let is_live = dormant_since.is_none() && holds();
-                    open.push(Open { is_taken: is_live || dormant_since.is_some(), is_live });
+                    let is_live = inactive_since.is_none() && holds();
+                    open.push(Open { is_taken: is_live || inactive_since.is_some(), is_live });
                 }
                 ("elif" | "else", Some(last)) => {
                     last.is_live = !last.is_taken && (keyword == "else" || holds());
                     last.is_taken |= last.is_live;
                 }
                 ("endif", Some(_)) => _ = open.pop(),
-                ("define", _) if dormant_since.is_none() => _ = defined.insert(rest),
-                ("undef", _) if dormant_since.is_none() => _ = defined.remove(rest),
+                ("define", _) if inactive_since.is_none() => _ = defined.insert(rest),
+                ("undef", _) if inactive_since.is_none() => _ = defined.remove(rest),
                 _ => continue,
             }
             all.lines.push(start..end);
             let is_over = |(_, depth): &mut (usize, usize)| {
                 open.len() < *depth || open.len() == *depth && matches!(keyword, "elif" | "else")
             };
-            if let Some((from, _)) = dormant_since.take_if(is_over).filter(|it| it.0 < start) {
+            if let Some((from, _)) = inactive_since.take_if(is_over).filter(|it| it.0 < start) {
                 let is_whole = source.get(from..start).is_some_and(is_whole);
-                all.branches.push(DormantBranch { range: from..start, is_whole });
+                all.branches.push(InactiveBranch { range: from..start, is_whole });
             }
             if open.last().is_some_and(|last| !last.is_live) {
-                dormant_since.get_or_insert((end, open.len()));
+                inactive_since.get_or_insert((end, open.len()));
             }
         }
         all
     }
 
-    pub fn dormant(&self) -> impl Iterator<Item = Range<usize>> {
+    pub fn inactive(&self) -> impl Iterator<Item = Range<usize>> {
         self.left_out(Keep::DefaultBuild)
     }
 
-    pub fn is_dormant(&self, offset: u32) -> bool {
+    pub fn is_inactive(&self, offset: u32) -> bool {
         let next = self.branches.partition_point(|branch| branch.range.end <= offset as usize);
         self.branches.get(next).is_some_and(|branch| branch.range.start <= offset as usize)
     }
 
     pub fn left_out(&self, keep: Keep) -> impl Iterator<Item = Range<usize>> {
-        let is_left_out = move |it: &&DormantBranch| keep == Keep::DefaultBuild || !it.is_whole;
+        let is_left_out = move |it: &&InactiveBranch| keep == Keep::DefaultBuild || !it.is_whole;
         self.branches.iter().filter(is_left_out).map(|branch| branch.range.clone())
     }
 
     /// `source` with spaces in place of the directives and of what is left out.
-    pub fn respell<'s>(&self, source: &'s str, keep: Keep) -> Cow<'s, str> {
+    pub fn repair<'s>(&self, source: &'s str, keep: Keep) -> Cow<'s, str> {
         if self.lines.is_empty() {
             return source.into();
         }

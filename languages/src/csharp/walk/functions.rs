@@ -37,7 +37,7 @@ impl Extractor<'_, CSharp> {
         let declaration = declaration.up_to(node.child("constructor_initializer"));
         let symbol = self.declare_with_modifiers(kind, declaration, &Header::of(node));
         // The part of a partial method that has the body is the one that runs.
-        self.here.dormant = self.state.directives.is_dormant(declaration.name_node.start())
+        self.here.inactive = self.state.directives.is_inactive(declaration.name_node.start())
             || node.field("body").is_none() && has_modifier(node, "partial");
         let first = node.items("parameters").next();
         let is_extension = first.is_some_and(|first| has_modifier(first, "this"));

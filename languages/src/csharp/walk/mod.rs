@@ -66,15 +66,15 @@ struct CSharp {
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
     let directives = Directives::of(source);
     let mut keep = Keep::WholeBranches;
-    let mut tree = parse(language, source, &directives.respell(source, keep))?;
-    if tree.first_error.is_some() && directives.dormant().next().is_some() {
-        let plain = parse(language, source, &directives.respell(source, Keep::DefaultBuild))?;
+    let mut tree = parse(language, source, &directives.repair(source, keep))?;
+    if tree.first_error.is_some() && directives.inactive().next().is_some() {
+        let plain = parse(language, source, &directives.repair(source, Keep::DefaultBuild))?;
         if plain.first_error.is_none_or(|error| Some(error) > tree.first_error) {
             (tree, keep) = (plain, Keep::DefaultBuild);
         }
     }
     let mut walk = Extractor::new(language, &tree, CSharp::default());
-    for range in directives.dormant() {
+    for range in directives.inactive() {
         let lines = walk.lines.line(range.start as u32)..=walk.lines.line(range.end as u32 - 1);
         walk.facts.conditions.push(Condition { given_to: None, lines, bindings: 0..0 });
     }

@@ -112,7 +112,7 @@ where
         let subject = self.name(subject);
         let meaning = Meaning::Local(self.add(Expr::Narrow { subject, ty, holds }));
         let (scope, from, until) = (self.here.scope, range.start, range.end);
-        self.facts.add_binding(Binding { name, scope, from, until, dormant: false, meaning });
+        self.facts.add_binding(Binding { name, scope, from, until, inactive: false, meaning });
     }
 
     /// The value of the member at `node`, narrowed by the latest test of the same spelling: in

@@ -6,7 +6,7 @@ mod description;
 mod imports;
 mod names;
 mod query;
-pub(crate) mod respelling;
+pub(crate) mod repair;
 pub(crate) mod sheet;
 mod sweep;
 pub(crate) mod uses;
@@ -26,7 +26,7 @@ pub(crate) fn with_tree(
     parse(language, source, source)
 }
 
-/// The grammar reads `text`, a respelling of `source` in which nothing has moved.
+/// The grammar reads `text`, a repaired copy of `source` in which nothing has moved.
 fn parse<'s>(
     language: Language,
     source: &'s str,

@@ -53,7 +53,7 @@ impl<'s> Sheet<'s> {
             scope: ScopeIx::FILE,
             from: 0,
             until: u32::MAX,
-            dormant: false,
+            inactive: false,
             meaning: Meaning::Symbol(symbol),
         });
     }

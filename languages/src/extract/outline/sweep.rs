@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Query;
 
 use super::query::Mark;
-use crate::extract::extractor::{Context, Extractor, Walk};
+use crate::extract::extractor::{Extractor, Surroundings, Walk};
 use crate::extract::tree::{Node, Tree};
 
 /// What lies inside more scopes than this is left out.
@@ -17,7 +17,7 @@ pub(super) type Outliner<'s> = Extractor<'s, State>;
 #[derive(Default)]
 pub(super) struct State {
     /// For each node that the sweep is in: the first place after it, and the context around it.
-    frames: Vec<(u32, Context)>,
+    frames: Vec<(u32, Surroundings)>,
     /// A value of which nothing is known, so that its members are external unless they have namesakes.
     pub opaque: Option<ExprIx>,
     /// The text of a `@doc` until a definition takes it, and the last line on which that may start.

@@ -30,7 +30,7 @@ pub(super) struct Go;
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
     let tree = &parse_or_repair(language, source, source, repair::repair)?;
     let mut walk = Extractor::new(language, tree, Go);
-    walk.facts.dormant = constraint::is_left_out(tree.root());
+    walk.facts.inactive = constraint::is_left_out(tree.root());
     walk.walk_children(tree.root());
     Ok(walk.finish(tree))
 }

@@ -7,7 +7,7 @@ mod expressions;
 mod flow;
 mod functions;
 mod properties;
-mod respell;
+mod repair;
 mod tokens;
 mod types;
 
@@ -53,7 +53,7 @@ pub(super) struct Kotlin {
 }
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let respell::Respelled { text, hidden, contexts } = respell::respell(source);
+    let repair::Repaired { text, hidden, contexts } = repair::repair(source);
     let tree = crate::extract::parse(language, source, &text)?;
     let mut walk =
         Extractor::new(language, &tree, Kotlin { hidden, contexts, ..Kotlin::default() });
@@ -194,7 +194,7 @@ fn after_token<'t>(node: Node<'t>, token: &str) -> Option<Node<'t>> {
 }
 
 fn has_modifier(node: Node<'_>, word: &str) -> bool {
-    // A respelled modifier's node is shorter than its word.
+    // A repaired modifier's node is shorter than its word.
     parts_of(node, "modifiers").any(|modifier| {
         let rest = node.tree.source.get(modifier.start() as usize..).unwrap_or_default();
         tokens::leading_word(rest) == word

@@ -68,12 +68,12 @@ impl Extractor<'_, Kotlin> {
         generics
     }
 
-    /// The list is parsed again if it was respelled as `<*>`.
+    /// The list is parsed again if it was repaired as `<*>`.
     pub(super) fn type_arguments(&mut self, list: Node<'_>) -> Box<[ExprIx]> {
-        let is_respelled = |first: Node<'_>| first.first().is_none() && list.text() != "<*>";
+        let is_repaired = |first: Node<'_>| first.first().is_none() && list.text() != "<*>";
         if !self.state.in_reparsed_type
             && list.children().count() == 1
-            && list.first().is_some_and(is_respelled)
+            && list.first().is_some_and(is_repaired)
         {
             let tree = list.tree.reparse("val v: T", list.start()..list.end(), "\n");
             let mut nodes = tree.iter().flat_map(|tree| tree.root().descendants());

@@ -263,7 +263,7 @@ impl Extractor<'_, Php> {
         self.join(self.state.frame, vec![handler, Arm::default()], node);
     }
 
-    fn given(&mut self, known: &[TestedCondition<'_>], body: Option<Node<'_>>) -> (Arm, ExprIx) {
+    fn given(&mut self, known: &[Outcome<'_>], body: Option<Node<'_>>) -> (Arm, ExprIx) {
         let mut value = ExprIx::UNKNOWN;
         let arm = self.in_arm(self.state.frame, |this| {
             for &outcome in known {

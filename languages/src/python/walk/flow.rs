@@ -172,7 +172,7 @@ impl Extractor<'_, Python> {
     }
 
     /// Walks a block that may not run. Outside functions, all branches declare symbols in one scope,
-    /// and a fallback's are dormant: `except ImportError: from json import loads`.
+    /// and a fallback's are inactive: `except ImportError: from json import loads`.
     fn branch(&mut self, body: Option<Node<'_>>, is_fallback: bool) -> Arm {
         if body.is_some() && self.is_in_function() {
             return self.in_arm(self.frame(), |this| {
@@ -180,10 +180,10 @@ impl Extractor<'_, Python> {
                 Self::exit_of(body)
             });
         }
-        let was_dormant = self.here.dormant;
-        self.here.dormant |= is_fallback;
+        let was_inactive = self.here.inactive;
+        self.here.inactive |= is_fallback;
         self.value(body);
-        self.here.dormant = was_dormant;
+        self.here.inactive = was_inactive;
         Arm::default()
     }
 

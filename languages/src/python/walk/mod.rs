@@ -285,7 +285,7 @@ impl Extractor<'_, Python> {
             ScopeKind::Members => SymbolKind::Field,
             ScopeKind::Module => SymbolKind::Variable,
         };
-        let is_known = |symbol: SymbolIx| self.facts[symbol].kind.is_data() || !self.here.dormant;
+        let is_known = |symbol: SymbolIx| self.facts[symbol].kind.is_data() || !self.here.inactive;
         if !target.is("identifier") || self.symbol_in(self.here.scope, name).is_some_and(is_known) {
             return None;
         }

@@ -56,7 +56,7 @@ impl Extractor<'_, Ruby> {
         let running = self.state.methods.entry((scope, name.into(), is_static)).or_insert(binding);
         if *running != binding {
             let idle = if is_conditional { binding } else { std::mem::replace(running, binding) };
-            self.facts[idle].dormant = true;
+            self.facts[idle].inactive = true;
         }
         at
     }

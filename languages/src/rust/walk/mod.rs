@@ -51,7 +51,7 @@ pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseF
     let mut walk = Extractor::new(language, tree, Rust::default());
     let inner_docs = tree.root().all_children().filter_map(|node| node.text().strip_prefix("//!"));
     walk.facts[SymbolIx::MODULE].doc = text::doc(inner_docs);
-    walk.facts.dormant = attribute::is_file_left_out(tree.root());
+    walk.facts.inactive = attribute::is_file_left_out(tree.root());
     walk.walk_children(tree.root());
     Ok(walk.finish(tree))
 }

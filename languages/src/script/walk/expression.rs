@@ -16,7 +16,7 @@ impl Walk for Extractor<'_, Script> {
             "identifier" if node.text() == "exports" && self.bound("exports").is_none() => {
                 self.own_exports()
             }
-            "identifier" if let Some(module) = self.respelled_import(node, false) => module,
+            "identifier" if let Some(module) = self.repaired_import(node, false) => module,
             "identifier" | "shorthand_property_identifier" => {
                 self.use_name(node, ReferenceKind::Value)
             }

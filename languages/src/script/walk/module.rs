@@ -83,7 +83,7 @@ impl Extractor<'_, Script> {
     }
 
     /// The module of an `import("…")` that the grammar was shown as a name.
-    pub(super) fn respelled_import(&mut self, name: Node<'_>, is_type: bool) -> Option<ExprIx> {
+    pub(super) fn repaired_import(&mut self, name: Node<'_>, is_type: bool) -> Option<ExprIx> {
         let specifier = name.text().strip_prefix("import(")?.split(['"', '\'']).nth(1)?;
         let module = self.add(Expr::Module(specifier.into()));
         self.import(module, name, is_type, !is_type);

@@ -1,4 +1,4 @@
-//! Valid TypeScript and JavaScript that the grammars reject, respelled at the same length.
+//! Valid TypeScript and JavaScript that the grammars reject, repaired at the same length.
 
 use crate::extract::rewrite::{BLANK, Pattern, Rewriter, Spelling};
 

@@ -12,7 +12,7 @@ impl Extractor<'_, Script> {
     pub(super) fn type_of(&mut self, node: Node<'_>) -> ExprIx {
         match node.kind() {
             "type_identifier" | "identifier" => self
-                .respelled_import(node, true)
+                .repaired_import(node, true)
                 .unwrap_or_else(|| self.use_name(node, ReferenceKind::Type)),
             "instantiation_expression" => {
                 let base = self.ty(node.first());

@@ -1,7 +1,7 @@
 //! A dbt model: a file that is one query, and is named after itself.
 
 use compact_str::format_compact;
-use kg_model::facts::{Expr, Usage};
+use kg_model::facts::{Expr, Flag, Usage};
 use kg_model::{FileFacts, ReferenceKind, RepoPath, SymbolIx, SymbolKind};
 
 use super::tokens::{self, Kind, Token};
@@ -9,7 +9,6 @@ use super::{Reader, space};
 
 /// The first symbol of its file, with the first binding and the first reference.
 const MODEL: SymbolIx = SymbolIx::new(1);
-const SIGNATURE: &str = "model ";
 /// How many `select * from earlier` are followed to the columns.
 const MAX_STARS: usize = 4;
 const CLAUSES: &str = "from into where union intersect except limit order group";
@@ -17,8 +16,7 @@ const CLAUSES: &str = "from into where union intersect except limit order group"
 /// Gives a model the name of its file, which facts cannot know. Doing it again changes nothing.
 pub fn name_after(path: &RepoPath, facts: &mut FileFacts) {
     let first = facts.symbols.get(MODEL.index());
-    if !first.is_some_and(|it| it.kind == SymbolKind::Table && it.signature.starts_with(SIGNATURE))
-    {
+    if !first.is_some_and(|it| it.flags.has(Flag::NamedAfterFile)) {
         return;
     }
     let stem = path.stem();
@@ -27,7 +25,7 @@ pub fn name_after(path: &RepoPath, facts: &mut FileFacts) {
     }
     let model = &mut facts[MODEL];
     (model.name, model.qualified_name) = (stem.into(), stem.into());
-    model.signature = format!("{SIGNATURE}{stem}");
+    model.signature = format!("model {stem}");
     if let Some(binding) = facts.bindings.first_mut() {
         binding.name = format_compact!("{}:{stem}", space::MODEL);
     }
@@ -52,7 +50,7 @@ impl Reader<'_> {
         let whole = 0..self.source.len();
         let model =
             self.sheet.declare(SymbolKind::Table, ("model", 0), whole.clone(), SymbolIx::MODULE);
-        self.sheet.facts[model].signature = SIGNATURE.to_owned();
+        self.sheet.facts[model].flags.add_if(Flag::NamedAfterFile, true);
         let start = first.map_or(0, |it| it.start);
         let header = self.comments.iter().take_while(|it| it.end <= start).count();
         self.sheet.facts[model].doc = self.comment_text(&self.comments[..header]);

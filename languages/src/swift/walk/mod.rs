@@ -40,7 +40,7 @@ pub(super) struct Swift {
     closure: ExprIx,
     /// Of a member that does not state its own.
     visibility: Visibility,
-    /// For each open `#if`, whether the code around it is dormant.
+    /// For each open `#if`, whether the code around it is inactive.
     conditionals: Vec<bool>,
 }
 
@@ -226,11 +226,11 @@ impl Extractor<'_, Swift> {
     /// The first branch of an `#if` counts as the default build.
     fn directive(&mut self, node: Node<'_>) {
         if node.text().starts_with("#if") {
-            self.state.conditionals.push(self.here.dormant);
+            self.state.conditionals.push(self.here.inactive);
         } else if node.text().starts_with("#else") {
-            self.here.dormant = true;
+            self.here.inactive = true;
         } else if node.text().starts_with("#endif") {
-            self.here.dormant = self.state.conditionals.pop().unwrap_or(false);
+            self.here.inactive = self.state.conditionals.pop().unwrap_or(false);
         }
     }
 }

@@ -239,8 +239,10 @@ impl<'a> Subgraph<'a> {
         let mut edge = row.to_use(user).ok_or_else(|| {
             Error::new(ErrorKind::Failed, format!("impact cannot follow {} edges", row.label))
         })?;
-        if edge.kind == EdgeKind::Dispatches {
-            // The edge has the line of the override, which may be in another file.
+        if edge.kind == EdgeKind::Dispatches
+            || (edge.kind, edge.evidence.rule) == (EdgeKind::Implements, Rule::Extension)
+        {
+            // The edge has the line of the override or the `impl`, which may be in another file.
             edge.evidence.position.line = self[user].line;
         }
         users.uses.push(edge);

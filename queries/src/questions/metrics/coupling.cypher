@@ -2,7 +2,8 @@
 // $min_confidence: the weakest edge that counts
 // $all_roles: whether uses in tests count
 MATCH (user:Symbol)-[e:ANY_USE|ANY_BASE]->(s:Symbol)
-// A Go type does not depend on an interface that it happens to satisfy.
-WHERE e.confidence >= $min_confidence AND user.file <> s.file AND e.rule <> 'method_set'
+WHERE e.confidence >= $min_confidence AND user.file <> s.file
+  // A type may implement an interface that its own file knows nothing of.
+  AND NOT (label(e) = 'IMPLEMENTS' AND e.rule IN ['method_set', 'extension'])
   AND ($all_roles OR NOT user.is_test)
 RETURN DISTINCT user.file AS user, s.file AS used

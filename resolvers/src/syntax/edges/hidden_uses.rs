@@ -36,11 +36,11 @@ impl Linker<'_> {
                 self.note_exports(module, scope);
             }
         }
-        let is_dormant = self.engine.modules.is_dormant(file);
+        let is_inactive = self.engine.modules.is_inactive(file);
         for at in world.symbols(file).skip(1) {
             let symbol = &world[at];
-            if is_dormant || world.is_dormant_at(file, symbol.position.line) {
-                self.found.links.clues.dormant.push(at);
+            if is_inactive || world.is_inactive_at(file, symbol.position.line) {
+                self.found.links.liveness_facts.inactive.push(at);
             }
             match symbol.members {
                 Some(scope) if symbol.kind == SymbolKind::Namespace => self.note_exports(at, scope),
@@ -86,7 +86,7 @@ impl Linker<'_> {
             && !is_receiver
         {
             let whole = self.symbol_of(module);
-            self.found.links.clues.escapes.extend(whole.map(|whole| (from, whole, line)));
+            self.found.links.liveness_facts.escapes.extend(whole.map(|whole| (from, whole, line)));
         }
         let Some(name) = facts.spelled_name(expr).map(|name| names.declared_name(name)) else {
             return;
@@ -130,7 +130,7 @@ impl Linker<'_> {
         };
         if is_unbound {
             let (name, position) = (name.into(), site.position);
-            self.found.links.clues.unbound.push(Unbound { from, name, position, setting });
+            self.found.links.liveness_facts.unbound.push(Unbound { from, name, position, setting });
         }
     }
 
@@ -155,7 +155,7 @@ impl Linker<'_> {
             })
         {
             let (from, setting) = (SymbolRef { file, symbol: site.from }, Some(Setting::Code));
-            self.found.links.clues.unbound.push(Unbound {
+            self.found.links.liveness_facts.unbound.push(Unbound {
                 from,
                 name: name.into(),
                 position,
@@ -175,11 +175,11 @@ impl Linker<'_> {
         let is_spelled = given.get(1).is_some_and(|&name| matches!(facts[name], Expr::Literal(_)));
         match (facts.spelled_name(callee), given.first()) {
             (Some(name), _) if on_module.contains(&name) => {
-                self.found.links.clues.escapes.push(own_module);
+                self.found.links.liveness_facts.escapes.push(own_module);
             }
             (Some(name), Some(&subject)) if on_argument.contains(&name) && !is_spelled => {
                 if module_table.is_some_and(|it| facts.spelled_name(subject) == Some(it)) {
-                    self.found.links.clues.escapes.push(own_module);
+                    self.found.links.liveness_facts.escapes.push(own_module);
                 }
                 self.note_escape_of(from, subject, line);
             }
@@ -213,7 +213,7 @@ impl Linker<'_> {
                 instance => instance.symbol(),
             };
             let ty = ty.filter(|&ty| self.engine.world.is_project(ty));
-            self.found.links.clues.escapes.extend(ty.map(|ty| (from, ty, line)));
+            self.found.links.liveness_facts.escapes.extend(ty.map(|ty| (from, ty, line)));
         }
     }
 
@@ -231,7 +231,11 @@ impl Linker<'_> {
         for binding in world.bindings_of(In(file, scope)) {
             match world[binding].meaning {
                 Meaning::Symbol(symbol) if facts[symbol].is_exported() => {
-                    self.found.links.clues.exports.push((offerer, SymbolRef { file, symbol }));
+                    self.found
+                        .links
+                        .liveness_facts
+                        .exports
+                        .push((offerer, SymbolRef { file, symbol }));
                 }
                 Meaning::Alias { target, reexported: true } if is_meant(&world[binding].name) => {
                     self.note_export(offerer, In(file, target));
@@ -255,10 +259,11 @@ impl Linker<'_> {
                 Named::Value(_) => Vec::new(),
                 Named::Unknown(_) if want == Want::Type => Vec::new(),
                 Named::Unknown(_) => {
-                    let (world, clues) = (self.engine.world, &mut self.found.links.clues);
+                    let (world, liveness_facts) =
+                        (self.engine.world, &mut self.found.links.liveness_facts);
                     if self.engine.named_type(target).is_unknown() {
                         let name = world.facts(target.0).spelled_name(target.1);
-                        clues.unbound.extend(name.map(|name| Unbound {
+                        liveness_facts.unbound.extend(name.map(|name| Unbound {
                             from: offerer,
                             name: name.into(),
                             position: Position::START,
@@ -269,7 +274,7 @@ impl Linker<'_> {
                 }
             };
             let items = items.into_iter().filter(|&item| self.engine.world.is_project(item));
-            self.found.links.clues.exports.extend(items.map(|item| (offerer, item)));
+            self.found.links.liveness_facts.exports.extend(items.map(|item| (offerer, item)));
         }
     }
 
@@ -285,7 +290,7 @@ impl Linker<'_> {
                 Some(Head::Foreign(name)) => name.clone(),
                 None => "".into(),
             };
-            self.found.links.clues.outside_bases.push((ty, name));
+            self.found.links.liveness_facts.outside_bases.push((ty, name));
         }
     }
 

@@ -168,8 +168,10 @@ impl Linker<'_> {
         let interface = extension.interface.map(|interface| self.engine.ty(In(file, interface)));
         if let (Some(owner), Some(interface)) = (owner, interface.as_ref().and_then(Value::symbol))
         {
-            let rule = if world.is_dormant_at(file, extension.position.line) {
+            let rule = if world.is_inactive_at(file, extension.position.line) {
                 Rule::OtherBuild
+            } else if owner.file != file {
+                Rule::Extension
             } else {
                 Rule::Hierarchy
             };

@@ -22,10 +22,10 @@ impl Linker<'_> {
             let is_declaration = matches!(self.engine.world[source], Expr::ModuleFile { .. });
             for to in self.import_targets(source) {
                 let rule = match to {
-                    _ if self.engine.world.is_dormant_at(from, position.line) => Rule::OtherBuild,
+                    _ if self.engine.world.is_inactive_at(from, position.line) => Rule::OtherBuild,
                     ImportTarget::File(file)
-                        if self.engine.modules.is_dormant(file)
-                            && !self.engine.modules.is_dormant(from) =>
+                        if self.engine.modules.is_inactive(file)
+                            && !self.engine.modules.is_inactive(from) =>
                     {
                         Rule::OtherBuild
                     }

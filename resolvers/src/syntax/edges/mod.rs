@@ -45,12 +45,12 @@ pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
         all.imports.extend(file.links.imports);
         all.unresolved.extend(file.links.unresolved);
         all.owners.extend(file.links.owners);
-        all.clues.append(file.links.clues);
+        all.liveness_facts.append(file.links.liveness_facts);
         all.calls.push(file.calls);
         method_sets.extend(file.method_sets);
     }
     all.edges.extend(method_sets::implementations(world, &method_sets));
-    all.clues.entrances = world.entrances();
+    all.liveness_facts.entrances = world.entrances();
     all.renew_dispatches();
     all
 }

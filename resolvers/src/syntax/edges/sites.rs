@@ -283,8 +283,8 @@ impl Linker<'_> {
             && world.is_project(to);
         // What only another build declares, this one gets from outside.
         let is_for_other_build = has_headers
-            && world.is_dormant_at(to.file, world[to].position.line)
-            && !world.is_dormant_at(from.file, site.position.line);
+            && world.is_inactive_at(to.file, world[to].position.line)
+            && !world.is_inactive_at(from.file, site.position.line);
         let rule = if is_for_other_build { Rule::OtherBuild } else { rule };
         if !has_headers || !world[to].is_declaration {
             return self.add(from, to, kind, rule, site.position);

@@ -39,8 +39,8 @@ impl Engine<'_> {
                 && !visible.is_empty()
                 && let Some(substitution) = self.apply_extension(extension, owner)
             {
-                let is_dormant = visible.iter().all(|&it| world.is_dormant(it));
-                let rank = ExtensionRank { is_for_trait: false, is_dormant, is_hidden: false };
+                let is_inactive = visible.iter().all(|&it| world.is_inactive(it));
+                let rank = ExtensionRank { is_for_trait: false, is_inactive, is_hidden: false };
                 let this = Some(search.receiver.clone());
                 let substitution = &Rc::new(Substitution { this, ..substitution });
                 let named =

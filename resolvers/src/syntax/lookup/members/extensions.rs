@@ -16,7 +16,7 @@ use crate::syntax::value::{Named, Substitution, Value};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ExtensionRank {
     pub is_for_trait: bool,
-    pub is_dormant: bool,
+    pub is_inactive: bool,
     pub is_hidden: bool,
 }
 
@@ -32,7 +32,7 @@ impl ExtensionRank {
                 if rank == best {
                     Rc::make_mut(all).candidates.extend(more.candidates.iter().cloned());
                 } else if rank.is_for_trait == best.is_for_trait
-                    && rank.is_dormant != best.is_dormant
+                    && rank.is_inactive != best.is_inactive
                 {
                     Rc::make_mut(all).twins.extend(more.candidates.iter().map(|twin| twin.symbol));
                 }
@@ -60,12 +60,12 @@ impl<'w> Engine<'w> {
                 let is_other_side = self.semantics.members.statics == Statics::Preferred
                     && named.first().is_some_and(|it| world[it].is_static != search.is_static());
                 let is_hidden = !self.sees_trait(extension) || is_other_side;
-                let is_dormant =
-                    world.bindings(members, search.name).all(|it| world.is_dormant(it));
+                let is_inactive =
+                    world.bindings(members, search.name).all(|it| world.is_inactive(it));
                 let is_outside_type = self.outside_name(owner).is_some();
                 if !(is_hidden && is_outside_type && self.implements_project_trait(extension)) {
                     let is_for_trait = extension.1.interface.is_some();
-                    matches.push((ExtensionRank { is_for_trait, is_dormant, is_hidden }, named));
+                    matches.push((ExtensionRank { is_for_trait, is_inactive, is_hidden }, named));
                 }
             }
         }

@@ -50,7 +50,7 @@ impl Engine<'_> {
         if self.semantics.names.binding == NameBinding::Assignment {
             globs.reverse();
         }
-        globs.sort_by_key(|glob| self.world.is_dormant_at(scope.0, glob.line));
+        globs.sort_by_key(|glob| self.world.is_inactive_at(scope.0, glob.line));
         for glob in globs {
             let found = match self.glob_source(In(scope.0, glob.source)) {
                 Value::Module(source) if seen.contains(&source) => None,

@@ -90,7 +90,7 @@ impl Engine<'_> {
             let bindings = extensions.flat_map(|it| world.bindings(In(it.0, it.1.members), name));
             let own: Vec<_> = bindings
                 .filter_map(|it| {
-                    Some((self.rank_of(it, world.is_dormant(it), self.file), self.symbol_at(it)?))
+                    Some((self.rank_of(it, world.is_inactive(it), self.file), self.symbol_at(it)?))
                 })
                 .collect();
             if !own.is_empty() || !symbol.is_file_local {
@@ -128,7 +128,7 @@ impl Engine<'_> {
             {
                 found.candidates.push(Candidate { symbol: rival, substitution: Rc::default() });
                 found.rule = Rule::Ambiguous;
-            } else if rank.is_dormant || rank.is_second_choice || rival.file == symbols[0].1.file {
+            } else if rank.is_inactive || rank.is_second_choice || rival.file == symbols[0].1.file {
                 found.twins.push(rival);
             }
         }

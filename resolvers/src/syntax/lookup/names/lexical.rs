@@ -60,7 +60,7 @@ impl Engine<'_> {
             let file = binding.0;
             // An assignment may still run if the import fails, as in `except ImportError: def f(): ...`.
             // A declaration for another build is left out.
-            if is_outside && !is_assigned && world.is_dormant(binding) {
+            if is_outside && !is_assigned && world.is_inactive(binding) {
                 break;
             }
             match world[binding].meaning {
@@ -97,7 +97,7 @@ impl Engine<'_> {
                             && want != Want::Type => {}
                     unknown @ Named::Unknown(_) => fallback = fallback.or(Some(unknown)),
                     Named::Value(value) if value.is_outside() => {
-                        is_outside |= !world.is_dormant(binding);
+                        is_outside |= !world.is_inactive(binding);
                         fallback = Some(Named::Value(value));
                     }
                     found => {
@@ -160,7 +160,7 @@ impl Engine<'_> {
         want: Want,
     ) -> Named {
         let world = self.world;
-        for other in others.filter(|&other| world.is_dormant(other)) {
+        for other in others.filter(|&other| world.is_inactive(other)) {
             if let Meaning::Alias { target, .. } = world[other].meaning
                 && let Some(twin) = self
                     .named(In(other.0, target), want)
@@ -194,7 +194,7 @@ impl Engine<'_> {
             let is_overload = overloads && !self.world[symbol].callables.is_empty();
             let is_replaced = !is_overload
                 && (self.world[binding].from != self.world[first].from || binding.0 != first.0);
-            if self.world.is_dormant(binding) != self.world.is_dormant(first)
+            if self.world.is_inactive(binding) != self.world.is_inactive(first)
                 || is_replaced && binding.0 == first.0
             {
                 found.twins.push(symbol);

@@ -148,7 +148,7 @@ impl<'w> Engine<'w> {
             }
         }
         // What only other builds declare under a standard type's name stands in for that type there.
-        if let Some(&(Rank { is_dormant: true, .. }, first)) = symbols.first()
+        if let Some(&(Rank { is_inactive: true, .. }, first)) = symbols.first()
             && self.world[first].kind.is_type()
             && self.world[first].parent == Some(SymbolIx::MODULE)
             && let standard @ Some(_) = self.standard(name, Want::Type)
@@ -213,8 +213,9 @@ impl<'w> Engine<'w> {
             kind if kind.is_type() => 3,
             _ => 2,
         };
-        let is_peer =
-            |other: &Rank| (other.is_unseen, other.is_dormant) == (rank.is_unseen, rank.is_dormant);
+        let is_peer = |other: &Rank| {
+            (other.is_unseen, other.is_inactive) == (rank.is_unseen, rank.is_inactive)
+        };
         let peers = symbols.iter().filter(|(other, _)| is_peer(other));
         let &(rank, best) = peers.min_by_key(|(_, it)| precedence(*it)).unwrap_or(&symbols[0]);
         let candidate = |symbol| Candidate { symbol, substitution: substitution.clone() };
@@ -235,7 +236,7 @@ impl<'w> Engine<'w> {
                 && found.twins.len() + found.candidates.len() <= MAX_RIVALS;
             match same {
                 None if is_overloaded && may_overload(other) => {
-                    let is_in_build = !other_rank.is_dormant || rank.is_dormant;
+                    let is_in_build = !other_rank.is_inactive || rank.is_inactive;
                     if is_in_build && (is_seen || rank.is_unseen) {
                         found.candidates.push(candidate(other));
                     }
@@ -249,7 +250,7 @@ impl<'w> Engine<'w> {
                         found.candidates[at] = candidate(other);
                     }
                 }
-                _ if is_rival && is_seen && other_rank.is_dormant != rank.is_dormant => {
+                _ if is_rival && is_seen && other_rank.is_inactive != rank.is_inactive => {
                     found.twins.push(other);
                 }
                 Some(0)

@@ -19,7 +19,7 @@ const MAX_NAMESAKES: usize = 96;
 pub struct Rank {
     /// The file that declares it is not included or otherwise visible.
     pub is_unseen: bool,
-    pub is_dormant: bool,
+    pub is_inactive: bool,
     pub is_in_other_file: bool,
     pub is_second_choice: bool,
     pub nearness: Reverse<usize>,
@@ -41,14 +41,14 @@ impl Engine<'_> {
     }
 
     pub fn rank(&self, entry: &Entry, from: FileIx) -> Rank {
-        self.rank_of(entry.binding, entry.is_dormant, from)
+        self.rank_of(entry.binding, entry.is_inactive, from)
     }
 
-    pub fn rank_of(&self, In(file, _): BindingRef, is_dormant: bool, from: FileIx) -> Rank {
+    pub fn rank_of(&self, In(file, _): BindingRef, is_inactive: bool, from: FileIx) -> Rank {
         let path = |file: FileIx| &self.world.files[file.index()].path;
         Rank {
             is_unseen: file != from && !self.sees_file(file),
-            is_dormant,
+            is_inactive,
             is_in_other_file: file != from,
             is_second_choice: self.modules.is_second_choice(file, self.file),
             nearness: Reverse(shared_folders(path(file), path(from))),

@@ -1,11 +1,11 @@
-//! Respells the macros of Apple's headers, which the grammar cannot read. Nothing moves.
+//! Repairs the macros of Apple's headers, which the grammar cannot read. Nothing moves.
 
 use std::sync::LazyLock;
 
 use kg_model::{FileFacts, Language};
 use regex::Regex;
 
-use crate::extract::outline::respelling::{Respelling, pattern};
+use crate::extract::outline::repair::{Repair, pattern};
 use crate::extract::tree::ParseFailure;
 
 static COMMENT_OR_STRING: LazyLock<Regex> =
@@ -28,7 +28,7 @@ static CONDITION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^[ \t]*#[ \t]*(?:if|el|endif|pragma)(?:.*\\\n)*.*"));
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let (mut text, code) = (Respelling::of(source), without_comments(source));
+    let (mut text, code) = (Repair::of(source), without_comments(source));
     for found in ANNOTATION.find_iter(&code).chain(CONDITION.find_iter(&code)) {
         // `#define SHOP_EXPORT extern` needs its name.
         if !code[..found.start()].trim_end_matches([' ', '\t']).ends_with("define") {
@@ -45,5 +45,5 @@ pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseF
 }
 
 pub(super) fn without_comments(source: &str) -> String {
-    Respelling::without(&COMMENT_OR_STRING, source)
+    Repair::without(&COMMENT_OR_STRING, source)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Context, HIDDEN, Respeller};
+use super::{Enclosure, HIDDEN, Repairer};
 use crate::c::walk::lexer::{is_builtin_type, is_specifier, is_tag, looks_like_macro};
 
 /// These say that a word is no type, even where it is written like one.
@@ -21,7 +21,7 @@ struct Unit {
     is_sure: bool,
 }
 
-impl Respeller<'_, '_> {
+impl Repairer<'_, '_> {
     /// Removes the surplus words from `start` on. Gives the token at which the declarator's name ends.
     pub(super) fn trim_words(&mut self, start: usize, has_type: bool) -> usize {
         let (units, stars, mut end) = self.units(start);
@@ -179,7 +179,7 @@ impl Respeller<'_, '_> {
     fn is_constructor(&self, name: &Range<usize>, end: usize) -> bool {
         let last = self.text(name.end - 1);
         let owner = match name.len() {
-            1 => return self.text(end) == "(" && self.context() == Context::Record(last),
+            1 => return self.text(end) == "(" && self.context() == Enclosure::Record(last),
             _ => &self.tokens[name.start..name.end - 1],
         };
         self.text(end) == "("

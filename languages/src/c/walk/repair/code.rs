@@ -1,15 +1,15 @@
-//! Respells what stands inside a function, an initialiser or an enumeration.
+//! Repairs what stands inside a function, an initialiser or an enumeration.
 
 use std::ops::Range;
 
-use super::{Context, Respeller};
+use super::{Enclosure, Repairer};
 use crate::c::walk::lexer::{is_builtin_type, is_specifier, is_tag, looks_like_macro};
 
 const MAX_LAUNCH_TOKENS: usize = 200;
 /// No expression starts with one of these.
 const INFIX: &[&str] = &["<", ">", "=", "|", "/", "%", "^", ".", "?"];
 
-impl Respeller<'_, '_> {
+impl Repairer<'_, '_> {
     /// Gives the next token to look at.
     pub(super) fn code(&mut self, at: usize) -> usize {
         let (word, before) = (self.text(at), self.text(at.wrapping_sub(1)));
@@ -17,17 +17,17 @@ impl Respeller<'_, '_> {
         let starts_item = matches!(before, ";" | "{" | "}" | "else" | "do")
             || matches!(before, ")" | ":")
                 && (self.starts_line(at) || before == ")" && looks_like_macro(word))
-            || context != Context::Statements && before == ","
+            || context != Enclosure::Statements && before == ","
             || self.is_removed(at.wrapping_sub(1));
         match word {
             "}" => return self.close_brace(at),
             "{" => {
                 let is_list = matches!(before, "=" | "," | "return")
-                    || before == "{" && context == Context::Initialisers;
+                    || before == "{" && context == Enclosure::Initialisers;
                 self.contexts.push(if is_list {
-                    Context::Initialisers
+                    Enclosure::Initialisers
                 } else {
-                    Context::Statements
+                    Enclosure::Statements
                 });
             }
             _ if self.is_removed(at) => {}
@@ -42,21 +42,21 @@ impl Respeller<'_, '_> {
     }
 
     /// A macro may be a statement without a semicolon, or the head of a loop.
-    fn item(&mut self, at: usize, context: Context<'_>) {
+    fn item(&mut self, at: usize, context: Enclosure<'_>) {
         let (word, after) = (self.text(at), self.after_call(at));
         let (is_call, next) = (after > at + 1, self.text(after));
         let is_followed = self.is_word(after) && !matches!(next, "and" | "or") || next == "{";
         match context {
-            _ if !self.is_name(at) && context != Context::Statements => {}
-            Context::Enumerators if is_call || is_followed => {
+            _ if !self.is_name(at) && context != Enclosure::Statements => {}
+            Enclosure::Enumerators if is_call || is_followed => {
                 self.remove(at..after + usize::from(next == ","));
             }
-            Context::Initialisers
+            Enclosure::Initialisers
                 if is_call && (is_followed || next == ".") && self.starts_line(after) =>
             {
                 self.put_after(after - 1, b',');
             }
-            Context::Statements
+            Enclosure::Statements
                 if self.is_name(at) && is_call && !self.is_declared_after(after) =>
             {
                 let lacks_its_end = is_followed || next == "}" && looks_like_macro(word);
@@ -64,10 +64,10 @@ impl Respeller<'_, '_> {
                     self.put_after(after - 1, b';');
                 }
             }
-            Context::Statements if self.is_name(at) && is_call => {
+            Enclosure::Statements if self.is_name(at) && is_call => {
                 _ = self.replace(at..after, super::HIDDEN)
             }
-            Context::Statements
+            Enclosure::Statements
                 if self.is_name(at)
                     && looks_like_macro(word)
                     && (self.starts_line(after) && (is_followed || next == "}")
@@ -75,7 +75,7 @@ impl Respeller<'_, '_> {
             {
                 self.remove(at..after);
             }
-            Context::Statements
+            Enclosure::Statements
                 if is_specifier(word)
                     && looks_like_macro(next)
                     && self.text(self.after_call(after)) == ";"
@@ -83,7 +83,7 @@ impl Respeller<'_, '_> {
             {
                 self.remove(at..after);
             }
-            Context::Statements => _ = self.trim_words(at, false),
+            Enclosure::Statements => _ = self.trim_words(at, false),
             _ => {}
         }
     }

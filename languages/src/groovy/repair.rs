@@ -1,4 +1,4 @@
-//! Respells the everyday Groovy that the grammar rejects.
+//! Repairs the everyday Groovy that the grammar rejects.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use kg_model::{FileFacts, Language};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use crate::extract::outline::respelling::{Respelling, pattern};
+use crate::extract::outline::repair::{Repair, pattern};
 use crate::extract::tree::ParseFailure;
 
 static COMMENT_OR_STRING: LazyLock<Regex> = LazyLock::new(|| {
@@ -58,8 +58,7 @@ static INNER_TYPE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let (mut text, code) =
-        (Respelling::of(source), Respelling::without(&COMMENT_OR_STRING, source));
+    let (mut text, code) = (Repair::of(source), Repair::without(&COMMENT_OR_STRING, source));
     for (pattern, replacement) in REPLACEMENTS.iter() {
         for found in pattern.captures_iter(&code).filter_map(|it| it.get(1)) {
             text.blank(found.range());

@@ -1,4 +1,4 @@
-//! Macros stand where the grammar expects none. This respells them, at the same length, by their
+//! Macros stand where the grammar expects none. This repairs them, at the same length, by their
 //! shape alone: a file is read without the headers that define them.
 
 mod code;
@@ -16,7 +16,7 @@ use super::preprocess::Preprocessed;
 pub(super) const HIDDEN: &str = "_";
 
 #[derive(Default)]
-pub(super) struct Respelled {
+pub(super) struct Repaired {
     pub text: String,
     /// Macros that were used as declarations, with their arguments.
     pub invocations: Vec<Range<u32>>,
@@ -27,7 +27,7 @@ pub(super) struct Respelled {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Context<'s> {
+enum Enclosure<'s> {
     Namespace,
     /// `export { … }`.
     Exports,
@@ -38,42 +38,42 @@ enum Context<'s> {
     Initialisers,
 }
 
-struct Respeller<'a, 's> {
+struct Repairer<'a, 's> {
     tokens: &'a [Token<'s>],
     /// For each opening bracket, where it closes.
     closers: Vec<u32>,
     text: Vec<u8>,
     is_cpp: bool,
-    contexts: Vec<Context<'s>>,
+    contexts: Vec<Enclosure<'s>>,
     /// Where the last record's body ended. What follows there already has a type.
     after_record: usize,
-    found: Respelled,
+    found: Repaired,
 }
 
-pub(super) fn respell(source: &str, code: &Preprocessed<'_>, is_cpp: bool) -> Respelled {
+pub(super) fn repair(source: &str, code: &Preprocessed<'_>, is_cpp: bool) -> Repaired {
     let mut text = source.as_bytes().to_vec();
     let directives = code.directives.iter().map(|it| it.start..it.end());
     for range in directives.chain(code.unparsed.iter().chain(&code.discarded).cloned()) {
         text[range.start as usize..range.end as usize].fill(b' ');
     }
-    let mut respeller = Respeller {
+    let mut repairer = Repairer {
         tokens: &code.tokens,
         closers: closers(&code.tokens),
         text,
         is_cpp,
         contexts: Vec::new(),
         after_record: usize::MAX,
-        found: Respelled::default(),
+        found: Repaired::default(),
     };
     let mut at = 0;
     while at < code.tokens.len() {
-        at = match respeller.context() {
-            Context::Namespace | Context::Exports | Context::Record(_) => respeller.head(at),
-            _ => respeller.code(at),
+        at = match repairer.context() {
+            Enclosure::Namespace | Enclosure::Exports | Enclosure::Record(_) => repairer.head(at),
+            _ => repairer.code(at),
         };
     }
-    let text = String::from_utf8(respeller.text).unwrap_or_else(|_| source.to_owned());
-    Respelled { text, ..respeller.found }
+    let text = String::from_utf8(repairer.text).unwrap_or_else(|_| source.to_owned());
+    Repaired { text, ..repairer.found }
 }
 
 /// A bracket that nothing closes counts as closing itself.
@@ -89,9 +89,9 @@ fn closers(tokens: &[Token<'_>]) -> Vec<u32> {
     closers
 }
 
-impl<'s> Respeller<'_, 's> {
-    fn context(&self) -> Context<'s> {
-        self.contexts.last().copied().unwrap_or(Context::Namespace)
+impl<'s> Repairer<'_, 's> {
+    fn context(&self) -> Enclosure<'s> {
+        self.contexts.last().copied().unwrap_or(Enclosure::Namespace)
     }
 
     /// Empty beyond either end.
@@ -165,8 +165,8 @@ impl<'s> Respeller<'_, 's> {
 
     fn close_brace(&mut self, at: usize) -> usize {
         match self.contexts.pop() {
-            Some(Context::Record(_) | Context::Enumerators) => self.after_record = at + 1,
-            Some(Context::Exports) => _ = self.replace(at..at + 1, ""),
+            Some(Enclosure::Record(_) | Enclosure::Enumerators) => self.after_record = at + 1,
+            Some(Enclosure::Exports) => _ = self.replace(at..at + 1, ""),
             _ => {}
         }
         at + 1

@@ -1,11 +1,11 @@
-//! Respells a declaration, up to its body or its end.
+//! Repairs a declaration, up to its body or its end.
 
-use super::{Context, HIDDEN, Respeller};
+use super::{Enclosure, HIDDEN, Repairer};
 use crate::c::walk::lexer::{is_builtin_type, is_specifier, is_tag, looks_like_macro};
 
 const MAX_SPECIFIERS: usize = 6;
 
-impl<'s> Respeller<'_, 's> {
+impl<'s> Repairer<'_, 's> {
     /// Gives the next token to look at.
     pub(super) fn head(&mut self, start: usize) -> usize {
         let has_type = start == self.after_record;
@@ -46,9 +46,9 @@ impl<'s> Respeller<'_, 's> {
         let opens = match self.text(start + usize::from(self.text(start) == "inline")) {
             "namespace" => {
                 self.trim_suffixes(start + 2, end);
-                Context::Namespace
+                Enclosure::Namespace
             }
-            "extern" if end == start + 2 => Context::Namespace,
+            "extern" if end == start + 2 => Enclosure::Namespace,
             _ => self.declaration(start, end, has_type),
         };
         match self.text(end) {
@@ -60,7 +60,7 @@ impl<'s> Respeller<'_, 's> {
     }
 
     /// Gives what a brace at `end` opens.
-    fn declaration(&mut self, start: usize, end: usize, has_type: bool) -> Context<'s> {
+    fn declaration(&mut self, start: usize, end: usize, has_type: bool) -> Enclosure<'s> {
         let mut at = self.trim_words(start, has_type).min(end);
         let tag = (start..at).map(|it| self.text(it)).find(|word| is_tag(word));
         match (tag, self.text(at)) {
@@ -69,7 +69,7 @@ impl<'s> Respeller<'_, 's> {
                 if !self.is_cpp && self.text(end) == "{" && end > at + 2 {
                     self.remove(at..end);
                 }
-                return Context::Enumerators;
+                return Enclosure::Enumerators;
             }
             (Some(_), "{" | ":" | "final") => {
                 let mut last = at - 1;
@@ -79,7 +79,7 @@ impl<'s> Respeller<'_, 's> {
                         .map_or(last, |it| it - 1);
                 }
                 let name = (start..=last).rfind(|&it| self.is_name(it) && !self.is_removed(it));
-                return Context::Record(name.map_or("", |name| self.text(name)));
+                return Enclosure::Record(name.map_or("", |name| self.text(name)));
             }
             (_, "operator") => {
                 at += if self.text(at + 1) == "(" { 3 } else { 1 };
@@ -106,15 +106,15 @@ impl<'s> Respeller<'_, 's> {
             (at..end).for_each(|it| self.expression(it));
         }
         match self.text(end.wrapping_sub(1)) {
-            "=" | "," => Context::Initialisers,
-            _ => Context::Statements,
+            "=" | "," => Enclosure::Initialisers,
+            _ => Enclosure::Statements,
         }
     }
 
     /// The grammar knows nothing of C++'s modules.
     fn module_syntax(&mut self, at: usize) -> Option<usize> {
         const MAX_NAME_TOKENS: usize = 32;
-        if !self.is_cpp || matches!(self.context(), Context::Record(_)) {
+        if !self.is_cpp || matches!(self.context(), Enclosure::Record(_)) {
             return None;
         }
         if self.text(at) == "export" {
@@ -124,7 +124,7 @@ impl<'s> Respeller<'_, 's> {
             }
             // A block of exports opens no scope, so both its braces go.
             self.replace(at..at + 2, "");
-            self.contexts.push(Context::Exports);
+            self.contexts.push(Enclosure::Exports);
             return Some(at + 2);
         }
         let is_part = |it: usize| {
@@ -163,7 +163,7 @@ impl<'s> Respeller<'_, 's> {
     fn label(&mut self, at: usize) -> Option<usize> {
         let is_access = matches!(self.text(at), "public" | "protected" | "private");
         match [self.text(at + 1), self.text(at + 2)] {
-            _ if !self.is_cpp || !matches!(self.context(), Context::Record(_)) => None,
+            _ if !self.is_cpp || !matches!(self.context(), Enclosure::Record(_)) => None,
             [":", _] if is_access => Some(at + 2),
             [_, ":"] if is_access => {
                 self.remove(at + 1..at + 2);
@@ -182,7 +182,7 @@ impl<'s> Respeller<'_, 's> {
         let at = (start..start + MAX_SPECIFIERS).find(|&at| !is_specifier(self.text(at)))?;
         let (word, after) = (self.text(at), self.after_call(at));
         let next = self.text(after);
-        if !self.is_name(at) || self.context() == Context::Record(word) {
+        if !self.is_name(at) || self.context() == Enclosure::Record(word) {
             return None;
         }
         if after == at + 1 {
@@ -206,7 +206,7 @@ impl<'s> Respeller<'_, 's> {
                 || [self.text(after + 2), self.text(after + 3)] == ["(", "("])
             && self.text(after) != word
             && (!self.starts_line(after) || word.starts_with(char::is_uppercase))
-            && self.context() != Context::Record(next)
+            && self.context() != Enclosure::Record(next)
             && !(self.starts_line(after) && looks_like_macro(next) && self.text(after + 1) == "(");
         let declares_parameters = !self.is_cpp && !looks_like_macro(word) && self.is_word(after);
         let span = self.span(at..after);

@@ -1,6 +1,6 @@
-//! Valid Kotlin that the grammar rejects or misreads, respelled so that nothing moves.
+//! Valid Kotlin that the grammar rejects or misreads, repaired so that nothing moves.
 //!
-//! A misreading leaves no error behind, so every file is respelled. Names keep their text, which
+//! A misreading leaves no error behind, so every file is repaired. Names keep their text, which
 //! nodes take from the source.
 
 use std::ops::Range;
@@ -38,7 +38,7 @@ const STRONG_MODIFIERS: &[&str] = &[
 ];
 const DECLARING: &[&str] = &["class", "interface", "object", "fun", "val", "var", "typealias"];
 
-pub(super) struct Respelled {
+pub(super) struct Repaired {
     pub text: String,
     /// Expressions that were blanked, in order, to be parsed apart.
     pub hidden: Vec<Range<u32>>,
@@ -53,7 +53,7 @@ struct Level {
     in_class_header: bool,
 }
 
-struct Respeller<'s> {
+struct Repairer<'s> {
     tokens: Vec<Token<'s>>,
     /// For each opening bracket, its partner; for any other token, itself.
     partners: Vec<usize>,
@@ -64,9 +64,9 @@ struct Respeller<'s> {
     outer_levels: Vec<Level>,
 }
 
-pub(super) fn respell(source: &str) -> Respelled {
+pub(super) fn repair(source: &str) -> Repaired {
     let (tokens, plain_dollars) = tokens::of(source);
-    let mut respeller = Respeller {
+    let mut repairer = Repairer {
         partners: partners(&tokens),
         tokens,
         // The grammar's scanner never leaves an annotation that no line break follows.
@@ -76,13 +76,13 @@ pub(super) fn respell(source: &str) -> Respelled {
         level: Level::default(),
         outer_levels: Vec::new(),
     };
-    plain_dollars.into_iter().for_each(|range| respeller.write(range, ""));
+    plain_dollars.into_iter().for_each(|range| repairer.write(range, ""));
     let mut at = 0;
-    while let Some(&token) = respeller.tokens.get(at) {
-        at = respeller.step(at, token).unwrap_or(at) + 1;
+    while let Some(&token) = repairer.tokens.get(at) {
+        at = repairer.step(at, token).unwrap_or(at) + 1;
     }
-    let text = String::from_utf8(respeller.text).unwrap_or_else(|_| [source, "\n"].concat());
-    Respelled { text, hidden: respeller.hidden, contexts: respeller.contexts }
+    let text = String::from_utf8(repairer.text).unwrap_or_else(|_| [source, "\n"].concat());
+    Repaired { text, hidden: repairer.hidden, contexts: repairer.contexts }
 }
 
 fn partners(tokens: &[Token<'_>]) -> Vec<usize> {
@@ -101,7 +101,7 @@ fn is_declaring(word: &str) -> bool {
     [DECLARING, STRONG_MODIFIERS, WEAK_MODIFIERS].iter().any(|words| words.contains(&word))
 }
 
-impl<'s> Respeller<'s> {
+impl<'s> Repairer<'s> {
     /// Gives the last token that it dealt with, if that is a later one.
     fn step(&mut self, at: usize, token: Token<'s>) -> Option<usize> {
         let previous = self.tokens.get(at.wrapping_sub(1)).copied();

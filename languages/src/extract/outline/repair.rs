@@ -8,21 +8,21 @@ use regex::Regex;
 
 use crate::extract::tree::ParseFailure;
 
-pub(crate) struct Respelling<'s> {
+pub(crate) struct Repair<'s> {
     source: &'s str,
     text: Vec<u8>,
 }
 
-impl<'s> Respelling<'s> {
+impl<'s> Repair<'s> {
     pub fn of(source: &'s str) -> Self {
         Self { source, text: source.into() }
     }
 
     /// `source` with spaces in the place of each match, which is usually a comment or a string.
     pub fn without(pattern: &Regex, source: &'s str) -> String {
-        let mut respelling = Self::of(source);
-        pattern.find_iter(source).for_each(|found| respelling.blank(found.range()));
-        respelling.text()
+        let mut repair = Self::of(source);
+        pattern.find_iter(source).for_each(|found| repair.blank(found.range()));
+        repair.text()
     }
 
     /// Keeps line breaks.
@@ -40,7 +40,7 @@ impl<'s> Respelling<'s> {
         super::parse(language, self.source, &self.text()).map(|(facts, _)| facts)
     }
 
-    /// A respelling that has cut a character in two is dropped.
+    /// A repair that has cut a character in two is dropped.
     fn text(self) -> String {
         String::from_utf8(self.text).unwrap_or_else(|_| self.source.to_owned())
     }
