@@ -456,3 +456,28 @@ class Box { constructor(private field: 1, j: 2) {} }
     }
     assert_eq!(names, ["a", "b", "d", "e", "f", "g", "h", "i", "j"]);
 }
+
+#[test]
+fn a_local_that_holds_either_of_two_calls_both() {
+    crate::check::check_calls(
+        "
+=== a.py
+class Disc:
+    def __init__(self): ...
+class Square:
+    def __init__(self): ...
+def grow(): ...
+def shrink(): ...
+def by_statement(round):
+    if round:
+        make = Disc
+    else:
+        make = Square
+    make()
+def by_expression(up):
+    change = grow if up else shrink
+    change()
+",
+        expect_test::expect![],
+    );
+}

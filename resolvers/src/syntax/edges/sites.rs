@@ -239,6 +239,11 @@ impl Linker<'_> {
     /// A call of a local, or of something else that has no symbol.
     fn call_of_value(&mut self, site: &Reference, plan: &Plan, rule: Rule) -> SiteOutcome {
         let world = self.engine.world;
+        if let Value::Either(alternatives) = &plan.callee
+            && self.call_each(site, alternatives)
+        {
+            return SiteOutcome::Internal;
+        }
         match plan.constructs.as_ref().map(Value::symbol) {
             Some(Some(class)) if world.is_project(class) => {
                 self.add_at(site, class, EdgeKind::References(ReferenceKind::Instantiate), rule);
@@ -257,6 +262,27 @@ impl Linker<'_> {
             _ if plan.callee == Value::Opaque || plan.callee.is_outside() => SiteOutcome::External,
             _ => SiteOutcome::Unresolved(UnresolvedReason::LocalValue),
         }
+    }
+
+    /// After `make = Disc if round else Square`, `make()` may run either. False if none is the
+    /// project's.
+    fn call_each(&mut self, site: &Reference, alternatives: &[Value]) -> bool {
+        let world = self.engine.world;
+        let mut targets = Vec::new();
+        for alternative in alternatives {
+            if let Value::Class(instance) = alternative {
+                let kind = EdgeKind::References(ReferenceKind::Instantiate);
+                targets.extend(instance.symbol().map(|class| (class, kind)));
+            }
+            let function = self.engine.signatures(alternative).last().and_then(|it| it.symbol);
+            let function = function.filter(|&it| world[it].kind.is_function());
+            targets.extend(function.map(|it| (it, EdgeKind::Calls)));
+        }
+        targets.retain(|&(target, _)| world.is_project(target));
+        targets.sort();
+        targets.dedup();
+        targets.iter().for_each(|&(target, kind)| self.add_at(site, target, kind, Rule::Union));
+        !targets.is_empty()
     }
 
     /// Adds a call of each function that the plan chose. False if it chose none with a symbol.
