@@ -12,10 +12,11 @@ const MAY_USE: &[(&str, &str)] = &[
     ("kg-languages", "model"),
     ("kg-ingest", "model languages"),
     ("kg-resolvers", "model languages"),
+    ("kg-frameworks", "model languages resolvers"),
     ("cmake", ""),
     ("kg-graph", "model languages cmake"),
     ("kg-search", "model languages ingest"),
-    ("kg-project", "model languages ingest resolvers graph search"),
+    ("kg-project", "model languages ingest resolvers frameworks graph search"),
     ("kg-reply", "model graph search project"),
     ("kg-queries", "model languages resolvers graph search project reply"),
     ("kg-service", "model languages resolvers graph project reply queries"),
@@ -23,8 +24,8 @@ const MAY_USE: &[(&str, &str)] = &[
     ("kg-mcp", "reply queries service actions"),
     ("kg-report", "project reply queries"),
     ("kg", "languages project reply queries service actions mcp report"),
-    ("gold-corpus", "model languages ingest resolvers"),
-    ("kg-fuzz", "model languages ingest resolvers graph project reply queries"),
+    ("gold-corpus", "model languages ingest resolvers frameworks"),
+    ("kg-fuzz", "model languages ingest resolvers frameworks graph project reply queries"),
 ];
 
 /// Libraries that one crate hides from all the others that are shipped.
@@ -32,8 +33,15 @@ const ONLY_IN: &[(&str, &str)] =
     &[("kuzu", "kg-graph"), ("rmcp", "kg-mcp"), ("tantivy", "kg-search"), ("ureq", "kg-search")];
 
 /// These never wait for the engine's C++ build, not even for their tests.
-const WITHOUT_ENGINE: &[&str] =
-    &["kg-model", "kg-languages", "kg-ingest", "kg-resolvers", "kg-search", "gold-corpus"];
+const WITHOUT_ENGINE: &[&str] = &[
+    "kg-model",
+    "kg-languages",
+    "kg-ingest",
+    "kg-resolvers",
+    "kg-frameworks",
+    "kg-search",
+    "gold-corpus",
+];
 
 #[test]
 fn each_crate_uses_only_the_layers_below_it() {

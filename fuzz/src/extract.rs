@@ -32,7 +32,7 @@ pub fn check(input: &[u8]) -> bool {
     assert_eq!(HashSet::<String>::from_iter(symbol_ids(&path, &facts)).len(), facts.symbols.len());
     let has_symbols = facts.symbols.len() > 1;
     let (files, layout) = ([SourceFile { path, role: Role::Src, facts }], Layout::default());
-    let links = kg_resolvers::link(&files, &layout);
+    let links = kg_resolvers::link(&files, &layout, kg_frameworks::ALL);
     let unexplained = kg_resolvers::unexplained::Unexplained::of(&files, &[], &links);
     liveness::of(&files, &layout, &links, &unexplained, &Settings { library: None, entries: &[] });
     assert!(links.edges.iter().all(|edge| edge.to.file == edge.from.file));

@@ -62,6 +62,8 @@ enum Command {
     Breakage(Breakage),
     /// Rename declarations one at a time, and print the lines with each old name by what `kg changes` says
     Renames(crate::renames::Renames),
+    /// Check what kg says of the application cases, or of the labelled applications in a folder
+    Apps(crate::apps::Apps),
     /// Check the findings of `kg dead-code`, and plant dead code for it to find
     DeadCode {
         #[command(flatten)]
@@ -140,6 +142,7 @@ impl Cli {
             Command::Replay(replay) => failures = replay.run(out)?,
             Command::History(history) => failures = history.run(out)?,
             Command::Renames(renames) => renames.run(out)?,
+            Command::Apps(apps) => apps.run(out)?,
             Command::Breakage(breakage) => failures = breakage.run(&cache, out)?,
             Command::DeadCode { selection, options } => {
                 failures = options.run(&selection.of(&corpus)?, &corpus, &cache, out)?;

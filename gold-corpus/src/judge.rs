@@ -86,7 +86,7 @@ impl Judgement {
         let start = Instant::now();
         let checkout = kg_ingest::ingest(&root)?;
         let parse_time = start.elapsed();
-        let links = kg_resolvers::link(&checkout.files, &checkout.layout);
+        let links = kg_resolvers::link(&checkout.files, &checkout.layout, kg_frameworks::ALL);
         let link_time = start.elapsed() - parse_time;
         let links = raise(&project, &checkout, links)?;
 
@@ -216,7 +216,8 @@ impl<'a> Join<'a> {
     }
 
     fn give(&mut self, links: &Links) {
-        for edge in &links.edges {
+        // A compiler cannot judge what a framework connects.
+        for edge in links.edges.iter().filter(|edge| !edge.evidence.rule.is_framework()) {
             match edge.kind {
                 _ if !self.analysed.contains(&edge.from.file.index()) => {}
                 EdgeKind::Calls => self.give_call(edge),

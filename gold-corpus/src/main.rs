@@ -3,10 +3,11 @@
 //! `corpus` lists the pinned projects and `sources` downloads them. `judge` sets kg's edges beside
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
-//! `breakage`, `cypher`, `dead_code`, `follow`, `history`, `latency`, `relevance`, `renames`, `speed` and
+//! `apps`, `breakage`, `cypher`, `dead_code`, `follow`, `history`, `latency`, `relevance`, `renames`, `speed` and
 //! `tokens` measure the `kg` binary.
 
 mod answers;
+mod apps;
 mod breakage;
 mod commands;
 mod commits;

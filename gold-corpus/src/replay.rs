@@ -130,7 +130,7 @@ fn at_commit<T>(
     check_out(clone, commit)?;
     git(clone, &["clean", "--quiet", "-dfx"])?;
     let checkout = kg_ingest::ingest(clone)?;
-    let syntax = kg_resolvers::link(&checkout.files, &checkout.layout);
+    let syntax = kg_resolvers::link(&checkout.files, &checkout.layout, kg_frameworks::ALL);
     let ladder = Ladder::new(&checkout.files, &syntax);
     let programs = SearchPath::outside(clone);
     let runner = RungRunner {

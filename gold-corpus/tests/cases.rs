@@ -84,7 +84,7 @@ struct Case {
 impl Case {
     fn link(folder: &Path) -> Self {
         let checkout = kg_ingest::ingest(folder).unwrap();
-        let links = kg_resolvers::link(&checkout.files, &checkout.layout);
+        let links = kg_resolvers::link(&checkout.files, &checkout.layout, kg_frameworks::ALL);
         Self { checkout, links }
     }
 
@@ -104,7 +104,9 @@ impl Case {
             }
         }
         let family = |it: SymbolRef| self.checkout.files[it.file.index()].facts.language.family();
-        for edge in self.links.edges.iter().filter(|edge| family(edge.from) != family(edge.to)) {
+        for edge in self.links.edges.iter().filter(|edge| {
+            family(edge.from) != family(edge.to) && !edge.evidence.rule.is_framework()
+        }) {
             faults.push(format!(
                 "{} -> {} joins two languages",
                 self.site(edge),

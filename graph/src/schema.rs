@@ -11,10 +11,11 @@ use self::Type::{Bool, Float, Integer, Text, TextList};
 /// megabytes and milliseconds to every opening of a graph.
 #[rustfmt::skip]
 pub const TABLES: &[Table] = &[
-    FILE, SYMBOL, PACKAGE, NAME, COMMIT, ROOT, MENTION, CONTAINS, IMPORTS, CALLS, REFERENCES,
+    FILE, SYMBOL, PACKAGE, NAME, COMMIT, ROOT, MENTION, ENDPOINT, CONTAINS, IMPORTS, CALLS, REFERENCES,
     EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, KEEPS, TOUCHED,
-    CO_CHANGES, MAY_IMPORT, MAY_CALL, MAY_REFERENCE, MAY_EXTEND, MAY_IMPLEMENT, MAY_OVERRIDE,
-    MAY_DISPATCH, MAY_LOAD, MAY_ENTER, MAY_KEEP,
+    CO_CHANGES, HANDLED_BY, GUARDED_BY, REQUESTS,
+    MAY_IMPORT, MAY_CALL, MAY_REFERENCE, MAY_EXTEND, MAY_IMPLEMENT, MAY_OVERRIDE,
+    MAY_DISPATCH, MAY_LOAD, MAY_ENTER, MAY_KEEP, MAY_REQUEST,
 ];
 
 /// Empty in the snapshot that indexing writes, and filled in a copy when a question needs them.
@@ -246,7 +247,7 @@ const EVIDENCE: &[Property] = &[
     property("line", Integer),
     property("col", Integer),
     one_of!("resolver", Rung),
-    one_of!("rule", Rule),
+    Property { name: "rule", ty: Text, values: Rule::spellings },
     property("confidence", Float),
     property("measured", Bool),
 ];
@@ -306,6 +307,21 @@ pub const COMMIT: Table = node(
 pub(crate) const ROOT: Table = node("Root", "where reachability starts", &[property("name", Text)]);
 pub(crate) const MENTION: Table =
     node("Mention", "a name that is used without a known target", &[property("id", Text)]);
+pub(crate) const ENDPOINT: Table = node(
+    "Endpoint",
+    "a method and a full path that the application serves",
+    &[
+        property("id", Text),
+        property("method", Text),
+        property("path", Text),
+        property("pattern", Text),
+        property("complete", Bool),
+        property("name", Text),
+        property("framework", Text),
+        property("file", Text),
+        property("line", Integer),
+    ],
+);
 
 pub const CONTAINS: Table =
     edge("CONTAINS", "nesting", &[("File", "Symbol"), ("Symbol", "Symbol")], &[]);
@@ -358,7 +374,20 @@ pub const CO_CHANGES: Table = edge(
     &[("File", "File")],
     &[property("commits", Integer), property("share", Float)],
 );
+pub(crate) const HANDLED_BY: Table =
+    edge("HANDLED_BY", "to its handler", &[("Endpoint", "Symbol")], &[]);
+pub(crate) const GUARDED_BY: Table = edge(
+    "GUARDED_BY",
+    "to its middleware, of which the outermost has place 1",
+    &[("Endpoint", "Symbol")],
+    &[property("place", Integer)],
+);
+pub(crate) const REQUESTS: Table = Table {
+    ends: &[("Symbol", "Endpoint")],
+    ..link("REQUESTS", "a request, or a use of a route's name", &[])
+};
 
+const MAY_REQUEST: Table = guesses("MAY_REQUEST", REQUESTS);
 const MAY_IMPORT: Table = guesses("MAY_IMPORT", IMPORTS);
 const MAY_CALL: Table = guesses("MAY_CALL", CALLS);
 const MAY_REFERENCE: Table = guesses("MAY_REFERENCE", REFERENCES);

@@ -77,7 +77,13 @@ pub struct DeadCode {
 
 impl DeadCode {
     pub fn may_be_registered(&self, symbol: &Symbol) -> bool {
-        symbol.decorators.iter().any(|name| !lists(self.inert_decorators, last_part(name)))
+        self.registering_decorators(symbol).next().is_some()
+    }
+
+    /// The last names of the symbol's decorators, without those that the language knows to be inert.
+    pub fn registering_decorators<'s>(&self, symbol: &'s Symbol) -> impl Iterator<Item = &'s str> {
+        let names = symbol.decorators.iter().map(|name| last_part(name));
+        names.filter(|name| !lists(self.inert_decorators, name))
     }
 
     /// Whether the outside type `base` may call a member of this visibility.
@@ -132,6 +138,8 @@ pub struct Member<'a> {
     pub symbol: &'a Symbol,
     pub holder: &'a Symbol,
     pub is_in_library: bool,
+    /// Whether a framework shows its file to be part of an application.
+    pub is_in_application: bool,
     /// Whether the holder is declared inside a function.
     pub is_holder_local: bool,
     /// Whether it is the only member of its holder that passes a test.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 #[derive(Clone, Copy)]
 pub struct Language(&'static LanguageIdentity);
 
-/// Languages whose files can name each other's symbols. No edge leaves its family.
+/// Languages whose files can name each other's symbols. Only a framework's edges leave a family.
 #[derive(Clone, Copy)]
 pub struct Family(&'static FamilyIdentity);
 

@@ -15,6 +15,8 @@ pub struct Layout {
     lists: Vec<List>,
     /// The names under which the checkout's own packages are published.
     pub package_names: Vec<Name>,
+    /// The folder of a manifest, and a package that it depends on. They show which frameworks are used.
+    pub dependencies: Vec<(RepoPath, Name)>,
     /// Manifests that could not be understood, each as a sentence that starts with its path.
     pub warnings: Vec<String>,
     /// The paths of the manifests in `warnings`.

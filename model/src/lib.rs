@@ -12,9 +12,11 @@ pub mod liveness;
 pub mod occurrence;
 mod path;
 pub mod preprocessor;
+pub mod routes;
+mod rule;
 
 pub use checkout::{Checkout, FileIx, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};
-pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rule, Rung};
+pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rung};
 pub use facts::{
     FileFacts, Flag, Flags, Name, Position, ReferenceKind, Symbol, SymbolIx, SymbolKind,
 };
@@ -26,6 +28,7 @@ pub use links::{
     UnresolvedReason,
 };
 pub use path::RepoPath;
+pub use rule::{FrameworkId, FrameworkList, Rule};
 
 /// Declares an enum whose variants each have one spelling in the graph and in answers.
 macro_rules! spelled_enum {

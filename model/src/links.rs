@@ -1,7 +1,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::liveness::{Liveness, LivenessFacts};
-use crate::{Evidence, FileIx, Name, Position, ReferenceKind, SymbolRef, spelled_enum};
+use crate::routes::{Endpoint, EndpointUse};
+use crate::{
+    Evidence, FileIx, FrameworkId, Name, Position, ReferenceKind, SymbolRef, spelled_enum,
+};
 
 /// Everything that linking learns about a checkout. The same files give the same order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -11,6 +14,13 @@ pub struct Links {
     pub unresolved: Vec<UnresolvedCall>,
     /// Each member has at most one owner.
     pub owners: Vec<Ownership>,
+    /// Sorted by the place of their declaration.
+    pub endpoints: Vec<Endpoint>,
+    pub endpoint_uses: Vec<EndpointUse>,
+    /// The classes and tables whose rows a framework stores, sorted.
+    pub models: Vec<SymbolRef>,
+    /// The frameworks that found anything, sorted.
+    pub frameworks: Vec<FrameworkId>,
     /// The call counts of each file.
     pub calls: Vec<CallCounts>,
     pub liveness_facts: LivenessFacts,
@@ -123,6 +133,9 @@ spelled_enum! {
         LocalValue = "local_value",
         /// Following it took more steps, or went deeper, than one site may.
         TooComplex = "too_complex",
+        /// A request that no one endpoint surely fits. Its name is its method and its path, or the
+        /// name of a route.
+        UnknownRoute = "unknown_route",
     }
 }
 

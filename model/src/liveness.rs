@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::occurrence::Setting;
-use crate::{Family, FileIx, Name, Position, SymbolRef, spelled_enum};
+use crate::{Family, FileIx, Name, Position, RepoPath, SymbolRef, spelled_enum};
 
 /// The rows of `ENTRY`, `KEEPS` and `Mention`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,6 +46,8 @@ spelled_enum! {
         Configured = "configured",
         /// Found by a framework through its file's path or its own name.
         Convention = "convention",
+        /// A framework that kg knows runs it, as it does the handler of a route.
+        Framework = "framework",
         /// Has a decorator, annotation or attribute that may register it.
         Decorator = "decorator",
         PublicApi = "public_api",
@@ -81,6 +83,8 @@ spelled_enum! {
         Inline = "inline",
         /// Another declaration of the same name.
         Twin = "twin",
+        /// A framework that kg knows calls it.
+        Framework = "framework",
         /// A public member of an exported type.
         Export = "export",
         /// A public member of a type whose values may reach outside code.
@@ -121,7 +125,7 @@ impl KeepReason {
     pub fn confidence(self) -> f64 {
         use KeepReason::*;
         match self {
-            Part | Owner | Runtime | Override | Inline | Twin | Export => SURE,
+            Part | Owner | Runtime | Override | Inline | Twin | Framework | Export => SURE,
             PublicMember | OutsideBase | Substitute | Escape | Reflection | Unresolved | Word
             | Namesake => POSSIBLE,
         }
@@ -143,6 +147,19 @@ pub struct LivenessFacts {
     pub outside_bases: Vec<(SymbolRef, Name)>,
     /// Left out of the default build.
     pub inactive: Vec<SymbolRef>,
+    pub of_frameworks: FrameworkLiveness,
+}
+
+/// What frameworks say about which code runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FrameworkLiveness {
+    pub entries: Vec<SymbolRef>,
+    /// While the first is alive, so is the second.
+    pub keeps: Vec<(SymbolRef, SymbolRef)>,
+    /// Symbols whose decorators are all known, so that none may register them unseen.
+    pub understood: Vec<SymbolRef>,
+    /// The folders whose code of this family is run, and not imported from outside.
+    pub applications: Vec<(Family, RepoPath)>,
 }
 
 /// A use that has no edge, and is not known to lead outside the project.
@@ -173,5 +190,10 @@ impl LivenessFacts {
         self.escapes.extend(other.escapes);
         self.outside_bases.extend(other.outside_bases);
         self.inactive.extend(other.inactive);
+        let (own, other) = (&mut self.of_frameworks, other.of_frameworks);
+        own.entries.extend(other.entries);
+        own.keeps.extend(other.keeps);
+        own.understood.extend(other.understood);
+        own.applications.extend(other.applications);
     }
 }

@@ -23,6 +23,11 @@ pub struct Summary {
     pub edges: BTreeMap<String, u64>,
     /// How many calls a higher rung confirmed or refuted, by language and syntax rule.
     pub agreement: BTreeMap<(String, Rule), Agreement>,
+    /// The names of the frameworks that found anything, sorted.
+    pub frameworks: Vec<String>,
+    pub endpoints: usize,
+    /// Whether any edge leads from one family of languages to another.
+    pub joins_languages: bool,
     /// Why the stored evidence could not be used, and what to do.
     pub unused_evidence: Option<String>,
     /// Sorted by path, like the next four lists.
@@ -131,4 +136,16 @@ pub(crate) fn partly_parsed(checkout: &Checkout) -> Vec<PartlyParsed> {
         Some(PartlyParsed { path: file.path.clone(), problem })
     });
     files.collect()
+}
+
+pub(crate) fn frameworks(links: &Links) -> Vec<String> {
+    let mut names = Vec::from_iter(links.frameworks.iter().map(|it| it.name().to_owned()));
+    names.sort();
+    names
+}
+
+pub(crate) fn joins_languages(files: &[kg_model::SourceFile], links: &Links) -> bool {
+    let family = |at: kg_model::SymbolRef| files[at.file.index()].facts.language.family();
+    let of_frameworks = || links.edges.iter().filter(|edge| edge.evidence.rule.is_framework());
+    !links.frameworks.is_empty() && of_frameworks().any(|edge| family(edge.from) != family(edge.to))
 }

@@ -13,8 +13,13 @@ pub(crate) fn of_facts() -> u64 {
 pub(crate) fn of_index() -> u64 {
     of_facts()
         ^ xxh3_64(
-            [LINKER_VERSION, kg_search::SEARCH_VERSION, env!("KG_PIPELINE_VERSION")]
-                .join(" ")
-                .as_bytes(),
+            [
+                LINKER_VERSION,
+                kg_frameworks::VERSION,
+                kg_search::SEARCH_VERSION,
+                env!("KG_PIPELINE_VERSION"),
+            ]
+            .join(" ")
+            .as_bytes(),
         )
 }

@@ -80,11 +80,16 @@ fn after_seeded_edits_relinking_equals_linking() {
             let contents = checkout.files.iter().map(|file| hash(&file.facts).to_le_bytes());
             let (sources, layout) = (&checkout.files, &checkout.layout);
             let memory: LinkMemory = postcard::from_bytes(&last).unwrap_or_default();
-            let relinked =
-                kg_resolvers::relink(sources, layout, &Vec::from_iter(contents), &memory);
+            let relinked = kg_resolvers::relink(
+                sources,
+                layout,
+                kg_frameworks::ALL,
+                &Vec::from_iter(contents),
+                &memory,
+            );
             assert_eq!(
                 relinked.links,
-                kg_resolvers::link(sources, layout),
+                kg_resolvers::link(sources, layout, kg_frameworks::ALL),
                 "{case:?}, round {round}"
             );
             (files, linked) = (files + sources.len(), linked + relinked.linked);

@@ -15,14 +15,16 @@ pub mod unexplained;
 
 use kg_model::{Layout, Links, SourceFile};
 
-pub use self::syntax::{ContentHash, LinkMemory, Relinked};
+use self::framework::Frameworks;
+pub use self::reach::Reach;
+pub use self::syntax::{ContentHash, LinkMemory, Relinked, framework};
 
 /// Changes whenever the same facts could give other links.
 pub const LINKER_VERSION: &str = env!("KG_LINKER_VERSION");
 
 /// Resolves every name in `files`. The result depends on nothing else, not even on threads.
-pub fn link(files: &[SourceFile], layout: &Layout) -> Links {
-    syntax::link(files, layout)
+pub fn link(files: &[SourceFile], layout: &Layout, frameworks: Frameworks) -> Links {
+    syntax::link(files, layout, frameworks)
 }
 
 /// Gives what [`link`] does, but takes from `last` the files that no change since can affect.
@@ -31,9 +33,9 @@ pub fn link(files: &[SourceFile], layout: &Layout) -> Links {
 pub fn relink<'a>(
     files: &[SourceFile],
     layout: &Layout,
+    frameworks: Frameworks,
     contents: &[ContentHash],
     last: &LinkMemory<'a>,
 ) -> Relinked<'a> {
-    syntax::relink(files, layout, contents, last)
+    syntax::relink(files, layout, frameworks, contents, last)
 }
-pub use reach::Reach;

@@ -129,7 +129,7 @@ fn mangled_source_never_panics() {
         }
     }
     assert!(broken > 100);
-    assert_eq!(kg_resolvers::link(&files, &Layout::default()).calls.len(), files.len());
+    assert_eq!(kg_resolvers::link(&files, &Layout::default(), &[]).calls.len(), files.len());
 }
 
 /// The work is bounded, so only a blow-up could make these fail to resolve.

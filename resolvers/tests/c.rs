@@ -476,8 +476,9 @@ int main(void) {{ return put(); }}"#
     };
     let (before, after) = (link(&project("SLOW")), link(&project("FAST")));
     let (files, layout) = (&before.checkout.files, &before.checkout.layout);
-    let memory = relink(files, layout, &[[0; 16]; 3], &LinkMemory::default()).memory;
-    let relinked = relink(&after.checkout.files, layout, &[[1; 16], [0; 16], [0; 16]], &memory);
+    let memory = relink(files, layout, &[], &[[0; 16]; 3], &LinkMemory::default()).memory;
+    let relinked =
+        relink(&after.checkout.files, layout, &[], &[[1; 16], [0; 16], [0; 16]], &memory);
     assert_ne!(before.links.edges, after.links.edges);
     assert_eq!(relinked.links.edges, after.links.edges);
 }

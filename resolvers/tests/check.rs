@@ -84,7 +84,7 @@ pub fn link_in(root: &Path, project: &str) -> Linked {
     }
     let checkout = kg_ingest::ingest(root).expect("the folder exists");
     assert_eq!(checkout.skipped, []);
-    let links = kg_resolvers::link(&checkout.files, &checkout.layout);
+    let links = kg_resolvers::link(&checkout.files, &checkout.layout, &[]);
     Linked { checkout, links, texts }
 }
 

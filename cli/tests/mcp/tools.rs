@@ -7,7 +7,7 @@ use super::SHOP;
 use super::client::Client;
 use crate::repo::{Repo, column};
 
-const MAX_LISTING_CHARS: usize = 12_000;
+const MAX_LISTING_CHARS: usize = 13_000;
 
 #[test]
 fn the_listing_holds_nothing_that_a_client_rejects() {

@@ -3,6 +3,7 @@
 
 mod difference;
 mod digest;
+mod endpoints;
 mod history;
 mod importance;
 mod liveness;

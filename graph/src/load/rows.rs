@@ -4,7 +4,7 @@ use std::mem::discriminant;
 use std::path::Path;
 
 use kg_model::{
-    EdgeKind, Evidence, FileIx, ImportTarget, Links, Name, SourceFile, SymbolIx, SymbolRef,
+    EdgeKind, Evidence, FileIx, Flag, ImportTarget, Links, Name, SourceFile, SymbolIx, SymbolRef,
     node_key, symbol_ids,
 };
 use parquet::errors::Result;
@@ -90,6 +90,12 @@ impl<'a> Graph<'a> {
                 |at| self.symbol_key(at),
                 out,
             ),
+            name if super::endpoints::TABLES.contains(&name) => super::endpoints::write(
+                (self.files, self.links),
+                table,
+                |at| self.symbol_key(at),
+                out,
+            ),
             label => self.write_edges(label, of_guesses, out),
         }
     }
@@ -120,8 +126,10 @@ impl<'a> Graph<'a> {
             }
             let ids = symbol_ids(&file.path, &file.facts);
             for (at, symbol) in file.facts.symbols.iter().enumerate() {
-                let flags = Vec::from_iter(symbol.flags.names().map(Name::const_new));
                 let own = SymbolRef { file: FileIx::new(index), symbol: SymbolIx::new(at) };
+                let mut flags = symbol.flags;
+                flags.add_if(Flag::Model, self.links.models.binary_search(&own).is_ok());
+                let flags = Vec::from_iter(flags.names().map(Name::const_new));
                 out.row([
                     Integer(keys[at]),
                     Text(&ids[at]),
@@ -244,7 +252,7 @@ fn write_named(names: &[Name], out: &mut impl Sink) -> Result<()> {
     names.iter().try_for_each(|name| out.row([Integer(node_key(name)), Text(name)]))
 }
 
-fn evidence(evidence: &Evidence) -> [Cell<'static>; 6] {
+pub(super) fn evidence(evidence: &Evidence) -> [Cell<'static>; 6] {
     [
         Integer(evidence.position.line.into()),
         Integer(evidence.position.col.into()),

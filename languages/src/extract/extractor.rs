@@ -113,6 +113,9 @@ where
             self.facts.words.extend(super::words::of(family, tree, &self.lines));
             self.facts.occurrences = super::occurrences::of_tree(&self.facts, tree, &self.lines);
         }
+        self.facts.initialisers.sort_unstable();
+        self.facts.annotations.sort_by_key(|it| (it.on, it.position));
+        self.facts.initialisers.shrink_to_fit();
         self.facts.exprs.shrink_to_fit();
         self.facts.references.shrink_to_fit();
         self.facts.bindings.shrink_to_fit();
@@ -138,7 +141,7 @@ where
     }
 
     pub fn value_as<'t>(&mut self, node: impl Into<Option<Node<'t>>>, expected: ExprIx) -> ExprIx {
-        match node.into() {
+        let value = match node.into() {
             Some(node) if Self::is_contextual(node) => {
                 self.descend(node, |walk| walk.visit_as(node, expected)).unwrap_or(ExprIx::UNKNOWN)
             }
@@ -150,7 +153,11 @@ where
                 }
                 value
             }
+        };
+        if matches!(self.facts[expected], Expr::Instance(_)) {
+            self.note_initialiser(expected, value);
         }
+        value
     }
 
     pub fn values<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Box<[ExprIx]> {
@@ -226,8 +233,8 @@ where
 
     /// Moves into a function, whose shape the walk then fills in.
     pub fn open_function(&mut self) -> CallableIx {
-        self.open(ScopeKind::Function);
-        let callable = self.facts.add_callable(Callable::default());
+        let scope = Some(self.open(ScopeKind::Function));
+        let callable = self.facts.add_callable(Callable { scope, ..Callable::default() });
         (self.here.callable, self.here.expected_result) = (Some(callable), ExprIx::UNKNOWN);
         callable
     }
@@ -349,8 +356,8 @@ where
     /// What an untyped parameter holds, going by its default. A literal default says little: a caller
     /// of `def open(path="")` may still pass one of the project's own types.
     pub fn untyped_parameter(&mut self, default: ExprIx) -> ExprIx {
-        match self.facts[default] {
-            Expr::Literal(literal) if literal != Literal::Null => {
+        match self.facts[default].literal() {
+            Some(literal) if literal != Literal::Null => {
                 self.builtin_instance(protocol::OPAQUE, &[])
             }
             _ => default,
@@ -398,8 +405,9 @@ where
             _ => self.here.expected_result,
         };
         let value = self.value_as(node, expected);
-        if declared.is_none() && node.is_some() {
-            self.facts[callable].results.push(value);
+        match declared {
+            Some(ty) => self.note_initialiser(ty, value),
+            None => self.facts[callable].results.extend(node.map(|_| value)),
         }
         ExprIx::UNKNOWN
     }

@@ -9,6 +9,7 @@ pub(crate) mod occurrences;
 pub(crate) mod outline;
 pub(crate) mod reference;
 pub(crate) mod rewrite;
+mod strings;
 pub(crate) mod suites;
 pub(crate) mod text;
 pub(crate) mod tree;

@@ -30,7 +30,7 @@ fn opens_test(facts: &FileFacts, call: ExprIx, has_runner: bool) -> bool {
     let ([title, body] | [title, _, body]) = arguments[..] else { return false };
     matches!(facts[*callee], Expr::Name { .. })
         && (has_runner || facts.spelled_name(*callee).is_some_and(|name| OPENERS.contains(&name)))
-        && facts[title] == Expr::Literal(Literal::String)
+        && facts[title].literal() == Some(Literal::String)
         && matches!(facts[body], Expr::Function(_))
 }
 

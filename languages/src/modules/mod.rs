@@ -32,7 +32,7 @@ pub fn standard_types(family: Family) -> &'static FileFacts {
     static PARSED: [OnceLock<FileFacts>; COUNT] = [const { OnceLock::new() }; COUNT];
     let language = main_language(family);
     PARSED[family.index()]
-        .get_or_init(|| standard::parse(language, language.spec().rules.standard_types))
+        .get_or_init(|| standard::parse(language, &[language.spec().rules.standard_types]))
 }
 
 pub fn files_of(

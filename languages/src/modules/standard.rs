@@ -33,7 +33,8 @@ pub const ARRAY: &str = "[]";
 
 const PUNCTUATION: &[&str] = &["->", "...", "<", ">", "(", ")", ",", ":", "=", "|"];
 
-pub fn parse(language: Language, text: &'static str) -> FileFacts {
+/// Where several of `texts` declare a name, the first one counts.
+pub fn parse(language: Language, texts: &[&'static str]) -> FileFacts {
     let tokens = Vec::new().into_iter().peekable();
     let mut reader = Reader {
         facts: FileFacts::new(language, 0),
@@ -42,7 +43,8 @@ pub fn parse(language: Language, text: &'static str) -> FileFacts {
         members: None,
         extended: None,
     };
-    for line in text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
+    let lines = texts.iter().flat_map(|text| text.lines());
+    for line in lines.filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
         reader.tokens = tokenise(line).into_iter().peekable();
         match reader.members.filter(|_| line.starts_with(' ')) {
             Some(members) => reader.declaration(members, SymbolKind::Method),

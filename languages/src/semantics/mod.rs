@@ -27,7 +27,7 @@ use crate::modules::Modules;
 #[derive(Clone, Copy)]
 pub struct Rules {
     pub(crate) modules: for<'a> fn(Family, &'a [SourceFile], &'a Layout) -> Box<dyn Modules + 'a>,
-    pub(crate) standard_types: &'static str,
+    pub standard_types: &'static str,
     /// The namespace of a name that is read, or with `true` called.
     pub want: fn(&Expr, bool) -> Want,
     /// Whether a symbol of this kind can be found as a type.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{CallableIx, Name, ScopeIx, SymbolIx};
+use super::{CallableIx, Name, Position, ScopeIx, SymbolIx};
 use crate::{index_type, spelled_enum};
 
 index_type!(ExprIx);
@@ -48,6 +48,14 @@ pub enum Expr {
     This(ScopeIx),
     Super(ScopeIx),
     Literal(Literal),
+    /// A short string, or a Ruby symbol. Escapes are left as they are written.
+    Text {
+        text: Name,
+        /// Where the text starts, after the quote.
+        position: Position,
+    },
+    /// A string that is put together from these parts, as `f"/users/{id}"` is.
+    Template(Box<[ExprIx]>),
     /// `expected` is a value of the type that the call's surroundings ask for.
     Call {
         callee: ExprIx,
@@ -62,6 +70,8 @@ pub enum Expr {
     Keyword {
         name: Name,
         value: ExprIx,
+        /// The position of the name.
+        position: Position,
     },
     /// `base[index]`, or generic arguments as in `list[int]`. Only resolving `base` tells which.
     Apply {
@@ -138,6 +148,17 @@ pub enum Expr {
         ty: ExprIx,
         holds: bool,
     },
+}
+
+impl Expr {
+    /// Which kind of literal it is. A string counts whether or not its text is kept.
+    pub fn literal(&self) -> Option<Literal> {
+        match self {
+            Self::Literal(literal) => Some(*literal),
+            Self::Text { .. } | Self::Template(_) => Some(Literal::String),
+            _ => None,
+        }
+    }
 }
 
 spelled_enum! {

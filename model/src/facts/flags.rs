@@ -42,6 +42,8 @@ spelled_enum! {
         DecoratedParameter = "decorated_parameter",
         /// Its name is its file's and stands nowhere in the text, as a dbt model's does.
         NamedAfterFile = "named_after_file",
+        /// A framework stores its instances in a database. Linking finds this, and not the walk.
+        Model = "model",
     }
 }
 

@@ -16,8 +16,8 @@ pub use expr::{Expr, ExprIx, Literal, Projection};
 pub use flags::{Flag, Flags};
 pub use scope::{Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind};
 pub use symbol::{
-    Base, BaseKind, Callable, CallableIx, Parameter, ParameterKind, Receiver, Symbol, SymbolIx,
-    SymbolKind, Visibility,
+    Annotation, Base, BaseKind, Callable, CallableIx, Parameter, ParameterKind, Receiver, Symbol,
+    SymbolIx, SymbolKind, Visibility,
 };
 
 use crate::occurrence::Occurrence;
@@ -47,6 +47,10 @@ pub struct FileFacts {
     pub symbols: Vec<Symbol>,
     /// Where a symbol's name stands in its other declarations, such as overload signatures.
     pub redeclarations: Vec<(Position, SymbolIx)>,
+    pub annotations: Vec<Annotation>,
+    /// The values behind declared types, sorted. The first of each pair is the `Instance` that a
+    /// variable is declared as, or the type that a function is declared to return.
+    pub initialisers: Vec<(ExprIx, ExprIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
     /// The scopes that are merged with all scopes of the same dotted path in any file, such as
@@ -93,6 +97,8 @@ impl FileFacts {
             inactive: false,
             symbols: vec![module],
             redeclarations: Vec::new(),
+            annotations: Vec::new(),
+            initialisers: Vec::new(),
             callables: Vec::new(),
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
             shared_scopes: Vec::new(),
@@ -266,6 +272,8 @@ spelled_enum! {
         Catch = "catch",
         /// From a definition to its prototype or description, or between the parts of a type.
         Declaration = "declaration",
+        /// From a call to the receiver's type, which has the method from a base outside the project.
+        InheritedCall = "inherited_call",
     }
 }
 

@@ -179,9 +179,22 @@ pub enum BaseKind {
     GivenAs,
 }
 
+/// A decorator, an annotation or an attribute, with its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Annotation {
+    pub on: SymbolIx,
+    /// Which parameter of `on` it stands at, not counting the receiver.
+    pub parameter: Option<u32>,
+    /// A name, or a call of one.
+    pub expr: ExprIx,
+    pub position: Position,
+}
+
 /// The shape of a function, a closure or a function type.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Callable {
+    /// Where its parameters are bound.
+    pub scope: Option<ScopeIx>,
     pub generics: Vec<BindingIx>,
     pub receiver: Receiver,
     /// The receiver's type, for an extension function or a function type with a receiver.

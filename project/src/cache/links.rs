@@ -52,6 +52,6 @@ impl LinkCache {
     ) -> T {
         let bytes = fs::read(&self.0).unwrap_or_default();
         let last: LinkMemory = checksummed::decode(&bytes, version::of_index()).unwrap_or_default();
-        finish(kg_resolvers::relink(files, layout, contents, &last))
+        finish(kg_resolvers::relink(files, layout, kg_frameworks::ALL, contents, &last))
     }
 }

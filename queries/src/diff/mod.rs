@@ -3,6 +3,7 @@
 mod leftovers;
 mod matching;
 mod outline;
+mod routes;
 mod sides;
 mod untouched;
 
@@ -18,6 +19,8 @@ use serde::Serialize;
 
 pub(crate) use self::outline::Declaration;
 use self::outline::Outline;
+pub(crate) use self::routes::{DeclaredRoute, RouteChange};
+use self::sides::Sides;
 pub(crate) use self::untouched::UntouchedUse;
 use crate::Context;
 use crate::edges::unexplained::Place;
@@ -30,6 +33,7 @@ pub(crate) struct Diff {
     pub span: Span,
     /// By file and line.
     pub changes: Vec<Change>,
+    pub routes: Vec<RouteChange>,
     /// Every changed file, source or not.
     pub files: Vec<RepoPath>,
     pub coverage: Coverage,
@@ -94,6 +98,7 @@ impl Diff {
             .notes(named(others, "not analysed"))
             .notes(hidden);
 
+        let may_change_routes = !outlines.is_empty() && !context.summary().frameworks.is_empty();
         let mut changes = matching::changes(outlines);
         let wanted = changes.iter_mut().filter(|it| it.old.is_some() && wants_uses(it));
         let wanted = Vec::from_iter(wanted);
@@ -102,16 +107,25 @@ impl Diff {
             .map(|it| (context.language_of(&it.file).map(Language::family), it.own_name.as_str()));
         coverage =
             coverage.and(context.looked_for(Vec::from_iter(names).into_iter()).needing_all());
-        if let Err(error) = untouched::find(context, &comparison, wanted) {
-            let cause = error.to_string();
-            let cause = cause.lines().next().unwrap_or_default();
-            let failure =
-                format!("the uses of removed and changed declarations are unknown: {cause}");
-            coverage = coverage.failures([failure]);
+        let mut routes = Vec::new();
+        let needs_sides = may_change_routes || !wanted.is_empty();
+        match needs_sides.then(|| Sides::of(context, &comparison)) {
+            Some(Ok(sides)) => {
+                untouched::find(context, &sides, wanted);
+                routes = routes::find(context, &sides);
+            }
+            Some(Err(error)) => {
+                let cause = error.to_string();
+                let cause = cause.lines().next().unwrap_or_default();
+                let failure =
+                    format!("the uses of removed and changed declarations are unknown: {cause}");
+                coverage = coverage.failures([failure]);
+            }
+            None => {}
         }
         let Comparison { base, head, files, .. } = comparison;
         let files = files.iter().map(|file| file.path().clone()).collect();
-        Ok(Self { span: Span { base, head }, changes, files, coverage })
+        Ok(Self { span: Span { base, head }, changes, routes, files, coverage })
     }
 
     /// Whether it ends at a commit other than the one that is checked out, which the graph is of.

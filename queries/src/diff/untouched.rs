@@ -4,12 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, EdgeKind, Evidence, FileIx, Position, ReferenceKind, RepoPath, Role,
-    SymbolIx, SymbolRef, symbol_ids,
+    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, Evidence, FileIx, Position, ReferenceKind, RepoPath,
+    Role, SymbolIx, SymbolRef, symbol_ids,
 };
 use kg_project::Analysis;
-use kg_project::diff::Comparison;
-use kg_reply::Error;
 
 use super::sides::{Side, Sides};
 use super::{Change, leftovers};
@@ -28,23 +26,43 @@ pub(crate) struct UntouchedUse {
 }
 
 /// Fills in the `untouched` of each change.
-pub(super) fn find(
-    context: &Context,
-    comparison: &Comparison,
-    mut changes: Vec<&mut Change>,
-) -> Result<(), Error> {
+pub(super) fn find(context: &Context, sides: &Sides, mut changes: Vec<&mut Change>) {
     if changes.is_empty() {
-        return Ok(());
+        return;
     }
-    let sides = Sides::of(context, comparison)?;
     let Side { analysis: base, links } = &sides.base;
     let (wanted, survivors) = (positions_in(base, &changes), survivors(&sides.head, &changes));
-    let mut by_file = BTreeMap::<FileIx, Vec<_>>::new();
-    for edge in &links.edges {
-        if let Some(&at) = wanted.get(&edge.to).filter(|&&at| can_break(changes[at], edge.kind)) {
-            by_file.entry(edge.from.file).or_default().push((edge, at));
+    // A request names a route and not its handler, so renaming the handler leaves it as right as it was.
+    let requests: HashSet<_> =
+        links.endpoint_uses.iter().map(|it| (it.from, it.evidence.position)).collect();
+    let uses = links.edges.iter().filter_map(|edge| Some((*edge, *wanted.get(&edge.to)?)));
+    let is_request = |it: &Edge| {
+        it.evidence.rule.is_framework() && requests.contains(&(it.from, it.evidence.position))
+    };
+    let uses = uses.filter(|(edge, at)| !is_request(edge) || !changes[*at].is_gone());
+    for (at, found) in
+        left_alone(context, sides, uses.filter(|(edge, at)| can_break(changes[*at], edge)))
+    {
+        if !still_resolves(&survivors, changes[at], &found.site) {
+            changes[at].untouched.push(found);
         }
     }
+    leftovers::find(sides, &mut changes, &wanted);
+    for change in changes {
+        change.untouched.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
+        change.untouched.dedup_by(|a, b| a.site.place() == b.site.place());
+    }
+}
+
+/// The edges of the base whose lines the diff did not touch, each with the number that it came with.
+pub(super) fn left_alone(
+    context: &Context,
+    sides: &Sides,
+    edges: impl Iterator<Item = (Edge, usize)>,
+) -> Vec<(usize, UntouchedUse)> {
+    let (base, mut found) = (&sides.base.analysis, Vec::new());
+    let mut by_file = BTreeMap::<FileIx, Vec<_>>::new();
+    edges.for_each(|it| by_file.entry(it.0.from.file).or_default().push(it));
     for (file, edges) in by_file {
         let source = &base.files[file.index()];
         let change = sides.change_of(&source.path);
@@ -68,18 +86,10 @@ pub(super) fn find(
                 excerpt(lines.get(old.line as usize - 1).unwrap_or(&""), old.col as usize);
             site.is_peripheral = source.role != Role::Src;
             let evidence = Evidence { position, ..edge.evidence };
-            let found = UntouchedUse { site, edge: edge.kind, evidence };
-            if !still_resolves(&survivors, changes[at], &found.site) {
-                changes[at].untouched.push(found);
-            }
+            found.push((at, UntouchedUse { site, edge: edge.kind, evidence }));
         }
     }
-    leftovers::find(&sides, &mut changes, &wanted);
-    for change in changes {
-        change.untouched.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
-        change.untouched.dedup_by(|a, b| a.site.place() == b.site.place());
-    }
-    Ok(())
+    found
 }
 
 /// For each old declaration, its position in `changes`.
@@ -96,9 +106,9 @@ fn positions_in(base: &Analysis, changes: &[&mut Change]) -> HashMap<SymbolRef, 
 }
 
 /// A new signature leaves imports, and mentions of a type, as right as they were.
-fn can_break(change: &Change, edge: EdgeKind) -> bool {
+fn can_break(change: &Change, edge: &Edge) -> bool {
     use ReferenceKind::{Import, Reexport, Type};
-    change.is_gone() || !matches!(edge, EdgeKind::References(Import | Reexport | Type))
+    change.is_gone() || !matches!(edge.kind, EdgeKind::References(Import | Reexport | Type))
 }
 
 /// The sites that lead to a namesake of what is gone after the diff, each with that name.

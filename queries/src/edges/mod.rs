@@ -2,6 +2,7 @@
 
 pub(crate) mod calls;
 pub(crate) mod confidence;
+pub(crate) mod endpoints;
 pub(crate) mod findings;
 pub(crate) mod outside_callers;
 pub(crate) mod parameters;

@@ -39,6 +39,7 @@ impl Keeper {
                 EntryReason::Manifest => "whatever runs a program or plug-in that a manifest names",
                 EntryReason::Configured => "what kg.toml names it as an entry point for",
                 EntryReason::Convention => "a framework that finds it by its name or its file",
+                EntryReason::Framework => "a framework, as a handler or a part that it looks for",
                 EntryReason::Decorator => "whatever its decorator or annotation registers it with",
                 EntryReason::PublicApi => "users of the library, as a part of its public API",
                 EntryReason::Test => "the test runner",
@@ -50,6 +51,7 @@ impl Keeper {
             KeepReason::Override | KeepReason::OutsideBase => {
                 "outside code, through a base or an interface of its type"
             }
+            KeepReason::Framework => "a framework, which calls methods of this name",
             KeepReason::Substitute => "code that takes its type for another with this member",
             KeepReason::Escape | KeepReason::Reflection => "code that computes the name",
             // A mention of only the start of a name.

@@ -168,6 +168,7 @@ pub(crate) fn verb(edge: EdgeKind) -> &'static str {
         EdgeKind::References(ReferenceKind::Import) => "imports",
         EdgeKind::References(ReferenceKind::Reexport) => "re-exports",
         EdgeKind::References(ReferenceKind::Instantiate) => "instantiates",
+        EdgeKind::References(ReferenceKind::InheritedCall) => "calls an inherited method of",
         EdgeKind::References(ReferenceKind::Read) => "reads",
         EdgeKind::References(ReferenceKind::Write) => "writes",
         EdgeKind::References(ReferenceKind::Raise) => "raises",

@@ -18,6 +18,7 @@ pub mod outline;
 pub mod path;
 pub mod read;
 pub mod refs;
+pub mod routes;
 pub mod search;
 pub mod stats;
 pub mod status;
@@ -40,6 +41,7 @@ pub fn register(to: &mut impl Registry) {
     to.command::<hierarchy::HierarchyRequest>("hierarchy");
     to.command::<deps::DepsRequest>("deps");
     to.command::<path::PathRequest>("path");
+    to.command_and_tool::<routes::RoutesRequest>("routes");
     to.command::<impact::ImpactRequest>("impact");
     to.tool::<impact::BlastRadiusRequest>("blast_radius");
     to.command::<changes::ChangesRequest>("changes");

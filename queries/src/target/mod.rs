@@ -3,6 +3,7 @@
 mod name;
 mod near_miss;
 mod path;
+mod route;
 mod spelling;
 mod stand_in;
 mod subject;
@@ -52,6 +53,9 @@ impl Target {
         }
         if let Some(file) = path::file(context, typed)? {
             return Ok(Self::File(file));
+        }
+        if let Some(handler) = route::resolve(context, typed)? {
+            return Ok(handler);
         }
         if let Some((place, lines)) = split_lines(typed) {
             let file =

@@ -149,6 +149,7 @@ fn push_parts<'a>(facts: &'a FileFacts, expr: ExprIx, parts: &mut Vec<ExprIx>) -
     match &facts[expr] {
         Expr::Unknown | Expr::This(_) | Expr::Super(_) | Expr::Object(_) => "",
         Expr::Literal(literal) => literal.as_str(),
+        Expr::Text { .. } | Expr::Template(_) => kg_model::facts::Literal::String.as_str(),
         Expr::Symbol(symbol) => &facts[*symbol].qualified_name,
         Expr::ModuleFile { name, path, .. } => path.as_deref().unwrap_or(name),
         Expr::Name { name, .. }
@@ -157,7 +158,7 @@ fn push_parts<'a>(facts: &'a FileFacts, expr: ExprIx, parts: &mut Vec<ExprIx>) -
         | Expr::Builtin(name) => name,
         Expr::Member { object: of, name, .. }
         | Expr::Path { qualifier: of, name }
-        | Expr::Keyword { value: of, name }
+        | Expr::Keyword { value: of, name, .. }
         | Expr::Lookup { ty: of, name } => push(&[*of], &[], name),
         Expr::Call { callee: head, arguments, .. }
         | Expr::New { class: head, arguments }

@@ -22,7 +22,7 @@ use std::sync::OnceLock;
 use kg_model::facts::Usage;
 use kg_model::{
     EdgeKind, FileIx, ImportTarget, Links, Place, ReferenceKind, SourceFile, SymbolIx, SymbolRef,
-    node_key, symbol_ids,
+    UnresolvedReason, node_key, symbol_ids,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -92,12 +92,17 @@ impl<'a> Ladder<'a> {
         for (index, edge) in syntax.edges.iter().enumerate() {
             let own = &mut file_links[edge.from.file.index()];
             match edge.kind {
+                // A compiler knows nothing of what a framework connects, so it cannot refute that.
+                _ if edge.evidence.rule.is_framework() => {}
+                // The call itself is external, and stays a site without an edge.
+                EdgeKind::References(ReferenceKind::InheritedCall) => {}
                 EdgeKind::Calls | EdgeKind::References(_) => own.edges.push(index),
                 EdgeKind::Extends | EdgeKind::Implements => own.bases.push(index),
                 _ => {}
             }
         }
-        for (index, call) in syntax.unresolved.iter().enumerate() {
+        let calls = syntax.unresolved.iter().enumerate();
+        for (index, call) in calls.filter(|it| it.1.reason != UnresolvedReason::UnknownRoute) {
             file_links[call.from.file.index()].unresolved.push(index);
         }
         for import in &syntax.imports {

@@ -23,6 +23,9 @@ pub(super) struct CheckoutIndex<'a> {
     owners: FxHashMap<SymbolRef, SymbolRef>,
     /// For each file, whether it is part of a library.
     in_library: Vec<bool>,
+    in_application: Vec<bool>,
+    /// The symbols whose decorators a framework explains.
+    understood: FxHashSet<SymbolRef>,
 }
 
 #[derive(Default)]
@@ -57,6 +60,12 @@ impl<'a> CheckoutIndex<'a> {
         links: &'a Links,
         library: Option<bool>,
     ) -> Self {
+        let of_frameworks = &links.liveness_facts.of_frameworks;
+        let is_in_application = |file: &SourceFile| {
+            let mut all = of_frameworks.applications.iter();
+            let family = file.facts.language.family();
+            library != Some(true) && all.any(|it| it.0 == family && file.path.is_within(&it.1))
+        };
         let mut checkout = Self {
             files,
             links,
@@ -70,6 +79,8 @@ impl<'a> CheckoutIndex<'a> {
                 Some(answer) => vec![answer; files.len()],
                 None => libraries(files, layout, links),
             },
+            in_application: files.iter().map(is_in_application).collect(),
+            understood: of_frameworks.understood.iter().copied().collect(),
         };
         for member in checkout.symbols() {
             if let Some(owner) = checkout.owner(member) {
@@ -155,7 +166,16 @@ impl<'a> CheckoutIndex<'a> {
     }
 
     pub fn is_in_library(&self, symbol: SymbolRef) -> bool {
-        self.in_library[symbol.file.index()]
+        self.in_library[symbol.file.index()] && !self.is_in_application(symbol)
+    }
+
+    pub fn is_in_application(&self, symbol: SymbolRef) -> bool {
+        self.in_application[symbol.file.index()]
+    }
+
+    /// Whether it has a decorator that kg does not know, which may hand it to other code.
+    pub fn may_be_registered(&self, at: SymbolRef) -> bool {
+        self.conventions(at).may_be_registered(&self[at]) && !self.understood.contains(&at)
     }
 
     /// Whether code in another package can use the symbol, provided that it can use the symbol's

@@ -31,6 +31,14 @@ impl LivenessBuilder<'_> {
         for symbol in checkout.symbols().filter(|&it| checkout.family(it).is_resolved()) {
             self.enter_symbol(symbol);
         }
+        let of_frameworks = &checkout.links.liveness_facts.of_frameworks;
+        for &entry in &of_frameworks.entries {
+            let is_test = checkout.is_test(entry);
+            self.enter(entry, if is_test { EntryReason::Test } else { EntryReason::Framework });
+        }
+        for &(keeper, kept) in &of_frameworks.keeps {
+            self.keep(keeper, kept, KeepReason::Framework);
+        }
         self.add_other_exports();
     }
 
@@ -82,7 +90,7 @@ impl LivenessBuilder<'_> {
         let (symbol, conventions) = (&checkout[at], checkout.conventions(at));
         let around = checkout.function_around(at);
         let is_test = checkout.is_test(at);
-        let is_registered = conventions.may_be_registered(symbol);
+        let is_registered = checkout.may_be_registered(at);
         let reason = if is_registered && let Some(function) = around {
             return self.keep(function, at, KeepReason::Inline);
         } else if is_registered || (conventions.is_main)(symbol) {
@@ -164,6 +172,10 @@ impl LivenessBuilder<'_> {
                 checkout.symbols_in(module.file).filter(|&at| checkout.is_top_level(at));
             let conventions = checkout.conventions(module);
             match conventions.offered {
+                // Nothing outside an application imports it, but a base class may register its subclasses.
+                _ if checkout.is_in_application(module) => {
+                    exports.extend(top_level.filter(|at| discoverable.contains(at)));
+                }
                 Offered::Exports => exports.extend(checkout.exports.closure([module])),
                 Offered::TopLevel(is_offered) => {
                     exports.extend(top_level.filter(|&at| is_offered(&file.path, &checkout[at])));

@@ -137,6 +137,7 @@ impl LivenessBuilder<'_> {
             symbol,
             holder,
             is_in_library: checkout.is_in_library(at),
+            is_in_application: checkout.is_in_application(at),
             is_holder_local: checkout.function_around(owner).is_some(),
             is_only: &|is_alike| {
                 checkout.members.of(owner).iter().filter(|&&it| is_alike(&checkout[it])).eq([&at])
@@ -158,8 +159,7 @@ impl LivenessBuilder<'_> {
         {
             KeepReason::Override
         } else if checkout.is_public(at)
-            && (conventions.may_be_registered(holder)
-                || (conventions.is_called_from_outside)(&member))
+            && (checkout.may_be_registered(owner) || (conventions.is_called_from_outside)(&member))
         {
             KeepReason::PublicMember
         } else {

@@ -413,7 +413,7 @@ fn users_of<'f>(facts: &'f FileFacts, names: &'f [&str]) -> impl Iterator<Item =
 }
 
 /// The innermost symbol of each line. A parent comes before its children, so children overwrite it.
-fn innermost_by_line(facts: &FileFacts) -> Vec<SymbolIx> {
+pub(crate) fn innermost_by_line(facts: &FileFacts) -> Vec<SymbolIx> {
     let mut holders = vec![SymbolIx::MODULE; facts.lines as usize + 1];
     for (index, symbol) in facts.symbols.iter().enumerate().skip(1) {
         if let Some(lines) = holders.get_mut(symbol.start_line as usize..=symbol.end_line as usize)

@@ -14,6 +14,7 @@ use kg_model::{Layout, Links, SourceFile, SymbolKind, SymbolRef};
 use rayon::prelude::*;
 
 use self::checkout::CheckoutIndex;
+pub(crate) use self::mentions::innermost_by_line;
 use crate::unexplained::Unexplained;
 
 /// What the project's own settings add.

@@ -30,7 +30,7 @@ pub(super) fn evidence(
 }
 
 /// For a rule with too few scored edges, and for the kinds of edge that are not scored.
-fn declared(rule: Rule) -> f64 {
+pub(super) fn declared(rule: Rule) -> f64 {
     match rule {
         Rule::Scope
         | Rule::Import
@@ -38,7 +38,7 @@ fn declared(rule: Rule) -> f64 {
         | Rule::Static
         | Rule::Hierarchy
         | Rule::Submodule => 0.9,
-        Rule::DeclaredType | Rule::Constructor => 0.85,
+        Rule::DeclaredType | Rule::Constructor | Rule::Framework(_) => 0.85,
         Rule::InferredType | Rule::MethodSet | Rule::Extension => 0.8,
         Rule::Union => 0.7,
         Rule::ExtensionGuess => 0.6,

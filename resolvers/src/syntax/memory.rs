@@ -25,6 +25,7 @@ pub(super) type Table = Vec<(DependencyKey, u64)>;
 pub struct LinkMemory<'a> {
     pub(super) global_fingerprint: u64,
     pub(super) extensions: Table,
+    pub(super) provided: Table,
     #[serde(borrow)]
     pub(super) files: Vec<FileMemory<'a>>,
 }
@@ -36,6 +37,8 @@ pub(super) struct FileMemory<'a> {
     pub declared: Encoded<'a>,
     #[serde(borrow)]
     pub extended: Encoded<'a>,
+    #[serde(borrow)]
+    pub provided: Encoded<'a>,
     #[serde(borrow)]
     pub linked: Encoded<'a>,
 }

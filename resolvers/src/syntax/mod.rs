@@ -2,12 +2,13 @@
 //!
 //! `world` indexes the checkout, `engine` evaluates expressions in it, and `edges` asks the engine
 //! about each site. `lookup` holds the strategies among which each language of `kg_languages`
-//! chooses. `memory` lets a later run keep the files that an edit cannot affect.
+//! chooses, and `framework` what a framework adds. `memory` lets a later run keep the files that an edit cannot affect.
 
 mod confidence;
 mod edges;
 mod engine;
 mod extensions;
+pub mod framework;
 mod lookup;
 mod memory;
 mod namespaces;
@@ -19,6 +20,9 @@ use rayon::prelude::*;
 
 use self::engine::Engine;
 use self::extensions::Extensions;
+use self::framework::Frameworks;
+use self::framework::active::ActiveFrameworks;
+use self::framework::provided::{ProvidedTable, provided_by};
 use self::memory::{Changes, FileMemory};
 pub use self::memory::{ContentHash, LinkMemory};
 use self::world::World;
@@ -30,29 +34,41 @@ pub struct Relinked<'a> {
     pub linked: usize,
 }
 
-pub(crate) fn link(files: &[SourceFile], layout: &Layout) -> Links {
-    let world = World::new(files, layout);
+pub(crate) fn link(files: &[SourceFile], layout: &Layout, frameworks: Frameworks) -> Links {
+    let frameworks = ActiveFrameworks::among(frameworks, files, layout);
+    let world = World::new(files, layout, &frameworks);
     let targets = each(files).map(|file| Extensions::targets(&world, file)).collect();
     let extensions = Extensions::new(&world, targets);
+    let provided = each(files).map(|file| provided_by(&world, &extensions, file)).collect();
+    world.provided.get_or_init(|| ProvidedTable::new(provided));
     edges::join(&world, each(files).map(|file| link_file(&world, &extensions, file)).collect())
 }
 
 pub(crate) fn relink<'a>(
     files: &[SourceFile],
     layout: &Layout,
+    frameworks: Frameworks,
     contents: &[ContentHash],
     last: &LinkMemory<'a>,
 ) -> Relinked<'a> {
-    let world = World::new(files, layout);
-    let global_fingerprint = world.global_fingerprint(layout);
+    let frameworks = ActiveFrameworks::among(frameworks, files, layout);
+    let world = World::new(files, layout, &frameworks);
+    let global_fingerprint = world.global_fingerprint();
     let (mut changes, declared) = Changes::since(last, global_fingerprint, &world, contents);
 
     let targets = each(files)
         .map(|file| changes.recall(file, |it| &it.extended, || Extensions::targets(&world, file)));
     let (targets, extended): (_, Vec<_>) = targets.map(|it| (it.value, it.encoded)).unzip();
     let extensions = Extensions::new(&world, targets);
-    let table = extensions.table();
-    changes.add_differences(&last.extensions, &table);
+    let extension_table = extensions.table();
+    changes.add_differences(&last.extensions, &extension_table);
+
+    let provided = each(files).map(|file| {
+        changes.recall(file, |it| &it.provided, || provided_by(&world, &extensions, file))
+    });
+    let (by_file, provided): (_, Vec<_>) = provided.map(|it| (it.value, it.encoded)).unzip();
+    let provided_table = world.provided.get_or_init(|| ProvidedTable::new(by_file)).table();
+    changes.add_differences(&last.provided, &provided_table);
 
     let recalled: Vec<_> = each(files)
         .map(|file| changes.recall(file, |it| &it.linked, || link_file(&world, &extensions, file)))
@@ -60,14 +76,16 @@ pub(crate) fn relink<'a>(
     let linked = recalled.iter().filter(|file| file.is_new).count();
     let (by_file, encoded): (_, Vec<_>) =
         recalled.into_iter().map(|it| (it.value, it.encoded)).unzip();
-    let parts = contents.iter().zip(declared).zip(extended).zip(encoded);
-    let remembered = parts.map(|(((&content, declared), extended), linked)| FileMemory {
-        content,
-        declared,
-        extended,
-        linked,
+    let parts = contents.iter().zip(declared).zip(extended).zip(provided).zip(encoded);
+    let remembered = parts.map(|((((&content, declared), extended), provided), linked)| {
+        FileMemory { content, declared, extended, provided, linked }
     });
-    let memory = LinkMemory { global_fingerprint, extensions: table, files: remembered.collect() };
+    let memory = LinkMemory {
+        global_fingerprint,
+        extensions: extension_table,
+        provided: provided_table,
+        files: remembered.collect(),
+    };
     Relinked { links: edges::join(&world, by_file), memory, linked }
 }
 

@@ -84,6 +84,8 @@ pub(super) struct Found {
     pub is_union: bool,
     /// The candidates are a getter, and maybe its setter, used as a property.
     pub is_accessor: bool,
+    /// What reading or calling it gives, where a framework says so in place of its declaration.
+    pub gives: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
@@ -290,6 +292,7 @@ impl Named {
         if let Self::Symbols(found) = &mut self
             && found.rule != rule
             && found.rule != Rule::Ambiguous
+            && !found.rule.is_framework()
         {
             Rc::make_mut(found).rule = rule;
         }
@@ -306,6 +309,7 @@ impl Found {
             via_type: false,
             is_union: false,
             is_accessor: false,
+            gives: None,
         }
     }
 

@@ -19,6 +19,9 @@ use kg_model::{
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::framework::active::ActiveFrameworks;
+use super::framework::provided::ProvidedTable;
+use super::framework::spots::SiteIndex;
 use super::namespaces::Namespaces;
 
 pub(super) struct World<'a> {
@@ -29,6 +32,11 @@ pub(super) struct World<'a> {
     indexes: Vec<OnceLock<FileIndex>>,
     macros: ExcludingMacros<'a>,
     families: FxHashMap<Family, Dialect<'a>>,
+    pub layout: &'a Layout,
+    pub frameworks: &'a ActiveFrameworks,
+    /// Set once every file has said what it provides.
+    pub provided: OnceLock<ProvidedTable>,
+    sites: Vec<OnceLock<SiteIndex>>,
 }
 
 /// What a family of languages adds to the one engine.
@@ -58,32 +66,40 @@ struct FileIndex {
 type NameHash = i64;
 
 impl<'a> World<'a> {
-    pub fn new(files: &'a [SourceFile], layout: &'a Layout) -> Self {
+    pub fn new(
+        files: &'a [SourceFile],
+        layout: &'a Layout,
+        frameworks: &'a ActiveFrameworks,
+    ) -> Self {
         let mut used: Vec<_> = files.iter().map(|file| file.facts.language.family()).collect();
         used.sort();
         used.dedup();
         let dialect = |(index, &family): (usize, &Family)| {
-            (family, Dialect::new(family, files, layout, FileIx::new(files.len() + index)))
+            let standard = (FileIx::new(files.len() + index), frameworks.standard_types(family));
+            (family, Dialect::new(family, files, layout, standard))
         };
         let families: FxHashMap<_, _> = used.par_iter().enumerate().map(dialect).collect();
         let macros = ExcludingMacros::new(files);
-        let standard = used.iter().map(|&family| modules::standard_types(family));
+        let standard = used.iter().map(|&family| frameworks.standard_types(family));
         let all: Vec<_> = files.iter().map(|file| &file.facts).chain(standard).collect();
         let indexes = all.iter().map(|_| OnceLock::new()).collect();
-        Self { files, facts: all, indexes, macros, families }
+        let (provided, sites) = (OnceLock::new(), all.iter().map(|_| OnceLock::new()).collect());
+        Self { files, facts: all, indexes, macros, families, layout, frameworks, provided, sites }
     }
 
     /// A hash of all that a look-up can learn without reading a file or noting a dependency key.
-    pub fn global_fingerprint(&self, layout: &Layout) -> u64 {
+    pub fn global_fingerprint(&self) -> u64 {
         let files = self.files.iter().map(|it| {
-            (&it.path, it.facts.language, &it.facts.package, &it.facts.facade, it.facts.inactive)
+            let FileFacts { language, package, facade, inactive, .. } = &it.facts;
+            (&it.path, it.role, language, package, facade, inactive)
         });
         let modules = self
             .families
             .values()
             .map(|it| (it.modules.global_fingerprint(), it.namespaces.fingerprint()));
         let modules = reads::fingerprint_of_set(modules);
-        reads::fingerprint(&(Vec::from_iter(files), layout, self.macros.fingerprint(), modules))
+        let (macros, frameworks) = (self.macros.fingerprint(), self.frameworks.fingerprint());
+        reads::fingerprint(&(Vec::from_iter(files), self.layout, macros, modules, frameworks))
     }
 
     pub fn facts(&self, file: FileIx) -> &'a FileFacts {
@@ -98,6 +114,11 @@ impl<'a> World<'a> {
                 self.inactive_by_flags(file).unwrap_or_else(|| self.macros.inactive(facts));
             FileIndex::new(file, facts, self.dialect(file), inactive)
         })
+    }
+
+    pub fn sites(&self, file: FileIx) -> &SiteIndex {
+        let facts = self.facts(file);
+        self.sites[file.index()].get_or_init(|| SiteIndex::of(facts))
     }
 
     /// What the file's compiler flags leave out, where it has any.
@@ -116,6 +137,12 @@ impl<'a> World<'a> {
 
     pub fn is_project(&self, symbol: SymbolRef) -> bool {
         symbol.file.index() < self.files.len()
+    }
+
+    /// Whether a framework's `.types` declares it. Those follow the language's own.
+    pub fn is_of_framework(&self, symbol: SymbolRef) -> bool {
+        let own = || modules::standard_types(self.facts(symbol.file).language.family());
+        !self.is_project(symbol) && symbol.symbol.index() >= own().symbols.len()
     }
 
     /// The bindings of `name` in `scope`, the latest to begin first.
@@ -181,7 +208,12 @@ impl<'a> World<'a> {
 }
 
 impl<'a> Dialect<'a> {
-    fn new(family: Family, files: &'a [SourceFile], layout: &'a Layout, standard: FileIx) -> Self {
+    fn new(
+        family: Family,
+        files: &'a [SourceFile],
+        layout: &'a Layout,
+        (standard, standard_types): (FileIx, &FileFacts),
+    ) -> Self {
         let (mut names, mut only_methods) = (FxHashSet::default(), FxHashMap::default());
         names.reserve(modules::files_of(family, files).map(|it| it.1.facts.symbols.len()).sum());
         for (file, source) in modules::files_of(family, files) {
@@ -195,7 +227,7 @@ impl<'a> Dialect<'a> {
             }
         }
         // A name that a standard type has too says nothing about the receiver.
-        for standard in &modules::standard_types(family).symbols {
+        for standard in &standard_types.symbols {
             only_methods.remove(standard.name.trim_start_matches('.'));
         }
         let semantics = &main_language(family).spec().rules.semantics;

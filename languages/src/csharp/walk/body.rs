@@ -60,7 +60,7 @@ impl Extractor<'_, CSharp> {
             "argument" => {
                 let value = self.value_as(operands_of(node).last(), expected);
                 match node.field("name") {
-                    Some(name) => self.add(Expr::Keyword { name: identifier(name).into(), value }),
+                    Some(name) => self.keyword(identifier(name), name, value),
                     None => value,
                 }
             }

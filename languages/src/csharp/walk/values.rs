@@ -150,7 +150,7 @@ impl Extractor<'_, CSharp> {
         match operator {
             "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" => self.literal(Literal::Boolean),
             "<<" | ">>" | ">>>" => self.add(Expr::Operation([left].into())),
-            "??" if matches!(self.facts[right], Expr::Literal(it) if it != Literal::Null) => right,
+            "??" if self.facts[right].literal().is_some_and(|it| it != Literal::Null) => right,
             "??" => self.add(Expr::First([left, right].into())),
             _ => self.add(Expr::Operation([left, right].into())),
         }

@@ -16,7 +16,7 @@ impl Walk for Extractor<'_, Go> {
                 self.use_member(object, node.field("field"), ReferenceKind::Value)
             }
             "call_expression" => self.call_expression(node),
-            "interpreted_string_literal" | "raw_string_literal" => self.literal(Literal::String),
+            "interpreted_string_literal" | "raw_string_literal" => self.quoted(node, ""),
             "int_literal" | "rune_literal" | "iota" => self.literal(Literal::Integer),
             "float_literal" => self.literal(Literal::Double),
             "true" | "false" => self.literal(Literal::Boolean),

@@ -60,6 +60,7 @@ impl Walk for Extractor<'_, Java> {
                 let array = self.array_of(element, dimensions);
                 self.add(Expr::Instance(array))
             }
+            "string_literal" => self.quoted(node, "string_interpolation"),
             "class_literal" => {
                 let ty = self.ty(node.first());
                 self.builtin_instance("Class", &[ty])
@@ -356,7 +357,6 @@ impl Extractor<'_, Java> {
 
 fn literal_of(node: Node<'_>) -> Option<Literal> {
     Some(match node.kind() {
-        "string_literal" => Literal::String,
         "character_literal" => Literal::Character,
         "true" | "false" => Literal::Boolean,
         "null_literal" => Literal::Null,

@@ -91,7 +91,7 @@ impl Extractor<'_, Kotlin> {
             Some(name) if node.has_token("=") => name_of(name),
             _ => return value,
         };
-        self.add(Expr::Keyword { name: name.into(), value })
+        self.keyword(name, node, value)
     }
 
     /// The result of a method that syntax calls without naming it.

@@ -108,7 +108,7 @@ impl Walk for Extractor<'_, Php> {
         }
         let value = self.value_as(node.children().last(), expected);
         match node.field("name") {
-            Some(name) => self.add(Expr::Keyword { name: name.text().into(), value }),
+            Some(name) => self.keyword(name.text(), name, value),
             None => value,
         }
     }

@@ -17,9 +17,10 @@ impl Walk for Extractor<'_, Python> {
                 self.narrowed(node, member)
             }
             "call" => self.call_expression(node),
-            "string" | "concatenated_string" => {
-                self.walk_children(node);
-                self.literal(Literal::String)
+            "string" => self.quoted(node, "interpolation"),
+            "concatenated_string" => {
+                let parts = self.values(node.children());
+                self.add(Expr::Template(parts))
             }
             "integer" => self.literal(Literal::Integer),
             "float" => self.literal(Literal::Double),
@@ -101,7 +102,7 @@ impl Walk for Extractor<'_, Python> {
             return self.lambda(node, expected);
         }
         let value = self.value_as(node.field("value"), expected);
-        self.add(Expr::Keyword { name: node.field_text("name").into(), value })
+        self.keyword(node.field_text("name"), node, value)
     }
 
     fn is_contextual(node: Node<'_>) -> bool {

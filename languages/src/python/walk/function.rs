@@ -190,7 +190,7 @@ impl Extractor<'_, Python> {
             let name = node.field("value").filter(|value| !value.is("call")).map_or("", last_name);
             let is_class = name.starts_with(char::is_uppercase) && !is_constant_name(name);
             let plain = default
-                .filter(|&value| is_class || matches!(self.facts[value], Expr::Literal(_)))
+                .filter(|&value| is_class || self.facts[value].literal().is_some())
                 .map(|value| self.untyped_parameter(value));
             (kind, ty.map(|ty| self.add(Expr::Instance(ty))).or(plain).unwrap_or(ExprIx::UNKNOWN))
         };

@@ -208,6 +208,7 @@ impl Extractor<'_, Python> {
                 }
                 let value = this.value(decorator);
                 this.also_refer(value, ReferenceKind::Decorate);
+                this.annotate(symbol, None, value, decorator);
                 outermost = outermost.or(Some(value));
             }
         });

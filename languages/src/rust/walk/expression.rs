@@ -244,7 +244,7 @@ impl Extractor<'_, Rust> {
             };
             let field = self.use_field_of(class, name, ReferenceKind::Write);
             let value = self.value_as(part.field("value").unwrap_or(name), field);
-            arguments.push(self.add(Expr::Keyword { name: name.text().into(), value }));
+            arguments.push(self.keyword(name.text(), name, value));
         }
         self.facts[created] = Expr::New { class, arguments: arguments.into() };
         created

@@ -30,7 +30,7 @@ impl Extractor<'_, Rust> {
             }
             "type_binding" => {
                 let value = self.ty(node.field("type"));
-                self.add(Expr::Keyword { name: node.field_text("name").into(), value })
+                self.keyword(node.field_text("name"), node, value)
             }
             "array_type" => {
                 self.value(node.field("length"));

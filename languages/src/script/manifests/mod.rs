@@ -16,6 +16,7 @@ pub(super) const READER: ManifestReader = ManifestReader {
     unlisted_names: &[],
     named_extensions: &["json", "jsonc"],
     read: |manifests, layout| {
+        layout.dependencies.extend(node_modules::dependencies(manifests));
         let packages = node::packages(manifests);
         layout
             .package_names

@@ -184,6 +184,7 @@ impl Extractor<'_, Script> {
                 this.facts[symbol].decorators.push(name.into());
                 let value = this.value(decorator);
                 this.also_refer(value, ReferenceKind::Decorate);
+                this.annotate(symbol, None, value, decorator);
             }
         });
     }

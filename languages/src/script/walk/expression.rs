@@ -34,11 +34,7 @@ impl Walk for Extractor<'_, Script> {
             "instantiation_expression" => self.generic_value(node.first(), node),
             "this" => self.here.this,
             "super" => self.super_value(),
-            "string" => self.literal(Literal::String),
-            "template_string" => {
-                self.walk_children(node);
-                self.literal(Literal::String)
-            }
+            "string" | "template_string" => self.quoted(node, "template_substitution"),
             "number" => self.literal(Literal::Double),
             "true" | "false" => self.literal(Literal::Boolean),
             "null" | "undefined" => self.literal(Literal::Null),

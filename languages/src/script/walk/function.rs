@@ -167,7 +167,10 @@ impl Extractor<'_, Script> {
     }
 
     fn parameter(&mut self, node: Node<'_>, expected: ExprIx, index: usize) {
-        self.values(node.fields("decorator"));
+        for decorator in node.fields("decorator") {
+            let value = self.value(decorator);
+            self.annotate(self.here.symbol, Some(index as u32), value, decorator);
+        }
         let pattern = node.field("pattern").or(node.field("name")).unwrap_or(node);
         let mut ty = node.field("type").map(|ty| self.ty(ty));
         ty = ty.or_else(|| self.documented_parameter(node.field("left").unwrap_or(node)));

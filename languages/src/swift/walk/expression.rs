@@ -233,7 +233,9 @@ impl Extractor<'_, Swift> {
     }
 
     fn labelled(&mut self, label: Option<&str>, value: ExprIx) -> ExprIx {
-        label.map_or(value, |name| self.add(Expr::Keyword { name: name.into(), value }))
+        // No framework asks where a label stands.
+        let position = kg_model::Position::START;
+        label.map_or(value, |name| self.add(Expr::Keyword { name: name.into(), value, position }))
     }
 }
 

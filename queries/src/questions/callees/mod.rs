@@ -19,7 +19,8 @@ use crate::{Context, Question, shipped};
 /// List what a function, a type's members or a file call and instantiate
 ///
 /// Each call comes with its source line and with where the callee is declared. Calls that leave the
-/// project are not listed. Weaker edges and unresolved calls are listed apart.
+/// project are not listed, except that an inherited method of one of its types counts as a call of
+/// that type. With a depth, calls also go on to implementations and overrides. Weaker edges and unresolved calls are listed apart.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct CalleesRequest {
     /// Follow this many calls in a row; 0 for no bound
@@ -50,6 +51,9 @@ struct Callee<'a> {
     call_line: u32,
     call_col: u32,
     source: &'a str,
+    /// The method that the site names, where the callee only implements or overrides it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    via: Option<&'a str>,
     #[serde(flatten)]
     provenance: &'a Provenance,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +72,9 @@ impl Question for CalleesRequest {
         let walk = Walk::to_depth(self.depth, floor);
         let (mut calls, keys) = follow(context, &callers, End::Caller, walk, |keys| {
             let mut calls = context.rows(shipped::CALLEES, json!({"keys": keys}))?;
+            if self.depth != 1 {
+                calls.extend(context.rows(shipped::DISPATCHED_CALLEES, json!({"keys": keys}))?);
+            }
             drop_types_beside_constructors(&mut calls);
             Ok(calls)
         })?;
@@ -154,6 +161,7 @@ fn list(calls: &[Call]) -> String {
             } else {
                 String::new()
             },
+            call.via_name.as_ref().map_or_else(String::new, |base| format!("via {base}")),
         ])
     }))
 }
@@ -171,6 +179,7 @@ impl<'a> From<&'a Call> for Callee<'a> {
             call_line: call.site.line,
             call_col: call.site.col,
             source: &call.site.source,
+            via: call.via.as_deref(),
             provenance: &call.provenance,
             witnesses: call.witnesses.as_deref(),
         }

@@ -1,5 +1,7 @@
 //! `changes`: the symbols that a diff adds, removes, renames and modifies.
 
+mod routes;
+
 use std::ops::Range;
 
 use kg_model::{RepoPath, SymbolKind};
@@ -9,6 +11,7 @@ use kg_reply::{Answer, Bounds, Error, Found, Outcome, Typed, on_page, record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::routes::RouteList;
 use crate::diff::{Change, Declaration, Diff, UntouchedUse};
 use crate::edges::confidence::{ConfidenceFloor, Provenance};
 use crate::edges::site::{Site, verb};
@@ -111,6 +114,8 @@ impl Question for ChangesRequest {
             change.untouched.sort_by_key(|found| found.evidence.confidence < floor);
             places.extend(change.unexplained.drain(..).filter(|it| excluded.admit(&it.file)));
         }
+        diff.routes.retain(|route| paths.admit(&route.latest().file));
+        diff.routes.iter_mut().for_each(|it| it.clients.retain(|it| excluded.admit(&it.site.file)));
         diff.changes.sort_by_key(|change| change.untouched.is_empty());
         let budget = context.budget(self.bounds, false);
         let most_uses = budget.map_or(usize::MAX, |_| MAX_USES_LISTED);
@@ -145,7 +150,27 @@ impl Kind {
     }
 }
 
+impl<'a> Caller<'a> {
+    fn of(found: &'a UntouchedUse, floor: f64) -> Self {
+        let (provenance, possible) = (found.evidence.into(), found.evidence.confidence < floor);
+        Self { site: &found.site, edge: found.edge.label(), provenance, possible }
+    }
+}
+
 impl Changes {
+    /// The routes come first, since their clients may be in any language.
+    fn routes(&self, page: &Range<usize>) -> RouteList<'_> {
+        RouteList {
+            changes: on_page(&self.diff.routes, 0, page),
+            most_clients: self.most_uses,
+            floor: self.floor,
+        }
+    }
+
+    fn before_places(&self) -> usize {
+        self.diff.routes.len() + self.diff.changes.len()
+    }
+
     fn summary(&self) -> String {
         let changes = &self.diff.changes;
         let count = |kind| changes.iter().filter(|change| Kind::of(change) == kind).count();
@@ -155,8 +180,17 @@ impl Changes {
             0 => String::new(),
             count => format!(", {}", counted(count, "unexplained place")),
         };
+        let clients = self.diff.routes.iter().map(|route| route.clients.len()).sum::<usize>();
+        let routes = match self.diff.routes.len() {
+            0 => String::new(),
+            count => format!(
+                "; {} with {}",
+                counted(count, "changed route"),
+                counted(clients, "remaining client")
+            ),
+        };
         format!(
-            "{}: {}; {}{unexplained}",
+            "{}: {}; {}{unexplained}{routes}",
             self.diff.size(),
             counts.join(", "),
             counted(untouched, "untouched use")
@@ -164,7 +198,7 @@ impl Changes {
     }
 
     fn on_page(&self, page: &Range<usize>) -> &[Change] {
-        on_page(&self.diff.changes, 0, page)
+        on_page(&self.diff.changes, self.diff.routes.len(), page)
     }
 
     fn listed<'a>(&self, change: &'a Change) -> &'a [UntouchedUse] {
@@ -210,12 +244,7 @@ impl Changes {
     }
 
     fn item<'a>(&self, change: &'a Change) -> Item<'a> {
-        let caller = |found: &'a UntouchedUse| Caller {
-            site: &found.site,
-            edge: found.edge.label(),
-            provenance: found.evidence.into(),
-            possible: found.evidence.confidence < self.floor,
-        };
+        let caller = |found| Caller::of(found, self.floor);
         Item {
             latest: change.latest(),
             change: Kind::of(change),
@@ -237,7 +266,7 @@ fn modified(change: &Change) -> Option<&'static str> {
 
 impl Answer for Changes {
     fn entries(&self) -> usize {
-        self.total() + self.unexplained.len()
+        self.before_places() + self.unexplained.len()
     }
 
     fn total(&self) -> usize {
@@ -245,7 +274,7 @@ impl Answer for Changes {
     }
 
     fn outcome(&self) -> Outcome {
-        Found::sure_if(!self.diff.changes.is_empty()).within(self.diff.coverage.clone())
+        Found::sure_if(self.before_places() > 0).within(self.diff.coverage.clone())
     }
 
     fn text(&self, page: Range<usize>) -> String {
@@ -253,13 +282,16 @@ impl Answer for Changes {
             let (cells, notes) = self.describe(change, str::to_owned);
             Row { file: &change.latest().file, line: change.latest().line, cells, notes }
         });
-        format!("changes of {}\n{}\n{}", self.diff.span, self.summary(), by_file(rows))
-            + &self.unexplained.text(self.total(), &page)
+        format!("changes of {}\n{}\n", self.diff.span, self.summary())
+            + &self.routes(&page).text()
+            + &by_file(rows)
+            + &self.unexplained.text(self.before_places(), &page)
     }
 
     fn markdown(&self, page: Range<usize>) -> String {
         let mut text =
             format!("### Changes of {}\n\n{}\n", code(&self.diff.span.to_string()), self.summary());
+        text += &self.routes(&page).markdown();
         let needs_a_look = |change: &Change| !change.untouched.is_empty();
         for group in self.on_page(&page).chunk_by(|a, b| needs_a_look(a) == needs_a_look(b)) {
             let heading = if needs_a_look(&group[0]) {
@@ -275,15 +307,17 @@ impl Answer for Changes {
                 text.extend(notes.iter().map(|note| format!("  - {note}\n")));
             }
         }
-        text + &self.unexplained.markdown(self.total(), &page)
+        text + &self.unexplained.markdown(self.before_places(), &page)
     }
 
     fn json(&self, page: Range<usize>) -> impl Typed {
         record! {
             results: Vec::from_iter(self.on_page(&page).iter().map(|change| self.item(change))),
+            routes: self.routes(&page).json(),
+            routes_total: self.diff.routes.len(),
             diff: &self.diff.span,
             files_total: self.diff.files.len(),
-            #[serde(flatten)] places: self.unexplained.json(self.total(), &page),
+            #[serde(flatten)] places: self.unexplained.json(self.before_places(), &page),
         }
     }
 }

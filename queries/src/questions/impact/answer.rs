@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::companions::Companions;
+use super::endpoints::Endpoints;
 use super::origin::Origin;
 use super::risk::Risk;
 use super::walk::{Chains, Dependent, Hop};
@@ -33,6 +34,7 @@ pub(super) struct Impact {
     pub filtered_out: usize,
     pub risk: Risk,
     pub companions: Companions,
+    pub endpoints: Endpoints,
     pub tests: TestsToRun,
     pub unexplained: Unexplained,
     pub has_outside_caller: bool,
@@ -157,7 +159,9 @@ impl Answer for Impact {
         text += &format!("other unresolved calls with a changed name: {count}\n");
         text += &by_file(unresolved.iter().map(|call| call.row(&call.site.name)));
         text += &self.unexplained.text(self.found.entries(), &page);
-        text + &self.companions.text() + &self.tests.text(self.tests.listed())
+        text + &self.endpoints.text()
+            + &self.companions.text()
+            + &self.tests.text(self.tests.listed())
     }
 
     fn markdown(&self, page: Range<usize>) -> String {
@@ -180,6 +184,7 @@ impl Answer for Impact {
             text.extend(sites.map(|it| format!("- {} {}\n", place(it), code(&it.source))));
         }
         text += &self.unexplained.markdown(self.found.entries(), &page);
+        text += &self.endpoints.markdown();
         text += &self.companions.markdown();
         format!("{text}\n{}", self.tests.markdown(self.tests.listed()))
     }
@@ -200,6 +205,7 @@ impl Answer for Impact {
             risk: &self.risk,
             #[serde(flatten)] places: self.unexplained.json(self.found.entries(), &page),
             #[serde(flatten)] companions: self.companions.json(),
+            #[serde(flatten)] routes: self.endpoints.json(),
             filtered_out: self.filtered_out,
             #[serde(flatten)] tests: self.tests.json(),
         }

@@ -3,6 +3,7 @@
 mod answer;
 mod blast_radius;
 mod companions;
+mod endpoints;
 mod origin;
 mod risk;
 mod subgraph;
@@ -20,6 +21,7 @@ use serde::Deserialize;
 use self::answer::Impact;
 pub use self::blast_radius::BlastRadiusRequest;
 use self::companions::Companions;
+use self::endpoints::Endpoints;
 use self::origin::Origin;
 use self::risk::Risk;
 use self::subgraph::{Node, NodeIx, Subgraph};
@@ -39,6 +41,7 @@ const MAX_BODY_LINES: usize = 60;
 const LEAST_TOKENS_PER_ENTRY: usize = 8;
 /// Beside the dependents, a reply lists one test file for each so many tokens of its budget.
 const TOKENS_PER_TEST_LISTED: usize = 500;
+const ENDPOINTS_PER_TEST_LISTED: usize = 2;
 
 /// Show the blast radius of a change: its dependents by depth, its risk, and the tests to run
 ///
@@ -137,6 +140,9 @@ impl Question for ImpactRequest {
 
         let reach = walk(graph, &origin, floor, self.max_depth())?;
         let tests = select(graph, &origin, &unexplained, floor)?;
+        let admit = |it: &crate::edges::endpoints::Endpoint| paths.admit(&it.file);
+        let most = self.most_tests_listed(context).saturating_mul(ENDPOINTS_PER_TEST_LISTED);
+        let endpoints = Endpoints::find(graph, &origin, (&reach, floor), admit, most)?;
         let listed = || reach.sure.iter().chain(&reach.possible);
         let known: HashSet<_> =
             origin.changed.iter().copied().chain(listed().map(|it| it.node)).collect();
@@ -177,6 +183,7 @@ impl Question for ImpactRequest {
             chains,
             risk,
             companions,
+            endpoints,
             unexplained,
             has_outside_caller,
             coverage,

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::subgraph::{IncomingEdge, Node, NodeIx, Subgraph};
-use crate::diff::{Change, Diff, Span};
+use crate::diff::{Change, Diff, RouteChange, Span, UntouchedUse};
 use crate::edges::unexplained::{Place, Sought, Unexplained};
 use crate::target::symbol::keys;
 use crate::target::{Subject, Target};
@@ -75,6 +75,7 @@ impl Origin {
     pub fn of_diff(graph: &mut Subgraph, diff: Diff) -> Result<Self, Error> {
         let new = Vec::from_iter(diff.changes.iter().flat_map(|change| &change.new));
         let users = diff.changes.iter().flat_map(|change| &change.untouched);
+        let users = users.chain(diff.routes.iter().flat_map(|route| &route.clients));
         let ids = new.iter().map(|it| &it.id).chain(users.map(|it| &it.site.id));
         graph.read(&Vec::from_iter(ids.map(|id| node_key(id))))?;
 
@@ -85,6 +86,8 @@ impl Origin {
                 counted(new.len() - changed.len(), "changed symbol")
             )
         });
+        let gone = diff.changes.iter().filter_map(|change| Gone::of(graph, change));
+        let gone = gone.chain(diff.routes.iter().filter_map(|route| Gone::of_route(graph, route)));
         let origin = Self {
             named: changed
                 .iter()
@@ -92,7 +95,7 @@ impl Origin {
                 .filter(|&it| graph[it].kind != SymbolKind::Field)
                 .collect(),
             changed,
-            gone: diff.changes.iter().filter_map(|change| Gone::of(graph, change)).collect(),
+            gone: gone.collect(),
             files: diff.files.iter().cloned().collect(),
             new_signatures: diff.changes.iter().filter(|it| it.has_new_signature()).count(),
             title: format!("{}: {}", diff.span, diff.size()),
@@ -134,7 +137,27 @@ impl Origin {
 impl Gone {
     fn of(graph: &Subgraph, change: &Change) -> Option<Self> {
         let old = change.old.as_ref().filter(|_| change.is_gone())?;
-        let uses = change.untouched.iter().filter_map(|stale| {
+        Self::used_by(
+            graph,
+            &change.untouched,
+            (old.id.clone(), old.name.clone()),
+            (&old.file, old.line),
+        )
+    }
+
+    fn of_route(graph: &Subgraph, change: &RouteChange) -> Option<Self> {
+        let old = change.old.as_ref()?;
+        let id = format!("{}::{}#endpoint", old.file, old.title());
+        Self::used_by(graph, &change.clients, (id, old.title()), (&old.file, old.line))
+    }
+
+    fn used_by(
+        graph: &Subgraph,
+        uses: &[UntouchedUse],
+        (id, name): (String, String),
+        (file, line): (&RepoPath, u32),
+    ) -> Option<Self> {
+        let uses = uses.iter().filter_map(|stale| {
             let user = graph.find(node_key(&stale.site.id))?;
             Some(IncomingEdge {
                 user,
@@ -144,7 +167,6 @@ impl Gone {
             })
         });
         let uses: Vec<_> = uses.collect();
-        let (id, name, file) = (old.id.clone(), old.name.clone(), old.file.clone());
-        (!uses.is_empty()).then_some(Self { id, name, file, line: old.line, uses })
+        (!uses.is_empty()).then(|| Self { id, name, file: file.clone(), line, uses })
     }
 }

@@ -1,5 +1,6 @@
 //! `outline`: what the repository, a folder or a file holds.
 
+mod application;
 mod file;
 mod folder;
 mod overview;
@@ -223,7 +224,9 @@ impl Answer for Outline {
             Detail::Names => (3, "shortened to fit: names and lines only\n"),
             Detail::TopLevel => (1, "shortened to fit: top-level names only\n"),
         };
-        text.extend(self.overview.iter().filter(|_| page.start == 0).map(|it| it.text(landmarks)));
+        if let Some(overview) = self.overview.as_ref().filter(|_| page.start == 0) {
+            text = overview.application.text(landmarks) + &text + &overview.text(landmarks);
+        }
         text.extend((page.start == 0).then(|| self.unparsed.text()));
         text + left_out
     }

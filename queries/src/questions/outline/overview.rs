@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::application::Application;
 use crate::{Context, shipped};
 
 const MAX_ENTRY_POINTS: usize = 8;
@@ -29,6 +30,8 @@ const GUIDES: &[&str] = &[
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Overview {
+    #[serde(flatten)]
+    pub application: Application,
     entry_points: Vec<Landmark>,
     entry_points_total: usize,
     central: Vec<Landmark>,
@@ -36,9 +39,9 @@ pub(super) struct Overview {
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-struct Landmark {
+pub(super) struct Landmark {
     id: String,
-    name: String,
+    pub name: String,
     file: RepoPath,
     line: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -94,7 +97,9 @@ impl Overview {
                 read_first.push(file.clone());
             }
         }
-        let mut overview = Self { entry_points, entry_points_total, central, read_first };
+        let application = Application::of(context)?;
+        let mut overview =
+            Self { application, entry_points, entry_points_total, central, read_first };
         for it in overview.entry_points.iter_mut().chain(&mut overview.central) {
             it.line = context
                 .lines_now(&it.file)

@@ -172,7 +172,7 @@ impl Linker<'_> {
         };
         let facts = self.engine.world.facts(from.file);
         let own_module = (from, SymbolRef::module_of(from.file), line);
-        let is_spelled = given.get(1).is_some_and(|&name| matches!(facts[name], Expr::Literal(_)));
+        let is_spelled = given.get(1).is_some_and(|&name| facts[name].literal().is_some());
         match (facts.spelled_name(callee), given.first()) {
             (Some(name), _) if on_module.contains(&name) => {
                 self.found.links.liveness_facts.escapes.push(own_module);

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::confidence;
 use super::engine::Engine;
+use super::framework::output::{self, Output};
 use super::lookup::overrides::method_sets::{self, MethodSet};
 use super::world::World;
 
@@ -20,6 +21,7 @@ pub(super) struct FileLinks {
     links: Links,
     calls: CallCounts,
     method_sets: Vec<MethodSet>,
+    of_frameworks: Vec<Output>,
 }
 
 struct Linker<'w> {
@@ -33,12 +35,14 @@ pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
     linker.link_imports();
     linker.link_hierarchy();
     linker.note_hidden_uses();
+    let liveness = &mut linker.found.links.liveness_facts;
+    linker.found.of_frameworks = output::of_file(&mut linker.engine, liveness);
     linker.found
 }
 
 pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
     let mut all = Links::default();
-    let mut method_sets = Vec::new();
+    let (mut method_sets, mut of_frameworks) = (Vec::new(), Vec::new());
     all.edges.reserve(files.iter().map(|file| file.links.edges.len()).sum());
     for file in files {
         all.edges.extend(file.links.edges);
@@ -48,8 +52,10 @@ pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
         all.liveness_facts.append(file.links.liveness_facts);
         all.calls.push(file.calls);
         method_sets.extend(file.method_sets);
+        of_frameworks.extend(file.of_frameworks);
     }
     all.edges.extend(method_sets::implementations(world, &method_sets));
+    output::join(world, of_frameworks, &mut all);
     all.liveness_facts.entrances = world.entrances();
     all.renew_dispatches();
     all

@@ -11,7 +11,7 @@ use kg_model::{
 
 use super::Linker;
 use crate::syntax::engine::Plan;
-use crate::syntax::value::{Found, Named, Value};
+use crate::syntax::value::{Found, Head, Named, Value};
 
 enum SiteOutcome {
     Internal,
@@ -148,7 +148,10 @@ impl Linker<'_> {
             outcome
         } {
             SiteOutcome::Internal => self.found.calls.internal += 1,
-            SiteOutcome::External => self.found.calls.external += 1,
+            SiteOutcome::External => {
+                self.found.calls.external += 1;
+                self.inherited_call(site, In(self.engine.file, callee));
+            }
             // A base that declares no constructor has the language's own.
             SiteOutcome::Unresolved(_) if name == protocol::CONSTRUCTOR => {
                 self.found.calls.external += 1
@@ -177,6 +180,32 @@ impl Linker<'_> {
         }
     }
 
+    /// In `owners.save(owner)`, `save` may be a dependency's although the type of `owners` is the
+    /// project's. The call then still depends on that type.
+    fn inherited_call(&mut self, site: &Reference, callee: ExprRef) {
+        let (world, engine) = (self.engine.world, &mut self.engine);
+        let (Expr::Member { object, .. } | Expr::Path { qualifier: object, .. }) = world[callee]
+        else {
+            return;
+        };
+        let object = In(callee.0, object);
+        let receiver = engine.value(object);
+        let Value::Instance(Head::Symbol(ty), _) = receiver else { return };
+        if !world.is_project(ty) || !world[ty].kind.is_type() {
+            return;
+        }
+        let is_dependency = |it: &Value| match it.head() {
+            Some(Head::Symbol(base)) => world.is_of_framework(*base),
+            Some(Head::Foreign(_)) => true,
+            None => false,
+        };
+        if engine.ancestry(&receiver).iter().any(is_dependency) {
+            let rule =
+                if engine.is_declared(object) { Rule::DeclaredType } else { Rule::InferredType };
+            self.add_at(site, ty, EdgeKind::References(ReferenceKind::InheritedCall), rule);
+        }
+    }
+
     fn planned_call(&mut self, site: &Reference, plan: &Plan) -> SiteOutcome {
         let world = self.engine.world;
         let mut chosen = plan.chosen.iter().filter_map(|signature| signature.symbol);
@@ -194,6 +223,10 @@ impl Linker<'_> {
             Named::Value(_) => return self.call_of_value(site, plan, Rule::InferredType),
         };
         let first = found.candidates[0].symbol;
+        if found.gives.is_some() {
+            self.add_at(site, first, EdgeKind::Calls, found.rule);
+            return SiteOutcome::Internal;
+        }
         if plan.is_indexed {
             self.add_at(site, first, EdgeKind::References(ReferenceKind::Read), found.rule);
             return self.call_of_value(site, plan, Rule::InferredType);

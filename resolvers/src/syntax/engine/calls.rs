@@ -34,6 +34,11 @@ impl Engine<'_> {
 
     pub fn call_result(&mut self, call: ExprRef) -> Value {
         let Some(plan) = self.plan(call) else { return Value::Unknown };
+        if let Named::Symbols(found) = &plan.named
+            && let Some(value) = &found.gives
+        {
+            return value.clone();
+        }
         if let Some(instance) = &plan.constructs {
             return self.constructed(instance, &plan, call);
         }

@@ -31,6 +31,7 @@ impl Engine<'_> {
     /// The value that a name has.
     pub fn value_of(&mut self, named: &Named) -> Value {
         let found = match named {
+            Named::Symbols(found) if let Some(value) = &found.gives => return value.clone(),
             Named::Symbols(found) if found.is_accessor => {
                 let getter = self.signatures_of(&found.candidates[0]).into_iter().next();
                 return getter.map_or(Value::Unknown, |it| self.result(&it, &it.substitution));
@@ -147,7 +148,12 @@ impl Engine<'_> {
             Expr::Literal(literal) => {
                 self.standard_instance((self.semantics.standard.literal)(literal), [])
             }
-            Expr::Call { .. } | Expr::New { .. } => self.call_result(at),
+            Expr::Text { .. } | Expr::Template(_) => {
+                self.standard_instance((self.semantics.standard.literal)(Literal::String), [])
+            }
+            Expr::Call { .. } | Expr::New { .. } => {
+                self.framework_result(at).unwrap_or_else(|| self.call_result(at))
+            }
             Expr::Keyword { value, .. } | Expr::Constant(value) => self.value(In(file, value)),
             Expr::Apply { base, .. } => match self.value(In(file, base)) {
                 Value::Class(_) => self.ty(at).class(),

@@ -25,6 +25,7 @@ use rustc_hash::FxHashSet;
 pub(super) use self::calls::Plan;
 use self::memo::{Memo, Progress};
 use super::extensions::{Extended, Extensions};
+use super::framework::active::ActiveFramework;
 use super::lookup::members::ancestry::Supertype;
 use super::value::{Found, Named, Value};
 use super::world::{Dialect, World};
@@ -39,6 +40,8 @@ pub(super) struct Engine<'w> {
     pub modules: &'w dyn Modules,
     pub family: Family,
     pub extensions: &'w Extensions<'w>,
+    /// Those that are active for its family.
+    pub frameworks: &'w [ActiveFramework],
     /// The files that this one includes or otherwise sees, found on first use.
     pub visible_files: OnceCell<FxHashSet<FileIx>>,
     memos: Memos,
@@ -70,6 +73,7 @@ impl<'w> Engine<'w> {
             modules: &*dialect.modules,
             family: world.facts(file).language.family(),
             extensions,
+            frameworks: world.frameworks.of(world.facts(file).language.family()),
             visible_files: OnceCell::new(),
             memos: Memos::default(),
             progress: Progress::default(),

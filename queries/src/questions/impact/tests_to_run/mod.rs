@@ -49,14 +49,16 @@ pub(super) fn select(
     unexplained: &Unexplained,
     floor: f64,
 ) -> Result<Vec<TestFile>, Error> {
-    // No edge leaves a family of languages, so only the tests of the changed ones count.
+    // Unless a framework joins two families of languages, only the tests of the changed ones count.
+    let is_joined = graph.context.summary().joins_languages;
     let changed = origin.changed.iter().copied();
     let broken = origin.gone.iter().flat_map(|gone| &gone.uses).map(|it| it.user);
     let families = BTreeSet::from_iter(changed.chain(broken.clone()).map(|it| graph.family(it)));
     let mut test_code = TestCode::default();
     let naming = tests_around(graph, &mut test_code, unexplained)?;
-    let is_near =
-        |file: &IndexedFile| file.holds_tests && families.contains(&file.language.family());
+    let is_near = |file: &IndexedFile| {
+        file.holds_tests && (is_joined || families.contains(&file.language.family()))
+    };
     let weakest = match naming.is_empty() && !graph.files.iter().any(is_near) {
         false => Ground::Import,
         true if families.iter().any(|it| it.spec().tests.doctests.is_some()) => Ground::Edges,

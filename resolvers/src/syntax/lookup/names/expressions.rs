@@ -12,8 +12,11 @@ use crate::syntax::value::{Named, Value};
 impl Engine<'_> {
     /// What the name, member or path at `at` means. Any other expression is just a value.
     pub fn named(&mut self, at: ExprRef, want: Want) -> Named {
-        let named =
-            self.memoised(|memos| &mut memos.names, (at, want), |this| this.resolve(at, want));
+        let resolve = |this: &mut Self| {
+            let named = this.resolve(at, want);
+            this.framework_meaning(at, want, &named).unwrap_or(named)
+        };
+        let named = self.memoised(|memos| &mut memos.names, (at, want), resolve);
         named.unwrap_or(Named::Unknown(UnresolvedReason::UnknownName))
     }
 

@@ -31,10 +31,10 @@ impl Engine<'_> {
         });
         let skipped = usize::from(self.passed_receiver(signature, call, via_type).is_some());
         let argument = |(index, &expr): (usize, &ExprIx)| match self.world[In(call.0, expr)] {
-            Expr::Keyword { ref name, value } if name == protocol::TRAILING => {
+            Expr::Keyword { ref name, value, .. } if name == protocol::TRAILING => {
                 Argument { index, expr: value, parameter: parameters.len().checked_sub(1) }
             }
-            Expr::Keyword { ref name, value } => {
+            Expr::Keyword { ref name, value, .. } => {
                 let by_name = parameters.iter().position(|parameter| parameter.name == name);
                 let rest = parameters
                     .iter()

@@ -18,7 +18,7 @@ impl Engine<'_> {
         let parameters = &world[signature.callable].parameters;
         let has_labels = file != self.dialect.standard;
         let labelled = |expr| match &world[In(written.0, expr)] {
-            Expr::Keyword { name, value } => (name.as_str(), *value),
+            Expr::Keyword { name, value, .. } => (name.as_str(), *value),
             _ => ("", expr),
         };
         let mut next = 0usize;

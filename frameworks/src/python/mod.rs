@@ -1,0 +1,3 @@
+//! The frameworks of Python.
+
+pub(crate) mod fastapi;

@@ -1,0 +1,98 @@
+//! Links a project that is written as one string, with `=== path` before each file.
+
+use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use expect_test::Expect;
+use kg_model::{Checkout, Edge, EdgeKind, ReferenceKind};
+use kg_resolvers::{ContentHash, LinkMemory, relink};
+
+use crate::application::Application;
+
+#[track_caller]
+pub fn check_routes(project: &str, expected: Expect) {
+    check(link(project).routes(), expected);
+}
+
+/// The edges that a framework gave.
+#[track_caller]
+pub fn check_edges(project: &str, expected: Expect) {
+    check(link(project).edges(|it| it.evidence.rule.is_framework()), expected);
+}
+
+/// The calls of methods, and the reads and writes of fields, whoever found them. They show which
+/// types were followed.
+#[track_caller]
+pub fn check_uses(project: &str, expected: Expect) {
+    use ReferenceKind::{Read, Write};
+    let is_use =
+        |it: &Edge| matches!(it.kind, EdgeKind::Calls | EdgeKind::References(Read | Write));
+    check(link(project).edges(is_use), expected);
+}
+
+#[track_caller]
+pub fn check_dead(project: &str, expected: Expect) {
+    check(link(project).dead(), expected);
+}
+
+#[track_caller]
+pub fn check_dependents(name: &str, project: &str, expected: Expect) {
+    check(link(project).dependents(name), expected);
+}
+
+#[track_caller]
+fn check(lines: Vec<String>, expected: Expect) {
+    expected.assert_eq(&lines.into_iter().map(|line| line + "\n").collect::<String>());
+}
+
+/// Also checks that the project gives the same when it is saved as on Windows, and that linking again after
+/// an edit of any one file gives what a cold run does.
+#[track_caller]
+fn link(project: &str) -> Application {
+    let files = project.split("\n=== ").skip(1).map(|it| it.split_once('\n').unwrap_or((it, "")));
+    let files = Vec::from_iter(files.map(|(path, text)| (path, format!("{text}\n"))));
+    let whole = written(files.iter().map(|(path, text)| (*path, text.clone())));
+    assert_eq!(whole.checkout.skipped, []);
+    let windows = written(
+        files.iter().map(|(path, text)| (*path, format!("\u{feff}{}", text.replace('\n', "\r\n")))),
+    );
+    assert_eq!(
+        (windows.routes(), windows.edges(|_| true)),
+        (whole.routes(), whole.edges(|_| true))
+    );
+    for (edited, _) in &files {
+        let halved =
+            |text: &str| text.split_inclusive('\n').take(text.lines().count() / 2).collect();
+        let text_of =
+            |path, text: &String| if path == edited { halved(text) } else { text.clone() };
+        let cut = written(files.iter().map(|(path, text)| (*path, text_of(path, text))));
+        for (before, after) in [(&cut, &whole), (&whole, &cut)] {
+            let memory = relinked(&before.checkout, &LinkMemory::default()).memory;
+            assert!(
+                relinked(&after.checkout, &memory).links == after.links,
+                "stale after an edit of {edited}"
+            );
+        }
+    }
+    whole
+}
+
+fn written<'a>(files: impl Iterator<Item = (&'a str, String)>) -> Application {
+    let root = tempfile::tempdir().expect("a temporary folder");
+    for (path, text) in files {
+        let path = root.path().join(path);
+        fs::create_dir_all(path.parent().expect("a file has a folder")).expect("a folder");
+        fs::write(path, text).expect("a file");
+    }
+    Application::at(root.path())
+}
+
+fn relinked<'a>(
+    Checkout { files, layout, .. }: &Checkout,
+    last: &LinkMemory<'a>,
+) -> kg_resolvers::Relinked<'a> {
+    let hash = |lines| u128::from(BuildHasherDefault::<DefaultHasher>::default().hash_one(lines));
+    let contents: Vec<ContentHash> =
+        files.iter().map(|it| hash(&it.facts.line_hashes).to_le_bytes()).collect();
+    relink(files, layout, kg_frameworks::ALL, &contents, last)
+}

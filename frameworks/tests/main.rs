@@ -1,0 +1,4 @@
+mod application;
+mod check;
+mod fastapi;
+mod list;
