@@ -82,7 +82,7 @@ fn a_symbol_comes_back_as_it_went_in() {
         "language": "typescript", "file": "cart", "line": 4, "start_line": 4, "end_line": 4,
         "signature": "", "doc": AWKWARD_DOC, "decorators": ["app.get", "", "a,'b]"],
         "exported": false, "is_test": false, "complexity": 1, "is_declaration": false,
-        "pagerank": 0.892,
+        "pagerank": 0.892, "flags": [], "fixtures": [],
     });
     assert_eq!(found.unwrap(), json!([[expected]]));
     let plain = graph.rows("MATCH (s:Symbol {name: 'Cart'}) RETURN s.doc, s.decorators");

@@ -135,12 +135,15 @@ fn every_type_of_value_becomes_json() {
 #[test]
 fn nodes_edges_and_paths_name_their_ends() {
     let graph = Graph::shop();
-    let file = json!({"label": "File", "path": "cart", "language": "typescript", "role": "src", "lines": 40});
+    let file = json!({
+        "label": "File", "path": "cart", "language": "typescript", "role": "src", "lines": 40,
+        "folder": "", "holds_tests": false,
+    });
     let package = json!({"label": "Package", "name": "react"});
     let import = json!({
         "label": "IMPORTS", "from": "cart", "to": "react", "type_only": false, "deferred": true,
         "line": 7, "col": 3, "resolver": "syntax", "rule": "import", "confidence": 0.7,
-        "measured": true,
+        "measured": true, "nested": false,
     });
     let path = json!({"nodes": [file, package], "edges": [import]});
     let rows = graph.rows("MATCH p = (a)-[e]->(b {name: 'react'}) RETURN a, e, b, p, id(a)");

@@ -478,6 +478,11 @@ def by_expression(up):
     change = grow if up else shrink
     change()
 ",
-        expect_test::expect![],
+        expect_test::expect![[r#"
+            by_statement -> a.py::Disc.__init__ (union)
+            by_statement -> a.py::Square.__init__ (union)
+            by_expression -> a.py::grow (union)
+            by_expression -> a.py::shrink (union)
+        "#]],
     );
 }
