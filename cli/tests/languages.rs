@@ -111,3 +111,21 @@ models:
     let columns = ids(&repo, &["search", "receipt", "--kind", "column"]);
     assert_eq!(columns, ["models/schema.yml::orders.order_id#column"]);
 }
+
+#[test]
+fn an_outlined_language_is_asked_in_its_own_spelling_and_says_what_it_misses() {
+    let repo = Repo::new(
+        "=== src/tax.erl\n-module(tax).\n-export([rate/1]).\nrate(Rule) -> Rule:apply(rate(1, 2)).\nrate(A, _) -> A.
+=== test/tax_SUITE.erl\n-module(tax_SUITE).\nusual(_) -> tax:rate(plain).",
+    );
+    assert_eq!(repo.json(&["callers", "tax:rate/1"])["results"][0]["name"], "usual");
+    assert_eq!(
+        repo.json(&["impact", "rate/2", "--tests"])["results"][0]["file"],
+        "test/tax_SUITE.erl"
+    );
+    let callees = repo.ok(&["callees", "rate/1"]);
+    assert!(
+        callees.contains("unresolved calls: 1") && callees.contains("only outlines"),
+        "{callees}"
+    );
+}

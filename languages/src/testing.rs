@@ -109,8 +109,11 @@ pub(crate) const OUTLINED: Tests = Tests {
     is_case: |_| false,
     is_collected: |_| false,
     holds_tests: |file| {
-        file.is_test()
-            .then(|| ends_with_any(file.path.stem(), &["_test", "_spec", "Test", "Spec", "Suite"]))
+        // kg knows no runner here, so it takes all for tests but what looks like their helpers.
+        let name = file.path.file_name().to_lowercase();
+        let is_named = ["test", "spec", "suite"].iter().any(|it| name.contains(it));
+        let is_helper = name.contains("helper") || file.is_imported && !is_named;
+        file.is_test().then_some(!is_helper)
     },
     runs_uncalled: is_runtime_called,
     registers_plain_functions: false,

@@ -76,6 +76,8 @@ fn a_file_holds_tests_by_its_name_or_its_cases() {
     for file in ["conftest.py", "a_test.go", "test/a.ts", "test/test_helper.rb", "ATests.cs"] {
         assert!(!holds(file, &[]), "{file}");
     }
+    assert!(holds("test/a_SUITE.erl", &[]) && holds("test/a_tests.erl", &[]));
+    assert!(!holds("test/test_helper.exs", &[]));
     assert!(holds("a_test.go", &[case()]) && holds("ATests.cs", &[case()]));
     assert!(!holds("testdata/a.go", &[case()]));
 }

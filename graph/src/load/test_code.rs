@@ -29,7 +29,7 @@ impl TestCode {
             }));
             let is_imported = imported.contains(&at);
             let as_tests = TestFile { path, role: *role, symbols: &symbols, is_imported };
-            holds_tests.push(rules.finds_tests_in(&as_tests));
+            holds_tests.push(facts.language.is_code() && rules.finds_tests_in(&as_tests));
             for (index, symbol) in facts.symbols.iter().enumerate() {
                 if let Some(&callable) = symbol.callables.last()
                     && rules.fixtures.is_some()

@@ -47,10 +47,7 @@ impl Context {
                     .is_ok_and(|text| names_for(&file.path).any(|(_, name)| text.contains(name)))
         });
         let families: BTreeSet<_> = names.clone().filter_map(|it| it.0).collect();
-        let outlined = families.iter().filter(|it| !it.is_resolved()).map(|&family| {
-            let language = family.spec().title;
-            format!("kg only outlines {language}, so there may be uses that it does not see")
-        });
+        let outlined = only_outlined(&families);
         let manifests = self.broken_manifests(|family| families.contains(&family));
         // A template in any language may use a name.
         let sparse = self.left_out(|path| match language_of(path) {
@@ -67,6 +64,13 @@ impl Context {
         self.note_invalid_where(|file| files.contains(file));
         let partly = self.summary().partly_parsed.iter().filter(|file| files.contains(&file.path));
         Coverage::default().gaps(partly_parsed(partly))
+    }
+
+    /// As [`Self::looked_in`], for an answer that lists what these files use.
+    pub(crate) fn looked_at_uses_in(&self, files: BTreeSet<&RepoPath>) -> Coverage {
+        let languages = files.iter().filter_map(|file| self.language_of(file));
+        let families = languages.filter(|it| it.is_code()).map(Language::family).collect();
+        self.looked_in(files).gaps(only_outlined(&families))
     }
 
     /// Of all the source that `admit` accepts, as a list of files. A minified file is a copy of other code.
@@ -180,5 +184,12 @@ fn partly_parsed<'a>(files: impl Iterator<Item = &'a PartlyParsed>) -> Option<St
 fn warning(what: &str, files: Vec<String>) -> Option<String> {
     (!files.is_empty()).then(|| {
         format!("{} {what}: {}", counted(files.len(), "file"), some_of(&files, MAX_PATHS_NAMED))
+    })
+}
+
+fn only_outlined(families: &BTreeSet<Family>) -> impl Iterator<Item = String> {
+    families.iter().filter(|it| !it.is_resolved()).map(|&family| {
+        let language = family.spec().title;
+        format!("kg only outlines {language}, so there may be uses that it does not see")
     })
 }

@@ -39,8 +39,10 @@ impl TypedName {
         let marks = name.match_indices(['(', '<', '~']).map(|(at, _)| at);
         let mut marks =
             marks.filter(|&at| at >= after_operator || !name[..at].contains("operator"));
-        let end =
-            marks.find(|&at| at > 0 && !name[..at].ends_with(['.', ':'])).unwrap_or(name.len());
+        let end = marks.find(|&at| at > 0 && !name[..at].ends_with(['.', ':']));
+        // `get/2` is the `get` with two parameters.
+        let arity = name.rfind('/').filter(|&at| name[at + 1..].parse::<u8>().is_ok());
+        let end = end.or(arity).unwrap_or(name.len());
         Self {
             dotted: name[..end].replace("::", "."),
             distinction: name[end..].replace(' ', ""),
@@ -117,7 +119,7 @@ impl TypedName {
         let is_exact = matches.iter().any(|symbol| distinction(symbol) == typed);
         matches.retain(|symbol| match distinction(symbol).as_str() {
             // People write `run()` for any function.
-            "" => typed == "()",
+            "" => typed == "()" || typed.starts_with('/'),
             own if is_exact => own == typed,
             own => spelling::is_alike(typed, own),
         });

@@ -15,6 +15,13 @@ pub(super) fn plain(name: &str) -> String {
     {
         name = format!("{owner}.{member}");
     }
+    // `lists:sum`, but not a selector such as `move:to:`.
+    if let [module, function] = name.split(':').collect::<Vec<_>>()[..]
+        && !module.is_empty()
+        && !function.is_empty()
+    {
+        name = format!("{module}.{function}");
+    }
     if let Some((receiver, method)) = name.split_once(").") {
         name = format!("{}.{method}", receiver.replace(['(', '*'], ""));
     }

@@ -84,7 +84,8 @@ impl Question for CalleesRequest {
         if self.parameters.explain {
             sites.explain(context, &callers, End::Caller)?;
         }
-        let coverage = context.looked_in(callers.iter().map(|caller| &caller.file).collect());
+        let coverage =
+            context.looked_at_uses_in(callers.iter().map(|caller| &caller.file).collect());
         Ok(Callees { subject, sites, coverage: coverage.notes(paths.warning(context)?) })
     }
 }

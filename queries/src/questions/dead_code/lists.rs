@@ -68,8 +68,9 @@ impl<'a> DeadCodeSearch<'a> {
 
     /// Sorted, and without what is `elsewhere`, allowed, or only a part of something that is listed.
     fn listed(&self, mut symbols: Vec<DeadSymbol>, elsewhere: &[DeadSymbol]) -> Vec<DeadSymbol> {
-        self.context
-            .note_work("left out what kg.toml allows, and what lies inside a listed symbol");
+        self.context.note_work(
+            "left out what kg.toml allows, and the locals and constructors of what is listed",
+        );
         let mut seen: HashSet<_> = elsewhere.iter().map(|it| it.id.clone()).collect();
         symbols.retain(|it| seen.insert(it.id.clone()));
         symbols.sort_by(|a, b| a.order().cmp(&b.order()));
