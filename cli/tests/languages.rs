@@ -115,7 +115,7 @@ models:
 #[test]
 fn an_outlined_language_is_asked_in_its_own_spelling_and_says_what_it_misses() {
     let repo = Repo::new(
-        "=== src/tax.erl\n-module(tax).\n-export([rate/1]).\nrate(Rule) -> Rule:apply(rate(1, 2)).\nrate(A, _) -> A.
+        "=== src/tax.erl\n-module(tax).\n-export([rate/1]).\nrate(Rule) -> Rule:rate(rate(1, 2)).\nrate(A, _) -> A.
 === test/tax_SUITE.erl\n-module(tax_SUITE).\nusual(_) -> tax:rate(plain).",
     );
     assert_eq!(repo.json(&["callers", "tax:rate/1"])["results"][0]["name"], "usual");

@@ -47,6 +47,7 @@ mod repo;
 mod report;
 #[cfg(target_os = "linux")]
 mod resilience;
+mod routes;
 mod runners;
 mod search;
 mod service;

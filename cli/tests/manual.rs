@@ -70,6 +70,7 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("impact-tests", &["impact", "parse", "--tests"]),
     ("changes", &["changes", "HEAD~1"]),
     ("cycles", &["cycles"]),
+    ("routes", &["routes"]),
     ("dead-code", &["dead-code", "--unused-exports", "--test-only", "--possible"]),
     ("dead-code-why", &["dead-code", "--why", "parse"]),
     ("hotspots", &["hotspots"]),
@@ -93,14 +94,14 @@ fn project() -> PathBuf {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = ["docs", "docs/reference"]
+    let docs = ["docs", "docs/frameworks", "docs/reference"]
         .into_iter()
         .flat_map(|it| fs::read_dir(project().join(it)).unwrap());
     let paths = docs
         .map(|entry| entry.unwrap().path())
         .filter(|it| it.extension().is_some_and(|it| it == "md"));
     paths
-        .chain([project().join("README.md")])
+        .chain(["README.md", "CONTRIBUTING.md"].map(|it| project().join(it)))
         .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
         .collect()
 }

@@ -129,7 +129,6 @@ pub fn shop() -> (Vec<SourceFile>, Links) {
         line: 4,
     };
     let links = Links {
-        liveness_facts: Default::default(),
         liveness: Liveness {
             entries: vec![(total, EntryReason::Main)],
             keeps: vec![mention],
@@ -154,7 +153,7 @@ pub fn shop() -> (Vec<SourceFile>, Links) {
             Ownership { owner: class, member: total },
             Ownership { owner: class, member: rate },
         ],
-        calls: Vec::new(),
+        ..Links::default()
     };
     (vec![cart, tax], links)
 }

@@ -112,7 +112,10 @@ mod tests {
         let cases: &[(&str, &[&str])] = &[
             ("MA^", &["MATCH"]),
             ("match (s) ret^", &["return"]),
-            ("MATCH (s:^", &["Commit", "File", "Mention", "Name", "Package", "Root", "Symbol"]),
+            (
+                "MATCH (s:^",
+                &["Commit", "Endpoint", "File", "Mention", "Name", "Package", "Root", "Symbol"],
+            ),
             ("MATCH (s)-[:c^", &["CALLS", "CONTAINS", "CO_CHANGES"]),
             ("MATCH (s)-[:CALLS|r^]->()", &["REFERENCES"]),
             ("MATCH (f:File)-->(s:Symbol) RETURN f.l^", &["language", "lines"]),
