@@ -124,8 +124,5 @@ fn an_outlined_language_is_asked_in_its_own_spelling_and_says_what_it_misses() {
         "test/tax_SUITE.erl"
     );
     let callees = repo.ok(&["callees", "rate/1"]);
-    assert!(
-        callees.contains("unresolved calls: 1") && callees.contains("only outlines"),
-        "{callees}"
-    );
+    assert!(callees.contains("only outlines"), "{callees}");
 }

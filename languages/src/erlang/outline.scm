@@ -24,7 +24,7 @@
 (remote module: (remote_module module: (atom) @file) fun: (call expr: (atom) @call args: (_) @arguments))
 ((remote module: (remote_module module: (macro_call_expr) @_module) fun: (call expr: (atom) @call args: (_) @arguments))
   (#eq? @_module "?MODULE") (#set! by_arity))
-(remote module: (remote_module module: (_) @receiver) fun: (call expr: (atom) @call args: (_) @arguments))
+(remote module: (remote_module module: (_) @module) fun: (call expr: (atom) @call args: (_) @arguments))
 ((call expr: (atom) @call args: (_) @arguments) (#set! by_arity))
 ; Only its arity tells which function `fun total/1` means, so it counts as a call.
 ((internal_fun fun: (atom) @call arity: (arity value: (integer) @arity)) (#set! by_arity))
