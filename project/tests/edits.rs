@@ -14,10 +14,11 @@ pub struct Editor {
     originals: Vec<(PathBuf, String)>,
 }
 
-/// Small projects in every language, each a folder.
+/// Small projects in every language, and small applications, each a folder.
 pub fn cases() -> Vec<PathBuf> {
-    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../gold-corpus/cases");
-    let paths = fs::read_dir(cases).unwrap().map(|entry| entry.unwrap().path());
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../gold-corpus");
+    let entries = ["cases", "app-cases"].map(|it| fs::read_dir(corpus.join(it)).unwrap());
+    let paths = entries.into_iter().flatten().map(|entry| entry.unwrap().path());
     let mut folders: Vec<_> = paths.filter(|path| path.is_dir()).collect();
     folders.sort();
     folders
