@@ -70,6 +70,17 @@ where
         result
     }
 
+    /// Records a call or an instantiation that the syntax at `at` makes without naming it.
+    pub fn call_implicitly(&mut self, call: ExprIx, at: Node<'_>) {
+        let (from, position) = (self.here.symbol, self.position(at));
+        self.facts.implicit_calls.push(Reference {
+            expr: call,
+            usage: Usage::Call,
+            from,
+            position,
+        });
+    }
+
     /// Calls what was just walked as `callee`.
     pub fn call<'t>(&mut self, callee: ExprIx, nodes: impl Iterator<Item = Node<'t>>) -> ExprIx {
         let (call, arguments) = self.arguments(callee, nodes);

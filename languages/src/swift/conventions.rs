@@ -24,8 +24,14 @@ pub(super) const WORDS: WordSyntax = WordSyntax {
     has_docstrings: false,
 };
 
-pub(super) const RUNTIME: Runtime =
-    Runtime { is_operator: is_sign, methods: "deinit subscript callAsFunction hash encode" };
+/// With the methods of result builders, of string interpolation and of `@dynamicCallable`.
+pub(super) const RUNTIME: Runtime = Runtime {
+    is_operator: is_sign,
+    methods: "deinit subscript callAsFunction hash encode buildBlock buildPartialBlock \
+        buildOptional buildIf buildEither buildArray buildExpression buildFinalResult \
+        buildLimitedAvailability appendInterpolation appendLiteral dynamicallyCall \
+        makeIterator makeAsyncIterator",
+};
 
 pub(super) const NAMES: Names = Names {
     is_static: true,

@@ -74,6 +74,9 @@ pub struct FileFacts {
     /// The names that a glob import takes, where the file lists them (`__all__`).
     pub glob_names: Option<Vec<Name>>,
     pub references: Vec<Reference>,
+    /// Calls that spell no name, such as the `plus` of Kotlin's `a + b`.
+    pub implicit_calls: Vec<Reference>,
+    pub stored_functions: Vec<StoredFunction>,
     pub words: Vec<Word>,
     pub occurrences: Vec<Occurrence>,
     /// Why these facts may be incomplete.
@@ -114,6 +117,8 @@ impl FileFacts {
             module_value: None,
             glob_names: None,
             references: Vec::new(),
+            implicit_calls: Vec::new(),
+            stored_functions: Vec::new(),
             words: Vec::new(),
             occurrences: Vec::new(),
             problems: Vec::new(),
@@ -275,6 +280,17 @@ spelled_enum! {
         /// From a call to the receiver's type, which has the method from a base outside the project.
         InheritedCall = "inherited_call",
     }
+}
+
+/// A name that is put where a call can reach it, as in C's `ops.open = open_door`. Only linking tells
+/// whether it names a function.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredFunction {
+    /// A field or a signal. With a `place`, it is a value of the struct that has the field.
+    pub slot: ExprIx,
+    /// The field's place among the others, as in `{"up", go_up}`.
+    pub place: Option<u32>,
+    pub function: ExprIx,
 }
 
 /// A name, maybe dotted, in a string or among tokens that were not read as code.

@@ -43,7 +43,10 @@ impl Walk for Extractor<'_, C<'_>> {
                 if self.facts.references[known..].last().is_some_and(|last| last.expr == target) {
                     self.reclassify(target, ReferenceKind::Write);
                 }
-                self.value_as(node.field("right"), target);
+                let value = self.value_as(node.field("right"), target);
+                if matches!(self.facts[target], Expr::Member { .. }) {
+                    self.note_stored(target, None, value);
+                }
                 target
             }
             "cast_expression" | "compound_literal_expression" => {
@@ -93,7 +96,11 @@ impl Walk for Extractor<'_, C<'_>> {
         if node.is("lambda_expression") {
             return self.lambda(node, expected);
         }
-        for item in node.children() {
+        // In `{"door", {open, close}}`, the inner list is not of the expected type.
+        let first_sibling =
+            node.parent().filter(|it| it.is("initializer_list")).and_then(Node::first);
+        let mut has_places = first_sibling.is_none_or(|it| it.is("initializer_list"));
+        for (item, place) in node.children().zip(0..) {
             let mut slot = expected;
             for designator in item.fields("designator") {
                 match designator.child("field_identifier") {
@@ -103,10 +110,13 @@ impl Walk for Extractor<'_, C<'_>> {
                     _ => _ = self.walk_children(designator),
                 }
             }
-            self.value_as(
-                if item.is("initializer_pair") { item.field("value") } else { Some(item) },
-                slot,
-            );
+            let is_pair = item.is("initializer_pair");
+            let value = self.value_as(if is_pair { item.field("value") } else { Some(item) }, slot);
+            // A macro may stand for several values.
+            has_places &= !is_pair && !item.is("call_expression") && !item.is("ERROR");
+            if has_places || slot != expected {
+                self.note_stored(slot, has_places.then_some(place), value);
+            }
         }
         ExprIx::UNKNOWN
     }
@@ -243,7 +253,9 @@ impl Extractor<'_, C<'_>> {
         let is_named =
             self.facts.references.len() > known && self.facts.spelled_name(callee).is_some();
         if is_named {
-            return self.call(callee, node.items("arguments"));
+            let call = self.call(callee, node.items("arguments"));
+            self.note_implied(call, node);
+            return call;
         }
         let arguments = self.values(node.items("arguments"));
         self.add(Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN })

@@ -7,6 +7,7 @@ mod declaration;
 mod dialect;
 mod directives;
 mod function;
+mod implicit;
 mod lexer;
 mod preprocess;
 mod record;

@@ -48,23 +48,14 @@ impl Walk for Extractor<'_, Kotlin> {
             "catch_block" => self.catch_block(node),
             "return_expression" | "throw_expression" => self.jump(node),
             "binary_expression" => self.binary(node),
-            "unary_expression" => {
-                // The grammar reads `!a.b` as `(!a).b`, so the operand's type has to pass through.
-                let operand = self.value(node.first());
-                if matches!(node.field_text("operator"), "++" | "--") {
-                    self.reclassify(operand, ReferenceKind::Write);
-                }
-                operand
-            }
+            "unary_expression" => self.unary(node),
             "as_expression" => self.as_expression(node),
-            "is_expression" | "in_expression" => {
+            "is_expression" => {
                 self.walk_children(node);
                 self.literal(Literal::Boolean)
             }
-            "range_expression" => {
-                let ends = self.values(node.children());
-                self.collection("ClosedRange", ends.get(..1).unwrap_or_default())
-            }
+            "in_expression" => self.containment(node),
+            "range_expression" => self.range(node),
             "index_expression" => self.index(node),
             "spread_expression" => {
                 let array = self.value(node.first());
@@ -125,12 +116,7 @@ impl Extractor<'_, Kotlin> {
             "property_declaration" => self.property(node),
             "for_statement" => self.for_statement(node),
             "while_statement" | "do_while_statement" => self.while_statement(node),
-            "assignment" => {
-                let target = self.value(node.field("left"));
-                self.reclassify(target, ReferenceKind::Write);
-                let is_plain = node.field_text("operator") == "=";
-                self.value_as(node.field("right"), if is_plain { target } else { ExprIx::UNKNOWN });
-            }
+            "assignment" => self.assignment(node),
             _ => _ = self.walk_children(node),
         }
     }
@@ -141,29 +127,6 @@ impl Extractor<'_, Kotlin> {
         found.map_or(ExprIx::UNKNOWN, |&(_, receiver)| receiver)
     }
 
-    fn binary(&mut self, node: Node<'_>) -> ExprIx {
-        let (condition, operator) = (node.field("left"), node.field_text("operator"));
-        let left = self.value(condition);
-        let Some(operand) = node.field("right") else { return left };
-        let right = match operator {
-            "&&" | "||" => self.given(condition, operator == "&&", operand),
-            "?:" => self.given(None, true, operand),
-            _ => self.value(operand),
-        };
-        let method = match operator {
-            "?:" => return self.add(Expr::Either([left, right].into())),
-            "+" => "plus",
-            "-" => "minus",
-            "*" => "times",
-            "/" => "div",
-            "%" => "rem",
-            _ => return self.literal(Literal::Boolean),
-        };
-        let overloaded = self.implied_call(left, method, &[right]);
-        let built_in = self.add(Expr::Operation([left, right].into()));
-        self.add(Expr::First([overloaded, built_in].into()))
-    }
-
     fn as_expression(&mut self, node: Node<'_>) -> ExprIx {
         let (subject, ty) = (node.field("left"), node.field("right"));
         self.value(subject);
@@ -172,12 +135,6 @@ impl Extractor<'_, Kotlin> {
             self.cast(subject, ty, node.end()..self.state.block_end);
         }
         value
-    }
-
-    fn index(&mut self, node: Node<'_>) -> ExprIx {
-        let parts = self.values(node.children());
-        let Some((&container, keys)) = parts.split_first() else { return ExprIx::UNKNOWN };
-        self.implied_call(container, "get", keys)
     }
 
     fn string(&mut self, node: Node<'_>) -> ExprIx {

@@ -3,6 +3,7 @@
 mod erased;
 mod hidden_uses;
 mod hierarchy;
+mod implicit;
 mod imports;
 mod sites;
 
@@ -21,6 +22,8 @@ pub(super) struct FileLinks {
     links: Links,
     calls: CallCounts,
     method_sets: Vec<MethodSet>,
+    /// The edges from stored functions to their slots. Several files may find the same one.
+    stored: Vec<Edge>,
     of_frameworks: Vec<Output>,
 }
 
@@ -32,6 +35,7 @@ struct Linker<'w> {
 pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
     let mut linker = Linker { engine, found: FileLinks::default() };
     linker.link_sites();
+    linker.link_implicit_calls();
     linker.link_imports();
     linker.link_hierarchy();
     linker.note_hidden_uses();
@@ -42,7 +46,7 @@ pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
 
 pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
     let mut all = Links::default();
-    let (mut method_sets, mut of_frameworks) = (Vec::new(), Vec::new());
+    let (mut method_sets, mut of_frameworks, mut stored) = (Vec::new(), Vec::new(), Vec::new());
     all.edges.reserve(files.iter().map(|file| file.links.edges.len()).sum());
     for file in files {
         all.edges.extend(file.links.edges);
@@ -53,7 +57,11 @@ pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
         all.calls.push(file.calls);
         method_sets.extend(file.method_sets);
         of_frameworks.extend(file.of_frameworks);
+        stored.extend(file.stored);
     }
+    stored.sort_by_key(|edge| (edge.from, edge.to));
+    stored.dedup_by_key(|edge| (edge.from, edge.to));
+    all.edges.extend(stored);
     all.edges.extend(method_sets::implementations(world, &method_sets));
     output::join(world, of_frameworks, &mut all);
     all.liveness_facts.entrances = world.entrances();

@@ -6,7 +6,7 @@ use kg_languages::modules::{ExprRef, In};
 use kg_languages::semantics::{ArgumentMatching, OverloadSet, SharedScopes, TypeCall, Want};
 use kg_model::facts::{Expr, Reference, Usage, protocol};
 use kg_model::{
-    EdgeKind, ReferenceKind, Rule, SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
+    EdgeKind, Flag, ReferenceKind, Rule, SymbolKind, SymbolRef, UnresolvedCall, UnresolvedReason,
 };
 
 use super::Linker;
@@ -257,6 +257,11 @@ impl Linker<'_> {
         {
             self.add_at(site, first, EdgeKind::Calls, found.rule);
         }
+        // Calling a field that holds an object runs its `invoke` or its `operator()`.
+        let mut chosen = plan.chosen.iter().filter_map(|signature| signature.symbol);
+        if kind.is_data() && chosen.any(|it| world[it].flags.has(Flag::Operator)) {
+            self.add_chosen(site, plan, Rule::InferredType);
+        }
         for &twin in &found.twins {
             self.add_at(site, twin, EdgeKind::Calls, Rule::OtherBuild);
         }
@@ -319,7 +324,7 @@ impl Linker<'_> {
     }
 
     /// Adds a call of each function that the plan chose. False if it chose none with a symbol.
-    fn add_chosen(&mut self, site: &Reference, plan: &Plan, rule: Rule) -> bool {
+    pub(super) fn add_chosen(&mut self, site: &Reference, plan: &Plan, rule: Rule) -> bool {
         let world = self.engine.world;
         let mut targets: Vec<_> =
             plan.chosen.iter().filter_map(|signature| signature.symbol).collect();

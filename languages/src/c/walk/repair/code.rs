@@ -48,6 +48,12 @@ impl Repairer<'_, '_> {
         let is_followed = self.is_word(after) && !matches!(next, "and" | "or") || next == "{";
         match context {
             _ if !self.is_name(at) && context != Enclosure::Statements => {}
+            // Qt's `emit changed(x);` is a plain call.
+            Enclosure::Statements
+                if self.is_cpp && matches!(word, "emit" | "Q_EMIT") && self.is_word(at + 1) =>
+            {
+                self.remove(at..at + 1);
+            }
             Enclosure::Enumerators if is_call || is_followed => {
                 self.remove(at..after + usize::from(next == ","));
             }
