@@ -2,6 +2,8 @@
 //!
 //! A module fills in a [`Framework`](kg_resolvers::framework::Framework), and [`ALL`] names it.
 
+mod cpp;
+mod jvm;
 mod notation;
 mod python;
 
@@ -15,6 +17,10 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
     &python::fastapi::FRAMEWORK,
+    &jvm::spring::FRAMEWORK,
+    &jvm::jpa::FRAMEWORK,
+    &jvm::lombok::FRAMEWORK,
+    &cpp::qt::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

@@ -30,7 +30,7 @@ mod graphql;
 mod groovy;
 mod haskell;
 mod hcl;
-mod java;
+pub mod java;
 mod json;
 mod kotlin;
 mod lua;

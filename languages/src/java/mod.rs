@@ -3,6 +3,8 @@
 mod build_copy;
 mod conventions;
 mod dead_code;
+pub mod layout;
+mod manifest;
 mod modules;
 mod runner;
 pub(crate) mod semantics;
@@ -59,7 +61,7 @@ pub(crate) static FAMILY: FamilySpec = FamilySpec {
     title: "java",
     is_resolved: true,
     paths: conventions::PATHS,
-    manifests: None,
+    manifests: Some(manifest::READER),
     words: conventions::WORDS,
     runtime: conventions::RUNTIME,
     mark: |_| {},

@@ -48,6 +48,8 @@ pub struct Symbol {
     pub is_partial: bool,
     /// A method that cannot be overridden, even by a subclass's method of the same name.
     pub is_sealed: bool,
+    /// A field that cannot change and has no initialiser, such as Java's `final Clock clock;`.
+    pub is_set_by_constructor: bool,
     pub members: Option<ScopeIx>,
     pub generics: Vec<BindingIx>,
     pub bases: Vec<Base>,
@@ -88,6 +90,7 @@ impl Symbol {
             is_file_local: false,
             is_partial: false,
             is_sealed: false,
+            is_set_by_constructor: false,
             members: None,
             generics: Vec::new(),
             bases: Vec::new(),

@@ -199,7 +199,8 @@ impl Extractor<'_, Java> {
 
     fn local(&mut self, node: Node<'_>, declarator: Node<'_>, through: Option<Projection>) {
         let mut declared = None;
-        if node.field_text("type") != "var" {
+        // Lombok's `val` is a final `var`.
+        if !matches!(node.field_text("type"), "var" | "val") {
             let ty = self.declared_type(node, declarator);
             declared = Some(self.add(Expr::Instance(ty)));
         }

@@ -194,6 +194,8 @@ impl Extractor<'_, Java> {
         let declaration = Declaration::named(declarator.field("name")?, node)?;
         let symbol =
             self.declare_java(SymbolKind::Field, declaration.with_short_value(initialiser));
+        let is_final = node.child("modifiers").is_some_and(|list| list.has_token("final"));
+        self.facts[symbol].is_set_by_constructor = is_final && initialiser.is_none();
         self.inside(symbol, |this| {
             let ty = this.declared_type(node, declarator);
             let value = this.add(Expr::Instance(ty));

@@ -90,8 +90,15 @@ impl<'w> Call<'w> {
     /// Whether `inner` stands among its arguments, or in a block or a closure there.
     pub fn encloses(&self, inner: ExprRef) -> bool {
         // A walk numbers a call before its arguments, and each argument after its parts.
-        let last = self.arguments.iter().max();
-        inner.0 == self.at.0 && self.at.1 < inner.1 && last.is_some_and(|&last| inner.1 <= last)
+        // So where the last argument is a call, that call's own arguments come later still.
+        let own_last = |&at: &ExprIx| match &self.facts[at] {
+            Expr::Call { arguments, .. } | Expr::New { arguments, .. } => {
+                arguments.iter().max().copied().filter(|&it| it > at)
+            }
+            _ => None,
+        };
+        let last = std::iter::successors(self.arguments.iter().max().copied(), own_last).last();
+        inner.0 == self.at.0 && self.at.1 < inner.1 && last.is_some_and(|last| inner.1 <= last)
     }
 }
 
@@ -147,6 +154,11 @@ impl<'e, 'w> Code<'e, 'w> {
 
     pub fn role(&self) -> Role {
         self.engine.world.files[self.file().index()].role
+    }
+
+    /// `file` must be the project's.
+    pub fn role_of(&self, file: FileIx) -> Role {
+        self.engine.world.files[file.index()].role
     }
 
     pub fn layout(&self) -> &'w Layout {

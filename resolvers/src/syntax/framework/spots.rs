@@ -60,6 +60,8 @@ impl Code<'_, '_> {
                 | Expr::Project { of: part, .. }
                 | Expr::Instance(part)
                 | Expr::TypeOf(part) => *part,
+                // The `plus` of Kotlin's `a + b` is spelled nowhere.
+                Expr::Member { object, .. } => *object,
                 Expr::Template(parts)
                 | Expr::Operation(parts)
                 | Expr::Either(parts)

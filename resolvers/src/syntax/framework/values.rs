@@ -51,6 +51,13 @@ impl<'w> Code<'_, 'w> {
                 of: inner,
                 how: Projection::Await | Projection::Try | Projection::Deref,
             } => In(at.0, *inner),
+            // Kotlin's `a + b` is a call of `plus`, or else the language's own operation.
+            Expr::First(choices)
+                if let [_, last] = choices[..]
+                    && matches!(self.expr(In(at.0, last)), Expr::Operation(_)) =>
+            {
+                In(at.0, last)
+            }
             Expr::Instance(_) => *self.initialisers(at).first()?,
             Expr::Call { .. } => {
                 let function = self.target(self.call(at)?.callee)?;

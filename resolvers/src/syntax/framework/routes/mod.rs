@@ -57,6 +57,8 @@ pub struct Request {
     pub address: Address,
     /// The router that a test client was made for.
     pub server: Option<Identity>,
+    /// A router that it is not meant for, as a service's HTTP client is not meant for that service.
+    pub not_to: Option<Identity>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -114,7 +116,7 @@ impl Mount {
 impl Request {
     pub fn new(method: Option<&str>, address: Address, at: Spot) -> Self {
         let method = method.unwrap_or(ANY_METHOD).to_ascii_uppercase().into();
-        Self { at, method, address, server: None }
+        Self { at, method, address, server: None, not_to: None }
     }
 }
 

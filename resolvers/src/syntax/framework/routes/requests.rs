@@ -165,6 +165,7 @@ impl<'t> Table<'t> {
         methods_agree(&endpoint.method, &request.method)
             && (role(endpoint.declared_in) != Role::Test || role(request.at.from) == Role::Test)
             && is_on_its_server
+            && request.not_to.as_ref().is_none_or(|it| !routers.contains(&it))
     }
 
     /// Of endpoints in several applications, only those of the nearest are meant.

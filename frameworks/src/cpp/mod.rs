@@ -1,0 +1,3 @@
+//! The frameworks of C++.
+
+pub(crate) mod qt;
