@@ -44,10 +44,7 @@ fun sums(a: Money, b: Money) {
     );
 }
 
-#[test]
-fn the_library_of_cpp_runs_constructors() {
-    check_uses(
-        r#"
+const BELLS: &str = r#"
 === bell.cpp
 struct Bell { Bell(int pitch) {} };
 struct Gong { Gong(int pitch) {} Gong(int pitch, int size) {} };
@@ -56,13 +53,25 @@ void placed(std::vector<Bell> &all) { all.emplace_back(1); }
 void inserted(std::vector<Bell> &all) { all.emplace(all.begin(), 1); }
 void maybe(std::optional<Gong> &one) { one.emplace(1, 2); }
 void pointers(std::vector<Bell *> &all) { all.emplace_back(nullptr); }
-"#,
+"#;
+
+#[test]
+fn the_library_of_cpp_runs_constructors() {
+    check_dependents(
+        "Bell.Bell",
+        BELLS,
         expect![[r#"
-            bell.cpp:3 made calls bell.cpp::Gong.Gong (constructor)
-            bell.cpp:4 placed calls bell.cpp::Bell.Bell (constructor)
-            bell.cpp:5 inserted calls bell.cpp::Bell.Bell (constructor)
-            bell.cpp:6 maybe calls bell.cpp::Gong.Gong (constructor)
-        "#]],
+        bell.cpp:4 placed
+        bell.cpp:5 inserted
+    "#]],
+    );
+    check_dependents(
+        "Gong.Gong",
+        BELLS,
+        expect![[r#"
+        bell.cpp:3 made
+        bell.cpp:6 maybe
+    "#]],
     );
 }
 

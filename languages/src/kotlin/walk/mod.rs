@@ -16,7 +16,7 @@ mod types;
 use std::ops::Range;
 
 use kg_model::facts::{Expr, ExprIx, Meaning, ScopeIx, ScopeKind, Visibility, protocol};
-use kg_model::{FileFacts, Flag, Language, Name, SymbolIx, SymbolKind};
+use kg_model::{FileFacts, Language, Name, SymbolIx, SymbolKind};
 
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
@@ -145,7 +145,6 @@ impl Extractor<'_, Kotlin> {
             annotations.filter_map(annotation_name).map(|it| it.text().into()).collect();
         // Like an annotated function, an operator is called by code that never spells its name.
         symbol.decorators.extend(has_modifier(node, "operator").then(|| "operator".into()));
-        symbol.flags.add_if(Flag::Operator, has_modifier(node, "operator"));
         let mut names = symbol.decorators.iter().filter_map(|name| name.rsplit('.').next());
         symbol.is_test |= names.clone().any(|name| TEST_ANNOTATIONS.contains(&name));
         symbol.is_static = kind == SymbolKind::Variant || names.any(|name| name == "JvmStatic");

@@ -4,7 +4,7 @@
 use kg_languages::modules::standard::POINTER;
 use kg_languages::modules::{ExprRef, In};
 use kg_model::facts::{Expr, Meaning, Reference, StoredFunction};
-use kg_model::{Edge, EdgeKind, Rule, SymbolKind, SymbolRef};
+use kg_model::{Edge, EdgeKind, ReferenceKind, Rule, SymbolKind, SymbolRef};
 
 use super::Linker;
 use crate::syntax::engine::Plan;
@@ -20,18 +20,26 @@ impl Linker<'_> {
             self.engine.begin_site();
             let Some(plan) = self.engine.plan(In(file, site.expr)) else { continue };
             match &plan.named {
-                _ if plan.constructs.is_some() => self.add_chosen(site, &plan, Rule::Constructor),
+                _ if plan.constructs.is_some() => self.link_construction(site, &plan),
                 Named::Symbols(found)
                     if found.rule != Rule::Ambiguous && self.is_clear(site, &plan) =>
                 {
-                    self.add_chosen(site, &plan, found.rule)
+                    self.add_chosen(site, &plan, found.rule);
                 }
-                _ => false,
-            };
+                _ => {}
+            }
         }
         for stored in &world.facts(file).stored_functions {
             self.engine.begin_site();
             self.link_stored(stored);
+        }
+    }
+
+    /// In `make_unique<Bell>(1)`, it is the library that calls the constructor. So the site only refers to it.
+    fn link_construction(&mut self, site: &Reference, plan: &Plan) {
+        let rule = if plan.chosen.len() > 1 { Rule::Ambiguous } else { Rule::Constructor };
+        for constructor in plan.chosen.iter().filter_map(|signature| signature.symbol) {
+            self.add_at(site, constructor, EdgeKind::References(ReferenceKind::Instantiate), rule);
         }
     }
 

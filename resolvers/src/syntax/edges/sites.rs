@@ -341,7 +341,7 @@ impl Linker<'_> {
         !targets.is_empty()
     }
 
-    fn add_at(&mut self, site: &Reference, to: SymbolRef, kind: EdgeKind, rule: Rule) {
+    pub(super) fn add_at(&mut self, site: &Reference, to: SymbolRef, kind: EdgeKind, rule: Rule) {
         let (world, from) = (self.engine.world, self.caller(site));
         let has_headers = self.engine.semantics.names.shared_scopes == SharedScopes::Headers
             && world.is_project(to);
