@@ -1,5 +1,6 @@
 //! Java: declarations and types. Method bodies are in `body`.
 
+mod annotations;
 mod body;
 mod repair;
 
@@ -90,7 +91,7 @@ impl Extractor<'_, Java> {
         let is_test =
             |name: &Name| name.rsplit('.').next().is_some_and(|n| TEST_ANNOTATIONS.contains(&n));
         symbol.is_test |= symbol.decorators.iter().any(is_test);
-        self.inside(at, |this| this.value(modifiers));
+        self.inside(at, |this| this.annotations(modifiers, None));
         at
     }
 
@@ -193,6 +194,8 @@ impl Extractor<'_, Java> {
         let declaration = Declaration::named(declarator.field("name")?, node)?;
         let symbol =
             self.declare_java(SymbolKind::Field, declaration.with_short_value(initialiser));
+        let is_final = node.child("modifiers").is_some_and(|list| list.has_token("final"));
+        self.facts[symbol].is_set_by_constructor = is_final && initialiser.is_none();
         self.inside(symbol, |this| {
             let ty = this.declared_type(node, declarator);
             let value = this.add(Expr::Instance(ty));
@@ -215,7 +218,11 @@ impl Extractor<'_, Java> {
             this.facts[callable].generics = this.generics(node);
             this.facts[callable].returns = Some(this.declared_type(node, node));
             let parameters = header.unwrap_or(node).items("parameters");
-            let spelled: Vec<_> = parameters.filter_map(|node| this.parameter(node)).collect();
+            let mut spelled = Vec::new();
+            for parameter in parameters {
+                this.annotations(parameter.child("modifiers"), Some(spelled.len() as u32));
+                spelled.extend(this.parameter(parameter));
+            }
             this.distinguish(&format!("({})", spelled.join(",")));
             for thrown in node.child("throws").into_iter().flat_map(Node::children) {
                 this.ty(thrown);
@@ -226,7 +233,6 @@ impl Extractor<'_, Java> {
 
     /// Binds a parameter, and spells its type as an id does.
     fn parameter(&mut self, node: Node<'_>) -> Option<String> {
-        self.value(node.child("modifiers"));
         let is_variadic = node.is("spread_parameter");
         let declarator = node.child("variable_declarator").unwrap_or(node);
         let name = declarator.field("name")?.text();
@@ -298,7 +304,10 @@ impl Extractor<'_, Java> {
                 let caught = caught.collect();
                 self.add(Expr::Either(caught))
             }
-            "annotation" | "marker_annotation" => self.value(node),
+            "annotation" | "marker_annotation" => {
+                self.value(node);
+                ExprIx::UNKNOWN
+            }
             _ => ExprIx::UNKNOWN,
         }
     }

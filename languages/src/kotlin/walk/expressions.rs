@@ -48,27 +48,22 @@ impl Walk for Extractor<'_, Kotlin> {
             "catch_block" => self.catch_block(node),
             "return_expression" | "throw_expression" => self.jump(node),
             "binary_expression" => self.binary(node),
-            "unary_expression" => {
-                // The grammar reads `!a.b` as `(!a).b`, so the operand's type has to pass through.
-                let operand = self.value(node.first());
-                if matches!(node.field_text("operator"), "++" | "--") {
-                    self.reclassify(operand, ReferenceKind::Write);
-                }
-                operand
-            }
+            "unary_expression" => self.unary(node),
             "as_expression" => self.as_expression(node),
-            "is_expression" | "in_expression" => {
+            "is_expression" => {
                 self.walk_children(node);
                 self.literal(Literal::Boolean)
             }
-            "range_expression" => {
-                let ends = self.values(node.children());
-                self.collection("ClosedRange", ends.get(..1).unwrap_or_default())
-            }
+            "in_expression" => self.containment(node),
+            "range_expression" => self.range(node),
             "index_expression" => self.index(node),
             "spread_expression" => {
                 let array = self.value(node.first());
                 self.project(array, Projection::Element)
+            }
+            "collection_literal" => {
+                let items = self.values(node.children());
+                self.collection("[]", &items)
             }
             "string_literal" | "multiline_string_literal" => self.string(node),
             "character_literal" => self.literal(Literal::Character),
@@ -110,7 +105,7 @@ impl Extractor<'_, Kotlin> {
             "package_header" => self.package_header(node),
             "import" => self.import_header(node),
             "file_annotation" => self.file_annotation(node),
-            "annotation" => self.annotation(node),
+            "annotation" => _ = self.annotation(node),
             "class_declaration" => self.class(node),
             "object_declaration" | "companion_object" => self.object(node),
             "enum_entry" => self.enum_entry(node),
@@ -121,12 +116,7 @@ impl Extractor<'_, Kotlin> {
             "property_declaration" => self.property(node),
             "for_statement" => self.for_statement(node),
             "while_statement" | "do_while_statement" => self.while_statement(node),
-            "assignment" => {
-                let target = self.value(node.field("left"));
-                self.reclassify(target, ReferenceKind::Write);
-                let is_plain = node.field_text("operator") == "=";
-                self.value_as(node.field("right"), if is_plain { target } else { ExprIx::UNKNOWN });
-            }
+            "assignment" => self.assignment(node),
             _ => _ = self.walk_children(node),
         }
     }
@@ -135,29 +125,6 @@ impl Extractor<'_, Kotlin> {
         let Some(label) = node.first().map(name_of) else { return self.here.this };
         let found = self.state.receivers.iter().rfind(|(name, _)| name == label);
         found.map_or(ExprIx::UNKNOWN, |&(_, receiver)| receiver)
-    }
-
-    fn binary(&mut self, node: Node<'_>) -> ExprIx {
-        let (condition, operator) = (node.field("left"), node.field_text("operator"));
-        let left = self.value(condition);
-        let Some(operand) = node.field("right") else { return left };
-        let right = match operator {
-            "&&" | "||" => self.given(condition, operator == "&&", operand),
-            "?:" => self.given(None, true, operand),
-            _ => self.value(operand),
-        };
-        let method = match operator {
-            "?:" => return self.add(Expr::Either([left, right].into())),
-            "+" => "plus",
-            "-" => "minus",
-            "*" => "times",
-            "/" => "div",
-            "%" => "rem",
-            _ => return self.literal(Literal::Boolean),
-        };
-        let overloaded = self.implied_call(left, method, &[right]);
-        let built_in = self.add(Expr::Operation([left, right].into()));
-        self.add(Expr::First([overloaded, built_in].into()))
     }
 
     fn as_expression(&mut self, node: Node<'_>) -> ExprIx {
@@ -170,26 +137,39 @@ impl Extractor<'_, Kotlin> {
         value
     }
 
-    fn index(&mut self, node: Node<'_>) -> ExprIx {
-        let parts = self.values(node.children());
-        let Some((&container, keys)) = parts.split_first() else { return ExprIx::UNKNOWN };
-        self.implied_call(container, "get", keys)
-    }
-
     fn string(&mut self, node: Node<'_>) -> ExprIx {
-        let mut follows_dollar = false;
+        let quotes = if node.is("string_literal") { 1 } else { 3 };
+        let (mut at, end) = (node.start() + quotes, node.end().saturating_sub(quotes));
+        let between = |from: u32, to: u32| node.tree.source.get(from as usize..to as usize);
+        let (mut parts, mut follows_dollar) = (Vec::new(), false);
         for part in node.children() {
             // The grammar takes `$name` for text.
             let name = leading_word(part.text());
-            if follows_dollar && part.is("string_content") && !name.is_empty() {
+            let is_name = follows_dollar && part.is("string_content") && !name.is_empty();
+            follows_dollar = part.text() == "$";
+            if !is_name && !part.is("interpolation") {
+                continue;
+            }
+            let before = between(at, part.start() - u32::from(is_name)).filter(|it| !it.is_empty());
+            parts.extend(before.map(|text| self.text(text, at)));
+            if is_name {
                 let expr = self.name_at(name, part.start());
                 let (from, position) = (self.here.symbol, self.position(part));
                 let usage = Usage::Other(ReferenceKind::Value);
                 self.facts.references.push(Reference { expr, usage, from, position });
+                parts.push(expr);
+                at = part.start() + name.len() as u32;
+            } else {
+                parts
+                    .push(self.values(part.children()).first().copied().unwrap_or(ExprIx::UNKNOWN));
+                at = part.end();
             }
-            follows_dollar = part.text() == "$";
-            self.walk_children(part);
         }
-        self.literal(Literal::String)
+        let rest = between(at, end).unwrap_or_default();
+        if parts.is_empty() {
+            return self.text(rest, at);
+        }
+        parts.extend((!rest.is_empty()).then(|| self.text(rest, at)));
+        self.add(Expr::Template(parts.into()))
     }
 }
