@@ -30,6 +30,9 @@ pub use self::values::Identity;
 
 pub type Frameworks = &'static [&'static Framework];
 
+pub type MemberHook = fn(&mut Code, &Type, &str) -> Option<Meaning>;
+pub type NameHook = fn(&mut Code, ExprRef, &str) -> Option<Meaning>;
+
 /// All that kg knows of one framework. Start from [`Framework::BLANK`].
 pub struct Framework {
     /// Its edges have the rule `framework:NAME`. The parts of a large framework may share a name.
@@ -51,9 +54,9 @@ pub struct Framework {
     pub provide: fn(&mut Code, &mut Provisions),
     pub link: fn(&mut Code, &mut Output),
     /// A member that no type of the project declares, such as the `owner_id` of a foreign key.
-    pub member: Option<fn(&mut Code, &Type, &str) -> Option<Meaning>>,
+    pub member: Option<MemberHook>,
     /// A bare name that means nothing known, such as an auto-import or a fixture's parameter.
-    pub bare_name: Option<fn(&mut Code, ExprRef, &str) -> Option<Meaning>>,
+    pub bare_name: Option<NameHook>,
     /// What a call gives, where `types` cannot say it, as for `ForeignKey("shop.Cart")`.
     pub result: Option<fn(&mut Code, &Call) -> Option<Type>>,
 }
