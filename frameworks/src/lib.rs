@@ -4,6 +4,7 @@
 
 mod notation;
 mod python;
+mod script;
 
 use kg_model::FrameworkList;
 use kg_resolvers::framework::Frameworks;
@@ -15,6 +16,16 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
     &python::fastapi::FRAMEWORK,
+    &script::fetch::FRAMEWORK,
+    &script::front_end::astro::FRAMEWORK,
+    &script::front_end::bundler::FRAMEWORK,
+    &script::front_end::next::FRAMEWORK,
+    &script::front_end::nuxt::FRAMEWORK,
+    &script::front_end::query::FRAMEWORK,
+    &script::front_end::react::FRAMEWORK,
+    &script::front_end::stores::FRAMEWORK,
+    &script::front_end::sveltekit::FRAMEWORK,
+    &script::front_end::vue::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

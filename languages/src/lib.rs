@@ -17,6 +17,7 @@ pub mod spec;
 pub mod testing;
 pub mod tools;
 
+mod astro;
 mod bash;
 pub mod c;
 pub mod csharp;
@@ -82,6 +83,7 @@ const LIST: &[&LanguageSpec] = &[
     &php::SPEC,
     &ruby::SPEC,
     &swift::SPEC,
+    &astro::SPEC,
     &svelte::SPEC,
     &vue::SPEC,
     &bash::SPEC,

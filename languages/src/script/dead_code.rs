@@ -3,7 +3,7 @@
 use kg_model::facts::Visibility;
 use kg_model::{Flag, Layout, RepoPath, SourceFile, SymbolKind};
 
-use crate::conventions::{lists, starts_with_any};
+use crate::conventions::starts_with_any;
 use crate::dead_code::{DeadCode, Library, Lookups, Offered, Placed};
 use crate::script::layout::NodePackage;
 
@@ -46,22 +46,14 @@ pub(super) static DEAD_CODE: DeadCode = DeadCode {
     deferred_imports_escape: true,
 };
 
-/// Files of Next.js, Remix, SvelteKit and the like, by the folder that they are below.
-const ROUTE_FOLDERS: &[&str] = &["pages", "routes"];
-const APP_FILES: &str = "page layout route loading error global-error not-found template default \
-    root entry.client entry.server sitemap robots manifest icon opengraph-image";
-const HOOK_FILES: &str =
-    "middleware proxy instrumentation hooks.server hooks.client gatsby-node service-worker";
-
+/// The files that many servers, hosts and tools load by their place. Those of one framework are listed
+/// with that framework.
 fn is_found_by_path(path: &RepoPath) -> bool {
     let (folder, stem) = (path.folder(), path.stem());
-    let is_below = |names: &[&str]| folder.as_str().split('/').any(|it| names.contains(&it));
-    is_below(ROUTE_FOLDERS)
-        || stem.starts_with('+')
+    folder.as_str().split('/').any(|it| it == "routes")
         || stem.ends_with(".stories")
-        || lists(HOOK_FILES, stem)
-        || is_below(&["app"]) && lists(APP_FILES, stem)
-        || starts_with_any(&format!("{folder}/"), &["api/", "server/api/"])
+        || stem == "service-worker"
+        || starts_with_any(&format!("{folder}/"), &["api/"])
 }
 
 fn is_inline(&Placed { symbol, parent, is_test, .. }: &Placed) -> Option<bool> {

@@ -43,6 +43,13 @@ pub struct PathMapping {
     pub targets: Vec<RepoPath>,
 }
 
+/// The aliases that one bundler or test runner gives the files below `folder`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Aliases {
+    pub folder: RepoPath,
+    pub mappings: Vec<PathMapping>,
+}
+
 /// One entry of `exports`, `imports` or an import map. Pattern and targets may each hold one `*`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct PackageMapping {

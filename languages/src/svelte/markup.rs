@@ -8,6 +8,7 @@ use crate::script::walk::{Piece, Pieces, Stores};
 
 pub(super) const FRAMEWORK: Framework = Framework {
     has_single_braces: true,
+    has_front_matter: false,
     interpolation: braces,
     element,
     style: |_, _, _| {},
@@ -24,6 +25,7 @@ fn element(source: &str, tag: &Tag<'_>, pieces: &mut Pieces) {
     if tag.name.starts_with(char::is_uppercase) || tag.name.contains('.') {
         pieces.push((Piece::Component, tag.start..tag.start + tag.name.len()));
     }
+    pieces.extend(tag.place_of("href").map(|value| (Piece::Link, value)));
     let mut patterns = Vec::new();
     for attribute in &tag.attributes {
         let Some((directive, rest)) = attribute.name.split_once(':') else { continue };

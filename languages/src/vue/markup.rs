@@ -8,6 +8,7 @@ use crate::script::walk::{Piece, Pieces};
 
 pub(super) const FRAMEWORK: Framework = Framework {
     has_single_braces: false,
+    has_front_matter: false,
     interpolation: |_, code, pieces| pieces.push((Piece::Expression, code)),
     element,
     style,
@@ -46,6 +47,8 @@ fn element(source: &str, tag: &Tag<'_>, pieces: &mut Pieces) {
         };
         match directive {
             "v-for" => repetition(source, value, pieces),
+            "href" | "to" => pieces.push((Piece::Link, value)),
+            _ if matches!(name, ":href" | ":to") => pieces.push((Piece::BoundLink, value)),
             "ref" => pieces.push((Piece::Variable, value)),
             "v-slot" | "slot-scope" => pieces.push((Piece::Parameters, value)),
             _ if name.starts_with('#') => pieces.push((Piece::Parameters, value)),

@@ -24,8 +24,8 @@ pub(super) struct CheckoutIndex<'a> {
     /// For each file, whether it is part of a library.
     in_library: Vec<bool>,
     in_application: Vec<bool>,
-    /// The symbols whose decorators a framework explains.
-    understood: FxHashSet<SymbolRef>,
+    /// The symbols whose decorators or initialisers a framework explains.
+    pub understood: FxHashSet<SymbolRef>,
 }
 
 #[derive(Default)]

@@ -25,8 +25,11 @@ impl LivenessBuilder<'_> {
                 .collect();
             // `const handle = register()` runs `register` whether or not anything reads `handle`.
             let calls = facts.references.iter().filter(|it| it.usage == Usage::Call);
-            let runs =
-                |&from: &SymbolIx| facts[from].kind.is_data() && conventions.initialisers_run;
+            let runs = |&symbol: &SymbolIx| {
+                facts[symbol].kind.is_data()
+                    && conventions.initialisers_run
+                    && !checkout.understood.contains(&SymbolRef { symbol, ..module })
+            };
             inline.extend(calls.map(|call| call.from).filter(runs));
             // `declare global { … }` adds to declarations elsewhere.
             let in_blocks =

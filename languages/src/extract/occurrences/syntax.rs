@@ -42,7 +42,7 @@ const KINDS: &[(&str, Syntax)] = &[
     (
         "html htm xhtml erb ejs eex heex leex jinja jinja2 j2 njk twig liquid hbs handlebars \
          mustache cshtml razor vbhtml aspx ascx jsp jspx tag gsp ftl ftlh vm tmpl tpl gohtml \
-         gotmpl mako astro mdx marko latte stencil leaf mjml",
+         gotmpl mako mdx marko latte stencil leaf mjml",
         Syntax::Markup,
     ),
     (

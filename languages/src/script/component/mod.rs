@@ -21,6 +21,9 @@ const VOID_ELEMENTS: &[&str] = &[
 pub(crate) struct Framework {
     /// Whether code is written as `{name}`, also inside tags, and not as `{{ name }}`.
     pub has_single_braces: bool,
+    /// Whether the file may open with a script between two lines of `---`. Its code is then TSX, and a
+    /// `<script>` counts wherever it stands.
+    pub has_front_matter: bool,
     /// Finds the pieces of code between a pair of braces.
     pub interpolation: fn(&str, Range<usize>, &mut Pieces),
     /// Finds the pieces of code in a start tag.
@@ -50,7 +53,14 @@ pub(crate) fn read(
         scripts: Vec::new(),
         markup: Markup { sees_script, stores: framework.stores, pieces: Vec::new() },
     };
+    if framework.has_front_matter {
+        component.script_language = TSX;
+        component.scripts.extend(component.scanner.front_matter());
+    }
     component.scan();
+    // Without a script, a name in the markup can only be a global one.
+    component.markup.sees_script |= component.scripts.is_empty()
+        && !component.markup.pieces.iter().any(|it| it.0 == Piece::Source);
     let text = blanked(source, &component.scripts);
     let mut facts =
         script::read_as(component.script_language, source, &text, Some(&component.markup))?;
@@ -97,6 +107,11 @@ impl<'s> Component<'s> {
     fn block(&mut self, tag: &Tag<'s>, is_top_level: bool) {
         let content = self.scanner.raw_content(tag);
         match tag.name {
+            "script" if self.framework.has_front_matter => {
+                if tag.value(self.scanner.source, "type").is_none_or(|it| it == "module") {
+                    self.scripts.push(content);
+                }
+            }
             "script" if is_top_level => self.script(tag, content),
             "template" => self.add(Piece::Words, content),
             "style" => {

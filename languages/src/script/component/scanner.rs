@@ -34,11 +34,23 @@ impl Tag<'_> {
         let attribute = self.attributes.iter().find(|attribute| attribute.name == name)?;
         source.get(attribute.value.clone()?)
     }
+
+    /// Where the value of the attribute called `name` stands.
+    pub fn place_of(&self, name: &str) -> Option<Range<usize>> {
+        self.attributes.iter().find(|attribute| attribute.name == name)?.value.clone()
+    }
 }
 
 impl<'s> Scanner<'s> {
     pub fn new(source: &'s str, has_single_braces: bool) -> Self {
         Self { source, at: 0, has_single_braces }
+    }
+
+    /// What stands between a `---` at the start and the next line that starts so.
+    pub fn front_matter(&mut self) -> Option<Range<usize>> {
+        self.take("\u{feff}");
+        self.skip_spaces();
+        self.take("---").then(|| self.through("\n---"))
     }
 
     /// Moves to the next `<` or `{`, if there is one.

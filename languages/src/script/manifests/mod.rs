@@ -1,5 +1,6 @@
 //! The manifests of Node.js, Deno and TypeScript.
 
+mod bundlers;
 mod deno;
 mod node;
 mod node_modules;
@@ -10,7 +11,7 @@ use crate::manifests::ManifestReader;
 pub(super) const READER: ManifestReader = ManifestReader {
     has_name: |path| {
         let lists = [deno::NAMES, node::NAMES, node_modules::NAMES, typescript::NAMES];
-        lists.iter().any(|names| names.contains(&path.file_name()))
+        lists.iter().any(|names| names.contains(&path.file_name())) || bundlers::is_config(path)
     },
     is_list: |_| false,
     unlisted_names: &[],
@@ -23,6 +24,7 @@ pub(super) const READER: ManifestReader = ManifestReader {
             .extend(packages.iter().filter_map(|it| it.name.as_deref()).map(Into::into));
         layout.add(typescript::configs(manifests, &packages));
         layout.add(node_modules::installed(manifests, &packages));
+        layout.add(bundlers::aliases(manifests, &packages));
         layout.add(packages);
     },
 };

@@ -68,7 +68,7 @@ impl<'a> Conditions<'a> {
     fn loader_of_file(&self) -> Loader {
         let declared = self.package.and_then(|package| package.loader);
         match self.source.path.extension() {
-            Some("mjs" | "mts" | "vue" | "svelte") => Loader::Import,
+            Some("mjs" | "mts" | "vue" | "svelte" | "astro") => Loader::Import,
             Some("cjs" | "cts") => Loader::Require,
             _ if self.is_typescript() => match self.config {
                 Some(config) if config.is_bundled => config.loader.unwrap_or(Loader::Import),

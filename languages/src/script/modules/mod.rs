@@ -16,7 +16,7 @@ use crate::modules::{
     Access, Erasure, ExprRef, Imported, In, Module, Modules, reads, standard_modules,
 };
 use crate::script::layout::{
-    Loader, NodeModules, NodePackage, PackageMapping, PackageTarget, TsConfig,
+    Aliases, Loader, NodeModules, NodePackage, PackageMapping, PackageTarget, TsConfig,
 };
 use crate::script::{TSX, TYPESCRIPT};
 
@@ -28,6 +28,8 @@ pub(super) struct Resolver<'a> {
     files: Files<'a>,
     /// The files that a referenced config governs.
     governed: FxHashMap<&'a RepoPath, &'a TsConfig>,
+    /// The deepest folders come first.
+    aliases: Vec<&'a Aliases>,
     node_modules: FxHashMap<&'a RepoPath, &'a NodeModules>,
     /// What any package of the checkout installs from elsewhere. Installers hoist these.
     hoisted: FxHashSet<&'a str>,
@@ -64,9 +66,12 @@ impl<'a> Resolver<'a> {
         }
         let installed = layout.all::<NodeModules>().iter().flat_map(|it| &it.packages);
         let outside = installed.filter(|(_, folder)| folder.is_none());
+        let mut aliases = Vec::from_iter(layout.all::<Aliases>());
+        aliases.sort_by_key(|it| std::cmp::Reverse(it.folder.as_str().len()));
         Self {
             files,
             governed,
+            aliases,
             node_modules: layout.all::<NodeModules>().iter().map(|it| (&it.folder, it)).collect(),
             hoisted: outside.map(|(name, _)| name.as_str()).collect(),
             builtins: standard_modules(include_str!("builtin.modules")),
@@ -118,7 +123,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    /// Through `paths` or `baseUrl`, or SvelteKit's `$lib`.
+    /// Through `paths` or `baseUrl`, a bundler's alias, or SvelteKit's `$lib`.
     fn aliased(&self, importer: &Importer<'_>, specifier: &str) -> Option<FileIx> {
         let at = |path: RepoPath| self.files.file_or_folder(&path, importer.suffixes());
         let configured = importer.config.and_then(|config| {
@@ -128,8 +133,14 @@ impl<'a> Resolver<'a> {
             });
             mapped.chain(config.base_url.as_ref().and_then(|it| it.join(specifier))).find_map(at)
         });
+        let bundled = || {
+            let own = self.aliases.iter().filter(|it| importer.path.is_within(&it.folder));
+            let mut matches =
+                own.filter_map(|it| best_match(&it.mappings, |it| &it.pattern, specifier));
+            matches.find_map(|(it, star)| it.targets.iter().find_map(|it| at(filled(it, star)?)))
+        };
         // SvelteKit writes this alias into a generated file, which is seldom checked in.
-        configured.or_else(|| {
+        configured.or_else(bundled).or_else(|| {
             let rest = specifier.strip_prefix("$lib");
             let path =
                 format!("src/lib{}", rest.filter(|it| it.is_empty() || it.starts_with('/'))?);

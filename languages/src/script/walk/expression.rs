@@ -284,7 +284,8 @@ impl Extractor<'_, Script> {
         Some(self.add(Expr::Symbol(symbol)))
     }
 
-    /// `<Component … />` calls the component. A name in lower case is an HTML element.
+    /// `<Component … />` calls the component. A name in lower case is an HTML element. Its
+    /// attributes are keywords that follow the call, and are none of its arguments.
     fn jsx(&mut self, node: Node<'_>) -> ExprIx {
         let is_component = |name: &Node<'_>| {
             name.is("member_expression") || name.text().starts_with(char::is_uppercase)
@@ -293,7 +294,16 @@ impl Extractor<'_, Script> {
             let component = self.generic_value(Some(name), node);
             self.call(component, std::iter::empty());
         }
-        self.values(node.fields("attribute"));
+        for attribute in node.fields("attribute") {
+            match (attribute.first(), attribute.children().nth(1)) {
+                (Some(name), Some(given)) if attribute.is("jsx_attribute") => {
+                    let is_code = given.is("jsx_expression");
+                    let value = self.value(if is_code { given.first() } else { Some(given) });
+                    self.keyword(name.text(), name, value);
+                }
+                _ => _ = self.value(attribute),
+            }
+        }
         ExprIx::UNKNOWN
     }
 }

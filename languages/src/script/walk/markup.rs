@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use kg_model::facts::{Expr, ExprIx, Glob, Import, Meaning, Reference, ScopeIx, Usage, Word};
+use kg_model::facts::{Expr, ExprIx, Glob, Import, Meaning, Reference, Scope, ScopeIx, ScopeKind, Usage, Word};
+use kg_model::routes::UNKNOWN;
 use kg_model::{Name, ReferenceKind, SymbolIx};
 
 use super::Script;
@@ -47,6 +48,10 @@ pub(crate) enum Piece {
     Variable,
     /// The path of a file that holds the script.
     Source,
+    /// The address of a link, in which braces stand for unknown parts. It becomes the keyword `href`.
+    Link,
+    /// An expression that gives the address of a link.
+    BoundLink,
     /// Text in a language that kg does not read.
     Words,
 }
@@ -54,25 +59,30 @@ pub(crate) enum Piece {
 impl Extractor<'_, Script> {
     /// All of the markup is one scope, so a name that it binds anywhere hides the script's.
     pub(super) fn markup(&mut self, tree: &Tree<'_>, markup: &Markup) {
+        let instance = (!markup.sees_script).then(|| self.instance_of_options(tree.root())).flatten();
+        let members = instance.map(|it| self.scope_of_members(it));
+        let reads_code = markup.sees_script || members.is_some();
         let first_binding = self.facts.bindings.len();
         let scope = self.in_block(|this| {
+            let of_script = this.here.scope;
             for (piece, range) in &markup.pieces {
                 let text = tree.source.get(range.clone()).filter(|text| !text.trim().is_empty());
                 let (Some(text), start) = (text, range.start as u32) else { continue };
+                this.here.scope = members.filter(|_| *piece != Piece::Component).unwrap_or(of_script);
                 match piece {
                     Piece::Component => this.component_tag(text, start),
                     Piece::Source => this.script_source(text, start),
+                    Piece::Link => this.written_link(text, start),
                     Piece::Variable if markup.sees_script => {
                         this.read_if_declared(&camel_case(text), start);
                     }
                     Piece::Variable => this.mention(&camel_case(text), start),
                     Piece::Words => this.mention(text, start),
-                    _ if markup.sees_script
-                        && this.code(tree, *piece, start..range.end as u32).is_some() => {}
+                    _ if reads_code && this.code(tree, *piece, start..range.end as u32).is_some() => {}
                     _ => this.mention(text, start),
                 }
             }
-            this.here.scope
+            of_script
         });
         let hiding = self.facts.bindings.iter().skip(first_binding).filter(|binding| {
             binding.scope == scope && self.bound_in(ScopeIx::FILE, &binding.name).is_some()
@@ -84,6 +94,30 @@ impl Extractor<'_, Script> {
             self.read_stores(stores);
         }
         self.export_component();
+    }
+
+    /// A block in which the members of `instance` are bare names, and the script's names are hidden.
+    fn scope_of_members(&mut self, instance: ScopeIx) -> ScopeIx {
+        let owner = SymbolIx::MODULE;
+        let outer = self.facts.add_scope(Scope { kind: ScopeKind::Block, parent: None, owner });
+        for (name, meaning) in self.bindings_in(Some(instance)) {
+            self.bind_in(outer, &name, 0, meaning);
+        }
+        self.facts.add_scope(Scope { kind: ScopeKind::Block, parent: Some(outer), owner })
+    }
+
+    fn written_link(&mut self, text: &str, start: u32) {
+        let mut parts = text.split('{');
+        let mut address = parts.next().unwrap_or_default().to_owned();
+        for (_, after) in parts.filter_map(|part| part.rsplit_once('}')) {
+            address.extend([UNKNOWN, after]);
+        }
+        let value = self.text(&address, start);
+        self.link(value, start);
+    }
+
+    fn link(&mut self, value: ExprIx, start: u32) {
+        self.add(Expr::Keyword { name: "href".into(), value, position: self.lines.position(start) });
     }
 
     /// `None` if it does not parse.
@@ -115,6 +149,10 @@ impl Extractor<'_, Script> {
                     self.bind_in(ScopeIx::FILE, parameter.field_text("name"), 0, meaning);
                 }
             }
+            Piece::BoundLink if first.is("expression_statement") => {
+                let value = self.value(first.first());
+                self.link(value, range.start);
+            }
             _ => _ = self.walk_children(tree.root()),
         }
         self.facts.words.extend(words::of(TYPESCRIPT.family(), &tree, &self.lines));
@@ -130,9 +168,7 @@ impl Extractor<'_, Script> {
         let first = parts.next().unwrap_or(tag);
         let camel = camel_case(first);
         let spellings = [camel.clone(), camel_case(&format!("-{camel}"))];
-        let Some(name) = spellings.iter().find(|name| self.bound(name).is_some()) else {
-            return self.mention(&spellings[1], start);
-        };
+        let name = spellings.iter().find(|it| self.bound(it).is_some()).unwrap_or(&spellings[1]);
         let (mut callee, mut at) = (self.name_at(name, start), start);
         let mut length = first.len();
         for part in parts {

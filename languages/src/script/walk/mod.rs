@@ -9,6 +9,7 @@ mod jsdoc;
 mod markup;
 mod module;
 mod namespace;
+mod options;
 mod prototype;
 mod repair;
 mod types;
@@ -131,6 +132,10 @@ impl Extractor<'_, Script> {
                     self.declarator(declarator, node);
                 }
             }
+            "expression_statement" if let Some(component) = self.component_named_by(node) => {
+                self.facts[component].end_line = self.lines.last_line(node);
+                self.inside(component, |this| this.walk_children(node));
+            }
             "return_statement" => _ = self.returned(node.first()),
             "throw_statement" => {
                 let thrown = self.value(node.first());
@@ -147,6 +152,16 @@ impl Extractor<'_, Script> {
             }
             _ => _ = self.walk_children(node),
         }
+    }
+
+    /// `Row.displayName = "Row"`, directly below `Row`, belongs to its declaration and is no use of it.
+    fn component_named_by(&self, statement: Node<'_>) -> Option<SymbolIx> {
+        let is_top_level = self.here.scope == ScopeIx::FILE;
+        let target = statement.first().filter(|_| is_top_level)?.field("left")?;
+        let name = target.text().strip_suffix(".displayName")?;
+        let component = self.symbol_in(ScopeIx::FILE, name)?;
+        let before = statement.preceding().find(|it| !it.is_comment())?;
+        (self.lines.last_line(before) == self.facts[component].end_line).then_some(component)
     }
 
     fn for_each(&mut self, node: Node<'_>) {

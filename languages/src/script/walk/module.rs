@@ -121,7 +121,10 @@ impl Extractor<'_, Script> {
             None => {
                 let value = self.value(value);
                 self.reclassify(value, ReferenceKind::Reexport);
-                self.reexport_properties(value);
+                // Whoever imports `export default { actions }` gets the whole object.
+                if !statement.has_token("default") {
+                    self.reexport_properties(value);
+                }
                 value
             }
         }

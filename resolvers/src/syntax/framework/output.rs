@@ -53,6 +53,12 @@ impl Output {
         self.liveness.keeps.push((keeper, kept));
     }
 
+    /// Working out the variable's value does nothing else, as in `const Row = memo(…)`, so it is dead
+    /// unless something uses it.
+    pub fn inert(&mut self, variable: SymbolRef) {
+        self.liveness.understood.push(variable);
+    }
+
     /// The code of this file's family below `folder` is run, and not imported by others. So what it
     /// exports needs a user too.
     pub fn application(&mut self, folder: RepoPath) {

@@ -1,7 +1,8 @@
 //! Follows a name to the expression that gave it its value, and reads strings, lists and objects there.
 
 use kg_languages::modules::{BindingRef, ExprRef, In, Module};
-use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, Projection};
+use kg_languages::semantics::ClassScope;
+use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, Projection, ScopeKind};
 use kg_model::routes::UNKNOWN;
 use kg_model::{Name, SymbolKind, SymbolRef};
 use serde::{Deserialize, Serialize};
@@ -260,7 +261,12 @@ impl<'w> Code<'_, 'w> {
         let (world, file) = (self.engine.world, at.0);
         let Expr::Name { name, scope, at } = &world[at] else { return None };
         let mut scopes = std::iter::successors(Some(*scope), |&it| world[In(file, it)].parent);
+        // In `{ method }`, the name does not mean the key of the object that it stands in.
+        let hides_members = self.engine.semantics.names.class_scope == ClassScope::Hidden;
         scopes.find_map(|scope| {
+            if hides_members && world[In(file, scope)].kind == ScopeKind::Members {
+                return None;
+            }
             let mut all = world.bindings(In(file, scope), name);
             let first = all.clone().next();
             all.find(|&it| (world[it].from..world[it].until).contains(at)).or(first)

@@ -13,6 +13,7 @@ pub(super) struct Composed<'r> {
     pub endpoint: Endpoint,
     /// The routers that lead to it.
     pub routers: Vec<&'r Identity>,
+    pub is_page: bool,
 }
 
 #[derive(Default)]
@@ -130,6 +131,6 @@ impl<'r> Ascent<'r> {
             handler: route.handler,
             middleware: self.middleware.into_iter().rev().filter(|&it| seen.insert(it)).collect(),
         };
-        Composed { endpoint, routers: self.passed }
+        Composed { endpoint, routers: self.passed, is_page: route.is_page }
     }
 }

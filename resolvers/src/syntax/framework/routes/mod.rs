@@ -22,6 +22,8 @@ pub struct Route {
     pub name: Name,
     pub at: Spot,
     pub handler: Option<SymbolRef>,
+    /// A page of a front end. A URL with an unknown base goes to some API, and so never to a page.
+    pub is_page: bool,
     pub middleware: Vec<SymbolRef>,
 }
 
@@ -94,6 +96,7 @@ impl Route {
             name: Name::default(),
             at,
             handler,
+            is_page: false,
             middleware: Vec::new(),
         }
     }

@@ -156,7 +156,8 @@ impl<'t> Table<'t> {
     }
 
     fn admits(&self, request: &Request, at: usize) -> bool {
-        let Composed { endpoint, routers } = &self.all[at];
+        let Composed { endpoint, routers, is_page } = &self.all[at];
+        let is_for_api = matches!(&request.address, Address::Url(url) if url.starts_with(UNKNOWN));
         let role = |symbol: kg_model::SymbolRef| self.files[symbol.file.index()].role;
         let is_on_its_server = request
             .server
@@ -165,6 +166,7 @@ impl<'t> Table<'t> {
         methods_agree(&endpoint.method, &request.method)
             && (role(endpoint.declared_in) != Role::Test || role(request.at.from) == Role::Test)
             && is_on_its_server
+            && !(*is_page && is_for_api)
     }
 
     /// Of endpoints in several applications, only those of the nearest are meant.
