@@ -19,6 +19,7 @@ pub static ALL: Frameworks = &[
     &script::fetch::FRAMEWORK,
     &script::front_end::astro::FRAMEWORK,
     &script::front_end::bundler::FRAMEWORK,
+    &script::front_end::mocks::FRAMEWORK,
     &script::front_end::next::FRAMEWORK,
     &script::front_end::nuxt::FRAMEWORK,
     &script::front_end::query::FRAMEWORK,

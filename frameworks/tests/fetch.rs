@@ -51,12 +51,14 @@ class Users {
               from web/calls.ts:5 withQuery
               from web/calls.ts:9 withPrefix
               from web/calls.ts:11 withXhr
-              from web/calls.ts:18 Users.list
+              from web/calls.ts:19 Users.list
             POST /api/users -> server/main.py::create
               from web/calls.ts:7 withInstance
               from web/calls.ts:8 withConfig
+              from web/calls.ts:10 withJquery
             DELETE /api/users/{id} -> server/main.py::remove
               from web/calls.ts:6 withOptions
+              from web/calls.ts:16 reassigned
             unmatched GET /api/teams from web/calls.ts:12 missing
         "#]],
     );
@@ -81,15 +83,27 @@ function list() { ask("/users"); }
 function remove(id) { ask(`/users/${id}`, { method: "DELETE" }); }
 function built() { fetch(address("users")); }
 function removeFirst() { remove(1); }
+=== web/hook.js
+import { useCallback } from "react";
+function complete(url) {
+  if (url.startsWith("http")) return url;
+  return `/api${url}`;
+}
+const useApi = () => ({ put: useCallback((url) => fetch(complete(url), { method: "POST" }), []) });
+function Form() {
+  const { put } = useApi();
+  put("/users");
+}
 "#,
         expect![[r#"
             GET /api/users -> server/main.py::users
               from web/page.js:5 list
               from web/page.js:7 built
             POST /api/users -> server/main.py::create
+              from web/hook.js:9 Form
+              from web/page.js:4 create
             DELETE /api/users/{id} -> server/main.py::remove
               from web/page.js:6 remove
-            unmatched ANY {?} from web/send.js:1 send
         "#]],
     );
 }

@@ -163,7 +163,7 @@ fn nuxt_has_routes_and_names_without_imports() {
 === package.json
 {"private": true, "dependencies": {"nuxt": "4"}}
 === nuxt.config.ts
-export default defineNuxtConfig({});
+export default defineNuxtConfig({ nitro: { publicAssets: [{ baseURL: "/files" }] } });
 === app/middleware/auth.ts
 export default function auth() {}
 === app/layouts/default.vue

@@ -154,6 +154,9 @@ const actions = {};
 export default { actions };
 === web/src/plugins/clock.ts
 export function install() {}
+=== web/src/cart.test.js
+import { vi } from "vitest";
+vi.mock("db", () => ({ Client: class { connect() {} } }));
 === web/functions/hello.ts
 export function handler() {}
 === kit/package.json
@@ -166,7 +169,7 @@ export function offered() {}
 "#,
         expect![[r#"
             web/src/parts.tsx:3 Unused
-            web/src/parts.tsx:4 unusedHelper
+            web/src/parts.tsx:5 unusedHelper
         "#]],
     );
 }

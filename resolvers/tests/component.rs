@@ -56,7 +56,9 @@ function total() {}
 export default { methods: { total() {} } }
 </script>
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            <module> -> A.vue::methods.total (scope)
+        "#]],
     );
 }
 

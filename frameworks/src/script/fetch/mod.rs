@@ -7,14 +7,13 @@ mod clients;
 mod reader;
 mod text;
 
-use kg_model::SymbolRef;
 use kg_model::facts::Expr;
 use kg_resolvers::framework::{
     Address, Call, Code, ExprRef, Framework, Output, Provided, Provisions, Request, Spot, lists,
 };
 
 use self::clients::Sent;
-use self::reader::{Frame, Reader};
+use self::reader::{Frame, Function, Reader};
 use self::text::{finished, is_left_to_caller};
 
 pub(crate) static FRAMEWORK: Framework = Framework {
@@ -45,16 +44,19 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
             Some(sent) => sent.urls.iter().any(|it| is_left_to_caller(it)),
             None => lists(FORWARDERS, call.name) && forwards_url(reader, &call),
         };
-        if let Some(symbol) = reader.open_function.filter(|_| is_open) {
-            provisions.add(("wrapper", symbol), Provided { symbol, ..call.at.into() });
-            provisions.add(("wrapper name", code.symbol(symbol).name.as_str()), symbol);
+        if let Some(function) = reader.open_function.filter(|_| is_open) {
+            let (facts, module) = (code.facts_of(function.0), code.module());
+            provisions.add(("wrapper", function), call.at);
+            if let Some(scope) = facts[function.1].scope {
+                provisions.add(("wrapper name", facts[facts[scope].owner].name.as_str()), module);
+            }
         }
     }
 }
 
 /// Whether a function of the project is given a URL that the calling function was given itself.
 fn forwards_url(reader: &mut Reader, call: &Call) -> bool {
-    reader.code.target(call.callee).is_some()
+    reader.function(call.callee, None).is_some()
         && call.positional().take(2).any(|argument| {
             let url = reader.entry((argument, None), clients::URL_KEYS).unwrap_or((argument, None));
             reader.texts(url).iter().any(|it| it.contains(text::URL_PARAMETER) && is_left_to_caller(it))
@@ -86,7 +88,7 @@ fn spot(code: &mut Code, call: &Call) -> Spot {
 }
 
 fn requests<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call<'w>, frame: Frame, depth: usize) -> Vec<Sent> {
-    let wrapper = called_wrapper(reader.code, call).filter(|_| depth > 0);
+    let wrapper = called_wrapper(reader, call, frame).filter(|_| depth > 0);
     let mut all = Vec::new();
     if let Some((function, steps)) = wrapper
         && let Some(inside) = reader.enter(function, call, frame)
@@ -104,13 +106,13 @@ fn requests<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call<'w>, frame: Frame, 
 }
 
 /// The wrapper that is called, and the calls in it that take its URL.
-fn called_wrapper<'w>(code: &mut Code<'_, 'w>, call: &Call) -> Option<(SymbolRef, &'w [Provided])> {
-    // An import may have renamed the wrapper.
-    let has_text = matches!(code.expr(call.nth(0)?), Expr::Text { .. } | Expr::Template(_));
-    let may_be_renamed = has_text && call.receiver.is_none();
-    if !may_be_renamed && code.provided(("wrapper name", call.name)).is_empty() {
+fn called_wrapper<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call, frame: Frame) -> Option<(Function, &'w [Provided])> {
+    // An import may have renamed the wrapper, and a closure has no name of its own.
+    let has_text = matches!(reader.code.expr(call.nth(0)?), Expr::Text { .. } | Expr::Template(_));
+    let may_be_renamed = has_text && (call.receiver.is_none() || lists(FORWARDERS, call.name));
+    if !may_be_renamed && reader.code.provided(("wrapper name", call.name)).is_empty() {
         return None;
     }
-    let function = code.function(call.callee)?;
-    Some((function, code.provided(("wrapper", function))))
+    let function = reader.function(call.callee, frame)?;
+    Some((function, reader.code.provided(("wrapper", function))))
 }

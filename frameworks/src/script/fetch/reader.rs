@@ -1,27 +1,30 @@
 //! Follows values through the parameters of the functions that were entered.
 
-use kg_model::{SymbolKind, SymbolRef};
+use kg_model::SymbolKind;
 use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, ScopeIx, ScopeKind};
-use kg_resolvers::framework::{Call, Code, ExprRef, In};
+use kg_resolvers::framework::{Call, Code, ExprRef, In, lists};
+
+use super::text::URL_NAMES;
 
 /// How many steps one request may take to read.
 const MAX_STEPS: usize = 600;
 
 /// The entered call whose arguments the parameters have, if any.
 pub(super) type Frame = Option<usize>;
+pub(super) type Function = In<CallableIx>;
 pub(super) type Value = (ExprRef, Frame);
 
 pub(super) struct Reader<'c, 'e, 'w> {
     pub code: &'c mut Code<'e, 'w>,
     /// The last function whose parameter had no argument, since the function was not entered.
-    pub open_function: Option<SymbolRef>,
+    pub open_function: Option<Function>,
     entered: Vec<Entered<'w>>,
     steps: usize,
 }
 
 #[derive(Clone, Copy)]
 struct Entered<'w> {
-    callable: In<CallableIx>,
+    callable: Function,
     call: Call<'w>,
     caller: Frame,
 }
@@ -46,8 +49,16 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
         self.steps < MAX_STEPS
     }
 
-    pub fn enter(&mut self, function: SymbolRef, call: &Call<'w>, caller: Frame) -> Frame {
-        let callable = In(function.file, *self.code.symbol(function).callables.last()?);
+    /// The function that `callee` names, or the closure that it was given by `useCallback`.
+    pub fn function(&mut self, callee: ExprRef, frame: Frame) -> Option<Function> {
+        if let Some(symbol) = self.code.function(callee) {
+            return Some(In(symbol.file, *self.code.symbol(symbol).callables.last()?));
+        }
+        let End::At((made, _)) = self.follow((callee, frame)) else { return None };
+        remembered(self.code, &self.code.call(made)?)
+    }
+
+    pub fn enter(&mut self, callable: Function, call: &Call<'w>, caller: Frame) -> Frame {
         self.entered.push(Entered { callable, call: *call, caller });
         Some(self.entered.len() - 1).filter(|_| self.take_step())
     }
@@ -102,7 +113,8 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
             Expr::Call { .. } => {
                 let call = self.code.call(at)?;
                 let function = self.code.target(call.callee)?;
-                let [only] = self.code.results(function)[..] else { return None };
+                let function = In(function.file, *self.code.symbol(function).callables.last()?);
+                let [only] = self.code.results_of(function)[..] else { return None };
                 Some(End::At((only, Some(self.enter(function, &call, frame)?))))
             }
             _ => {
@@ -132,14 +144,14 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
         }
     }
 
-    /// What the name is given, if it is a parameter of a function with a symbol.
+    /// What the name is given, if it is a parameter of a function that can be called by a name.
     fn argument(&mut self, at: ExprRef, name: &'w str, frame: Frame) -> Option<End<'w>> {
         let (file, facts) = (at.0, self.code.facts_of(at.0));
         let binding = &facts[self.code.binding(at)?.1];
         let (Meaning::Local(held), ScopeKind::Function) = (&binding.meaning, facts[binding.scope].kind) else {
             return None;
         };
-        let (function, callable) = self.function_of(In(file, binding.scope))?;
+        let callable = self.function_of(In(file, binding.scope), name, frame)?;
         let parameters = &facts[callable].parameters;
         // `function send({ url })` binds a member of a parameter that has no name.
         let key = match &facts[*held] {
@@ -149,7 +161,7 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
         let place = parameters.iter().position(|it| it.name == if key.is_some() { "" } else { name })?;
         let entered = frame.map(|it| self.entered[it]).filter(|it| it.callable == In(file, callable));
         let Some(Entered { call, caller, .. }) = entered else {
-            self.open_function = Some(function);
+            self.open_function = Some(In(file, callable));
             return Some(End::Parameter(key.unwrap_or(name)));
         };
         let given = call.nth(place).map(|it| End::At((it, caller)));
@@ -160,12 +172,25 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
         }
     }
 
-    fn function_of(&self, In(file, scope): In<ScopeIx>) -> Option<(SymbolRef, CallableIx)> {
+    fn function_of(&self, In(file, scope): In<ScopeIx>, name: &str, frame: Frame) -> Option<CallableIx> {
         let facts = self.code.facts_of(file);
-        let symbol = facts[scope].owner;
-        let callable = *facts[symbol].callables.last().filter(|&&it| facts[it].scope == Some(scope))?;
+        let owner = &facts[facts[scope].owner];
         // The parameters of a constructor outlive the call, as fields.
-        (facts[symbol].kind != SymbolKind::Constructor).then_some((SymbolRef { file, symbol }, callable))
+        let own = owner.callables.last().filter(|_| owner.kind != SymbolKind::Constructor);
+        let entered = frame.map(|it| self.entered[it].callable).filter(|it| it.0 == file);
+        let has_scope = |&it: &CallableIx| facts[it].scope == Some(scope);
+        own.copied().into_iter().chain(entered.map(|it| it.1)).find(has_scope).or_else(|| {
+            let calls = lists(URL_NAMES, name).then(|| self.code.calls_in(file))?;
+            calls.filter_map(|it| Some(remembered(self.code, &it)?.1)).find(has_scope)
+        })
+    }
+}
+
+/// The closure of `useCallback((url) => …)`.
+fn remembered(code: &Code, call: &Call) -> Option<Function> {
+    match code.expr(call.nth(0).filter(|_| call.name == "useCallback")?) {
+        Expr::Function(closure) => Some(In(call.at.0, *closure)),
+        _ => None,
     }
 }
 

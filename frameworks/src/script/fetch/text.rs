@@ -10,7 +10,7 @@ use super::reader::{End, Frame, Reader, Value};
 pub(super) const URL_PARAMETER: char = '\u{1}';
 /// Marks the place of any other parameter.
 const PARAMETER: char = '\u{2}';
-const URL_NAMES: &str = "*url *Url *URL *uri *Uri *path *Path *endpoint *Endpoint route resource";
+pub(super) const URL_NAMES: &str = "*url *Url *URL *uri *Uri *path *Path *endpoint *Endpoint route resource";
 /// A URL that may have more texts than this has an unknown part instead.
 const MAX_CHOICES: usize = 6;
 
@@ -29,24 +29,34 @@ impl Reader<'_, '_, '_> {
             Expr::Template(parts) | Expr::Operation(parts) => {
                 parts.iter().fold(vec![String::new()], |starts, it| joined(&starts, &self.texts(part(it))))
             }
-            Expr::Either(choices) => {
-                let mut texts = Vec::new();
-                for choice in choices.iter().map(part) {
-                    if !matches!(self.follow(choice), End::Missing) {
-                        texts.extend(self.texts(choice));
-                    }
-                }
-                // In `env.API ?? "http://localhost"`, the fallback says nothing of the other choice.
-                let is_unknown = texts.is_empty() || texts.iter().any(|it| it == UNKNOWN);
-                let parameter = texts.iter().find(|it| it.len() == 1 && it.starts_with([URL_PARAMETER, PARAMETER]));
-                match parameter {
-                    Some(mark) => vec![mark.clone()],
-                    None if is_unknown || texts.len() > MAX_CHOICES => unknown(),
-                    None => texts,
-                }
-            }
+            Expr::Either(choices) => self.texts_of_any(choices.iter().map(part).collect()),
             Expr::Member { object, name, .. } if name == "href" => self.texts(part(object)),
             _ => self.texts_of_call(at, frame).unwrap_or_else(unknown),
+        }
+    }
+
+    fn texts_of_any(&mut self, mut choices: Vec<Value>) -> Vec<String> {
+        choices.retain(|&it| !matches!(self.follow(it), End::Missing));
+        let all = Vec::from_iter(choices.iter().map(|&it| self.texts(it)));
+        // In `isAbsolute(url) ? url : base + url`, the first choice is for other servers.
+        let is_prefixed = |short: &String| {
+            !short.contains("://") && all.iter().flatten().any(|it| it != short && it.ends_with(short))
+        };
+        let is_known = |it: &&String| !it.is_empty() && *it != UNKNOWN;
+        let mut texts = Vec::new();
+        for (choice, own) in choices.iter().zip(&all) {
+            let is_name = matches!(self.code.expr(choice.0), Expr::Name { .. });
+            texts.extend(own.iter().filter(|it| !(is_name && is_known(it) && is_prefixed(it))).cloned());
+        }
+        texts.sort();
+        texts.dedup();
+        // In `env.API ?? "http://localhost"`, the fallback says nothing of the other choice.
+        let is_unknown = texts.is_empty() || texts.iter().any(|it| it == UNKNOWN);
+        let is_mark = |it: &&String| it.len() == 1 && it.starts_with([URL_PARAMETER, PARAMETER]);
+        match texts.iter().find(is_mark) {
+            Some(mark) => vec![mark.clone()],
+            None if is_unknown || texts.len() > MAX_CHOICES => unknown(),
+            None => texts,
         }
     }
 
@@ -69,7 +79,13 @@ impl Reader<'_, '_, '_> {
                     || self.code.text(call.nth(1)?).is_some_and(|it| it.is_empty()) && replaced == UNKNOWN;
                 is_cosmetic.then_some(call.receiver?).map(|it| self.texts((it, frame)))
             }
-            _ => None,
+            // A function with several `return` statements.
+            _ => {
+                let function = self.function(call.callee, frame)?;
+                let inside = Some(self.enter(function, &call, frame)?);
+                let results = self.code.results_of(function).into_iter();
+                Some(self.texts_of_any(results.map(|it| (it, inside)).collect()))
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod astro;
 pub(crate) mod bundler;
 mod exports;
 mod links;
+pub(crate) mod mocks;
 pub(crate) mod next;
 pub(crate) mod nuxt;
 pub(crate) mod query;

@@ -1,7 +1,7 @@
 //! What the routers that follow the names of files have in common.
 
 use kg_languages::script::layout::NodePackage;
-use kg_model::facts::{Meaning, ScopeKind};
+use kg_model::facts::{Meaning, ScopeIx, ScopeKind};
 use kg_model::{FileIx, RepoPath, SymbolRef};
 use kg_resolvers::framework::{Code, ExprRef, Identity, In, Output, Route};
 
@@ -35,14 +35,18 @@ impl Site {
         below(code.path(), &self.root.join(folder)?)
     }
 
-    /// The value of the configuration's first key with this name, however deep it stands.
-    pub fn option(&self, code: &Code, key: &str) -> Option<ExprRef> {
-        let (file, facts) = (self.config?, code.facts_of(self.config?));
-        let mut keys = facts.bindings.iter().filter(|it| it.name == key && facts[it.scope].kind == ScopeKind::Members);
-        keys.find_map(|it| match it.meaning {
-            Meaning::Local(value) | Meaning::Alias { target: value, .. } => Some(In(file, value)),
-            _ => None,
-        })
+    /// The value of an option, such as `app.baseURL`. The configuration may be wrapped in any way, so its
+    /// first key is looked for in each object of the file that stands in no other.
+    pub fn option(&self, code: &mut Code, path: &str) -> Option<ExprRef> {
+        let (file, facts, mut keys) = (self.config?, code.facts_of(self.config?), path.split('.'));
+        let is_object = |scope: ScopeIx| facts[scope].kind == ScopeKind::Members;
+        let is_outermost = |scope| is_object(scope) && !facts[scope].parent.is_some_and(is_object);
+        let first = keys.next()?;
+        let binding = facts.bindings.iter().find(|it| it.name == first && is_outermost(it.scope))?;
+        let (Meaning::Local(value) | Meaning::Alias { target: value, .. }) = binding.meaning else {
+            return None;
+        };
+        keys.try_fold(In(file, value), |object, key| code.entry(object, key))
     }
 
     /// A prefix that only the environment gives is left out, since it is empty unless someone sets it.

@@ -22,7 +22,8 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         provisions.add(("auto-import", name), Provided { symbol, expr: None, text: folder.into() });
     };
     if let Some(path) = path.strip_prefix("components/").filter(|it| it.ends_with(".vue")) {
-        let is_flat = site.option(code, "pathPrefix").is_some();
+        let folders = site.option(code, "components").map(|it| code.items(it)).unwrap_or_default();
+        let is_flat = folders.into_iter().any(|it| code.entry(it, "pathPrefix").is_some());
         let own = is_flat.then(|| component_name(code.path().file_name()));
         for name in own.into_iter().chain([component_name(path)]) {
             add(&name, code.module(), site.root.as_str());
@@ -31,9 +32,15 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         return;
     }
     let is_shallow = |rest: &str| !without_ending(rest).trim_end_matches('/').contains('/');
+    let added = site.option(code, "imports.dirs").map(|it| code.texts(it)).unwrap_or_default();
+    let is_added = added.iter().any(|pattern| {
+        let (folder, glob) = pattern.split_at(pattern.find('*').unwrap_or(pattern.len()));
+        let rest = sources.join(folder.trim_start_matches(['~', '@', '/'])).and_then(|it| below(code.path(), &it));
+        rest.is_some_and(|it| glob.starts_with("**") || is_shallow(it))
+    });
     let folder = match path.strip_prefix("server/utils/") {
         Some(rest) => code.path().as_str().trim_end_matches(rest).trim_end_matches("/utils/"),
-        None if FOLDERS.iter().any(|it| path.strip_prefix(it).is_some_and(is_shallow)) => site.root.as_str(),
+        None if is_added || FOLDERS.iter().any(|it| path.strip_prefix(it).is_some_and(is_shallow)) => site.root.as_str(),
         None => return,
     };
     for (name, value) in exports_of(code, code.file()) {

@@ -26,7 +26,7 @@ const FOUND_BY_PATH: &str = "plugins/* middleware/* modules/* store/* layouts/* 
     server/middleware/* server/plugins/* server/tasks/* server/api/* server/routes/*";
 
 fn site(code: &Code) -> Option<Site> {
-    Site::around(code, "nuxt", "nuxt.config", "baseURL")
+    Site::around(code, "nuxt", "nuxt.config", "app.baseURL")
 }
 
 /// The folder that holds `pages` and `components`, which since Nuxt 4 is `app`.
@@ -84,7 +84,7 @@ fn in_pages(code: &mut Code, out: &mut Output, site: &Site, sources: &RepoPath, 
     let frames = folders.iter().skip(1).filter_map(|it| module_at(code, &it.folder(), it.file_name()));
     middleware.extend(frames.map(SymbolRef::module_of));
     // Nuxt 2 writes `[id]` as `_id`.
-    let segments = without_ending(path).split('/').map(|segment| match segment.strip_prefix('_') {
+    let segments = without_ending(path).split('/').filter(|&it| it != "index").map(|segment| match segment.strip_prefix('_') {
         Some("") => "[...path]".to_owned(),
         Some(name) => format!("[{name}]"),
         None => segment.trim_end_matches(".client").trim_end_matches(".server").to_owned(),
