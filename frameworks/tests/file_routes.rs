@@ -8,7 +8,9 @@ const NEXT_APP: &str = r#"
 === package.json
 {"name": "shop", "dependencies": {"next": "15", "react": "19"}}
 === next.config.js
-module.exports = { basePath: "/shop" };
+module.exports = { basePath: "/shop", images: { loaderFile: "./src/loader.js" } };
+=== src/loader.js
+export default function loadImage() {}
 === src/middleware.ts
 export function middleware() {}
 export const config = { matcher: ["/((?!api|_next).*)"] };
@@ -47,7 +49,9 @@ export default function NoPage() {}
 
 #[test]
 fn the_app_router_follows_folders() {
-    check_routes(NEXT_APP, expect![[r#"
+    check_routes(
+        NEXT_APP,
+        expect![[r#"
         GET /shop/items/{id} -> src/app/(store)/items/[id]/page.tsx::Item behind src/middleware.ts::middleware behind src/app/layout.tsx::Root
         GET /shop/api/people -> src/lib/users.ts::listUsers behind src/lib/users.ts::withUser
         GET /shop/api/users -> src/lib/users.ts::listUsers behind src/lib/users.ts::withUser
@@ -55,17 +59,21 @@ fn the_app_router_follows_folders() {
         GET /shop/docs/{slug} -> src/app/docs/[[...slug]]/page.tsx::Docs behind src/middleware.ts::middleware behind src/app/layout.tsx::Root
           from src/app/(store)/items/[id]/page.tsx:6 Item
           from src/app/(store)/items/[id]/page.tsx:7 Item
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn what_next_does_not_read_is_dead() {
-    check_dead(NEXT_APP, expect![[r#"
+    check_dead(
+        NEXT_APP,
+        expect![[r#"
         src/app/(store)/items/[id]/page.tsx:4 unusedPart
         src/app/_drafts/page.tsx:1 Draft
         src/components/page.tsx:1 NoPage
         src/lib/users.ts:3 unusedQuery
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -95,20 +103,26 @@ export default function user() {}
 === lib/pages/about.js
 export default function NoPage() {}
 "#;
-    check_routes(project, expect![[r#"
+    check_routes(
+        project,
+        expect![[r#"
         ANY /api/users/{id} -> pages/api/users/[id].js::user behind middleware.js::guard
           from pages/index.js:6 Home
           from pages/index.js:7 Home
         GET / -> pages/index.js::Home behind pages/_app.js::App
         GET /users/{id} -> pages/users/[id].js::default behind pages/_app.js::App
           from pages/index.js:4 Home
-    "#]]);
-    check_edges(project, expect![[r#"
+    "#]],
+    );
+    check_edges(
+        project,
+        expect![[r#"
         pages/index.js:3 Home calls pages/index.js::getServerSideProps (framework:next)
         pages/index.js:4 Home calls pages/users/[id].js::default (framework:next)
         pages/index.js:6 Home calls pages/api/users/[id].js::user (framework:fetch)
         pages/index.js:7 Home calls pages/api/users/[id].js::user (framework:fetch)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -137,7 +151,9 @@ export function GET() {}
 === src/routes/api/Row.svelte
 <p>no page</p>
 "#;
-    check_routes(project, expect![[r#"
+    check_routes(
+        project,
+        expect![[r#"
         POST /notes/{id} -> src/routes/(app)/notes/[id=number]/+page.server.js::actions.rename behind src/hooks.server.js::handle
         GET /notes/{id} -> src/routes/(app)/notes/[id=number]/+page.svelte::<module> behind src/hooks.server.js::handle behind src/routes/+layout.svelte::<module>
           from src/routes/+layout.svelte:1 <module>
@@ -145,16 +161,23 @@ export function GET() {}
         GET /api/{rest} -> src/routes/api/[...rest]/+server.js::GET behind src/hooks.server.js::handle
           from src/routes/(app)/notes/[id=number]/+page.server.js:1 load
         GET /old -> src/routes/old/+page.js::load behind src/hooks.server.js::handle behind src/routes/+layout.svelte::<module>
-    "#]]);
-    check_edges(project, expect![[r#"
+    "#]],
+    );
+    check_edges(
+        project,
+        expect![[r#"
         src/routes/(app)/notes/[id=number]/+page.server.js:1 load calls src/routes/api/[...rest]/+server.js::GET (framework:fetch)
         src/routes/(app)/notes/[id=number]/+page.svelte:1 <module> calls src/routes/(app)/notes/[id=number]/+page.server.js::load (framework:sveltekit)
         src/routes/+layout.svelte:1 <module> calls src/routes/(app)/notes/[id=number]/+page.svelte::<module> (framework:sveltekit)
         src/routes/old/+page.js:2 load calls src/routes/(app)/notes/[id=number]/+page.svelte::<module> (framework:sveltekit)
-    "#]]);
-    check_dead(project, expect![[r#"
+    "#]],
+    );
+    check_dead(
+        project,
+        expect![[r#"
         src/lib/dates.js:1 unusedFormat
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -191,23 +214,32 @@ export function loadCrew() {}
 === server/api/crew/index.post.ts
 export default defineEventHandler(() => loadCrew(useLaps()));
 "#;
-    check_routes(project, expect![[r#"
+    check_routes(
+        project,
+        expect![[r#"
         GET /boats/{id} -> app/pages/boats/[id].vue::<module> behind app/middleware/auth.ts::auth behind app/layouts/default.vue::<module>
           from app/layouts/default.vue:1 <module>
         POST /api/crew -> server/api/crew/index.post.ts::<module>
           from app/pages/boats/[id].vue:6 <module>
-    "#]]);
-    check_edges(project, expect![[r#"
+    "#]],
+    );
+    check_edges(
+        project,
+        expect![[r#"
         app/layouts/default.vue:1 <module> calls app/pages/boats/[id].vue::<module> (framework:nuxt)
         app/pages/boats/[id].vue:4 <module> calls app/composables/useLaps.ts::useLaps (framework:nuxt)
         app/pages/boats/[id].vue:6 <module> calls server/api/crew/index.post.ts::<module> (framework:fetch)
         app/pages/boats/[id].vue:8 <module> calls app/components/boat/BoatCard.vue::<module> (framework:nuxt)
         app/pages/boats/[id].vue:8 <module> calls app/components/base/Button.vue::<module> (framework:nuxt)
         server/api/crew/index.post.ts:1 <module> calls server/utils/crew.ts::loadCrew (framework:nuxt)
-    "#]]);
-    check_dead(project, expect![[r#"
+    "#]],
+    );
+    check_dead(
+        project,
+        expect![[r#"
         app/composables/useLaps.ts:2 shadowed
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -235,18 +267,27 @@ export function getStaticPaths() {}
 === src/pages/feed.xml.ts
 export function GET() {}
 "#;
-    check_routes(project, expect![[r#"
+    check_routes(
+        project,
+        expect![[r#"
         GET /blog/{slug} -> src/pages/blog/[...slug].astro::<module>
         GET /feed.xml -> src/pages/feed.xml.ts::GET
           from src/Card.astro:4 <module>
-    "#]]);
-    check_uses(project, expect![[r#"
+    "#]],
+    );
+    check_uses(
+        project,
+        expect![[r#"
         src/Card.astro:4 <module> calls src/pages/feed.xml.ts::GET (framework:astro)
         src/pages/blog/[...slug].astro:1 <module> calls src/pages/blog/[...slug].astro::getStaticPaths (framework:astro)
         src/pages/blog/[...slug].astro:6 <module> calls src/Card.astro::<module> (import)
         src/pages/blog/[...slug].astro:6 <module> calls src/dates.ts::show (import)
-    "#]]);
-    check_dead(project, expect![[r#"
+    "#]],
+    );
+    check_dead(
+        project,
+        expect![[r#"
         src/dates.ts:2 unusedParse
-    "#]]);
+    "#]],
+    );
 }

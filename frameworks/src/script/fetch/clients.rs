@@ -18,7 +18,8 @@ const IMPORTS: &str = "axios axios.default redaxios.default ky.default ky-univer
     got.got ofetch.ofetch jquery jquery.default superagent superagent.default";
 const TYPES: &str = "AxiosInstance AxiosStatic KyInstance HttpClient HttpService APIRequestContext";
 /// A value that cannot be followed is likely a client if it has such a name.
-const LIKELY_NAMES: &str = "*http *Http *httpClient *HttpClient *axios *axiosInstance api $api *apiClient *ApiClient";
+const LIKELY_NAMES: &str =
+    "*http *Http *httpClient *HttpClient *axios *axiosInstance api $api *apiClient *ApiClient";
 
 /// What a call sends. A method that is not known is `None`.
 pub(super) struct Sent {
@@ -37,45 +38,74 @@ struct Client {
 /// interceptor that says `request.clone({ url })`.
 pub(super) fn provide_defaults(code: &mut Code, provisions: &mut Provisions) {
     let facts = code.facts();
-    let mut writes = facts.references.iter().filter(|it| it.usage == Usage::Other(ReferenceKind::Write));
+    let mut writes =
+        facts.references.iter().filter(|it| it.usage == Usage::Other(ReferenceKind::Write));
     let mut clones = code.calls().filter(|it| it.name == "clone").filter_map(|it| it.nth(0));
-    if writes.any(|it| facts.spelled_name(it.expr) == Some("baseURL")) || clones.any(|it| code.entry(it, "url").is_some()) {
+    if writes.any(|it| facts.spelled_name(it.expr) == Some("baseURL"))
+        || clones.any(|it| code.entry(it, "url").is_some())
+    {
         provisions.add("default base URL", code.module());
     }
 }
 
-pub(super) fn sent_by<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call<'w>, frame: Frame) -> Option<Sent> {
+pub(super) fn sent_by<'w>(
+    reader: &mut Reader<'_, '_, 'w>,
+    call: &Call<'w>,
+    frame: Frame,
+) -> Option<Sent> {
     let (first, second) = ((call.nth(0)?, frame), call.nth(1).map(|it| (it, frame)));
     let facts = reader.code.facts_of(call.at.0);
     let owner = call.receiver.map(|it| facts.spelled_name(it.1).unwrap_or("?"));
     let is_outside = |reader: &mut Reader| reader.code.target(call.callee).is_none();
     let plain = |method, urls, is_guess| Some(Sent { methods: vec![Some(method)], urls, is_guess });
     match (owner, call.name) {
-        (None | Some("window" | "globalThis" | "self" | "event" | "locals"), name) if lists(FETCHES, name) => {
+        (None | Some("window" | "globalThis" | "self" | "event" | "locals"), name)
+            if lists(FETCHES, name) =>
+        {
             // `fetch(new Request(url, options))`
             let made = reader.code.call(first.0).filter(|it| it.name == "Request");
             let options = second.or(made.and_then(|it| Some((it.nth(1)?, frame))));
-            is_outside(reader).then(|| with_options(reader, &Client::PLAIN, Some(first), options))?
+            is_outside(reader)
+                .then(|| with_options(reader, &Client::PLAIN, Some(first), options))?
         }
-        (None, "EventSource" | "WebSocket") if is_outside(reader) => plain("GET", reader.texts(first), false),
+        (None, "EventSource" | "WebSocket") if is_outside(reader) => {
+            plain("GET", reader.texts(first), false)
+        }
         (Some("navigator"), "sendBeacon") => plain("POST", reader.texts(first), false),
         // The key of SWR is a URL only by convention.
         (None, "useSWR" | "useSWRImmutable") if is_outside(reader) => {
-            let key = *reader.code.items(first.0).iter().find(|&&it| !matches!(reader.code.expr(it), Expr::Literal(_)))?;
+            let key = *reader
+                .code
+                .items(first.0)
+                .iter()
+                .find(|&&it| !matches!(reader.code.expr(it), Expr::Literal(_)))?;
             plain("GET", reader.texts((key, frame)), true)
         }
         // A page of a single-page application is no endpoint, so it need not match.
-        (Some("cy"), "visit") | (Some(_), "goto") if is_outside(reader) => plain("GET", reader.texts(first), true),
+        (Some("cy"), "visit") | (Some(_), "goto") if is_outside(reader) => {
+            plain("GET", reader.texts(first), true)
+        }
         // `xhr.open("POST", url)` and `cy.request("POST", url)`.
         (Some(owner), "open" | "request") if let Some(method) = written_method(reader, first) => {
-            let client = call.receiver.filter(|_| call.name == "request").and_then(|it| client(reader, (it, frame)));
-            let client = client.or((call.name == "open" || owner == "cy").then_some(Client::PLAIN))?;
-            Some(Sent { methods: vec![Some(method)], ..with_options(reader, &client, second, None)? })
+            let client = call
+                .receiver
+                .filter(|_| call.name == "request")
+                .and_then(|it| client(reader, (it, frame)));
+            let client =
+                client.or((call.name == "open" || owner == "cy").then_some(Client::PLAIN))?;
+            Some(Sent {
+                methods: vec![Some(method)],
+                ..with_options(reader, &client, second, None)?
+            })
         }
         (Some("cy"), "request") => with_url_or_options(reader, &Client::PLAIN, first, None),
         (None, "URL") => of_openapi_generator(reader, call, frame),
-        (Some(_), name) if let Some(method) = method_of(name) => by_method(reader, call, method, frame),
-        (Some(_), "request" | "ajax" | "fetch") if let Some(client) = client(reader, (call.receiver?, frame)) => {
+        (Some(_), name) if let Some(method) = method_of(name) => {
+            by_method(reader, call, method, frame)
+        }
+        (Some(_), "request" | "ajax" | "fetch")
+            if let Some(client) = client(reader, (call.receiver?, frame)) =>
+        {
             with_url_or_options(reader, &client, first, second)
         }
         (_, name) if !may_send(name) => None,
@@ -92,8 +122,11 @@ impl Client {
 
 /// A cheap test of the names that clients and generated senders have.
 fn may_send(name: &str) -> bool {
-    const WORDS: &[&str] = &["axios", "request", "fetch", "instance", "client", "http", "api", "service"];
-    let has = |word: &&str| name.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()));
+    const WORDS: &[&str] =
+        &["axios", "request", "fetch", "instance", "client", "http", "api", "service"];
+    let has = |word: &&str| {
+        name.as_bytes().windows(word.len()).any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+    };
     matches!(name, "ky" | "got") || WORDS.iter().any(has)
 }
 
@@ -108,7 +141,12 @@ fn written_method(reader: &mut Reader, value: Value) -> Option<&'static str> {
 }
 
 /// `client.post(url, body)`
-fn by_method<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call<'w>, method: &'static str, frame: Frame) -> Option<Sent> {
+fn by_method<'w>(
+    reader: &mut Reader<'_, '_, 'w>,
+    call: &Call<'w>,
+    method: &'static str,
+    frame: Frame,
+) -> Option<Sent> {
     let first = (call.nth(0)?, frame);
     let is_object = matches!(reader.code.expr(first.0), Expr::Object(_));
     // The clients of hey-api take `{ url }`, and those of openapi-fetch have functions such as `GET`.
@@ -123,7 +161,9 @@ fn by_method<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call<'w>, method: &'sta
         // A server's `api.get("/users", list)` looks the same, but for its handler.
         let has_handler = call.positional().skip(1).any(|it| reader.code.callable(it).is_some());
         let texts = reader.texts(url);
-        let is_path = texts.iter().all(|it| it.starts_with('/') || !is_generated && it.contains(['/', URL_PARAMETER]));
+        let is_path = texts
+            .iter()
+            .all(|it| it.starts_with('/') || !is_generated && it.contains(['/', URL_PARAMETER]));
         if has_handler || !is_path || !is_generated && reader.code.function(call.callee).is_some() {
             return None;
         }
@@ -133,7 +173,8 @@ fn by_method<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call<'w>, method: &'sta
 
 /// `request({ method: "GET", url: "/users" })`, as generated clients write it. Their base is set elsewhere.
 fn by_description(reader: &mut Reader, call: &Call, frame: Frame) -> Option<Sent> {
-    let mut objects = call.positional().take(2).filter(|&it| matches!(reader.code.expr(it), Expr::Object(_)));
+    let mut objects =
+        call.positional().take(2).filter(|&it| matches!(reader.code.expr(it), Expr::Object(_)));
     let options = (objects.next()?, frame);
     written_method_in(reader, options)?;
     let url = reader.entry(options, URL_KEYS)?;
@@ -151,7 +192,8 @@ fn written_method_in(reader: &mut Reader, options: Value) -> Option<&'static str
 fn of_openapi_generator(reader: &mut Reader, call: &Call, frame: Frame) -> Option<Sent> {
     let (path @ In(file, _), facts) = (call.nth(0)?, reader.code.facts_of(call.at.0));
     let Expr::Name { name, scope, .. } = reader.code.expr(path) else { return None };
-    let mut locals = facts.bindings.iter().take(if name == "localVarPath" { usize::MAX } else { 0 });
+    let mut locals =
+        facts.bindings.iter().take(if name == "localVarPath" { usize::MAX } else { 0 });
     let options = locals.find(|it| it.scope == *scope && it.name == "localVarRequestOptions")?;
     let Meaning::Local(options) = options.meaning else { return None };
     let client = Client { bases: unknown(), is_guess: false };
@@ -159,14 +201,24 @@ fn of_openapi_generator(reader: &mut Reader, call: &Call, frame: Frame) -> Optio
 }
 
 /// `axios(url, options)` or `axios(options)`.
-fn with_url_or_options(reader: &mut Reader, client: &Client, first: Value, second: Option<Value>) -> Option<Sent> {
+fn with_url_or_options(
+    reader: &mut Reader,
+    client: &Client,
+    first: Value,
+    second: Option<Value>,
+) -> Option<Sent> {
     match reader.entry(first, "url") {
         Some(url) => with_options(reader, client, Some(url), Some(first)),
         None => with_options(reader, client, Some(first), second),
     }
 }
 
-fn with_options(reader: &mut Reader, client: &Client, url: Option<Value>, options: Option<Value>) -> Option<Sent> {
+fn with_options(
+    reader: &mut Reader,
+    client: &Client,
+    url: Option<Value>,
+    options: Option<Value>,
+) -> Option<Sent> {
     let own_base = options.and_then(|it| reader.entry(it, BASE_KEYS)).map(|it| reader.texts(it));
     let given = options.and_then(|it| reader.entry(it, "method type"));
     let methods = match given.filter(|&it| !matches!(reader.follow(it), End::Missing)) {
@@ -178,7 +230,9 @@ fn with_options(reader: &mut Reader, client: &Client, url: Option<Value>, option
     let bases = finished(bases.clone());
     let whole = |url: String| match url.as_str() {
         _ if url.contains("://") => vec![url],
-        _ if url.is_empty() && bases.is_empty() || lists("data:* blob:* file:*", &url) => Vec::new(),
+        _ if url.is_empty() && bases.is_empty() || lists("data:* blob:* file:*", &url) => {
+            Vec::new()
+        }
         _ if !bases.is_empty() => joined(&bases, &[format!("/{}", url.trim_start_matches('/'))]),
         // A relative URL starts at the page, whose address is not known.
         _ if url.starts_with(|it: char| it.is_alphanumeric() || it == '.') => {
@@ -198,7 +252,10 @@ fn client(reader: &mut Reader, value @ (written, _): Value) -> Option<Client> {
     let path = reader.code.import_path(written).unwrap_or_default();
     let is_global = lists("$ jQuery axios $fetch", name) && reader.code.binding(written).is_none();
     // Playwright hands a test its `request`, so that name is no import.
-    let is_playwright = name == "request" && path.is_empty() && reader.code.role() == Role::Test && reader.code.imports("@playwright/test");
+    let is_playwright = name == "request"
+        && path.is_empty()
+        && reader.code.role() == Role::Test
+        && reader.code.imports("@playwright/test");
     if lists(IMPORTS, &path) || is_global || is_playwright {
         return Some(with_default_base(reader.code));
     }
@@ -207,13 +264,22 @@ fn client(reader: &mut Reader, value @ (written, _): Value) -> Option<Client> {
     {
         let first = call.nth(0);
         match (call.name, call.receiver) {
-            ("create" | "extend", Some(parent)) if let Some(parent) = client(reader, (parent, frame)) => {
+            ("create" | "extend", Some(parent))
+                if let Some(parent) = client(reader, (parent, frame)) =>
+            {
                 let base = first.and_then(|it| reader.entry((it, frame), BASE_KEYS));
                 let is_known = first.is_none_or(|it| reader.is_closed((it, frame)));
                 let inherited = if is_known { parent.bases } else { unknown() };
-                return Some(Client { bases: base.map_or(inherited, |it| reader.texts(it)), ..parent });
+                return Some(Client {
+                    bases: base.map_or(inherited, |it| reader.texts(it)),
+                    ..parent
+                });
             }
-            ("inject", None) if first.and_then(|it| reader.code.outside_name(it)).is_some_and(|it| it == "HttpClient") => {
+            ("inject", None)
+                if first
+                    .and_then(|it| reader.code.outside_name(it))
+                    .is_some_and(|it| it == "HttpClient") =>
+            {
                 return Some(with_default_base(reader.code));
             }
             _ => {}

@@ -29,7 +29,8 @@ pub(crate) static FRAMEWORK: Framework = Framework {
 /// How many wrappers may stand between a call and the client.
 const MAX_WRAPPERS: usize = 4;
 /// A call of a function with such a name may hand a URL on to a wrapper.
-const FORWARDERS: &str = "get post put patch delete del send call http* api* fetch* *Fetch* request* *Request";
+const FORWARDERS: &str =
+    "get post put patch delete del send call http* api* fetch* *Fetch* request* *Request";
 
 /// The URLs that an expression may be, without their queries.
 pub(crate) fn urls_of(code: &mut Code, at: ExprRef) -> Vec<String> {
@@ -59,7 +60,10 @@ fn forwards_url(reader: &mut Reader, call: &Call) -> bool {
     reader.function(call.callee, None).is_some()
         && call.positional().take(2).any(|argument| {
             let url = reader.entry((argument, None), clients::URL_KEYS).unwrap_or((argument, None));
-            reader.texts(url).iter().any(|it| it.contains(text::URL_PARAMETER) && is_left_to_caller(it))
+            reader
+                .texts(url)
+                .iter()
+                .any(|it| it.contains(text::URL_PARAMETER) && is_left_to_caller(it))
         })
 }
 
@@ -70,7 +74,11 @@ fn link(code: &mut Code, out: &mut Output) {
             urls.retain(|it| !is_left_to_caller(it));
             for url in finished(urls) {
                 for method in &methods {
-                    let address = if is_guess { Address::Guess(url.clone()) } else { Address::Url(url.clone()) };
+                    let address = if is_guess {
+                        Address::Guess(url.clone())
+                    } else {
+                        Address::Url(url.clone())
+                    };
                     out.request(Request::new(*method, address, spot(code, &call)));
                 }
             }
@@ -83,11 +91,20 @@ fn spot(code: &mut Code, call: &Call) -> Spot {
     let mut objects = Vec::from_iter(call.positional().take(2));
     objects.retain(|&it| matches!(code.expr(it), Expr::Object(_)));
     let url = objects.first().and_then(|&it| code.entry(it, "url"));
-    let is_path = |it: &ExprRef| matches!(code.expr(*it), Expr::Text { text, .. } if text.starts_with('/'));
-    Spot { position: code.spot(url.filter(is_path).unwrap_or(call.at)).position, ..code.spot(call.at) }
+    let is_path =
+        |it: &ExprRef| matches!(code.expr(*it), Expr::Text { text, .. } if text.starts_with('/'));
+    Spot {
+        position: code.spot(url.filter(is_path).unwrap_or(call.at)).position,
+        ..code.spot(call.at)
+    }
 }
 
-fn requests<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call<'w>, frame: Frame, depth: usize) -> Vec<Sent> {
+fn requests<'w>(
+    reader: &mut Reader<'_, '_, 'w>,
+    call: &Call<'w>,
+    frame: Frame,
+    depth: usize,
+) -> Vec<Sent> {
     let wrapper = called_wrapper(reader, call, frame).filter(|_| depth > 0);
     let mut all = Vec::new();
     if let Some((function, steps)) = wrapper
@@ -106,7 +123,11 @@ fn requests<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call<'w>, frame: Frame, 
 }
 
 /// The wrapper that is called, and the calls in it that take its URL.
-fn called_wrapper<'w>(reader: &mut Reader<'_, '_, 'w>, call: &Call, frame: Frame) -> Option<(Function, &'w [Provided])> {
+fn called_wrapper<'w>(
+    reader: &mut Reader<'_, '_, 'w>,
+    call: &Call,
+    frame: Frame,
+) -> Option<(Function, &'w [Provided])> {
     // An import may have renamed the wrapper, and a closure has no name of its own.
     let has_text = matches!(reader.code.expr(call.nth(0)?), Expr::Text { .. } | Expr::Template(_));
     let may_be_renamed = has_text && (call.receiver.is_none() || lists(FORWARDERS, call.name));

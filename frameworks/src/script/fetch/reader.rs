@@ -79,14 +79,17 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
         let End::At((object, frame)) = self.follow(object) else { return None };
         let &Expr::Object(scope) = self.code.expr(object) else { return None };
         let entries = self.code.entries(object);
-        let own = keys.split_ascii_whitespace().find_map(|key| entries.iter().find(|it| it.0 == key));
+        let own =
+            keys.split_ascii_whitespace().find_map(|key| entries.iter().find(|it| it.0 == key));
         let own = own.map(|it| (it.1, frame));
         // In `{ method: "GET", ...options }`, the options win if they have the key.
         let facts = self.code.facts_of(object.0);
         let spreads = facts.globs.iter().rev().filter(|it| it.scope == scope);
         for spread in spreads {
             let is_later = own.is_none_or(|it| it.0.1 < spread.source);
-            if let Some(found) = is_later.then(|| self.entry((In(object.0, spread.source), frame), keys)).flatten() {
+            if let Some(found) =
+                is_later.then(|| self.entry((In(object.0, spread.source), frame), keys)).flatten()
+            {
                 return Some(found);
             }
         }
@@ -109,7 +112,11 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
     fn step(&mut self, (at, frame): Value) -> Option<End<'w>> {
         match self.code.expr(at) {
             Expr::Name { name, .. } if let Some(end) = self.argument(at, name, frame) => Some(end),
-            Expr::Member { object, name, .. } if let Some(end) = self.key((In(at.0, *object), frame), name) => Some(end),
+            Expr::Member { object, name, .. }
+                if let Some(end) = self.key((In(at.0, *object), frame), name) =>
+            {
+                Some(end)
+            }
             Expr::Call { .. } => {
                 let call = self.code.call(at)?;
                 let function = self.code.target(call.callee)?;
@@ -120,7 +127,8 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
             _ => {
                 // After `let id = ""`, the variable is most likely given its real value later.
                 let next = self.code.step(at)?;
-                let is_empty = matches!(self.code.expr(next), Expr::Text { text, .. } if text.is_empty());
+                let is_empty =
+                    matches!(self.code.expr(next), Expr::Text { text, .. } if text.is_empty());
                 (!is_empty).then_some(End::At((next, frame)))
             }
         }
@@ -135,7 +143,11 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
 
     fn key_of(&mut self, given: End<'w>, name: &'w str) -> Option<End<'w>> {
         let End::At(given) = given else {
-            return Some(if matches!(given, End::Missing) { End::Missing } else { End::Parameter(name) });
+            return Some(if matches!(given, End::Missing) {
+                End::Missing
+            } else {
+                End::Parameter(name)
+            });
         };
         match self.entry(given, name) {
             Some(value) => Some(End::At(value)),
@@ -148,18 +160,24 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
     fn argument(&mut self, at: ExprRef, name: &'w str, frame: Frame) -> Option<End<'w>> {
         let (file, facts) = (at.0, self.code.facts_of(at.0));
         let binding = &facts[self.code.binding(at)?.1];
-        let (Meaning::Local(held), ScopeKind::Function) = (&binding.meaning, facts[binding.scope].kind) else {
+        let (Meaning::Local(held), ScopeKind::Function) =
+            (&binding.meaning, facts[binding.scope].kind)
+        else {
             return None;
         };
         let callable = self.function_of(In(file, binding.scope), name, frame)?;
         let parameters = &facts[callable].parameters;
         // `function send({ url })` binds a member of a parameter that has no name.
         let key = match &facts[*held] {
-            Expr::Member { object, name, .. } if is_parameter_value(&facts[*object]) => Some(name.as_str()),
+            Expr::Member { object, name, .. } if is_parameter_value(&facts[*object]) => {
+                Some(name.as_str())
+            }
             _ => None,
         };
-        let place = parameters.iter().position(|it| it.name == if key.is_some() { "" } else { name })?;
-        let entered = frame.map(|it| self.entered[it]).filter(|it| it.callable == In(file, callable));
+        let place =
+            parameters.iter().position(|it| it.name == if key.is_some() { "" } else { name })?;
+        let entered =
+            frame.map(|it| self.entered[it]).filter(|it| it.callable == In(file, callable));
         let Some(Entered { call, caller, .. }) = entered else {
             self.open_function = Some(In(file, callable));
             return Some(End::Parameter(key.unwrap_or(name)));
@@ -172,7 +190,12 @@ impl<'c, 'e, 'w> Reader<'c, 'e, 'w> {
         }
     }
 
-    fn function_of(&self, In(file, scope): In<ScopeIx>, name: &str, frame: Frame) -> Option<CallableIx> {
+    fn function_of(
+        &self,
+        In(file, scope): In<ScopeIx>,
+        name: &str,
+        frame: Frame,
+    ) -> Option<CallableIx> {
         let facts = self.code.facts_of(file);
         let owner = &facts[facts[scope].owner];
         // The parameters of a constructor outlive the call, as fields.

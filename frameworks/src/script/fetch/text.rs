@@ -10,7 +10,8 @@ use super::reader::{End, Frame, Reader, Value};
 pub(super) const URL_PARAMETER: char = '\u{1}';
 /// Marks the place of any other parameter.
 const PARAMETER: char = '\u{2}';
-pub(super) const URL_NAMES: &str = "*url *Url *URL *uri *Uri *path *Path *endpoint *Endpoint route resource";
+pub(super) const URL_NAMES: &str =
+    "*url *Url *URL *uri *Uri *path *Path *endpoint *Endpoint route resource";
 /// A URL that may have more texts than this has an unknown part instead.
 const MAX_CHOICES: usize = 6;
 
@@ -26,9 +27,9 @@ impl Reader<'_, '_, '_> {
         let part = |&it| (In(at.0, it), frame);
         match self.code.expr(at) {
             Expr::Text { text, .. } => vec![text.to_string()],
-            Expr::Template(parts) | Expr::Operation(parts) => {
-                parts.iter().fold(vec![String::new()], |starts, it| joined(&starts, &self.texts(part(it))))
-            }
+            Expr::Template(parts) | Expr::Operation(parts) => parts
+                .iter()
+                .fold(vec![String::new()], |starts, it| joined(&starts, &self.texts(part(it)))),
             Expr::Either(choices) => self.texts_of_any(choices.iter().map(part).collect()),
             Expr::Member { object, name, .. } if name == "href" => self.texts(part(object)),
             _ => self.texts_of_call(at, frame).unwrap_or_else(unknown),
@@ -40,13 +41,16 @@ impl Reader<'_, '_, '_> {
         let all = Vec::from_iter(choices.iter().map(|&it| self.texts(it)));
         // In `isAbsolute(url) ? url : base + url`, the first choice is for other servers.
         let is_prefixed = |short: &String| {
-            !short.contains("://") && all.iter().flatten().any(|it| it != short && it.ends_with(short))
+            !short.contains("://")
+                && all.iter().flatten().any(|it| it != short && it.ends_with(short))
         };
         let is_known = |it: &&String| !it.is_empty() && *it != UNKNOWN;
         let mut texts = Vec::new();
         for (choice, own) in choices.iter().zip(&all) {
             let is_name = matches!(self.code.expr(choice.0), Expr::Name { .. });
-            texts.extend(own.iter().filter(|it| !(is_name && is_known(it) && is_prefixed(it))).cloned());
+            texts.extend(
+                own.iter().filter(|it| !(is_name && is_known(it) && is_prefixed(it))).cloned(),
+            );
         }
         texts.sort();
         texts.dedup();
@@ -64,7 +68,9 @@ impl Reader<'_, '_, '_> {
         let call = self.code.call(at)?;
         match call.name {
             // `new URL("./logo.svg", import.meta.url)` is a file that the bundler copies.
-            "URL" if call.nth(1).is_some_and(|it| is_own_url(self.code.expr(it))) => Some(Vec::new()),
+            "URL" if call.nth(1).is_some_and(|it| is_own_url(self.code.expr(it))) => {
+                Some(Vec::new())
+            }
             "URL" if let Some(base) = call.nth(1) => {
                 let paths = self.texts((call.nth(0)?, frame));
                 let is_remote = self.texts((base, frame)).iter().all(|it| Url::parse(it).is_remote);
@@ -76,7 +82,8 @@ impl Reader<'_, '_, '_> {
             "replace" => {
                 let replaced = self.code.partial_text(call.nth(0)?);
                 let is_cosmetic = replaced.starts_with('{') && replaced != UNKNOWN
-                    || self.code.text(call.nth(1)?).is_some_and(|it| it.is_empty()) && replaced == UNKNOWN;
+                    || self.code.text(call.nth(1)?).is_some_and(|it| it.is_empty())
+                        && replaced == UNKNOWN;
                 is_cosmetic.then_some(call.receiver?).map(|it| self.texts((it, frame)))
             }
             // A function with several `return` statements.

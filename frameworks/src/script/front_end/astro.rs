@@ -15,7 +15,8 @@ pub(crate) static FRAMEWORK: Framework = Framework {
 };
 
 /// The files in `src` that Astro finds by name.
-const HOOK_FILES: &str = "middleware.* middleware/index.* actions.* actions/index.* content/config.*";
+const HOOK_FILES: &str =
+    "middleware.* middleware/index.* actions.* actions/index.* content/config.*";
 
 fn link(code: &mut Code, out: &mut Output) {
     let is_component = code.path().extension() == Some("astro");
@@ -39,7 +40,8 @@ fn link(code: &mut Code, out: &mut Output) {
     enter(code, out, "prerender partial");
     let loaders = enter(code, out, "getStaticPaths");
     let mut stems = ["middleware", "middleware/index"].into_iter();
-    let middleware = Vec::from_iter(stems.find_map(|it| export_at(code, &sources, it, "onRequest")));
+    let middleware =
+        Vec::from_iter(stems.find_map(|it| export_at(code, &sources, it, "onRequest")));
     if !is_component {
         site.method_routes(code, out, path, "ALL", &middleware);
     } else if !lists("404 500", path) {

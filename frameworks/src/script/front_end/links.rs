@@ -8,7 +8,13 @@ use crate::script::fetch::urls_of;
 
 /// `functions` are the framework's own functions that go to a page. `adds_base` says whether the
 /// framework puts the site's prefix before an address.
-pub(super) fn link(code: &mut Code, out: &mut Output, site: &Site, functions: &str, adds_base: bool) {
+pub(super) fn link(
+    code: &mut Code,
+    out: &mut Output,
+    site: &Site,
+    functions: &str,
+    adds_base: bool,
+) {
     let (file, mut links) = (code.file(), Vec::<(ExprRef, Spot)>::new());
     for expr in &code.facts().exprs {
         if let Expr::Keyword { name, value, position } = expr
@@ -26,7 +32,10 @@ pub(super) fn link(code: &mut Code, out: &mut Output, site: &Site, functions: &s
     }
     let base = if adds_base && !links.is_empty() { site.base(code) } else { String::new() };
     for (address, at) in links {
-        let address = code.entry(address, "pathname").or_else(|| code.entry(address, "path")).unwrap_or(address);
+        let address = code
+            .entry(address, "pathname")
+            .or_else(|| code.entry(address, "path"))
+            .unwrap_or(address);
         for url in urls_of(code, address).into_iter().filter(|it| is_local(it)) {
             let request = Request::new(Some("GET"), Address::Guess(format!("{base}{url}")), at);
             out.request(Request { server: Some(site.router()), ..request });

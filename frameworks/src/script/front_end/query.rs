@@ -8,8 +8,11 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     name: "tanstack-query",
     families: &["typescript"],
     packages: &[
-        "@tanstack/react-query", "@tanstack/vue-query", "@tanstack/svelte-query",
-        "@tanstack/solid-query", "react-query",
+        "@tanstack/react-query",
+        "@tanstack/vue-query",
+        "@tanstack/svelte-query",
+        "@tanstack/solid-query",
+        "react-query",
     ],
     types: "type QueryOrMutation<Options>",
     link,
@@ -44,7 +47,8 @@ fn link(code: &mut Code, out: &mut Output) {
 
 fn result(code: &mut Code, call: &Call) -> Option<Type> {
     let is_hook = lists(HOOKS, call.name);
-    let options = call.nth(0).filter(|_| is_hook && super::is_from(code, call, "@tanstack/ react-query"))?;
+    let options =
+        call.nth(0).filter(|_| is_hook && super::is_from(code, call, "@tanstack/ react-query"))?;
     let options = code.type_of(options);
     Some(code.outside_type("QueryOrMutation", [options]))
 }
@@ -62,7 +66,8 @@ fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {
         return symbol.map(Meaning::symbol);
     }
     // `select` makes other data out of what was fetched.
-    let (is_selected, fetched) = (code.member(&options, "select").0.is_some(), code.result_of(&function));
+    let (is_selected, fetched) =
+        (code.member(&options, "select").0.is_some(), code.result_of(&function));
     let data = code.project(&fetched, Projection::Await);
     (data.is_known() && !is_selected).then(|| Meaning::value(data))
 }

@@ -29,9 +29,12 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
     for call in code.calls().filter(|it| it.name == "Provider" || it.name.ends_with("Context")) {
         let context = if call.name == "Provider" { call.receiver } else { Some(call.callee) };
         let is_tag = call.name.starts_with(char::is_uppercase) && call.nth(0).is_none();
-        let Some(context) = context.filter(|_| is_tag).and_then(|it| code.target(it)) else { continue };
+        let Some(context) = context.filter(|_| is_tag).and_then(|it| code.target(it)) else {
+            continue;
+        };
         let mut later = code.facts().exprs[call.at.1.index()..].iter();
-        if let Some(Expr::Keyword { name, value, .. }) = later.find(|it| matches!(it, Expr::Keyword { .. }))
+        if let Some(Expr::Keyword { name, value, .. }) =
+            later.find(|it| matches!(it, Expr::Keyword { .. }))
             && name == "value"
             && code.role() != Role::Test
         {
@@ -57,7 +60,9 @@ fn link(code: &mut Code, out: &mut Output) {
 
 fn is_inert<'w>(code: &mut Code<'_, 'w>, mut call: Call<'w>) -> bool {
     // The first call of a chain, as in `z.string().min(1)` and `create<State>()(…)`.
-    while let Some(inner) = code.call(call.receiver.unwrap_or(call.callee)).filter(|it| it.at.1 < call.at.1) {
+    while let Some(inner) =
+        code.call(call.receiver.unwrap_or(call.callee)).filter(|it| it.at.1 < call.at.1)
+    {
         call = inner;
     }
     let is_listed = lists(INERT, call.name) || is_from(code, &call, INERT_PACKAGES);
@@ -93,7 +98,9 @@ fn result(code: &mut Code, call: &Call) -> Option<Type> {
                     let value = code.type_of(only.expr?);
                     // Where the value is an instance of a class, its declared type says it all.
                     match declared {
-                        Some(declared) if code.class_of(&value).is_none() => state(code, [value, declared]),
+                        Some(declared) if code.class_of(&value).is_none() => {
+                            state(code, [value, declared])
+                        }
                         declared => declared.unwrap_or(value),
                     }
                 }

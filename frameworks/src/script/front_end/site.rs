@@ -22,9 +22,15 @@ pub(super) struct Site {
 impl Site {
     /// The one that this file is in. It starts at the nearest `config` file, or else at the nearest
     /// manifest that depends on `package`.
-    pub fn around(code: &Code, package: &str, config: &str, base_option: &'static str) -> Option<Self> {
+    pub fn around(
+        code: &Code,
+        package: &str,
+        config: &str,
+        base_option: &'static str,
+    ) -> Option<Self> {
         let manifest = code.folder_using(package);
-        let mut folders = code.path().ancestors().filter(|it| manifest.is_none_or(|top| it.is_within(top)));
+        let mut folders =
+            code.path().ancestors().filter(|it| manifest.is_none_or(|top| it.is_within(top)));
         let configured = folders.find_map(|it| Some((Some(module_at(code, &it, config)?), it)));
         let (config, root) = configured.or_else(|| Some((None, manifest?.clone())))?;
         Some(Self { root, config, base_option })
@@ -42,7 +48,8 @@ impl Site {
         let is_object = |scope: ScopeIx| facts[scope].kind == ScopeKind::Members;
         let is_outermost = |scope| is_object(scope) && !facts[scope].parent.is_some_and(is_object);
         let first = keys.next()?;
-        let binding = facts.bindings.iter().find(|it| it.name == first && is_outermost(it.scope))?;
+        let binding =
+            facts.bindings.iter().find(|it| it.name == first && is_outermost(it.scope))?;
         let (Meaning::Local(value) | Meaning::Alias { target: value, .. }) = binding.meaning else {
             return None;
         };
@@ -73,7 +80,14 @@ impl Site {
     }
 
     /// Adds a route for each export that is named after a method. The export `any` takes all methods.
-    pub fn method_routes(&self, code: &mut Code, out: &mut Output, path: &str, any: &str, middleware: &[SymbolRef]) {
+    pub fn method_routes(
+        &self,
+        code: &mut Code,
+        out: &mut Output,
+        path: &str,
+        any: &str,
+        middleware: &[SymbolRef],
+    ) {
         for (method, name) in METHODS.iter().map(|&it| (it, it)).chain([("ANY", any)]) {
             if let Some(export) = exported(code, code.file(), name) {
                 self.route(code, out, path, Served::api(method, export, middleware.to_vec()));
@@ -115,7 +129,8 @@ impl From<SymbolRef> for Exported {
 
 /// Whether the package around `folder` offers an entry point to others.
 pub(super) fn is_published(code: &Code, folder: &RepoPath) -> bool {
-    let around = code.layout().all::<NodePackage>().iter().filter(|it| folder.is_within(&it.folder));
+    let around =
+        code.layout().all::<NodePackage>().iter().filter(|it| folder.is_within(&it.folder));
     let package = around.max_by_key(|it| it.folder.as_str().len());
     package.is_some_and(|it| !(it.is_private || it.entries.is_empty() && it.exports.is_empty()))
 }
@@ -126,7 +141,12 @@ pub(super) fn module_at(code: &Code, folder: &RepoPath, stem: &str) -> Option<Fi
 }
 
 /// The function that the module in `folder` exports under one of the words of `names`.
-pub(super) fn export_at(code: &mut Code, folder: &RepoPath, stem: &str, names: &str) -> Option<SymbolRef> {
+pub(super) fn export_at(
+    code: &mut Code,
+    folder: &RepoPath,
+    stem: &str,
+    names: &str,
+) -> Option<SymbolRef> {
     let file = module_at(code, folder, stem)?;
     Some(names.split_ascii_whitespace().find_map(|it| exported(code, file, it))?.function)
 }

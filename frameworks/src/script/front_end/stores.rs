@@ -53,7 +53,12 @@ fn result(code: &mut Code, call: &Call) -> Option<Type> {
 fn zustand_store(code: &mut Code, create: &Call, call: &Call) -> Option<Type> {
     let mut definition = call.nth(0).filter(|_| is_from(code, create, "zustand"))?;
     for _ in 0..MAX_MIDDLEWARE {
-        let Some(inner) = code.call(definition).and_then(|it| it.positional().find(|&it| !matches!(code.expr(it), Expr::Object(_)))) else { break };
+        let Some(inner) = code
+            .call(definition)
+            .and_then(|it| it.positional().find(|&it| !matches!(code.expr(it), Expr::Object(_))))
+        else {
+            break;
+        };
         definition = inner;
     }
     let function = code.type_of(definition);
@@ -69,7 +74,8 @@ fn pinia_store(code: &mut Code, call: &Call) -> Option<Type> {
         let setup = code.type_of(definition);
         vec![code.result_of(&setup)]
     } else {
-        let [actions, getters, state] = ["actions", "getters", "state"].map(|it| option(code, Some(definition), it));
+        let [actions, getters, state] =
+            ["actions", "getters", "state"].map(|it| option(code, Some(definition), it));
         vec![actions, getters, code.result_of(&state)]
     };
     let state = state(code, parts);

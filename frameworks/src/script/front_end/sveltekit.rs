@@ -20,7 +20,9 @@ const HOOK_FILES: &str = "hooks.* hooks/index.* hooks.server/index.* params/* in
     service-worker/index.*";
 
 fn link(code: &mut Code, out: &mut Output) {
-    let Some(site) = Site::around(code, "@sveltejs/kit", "svelte.config", "kit.paths.base") else { return };
+    let Some(site) = Site::around(code, "@sveltejs/kit", "svelte.config", "kit.paths.base") else {
+        return;
+    };
     links::link(code, out, &site, "goto redirect", false);
     let (Some(path), Some(sources)) = (site.path_below(code, "src"), site.root.join("src")) else {
         return;

@@ -33,7 +33,9 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
 }
 
 fn registered_component(code: &mut Code, at: ExprRef, name: &str) -> Option<Meaning> {
-    let is_tag = name.starts_with(char::is_uppercase) && at.0 == code.file() && code.path().extension() == Some("vue");
+    let is_tag = name.starts_with(char::is_uppercase)
+        && at.0 == code.file()
+        && code.path().extension() == Some("vue");
     if !is_tag || code.binding(at).is_some() {
         return None;
     }

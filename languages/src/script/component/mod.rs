@@ -108,9 +108,9 @@ impl<'s> Component<'s> {
         let content = self.scanner.raw_content(tag);
         match tag.name {
             "script" if self.framework.has_front_matter => {
-                if tag.value(self.scanner.source, "type").is_none_or(|it| it == "module") {
-                    self.scripts.push(content);
-                }
+                // A script of another type holds data, such as JSON.
+                let kind = tag.value(self.scanner.source, "type");
+                self.scripts.extend(kind.is_none_or(|it| it == "module").then_some(content));
             }
             "script" if is_top_level => self.script(tag, content),
             "template" => self.add(Piece::Words, content),

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use kg_model::facts::{Expr, ExprIx, Glob, Import, Meaning, Reference, Scope, ScopeIx, ScopeKind, Usage, Word};
+use kg_model::facts::{
+    Expr, ExprIx, Glob, Import, Meaning, Reference, Scope, ScopeIx, ScopeKind, Usage, Word,
+};
 use kg_model::routes::UNKNOWN;
 use kg_model::{Name, ReferenceKind, SymbolIx};
 
@@ -59,7 +61,8 @@ pub(crate) enum Piece {
 impl Extractor<'_, Script> {
     /// All of the markup is one scope, so a name that it binds anywhere hides the script's.
     pub(super) fn markup(&mut self, tree: &Tree<'_>, markup: &Markup) {
-        let instance = (!markup.sees_script).then(|| self.instance_of_options(tree.root())).flatten();
+        let instance =
+            (!markup.sees_script).then(|| self.instance_of_options(tree.root())).flatten();
         let members = instance.map(|it| self.scope_of_members(it));
         let reads_code = markup.sees_script || members.is_some();
         let first_binding = self.facts.bindings.len();
@@ -68,7 +71,8 @@ impl Extractor<'_, Script> {
             for (piece, range) in &markup.pieces {
                 let text = tree.source.get(range.clone()).filter(|text| !text.trim().is_empty());
                 let (Some(text), start) = (text, range.start as u32) else { continue };
-                this.here.scope = members.filter(|_| *piece != Piece::Component).unwrap_or(of_script);
+                this.here.scope =
+                    members.filter(|_| *piece != Piece::Component).unwrap_or(of_script);
                 match piece {
                     Piece::Component => this.component_tag(text, start),
                     Piece::Source => this.script_source(text, start),
@@ -78,7 +82,8 @@ impl Extractor<'_, Script> {
                     }
                     Piece::Variable => this.mention(&camel_case(text), start),
                     Piece::Words => this.mention(text, start),
-                    _ if reads_code && this.code(tree, *piece, start..range.end as u32).is_some() => {}
+                    _ if reads_code
+                        && this.code(tree, *piece, start..range.end as u32).is_some() => {}
                     _ => this.mention(text, start),
                 }
             }
@@ -117,7 +122,11 @@ impl Extractor<'_, Script> {
     }
 
     fn link(&mut self, value: ExprIx, start: u32) {
-        self.add(Expr::Keyword { name: "href".into(), value, position: self.lines.position(start) });
+        self.add(Expr::Keyword {
+            name: "href".into(),
+            value,
+            position: self.lines.position(start),
+        });
     }
 
     /// `None` if it does not parse.

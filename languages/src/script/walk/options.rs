@@ -27,7 +27,8 @@ impl Extractor<'_, Script> {
         }
         let Expr::Object(options) = self.facts[target] else { return None };
         let owner = SymbolIx::MODULE;
-        let instance = self.facts.add_scope(Scope { kind: ScopeKind::Members, parent: None, owner });
+        let instance =
+            self.facts.add_scope(Scope { kind: ScopeKind::Members, parent: None, owner });
         for option in node.children() {
             let name = key_of(option).map_or("", key_text);
             let members = self.option(options, name);
@@ -81,12 +82,15 @@ impl Extractor<'_, Script> {
         for item in list.children() {
             let key = key_of(item).unwrap_or(item);
             let key = if key.is("string") { key.first() } else { Some(key) };
-            let is_name = |it: &Node<'_>| it.kind().ends_with("identifier") || it.is("string_fragment");
+            let is_name =
+                |it: &Node<'_>| it.kind().ends_with("identifier") || it.is("string_fragment");
             let declared = key.filter(is_name).and_then(|it| Declaration::named(it, item));
             let Some(declaration) = declared else { continue };
             let held = members.and_then(|it| self.bound_in(it, declaration.name));
             let value = match held.map(|it| &self.facts[it].meaning) {
-                Some(Meaning::Local(value) | Meaning::Alias { target: value, .. }) if is_data => *value,
+                Some(Meaning::Local(value) | Meaning::Alias { target: value, .. }) if is_data => {
+                    *value
+                }
                 _ => ExprIx::UNKNOWN,
             };
             let field = self.declare_unbound(SymbolKind::Field, declaration);

@@ -34,7 +34,8 @@ fn link(code: &mut Code, out: &mut Output) {
     let Some(site) = Site::around(code, "next", "next.config", "basePath") else { return };
     links::link(code, out, &site, "redirect permanentRedirect", true);
     for sources in ["src", "."] {
-        let (Some(path), Some(top)) = (site.path_below(code, sources), site.root.join(sources)) else {
+        let (Some(path), Some(top)) = (site.path_below(code, sources), site.root.join(sources))
+        else {
             continue;
         };
         let Some(path) = without_extension(code, &site, path) else { return };
@@ -65,7 +66,8 @@ fn without_extension<'p>(code: &mut Code, site: &Site, path: &'p str) -> Option<
     if extensions.is_empty() {
         return Some(path.rsplit_once('.')?.0);
     }
-    let stems = extensions.iter().filter_map(|it| path.strip_suffix(it.as_str())?.strip_suffix('.'));
+    let stems =
+        extensions.iter().filter_map(|it| path.strip_suffix(it.as_str())?.strip_suffix('.'));
     stems.min_by_key(|it| it.len())
 }
 
@@ -80,7 +82,11 @@ fn in_pages(code: &mut Code, out: &mut Output, site: &Site, top: &RepoPath, path
     if path.split('/').next() == Some("api") {
         return site.route(code, out, path, Served::api(ANY_METHOD, export, middleware));
     }
-    middleware.extend(["pages/_document", "pages/_app"].iter().filter_map(|it| export_at(code, top, it, "default")));
+    middleware.extend(
+        ["pages/_document", "pages/_app"]
+            .iter()
+            .filter_map(|it| export_at(code, top, it, "default")),
+    );
     site.route(code, out, path, Served::page(export, middleware));
 }
 
@@ -110,7 +116,11 @@ fn in_app(code: &mut Code, out: &mut Output, site: &Site, top: &RepoPath, path: 
             let export = exported(code, code.file(), "default").filter(|_| is_route);
             let mut middleware = Vec::from_iter(middleware::before(code, top, folder));
             for above in top.join("app").map(|it| folders_from(code, &it)).unwrap_or_default() {
-                middleware.extend(["layout", "template"].iter().filter_map(|it| export_at(code, &above, it, "default")));
+                middleware.extend(
+                    ["layout", "template"]
+                        .iter()
+                        .filter_map(|it| export_at(code, &above, it, "default")),
+                );
             }
             if let Some(export) = export {
                 site.route(code, out, folder, Served::page(export, middleware));
@@ -138,7 +148,8 @@ fn enter_page(code: &mut Code, out: &mut Output) {
     let mut loaders = enter(code, out, LOADERS);
     let Some(&page) = enter(code, out, "default").first() else { return };
     // `Page.getLayout = (page) => …`
-    loaders.extend(["getInitialProps", "getLayout"].iter().filter_map(|it| code.member_of(page, it)));
+    loaders
+        .extend(["getInitialProps", "getLayout"].iter().filter_map(|it| code.member_of(page, it)));
     // A component that several pages export must not depend on the loaders of each.
     for loader in loaders.into_iter().filter(|it| page.file == code.file() && *it != page) {
         if code.symbol(loader).kind.is_function() {

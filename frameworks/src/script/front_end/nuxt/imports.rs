@@ -17,7 +17,9 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         return;
     };
     let sources = sources(code, &site);
-    let Some(path) = below(code.path(), &sources).or(below(code.path(), &site.root)) else { return };
+    let Some(path) = below(code.path(), &sources).or(below(code.path(), &site.root)) else {
+        return;
+    };
     let mut add = |name: &str, symbol: SymbolRef, folder: &str| {
         provisions.add(("auto-import", name), Provided { symbol, expr: None, text: folder.into() });
     };
@@ -35,12 +37,18 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     let added = site.option(code, "imports.dirs").map(|it| code.texts(it)).unwrap_or_default();
     let is_added = added.iter().any(|pattern| {
         let (folder, glob) = pattern.split_at(pattern.find('*').unwrap_or(pattern.len()));
-        let rest = sources.join(folder.trim_start_matches(['~', '@', '/'])).and_then(|it| below(code.path(), &it));
+        let rest = sources
+            .join(folder.trim_start_matches(['~', '@', '/']))
+            .and_then(|it| below(code.path(), &it));
         rest.is_some_and(|it| glob.starts_with("**") || is_shallow(it))
     });
     let folder = match path.strip_prefix("server/utils/") {
         Some(rest) => code.path().as_str().trim_end_matches(rest).trim_end_matches("/utils/"),
-        None if is_added || FOLDERS.iter().any(|it| path.strip_prefix(it).is_some_and(is_shallow)) => site.root.as_str(),
+        None if is_added
+            || FOLDERS.iter().any(|it| path.strip_prefix(it).is_some_and(is_shallow)) =>
+        {
+            site.root.as_str()
+        }
         None => return,
     };
     for (name, value) in exports_of(code, code.file()) {
@@ -66,14 +74,16 @@ pub(super) fn meaning(code: &mut Code, at: ExprRef, name: &str) -> Option<Meanin
         // The server sees only its own functions, and the shared ones.
         !rest.starts_with("server/") || code.path_of(it.symbol.file).as_str().contains("shared/")
     };
-    let nearest = code.provided(("auto-import", name)).iter().filter(sees).max_by_key(|it| it.text.len());
+    let nearest =
+        code.provided(("auto-import", name)).iter().filter(sees).max_by_key(|it| it.text.len());
     Some(Meaning::symbol(nearest?.symbol))
 }
 
 /// `shop/cart/Row.vue` and `shop/cart/CartRow.vue` are both `ShopCartRow`.
 fn component_name(path: &str) -> String {
     let path = path.trim_start_matches("global/").split('.').next().unwrap_or_default();
-    let mut parts = Vec::from_iter(path.split('/').filter(|it| !it.starts_with('(')).map(pascal_case));
+    let mut parts =
+        Vec::from_iter(path.split('/').filter(|it| !it.starts_with('(')).map(pascal_case));
     let own = parts.pop().filter(|it| it != "Index").unwrap_or_default();
     let is_repeated = |&from: &usize| {
         let rest = own.strip_prefix(&parts[from..].concat());
