@@ -6,6 +6,7 @@ mod cpp;
 mod jvm;
 mod notation;
 mod python;
+mod script;
 
 use kg_model::FrameworkList;
 use kg_resolvers::framework::Frameworks;
@@ -21,6 +22,17 @@ pub static ALL: Frameworks = &[
     &jvm::jpa::FRAMEWORK,
     &jvm::lombok::FRAMEWORK,
     &cpp::qt::FRAMEWORK,
+    &script::fetch::FRAMEWORK,
+    &script::front_end::astro::FRAMEWORK,
+    &script::front_end::bundler::FRAMEWORK,
+    &script::front_end::mocks::FRAMEWORK,
+    &script::front_end::next::FRAMEWORK,
+    &script::front_end::nuxt::FRAMEWORK,
+    &script::front_end::query::FRAMEWORK,
+    &script::front_end::react::FRAMEWORK,
+    &script::front_end::stores::FRAMEWORK,
+    &script::front_end::sveltekit::FRAMEWORK,
+    &script::front_end::vue::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

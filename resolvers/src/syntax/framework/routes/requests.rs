@@ -156,7 +156,8 @@ impl<'t> Table<'t> {
     }
 
     fn admits(&self, request: &Request, at: usize) -> bool {
-        let Composed { endpoint, routers } = &self.all[at];
+        let Composed { endpoint, routers, is_page } = &self.all[at];
+        let is_for_api = matches!(&request.address, Address::Url(url) if url.starts_with(UNKNOWN));
         let role = |symbol: kg_model::SymbolRef| self.files[symbol.file.index()].role;
         let is_on_its_server = request
             .server
@@ -166,6 +167,7 @@ impl<'t> Table<'t> {
             && (role(endpoint.declared_in) != Role::Test || role(request.at.from) == Role::Test)
             && is_on_its_server
             && request.not_to.as_ref().is_none_or(|it| !routers.contains(&it))
+            && !(*is_page && is_for_api)
     }
 
     /// Of endpoints in several applications, only those of the nearest are meant.
