@@ -84,6 +84,7 @@ const LIST: &[&LanguageSpec] = &[
     &swift::SPEC,
     &svelte::SPEC,
     &vue::SPEC,
+    &python::notebook::SPEC,
     &bash::SPEC,
     &css::SPEC,
     &dart::SPEC,

@@ -14,6 +14,8 @@ pub(crate) struct Lines<'s> {
     starts: Vec<u32>,
     /// The characters before each mark. Empty for ASCII, where bytes are characters.
     marks: Vec<u32>,
+    /// For code that was decoded from the file, the offset of each stretch in the code and in the file.
+    stretches: Vec<(u32, u32)>,
 }
 
 impl<'s> Lines<'s> {
@@ -28,7 +30,13 @@ impl<'s> Lines<'s> {
                 marks.push(total);
             }
         }
-        Self { source, starts: std::iter::once(0).chain(breaks).collect(), marks }
+        let starts = std::iter::once(0).chain(breaks).collect();
+        Self { source, starts, marks, stretches: Vec::new() }
+    }
+
+    /// Takes offsets in code that was decoded from `source`, and gives their places in `source`.
+    pub fn of_decoded(source: &'s str, stretches: Vec<(u32, u32)>) -> Self {
+        Self { stretches, ..Self::new(source) }
     }
 
     pub fn count(&self) -> u32 {
@@ -37,6 +45,7 @@ impl<'s> Lines<'s> {
     }
 
     pub fn line(&self, offset: u32) -> u32 {
+        let offset = self.in_file(offset);
         self.starts.partition_point(|&start| start <= offset) as u32
     }
 
@@ -46,7 +55,7 @@ impl<'s> Lines<'s> {
     }
 
     pub fn position(&self, offset: u32) -> Position {
-        let line = self.line(offset);
+        let (line, offset) = (self.line(offset), self.in_file(offset));
         let start = self.starts[line as usize - 1];
         Position { line, col: self.characters_before(offset) - self.characters_before(start) + 1 }
     }
@@ -73,6 +82,12 @@ impl<'s> Lines<'s> {
             }
         }
         doc(comments.iter().rev().flat_map(|comment| comment_lines(comment)))
+    }
+
+    fn in_file(&self, offset: u32) -> u32 {
+        let begun = self.stretches.partition_point(|it| it.0 <= offset);
+        let Some(&(decoded, written)) = self.stretches[..begun].last() else { return offset };
+        (written + (offset - decoded)).min(self.source.len() as u32)
     }
 
     fn characters_before(&self, offset: u32) -> u32 {

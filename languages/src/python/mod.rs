@@ -5,6 +5,7 @@ mod dead_code;
 pub mod layout;
 mod manifest;
 mod modules;
+pub(crate) mod notebook;
 mod requirements;
 mod rewriting;
 mod runner;
@@ -39,16 +40,7 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
         text_syntax: None,
     },
     rules: &semantics::RULES,
-    dialect: Dialect {
-        has_cpp_keywords: false,
-        ignores_parameter_types: false,
-        has_open_objects: false,
-        has_implicit_factory: false,
-        has_untyped_fields: true,
-        underscore_is_private: false,
-        lsp_id: |_| None,
-        positional_parameters: |_| Vec::new(),
-    },
+    dialect: DIALECT,
     rewriting: Rewriting {
         places: &[("", "\n"), ("", "\ndef f(): pass\n"), ("try: pass\n", "\n")],
         flaws: rewriting::flaws,
@@ -57,6 +49,17 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
         joins_lines: false,
         has_indented_blocks: true,
     },
+};
+
+const DIALECT: Dialect = Dialect {
+    has_cpp_keywords: false,
+    ignores_parameter_types: false,
+    has_open_objects: false,
+    has_implicit_factory: false,
+    has_untyped_fields: true,
+    underscore_is_private: false,
+    lsp_id: |_| None,
+    positional_parameters: |_| Vec::new(),
 };
 
 static FAMILY: FamilySpec = FamilySpec {

@@ -23,6 +23,7 @@ pub(super) struct Roots<'a> {
 impl<'a> Roots<'a> {
     pub fn new(files: &'a [SourceFile], layout: &'a Layout) -> Self {
         let mut sources: Vec<_> = files_of(PYTHON.family(), files).collect();
+        sources.retain(|(_, source)| module_path(&source.path).is_some());
         // Later entries win: code over its stub, and a package over a module.
         sources.sort_by_key(|(_, source)| {
             (is_init(&source.path), source.path.extension() == Some("py"))
@@ -217,6 +218,11 @@ fn is_init(path: &RepoPath) -> bool {
     path.stem() == "__init__"
 }
 
+/// A notebook has none, since it cannot be imported.
 fn module_path(path: &RepoPath) -> Option<RepoPath> {
-    if is_init(path) { Some(path.folder()) } else { path.folder().join(path.stem()) }
+    match path.extension() {
+        Some("ipynb") => None,
+        _ if is_init(path) => Some(path.folder()),
+        _ => path.folder().join(path.stem()),
+    }
 }

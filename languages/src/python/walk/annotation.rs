@@ -63,7 +63,14 @@ impl Extractor<'_, Python> {
         match last_name(node) {
             form if TRANSPARENT.contains(&form) => {
                 let ty = self.ty(first);
-                self.values(arguments.into_iter().skip(1));
+                for metadata in arguments.into_iter().skip(1) {
+                    let (on, value) = (self.here.symbol, self.value(metadata));
+                    // The `Depends(connect)` of `Annotated[Db, Depends(connect)]` describes a
+                    // parameter, a field or an alias.
+                    if self.state.parameter.is_some() || !self.facts[on].kind.is_function() {
+                        self.annotate(on, self.state.parameter, value, metadata);
+                    }
+                }
                 ty
             }
             "Optional" | "Union" => {

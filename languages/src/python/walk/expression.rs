@@ -45,6 +45,11 @@ impl Walk for Extractor<'_, Python> {
             }
             "binary_operator" => {
                 let operands = self.values(node.children());
+                if node.field_text("operator") == "%"
+                    && let Some(text) = self.percent_formatted(&operands)
+                {
+                    return text;
+                }
                 let may_be_union = node.field_text("operator") == "|";
                 self.add(if may_be_union {
                     Expr::Either(operands)
@@ -157,7 +162,7 @@ impl Extractor<'_, Python> {
                     self.import(module, name, false, true);
                     return module;
                 }
-                call
+                self.brace_formatted(call).unwrap_or(call)
             }
         }
     }

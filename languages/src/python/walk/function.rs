@@ -52,7 +52,12 @@ impl Extractor<'_, Python> {
             // Annotations and defaults are evaluated where the function is defined.
             this.here.scope = outside;
             let parameters = node.items("parameters").skip(usize::from(receiver.is_some()));
-            let parameters: Vec<_> = parameters.filter_map(|node| this.parameter(node)).collect();
+            let parameters = parameters.filter_map(|node| {
+                this.state.parameter = Some(this.facts[callable].parameters.len() as u32);
+                this.parameter(node)
+            });
+            let parameters: Vec<_> = parameters.collect();
+            this.state.parameter = None;
             this.facts[callable].returns = node.field("return_type").map(|ty| this.ty(ty));
             this.here.scope = inside;
             for (name, value) in parameters {
@@ -178,6 +183,13 @@ impl Extractor<'_, Python> {
         let ty = node.field("type").map(|ty| self.ty(ty));
         let declared = ty.unwrap_or(ExprIx::UNKNOWN);
         let default = node.field("value").map(|default| self.value(default));
+        // A default may describe its parameter, as in `db=Depends(connect)`.
+        if let (Some(place), Some(default), Some(at)) =
+            (self.state.parameter, default, node.field("value"))
+            && matches!(at.kind(), "call" | "identifier" | "attribute")
+        {
+            self.annotate(self.here.symbol, Some(place), default, at);
+        }
         let (kind, value) = if node.text().starts_with("**") {
             let key = self.builtin("str", &[]);
             (ParameterKind::Variadic, self.builtin_instance("dict", &[key, declared]))

@@ -3,6 +3,7 @@
 mod annotation;
 mod expression;
 mod flow;
+mod formatting;
 mod function;
 mod platform;
 mod repair;
@@ -51,6 +52,8 @@ pub(super) struct Python {
     in_enum: bool,
     type_checking: bool,
     yielded: Vec<ExprIx>,
+    /// Which parameter of the current function the walk is in.
+    parameter: Option<u32>,
 }
 
 struct Attribute {
@@ -65,8 +68,20 @@ struct Assigned {
 }
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let tree = &parse_or_repair(language, source, source, repair::repair)?;
+    read_placed(language, source, None)
+}
+
+/// `lines` places `source` in a file that holds it in another form, as a notebook does.
+pub(super) fn read_placed(
+    language: Language,
+    source: &str,
+    lines: Option<text::Lines<'_>>,
+) -> Result<FileFacts, ParseFailure> {
+    let tree = &parse_or_repair(super::PYTHON, source, source, repair::repair)?;
     let mut walk = Extractor::new(language, tree, Python::default());
+    if let Some(lines) = lines {
+        (walk.facts, walk.lines) = (FileFacts::new(language, lines.count()), lines);
+    }
     walk.facts[SymbolIx::MODULE].doc = docstring(Some(tree.root()));
     walk.walk_children(tree.root());
     set_visibility(&mut walk.facts);
