@@ -15,6 +15,13 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
     &python::fastapi::FRAMEWORK,
+    &python::flask::FRAMEWORK,
+    &python::pydantic::FRAMEWORK,
+    &python::sqlalchemy::FRAMEWORK,
+    &python::sqlalchemy::ALEMBIC,
+    &python::pytest::FRAMEWORK,
+    &python::mock::FRAMEWORK,
+    &python::http_clients::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

@@ -68,6 +68,8 @@ pub enum Address {
     /// Either, for code that takes both, or that is only likely to be a request. If nothing fits, nothing is
     /// recorded.
     Guess(String),
+    /// A URL that may as well be another party's, so that what it fits is only possibly meant.
+    Doubtful(String),
 }
 
 #[derive(Default, Serialize, Deserialize)]

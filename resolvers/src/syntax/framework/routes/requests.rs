@@ -98,6 +98,10 @@ impl<'t> Table<'t> {
                 Reached { label: None, ..self.fitting(request, &Url::parse(text)) }
             }
             Address::Guess(_) => Reached::default(),
+            Address::Doubtful(url) => {
+                let endpoints = self.fitting(request, &Url::parse(url)).endpoints;
+                Reached { endpoints, ..Reached::default() }
+            }
         }
     }
 
