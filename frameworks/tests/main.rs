@@ -1,4 +1,9 @@
 mod application;
 mod check;
 mod fastapi;
+mod flask;
 mod list;
+mod notebook;
+mod pytest;
+mod python_http;
+mod sqlalchemy;

@@ -8,6 +8,7 @@ use kg_resolvers::framework::{
 };
 
 use super::origins::{Origin, class_among, origins};
+use super::routers::is_given;
 use super::urls;
 use crate::notation::method_named;
 
@@ -41,7 +42,7 @@ pub(super) fn link_request(
     let end = code.follow(url);
     let builder = code.call(end).filter(|it| lists(URL_BUILDERS, it.name));
     // This leaves at once for `options.get("key")`.
-    let path = Some(urls::text(code, end)).filter(|it| it.contains('/') || builder.is_some())?;
+    let path = Some(urls::text(code, url)).filter(|it| it.contains('/') || builder.is_some())?;
     let receiver = call.receiver.unwrap_or(call.callee);
     let client = origins(code, receiver).into_iter().find_map(|it| client_of(code, it))?;
     let mut at = code.spot(call.at);
@@ -95,10 +96,11 @@ fn link(code: &mut Code, out: &mut Output) {
 fn link_urllib(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
     code.import_path(call.callee).filter(|it| it.starts_with("urllib.request."))?;
     let url = Some(urls::text(code, call.argument(0, "url")?)).filter(|it| it.contains('/'))?;
-    let method = match (call.keyword("method"), call.argument(1, "data")) {
-        (Some(method), _) => code.text(method),
-        (None, data) => Some(if data.is_some() { "POST" } else { "GET" }.to_owned()),
-    };
+    let method =
+        match (call.keyword("method"), call.argument(1, "data").filter(|&it| is_given(code, it))) {
+            (Some(method), _) => code.text(method),
+            (None, data) => Some(if data.is_some() { "POST" } else { "GET" }.to_owned()),
+        };
     out.request(Request::new(method.as_deref(), address(code, url), code.spot(call.at)));
     Some(())
 }

@@ -28,6 +28,35 @@ pub(super) struct Parameter<'w> {
     pub name: &'w str,
 }
 
+/// One call of a function, which says what its parameters hold.
+#[derive(Clone, Copy)]
+pub(super) struct Caller<'w> {
+    pub function: SymbolRef,
+    pub call: Call<'w>,
+}
+
+impl Caller<'_> {
+    /// The argument, if `at` is a parameter that this call gives one for.
+    pub fn argument_for(&self, code: &Code, at: ExprRef) -> Option<ExprRef> {
+        let parameter = parameter_at(code, at).filter(|it| it.function == self.function)?;
+        self.call.argument(parameter.place, parameter.name)
+    }
+
+    /// The values of `at` in this call: the argument, or each item in a loop over the argument.
+    pub fn values(&self, code: &mut Code, at: ExprRef) -> Vec<ExprRef> {
+        let end = code.follow(at);
+        match *code.expr(end) {
+            _ if let Some(argument) = self.argument_for(code, at) => vec![argument],
+            Expr::Project { of, how: Projection::Element }
+                if let Some(list) = self.argument_for(code, In(end.0, of)) =>
+            {
+                code.items(list)
+            }
+            _ => vec![at],
+        }
+    }
+}
+
 /// Lets [`origins`] go from the `app` of `def install(app)` to that of `install(app)`.
 pub(super) fn provide_calls(code: &mut Code, provisions: &mut Provisions) {
     let facts = code.facts();
@@ -137,7 +166,7 @@ fn arguments_for(code: &mut Code, parameter: Parameter) -> Vec<ExprRef> {
     calls.filter_map(|it| argument(it.expr?)).collect()
 }
 
-fn function_run_by(code: &mut Code, call: &Call) -> Option<SymbolRef> {
+pub(super) fn function_run_by(code: &mut Code, call: &Call) -> Option<SymbolRef> {
     let target = code.target(call.callee)?;
     match code.symbol(target).kind {
         SymbolKind::Class => code.member_of(target, "__init__"),

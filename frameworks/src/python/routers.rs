@@ -1,12 +1,12 @@
 //! The applications and routers of FastAPI and Flask, which are both objects that a call makes.
 
 use kg_languages::python::layout::PythonProject;
-use kg_model::facts::{Expr, ExprIx};
+use kg_model::facts::{Expr, ExprIx, Literal};
 use kg_model::routes::ANY_METHOD;
-use kg_model::{Name, RepoPath, Role};
+use kg_model::{Name, RepoPath, Role, SymbolKind};
 use kg_resolvers::framework::{Call, Code, ExprRef, Identity, In, Mount, Output, lists};
 
-use super::origins::{Origin, class_among, origins};
+use super::origins::{Caller, Origin, class_among, function_run_by, origins, parameter_at};
 use super::urls;
 
 /// A package with one of these names is not meant to be imported, although its manifest builds it.
@@ -23,6 +23,7 @@ pub(super) struct Router<'w> {
     /// For a router out of `make_router()`, the one that this function adds routes to. Each call
     /// makes a router of its own, which has those routes too.
     inner: Option<Identity>,
+    factory: Option<Caller<'w>>,
     pub made: Option<Call<'w>>,
     /// Empty where nothing is known of the value.
     pub class: Name,
@@ -49,7 +50,7 @@ impl Classes {
         let name = code.facts_of(at.0).spelled_name(at.1).unwrap_or_default();
         let is_application = lists("app *_app application", name);
         let (identity, class) = (code.identity(at), Name::default());
-        vec![Router { identity, inner: None, made: None, class, is_application }]
+        vec![Router { identity, inner: None, factory: None, made: None, class, is_application }]
     }
 
     /// Serves the application that the call makes, if it makes one. True if so.
@@ -59,6 +60,11 @@ impl Classes {
         if is_application {
             out.serve(Identity::Made(call.at));
             note_application(code, out);
+            // A server is given the factory by its name, as in `flask --app shop:create_app`.
+            let maker = code.spot(call.at).from;
+            if code.symbol(maker).kind == SymbolKind::Function {
+                out.entry(maker);
+            }
         }
         is_application
     }
@@ -78,14 +84,39 @@ impl Classes {
             Some(factory) => (Identity::Made(factory), Some(own)),
             None => (own, None),
         };
-        Some(Router { identity, inner, made, class, is_application })
+        let factory = origin.factory.and_then(|it| code.call(it));
+        let factory =
+            factory.and_then(|call| Some(Caller { function: code.target(call.callee)?, call }));
+        Some(Router { identity, inner, factory, made, class, is_application })
     }
 }
 
 impl Router<'_> {
-    /// What the call that made it was given for a keyword.
-    pub fn option(&self, keyword: &str) -> Option<ExprRef> {
-        self.made?.keyword(keyword)
+    /// What the framework's constructor was given for a keyword.
+    pub fn option(&self, code: &mut Code, keyword: &str) -> Option<ExprRef> {
+        let made = self.made?;
+        // A subclass may give it itself, as in `super().__init__(prefix="/admin")`.
+        let mut inherited = || {
+            let function = function_run_by(code, &made)?;
+            let mut calls = code.calls_in(function.file).filter(|it| it.name == "__init__");
+            calls.find(|it| code.spot(it.at).from == function)?.keyword(keyword).zip(Some(function))
+        };
+        let (given, caller) = match inherited() {
+            Some((given, function)) => (given, Some(Caller { function, call: made })),
+            None => (made.keyword(keyword)?, self.factory),
+        };
+        match caller.zip(parameter_at(code, given)) {
+            Some((caller, parameter)) if caller.function == parameter.function => {
+                caller.argument_for(code, given)
+            }
+            _ => Some(given),
+        }
+    }
+
+    /// The text that is `given`, or else that of its own option.
+    pub fn text_or(&self, code: &mut Code, given: Option<ExprRef>, keyword: &str) -> String {
+        let given = given.or_else(|| self.option(code, keyword));
+        text(code, given)
     }
 
     /// Its identity, for adding something to it. An application is served even if nothing shows
@@ -119,8 +150,17 @@ pub(super) fn applied_by_hand<'w>(code: &Code<'_, 'w>) -> Vec<(Call<'w>, ExprRef
     applied.filter(|it| it.1.1 != ExprIx::UNKNOWN).collect()
 }
 
+/// Whether the argument is neither `None` nor spread, as `*paths` and `**options` are.
+pub(super) fn is_given(code: &Code, argument: ExprRef) -> bool {
+    !matches!(
+        code.expr(argument),
+        Expr::Unknown | Expr::Project { .. } | Expr::Literal(Literal::Null)
+    )
+}
+
 /// The text of an optional argument, or nothing.
 pub(super) fn text(code: &mut Code, given: Option<ExprRef>) -> String {
+    let given = given.filter(|&it| code.expr(it).literal() != Some(Literal::Null));
     given.map_or_else(String::new, |it| urls::text(code, it))
 }
 

@@ -14,8 +14,8 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     families: &["python"],
     packages: &["sqlalchemy", "sqlmodel", "flask_sqlalchemy"],
     types: include_str!("sqlalchemy.types"),
-    // A class is mapped by being declared, and SQLAlchemy calls only methods with special names.
-    bases: &[OutsideBase { names: MAPPED_BASES, calls: "_sa_*", finds_subclasses: true }],
+    // A class is mapped by being declared.
+    bases: &[OutsideBase { names: MAPPED_BASES, calls: CALLED_METHODS, finds_subclasses: true }],
     provide,
     link,
     member: Some(added_member),
@@ -33,6 +33,8 @@ pub(crate) static ALEMBIC: Framework = Framework {
 
 const MAPPED_BASES: &str = "DeclarativeBase DeclarativeBaseNoMeta @FlaskModel";
 const MODELS: &str = "DeclarativeBase DeclarativeBaseNoMeta @FlaskModel SQLModel";
+/// Besides those with two underscores. The last four are what Flask-Login asks of any user's class.
+const CALLED_METHODS: &str = "_sa_* get_id is_active is_anonymous is_authenticated";
 const RELATIONSHIPS: &str = "relationship Relationship";
 /// How many calls of a chain such as `query(User).join(Post).filter_by(…)` are looked through.
 const MAX_CHAIN: usize = 16;

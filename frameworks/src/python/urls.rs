@@ -1,15 +1,26 @@
 //! The text of a path or a URL, through the functions that Python programs build one with.
 
-use kg_model::facts::{Expr, Literal};
+use kg_model::facts::Expr;
 use kg_model::routes::UNKNOWN;
 use kg_resolvers::framework::{Call, Code, ExprRef, In};
 
-/// How many expressions one text may be put together from.
-const MAX_PARTS: usize = 48;
+use super::origins::Caller;
 
-/// With `{?}` for each part that is not known. `None` is the empty text.
+/// How many expressions one text may be put together from.
+const MAX_PARTS: usize = 128;
+
+/// With `{?}` for each part that is not known.
 pub(super) fn text(code: &mut Code, at: ExprRef) -> String {
-    Reader { code, budget: MAX_PARTS }.text(at)
+    text_for(code, at, None)
+}
+
+/// As [`text`], with the arguments of one call in place of the parameters.
+pub(super) fn text_for<'w>(
+    code: &mut Code<'_, 'w>,
+    at: ExprRef,
+    caller: Option<Caller<'w>>,
+) -> String {
+    Reader { code, callers: Vec::from_iter(caller), budget: MAX_PARTS }.text(at)
 }
 
 /// The scheme and the host of a URL, and the rest.
@@ -32,6 +43,8 @@ pub(super) fn joined(base: &str, url: &str) -> String {
 
 struct Reader<'c, 'e, 'w> {
     code: &'c mut Code<'e, 'w>,
+    /// The calls whose functions are being read, outermost first.
+    callers: Vec<Caller<'w>>,
     budget: usize,
 }
 
@@ -39,10 +52,21 @@ impl Reader<'_, '_, '_> {
     fn text(&mut self, at: ExprRef) -> String {
         let Some(budget) = self.budget.checked_sub(1) else { return UNKNOWN.to_owned() };
         self.budget = budget;
-        let at = self.code.follow(at);
+        let given = self.callers.iter().rev().find_map(|it| it.argument_for(self.code, at));
+        if let Some(next) = given.or_else(|| self.code.step(at)) {
+            // In `api("/users")`, the function's result is read with that argument.
+            let depth = self.callers.len();
+            if let Some(call) = self.code.call(at) {
+                self.callers.extend(
+                    self.code.target(call.callee).map(|function| Caller { function, call }),
+                );
+            }
+            let text = self.text(next);
+            self.callers.truncate(depth);
+            return text;
+        }
         let known = match self.code.expr(at) {
             Expr::Text { text, .. } => Some(text.to_string()),
-            Expr::Literal(Literal::Null) => Some(String::new()),
             Expr::Template(parts) | Expr::Operation(parts) => {
                 let mut parts = parts.iter().map(|&it| self.text(In(at.0, it)));
                 let first = parts.next().unwrap_or_default();

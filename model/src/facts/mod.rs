@@ -66,6 +66,8 @@ pub struct FileFacts {
     pub globs: Vec<Glob>,
     pub extensions: Vec<Extension>,
     pub exprs: Vec<Expr>,
+    /// The boolean literals that are the constant for truth, sorted.
+    pub true_literals: Vec<ExprIx>,
     pub imports: Vec<Import>,
     /// The scope that importers see: the file's own, unless the language lists exports apart.
     pub exports: ScopeIx,
@@ -109,6 +111,7 @@ impl FileFacts {
             globs: Vec::new(),
             extensions: Vec::new(),
             exprs: vec![Expr::Unknown],
+            true_literals: Vec::new(),
             imports: Vec::new(),
             exports: ScopeIx::FILE,
             module_value: None,

@@ -6,6 +6,7 @@ use kg_resolvers::framework::{Call, Code, ExprRef, In, Meaning, Output, Spot, Ty
 
 use crate::python::origins::parameter_at;
 use crate::python::pytest::fixtures::value_of;
+use crate::python::routers::Router;
 
 const MARKERS: &str = "Depends Security";
 /// How many aliases of an alias are followed.
@@ -30,6 +31,12 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 /// What runs for the parameters of a function.
 pub(super) fn of_function(code: &mut Code, function: SymbolRef) -> Vec<SymbolRef> {
     injected(code, function).into_iter().map(|it| it.1).collect()
+}
+
+/// What runs for every route of a router.
+pub(super) fn of_router(code: &mut Code, router: &Router) -> Vec<SymbolRef> {
+    let list = router.option(code, "dependencies");
+    listed(code, list)
 }
 
 /// What runs for `dependencies=[Depends(check)]`.

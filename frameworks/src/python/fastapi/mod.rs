@@ -82,7 +82,7 @@ fn route(
     let own_name = handler.map(|it| code.symbol(it).name.clone());
     let name = call.keyword("name").and_then(|it| code.text(it)).map(Into::into).or(own_name);
     for router in routers {
-        let mut middleware = dependencies::listed(code, router.option("dependencies"));
+        let mut middleware = dependencies::of_router(code, &router);
         middleware.extend(dependencies::listed(code, call.keyword("dependencies")));
         middleware.extend(handler.into_iter().flat_map(|it| dependencies::of_function(code, it)));
         let path = below(code, &router, &path);
@@ -107,7 +107,7 @@ fn mount(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
     for parent in CLASSES.assumed(code, call.receiver?) {
         let (mut middleware, mut prefix) = (Vec::new(), from_braces(&prefix));
         if is_included {
-            middleware = dependencies::listed(code, parent.option("dependencies"));
+            middleware = dependencies::of_router(code, &parent);
             middleware.extend(dependencies::listed(code, call.keyword("dependencies")));
             prefix = below(code, &parent, &prefix);
         }
@@ -122,7 +122,7 @@ fn mount(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
 
 /// The path with the router's own prefix. An f-string keeps the doubled braces of `{{id}}`.
 fn below(code: &mut Code, router: &Router, path: &str) -> String {
-    let whole = text(code, router.option("prefix")) + path;
+    let whole = router.text_or(code, None, "prefix") + path;
     from_braces(&whole.replace("{{", "{").replace("}}", "}"))
 }
 

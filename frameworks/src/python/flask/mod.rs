@@ -1,5 +1,6 @@
 //! Flask: applications and blueprints, their hooks, `url_for` and the test client.
 
+mod rules;
 mod views;
 
 use kg_model::{Role, SymbolRef};
@@ -33,6 +34,7 @@ const APPLICATION_HOOKS: &str = "before_app_request after_app_request teardown_a
 
 fn provide(code: &mut Code, provisions: &mut Provisions) {
     origins::provide_calls(code, provisions);
+    rules::provide(code, provisions);
     for call in code.calls().filter(|it| it.name.starts_with(char::is_uppercase)) {
         if code.role() != Role::Test && class_among(code, call.at, CLASSES.applications).is_some() {
             provisions.add("flask application", call.at);
@@ -45,6 +47,7 @@ fn link(code: &mut Code, out: &mut Output) {
         views::link_decorator(code, out, &annotation.call, Some(annotation.on), annotation.spot);
         hook(code, out, &annotation.call, annotation.on);
     }
+    rules::link(code, out);
     for (decorator, function) in applied_by_hand(code) {
         let view = code.function(function);
         views::link_decorator(code, out, &decorator, view, code.spot(decorator.at));
@@ -52,7 +55,6 @@ fn link(code: &mut Code, out: &mut Output) {
     for call in code.calls() {
         match call.name {
             "register_blueprint" => register(code, out, &call),
-            "add_url_rule" => views::link_rule(code, out, &call),
             "add_resource" => views::link_resource(code, out, &call),
             "Api" | "init_app" => attach_api(code, out, &call),
             "add_namespace" | "namespace" => add_namespace(code, out, &call),
@@ -71,7 +73,7 @@ fn link(code: &mut Code, out: &mut Output) {
 fn register(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
     let parents = CLASSES.assumed(code, call.receiver?);
     for child in CLASSES.assumed(code, call.argument(0, "blueprint")?) {
-        let prefix = text(code, call.keyword("url_prefix").or(child.option("url_prefix")));
+        let prefix = child.text_or(code, call.keyword("url_prefix"), "url_prefix");
         let name = text(code, call.keyword("name").or(name_of(&child))) + ".";
         mount(code, out, call, &parents, &child, (&prefix, &name));
     }
@@ -83,7 +85,7 @@ fn attach_api(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
     let api = if call.name == "Api" { call.at } else { call.receiver? };
     let api = CLASSES.routers(code, api).into_iter().find(|it| it.class == "Api")?;
     let parents = CLASSES.assumed(code, call.argument(0, "app")?);
-    let prefix = text(code, api.option("prefix"));
+    let prefix = api.text_or(code, None, "prefix");
     mount(code, out, call, &parents, &api, (&prefix, ""));
     Some(())
 }
@@ -96,7 +98,8 @@ fn add_namespace(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
         _ => (call.argument(0, "ns")?, call.argument(1, "path")),
     };
     for child in CLASSES.routers(code, namespace) {
-        let prefix = text(code, path.or(child.option("path")).or(name_of(&child)));
+        let path = path.or_else(|| child.option(code, "path"));
+        let prefix = text(code, path.or(name_of(&child)));
         mount(code, out, call, &parents, &child, (prefix.trim_end_matches('/'), ""));
     }
     Some(())

@@ -1,5 +1,6 @@
 //! The routes of view functions, of `MethodView`s and of resources.
 
+use kg_model::facts::ExprIx;
 use kg_model::{Position, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, Output, Route, Spot};
 
@@ -10,14 +11,17 @@ use crate::python::routers::{Router, methods, text};
 const VIEW_METHODS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
 
 /// What one call adds to a router.
-struct Rule {
-    paths: Vec<ExprRef>,
+pub(super) struct Rule {
+    pub paths: Vec<String>,
     /// A function, or a class.
-    view: Option<SymbolRef>,
+    pub view: Option<SymbolRef>,
+    /// The decorators that are applied by hand, as in `login_required(view)`, outermost first.
+    pub wrappers: Vec<SymbolRef>,
     /// `None` leaves them to the view.
-    methods: Option<Vec<String>>,
-    name: Option<ExprRef>,
-    at: Spot,
+    pub methods: Option<Vec<String>>,
+    /// Empty if it goes by the view's.
+    pub name: String,
+    pub at: Spot,
 }
 
 /// `@blueprint.route("/users")` or `@blueprint.post("/users")`.
@@ -37,31 +41,8 @@ pub(super) fn link_decorator(
         || code.import_path(receiver).is_some_and(|it| it == "flask.current_app");
     let routers =
         if is_likely { CLASSES.assumed(code, receiver) } else { CLASSES.routers(code, receiver) };
-    let paths = std::iter::once(path).chain(call.positional().skip(1)).collect();
-    Rule { paths, view, methods, name: call.keyword("endpoint"), at }.add(code, out, &routers);
-    Some(())
-}
-
-/// `app.add_url_rule("/users", view_func=Users.as_view("users"))`.
-pub(super) fn link_rule(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
-    let (routers, path) = (CLASSES.assumed(code, call.receiver?), call.argument(0, "rule")?);
-    let (given, mut name) = (call.argument(2, "view_func"), call.argument(1, "endpoint"));
-    let made = given.map(|it| code.follow(it)).and_then(|it| code.call(it));
-    let view = match made.filter(|it| it.name == "as_view") {
-        Some(made) => {
-            name = name.or(made.argument(0, "name"));
-            made.receiver
-        }
-        None => given,
-    };
-    // A rule without a view is one more path for the view that has its name.
-    let same_name = name.and_then(|it| code.text(it)).filter(|_| given.is_none());
-    let view = match same_name {
-        Some(name) => code.member_of(code.module(), &name),
-        None => view.and_then(|it| code.function(it)),
-    };
-    let (methods, at) = (given_methods(code, call), code.spot(call.at));
-    Rule { paths: vec![path], view, methods, name, at }.add(code, out, &routers);
+    let paths = std::iter::once(path).chain(call.positional().skip(1));
+    Rule { methods, ..Rule::new(code, call, paths, view, at) }.add(code, out, &routers);
     Some(())
 }
 
@@ -69,20 +50,32 @@ pub(super) fn link_rule(code: &mut Code, out: &mut Output, call: &Call) -> Optio
 pub(super) fn link_resource(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
     let view = code.function(call.nth(0)?).filter(|&it| code.derives_from(it, "*Resource"))?;
     let (routers, paths) = (CLASSES.assumed(code, call.receiver?), call.positional().skip(1));
-    let (methods, name) = (given_methods(code, call), call.keyword("endpoint"));
     let at = code.spot(call.at);
-    Rule { paths: paths.collect(), view: Some(view), methods, name, at }.add(code, out, &routers);
+    Rule::new(code, call, paths, Some(view), at).add(code, out, &routers);
     Some(())
 }
 
 impl Rule {
-    fn add(&self, code: &mut Code, out: &mut Output, routers: &[Router]) {
+    fn new(
+        code: &mut Code,
+        call: &Call,
+        paths: impl Iterator<Item = ExprRef>,
+        view: Option<SymbolRef>,
+        at: Spot,
+    ) -> Self {
+        let paths = Vec::from_iter(paths.filter(|it| it.1 != ExprIx::UNKNOWN));
+        let paths = paths.into_iter().map(|it| text(code, Some(it))).collect();
+        let (methods, name) = (given_methods(code, call), text(code, call.keyword("endpoint")));
+        Self { paths, view, wrappers: Vec::new(), methods, name, at }
+    }
+
+    pub fn add(&self, code: &mut Code, out: &mut Output, routers: &[Router]) {
         for router in routers {
             let name = self.name(code, router);
             for (method, handler) in self.handlers(code) {
                 let middleware = self.middleware(code, handler);
-                for &path in &self.paths {
-                    let path = from_angles(&text(code, Some(path)));
+                for path in &self.paths {
+                    let path = from_angles(path);
                     let router = Some(router.extended(out));
                     out.route(Route {
                         router,
@@ -139,12 +132,13 @@ impl Rule {
         let own = handler.into_iter().flat_map(|it| code.annotations_of(it));
         let own = own.filter(|it| it.parameter.is_none() && it.spot.position > after);
         decorators.extend(own.map(|it| it.call.callee));
-        decorators.into_iter().filter_map(|it| code.function(it)).collect()
+        let own = decorators.into_iter().filter_map(|it| code.function(it));
+        self.wrappers.iter().copied().chain(own).collect()
     }
 
     /// A resource `UserList` is `userlist` to Flask-RESTful, and `users_user_list` in a namespace.
     fn name(&self, code: &mut Code, router: &Router) -> String {
-        let given = Some(text(code, self.name)).filter(|it| !it.is_empty());
+        let given = Some(self.name.clone()).filter(|it| !it.is_empty());
         let own = self.view.map_or("", |it| &code.symbol(it).name);
         given.unwrap_or_else(|| match router.class.as_str() {
             "Namespace" => own.chars().fold(text(code, name_of(router)), |mut name, it| {
@@ -157,7 +151,7 @@ impl Rule {
     }
 }
 
-fn given_methods(code: &mut Code, call: &Call) -> Option<Vec<String>> {
+pub(super) fn given_methods(code: &mut Code, call: &Call) -> Option<Vec<String>> {
     call.keyword("methods").map(|it| methods(code, Some(it)))
 }
 

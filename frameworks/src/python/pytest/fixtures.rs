@@ -1,6 +1,6 @@
 //! Which fixture a name means: that of the class, of the file, of a `conftest.py` above, or of a plug-in.
 
-use kg_model::facts::{ParameterKind, Projection};
+use kg_model::facts::{Literal, ParameterKind, Projection};
 use kg_model::{Flag, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, Provisions, Type};
 
@@ -19,7 +19,7 @@ pub(in crate::python) fn given_for(code: &mut Code, parameter: Parameter) -> Opt
     let is_given = marks(code, function, "parametrize").into_iter().any(|mark| {
         let names = mark.argument(0, "argnames").map_or_else(Vec::new, |it| code.texts(it));
         let is_named = names.iter().flat_map(|it| it.split(',')).any(|it| it.trim() == name);
-        is_named && mark.keyword("indirect").is_none()
+        is_named && mark.keyword("indirect").is_none_or(|it| is_false(code, it))
     });
     (!is_given).then_some(fixture)
 }
@@ -48,7 +48,7 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
             }
         } else if code.symbol(at).flags.has(Flag::Fixture) {
             provisions.add(("fixture", name_of(code, at).as_str()), at);
-            if option(code, at, "autouse").is_some() {
+            if option(code, at, "autouse").is_some_and(|it| !is_false(code, it)) {
                 provisions.add("automatic fixture", at);
             }
         }
@@ -141,4 +141,9 @@ fn name_of(code: &mut Code, fixture: SymbolRef) -> String {
 fn option(code: &Code, fixture: SymbolRef, keyword: &str) -> Option<ExprRef> {
     let mut all = code.annotations_of(fixture);
     all.find(|it| it.call.name == "fixture")?.call.keyword(keyword)
+}
+
+fn is_false(code: &Code, at: ExprRef) -> bool {
+    code.expr(at).literal() == Some(Literal::Boolean)
+        && code.facts_of(at.0).true_literals.binary_search(&at.1).is_err()
 }
