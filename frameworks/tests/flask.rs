@@ -34,6 +34,12 @@ from shop import create_app
 def app(): return create_app()
 @pytest.fixture
 def client(app): return app.test_client()
+=== plugin/conftest.py
+import pytest, shop
+@pytest.fixture
+def app(): yield shop.create_app()
+=== plugin/test_edit.py
+def test_edit(client): client.post("/api/edit")
 === tests/test_users.py
 def log_in(client): client.post("/api/edit")
 def test_show(client):
@@ -43,16 +49,17 @@ def test_show(client):
     check_routes(
         project,
         expect![[r#"
-        GET /api/users/{id} -> shop/views.py::show as api.users.show behind shop/views.py::load behind shop/views.py::checked
-          from shop/views.py:14 edit
-        PUT /api/users/{id} -> shop/views.py::show as api.users.show behind shop/views.py::load behind shop/views.py::checked
-          from shop/views.py:14 edit
-          from tests/test_users.py:4 test_show
-        POST /api/edit -> shop/views.py::edit as api.edit
-          from shop/views.py:14 edit
-          from tests/test_users.py:1 log_in
-        unmatched ANY api.gone from shop/views.py:14 edit
-    "#]],
+            GET /api/users/{id} -> shop/views.py::show as api.users.show behind shop/views.py::load behind shop/views.py::checked
+              from shop/views.py:14 edit
+            PUT /api/users/{id} -> shop/views.py::show as api.users.show behind shop/views.py::load behind shop/views.py::checked
+              from shop/views.py:14 edit
+              from tests/test_users.py:4 test_show
+            POST /api/edit -> shop/views.py::edit as api.edit
+              from plugin/test_edit.py:1 test_edit
+              from shop/views.py:14 edit
+              from tests/test_users.py:1 log_in
+            unmatched ANY api.gone from shop/views.py:14 edit
+        "#]],
     );
 }
 

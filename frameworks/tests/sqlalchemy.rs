@@ -1,6 +1,6 @@
 use expect_test::expect;
 
-use crate::check::{check_dead, check_uses};
+use crate::check::{check_dead, check_edges, check_uses};
 
 #[test]
 fn values_keep_their_types_through_sessions_and_queries() {
@@ -122,6 +122,39 @@ def find(session: Session):
         expect![[r#"
         models.py:6 find write models.py::Named.name (framework:pydantic)
         models.py:7 find read models.py::Named.name (inferred_type)
+    "#]],
+    );
+}
+
+#[test]
+fn a_relationship_or_a_foreign_key_names_a_class_with_the_same_base() {
+    let project = r#"
+=== requirements.txt
+sqlalchemy
+=== base.py
+from sqlalchemy.orm import declarative_base
+Base = declarative_base()
+=== tags/models.py
+from base import Base
+class Tag(Base):
+    __tablename__ = "tags"
+    id = None
+=== posts/models.py
+from sqlalchemy import Column, ForeignKey
+from sqlalchemy.orm import relationship
+from base import Base
+class Post(Base):
+    tags = relationship("Tag")
+    tag_id = Column(ForeignKey("tags.id"))
+=== posts/migration.py
+from sqlalchemy.orm import declarative_base
+class Tag(declarative_base()): ...
+"#;
+    check_edges(
+        project,
+        expect![[r#"
+        posts/models.py:5 Post.tags type tags/models.py::Tag (framework:sqlalchemy)
+        posts/models.py:6 Post.tag_id value tags/models.py::Tag.id (framework:sqlalchemy)
     "#]],
     );
 }

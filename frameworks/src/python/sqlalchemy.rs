@@ -2,9 +2,10 @@
 
 use kg_languages::modules::shared_folders;
 use kg_model::facts::Expr;
-use kg_model::{ReferenceKind, SymbolRef};
+use kg_model::{Name, ReferenceKind, SymbolRef};
 use kg_resolvers::framework::{
-    Call, Code, ExprRef, Framework, Meaning, Output, OutsideBase, Provided, Provisions, Type, lists,
+    Call, Code, ExprRef, Framework, In, Meaning, Output, OutsideBase, Provided, Provisions, Type,
+    lists,
 };
 
 use super::model_fields::{is_model, link_constructor, link_keywords, link_names};
@@ -43,6 +44,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
     for class in code.symbols() {
         if !code.symbol(class).bases.is_empty() && code.derives_from(class, MODELS) {
             provisions.add(("mapped class", code.symbol(class).name.as_str()), class);
+            provisions.add(("table", table_name(code, class).as_str()), class);
         }
     }
     for call in code.calls().filter(|it| it.name == "relationship") {
@@ -68,6 +70,8 @@ fn link(code: &mut Code, out: &mut Output) {
         match call.name {
             name if lists(RELATIONSHIPS, name) => _ = link_relationship(code, out, &call),
             "filter_by" | "values" | "update" => _ = link_query(code, out, &call),
+            "ForeignKey" => _ = link_foreign_key(code, out, call.nth(0)),
+            "Field" => _ = link_foreign_key(code, out, call.keyword("foreign_key")),
             _ => link_constructor(code, out, &call, MAPPED_BASES),
         }
     }
@@ -113,6 +117,31 @@ fn link_relationship(code: &mut Code, out: &mut Output, call: &Call) -> Option<(
     let other_side = call.keyword("back_populates")?;
     link_names(code, out, other_side, &Type::instance_of(target), ReferenceKind::Value);
     Some(())
+}
+
+/// `ForeignKey("user.id")` names a table and a column of it.
+fn link_foreign_key(code: &mut Code, out: &mut Output, given: Option<ExprRef>) -> Option<()> {
+    let (text, at) = (code.text(given?)?, code.spot(given?));
+    let (table, column) = text.rsplit_once('.')?;
+    let candidates = code.provided(("table", table.rsplit('.').next()?));
+    let model = meant_by(code, at.from, candidates)?;
+    let column = code.member_of(model, column)?;
+    out.reference(at.shifted(table.chars().count() + 1), column, ReferenceKind::Value);
+    Some(())
+}
+
+/// Its own `__tablename__`, or else what SQLModel or Flask-SQLAlchemy makes of the class's name.
+fn table_name(code: &mut Code, class: SymbolRef) -> String {
+    let own = code.member_of(class, "__tablename__").filter(|&it| code.parent(it) == Some(class));
+    let given = own.and_then(|it| code.initialiser(it)).and_then(|it| code.text(it));
+    let (name, has_underscores) = (&code.symbol(class).name, !code.derives_from(class, "SQLModel"));
+    given.unwrap_or_else(|| {
+        name.chars().fold(String::new(), |mut table, it| {
+            let starts_word = has_underscores && it.is_uppercase() && !table.is_empty();
+            table.extend(starts_word.then_some('_').into_iter().chain(it.to_lowercase()));
+            table
+        })
+    })
 }
 
 /// `query.filter_by(name=…)`, `query.update({"name": …})` or `update(User).values(name=…)`.
@@ -217,13 +246,36 @@ fn related_class(code: &mut Code, call: &Call) -> Option<SymbolRef> {
     let Some(path) = code.text(given) else {
         return code.function(given).filter(|&it| code.symbol(it).kind.is_type());
     };
-    let (all, from) = (code.provided(("mapped class", path.rsplit('.').next()?)), given.0);
+    let candidates = code.provided(("mapped class", path.rsplit('.').next()?));
+    meant_by(code, code.spot(call.at).from, candidates)
+}
+
+/// Which of several models of one name a field means.
+fn meant_by(code: &mut Code, field: SymbolRef, candidates: &[Provided]) -> Option<SymbolRef> {
+    let (mut all, from) = (Vec::from_iter(candidates.iter().map(|it| it.symbol)), field.file);
+    if all.len() > 1 {
+        let own = code.parent(field).and_then(|it| registry(code, it));
+        all.retain(|&it| registry(code, it) == own);
+    }
     let nearness = |it: &SymbolRef| {
         (it.file == from, shared_folders(code.path_of(it.file), code.path_of(from)))
     };
-    let nearest = all.iter().map(|it| nearness(&it.symbol)).max()?;
-    let mut best = all.iter().map(|it| it.symbol).filter(|it| nearness(it) == nearest);
+    let nearest = all.iter().map(nearness).max()?;
+    let mut best = all.into_iter().filter(|it| nearness(it) == nearest);
     best.next().filter(|_| best.next().is_none())
+}
+
+/// The `Base` of a model. A name means a class with the same one, and not a migration's copy.
+fn registry(code: &mut Code, class: SymbolRef) -> Option<SymbolRef> {
+    code.lineage(class).into_iter().find_map(|holder| {
+        code.symbol(holder).bases.iter().find_map(|base| {
+            let (base, is_root) = (In(holder.file, base.ty), |it: Name| it == "DeclarativeBase");
+            let ty = code.spelled_type(base);
+            code.outside_class_of(&ty)
+                .is_some_and(is_root)
+                .then(|| code.target(base).unwrap_or(holder))
+        })
+    })
 }
 
 fn related_value(code: &mut Code, class: SymbolRef, options: &Call) -> Type {

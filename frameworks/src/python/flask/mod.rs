@@ -11,6 +11,7 @@ use kg_resolvers::framework::{
 
 use super::http_clients::{Client, last_word, link_request};
 use super::origins::{self, Origin, class_among};
+use super::pytest::fixtures;
 use super::routers::{Classes, Router, applied_by_hand, text};
 use crate::notation::from_angles;
 
@@ -159,6 +160,15 @@ fn name_of(router: &Router) -> Option<ExprRef> {
 
 fn test_client(code: &mut Code, Origin { at, .. }: Origin) -> Option<Client> {
     let made = code.call(at).filter(|it| it.name == "test_client");
-    let is_client = made.is_some() || class_among(code, at, "FlaskClient").is_some();
-    is_client.then(|| Client::for_tests(code, made.and_then(|it| it.receiver), None))
+    let application = made.and_then(|it| it.receiver).or_else(|| plugin_application(code, at));
+    let is_client = application.is_some() || class_among(code, at, "FlaskClient").is_some();
+    is_client.then(|| Client::for_tests(code, application, None))
+}
+
+/// pytest-flask has a fixture `client`, which it makes from the project's fixture `app`.
+fn plugin_application(code: &mut Code, client: ExprRef) -> Option<ExprRef> {
+    let parameter = origins::parameter_at(code, client).filter(|it| it.name == "client")?;
+    let fixture = fixtures::named(code, parameter.function, "app")?;
+    let application = *origins::produced(code, fixture).first()?;
+    CLASSES.routers(code, application).first().map(|_| application)
 }

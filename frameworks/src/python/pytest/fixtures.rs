@@ -75,7 +75,7 @@ pub(super) fn all_named<'w>(
 }
 
 /// The fixture of this name that `user` sees. One that asks for its own name gets the one it hides.
-pub(super) fn named(code: &mut Code, user: SymbolRef, name: &str) -> Option<SymbolRef> {
+pub(in crate::python) fn named(code: &mut Code, user: SymbolRef, name: &str) -> Option<SymbolRef> {
     let candidates = Vec::from_iter(all_named(code, name).filter(|&it| it != user));
     let mut functions = Vec::from_iter(candidates.iter().map(|&it| &code.symbol(it).name));
     functions.sort();
