@@ -62,7 +62,8 @@ fn link(code: &mut Code, out: &mut Output) {
 
 /// `user.model_copy(update={"name": name})`, or `user.model_dump(exclude={"password"})`.
 fn link_method(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
-    let is_listed = lists("model_* sqlmodel_update copy dict json construct", call.name);
+    let is_listed = call.name.starts_with("model_")
+        || matches!(call.name, "sqlmodel_update" | "copy" | "dict" | "json" | "construct");
     let receiver = call.receiver.filter(|_| is_listed && call.keywords().next().is_some())?;
     let model = Some(code.type_of(receiver)).filter(|it| is_model(code, it, MODELS))?;
     if call.name.ends_with("construct") {

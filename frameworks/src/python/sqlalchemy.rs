@@ -36,7 +36,6 @@ const MAPPED_BASES: &str = "DeclarativeBase DeclarativeBaseNoMeta @FlaskModel";
 const MODELS: &str = "DeclarativeBase DeclarativeBaseNoMeta @FlaskModel SQLModel";
 /// Besides those with two underscores. The last four are what Flask-Login asks of any user's class.
 const CALLED_METHODS: &str = "_sa_* get_id is_active is_anonymous is_authenticated";
-const RELATIONSHIPS: &str = "relationship Relationship";
 /// How many calls of a chain such as `query(User).join(Post).filter_by(…)` are looked through.
 const MAX_CHAIN: usize = 16;
 
@@ -68,7 +67,7 @@ fn link(code: &mut Code, out: &mut Output) {
     }
     for call in code.calls() {
         match call.name {
-            name if lists(RELATIONSHIPS, name) => _ = link_relationship(code, out, &call),
+            "relationship" | "Relationship" => _ = link_relationship(code, out, &call),
             "filter_by" | "values" | "update" => _ = link_query(code, out, &call),
             "ForeignKey" => _ = link_foreign_key(code, out, call.nth(0)),
             "Field" => _ = link_foreign_key(code, out, call.keyword("foreign_key")),

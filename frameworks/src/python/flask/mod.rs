@@ -60,7 +60,7 @@ fn link(code: &mut Code, out: &mut Output) {
             "Api" | "init_app" => attach_api(code, out, &call),
             "add_namespace" | "namespace" => add_namespace(code, out, &call),
             "url_for" => named_url(code, out, &call),
-            name if lists(HOOKS, name) || lists(APPLICATION_HOOKS, name) => {
+            name if name.ends_with("_request") || name.ends_with("_preprocessor") => {
                 let function = call.nth(0).and_then(|it| code.function(it));
                 function.and_then(|it| hook(code, out, &call, it))
             }

@@ -11,11 +11,11 @@ impl Extractor<'_, Python> {
     pub(super) fn percent_formatted(&mut self, operands: &[ExprIx]) -> Option<ExprIx> {
         let [pattern, given] = *operands else { return None };
         let (text, position) = self.written(pattern)?;
-        let mut values = match &self.facts[given] {
-            Expr::Tuple(items) => items.to_vec().into_iter(),
-            _ => vec![given].into_iter(),
+        let values = match &self.facts[given] {
+            Expr::Tuple(items) => items.to_vec(),
+            _ => vec![given],
         };
-        let (mut parts, mut at) = (Vec::new(), 0);
+        let (mut values, mut parts, mut at) = (values.into_iter(), Vec::new(), 0);
         while let Some(start) = text[at..].find('%').map(|it| at + it) {
             let is_named = text[start + 1..].starts_with('(');
             let flags = start + 1 + if is_named { text[start..].find(')')? } else { 0 };
