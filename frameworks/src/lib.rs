@@ -33,6 +33,13 @@ pub static ALL: Frameworks = &[
     &script::front_end::stores::FRAMEWORK,
     &script::front_end::sveltekit::FRAMEWORK,
     &script::front_end::vue::FRAMEWORK,
+    &python::flask::FRAMEWORK,
+    &python::pydantic::FRAMEWORK,
+    &python::sqlalchemy::FRAMEWORK,
+    &python::sqlalchemy::ALEMBIC,
+    &python::pytest::FRAMEWORK,
+    &python::mock::FRAMEWORK,
+    &python::http_clients::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

@@ -86,6 +86,7 @@ const LIST: &[&LanguageSpec] = &[
     &astro::SPEC,
     &svelte::SPEC,
     &vue::SPEC,
+    &python::notebook::SPEC,
     &bash::SPEC,
     &css::SPEC,
     &dart::SPEC,

@@ -25,7 +25,16 @@ impl Walk for Extractor<'_, Python> {
             "integer" => self.literal(Literal::Integer),
             "float" => self.literal(Literal::Double),
             "none" => self.literal(Literal::Null),
-            "true" | "false" | "not_operator" | "comparison_operator" => {
+            "true" => {
+                let literal = self.add(Expr::Literal(Literal::Boolean));
+                self.facts.true_literals.push(literal);
+                literal
+            }
+            "list_splat" => {
+                let spread = self.value(node.first());
+                self.project(spread, Projection::Element)
+            }
+            "false" | "not_operator" | "comparison_operator" => {
                 self.walk_children(node);
                 self.literal(Literal::Boolean)
             }
@@ -45,6 +54,11 @@ impl Walk for Extractor<'_, Python> {
             }
             "binary_operator" => {
                 let operands = self.values(node.children());
+                if node.field_text("operator") == "%"
+                    && let Some(text) = self.percent_formatted(&operands)
+                {
+                    return text;
+                }
                 let may_be_union = node.field_text("operator") == "|";
                 self.add(if may_be_union {
                     Expr::Either(operands)
@@ -157,7 +171,7 @@ impl Extractor<'_, Python> {
                     self.import(module, name, false, true);
                     return module;
                 }
-                call
+                self.brace_formatted(call).unwrap_or(call)
             }
         }
     }
