@@ -14,6 +14,9 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 /// The only list of frameworks. Where several explain a name, the first one counts.
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
+    &python::celery::CELERY,
+    &python::celery::HUEY,
+    &python::django::FRAMEWORK,
     &python::fastapi::FRAMEWORK,
 ];
 

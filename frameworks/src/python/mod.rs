@@ -1,3 +1,5 @@
 //! The frameworks of Python.
 
+pub(crate) mod celery;
+pub(crate) mod django;
 pub(crate) mod fastapi;

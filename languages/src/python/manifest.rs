@@ -13,7 +13,10 @@ use crate::python::PYTHON;
 use crate::python::layout::PythonProject;
 
 pub(super) const READER: ManifestReader = ManifestReader {
-    has_name: |path| [NAMES, requirements::NAMES].iter().any(|it| it.contains(&path.file_name())),
+    has_name: |path| {
+        [NAMES, requirements::NAMES].iter().any(|it| it.contains(&path.file_name()))
+            || is_wheel_record(path)
+    },
     is_list: requirements::is_list,
     unlisted_names: &[],
     named_extensions: &[],
@@ -83,7 +86,20 @@ fn read(manifests: &mut Manifests) -> (Vec<PythonProject>, BTreeSet<String>) {
         }
         projects.push(settings.into_project(manifests, folder));
     }
+    // An unpacked wheel has no other manifest, and is there to be imported.
+    let wheels = manifests.named(&["WHEEL"]).into_iter().filter(|it| is_wheel_record(it));
+    for folder in wheels.map(|it| it.folder().folder()) {
+        if projects.iter().all(|it| it.folder != folder) {
+            let settings = Settings { is_library: true, ..Settings::default() };
+            let place = projects.partition_point(|it| it.folder < folder);
+            projects.insert(place, settings.into_project(manifests, folder));
+        }
+    }
     (projects, dependencies.into_modules())
+}
+
+fn is_wheel_record(path: &RepoPath) -> bool {
+    path.as_str().ends_with(".dist-info/WHEEL")
 }
 
 impl Settings {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use expr::{Expr, ExprIx, Literal, Projection};
 pub use flags::{Flag, Flags};
-pub use scope::{Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind};
+pub use scope::{Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind, Update, UpdateKind};
 pub use symbol::{
     Annotation, Base, BaseKind, Callable, CallableIx, Parameter, ParameterKind, Receiver, Symbol,
     SymbolIx, SymbolKind, Visibility,
@@ -58,6 +58,8 @@ pub struct FileFacts {
     /// aliases are shared. The list is sorted by scope.
     pub shared_scopes: Vec<(ScopeIx, Name)>,
     pub bindings: Vec<Binding>,
+    /// In the order of the text.
+    pub updates: Vec<Update>,
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
     pub excluding_macros: Vec<Name>,
     pub conditions: Vec<Condition>,
@@ -66,6 +68,8 @@ pub struct FileFacts {
     pub globs: Vec<Glob>,
     pub extensions: Vec<Extension>,
     pub exprs: Vec<Expr>,
+    /// The boolean literals that are the constant for truth, sorted.
+    pub true_literals: Vec<ExprIx>,
     pub imports: Vec<Import>,
     /// The scope that importers see: the file's own, unless the language lists exports apart.
     pub exports: ScopeIx,
@@ -103,12 +107,14 @@ impl FileFacts {
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
             shared_scopes: Vec::new(),
             bindings: Vec::new(),
+            updates: Vec::new(),
             excluding_macros: Vec::new(),
             conditions: Vec::new(),
             directives: Vec::new(),
             globs: Vec::new(),
             extensions: Vec::new(),
             exprs: vec![Expr::Unknown],
+            true_literals: Vec::new(),
             imports: Vec::new(),
             exports: ScopeIx::FILE,
             module_value: None,

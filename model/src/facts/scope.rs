@@ -57,6 +57,29 @@ pub enum Meaning {
     },
 }
 
+/// A change of a variable that makes no new [`Binding`], such as `routes += more`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Update {
+    pub name: Name,
+    /// The scope of the function, class or module that makes the change.
+    pub scope: ScopeIx,
+    /// The byte offset from which it holds.
+    pub from: u32,
+    pub kind: UpdateKind,
+    pub value: ExprIx,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum UpdateKind {
+    /// The value is joined to what the variable holds.
+    Extends,
+    /// The value becomes one more item of it.
+    Appends,
+    Replaces,
+    /// An assignment in a branch.
+    MayReplace,
+}
+
 /// Brings every visible name of `source` into a scope.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Glob {

@@ -25,7 +25,16 @@ impl Walk for Extractor<'_, Python> {
             "integer" => self.literal(Literal::Integer),
             "float" => self.literal(Literal::Double),
             "none" => self.literal(Literal::Null),
-            "true" | "false" | "not_operator" | "comparison_operator" => {
+            "true" => {
+                let literal = self.add(Expr::Literal(Literal::Boolean));
+                self.facts.true_literals.push(literal);
+                literal
+            }
+            "list_splat" => {
+                let spread = self.value(node.first());
+                self.project(spread, Projection::Element)
+            }
+            "false" | "not_operator" | "comparison_operator" => {
                 self.walk_children(node);
                 self.literal(Literal::Boolean)
             }
@@ -148,6 +157,7 @@ impl Extractor<'_, Python> {
                 let callee = self.value(function);
                 let call = self.call(callee, arguments());
                 self.note_insertion(call, "list");
+                self.note_growth(call, node);
                 if let ("import_module", Some(name)) = (last_name(function), arguments().next())
                     && name.is("string")
                     && name.child("interpolation").is_none()

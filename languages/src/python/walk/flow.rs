@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kg_model::facts::{Expr, ExprIx, Meaning, Projection, ScopeIx, ScopeKind};
+use kg_model::facts::{Expr, ExprIx, Meaning, Projection, ScopeIx, ScopeKind, UpdateKind};
 use kg_model::{ReferenceKind, SymbolKind};
 
 use super::platform::holds_by_default;
@@ -66,7 +66,10 @@ impl Extractor<'_, Python> {
                 right => {
                     let target = self.value(node.field("left"));
                     self.reclassify(target, ReferenceKind::Write);
-                    self.value(right);
+                    let value = self.value(right);
+                    if let Some(left) = node.field("left").filter(|it| it.is("identifier")) {
+                        self.note_update(left.text(), UpdateKind::Extends, value, node);
+                    }
                 }
             },
             "return_statement" => _ = self.returned(node.first()),

@@ -6,6 +6,7 @@ mod flow;
 mod function;
 mod platform;
 mod repair;
+mod updates;
 
 use kg_model::facts::{
     BaseKind, Expr, ExprIx, Meaning, Projection, ScopeIx, ScopeKind, Visibility,
@@ -347,6 +348,7 @@ impl Extractor<'_, Python> {
             }
         } else if statement.is("assignment") && !self.is_in_function() {
             let known = self.symbol_in(scope, name);
+            self.note_reassignment(name, assigned.value, statement);
             if let Some(variable) = known.or_else(|| self.variable(target, statement)) {
                 self.give(variable, assigned);
             }

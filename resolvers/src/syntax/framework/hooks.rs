@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kg_languages::modules::{ExprRef, In};
 use kg_languages::semantics::Want;
 use kg_model::facts::Expr;
-use kg_model::{FrameworkId, Rule};
+use kg_model::{FrameworkId, Rule, UnresolvedReason};
 
 use super::{Code, Meaning, Type};
 use crate::syntax::engine::Engine;
@@ -63,6 +63,9 @@ impl Engine<'_> {
 
 fn as_named(Meaning { symbol, gives }: Meaning, framework: FrameworkId) -> Option<Named> {
     let gives = gives.map(|it| it.0);
+    if symbol.is_none() && gives == Some(Value::Unknown) {
+        return Some(Named::Unknown(UnresolvedReason::UnknownReceiver));
+    }
     let Some(symbol) = symbol else { return gives.map(Named::Value) };
     Some(Named::Symbols(Rc::new(Found { gives, ..Found::of(symbol, Rule::Framework(framework)) })))
 }

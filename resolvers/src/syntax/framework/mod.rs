@@ -73,7 +73,8 @@ pub struct OutsideBase {
 pub struct Meaning {
     /// What its uses get an edge to.
     pub symbol: Option<SymbolRef>,
-    /// What reading or calling it gives, if not what `symbol` declares.
+    /// What reading or calling it gives, if not what `symbol` declares. [`Type::UNKNOWN`] without
+    /// a symbol leaves the use unresolved, so that it may mean any namesake.
     pub gives: Option<Type>,
 }
 
