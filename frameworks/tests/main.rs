@@ -1,4 +1,6 @@
 mod application;
+mod celery;
 mod check;
+mod django;
 mod fastapi;
 mod list;

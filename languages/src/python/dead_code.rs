@@ -68,7 +68,8 @@ pub(super) static DEAD_CODE: DeadCode = DeadCode {
 };
 
 /// Modules, and folders of them, that frameworks import by name.
-const HOOK_FILES: &str = "settings wsgi asgi urls admin apps conf fabfile gunicorn.conf";
+const HOOK_FILES: &str = "settings wsgi asgi urls admin apps conf fabfile gunicorn gunicorn.conf \
+    gunicorn_conf gunicorn_config";
 const HOOK_FOLDERS: &[&str] = &["migrations", "versions", "commands", "templatetags", "settings"];
 
 fn is_library(file: &SourceFile, layout: &Layout) -> bool {

@@ -19,7 +19,7 @@ use self::classes::{Class, Kind};
 pub(crate) static FRAMEWORK: Framework = Framework {
     name: "django",
     families: &["python"],
-    packages: &["django", "rest_framework"],
+    packages: &["django", "rest_framework", "ninja"],
     types: include_str!("django.types"),
     entry_decorators: "receiver simple_tag simple_block_tag inclusion_tag",
     inert_decorators: "login_required login_not_required permission_required user_passes_test \

@@ -16,13 +16,12 @@ pub(super) fn link_call(code: &mut Code, call: &Call, out: &mut Output) {
         }
         "redirect" | "resolve_url" if django_name(code, call).is_some() => {
             if let Some(to) = call.argument(0, "to").filter(|&it| code.call(it).is_none()) {
-                let method = (call.name == "redirect").then_some("GET");
-                out.request(Request::new(method, Address::Guess(default_text(code, to)), code.spot(to)));
+                link_destination(code, to, out);
             }
         }
         "as_view" => {
             if let Some(name) = call.keyword("pattern_name") {
-                out.request(Request::new(Some("GET"), Address::Guess(default_text(code, name)), code.spot(name)));
+                link_destination(code, name, out);
             }
         }
         "get" | "post" | "put" | "patch" | "delete" | "head" | "options" if code.role() == Role::Test => {
@@ -37,8 +36,20 @@ fn reversed(code: &mut Code, call: &Call) -> Option<(ExprRef, Address)> {
     django_name(code, call).filter(|it| it.starts_with("reverse"))?;
     let at = call.argument(0, "viewname")?;
     let name = code.text(at)?;
+    Some((at, named(name)))
+}
+
+fn named(name: String) -> Address {
     // The admin makes up its routes as it starts, so a name that fits none is no fault.
-    Some((at, if name.starts_with("admin:") { Address::Guess(name) } else { Address::Name(name.into()) }))
+    if name.starts_with("admin:") { Address::Guess(name) } else { Address::Name(name.into()) }
+}
+
+/// A redirect takes the name of a route, or a URL.
+fn link_destination(code: &mut Code, to: ExprRef, out: &mut Output) {
+    let text = default_text(code, to);
+    let is_name = text.starts_with(char::is_alphabetic) && !text.contains(['/', '{']);
+    let (method, address) = if is_name { (None, named(text)) } else { (Some("GET"), Address::Guess(text)) };
+    out.request(Request::new(method, address, code.spot(to)));
 }
 
 fn link_client(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {

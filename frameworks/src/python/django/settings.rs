@@ -52,7 +52,10 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
                 }
             }
             Expr::Keyword { name, value, .. } if name == "ROOT_URLCONF" => {
-                let module = code.text(In(file, *value)).and_then(|it| code.module_named(&it));
+                let module = match spelled(code, In(file, *value)) {
+                    "__name__" => Some(code.module()),
+                    _ => code.text(In(file, *value)).and_then(|it| code.module_named(&it)),
+                };
                 module.into_iter().for_each(|it| out.serve(Identity::Symbol(it)));
             }
             _ => {}

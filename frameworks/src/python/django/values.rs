@@ -132,10 +132,7 @@ fn flatten(code: &mut Code, mut pending: Vec<Part>) -> Vec<ExprRef> {
                 Some(lists.iter().map(|&it| Part::Whole(In(file, it))).collect())
             }
             &Expr::Project { of, how: Projection::Element } => Some(vec![Part::Whole(In(file, of))]),
-            Expr::Name { .. } | Expr::Member { .. } => parts_of_name(code, at).or_else(|| {
-                let property = code.target(at).filter(|&it| code.symbol(it).is_property)?;
-                Some(code.results(property).into_iter().map(Part::Whole).collect())
-            }),
+            Expr::Name { .. } | Expr::Member { .. } => parts_of_name(code, at),
             _ => parts_of_call(code, at),
         };
         match parts.or_else(|| Some(vec![Part::Whole(code.step(at)?)])) {

@@ -129,10 +129,12 @@ fn link_serializer_fields(code: &mut Code, serializer: SymbolRef, model: Option<
             if let Some(method) = code.member_of(serializer, &name) {
                 out.call(given.map_or(code.spot_of(field), |it| code.spot(it)), method);
             }
-        } else if let (Some(model), Some(source)) = (model, call.keyword("source"))
-            && let Some(path) = code.text(source)
-        {
-            Lookups { model, kind: Read, from: None }.path(code, &path, code.spot(source), ".", out);
+        } else if let Some(model) = model {
+            let (path, at) = match call.keyword("source") {
+                Some(source) => (code.partial_text(source), code.spot(source)),
+                None => (code.symbol(field).name.to_string(), code.spot_of(field)),
+            };
+            Lookups { model, kind: Read, from: None }.path(code, &path, at, ".", out);
         }
     }
 }

@@ -144,7 +144,32 @@ pub(crate) fn rows_at(code: &mut Code, at: ExprRef) -> Option<Rows> {
             rows.model = code.class_of(&holder).map_or(Type::UNKNOWN, Type::instance_of);
         }
     }
+    if !rows.model.is_known() {
+        rows.model = model_at_origin(code, at).unwrap_or(Type::UNKNOWN);
+    }
     Some(rows)
+}
+
+/// A function that is declared `-> QuerySet` hides the model, but what it returns shows it.
+fn model_at_origin(code: &mut Code, at: ExprRef) -> Option<Type> {
+    const MAX_STEPS: usize = 48;
+    let mut pending = vec![at];
+    for _ in 0..MAX_STEPS {
+        let at = pending.pop()?;
+        let ty = code.type_of(at);
+        if let Some(rows) = rows_of(code, &ty).filter(|it| it.model.is_known()) {
+            return Some(rows.model);
+        }
+        match (code.call(at), code.expr(at)) {
+            (Some(call), _) => match code.target(call.callee) {
+                Some(function) => pending.extend(code.results(function)),
+                None => pending.extend(call.receiver),
+            },
+            (None, Expr::Either(values)) => pending.extend(values.iter().map(|&it| In(at.0, it))),
+            _ => pending.extend(code.step(at)),
+        }
+    }
+    None
 }
 
 /// The rows that a method is called on, which for `super()` are those of the class around the call.

@@ -3,6 +3,7 @@
 //! Each call of `path` is a router of its own. It holds the routes of its view, or mounts the items of
 //! the list that it includes. A module is a router that mounts the items of its `urlpatterns`.
 
+mod ninja;
 mod regex;
 mod routers;
 mod views;
@@ -11,12 +12,15 @@ use kg_model::facts::{Expr, ScopeIx};
 use kg_model::routes::{ANY_METHOD, UNKNOWN};
 use kg_model::{Role, SymbolRef};
 use kg_resolvers::framework::{
-    Call, Code, ExprRef, Identity, In, Mount, Output, Provisions, Route,
+    Call, Code, ExprRef, Identity, In, Mount, Output, Provisions, Route, lists,
 };
 
 use super::classes::attribute;
 use super::values::{default_text, django_name, flag, items, items_of_global, spelled};
 use crate::notation::from_angles;
+
+/// The calls whose routes are listed where they stand, or that only serve files.
+const PATTERN_MAKERS: &str = "path re_path url i18n_patterns NinjaAPI static staticfiles_urlpatterns";
 
 /// The second argument of a `path` that has routes below it.
 struct Included {
@@ -37,6 +41,7 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 }
 
 pub(super) fn link_module(code: &mut Code, out: &mut Output) {
+    ninja::link_operations(code, out);
     let module = code.module();
     if !code.facts().bindings.iter().any(|it| it.scope == ScopeIx::FILE && it.name == "urlpatterns") {
         return;
@@ -48,7 +53,10 @@ pub(super) fn link_module(code: &mut Code, out: &mut Output) {
         ..Mount::new(Some(Identity::Symbol(module)), Identity::Symbol(module), "", code.spot_of(module))
     };
     for item in items_of_global(code, "urlpatterns") {
-        out.mount(Mount { child: router_of(code, item), ..mount.clone() });
+        // A test that extends the application's patterns adds no second copy of them.
+        if code.role() != Role::Test || item.0 == module.file {
+            out.mount(Mount { child: router_of(code, item), ..mount.clone() });
+        }
     }
 }
 
@@ -63,6 +71,13 @@ pub(super) fn link_call(code: &mut Code, call: &Call, out: &mut Output) {
                 out.mount(Mount::new(Some(own.clone()), router_of(code, item), prefix, at));
             }
         }
+        // Channels serves these beside Django's own patterns.
+        "URLRouter" => {
+            for item in call.nth(0).map_or_else(Vec::new, |it| items(code, it)) {
+                out.mount(Mount::new(None, router_of(code, item), "", code.spot(call.at)));
+            }
+        }
+        "add_router" => _ = ninja::link_added_router(code, call, out),
         "register" => _ = routers::link_registration(code, call, out),
         "DefaultRouter" => routers::link_root_view(code, call, out),
         _ => {}
@@ -106,16 +121,29 @@ fn link_included(code: &mut Code, included: &Included, mut mount: Mount, out: &m
     for item in items(code, included.patterns) {
         let child = router_of(code, item);
         let is_pattern = matches!(child, Identity::Made(made) if code.call(made).is_some_and(|it| {
-            matches!(it.name, "path" | "re_path" | "url") || it.name.ends_with("Router")
+            lists(PATTERN_MAKERS, it.name) || it.name.contains("Router")
         }));
         is_partly_unknown |= !is_pattern;
         out.mount(Mount { child, ..mount.clone() });
+        for added in added_to_site(code, item).unwrap_or_default() {
+            out.mount(Mount { child: router_of(code, added), ..mount.clone() });
+        }
     }
     // The routes of the admin, or of another package, are not in the checkout.
     if is_partly_unknown {
         let path = format!("{}{UNKNOWN}", mount.prefix);
         out.route(Route { router: mount.parent, ..Route::new(ANY_METHOD, path, mount.at, None) });
     }
+}
+
+/// The patterns that the project's own admin site, or its own router, adds to its `urls`.
+fn added_to_site(code: &mut Code, urls: ExprRef) -> Option<Vec<ExprRef>> {
+    let &Expr::Member { object, .. } = code.expr(urls) else { return None };
+    let site = code.type_of(In(urls.0, object));
+    let class = code.class_of(&site)?;
+    let getters = ["urls", "get_urls"].map(|it| code.member_of(class, it));
+    let lists = Vec::from_iter(getters.into_iter().flatten().flat_map(|it| code.results(it)));
+    Some(lists.into_iter().flat_map(|it| items(code, it)).collect())
 }
 
 /// Reads `include(x)`, `include((x, "app"), namespace="n")`, `(x, "app", "n")` and `site.urls`.

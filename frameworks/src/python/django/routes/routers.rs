@@ -41,7 +41,7 @@ pub(super) fn link_registration(code: &mut Code, call: &Call, out: &mut Output) 
     let (router, prefix) = (call.receiver?, call.argument(0, "prefix")?);
     let viewset = call.argument(1, "viewset")?;
     let origin = code.follow(router);
-    let made = code.call(origin).filter(|it| it.name.ends_with("Router"));
+    let made = code.call(origin).filter(|it| it.name.contains("Router"));
     let class = code.function(viewset).filter(|&it| code.symbol(it).kind.is_type());
     let class = class.map(|it| Class::of(code, it));
     let has_text = matches!(code.expr(prefix), Expr::Text { .. });

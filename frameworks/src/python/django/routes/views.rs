@@ -18,7 +18,7 @@ const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "op
 const GENERIC_VIEWS: &[(&str, &str)] = &[
     ("View APIView GenericAPIView Generic *Mixin object ABC", ""),
     ("TemplateView *DetailView ListView BaseListView *ArchiveView ArchiveIndexView *DoneView \
-      PasswordResetCompleteView Feed", "get"),
+      PasswordResetCompleteView FilterView Feed", "get"),
     ("*FormView *CreateView *UpdateView LoginView PasswordChangeView PasswordResetView \
       PasswordResetConfirmView", "get post"),
     ("*DeleteView", "get post delete"),
@@ -74,7 +74,7 @@ pub(super) fn handlings(code: &mut Code, mut view: ExprRef, out: &mut Output) ->
             }
             break;
         };
-        if let ("as_view", Some(class)) = (call.name, call.receiver) {
+        if let ("as_view" | "as_asgi", Some(class)) = (call.name, call.receiver) {
             let ty = code.type_of(class);
             found = of_class(code, &ty, Some(&call), out);
             break;
@@ -143,7 +143,11 @@ pub(super) fn allows(code: &mut Code, class: &Class, method: &str) -> bool {
 }
 
 pub(super) fn method_of(code: &mut Code, class: &Class, name: &str) -> Option<SymbolRef> {
-    let member = code.member_of(class.symbol, name)?;
+    let Some(member) = code.member_of(class.symbol, name) else {
+        // The inherited `partial_update` only calls `update`.
+        let is_inherited = name == "partial_update" && class.has_base("*Update* ModelViewSet");
+        return code.member_of(class.symbol, "update").filter(|_| is_inherited);
+    };
     if code.symbol(member).kind.is_function() {
         return Some(member);
     }
