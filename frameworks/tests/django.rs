@@ -134,24 +134,31 @@ urlpatterns = [path("api/", include(router.urls)), path("rates", api.rates)]
 
 #[test]
 fn a_router_gives_the_routes_of_a_viewset() {
-    check_routes(API, expect![[r#"
+    check_routes(
+        API,
+        expect![[r#"
         POST /api/carts/{pk}/check_out -> shop/api.py::Carts.check_out as cart-check-out behind shop/checks.py::Timing behind shop/checks.py::IsOwner
         GET /api/carts/open -> shop/api.py::Carts.unpaid as cart-unpaid behind shop/checks.py::Timing behind shop/checks.py::IsMember
         GET /api/carts -> shop/api.py::Carts as cart-list behind shop/checks.py::Timing behind shop/checks.py::IsMember
         GET /api/carts/{pk} -> shop/api.py::Carts as cart-detail behind shop/checks.py::Timing behind shop/checks.py::IsMember
         PUT /rates -> shop/api.py::rates behind shop/checks.py::Timing behind shop/checks.py::IsMember
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_field_reaches_the_handlers_that_serialise_it() {
-    check_dependents("Cart.total", API, expect![[r#"
+    check_dependents(
+        "Cart.total",
+        API,
+        expect![[r#"
         shop/api.py:9 CartSerializer
         shop/api.py:13 Carts.serializer_class
         shop/api.py:11 Carts
         shop/api.py:16 Carts.check_out
         shop/urls.py:5 <module>
-    "#]]);
+    "#]],
+    );
     check_dependents("Cart.note", API, expect![""]);
 }
 
@@ -220,7 +227,9 @@ def show(request, prices):
     every().first().line_set.get().price
     prices.first().pay
 "#;
-    check_uses(&format!("{MODELS}{views}"), expect![[r#"
+    check_uses(
+        &format!("{MODELS}{views}"),
+        expect![[r#"
         shop/models.py:7 Carts.unpaid read shop/models.py::Cart.paid (framework:django)
         shop/models.py:9 Cart.owner read shop/settings.py::AUTH_USER_MODEL (framework:django)
         shop/views.py:4 every read shop/models.py::Cart.objects (static)
@@ -233,7 +242,8 @@ def show(request, prices):
         shop/views.py:9 show calls shop/views.py::every (scope)
         shop/views.py:9 show read shop/models.py::Line.cart (framework:django)
         shop/views.py:9 show read shop/models.py::Line.price (inferred_type)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -251,7 +261,9 @@ def find(cart: Cart, unknown, options: dict):
     unknown.filter(price=1)
     options.update(paid=True)
 "#;
-    check_edges(&format!("{MODELS}{queries}"), expect![[r#"
+    check_edges(
+        &format!("{MODELS}{queries}"),
+        expect![[r#"
         shop/models.py:7 Carts.unpaid read shop/models.py::Cart.paid (framework:django)
         shop/models.py:9 Cart.owner read shop/settings.py::AUTH_USER_MODEL (framework:django)
         shop/models.py:14 Line.cart type shop/models.py::Cart (framework:django)
@@ -266,7 +278,8 @@ def find(cart: Cart, unknown, options: dict):
         shop/queries.py:8 find write shop/models.py::Line.cart (framework:django)
         shop/queries.py:9 find write shop/models.py::Cart.paid (framework:django)
         shop/queries.py:10 find read shop/models.py::Line.price (framework:django), possible
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -293,14 +306,17 @@ class Command(BaseCommand):
     def handle(self): ...
 def nightly(): call_command("sweep")
 "#;
-    check_edges(&format!("{MODELS}{wiring}"), expect![[r#"
+    check_edges(
+        &format!("{MODELS}{wiring}"),
+        expect![[r#"
         shop/management/commands/sweep.py:4 nightly calls shop/management/commands/sweep.py::Command.handle (framework:django)
         shop/models.py:7 Carts.unpaid read shop/models.py::Cart.paid (framework:django)
         shop/models.py:9 Cart.owner read shop/settings.py::AUTH_USER_MODEL (framework:django)
         shop/models.py:14 Line.cart type shop/models.py::Cart (framework:django)
         shop/signals.py:13 pay calls shop/signals.py::thank (framework:django)
         shop/signals.py:15 pay calls shop/signals.py::recount (framework:django)
-    "#]]);
+    "#]],
+    );
 }
 
 const APP: &str = r#"
@@ -325,6 +341,12 @@ class Cart(models.Model):
     def forgotten(self): ...
     @property
     def is_open(self): ...
+    @property
+    def weight(self): ...
+=== shop/schemas.py
+from rest_framework import serializers
+class Parcel(serializers.Serializer):
+    weight = serializers.IntegerField()
 === shop/views.py
 from allauth.account.views import LoginView
 from django import forms
@@ -344,18 +366,22 @@ def review(request): return request.is_open
 def unrouted(request): ...
 === shop/urls.py
 from django.urls import path
-from shop import views
+from shop import schemas, views
+print(schemas.Parcel)
 urlpatterns = [path("", views.Checkout.as_view()), path("login", views.Login.as_view())]
 "#;
 
 #[test]
 fn an_application_keeps_only_what_django_can_call() {
-    check_dead(&format!("{APP}=== shop/wsgi.py\n"), expect![[r#"
+    check_dead(
+        &format!("{APP}=== shop/wsgi.py\n"),
+        expect![[r#"
         shop/models.py:4 Cart.forgotten
         shop/views.py:7 Spare
         shop/views.py:11 Checkout.unused
         shop/views.py:16 unrouted
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

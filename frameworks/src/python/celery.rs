@@ -61,9 +61,12 @@ fn link_named(code: &mut Code, out: &mut Output) {
     let sent = code.calls().filter(|it| matches!(it.name, "send_task" | "signature"));
     let mut names = Vec::from_iter(sent.filter_map(|it| it.argument(0, "name")));
     let facts = code.facts();
-    let is_task_key = |key: ExprIx| matches!(&facts[key], Expr::Text { text, .. } if text == "task");
+    let is_task_key =
+        |key: ExprIx| matches!(&facts[key], Expr::Text { text, .. } if text == "task");
     names.extend(facts.exprs.iter().filter_map(|expr| match expr {
-        Expr::Tuple(pair) if pair.len() == 2 && is_task_key(pair[0]) => Some(In(code.file(), pair[1])),
+        Expr::Tuple(pair) if pair.len() == 2 && is_task_key(pair[0]) => {
+            Some(In(code.file(), pair[1]))
+        }
         _ => None,
     }));
     for at in names {

@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 
 pub use expr::{Expr, ExprIx, Literal, Projection};
 pub use flags::{Flag, Flags};
-pub use scope::{Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind, Update, UpdateKind};
+pub use scope::{
+    Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind, Update, UpdateKind,
+};
 pub use symbol::{
     Annotation, Base, BaseKind, Callable, CallableIx, Parameter, ParameterKind, Receiver, Symbol,
     SymbolIx, SymbolKind, Visibility,

@@ -33,7 +33,10 @@ const USES: &[(&str, &str)] = &[
     ("get_object", "get_queryset filter_queryset check_object_permissions lookup_field slug_field"),
     ("get_queryset", "queryset model get_ordering"),
     ("get_ordering", "ordering"),
-    ("filter_queryset", "filter_backends filterset_class filterset_fields search_fields ordering_fields"),
+    (
+        "filter_queryset",
+        "filter_backends filterset_class filterset_fields search_fields ordering_fields",
+    ),
     ("paginate_queryset", "pagination_class"),
     ("check_object_permissions", "get_permissions"),
     ("get_permissions", "permission_classes"),
@@ -52,7 +55,8 @@ const USES: &[(&str, &str)] = &[
 
 /// Whoever uses a form depends on its fields and on its `clean_title`.
 pub(super) fn link_class(code: &mut Code, class: &Class, out: &mut Output) {
-    let Some(kind @ (Kind::View | Kind::Form | Kind::Serializer | Kind::Policy)) = class.kind else {
+    let Some(kind @ (Kind::View | Kind::Form | Kind::Serializer | Kind::Policy)) = class.kind
+    else {
         return;
     };
     let at = code.spot_of(class.symbol);

@@ -24,7 +24,9 @@ pub(super) fn link_call(code: &mut Code, call: &Call, out: &mut Output) {
                 link_destination(code, name, out);
             }
         }
-        "get" | "post" | "put" | "patch" | "delete" | "head" | "options" if code.role() == Role::Test => {
+        "get" | "post" | "put" | "patch" | "delete" | "head" | "options"
+            if code.role() == Role::Test =>
+        {
             link_client(code, call, out);
         }
         _ => {}
@@ -48,7 +50,8 @@ fn named(name: String) -> Address {
 fn link_destination(code: &mut Code, to: ExprRef, out: &mut Output) {
     let text = default_text(code, to);
     let is_name = text.starts_with(char::is_alphabetic) && !text.contains(['/', '{']);
-    let (method, address) = if is_name { (None, named(text)) } else { (Some("GET"), Address::Guess(text)) };
+    let (method, address) =
+        if is_name { (None, named(text)) } else { (Some("GET"), Address::Guess(text)) };
     out.request(Request::new(method, address, code.spot(to)));
 }
 
@@ -56,7 +59,9 @@ fn link_client(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     let (client, url) = (call.receiver?, call.argument(0, "path")?);
     let origin = code.follow(client);
     let is_sure = match code.call(origin) {
-        Some(made) if lists("Client AsyncClient APIClient", made.name) => django_name(code, &made).is_some(),
+        Some(made) if lists("Client AsyncClient APIClient", made.name) => {
+            django_name(code, &made).is_some()
+        }
         Some(made) if code.import_path(made.callee).is_some() => return None,
         _ => {
             matches!(code.expr(client), Expr::Member { name, .. } if lists("client async_client", name))
@@ -69,7 +74,9 @@ fn link_client(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     let (method, here) = (method_named(call.name), code.spot(call.at));
     let mut is_named = false;
     for start in starts(code, url) {
-        let Some((name, address)) = code.call(start).and_then(|it| reversed(code, &it)) else { continue };
+        let Some((name, address)) = code.call(start).and_then(|it| reversed(code, &it)) else {
+            continue;
+        };
         // At the spot of the name, this request replaces the one that has no method.
         let at = Some(code.spot(name)).filter(|it| it.from == here.from).unwrap_or(here);
         out.request(Request::new(method, address, at));
@@ -91,7 +98,8 @@ fn starts(code: &mut Code, url: ExprRef) -> Vec<ExprRef> {
         let Some(at @ In(file, _)) = pending.pop().map(|it| code.follow(it)) else { break };
         match code.expr(at) {
             Expr::Template(parts) | Expr::Operation(parts) if !parts.is_empty() => {
-                let rest = parts.get(1).map_or_else(String::new, |&it| code.partial_text(In(file, it)));
+                let rest =
+                    parts.get(1).map_or_else(String::new, |&it| code.partial_text(In(file, it)));
                 // Other text would lead to another route, below the named one.
                 if rest.is_empty() || rest.starts_with(['?', '#', '&', '{']) {
                     pending.push(In(file, parts[0]));

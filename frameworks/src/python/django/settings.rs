@@ -7,7 +7,7 @@ use kg_resolvers::framework::{
 };
 
 use super::hooks::depend;
-use super::values::{final_items, first_value, items, spelled};
+use super::values::{default_text, final_items, first_value, items, items_of_global, spelled};
 
 const MIDDLEWARE_METHODS: &str = "__init__ __call__ __acall__ process_*";
 
@@ -109,10 +109,10 @@ fn link_root(code: &mut Code, out: &mut Output) {
             out.mount(Mount::new(None, Identity::Symbol(root), "", code.spot_of(setting)));
         }
     }
-    let Some(list) = own(code, "MIDDLEWARE") else { return };
     let setting = own(code, "ROOT_URLCONF").or_else(|| named(code, "ROOT_URLCONF"));
     let roots = setting.map_or_else(Vec::new, |it| roots(code, it));
-    for path in final_items(code, list) {
+    let (file, paths) = (code.file(), items_of_global(code, "MIDDLEWARE"));
+    for path in paths.into_iter().filter(|it| it.0 == file) {
         let Some(middleware) = symbol_in(code, path) else { continue };
         for router in roots.iter().copied().map(Identity::Symbol) {
             out.guard(Guard { router, middleware, prefix: String::new(), after: None });
@@ -127,7 +127,7 @@ fn link_root(code: &mut Code, out: &mut Output) {
 
 fn roots(code: &mut Code, setting: SymbolRef) -> Vec<SymbolRef> {
     let paths = final_items(code, setting);
-    let texts = Vec::from_iter(paths.into_iter().map(|it| super::values::default_text(code, it)));
+    let texts = Vec::from_iter(paths.into_iter().map(|it| default_text(code, it)));
     texts.iter().filter_map(|it| code.module_named(it)).collect()
 }
 
@@ -166,8 +166,10 @@ fn is_settings_file(code: &Code) -> bool {
     let is_named = path.stem().ends_with("settings") || path.stem().starts_with("settings");
     // A module of views may be called `settings` too, and so may an application.
     let is_elsewhere = lists("views forms api models", path.folder().file_name());
-    is_named && !is_elsewhere
-        || path.folder().file_name() == "settings" && !lists("views forms models urls", path.stem())
+    let is_in_package =
+        path.folder().file_name() == "settings" && !lists("views forms models urls", path.stem());
+    // An app's own `settings.py` reads the project's, and `django.conf` knows nothing of it.
+    (is_named && !is_elsewhere || is_in_package) && !code.imports("django.conf.settings")
         || declares_main_setting(code)
 }
 

@@ -10,9 +10,10 @@ use super::values::{items, spelled};
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     let decorators = code.annotations().filter(|it| it.call.name == "receiver");
-    let mut connections = Vec::from_iter(
-        decorators.filter_map(|it| Some((it.call.argument(0, "signal")?, it.on, it.call.keyword("sender")))),
-    );
+    let mut connections =
+        Vec::from_iter(decorators.filter_map(|it| {
+            Some((it.call.argument(0, "signal")?, it.on, it.call.keyword("sender")))
+        }));
     for call in code.calls().filter(|it| it.name == "connect") {
         if let (Some(signal), Some(receiver)) = (call.receiver, call.argument(0, "receiver"))
             && let Some(receiver) = code.function(receiver)
@@ -38,12 +39,15 @@ pub(super) fn link_call(code: &mut Code, call: &Call, out: &mut Output) {
     match call.name {
         "send" | "send_robust" | "asend" | "asend_robust" => link_send(code, call, receiver, out),
         "save" | "asave" => link_change(code, call, receiver, ["pre_save", "post_save"], out),
-        "delete" | "adelete" => link_change(code, call, receiver, ["pre_delete", "post_delete"], out),
+        "delete" | "adelete" => {
+            link_change(code, call, receiver, ["pre_delete", "post_delete"], out)
+        }
         "create" | "acreate" | "get_or_create" | "update_or_create" | "create_user"
         | "create_superuser" => {
             let Some(rows) = flow::rows_at(code, receiver) else { return };
             let at = code.spot(call.at);
-            if let Some(save) = code.class_of(&rows.model).and_then(|it| code.member_of(it, "save")) {
+            if let Some(save) = code.class_of(&rows.model).and_then(|it| code.member_of(it, "save"))
+            {
                 out.call(at, save);
             }
             notify(code, at, &rows.model, ["pre_save", "post_save"], out);
@@ -65,7 +69,9 @@ fn link_send(code: &mut Code, call: &Call, signal: ExprRef, out: &mut Output) {
         let is_sure = match receiver.expr.map(|it| class_given(code, it)) {
             None => true,
             Some(Some(wanted)) if sent == Some(wanted) => true,
-            Some(Some(wanted)) if sent.is_some_and(|it| !code.lineage(wanted).contains(&it)) => continue,
+            Some(Some(wanted)) if sent.is_some_and(|it| !code.lineage(wanted).contains(&it)) => {
+                continue;
+            }
             Some(_) => false,
         };
         out.edge(code.spot(call.at), receiver.symbol, EdgeKind::Calls, is_sure);
@@ -77,7 +83,13 @@ fn class_given(code: &mut Code, sender: ExprRef) -> Option<SymbolRef> {
     code.class_of(&ty)
 }
 
-fn link_change(code: &mut Code, call: &Call, changed: ExprRef, signals: [&str; 2], out: &mut Output) {
+fn link_change(
+    code: &mut Code,
+    call: &Call,
+    changed: ExprRef,
+    signals: [&str; 2],
+    out: &mut Output,
+) {
     if signals.iter().all(|&it| code.provided(("django signal", it)).is_empty()) {
         return;
     }

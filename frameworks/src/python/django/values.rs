@@ -1,8 +1,8 @@
 //! Reads the values that Django is configured with: lists that grow, flags, and strings with defaults.
 
+use kg_model::SymbolRef;
 use kg_model::facts::{Expr, Meaning, Projection, ScopeIx, ScopeKind, UpdateKind};
 use kg_model::routes::UNKNOWN;
-use kg_model::SymbolRef;
 use kg_resolvers::framework::{Call, Code, ExprRef, In};
 use rustc_hash::FxHashSet;
 
@@ -131,7 +131,9 @@ fn flatten(code: &mut Code, mut pending: Vec<Part>) -> Vec<ExprRef> {
             Expr::Operation(lists) | Expr::Either(lists) => {
                 Some(lists.iter().map(|&it| Part::Whole(In(file, it))).collect())
             }
-            &Expr::Project { of, how: Projection::Element } => Some(vec![Part::Whole(In(file, of))]),
+            &Expr::Project { of, how: Projection::Element } => {
+                Some(vec![Part::Whole(In(file, of))])
+            }
             Expr::Name { .. } | Expr::Member { .. } => parts_of_name(code, at),
             _ => parts_of_call(code, at),
         };
@@ -169,7 +171,9 @@ fn apply_updates(
     offsets: std::ops::Range<u32>,
 ) {
     let all = code.facts_of(file).updates.iter();
-    for update in all.filter(|it| it.scope == scope && it.name == name && offsets.contains(&it.from)) {
+    for update in
+        all.filter(|it| it.scope == scope && it.name == name && offsets.contains(&it.from))
+    {
         let value = In(file, update.value);
         match update.kind {
             UpdateKind::Appends => parts.push(Part::Item(value)),

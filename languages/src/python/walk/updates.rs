@@ -7,7 +7,13 @@ use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
 
 impl Extractor<'_, Python> {
-    pub(super) fn note_update(&mut self, name: &str, kind: UpdateKind, value: ExprIx, at: Node<'_>) {
+    pub(super) fn note_update(
+        &mut self,
+        name: &str,
+        kind: UpdateKind,
+        value: ExprIx,
+        at: Node<'_>,
+    ) {
         if !matches!(self.facts[value], Expr::Unknown | Expr::Literal(_)) {
             let (name, scope) = (name.into(), self.frame());
             self.facts.updates.push(Update { name, scope, from: at.end(), kind, value });

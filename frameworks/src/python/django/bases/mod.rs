@@ -2,7 +2,7 @@
 //! classes, and the names that they look up.
 
 use kg_model::SymbolKind;
-use kg_resolvers::framework::{Code, OutsideBase, Output};
+use kg_resolvers::framework::{Code, Output, OutsideBase};
 
 use super::classes::Class;
 
@@ -42,7 +42,10 @@ pub(super) const BASES: &[OutsideBase] = &[
         PasswordResetForm SetPasswordForm",
         FORM,
     ),
-    found_by_use("Serializer ModelSerializer HyperlinkedModelSerializer ListSerializer", SERIALIZER),
+    found_by_use(
+        "Serializer ModelSerializer HyperlinkedModelSerializer ListSerializer",
+        SERIALIZER,
+    ),
     found_by_use("BasePermission", "has_permission has_object_permission message code"),
 ];
 

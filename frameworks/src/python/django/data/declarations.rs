@@ -2,7 +2,9 @@
 
 use kg_model::ReferenceKind::{self, Read};
 use kg_model::SymbolRef;
-use kg_resolvers::framework::{Call, Code, ExprRef, Output, Provided, Provisions, Spot, Type, lists};
+use kg_resolvers::framework::{
+    Call, Code, ExprRef, Output, Provided, Provisions, Spot, Type, lists,
+};
 
 use super::flow::model_of;
 use super::lookups::Lookups;
@@ -25,11 +27,16 @@ const ADMIN_COLUMNS: &str = "list_display list_display_links readonly_fields fie
 
 pub(crate) fn provide(code: &mut Code, provisions: &mut Provisions) {
     let decorators = code.annotations().filter(|it| it.call.name == "register");
-    let mut pairs = Vec::from_iter(decorators.flat_map(|it| it.call.positional().map(move |model| (model, it.on))));
+    let mut pairs = Vec::from_iter(
+        decorators.flat_map(|it| it.call.positional().map(move |model| (model, it.on))),
+    );
     for call in code.calls().filter(|it| it.name == "register") {
         if let (Some(model), Some(admin)) = (call.nth(0), call.argument(1, "admin_class")) {
             pairs.extend(code.target(admin).map(|it| (model, it)));
         }
+    }
+    for property in code.symbols().filter(|&it| code.symbol(it).is_property) {
+        provisions.add(("django property", code.symbol(property).name.as_str()), property);
     }
     for (model, admin) in pairs {
         if code.symbol(admin).kind.is_type() && Class::of(code, admin).kind == Some(Kind::Admin) {
@@ -41,6 +48,9 @@ pub(crate) fn provide(code: &mut Code, provisions: &mut Provisions) {
 pub(crate) fn link(code: &mut Code, class: &Class, out: &mut Output) {
     let own = class.symbol;
     let meta = code.member_of(own, "Meta");
+    if class.kind != Some(Kind::Model) && !class.bases.is_empty() {
+        keep_namesake_properties(code, class, out);
+    }
     let model = match class.kind {
         Some(Kind::Model) => Some(Type::instance_of(own)),
         Some(Kind::Form | Kind::Serializer | Kind::View | Kind::Admin) => model_of(code, own),
@@ -57,7 +67,10 @@ pub(crate) fn link(code: &mut Code, class: &Class, out: &mut Output) {
         Vec::from_iter(listed.filter_map(|it| first_value(code, it)))
     };
     let plain = match class.kind {
-        Some(Kind::Model) => [lists_of(code, meta, MODEL_OPTIONS), lists_of(code, Some(own), MODEL_ATTRIBUTES)].concat(),
+        Some(Kind::Model) => {
+            [lists_of(code, meta, MODEL_OPTIONS), lists_of(code, Some(own), MODEL_ATTRIBUTES)]
+                .concat()
+        }
         Some(Kind::View) => lists_of(code, Some(own), VIEW_ATTRIBUTES),
         Some(Kind::Admin) => {
             let mut columns = lists_of(code, Some(own), ADMIN_COLUMNS);
@@ -71,6 +84,15 @@ pub(crate) fn link(code: &mut Code, class: &Class, out: &mut Output) {
         }
     };
     plain.into_iter().for_each(|it| lookups.names(code, it, out));
+}
+
+/// A serializer, a schema or a table with `total = IntegerField()` reads the `total` of whatever it is given.
+fn keep_namesake_properties(code: &Code, class: &Class, out: &mut Output) {
+    for field in class.members(code).into_iter().filter(|&it| code.symbol(it).kind.is_data()) {
+        for property in code.provided(("django property", code.symbol(field).name.as_str())) {
+            out.keep(class.symbol, property.symbol);
+        }
+    }
 }
 
 /// The class itself depends on what its `Meta.fields` lists, since nothing uses `Meta`.
@@ -91,7 +113,8 @@ fn link_model_fields(code: &mut Code, class: &Class, model: &Type, out: &mut Out
         for holder in stored.map_or_else(Vec::new, |it| code.lineage(it)) {
             for field in code.children(holder) {
                 let name = code.symbol(field).name.as_str();
-                let is_field = code.provided(("django field", name)).iter().any(|it| it.symbol == field);
+                let is_field =
+                    code.provided(("django field", name)).iter().any(|it| it.symbol == field);
                 if is_field && !excluded.iter().any(|it| it == name) {
                     out.reference(code.spot_of(own), field, Read);
                 }
@@ -101,7 +124,8 @@ fn link_model_fields(code: &mut Code, class: &Class, model: &Type, out: &mut Out
     }
     let mut names = listed.map_or_else(Vec::new, |it| items(code, it));
     // A filter set may give a dictionary from each field to its lookups.
-    if let Some(dictionary) = listed.filter(|&it| !code.entries(it).is_empty() && it.0 == own.file) {
+    if let Some(dictionary) = listed.filter(|&it| !code.entries(it).is_empty() && it.0 == own.file)
+    {
         lookups.names(code, dictionary, out);
         names.clear();
     }
@@ -120,12 +144,19 @@ fn link_model_fields(code: &mut Code, class: &Class, model: &Type, out: &mut Out
 }
 
 /// For `source="owner.name"`, and the `get_total` of `total = SerializerMethodField()`.
-fn link_serializer_fields(code: &mut Code, serializer: SymbolRef, model: Option<&Type>, out: &mut Output) {
+fn link_serializer_fields(
+    code: &mut Code,
+    serializer: SymbolRef,
+    model: Option<&Type>,
+    out: &mut Output,
+) {
     for field in code.children(serializer) {
         let Some(call) = first_value(code, field).and_then(|it| code.call(it)) else { continue };
         if call.name == "SerializerMethodField" {
             let given = call.argument(0, "method_name");
-            let name = given.and_then(|it| code.text(it)).unwrap_or_else(|| format!("get_{}", code.symbol(field).name));
+            let name = given
+                .and_then(|it| code.text(it))
+                .unwrap_or_else(|| format!("get_{}", code.symbol(field).name));
             if let Some(method) = code.member_of(serializer, &name) {
                 out.call(given.map_or(code.spot_of(field), |it| code.spot(it)), method);
             }
@@ -139,7 +170,13 @@ fn link_serializer_fields(code: &mut Code, serializer: SymbolRef, model: Option<
     }
 }
 
-fn link_columns(code: &mut Code, admin: SymbolRef, list: ExprRef, lookups: &Lookups, out: &mut Output) {
+fn link_columns(
+    code: &mut Code,
+    admin: SymbolRef,
+    list: ExprRef,
+    lookups: &Lookups,
+    out: &mut Output,
+) {
     for row in items(code, list) {
         for column in items(code, row) {
             let own = code.text(column).and_then(|it| code.member_of(admin, &it));

@@ -33,10 +33,11 @@ impl Rows {
 pub(crate) fn result(code: &mut Code, call: &Call) -> Option<Type> {
     match call.name {
         "all" | "filter" | "exclude" | "annotate" | "order_by" | "distinct" | "none"
-        | "select_related" | "prefetch_related" | "defer" | "only" | "using" | "select_for_update"
-        | "iterator" | "get" | "first" | "last" | "latest" | "earliest" | "create" | "create_user"
-        | "create_superuser" | "aget" | "afirst" | "acreate" | "get_or_create" | "update_or_create"
-        | "bulk_create" | "in_bulk" | "values" | "values_list" => query_result(code, call),
+        | "select_related" | "prefetch_related" | "defer" | "only" | "using"
+        | "select_for_update" | "iterator" | "get" | "first" | "last" | "latest" | "earliest"
+        | "create" | "create_user" | "create_superuser" | "aget" | "afirst" | "acreate"
+        | "get_or_create" | "update_or_create" | "bulk_create" | "in_bulk" | "values"
+        | "values_list" => query_result(code, call),
         "get_queryset" => query_result(code, call).or_else(|| {
             let model = model_behind(code, call, &[Kind::View, Kind::Admin])?;
             Some(Rows::of(model).ty(code))
@@ -52,7 +53,8 @@ pub(crate) fn result(code: &mut Code, call: &Call) -> Option<Type> {
         // A migration gets the model as it was then.
         "get_model" if code.path_of(call.at.0).folder().file_name() != "migrations" => {
             let parts: Option<Vec<_>> = call.positional().map(|it| code.text(it)).collect();
-            models::labelled(code, call.at, &parts?.join(".")).map(|it| Type::instance_of(it).class())
+            models::labelled(code, call.at, &parts?.join("."))
+                .map(|it| Type::instance_of(it).class())
         }
         "as_manager" | "from_queryset" => {
             let classes = call.receiver.into_iter().chain(call.nth(0));
@@ -67,7 +69,11 @@ pub(crate) fn result(code: &mut Code, call: &Call) -> Option<Type> {
         name => {
             let cardinality = models::cardinality(name)?;
             let target = models::target(code, call)?;
-            Some(if cardinality == Cardinality::ManyToMany { Rows::of(target).ty(code) } else { target })
+            Some(if cardinality == Cardinality::ManyToMany {
+                Rows::of(target).ty(code)
+            } else {
+                target
+            })
         }
     }
 }
@@ -87,7 +93,9 @@ pub(crate) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
     match (code.outside_class_of(receiver)?.as_str(), name) {
         ("QuerySet", _) => rows_member(code, receiver, name),
         ("User" | "Group" | "Site", _) => model_member(code, receiver, name),
-        ("HttpRequest" | "Request" | LIKELY_REQUEST, "user") => Some(Meaning::value(models::user(code))),
+        ("HttpRequest" | "Request" | LIKELY_REQUEST, "user") => {
+            Some(Meaning::value(models::user(code)))
+        }
         (LIKELY_REQUEST, _) if !lists(REQUEST_MEMBERS, name) => Some(Meaning::value(Type::UNKNOWN)),
         _ => None,
     }
@@ -109,9 +117,9 @@ pub(crate) fn parameter(code: &mut Code, at: ExprRef, name: &str) -> Option<Mean
     let this = code.this_at(at);
     let class = code.class_of(&this)?;
     let model = match (kind_of(code, class)?, name) {
-        (Kind::Serializer | Kind::Admin, _) | (Kind::View, "instance" | "queryset") | (Kind::Form, "queryset") => {
-            model_of(code, class)?
-        }
+        (Kind::Serializer | Kind::Admin, _)
+        | (Kind::View, "instance" | "queryset")
+        | (Kind::Form, "queryset") => model_of(code, class)?,
         _ => return None,
     };
     Some(Meaning::value(if name == "queryset" { Rows::of(model).ty(code) } else { model }))
@@ -140,7 +148,9 @@ pub(crate) fn rows_at(code: &mut Code, at: ExprRef) -> Option<Rows> {
     // In `Child.objects`, the manager may be declared by a base or shared with other models.
     if let Expr::Member { object, .. } = code.expr(at) {
         let holder = code.type_of(In(at.0, *object));
-        if holder.is_class() && code.class_of(&holder).is_some_and(|it| kind_of(code, it) == Some(Kind::Model)) {
+        if holder.is_class()
+            && code.class_of(&holder).is_some_and(|it| kind_of(code, it) == Some(Kind::Model))
+        {
             rows.model = code.class_of(&holder).map_or(Type::UNKNOWN, Type::instance_of);
         }
     }
@@ -208,7 +218,8 @@ fn rows_of(code: &mut Code, ty: &Type) -> Option<Rows> {
 fn managed_by(code: &mut Code, manager: SymbolRef) -> Option<SymbolRef> {
     const MAX_MODELS: usize = 16;
     let all = code.provided(("django managed", manager));
-    let lineages = Vec::from_iter(all.iter().take(MAX_MODELS + 1).map(|it| code.lineage(it.symbol)));
+    let lineages =
+        Vec::from_iter(all.iter().take(MAX_MODELS + 1).map(|it| code.lineage(it.symbol)));
     let first = lineages.first().filter(|_| all.len() <= MAX_MODELS)?;
     first.iter().copied().find(|base| lineages.iter().all(|it| it.contains(base)))
 }
@@ -217,7 +228,8 @@ fn query_result(code: &mut Code, call: &Call) -> Option<Type> {
     let rows = receiving_rows(code, call)?;
     let is_values = |it: kg_model::Name| it == "ValuesQuerySet";
     let receiver = code.type_of(call.receiver?);
-    if code.outside_class_of(&receiver).is_some_and(is_values) || code.target(call.callee).is_some() {
+    if code.outside_class_of(&receiver).is_some_and(is_values) || code.target(call.callee).is_some()
+    {
         return None;
     }
     // The project's overrides are left out, since `super().filter()` passes them by.
@@ -243,7 +255,8 @@ fn model_behind(code: &mut Code, call: &Call, kinds: &[Kind]) -> Option<Type> {
 
 fn rows_member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {
     let rows = rows_of(code, receiver)?;
-    let mut classes = Vec::from_iter(rows.custom.alternatives().iter().filter_map(|it| code.class_of(it)));
+    let mut classes =
+        Vec::from_iter(rows.custom.alternatives().iter().filter_map(|it| code.class_of(it)));
     let plain = code.outside_type("@rows", [rows.model.clone()]);
     let (_, standard) = code.member(&plain, name);
     // Only the manager that it came from can have overridden a standard method.

@@ -20,7 +20,8 @@ const WITH_ONE_FIELD: &str = "Prefetch FilteredRelation Cast Collate StringAgg T
 /// Their strings are no fields of the model that is being queried.
 const WITHOUT_FIELDS: &str = "Value V RawSQL OuterRef Subquery Exists SearchQuery *Field";
 /// The keywords of expressions, indexes and constraints whose values name fields.
-const FIELD_KEYWORDS: &str = "filter then default condition check fields include partition_by order_by ordering";
+const FIELD_KEYWORDS: &str =
+    "filter then default condition check fields include partition_by order_by ordering";
 
 /// Reads lookups against one model, which may be unknown.
 pub(super) struct Lookups<'m> {
@@ -54,7 +55,14 @@ impl Lookups<'_> {
     }
 
     /// Follows the names between `separator`s from model to model.
-    pub fn path(&self, code: &mut Code, path: &str, mut at: Spot, separator: &str, out: &mut Output) {
+    pub fn path(
+        &self,
+        code: &mut Code,
+        path: &str,
+        mut at: Spot,
+        separator: &str,
+        out: &mut Output,
+    ) {
         at.from = self.from.unwrap_or(at.from);
         // For `-created` in an ordering, and `^name` among the fields of a search.
         let plain = path.trim_start_matches(['-', '^', '=', '@', '$']);
@@ -84,10 +92,14 @@ impl Lookups<'_> {
     /// Each pending expression comes with whether a string there names a field.
     fn search(&self, code: &mut Code, start: (ExprRef, bool), out: &mut Output) {
         let (mut pending, mut seen) = (vec![start], FxHashSet::default());
-        while let Some((at @ In(file, _), is_name)) = pending.pop().filter(|_| seen.len() < MAX_PARTS) {
+        while let Some((at @ In(file, _), is_name)) =
+            pending.pop().filter(|_| seen.len() < MAX_PARTS)
+        {
             match code.expr(at) {
                 _ if !seen.insert(at) => {}
-                Expr::Text { text, .. } if is_name => self.path(code, text, code.spot(at), "__", out),
+                Expr::Text { text, .. } if is_name => {
+                    self.path(code, text, code.spot(at), "__", out)
+                }
                 Expr::Collection { ty, items } if ty == "dict" => {
                     let keys = items.iter().filter_map(|&it| match code.expr(In(file, it)) {
                         Expr::Tuple(pair) => Some((In(file, *pair.first()?), is_name)),
@@ -95,12 +107,17 @@ impl Lookups<'_> {
                     });
                     pending.extend(keys);
                 }
-                Expr::Collection { items: parts, .. } | Expr::Tuple(parts) | Expr::Either(parts) | Expr::Operation(parts) => {
+                Expr::Collection { items: parts, .. }
+                | Expr::Tuple(parts)
+                | Expr::Either(parts)
+                | Expr::Operation(parts) => {
                     pending.extend(parts.iter().map(|&it| (In(file, it), is_name)));
                 }
                 Expr::Keyword { value: inner, .. }
                 | Expr::Refine { value: inner, .. }
-                | Expr::Project { of: inner, how: Projection::Element } => pending.push((In(file, *inner), is_name)),
+                | Expr::Project { of: inner, how: Projection::Element } => {
+                    pending.push((In(file, *inner), is_name))
+                }
                 Expr::Name { .. } | Expr::Member { .. } => {
                     let parts = parts_of_name(code, at).unwrap_or_default().into_iter();
                     pending.extend(parts.map(|(Part::Whole(it) | Part::Item(it))| (it, is_name)));
@@ -114,12 +131,23 @@ impl Lookups<'_> {
         }
     }
 
-    fn search_call(&self, code: &mut Code, call: &Call, pending: &mut Vec<(ExprRef, bool)>, out: &mut Output) {
+    fn search_call(
+        &self,
+        code: &mut Code,
+        call: &Call,
+        pending: &mut Vec<(ExprRef, bool)>,
+        out: &mut Output,
+    ) {
         if matches!(call.name, "asc" | "desc") {
             return pending.extend(call.receiver.map(|it| (it, false)));
         }
-        let is_of_orm = |path: String| path.starts_with("django.db.") || path.starts_with("django.contrib.postgres.");
-        if !call.name.starts_with(char::is_uppercase) || lists(WITHOUT_FIELDS, call.name) || !code.import_path(call.callee).is_some_and(is_of_orm) {
+        let is_of_orm = |path: String| {
+            path.starts_with("django.db.") || path.starts_with("django.contrib.postgres.")
+        };
+        if !call.name.starts_with(char::is_uppercase)
+            || lists(WITHOUT_FIELDS, call.name)
+            || !code.import_path(call.callee).is_some_and(is_of_orm)
+        {
             return;
         }
         let is_condition = lists(CONDITIONS, call.name);
@@ -139,7 +167,9 @@ impl Lookups<'_> {
 /// The member that one name of a path means, and the model that it leads to.
 fn step(code: &mut Code, model: &Type, name: &str) -> Option<(SymbolRef, Type)> {
     let own = code.class_of(model).and_then(|class| {
-        code.member_of(class, name).or_else(|| models::key_of_column(code, class, name))
+        models::stored_field(code, class, name)
+            .or_else(|| code.member_of(class, name))
+            .or_else(|| models::key_of_column(code, class, name))
     });
     if let Some(field) = own {
         return Some((field, models::relation(code, field).map_or(Type::UNKNOWN, |it| it.target)));

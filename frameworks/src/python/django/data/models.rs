@@ -49,7 +49,9 @@ pub(crate) fn provide(code: &mut Code, model: &Class, provisions: &mut Provision
         let suffix = if cardinality == Cardinality::OneToOne { "" } else { "_set" };
         let accessor = related.clone().unwrap_or_else(|| format!("{own_name}{suffix}"));
         // The field of an abstract model leads back to each model that inherits it.
-        if !is_abstract(code, model.symbol) && (is_own || code.parent(field).is_some_and(|it| is_abstract(code, it))) {
+        if !is_abstract(code, model.symbol)
+            && (is_own || code.parent(field).is_some_and(|it| is_abstract(code, it)))
+        {
             let model_name = code.symbol(model.symbol).name.clone();
             let provided = Provided { text: model_name, ..field.into() };
             provisions.add(("django accessor", accessor.as_str()), provided.clone());
@@ -64,6 +66,11 @@ pub(crate) fn link(code: &mut Code, model: &Class, out: &mut Output) {
         out.model(model.symbol);
     }
     for field in code.children(model.symbol) {
+        let stored = stored_field(code, model.symbol, &code.symbol(field).name);
+        if let Some(stored) = stored.filter(|&it| it != field && code.symbol(field).kind.is_data())
+        {
+            out.reference(code.spot_of(field), stored, ReferenceKind::Write);
+        }
         let call = first_value(code, field).and_then(|it| code.call(it));
         let Some(call) = call.filter(|it| cardinality(it.name).is_some()) else { continue };
         for label in [call.argument(0, "to"), call.keyword("through")].into_iter().flatten() {
@@ -106,9 +113,12 @@ pub(super) fn user(code: &mut Code) -> Type {
 /// The model with a label such as `shop.Cart`, or `Cart` for one of the same app as `at`.
 pub(super) fn labelled(code: &Code, at: ExprRef, label: &str) -> Option<SymbolRef> {
     let (app, name) = label.rsplit_once('.').unwrap_or(("", label));
-    let all = code.provided(("django model", name.to_lowercase().as_str())).iter().map(|it| it.symbol);
+    let all =
+        code.provided(("django model", name.to_lowercase().as_str())).iter().map(|it| it.symbol);
     let is_in_app = |it: &SymbolRef| code.path_of(it.file).as_str().split('/').any(|it| it == app);
-    let nearness = |it: &SymbolRef| (it.file == at.0, shared_folders(code.path_of(at.0), code.path_of(it.file)));
+    let nearness = |it: &SymbolRef| {
+        (it.file == at.0, shared_folders(code.path_of(at.0), code.path_of(it.file)))
+    };
     match all.clone().filter(is_in_app).max_by_key(nearness) {
         Some(found) => Some(found),
         None if app.is_empty() => all.max_by_key(nearness),
@@ -120,9 +130,13 @@ pub(super) fn labelled(code: &Code, at: ExprRef, label: &str) -> Option<SymbolRe
 pub(super) fn cardinality(field_class: &str) -> Option<Cardinality> {
     match field_class {
         "GenericForeignKey" => None,
-        name if name.ends_with("ForeignKey") || name == "ParentalKey" => Some(Cardinality::ManyToOne),
+        name if name.ends_with("ForeignKey") || name == "ParentalKey" => {
+            Some(Cardinality::ManyToOne)
+        }
         name if name.ends_with("OneToOneField") => Some(Cardinality::OneToOne),
-        name if name.ends_with("ManyToManyField") || name == "GenericRelation" => Some(Cardinality::ManyToMany),
+        name if name.ends_with("ManyToManyField") || name == "GenericRelation" => {
+            Some(Cardinality::ManyToMany)
+        }
         _ => None,
     }
 }
@@ -146,11 +160,20 @@ pub(super) fn reverse(code: &mut Code, model: &Type, key: &str, name: &str) -> O
         let field = provided.symbol;
         let forward = relation(code, field)?;
         ancestry.iter().find(|it| is_same(code, it, &forward.target))?;
-        let mut holders = code.provided(("django model", provided.text.as_str().to_lowercase().as_str())).iter();
+        let mut holders =
+            code.provided(("django model", provided.text.as_str().to_lowercase().as_str())).iter();
         let declaring = code.parent(field)?;
         let holder = holders.find(|it| code.lineage(it.symbol).contains(&declaring))?;
         Some(Relation { target: Type::instance_of(holder.symbol), ..forward })
     })
+}
+
+/// The field as the model or a base declares it. A `self.title = …` in a subclass makes another symbol.
+pub(super) fn stored_field(code: &mut Code, model: SymbolRef, name: &str) -> Option<SymbolRef> {
+    let namesakes = code.provided(("django field", name));
+    let lineage = if namesakes.is_empty() { Vec::new() } else { code.lineage(model) };
+    let declared_by = |class| namesakes.iter().find(|it| code.parent(it.symbol) == Some(class));
+    lineage.into_iter().find_map(declared_by).map(|it| it.symbol)
 }
 
 /// The foreign key whose column has this name, as `owner` has `owner_id`.
@@ -162,7 +185,8 @@ pub(super) fn key_of_column(code: &mut Code, model: SymbolRef, name: &str) -> Op
 
 fn is_abstract(code: &mut Code, model: SymbolRef) -> bool {
     let meta = code.member_of(model, "Meta").filter(|&it| code.parent(it) == Some(model));
-    let option = meta.and_then(|it| code.member_of(it, "abstract").filter(|&own| code.parent(own) == Some(it)));
+    let option = meta
+        .and_then(|it| code.member_of(it, "abstract").filter(|&own| code.parent(own) == Some(it)));
     let value = option.and_then(|it| first_value(code, it));
     flag(code, value) == Some(true)
 }

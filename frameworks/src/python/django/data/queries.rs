@@ -21,10 +21,12 @@ pub(crate) fn link_call(code: &mut Code, call: &Call, out: &mut Output) {
     let arguments = match call.name {
         "filter" | "exclude" | "get" | "aget" | "get_or_create" | "aget_or_create"
         | "update_or_create" | "aupdate_or_create" => Arguments::Conditions,
-        "create" | "acreate" | "update" | "aupdate" | "create_user" | "create_superuser" => Arguments::Assignments,
-        "order_by" | "values" | "values_list" | "only" | "defer" | "distinct" | "select_related"
-        | "prefetch_related" | "latest" | "earliest" | "annotate" | "alias" | "aggregate"
-        | "aaggregate" => Arguments::Names,
+        "create" | "acreate" | "update" | "aupdate" | "create_user" | "create_superuser" => {
+            Arguments::Assignments
+        }
+        "order_by" | "values" | "values_list" | "only" | "defer" | "distinct"
+        | "select_related" | "prefetch_related" | "latest" | "earliest" | "annotate" | "alias"
+        | "aggregate" | "aaggregate" => Arguments::Names,
         _ => return link_other(code, call, out).unwrap_or_default(),
     };
     let model = match flow::receiving_rows(code, call) {
@@ -48,8 +50,16 @@ pub(crate) fn link_call(code: &mut Code, call: &Call, out: &mut Output) {
 
 /// Few methods but a queryset's have these names. A migration queries the models of its own time.
 fn is_likely_query(code: &mut Code, call: &Call) -> bool {
-    matches!(call.name, "filter" | "exclude" | "order_by" | "values_list" | "select_related" | "prefetch_related" | "annotate")
-        && code.path().folder().file_name() != "migrations"
+    matches!(
+        call.name,
+        "filter"
+            | "exclude"
+            | "order_by"
+            | "values_list"
+            | "select_related"
+            | "prefetch_related"
+            | "annotate"
+    ) && code.path().folder().file_name() != "migrations"
         && call.receiver.is_some_and(|it| !code.type_of(it).is_known())
 }
 
@@ -63,10 +73,15 @@ fn link_other(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
         }
         "bulk_update" | "abulk_update" => {
             let model = flow::receiving_rows(code, call)?.model;
-            Lookups { model: &model, kind: Write, from: None }.names(code, call.argument(1, "fields")?, out);
+            Lookups { model: &model, kind: Write, from: None }.names(
+                code,
+                call.argument(1, "fields")?,
+                out,
+            );
         }
         "save" | "asave" | "refresh_from_db" => {
-            let (fields, receiver) = (call.keyword("update_fields").or(call.keyword("fields"))?, call.receiver?);
+            let (fields, receiver) =
+                (call.keyword("update_fields").or(call.keyword("fields"))?, call.receiver?);
             let model = match code.expr(receiver) {
                 Expr::Super(_) => Type::instance_of(class_around(code, call.at)?),
                 _ => code.type_of(receiver),
@@ -76,8 +91,10 @@ fn link_other(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
         name if name.starts_with(char::is_uppercase) || name == "cls" || name == "model" => {
             call.keywords().next()?;
             let callee = Some(code.type_of(call.callee)).filter(Type::is_class)?;
-            let class = code.class_of(&callee).filter(|&it| kind_of(code, it) == Some(Kind::Model))?;
-            Lookups { model: &Type::instance_of(class), kind: Write, from: None }.keywords(code, call, out);
+            let class =
+                code.class_of(&callee).filter(|&it| kind_of(code, it) == Some(Kind::Model))?;
+            Lookups { model: &Type::instance_of(class), kind: Write, from: None }
+                .keywords(code, call, out);
         }
         _ => {}
     }

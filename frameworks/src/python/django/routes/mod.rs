@@ -20,7 +20,8 @@ use super::values::{default_text, django_name, flag, items, items_of_global, spe
 use crate::notation::from_angles;
 
 /// The calls whose routes are listed where they stand, or that only serve files.
-const PATTERN_MAKERS: &str = "path re_path url i18n_patterns NinjaAPI static staticfiles_urlpatterns";
+const PATTERN_MAKERS: &str =
+    "path re_path url i18n_patterns NinjaAPI static staticfiles_urlpatterns";
 
 /// The second argument of a `path` that has routes below it.
 struct Included {
@@ -43,14 +44,20 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 pub(super) fn link_module(code: &mut Code, out: &mut Output) {
     ninja::link_operations(code, out);
     let module = code.module();
-    if !code.facts().bindings.iter().any(|it| it.scope == ScopeIx::FILE && it.name == "urlpatterns") {
+    if !code.facts().bindings.iter().any(|it| it.scope == ScopeIx::FILE && it.name == "urlpatterns")
+    {
         return;
     }
     // Where nothing includes a reusable app, its own code still expects its `app_name`.
     let namespace = app_name(code, module).filter(|_| !is_included(code, module));
     let mount = Mount {
         name_prefix: name_prefix(namespace),
-        ..Mount::new(Some(Identity::Symbol(module)), Identity::Symbol(module), "", code.spot_of(module))
+        ..Mount::new(
+            Some(Identity::Symbol(module)),
+            Identity::Symbol(module),
+            "",
+            code.spot_of(module),
+        )
     };
     for item in items_of_global(code, "urlpatterns") {
         // A test that extends the application's patterns adds no second copy of them.
@@ -92,14 +99,23 @@ fn link_pattern(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     let (router, at) = (Identity::Made(call.at), code.spot(call.at));
     if let Some(included) = included(code, view) {
         for path in paths {
-            link_included(code, &included, Mount::new(Some(router.clone()), router.clone(), path, at), out);
+            link_included(
+                code,
+                &included,
+                Mount::new(Some(router.clone()), router.clone(), path, at),
+                out,
+            );
         }
         return Some(());
     }
     let name = call.argument(3, "name").map(|it| default_text(code, it)).unwrap_or_default();
     for handling in views::handlings(code, view, out) {
         for path in &paths {
-            out.route(Route { router: Some(router.clone()), name: name.as_str().into(), ..handling.route(path, at) });
+            out.route(Route {
+                router: Some(router.clone()),
+                name: name.as_str().into(),
+                ..handling.route(path, at)
+            });
         }
     }
     Some(())
@@ -153,7 +169,9 @@ fn included(code: &mut Code, view: ExprRef) -> Option<Included> {
     }
     let end = code.follow(view);
     let (given, namespace) = match code.call(end) {
-        Some(call) if call.name == "include" => (call.argument(0, "arg")?, call.argument(1, "namespace")),
+        Some(call) if call.name == "include" => {
+            (call.argument(0, "arg")?, call.argument(1, "namespace"))
+        }
         None if matches!(code.expr(end), Expr::Tuple(_)) => (end, None),
         _ => return None,
     };

@@ -26,7 +26,8 @@ pub(super) fn link_operations(code: &mut Code, out: &mut Output) {
         let name = namespace(code, &made) + &name;
         let middleware = authenticators(code, call.keyword("auth").or(made.keyword("auth")));
         for method in methods {
-            let route = Route::new(&method, path(code, written), annotation.spot, Some(annotation.on));
+            let route =
+                Route::new(&method, path(code, written), annotation.spot, Some(annotation.on));
             let (router, middleware) = (Some(code.identity(receiver)), middleware.clone());
             out.route(Route { router, middleware, name: name.as_str().into(), ..route });
         }
@@ -41,7 +42,8 @@ pub(super) fn link_added_router(code: &mut Code, call: &Call, out: &mut Output) 
         child = code.symbol_named(&dotted).and_then(|it| first_value(code, it))?;
     }
     let prefix = path(code, call.argument(0, "prefix")?);
-    let mount = Mount::new(Some(code.identity(parent)), code.identity(child), prefix, code.spot(call.at));
+    let mount =
+        Mount::new(Some(code.identity(parent)), code.identity(child), prefix, code.spot(call.at));
     let middleware = authenticators(code, call.keyword("auth").or(made.keyword("auth")));
     out.mount(Mount { name_prefix: namespace(code, &made).into(), middleware, ..mount });
     Some(())
@@ -49,7 +51,8 @@ pub(super) fn link_added_router(code: &mut Code, call: &Call, out: &mut Output) 
 
 fn made_by_ninja<'w>(code: &mut Code<'_, 'w>, value: ExprRef) -> Option<Call<'w>> {
     let origin = code.follow(value);
-    code.call(origin).filter(|it| code.import_path(it.callee).is_some_and(|it| it.starts_with("ninja")))
+    code.call(origin)
+        .filter(|it| code.import_path(it.callee).is_some_and(|it| it.starts_with("ninja")))
 }
 
 /// What the names of an API's routes start with. A router adds nothing.

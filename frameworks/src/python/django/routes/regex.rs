@@ -30,14 +30,19 @@ fn within(regex: &str, nesting: usize) -> Vec<String> {
             UNKNOWN | "/" => vec![atom.to_owned()],
             _ if atom.starts_with('(') => group(atom, nesting),
             "." if repeat.is_empty() => vec![atom.to_owned()],
-            "." | "\\d" | "\\w" | "\\S" => vec![parameter("", kind_of_regex(&format!("{atom}{repeat}")))],
-            _ if atom.starts_with('[') => vec![parameter("", kind_of_regex(&format!("{atom}{repeat}")))],
+            "." | "\\d" | "\\w" | "\\S" => {
+                vec![parameter("", kind_of_regex(&format!("{atom}{repeat}")))]
+            }
+            _ if atom.starts_with('[') => {
+                vec![parameter("", kind_of_regex(&format!("{atom}{repeat}")))]
+            }
             _ => vec![atom.trim_start_matches('\\').to_owned()],
         };
         if repeat == "?" && atom != "/" {
             choices.insert(0, String::new());
         }
-        let joined = paths.iter().flat_map(|path| choices.iter().map(move |it| format!("{path}{it}")));
+        let joined =
+            paths.iter().flat_map(|path| choices.iter().map(move |it| format!("{path}{it}")));
         paths = joined.take(MAX_PATHS).collect();
     }
     done.append(&mut paths);

@@ -17,10 +17,16 @@ const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "op
 /// Generic views, with the methods that they handle and the actions that those run.
 const GENERIC_VIEWS: &[(&str, &str)] = &[
     ("View APIView GenericAPIView Generic *Mixin object ABC", ""),
-    ("TemplateView *DetailView ListView BaseListView *ArchiveView ArchiveIndexView *DoneView \
-      PasswordResetCompleteView FilterView Feed", "get"),
-    ("*FormView *CreateView *UpdateView LoginView PasswordChangeView PasswordResetView \
-      PasswordResetConfirmView", "get post"),
+    (
+        "TemplateView *DetailView ListView BaseListView *ArchiveView ArchiveIndexView *DoneView \
+      PasswordResetCompleteView FilterView Feed",
+        "get",
+    ),
+    (
+        "*FormView *CreateView *UpdateView LoginView PasswordChangeView PasswordResetView \
+      PasswordResetConfirmView",
+        "get post",
+    ),
     ("*DeleteView", "get post delete"),
     ("LogoutView ObtainAuthToken", "post"),
     ("ListAPIView", "get:list"),
@@ -51,7 +57,10 @@ pub(super) struct Handling {
 
 impl Handling {
     pub fn route(&self, path: &str, at: Spot) -> Route {
-        Route { middleware: self.middleware.clone(), ..Route::new(&self.method, path, at, self.handler) }
+        Route {
+            middleware: self.middleware.clone(),
+            ..Route::new(&self.method, path, at, self.handler)
+        }
     }
 
     fn new(method: &str, handler: Option<SymbolRef>) -> Self {
@@ -74,7 +83,7 @@ pub(super) fn handlings(code: &mut Code, mut view: ExprRef, out: &mut Output) ->
             }
             break;
         };
-        if let ("as_view" | "as_asgi", Some(class)) = (call.name, call.receiver) {
+        if let Some(class) = call.receiver.filter(|_| lists("as_*view as_asgi", call.name)) {
             let ty = code.type_of(class);
             found = of_class(code, &ty, Some(&call), out);
             break;
@@ -111,13 +120,20 @@ pub(super) fn of_method(
     out: &mut Output,
 ) -> Handling {
     let mut handling = Handling::new(method, handler.or(Some(class.symbol)));
-    for decorated in [class.symbol].into_iter().chain(code.member_of(class.symbol, "dispatch")).chain(handler) {
+    for decorated in
+        [class.symbol].into_iter().chain(code.member_of(class.symbol, "dispatch")).chain(handler)
+    {
         for decorator in code.annotations_of(decorated).map(|it| it.call) {
             let is_wanted = |code: &mut Code, name: ExprRef| {
-                code.text(name).is_some_and(|it| it == "dispatch" || it.eq_ignore_ascii_case(method))
+                code.text(name)
+                    .is_some_and(|it| it == "dispatch" || it.eq_ignore_ascii_case(method))
             };
             let given = match (decorator.name, decorator.nth(0)) {
-                ("method_decorator", Some(_)) if decorator.argument(1, "name").is_some_and(|it| !is_wanted(code, it)) => continue,
+                ("method_decorator", Some(_))
+                    if decorator.argument(1, "name").is_some_and(|it| !is_wanted(code, it)) =>
+                {
+                    continue;
+                }
                 ("method_decorator", Some(list)) => symbols_in(code, list),
                 _ => Vec::from_iter(code.target(decorator.callee)),
             };
@@ -126,7 +142,9 @@ pub(super) fn of_method(
     }
     if class.has_base("*APIView *ViewSet") {
         for (name, default) in POLICIES {
-            let list = options.and_then(|it| it.keyword(name)).or_else(|| attribute(code, class.symbol, name));
+            let list = options
+                .and_then(|it| it.keyword(name))
+                .or_else(|| attribute(code, class.symbol, name));
             handling.middleware.extend(policies(code, list, default));
         }
     }
@@ -168,7 +186,8 @@ fn of_function(code: &mut Code, function: SymbolRef) -> Vec<Handling> {
 }
 
 fn wrapped(code: &mut Code, mut inner: Vec<Handling>, wrapper: &Call) -> Vec<Handling> {
-    let methods = match (wrapper.name, wrapper.nth(0).or(wrapper.keywords().next().map(|it| it.1))) {
+    let methods = match (wrapper.name, wrapper.nth(0).or(wrapper.keywords().next().map(|it| it.1)))
+    {
         ("require_GET" | "require_safe", _) | ("api_view", None) => vec!["GET".to_owned()],
         ("require_POST", _) => vec!["POST".to_owned()],
         ("require_http_methods" | "api_view", Some(list)) => code.texts(list),
@@ -228,7 +247,9 @@ fn generic_methods(base: &str) -> Option<&'static str> {
 fn is_view(code: &mut Code, argument: ExprRef) -> bool {
     let is_function = code.target(argument).is_some_and(|it| code.symbol(it).kind.is_function());
     let end = code.follow(argument);
-    is_function || code.call(argument).is_some() || code.call(end).is_some_and(|it| it.name == "as_view")
+    is_function
+        || code.call(argument).is_some()
+        || code.call(end).is_some_and(|it| it.name == "as_view")
         || spelled(code, argument).ends_with("view")
 }
 
