@@ -17,6 +17,9 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 /// The only list of frameworks. Where several explain a name, the first one counts.
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
+    &python::celery::CELERY,
+    &python::celery::HUEY,
+    &python::django::FRAMEWORK,
     &python::fastapi::FRAMEWORK,
     &jvm::spring::FRAMEWORK,
     &jvm::jpa::FRAMEWORK,

@@ -1,5 +1,7 @@
 mod application;
+mod celery;
 mod check;
+mod django;
 mod fastapi;
 mod implicit_calls;
 mod fetch;

@@ -1,5 +1,7 @@
 //! The frameworks of Python.
 
+pub(crate) mod celery;
+pub(crate) mod django;
 pub(crate) mod fastapi;
 pub(crate) mod flask;
 pub(crate) mod http_clients;

@@ -14,7 +14,9 @@ use serde::{Deserialize, Serialize};
 
 pub use expr::{Expr, ExprIx, Literal, Projection};
 pub use flags::{Flag, Flags};
-pub use scope::{Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind};
+pub use scope::{
+    Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind, Update, UpdateKind,
+};
 pub use symbol::{
     Annotation, Base, BaseKind, Callable, CallableIx, Parameter, ParameterKind, Receiver, Symbol,
     SymbolIx, SymbolKind, Visibility,
@@ -58,6 +60,8 @@ pub struct FileFacts {
     /// aliases are shared. The list is sorted by scope.
     pub shared_scopes: Vec<(ScopeIx, Name)>,
     pub bindings: Vec<Binding>,
+    /// In the order of the text.
+    pub updates: Vec<Update>,
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
     pub excluding_macros: Vec<Name>,
     pub conditions: Vec<Condition>,
@@ -108,6 +112,7 @@ impl FileFacts {
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
             shared_scopes: Vec::new(),
             bindings: Vec::new(),
+            updates: Vec::new(),
             excluding_macros: Vec::new(),
             conditions: Vec::new(),
             directives: Vec::new(),
