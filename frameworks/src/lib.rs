@@ -4,6 +4,7 @@
 
 mod notation;
 mod python;
+mod ruby;
 
 use kg_model::FrameworkList;
 use kg_resolvers::framework::Frameworks;
@@ -15,6 +16,7 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
     &python::fastapi::FRAMEWORK,
+    &ruby::rails::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

@@ -43,7 +43,7 @@ mod powershell;
 mod protobuf;
 pub mod python;
 mod r;
-mod ruby;
+pub mod ruby;
 pub mod rust;
 mod scala;
 pub mod script;
@@ -81,6 +81,7 @@ const LIST: &[&LanguageSpec] = &[
     &kotlin::SPEC,
     &php::SPEC,
     &ruby::SPEC,
+    &ruby::erb::SPEC,
     &swift::SPEC,
     &svelte::SPEC,
     &vue::SPEC,

@@ -18,7 +18,7 @@ pub(super) const WORDS: WordSyntax = WordSyntax {
     test_directives: &[],
     has_format_captures: false,
     has_computed_names: true,
-    has_markup: false,
+    has_markup: true,
     has_docstrings: false,
 };
 

@@ -2,6 +2,8 @@
 
 mod conventions;
 mod dead_code;
+pub(crate) mod erb;
+pub mod inflection;
 mod modules;
 mod semantics;
 mod testing;
@@ -23,7 +25,7 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
     files: FilePatterns {
         names: &["Gemfile", "Rakefile"],
         interpreters: &["ruby"],
-        ..FilePatterns::with_extensions(&["rb", "rake", "gemspec", "ru"])
+        ..FilePatterns::with_extensions(&["rb", "rake", "gemspec", "ru", "jbuilder", "builder"])
     },
     reader: Reader {
         parser: grammar!("lang-ruby", tree_sitter_ruby::LANGUAGE),

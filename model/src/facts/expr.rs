@@ -111,7 +111,7 @@ pub enum Expr {
     },
     /// A type named in a comment, where it need not be in scope.
     Documented(ExprIx),
-    /// A type, or `this`, that C++ marks `const`.
+    /// A type, or `this`, that C++ marks `const`. Around a text, it marks a Ruby symbol.
     Constant(ExprIx),
     /// A union type, or the branches of a conditional.
     Either(Box<[ExprIx]>),

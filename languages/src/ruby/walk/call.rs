@@ -87,6 +87,9 @@ impl Extractor<'_, Ruby> {
         let call = block.parent().filter(|it| it.is("call") && !block.is("lambda"));
         let name = call.map_or("", |it| it.field_text("method"));
         let has_receiver = call.is_some_and(|it| it.field("receiver").is_some());
+        if let Some(callback) = self.callback_block(block) {
+            return callback;
+        }
         let is_declarative = self.state.body.method.is_none()
             && (self.here.this == ExprIx::UNKNOWN || self.is_self_a_class());
         let keeps_self = match is_declarative {
@@ -118,6 +121,7 @@ impl Extractor<'_, Ruby> {
         if self.class_macro(name, call) {
             return ExprIx::UNKNOWN;
         }
+        self.schema_statement(name, call);
         let callee = match name {
             "super" => self.super_method(method),
             "new" if self.is_self_a_class() => {
@@ -215,6 +219,6 @@ impl Extractor<'_, Ruby> {
 }
 
 /// The arguments of a call, and then its block.
-fn parts(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub(super) fn parts(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     call.items("arguments").chain(call.field("block"))
 }

@@ -1,14 +1,11 @@
 //! Ruby: expressions.
 
-use kg_model::facts::{Expr, ExprIx, Literal, Projection, Word};
+use kg_model::facts::{Expr, ExprIx, Literal, Projection};
 use kg_model::{ReferenceKind, SymbolKind};
 
 use super::{Ruby, is_constant};
 use crate::extract::extractor::{Extractor, Walk};
 use crate::extract::tree::Node;
-
-/// A longer string is prose or data.
-const MAX_NAME_BYTES: usize = 160;
 
 impl Walk for Extractor<'_, Ruby> {
     fn visit(&mut self, node: Node<'_>) -> ExprIx {
@@ -22,6 +19,8 @@ impl Walk for Extractor<'_, Ruby> {
             }
             "instance_variable" | "class_variable" => match self.variable(node.text()) {
                 Some((variable, _)) => self.refer(variable, ReferenceKind::Value, node),
+                // Whoever runs a template gives it its variables.
+                None if self.here.members.is_none() => self.use_name(node, ReferenceKind::Value),
                 None => ExprIx::UNKNOWN,
             },
             "call" => self.method_call(node),
@@ -70,19 +69,15 @@ impl Walk for Extractor<'_, Ruby> {
                 let is_spread = node.child("splat_argument").is_some();
                 if is_spread { ExprIx::UNKNOWN } else { self.add(Expr::Tuple(items)) }
             }
-            "hash" => {
-                self.walk_children(node);
-                self.collection("Hash", &[])
+            "hash" => self.hash(node),
+            "pair" => self.pair(node),
+            "simple_symbol" => self.symbol(node),
+            "string" | "bare_string" => self.string(node),
+            "bare_symbol" | "delimited_symbol" => {
+                let text = self.string(node);
+                self.add(Expr::Constant(text))
             }
-            "simple_symbol" => {
-                self.word(node.text().trim_start_matches(':'), node, false);
-                self.builtin_instance("Symbol", &[])
-            }
-            "string" | "bare_string" | "bare_symbol" | "delimited_symbol" => {
-                self.name_in_string(node);
-                self.walk_children(node);
-                self.literal(Literal::String)
-            }
+            "block_argument" if node.child("simple_symbol").is_some() => self.value(node.first()),
             "regex" => {
                 self.walk_children(node);
                 self.builtin_instance("Regexp", &[])
@@ -139,10 +134,6 @@ impl Extractor<'_, Ruby> {
                 Some(list) => _ = self.returned(list.first()),
                 None => _ = self.walk_children(node),
             },
-            // `{ name: }` is short for `{ name: name }`.
-            "pair" if node.field("value").is_none() => {
-                node.field("key").into_iter().for_each(|key| _ = self.identifier(key));
-            }
             "undef" => {}
             _ => _ = self.walk_children(node),
         }
@@ -151,21 +142,5 @@ impl Extractor<'_, Ruby> {
     /// A heredoc's text stands wherever its line ends, which may be between the parts of `node`.
     pub(super) fn heredocs_within(&mut self, node: Node<'_>) {
         self.values(node.children().filter(|it| it.is("heredoc_body")));
-    }
-
-    /// `"valid?"`, and the start of `"visit_#{kind}"`. Plainer names are words in every language.
-    fn name_in_string(&mut self, node: Node<'_>) {
-        let Some(start) = node.first().filter(|it| it.is("string_content")) else { return };
-        let (text, is_prefix) = (start.text(), node.child("interpolation").is_some());
-        let stem = if is_prefix { Some(text) } else { text.strip_suffix(['?', '!', '=']) };
-        let is_name = |stem: &str| stem.chars().all(|c| c.is_alphanumeric() || c == '_');
-        if (2..=MAX_NAME_BYTES).contains(&text.len()) && stem.is_some_and(is_name) {
-            self.word(text, node, is_prefix);
-        }
-    }
-
-    fn word(&mut self, text: &str, at: Node<'_>, is_prefix: bool) {
-        let line = self.lines.line(at.start());
-        self.facts.words.push(Word { text: text.into(), line, is_prefix });
     }
 }

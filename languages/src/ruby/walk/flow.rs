@@ -69,7 +69,7 @@ impl Extractor<'_, Ruby> {
                     if let Expr::Call { callee, .. } = self.facts[old]
                         && let Expr::Member { object, .. } = self.facts[callee]
                     {
-                        self.call_setter(object, target);
+                        self.call_setter(object, target, value);
                     }
                     return if operator == "||=" { self.either(&[old, value]) } else { old };
                 }
@@ -92,7 +92,7 @@ impl Extractor<'_, Ruby> {
             "constant" | "scope_resolution" => _ = self.constant_assignment(target, target, None),
             "call" => {
                 let object = self.value(target.field("receiver"));
-                self.call_setter(object, target);
+                self.call_setter(object, target, value);
             }
             "left_assignment_list" | "destructured_left_assignment" | "rest_assignment" => {
                 let mut whole = if target.is("rest_assignment") { ExprIx::UNKNOWN } else { value };
@@ -106,11 +106,14 @@ impl Extractor<'_, Ruby> {
         }
     }
 
-    fn call_setter(&mut self, object: ExprIx, target: Node<'_>) {
+    fn call_setter(&mut self, object: ExprIx, target: Node<'_>, value: ExprIx) {
         let Some(name) = target.field("method") else { return };
         let setter = self.member(object, &format!("{}=", name.text()));
         self.refer(setter, ReferenceKind::Value, name);
-        self.call(setter, std::iter::empty());
+        let call = self.call(setter, std::iter::empty());
+        if let Expr::Call { arguments, .. } = &mut self.facts[call] {
+            *arguments = [value].into();
+        }
     }
 
     /// `if`, `unless`, their modifiers and `?:`.

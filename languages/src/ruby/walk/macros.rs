@@ -34,7 +34,7 @@ impl Extractor<'_, Ruby> {
             }
             "define_method" => return self.define_method(call).is_some(),
             "delegate" | "def_delegators" => return self.delegation(name, call).is_some(),
-            _ => return false,
+            _ => return !is_static && self.rails_macro(name, call).is_some(),
         }
         true
     }
@@ -139,20 +139,21 @@ impl Extractor<'_, Ruby> {
 
     /// `delegate :a, :b, to: :target` and `def_delegators :target, :a, :b`.
     fn delegation(&mut self, maker: &str, call: Node<'_>) -> Option<()> {
-        let option = |key| call.items("arguments").find(|it| it.field_text("key") == key);
         let is_delegate = maker == "delegate";
-        let target = if is_delegate {
-            option("to")?.field("value")?
-        } else {
-            call.items("arguments").next()?
+        let target =
+            if is_delegate { option(call, "to")? } else { call.items("arguments").next()? };
+        let held = spelled(target)?;
+        let prefix = match option(call, "prefix").filter(|it| !it.is("false")) {
+            Some(given) if given.is("true") => format!("{held}_"),
+            Some(given) => format!("{}_", spelled(given)?),
+            None => String::new(),
         };
-        let held = spelled(target).filter(|_| option("prefix").is_none())?;
         for written in call.items("arguments").skip(usize::from(!is_delegate)) {
             let Some(name) = spelled(written) else {
                 self.value(written);
                 continue;
             };
-            let symbol = self.declare_made(name, written, call, maker)?;
+            let symbol = self.declare_made(&format!("{prefix}{name}"), written, call, maker)?;
             self.in_method(symbol, |this| {
                 let object = if held.starts_with('@') {
                     let variable = this.variable(held).map_or(ExprIx::UNKNOWN, |(it, _)| it);
@@ -203,6 +204,12 @@ impl Extractor<'_, Ruby> {
             self.state.body.visibility = outer;
         }
     }
+}
+
+/// The value of `key: value` or `:key => value` among the arguments.
+pub(super) fn option<'t>(call: Node<'t>, key: &str) -> Option<Node<'t>> {
+    let mut arguments = call.items("arguments");
+    arguments.find(|it| it.field_text("key").trim_start_matches(':') == key)?.field("value")
 }
 
 /// `File.expand_path("x", __dir__)` and its like, as a path from this file's folder.

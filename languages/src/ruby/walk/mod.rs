@@ -3,8 +3,11 @@
 mod call;
 mod expression;
 mod flow;
+mod literal;
 mod macros;
 mod method;
+mod rails;
+mod schema;
 mod yard;
 
 use kg_model::facts::{BaseKind, BindingIx, Expr, ExprIx, Meaning, ScopeIx, ScopeKind, Visibility};
@@ -74,7 +77,16 @@ impl Default for Body {
 }
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
-    let tree = crate::extract::parse(language, source, source)?;
+    read_embedded(language, source, source)
+}
+
+/// `code` is `source` with all that is not Ruby blanked.
+pub(super) fn read_embedded(
+    language: Language,
+    source: &str,
+    code: &str,
+) -> Result<FileFacts, ParseFailure> {
+    let tree = crate::extract::parse(super::RUBY, source, code)?;
     let mut walk = Extractor::new(language, &tree, Ruby::default());
     walk.share("");
     walk.open(ScopeKind::Block);
@@ -277,6 +289,9 @@ impl Extractor<'_, Ruby> {
 
     /// The first assignment in each class declares the variable.
     fn assign_variable(&mut self, target: Node<'_>, value: ExprIx) -> Option<()> {
+        if self.here.members.is_none() {
+            self.rebind(target.text(), target.parent().unwrap_or(target).end(), value);
+        }
         let (variable, key) = self.variable(target.text())?;
         let (class, members) = (self.state.body.class?, self.here.members?);
         let field = match self.symbol_in(members, &key) {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kg_languages::HasSpec;
 use kg_languages::modules::{ExprRef, In};
 use kg_languages::semantics::{ArgumentMatching, OverloadSet, SharedScopes, TypeCall, Want};
 use kg_model::facts::{Expr, Reference, Usage, protocol};
@@ -223,6 +224,14 @@ impl Linker<'_> {
             Named::Value(_) => return self.call_of_value(site, plan, Rule::InferredType),
         };
         let first = found.candidates[0].symbol;
+        // In `story.title = "Hi"`, the method that is called stands for a column.
+        if world[first].kind == SymbolKind::Column {
+            let name = world.facts(self.engine.file).last_name(site.expr).unwrap_or_default();
+            let is_write = (self.engine.family.spec().names.is_setter)(name);
+            let kind = if is_write { ReferenceKind::Write } else { ReferenceKind::Read };
+            self.add_at(site, first, EdgeKind::References(kind), found.rule);
+            return SiteOutcome::Internal;
+        }
         if found.gives.is_some() {
             self.add_at(site, first, EdgeKind::Calls, found.rule);
             return SiteOutcome::Internal;

@@ -4,6 +4,7 @@ use kg_languages::HasSpec;
 use kg_model::liveness::LivenessFacts;
 use kg_model::{SymbolKind, SymbolRef};
 
+use super::active::spelled_path;
 use super::{Code, lists};
 
 pub(super) fn note_decorated(code: &mut Code, facts: &mut LivenessFacts) {
@@ -33,7 +34,9 @@ pub(super) fn note_known_bases(code: &mut Code, facts: &mut LivenessFacts) {
     let (frameworks, found) = (code.engine.frameworks, &mut facts.of_frameworks);
     facts.outside_bases.retain(|(ty, name)| {
         let bases = frameworks.iter().flat_map(|it| it.spec.bases);
-        let bases = Vec::from_iter(bases.filter(|it| lists(it.names, name)));
+        let path = path_of_base(code, *ty, name).unwrap_or_default();
+        let bases =
+            Vec::from_iter(bases.filter(|it| lists(it.names, name) || lists(it.names, &path)));
         for base in &bases {
             found.entries.extend(base.finds_subclasses.then_some(*ty));
             let called = methods(code, *ty).filter(|it| lists(base.calls, &code.symbol(*it).name));
@@ -41,6 +44,16 @@ pub(super) fn note_known_bases(code: &mut Code, facts: &mut LivenessFacts) {
         }
         bases.is_empty()
     });
+}
+
+/// How the class, or one that it derives from, spells the outside base with this last name.
+fn path_of_base(code: &mut Code, ty: SymbolRef, name: &str) -> Option<String> {
+    let lineage = code.lineage(ty);
+    lineage.into_iter().flat_map(|class| code.engine.parts(class)).find_map(|part| {
+        let (facts, mut bases) = (code.facts_of(part.file), code.symbol(part).bases.iter());
+        let base = bases.rfind(|it| facts.spelled_name(it.ty) == Some(name))?;
+        spelled_path(facts, base.ty).filter(|path| path != name)
+    })
 }
 
 /// With those of the project's mixins and bases, which the framework can call as well.

@@ -61,7 +61,7 @@ pub struct Framework {
 /// Classes of a framework that the project derives from. Deriving from a class that no framework lists
 /// keeps every method alive, since any may be called.
 pub struct OutsideBase {
-    /// Their last names.
+    /// Their last names, or whole dotted paths such as `ActiveRecord.Base` where those say too little.
     pub names: &'static str,
     /// The methods that the framework may call on a subclass. `clean_*` and `*Action` stand for many.
     pub calls: &'static str,

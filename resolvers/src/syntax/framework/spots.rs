@@ -58,6 +58,7 @@ impl Code<'_, '_> {
                 | Expr::Label { name: part, .. }
                 | Expr::Narrow { subject: part, .. }
                 | Expr::Project { of: part, .. }
+                | Expr::Constant(part)
                 | Expr::Instance(part)
                 | Expr::TypeOf(part) => *part,
                 Expr::Template(parts)

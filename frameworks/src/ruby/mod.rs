@@ -1,0 +1,3 @@
+//! Ruby's frameworks.
+
+pub(crate) mod rails;

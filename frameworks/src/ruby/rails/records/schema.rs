@@ -1,0 +1,116 @@
+//! Leads from a model to its table, and from its attributes to columns.
+
+use kg_languages::ruby::inflection::{plural, snake_case};
+use kg_model::{ReferenceKind, Role, SymbolKind, SymbolRef};
+use kg_resolvers::framework::{Code, Meaning, Output, Provided, Provisions, Type, lists};
+
+use super::enums;
+use crate::ruby::rails::arguments::word;
+use crate::ruby::rails::classes::{macros, nearest};
+
+/// What stands before and after an attribute's name in the methods that each attribute has.
+const AFFIXES: &[(&str, &str)] = &[
+    ("", ""),
+    ("", "="),
+    ("", "?"),
+    ("", "_changed?"),
+    ("", "_was"),
+    ("", "_change"),
+    ("", "_will_change!"),
+    ("", "_previously_changed?"),
+    ("", "_previously_was"),
+    ("", "_before_last_save"),
+    ("", "_before_type_cast"),
+    ("", "_in_database"),
+    ("saved_change_to_", "?"),
+    ("saved_change_to_", ""),
+    ("will_save_change_to_", "?"),
+];
+
+pub fn provide(code: &mut Code, provisions: &mut Provisions) {
+    enums::provide(code, provisions);
+    for at in code.symbols().filter(|_| code.role() != Role::Test) {
+        let (symbol, Some(parent)) = (code.symbol(at), code.parent(at)) else { continue };
+        match symbol.kind {
+            SymbolKind::Table => provisions.add(("table", symbol.name.as_str()), at),
+            SymbolKind::Column => {
+                provisions
+                    .add(("column", code.symbol(parent).name.as_str(), symbol.name.as_str()), at);
+            }
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn link_model(code: &mut Code, model: SymbolRef, out: &mut Output) {
+    let Some(table) = table(code, model) else { return };
+    if !code.symbol(model).bases.is_empty() {
+        out.model(model);
+        out.reference(code.spot_of(model), table, ReferenceKind::Type);
+    }
+}
+
+/// Ties a schema's column to the migrations that made it.
+pub(super) fn link_column(code: &mut Code, column: SymbolRef, out: &mut Output) {
+    let Some(table) = code.parent(column).filter(|_| is_in_schema(code, column)) else { return };
+    let key = ("column", code.symbol(table).name.as_str(), code.symbol(column).name.as_str());
+    for made in code.provided(key).iter().filter(|it| !is_in_schema(code, it.symbol)) {
+        out.reference(code.spot_of(column), made.symbol, ReferenceKind::Declaration);
+    }
+}
+
+/// `title`, `title=`, `title_changed?` and the like.
+pub(super) fn attribute(code: &mut Code, model: SymbolRef, name: &str) -> Option<Meaning> {
+    let table = table(code, model)?;
+    let mut stems =
+        AFFIXES.iter().filter_map(|(start, end)| name.strip_prefix(start)?.strip_suffix(end));
+    let column = stems.find_map(|it| column_in(code, table, it))?;
+    let symbol = code.symbol(column);
+    let mut words =
+        symbol.signature.split(|it: char| !it.is_alphanumeric()).filter(|it| *it != symbol.name);
+    // A column of text or JSON may be serialised from any object.
+    let gives = match words.find(|it| lists("string datetime", it)) {
+        _ if symbol.name != name => Type::UNKNOWN,
+        Some("string") => code.outside_type("String", []),
+        Some(_) => code.outside_type("Time", []),
+        None => Type::UNKNOWN,
+    };
+    Some(Meaning { symbol: Some(column), gives: Some(gives) })
+}
+
+pub(super) fn column(code: &mut Code, model: SymbolRef, name: &str) -> Option<SymbolRef> {
+    let table = table(code, model)?;
+    column_in(code, table, name)
+}
+
+pub(super) fn table_named(code: &Code, near: SymbolRef, name: &str) -> Option<SymbolRef> {
+    let all = code.provided(("table", name));
+    let in_schema = Vec::from_iter(all.iter().filter(|it| is_in_schema(code, it.symbol)).cloned());
+    let all: &[Provided] = if in_schema.is_empty() { all } else { &in_schema };
+    Some(nearest(code, near.file, all).first()?.symbol)
+}
+
+/// Only where there is no schema do the migrations count.
+pub(super) fn column_in(code: &Code, table: SymbolRef, name: &str) -> Option<SymbolRef> {
+    let mut all = code.provided(("column", code.symbol(table).name.as_str(), name)).iter();
+    Some(all.find(|it| it.symbol.file == table.file || !is_in_schema(code, table))?.symbol)
+}
+
+/// A subclass shares the table of its base, unless that is abstract and has none.
+fn table(code: &mut Code, model: SymbolRef) -> Option<SymbolRef> {
+    let mut classes = code.lineage(model);
+    classes.retain(|&it| code.symbol(it).kind == SymbolKind::Class);
+    if let Some(call) = classes.iter().find_map(|&it| macros(code, it, "table_name=").pop()) {
+        return table_named(code, model, word(code, call.nth(0)?)?);
+    }
+    classes.into_iter().rev().find_map(|class| {
+        // `Shop::Order` has the table `orders`, or `shop_orders` if its module gives a prefix.
+        let path = plural(&snake_case(&code.symbol(class).qualified_name).replace('/', "_"));
+        let own = || plural(&snake_case(&code.symbol(class).name));
+        table_named(code, model, &path).or_else(|| table_named(code, model, &own()))
+    })
+}
+
+fn is_in_schema(code: &Code, at: SymbolRef) -> bool {
+    code.path_of(at.file).stem().ends_with("schema")
+}
