@@ -32,7 +32,7 @@ fn each_kind_of_place_is_listed_and_nothing_else() {
         ("a.html", "<img src=\"{{ lamp.glow }}\">"),
         ("b.html", "<button onclick='glow()'>"),
         ("c.html", "<!-- {% if lamp.glow %} -->"),
-        ("d.erb", "<p><%= link_to name if glow %></p>"),
+        ("d.ejs", "<p><%= link(name, glow) %></p>"),
         ("e.cshtml", "<p>@Model.glow</p>"),
         ("f.haml", "%p= glow"),
         ("g.xml", "<bean init-method=\"glow\"/>"),
@@ -237,10 +237,10 @@ func count() int { return 1 }
 #[test]
 fn files_that_are_not_parsed_are_named_and_a_miss_in_them_is_not_absent() {
     let repo =
-        Repo::new("=== a.py\nx = 1\n=== kiln.pas\nprocedure FireKiln;\n=== a.erb\n=== b.erb\n");
+        Repo::new("=== a.py\nx = 1\n=== kiln.pas\nprocedure FireKiln;\n=== a.ejs\n=== b.ejs\n");
     for question in ["status", "outline"] {
         let text = repo.ok(&[question]);
-        assert!(text.contains("only searched for names: 2 .erb, 1 .pas"), "{text}");
+        assert!(text.contains("only searched for names: 2 .ejs, 1 .pas"), "{text}");
     }
     let miss = repo.json(&["search", "FireKiln"]);
     assert!(

@@ -21,6 +21,10 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         } else if symbol.kind.is_type() {
             provisions.add(("class", folded(&symbol.qualified_name)), at);
             provisions.add(("class ending", last_word(&symbol.name)), at);
+            for mixin in symbol.bases.iter().filter(|it| it.kind == BaseKind::Implements) {
+                provisions
+                    .add(("includes", code.facts().spelled_name(mixin.ty).unwrap_or_default()), at);
+            }
             let base = symbol.bases.iter().find(|it| it.kind == BaseKind::Extends);
             if let Some(base) = base.and_then(|it| constant_path(code, In(at.file, it.ty))) {
                 provisions.add(("derives", symbol.qualified_name.as_str(), base.as_str()), at);
@@ -75,6 +79,15 @@ pub(super) fn derives_from(code: &mut Code, class: SymbolRef, base: &str) -> boo
     code.lineage(class).into_iter().any(|it| {
         !code.provided(("derives", code.symbol(it).qualified_name.as_str(), base)).is_empty()
     })
+}
+
+/// The class that includes the concern, if only one does.
+pub(super) fn only_host(code: &mut Code, concern: SymbolRef) -> Option<SymbolRef> {
+    let symbol = Some(code.symbol(concern)).filter(|it| it.kind == SymbolKind::Trait)?;
+    let includers = code.provided(("includes", symbol.name.as_str())).iter().map(|it| it.symbol);
+    let mut hosts = includers.filter(|&it| code.lineage(it).contains(&concern));
+    let only = hosts.next().filter(|_| hosts.next().is_none())?;
+    code.class_of(&Type::instance_of(only))
 }
 
 /// All of the project's methods of this name.

@@ -8,7 +8,8 @@ use kg_resolvers::framework::{Call, Code, ExprRef, In, Output, OutsideBase, list
 
 use super::arguments::receiver_type;
 use super::callbacks::SENDERS;
-use super::classes::{all_methods, body_around, folded, last_word};
+use super::classes::{all_methods, body_around, folded, last_word, methods_named};
+use super::views::context::is_helper;
 
 /// A method that overrides one of these bases' and calls `super` is kept whatever its name.
 pub(super) const BASES: &[OutsideBase] = &[
@@ -37,7 +38,7 @@ pub(super) const BASES: &[OutsideBase] = &[
 const PROTOCOL: &str = "to_* as_json persisted? model_name cache_key* matches? render_in dump load \
     human_attribute_name read_attribute_for_* deliver! delivering_email delivered_email blank? \
     present? empty? table_name_* use_relative_model_naming? default_url_options perform \
-    before after around before_* after_* around_* write read close rewind flush";
+    before after around before_* after_* around_* write read readpartial close rewind flush";
 /// The macros of Ruby and Rails, and of gems that call no method back by a name of their own.
 const KNOWN_MACROS: &str = "before_* after_* around_* *_action validate* has_one* has_many* belongs_to \
     has_secure_* has_rich_text scope default_scope enum attribute attr_* *attr_accessor *attr_reader \
@@ -70,6 +71,18 @@ fn keep_members(code: &mut Code, class: SymbolRef, out: &mut Output) {
     if lists(FOUND_BY_NAME, &symbol.name) || !is_autoloaded(code, class) {
         out.entry(class);
         return keep_all(code, class, class, out);
+    }
+    if is_helper(code, class.file) && symbol.kind == SymbolKind::Trait {
+        out.entry(class);
+        // A view may be extended with another module, whose methods then hide these.
+        for helper in code.children(class) {
+            let namesakes =
+                methods_named(code, &code.symbol(helper).name).iter().map(|it| it.symbol);
+            let is_mixed_in = |&it: &SymbolRef| {
+                code.parent(it).is_some_and(|it| code.symbol(it).kind == SymbolKind::Trait)
+            };
+            namesakes.filter(is_mixed_in).for_each(|it| out.keep(helper, it));
+        }
     }
     let methods = if has_open_actions { all_methods(code, class) } else { code.children(class) };
     for method in methods {
@@ -128,9 +141,13 @@ fn keep_for_call(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     Some(())
 }
 
-/// `send("#{field}_label")` may call any method that fits, and `send(name)` any of its receiver.
+/// `send("#{field}_label")` may call any method that fits, and `send(state)` any of its receiver.
 fn keep_computed_methods(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
-    let name = code.partial_text(call.nth(0)?);
+    let (given, name) = (call.nth(0)?, code.partial_text(call.nth(0)?));
+    // In `%i[a b].each { |it| send(it) }`, the symbols themselves keep their methods.
+    if name == UNKNOWN && is_from_local(code, given) {
+        return None;
+    }
     let (start, end) = (name.split_once(UNKNOWN)?.0, name.rsplit_once(UNKNOWN)?.1);
     let candidates = match end.contains('_') {
         true => {
@@ -147,6 +164,13 @@ fn keep_computed_methods(code: &mut Code, call: &Call, out: &mut Output) -> Opti
     };
     candidates.into_iter().filter(fits).for_each(|it| out.keep(code.spot(call.at).from, it));
     Some(())
+}
+
+/// Whether it is a parameter, or a chain of calls that starts at one.
+fn is_from_local(code: &mut Code, at: ExprRef) -> bool {
+    let at = code.follow(at);
+    let root = std::iter::successors(Some(at), |&it| code.call(it)?.receiver).last();
+    root.is_some_and(|it| code.binding(it).is_some())
 }
 
 fn keep_all(code: &mut Code, keeper: SymbolRef, class: SymbolRef, out: &mut Output) {

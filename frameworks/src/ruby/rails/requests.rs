@@ -16,7 +16,8 @@ const HELPER_HOLDERS: &str = "url_helpers helpers main_app view_context routes h
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     let (mut consumed, mut described) = (FxHashSet::default(), None);
-    let is_test = code.role() == Role::Test;
+    // A test may draw routes of its own, with the same verbs.
+    let is_test = code.role() == Role::Test && code.path().file_name() != "routes.rb";
     for call in code.calls() {
         if call.name == "describe" || call.name == "tests" {
             described = call.nth(0).and_then(|it| code.target(it)).or(described);
@@ -100,7 +101,7 @@ fn request(
             if is_verb { Address::Url(url) } else { Address::Guess(url) },
             at,
         ));
-    } else if !is_verb {
+    } else if !is_verb && call.name != "form_with" {
         // `redirect_to @story` is short for `redirect_to story_path(@story)`.
         let record = Some(code.type_of(address)).filter(|it| !it.is_class())?;
         let name =

@@ -12,7 +12,7 @@ use kg_model::{SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Code, Meaning, Output, Type};
 use rustc_hash::FxHashSet;
 
-use super::classes::{derives_from, methods_named};
+use super::classes::{derives_from, instance_method, methods_named, only_host};
 use super::method_giving;
 
 pub(super) const TYPES: &str = include_str!("active_record.types");
@@ -31,6 +31,7 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 
 pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {
     let Some(class) = code.class_of(receiver) else { return relation_member(code, receiver, name) };
+    let class = only_host(code, class).unwrap_or(class);
     if !is_model(code, class) {
         return None;
     }
@@ -40,7 +41,10 @@ pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
     if name == "reload" {
         return Some(method_giving(code, Type::instance_of(class)));
     }
-    schema::attribute(code, class, name)
+    // Within a concern, the model's own method comes before its column.
+    instance_method(code, class, name)
+        .map(Meaning::symbol)
+        .or_else(|| schema::attribute(code, class, name))
         .or_else(|| associations::made_method(code, class, name))
         .or_else(|| enums::member(code, class, name, false))
 }

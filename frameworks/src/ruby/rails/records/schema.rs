@@ -1,7 +1,7 @@
 //! Leads from a model to its table, and from its attributes to columns.
 
-use kg_languages::ruby::inflection::{plural, snake_case};
-use kg_model::{ReferenceKind, Role, SymbolKind, SymbolRef};
+use kg_languages::ruby::inflection::singular;
+use kg_model::{Name, ReferenceKind, Role, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Code, Meaning, Output, Provided, Provisions, Type, lists};
 
 use super::enums;
@@ -32,8 +32,14 @@ pub fn provide(code: &mut Code, provisions: &mut Provisions) {
     for at in code.symbols().filter(|_| code.role() != Role::Test) {
         let (symbol, Some(parent)) = (code.symbol(at), code.parent(at)) else { continue };
         match symbol.kind {
-            SymbolKind::Table => provisions.add(("table", symbol.name.as_str()), at),
+            SymbolKind::Table => {
+                provisions.add(("table", symbol.name.as_str()), at);
+                for name in [singular(&symbol.name).as_str(), &symbol.name] {
+                    provisions.add(("table of", letters(name)), at);
+                }
+            }
             SymbolKind::Column => {
+                provisions.add(("any column", symbol.name.as_str()), at);
                 provisions
                     .add(("column", code.symbol(parent).name.as_str(), symbol.name.as_str()), at);
             }
@@ -61,10 +67,9 @@ pub(super) fn link_column(code: &mut Code, column: SymbolRef, out: &mut Output) 
 
 /// `title`, `title=`, `title_changed?` and the like.
 pub(super) fn attribute(code: &mut Code, model: SymbolRef, name: &str) -> Option<Meaning> {
-    let table = table(code, model)?;
     let mut stems =
         AFFIXES.iter().filter_map(|(start, end)| name.strip_prefix(start)?.strip_suffix(end));
-    let column = stems.find_map(|it| column_in(code, table, it))?;
+    let column = stems.find_map(|it| column(code, model, it))?;
     let symbol = code.symbol(column);
     let mut words =
         symbol.signature.split(|it: char| !it.is_alphanumeric()).filter(|it| *it != symbol.name);
@@ -79,12 +84,17 @@ pub(super) fn attribute(code: &mut Code, model: SymbolRef, name: &str) -> Option
 }
 
 pub(super) fn column(code: &mut Code, model: SymbolRef, name: &str) -> Option<SymbolRef> {
+    code.provided(("any column", name)).first()?;
     let table = table(code, model)?;
     column_in(code, table, name)
 }
 
 pub(super) fn table_named(code: &Code, near: SymbolRef, name: &str) -> Option<SymbolRef> {
-    let all = code.provided(("table", name));
+    best_table(code, near, code.provided(("table", name)))
+}
+
+/// A schema counts before the migrations.
+fn best_table(code: &Code, near: SymbolRef, all: &[Provided]) -> Option<SymbolRef> {
     let in_schema = Vec::from_iter(all.iter().filter(|it| is_in_schema(code, it.symbol)).cloned());
     let all: &[Provided] = if in_schema.is_empty() { all } else { &in_schema };
     Some(nearest(code, near.file, all).first()?.symbol)
@@ -105,12 +115,18 @@ fn table(code: &mut Code, model: SymbolRef) -> Option<SymbolRef> {
     }
     classes.into_iter().rev().find_map(|class| {
         // `Shop::Order` has the table `orders`, or `shop_orders` if its module gives a prefix.
-        let path = plural(&snake_case(&code.symbol(class).qualified_name).replace('/', "_"));
-        let own = || plural(&snake_case(&code.symbol(class).name));
-        table_named(code, model, &path).or_else(|| table_named(code, model, &own()))
+        let names = [&code.symbol(class).qualified_name, &code.symbol(class).name];
+        names
+            .iter()
+            .find_map(|it| best_table(code, model, code.provided(("table of", letters(it)))))
     })
 }
 
 fn is_in_schema(code: &Code, at: SymbolRef) -> bool {
     code.path_of(at.file).stem().ends_with("schema")
+}
+
+/// The same for `Shop.LineItem` and `shop_line_item`.
+fn letters(name: &str) -> Name {
+    name.chars().filter(|it| it.is_alphanumeric()).map(|it| it.to_ascii_lowercase()).collect()
 }

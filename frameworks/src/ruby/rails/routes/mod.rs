@@ -2,7 +2,9 @@
 
 mod mapper;
 mod path;
+mod resources;
 mod scope;
+mod single;
 
 use kg_languages::ruby::inflection::snake_case;
 use kg_model::routes::UNKNOWN;

@@ -26,6 +26,10 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 
 pub fn bare_name(code: &mut Code, at: ExprRef, name: &str) -> Option<Meaning> {
     let file = at.0;
+    if name == "helper" && code.path_of(file).as_str().contains("spec/helpers/") {
+        let view = code.outside_type("RailsView", []);
+        return Some(method_giving(code, view));
+    }
     let template = template_name(code, file);
     if name.starts_with(char::is_uppercase)
         || template.is_none() && code.path_of(file).extension() != Some("erb")
@@ -73,7 +77,7 @@ pub fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {
     (!receiver.is_class()).then(|| helper(code, from, name))?
 }
 
-pub(super) fn is_helper(code: &Code, file: FileIx) -> bool {
+pub fn is_helper(code: &Code, file: FileIx) -> bool {
     code.path_of(file).as_str().contains("app/helpers/")
 }
 
