@@ -167,14 +167,23 @@ def report
   Story.new(title: "b").title_changed?
   Plain.where(title: "c").first.title
 end
+=== app/views/stories/_form.html.erb
+<%= form_with model: Story.new do |f| %><%= f.text_field :title %>
+<%= other.text_field :title %><% end %>
+=== app/controllers/stories_controller.rb
+params.require(:story).permit(:title, :unknown)
+params.expect(writer: [:title])
 === spec/story_spec.rb
 FactoryBot.define { factory(:story) { factory :old_story } }
 create(:old_story, state: :live).shout
 "#,
         expect![[r#"
+            app/controllers/stories_controller.rb:1 <module> write db/schema.rb::Story.title (framework:rails)
+            app/controllers/stories_controller.rb:2 <module> write db/schema.rb::Person.title (framework:rails)
             app/models/story.rb:4 Story read db/schema.rb::Story.state (framework:rails)
             app/models/story.rb:5 Story.named read db/schema.rb::Story.title (framework:rails)
             app/models/story.rb:8 Story.Loud.shout read db/schema.rb::Story.title (framework:rails)
+            app/views/stories/_form.html.erb:1 <module> read db/schema.rb::Story.title (framework:rails)
             lib/report.rb:2 report calls app/models/story.rb::Story.author (inferred_type)
             lib/report.rb:2 report write db/schema.rb::Person.title (framework:rails)
             lib/report.rb:3 report calls app/models/story.rb::Writer.stories (inferred_type)
@@ -303,6 +312,8 @@ class Hat < ActiveRecord::Base
   scope :unused, -> { all }
   def label = send("#{kind}_text")
   def long_text; end
+  def self.register(name) = name
+  register def handed_over; end
   def to_param; end
   def hook_of_a_gem = super
   def forgotten; end
@@ -326,7 +337,7 @@ end
         expect![[r#"
             app/controllers/hats_controller.rb:3 HatsController.unrouted
             app/models/hat.rb:2 Hat.unused
-            app/models/hat.rb:7 Hat.forgotten
+            app/models/hat.rb:9 Hat.forgotten
         "#]],
     );
 }

@@ -15,12 +15,14 @@ use super::views::context::is_helper;
 pub(super) const BASES: &[OutsideBase] = &[
     OutsideBase {
         names: "ActiveRecord.Base",
-        calls: "*= _* *_changed? *_was *_before_type_cast *_for_* autosave_* validate_* save* update* \
-            destroy* delete* create* touch* reload readonly? valid? errors attributes* assign_attributes \
-            init_* encode_with primary_key table_name* inheritance_column sti_* find* polymorphic_* \
-            default_* base_class abstract_class? *attribute* *column* ransack* serializable_hash \
-            cache_* changed* new_record? marked_for_destruction? signed_id* id i18n_scope \
-            lookup_ancestors discriminate_class_for_record instantiate connection* all",
+        calls: "*= _* *_changed? *_was *_before_type_cast *_for_database autosave_associated_* \
+            validate_associated_* save save! update update! update_column* destroy destroy! delete \
+            create create! create_or_update touch reload readonly? valid? errors *attributes \
+            *_attribute attribute_* init_* encode_with primary_key table_name* inheritance_column \
+            sti_* find find_by find_by! find_by_sql find_sti_class polymorphic_* default_scope \
+            base_class abstract_class? columns* column_* ransack* serializable_hash cache_version \
+            changed* new_record? marked_for_destruction? signed_id* id i18n_scope lookup_ancestors \
+            timestamp_attributes_* discriminate_class_for_record instantiate connection* all",
         finds_subclasses: true,
     },
     OutsideBase {
@@ -56,6 +58,7 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
     for class in code.symbols().filter(|&it| code.symbol(it).kind.is_type()).collect::<Vec<_>>() {
         keep_members(code, class, out);
     }
+    keep_by_endings(code, out);
     for call in code.calls() {
         keep_for_call(code, &call, out);
     }
@@ -141,36 +144,44 @@ fn keep_for_call(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     Some(())
 }
 
-/// `send("#{field}_label")` may call any method that fits, and `send(state)` any of its receiver.
+/// `send(state)` may call any method of its receiver. Where the name is a parameter, as in
+/// `%i[a b].each { |it| send(it) }`, the symbols and strings that spell it keep their methods.
 fn keep_computed_methods(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
-    let (given, name) = (call.nth(0)?, code.partial_text(call.nth(0)?));
-    // In `%i[a b].each { |it| send(it) }`, the symbols themselves keep their methods.
-    if name == UNKNOWN && is_from_local(code, given) {
+    let name = code.partial_text(call.nth(0)?);
+    let (start, end) = (name.split_once(UNKNOWN)?.0, name.rsplit_once(UNKNOWN)?.1);
+    if name == UNKNOWN && is_from_parameter(code, call.nth(0)?) {
         return None;
     }
-    let (start, end) = (name.split_once(UNKNOWN)?.0, name.rsplit_once(UNKNOWN)?.1);
-    let candidates = match end.contains('_') {
-        true => {
-            code.provided(("method ending", last_word(end))).iter().map(|it| it.symbol).collect()
-        }
-        false => {
-            let receiver = receiver_type(code, call);
-            let class = code.class_of(&receiver)?;
-            all_methods(code, class)
-        }
-    };
-    let fits = |&it: &SymbolRef| {
-        code.symbol(it).name.starts_with(start) && code.symbol(it).name.ends_with(end)
-    };
-    candidates.into_iter().filter(fits).for_each(|it| out.keep(code.spot(call.at).from, it));
+    let receiver = receiver_type(code, call);
+    let methods = all_methods(code, code.class_of(&receiver)?);
+    let fits = |name: &str| name.starts_with(start) && name.ends_with(end);
+    let called = methods.into_iter().filter(|&it| fits(&code.symbol(it).name));
+    called.for_each(|it| out.keep(code.spot(call.at).from, it));
     Some(())
 }
 
+/// `"#{kind}_label"` and `kind + "_label"` may name any method with that ending.
+fn keep_by_endings(code: &Code, out: &mut Output) {
+    for expr in &code.facts().exprs {
+        if let Expr::Text { text, position } = expr
+            && text.starts_with('_')
+        {
+            let methods = code.provided(("method ending", last_word(text))).iter();
+            for method in methods.filter(|it| code.symbol(it.symbol).name.ends_with(text.as_str()))
+            {
+                out.keep(code.spot_at(code.file(), *position).from, method.symbol);
+            }
+        }
+    }
+}
+
 /// Whether it is a parameter, or a chain of calls that starts at one.
-fn is_from_local(code: &mut Code, at: ExprRef) -> bool {
+fn is_from_parameter(code: &mut Code, at: ExprRef) -> bool {
     let at = code.follow(at);
     let root = std::iter::successors(Some(at), |&it| code.call(it)?.receiver).last();
-    root.is_some_and(|it| code.binding(it).is_some())
+    root.is_some_and(|it| {
+        code.binding(it).is_some() || matches!(code.expr(it), Expr::Narrow { .. })
+    })
 }
 
 fn keep_all(code: &mut Code, keeper: SymbolRef, class: SymbolRef, out: &mut Output) {

@@ -14,6 +14,10 @@ const TEST_VERBS: &str = "get post put patch delete head";
 /// What has the helpers of routes, besides controllers, views and classes that include them.
 const HELPER_HOLDERS: &str = "url_helpers helpers main_app view_context routes h";
 
+/// What Rails' own helpers that end in `_path` or `_url` start with.
+const OTHER_HELPERS: &str =
+    "rails_* *polymorphic asset image video audio font javascript stylesheet current";
+
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     let (mut consumed, mut described) = (FxHashSet::default(), None);
     // A test may draw routes of its own, with the same verbs.
@@ -81,6 +85,8 @@ fn request(
     if let Some(name) = helper.and_then(|it| route_named_by(code, &it)) {
         // A helper that no route has is worth listing, unless a gem may have added its route.
         let is_missing = code.provided("unknown route").is_empty()
+            && code.provided(("direct", name)).is_empty()
+            && !lists(OTHER_HELPERS, name)
             && methods_named(code, helper?.name).is_empty();
         let is_telling = is_verb || helper?.nth(0).is_some();
         if is_route(code, name) || is_missing && is_telling {

@@ -25,6 +25,7 @@ impl Extractor<'_, Ruby> {
                 }
             }
             let symbol = this.declare_method(declaration);
+            this.facts[symbol].decorators.extend(receiver_of_definition(node).map(Into::into));
             this.in_method(symbol, |this| {
                 this.state.body.frame = this.here.scope;
                 this.parameters(node, ExprIx::UNKNOWN);
@@ -154,4 +155,13 @@ impl Extractor<'_, Ruby> {
         let overridden = self.member(bases, &name);
         self.refer(overridden, ReferenceKind::Value, keyword)
     }
+}
+
+/// In `register def parse … end`, the call is given the method's name, as a decorator is given a function.
+fn receiver_of_definition(definition: Node<'_>) -> Option<&str> {
+    let call = definition.parent().filter(|it| it.is("argument_list"))?.parent()?;
+    let is_modifier = |name: &str| {
+        ["private", "protected", "public", "module_function"].iter().any(|it| name.starts_with(it))
+    };
+    Some(call.field_text("method")).filter(|name| !name.is_empty() && !is_modifier(name))
 }

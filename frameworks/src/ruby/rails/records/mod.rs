@@ -3,6 +3,7 @@
 pub(super) mod associations;
 mod enums;
 pub(super) mod factories;
+mod forms;
 pub(super) mod queries;
 pub(super) mod schema;
 
@@ -19,6 +20,7 @@ pub(super) const TYPES: &str = include_str!("active_record.types");
 const RELATION: &str = "ActiveRecordRelation";
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
+    forms::link(code, out);
     for at in code.symbols() {
         match code.symbol(at).kind {
             SymbolKind::Class if is_model(code, at) => schema::link_model(code, at, out),

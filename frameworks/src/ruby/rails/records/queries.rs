@@ -51,6 +51,19 @@ pub fn link(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     Some(())
 }
 
+/// Links a symbol or a string that names an attribute of the model.
+pub(super) fn use_attribute(
+    code: &mut Code,
+    model: SymbolRef,
+    at: ExprRef,
+    kind: ReferenceKind,
+    out: &mut Output,
+) {
+    if let Some(name) = word(code, at) {
+        Names { code, out, kind }.name(model, name, at);
+    }
+}
+
 struct Names<'c, 'e, 'w> {
     code: &'c mut Code<'e, 'w>,
     out: &'c mut Output,

@@ -122,8 +122,9 @@ fn table(code: &mut Code, model: SymbolRef) -> Option<SymbolRef> {
     })
 }
 
+/// A migration declares its tables in a method, and a schema at the top of its file.
 fn is_in_schema(code: &Code, at: SymbolRef) -> bool {
-    code.path_of(at.file).stem().ends_with("schema")
+    std::iter::successors(Some(at), |&it| code.parent(it)).all(|it| !code.symbol(it).kind.is_type())
 }
 
 /// The same for `Shop.LineItem` and `shop_line_item`.

@@ -14,7 +14,7 @@ use kg_resolvers::framework::{
 };
 use rustc_hash::FxHashMap;
 
-use super::arguments::constant_path;
+use super::arguments::{constant_path, word};
 use super::classes::{class_named, derives_from, folded, instance_method};
 use super::{filters, views};
 
@@ -44,6 +44,11 @@ enum Target {
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     let (drawn, module) = (named(mapper::drawn(code)), code.module());
+    // `direct :homepage do … end` makes a helper that has no route.
+    for call in code.calls().filter(|it| it.name == "direct") {
+        provisions
+            .add(("direct", call.nth(0).and_then(|it| word(code, it)).unwrap_or_default()), module);
+    }
     for Drawn { path, name, target, .. } in &drawn {
         provisions.add(("route", name.as_str()), module);
         for pattern in path::patterns(path) {
