@@ -7,6 +7,7 @@ mod jvm;
 mod notation;
 mod python;
 mod script;
+mod ruby;
 
 use kg_model::FrameworkList;
 use kg_resolvers::framework::Frameworks;
@@ -43,6 +44,7 @@ pub static ALL: Frameworks = &[
     &python::pytest::FRAMEWORK,
     &python::mock::FRAMEWORK,
     &python::http_clients::FRAMEWORK,
+    &ruby::rails::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

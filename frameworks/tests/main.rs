@@ -17,3 +17,4 @@ mod notebook;
 mod pytest;
 mod python_http;
 mod sqlalchemy;
+mod rails;

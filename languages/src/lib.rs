@@ -44,7 +44,7 @@ mod powershell;
 mod protobuf;
 pub mod python;
 mod r;
-mod ruby;
+pub mod ruby;
 pub mod rust;
 mod scala;
 pub mod script;
@@ -82,6 +82,7 @@ const LIST: &[&LanguageSpec] = &[
     &kotlin::SPEC,
     &php::SPEC,
     &ruby::SPEC,
+    &ruby::erb::SPEC,
     &swift::SPEC,
     &astro::SPEC,
     &svelte::SPEC,
