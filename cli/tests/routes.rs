@@ -61,7 +61,8 @@ fn routes_have_full_paths_and_none_is_dropped() {
         tests/test_users.py
           10 DELETE /v1/gone  client.delete("/v1/gone")
         warning: {?} stands for what could not be worked out, in 1 path
-    "#]].assert_eq(&repo.ok(&["routes"]));
+    "#]]
+    .assert_eq(&repo.ok(&["routes"]));
     let found = &repo.json(&["routes", "get /v1/users/7"])["results"];
     assert_eq!(column(found, "path"), ["/v1/users/{user_id}"]);
     assert_eq!(
@@ -101,6 +102,42 @@ fn impact_names_the_endpoints_at_any_depth_and_selects_their_tests() {
     assert_eq!(column(&impact["endpoints"], "path"), ["/v1/users/{user_id}"]);
     let tests = &repo.json(&["impact", "connect", "--tests"])["results"];
     assert_eq!(json!([tests[0]["name"], tests[0]["evidence"]]), json!(["test_read", "edges"]));
+}
+
+#[test]
+fn a_change_goes_through_middleware_to_its_clients_but_not_through_a_link() {
+    let repo = Repo::new(
+        r#"
+=== app.py
+from flask import Flask, url_for
+app = Flask(__name__)
+def total(): ...
+@app.before_request
+def log_in(): ...
+@app.get("/cart")
+def cart(): return total()
+def menu(): return url_for("cart")
+@app.get("/about")
+def about(): return menu()
+=== test_about.py
+from app import app
+def test_about(): app.test_client().get("/about")
+"#,
+    );
+    let names = |target| column(&repo.json(&["impact", target, "--depth=0"])["results"], "name");
+    assert_eq!((names("total"), names("cart")), (vec!["cart".to_owned()], vec!["menu".to_owned()]));
+    assert_eq!(names("log_in"), ["test_about"]);
+    assert_eq!(repo.json(&["impact", "log_in"])["endpoints_total"], 2);
+}
+
+#[test]
+fn a_column_is_a_target_by_the_name_of_its_model() {
+    let repo = Repo::new(
+        "=== config/application.rb\nrequire 'rails/all'\nmodule Shop\n  class Application < Rails::Application\n  end\nend
+=== db/migrate/1_create.rb\nclass Create < ActiveRecord::Migration[7.0]\n  def change\n    create_table :stories do |t|\n      t.string :title\n    end\n  end\nend
+=== app/models/story.rb\nclass Story < ActiveRecord::Base\n  def heading = title.upcase\nend",
+    );
+    assert_eq!(column(&repo.json(&["refs", "Story.title"])["results"], "name"), ["Story.heading"]);
 }
 
 #[test]

@@ -6,8 +6,8 @@ mod cpp;
 mod jvm;
 mod notation;
 mod python;
-mod script;
 mod ruby;
+mod script;
 
 use kg_model::FrameworkList;
 use kg_resolvers::framework::Frameworks;

@@ -3,7 +3,7 @@
 //!
 //! The answer is stored as the property `propagates`, so that a path query needs no other rule.
 
-use kg_model::{Edge, EdgeKind, Rule, SourceFile, SymbolKind};
+use kg_model::{Edge, EdgeKind, ReferenceKind, Rule, SourceFile, SymbolKind};
 
 pub(super) fn propagates(edge: &Edge, files: &[SourceFile]) -> bool {
     match edge.kind {
@@ -13,6 +13,7 @@ pub(super) fn propagates(edge: &Edge, files: &[SourceFile]) -> bool {
         EdgeKind::Calls if is_super_call(edge, files) => false,
         // A module that merely imports a changed name passes nothing on to those who import the module.
         EdgeKind::Loads => false,
+        EdgeKind::References(ReferenceKind::Link) => false,
         EdgeKind::References(_) => {
             !matches!(edge.to.get(files).kind, SymbolKind::Module | SymbolKind::Namespace)
         }

@@ -287,6 +287,8 @@ spelled_enum! {
         Declaration = "declaration",
         /// From a call to the receiver's type, which has the method from a base outside the project.
         InheritedCall = "inherited_call",
+        /// From a link, a redirect or a route's name to the handler, which it does not run.
+        Link = "link",
     }
 }
 

@@ -169,6 +169,7 @@ pub(crate) fn verb(edge: EdgeKind) -> &'static str {
         EdgeKind::References(ReferenceKind::Reexport) => "re-exports",
         EdgeKind::References(ReferenceKind::Instantiate) => "instantiates",
         EdgeKind::References(ReferenceKind::InheritedCall) => "calls an inherited method of",
+        EdgeKind::References(ReferenceKind::Link) => "links to",
         EdgeKind::References(ReferenceKind::Read) => "reads",
         EdgeKind::References(ReferenceKind::Write) => "writes",
         EdgeKind::References(ReferenceKind::Raise) => "raises",

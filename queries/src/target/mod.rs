@@ -73,6 +73,16 @@ impl Target {
                 return Ok(Self::Symbol(symbol));
             }
         }
+        // `Story.title` may be the column `stories.title`, which a migration declares.
+        if let Some((model, column)) = names[1].dotted.rsplit_once('.')
+            && !context.summary().frameworks.is_empty()
+        {
+            let columns =
+                context.rows(shipped::MODEL_COLUMNS, json!({"model": model, "column": column}))?;
+            if let Some(column) = only(context, typed, columns)? {
+                return Ok(Self::Symbol(column));
+            }
+        }
         match path::folder(context, typed)? {
             Some(folder) => Ok(Self::Folder(folder)),
             None if path::looks_like_one(typed) || path::is_a_file_on_disk(context, typed) => {

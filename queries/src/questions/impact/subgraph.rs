@@ -279,6 +279,10 @@ impl Node {
 }
 
 impl IncomingEdge {
+    pub fn is_link(&self) -> bool {
+        self.kind == EdgeKind::References(ReferenceKind::Link)
+    }
+
     pub fn is_import(&self) -> bool {
         matches!(
             self.kind,

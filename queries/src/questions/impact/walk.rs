@@ -95,10 +95,16 @@ pub(super) fn walk(
         let mut edges = Vec::new();
         for &used in frontier {
             let uses = graph.find(used.0).map_or_else(|| gone[&used.0], |node| graph.uses(node));
-            let is_start = reached.arrival(&used).is_none();
+            let arrival = reached.arrival(&used);
+            // What links to a changed handler is listed, but its own behaviour stays the same.
+            if arrival.is_some_and(|hop| hop.edge.edge.is_link()) {
+                continue;
+            }
+            let is_start = arrival.is_none();
             for &edge in uses.iter().filter(|edge| is_start || passes_on(edge, used)) {
                 let (key, provenance) = (graph[edge.user].key, edge.evidence.into());
-                let is_own = edge.kind != EdgeKind::Dispatches && !edge.is_import();
+                let is_own =
+                    edge.kind != EdgeKind::Dispatches && !edge.is_import() && !edge.is_link();
                 if !reached.has(&(key, true)) {
                     edges.push(Dependency { used, user: (key, is_own), edge, provenance });
                 }
@@ -136,7 +142,8 @@ fn dependents(
 /// An edge without `propagates` counts only by how the symbol at its end was reached.
 fn passes_on(edge: &IncomingEdge, (_, is_own): Visit) -> bool {
     // If the base method's own code changes, so does every override that calls `super`.
-    edge.propagates || is_own && matches!(edge.kind, EdgeKind::Calls | EdgeKind::References(_))
+    let is_use = matches!(edge.kind, EdgeKind::Calls | EdgeKind::References(_)) && !edge.is_link();
+    edge.propagates || is_own && is_use
 }
 
 /// Differs from the key of any symbol that the graph has now.

@@ -180,6 +180,7 @@ impl TestSearch<'_, '_> {
                 EdgeKind::Overrides if !is_changed => continue,
                 EdgeKind::References(ReferenceKind::Type) if !follows_types => continue,
                 EdgeKind::References(ReferenceKind::Import | ReferenceKind::Reexport) => continue,
+                _ if edge.is_link() => continue,
                 _ if evidence.confidence < self.floor => Ground::WeakEdge,
                 _ => Ground::Edges,
             };

@@ -51,18 +51,12 @@ pub(super) fn link(
     for ((framework, request), reached) in requests.into_iter().zip(reached) {
         let (from, position) = (request.at.from, request.at.position);
         let evidence = evidence(framework, request.at, reached.is_sure);
-        let only_names =
-            matches!(request.address, Address::Name(_)) && request.method == ANY_METHOD;
-        let kind =
-            if only_names { EdgeKind::References(ReferenceKind::Value) } else { EdgeKind::Calls };
-        for endpoint in reached.endpoints {
-            links.endpoint_uses.push(EndpointUse { from, endpoint, evidence });
-            edges.extend(all[endpoint].endpoint.handler.map(|to| Edge {
-                from,
-                to,
-                kind,
-                evidence,
-            }));
+        for at in reached.endpoints {
+            links.endpoint_uses.push(EndpointUse { from, endpoint: at, evidence });
+            let (kind, endpoint) = (table.kind_of(request, at), &all[at].endpoint);
+            let middleware = endpoint.middleware.iter().filter(|_| kind == EdgeKind::Calls);
+            let run = endpoint.handler.iter().chain(middleware);
+            edges.extend(run.map(|&to| Edge { from, to, kind, evidence }));
         }
         if let Some(name) = reached.label.filter(|_| !reached.is_sure) {
             let reason = UnresolvedReason::UnknownRoute;
@@ -85,6 +79,25 @@ impl<'t> Table<'t> {
             table.by_last_literal.entry(literal).or_default().push(at);
         }
         table
+    }
+
+    /// A page that links to another does not run it. Were that a call, a change behind any item of a
+    /// menu would reach every page that shows the menu.
+    fn kind_of(&self, request: &Request, endpoint: usize) -> EdgeKind {
+        let file = &self.files[request.at.from.file.index()];
+        let is_link = match request.address {
+            Address::Name(_) => true,
+            Address::Guess(_) if request.method == "GET" => true,
+            _ => self.all[endpoint].is_page || !file.facts.language.family().is_resolved(),
+        };
+        match file.role {
+            Role::Test if is_link && request.method == ANY_METHOD => {
+                EdgeKind::References(ReferenceKind::Value)
+            }
+            Role::Test => EdgeKind::Calls,
+            _ if is_link => EdgeKind::References(ReferenceKind::Link),
+            _ => EdgeKind::Calls,
+        }
     }
 
     fn reach(&self, request: &Request) -> Reached {
