@@ -4,6 +4,7 @@
 
 mod notation;
 mod python;
+mod script;
 
 use kg_model::FrameworkList;
 use kg_resolvers::framework::Frameworks;
@@ -15,6 +16,13 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
     &python::fastapi::FRAMEWORK,
+    &script::nest::FRAMEWORK,
+    &script::prisma::FRAMEWORK,
+    &script::routers::express::FRAMEWORK,
+    &script::routers::fastify::FRAMEWORK,
+    &script::routers::hono::FRAMEWORK,
+    &script::supertest::FRAMEWORK,
+    &script::typeorm::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

@@ -40,6 +40,7 @@ mod ocaml;
 mod perl;
 pub mod php;
 mod powershell;
+mod prisma;
 mod protobuf;
 pub mod python;
 mod r;
@@ -100,6 +101,7 @@ const LIST: &[&LanguageSpec] = &[
     &ocaml::SPEC,
     &perl::SPEC,
     &powershell::SPEC,
+    &prisma::SPEC,
     &protobuf::SPEC,
     &r::SPEC,
     &scala::SPEC,

@@ -58,6 +58,8 @@ pub struct FileFacts {
     /// aliases are shared. The list is sorted by scope.
     pub shared_scopes: Vec<(ScopeIx, Name)>,
     pub bindings: Vec<Binding>,
+    /// Where the key of each data property of an object literal stands, sorted by binding.
+    pub keys: Vec<(BindingIx, Position)>,
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
     pub excluding_macros: Vec<Name>,
     pub conditions: Vec<Condition>,
@@ -103,6 +105,7 @@ impl FileFacts {
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
             shared_scopes: Vec::new(),
             bindings: Vec::new(),
+            keys: Vec::new(),
             excluding_macros: Vec::new(),
             conditions: Vec::new(),
             directives: Vec::new(),

@@ -53,7 +53,7 @@ const KINDS: &[(&str, Syntax)] = &[
     ("ini cfg conf properties env json5 webmanifest neon cff service example", Syntax::Data),
     ("ipynb", Syntax::Notebook),
     (
-        "m mm gradle sol d v sv qml cr hx templ prisma thrift idl s ino metal wgsl hlsl \
+        "m mm gradle sol d v sv qml cr hx templ thrift idl s ino metal wgsl hlsl \
          jenkinsfile",
         Syntax::Code(SLASHES),
     ),

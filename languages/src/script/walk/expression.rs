@@ -103,6 +103,7 @@ impl Walk for Extractor<'_, Script> {
                     node.children().map(|item| self.value_as(item, element)).collect();
                 self.collection("Array", &items)
             }
+            _ if let Some(handler) = self.inline_handler(node, expected) => handler,
             _ => self.anonymous_function(node, expected),
         }
     }
@@ -149,7 +150,7 @@ impl Extractor<'_, Script> {
                     None
                 }
                 _ => {
-                    self.data_property(name, value.unwrap_or(member), wanted);
+                    self.data_property(key, value.unwrap_or(member), wanted);
                     None
                 }
             };
@@ -162,8 +163,8 @@ impl Extractor<'_, Script> {
         }
     }
 
-    fn data_property(&mut self, name: &str, node: Node<'_>, expected: ExprIx) {
-        let outer = self.here.qualifier.clone();
+    fn data_property(&mut self, key: Node<'_>, node: Node<'_>, expected: ExprIx) {
+        let (name, outer) = (key_text(key), self.here.qualifier.clone());
         if node.is("object") {
             self.here.qualifier = self.qualified(name);
         }
@@ -171,7 +172,7 @@ impl Extractor<'_, Script> {
         self.here.qualifier = outer;
         let is_alias =
             is_dotted(node) || node.is("shorthand_property_identifier") || self.is_required(target);
-        self.bind(
+        let binding = self.bind(
             name,
             if is_alias {
                 Meaning::Alias { target, reexported: true }
@@ -179,6 +180,8 @@ impl Extractor<'_, Script> {
                 Meaning::Local(target)
             },
         );
+        let position = self.lines.position(key.start() + u32::from(key.is("string")));
+        self.facts.keys.push((binding, position));
     }
 
     fn part_of(&mut self, whole: ExprIx, part: impl FnOnce(ExprIx) -> Expr) -> ExprIx {
@@ -200,6 +203,7 @@ impl Extractor<'_, Script> {
             return value;
         }
         self.note_inheritance(node);
+        self.note_handlers(node);
         let callee = match node.field("function") {
             Some(keyword) if keyword.is("super") => {
                 let base = self.super_value();

@@ -223,7 +223,7 @@ impl Extractor<'_, Script> {
 }
 
 /// The name in `a`, `a = 1` or `...a`. A destructured `{ a, b }` has none, since callers write its keys.
-fn parameter_name(pattern: Node<'_>) -> &str {
+pub(super) fn parameter_name(pattern: Node<'_>) -> &str {
     let is_wrapped = matches!(pattern.kind(), "assignment_pattern" | "rest_pattern");
     let name = if is_wrapped { pattern.first() } else { Some(pattern) };
     name.filter(|name| name.is("identifier")).map_or("", Node::text)

@@ -5,6 +5,7 @@ mod class;
 mod expression;
 mod flow;
 mod function;
+mod handler;
 mod jsdoc;
 mod markup;
 mod module;
@@ -15,7 +16,7 @@ mod types;
 
 use kg_model::facts::{ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKind};
 use kg_model::{FileFacts, Language, ReferenceKind, SymbolIx, SymbolKind};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::markup::{Markup, Piece, Pieces, Stores};
 use crate::extract::declaration::Declaration;
@@ -44,6 +45,8 @@ pub(crate) struct Script {
     overloaded: FxHashSet<SymbolIx>,
     /// Fields that `this.name = …` made, which further assignments add to.
     assigned_fields: FxHashSet<SymbolIx>,
+    /// The names for closures that answer requests, by the offsets at which those start.
+    handler_names: FxHashMap<u32, String>,
     /// Inside a `declare` block.
     is_ambient: bool,
 }

@@ -10,6 +10,7 @@ pub(super) mod active;
 mod code;
 mod hooks;
 mod liveness;
+mod objects;
 pub(super) mod output;
 pub(super) mod provided;
 mod routes;
@@ -21,6 +22,7 @@ pub use kg_languages::modules::{ExprRef, In};
 use kg_model::{Layout, SourceFile, SymbolRef};
 
 pub use self::code::{Annotation, Call, Code};
+pub use self::objects::Property;
 pub use self::output::Output;
 pub use self::provided::{Provided, Provisions};
 pub use self::routes::{Address, Guard, Mount, Request, Route};

@@ -295,7 +295,7 @@ impl<'w> Code<'_, 'w> {
         }
     }
 
-    fn held_by(&self, binding: BindingRef) -> Option<ExprRef> {
+    pub(super) fn held_by(&self, binding: BindingRef) -> Option<ExprRef> {
         match self.engine.world[binding].meaning {
             Meaning::Local(value) | Meaning::Alias { target: value, .. } => {
                 Some(In(binding.0, value))
