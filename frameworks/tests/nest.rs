@@ -12,10 +12,12 @@ import { RequestMethod, VersioningType } from '@nestjs/common';
 import { AppModule } from './app';
 async function start() {
   const app = await NestFactory.create(AppModule);
-  app.setGlobalPrefix('api', { exclude: [{ path: 'health', method: RequestMethod.GET }] });
+  app.setGlobalPrefix(app.get(ConfigService).get('app.prefix'), { exclude: [{ path: 'health', method: RequestMethod.GET }] });
   app.enableVersioning({ type: VersioningType.URI, defaultVersion: '1' });
 }
 start();
+=== src/config.ts
+export default registerAs('app', () => ({ prefix: process.env.PREFIX || 'api' }));
 === src/app.ts
 import { Module } from '@nestjs/common';
 import { RouterModule } from '@nestjs/core';
@@ -55,7 +57,8 @@ import { NestFactory } from '@nestjs/core';
 class Jobs { @Get() list() {} }
 @Module({ controllers: [Jobs] })
 class WorkerModule {}
-NestFactory.create(WorkerModule);
+function log() {}
+(await NestFactory.create(WorkerModule)).use(log);
 === test/users.spec.ts
 import * as request from 'supertest';
 it('reads', () => request(app.getHttpServer()).get('/api/v1/admin/users/7'));
@@ -69,7 +72,7 @@ it('is no request', () => cache.get('/jobs'));
             GET /api/v1/admin/users/{?} -> src/controllers.ts::Users.extra
             GET /health -> src/controllers.ts::Health.check
             POST /api/health -> src/controllers.ts::Health.reset
-            GET /jobs -> worker/main.ts::Jobs.list
+            GET /jobs -> worker/main.ts::Jobs.list behind worker/main.ts::log
         "#]],
     );
 }
@@ -153,10 +156,11 @@ export class Service {
         expect![[r#"
             service.ts:5 Service.clock calls module.ts::providers.useFactory (framework:nestjs)
             service.ts:7 Service.constructor instantiate parts.ts::Smtp (framework:nestjs)
-            service.ts:8 Service.other instantiate parts.ts::Smtp (framework:nestjs)
+            service.ts:8 Service.constructor instantiate parts.ts::Smtp (framework:nestjs)
             service.ts:13 Service.run calls parts.ts::Smtp.send (framework:nestjs)
             service.ts:14 Service.run calls parts.ts::Smtp.send (framework:nestjs)
             service.ts:15 Service.run calls parts.ts::Disk.load (framework:nestjs)
+            service.ts:16 Service.run calls parts.ts::Clock.now (framework:nestjs)
         "#]],
     );
 }
@@ -226,12 +230,12 @@ export class Sender {
 fn an_unused_method_of_a_provider_is_dead_but_its_hooks_are_not() {
     check_dead(
         r#"
-=== api/main.ts
+=== server/main.ts
 import { NestFactory } from '@nestjs/core';
 import { AppModule } from './app';
 async function start() { await NestFactory.create(AppModule); }
 start();
-=== api/app.ts
+=== server/app.ts
 import { Injectable, Module, OnModuleInit } from '@nestjs/common';
 import { Cron } from '@nestjs/schedule';
 @Injectable()
@@ -244,13 +248,20 @@ export class Service implements OnModuleInit {
 }
 @Injectable()
 export class Forgotten {}
-@Module({ providers: [Service] })
+@Module({ providers: [Service, { provide: 'NOW', useFactory: () => 1 }] })
 export class AppModule {}
-=== api/migrations/first.ts
+=== server/migrations/first.ts
 export function up() {}
+=== server/worker.ts
+export default function work() {}
+export function spare() {}
 === client/format.ts
 export function elsewhere() {}
 "#,
-        expect![],
+        expect![[r#"
+            server/app.ts:9 Service.unused
+            server/app.ts:12 Forgotten
+            server/worker.ts:2 spare
+        "#]],
     );
 }

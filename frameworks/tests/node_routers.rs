@@ -62,7 +62,38 @@ it('writes', () => request(app).put('/admin/7'));
             PUT /admin/{id} -> actions.js::exports.write behind app.js::log behind app.js::admin behind actions.js::exports.allow
               from test/app.test.js:3 <module>
             GET /admin -> users.js::<GET /> behind app.js::log behind app.js::admin
-            DELETE /admin/{id} -> actions.js::exports.remove behind app.js::log behind app.js::admin
+            DELETE /admin/{id} -> actions.js::<remove> behind app.js::log behind app.js::admin
+        "#]],
+    );
+}
+
+#[test]
+fn express_mounts_the_router_of_each_class_that_implements_an_interface() {
+    check_routes(
+        r#"
+=== app.ts
+import express, { Application, Router } from 'express';
+export interface Part { router: Router }
+export class App {
+  app: Application;
+  constructor(parts: Part[]) {
+    this.app = express();
+    parts.forEach((part) => this.app.use(process.env.BASE || '/api', part.router));
+    this.app.listen(80);
+  }
+}
+=== users.ts
+import { Router } from 'express';
+import { Part } from './app';
+export class Users implements Part {
+  path = '/users';
+  router = Router();
+  constructor() { this.router.get(`${this.path}/:id`, this.read.bind(this)); }
+  read() {}
+}
+"#,
+        expect![[r#"
+            GET /api/users/{id} -> users.ts::Users.read
         "#]],
     );
 }
@@ -145,7 +176,7 @@ import { createRoute } from '@hono/zod-openapi';
 import { createRouter } from './make';
 function check(c, next) {}
 function show(c) {}
-const books = createRouter().get('/:id{[0-9]+}', show).put((c) => {});
+export const books = createRouter().get('/:id{[0-9]+}', show).put((c) => {});
 const authors = createRouter().openapi(createRoute({ method: 'get', path: '/{name}' }), show);
 export const app = new Hono().basePath('/api');
 app.use('/books/*', check);
@@ -153,17 +184,19 @@ app.route('/books', books).route('/authors', authors);
 app.on(['PUT', 'DELETE'], '/cache', show);
 app.get('/user', (c) => c.get('user'));
 === app.test.ts
-import { app } from './app';
-app.request('/api/books/7', { method: 'PUT' });
+import { app, books } from './app';
+app.request('/api/user');
+books.request('/7', { method: 'PUT' });
 "#,
         expect![[r#"
             GET /api/books/{id} -> app.ts::show behind app.ts::check
             PUT /api/books/{id} -> app.ts::books.<PUT /:id{[0-9]+}> behind app.ts::check
-              from app.test.ts:2 <module>
             GET /api/authors/{name} -> app.ts::show
             DELETE /api/cache -> app.ts::show
             PUT /api/cache -> app.ts::show
             GET /api/user -> app.ts::<GET /user>
+              from app.test.ts:2 <module>
+            unmatched PUT {?}/7 from app.test.ts:3 <module>
         "#]],
     );
 }

@@ -3,6 +3,8 @@ use expect_test::expect;
 use crate::check::check_edges;
 
 const SCHEMA: &str = r#"
+=== package.json
+{ "dependencies": { "@prisma/client": "6", "another-package": "1" } }
 === prisma/schema.prisma
 model User {
   id    Int    @id
@@ -46,8 +48,8 @@ export async function run(db: Database, stripe, email) {
         users.ts:7 run read prisma/schema.prisma::User.posts (framework:prisma)
         users.ts:7 run read prisma/schema.prisma::Post.id (framework:prisma)
         users.ts:8 run read prisma/schema.prisma::User.role (framework:prisma)
-        users.ts:10 run value prisma/schema.prisma::User.posts (framework:prisma)
-        users.ts:10 run value prisma/schema.prisma::Post.title (framework:prisma)
+        users.ts:10 run read prisma/schema.prisma::User.posts (framework:prisma)
+        users.ts:10 run read prisma/schema.prisma::Post.title (framework:prisma)
         users.ts:11 run write prisma/schema.prisma::User (framework:prisma)
         users.ts:11 run read prisma/schema.prisma::User.id (framework:prisma)
         users.ts:11 run write prisma/schema.prisma::User.data (framework:prisma)
@@ -60,28 +62,32 @@ fn generated_types_lead_to_the_schema() {
 import { Post as Article, Prisma, Role } from '@prisma/client';
 import { User } from 'another-package';
 interface Draft extends Omit<Article, 'id'> {}
-function find(options: { where: Prisma.UserWhereInput }) {}
+function find(options: { where: Prisma.UserWhereInput, by: Prisma.Enumerable<Prisma.UserOrderByInput> }) {}
 export function run(post: Article & { seen: boolean }, draft: Draft, decoy: User) {
   post.author.email;
   draft.title;
   decoy.email;
   const where: Prisma.PostWhereInput = { title: 'a' };
   where.id = 1;
-  find({ where: { role: Role.ADMIN } });
+  find({ where: { role: Role.ADMIN }, by: [{ id: 'asc' }] });
 }
 "#;
     check_edges(&format!("{SCHEMA}{code}"), expect![[r#"
+        users.ts:1 <module> import prisma/schema.prisma::Post (framework:prisma)
+        users.ts:1 <module> import prisma/schema.prisma::Role (framework:prisma)
         users.ts:3 Draft type prisma/schema.prisma::Post (framework:prisma)
         users.ts:4 find type prisma/schema.prisma::User (framework:prisma)
+        users.ts:4 find type prisma/schema.prisma::User (framework:prisma)
         users.ts:5 run type prisma/schema.prisma::Post (framework:prisma)
-        users.ts:6 run value prisma/schema.prisma::Post.author (framework:prisma)
-        users.ts:6 run value prisma/schema.prisma::User.email (framework:prisma)
-        users.ts:7 run value prisma/schema.prisma::Post.title (framework:prisma)
+        users.ts:6 run read prisma/schema.prisma::Post.author (framework:prisma)
+        users.ts:6 run read prisma/schema.prisma::User.email (framework:prisma)
+        users.ts:7 run read prisma/schema.prisma::Post.title (framework:prisma)
         users.ts:9 run type prisma/schema.prisma::Post (framework:prisma)
         users.ts:9 run value prisma/schema.prisma::Post.title (framework:prisma)
         users.ts:10 run write prisma/schema.prisma::Post.id (framework:prisma)
         users.ts:11 run value prisma/schema.prisma::User.role (framework:prisma)
         users.ts:11 run value prisma/schema.prisma::Role (framework:prisma)
         users.ts:11 run value prisma/schema.prisma::Role.ADMIN (framework:prisma)
+        users.ts:11 run value prisma/schema.prisma::User.id (framework:prisma)
     "#]]);
 }

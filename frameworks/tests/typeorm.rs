@@ -6,6 +6,8 @@ use crate::check::{check_dead, check_uses};
 fn entities_keep_their_types_and_queries_name_their_columns() {
     check_uses(
         r#"
+=== package.json
+{ "dependencies": { "typeorm": "0.3" } }
 === entities.ts
 import { Column, Entity } from 'typeorm';
 @Entity()
@@ -29,6 +31,12 @@ export async function run(users: Repository<User>, source: DataSource, all: User
 }
 "#,
         expect![[r#"
+            users.ts:4 run read entities.ts::User.posts (framework:typeorm)
+            users.ts:4 run read entities.ts::Post.title (framework:typeorm)
+            users.ts:4 run read entities.ts::User.posts (framework:typeorm)
+            users.ts:5 run read entities.ts::User.email (inferred_type)
+            users.ts:6 run read entities.ts::User.email (framework:typeorm)
+            users.ts:6 run write entities.ts::User.email (framework:typeorm)
             users.ts:7 run read entities.ts::Post.title (framework:typeorm)
             users.ts:7 run read entities.ts::Post.title (inferred_type)
             users.ts:8 run read entities.ts::User.email (framework:typeorm)

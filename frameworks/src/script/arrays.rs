@@ -1,6 +1,7 @@
 //! The elements of arrays, and the values that a loop over one gives its variable.
 
 use kg_model::facts::{Expr, Meaning, Projection};
+use kg_model::routes::UNKNOWN;
 use kg_resolvers::framework::{Code, ExprRef, In};
 
 /// How many arrays may be spread into one.
@@ -32,6 +33,16 @@ pub(super) fn elements(code: &mut Code, at: ExprRef) -> Vec<ExprRef> {
 /// The elements of the array under a key of an object.
 pub(super) fn elements_of(code: &mut Code, object: ExprRef, key: &str) -> Vec<ExprRef> {
     code.property(object, key).map_or_else(Vec::new, |it| elements(code, it))
+}
+
+/// The strings of an array, or the one string. Of `process.env.BASE || "/api"`, the default is taken.
+pub(super) fn texts(code: &mut Code, at: ExprRef) -> Vec<String> {
+    let mut all = Vec::from_iter(elements(code, at).into_iter().map(|it| code.partial_text(it)));
+    let value = code.follow(at);
+    if matches!(code.expr(value), Expr::Either(_)) && all.last().is_some_and(|it| it != UNKNOWN) {
+        all.retain(|it| it != UNKNOWN);
+    }
+    all
 }
 
 /// The arguments that a call has on each turn of a loop over a known array, as in

@@ -26,7 +26,9 @@ pub(super) fn handler(code: &mut Code, mut at: ExprRef) -> Option<SymbolRef> {
             return Some(function);
         } else if let Some(holder) = code.target(at).filter(|&it| code.symbol(it).kind.is_data()) {
             // The closure of `const list = catching(async (req, res) => …)` is a part of `list`.
-            return Some(holder);
+            let wrapped = code.initialiser(holder).and_then(|it| code.call(it)?.nth(0));
+            let inline = wrapped.filter(|&it| matches!(code.expr(it), Expr::Symbol(_)));
+            return inline.and_then(|it| code.function(it)).or(Some(holder));
         } else if let Some(value) = code.step(at) {
             at = value;
         } else {

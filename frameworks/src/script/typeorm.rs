@@ -113,7 +113,13 @@ fn result(code: &mut Code, call: &Call) -> Option<Type> {
     let promise = |code: &mut Code, value| code.outside_type("Promise", [value]);
     let list = |code: &mut Code, entity| code.outside_type("Array", [Type::instance_of(entity)]);
     if matches!(call.name, "getRepository" | "getTreeRepository") {
-        let entity = class_named(code, call.nth(0)?).filter(|_| code.target(call.callee).is_none())?;
+        let entity = class_named(code, call.nth(0)?)?;
+        // The project's own `getRepository` counts if it is declared to return one of TypeORM's.
+        if let Some(own) = code.target(call.callee) {
+            let function = code.type_of_symbol(own);
+            let declared = code.result_of(&function);
+            code.outside_class_of(&declared).filter(|it| lists(REPOSITORIES, it))?;
+        }
         return Some(code.outside_type("@repository", [Type::instance_of(entity)]));
     }
     let (entity, gives, given) = match call.name {
@@ -156,7 +162,7 @@ fn subject(code: &mut Code, call: &Call) -> Option<Subject> {
     let active_record = |code: &mut Code| class_named(code, receiver).filter(|&it| code.derives_from(it, "BaseEntity"));
     let entity = entity_of(code, receiver, REPOSITORIES).or_else(|| active_record(code)).or_else(|| {
         let first = class_named(code, *arguments.first()?).filter(|&it| is_entity(code, it))?;
-        // A manager that a transaction hands out has no type that kg knows, but no other call is given an entity's class.
+        // The manager of a transaction has no known type, so the entity's class alone shows it.
         arguments.remove(0);
         Some(first)
     })?;

@@ -150,7 +150,11 @@ impl LivenessBuilder<'_> {
                 kind => kind != Constructor,
             }
         });
-        let reason = if is_part {
+        // The `make` of `@Module({ make() {} }) class App {}` is no method of the class.
+        let is_in_decorator = !holder.decorators.is_empty()
+            && checkout.parent(at) == owner
+            && symbol.position < holder.position;
+        let reason = if is_part || is_in_decorator {
             KeepReason::Part
         } else if is_called_by_runtime(symbol) {
             KeepReason::Runtime

@@ -76,6 +76,10 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
             }
         }
     }
+    let is_main = code.calls().any(|it| is_start(code, &it));
+    if is_main {
+        provisions.add("nest main", code.module());
+    }
     for call in code.calls() {
         if is_start(code, &call) && call.name == "create" {
             let root = call.nth(0).and_then(|it| class_behind(code, it));
@@ -84,7 +88,7 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
                 "nest application",
                 Provided { symbol: root.unwrap_or(provided.symbol), ..provided },
             );
-        } else if call.receiver.is_some() && lists(SETTINGS, call.name) {
+        } else if lists(SETTINGS, call.name) || is_main && call.name == "use" {
             provisions.add("nest setting", call.at);
         } else if matches!(call.name, "register" | "forRoutes")
             && call.receiver.is_some_and(|it| is_named(code, it, "RouterModule"))
@@ -93,6 +97,12 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
             provide_module_paths(code, provisions, entries);
         }
     }
+}
+
+/// Whether the file lies beside or below one that makes an application.
+pub(super) fn is_in_application(code: &Code) -> bool {
+    let mut mains = code.provided("nest main").iter().map(|it| code.path_of(it.symbol.file));
+    mains.any(|it| code.path().is_within(&it.folder()))
 }
 
 /// Whether it is a call such as `NestFactory.create(AppModule)`.

@@ -33,6 +33,8 @@ pub(super) const KINDS: [EnhancerKind; 4] = [
 /// What applies to the routes of one controller.
 pub(super) struct Enhancers {
     controller: SymbolRef,
+    /// What `app.use(log)` puts before every route.
+    first: Vec<SymbolRef>,
     middleware: Vec<Middleware>,
     /// The application's and then the controller's, for each of [`KINDS`].
     shared: [Vec<SymbolRef>; 4],
@@ -59,7 +61,9 @@ impl Enhancers {
         });
         let calls = application.provided(code, "nest middleware").into_iter();
         let middleware = calls.filter_map(|it| Middleware::at(code, it.expr?)).collect();
-        Self { controller, middleware, shared }
+        let uses = application.settings.iter().filter(|it| it.name == "use" && it.nth(1).is_none());
+        let first = uses.filter_map(|it| handler(code, it.nth(0)?)).collect();
+        Self { controller, first, middleware, shared }
     }
 
     /// All that runs for a route whose handler has these decorators.
@@ -70,7 +74,7 @@ impl Enhancers {
         method: &str,
         path: &str,
     ) -> Vec<SymbolRef> {
-        let mut all = Vec::new();
+        let mut all = self.first.clone();
         for middleware in &self.middleware {
             let covers = |&entry: &ExprRef| {
                 class_behind(code, entry) == Some(self.controller)

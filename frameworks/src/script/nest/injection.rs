@@ -2,7 +2,7 @@
 
 use kg_model::facts::{Expr, ExprIx};
 use kg_model::{EdgeKind, ReferenceKind, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Code, ExprRef, In, Output, Provided, Provisions};
+use kg_resolvers::framework::{Code, ExprRef, In, Output, Provided, Provisions, Spot};
 
 use super::decorators::{class_behind, key_of, of_field, written};
 use super::enhancers::KINDS;
@@ -24,11 +24,12 @@ struct Supplier {
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     let (facts, file) = (code.facts(), code.file());
     let module = written(code, "Module").first().map_or(code.module(), |it| it.on);
-    for call in code.calls().filter(|it| it.name == "forRoutes") {
+    for call in code.calls().filter(|it| it.name == "forRoutes" && module != code.module()) {
         provisions.add("nest middleware", Provided { symbol: module, ..call.at.into() });
     }
     let scopes = Vec::from_iter(facts.bindings.iter().filter(|it| it.name == "provide").map(|it| it.scope));
-    if scopes.is_empty() {
+    // Angular spells its providers in the same way.
+    if scopes.is_empty() || code.imports("@angular") || code.imports("@storybook") {
         return;
     }
     for (at, expr) in facts.exprs.iter().enumerate() {
@@ -55,10 +56,10 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
             let is_class = code.symbol(supplier.symbol).kind.is_type();
             let instantiates = EdgeKind::References(ReferenceKind::Instantiate);
             let kind = if is_class { instantiates } else { EdgeKind::Calls };
-            out.edge(code.spot(token), supplier.symbol, kind, all.len() == 1);
+            out.edge(Spot { from: annotation.on, ..code.spot(token) }, supplier.symbol, kind, all.len() == 1);
         }
     }
-    if code.facts().annotations.is_empty() {
+    if code.facts().annotations.is_empty() || !code.imports("@nestjs") {
         return;
     }
     let fields = code.symbols().filter(|&it| code.symbol(it).kind == SymbolKind::Field);
@@ -70,10 +71,10 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 /// With `@Inject(MAILER) mailer: Mailer`, `this.mailer.send()` runs the `send` of the provided class.
 fn link_calls_on(code: &mut Code, out: &mut Output, field: SymbolRef) -> Option<()> {
     let facts = code.facts();
-    let token = match (of_field(code, field, "Inject"), &facts[code.symbol(field).value?]) {
+    let token = match (of_field(code, field, "Inject"), code.symbol(field).value.map(|it| &facts[it])) {
         (Some(inject), _) => inject.nth(0)?,
         // Without `@Inject`, the class of a constructor's parameter is its token.
-        (None, &Expr::Instance(ty)) if is_parameter(code, field) => In(field.file, ty),
+        (None, Some(&Expr::Instance(ty))) if is_parameter(code, field) => In(field.file, ty),
         _ => return None,
     };
     let all = Some(suppliers(code, token)).filter(|it| !it.is_empty())?;

@@ -4,7 +4,7 @@ use kg_model::facts::Usage;
 use kg_model::{Role, SymbolIx, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Call, Code, Output, OutsideBase, lists};
 
-use super::application::is_start;
+use super::application::{is_in_application, is_start};
 use super::decorators::{class_behind, written};
 
 pub(super) const ENTRY_DECORATORS: &str = "Cron Interval Timeout OnEvent Process MessagePattern \
@@ -43,11 +43,17 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
     for start in &starts {
         mark_application(code, out, start);
     }
+    if !is_in_application(code) {
+        return;
+    }
     // A serverless platform calls what the file that starts the application exports.
-    if !starts.is_empty() || code.path().folder().as_str().split('/').any(|it| lists(RUN_FOLDERS, it)) {
+    let is_run = !starts.is_empty() || code.path().folder().as_str().split('/').any(|it| lists(RUN_FOLDERS, it));
+    if is_run {
         let top_level = code.children(code.module()).into_iter();
         top_level.filter(|&it| code.symbol(it).is_exported()).for_each(|it| out.entry(it));
     }
+    // A default export is often loaded by its path, as a worker or a tool's settings are.
+    code.member_of(code.module(), "default").into_iter().for_each(|it| out.entry(it));
 }
 
 fn keep_hooks(code: &mut Code, out: &mut Output, class: SymbolRef, decorator: &str) {

@@ -1,6 +1,7 @@
 //! NestJS: controllers, their guards, injection, messages and queues.
 
 mod application;
+mod configuration;
 mod decorators;
 mod enhancers;
 mod injection;
@@ -28,6 +29,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
     // What a test sets up holds for that test alone.
     if code.role() != Role::Test {
         application::provide(code, provisions);
+        configuration::provide(code, provisions);
         injection::provide(code, provisions);
         messages::provide(code, provisions);
         queues::provide(code, provisions);

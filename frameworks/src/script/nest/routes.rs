@@ -6,10 +6,11 @@ use kg_resolvers::framework::{Code, ExprRef, Output, Route};
 use kg_model::facts::Expr;
 
 use super::application::{Application, module_paths};
+use super::configuration::configured_text;
 use super::decorators::{Decorator, classes, decorators_of};
 use super::enhancers::Enhancers;
 use crate::notation::method_named;
-use crate::script::arrays::{elements, elements_of};
+use crate::script::arrays::{self, elements, elements_of};
 use crate::script::routers::pattern_of;
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
@@ -95,7 +96,7 @@ fn global_prefix(code: &mut Code, application: &Application, method: &str, path:
     let Some(call) = application.setting("setGlobalPrefix") else { return String::new() };
     let excluded = call.nth(1).map_or_else(Vec::new, |it| elements_of(code, it, "exclude"));
     let is_excluded = excluded.into_iter().any(|it| is_listed(code, it, method, path));
-    call.nth(0).filter(|_| !is_excluded).map_or_else(String::new, |it| code.partial_text(it))
+    call.nth(0).filter(|_| !is_excluded).map_or_else(String::new, |it| configured_text(code, it))
 }
 
 /// The segments such as `v1` that a route is served under.
@@ -121,8 +122,7 @@ fn versions(code: &mut Code, application: &Application, own: Option<ExprRef>) ->
 
 /// The paths of an argument that is one path, an array of them, or left out.
 fn texts(code: &mut Code, given: Option<ExprRef>) -> Vec<String> {
-    let Some(given) = given else { return vec![String::new()] };
-    elements(code, given).into_iter().map(|it| code.partial_text(it)).collect()
+    given.map_or_else(|| vec![String::new()], |it| arrays::texts(code, it))
 }
 
 fn joined(starts: &[String], ends: &[String]) -> Vec<String> {

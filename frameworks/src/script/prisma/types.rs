@@ -59,9 +59,13 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
             Expr::Member { object, name, .. } if facts.spelled_name(*object) == Some("Prisma") => {
                 generated(code, file, name).map(|it| it.model)
             }
+            Expr::Member { object, name, .. } if let Expr::Module(module) = &facts[*object] => {
+                exported_by(code, file, module, name)
+            }
             _ => None,
         };
-        if let Some(declared) = declared {
+        // `import { User } from "./prisma-helpers"` may mean the project's own `User`.
+        if let Some(declared) = declared.filter(|_| code.target(at).is_none()) {
             out.reference(code.spot(at), declared, kind);
         }
     }
@@ -86,7 +90,10 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 }
 
 fn link_literal(code: &mut Code, out: &mut Output, value: ExprRef, ty: &Type, nesting: usize) {
+    // `Prisma.Enumerable<T>` is one `T`, or an array of them.
+    let item = ty.arguments().pop().filter(|_| code.outside_class_of(ty).is_some_and(|it| it == "Enumerable"));
     let ty = match code.expr(value) {
+        _ if let Some(item) = &item => item,
         Expr::Collection { .. } => &code.project(ty, Projection::Element),
         Expr::Object(_) => ty,
         _ => return,
@@ -111,13 +118,17 @@ fn link_literal(code: &mut Code, out: &mut Output, value: ExprRef, ty: &Type, ne
     }
 }
 
-/// The model or the enum that a name is imported as. The client may be generated into any folder, or be
-/// passed on by a package of the workspace, so a path that mentions Prisma is enough.
+/// The model or the enum that a name is imported as.
 fn imported(code: &Code, at: ExprRef) -> Option<SymbolRef> {
     let path = is_imported(code, at).then(|| code.import_path(at))??;
     let (module, name) = path.rsplit_once('.')?;
-    let is_own_file = || module.starts_with('.') && code.module_named(module).is_some();
-    (module.contains("prisma") && !is_own_file()).then(|| type_named(code, at.0, name))?
+    exported_by(code, at.0, module, name)
+}
+
+/// The client may be generated into any folder, or be passed on by a package of the workspace, so a path
+/// that mentions Prisma is enough.
+fn exported_by(code: &Code, file: FileIx, module: &str, name: &str) -> Option<SymbolRef> {
+    module.contains("prisma").then(|| type_named(code, file, name))?
 }
 
 /// Also finds the model of `User & { age: number }`, and of an interface that extends `User`.

@@ -1,6 +1,7 @@
 //! Express: routes, routers and middleware.
 
-use kg_resolvers::framework::{Code, ExprRef, Framework, Mount, Output, Spot};
+use kg_model::{SymbolKind, SymbolRef};
+use kg_resolvers::framework::{Code, ExprRef, Framework, Identity, Mount, Output, Spot};
 
 use super::{Kind, Router, add_guard, add_routes, is_path, link_parameters, mount, paths_of, provide_parameters, runner};
 use crate::notation::method_named;
@@ -20,6 +21,9 @@ const ERROR_HANDLER_PARAMETERS: usize = 4;
 
 fn link(code: &mut Code, out: &mut Output) {
     link_parameters(code, out, Kind::Express);
+    for field in code.symbols() {
+        link_implementation(code, out, field);
+    }
     for call in code.calls() {
         let method = method_named(call.name);
         if method.is_none() && !matches!(call.name, "use" | "listen") {
@@ -71,6 +75,20 @@ fn link_use(code: &mut Code, out: &mut Output, on @ (router, at): (&Router, Spot
             add_guard(code, out, on, prefix.trim_end_matches("{path:*}"), item);
         }
     }
+}
+
+/// `app.use(part.router)`, where `part` has the type `Part`, mounts the `router` of each class that
+/// implements `Part`.
+fn link_implementation(code: &mut Code, out: &mut Output, field: SymbolRef) -> Option<()> {
+    let (symbol, class) = (code.symbol(field), code.parent(field)?);
+    if symbol.kind != SymbolKind::Field || code.symbol(class).bases.is_empty() {
+        return None;
+    }
+    let router = Router::of_kind(code, code.initialiser(field)?, Kind::Express)?;
+    let mut bases = code.lineage(class).into_iter().skip(1);
+    let declared = bases.find_map(|it| code.member_of(it, &symbol.name))?;
+    out.mount(Mount::new(Some(Identity::Symbol(declared)), router.identity, "", code.spot_of(field)));
+    Some(())
 }
 
 /// A member of which nothing is known, as in `app.use(route.at, route.router)`, is taken for a path.

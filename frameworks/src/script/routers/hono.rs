@@ -1,7 +1,7 @@
 //! Hono: routes, `route`, `basePath`, middleware and `app.request`.
 
 use kg_model::routes::UNKNOWN;
-use kg_resolvers::framework::{Address, Call, Code, ExprRef, Framework, Mount, Output, Request, Spot};
+use kg_resolvers::framework::{Address, Call, Code, ExprRef, Framework, Mount, Output, Provisions, Request, Spot};
 
 use super::{Kind, Router, add_guard, add_routes, is_path, link_parameters, mount, paths_of, pattern_of, provide_parameters};
 use crate::notation::{from_colons, method_named};
@@ -11,10 +11,19 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     name: "hono",
     families: &["typescript"],
     packages: &["hono", "@hono"],
-    provide: |code, provisions| provide_parameters(code, provisions, Kind::Hono),
+    provide,
     link,
     ..Framework::BLANK
 };
+
+fn provide(code: &mut Code, provisions: &mut Provisions) {
+    provide_parameters(code, provisions, Kind::Hono);
+    for call in code.calls().filter(|it| it.name == "route") {
+        if let Some(child) = call.nth(1).and_then(|it| Router::of_kind(code, it, Kind::Hono)) {
+            provisions.add(("hono mounted", child.identity), call.at);
+        }
+    }
+}
 
 fn link(code: &mut Code, out: &mut Output) {
     link_parameters(code, out, Kind::Hono);
@@ -94,7 +103,12 @@ fn link_request(code: &mut Code, out: &mut Output, (router, at): (&Router, Spot)
         Some(given) => code.text(given),
         None => Some("GET".to_owned()),
     };
-    let request = Request::new(method.as_deref(), Address::Url(code.partial_text(call.nth(0)?)), at);
+    let mut url = code.partial_text(call.nth(0)?);
+    // A router that is asked directly does not have the prefix that it is mounted at.
+    if url.starts_with('/') && !code.provided(("hono mounted", &router.identity)).is_empty() {
+        url.insert_str(0, UNKNOWN);
+    }
+    let request = Request::new(method.as_deref(), Address::Url(url), at);
     out.request(Request { server: Some(router.identity.clone()), ..request });
     Some(())
 }

@@ -13,7 +13,7 @@ use kg_resolvers::framework::{Call, Code, ExprRef, Guard, In, Mount, Output, Pro
 
 use self::router::Kind;
 pub(super) use self::router::Router;
-use super::arrays::elements;
+use super::arrays::{elements, texts};
 use super::handlers::handler;
 use crate::notation::{from_colons, split_at_closing};
 
@@ -121,12 +121,12 @@ fn runner(code: &mut Code, out: &mut Output, given: ExprRef, at: Spot) -> Option
 
 /// The patterns of one path, or of an array of them.
 fn paths_of(code: &mut Code, given: ExprRef) -> Vec<String> {
-    elements(code, given).into_iter().map(|it| pattern_of(&code.partial_text(it))).collect()
+    texts(code, given).iter().map(|it| pattern_of(it)).collect()
 }
 
 /// Whether an argument is a path, where it could also be a handler or a router.
 fn is_path(code: &mut Code, given: ExprRef) -> bool {
-    let Some(first) = elements(code, given).first().map(|&it| code.follow(it)) else { return false };
+    let Some(first) = elements(code, given).last().map(|&it| code.follow(it)) else { return false };
     let ty = code.type_of(first);
     matches!(code.expr(first), Expr::Text { .. } | Expr::Template(_) | Expr::Operation(_))
         || code.outside_class_of(&ty).is_some_and(|it| it == "string" || it == "RegExp")

@@ -4,7 +4,7 @@
 use kg_model::SymbolKind;
 use kg_model::facts::{Expr, ExprIx};
 
-use super::Script;
+use super::{Script, key_text};
 use super::function::{is_function, parameter_name, unwrapped};
 use crate::conventions::lists;
 use crate::extract::declaration::Declaration;
@@ -23,9 +23,12 @@ const MAX_PATH_BYTES: usize = 120;
 impl Extractor<'_, Script> {
     /// Names the closures among the arguments of a call such as `app.get("/users", (req, res) => …)`.
     pub(super) fn note_handlers(&mut self, call: Node<'_>) -> Option<()> {
+        if let Some((closure, name)) = self.wrapped_handler(call) {
+            self.state.handler_names.insert(closure.start(), format!("<{name}>"));
+        }
         let method = call.field("function")?.field("property")?.text();
         let is_route = lists(METHODS, method);
-        if !is_route && !matches!(method, "use" | "addHook") {
+        if !is_route && !matches!(method, "use" | "addHook" | "openapi") {
             return None;
         }
         let path = if is_route { chained_path(call) } else { own_path(call) };
@@ -35,7 +38,7 @@ impl Extractor<'_, Script> {
         let mut arguments = call.items("arguments").peekable();
         while let Some(argument) = arguments.next() {
             let Some(closure) = closure_in(argument) else { continue };
-            let first = first_parameter(closure).trim_start_matches('_');
+            let first = nth_parameter(closure, 0);
             if lists(REQUEST_NAMES, first) || is_url && !lists(ANSWER_NAMES, first) {
                 let order = if arguments.peek().is_some() { "before " } else { "" };
                 self.state.handler_names.insert(closure.start(), format!("<{order}{label}>"));
@@ -53,6 +56,23 @@ impl Extractor<'_, Script> {
         let symbol = self.define(SymbolKind::Function, declaration, node, expected);
         Some(self.add(Expr::Symbol(symbol)))
     }
+
+    /// The closure and the name in `exports.list = catching((req, res) => …)`. A constant at the top of a
+    /// file needs none, since it is a symbol that holds its closure.
+    fn wrapped_handler<'t>(&self, call: Node<'t>) -> Option<(Node<'t>, &'t str)> {
+        let wrapper = call.field("function").filter(|it| it.is("identifier"))?;
+        let closure = closure_in(call).filter(|_| wrapper.text() != "createServer")?;
+        let holder = call.parent()?;
+        let name = match holder.kind() {
+            "pair" => holder.field("key")?,
+            "assignment_expression" => holder.field("left")?.field("property")?,
+            "variable_declarator" if self.here.callable.is_some() => holder.field("name")?,
+            _ => return None,
+        };
+        let is_handler = lists("req request", nth_parameter(closure, 0))
+            && lists("res response reply", nth_parameter(closure, 1));
+        is_handler.then(|| (closure, key_text(name)))
+    }
 }
 
 /// The closure that an argument is, or that it wraps, as `catching(async (req, res) => …)` does.
@@ -63,9 +83,10 @@ fn closure_in(argument: Node<'_>) -> Option<Node<'_>> {
     Some(inner).filter(|&it| is_function(it))
 }
 
-fn first_parameter(closure: Node<'_>) -> &str {
-    let first = closure.field("parameter").or_else(|| closure.items("parameters").next());
-    first.map_or("", |it| parameter_name(it.field("pattern").unwrap_or(it)))
+/// Its name, without the `_` that marks it as unused.
+fn nth_parameter(closure: Node<'_>, place: usize) -> &str {
+    let found = closure.field("parameter").into_iter().chain(closure.items("parameters")).nth(place);
+    found.map_or("", |it| parameter_name(it.field("pattern").unwrap_or(it))).trim_start_matches('_')
 }
 
 fn chained_path(call: Node<'_>) -> Option<&str> {
