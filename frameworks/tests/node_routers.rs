@@ -186,17 +186,19 @@ app.get('/user', (c) => c.get('user'));
 === app.test.ts
 import { app, books } from './app';
 app.request('/api/user');
-books.request('/7', { method: 'PUT' });
+let id = '';
+id = made();
+books.request(`/${id}`, { method: 'PUT' });
 "#,
         expect![[r#"
             GET /api/books/{id} -> app.ts::show behind app.ts::check
             PUT /api/books/{id} -> app.ts::books.<PUT /:id{[0-9]+}> behind app.ts::check
+              from app.test.ts:5 <module>
             GET /api/authors/{name} -> app.ts::show
             DELETE /api/cache -> app.ts::show
             PUT /api/cache -> app.ts::show
             GET /api/user -> app.ts::<GET /user>
               from app.test.ts:2 <module>
-            unmatched PUT {?}/7 from app.test.ts:3 <module>
         "#]],
     );
 }

@@ -37,6 +37,8 @@ export async function run(db: Database, stripe, email) {
   });
   users.map((it) => it.posts[0].title);
   await db.$transaction((tx) => tx.user.update({ where: { id: 1 }, data: { data: { email } } }));
+  const where = { email };
+  db.user.count({ where });
   stripe.user.create({ data: { email } });
 }
 "#;

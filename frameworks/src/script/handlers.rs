@@ -1,7 +1,7 @@
 //! What stands behind the values that a server is given: handlers, middleware and packages.
 
 use kg_languages::modules::shared_folders;
-use kg_model::facts::{Expr, Meaning};
+use kg_model::facts::Expr;
 use kg_model::{FileIx, SymbolRef};
 use kg_resolvers::framework::{Code, ExprRef, In};
 
@@ -46,12 +46,6 @@ pub(super) fn is_from(code: &Code, at: ExprRef, package: &str) -> bool {
         _ => None,
     };
     matches!(path.and_then(rest), Some(None | Some('.' | '/')))
-}
-
-/// Whether `at` is a name that its file imports.
-pub(super) fn is_imported(code: &Code, at: ExprRef) -> bool {
-    let meaning = code.binding(at).map(|it| &code.facts_of(it.0)[it.1].meaning);
-    matches!(meaning, Some(Meaning::Alias { .. }))
 }
 
 /// Those of `all` whose files share the most folders with `file`.

@@ -31,10 +31,6 @@ const NOTATION: QueryNotation = QueryNotation {
 
 const REPOSITORIES: &str = "@repository Repository TreeRepository MongoRepository";
 const BUILDERS: &str = "@builder SelectQueryBuilder";
-/// The methods of a query builder that return it.
-const BUILDER_STEPS: &str = "where andWhere orWhere whereInIds *Join *JoinAndSelect *JoinAndMap* select \
-    addSelect orderBy addOrderBy groupBy addGroupBy having andHaving orHaving skip take limit offset \
-    distinct* setParameter* setLock cache withDeleted clone";
 
 /// What an argument of a method holds.
 #[derive(Clone, Copy)]
@@ -85,6 +81,15 @@ fn signature(method: &str) -> Option<(&'static [Argument], Gives)> {
     })
 }
 
+/// Whether a query builder's method of this name returns the builder.
+#[rustfmt::skip]
+fn is_builder_step(method: &str) -> bool {
+    method.starts_with("leftJoin") || method.starts_with("innerJoin") || matches!(method,
+        "where" | "andWhere" | "orWhere" | "whereInIds" | "select" | "addSelect" | "orderBy" | "addOrderBy"
+        | "groupBy" | "addGroupBy" | "having" | "andHaving" | "orHaving" | "skip" | "take" | "limit" | "offset"
+        | "distinct" | "distinctOn" | "setParameter" | "setParameters" | "setLock" | "cache" | "withDeleted" | "clone")
+}
+
 fn link(code: &mut Code, out: &mut Output) {
     for annotation in code.annotations().filter(|it| lists("Entity ViewEntity ChildEntity", it.call.name)) {
         if is_from(code, annotation.call.callee, "typeorm") {
@@ -92,7 +97,7 @@ fn link(code: &mut Code, out: &mut Output) {
         }
     }
     for call in code.calls() {
-        if lists(BUILDER_STEPS, call.name) {
+        if is_builder_step(call.name) {
             link_clause(code, out, &call);
         }
         let Some((roles, _)) = signature(call.name) else { continue };
@@ -130,7 +135,7 @@ fn result(code: &mut Code, call: &Call) -> Option<Type> {
             let subject = subject(code, call)?;
             (subject.entity, gives, subject.arguments.first().copied())
         }
-        name if lists(BUILDER_STEPS, name) => (entity_of(code, call.receiver?, BUILDERS)?, Gives::Builder, None),
+        name if is_builder_step(name) => (entity_of(code, call.receiver?, BUILDERS)?, Gives::Builder, None),
         _ => return None,
     };
     let as_given = |code: &mut Code| {

@@ -8,6 +8,6 @@
 
 ((column_type (identifier) @reference.type)
   (#not-any-of? @reference.type "String" "Boolean" "Int" "BigInt" "Float" "Decimal" "DateTime" "Json" "Bytes"))
-; `@@index([email])` and `@relation(fields: [authorId])` name columns of their own model.
-(block_attribute_declaration (call_expression (arguments (array (identifier) @reference))))
+; `@relation(fields: [authorId])` names a column of its own model. An `@@index` is left out, since an edge
+; from the model would make every query of the model depend on the column.
 ((type_expression . (identifier) @_key (array (identifier) @reference)) (#eq? @_key "fields"))

@@ -1,14 +1,13 @@
 //! Which application serves a controller, and what that application sets for all of its routes.
 
 use kg_model::{FileIx, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, Provided, Provisions, lists};
+use kg_resolvers::framework::{Call, Code, ExprRef, Provided, Provisions};
 use rustc_hash::FxHashSet;
 
 use super::decorators::{class_behind, written};
 use crate::script::arrays::{elements, elements_of};
 use crate::script::handlers::{is_from, nearest};
 
-const SETTINGS: &str = "setGlobalPrefix enableVersioning useGlobal*";
 /// How many entries one call of `RouterModule.register` may have.
 const MAX_ROUTER_ENTRIES: usize = 1024;
 
@@ -88,7 +87,7 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
                 "nest application",
                 Provided { symbol: root.unwrap_or(provided.symbol), ..provided },
             );
-        } else if lists(SETTINGS, call.name) || is_main && call.name == "use" {
+        } else if matches!(call.name, "setGlobalPrefix" | "enableVersioning") || call.name.starts_with("useGlobal") || is_main && call.name == "use" {
             provisions.add("nest setting", call.at);
         } else if matches!(call.name, "register" | "forRoutes")
             && call.receiver.is_some_and(|it| is_named(code, it, "RouterModule"))

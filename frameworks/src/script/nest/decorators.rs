@@ -60,6 +60,9 @@ pub(super) fn decorators_of<'w>(code: &mut Code<'_, 'w>, on: SymbolRef) -> Vec<D
 
 /// This file's own uses of Nest's decorators among `names`, on symbols or on parameters.
 pub(super) fn written<'w>(code: &Code<'_, 'w>, names: &str) -> Vec<Annotation<'w>> {
+    if code.facts().annotations.is_empty() || !imports_nest(code) {
+        return Vec::new();
+    }
     code.annotations().filter(|it| lists(names, it.call.name) && is_nests(code, &it.call)).collect()
 }
 
@@ -124,6 +127,12 @@ pub(super) fn class_behind(code: &mut Code, mut at: ExprRef) -> Option<SymbolRef
         let ty = code.type_of(at);
         code.class_of(&ty).filter(|it| is_class(code, it))
     })
+}
+
+pub(super) fn imports_nest(code: &Code) -> bool {
+    let facts = code.facts();
+    let mut sources = facts.imports.iter().map(|it| &facts[it.source]);
+    sources.any(|it| matches!(it, Expr::Module(path) if path.starts_with("@nestjs/")))
 }
 
 fn is_nests(code: &Code, call: &Call) -> bool {

@@ -4,7 +4,7 @@ use kg_model::facts::{Expr, ExprIx};
 use kg_model::{EdgeKind, ReferenceKind, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Code, ExprRef, In, Output, Provided, Provisions, Spot};
 
-use super::decorators::{class_behind, key_of, of_field, written};
+use super::decorators::{class_behind, imports_nest, key_of, of_field, written};
 use super::enhancers::KINDS;
 use crate::script::arrays::elements;
 use crate::script::handlers::nearest;
@@ -59,7 +59,7 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
             out.edge(Spot { from: annotation.on, ..code.spot(token) }, supplier.symbol, kind, all.len() == 1);
         }
     }
-    if code.facts().annotations.is_empty() || !code.imports("@nestjs") {
+    if !imports_nest(code) {
         return;
     }
     let fields = code.symbols().filter(|&it| code.symbol(it).kind == SymbolKind::Field);

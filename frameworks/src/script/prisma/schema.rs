@@ -30,7 +30,7 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         let name = code.symbol(declared).name.as_str();
         provisions.add(("prisma type", name), declared);
         for member in code.children(declared) {
-            provisions.add(("prisma member", declared, code.symbol(member).name.as_str()), member);
+            provisions.add(("prisma column", code.symbol(member).name.as_str()), member);
         }
         // The client calls the model `AccountBalance` `accountBalance`.
         if let Some((first, rest)) = name.split_at_checked(1).filter(|_| is_model(code, declared)) {
@@ -55,7 +55,8 @@ pub(super) fn model_of_delegate(code: &Code, file: FileIx, name: &str) -> Option
 
 /// A column of a model, or a value of an enum.
 pub(super) fn column_of(code: &Code, holder: SymbolRef, name: &str) -> Option<SymbolRef> {
-    Some(code.provided(("prisma member", holder, name)).first()?.symbol)
+    let mut all = code.provided(("prisma column", name)).iter().map(|it| it.symbol);
+    all.find(|it| it.file == holder.file && code.parent(*it) == Some(holder))
 }
 
 /// The model that a column such as `posts Post[]` leads to, and whether it is a list.

@@ -1,12 +1,12 @@
 //! The types that Prisma generates, such as `User` and `Prisma.UserWhereInput`.
 
-use kg_model::facts::{Expr, ExprIx, Projection, Usage};
+use kg_model::facts::Meaning::Alias;
+use kg_model::facts::{Expr, ExprIx, Import, Projection, Usage};
 use kg_model::{FileIx, ReferenceKind, SymbolRef};
 use kg_resolvers::framework::{Code, ExprRef, In, Meaning, Output, Type, lists};
 
 use super::schema::{NOTATION, column_of, is_model, related, type_named};
 use crate::script::columns::Keys;
-use crate::script::handlers::is_imported;
 
 /// No code can spell this name. Its argument is the model, or the enum.
 pub(super) const TYPES: &str = "type @row<Model>";
@@ -37,6 +37,10 @@ pub(super) fn bare_name(code: &mut Code, at: ExprRef, name: &str) -> Option<Mean
 }
 
 pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {
+    // This is asked for every member that the project does not declare, so the cheap test comes first.
+    if code.provided(("prisma column", name)).is_empty() {
+        return None;
+    }
     let shape = shape_of(code, receiver).filter(|it| !it.has_options)?;
     let column = column_of(code, shape.model, name)?;
     let gives = match related(code, column) {
@@ -52,7 +56,9 @@ pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     let (facts, file) = (code.facts(), code.file());
-    for reference in &facts.references {
+    let names_prisma = |it: &Import| matches!(&facts[it.source], Expr::Module(path) if path.contains("prisma"));
+    let references = if facts.imports.iter().any(names_prisma) { &facts.references[..] } else { &[] };
+    for reference in references {
         let (at, Usage::Other(kind)) = (In(file, reference.expr), reference.usage) else { continue };
         let declared = match &facts[reference.expr] {
             Expr::Name { name, .. } if name.starts_with(char::is_uppercase) => imported(code, at),
@@ -120,8 +126,10 @@ fn link_literal(code: &mut Code, out: &mut Output, value: ExprRef, ty: &Type, ne
 
 /// The model or the enum that a name is imported as.
 fn imported(code: &Code, at: ExprRef) -> Option<SymbolRef> {
-    let path = is_imported(code, at).then(|| code.import_path(at))??;
-    let (module, name) = path.rsplit_once('.')?;
+    let facts = code.facts_of(at.0);
+    let Alias { target, .. } = facts[code.binding(at)?.1].meaning else { return None };
+    let Expr::Member { object, name, .. } = &facts[target] else { return None };
+    let Expr::Module(module) = &facts[*object] else { return None };
     exported_by(code, at.0, module, name)
 }
 

@@ -6,7 +6,7 @@ use kg_resolvers::framework::{
     Address, Call, Code, ExprRef, Framework, Guard, Identity, Mount, Output, Provisions, Request, Route, Spot, lists,
 };
 
-use super::{Kind, Router, autoload, link_parameters, mount, paths_of, provide_parameters, runner};
+use super::{Kind, Router, autoload, is_router_name, link_parameters, mount, paths_of, provide_parameters, runner};
 use crate::notation::method_named;
 use crate::script::arrays::{elements, turns};
 use crate::script::handlers::is_from;
@@ -52,7 +52,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
         let mut routers = Vec::from_iter(autoload::plugins(code, &call).into_iter().map(|it| it.plugin.router));
         // Other things are registered too, but not on something of this name.
         let owner = call.receiver.and_then(|it| code.facts().spelled_name(it.1)).unwrap_or("app");
-        if lists(super::ROUTER_NAMES, owner) || call.receiver.is_some_and(|it| Router::at(code, it).is_some()) {
+        if is_router_name(owner) || call.receiver.is_some_and(|it| Router::at(code, it).is_some()) {
             for turn in turns(code, &[given]) {
                 routers.extend(Plugin::at(code, turn[0]).map(|it| it.router));
             }
@@ -160,8 +160,6 @@ fn link_request(code: &mut Code, out: &mut Output, router: Option<Router>, call:
     };
     let url = Some(code.partial_text(url)).filter(|it| router.is_some() || it.starts_with('/'))?;
     let method = code.property(given, "method").map_or(Some("GET".to_owned()), |it| code.text(it));
-    let request = Request::new(method.as_deref(), Address::Url(url), code.spot(call.at));
-    // A test's own server may register the application's plugins, which is not recorded as a mount.
-    out.request(request);
+    out.request(Request::new(method.as_deref(), Address::Url(url), code.spot(call.at)));
     Some(())
 }

@@ -16,6 +16,9 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     ..Framework::BLANK
 };
 
+/// Through how many routers a test's request is followed up.
+const MAX_MOUNTS: usize = 8;
+
 fn provide(code: &mut Code, provisions: &mut Provisions) {
     provide_parameters(code, provisions, Kind::Hono);
     for call in code.calls().filter(|it| it.name == "route") {
@@ -104,11 +107,23 @@ fn link_request(code: &mut Code, out: &mut Output, (router, at): (&Router, Spot)
         None => Some("GET".to_owned()),
     };
     let mut url = code.partial_text(call.nth(0)?);
-    // A router that is asked directly does not have the prefix that it is mounted at.
-    if url.starts_with('/') && !code.provided(("hono mounted", &router.identity)).is_empty() {
-        url.insert_str(0, UNKNOWN);
+    if url.starts_with('/') {
+        url.insert_str(0, &mounted_at(code, router));
     }
     let request = Request::new(method.as_deref(), Address::Url(url), at);
     out.request(Request { server: Some(router.identity.clone()), ..request });
     Some(())
+}
+
+/// Where a router's routes are listed. A test that asks the router directly leaves that out.
+fn mounted_at(code: &mut Code, router: &Router) -> String {
+    let (mut prefix, mut child) = (String::new(), router.identity.clone());
+    for _ in 0..MAX_MOUNTS {
+        let mount = code.provided(("hono mounted", &child)).first().and_then(|it| code.call(it.expr?));
+        let Some((parent, path)) = mount.and_then(|it| it.receiver.zip(it.nth(0))) else { break };
+        let Some(parent) = Router::at(code, parent) else { break };
+        prefix.insert_str(0, &parent.path_to(&code.partial_text(path)));
+        child = parent.identity;
+    }
+    prefix
 }

@@ -9,17 +9,13 @@ mod router;
 use kg_model::facts::{Expr, ExprIx};
 use kg_model::routes::UNKNOWN;
 use kg_model::{ReferenceKind, Role, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, Guard, In, Mount, Output, Provisions, Route, Spot, lists};
+use kg_resolvers::framework::{Call, Code, ExprRef, Guard, Identity, In, Mount, Output, Provisions, Route, Spot, lists};
 
 use self::router::Kind;
 pub(super) use self::router::Router;
 use super::arrays::{elements, texts};
 use super::handlers::handler;
 use crate::notation::{from_colons, split_at_closing};
-
-/// Only an argument with such a name is looked at as a router that a function is given.
-const ROUTER_NAMES: &str = "app* *App server *Server api *Api router* *Router route routes *Routes \
-    fastify instance hono express";
 
 /// Converts `/users/:id`, `/files/*`, Express's `/files{/*rest}` and Hono's `/:id{[0-9]+}`.
 pub(super) fn pattern_of(path: &str) -> String {
@@ -64,15 +60,30 @@ fn link_parameters(code: &mut Code, out: &mut Output, kind: Kind) {
 fn named_like_routers<'w>(code: &Code<'_, 'w>) -> Vec<(Call<'w>, usize, ExprRef)> {
     let facts = code.facts();
     // `require("./routes")(app)` calls nothing with a name, so `Code::calls` does not list it.
-    let calls = (0..facts.exprs.len()).filter_map(|at| code.call(In(code.file(), ExprIx::new(at))));
-    let arguments = calls.flat_map(|call| call.positional().enumerate().map(move |it| (call, it.0, it.1)));
-    let is_named = |at: ExprRef| facts.spelled_name(at.1).is_some_and(|it| lists(ROUTER_NAMES, it));
-    arguments.filter(|it| is_named(it.2)).collect()
+    let mut found = Vec::new();
+    for (at, expr) in facts.exprs.iter().enumerate() {
+        let (Expr::Call { arguments, .. } | Expr::New { arguments, .. }) = expr else { continue };
+        for (place, &argument) in arguments.iter().enumerate() {
+            if facts.spelled_name(argument).is_some_and(is_router_name) {
+                let call = code.call(In(code.file(), ExprIx::new(at)));
+                found.extend(call.map(|it| (it, place, In(code.file(), argument))));
+            }
+        }
+    }
+    found
+}
+
+/// Only a value with such a name is looked at as a router that a function is given.
+fn is_router_name(name: &str) -> bool {
+    matches!(name, "api" | "route" | "routes" | "server" | "fastify" | "instance" | "hono" | "express")
+        || name.starts_with("app")
+        || name.starts_with("router")
+        || ["App", "Api", "Router", "Routes", "Server"].iter().any(|it| name.ends_with(it))
 }
 
 /// A test may put a router of the application under any prefix, which is not where it is served.
 fn mount(code: &Code, out: &mut Output, mount: Mount) {
-    use kg_resolvers::framework::Identity::{Local, Made, Named, Symbol};
+    use Identity::{Local, Made, Named, Symbol};
     let home = match &mount.child {
         Made(In(file, _)) | Local(In(file, _)) => *file,
         Symbol(symbol) => symbol.file,

@@ -1,7 +1,8 @@
 //! Follows a name to the expression that gave it its value, and reads strings, lists and objects there.
 
 use kg_languages::modules::{BindingRef, ExprRef, In, Module};
-use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, Projection};
+use kg_languages::semantics::ClassScope;
+use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, Projection, ScopeKind};
 use kg_model::routes::UNKNOWN;
 use kg_model::{Name, SymbolKind, SymbolRef};
 use serde::{Deserialize, Serialize};
@@ -145,8 +146,13 @@ impl<'w> Code<'_, 'w> {
     pub fn partial_text(&mut self, at: ExprRef) -> String {
         let (mut text, mut pending) = (String::new(), vec![at]);
         for _ in 0..MAX_TEXT_PARTS {
-            let Some(part) = pending.pop().map(|it| self.follow(it)) else { return text };
+            let Some(written) = pending.pop() else { return text };
+            let part = self.follow(written);
             match self.expr(part) {
+                // In `let id = ""; … id = made.id`, the empty string only holds the place.
+                Expr::Text { text: known, .. } if known.is_empty() && self.is_written(written) => {
+                    text += UNKNOWN;
+                }
                 Expr::Text { text: known, .. } => text += known,
                 Expr::Template(parts) | Expr::Operation(parts) => {
                     pending.extend(parts.iter().rev().map(|&it| In(part.0, it)));
@@ -260,11 +266,24 @@ impl<'w> Code<'_, 'w> {
         let (world, file) = (self.engine.world, at.0);
         let Expr::Name { name, scope, at } = &world[at] else { return None };
         let mut scopes = std::iter::successors(Some(*scope), |&it| world[In(file, it)].parent);
+        // In `{ method }`, the name does not mean the key of the object that it stands in.
+        let hides_members = self.engine.semantics.names.class_scope == ClassScope::Hidden;
         scopes.find_map(|scope| {
+            if hides_members && world[In(file, scope)].kind == ScopeKind::Members {
+                return None;
+            }
             let mut all = world.bindings(In(file, scope), name);
             let first = all.clone().next();
             all.find(|&it| (world[it].from..world[it].until).contains(at)).or(first)
         })
+    }
+
+    /// Whether `at` is a name that its file assigns to.
+    fn is_written(&self, at: ExprRef) -> bool {
+        let Some(binding) = self.binding(at) else { return false };
+        let write = kg_model::facts::Usage::Other(kg_model::ReferenceKind::Write);
+        let mut writes = self.facts_of(at.0).references.iter().filter(|it| it.usage == write);
+        writes.any(|it| self.binding(In(at.0, it.expr)) == Some(binding))
     }
 
     fn value_behind(&mut self, at: ExprRef) -> Option<ExprRef> {
