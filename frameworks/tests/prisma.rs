@@ -42,7 +42,9 @@ export async function run(db: Database, stripe, email) {
   stripe.user.create({ data: { email } });
 }
 "#;
-    check_edges(&format!("{SCHEMA}{code}"), expect![[r#"
+    check_edges(
+        &format!("{SCHEMA}{code}"),
+        expect![[r#"
         users.ts:4 run read prisma/schema.prisma::Post.title (framework:prisma)
         users.ts:5 run read prisma/schema.prisma::User (framework:prisma)
         users.ts:6 run read prisma/schema.prisma::User.email (framework:prisma)
@@ -55,7 +57,10 @@ export async function run(db: Database, stripe, email) {
         users.ts:11 run write prisma/schema.prisma::User (framework:prisma)
         users.ts:11 run read prisma/schema.prisma::User.id (framework:prisma)
         users.ts:11 run write prisma/schema.prisma::User.data (framework:prisma)
-    "#]]);
+        users.ts:12 run read prisma/schema.prisma::User.email (framework:prisma)
+        users.ts:13 run read prisma/schema.prisma::User (framework:prisma)
+    "#]],
+    );
 }
 
 #[test]
@@ -74,7 +79,9 @@ export function run(post: Article & { seen: boolean }, draft: Draft, decoy: User
   find({ where: { role: Role.ADMIN }, by: [{ id: 'asc' }] });
 }
 "#;
-    check_edges(&format!("{SCHEMA}{code}"), expect![[r#"
+    check_edges(
+        &format!("{SCHEMA}{code}"),
+        expect![[r#"
         users.ts:1 <module> import prisma/schema.prisma::Post (framework:prisma)
         users.ts:1 <module> import prisma/schema.prisma::Role (framework:prisma)
         users.ts:3 Draft type prisma/schema.prisma::Post (framework:prisma)
@@ -91,5 +98,6 @@ export function run(post: Article & { seen: boolean }, draft: Draft, decoy: User
         users.ts:11 run value prisma/schema.prisma::Role (framework:prisma)
         users.ts:11 run value prisma/schema.prisma::Role.ADMIN (framework:prisma)
         users.ts:11 run value prisma/schema.prisma::User.id (framework:prisma)
-    "#]]);
+    "#]],
+    );
 }

@@ -75,7 +75,9 @@ fn looped_values(code: &mut Code, mut at: ExprRef) -> Option<Vec<Option<ExprRef>
             Expr::Project { of, how: Projection::Element } => In(at.0, *of),
             Expr::ParameterOf { function, index: 0 } => {
                 let Expr::Expected { call, .. } = facts[*function] else { return None };
-                code.call(In(at.0, call)).filter(|it| matches!(it.name, "forEach" | "map"))?.receiver?
+                code.call(In(at.0, call))
+                    .filter(|it| matches!(it.name, "forEach" | "map"))?
+                    .receiver?
             }
             _ => return None,
         };

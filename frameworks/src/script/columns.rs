@@ -65,7 +65,8 @@ impl QueryNotation {
                     // A key of several columns is named after them: `id_userId: { id, userId }`.
                     None if is_operator || name.contains('_') => {
                         let is_written = lists(self.writers, name);
-                        let kind = if is_written { ReferenceKind::Write } else { ReferenceKind::Read };
+                        let kind =
+                            if is_written { ReferenceKind::Write } else { ReferenceKind::Read };
                         pending.push(Keys::of_columns(object, keys.model, kind));
                         if lists(self.name_lists, name) {
                             self.link_names(code, out, object, keys.model);

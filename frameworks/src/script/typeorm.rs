@@ -15,7 +15,11 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     types: "type @repository @builder<Entity>",
     bases: &[
         OutsideBase { names: "MigrationInterface", calls: "up down", finds_subclasses: true },
-        OutsideBase { names: "EntitySubscriberInterface", calls: "listenTo before* after*", finds_subclasses: false },
+        OutsideBase {
+            names: "EntitySubscriberInterface",
+            calls: "listenTo before* after*",
+            finds_subclasses: false,
+        },
     ],
     link,
     result: Some(result),
@@ -91,7 +95,9 @@ fn is_builder_step(method: &str) -> bool {
 }
 
 fn link(code: &mut Code, out: &mut Output) {
-    for annotation in code.annotations().filter(|it| lists("Entity ViewEntity ChildEntity", it.call.name)) {
+    for annotation in
+        code.annotations().filter(|it| lists("Entity ViewEntity ChildEntity", it.call.name))
+    {
         if is_from(code, annotation.call.callee, "typeorm") {
             out.model(annotation.on);
         }
@@ -128,14 +134,20 @@ fn result(code: &mut Code, call: &Call) -> Option<Type> {
         return Some(code.outside_type("@repository", [Type::instance_of(entity)]));
     }
     let (entity, gives, given) = match call.name {
-        "getOne" | "getOneOrFail" => (entity_of(code, call.receiver?, BUILDERS)?, Gives::Entity, None),
+        "getOne" | "getOneOrFail" => {
+            (entity_of(code, call.receiver?, BUILDERS)?, Gives::Entity, None)
+        }
         "getMany" => (entity_of(code, call.receiver?, BUILDERS)?, Gives::Entities, None),
-        "getManyAndCount" => (entity_of(code, call.receiver?, BUILDERS)?, Gives::EntitiesAndCount, None),
+        "getManyAndCount" => {
+            (entity_of(code, call.receiver?, BUILDERS)?, Gives::EntitiesAndCount, None)
+        }
         name if let Some((_, gives)) = signature(name) => {
             let subject = subject(code, call)?;
             (subject.entity, gives, subject.arguments.first().copied())
         }
-        name if is_builder_step(name) => (entity_of(code, call.receiver?, BUILDERS)?, Gives::Builder, None),
+        name if is_builder_step(name) => {
+            (entity_of(code, call.receiver?, BUILDERS)?, Gives::Builder, None)
+        }
         _ => return None,
     };
     let as_given = |code: &mut Code| {
@@ -164,13 +176,16 @@ fn result(code: &mut Code, call: &Call) -> Option<Type> {
 fn subject(code: &mut Code, call: &Call) -> Option<Subject> {
     let receiver = call.receiver.filter(|_| code.target(call.callee).is_none())?;
     let mut arguments = Vec::from_iter(call.positional());
-    let active_record = |code: &mut Code| class_named(code, receiver).filter(|&it| code.derives_from(it, "BaseEntity"));
-    let entity = entity_of(code, receiver, REPOSITORIES).or_else(|| active_record(code)).or_else(|| {
-        let first = class_named(code, *arguments.first()?).filter(|&it| is_entity(code, it))?;
-        // The manager of a transaction has no known type, so the entity's class alone shows it.
-        arguments.remove(0);
-        Some(first)
-    })?;
+    let active_record = |code: &mut Code| {
+        class_named(code, receiver).filter(|&it| code.derives_from(it, "BaseEntity"))
+    };
+    let entity =
+        entity_of(code, receiver, REPOSITORIES).or_else(|| active_record(code)).or_else(|| {
+            let first = class_named(code, *arguments.first()?).filter(|&it| is_entity(code, it))?;
+            // The manager of a transaction has no known type, so the entity's class alone shows it.
+            arguments.remove(0);
+            Some(first)
+        })?;
     Some(Subject { entity, arguments })
 }
 
@@ -192,10 +207,17 @@ fn link_clause(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
     for clause in elements(code, given) {
         let Expr::Text { text, .. } = code.expr(clause) else { continue };
         let is_word = |it: char| it.is_alphanumeric() || it == '_';
-        for (at, _) in text.match_indices(&alias).filter(|it| !text[..it.0].ends_with(is_word) && !text.contains('\n')) {
+        for (at, _) in text
+            .match_indices(&alias)
+            .filter(|it| !text[..it.0].ends_with(is_word) && !text.contains('\n'))
+        {
             let (before, rest) = text.split_at(at + alias.len());
             if let Some((found, _)) = column(code, entity, rest.split(|it| !is_word(it)).next()?) {
-                out.reference(code.spot(clause).shifted(before.chars().count()), found, ReferenceKind::Read);
+                out.reference(
+                    code.spot(clause).shifted(before.chars().count()),
+                    found,
+                    ReferenceKind::Read,
+                );
             }
         }
     }
@@ -217,8 +239,13 @@ fn is_entity(code: &Code, class: SymbolRef) -> bool {
     code.annotation(class, "Entity ViewEntity ChildEntity").is_some()
 }
 
-fn column(code: &mut Code, entity: SymbolRef, name: &str) -> Option<(SymbolRef, Option<SymbolRef>)> {
-    let field = code.member_of(entity, name).filter(|&it| code.symbol(it).kind == SymbolKind::Field)?;
+fn column(
+    code: &mut Code,
+    entity: SymbolRef,
+    name: &str,
+) -> Option<(SymbolRef, Option<SymbolRef>)> {
+    let field =
+        code.member_of(entity, name).filter(|&it| code.symbol(it).kind == SymbolKind::Field)?;
     let ty = code.type_of_symbol(field);
     let related = code.class_of(&ty).or_else(|| code.class_of(ty.arguments().first()?));
     Some((field, related.filter(|&it| code.symbol(it).kind == SymbolKind::Class)))

@@ -87,7 +87,10 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
                 "nest application",
                 Provided { symbol: root.unwrap_or(provided.symbol), ..provided },
             );
-        } else if matches!(call.name, "setGlobalPrefix" | "enableVersioning") || call.name.starts_with("useGlobal") || is_main && call.name == "use" {
+        } else if matches!(call.name, "setGlobalPrefix" | "enableVersioning")
+            || call.name.starts_with("useGlobal")
+            || is_main && call.name == "use"
+        {
             provisions.add("nest setting", call.at);
         } else if matches!(call.name, "register" | "forRoutes")
             && call.receiver.is_some_and(|it| is_named(code, it, "RouterModule"))
@@ -117,7 +120,8 @@ fn is_named(code: &Code, at: ExprRef, name: &str) -> bool {
 
 /// Reads `[{ path: "admin", module: AdminModule, children: [UsersModule] }]`.
 fn provide_module_paths(code: &mut Code, provisions: &mut Provisions, entries: ExprRef) {
-    let mut pending = Vec::from_iter(elements(code, entries).into_iter().map(|it| (it, String::new())));
+    let mut pending =
+        Vec::from_iter(elements(code, entries).into_iter().map(|it| (it, String::new())));
     for _ in 0..MAX_ROUTER_ENTRIES {
         let Some((entry, mut path)) = pending.pop() else { break };
         if let Some(own) = code.property(entry, "path") {
@@ -128,7 +132,8 @@ fn provide_module_paths(code: &mut Code, provisions: &mut Provisions, entries: E
             let provided = Provided { text: path.as_str().into(), ..module.into() };
             provisions.add(("nest module path", module), provided);
         }
-        pending.extend(elements_of(code, entry, "children").into_iter().map(|it| (it, path.clone())));
+        pending
+            .extend(elements_of(code, entry, "children").into_iter().map(|it| (it, path.clone())));
     }
 }
 
@@ -151,7 +156,11 @@ fn settings_for<'w>(code: &Code<'_, 'w>, main: FileIx) -> Vec<Call<'w>> {
         file if mains.contains(&file) => file == main,
         file => mains.is_empty() || nearest(code, file, &mains, |it| **it).contains(&&main),
     };
-    code.provided("nest setting").iter().filter(is_own).filter_map(|it| code.call(it.expr?)).collect()
+    code.provided("nest setting")
+        .iter()
+        .filter(is_own)
+        .filter_map(|it| code.call(it.expr?))
+        .collect()
 }
 
 fn file_of(provided: &Provided) -> FileIx {

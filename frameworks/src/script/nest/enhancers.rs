@@ -48,7 +48,11 @@ struct Middleware {
 }
 
 impl Enhancers {
-    pub fn of<'w>(code: &mut Code<'_, 'w>, controller: SymbolRef, application: &Application<'w>) -> Self {
+    pub fn of<'w>(
+        code: &mut Code<'_, 'w>,
+        controller: SymbolRef,
+        application: &Application<'w>,
+    ) -> Self {
         let lineage = code.lineage(controller).into_iter().rev();
         let decorators = Vec::from_iter(lineage.flat_map(|it| decorators_of(code, it)));
         let shared = KINDS.each_ref().map(|kind| {

@@ -27,7 +27,8 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     for call in code.calls().filter(|it| it.name == "forRoutes" && module != code.module()) {
         provisions.add("nest middleware", Provided { symbol: module, ..call.at.into() });
     }
-    let scopes = Vec::from_iter(facts.bindings.iter().filter(|it| it.name == "provide").map(|it| it.scope));
+    let scopes =
+        Vec::from_iter(facts.bindings.iter().filter(|it| it.name == "provide").map(|it| it.scope));
     // Angular spells its providers in the same way.
     if scopes.is_empty() || code.imports("@angular") || code.imports("@storybook") {
         return;
@@ -56,7 +57,12 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
             let is_class = code.symbol(supplier.symbol).kind.is_type();
             let instantiates = EdgeKind::References(ReferenceKind::Instantiate);
             let kind = if is_class { instantiates } else { EdgeKind::Calls };
-            out.edge(Spot { from: annotation.on, ..code.spot(token) }, supplier.symbol, kind, all.len() == 1);
+            out.edge(
+                Spot { from: annotation.on, ..code.spot(token) },
+                supplier.symbol,
+                kind,
+                all.len() == 1,
+            );
         }
     }
     if !imports_nest(code) {
@@ -71,12 +77,13 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 /// With `@Inject(MAILER) mailer: Mailer`, `this.mailer.send()` runs the `send` of the provided class.
 fn link_calls_on(code: &mut Code, out: &mut Output, field: SymbolRef) -> Option<()> {
     let facts = code.facts();
-    let token = match (of_field(code, field, "Inject"), code.symbol(field).value.map(|it| &facts[it])) {
-        (Some(inject), _) => inject.nth(0)?,
-        // Without `@Inject`, the class of a constructor's parameter is its token.
-        (None, Some(&Expr::Instance(ty))) if is_parameter(code, field) => In(field.file, ty),
-        _ => return None,
-    };
+    let token =
+        match (of_field(code, field, "Inject"), code.symbol(field).value.map(|it| &facts[it])) {
+            (Some(inject), _) => inject.nth(0)?,
+            // Without `@Inject`, the class of a constructor's parameter is its token.
+            (None, Some(&Expr::Instance(ty))) if is_parameter(code, field) => In(field.file, ty),
+            _ => return None,
+        };
     let all = Some(suppliers(code, token)).filter(|it| !it.is_empty())?;
     let name = code.symbol(field).name.as_str();
     for call in code.calls() {
@@ -86,7 +93,9 @@ fn link_calls_on(code: &mut Code, out: &mut Output, field: SymbolRef) -> Option<
         }
         let declared = code.target(call.callee);
         for class in all.iter().filter_map(|it| it.class) {
-            if let Some(method) = code.member_of(class, call.name).filter(|&it| Some(it) != declared) {
+            if let Some(method) =
+                code.member_of(class, call.name).filter(|&it| Some(it) != declared)
+            {
                 out.edge(code.spot(call.at), method, EdgeKind::Calls, all.len() == 1);
             }
         }
@@ -118,7 +127,9 @@ fn suppliers(code: &mut Code, token: ExprRef) -> Vec<Supplier> {
                 ("useExisting", Some(other)) => tokens.push(other),
                 ("useClass" | "useValue", Some(value)) => {
                     let classes = elements(code, value).into_iter();
-                    found.extend(classes.filter_map(|it| class_behind(code, it).map(Supplier::of_class)));
+                    found.extend(
+                        classes.filter_map(|it| class_behind(code, it).map(Supplier::of_class)),
+                    );
                 }
                 ("useFactory", value) => {
                     let factory = property.method.or_else(|| code.function(value?));

@@ -47,7 +47,8 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
         return;
     }
     // A serverless platform calls what the file that starts the application exports.
-    let is_run = !starts.is_empty() || code.path().folder().as_str().split('/').any(|it| lists(RUN_FOLDERS, it));
+    let is_run = !starts.is_empty()
+        || code.path().folder().as_str().split('/').any(|it| lists(RUN_FOLDERS, it));
     if is_run {
         let top_level = code.children(code.module()).into_iter();
         top_level.filter(|&it| code.symbol(it).is_exported()).for_each(|it| out.entry(it));
@@ -64,7 +65,10 @@ fn keep_hooks(code: &mut Code, out: &mut Output, class: SymbolRef, decorator: &s
     };
     for member in code.lineage(class).into_iter().flat_map(|it| code.children(it)) {
         let symbol = code.symbol(member);
-        if symbol.kind == SymbolKind::Constructor || lists(HOOKS, &symbol.name) || symbol.name == more {
+        if symbol.kind == SymbolKind::Constructor
+            || lists(HOOKS, &symbol.name)
+            || symbol.name == more
+        {
             out.keep(class, member);
         }
     }

@@ -57,11 +57,13 @@ fn by_name(code: &mut Code, call: &Call) -> Option<Vec<SymbolRef>> {
     }
     code.outside_ancestor(&sender, "EventEmitter2")?;
     let name = key_of(code, given)?;
-    let wildcards = code.provided("nest wildcard listener").iter().filter(|it| fits(&it.text, &name));
+    let wildcards =
+        code.provided("nest wildcard listener").iter().filter(|it| fits(&it.text, &name));
     let all = code.provided(("nest listener", &name)).iter().chain(wildcards);
     // An event stays within its process, so the listeners of another package do not hear it.
     let package = code.folder_using("@nestjs/event-emitter");
-    let is_heard = |it: &SymbolRef| package.is_none_or(|folder| code.path_of(it.file).is_within(folder));
+    let is_heard =
+        |it: &SymbolRef| package.is_none_or(|folder| code.path_of(it.file).is_within(folder));
     Some(all.map(|it| it.symbol).filter(is_heard).collect())
 }
 

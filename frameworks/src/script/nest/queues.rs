@@ -1,7 +1,7 @@
 //! The queues of Bull and BullMQ, from `queue.add(…)` to the processor.
 
-use kg_model::{EdgeKind, SymbolRef};
 use kg_model::facts::Expr;
+use kg_model::{EdgeKind, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, Output, Provided, Provisions};
 
 use super::decorators::{key_of, of_field, written};
@@ -15,7 +15,8 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     for processor in written(code, "Processor") {
         let Some(queue) = processor.call.nth(0).and_then(|it| name_in(code, it)) else { continue };
         let mut add = |method: SymbolRef, job: &str| {
-            provisions.add(("nest processor", &queue), Provided { text: job.into(), ..method.into() });
+            provisions
+                .add(("nest processor", &queue), Provided { text: job.into(), ..method.into() });
         };
         for method in code.children(processor.on) {
             if let Some(process) = code.annotation(method, "Process") {
@@ -32,7 +33,9 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 }
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
-    for call in code.calls().filter(|it| matches!(it.name, "add" | "addBulk" | "upsertJobScheduler")) {
+    for call in
+        code.calls().filter(|it| matches!(it.name, "add" | "addBulk" | "upsertJobScheduler"))
+    {
         let Some(queue) = queue_of(code, &call) else { continue };
         let (all, job) = (code.provided(("nest processor", &queue)), job_of(code, &call));
         let named = all.iter().filter(|it| job.as_ref().is_none_or(|job| it.text == job));

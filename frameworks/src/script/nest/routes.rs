@@ -1,9 +1,9 @@
 //! The routes of controllers, with their prefixes and versions.
 
+use kg_model::facts::Expr;
 use kg_model::routes::{ANY_METHOD, PathPattern, UNKNOWN, Url};
 use kg_model::{SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Code, ExprRef, Output, Route};
-use kg_model::facts::Expr;
 
 use super::application::{Application, module_paths};
 use super::configuration::configured_text;
@@ -26,7 +26,8 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 
 /// Whether a route is among entries such as `"health"` and `{ path: "users/*", method: RequestMethod.GET }`.
 pub(super) fn is_listed(code: &mut Code, entry: ExprRef, method: &str, path: &str) -> bool {
-    let wanted = code.property(entry, "method").and_then(|it| code.facts_of(it.0).spelled_name(it.1));
+    let wanted =
+        code.property(entry, "method").and_then(|it| code.facts_of(it.0).spelled_name(it.1));
     if wanted.and_then(method_named).is_some_and(|it| it != ANY_METHOD && it != method) {
         return false;
     }
@@ -101,7 +102,8 @@ fn global_prefix(code: &mut Code, application: &Application, method: &str, path:
 
 /// The segments such as `v1` that a route is served under.
 fn versions(code: &mut Code, application: &Application, own: Option<ExprRef>) -> Vec<String> {
-    let spelled = |code: &Code, it: ExprRef| code.facts_of(it.0).spelled_name(it.1).map(str::to_owned);
+    let spelled =
+        |code: &Code, it: ExprRef| code.facts_of(it.0).spelled_name(it.1).map(str::to_owned);
     let Some(call) = application.setting("enableVersioning") else { return vec![String::new()] };
     let mut option = |key| code.property(call.nth(0)?, key);
     let (kind, prefix, default) = (option("type"), option("prefix"), option("defaultVersion"));

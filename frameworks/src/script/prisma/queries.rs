@@ -49,7 +49,9 @@ impl Query {
     fn of(code: &mut Code, call: &Call) -> Option<Self> {
         use ReferenceKind::{Read, Write};
         let (kind, gives) = match call.name {
-            "findUnique" | "findUniqueOrThrow" | "findFirst" | "findFirstOrThrow" => (Read, Gives::Row),
+            "findUnique" | "findUniqueOrThrow" | "findFirst" | "findFirstOrThrow" => {
+                (Read, Gives::Row)
+            }
             "findMany" | "groupBy" => (Read, Gives::Rows),
             "count" | "aggregate" => (Read, Gives::Other),
             "create" | "update" | "upsert" | "delete" => (Write, Gives::Row),
@@ -71,11 +73,13 @@ impl Query {
 fn is_client(code: &mut Code, at: ExprRef) -> bool {
     let ty = code.type_of(at);
     let parts = ty.alternatives();
-    if parts.iter().any(|it| code.outside_ancestor(it, "PrismaClient TransactionClient").is_some()) {
+    if parts.iter().any(|it| code.outside_ancestor(it, "PrismaClient TransactionClient").is_some())
+    {
         return true;
     }
     let origin = code.follow(at);
-    let is_made = code.call(origin).is_some_and(|it| matches!(it.name, "PrismaClient" | "$extends"));
+    let is_made =
+        code.call(origin).is_some_and(|it| matches!(it.name, "PrismaClient" | "$extends"));
     let name = code.facts_of(at.0).spelled_name(at.1).unwrap_or_default();
     is_made || lists(CLIENT_NAMES, name)
 }

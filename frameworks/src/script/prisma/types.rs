@@ -56,10 +56,14 @@ pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     let (facts, file) = (code.facts(), code.file());
-    let names_prisma = |it: &Import| matches!(&facts[it.source], Expr::Module(path) if path.contains("prisma"));
-    let references = if facts.imports.iter().any(names_prisma) { &facts.references[..] } else { &[] };
+    let names_prisma =
+        |it: &Import| matches!(&facts[it.source], Expr::Module(path) if path.contains("prisma"));
+    let references =
+        if facts.imports.iter().any(names_prisma) { &facts.references[..] } else { &[] };
     for reference in references {
-        let (at, Usage::Other(kind)) = (In(file, reference.expr), reference.usage) else { continue };
+        let (at, Usage::Other(kind)) = (In(file, reference.expr), reference.usage) else {
+            continue;
+        };
         let declared = match &facts[reference.expr] {
             Expr::Name { name, .. } if name.starts_with(char::is_uppercase) => imported(code, at),
             Expr::Member { object, name, .. } if facts.spelled_name(*object) == Some("Prisma") => {
@@ -97,7 +101,10 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 
 fn link_literal(code: &mut Code, out: &mut Output, value: ExprRef, ty: &Type, nesting: usize) {
     // `Prisma.Enumerable<T>` is one `T`, or an array of them.
-    let item = ty.arguments().pop().filter(|_| code.outside_class_of(ty).is_some_and(|it| it == "Enumerable"));
+    let item = ty
+        .arguments()
+        .pop()
+        .filter(|_| code.outside_class_of(ty).is_some_and(|it| it == "Enumerable"));
     let ty = match code.expr(value) {
         _ if let Some(item) = &item => item,
         Expr::Collection { .. } => &code.project(ty, Projection::Element),
@@ -155,7 +162,8 @@ fn generated(code: &Code, file: FileIx, name: &str) -> Option<Shape> {
     name.rmatch_indices(char::is_uppercase).find_map(|(at, _)| {
         let (model, rest) = name.split_at(at);
         let has_options = lists(OPTION_TYPES, rest);
-        let model = (has_options || lists(COLUMN_TYPES, rest)).then(|| type_named(code, file, model))??;
+        let model =
+            (has_options || lists(COLUMN_TYPES, rest)).then(|| type_named(code, file, model))??;
         is_model(code, model).then_some(Shape { model, has_options })
     })
 }

@@ -22,7 +22,8 @@ pub(super) struct Loaded {
 /// What `register(autoload, { dir })` loads. It is empty for any other call.
 pub(super) fn plugins(code: &mut Code, call: &Call) -> Vec<Loaded> {
     let Some(root) = loaded_folder(code, call) else { return Vec::new() };
-    let is_script = |it: &RepoPath| lists("js cjs mjs ts cts mts", it.extension().unwrap_or_default());
+    let is_script =
+        |it: &RepoPath| lists("js cjs mjs ts cts mts", it.extension().unwrap_or_default());
     let files = Vec::from_iter(code.files_in(&root).filter(|&it| is_script(code.path_of(it))));
     let paths = files.iter().map(|&it| code.path_of(it));
     let with_index = Vec::from_iter(paths.filter(|it| it.stem() == "index").map(RepoPath::folder));
@@ -48,14 +49,17 @@ pub(super) fn link(code: &mut Code, out: &mut Output, (router, at): (&Router, Sp
     let base = given.map_or_else(String::new, |it| code.partial_text(it));
     // Each of these is only ever written to turn it from its default.
     let [hides_folders, has_parameters, has_hooks, cascades] =
-        ["dirNameRoutePrefix", "routeParams", "autoHooks", "cascadeHooks"].map(|it| code.property(options, it).is_some());
+        ["dirNameRoutePrefix", "routeParams", "autoHooks", "cascadeHooks"]
+            .map(|it| code.property(options, it).is_some());
     for loaded in &all {
         let is_above = |it: &&Loaded| match it.folders == loaded.folders {
             true => !loaded.has_hooks,
             false => cascades && loaded.folders.starts_with(&format!("{}/", it.folders)),
         };
         let hooks = all.iter().filter(|it| has_hooks && it.has_hooks).filter(is_above);
-        let parent = hooks.max_by_key(|it| it.folders.len()).map_or(&router.identity, |it| &it.plugin.router);
+        let parent = hooks
+            .max_by_key(|it| it.folders.len())
+            .map_or(&router.identity, |it| &it.plugin.router);
         let mut folders = if hides_folders { String::new() } else { loaded.folders.clone() };
         if has_parameters {
             folders = folders.replace("/_", "/:");
@@ -63,10 +67,17 @@ pub(super) fn link(code: &mut Code, out: &mut Output, (router, at): (&Router, Sp
         let prefix = match exported_text(code, loaded.file, "prefixOverride") {
             _ if loaded.has_hooks || loaded.plugin.is_shared => String::new(),
             Some(whole) => whole,
-            None => format!("{base}/{}", exported_text(code, loaded.file, "autoPrefix").unwrap_or(folders)),
+            None => format!(
+                "{base}/{}",
+                exported_text(code, loaded.file, "autoPrefix").unwrap_or(folders)
+            ),
         };
         let prefix = router.path_to(&pattern_of(&prefix));
-        mount(code, out, Mount::new(Some(parent.clone()), loaded.plugin.router.clone(), prefix, at));
+        mount(
+            code,
+            out,
+            Mount::new(Some(parent.clone()), loaded.plugin.router.clone(), prefix, at),
+        );
         let module = SymbolRef::module_of(loaded.file);
         for name in ["default", "autoConfig", "autoPrefix", "prefixOverride"] {
             code.member_of(module, name).into_iter().for_each(|it| out.entry(it));
@@ -117,7 +128,11 @@ fn loaded_folder(code: &mut Code, call: &Call) -> Option<RepoPath> {
     let dir = code.property(call.nth(1)?, "dir")?;
     let dir = code.follow(dir);
     let parts = match code.call(dir) {
-        Some(join) => join.positional().map(|it| code.text(it)).skip_while(Option::is_none).collect::<Option<Vec<_>>>()?,
+        Some(join) => join
+            .positional()
+            .map(|it| code.text(it))
+            .skip_while(Option::is_none)
+            .collect::<Option<Vec<_>>>()?,
         None => vec![code.partial_text(dir).strip_prefix("{?}/")?.to_owned()],
     };
     let relative = Some(parts.join("/")).filter(|it| !it.is_empty())?;

@@ -3,7 +3,10 @@
 use kg_model::{SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Code, ExprRef, Framework, Identity, Mount, Output, Spot};
 
-use super::{Kind, Router, add_guard, add_routes, is_path, link_parameters, mount, paths_of, provide_parameters, runner};
+use super::{
+    Kind, Router, add_guard, add_routes, is_path, link_parameters, mount, paths_of,
+    provide_parameters, runner,
+};
 use crate::notation::method_named;
 use crate::script::arrays::{elements, turns};
 
@@ -29,7 +32,8 @@ fn link(code: &mut Code, out: &mut Output) {
         if method.is_none() && !matches!(call.name, "use" | "listen") {
             continue;
         }
-        let Some(router) = call.receiver.and_then(|it| Router::of_kind(code, it, Kind::Express)) else {
+        let Some(router) = call.receiver.and_then(|it| Router::of_kind(code, it, Kind::Express))
+        else {
             continue;
         };
         if router.is_application || call.name == "listen" {
@@ -38,7 +42,9 @@ fn link(code: &mut Code, out: &mut Output) {
         let on = (&router, code.spot(call.at));
         for arguments in turns(code, &Vec::from_iter(call.positional())) {
             match (method, &router.chained_paths, &arguments[..]) {
-                (Some(method), Some(paths), given) => add_routes(code, out, on, method, paths, given),
+                (Some(method), Some(paths), given) => {
+                    add_routes(code, out, on, method, paths, given)
+                }
                 // With one argument, `app.get("env")` reads a setting.
                 (Some(method), None, [path, given @ ..]) if !given.is_empty() => {
                     let paths = paths_of(code, *path);
@@ -52,15 +58,23 @@ fn link(code: &mut Code, out: &mut Output) {
 }
 
 /// In `app.use("/admin", check, router)`, `check` runs before the routes of `router`.
-fn link_use(code: &mut Code, out: &mut Output, on @ (router, at): (&Router, Spot), arguments: &[ExprRef]) {
+fn link_use(
+    code: &mut Code,
+    out: &mut Output,
+    on @ (router, at): (&Router, Spot),
+    arguments: &[ExprRef],
+) {
     let (prefixes, given) = match arguments {
-        [first, rest @ ..] if !rest.is_empty() && is_prefix(code, *first) => (paths_of(code, *first), rest),
+        [first, rest @ ..] if !rest.is_empty() && is_prefix(code, *first) => {
+            (paths_of(code, *first), rest)
+        }
         all => (vec![String::new()], all),
     };
     let mut middleware = Vec::new();
     for item in Vec::from_iter(given.iter().flat_map(|&it| elements(code, it))) {
         if let Some(child) = Router::of_kind(code, item, Kind::Express) {
-            let before = Vec::from_iter(middleware.iter().filter_map(|&it| runner(code, out, it, at)));
+            let before =
+                Vec::from_iter(middleware.iter().filter_map(|&it| runner(code, out, it, at)));
             for prefix in &prefixes {
                 let (parent, child) = (router.identity.clone(), child.identity.clone());
                 let plain = Mount::new(Some(parent), child, router.path_to(prefix), at);
@@ -87,7 +101,12 @@ fn link_implementation(code: &mut Code, out: &mut Output, field: SymbolRef) -> O
     let router = Router::of_kind(code, code.initialiser(field)?, Kind::Express)?;
     let mut bases = code.lineage(class).into_iter().skip(1);
     let declared = bases.find_map(|it| code.member_of(it, &symbol.name))?;
-    out.mount(Mount::new(Some(Identity::Symbol(declared)), router.identity, "", code.spot_of(field)));
+    out.mount(Mount::new(
+        Some(Identity::Symbol(declared)),
+        router.identity,
+        "",
+        code.spot_of(field),
+    ));
     Some(())
 }
 

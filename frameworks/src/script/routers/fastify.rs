@@ -3,10 +3,14 @@
 use kg_model::facts::Expr;
 use kg_model::routes::{ANY_METHOD, UNKNOWN};
 use kg_resolvers::framework::{
-    Address, Call, Code, ExprRef, Framework, Guard, Identity, Mount, Output, Provisions, Request, Route, Spot, lists,
+    Address, Call, Code, ExprRef, Framework, Guard, Identity, Mount, Output, Provisions, Request,
+    Route, Spot, lists,
 };
 
-use super::{Kind, Router, autoload, is_router_name, link_parameters, mount, paths_of, provide_parameters, runner};
+use super::{
+    Kind, Router, autoload, is_router_name, link_parameters, mount, paths_of, provide_parameters,
+    runner,
+};
 use crate::notation::method_named;
 use crate::script::arrays::{elements, turns};
 use crate::script::handlers::is_from;
@@ -48,8 +52,11 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
     provide_parameters(code, provisions, Kind::Fastify);
     for call in code.calls() {
         let is_wrapper = call.receiver.is_none() && is_from(code, call.callee, "fastify-plugin");
-        let Some(given) = call.nth(0).filter(|_| is_wrapper || call.name == "register") else { continue };
-        let mut routers = Vec::from_iter(autoload::plugins(code, &call).into_iter().map(|it| it.plugin.router));
+        let Some(given) = call.nth(0).filter(|_| is_wrapper || call.name == "register") else {
+            continue;
+        };
+        let mut routers =
+            Vec::from_iter(autoload::plugins(code, &call).into_iter().map(|it| it.plugin.router));
         // Other things are registered too, but not on something of this name.
         let owner = call.receiver.and_then(|it| code.facts().spelled_name(it.1)).unwrap_or("app");
         if is_router_name(owner) || call.receiver.is_some_and(|it| Router::at(code, it).is_some()) {
@@ -65,7 +72,9 @@ fn link(code: &mut Code, out: &mut Output) {
     link_parameters(code, out, Kind::Fastify);
     for call in code.calls() {
         let method = method_named(call.name);
-        if method.is_none() && !matches!(call.name, "route" | "register" | "addHook" | "inject" | "listen") {
+        if method.is_none()
+            && !matches!(call.name, "route" | "register" | "addHook" | "inject" | "listen")
+        {
             continue;
         }
         let router = call.receiver.and_then(|it| Router::of_kind(code, it, Kind::Fastify));
@@ -84,7 +93,9 @@ fn link(code: &mut Code, out: &mut Output) {
                     link_plugin(code, out, (&router, at), plugin, options.first().copied());
                     autoload::link(code, out, (&router, at), &call);
                 }
-                ("addHook", &[name, hook]) if code.text(name).is_some_and(|it| lists(HOOKS, &it)) => {
+                ("addHook", &[name, hook])
+                    if code.text(name).is_some_and(|it| lists(HOOKS, &it)) =>
+                {
                     // A hook also applies to the routes that its plugin added before it.
                     if let Some(middleware) = runner(code, out, hook, at) {
                         let router = router.identity.clone();
@@ -92,14 +103,19 @@ fn link(code: &mut Code, out: &mut Output) {
                     }
                 }
                 ("route", &[options]) => {
-                    let methods = code.property(options, "method").map_or_else(Vec::new, |it| code.texts(it));
-                    let url = code.property(options, "url").or_else(|| code.property(options, "path"));
-                    let methods = if methods.is_empty() { vec![ANY_METHOD.to_owned()] } else { methods };
+                    let methods =
+                        code.property(options, "method").map_or_else(Vec::new, |it| code.texts(it));
+                    let url =
+                        code.property(options, "url").or_else(|| code.property(options, "path"));
+                    let methods =
+                        if methods.is_empty() { vec![ANY_METHOD.to_owned()] } else { methods };
                     for method in methods {
                         link_route(code, out, (&router, at), &method, url, &[options]);
                     }
                 }
-                (_, [url, given @ ..]) if let Some(method) = method.filter(|_| !given.is_empty()) => {
+                (_, [url, given @ ..])
+                    if let Some(method) = method.filter(|_| !given.is_empty()) =>
+                {
                     link_route(code, out, (&router, at), method, Some(*url), given);
                 }
                 _ => {}
@@ -121,7 +137,10 @@ fn link_route(
     for property in code.properties(given[0]) {
         if property.name == "handler" || lists(HOOKS, property.name) {
             let values = property.value.map_or_else(Vec::new, |it| elements(code, it));
-            let mut all = values.into_iter().filter_map(|it| runner(code, out, it, at)).chain(property.method);
+            let mut all = values
+                .into_iter()
+                .filter_map(|it| runner(code, out, it, at))
+                .chain(property.method);
             match property.name {
                 "handler" => handler = all.next(),
                 _ => middleware.extend(all),
@@ -152,7 +171,12 @@ fn link_plugin(
 
 /// `app.inject("/users")` or `app.inject({ method: "POST", url: "/users" })`. A test's application often comes
 /// from a helper that kg cannot see through, so a `url` that starts with a slash is enough.
-fn link_request(code: &mut Code, out: &mut Output, router: Option<Router>, call: &Call) -> Option<()> {
+fn link_request(
+    code: &mut Code,
+    out: &mut Output,
+    router: Option<Router>,
+    call: &Call,
+) -> Option<()> {
     let given = code.follow(call.nth(0)?);
     let url = match code.expr(given) {
         Expr::Object(_) => code.property(given, "url").or_else(|| code.property(given, "path"))?,

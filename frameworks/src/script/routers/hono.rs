@@ -1,9 +1,14 @@
 //! Hono: routes, `route`, `basePath`, middleware and `app.request`.
 
 use kg_model::routes::UNKNOWN;
-use kg_resolvers::framework::{Address, Call, Code, ExprRef, Framework, Mount, Output, Provisions, Request, Spot};
+use kg_resolvers::framework::{
+    Address, Call, Code, ExprRef, Framework, Mount, Output, Provisions, Request, Spot,
+};
 
-use super::{Kind, Router, add_guard, add_routes, is_path, link_parameters, mount, paths_of, pattern_of, provide_parameters};
+use super::{
+    Kind, Router, add_guard, add_routes, is_path, link_parameters, mount, paths_of, pattern_of,
+    provide_parameters,
+};
 use crate::notation::{from_colons, method_named};
 use crate::script::arrays::{elements, elements_of, turns};
 
@@ -32,10 +37,12 @@ fn link(code: &mut Code, out: &mut Output) {
     link_parameters(code, out, Kind::Hono);
     for call in code.calls() {
         let method = method_named(call.name);
-        if method.is_none() && !matches!(call.name, "use" | "route" | "on" | "openapi" | "request") {
+        if method.is_none() && !matches!(call.name, "use" | "route" | "on" | "openapi" | "request")
+        {
             continue;
         }
-        let Some(router) = call.receiver.and_then(|it| Router::of_kind(code, it, Kind::Hono)) else {
+        let Some(router) = call.receiver.and_then(|it| Router::of_kind(code, it, Kind::Hono))
+        else {
             continue;
         };
         if router.is_application {
@@ -48,7 +55,11 @@ fn link(code: &mut Code, out: &mut Output) {
                 ("route", &[prefix, child]) => {
                     let Some(child) = Router::of_kind(code, child, Kind::Hono) else { continue };
                     let prefix = router.path_to(&paths_of(code, prefix).concat());
-                    mount(code, out, Mount::new(Some(router.identity.clone()), child.identity, prefix, at));
+                    mount(
+                        code,
+                        out,
+                        Mount::new(Some(router.identity.clone()), child.identity, prefix, at),
+                    );
                 }
                 ("on", [methods, path, given @ ..]) => {
                     let paths = paths_of(code, *path);
@@ -57,7 +68,9 @@ fn link(code: &mut Code, out: &mut Output) {
                         add_routes(code, out, on, method, &paths, given);
                     }
                 }
-                ("openapi", &[route, handler, ..]) => _ = link_described(code, out, on, route, handler),
+                ("openapi", &[route, handler, ..]) => {
+                    _ = link_described(code, out, on, route, handler)
+                }
                 ("use", all) => link_use(code, out, on, all),
                 (_, all @ [first, rest @ ..]) if let Some(method) = method => {
                     let (paths, given) = match &router.chained_paths {
@@ -87,7 +100,13 @@ fn link_use(code: &mut Code, out: &mut Output, on: (&Router, Spot), arguments: &
 }
 
 /// `app.openapi(createRoute({ method: "get", path: "/users/{id}" }), handler)`.
-fn link_described(code: &mut Code, out: &mut Output, on: (&Router, Spot), route: ExprRef, handler: ExprRef) -> Option<()> {
+fn link_described(
+    code: &mut Code,
+    out: &mut Output,
+    on: (&Router, Spot),
+    route: ExprRef,
+    handler: ExprRef,
+) -> Option<()> {
     let route = code.follow(route);
     let options = code.call(route).and_then(|it| it.nth(0)).unwrap_or(route);
     let method = code.property(options, "method").and_then(|it| code.text(it));
@@ -99,7 +118,12 @@ fn link_described(code: &mut Code, out: &mut Output, on: (&Router, Spot), route:
     Some(())
 }
 
-fn link_request(code: &mut Code, out: &mut Output, (router, at): (&Router, Spot), call: &Call) -> Option<()> {
+fn link_request(
+    code: &mut Code,
+    out: &mut Output,
+    (router, at): (&Router, Spot),
+    call: &Call,
+) -> Option<()> {
     let first = code.follow(call.nth(0)?);
     let call = code.call(first).filter(|it| it.name == "Request").unwrap_or(*call);
     let method = match call.nth(1).and_then(|it| code.property(it, "method")) {
@@ -119,7 +143,8 @@ fn link_request(code: &mut Code, out: &mut Output, (router, at): (&Router, Spot)
 fn mounted_at(code: &mut Code, router: &Router) -> String {
     let (mut prefix, mut child) = (String::new(), router.identity.clone());
     for _ in 0..MAX_MOUNTS {
-        let mount = code.provided(("hono mounted", &child)).first().and_then(|it| code.call(it.expr?));
+        let mount =
+            code.provided(("hono mounted", &child)).first().and_then(|it| code.call(it.expr?));
         let Some((parent, path)) = mount.and_then(|it| it.receiver.zip(it.nth(0))) else { break };
         let Some(parent) = Router::at(code, parent) else { break };
         prefix.insert_str(0, &parent.path_to(&code.partial_text(path)));

@@ -9,7 +9,9 @@ mod router;
 use kg_model::facts::{Expr, ExprIx};
 use kg_model::routes::UNKNOWN;
 use kg_model::{ReferenceKind, Role, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, Guard, Identity, In, Mount, Output, Provisions, Route, Spot, lists};
+use kg_resolvers::framework::{
+    Call, Code, ExprRef, Guard, Identity, In, Mount, Output, Provisions, Route, Spot, lists,
+};
 
 use self::router::Kind;
 pub(super) use self::router::Router;
@@ -39,7 +41,8 @@ pub(super) fn pattern_of(path: &str) -> String {
 /// Notes each parameter that is given something like a router, as in `addRoutes(app)`.
 fn provide_parameters(code: &mut Code, provisions: &mut Provisions, kind: Kind) {
     for (call, place, argument) in named_like_routers(code) {
-        if let Some(parameter) = code.callable(call.callee).and_then(|it| code.parameter(it, place)) {
+        if let Some(parameter) = code.callable(call.callee).and_then(|it| code.parameter(it, place))
+        {
             provisions.add(("router parameter", kind, parameter), argument);
         }
     }
@@ -75,8 +78,10 @@ fn named_like_routers<'w>(code: &Code<'_, 'w>) -> Vec<(Call<'w>, usize, ExprRef)
 
 /// Only a value with such a name is looked at as a router that a function is given.
 fn is_router_name(name: &str) -> bool {
-    matches!(name, "api" | "route" | "routes" | "server" | "fastify" | "instance" | "hono" | "express")
-        || name.starts_with("app")
+    matches!(
+        name,
+        "api" | "route" | "routes" | "server" | "fastify" | "instance" | "hono" | "express"
+    ) || name.starts_with("app")
         || name.starts_with("router")
         || ["App", "Api", "Router", "Routes", "Server"].iter().any(|it| name.ends_with(it))
 }
@@ -114,7 +119,13 @@ fn add_routes(
 }
 
 /// Makes `given` the middleware of the routes below `prefix` that are added after `at`.
-fn add_guard(code: &mut Code, out: &mut Output, (router, at): (&Router, Spot), prefix: &str, given: ExprRef) {
+fn add_guard(
+    code: &mut Code,
+    out: &mut Output,
+    (router, at): (&Router, Spot),
+    prefix: &str,
+    given: ExprRef,
+) {
     if let Some(middleware) = runner(code, out, given, at) {
         let (prefix, router) = (router.path_to(prefix), router.identity.clone());
         out.guard(Guard { router, middleware, prefix, after: Some(at) });
@@ -142,6 +153,7 @@ fn is_path(code: &mut Code, given: ExprRef) -> bool {
     matches!(code.expr(first), Expr::Text { .. } | Expr::Template(_) | Expr::Operation(_))
         || code.outside_class_of(&ty).is_some_and(|it| it == "string" || it == "RegExp")
         || code.facts_of(given.0).spelled_name(given.1).is_some_and(|name| {
-            lists("*prefix *path *url *base", &name.to_ascii_lowercase()) && code.function(given).is_none()
+            lists("*prefix *path *url *base", &name.to_ascii_lowercase())
+                && code.function(given).is_none()
         })
 }

@@ -67,7 +67,9 @@ impl Router {
                 continue;
             }
             // Each call of `const createRouter = () => new Hono()` makes another router.
-            if own.is_none() && call.and_then(|it| code.target(it.callee)).is_some_and(|it| is_blank(code, it)) {
+            if own.is_none()
+                && call.and_then(|it| code.target(it.callee)).is_some_and(|it| is_blank(code, it))
+            {
                 own = Some(Identity::Made(at));
             }
             match code.step(at).or_else(|| last_choice(code, at)) {
@@ -81,8 +83,15 @@ impl Router {
     }
 
     /// `chain` has the last call first.
-    fn new(code: &mut Code, identity: Identity, kind: Kind, is_application: bool, chain: &[Call]) -> Self {
-        let mut router = Self { identity, kind, base: String::new(), chained_paths: None, is_application };
+    fn new(
+        code: &mut Code,
+        identity: Identity,
+        kind: Kind,
+        is_application: bool,
+        chain: &[Call],
+    ) -> Self {
+        let mut router =
+            Self { identity, kind, base: String::new(), chained_paths: None, is_application };
         for call in chain.iter().rev() {
             let Some(first) = call.nth(0) else { continue };
             let names_path = match kind {
@@ -119,7 +128,8 @@ fn made_by(code: &mut Code, call: &Call) -> Option<(Kind, bool)> {
     }
     let is_new = matches!(code.expr(call.at), Expr::New { .. });
     let is_hono = is_new && call.name.ends_with("Hono") && code.target(call.callee).is_none();
-    (is_hono || call.name == "createApp" && is_hono_factory(code, call)).then_some((Kind::Hono, true))
+    (is_hono || call.name == "createApp" && is_hono_factory(code, call))
+        .then_some((Kind::Hono, true))
 }
 
 fn is_hono_factory(code: &mut Code, call: &Call) -> bool {
@@ -135,7 +145,8 @@ fn is_blank(code: &Code, function: SymbolRef) -> bool {
     let inside = calls.filter(|it| lines.contains(&it.position.line));
     inside.filter_map(|it| code.call(In(function.file, it.expr))).all(|call| {
         let is_given_name = call.positional().any(|it| matches!(code.expr(it), Expr::Name { .. }));
-        let adds = method_named(call.name).is_some() || lists(CHAINED, call.name) && call.name != "basePath";
+        let adds = method_named(call.name).is_some()
+            || lists(CHAINED, call.name) && call.name != "basePath";
         !(adds || is_given_name)
     })
 }
@@ -155,11 +166,14 @@ fn declared_kind(code: &mut Code, at: ExprRef) -> Option<Kind> {
         let mut imported = code.facts_of(at.0).imports.iter().map(|it| In(at.0, it.source));
         imported.any(|it| is_from(code, it, package))
     };
-    let names = Vec::from_iter(code.ancestry(&ty).iter().filter_map(|it| code.outside_class_of(it)));
+    let names =
+        Vec::from_iter(code.ancestry(&ty).iter().filter_map(|it| code.outside_class_of(it)));
     let declared = names.iter().filter(|_| !ty.is_class()).find_map(|name| match name.as_str() {
         "FastifyInstance" => Some(Kind::Fastify),
         "Hono" | "OpenAPIHono" => Some(Kind::Hono),
-        "Express" | "Application" | "Router" | "IRouter" if uses(code, "express") => Some(Kind::Express),
+        "Express" | "Application" | "Router" | "IRouter" if uses(code, "express") => {
+            Some(Kind::Express)
+        }
         _ => None,
     });
     let is_fastify = code.facts_of(at.0).spelled_name(at.1) == Some("fastify")

@@ -4,8 +4,8 @@
 use kg_model::SymbolKind;
 use kg_model::facts::{Expr, ExprIx};
 
-use super::{Script, key_text};
 use super::function::{is_function, parameter_name, unwrapped};
+use super::{Script, key_text};
 use crate::conventions::lists;
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
@@ -85,7 +85,8 @@ fn closure_in(argument: Node<'_>) -> Option<Node<'_>> {
 
 /// Its name, without the `_` that marks it as unused.
 fn nth_parameter(closure: Node<'_>, place: usize) -> &str {
-    let found = closure.field("parameter").into_iter().chain(closure.items("parameters")).nth(place);
+    let found =
+        closure.field("parameter").into_iter().chain(closure.items("parameters")).nth(place);
     found.map_or("", |it| parameter_name(it.field("pattern").unwrap_or(it))).trim_start_matches('_')
 }
 
