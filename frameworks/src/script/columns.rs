@@ -17,9 +17,12 @@ pub(super) struct QueryNotation {
     pub writers: &'static str,
     /// The operators that may name columns in strings, as in `distinct: ["email"]`.
     pub name_lists: &'static str,
-    /// A model's column of this name, and the model that it leads to if it is a relation.
-    pub column: fn(&mut Code, SymbolRef, &str) -> Option<(SymbolRef, Option<SymbolRef>)>,
+    /// Finds a model's column by its name.
+    pub column: fn(&mut Code, SymbolRef, &str) -> Option<Column>,
 }
+
+/// A column, and the model that it leads to if it is a relation.
+pub(super) type Column = (SymbolRef, Option<SymbolRef>);
 
 /// An object literal whose keys belong to `model`.
 #[derive(Clone, Copy)]

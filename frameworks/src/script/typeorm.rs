@@ -5,7 +5,7 @@ use kg_model::{ReferenceKind, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, Framework, Output, OutsideBase, Type, lists};
 
 use super::arrays::elements;
-use super::columns::{Keys, QueryNotation};
+use super::columns::{Column, Keys, QueryNotation};
 use super::handlers::is_from;
 
 pub(crate) static FRAMEWORK: Framework = Framework {
@@ -239,11 +239,7 @@ fn is_entity(code: &Code, class: SymbolRef) -> bool {
     code.annotation(class, "Entity ViewEntity ChildEntity").is_some()
 }
 
-fn column(
-    code: &mut Code,
-    entity: SymbolRef,
-    name: &str,
-) -> Option<(SymbolRef, Option<SymbolRef>)> {
+fn column(code: &mut Code, entity: SymbolRef, name: &str) -> Option<Column> {
     let field =
         code.member_of(entity, name).filter(|&it| code.symbol(it).kind == SymbolKind::Field)?;
     let ty = code.type_of_symbol(field);
