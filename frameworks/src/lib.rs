@@ -45,6 +45,13 @@ pub static ALL: Frameworks = &[
     &python::mock::FRAMEWORK,
     &python::http_clients::FRAMEWORK,
     &ruby::rails::FRAMEWORK,
+    &script::nest::FRAMEWORK,
+    &script::prisma::FRAMEWORK,
+    &script::routers::express::FRAMEWORK,
+    &script::routers::fastify::FRAMEWORK,
+    &script::routers::hono::FRAMEWORK,
+    &script::supertest::FRAMEWORK,
+    &script::typeorm::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

@@ -41,6 +41,7 @@ mod ocaml;
 mod perl;
 pub mod php;
 mod powershell;
+mod prisma;
 mod protobuf;
 pub mod python;
 mod r;
@@ -104,6 +105,7 @@ const LIST: &[&LanguageSpec] = &[
     &ocaml::SPEC,
     &perl::SPEC,
     &powershell::SPEC,
+    &prisma::SPEC,
     &protobuf::SPEC,
     &r::SPEC,
     &scala::SPEC,

@@ -62,6 +62,8 @@ pub struct FileFacts {
     pub bindings: Vec<Binding>,
     /// In the order of the text.
     pub updates: Vec<Update>,
+    /// Where the key of each data property of an object literal stands, sorted by binding.
+    pub keys: Vec<(BindingIx, Position)>,
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
     pub excluding_macros: Vec<Name>,
     pub conditions: Vec<Condition>,
@@ -113,6 +115,7 @@ impl FileFacts {
             shared_scopes: Vec::new(),
             bindings: Vec::new(),
             updates: Vec::new(),
+            keys: Vec::new(),
             excluding_macros: Vec::new(),
             conditions: Vec::new(),
             directives: Vec::new(),

@@ -153,8 +153,13 @@ impl<'w> Code<'_, 'w> {
     pub fn partial_text(&mut self, at: ExprRef) -> String {
         let (mut text, mut pending) = (String::new(), vec![at]);
         for _ in 0..MAX_TEXT_PARTS {
-            let Some(part) = pending.pop().map(|it| self.follow(it)) else { return text };
+            let Some(written) = pending.pop() else { return text };
+            let part = self.follow(written);
             match self.expr(part) {
+                // In `let id = ""; … id = made.id`, the empty string only holds the place.
+                Expr::Text { text: known, .. } if known.is_empty() && self.is_written(written) => {
+                    text += UNKNOWN;
+                }
                 Expr::Text { text: known, .. } => text += known,
                 Expr::Template(parts) | Expr::Operation(parts) => {
                     pending.extend(parts.iter().rev().map(|&it| In(part.0, it)));
@@ -280,6 +285,14 @@ impl<'w> Code<'_, 'w> {
         })
     }
 
+    /// Whether `at` is a name that its file assigns to.
+    fn is_written(&self, at: ExprRef) -> bool {
+        let Some(binding) = self.binding(at) else { return false };
+        let write = kg_model::facts::Usage::Other(kg_model::ReferenceKind::Write);
+        let mut writes = self.facts_of(at.0).references.iter().filter(|it| it.usage == write);
+        writes.any(|it| self.binding(In(at.0, it.expr)) == Some(binding))
+    }
+
     fn value_behind(&mut self, at: ExprRef) -> Option<ExprRef> {
         let world = self.engine.world;
         match self.target(at) {
@@ -308,7 +321,7 @@ impl<'w> Code<'_, 'w> {
         }
     }
 
-    fn held_by(&self, binding: BindingRef) -> Option<ExprRef> {
+    pub(super) fn held_by(&self, binding: BindingRef) -> Option<ExprRef> {
         match self.engine.world[binding].meaning {
             Meaning::Local(value) | Meaning::Alias { target: value, .. } => {
                 Some(In(binding.0, value))
