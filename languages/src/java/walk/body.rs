@@ -60,6 +60,11 @@ impl Walk for Extractor<'_, Java> {
                 let array = self.array_of(element, dimensions);
                 self.add(Expr::Instance(array))
             }
+            "array_initializer" | "element_value_array_initializer" => {
+                let items = self.values(node.children());
+                self.collection("[]", &items)
+            }
+            "annotation" | "marker_annotation" => self.annotation(node),
             "string_literal" => self.quoted(node, "string_interpolation"),
             "class_literal" => {
                 let ty = self.ty(node.first());
@@ -99,6 +104,7 @@ impl Walk for Extractor<'_, Java> {
                     this.bind_local(parameter.text(), 0, value);
                     this.add_parameter(parameter.text(), None, ParameterKind::Required);
                 } else {
+                    this.value(parameter.child("modifiers"));
                     this.parameter(parameter);
                 }
             }
@@ -143,18 +149,6 @@ impl Extractor<'_, Java> {
             "field_declaration" | "constant_declaration" => {
                 for declarator in node.fields("declarator") {
                     self.field(node, declarator);
-                }
-            }
-            "annotation" | "marker_annotation" => {
-                let ty = self.ty(node.field("name"));
-                self.reclassify(ty, ReferenceKind::Decorate);
-                for argument in node.items("arguments") {
-                    self.value(
-                        argument
-                            .field("value")
-                            .filter(|_| argument.is("element_value_pair"))
-                            .unwrap_or(argument),
-                    );
                 }
             }
             "explicit_constructor_invocation" => {

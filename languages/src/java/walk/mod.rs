@@ -1,5 +1,6 @@
 //! Java: declarations and types. Method bodies are in `body`.
 
+mod annotations;
 mod body;
 mod repair;
 
@@ -90,7 +91,7 @@ impl Extractor<'_, Java> {
         let is_test =
             |name: &Name| name.rsplit('.').next().is_some_and(|n| TEST_ANNOTATIONS.contains(&n));
         symbol.is_test |= symbol.decorators.iter().any(is_test);
-        self.inside(at, |this| this.value(modifiers));
+        self.inside(at, |this| this.annotations(modifiers, None));
         at
     }
 
@@ -215,7 +216,11 @@ impl Extractor<'_, Java> {
             this.facts[callable].generics = this.generics(node);
             this.facts[callable].returns = Some(this.declared_type(node, node));
             let parameters = header.unwrap_or(node).items("parameters");
-            let spelled: Vec<_> = parameters.filter_map(|node| this.parameter(node)).collect();
+            let mut spelled = Vec::new();
+            for parameter in parameters {
+                this.annotations(parameter.child("modifiers"), Some(spelled.len() as u32));
+                spelled.extend(this.parameter(parameter));
+            }
             this.distinguish(&format!("({})", spelled.join(",")));
             for thrown in node.child("throws").into_iter().flat_map(Node::children) {
                 this.ty(thrown);
@@ -226,7 +231,6 @@ impl Extractor<'_, Java> {
 
     /// Binds a parameter, and spells its type as an id does.
     fn parameter(&mut self, node: Node<'_>) -> Option<String> {
-        self.value(node.child("modifiers"));
         let is_variadic = node.is("spread_parameter");
         let declarator = node.child("variable_declarator").unwrap_or(node);
         let name = declarator.field("name")?.text();
@@ -298,7 +302,10 @@ impl Extractor<'_, Java> {
                 let caught = caught.collect();
                 self.add(Expr::Either(caught))
             }
-            "annotation" | "marker_annotation" => self.value(node),
+            "annotation" | "marker_annotation" => {
+                self.value(node);
+                ExprIx::UNKNOWN
+            }
             _ => ExprIx::UNKNOWN,
         }
     }

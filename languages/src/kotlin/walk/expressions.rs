@@ -70,6 +70,10 @@ impl Walk for Extractor<'_, Kotlin> {
                 let array = self.value(node.first());
                 self.project(array, Projection::Element)
             }
+            "collection_literal" => {
+                let items = self.values(node.children());
+                self.collection("[]", &items)
+            }
             "string_literal" | "multiline_string_literal" => self.string(node),
             "character_literal" => self.literal(Literal::Character),
             "number_literal" if node.text().ends_with('L') => self.literal(Literal::Long),
@@ -110,7 +114,7 @@ impl Extractor<'_, Kotlin> {
             "package_header" => self.package_header(node),
             "import" => self.import_header(node),
             "file_annotation" => self.file_annotation(node),
-            "annotation" => self.annotation(node),
+            "annotation" => _ = self.annotation(node),
             "class_declaration" => self.class(node),
             "object_declaration" | "companion_object" => self.object(node),
             "enum_entry" => self.enum_entry(node),
@@ -177,19 +181,38 @@ impl Extractor<'_, Kotlin> {
     }
 
     fn string(&mut self, node: Node<'_>) -> ExprIx {
-        let mut follows_dollar = false;
+        let quotes = if node.is("string_literal") { 1 } else { 3 };
+        let (mut at, end) = (node.start() + quotes, node.end().saturating_sub(quotes));
+        let between = |from: u32, to: u32| node.tree.source.get(from as usize..to as usize);
+        let (mut parts, mut follows_dollar) = (Vec::new(), false);
         for part in node.children() {
             // The grammar takes `$name` for text.
             let name = leading_word(part.text());
-            if follows_dollar && part.is("string_content") && !name.is_empty() {
+            let is_name = follows_dollar && part.is("string_content") && !name.is_empty();
+            follows_dollar = part.text() == "$";
+            if !is_name && !part.is("interpolation") {
+                continue;
+            }
+            let before = between(at, part.start() - u32::from(is_name)).filter(|it| !it.is_empty());
+            parts.extend(before.map(|text| self.text(text, at)));
+            if is_name {
                 let expr = self.name_at(name, part.start());
                 let (from, position) = (self.here.symbol, self.position(part));
                 let usage = Usage::Other(ReferenceKind::Value);
                 self.facts.references.push(Reference { expr, usage, from, position });
+                parts.push(expr);
+                at = part.start() + name.len() as u32;
+            } else {
+                parts
+                    .push(self.values(part.children()).first().copied().unwrap_or(ExprIx::UNKNOWN));
+                at = part.end();
             }
-            follows_dollar = part.text() == "$";
-            self.walk_children(part);
         }
-        self.literal(Literal::String)
+        let rest = between(at, end).unwrap_or_default();
+        if parts.is_empty() {
+            return self.text(rest, at);
+        }
+        parts.extend((!rest.is_empty()).then(|| self.text(rest, at)));
+        self.add(Expr::Template(parts.into()))
     }
 }

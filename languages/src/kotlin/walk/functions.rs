@@ -76,7 +76,10 @@ impl Extractor<'_, Kotlin> {
             let is_variadic = has_modifier(parameter, "vararg")
                 || modifiers.into_iter().flat_map(Node::children).any(|it| it.text() == "vararg");
             let is_property = parameter.has_token("val") || parameter.has_token("var");
-            self.value(modifiers.or(parameter.child("modifiers").filter(|_| !is_property)));
+            match modifiers.or(parameter.child("modifiers").filter(|_| !is_property)) {
+                modifiers if node.is("anonymous_function") => _ = self.value(modifiers),
+                modifiers => self.annotations(modifiers, Some(values.len() as u32)),
+            }
             let name = parameter.child("identifier").map_or("", name_of);
             let ty = self.ty(type_in(parameter));
             let held = if is_variadic { self.builtin("[]", &[ty]) } else { ty };

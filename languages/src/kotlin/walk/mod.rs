@@ -1,5 +1,6 @@
 //! Kotlin: a file's header, and what all declarations share.
 
+mod annotations;
 mod calls;
 mod classes;
 mod context;
@@ -14,7 +15,7 @@ mod types;
 use std::ops::Range;
 
 use kg_model::facts::{Expr, ExprIx, Meaning, ScopeIx, ScopeKind, Visibility, protocol};
-use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx, SymbolKind};
+use kg_model::{FileFacts, Language, Name, SymbolIx, SymbolKind};
 
 use crate::extract::declaration::Declaration;
 use crate::extract::extractor::Extractor;
@@ -99,19 +100,13 @@ impl Extractor<'_, Kotlin> {
         self.annotation(node);
     }
 
-    fn annotation(&mut self, node: Node<'_>) {
-        for part in node.children().filter(|part| !part.is("use_site_target")) {
-            let ty = self.ty(part.child("user_type").unwrap_or(part));
-            self.reclassify(ty, ReferenceKind::Decorate);
-            self.values(parts_of(part, "value_arguments"));
-        }
-        self.hidden_after(node, "f", |this, call| {
-            this.values(parts_of(call, "value_arguments"));
-        });
-    }
-
     /// Walks the expression that was blanked just after `node`, with `prefix` put before it.
-    fn hidden_after(&mut self, node: Node<'_>, prefix: &str, walk: fn(&mut Self, Node<'_>)) {
+    fn hidden_after(
+        &mut self,
+        node: Node<'_>,
+        prefix: &str,
+        walk: impl FnOnce(&mut Self, Node<'_>),
+    ) {
         let next = self.state.hidden.partition_point(|range| range.start < node.end());
         if let Some(range) = self.state.hidden.get(next).cloned()
             && let Some(gap) = node.tree.source.get(node.end() as usize..range.start as usize)
@@ -152,7 +147,7 @@ impl Extractor<'_, Kotlin> {
         let mut names = symbol.decorators.iter().filter_map(|name| name.rsplit('.').next());
         symbol.is_test |= names.clone().any(|name| TEST_ANNOTATIONS.contains(&name));
         symbol.is_static = kind == SymbolKind::Variant || names.any(|name| name == "JvmStatic");
-        self.inside(at, |this| this.value(node.child("modifiers")));
+        self.inside(at, |this| this.annotations(node.child("modifiers"), None));
         at
     }
 
