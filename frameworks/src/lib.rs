@@ -4,6 +4,7 @@
 
 mod notation;
 mod python;
+mod templates;
 
 use kg_model::FrameworkList;
 use kg_resolvers::framework::Frameworks;
@@ -15,6 +16,12 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
     &python::fastapi::FRAMEWORK,
+    &templates::angular::FRAMEWORK,
+    &templates::browser::FRAMEWORK,
+    &templates::go::FRAMEWORK,
+    &templates::python::DJANGO,
+    &templates::python::JINJA,
+    &templates::thymeleaf::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

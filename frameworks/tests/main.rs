@@ -2,3 +2,4 @@ mod application;
 mod check;
 mod fastapi;
 mod list;
+mod templates;

@@ -30,6 +30,7 @@ mod graphql;
 mod groovy;
 mod haskell;
 mod hcl;
+mod html;
 mod java;
 mod json;
 mod kotlin;
@@ -94,6 +95,7 @@ const LIST: &[&LanguageSpec] = &[
     &groovy::SPEC,
     &haskell::SPEC,
     &hcl::SPEC,
+    &html::SPEC,
     &lua::SPEC,
     &markdown::SPEC,
     &objc::SPEC,

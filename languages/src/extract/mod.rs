@@ -31,6 +31,7 @@ pub fn extract(language: Language, source: &str) -> Result<FileFacts, ParseFailu
     if !language.family().is_resolved() {
         facts.occurrences = occurrences::of_outline(&facts, source);
     }
+    occurrences::add_repeated_in_templates(&mut facts);
     Ok(facts)
 }
 

@@ -7,6 +7,7 @@ mod flags;
 pub mod protocol;
 mod scope;
 mod symbol;
+pub mod template;
 
 use std::ops::{Range, RangeInclusive};
 
@@ -49,7 +50,8 @@ pub struct FileFacts {
     pub redeclarations: Vec<(Position, SymbolIx)>,
     pub annotations: Vec<Annotation>,
     /// The values behind declared types, sorted. The first of each pair is the `Instance` that a
-    /// variable is declared as, or the type that a function is declared to return.
+    /// variable is declared as, or the type that a function is declared to return. It may also be
+    /// an `Apply` for the entry of a map, as in `context["cart"] = cart` or Go's `H{"cart": cart}`.
     pub initialisers: Vec<(ExprIx, ExprIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
@@ -74,6 +76,7 @@ pub struct FileFacts {
     /// The names that a glob import takes, where the file lists them (`__all__`).
     pub glob_names: Option<Vec<Name>>,
     pub references: Vec<Reference>,
+    pub templates: Vec<template::Template>,
     pub words: Vec<Word>,
     pub occurrences: Vec<Occurrence>,
     /// Why these facts may be incomplete.
@@ -114,6 +117,7 @@ impl FileFacts {
             module_value: None,
             glob_names: None,
             references: Vec::new(),
+            templates: Vec::new(),
             words: Vec::new(),
             occurrences: Vec::new(),
             problems: Vec::new(),

@@ -11,6 +11,7 @@ pub(crate) mod syntax;
 
 use std::ops::Range;
 
+use kg_model::facts::template::Term;
 use kg_model::occurrence::{Occurrence, Setting, WordHash, is_in_word};
 use kg_model::{FileFacts, Position, SymbolKind};
 use rustc_hash::FxHashSet;
@@ -45,6 +46,23 @@ pub(crate) fn of_outline(facts: &FileFacts, text: &str) -> Vec<Occurrence> {
         .reader
         .text_syntax
         .map_or_else(Vec::new, |syntax| scan(syntax, text, known))
+}
+
+/// A line keeps one occurrence of each word. But in `{{ cart.total }} {{ other.total }}` an edge may
+/// explain the first `total` alone, so the second needs an occurrence of its own.
+pub(crate) fn add_repeated_in_templates(facts: &mut FileFacts) {
+    if facts.templates.is_empty() {
+        return;
+    }
+    let mut lines = FxHashSet::default();
+    let places: FxHashSet<_> = facts.occurrences.iter().map(|it| it.position).collect();
+    for term in facts.templates.iter().flat_map(|it| &it.terms) {
+        let (Term::Name(name) | Term::Member(_, name)) = term else { continue };
+        let (word, position) = (WordHash::of(&name.text), name.position);
+        if !lines.insert((position.line, word)) && !places.contains(&position) {
+            facts.occurrences.push(Occurrence { word, position, setting: Setting::Template });
+        }
+    }
 }
 
 fn scan(syntax: Syntax, text: &str, known: FxHashSet<Position>) -> Vec<Occurrence> {

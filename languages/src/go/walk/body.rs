@@ -75,13 +75,18 @@ impl Walk for Extractor<'_, Go> {
         let element = self.project(expected, Projection::Element);
         for item in node.children() {
             let key = item.field("key").and_then(Node::first);
+            let mut key_value = ExprIx::UNKNOWN;
             if let Some(name) = key.filter(|key| key.is("identifier")) {
                 self.use_label(expected, name, ReferenceKind::Write);
             } else if key.is_some() {
                 let key_type = self.project(expected, Projection::Key);
-                self.value_as(key, key_type);
+                key_value = self.value_as(key, key_type);
             }
-            self.value_as(item.field("value").unwrap_or(item).first(), element);
+            let value = self.value_as(item.field("value").unwrap_or(item).first(), element);
+            if matches!(self.facts[key_value], Expr::Text { .. }) {
+                let entry = self.apply(expected, [key_value].into());
+                self.note_initialiser(entry, value);
+            }
         }
         expected
     }

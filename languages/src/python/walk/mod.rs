@@ -324,6 +324,9 @@ impl Extractor<'_, Python> {
             }
             _ => {
                 let written = self.value(target);
+                if matches!(self.facts[written], Expr::Apply { .. }) {
+                    self.note_initialiser(written, assigned.value);
+                }
                 if target.is("attribute") {
                     self.reclassify(written, ReferenceKind::Write);
                     self.note_attribute(target, assigned, statement);

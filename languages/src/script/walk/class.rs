@@ -185,8 +185,20 @@ impl Extractor<'_, Script> {
                 let value = this.value(decorator);
                 this.also_refer(value, ReferenceKind::Decorate);
                 this.annotate(symbol, None, value, decorator);
+                this.inline_template(symbol, decorator);
             }
         });
+    }
+
+    /// Reads the markup in `@Component({ template: "<b>{{ title }}</b>" })`.
+    fn inline_template(&mut self, owner: SymbolIx, decorator: Node<'_>) -> Option<()> {
+        let options = decorator.items("arguments").next()?;
+        let pair = options.children().find(|it| it.field_text("key") == "template")?;
+        let text = pair.field("value").filter(|it| it.is("string") || it.is("template_string"))?;
+        let inside = text.start() as usize + 1..(text.end() as usize).saturating_sub(1);
+        let template = crate::html::template(text.tree.source, inside, &self.lines, owner)?;
+        self.facts.templates.push(template);
+        Some(())
     }
 }
 

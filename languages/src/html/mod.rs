@@ -1,0 +1,93 @@
+//! HTML, with the template languages that are written in it. Frameworks link what is read here.
+
+mod angular;
+mod browser;
+mod elements;
+mod expression;
+mod go;
+mod jinja;
+mod thymeleaf;
+mod tokens;
+mod walk;
+
+use std::ops::Range;
+
+use kg_model::facts::template::{Notation, Template};
+use kg_model::{FileFacts, Flags, Language, SymbolIx};
+
+use self::walk::Walk;
+use crate::Syntax;
+use crate::extract::outline::sheet::Sheet;
+use crate::extract::text::Lines;
+use crate::modules::outlined;
+use crate::rewriting::Rewriting;
+use crate::spec::{Dialect, FamilySpec, FilePatterns, LanguageSpec, Parser, Reader};
+
+pub(crate) static SPEC: LanguageSpec = LanguageSpec {
+    name: "html",
+    graph_name: "html",
+    is_code: false,
+    family: &FAMILY,
+    files: FilePatterns::with_extensions(&[
+        "html", "htm", "jinja", "jinja2", "j2", "tmpl", "gohtml", "gotmpl",
+    ]),
+    reader: Reader {
+        parser: Parser::Own,
+        branches: &[],
+        query: "",
+        read: |language, source| Ok(read(language, source)),
+        flags: |_, _| Flags::NONE,
+        name_after: None,
+        text_syntax: Some(Syntax::Markup),
+    },
+    rules: &outlined::RULES,
+    dialect: Dialect::NONE,
+    rewriting: Rewriting::by_grammar(&[]),
+};
+
+static FAMILY: FamilySpec = FamilySpec::outlined("html", |_, _| false);
+
+/// The template in this part of `source`, unless it says nothing that could be linked.
+pub(crate) fn template(
+    source: &str,
+    part: Range<usize>,
+    lines: &Lines<'_>,
+    owner: SymbolIx,
+) -> Option<Template> {
+    let notation = notation_of(source.get(part.clone())?);
+    let tags = elements::template_tags(source, part.clone(), notation);
+    let elements = elements::of(source, part.clone(), &tags);
+    let mut walk = Walk::new(source, lines);
+    match notation {
+        Notation::Statements => walk.jinja(&tags),
+        Notation::Actions => walk.go(&tags),
+        Notation::Attributes => walk.thymeleaf(&elements),
+        Notation::Bindings => walk.angular(&elements),
+    }
+    walk.browser(&elements);
+    let terms = walk.finish();
+    (terms.len() > 1).then_some(Template { owner, notation, terms })
+}
+
+fn read(language: Language, source: &str) -> FileFacts {
+    let Sheet { mut facts, lines } = Sheet::new(language, source);
+    facts.templates.extend(template(source, 0..source.len(), &lines, SymbolIx::MODULE));
+    facts
+}
+
+fn notation_of(text: &str) -> Notation {
+    let is_action = |tag: &str| {
+        let tag = tag.trim_start_matches(['-', ' ']);
+        let starts = [".", "define \"", "template \"", "block \"", "range .", "range $", "if ."];
+        starts.iter().any(|it| tag.starts_with(it)) && !tag.starts_with("..")
+    };
+    if text.contains(" th:") || text.contains("\tth:") || text.contains(" data-th-") {
+        Notation::Attributes
+    } else if text.contains("{%") || text.contains("{#") && text.contains("#}") {
+        Notation::Statements
+    } else if text.split("{{").skip(1).any(is_action) {
+        Notation::Actions
+    } else {
+        Notation::Bindings
+    }
+}
