@@ -152,6 +152,7 @@ def index(books: list[Book]):
         shop/templates/index.j2:1 <module> calls shop/templates/rows.j2::<module> (framework:jinja)
         shop/templates/index.j2:2 <module> read shop/models.py::Book.title (framework:jinja)
         shop/templates/index.j2:2 <module> calls shop/app.py::upper (framework:jinja)
+        shop/templates/index.j2:3 <module> read shop/models.py::Book.price (framework:jinja)
         shop/templates/index.j2:3 <module> calls shop/models.py::Book.reviews (framework:jinja)
         shop/templates/rows.j2:1 <module> read shop/models.py::Review.stars (framework:jinja)
     "#]]);
@@ -206,12 +207,12 @@ def drop(id): ...
 <a th:href="@{/carts/{id}(id=${cart.id})}">Cart</a>"#,
         expect![[r#"
             GET /carts/{id} -> app.py::show
-              from templates/cart.html:1 <module>
-              from templates/other.html:1 <module>
+              from templates/cart.html:1 <links>
+              from templates/other.html:1 <links>
             POST /carts/{id} -> app.py::save
-              from templates/cart.html:2 <module>
+              from templates/cart.html:2 <links>
             DELETE /carts/{id} -> app.py::drop
-              from templates/cart.html:3 <module>
+              from templates/cart.html:3 <links>
         "#]],
     );
 }
@@ -274,7 +275,7 @@ class Pets {
 
 const ANGULAR: &str = r#"
 === package.json
-{"private": true, "dependencies": {"@angular/core": "19"}}
+{"private": true, "dependencies": {"@angular/core": "19", "rxjs": "7"}}
 === src/main.ts
 import { bootstrapApplication } from '@angular/platform-browser';
 import { Shop } from './shop';
@@ -328,6 +329,7 @@ fn an_angular_template_uses_its_component_and_those_that_it_selects() {
     check_edges(ANGULAR, expect![[r#"
         src/row.ts:4 Row calls src/row.ts::Row.open (framework:angular)
         src/row.ts:4 Row read src/row.ts::Row.item (framework:angular)
+        src/row.ts:4 Row calls src/cart.ts::Item.label (framework:angular)
         src/shop.html:1 <module> read src/shop.ts::Shop.cart (framework:angular)
         src/shop.html:1 <module> read src/cart.ts::Cart.items (framework:angular)
         src/shop.html:2 <module> instantiate src/row.ts::Row (framework:angular)
@@ -337,6 +339,7 @@ fn an_angular_template_uses_its_component_and_those_that_it_selects() {
         src/shop.html:2 <module> calls src/shop.ts::Shop.drop (framework:angular)
         src/shop.html:4 <module> read src/shop.ts::Shop.cart (framework:angular)
         src/shop.html:4 <module> read src/cart.ts::Cart.last$ (framework:angular)
+        src/shop.html:4 <module> calls src/cart.ts::Item.weight (framework:angular)
         src/shop.html:4 <module> calls src/row.ts::Money.transform (framework:angular)
         src/shop.html:4 <module> read src/shop.ts::Shop.item (framework:angular)
         src/shop.ts:3 Shop calls src/shop.ts::Shop.ngOnInit (framework:angular)
@@ -348,7 +351,6 @@ fn an_angular_template_uses_its_component_and_those_that_it_selects() {
 fn what_no_angular_template_uses_is_dead() {
     check_dead(ANGULAR, expect![[r#"
         src/cart.ts:8 Cart.unused
-        src/row.ts:13 Money
         src/row.ts:15 Orphan
         src/shop.ts:9 Shop.forgotten
     "#]]);
@@ -426,4 +428,75 @@ func item(c *gin.Context) { c.HTML(200, "item.html", gin.H{"item": &Item{}}) }
             templates/parts.tmpl:1 <module> calls main.go::money (framework:go-templates)
         "#]],
     );
+}
+
+#[test]
+fn a_link_depends_on_its_route_and_the_view_of_its_page_does_not() {
+    check_dependents(
+        "checkout",
+        r#"
+=== app.py
+from fastapi import FastAPI
+from fastapi.templating import Jinja2Templates
+app = FastAPI()
+templates = Jinja2Templates(directory="templates")
+@app.get("/checkout")
+def checkout(): ...
+@app.get("/")
+def home(request):
+    return templates.TemplateResponse(request=request, name="home.html", context={})
+=== templates/home.html
+<a href="/checkout">Pay</a>"#,
+        expect![[r#"
+            templates/home.html:1 <links>
+        "#]],
+    );
+}
+
+#[test]
+fn processors_unpacked_dictionaries_and_model_forms_add_to_a_context() {
+    let project = r#"
+=== settings.py
+TEMPLATES = [{"OPTIONS": {"context_processors": ["shop.context_processors.featured"]}}]
+=== shop/context_processors.py
+from .models import Film
+def featured(request):
+    return {"film": Film(), "item": Film()}
+=== shop/views.py
+from django import forms, shortcuts
+from .models import Book
+class BookForm(forms.ModelForm):
+    class Meta:
+        model = Book
+def edit(request):
+    shared = {"item": Book()}
+    return shortcuts.render(request, "edit.html", {**shared, "form": BookForm()})
+=== templates/edit.html
+{{ film.title }}
+{{ item.title }}
+{{ form.author.label }} {{ form.reviews }}"#;
+    check_edges(&format!("{BOOKS}{project}"), expect![[r#"
+        shop/views.py:8 edit calls templates/edit.html::<module> (framework:django)
+        templates/edit.html:1 <module> read shop/models.py::Film.title (framework:django)
+        templates/edit.html:2 <module> read shop/models.py::Book.title (framework:django)
+        templates/edit.html:3 <module> read shop/models.py::Book.author (framework:django)
+    "#]]);
+}
+
+#[test]
+fn a_page_that_is_cut_anywhere_has_no_problem() {
+    let html = kg_languages::named("html");
+    for page in [
+        r#"{% for é, b in c|d:"é" %}<a href="/é/{{ a.0 }}" x=é>{% macro m(a=[1]) %}{{ m({'a': b[1]}) }}"#,
+        r#"{{ range $é, $b := .É }}{{ (f .A).B. | g }}{{ else with .C }}{{ template "é" . }}{{ end }}"#,
+        r#"<é th:each="é : ${a[0]}" th:replace="~{é :: f(a=*{__${b}__})}"><a th:href="@{/é/{a}(a=1)}">[[${é}]]"#,
+        r#"@let é = a!.b; @if (a; as é) {<a-b *c="let é of d" #e (f)="g('é\'')"/>}<script>/* é */ f() // é"#,
+    ] {
+        let cuts = page.char_indices().flat_map(|(at, _)| [&page[..at], &page[at..]]);
+        for text in cuts {
+            assert_eq!(kg_languages::extract(html, text).unwrap().problems, [], "{text}");
+        }
+        let deep = page.replace(['}', ')', ']'], "").repeat(2_000) + &"{{ (a[".repeat(20_000) + "}}";
+        assert_eq!(kg_languages::extract(html, &deep).unwrap().problems, []);
+    }
 }

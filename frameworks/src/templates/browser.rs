@@ -57,6 +57,7 @@ fn link(code: &mut Code, out: &mut Output) {
             }
             Term::Link { method, url } if code.role() != Role::Doc => {
                 let address = Address::Guess(url.text.to_string());
+                let from = SymbolRef { symbol: code.facts().templates[0].links, ..from };
                 out.request(Request::new(Some(method), address, link::spot(from, url)));
             }
             _ => {}

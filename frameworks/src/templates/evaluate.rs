@@ -119,14 +119,14 @@ impl<'c, 'e, 'w> Evaluator<'c, 'e, 'w> {
             Term::Element(list) => {
                 self.each(file, *list, |code, ty| code.project(ty, Projection::Element))
             }
-            Term::Call { callee, .. } => self.each(file, *callee, |code, ty| {
+            Term::Call(callee) => self.each(file, *callee, |code, ty| {
                 Some((engine.result)(code, ty)).filter(Type::is_known).unwrap_or(ty.clone())
             }),
             Term::Filter(_, name) if let Some(value) = self.result(Registered::Filter, &name.text) => value,
             Term::Filter(input, name) => {
                 self.each(file, *input, |code, ty| (engine.filter)(code, ty, &name.text))
             }
-            Term::Tag { name, .. } => {
+            Term::Tag(name) => {
                 self.result(Registered::Tag, &name.text).unwrap_or_else(Value::unknown)
             }
             Term::Either(first, second) => {
@@ -265,7 +265,7 @@ pub(super) fn includes_of<'w>(code: &Code<'_, 'w>, file: FileIx) -> Vec<(FileIx,
     let mut found = Vec::new();
     for from in pages {
         let Some(template) = code.facts_of(from).templates.first() else { continue };
-        let may_lead_here = |it: &&Include| it.file.text.is_empty() || keys.contains(&files::key(&it.file.text));
+        let may_lead_here = |it: &&Include| from == file || keys.contains(&files::key(files::name_in(template, it)));
         let leads_here = |it: &&Include| files::included(code, from, template.notation, it).sure() == Some(file);
         found.extend(files::includes(template).filter(may_lead_here).filter(leads_here).map(|it| (from, it)));
     }

@@ -58,6 +58,11 @@ pub(super) fn includes(template: &Template) -> impl Iterator<Item = &Include> {
     })
 }
 
+/// The name by which an include asks for another page.
+pub(super) fn name_in<'t>(template: &Template, include: &'t Include) -> &'t str {
+    if template.notation == Notation::Actions { &include.fragment } else { &include.file.text }
+}
+
 pub(super) fn definitions(template: &Template) -> impl Iterator<Item = &str> {
     template.terms.iter().filter_map(|term| match term {
         Term::Define(name) => Some(name.as_str()),
@@ -73,8 +78,7 @@ pub(super) fn provide(code: &Code, provisions: &mut Provisions) {
     provisions.add(("template", key(code.path().as_str())), code.module());
     for template in &code.facts().templates {
         definitions(template).for_each(|name| provisions.add(("defines", name), code.module()));
-        let is_by_file = template.notation != Notation::Actions;
-        let names = includes(template).map(|it| if is_by_file { &it.file.text } else { &it.fragment });
+        let names = includes(template).map(|it| name_in(template, it));
         let mut keys = Vec::from_iter(names.map(|it| key(it)).filter(|it| !it.is_empty()));
         keys.sort_unstable();
         keys.dedup();

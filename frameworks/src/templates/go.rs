@@ -1,5 +1,6 @@
 //! Go's `html/template` and `text/template`, and the web frameworks that render them by name.
 
+use kg_model::Name;
 use kg_model::facts::Expr;
 use kg_model::facts::template::Notation;
 use kg_resolvers::framework::{Call, Code, ExprRef, Framework, In, Output, Provided, Provisions, Type};
@@ -110,8 +111,19 @@ fn first_parsed(code: &mut Code, mut template: ExprRef) -> Option<String> {
 
 /// The entries of a map literal such as `gin.H{"cart": cart}` each have a type of their own.
 fn data_of(code: &mut Code, at: ExprRef) -> Data {
-    let In(file, literal) = code.follow(at);
+    let mut entries = entries_of(code, at);
+    if entries.is_empty() {
+        return Data::Typed(code.type_of(at));
+    }
+    // In `withUser(r, gin.H{"cart": cart})`, a function that returns a map adds to the one it is given.
+    for argument in code.call(at).into_iter().flat_map(|it| it.positional()) {
+        entries.extend(entries_of(code, argument));
+    }
+    Map { entries, is_open: true }.into()
+}
+
+fn entries_of(code: &mut Code, map: ExprRef) -> Vec<(Name, Entry)> {
+    let In(file, literal) = code.follow(map);
     let own = entries_in(code, file).filter(|it| it.0 == literal);
-    let entries = Vec::from_iter(own.map(|(_, key, value)| (key.clone(), Entry::Expr(value))));
-    if entries.is_empty() { Data::Typed(code.type_of(at)) } else { Map { entries, is_open: true }.into() }
+    own.map(|(_, key, value)| (key.clone(), Entry::Expr(value))).collect()
 }

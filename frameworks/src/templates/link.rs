@@ -71,7 +71,7 @@ pub(super) fn functions(code: &Code, engine: &Engine, (from, template): (SymbolR
     for term in &template.terms {
         let (kind, name) = match term {
             Term::Filter(_, name) => (Registered::Filter, name),
-            Term::Tag { name, .. } => (Registered::Tag, name),
+            Term::Tag(name) => (Registered::Tag, name),
             Term::Name(name) => (Registered::Global, name),
             _ => continue,
         };

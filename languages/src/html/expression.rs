@@ -98,7 +98,7 @@ impl<'s> Walk<'s> {
         }
     }
 
-    fn operand(&mut self) -> TermIx {
+    pub fn operand(&mut self) -> TermIx {
         let mut has_prefix = false;
         while PREFIXES.split(' ').any(|it| self.peek().is(it)) {
             self.take();
@@ -169,10 +169,13 @@ impl<'s> Walk<'s> {
                 }
             } else if self.eat("(") {
                 let arguments = self.arguments(")");
-                value = self.macro_call(value, &arguments).unwrap_or_else(|| {
-                    let first_argument = arguments.first().map_or(TermIx::UNKNOWN, |it| it.1);
-                    self.add(Term::Call { callee: value, first_argument })
-                });
+                if let Term::Name(name) | Term::Member(_, name) = self.term(value)
+                    && let ("url_for", Some(&(_, route))) = (name.text.as_str(), arguments.first())
+                {
+                    self.route(route);
+                }
+                let called = self.macro_call(value, &arguments);
+                value = called.unwrap_or_else(|| self.add(Term::Call(value)));
             } else if !self.eat("!") {
                 return value;
             }

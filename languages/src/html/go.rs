@@ -117,7 +117,7 @@ impl Walk<'_> {
             }
             Kind::Word => {
                 let name = self.placed(first.text, first.at);
-                self.add(Term::Tag { name, first_argument: TermIx::UNKNOWN })
+                self.add(Term::Tag(name))
             }
             _ => return TermIx::UNKNOWN,
         };

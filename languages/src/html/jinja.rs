@@ -46,6 +46,13 @@ impl<'s> Walk<'s> {
         Some(TermIx::UNKNOWN)
     }
 
+    /// Records a link to the route that this string names.
+    pub fn route(&mut self, name: TermIx) {
+        if let Term::Text(name) = self.term(name) {
+            self.add(Term::Route(name.clone()));
+        }
+    }
+
     fn statement(&mut self, name: Token<'s>) {
         match name.text {
             "for" => self.for_loop(),
@@ -83,8 +90,11 @@ impl<'s> Walk<'s> {
                 } else {
                     self.expression()
                 };
+                if name.is("url") {
+                    self.route(first_argument);
+                }
                 let name = self.placed(name.text, name.at);
-                let mut value = self.add(Term::Tag { name, first_argument });
+                let mut value = self.add(Term::Tag(name));
                 while !self.is_at_end() {
                     if self.eat("as") {
                         let name = self.take();
@@ -100,10 +110,13 @@ impl<'s> Walk<'s> {
     fn for_loop(&mut self) {
         let names = self.targets();
         self.eat("in");
-        let list = self.expression();
+        let list = self.operand();
         let item = self.add(Term::Element(list));
         self.open("for");
         self.bind_targets(&names, item);
+        // The condition in `for book in books if book.is_new` sees the variable.
+        _ = self.eat("if") || self.eat("or") || self.eat("reversed");
+        self.rest();
     }
 
     /// The names in `key, value` or `(key, value)`.

@@ -12,8 +12,8 @@ mod walk;
 
 use std::ops::Range;
 
-use kg_model::facts::template::{Notation, Template};
-use kg_model::{FileFacts, Flags, Language, SymbolIx};
+use kg_model::facts::template::{Notation, Template, Term};
+use kg_model::{FileFacts, Flags, Language, Symbol, SymbolIx, SymbolKind};
 
 use self::walk::Walk;
 use crate::Syntax;
@@ -47,6 +47,8 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
 
 static FAMILY: FamilySpec = FamilySpec::outlined("html", |_, _| false);
 
+const LINKS_NAME: &str = "<links>";
+
 /// The template in this part of `source`, unless it says nothing that could be linked.
 pub(crate) fn template(
     source: &str,
@@ -66,12 +68,24 @@ pub(crate) fn template(
     }
     walk.browser(&elements);
     let terms = walk.finish();
-    (terms.len() > 1).then_some(Template { owner, notation, terms })
+    (terms.len() > 1).then_some(Template { owner, links: owner, notation, terms })
 }
 
 fn read(language: Language, source: &str) -> FileFacts {
     let Sheet { mut facts, lines } = Sheet::new(language, source);
-    facts.templates.extend(template(source, 0..source.len(), &lines, SymbolIx::MODULE));
+    let Some(mut template) = template(source, 0..source.len(), &lines, SymbolIx::MODULE) else {
+        return facts;
+    };
+    let links = template.terms.iter().filter_map(|term| match term {
+        Term::Route(link) | Term::Link { url: link, .. } => Some(link.position),
+        _ => None,
+    });
+    if let Some((first, last)) = links.clone().min().zip(links.max()) {
+        let mut symbol = Symbol::new(LINKS_NAME, SymbolKind::Section, first);
+        (symbol.parent, symbol.end_line) = (Some(SymbolIx::MODULE), last.line);
+        template.links = facts.add_symbol(symbol);
+    }
+    facts.templates.push(template);
     facts
 }
 

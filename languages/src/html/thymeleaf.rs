@@ -11,6 +11,8 @@ use super::walk::Walk;
 
 /// The variable that holds what `th:object` selects.
 const SELECTED: &str = "*";
+/// A longer attribute or text is data.
+const MAX_VALUE_BYTES: usize = 20_000;
 /// Thymeleaf runs these first and in this order, wherever they stand in the tag.
 const PRECEDENCE: &[&str] = &["fragment", "each", "if", "unless", "object", "with"];
 
@@ -79,6 +81,9 @@ impl<'s> Walk<'s> {
 
     /// Reads each `${…}` and `*{…}`. The text has a value only if it ends in its only one.
     fn embedded(&mut self, Range { start: mut at, end }: Range<usize>) -> TermIx {
+        if end - at > MAX_VALUE_BYTES {
+            return TermIx::UNKNOWN;
+        }
         let (source, mut values) = (self.source, Vec::new());
         while let Some(open) = source[at..end].find('{').map(|it| at + it) {
             let is_selection = source[at..open].ends_with('*');

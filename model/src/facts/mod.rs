@@ -51,7 +51,8 @@ pub struct FileFacts {
     pub annotations: Vec<Annotation>,
     /// The values behind declared types, sorted. The first of each pair is the `Instance` that a
     /// variable is declared as, or the type that a function is declared to return. It may also be
-    /// an `Apply` for the entry of a map, as in `context["cart"] = cart` or Go's `H{"cart": cart}`.
+    /// an `Apply` for the entry of a map, as in `context["cart"] = cart` or Go's `H{"cart": cart}`,
+    /// and the `Unknown` that stands for Python's `**entries`.
     pub initialisers: Vec<(ExprIx, ExprIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,

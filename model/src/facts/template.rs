@@ -16,6 +16,9 @@ impl TermIx {
 pub struct Template {
     /// The module, or the class that has the template inline.
     pub owner: SymbolIx,
+    /// Stands for a page's links and forms. They depend on the routes that they lead to, while the
+    /// code that renders the page does not.
+    pub links: SymbolIx,
     pub notation: Notation,
     /// Each term comes after its parts. A variable of the template is replaced by its value's term.
     pub terms: Vec<Term>,
@@ -42,20 +45,14 @@ pub enum Term {
     Member(TermIx, Placed),
     /// What a loop over it yields, or what an index takes from it.
     Element(TermIx),
-    Call {
-        callee: TermIx,
-        first_argument: TermIx,
-    },
+    Call(TermIx),
     Either(TermIx, TermIx),
     /// A short string.
     Text(Placed),
     /// `value | name`.
     Filter(TermIx, Placed),
     /// `{% name argument %}`, or a function in Go's `{{ name argument }}`.
-    Tag {
-        name: Placed,
-        first_argument: TermIx,
-    },
+    Tag(Placed),
     /// A library of tags and filters that Django's `{% load %}` names.
     Load(Name),
     /// Declares a part that other templates can ask for by its name alone.
@@ -75,6 +72,8 @@ pub enum Term {
     Script(Placed),
     /// A function that an inline script or a handler calls, and that the page does not declare.
     Global(Placed),
+    /// The name in `{% url "shop:cart" %}` or in `url_for("shop.cart")`.
+    Route(Placed),
     /// Where a link or a form leads, with `{?}` for what is computed.
     Link {
         method: Name,

@@ -17,6 +17,7 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     name: "angular",
     families: &["typescript", "html"],
     packages: &["@angular/core"],
+    types: include_str!("signals.types"),
     inert_decorators: CLASS_DECORATORS,
     bases: &[OutsideBase {
         names: "OnChanges OnInit DoCheck AfterContentInit AfterContentChecked AfterViewInit \
@@ -39,6 +40,8 @@ static ENGINE: Engine = Engine {
 };
 
 const CLASS_DECORATORS: &str = "Component Directive Pipe Injectable NgModule";
+/// The builder uses what these files export, or puts one in the place of another.
+const BUILDER_FILES: &str = "main.server environment.*";
 /// Angular calls these whether or not the class says that it implements them.
 const HOOKS: &str = "ngOnChanges ngOnInit ngDoCheck ngAfterContentInit ngAfterContentChecked \
     ngAfterViewInit ngAfterViewChecked ngOnDestroy ngDoBootstrap ngTemplateContextGuard \
@@ -90,9 +93,18 @@ fn link(code: &mut Code, out: &mut Output) {
                 out.keep(class, member);
             }
         }
+        // A template names a pipe's method alone.
+        if decorator.call.name == "Pipe" {
+            code.member_of(class, "transform").into_iter().for_each(|it| out.keep(it, class));
+        }
+    }
+    let stem = code.path().stem();
+    if lists(BUILDER_FILES, stem) || stem == "server" && code.imports("@angular/ssr") {
+        let top_level = code.symbols().filter(|&it| code.parent(it) == Some(code.module()));
+        top_level.for_each(|it| out.entry(it));
     }
     let starts = |name| matches!(name, "bootstrapApplication" | "bootstrapModule");
-    if code.path().stem() == "main" && code.calls().any(|it| starts(it.name)) {
+    if stem == "main" && code.calls().any(|it| starts(it.name)) {
         out.application(code.path().folder());
     }
 }

@@ -1,7 +1,7 @@
 //! The context that Python code gives a template.
 
 use kg_model::facts::{Expr, ExprIx};
-use kg_model::{FileIx, SymbolRef};
+use kg_model::{FileIx, Role, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, In, Provided, Provisions, lists};
 use rustc_hash::FxHashSet;
 
@@ -32,7 +32,14 @@ pub(super) fn of_render(code: &mut Code, render: &Provided) -> Data {
         Some(view) => generic_views::add_context(code, view, &mut gatherer),
         None => gatherer.map.is_open |= calls.is_empty(),
     }
-    gatherer.finish(code).into()
+    let mut map = gatherer.finish(code);
+    // What the view gives hides what a context processor does.
+    let processors = code.provided("context processor").iter();
+    let pending = processors.flat_map(|it| code.results(it.symbol)).collect();
+    let mut shared = Gatherer { map: Map::default(), pending }.finish(code).entries;
+    shared.retain(|(name, _)| map.entries.iter().all(|it| it.0 != *name));
+    map.entries.extend(shared);
+    map.into()
 }
 
 /// A template reads `totals.net` from a dictionary as it does from an object.
@@ -62,6 +69,22 @@ pub(super) fn provide_callers(code: &mut Code, provisions: &mut Provisions) {
     }
 }
 
+/// Offers the functions that add to every context: `"shop.context_processors.cart"` in Django's
+/// settings, and Flask's `@app.context_processor`.
+pub(super) fn provide_processors(code: &mut Code, provisions: &mut Provisions) {
+    let decorators = code.annotations().filter(|it| it.call.name.ends_with("context_processor"));
+    decorators.for_each(|it| provisions.add("context processor", it.on));
+    for expr in &code.facts().exprs {
+        if let Expr::Text { text, .. } = expr
+            && text.contains(".context_processors.")
+            && code.role() != Role::Test
+            && let Some(function) = code.symbol_named(text)
+        {
+            provisions.add("context processor", function);
+        }
+    }
+}
+
 impl Gatherer {
     /// `place` is that of the template's name, after which the context stands.
     fn add_call(&mut self, code: &mut Code, call: &Call, place: usize, holder: SymbolRef) {
@@ -77,7 +100,7 @@ impl Gatherer {
             }
             "render_template" | "stream_template" => {
                 self.add_keywords(call);
-                self.map.is_open |= call.nth(1).is_some();
+                self.pending.extend(call.positional().skip(1));
             }
             _ => {
                 let keyword = call.keywords().find(|it| lists(CONTEXT_NAMES, it.0)).map(|it| it.1);
@@ -107,8 +130,17 @@ impl Gatherer {
         match code.expr(at) {
             Expr::Collection { items, .. } => {
                 let entries = code.entries(at);
-                self.map.is_open |= entries.len() < items.len();
+                let is_unpacked = |it: &ExprRef| *code.expr(*it) == Expr::Unknown;
+                let unpacked = Vec::from_iter(items.iter().map(|&it| In(file, it)).filter(is_unpacked));
+                self.map.is_open |= entries.len() + unpacked.len() < items.len();
+                self.pending.extend(unpacked);
                 self.map.entries.extend(entries.into_iter().map(|it| (it.0, Entry::Expr(it.1))));
+            }
+            // `**shared`, among arguments or in a dictionary.
+            Expr::Unknown => {
+                let unpacked = code.facts_of(file).initialisers.iter().find(|it| it.0 == at.1);
+                self.map.is_open |= unpacked.is_none();
+                self.pending.extend(unpacked.map(|it| In(file, it.1)));
             }
             Expr::Either(parts) => self.pending.extend(parts.iter().map(|&it| In(file, it))),
             Expr::Call { .. } if let Some(call) = code.call(at) => {

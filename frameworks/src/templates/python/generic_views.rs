@@ -1,10 +1,10 @@
-//! The templates of Django's class-based views, and the names under which they offer their objects.
+//! The templates of Django's class-based views, and the objects and forms that they offer.
 
 use kg_model::{SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Code, Type, lists};
 
 use super::context::Gatherer;
-use crate::templates::engine::Entry;
+use crate::templates::engine::{self, Entry, Member};
 
 const LIST_VIEWS: &str = "ListView MultipleObjectMixin *ArchiveView FilterView";
 const OBJECT_VIEWS: &str = "DetailView CreateView UpdateView DeleteView SingleObjectMixin";
@@ -72,6 +72,19 @@ pub(super) fn add_context(code: &mut Code, view: SymbolRef, gatherer: &mut Gathe
     let name = chosen.and_then(|it| code.text(it));
     add(&name.unwrap_or_else(|| code.symbol(model).name.to_lowercase().to_string() + end), ty.clone());
     add(&format!("object{end}"), ty);
+}
+
+/// The `form.title` of a `ModelForm` that does not declare it stands for the field of its model.
+pub(super) fn member(code: &mut Code, object: &Type, name: &str) -> Member {
+    let member = engine::member(code, object, name);
+    if member.symbol.is_some() {
+        return member;
+    }
+    let form = code.class_of(object).filter(|&it| code.derives_from(it, "ModelForm"));
+    let options = form.and_then(|it| code.member_of(it, "Meta"));
+    let model = options.and_then(|it| attribute(code, it, "model")).and_then(|it| code.class_of(&it));
+    let field = model.and_then(|it| code.member_of(it, name));
+    Member { symbol: field.filter(|&it| code.symbol(it).kind == SymbolKind::Field), ..member }
 }
 
 /// From `model = Book`, or from `queryset = Book.objects.filter(…)`.

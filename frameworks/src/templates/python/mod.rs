@@ -32,7 +32,12 @@ pub(crate) static JINJA: Framework = Framework {
     ..Framework::BLANK
 };
 
-static DJANGO_ENGINE: Engine = Engine { name: "django", needs_load: true, ..SHARED };
+static DJANGO_ENGINE: Engine = Engine {
+    name: "django",
+    member: generic_views::member,
+    needs_load: true,
+    ..SHARED
+};
 static JINJA_ENGINE: Engine = Engine { name: "jinja", ..SHARED };
 
 const SHARED: Engine = Engine {
@@ -55,13 +60,14 @@ fn provide(code: &mut Code, engine: &Engine, provisions: &mut Provisions) {
         engine.provide_render(provisions, Provided { symbol, expr: None, text: name.into() });
     }
     context::provide_callers(code, provisions);
+    context::provide_processors(code, provisions);
     functions::provide(code, engine, provisions);
 }
 
 fn link(code: &mut Code, engine: &'static Engine, out: &mut Output) {
     if files::is_page(code) {
         if let Some(template) = link::page(code, engine, out) {
-            request_routes(code.module(), template, out);
+            request_routes(SymbolRef { symbol: template.links, ..code.module() }, template, out);
         }
         return;
     }
@@ -106,18 +112,8 @@ fn template_names<'w>(code: &Code<'_, 'w>) -> Vec<(ExprRef, &'w str)> {
 /// `{% url "shop:cart" %}` and `url_for("shop.cart")`.
 fn request_routes(from: SymbolRef, template: &Template, out: &mut Output) {
     for term in &template.terms {
-        let argument = match term {
-            Term::Tag { name, first_argument } if name.text == "url" => first_argument,
-            Term::Call { callee, first_argument }
-                if let Term::Name(name) | Term::Member(_, name) = &template.terms[callee.index()]
-                    && name.text == "url_for" =>
-            {
-                first_argument
-            }
-            _ => continue,
-        };
         // The framework itself serves these, and `.cart` depends on the blueprint of the request.
-        if let Term::Text(name) = &template.terms[argument.index()]
+        if let Term::Route(name) = term
             && !lists("static *.static admin:* .*", &name.text)
         {
             out.request(Request::new(None, Address::Name(name.text.clone()), link::spot(from, name)));

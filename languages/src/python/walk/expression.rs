@@ -39,6 +39,11 @@ impl Walk for Extractor<'_, Python> {
                 let is_slice = node.child("slice").is_some();
                 if is_slice { base } else { self.add(Expr::Apply { base, arguments }) }
             }
+            "dictionary_splat" => {
+                let (entries, unpacked) = (self.value(node.first()), self.add(Expr::Unknown));
+                self.note_initialiser(unpacked, entries);
+                unpacked
+            }
             "await" => {
                 let awaited = self.value(node.first());
                 self.project(awaited, Projection::Await)
