@@ -44,7 +44,9 @@ def render_page(request, context):
 {% block body %}{{ best.stars }}{% endblock %}
 === templates/other/base.html
 {% block body %}{{ best.stars }}{% endblock %}"#;
-    check_edges(&format!("{BOOKS}{project}"), expect![[r#"
+    check_edges(
+        &format!("{BOOKS}{project}"),
+        expect![[r#"
         shop/templates/shop/card.html:1 <module> read shop/models.py::Film.title (framework:django)
         shop/templates/shop/detail.html:1 <module> calls templates/base.html::<module> (framework:django)
         shop/templates/shop/detail.html:2 <module> read shop/models.py::Book.title (framework:django)
@@ -56,13 +58,18 @@ def render_page(request, context):
         shop/templates/shop/detail.html:4 <module> calls shop/templates/shop/card.html::<module> (framework:django)
         shop/views.py:9 render_page calls shop/templates/shop/detail.html::<module> (framework:django)
         templates/base.html:1 <module> read shop/models.py::Review.stars (framework:django)
-    "#]]);
-    check_dependents("Film.title", &format!("{BOOKS}{project}"), expect![[r#"
+    "#]],
+    );
+    check_dependents(
+        "Film.title",
+        &format!("{BOOKS}{project}"),
+        expect![[r#"
         shop/templates/shop/card.html:1 <module>
         shop/templates/shop/detail.html:4 <module>
         shop/views.py:9 render_page
         shop/views.py:7 detail
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -88,7 +95,9 @@ class Feature(DetailView):
 === shop/templates/feature.html
 {{ feature.title }} {{ film.trailer }}
 {{ novel.title }} {{ view.heading }}"#;
-    check_edges(&format!("{BOOKS}{project}"), expect![[r#"
+    check_edges(
+        &format!("{BOOKS}{project}"),
+        expect![[r#"
         shop/templates/feature.html:1 <module> read shop/models.py::Film.title (framework:django)
         shop/templates/feature.html:2 <module> read shop/models.py::Book.title (framework:django)
         shop/templates/feature.html:2 <module> calls shop/views.py::Feature.heading (framework:django)
@@ -97,7 +106,8 @@ class Feature(DetailView):
         shop/views.py:3 Books calls shop/templates/shop/book_list.html::<module> (framework:django)
         shop/views.py:7 Feature calls shop/templates/feature.html::<module> (framework:django)
         shop/views.py:7 Feature.template_name calls shop/templates/feature.html::<module> (framework:django)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -119,14 +129,17 @@ def cover(book: Book):
 {% newest as film %}{{ film.title }}
 === templates/other.html
 {% cover it %}"#;
-    check_edges(&format!("{BOOKS}{project}"), expect![[r#"
+    check_edges(
+        &format!("{BOOKS}{project}"),
+        expect![[r#"
         shop/templatetags/shelf.py:8 cover calls templates/cover.html::<module> (framework:django)
         templates/cover.html:1 <module> read shop/models.py::Book.price (framework:django)
         templates/cover.html:1 <module> calls shop/templatetags/shelf.py::format_money (framework:django)
         templates/cover.html:2 <module> calls shop/templatetags/shelf.py::newest (framework:django)
         templates/cover.html:2 <module> read shop/models.py::Film.title (framework:django)
         templates/other.html:1 <module> calls shop/templatetags/shelf.py::cover (framework:django), possible
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -147,7 +160,9 @@ def index(books: list[Book]):
 === shop/templates/rows.j2
 {% macro row(review) %}{{ review.stars }}{% endmacro %}
 {% macro other(review) %}{{ review.stars }}{% endmacro %}"#;
-    check_edges(&format!("{BOOKS}{project}"), expect![[r#"
+    check_edges(
+        &format!("{BOOKS}{project}"),
+        expect![[r#"
         shop/app.py:7 index calls shop/templates/index.j2::<module> (framework:jinja)
         shop/templates/index.j2:1 <module> calls shop/templates/rows.j2::<module> (framework:jinja)
         shop/templates/index.j2:2 <module> read shop/models.py::Book.title (framework:jinja)
@@ -155,7 +170,8 @@ def index(books: list[Book]):
         shop/templates/index.j2:3 <module> read shop/models.py::Book.price (framework:jinja)
         shop/templates/index.j2:3 <module> calls shop/models.py::Book.reviews (framework:jinja)
         shop/templates/rows.j2:1 <module> read shop/models.py::Review.stars (framework:jinja)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -255,7 +271,9 @@ class Pets {
 <div th:replace="~{parts :: card(${shown})}"></div>
 === src/main/resources/templates/parts.html
 <div th:fragment="card(it)" th:if="${it.tame and it.age > 1}"></div>"#;
-    check_edges(project, expect![[r#"
+    check_edges(
+        project,
+        expect![[r#"
         src/main/java/zoo/Pets.java:8 Pets.edit calls src/main/resources/templates/pets/form.html::<module> (framework:thymeleaf)
         src/main/java/zoo/Pets.java:9 Pets.show calls src/main/resources/templates/pets/show.html::<module> (framework:thymeleaf)
         src/main/resources/templates/parts.html:1 <module> calls src/main/java/zoo/Pet.java::Pet.isTame (framework:thymeleaf)
@@ -265,12 +283,17 @@ class Pets {
         src/main/resources/templates/pets/form.html:2 <module> calls src/main/java/zoo/Pet.java::Pet.getMeals (framework:thymeleaf)
         src/main/resources/templates/pets/form.html:4 <module> read src/main/java/zoo/Meal.java::Meal.name (framework:thymeleaf)
         src/main/resources/templates/pets/show.html:1 <module> calls src/main/resources/templates/parts.html::<module> (framework:thymeleaf)
-    "#]]);
-    check_dependents("Pet.name", project, expect![[r#"
+    "#]],
+    );
+    check_dependents(
+        "Pet.name",
+        project,
+        expect![[r#"
         src/main/java/zoo/Pet.java:6 Pet.getName
         src/main/resources/templates/pets/form.html:1 <module>
         src/main/java/zoo/Pets.java:8 Pets.edit
-    "#]]);
+    "#]],
+    );
 }
 
 const ANGULAR: &str = r#"
@@ -326,7 +349,9 @@ export class Shop {
 
 #[test]
 fn an_angular_template_uses_its_component_and_those_that_it_selects() {
-    check_edges(ANGULAR, expect![[r#"
+    check_edges(
+        ANGULAR,
+        expect![[r#"
         src/row.ts:4 Row calls src/row.ts::Row.open (framework:angular)
         src/row.ts:4 Row read src/row.ts::Row.item (framework:angular)
         src/row.ts:4 Row calls src/cart.ts::Item.label (framework:angular)
@@ -344,16 +369,20 @@ fn an_angular_template_uses_its_component_and_those_that_it_selects() {
         src/shop.html:4 <module> read src/shop.ts::Shop.item (framework:angular)
         src/shop.ts:3 Shop calls src/shop.ts::Shop.ngOnInit (framework:angular)
         src/shop.ts:3 Shop calls src/shop.html::<module> (framework:angular)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn what_no_angular_template_uses_is_dead() {
-    check_dead(ANGULAR, expect![[r#"
+    check_dead(
+        ANGULAR,
+        expect![[r#"
         src/cart.ts:8 Cart.unused
         src/row.ts:15 Orphan
         src/shop.ts:9 Shop.forgotten
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -475,12 +504,15 @@ def edit(request):
 {{ film.title }}
 {{ item.title }}
 {{ form.author.label }} {{ form.reviews }}"#;
-    check_edges(&format!("{BOOKS}{project}"), expect![[r#"
+    check_edges(
+        &format!("{BOOKS}{project}"),
+        expect![[r#"
         shop/views.py:8 edit calls templates/edit.html::<module> (framework:django)
         templates/edit.html:1 <module> read shop/models.py::Film.title (framework:django)
         templates/edit.html:2 <module> read shop/models.py::Book.title (framework:django)
         templates/edit.html:3 <module> read shop/models.py::Book.author (framework:django)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -496,7 +528,8 @@ fn a_page_that_is_cut_anywhere_has_no_problem() {
         for text in cuts {
             assert_eq!(kg_languages::extract(html, text).unwrap().problems, [], "{text}");
         }
-        let deep = page.replace(['}', ')', ']'], "").repeat(2_000) + &"{{ (a[".repeat(20_000) + "}}";
+        let deep =
+            page.replace(['}', ')', ']'], "").repeat(2_000) + &"{{ (a[".repeat(20_000) + "}}";
         assert_eq!(kg_languages::extract(html, &deep).unwrap().problems, []);
     }
 }

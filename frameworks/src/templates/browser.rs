@@ -4,7 +4,9 @@ use kg_languages::modules::shared_folders;
 use kg_model::facts::template::Term;
 use kg_model::facts::{Meaning as Bound, ScopeIx};
 use kg_model::{FileFacts, FileIx, ReferenceKind, Role, SymbolRef};
-use kg_resolvers::framework::{Address, Code, ExprRef, Framework, Meaning, Output, Provisions, Request};
+use kg_resolvers::framework::{
+    Address, Code, ExprRef, Framework, Meaning, Output, Provisions, Request,
+};
 
 use super::{files, link};
 
@@ -27,7 +29,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
     let (facts, module) = (code.facts(), code.module());
     if files::is_page(code) {
         files::provide(code, provisions);
-        for term in terms(facts).filter(|_| code.role() != Role::Generated) {
+        for term in terms(facts).filter(|_| is_served(code)) {
             if let Term::Script(path) = term {
                 provisions.add(("loads script", file_name(&path.text)), module);
             }
@@ -38,7 +40,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
 }
 
 fn link(code: &mut Code, out: &mut Output) {
-    if !files::is_page(code) || code.role() == Role::Generated {
+    if !files::is_page(code) || !is_served(code) {
         return;
     }
     let (from, mut loaded) = (code.module(), None);
@@ -55,7 +57,7 @@ fn link(code: &mut Code, out: &mut Output) {
                     out.call(link::spot(from, name), function);
                 }
             }
-            Term::Link { method, url } if code.role() != Role::Doc => {
+            Term::Link { method, url } => {
                 let address = Address::Guess(url.text.to_string());
                 let from = SymbolRef { symbol: code.facts().templates[0].links, ..from };
                 out.request(Request::new(Some(method), address, link::spot(from, url)));
@@ -80,8 +82,10 @@ fn global(code: &mut Code, at: ExprRef, name: &str) -> Option<Meaning> {
 fn declared_in(code: &Code, scripts: &[FileIx], name: &str) -> Option<SymbolRef> {
     let mut found = scripts.iter().filter_map(|&file| {
         let facts = code.facts_of(file);
-        let is_module = !facts.imports.is_empty() || facts.bindings.iter().any(|it| it.scope == facts.exports);
-        let binding = facts.bindings.iter().find(|it| it.scope == ScopeIx::FILE && it.name == name)?;
+        let is_module =
+            !facts.imports.is_empty() || facts.bindings.iter().any(|it| it.scope == facts.exports);
+        let binding =
+            facts.bindings.iter().find(|it| it.scope == ScopeIx::FILE && it.name == name)?;
         let Bound::Symbol(symbol) = binding.meaning else { return None };
         (!is_module).then_some(SymbolRef { file, symbol })
     });
@@ -120,9 +124,16 @@ fn script(code: &Code, page: FileIx, path: &str) -> Option<FileIx> {
         root.is_some_and(|it| it.is_empty() || it.ends_with('/'))
     };
     let named = code.provided(("script", file_name(path))).iter().map(|it| it.symbol.file);
-    let ranked = Vec::from_iter(named.filter(ends_so).map(|it| (shared_folders(origin, code.path_of(it)), it)));
+    let ranked = Vec::from_iter(
+        named.filter(ends_so).map(|it| (shared_folders(origin, code.path_of(it)), it)),
+    );
     let best = ranked.iter().max()?;
     (ranked.iter().filter(|it| it.0 == best.0).count() == 1).then_some(best.1)
+}
+
+/// Documentation and the pages of other projects are many, and no part of the application.
+fn is_served(code: &Code) -> bool {
+    matches!(code.role(), Role::Src | Role::Test)
 }
 
 fn terms(facts: &FileFacts) -> impl Iterator<Item = &Term> {

@@ -88,7 +88,12 @@ impl Engine {
         to.add(("template function", self.name, kind, name), function);
     }
 
-    pub fn registered<'w>(&self, code: &Code<'_, 'w>, kind: Registered, name: &str) -> &'w [Provided] {
+    pub fn registered<'w>(
+        &self,
+        code: &Code<'_, 'w>,
+        kind: Registered,
+        name: &str,
+    ) -> &'w [Provided] {
         code.provided(("template function", self.name, kind, name))
     }
 }

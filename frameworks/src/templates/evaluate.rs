@@ -78,7 +78,11 @@ impl Value {
 
 impl<'c, 'e, 'w> Evaluator<'c, 'e, 'w> {
     /// `code` must follow the rules of the language that renders the template.
-    pub fn new(code: &'c mut Code<'e, 'w>, engine: &'static Engine, own: (FileIx, &'w Template)) -> Self {
+    pub fn new(
+        code: &'c mut Code<'e, 'w>,
+        engine: &'static Engine,
+        own: (FileIx, &'w Template),
+    ) -> Self {
         let (terms, names, users) = Default::default();
         Self { code, engine, own, terms, names, users, depth: 0 }
     }
@@ -110,7 +114,11 @@ impl<'c, 'e, 'w> Evaluator<'c, 'e, 'w> {
         match term {
             Term::Name(name) => {
                 let value = self.name(file, &name.text);
-                Value { is_open: value.is_open || value.alternatives.is_empty() && value.symbols.is_empty(), ..value }
+                Value {
+                    is_open: value.is_open
+                        || value.alternatives.is_empty() && value.symbols.is_empty(),
+                    ..value
+                }
             }
             Term::Member(object, name) => {
                 let object = self.value(file, *object);
@@ -122,7 +130,11 @@ impl<'c, 'e, 'w> Evaluator<'c, 'e, 'w> {
             Term::Call(callee) => self.each(file, *callee, |code, ty| {
                 Some((engine.result)(code, ty)).filter(Type::is_known).unwrap_or(ty.clone())
             }),
-            Term::Filter(_, name) if let Some(value) = self.result(Registered::Filter, &name.text) => value,
+            Term::Filter(_, name)
+                if let Some(value) = self.result(Registered::Filter, &name.text) =>
+            {
+                value
+            }
             Term::Filter(input, name) => {
                 self.each(file, *input, |code, ty| (engine.filter)(code, ty, &name.text))
             }
@@ -218,7 +230,8 @@ impl<'c, 'e, 'w> Evaluator<'c, 'e, 'w> {
 
     fn parameter(&mut self, file: FileIx, fragment: &str, place: usize) -> Value {
         let (users, own_name) = (self.users(file), self.code.path_of(file).as_str());
-        let is_meant = |asked: &str| asked == fragment || fragment.is_empty() && own_name.ends_with(asked);
+        let is_meant =
+            |asked: &str| asked == fragment || fragment.is_empty() && own_name.ends_with(asked);
         let is_data = self.template(file).is_some_and(|it| it.notation == Notation::Actions);
         let mut value = Value { is_open: users.is_cut, ..Value::default() };
         for (_, data) in users.data.iter().filter(|it| is_data && is_meant(it.0)) {
@@ -236,7 +249,8 @@ impl<'c, 'e, 'w> Evaluator<'c, 'e, 'w> {
         if let Some(known) = self.users.get(&file) {
             return known.clone();
         }
-        let (renders, mut includes) = (renders_of(self.code, self.engine, file), includes_of(self.code, file));
+        let (renders, mut includes) =
+            (renders_of(self.code, self.engine, file), includes_of(self.code, file));
         let is_cut = renders.len().max(includes.len()) > MAX_USERS;
         includes.truncate(MAX_USERS);
         let data = renders.into_iter().take(MAX_USERS);
@@ -245,12 +259,20 @@ impl<'c, 'e, 'w> Evaluator<'c, 'e, 'w> {
     }
 
     fn template(&self, file: FileIx) -> Option<&'w Template> {
-        if file == self.own.0 { Some(self.own.1) } else { self.code.facts_of(file).templates.first() }
+        if file == self.own.0 {
+            Some(self.own.1)
+        } else {
+            self.code.facts_of(file).templates.first()
+        }
     }
 }
 
 /// The places that surely render this page, or a part that it defines.
-pub(super) fn renders_of<'w>(code: &Code<'_, 'w>, engine: &Engine, file: FileIx) -> Vec<&'w Provided> {
+pub(super) fn renders_of<'w>(
+    code: &Code<'_, 'w>,
+    engine: &Engine,
+    file: FileIx,
+) -> Vec<&'w Provided> {
     let find = if engine.notations == [Notation::Actions] { files::defining } else { files::named };
     let all = keys_of(code, file).into_iter().flat_map(|key| engine.renders(code, key));
     all.filter(|it| find(code, it.symbol.file, &it.text).sure() == Some(file)).collect()
@@ -259,15 +281,21 @@ pub(super) fn renders_of<'w>(code: &Code<'_, 'w>, engine: &Engine, file: FileIx)
 /// The includes that surely lead to this page, each with the page in which it stands.
 pub(super) fn includes_of<'w>(code: &Code<'_, 'w>, file: FileIx) -> Vec<(FileIx, &'w Include)> {
     let keys = keys_of(code, file);
-    let mut pages = Vec::from_iter(keys.iter().flat_map(|key| files::includers(code, key)).chain([file]));
+    let mut pages =
+        Vec::from_iter(keys.iter().flat_map(|key| files::includers(code, key)).chain([file]));
     pages.sort_unstable();
     pages.dedup();
     let mut found = Vec::new();
     for from in pages {
         let Some(template) = code.facts_of(from).templates.first() else { continue };
-        let may_lead_here = |it: &&Include| from == file || keys.contains(&files::key(files::name_in(template, it)));
-        let leads_here = |it: &&Include| files::included(code, from, template.notation, it).sure() == Some(file);
-        found.extend(files::includes(template).filter(may_lead_here).filter(leads_here).map(|it| (from, it)));
+        let may_lead_here = |it: &&Include| {
+            from == file || keys.contains(&files::key(files::name_in(template, it)))
+        };
+        let leads_here =
+            |it: &&Include| files::included(code, from, template.notation, it).sure() == Some(file);
+        found.extend(
+            files::includes(template).filter(may_lead_here).filter(leads_here).map(|it| (from, it)),
+        );
     }
     found
 }

@@ -124,7 +124,8 @@ pub(super) fn named(code: &Code, from: FileIx, name: &str) -> Found {
 
 /// Go knows a template by the name that `define` gives it, or else by the name of its file.
 pub(super) fn defining(code: &Code, from: FileIx, name: &str) -> Found {
-    let mut files = Vec::from_iter(code.provided(("defines", name)).iter().map(|it| it.symbol.file));
+    let mut files =
+        Vec::from_iter(code.provided(("defines", name)).iter().map(|it| it.symbol.file));
     files.dedup();
     if files.is_empty() {
         let found = named(code, from, name);

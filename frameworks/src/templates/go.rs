@@ -1,9 +1,11 @@
 //! Go's `html/template` and `text/template`, and the web frameworks that render them by name.
 
-use kg_model::Name;
 use kg_model::facts::Expr;
 use kg_model::facts::template::Notation;
-use kg_resolvers::framework::{Call, Code, ExprRef, Framework, In, Output, Provided, Provisions, Type};
+use kg_model::{Name, SymbolKind};
+use kg_resolvers::framework::{
+    Call, Code, ExprRef, Framework, In, Output, Provided, Provisions, Type,
+};
 
 use super::engine::{Data, Engine, Entry, Map, Registered, entries_in};
 use super::{files, link};
@@ -11,7 +13,12 @@ use super::{files, link};
 pub(crate) static FRAMEWORK: Framework = Framework {
     name: "go-templates",
     families: &["go", "html"],
-    packages: &["html/template", "text/template", "github.com/gin-gonic/gin", "github.com/gofiber/template"],
+    packages: &[
+        "html/template",
+        "text/template",
+        "github.com/gin-gonic/gin",
+        "github.com/gofiber/template",
+    ],
     provide,
     link,
     ..Framework::BLANK
@@ -80,7 +87,8 @@ fn renders<'w>(code: &mut Code<'_, 'w>) -> Vec<Render<'w>> {
             // As in `c.Render(200, "cart.html", data)`, and in `render(w, r, "cart.html", data)`.
             _ if is_wrapper() => {
                 let mut arguments = call.positional();
-                let name = arguments.find_map(|it| code.text(it).filter(|it| files::has_template_extension(it)));
+                let name = arguments
+                    .find_map(|it| code.text(it).filter(|it| files::has_template_extension(it)));
                 (name?, arguments.next()?)
             }
             _ => return None,
@@ -111,15 +119,15 @@ fn first_parsed(code: &mut Code, mut template: ExprRef) -> Option<String> {
 
 /// The entries of a map literal such as `gin.H{"cart": cart}` each have a type of their own.
 fn data_of(code: &mut Code, at: ExprRef) -> Data {
-    let mut entries = entries_of(code, at);
-    if entries.is_empty() {
-        return Data::Typed(code.type_of(at));
+    let (mut entries, ty) = (entries_of(code, at), code.type_of(at));
+    if code.class_of(&ty).is_some_and(|it| code.symbol(it).kind == SymbolKind::Struct) {
+        return Data::Typed(ty);
     }
     // In `withUser(r, gin.H{"cart": cart})`, a function that returns a map adds to the one it is given.
     for argument in code.call(at).into_iter().flat_map(|it| it.positional()) {
         entries.extend(entries_of(code, argument));
     }
-    Map { entries, is_open: true }.into()
+    if entries.is_empty() { Data::Typed(ty) } else { Map { entries, is_open: true }.into() }
 }
 
 fn entries_of(code: &mut Code, map: ExprRef) -> Vec<(Name, Entry)> {

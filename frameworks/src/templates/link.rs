@@ -18,10 +18,12 @@ pub(super) fn page<'w>(
     engine: &'static Engine,
     out: &mut Output,
 ) -> Option<&'w Template> {
-    let template = code.facts().templates.first().filter(|it| engine.notations.contains(&it.notation))?;
+    let template =
+        code.facts().templates.first().filter(|it| engine.notations.contains(&it.notation))?;
     let (file, from) = (code.file(), code.module());
     for include in files::includes(template) {
-        files::included(code, file, template.notation, include).link(spot(from, &include.file), out);
+        files::included(code, file, template.notation, include)
+            .link(spot(from, &include.file), out);
     }
     let host = renderer(code, engine, file);
     functions(code, engine, (from, template), host.is_some(), out);
@@ -38,7 +40,12 @@ pub(super) fn spot(from: SymbolRef, name: &Placed) -> Spot {
 }
 
 /// Links each name and member whose object has a known type.
-pub(super) fn members(mut evaluator: Evaluator, from: SymbolRef, template: &Template, out: &mut Output) {
+pub(super) fn members(
+    mut evaluator: Evaluator,
+    from: SymbolRef,
+    template: &Template,
+    out: &mut Output,
+) {
     for (index, term) in template.terms.iter().enumerate() {
         let (Term::Name(name) | Term::Member(_, name)) = term else { continue };
         let value = evaluator.value(from.file, TermIx::new(index));
@@ -61,7 +68,13 @@ pub(super) fn members(mut evaluator: Evaluator, from: SymbolRef, template: &Temp
 }
 
 /// Links the filters, tags and functions that the project registers.
-pub(super) fn functions(code: &Code, engine: &Engine, (from, template): (SymbolRef, &Template), is_rendered: bool, out: &mut Output) {
+pub(super) fn functions(
+    code: &Code,
+    engine: &Engine,
+    (from, template): (SymbolRef, &Template),
+    is_rendered: bool,
+    out: &mut Output,
+) {
     let loaded = FxHashSet::from_iter(template.terms.iter().filter_map(|term| match term {
         Term::Load(library) => Some(library.as_str()),
         _ => None,
@@ -76,7 +89,8 @@ pub(super) fn functions(code: &Code, engine: &Engine, (from, template): (SymbolR
             _ => continue,
         };
         let all = engine.registered(code, kind, &name.text).iter().map(|it| it.symbol);
-        let is_visible = |it: &SymbolRef| !engine.needs_load || loaded.contains(code.path_of(it.file).stem());
+        let is_visible =
+            |it: &SymbolRef| !engine.needs_load || loaded.contains(code.path_of(it.file).stem());
         let (mut visible, others): (Vec<_>, Vec<_>) = all.partition(is_visible);
         visible.dedup();
         let is_sure = is_own && visible.len() == 1;
@@ -95,7 +109,9 @@ fn renderer(code: &Code, engine: &Engine, file: FileIx) -> Option<FileIx> {
         if let Some(render) = renders_of(code, engine, page).first() {
             return Some(render.symbol.file);
         }
-        pending.extend(includes_of(code, page).into_iter().map(|it| it.0).filter(|&it| seen.insert(it)));
+        pending.extend(
+            includes_of(code, page).into_iter().map(|it| it.0).filter(|&it| seen.insert(it)),
+        );
     }
     None
 }

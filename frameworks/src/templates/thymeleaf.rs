@@ -3,7 +3,9 @@
 use kg_model::facts::Expr;
 use kg_model::facts::template::Notation;
 use kg_model::{SourceFile, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, Framework, In, Output, Provided, Provisions, Type, lists};
+use kg_resolvers::framework::{
+    Call, Code, ExprRef, Framework, In, Output, Provided, Provisions, Type, lists,
+};
 
 use super::engine::{self, Data, Engine, Entry, Map, Member};
 use super::{files, link};
@@ -27,7 +29,7 @@ static ENGINE: Engine = Engine {
     ..Engine::BLANK
 };
 
-const SETTERS: &str = "addAttribute addObject put setVariable";
+const SETTERS: &str = "addAttribute addObject put setVariable setAttribute";
 /// How many of the controller's methods are searched for what they add to one model.
 const MAX_METHODS: usize = 16;
 
@@ -46,7 +48,8 @@ fn link(code: &mut Code, out: &mut Output) {
         link::page(code, &ENGINE, out);
     }
     for (method, at, name) in views(code) {
-        let spot = Some(code.spot(at)).filter(|it| it.from == method).unwrap_or(code.spot_of(method));
+        let spot =
+            Some(code.spot(at)).filter(|it| it.from == method).unwrap_or(code.spot_of(method));
         files::named(code, code.file(), &name).link(spot, out);
     }
 }
@@ -55,7 +58,8 @@ fn link(code: &mut Code, out: &mut Output) {
 fn views(code: &mut Code) -> Vec<(SymbolRef, ExprRef, String)> {
     let mut named = Vec::new();
     let is_controller = |it: &SymbolRef| {
-        code.annotation(*it, "Controller ControllerAdvice").is_some() && code.annotation(*it, "ResponseBody").is_none()
+        code.annotation(*it, "Controller ControllerAdvice").is_some()
+            && code.annotation(*it, "ResponseBody").is_none()
     };
     for method in code.symbols().filter(is_controller).flat_map(|it| code.children(it)) {
         if code.annotation(method, "ResponseBody ModelAttribute").is_none() {
@@ -80,7 +84,9 @@ fn views(code: &mut Code) -> Vec<(SymbolRef, ExprRef, String)> {
         for at in choices.into_iter().filter(|&it| code.call(it).is_none()).collect::<Vec<_>>() {
             // `owners/list :: rows` names a fragment, and `redirect:/owners` no view.
             let name = code.text(at).and_then(|it| Some(it.split("::").next()?.trim().to_owned()));
-            views.extend(name.filter(|it| !it.is_empty() && !it.contains(':')).map(|it| (method, at, it)));
+            views.extend(
+                name.filter(|it| !it.is_empty() && !it.contains(':')).map(|it| (method, at, it)),
+            );
         }
     }
     views
@@ -100,7 +106,9 @@ fn model(code: &mut Code, render: &Provided) -> Data {
         methods.extend((method.file == file).then_some(method));
     }
     for (place, ty) in code.parameter_types(render.symbol).into_iter().enumerate() {
-        let own = Vec::from_iter(code.annotations_of(render.symbol).filter(|it| it.parameter == Some(place)));
+        let own = Vec::from_iter(
+            code.annotations_of(render.symbol).filter(|it| it.parameter == Some(place)),
+        );
         if own.iter().all(|it| lists("ModelAttribute Valid Validated", it.call.name)) {
             let attribute = own.iter().find(|it| it.call.name == "ModelAttribute");
             add_typed(code, &mut map, attribute.map(|it| &it.call), ty);
@@ -110,6 +118,11 @@ fn model(code: &mut Code, render: &Provided) -> Data {
     for next in 0..MAX_METHODS {
         let Some(&method) = methods.get(next) else { break };
         for (_, call) in calls.iter().filter(|it| it.0 == method) {
+            // A template reads what the session holds as `session.name`.
+            let receiver = call.receiver.and_then(|it| code.facts_of(file).last_name(it.1));
+            if receiver.is_some_and(|it| lists("*session *Session", it)) {
+                continue;
+            }
             if lists(SETTERS, call.name) || call.name == "ModelAndView" {
                 add_attribute(code, &mut map, call);
             } else if let Some(helper) = code.target(call.callee).filter(|it| it.file == file) {
@@ -148,21 +161,23 @@ fn add_typed(code: &mut Code, map: &mut Map, annotation: Option<&Call>, ty: Type
 /// `pet.name` calls `getName` or `isName`. Without those, it is a method or a field of that name.
 fn property(code: &mut Code, object: &Type, name: &str) -> Member {
     let mut letters = name.chars();
-    let capitalised = String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+    let capitalised =
+        String::from_iter(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
     let spellings = [format!("get{capitalised}"), format!("is{capitalised}"), name.to_owned()];
     let mut all = spellings.iter().map(|it| engine::member(code, object, it));
     let mut member = all.find(|it| it.symbol.is_some() || it.gives.is_known());
     let lineage = code.class_of(object).map(|it| code.lineage(it)).unwrap_or_default();
     let declared = Vec::from_iter(lineage.into_iter().flat_map(|it| code.children(it)));
     if member.as_ref().is_none_or(|it| it.symbol.is_none())
-        && let Some(&field) = declared.iter().find(|&&it| {
-            code.symbol(it).kind == SymbolKind::Field && code.symbol(it).name == name
-        })
+        && let Some(&field) = declared
+            .iter()
+            .find(|&&it| code.symbol(it).kind == SymbolKind::Field && code.symbol(it).name == name)
     {
         let gives = code.type_of_symbol(field);
         member = Some(Member { symbol: Some(field), gives, companions: Vec::new() });
     }
-    let mut member = member.unwrap_or(Member { symbol: None, gives: Type::UNKNOWN, companions: Vec::new() });
+    let mut member =
+        member.unwrap_or(Member { symbol: None, gives: Type::UNKNOWN, companions: Vec::new() });
     // A form's field is written through the setter, and an overload may be the one that is called.
     let setter = format!("set{capitalised}");
     let is_companion = |it: &SymbolRef| [name, &setter].contains(&code.symbol(*it).name.as_str());

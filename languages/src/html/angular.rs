@@ -62,7 +62,9 @@ impl<'s> Walk<'s> {
             attributes.push((bare.trim_end_matches([']', ')']), at + name.len() - bare.len()));
         }
         let is_standard = |name: &str| {
-            name.starts_with("data-") || name.starts_with("aria-") || lists(STANDARD_ATTRIBUTES, name)
+            name.starts_with("data-")
+                || name.starts_with("aria-")
+                || lists(STANDARD_ATTRIBUTES, name)
         };
         if element.name.contains('-') || attributes.iter().any(|it| !is_standard(it.0)) {
             let attributes = attributes.iter().map(|&(name, at)| self.placed(name, at)).collect();

@@ -95,7 +95,12 @@ fn notation_of(text: &str) -> Notation {
         let starts = [".", "define \"", "template \"", "block \"", "range .", "range $", "if ."];
         starts.iter().any(|it| tag.starts_with(it)) && !tag.starts_with("..")
     };
-    if text.contains(" th:") || text.contains("\tth:") || text.contains(" data-th-") {
+    // The `th:hover` of a style sheet has no value.
+    let is_attribute = |(at, start): (usize, &str)| {
+        let rest = text[at + start.len()..].trim_start_matches(|it: char| it.is_ascii_lowercase());
+        text[..at].ends_with(char::is_whitespace) && rest.starts_with('=')
+    };
+    if ["th:", "data-th-"].iter().any(|it| text.match_indices(it).any(is_attribute)) {
         Notation::Attributes
     } else if text.contains("{%") || text.contains("{#") && text.contains("#}") {
         Notation::Statements

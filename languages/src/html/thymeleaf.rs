@@ -43,7 +43,9 @@ impl<'s> Walk<'s> {
             let prefixes = ["th:", "data-th-", "layout:"];
             Some((prefixes.iter().find_map(|start| it.name.strip_prefix(start))?, it.value.clone()))
         }));
-        own.sort_by_key(|it| PRECEDENCE.iter().position(|name| *name == it.0).unwrap_or(usize::MAX));
+        own.sort_by_key(|it| {
+            PRECEDENCE.iter().position(|name| *name == it.0).unwrap_or(usize::MAX)
+        });
         let source = self.source;
         for (name, value) in own.iter().cloned() {
             match name {
@@ -122,7 +124,10 @@ impl<'s> Walk<'s> {
     }
 
     /// The parts of `a=${x}, ${y}`, each with its name or an empty one.
-    fn assignments(&mut self, Range { start: mut at, end }: Range<usize>) -> Vec<(&'s str, TermIx)> {
+    fn assignments(
+        &mut self,
+        Range { start: mut at, end }: Range<usize>,
+    ) -> Vec<(&'s str, TermIx)> {
         let mut parts = Vec::new();
         while at < end {
             let stop = closing(self.source, at..end, ',');
@@ -149,7 +154,8 @@ impl<'s> Walk<'s> {
         let file = if file == "this" { "" } else { file };
         let mut include = self.include(self.placed(file, at), fragment);
         if let Some(open) = rest.find('(').map(|it| value.end - rest.len() + it + 1) {
-            for (name, value) in self.assignments(open..closing(self.source, open..value.end, ')')) {
+            for (name, value) in self.assignments(open..closing(self.source, open..value.end, ')'))
+            {
                 match name {
                     "" => include.arguments.push(value),
                     name => include.variables.push((name.into(), value)),

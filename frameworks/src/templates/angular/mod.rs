@@ -6,7 +6,7 @@ mod signals;
 use kg_model::facts::template::{Notation, Template};
 use kg_model::{FileIx, SymbolRef};
 use kg_resolvers::framework::{
-    Annotation, Code, ExprRef, Framework, OutsideBase, Output, Provisions, Type, lists,
+    Annotation, Code, ExprRef, Framework, Output, OutsideBase, Provisions, Type, lists,
 };
 
 use super::engine::{Data, Engine, Registered};
@@ -70,7 +70,8 @@ fn link(code: &mut Code, out: &mut Output) {
     if files::is_page(code) {
         let components = code.provided(("component of", code.path().as_str()));
         let components = Vec::from_iter(components.iter().map(|it| it.symbol));
-        if let (Some(template), Some(first)) = (code.facts().templates.first(), components.first()) {
+        if let (Some(template), Some(first)) = (code.facts().templates.first(), components.first())
+        {
             let from = code.module();
             code.in_file(first.file, |code| link_template(code, from, template, &components, out));
         }
@@ -126,7 +127,8 @@ fn link_template<'w>(
 
 /// NestJS has decorators of the same names.
 fn decorators<'w>(code: &Code<'_, 'w>) -> Vec<Annotation<'w>> {
-    let mut all = Vec::from_iter(code.annotations().filter(|it| lists(CLASS_DECORATORS, it.call.name)));
+    let mut all =
+        Vec::from_iter(code.annotations().filter(|it| lists(CLASS_DECORATORS, it.call.name)));
     all.retain(|it| code.import_path(it.call.callee).is_some_and(|it| it.starts_with("@angular/")));
     all
 }

@@ -25,13 +25,20 @@ pub(super) fn provide(selectors: &str, class: SymbolRef, provisions: &mut Provis
     }
 }
 
-pub(super) fn link(code: &mut Code, from: SymbolRef, template: &Template, host: SymbolRef, out: &mut Output) {
+pub(super) fn link(
+    code: &mut Code,
+    from: SymbolRef,
+    template: &Template,
+    host: SymbolRef,
+    out: &mut Output,
+) {
     let imported = imported_by(code, host);
     for term in &template.terms {
         let Term::Custom { name, attributes } = term else { continue };
         for word in attributes.iter().chain([name]) {
             let all = code.provided(("selector", word.text.as_str())).iter();
-            let mut fitting = Vec::from_iter(all.filter(|it| Selector::parse(&it.text).fits(name, attributes)));
+            let mut fitting =
+                Vec::from_iter(all.filter(|it| Selector::parse(&it.text).fits(name, attributes)));
             let is_imported = fitting.iter().any(|it| imported.contains(&it.symbol));
             fitting.retain(|it| !is_imported || imported.contains(&it.symbol));
             // A class may also come through a module, so a name of the project's own is enough.
@@ -42,7 +49,12 @@ pub(super) fn link(code: &mut Code, from: SymbolRef, template: &Template, host: 
                 out.edge(spot(from, word), found.symbol, kind, is_sure);
                 for attribute in attributes {
                     if let Some((member, kind)) = port(code, found.symbol, &attribute.text) {
-                        out.edge(spot(from, attribute), member, EdgeKind::References(kind), is_sure);
+                        out.edge(
+                            spot(from, attribute),
+                            member,
+                            EdgeKind::References(kind),
+                            is_sure,
+                        );
                     }
                 }
             }
@@ -51,7 +63,8 @@ pub(super) fn link(code: &mut Code, from: SymbolRef, template: &Template, host: 
 }
 
 fn imported_by(code: &mut Code, component: SymbolRef) -> Vec<SymbolRef> {
-    let imports = code.annotation(component, "Component").and_then(|it| option(code, &it, "imports"));
+    let imports =
+        code.annotation(component, "Component").and_then(|it| option(code, &it, "imports"));
     let items = imports.map(|it| code.items(it)).unwrap_or_default();
     items.into_iter().filter_map(|it| code.target(it)).collect()
 }
@@ -66,7 +79,10 @@ fn port(code: &mut Code, class: SymbolRef, name: &str) -> Option<(SymbolRef, Ref
     };
     namesakes.into_iter().filter(|&it| code.symbol(it).name == name).find_map(|member| {
         let made = || code.import_path(code.call(code.initialiser(member)?)?.callee);
-        let kind = code.annotation(member, "Input Output").map(|it| it.call.name.to_owned()).or_else(made)?;
+        let kind = code
+            .annotation(member, "Input Output")
+            .map(|it| it.call.name.to_owned())
+            .or_else(made)?;
         match kind.trim_start_matches("@angular/core.") {
             kind if lists("Input input* model*", kind) => Some((member, ReferenceKind::Write)),
             "Output" | "output" => Some((member, ReferenceKind::Read)),

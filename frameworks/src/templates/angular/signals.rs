@@ -9,7 +9,9 @@ const STREAMS: &str = "Observable *Subject Promise EventEmitter";
 /// `inject(Cart)` gives a `Cart`, and `input<Cart>()` a signal of one.
 pub(super) fn made_by(code: &mut Code, call: &Call) -> Option<Type> {
     let is_required = call.name == "required";
-    if !is_required && !matches!(call.name, "inject" | "signal" | "input" | "model" | "computed" | "viewChild") {
+    if !is_required
+        && !matches!(call.name, "inject" | "signal" | "input" | "model" | "computed" | "viewChild")
+    {
         return None;
     }
     let path = code.import_path(if is_required { call.receiver? } else { call.callee })?;
@@ -19,7 +21,9 @@ pub(super) fn made_by(code: &mut Code, call: &Call) -> Option<Type> {
         None => {
             let argument = code.type_of(call.nth(0)?);
             match function {
-                "inject" | "viewChild" => Type::instance_of(code.class_of(&argument).filter(|_| argument.is_class())?),
+                "inject" | "viewChild" => {
+                    Type::instance_of(code.class_of(&argument).filter(|_| argument.is_class())?)
+                }
                 "computed" => code.result_of(&argument),
                 _ => argument,
             }
@@ -35,7 +39,9 @@ pub(super) fn read(code: &mut Code, callee: &Type) -> Type {
 
 pub(super) fn pipe(code: &mut Code, input: &Type, name: &str) -> Type {
     match name {
-        "async" => held_by(code, input, STREAMS).unwrap_or_else(|| code.project(input, Projection::Await)),
+        "async" => {
+            held_by(code, input, STREAMS).unwrap_or_else(|| code.project(input, Projection::Await))
+        }
         "slice" => input.clone(),
         _ => Type::UNKNOWN,
     }

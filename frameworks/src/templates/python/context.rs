@@ -111,7 +111,9 @@ impl Gatherer {
     }
 
     fn add_keywords(&mut self, call: &Call) {
-        self.map.entries.extend(call.keywords().map(|(name, value)| (name.into(), Entry::Expr(value))));
+        self.map
+            .entries
+            .extend(call.keywords().map(|(name, value)| (name.into(), Entry::Expr(value))));
     }
 
     fn finish(mut self, code: &mut Code) -> Map {
@@ -131,7 +133,8 @@ impl Gatherer {
             Expr::Collection { items, .. } => {
                 let entries = code.entries(at);
                 let is_unpacked = |it: &ExprRef| *code.expr(*it) == Expr::Unknown;
-                let unpacked = Vec::from_iter(items.iter().map(|&it| In(file, it)).filter(is_unpacked));
+                let unpacked =
+                    Vec::from_iter(items.iter().map(|&it| In(file, it)).filter(is_unpacked));
                 self.map.is_open |= entries.len() + unpacked.len() < items.len();
                 self.pending.extend(unpacked);
                 self.map.entries.extend(entries.into_iter().map(|it| (it.0, Entry::Expr(it.1))));
@@ -180,7 +183,9 @@ impl Gatherer {
             match (call.name, call.nth(0), call.nth(1)) {
                 ("update", ..) => self.pending.push(call.at),
                 ("setdefault", Some(key), Some(value)) => {
-                    self.map.entries.extend(code.text(key).map(|key| (key.into(), Entry::Expr(value))));
+                    self.map
+                        .entries
+                        .extend(code.text(key).map(|key| (key.into(), Entry::Expr(value))));
                 }
                 _ => {}
             }
@@ -216,7 +221,10 @@ fn calls_with<'w>(code: &mut Code<'_, 'w>, name @ In(file, _): ExprRef) -> Vec<(
         let mut is_name = |it: ExprRef| is_given(code, file, it, name, is_renderer);
         if let Some(place) = call.positional().take(3).position(&mut is_name) {
             found.push((call, place));
-        } else if call.keywords().any(|it| (it.0.contains("template") || it.0 == "name") && is_name(it.1)) {
+        } else if call
+            .keywords()
+            .any(|it| (it.0.contains("template") || it.0 == "name") && is_name(it.1))
+        {
             found.push((call, call.positional().count()));
         }
     }
@@ -224,7 +232,13 @@ fn calls_with<'w>(code: &mut Code<'_, 'w>, name @ In(file, _): ExprRef) -> Vec<(
 }
 
 /// The name may be one of a list, or stand in a variable first.
-fn is_given(code: &mut Code, file: FileIx, argument: ExprRef, name: ExprRef, follows: bool) -> bool {
+fn is_given(
+    code: &mut Code,
+    file: FileIx,
+    argument: ExprRef,
+    name: ExprRef,
+    follows: bool,
+) -> bool {
     match code.expr(argument) {
         Expr::Text { .. } => argument == name,
         Expr::Keyword { value, .. } if In(file, *value) == name => true,

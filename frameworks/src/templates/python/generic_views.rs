@@ -19,14 +19,19 @@ const SUFFIXES: &[(&str, &str)] = &[
 /// The class that `symbol` is, or whose template it names, as `template_name` does.
 pub(super) fn holder(code: &Code, symbol: SymbolRef) -> Option<SymbolRef> {
     let is_class = |it: &SymbolRef| code.symbol(*it).kind == SymbolKind::Class;
-    let names_template = lists("template_name template get_template_names", &code.symbol(symbol).name);
-    Some(symbol).filter(is_class).or(code.parent(symbol).filter(|it| names_template && is_class(it)))
+    let names_template =
+        lists("template_name template get_template_names", &code.symbol(symbol).name);
+    Some(symbol)
+        .filter(is_class)
+        .or(code.parent(symbol).filter(|it| names_template && is_class(it)))
 }
 
 /// A `ListView` with `model = Book` in the application `shop` renders `shop/book_list.html`.
 pub(super) fn default_templates(code: &mut Code) -> Vec<(SymbolRef, String)> {
     let fields = code.symbols().filter(|&it| code.symbol(it).name == "model");
-    let views = Vec::from_iter(fields.filter_map(|it| code.parent(it)).filter(|&it| !code.symbol(it).bases.is_empty()));
+    let views = Vec::from_iter(
+        fields.filter_map(|it| code.parent(it)).filter(|&it| !code.symbol(it).bases.is_empty()),
+    );
     let mut default_of = |view: SymbolRef| {
         let (_, suffix) = SUFFIXES.iter().find(|it| code.derives_from(view, it.0))?;
         let overrides = ["template_name", "template_name_suffix", "get_template_names"];
@@ -36,7 +41,10 @@ pub(super) fn default_templates(code: &mut Code) -> Vec<(SymbolRef, String)> {
         let model = attribute(code, view, "model").and_then(|it| code.class_of(&it))?;
         let folder = code.path_of(model.file).folder();
         let application = folder.as_str().rsplit('/').find(|it| *it != "models")?;
-        Some((view, format!("{application}/{}_{suffix}.html", code.symbol(model).name.to_lowercase())))
+        Some((
+            view,
+            format!("{application}/{}_{suffix}.html", code.symbol(model).name.to_lowercase()),
+        ))
     };
     views.into_iter().filter_map(&mut default_of).collect()
 }
@@ -59,7 +67,8 @@ pub(super) fn add_context(code: &mut Code, view: SymbolRef, gatherer: &mut Gathe
         add("form", form.instance());
     }
     let is_list = code.derives_from(view, LIST_VIEWS);
-    let Some(model) = model_of(code, view).filter(|_| is_list || code.derives_from(view, OBJECT_VIEWS))
+    let Some(model) =
+        model_of(code, view).filter(|_| is_list || code.derives_from(view, OBJECT_VIEWS))
     else {
         return;
     };
@@ -70,7 +79,10 @@ pub(super) fn add_context(code: &mut Code, view: SymbolRef, gatherer: &mut Gathe
     }
     let chosen = code.member_of(view, "context_object_name").and_then(|it| code.initialiser(it));
     let name = chosen.and_then(|it| code.text(it));
-    add(&name.unwrap_or_else(|| code.symbol(model).name.to_lowercase().to_string() + end), ty.clone());
+    add(
+        &name.unwrap_or_else(|| code.symbol(model).name.to_lowercase().to_string() + end),
+        ty.clone(),
+    );
     add(&format!("object{end}"), ty);
 }
 
@@ -82,7 +94,8 @@ pub(super) fn member(code: &mut Code, object: &Type, name: &str) -> Member {
     }
     let form = code.class_of(object).filter(|&it| code.derives_from(it, "ModelForm"));
     let options = form.and_then(|it| code.member_of(it, "Meta"));
-    let model = options.and_then(|it| attribute(code, it, "model")).and_then(|it| code.class_of(&it));
+    let model =
+        options.and_then(|it| attribute(code, it, "model")).and_then(|it| code.class_of(&it));
     let field = model.and_then(|it| code.member_of(it, name));
     Member { symbol: field.filter(|&it| code.symbol(it).kind == SymbolKind::Field), ..member }
 }

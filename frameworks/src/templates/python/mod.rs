@@ -4,9 +4,9 @@ mod context;
 mod functions;
 mod generic_views;
 
+use kg_model::SymbolRef;
 use kg_model::facts::template::{Notation, Template, Term};
 use kg_model::facts::{Expr, ExprIx, Projection};
-use kg_model::SymbolRef;
 use kg_resolvers::framework::{
     Address, Code, ExprRef, Framework, In, Output, Provided, Provisions, Request, Spot, Type, lists,
 };
@@ -26,18 +26,21 @@ pub(crate) static DJANGO: Framework = Framework {
 pub(crate) static JINJA: Framework = Framework {
     name: "jinja",
     families: &["python", "html"],
-    packages: &["jinja2", "flask", "quart", "fastapi.templating", "starlette.templating", "aiohttp_jinja2"],
+    packages: &[
+        "jinja2",
+        "flask",
+        "quart",
+        "fastapi.templating",
+        "starlette.templating",
+        "aiohttp_jinja2",
+    ],
     provide: |code, provisions| provide(code, &JINJA_ENGINE, provisions),
     link: |code, out| link(code, &JINJA_ENGINE, out),
     ..Framework::BLANK
 };
 
-static DJANGO_ENGINE: Engine = Engine {
-    name: "django",
-    member: generic_views::member,
-    needs_load: true,
-    ..SHARED
-};
+static DJANGO_ENGINE: Engine =
+    Engine { name: "django", member: generic_views::member, needs_load: true, ..SHARED };
 static JINJA_ENGINE: Engine = Engine { name: "jinja", ..SHARED };
 
 const SHARED: Engine = Engine {
@@ -92,7 +95,9 @@ fn link(code: &mut Code, engine: &'static Engine, out: &mut Output) {
 fn template_names<'w>(code: &Code<'_, 'w>) -> Vec<(ExprRef, &'w str)> {
     let exprs = code.facts().exprs.iter().enumerate();
     let names = exprs.filter_map(|(at, expr)| match expr {
-        Expr::Text { text, .. } if files::has_template_extension(text) && !text.starts_with('/') => {
+        Expr::Text { text, .. }
+            if files::has_template_extension(text) && !text.starts_with('/') =>
+        {
             Some((ExprIx::new(at), text.as_str()))
         }
         _ => None,
@@ -116,7 +121,11 @@ fn request_routes(from: SymbolRef, template: &Template, out: &mut Output) {
         if let Term::Route(name) = term
             && !lists("static *.static admin:* .*", &name.text)
         {
-            out.request(Request::new(None, Address::Name(name.text.clone()), link::spot(from, name)));
+            out.request(Request::new(
+                None,
+                Address::Name(name.text.clone()),
+                link::spot(from, name),
+            ));
         }
     }
 }

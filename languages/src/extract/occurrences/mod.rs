@@ -54,12 +54,13 @@ pub(crate) fn add_repeated_in_templates(facts: &mut FileFacts) {
     if facts.templates.is_empty() {
         return;
     }
-    let mut lines = FxHashSet::default();
+    let lines: FxHashSet<_> =
+        facts.occurrences.iter().map(|it| (it.position.line, it.word)).collect();
     let places: FxHashSet<_> = facts.occurrences.iter().map(|it| it.position).collect();
     for term in facts.templates.iter().flat_map(|it| &it.terms) {
         let (Term::Name(name) | Term::Member(_, name)) = term else { continue };
         let (word, position) = (WordHash::of(&name.text), name.position);
-        if !lines.insert((position.line, word)) && !places.contains(&position) {
+        if lines.contains(&(position.line, word)) && !places.contains(&position) {
             facts.occurrences.push(Occurrence { word, position, setting: Setting::Template });
         }
     }
