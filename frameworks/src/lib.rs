@@ -8,6 +8,7 @@ mod notation;
 mod python;
 mod ruby;
 mod script;
+mod templates;
 
 use kg_model::FrameworkList;
 use kg_resolvers::framework::Frameworks;
@@ -52,6 +53,12 @@ pub static ALL: Frameworks = &[
     &script::routers::hono::FRAMEWORK,
     &script::supertest::FRAMEWORK,
     &script::typeorm::FRAMEWORK,
+    &templates::angular::FRAMEWORK,
+    &templates::browser::FRAMEWORK,
+    &templates::go::FRAMEWORK,
+    &templates::python::DJANGO,
+    &templates::python::JINJA,
+    &templates::thymeleaf::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

@@ -20,4 +20,5 @@ mod rails;
 mod spring_web;
 mod spring_wiring;
 mod sqlalchemy;
+mod templates;
 mod typeorm;

@@ -31,6 +31,7 @@ mod graphql;
 mod groovy;
 mod haskell;
 mod hcl;
+mod html;
 pub mod java;
 mod json;
 mod kotlin;
@@ -99,6 +100,7 @@ const LIST: &[&LanguageSpec] = &[
     &groovy::SPEC,
     &haskell::SPEC,
     &hcl::SPEC,
+    &html::SPEC,
     &lua::SPEC,
     &markdown::SPEC,
     &objc::SPEC,

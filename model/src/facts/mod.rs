@@ -7,6 +7,7 @@ mod flags;
 pub mod protocol;
 mod scope;
 mod symbol;
+pub mod template;
 
 use std::ops::{Range, RangeInclusive};
 
@@ -51,7 +52,9 @@ pub struct FileFacts {
     pub redeclarations: Vec<(Position, SymbolIx)>,
     pub annotations: Vec<Annotation>,
     /// The values behind declared types, sorted. The first of each pair is the `Instance` that a
-    /// variable is declared as, or the type that a function is declared to return.
+    /// variable is declared as, or the type that a function is declared to return. It may also be
+    /// an `Apply` for the entry of a map, as in `context["cart"] = cart` or Go's `H{"cart": cart}`,
+    /// and the `Unknown` that stands for Python's `**entries`.
     pub initialisers: Vec<(ExprIx, ExprIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
@@ -85,6 +88,7 @@ pub struct FileFacts {
     /// Calls that spell no name, such as the `plus` of Kotlin's `a + b`.
     pub implicit_calls: Vec<Reference>,
     pub stored_functions: Vec<StoredFunction>,
+    pub templates: Vec<template::Template>,
     pub words: Vec<Word>,
     pub occurrences: Vec<Occurrence>,
     /// Why these facts may be incomplete.
@@ -130,6 +134,7 @@ impl FileFacts {
             references: Vec::new(),
             implicit_calls: Vec::new(),
             stored_functions: Vec::new(),
+            templates: Vec::new(),
             words: Vec::new(),
             occurrences: Vec::new(),
             problems: Vec::new(),
