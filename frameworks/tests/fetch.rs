@@ -47,16 +47,16 @@ class Users {
 }
 "#,
         expect![[r#"
-            GET /api/users -> server/main.py::users
+            GET /api/users -> server/main.py::users as users
               from web/calls.ts:5 withQuery
               from web/calls.ts:9 withPrefix
               from web/calls.ts:11 withXhr
               from web/calls.ts:19 Users.list
-            POST /api/users -> server/main.py::create
+            POST /api/users -> server/main.py::create as create
               from web/calls.ts:7 withInstance
               from web/calls.ts:8 withConfig
               from web/calls.ts:10 withJquery
-            DELETE /api/users/{id} -> server/main.py::remove
+            DELETE /api/users/{id} -> server/main.py::remove as remove
               from web/calls.ts:6 withOptions
               from web/calls.ts:16 reassigned
             unmatched GET /api/teams from web/calls.ts:12 missing
@@ -96,13 +96,13 @@ function Form() {
 }
 "#,
         expect![[r#"
-            GET /api/users -> server/main.py::users
+            GET /api/users -> server/main.py::users as users
               from web/page.js:5 list
               from web/page.js:7 built
-            POST /api/users -> server/main.py::create
+            POST /api/users -> server/main.py::create as create
               from web/hook.js:9 Form
               from web/page.js:4 create
-            DELETE /api/users/{id} -> server/main.py::remove
+            DELETE /api/users/{id} -> server/main.py::remove as remove
               from web/page.js:6 remove
         "#]],
     );
@@ -134,13 +134,13 @@ test("lists", async ({ page, request }) => {
 });
 "#,
         expect![[r#"
-            GET /api/users -> server/main.py::users
+            GET /api/users -> server/main.py::users as users
               from web/sdk.ts:5 openapiFetch
               from web/users.spec.ts:4 <module>
-            POST /api/users -> server/main.py::create
+            POST /api/users -> server/main.py::create as create
               from web/sdk.ts:4 orval
               from web/users.spec.ts:3 <module>
-            DELETE /api/users/{id} -> server/main.py::remove
+            DELETE /api/users/{id} -> server/main.py::remove as remove
               from web/sdk.ts:3 heyApi
               from web/sdk.ts:8 openapiGenerator
               from web/users.spec.ts:6 <module>

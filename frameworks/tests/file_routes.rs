@@ -117,11 +117,13 @@ export default function NoPage() {}
     check_edges(
         project,
         expect![[r#"
-        pages/index.js:3 Home calls pages/index.js::getServerSideProps (framework:next)
-        pages/index.js:4 Home calls pages/users/[id].js::default (framework:next)
-        pages/index.js:6 Home calls pages/api/users/[id].js::user (framework:fetch)
-        pages/index.js:7 Home calls pages/api/users/[id].js::user (framework:fetch)
-    "#]],
+            pages/index.js:3 Home calls pages/index.js::getServerSideProps (framework:next)
+            pages/index.js:4 Home link pages/users/[id].js::default (framework:next)
+            pages/index.js:6 Home calls middleware.js::guard (framework:fetch)
+            pages/index.js:6 Home calls pages/api/users/[id].js::user (framework:fetch)
+            pages/index.js:7 Home calls middleware.js::guard (framework:fetch)
+            pages/index.js:7 Home calls pages/api/users/[id].js::user (framework:fetch)
+        "#]],
     );
 }
 
@@ -166,11 +168,12 @@ export function GET() {}
     check_edges(
         project,
         expect![[r#"
-        src/routes/(app)/notes/[id=number]/+page.server.js:1 load calls src/routes/api/[...rest]/+server.js::GET (framework:fetch)
-        src/routes/(app)/notes/[id=number]/+page.svelte:1 <module> calls src/routes/(app)/notes/[id=number]/+page.server.js::load (framework:sveltekit)
-        src/routes/+layout.svelte:1 <module> calls src/routes/(app)/notes/[id=number]/+page.svelte::<module> (framework:sveltekit)
-        src/routes/old/+page.js:2 load calls src/routes/(app)/notes/[id=number]/+page.svelte::<module> (framework:sveltekit)
-    "#]],
+            src/routes/(app)/notes/[id=number]/+page.server.js:1 load calls src/hooks.server.js::handle (framework:fetch)
+            src/routes/(app)/notes/[id=number]/+page.server.js:1 load calls src/routes/api/[...rest]/+server.js::GET (framework:fetch)
+            src/routes/(app)/notes/[id=number]/+page.svelte:1 <module> calls src/routes/(app)/notes/[id=number]/+page.server.js::load (framework:sveltekit)
+            src/routes/+layout.svelte:1 <module> link src/routes/(app)/notes/[id=number]/+page.svelte::<module> (framework:sveltekit)
+            src/routes/old/+page.js:2 load link src/routes/(app)/notes/[id=number]/+page.svelte::<module> (framework:sveltekit)
+        "#]],
     );
     check_dead(
         project,
@@ -226,13 +229,13 @@ export default defineEventHandler(() => loadCrew(useLaps()));
     check_edges(
         project,
         expect![[r#"
-        app/layouts/default.vue:1 <module> calls app/pages/boats/[id].vue::<module> (framework:nuxt)
-        app/pages/boats/[id].vue:4 <module> calls app/composables/useLaps.ts::useLaps (framework:nuxt)
-        app/pages/boats/[id].vue:6 <module> calls server/api/crew/index.post.ts::<module> (framework:fetch)
-        app/pages/boats/[id].vue:8 <module> calls app/components/boat/BoatCard.vue::<module> (framework:nuxt)
-        app/pages/boats/[id].vue:8 <module> calls app/components/base/Button.vue::<module> (framework:nuxt)
-        server/api/crew/index.post.ts:1 <module> calls server/utils/crew.ts::loadCrew (framework:nuxt)
-    "#]],
+            app/layouts/default.vue:1 <module> link app/pages/boats/[id].vue::<module> (framework:nuxt)
+            app/pages/boats/[id].vue:4 <module> calls app/composables/useLaps.ts::useLaps (framework:nuxt)
+            app/pages/boats/[id].vue:6 <module> calls server/api/crew/index.post.ts::<module> (framework:fetch)
+            app/pages/boats/[id].vue:8 <module> calls app/components/boat/BoatCard.vue::<module> (framework:nuxt)
+            app/pages/boats/[id].vue:8 <module> calls app/components/base/Button.vue::<module> (framework:nuxt)
+            server/api/crew/index.post.ts:1 <module> calls server/utils/crew.ts::loadCrew (framework:nuxt)
+        "#]],
     );
     check_dead(
         project,
@@ -278,11 +281,10 @@ export function GET() {}
     check_uses(
         project,
         expect![[r#"
-        src/Card.astro:4 <module> calls src/pages/feed.xml.ts::GET (framework:astro)
-        src/pages/blog/[...slug].astro:1 <module> calls src/pages/blog/[...slug].astro::getStaticPaths (framework:astro)
-        src/pages/blog/[...slug].astro:6 <module> calls src/Card.astro::<module> (import)
-        src/pages/blog/[...slug].astro:6 <module> calls src/dates.ts::show (import)
-    "#]],
+            src/pages/blog/[...slug].astro:1 <module> calls src/pages/blog/[...slug].astro::getStaticPaths (framework:astro)
+            src/pages/blog/[...slug].astro:6 <module> calls src/Card.astro::<module> (import)
+            src/pages/blog/[...slug].astro:6 <module> calls src/dates.ts::show (import)
+        "#]],
     );
     check_dead(
         project,

@@ -98,15 +98,20 @@ class Feature(DetailView):
     check_edges(
         &format!("{BOOKS}{project}"),
         expect![[r#"
-        shop/templates/feature.html:1 <module> read shop/models.py::Film.title (framework:django)
-        shop/templates/feature.html:2 <module> read shop/models.py::Book.title (framework:django)
-        shop/templates/feature.html:2 <module> calls shop/views.py::Feature.heading (framework:django)
-        shop/templates/shop/book_list.html:1 <module> read shop/models.py::Book.title (framework:django)
-        shop/templates/shop/book_list.html:2 <module> read shop/models.py::Book.price (framework:django)
-        shop/views.py:3 Books calls shop/templates/shop/book_list.html::<module> (framework:django)
-        shop/views.py:7 Feature calls shop/templates/feature.html::<module> (framework:django)
-        shop/views.py:7 Feature.template_name calls shop/templates/feature.html::<module> (framework:django)
-    "#]],
+            shop/templates/feature.html:1 <module> read shop/models.py::Film.title (framework:django)
+            shop/templates/feature.html:2 <module> read shop/models.py::Book.title (framework:django)
+            shop/templates/feature.html:2 <module> calls shop/views.py::Feature.heading (framework:django)
+            shop/templates/shop/book_list.html:1 <module> read shop/models.py::Book.title (framework:django)
+            shop/templates/shop/book_list.html:2 <module> read shop/models.py::Book.price (framework:django)
+            shop/views.py:3 Books calls shop/templates/shop/book_list.html::<module> (framework:django)
+            shop/views.py:3 Books read shop/views.py::Books.model (framework:django)
+            shop/views.py:5 Feature read shop/views.py::Feature.queryset (framework:django)
+            shop/views.py:5 Feature read shop/views.py::Feature.template_name (framework:django)
+            shop/views.py:5 Feature read shop/views.py::Feature.context_object_name (framework:django)
+            shop/views.py:5 Feature calls shop/views.py::Feature.get_context_data (framework:django)
+            shop/views.py:7 Feature calls shop/templates/feature.html::<module> (framework:django)
+            shop/views.py:7 Feature.template_name calls shop/templates/feature.html::<module> (framework:django)
+        "#]],
     );
 }
 
@@ -222,12 +227,12 @@ def drop(id): ...
 === templates/other.html
 <a th:href="@{/carts/{id}(id=${cart.id})}">Cart</a>"#,
         expect![[r#"
-            GET /carts/{id} -> app.py::show
+            GET /carts/{id} -> app.py::show as show
               from templates/cart.html:1 <links>
               from templates/other.html:1 <links>
-            POST /carts/{id} -> app.py::save
+            POST /carts/{id} -> app.py::save as save
               from templates/cart.html:2 <links>
-            DELETE /carts/{id} -> app.py::drop
+            DELETE /carts/{id} -> app.py::drop as drop
               from templates/cart.html:3 <links>
         "#]],
     );
@@ -507,11 +512,13 @@ def edit(request):
     check_edges(
         &format!("{BOOKS}{project}"),
         expect![[r#"
-        shop/views.py:8 edit calls templates/edit.html::<module> (framework:django)
-        templates/edit.html:1 <module> read shop/models.py::Film.title (framework:django)
-        templates/edit.html:2 <module> read shop/models.py::Book.title (framework:django)
-        templates/edit.html:3 <module> read shop/models.py::Book.author (framework:django)
-    "#]],
+            settings.py:1 TEMPLATES value shop/context_processors.py::featured (framework:django)
+            shop/views.py:3 BookForm type shop/models.py::Book (framework:django)
+            shop/views.py:8 edit calls templates/edit.html::<module> (framework:django)
+            templates/edit.html:1 <module> read shop/models.py::Film.title (framework:django)
+            templates/edit.html:2 <module> read shop/models.py::Book.title (framework:django)
+            templates/edit.html:3 <module> read shop/models.py::Book.author (framework:django)
+        "#]],
     );
 }
 
