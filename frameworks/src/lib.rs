@@ -3,9 +3,13 @@
 //! A module fills in a [`Framework`](kg_resolvers::framework::Framework), and [`ALL`] names it.
 
 mod cpp;
+mod go;
+mod grpc;
 mod jvm;
+mod locals;
 mod notation;
 mod python;
+mod rust;
 mod script;
 
 use kg_model::FrameworkList;
@@ -22,6 +26,16 @@ pub static ALL: Frameworks = &[
     &jvm::jpa::FRAMEWORK,
     &jvm::lombok::FRAMEWORK,
     &cpp::qt::FRAMEWORK,
+    &go::application::FRAMEWORK,
+    &go::gorm::FRAMEWORK,
+    &go::web::CHI,
+    &go::web::ECHO,
+    &go::web::GIN,
+    &go::web::GORILLA,
+    &go::web::NET_HTTP,
+    &grpc::FRAMEWORK,
+    &rust::actix::FRAMEWORK,
+    &rust::axum::FRAMEWORK,
     &script::fetch::FRAMEWORK,
     &script::front_end::astro::FRAMEWORK,
     &script::front_end::bundler::FRAMEWORK,

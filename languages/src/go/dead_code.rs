@@ -29,8 +29,9 @@ pub(super) static DEAD_CODE: DeadCode = DeadCode {
     has_global_blocks: false,
     allows_redeclaration: false,
     is_part: |it| (it.symbol.kind == SymbolKind::Method).then_some(it.holder.kind.is_interface()),
-    // Any exported method may satisfy an interface from outside.
-    is_called_from_outside: |_| true,
+    // Any exported method may satisfy an interface from outside. For an application, linking works
+    // out which types reach outside code, and keeps their methods.
+    is_called_from_outside: |it| !it.is_in_application,
     inherits_members: false,
     overrides_private_members: true,
     can_have_hooks: |_| false,

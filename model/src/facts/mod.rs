@@ -49,7 +49,8 @@ pub struct FileFacts {
     pub redeclarations: Vec<(Position, SymbolIx)>,
     pub annotations: Vec<Annotation>,
     /// The values behind declared types, sorted. The first of each pair is the `Instance` that a
-    /// variable is declared as, or the type that a function is declared to return.
+    /// variable is declared as, or the type that a function is declared to return. In Go and Rust
+    /// it may also be the name, the member or the label that the value is assigned to.
     pub initialisers: Vec<(ExprIx, ExprIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,

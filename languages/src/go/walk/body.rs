@@ -4,6 +4,7 @@ use kg_model::facts::{Expr, ExprIx, Literal, Meaning, Projection};
 use kg_model::{ReferenceKind, SymbolKind};
 
 use super::Go;
+use super::handler::handler_name;
 use crate::extract::extractor::{Extractor, Walk};
 use crate::extract::tree::Node;
 
@@ -59,9 +60,13 @@ impl Walk for Extractor<'_, Go> {
                     self.reclassify(ty, ReferenceKind::Instantiate);
                 }
                 let value = self.add(Expr::Instance(ty));
-                self.value_as(node.field("body"), value)
+                self.value_as(node.field("body"), value);
+                value
             }
-            "func_literal" => self.type_of(node),
+            "func_literal" => match handler_name(node) {
+                Some(name) => self.named_closure(&name, node, |this| this.type_of(node)),
+                None => self.type_of(node),
+            },
             kind if is_type(kind) => self.type_of(node),
             _ => {
                 self.statement(node);
@@ -70,20 +75,30 @@ impl Walk for Extractor<'_, Go> {
         }
     }
 
-    /// The braces of a composite literal, whose type may be that of its container's elements.
+    /// The braces of a composite literal, whose type may be that of its container's elements. It gives
+    /// the items, which become the literal's initialiser.
     fn visit_as(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
         let element = self.project(expected, Projection::Element);
+        let mut items = Vec::new();
         for item in node.children() {
             let key = item.field("key").and_then(Node::first);
-            if let Some(name) = key.filter(|key| key.is("identifier")) {
-                self.use_label(expected, name, ReferenceKind::Write);
+            let written = item.field("value").unwrap_or(item).first();
+            items.push(if let Some(key) = key.filter(|key| key.is("identifier")) {
+                let name = self.name(key);
+                let label = self.add(Expr::Label { owner: expected, name });
+                self.refer(label, ReferenceKind::Write, key);
+                let value = self.value_as(written, element);
+                self.note_initialiser(label, value);
+                self.keyword(key.text(), key, value)
             } else if key.is_some() {
                 let key_type = self.project(expected, Projection::Key);
-                self.value_as(key, key_type);
-            }
-            self.value_as(item.field("value").unwrap_or(item).first(), element);
+                let pair = [self.value_as(key, key_type), self.value_as(written, element)];
+                self.add(Expr::Tuple(pair.into()))
+            } else {
+                self.value_as(written, element)
+            });
         }
-        expected
+        self.collection("slice", &items)
     }
 
     fn is_contextual(node: Node<'_>) -> bool {
@@ -124,7 +139,8 @@ impl Extractor<'_, Go> {
                 let element = self.project(over, Projection::Element);
                 self.assign(node, &[key, element]);
             }
-            "inc_statement" | "dec_statement" => self.write(node.first()),
+            "return_statement" => self.return_statement(node),
+            "inc_statement" | "dec_statement" => _ = self.write(node.first()),
             "type_switch_statement" => self.in_block(|this| this.type_switch(node)),
             "block"
             | "if_statement"
@@ -143,7 +159,10 @@ impl Extractor<'_, Go> {
         let (declares, count) = (node.has_token(":="), node.items("left").count());
         for (index, target) in node.items("left").enumerate() {
             if !declares {
-                self.write(Some(target));
+                let (value, target) = (self.assigned(values, index, count), self.write(Some(target)));
+                if node.has_token("=") && target != ExprIx::UNKNOWN {
+                    self.note_initialiser(target, value);
+                }
             } else if self.bound_in(self.here.scope, target.text()).is_none() {
                 let value = self.assigned(values, index, count);
                 self.bind_local(target.text(), node.end(), value);
@@ -151,9 +170,24 @@ impl Extractor<'_, Go> {
         }
     }
 
-    fn write(&mut self, target: Option<Node<'_>>) {
+    fn write(&mut self, target: Option<Node<'_>>) -> ExprIx {
         let target = self.value(target);
         self.reclassify(target, ReferenceKind::Write);
+        target
+    }
+
+    /// Each value becomes an initialiser of the result type in its place.
+    fn return_statement(&mut self, node: Node<'_>) {
+        let values = self.values(node.first().into_iter().flat_map(Node::children));
+        let Some(declared) = self.here.callable.and_then(|it| self.facts[it].returns) else { return };
+        let types = match &self.facts[declared] {
+            Expr::Tuple(types) => types.clone(),
+            _ => [declared].into(),
+        };
+        for (index, &ty) in types.iter().enumerate().filter(|_| !values.is_empty()) {
+            let value = self.assigned(&values, index, types.len());
+            self.note_initialiser(ty, value);
+        }
     }
 
     fn type_switch(&mut self, node: Node<'_>) {

@@ -2,6 +2,7 @@
 
 mod body;
 mod constraint;
+mod handler;
 mod repair;
 
 use kg_model::facts::{
@@ -219,6 +220,10 @@ impl Extractor<'_, Go> {
                     let field = self.declare_go(SymbolKind::Field, field.up_to(node.field("tag")));
                     let value = self.inside(field, |this| this.instance(node.field("type")));
                     self.facts[field].value = Some(value);
+                    if let Some(tag) = node.field("tag") {
+                        let text = self.quoted(tag, "");
+                        self.annotate(field, None, text, tag);
+                    }
                 }
                 None => {
                     let value = self.instance(node.field("type"));
@@ -259,6 +264,9 @@ impl Extractor<'_, Go> {
         let mut values = Vec::new();
         for (index, value) in node.items("value").enumerate() {
             self.owned_by(owner(index), |this| values.push(this.value(value)));
+        }
+        if let (Some(declared), &[only]) = (declared, &values[..]) {
+            self.note_initialiser(declared, only);
         }
         for (index, name) in names.iter().enumerate() {
             if declared.is_some() || !values.is_empty() {

@@ -1,5 +1,10 @@
 //! Rust: the attributes above an item.
 
+use kg_model::SymbolIx;
+use kg_model::facts::{Expr, ExprIx};
+
+use super::Rust;
+use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
 
 /// The options of the build that is taken as the default, besides every feature. It is fixed, so
@@ -63,6 +68,34 @@ impl<'t> Attributes<'t> {
     fn nodes(self) -> impl Iterator<Item = Node<'t>> {
         let above = self.item.preceding().filter(|node| !node.is_comment());
         above.take_while(|node| node.is("attribute_item"))
+    }
+}
+
+impl Extractor<'_, Rust> {
+    /// Records the attributes that start with a string, such as `#[route("/carts", method = "GET")]`,
+    /// with the strings among their arguments.
+    pub(super) fn annotate_with_attributes(&mut self, on: SymbolIx, item: Node<'_>) {
+        let is_string = |token: &Node<'_>| token.kind().ends_with("string_literal");
+        for attribute in Attributes::of(item).attributes() {
+            let (Some(path), Some(tokens)) = (attribute.first(), attribute.field("arguments")) else {
+                continue;
+            };
+            if !tokens.first().as_ref().is_some_and(is_string) {
+                continue;
+            }
+            let (mut arguments, mut key) = (Vec::new(), None);
+            for token in tokens.children() {
+                if is_string(&token) {
+                    let text = self.quoted(token, "");
+                    arguments.push(key.map_or(text, |key: Node<'_>| self.keyword(key.text(), key, text)));
+                }
+                key = Some(token).filter(|it| it.is("identifier"));
+            }
+            let name = path.field("name").unwrap_or(path);
+            let (callee, arguments) = (self.name(name), arguments.into());
+            let call = self.add(Expr::Call { callee, arguments, expected: ExprIx::UNKNOWN });
+            self.annotate(on, None, call, name);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use kg_model::ReferenceKind;
 use kg_model::facts::{Expr, ExprIx, Literal, ParameterKind, Projection};
 
 use super::Rust;
+use super::handler::handler_name;
 use crate::extract::extractor::{Extractor, Walk};
 use crate::extract::tree::Node;
 
@@ -22,7 +23,7 @@ impl Walk for Extractor<'_, Rust> {
                 self.with_type_arguments(function, node)
             }
             "macro_invocation" => self.under_attributes(node, |this| this.macro_invocation(node)),
-            "string_literal" | "raw_string_literal" => self.literal(Literal::String),
+            "string_literal" | "raw_string_literal" => self.quoted(node, ""),
             "integer_literal" => self.literal(Literal::Integer),
             "float_literal" => self.literal(Literal::Double),
             "char_literal" => self.literal(Literal::Character),
@@ -109,25 +110,10 @@ impl Walk for Extractor<'_, Rust> {
         if node.is("reference_expression") {
             return self.value_as(node.field("value"), expected);
         }
-        self.restoring(|this| {
-            let callable = this.open_function();
-            let list = node.field("parameters").into_iter().flat_map(Node::all_children);
-            let is_parameter =
-                |part: &Node<'_>| !matches!(part.text(), "|" | ",") && !part.is_comment();
-            for (index, parameter) in list.filter(is_parameter).enumerate() {
-                let declared = parameter.field("type").filter(|_| parameter.is("parameter"));
-                let ty = declared.map(|ty| this.ty(ty));
-                this.add_parameter("", ty, ParameterKind::Required);
-                let (pattern, value) = match ty {
-                    Some(ty) => (parameter.field("pattern"), this.add(Expr::Instance(ty))),
-                    None => (Some(parameter), this.parameter_of(expected, index)),
-                };
-                this.pattern(pattern, value, 0);
-            }
-            this.facts[callable].returns = node.field("return_type").map(|ty| this.ty(ty));
-            this.returned(node.field("body"));
-            this.add(Expr::Function(callable))
-        })
+        match handler_name(node) {
+            Some(name) => self.named_closure(&name, node, |this| this.closure(node, expected)),
+            None => self.closure(node, expected),
+        }
     }
 
     fn is_contextual(node: Node<'_>) -> bool {
@@ -169,6 +155,11 @@ impl Extractor<'_, Rust> {
                 self.reclassify(target, ReferenceKind::Write);
                 let value = self.value(node.field("right"));
                 self.note_assignment(node.field_text("left"), value);
+                if node.is("assignment_expression") && matches!(self.facts[target], Expr::Name { .. }) {
+                    // A new name is numbered after the value, so the `app` in `app = app.layer(…)` comes before it.
+                    let assigned = self.add(self.facts[target].clone());
+                    self.note_initialiser(assigned, value);
+                }
             }
             "return_expression" => _ = self.returned(node.first()),
             "expression_statement" => {
@@ -182,6 +173,28 @@ impl Extractor<'_, Rust> {
             _ if self.item(node) => {}
             _ => _ = self.walk_children(node),
         }
+    }
+
+    fn closure(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
+        self.restoring(|this| {
+            let callable = this.open_function();
+            let list = node.field("parameters").into_iter().flat_map(Node::all_children);
+            let is_parameter =
+                |part: &Node<'_>| !matches!(part.text(), "|" | ",") && !part.is_comment();
+            for (index, parameter) in list.filter(is_parameter).enumerate() {
+                let declared = parameter.field("type").filter(|_| parameter.is("parameter"));
+                let ty = declared.map(|ty| this.ty(ty));
+                this.add_parameter("", ty, ParameterKind::Required);
+                let (pattern, value) = match ty {
+                    Some(ty) => (parameter.field("pattern"), this.add(Expr::Instance(ty))),
+                    None => (Some(parameter), this.parameter_of(expected, index)),
+                };
+                this.pattern(pattern, value, 0);
+            }
+            this.facts[callable].returns = node.field("return_type").map(|ty| this.ty(ty));
+            this.returned(node.field("body"));
+            this.add(Expr::Function(callable))
+        })
     }
 
     fn call_expression(&mut self, node: Node<'_>) -> ExprIx {

@@ -2,6 +2,7 @@
 
 mod attribute;
 mod expression;
+mod handler;
 mod import;
 mod macro_call;
 mod pattern;
@@ -147,6 +148,7 @@ impl Extractor<'_, Rust> {
         let in_members = self.scope_kind() == ScopeKind::Members;
         let kind = if in_members { SymbolKind::Method } else { SymbolKind::Function };
         let symbol = self.declare_rust(kind, Declaration::of(node)?);
+        self.annotate_with_attributes(symbol, node);
         self.inside(symbol, |this| {
             let callable = this.open_own_function();
             this.facts[callable].generics = this.generics(node);

@@ -17,7 +17,16 @@ impl Extractor<'_, Rust> {
             "self" | "super" | "crate" => self.path_start(node),
             "generic_type" | "generic_type_with_turbofish" => {
                 let base = self.ty(node.field("type"));
-                self.with_type_arguments(base, node)
+                let array = node.items("type_arguments").next().filter(|it| it.is("array_type"));
+                match array.filter(|_| self.facts.spelled_name(base) == Some("SmallVec")) {
+                    // `SmallVec<[Cart; 4]>` holds carts, and not arrays.
+                    Some(array) => {
+                        self.value(array.field("length"));
+                        let element = self.ty(array.field("element"));
+                        self.apply(base, [element].into())
+                    }
+                    None => self.with_type_arguments(base, node),
+                }
             }
             "reference_type" | "pointer_type" | "higher_ranked_trait_bound" => {
                 self.ty(node.field("type"))

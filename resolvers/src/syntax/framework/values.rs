@@ -1,7 +1,7 @@
 //! Follows a name to the expression that gave it its value, and reads strings, lists and objects there.
 
 use kg_languages::modules::{BindingRef, ExprRef, In, Module};
-use kg_languages::semantics::ClassScope;
+use kg_languages::semantics::{ClassScope, NameBinding, TypesAndValues};
 use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, Projection, ScopeKind};
 use kg_model::routes::UNKNOWN;
 use kg_model::{Name, SymbolKind, SymbolRef};
@@ -94,9 +94,14 @@ impl<'w> Code<'_, 'w> {
         {
             at.1 = *inner;
         }
+        // A local of Go hides every other meaning of its name.
+        let names = &self.engine.semantics.names;
+        let is_hidden = names.types_and_values == TypesAndValues::Overlap
+            && names.binding == NameBinding::Shadowing
+            && self.binding(at).is_some_and(|it| matches!(self.engine.world[it].meaning, Meaning::Local(_)));
         let engine = self.asking();
         let mut named = engine.named(at, engine.want(at, false));
-        if named.first().is_none() {
+        if named.first().is_none() && !is_hidden {
             let others = [engine.named(at, engine.want(at, true)), engine.named_type(at)];
             named = others.into_iter().find(|it| it.first().is_some()).unwrap_or(named);
         }
@@ -270,12 +275,14 @@ impl<'w> Code<'_, 'w> {
         let mut scopes = std::iter::successors(Some(*scope), |&it| world[In(file, it)].parent);
         // In `{ method }`, the name does not mean the key of the object that it stands in.
         let hides_members = self.engine.semantics.names.class_scope == ClassScope::Hidden;
+        // In Go's `api := api.Group("/v1")`, the second name means the `api` of a scope further out.
+        let shadows = self.engine.semantics.names.binding == NameBinding::Shadowing;
         scopes.find_map(|scope| {
             if hides_members && world[In(file, scope)].kind == ScopeKind::Members {
                 return None;
             }
             let mut all = world.bindings(In(file, scope), name);
-            let first = all.clone().next();
+            let first = all.clone().next().filter(|_| !shadows);
             all.find(|&it| (world[it].from..world[it].until).contains(at)).or(first)
         })
     }
