@@ -16,7 +16,7 @@ pub(crate) fn step(code: &mut Code, at: ExprRef) -> Option<ExprRef> {
     match code.expr(at) {
         // Rust's walk notes later assignments beside the first value.
         Expr::Refine { value, .. } => Some(In(at.0, *value)),
-        _ => last_assigned(code, at).or_else(|| code.step(at)),
+        _ => assigned_above(code, at).first().copied().or_else(|| code.step(at)),
     }
 }
 
@@ -64,7 +64,11 @@ pub(crate) fn symbol_of_closure(code: &Code, In(file, at): ExprRef) -> Option<Sy
 }
 
 /// The binding of the nth parameter. Rust's parameters have no names in the facts.
-pub(crate) fn parameter(code: &Code, In(file, at): In<CallableIx>, place: usize) -> Option<BindingRef> {
+pub(crate) fn parameter(
+    code: &Code,
+    In(file, at): In<CallableIx>,
+    place: usize,
+) -> Option<BindingRef> {
     let facts = code.facts_of(file);
     let (scope, wanted) = (facts[at].scope?, facts[at].parameters.get(place)?);
     let mut all = facts.bindings.iter().enumerate().filter(|it| it.1.scope == scope);
@@ -86,13 +90,16 @@ pub(crate) fn chained_calls<'w>(code: &Code<'_, 'w>) -> FxHashMap<ExprRef, Call<
     code.calls().filter_map(|call| Some((call.receiver.filter(is_call)?, call))).collect()
 }
 
-fn last_assigned(code: &Code, at @ In(file, used): ExprRef) -> Option<ExprRef> {
-    let Expr::Name { name, .. } = code.expr(at) else { return None };
-    let (facts, binding) = (code.facts_of(file), local(code, at)?.0);
+/// What a local is assigned above `at`, latest first.
+pub(crate) fn assigned_above(code: &Code, at @ In(file, used): ExprRef) -> Vec<ExprRef> {
+    let (Expr::Name { name, .. }, Some((binding, _))) = (code.expr(at), local(code, at)) else {
+        return Vec::new();
+    };
+    let facts = code.facts_of(file);
     let earlier = &facts.initialisers[..facts.initialisers.partition_point(|it| it.0 < used)];
-    let found = earlier.iter().rev().take(MAX_ASSIGNMENTS).find(|it| {
+    let found = earlier.iter().rev().take(MAX_ASSIGNMENTS).filter(|it| {
         matches!(&facts[it.0], Expr::Name { name: other, .. } if other == name)
             && code.binding(In(file, it.0)) == Some(binding)
     });
-    found.map(|it| In(file, it.1))
+    found.map(|it| In(file, it.1)).collect()
 }

@@ -1,11 +1,15 @@
 mod application;
 mod check;
 mod fastapi;
-mod implicit_calls;
 mod fetch;
 mod file_routes;
 mod front_end;
+mod go_data;
+mod go_web;
+mod grpc;
+mod implicit_calls;
 mod list;
 mod lombok;
+mod rust_web;
 mod spring_web;
 mod spring_wiring;

@@ -3,7 +3,9 @@
 use kg_languages::go::layout::GoModule;
 use kg_model::facts::{Expr, Meaning, Projection};
 use kg_model::{RepoPath, Role, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, Framework, In, Output, Provisions, Type, lists};
+use kg_resolvers::framework::{
+    Call, Code, ExprRef, Framework, In, Output, Provisions, Type, lists,
+};
 use rustc_hash::FxHashSet;
 
 use super::packages::qualified;
@@ -25,7 +27,8 @@ const HOOKS: &str = "Marshal* Unmarshal* Append* Encode* Decode* Gob* Gorm* Befo
     IsZero Validate* Valid Bind Render Log* Proto* Reset Cause StackTrace Timeout Temporary \
     StatusCode GRPCStatus Equal ServeHTTP";
 /// The packages and the methods that call only [`HOOKS`], and what the language's runtime list has.
-const DATA_PACKAGES: &str = "fmt errors log* encoding/* slices maps context *yaml* */testify/assert */testify/require";
+const DATA_PACKAGES: &str =
+    "fmt errors log* encoding/* slices maps context *yaml* */testify/assert */testify/require";
 const DATA_METHODS: &str = "*JSON *XML Bind* ShouldBind* Encode Decode Scan Set Store append len cap new make \
     delete copy Create Save First Last Take Find FirstOrCreate Model Where Updates Delete AutoMigrate \
     Printf Println Errorf Fatalf Equal NotEqual Nil NotNil";
@@ -38,7 +41,8 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
     let (facts, folder) = (code.facts(), code.path().folder());
     for method in code.symbols() {
         let symbol = code.symbol(method);
-        if symbol.kind == SymbolKind::Method && symbol.is_exported()
+        if symbol.kind == SymbolKind::Method
+            && symbol.is_exported()
             && let Some((owner, _)) = symbol.qualified_name.split_once('.')
         {
             provisions.add(("go methods", folder.as_str(), owner), method);
@@ -50,7 +54,8 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
     let is_command = facts.package.as_deref() == Some("main");
     let is_in = |name| module.join(name).is_some_and(|it| folder.is_within(&it));
     let has_main = is_command && facts.symbols.iter().any(|it| it.name == "main");
-    let is_example = code.path().as_str().split('/').any(|it| lists("example examples _examples testdata", it));
+    let is_example =
+        code.path().as_str().split('/').any(|it| lists("example examples _examples testdata", it));
     for (fact, holds) in [
         ("go program", has_main && (folder == *module || is_in("cmd"))),
         ("go library", !is_command && folder == *module),
@@ -64,7 +69,8 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
 
 fn link(code: &mut Code, out: &mut Output) {
     let has = |module: &RepoPath, fact: &str| !code.provided((fact, module.as_str())).is_empty();
-    let is_application = |it: &&RepoPath| has(it, "go program") && has(it, "go server") && !has(it, "go library");
+    let is_application =
+        |it: &&RepoPath| has(it, "go program") && has(it, "go server") && !has(it, "go library");
     let Some(module) = module_of(code).filter(is_application) else { return };
     if code.provided(("go program", module.as_str()))[0].symbol.file == code.file() {
         private_folders(code, module).into_iter().for_each(|it| out.application(it));
@@ -96,24 +102,34 @@ fn module_of<'w>(code: &Code<'_, 'w>) -> Option<&'w RepoPath> {
 
 /// The module's folder, or else those in it that are neither public nor hold another module.
 fn private_folders(code: &Code, module: &RepoPath) -> Vec<RepoPath> {
-    let files = code.files_in(module).map(|it| code.path_of(it)).filter(|it| it.extension() == Some("go"));
-    let mut tops = Vec::from_iter(files.filter_map(|it| it.ancestors().find(|it| it != module && it.folder() == *module && !it.as_str().ends_with(".go"))));
+    let files =
+        code.files_in(module).map(|it| code.path_of(it)).filter(|it| it.extension() == Some("go"));
+    let mut tops = Vec::from_iter(files.filter_map(|it| {
+        it.ancestors()
+            .find(|it| it != module && it.folder() == *module && !it.as_str().ends_with(".go"))
+    }));
     tops.dedup();
     let (count, modules) = (tops.len(), code.layout().all::<GoModule>());
-    tops.retain(|top| !lists(PUBLIC_FOLDERS, top.file_name()) && !modules.iter().any(|it| it.folder.is_within(top)));
+    tops.retain(|top| {
+        !lists(PUBLIC_FOLDERS, top.file_name())
+            && !modules.iter().any(|it| it.folder.is_within(top))
+    });
     if tops.len() == count { vec![module.clone()] } else { tops }
 }
 
 fn methods<'w>(code: &Code<'_, 'w>, class: SymbolRef) -> impl Iterator<Item = SymbolRef> + use<'w> {
     let folder = code.path_of(class.file).folder();
-    code.provided(("go methods", folder.as_str(), code.symbol(class).name.as_str())).iter().map(|it| it.symbol)
+    code.provided(("go methods", folder.as_str(), code.symbol(class).name.as_str()))
+        .iter()
+        .map(|it| it.symbol)
 }
 
 /// A type that embeds an outside one most likely stands in for it, with some methods of its own.
 fn has_outside_base(code: &mut Code, class: SymbolRef) -> bool {
     let bases = code.symbol(class).bases.iter().map(|it| In(class.file, it.ty));
     bases.into_iter().any(|base| {
-        qualified(code, base).is_some_and(|it| !lists(PLAIN_BASES, it.1)) && code.target(base).is_none()
+        qualified(code, base).is_some_and(|it| !lists(PLAIN_BASES, it.1))
+            && code.target(base).is_none()
     })
 }
 
@@ -124,12 +140,15 @@ fn is_open(code: &mut Code, ty: &Type) -> bool {
         return !is_container || ty.arguments().last().is_none_or(|it| code.class_of(it).is_none());
     };
     code.symbol(class).kind.is_interface()
-        && (code.children(class).is_empty() || code.lineage(class).into_iter().any(|it| has_outside_base(code, it)))
+        && (code.children(class).is_empty()
+            || code.lineage(class).into_iter().any(|it| has_outside_base(code, it)))
 }
 
 /// The arguments that the callee may do anything with.
 fn handed_out(code: &mut Code, call: &Call) -> Vec<ExprRef> {
-    let mut given = Vec::from_iter(call.positional().enumerate().filter(|it| code.expr(it.1).literal().is_none()));
+    let mut given = Vec::from_iter(
+        call.positional().enumerate().filter(|it| code.expr(it.1).literal().is_none()),
+    );
     if given.is_empty() {
         return Vec::new();
     }
@@ -140,7 +159,8 @@ fn handed_out(code: &mut Code, call: &Call) -> Vec<ExprRef> {
         }
         None => {
             let package = qualified(code, call.callee).map(|it| it.0);
-            if package.map_or_else(|| lists(DATA_METHODS, call.name), |it| lists(DATA_PACKAGES, it)) {
+            if package.map_or_else(|| lists(DATA_METHODS, call.name), |it| lists(DATA_PACKAGES, it))
+            {
                 given.clear();
             }
         }
@@ -155,12 +175,15 @@ fn stored(code: &mut Code, slot: ExprRef, value: ExprRef, escaping: &mut Vec<Typ
         Expr::Collection { items, .. } => items.iter().map(|&it| In(value.0, it)).collect(),
         _ => vec![value],
     };
-    let is_local = code.binding(slot).is_some_and(|it| matches!(code.facts()[it.1].meaning, Meaning::Local(_)));
+    let is_local = code
+        .binding(slot)
+        .is_some_and(|it| matches!(code.facts()[it.1].meaning, Meaning::Local(_)));
     let held = code.type_of(slot);
     let held = if held.is_known() || is_local { held.instance() } else { code.spelled_type(slot) };
     let is_positional = matches!(code.expr(value), Expr::Collection { items, .. }
         if items.iter().any(|&it| !matches!(code.facts()[it], Expr::Keyword { .. } | Expr::Tuple(_))));
-    let is_struct = code.class_of(&held).is_some_and(|it| code.symbol(it).kind == SymbolKind::Struct);
+    let is_struct =
+        code.class_of(&held).is_some_and(|it| code.symbol(it).kind == SymbolKind::Struct);
     // In `Server{store}`, the field may have any type.
     if is_open(code, &held) || is_struct && is_positional {
         for value in values {
@@ -188,7 +211,8 @@ fn keep_methods(code: &mut Code, mut pending: Vec<Type>, out: &mut Output) {
                 if symbol.is_exported() && symbol.kind == SymbolKind::Method {
                     out.keep(class, member);
                     pending.push(code.result_of(&value));
-                    let first = code.project(&pending[pending.len() - 1].clone(), Projection::Item(0));
+                    let first =
+                        code.project(&pending[pending.len() - 1].clone(), Projection::Item(0));
                     pending.push(first);
                 } else if symbol.is_exported() {
                     pending.push(value);

@@ -54,7 +54,9 @@ impl Reader {
         match code.expr(end) {
             _ if self.work > MAX_WORK => UNKNOWN.to_owned(),
             Expr::Text { text, .. } => text.to_string(),
-            Expr::Operation(parts) => parts.iter().map(|&it| self.text(code, In(end.0, it))).collect(),
+            Expr::Operation(parts) => {
+                parts.iter().map(|&it| self.text(code, In(end.0, it))).collect()
+            }
             _ => {
                 let text = code.call(end).and_then(|call| self.result(code, &call));
                 text.or_else(|| method_constant(code, end)).unwrap_or_else(|| UNKNOWN.to_owned())
@@ -66,7 +68,8 @@ impl Reader {
         match qualified(code, call.callee)? {
             ("fmt", "Sprintf") => {
                 let format = self.text(code, call.nth(0)?);
-                let (mut text, mut rest, mut values) = (String::new(), &*format, call.positional().skip(1));
+                let (mut text, mut rest, mut values) =
+                    (String::new(), &*format, call.positional().skip(1));
                 while let Some((before, after)) = rest.split_once('%') {
                     let verb = after.find(|it: char| it.is_ascii_alphabetic() || it == '%')?;
                     text += before;
@@ -133,7 +136,9 @@ impl Reader {
     fn place_of_field(&self, code: &mut Code, at: ExprRef, name: &str) -> Option<usize> {
         if let Some(field) = code.target(at) {
             let members = code.children(code.parent(field)?).into_iter();
-            return members.filter(|&it| code.symbol(it).kind == SymbolKind::Field).position(|it| it == field);
+            return members
+                .filter(|&it| code.symbol(it).kind == SymbolKind::Field)
+                .position(|it| it == field);
         }
         // The table is a `[]struct{ … }`.
         let trail = locals::trail(code, self.table?);

@@ -1,7 +1,7 @@
 //! The calls of a stub.
 
-use kg_model::facts::Expr;
 use kg_model::EdgeKind;
+use kg_model::facts::Expr;
 use kg_resolvers::framework::{Code, ExprRef, In, Output, lists};
 
 use super::is_generated;
@@ -10,8 +10,15 @@ use crate::locals::{self, MAX_STEPS};
 
 /// What the generators add to a service's name for its stub, or for the class that makes stubs.
 const STUB_ENDINGS: &[&str] = &[
-    "Client", "PromiseClient", "ClientImpl", "Stub", "BlockingStub", "BlockingV2Stub", "FutureStub",
-    "CoroutineStub", "Grpc",
+    "Client",
+    "PromiseClient",
+    "ClientImpl",
+    "Stub",
+    "BlockingStub",
+    "BlockingV2Stub",
+    "FutureStub",
+    "CoroutineStub",
+    "Grpc",
 ];
 /// The methods that give the same stub, or take it out of a `Result` or a lock.
 const KEEPING: &str = "with* With* clone unwrap expect map_err context lock *_compressed max_*";
@@ -52,13 +59,19 @@ fn service_of(code: &mut Code, mut at: ExprRef) -> Option<Service> {
         }
         let facts = code.facts_of(at.0);
         // `pb.NewCartsClient(…)`, `CartsStub(…)`, `CartsGrpc.newStub(…)` or `CartsClient::connect(…)`.
-        let maker = call.receiver.filter(|&it| code.target(it).is_none_or(|it| is_generated(code, it.file)));
-        let maker = maker.and_then(|it| facts.spelled_name(it.1)).filter(|it| it.starts_with(char::is_uppercase));
+        let maker = call
+            .receiver
+            .filter(|&it| code.target(it).is_none_or(|it| is_generated(code, it.file)));
+        let maker = maker
+            .and_then(|it| facts.spelled_name(it.1))
+            .filter(|it| it.starts_with(char::is_uppercase));
         let names = [Some(call.name), call.name.strip_prefix("New"), maker].into_iter().flatten();
         let found = names.into_iter().find_map(|it| Service::in_name(code, it, STUB_ENDINGS));
         // JavaScript's `new shop.Carts(address, credentials)` has the bare name.
         let is_loaded = matches!(code.expr(at), Expr::New { .. }) && call.nth(1).is_some();
-        if let Some(service) = found.or_else(|| Service::named(code, call.name).filter(|_| is_loaded)) {
+        if let Some(service) =
+            found.or_else(|| Service::named(code, call.name).filter(|_| is_loaded))
+        {
             return Some(service);
         }
         at = call.receiver.filter(|_| lists(KEEPING, call.name))?;

@@ -12,7 +12,9 @@ const BASE_ENDINGS: &[&str] = &["Servicer", "CoroutineImplBase", "ImplBase", "Ba
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     for class in code.symbols() {
-        if !code.symbol(class).bases.is_empty() && let Some(service) = derived_service(code, class) {
+        if !code.symbol(class).bases.is_empty()
+            && let Some(service) = derived_service(code, class)
+        {
             implement_with_class(code, &service, class, out);
         }
     }
@@ -21,14 +23,17 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
         link_registration(code, &call, out);
     }
     // NestJS: `@GrpcMethod("Carts", "GetCart")`, where the names default to the class's and the method's.
-    for found in code.annotations().filter(|it| matches!(it.call.name, "GrpcMethod" | "GrpcStreamMethod")) {
+    for found in
+        code.annotations().filter(|it| matches!(it.call.name, "GrpcMethod" | "GrpcStreamMethod"))
+    {
         let class = code.parent(found.on);
         let mut name = |place, default: Option<SymbolRef>| match found.call.nth(place) {
             Some(given) => code.text(given),
             None => Some(code.symbol(default?).name.to_string()),
         };
         let (service, rpc) = (name(0, class), name(1, Some(found.on)));
-        if let (Some(service), Some(rpc)) = (service.and_then(|it| Service::named(code, &it)), rpc) {
+        if let (Some(service), Some(rpc)) = (service.and_then(|it| Service::named(code, &it)), rpc)
+        {
             service.implement(code, &rpc, found.on, out);
         }
     }
@@ -36,10 +41,13 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 
 fn derived_service(code: &mut Code, class: SymbolRef) -> Option<Service> {
     let lineage = code.lineage(class);
-    let bases = lineage.iter().flat_map(|&it| code.symbol(it).bases.iter().map(move |base| In(it.file, base.ty)));
+    let bases = lineage
+        .iter()
+        .flat_map(|&it| code.symbol(it).bases.iter().map(move |base| In(it.file, base.ty)));
     Vec::from_iter(bases).into_iter().find_map(|base| {
         let name = code.facts_of(base.0).spelled_name(base.1)?;
-        let bare = ["Unimplemented", "Unsafe"].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name);
+        let bare =
+            ["Unimplemented", "Unsafe"].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name);
         let service = Service::in_name(code, bare, BASE_ENDINGS)?;
         code.target(base).is_none_or(|it| is_generated(code, it.file)).then_some(service)
     })
@@ -48,7 +56,8 @@ fn derived_service(code: &mut Code, class: SymbolRef) -> Option<Service> {
 fn implement_with_class(code: &mut Code, service: &Service, class: SymbolRef, out: &mut Output) {
     let rpcs = Vec::from_iter(service.copies.iter().flat_map(|&it| code.children(it)));
     for name in rpcs.into_iter().map(|it| &code.symbol(it).name).collect::<Vec<_>>() {
-        let mut found = spellings(name).iter().filter_map(|it| code.member_of(class, it)).collect::<Vec<_>>();
+        let mut found =
+            spellings(name).iter().filter_map(|it| code.member_of(class, it)).collect::<Vec<_>>();
         found.retain(|&it| code.symbol(it).kind.is_function() && !is_generated(code, it.file));
         if let Some(&method) = found.first() {
             service.implement(code, name, method, out);
@@ -71,7 +80,9 @@ fn link_trait_implementations(code: &mut Code, out: &mut Output) {
             None => parts.next().is_none_or(|it| plain(it) == plain(name) + "server"),
         };
         for binding in facts.bindings.iter().filter(|it| is_its && it.scope == extension.members) {
-            if let Meaning::Symbol(symbol) = binding.meaning && facts[symbol].kind == SymbolKind::Method {
+            if let Meaning::Symbol(symbol) = binding.meaning
+                && facts[symbol].kind == SymbolKind::Method
+            {
                 service.implement(code, &binding.name, SymbolRef { file, symbol }, out);
             }
         }
@@ -107,7 +118,10 @@ fn implement_with_object(code: &mut Code, service: &Service, object: ExprRef, ou
     for rpc in code.children(service.copies[0]) {
         let name = &code.symbol(rpc).name;
         let given = entries.iter().find(|it| plain(&it.0) == plain(name)).map(|it| it.1);
-        let bound = given.and_then(|it| code.call(it)).filter(|it| it.name == "bind").and_then(|it| it.receiver);
+        let bound = given
+            .and_then(|it| code.call(it))
+            .filter(|it| it.name == "bind")
+            .and_then(|it| it.receiver);
         let mut found = Vec::from_iter(bound.or(given).and_then(|it| code.function(it)));
         found.extend(spellings(name).iter().filter_map(|it| code.member(&ty, it).0));
         if let Some(&function) = found.iter().find(|&&it| code.symbol(it).kind.is_function()) {
@@ -126,7 +140,9 @@ fn spellings(name: &str) -> [String; 2] {
 fn described_service(code: &mut Code, at: ExprRef) -> Option<Service> {
     let facts = code.facts_of(at.0);
     match &facts[at.1] {
-        Expr::Member { object, name, .. } if name == "service" => Service::named(code, facts.spelled_name(*object)?),
+        Expr::Member { object, name, .. } if name == "service" => {
+            Service::named(code, facts.spelled_name(*object)?)
+        }
         _ => Service::in_name(code, facts.spelled_name(at.1)?, &["Service", "Definition"]),
     }
 }

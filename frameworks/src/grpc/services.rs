@@ -33,8 +33,12 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 pub(super) fn link_copies(code: &mut Code, out: &mut Output) {
     for service in declared(code) {
         let namesakes = code.provided(("grpc service", plain(&code.symbol(service).name))).iter();
-        let copies = namesakes.map(|it| it.symbol).filter(|&it| package(code, it) == package(code, service));
-        let Some(original) = copies.min_by_key(|&it| depth(code, it)).filter(|&it| it != service) else { continue };
+        let copies =
+            namesakes.map(|it| it.symbol).filter(|&it| package(code, it) == package(code, service));
+        let Some(original) = copies.min_by_key(|&it| depth(code, it)).filter(|&it| it != service)
+        else {
+            continue;
+        };
         for own in code.children(service) {
             if let Some(rpc) = rpc_named(code, original, &code.symbol(own).name) {
                 out.reference(code.spot_of(own), rpc, ReferenceKind::Declaration);
@@ -60,15 +64,19 @@ impl Service {
     }
 
     pub fn named(code: &Code, name: &str) -> Option<Self> {
-        let mut all = Vec::from_iter(code.provided(("grpc service", plain(name))).iter().map(|it| it.symbol));
+        let mut all =
+            Vec::from_iter(code.provided(("grpc service", plain(name))).iter().map(|it| it.symbol));
         let nearness = |it: SymbolRef| shared_folders(code.path(), code.path_of(it.file));
         let nearest = all.iter().map(|&it| nearness(it)).max()?;
         // A copy is the file's own only if it is nearer than every other.
         let has_own = all.iter().filter(|&&it| nearness(it) == nearest).count() == 1;
-        let fit = |it: SymbolRef| (named_parts(code, package(code, it)), has_own && nearness(it) == nearest);
+        let fit = |it: SymbolRef| {
+            (named_parts(code, package(code, it)), has_own && nearness(it) == nearest)
+        };
         all.sort_by_cached_key(|&it| (Reverse(fit(it)), depth(code, it)));
         let best = all[0];
-        let (copies, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|&it| package(code, it) == package(code, best));
+        let (copies, others): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|&it| package(code, it) == package(code, best));
         let rivals = Vec::from_iter(others.into_iter().filter(|&it| fit(it) == fit(best)));
         Some(Self { is_sure: rivals.is_empty(), copies: [copies, rivals].concat() })
     }

@@ -1,10 +1,14 @@
 //! axum: routes, nested and merged routers, and layers.
 
+use kg_model::SymbolRef;
 use kg_model::routes::ANY_METHOD;
-use kg_model::{Role, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, Framework, Identity, Mount, Output, Provisions, Route, lists};
+use kg_resolvers::framework::{
+    Call, Code, ExprRef, Framework, Identity, Mount, Output, Provisions, Request, Route, lists,
+};
 
-use super::chains::{Builder, calls_of, function, middleware, qualifier, text};
+use super::chains::{
+    Builder, calls_of, function, is_borrowed_by_test, middleware, qualifier, text,
+};
 use super::requests;
 use crate::notation::{from_braces, from_colons, method_named};
 
@@ -20,7 +24,9 @@ pub(crate) static FRAMEWORK: Framework = Framework {
 const LAYERS: &str = "layer route_layer";
 /// A layer covers only the routes that were added before it, so it counts as a router around those.
 const ROUTERS: Builder = Builder {
-    is_start: |code, call| lists("new default", call.name) && qualifier(code, call) == Some("Router"),
+    is_start: |code, call| {
+        lists("new default", call.name) && qualifier(code, call) == Some("Router")
+    },
     wrapping: LAYERS,
     types: "Router",
 };
@@ -34,15 +40,36 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
 fn link(code: &mut Code, out: &mut Output) {
     for call in code.calls() {
         match call.name {
-            "route" | "route_service" | "nest" | "nest_service" | "merge" | "layer" | "route_layer" => {
+            "route" | "route_service" | "nest" | "nest_service" | "merge" | "layer"
+            | "route_layer" => {
                 link_step(code, &call, out);
             }
-            "uri" | "get" | "post" | "put" | "patch" | "delete" => requests::link_built(code, &call, out),
+            "uri" | "get" | "post" | "put" | "patch" | "delete" => {
+                _ = link_request(code, &call, out)
+            }
             _ if (ROUTERS.is_start)(code, &call) => out.serve(Identity::Made(call.at)),
-            name if !code.provided(("axum takes router", name)).is_empty() => _ = link_passed(code, &call, out),
+            name if !code.provided(("axum takes router", name)).is_empty() => {
+                _ = link_passed(code, &call, out)
+            }
             _ => {}
         }
     }
+}
+
+/// `Request::builder().uri("/carts")` or `Request::post("/carts")`, for the router that the test calls.
+fn link_request(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
+    (call.name == "uri" || qualifier(code, call) == Some("Request")).then_some(())?;
+    let request = requests::built(code, call, "Request")?;
+    let sending =
+        code.calls().filter(|it| it.name == "oneshot" && code.spot(it.at).from == request.at.from);
+    let server = match Vec::from_iter(sending)[..] {
+        [only] => only.receiver.and_then(|it| ROUTERS.router(code, it)),
+        _ => None,
+    };
+    // A layer that the test puts around the router leads to no route.
+    let server = server.filter(|it| is_borrowed_by_test(code, call, it));
+    out.request(Request { server, ..request });
+    Some(())
 }
 
 fn link_step(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
@@ -52,16 +79,27 @@ fn link_step(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
         "route" | "route_service" => {
             let path = path(code, first);
             for (method, handler, middleware) in handlers(code, call.nth(1)?) {
-                out.route(Route { router: Some(router.clone()), middleware, ..Route::new(method, &path, at, handler) });
+                out.route(Route {
+                    router: Some(router.clone()),
+                    middleware,
+                    ..Route::new(method, &path, at, handler)
+                });
             }
             return Some(());
         }
         "merge" => (router, String::new(), ROUTERS.routers(code, first), Vec::new()),
-        "nest" | "nest_service" => (router, path(code, first), ROUTERS.routers(code, call.nth(1)?), Vec::new()),
+        "nest" | "nest_service" => {
+            (router, path(code, first), ROUTERS.routers(code, call.nth(1)?), Vec::new())
+        }
         _ if matches!(router, Identity::Local(_)) => return None,
         _ => {
             out.serve(Identity::Made(call.at));
-            (Identity::Made(call.at), String::new(), ROUTERS.routers(code, receiver), middleware(code, first))
+            (
+                Identity::Made(call.at),
+                String::new(),
+                ROUTERS.routers(code, receiver),
+                middleware(code, first),
+            )
         }
     };
     if call.name == "nest_service" && children.is_empty() {
@@ -78,7 +116,8 @@ fn link_step(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
 /// A function that gives its router back adds routes to it. Any other puts it somewhere, or serves it.
 fn link_passed(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     let (function, at) = (code.target(call.callee)?, code.spot(call.at));
-    let results = Vec::from_iter(code.results(function).into_iter().flat_map(|it| ROUTERS.routers(code, it)));
+    let results =
+        Vec::from_iter(code.results(function).into_iter().flat_map(|it| ROUTERS.routers(code, it)));
     for (parameter, argument) in ROUTERS.passed(code, call, function) {
         for given in ROUTERS.routers(code, argument) {
             if results.contains(&parameter) {
@@ -94,22 +133,11 @@ fn link_passed(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     Some(())
 }
 
-/// What a test does with the application's router says nothing about where that is served.
-fn is_borrowed_by_test(code: &Code, call: &Call, router: &Identity) -> bool {
-    let is_test = |it: SymbolRef| code.symbol(it).is_test || code.role_of(it.file) == Role::Test;
-    let home = match router {
-        Identity::Made(at) => code.spot(*at).from,
-        Identity::Local(binding) => {
-            let facts = code.facts_of(binding.0);
-            SymbolRef { file: binding.0, symbol: facts[facts[binding.1].scope].owner }
-        }
-        _ => return false,
-    };
-    is_test(code.spot(call.at).from) && !is_test(home)
-}
-
 /// Each method of `get(list).post(create).layer(…)`, with its handler and its middleware.
-fn handlers(code: &mut Code, at: ExprRef) -> Vec<(&'static str, Option<SymbolRef>, Vec<SymbolRef>)> {
+fn handlers(
+    code: &mut Code,
+    at: ExprRef,
+) -> Vec<(&'static str, Option<SymbolRef>, Vec<SymbolRef>)> {
     let mut all: Vec<(_, _, Vec<_>)> = Vec::new();
     for call in calls_of(code, at) {
         let Some(given) = call.positional().last() else { continue };
@@ -120,11 +148,17 @@ fn handlers(code: &mut Code, at: ExprRef) -> Vec<(&'static str, Option<SymbolRef
             name => method_named(name),
         };
         if let Some(method) = method {
-            // `create.layer(…)` wraps one handler.
-            let layered = code.call(given).filter(|it| it.name == "layer");
-            let around = layered.and_then(|it| it.nth(0)).map(|it| middleware(code, it));
-            let handler = function(code, layered.and_then(|it| it.receiver).unwrap_or(given));
-            all.push((method, handler, around.unwrap_or_default()));
+            // `create.layer(…).with_state(…)` wraps one handler.
+            let (mut inner, mut around) = (given, Vec::new());
+            while let Some(outer) = code.call(inner).filter(|it| lists("layer with_state", it.name))
+                && let (Some(receiver), Some(argument)) = (outer.receiver, outer.nth(0))
+            {
+                if outer.name == "layer" {
+                    around.extend(middleware(code, argument));
+                }
+                inner = receiver;
+            }
+            all.push((method, function(code, inner), around));
         } else if lists(LAYERS, call.name) {
             let layers = middleware(code, given);
             all.iter_mut().for_each(|it| _ = it.2.splice(..0, layers.clone()));
@@ -135,7 +169,8 @@ fn handlers(code: &mut Code, at: ExprRef) -> Vec<(&'static str, Option<SymbolRef
 
 /// axum 0.8 writes `{id}`, and earlier versions `:id`. A nested `/` is the prefix itself.
 fn path(code: &mut Code, at: ExprRef) -> String {
-    let segment = |it: &str| if it.starts_with([':', '*']) { from_colons(it) } else { from_braces(it) };
+    let segment =
+        |it: &str| if it.starts_with([':', '*']) { from_colons(it) } else { from_braces(it) };
     let path = Vec::from_iter(text(code, at).split('/').map(segment)).join("/");
     if path == "/" { String::new() } else { path }
 }

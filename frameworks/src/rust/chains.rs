@@ -2,7 +2,7 @@
 
 use kg_model::facts::{CallableIx, Expr};
 use kg_model::routes::UNKNOWN;
-use kg_model::SymbolRef;
+use kg_model::{Role, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, Identity, In, lists};
 
 use crate::locals::{self, MAX_STEPS};
@@ -31,11 +31,20 @@ impl Builder {
     }
 
     /// The parameters for routers that the callee has, each with its argument.
-    pub fn passed(&self, code: &mut Code, call: &Call, function: SymbolRef) -> Vec<(Identity, ExprRef)> {
+    pub fn passed(
+        &self,
+        code: &mut Code,
+        call: &Call,
+        function: SymbolRef,
+    ) -> Vec<(Identity, ExprRef)> {
         let Some(callable) = callable_of(code, function) else { return Vec::new() };
         let is_router = |place: usize| self.takes_router_at(code, callable, place);
         let given = call.positional().enumerate().filter(|it| is_router(it.0));
-        given.filter_map(|(place, it)| Some((Identity::Local(locals::parameter(code, callable, place)?), it))).collect()
+        given
+            .filter_map(|(place, it)| {
+                Some((Identity::Local(locals::parameter(code, callable, place)?), it))
+            })
+            .collect()
     }
 
     pub fn takes_router(&self, code: &Code, function: SymbolRef) -> bool {
@@ -45,17 +54,30 @@ impl Builder {
         })
     }
 
-    fn takes_router_at(&self, code: &Code, In(file, callable): In<CallableIx>, place: usize) -> bool {
+    fn takes_router_at(
+        &self,
+        code: &Code,
+        In(file, callable): In<CallableIx>,
+        place: usize,
+    ) -> bool {
         let facts = code.facts_of(file);
         let name = facts[callable].parameters.get(place).and_then(|it| facts.spelled_name(it.ty?));
         name.is_some_and(|it| lists(self.types, it))
     }
 
-    fn search(&self, code: &mut Code, mut at: ExprRef, work: &mut usize, depth: usize) -> Vec<Identity> {
+    fn search(
+        &self,
+        code: &mut Code,
+        mut at: ExprRef,
+        work: &mut usize,
+        depth: usize,
+    ) -> Vec<Identity> {
         while *work < MAX_WORK && depth < MAX_STEPS {
             *work += 1;
             let mut all = |code: &mut Code, choices: Vec<ExprRef>| {
-                Vec::from_iter(choices.into_iter().flat_map(|it| self.search(code, it, work, depth + 1)))
+                Vec::from_iter(
+                    choices.into_iter().flat_map(|it| self.search(code, it, work, depth + 1)),
+                )
             };
             if let Expr::Either(choices) = code.expr(at) {
                 return all(code, choices.iter().map(|&it| In(at.0, it)).collect());
@@ -68,7 +90,8 @@ impl Builder {
                 continue;
             };
             let is_method = matches!(code.expr(call.callee), Expr::Member { .. });
-            let is_own = is_method && lists("route nest merge service layer wrap app_data to", call.name);
+            let is_own =
+                is_method && lists("route nest merge service layer wrap app_data to", call.name);
             if let Some(function) = (!is_own).then(|| code.target(call.callee)).flatten() {
                 let mut found = all(code, code.results(function));
                 // `fn add_routes(app: Router) -> Router` gives back what it is given.
@@ -82,7 +105,11 @@ impl Builder {
             if (self.is_start)(code, &call) {
                 return vec![Identity::Made(at)];
             }
-            let next = if is_method { call.receiver } else { call.nth(0).filter(|_| lists("Ok Some", call.name)) };
+            let next = if is_method {
+                call.receiver
+            } else {
+                call.nth(0).filter(|_| lists("Ok Some", call.name))
+            };
             let Some(next) = next else { break };
             if lists(self.wrapping, call.name) {
                 let inner = all(code, vec![next]);
@@ -98,7 +125,9 @@ impl Builder {
     fn parameter(&self, code: &Code, at: ExprRef) -> Option<Identity> {
         let (binding, value) = locals::local(code, at)?;
         let is_router = match code.expr(value) {
-            Expr::Instance(ty) => code.facts_of(at.0).spelled_name(*ty).is_some_and(|it| lists(self.types, it)),
+            Expr::Instance(ty) => {
+                code.facts_of(at.0).spelled_name(*ty).is_some_and(|it| lists(self.types, it))
+            }
             // The `cfg` of `.configure(|cfg| …)`.
             Expr::ParameterOf { function, .. } => matches!(code.facts_of(at.0)[*function],
                 Expr::Expected { call, .. } if code.facts_of(at.0).last_name(call) == Some("configure")),
@@ -106,6 +135,21 @@ impl Builder {
         };
         is_router.then_some(Identity::Local(binding))
     }
+}
+
+/// What a test does with the application's router says nothing about where that is served.
+pub(super) fn is_borrowed_by_test(code: &Code, call: &Call, router: &Identity) -> bool {
+    let is_test = |it: SymbolRef| code.symbol(it).is_test || code.role_of(it.file) == Role::Test;
+    let home = match router {
+        Identity::Made(at) => code.spot(*at).from,
+        Identity::Local(binding) => {
+            let facts = code.facts_of(binding.0);
+            SymbolRef { file: binding.0, symbol: facts[facts[binding.1].scope].owner }
+        }
+        Identity::Symbol(symbol) => *symbol,
+        Identity::Named(_) => return false,
+    };
+    is_test(code.spot(call.at).from) && !is_test(home)
 }
 
 /// The `Router` of `Router::new()`, or the `web` of `web::get()`.
@@ -143,8 +187,12 @@ pub(super) fn middleware(code: &mut Code, at: ExprRef) -> Vec<SymbolRef> {
     let layers = chain.iter().filter(|it| it.name == "layer").filter_map(|it| it.nth(0));
     let layers = if is_stack { layers.collect() } else { vec![at] };
     let one = |at| {
-        let calls = Vec::from_iter(locals::trail(code, at).into_iter().filter_map(|it| code.call(it)));
-        if let Some(call) = calls.iter().find(|it| lists("from_fn* map_request* map_response* bearer basic", it.name)) {
+        let calls =
+            Vec::from_iter(locals::trail(code, at).into_iter().filter_map(|it| code.call(it)));
+        if let Some(call) = calls
+            .iter()
+            .find(|it| lists("from_fn* map_request* map_response* bearer basic", it.name))
+        {
             return function(code, call.positional().last()?);
         }
         let ty = code.type_of(at);
@@ -156,12 +204,17 @@ pub(super) fn middleware(code: &mut Code, at: ExprRef) -> Vec<SymbolRef> {
 /// A string, through `format!` and `concat!`, with `{?}` for each part that is not known.
 pub(super) fn text(code: &mut Code, at: ExprRef) -> String {
     let mut end = code.follow(at);
-    if let Some(call) = code.call(end).filter(|it| lists("as_str to_string to_owned into", it.name)) {
+    if let Some(call) = code.call(end).filter(|it| lists("as_str to_string to_owned into", it.name))
+    {
         end = code.follow(call.receiver.unwrap_or(end));
     }
     match code.call(end) {
-        Some(call) if call.name == "concat!" && call.nth(0).is_some() => call.positional().map(|it| code.partial_text(it)).collect(),
-        Some(call) if call.name == "format!" => formatted(code, &call).unwrap_or_else(|| UNKNOWN.to_owned()),
+        Some(call) if call.name == "concat!" && call.nth(0).is_some() => {
+            call.positional().map(|it| code.partial_text(it)).collect()
+        }
+        Some(call) if call.name == "format!" => {
+            formatted(code, &call).unwrap_or_else(|| UNKNOWN.to_owned())
+        }
         _ => code.partial_text(end),
     }
 }

@@ -1,25 +1,15 @@
 //! The requests that tests send to a router of axum or Actix Web.
 
 use kg_model::Role;
-use kg_resolvers::framework::{Address, Call, Code, ExprRef, Output, Request};
+use kg_resolvers::framework::{Address, Call, Code, ExprRef, Request};
 
 use super::chains::{calls_of, qualifier, text};
 use crate::locals;
 use crate::notation::method_named;
 
-/// `Request::builder().method("POST").uri("/carts")`, or `Request::post("/carts")`.
-pub(super) fn link_built(code: &mut Code, call: &Call, out: &mut Output) {
-    if call.name == "uri" || qualifier(code, call) == Some("Request") {
-        link(code, call, "Request", out);
-    }
-}
-
-/// `TestRequest::post().uri("/carts")`
-pub(super) fn link_test_request(code: &mut Code, call: &Call, out: &mut Output) {
-    link(code, call, "TestRequest", out);
-}
-
-fn link(code: &mut Code, call: &Call, builder: &str, out: &mut Output) -> Option<()> {
+/// The request whose URL `call` gives, as in `TestRequest::post().uri("/carts")`. `builder` is the type
+/// that the chain starts at.
+pub(super) fn built(code: &mut Code, call: &Call, builder: &str) -> Option<Request> {
     let (url, at) = (call.nth(0)?, code.spot(call.at));
     let is_test = code.symbol(at.from).is_test || code.role() == Role::Test;
     let mut chain = is_test.then(|| calls_of(code, call.at))?;
@@ -30,8 +20,7 @@ fn link(code: &mut Code, call: &Call, builder: &str, out: &mut Output) -> Option
         Some(given) => method_in(code, given.nth(0)?),
         None => method_named(chain[0].name).or(Some("GET")),
     };
-    out.request(Request::new(method, Address::Url(text(code, url)), at));
-    Some(())
+    Some(Request::new(method, Address::Url(text(code, url)), at))
 }
 
 /// For `"POST"` and `Method::POST`.

@@ -10,11 +10,18 @@ use super::models;
 const KEYWORDS: &str = "and or not in is null like between asc desc as on join left right inner outer \
     select from where order group by limit case when then else end distinct exists true false";
 
-pub(super) fn link(code: &mut Code, string: ExprRef, model: Option<SymbolRef>, kind: ReferenceKind, out: &mut Output) {
+pub(super) fn link(
+    code: &mut Code,
+    string: ExprRef,
+    model: Option<SymbolRef>,
+    kind: ReferenceKind,
+    out: &mut Output,
+) {
     let Expr::Text { text, .. } = code.expr(string) else { return };
     let (start, is_one_word) = (code.spot(string), !text.trim().contains(' '));
     // The bare names of a subquery or of a join may be another table's.
-    let has_other_tables = text.split_whitespace().any(|it| lists("from join", &it.to_ascii_lowercase()));
+    let has_other_tables =
+        text.split_whitespace().any(|it| lists("from join", &it.to_ascii_lowercase()));
     for (offset, path) in paths(text) {
         let (mut owner, mut offset) = (model, offset);
         let mut words = path.split('.').peekable();
@@ -26,7 +33,10 @@ pub(super) fn link(code: &mut Code, string: ExprRef, model: Option<SymbolRef>, k
                 break;
             }
             let is_qualifier = words.peek().is_some();
-            if is_qualifier && let Some(table) = models::of_table(code, word).filter(|_| !word.starts_with(char::is_uppercase)) {
+            if is_qualifier
+                && let Some(table) =
+                    models::of_table(code, word).filter(|_| !word.starts_with(char::is_uppercase))
+            {
                 owner = Some(table);
                 continue;
             }
@@ -36,7 +46,12 @@ pub(super) fn link(code: &mut Code, string: ExprRef, model: Option<SymbolRef>, k
                 None => None,
             };
             let Some(field) = field else { break };
-            out.edge(at, field, EdgeKind::References(kind), owner.is_some() && !(is_bare && has_other_tables));
+            out.edge(
+                at,
+                field,
+                EdgeKind::References(kind),
+                owner.is_some() && !(is_bare && has_other_tables),
+            );
             // `Preload("Orders.Items")` goes on in the field's type.
             let ty = code.type_of_symbol(field);
             owner = code.class_of(&ty).or_else(|| code.class_of(ty.arguments().first()?));

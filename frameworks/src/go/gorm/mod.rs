@@ -29,7 +29,8 @@ const WRITING: &str = "Update UpdateColumn Updates UpdateColumns";
 
 fn link(code: &mut Code, out: &mut Output) {
     models::link(code, out);
-    let is_query = |it: &Call| [TAKING_RECORDS, READING, WRITING].iter().any(|all| lists(all, it.name));
+    let is_query =
+        |it: &Call| [TAKING_RECORDS, READING, WRITING].iter().any(|all| lists(all, it.name));
     let mut queries = Vec::new();
     for call in code.calls().filter(|it| it.nth(0).is_some() && is_query(it)) {
         if let Some(chain) = chain(code, call) {
@@ -43,7 +44,11 @@ fn link(code: &mut Code, out: &mut Output) {
         if let Some(model) = model {
             run_hooks(code, &chain[0], model, out);
         }
-        for call in chain.iter().filter(|it| it.at.0 == code.file() && done.insert(it.at)).collect::<Vec<_>>() {
+        for call in chain
+            .iter()
+            .filter(|it| it.at.0 == code.file() && done.insert(it.at))
+            .collect::<Vec<_>>()
+        {
             link_columns(code, call, model, out);
         }
     }
@@ -91,7 +96,10 @@ fn model_of(code: &mut Code, chain: &[Call]) -> Option<SymbolRef> {
         return models::of_table(code, &name);
     }
     let generic = chain.iter().find(|it| it.name == "G").and_then(|it| it.type_arguments().next());
-    models::of_value(code, generic.or_else(|| argument("Model")).or_else(|| argument(TAKING_RECORDS))?)
+    models::of_value(
+        code,
+        generic.or_else(|| argument("Model")).or_else(|| argument(TAKING_RECORDS))?,
+    )
 }
 
 fn link_columns(code: &mut Code, call: &Call, model: Option<SymbolRef>, out: &mut Output) {
@@ -100,7 +108,9 @@ fn link_columns(code: &mut Code, call: &Call, model: Option<SymbolRef>, out: &mu
         name if lists(WRITING, name) => (ReferenceKind::Write, Vec::from_iter(call.nth(0))),
         name if lists(READING, name) => (ReferenceKind::Read, Vec::from_iter(call.nth(0))),
         // `First(&cart, "owner = ?", id)` has a condition after the record.
-        "Find" | "First" | "Last" | "Take" | "Delete" => (ReferenceKind::Read, Vec::from_iter(call.nth(1))),
+        "Find" | "First" | "Last" | "Take" | "Delete" => {
+            (ReferenceKind::Read, Vec::from_iter(call.nth(1)))
+        }
         _ => return,
     };
     for item in Vec::from_iter(given.into_iter().flat_map(|it| code.items(it))) {
@@ -125,7 +135,9 @@ fn run_hooks(code: &mut Code, call: &Call, model: SymbolRef, out: &mut Output) {
         _ => return,
     };
     for (names, is_sure) in [(sure, true), (possible, false)] {
-        for hook in Vec::from_iter(names.split_whitespace().filter_map(|it| code.member_of(model, it))) {
+        for hook in
+            Vec::from_iter(names.split_whitespace().filter_map(|it| code.member_of(model, it)))
+        {
             out.edge(code.spot(call.at), hook, EdgeKind::Calls, is_sure);
         }
     }

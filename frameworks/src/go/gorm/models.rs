@@ -38,7 +38,8 @@ pub(super) fn field(code: &mut Code, model: SymbolRef, name: &str) -> Option<Sym
     let (wanted, classes) = (plain(name), code.lineage(model));
     classes.into_iter().flat_map(|it| code.children(it)).find(|&field| {
         let own = &code.symbol(field).name;
-        let renamed = tag(code, field).and_then(|it| it.split(';').find_map(|it| it.strip_prefix("column:")));
+        let renamed =
+            tag(code, field).and_then(|it| it.split(';').find_map(|it| it.strip_prefix("column:")));
         code.symbol(field).is_exported() && (own == name || plain(renamed.unwrap_or(own)) == wanted)
     })
 }
@@ -48,10 +49,16 @@ fn declared(code: &mut Code) -> Vec<SymbolRef> {
     if code.role() == Role::Test {
         return Vec::new();
     }
-    let tagged = code.annotations().filter(|it| tag(code, it.on).is_some()).filter_map(|it| code.parent(it.on));
+    let tagged = code
+        .annotations()
+        .filter(|it| tag(code, it.on).is_some())
+        .filter_map(|it| code.parent(it.on));
     let embeds = |&it: &SymbolRef| {
         let mut bases = code.symbol(it).bases.iter();
-        bases.any(|base| is_gorms(code, In(it.file, base.ty)) && code.facts().spelled_name(base.ty) == Some("Model"))
+        bases.any(|base| {
+            is_gorms(code, In(it.file, base.ty))
+                && code.facts().spelled_name(base.ty) == Some("Model")
+        })
     };
     let mut models = Vec::from_iter(tagged.chain(code.symbols().filter(embeds)));
     for given in code.calls().filter(|it| it.name == "AutoMigrate").flat_map(|it| it.positional()) {
@@ -65,7 +72,9 @@ fn declared(code: &mut Code) -> Vec<SymbolRef> {
 
 /// What stands in `gorm:"…"`.
 fn tag<'w>(code: &Code<'_, 'w>, field: SymbolRef) -> Option<&'w str> {
-    let Expr::Text { text, .. } = code.expr(code.annotations_of(field).next()?.call.at) else { return None };
+    let Expr::Text { text, .. } = code.expr(code.annotations_of(field).next()?.call.at) else {
+        return None;
+    };
     text.split_once("gorm:\"")?.1.split('"').next()
 }
 

@@ -1,7 +1,7 @@
 //! What stands behind a handler: a function or a router, and the middleware that is wrapped around it.
 
-use kg_model::{SymbolKind, SymbolRef};
 use kg_model::facts::{Callable, Expr};
+use kg_model::{FileIx, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, In, lists};
 
 use super::routers::{Router, assigned_to, routers};
@@ -61,9 +61,19 @@ fn find(code: &mut Code, at: ExprRef, is_expected: bool, work: &mut usize) -> Op
     if *work > MAX_WORK || code.expr(at).literal().is_some() {
         return None;
     }
-    if let Some(function) = own_function(code, at) {
-        let shape = shape_of(code, function)?;
-        return (is_expected || takes_request(code, function, shape)).then(|| Handler::function(Some(function)));
+    if let Expr::Member { object, name, .. } = code.expr(at)
+        && name == "ServeHTTP"
+    {
+        return find(code, In(at.0, *object), true, work);
+    }
+    let function = own_function(code, at);
+    let shape = match *code.expr(at) {
+        Expr::Function(callable) => Some((at.0, &code.facts_of(at.0)[callable])),
+        _ => function.and_then(|it| Some((it.file, shape_of(code, it)?))),
+    };
+    if let Some((file, shape)) = shape {
+        return (is_expected || takes_request(code, file, shape))
+            .then(|| Handler::function(function));
     }
     let call = code.call(at);
     if let Some(wrapped) = call.and_then(|it| unwrapped(code, &it, is_expected, work)) {
@@ -75,26 +85,45 @@ fn find(code: &mut Code, at: ExprRef, is_expected: bool, work: &mut usize) -> Op
     }
     let ty = code.type_of(at);
     let method = code.member(&ty, "ServeHTTP").0.filter(|_| !ty.is_class());
-    let is_function_type = code.class_of(&ty).is_some_and(|it| code.symbol(it).kind == SymbolKind::Type);
+    let is_function_type =
+        code.class_of(&ty).is_some_and(|it| code.symbol(it).kind == SymbolKind::Type);
     if let Some(method) = method.filter(|_| !is_function_type || call.is_none()) {
-        let Some(mut inner) = held_by_struct(code, at, method, work) else { return Some(Handler::function(Some(method))) };
+        let Some(mut inner) = held_by_struct(code, at, method, work) else {
+            return Some(Handler::function(Some(method)));
+        };
         inner.middleware.insert(0, method);
         return Some(inner);
     }
     if let Some(call) = call {
         return made_by(code, &call, is_expected, work);
     }
-    let next = locals::step(code, at).or_else(|| {
-        let slot = code.target(at).filter(|&it| is_expected && code.symbol(it).kind.is_data())?;
+    let mut values = locals::assigned_above(code, at);
+    values.extend(code.step(at).or_else(|| {
+        let slot = code.target(at).filter(|&it| code.symbol(it).kind.is_data())?;
         let [only] = assigned_to(code, slot)[..] else { return None };
         Some(only)
-    });
-    find(code, next?, is_expected, work)
+    }));
+    // After `if closed { h = notice }`, the handler is still the router that it was, as a rule.
+    let mut latest = None;
+    for value in values {
+        match find(code, value, is_expected, work) {
+            Some(found) if !found.routers.is_empty() => return Some(found),
+            found => latest = latest.or(found),
+        }
+    }
+    latest
 }
 
 /// What a `ServeHTTP` hands its requests on to: the `next` of `&logged{next: h}`, or the struct's own router.
-fn held_by_struct(code: &mut Code, at: ExprRef, method: SymbolRef, work: &mut usize) -> Option<Handler> {
-    let mut calls = code.calls_in(method.file).filter(|it| it.name == "ServeHTTP" && code.spot(it.at).from == method);
+fn held_by_struct(
+    code: &mut Code,
+    at: ExprRef,
+    method: SymbolRef,
+    work: &mut usize,
+) -> Option<Handler> {
+    let mut calls = code
+        .calls_in(method.file)
+        .filter(|it| it.name == "ServeHTTP" && code.spot(it.at).from == method);
     let (Some(only), None) = (calls.next(), calls.next()) else { return None };
     let (field, literal) = (only.receiver?, locals::trail(code, at).pop()?);
     let name = code.facts_of(field.0).spelled_name(field.1)?;
@@ -112,7 +141,8 @@ fn unwrapped(code: &mut Code, call: &Call, is_expected: bool, work: &mut usize) 
     let class = wrapper.filter(|&it| code.symbol(it).kind.is_type());
     let is_conversion = class.is_some() || lists("HandlerFunc WrapF WrapH WrapHandler", call.name);
     let arguments = Vec::from_iter(call.positional());
-    let mut found = arguments.iter().map(|&it| Some((it, find(code, it, is_expected && is_conversion, work)?)));
+    let mut found =
+        arguments.iter().map(|&it| Some((it, find(code, it, is_expected && is_conversion, work)?)));
     let (inner, mut handler) = found.find_map(|it| it)?;
     let mut around = match class {
         Some(class) => Vec::from_iter(code.member_of(class, "ServeHTTP")),
@@ -136,7 +166,11 @@ fn unwrapped(code: &mut Code, call: &Call, is_expected: bool, work: &mut usize) 
 fn chained_middleware(code: &mut Code, chain: ExprRef) -> Vec<SymbolRef> {
     let (mut all, mut link) = (Vec::new(), Some(chain));
     for _ in 0..locals::MAX_STEPS {
-        let Some(call) = link.and_then(|it| locals::trail(code, it).pop()).and_then(|it| code.call(it)) else { break };
+        let Some(call) =
+            link.and_then(|it| locals::trail(code, it).pop()).and_then(|it| code.call(it))
+        else {
+            break;
+        };
         all.splice(..0, Vec::from_iter(call.positional().flat_map(|it| middleware(code, it))));
         link = call.receiver;
     }
@@ -146,17 +180,24 @@ fn chained_middleware(code: &mut Code, chain: ExprRef) -> Vec<SymbolRef> {
 /// A function that makes a handler stands for it, unless it only hands on another.
 fn made_by(code: &mut Code, call: &Call, is_expected: bool, work: &mut usize) -> Option<Handler> {
     let Some(maker) = own_function(code, call.callee) else {
-        let is_standard = qualified(code, call.callee).is_some_and(|it| it.0 == "net/http" && lists("FileServer*", it.1));
+        let is_standard = qualified(code, call.callee)
+            .is_some_and(|it| it.0 == "net/http" && lists("FileServer*", it.1));
         return is_standard.then(Handler::default);
     };
     if !is_expected && !gives_handler(code, maker) {
         return None;
     }
-    let handed_on = match code.results(maker)[..] {
-        [only] => find(code, only, true, work).filter(|it| it.function.is_some() || !it.routers.is_empty()),
-        _ => None,
+    let mut types = shape_of(code, maker)?.parameters.iter().filter_map(|it| it.ty);
+    if types.any(|ty| is_handler_type(code, In(maker.file, ty))) {
+        // It is middleware around a handler that is not known.
+        return Some(Handler { middleware: vec![maker], ..Handler::default() });
+    }
+    let mut made = match code.results(maker)[..] {
+        [only] => find(code, only, true, work).unwrap_or_default(),
+        _ => Handler::default(),
     };
-    Some(handed_on.unwrap_or_else(|| Handler::function(Some(maker))))
+    made.function = made.function.or(Some(maker).filter(|_| made.routers.is_empty()));
+    Some(made)
 }
 
 /// The function that `at` names, or the inline handler that it is.
@@ -174,9 +215,11 @@ fn shape_of<'w>(code: &Code<'_, 'w>, function: SymbolRef) -> Option<&'w Callable
     Some(&code.facts_of(function.file)[*code.symbol(function).callables.last()?])
 }
 
-fn takes_request(code: &Code, function: SymbolRef, shape: &Callable) -> bool {
-    let types = shape.parameters.iter().filter_map(|it| qualified(code, In(function.file, it.ty?)));
-    types.into_iter().any(|(path, name)| super::PACKAGES.contains(&path) && lists("Request ResponseWriter Context", name))
+fn takes_request(code: &Code, file: FileIx, shape: &Callable) -> bool {
+    let types = shape.parameters.iter().filter_map(|it| qualified(code, In(file, it.ty?)));
+    types.into_iter().any(|(path, name)| {
+        super::PACKAGES.contains(&path) && lists("Request ResponseWriter Context", name)
+    })
 }
 
 fn gives_handler(code: &Code, function: SymbolRef) -> bool {

@@ -99,7 +99,9 @@ impl Library {
 
 /// Whether this file makes a router, or starts a server.
 pub(super) fn serves(code: &Code) -> bool {
-    code.calls().any(|call| call.name.starts_with("ListenAndServe") || routers::made_by(code, &call).is_some())
+    code.calls().any(|call| {
+        call.name.starts_with("ListenAndServe") || routers::made_by(code, &call).is_some()
+    })
 }
 
 fn provide(code: &mut Code, provisions: &mut Provisions) {

@@ -31,7 +31,9 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
             pass(code, &call, function, out);
         }
         let is_then = call.name == "Then";
-        if code.role() != Role::Test && (is_then || !code.provided(("go wraps", call.name)).is_empty()) {
+        if code.role() != Role::Test
+            && (is_then || !code.provided(("go wraps", call.name)).is_empty())
+        {
             wrapping.push(call);
         }
     }
@@ -41,7 +43,12 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
     for Handler { routers, middleware, .. } in wrapped {
         for Router { identity, .. } in routers {
             for &middleware in &middleware {
-                out.guard(Guard { router: identity.clone(), middleware, prefix: String::new(), after: None });
+                out.guard(Guard {
+                    router: identity.clone(),
+                    middleware,
+                    prefix: String::new(),
+                    after: None,
+                });
             }
         }
     }
@@ -49,7 +56,8 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 
 /// Whether this file hands a router to a function that is no test, and so mounts its routes in its own way.
 pub(super) fn mounts_in_test(code: &mut Code) -> bool {
-    code.calls().any(|call| receivers(code, &call).iter().any(|it| code.role_of(it.file) != Role::Test))
+    code.calls()
+        .any(|call| receivers(code, &call).iter().any(|it| code.role_of(it.file) != Role::Test))
 }
 
 /// The functions with a router among their parameters that the call may run.
@@ -66,8 +74,11 @@ fn receivers(code: &mut Code, call: &Call) -> Vec<SymbolRef> {
     let wanted = code.parent(target).map(|it| code.children(it)).unwrap_or_default();
     let implements = |&method: &SymbolRef| {
         let facts = code.facts_of(method.file);
-        let owner = facts.extensions.iter().rev().find(|it| it.position <= code.symbol(method).position);
-        let Some(owner) = owner.filter(|_| code.symbol(method).kind == SymbolKind::Method) else { return false };
+        let owner =
+            facts.extensions.iter().rev().find(|it| it.position <= code.symbol(method).position);
+        let Some(owner) = owner.filter(|_| code.symbol(method).kind == SymbolKind::Method) else {
+            return false;
+        };
         let ty = code.spelled_type(In(method.file, owner.target));
         wanted.iter().all(|&it| code.member(&ty, &code.symbol(it).name).0.is_some())
     };
@@ -79,18 +90,23 @@ fn pass(code: &mut Code, call: &Call, function: SymbolRef, out: &mut Output) {
     let Some(&callable) = code.symbol(function).callables.last() else { return };
     let parameters = &code.facts_of(function.file)[callable].parameters;
     for (place, (argument, parameter)) in call.positional().zip(parameters).enumerate() {
-        let is_router = parameter.ty.is_some_and(|ty| router_type(code, In(function.file, ty)).is_some());
-        let binding = is_router.then(|| locals::parameter(code, In(function.file, callable), place));
-        let Some(binding) = binding.flatten().filter(|&it| !is_borrowed_by_test(code, &Identity::Local(it))) else {
+        let is_router =
+            parameter.ty.is_some_and(|ty| router_type(code, In(function.file, ty)).is_some());
+        let binding =
+            is_router.then(|| locals::parameter(code, In(function.file, callable), place));
+        let Some(binding) =
+            binding.flatten().filter(|&it| !is_borrowed_by_test(code, &Identity::Local(it)))
+        else {
             continue;
         };
         for router in routers(code, argument) {
             serve(&router, out);
             let site = Site { call: *call, router, at: code.spot(call.at) };
-            site.mount(Identity::Local(binding), "", Vec::new(), out);
+            out.mount(site.mount(Identity::Local(binding), "", Vec::new()));
             // What `setUp(r)` adds with `r.Use(…)` also guards the routes that its caller adds afterwards.
             for inner in code.calls_in(function.file).filter(|it| it.name == "Use") {
-                let receiver = inner.receiver.filter(|&it| matches!(code.expr(it), Expr::Name { .. }));
+                let receiver =
+                    inner.receiver.filter(|&it| matches!(code.expr(it), Expr::Name { .. }));
                 if receiver.and_then(|it| code.binding(it)) == Some(binding) {
                     site.guard(code, &inner, out);
                 }

@@ -2,7 +2,9 @@
 
 use kg_model::Role;
 use kg_model::routes::{UNKNOWN, Url};
-use kg_resolvers::framework::{Address, Call, Code, ExprRef, In, Output, Provided, Provisions, Request};
+use kg_resolvers::framework::{
+    Address, Call, Code, ExprRef, In, Output, Provided, Provisions, Request,
+};
 
 use super::passing::mounts_in_test;
 use crate::go::packages::qualified;
@@ -57,7 +59,8 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
                 if met_parameter && Url::parse(&url).is_unknown() {
                     continue;
                 }
-                let method = Some(if method.is_empty() { "GET" } else { &method }).filter(|it| !it.contains(UNKNOWN));
+                let method = Some(if method.is_empty() { "GET" } else { &method })
+                    .filter(|it| !it.contains(UNKNOWN));
                 if let Some(address) = surroundings.address(code, url, asking.is_sent) {
                     out.request(Request::new(method, address, code.spot(call.at)));
                 }
@@ -81,7 +84,9 @@ impl Surroundings {
             () if !is_sent && !self.calls_router => (literals > 0).then_some(Address::Guess(url)),
             // `base + "/user"` is as likely to go to someone else's API as to a route of that name.
             () if !is_test && literals == 1 && parsed.path().starts_with(UNKNOWN) => None,
-            () if self.has_own_prefix && url.starts_with('/') => Some(Address::Url(format!("{UNKNOWN}{url}"))),
+            () if self.has_own_prefix && url.starts_with('/') => {
+                Some(Address::Url(format!("{UNKNOWN}{url}")))
+            }
             () => Some(Address::Url(url)),
         }
     }
@@ -91,7 +96,9 @@ fn through_helper(code: &mut Code, call: &Call, helper: &Provided) -> Option<(As
     let inner = code.call(helper.expr?)?;
     let callable = In(helper.symbol.file, *code.symbol(helper.symbol).callables.last()?);
     let given = call.positional().enumerate();
-    let arguments = given.filter_map(|(place, it)| Some((locals::parameter(code, callable, place)?, it))).collect();
+    let arguments = given
+        .filter_map(|(place, it)| Some((locals::parameter(code, callable, place)?, it)))
+        .collect();
     let mut asking = asking(code, &inner)?;
     asking.is_sent |= code.calls_in(helper.symbol.file).any(|it| it.name == "ServeHTTP");
     Some((asking, Reader::with_arguments(arguments)))
@@ -107,17 +114,25 @@ fn asking(code: &mut Code, call: &Call) -> Option<Asking> {
         _ => return None,
     };
     let package = qualified(code, call.callee).map(|it| it.0);
-    let is_http = package.map_or_else(|| method.is_ok() && is_client(code, call), |it| it == "net/http" || it == TEST_PACKAGE);
+    let is_http = package.map_or_else(
+        || method.is_ok() && is_client(code, call),
+        |it| it == "net/http" || it == TEST_PACKAGE,
+    );
     let is_sent = method.is_ok() || package != Some(TEST_PACKAGE) && code.role() != Role::Test;
     Some(Asking { method, url: call.nth(place)?, is_sent }).filter(|_| is_http)
 }
 
 /// Whether the receiver is an `http.Client`.
 fn is_client(code: &mut Code, call: &Call) -> bool {
-    let Some(receiver) = call.receiver.filter(|_| call.name != "Get" || call.nth(1).is_none()) else { return false };
+    let Some(receiver) = call.receiver.filter(|_| call.name != "Get" || call.nth(1).is_none())
+    else {
+        return false;
+    };
     locals::trail(code, receiver).into_iter().any(|at| {
         let spelled = locals::type_as_written(code, at).unwrap_or(at);
-        let is_of_test_server = code.call(at).is_some_and(|it| it.name == "Client") && code.imports(TEST_PACKAGE);
-        is_of_test_server || matches!(qualified(code, spelled), Some(("net/http", "Client" | "DefaultClient")))
+        let is_of_test_server =
+            code.call(at).is_some_and(|it| it.name == "Client") && code.imports(TEST_PACKAGE);
+        is_of_test_server
+            || matches!(qualified(code, spelled), Some(("net/http", "Client" | "DefaultClient")))
     })
 }

@@ -30,8 +30,10 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     let (file, facts) = (code.file(), code.facts());
     for &(target, value) in &facts.initialisers {
         let at = In(file, target);
-        if matches!(facts[value], Expr::Call { .. } | Expr::Name { .. } | Expr::Member { .. } | Expr::Project { .. })
-            && let Some(name) = facts.spelled_name(target)
+        if matches!(
+            facts[value],
+            Expr::Call { .. } | Expr::Name { .. } | Expr::Member { .. } | Expr::Project { .. }
+        ) && let Some(name) = facts.spelled_name(target)
             && locals::local(code, at).is_none()
         {
             provisions.add(("go assigned", name), at);
@@ -72,7 +74,11 @@ pub(super) fn assigned_to(code: &mut Code, slot: SymbolRef) -> Vec<ExprRef> {
     assignments(code, &code.symbol(slot).name, |code, target| code.target(target) == Some(slot))
 }
 
-fn assignments(code: &mut Code, name: &str, is_meant: impl Fn(&mut Code, ExprRef) -> bool) -> Vec<ExprRef> {
+fn assignments(
+    code: &mut Code,
+    name: &str,
+    is_meant: impl Fn(&mut Code, ExprRef) -> bool,
+) -> Vec<ExprRef> {
     let mut values = Vec::new();
     for target in code.provided(("go assigned", name)).iter().filter_map(|it| it.expr) {
         let counts = code.role_of(target.0) != Role::Test || code.role() == Role::Test;
@@ -123,7 +129,8 @@ impl Search {
         if let Some(library) = made_by(code, &call) {
             self.add((library, true), Identity::Made(at));
         } else if let Some(function) = code.target(call.callee) {
-            let returns = code.facts_of(function.file)[*code.symbol(function).callables.last()?].returns?;
+            let returns =
+                code.facts_of(function.file)[*code.symbol(function).callables.last()?].returns?;
             let ty = match code.expr(In(function.file, returns)) {
                 Expr::Tuple(types) => In(function.file, *types.get(place)?),
                 _ => In(function.file, returns),
@@ -140,7 +147,9 @@ impl Search {
             self.add((parents.first()?.library, false), Identity::Made(at));
         } else if lists(CHAINING, call.name) {
             self.visit(code, call.receiver?);
-        } else if qualified(code, call.callee) == Some((Library::Gin.path(), "CreateTestContext")) && place == 1 {
+        } else if qualified(code, call.callee) == Some((Library::Gin.path(), "CreateTestContext"))
+            && place == 1
+        {
             self.add((Library::Gin, true), Identity::Made(at));
         }
         Some(())
@@ -149,7 +158,10 @@ impl Search {
     /// A parameter, a field or a variable that only has a type.
     fn declared(&mut self, code: &mut Code, at: ExprRef) -> Option<()> {
         if let Some((binding, value)) = locals::local(code, at) {
-            self.add(router_type(code, locals::declared_type(code, value)?)?, Identity::Local(binding));
+            self.add(
+                router_type(code, locals::declared_type(code, value)?)?,
+                Identity::Local(binding),
+            );
         } else if qualified(code, at) == Some(("net/http", "DefaultServeMux")) {
             self.found.push(default_mux(code));
         } else {
@@ -171,7 +183,9 @@ impl Search {
             code.class_of(&ty)
         };
         let owner_of = |code: &mut Code, at: ExprRef| match *code.expr(at) {
-            Expr::Member { object: owner, .. } | Expr::Label { owner, .. } => class_of(code, In(at.0, owner)),
+            Expr::Member { object: owner, .. } | Expr::Label { owner, .. } => {
+                class_of(code, In(at.0, owner))
+            }
             _ => None,
         };
         let own = class_of(code, at);
@@ -180,14 +194,21 @@ impl Search {
         let base = bases.find(|&it| router_type(code, it).is_some())?;
         let name = qualified(code, base)?.1;
         if own.is_some() || code.facts_of(at.0).spelled_name(at.1) == Some(name) {
-            let values = assignments(code, name, |code, target| owner_of(code, target) == Some(class));
+            let values =
+                assignments(code, name, |code, target| owner_of(code, target) == Some(class));
             self.held(code, values, router_type(code, base), class);
         }
         Some(())
     }
 
     /// The routers among `values`, or else one that is known only by its holder.
-    fn held(&mut self, code: &mut Code, values: Vec<ExprRef>, kind: Option<(Library, bool)>, holder: SymbolRef) {
+    fn held(
+        &mut self,
+        code: &mut Code,
+        values: Vec<ExprRef>,
+        kind: Option<(Library, bool)>,
+        holder: SymbolRef,
+    ) {
         let before = std::mem::take(&mut self.found);
         values.into_iter().for_each(|it| self.visit(code, it));
         if let Some(kind) = kind.filter(|_| self.found.is_empty()) {

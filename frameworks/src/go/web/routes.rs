@@ -2,7 +2,9 @@
 
 use kg_model::routes::{ANY_METHOD, UNKNOWN};
 use kg_model::{Role, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, Guard, Identity, Mount, Output, Route, Spot, lists};
+use kg_resolvers::framework::{
+    Call, Code, ExprRef, Guard, Identity, Mount, Output, Route, Spot, lists,
+};
 
 use super::Library::{self, Chi, Echo, Gin, Gorilla, Standard};
 use super::gorilla;
@@ -33,9 +35,11 @@ pub(super) struct Registration {
 }
 
 pub(super) fn link(code: &mut Code, library: Library, out: &mut Output) {
-    let mut chained = None;
+    let (mut chained, mut mounts) = (None, Vec::new());
     for call in code.calls().filter(|it| is_of_interest(library, it)) {
-        let Some(receiver) = call.receiver.filter(|_| code.target(call.callee).is_none()) else { continue };
+        let Some(receiver) = call.receiver.filter(|_| code.target(call.callee).is_none()) else {
+            continue;
+        };
         let all = match qualified(code, call.callee) {
             Some(("net/http", _)) => vec![default_mux(code)],
             _ => routers(code, receiver),
@@ -46,18 +50,36 @@ pub(super) fn link(code: &mut Code, library: Library, out: &mut Output) {
             match (library, call.name) {
                 (_, "Use" | "Pre") => site.guard(code, &call, out),
                 (Gorilla, _) => {
-                    gorilla::link(code, &site, chained.get_or_insert_with(|| locals::chained_calls(code)), out);
+                    mounts.extend(gorilla::link(
+                        code,
+                        &site,
+                        chained.get_or_insert_with(|| locals::chained_calls(code)),
+                        out,
+                    ));
                 }
                 (_, "Group" | "Route" | "With") => site.group(code, out),
                 _ => {
-                    let read = |code: &mut Code, reader: &mut Reader| site.registration(code, reader);
-                    for registration in Reader::default().for_each_row(code, read).into_iter().flatten() {
-                        site.register(code, registration, out);
+                    let read =
+                        |code: &mut Code, reader: &mut Reader| site.registration(code, reader);
+                    for registration in
+                        Reader::default().for_each_row(code, read).into_iter().flatten()
+                    {
+                        mounts.extend(site.register(code, registration, out));
                     }
                 }
             }
         }
     }
+    // A router that is mounted at a known path, or else below a configured one, is listed once.
+    let has_known_twin = |it: &Mount| {
+        mounts.iter().any(|other| {
+            (&other.parent, &other.child) == (&it.parent, &it.child) && other.prefix != UNKNOWN
+        })
+    };
+    mounts
+        .iter()
+        .filter(|it| it.prefix != UNKNOWN || !has_known_twin(it))
+        .for_each(|it| out.mount(it.clone()));
 }
 
 pub(super) fn serve(router: &Router, out: &mut Output) {
@@ -93,23 +115,34 @@ impl Site<'_> {
         }
     }
 
-    pub fn mount(&self, child: Identity, prefix: &str, middleware: Vec<SymbolRef>, out: &mut Output) {
-        out.mount(Mount { middleware, ..Mount::new(Some(self.router.identity.clone()), child, prefix, self.at) });
+    pub fn mount(&self, child: Identity, prefix: &str, middleware: Vec<SymbolRef>) -> Mount {
+        Mount {
+            middleware,
+            ..Mount::new(Some(self.router.identity.clone()), child, prefix, self.at)
+        }
     }
 
-    pub fn register(&self, code: &mut Code, given: Registration, out: &mut Output) {
+    /// Adds the routes. Where the handler is itself a router, it gives the mounts instead.
+    pub fn register(&self, code: &mut Code, given: Registration, out: &mut Output) -> Vec<Mount> {
+        let mut mounts = Vec::new();
         let handler = given.handler.map(|it| Handler::at(code, it)).unwrap_or_default();
-        let mut around = Vec::from_iter(given.middleware.iter().flat_map(|&it| middleware(code, it)));
+        let mut around =
+            Vec::from_iter(given.middleware.iter().flat_map(|&it| middleware(code, it)));
         around.extend(&handler.middleware);
         for child in handler.routers.iter().filter(|it| !is_borrowed_by_test(code, &it.identity)) {
             // Only chi tells a router of its own which part of the path is left.
             let is_relative = self.call.name == "Mount" && child.library == Chi;
             let relative = given.path.strip_suffix(REST).filter(|_| is_relative);
             let prefix = relative.or(handler.stripped.as_deref()).unwrap_or_default();
-            self.mount(child.identity.clone(), prefix.trim_end_matches('/'), around.clone(), out);
+            mounts.push(self.mount(
+                child.identity.clone(),
+                prefix.trim_end_matches('/'),
+                around.clone(),
+            ));
         }
         for method in given.methods.iter().filter(|_| handler.routers.is_empty()) {
-            let method = if method.contains(UNKNOWN) || method.is_empty() { ANY_METHOD } else { method };
+            let method =
+                if method.contains(UNKNOWN) || method.is_empty() { ANY_METHOD } else { method };
             out.route(Route {
                 router: Some(self.router.identity.clone()),
                 name: given.name.as_str().into(),
@@ -117,18 +150,21 @@ impl Site<'_> {
                 ..Route::new(method, &given.path, self.at, handler.function)
             });
         }
+        mounts
     }
 
     fn group(&self, code: &mut Code, out: &mut Output) {
         let (call, library) = (self.call, self.router.library);
         let mut arguments = call.positional();
         let path = if library != Chi || call.name == "Route" { arguments.next() } else { None };
-        let prefix = path.map_or_else(String::new, |it| notation(library, &Reader::default().text(code, it)));
+        let prefix = path
+            .map_or_else(String::new, |it| notation(library, &Reader::default().text(code, it)));
         let mut around = Vec::new();
         if library == Chi && call.name != "With" {
             // `r.Route("/carts", func(r chi.Router) {…})` hands the new router to the function.
             let function = arguments.next().and_then(|it| code.callable(it));
-            if let Some(inner) = function.and_then(|it| locals::parameter(code, it, 0)).map(Identity::Local)
+            if let Some(inner) =
+                function.and_then(|it| locals::parameter(code, it, 0)).map(Identity::Local)
                 && !is_borrowed_by_test(code, &inner)
             {
                 out.mount(Mount::new(Some(Identity::Made(call.at)), inner, "", self.at));
@@ -136,21 +172,27 @@ impl Site<'_> {
         } else {
             around.extend(arguments.flat_map(|it| middleware(code, it)));
         }
-        self.mount(Identity::Made(call.at), &prefix, around, out);
+        out.mount(self.mount(Identity::Made(call.at), &prefix, around));
     }
 
     fn registration(&self, code: &mut Code, reader: &mut Reader) -> Option<Registration> {
         let (name, library) = (self.call.name, self.router.library);
         let mut arguments = self.call.positional();
         let mut methods = match (library, name) {
-            (Gin, "Handle") | (Echo, "Add") | (Chi, "Method" | "MethodFunc") => vec![reader.text(code, arguments.next()?)],
-            (_, "Match") => code.items(arguments.next()?).into_iter().map(|it| reader.text(code, it)).collect(),
+            (Gin, "Handle") | (Echo, "Add") | (Chi, "Method" | "MethodFunc") => {
+                vec![reader.text(code, arguments.next()?)]
+            }
+            (_, "Match") => {
+                code.items(arguments.next()?).into_iter().map(|it| reader.text(code, it)).collect()
+            }
             (Gin, _) if name.starts_with("Static") => vec!["GET".to_owned(), "HEAD".to_owned()],
             (Echo, "Static" | "StaticFS" | "File" | "FileFS") => vec!["GET".to_owned()],
             _ => vec![method_named(name).unwrap_or(ANY_METHOD).to_owned()],
         };
         let mut path = reader.text(code, arguments.next()?);
-        if matches!(library, Standard | Chi) && let Some((method, rest)) = path.split_once([' ', '\t']) {
+        if matches!(library, Standard | Chi)
+            && let Some((method, rest)) = path.split_once([' ', '\t'])
+        {
             (methods, path) = (vec![method.to_owned()], rest.trim_start().to_owned());
         }
         let mut path = notation(library, &path);
@@ -158,16 +200,22 @@ impl Site<'_> {
             path = format!("{}/{REST}", path.trim_end_matches('/'));
         }
         let serves_files = lists("Static* File*", name);
-        let mut middleware = Vec::from_iter(arguments.filter(|_| !serves_files).map(|it| reader.cell(code, it)));
+        let mut middleware =
+            Vec::from_iter(arguments.filter(|_| !serves_files).map(|it| reader.cell(code, it)));
         // gin takes the handler after its middleware, and echo before.
-        let handler = if library == Gin || middleware.is_empty() { middleware.pop() } else { Some(middleware.remove(0)) };
+        let handler = if library == Gin || middleware.is_empty() {
+            middleware.pop()
+        } else {
+            Some(middleware.remove(0))
+        };
         Some(Registration { methods, path, name: String::new(), handler, middleware })
     }
 }
 
 fn is_of_interest(library: Library, call: &Call) -> bool {
     let is_verb = |in_capitals: bool| {
-        method_named(call.name).is_some() && in_capitals == call.name.bytes().all(|it| it.is_ascii_uppercase())
+        method_named(call.name).is_some()
+            && in_capitals == call.name.bytes().all(|it| it.is_ascii_uppercase())
     };
     match (library, call.name) {
         (Standard, name) => matches!(name, "Handle" | "HandleFunc"),
@@ -186,7 +234,9 @@ fn notation(library: Library, path: &str) -> String {
     match library {
         Gin | Echo => from_colons(path),
         Gorilla => from_braces(path),
-        Chi => path.strip_suffix('*').map_or_else(|| from_braces(path), |it| from_braces(it) + REST),
+        Chi => {
+            path.strip_suffix('*').map_or_else(|| from_braces(path), |it| from_braces(it) + REST)
+        }
         Standard => {
             // A pattern may start with a host.
             let start = path.find('/').filter(|_| !path.starts_with(UNKNOWN));

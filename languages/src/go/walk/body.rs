@@ -159,7 +159,8 @@ impl Extractor<'_, Go> {
         let (declares, count) = (node.has_token(":="), node.items("left").count());
         for (index, target) in node.items("left").enumerate() {
             if !declares {
-                let (value, target) = (self.assigned(values, index, count), self.write(Some(target)));
+                let (value, target) =
+                    (self.assigned(values, index, count), self.write(Some(target)));
                 if node.has_token("=") && target != ExprIx::UNKNOWN {
                     self.note_initialiser(target, value);
                 }
@@ -179,7 +180,9 @@ impl Extractor<'_, Go> {
     /// Each value becomes an initialiser of the result type in its place.
     fn return_statement(&mut self, node: Node<'_>) {
         let values = self.values(node.first().into_iter().flat_map(Node::children));
-        let Some(declared) = self.here.callable.and_then(|it| self.facts[it].returns) else { return };
+        let Some(declared) = self.here.callable.and_then(|it| self.facts[it].returns) else {
+            return;
+        };
         let types = match &self.facts[declared] {
             Expr::Tuple(types) => types.clone(),
             _ => [declared].into(),

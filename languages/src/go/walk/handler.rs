@@ -14,14 +14,17 @@ pub(super) fn handler_name(literal: Node<'_>) -> Option<String> {
     if !last.ends_with(".Request") && (!last.ends_with(".Context") || last == "context.Context") {
         return None;
     }
-    let mut calls = std::iter::successors(call_around(literal), |&it| call_around(it)).take(MAX_WRAPPERS + 1);
+    let mut calls =
+        std::iter::successors(call_around(literal), |&it| call_around(it)).take(MAX_WRAPPERS + 1);
     calls.find_map(|call| {
         let function = call.field("function").filter(|it| it.text() != "http.HandlerFunc")?;
         let method = function.field_text("field");
         REGISTERING.split(' ').find(|it| it.eq_ignore_ascii_case(method))?;
         let is_path = |it: &Node<'_>| it.end() <= literal.start() && !it.is("func_literal");
         let paths = call.items("arguments").take_while(is_path).enumerate();
-        let paths = paths.filter(|(at, it)| *at == 0 || it.kind().ends_with("string_literal"));
+        let paths = paths.filter(|(at, it)| {
+            *at == 0 && method != "Match" || it.kind().ends_with("string_literal")
+        });
         Some(paths.fold(method.to_owned(), |name, (_, path)| name + " " + path.text()))
     })
 }

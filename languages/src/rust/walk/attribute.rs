@@ -77,7 +77,8 @@ impl Extractor<'_, Rust> {
     pub(super) fn annotate_with_attributes(&mut self, on: SymbolIx, item: Node<'_>) {
         let is_string = |token: &Node<'_>| token.kind().ends_with("string_literal");
         for attribute in Attributes::of(item).attributes() {
-            let (Some(path), Some(tokens)) = (attribute.first(), attribute.field("arguments")) else {
+            let (Some(path), Some(tokens)) = (attribute.first(), attribute.field("arguments"))
+            else {
                 continue;
             };
             if !tokens.first().as_ref().is_some_and(is_string) {
@@ -87,7 +88,9 @@ impl Extractor<'_, Rust> {
             for token in tokens.children() {
                 if is_string(&token) {
                     let text = self.quoted(token, "");
-                    arguments.push(key.map_or(text, |key: Node<'_>| self.keyword(key.text(), key, text)));
+                    arguments.push(
+                        key.map_or(text, |key: Node<'_>| self.keyword(key.text(), key, text)),
+                    );
                 }
                 key = Some(token).filter(|it| it.is("identifier"));
             }

@@ -155,7 +155,9 @@ impl Extractor<'_, Rust> {
                 self.reclassify(target, ReferenceKind::Write);
                 let value = self.value(node.field("right"));
                 self.note_assignment(node.field_text("left"), value);
-                if node.is("assignment_expression") && matches!(self.facts[target], Expr::Name { .. }) {
+                if node.is("assignment_expression")
+                    && matches!(self.facts[target], Expr::Name { .. })
+                {
                     // A new name is numbered after the value, so the `app` in `app = app.layer(…)` comes before it.
                     let assigned = self.add(self.facts[target].clone());
                     self.note_initialiser(assigned, value);

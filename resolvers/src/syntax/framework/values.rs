@@ -98,7 +98,9 @@ impl<'w> Code<'_, 'w> {
         let names = &self.engine.semantics.names;
         let is_hidden = names.types_and_values == TypesAndValues::Overlap
             && names.binding == NameBinding::Shadowing
-            && self.binding(at).is_some_and(|it| matches!(self.engine.world[it].meaning, Meaning::Local(_)));
+            && self
+                .binding(at)
+                .is_some_and(|it| matches!(self.engine.world[it].meaning, Meaning::Local(_)));
         let engine = self.asking();
         let mut named = engine.named(at, engine.want(at, false));
         if named.first().is_none() && !is_hidden {
