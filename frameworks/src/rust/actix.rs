@@ -1,7 +1,7 @@
 //! Actix Web: routes from attributes and from builders, scopes, resources and `configure`.
 
 use kg_model::SymbolRef;
-use kg_model::routes::{ANY_METHOD, UNKNOWN};
+use kg_model::routes::{ANY_METHOD, UNKNOWN, Url};
 use kg_resolvers::framework::{
     Address, Call, Code, ExprRef, Framework, Guard, Identity, Mount, Output, Provisions, Request,
     Route, lists,
@@ -46,12 +46,7 @@ fn link(code: &mut Code, out: &mut Output) {
             // What is added to a scope goes below its path, and a `service` call mounts what is above it.
             for path in Vec::from_iter(call.nth(0).into_iter().flat_map(|it| code.items(it))) {
                 let prefix = notation(&text(code, path));
-                out.mount(Mount::new(
-                    Some(Identity::Made(call.callee)),
-                    Identity::Made(call.at),
-                    prefix,
-                    at,
-                ));
+                out.mount(Mount::new(above(&call), Identity::Made(call.at), prefix, at));
             }
         } else if lists("service route to configure wrap", call.name)
             || method_named(call.name).is_some()
@@ -62,7 +57,9 @@ fn link(code: &mut Code, out: &mut Output) {
         {
             // A test builds its own `App`, which may lack the scopes that the application has above a route.
             let address = match request.address {
-                Address::Url(url) if url.len() > 1 => Address::Url(format!("{UNKNOWN}{url}")),
+                Address::Url(url) if Url::parse(&url).literals().next().is_some() => {
+                    Address::Url(format!("{UNKNOWN}{url}"))
+                }
                 other => other,
             };
             out.request(Request { address, ..request });
@@ -173,11 +170,16 @@ fn services(code: &mut Code, given: ExprRef) -> Vec<Identity> {
     for item in listed.map_or_else(|| code.items(given), |it| it.positional().collect()) {
         all.extend(function(code, item).map(Identity::Symbol));
         all.extend(ROUTERS.routers(code, item).into_iter().filter_map(|it| match it {
-            Identity::Made(start) => Some(Identity::Made(code.call(start)?.callee)),
+            Identity::Made(start) => above(&code.call(start)?),
             _ => None,
         }));
     }
     all
+}
+
+/// A scope or a resource as its parent sees it, which is with its path. The path's expression identifies it.
+fn above(start: &Call) -> Option<Identity> {
+    start.nth(0).map(Identity::Made)
 }
 
 /// The method and the handler of `web::get().to(list)`.

@@ -94,7 +94,7 @@ impl<'w> Code<'_, 'w> {
         {
             at.1 = *inner;
         }
-        // A local of Go hides every other meaning of its name.
+        // A local hides a package variable or a type of the same name, as in `client := api.Group("/a")`.
         let names = &self.engine.semantics.names;
         let is_hidden = names.types_and_values == TypesAndValues::Overlap
             && names.binding == NameBinding::Shadowing
