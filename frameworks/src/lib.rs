@@ -3,10 +3,14 @@
 //! A module fills in a [`Framework`](kg_resolvers::framework::Framework), and [`ALL`] names it.
 
 mod cpp;
+mod go;
+mod grpc;
 mod jvm;
+mod locals;
 mod notation;
 mod python;
 mod ruby;
+mod rust;
 mod script;
 mod templates;
 
@@ -27,6 +31,16 @@ pub static ALL: Frameworks = &[
     &jvm::jpa::FRAMEWORK,
     &jvm::lombok::FRAMEWORK,
     &cpp::qt::FRAMEWORK,
+    &go::application::FRAMEWORK,
+    &go::gorm::FRAMEWORK,
+    &go::web::CHI,
+    &go::web::ECHO,
+    &go::web::GIN,
+    &go::web::GORILLA,
+    &go::web::NET_HTTP,
+    &grpc::FRAMEWORK,
+    &rust::actix::FRAMEWORK,
+    &rust::axum::FRAMEWORK,
     &script::fetch::FRAMEWORK,
     &script::front_end::astro::FRAMEWORK,
     &script::front_end::bundler::FRAMEWORK,

@@ -54,7 +54,8 @@ pub struct FileFacts {
     /// The values behind declared types, sorted. The first of each pair is the `Instance` that a
     /// variable is declared as, or the type that a function is declared to return. It may also be
     /// an `Apply` for the entry of a map, as in `context["cart"] = cart` or Go's `H{"cart": cart}`,
-    /// and the `Unknown` that stands for Python's `**entries`.
+    /// and the `Unknown` that stands for Python's `**entries`. In Go and Rust it may be the name, the
+    /// member or the label that the value is assigned to.
     pub initialisers: Vec<(ExprIx, ExprIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
