@@ -75,6 +75,17 @@ fn routes_have_full_paths_and_none_is_dropped() {
 }
 
 #[test]
+fn the_routes_of_a_test_are_listed_only_on_request() {
+    let repo = Repo::new(SHOP);
+    let own =
+        "from fastapi import FastAPI\napp = FastAPI()\n@app.get('/v1/users/me')\ndef fake(): ...";
+    repo.write("tests/test_own.py", own);
+    assert!(repo.ok(&["routes"]).contains("left out 1 route that tests declare"));
+    assert_eq!(column(&repo.json(&["routes", "--path=tests"])["results"], "name"), ["fake"]);
+    assert_eq!(repo.json(&["callers", "GET /v1/users/me"])["target"]["name"], "me");
+}
+
+#[test]
 fn a_route_is_a_target() {
     let repo = Repo::new(SHOP);
     for (typed, handler) in [
@@ -187,6 +198,7 @@ fn an_outline_opens_with_the_frameworks_and_the_routes() {
         outline.starts_with("frameworks: fastapi\nroutes: 4, most under /v1/users (3)"),
         "{outline}"
     );
+    assert!(outline.contains("read first: api/users.py"), "{outline}");
 }
 
 #[test]

@@ -318,6 +318,7 @@ pub(crate) const ENDPOINT: Table = node(
         property("complete", Bool),
         property("name", Text),
         property("framework", Text),
+        property("is_test", Bool),
         property("file", Text),
         property("line", Integer),
     ],

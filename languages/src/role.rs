@@ -20,6 +20,8 @@ const VENDOR_FOLDERS: &[&str] = &[
     "Pods",
     "dbt_packages",
 ];
+/// Scripts that a build tool copies into each project.
+const BUILD_WRAPPERS: &[&str] = &["mvnw", "gradlew"];
 const GENERATED_FOLDERS: &[&str] = &["generated", "__generated__", "generated-sources"];
 const GENERATED_STEM_ENDS: &[&str] = &[
     ".pb",
@@ -60,7 +62,7 @@ pub fn role_of(path: &RepoPath, language: Language, has_generated_header: bool) 
     let is_example =
         folders.iter().take_while(|name| **name != "src").any(|it| EXAMPLE_FOLDERS.contains(it));
 
-    if is_in(VENDOR_FOLDERS) {
+    if is_in(VENDOR_FOLDERS) || BUILD_WRAPPERS.contains(&path.file_name()) {
         Role::Vendored
     } else if has_generated_header
         || is_in(GENERATED_FOLDERS)
@@ -147,7 +149,7 @@ mod tests {
         let cases = [
             (Role::Test, "a_test.go pkg/test_a.py conftest.py src/a.spec.tsx x/__tests__/a.js"),
             (Role::Test, "core/tests/a.rs src/tests.rs lib/src/test/java/A.java FooTest.java"),
-            (Role::Vendored, "vendor/x/a_test.go pip/_vendor/six.py"),
+            (Role::Vendored, "vendor/x/a_test.go pip/_vendor/six.py mvnw"),
             (Role::Generated, "api/a.pb.go a_pb2.py src/__generated__/a.ts"),
             (Role::Doc, "examples/a/index.js docs/conf.py docs_src/a.py"),
             (Role::Config, "setup.py build.rs vite.config.ts .eslintrc.cjs"),

@@ -7,6 +7,7 @@ use parquet::errors::Result;
 use super::part::Cell::{self, Bool, Integer, Text};
 use super::part::Sink;
 use super::rows::evidence;
+use super::test_code::is_test;
 use crate::schema::{self, Table, is_guess};
 
 pub(super) const TABLES: [&str; 4] = [
@@ -36,6 +37,7 @@ pub(super) fn write(
                 Bool(it.pattern.is_complete()),
                 Text(&it.name),
                 Text(it.framework.name()),
+                Bool(is_test(it.declared_in.get(files), &files[it.declared_in.file.index()])),
                 Text(files[it.declared_in.file.index()].path.as_str()),
                 Integer(it.position.line.into()),
             ])

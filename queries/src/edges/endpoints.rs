@@ -33,6 +33,8 @@ pub(crate) struct Endpoint {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub route_name: String,
     pub framework: String,
+    /// Whether a test declares it, for an application of its own.
+    pub is_test: bool,
     pub declared_file: RepoPath,
     pub declared_line: u32,
     #[serde(skip)]
@@ -46,6 +48,7 @@ struct EndpointRow {
     pattern: PathPattern,
     route_name: String,
     framework: String,
+    is_test: bool,
     declared_file: RepoPath,
     declared_line: u32,
     id: Option<String>,
@@ -102,6 +105,7 @@ impl From<EndpointRow> for Endpoint {
             line: row.line.unwrap_or(row.declared_line),
             declared_file: row.declared_file,
             declared_line: row.declared_line,
+            is_test: row.is_test,
             method,
             id,
             name,
@@ -134,7 +138,7 @@ impl<'t> TypedRoute<'t> {
             let fit = it.pattern.fit(&url).filter(|_| methods_agree(&it.method, self.method))?;
             let is_exact = it.path == self.path;
             (is_exact || fit.is_sure() || !it.complete)
-                .then_some(((is_exact, fit, it.method == self.method), it))
+                .then_some(((!it.is_test, is_exact, fit, it.method == self.method), it))
         };
         let ranked = Vec::from_iter(all.iter().filter_map(rank));
         let best = ranked.iter().map(|it| it.0).max();

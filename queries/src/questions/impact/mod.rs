@@ -140,7 +140,7 @@ impl Question for ImpactRequest {
 
         let reach = walk(graph, &origin, floor, self.max_depth())?;
         let tests = select(graph, &origin, &unexplained, floor)?;
-        let admit = |it: &crate::edges::endpoints::Endpoint| paths.admit(&it.file);
+        let admit = |it: &crate::edges::endpoints::Endpoint| !it.is_test && paths.admit(&it.file);
         let most = self.most_tests_listed(context).saturating_mul(ENDPOINTS_PER_TEST_LISTED);
         let endpoints = Endpoints::find(graph, &origin, (&reach, floor), admit, most)?;
         let listed = || reach.sure.iter().chain(&reach.possible);

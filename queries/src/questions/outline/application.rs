@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use kg_model::RepoPath;
 use kg_reply::Error;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -23,6 +24,9 @@ pub(super) struct Application {
     route_groups: Vec<RouteGroup>,
     models: Vec<Landmark>,
     models_total: usize,
+    /// The file that declares the most routes, and that of the most central model.
+    #[serde(skip)]
+    pub key_files: Vec<RepoPath>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -37,7 +41,8 @@ impl Application {
         if frameworks.is_empty() {
             return Ok(Self::default());
         }
-        let (endpoints, mut counts) = (Endpoint::all(context)?, BTreeMap::<_, usize>::new());
+        let (mut endpoints, mut counts) = (Endpoint::all(context)?, BTreeMap::<_, usize>::new());
+        endpoints.retain(|it| !it.is_test);
         endpoints.iter().for_each(|it| *counts.entry(prefix_of(&it.path)).or_default() += 1);
         let groups = counts.into_iter().map(|(prefix, routes)| RouteGroup { prefix, routes });
         let mut route_groups = Vec::from_iter(groups);
@@ -46,7 +51,19 @@ impl Application {
         let mut models: Vec<Landmark> = context.rows(shipped::MODELS, json!({}))?;
         let models_total = models.len();
         models.truncate(MAX_MODELS);
-        Ok(Self { frameworks, routes_total: endpoints.len(), route_groups, models, models_total })
+        let mut by_file = BTreeMap::<_, usize>::new();
+        endpoints.iter().for_each(|it| *by_file.entry(&it.declared_file).or_default() += 1);
+        let routes_file = by_file.into_iter().max_by_key(|it| it.1).map(|it| it.0);
+        let key_files =
+            routes_file.into_iter().chain(models.first().map(|it| &it.file)).cloned().collect();
+        Ok(Self {
+            frameworks,
+            routes_total: endpoints.len(),
+            route_groups,
+            models,
+            models_total,
+            key_files,
+        })
     }
 
     /// With at most `most` items in each list.

@@ -42,7 +42,7 @@ pub(super) struct Overview {
 pub(super) struct Landmark {
     id: String,
     pub name: String,
-    file: RepoPath,
+    pub file: RepoPath,
     line: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<EntryReason>,
@@ -91,13 +91,15 @@ impl Overview {
             .filter_map(|name| RepoPath::new(name))
             .filter(|it| context.project().is_listed(it));
         let started = entry_points.first().filter(|it| it.reason != Some(EntryReason::Decorator));
-        let mut read_first = Vec::from_iter(guides);
-        for file in started.into_iter().chain(&central).map(|it| &it.file) {
+        let (application, mut read_first) = (Application::of(context)?, Vec::from_iter(guides));
+        // A framework starts an application, so its first script is more likely one for releases.
+        let started = started.filter(|_| application.key_files.is_empty());
+        let landmarks = started.into_iter().chain(&central).map(|it| &it.file);
+        for file in application.key_files.iter().chain(landmarks) {
             if !read_first.contains(file) && read_first.len() < MAX_READ_FIRST {
                 read_first.push(file.clone());
             }
         }
-        let application = Application::of(context)?;
         let mut overview =
             Self { application, entry_points, entry_points_total, central, read_first };
         for it in overview.entry_points.iter_mut().chain(&mut overview.central) {

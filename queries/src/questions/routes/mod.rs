@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use kg_model::RepoPath;
-use kg_model::routes::{ANY_METHOD, methods_agree};
+use kg_model::routes::{ANY_METHOD, UNKNOWN, methods_agree};
 use kg_reply::listing::{aligned, by_file, counted};
 use kg_reply::{Answer, Bounds, Coverage, Error, Found, Outcome, Typed, on_page, record};
 use schemars::JsonSchema;
@@ -108,7 +108,15 @@ impl Question for RoutesRequest {
             (is_fitting || is_named && methods_agree(&it.method, wanted.method))
                 && (paths.admit(&it.file) || paths.admit(&it.declared_file))
         };
-        let routes = Route::of(context, all.iter().filter(is_wanted).cloned().collect())?;
+        let is_listed = |it: &Endpoint| !it.is_test || !self.paths.path.is_empty();
+        let (listed, of_tests): (_, Vec<_>) =
+            all.iter().filter(is_wanted).cloned().partition(is_listed);
+        let routes = Route::of(context, listed)?;
+        let of_tests = (!of_tests.is_empty()).then(|| {
+            let (count, option) =
+                (counted(of_tests.len(), "route"), context.audience().option("path", "FOLDER"));
+            format!("left out {count} that tests declare; {option} lists those too")
+        });
 
         let mut unmatched: Vec<Unresolved> =
             context.rows(shipped::UNMATCHED_REQUESTS, json!({}))?;
@@ -118,6 +126,8 @@ impl Question for RoutesRequest {
         });
         site::quote(context, unmatched.iter_mut().map(|it| (&mut it.site, "")))?;
         unmatched.sort_by(|a, b| a.site.order().cmp(&b.site.order()));
+        // A request whose URL is known and fits nothing is likely broken, so it comes first.
+        unmatched.sort_by_key(|it| it.called.ends_with(&format!(" {UNKNOWN}")));
         context.note_work("kept the endpoints and the requests that fit the pattern");
 
         let partial = routes.iter().filter(|it| !it.endpoint.complete).count();
@@ -134,7 +144,8 @@ impl Question for RoutesRequest {
         let coverage = context.looked_through(|file| paths.admit(file));
         let coverage =
             coverage.and(context.looked_in(all.iter().map(|it| &it.declared_file).collect()));
-        let coverage = coverage.notes(partial).notes(unknown).notes(paths.warning(context)?);
+        let coverage =
+            coverage.notes(partial).notes(of_tests).notes(unknown).notes(paths.warning(context)?);
         Ok(Routes { routes, unmatched, frameworks: context.summary().frameworks.clone(), coverage })
     }
 }
