@@ -2,6 +2,7 @@
 //!
 //! A module fills in a [`Framework`](kg_resolvers::framework::Framework), and [`ALL`] names it.
 
+mod dotnet;
 mod notation;
 mod python;
 
@@ -15,6 +16,13 @@ pub const VERSION: &str = env!("KG_FRAMEWORKS_VERSION");
 #[rustfmt::skip]
 pub static ALL: Frameworks = &[
     &python::fastapi::FRAMEWORK,
+    &dotnet::aspnet::FRAMEWORK,
+    &dotnet::blazor::FRAMEWORK,
+    &dotnet::container::FRAMEWORK,
+    &dotnet::entity_framework::FRAMEWORK,
+    &dotnet::http_client::FRAMEWORK,
+    &dotnet::mediatr::FRAMEWORK,
+    &dotnet::xaml::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

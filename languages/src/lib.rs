@@ -78,6 +78,8 @@ const LIST: &[&LanguageSpec] = &[
     &c::CPP_SPEC,
     &c::CUDA_SPEC,
     &csharp::SPEC,
+    &csharp::razor::SPEC,
+    &csharp::xaml::SPEC,
     &kotlin::SPEC,
     &php::SPEC,
     &ruby::SPEC,

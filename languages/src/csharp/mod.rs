@@ -4,10 +4,13 @@ mod conventions;
 mod dead_code;
 pub mod layout;
 mod manifest;
+pub mod markup;
 mod modules;
+pub(crate) mod razor;
 mod semantics;
 mod testing;
 mod walk;
+pub(crate) mod xaml;
 
 use kg_model::Language;
 

@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::csharp::CSHARP;
 use crate::csharp::layout::DotnetProject;
-use crate::modules::{Imported, Modules, Using, files_of};
+use crate::csharp::razor::Placements;
+use crate::modules::{Imported, Modules, ScopeRef, Using, files_of};
 
 pub(super) struct Projects<'a> {
     layout: &'a Layout,
@@ -13,6 +14,7 @@ pub(super) struct Projects<'a> {
     project_of: FxHashMap<FileIx, usize>,
     /// Files outside every project count as one more.
     files: FxHashMap<Option<usize>, FxHashSet<FileIx>>,
+    razor: Placements,
 }
 
 impl<'a> Projects<'a> {
@@ -20,8 +22,12 @@ impl<'a> Projects<'a> {
         let projects = layout.all::<DotnetProject>().iter().enumerate();
         let by_folder: FxHashMap<_, _> =
             projects.map(|(number, project)| (project.folder.as_str(), number)).collect();
-        let mut all =
-            Self { layout, project_of: FxHashMap::default(), files: FxHashMap::default() };
+        let mut all = Self {
+            layout,
+            project_of: FxHashMap::default(),
+            files: FxHashMap::default(),
+            razor: Placements::default(),
+        };
         for (file, source) in files_of(CSHARP.family(), files) {
             let path = source.path.as_str();
             let folders = path.rmatch_indices('/').map(|(slash, _)| &path[..slash]);
@@ -29,7 +35,12 @@ impl<'a> Projects<'a> {
             all.project_of.extend(project.map(|project| (file, project)));
             all.files.entry(project).or_default().insert(file);
         }
+        all.razor = Placements::of(files, |file| all.project(file));
         all
+    }
+
+    fn project(&self, file: FileIx) -> Option<&'a DotnetProject> {
+        self.layout.all::<DotnetProject>().get(*self.project_of.get(&file)?)
     }
 }
 
@@ -53,9 +64,16 @@ impl Modules for Projects<'_> {
     }
 
     fn usings(&self, file: FileIx) -> &[Using] {
-        let project =
-            self.project_of.get(&file).and_then(|&it| self.layout.all::<DotnetProject>().get(it));
-        project.map_or(&[], |project| &project.usings)
+        let of_project = || Some(&self.project(file)?.usings[..]);
+        self.razor.usings(file).or_else(of_project).unwrap_or_default()
+    }
+
+    fn placed_path(&self, scope: ScopeRef) -> Option<&str> {
+        self.razor.path(scope)
+    }
+
+    fn global_fingerprint(&self) -> u64 {
+        self.razor.fingerprint()
     }
 
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {

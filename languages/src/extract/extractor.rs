@@ -416,7 +416,7 @@ where
         self.lines.position(node.start())
     }
 
-    fn report(&mut self, kind: ProblemKind, offset: u32) {
+    pub fn report(&mut self, kind: ProblemKind, offset: u32) {
         if !self.facts.problems.iter().any(|problem| problem.kind == kind) {
             self.facts.problems.push(Problem { kind, line: self.lines.line(offset) });
         }

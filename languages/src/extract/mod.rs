@@ -76,6 +76,16 @@ pub(crate) fn parse<'s>(
     Tree::parse(grammar(language)?, source, text)
 }
 
+/// `text` was put together from parts of `source`, and `shift` maps its offsets back.
+pub(crate) fn parse_translated<'s>(
+    language: Language,
+    source: &'s str,
+    text: &str,
+    shift: impl Fn(usize) -> u32,
+) -> Result<Tree<'s>, ParseFailure> {
+    Tree::parse_shifted(grammar(language)?, source, text, shift)
+}
+
 /// `repair` rewrites, at the same length, valid code that the grammar is known to reject.
 pub(crate) fn parse_or_repair<'s>(
     language: Language,

@@ -132,6 +132,11 @@ pub trait Modules: Send + Sync {
         false
     }
 
+    /// The path of a shared scope whose file cannot say it, as a Razor component's namespace follows
+    /// from its folder and its project.
+    fn placed_path(&self, _scope: ScopeRef) -> Option<&str> {
+        None
+    }
     /// What a manifest brings into `file`.
     fn usings(&self, _file: FileIx) -> &[Using] {
         &[]

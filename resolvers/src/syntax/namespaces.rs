@@ -3,6 +3,8 @@
 //! An entry holds all that decides among namesakes, so that a look-up reads only the files that it
 //! chooses. The linker's memory watches those traits by name.
 
+use std::borrow::Cow;
+
 use kg_languages::modules::builds::Inactive;
 use kg_languages::modules::reads::{self, DependencyKey};
 use kg_languages::modules::{BindingRef, In, Module, Modules, files_of};
@@ -15,11 +17,11 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 #[derive(Default)]
 pub(super) struct Namespaces<'a> {
     /// Sorted, with every prefix of each. A module's number is its place here.
-    paths: Vec<&'a str>,
+    paths: Vec<Cow<'a, str>>,
     /// Sorted by key.
     entries: Vec<Entry>,
     /// By the path of their members. The first stands for the type.
-    parts: FxHashMap<&'a str, Vec<SymbolRef>>,
+    parts: FxHashMap<Cow<'a, str>, Vec<SymbolRef>>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,7 +39,7 @@ impl<'a> Namespaces<'a> {
     pub fn new(family: Family, files: &'a [SourceFile], modules: &dyn Modules) -> Self {
         let mut all = Self::default();
         for (file, source) in files_of(family, files) {
-            all.add(file, source, Inactive::with_flags(&source.facts, modules.macro_flags(file)));
+            all.add(file, source, modules);
         }
         all.paths.par_sort_unstable();
         all.paths.dedup();
@@ -59,15 +61,15 @@ impl<'a> Namespaces<'a> {
     }
 
     pub fn find(&self, path: &str) -> Option<Module> {
-        self.paths.binary_search(&path).ok().map(Module::Package)
+        self.paths.binary_search_by(|it| (**it).cmp(path)).ok().map(Module::Package)
     }
 
     pub fn child(&self, parent: &str, name: &str) -> Option<Module> {
         if parent.is_empty() { self.find(name) } else { self.find(&[parent, name].join(".")) }
     }
 
-    pub fn path(&self, number: usize) -> &'a str {
-        self.paths[number]
+    pub fn path(&self, number: usize) -> &str {
+        &self.paths[number]
     }
 
     pub fn entries(&self, path: &str, name: &str) -> &[Entry] {
@@ -83,18 +85,26 @@ impl<'a> Namespaces<'a> {
         self.parts.get(path).map_or(&[], Vec::as_slice)
     }
 
-    fn add(&mut self, file: FileIx, source: &'a SourceFile, by_flags: Option<Inactive>) {
+    fn add(&mut self, file: FileIx, source: &'a SourceFile, modules: &dyn Modules) {
         let facts = &source.facts;
+        let by_flags = Inactive::with_flags(facts, modules.macro_flags(file));
         for (scope, path) in &facts.shared_scopes {
             let owner = facts[*scope].owner;
+            let placed = modules.placed_path(In(file, *scope));
+            let up_to = |end: usize| match placed {
+                Some(placed) => Cow::Owned(placed[..end].to_owned()),
+                None => Cow::Borrowed(&path[..end]),
+            };
+            let path = placed.unwrap_or(path);
             if facts[*scope].kind == ScopeKind::Module {
-                self.paths.extend(path.match_indices('.').map(|(dot, _)| &path[..dot]));
-                self.paths.push(path);
+                self.paths.extend(path.match_indices('.').map(|(dot, _)| up_to(dot)));
+                self.paths.push(up_to(path.len()));
             } else if owner != SymbolIx::MODULE
                 && facts[owner].is_partial
                 && facts[owner].members == Some(*scope)
             {
-                self.parts.entry(path).or_default().push(SymbolRef { file, symbol: owner });
+                let parts = self.parts.entry(up_to(path.len())).or_default();
+                parts.push(SymbolRef { file, symbol: owner });
             }
         }
         for (index, binding) in facts.bindings.iter().enumerate() {
@@ -104,6 +114,7 @@ impl<'a> Namespaces<'a> {
                 _ => continue,
             };
             let Some(path) = facts.shared_path(binding.scope) else { continue };
+            let path = modules.placed_path(In(file, binding.scope)).unwrap_or(path);
             let at = BindingIx::new(index);
             self.entries.push(Entry {
                 key: key(xxh3_64(path.as_bytes()), &binding.name),

@@ -138,17 +138,20 @@ impl Extractor<'_, CSharp> {
             "anonymous_object_creation_expression" => self.anonymous_object(node),
             "tuple_expression" => self.tuple(node),
             "default_expression" => self.instance(node.field("type")),
-            "typeof_expression" | "sizeof_expression" => {
+            "typeof_expression" => {
+                let (ty, value) = (self.ty(node.field("type")), self.builtin_instance("Type", &[]));
+                self.note_initialiser(value, ty);
+                value
+            }
+            "sizeof_expression" => {
                 self.ty(node.field("type"));
-                self.builtin_instance(
-                    if node.is("sizeof_expression") { "int" } else { "Type" },
-                    &[],
-                )
+                self.builtin_instance("int", &[])
             }
-            "interpolated_string_expression" => {
-                self.walk_children(node);
-                self.literal(Literal::String)
+            "interpolated_string_expression" => self.interpolated(node),
+            "string_literal" | "verbatim_string_literal" | "raw_string_literal" => {
+                self.quoted(node, "interpolation")
             }
+            "attribute" => self.attribute(node),
             "predefined_type"
             | "qualified_name"
             | "alias_qualified_name"
@@ -190,7 +193,6 @@ impl Extractor<'_, CSharp> {
             "constructor_declaration" => self.function(node, SymbolKind::Constructor),
             "local_function_statement" => self.function(node, SymbolKind::Function),
             "constructor_initializer" => self.constructor_initialiser(node),
-            "attribute" => self.attribute(node),
             "variable_declaration" => self.locals(node),
             "foreach_statement" => self.foreach(node),
             "catch_declaration" => self.catch_declaration(node),

@@ -58,8 +58,15 @@ impl Extractor<'_, CSharp> {
         let is_test =
             |name: &Name| name.rsplit('.').next().is_some_and(|it| TEST_ATTRIBUTES.contains(&it));
         symbol.is_test |= symbol.decorators.iter().any(is_test);
-        self.inside(at, |this| this.values(header.attributes.iter().copied()));
+        self.attach(at, &header.attributes);
         at
+    }
+
+    pub(super) fn attach(&mut self, symbol: SymbolIx, attributes: &[Node<'_>]) {
+        for &attribute in attributes {
+            let call = self.inside(symbol, |this| this.value(attribute));
+            self.annotate(symbol, None, call, attribute);
+        }
     }
 
     /// Binds a member. One that names its interface is reached only through that.
@@ -170,7 +177,8 @@ impl Extractor<'_, CSharp> {
             // What the declarators share is walked once, for the first.
             header.attributes.clear();
             self.inside(symbol, |this| {
-                let value = *shared.get_or_insert_with(|| this.instance(variables.field("type")));
+                let ty = *shared.get_or_insert_with(|| this.ty(variables.field("type")));
+                let value = this.add(Expr::Instance(ty));
                 this.facts[symbol].value = Some(value);
                 this.value_as(initialiser, value);
             });
@@ -225,8 +233,8 @@ impl Extractor<'_, CSharp> {
     }
 
     /// `[Name]` means `NameAttribute`, or rarely a class that is called just that.
-    pub(super) fn attribute(&mut self, node: Node<'_>) {
-        let Some(written) = node.field("name") else { return };
+    pub(super) fn attribute(&mut self, node: Node<'_>) -> ExprIx {
+        let Some(written) = node.field("name") else { return ExprIx::UNKNOWN };
         let ty = self.ty(written);
         self.reclassify(ty, ReferenceKind::Decorate);
         let base = match self.facts[ty] {
@@ -242,17 +250,23 @@ impl Extractor<'_, CSharp> {
             }
         }
         let instance = self.add(Expr::Instance(ty));
+        let mut arguments = Vec::new();
         for argument in children_of(node, "attribute_argument_list") {
             let property = argument.field("name").filter(|_| argument.has_token("="));
             self.use_member(instance, property, ReferenceKind::Write);
-            self.value(argument.children().find(|part| part.role() != "name"));
+            let value = self.value(argument.children().find(|part| part.role() != "name"));
+            arguments.push(match argument.field("name") {
+                Some(name) => self.keyword(identifier(name), name, value),
+                None => value,
+            });
         }
+        self.add(Expr::New { class: ty, arguments: arguments.into() })
     }
 }
 
 /// What stands before a declaration's type or keyword.
 pub(super) struct Header<'t> {
-    attributes: Vec<Node<'t>>,
+    pub attributes: Vec<Node<'t>>,
     modifiers: Vec<&'t str>,
     end_of_attributes: u32,
 }

@@ -122,10 +122,22 @@ impl Extractor<'_, CSharp> {
     }
 
     pub(super) fn lambda(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
+        let Some(name) = handler_name(node) else { return self.closure(node, expected, false) };
+        let Some(declaration) = Declaration::named(node, node) else { return ExprIx::UNKNOWN };
+        let declaration = Declaration { name: &name, ..declaration };
+        let symbol = self.declare_unbound(SymbolKind::Function, declaration);
+        self.facts[symbol].visibility = Visibility::Private;
+        self.attach(symbol, &Header::of(node).attributes);
+        self.inside(symbol, |this| this.closure(node, expected, true))
+    }
+
+    fn closure(&mut self, node: Node<'_>, expected: ExprIx, has_symbol: bool) -> ExprIx {
         self.restoring(|this| {
-            let callable = this.open_function();
+            let callable = if has_symbol { this.open_own_function() } else { this.open_function() };
             this.expect_result(expected);
-            this.values(node.children().filter(|part| part.is("attribute_list")));
+            if !has_symbol {
+                this.values(node.children().filter(|part| part.is("attribute_list")));
+            }
             this.facts[callable].is_async = has_modifier(node, "async");
             this.facts[callable].returns = node.field("type").map(|ty| this.ty(ty));
             let list = node.fields("parameters").find(|part| !part.is("modifier"));
@@ -210,6 +222,22 @@ impl Extractor<'_, CSharp> {
         }
         generics
     }
+}
+
+/// The lambda in `app.MapGet("/carts", () => …)` is called `<MapGet /carts>`, so that the handlers of one
+/// file can be told apart.
+fn handler_name(lambda: Node<'_>) -> Option<String> {
+    const MAX_PATH_CHARACTERS: usize = 80;
+    let arguments = lambda.parent().filter(|it| it.is("argument"))?.parent()?;
+    let method = arguments.parent()?.field("function")?.field_text("name");
+    let path = arguments.first()?.children().last().filter(|&first| first != lambda)?;
+    let is_handler = match method.strip_prefix("Map")? {
+        "Get" | "Post" | "Put" | "Patch" | "Delete" | "Methods" | "Fallback" => true,
+        "" => path.is("string_literal"),
+        _ => false,
+    };
+    let path = path.text().chars().filter(|it| !it.is_whitespace() && !"\"$@#".contains(*it));
+    is_handler.then(|| format!("<{method} {}>", String::from_iter(path.take(MAX_PATH_CHARACTERS))))
 }
 
 fn spelling(receiver: Option<&str>, parameters: &[Bound<'_>]) -> String {

@@ -5,9 +5,13 @@ mod declarations;
 mod directives;
 mod extensions;
 mod functions;
+mod generated;
 mod patterns;
+pub(super) mod razor;
+mod strings;
 mod types;
 mod values;
+pub(super) mod xaml;
 
 use kg_model::facts::{
     BindingIx, Condition, Expr, ExprIx, Meaning, Scope, ScopeIx, ScopeKind, Word, protocol,

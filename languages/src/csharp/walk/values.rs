@@ -30,8 +30,7 @@ impl Extractor<'_, CSharp> {
 
     pub(super) fn invocation(&mut self, node: Node<'_>) -> ExprIx {
         if node.field_text("function") == "nameof" {
-            self.values(node.items("arguments"));
-            return self.literal(Literal::String);
+            return self.name_of(node);
         }
         let callee = self.value(node.field("function"));
         self.call(callee, node.items("arguments"))
@@ -176,7 +175,6 @@ impl Extractor<'_, CSharp> {
             node.text().chars().rev().take(2).any(|it| it.eq_ignore_ascii_case(&letter))
         };
         let literal = match node.kind() {
-            "string_literal" | "verbatim_string_literal" | "raw_string_literal" => Literal::String,
             "character_literal" => Literal::Character,
             "boolean_literal" => Literal::Boolean,
             "null_literal" => Literal::Null,
@@ -195,7 +193,7 @@ impl Extractor<'_, CSharp> {
 }
 
 /// The name that a member of a tuple or an anonymous object takes from its value.
-fn last_name(value: Node<'_>) -> Option<&str> {
+pub(super) fn last_name(value: Node<'_>) -> Option<&str> {
     let name =
         value.field("name").filter(|_| value.is("member_access_expression")).unwrap_or(value);
     name.is("identifier").then(|| identifier(name))

@@ -15,7 +15,7 @@ use kg_model::occurrence::{Occurrence, Setting, WordHash, is_in_word};
 use kg_model::{FileFacts, Position, SymbolKind};
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::parsed::of_tree;
+pub(crate) use self::parsed::{of_markup, of_tree};
 pub use self::syntax::Syntax;
 use super::text::Lines;
 use crate::HasSpec;

@@ -30,16 +30,29 @@ enum NodeClass {
     Other,
 }
 
-pub(crate) fn of_tree(facts: &FileFacts, tree: &Tree, lines: &Lines) -> Vec<Occurrence> {
+/// For a file whose tree does not follow its text, since the code was taken out of markup.
+pub(crate) fn of_markup(facts: &FileFacts, source: &str, is_xml: bool) -> Vec<Occurrence> {
+    let lines = Lines::new(source);
+    let mut words = words_beside(facts, source, &lines);
+    words.markup(0..source.len(), if is_xml { Between::Values } else { Between::Prose });
+    words.finish()
+}
+
+/// No words yet, but all that the facts already explain.
+fn words_beside<'s>(facts: &'s FileFacts, source: &'s str, lines: &'s Lines<'s>) -> Words<'s> {
     let declared = facts.symbols.iter().skip(1).map(|symbol| symbol.position);
     let known = declared
         .chain(facts.redeclarations.iter().map(|(position, _)| *position))
         .chain(facts.references.iter().map(|site| site.position));
-    let mut words = Words::new(tree.source, lines, known.collect());
+    let mut words = Words::new(source, lines, known.collect());
     let locals = facts.bindings.iter().filter(|it| !matches!(it.meaning, Meaning::Symbol(_)));
     let parameters = facts.callables.iter().flat_map(|it| &it.parameters).map(|it| &it.name);
     words.locals.extend(locals.map(|it| &it.name).chain(parameters).filter_map(|it| word_of(it)));
+    words
+}
 
+pub(crate) fn of_tree(facts: &FileFacts, tree: &Tree, lines: &Lines) -> Vec<Occurrence> {
+    let words = words_beside(facts, tree.source, lines);
     let syntax = &facts.language.family().spec().words;
     let mut walk = Walk { words, facts, syntax, read: 0, string: None, attribute_end: 0 };
     let mut index = 1;

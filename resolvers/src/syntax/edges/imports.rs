@@ -154,8 +154,13 @@ impl Linker<'_> {
                 let mut used: Vec<_> = self.found.links.edges.iter().map(|it| it.to.file).collect();
                 used.sort_unstable();
                 used.dedup();
-                let world = self.engine.world;
-                used.retain(|&file| world.facts(file).shared_scopes.iter().any(|it| it.1 == path));
+                let engine = &self.engine;
+                used.retain(|&file| {
+                    let mut scopes = engine.world.facts(file).shared_scopes.iter();
+                    scopes.any(|it| {
+                        engine.modules.placed_path(In(file, it.0)).unwrap_or(&it.1) == path
+                    })
+                });
                 used
             }
             Module::Package(_) => {

@@ -78,6 +78,11 @@ impl Output {
         self.routing.served.push(router);
     }
 
+    /// A request fits this framework's routes whatever the case of its letters.
+    pub fn ignore_case_of_paths(&mut self) {
+        self.routing.ignores_case = true;
+    }
+
     pub fn guard(&mut self, guard: Guard) {
         self.routing.guards.push(guard);
     }

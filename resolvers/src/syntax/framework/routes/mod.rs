@@ -77,6 +77,7 @@ pub(super) struct Routing {
     pub served: Vec<Identity>,
     pub guards: Vec<Guard>,
     pub requests: Vec<Request>,
+    pub ignores_case: bool,
 }
 
 impl Route {
@@ -120,7 +121,7 @@ impl Request {
 
 impl Routing {
     pub fn is_empty(&self) -> bool {
-        let Self { routes, mounts, served, guards, requests } = self;
+        let Self { routes, mounts, served, guards, requests, .. } = self;
         routes.len() + mounts.len() + served.len() + guards.len() + requests.len() == 0
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the endpoints that each request leads to.
 
 use kg_languages::modules::shared_folders;
-use kg_model::routes::{ANY_METHOD, EndpointUse, Fit, UNKNOWN, Url, methods_agree};
+use kg_model::routes::{ANY_METHOD, EndpointUse, Fit, PathPattern, UNKNOWN, Url, methods_agree};
 use kg_model::{
     Edge, EdgeKind, FrameworkId, Links, Name, ReferenceKind, Role, SourceFile, UnresolvedCall,
     UnresolvedReason,
@@ -23,6 +23,8 @@ struct Table<'t> {
     by_name: FxHashMap<&'t str, Vec<usize>>,
     /// The endpoints without a literal segment are under the empty one.
     by_last_literal: FxHashMap<&'t str, Vec<usize>>,
+    /// The endpoints that ignore case, with their patterns in small letters, by their last literal.
+    caseless: FxHashMap<String, Vec<(usize, PathPattern)>>,
 }
 
 #[derive(Default)]
@@ -40,7 +42,8 @@ pub(super) fn link(
     links: &mut Links,
     edges: &mut Vec<Edge>,
 ) {
-    let table = Table::new(files, all);
+    let mut table = Table::new(files, all);
+    table.add_caseless(routings);
     let mut requests = Vec::from_iter(
         routings.iter().flat_map(|(id, it)| it.requests.iter().map(move |request| (*id, request))),
     );
@@ -74,9 +77,9 @@ pub(super) fn link(
 
 impl<'t> Table<'t> {
     fn new(files: &'t [SourceFile], all: &'t [Composed<'t>]) -> Self {
-        let (by_name, by_last_literal) = Default::default();
+        let (by_name, by_last_literal, caseless) = Default::default();
         let routers = all.iter().flat_map(|it| &it.routers).copied().collect();
-        let mut table = Self { files, all, routers, by_name, by_last_literal };
+        let mut table = Self { files, all, routers, by_name, by_last_literal, caseless };
         for (at, Composed { endpoint, .. }) in all.iter().enumerate() {
             if !endpoint.name.is_empty() {
                 table.by_name.entry(&endpoint.name).or_default().push(at);
@@ -85,6 +88,33 @@ impl<'t> Table<'t> {
             table.by_last_literal.entry(literal).or_default().push(at);
         }
         table
+    }
+
+    fn add_caseless(&mut self, routings: &[(FrameworkId, Routing)]) {
+        let frameworks =
+            FxHashSet::from_iter(routings.iter().filter(|it| it.1.ignores_case).map(|it| it.0));
+        for (at, Composed { endpoint, .. }) in self.all.iter().enumerate() {
+            if frameworks.contains(&endpoint.framework) {
+                let pattern =
+                    PathPattern::joined([endpoint.pattern.as_str().to_lowercase().as_str()]);
+                let literal = pattern.last_literal().unwrap_or_default().to_owned();
+                self.caseless.entry(literal).or_default().push((at, pattern));
+            }
+        }
+    }
+
+    /// Adds the endpoints that fit only when case is ignored.
+    fn fit_caseless(&self, request: &Request, url: &Url, fits: &mut Vec<(usize, (Fit, bool))>) {
+        if self.caseless.is_empty() {
+            return;
+        }
+        let url = Url::parse(&url.path().to_lowercase());
+        for (at, pattern) in url.literals().filter_map(|it| self.caseless.get(it)).flatten() {
+            if self.admits(request, *at) && fits.iter().all(|it| it.0 != *at) {
+                let is_exact = self.all[*at].endpoint.method == request.method;
+                fits.extend(pattern.fit(&url).map(|fit| (*at, (fit, is_exact))));
+            }
+        }
     }
 
     fn reach(&self, request: &Request) -> Reached {
@@ -128,6 +158,7 @@ impl<'t> Table<'t> {
         };
         let admitted = candidates.into_iter().filter(|&at| self.admits(request, at));
         let mut fits: Vec<(usize, (Fit, bool))> = admitted.filter_map(fit).collect();
+        self.fit_caseless(request, url, &mut fits);
         // A test that builds its own application asks that one, however well another would fit.
         if fits
             .iter()

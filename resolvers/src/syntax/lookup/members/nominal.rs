@@ -76,7 +76,7 @@ impl Engine<'_> {
         substitution: Substitution,
     ) -> Option<Named> {
         let world = self.world;
-        if let Some(path) = world.facts(scope.0).shared_path(scope.1)
+        if let Some(path) = self.shared_path(scope)
             && world.facts(scope.0)[world[scope].owner].is_partial
         {
             let separates = self.semantics.members.statics == Statics::Separate;

@@ -77,12 +77,12 @@ impl Engine<'_> {
         want: Want,
         is_nested: bool,
     ) -> Option<Named> {
-        let (world, names) = (self.world, &self.semantics.names);
+        let names = &self.semantics.names;
         // An import that leads nowhere yields to a glob that has the name.
         let mut broken_import = None;
         for step in names.in_scope {
             let found = match step {
-                ScopeStep::SharedNamespace => match world.facts(scope.0).shared_path(scope.1) {
+                ScopeStep::SharedNamespace => match self.shared_path(scope) {
                     Some(path) => return self.in_namespace(scope, path, name, want),
                     None => None,
                 },

@@ -13,6 +13,12 @@ use crate::syntax::namespaces::Entry;
 use crate::syntax::value::{Candidate, Found, Named, Substitution, Value};
 
 impl<'w> Engine<'w> {
+    /// The dotted path under which `scope` is merged with others, if it is.
+    pub fn shared_path(&self, scope: ScopeRef) -> Option<&'w str> {
+        let written = self.world.facts(scope.0).shared_path(scope.1)?;
+        Some(self.modules.placed_path(scope).unwrap_or(written))
+    }
+
     pub fn in_namespace(
         &mut self,
         scope: ScopeRef,
@@ -167,7 +173,7 @@ impl<'w> Engine<'w> {
     pub fn parts(&self, ty: SymbolRef) -> impl Iterator<Item = SymbolRef> + use<'_> {
         let symbol = &self.world[ty];
         let members = symbol.members.filter(|_| symbol.is_partial);
-        let path = members.and_then(|members| self.world.facts(ty.file).shared_path(members));
+        let path = members.and_then(|members| self.shared_path(In(ty.file, members)));
         let parts = path.map_or(&[][..], |path| self.dialect.namespaces.parts(path, &symbol.name));
         parts.iter().copied().chain(parts.is_empty().then_some(ty))
     }

@@ -56,7 +56,7 @@ impl Engine<'_> {
             let mut sources = Vec::new();
             if world[scope].kind == ScopeKind::Members {
                 all.extend(self.enclosing_member(scope, name, want));
-            } else if let Some(path) = world.facts(file).shared_path(scope.1) {
+            } else if let Some(path) = self.shared_path(scope) {
                 all.extend(self.shared(path, file, name, want, &Rc::default(), &|_| true));
                 sources = self.used_namespaces(path, file);
             } else {
