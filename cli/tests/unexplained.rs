@@ -33,7 +33,7 @@ fn each_kind_of_place_is_listed_and_nothing_else() {
         ("b.html", "<button onclick='glow()'>"),
         ("c.html", "<!-- {% if lamp.glow %} -->"),
         ("d.erb", "<p><%= link_to name if glow %></p>"),
-        ("e.cshtml", "<p>@Model.glow</p>"),
+        ("e.vbhtml", "<p>@Model.glow</p>"),
         ("f.haml", "%p= glow"),
         ("g.xml", "<bean init-method=\"glow\"/>"),
         ("h.yaml", "hook: lamp.Lamp.glow"),
@@ -290,7 +290,7 @@ fn every_word_of_a_long_query_is_searched() {
 fn a_rename_names_constructors_directives_columns_and_keys() {
     let repo = Repo::committed(
         "=== Basket.cs\nclass Basket\n{\n    public Basket(int size) { }\n    public int weight;\n}
-=== Basket.cshtml\n@model Basket\n<p>Basket</p>
+=== Basket.vbhtml\n@model Basket\n<p>Basket</p>
 === schema.sql\nCREATE TABLE baskets (\n  weight INT\n);
 === lint.yml\nBasket:\n  enabled: false
 === memo.rb\nclass Memo < Base\n  def note=(text)\n  end\nend\nMemo.create(note: 1)",
@@ -301,7 +301,7 @@ fn a_rename_names_constructors_directives_columns_and_keys() {
         repo.write(file, text);
         left
     };
-    let of_class = ["Basket.cs:3", "Basket.cshtml:1", "lint.yml:1"];
+    let of_class = ["Basket.cs:3", "Basket.vbhtml:1", "lint.yml:1"];
     assert_eq!(left_by("Basket.cs", "class Basket", "class Bag"), of_class);
     assert_eq!(left_by("Basket.cs", "weight", "mass"), ["schema.sql:2"]);
     assert_eq!(left_by("memo.rb", "def note", "def text"), ["memo.rb:5"]);

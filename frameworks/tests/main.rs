@@ -1,4 +1,5 @@
 mod application;
 mod check;
+mod dotnet;
 mod fastapi;
 mod list;

@@ -3,7 +3,8 @@
 use kg_languages::csharp::markup;
 use kg_model::{EdgeKind, ReferenceKind, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{
-    Annotation, Code, ExprRef, Framework, Meaning, Output, OutsideBase, Route, lists,
+    Annotation, Code, ExprRef, Framework, Meaning, Output, OutsideBase, Provisions, Route, Type,
+    lists,
 };
 
 use super::markup::class_of_file;
@@ -22,6 +23,7 @@ pub(crate) static FRAMEWORK: Framework = Framework {
         calls: "",
         finds_subclasses: false,
     }],
+    provide,
     link,
     bare_name: Some(imported_member),
     ..Framework::BLANK
@@ -31,6 +33,19 @@ const LIFE_CYCLE: &str = "SetParametersAsync OnInitialized OnInitializedAsync On
     OnParametersSetAsync OnAfterRender OnAfterRenderAsync ShouldRender Dispose DisposeAsync";
 /// Parameters of the framework's own components that never take a string.
 const CODE_PARAMETERS: &str = "Model EditContext Items ItemsProvider RouteData";
+
+fn provide(code: &mut Code, provisions: &mut Provisions) {
+    let is_razor = code.path().extension() == Some("razor");
+    for class in code.symbols() {
+        let symbol = code.symbol(class);
+        if let Some((name, _)) =
+            symbol.name.split_once('`').filter(|_| symbol.kind == SymbolKind::Class)
+            && (is_razor || !symbol.is_partial && code.derives_from(class, "ComponentBase Input*"))
+        {
+            provisions.add(("generic component", name), class);
+        }
+    }
+}
 
 fn link(code: &mut Code, out: &mut Output) {
     if code.path().extension() != Some("razor") {
@@ -114,7 +129,14 @@ fn link_word(
 /// The project's component that a tag names. A tag does not say how many type parameters that has.
 fn component(code: &mut Code, tag: ExprRef) -> Option<SymbolRef> {
     let ty = code.spelled_type(tag);
-    let class = code.class_of(&ty)?;
+    let Some(class) = code.class_of(&ty) else {
+        let name = code.facts().spelled_name(tag.1)?;
+        let [only] = projects::in_reach(code, code.provided(("generic component", name)))[..]
+        else {
+            return None;
+        };
+        return code.class_of(&Type::instance_of(only.symbol));
+    };
     let is_razor =
         code.lineage(class).iter().any(|it| code.path_of(it.file).extension() == Some("razor"));
     // A model that is called `Card` is not what `<Card>` means.

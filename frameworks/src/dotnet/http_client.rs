@@ -72,6 +72,8 @@ fn link(code: &mut Code, out: &mut Output) {
                 ));
             }
         }
+        // Overloads of a wrapper mostly send the same request.
+        found.dedup_by(|later, first| (later.0, &later.1) == (first.0, &first.1));
         for (method, url, sender) in found {
             let class = code.parent(sender).map_or("", |it| code.symbol(it).name.as_str());
             // A relative URL starts at the client's base address. That of a test's client is the root.

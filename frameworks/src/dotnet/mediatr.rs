@@ -5,6 +5,8 @@ use kg_resolvers::framework::{
     Call, Code, Framework, Output, OutsideBase, Provided, Provisions, Type, lists,
 };
 
+use super::parameters::parameter_at;
+
 pub(crate) static FRAMEWORK: Framework = Framework {
     name: "mediatr",
     families: &["csharp"],
@@ -34,9 +36,23 @@ pub(crate) static FRAMEWORK: Framework = Framework {
 };
 
 const HANDLERS: &str = "IRequestHandler`* INotificationHandler`1 IStreamRequestHandler`2 ICommandHandler`* IQueryHandler`2";
+const MESSAGES: &str = "IRequest IRequest`1 IBaseRequest INotification object";
 const MEDIATORS: &str = "IMediator ISender IPublisher Mediator";
 
 fn provide(code: &mut Code, provisions: &mut Provisions) {
+    // `SendAsync(IRequest request) => mediator.Send(request)` sends what its callers give it.
+    for call in code.calls().filter(|it| matches!(it.name, "Send" | "Publish")) {
+        if let Some(parameter) = call.nth(0).and_then(|it| parameter_at(code, it))
+            && parameter.place == Some(0)
+            && lists(MESSAGES, parameter.type_name)
+            && is_on_mediator(code, &call)
+        {
+            provisions.add(
+                ("message wrapper", code.symbol(parameter.function).name.as_str()),
+                parameter.function,
+            );
+        }
+    }
     for method in code.symbols() {
         let symbol = code.symbol(method);
         if symbol.name == "Handle"
@@ -54,8 +70,8 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
 
 fn link(code: &mut Code, out: &mut Output) {
     let mut sent = Vec::new();
-    for call in code.calls().filter(|it| matches!(it.name, "Send" | "Publish" | "CreateStream")) {
-        let (Some(given), true) = (call.nth(0), is_on_mediator(code, &call)) else { continue };
+    for call in code.calls() {
+        let Some(given) = call.nth(0).filter(|_| sends(code, &call)) else { continue };
         sent.push(code.follow(given));
         let ty = code.type_of(given);
         let alternatives = ty.alternatives();
@@ -78,6 +94,17 @@ fn link(code: &mut Code, out: &mut Output) {
             }
         }
     }
+}
+
+fn sends(code: &mut Code, call: &Call) -> bool {
+    if matches!(call.name, "Send" | "Publish" | "CreateStream") && is_on_mediator(code, call) {
+        return true;
+    }
+    let wrappers = code.provided(("message wrapper", call.name));
+    let called = wrappers.first().and_then(|_| code.target(call.callee));
+    called.is_some_and(|called| {
+        wrappers.iter().any(|it| code.parent(it.symbol) == code.parent(called))
+    })
 }
 
 fn is_on_mediator(code: &mut Code, call: &Call) -> bool {

@@ -3,7 +3,7 @@
 use kg_languages::csharp::markup;
 use kg_model::{EdgeKind, ReferenceKind, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{
-    Annotation, Code, Framework, Meaning, Output, Provisions, Type, lists,
+    Annotation, Code, Framework, Meaning, Output, Provisions, Spot, Type, lists,
 };
 
 use super::markup::link_path;
@@ -65,7 +65,7 @@ fn link_handlers(code: &mut Code, out: &mut Output, element: &Annotation) {
         if let Some(method) = method.filter(|&it| {
             code.symbol(it).kind == SymbolKind::Method && code.parameter_types(it).len() == 2
         }) {
-            out.call(code.spot(value), method);
+            out.call(Spot { from: element.on, ..code.spot(value) }, method);
         }
     }
 }

@@ -21,8 +21,20 @@ pub(super) const READER: ManifestReader = ManifestReader {
 
 /// A longer chain of imports is cut.
 const MAX_IMPORT_DEPTH: usize = 32;
-const HOSTED_SDKS: &[&str] =
-    &["Microsoft.NET.Sdk.Web", "Microsoft.NET.Sdk.BlazorWebAssembly", "Microsoft.NET.Sdk.Worker"];
+/// The SDKs that make a program, with the namespaces that each brings into scope beside [`HOST_USINGS`].
+const HOSTED_SDKS: &[(&str, &str)] = &[
+    (
+        "Microsoft.NET.Sdk.Web",
+        "System.Net.Http.Json Microsoft.AspNetCore.Builder Microsoft.AspNetCore.Hosting \
+         Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing Microsoft.Extensions.Hosting",
+    ),
+    ("Microsoft.NET.Sdk.Worker", "Microsoft.Extensions.Hosting"),
+    ("Microsoft.NET.Sdk.BlazorWebAssembly", ""),
+];
+/// Projects put their own extension methods into these namespaces, so that callers need no `using`.
+const HOST_USINGS: &str = "System System.Collections.Generic System.IO System.Linq System.Net.Http \
+    System.Threading System.Threading.Tasks Microsoft.Extensions.Configuration \
+    Microsoft.Extensions.DependencyInjection Microsoft.Extensions.Logging";
 
 fn is_project(path: &RepoPath) -> bool {
     path.extension() == Some("csproj")
@@ -73,7 +85,15 @@ impl Reader<'_, '_> {
         for file in before.iter().chain([path]).chain(&after) {
             self.apply(file, 0, &mut seen, &mut project, &mut packages);
         }
-        project.is_hosted = HOSTED_SDKS.iter().any(|&sdk| packages.contains(sdk));
+        if let Some((_, own)) = HOSTED_SDKS.iter().find(|it| packages.contains(it.0)) {
+            project.is_hosted = true;
+            let paths = HOST_USINGS.split_whitespace().chain(own.split_whitespace());
+            project.usings.extend(paths.map(|it| Using {
+                path: it.to_owned(),
+                alias: None,
+                is_static: false,
+            }));
+        }
         (project, packages)
     }
 

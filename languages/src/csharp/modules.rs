@@ -14,6 +14,8 @@ pub(super) struct Projects<'a> {
     project_of: FxHashMap<FileIx, usize>,
     /// Files outside every project count as one more.
     files: FxHashMap<Option<usize>, FxHashSet<FileIx>>,
+    /// For each hosted project, the projects that it refers to at any depth, and itself.
+    in_reach: FxHashMap<usize, FxHashSet<usize>>,
     razor: Placements,
 }
 
@@ -26,6 +28,7 @@ impl<'a> Projects<'a> {
             layout,
             project_of: FxHashMap::default(),
             files: FxHashMap::default(),
+            in_reach: FxHashMap::default(),
             razor: Placements::default(),
         };
         for (file, source) in files_of(CSHARP.family(), files) {
@@ -34,6 +37,21 @@ impl<'a> Projects<'a> {
             let project = folders.chain([""]).find_map(|folder| by_folder.get(folder).copied());
             all.project_of.extend(project.map(|project| (file, project)));
             all.files.entry(project).or_default().insert(file);
+        }
+        let projects = layout.all::<DotnetProject>();
+        for start in (0..projects.len()).filter(|&it| projects[it].is_hosted) {
+            let (mut seen, mut pending) = (FxHashSet::default(), vec![start]);
+            while let Some(project) = pending.pop() {
+                if seen.insert(project) {
+                    pending.extend(
+                        projects[project]
+                            .references
+                            .iter()
+                            .filter_map(|it| by_folder.get(it.as_str())),
+                    );
+                }
+            }
+            all.in_reach.insert(start, seen);
         }
         all.razor = Placements::of(files, |file| all.project(file));
         all
@@ -66,6 +84,12 @@ impl Modules for Projects<'_> {
     fn usings(&self, file: FileIx) -> &[Using] {
         let of_project = || Some(&self.project(file)?.usings[..]);
         self.razor.usings(file).or_else(of_project).unwrap_or_default()
+    }
+
+    /// Two services of one solution may each have an `Extensions` class in the global namespace.
+    fn is_hidden(&self, file: FileIx, from: FileIx) -> bool {
+        let hosted = |file| self.in_reach.get_key_value(self.project_of.get(&file)?);
+        hosted(from).is_some_and(|(_, seen)| hosted(file).is_some_and(|it| !seen.contains(it.0)))
     }
 
     fn placed_path(&self, scope: ScopeRef) -> Option<&str> {

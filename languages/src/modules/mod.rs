@@ -132,6 +132,10 @@ pub trait Modules: Send + Sync {
         false
     }
 
+    /// Whether code in `from` cannot name what `file` declares, though the two share namespaces.
+    fn is_hidden(&self, _file: FileIx, _from: FileIx) -> bool {
+        false
+    }
     /// The path of a shared scope whose file cannot say it, as a Razor component's namespace follows
     /// from its folder and its project.
     fn placed_path(&self, _scope: ScopeRef) -> Option<&str> {

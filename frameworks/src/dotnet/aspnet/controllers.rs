@@ -14,7 +14,7 @@ const HOOKS: &str =
     "OnActionExecuting OnActionExecuted OnActionExecutionAsync Dispose Equals GetHashCode ToString";
 
 pub(super) struct Controller {
-    /// The class, and the project's classes that it derives from.
+    /// The parts of the class, and of the project's classes that it derives from.
     pub lineage: Vec<SymbolRef>,
     pub name: String,
     pub area: Option<String>,
@@ -36,7 +36,7 @@ struct Selector {
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     for class in code.symbols() {
-        if let Some(controller) = Controller::of(code, class) {
+        if let Some(controller) = Controller::declared_by(code, class) {
             provisions.add(("controller", controller.name.to_lowercase()), class);
         }
     }
@@ -44,7 +44,7 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     for class in code.symbols() {
-        let Some(controller) = Controller::of(code, class) else { continue };
+        let Some(controller) = Controller::declared_by(code, class) else { continue };
         out.entry(class);
         let mut prefixes = selectors(code, &controller.lineage);
         prefixes.retain(|it| it.template.is_some());
@@ -52,7 +52,7 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
             let middleware = filters::of_action(code, &controller.lineage, &action.methods);
             for mut selector in selectors(code, &action.methods) {
                 // An inherited action is declared once for each controller that has it.
-                if selector.at.from.file != class.file {
+                if !code.parts_of(class).iter().any(|it| it.file == selector.at.from.file) {
                     selector.at = code.spot_of(class);
                 }
                 for path in paths(code, &controller, &action, &prefixes, &selector) {
@@ -74,6 +74,11 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 }
 
 impl Controller {
+    /// Of a partial class, only the first part counts.
+    fn declared_by(code: &mut Code, class: SymbolRef) -> Option<Self> {
+        Self::of(code, class).filter(|it| it.lineage[0] == class)
+    }
+
     pub fn of(code: &mut Code, class: SymbolRef) -> Option<Self> {
         let symbol = code.symbol(class);
         let has_suffix = symbol.name.ends_with("Controller");
@@ -86,8 +91,9 @@ impl Controller {
             return None;
         }
         let mut lineage = code.lineage(class);
-        lineage.retain(|&it| code.symbol(it).kind == SymbolKind::Class && it != class);
-        lineage.insert(0, class);
+        lineage.retain(|&it| code.symbol(it).kind == SymbolKind::Class);
+        let lineage = Vec::from_iter(lineage.into_iter().flat_map(|it| code.parts_of(it)));
+        let class = *lineage.first()?;
         let has_verbs = |code: &Code| {
             attributes::find(code, &code.children(class), "Http*")
                 .is_some_and(|it| verb_of(&it).is_some())
@@ -96,10 +102,7 @@ impl Controller {
         let is_one = code.derives_from(class, "Controller ControllerBase")
             || attributes::find(code, &lineage, "ApiController Controller").is_some()
             || (has_suffix || !symbol.bases.is_empty()) && has_verbs(code);
-        let is_classic = || {
-            code.file() == class.file && code.imports("System.Web.Mvc")
-                || code.imports("System.Web.Http")
-        };
+        let is_classic = || code.imports("System.Web.Mvc") || code.imports("System.Web.Http");
         if !is_one || attributes::find(code, &lineage, "NonController").is_some() || is_classic() {
             return None;
         }

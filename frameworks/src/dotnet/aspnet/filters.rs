@@ -11,15 +11,16 @@ const FILTER_METHODS: &str = "OnAuthorization* OnResource* OnAction* OnResult* O
 const STARTUP_METHODS: &str = "Configure*";
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
+    for call in code.calls().filter(|it| it.name == "UseMiddleware") {
+        provisions.add("middleware", call.at);
+    }
     for call in code.calls().filter(|it| matches!(it.name, "Add" | "AddService")) {
         // `options.Filters.Add<Audit>()`
         if call.receiver.and_then(|it| code.facts().spelled_name(it.1)) == Some("Filters")
             && let Some(class) = attributes::class_given_to(code, &call)
             && code.derives_from(class, FILTER_BASES)
         {
-            let provided =
-                kg_resolvers::framework::Provided { expr: Some(call.at), ..code.module().into() };
-            provisions.add("global filter", provided);
+            provisions.add("global filter", call.at);
         }
     }
 }
@@ -54,6 +55,15 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
         }
         methods(code, class, names).into_iter().for_each(|it| out.keep(class, it));
     }
+}
+
+/// The middleware of this file's project.
+pub(super) fn of_project(code: &mut Code) -> Vec<SymbolRef> {
+    let all = projects::in_reach(code, code.provided("middleware"));
+    let calls = Vec::from_iter(all.iter().filter_map(|it| code.call(it.expr?)));
+    let classes =
+        Vec::from_iter(calls.iter().filter_map(|it| attributes::class_given_to(code, it)));
+    classes.into_iter().flat_map(|it| methods(code, it, FILTER_METHODS)).collect()
 }
 
 /// What runs around an action or a page's handler, outermost first.

@@ -2,11 +2,11 @@
 //!
 //! A function that is given a builder counts as a router, which each of its callers mounts.
 
-use kg_model::SymbolRef;
-use kg_model::facts::Expr;
+use kg_model::facts::{Expr, Reference};
 use kg_model::routes::{ANY_METHOD, UNKNOWN};
+use kg_model::{SymbolKind, SymbolRef};
 use kg_resolvers::framework::{
-    Call, Code, ExprRef, Guard, Identity, Mount, Output, Provisions, Route, lists,
+    Call, Code, ExprRef, Guard, Identity, In, Mount, Output, Provisions, Route, lists,
 };
 use rustc_hash::FxHashMap;
 
@@ -59,6 +59,10 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
         // Where nothing calls it, a library finds it and gives it the application.
         if ty == "IEndpointRouteBuilder" {
             out.serve(Identity::Symbol(function));
+        }
+        for middleware in filters::of_project(code) {
+            let router = Identity::Symbol(function);
+            out.guard(Guard { router, middleware, prefix: String::new(), after: None });
         }
         let bases = code.parent(function).map(|it| code.lineage(it)).unwrap_or_default();
         for base in bases.into_iter().skip(1) {
@@ -113,7 +117,7 @@ fn add_routes(
     };
     let handler = match call.name {
         "MapHub" => attributes::class_given_to(code, call),
-        _ => given.and_then(|it| handler(code, it)),
+        _ => given.and_then(|it| forwarded_to(code, it).or_else(|| handler(code, it))),
     };
     // `app.Map("/admin", branch => branch.Use(…))` branches the pipeline, and is no endpoint.
     if call.name == "Map"
@@ -147,6 +151,23 @@ fn handler(code: &mut Code, given: ExprRef) -> Option<SymbolRef> {
     let facts = code.facts_of(end.0);
     let owner = facts[facts[callable].scope?].owner;
     facts[owner].callables.contains(&callable).then_some(SymbolRef { file: end.0, symbol: owner })
+}
+
+/// `(int id) => HandleAsync(new Request(id))` only passes the request on to a method of its own class,
+/// which is then the handler.
+fn forwarded_to(code: &mut Code, lambda: ExprRef) -> Option<SymbolRef> {
+    let &Expr::Function(callable) = code.expr(lambda) else { return None };
+    let [mut result] = code.results_of(In(lambda.0, callable))[..] else { return None };
+    if let Expr::Project { of, .. } = code.expr(result) {
+        result.1 = *of;
+    }
+    let call = code.call(result).filter(|it| it.receiver.is_none())?;
+    let (own, facts) = (handler(code, lambda)?, code.facts());
+    let is_plain =
+        |it: &Reference| it.expr == result.1 || !matches!(facts[it.expr], Expr::Call { .. });
+    let only_forwards = facts.references.iter().filter(|it| it.from == own.symbol).all(is_plain);
+    code.target(call.callee)
+        .filter(|&it| only_forwards && code.symbol(it).kind == SymbolKind::Method)
 }
 
 fn additions(code: &mut Code, out: &mut Output) -> FxHashMap<ExprRef, Additions> {
@@ -225,7 +246,14 @@ fn origin(code: &mut Code, mut at: ExprRef) -> ExprRef {
 }
 
 fn router(code: &mut Code, out: &mut Output, receiver: ExprRef) -> Identity {
-    let origin = origin(code, receiver);
+    let mut start = origin(code, receiver);
+    // A project's own `MapGet` may return the builder, so that calls of it form a chain.
+    for _ in 0..MAX_CHAIN {
+        let call = code.call(start).filter(|it| !verbs(code, it).is_empty());
+        let Some(receiver) = call.and_then(|it| it.receiver) else { break };
+        start = origin(code, receiver);
+    }
+    let origin = start;
     out.ignore_case_of_paths();
     if code.call(origin).is_some_and(|it| it.name == "MapGroup") {
         return Identity::Made(origin);

@@ -43,6 +43,7 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
     let classes = code.lineage(holder);
     let middleware =
         if classes.is_empty() { classes } else { filters::of_action(code, &classes, &[]) };
+    handlers.retain(|it| !it.name.is_empty() || !template.contains("{handler}"));
     for Handler { method, verb, name } in handlers {
         let tail =
             template.trim_start_matches('~').replace("{handler?}", name).replace("{handler}", name);

@@ -2,8 +2,8 @@
 
 use super::scanner::{MAX_NESTING, Piece, Scanner};
 
-/// A bracket that has not closed within this many bytes is taken to be broken.
-const MAX_BRACKET_BYTES: usize = 8 << 10;
+/// Each bracket that never closes costs a pass over the file, so after this many none is tried.
+const MAX_UNCLOSED_BRACKETS: usize = 32;
 
 impl Scanner<'_> {
     /// `if (…) { … } else { … }`, and the other statements that have blocks.
@@ -61,7 +61,11 @@ impl Scanner<'_> {
             let is_markup = match (byte, next) {
                 (b'@', b'*' | b':' | b'<') => true,
                 (b'@', b'"' | b'$') => false,
-                (b'@' | b'<', _) => starts_statement,
+                (b'@', _) => starts_statement,
+                // An arm of a `switch` may start with `<= 9`.
+                (b'<', _) => {
+                    starts_statement && (next.is_ascii_alphabetic() || b"/!".contains(&next))
+                }
                 _ => false,
             };
             if is_markup {
@@ -104,8 +108,9 @@ impl Scanner<'_> {
     /// Moves past the bracket here and the one that closes it. If none does, it moves past the first.
     pub(super) fn brackets(&mut self) -> bool {
         let start = self.at;
-        let is_closed = self.skip_brackets(0);
+        let is_closed = self.unclosed_brackets < MAX_UNCLOSED_BRACKETS && self.skip_brackets(0);
         if !is_closed {
+            self.unclosed_brackets += 1;
             self.first_unclosed.get_or_insert(start);
             self.at = start + 1;
         }
@@ -113,8 +118,8 @@ impl Scanner<'_> {
     }
 
     fn skip_brackets(&mut self, nesting: usize) -> bool {
-        let (limit, mut depth) = (self.at + MAX_BRACKET_BYTES, 0);
-        while let Some(byte) = self.peek().filter(|_| self.at < limit) {
+        let mut depth = 0;
+        while let Some(byte) = self.peek() {
             if !self.skip_comment() {
                 depth += i32::from(b"([{".contains(&byte)) - i32::from(b")]}".contains(&byte));
                 self.skip_token(nesting);

@@ -22,6 +22,8 @@ const RAZOR: Language = crate::named("razor");
 const CLASS: SymbolIx = SymbolIx::new(1);
 /// Stands for the namespace, and for the class's name, until the file's path is known.
 pub(super) const UNPLACED: &str = "?";
+/// How many namespaces around its own a file sees. Until they are placed, `?1` stands for the nearest.
+pub(super) const OUTER_NAMESPACES: usize = 8;
 
 pub(crate) static SPEC: LanguageSpec = LanguageSpec {
     name: "razor",

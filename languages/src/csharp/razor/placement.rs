@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use kg_model::facts::{Expr, ExprIx};
+use kg_model::facts::{Expr, ExprIx, Meaning};
 use kg_model::{FileFacts, FileIx, RepoPath, SourceFile};
 
 use super::{CLASS, RAZOR, UNPLACED, as_identifier, is_view};
@@ -35,15 +35,21 @@ impl Placements {
             for (scope, written) in &source.facts.shared_scopes {
                 let Some(rest) = written.strip_prefix(UNPLACED) else { continue };
                 let inner = rest.strip_prefix('.').and_then(|it| it.strip_prefix(UNPLACED));
-                let path = inner.map_or(namespace.clone(), |inner| format!("{own}{inner}"));
-                all.paths.insert(In(file, *scope), path);
+                let path = match (inner, rest.parse::<usize>()) {
+                    (Some(inner), _) => Some(format!("{own}{inner}")),
+                    (None, Ok(level)) => {
+                        let ends = namespace.rmatch_indices('.').map(|it| it.0);
+                        ends.zip(1..)
+                            .find(|it| it.1 == level)
+                            .map(|it| namespace[..it.0].to_owned())
+                    }
+                    (None, Err(_)) => Some(namespace.clone()),
+                };
+                all.paths.extend(path.map(|path| (In(file, *scope), path)));
             }
-            // The namespaces around its own are in scope too.
-            let outer = namespace.rmatch_indices('.').map(|(dot, _)| namespace[..dot].to_owned());
-            let outer = outer.map(|path| Using { path, alias: None, is_static: false });
             let imported = imports.iter().flat_map(|it| usings_in(&it.facts));
             let configured = project.into_iter().flat_map(|it| it.usings.iter().cloned());
-            all.usings.insert(file, outer.chain(imported).chain(configured).collect());
+            all.usings.insert(file, imported.chain(configured).collect());
         }
         all
     }
@@ -103,7 +109,7 @@ fn usings_in(facts: &FileFacts) -> impl Iterator<Item = Using> {
         Some(Using { path: spelled(facts, glob.source)?, alias: None, is_static })
     });
     let aliases = facts.bindings.iter().filter_map(|binding| {
-        let kg_model::facts::Meaning::Alias { target, .. } = binding.meaning else { return None };
+        let Meaning::Alias { target, .. } = binding.meaning else { return None };
         let alias = Some(binding.name.to_string());
         Some(Using { path: spelled(facts, target)?, alias, is_static: false })
     });

@@ -44,6 +44,7 @@ pub(in crate::csharp) struct Scanner<'s> {
     pub(super) source: &'s str,
     pub(super) at: usize,
     pub(super) nesting: usize,
+    pub(super) unclosed_brackets: usize,
     /// The components whose end tag has not come yet.
     pub(super) open: Vec<Range<usize>>,
     /// The statements, or within `@code` the members.
@@ -96,6 +97,9 @@ impl<'s> Scanner<'s> {
         let ends_word = self.peek().is_none_or(|it| it.is_ascii_whitespace() || it == b'"');
         let before = self.source.get(..start - 1).unwrap_or_default().trim_end_matches([' ', '\t']);
         let starts_line = before.is_empty() || before.ends_with('\n');
+        // Within a block, `@page` is likelier a variable, but `@model Cart` is still a directive.
+        let names_type = self.rest().trim_start_matches(' ').starts_with(char::is_uppercase);
+        let may_be_directive = self.nesting == 0 || is_in("model inject using") && names_type;
         if is_in(STATEMENTS) && after.starts_with(['(', '{']) {
             self.at = start;
             self.statement();
@@ -106,7 +110,7 @@ impl<'s> Scanner<'s> {
             std::mem::swap(&mut self.pieces, &mut self.members);
         } else if word == "section" && ends_word {
             // Its content is markup, in which the braces do no harm.
-        } else if is_in(LINE_DIRECTIVES) && ends_word && starts_line && self.nesting == 0 {
+        } else if is_in(LINE_DIRECTIVES) && ends_word && starts_line && may_be_directive {
             let line = self.rest().split('\n').next().unwrap_or_default();
             let line = line.split("@*").next().unwrap_or(line);
             let from = self.at + line.len() - line.trim_start().len();

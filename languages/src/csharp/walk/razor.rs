@@ -8,8 +8,8 @@ use kg_model::{FileFacts, Language, SymbolKind};
 use super::CSharp;
 use super::declarations::Header;
 use super::types::with_arity;
-use crate::csharp::razor::UNPLACED;
 use crate::csharp::razor::scanner::{Directive, Element, Piece, Scanner};
+use crate::csharp::razor::{OUTER_NAMESPACES, UNPLACED};
 use crate::csharp::{CSHARP, markup};
 use crate::extract::extractor::Extractor;
 use crate::extract::parse_translated;
@@ -28,6 +28,9 @@ pub(in crate::csharp) fn read(language: Language, source: &str) -> Result<FileFa
         members.reparse("", range, ";").iter().for_each(|it| _ = walk.walk_children(it.root()));
     }
     walk.facts.package = named("namespace").next().map(|it| source[it.rest.clone()].into());
+    for level in (1..=OUTER_NAMESPACES).rev() {
+        walk.open_namespace(&format!("{UNPLACED}{level}"));
+    }
     let path = walk.enter(UNPLACED);
     walk.state.namespace = Some(walk.open_namespace(&path));
     let class =

@@ -126,6 +126,11 @@ impl Code<'_, '_> {
         ancestry.iter().filter_map(|it| self.class_of(it)).collect()
     }
 
+    /// Each declaration of a partial class. The first stands for the whole.
+    pub fn parts_of(&self, class: SymbolRef) -> Vec<SymbolRef> {
+        self.engine.parts(class).collect()
+    }
+
     /// The type itself, or its nearest supertype, that is an outside type among the words of `names`.
     pub fn outside_ancestor(&mut self, ty: &Type, names: &str) -> Option<Type> {
         let is_listed = |name: Name| super::lists(names, &name);

@@ -116,12 +116,14 @@ impl<'w> Engine<'w> {
     ) -> Option<Named> {
         let may_fit = |entry: &&Entry| {
             entry.kind.is_none_or(|kind| want == Want::Method || self.accepts_kind(kind, want))
+                && !self.modules.is_hidden(entry.binding.0, from)
         };
         let mut entries = self.dialect.namespaces.entries(path, name);
         // Any part of a type leads to the whole, so one is enough even if every file has a part.
         if let [first, _, ..] = entries
             && first.kind.is_some_and(SymbolKind::is_type)
             && !first.is_file_local
+            && !self.modules.is_hidden(first.binding.0, from)
             && self.symbol_of(first).is_some_and(|it| self.parts(it).count() == entries.len())
         {
             entries = &entries[..1];
