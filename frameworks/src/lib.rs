@@ -7,6 +7,7 @@ mod go;
 mod grpc;
 mod jvm;
 mod locals;
+mod dotnet;
 mod notation;
 mod python;
 mod ruby;
@@ -73,6 +74,13 @@ pub static ALL: Frameworks = &[
     &templates::python::DJANGO,
     &templates::python::JINJA,
     &templates::thymeleaf::FRAMEWORK,
+    &dotnet::aspnet::FRAMEWORK,
+    &dotnet::blazor::FRAMEWORK,
+    &dotnet::container::FRAMEWORK,
+    &dotnet::entity_framework::FRAMEWORK,
+    &dotnet::http_client::FRAMEWORK,
+    &dotnet::mediatr::FRAMEWORK,
+    &dotnet::xaml::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

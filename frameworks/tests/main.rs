@@ -2,6 +2,7 @@ mod application;
 mod celery;
 mod check;
 mod django;
+mod dotnet;
 mod fastapi;
 mod fetch;
 mod file_routes;
