@@ -46,7 +46,7 @@ fn each_kind_of_place_is_listed_and_nothing_else() {
         ("o.py", "a.filter('lamp__glow__gt')"),
         ("p.rb", "before_action :glow"),
         ("q.lua", "lamp.glow()"),
-        ("r.blade.php", "<b>{{ $lamp->glow() }}</b>"),
+        ("r.php", "<b>{{ $lamp->glow() }}</b>"),
         ("s.vue", "<template><i v-tip=\"a.glow\"/></template>"),
         ("templates/t.txt", "Dear {{ lamp.glow }}"),
         ("Makefile", "a: ; python -c 'import lamp; lamp.glow()'"),

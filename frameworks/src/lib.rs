@@ -5,6 +5,7 @@
 mod cpp;
 mod jvm;
 mod notation;
+mod php;
 mod python;
 
 use kg_model::FrameworkList;
@@ -21,6 +22,7 @@ pub static ALL: Frameworks = &[
     &jvm::jpa::FRAMEWORK,
     &jvm::lombok::FRAMEWORK,
     &cpp::qt::FRAMEWORK,
+    &php::laravel::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

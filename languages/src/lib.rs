@@ -18,6 +18,7 @@ pub mod testing;
 pub mod tools;
 
 mod bash;
+mod blade;
 pub mod c;
 pub mod csharp;
 mod css;
@@ -80,6 +81,7 @@ const LIST: &[&LanguageSpec] = &[
     &csharp::SPEC,
     &kotlin::SPEC,
     &php::SPEC,
+    &blade::SPEC,
     &ruby::SPEC,
     &swift::SPEC,
     &svelte::SPEC,

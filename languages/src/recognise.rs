@@ -44,6 +44,12 @@ pub(crate) fn built() -> impl Iterator<Item = Language> {
 /// The language that the file's name alone shows, even if this build leaves it out.
 pub(crate) fn named_by(path: &RepoPath) -> Option<Language> {
     let (name, extension) = (path.file_name(), path.extension());
+    // `page.blade.php` is a template before it is PHP.
+    let both = path.stem().rfind('.').map(|dot| &name[dot + 1..]);
+    let has_both = |both| crate::all().find(|it| it.spec().files.extensions.contains(&both));
+    if let Some(language) = both.and_then(has_both) {
+        return Some(language);
+    }
     let language = crate::all().find(|language| {
         let files = &language.spec().files;
         match extension {

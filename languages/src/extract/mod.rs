@@ -60,7 +60,7 @@ pub fn places_for_code(language: Language) -> &'static [(&'static str, &'static 
 }
 
 /// Loaded on first use, so that a language costs nothing at start-up.
-fn grammar(language: Language) -> Result<&'static Grammar, ParseFailure> {
+pub(crate) fn grammar(language: Language) -> Result<&'static Grammar, ParseFailure> {
     static LOADED: [OnceLock<Grammar>; COUNT] = [const { OnceLock::new() }; COUNT];
     let reader = &language.spec().reader;
     let Parser::Grammar(load) = reader.parser else { return Err(ParseFailure::NO_GRAMMAR) };

@@ -122,7 +122,8 @@ impl<'s> Tree<'s> {
         self.nodes.iter().filter(is_branch).map(|entry| entry.start)
     }
 
-    fn parse_shifted(
+    /// `shift` gives the offset in `source` of each offset in `text`.
+    pub fn parse_shifted(
         grammar: &'static Grammar,
         source: &'s str,
         text: &str,

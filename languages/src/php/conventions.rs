@@ -39,6 +39,6 @@ pub(super) const STRUCTURE: Structure = Structure {
     comments: LineComments::Slashes { directives: &[] },
 };
 
-pub(super) fn flags(declaration: Declaration<'_>, _: SymbolKind) -> Flags {
+pub(crate) fn flags(declaration: Declaration<'_>, _: SymbolKind) -> Flags {
     declaration.modifiers(&[("protected", Flag::Protected), ("abstract", Flag::Abstract)])
 }

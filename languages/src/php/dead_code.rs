@@ -19,7 +19,7 @@ pub(super) static DEAD_CODE: DeadCode = DeadCode {
     is_public_api: is_exported_at_top,
     offered: Offered::TopLevel(|_, symbol| symbol.is_exported()),
     reexports_from_inline_modules: false,
-    is_inline: |_| None,
+    is_inline: |it| (it.symbol.kind == SymbolKind::Column).then_some(true),
     initialisers_run: true,
     has_declaration_expressions: false,
     has_global_blocks: false,
@@ -28,8 +28,9 @@ pub(super) static DEAD_CODE: DeadCode = DeadCode {
     is_part: |it| {
         (it.symbol.kind == SymbolKind::Method).then_some(it.holder.kind == SymbolKind::Interface)
     },
-    // Templates and frameworks call these by names that they compute.
-    is_called_from_outside: |_| true,
+    // Templates and frameworks call these by names that they compute. In an application, its framework
+    // says which.
+    is_called_from_outside: |it| !it.is_in_application,
     inherits_members: true,
     overrides_private_members: true,
     can_have_hooks: SymbolKind::is_type,

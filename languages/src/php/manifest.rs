@@ -1,6 +1,6 @@
 //! `composer.json`.
 
-use kg_model::RepoPath;
+use kg_model::{Name, RepoPath};
 
 use crate::manifests::{ManifestReader, Manifests, fields, follow, strings};
 use crate::php::layout::ComposerPackage;
@@ -10,7 +10,10 @@ pub(super) const READER: ManifestReader = ManifestReader {
     is_list: |_| false,
     unlisted_names: &[],
     named_extensions: &[],
-    read: |manifests, layout| layout.add(packages(manifests)),
+    read: |manifests, layout| {
+        layout.dependencies.extend(dependencies(manifests));
+        layout.add(packages(manifests));
+    },
 };
 
 const NAMES: &[&str] = &["composer.json"];
@@ -31,4 +34,13 @@ fn packages(manifests: &mut Manifests) -> Vec<ComposerPackage> {
         Some(ComposerPackage { folder, autoload, is_library })
     };
     paths.into_iter().filter_map(package).collect()
+}
+
+fn dependencies(manifests: &mut Manifests) -> Vec<(RepoPath, Name)> {
+    let mut all = Vec::new();
+    for path in manifests.named(NAMES) {
+        let Some(json) = manifests.json(path) else { continue };
+        all.extend(fields(&json["require"]).map(|(name, _)| (path.folder(), name.into())));
+    }
+    all
 }

@@ -1,13 +1,14 @@
 //! PHP.
 
-mod conventions;
+pub(crate) mod conventions;
 mod dead_code;
 pub mod layout;
 mod manifest;
 mod modules;
-mod semantics;
+pub mod naming;
+pub(crate) mod semantics;
 mod testing;
-mod walk;
+pub(crate) mod walk;
 
 use kg_model::Language;
 
@@ -41,7 +42,7 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
     rewriting: Rewriting::by_grammar(walk::PLACES),
 };
 
-static FAMILY: FamilySpec = FamilySpec {
+pub(crate) static FAMILY: FamilySpec = FamilySpec {
     name: "php",
     title: "php",
     is_resolved: true,

@@ -46,19 +46,23 @@ impl Extractor<'_, Php> {
         symbol.is_sealed = kind == SymbolKind::Method && has("private");
         // Of several names in one declaration, the first takes the attributes.
         if is_first {
-            let each = attributes.into_iter().flat_map(Node::children).flat_map(Node::children);
+            let each = || attributes.into_iter().flat_map(Node::children).flat_map(Node::children);
             symbol.decorators =
-                each.filter_map(Node::first).map(|name| last_name(name).text().into()).collect();
-            self.inside(at, |this| this.value(attributes));
+                each().filter_map(Node::first).map(|name| last_name(name).text().into()).collect();
+            for attribute in each() {
+                let made = self.inside(at, |this| this.attribute(attribute));
+                self.annotate(at, None, made, attribute);
+            }
         }
         at
     }
 
-    pub(super) fn attribute(&mut self, node: Node<'_>) {
-        let Some(name) = node.first() else { return };
+    pub(super) fn attribute(&mut self, node: Node<'_>) -> ExprIx {
+        let Some(name) = node.first() else { return ExprIx::UNKNOWN };
         let class = self.use_qualified(name, ReferenceKind::Type);
         let made = self.construct(class, node.items("parameters"));
         self.also_refer(made, ReferenceKind::Decorate);
+        made
     }
 
     pub(super) fn class(&mut self, node: Node<'_>, kind: SymbolKind) {
@@ -89,6 +93,7 @@ impl Extractor<'_, Php> {
     fn class_body(&mut self, symbol: SymbolIx, node: Node<'_>) {
         let outer = (self.state.class.replace(symbol), self.state.parent, self.state.frame);
         self.state.parent = ExprIx::UNKNOWN;
+        let outer_defaults = self.state.defaults.len();
         self.inside(symbol, |this| {
             let doc = Doc::of(node);
             this.here.callable = None;
@@ -97,6 +102,7 @@ impl Extractor<'_, Php> {
             this.open_own_members();
             this.bases(node, doc);
             this.documented_properties(doc);
+            this.documented_delegates(doc, node);
             // Methods assign to properties that may be declared after them.
             let is_method = |member: &Node<'_>| member.is("method_declaration");
             let (methods, others): (Vec<_>, Vec<_>) = node.items("body").partition(is_method);
@@ -104,6 +110,14 @@ impl Extractor<'_, Php> {
                 this.value(member);
             }
         });
+        // A property that no method assigns keeps its initialiser, which says nothing of its type.
+        for (field, default) in self.state.defaults.split_off(outer_defaults) {
+            if self.facts[field].value.is_none() {
+                let declared = self.add(Expr::Instance(ExprIx::UNKNOWN));
+                self.note_initialiser(declared, default);
+                self.facts[field].value = Some(declared);
+            }
+        }
         (self.state.class, self.state.parent, self.state.frame) = outer;
     }
 
@@ -174,8 +188,12 @@ impl Extractor<'_, Php> {
                     }
                     ty
                 });
-                this.value(initialiser);
+                let default = this.value(initialiser);
                 this.facts[symbol].value = ty.map(|ty| this.add(Expr::Instance(ty)));
+                match this.facts[symbol].value {
+                    Some(declared) => this.note_initialiser(declared, default),
+                    None => this.state.defaults.extend(initialiser.map(|_| (symbol, default))),
+                }
             });
             if declared.flatten().is_none() {
                 self.state.untyped.insert(symbol);

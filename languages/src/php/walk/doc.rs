@@ -134,6 +134,33 @@ impl Extractor<'_, Php> {
         }
     }
 
+    /// Records as annotations the tags that say where `__call` leads. Each is a keyword: `@mixin` or
+    /// `@see` with an instance of the class, or the name of a `@method` with its function.
+    pub(super) fn documented_delegates(&mut self, doc: Doc<'_>, class: Node<'_>) {
+        let mut tags = Vec::new();
+        for (tag, name) in [("mixin", "@mixin"), ("see", "@see")] {
+            for mut rest in doc.tags(tag) {
+                let ty = self.silently(|this| this.doc_type(&mut rest, 0));
+                tags.push((name, self.add(Expr::Instance(ty))));
+            }
+        }
+        for mut rest in doc.tags("method") {
+            rest.take_spaced("static ");
+            let returns = Some(self.silently(|this| this.doc_type(&mut rest, 0)));
+            let (name, kind) = (rest.word(), ParameterKind::Variadic);
+            if rest.take("(") {
+                let parameters = vec![Parameter { name: Name::default(), ty: None, kind }];
+                let callable = Callable { parameters, returns, ..Callable::default() };
+                let callable = self.facts.add_callable(callable);
+                tags.push((name, self.add(Expr::Function(callable))));
+            }
+        }
+        for (name, value) in tags {
+            let tag = self.keyword(name, class, value);
+            self.annotate(self.here.symbol, None, tag, class);
+        }
+    }
+
     pub(super) fn templates(&mut self, doc: Doc<'_>) -> Vec<BindingIx> {
         let mut tags: Vec<_> = doc.tags("template").chain(doc.tags("template-covariant")).collect();
         tags.sort_by_key(|tag| tag.start);

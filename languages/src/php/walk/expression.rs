@@ -22,13 +22,16 @@ impl Walk for Extractor<'_, Php> {
             }
             "member_call_expression" | "nullsafe_member_call_expression" => {
                 let method = self.instance_member(node);
+                self.note_handler(node);
+                self.columns(node);
                 let result = self.invoke(method, node);
                 if result == ExprIx::UNKNOWN { result } else { self.narrowed(node, result) }
             }
             "scoped_call_expression" => {
                 let method =
                     self.static_member(node, node.field("name").filter(|it| it.is("name")));
-                self.invoke(method, node)
+                self.note_handler(node);
+                self.with_blueprint(node, |this| this.invoke(method, node))
             }
             "scoped_property_access_expression" => {
                 self.static_member(node, node.field("name").and_then(|it| it.child("name")))
@@ -80,17 +83,14 @@ impl Walk for Extractor<'_, Php> {
                 let items = self.values(node.children());
                 self.collection("array", &items)
             }
-            "array_element_initializer" => {
-                self.values(node.children()).last().copied().unwrap_or(ExprIx::UNKNOWN)
-            }
+            "array_element_initializer" => self.array_entry(node),
             "variadic_unpacking" => {
                 let items = self.value(node.first());
                 self.project(items, Projection::Element)
             }
             "string" | "encapsed_string" | "heredoc" | "nowdoc" => {
                 self.name_in_string(node);
-                self.walk_children(node);
-                self.literal(Literal::String)
+                self.string(node)
             }
             "integer" => self.literal(Literal::Integer),
             "float" => self.literal(Literal::Float),
@@ -140,7 +140,7 @@ impl Extractor<'_, Php> {
             "property_declaration" => self.properties(node),
             "const_declaration" => self.constants(node),
             "function_definition" | "method_declaration" => self.function(node),
-            "attribute" => self.attribute(node),
+            "attribute" => _ = self.attribute(node),
             "compound_statement" | "colon_block" => self.statements(node),
             "if_statement" => self.if_statement(node),
             "foreach_statement" => self.foreach(node),
@@ -211,6 +211,9 @@ impl Extractor<'_, Php> {
             }
         };
         let result = self.invoke(callee, node);
+        if name == "compact" {
+            return self.compact(node);
+        }
         if let ("assert", Some(condition)) = (name, node.items("arguments").next()) {
             self.assume((condition, true), node.end()..node.end());
         }
@@ -285,8 +288,8 @@ impl Extractor<'_, Php> {
                 {
                     self.word(start, node, true);
                 }
-                self.walk_children(node);
-                return self.literal(Literal::String);
+                let parts = self.values(node.children());
+                return self.add(Expr::Template(parts));
             }
             _ => _ = self.walk_children(node),
         }

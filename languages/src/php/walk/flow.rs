@@ -89,6 +89,7 @@ impl Extractor<'_, Php> {
         match self.local_since(self.state.frame, node.text()) {
             Some(_) => self.name(node),
             None if node.text() == "$this" => self.here.this,
+            None if self.state.is_template => self.name(node),
             None => ExprIx::UNKNOWN,
         }
     }

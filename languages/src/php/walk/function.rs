@@ -54,15 +54,20 @@ impl Extractor<'_, Php> {
             if let (Some(inherited), false) = (overridden, is_declared) {
                 let results = std::mem::take(&mut this.facts[callable].results);
                 let own = this.either(&results);
-                this.facts[callable].returns = Some(this.first_type(&[inherited, own]));
+                let returns = this.first_type(&[inherited, own]);
+                results.into_iter().for_each(|it| this.note_initialiser(returns, it));
+                this.facts[callable].returns = Some(returns);
             }
         });
         self.state.frame = outer;
     }
 
     pub(super) fn closure(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
+        let handler = self.declare_handler(node);
         self.restoring(|this| {
-            let callable = this.open_function();
+            this.here.symbol = handler.unwrap_or(this.here.symbol);
+            let callable =
+                if handler.is_some() { this.open_own_function() } else { this.open_function() };
             this.value(node.field("attributes"));
             this.parameters(node, Doc::of(node), expected, None);
             this.facts[callable].returns =

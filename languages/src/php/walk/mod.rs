@@ -5,6 +5,9 @@ mod doc;
 mod expression;
 mod flow;
 mod function;
+mod handlers;
+mod literals;
+mod schema;
 
 use kg_model::facts::{Expr, ExprIx, Meaning, ScopeIx, ScopeKind};
 use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx};
@@ -12,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::extract::extractor::Extractor;
 use crate::extract::rewrite::{BLANK, Pattern, Rewriter, Spelling};
-use crate::extract::tree::{Node, ParseFailure};
+use crate::extract::tree::{Node, ParseFailure, Tree};
 
 pub(super) const BRANCHES: &[&str] = &[
     "if_statement",
@@ -55,6 +58,14 @@ pub(super) struct Php {
     untyped: FxHashSet<SymbolIx>,
     /// What a `@var` comment says of the statement after it. The name may be empty.
     hint: Option<(Name, ExprIx)>,
+    /// The initialisers of the untyped properties.
+    defaults: Vec<(SymbolIx, ExprIx)>,
+    /// Where the closure that answers a route starts, and its name.
+    handler: Option<(u32, String)>,
+    /// Within a migration's closure, its parameter and the model of the table that it changes.
+    blueprint: Option<(Name, String)>,
+    /// Whether other code may supply the variables that the file does not assign.
+    is_template: bool,
 }
 
 /// Valid PHP that the grammar rejects: a cast that discards, and some modifiers of a promoted property.
@@ -70,6 +81,11 @@ fn repair(source: &str) -> Option<String> {
 
 pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
     let tree = crate::extract::parse_or_repair(language, source, source, repair)?;
+    Ok(facts_of(language, &tree))
+}
+
+/// `language` is PHP, or that of a template whose code `tree` holds.
+pub(crate) fn facts_of(language: Language, tree: &Tree<'_>) -> FileFacts {
     let state = Php {
         namespace: String::new(),
         declarations: ScopeIx::FILE,
@@ -79,12 +95,16 @@ pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseF
         parent: ExprIx::UNKNOWN,
         untyped: FxHashSet::default(),
         hint: None,
+        defaults: Vec::new(),
+        handler: None,
+        blueprint: None,
+        is_template: language != super::PHP,
     };
-    let mut walk = Extractor::new(language, &tree, state);
+    let mut walk = Extractor::new(language, tree, state);
     walk.share("");
     walk.open(ScopeKind::Block);
     walk.statements(tree.root());
-    Ok(walk.finish(&tree))
+    walk.finish(tree)
 }
 
 impl Extractor<'_, Php> {
@@ -244,6 +264,10 @@ fn included_path(node: Node<'_>, depth: usize) -> Option<String> {
                 _ => (inner(Some(path))?, levels),
             };
             (levels <= MAX_PATH_PARTS).then(|| start + &"/..".repeat(levels))
+        }
+        // A path from the project's root is found as one on the include path is.
+        "function_call_expression" if node.field_text("function") == "base_path" => {
+            Some(inner(node.items("arguments").next())?.trim_start_matches('/').into())
         }
         "name" if node.text() == "__DIR__" => Some(".".into()),
         "name" if node.text() == "DIRECTORY_SEPARATOR" => Some("/".into()),

@@ -1,0 +1,4 @@
+//! The frameworks of PHP.
+
+pub(crate) mod laravel;
+mod spelling;
