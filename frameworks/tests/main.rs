@@ -6,3 +6,6 @@ mod list;
 mod lombok;
 mod spring_web;
 mod spring_wiring;
+mod laravel_routes;
+mod laravel_wiring;
+mod laravel_eloquent;

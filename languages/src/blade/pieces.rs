@@ -69,7 +69,12 @@ impl Scanner<'_> {
             }
             () if starts("<?php") || starts("<?=") => {
                 let start = at + if starts("<?=") { "<?=".len() } else { "<?php".len() };
-                let end = self.until(start, "?>").map_or(self.source.len(), |it| it.start);
+                let mut end = self.until(start, "?>");
+                // The first `?>` of `<?= '<?xml version="1.0"?>' ?>` is within the string.
+                if let Some(first) = end.clone().filter(|it| self.source[start..it.start].contains("<?")) {
+                    end = self.until(first.end, "?>");
+                }
+                let end = end.map_or(self.source.len(), |it| it.start);
                 self.add(Trust::Fragment, [Part::Code(start..end), Part::Syntax("\n;")]);
                 Some(end)
             }

@@ -7,7 +7,7 @@ use kg_resolvers::framework::{Code, In, Output, OutsideBase, lists};
 
 use super::application::{self, PACKAGE};
 use super::{eloquent, policies};
-use crate::php::spelling::{class_at, listed, methods};
+use crate::php::spelling::{class_around, class_at, listed, methods};
 
 pub(super) const FORM_REQUEST: &str = "authorize rules messages attributes after withValidator validator \
     validationData validationRules prepareForValidation passedValidation failedValidation failedAuthorization";
@@ -27,7 +27,7 @@ const MODEL: &str = "get* set* new* boot* initialize* resolve* to* morph* with* 
     parse* fire* force* perform* prevent* handle* register* merge* sync* guess* mutate* serialize* as* \
     add*ToArray addGlobalScope* *ObservableEvents all append* attributesToArray belongsTo belongsToMany broadcast* \
     cacheMutatedAttributes callNamedScope clearBootedModels created creating decrement* delete deleteOrFail deleteQuietly deleted \
-    deleting destroy *Castable* encryptUsing escapeWhenCastingToString except fill* filterModelEventResults finishSave \
+    deleting destroy *CastableAttribute is*Castable isDateCastable* encryptUsing escapeWhenCastingToString except fill* filterModelEventResults finishSave \
     flushEventListeners fresh* guard hasAppended hasAttribute* hasCast hasChanges has*Mutator hasGlobalScope hasMany* \
     hasNamedScope hasOne* increment* insertAndSetId is isClass* isClean is*Cast isDateAttribute isDirty isFillable \
     isForceDeleting isGuard* isIgnoringTouch isNot isRelation isStandardDateFormat isUnguarded isValidUniqueId joiningTable* jsonSerialize \
@@ -42,7 +42,12 @@ pub(super) static BASES: &[OutsideBase] = &[
     base(eloquent::MODELS, MODEL),
     base("HasFactory SoftDeletes Notifiable HasUuids HasUlids Prunable MassPrunable MustVerifyEmail", MODEL),
     base("Controller AuthorizesRequests ValidatesRequests DispatchesJobs HasMiddleware", "callAction getMiddleware authorize* validate* dispatch* resource* normalizeGuessedAbilityName parseAbilityAndArguments getValidationFactory"),
-    base("ShouldQueue* ShouldBeUnique* ShouldBeEncrypted ShouldBroadcast* ShouldDispatchAfterCommit Queueable Dispatchable InteractsWithQueue InteractsWithSockets SerializesModels Batchable", "dispatch* on* all* delay *Commit through *chain* *Chain* attempts delete fail release setJob *Broadcast* batch* with* get*Value restore* getQueryForModelRestoration"),
+    base("ShouldQueue* ShouldBeUnique* ShouldBeEncrypted ShouldBroadcast* ShouldDispatchAfterCommit Queueable Dispatchable InteractsWithQueue InteractsWithSockets SerializesModels Batchable", "dispatch* on* all* delay *Commit through chain *Chain *ChainCatchCallbacks attempts delete fail release setJob dontBroadcast* batch* with* get*Value restore* getQueryForModelRestoration"),
+    base("Searchable", "*Searchable search* *Search *SearchUsing *SearchUsingQueue *SearchableUsing *SearchableQuery \
+        toSearchableArray wasSearchable* unsearchable *SearchSyncing getScout* *ScoutMetadata scoutMetadata queryScout* \
+        bootSearchable registerSearchableMacros indexableAs typesense* split* usesSoftDelete pushSoftDeleteMetadata"),
+    base("HasApiTokens", "token* *Token *TokenString findForPassport* validateForPassport* clients oauthApps getProvider*"),
+    base("Feedable", "toFeedItem"),
     base("HandlesAuthorization", "allow deny*"),
     base("FormRequest Mailable Notification JsonResource ResourceCollection Facade", "*"),
     base("Rule ValidationRule InvokableRule ImplicitRule DataAwareRule ValidatorAwareRule", RULE),
@@ -53,16 +58,19 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
     let is_program = |folder: &RepoPath| packages.iter().any(|it| it.folder == *folder && !it.is_library);
     let Some(folder) = code.folder_using(PACKAGE).filter(|&it| is_program(it)) else { return };
     out.application(folder.clone());
-    for class in code.symbols() {
-        if code.symbol(class).kind.is_type() {
-            link_class(code, class, out);
+    for symbol in code.symbols() {
+        if code.symbol(symbol).kind.is_type() {
+            link_class(code, symbol, out);
+        } else if code.symbol(symbol).name == "LARAVEL_START" {
+            out.entry(symbol);
         }
     }
     link_handed_over(code, out);
+    link_computed_names(code, out);
 }
 
 fn link_class(code: &mut Code, class: SymbolRef, out: &mut Output) {
-    // Only in `app/Listeners` and `app/Policies` does the framework look by itself.
+    // The framework finds policies and listeners by their folders.
     let is_policy = policies::is_policy(code, class);
     if is_policy || application::is_in(code, "app/Listeners") {
         out.entry(class);
@@ -94,6 +102,20 @@ fn link_handed_over(code: &mut Code, out: &mut Output) {
     }
     for class in classes {
         methods(code, class).into_iter().for_each(|it| out.keep(class, it));
+    }
+}
+
+/// After `method_exists($this, $name)` or `Str::camel($name)`, a class may call any of its methods.
+fn link_computed_names(code: &mut Code, out: &mut Output) {
+    for call in code.calls() {
+        let (class, name) = match (call.name, call.nth(0)) {
+            ("method_exists", Some(object)) => (class_at(code, object), call.nth(1)),
+            ("camel" | "studly", name) => (class_around(code, call.at), name),
+            _ => continue,
+        };
+        if let Some(class) = class.filter(|_| name.and_then(|it| code.text(it)).is_none()) {
+            methods(code, class).into_iter().for_each(|it| out.keep(code.spot(call.at).from, it));
+        }
     }
 }
 

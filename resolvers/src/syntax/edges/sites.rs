@@ -87,6 +87,7 @@ impl Linker<'_> {
                 // Only in a dynamic language can a variable hold a class. Elsewhere `new(x)` reads `x`.
                 let is_dynamic = self.engine.semantics.uses.typing.is_dynamic();
                 let is_read = match kind {
+                    ReferenceKind::Value if symbol.kind == SymbolKind::Column => true,
                     ReferenceKind::Value => symbol.kind.is_data() || symbol.is_property,
                     ReferenceKind::Instantiate => symbol.kind.is_data() && !is_dynamic,
                     _ => false,

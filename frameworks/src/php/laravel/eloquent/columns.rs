@@ -1,9 +1,9 @@
 //! The columns of a model, and the strings and keys that name them or its relations.
 
 use kg_languages::php::naming::{model_of_table, snake};
-use kg_model::facts::{Expr, Usage};
+use kg_model::facts::{self, Expr, ScopeKind, Usage};
 use kg_model::{ReferenceKind, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, In, Meaning, Output, Provisions, Type, lists};
+use kg_resolvers::framework::{Call, Code, ExprRef, In, Meaning, Output, Provided, Provisions, Type, lists};
 
 use super::{attribute, model_of, relations, scope_name};
 use crate::php::laravel::application::folder_of;
@@ -34,16 +34,31 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
             let column = SymbolRef { file, symbol: kg_model::SymbolIx::new(index) };
             if let (SymbolKind::Column, Some(owner)) = (symbol.kind, symbol.qualified_name.rsplit('.').nth(1)) {
                 let model = if file == code.file() { owner.to_owned() } else { model_of_table(owner) };
-                provisions.add(("column", &folder, model, symbol.name.as_str()), column);
+                provisions.add(("column", symbol.name.as_str()), Provided { text: model.into(), ..column.into() });
             }
+        }
+    }
+    for field in code.symbols().filter(|&it| code.symbol(it).name == "table") {
+        if let Some((class, table)) = code.parent(field).zip(code.initialiser(field)) {
+            provisions.add(("table", class), table);
+        }
+    }
+    let facts = code.facts();
+    for binding in facts.bindings.iter().filter(|it| facts[it.scope].kind == ScopeKind::Members) {
+        if matches!(binding.meaning, facts::Meaning::Local(_)) {
+            let class = SymbolRef { file: code.file(), symbol: facts[binding.scope].owner };
+            provisions.add(("documented property", binding.name.as_str()), class);
         }
     }
 }
 
 pub(super) fn named(code: &mut Code, model: SymbolRef, name: &str) -> Option<SymbolRef> {
-    let table = property(code, model, "table").map(|it| code.partial_text(it));
+    let namesakes = Some(code.provided(("column", name))).filter(|it| !it.is_empty())?;
+    let table = code.lineage(model).into_iter().find_map(|it| code.provided(("table", it)).first()?.expr);
+    let table = table.map(|it| code.partial_text(it));
     let owner = model_of_table(&table.unwrap_or_else(|| snake(&code.symbol(model).name)));
-    code.provided(("column", folder_of(code, model.file), owner, name)).last().map(|it| it.symbol)
+    let is_own = |it: &&Provided| it.text == owner && folder_of(code, it.symbol.file) == folder_of(code, model.file);
+    namesakes.iter().rfind(is_own).map(|it| it.symbol)
 }
 
 /// A column that is cast to one of the project's enums has that type.
@@ -70,7 +85,13 @@ pub(super) fn link_call<'w>(code: &mut Code<'_, 'w>, call: &Call<'w>, out: &mut 
         name if lists(WRITE_COLUMNS, name) => (ReferenceKind::Write, true),
         name if lists(TAKE_COLUMNS, name) || lists(TAKE_RELATIONS, name) => (ReferenceKind::Read, true),
         name if lists(TAKE_COLUMN, name) || lists(TAKE_RELATION, name) => (ReferenceKind::Read, false),
-        _ => return None,
+        name => {
+            let column = snake(name.strip_prefix("where")?);
+            let ty = receiver_type(code, call);
+            let column = model_of(code, &ty).and_then(|it| named(code, it, &column))?;
+            out.reference(code.spot(call.at), column, ReferenceKind::Read);
+            return Some(());
+        }
     };
     let ty = receiver_type(code, call);
     let model = model_of(code, &ty).or_else(|| model_of_scope(code, *call))?;
@@ -82,7 +103,7 @@ pub(super) fn link_call<'w>(code: &mut Code<'_, 'w>, call: &Call<'w>, out: &mut 
     Some(())
 }
 
-/// A `@property` tag gives `$post->title` a type, so that the engine asks no framework about it.
+/// A `@property` tag gives `$post->title` a type, and then the engine may ask no framework about it.
 pub(super) fn link_documented(code: &mut Code, out: &mut Output) {
     for reference in &code.facts().references {
         let at = In(code.file(), reference.expr);
@@ -91,15 +112,24 @@ pub(super) fn link_documented(code: &mut Code, out: &mut Output) {
         else {
             continue;
         };
+        if code.provided(("documented property", name.as_str())).is_empty() {
+            continue;
+        }
         let ty = code.type_of(In(at.0, *object));
         if let Some(model) = code.class_of(&ty)
-            && code.target(at).is_none()
+            && is_documented(code, model, name)
             && super::is_model(code, model)
             && let Some(symbol) = attribute(code, model, name).and_then(|it| it.symbol)
         {
-            out.reference(code.spot(at), symbol, kind);
+            let is_read = kind == ReferenceKind::Value && code.symbol(symbol).kind == SymbolKind::Column;
+            out.reference(code.spot(at), symbol, if is_read { ReferenceKind::Read } else { kind });
         }
     }
+}
+
+pub(super) fn is_documented(code: &mut Code, model: SymbolRef, name: &str) -> bool {
+    let classes = code.provided(("documented property", name));
+    !classes.is_empty() && code.lineage(model).iter().any(|it| classes.iter().any(|class| class.symbol == *it))
 }
 
 fn casts(code: &mut Code, model: SymbolRef) -> Vec<ExprRef> {

@@ -3,9 +3,9 @@
 mod columns;
 mod relations;
 
-use kg_languages::php::naming::{camel, snake, studly};
-use kg_model::{EdgeKind, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Call, Code, Meaning, Output, Provisions, Type, lists};
+use kg_languages::php::naming::{camel};
+use kg_model::{EdgeKind, Role, SymbolKind, SymbolRef};
+use kg_resolvers::framework::{Call, Code, Meaning, Output, Provided, Provisions, Type, lists};
 
 use crate::php::spelling::{class_around, class_named, method, receiver_type};
 
@@ -22,8 +22,14 @@ pub(super) fn is_model(code: &mut Code, class: SymbolRef) -> bool {
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     columns::provide(code, provisions);
+    for class in code.symbols() {
+        if code.role() == Role::Src && code.derives_from(class, "User Authenticatable") {
+            provisions.add("user model", class);
+        }
+    }
     for function in code.symbols().filter(|&it| code.symbol(it).kind == SymbolKind::Method) {
         scope_name(code, function).into_iter().for_each(|it| provisions.add(("scope", it), function));
+        accessor_name(code, function).into_iter().for_each(|it| provisions.add(("accessor", it), function));
         if relations::declaring_call(code, function).is_some() {
             provisions.add(("relation", code.symbol(function).name.as_str()), function);
         }
@@ -55,7 +61,7 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {
     let (outside, class) = (code.outside_class_of(receiver), code.class_of(receiver));
     match (outside.as_deref(), class) {
-        (Some(QUERY), _) => query_member(code, code.class_of(receiver.arguments().first()?)?, name),
+        (Some(QUERY), _) => scope_meaning(code, code.class_of(receiver.arguments().first()?)?, name),
         (Some(FACTORY), _) => {
             let factory = factory_of(code, code.class_of(receiver.arguments().first()?)?)?;
             let state = method(code, factory, name)?;
@@ -66,10 +72,14 @@ pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
         }
         (_, Some(model)) if is_model(code, model) => {
             let own = if receiver.is_class() { None } else { attribute(code, model, name) };
-            own.or_else(|| query_member(code, model, name)).or_else(|| {
+            if own.is_some() && columns::is_documented(code, model, name) {
+                // `link_documented` adds its edges.
+                return own.map(|it| Meaning { symbol: None, ..it });
+            }
+            own.or_else(|| scope_meaning(code, model, name)).or_else(|| {
                 // A model hands the rest to a new query.
                 let query = query_of(code, model);
-                let is_listed = !name.contains('_') && (receiver.is_class() || lists("newQuery where* with*", name));
+                let is_listed = !name.contains('_') && (receiver.is_class() || lists("newQuery with*", name));
                 let function = is_listed.then(|| code.member(&query, name).1)?;
                 code.result_of(&function).is_known().then(|| Meaning::value(function))
             })
@@ -79,13 +89,33 @@ pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
 }
 
 pub(super) fn result(code: &mut Code, call: &Call) -> Option<Type> {
-    relations::result(code, call).or_else(|| {
+    relations::result(code, call).or_else(|| current_user(code, call)).or_else(|| condition(code, call)).or_else(|| {
         let is_factory = call.name == "factory";
         let ty = (is_factory || lists(FLUENT, call.name)).then(|| receiver_type(code, call))?;
         let model = code.class_of(&ty).filter(|&it| is_model(code, it))?;
         let model = code.target(call.callee).is_none().then(|| Type::instance_of(model))?;
         Some(if is_factory { code.outside_type(FACTORY, [model]) } else { model })
     })
+}
+
+/// Any method that starts with `where` adds a condition, as `whereTitle` does.
+fn condition(code: &mut Code, call: &Call) -> Option<Type> {
+    let ty = call.name.starts_with("where").then(|| receiver_type(code, call))?;
+    if let Some(outside) = code.outside_class_of(&ty) {
+        return (outside == QUERY).then_some(ty);
+    }
+    let model = model_of(code, &ty).filter(|_| code.target(call.callee).is_none())?;
+    Some(query_of(code, model))
+}
+
+/// `Auth::user()`, `auth()->user()` or `$request->user()`, where only one model can sign in.
+fn current_user(code: &mut Code, call: &Call) -> Option<Type> {
+    let receiver = call.receiver.filter(|_| call.name == "user")?;
+    let [only] = code.provided("user model") else { return None };
+    let ty = receiver_type(code, call);
+    let is_asked = code.call(receiver).is_some_and(|it| lists("auth request guard", it.name))
+        || code.outside_ancestor(&ty, "Auth Request FormRequest").is_some();
+    (is_asked && code.target(call.callee).is_none()).then(|| Type::instance_of(only.symbol))
 }
 
 /// The model of a query, of a factory, or that the value itself is.
@@ -99,15 +129,17 @@ fn query_of(code: &mut Code, model: SymbolRef) -> Type {
     code.outside_type(QUERY, [Type::instance_of(model)])
 }
 
-/// A scope, or a condition such as `whereTitle`.
-fn query_member(code: &mut Code, model: SymbolRef, name: &str) -> Option<Meaning> {
-    let column = |code: &mut Code| columns::named(code, model, &snake(name.strip_prefix("where")?));
-    let symbol = scope_of(code, model, name).or_else(|| column(code))?;
-    Some(Meaning { symbol: Some(symbol), gives: Some(query_of(code, model)) })
+fn scope_meaning(code: &mut Code, model: SymbolRef, name: &str) -> Option<Meaning> {
+    let scope = scope_of(code, model, name)?;
+    Some(Meaning { symbol: Some(scope), gives: Some(query_of(code, model)) })
 }
 
 fn scope_of(code: &mut Code, class: SymbolRef, name: &str) -> Option<SymbolRef> {
-    let all = code.provided(("scope", name));
+    nearest(code, class, code.provided(("scope", name)))
+}
+
+/// Of these members, the one that `class` declares or inherits.
+fn nearest(code: &mut Code, class: SymbolRef, all: &[Provided]) -> Option<SymbolRef> {
     let lineage = if all.is_empty() { Vec::new() } else { code.lineage(class) };
     lineage.into_iter().find_map(|owner| all.iter().map(|it| it.symbol).find(|&it| code.parent(it) == Some(owner)))
 }
@@ -122,15 +154,19 @@ fn scope_name(code: &Code, function: SymbolRef) -> Option<String> {
 
 /// What `$post->title` reads: an accessor, a relation or a column.
 fn attribute(code: &mut Code, model: SymbolRef, name: &str) -> Option<Meaning> {
-    if let Some(getter) = method(code, model, &format!("get{}Attribute", studly(name))) {
-        let function = code.type_of_symbol(getter);
-        return Some(Meaning { symbol: Some(getter), gives: Some(code.result_of(&function)) });
-    }
-    let accessor = method(code, model, &camel(name)).filter(|&it| gives_attribute(code, it));
-    let untyped = |symbol| Meaning { symbol: Some(symbol), gives: Some(Type::UNKNOWN) };
-    (accessor.map(untyped))
-        .or_else(|| relations::as_property(code, model, name))
-        .or_else(|| columns::meaning(code, model, name))
+    let Some(accessor) = nearest(code, model, code.provided(("accessor", camel(name)))) else {
+        return relations::as_property(code, model, name).or_else(|| columns::meaning(code, model, name));
+    };
+    let function = code.type_of_symbol(accessor);
+    let gives = if gives_attribute(code, accessor) { Type::UNKNOWN } else { code.result_of(&function) };
+    Some(Meaning { symbol: Some(accessor), gives: Some(gives) })
+}
+
+/// `getDoorSignAttribute()` and `doorSign(): Attribute` both give `doorSign`.
+fn accessor_name(code: &Code, function: SymbolRef) -> Option<String> {
+    let name = code.symbol(function).name.as_str();
+    let getter = name.strip_prefix("get").and_then(|it| it.strip_suffix("Attribute"));
+    getter.or(gives_attribute(code, function).then_some(name)).map(camel)
 }
 
 fn gives_attribute(code: &Code, function: SymbolRef) -> bool {

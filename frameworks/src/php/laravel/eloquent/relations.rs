@@ -4,8 +4,8 @@
 use kg_model::SymbolRef;
 use kg_resolvers::framework::{Call, Code, Meaning, Type, lists};
 
-use super::query_of;
-use crate::php::spelling::{chain, class_at, method};
+use super::{nearest, query_of};
+use crate::php::spelling::{chain, class_at};
 
 const TO_ONE: &str = "hasOne belongsTo morphOne morphTo hasOneThrough";
 const TO_MANY: &str = "hasMany belongsToMany morphMany morphToMany morphedByMany hasManyThrough";
@@ -25,9 +25,7 @@ pub(super) fn as_property(code: &mut Code, class: SymbolRef, name: &str) -> Opti
 }
 
 pub(super) fn named(code: &mut Code, class: SymbolRef, name: &str) -> Option<SymbolRef> {
-    let all = code.provided(("relation", name));
-    all.first()?;
-    method(code, class, name).filter(|&found| all.iter().any(|it| it.symbol == found))
+    nearest(code, class, code.provided(("relation", name)))
 }
 
 /// The model at the other end.

@@ -41,6 +41,7 @@ struct Action {
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     groups::provide(code, provisions);
     middleware::provide(code, provisions);
+    requests::provide(code, provisions);
 }
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {

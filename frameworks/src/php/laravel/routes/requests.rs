@@ -1,15 +1,27 @@
 //! The code that names a route, redirects to one, or requests one in a test.
 
-use kg_model::Role;
+use kg_model::{Role, SymbolRef};
 use kg_model::facts::{Expr, ExprIx};
 use kg_model::routes::UNKNOWN;
-use kg_resolvers::framework::{Address, Call, Code, ExprRef, Output, Request, lists};
+use kg_resolvers::framework::{Address, Call, Code, ExprRef, Output, Provided, Provisions, Request, lists};
 
 use crate::notation::method_named;
 use crate::php::spelling::{chain, is_function, is_on};
 
 /// The calls that give the test case back, or stand for it in Pest.
 const TEST_SETUP: &str = "actingAs be from with* following* test login* signIn* as*";
+
+pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
+    let is_test = code.role() == Role::Test;
+    for call in code.calls().filter(|_| is_test) {
+        if let Some((method, url)) = test_request(code, call)
+            && let Some(function) = wrapper_of(code, &call, url)
+        {
+            let key = ("request wrapper", code.symbol(function).name.as_str());
+            provisions.add(key, Provided { text: method.into(), ..function.into() });
+        }
+    }
+}
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     let is_test = code.role() == Role::Test;
@@ -47,7 +59,7 @@ fn is_on_generator(code: &mut Code, call: &Call) -> bool {
 }
 
 /// `$this->postJson('/posts')`, `$this->json('POST', '/posts')`, or Pest's `post('/posts')`.
-fn link_test_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>, out: &mut Output) -> Option<()> {
+fn test_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>) -> Option<(&'w str, ExprRef)> {
     let (method, url) = match call.name {
         "json" | "call" => (method_named(&code.text(call.nth(0)?)?)?, call.nth(1)?),
         "visit" => ("GET", call.nth(0)?),
@@ -56,9 +68,33 @@ fn link_test_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>, out: &mut Outp
     };
     let calls = chain(code, call);
     let is_on_test = calls.last()?.receiver.is_none_or(|it| is_test_case(code, it));
-    if !is_on_test || !calls[1..].iter().all(|it| lists(TEST_SETUP, it.name)) {
+    (is_on_test && calls[1..].iter().all(|it| lists(TEST_SETUP, it.name))).then_some((method, url))
+}
+
+/// A call of a function of the tests that passes its first parameter on as a URL.
+fn wrapped_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>) -> Option<(&'w str, ExprRef)> {
+    let wrappers = Some(code.provided(("request wrapper", call.name))).filter(|it| !it.is_empty())?;
+    let target = code.target(call.callee)?;
+    Some((&wrappers.iter().find(|it| it.symbol == target)?.text, call.nth(0)?))
+}
+
+/// The function whose first parameter `url` is.
+fn wrapper_of(code: &mut Code, call: &Call, url: ExprRef) -> Option<SymbolRef> {
+    let function = code.spot(call.at).from;
+    let parameter = &code.facts()[*code.symbol(function).callables.last()?].parameters.first()?.name;
+    let end = code.follow(url);
+    let Expr::Name { name, .. } = code.expr(end) else { return None };
+    (end.0 == function.file && name.strip_prefix('$') == Some(parameter)).then_some(function)
+}
+
+fn link_test_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>, out: &mut Output) -> Option<()> {
+    let (method, url) = wrapped_request(code, call).or_else(|| test_request(code, call))?;
+    if wrapper_of(code, &call, url).is_some() {
         return None;
     }
+    // A form posts `['_method' => 'patch']` to ask for another method.
+    let asked = call.nth(1).filter(|_| method == "POST").and_then(|it| code.entry(it, "_method"));
+    let method = asked.and_then(|it| method_named(&code.text(it)?)).unwrap_or(method);
     let end = code.follow(url);
     let request = match code.call(end) {
         Some(inner) if let Some(name) = route_name(code, &inner) => {
@@ -66,8 +102,9 @@ fn link_test_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>, out: &mut Outp
             Request::new(Some(method), Address::Name(name.into()), code.spot(at))
         }
         inner => {
-            let path = inner.filter(|it| it.name == "url").and_then(|it| it.nth(0)).unwrap_or(end);
-            let address = Address::Url(with_slash(code.partial_text(path)));
+            let wrapped = inner.filter(|it| lists("url sprintf", it.name)).and_then(|it| it.nth(0));
+            let path = code.partial_text(wrapped.unwrap_or(end));
+            let address = Address::Url(with_slash(path.replace("%s", UNKNOWN).replace("%d", UNKNOWN)));
             Request::new(Some(method), address, code.spot(call.at))
         }
     };
