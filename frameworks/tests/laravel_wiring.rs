@@ -153,3 +153,19 @@ fn a_package_keeps_its_public_methods() {
         app/Policies/HutPolicy.php:3 HutPolicy.unusedRule
     "#]]);
 }
+
+#[test]
+fn a_trait_reaches_its_users_method_although_a_query_has_that_name() {
+    check_uses(
+        r#"
+=== app/Hut.php
+<?php
+use Illuminate\Support\Facades\Date;
+trait Books { function book($any) { $this->limit(); $any->limit(); } }
+class Hut { use Books; function limit() {} }
+"#,
+        expect![[r#"
+            app/Hut.php:3 Books.book calls app/Hut.php::Hut.limit (self)
+        "#]],
+    );
+}

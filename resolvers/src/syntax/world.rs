@@ -50,6 +50,8 @@ pub(super) struct Dialect<'a> {
     names: FxHashSet<&'a str>,
     /// The project's methods by name, where only one has the name.
     only_methods: FxHashMap<&'a str, Option<SymbolRef>>,
+    /// Those of these names that the types of a framework have too.
+    shared_with_frameworks: FxHashSet<&'a str>,
 }
 
 struct FileIndex {
@@ -227,22 +229,30 @@ impl<'a> Dialect<'a> {
             }
         }
         // A name that a standard type has too says nothing about the receiver.
-        for standard in &standard_types.symbols {
+        for standard in &modules::standard_types(family).symbols {
             only_methods.remove(standard.name.trim_start_matches('.'));
         }
+        let added = standard_types.symbols.iter().map(|it| it.name.trim_start_matches('.'));
+        let shared_with_frameworks =
+            added.filter_map(|it| Some(*only_methods.get_key_value(it)?.0)).collect();
         let semantics = &main_language(family).spec().rules.semantics;
         let modules = modules::modules(family, files, layout);
         let namespaces = match semantics.names.shared_scopes {
             SharedScopes::None => Namespaces::default(),
             _ => Namespaces::new(family, files, &*modules),
         };
-        Self { semantics, modules, namespaces, standard, names, only_methods }
+        Self { semantics, modules, namespaces, standard, names, only_methods, shared_with_frameworks }
     }
 
     /// Whether a symbol of the project has this name.
     pub fn has_name(&self, name: &str) -> bool {
         DependencyKey::of_name(name).note();
         self.names.contains(name)
+    }
+
+    /// The method that a call on an unknown receiver is likely to mean.
+    pub fn guessed_method(&self, name: &str) -> Option<SymbolRef> {
+        self.only_method(name).filter(|_| !self.shared_with_frameworks.contains(name))
     }
 
     pub fn only_method(&self, name: &str) -> Option<SymbolRef> {

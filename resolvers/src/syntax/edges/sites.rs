@@ -173,7 +173,7 @@ impl Linker<'_> {
                     reason,
                 });
                 if reason == UnresolvedReason::UnknownReceiver
-                    && let Some(only) = self.engine.dialect.only_method(name)
+                    && let Some(only) = self.engine.dialect.guessed_method(name)
                 {
                     self.add_at(site, only, EdgeKind::Calls, Rule::NameGuess);
                 }
