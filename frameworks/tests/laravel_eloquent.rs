@@ -52,7 +52,9 @@ function show(Hut $hut, $other) {
 /** @property string $title */
 class Bunk extends Illuminate\Database\Eloquent\Model { function label() { return $this->title; } }
 "#;
-    check_edges(&[MODELS, project].concat(), expect![[r#"
+    check_edges(
+        &[MODELS, project].concat(),
+        expect![[r#"
         app/use.php:4 show write database/migrations/create.php::Hut.title (framework:laravel)
         app/use.php:5 show read database/migrations/create.php::Bunk.title (framework:laravel)
         app/use.php:5 show read database/migrations/create.php::Bunk.created_at (framework:laravel)
@@ -62,7 +64,8 @@ class Bunk extends Illuminate\Database\Eloquent\Model { function label() { retur
         app/use.php:7 show read database/migrations/create.php::Hut.title (framework:laravel)
         app/use.php:9 show read database/schema/dump.sql::guests.name (framework:laravel)
         app/use.php:12 Bunk.label read database/migrations/create.php::Bunk.title (framework:laravel)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -90,7 +93,9 @@ function tidy() {
     Hut::factory()->cold()->create()->sweep();
 }
 "#;
-    check_uses(&[MODELS, project].concat(), expect![[r#"
+    check_uses(
+        &[MODELS, project].concat(),
+        expect![[r#"
         app/use.php:4 tidy calls app/Models/Hut.php::Hut.sweep (inferred_type)
         app/use.php:5 tidy calls app/Models/Tent.php::Tent.scopeDry (framework:laravel)
         app/use.php:5 tidy calls app/Models/Hut.php::Bed.air (inferred_type)
@@ -100,7 +105,8 @@ function tidy() {
         app/use.php:8 tidy calls database/factories/HutFactory.php::HutFactory.definition (framework:laravel)
         app/use.php:8 tidy calls database/factories/HutFactory.php::HutFactory.cold (framework:laravel)
         app/use.php:8 tidy calls app/Models/Hut.php::Hut.sweep (inferred_type)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -130,7 +136,9 @@ function show(App\Models\Hut $hut, App\Models\Guest $who) {
 === resources/views/components/bed-card.blade.php
 {{ $topBed->air() }} {{ $hut->sweep() }}
 "#;
-    check_uses(&[MODELS, project].concat(), expect![[r#"
+    check_uses(
+        &[MODELS, project].concat(),
+        expect![[r#"
         app/show.php:3 show calls resources/views/huts/show.blade.php::<module> (framework:laravel)
         resources/views/components/bed-card.blade.php:1 <module> calls app/Models/Hut.php::Bed.air (inferred_type)
         resources/views/components/bed-card.blade.php:1 <module> calls app/Models/Hut.php::Hut.sweep (inferred_type)
@@ -143,5 +151,6 @@ function show(App\Models\Hut $hut, App\Models\Guest $who) {
         resources/views/huts/show.blade.php:8 <module> calls app/Models/Hut.php::Hut.sweep (inferred_type)
         resources/views/huts/show.blade.php:13 <module> calls app/Models/Hut.php::Hut.sweep (inferred_type)
         resources/views/huts/show.blade.php:13 <module> calls app/Models/Hut.php::Guest.greet (inferred_type)
-    "#]]);
+    "#]],
+    );
 }

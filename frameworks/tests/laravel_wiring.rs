@@ -137,21 +137,27 @@ class HutPolicy { public function view() {} private function unusedRule() {} }
 #[test]
 fn an_application_lists_the_public_methods_that_nothing_reaches() {
     let manifest = r#"{"type": "project", "require": {"laravel/framework": "^11.0"}}"#;
-    check_dead(&[UNUSED, manifest].concat(), expect![[r#"
+    check_dead(
+        &[UNUSED, manifest].concat(),
+        expect![[r#"
         app/Huts.php:3 Staff.unusedCheck
         app/Huts.php:7 Huts.unrouted
         app/Huts.php:14 Hut.scopeUnused
         app/Huts.php:16 Hut.unusedLabel
         app/Policies/HutPolicy.php:3 HutPolicy.unusedRule
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn a_package_keeps_its_public_methods() {
     let manifest = r#"{"name": "camp/huts", "require": {"laravel/framework": "^11.0"}}"#;
-    check_dead(&[UNUSED, manifest].concat(), expect![[r#"
+    check_dead(
+        &[UNUSED, manifest].concat(),
+        expect![[r#"
         app/Policies/HutPolicy.php:3 HutPolicy.unusedRule
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

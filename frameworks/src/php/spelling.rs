@@ -20,7 +20,8 @@ pub(super) fn static_scope<'w>(code: &Code<'_, 'w>, call: &Call) -> Option<&'w s
 
 /// Whether `call` is a static call on one of these classes from outside the project.
 pub(super) fn is_on(code: &mut Code, call: &Call, classes: &str) -> bool {
-    static_scope(code, call).is_some_and(|it| lists(classes, it)) && receiver_class(code, call).is_none()
+    static_scope(code, call).is_some_and(|it| lists(classes, it))
+        && receiver_class(code, call).is_none()
 }
 
 pub(super) fn is_function(code: &Code, call: &Call) -> bool {

@@ -64,14 +64,19 @@ impl Scanner<'_> {
             () if starts("@@") || starts("@{") => Some(at + 2),
             () if starts("{") => {
                 let (code, end) = self.echo(at)?;
-                self.add(Trust::Code, [Part::Syntax("echo "), Part::Code(code), Part::Syntax("\n;")]);
+                self.add(
+                    Trust::Code,
+                    [Part::Syntax("echo "), Part::Code(code), Part::Syntax("\n;")],
+                );
                 Some(end)
             }
             () if starts("<?php") || starts("<?=") => {
                 let start = at + if starts("<?=") { "<?=".len() } else { "<?php".len() };
                 let mut end = self.until(start, "?>");
                 // The first `?>` of `<?= '<?xml version="1.0"?>' ?>` is within the string.
-                if let Some(first) = end.clone().filter(|it| self.source[start..it.start].contains("<?")) {
+                if let Some(first) =
+                    end.clone().filter(|it| self.source[start..it.start].contains("<?"))
+                {
                     end = self.until(first.end, "?>");
                 }
                 let end = end.map_or(self.source.len(), |it| it.start);
@@ -109,7 +114,9 @@ impl Scanner<'_> {
                 return Some(close.end);
             }
             (_, None) => {}
-            ("php", Some(code)) => self.add(Trust::Code, [Code(code.start + 1..end - 1), Syntax(";")]),
+            ("php", Some(code)) => {
+                self.add(Trust::Code, [Code(code.start + 1..end - 1), Syntax(";")])
+            }
             ("foreach" | "forelse", Some(code)) => {
                 self.add(Trust::Code, [Syntax("foreach"), Code(code), Open]);
             }
@@ -155,7 +162,10 @@ impl Scanner<'_> {
             } else if let Some((code, end)) = self.echo(at) {
                 parts.extend([Part::Code(code), Part::Syntax("\n,")]);
                 at = end;
-            } else if let Some(end) = (is_bound && quote.is_none()).then(|| self.bound_attribute(at + 1, &mut parts)).flatten() {
+            } else if let Some(end) = (is_bound && quote.is_none())
+                .then(|| self.bound_attribute(at + 1, &mut parts))
+                .flatten()
+            {
                 at = end;
             } else if quote.is_none() && matches!(next, '>' | '(' | '<') {
                 // The name of a directive is read again, with its brackets.
@@ -188,7 +198,12 @@ impl Scanner<'_> {
         // `::class` is left for the browser.
         if name_end > start && !self.source[start..].starts_with(':') {
             let value = Part::Code(name_end + 2..close.start);
-            parts.extend([Part::Name(start..name_end), Part::Syntax(": "), value, Part::Syntax("\n,")]);
+            parts.extend([
+                Part::Name(start..name_end),
+                Part::Syntax(": "),
+                value,
+                Part::Syntax("\n,"),
+            ]);
         }
         Some(close.end)
     }

@@ -44,7 +44,9 @@ pub fn singular(word: &str) -> String {
 pub fn studly(name: &str) -> String {
     let capitalised = |word: &str| {
         let mut letters = word.chars();
-        String::from_iter(letters.next().map(|it| it.to_ascii_uppercase()).into_iter().chain(letters))
+        String::from_iter(
+            letters.next().map(|it| it.to_ascii_uppercase()).into_iter().chain(letters),
+        )
     };
     name.split(['_', '-']).map(capitalised).collect()
 }

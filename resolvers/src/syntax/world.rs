@@ -241,7 +241,15 @@ impl<'a> Dialect<'a> {
             SharedScopes::None => Namespaces::default(),
             _ => Namespaces::new(family, files, &*modules),
         };
-        Self { semantics, modules, namespaces, standard, names, only_methods, shared_with_frameworks }
+        Self {
+            semantics,
+            modules,
+            namespaces,
+            standard,
+            names,
+            only_methods,
+            shared_with_frameworks,
+        }
     }
 
     /// Whether a symbol of the project has this name.

@@ -7,7 +7,8 @@ use crate::php::spelling::{class_at, is_function, is_on, key_of, method};
 
 /// Provides what `bind('cart', Cart::class)` or `singleton('cart', fn () => new Cart)` gives a name.
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
-    for call in code.calls().filter(|it| lists("bind* singleton* scoped* instance alias", it.name)) {
+    for call in code.calls().filter(|it| lists("bind* singleton* scoped* instance alias", it.name))
+    {
         let Some((mut key, mut value)) = call.nth(0).zip(call.nth(1)) else { continue };
         if call.name == "alias" {
             (key, value) = (value, key);
@@ -37,14 +38,16 @@ pub(super) fn facade_member(code: &mut Code, receiver: &Type, name: &str) -> Opt
     let facade = code.class_of(receiver).filter(|_| receiver.is_class())?;
     code.derives_from(facade, "Facade").then_some(())?;
     let keys = method(code, facade, "getFacadeAccessor").map(|it| code.results(it));
-    let mut objects = Vec::from_iter(keys.into_iter().flatten().filter_map(|it| instance_for(code, it)));
+    let mut objects =
+        Vec::from_iter(keys.into_iter().flatten().filter_map(|it| instance_for(code, it)));
     let tags = Vec::from_iter(code.annotations_of(facade).map(|it| it.call.at));
     for &tag in &tags {
         if matches!(key_of(code, tag), Some("@mixin" | "@see")) {
             objects.push(code.type_of(tag));
         }
     }
-    let found = objects.iter().find_map(|it| code.class_of(it).and_then(|it| method(code, it, name)));
+    let found =
+        objects.iter().find_map(|it| code.class_of(it).and_then(|it| method(code, it, name)));
     found.map(Meaning::symbol).or_else(|| {
         let documented = tags.into_iter().find(|&it| key_of(code, it) == Some(name))?;
         Some(Meaning::value(code.type_of(documented)))

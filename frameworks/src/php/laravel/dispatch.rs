@@ -6,7 +6,8 @@ use kg_resolvers::framework::{Call, Code, ExprRef, In, Output, Provided, Provisi
 
 use super::liveness::{FORM_REQUEST, MAILABLE, NOTIFICATION, RESOURCE, RULE};
 use crate::php::spelling::{
-    callback, class_at, is_function, is_new, is_on, methods, pairs, property, receiver_class, static_scope,
+    callback, class_at, is_function, is_new, is_on, methods, pairs, property, receiver_class,
+    static_scope,
 };
 
 const DISPATCHERS: &str = "dispatch dispatchSync dispatchNow dispatchIf dispatchUnless \
@@ -35,7 +36,8 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
                 listeners.extend(class_at(code, event).zip(callback(code, listener, HANDLERS)));
             }
         }
-        let signature = property(code, class, "signature").or_else(|| property(code, class, "name"));
+        let signature =
+            property(code, class, "signature").or_else(|| property(code, class, "name"));
         if let Some(signature) = signature.filter(|_| code.derives_from(class, "Command")) {
             provisions.add(("command", command_in(code, signature)), class);
         }
@@ -71,9 +73,13 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
 fn discovered_in(code: &mut Code, class: SymbolRef) -> Vec<(SymbolRef, SymbolRef)> {
     let mut found = Vec::new();
     for handler in methods(code, class) {
-        if code.symbol(handler).is_exported() && lists("handle* __invoke", &code.symbol(handler).name) {
+        if code.symbol(handler).is_exported()
+            && lists("handle* __invoke", &code.symbol(handler).name)
+        {
             let events = code.parameter_types(handler).first().map(|it| it.alternatives());
-            found.extend(events.iter().flatten().filter_map(|it| Some((code.class_of(it)?, handler))));
+            found.extend(
+                events.iter().flatten().filter_map(|it| Some((code.class_of(it)?, handler))),
+            );
         }
     }
     found
@@ -97,7 +103,9 @@ fn link_object(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
 /// `Ship::dispatch($order)`, `dispatch(new Ship($order))` or `Bus::chain([new Ship($order)])`.
 fn link_dispatch(code: &mut Code, call: &Call, out: &mut Output) {
     let is_dispatcher = lists(DISPATCHERS, call.name);
-    if !is_dispatcher && call.name != "job" && !is_on(code, call, "Bus Queue") || code.target(call.callee).is_some() {
+    if !is_dispatcher && call.name != "job" && !is_on(code, call, "Bus Queue")
+        || code.target(call.callee).is_some()
+    {
         return;
     }
     let at = code.spot(call.at);
@@ -118,7 +126,8 @@ fn link_dispatch(code: &mut Code, call: &Call, out: &mut Output) {
             out.call(at, *symbol);
         }
         let is_event = lists("event broadcast", call.name) || is_on(code, call, "Event");
-        let run = if is_event { "broadcast*" } else { "handle __invoke middleware failed broadcast*" };
+        let run =
+            if is_event { "broadcast*" } else { "handle __invoke middleware failed broadcast*" };
         run_each(code, class, run, at, out);
     }
 }
@@ -146,10 +155,12 @@ fn link_form_requests(code: &mut Code, function: SymbolRef, out: &mut Output) {
     let Some(&callable) = symbol.callables.last() else { return };
     let is_action = symbol.name.starts_with('<')
         || symbol.is_exported() && !symbol.is_static && symbol.name != "__construct";
-    for ty in code.facts()[callable].parameters.iter().filter_map(|it| it.ty).filter(|_| is_action) {
+    for ty in code.facts()[callable].parameters.iter().filter_map(|it| it.ty).filter(|_| is_action)
+    {
         let written = In(function.file, ty);
         let ty = code.spelled_type(written);
-        if let Some(request) = code.class_of(&ty).filter(|&it| code.derives_from(it, "FormRequest")) {
+        if let Some(request) = code.class_of(&ty).filter(|&it| code.derives_from(it, "FormRequest"))
+        {
             let word = code.spot(written);
             let at = if word.from == function { word } else { code.spot_of(function) };
             run_each(code, request, FORM_REQUEST, at, out);

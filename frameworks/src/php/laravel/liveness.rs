@@ -40,13 +40,28 @@ const MODEL: &str = "get* set* new* boot* initialize* resolve* to* morph* with* 
 /// Where the framework has too many methods to list, `*` keeps all of a class that is itself in use.
 pub(super) static BASES: &[OutsideBase] = &[
     base(eloquent::MODELS, MODEL),
-    base("HasFactory SoftDeletes Notifiable HasUuids HasUlids Prunable MassPrunable MustVerifyEmail", MODEL),
-    base("Controller AuthorizesRequests ValidatesRequests DispatchesJobs HasMiddleware", "callAction getMiddleware authorize* validate* dispatch* resource* normalizeGuessedAbilityName parseAbilityAndArguments getValidationFactory"),
-    base("ShouldQueue* ShouldBeUnique* ShouldBeEncrypted ShouldBroadcast* ShouldDispatchAfterCommit Queueable Dispatchable InteractsWithQueue InteractsWithSockets SerializesModels Batchable", "dispatch* on* all* delay *Commit through chain *Chain *ChainCatchCallbacks attempts delete fail release setJob dontBroadcast* batch* with* get*Value restore* getQueryForModelRestoration"),
-    base("Searchable", "*Searchable search* *Search *SearchUsing *SearchUsingQueue *SearchableUsing *SearchableQuery \
+    base(
+        "HasFactory SoftDeletes Notifiable HasUuids HasUlids Prunable MassPrunable MustVerifyEmail",
+        MODEL,
+    ),
+    base(
+        "Controller AuthorizesRequests ValidatesRequests DispatchesJobs HasMiddleware",
+        "callAction getMiddleware authorize* validate* dispatch* resource* normalizeGuessedAbilityName parseAbilityAndArguments getValidationFactory",
+    ),
+    base(
+        "ShouldQueue* ShouldBeUnique* ShouldBeEncrypted ShouldBroadcast* ShouldDispatchAfterCommit Queueable Dispatchable InteractsWithQueue InteractsWithSockets SerializesModels Batchable",
+        "dispatch* on* all* delay *Commit through chain *Chain *ChainCatchCallbacks attempts delete fail release setJob dontBroadcast* batch* with* get*Value restore* getQueryForModelRestoration",
+    ),
+    base(
+        "Searchable",
+        "*Searchable search* *Search *SearchUsing *SearchUsingQueue *SearchableUsing *SearchableQuery \
         toSearchableArray wasSearchable* unsearchable *SearchSyncing getScout* *ScoutMetadata scoutMetadata queryScout* \
-        bootSearchable registerSearchableMacros indexableAs typesense* split* usesSoftDelete pushSoftDeleteMetadata"),
-    base("HasApiTokens", "token* *Token *TokenString findForPassport* validateForPassport* clients oauthApps getProvider*"),
+        bootSearchable registerSearchableMacros indexableAs typesense* split* usesSoftDelete pushSoftDeleteMetadata",
+    ),
+    base(
+        "HasApiTokens",
+        "token* *Token *TokenString findForPassport* validateForPassport* clients oauthApps getProvider*",
+    ),
     base("Feedable", "toFeedItem"),
     base("HandlesAuthorization", "allow deny*"),
     base("FormRequest Mailable Notification JsonResource ResourceCollection Facade", "*"),
@@ -55,7 +70,8 @@ pub(super) static BASES: &[OutsideBase] = &[
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     let packages = code.layout().all::<ComposerPackage>();
-    let is_program = |folder: &RepoPath| packages.iter().any(|it| it.folder == *folder && !it.is_library);
+    let is_program =
+        |folder: &RepoPath| packages.iter().any(|it| it.folder == *folder && !it.is_library);
     let Some(folder) = code.folder_using(PACKAGE).filter(|&it| is_program(it)) else { return };
     out.application(folder.clone());
     for symbol in code.symbols() {
@@ -94,7 +110,11 @@ fn link_handed_over(code: &mut Code, out: &mut Output) {
     }
     let mut classes = Vec::from_iter(given.into_iter().filter_map(|it| class_at(code, it)));
     if application::is_in(code, "config") {
-        let types = code.facts().references.iter().filter(|it| it.usage == Usage::Other(ReferenceKind::Type));
+        let types = code
+            .facts()
+            .references
+            .iter()
+            .filter(|it| it.usage == Usage::Other(ReferenceKind::Type));
         for at in types.map(|it| In(code.file(), it.expr)).collect::<Vec<_>>() {
             let named = code.target(at).filter(|_| matches!(code.expr(at), Expr::Member { .. }));
             classes.extend(named.filter(|&it| !eloquent::is_model(code, it)));

@@ -25,7 +25,9 @@ pub(crate) static FRAMEWORK: Framework = Framework {
             .or_else(|| container::facade_member(code, receiver, name))
     }),
     bare_name: Some(views::variable),
-    result: Some(|code, call| eloquent::result(code, call).or_else(|| container::result(code, call))),
+    result: Some(|code, call| {
+        eloquent::result(code, call).or_else(|| container::result(code, call))
+    }),
     ..Framework::BLANK
 };
 

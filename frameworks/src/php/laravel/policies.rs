@@ -6,7 +6,8 @@ use kg_resolvers::framework::{Call, Code, ExprRef, Output, Provisions, lists};
 
 use crate::php::spelling::{callback, class_at, is_on, method, methods, pairs, property};
 
-const CHECKS: &str = "authorize can cannot cant canAny @can @cannot @canany @elsecan @elsecannot @elsecanany";
+const CHECKS: &str =
+    "authorize can cannot cant canAny @can @cannot @canany @elsecan @elsecannot @elsecanany";
 const GATE_CHECKS: &str = "allows denies check any none inspect";
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
@@ -18,11 +19,15 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         }
         if let Some(model) = symbol.name.strip_suffix("Policy") {
             provisions.add(("policy by name", model), class);
-            for ability in methods(code, class).into_iter().filter(|&it| code.symbol(it).is_exported()) {
+            for ability in
+                methods(code, class).into_iter().filter(|&it| code.symbol(it).is_exported())
+            {
                 provisions.add(("ability", code.symbol(ability).name.as_str()), ability);
             }
         }
-        policies.extend(property(code, class, "policies").map(|it| pairs(code, it)).unwrap_or_default());
+        policies.extend(
+            property(code, class, "policies").map(|it| pairs(code, it)).unwrap_or_default(),
+        );
         let declared = code.annotation(class, "UsePolicy").and_then(|it| it.call.nth(0));
         if let Some(policy) = declared.and_then(|it| class_at(code, it)) {
             provisions.add(("policy", class), policy);
@@ -48,14 +53,17 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 }
 
 pub(super) fn is_policy(code: &Code, class: SymbolRef) -> bool {
-    code.symbol(class).name.ends_with("Policy") && code.path_of(class.file).as_str().contains("Policies/")
+    code.symbol(class).name.ends_with("Policy")
+        && code.path_of(class.file).as_str().contains("Policies/")
         || !code.provided(("is a policy", class)).is_empty()
 }
 
 pub(super) fn link(code: &mut Code, out: &mut Output) {
     for call in code.calls() {
-        let is_check = lists(CHECKS, call.name) || lists(GATE_CHECKS, call.name) && is_on(code, &call, "Gate");
-        for ability in call.nth(0).filter(|_| is_check).map(|it| code.items(it)).unwrap_or_default() {
+        let is_check =
+            lists(CHECKS, call.name) || lists(GATE_CHECKS, call.name) && is_on(code, &call, "Gate");
+        for ability in call.nth(0).filter(|_| is_check).map(|it| code.items(it)).unwrap_or_default()
+        {
             link_check(code, &call, ability, out);
         }
     }

@@ -39,7 +39,9 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
         if let Some(class) = component_class(code, &call) {
             out.reference(code.spot(call.at), class, kg_model::ReferenceKind::Instantiate);
             for name in ["__construct", "mount", "render"] {
-                method(code, class, name).into_iter().for_each(|it| out.call(code.spot(call.at), it));
+                method(code, class, name)
+                    .into_iter()
+                    .for_each(|it| out.call(code.spot(call.at), it));
             }
         } else if let Some(Rendering { view, word, .. }) = rendering(code, &call) {
             let (word, from) = (code.spot(word), code.spot(call.at));
@@ -55,7 +57,8 @@ pub(super) fn named_at(code: &mut Code, at: ExprRef) -> Option<SymbolRef> {
 
 /// A variable that a view does not assign has the types that its renderers give it.
 pub(super) fn variable(code: &mut Code, at: ExprRef, name: &str) -> Option<Meaning> {
-    let name = name.strip_prefix('$').filter(|_| code.facts_of(at.0).language.as_str() == "blade")?;
+    let name =
+        name.strip_prefix('$').filter(|_| code.facts_of(at.0).language.as_str() == "blade")?;
     for injection in code.calls_in(at.0).filter(|it| it.name == "@inject") {
         if injection.nth(0).and_then(|it| code.text(it)).is_some_and(|it| it == name) {
             return container::instance_for(code, injection.nth(1)?).map(Meaning::value);
@@ -74,7 +77,8 @@ fn named(code: &Code, from: FileIx, name: &str) -> Option<SymbolRef> {
 fn rendering(code: &mut Code, call: &Call) -> Option<Rendering> {
     if let Some(tag) = call.name.strip_prefix("x-") {
         let last = tag.rsplit('.').next()?;
-        let mut names = [tag.to_owned(), format!("{tag}.index"), format!("{tag}.{last}")].into_iter();
+        let mut names =
+            [tag.to_owned(), format!("{tag}.index"), format!("{tag}.{last}")].into_iter();
         let view = names.find_map(|it| named(code, call.at.0, &format!("components.{it}")))?;
         return Some(Rendering { view, word: call.at, data: None });
     }
@@ -84,11 +88,20 @@ fn rendering(code: &mut Code, call: &Call) -> Option<Rendering> {
         "@include" | "@includeIf" | "@extends" | "@component" | "@each" => 0,
         "@includeWhen" | "@includeUnless" => 1,
         "make" if is_on(code, call, "View") => 0,
-        "make" if call.receiver.and_then(|it| code.call(it)).is_some_and(|it| it.name == "view") => 0,
+        "make"
+            if call.receiver.and_then(|it| code.call(it)).is_some_and(|it| it.name == "view") =>
+        {
+            0
+        }
         "send" | "queue" if is_on(code, call, "Mail") => 0,
         "Content" => {
-            let word = ["view", "markdown", "html", "text"].iter().find_map(|it| call.keyword(it))?;
-            return Some(Rendering { view: named_at(code, word)?, word, data: call.keyword("with") });
+            let word =
+                ["view", "markdown", "html", "text"].iter().find_map(|it| call.keyword(it))?;
+            return Some(Rendering {
+                view: named_at(code, word)?,
+                word,
+                data: call.keyword("with"),
+            });
         }
         _ => return None,
     };
@@ -118,7 +131,9 @@ fn given_to(code: &mut Code, view: FileIx, name: &str, depth: usize) -> Vec<Type
         } else if lists(INHERITING, call.name) {
             match local_at(code, call.callee, name) {
                 Some(value) => types.push(code.type_of(value)),
-                None if depth < MAX_INCLUDES => types.extend(given_to(code, call.at.0, name, depth + 1)),
+                None if depth < MAX_INCLUDES => {
+                    types.extend(given_to(code, call.at.0, name, depth + 1))
+                }
                 None => {}
             }
         } else if let Some(class) = class_around(code, call.at)
@@ -150,7 +165,9 @@ fn passed_by(code: &mut Code, call: &Call, name: &str) -> Option<ExprRef> {
 
 /// What the variable `name` holds where the name `place` stands, if the view assigns it.
 fn local_at(code: &Code, place @ In(file, _): ExprRef, name: &str) -> Option<ExprRef> {
-    let (&Expr::Name { scope, at, .. }, facts) = (code.expr(place), code.facts_of(file)) else { return None };
+    let (&Expr::Name { scope, at, .. }, facts) = (code.expr(place), code.facts_of(file)) else {
+        return None;
+    };
     let scopes = Vec::from_iter(std::iter::successors(Some(scope), |&it| facts[it].parent));
     let mut named = facts.bindings.iter().filter(|it| it.name.strip_prefix('$') == Some(name));
     match named.rfind(|it| it.from <= at && scopes.contains(&it.scope))?.meaning {

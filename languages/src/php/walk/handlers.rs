@@ -23,11 +23,14 @@ impl Extractor<'_, Php> {
         {
             return None;
         }
-        let chain = std::iter::successors(Some(call), |it| it.field("object").or(it.field("scope")));
+        let chain =
+            std::iter::successors(Some(call), |it| it.field("object").or(it.field("scope")));
         let root = chain.take(MAX_CHAINED_CALLS).last()?.text().rsplit('\\').next()?;
         let path = call.items("arguments").find_map(|it| plain_string(it.children().last()?));
         let mut name = format!("<{}", method.to_ascii_uppercase());
-        name.extend(path.filter(|it| it.len() <= MAX_PATH_BYTES).into_iter().flat_map(|it| [" ", it]));
+        name.extend(
+            path.filter(|it| it.len() <= MAX_PATH_BYTES).into_iter().flat_map(|it| [" ", it]),
+        );
         self.state.handler = lists("Route $router", root).then(|| (closure.start(), name + ">"));
         Some(())
     }

@@ -37,7 +37,8 @@ impl Extractor<'_, Php> {
     pub(super) fn columns(&mut self, call: Node<'_>) -> Option<()> {
         let blueprint = self.state.blueprint.as_ref();
         let model = blueprint.filter(|it| it.0 == call.field_text("object"))?.1.clone();
-        let chain = std::iter::successors(Some(call), |it| it.parent().filter(|_| it.role() == "object"));
+        let chain =
+            std::iter::successors(Some(call), |it| it.parent().filter(|_| it.role() == "object"));
         if chain.take(MAX_CHAINED_CALLS).any(|it| it.field_text("name") == "change") {
             return None;
         }

@@ -3,11 +3,15 @@
 use kg_languages::php::naming::{model_of_table, snake};
 use kg_model::facts::{self, Expr, ScopeKind, Usage};
 use kg_model::{ReferenceKind, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, In, Meaning, Output, Provided, Provisions, Type, lists};
+use kg_resolvers::framework::{
+    Call, Code, ExprRef, In, Meaning, Output, Provided, Provisions, Type, lists,
+};
 
 use super::{attribute, model_of, relations, scope_name};
 use crate::php::laravel::application::folder_of;
-use crate::php::spelling::{chain, class_around, class_at, key_of, method, property, receiver_type};
+use crate::php::spelling::{
+    chain, class_around, class_at, key_of, method, property, receiver_type,
+};
 
 /// The first argument of these names a column, or has columns as its keys.
 const TAKE_COLUMN: &str = "where orWhere whereNot whereIn whereNotIn orWhereIn whereNull whereNotNull orWhereNull \
@@ -17,7 +21,8 @@ const TAKE_COLUMN: &str = "where orWhere whereNot whereIn whereNotIn orWhereIn w
 const TAKE_COLUMNS: &str = "select addSelect groupBy pluck only isDirty wasChanged";
 const WRITE_COLUMNS: &str = "create createQuietly createOne forceCreate make update updateQuietly fill forceFill \
     insert state firstOrCreate firstOrNew createOrFirst updateOrCreate";
-const TAKE_RELATIONS: &str = "with without withOnly withCount withExists load loadMissing loadCount";
+const TAKE_RELATIONS: &str =
+    "with without withOnly withCount withExists load loadMissing loadCount";
 const TAKE_RELATION: &str = "has orHas doesntHave whereHas orWhereHas whereDoesntHave withWhereHas whereRelation \
     withSum withAvg withMin withMax";
 
@@ -32,9 +37,15 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     for file in files {
         for (index, symbol) in code.facts_of(file).symbols.iter().enumerate() {
             let column = SymbolRef { file, symbol: kg_model::SymbolIx::new(index) };
-            if let (SymbolKind::Column, Some(owner)) = (symbol.kind, symbol.qualified_name.rsplit('.').nth(1)) {
-                let model = if file == code.file() { owner.to_owned() } else { model_of_table(owner) };
-                provisions.add(("column", symbol.name.as_str()), Provided { text: model.into(), ..column.into() });
+            if let (SymbolKind::Column, Some(owner)) =
+                (symbol.kind, symbol.qualified_name.rsplit('.').nth(1))
+            {
+                let model =
+                    if file == code.file() { owner.to_owned() } else { model_of_table(owner) };
+                provisions.add(
+                    ("column", symbol.name.as_str()),
+                    Provided { text: model.into(), ..column.into() },
+                );
             }
         }
     }
@@ -54,10 +65,13 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 
 pub(super) fn named(code: &mut Code, model: SymbolRef, name: &str) -> Option<SymbolRef> {
     let namesakes = Some(code.provided(("column", name))).filter(|it| !it.is_empty())?;
-    let table = code.lineage(model).into_iter().find_map(|it| code.provided(("table", it)).first()?.expr);
+    let table =
+        code.lineage(model).into_iter().find_map(|it| code.provided(("table", it)).first()?.expr);
     let table = table.map(|it| code.partial_text(it));
     let owner = model_of_table(&table.unwrap_or_else(|| snake(&code.symbol(model).name)));
-    let is_own = |it: &&Provided| it.text == owner && folder_of(code, it.symbol.file) == folder_of(code, model.file);
+    let is_own = |it: &&Provided| {
+        it.text == owner && folder_of(code, it.symbol.file) == folder_of(code, model.file)
+    };
     namesakes.iter().rfind(is_own).map(|it| it.symbol)
 }
 
@@ -65,13 +79,29 @@ pub(super) fn named(code: &mut Code, model: SymbolRef, name: &str) -> Option<Sym
 pub(super) fn meaning(code: &mut Code, model: SymbolRef, name: &str) -> Option<Meaning> {
     let column = named(code, model, name)?;
     let cast = casts(code, model).into_iter().find_map(|it| code.entry(it, name));
-    let class = cast.and_then(|it| class_at(code, it)).filter(|&it| code.symbol(it).kind == SymbolKind::Enum);
-    Some(Meaning { symbol: Some(column), gives: Some(class.map_or(Type::UNKNOWN, Type::instance_of)) })
+    let class = cast
+        .and_then(|it| class_at(code, it))
+        .filter(|&it| code.symbol(it).kind == SymbolKind::Enum);
+    Some(Meaning {
+        symbol: Some(column),
+        gives: Some(class.map_or(Type::UNKNOWN, Type::instance_of)),
+    })
 }
 
 /// `protected $fillable = ['title']`, and the model's other lists.
 pub(super) fn link_lists(code: &mut Code, model: SymbolRef, out: &mut Output) {
-    let names = ["fillable", "guarded", "hidden", "visible", "appends", "dates", "attributes", "with", "withCount", "touches"];
+    let names = [
+        "fillable",
+        "guarded",
+        "hidden",
+        "visible",
+        "appends",
+        "dates",
+        "attributes",
+        "with",
+        "withCount",
+        "touches",
+    ];
     let mut arrays = Vec::from_iter(names.into_iter().filter_map(|it| property(code, model, it)));
     arrays.extend(casts(code, model));
     for array in arrays.into_iter().filter(|it| it.0 == model.file) {
@@ -79,12 +109,20 @@ pub(super) fn link_lists(code: &mut Code, model: SymbolRef, out: &mut Output) {
     }
 }
 
-pub(super) fn link_call<'w>(code: &mut Code<'_, 'w>, call: &Call<'w>, out: &mut Output) -> Option<()> {
+pub(super) fn link_call<'w>(
+    code: &mut Code<'_, 'w>,
+    call: &Call<'w>,
+    out: &mut Output,
+) -> Option<()> {
     let first = call.nth(0).filter(|_| call.receiver.is_some())?;
     let (kind, takes_all) = match call.name {
         name if lists(WRITE_COLUMNS, name) => (ReferenceKind::Write, true),
-        name if lists(TAKE_COLUMNS, name) || lists(TAKE_RELATIONS, name) => (ReferenceKind::Read, true),
-        name if lists(TAKE_COLUMN, name) || lists(TAKE_RELATION, name) => (ReferenceKind::Read, false),
+        name if lists(TAKE_COLUMNS, name) || lists(TAKE_RELATIONS, name) => {
+            (ReferenceKind::Read, true)
+        }
+        name if lists(TAKE_COLUMN, name) || lists(TAKE_RELATION, name) => {
+            (ReferenceKind::Read, false)
+        }
         name => {
             let column = snake(name.strip_prefix("where")?);
             let ty = receiver_type(code, call);
@@ -107,8 +145,10 @@ pub(super) fn link_call<'w>(code: &mut Code<'_, 'w>, call: &Call<'w>, out: &mut 
 pub(super) fn link_documented(code: &mut Code, out: &mut Output) {
     for reference in &code.facts().references {
         let at = In(code.file(), reference.expr);
-        let (Usage::Other(kind @ (ReferenceKind::Value | ReferenceKind::Write)), Expr::Member { object, name, .. }) =
-            (reference.usage, code.expr(at))
+        let (
+            Usage::Other(kind @ (ReferenceKind::Value | ReferenceKind::Write)),
+            Expr::Member { object, name, .. },
+        ) = (reference.usage, code.expr(at))
         else {
             continue;
         };
@@ -121,7 +161,8 @@ pub(super) fn link_documented(code: &mut Code, out: &mut Output) {
             && super::is_model(code, model)
             && let Some(symbol) = attribute(code, model, name).and_then(|it| it.symbol)
         {
-            let is_read = kind == ReferenceKind::Value && code.symbol(symbol).kind == SymbolKind::Column;
+            let is_read =
+                kind == ReferenceKind::Value && code.symbol(symbol).kind == SymbolKind::Column;
             out.reference(code.spot(at), symbol, if is_read { ReferenceKind::Read } else { kind });
         }
     }
@@ -129,7 +170,8 @@ pub(super) fn link_documented(code: &mut Code, out: &mut Output) {
 
 pub(super) fn is_documented(code: &mut Code, model: SymbolRef, name: &str) -> bool {
     let classes = code.provided(("documented property", name));
-    !classes.is_empty() && code.lineage(model).iter().any(|it| classes.iter().any(|class| class.symbol == *it))
+    !classes.is_empty()
+        && code.lineage(model).iter().any(|it| classes.iter().any(|class| class.symbol == *it))
 }
 
 fn casts(code: &mut Code, model: SymbolRef) -> Vec<ExprRef> {
@@ -146,11 +188,18 @@ fn model_of_scope<'w>(code: &mut Code<'_, 'w>, call: Call<'w>) -> Option<SymbolR
     let binding = code.binding(start)?;
     let facts = code.facts();
     let own = facts[*code.symbol(scope).callables.last()?].scope;
-    class_around(code, call.at).filter(|&it| Some(facts[binding.1].scope) == own && super::is_model(code, it))
+    class_around(code, call.at)
+        .filter(|&it| Some(facts[binding.1].scope) == own && super::is_model(code, it))
 }
 
 /// Links each string, or each key, that is written in `given`. `author.posts:id` names two relations.
-fn link_names(code: &mut Code, model: SymbolRef, given: ExprRef, kind: ReferenceKind, out: &mut Output) {
+fn link_names(
+    code: &mut Code,
+    model: SymbolRef,
+    given: ExprRef,
+    kind: ReferenceKind,
+    out: &mut Output,
+) {
     for item in code.items(given).into_iter().filter(|it| it.0 == given.0) {
         let text = match code.expr(item) {
             Expr::Text { text, .. } if kind != ReferenceKind::Write => Some(text.as_str()),

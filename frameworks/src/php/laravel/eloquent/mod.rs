@@ -3,7 +3,7 @@
 mod columns;
 mod relations;
 
-use kg_languages::php::naming::{camel};
+use kg_languages::php::naming::camel;
 use kg_model::{EdgeKind, Role, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Call, Code, Meaning, Output, Provided, Provisions, Type, lists};
 
@@ -28,8 +28,12 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         }
     }
     for function in code.symbols().filter(|&it| code.symbol(it).kind == SymbolKind::Method) {
-        scope_name(code, function).into_iter().for_each(|it| provisions.add(("scope", it), function));
-        accessor_name(code, function).into_iter().for_each(|it| provisions.add(("accessor", it), function));
+        scope_name(code, function)
+            .into_iter()
+            .for_each(|it| provisions.add(("scope", it), function));
+        accessor_name(code, function)
+            .into_iter()
+            .for_each(|it| provisions.add(("accessor", it), function));
         if relations::declaring_call(code, function).is_some() {
             provisions.add(("relation", code.symbol(function).name.as_str()), function);
         }
@@ -54,14 +58,18 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
     columns::link_documented(code, out);
     // `$query->{$filter}()` may run any scope that a string names.
     for word in &code.facts().words {
-        code.provided(("scope", camel(&word.text))).iter().for_each(|it| out.keep(code.module(), it.symbol));
+        code.provided(("scope", camel(&word.text)))
+            .iter()
+            .for_each(|it| out.keep(code.module(), it.symbol));
     }
 }
 
 pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {
     let (outside, class) = (code.outside_class_of(receiver), code.class_of(receiver));
     match (outside.as_deref(), class) {
-        (Some(QUERY), _) => scope_meaning(code, code.class_of(receiver.arguments().first()?)?, name),
+        (Some(QUERY), _) => {
+            scope_meaning(code, code.class_of(receiver.arguments().first()?)?, name)
+        }
         (Some(FACTORY), _) => {
             let factory = factory_of(code, code.class_of(receiver.arguments().first()?)?)?;
             let state = method(code, factory, name)?;
@@ -79,7 +87,8 @@ pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
             own.or_else(|| scope_meaning(code, model, name)).or_else(|| {
                 // A model hands the rest to a new query.
                 let query = query_of(code, model);
-                let is_listed = !name.contains('_') && (receiver.is_class() || lists("newQuery with*", name));
+                let is_listed =
+                    !name.contains('_') && (receiver.is_class() || lists("newQuery with*", name));
                 let function = is_listed.then(|| code.member(&query, name).1)?;
                 code.result_of(&function).is_known().then(|| Meaning::value(function))
             })
@@ -89,13 +98,16 @@ pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
 }
 
 pub(super) fn result(code: &mut Code, call: &Call) -> Option<Type> {
-    relations::result(code, call).or_else(|| current_user(code, call)).or_else(|| condition(code, call)).or_else(|| {
-        let is_factory = call.name == "factory";
-        let ty = (is_factory || lists(FLUENT, call.name)).then(|| receiver_type(code, call))?;
-        let model = code.class_of(&ty).filter(|&it| is_model(code, it))?;
-        let model = code.target(call.callee).is_none().then(|| Type::instance_of(model))?;
-        Some(if is_factory { code.outside_type(FACTORY, [model]) } else { model })
-    })
+    relations::result(code, call)
+        .or_else(|| current_user(code, call))
+        .or_else(|| condition(code, call))
+        .or_else(|| {
+            let is_factory = call.name == "factory";
+            let ty = (is_factory || lists(FLUENT, call.name)).then(|| receiver_type(code, call))?;
+            let model = code.class_of(&ty).filter(|&it| is_model(code, it))?;
+            let model = code.target(call.callee).is_none().then(|| Type::instance_of(model))?;
+            Some(if is_factory { code.outside_type(FACTORY, [model]) } else { model })
+        })
 }
 
 /// Any method that starts with `where` adds a condition, as `whereTitle` does.
@@ -120,7 +132,9 @@ fn current_user(code: &mut Code, call: &Call) -> Option<Type> {
 
 /// The model of a query, of a factory, or that the value itself is.
 fn model_of(code: &mut Code, ty: &Type) -> Option<SymbolRef> {
-    let is_wrapped = code.outside_class_of(ty).is_some_and(|it| it == QUERY || it == FACTORY || it == "Collection");
+    let is_wrapped = code
+        .outside_class_of(ty)
+        .is_some_and(|it| it == QUERY || it == FACTORY || it == "Collection");
     let class = if is_wrapped { code.class_of(ty.arguments().first()?) } else { code.class_of(ty) };
     class.filter(|&it| is_model(code, it))
 }
@@ -141,13 +155,16 @@ fn scope_of(code: &mut Code, class: SymbolRef, name: &str) -> Option<SymbolRef> 
 /// Of these members, the one that `class` declares or inherits.
 fn nearest(code: &mut Code, class: SymbolRef, all: &[Provided]) -> Option<SymbolRef> {
     let lineage = if all.is_empty() { Vec::new() } else { code.lineage(class) };
-    lineage.into_iter().find_map(|owner| all.iter().map(|it| it.symbol).find(|&it| code.parent(it) == Some(owner)))
+    lineage
+        .into_iter()
+        .find_map(|owner| all.iter().map(|it| it.symbol).find(|&it| code.parent(it) == Some(owner)))
 }
 
 /// `scopePopular`, or `#[Scope] function popular`, is called as `popular`.
 fn scope_name(code: &Code, function: SymbolRef) -> Option<String> {
     let symbol = code.symbol(function);
-    let prefixed = symbol.name.strip_prefix("scope").filter(|it| it.starts_with(char::is_uppercase));
+    let prefixed =
+        symbol.name.strip_prefix("scope").filter(|it| it.starts_with(char::is_uppercase));
     let marked = symbol.decorators.iter().any(|it| it == "Scope").then(|| symbol.name.to_string());
     prefixed.map(camel).or(marked)
 }
@@ -155,10 +172,12 @@ fn scope_name(code: &Code, function: SymbolRef) -> Option<String> {
 /// What `$post->title` reads: an accessor, a relation or a column.
 fn attribute(code: &mut Code, model: SymbolRef, name: &str) -> Option<Meaning> {
     let Some(accessor) = nearest(code, model, code.provided(("accessor", camel(name)))) else {
-        return relations::as_property(code, model, name).or_else(|| columns::meaning(code, model, name));
+        return relations::as_property(code, model, name)
+            .or_else(|| columns::meaning(code, model, name));
     };
     let function = code.type_of_symbol(accessor);
-    let gives = if gives_attribute(code, accessor) { Type::UNKNOWN } else { code.result_of(&function) };
+    let gives =
+        if gives_attribute(code, accessor) { Type::UNKNOWN } else { code.result_of(&function) };
     Some(Meaning { symbol: Some(accessor), gives: Some(gives) })
 }
 
@@ -207,6 +226,7 @@ fn link_factory(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
 /// The factory of `App\Models\Shop\Cart` is `Database\Factories\Shop\CartFactory`.
 fn factory_of(code: &mut Code, model: SymbolRef) -> Option<SymbolRef> {
     let namespace = code.facts_of(model.file).package.as_deref()?;
-    let rest = namespace.strip_prefix("App.Models").or(namespace.strip_prefix("App"))?.replace('.', "\\");
+    let rest =
+        namespace.strip_prefix("App.Models").or(namespace.strip_prefix("App"))?.replace('.', "\\");
     class_named(code, &format!("Database\\Factories\\{rest}\\{}Factory", code.symbol(model).name))
 }

@@ -28,7 +28,11 @@ pub(super) fn resolve(
 }
 
 /// `PostController::class`, or `'PostController'` within the group's namespace.
-pub(super) fn controller(code: &mut Code, at: ExprRef, attributes: &Attributes) -> Option<SymbolRef> {
+pub(super) fn controller(
+    code: &mut Code,
+    at: ExprRef,
+    attributes: &Attributes,
+) -> Option<SymbolRef> {
     match code.text(at) {
         Some(name) => controller_named(code, &name, attributes),
         None => class_at(code, at),

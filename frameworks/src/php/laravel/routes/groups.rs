@@ -1,8 +1,8 @@
 //! What a route inherits from the groups around it, and from the code that loads its file.
 
-use kg_model::{FileIx, Role, SymbolRef};
 use kg_model::facts::Expr;
 use kg_model::routes::UNKNOWN;
+use kg_model::{FileIx, Role, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, In, Provided, Provisions, lists};
 
 use super::is_on_router;

@@ -17,7 +17,9 @@ const MAX_NESTING: usize = 3;
 /// Provides what each alias and each group stands for.
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     let mut named = Vec::new();
-    for call in code.calls().filter(|it| lists("withMiddleware *Middleware *MiddlewareToGroup", it.name)) {
+    for call in
+        code.calls().filter(|it| lists("withMiddleware *Middleware *MiddlewareToGroup", it.name))
+    {
         if call.name == "withMiddleware" {
             for inner in code.calls().filter(|it| call.encloses(it.at)) {
                 named.extend(configured_by(code, &inner));
@@ -32,7 +34,9 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         if code.symbol(kernel).name.ends_with("Kernel") && code.derives_from(kernel, "Kernel") {
             named.extend(property(code, kernel, "middleware").map(|it| (GLOBAL.into(), it)));
             for name in ["middlewareGroups", "routeMiddleware", "middlewareAliases"] {
-                named.extend(property(code, kernel, name).map(|it| code.entries(it)).unwrap_or_default());
+                named.extend(
+                    property(code, kernel, name).map(|it| code.entries(it)).unwrap_or_default(),
+                );
             }
         }
     }
@@ -85,7 +89,9 @@ fn add(code: &mut Code, given: ExprRef, depth: usize, found: &mut Vec<SymbolRef>
         };
         if let Some(class) = class {
             found.push(method(code, class, "handle").unwrap_or(class));
-        } else if let Some(name) = code.partial_text(end).split(':').next().filter(|it| *it != GLOBAL) {
+        } else if let Some(name) =
+            code.partial_text(end).split(':').next().filter(|it| *it != GLOBAL)
+        {
             add_named(code, name, depth + 1, found);
         }
     }
@@ -102,7 +108,8 @@ fn add_named(code: &mut Code, name: &str, depth: usize, found: &mut Vec<SymbolRe
 fn of_controller(code: &mut Code, class: SymbolRef, action: &str) -> Vec<ExprRef> {
     let mut entries = Vec::new();
     if let Some(constructor) = method(code, class, "__construct") {
-        let calls = code.calls_in(constructor.file).filter(|it| lists("middleware only except", it.name));
+        let calls =
+            code.calls_in(constructor.file).filter(|it| lists("middleware only except", it.name));
         let calls = Vec::from_iter(calls.filter(|it| code.spot(it.at).from == constructor));
         let ends = calls.iter().filter(|call| calls.iter().all(|it| it.receiver != Some(call.at)));
         entries.extend(ends.map(|it| it.at));
@@ -122,7 +129,8 @@ fn given_for(code: &mut Code, entry: ExprRef, action: &str) -> Option<ExprRef> {
             false => first.nth(1).and_then(|it| code.entry(it, option)),
         };
         let chained = calls.iter().find(|it| it.name == option).map(|it| listed_texts(code, it));
-        let actions = chained.or_else(|| given.map(|it| code.texts(it))).filter(|it| !it.is_empty());
+        let actions =
+            chained.or_else(|| given.map(|it| code.texts(it))).filter(|it| !it.is_empty());
         if actions.is_some_and(|all| all.iter().any(|it| it == action) != (option == "only")) {
             return None;
         }

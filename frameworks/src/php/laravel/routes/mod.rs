@@ -139,7 +139,9 @@ fn link_single(code: &mut Code, declaration: &mut Declaration, out: &mut Output)
 
 /// `withRouting(health: '/up')`.
 fn link_health_check(code: &mut Code, out: &mut Output) {
-    for given in code.calls().filter(|it| it.name == "withRouting").filter_map(|it| it.keyword("health")) {
+    for given in
+        code.calls().filter(|it| it.name == "withRouting").filter_map(|it| it.keyword("health"))
+    {
         if let Some(path) = code.text(given) {
             out.route(Route::new("GET", path, code.spot(given), None));
         }
@@ -155,7 +157,9 @@ fn spot_within(code: &Code, word: ExprRef, call: ExprRef) -> Spot {
 impl Declaration<'_> {
     fn emit(&self, code: &mut Code, action: Action, out: &mut Output) {
         let mut attributes = self.attributes.clone();
-        for option in self.options.iter().filter(|it| lists("middleware withoutMiddleware", it.name)) {
+        for option in
+            self.options.iter().filter(|it| lists("middleware withoutMiddleware", it.name))
+        {
             attributes.add_call(code, option);
         }
         let whole = from_braces(&format!("{}/{}", attributes.prefix, action.path));

@@ -1,9 +1,11 @@
 //! The code that names a route, redirects to one, or requests one in a test.
 
-use kg_model::{Role, SymbolRef};
 use kg_model::facts::{Expr, ExprIx};
 use kg_model::routes::UNKNOWN;
-use kg_resolvers::framework::{Address, Call, Code, ExprRef, Output, Provided, Provisions, Request, lists};
+use kg_model::{Role, SymbolRef};
+use kg_resolvers::framework::{
+    Address, Call, Code, ExprRef, Output, Provided, Provisions, Request, lists,
+};
 
 use crate::notation::method_named;
 use crate::php::spelling::{chain, is_function, is_on};
@@ -73,7 +75,8 @@ fn test_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>) -> Option<(&'w str,
 
 /// A call of a function of the tests that passes its first parameter on as a URL.
 fn wrapped_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>) -> Option<(&'w str, ExprRef)> {
-    let wrappers = Some(code.provided(("request wrapper", call.name))).filter(|it| !it.is_empty())?;
+    let wrappers =
+        Some(code.provided(("request wrapper", call.name))).filter(|it| !it.is_empty())?;
     let target = code.target(call.callee)?;
     Some((&wrappers.iter().find(|it| it.symbol == target)?.text, call.nth(0)?))
 }
@@ -81,7 +84,8 @@ fn wrapped_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>) -> Option<(&'w s
 /// The function whose first parameter `url` is.
 fn wrapper_of(code: &mut Code, call: &Call, url: ExprRef) -> Option<SymbolRef> {
     let function = code.spot(call.at).from;
-    let parameter = &code.facts()[*code.symbol(function).callables.last()?].parameters.first()?.name;
+    let parameter =
+        &code.facts()[*code.symbol(function).callables.last()?].parameters.first()?.name;
     let end = code.follow(url);
     let Expr::Name { name, .. } = code.expr(end) else { return None };
     (end.0 == function.file && name.strip_prefix('$') == Some(parameter)).then_some(function)
@@ -104,7 +108,8 @@ fn link_test_request<'w>(code: &mut Code<'_, 'w>, call: Call<'w>, out: &mut Outp
         inner => {
             let wrapped = inner.filter(|it| lists("url sprintf", it.name)).and_then(|it| it.nth(0));
             let path = code.partial_text(wrapped.unwrap_or(end));
-            let address = Address::Url(with_slash(path.replace("%s", UNKNOWN).replace("%d", UNKNOWN)));
+            let address =
+                Address::Url(with_slash(path.replace("%s", UNKNOWN).replace("%d", UNKNOWN)));
             Request::new(Some(method), address, code.spot(call.at))
         }
     };
@@ -118,5 +123,9 @@ fn is_test_case(code: &Code, receiver: ExprRef) -> bool {
 }
 
 fn with_slash(url: String) -> String {
-    if url.starts_with('/') || url.starts_with(UNKNOWN) || url.contains("://") { url } else { format!("/{url}") }
+    if url.starts_with('/') || url.starts_with(UNKNOWN) || url.contains("://") {
+        url
+    } else {
+        format!("/{url}")
+    }
 }

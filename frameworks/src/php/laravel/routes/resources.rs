@@ -44,7 +44,8 @@ pub(super) fn link(code: &mut Code, declaration: &mut Declaration, out: &mut Out
     let options = Options::of(code, declaration, array);
     for (whole, given) in resources {
         let class = actions::controller(code, given, &declaration.attributes);
-        let (prefix, name) = whole.trim_matches('/').rsplit_once('/').unwrap_or(("", whole.trim_matches('/')));
+        let (prefix, name) =
+            whole.trim_matches('/').rsplit_once('/').unwrap_or(("", whole.trim_matches('/')));
         for &(action, methods, is_for_item, ending) in ACTIONS {
             if !options.has(call.name, action) {
                 continue;
@@ -83,7 +84,9 @@ impl Options {
                 ("only", actions) => options.only = Some(actions.to_vec()),
                 ("except", actions) => options.except = actions.to_vec(),
                 ("name", [action, name]) => _ = options.names.insert(action.clone(), name.clone()),
-                ("parameter", [old, new]) => _ = options.parameters.insert(old.clone(), new.clone()),
+                ("parameter", [old, new]) => {
+                    _ = options.parameters.insert(old.clone(), new.clone())
+                }
                 ("shallow", _) => options.is_shallow = true,
                 ("creatable", _) => (options.is_creatable, options.is_destroyable) = (true, true),
                 ("destroyable", _) => options.is_destroyable = true,
