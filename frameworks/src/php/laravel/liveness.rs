@@ -9,8 +9,9 @@ use super::application::{self, PACKAGE};
 use super::{eloquent, policies};
 use crate::php::spelling::{class_around, class_at, listed, methods};
 
-pub(super) const FORM_REQUEST: &str = "authorize rules messages attributes after withValidator validator \
-    validationData validationRules prepareForValidation passedValidation failedValidation failedAuthorization";
+pub(super) const FORM_REQUEST: &str = "authorize rules messages attributes after withValidator \
+    validator validationData validationRules prepareForValidation passedValidation \
+    failedValidation failedAuthorization";
 pub(super) const MAILABLE: &str = "build envelope content attachments headers";
 pub(super) const NOTIFICATION: &str = "via* to* shouldSend withDelay broadcast* databaseType";
 pub(super) const RESOURCE: &str = "toArray with withResponse paginationInformation";
@@ -18,49 +19,62 @@ pub(super) const RULE: &str = "validate passes message __invoke setData setValid
 
 /// What the framework calls on jobs, listeners, events, middleware, composers and exceptions. These need
 /// no base class.
-const CONVENTIONAL: &str = "handle handle* terminate failed middleware retryUntil backoff tries tags \
-    displayName unique* via* should* withDelay subscribe broadcast* join compose create render report context \
-    dispatch toArray toJson deduplicationId messageGroup";
+const CONVENTIONAL: &str = "handle handle* terminate failed middleware retryUntil backoff tries \
+    tags displayName unique* via* should* withDelay subscribe broadcast* join compose create \
+    render report context dispatch toArray toJson deduplicationId messageGroup";
 
 /// The methods of Eloquent's `Model` and of its own traits, and those that they look for.
-const MODEL: &str = "get* set* new* boot* initialize* resolve* to* morph* with* from* cast* relation* \
-    parse* fire* force* perform* prevent* handle* register* merge* sync* guess* mutate* serialize* as* \
-    add*ToArray addGlobalScope* *ObservableEvents all append* attributesToArray belongsTo belongsToMany broadcast* \
-    cacheMutatedAttributes callNamedScope clearBootedModels created creating decrement* delete deleteOrFail deleteQuietly deleted \
-    deleting destroy *CastableAttribute is*Castable isDateCastable* encryptUsing escapeWhenCastingToString except fill* filterModelEventResults finishSave \
-    flushEventListeners fresh* guard hasAppended hasAttribute* hasCast hasChanges has*Mutator hasGlobalScope hasMany* \
-    hasNamedScope hasOne* increment* insertAndSetId is isClass* isClean is*Cast isDateAttribute isDirty isFillable \
-    isForceDeleting isGuard* isIgnoringTouch isNot isRelation isStandardDateFormat isUnguarded isValidUniqueId joiningTable* jsonSerialize \
-    load* makeHidden* makeVisible* normalizeCastClassResponse observe offset* on onWriteConnection only originalIsEquivalent \
-    prun* push* qualifyColumn* query refresh reguard replicat* restor* retrieved runSoftDelete save* saving softDeleted \
-    touch* transformModelValue trashed unguard* uniqueIds unset* update updateOrFail updateQuietly updateTimestamps updated updating \
-    uses* wasChanged can canAny cannot cant hasVerifiedEmail markEmailAsVerified send*Notification \
-    routeNotificationFor* receivesBroadcastNotificationsOn preferredLocale notify* *otifications factory";
+const MODEL: &str = "get* set* new* boot* initialize* resolve* to* morph* with* from* cast* \
+    relation* parse* fire* force* perform* prevent* handle* register* merge* sync* guess* \
+    mutate* serialize* as* add*ToArray addGlobalScope* *ObservableEvents all append* \
+    attributesToArray belongsTo belongsToMany broadcast* cacheMutatedAttributes callNamedScope \
+    clearBootedModels created creating decrement* delete deleteOrFail deleteQuietly deleted \
+    deleting destroy *CastableAttribute is*Castable isDateCastable* encryptUsing \
+    escapeWhenCastingToString except fill* filterModelEventResults finishSave \
+    flushEventListeners fresh* guard hasAppended hasAttribute* hasCast hasChanges has*Mutator \
+    hasGlobalScope hasMany* hasNamedScope hasOne* increment* insertAndSetId is isClass* isClean \
+    is*Cast isDateAttribute isDirty isFillable isForceDeleting isGuard* isIgnoringTouch isNot \
+    isRelation isStandardDateFormat isUnguarded isValidUniqueId joiningTable* jsonSerialize \
+    load* makeHidden* makeVisible* normalizeCastClassResponse observe offset* on \
+    onWriteConnection only originalIsEquivalent prun* push* qualifyColumn* query refresh reguard \
+    replicat* restor* retrieved runSoftDelete save* saving softDeleted touch* \
+    transformModelValue trashed unguard* uniqueIds unset* update updateOrFail updateQuietly \
+    updateTimestamps updated updating uses* wasChanged can canAny cannot cant hasVerifiedEmail \
+    markEmailAsVerified send*Notification routeNotificationFor* receivesBroadcastNotificationsOn \
+    preferredLocale notify* *otifications factory";
 
 /// Where the framework has too many methods to list, `*` keeps all of a class that is itself in use.
 pub(super) static BASES: &[OutsideBase] = &[
     base(eloquent::MODELS, MODEL),
     base(
-        "HasFactory SoftDeletes Notifiable HasUuids HasUlids Prunable MassPrunable MustVerifyEmail",
+        "HasFactory SoftDeletes Notifiable HasUuids HasUlids Prunable MassPrunable \
+        MustVerifyEmail",
         MODEL,
     ),
     base(
         "Controller AuthorizesRequests ValidatesRequests DispatchesJobs HasMiddleware",
-        "callAction getMiddleware authorize* validate* dispatch* resource* normalizeGuessedAbilityName parseAbilityAndArguments getValidationFactory",
+        "callAction getMiddleware authorize* validate* dispatch* resource* \
+        normalizeGuessedAbilityName parseAbilityAndArguments getValidationFactory",
     ),
     base(
-        "ShouldQueue* ShouldBeUnique* ShouldBeEncrypted ShouldBroadcast* ShouldDispatchAfterCommit Queueable Dispatchable InteractsWithQueue InteractsWithSockets SerializesModels Batchable",
-        "dispatch* on* all* delay *Commit through chain *Chain *ChainCatchCallbacks attempts delete fail release setJob dontBroadcast* batch* with* get*Value restore* getQueryForModelRestoration",
+        "ShouldQueue* ShouldBeUnique* ShouldBeEncrypted ShouldBroadcast* \
+        ShouldDispatchAfterCommit Queueable Dispatchable InteractsWithQueue InteractsWithSockets \
+        SerializesModels Batchable",
+        "dispatch* on* all* delay *Commit through chain *Chain *ChainCatchCallbacks attempts \
+        delete fail release setJob dontBroadcast* batch* with* get*Value restore* \
+        getQueryForModelRestoration",
     ),
     base(
         "Searchable",
-        "*Searchable search* *Search *SearchUsing *SearchUsingQueue *SearchableUsing *SearchableQuery \
-        toSearchableArray wasSearchable* unsearchable *SearchSyncing getScout* *ScoutMetadata scoutMetadata queryScout* \
-        bootSearchable registerSearchableMacros indexableAs typesense* split* usesSoftDelete pushSoftDeleteMetadata",
+        "*Searchable search* *Search *SearchUsing *SearchUsingQueue *SearchableUsing \
+        *SearchableQuery toSearchableArray wasSearchable* unsearchable *SearchSyncing getScout* \
+        *ScoutMetadata scoutMetadata queryScout* bootSearchable registerSearchableMacros \
+        indexableAs typesense* split* usesSoftDelete pushSoftDeleteMetadata",
     ),
     base(
         "HasApiTokens",
-        "token* *Token *TokenString findForPassport* validateForPassport* clients oauthApps getProvider*",
+        "token* *Token *TokenString findForPassport* validateForPassport* clients oauthApps \
+        getProvider*",
     ),
     base("Feedable", "toFeedItem"),
     base("HandlesAuthorization", "allow deny*"),

@@ -152,7 +152,8 @@ fn passed_by(code: &mut Code, call: &Call, name: &str) -> Option<ExprRef> {
     if call.name.starts_with("x-") {
         let named = call.keywords().find(|it| camel(it.0) == name || it.0 == name).map(|it| it.1);
         // `<x-avatar :$user>` names the attribute after its variable.
-        let is_short = |it: &ExprRef| matches!(code.expr(*it), Expr::Name { name: own, .. } if own.strip_prefix('$') == Some(name));
+        let (facts, variable) = (code.facts_of(call.at.0), format!("${name}"));
+        let is_short = |it: &ExprRef| facts.spelled_name(it.1) == Some(&variable);
         return named.or_else(|| call.positional().find(is_short));
     }
     let data = match (call.name, call.nth(0), call.nth(1)) {

@@ -14,17 +14,19 @@ use crate::php::spelling::{
 };
 
 /// The first argument of these names a column, or has columns as its keys.
-const TAKE_COLUMN: &str = "where orWhere whereNot whereIn whereNotIn orWhereIn whereNull whereNotNull orWhereNull \
-    orWhereNotNull where*Between whereDate whereYear whereMonth whereDay whereTime whereLike orWhereLike whereJson* \
-    firstWhere orderBy orderByDesc latest oldest value sum avg min max increment decrement sortBy sortByDesc keyBy";
+const TAKE_COLUMN: &str = "where orWhere whereNot whereIn whereNotIn orWhereIn whereNull \
+    whereNotNull orWhereNull orWhereNotNull where*Between whereDate whereYear whereMonth \
+    whereDay whereTime whereLike orWhereLike whereJson* firstWhere orderBy orderByDesc latest \
+    oldest value sum avg min max increment decrement sortBy sortByDesc keyBy";
 /// Every argument of these does.
 const TAKE_COLUMNS: &str = "select addSelect groupBy pluck only isDirty wasChanged";
-const WRITE_COLUMNS: &str = "create createQuietly createOne forceCreate make update updateQuietly fill forceFill \
-    insert state firstOrCreate firstOrNew createOrFirst updateOrCreate";
+const WRITE_COLUMNS: &str = "create createQuietly createOne forceCreate make update \
+    updateQuietly fill forceFill insert state firstOrCreate firstOrNew createOrFirst \
+    updateOrCreate";
 const TAKE_RELATIONS: &str =
     "with without withOnly withCount withExists load loadMissing loadCount";
-const TAKE_RELATION: &str = "has orHas doesntHave whereHas orWhereHas whereDoesntHave withWhereHas whereRelation \
-    withSum withAvg withMin withMax";
+const TAKE_RELATION: &str = "has orHas doesntHave whereHas orWhereHas whereDoesntHave \
+    withWhereHas whereRelation withSum withAvg withMin withMax";
 
 /// Provides the columns of a migration. The file `bootstrap/app.php` provides those of the schema that
 /// `schema:dump` writes, since frameworks are not asked about SQL.

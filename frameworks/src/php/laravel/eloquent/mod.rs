@@ -14,7 +14,8 @@ pub(super) const MODELS: &str = "Model User Pivot MorphPivot";
 const QUERY: &str = "LaravelQuery";
 const FACTORY: &str = "LaravelFactory";
 /// The methods of a model that give the model again.
-const FLUENT: &str = "fresh refresh load loadMissing loadCount fill forceFill replicate setRelation makeHidden makeVisible";
+const FLUENT: &str = "fresh refresh load loadMissing loadCount fill forceFill replicate \
+    setRelation makeHidden makeVisible";
 
 pub(super) fn is_model(code: &mut Code, class: SymbolRef) -> bool {
     code.derives_from(class, MODELS)
