@@ -61,8 +61,7 @@ fn routes_have_full_paths_and_none_is_dropped() {
         tests/test_users.py
           10 DELETE /v1/gone  client.delete("/v1/gone")
         warning: {?} stands for what could not be worked out, in 1 path
-    "#]]
-    .assert_eq(&repo.ok(&["routes"]));
+    "#]].assert_eq(&repo.ok(&["routes"]));
     let found = &repo.json(&["routes", "get /v1/users/7"])["results"];
     assert_eq!(column(found, "path"), ["/v1/users/{user_id}"]);
     assert_eq!(
