@@ -9,6 +9,7 @@ mod jvm;
 mod locals;
 mod dotnet;
 mod notation;
+mod php;
 mod python;
 mod ruby;
 mod rust;
@@ -81,6 +82,7 @@ pub static ALL: Frameworks = &[
     &dotnet::http_client::FRAMEWORK,
     &dotnet::mediatr::FRAMEWORK,
     &dotnet::xaml::FRAMEWORK,
+    &php::laravel::FRAMEWORK,
 ];
 
 inventory::submit!(FrameworkList(|| ALL.iter().map(|it| it.name).collect()));

@@ -19,6 +19,7 @@ pub mod tools;
 
 mod astro;
 mod bash;
+mod blade;
 pub mod c;
 pub mod csharp;
 mod css;
@@ -85,6 +86,7 @@ const LIST: &[&LanguageSpec] = &[
     &csharp::xaml::SPEC,
     &kotlin::SPEC,
     &php::SPEC,
+    &blade::SPEC,
     &ruby::SPEC,
     &ruby::erb::SPEC,
     &swift::SPEC,
