@@ -341,3 +341,111 @@ end
         "#]],
     );
 }
+
+#[test]
+fn json_reads_the_columns_of_a_record() {
+    check_edges(
+        r#"
+=== db/schema.rb
+ActiveRecord::Schema.define do
+  create_table "hats" do |t|
+    t.string "color"
+    t.string "secret"
+  end
+  create_table "pins" do |t|
+    t.string "shape"
+    t.string "cost"
+  end
+end
+=== app/models/hat.rb
+class Hat < ActiveRecord::Base
+  def as_json(options = {}) = super(except: :secret, methods: [:label])
+  def label; end
+end
+=== app/models/pin.rb
+class Pin < ActiveRecord::Base
+end
+=== app/controllers/application_controller.rb
+class ApplicationController < ActionController::Base
+  def own = render(json: { hats: Hat.all })
+  def whole = render(json: Pin.first)
+  def part = Pin.all.to_json(only: [:shape])
+  def unknown_part(names) = Pin.first.as_json(only: names)
+  def by_serializer = render(json: Pin.first, serializer: Short)
+  def page = render(html: Pin.first)
+end
+=== app/views/hats/index.html.erb
+<%= render "hats/data", { hats: Hat.all } %>
+=== app/views/hats/_data.html.erb
+<%= hats.to_json %>
+"#,
+        expect![[r#"
+            app/controllers/application_controller.rb:2 ApplicationController.own calls app/models/hat.rb::Hat.as_json (framework:rails)
+            app/controllers/application_controller.rb:3 ApplicationController.whole read db/schema.rb::Pin.shape (framework:rails)
+            app/controllers/application_controller.rb:3 ApplicationController.whole read db/schema.rb::Pin.cost (framework:rails)
+            app/controllers/application_controller.rb:4 ApplicationController.part read db/schema.rb::Pin.shape (framework:rails)
+            app/controllers/application_controller.rb:5 ApplicationController.unknown_part read db/schema.rb::Pin.shape (framework:rails), possible
+            app/controllers/application_controller.rb:5 ApplicationController.unknown_part read db/schema.rb::Pin.cost (framework:rails), possible
+            app/models/hat.rb:1 Hat type db/schema.rb::hats (framework:rails)
+            app/models/hat.rb:2 Hat.as_json read db/schema.rb::Hat.color (framework:rails)
+            app/models/hat.rb:2 Hat.as_json read app/models/hat.rb::Hat.label (framework:rails)
+            app/models/pin.rb:1 Pin type db/schema.rb::pins (framework:rails)
+            app/views/hats/_data.html.erb:1 <module> calls app/models/hat.rb::Hat.as_json (framework:rails)
+            app/views/hats/index.html.erb:1 <module> calls app/views/hats/_data.html.erb::<module> (framework:rails)
+        "#]],
+    );
+}
+
+#[test]
+fn a_symbol_as_a_block_calls_its_method() {
+    check_edges(
+        r#"
+=== app/models/application_record.rb
+class Hat
+  def label; end
+  def self.label; end
+end
+class Shelf
+  def known = [Hat.new].map(&:label)
+  def unknown(items) = items.map(&:label)
+  def of_strings = ["a"].map(&:label)
+end
+=== app/helpers/hats_helper.rb
+module HatsHelper
+  def label; end
+end
+"#,
+        expect![[r#"
+            app/models/application_record.rb:6 Shelf.known calls app/models/application_record.rb::Hat.label (framework:rails)
+            app/models/application_record.rb:7 Shelf.unknown calls app/models/application_record.rb::Hat.label (framework:rails), possible
+        "#]],
+    );
+}
+
+#[test]
+fn the_methods_of_rails_and_factories_mean_no_namesake() {
+    check_uses(
+        r#"
+=== app/models/application_record.rb
+class Hat < ActiveRecord::Base
+  def check = errors.add(:base, "worn")
+  def wear; end
+end
+class Basket
+  def add(key, text); end
+  def create(name); end
+  def post(path); end
+end
+=== spec/factories.rb
+FactoryBot.define { factory :hat }
+=== spec/hat_spec.rb
+describe "a hat" do
+  it("is worn") { create(:hat).wear }
+  it("is sent") { post("https://example.com/hats") }
+end
+"#,
+        expect![[r#"
+            spec/hat_spec.rb:2 <module> calls app/models/application_record.rb::Hat.wear (inferred_type)
+        "#]],
+    );
+}

@@ -177,3 +177,76 @@ package lib;
         "#]],
     );
 }
+
+#[test]
+fn a_mapper_copies_properties_by_name_and_by_rule() {
+    check_edges(
+        r#"
+=== src/main/java/inn/Forms.java
+package inn;
+import org.mapstruct.*;
+import org.springframework.stereotype.Service;
+class Room { int floor; int beds; }
+class Guest { String name; String pin; String note; Room room; Room last; String getName() { return name; } }
+class RoomView { int floor; }
+class GuestView { String name; String pin; int beds; RoomView last; }
+@Mapper interface Forms {
+    @Mapping(target = "pin", ignore = true)
+    @Mapping(target = "beds", source = "room.beds", qualifiedByName = "round")
+    GuestView show(Guest guest);
+    java.util.List<GuestView> showAll(java.util.List<Guest> guests);
+    @BeanMapping(ignoreByDefault = true) @Mappings({@Mapping(target = "note", source = "view.pin")})
+    void update(GuestView view, @MappingTarget Guest guest);
+    default Room byHand(RoomView view) { return null; }
+    @Named("round") default int round(int beds) { return beds; }
+}
+"#,
+        expect![[r#"
+            src/main/java/inn/Forms.java:11 Forms.show read src/main/java/inn/Forms.java::Room.floor (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show read src/main/java/inn/Forms.java::Room.beds (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show read src/main/java/inn/Forms.java::Guest.room (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show read src/main/java/inn/Forms.java::Guest.last (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show calls src/main/java/inn/Forms.java::Guest.getName (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show write src/main/java/inn/Forms.java::RoomView.floor (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show write src/main/java/inn/Forms.java::GuestView.name (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show write src/main/java/inn/Forms.java::GuestView.beds (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show write src/main/java/inn/Forms.java::GuestView.last (framework:spring)
+            src/main/java/inn/Forms.java:11 Forms.show calls src/main/java/inn/Forms.java::Forms.round (framework:spring)
+            src/main/java/inn/Forms.java:12 Forms.showAll calls src/main/java/inn/Forms.java::Forms.show (framework:spring)
+            src/main/java/inn/Forms.java:14 Forms.update write src/main/java/inn/Forms.java::Guest.note (framework:spring)
+            src/main/java/inn/Forms.java:14 Forms.update read src/main/java/inn/Forms.java::GuestView.pin (framework:spring)
+        "#]],
+    );
+}
+
+#[test]
+fn a_login_runs_the_user_service_and_a_filter_may_be_a_bean() {
+    let project = r#"
+=== src/main/java/inn/Door.java
+package inn;
+import org.springframework.security.authentication.AuthenticationManager;
+@Service class Guests implements UserDetailsService { public UserDetails loadUserByUsername(String name) { return null; } }
+class Decoy { public Object loadUserByUsername(String name) { return null; } }
+class Token extends OncePerRequestFilter { protected void doFilterInternal() {} }
+class Unused extends OncePerRequestFilter { protected void doFilterInternal() {} }
+@Configuration class Setup { @Bean Token token() { return new Token(); } }
+@RestController class Door {
+    AuthenticationManager manager;
+    Ldap ldap;
+    @PostMapping("/login") void login() { manager.authenticate(null); }
+    void other() { ldap.authenticate(null); }
+}
+"#;
+    check_edges(
+        project,
+        expect![[r#"
+        src/main/java/inn/Door.java:11 Door.login calls src/main/java/inn/Door.java::Guests.loadUserByUsername (framework:spring)
+    "#]],
+    );
+    crate::check::check_routes(
+        project,
+        expect![[r#"
+        POST /login -> src/main/java/inn/Door.java::Door.login behind src/main/java/inn/Door.java::Token.doFilterInternal
+    "#]],
+    );
+}

@@ -28,6 +28,13 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
             provisions.add("filter", class);
         }
     }
+    // Spring Boot also registers what `@Bean TokenFilter tokenFilter()` makes.
+    for bean in code.annotations().filter(|it| it.call.name == "Bean") {
+        let made = properties::value_of(code, bean.on);
+        if let Some(class) = code.class_of(&made).filter(|&it| code.derives_from(it, FILTERS)) {
+            provisions.add("filter", class);
+        }
+    }
     for call in code.calls().filter(|it| it.name == "addInterceptor") {
         provisions
             .add("interceptor", Provided { expr: Some(call.at), ..code.spot(call.at).from.into() });

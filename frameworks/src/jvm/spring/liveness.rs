@@ -59,18 +59,6 @@ pub(super) fn link(code: &mut Code, application: &Application, class: SymbolRef,
     link_lifecycle(code, &members, out);
 }
 
-/// The code that MapStruct generates for `@Mapper(uses = Dates.class)` may call any method of `Dates`.
-pub(super) fn link_mappers(code: &mut Code, out: &mut Output) {
-    for mapper in code.annotations().filter(|it| lists("Mapper MapperConfig", it.call.name)) {
-        for given in annotations::values(code, &mapper, "uses") {
-            let used = annotations::class_literal(code, given).and_then(|it| code.class_of(&it));
-            for member in used.map(|it| properties::members(code, it)).unwrap_or_default() {
-                out.keep(mapper.on, member);
-            }
-        }
-    }
-}
-
 /// `@Bean(initMethod = "start")` calls a method of what it makes.
 fn link_lifecycle(code: &mut Code, members: &[SymbolRef], out: &mut Output) {
     for bean in members.iter().filter_map(|&it| code.annotation(it, "Bean")).collect::<Vec<_>>() {

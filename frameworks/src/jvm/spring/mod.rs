@@ -9,9 +9,11 @@ mod filters;
 mod functional;
 mod handlers;
 mod liveness;
+mod mappers;
 mod prefixes;
 mod requests;
 mod routes;
+mod security;
 mod urls;
 
 use kg_resolvers::framework::{Code, Framework, Output, OutsideBase, Provisions};
@@ -43,6 +45,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
     filters::provide(code, provisions);
     handlers::provide(code, provisions);
     prefixes::provide(code, provisions);
+    security::provide(code, provisions);
 }
 
 fn link(code: &mut Code, out: &mut Output) {
@@ -61,7 +64,8 @@ fn link(code: &mut Code, out: &mut Output) {
     binding::link_validators(code, out);
     events::link(code, out);
     functional::link(code, &application, out);
-    liveness::link_mappers(code, out);
+    mappers::link(code, out);
     requests::link(code, &application, out);
     routes::link_views(code, &application, out);
+    security::link(code, &application, out);
 }

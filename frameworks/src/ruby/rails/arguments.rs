@@ -95,3 +95,12 @@ pub(super) fn constant_path(code: &Code, In(file, last): ExprRef) -> Option<Name
     names.reverse();
     names.first()?.starts_with(char::is_uppercase).then(|| names.join(".").into())
 }
+
+/// Whether the call is `super`, with or without arguments.
+pub(super) fn is_super(code: &Code, call: &Call) -> bool {
+    let Expr::Member { object, .. } = *code.expr(call.callee) else { return false };
+    match *code.expr(In(call.at.0, object)) {
+        Expr::TypeOf(instance) => matches!(code.expr(In(call.at.0, instance)), Expr::Super(_)),
+        ref other => matches!(other, Expr::Super(_)),
+    }
+}

@@ -17,11 +17,14 @@ const WITH_OPTIONS: &str = "rescue_from with_options protect_from_forgery rate_l
 /// Options whose symbols name methods.
 const METHOD_OPTIONS: &str =
     "if unless with reject_if in within minimum maximum less_than* greater_than*";
-/// Methods that call the one that their first argument names.
-pub(super) const SENDERS: &str = "send public_send __send__ try try!";
+
+/// Whether the method calls the one that its first argument names.
+pub(super) fn is_sender(name: &str) -> bool {
+    matches!(name, "send" | "public_send" | "__send__" | "try" | "try!")
+}
 
 pub(super) fn link(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
-    if lists(SENDERS, call.name) {
+    if is_sender(call.name) {
         let given = call.nth(0)?;
         let (name, receiver) = (word(code, given)?, receiver_type(code, call));
         use_member(code, &receiver, name, given, true, out);
@@ -29,7 +32,7 @@ pub(super) fn link(code: &mut Code, call: &Call, out: &mut Output) -> Option<()>
     }
     let class = body_around(code, call)?;
     let (runs, names) = (lists(RUNNERS, call.name), lists(NAMERS, call.name));
-    if !runs && !names && !lists(WITH_OPTIONS, call.name) || code.target(call.callee).is_some() {
+    if !runs && !names && !lists(WITH_OPTIONS, call.name) || code.called(call).is_some() {
         return None;
     }
     let instance = Type::instance_of(class);

@@ -5,12 +5,9 @@
 use kg_languages::modules::shared_folders;
 use kg_model::facts::{BaseKind, Expr};
 use kg_model::{FileIx, Name, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Call, Code, In, Provided, Provisions, Type, lists};
+use kg_resolvers::framework::{Call, Code, In, Provided, Provisions, Type};
 
 use super::arguments::constant_path;
-
-/// The macros that other files ask about. All filters go under one key, which keeps their order.
-const SHARED_MACROS: &str = "table_name= layout";
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     for at in code.symbols() {
@@ -32,8 +29,9 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         }
     }
     for call in code.calls() {
+        // Other files ask about these macros. All filters go under one key, which keeps their order.
         let key = if call.name.ends_with("_action") { "filter" } else { call.name };
-        if (key == "filter" || lists(SHARED_MACROS, key))
+        if matches!(key, "filter" | "table_name=" | "layout")
             && let Some(class) = body_around(code, &call)
         {
             let provided = Provided { symbol: class, ..call.at.into() };
@@ -76,7 +74,7 @@ pub(super) fn class_near(code: &mut Code, class: SymbolRef, name: &str) -> Optio
 
 /// Whether the class derives from an outside one such as `ActiveRecord.Base`.
 pub(super) fn derives_from(code: &mut Code, class: SymbolRef, base: &str) -> bool {
-    code.lineage(class).into_iter().any(|it| {
+    code.lineage(class).into_iter().rev().any(|it| {
         !code.provided(("derives", code.symbol(it).qualified_name.as_str(), base)).is_empty()
     })
 }

@@ -13,7 +13,7 @@ const MAILER: &str = "ActionMailer.Base";
 
 pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {
     let class = code.class_of(receiver)?;
-    let enqueues = lists(ENQUEUERS, name);
+    let enqueues = name.starts_with("perform_") && lists(ENQUEUERS, name);
     if !receiver.is_class() && !enqueues {
         return None;
     }

@@ -4,10 +4,10 @@ use kg_languages::ruby::inflection::snake_case;
 use kg_model::facts::Expr;
 use kg_model::routes::UNKNOWN;
 use kg_model::{Role, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, In, Output, OutsideBase, lists};
+use kg_resolvers::framework::{Call, Code, ExprRef, Output, OutsideBase, lists};
 
-use super::arguments::receiver_type;
-use super::callbacks::SENDERS;
+use super::arguments::{is_super, receiver_type};
+use super::callbacks::is_sender;
 use super::classes::{all_methods, body_around, folded, last_word, methods_named};
 use super::views::context::is_helper;
 
@@ -112,23 +112,21 @@ fn is_autoloaded(code: &Code, class: SymbolRef) -> bool {
 }
 
 fn keep_for_call(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
-    if let Expr::Member { object, .. } = *code.expr(call.callee)
-        && is_super(code, In(call.at.0, object))
-    {
+    if is_super(code, call) {
         let method = code.spot(call.at).from;
-        if code.target(call.callee).is_none() {
+        if code.called(call).is_none() {
             out.keep(code.parent(method)?, method);
         }
-    } else if lists("include prepend extend", call.name) || lists(SENDERS, call.name) {
+    } else if matches!(call.name, "include" | "prepend" | "extend") || is_sender(call.name) {
         // After `Net::HTTP.prepend(Patch)`, a gem calls the methods of the module.
         for given in call.positional() {
             let module = code.target(given).filter(|&it| code.symbol(it).kind == SymbolKind::Trait);
             module.into_iter().for_each(|it| keep_all(code, code.spot(call.at).from, it, out));
         }
         keep_computed_methods(code, call, out);
-    } else if lists("method respond_to?", call.name) {
+    } else if matches!(call.name, "method" | "respond_to?") {
         keep_computed_methods(code, call, out);
-    } else if lists("constantize safe_constantize const_get", call.name) {
+    } else if matches!(call.name, "constantize" | "safe_constantize" | "const_get") {
         let name =
             code.partial_text(if call.name == "const_get" { call.nth(0)? } else { call.receiver? });
         let ending = name.rsplit_once(UNKNOWN)?.1;
@@ -136,7 +134,7 @@ fn keep_for_call(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
         classes.iter().for_each(|it| out.keep(code.spot(call.at).from, it.symbol));
     } else if let Some(class) = body_around(code, call)
         && !lists(KNOWN_MACROS, call.name)
-        && code.target(call.callee).is_none()
+        && code.called(call).is_none()
     {
         // A gem's macro, such as `devise`, adds code that may call any method.
         keep_all(code, class, class, out);
@@ -186,11 +184,4 @@ fn is_from_parameter(code: &mut Code, at: ExprRef) -> bool {
 
 fn keep_all(code: &mut Code, keeper: SymbolRef, class: SymbolRef, out: &mut Output) {
     all_methods(code, class).into_iter().for_each(|it| out.keep(keeper, it));
-}
-
-fn is_super(code: &Code, at: ExprRef) -> bool {
-    match *code.expr(at) {
-        Expr::TypeOf(instance) => matches!(code.expr(In(at.0, instance)), Expr::Super(_)),
-        ref other => matches!(other, Expr::Super(_)),
-    }
 }

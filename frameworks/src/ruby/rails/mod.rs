@@ -11,8 +11,8 @@ mod requests;
 mod routes;
 mod views;
 
-use kg_model::{Layout, SourceFile};
-use kg_resolvers::framework::{Call, Code, Framework, Meaning, Output, Provisions, Type};
+use kg_model::{Layout, Role, SourceFile};
+use kg_resolvers::framework::{Call, Code, ExprRef, Framework, Meaning, Output, Provisions, Type};
 
 pub(crate) static FRAMEWORK: Framework = Framework {
     name: "rails",
@@ -25,7 +25,7 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     provide,
     link,
     member: Some(member),
-    bare_name: Some(views::context::bare_name),
+    bare_name: Some(bare_name),
     result: Some(result),
     ..Framework::BLANK
 };
@@ -52,8 +52,20 @@ fn link(code: &mut Code, out: &mut Output) {
     for call in code.calls() {
         callbacks::link(code, &call, out);
         records::queries::link(code, &call, out);
+        records::json::link(code, &call, out);
         views::link(code, &call, out);
     }
+}
+
+fn bare_name(code: &mut Code, at: ExprRef, name: &str) -> Option<Meaning> {
+    // Left unresolved, a test's `create(:story)` might mean each controller's `create`.
+    let is_of_tests = (requests::is_test_verb(name) || records::factories::is_strategy(code, name))
+        && code.role_of(at.0) == Role::Test
+        && code.binding(at).is_none();
+    if is_of_tests {
+        return Some(method_giving(code, Type::UNKNOWN));
+    }
+    views::context::bare_name(code, at, name)
 }
 
 fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Meaning> {

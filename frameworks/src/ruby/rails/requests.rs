@@ -10,7 +10,6 @@ use rustc_hash::FxHashSet;
 use super::arguments::word;
 use super::classes::{class_named, instance_method, methods_named};
 
-const TEST_VERBS: &str = "get post put patch delete head";
 /// What has the helpers of routes, besides controllers, views and classes that include them.
 const HELPER_HOLDERS: &str = "url_helpers helpers main_app view_context routes h";
 
@@ -37,6 +36,10 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
     }
 }
 
+pub(super) fn is_test_verb(name: &str) -> bool {
+    matches!(name, "get" | "post" | "put" | "patch" | "delete" | "head")
+}
+
 /// The method, if it is known, and the argument that says where the request goes.
 fn requested<'w>(
     code: &mut Code<'_, 'w>,
@@ -50,7 +53,7 @@ fn requested<'w>(
         |code: &Code| call.positional().any(|it| matches!(code.expr(it), Expr::Function(_)));
     let (default, address) = match call.name {
         "visit" if is_test => (Some("get"), call.nth(0)?),
-        name if is_test && lists(TEST_VERBS, name) => return Some((Some(name), call.nth(0)?)),
+        name if is_test && is_test_verb(name) => return Some((Some(name), call.nth(0)?)),
         "redirect_to" if !is_test => (Some("get"), call.nth(0)?),
         "link_to" => (Some("get"), call.nth(usize::from(!has_block(code)))?),
         "button_to" => (Some("post"), call.nth(usize::from(!has_block(code)))?),
@@ -79,7 +82,7 @@ fn request(
     described: Option<SymbolRef>,
     out: &mut Output,
 ) -> Option<()> {
-    let (at, is_verb) = (code.spot(call.at), lists(TEST_VERBS, call.name) || call.name == "visit");
+    let (at, is_verb) = (code.spot(call.at), is_test_verb(call.name) || call.name == "visit");
     let value = code.follow(address);
     let helper = code.call(address).or(code.call(value));
     if let Some(name) = helper.and_then(|it| route_named_by(code, &it)) {
@@ -129,7 +132,7 @@ fn route_named_by<'w>(code: &mut Code<'_, 'w>, call: &Call<'w>) -> Option<&'w st
             ty.is_class() && code.class_of(&ty).is_some()
         }
     });
-    (has_helpers && code.target(call.callee).is_none()).then_some(name)
+    (has_helpers && code.called(call).is_none()).then_some(name)
 }
 
 fn is_route(code: &Code, name: &str) -> bool {

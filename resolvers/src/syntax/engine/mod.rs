@@ -57,6 +57,8 @@ pub(super) struct Memos {
     types: Memo<ExprRef, Value>,
     plans: Memo<ExprRef, Option<Rc<Plan>>>,
     pub supertypes: Memo<SymbolRef, Rc<[Supertype]>>,
+    /// Frameworks ask for these at almost every use of a model.
+    pub lineages: Memo<SymbolRef, Vec<SymbolRef>>,
     pub definitions: Memo<SymbolRef, Rc<Found>>,
     generics: Memo<SymbolRef, Rc<[BindingRef]>>,
 }

@@ -113,8 +113,14 @@ impl Meaning {
 
 /// Whether `name` is among the words of `list`. A word may start or end with `*`.
 pub fn lists(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|word| match word.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => word == name,
+    // This runs many times for each call in a checkout, and the first byte rules out most words.
+    let may_fit = |word: &&str| word.starts_with('*') || word.bytes().next() == name.bytes().next();
+    list.split_ascii_whitespace().filter(may_fit).any(|word| {
+        match word.bytes().position(|it| it == b'*') {
+            Some(at) => {
+                name.strip_prefix(&word[..at]).is_some_and(|it| it.ends_with(&word[at + 1..]))
+            }
+            None => word == name,
+        }
     })
 }

@@ -6,6 +6,7 @@ use kg_model::facts::{Expr, Projection, ScopeKind};
 use kg_model::{Name, SymbolRef};
 
 use super::Code;
+use crate::syntax::engine::Engine;
 use crate::syntax::value::{Named, Value};
 
 /// What is known of a value: an instance of a type, a class itself, a function, or nothing.
@@ -122,8 +123,14 @@ impl Code<'_, '_> {
 
     /// The class and the project's classes that it derives from, nearest first.
     pub fn lineage(&mut self, class: SymbolRef) -> Vec<SymbolRef> {
-        let ancestry = self.ancestry(&Type::instance_of(class));
-        ancestry.iter().filter_map(|it| self.class_of(it)).collect()
+        let find = |engine: &mut Engine| {
+            let mut code = Code::in_hook(engine);
+            let ancestry = code.ancestry(&Type::instance_of(class));
+            ancestry.iter().filter_map(|it| code.class_of(it)).collect()
+        };
+        // While its bases are being worked out, a class has only itself.
+        let found = self.asking().memoised(|memos| &mut memos.lineages, class, find);
+        found.unwrap_or_else(|| Vec::from_iter(self.class_of(&Type::instance_of(class))))
     }
 
     /// The type itself, or its nearest supertype, that is an outside type among the words of `names`.

@@ -110,6 +110,14 @@ impl<'w> Code<'_, 'w> {
         symbol.filter(|&it| engine.world.is_project(it))
     }
 
+    /// The project's symbol that a call runs. It is cheaper than [`Self::target`], since the linker has
+    /// already asked the same.
+    pub fn called(&mut self, call: &super::Call) -> Option<SymbolRef> {
+        let engine = self.asking();
+        let named = engine.named(call.callee, engine.want(call.callee, true));
+        named.first().filter(|&it| engine.world.is_project(it))
+    }
+
     /// The project's function or class that `at` is or holds, as a handler is given.
     pub fn function(&mut self, at: ExprRef) -> Option<SymbolRef> {
         let is_code = |code: &Self, it: &SymbolRef| {

@@ -2,18 +2,17 @@
 
 use kg_languages::ruby::inflection::{plural, singular};
 use kg_model::{ReferenceKind, SymbolKind, SymbolRef};
-use kg_resolvers::framework::{Call, Code, Meaning, Output, Type, lists};
+use kg_resolvers::framework::{Call, Code, Meaning, Output, Type};
 
 use super::{is_model, relation, schema};
 use crate::ruby::rails::arguments::{option, word};
 use crate::ruby::rails::classes::{class_near, instance_method};
 
-const MACROS: &str = "belongs_to has_one has_many has_and_belongs_to_many";
 /// How many `through:` are followed.
 const MAX_THROUGH: usize = 6;
 
 pub fn result(code: &mut Code, call: &Call) -> Option<Type> {
-    if !lists(MACROS, call.name) {
+    if !is_macro(call.name) {
         return None;
     }
     Some(match target(code, code.spot(call.at).from, MAX_THROUGH) {
@@ -59,8 +58,12 @@ pub(super) fn model_behind(code: &mut Code, method: SymbolRef) -> Option<SymbolR
     target(code, method, MAX_THROUGH)
 }
 
+fn is_macro(name: &str) -> bool {
+    matches!(name, "belongs_to" | "has_one" | "has_many" | "has_and_belongs_to_many")
+}
+
 fn declaration<'w>(code: &Code<'_, 'w>, method: SymbolRef) -> Option<Call<'w>> {
-    code.symbol(method).decorators.first().filter(|it| lists(MACROS, it))?;
+    code.symbol(method).decorators.first().filter(|it| is_macro(it))?;
     code.call(*code.results(method).first()?)
 }
 

@@ -2,13 +2,12 @@
 
 use kg_languages::ruby::inflection::singular;
 use kg_model::{Role, SymbolRef};
-use kg_resolvers::framework::{Call, Code, Provided, Provisions, Type, lists};
+use kg_resolvers::framework::{Call, Code, Provided, Provisions, Type};
 
 use super::is_model;
 use crate::ruby::rails::arguments::{constant_path, is_symbol, option, word};
 use crate::ruby::rails::classes::class_named;
 
-const STRATEGIES: &str = "create build build_stubbed create_list build_list";
 /// How many `parent:` are followed.
 const MAX_PARENTS: usize = 8;
 
@@ -30,6 +29,15 @@ pub fn provide(code: &mut Code, provisions: &mut Provisions) {
             .add((kind, name), Provided { text: text.unwrap_or_default(), ..code.module().into() });
         open.push((call, name));
     }
+    if !open.is_empty() {
+        provisions.add("any factory", code.module());
+    }
+}
+
+/// Whether it is one of FactoryBot's ways to make a record, in a project that has factories.
+pub fn is_strategy(code: &Code, name: &str) -> bool {
+    matches!(name, "create" | "build" | "build_stubbed" | "create_list" | "build_list")
+        && !code.provided("any factory").is_empty()
 }
 
 pub fn result(code: &mut Code, call: &Call) -> Option<Type> {
@@ -39,7 +47,7 @@ pub fn result(code: &mut Code, call: &Call) -> Option<Type> {
 
 pub(super) fn made_by(code: &mut Code, call: &Call) -> Option<SymbolRef> {
     let is_bot = |it| constant_path(code, it).is_some_and(|it| it == "FactoryBot");
-    if !lists(STRATEGIES, call.name) || !call.receiver.is_none_or(is_bot) {
+    if !is_strategy(code, call.name) || !call.receiver.is_none_or(is_bot) {
         return None;
     }
     let parent =
@@ -47,7 +55,7 @@ pub(super) fn made_by(code: &mut Code, call: &Call) -> Option<SymbolRef> {
     let root =
         std::iter::successors(Some(word(code, call.nth(0)?)?), parent).take(MAX_PARENTS).last()?;
     let class = class_named(code, &code.provided(("factory", root)).first()?.text)?;
-    code.target(call.callee).is_none().then_some(class)
+    code.called(call).is_none().then_some(class)
 }
 
 fn fixture(code: &mut Code, call: &Call) -> Option<SymbolRef> {
@@ -57,5 +65,5 @@ fn fixture(code: &mut Code, call: &Call) -> Option<SymbolRef> {
         return None;
     }
     let model = class_named(code, &singular(call.name))?;
-    (is_model(code, model) && code.target(call.callee).is_none()).then_some(model)
+    (is_model(code, model) && code.called(call).is_none()).then_some(model)
 }

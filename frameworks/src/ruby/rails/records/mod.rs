@@ -4,6 +4,7 @@ pub(super) mod associations;
 mod enums;
 pub(super) mod factories;
 mod forms;
+pub(super) mod json;
 pub(super) mod queries;
 pub(super) mod schema;
 
@@ -42,6 +43,10 @@ pub(super) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
     }
     if name == "reload" {
         return Some(method_giving(code, Type::instance_of(class)));
+    }
+    if name == "errors" {
+        let errors = code.outside_type("ActiveModelErrors", []);
+        return Some(method_giving(code, errors));
     }
     // Within a concern, the model's own method comes before its column.
     instance_method(code, class, name)

@@ -1,12 +1,12 @@
 //! The columns and associations that a query or a new record names: `where(title: …)`, `pluck(:title)`.
 
-use kg_model::facts::Expr;
-use kg_model::{ReferenceKind, SymbolKind, SymbolRef};
+use kg_model::facts::{Expr, Projection};
+use kg_model::{EdgeKind, ReferenceKind, Role, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, Output, Type, lists};
 
 use super::{associations, factories, model_of, schema};
 use crate::ruby::rails::arguments::{is_symbol, keywords, pairs, receiver_type, word};
-use crate::ruby::rails::classes::instance_method;
+use crate::ruby::rails::classes::{instance_method, methods_named};
 
 const READERS: &str = "where not rewhere find_by find_by! find_sole_by exists? order reorder group \
     select reselect pluck pick sum minimum maximum average count delete_by destroy_by in_order_of \
@@ -15,10 +15,12 @@ const WRITERS: &str = "new build create create! update update! update_all update
     update_attribute assign_attributes write_attribute find_or_* create_or_find_by* first_or_* \
     increment increment! decrement decrement! toggle toggle! touch insert upsert";
 /// They call the method of `&:title` on each record.
-const ITERATORS: &str =
-    "map flat_map each find_each sort_by group_by index_by reject filter any? all?";
+const ITERATORS: &str = "map collect flat_map filter_map each find_each sort_by group_by index_by \
+    min_by max_by partition detect reject filter any? all? none?";
 /// How deep `includes(a: { b: :c })` is followed.
 const MAX_NESTING: usize = 6;
+/// With more methods of one name, a guess says too little.
+const MAX_NAMESAKES: usize = 8;
 
 pub fn link(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     let has_names = call.keywords().next().is_some()
@@ -36,8 +38,10 @@ pub fn link(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
         _ => return None,
     };
     let receiver = if is_new { code.type_of(call.at) } else { receiver_type(code, call) };
-    let model = made.or_else(|| model_of(code, &receiver))?;
-    if !is_new && code.target(call.callee).is_some() {
+    let Some(model) = made.or_else(|| model_of(code, &receiver)) else {
+        return link_shorthand(code, call, &receiver, out);
+    };
+    if !is_new && code.called(call).is_some() {
         return None;
     }
     let mut names = Names { code, out, kind };
@@ -47,6 +51,38 @@ pub fn link(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     keywords(call).into_iter().for_each(|it| names.entry(model, it, call.name, MAX_NESTING));
     if let Some((model, first)) = made.zip(call.nth(0)) {
         out.reference(code.spot(first), model, ReferenceKind::Instantiate);
+    }
+    Some(())
+}
+
+/// `items.map(&:label)` calls `label` on each item. If their type is not known, it may be any `label`.
+fn link_shorthand(code: &mut Code, call: &Call, list: &Type, out: &mut Output) -> Option<()> {
+    let given = call.nth(0).filter(|&it| is_symbol(code, it) && lists(ITERATORS, call.name))?;
+    let (name, at) = (word(code, given)?, code.spot(given));
+    let item = code.project(list, Projection::Element);
+    if item.is_known() {
+        let member = code.member(&item, name).0?;
+        match code.symbol(member).kind {
+            SymbolKind::Column => out.reference(at, member, ReferenceKind::Read),
+            _ => out.call(at, member),
+        }
+        return Some(());
+    }
+    let namesakes = methods_named(code, name).iter().map(|it| it.symbol);
+    let is_callable = |&it: &SymbolRef| {
+        let method = code.symbol(it);
+        // No list holds controllers or views.
+        let path = code.path_of(it.file).as_str();
+        let is_of_items = !path.contains("app/controllers/") && !path.contains("app/helpers/");
+        is_of_items
+            && !method.is_static
+            && method.is_exported()
+            && code.role_of(it.file) != Role::Test
+    };
+    let namesakes = Vec::from_iter(namesakes.filter(is_callable));
+    // Almost any item has `id` and `to_s` from outside the project.
+    if namesakes.len() <= MAX_NAMESAKES && !lists("id to_*", name) {
+        namesakes.into_iter().for_each(|it| out.edge(at, it, EdgeKind::Calls, false));
     }
     Some(())
 }

@@ -107,7 +107,7 @@ pub(super) fn column_in(code: &Code, table: SymbolRef, name: &str) -> Option<Sym
 }
 
 /// A subclass shares the table of its base, unless that is abstract and has none.
-fn table(code: &mut Code, model: SymbolRef) -> Option<SymbolRef> {
+pub(super) fn table(code: &mut Code, model: SymbolRef) -> Option<SymbolRef> {
     let mut classes = code.lineage(model);
     classes.retain(|&it| code.symbol(it).kind == SymbolKind::Class);
     if let Some(call) = classes.iter().find_map(|&it| macros(code, it, "table_name=").pop()) {
@@ -115,10 +115,9 @@ fn table(code: &mut Code, model: SymbolRef) -> Option<SymbolRef> {
     }
     classes.into_iter().rev().find_map(|class| {
         // `Shop::Order` has the table `orders`, or `shop_orders` if its module gives a prefix.
-        let names = [&code.symbol(class).qualified_name, &code.symbol(class).name];
-        names
-            .iter()
-            .find_map(|it| best_table(code, model, code.provided(("table of", letters(it)))))
+        let (whole, last) = (&code.symbol(class).qualified_name, &code.symbol(class).name);
+        let mut names = [whole].into_iter().chain((whole != last).then_some(last));
+        names.find_map(|it| best_table(code, model, code.provided(("table of", letters(it)))))
     })
 }
 

@@ -4,13 +4,11 @@ pub(super) mod context;
 
 use kg_languages::ruby::inflection::{plural, snake_case};
 use kg_model::{FileIx, SymbolRef};
-use kg_resolvers::framework::{Call, Code, ExprRef, Output, Provided, Provisions, lists};
+use kg_resolvers::framework::{Call, Code, ExprRef, Output, Provided, Provisions};
 
 use super::arguments::{is_off, is_symbol, keywords, pairs, word};
 use super::classes::{macros, nearest};
 use super::records;
-
-const RENDERERS: &str = "render render_to_string partial!";
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
     if let Some(name) = template_name(code, code.file()) {
@@ -24,6 +22,8 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
         let stem = partial.rsplit('/').next().unwrap_or_default().trim_start_matches('_');
         let own = call.keyword("as").and_then(|it| word(code, it)).unwrap_or(stem);
         let mut locals = call.keyword("locals").map(|it| pairs(code, it)).unwrap_or_default();
+        // `render "row", { story: story }` may have its locals in braces.
+        locals.extend(call.nth(1).map(|it| pairs(code, it)).unwrap_or_default());
         locals.extend(keywords(&call).into_iter().filter(|_| call.keyword("partial").is_none()));
         for (name, _, value) in locals {
             provisions.add(("local", partial.as_str(), name), value);
@@ -40,7 +40,7 @@ pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
 }
 
 pub(super) fn link(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
-    if !lists(RENDERERS, call.name) && call.keyword("partial").is_none() {
+    if !is_renderer(call.name) && call.keyword("partial").is_none() {
         return None;
     }
     let (at, templates) = match rendered(code, call) {
@@ -100,6 +100,10 @@ pub(super) fn layouts_of(code: &mut Code, controller: SymbolRef) -> Vec<SymbolRe
     Vec::new()
 }
 
+fn is_renderer(name: &str) -> bool {
+    matches!(name, "render" | "render_to_string" | "partial!")
+}
+
 /// `stories/_form` for `app/views/stories/_form.html.erb`.
 fn template_name<'w>(code: &Code<'_, 'w>, file: FileIx) -> Option<&'w str> {
     let (_, below) = code.path_of(file).as_str().rsplit_once("app/views/")?;
@@ -112,7 +116,7 @@ fn rendered(code: &mut Code, call: &Call) -> Option<(ExprRef, String)> {
         || template_name(code, call.at.0).is_some() || context::is_helper(code, call.at.0);
     let (at, is_partial) = match call.keyword("partial") {
         Some(partial) => (partial, true),
-        None if !lists(RENDERERS, call.name) => return None,
+        None if !is_renderer(call.name) => return None,
         None if let Some(whole) = call
             .keyword("template")
             .or(call.keyword("action"))

@@ -48,13 +48,19 @@ pub(super) fn link(
     requests.sort_by_key(|(_, it)| (it.at, it.method == ANY_METHOD));
     requests.dedup_by(|(_, later), (_, first)| later.at == first.at && later.method == ANY_METHOD);
     let reached: Vec<_> = requests.par_iter().map(|(_, request)| table.reach(request)).collect();
+    // A handler may call its middleware itself, as a Rails action does its filters.
+    let calls = edges.iter().filter(|it| it.kind == EdgeKind::Calls);
+    let calls = rustc_hash::FxHashSet::from_iter(calls.map(|it| (Some(it.from), it.to)));
     for ((framework, request), reached) in requests.into_iter().zip(reached) {
         let (from, position) = (request.at.from, request.at.position);
         let evidence = evidence(framework, request.at, reached.is_sure);
         for at in reached.endpoints {
             links.endpoint_uses.push(EndpointUse { from, endpoint: at, evidence });
             let (kind, endpoint) = (table.kind_of(request, at), &all[at].endpoint);
-            let middleware = endpoint.middleware.iter().filter(|_| kind == EdgeKind::Calls);
+            let middleware = endpoint
+                .middleware
+                .iter()
+                .filter(|&&it| kind == EdgeKind::Calls && !calls.contains(&(endpoint.handler, it)));
             let run = endpoint.handler.iter().chain(middleware);
             edges.extend(run.map(|&to| Edge { from, to, kind, evidence }));
         }
