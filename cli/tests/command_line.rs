@@ -110,6 +110,8 @@ fn every_shipped_query_runs_as_pasted() {
         "min_callees=1",
         "depth=3",
         "excluded=[]",
+        "model=Story",
+        "column=title",
         "by_folder=false",
         "type_only=false",
         "deferred=false",

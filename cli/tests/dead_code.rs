@@ -279,7 +279,7 @@ export function loadedLater() {}
 === src/lib.test.ts
 import { forTests } from "./lib";
 forTests();
-=== app/shop/page.tsx
+=== app/routes/shop.tsx
 export default function Page() { return <Row />; }
 function Row() { return null; }
 === src/old.js

@@ -136,8 +136,9 @@ fn calls_are_followed_to_a_depth_and_once_each() {
     "#]]
     .assert_eq(&masked(&repo.ok(&["callers", "flush", "--depth", "3"])));
     let callees = repo.json(&["callees", "main", "--depth", "2"]);
-    assert_eq!(column(&callees["results"], "name"), ["persist", "later", "Store.save"]);
-    assert_eq!(column(&callees["results"], "depth"), ["1", "1", "2"]);
+    let names = ["persist", "later", "Store.save", "Disk.save", "Raid.save", "Memory.save"];
+    assert_eq!(column(&callees["results"], "name"), names);
+    assert_eq!(column(&callees["results"], "depth"), ["1", "1", "2", "2", "2", "2"]);
     assert_eq!(repo.json(&["callers", "ring.py::a", "--depth", "0"])["total"], 2);
 }
 

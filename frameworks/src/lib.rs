@@ -3,11 +3,11 @@
 //! A module fills in a [`Framework`](kg_resolvers::framework::Framework), and [`ALL`] names it.
 
 mod cpp;
+mod dotnet;
 mod go;
 mod grpc;
 mod jvm;
 mod locals;
-mod dotnet;
 mod notation;
 mod php;
 mod python;

@@ -10,6 +10,9 @@ use kg_resolvers::framework::{
 use super::engine::{Data, Engine, Entry, Map, Registered, entries_in};
 use super::{files, link};
 
+/// How many names and calls may lie between a map's use and its literal.
+const MAX_STEPS_TO_LITERAL: usize = 16;
+
 pub(crate) static FRAMEWORK: Framework = Framework {
     name: "go-templates",
     families: &["go", "html"],
@@ -131,7 +134,12 @@ fn data_of(code: &mut Code, at: ExprRef) -> Data {
 }
 
 fn entries_of(code: &mut Code, map: ExprRef) -> Vec<(Name, Entry)> {
-    let In(file, literal) = code.follow(map);
+    // The entries belong to the literal's type, which is the last step before its items.
+    let mut steps = std::iter::successors(Some(map), |&at| code.step(at))
+        .take(MAX_STEPS_TO_LITERAL)
+        .collect::<Vec<_>>();
+    steps.retain(|&at| matches!(code.expr(at), Expr::Instance(_)));
+    let Some(&In(file, literal)) = steps.last() else { return Vec::new() };
     let own = entries_in(code, file).filter(|it| it.0 == literal);
     own.map(|(_, key, value)| (key.clone(), Entry::Expr(value))).collect()
 }

@@ -111,7 +111,8 @@ where
         let family = self.facts.language.family();
         if family.is_resolved() {
             self.facts.words.extend(super::words::of(family, tree, &self.lines));
-            self.facts.occurrences = super::occurrences::of_tree(&self.facts, tree, &self.lines);
+            let in_tree = super::occurrences::of_tree(&self.facts, tree, &self.lines);
+            self.facts.occurrences.extend(in_tree);
         }
         self.facts.initialisers.sort_unstable();
         self.facts.annotations.sort_by_key(|it| (it.on, it.position));

@@ -37,13 +37,12 @@ pub(super) fn find(context: &Context, sides: &Sides) -> Vec<RouteChange> {
     let (gone, mut added) = (only_in(&sides.base, &sides.head), only_in(&sides.head, &sides.base));
     let (mut changes, mut places) = (Vec::new(), HashMap::new());
     for (at, old) in gone {
-        let successor = |same_method: bool| {
-            let is_same = |new: &DeclaredRoute| new.handler.is_some() && new.handler == old.handler;
-            added
-                .iter()
-                .position(|(_, new)| is_same(new) && (!same_method || new.method == old.method))
-        };
-        let new = successor(true).or_else(|| successor(false)).map(|it| added.remove(it).1);
+        let is_same = |new: &DeclaredRoute| new.handler.is_some() && new.handler == old.handler;
+        let mut all = added.iter().map(|it| &it.1);
+        let successor = (all.clone().position(|new| new.has_address_of(&old)))
+            .or_else(|| all.clone().position(|new| is_same(new) && new.method == old.method))
+            .or_else(|| all.position(is_same));
+        let new = successor.map(|it| added.remove(it).1);
         places.insert(at, changes.len());
         changes.push(RouteChange { old: Some(old), new, clients: Vec::new() });
     }
@@ -61,12 +60,17 @@ pub(super) fn find(context: &Context, sides: &Sides) -> Vec<RouteChange> {
     let served = served(&sides.head);
     for (at, client) in left_alone(context, sides, uses) {
         // A use of the route's name survives a new path, and so does one that shares its constant.
-        let handler = changes[at].old.as_ref().and_then(|it| it.handler.as_deref());
+        let RouteChange { old, new, .. } = &changes[at];
+        let is_it = |now: &DeclaredRoute| old.iter().chain(new).any(|it| it.handler == now.handler);
         let reached = served.get(&(&client.site.file, client.site.line));
-        let is_served =
-            reached.is_some_and(|all| all.iter().any(|it| it.handler.as_deref() == handler));
+        let is_served = reached.is_some_and(|all| all.iter().any(is_it));
         changes[at].clients.extend((!is_served).then_some(client));
     }
+    // Some frameworks name a route after its handler. A new name matters only to those who use the old.
+    changes.retain(|it| {
+        let both = it.old.as_ref().zip(it.new.as_ref());
+        !it.clients.is_empty() || !both.is_some_and(|(old, new)| new.has_address_of(old))
+    });
     changes
         .iter_mut()
         .for_each(|it| it.clients.sort_by(|a, b| a.site.order().cmp(&b.site.order())));
@@ -91,6 +95,10 @@ impl DeclaredRoute {
             format!(" as {}", self.route_name)
         };
         format!("{} {}{name}", self.method, self.path)
+    }
+
+    fn has_address_of(&self, other: &Self) -> bool {
+        (&self.method, &self.path) == (&other.method, &other.path)
     }
 
     fn of(endpoint: &Endpoint, Side { analysis, .. }: &Side) -> Self {

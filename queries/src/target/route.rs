@@ -42,7 +42,9 @@ pub(super) fn resolve(context: &Context, typed: &str) -> Result<Option<Target>, 
         )
         .with_advice(format!("it is declared at {place}, and `routes` lists its clients")));
     };
-    context.note_reading(format!("`{typed}` is {}, which {handler} handles", first.title()));
+    if typed != first.title() && typed != first.endpoint {
+        context.note_reading(format!("`{typed}` was taken as {}", first.title()));
+    }
     let mut symbols = context.rows(shipped::SYMBOL, json!({"keys": [node_key(handler)]}))?;
     Ok(symbols.pop().map(Target::Symbol))
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use kg_model::facts::{
     Expr, ExprIx, Glob, Import, Meaning, Reference, Scope, ScopeIx, ScopeKind, Usage, Word,
 };
+use kg_model::occurrence::{Occurrence, Setting, WordHash};
 use kg_model::routes::UNKNOWN;
 use kg_model::{Name, ReferenceKind, SymbolIx};
 
@@ -65,7 +66,7 @@ impl Extractor<'_, Script> {
             (!markup.sees_script).then(|| self.instance_of_options(tree.root())).flatten();
         let members = instance.map(|it| self.scope_of_members(it));
         let reads_code = markup.sees_script || members.is_some();
-        let first_binding = self.facts.bindings.len();
+        let (first_binding, first_use) = (self.facts.bindings.len(), self.facts.references.len());
         let scope = self.in_block(|this| {
             let of_script = this.here.scope;
             for (piece, range) in &markup.pieces {
@@ -98,7 +99,31 @@ impl Extractor<'_, Script> {
         if let Some(stores) = markup.stores {
             self.read_stores(stores);
         }
+        self.doubt_members_of_globals(first_use);
         self.export_component();
+    }
+
+    /// A plug-in or a mixin may give the markup a `cart` that the file never declares. So the `total` of
+    /// `cart.total` stays an unexplained place, unless it gets a sure edge.
+    fn doubt_members_of_globals(&mut self, first_use: usize) {
+        let facts = &self.facts;
+        let is_global = |expr| match &facts[facts.root_of(expr)] {
+            Expr::Name { name, scope, .. } => {
+                let mut scopes = std::iter::successors(Some(*scope), |&it| facts[it].parent);
+                scopes.all(|it| self.bound_in(it, name).is_none())
+            }
+            _ => false,
+        };
+        let doubted = facts.references[first_use..].iter().filter_map(|site| {
+            let member = match facts[site.expr] {
+                Expr::Call { callee, .. } => callee,
+                _ => site.expr,
+            };
+            let Expr::Member { name, .. } = &facts[member] else { return None };
+            let word = WordHash::of_name(name).filter(|_| is_global(member))?;
+            Some(Occurrence { word, position: site.position, setting: Setting::Template })
+        });
+        self.facts.occurrences = doubted.collect();
     }
 
     /// A block in which the members of `instance` are bare names, and the script's names are hidden.

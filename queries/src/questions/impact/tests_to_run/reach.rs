@@ -182,6 +182,7 @@ impl TestSearch<'_, '_> {
                 EdgeKind::References(ReferenceKind::Import | ReferenceKind::Reexport) => continue,
                 _ if edge.is_link() => continue,
                 _ if evidence.confidence < self.floor => Ground::WeakEdge,
+                _ if graph[node].flags.has(Flag::Fixture) => Ground::Fixture,
                 _ => Ground::Edges,
             };
             progress.add(node, user, ground);
