@@ -4,7 +4,7 @@
 //! does not: weak edges, names, calls that the language makes, fixtures and imports.
 
 use kg_languages::HasSpec;
-use kg_model::{EdgeKind, Family, Name, ReferenceKind, SymbolKind, module_key};
+use kg_model::{EdgeKind, Family, Flag, Name, ReferenceKind, SymbolKind, module_key};
 use kg_reply::Error;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
