@@ -1,6 +1,6 @@
 use expect_test::expect;
 
-use crate::check::{check_dependents, check_routes};
+use crate::check::{check_dead, check_dependents, check_routes};
 
 #[test]
 fn express_composes_routers_and_keeps_the_order_of_middleware() {
@@ -199,6 +199,85 @@ books.request(`/${id}`, { method: 'PUT' });
             PUT /api/cache -> app.ts::show
             GET /api/user -> app.ts::<GET /user>
               from app.test.ts:2 <module>
+        "#]],
+    );
+}
+
+#[test]
+fn an_unpublished_package_that_starts_a_server_is_an_application() {
+    check_dead(
+        r#"
+=== shop/package.json
+{ "main": "index.js", "dependencies": { "express": "5" } }
+=== shop/src/server.js
+import express from 'express';
+import { list } from './cart.js';
+export const app = express();
+app.get('/cart', list);
+app.listen(3000);
+=== shop/src/cart.js
+export function list(req, res) {}
+export function unusedInShop() {}
+=== shop/src/old.js
+export function neverImported() {}
+=== shop/src/worker.js
+export default function work() {}
+=== shop/src/migrations/first.js
+export function up() {}
+=== edge/package.json
+{ "private": true, "dependencies": { "hono": "4" } }
+=== edge/src/index.ts
+import { Hono } from 'hono';
+import { ping } from './ping';
+const app = new Hono();
+app.get('/ping', ping);
+export default app;
+=== edge/src/ping.ts
+export function ping(c) {}
+export function unusedOnEdge() {}
+=== jobs/package.json
+{ "private": true, "dependencies": { "fastify": "5" } }
+=== jobs/src/main.js
+import Fastify from 'fastify';
+import { readdirSync } from 'node:fs';
+import autoload from '@fastify/autoload';
+import { run } from './run.js';
+const app = Fastify();
+app.register(autoload, { dir: path.join(import.meta.dirname, 'plugins') });
+function listen() { app.listen({ port: 1 }); }
+function start() { readdirSync('.').forEach(run); process.once('ready', listen); }
+start();
+=== jobs/src/plugins/cache.js
+export default async function cache(fastify) {}
+export const autoConfig = {};
+export function unusedInPlugin() {}
+=== jobs/src/plugins/cors.js
+import cors from '@fastify/cors';
+export const autoConfig = {};
+export { cors as default };
+=== jobs/src/run.js
+export function run() {}
+export function unusedInJobs() {}
+=== jobs/src/listed.js
+export function foundByListing() {}
+=== library/package.json
+{ "name": "library", "main": "lib/index.js", "dependencies": { "express": "5" } }
+=== library/lib/index.js
+export * from './tools.js';
+=== library/lib/tools.js
+export function used() {}
+export function offered() {}
+=== library/lib/preview.js
+import express from 'express';
+import { used } from './tools.js';
+express().use(used).listen(3000);
+"#,
+        expect![[r#"
+            edge/src/ping.ts:2 unusedOnEdge
+            jobs/src/plugins/cache.js:3 unusedInPlugin
+            jobs/src/run.js:2 unusedInJobs
+            shop/src/cart.js:2 unusedInShop
+            shop/src/old.js:1 neverImported
         "#]],
     );
 }

@@ -12,7 +12,7 @@ const HOOK_FILES: &str = "autohooks _autohooks auto_hooks .autohooks autoHooks";
 
 pub(super) struct Loaded {
     pub plugin: Plugin,
-    file: FileIx,
+    pub file: FileIx,
     /// The folders between the loaded one and the file.
     folders: String,
     /// Whether the file holds hooks for the plugins beside it.
@@ -41,6 +41,7 @@ pub(super) fn plugins(code: &mut Code, call: &Call) -> Vec<Loaded> {
 }
 
 pub(super) fn link(code: &mut Code, out: &mut Output, (router, at): (&Router, Spot), call: &Call) {
+    enter_exports(code, out, call);
     let all = plugins(code, call);
     let Some(options) = call.nth(1).filter(|_| !all.is_empty()) else { return };
     // Fastify's command line runs the plugin that loads the others.
@@ -78,9 +79,16 @@ pub(super) fn link(code: &mut Code, out: &mut Output, (router, at): (&Router, Sp
             out,
             Mount::new(Some(parent.clone()), loaded.plugin.router.clone(), prefix, at),
         );
-        let module = SymbolRef::module_of(loaded.file);
+    }
+}
+
+/// The plugin may be another package's, as in `export default cors`, so every file of the folder counts.
+fn enter_exports(code: &mut Code, out: &mut Output, call: &Call) {
+    let Some(root) = loaded_folder(code, call) else { return };
+    for module in code.files_in(&root).map(SymbolRef::module_of) {
         for name in ["default", "autoConfig", "autoPrefix", "prefixOverride"] {
-            code.member_of(module, name).into_iter().for_each(|it| out.entry(it));
+            let export = code.in_file(module.file, |code| code.member_of(module, name));
+            export.into_iter().for_each(|it| out.entry(it));
         }
     }
 }

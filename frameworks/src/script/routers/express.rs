@@ -4,7 +4,7 @@ use kg_model::{SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Code, ExprRef, Framework, Identity, Mount, Output, Spot};
 
 use super::{
-    Kind, Router, add_guard, add_routes, is_path, link_parameters, mount, paths_of,
+    Kind, Router, add_guard, add_routes, application, is_path, link_parameters, mount, paths_of,
     provide_parameters, runner,
 };
 use crate::notation::method_named;
@@ -24,6 +24,7 @@ const ERROR_HANDLER_PARAMETERS: usize = 4;
 
 fn link(code: &mut Code, out: &mut Output) {
     link_parameters(code, out, Kind::Express);
+    application::link(code, out, Kind::Express);
     for field in code.symbols() {
         link_implementation(code, out, field);
     }

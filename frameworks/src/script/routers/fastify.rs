@@ -8,8 +8,8 @@ use kg_resolvers::framework::{
 };
 
 use super::{
-    Kind, Router, autoload, is_router_name, link_parameters, mount, paths_of, provide_parameters,
-    runner,
+    Kind, Router, application, autoload, is_router_name, link_parameters, mount, paths_of,
+    provide_parameters, runner,
 };
 use crate::notation::method_named;
 use crate::script::arrays::{elements, turns};
@@ -70,6 +70,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
 
 fn link(code: &mut Code, out: &mut Output) {
     link_parameters(code, out, Kind::Fastify);
+    application::link(code, out, Kind::Fastify);
     for call in code.calls() {
         let method = method_named(call.name);
         if method.is_none()

@@ -6,8 +6,8 @@ use kg_resolvers::framework::{
 };
 
 use super::{
-    Kind, Router, add_guard, add_routes, is_path, link_parameters, mount, paths_of, pattern_of,
-    provide_parameters,
+    Kind, Router, add_guard, add_routes, application, is_path, link_parameters, mount, paths_of,
+    pattern_of, provide_parameters,
 };
 use crate::notation::{from_colons, method_named};
 use crate::script::arrays::{elements, elements_of, turns};
@@ -35,6 +35,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
 
 fn link(code: &mut Code, out: &mut Output) {
     link_parameters(code, out, Kind::Hono);
+    application::link(code, out, Kind::Hono);
     for call in code.calls() {
         let method = method_named(call.name);
         if method.is_none() && !matches!(call.name, "use" | "route" | "on" | "openapi" | "request")

@@ -1,5 +1,6 @@
 //! Express, Fastify and Hono, whose routes are calls on a router: `app.get("/users", list)`.
 
+mod application;
 mod autoload;
 pub(crate) mod express;
 pub(crate) mod fastify;
