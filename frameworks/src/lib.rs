@@ -52,6 +52,7 @@ pub static ALL: Frameworks = &[
     &script::routers::fastify::FRAMEWORK,
     &script::routers::hono::FRAMEWORK,
     &script::supertest::FRAMEWORK,
+    &script::trpc::FRAMEWORK,
     &script::typeorm::FRAMEWORK,
     &templates::angular::FRAMEWORK,
     &templates::browser::FRAMEWORK,

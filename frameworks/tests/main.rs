@@ -21,4 +21,5 @@ mod spring_web;
 mod spring_wiring;
 mod sqlalchemy;
 mod templates;
+mod trpc;
 mod typeorm;

@@ -101,3 +101,34 @@ export function run(post: Article & { seen: boolean }, draft: Draft, decoy: User
     "#]],
     );
 }
+
+#[test]
+fn a_relation_that_is_called_on_a_query_is_a_query_of_its_model() {
+    check_edges(
+        r#"
+=== package.json
+{ "dependencies": { "@prisma/client": "6" } }
+=== schema.prisma
+model User {
+  id    Int    @id
+  posts Post[]
+}
+model Post {
+  published Boolean
+  title     String
+}
+=== posts.ts
+export async function titles(prisma, other) {
+  const posts = await prisma.user.findUnique({}).posts({ where: { published: true } });
+  other.find().posts({ where: { published: true } });
+  return posts[0].title;
+}
+"#,
+        expect![[r#"
+            posts.ts:2 titles read schema.prisma::User (framework:prisma)
+            posts.ts:2 titles read schema.prisma::User.posts (framework:prisma)
+            posts.ts:2 titles read schema.prisma::Post.published (framework:prisma)
+            posts.ts:4 titles read schema.prisma::Post.title (framework:prisma)
+        "#]],
+    );
+}

@@ -10,4 +10,5 @@ pub(crate) mod nest;
 pub(crate) mod prisma;
 pub(crate) mod routers;
 pub(crate) mod supertest;
+pub(crate) mod trpc;
 pub(crate) mod typeorm;

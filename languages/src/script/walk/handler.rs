@@ -27,6 +27,9 @@ impl Extractor<'_, Script> {
             self.state.handler_names.insert(closure.start(), format!("<{name}>"));
         }
         let method = call.field("function")?.field("property")?.text();
+        if let Some((closure, name)) = keyed_procedure(call, method) {
+            self.state.handler_names.insert(closure.start(), format!("<{method} {name}>"));
+        }
         let is_route = lists(METHODS, method);
         if !is_route && !matches!(method, "use" | "addHook" | "openapi") {
             return None;
@@ -73,6 +76,16 @@ impl Extractor<'_, Script> {
             && lists("res response reply", nth_parameter(closure, 1));
         is_handler.then(|| (closure, key_text(name)))
     }
+}
+
+/// The closure and the key in `list: procedure.input(…).query(() => …)`.
+fn keyed_procedure<'t>(call: Node<'t>, method: &str) -> Option<(Node<'t>, &'t str)> {
+    if !matches!(method, "query" | "mutation" | "subscription") {
+        return None;
+    }
+    let key = call.parent().filter(|it| it.is("pair"))?.field("key")?;
+    let closure = call.items("arguments").next().filter(|&it| is_function(it))?;
+    Some((closure, key_text(key)))
 }
 
 /// The closure that an argument is, or that it wraps, as `catching(async (req, res) => …)` does.
