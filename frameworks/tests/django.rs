@@ -407,3 +407,106 @@ def _unused(): ...
         "#]],
     );
 }
+
+#[test]
+fn factories_write_the_fields_of_their_model() {
+    check_edges(
+        r#"
+=== shop/models.py
+from django.db import models
+class Cart(models.Model):
+    total = models.IntegerField()
+    note = models.TextField()
+=== shop/tests/test_cart.py
+import factory
+from model_bakery import baker
+from shop.models import Cart
+class CartFactory(factory.django.DjangoModelFactory):
+    class Meta:
+        model = Cart
+    note = "new"
+class OtherFactory:
+    pass
+def test_baker():
+    baker.make("shop.Cart", total=3)
+def test_factory():
+    CartFactory(total=3)
+    Cart.objects.all()
+    CartFactory.create_batch(2, total=4)[0].save(update_fields=["note"])
+def test_decoys(oven):
+    oven.make("shop.Cart", total=3)
+    OtherFactory(total=3)
+"#,
+        expect![[r#"
+            shop/tests/test_cart.py:7 CartFactory write shop/models.py::Cart.note (framework:django)
+            shop/tests/test_cart.py:11 test_baker write shop/models.py::Cart.total (framework:django)
+            shop/tests/test_cart.py:13 test_factory write shop/models.py::Cart.total (framework:django)
+            shop/tests/test_cart.py:15 test_factory write shop/models.py::Cart.total (framework:django)
+            shop/tests/test_cart.py:15 test_factory write shop/models.py::Cart.note (framework:django)
+        "#]],
+    );
+}
+
+const PAGES: &str = r#"
+=== urls.py
+from django.urls import path
+from django.views.generic import TemplateView, View
+class Cart(View):
+    def get(self, request): ...
+    def post(self, request): ...
+urlpatterns = [
+    path("faq/", TemplateView.as_view(template_name="faq.html"), name="faq"),
+    path("cart/", Cart.as_view(), name="cart"),
+]
+=== settings.py
+import jinja2
+ROOT_URLCONF = "urls"
+=== templates/faq.html
+<a href="{% url 'cart' %}">Cart</a>
+<form method="post" action="{% url 'cart' %}"></form>
+<p data-url="{% url 'cart' %}"></p>
+=== tests/test_pages.py
+from test_plus import TestCase
+def test_faq(tp):
+    tp.client.get(tp.reverse("faq"))
+def test_decoy(names):
+    names.reverse("faq")
+    names.get("faq")
+class CartTest(TestCase):
+    def test_post(self):
+        self.post("cart")
+"#;
+
+#[test]
+fn a_template_is_the_handler_of_a_view_that_the_project_does_not_derive() {
+    check_routes(
+        PAGES,
+        expect![[r#"
+        GET /faq/ -> templates/faq.html::<module> as faq
+          from tests/test_pages.py:3 test_faq
+        GET /cart/ -> urls.py::Cart.get as cart
+          from templates/faq.html:1 <links>
+          from templates/faq.html:3 <links>
+        POST /cart/ -> urls.py::Cart.post as cart
+          from templates/faq.html:2 <links>
+          from templates/faq.html:3 <links>
+          from tests/test_pages.py:9 CartTest.test_post
+    "#]],
+    );
+}
+
+#[test]
+fn a_name_in_a_link_or_a_test_leads_to_the_handler_of_its_method() {
+    check_edges(
+        PAGES,
+        expect![[r#"
+        templates/faq.html:1 <links> link urls.py::Cart.get (framework:django)
+        templates/faq.html:2 <links> link urls.py::Cart.post (framework:django)
+        templates/faq.html:3 <links> link urls.py::Cart.get (framework:django)
+        templates/faq.html:3 <links> link urls.py::Cart.post (framework:django)
+        tests/test_pages.py:3 test_faq calls templates/faq.html::<module> (framework:django)
+        tests/test_pages.py:9 CartTest.test_post calls urls.py::Cart.post (framework:django)
+        urls.py:7 urlpatterns calls templates/faq.html::<module> (framework:django)
+    "#]],
+    );
+}

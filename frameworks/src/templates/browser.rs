@@ -57,7 +57,7 @@ fn link(code: &mut Code, out: &mut Output) {
                     out.call(link::spot(from, name), function);
                 }
             }
-            Term::Link { method, url } => {
+            Term::Link { method, url } if url.text != kg_model::routes::UNKNOWN => {
                 let address = Address::Guess(url.text.to_string());
                 let from = SymbolRef { symbol: code.facts().templates[0].links, ..from };
                 out.request(Request::new(Some(method), address, link::spot(from, url)));

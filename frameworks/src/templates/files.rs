@@ -79,7 +79,7 @@ pub(super) fn provide(code: &Code, provisions: &mut Provisions) {
     for template in &code.facts().templates {
         definitions(template).for_each(|name| provisions.add(("defines", name), code.module()));
         let names = includes(template).map(|it| name_in(template, it));
-        let mut keys = Vec::from_iter(names.map(|it| key(it)).filter(|it| !it.is_empty()));
+        let mut keys = Vec::from_iter(names.map(key).filter(|it| !it.is_empty()));
         keys.sort_unstable();
         keys.dedup();
         keys.into_iter().for_each(|key| provisions.add(("includes", key), code.module()));

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use kg_model::facts::template::{Notation, Term};
+use kg_model::Position;
+use kg_model::facts::template::{Notation, Placed, Term};
 use kg_model::routes::UNKNOWN;
 use rustc_hash::FxHashSet;
 
@@ -18,7 +19,7 @@ const KEYWORDS: &str = "if for while switch catch function return typeof await a
 
 impl<'s> Walk<'s> {
     pub fn browser(&mut self, pieces: &[Piece<'s>]) {
-        let mut scripts = Vec::new();
+        let (mut scripts, routes) = (Vec::new(), self.route_positions());
         for (at, piece) in pieces.iter().enumerate() {
             let Piece::Start(element) = piece else { continue };
             for attribute in &element.attributes {
@@ -26,6 +27,7 @@ impl<'s> Walk<'s> {
                     scripts.push(attribute.value.clone());
                 } else if let Some(method) = self.method_of(element, attribute.name, None) {
                     self.link(&method, attribute.value.clone());
+                    self.link_by_name(&method, attribute.value.clone(), &routes);
                 }
             }
             if element.name != "script" {
@@ -73,6 +75,18 @@ impl<'s> Walk<'s> {
         }
         url += &self.source[at..value.end];
         self.add(Term::Link { method: method.into(), url: self.placed(&url, value.start) });
+    }
+
+    /// In `href="{% url 'cart' %}"`, a link without a known URL stands at the name, and gives its method.
+    fn link_by_name(&mut self, method: &str, value: Range<usize>, routes: &[Position]) {
+        let [start, end] = [value.start, value.end].map(|at| self.placed("", at).position);
+        let later = &routes[routes.partition_point(|&it| it < start)..];
+        // The route in `?next={% url 'cart' %}` is not where the link leads.
+        let first = later.first().filter(|&&it| it < end && self.source[value].starts_with('{'));
+        if let Some(&position) = first {
+            let url = Placed { text: UNKNOWN.into(), position };
+            self.add(Term::Link { method: method.into(), url });
+        }
     }
 
     /// The path may stand in a tag, as in `{% static 'js/app.js' %}?v=2`.

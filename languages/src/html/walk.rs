@@ -52,6 +52,17 @@ impl<'s> Walk<'s> {
         &self.terms[at.index()]
     }
 
+    /// Where the names of routes stand, in order.
+    pub fn route_positions(&self) -> Vec<kg_model::Position> {
+        let names = self.terms.iter().filter_map(|term| match term {
+            Term::Route(name) => Some(name.position),
+            _ => None,
+        });
+        let mut positions = Vec::from_iter(names);
+        positions.sort_unstable();
+        positions
+    }
+
     pub fn placed(&self, text: &str, at: usize) -> Placed {
         Placed { text: text.into(), position: self.lines.position(at as u32) }
     }

@@ -34,7 +34,9 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     link,
     member: Some(member),
     bare_name: Some(data::flow::parameter),
-    result: Some(data::flow::result),
+    result: Some(|code, call| {
+        data::factories::result(code, call).or_else(|| data::flow::result(code, call))
+    }),
     ..Framework::BLANK
 };
 
@@ -57,6 +59,7 @@ fn link(code: &mut Code, out: &mut Output) {
         bases::keep_unknown_hooks(code, &class, out);
         hooks::link_class(code, &class, out);
         data::declarations::link(code, &class, out);
+        data::factories::link_class(code, class.symbol, out);
         if class.kind == Some(Kind::Model) {
             data::models::link(code, &class, out);
         }
@@ -68,6 +71,7 @@ fn link(code: &mut Code, out: &mut Output) {
         signals::link_call(code, &call, out);
         application::link_call(code, &call, out);
         data::queries::link_call(code, &call, out);
+        data::factories::link_call(code, &call, out);
     }
     routes::link_module(code, out);
     settings::link(code, out);

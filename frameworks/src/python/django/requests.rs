@@ -35,10 +35,25 @@ pub(super) fn link_call(code: &mut Code, call: &Call, out: &mut Output) {
 
 /// The argument of `reverse` that names the route.
 fn reversed(code: &mut Code, call: &Call) -> Option<(ExprRef, Address)> {
-    django_name(code, call).filter(|it| it.starts_with("reverse"))?;
+    if !django_name(code, call).is_some_and(|it| it.starts_with("reverse")) {
+        call.receiver.filter(|&it| call.name == "reverse" && is_test_plus(code, it))?;
+    }
     let at = call.argument(0, "viewname")?;
     let name = code.text(at)?;
     Some((at, named(name)))
+}
+
+/// Whether `at` is the `tp` fixture of django-test-plus, or a test case of that package.
+fn is_test_plus(code: &mut Code, at: ExprRef) -> bool {
+    code.role() == Role::Test
+        && match spelled(code, at) {
+            "tp" | "tp_api" => true,
+            _ if !code.imports("test_plus") => false,
+            _ => {
+                let ty = code.type_of(at);
+                code.outside_ancestor(&ty, "TestCase APITestCase").is_some()
+            }
+        }
 }
 
 fn named(name: String) -> Address {
@@ -57,8 +72,15 @@ fn link_destination(code: &mut Code, to: ExprRef, out: &mut Output) {
 
 fn link_client(code: &mut Code, call: &Call, out: &mut Output) -> Option<()> {
     let (client, url) = (call.receiver?, call.argument(0, "path")?);
+    // `tp.get("cart")` takes the name of a route as well as a URL.
+    let is_plus = is_test_plus(code, client) && code.target(call.callee).is_none();
+    if is_plus && let Some(name) = code.text(url).filter(|it| !it.contains('/')) {
+        out.request(Request::new(method_named(call.name), named(name), code.spot(url)));
+        return Some(());
+    }
     let origin = code.follow(client);
     let is_sure = match code.call(origin) {
+        _ if is_plus => true,
         Some(made) if lists("Client AsyncClient APIClient", made.name) => {
             django_name(code, &made).is_some()
         }

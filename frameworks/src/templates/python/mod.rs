@@ -10,6 +10,7 @@ use kg_model::facts::{Expr, ExprIx, Projection};
 use kg_resolvers::framework::{
     Address, Code, ExprRef, Framework, In, Output, Provided, Provisions, Request, Spot, Type, lists,
 };
+use rustc_hash::FxHashMap;
 
 use super::engine::Engine;
 use super::{files, link};
@@ -114,15 +115,25 @@ fn template_names<'w>(code: &Code<'_, 'w>) -> Vec<(ExprRef, &'w str)> {
     names.into_iter().map(|(at, name)| (In(code.file(), at), name)).collect()
 }
 
+/// The template that a string names, if there is no doubt which.
+pub(crate) fn template_at(code: &mut Code, name: ExprRef) -> Option<SymbolRef> {
+    let text = code.text(name)?;
+    files::named(code, name.0, &text).sure().map(SymbolRef::module_of)
+}
+
 /// `{% url "shop:cart" %}` and `url_for("shop.cart")`.
 fn request_routes(from: SymbolRef, template: &Template, out: &mut Output) {
+    let methods = FxHashMap::from_iter(template.terms.iter().filter_map(|term| match term {
+        Term::Link { method, url } => Some((url.position, method.as_str())),
+        _ => None,
+    }));
     for term in &template.terms {
         // The framework itself serves these, and `.cart` depends on the blueprint of the request.
         if let Term::Route(name) = term
             && !lists("static *.static admin:* .*", &name.text)
         {
             out.request(Request::new(
-                None,
+                methods.get(&name.position).copied(),
                 Address::Name(name.text.clone()),
                 link::spot(from, name),
             ));

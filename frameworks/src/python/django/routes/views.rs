@@ -7,6 +7,7 @@ use kg_resolvers::framework::{Call, Code, ExprRef, Output, Route, Spot, Type, li
 use crate::python::django::classes::{Class, attribute};
 use crate::python::django::values::{items, spelled};
 use crate::python::django::{hooks, settings};
+use crate::templates::python::template_at;
 
 /// How many wrappers and names may stand around a view.
 const MAX_WRAPPERS: usize = 16;
@@ -210,7 +211,9 @@ fn of_class(code: &mut Code, ty: &Type, as_view: Option<&Call>, out: &mut Output
     let Some(symbol) = code.class_of(ty) else {
         let methods = code.outside_class_of(ty).and_then(|it| generic_methods(&it));
         let methods = methods.filter(|it| !it.is_empty()).unwrap_or(ANY_METHOD).split(' ');
-        return methods.map(|it| Handling::new(it.split(':').next().unwrap_or(it), None)).collect();
+        // The template is all that the project adds to `TemplateView.as_view(template_name="faq.html")`.
+        let page = as_view.and_then(|it| template_at(code, it.keyword("template_name")?));
+        return methods.map(|it| Handling::new(it.split(':').next().unwrap_or(it), page)).collect();
     };
     let class = Class::of(code, symbol);
     let mut handlers = Vec::new();

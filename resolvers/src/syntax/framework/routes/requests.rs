@@ -47,6 +47,11 @@ pub(super) fn link(
     // A client may give the method for a name that another framework, or another rule, saw without one.
     requests.sort_by_key(|(_, it)| (it.at, it.method == ANY_METHOD));
     requests.dedup_by(|(_, later), (_, first)| later.at == first.at && later.method == ANY_METHOD);
+    // Django and Jinja may both read one template, and each finds its links.
+    requests.dedup_by(|(_, later), (_, first)| {
+        (later.at, &later.method) == (first.at, &first.method)
+            && matches!((&later.address, &first.address), (Address::Name(a), Address::Name(b)) if a == b)
+    });
     let reached: Vec<_> = requests.par_iter().map(|(_, request)| table.reach(request)).collect();
     for ((framework, request), reached) in requests.into_iter().zip(reached) {
         let (from, position) = (request.at.from, request.at.position);
