@@ -142,6 +142,35 @@ def test_about(): app.test_client().get("/about")
 }
 
 #[test]
+fn the_callers_of_a_route_are_not_those_of_another_with_its_handler() {
+    let repo = Repo::new(
+        r#"
+=== app.py
+from flask import Flask
+app = Flask(__name__)
+@app.route("/cart", methods=["GET", "POST"])
+def cart(): ...
+=== test_cart.py
+from app import app
+def test_show(): app.test_client().get("/cart")
+def test_add(): app.test_client().post("/cart")
+"#,
+    );
+    let names = |target| column(&repo.json(&["callers", target])["results"], "name");
+    assert_eq!(names("POST /cart"), ["test_add"]);
+    assert_eq!(names("app.py::cart"), ["test_show", "test_add"]);
+}
+
+#[test]
+fn the_column_of_a_schema_wins_over_that_of_a_migration() {
+    let repo = Repo::new(
+        "=== prisma/schema.prisma\nmodel Group {\n  notes String\n}
+=== prisma/migrations/1/migration.sql\nCREATE TABLE \"Group\" (\"notes\" TEXT);",
+    );
+    assert_eq!(repo.json(&["refs", "Group.notes"])["target"]["file"], "prisma/schema.prisma");
+}
+
+#[test]
 fn a_column_is_a_target_by_the_name_of_its_model() {
     let repo = Repo::new(
         "=== config/application.rb\nrequire 'rails/all'\nmodule Shop\n  class Application < Rails::Application\n  end\nend

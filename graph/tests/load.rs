@@ -1,10 +1,16 @@
 use kg_graph::schema;
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
-use kg_model::{Edge, EdgeKind, Evidence, ImportEdge, Links, Role, SymbolKind, node_key};
+use kg_model::routes::{Endpoint, EndpointUse, PathPattern};
+use kg_model::{
+    Edge, EdgeKind, Evidence, FrameworkId, FrameworkList, ImportEdge, Links, Role, SymbolKind,
+    node_key,
+};
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::fixture::{AWKWARD_DOC, Graph, at, count_files, edge, file, publish_shop, shop};
+
+inventory::submit!(FrameworkList(|| vec!["shop"]));
 
 /// Has each edge twice: at the lowest confidence that is sure, and just under it.
 fn shop_with_guesses() -> Graph {
@@ -20,6 +26,19 @@ fn shop_with_guesses() -> Graph {
     let [from, to] = [at(0, 1), at(0, 2)].map(KeepEnd::Symbol);
     let keeps = [KeepReason::Part, KeepReason::Reflection];
     links.liveness.keeps.extend(keeps.map(|reason| Keep { from, to, reason, line: 0 }));
+    let sure = links.edges[0].evidence;
+    links.endpoints.push(Endpoint {
+        method: "GET".into(),
+        pattern: PathPattern::joined(["cart"]),
+        name: "cart".into(),
+        framework: FrameworkId::named("shop").unwrap(),
+        declared_in: at(0, 0),
+        position: sure.position,
+        handler: Some(at(0, 3)),
+        middleware: vec![at(1, 1)],
+    });
+    let request = |evidence| EndpointUse { from: at(0, 4), endpoint: 0, evidence };
+    links.endpoint_uses.extend([sure, weak(sure)].map(request));
     Graph::of(&files, &links)
 }
 
@@ -48,8 +67,10 @@ fn guesses_have_labels_of_their_own() {
         ["MAY_LOAD", 0.69, 1],
         ["MAY_OVERRIDE", 0.69, 1],
         ["MAY_REFERENCE", 0.69, 1],
+        ["MAY_REQUEST", 0.69, 1],
         ["OVERRIDES", 0.7, 1],
         ["REFERENCES", 0.7, 1],
+        ["REQUESTS", 0.7, 1],
     ]);
     assert_eq!(rows, expected);
 }

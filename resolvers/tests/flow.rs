@@ -486,3 +486,19 @@ def by_expression(up):
         "#]],
     );
 }
+
+#[test]
+fn a_string_that_is_replaced_by_something_unknown_is_no_string() {
+    crate::check::check_calls(
+        "
+=== a.py
+class Rule:
+    def apply(self): ...
+def run(rules):
+    for rule in ['vat']:
+        rule = rules.load(rule)
+        rule.apply()
+",
+        expect_test::expect![],
+    );
+}

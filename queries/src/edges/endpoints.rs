@@ -74,6 +74,19 @@ impl Endpoint {
         Ok(all)
     }
 
+    /// Those that a target such as `POST /users/7` means. `None` if it is no route.
+    pub fn meant_by(context: &Context, typed: &str) -> Result<Option<Vec<Self>>, Error> {
+        let route = TypedRoute::parse(typed).filter(TypedRoute::has_path);
+        if route.is_none() && !typed.contains("#endpoint") {
+            return Ok(None);
+        }
+        let all = Self::all(context)?;
+        Ok(Some(match route {
+            Some(route) => route.best(&all).into_iter().cloned().collect(),
+            None => all.into_iter().filter(|it| it.endpoint == typed).collect(),
+        }))
+    }
+
     pub fn key(&self) -> i64 {
         node_key(&self.endpoint)
     }

@@ -211,6 +211,12 @@ fn only(context: &Context, typed: &str, mut matches: Vec<Symbol>) -> Result<Opti
     if matches.iter().any(|it| it.kind != SymbolKind::Section) {
         matches.retain(|it| it.kind != SymbolKind::Section);
     }
+    // A migration declares a column that the schema declares too, and code leads to the schema's.
+    let is_history =
+        |it: &Symbol| it.kind == SymbolKind::Column && it.file.as_str().contains("migrat");
+    if !matches.iter().all(is_history) {
+        matches.retain(|it| !is_history(it));
+    }
     if matches.len() > 1 {
         let mut stand_ins = stand_in::of(context, &matches)?;
         stand_ins.retain(|it| matches.contains(&it.symbol));

@@ -5,26 +5,18 @@ use kg_reply::{Candidate, Error, ErrorKind};
 use serde_json::json;
 
 use super::{MAX_CANDIDATES, Target};
-use crate::edges::endpoints::{Endpoint, TypedRoute};
+use crate::edges::endpoints::Endpoint;
 use crate::{Context, shipped};
 
 /// `None` if the text is no route.
 pub(super) fn resolve(context: &Context, typed: &str) -> Result<Option<Target>, Error> {
-    let route = TypedRoute::parse(typed).filter(TypedRoute::has_path);
-    if route.is_none() && !typed.contains("#endpoint") {
-        return Ok(None);
-    }
-    let all = Endpoint::all(context)?;
-    let found = match route {
-        Some(route) => route.best(&all),
-        None => all.iter().filter(|it| it.endpoint == typed).collect(),
-    };
-    let Some(&first) = found.first() else {
+    let Some(found) = Endpoint::meant_by(context, typed)? else { return Ok(None) };
+    let Some(first) = found.first() else {
         return Err(Error::new(ErrorKind::UnknownTarget, format!("no endpoint fits `{typed}`"))
             .with_advice("`routes` lists them, and takes a part of a path"));
     };
     if found.iter().any(|it| (&it.file, it.line) != (&first.file, first.line)) {
-        let candidate = |it: &&Endpoint| Candidate {
+        let candidate = |it: &Endpoint| Candidate {
             id: it.endpoint.clone(),
             file: it.file.to_string(),
             line: it.line,

@@ -9,9 +9,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::edges::calls::{Call, End, Sites, follow};
+use crate::edges::endpoints::Endpoint;
 use crate::edges::outside_callers;
 use crate::edges::parameters::{Parameters, from_parameters};
-use crate::edges::site::Unresolved;
+use crate::edges::site::{Site, Unresolved};
 use crate::edges::traverse::Walk;
 use crate::edges::unexplained::{Sought, Unexplained};
 use crate::target::Subject;
@@ -107,6 +108,13 @@ impl Question for CallersRequest {
 }
 
 impl CallersRequest {
+    /// Where the target is requested, if it is a route.
+    fn requests(&self, context: &Context) -> Result<Option<Vec<Site>>, Error> {
+        let endpoints = Endpoint::meant_by(context, &self.parameters.target)?;
+        let keys = endpoints.map(|all| Vec::from_iter(all.iter().map(Endpoint::key)));
+        keys.map(|keys| context.rows(shipped::CLIENTS, json!({"keys": keys}))).transpose()
+    }
+
     fn calls_of(
         &self,
         context: &Context,
@@ -114,8 +122,18 @@ impl CallersRequest {
         floor: f64,
     ) -> Result<Vec<Call>, Error> {
         let walk = Walk::to_depth(self.depth, floor);
+        let requests = self.requests(context)?;
         let (calls, _) = follow(context, callees, End::Callee, walk, |keys| {
             let mut calls: Vec<Call> = context.rows(shipped::CALLERS, json!({"keys": keys}))?;
+            // One handler may serve several endpoints, of which the target names one.
+            calls.retain(|call| {
+                let is_direct = || callees.iter().any(|it| it.id == call.callee);
+                let is_listed =
+                    |sites: &Vec<Site>| sites.iter().any(|it| it.place() == call.site.place());
+                requests.as_ref().is_none_or(|sites| {
+                    !call.provenance.rule.is_framework() || !is_direct() || is_listed(sites)
+                })
+            });
             let keys = overriders_among(context, keys)?;
             calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
             Ok(best_per_site(calls))

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::standard::FINAL;
 use kg_languages::modules::{BindingRef, ExprRef, In, ScopeRef};
 use kg_languages::semantics::{NameBinding, TypesAndValues, Want};
 use kg_model::facts::{Expr, Meaning, ScopeKind};
@@ -78,6 +79,10 @@ impl Engine<'_> {
                 {
                     let value = self.value(In(file, value));
                     let value = self.substitute(&value, substitution);
+                    // After `rule = "name"` and `rule = load(rule)`, it is hardly still a string.
+                    if locals_tried > 0 && self.is_scalar(&value) {
+                        break;
+                    }
                     if value.is_known() || !is_assigned {
                         return Some(Named::Value(value));
                     }
@@ -150,6 +155,11 @@ impl Engine<'_> {
             Meaning::Symbol(symbol) => Some(SymbolRef { file: binding.0, symbol }),
             _ => None,
         }
+    }
+
+    fn is_scalar(&self, value: &Value) -> bool {
+        let standard = value.symbol().filter(|&ty| !self.world.is_project(ty));
+        standard.is_some_and(|ty| self.world[ty].decorators.iter().any(|it| it == FINAL))
     }
 
     /// Adds what other builds import under the same name.
