@@ -334,7 +334,7 @@ fn why_gives_the_chain_from_an_entry_point() {
     repo.write("src/twin.ts", "class Twin { maybe() {} }");
     assert!(why("Other.maybe").ends_with("fill (null) > Other.maybe (unresolved)"));
     assert_eq!(why("deadHelper"), "dead: ");
-    assert!(repo.ok(&["dead-code", "--why", "Row"]).contains("at app/shop/page.tsx:1"));
+    assert!(repo.ok(&["dead-code", "--why", "Row"]).contains("at app/routes/shop.tsx:1"));
     assert!(repo.fails(&["dead-code", "--why", "src/lib.ts"]).contains("is not one symbol"));
 }
 

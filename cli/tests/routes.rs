@@ -51,12 +51,12 @@ fn routes_have_full_paths_and_none_is_dropped() {
     let repo = Repo::new(SHOP);
     expect![[r#"
         4 routes
-          GET   /v1/users/me         me api/users.py:6
-          POST  /v1/users/signup     register api/users.py:13  1 client
+          GET   /v1/users/me         me api/users.py:6         as me
+          POST  /v1/users/signup     register api/users.py:13  as register; 1 client
             from tests/test_users.py:9 test_register  client.post("/v1/users/signup")  syntax ~.85
-          GET   /v1/users/{user_id}  read api/users.py:9       1 client
+          GET   /v1/users/{user_id}  read api/users.py:9       as read; 1 client
             from tests/test_users.py:6 test_read  client.get("/v1/users/7")  syntax ~.85
-          GET   /{?}/lost            lost api/users.py:18
+          GET   /{?}/lost            lost api/users.py:18      as lost
         requests without a sure route: 1
         tests/test_users.py
           10 DELETE /v1/gone  client.delete("/v1/gone")

@@ -149,13 +149,15 @@ mod tests {
         let cases = [
             (Role::Test, "a_test.go pkg/test_a.py conftest.py src/a.spec.tsx x/__tests__/a.js"),
             (Role::Test, "core/tests/a.rs src/tests.rs lib/src/test/java/A.java FooTest.java"),
-            (Role::Vendored, "vendor/x/a_test.go pip/_vendor/six.py mvnw"),
+            (Role::Vendored, "vendor/x/a_test.go pip/_vendor/six.py"),
             (Role::Generated, "api/a.pb.go a_pb2.py src/__generated__/a.ts"),
             (Role::Doc, "examples/a/index.js docs/conf.py docs_src/a.py"),
             (Role::Config, "setup.py build.rs vite.config.ts .eslintrc.cjs"),
             (Role::Src, "contest.py latest.go src/build.rs src/app.config.ts core/doc/man.rs"),
             (Role::Src, "src/main/java/com/example/vendor/test/SpeedTest.java"),
         ];
+        let wrapper = RepoPath::new("mvnw").unwrap();
+        assert_eq!(role_of(&wrapper, crate::named("bash"), false), Role::Vendored);
         for (role, paths) in cases {
             for path in paths.split(' ').map(|path| RepoPath::new(path).unwrap()) {
                 assert_eq!(

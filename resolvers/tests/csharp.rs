@@ -264,3 +264,26 @@ class Old { Rope Line { set { field.Coil(); } } Chain field; }"#,
         "#]],
     );
 }
+
+#[test]
+fn a_base_is_found_by_the_global_usings_of_its_own_project() {
+    check_calls(
+        "
+=== Domain/Domain.csproj
+<Project />
+=== Domain/Usings.cs
+global using Shop.Bases;
+=== Domain/Entity.cs
+namespace Shop.Bases; public class Entity { public void Touch() {} }
+=== Domain/Order.cs
+namespace Shop.Orders; public class Order : Entity {}
+=== Tests/Tests.csproj
+<Project />
+=== Tests/OrderTest.cs
+using Shop.Orders; class OrderTest { void Run(Order order) { order.Touch(); } }
+",
+        expect![[r#"
+            OrderTest.Run -> Domain/Entity.cs::Entity.Touch (declared_type)
+        "#]],
+    );
+}

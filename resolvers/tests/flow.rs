@@ -499,6 +499,10 @@ def run(rules):
         rule = rules.load(rule)
         rule.apply()
 ",
-        expect_test::expect![],
+        expect_test::expect![[r#"
+            run -> ?load (unknown_receiver)
+            run -> ?apply (unknown_receiver)
+            run -> a.py::Rule.apply (name_guess, possible)
+        "#]],
     );
 }

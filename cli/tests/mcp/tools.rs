@@ -47,6 +47,7 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
         outline(budget?: integer, format?: string, limit?: integer, offset?: integer, paths?: array)
         read(budget?: integer, context?: integer, format?: string, full?: boolean, limit?: integer, offset?: integer, targets: array, with?: array)
         relations(budget?: integer, depth?: integer, direction?: string, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, relation?: string, target: string, to?: string)
+        routes(budget?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, offset?: integer, path?: array, pattern?: string)
         blast_radius(budget?: integer, changes?: boolean, decorator?: array, depth?: integer, diff?: string, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, no_history?: boolean, offset?: integer, path?: array, source?: boolean, targets?: array, tests?: boolean)
         cycles(among?: string, budget?: integer, deferred?: boolean, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, recursion?: boolean, submodules?: boolean, type_only?: boolean)
         dead_code(budget?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array, possible?: boolean, test_only?: boolean, unused_exports?: boolean, why?: string)

@@ -86,6 +86,10 @@ impl Modules for Projects<'_> {
         self.razor.usings(file).or_else(of_project).unwrap_or_default()
     }
 
+    fn shares_usings(&self, file: FileIx, from: FileIx) -> bool {
+        self.project_of.get(&file) == self.project_of.get(&from)
+    }
+
     /// Two services of one solution may each have an `Extensions` class in the global namespace.
     fn is_hidden(&self, file: FileIx, from: FileIx) -> bool {
         let hosted = |file| self.in_reach.get_key_value(self.project_of.get(&file)?);

@@ -136,6 +136,12 @@ pub trait Modules: Send + Sync {
     fn is_hidden(&self, _file: FileIx, _from: FileIx) -> bool {
         false
     }
+
+    /// Whether a `global using` in `file` holds in `from`, whichever file is being linked.
+    fn shares_usings(&self, _file: FileIx, _from: FileIx) -> bool {
+        false
+    }
+
     /// The path of a shared scope whose file cannot say it, as a Razor component's namespace follows
     /// from its folder and its project.
     fn placed_path(&self, _scope: ScopeRef) -> Option<&str> {

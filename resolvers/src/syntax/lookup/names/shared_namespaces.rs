@@ -91,7 +91,8 @@ impl<'w> Engine<'w> {
             }
         }
         for entry in namespaces.entries(path, protocol::EVERYTHING) {
-            if !self.rank(entry, from).is_unseen
+            let is_shared = self.modules.shares_usings(entry.binding.0, from);
+            if (is_shared || !self.rank(entry, from).is_unseen)
                 && let Meaning::Alias { target, .. } = self.world[entry.binding].meaning
             {
                 let source = self.glob_source(In(entry.binding.0, target));
