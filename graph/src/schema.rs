@@ -13,7 +13,7 @@ use self::Type::{Bool, Float, Integer, Text, TextList};
 pub const TABLES: &[Table] = &[
     FILE, SYMBOL, PACKAGE, NAME, COMMIT, ROOT, MENTION, ENDPOINT, CONTAINS, IMPORTS, CALLS, REFERENCES,
     EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, KEEPS, TOUCHED,
-    CO_CHANGES, HANDLED_BY, GUARDED_BY, REQUESTS,
+    CO_CHANGES, HANDLED_BY, GUARDED_BY, REQUESTS, RAN, MEASURED,
     MAY_IMPORT, MAY_CALL, MAY_REFERENCE, MAY_EXTEND, MAY_IMPLEMENT, MAY_OVERRIDE,
     MAY_DISPATCH, MAY_LOAD, MAY_ENTER, MAY_KEEP, MAY_REQUEST,
 ];
@@ -286,7 +286,6 @@ pub(crate) const SYMBOL: Table = node(
         property("is_declaration", Bool),
         property("pagerank", Float),
         Property { ty: TextList, ..one_of!("flags", Flag) },
-        property("fixtures", TextList),
     ],
 );
 pub(crate) const PACKAGE: Table =
@@ -387,6 +386,23 @@ pub(crate) const REQUESTS: Table = Table {
     ends: &[("Symbol", "Endpoint")],
     ..link("REQUESTS", "a request, or a use of a route's name", &[])
 };
+pub(crate) const RAN: Table =
+    edge("RAN", "from a test to what coverage saw it run", &[("Symbol", "Symbol")], &[]);
+pub(crate) const MEASURED: Table = edge(
+    "MEASURED",
+    "what imported coverage says of a symbol",
+    &[("Root", "Symbol")],
+    &[
+        property("lines", Integer),
+        property("lines_run", Integer),
+        property("tests", Integer),
+        property("outside_tests", Bool),
+        property("traced", Bool),
+        property("current", Bool),
+        property("first_new", Integer),
+        property("last_new", Integer),
+    ],
+);
 
 const MAY_REQUEST: Table = guesses("MAY_REQUEST", REQUESTS);
 const MAY_IMPORT: Table = guesses("MAY_IMPORT", IMPORTS);

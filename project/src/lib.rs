@@ -54,6 +54,6 @@ pub use origin::{Origin, git_says};
 pub use progress::Progress;
 pub use project::{LastIndex, Options, Project};
 pub use root::root_around;
-pub use summary::{LanguageSummary, PartlyParsed, Summary, Timings};
+pub use summary::{CoverageSummary, LanguageSummary, PartlyParsed, Summary, Timings};
 pub use usage::UsageRecord;
 pub use watch::watch;

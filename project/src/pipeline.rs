@@ -59,7 +59,10 @@ impl Pipeline<'_> {
         let MergedLinks { mut links, agreement } = match &store {
             Ok(store) if !store.is_empty() => {
                 let syntax = syntax;
-                Ladder::new(&checkout.files, &syntax).apply_evidence(store)
+                let ladder = Ladder::new(&checkout.files, &syntax);
+                let mut merged = ladder.apply_evidence(store);
+                merged.links.coverage = ladder.coverage(store);
+                merged
             }
             _ => MergedLinks { links: syntax, ..MergedLinks::default() },
         };
@@ -95,6 +98,7 @@ impl Pipeline<'_> {
                 agreement,
                 frameworks: summary::frameworks(&links),
                 endpoints: links.endpoints.len(),
+                coverage: summary::coverage(&checkout.files, &links),
                 joins_languages: summary::joins_languages(&checkout.files, &links),
                 unused_evidence,
                 partly_parsed: summary::partly_parsed(&checkout),

@@ -162,7 +162,12 @@ impl Project {
 
     /// Removes all evidence from `rung`, and returns how many sites it covered.
     pub fn drop_evidence(&self, rung: Rung) -> Result<usize, Error> {
-        self.evidence.forget(rung)
+        self.evidence.forget(|store| store.forget(rung))
+    }
+
+    /// Removes all coverage, and returns how many symbols it was about.
+    pub fn drop_coverage(&self) -> Result<usize, Error> {
+        self.evidence.forget(EvidenceStore::forget_coverage)
     }
 
     /// Where `path` lies on disk. Refuses one that is missing, or that leads through a symlink.

@@ -5,8 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use kg_graph::Effort;
 use kg_ingest::Head;
+use kg_model::coverage::Coverage;
 use kg_model::facts::Problem;
-use kg_model::{CallCounts, Checkout, Links, RepoPath, Rule, Rung, Skipped};
+use kg_model::{CallCounts, Checkout, Links, RepoPath, Role, Rule, Rung, Skipped, SourceFile, SymbolRef};
 use kg_resolvers::ladder::Agreement;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +27,8 @@ pub struct Summary {
     /// The names of the frameworks that found anything, sorted.
     pub frameworks: Vec<String>,
     pub endpoints: usize,
+    /// `None` unless imported coverage says something of today's code.
+    pub coverage: Option<CoverageSummary>,
     /// Whether any edge leads from one family of languages to another.
     pub joins_languages: bool,
     /// Why the stored evidence could not be used, and what to do.
@@ -61,6 +64,16 @@ pub struct LanguageSummary {
     pub rungs: BTreeMap<Rung, u64>,
     /// How many of those edges are outdated, which answers call `carried`.
     pub carried: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CoverageSummary {
+    /// The tests of which it is known what they ran.
+    pub tests: usize,
+    /// The measured functions outside tests. The other two count among these.
+    pub functions: usize,
+    pub ran: usize,
+    pub edited: usize,
 }
 
 /// A file that is indexed as far as it could be parsed.
@@ -138,14 +151,28 @@ pub(crate) fn partly_parsed(checkout: &Checkout) -> Vec<PartlyParsed> {
     files.collect()
 }
 
+pub(crate) fn coverage(files: &[SourceFile], links: &Links) -> Option<CoverageSummary> {
+    let Coverage { symbols, tests } = &links.coverage;
+    let functions = symbols.iter().filter(|it| {
+        let symbol = it.symbol.get(files);
+        symbol.kind.is_function() && !symbol.is_test && files[it.symbol.file.index()].role != Role::Test
+    });
+    (!symbols.is_empty()).then(|| CoverageSummary {
+        tests: tests.len(),
+        functions: functions.clone().count(),
+        ran: functions.clone().filter(|it| it.lines_run > 0).count(),
+        edited: functions.filter(|it| !it.is_current).count(),
+    })
+}
+
 pub(crate) fn frameworks(links: &Links) -> Vec<String> {
     let mut names = Vec::from_iter(links.frameworks.iter().map(|it| it.name().to_owned()));
     names.sort();
     names
 }
 
-pub(crate) fn joins_languages(files: &[kg_model::SourceFile], links: &Links) -> bool {
-    let family = |at: kg_model::SymbolRef| files[at.file.index()].facts.language.family();
+pub(crate) fn joins_languages(files: &[SourceFile], links: &Links) -> bool {
+    let family = |at: SymbolRef| files[at.file.index()].facts.language.family();
     let of_frameworks = || links.edges.iter().filter(|edge| edge.evidence.rule.is_framework());
     !links.frameworks.is_empty() && of_frameworks().any(|edge| family(edge.from) != family(edge.to))
 }

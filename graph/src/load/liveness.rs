@@ -10,7 +10,7 @@ use super::part::Cell::{self, Float, Integer, Text};
 use super::part::Sink;
 use crate::schema::{self, Table, is_guess};
 
-const ROOT_NAME: &str = "all";
+pub(super) const ROOT_NAME: &str = "all";
 
 pub(super) const TABLES: [&str; 4] =
     [schema::ROOT.name, schema::MENTION.name, schema::ENTRY.name, schema::KEEPS.name];

@@ -1,6 +1,7 @@
 //! Files and links become Parquet files, which the engine copies into a new database. Where little
 //! has changed, a copy of the last database is patched instead.
 
+mod coverage;
 mod difference;
 mod digest;
 mod endpoints;

@@ -48,9 +48,10 @@ impl TablePart {
     /// An edge belongs to the end in whose file its line lies, or else to the end that has fewer
     /// such edges. That way an edit changes the rows of only a few nodes.
     pub fn key_column(self) -> usize {
-        let by_target = [schema::CONTAINS.name, schema::DISPATCHES.name, schema::ENTRY.name];
+        let by_target =
+            [schema::CONTAINS, schema::DISPATCHES, schema::ENTRY, schema::RAN, schema::MEASURED];
         let is_from_mention = self.ends.is_some_and(|(from, _)| from == schema::MENTION.name);
-        usize::from(is_from_mention || by_target.contains(&self.table.sure_name))
+        usize::from(is_from_mention || by_target.iter().any(|it| it.name == self.table.sure_name))
     }
 
     /// The column that holds the line of an edge. Nodes have none.

@@ -9,8 +9,7 @@ use rustc_hash::FxHashSet;
 use super::digest::PartDigest;
 use super::part::TablePart;
 use super::rows::Graph;
-use super::test_code::TestCode;
-use super::{importance, liveness};
+use super::{importance, liveness, test_code};
 use crate::Error;
 
 /// The keys, ranks and row digests of one checkout. This borrows nothing from the checkout.
@@ -27,7 +26,7 @@ pub(super) struct Nodes {
     pub ranks: Arc<[f64]>,
     pub packages: Vec<Name>,
     pub names: Vec<Name>,
-    pub test_code: TestCode,
+    pub holds_tests: Vec<bool>,
 }
 
 impl Precomputed {
@@ -36,16 +35,16 @@ impl Precomputed {
         let keys_in = |file: &SourceFile| {
             symbol_ids(&file.path, &file.facts).iter().map(|id| node_key(id)).collect()
         };
-        let (ranks, (keys, test_code)) = rayon::join(
+        let (ranks, (keys, holds_tests)) = rayon::join(
             || importance::of(files, links).into(),
-            || (files.par_iter().map(keys_in).collect(), TestCode::of(files, links)),
+            || (files.par_iter().map(keys_in).collect(), test_code::holds_tests(files, links)),
         );
         let packages = distinct(links.imports.iter().filter_map(|import| match &import.to {
             ImportTarget::Package(name) => Some(name),
             ImportTarget::File(_) => None,
         }));
         let names = distinct(links.unresolved.iter().map(|call| &call.name));
-        let nodes = Nodes { keys, ranks, packages, names, test_code };
+        let nodes = Nodes { keys, ranks, packages, names, holds_tests };
         let graph = Graph::new(files, links, &nodes);
         let digests = TablePart::all().into_par_iter().with_max_len(1).map(|part| {
             (!liveness::TABLES.contains(&part.table.sure_name))

@@ -96,12 +96,15 @@ impl<'a> Graph<'a> {
                 |at| self.symbol_key(at),
                 out,
             ),
+            name if super::coverage::TABLES.contains(&name) => {
+                super::coverage::write(&self.links.coverage, table, |at| self.symbol_key(at), out)
+            }
             label => self.write_edges(label, of_guesses, out),
         }
     }
 
     fn write_files(&self, out: &mut impl Sink) -> Result<()> {
-        self.files.iter().zip(&self.nodes.test_code.holds_tests).try_for_each(
+        self.files.iter().zip(&self.nodes.holds_tests).try_for_each(
             |(file, &holds_tests)| {
                 out.row([
                     Integer(node_key(file.path.as_str())),
@@ -150,7 +153,6 @@ impl<'a> Graph<'a> {
                     Bool(symbol.is_declaration),
                     Float(ranks[at]),
                     TextList(&flags),
-                    TextList(self.nodes.test_code.fixtures_of(own)),
                 ])?;
             }
         }

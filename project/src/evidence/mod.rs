@@ -9,7 +9,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use kg_model::Rung;
 use kg_resolvers::ladder::{EvidenceStore, Unreadable};
 use serde::{Deserialize, Serialize};
 
@@ -65,9 +64,9 @@ impl EvidenceFile {
     }
 
     /// A damaged file is moved aside whole, in case it can be mended.
-    pub fn forget(&self, rung: Rung) -> Result<usize, Error> {
+    pub fn forget(&self, remove: impl FnOnce(&mut EvidenceStore) -> usize) -> Result<usize, Error> {
         let _lock = self.lock()?;
-        match self.rewrite(|store| store.forget(rung)) {
+        match self.rewrite(remove) {
             Err(Error::BadEvidence { path, cause: Unreadable::Damaged }) => {
                 folder::move_aside(&path, "unreadable").map(|()| 0).map_err(Error::evidence(&path))
             }

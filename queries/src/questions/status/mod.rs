@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use kg_model::{CallCounts, Language, RepoPath};
-use kg_project::{Head, Summary};
+use kg_project::{CoverageSummary, Head, Summary};
 use kg_reply::listing::{aligned, counted, percent};
 use kg_reply::{Answer, Bounds, Error, Format, Outcome, Typed, on_page, record};
 use schemars::JsonSchema;
@@ -129,6 +129,12 @@ impl Status {
             );
         }
         text += &rungs::text(summary);
+        if let Some(CoverageSummary { tests, functions, ran, edited }) = summary.coverage {
+            let (tests, functions) = (counted(tests, "test"), counted(functions, "function"));
+            text += &format!(
+                "coverage: {ran} of {functions} ran, under {tests}; {edited} edited since\n"
+            );
+        }
         text.extend(
             self.evidence_file.iter().map(|file| format!("evidence: {}\n", file.display())),
         );
@@ -181,6 +187,9 @@ impl Status {
            edges_by_label: &summary.edges,
            edges_by_rung: rungs::edges(summary.languages.values()),
            agreement: rungs::agreement(summary),
+           coverage: summary.coverage.map(|it| record! {
+               tests: it.tests, functions: it.functions, ran: it.ran, edited: it.edited,
+           }),
            calls: summary.calls(),
            resolved_share: summary.calls().resolved_share(),
            languages: languages.collect::<Vec<_>>(),
