@@ -1,6 +1,7 @@
 //! The vocabulary of kg: paths, ids, facts, edges and evidence. Nothing here does I/O.
 
 mod checkout;
+pub mod coverage;
 mod evidence;
 pub mod facts;
 pub mod history;

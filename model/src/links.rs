@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::coverage::Coverage;
 use crate::liveness::{Liveness, LivenessFacts};
 use crate::routes::{Endpoint, EndpointUse};
 use crate::{
@@ -27,6 +28,9 @@ pub struct Links {
     /// Empty until it is worked out, after the last rung.
     #[serde(skip)]
     pub liveness: Liveness,
+    /// Empty until it is taken from the stored evidence, before liveness is worked out.
+    #[serde(skip)]
+    pub coverage: Coverage,
 }
 
 impl Links {

@@ -66,6 +66,8 @@ spelled_enum! {
         Unexplained = "unexplained",
         /// In a language that kg only outlines, so that its uses are not all known.
         Outlined = "outlined",
+        /// A coverage report shows that it ran outside any named test.
+        Ran = "ran",
     }
 }
 

@@ -1,17 +1,21 @@
 //! Turns facts and a layout into edges with evidence.
 //!
 //! [`link`] is the syntax rung. The higher rungs give findings, which the [`ladder`] keeps and ranks.
+//! [`coverage`] is kept with them, but changes no edge.
 
+pub mod coverage;
 pub mod ladder;
 mod lazy;
 pub mod liveness;
 pub mod lsp;
+mod path_mapping;
 mod privacy;
 mod process_group;
 mod reach;
 pub mod scip;
 mod syntax;
 pub mod unexplained;
+mod unzip;
 
 use kg_model::{Layout, Links, SourceFile};
 

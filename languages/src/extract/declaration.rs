@@ -55,8 +55,16 @@ impl<'t> Declaration<'t> {
     }
 
     fn signature(self) -> String {
-        let range = self.signature_start as usize..self.signature_end as usize;
-        text::signature(self.node.tree.source.get(range).unwrap_or_default())
+        text::signature(self.signature_from(self.signature_start))
+    }
+
+    fn wrapped_lines(self) -> u16 {
+        let after_name = self.signature_from(self.name_node.start()).trim_end();
+        after_name.bytes().filter(|&byte| byte == b'\n').count().try_into().unwrap_or(u16::MAX)
+    }
+
+    fn signature_from(self, start: u32) -> &'t str {
+        self.node.tree.source.get(start as usize..self.signature_end as usize).unwrap_or_default()
     }
 }
 
@@ -94,6 +102,7 @@ where
         symbol.position = position;
         symbol.end_line = self.lines.last_line(declaration.node);
         symbol.signature = declaration.signature();
+        symbol.wrapped_lines = declaration.wrapped_lines();
         if symbol.doc.is_empty() {
             symbol.doc = self.lines.doc_above(declaration.first);
         }

@@ -26,6 +26,8 @@ pub struct Symbol {
     /// The first line, including decorators and attributes but not a comment above.
     pub start_line: u32,
     pub end_line: u32,
+    /// How many lines after that of its name still hold a part of its signature.
+    pub wrapped_lines: u16,
     /// The declaration up to its body, on one line.
     pub signature: String,
     pub doc: String,
@@ -77,6 +79,7 @@ impl Symbol {
             position,
             start_line: position.line,
             end_line: position.line,
+            wrapped_lines: 0,
             signature: String::new(),
             doc: String::new(),
             decorators: Vec::new(),

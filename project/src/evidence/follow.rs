@@ -117,7 +117,7 @@ impl EvidenceFile {
                 _ if !has_lost_its_checkout(&candidate) && is_in_place(&candidate) => {}
                 Similarity::SamePaths => edits_matter = true,
                 Similarity::SameText => {
-                    taken.merge(store);
+                    taken.merge_older(store);
                     left_here.extend(was_here.then_some(candidate));
                 }
             }

@@ -1,5 +1,7 @@
 //! Merges evidence from another checkout, and counts how much of it is valid in this one.
 
+use std::collections::BTreeSet;
+
 use kg_model::{FileFacts, RepoPath, Rung, node_key, symbol_ids};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +22,8 @@ pub struct ValidCounts {
 impl EvidenceStore {
     /// The paths of the files that have evidence, sorted.
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.files.keys().map(String::as_str)
+        let resolved = self.files.keys().map(String::as_str);
+        BTreeSet::from_iter(resolved.chain(self.coverage.paths())).into_iter()
     }
 
     /// How many sites have evidence from `rung`.
@@ -35,18 +38,31 @@ impl EvidenceStore {
         self.files.values().map(in_file).sum()
     }
 
-    /// Whether the file still contains any span that has evidence.
+    /// Whether the file still contains any span that has evidence, or any symbol as it was measured.
     pub fn is_about(&self, path: &RepoPath, facts: &FileFacts) -> bool {
-        self.files.get(path.as_str()).is_some_and(|records| {
-            let keys: Vec<_> = symbol_ids(path, facts).iter().map(|id| node_key(id)).collect();
+        let records = self.files.get(path.as_str());
+        if records.is_none() && !self.has_coverage() {
+            return false;
+        }
+        let keys: Vec<_> = symbol_ids(path, facts).iter().map(|id| node_key(id)).collect();
+        let has_span = |records: &Vec<SpanRecord>| {
             let spans = CodeSpans::of(facts, &keys);
             records.iter().any(|record| spans.with_fingerprint(record.fingerprint).is_some())
-        })
+        };
+        records.is_some_and(has_span) || self.coverage.is_about(path.as_str(), facts, &keys)
+    }
+
+    /// Like [`EvidenceStore::merge`], but a test that both have keeps the coverage that it has here.
+    pub fn merge_older(&mut self, mut other: Self) {
+        std::mem::swap(&mut self.coverage, &mut other.coverage);
+        self.merge(other);
     }
 
     /// Adds the resolutions of `other` that are not here yet. They count as older, so an existing
-    /// resolution wins against an equally good new one.
+    /// resolution wins against an equally good new one. Its coverage counts as a later import, and
+    /// replaces what the same tests ran.
     pub fn merge(&mut self, other: Self) {
+        self.coverage.merge(&other.coverage);
         for (path, mut added) in other.files {
             let present = self.files.remove(&path).unwrap_or_default();
             let mut by_text = FxHashMap::<_, Vec<_>>::default();

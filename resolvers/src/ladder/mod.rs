@@ -134,7 +134,7 @@ impl<'a> Ladder<'a> {
     }
 
     pub fn symbol_with_id(&self, id: &str) -> Option<SymbolRef> {
-        self.symbols.get(&node_key(id)).copied()
+        self.symbol_with_key(node_key(id))
     }
 
     /// The symbol whose name stands at `declaration`, in any of its declarations.
@@ -163,7 +163,11 @@ impl<'a> Ladder<'a> {
         })
     }
 
-    fn key(&self, symbol: SymbolRef) -> i64 {
+    pub(crate) fn symbol_with_key(&self, key: i64) -> Option<SymbolRef> {
+        self.symbols.get(&key).copied()
+    }
+
+    pub(crate) fn key(&self, symbol: SymbolRef) -> i64 {
         self.keys[symbol.file.index()][symbol.symbol.index()]
     }
 

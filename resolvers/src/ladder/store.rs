@@ -1,4 +1,5 @@
-//! What the higher rungs said about a checkout, and the bytes that it is kept as.
+//! What the higher rungs and coverage reports said about a checkout, and the bytes that it is kept
+//! as.
 //!
 //! kg cannot rebuild this, so the stored types change only together with [`VERSION`] and a migration.
 
@@ -9,14 +10,18 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Subject;
+use crate::coverage::StoredCoverage;
 
 const MAGIC: &[u8; 12] = b"kg evidence\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// It has [`EvidenceStore::files`] and nothing else.
+const VERSION_WITHOUT_COVERAGE: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EvidenceStore {
     /// The records of each path, oldest first.
     pub(super) files: BTreeMap<String, Vec<SpanRecord>>,
+    pub(crate) coverage: StoredCoverage,
 }
 
 /// What one rung resolved in one span of code, with a hash of the declarations that the span
@@ -81,7 +86,26 @@ impl EvidenceStore {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
+        !self.has_resolutions() && !self.has_coverage()
+    }
+
+    /// Whether a higher rung has said anything.
+    pub fn has_resolutions(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    pub fn has_coverage(&self) -> bool {
+        !self.coverage.is_empty()
+    }
+
+    /// How many symbols have coverage, tests included.
+    pub fn covered_symbols(&self) -> usize {
+        self.coverage.symbols()
+    }
+
+    /// Removes all coverage, and returns how many symbols it was about.
+    pub fn forget_coverage(&mut self) -> usize {
+        std::mem::take(&mut self.coverage).symbols()
     }
 
     /// Removes all evidence from `rung`, and returns how many sites it covered.
@@ -95,10 +119,15 @@ impl EvidenceStore {
         sites
     }
 
-    /// Equal stores give equal bytes.
+    /// Equal stores give equal bytes. One without coverage keeps the older format, so that an older
+    /// kg can still read it.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_stdvec(self).expect("every list knows its length");
-        [MAGIC.as_slice(), &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
+        let (version, body) = match self.has_coverage() {
+            true => (VERSION, postcard::to_stdvec(self)),
+            false => (VERSION_WITHOUT_COVERAGE, postcard::to_stdvec(&self.files)),
+        };
+        let body = body.expect("every list knows its length");
+        [MAGIC.as_slice(), &version.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Unreadable> {
@@ -109,11 +138,24 @@ impl EvidenceStore {
         };
         match parts() {
             Some((version, ..)) if version > VERSION => Err(Unreadable::Newer(version)),
-            Some((VERSION, checksum, body)) if checksum == xxh3_64(body) => {
-                postcard::from_bytes(body).map_err(|_| Unreadable::Damaged)
+            Some((version, checksum, body)) if checksum == xxh3_64(body) => {
+                Self::decode(version, body).ok_or(Unreadable::Damaged)
             }
             _ => Err(Unreadable::Damaged),
         }
+    }
+
+    fn decode(version: u32, body: &[u8]) -> Option<Self> {
+        let (store, rest) = match version {
+            VERSION => postcard::take_from_bytes(body).ok()?,
+            VERSION_WITHOUT_COVERAGE => {
+                let (files, rest) = postcard::take_from_bytes(body).ok()?;
+                (Self { files, ..Self::default() }, rest)
+            }
+            _ => return None,
+        };
+        // The checksum does not cover the version. A wrong one shows as bytes that are left over.
+        (rest.is_empty() && store.coverage.is_sound()).then_some(store)
     }
 }
 

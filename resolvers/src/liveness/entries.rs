@@ -40,6 +40,21 @@ impl LivenessBuilder<'_> {
             self.keep(keeper, kept, KeepReason::Framework);
         }
         self.add_other_exports();
+        self.add_observed();
+    }
+
+    /// Adds the functions that a coverage report saw running. This comes last, so that it takes no
+    /// other reason away.
+    fn add_observed(&mut self) {
+        let checkout = self.checkout;
+        for observed in checkout.links.coverage.symbols.iter().filter(|it| it.has_run()) {
+            let at = observed.symbol;
+            // A report without test names gives even the tests themselves to no test.
+            let is_used = observed.ran_outside_tests && !checkout.is_test(at);
+            if checkout[at].kind.is_function() {
+                self.enter(at, if is_used { EntryReason::Ran } else { EntryReason::Test });
+            }
+        }
     }
 
     /// Adds the entry points that follow from a file's role or path. Symbols that start a public

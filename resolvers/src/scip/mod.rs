@@ -1,12 +1,11 @@
 //! The SCIP rung: what compiler indexes say about the sites of a checkout.
 //!
-//! `stream` reads an index, `prefix` maps its paths to files, `reading` checks each occurrence
-//! against the text, and `findings` joins those that fit with the syntax tree's sites.
+//! `stream` reads an index, `path_mapping` maps its paths to files, `reading` checks each
+//! occurrence against the text, and `findings` joins those that fit with the syntax tree's sites.
 
 mod findings;
 mod fit;
 pub mod indexers;
-mod prefix;
 mod reading;
 mod report;
 mod stream;
@@ -20,7 +19,9 @@ use kg_model::{FileIx, Layout};
 
 use self::reading::LoadedIndex;
 pub use self::report::{Coverage, IndexReport, Unmatched, UnmatchedReason};
+use self::stream::IndexOverview;
 use crate::ladder::{Finding, Ladder};
+use crate::path_mapping::{self, Mapping, Namesakes, Origin};
 
 /// Why an index gave nothing. [`Error::advice`] names the next step.
 #[derive(Debug, thiserror::Error)]
@@ -111,7 +112,7 @@ impl<'j, 'a> Joiner<'j, 'a> {
     pub fn add(&mut self, index: &Path, prefix: Option<&str>) -> Result<(), Error> {
         let contents = stream::contents(index)?;
         let mut readings = Vec::new();
-        for mapping in prefix::candidates(&contents, index, self.ladder, prefix)? {
+        for mapping in self.mappings(&contents, index, prefix)? {
             readings.push(LoadedIndex::of(index, &contents, mapping, self.ladder, self.text)?);
             // Only the best matches are kept, since each one holds all of the index's occurrences
             // in memory.
@@ -134,5 +135,24 @@ impl<'j, 'a> Joiner<'j, 'a> {
 
     pub fn finish(self) -> Joined {
         findings::of(&self.readings, self.ladder, self.layout)
+    }
+
+    fn mappings(
+        &self,
+        IndexOverview { metadata, paths }: &IndexOverview,
+        index: &Path,
+        prefix: Option<&str>,
+    ) -> Result<Vec<Mapping>, Error> {
+        let found = || {
+            let namesakes = Namesakes::of(self.ladder);
+            namesakes.propose(paths, |it| it.is_one_sided() && !it.strip.contains("../"))
+        };
+        let proposed = prefix.map_or_else(found, Mapping::either_way);
+        let origin = Origin { file: index, roots: std::slice::from_ref(&metadata.project_root) };
+        let mappings = path_mapping::candidates(proposed, paths, origin, self.ladder);
+        match mappings.is_empty() {
+            true => Err(Error::NoFile { example: path_mapping::example(paths) }),
+            false => Ok(mappings),
+        }
     }
 }

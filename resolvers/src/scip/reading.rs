@@ -11,11 +11,11 @@ use scip::types::{Occurrence, PositionEncoding, SymbolInformation, SymbolRole};
 
 use super::Error;
 use super::fit::{self, Fit, Malformed, Mark, Source, Unplaced};
-use super::prefix::Mapping;
 use super::report::{IndexReport, Tally, UnmatchedReason};
 use super::stream::{self, Depth, IndexItem, IndexOverview};
 use super::symbols::{Key, Symbols, package_of};
 use crate::ladder::Ladder;
+use crate::path_mapping::Mapping;
 
 #[derive(Default)]
 pub(super) struct LoadedIndex {

@@ -1,18 +1,13 @@
 //! Reads an index one occurrence at a time, so that its size does not matter.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
 use protobuf::CodedInputStream;
 use protobuf::rt::WireType;
 use scip::types::{Metadata, Occurrence, SymbolInformation};
 
 use super::Error;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-const BUFFER_BYTES: usize = 1 << 16;
 /// This is far above the size of any real path, symbol or source text, so a longer field means
 /// damage.
 const MAX_FIELD_BYTES: u64 = 256 << 20;
@@ -71,11 +66,7 @@ pub(super) fn read(
     depth: Depth,
     take: &mut dyn FnMut(IndexItem),
 ) -> Result<(), Error> {
-    let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(index)?);
-    let mut bytes: Box<dyn BufRead> = match file.fill_buf()?.starts_with(&GZIP_MAGIC) {
-        true => Box::new(BufReader::with_capacity(BUFFER_BYTES, MultiGzDecoder::new(file))),
-        false => Box::new(file),
-    };
+    let mut bytes = crate::unzip::open(index)?;
     let mut reader = Reader { input: CodedInputStream::from_buf_read(&mut bytes), depth, take };
     reader
         .index()
