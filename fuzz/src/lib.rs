@@ -6,6 +6,7 @@
 
 pub mod cache;
 mod checkout;
+pub mod coverage;
 pub mod cypher;
 pub mod extract;
 pub mod scip;

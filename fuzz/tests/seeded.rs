@@ -43,4 +43,4 @@ macro_rules! seeded {
     )+};
 }
 
-seeded!(cache: 300, cypher: 5000, extract: 3000, scip: 2000, target: 300);
+seeded!(cache: 300, coverage: 2000, cypher: 5000, extract: 3000, scip: 2000, target: 300);

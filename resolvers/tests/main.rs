@@ -5,6 +5,7 @@ mod bounds;
 mod c;
 mod check;
 mod component;
+mod coverage;
 mod csharp;
 mod erased;
 mod flow;

@@ -102,8 +102,9 @@ fn misplaced_function(file: &FileOverview, source: &Source, format: Format) -> O
     for (line, name) in file.functions.keys() {
         reported.entry(simple_name(name)).or_default().push(*line);
     }
-    // The XML formats give the first line of a body, and also list methods that a compiler made.
-    let names_heads = !matches!(format, Format::Jacoco | Format::Cobertura);
+    // JaCoCo and coverage.py's LCOV give the first line of a body. A tool that counts calls gives the head.
+    let names_heads = format == Format::CoveragePyJson || file.functions.values().any(|&it| it);
+    let lists_generated_methods = matches!(format, Format::Jacoco | Format::Cobertura);
     let holds = |symbol: &Symbol, line| match names_heads {
         true if line == last_head_line(symbol) + 1 => source.line(line).trim().starts_with('{'),
         true => (symbol.start_line..=last_head_line(symbol)).contains(&line),
@@ -116,7 +117,7 @@ fn misplaced_function(file: &FileOverview, source: &Source, format: Format) -> O
                     || source.line(line).contains(name) && !is_inside(symbols, line)
             }),
             None => {
-                names_heads
+                !lists_generated_methods
                     && is_written_by_hand(name)
                     && functions().any(|it| lines.contains(&it.position.line))
                     && !source.contains(name)

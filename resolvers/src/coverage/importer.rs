@@ -135,7 +135,8 @@ impl<'j, 'a> Importer<'j, 'a> {
             let own = OwnLines::of(&file.facts);
             for &(test, is_text_known) in in_file {
                 let key = self.ladder.key(test);
-                let hashes = if is_text_known { own.of_symbol(test.symbol).1 } else { Vec::new() };
+                let hashes =
+                    if is_text_known { own.of_symbol(test.symbol, true).1 } else { Vec::new() };
                 let tests = RoaringBitmap::from([self.runs.records.number_of_test(key)]);
                 let record = self.runs.records.record_mut(file.path.as_str(), key);
                 record.add(Version { hashes, tests, ..Version::default() });
@@ -223,7 +224,7 @@ impl<'j, 'a> Importer<'j, 'a> {
             }
             // The lines that run a declaration are not among the own lines of the code around it.
             // They are counted on from the end of those.
-            let (own_lines, hashes) = own.of_symbol(symbol);
+            let (own_lines, hashes) = own.of_symbol(symbol, self.tests.contains_key(&at));
             let first = source.facts[symbol].start_line;
             let offset_of = |line: &u32| match own_lines.binary_search(line) {
                 Ok(at) => at as u32,

@@ -52,7 +52,7 @@ impl StoredCoverage {
         let own = OwnLines::of(facts);
         keys.iter().enumerate().any(|(at, key)| {
             records.binary_search_by_key(key, |it| it.key).is_ok_and(|found| {
-                let (_, hashes) = own.of_symbol(SymbolIx::new(at));
+                let (_, hashes) = own.of_symbol(SymbolIx::new(at), records[found].is_test());
                 !hashes.is_empty() && records[found].versions.iter().any(|it| it.hashes == hashes)
             })
         })
@@ -65,7 +65,7 @@ fn observe(
     own: &OwnLines,
     sets: &[Arc<[u32]>],
 ) -> Option<Observed> {
-    let (lines, hashes) = own.of_symbol(symbol.symbol);
+    let (lines, hashes) = own.of_symbol(symbol.symbol, record.is_test());
     let tests_of = |version: &StoredVersion| &sets[version.test_set as usize];
     let shown = record.versions.iter().find(|it| it.hashes == hashes).or(record.versions.last())?;
     // An older text no longer matters once the tests that ran it are deleted.

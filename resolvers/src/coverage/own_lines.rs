@@ -22,15 +22,13 @@ impl<'f> OwnLines<'f> {
         self.owners.get(line as usize).copied().unwrap_or(SymbolIx::MODULE)
     }
 
-    /// The number and the hash of each of the symbol's own lines that is not blank. A class, which
-    /// is recorded only as a test, has the lines of its methods too.
-    pub fn of_symbol(&self, at: SymbolIx) -> (Vec<u32>, Vec<u32>) {
+    /// The number and the hash of each of the symbol's own lines that is not blank. A class or a
+    /// file that stands for the tests in it has their lines too.
+    pub fn of_symbol(&self, at: SymbolIx, is_test: bool) -> (Vec<u32>, Vec<u32>) {
         let (symbol, blank) = (&self.facts[at], FileFacts::hash_line(""));
-        let is_own = |line| match at {
-            SymbolIx::MODULE => self.owner(line) == at,
-            _ => {
-                !symbol.kind.is_function() || self.owner(line) == at || line == symbol.position.line
-            }
+        let is_own = |line| match symbol.kind.is_function() {
+            true => self.owner(line) == at || line == symbol.position.line,
+            false => self.owner(line) == at || is_test,
         };
         let lines = (symbol.start_line..=symbol.end_line).filter(|&line| is_own(line));
         let hash_of = |line: u32| self.facts.line_hashes.get((line as usize).wrapping_sub(1));

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use roaring::RoaringBitmap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::records::{Record, Records, Version};
@@ -59,7 +59,7 @@ impl StoredCoverage {
 
     /// Whether every index in it leads somewhere. The rest of the code relies on this.
     pub fn is_sound(&self) -> bool {
-        let keys: rustc_hash::FxHashSet<_> = self.test_keys().collect();
+        let keys: FxHashSet<_> = self.test_keys().collect();
         let is_in_range = |set: &TestSet| {
             let lengths = set.0.iter().map(|&(gap, length)| u64::from(gap) + u64::from(length));
             lengths.sum::<u64>() <= keys.len() as u64
@@ -86,7 +86,7 @@ impl StoredCoverage {
 
     /// The key of each test, in the order of their numbers.
     pub(super) fn test_keys(&self) -> impl Iterator<Item = i64> {
-        self.files.values().flatten().filter(|it| !it.cases.is_empty()).map(|it| it.key)
+        self.files.values().flatten().filter(|it| it.is_test()).map(|it| it.key)
     }
 
     fn unpack(&self) -> Records {
@@ -138,6 +138,12 @@ impl StoredCoverage {
         let mut sets = Vec::from_iter(sets);
         sets.sort_unstable_by_key(|(_, at)| *at);
         Self { files, test_sets: sets.into_iter().map(|(set, _)| set).collect() }
+    }
+}
+
+impl StoredRecord {
+    pub fn is_test(&self) -> bool {
+        !self.cases.is_empty()
     }
 }
 

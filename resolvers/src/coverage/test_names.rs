@@ -1,7 +1,7 @@
 //! Finds the symbol of a test from the name that a runner gave it.
 
 use kg_languages::HasSpec;
-use kg_model::{FileIx, Role, SourceFile, Symbol, SymbolIx, SymbolRef};
+use kg_model::{FileIx, Flag, Role, SourceFile, Symbol, SymbolIx, SymbolRef};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -69,7 +69,7 @@ impl<'t, 'a> TestNames<'t, 'a> {
         let found = self.find(name, preference).filter(|it| it.case == WHOLE)?;
         let file = &self.ladder.files()[found.symbol.file.index()];
         let symbol = &file.facts[found.symbol.symbol];
-        let is_case = |it: &Symbol| it.flags.has(kg_model::Flag::TestCase);
+        let is_case = |it: &Symbol| it.flags.has(Flag::TestCase);
         let is_test = match symbol.kind.is_type() {
             true => !symbol.bases.is_empty() || file.facts.symbols.iter().any(is_case),
             false => is_case(symbol) || found.symbol.symbol == SymbolIx::MODULE,

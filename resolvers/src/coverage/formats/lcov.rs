@@ -32,12 +32,14 @@ pub(super) fn read(input: impl BufRead, take: Take) -> Result<(), Error> {
         let (kind, fields) = line.split_once(':').unwrap_or((line, ""));
         match (kind, &mut section) {
             _ if line.starts_with('#') => {}
-            ("TN", _) => take(Item::Test(test_name(fields))),
-            ("SF", None) => {
+            ("TN", _) if kind != line => take(Item::Test(test_name(fields))),
+            ("SF", None) if kind != line => {
                 take(Item::File(fields));
                 section = Some(Section::default());
             }
-            ("SF", Some(_)) => return Err("a file that starts before the last one ends"),
+            ("SF", Some(_)) if kind != line => {
+                return Err("a file that starts before the last one ends");
+            }
             ("end_of_record", Some(_)) => section = None,
             _ if kind == line || !kind.bytes().all(|it| it.is_ascii_uppercase()) => {
                 return Err(MALFORMED);

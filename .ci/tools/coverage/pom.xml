@@ -1,0 +1,20 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>kg</groupId>
+  <artifactId>kg-coverage-tools</artifactId>
+  <version>0</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.agent</artifactId>
+      <version>0.8.13</version>
+      <classifier>runtime</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.cli</artifactId>
+      <version>0.8.13</version>
+      <classifier>nodeps</classifier>
+    </dependency>
+  </dependencies>
+</project>
