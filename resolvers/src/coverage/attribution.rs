@@ -8,7 +8,7 @@ use kg_model::{FileFacts, SymbolIx};
 use roaring::RoaringBitmap;
 use rustc_hash::FxHashMap;
 
-use super::fit::{is_anonymous, simple_name};
+use super::fit::simple_name;
 use super::formats::{Format, Item};
 use super::overview::FileOverview;
 use super::own_lines::{OwnLines, functions, last_head_line};
@@ -48,7 +48,7 @@ pub(super) struct Measured {
     pub symbol: SymbolIx,
     pub lines: u32,
     pub lines_run: Vec<u32>,
-    /// `None` if the report cannot tell a call from the declaration.
+    /// `None` if the report cannot tell whether it was called.
     pub contexts: Option<RoaringBitmap>,
 }
 
@@ -79,7 +79,7 @@ impl<'f> Attribution<'f> {
             }
             Item::Function { name, line, has_run: Some(true) } => {
                 for &(own_name, symbol) in self.counted.get(&line).into_iter().flatten() {
-                    if own_name.map_or(is_anonymous(name), |it| it == simple_name(name)) {
+                    if own_name.map_or(!is_initialiser(name), |it| it == simple_name(name)) {
                         self.symbols[symbol.index()].calls.get_or_insert_default().insert(context);
                     }
                 }
@@ -96,12 +96,17 @@ impl<'f> Attribution<'f> {
             *count += 1;
             run.extend(self.has_run.contains(line).then_some(line));
         }
+        let counts_calls = !self.counted.is_empty() && declarations_run(self.facts);
         let mut declaring = FxHashMap::default();
         let measured = lines.into_iter().enumerate().filter_map(|(at, (lines, mut lines_run))| {
             let (symbol, tally) = (SymbolIx::new(at), &self.symbols[at]);
             let contexts = match &tally.calls {
                 Some(calls) => Some(calls.clone()),
                 None if lines == 0 && symbol != SymbolIx::MODULE => return None,
+                // V8 leaves some functions out of its counts, and then takes their lines for run.
+                None if counts_calls && symbol != SymbolIx::MODULE => {
+                    tally.contexts.is_empty().then(RoaringBitmap::new)
+                }
                 None if tally.is_one_line => {
                     let outer = self.function_around(symbol);
                     let declaring = declaring.entry(outer).or_insert_with(|| self.declaring(outer));
@@ -135,8 +140,7 @@ impl<'f> Attribution<'f> {
     fn divide_lines(&mut self, format: Format) {
         let facts = self.facts;
         // A Go profile has no block for a declaration.
-        let declarations_run =
-            facts.language.family().spec().tests.declarations_run && format != Format::GoProfile;
+        let declarations_run = declarations_run(facts) && format != Format::GoProfile;
         let is_executable =
             |line: u32| line > 0 && self.counts_as.get(line as usize) == Some(&line);
         for line in (1..self.shows.len() as u32).filter(|&line| is_executable(line)) {
@@ -160,16 +164,21 @@ impl<'f> Attribution<'f> {
         }
     }
 
+    /// Finds each function among those whose calls the report counts. Tools name functions in their
+    /// own way, such as `(anonymous_3)`, so a function that is alone on its line takes any name.
     fn find_counted(&mut self, file: &FileOverview) {
+        let mut named_on_line = FxHashMap::<u32, u32>::default();
+        functions(self.facts)
+            .for_each(|it| *named_on_line.entry(it.1.position.line).or_default() += 1);
         for (at, function) in functions(self.facts) {
             let [first, after] = [function.start_line, last_head_line(function) + 1];
             let on_head = file.functions.range((first, "".into())..(after.max(first), "".into()));
             let counted = || on_head.clone().filter(|it| *it.1).map(|it| it.0);
             let named = counted().find(|(_, name)| simple_name(name) == function.name);
-            // An unnamed function in a decorator's arguments is not the decorated one.
-            let unnamed =
-                || counted().find(|it| is_anonymous(&it.1) && it.0 >= function.position.line);
-            if let Some((line, _)) = named.or_else(unnamed) {
+            // A function in a decorator's arguments stands above the name.
+            let line = function.position.line;
+            let other = counted().find(|it| it.0 >= line && !is_initialiser(&it.1));
+            if let Some((line, _)) = named.or(other.filter(|_| named_on_line[&line] == 1)) {
                 let name = named.map(|_| function.name.as_str());
                 self.counted.entry(*line).or_default().push((name, at));
                 self.symbols[at.index()].calls = Some(RoaringBitmap::new());
@@ -195,6 +204,15 @@ impl<'f> Attribution<'f> {
             std::iter::successors(self.facts[symbol].parent, |&it| self.facts[it].parent);
         parents.find(|&it| self.facts[it].kind.is_function()).unwrap_or(SymbolIx::MODULE)
     }
+}
+
+fn declarations_run(facts: &FileFacts) -> bool {
+    facts.language.family().spec().tests.declarations_run
+}
+
+/// V8 counts the initialisers of a class's fields as a function, such as `<static_initializer>`.
+fn is_initialiser(name: &str) -> bool {
+    name.starts_with('<')
 }
 
 /// A one-line function was surely called where its line ran and the code around it did not. A test
@@ -225,7 +243,7 @@ fn executable_lines(file: &FileOverview, source: &Source, format: Format) -> Vec
     }
     // V8 lists every line, and takes the `};` after a function that never ran for run. But the
     // closing brace of an empty Java method is its only line.
-    let counts_brackets = !source.facts.language.family().spec().tests.declarations_run;
+    let counts_brackets = !declarations_run(source.facts);
     let is_executable = |line| {
         file.listed.contains(line)
             && !source.is_comment(line)

@@ -39,16 +39,12 @@ pub(super) fn simple_name(name: &str) -> &str {
     name.rsplit(['.', ':', ' ']).next().unwrap_or(name)
 }
 
-/// Istanbul writes `(anonymous_3)` for methods too, and Node writes `anonymous_3`.
-pub(super) fn is_anonymous(name: &str) -> bool {
-    name.trim_start_matches('(').starts_with("anonymous_")
-}
-
 fn misplaced_trace(file: &FileOverview, source: &Source) -> Option<String> {
     let statements = source.statement_lines();
     // Older Pythons pass line 1 of a module that has only comments.
     let mut lines = file.traced.iter().filter(|&line| line > 1);
     let line = lines.find(|&line| {
+        // A line within a string may look blank.
         statements[line as usize] == StatementLine::Nothing
             && (source.is_blank(line) || source.is_comment(line))
     })?;

@@ -40,7 +40,7 @@ pub struct Runs {
     records: Records,
     /// The files that were left out. What is stored about them stays as it is.
     changed_paths: FxHashSet<String>,
-    /// The keys of one-line functions that may or may not have been called.
+    /// The keys of the functions that may or may not have been called.
     undecided: FxHashSet<i64>,
     counts: Recorded,
 }

@@ -71,6 +71,9 @@ impl<'s> Source<'s> {
                 let unprefixed = code.trim_start_matches(['r', 'u', 'R', 'U']);
                 current = match code.split('#').next().unwrap_or(code).trim_end() {
                     "" | "else:" | "finally:" => StatementLine::Nothing,
+                    _ if code.starts_with("global ") || code.starts_with("nonlocal ") => {
+                        StatementLine::Nothing
+                    }
                     _ if unprefixed.starts_with(['"', '\'']) => StatementLine::Docstring,
                     _ => StatementLine::Of(number),
                 };

@@ -1,6 +1,6 @@
 //! Importing coverage reports, and what is left of them after edits and later imports.
 
-mod names;
+mod attribution;
 mod paths;
 mod refusals;
 mod storage;

@@ -417,6 +417,9 @@ fn go_profiles_of_a_module_in_a_subfolder() {
         api/tax/tax_test.go::TestAdd 0/0 TestAdd
     "#]]
     .assert_eq(&project.covered("api/cov", ""));
+    // Both packages have a `TestAdd`, and each profile belongs to its own.
+    let of_tax = project.covered("api/cov/example.com.shop.tax.TestAdd.out", "");
+    assert!(of_tax.contains("tax_test.go::TestAdd") && !of_tax.contains("shop_test"), "{of_tax}");
     project.check_damage("api/cov/example.com.shop.TestAdd.out", "api/shop.go");
 }
 

@@ -1,4 +1,4 @@
-//! Which test a run belongs to.
+//! Which test and which function a run belongs to.
 
 use expect_test::expect;
 use kg_resolvers::ladder::EvidenceStore;
@@ -120,4 +120,29 @@ fn a_one_line_function_has_not_run_because_it_was_declared() {
     .assert_eq(&covered(short("", &[1, 2]) + &short("test_total", &[1])));
     // Without test names, nothing tells the import from a call.
     assert_eq!(covered(short("", &[1, 2])), "short.py::<module> 0/0\n");
+}
+
+#[test]
+fn where_a_report_counts_calls_a_line_alone_proves_nothing() {
+    let project = link(
+        "
+=== cart.js
+class Cart {
+  constructor() {
+    this.items = [];
+  }
+  static empty = () => new Cart();
+  add = (item) => {
+    this.items.push(item);
+  };
+}",
+    );
+    let functions = "FN:2,Cart\nFN:5,<static_initializer>\nFN:5,empty\n\
+                     FNDA:1,Cart\nFNDA:1,<static_initializer>\nFNDA:0,empty\nDA:1,";
+    let lines = Vec::from_iter(1..=9);
+    let report = section("", "cart.js", &lines, &lines).replace("DA:1,", functions);
+    expect![[r#"
+        cart.js::Cart.constructor 1/1 outside
+        cart.js::Cart.empty 0/1
+    "#]].assert_eq(&project.covered(&project.imported(report), "cart.js::Cart"));
 }
