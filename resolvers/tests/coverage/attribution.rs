@@ -144,5 +144,6 @@ class Cart {
     expect![[r#"
         cart.js::Cart.constructor 1/1 outside
         cart.js::Cart.empty 0/1
-    "#]].assert_eq(&project.covered(&project.imported(report), "cart.js::Cart"));
+    "#]]
+    .assert_eq(&project.covered(&project.imported(report), "cart.js::Cart"));
 }

@@ -91,9 +91,13 @@ fn no_changed_byte_gives_coverage_that_cannot_be_stored() {
         for (at, byte) in (0..report.len()).flat_map(|at| b"09\n\xff".map(|byte| (at, byte))) {
             let (mut changed, mut store) = (report.as_bytes().to_vec(), EvidenceStore::default());
             changed[at] = byte;
-            let is_taken = shop.import_with(&mut store, changed, Options::default()).is_ok();
+            let is_taken = shop.import_with(&mut store, &changed, Options::default()).is_ok();
             let stored = EvidenceStore::from_bytes(&store.to_bytes()).unwrap();
             assert_eq!(shop.ladder().coverage(&stored).is_empty(), !is_taken);
+            if is_taken {
+                shop.import(&mut store, &changed);
+                assert_eq!(store, stored);
+            }
         }
     }
 }
