@@ -74,7 +74,7 @@ pub struct TestSymbol<'a> {
 }
 
 impl TestSymbol<'_> {
-    /// Whether it is one test. A test that is a closure has no symbol.
+    /// Whether it is one test.
     pub fn is_case(&self) -> bool {
         self.is_test && self.flags.has(Flag::TestCase)
     }

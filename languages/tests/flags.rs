@@ -29,6 +29,30 @@ fn a_go_constant_is_positional_by_its_value_and_not_by_its_text() {
 }
 
 #[test]
+fn javascript_s_tests_are_cases_and_its_suites_and_hooks_are_not() {
+    let source = "describe.each([1])('Cart.add()', () => {\nbeforeEach('hook', () => {})\nit.only('adds', () => {})\n\
+                  test.concurrent.each([1])(`row`, { retry: 1 }, function () {})\nit.todo('later')\n})\n\
+                  test.describe.serial('web', () => { test('a', async (t) => {\nawait t.test('sub', () => {})\n\
+                  await test.step('step', () => {})\nschema.test('even', () => {})\n}) })\ntest.skip(() => slow, 'why')";
+    check(
+        "javascript",
+        source,
+        "<it adds>:test_case <test row>:test_case <test a>:test_case <test sub>:test_case",
+    );
+}
+
+#[test]
+fn ruby_s_examples_are_cases_and_its_groups_and_hooks_are_not() {
+    let source = "RSpec.describe Shop::Cart do\nlet(:a) { 1 }\nbefore { a }\nit('adds') { a }\nit { is_expected.to be_ok }\nend\n\
+                  class ATest < Base\ntest 'drops' do end\nsetup do end\ndef helper; test('no') {} end\nend";
+    check(
+        "ruby",
+        source,
+        "<it adds>:test_case <it is_expected to be_ok>:test_case <test drops>:test_case",
+    );
+}
+
+#[test]
 fn go_methods_and_tests() {
     let source = "package a\ntype T struct{}\nfunc (T) Flush() {}\nfunc (T) GoString() {}\nfunc Flush() {}\n\
                   func TestA() {}\nfunc TestMain() {}\ntype I interface{ Run() }\n";

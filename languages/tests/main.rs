@@ -1,4 +1,5 @@
 mod boundary;
 mod flags;
 mod list;
+mod runners;
 mod testing;

@@ -13,6 +13,10 @@ impl TestProject for Project {
         self.0.iter().find(|(own, _)| *own == path.as_str()).map(|(_, text)| (*text).into())
     }
 
+    fn files_in(&self, _: &RepoPath) -> Vec<RepoPath> {
+        Vec::new()
+    }
+
     fn declared_at(&self, file: &RepoPath) -> Option<(RepoPath, u32)> {
         (file.as_str() == "src/cart.rs").then(|| (path("src/lib.rs"), 1))
     }
@@ -55,7 +59,7 @@ fn each_runner_makes_its_command() {
     ] {
         let file = &path(file);
         let family = language_of(file).unwrap().family();
-        let test = SelectedTest { family, file, nearest: "TestA", is_doctest: false };
+        let test = SelectedTest { family, file, nearest: "TestA", is_doctest: false, cases: &[] };
         let invocation = Runners::new(&project).invocation(&test);
         assert_eq!(commands(invocation.iter()).concat(), expected);
     }

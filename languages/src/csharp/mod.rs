@@ -7,6 +7,7 @@ mod manifest;
 pub mod markup;
 mod modules;
 pub(crate) mod razor;
+mod runner;
 mod semantics;
 mod testing;
 mod walk;

@@ -13,5 +13,5 @@ pub(super) const TESTS: Tests = Tests {
     loaded_together: LoadedTogether::Nothing,
     fixtures: None,
     doctests: None,
-    runner: |_, _| None,
+    runner: |runners, test| runners.dotnet(test),
 };

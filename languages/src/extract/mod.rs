@@ -1,6 +1,6 @@
 //! Source text → facts: the toolkit that every language's walk is built from. Each file is read alone.
 
-mod closure;
+pub(crate) mod closure;
 pub(crate) mod declaration;
 pub(crate) mod extractor;
 pub(crate) mod flags;

@@ -19,7 +19,7 @@ pub(super) const TESTS: Tests = Tests {
     loaded_together: LoadedTogether::Folder,
     fixtures: None,
     doctests: None,
-    runner: |runners, test| Some(runners.go(test.file, test.nearest)),
+    runner: |runners, test| Some(runners.go(test)),
 };
 
 const PREFIXES: &[&str] = &["Test", "Benchmark", "Example", "Fuzz"];

@@ -21,5 +21,5 @@ pub(super) const TESTS: Tests = Tests {
     loaded_together: LoadedTogether::Nothing,
     fixtures: None,
     doctests: None,
-    runner: |runners, test| runners.maven(test.file),
+    runner: |runners, test| runners.jvm(test),
 };

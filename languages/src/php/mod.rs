@@ -6,6 +6,7 @@ pub mod layout;
 mod manifest;
 mod modules;
 pub mod naming;
+mod runner;
 pub(crate) mod semantics;
 mod testing;
 pub(crate) mod walk;

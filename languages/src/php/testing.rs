@@ -1,6 +1,5 @@
 //! What a test is in PHP.
 
-use crate::runners::{Invocation, Runners, SelectedTest};
 use crate::testing::{LoadedTogether, Tests, is_marked, is_not_private, is_runtime_called};
 
 pub(super) const TESTS: Tests = Tests {
@@ -15,12 +14,5 @@ pub(super) const TESTS: Tests = Tests {
     loaded_together: LoadedTogether::Nothing,
     fixtures: None,
     doctests: None,
-    runner: phpunit_or_pest,
+    runner: |runners, test| runners.phpunit_or_pest(test),
 };
-
-fn phpunit_or_pest(runners: &mut Runners, test: &SelectedTest) -> Option<Invocation> {
-    let (package, manifest) = runners.above(test.file, "composer.json").next()?;
-    let has_pest = manifest.contains("\"pestphp/pest\"");
-    let runner = if has_pest { "vendor/bin/pest" } else { "vendor/bin/phpunit" };
-    Some(Invocation::with_path(package, &[runner], test.file))
-}

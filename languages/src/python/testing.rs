@@ -27,7 +27,7 @@ pub(super) const TESTS: Tests = Tests {
     }),
     runner: |runners, test| match test.is_doctest {
         true => runners.python_doctests(test.file),
-        false => Some(runners.python(test.file)),
+        false => Some(runners.python(test)),
     },
 };
 

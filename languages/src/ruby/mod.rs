@@ -5,6 +5,7 @@ mod dead_code;
 pub(crate) mod erb;
 pub mod inflection;
 mod modules;
+mod runner;
 mod semantics;
 mod testing;
 mod walk;

@@ -1,7 +1,6 @@
 //! What a test is in Ruby.
 
 use crate::conventions::ends_with_any;
-use crate::runners::{Invocation, Runners, SelectedTest};
 use crate::testing::{LoadedTogether, Tests, is_marked, is_not_private, is_runtime_called};
 
 pub(super) const TESTS: Tests = Tests {
@@ -15,15 +14,9 @@ pub(super) const TESTS: Tests = Tests {
     loaded_together: LoadedTogether::Nothing,
     fixtures: None,
     doctests: None,
-    runner: rspec,
+    runner: |runners, test| runners.ruby(test),
 };
 
 fn is_run(stem: &str) -> bool {
     ends_with_any(stem, &["_spec", "_test"]) || stem.starts_with("test_") && stem != "test_helper"
-}
-
-fn rspec(runners: &mut Runners, test: &SelectedTest) -> Option<Invocation> {
-    let file = Some(test.file).filter(|it| it.stem().ends_with("_spec"))?;
-    let (project, _) = runners.above(file, "Gemfile").next()?;
-    Some(Invocation::with_path(project, &["bundle", "exec", "rspec"], file))
 }

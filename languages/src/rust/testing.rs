@@ -15,7 +15,7 @@ pub(super) const TESTS: Tests = Tests {
     loaded_together: LoadedTogether::Nothing,
     fixtures: None,
     doctests: Some(examples),
-    runner: |runners, test| runners.cargo(test.file, test.is_doctest),
+    runner: |runners, test| runners.cargo(test),
 };
 
 /// The lines of code, with their numbers.

@@ -4,7 +4,7 @@ use crate::conventions::ends_with_any;
 use crate::testing::{LoadedTogether, TestFile, Tests, is_runtime_called};
 
 pub(super) const TESTS: Tests = Tests {
-    // Its tests are closures, and have no symbol.
+    // Its tests are closures, which the walk marks.
     is_case: |_| false,
     is_collected: |_| false,
     holds_tests,
@@ -15,7 +15,7 @@ pub(super) const TESTS: Tests = Tests {
     loaded_together: LoadedTogether::Nothing,
     fixtures: None,
     doctests: None,
-    runner: |runners, test| runners.node(test.file),
+    runner: |runners, test| runners.node(test),
 };
 
 /// A file that imports one of these may give `test` any name.

@@ -3,6 +3,7 @@
 use kg_model::ReferenceKind;
 use kg_model::facts::{BaseKind, Expr, ExprIx, Projection, ScopeKind};
 
+use super::suite::test_closure;
 use super::{Ruby, is_class_maker, is_constant, spelled};
 use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
@@ -112,7 +113,13 @@ impl Extractor<'_, Ruby> {
             if let (Some(call), "describe" | "context") = (call, name) {
                 this.described_class(call);
             }
-            this.block(block, expected)
+            // Inside a method, `test` and `context` are more likely the project's own.
+            match call.and_then(|it| test_closure(it, block)).filter(|_| is_declarative) {
+                Some(test) => {
+                    this.test_closure(test, block.field("body"), |it| it.block(block, expected))
+                }
+                None => this.block(block, expected),
+            }
         })
     }
 

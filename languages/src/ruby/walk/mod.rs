@@ -8,6 +8,7 @@ mod macros;
 mod method;
 mod rails;
 mod schema;
+mod suite;
 mod yard;
 
 use kg_model::facts::{BaseKind, BindingIx, Expr, ExprIx, Meaning, ScopeIx, ScopeKind, Visibility};

@@ -104,6 +104,7 @@ impl Walk for Extractor<'_, Script> {
                 self.collection("Array", &items)
             }
             _ if let Some(handler) = self.inline_handler(node, expected) => handler,
+            _ if let Some(test) = self.test_body(node, expected) => test,
             _ => self.anonymous_function(node, expected),
         }
     }

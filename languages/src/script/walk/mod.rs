@@ -13,6 +13,7 @@ mod namespace;
 mod options;
 mod prototype;
 mod repair;
+mod suite;
 mod types;
 
 use kg_model::facts::{ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKind};

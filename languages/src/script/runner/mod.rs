@@ -1,9 +1,11 @@
 //! JavaScript's runners, started as the package's own scripts start them.
 
+mod titles;
+
 use kg_model::RepoPath;
 use serde_json::Value;
 
-use crate::runners::{Invocation, Runners};
+use crate::runners::{Invocation, Runners, SelectedTest, as_arguments, escaped, path_argument};
 
 struct Runner {
     /// What a test file that is written for it imports.
@@ -16,10 +18,27 @@ struct Runner {
     before_files: &'static [&'static str],
     /// Its options that take the next word as their value.
     valued: &'static str,
+    selects: Selects,
 }
 
-const PLAIN: Runner =
-    Runner { module: "", package: "", program: "", command: &[], before_files: &[], valued: "" };
+/// How a runner is told to run single tests.
+#[derive(Clone, Copy, PartialEq)]
+enum Selects {
+    ByTestNamePattern,
+    ByGrep,
+    ByOwnName,
+    ByLine,
+}
+
+const PLAIN: Runner = Runner {
+    module: "",
+    package: "",
+    program: "",
+    command: &[],
+    before_files: &[],
+    valued: "",
+    selects: Selects::ByTestNamePattern,
+};
 /// Those that take any test file come first.
 const RUNNERS: [Runner; 5] = [
     Runner {
@@ -44,6 +63,7 @@ const RUNNERS: [Runner; 5] = [
         program: "mocha",
         valued: "-r --require --import --loader -u --ui -t --timeout -R --reporter --config --file \
                  --extension -n --node-option --retries -j --jobs",
+        selects: Selects::ByGrep,
         ..PLAIN
     },
     Runner {
@@ -51,6 +71,7 @@ const RUNNERS: [Runner; 5] = [
         program: "--test",
         valued: "-r --require --import --loader --experimental-loader --env-file -C --conditions \
                  --test-reporter --test-timeout --test-concurrency",
+        selects: Selects::ByOwnName,
         ..PLAIN
     },
     Runner {
@@ -58,22 +79,42 @@ const RUNNERS: [Runner; 5] = [
         program: "playwright",
         command: &["test"],
         valued: "-c --config --project --workers --reporter --timeout",
+        selects: Selects::ByLine,
         ..PLAIN
     },
 ];
 /// Options that start with one of these choose other tests, keep running, or fail a part of a suite.
 const UNWANTED: &str = "--watch --coverage --passWithNoTests --testPathPattern --testPathIgnore \
     --testNamePattern --test-name-pattern --grep --fgrep --invert --spec --recursive --changed \
-    --onlyChanged --shard --dir --ignore --exclude --run --experimental-test-coverage";
+    --onlyChanged --only-changed --last-failed --test-only --test-skip-pattern --test-shard \
+    --shard --dir --ignore --exclude --run --experimental-test-coverage";
+const MOCHA_CONFIGS: [&str; 7] = [
+    ".mocharc.js",
+    ".mocharc.cjs",
+    ".mocharc.yaml",
+    ".mocharc.yml",
+    ".mocharc.json",
+    ".mocharc.jsonc",
+    "package.json",
+];
+const PLAYWRIGHT_CONFIGS: [&str; 4] = [
+    "playwright.config.ts",
+    "playwright.config.js",
+    "playwright.config.mjs",
+    "playwright.config.cjs",
+];
 
 impl Runners<'_> {
-    pub(super) fn node(&mut self, file: &RepoPath) -> Option<Invocation> {
+    pub(super) fn node(&mut self, test: &SelectedTest) -> Option<Invocation> {
+        let file = test.file;
         let source = self.text(file).unwrap_or_default();
         let imports = |it: &&Runner| {
             ['"', '\''].iter().any(|q| source.contains(&format!("{q}{}{q}", it.module)))
         };
         // Playwright's specs often import its `test` from the project's own fixtures.
-        let is_for_browser = source.contains("async ({ page").then_some(&RUNNERS[4]);
+        let is_for_browser = (self.is_in_playwright_folder(file) == Some(true)
+            || source.contains("async ({ page"))
+        .then_some(&RUNNERS[4]);
         let imported = RUNNERS.iter().find(imports).or(is_for_browser);
         let packages = self.above(file, "package.json");
         let packages = packages.filter_map(|(folder, text)| {
@@ -82,8 +123,9 @@ impl Runners<'_> {
         let packages = Vec::from_iter(packages);
         let found = packages.iter().find_map(|(folder, manifest)| {
             let candidates = imported.map_or(&RUNNERS[..4], std::slice::from_ref);
-            let scripted = scripts(manifest, file)
-                .find_map(|it| candidates.iter().find_map(|runner| runner.as_in(&it)));
+            let scripted = scripts(manifest, file).find_map(|it| {
+                candidates.iter().find_map(|runner| Some((runner, runner.as_in(&it)?)))
+            });
             let is_installed = |it: &&Runner| {
                 ["devDependencies", "dependencies"]
                     .iter()
@@ -91,13 +133,76 @@ impl Runners<'_> {
             };
             Some((folder, scripted.or_else(|| candidates.iter().find(is_installed)?.unscripted())?))
         });
-        let (folder, words) =
+        let (folder, (runner, words)) =
             found.or_else(|| Some((&packages.first()?.0, imported?.unscripted()?)))?;
-        Some(Invocation::with_path(
-            folder.clone(),
-            &Vec::from_iter(words.iter().map(String::as_str)),
-            file,
-        ))
+        let words = Vec::from_iter(words.iter().map(String::as_str));
+        let whole = Invocation::with_path(folder.clone(), &words, file);
+        Some(match runner.selects {
+            Selects::ByLine => self.playwright(test, folder, &words),
+            Selects::ByTestNamePattern => {
+                whole.filtered(self.name_cases(test, titles::full_name), |files, names| {
+                    [files, vec!["-t".into(), format!("({})", names.join("|"))]].concat()
+                })
+            }
+            Selects::ByGrep if self.mocha_has_filter(folder, &words) => whole,
+            Selects::ByGrep => {
+                whole.filtered(self.name_cases(test, titles::full_name), |files, names| {
+                    [files, vec!["--grep".into(), format!("({})", names.join("|"))]].concat()
+                })
+            }
+            Selects::ByOwnName => {
+                whole.filtered(self.name_cases(test, titles::own_name), |files, names| {
+                    [vec![format!("--test-name-pattern=^({})$", names.join("|"))], files].concat()
+                })
+            }
+        })
+    }
+
+    /// Playwright reads the configuration of the folder in which it starts, and takes each file as a
+    /// regular expression.
+    fn playwright(
+        &mut self,
+        test: &SelectedTest,
+        package: &RepoPath,
+        words: &[&str],
+    ) -> Invocation {
+        let names_config = words.iter().any(|it| *it == "-c" || it.starts_with("--config"));
+        let configured = self.nearest(test.file, &PLAYWRIGHT_CONFIGS).filter(|_| !names_config);
+        let folder = configured.map_or_else(|| package.clone(), |(folder, _)| folder);
+        let path = path_argument(&folder, test.file);
+        let pattern = escaped(&path).replace(r"\/", "/").replace(r"\.", ".");
+        let pattern = pattern.trim_start_matches("./").replace(':', ".");
+        let pattern = if pattern.starts_with('-') { format!(".{pattern}") } else { pattern };
+        let lines = self.name_cases(test, |file, case| {
+            Some(format!("{pattern}:{}", titles::line(file, case)?))
+        });
+        Invocation::new(folder, words, vec![pattern], as_arguments).narrowed(lines)
+    }
+
+    /// Whether `file` is below the `testDir` of a Playwright configuration.
+    fn is_in_playwright_folder(&mut self, file: &RepoPath) -> Option<bool> {
+        let (folder, config) = self.nearest(file, &PLAYWRIGHT_CONFIGS)?;
+        let value = config.split_once("testDir")?.1.trim_start_matches([':', ' ']);
+        let tests = folder.join(value.strip_prefix(['"', '\''])?.split(['"', '\'']).next()?)?;
+        // Such a folder may hold another runner's tests too, and those need no import of `test`.
+        let source = self.text(file)?;
+        let imports_test = source.lines().any(|line| {
+            (line.starts_with("import ") || line.contains("require("))
+                && line.split(['{', '}', ',']).any(|name| name.trim() == "test")
+        });
+        Some(file.is_within(&tests) && imports_test)
+    }
+
+    /// With `invert` in its settings, mocha would run all but the selected tests.
+    fn mocha_has_filter(&mut self, folder: &RepoPath, words: &[&str]) -> bool {
+        let named = words.iter().skip_while(|it| !it.starts_with("--config")).take(2);
+        let named = named.map(|it| it.trim_start_matches("--config="));
+        named.chain(MOCHA_CONFIGS).any(|name| {
+            let text = self.text_in(folder, name).unwrap_or_default();
+            ["invert\"", "invert:", "invert'", "fgrep", "grep\":", "grep:"]
+                .iter()
+                .any(|it| text.contains(it))
+        })
     }
 }
 
@@ -126,8 +231,8 @@ fn scripts<'a>(
 }
 
 impl Runner {
-    fn unscripted(&self) -> Option<Vec<String>> {
-        self.as_in(&["node", self.program].map(String::from))
+    fn unscripted(&self) -> Option<(&Self, Vec<String>)> {
+        Some((self, self.as_in(&["node", self.program].map(String::from))?))
     }
 
     /// The words before the files, with the variables and options of `script`, if that starts this runner.
@@ -168,7 +273,8 @@ impl Runner {
             let is_unwanted = UNWANTED.split(' ').any(|it| word.starts_with(it))
                 && word != "--runInBand"
                 || value.is_none()
-                    && ["--", "-w", "-t", "-g", "-f", "-u", "--ui"].contains(&word.as_str());
+                    && ["--", "-w", "-t", "-g", "-f", "-u", "--ui"].contains(&word.as_str())
+                || self.selects == Selects::ByGrep && word == "-i";
             let option = [word].into_iter().chain(value);
             if word.starts_with('-') && !is_unwanted && !option.clone().any(|it| it.contains('$')) {
                 kept.extend(option.cloned());
