@@ -10,6 +10,7 @@ mod jvm;
 mod locals;
 mod notation;
 mod php;
+mod programs;
 mod python;
 mod ruby;
 mod rust;
@@ -35,6 +36,7 @@ pub static ALL: Frameworks = &[
     &python::sqlalchemy::ALEMBIC,
     &python::pytest::FRAMEWORK,
     &python::mock::FRAMEWORK,
+    &python::commands::FRAMEWORK,
     &python::http_clients::FRAMEWORK,
     &script::fetch::FRAMEWORK,
     &script::front_end::astro::FRAMEWORK,
@@ -72,6 +74,7 @@ pub static ALL: Frameworks = &[
     &dotnet::mediatr::FRAMEWORK,
     &dotnet::xaml::FRAMEWORK,
     &ruby::rails::FRAMEWORK,
+    &ruby::rake::FRAMEWORK,
     &php::laravel::FRAMEWORK,
     &go::application::FRAMEWORK,
     &go::gorm::FRAMEWORK,
@@ -82,6 +85,9 @@ pub static ALL: Frameworks = &[
     &go::web::NET_HTTP,
     &rust::actix::FRAMEWORK,
     &rust::axum::FRAMEWORK,
+    &programs::cargo::FRAMEWORK,
+    &programs::node::FRAMEWORK,
+    &programs::python::FRAMEWORK,
     &grpc::FRAMEWORK,
     &cpp::qt::FRAMEWORK,
 ];

@@ -136,14 +136,14 @@ test("lists", async ({ page, request }) => {
         expect![[r#"
             GET /api/users -> server/main.py::users as users
               from web/sdk.ts:5 openapiFetch
-              from web/users.spec.ts:4 <module>
+              from web/users.spec.ts:4 <test lists>
             POST /api/users -> server/main.py::create as create
               from web/sdk.ts:4 orval
-              from web/users.spec.ts:3 <module>
+              from web/users.spec.ts:3 <test lists>
             DELETE /api/users/{id} -> server/main.py::remove as remove
               from web/sdk.ts:3 heyApi
               from web/sdk.ts:8 openapiGenerator
-              from web/users.spec.ts:6 <module>
+              from web/users.spec.ts:6 <test lists>
         "#]],
     );
 }

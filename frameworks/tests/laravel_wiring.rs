@@ -75,6 +75,7 @@ class Desk {
         $any->notify(new Welcome);
         \Artisan::call('huts:count yes');
         \Event::assertDispatched(Booked::class);
+        $this->artisan('huts:count')->artisan('huts:other');
     }
 }
 "#,
@@ -89,6 +90,7 @@ class Desk {
             app/Desk.php:9 Desk.book calls app/Parts.php::TentPolicy.lock (framework:laravel), possible
             app/Desk.php:10 Desk.book calls app/Parts.php::Welcome.toMail (framework:laravel)
             app/Desk.php:11 Desk.book calls app/Parts.php::Count.handle (framework:laravel)
+            app/Desk.php:13 Desk.book calls app/Parts.php::Count.handle (framework:laravel)
         "#]],
     );
 }

@@ -21,6 +21,7 @@ mod nest;
 mod node_routers;
 mod notebook;
 mod prisma;
+mod programs;
 mod pytest;
 mod python_http;
 mod rails;

@@ -66,7 +66,7 @@ it('is no request', () => cache.get('/jobs'));
 "#,
         expect![[r#"
             GET /api/v1/admin/users/{id} -> src/controllers.ts::Crud.read
-              from test/users.spec.ts:2 <module>
+              from test/users.spec.ts:2 <it reads>
             POST /api/v2/admin/users -> src/controllers.ts::Users.add
             POST /api/v3/admin/users -> src/controllers.ts::Users.add
             GET /api/v1/admin/users/{?} -> src/controllers.ts::Users.extra

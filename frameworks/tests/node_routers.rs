@@ -60,7 +60,7 @@ it('writes', () => request(app).put('/admin/7'));
             POST /shop/cart -> shop.js::default.<POST> behind app.js::log
             GET /admin/{id} -> actions.js::exports.read behind app.js::log behind app.js::admin
             PUT /admin/{id} -> actions.js::exports.write behind app.js::log behind app.js::admin behind actions.js::exports.allow
-              from test/app.test.js:3 <module>
+              from test/app.test.js:3 <it writes>
             GET /admin -> users.js::<GET /> behind app.js::log behind app.js::admin
             DELETE /admin/{id} -> actions.js::<remove> behind app.js::log behind app.js::admin
         "#]],

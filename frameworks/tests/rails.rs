@@ -115,14 +115,14 @@ end
         expect![[r#"
             GET /hats -> app/controllers/hats_controller.rb::HatsController.index as hats
               from app/controllers/hats_controller.rb:7 HatsController.update
-              from spec/requests/hats_spec.rb:3 <module>
+              from spec/requests/hats_spec.rb:3 <describe hats>.<it works>
             GET /hats/{id} -> app/controllers/hats_controller.rb::HatsController.show as hat behind app/controllers/application_controller.rb::Doorman.sign_in behind app/controllers/hats_controller.rb::HatsController.find_hat
               from app/views/hats/index.html.erb:1 <module>
             PATCH /hats/{id} -> app/controllers/hats_controller.rb::HatsController.update as hat behind app/controllers/application_controller.rb::Doorman.sign_in behind app/controllers/hats_controller.rb::HatsController.find_hat behind app/controllers/hats_controller.rb::HatsController.<after_action>
-              from spec/requests/hats_spec.rb:4 <module>
+              from spec/requests/hats_spec.rb:4 <describe hats>.<it works>
             PUT /hats/{id} -> app/controllers/hats_controller.rb::HatsController.update as hat behind app/controllers/application_controller.rb::Doorman.sign_in behind app/controllers/hats_controller.rb::HatsController.find_hat behind app/controllers/hats_controller.rb::HatsController.<after_action>
               from app/views/hats/index.html.erb:2 <module>
-            unmatched GET /caps from spec/requests/hats_spec.rb:5 <module>
+            unmatched GET /caps from spec/requests/hats_spec.rb:5 <describe hats>.<it works>
         "#]],
     );
 }
@@ -445,7 +445,7 @@ describe "a hat" do
 end
 "#,
         expect![[r#"
-            spec/hat_spec.rb:2 <module> calls app/models/application_record.rb::Hat.wear (inferred_type)
+            spec/hat_spec.rb:2 <describe a hat>.<it is worn> calls app/models/application_record.rb::Hat.wear (inferred_type)
         "#]],
     );
 }

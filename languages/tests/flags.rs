@@ -42,6 +42,14 @@ fn javascript_s_tests_are_cases_and_its_suites_and_hooks_are_not() {
 }
 
 #[test]
+fn closures_are_test_code_in_a_file_of_any_name_that_opens_a_suite() {
+    let source = "function own() {}\ndescribe('a', () => { it('b', () => own()) })";
+    let facts = extract(named("javascript"), source).expect("it parses");
+    let tests = facts.symbols.iter().filter(|it| it.is_test).map(|it| it.qualified_name.as_str());
+    assert_eq!(Vec::from_iter(tests), ["<module>", "<describe a>", "<describe a>.<it b>"]);
+}
+
+#[test]
 fn ruby_s_examples_are_cases_and_its_groups_and_hooks_are_not() {
     let source = "RSpec.describe Shop::Cart do\nlet(:a) { 1 }\nbefore { a }\nit('adds') { a }\nit { is_expected.to be_ok }\nend\n\
                   class ATest < Base\ntest 'drops' do end\nsetup do end\ndef helper; test('no') {} end\nend";

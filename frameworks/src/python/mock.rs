@@ -17,8 +17,9 @@ fn link(code: &mut Code, out: &mut Output) {
     for call in code.calls() {
         let receiver = call.receiver.and_then(|it| facts.spelled_name(it.1));
         match (receiver, call.name) {
-            (_, "patch") | (Some("patch"), "dict" | "multiple") => dotted_path(code, out, &call),
-            (Some("patch"), "object") => attribute(code, out, &call),
+            (_, "patch") | (Some("patch"), "dict") => dotted_path(code, out, &call),
+            (Some("patch"), "multiple") => keywords(code, out, &call),
+            (Some("patch"), "object") | (Some(_), "spy") => attribute(code, out, &call),
             (Some(_), "setattr" | "delattr") => {
                 dotted_path(code, out, &call).or_else(|| attribute(code, out, &call))
             }
@@ -47,9 +48,24 @@ fn dotted_path(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
     Some(())
 }
 
+/// `patch.multiple("shop.mail", send=…)`.
+fn keywords(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
+    dotted_path(code, out, call);
+    let target = call.argument(0, "target")?;
+    let holder =
+        code.text(target).and_then(|it| code.symbol_named(&it)).or_else(|| code.target(target))?;
+    for (name, keyword) in call.keywords() {
+        if let Some(member) = code.member_of(holder, name) {
+            out.reference(code.spot(keyword), member, ReferenceKind::Value);
+        }
+    }
+    Some(())
+}
+
 /// `patch.object(Mailer, "send")`.
 fn attribute(code: &mut Code, out: &mut Output, call: &Call) -> Option<()> {
-    let (holder, name) = (call.argument(0, "target")?, call.argument(1, "attribute")?);
+    let (holder, name) =
+        (call.argument(0, "target")?, call.argument(1, "attribute").or(call.keyword("name"))?);
     let (holder, text) = (code.type_of(holder), code.text(name)?);
     let member = code.member(&holder, &text).0?;
     out.reference(code.spot(name), member, ReferenceKind::Value);

@@ -1,6 +1,7 @@
 //! The frameworks of Python.
 
 pub(crate) mod celery;
+pub(crate) mod commands;
 pub(crate) mod django;
 pub(crate) mod fastapi;
 pub(crate) mod flask;

@@ -1,3 +1,4 @@
 //! Ruby's frameworks.
 
 pub(crate) mod rails;
+pub(crate) mod rake;

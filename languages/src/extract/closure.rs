@@ -1,7 +1,7 @@
 //! Closures that get a symbol of their own. Its name is in angle brackets, so no code can spell it.
 
 use kg_model::facts::{Expr, ExprIx};
-use kg_model::{Flag, ReferenceKind, SymbolIx, SymbolKind};
+use kg_model::{Flag, ReferenceKind, Symbol, SymbolIx, SymbolKind};
 
 use super::declaration::Declaration;
 use super::extractor::{Extractor, Walk};
@@ -21,6 +21,12 @@ pub(crate) struct TestClosure<'t> {
     pub keyword: Node<'t>,
     /// One test, and not a suite.
     pub is_case: bool,
+}
+
+/// Ruby's `<=>` is no closure.
+pub(super) fn is_closure(symbol: &Symbol) -> bool {
+    symbol.kind == SymbolKind::Function
+        && symbol.name.strip_prefix('<').is_some_and(|it| it.starts_with(char::is_alphabetic))
 }
 
 impl<L> Extractor<'_, L>

@@ -3,6 +3,7 @@
 use kg_model::occurrence::is_in_word;
 use kg_model::{FileFacts, Flag, Flags, Symbol, SymbolKind};
 
+use super::closure::is_closure;
 use super::declaration::Declaration;
 use super::tree::Node;
 use crate::HasSpec;
@@ -48,7 +49,8 @@ pub(super) fn complete(facts: &mut FileFacts) {
         let is_override =
             symbol.decorators.iter().any(|it| last_part(it).eq_ignore_ascii_case("override"));
         symbol.flags.add_if(Flag::Override, is_override);
-        if symbol.kind.is_function() {
+        // A closure's name, such as `<it adds>`, is kg's own and says nothing of who calls it.
+        if symbol.kind.is_function() && !is_closure(symbol) {
             symbol.flags.add_if(Flag::Operator, (family.runtime.is_operator)(&symbol.name));
             symbol
                 .flags

@@ -3,10 +3,12 @@
 use kg_model::facts::{Expr, ExprIx, Literal, Usage};
 use kg_model::{FileFacts, SymbolIx, SymbolKind};
 
+use super::closure::is_closure;
+
 /// What opens a test or a group of tests in JavaScript, and in PHP's Pest.
 const OPENERS: &[&str] = &["describe", "suite", "it", "test"];
 
-/// Marks the module of a file whose top-level code opens a test, as `it("adds", () => {})` does.
+/// Marks the module and the closures of a file whose top-level code opens a test, as `it("adds", () => {})` does.
 /// A file that imports one of `runners` may give the opener any name.
 pub(crate) fn mark_suite(facts: &mut FileFacts, runners: &[&str]) {
     let mut calls =
@@ -15,6 +17,7 @@ pub(crate) fn mark_suite(facts: &mut FileFacts, runners: &[&str]) {
     let has_runner = facts.exprs.iter().any(is_runner);
     if calls.any(|call| opens_test(facts, call.expr, has_runner)) {
         facts[SymbolIx::MODULE].is_test = true;
+        facts.symbols.iter_mut().for_each(|symbol| symbol.is_test |= is_closure(symbol));
     }
 }
 

@@ -47,14 +47,16 @@ impl Runners<'_> {
         }
         let file = self.parse(test.file);
         let classes = classes(file.as_ref(), test.file);
-        let methods = file.and_then(|it| methods(&it, test, "#"));
+        // JUnit 5 itself needs a recent Surefire.
+        let takes_methods = |file: &Parsed| {
+            file.source.contains("org.junit.jupiter")
+                || poms.iter().any(|it| has_recent_surefire(&it.1))
+        };
+        let methods = file.filter(takes_methods).and_then(|it| methods(&it, test, "#"));
         let invocation = Invocation::new(top.clone(), &words, classes, |classes| {
             vec![format!("-Dtest={}", classes.join(","))]
         });
-        // Older versions of Surefire cannot mix whole classes with methods, nor name a class twice.
-        Some(invocation.filtered(methods.and_then(|it| joined_by_class(&it)), |_, methods| {
-            vec![format!("-Dtest={}", methods.join(","))]
-        }))
+        Some(invocation.narrowed(methods))
     }
 
     fn gradle(&mut self, test: &SelectedTest) -> Option<Invocation> {
@@ -169,12 +171,15 @@ fn methods(file: &Parsed, test: &SelectedTest, separator: &str) -> Option<Vec<St
     })
 }
 
-/// `Cart#a+b` for `Cart#a` and `Cart#b`.
-fn joined_by_class(methods: &[String]) -> Option<Vec<String>> {
-    let parts: Vec<_> = methods.iter().map(|it| it.split_once('#')).collect::<Option<_>>()?;
-    let classes = parts.chunk_by(|one, other| one.0 == other.0);
-    let joined = |it: &[(&str, &str)]| Vec::from_iter(it.iter().map(|it| it.1)).join("+");
-    Some(classes.map(|it| format!("{}#{}", it[0].0, joined(it))).collect())
+/// Before 2.19, Surefire takes only one method, and Maven 3.8 still uses 2.12 unless it is told otherwise.
+fn has_recent_surefire(pom: &str) -> bool {
+    let plugin =
+        pom.split_once("maven-surefire-plugin").and_then(|it| it.1.split("</plugin>").next());
+    let version = plugin.and_then(|it| it.split_once("<version>")?.1.split('<').next());
+    let mut numbers =
+        version.unwrap_or_default().trim().split('.').map(|it| it.parse::<u32>().ok());
+    (numbers.next().flatten(), numbers.next().flatten()) >= (Some(2), Some(19))
+        || pom.contains("spring-boot-starter-parent")
 }
 
 /// Without those that only a profile adds.

@@ -12,6 +12,8 @@ pub struct PythonProject {
     pub renamed: Vec<(String, RepoPath)>,
     /// Scripts and plug-ins, as `package.module:name` or `package.module`.
     pub entry_points: Vec<String>,
+    /// The commands that installing it makes, each with its `package.module:name`.
+    pub scripts: Vec<(String, String)>,
     /// Whether it is built into a package that others can import.
     pub is_library: bool,
 }

@@ -67,6 +67,7 @@ struct Settings {
     is_library: bool,
     package_dirs: Vec<PackageDir>,
     entry_points: Vec<String>,
+    scripts: Vec<(String, String)>,
 }
 
 /// The projects, and the modules of their dependencies.
@@ -113,6 +114,7 @@ impl Settings {
             let toml = manifests.toml(path).unwrap_or_default();
             self.package_dirs.extend(pyproject_package_dirs(&toml));
             self.entry_points.extend(pyproject_entry_points(&toml));
+            self.scripts.extend(pyproject_scripts(&toml));
             self.is_library |= is_packaged(&toml);
             return dependencies.add_pyproject(&toml);
         }
@@ -127,6 +129,7 @@ impl Settings {
         }
         if path.stem() == "setup" {
             self.entry_points.extend(setup_entry_points(&text));
+            self.scripts.extend(setup_scripts(&text));
             self.is_library |= name == "setup.py" || text.contains("[metadata]");
         }
     }
@@ -144,8 +147,8 @@ impl Settings {
             }
         }
         roots.push(folder.clone());
-        let Self { entry_points, is_library, .. } = self;
-        PythonProject { folder, roots: distinct(roots), renamed, entry_points, is_library }
+        let Self { entry_points, scripts, is_library, .. } = self;
+        PythonProject { folder, roots: distinct(roots), renamed, entry_points, scripts, is_library }
     }
 }
 
@@ -167,6 +170,22 @@ fn pyproject_entry_points(toml: &Value) -> Vec<String> {
     let tables = [&project["scripts"], &project["gui-scripts"], &poetry["scripts"]];
     let targets = tables.into_iter().chain(groups.map(|(_, group)| group)).flat_map(fields);
     targets.filter_map(|(_, target)| Some(dotted_start(target.as_str()?).to_owned())).collect()
+}
+
+fn pyproject_scripts(toml: &Value) -> impl Iterator<Item = (String, String)> {
+    let tables = [&toml["project"]["scripts"], &toml["tool"]["poetry"]["scripts"]];
+    let scripts = tables.into_iter().flat_map(fields);
+    scripts.filter_map(|(name, it)| Some((name.to_string(), dotted_start(it.as_str()?).to_owned())))
+}
+
+/// The entries between `console_scripts` and the end of its list, or the next group.
+fn setup_scripts(text: &str) -> impl Iterator<Item = (String, String)> {
+    let after = text.split_once("console_scripts").map_or("", |(_, after)| after);
+    let entries = after.split(['\n', '"', '\'']).skip(1).take_while(|it| !it.contains(']'));
+    let pairs = entries
+        .filter_map(|it| it.split_once('='))
+        .map(|(name, it)| (name.trim(), dotted_start(it)));
+    pairs.take_while(|(_, target)| target.contains(':')).map(|(name, it)| (name.into(), it.into()))
 }
 
 /// Finds `name = package.module:function`, which both `setup.cfg` and `setup.py` spell out.

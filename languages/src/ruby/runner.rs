@@ -9,19 +9,21 @@ use crate::runners::{
 
 /// Loads the files that lead the arguments. minitest runs their tests at exit, with the other arguments.
 const LOAD_FILES: &str = r#"require ARGV.shift while ARGV[0]&.start_with?("./")"#;
+const HELPERS: [&str; 4] = ["test_helper.rb", "helper.rb", "minitest_helper.rb", "spec_helper.rb"];
+/// Requiring one of these runs the tests at exit.
+const STARTERS: [&str; 4] = ["/autorun", "test/unit", "test-unit", "rails/test_help"];
 
 impl Runners<'_> {
     pub(super) fn ruby(&mut self, test: &SelectedTest) -> Option<Invocation> {
-        let (project, manifest) = self.nearest(test.file, &["Gemfile", "Rakefile"])?;
+        let gemfile = self.nearest(test.file, &["Gemfile"]);
+        let bundler: &[&str] = if gemfile.is_some() { &["bundle", "exec"] } else { &[] };
+        let (project, manifest) = gemfile.or_else(|| self.nearest(test.file, &["Rakefile"]))?;
         let source = self.text(test.file).unwrap_or_default();
-        let is_minitest = !test.file.stem().ends_with("_spec")
-            || (source.contains("minitest") || manifest.contains("minitest"))
-                && !manifest.contains("rspec")
-                && self.text_in(&project, ".rspec").is_none();
-        let bundler: &[&str] = match self.text_in(&project, "Gemfile") {
-            Some(_) => &["bundle", "exec"],
-            None => &[],
-        };
+        let has_rspec = source.contains("RSpec")
+            || manifest.contains("rspec")
+            || self.text_in(&project, ".rspec").is_some();
+        let is_minitest = !source.contains("RSpec") && !test.file.stem().ends_with("_spec")
+            || !has_rspec && (source.contains("minitest") || manifest.contains("minitest"));
         let path = path_argument(&project, test.file);
         if !is_minitest {
             let lines =
@@ -46,10 +48,24 @@ impl Runners<'_> {
         let tests = if path.starts_with("spec/") { "-Ispec" } else { "-Itest" };
         let words = [bundler, &["ruby", "-Ilib", tests]].concat();
         let selects = vec![format!("./{path}")];
-        let invocation = Invocation::new(project, &words, selects, |files| match files {
-            [_] => as_arguments(files),
-            _ => as_arguments(&[&["-e", LOAD_FILES], files].concat()),
-        });
+        let mut texts = Vec::from_iter(self.text(test.file));
+        texts.extend(
+            HELPERS.iter().filter_map(|name| self.nearest(test.file, &[name])).map(|it| it.1),
+        );
+        // Where the Rakefile loads minitest, running the file alone would run no test, and succeed.
+        let invocation = match texts.iter().any(|text| STARTERS.iter().any(|it| text.contains(it)))
+        {
+            true => Invocation::new(project, &words, selects, |files| match files {
+                [_] => as_arguments(files),
+                _ => as_arguments(&[&["-e", LOAD_FILES], files].concat()),
+            }),
+            false => {
+                let words =
+                    [&words[..], &["-e", r#"require "minitest/autorun""#, "-e", LOAD_FILES]]
+                        .concat();
+                Invocation::new(project, &words, selects, as_arguments)
+            }
+        };
         invocation.filtered(self.name_cases(test, method_pattern), |files, patterns| {
             [files, vec!["-n".into(), format!("/({})$/", patterns.join("|"))]].concat()
         })

@@ -12,6 +12,8 @@ pub struct CargoPackage {
     pub library: Option<(String, RepoPath)>,
     /// Root files of binaries, tests, examples, benchmarks and the build script, declared or found.
     pub other_roots: Vec<RepoPath>,
+    /// The name and the root file of each binary.
+    pub binaries: Vec<(String, RepoPath)>,
     /// Of every kind and target, with `workspace = true` filled in.
     pub dependencies: Vec<CargoDependency>,
 }

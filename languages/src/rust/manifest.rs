@@ -58,12 +58,14 @@ fn package(manifests: &mut Manifests, path: &RepoPath) -> Option<CargoPackage> {
         }
         edition => Some(edition),
     };
+    let other_roots = other_roots(manifests, &own, name);
     Some(CargoPackage {
         folder: path.folder(),
         name: name.to_owned(),
         is_2015_edition: edition.is_some_and(|edition| edition.is_null() || edition == "2015"),
         library: library(manifests, &own, name),
-        other_roots: other_roots(manifests, &own, name),
+        binaries: binaries(&own, name, &other_roots),
+        other_roots,
         dependencies: dependencies(&own, &workspace),
     })
 }
@@ -87,6 +89,26 @@ fn library(
     let root = follow(folder, toml["lib"]["path"].as_str().unwrap_or("src/lib.rs"))?;
     let name = toml["lib"]["name"].as_str().unwrap_or(package).replace('-', "_");
     manifests.has_source(&root).then_some((name, root))
+}
+
+fn binaries(
+    (folder, toml): &Located,
+    package: &str,
+    roots: &[RepoPath],
+) -> Vec<(String, RepoPath)> {
+    let named = roots.iter().filter_map(|root| {
+        let is_its = |bin: &&Value| {
+            bin["path"].as_str().and_then(|it| follow(folder, it)).as_ref() == Some(root)
+        };
+        let inside = root.as_str().strip_prefix(folder.as_str())?.trim_start_matches('/');
+        let name = match items(&toml["bin"]).find(is_its) {
+            Some(declared) => declared["name"].as_str()?,
+            None if inside == "src/main.rs" => package,
+            None => inside.strip_prefix("src/bin/")?.split(['/', '.']).next()?,
+        };
+        Some((name.to_owned(), root.clone()))
+    });
+    named.collect()
 }
 
 fn other_roots(manifests: &Manifests, (folder, toml): &Located, package: &str) -> Vec<RepoPath> {

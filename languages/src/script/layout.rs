@@ -103,6 +103,8 @@ pub struct NodePackage {
     pub import_map: Vec<PackageMapping>,
     /// From `bin` and `browser`, and the files that `scripts` name.
     pub programs: Vec<RepoPath>,
+    /// From `bin`, each with the name of its command.
+    pub binaries: Vec<(String, RepoPath)>,
     pub is_private: bool,
 }
 

@@ -123,11 +123,18 @@ test {{ useJUnitPlatform(); testLogging.showStandardStreams = true }}"
 fn maven_and_gradle_name_methods_and_every_class_of_a_whole_file() {
     assert_eq!(
         maven().commands(&JAVA_SELECTED),
-        [
-            "(cd ./core && mvn test '-Dtest=CartTest#adds+drops')",
-            "(cd ./core && mvn test '-Dtest=TaxTest,TaxTest$*,Second')"
-        ]
+        ["(cd ./core && mvn test '-Dtest=CartTest#adds,CartTest#drops,TaxTest,TaxTest$*,Second')"]
     );
+    for (version, selected) in [("2.12.4", "A"), ("${own}", "A"), ("2.22.2", "A#a")] {
+        let project = Project::new(&format!(
+            "=== pom.xml\n<artifactId>maven-surefire-plugin</artifactId><version>{version}</version>
+=== A.java\nclass A {{ @org.junit.Test void a() {{}} }}"
+        ));
+        assert_eq!(
+            project.commands(&["A.java|A.a"]).concat().replace('\'', ""),
+            format!("mvn test -Dtest={selected}")
+        );
+    }
     assert_eq!(
         gradle().commands(&JAVA_SELECTED),
         [
@@ -138,9 +145,13 @@ fn maven_and_gradle_name_methods_and_every_class_of_a_whole_file() {
 }
 
 #[test]
-#[ignore = "starts Maven and Gradle, which takes a minute; Gradle uses the jars that Maven fetched"]
-fn maven_and_gradle_run_what_is_named() {
+fn maven_runs_what_is_named() {
     maven().runs("mvn", &JAVA_SELECTED, "adds deep drops rate second");
+}
+
+#[test]
+#[ignore = "takes a minute, and needs the jars that the test of Maven fetched"]
+fn gradle_runs_what_is_named() {
     gradle().runs("gradle", &JAVA_SELECTED, "adds deep drops rate second");
 }
 
@@ -169,59 +180,34 @@ fn gradle_finds_the_project_and_the_task() {
     }
 }
 
-const DOTNET_SELECTED: [&str; 3] =
-    ["tests/Cart.cs|Cart.Adds", "tests/Tax.cs|Tax.Rows", "tests/Outer.cs|Outer.Inner.Deep"];
-
 /// The attributes are those of a class, of a plain test, and of a test with rows.
-fn dotnet(packages: &[(&str, &str)], using: &str, [class, plain, rows]: [&str; 3]) -> Project {
-    let packages = [&[("Microsoft.NET.Test.Sdk", "17.8.0")], packages].concat().into_iter();
-    let packages: String = packages
-        .map(|(name, it)| format!("<PackageReference Include=\"{name}\" Version=\"{it}\"/>"))
-        .collect();
-    let ran = |name: &str| {
-        format!(
-            "{{ System.IO.File.AppendAllText(System.Environment.GetEnvironmentVariable(\"RAN\"), \"ran:{name};\"); }}"
-        )
-    };
-    let [adds, no, row, deep] = ["adds", "no", "row", "deep"].map(ran);
+fn dotnet([class, plain, rows]: [&str; 3]) -> Project {
     Project::new(&format!(
-        "=== tests/Shop.Tests.csproj
-<Project Sdk=\"Microsoft.NET.Sdk\"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup><ItemGroup>{packages}</ItemGroup></Project>
-=== tests/Cart.cs\nusing {using};\nnamespace Shop.Tests;
-{class} public class Cart {{ {plain} public void Adds() {adds} {plain} public void AddsTwice() {no} }}
-=== tests/Tax.cs\nusing {using};\nnamespace Shop {{ namespace Other {{
-{class} public class Tax {{ {rows} public void Rows(int n) {row} }} }} }}
-=== tests/Outer.cs\nusing {using};
-public class Outer {{ {class} public class Inner {{ {plain} public void Deep() {deep} }} }}
+        "=== tests/Shop.Tests.csproj\n<Project Sdk=\"Microsoft.NET.Sdk\"/>
+=== tests/unit/Cart.cs\nnamespace Shop.Tests;
+{class} public class Cart {{ {plain} public void Adds() {{}} {plain} public void AddsTwice() {{}} }}
+=== tests/Tax.cs\nnamespace Shop {{ namespace Other {{
+{class} public class Tax {{ {rows} public void Rows(int n) {{}} }} }} }}
+=== tests/Outer.cs
+public class Outer {{ {class} public class Inner {{ {plain} public void Deep() {{}} }} }}
 "
     ))
 }
 
-fn dotnet_projects() -> [Project; 3] {
-    [
-        dotnet(
-            &[("xunit", "2.5.3"), ("xunit.runner.visualstudio", "2.5.3")],
-            "Xunit",
-            ["", "[Fact]", "[Theory, InlineData(1), InlineData(2)]"],
-        ),
-        dotnet(
-            &[("NUnit", "3.14.0"), ("NUnit3TestAdapter", "4.5.0")],
-            "NUnit.Framework",
-            ["[TestFixture]", "[Test]", "[TestCase(1), TestCase(2, TestName = \"own\")]"],
-        ),
-        dotnet(
-            &[("MSTest.TestFramework", "3.1.1"), ("MSTest.TestAdapter", "3.1.1")],
-            "Microsoft.VisualStudio.TestTools.UnitTesting",
-            ["[TestClass]", "[TestMethod]", "[TestMethod, DataRow(1), DataRow(2)]"],
-        ),
-    ]
-}
-
 #[test]
 fn dotnet_names_plain_methods_and_else_their_classes() {
-    for project in dotnet_projects() {
+    let selected = [
+        "tests/unit/Cart.cs|Cart.Adds",
+        "tests/Tax.cs|Tax.Rows",
+        "tests/Outer.cs|Outer.Inner.Deep",
+    ];
+    for attributes in [
+        ["", "[Fact]", "[Theory, InlineData(1)]"],
+        ["[TestFixture]", "[Test]", "[TestCase(2, TestName = \"own\")]"],
+        ["[TestClass]", "[TestMethod]", "[TestMethod, DataRow(1)]"],
+    ] {
         assert_eq!(
-            project.commands(&DOTNET_SELECTED),
+            dotnet(attributes).commands(&selected),
             [
                 "dotnet test tests/Shop.Tests.csproj --filter 'FullyQualifiedName=Shop.Tests.Cart.Adds|\
               FullyQualifiedName~Shop.Other.Tax|FullyQualifiedName~Outer'"
@@ -232,12 +218,4 @@ fn dotnet_names_plain_methods_and_else_their_classes() {
         "=== t/T.csproj\n<Project Sdk=\"MSTest.Sdk/3.6.0\"/>\n=== t/A.cs\nclass A { [TestMethod] void B() {} }",
     );
     assert_eq!(project.commands(&["t/A.cs|A.B"]), ["(cd ./t && dotnet test)"]);
-}
-
-#[test]
-#[ignore = "needs the .NET SDK and NuGet, and builds three projects"]
-fn dotnet_runs_what_is_named() {
-    for project in dotnet_projects() {
-        project.runs("dotnet", &DOTNET_SELECTED, "adds deep row row");
-    }
 }

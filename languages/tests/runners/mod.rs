@@ -17,8 +17,7 @@ use kg_languages::testing::TestSymbol;
 use kg_languages::{extract, language_of};
 use kg_model::{FileFacts, RepoPath};
 
-/// Each file starts with a line `=== path`. A test reports that it ran by printing `ran:NAME;`, or,
-/// where its runner hides that, by writing it to the file `$RAN`.
+/// Each file starts with a line `=== path`. A test reports that it ran by printing `ran:NAME;`.
 struct Project(Vec<(RepoPath, String, Option<FileFacts>)>);
 
 impl Project {
@@ -91,11 +90,9 @@ impl Project {
                 .env("CI", "true")
                 .env("PYTEST_ADDOPTS", "-s")
                 .env("RUST_TEST_NOCAPTURE", "1");
-            let log = top.path().join("ran");
-            let output = shell.env("GOFLAGS", "-v").env("RAN", &log).output().expect("bash starts");
-            let logged = std::fs::read(&log).unwrap_or_default();
-            let printed = String::from_utf8_lossy(&[output.stdout, output.stderr, logged].concat())
-                .into_owned();
+            let output = shell.env("GOFLAGS", "-v").output().expect("bash starts");
+            let printed =
+                String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
             assert!(output.status.success(), "{command}\n{printed}");
             ran.extend(
                 printed

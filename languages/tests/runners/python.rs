@@ -20,6 +20,7 @@ class TestCart:
         def test_deep(self): print('ran:deep;')
 class TestHeir(Shared):
     def test_own(self): print('ran:own;')
+class TestEmpty: pass
 class Checks(unittest.TestCase):
     def test_case(self): print('ran:case;')
     def test_other(self): print('ran:no;')
@@ -29,7 +30,7 @@ def test_b(): print('ran:b;')
 ",
     );
     let selected = [
-        "it's $(here)/test_a.py|test_one|TestCart.test_add|TestCart.TestInner.test_deep|TestHeir|TestHeir.test_own|Checks.test_case",
+        "it's $(here)/test_a.py|test_one|TestCart.test_add|TestCart.TestInner.test_deep|TestEmpty|TestHeir|TestHeir.test_own|Checks.test_case",
         "test_b.py",
     ];
     assert_eq!(project.commands(&selected).len(), 1);

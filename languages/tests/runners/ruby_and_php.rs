@@ -51,7 +51,6 @@ describe "Tax" do
   it "is low" do puts "ran:no;" end
 end
 === test/c_test.rb
-require "minitest/autorun"
 describe("C") { it("c") { puts "ran:c;" } }
 "#,
     );

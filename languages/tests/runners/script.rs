@@ -41,7 +41,7 @@ fn node_filters_by_a_test_s_own_title() {
 test('outer', async (t) => {\n await t.test('inner', () => {})\n})\ntest('shared', (t) => more(t))\ntest('plain', (t) => t.diagnostic('a'))",
     );
     for case in ["<test outer>", "<test outer>.<test inner>", "<test shared>"] {
-        assert_eq!(project.commands(&[&format!("a.test.js\t{case}")]), ["node --test a.test.js"]);
+        assert_eq!(project.commands(&[&format!("a.test.js|{case}")]), ["node --test a.test.js"]);
     }
     assert_eq!(
         project.commands(&["a.test.js|<test plain>"]),
@@ -63,7 +63,7 @@ fn a_title_that_the_runner_may_see_otherwise_selects_its_file() {
             "=== package.json\n{{\"scripts\": {{\"test\": \"mocha\"}}}}\n=== a.test.js\n{source}"
         ));
         assert_eq!(
-            project.commands(&[&format!("a.test.js\t{case}")]),
+            project.commands(&[&format!("a.test.js|{case}")]),
             ["npx --no -- mocha a.test.js"]
         );
     }

@@ -17,18 +17,20 @@ impl Runners<'_> {
     pub(super) fn python(&mut self, test: &SelectedTest) -> Invocation {
         let file = test.file;
         let source = self.text(file).unwrap_or_default();
-        // Only pytest runs a bare function.
-        let needs_pytest = source.contains("pytest") || source.contains("\ndef test");
+        let has_bare_tests = source.lines().any(is_bare_test);
         let has_pytest = self.settings_mention(file, "pytest");
-        let is_for_django =
-            !has_pytest || source.contains("django") && !self.pytest_sets_up_django(file);
-        if !needs_pytest
+        let is_for_django = !has_pytest
+            || source.contains("django.test")
+                && !has_bare_tests
+                && !self.pytest_sets_up_django(file);
+        if !source.contains("pytest")
             && is_for_django
             && let Some(invocation) = self.django(test)
         {
             return invocation;
         }
-        if needs_pytest || has_pytest || !source.contains("unittest") {
+        if has_bare_tests || has_pytest || source.contains("pytest") || !source.contains("unittest")
+        {
             return self.pytest(test, &source);
         }
         let project = self.python_project(file);
@@ -68,6 +70,12 @@ impl Runners<'_> {
             self.above(file, name).any(|(_, text)| is_its_own || text.contains(word))
         })
     }
+}
+
+/// Whether the line opens a function, or a class without a base, whose tests only pytest would run.
+fn is_bare_test(line: &str) -> bool {
+    line.trim_start_matches("async ").starts_with("def test")
+        || line.starts_with("class Test") && !line.contains('(')
 }
 
 /// The name by which `file` is imported from `folder`.

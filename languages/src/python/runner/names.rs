@@ -12,8 +12,16 @@ const PLAIN_DECORATORS: &str = "patch object dict multiple skip skipIf skipUnles
     ignore_warnings override given settings example freeze_time travel activate mock staticmethod \
     classmethod";
 /// With one of these, a module may skip itself while it loads, or decide by itself what its tests are.
-const OWN_COLLECTION: [&str; 6] =
-    ["importorskip", "allow_module_level", "SkipTest", "load_tests", "__test__", "metaclass"];
+const OWN_COLLECTION: &[&str] = &[
+    "importorskip",
+    "allow_module_level",
+    "SkipTest",
+    "load_tests",
+    "__test__",
+    "metaclass",
+    "abstractmethod",
+    "\ndel ",
+];
 /// With one of these in its settings, pytest may collect other names than the usual ones.
 const OTHER_NAMES: [&str; 3] = ["python_classes", "python_functions", "pytest_pycollect_makeitem"];
 const MAX_BASES_FOLLOWED: usize = 8;

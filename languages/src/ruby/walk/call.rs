@@ -118,6 +118,9 @@ impl Extractor<'_, Ruby> {
                 Some(test) => {
                     this.test_closure(test, block.field("body"), |it| it.block(block, expected))
                 }
+                None if let Some(task) = call.and_then(rake_task) => {
+                    this.named_closure(&task, block, |it| it.block(block, expected))
+                }
                 None => this.block(block, expected),
             }
         })
@@ -223,6 +226,23 @@ impl Extractor<'_, Ruby> {
             value,
         );
     }
+}
+
+/// `task db:seed` for a `task :seed` inside `namespace :db`.
+fn rake_task(call: Node<'_>) -> Option<String> {
+    const MAX_LEVELS: usize = 32;
+    fn name_in<'t>(call: Node<'t>, method: &str) -> Option<&'t str> {
+        let is_its = call.field_text("method") == method && call.field("receiver").is_none();
+        let first = call.items("arguments").next().filter(|_| is_its)?;
+        let key = first.field("key").filter(|_| first.is("pair")).unwrap_or(first);
+        spelled(key).or(key.is("hash_key_symbol").then(|| key.text()))
+    }
+    let own = name_in(call, "task")?;
+    let around = std::iter::successors(call.parent(), |it| it.parent()).take(MAX_LEVELS);
+    let mut names =
+        Vec::from_iter([own].into_iter().chain(around.filter_map(|it| name_in(it, "namespace"))));
+    names.reverse();
+    Some(format!("task {}", names.join(":")))
 }
 
 /// The arguments of a call, and then its block.

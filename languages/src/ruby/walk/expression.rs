@@ -57,6 +57,16 @@ impl Walk for Extractor<'_, Ruby> {
             "element_reference" => {
                 let parts = self.values(node.children());
                 let is_one = parts.len() == 2 && node.child("range").is_none();
+                // A framework may know what `Rake::Task["db:seed"]` means.
+                if let [base, key] = parts[..]
+                    && matches!(self.facts[base], Expr::Path { .. })
+                    && matches!(
+                        self.facts[key],
+                        Expr::Text { .. } | Expr::Name { .. } | Expr::Label { .. }
+                    )
+                {
+                    self.add(Expr::Apply { base, arguments: [key].into() });
+                }
                 let container = parts.first().copied().filter(|_| is_one);
                 self.project(container.unwrap_or(ExprIx::UNKNOWN), Projection::Index)
             }

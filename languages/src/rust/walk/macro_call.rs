@@ -62,6 +62,12 @@ impl Extractor<'_, Rust> {
         let arguments = match tokens.text().starts_with('{') {
             true => self
                 .conditional(node, Some(last.text().into()), |this| this.macro_arguments(tokens)),
+            // A framework may know the variable, as in `env!("CARGO_BIN_EXE_shop")`.
+            false
+                if last.text() == "env" && tokens.children().all(|it| it.is("string_literal")) =>
+            {
+                self.values(tokens.children())
+            }
             false => self.macro_arguments(tokens),
         };
         self.state.macro_depth -= 1;

@@ -42,9 +42,20 @@ fn package(folder: RepoPath, json: &Value) -> NodePackage {
         import_map: Vec::new(),
         imports: mappings(&folder, &json["imports"], '#'),
         programs: programs(&folder, json),
+        binaries: binaries(&folder, json),
         is_private: json["private"] == true,
         folder,
     }
+}
+
+/// A `bin` that is one path has the package's name, without its scope.
+fn binaries(folder: &RepoPath, json: &Value) -> Vec<(String, RepoPath)> {
+    let own = json["name"]
+        .as_str()
+        .and_then(|it| it.rsplit('/').next())
+        .map(|it| (it.to_owned(), &json["bin"]));
+    let all = fields(&json["bin"]).map(|(name, file)| (name.to_string(), file)).chain(own);
+    all.filter_map(|(name, file)| Some((name, follow(folder, file.as_str()?)?))).collect()
 }
 
 fn programs(folder: &RepoPath, json: &Value) -> Vec<RepoPath> {
