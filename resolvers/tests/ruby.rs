@@ -191,9 +191,9 @@ end
             App.run -> ?instance_eval (unknown_receiver)
             App.run -> ?render (unknown_name)
             App.run -> app.rb::App.render~2 (self)
-            <module> -> spec/helper.rb::prepare (scope)
-            <module> -> ?build (unknown_name)
-            <module> -> app.rb::App.show (inferred_type)
+            <describe App>.<it runs> -> spec/helper.rb::prepare (scope)
+            <describe App>.<it runs> -> ?build (unknown_name)
+            <describe App>.<it runs> -> app.rb::App.show (inferred_type)
         "#]],
     );
 }
