@@ -3,6 +3,7 @@
 use kg_model::ReferenceKind;
 use kg_model::facts::{BaseKind, Expr, ExprIx, Projection, ScopeKind};
 
+use super::suite::test_closure;
 use super::{Ruby, is_class_maker, is_constant, spelled};
 use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
@@ -112,7 +113,16 @@ impl Extractor<'_, Ruby> {
             if let (Some(call), "describe" | "context") = (call, name) {
                 this.described_class(call);
             }
-            this.block(block, expected)
+            // Inside a method, `test` and `context` are more likely the project's own.
+            match call.and_then(|it| test_closure(it, block)).filter(|_| is_declarative) {
+                Some(test) => {
+                    this.test_closure(test, block.field("body"), |it| it.block(block, expected))
+                }
+                None if let Some(task) = call.and_then(rake_task) => {
+                    this.named_closure(&task, block, |it| it.block(block, expected))
+                }
+                None => this.block(block, expected),
+            }
         })
     }
 
@@ -216,6 +226,23 @@ impl Extractor<'_, Ruby> {
             value,
         );
     }
+}
+
+/// `task db:seed` for a `task :seed` inside `namespace :db`.
+fn rake_task(call: Node<'_>) -> Option<String> {
+    const MAX_LEVELS: usize = 32;
+    fn name_in<'t>(call: Node<'t>, method: &str) -> Option<&'t str> {
+        let is_its = call.field_text("method") == method && call.field("receiver").is_none();
+        let first = call.items("arguments").next().filter(|_| is_its)?;
+        let key = first.field("key").filter(|_| first.is("pair")).unwrap_or(first);
+        spelled(key).or(key.is("hash_key_symbol").then(|| key.text()))
+    }
+    let own = name_in(call, "task")?;
+    let around = std::iter::successors(call.parent(), |it| it.parent()).take(MAX_LEVELS);
+    let mut names =
+        Vec::from_iter([own].into_iter().chain(around.filter_map(|it| name_in(it, "namespace"))));
+    names.reverse();
+    Some(format!("task {}", names.join(":")))
 }
 
 /// The arguments of a call, and then its block.
