@@ -308,7 +308,10 @@ describe Cart do
   it("adds") { helper }
 end
 "#;
-    check_dead(project, expect![[r#"
+    check_dead(
+        project,
+        expect![[r#"
         cart.js:3 unused
-    "#]]);
+    "#]],
+    );
 }

@@ -18,16 +18,16 @@ struct Runner {
     before_files: &'static [&'static str],
     /// Its options that take the next word as their value.
     valued: &'static str,
-    selects: Selects,
+    filter: Filter,
 }
 
 /// How a runner is told to run single tests.
 #[derive(Clone, Copy, PartialEq)]
-enum Selects {
-    ByTestNamePattern,
-    ByGrep,
-    ByOwnName,
-    ByLine,
+enum Filter {
+    TestNamePattern,
+    Grep,
+    OwnName,
+    Line,
 }
 
 const PLAIN: Runner = Runner {
@@ -37,7 +37,7 @@ const PLAIN: Runner = Runner {
     command: &[],
     before_files: &[],
     valued: "",
-    selects: Selects::ByTestNamePattern,
+    filter: Filter::TestNamePattern,
 };
 /// Those that take any test file come first.
 const RUNNERS: [Runner; 5] = [
@@ -63,7 +63,7 @@ const RUNNERS: [Runner; 5] = [
         program: "mocha",
         valued: "-r --require --import --loader -u --ui -t --timeout -R --reporter --config --file \
                  --extension -n --node-option --retries -j --jobs",
-        selects: Selects::ByGrep,
+        filter: Filter::Grep,
         ..PLAIN
     },
     Runner {
@@ -71,7 +71,7 @@ const RUNNERS: [Runner; 5] = [
         program: "--test",
         valued: "-r --require --import --loader --experimental-loader --env-file -C --conditions \
                  --test-reporter --test-timeout --test-concurrency",
-        selects: Selects::ByOwnName,
+        filter: Filter::OwnName,
         ..PLAIN
     },
     Runner {
@@ -79,7 +79,7 @@ const RUNNERS: [Runner; 5] = [
         program: "playwright",
         command: &["test"],
         valued: "-c --config --project --workers --reporter --timeout",
-        selects: Selects::ByLine,
+        filter: Filter::Line,
         ..PLAIN
     },
 ];
@@ -137,20 +137,20 @@ impl Runners<'_> {
             found.or_else(|| Some((&packages.first()?.0, imported?.unscripted()?)))?;
         let words = Vec::from_iter(words.iter().map(String::as_str));
         let whole = Invocation::with_path(folder.clone(), &words, file);
-        Some(match runner.selects {
-            Selects::ByLine => self.playwright(test, folder, &words),
-            Selects::ByTestNamePattern => {
+        Some(match runner.filter {
+            Filter::Line => self.playwright(test, folder, &words),
+            Filter::TestNamePattern => {
                 whole.filtered(self.name_cases(test, titles::full_name), |files, names| {
                     [files, vec!["-t".into(), format!("({})", names.join("|"))]].concat()
                 })
             }
-            Selects::ByGrep if self.mocha_has_filter(folder, &words) => whole,
-            Selects::ByGrep => {
+            Filter::Grep if self.mocha_has_filter(folder, &words) => whole,
+            Filter::Grep => {
                 whole.filtered(self.name_cases(test, titles::full_name), |files, names| {
                     [files, vec!["--grep".into(), format!("({})", names.join("|"))]].concat()
                 })
             }
-            Selects::ByOwnName => {
+            Filter::OwnName => {
                 whole.filtered(self.name_cases(test, titles::own_name), |files, names| {
                     [vec![format!("--test-name-pattern=^({})$", names.join("|"))], files].concat()
                 })
@@ -274,7 +274,7 @@ impl Runner {
                 && word != "--runInBand"
                 || value.is_none()
                     && ["--", "-w", "-t", "-g", "-f", "-u", "--ui"].contains(&word.as_str())
-                || self.selects == Selects::ByGrep && word == "-i";
+                || self.filter == Filter::Grep && word == "-i";
             let option = [word].into_iter().chain(value);
             if word.starts_with('-') && !is_unwanted && !option.clone().any(|it| it.contains('$')) {
                 kept.extend(option.cloned());
