@@ -40,6 +40,8 @@ enum Command {
     Download(Selection),
     /// Print precision and recall
     Score(Score),
+    /// Score the edges and the selected tests against what real test suites ran
+    Runtime(crate::runtime::Runtime),
     /// Write each rule's confidence, measured on the held-out projects
     Confidence,
     /// Index an old commit, move on, and compare the evidence that was kept with a fresh index
@@ -133,6 +135,7 @@ impl Cli {
                 }
             }
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
+            Command::Runtime(runtime) => failures = runtime.run(&corpus, &cache, out)?,
             Command::Speed(speed) => speed.run(&corpus, &cache, out)?,
             Command::Follow(follow) => failures = follow.run(out)?,
             Command::Cypher(cypher) => failures = cypher.run(&corpus, &cache, out)?,

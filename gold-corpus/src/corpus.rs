@@ -14,6 +14,8 @@ use crate::registry::Package;
 const PROJECTS: &str = "gold-corpus/projects";
 /// Only timed, so they have no answers.
 const LARGE_PROJECTS: &str = "gold-corpus/large";
+/// Their answers come from running their tests.
+const SUITES: &str = "gold-corpus/suites";
 
 pub struct Corpus {
     repository: PathBuf,
@@ -29,6 +31,8 @@ pub struct Project {
     pub folder: PathBuf,
     pub language: ProjectLanguage,
     pub split: Split,
+    /// Only a suite has one.
+    pub kind: Option<Kind>,
     /// Globs of the files to keep. None keeps all.
     #[serde(default)]
     pub include: Vec<String>,
@@ -42,6 +46,16 @@ pub struct Project {
     /// Only the oracle reads this table.
     #[serde(rename = "oracle")]
     _oracle: Option<IgnoredAny>,
+    /// Only the recorder reads this one.
+    #[serde(rename = "suite")]
+    _suite: Option<IgnoredAny>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Library,
+    Application,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, ValueEnum)]
@@ -86,6 +100,10 @@ impl Corpus {
 
     pub fn large_projects(&self, names: &[String]) -> Result<Vec<Project>> {
         self.projects_in(LARGE_PROJECTS, names)
+    }
+
+    pub fn suites(&self, names: &[String]) -> Result<Vec<Project>> {
+        self.projects_in(SUITES, names)
     }
 
     fn projects_in(&self, folder: &str, names: &[String]) -> Result<Vec<Project>> {
@@ -134,7 +152,7 @@ impl Corpus {
         let folder = self.path(parent).join(&name);
         let text = fs::read_to_string(folder.join("project.toml"))?;
         let project =
-            toml::from_str(&text).with_context(|| format!("{PROJECTS}/{name}/project.toml"))?;
+            toml::from_str(&text).with_context(|| format!("{parent}/{name}/project.toml"))?;
         Ok(Project { name, folder, ..project })
     }
 }
@@ -142,7 +160,25 @@ impl Corpus {
 impl Project {
     /// Relative to the repository.
     pub fn answers_file(&self) -> String {
-        format!("{PROJECTS}/{}/answers.tsv", self.name)
+        format!("{}/{}/answers.tsv", if self.is_suite() { SUITES } else { PROJECTS }, self.name)
+    }
+
+    /// A suite may share its name with a project, and have other files.
+    pub fn name_in_cache(&self) -> String {
+        format!("{}{}", self.name, if self.is_suite() { ".suite" } else { "" })
+    }
+
+    fn is_suite(&self) -> bool {
+        self.folder.parent().is_some_and(|parent| parent.ends_with(SUITES))
+    }
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Library => "library",
+            Self::Application => "application",
+        }
     }
 }
 

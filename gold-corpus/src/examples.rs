@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::Path;
 
 use clap::Args;
 use kg_model::facts::Usage;
@@ -173,7 +174,8 @@ impl Printer<'_> {
             _ => site.position,
         };
         let mut line = self.place(Place { file: site.from.file, line: position.line });
-        if let Some(source) = self.source(site.from.file, position) {
+        let Judgement { root, paths, .. } = self.judgement;
+        if let Some(source) = source_around(root, &paths[site.from.file], position) {
             line += &format!(" `{source}`");
         }
         let mut targets: Vec<_> =
@@ -201,28 +203,28 @@ impl Printer<'_> {
         let symbol = symbols.unwrap_or_default().iter().find(|it| it.position.line == place.line);
         symbol.map_or_else(|| self.place(place), |symbol| symbol.qualified_name.to_string())
     }
-
-    /// The text around `position`, with `▸` before the name where the column is known.
-    fn source(&self, file: usize, position: Position) -> Option<String> {
-        let path = RepoPath::new(&self.judgement.paths[file])?;
-        let text = kg_ingest::read_text(&self.judgement.root, &path).ok()?;
-        let line: Vec<char> =
-            text.lines().nth(position.line.checked_sub(1)? as usize)?.chars().collect();
-        let shown = match position.col.checked_sub(1) {
-            Some(col) => {
-                let (before, after) = line.split_at_checked(col as usize)?;
-                let before = &before[before.len().saturating_sub(MAX_BEFORE)..];
-                [before, &['▸'], &after[..after.len().min(MAX_AFTER)]].concat()
-            }
-            None => line.into_iter().take(MAX_BEFORE + MAX_AFTER).collect(),
-        };
-        let shown: String =
-            shown.into_iter().map(|it| if it.is_control() { ' ' } else { it }).collect();
-        Some(shown.trim().to_owned())
-    }
 }
 
-fn commonest(texts: impl Iterator<Item = String>) -> String {
+/// The text around `position`, with `▸` before the name where the column is known.
+pub fn source_around(root: &Path, path: &str, position: Position) -> Option<String> {
+    let path = RepoPath::new(path)?;
+    let text = kg_ingest::read_text(root, &path).ok()?;
+    let line: Vec<char> =
+        text.lines().nth(position.line.checked_sub(1)? as usize)?.chars().collect();
+    let shown = match position.col.checked_sub(1) {
+        Some(col) => {
+            let (before, after) = line.split_at_checked(col as usize)?;
+            let before = &before[before.len().saturating_sub(MAX_BEFORE)..];
+            [before, &['▸'], &after[..after.len().min(MAX_AFTER)]].concat()
+        }
+        None => line.into_iter().take(MAX_BEFORE + MAX_AFTER).collect(),
+    };
+    let shown: String =
+        shown.into_iter().map(|it| if it.is_control() { ' ' } else { it }).collect();
+    Some(shown.trim().to_owned())
+}
+
+pub fn commonest(texts: impl Iterator<Item = String>) -> String {
     let mut counts = BTreeMap::<_, usize>::new();
     texts.for_each(|text| *counts.entry(text).or_default() += 1);
     let mut counts: Vec<_> = counts.into_iter().collect();

@@ -3,6 +3,7 @@
 //! `corpus` lists the pinned projects and `sources` downloads them. `judge` sets kg's edges beside
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
+//! `runtime` scores kg against what real test suites ran.
 //! `apps`, `breakage`, `cypher`, `dead_code`, `follow`, `history`, `latency`, `relevance`, `renames`, `speed` and
 //! `tokens` measure the `kg` binary.
 
@@ -29,6 +30,7 @@ mod renames;
 mod replay;
 mod report;
 mod rungs;
+mod runtime;
 mod scores;
 mod server;
 mod sheet;

@@ -16,7 +16,16 @@ pub fn ask(corpus: &Corpus, cache: &Cache, project: &Project) -> Result<String> 
         ProjectLanguage::Cpp => ProjectLanguage::C,
         other => other,
     };
-    let program = format!("gold-corpus/oracles/{}/run", language.name());
+    let text = run(language.name(), corpus, cache, project)?;
+    answers::parse(&text).with_context(|| {
+        format!("the {} oracle gave bad answers for {}", language.name(), project.name)
+    })?;
+    Ok(text)
+}
+
+/// What the oracle in that folder of `oracles` prints.
+pub fn run(folder: &str, corpus: &Corpus, cache: &Cache, project: &Project) -> Result<String> {
+    let program = format!("gold-corpus/oracles/{folder}/run");
     let output = Command::new(corpus.path(&program))
         .args([cache.sources(project)?, project.folder.join("project.toml")])
         .env(CACHE_VARIABLE, &cache.folder)
@@ -25,10 +34,7 @@ pub fn ask(corpus: &Corpus, cache: &Cache, project: &Project) -> Result<String> 
         .output()
         .with_context(|| format!("cannot run {program}"))?;
     ensure!(output.status.success(), "{program} failed on {}: {}", project.name, output.status);
-    let text = String::from_utf8(output.stdout)?;
-    answers::parse(&text)
-        .with_context(|| format!("{program} gave bad answers for {}", project.name))?;
-    Ok(text)
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// How `answers` differ from the committed ones. Only counts, since the project may be held out.

@@ -43,8 +43,8 @@ impl Cache {
 
     /// The project's root, unpacked afresh unless it is just as its stamp says.
     pub fn sources(&self, project: &Project) -> Result<PathBuf> {
-        let root = self.folder.join("sources").join(&project.name);
-        let _lock = self.lock(&project.name)?;
+        let root = self.folder.join("sources").join(project.name_in_cache());
+        let _lock = self.lock(&project.name_in_cache())?;
         let recorded = fs::read_to_string(root.join(STAMP)).ok();
         if recorded.is_none() || recorded != stamp(project, &root).ok() {
             self.replace(project, &root).with_context(|| format!("cannot get {}", project.name))?;

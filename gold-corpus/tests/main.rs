@@ -4,4 +4,5 @@ mod cases;
 mod downloads;
 mod fixture;
 mod rungs;
+mod runtime;
 mod scoring;

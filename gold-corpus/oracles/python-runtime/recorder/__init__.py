@@ -1,0 +1,1 @@
+"""Records what a pytest suite calls, with the interpreter's own monitoring."""
