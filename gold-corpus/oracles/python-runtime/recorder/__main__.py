@@ -29,11 +29,11 @@ def main() -> int:
     arguments = ["-q", "--assert=plain", "--tb=line", *suite.get("arguments", [])]
     with monitor:
         status = pytest.main(arguments, plugins=[plugin])
+    answers.write_text("".join(f"{row}\n" for row in rows(root, monitor, plugin.entered())))
     is_complete = status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
     if not is_complete or len(plugin.failed) > suite.get("failures", 0):
         print("too much of the suite failed; correct its pins, or `failures`", file=sys.stderr)
         return 1
-    answers.write_text("".join(f"{row}\n" for row in rows(root, monitor, plugin.entered())))
     return 0
 
 
