@@ -72,6 +72,10 @@ rules! {
     Extension = "extension",
     /// An extension function that is in scope, where the receiver's type is not known.
     ExtensionGuess = "extension_guess",
+    /// A member of a receiver whose type follows from what callers pass for an untyped parameter.
+    ArgumentType = "argument_type",
+    /// As `ArgumentType`, where that type may well not reach this site, or is a test's stand-in.
+    ArgumentGuess = "argument_guess",
 }
 
 /// A handle for a framework. The model names none: `kg-frameworks` registers the list.
@@ -109,6 +113,12 @@ impl Rule {
 
     pub fn is_framework(self) -> bool {
         matches!(self, Self::Framework(_))
+    }
+
+    /// Whether it rests on what the known callers pass. Others may pass other types, so such an edge
+    /// does not settle its site.
+    pub fn rests_on_arguments(self) -> bool {
+        matches!(self, Self::ArgumentType | Self::ArgumentGuess)
     }
 
     /// The spellings to show to people, with one that stands for all frameworks.

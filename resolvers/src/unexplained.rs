@@ -264,6 +264,8 @@ pub fn occurrences(
     let open: FxHashSet<_> = found.iter().map(|(file, it)| (*file, it.position)).collect();
     let sure = links.edges.par_iter().filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE);
     let sure = sure.filter(|edge| edge.kind != kg_model::EdgeKind::Dispatches);
+    // Other callers may pass other types, so the name may mean more than such an edge's target.
+    let sure = sure.filter(|edge| !edge.evidence.rule.rests_on_arguments());
     let explained: FxHashSet<_> = sure
         .map(|it| (it.from.file, it.evidence.position))
         .filter(|it| open.contains(it))

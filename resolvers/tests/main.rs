@@ -1,6 +1,7 @@
 //! Each test is a small project, and every edge of some kind that it must and must not have.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a fixture fails its test")]
 
+mod arguments;
 mod bounds;
 mod c;
 mod check;

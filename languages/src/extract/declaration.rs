@@ -154,7 +154,16 @@ where
     /// Adds a parameter to the current function.
     pub fn add_parameter(&mut self, name: &str, ty: Option<ExprIx>, kind: ParameterKind) {
         if let Some(callable) = self.here.callable {
-            self.facts[callable].parameters.push(Parameter { name: name.into(), ty, kind });
+            let parameter = Parameter { name: name.into(), ty, kind, default: None };
+            self.facts[callable].parameters.push(parameter);
+        }
+    }
+
+    /// Gives the parameter that was just added its default, unless it has a type.
+    pub fn note_default(&mut self, default: Option<ExprIx>) {
+        let last = self.here.callable.and_then(|it| self.facts[it].parameters.last_mut());
+        if let Some(parameter) = last.filter(|it| it.ty.is_none()) {
+            parameter.default = default;
         }
     }
 

@@ -149,7 +149,7 @@ impl Reader {
     }
 
     fn callable(&mut self, generics: Vec<BindingIx>) -> CallableIx {
-        let parameter = |ty, kind| Parameter { name: "".into(), ty, kind };
+        let parameter = |ty, kind| Parameter { name: "".into(), ty, kind, default: None };
         let (mut parameters, mut extends) = (Vec::new(), None);
         if self.take("(") {
             if self.take("this") {

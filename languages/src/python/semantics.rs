@@ -74,6 +74,7 @@ pub(crate) static RULES: Rules = Rules {
             branches: Branches::Union,
             function_value: FunctionValue::Decorated,
             type_parameters: TypeParameters::FromBases { ordering: &["Generic", "Protocol"] },
+            untyped_parameters: UntypedParameters::FromCallers,
         },
         uses: HiddenUses {
             typing: Typing::Dynamic,

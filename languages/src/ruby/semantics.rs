@@ -77,6 +77,7 @@ pub(crate) static RULES: Rules = Rules {
             branches: Branches::Union,
             function_value: FunctionValue::DeclaredType,
             type_parameters: TypeParameters::Bounded,
+            untyped_parameters: UntypedParameters::FromCallers,
         },
         uses: HiddenUses {
             typing: Typing::Dynamic,

@@ -10,6 +10,7 @@ pub struct ExpressionRules {
     pub branches: Branches,
     pub function_value: FunctionValue,
     pub type_parameters: TypeParameters,
+    pub untyped_parameters: UntypedParameters,
 }
 
 /// What `T(x)` does.
@@ -84,4 +85,13 @@ pub enum TypeParameters {
         /// The bases that settle their order, wherever they stand.
         ordering: &'static [&'static str],
     },
+}
+
+/// What a parameter holds if no type is written for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UntypedParameters {
+    /// Only a closure has one, and it has the type that the closure's surroundings expect.
+    FromContext,
+    /// Any function may have one, and it also holds what the project's calls pass for it.
+    FromCallers,
 }

@@ -68,6 +68,7 @@ pub(crate) const SEMANTICS: Semantics = Semantics {
         branches: Branches::Union,
         function_value: FunctionValue::DeclaredType,
         type_parameters: TypeParameters::Bounded,
+        untyped_parameters: UntypedParameters::FromContext,
     },
     uses: HiddenUses {
         typing: Typing::Nominal,

@@ -86,6 +86,7 @@ pub(crate) static RULES: Rules = Rules {
             branches: Branches::Union,
             function_value: FunctionValue::DeclaredType,
             type_parameters: TypeParameters::Bounded,
+            untyped_parameters: UntypedParameters::FromContext,
         },
         uses: HiddenUses {
             typing: Typing::Nominal,

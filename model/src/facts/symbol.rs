@@ -235,6 +235,8 @@ pub struct Parameter {
     /// For a variadic parameter, the type of one argument.
     pub ty: Option<ExprIx>,
     pub kind: ParameterKind,
+    /// What an untyped parameter holds where a call leaves it out.
+    pub default: Option<ExprIx>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -32,8 +32,12 @@ impl ValidFinding {
 
     /// `rule` is the rule of the syntax edge that this finding confirms, if there is one.
     pub fn evidence(&self, rule: Option<Rule>, position: Position) -> Evidence {
-        let found = rule
-            .filter(|rule| !matches!(rule, Rule::NameGuess | Rule::Ambiguous | Rule::OtherBuild));
+        let found = rule.filter(|rule| {
+            !matches!(
+                rule,
+                Rule::NameGuess | Rule::ArgumentGuess | Rule::Ambiguous | Rule::OtherBuild
+            )
+        });
         let (rule, confidence) = match self.is_outdated {
             true => (Rule::Outdated, OUTDATED_CONFIDENCE),
             false => (found.unwrap_or(Rule::Compiler), self.source.confidence()),
@@ -98,10 +102,12 @@ impl Ladder<'_> {
     }
 
     /// Hashes the syntax rung's targets at `place`. Guesses are left out, because adding a method
-    /// of the same name anywhere in the checkout changes them.
+    /// of the same name anywhere in the checkout changes them. So are the edges that rest on
+    /// arguments, which a new caller changes.
     pub(super) fn hash_syntax_targets(&self, place: Place) -> u32 {
         let edges = self.site(place).into_iter().flat_map(|site| site.edges(self));
         let found = edges.filter(|(_, edge)| edge.evidence.rule != Rule::NameGuess);
+        let found = found.filter(|(_, edge)| !edge.evidence.rule.rests_on_arguments());
         let hashes = found.map(|(_, edge)| xxh3_64(&self.key(edge.to).to_le_bytes()) as u32);
         hashes.fold(0, u32::wrapping_add)
     }

@@ -39,10 +39,10 @@ pub(super) fn declared(rule: Rule) -> f64 {
         | Rule::Hierarchy
         | Rule::Submodule => 0.9,
         Rule::DeclaredType | Rule::Constructor | Rule::Framework(_) => 0.85,
-        Rule::InferredType | Rule::MethodSet | Rule::Extension => 0.8,
+        Rule::InferredType | Rule::MethodSet | Rule::Extension | Rule::ArgumentType => 0.8,
         Rule::Union => 0.7,
         Rule::ExtensionGuess => 0.6,
-        Rule::Ambiguous | Rule::OtherBuild => 0.4,
+        Rule::Ambiguous | Rule::OtherBuild | Rule::ArgumentGuess => 0.4,
         Rule::NameGuess => 0.2,
         Rule::Compiler | Rule::Outdated => unreachable!("only higher rungs use {rule}"),
     }

@@ -26,6 +26,8 @@ pub struct LinkMemory<'a> {
     pub(super) global_fingerprint: u64,
     pub(super) extensions: Table,
     pub(super) provided: Table,
+    /// For each round of following arguments, the parameters that held more than in the one before.
+    pub(super) passed: Vec<Table>,
     #[serde(borrow)]
     pub(super) files: Vec<FileMemory<'a>>,
 }
@@ -41,6 +43,9 @@ pub(super) struct FileMemory<'a> {
     pub provided: Encoded<'a>,
     #[serde(borrow)]
     pub linked: Encoded<'a>,
+    /// By round. It is empty for a round that did not visit the file.
+    #[serde(borrow)]
+    pub revisited: Vec<Encoded<'a>>,
 }
 
 /// Files are decoded side by side, and those that stay the same are not encoded again.
@@ -102,11 +107,23 @@ impl<'l, 'a> Changes<'l, 'a> {
         part: for<'m> fn(&'m FileMemory<'a>) -> &'m Encoded<'a>,
         work: impl FnOnce() -> T,
     ) -> Recalled<'a, T> {
+        self.recall_if(file, |it| Some(part(it)), |_| true, work)
+    }
+
+    /// As [`Self::recall`], for work that has an input of its own. `fits` tells from a result whether
+    /// that was the same.
+    pub fn recall_if<T: Serialize + DeserializeOwned>(
+        &self,
+        file: FileIx,
+        part: impl for<'m> FnOnce(&'m FileMemory<'a>) -> Option<&'m Encoded<'a>>,
+        fits: impl FnOnce(&T) -> bool,
+        work: impl FnOnce() -> T,
+    ) -> Recalled<'a, T> {
         let last = self.last.get(file.index()).filter(|_| !self.is_edited[file.index()]);
-        let kept = last.map(part).and_then(|encoded| {
+        let kept = last.and_then(part).and_then(|encoded| {
             let (reads, rest) = postcard::take_from_bytes(&encoded.0).ok()?;
             let value = self.leaves_alone(&reads).then(|| postcard::from_bytes(rest).ok())??;
-            Some(Recalled { value, encoded: encoded.clone(), is_new: false })
+            fits(&value).then(|| Recalled { value, encoded: encoded.clone(), is_new: false })
         });
         kept.unwrap_or_else(|| {
             let recorded = reads::recording(work);

@@ -2,8 +2,10 @@
 //!
 //! `world` indexes the checkout, `engine` evaluates expressions in it, and `edges` asks the engine
 //! about each site. `lookup` holds the strategies among which each language of `kg_languages`
-//! chooses, and `framework` what a framework adds. `memory` lets a later run keep the files that an edit cannot affect.
+//! chooses, and `framework` what a framework adds. `arguments` then follows what calls pass for untyped
+//! parameters. `memory` lets a later run keep the files that an edit cannot affect.
 
+mod arguments;
 mod confidence;
 mod edges;
 mod engine;
@@ -18,6 +20,8 @@ mod world;
 use kg_model::{FileIx, Layout, Links, SourceFile};
 use rayon::prelude::*;
 
+use self::arguments::{Rounds, Visit};
+use self::edges::FileLinks;
 use self::engine::Engine;
 use self::extensions::Extensions;
 use self::framework::Frameworks;
@@ -41,7 +45,15 @@ pub(crate) fn link(files: &[SourceFile], layout: &Layout, frameworks: Frameworks
     let extensions = Extensions::new(&world, targets);
     let provided = each(files).map(|file| provided_by(&world, &extensions, file)).collect();
     world.provided.get_or_init(|| ProvidedTable::new(provided));
-    edges::join(&world, each(files).map(|file| link_file(&world, &extensions, file)).collect())
+    let mut by_file: Vec<_> =
+        each(files).map(|file| link_file(&world, &extensions, file)).collect();
+    let mut rounds = Rounds::new(&world, by_file.iter_mut().map(FileLinks::take_visit));
+    while !rounds.is_finished() {
+        rounds.run(|file, references, table| {
+            (edges::revisit(Engine::new(&world, &extensions, file), references, table), ())
+        });
+    }
+    join(&world, by_file, rounds)
 }
 
 pub(crate) fn relink<'a>(
@@ -73,20 +85,48 @@ pub(crate) fn relink<'a>(
     let recalled: Vec<_> = each(files)
         .map(|file| changes.recall(file, |it| &it.linked, || link_file(&world, &extensions, file)))
         .collect();
-    let linked = recalled.iter().filter(|file| file.is_new).count();
-    let (by_file, encoded): (_, Vec<_>) =
+    let mut is_linked = Vec::from_iter(recalled.iter().map(|file| file.is_new));
+    let (mut by_file, encoded): (Vec<_>, Vec<_>) =
         recalled.into_iter().map(|it| (it.value, it.encoded)).unzip();
     let parts = contents.iter().zip(declared).zip(extended).zip(provided).zip(encoded);
     let remembered = parts.map(|((((&content, declared), extended), provided), linked)| {
-        FileMemory { content, declared, extended, provided, linked }
+        FileMemory { content, declared, extended, provided, linked, revisited: Vec::new() }
     });
-    let memory = LinkMemory {
+    let mut memory = LinkMemory {
         global_fingerprint,
         extensions: extension_table,
         provided: provided_table,
+        passed: Vec::new(),
         files: remembered.collect(),
     };
-    Relinked { links: edges::join(&world, by_file), memory, linked }
+
+    let mut rounds = Rounds::new(&world, by_file.iter_mut().map(FileLinks::take_visit));
+    while !rounds.is_finished() {
+        let (round, grown) = (memory.passed.len(), rounds.grown());
+        changes.add_differences(last.passed.get(round).unwrap_or(&Vec::new()), &grown);
+        memory.passed.push(grown);
+        let visited = rounds.run(|file, references, table| {
+            let fits = |it: &Visit| it.sites.iter().map(|site| &site.reference).eq(references);
+            let work = || edges::revisit(Engine::new(&world, &extensions, file), references, table);
+            let recalled = changes.recall_if(file, |it| it.revisited.get(round), fits, work);
+            (recalled.value, (recalled.encoded, recalled.is_new))
+        });
+        for ((file, is_linked), visit) in memory.files.iter_mut().zip(&mut is_linked).zip(visited) {
+            let Some((encoded, is_new)) = visit else { continue };
+            file.revisited.resize_with(round, Default::default);
+            file.revisited.push(encoded);
+            *is_linked |= is_new;
+        }
+    }
+    let linked = is_linked.into_iter().filter(|&it| it).count();
+    Relinked { links: join(&world, by_file, rounds), memory, linked }
+}
+
+fn join(world: &World<'_>, mut by_file: Vec<FileLinks>, rounds: Rounds<'_>) -> Links {
+    for (file, edges) in by_file.iter_mut().zip(rounds.into_edges()) {
+        file.add_from_arguments(edges);
+    }
+    edges::join(world, by_file)
 }
 
 /// One file a job: the few that need work may lie side by side.
@@ -96,6 +136,6 @@ fn each(files: &[SourceFile]) -> impl IndexedParallelIterator<Item = FileIx> + u
 
 /// An engine per file: what it remembers, and where it meets a bound, then never depends on which
 /// other files were linked before.
-fn link_file(world: &World<'_>, extensions: &Extensions<'_>, file: FileIx) -> edges::FileLinks {
+fn link_file(world: &World<'_>, extensions: &Extensions<'_>, file: FileIx) -> FileLinks {
     edges::of_file(Engine::new(world, extensions, file))
 }

@@ -19,6 +19,7 @@ use kg_model::{
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::arguments::parameters::ParameterIndex;
 use super::framework::active::ActiveFrameworks;
 use super::framework::provided::ProvidedTable;
 use super::framework::spots::SiteIndex;
@@ -37,6 +38,7 @@ pub(super) struct World<'a> {
     /// Set once every file has said what it provides.
     pub provided: OnceLock<ProvidedTable>,
     sites: Vec<OnceLock<SiteIndex>>,
+    parameters: Vec<OnceLock<ParameterIndex>>,
 }
 
 /// What a family of languages adds to the one engine.
@@ -86,7 +88,19 @@ impl<'a> World<'a> {
         let all: Vec<_> = files.iter().map(|file| &file.facts).chain(standard).collect();
         let indexes = all.iter().map(|_| OnceLock::new()).collect();
         let (provided, sites) = (OnceLock::new(), all.iter().map(|_| OnceLock::new()).collect());
-        Self { files, facts: all, indexes, macros, families, layout, frameworks, provided, sites }
+        let parameters = all.iter().map(|_| OnceLock::new()).collect();
+        Self {
+            files,
+            facts: all,
+            indexes,
+            macros,
+            families,
+            layout,
+            frameworks,
+            provided,
+            sites,
+            parameters,
+        }
     }
 
     /// A hash of all that a look-up can learn without reading a file or noting a dependency key.
@@ -121,6 +135,11 @@ impl<'a> World<'a> {
     pub fn sites(&self, file: FileIx) -> &SiteIndex {
         let facts = self.facts(file);
         self.sites[file.index()].get_or_init(|| SiteIndex::of(facts))
+    }
+
+    pub fn parameters(&self, file: FileIx) -> &ParameterIndex {
+        let facts = self.facts(file);
+        self.parameters[file.index()].get_or_init(|| ParameterIndex::of(file, facts))
     }
 
     /// What the file's compiler flags leave out, where it has any.

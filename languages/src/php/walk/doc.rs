@@ -149,7 +149,8 @@ impl Extractor<'_, Php> {
             let returns = Some(self.silently(|this| this.doc_type(&mut rest, 0)));
             let (name, kind) = (rest.word(), ParameterKind::Variadic);
             if rest.take("(") {
-                let parameters = vec![Parameter { name: Name::default(), ty: None, kind }];
+                let parameters =
+                    vec![Parameter { name: Name::default(), ty: None, kind, default: None }];
                 let callable = Callable { parameters, returns, ..Callable::default() };
                 let callable = self.facts.add_callable(callable);
                 tags.push((name, self.add(Expr::Function(callable))));
@@ -288,8 +289,12 @@ impl Extractor<'_, Php> {
     }
 
     fn doc_callable(&mut self, rest: &mut Doc<'_>, depth: usize) -> ExprIx {
-        let parameter =
-            |ty| Parameter { name: Name::default(), ty: Some(ty), kind: ParameterKind::Required };
+        let parameter = |ty| Parameter {
+            name: Name::default(),
+            ty: Some(ty),
+            kind: ParameterKind::Required,
+            default: None,
+        };
         let parameters = self.doc_list(rest, depth).into_iter().map(parameter).collect();
         let returns = rest.take(":").then(|| self.doc_type(rest, depth + 1));
         let callable =

@@ -207,6 +207,7 @@ impl Extractor<'_, Python> {
             (kind, ty.map(|ty| self.add(Expr::Instance(ty))).or(plain).unwrap_or(ExprIx::UNKNOWN))
         };
         self.add_parameter(name.text(), ty, kind);
+        self.note_default(default);
         Some((name.text(), value))
     }
 }

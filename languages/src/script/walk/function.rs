@@ -202,7 +202,13 @@ impl Extractor<'_, Script> {
         let is_field = node.child("accessibility_modifier").is_some() || node.has_token("readonly");
         self.add_parameter(if is_field { "" } else { parameter_name(pattern) }, ty, kind);
         let value = value.unwrap_or_else(|| self.parameter_of(expected, index));
-        self.pattern(Some(pattern), value, self.here.scope);
+        if pattern.is("assignment_pattern") {
+            let default = self.value(pattern.field("right"));
+            self.note_default(Some(default));
+            self.pattern(pattern.field("left"), value, self.here.scope);
+        } else {
+            self.pattern(Some(pattern), value, self.here.scope);
+        }
         if is_field {
             self.parameter_property(node, pattern, value);
         }

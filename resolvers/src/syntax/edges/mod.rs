@@ -1,6 +1,7 @@
 //! Asks the engine about each site, and writes down the answers with their evidence.
 
 mod erased;
+mod from_arguments;
 mod hidden_uses;
 mod hierarchy;
 mod implicit;
@@ -10,6 +11,9 @@ mod sites;
 use kg_model::{CallCounts, Edge, EdgeKind, Evidence, Links, Position, Rule, SymbolRef};
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::from_arguments::revisit;
+use super::arguments::Visit;
+use super::arguments::parameters::UsedParameters;
 use super::confidence;
 use super::engine::Engine;
 use super::framework::output::{self, Output};
@@ -25,15 +29,19 @@ pub(super) struct FileLinks {
     /// The edges from stored functions to their slots. Several files may find the same one.
     stored: Vec<Edge>,
     of_frameworks: Vec<Output>,
+    /// What its calls pass for untyped parameters, and which of its sites depend on those.
+    visit: Visit,
 }
 
 struct Linker<'w> {
     engine: Engine<'w>,
     found: FileLinks,
+    /// The references that may pass something for an untyped parameter, or depend on one.
+    for_arguments: Vec<(usize, UsedParameters)>,
 }
 
 pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
-    let mut linker = Linker { engine, found: FileLinks::default() };
+    let mut linker = Linker::new(engine);
     linker.link_sites();
     linker.link_implicit_calls();
     linker.link_imports();
@@ -41,6 +49,7 @@ pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
     linker.note_hidden_uses();
     let liveness = &mut linker.found.links.liveness_facts;
     linker.found.of_frameworks = output::of_file(&mut linker.engine, liveness);
+    linker.note_arguments();
     linker.found
 }
 
@@ -69,7 +78,11 @@ pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
     all
 }
 
-impl Linker<'_> {
+impl<'w> Linker<'w> {
+    fn new(engine: Engine<'w>) -> Self {
+        Self { engine, found: FileLinks::default(), for_arguments: Vec::new() }
+    }
+
     /// Adds an edge, unless its target is outside the project.
     fn add(
         &mut self,

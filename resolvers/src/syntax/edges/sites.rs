@@ -22,12 +22,19 @@ enum SiteOutcome {
 
 impl Linker<'_> {
     pub(super) fn link_sites(&mut self) {
-        for site in &self.engine.world.facts(self.engine.file).references {
-            self.engine.begin_site();
-            match site.usage {
-                Usage::Call => self.call(site),
-                Usage::Other(kind) => self.reference(site, kind),
-            }
+        let sites = &self.engine.world.facts(self.engine.file).references;
+        for (index, site) in sites.iter().enumerate() {
+            let internal = self.found.calls.internal;
+            self.link_site(site);
+            self.note_for_arguments(index, site, self.found.calls.internal > internal);
+        }
+    }
+
+    pub(super) fn link_site(&mut self, site: &Reference) {
+        self.engine.begin_site();
+        match site.usage {
+            Usage::Call => self.call(site),
+            Usage::Other(kind) => self.reference(site, kind),
         }
     }
 

@@ -9,7 +9,7 @@ use kg_model::facts::{Expr, protocol};
 
 use super::Engine;
 use super::generics::is_open;
-use crate::syntax::value::{Named, Signature, Substitution, Value};
+use crate::syntax::value::{Named, Signature, Value};
 
 /// How one call site resolves.
 pub(in crate::syntax) struct Plan {
@@ -24,7 +24,7 @@ pub(in crate::syntax) struct Plan {
     /// The value that is called, where no signature is known.
     pub callee: Value,
     pub(super) generics: Vec<Value>,
-    pub(super) via_type: bool,
+    pub via_type: bool,
 }
 
 impl Engine<'_> {
@@ -56,6 +56,9 @@ impl Engine<'_> {
                 Value::Unknown
             };
         }
+        if let Some(result) = self.result_of_any(&plan, call) {
+            return result;
+        }
         let Some(signature) = plan.chosen.first() else {
             if plan.callee.is_unexplained() {
                 return Value::Unexplained(None);
@@ -65,7 +68,7 @@ impl Engine<'_> {
                 || self.outside_name(&plan.callee).is_some();
             return if is_external { Value::Opaque } else { Value::Unknown };
         };
-        let declared = self.result(signature, &Substitution::default());
+        let declared = self.result_at(signature, call, plan.via_type);
         let needs_arguments = is_open(&declared);
         let substitution = if needs_arguments {
             self.infer(&plan, signature, call, usize::MAX)

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::{Engine, Memos};
+use crate::syntax::arguments::parameters::UsedParameters;
 
 /// How many evaluations may wait on each other. Chains of imports, aliases, bases and calls all
 /// end here, and a cycle among them ends where it closes.
@@ -25,10 +26,11 @@ pub(in crate::syntax) enum Slot<V> {
     /// Worked out without the answer of an unfinished evaluation, and good until that one ends.
     Provisional {
         value: V,
+        used: UsedParameters,
         depth: usize,
         serial: u64,
     },
-    Done(V),
+    Done(V, UsedParameters),
 }
 
 pub(super) struct Progress {
@@ -39,6 +41,7 @@ pub(super) struct Progress {
     /// The outermost unfinished evaluation that the current one has run into.
     lacking: usize,
     is_cut_short: bool,
+    used: UsedParameters,
 }
 
 impl Default for Progress {
@@ -49,6 +52,7 @@ impl Default for Progress {
             budget: MAX_STEPS_PER_SITE,
             lacking: usize::MAX,
             is_cut_short: false,
+            used: UsedParameters::default(),
         }
     }
 }
@@ -57,6 +61,20 @@ impl Engine<'_> {
     pub fn begin_site(&mut self) {
         self.progress.budget = (self.progress.budget + STEPS_PER_SITE).min(MAX_STEPS_PER_SITE);
         self.progress.is_cut_short = false;
+        self.progress.used = UsedParameters::default();
+    }
+
+    /// The untyped parameters that the current site, or evaluation, has depended on so far.
+    pub fn used_parameters(&mut self) -> &mut UsedParameters {
+        &mut self.progress.used
+    }
+
+    /// Also gives the parameters that `compute` depends on, which then do not count for its caller.
+    #[inline]
+    pub fn apart<T>(&mut self, compute: impl FnOnce(&mut Self) -> T) -> (T, UsedParameters) {
+        let outer = std::mem::take(&mut self.progress.used);
+        let result = compute(self);
+        (result, std::mem::replace(&mut self.progress.used, outer))
     }
 
     /// Whether the current site met a bound, so that what was not found may exist all the same.
@@ -88,15 +106,19 @@ impl Engine<'_> {
     ) -> Option<V> {
         let progress = &mut self.progress;
         match memo(&mut self.memos).get(&key) {
-            Some(Slot::Done(value)) => return Some(value.clone()),
+            Some(Slot::Done(value, used)) => {
+                progress.used.extend(used);
+                return Some(value.clone());
+            }
             Some(Slot::Pending { depth }) => {
                 progress.lacking = progress.lacking.min(*depth);
                 return None;
             }
-            Some(Slot::Provisional { value, depth, serial })
+            Some(Slot::Provisional { value, used, depth, serial })
                 if progress.stack.get(*depth) == Some(serial) =>
             {
                 progress.lacking = progress.lacking.min(*depth);
+                progress.used.extend(used);
                 return Some(value.clone());
             }
             _ => {}
@@ -104,15 +126,21 @@ impl Engine<'_> {
         let depth = progress.stack.len();
         memo(&mut self.memos).insert(key, Slot::Pending { depth });
         let outer = std::mem::replace(&mut progress.lacking, usize::MAX);
-        let result = self.nested(compute);
+        let (result, used) = self.apart(|this| this.nested(compute));
+        self.progress.used.extend(&used);
         let (memo, lacking) = (memo(&mut self.memos), self.progress.lacking);
         self.progress.lacking = if lacking < depth { lacking.min(outer) } else { outer };
         match result.clone() {
             Some(value) if lacking < depth => memo.insert(
                 key,
-                Slot::Provisional { value, depth: lacking, serial: self.progress.stack[lacking] },
+                Slot::Provisional {
+                    value,
+                    used,
+                    depth: lacking,
+                    serial: self.progress.stack[lacking],
+                },
             ),
-            Some(value) => memo.insert(key, Slot::Done(value)),
+            Some(value) => memo.insert(key, Slot::Done(value, used)),
             None => memo.remove(&key),
         };
         result

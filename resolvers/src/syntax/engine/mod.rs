@@ -24,6 +24,7 @@ use rustc_hash::FxHashSet;
 
 pub(super) use self::calls::Plan;
 use self::memo::{Memo, Progress};
+use super::arguments::PassedTable;
 use super::extensions::{Extended, Extensions};
 use super::framework::active::ActiveFramework;
 use super::lookup::members::ancestry::Supertype;
@@ -44,6 +45,8 @@ pub(super) struct Engine<'w> {
     pub frameworks: &'w [ActiveFramework],
     /// The files that this one includes or otherwise sees, found on first use.
     pub visible_files: OnceCell<FxHashSet<FileIx>>,
+    /// What untyped parameters hold. It is known only once every file has been linked.
+    pub passed: Option<&'w PassedTable>,
     memos: Memos,
     progress: Progress,
 }
@@ -77,6 +80,7 @@ impl<'w> Engine<'w> {
             extensions,
             frameworks: world.frameworks.of(world.facts(file).language.family()),
             visible_files: OnceCell::new(),
+            passed: None,
             memos: Memos::default(),
             progress: Progress::default(),
         }

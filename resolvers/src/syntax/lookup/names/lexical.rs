@@ -77,7 +77,7 @@ impl Engine<'_> {
                 Meaning::Local(value)
                     if matches!(want, Want::Value | Want::Data | Want::Callable) =>
                 {
-                    let value = self.value(In(file, value));
+                    let value = self.local(binding, value);
                     let value = self.substitute(&value, substitution);
                     // After `rule = "name"` and `rule = load(rule)`, it is hardly still a string.
                     if locals_tried > 0 && self.is_scalar(&value) {

@@ -1,0 +1,100 @@
+//! What the whole project passes for each untyped parameter.
+
+use kg_languages::modules::reads::{self, DependencyKey};
+use kg_model::{FileIx, Role};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flows::{Flow, Slot};
+use super::parameters::ParameterRef;
+use super::passed::Passed;
+use crate::syntax::memory::{self, Table};
+use crate::syntax::value::Value;
+use crate::syntax::world::World;
+
+/// A parameter keeps this many values. One that has so many is taken to accept nearly anything.
+const MAX_VALUES: usize = 8;
+
+/// A value, after whether a test declares it. So the project's own types sort first, and the fakes
+/// of many tests cannot push them out.
+type Ranked = (bool, Passed);
+
+#[derive(Default)]
+pub(in crate::syntax) struct PassedTable {
+    /// The least of the values that reach each slot, sorted. They do not depend on which came first.
+    values: FxHashMap<Slot, Vec<Ranked>>,
+    onward: FxHashMap<Slot, Vec<Slot>>,
+    forwards: FxHashSet<(Slot, Slot)>,
+    /// The parameters that the last [`Self::add`] changed.
+    grown: FxHashSet<ParameterRef>,
+}
+
+impl PassedTable {
+    pub(super) fn add(&mut self, world: &World<'_>, flows: impl Iterator<Item = Flow>) {
+        let is_test =
+            |file: FileIx| world.files.get(file.index()).is_some_and(|it| it.role == Role::Test);
+        let mut arriving = Vec::new();
+        for flow in flows {
+            match flow {
+                Flow::Value(value, to) => arriving.push(((value.any_file(&is_test), value), to)),
+                Flow::Forward(from, to) if self.forwards.insert((from, to)) => {
+                    self.onward.entry(from).or_default().push(to);
+                    let held = self.values.get(&from).into_iter().flatten();
+                    arriving.extend(held.map(|value| (value.clone(), to)));
+                }
+                Flow::Forward(..) => {}
+            }
+        }
+        // With the least value first, no slot changes more often than it has values.
+        arriving.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        self.grown.clear();
+        for (value, to) in arriving {
+            self.spread(&value, to);
+        }
+    }
+
+    pub(super) fn values(&self, parameter: ParameterRef) -> impl Iterator<Item = Value> {
+        self.held(parameter).iter().map(|(_, passed)| passed.value())
+    }
+
+    pub fn count(&self, parameter: ParameterRef) -> usize {
+        self.held(parameter).len()
+    }
+
+    /// Whether the parameter may be passed more values than are kept.
+    pub fn is_full(&self, parameter: ParameterRef) -> bool {
+        self.count(parameter) == MAX_VALUES
+    }
+
+    pub(super) fn has_grown(&self) -> bool {
+        !self.grown.is_empty()
+    }
+
+    pub(super) fn has_any_grown(&self, parameters: &[ParameterRef]) -> bool {
+        parameters.iter().any(|it| self.grown.contains(it))
+    }
+
+    pub(super) fn grown(&self) -> Table {
+        let fingerprint = |it| reads::fingerprint(&self.values.get(&Slot::Body(it)));
+        memory::table(self.grown.iter().map(|&it| (DependencyKey::of(&it), fingerprint(it))))
+    }
+
+    fn held(&self, parameter: ParameterRef) -> &[Ranked] {
+        DependencyKey::of(&parameter).note();
+        self.values.get(&Slot::Body(parameter)).map_or(&[], Vec::as_slice)
+    }
+
+    fn spread(&mut self, value: &Ranked, start: Slot) {
+        let mut slots = vec![start];
+        while let Some(slot) = slots.pop() {
+            let held = self.values.entry(slot).or_default();
+            let Err(place @ ..MAX_VALUES) = held.binary_search(value) else { continue };
+            held.truncate(MAX_VALUES - 1);
+            held.insert(place, value.clone());
+            match slot {
+                Slot::Body(parameter) => _ = self.grown.insert(parameter),
+                Slot::Dispatch(parameter) => slots.push(Slot::Body(parameter)),
+            }
+            slots.extend(self.onward.get(&slot).into_iter().flatten());
+        }
+    }
+}

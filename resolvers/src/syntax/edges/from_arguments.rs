@@ -1,0 +1,150 @@
+//! The edges that rest on what callers pass for untyped parameters.
+
+use kg_languages::modules::In;
+use kg_model::facts::{Expr, Reference, Usage};
+use kg_model::{Edge, EdgeKind, Role, Rule, SymbolRef};
+use rustc_hash::FxHashSet;
+
+use super::{FileLinks, Linker};
+use crate::syntax::arguments::parameters::{ParameterRef, UsedParameters};
+use crate::syntax::arguments::{DependentSite, Flow, PassedTable, Visit};
+use crate::syntax::engine::Engine;
+
+/// Links these references of the engine's file again, with what `table` says of parameters.
+pub fn revisit<'w>(mut engine: Engine<'w>, references: &[usize], table: &'w PassedTable) -> Visit {
+    engine.passed = Some(table);
+    let sites = &engine.world.facts(engine.file).references;
+    let (mut linker, mut visit) = (Linker::new(engine), Visit::default());
+    for &reference in references {
+        let site = &sites[reference];
+        linker.link_site(site);
+        let used = linker.engine.used_parameters().clone();
+        let edges = linker.take_edges(site, used.as_slice(), table);
+        let parameters = linker.add_flows(site, used, &mut visit.flows).as_slice().to_vec();
+        visit.sites.push(DependentSite { reference, parameters, edges });
+    }
+    visit
+}
+
+impl FileLinks {
+    pub fn take_visit(&mut self) -> Visit {
+        std::mem::take(&mut self.visit)
+    }
+
+    /// Adds those of `edges` that linking did not find. One takes the place of a guess from its name.
+    pub fn add_from_arguments(&mut self, mut edges: Vec<Edge>) {
+        if edges.is_empty() {
+            return;
+        }
+        let key = |edge: &Edge| (edge.evidence.position, edge.to, edge.kind);
+        let mut new = FxHashSet::from_iter(edges.iter().map(key));
+        self.links.edges.retain(|edge| match edge.evidence.rule {
+            Rule::NameGuess => !new.contains(&key(edge)),
+            _ => {
+                new.remove(&key(edge));
+                true
+            }
+        });
+        edges.retain(|edge| new.remove(&key(edge)));
+        self.links.edges.extend(edges);
+    }
+}
+
+impl Linker<'_> {
+    /// Remembers the site that was just linked, if it may pass something or depend on what is passed.
+    pub(super) fn note_for_arguments(&mut self, reference: usize, site: &Reference, is_own: bool) {
+        let engine = &mut self.engine;
+        if !engine.follows_arguments() || !is_own && engine.used_parameters().is_empty() {
+            return;
+        }
+        let facts = engine.world.facts(engine.file);
+        let (name, has_arguments) = match &facts[site.expr] {
+            Expr::Call { callee, arguments, .. } | Expr::New { class: callee, arguments } => {
+                (*callee, arguments.iter().any(|&it| facts[it].literal().is_none()))
+            }
+            _ => (site.expr, false),
+        };
+        let is_member = matches!(facts[name], Expr::Member { .. } | Expr::Path { .. });
+        let may_gain = !engine.used_parameters().is_empty()
+            && (is_member || site.usage == Usage::Call)
+            && self.spelled(site).is_some_and(|it| self.engine.dialect.has_name(it));
+        if may_gain || has_arguments && (is_own || !is_member) {
+            self.for_arguments.push((reference, self.engine.used_parameters().clone()));
+        }
+    }
+
+    /// This comes last, so that evaluating arguments changes nothing else that the engine finds.
+    pub(super) fn note_arguments(&mut self) {
+        if !self.engine.follows_arguments() {
+            return;
+        }
+        let (sites, mut visit) =
+            (&self.engine.world.facts(self.engine.file).references, Visit::default());
+        for (reference, used) in std::mem::take(&mut self.for_arguments) {
+            self.engine.begin_site();
+            let used = self.add_flows(&sites[reference], used, &mut visit.flows);
+            if !used.is_empty() {
+                let parameters = used.as_slice().to_vec();
+                visit.sites.push(DependentSite { reference, parameters, edges: Vec::new() });
+            }
+        }
+        self.engine.add_default_flows(&mut visit.flows);
+        for edge in self.found.links.edges.iter().filter(|it| it.kind == EdgeKind::Overrides) {
+            self.engine.add_override_flows(edge.from, edge.to, &mut visit.flows);
+        }
+        self.found.visit = visit;
+    }
+
+    /// Gives `used`, with the parameters that the site's arguments depend on.
+    fn add_flows(
+        &mut self,
+        site: &Reference,
+        mut used: UsedParameters,
+        flows: &mut Vec<Flow>,
+    ) -> UsedParameters {
+        let call = In(self.engine.file, site.expr);
+        if site.usage == Usage::Call
+            && let Some(plan) = self.engine.plan(call)
+        {
+            self.engine.add_argument_flows(call, &plan, flows);
+            used.extend(self.engine.used_parameters());
+        }
+        used
+    }
+
+    /// The edges of the site that was just linked, with this rule's evidence.
+    fn take_edges(
+        &mut self,
+        site: &Reference,
+        used: &[ParameterRef],
+        table: &PassedTable,
+    ) -> Vec<Edge> {
+        let world = self.engine.world;
+        let mut edges = std::mem::take(&mut self.found.links.edges);
+        edges.retain(|it| it.evidence.rule != Rule::NameGuess);
+        // An edge from `def retry(job): job()` to each job would make all callers of `retry` depend
+        // on all jobs. Each of them refers to its own job already.
+        let facts = world.facts(self.engine.file);
+        if let Expr::Call { callee, .. } | Expr::New { class: callee, .. } = facts[site.expr]
+            && !matches!(facts[callee], Expr::Member { .. } | Expr::Path { .. })
+        {
+            edges.retain(|it| self.spelled(site) == Some(&world[it.to].name));
+        }
+        let is_test =
+            |it: SymbolRef| world.files[it.file.index()].role == Role::Test || world[it].is_test;
+        let is_crowded = used.iter().any(|&it| table.is_full(it));
+        for edge in &mut edges {
+            let is_guess = is_crowded
+                || matches!(edge.evidence.rule, Rule::Ambiguous | Rule::OtherBuild)
+                || is_test(edge.to) && !is_test(edge.from);
+            let rule = if is_guess { Rule::ArgumentGuess } else { Rule::ArgumentType };
+            edge.evidence = self.evidence(Some(edge.kind), rule, site.position);
+        }
+        edges
+    }
+
+    fn spelled(&self, site: &Reference) -> Option<&str> {
+        let name = self.engine.world.facts(self.engine.file).last_name(site.expr)?;
+        Some(self.engine.semantics.names.declared_name(name))
+    }
+}
