@@ -29,13 +29,15 @@ pub struct Package {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 enum Registry {
     Npm,
     Pypi,
     Crates,
     Maven,
     Debian,
+    /// The upstream archive of a Debian source package, which has the tests that npm's often lacks.
+    DebianSource,
 }
 
 impl Package {
@@ -75,6 +77,7 @@ impl Package {
                 .context(
                     "apt may need `apt-get update`, or the Debian release that has this version",
                 )?,
+            Registry::DebianSource => return debian_source(name, version, scratch, &folder),
         }
         let archive = fs::read_dir(&folder)?.next().context("the client saved no archive")?;
         Ok(archive?.path())
@@ -91,6 +94,35 @@ impl Package {
             _ => run(Command::new("tar").arg("-xzf").arg(archive).arg("-C").arg(folder)),
         }
     }
+}
+
+/// Few machines list `deb-src`, so apt gets a list of its own, made from the Debian mirrors in use.
+fn debian_source(name: &str, version: &str, scratch: &Path, folder: &Path) -> Result<PathBuf> {
+    let line = "deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)";
+    let mirrors = Command::new("apt-get")
+        .args(["indextargets", "--format", line, "Origin: Debian", "Identifier: Packages"])
+        .output()
+        .context("cannot run `apt-get`; is it installed?")?;
+    ensure!(!mirrors.stdout.is_empty(), "apt knows no Debian mirror; run `apt-get update`");
+    fs::write(scratch.join("sources.list"), mirrors.stdout)?;
+    let places = [
+        ("Dir::Etc::SourceList", "sources.list"),
+        ("Dir::Etc::SourceParts", "parts"),
+        ("Dir::State::Lists", "lists"),
+        ("Dir::Cache", "cache"),
+    ];
+    for (_, place) in &places[1..] {
+        fs::create_dir(scratch.join(place))?;
+    }
+    let options = places.map(|(key, place)| format!("-o{key}={}", scratch.join(place).display()));
+    let apt = |arguments: &[&str]| {
+        run(Command::new("apt-get").args(&options).args(arguments).current_dir(folder))
+    };
+    apt(&["update"])?;
+    apt(&["source", "--download-only", &format!("{name}={version}")])?;
+    let mut files = fs::read_dir(folder)?.flatten().map(|file| file.path());
+    let upstream = files.find(|file| file.to_string_lossy().ends_with(".orig.tar.gz"));
+    upstream.with_context(|| format!("{name} has no upstream archive that gzip packed"))
 }
 
 fn in_cargo_cache(file: &str) -> Result<PathBuf> {
