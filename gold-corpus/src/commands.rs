@@ -153,12 +153,8 @@ impl Cli {
             Command::Confidence => {
                 let held_out =
                     Selection { names: vec![], language: None, split: Some(Split::HeldOut) };
-                let table = confidence::table(&judge_all(
-                    held_out.of(&corpus)?,
-                    Rung::Syntax,
-                    &corpus,
-                    &cache,
-                )?);
+                let judgements = judge_all(held_out.of(&corpus)?, Rung::Syntax, &corpus, &cache)?;
+                let table = confidence::table(&judgements, &corpus, &cache)?;
                 corpus.write(confidence::FILE, &table)?;
                 write!(out, "{table}")?;
             }
@@ -222,7 +218,8 @@ impl Score {
         }
         let mut failures = scores.check(corpus)?;
         if self.rung == Rung::Syntax
-            && corpus.read(confidence::FILE)? != Some(confidence::table(&judgements))
+            && corpus.read(confidence::FILE)?
+                != Some(confidence::table(&judgements, corpus, cache)?)
         {
             failures
                 .push(format!("{} is out of date; run `gold-corpus confidence`", confidence::FILE));

@@ -1,9 +1,14 @@
 //! Turns each rule's record on the held-out projects into its confidence.
 
+use std::collections::BTreeMap;
+
+use anyhow::Result;
 use kg_model::Rule;
 
-use crate::corpus::Split;
-use crate::judge::Judgement;
+use crate::corpus::{Corpus, Split};
+use crate::judge::{Judgement, Relation};
+use crate::runtime::calls::Witnessed;
+use crate::sources::Cache;
 use crate::tally::{self, Share};
 
 pub const FILE: &str = "resolvers/src/syntax/confidence.tsv";
@@ -25,21 +30,31 @@ const MAX_CONFIDENCE_OF_GUESS: f64 = 0.6;
 /// The normal quantile of a two-sided 95% interval.
 const Z: f64 = 1.959_964;
 
-pub fn table(judgements: &[Judgement]) -> String {
+pub fn table(judgements: &[Judgement], corpus: &Corpus, cache: &Cache) -> Result<String> {
     let held_out = judgements.iter().filter(|judgement| judgement.project.split == Split::HeldOut);
+    let by_compilers = tally::by_rule(held_out).into_iter().map(|it| (it.0, it.1.sites.precision));
+    let mut precisions = BTreeMap::from_iter(by_compilers);
+    // A compiler follows few arguments, so the rules that do are judged by what real suites ran.
+    precisions.retain(|(.., rule), _| !rule.rests_on_arguments());
+    for suite in corpus.suites(&[])?.iter().filter(|suite| suite.split == Split::HeldOut) {
+        let shares = Witnessed::of(suite, cache)?.by_rule().into_iter();
+        for ((language, rule), share) in shares.filter(|((_, rule), _)| rule.rests_on_arguments()) {
+            *precisions.entry((language, Relation::Calls, rule)).or_default() += share;
+        }
+    }
     let mut text = HEADER.to_owned();
-    for ((language, relation, rule), tally) in tally::by_rule(held_out) {
-        let precision @ Share { part: right, whole: judged } = tally.sites.precision;
+    for ((language, relation, rule), precision) in precisions {
+        let Share { part: right, whole: judged } = precision;
         // An oracle sees the default build only, so it cannot judge an edge of another.
         if judged >= MIN_JUDGED && rule != Rule::OtherBuild {
             let (edge, mut figure) = (relation.name(), confidence(precision));
-            if matches!(rule, Rule::NameGuess | Rule::ExtensionGuess) {
+            if matches!(rule, Rule::NameGuess | Rule::ExtensionGuess | Rule::ArgumentGuess) {
                 figure = figure.min(MAX_CONFIDENCE_OF_GUESS);
             }
             text += &format!("{language}\t{edge}\t{rule}\t{right}\t{judged}\t{figure:.2}\n");
         }
     }
-    text
+    Ok(text)
 }
 
 /// The lower end of the Wilson score interval, rounded down to two places.

@@ -82,7 +82,8 @@ fn calls_are_found_through_dispatch_constructors_and_properties() {
         python    tuning  declared_type  1.000 (1/1)
         python    tuning  inferred_type  1.000 (1/1)
         python    tuning  constructor    1.000 (1/1)
-    "#]].assert_eq(&shop("tuning").ok("runtime --missed 5 --rules"));
+    "#]]
+    .assert_eq(&shop("tuning").ok("runtime --missed 5 --rules"));
 }
 
 #[test]
@@ -148,4 +149,28 @@ fn a_bad_recording_does_not_replace_the_answers() {
     fixture.script(recorder, r"printf 'tests\ta.py\n'");
     fixture.ok("runtime --record");
     assert_eq!(fixture.read(answers), "tests\ta.py\n");
+}
+
+#[test]
+fn the_confidence_of_following_arguments_comes_from_the_held_out_suites() {
+    let classes = "class Cat:\n    def speak(self): ...\nclass Dog:\n    def speak(self): ...\n";
+    let source =
+        format!("{classes}def greet(pet):\n{}greet(Cat())\n", "    pet.speak()\n".repeat(20));
+    // At the last two sites, the method of another class ran.
+    let call =
+        |line| format!("call {line} 9 speak pets.py:{} named\n", if line < 24 { 2 } else { 4 });
+    let answers = format!("tests test.py\nfile pets.py\n{}", String::from_iter((6..26).map(call)));
+    for (split, rows) in
+        [("held-out", &["python\tcalls\targument_type\t18\t20\t0.69"][..]), ("tuning", &[])]
+    {
+        let fixture = Fixture::new();
+        fixture.project("pets", split, &[("pets.py", &source)], &answers);
+        for file in ["project.toml", "answers.tsv"] {
+            let text = fixture.read(&format!("gold-corpus/projects/pets/{file}"));
+            fixture.write(&format!("gold-corpus/suites/pets/{file}"), &text);
+        }
+        fixture.project("pets", "held-out", &[("pets.py", &source)], "file pets.py\n");
+        let table = fixture.ok("confidence");
+        assert_eq!(Vec::from_iter(table.lines().filter(|it| !it.starts_with('#'))), rows);
+    }
 }
