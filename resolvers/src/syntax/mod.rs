@@ -123,8 +123,8 @@ pub(crate) fn relink<'a>(
 }
 
 fn join(world: &World<'_>, mut by_file: Vec<FileLinks>, rounds: Rounds<'_>) -> Links {
-    for (file, edges) in by_file.iter_mut().zip(rounds.into_edges()) {
-        file.add_from_arguments(edges);
+    for ((file, source), edges) in by_file.iter_mut().zip(world.files).zip(rounds.into_edges()) {
+        file.add_from_arguments(source.facts.language, edges);
     }
     edges::join(world, by_file)
 }

@@ -2,12 +2,13 @@
 
 use kg_languages::modules::In;
 use kg_model::facts::{Expr, Reference, Usage};
-use kg_model::{Edge, EdgeKind, Role, Rule, SymbolRef};
+use kg_model::{Edge, EdgeKind, Language, Role, Rule, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::{FileLinks, Linker};
 use crate::syntax::arguments::parameters::{ParameterRef, UsedParameters};
 use crate::syntax::arguments::{DependentSite, Flow, PassedTable, Visit};
+use crate::syntax::confidence::evidence;
 use crate::syntax::engine::Engine;
 
 /// Links these references of the engine's file again, with what `table` says of parameters.
@@ -32,7 +33,7 @@ impl FileLinks {
     }
 
     /// Adds those of `edges` that linking did not find. One takes the place of a guess from its name.
-    pub fn add_from_arguments(&mut self, mut edges: Vec<Edge>) {
+    pub fn add_from_arguments(&mut self, language: Language, mut edges: Vec<Edge>) {
         if edges.is_empty() {
             return;
         }
@@ -46,6 +47,17 @@ impl FileLinks {
             }
         });
         edges.retain(|edge| new.remove(&key(edge)));
+        // In `self.clock = clock or Clock()`, the code itself names the type that it expects. So where
+        // a site has an answer already, what callers pass only adds guesses.
+        let unresolved = FxHashSet::from_iter(self.links.unresolved.iter().map(|it| it.position));
+        let answers = self.links.edges.iter().filter(|it| it.evidence.rule != Rule::NameGuess);
+        let answered = FxHashSet::from_iter(answers.map(|it| it.evidence.position));
+        for edge in &mut edges {
+            let at = edge.evidence.position;
+            if answered.contains(&at) || edge.kind == EdgeKind::Calls && !unresolved.contains(&at) {
+                edge.evidence = evidence(language, Some(edge.kind), Rule::ArgumentGuess, at);
+            }
+        }
         self.links.edges.extend(edges);
     }
 }
