@@ -48,16 +48,16 @@ function lastName(expression: ts.Node): ts.Node | undefined {
   return ts.isIdentifier(node) ? node : undefined;
 }
 
-/** What a function or class is assigned to, nearest first, and then its own name. */
+/** What a function or class is assigned to, from left to right, and then its own name. */
 function namesOf(definition: ts.Node & { name?: ts.Node }): ts.Node[] {
   const names: ts.Node[] = [];
   let value: ts.Node = definition;
   for (let holder = value.parent; ts.isExpression(value); holder = holder.parent) {
     if (isAssignment(holder) && holder.right === value) {
       const name = lastName(holder.left);
-      if (name && name.getText() !== "exports") names.push(name);
+      if (name && name.getText() !== "exports") names.unshift(name);
     } else if (holdsValue(holder) && holder.initializer === value) {
-      names.push(holder.name);
+      names.unshift(holder.name);
     } else if (!isWrapper(holder)) {
       break;
     }
