@@ -15,6 +15,7 @@ mod kotlin;
 mod ladder;
 mod manifests;
 mod node;
+mod objects;
 mod outlined;
 mod php;
 mod python;

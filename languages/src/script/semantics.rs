@@ -42,12 +42,20 @@ pub(crate) static RULES: Rules = Rules {
         members: MemberLookup {
             steps: &[MemberStep::Nearest],
             in_type: &[TypeStep::Body, TypeStep::Extensions],
-            fallbacks: &[Fallback::RootType, Fallback::IndexSignature { map_type: "Record" }],
+            fallbacks: &[
+                Fallback::CopiedMembers,
+                Fallback::RootType,
+                Fallback::IndexSignature { map_type: "Record" },
+            ],
             additions: &[],
             undeclared: Undeclared::RunTime { catch_alls: &[] },
             order: MemberOrder::ClassesFirst,
             conformance: Conformance::Bases,
-            objects: ObjectModel::Prototypes { property: "prototype", function_type: "Function" },
+            objects: ObjectModel::Prototypes {
+                property: "prototype",
+                function_type: "Function",
+                forwarders: &["call", "apply"],
+            },
             statics: Statics::Preferred,
             outside_results: OutsideResults::MayBeProjectTypes,
         },

@@ -64,6 +64,8 @@ pub enum Fallback {
     Deref,
     /// A member that every value has.
     RootType,
+    /// An object was given the members of another: `Object.assign(cart, events)`.
+    CopiedMembers,
     /// A mixin calls a method that only one of its users has.
     MixinHost,
     /// Any name is a key of `{ [key: string]: Disc }`, and of this standard type.
@@ -138,6 +140,8 @@ pub enum ObjectModel {
         property: &'static str,
         /// The type whose members every function has.
         function_type: &'static str,
+        /// Those of its members that run the function: `area.call(disc)`.
+        forwarders: &'static [&'static str],
     },
 }
 

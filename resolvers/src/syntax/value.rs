@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// A union keeps this many parts.
 const MAX_UNION_PARTS: usize = 8;
-/// Generic types can double with each call. A value with more parts than this is unknown.
+/// Generic types can double with each call. A value with more parts than this loses them.
 const MAX_VALUE_PARTS: usize = 256;
 
 /// A type stands for its instances: the value of `x: Foo` and the type `Foo` are the same here.
@@ -207,14 +207,24 @@ impl Value {
         }
     }
 
-    /// This value, unless it has grown past the bound.
+    /// This value, or its outline if it has grown past the bound.
     pub fn bounded(self) -> Self {
         let mut parts = 0;
         let is_too_big = self.any(&mut |_| {
             parts += 1;
             parts > MAX_VALUE_PARTS
         });
-        if is_too_big { Self::Unknown } else { self }
+        if is_too_big { self.outline() } else { self }
+    }
+
+    /// Its type without the generic arguments, which is enough to find a member.
+    fn outline(&self) -> Self {
+        match self {
+            Self::Instance(head, arguments) => {
+                Self::Instance(head.clone(), arguments.iter().map(|_| Self::Unknown).collect())
+            }
+            _ => Self::Unknown,
+        }
     }
 
     /// Whether `test` holds for this value or any within it.

@@ -78,6 +78,9 @@ impl Extractor<'_, Script> {
             }
         };
         self.bind_in(scope, name.text(), 0, meaning);
+        if let Some(literal) = initialiser.filter(|it| it.is("object")) {
+            self.note_literal_members(name, literal);
+        }
         let variable = self.name(name);
         targets.into_iter().for_each(|target| self.store(target, variable, node));
         Some(())
@@ -99,7 +102,7 @@ impl Extractor<'_, Script> {
         };
         let definition = Some(unwrapped(right)).filter(|&value| is_definition(value));
         let is_member = |target: &Node<'_>| {
-            target.is("member_expression") && is_dotted(*target) && target.text() != MODULE_EXPORTS
+            target.is("member_expression") && is_place(*target) && target.text() != MODULE_EXPORTS
         };
         let value = match (definition, targets.iter().position(is_member)) {
             (Some(function), Some(named)) => {
@@ -119,7 +122,7 @@ impl Extractor<'_, Script> {
                     this.function_with_this(function, ExprIx::UNKNOWN)
                 }),
             _ => {
-                let target = targets.first().copied().filter(|&target| is_dotted(target));
+                let target = targets.first().copied().filter(|&target| is_place(target));
                 target.and_then(|target| self.note_prototype(target, right));
                 let expected = self.silently(|this| this.value(target));
                 self.value_as(right, expected)
@@ -137,8 +140,8 @@ impl Extractor<'_, Script> {
         statement: Node<'_>,
     ) -> ExprIx {
         let name = target.field("property").and_then(|name| Declaration::named(name, statement));
-        let (Some(object), Some(declaration)) = (target.field("object"), name.map(with_prefix))
-        else {
+        let object = target.field("object").map(unwrapped);
+        let (Some(object), Some(declaration)) = (object, name.map(with_prefix)) else {
             return self.value(function);
         };
         // A class declares its members elsewhere; this only gives one a value.
@@ -177,6 +180,7 @@ impl Extractor<'_, Script> {
         });
         self.facts[symbol].visibility = Visibility::Public;
         self.facts[symbol].is_static = is_static;
+        self.note_given_member(object, declaration.name);
         self.add(Expr::Symbol(symbol))
     }
 
@@ -205,6 +209,10 @@ impl Extractor<'_, Script> {
             (Some(object), Some(name)) if is_exports(object) => {
                 self.export_member(name, value, statement)
             }
+            (Some(object), Some(name)) if name.text() == "__proto__" => {
+                self.value(object);
+                self.mix_in(object, &[value]);
+            }
             (Some(object), Some(name)) if class_of(object).is_some() => {
                 self.attach(object, name, value);
             }
@@ -215,11 +223,12 @@ impl Extractor<'_, Script> {
                     (_, Some(name)) if self.may_add_field(target) => {
                         _ = self.assign_field(name, value, target)
                     }
-                    (Some(object), Some(name))
-                        if object.is("identifier")
-                            && matches!(self.facts[value], Expr::Symbol(_)) =>
-                    {
+                    _ if class_of(target).is_some() => self.mix_in(target, &[value]),
+                    (Some(object), Some(name)) if self.adds_member(object, value) => {
                         self.attach(object, name, value);
+                    }
+                    (Some(object), None) if object.is("this") => {
+                        self.assign_keyed_field(target.field("index"), value);
                     }
                     _ if target.is("identifier") => self.reassign(target.text(), value),
                     _ => {}
@@ -228,11 +237,52 @@ impl Extractor<'_, Script> {
         }
     }
 
+    /// Whether `object.name = value` builds the object up, rather than changing its state.
+    fn adds_member(&self, object: Node<'_>, value: ExprIx) -> bool {
+        match self.facts[value] {
+            Expr::Symbol(_) => object.is("identifier"),
+            Expr::Name { .. }
+            | Expr::Member { .. }
+            | Expr::Module(_)
+            | Expr::Call { .. }
+            | Expr::New { .. }
+            | Expr::Object(_) => self.facts.language == JAVASCRIPT && self.is_own_object(object),
+            _ => false,
+        }
+    }
+
+    /// `this[kCart] = …`, where the key is a constant of the file or an import. The member is named
+    /// by its spelling.
+    fn assign_keyed_field(&mut self, key: Option<Node<'_>>, value: ExprIx) -> Option<()> {
+        let (key, members) = (key?.text(), self.here.members?);
+        if self.facts[self.bound(key)?].scope != ScopeIx::FILE
+            || self.facts[value].literal().is_some()
+        {
+            return None;
+        }
+        let name = format!("[{key}]");
+        if self.bound_in(members, &name).is_none() {
+            self.bind_in(members, &name, 0, Meaning::Local(value));
+        }
+        Some(())
+    }
+
+    /// What a member that is given `value` means.
+    pub(super) fn meaning_of(&self, value: ExprIx) -> Meaning {
+        match self.facts[value] {
+            Expr::Name { .. } | Expr::Member { .. } | Expr::Symbol(_) | Expr::Module(_) => {
+                Meaning::Alias { target: value, reexported: false }
+            }
+            _ => Meaning::Local(value),
+        }
+    }
+
     /// Makes `name` a member of `object` that means what `value` names.
     fn attach(&mut self, object: Node<'_>, name: Node<'_>, value: ExprIx) {
         self.restoring(|this| {
             this.extend(object);
-            this.bind(name.text(), Meaning::Alias { target: value, reexported: false });
+            this.bind(name.text(), this.meaning_of(value));
+            this.note_receiver(value, this.here.this);
         });
     }
 
@@ -338,7 +388,15 @@ fn computed_owner<'t>(targets: &[Node<'t>], function: Node<'_>) -> Option<Node<'
     target.field("object").filter(|&object| target.is("subscript_expression") && is_dotted(object))
 }
 
-fn is_exports(object: Node<'_>) -> bool {
+/// Whether walking it twice declares nothing: `a.b.c`, `a["b"]` or `(a as Cart).b`.
+fn is_place(target: Node<'_>) -> bool {
+    let is_plain = !target.text().contains(['{', '>']);
+    let is_named = target.field("index").is_none_or(|index| index.is("string"));
+    let object = target.field("object").map(unwrapped);
+    is_dotted(target) || is_plain && is_named && object.is_some_and(is_dotted)
+}
+
+pub(super) fn is_exports(object: Node<'_>) -> bool {
     matches!(object.text(), "exports" | MODULE_EXPORTS)
 }
 

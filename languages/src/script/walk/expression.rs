@@ -132,11 +132,7 @@ impl Extractor<'_, Script> {
             let is_method = member.is("method_definition")
                 || definition.is_some_and(|f| !f.is("arrow_function"));
             (self.here.this, self.here.members) = if is_method { own } else { outer };
-            let wanted = self.part_of(expected, |object| Expr::Member {
-                object,
-                name: name.into(),
-                scope: None,
-            });
+            let wanted = self.declared_part(expected, name);
             let symbol = match (member.kind(), definition.zip(keyed(key, member))) {
                 ("method_definition", _) => self.method(member, wanted),
                 ("pair", Some((function, declaration))) => {
@@ -149,8 +145,18 @@ impl Extractor<'_, Script> {
                     self.glob(source, node, true);
                     None
                 }
+                ("pair", None) if name == "__proto__" => {
+                    let parent = self.value(value);
+                    self.glob(parent, node, false);
+                    None
+                }
                 _ => {
-                    self.data_property(key, value.unwrap_or(member), wanted);
+                    let held = self.data_property(key, value.unwrap_or(member), wanted);
+                    // Under another key, as in `{ onError: report }`, it is rather a callback.
+                    if value.is_none_or(|value| value.text() == name) {
+                        self.note_receiver(held, own.0);
+                    }
+                    self.note_stored(wanted, held);
                     None
                 }
             };
@@ -163,7 +169,12 @@ impl Extractor<'_, Script> {
         }
     }
 
-    fn data_property(&mut self, key: Node<'_>, node: Node<'_>, expected: ExprIx) {
+    /// The member that a declared type has under this name.
+    pub(super) fn declared_part(&mut self, expected: ExprIx, name: &str) -> ExprIx {
+        self.part_of(expected, |object| Expr::Member { object, name: name.into(), scope: None })
+    }
+
+    fn data_property(&mut self, key: Node<'_>, node: Node<'_>, expected: ExprIx) -> ExprIx {
         let (name, outer) = (key_text(key), self.here.qualifier.clone());
         if node.is("object") {
             self.here.qualifier = self.qualified(name);
@@ -182,6 +193,7 @@ impl Extractor<'_, Script> {
         );
         let position = self.lines.position(key.start() + u32::from(key.is("string")));
         self.facts.keys.push((binding, position));
+        target
     }
 
     fn part_of(&mut self, whole: ExprIx, part: impl FnOnce(ExprIx) -> Expr) -> ExprIx {
@@ -199,7 +211,13 @@ impl Extractor<'_, Script> {
     }
 
     fn call_expression(&mut self, node: Node<'_>) -> ExprIx {
-        if let Some(value) = self.module_call(node).or_else(|| self.assigned_prototype(node)) {
+        let special = [
+            Self::module_call,
+            Self::assigned_prototype,
+            Self::defined_properties,
+            Self::created_object,
+        ];
+        if let Some(value) = special.into_iter().find_map(|walk| walk(self, node)) {
             return value;
         }
         self.note_inheritance(node);
@@ -217,6 +235,8 @@ impl Extractor<'_, Script> {
             None => {
                 let call = self.call(callee, node.items("arguments"));
                 self.note_insertion(call, "Array");
+                self.note_passed_receiver(call);
+                self.note_mixins(node, call);
                 call
             }
         }

@@ -77,7 +77,7 @@ impl Extractor<'_, Script> {
         let kind = if node.is("class") { SymbolKind::Class } else { kind };
         let symbol = self.declare_unbound(kind, declaration.up_to(node.field("body")));
         self.restoring(|this| {
-            if let Some(own_name) = node.field("name") {
+            if let Some(own_name) = node.field("name").filter(|_| is_definition(node)) {
                 // Compilers report `a.f = function g() {}` as declared at `g`, so that place names it too.
                 this.facts.redeclarations.push((this.position(own_name), symbol));
                 this.open(ScopeKind::Block);
@@ -95,7 +95,8 @@ impl Extractor<'_, Script> {
     /// A callback or a function type. It gets no symbol, so its calls belong to the symbol around it.
     pub(super) fn anonymous_function(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {
         self.restoring(|this| {
-            if !node.is("arrow_function") && node.field("body").is_some() {
+            let has_own_this = !node.is("arrow_function") && node.field("body").is_some();
+            if has_own_this && !Self::is_bound_to_this(node) {
                 (this.here.this, this.here.members) = (ExprIx::UNKNOWN, None);
             }
             this.function_with_this(node, expected)
@@ -126,6 +127,8 @@ impl Extractor<'_, Script> {
                 // By convention, `function Cart() { this.items = []; }` is a constructor.
                 if is_capitalised && this.facts.language == JAVASCRIPT {
                     this.open_own_members();
+                } else if this.facts.language == JAVASCRIPT {
+                    this.open_receiver();
                 }
             }
             if matches!(this.facts[expected], Expr::Member { .. }) {

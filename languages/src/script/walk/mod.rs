@@ -2,6 +2,8 @@
 
 mod assignment;
 mod class;
+mod conformance;
+mod descriptor;
 mod expression;
 mod flow;
 mod function;
@@ -12,11 +14,12 @@ mod module;
 mod namespace;
 mod options;
 mod prototype;
+mod receiver;
 mod repair;
 mod types;
 
-use kg_model::facts::{ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKind};
-use kg_model::{FileFacts, Language, ReferenceKind, SymbolIx, SymbolKind};
+use kg_model::facts::{BindingIx, ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKind};
+use kg_model::{FileFacts, Language, Name, ReferenceKind, SymbolIx, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::markup::{Markup, Piece, Pieces, Stores};
@@ -50,6 +53,14 @@ pub(crate) struct Script {
     handler_names: FxHashMap<u32, String>,
     /// Inside a `declare` block.
     is_ambient: bool,
+    /// The `this` of each function that is declared on its own.
+    open_receivers: FxHashMap<SymbolIx, ExprIx>,
+    /// The names of functions, each with an object that it runs on.
+    given_receivers: Vec<(ExprIx, ExprIx)>,
+    /// The names of the members that each variable has been given.
+    given_members: FxHashMap<BindingIx, Vec<Name>>,
+    /// The functions that wrap `Object.defineProperty`, once they have been looked for.
+    property_wrappers: Option<FxHashMap<Name, descriptor::Part>>,
 }
 
 pub(crate) fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
@@ -74,6 +85,7 @@ pub(crate) fn read_as(
     }
     walk.walk_children(tree.root());
     walk.mark_exported();
+    walk.settle_receivers();
     if let Some(markup) = markup {
         walk.markup(tree, markup);
     }
@@ -139,7 +151,10 @@ impl Extractor<'_, Script> {
                 self.facts[component].end_line = self.lines.last_line(node);
                 self.inside(component, |this| this.walk_children(node));
             }
-            "return_statement" => _ = self.returned(node.first()),
+            "return_statement" => {
+                self.note_returned(node.first());
+                self.returned(node.first());
+            }
             "throw_statement" => {
                 let thrown = self.value(node.first());
                 self.also_refer(thrown, ReferenceKind::Raise);

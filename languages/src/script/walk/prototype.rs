@@ -2,9 +2,15 @@
 
 use kg_model::facts::{Base, BaseKind, Expr, ExprIx, Meaning};
 
-use super::{Script, is_dotted};
+use super::assignment::is_exports;
+use super::{Script, is_dotted, key_text};
+use crate::conventions::lists;
 use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
+
+/// What the functions that give their first argument the members of the others are called, in the
+/// language and in libraries. A wrong guess is harmless, since only a missing member is looked for there.
+const MIXING_FUNCTIONS: &str = "assign setPrototypeOf extend mixin merge";
 
 impl Extractor<'_, Script> {
     /// `Child.prototype = Object.create(Parent.prototype)`, or `= new Parent()`.
@@ -44,6 +50,43 @@ impl Extractor<'_, Script> {
         Some(self.prototype_members(target, members))
     }
 
+    /// `Object.assign(cart, events)` and the like, once it has been walked as `call`.
+    pub(super) fn note_mixins(&mut self, node: Node<'_>, call: ExprIx) -> Option<()> {
+        let function = node.field("function")?;
+        let name = function.field("property").unwrap_or(function).text();
+        let target = node.items("arguments").next().filter(|_| lists(MIXING_FUNCTIONS, name))?;
+        let Expr::Call { arguments, .. } = &self.facts[call] else { return None };
+        let sources = arguments.get(1..)?.to_vec();
+        if is_exports(target) && function.text() == "Object.assign" {
+            for (literal, &source) in node.items("arguments").skip(1).zip(&sources) {
+                self.export_keys(literal, source);
+            }
+        }
+        self.mix_in(target, &sources);
+        Some(())
+    }
+
+    /// Lets `target`, or the class whose prototype it is, fall back on the members of `sources`.
+    pub(super) fn mix_in(&mut self, target: Node<'_>, sources: &[ExprIx]) {
+        if sources.is_empty() || !(self.is_own_object(target) || class_of(target).is_some()) {
+            return;
+        }
+        self.restoring(|this| {
+            this.extend(target);
+            sources.iter().for_each(|&source| this.glob(source, target, false));
+        });
+    }
+
+    /// Whether `name` is a variable that stands for one object, which this file makes.
+    pub(super) fn is_own_object(&self, name: Node<'_>) -> bool {
+        let binding = self.bound(name.text()).filter(|_| name.is("identifier"));
+        binding.is_some_and(|binding| match self.facts[binding].meaning {
+            Meaning::Symbol(_) => true,
+            Meaning::Local(value) => matches!(self.facts[value], Expr::Object(_)),
+            _ => false,
+        })
+    }
+
     /// Adds the properties of the literal `object` to the class whose prototype `target` is.
     pub(super) fn prototype_members(&mut self, target: Node<'_>, object: Node<'_>) -> ExprIx {
         self.restoring(|this| {
@@ -52,6 +95,16 @@ impl Extractor<'_, Script> {
             this.object_members(object, ExprIx::UNKNOWN, outer);
             this.add(Expr::Object(members))
         })
+    }
+
+    fn export_keys(&mut self, literal: Node<'_>, value: ExprIx) {
+        let members =
+            literal.children().filter(|it| literal.is("object") && !it.is("spread_element"));
+        for member in members {
+            let name = key_text(member.field("key").or(member.field("name")).unwrap_or(member));
+            let target = self.member(value, name);
+            self.export(name, target);
+        }
     }
 
     fn inherit(&mut self, child: Node<'_>, parent: Node<'_>) -> Option<()> {

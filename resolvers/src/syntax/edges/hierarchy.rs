@@ -95,9 +95,9 @@ impl Linker<'_> {
         let at = In(symbol.file, base.ty);
         if base.kind == BaseKind::GivenAs {
             let declared = self.engine.named(at, Want::Value).first();
-            if let Some(declared) = declared
-                .filter(|&declared| declared != symbol && world[declared].kind.is_function())
-            {
+            // A field may hold a function, or be read through a getter.
+            let is_slot = |kind: SymbolKind| kind.is_function() || kind == SymbolKind::Field;
+            if let Some(declared) = declared.filter(|&it| it != symbol && is_slot(world[it].kind)) {
                 self.add(
                     symbol,
                     declared,

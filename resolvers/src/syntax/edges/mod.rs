@@ -1,6 +1,7 @@
 //! Asks the engine about each site, and writes down the answers with their evidence.
 
 mod erased;
+mod forwarded;
 mod from_arguments;
 mod hidden_uses;
 mod hierarchy;

@@ -25,7 +25,9 @@ impl Linker<'_> {
         let sites = &self.engine.world.facts(self.engine.file).references;
         for (index, site) in sites.iter().enumerate() {
             let internal = self.found.calls.internal;
-            self.link_site(site);
+            if !self.forwarded_call(site, sites.get(index + 1)) {
+                self.link_site(site);
+            }
             self.note_for_arguments(index, site, self.found.calls.internal > internal);
         }
     }
@@ -111,6 +113,11 @@ impl Linker<'_> {
                         EdgeKind::References(if is_read { ReferenceKind::Read } else { kind }),
                         rule,
                     );
+                }
+                if kind == ReferenceKind::Write
+                    && let Some(setter) = self.engine.setter_beside(target)
+                {
+                    self.add_at(site, setter, EdgeKind::References(kind), rule);
                 }
             }
         }

@@ -40,7 +40,15 @@ impl Engine<'_> {
             return value.clone();
         }
         if let Some(instance) = &plan.constructs {
-            return self.constructed(instance, &plan, call);
+            return self
+                .returned_object(&plan)
+                .unwrap_or_else(|| self.constructed(instance, &plan, call));
+        }
+        if let Some(function) = self.forwarded_to(call) {
+            let function = self.value(function);
+            let signature = self.signatures(&function).into_iter().next();
+            let result = signature.map(|it| self.result(&it, &it.substitution));
+            return result.filter(|it| !is_open(it)).unwrap_or(Value::Unknown);
         }
         if let Some(accessor) = plan
             .named
@@ -76,6 +84,33 @@ impl Engine<'_> {
             (*signature.substitution).clone()
         };
         self.substitute(&declared, &substitution)
+    }
+
+    /// The `area` of `area.call(disc)`, where `call` is the member that every function has.
+    pub fn forwarded_to(&mut self, call: ExprRef) -> Option<ExprRef> {
+        let function = self.may_forward_call(call)?;
+        self.plan(call)?.named.first().filter(|&it| !self.world.is_project(it)).map(|_| function)
+    }
+
+    /// As [`Self::forwarded_to`], going by the spelling alone.
+    pub fn may_forward_call(&self, call: ExprRef) -> Option<ExprRef> {
+        let ObjectModel::Prototypes { forwarders, .. } = self.semantics.members.objects else {
+            return None;
+        };
+        let Expr::Call { callee, .. } = self.world[call] else { return None };
+        let Expr::Member { object, ref name, .. } = self.world[In(call.0, callee)] else {
+            return None;
+        };
+        forwarders.contains(&name.as_str()).then_some(In(call.0, object))
+    }
+
+    /// `new Router()` gives what the function returns, if that is an object of its own making.
+    fn returned_object(&mut self, plan: &Plan) -> Option<Value> {
+        let is_function = matches!(plan.callee, Value::Function(_))
+            && self.semantics.members.objects != ObjectModel::Classes;
+        let signature = plan.chosen.first().filter(|_| is_function)?;
+        Some(self.result(signature, &signature.substitution))
+            .filter(|it| matches!(it, Value::Function(_) | Value::Object(..)))
     }
 
     fn make_plan(&mut self, call: ExprRef) -> Option<Plan> {

@@ -56,6 +56,8 @@ pub(super) struct Memos {
     pub names: Memo<(ExprRef, Want), Named>,
     /// By a hash of the name.
     pub globbed: Memo<(ScopeRef, i64, Want), Option<Named>>,
+    /// The members of what is mixed into objects, by a hash of the name.
+    pub copied: Memo<(ExprRef, i64, Want), Named>,
     values: Memo<ExprRef, Value>,
     types: Memo<ExprRef, Value>,
     plans: Memo<ExprRef, Option<Rc<Plan>>>,

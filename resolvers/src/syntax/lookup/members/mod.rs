@@ -125,7 +125,10 @@ impl Engine<'_> {
         self.semantics.members.in_type.iter().find_map(|step| match step {
             TypeStep::AssociatedType => self.associated_generic(owner, search),
             TypeStep::ImplsForOutsideType => self.impls_for_outside_type(owner, search),
-            TypeStep::Body => self.body_member(owner, search),
+            TypeStep::Body => {
+                let declared = self.body_member(owner, search)?;
+                Some(self.filled_in(&declared, owner, search).unwrap_or(declared))
+            }
             TypeStep::BodyWithAddedOverloads => self.body_with_added_overloads(owner, search),
             TypeStep::Extensions => {
                 self.extension_member(self.extensions_for(owner), owner, search)
@@ -180,6 +183,7 @@ impl Engine<'_> {
             Fallback::RootType => {
                 self.root_member(MemberSearch { receiver: &receiver, name, want, via_type: false })
             }
+            Fallback::CopiedMembers => self.copied_member(&receiver, name, want),
             Fallback::MixinHost => self.supplied_by_host(&receiver, name, want),
             Fallback::IndexSignature { map_type } => self.indexed_member(&receiver, map_type),
         });

@@ -3,9 +3,10 @@
 use kg_languages::HasSpec;
 use kg_languages::modules::{ExprRef, In};
 use kg_languages::semantics::{ObjectModel, Want};
-use kg_model::SymbolKind;
-use kg_model::facts::{Extension, protocol};
+use kg_model::facts::{CallableIx, Expr, Extension, protocol};
+use kg_model::{SymbolKind, SymbolRef};
 
+use super::MemberSearch;
 use crate::syntax::engine::Engine;
 use crate::syntax::extensions::Extended;
 use crate::syntax::value::{Head, Named, Value};
@@ -34,10 +35,16 @@ impl Engine<'_> {
         // Assigning to a member of an instance changes that one value, not its class.
         let named = self.named(In(extension.0, extension.1.target), Want::Value);
         let is_untyped = self.world.facts(extension.0).language.spec().dialect.has_open_objects;
+        // After `var child = Object.create(parent)`, a new member is the child's alone.
+        let is_made = named.first().is_some_and(|variable| {
+            let value = self.world[variable].value.map(|it| &self.world[In(variable.file, it)]);
+            self.world[variable].kind != SymbolKind::Field
+                && matches!(value, Some(Expr::Call { .. }))
+        });
         match (target, self.value_of(&named)) {
             // After `const api = {}; api.get = …`, that one object has the member. With declared
             // types, it may be a type that many values have.
-            (Value::Object(scope, _), _) if is_untyped => Some(Extended::Object(scope)),
+            (Value::Object(scope, _), _) if is_untyped && !is_made => Some(Extended::Object(scope)),
             (target, Value::Class(_) | Value::Function(_) | Value::Module(_)) => {
                 target.head().cloned().map(Extended::Type)
             }
@@ -49,6 +56,56 @@ impl Engine<'_> {
                 self.world.is_project(variable).then_some(Extended::Type(Head::Symbol(variable)))
             }
         }
+    }
+
+    /// A member of an object whose members were copied to `receiver`, or that became its prototype.
+    pub fn copied_member(&mut self, receiver: &Value, name: &str, want: Want) -> Option<Named> {
+        let (world, mut sources) = (self.world, Vec::new());
+        for owner in self.ancestry(receiver) {
+            for &In(file, extension) in self.extensions_for(&owner) {
+                sources
+                    .extend(world.globs(In(file, extension.members)).map(|it| In(file, it.source)));
+            }
+        }
+        // What is copied last replaces the rest.
+        sources.into_iter().rev().find_map(|source| {
+            let search = |this: &mut Self| {
+                let source = this.value(source);
+                this.member(&source, name, want)
+            };
+            let key = (source, kg_model::node_key(name), want);
+            self.memoised(|memos| &mut memos.copied, key, search).filter(|member| match member {
+                Named::Value(value) => value.is_known() && !value.is_outside(),
+                _ => member.first().is_some_and(|it| world.is_project(it)),
+            })
+        })
+    }
+
+    /// What `server.close = close` puts in the place of the `null` in `{ close: null }`.
+    pub fn filled_in(
+        &mut self,
+        declared: &Named,
+        owner: &Value,
+        search: MemberSearch<'_>,
+    ) -> Option<Named> {
+        matches!((declared, owner), (Named::Value(Value::Null), Value::Object(..)))
+            .then(|| self.extension_member(self.extensions_for(owner), owner, search))?
+    }
+
+    /// The setter that stands beside a getter.
+    pub fn setter_beside(&self, getter: SymbolRef) -> Option<SymbolRef> {
+        let (world, own) = (self.world, &self.world[getter]);
+        if !own.is_property || self.semantics.members.objects == ObjectModel::Classes {
+            return None;
+        }
+        world.symbols(getter.file).skip(getter.symbol.index() + 1).find(|&it| {
+            let other = &world[it];
+            let takes_value = |&callable: &CallableIx| !world[In(it.file, callable)].parameters.is_empty();
+            (other.parent, other.is_static) == (own.parent, own.is_static)
+                && other.is_property
+                && other.qualified_name == own.qualified_name
+                && other.callables.iter().any(takes_value)
+        })
     }
 
     /// The value that any name has as a key of `receiver`.
