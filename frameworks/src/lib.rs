@@ -35,6 +35,8 @@ pub static ALL: Frameworks = &[
     &python::sqlalchemy::ALEMBIC,
     &python::pytest::FRAMEWORK,
     &python::mock::FRAMEWORK,
+    &python::importlib::FRAMEWORK,
+    &python::attrs::FRAMEWORK,
     &python::http_clients::FRAMEWORK,
     &script::fetch::FRAMEWORK,
     &script::front_end::astro::FRAMEWORK,

@@ -23,6 +23,7 @@ mod notebook;
 mod prisma;
 mod pytest;
 mod python_http;
+mod python_values;
 mod rails;
 mod rust_web;
 mod spring_web;

@@ -19,6 +19,7 @@ mod objects;
 mod outlined;
 mod php;
 mod python;
+mod python_attributes;
 mod recent_syntax;
 mod reflection;
 mod ruby;

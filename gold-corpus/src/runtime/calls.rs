@@ -84,6 +84,10 @@ impl Witnessed {
             for edge in self.edges_at(calls[0]) {
                 let language = self.files[edge.from.file.index()].facts.language.name();
                 let is_right = calls.iter().any(|call| self.leads_to(edge, call));
+                // A write also refers to the getter, which stands for the property and does not run.
+                if !is_right && self.is_getter_beside(edge, calls[0]) {
+                    continue;
+                }
                 *shares.entry((language, edge.evidence.rule)).or_default() +=
                     Share { part: is_right.into(), whole: 1 };
             }
@@ -144,6 +148,16 @@ impl Witnessed {
                 || symbol.name != call.name
                     && owner.is_some_and(|owner| closure(&self.bases, edge.to).contains(&owner))
         })
+    }
+
+    fn is_getter_beside(&self, edge: &Edge, call: &Call) -> bool {
+        let getter = edge.to.get(&self.files);
+        let is_its = |it: &SymbolRef| {
+            it.file == edge.to.file && it.get(&self.files).qualified_name == getter.qualified_name
+        };
+        edge.kind == EdgeKind::References(ReferenceKind::Write)
+            && getter.is_property
+            && self.targets(call).iter().any(is_its)
     }
 
     fn edges_on_line(&self, call: &Call) -> impl Iterator<Item = &Edge> {

@@ -57,7 +57,7 @@ pub(super) fn mark(facts: &mut FileFacts) {
         for (flag, decorators) in [
             (Flag::Abstract, "abstractmethod abstractproperty"),
             (Flag::Accessor, "property cached_property setter"),
-            (Flag::Fixture, "fixture"),
+            (Flag::Fixture, "fixture yield_fixture"),
         ] {
             symbol.flags.add_if(flag, has_decorator(symbol, decorators));
         }

@@ -41,7 +41,7 @@ pub(crate) static RULES: Rules = Rules {
         members: MemberLookup {
             steps: &[MemberStep::NearestTyped],
             in_type: &[TypeStep::Body],
-            fallbacks: &[Fallback::RootType],
+            fallbacks: &[Fallback::RootType, Fallback::Forwarded],
             additions: &[],
             undeclared: Undeclared::RunTime { catch_alls: &["__getattr__", "__getattribute__"] },
             order: MemberOrder::Linearised,
@@ -101,6 +101,7 @@ pub(crate) static RULES: Rules = Rules {
                 (protocol::ELEMENT, "__aiter__", Some(Projection::Element)),
                 (protocol::ELEMENT, "__next__", None),
                 (protocol::ELEMENT, "__anext__", Some(Projection::Await)),
+                (protocol::READ, "__get__", None),
                 (protocol::ENTER, "__enter__", None),
                 (protocol::ENTER, "__aenter__", Some(Projection::Await)),
             ],

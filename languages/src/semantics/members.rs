@@ -66,6 +66,9 @@ pub enum Fallback {
     RootType,
     /// An object was given the members of another: `Object.assign(cart, events)`.
     CopiedMembers,
+    /// A method hands the names that a class lacks to another value, as `__getattr__` may. Such a
+    /// class may also use members that only its subclasses have.
+    Forwarded,
     /// A mixin calls a method that only one of its users has.
     MixinHost,
     /// Any name is a key of `{ [key: string]: Disc }`, and of this standard type.

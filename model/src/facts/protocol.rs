@@ -13,6 +13,10 @@ pub const AWAIT: &str = "@await";
 pub const TRY: &str = "@try";
 pub const DEREF: &str = "@deref";
 pub const ENTER: &str = "@enter";
+/// What reading a field gives, where the field holds a descriptor.
+pub const READ: &str = "@read";
+/// A local that is given the names which a module or a class lacks.
+pub const FORWARD: &str = "@forward";
 /// What a generator gets back from `yield`.
 pub const SENT: &str = "@sent";
 /// The built-in that stands for a generic argument `?`.
@@ -33,4 +37,14 @@ pub const FILE_LOCAL: &str = "#";
 /// The name under which an extension function is bound, so that only a use on a receiver finds it.
 pub fn extension(name: &str) -> super::Name {
     compact_str::format_compact!(".{name}")
+}
+
+/// The name under which the setter of a property is bound, where the plain name means its getter.
+pub fn setter(property: &str) -> super::Name {
+    compact_str::format_compact!("@set {property}")
+}
+
+/// The same for the method that runs when the property is deleted.
+pub fn deleter(property: &str) -> super::Name {
+    compact_str::format_compact!("@delete {property}")
 }

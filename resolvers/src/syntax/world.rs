@@ -52,6 +52,8 @@ pub(super) struct Dialect<'a> {
     names: FxHashSet<&'a str>,
     /// The project's methods by name, where only one has the name.
     only_methods: FxHashMap<&'a str, Option<SymbolRef>>,
+    /// All of the project's methods by name. Few checkouts need this, so it is built on first use.
+    methods: OnceLock<FxHashMap<NameHash, Vec<SymbolRef>>>,
     /// Those of these names that the types of a framework have too.
     shared_with_frameworks: FxHashSet<&'a str>,
 }
@@ -218,6 +220,24 @@ impl<'a> World<'a> {
             .map(move |index| SymbolRef { file, symbol: SymbolIx::new(index) })
     }
 
+    /// The methods of this name in the family of `file`, unless there are more than `most`.
+    pub fn methods_named(&self, file: FileIx, name: &str, most: usize) -> &[SymbolRef] {
+        let family = self.facts(file).language.family();
+        let methods = self.dialect(file).methods.get_or_init(|| {
+            let mut methods = FxHashMap::<_, Vec<_>>::default();
+            for (file, source) in modules::files_of(family, self.files) {
+                let symbols = source.facts.symbols.iter().enumerate();
+                for (index, method) in symbols.filter(|it| it.1.kind == SymbolKind::Method) {
+                    let symbol = SymbolRef { file, symbol: SymbolIx::new(index) };
+                    methods.entry(node_key(&method.name)).or_default().push(symbol);
+                }
+            }
+            methods
+        });
+        DependencyKey::of_name(name).note();
+        methods.get(&node_key(name)).filter(|it| it.len() <= most).map_or(&[], Vec::as_slice)
+    }
+
     /// The scope whose bindings an importer sees.
     pub fn exports(&self, module: Module) -> Option<ScopeRef> {
         match module {
@@ -267,6 +287,7 @@ impl<'a> Dialect<'a> {
             standard,
             names,
             only_methods,
+            methods: OnceLock::new(),
             shared_with_frameworks,
         }
     }

@@ -21,6 +21,7 @@ pub(crate) static FRAMEWORK: Framework = Framework {
     packages: &["flask", "flask_restful", "flask_restx"],
     provide,
     link,
+    result: Some(|code, call| super::lazy::proxied(code, call, "LocalProxy")),
     ..Framework::BLANK
 };
 

@@ -1,9 +1,11 @@
 //! Which fixture a name means: that of the class, of the file, of a `conftest.py` above, or of a plug-in.
 
+use kg_languages::python::layout::PythonProject;
 use kg_model::facts::{Literal, ParameterKind, Projection};
-use kg_model::{Flag, SymbolKind, SymbolRef};
+use kg_model::{FileIx, Flag, Role, Symbol, SymbolKind, SymbolRef};
 use kg_resolvers::framework::{Call, Code, ExprRef, Provisions, Type};
 
+use super::parameters;
 use crate::python::origins::{Parameter, produced};
 
 pub(super) const SHARED_FILE: &str = "conftest.py";
@@ -16,12 +18,18 @@ pub(in crate::python) fn given_for(code: &mut Code, parameter: Parameter) -> Opt
         return None;
     }
     let fixture = named(code, function, name)?;
-    let is_given = marks(code, function, "parametrize").into_iter().any(|mark| {
-        let names = mark.argument(0, "argnames").map_or_else(Vec::new, |it| code.texts(it));
-        let is_named = names.iter().flat_map(|it| it.split(',')).any(|it| it.trim() == name);
-        is_named && mark.keyword("indirect").is_none_or(|it| is_false(code, it))
-    });
-    (!is_given).then_some(fixture)
+    (!parameters::is_given(code, function, name)).then_some(fixture)
+}
+
+/// The parameters of a test or a fixture that name fixtures.
+pub(super) fn asked_by<'w>(code: &mut Code<'_, 'w>, function: SymbolRef) -> Vec<&'w str> {
+    let (facts, callable) = (code.facts_of(function.file), code.symbol(function).callables.last());
+    let all = callable.into_iter().flat_map(|&it| &facts[it].parameters);
+    let names = all.filter(|it| it.kind == ParameterKind::Required).map(|it| it.name.as_str());
+    let is_fixture = |name: &&str| {
+        all_named(code, name).next().is_some() && !parameters::is_given(code, function, name)
+    };
+    names.filter(is_fixture).collect()
 }
 
 /// What a function yields or returns, once that is awaited.
@@ -40,31 +48,58 @@ pub(in crate::python) fn value_of(code: &mut Code, function: SymbolRef) -> Type 
 }
 
 pub(super) fn provide(code: &mut Code, provisions: &mut Provisions) {
+    // A `pytest11` entry point names a whole module, where most others name something in one.
+    let entry_points = code.layout().all::<PythonProject>().iter().flat_map(|it| &it.entry_points);
+    let stem = code.path().stem();
+    let mut modules =
+        entry_points.filter(|it| !it.contains(':') && (it.ends_with(stem) || stem == "__init__"));
+    if modules.any(|it| code.module_named(it) == Some(code.module())) {
+        provisions.add("pytest plug-in", code.module());
+    }
     for at in code.symbols() {
-        if code.symbol(at).name == "pytest_plugins" {
+        let symbol = code.symbol(at);
+        if symbol.name == "pytest_plugins" {
             let names = code.initialiser(at).map_or_else(Vec::new, |it| code.texts(it));
             for plugin in names.iter().filter_map(|it| code.module_named(it)) {
                 provisions.add("pytest plug-in", plugin);
             }
-        } else if code.symbol(at).flags.has(Flag::Fixture) {
+        } else if symbol.flags.has(Flag::Fixture) {
             provisions.add(("fixture", name_of(code, at).as_str()), at);
             if option(code, at, "autouse").is_some_and(|it| !is_false(code, it)) {
                 provisions.add("automatic fixture", at);
             }
+        } else if symbol.kind == SymbolKind::Function && symbol.name.starts_with("pytest_") {
+            provisions.add(("pytest hook", code.module()), at);
         }
     }
 }
 
-/// Whether it is a test or a fixture.
+/// Whether it is a test or a fixture. A base class outside the test files may declare tests too.
 pub(super) fn can_ask(code: &Code, at: SymbolRef) -> bool {
-    let symbol = code.symbol(at);
-    let is_collected = || {
-        let (stem, holder) = (code.path_of(at.file).stem(), code.parent(at));
-        (stem.starts_with("test") || stem.ends_with("_test") || stem.ends_with("_tests"))
-            && holder.is_some_and(|it| !code.symbol(it).kind.is_function())
+    let is_collected = || match code.parent(at).map(|it| code.symbol(it).kind) {
+        Some(SymbolKind::Module) => holds_tests(code, at.file),
+        Some(SymbolKind::Class) => {
+            holds_tests(code, at.file) || code.role_of(at.file) == Role::Test
+        }
+        _ => false,
     };
-    symbol.flags.has(Flag::Fixture)
-        || symbol.kind.is_function() && symbol.name.starts_with("test") && is_collected()
+    let symbol = code.symbol(at);
+    symbol.flags.has(Flag::Fixture) || is_named_as_test(symbol) && is_collected()
+}
+
+pub(super) fn is_named_as_test(symbol: &Symbol) -> bool {
+    symbol.kind.is_function() && symbol.name.starts_with("test") && !symbol.flags.has(Flag::Fixture)
+}
+
+pub(super) fn holds_tests(code: &Code, file: FileIx) -> bool {
+    let stem = code.path_of(file).stem();
+    stem.starts_with("test") || stem.ends_with("_test") || stem.ends_with("_tests")
+}
+
+/// The `pytest_…` functions that run for this file's tests.
+pub(super) fn hooks(code: &mut Code) -> Vec<SymbolRef> {
+    let holders = holders(code, code.module()).into_iter();
+    holders.flat_map(|it| code.provided(("pytest hook", it))).map(|it| it.symbol).collect()
 }
 
 pub(super) fn all_named<'w>(
@@ -103,17 +138,17 @@ pub(super) fn automatic(code: &mut Code, test: SymbolRef) -> Vec<SymbolRef> {
 
 /// The marks of this name on a test, on its classes, and in a `pytestmark`.
 pub(super) fn marks<'w>(code: &mut Code<'_, 'w>, test: SymbolRef, name: &str) -> Vec<Call<'w>> {
-    let (classes, mut marks) = (classes_around(code, test), Vec::new());
+    let (classes, mut written) = (classes_around(code, test), Vec::new());
     for &holder in [test].iter().chain(&classes) {
-        marks.extend(code.annotations_of(holder).map(|it| it.call));
+        written.extend(code.annotations_of(holder).map(|it| it.call.at));
     }
     for holder in classes.into_iter().chain([SymbolRef::module_of(test.file)]) {
         let list = code.member_of(holder, "pytestmark").and_then(|it| code.initialiser(it));
-        let items = list.map_or_else(Vec::new, |it| code.items(it));
-        marks.extend(items.into_iter().filter_map(|it| code.call(it)));
+        written.extend(list.map_or_else(Vec::new, |it| code.items(it)));
     }
-    marks.retain(|it| it.name == name);
-    marks
+    // After `needs_db = pytest.mark.usefixtures("db")`, the mark is written as `@needs_db`.
+    let mark = |at| code.call(at).or_else(|| Some(code.follow(at)).and_then(|it| code.call(it)));
+    written.into_iter().filter_map(mark).filter(|it| it.name == name).collect()
 }
 
 /// The classes and modules whose fixtures `user` sees, nearest first.
@@ -126,9 +161,9 @@ fn holders(code: &mut Code, user: SymbolRef) -> Vec<SymbolRef> {
     holders
 }
 
-/// With their bases.
+/// With their bases, and with `user` if that is a class.
 fn classes_around(code: &mut Code, user: SymbolRef) -> Vec<SymbolRef> {
-    let around = std::iter::successors(code.parent(user), |&it| code.parent(it));
+    let around = std::iter::successors(Some(user), |&it| code.parent(it));
     let classes = Vec::from_iter(around.filter(|&it| code.symbol(it).kind == SymbolKind::Class));
     classes.into_iter().flat_map(|it| code.lineage(it)).collect()
 }
@@ -138,12 +173,12 @@ fn name_of(code: &mut Code, fixture: SymbolRef) -> String {
     given.unwrap_or_else(|| code.symbol(fixture).name.to_string())
 }
 
-fn option(code: &Code, fixture: SymbolRef, keyword: &str) -> Option<ExprRef> {
+pub(super) fn option(code: &Code, fixture: SymbolRef, keyword: &str) -> Option<ExprRef> {
     let mut all = code.annotations_of(fixture);
-    all.find(|it| it.call.name == "fixture")?.call.keyword(keyword)
+    all.find(|it| it.call.name.ends_with("fixture"))?.call.keyword(keyword)
 }
 
-fn is_false(code: &Code, at: ExprRef) -> bool {
+pub(super) fn is_false(code: &Code, at: ExprRef) -> bool {
     code.expr(at).literal() == Some(Literal::Boolean)
         && code.facts_of(at.0).true_literals.binary_search(&at.1).is_err()
 }

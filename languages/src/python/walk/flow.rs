@@ -72,6 +72,7 @@ impl Extractor<'_, Python> {
                     }
                 }
             },
+            "delete_statement" => self.delete_statement(node),
             "return_statement" => _ = self.returned(node.first()),
             "raise_statement" => {
                 let raised = self.value(node.first());

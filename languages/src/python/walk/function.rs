@@ -18,6 +18,11 @@ impl Extractor<'_, Python> {
         let in_class = self.scope_kind() == ScopeKind::Members;
         let symbol =
             self.declare_function(header(declaration, outer), has("setter") || has("deleter"));
+        if has("setter") {
+            self.bind(&protocol::setter(declaration.name), Meaning::Symbol(symbol));
+        } else if has("deleter") {
+            self.bind(&protocol::deleter(declaration.name), Meaning::Symbol(symbol));
+        }
         if has("overload") {
             self.state.overloaded.insert(symbol);
         } else {
@@ -72,6 +77,7 @@ impl Extractor<'_, Python> {
             }
         });
         self.state.receiver = outer_receiver;
+        self.note_forwarding(symbol);
     }
 
     pub(super) fn lambda(&mut self, node: Node<'_>, expected: ExprIx) -> ExprIx {

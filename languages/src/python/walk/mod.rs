@@ -1,6 +1,7 @@
 //! Python: definitions, assignments and imports.
 
 mod annotation;
+mod attribute;
 mod expression;
 mod flow;
 mod formatting;
@@ -377,7 +378,8 @@ impl Extractor<'_, Python> {
 
     fn note_attribute(&mut self, target: Node<'_>, value: Assigned, statement: Node<'_>) {
         let Some(name) = target.field("attribute") else { return };
-        if self.state.receiver == target.field_text("object") {
+        let object = target.field_text("object");
+        if self.state.receiver == object || self.is_new_instance(object) {
             let mut symbol = Symbol::new(name.text(), SymbolKind::Field, self.position(name));
             let end = statement.field("type").unwrap_or(target).end() as usize;
             let spelled = target.tree.source.get(target.start() as usize..end);

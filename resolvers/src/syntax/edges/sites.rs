@@ -72,6 +72,9 @@ impl Linker<'_> {
             if let Named::Value(Value::Module(module)) = named {
                 named = self.engine.whole_module(module).unwrap_or(named);
             }
+            if named.is_unknown() && kind == ReferenceKind::Value {
+                self.link_to_subclasses(site, at);
+            }
             let Named::Symbols(mut found) = named else { continue };
             if found.is_accessor {
                 let last = found.candidates.len() - 1;
@@ -115,7 +118,9 @@ impl Linker<'_> {
                     );
                 }
                 if kind == ReferenceKind::Write
-                    && let Some(setter) = self.engine.setter_beside(target)
+                    && symbol.is_property
+                    && let Some(setter) =
+                        self.engine.setter_beside(target).or_else(|| self.engine.bound_setter(at))
                 {
                     self.add_at(site, setter, EdgeKind::References(kind), rule);
                 }
@@ -190,12 +195,29 @@ impl Linker<'_> {
                     position,
                     reason,
                 });
+                if reason == UnresolvedReason::UnknownMember {
+                    self.link_to_subclasses(site, In(self.engine.file, callee));
+                }
                 if reason == UnresolvedReason::UnknownReceiver
                     && let Some(only) = self.engine.dialect.guessed_method(name)
                 {
                     self.add_at(site, only, EdgeKind::Calls, Rule::NameGuess);
                 }
             }
+        }
+    }
+
+    /// The use stays unresolved, since a subclass may also have the member as a field, or inherit it.
+    fn link_to_subclasses(&mut self, site: &Reference, member: ExprRef) {
+        for method in self.engine.supplied_by_subclasses(member) {
+            let kind = match site.usage {
+                Usage::Call => EdgeKind::Calls,
+                _ if self.engine.world[method].is_property => {
+                    EdgeKind::References(ReferenceKind::Read)
+                }
+                _ => EdgeKind::References(ReferenceKind::Value),
+            };
+            self.add_at(site, method, kind, Rule::Union);
         }
     }
 

@@ -236,8 +236,11 @@ impl Engine<'_> {
                 }
                 Value::all([declared, Value::Function(self.signatures_of(candidate).into())])
             }
-            (kind, Some(value)) => {
-                let value = self.value(In(at.file, value));
+            (kind, Some(given)) => {
+                let mut value = self.value(In(at.file, given));
+                if kind == SymbolKind::Field {
+                    value = self.through_descriptor(In(at.file, given), value);
+                }
                 let value = self
                     .substitute(if kind.is_data() { &value } else { value.plain() }, substitution);
                 let is_extended = kind.is_data()

@@ -6,6 +6,7 @@ use kg_resolvers::framework::{Call, Code, ExprRef, In, Meaning, Type, lists};
 
 use super::models::{self, Cardinality};
 use crate::python::django::classes::{Kind, ROW_BASES, attribute, class_around, kind_of, option};
+use crate::python::django::values::spelled;
 
 /// The type of a parameter that is only called `request`. It may be something else after all.
 const LIKELY_REQUEST: &str = "@request";
@@ -49,6 +50,10 @@ pub(crate) fn result(code: &mut Code, call: &Call) -> Option<Type> {
             let model = queried(code, call.nth(0)?)?;
             Some(code.outside_type("list", [model]))
         }
+        "get_form" => {
+            form_of(code, class_around(code, call.at).filter(|_| is_on_self(code, call))?)
+        }
+        "SimpleLazyObject" => crate::python::lazy::proxied(code, call, call.name),
         "get_user_model" => Some(models::user(code).class()),
         // A migration gets the model as it was then.
         "get_model" if code.path_of(call.at.0).folder().file_name() != "migrations" => {
@@ -103,7 +108,8 @@ pub(crate) fn member(code: &mut Code, receiver: &Type, name: &str) -> Option<Mea
 
 /// The types of the parameters that Django passes under customary names.
 pub(crate) fn parameter(code: &mut Code, at: ExprRef, name: &str) -> Option<Meaning> {
-    if !matches!(name, "request" | "obj" | "instance" | "queryset") || code.role() == Role::Test {
+    let is_customary = matches!(name, "request" | "obj" | "instance" | "queryset" | "form");
+    if !is_customary || code.role() == Role::Test {
         return None;
     }
     let In(file, binding) = code.binding(at)?;
@@ -116,6 +122,11 @@ pub(crate) fn parameter(code: &mut Code, at: ExprRef, name: &str) -> Option<Mean
     }
     let this = code.this_at(at);
     let class = code.class_of(&this)?;
+    if name == "form" {
+        let method = &code.symbol(code.spot(at).from).name;
+        let is_hook = matches!(method.as_str(), "form_valid" | "form_invalid");
+        return form_of(code, class).filter(|_| is_hook).map(Meaning::value);
+    }
     let model = match (kind_of(code, class)?, name) {
         (Kind::Serializer | Kind::Admin, _)
         | (Kind::View, "instance" | "queryset")
@@ -123,6 +134,19 @@ pub(crate) fn parameter(code: &mut Code, at: ExprRef, name: &str) -> Option<Mean
         _ => return None,
     };
     Some(Meaning::value(if name == "queryset" { Rows::of(model).ty(code) } else { model }))
+}
+
+/// The form that a view's `form_class` names.
+fn form_of(code: &mut Code, view: SymbolRef) -> Option<Type> {
+    let named =
+        attribute(code, view, "form_class").filter(|_| kind_of(code, view) == Some(Kind::View))?;
+    let form = code.type_of(named);
+    code.class_of(&form).map(Type::instance_of)
+}
+
+fn is_on_self(code: &Code, call: &Call) -> bool {
+    call.receiver
+        .is_some_and(|it| matches!(code.expr(it), Expr::Super(_)) || spelled(code, it) == "self")
 }
 
 /// The model that a view, a form, a serializer or an admin class is about.

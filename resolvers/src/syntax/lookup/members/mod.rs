@@ -12,6 +12,7 @@ mod mixins;
 mod nominal;
 mod protocols;
 mod prototypes;
+mod run_time;
 mod traits;
 mod typed_fields;
 mod undeclared;
@@ -184,6 +185,8 @@ impl Engine<'_> {
                 self.root_member(MemberSearch { receiver: &receiver, name, want, via_type: false })
             }
             Fallback::CopiedMembers => self.copied_member(&receiver, name, want),
+            Fallback::Forwarded if via_type => None,
+            Fallback::Forwarded => self.forwarded_member(&receiver, name, want),
             Fallback::MixinHost => self.supplied_by_host(&receiver, name, want),
             Fallback::IndexSignature { map_type } => self.indexed_member(&receiver, map_type),
         });

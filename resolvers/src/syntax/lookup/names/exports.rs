@@ -56,6 +56,9 @@ impl Engine<'_> {
             return Named::Value(Value::Module(module));
         }
         let scope = self.world.exports(module).filter(|_| exported.is_none());
+        if let Some(found) = scope.and_then(|scope| self.forwarded_from(scope, name, want)) {
+            return found;
+        }
         match scope.and_then(|scope| self.outside_glob(scope, true)) {
             Some(Imported::Unexplained) => Named::Value(Value::unexplained(name)),
             Some(_) => self.outside_member(name, want),

@@ -26,7 +26,12 @@ impl Engine<'_> {
         let is_extension = rules.members == Overridable::MethodsPropertiesAndExtensions
             && symbol.callables.iter().any(extends);
         let name = if is_extension { &protocol::extension(&symbol.name) } else { &symbol.name };
-        let want = if is_property { Want::Data } else { Want::Method };
+        // In a dynamic language, a property may also take the place of a plain field.
+        let want = match (is_property, symbol.is_property) {
+            (true, _) => Want::Data,
+            (_, true) if self.semantics.uses.typing.is_dynamic() => Want::Callable,
+            _ => Want::Method,
+        };
         let Named::Symbols(found) = self.declared_member(base, name, want, symbol.is_static)?
         else {
             return None;
