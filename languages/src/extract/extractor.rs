@@ -115,6 +115,7 @@ where
             self.facts.occurrences.extend(in_tree);
         }
         self.facts.initialisers.sort_unstable();
+        self.facts.stores.sort_unstable();
         self.facts.annotations.sort_by_key(|it| (it.on, it.position));
         self.facts.initialisers.shrink_to_fit();
         self.facts.exprs.shrink_to_fit();

@@ -1,6 +1,6 @@
-//! What a local that starts out empty holds, going by what later code puts into it.
+//! What a local or a field that starts out empty holds, going by what later code puts into it.
 
-use kg_model::facts::{Expr, ExprIx, Meaning};
+use kg_model::facts::{BindingIx, Expr, ExprIx, Meaning};
 
 use super::extractor::{Extractor, Walk};
 
@@ -24,6 +24,52 @@ where
         let item = if let [only] = *arguments { only } else { self.add(Expr::Tuple(arguments)) };
         let by = self.collection(list_type, &[item]);
         self.refine_local(&local, by);
+    }
+
+    /// Notes that `holder` is given `value`, unless it is a local or `value` cannot be the project's.
+    pub fn note_store(&mut self, mut holder: ExprIx, value: ExprIx) {
+        while let Expr::Narrow { subject, .. } = self.facts[holder] {
+            holder = subject;
+        }
+        let is_local = |it: BindingIx| matches!(self.facts[it].meaning, Meaning::Local(_));
+        let is_shared = match &self.facts[holder] {
+            Expr::Name { name, .. } => !self.bound(name).is_some_and(is_local),
+            other => matches!(other, Expr::Member { .. }),
+        };
+        if is_shared && value != ExprIx::UNKNOWN && self.facts[value].literal().is_none() {
+            self.facts.stores.push((holder, value));
+        }
+    }
+
+    /// Notes that `holder` is a collection of `ty` with `item` in it, under `key` if it is a map.
+    pub fn note_stored_item(
+        &mut self,
+        holder: ExprIx,
+        ty: &str,
+        key: Option<ExprIx>,
+        item: ExprIx,
+    ) {
+        if item != ExprIx::UNKNOWN && self.facts[item].literal().is_none() {
+            let entry = key.map_or(item, |key| self.add(Expr::Tuple([key, item].into())));
+            let collection = self.collection(ty, &[entry]);
+            self.note_store(holder, collection);
+        }
+    }
+
+    /// Notes what `app.plugins.append(plugin)` or `this.routes.set(path, route)` stores.
+    pub fn note_storing_call(&mut self, call: ExprIx, list_type: &str, map_type: &str) {
+        let Expr::Call { callee, arguments, .. } = &self.facts[call] else { return };
+        let &Expr::Member { object, ref name, .. } = &self.facts[*callee] else { return };
+        match (name.as_str(), &arguments[..]) {
+            ("set" | "setdefault", &[key, item]) => {
+                self.note_stored_item(object, map_type, Some(key), item)
+            }
+            ("append" | "add" | "push" | "unshift", &[item]) | ("insert", &[_, item]) => {
+                self.note_stored_item(object, list_type, None, item)
+            }
+            ("extend", &[items]) => self.note_store(object, items),
+            _ => {}
+        }
     }
 
     /// A local that was declared without a value, or with an empty one, holds what it is given later:

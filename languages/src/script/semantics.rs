@@ -55,6 +55,7 @@ pub(crate) static RULES: Rules = Rules {
                 property: "prototype",
                 function_type: "Function",
                 forwarders: &["call", "apply"],
+                list_forwarder: "apply",
             },
             statics: Statics::Preferred,
             outside_results: OutsideResults::MayBeProjectTypes,

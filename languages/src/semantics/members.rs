@@ -142,6 +142,8 @@ pub enum ObjectModel {
         function_type: &'static str,
         /// Those of its members that run the function: `area.call(disc)`.
         forwarders: &'static [&'static str],
+        /// The one of those that takes the arguments as a list.
+        list_forwarder: &'static str,
     },
 }
 

@@ -57,6 +57,9 @@ pub struct FileFacts {
     /// and the `Unknown` that stands for Python's `**entries`. In Go and Rust it may be the name, the
     /// member or the label that the value is assigned to.
     pub initialisers: Vec<(ExprIx, ExprIx)>,
+    /// Each name or member that is given a value which its declaration does not show, with that value,
+    /// sorted. After `app.plugins.append(plugin)`, the value of `app.plugins` is a list of `plugin`.
+    pub stores: Vec<(ExprIx, ExprIx)>,
     pub callables: Vec<Callable>,
     pub scopes: Vec<Scope>,
     /// The scopes that are merged with all scopes of the same dotted path in any file, such as
@@ -115,6 +118,7 @@ impl FileFacts {
             redeclarations: Vec::new(),
             annotations: Vec::new(),
             initialisers: Vec::new(),
+            stores: Vec::new(),
             callables: Vec::new(),
             scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
             shared_scopes: Vec::new(),
@@ -153,6 +157,11 @@ impl FileFacts {
     pub fn shared_path(&self, scope: ScopeIx) -> Option<&str> {
         let found = self.shared_scopes.binary_search_by_key(&scope, |(scope, _)| *scope);
         found.ok().map(|at| self.shared_scopes[at].1.as_str())
+    }
+
+    pub fn stored_in(&self, holder: ExprIx) -> Option<ExprIx> {
+        let found = self.stores.binary_search_by_key(&holder, |(holder, _)| *holder);
+        found.ok().map(|at| self.stores[at].1)
     }
 
     /// The name that `expr` ends in, or that it calls.

@@ -19,7 +19,7 @@ use kg_model::{
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::arguments::parameters::ParameterIndex;
+use super::arguments::variables::ParameterIndex;
 use super::framework::active::ActiveFrameworks;
 use super::framework::provided::ProvidedTable;
 use super::framework::spots::SiteIndex;

@@ -167,6 +167,7 @@ impl Extractor<'_, Python> {
                 let callee = self.value(function);
                 let call = self.call(callee, arguments());
                 self.note_insertion(call, "list");
+                self.note_storing_call(call, "list", "dict");
                 self.note_growth(call, node);
                 if let ("import_module", Some(name)) = (last_name(function), arguments().next())
                     && name.is("string")

@@ -340,8 +340,12 @@ impl Extractor<'_, Python> {
             }
             _ => {
                 let written = self.value(target);
-                if matches!(self.facts[written], Expr::Apply { .. }) {
+                if let Expr::Apply { base, ref arguments } = self.facts[written] {
+                    let key = arguments.first().copied();
                     self.note_initialiser(written, assigned.value);
+                    self.note_stored_item(base, "dict", key, assigned.value);
+                } else if self.state.receiver != target.field_text("object") {
+                    self.note_store(written, assigned.value);
                 }
                 if target.is("attribute") {
                     self.reclassify(written, ReferenceKind::Write);

@@ -1,6 +1,8 @@
 //! JavaScript and TypeScript: variables, and assignments that define something.
 
-use kg_model::facts::{Expr, ExprIx, Extension, Literal, Meaning, ScopeIx, ScopeKind, Visibility};
+use kg_model::facts::{
+    Expr, ExprIx, Extension, Literal, Meaning, Projection, ScopeIx, ScopeKind, Visibility,
+};
 use kg_model::{ReferenceKind, SymbolKind};
 
 use super::function::{is_definition, unwrapped};
@@ -231,9 +233,23 @@ impl Extractor<'_, Script> {
                         self.assign_keyed_field(target.field("index"), value);
                     }
                     _ if target.is("identifier") => self.reassign(target.text(), value),
-                    _ => {}
+                    _ => self.note_assigned(written, value),
                 }
             }
+        }
+    }
+
+    /// After `routes[path] = route`, an index into `routes` gives a `route`, as one into an array does.
+    fn note_assigned(&mut self, target: ExprIx, value: ExprIx) {
+        let indexed = match &self.facts[target] {
+            Expr::Either(meanings) => meanings.last().copied().unwrap_or(target),
+            _ => target,
+        };
+        match self.facts[indexed] {
+            Expr::Project { of, how: Projection::Index } => {
+                self.note_stored_item(of, "Array", None, value)
+            }
+            _ => self.note_store(target, value),
         }
     }
 

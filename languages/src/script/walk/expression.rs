@@ -235,6 +235,7 @@ impl Extractor<'_, Script> {
             None => {
                 let call = self.call(callee, node.items("arguments"));
                 self.note_insertion(call, "Array");
+                self.note_storing_call(call, "Array", "Map");
                 self.note_passed_receiver(call);
                 self.note_mixins(node, call);
                 call

@@ -1,12 +1,13 @@
-//! What calls, defaults and overrides give to untyped parameters.
+//! What calls, defaults and overrides give to untyped parameters, and stores to untyped fields.
 
 use kg_languages::modules::{ExprRef, In};
+use kg_languages::semantics::ObjectModel;
 use kg_model::facts::{CallableIx, Expr, ExprIx, ParameterKind, Projection};
 use kg_model::{FileIx, Rule, SymbolKind, SymbolRef};
 use serde::{Deserialize, Serialize};
 
-use super::parameters::{ParameterRef, takes_arguments};
 use super::passed::Passed;
+use super::variables::{ParameterRef, Variable, takes_arguments};
 use crate::syntax::engine::{Engine, Plan};
 use crate::syntax::value::{Named, Signature, Value};
 
@@ -19,27 +20,65 @@ pub enum Flow {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Slot {
-    /// The parameter as its function's body sees it.
-    Body(ParameterRef),
+    /// The variable as the code that reads it sees it.
+    Held(Variable),
     /// The parameter of a method, for the calls that may run an override in its place.
     Dispatch(ParameterRef),
+}
+
+impl From<ParameterRef> for Slot {
+    fn from(parameter: ParameterRef) -> Self {
+        Self::Held(Variable::Parameter(parameter))
+    }
 }
 
 impl Engine<'_> {
     /// Adds what a call passes. Afterwards the site uses the parameters that this depends on.
     pub fn add_argument_flows(&mut self, call: ExprRef, plan: &Plan, flows: &mut Vec<Flow>) {
         let world = self.world;
-        for signature in self.project_callees(plan) {
+        // `Base.call(this, options)` passes all but its first argument on to `Base`.
+        let forwarded = self.forwarded_to(call).filter(|_| self.forwards_singly(call));
+        let callees = match (forwarded, &plan.named, &plan.callee) {
+            (Some(function), ..) => {
+                let function = self.value(function);
+                self.signatures_of_any(&function)
+            }
+            (_, Named::Symbols(found), _) if found.rule == Rule::Ambiguous => Vec::new(),
+            (.., Value::Either(_)) => self.signatures_of_any(&plan.callee),
+            _ => plan.chosen.clone(),
+        };
+        for mut signature in callees {
+            if !self.is_project_file(signature.callable.0) {
+                continue;
+            }
+            // Of several overloads, the last has the body.
+            let overloads = signature.symbol.map_or(&[][..], |it| &world[it].callables);
+            signature.callable.1 = overloads.last().copied().unwrap_or(signature.callable.1);
             let parameters = &world[signature.callable].parameters;
-            let slot = match self.may_dispatch(&signature, call, plan) {
+            let slot = match forwarded.is_none() && self.may_dispatch(&signature, call, plan) {
                 true => Slot::Dispatch,
-                false => Slot::Body,
+                false => Slot::from,
             };
-            for (place, argument) in self.placed_arguments(&signature, call, plan.via_type) {
-                if takes_arguments(&parameters[place as usize]) {
+            let placed = match forwarded {
+                Some(_) => (0..).zip(self.before_spread(call).iter().skip(1).copied()).collect(),
+                None => self.placed_arguments(&signature, call, plan.via_type),
+            };
+            for (place, argument) in placed {
+                if parameters.get(place as usize).is_some_and(takes_arguments) {
                     let to = slot(ParameterRef { callable: signature.callable, place });
                     self.add_flows(In(call.0, argument), to, flows);
                 }
+            }
+        }
+    }
+
+    /// Adds what is stored through the name or the member `holder`, as in `app.plugins.append(it)`.
+    pub fn add_store_flows(&mut self, holder: ExprRef, flows: &mut Vec<Flow>) {
+        let Some(value) = self.world.facts(holder.0).stored_in(holder.1) else { return };
+        let Named::Symbols(found) = self.named(holder, self.want(holder, false)) else { return };
+        for field in found.candidates.iter().map(|it| it.symbol) {
+            if self.takes_stores(field) {
+                self.add_flows(In(holder.0, value), Slot::Held(Variable::Field(field)), flows);
             }
         }
     }
@@ -50,7 +89,7 @@ impl Engine<'_> {
                 let Some(default) = parameter.default else { continue };
                 let callable = In(self.file, CallableIx::new(index));
                 self.begin_site();
-                let to = Slot::Body(ParameterRef { callable, place });
+                let to = Slot::from(ParameterRef { callable, place });
                 self.add_flows(In(self.file, default), to, flows);
             }
         }
@@ -95,36 +134,31 @@ impl Engine<'_> {
         call: ExprRef,
         via_type: bool,
     ) -> Vec<(u32, ExprIx)> {
-        let facts = self.world.facts(call.0);
-        let (Expr::Call { arguments, .. } | Expr::New { arguments, .. }) = &facts[call.1] else {
-            return Vec::new();
-        };
-        // In `send(*first, last)`, the place of `last` is not known.
-        let is_spread =
-            |&it: &ExprIx| matches!(facts[it], Expr::Project { how: Projection::Element, .. });
-        let spread = arguments.iter().position(is_spread).unwrap_or(usize::MAX);
-        let placed = self.arguments(signature, call, via_type).into_iter().filter(|it| {
-            it.index < spread || matches!(facts[arguments[it.index]], Expr::Keyword { .. })
+        let mut placed = self.arguments(signature, call, via_type);
+        let (facts, spread) = (self.world.facts(call.0), self.before_spread(call).len());
+        let written = written_arguments(&facts[call.1]);
+        placed.retain(|it| {
+            it.index < spread || matches!(facts[written[it.index]], Expr::Keyword { .. })
         });
-        placed.filter_map(|it| Some((it.parameter? as u32, it.expr))).collect()
+        placed.into_iter().filter_map(|it| Some((it.parameter? as u32, it.expr))).collect()
     }
 
-    /// The definitions of the project's functions that a call may run.
-    fn project_callees(&mut self, plan: &Plan) -> Vec<Signature> {
-        let world = self.world;
-        let mut callees = match (&plan.named, &plan.callee) {
-            (Named::Symbols(found), _) if found.rule == Rule::Ambiguous => Vec::new(),
-            (_, Value::Either(parts)) => {
-                parts.iter().filter_map(|part| self.signatures(part).pop()).collect()
-            }
-            _ => plan.chosen.clone(),
-        };
-        callees.retain(|it| self.is_project_file(it.callable.0));
-        for callee in &mut callees {
-            let overloads = callee.symbol.map_or(&[][..], |it| &world[it].callables);
-            callee.callable.1 = overloads.last().copied().unwrap_or(callee.callable.1);
-        }
-        callees
+    /// In `send(first, *more, last)`, only the place of `first` is known.
+    fn before_spread(&self, call: ExprRef) -> &[ExprIx] {
+        let facts = self.world.facts(call.0);
+        let is_spread =
+            |&it: &ExprIx| matches!(facts[it], Expr::Project { how: Projection::Element, .. });
+        written_arguments(&facts[call.1]).split(is_spread).next().unwrap_or_default()
+    }
+
+    fn signatures_of_any(&mut self, callee: &Value) -> Vec<Signature> {
+        callee.alternatives().iter().filter_map(|part| self.signatures(part).pop()).collect()
+    }
+
+    fn forwards_singly(&self, call: ExprRef) -> bool {
+        let name = self.world.facts(call.0).last_name(call.1);
+        matches!(self.semantics.members.objects,
+            ObjectModel::Prototypes { list_forwarder, .. } if name != Some(list_forwarder))
     }
 
     /// `super().save(order)` and `Base.save(self, order)` run that very method.
@@ -149,8 +183,8 @@ impl Engine<'_> {
         let (value, used) = self.apart(|this| this.value(argument));
         let handed_on = if used.is_empty() { None } else { self.parameter_named(argument) };
         match handed_on {
-            Some(parameter) => flows.push(Flow::Forward(Slot::Body(parameter), to)),
-            None => self.used_parameters().extend(&used),
+            Some(parameter) => flows.push(Flow::Forward(parameter.into(), to)),
+            None => self.used_variables().extend(&used),
         }
         self.add_value(&value, to, flows);
     }
@@ -164,5 +198,12 @@ impl Engine<'_> {
 
     fn is_project_file(&self, file: FileIx) -> bool {
         file.index() < self.world.files.len()
+    }
+}
+
+fn written_arguments(call: &Expr) -> &[ExprIx] {
+    match call {
+        Expr::Call { arguments, .. } | Expr::New { arguments, .. } => arguments,
+        _ => &[],
     }
 }

@@ -1,4 +1,5 @@
-//! A parameter without a type has the types that its callers pass.
+//! A parameter without a type has the types that its callers pass. Likewise a field that starts
+//! out empty has the types that any code stores in it.
 //!
 //! Linking a file treats such a parameter as unknown, but notes what each call passes, and which
 //! sites depend on a parameter. Those sites are then visited again with what is passed. That may
@@ -8,18 +9,18 @@
 //! stays listed, and keeps alive all that has its name.
 
 mod flows;
-pub mod parameters;
 mod passed;
 mod results;
 mod table;
+pub mod variables;
 
 use kg_model::{Edge, FileIx};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::flows::Flow;
-use self::parameters::ParameterRef;
 pub(super) use self::table::PassedTable;
+use self::variables::Variable;
 use super::memory::Table;
 use super::world::World;
 
@@ -35,12 +36,12 @@ pub(super) struct Visit {
     pub sites: Vec<DependentSite>,
 }
 
-/// A site whose target or arguments depend on what untyped parameters hold.
+/// A site whose target or arguments depend on what untyped parameters or fields hold.
 #[derive(Serialize, Deserialize)]
 pub(super) struct DependentSite {
     /// Its place among the file's references.
     pub reference: usize,
-    pub parameters: Vec<ParameterRef>,
+    pub variables: Vec<Variable>,
     pub edges: Vec<Edge>,
 }
 
@@ -65,7 +66,7 @@ impl<'w> Rounds<'w> {
         self.done == MAX_ROUNDS || !self.table.has_grown()
     }
 
-    /// The parameters that hold more than they did in the last round.
+    /// The variables that hold more than they did in the last round.
     pub fn grown(&self) -> Table {
         self.table.grown()
     }
@@ -78,7 +79,7 @@ impl<'w> Rounds<'w> {
     ) -> Vec<Option<T>> {
         let table = &self.table;
         let visits = self.sites.par_iter_mut().enumerate().map(|(file, sites)| {
-            let due = sites.iter_mut().filter(|it| table.has_any_grown(&it.parameters));
+            let due = sites.iter_mut().filter(|it| table.has_any_grown(&it.variables));
             let due = Vec::from_iter(due);
             if due.is_empty() {
                 return (Vec::new(), None);

@@ -2,9 +2,9 @@
 
 use kg_languages::modules::{ExprRef, In};
 
-use super::parameters::ParameterRef;
 use super::passed::Passed;
 use super::table::PassedTable;
+use super::variables::{ParameterRef, Variable};
 use crate::syntax::engine::{Engine, Plan};
 use crate::syntax::value::{Signature, Substitution, Value};
 
@@ -28,14 +28,17 @@ impl Engine<'_> {
         let none = Substitution::default();
         let Some(table) = self.passed else { return self.result(signature, &none) };
         let (result, used) = self.apart(|this| this.result(signature, &none));
-        let mut own = used.as_slice().iter().filter(|it| it.callable == signature.callable);
+        let mut own = used.as_slice().iter().filter_map(|it| match it {
+            Variable::Parameter(it) if it.callable == signature.callable => Some(it),
+            _ => None,
+        });
         let arguments = self.placed_arguments(signature, call, via_type);
         let argument = |parameter: ParameterRef| {
             let given = arguments.iter().find(|(place, _)| *place == parameter.place);
             given.map(|&(_, expr)| In(call.0, expr))
         };
         if own.all(|&it| self.passes_all(table, it, argument(it))) {
-            self.used_parameters().extend(&used);
+            self.used_variables().extend(&used);
             return result;
         }
         let (file, callable) = (signature.callable.0, &self.world[signature.callable]);
@@ -57,6 +60,6 @@ impl Engine<'_> {
         let argument = argument.or(declared.default.map(|it| In(parameter.callable.0, it)));
         let given = argument.map_or(Value::Unknown, |it| self.value(it));
         let given = Vec::from_iter(given.alternatives().iter().map(|it| Passed::of(it).value()));
-        table.values(parameter).all(|value| given.contains(&value))
+        table.values(Variable::Parameter(parameter)).all(|value| given.contains(&value))
     }
 }

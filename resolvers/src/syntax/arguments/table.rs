@@ -1,17 +1,17 @@
-//! What the whole project passes for each untyped parameter.
+//! What the whole project passes for each untyped parameter, and stores in each untyped field.
 
 use kg_languages::modules::reads::{self, DependencyKey};
 use kg_model::{FileIx, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flows::{Flow, Slot};
-use super::parameters::ParameterRef;
 use super::passed::Passed;
+use super::variables::Variable;
 use crate::syntax::memory::{self, Table};
 use crate::syntax::value::Value;
 use crate::syntax::world::World;
 
-/// A parameter keeps this many values. One that has so many is taken to accept nearly anything.
+/// A variable keeps this many values. One that has so many is taken to accept nearly anything.
 const MAX_VALUES: usize = 8;
 
 /// A value, after whether a test declares it. So the project's own types sort first, and the fakes
@@ -24,8 +24,8 @@ pub(in crate::syntax) struct PassedTable {
     values: FxHashMap<Slot, Vec<Ranked>>,
     onward: FxHashMap<Slot, Vec<Slot>>,
     forwards: FxHashSet<(Slot, Slot)>,
-    /// The parameters that the last [`Self::add`] changed.
-    grown: FxHashSet<ParameterRef>,
+    /// The variables that the last [`Self::add`] changed.
+    grown: FxHashSet<Variable>,
 }
 
 impl PassedTable {
@@ -52,35 +52,35 @@ impl PassedTable {
         }
     }
 
-    pub(super) fn values(&self, parameter: ParameterRef) -> impl Iterator<Item = Value> {
-        self.held(parameter).iter().map(|(_, passed)| passed.value())
+    pub(super) fn values(&self, variable: Variable) -> impl Iterator<Item = Value> {
+        self.held(variable).iter().map(|(_, passed)| passed.value())
     }
 
-    pub fn count(&self, parameter: ParameterRef) -> usize {
-        self.held(parameter).len()
+    pub fn count(&self, variable: Variable) -> usize {
+        self.held(variable).len()
     }
 
-    /// Whether the parameter may be passed more values than are kept.
-    pub fn is_full(&self, parameter: ParameterRef) -> bool {
-        self.count(parameter) == MAX_VALUES
+    /// Whether the variable may be passed more values than are kept.
+    pub fn is_full(&self, variable: Variable) -> bool {
+        self.count(variable) == MAX_VALUES
     }
 
     pub(super) fn has_grown(&self) -> bool {
         !self.grown.is_empty()
     }
 
-    pub(super) fn has_any_grown(&self, parameters: &[ParameterRef]) -> bool {
-        parameters.iter().any(|it| self.grown.contains(it))
+    pub(super) fn has_any_grown(&self, variables: &[Variable]) -> bool {
+        variables.iter().any(|it| self.grown.contains(it))
     }
 
     pub(super) fn grown(&self) -> Table {
-        let fingerprint = |it| reads::fingerprint(&self.values.get(&Slot::Body(it)));
+        let fingerprint = |it| reads::fingerprint(&self.values.get(&Slot::Held(it)));
         memory::table(self.grown.iter().map(|&it| (DependencyKey::of(&it), fingerprint(it))))
     }
 
-    fn held(&self, parameter: ParameterRef) -> &[Ranked] {
-        DependencyKey::of(&parameter).note();
-        self.values.get(&Slot::Body(parameter)).map_or(&[], Vec::as_slice)
+    fn held(&self, variable: Variable) -> &[Ranked] {
+        DependencyKey::of(&variable).note();
+        self.values.get(&Slot::Held(variable)).map_or(&[], Vec::as_slice)
     }
 
     fn spread(&mut self, value: &Ranked, start: Slot) {
@@ -91,8 +91,8 @@ impl PassedTable {
             held.truncate(MAX_VALUES - 1);
             held.insert(place, value.clone());
             match slot {
-                Slot::Body(parameter) => _ = self.grown.insert(parameter),
-                Slot::Dispatch(parameter) => slots.push(Slot::Body(parameter)),
+                Slot::Held(variable) => _ = self.grown.insert(variable),
+                Slot::Dispatch(parameter) => slots.push(parameter.into()),
             }
             slots.extend(self.onward.get(&slot).into_iter().flatten());
         }

@@ -6,7 +6,7 @@ use kg_model::{Edge, EdgeKind, Language, Role, Rule, SymbolRef};
 use rustc_hash::FxHashSet;
 
 use super::{FileLinks, Linker};
-use crate::syntax::arguments::parameters::{ParameterRef, UsedParameters};
+use crate::syntax::arguments::variables::{UsedVariables, Variable};
 use crate::syntax::arguments::{DependentSite, Flow, PassedTable, Visit};
 use crate::syntax::confidence::evidence;
 use crate::syntax::engine::Engine;
@@ -18,11 +18,11 @@ pub fn revisit<'w>(mut engine: Engine<'w>, references: &[usize], table: &'w Pass
     let (mut linker, mut visit) = (Linker::new(engine), Visit::default());
     for &reference in references {
         let site = &sites[reference];
-        linker.link_site(site);
-        let used = linker.engine.used_parameters().clone();
+        linker.link_site(site, sites.get(reference + 1));
+        let used = linker.engine.used_variables().clone();
         let edges = linker.take_edges(site, used.as_slice(), table);
-        let parameters = linker.add_flows(site, used, &mut visit.flows).as_slice().to_vec();
-        visit.sites.push(DependentSite { reference, parameters, edges });
+        let variables = linker.add_flows(site, used, &mut visit.flows).as_slice().to_vec();
+        visit.sites.push(DependentSite { reference, variables, edges });
     }
     visit
 }
@@ -66,10 +66,15 @@ impl Linker<'_> {
     /// Remembers the site that was just linked, if it may pass something or depend on what is passed.
     pub(super) fn note_for_arguments(&mut self, reference: usize, site: &Reference, is_own: bool) {
         let engine = &mut self.engine;
-        if !engine.follows_arguments() || !is_own && engine.used_parameters().is_empty() {
+        if !engine.follows_arguments() {
             return;
         }
         let facts = engine.world.facts(engine.file);
+        let is_store = site.usage != Usage::Call && facts.stored_in(site.expr).is_some();
+        let is_own = is_own || engine.may_forward_call(In(engine.file, site.expr)).is_some();
+        if !is_own && !is_store && engine.used_variables().is_empty() {
+            return;
+        }
         let (name, has_arguments) = match &facts[site.expr] {
             Expr::Call { callee, arguments, .. } | Expr::New { class: callee, arguments } => {
                 (*callee, arguments.iter().any(|&it| facts[it].literal().is_none()))
@@ -77,11 +82,11 @@ impl Linker<'_> {
             _ => (site.expr, false),
         };
         let is_member = matches!(facts[name], Expr::Member { .. } | Expr::Path { .. });
-        let may_gain = !engine.used_parameters().is_empty()
+        let may_gain = !engine.used_variables().is_empty()
             && (is_member || site.usage == Usage::Call)
             && self.spelled(site).is_some_and(|it| self.engine.dialect.has_name(it));
-        if may_gain || has_arguments && (is_own || !is_member) {
-            self.for_arguments.push((reference, self.engine.used_parameters().clone()));
+        if may_gain || is_store || has_arguments && (is_own || !is_member) {
+            self.for_arguments.push((reference, self.engine.used_variables().clone()));
         }
     }
 
@@ -96,8 +101,8 @@ impl Linker<'_> {
             self.engine.begin_site();
             let used = self.add_flows(&sites[reference], used, &mut visit.flows);
             if !used.is_empty() {
-                let parameters = used.as_slice().to_vec();
-                visit.sites.push(DependentSite { reference, parameters, edges: Vec::new() });
+                let variables = used.as_slice().to_vec();
+                visit.sites.push(DependentSite { reference, variables, edges: Vec::new() });
             }
         }
         self.engine.add_default_flows(&mut visit.flows);
@@ -107,20 +112,20 @@ impl Linker<'_> {
         self.found.visit = visit;
     }
 
-    /// Gives `used`, with the parameters that the site's arguments depend on.
+    /// Gives `used`, with the variables on which what the site passes or stores depends.
     fn add_flows(
         &mut self,
         site: &Reference,
-        mut used: UsedParameters,
+        mut used: UsedVariables,
         flows: &mut Vec<Flow>,
-    ) -> UsedParameters {
-        let call = In(self.engine.file, site.expr);
-        if site.usage == Usage::Call
-            && let Some(plan) = self.engine.plan(call)
-        {
-            self.engine.add_argument_flows(call, &plan, flows);
-            used.extend(self.engine.used_parameters());
+    ) -> UsedVariables {
+        let at = In(self.engine.file, site.expr);
+        if site.usage != Usage::Call {
+            self.engine.add_store_flows(at, flows);
+        } else if let Some(plan) = self.engine.plan(at) {
+            self.engine.add_argument_flows(at, &plan, flows);
         }
+        used.extend(self.engine.used_variables());
         used
     }
 
@@ -128,7 +133,7 @@ impl Linker<'_> {
     fn take_edges(
         &mut self,
         site: &Reference,
-        used: &[ParameterRef],
+        used: &[Variable],
         table: &PassedTable,
     ) -> Vec<Edge> {
         let world = self.engine.world;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::from_arguments::revisit;
 use super::arguments::Visit;
-use super::arguments::parameters::UsedParameters;
+use super::arguments::variables::UsedVariables;
 use super::confidence;
 use super::engine::Engine;
 use super::framework::output::{self, Output};
@@ -38,7 +38,7 @@ struct Linker<'w> {
     engine: Engine<'w>,
     found: FileLinks,
     /// The references that may pass something for an untyped parameter, or depend on one.
-    for_arguments: Vec<(usize, UsedParameters)>,
+    for_arguments: Vec<(usize, UsedVariables)>,
 }
 
 pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {

@@ -25,14 +25,15 @@ impl Linker<'_> {
         let sites = &self.engine.world.facts(self.engine.file).references;
         for (index, site) in sites.iter().enumerate() {
             let internal = self.found.calls.internal;
-            if !self.forwarded_call(site, sites.get(index + 1)) {
-                self.link_site(site);
-            }
+            self.link_site(site, sites.get(index + 1));
             self.note_for_arguments(index, site, self.found.calls.internal > internal);
         }
     }
 
-    pub(super) fn link_site(&mut self, site: &Reference) {
+    pub(super) fn link_site(&mut self, site: &Reference, next: Option<&Reference>) {
+        if self.forwarded_call(site, next) {
+            return;
+        }
         self.engine.begin_site();
         match site.usage {
             Usage::Call => self.call(site),

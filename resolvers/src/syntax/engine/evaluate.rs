@@ -238,6 +238,7 @@ impl Engine<'_> {
             }
             (kind, Some(value)) => {
                 let value = self.value(In(at.file, value));
+                let value = self.field(at, value);
                 let value = self
                     .substitute(if kind.is_data() { &value } else { value.plain() }, substitution);
                 let is_extended = kind.is_data()

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::{Engine, Memos};
-use crate::syntax::arguments::parameters::UsedParameters;
+use crate::syntax::arguments::variables::UsedVariables;
 
 /// How many evaluations may wait on each other. Chains of imports, aliases, bases and calls all
 /// end here, and a cycle among them ends where it closes.
@@ -26,11 +26,11 @@ pub(in crate::syntax) enum Slot<V> {
     /// Worked out without the answer of an unfinished evaluation, and good until that one ends.
     Provisional {
         value: V,
-        used: UsedParameters,
+        used: UsedVariables,
         depth: usize,
         serial: u64,
     },
-    Done(V, UsedParameters),
+    Done(V, UsedVariables),
 }
 
 pub(super) struct Progress {
@@ -41,7 +41,7 @@ pub(super) struct Progress {
     /// The outermost unfinished evaluation that the current one has run into.
     lacking: usize,
     is_cut_short: bool,
-    used: UsedParameters,
+    used: UsedVariables,
 }
 
 impl Default for Progress {
@@ -52,7 +52,7 @@ impl Default for Progress {
             budget: MAX_STEPS_PER_SITE,
             lacking: usize::MAX,
             is_cut_short: false,
-            used: UsedParameters::default(),
+            used: UsedVariables::default(),
         }
     }
 }
@@ -61,17 +61,17 @@ impl Engine<'_> {
     pub fn begin_site(&mut self) {
         self.progress.budget = (self.progress.budget + STEPS_PER_SITE).min(MAX_STEPS_PER_SITE);
         self.progress.is_cut_short = false;
-        self.progress.used = UsedParameters::default();
+        self.progress.used = UsedVariables::default();
     }
 
     /// The untyped parameters that the current site, or evaluation, has depended on so far.
-    pub fn used_parameters(&mut self) -> &mut UsedParameters {
+    pub fn used_variables(&mut self) -> &mut UsedVariables {
         &mut self.progress.used
     }
 
     /// Also gives the parameters that `compute` depends on, which then do not count for its caller.
     #[inline]
-    pub fn apart<T>(&mut self, compute: impl FnOnce(&mut Self) -> T) -> (T, UsedParameters) {
+    pub fn apart<T>(&mut self, compute: impl FnOnce(&mut Self) -> T) -> (T, UsedVariables) {
         let outer = std::mem::take(&mut self.progress.used);
         let result = compute(self);
         (result, std::mem::replace(&mut self.progress.used, outer))

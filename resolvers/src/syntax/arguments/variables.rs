@@ -1,19 +1,27 @@
-//! Which locals are untyped parameters, and which of those an evaluation depends on.
+//! The untyped parameters and fields, what they hold, and which of them an evaluation depends on.
 
 use std::rc::Rc;
 
 use kg_languages::modules::{BindingRef, ExprRef, In};
 use kg_languages::semantics::UntypedParameters;
 use kg_model::facts::{BindingIx, CallableIx, Expr, ExprIx, Meaning, Parameter, ParameterKind};
-use kg_model::{FileFacts, FileIx};
+use kg_model::{FileFacts, FileIx, SymbolRef};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::engine::Engine;
 use crate::syntax::value::Value;
 
-/// An evaluation remembers this many of the parameters that it depends on.
-const MAX_PARAMETERS_USED: usize = 8;
+/// An evaluation remembers this many of the variables that it depends on.
+const MAX_VARIABLES_USED: usize = 8;
+
+/// Something without a type, to which other code gives its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Variable {
+    Parameter(ParameterRef),
+    /// A field, or a variable of a module, that starts out empty: `self.plugins = []`.
+    Field(SymbolRef),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ParameterRef {
@@ -24,9 +32,9 @@ pub struct ParameterRef {
 /// The untyped parameters of one file, by the binding that the function's body sees.
 pub struct ParameterIndex(FxHashMap<BindingIx, ParameterRef>);
 
-/// The untyped parameters that an evaluation depends on. For nearly all, there are none.
+/// The variables that an evaluation depends on. For nearly all, there are none.
 #[derive(Clone, Default)]
-pub struct UsedParameters(Option<Rc<Vec<ParameterRef>>>);
+pub struct UsedVariables(Option<Rc<Vec<Variable>>>);
 
 impl ParameterIndex {
     pub fn of(file: FileIx, facts: &FileFacts) -> Self {
@@ -51,8 +59,8 @@ impl ParameterIndex {
     }
 }
 
-impl UsedParameters {
-    pub fn as_slice(&self) -> &[ParameterRef] {
+impl UsedVariables {
+    pub fn as_slice(&self) -> &[Variable] {
         self.0.as_deref().map_or(&[], Vec::as_slice)
     }
 
@@ -69,10 +77,10 @@ impl UsedParameters {
         }
     }
 
-    pub fn add(&mut self, parameter: ParameterRef) {
+    pub fn add(&mut self, variable: Variable) {
         let known = self.as_slice();
-        if known.len() < MAX_PARAMETERS_USED && !known.contains(&parameter) {
-            Rc::make_mut(self.0.get_or_insert_default()).push(parameter);
+        if known.len() < MAX_VARIABLES_USED && !known.contains(&variable) {
+            Rc::make_mut(self.0.get_or_insert_default()).push(variable);
         }
     }
 }
@@ -91,11 +99,28 @@ impl Engine<'_> {
         if value != Value::Unknown && matches!(self.world[own], Expr::ParameterOf { .. }) {
             return value;
         }
-        self.used_parameters().add(parameter);
-        match self.passed {
-            Some(table) => Value::either(table.values(parameter).chain([value])),
-            None => value,
+        self.with_passed(Variable::Parameter(parameter), value)
+    }
+
+    /// What a symbol holds, where its own file gives it `value`.
+    pub fn field(&mut self, symbol: SymbolRef, value: Value) -> Value {
+        let is_empty = |part: &Value| match part {
+            Value::Object(scope, _) => self.world.bindings_of(*scope).next().is_none(),
+            _ => !part.is_known() || part.arguments().iter().any(|it| !it.is_known()),
+        };
+        match self.takes_stores(symbol) && value.alternatives().iter().any(is_empty) {
+            true => self.with_passed(Variable::Field(symbol), value),
+            false => value,
         }
+    }
+
+    /// Whether the symbol is a field or a variable of the project without a declared type.
+    pub(super) fn takes_stores(&self, at: SymbolRef) -> bool {
+        let is_untyped = |it| !matches!(self.world[In(at.file, it)], Expr::Instance(_));
+        self.follows_arguments()
+            && self.world.is_project(at)
+            && self.world[at].kind.is_data()
+            && self.world[at].value.is_some_and(is_untyped)
     }
 
     /// The parameter that `at` names, unless it has been reassigned or narrowed by then.
@@ -106,6 +131,27 @@ impl Engine<'_> {
         let mut bindings = scopes.flat_map(|scope| world.bindings(In(file, scope), name));
         let binding = bindings.find(|&it| (world[it].from..world[it].until).contains(at))?;
         self.parameter_at(binding).filter(|_| matches!(world[binding].meaning, Meaning::Local(_)))
+    }
+
+    fn with_passed(&mut self, variable: Variable, own: Value) -> Value {
+        self.used_variables().add(variable);
+        let Some(table) = self.passed.filter(|it| it.count(variable) > 0) else { return own };
+        // A list of cats and a list of dogs make one list of either, whose methods give both.
+        let mut parts = Vec::<Value>::new();
+        for part in table.values(variable).chain(own.alternatives().iter().cloned()) {
+            let is_alike = |it: &&mut Value| {
+                let count = part.arguments().len();
+                count > 0 && it.head() == part.head() && it.arguments().len() == count
+            };
+            match parts.iter_mut().find(is_alike) {
+                Some(Value::Instance(_, known)) => {
+                    let pairs = known.iter().zip(part.arguments());
+                    *known = pairs.map(|(a, b)| Value::either([a.clone(), b.clone()])).collect();
+                }
+                _ => parts.push(part),
+            }
+        }
+        Value::either(parts)
     }
 
     fn parameter_at(&self, binding: BindingRef) -> Option<ParameterRef> {
