@@ -48,7 +48,7 @@ pub fn table(judgements: &[Judgement], corpus: &Corpus, cache: &Cache) -> Result
         // An oracle sees the default build only, so it cannot judge an edge of another.
         if judged >= MIN_JUDGED && rule != Rule::OtherBuild {
             let (edge, mut figure) = (relation.name(), confidence(precision));
-            if matches!(rule, Rule::NameGuess | Rule::ExtensionGuess | Rule::ArgumentGuess) {
+            if rule.rests_on_names() || matches!(rule, Rule::ExtensionGuess | Rule::ArgumentGuess) {
                 figure = figure.min(MAX_CONFIDENCE_OF_GUESS);
             }
             text += &format!("{language}\t{edge}\t{rule}\t{right}\t{judged}\t{figure:.2}\n");

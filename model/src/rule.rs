@@ -76,6 +76,8 @@ rules! {
     ArgumentType = "argument_type",
     /// As `ArgumentType`, where that type may well not reach this site, or is a test's stand-in.
     ArgumentGuess = "argument_guess",
+    /// A member of the class or object that an unknown receiver is called after.
+    ReceiverGuess = "receiver_guess",
 }
 
 /// A handle for a framework. The model names none: `kg-frameworks` registers the list.
@@ -113,6 +115,11 @@ impl Rule {
 
     pub fn is_framework(self) -> bool {
         matches!(self, Self::Framework(_))
+    }
+
+    /// Whether it rests on names alone, so that a namesake anywhere in the checkout may change it.
+    pub fn rests_on_names(self) -> bool {
+        matches!(self, Self::NameGuess | Self::ReceiverGuess)
     }
 
     /// Whether it rests on what the known callers pass. Others may pass other types, so such an edge

@@ -45,7 +45,10 @@ fn check(project: &str, expected: Expect) {
     }
 }
 
-fn relinked<'a>(Checkout { files, layout, .. }: &Checkout, last: &LinkMemory<'a>) -> Relinked<'a> {
+pub fn relinked<'a>(
+    Checkout { files, layout, .. }: &Checkout,
+    last: &LinkMemory<'a>,
+) -> Relinked<'a> {
     let hash = |lines| u128::from(BuildHasherDefault::<DefaultHasher>::default().hash_one(lines));
     let contents = Vec::from_iter(files.iter().map(|it| hash(&it.facts.line_hashes).to_le_bytes()));
     relink(files, layout, &[], &contents, last)

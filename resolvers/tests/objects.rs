@@ -1,8 +1,10 @@
 //! JavaScript's objects, which code builds while it runs.
 
 use expect_test::expect;
+use kg_resolvers::LinkMemory;
 
-use crate::check::{check_calls, check_edges};
+use crate::arguments::relinked;
+use crate::check::{check_calls, check_edges, link};
 
 #[test]
 fn call_and_apply_run_their_function() {
@@ -20,7 +22,13 @@ function run(unknown) {
   phone.call(make);
 }
 "#,
-        expect![[]],
+        expect![[r#"
+            run -> a.js::make (scope)
+            run -> a.js::Cart.total (inferred_type)
+            run -> a.js::Cart.total (inferred_type)
+            run -> a.js::make (inferred_type)
+            run -> a.js::phone.call (inferred_type)
+        "#]],
     );
 }
 
@@ -42,7 +50,20 @@ const decoy = { size: { get() {} } };
 function read() { const cart = new Cart(); cart.till.open(); return cart.size; }
 function write() { new Cart().size = 1; return decoy.size; }
 "#,
-        expect![[]],
+        expect![[r#"
+            a.js::<module> value a.js::Cart
+            a.js::Cart.till CALLS a.js::Till
+            a.js::<module> value a.js::Cart
+            a.js::Cart.size CALLS a.js::Cart.count
+            a.js::read CALLS a.js::Cart
+            a.js::read read a.js::Cart.till
+            a.js::read CALLS a.js::Till.open
+            a.js::read read a.js::Cart.size
+            a.js::write CALLS a.js::Cart
+            a.js::write write a.js::Cart.size
+            a.js::write write a.js::Cart.size~2
+            a.js::write read a.js::decoy
+        "#]],
     );
 }
 
@@ -60,7 +81,11 @@ class Lamp {
 }
 class Dial { set level(level) {} }
 "#,
-        expect![[]],
+        expect![[r#"
+            a.js::Lamp.dim write a.js::Lamp.level
+            a.js::Lamp.dim write a.js::Lamp.level~2
+            a.js::Lamp.show read a.js::Lamp.level
+        "#]],
     );
 }
 
@@ -77,7 +102,16 @@ function show() { return box.weight + box.height; }
 function lazy(object, name, get) { Object.defineProperty(object, name, { get: get }); }
 function listen(object, name, get) { object.on(name, { get: get }); }
 "#,
-        expect![[]],
+        expect![[r#"
+            a.js::<module> CALLS a.js::lazy
+            a.js::<module> read a.js::box
+            a.js::box.weight CALLS a.js::box.weigh
+            a.js::<module> CALLS a.js::listen
+            a.js::<module> read a.js::box
+            a.js::show read a.js::box
+            a.js::show read a.js::box.weight
+            a.js::show read a.js::box
+        "#]],
     );
 }
 
@@ -96,7 +130,10 @@ Object.assign(exports, { toll() {} });
 const { vat, toll } = require(".");
 vat(); toll();
 "#,
-        expect![[]],
+        expect![[r#"
+            <module> -> tax.js::exports.rate (import)
+            <module> -> index.js::toll (import)
+        "#]],
     );
 }
 
@@ -118,7 +155,18 @@ function Chime() { function chime() {} Object.setPrototypeOf(chime, events); ret
 function makeWall() { var wall = {}; compare(wall, events); return wall; }
 new Door().emit(); new Door().open(); makeBell().emit(); new Chime().emit(); makeWall().emit();
 "#,
-        expect![[]],
+        expect![[r#"
+            <module> -> a.js::Door (scope)
+            <module> -> events.js::events.emit (declared_type)
+            <module> -> a.js::Door (scope)
+            <module> -> a.js::Door.open (declared_type)
+            <module> -> a.js::makeBell (scope)
+            <module> -> events.js::events.emit (inferred_type)
+            <module> -> a.js::Chime (scope)
+            <module> -> events.js::events.emit (declared_type)
+            <module> -> a.js::makeWall (scope)
+            <module> -> ?emit (unknown_member)
+        "#]],
     );
 }
 
@@ -131,7 +179,10 @@ var left = { up() {} }, right = {};
 Object.assign(left, right); Object.assign(right, left);
 right.up(); right.down();
 "#,
-        expect![[]],
+        expect![[r#"
+            <module> -> a.js::left.up (inferred_type)
+            <module> -> ?down (unknown_member)
+        "#]],
     );
 }
 
@@ -151,7 +202,19 @@ function make() {
 child.wave(); make().greet(); make().bow(); make().nod(); ({ __proto__: base }).greet();
 base.wave(); base.nod();
 "#,
-        expect![[]],
+        expect![[r#"
+            child.wave -> a.js::base.greet (self)
+            <module> -> a.js::child.wave (inferred_type)
+            <module> -> a.js::make (scope)
+            <module> -> a.js::base.greet (inferred_type)
+            <module> -> a.js::make (scope)
+            <module> -> a.js::make.bow (inferred_type)
+            <module> -> a.js::make (scope)
+            <module> -> a.js::make.made.nod (inferred_type)
+            <module> -> a.js::base.greet (inferred_type)
+            <module> -> ?wave (unknown_member)
+            <module> -> ?nod (unknown_member)
+        "#]],
     );
 }
 
@@ -172,7 +235,16 @@ function make() {
 }
 make().close(); make().log.write(); ({ close: null }).close();
 "#,
-        expect![[]],
+        expect![[r#"
+            Pump.run -> a.js::Log.write (inferred_type)
+            Pump.run -> ?write (unknown_receiver)
+            Pump.run -> a.js::Log.write (name_guess, possible)
+            <module> -> a.js::make (scope)
+            <module> -> a.js::make.close (inferred_type)
+            <module> -> a.js::make (scope)
+            <module> -> a.js::Log.write (inferred_type)
+            <module> -> ?close (unknown_member)
+        "#]],
     );
 }
 
@@ -190,7 +262,15 @@ class Gate {
   later() { wait(function () { this.lock(); }.bind(this)); wait(function () { this.lock(); }); }
 }
 "#,
-        expect![[]],
+        expect![[r#"
+            shut -> a.js::door.lock (self)
+            shut -> a.js::check (scope)
+            check -> a.js::door.lock (self)
+            check -> a.js::shut (scope)
+            report -> ?lock (unknown_receiver)
+            Gate.later -> a.js::Gate.lock (self)
+            Gate.later -> ?lock (unknown_receiver)
+        "#]],
     );
 }
 
@@ -215,7 +295,14 @@ function defined(): Door {
 function untyped() { const door = { open() {} }; return door; }
 function patch(thing: unknown) { (thing as Door).open = () => {}; }
 "#,
-        expect![[]],
+        expect![[r#"
+            a.ts::plain.size OVERRIDES a.ts::Door.size
+            a.ts::patch.thing.open OVERRIDES a.ts::Door.open
+            a.ts::open OVERRIDES a.ts::Door.open
+            a.ts::open OVERRIDES a.ts::Door.shut
+            a.ts::built.open OVERRIDES a.ts::Door.open
+            a.ts::defined.close OVERRIDES a.ts::Door.shut
+        "#]],
     );
 }
 
@@ -229,6 +316,102 @@ class Decoy { open() {} }
 type Four<T> = Box<T, T, T, T>;
 function run(box: Four<Four<Four<Four<Decoy>>>>) { box.open(); }
 "#,
-        expect![[]],
+        expect![[r#"
+            run -> a.ts::Box.open (declared_type)
+        "#]],
     );
+}
+
+#[test]
+fn a_variable_that_holds_a_module_constructs_its_class() {
+    check_calls(
+        r#"
+=== route.js
+module.exports = Route;
+function Route() {}
+Route.prototype.open = function () { this.lock = new Lock(); this.key = find(); };
+Route.prototype.shut = function () { this.lock.turn(); this.key.turn(); };
+class Lock { turn() {} }
+class Decoy { turn() {} shut() {} }
+=== index.js
+exports.Route = require("./route");
+=== test/route.js
+var shop = require(".."), Route = shop.Route;
+new Route().shut();
+"#,
+        expect![[r#"
+            Route.shut -> route.js::Lock.turn (inferred_type)
+            Route.shut -> ?turn (unknown_receiver)
+            <module> -> test/route.js::Route (scope)
+            <module> -> route.js::Route.shut (declared_type)
+        "#]],
+    );
+}
+
+#[test]
+fn an_unknown_receiver_may_be_what_it_is_called_after() {
+    check_calls(
+        r#"
+=== reply.js
+class Reply { code() { return this; } send() {} }
+class Mail { send() {} code() {} post() {} }
+class Hidden { send() {} }
+module.exports = { Reply, Mail };
+=== left.js
+exports.Twin = class { send() {} };
+=== right.js
+export class Twin { send() {} }
+=== main.js
+export function handle(reply, hidden, twin) {
+  reply.code(404).send();
+  hidden.send(); twin.send();
+}
+function known() { const reply = new Map(); reply.send(); }
+=== typed.ts
+export function typed(reply: any) { reply.send(); }
+"#,
+        expect![[r#"
+            handle -> ?code (unknown_receiver)
+            handle -> reply.js::Reply.code (receiver_guess, possible)
+            handle -> ?send (unknown_receiver)
+            handle -> reply.js::Reply.send (receiver_guess, possible)
+            handle -> ?send (unknown_receiver)
+            handle -> ?send (unknown_receiver)
+            typed -> ?send (unknown_receiver)
+        "#]],
+    );
+}
+
+#[test]
+fn an_edit_elsewhere_relinks_what_a_mixin_or_a_namesake_gave() {
+    let version = |other: &str| {
+        link(&format!(
+            "
+=== door.js
+export function Door() {{}}
+=== main.js
+import {{ Door }} from './door.js';
+export function run(bell) {{ new Door().ring(); bell.ring(); }}
+=== other.js
+import {{ Door }} from './door.js';
+class Decoy {{ ring() {{}} }}
+{other}"
+        ))
+    };
+    let versions = [
+        ("class Bell { ring() {} }", 0),
+        ("export class Bell { ring() {} }", 1),
+        ("export class Gong { ring() {} }", 0),
+        ("const bells = { ring() {} }; Object.assign(Door.prototype, bells);", 1),
+        ("const bells = { ring() {} }; Object.assign(Door.prototype, {}, {});", 0),
+    ];
+    let versions = versions.map(|(other, edges)| (version(other), edges));
+    for (after, edges) in &versions {
+        let rings = after.links.edges.iter().filter(|it| after.name(it.to).ends_with(".ring"));
+        assert_eq!(rings.count(), *edges);
+        for (before, _) in &versions {
+            let memory = relinked(&before.checkout, &LinkMemory::default()).memory;
+            assert!(relinked(&after.checkout, &memory).links == after.links);
+        }
+    }
 }

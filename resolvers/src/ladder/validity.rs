@@ -35,7 +35,11 @@ impl ValidFinding {
         let found = rule.filter(|rule| {
             !matches!(
                 rule,
-                Rule::NameGuess | Rule::ArgumentGuess | Rule::Ambiguous | Rule::OtherBuild
+                Rule::NameGuess
+                    | Rule::ReceiverGuess
+                    | Rule::ArgumentGuess
+                    | Rule::Ambiguous
+                    | Rule::OtherBuild
             )
         });
         let (rule, confidence) = match self.is_outdated {
@@ -106,7 +110,7 @@ impl Ladder<'_> {
     /// arguments, which a new caller changes.
     pub(super) fn hash_syntax_targets(&self, place: Place) -> u32 {
         let edges = self.site(place).into_iter().flat_map(|site| site.edges(self));
-        let found = edges.filter(|(_, edge)| edge.evidence.rule != Rule::NameGuess);
+        let found = edges.filter(|(_, edge)| !edge.evidence.rule.rests_on_names());
         let found = found.filter(|(_, edge)| !edge.evidence.rule.rests_on_arguments());
         let hashes = found.map(|(_, edge)| xxh3_64(&self.key(edge.to).to_le_bytes()) as u32);
         hashes.fold(0, u32::wrapping_add)

@@ -43,6 +43,7 @@ pub(super) fn declared(rule: Rule) -> f64 {
         Rule::Union => 0.7,
         Rule::ExtensionGuess => 0.6,
         Rule::Ambiguous | Rule::OtherBuild | Rule::ArgumentGuess => 0.4,
+        Rule::ReceiverGuess => 0.6,
         Rule::NameGuess => 0.2,
         Rule::Compiler | Rule::Outdated => unreachable!("only higher rungs use {rule}"),
     }

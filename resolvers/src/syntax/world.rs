@@ -13,7 +13,7 @@ use kg_model::facts::{
 };
 use kg_model::liveness::Entrance;
 use kg_model::{
-    Family, FileFacts, FileIx, Layout, SourceFile, Symbol, SymbolIx, SymbolKind, SymbolRef,
+    Family, FileFacts, FileIx, Layout, Role, SourceFile, Symbol, SymbolIx, SymbolKind, SymbolRef,
     node_key,
 };
 use rayon::prelude::*;
@@ -38,6 +38,8 @@ pub(super) struct World<'a> {
     /// Set once every file has said what it provides.
     pub provided: OnceLock<ProvidedTable>,
     sites: Vec<OnceLock<SiteIndex>>,
+    /// See [`Self::definitions_named`].
+    definitions: OnceLock<FxHashMap<NameHash, Vec<SymbolRef>>>,
     parameters: Vec<OnceLock<ParameterIndex>>,
 }
 
@@ -99,6 +101,7 @@ impl<'a> World<'a> {
             frameworks,
             provided,
             sites,
+            definitions: OnceLock::new(),
             parameters,
         }
     }
@@ -154,6 +157,33 @@ impl<'a> World<'a> {
     pub fn entrances(&self) -> Vec<(FileIx, Entrance)> {
         let dialects = families().filter_map(|family| self.families.get(&family));
         dialects.flat_map(|dialect| dialect.modules.entrances()).collect()
+    }
+
+    /// The classes, functions and variables of this name outside tests, where objects are built up
+    /// without declarations. A name that many have gives none.
+    pub fn definitions_named(&self, name: &str) -> &[SymbolRef] {
+        use SymbolKind::{Class, Constant, Function, Variable};
+        const MAX_NAMESAKES: usize = 64;
+        let definitions = self.definitions.get_or_init(|| {
+            let mut definitions = FxHashMap::<_, Vec<_>>::default();
+            let files = self.files.iter().enumerate().filter(|(_, it)| {
+                it.role != Role::Test && it.facts.language.spec().dialect.has_open_objects
+            });
+            for (file, source) in files {
+                for (index, it) in source.facts.symbols.iter().enumerate() {
+                    if matches!(it.kind, Class | Function | Constant | Variable) {
+                        let symbol =
+                            SymbolRef { file: FileIx::new(file), symbol: SymbolIx::new(index) };
+                        definitions.entry(node_key(&it.name)).or_default().push(symbol);
+                    }
+                }
+            }
+            definitions
+        });
+        DependencyKey::of_name(name).note();
+        let found = definitions.get(&node_key(name)).map_or(&[][..], Vec::as_slice);
+        found.iter().take(MAX_NAMESAKES + 1).for_each(|it| reads::note_file(it.file));
+        if found.len() > MAX_NAMESAKES { &[] } else { found }
     }
 
     pub fn is_project(&self, symbol: SymbolRef) -> bool {

@@ -223,6 +223,9 @@ impl Extractor<'_, Script> {
                     (_, Some(name)) if self.may_add_field(target) => {
                         _ = self.assign_field(name, value, target)
                     }
+                    (Some(object), Some(name)) if object.is("this") => {
+                        self.assign_late_field(name, value);
+                    }
                     _ if class_of(target).is_some() => self.mix_in(target, &[value]),
                     (Some(object), Some(name)) if self.adds_member(object, value) => {
                         self.attach(object, name, value);
@@ -249,6 +252,16 @@ impl Extractor<'_, Script> {
             | Expr::Object(_) => self.facts.language == JAVASCRIPT && self.is_own_object(object),
             _ => false,
         }
+    }
+
+    /// `this.cart = new Cart()` in a method of a prototype or an object, where it declares no symbol.
+    fn assign_late_field(&mut self, name: Node<'_>, value: ExprIx) -> Option<()> {
+        let members = self.here.members.filter(|_| self.facts.language == JAVASCRIPT)?;
+        let is_new = matches!(self.facts[value], Expr::New { .. });
+        if is_new && self.bound_in(members, name.text()).is_none() {
+            self.bind_in(members, name.text(), 0, Meaning::Local(value));
+        }
+        Some(())
     }
 
     /// `this[kCart] = …`, where the key is a constant of the file or an import. The member is named

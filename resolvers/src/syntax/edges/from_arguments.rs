@@ -39,7 +39,7 @@ impl FileLinks {
         let key = |edge: &Edge| (edge.evidence.position, edge.to, edge.kind);
         let mut new = FxHashSet::from_iter(edges.iter().map(key));
         self.links.edges.retain(|edge| match edge.evidence.rule {
-            Rule::NameGuess => !new.contains(&key(edge)),
+            rule if rule.rests_on_names() => !new.contains(&key(edge)),
             _ => {
                 new.remove(&key(edge));
                 true
@@ -121,7 +121,7 @@ impl Linker<'_> {
     ) -> Vec<Edge> {
         let world = self.engine.world;
         let mut edges = std::mem::take(&mut self.found.links.edges);
-        edges.retain(|it| it.evidence.rule != Rule::NameGuess);
+        edges.retain(|it| !it.evidence.rule.rests_on_names());
         // An edge from `def retry(job): job()` to each job would make all callers of `retry` depend
         // on all jobs. Each of them refers to its own job already.
         let facts = world.facts(self.engine.file);

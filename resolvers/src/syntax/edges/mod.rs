@@ -3,6 +3,7 @@
 mod erased;
 mod forwarded;
 mod from_arguments;
+mod guesses;
 mod hidden_uses;
 mod hierarchy;
 mod implicit;

@@ -72,6 +72,9 @@ impl Linker<'_> {
             if let Named::Value(Value::Module(module)) = named {
                 named = self.engine.whole_module(module).unwrap_or(named);
             }
+            if matches!(named, Named::Unknown(UnresolvedReason::UnknownReceiver)) {
+                self.guess_accessor(site, at, kind);
+            }
             let Named::Symbols(mut found) = named else { continue };
             if found.is_accessor {
                 let last = found.candidates.len() - 1;
@@ -190,10 +193,8 @@ impl Linker<'_> {
                     position,
                     reason,
                 });
-                if reason == UnresolvedReason::UnknownReceiver
-                    && let Some(only) = self.engine.dialect.guessed_method(name)
-                {
-                    self.add_at(site, only, EdgeKind::Calls, Rule::NameGuess);
+                if reason == UnresolvedReason::UnknownReceiver {
+                    self.guess_call(site, In(self.engine.file, callee), name);
                 }
             }
         }

@@ -138,6 +138,12 @@ impl Engine<'_> {
         }
         let named = self.choose_callee(named, call, name);
         let mut callee = self.value_of(&named);
+        // After `var Route = require("shop").Route`, the variable holds a module that is a class.
+        if let Value::Module(module) = callee
+            && let Some(whole) = self.whole_module(module)
+        {
+            callee = self.value_of(&whole);
+        }
         // A class may be merged with a namespace or a value.
         if let Value::All(parts) = &callee
             && let Some(class) = parts.iter().find(|part| matches!(part, Value::Class(_)))

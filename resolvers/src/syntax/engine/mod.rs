@@ -58,6 +58,8 @@ pub(super) struct Memos {
     pub globbed: Memo<(ScopeRef, i64, Want), Option<Named>>,
     /// The members of what is mixed into objects, by a hash of the name.
     pub copied: Memo<(ExprRef, i64, Want), Named>,
+    /// What a receiver may be, by a hash of its name.
+    pub namesakes: Memo<i64, Value>,
     values: Memo<ExprRef, Value>,
     types: Memo<ExprRef, Value>,
     plans: Memo<ExprRef, Option<Rc<Plan>>>,

@@ -9,6 +9,7 @@ pub mod extensions;
 mod getters;
 mod inherited_overloads;
 mod mixins;
+mod namesakes;
 mod nominal;
 mod protocols;
 mod prototypes;

@@ -100,7 +100,8 @@ impl Engine<'_> {
         }
         world.symbols(getter.file).skip(getter.symbol.index() + 1).find(|&it| {
             let other = &world[it];
-            let takes_value = |&callable: &CallableIx| !world[In(it.file, callable)].parameters.is_empty();
+            let takes_value =
+                |&callable: &CallableIx| !world[In(it.file, callable)].parameters.is_empty();
             (other.parent, other.is_static) == (own.parent, own.is_static)
                 && other.is_property
                 && other.qualified_name == own.qualified_name
