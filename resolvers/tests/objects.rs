@@ -78,6 +78,7 @@ class Lamp {
   set level(level) {}
   dim() { this.level = 1; }
   show() { return this.level; }
+  raise() { this.level += 1; }
 }
 class Dial { set level(level) {} }
 "#,
@@ -148,8 +149,8 @@ events.open = function () {};
 === a.js
 var events = require("./events");
 function Door() {}
-Door.prototype.open = function () {};
 Object.assign(Door.prototype, events);
+Door.prototype.open = function () {};
 function makeBell() { var bell = function () {}; mixin(bell, events); return bell; }
 function Chime() { function chime() {} Object.setPrototypeOf(chime, events); return chime; }
 function makeWall() { var wall = {}; compare(wall, events); return wall; }
@@ -167,6 +168,26 @@ new Door().emit(); new Door().open(); makeBell().emit(); new Chime().emit(); mak
             <module> -> a.js::makeWall (scope)
             <module> -> ?emit (unknown_member)
         "#]],
+    );
+}
+
+#[test]
+fn assign_replaces_the_members_of_its_own_side() {
+    check_calls(
+        r#"
+=== a.js
+const loud = { ring() {} };
+export class Bell { ring() {} }
+Object.assign(Bell.prototype, loud);
+export class Gong { ring() {} }
+Object.assign(Gong, loud);
+new Bell().ring(); new Gong().ring(); Gong.ring();
+=== b.js
+import { Gong } from "./a.js";
+const quiet = { ring() {} };
+Object.assign(Gong.prototype, quiet);
+"#,
+        expect![[r#""#]],
     );
 }
 

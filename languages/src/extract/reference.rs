@@ -81,6 +81,13 @@ where
         });
     }
 
+    /// Records that `lamp.level += 1` runs a getter before it writes.
+    pub fn read_implicitly(&mut self, member: ExprIx, at: Node<'_>) {
+        let (from, position) = (self.here.symbol, self.position(at));
+        let usage = Usage::Other(ReferenceKind::Read);
+        self.facts.implicit_calls.push(Reference { expr: member, usage, from, position });
+    }
+
     /// Calls what was just walked as `callee`.
     pub fn call<'t>(&mut self, callee: ExprIx, nodes: impl Iterator<Item = Node<'t>>) -> ExprIx {
         let (call, arguments) = self.arguments(callee, nodes);

@@ -41,7 +41,7 @@ pub(crate) static RULES: Rules = Rules {
         },
         members: MemberLookup {
             steps: &[MemberStep::Nearest],
-            in_type: &[TypeStep::Body, TypeStep::Extensions],
+            in_type: &[TypeStep::Replacements, TypeStep::Body, TypeStep::Extensions],
             fallbacks: &[
                 Fallback::CopiedMembers,
                 Fallback::RootType,

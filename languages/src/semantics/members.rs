@@ -46,6 +46,8 @@ pub enum TypeStep {
     AssociatedType,
     /// `impl From<Mine> for String` is one more overload of `String::from`.
     ImplsForOutsideType,
+    /// What `Object.assign(cart, events)` put in the place of the type's own members.
+    Replacements,
     /// What the type's own declaration holds.
     Body,
     /// As `Body`, with the overloads that `Conformances` finds for a method.

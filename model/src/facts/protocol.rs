@@ -25,6 +25,10 @@ pub const RECEIVER: &str = "@receiver";
 pub const TRAILING: &str = "@trailing";
 /// A type from outside the project, about which nothing more is known.
 pub const OPAQUE: &str = "@opaque";
+/// An object whose members were copied over those of this object or class.
+pub const COPIED: &str = "@copied";
+/// An object whose members were copied over those of this class's instances.
+pub const COPIED_TO_INSTANCES: &str = "@copied to instances";
 /// The name of an alias that brings all of a namespace into a shared scope.
 pub const EVERYTHING: &str = "*";
 /// A shared scope whose path starts with this is merged only with scopes in the same file.

@@ -226,7 +226,7 @@ impl Extractor<'_, Script> {
                     (Some(object), Some(name)) if object.is("this") => {
                         self.assign_late_field(name, value);
                     }
-                    _ if class_of(target).is_some() => self.mix_in(target, &[value]),
+                    _ if class_of(target).is_some() => _ = self.mix_in(target, &[value]),
                     (Some(object), Some(name)) if self.adds_member(object, value) => {
                         self.attach(object, name, value);
                     }

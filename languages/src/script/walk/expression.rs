@@ -58,6 +58,9 @@ impl Walk for Extractor<'_, Script> {
             "augmented_assignment_expression" | "update_expression" => {
                 let target = self.value(node.first());
                 self.reclassify(target, ReferenceKind::Write);
+                if let Some(name) = node.first().and_then(|it| it.field("property")) {
+                    self.read_implicitly(target, name);
+                }
                 self.value_as(node.field("right"), target);
                 target
             }

@@ -1,6 +1,6 @@
 //! JavaScript: inheritance and members that are set up through prototypes.
 
-use kg_model::facts::{Base, BaseKind, Expr, ExprIx, Meaning};
+use kg_model::facts::{Base, BaseKind, Expr, ExprIx, Meaning, ScopeIx, protocol};
 
 use super::assignment::is_exports;
 use super::{Script, is_dotted, key_text};
@@ -62,19 +62,27 @@ impl Extractor<'_, Script> {
                 self.export_keys(literal, source);
             }
         }
-        self.mix_in(target, &sources);
+        let members = self.mix_in(target, &sources)?;
+        // Other functions may leave the members that are already there.
+        if function.text() == "Object.assign" {
+            let name = class_of(target).map_or(protocol::COPIED, |_| protocol::COPIED_TO_INSTANCES);
+            for source in sources {
+                self.bind_in(members, name, 0, Meaning::Local(source));
+            }
+        }
         Some(())
     }
 
     /// Lets `target`, or the class whose prototype it is, fall back on the members of `sources`.
-    pub(super) fn mix_in(&mut self, target: Node<'_>, sources: &[ExprIx]) {
+    pub(super) fn mix_in(&mut self, target: Node<'_>, sources: &[ExprIx]) -> Option<ScopeIx> {
         if sources.is_empty() || !(self.is_own_object(target) || class_of(target).is_some()) {
-            return;
+            return None;
         }
         self.restoring(|this| {
-            this.extend(target);
+            let members = this.extend(target);
             sources.iter().for_each(|&source| this.glob(source, target, false));
-        });
+            Some(members)
+        })
     }
 
     /// Whether `name` is a variable that stands for one object, which this file makes.

@@ -3,7 +3,7 @@
 
 use kg_languages::modules::standard::POINTER;
 use kg_languages::modules::{ExprRef, In};
-use kg_model::facts::{Expr, Meaning, Reference, StoredFunction};
+use kg_model::facts::{Expr, Meaning, Reference, StoredFunction, Usage};
 use kg_model::{Edge, EdgeKind, ReferenceKind, Rule, SymbolKind, SymbolRef};
 
 use super::Linker;
@@ -18,6 +18,10 @@ impl Linker<'_> {
         let (world, file) = (self.engine.world, self.engine.file);
         for site in &world.facts(file).implicit_calls {
             self.engine.begin_site();
+            if site.usage != Usage::Call {
+                self.link_implicit_read(site);
+                continue;
+            }
             let Some(plan) = self.engine.plan(In(file, site.expr)) else { continue };
             match &plan.named {
                 _ if plan.constructs.is_some() => self.link_construction(site, &plan),
@@ -32,6 +36,17 @@ impl Linker<'_> {
         for stored in &world.facts(file).stored_functions {
             self.engine.begin_site();
             self.link_stored(stored);
+        }
+    }
+
+    /// Without a setter, the write has its edge to the getter already.
+    fn link_implicit_read(&mut self, site: &Reference) {
+        let at = In(self.engine.file, site.expr);
+        if let Named::Symbols(found) = self.engine.named(at, self.engine.want(at, false))
+            && self.engine.setter_beside(found.candidates[0].symbol).is_some()
+        {
+            let kind = EdgeKind::References(ReferenceKind::Read);
+            self.add_at(site, found.candidates[0].symbol, kind, found.rule);
         }
     }
 

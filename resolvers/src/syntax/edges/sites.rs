@@ -96,6 +96,10 @@ impl Linker<'_> {
             for (target, rule) in
                 candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::OtherBuild)))
             {
+                let target = match kind {
+                    ReferenceKind::Write => self.engine.setter_beside(target).unwrap_or(target),
+                    _ => target,
+                };
                 let symbol = &world[target];
                 // Only in a dynamic language can a variable hold a class. Elsewhere `new(x)` reads `x`.
                 let is_dynamic = self.engine.semantics.uses.typing.is_dynamic();
@@ -116,11 +120,6 @@ impl Linker<'_> {
                         EdgeKind::References(if is_read { ReferenceKind::Read } else { kind }),
                         rule,
                     );
-                }
-                if kind == ReferenceKind::Write
-                    && let Some(setter) = self.engine.setter_beside(target)
-                {
-                    self.add_at(site, setter, EdgeKind::References(kind), rule);
                 }
             }
         }

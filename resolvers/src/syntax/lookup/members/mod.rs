@@ -22,6 +22,7 @@ use std::rc::Rc;
 use kg_languages::modules::ScopeRef;
 use kg_languages::modules::standard::POINTER;
 use kg_languages::semantics::{Addition, Fallback, MemberStep, OutsideResults, TypeStep, Want};
+use kg_model::facts::protocol;
 use kg_model::{Rule, UnresolvedReason};
 
 use crate::syntax::engine::Engine;
@@ -40,6 +41,12 @@ impl MemberSearch<'_> {
     /// A function's own members are the static ones of the class that it constructs.
     fn is_static(&self) -> bool {
         self.via_type || matches!(self.receiver, Value::Function(_))
+    }
+
+    /// The name under which an extension lists what was copied to the receiver's side.
+    fn copied(&self) -> &'static str {
+        let is_instance = !self.is_static() && matches!(self.receiver.plain(), Value::Instance(..));
+        if is_instance { protocol::COPIED_TO_INSTANCES } else { protocol::COPIED }
     }
 }
 
@@ -126,6 +133,7 @@ impl Engine<'_> {
         self.semantics.members.in_type.iter().find_map(|step| match step {
             TypeStep::AssociatedType => self.associated_generic(owner, search),
             TypeStep::ImplsForOutsideType => self.impls_for_outside_type(owner, search),
+            TypeStep::Replacements => self.replacing_member(owner, search),
             TypeStep::Body => {
                 let declared = self.body_member(owner, search)?;
                 Some(self.filled_in(&declared, owner, search).unwrap_or(declared))

@@ -3,8 +3,8 @@
 use kg_languages::HasSpec;
 use kg_languages::modules::{ExprRef, In};
 use kg_languages::semantics::{ObjectModel, Want};
-use kg_model::facts::{CallableIx, Expr, Extension, protocol};
-use kg_model::{SymbolKind, SymbolRef};
+use kg_model::facts::{CallableIx, Expr, Extension, Meaning, protocol};
+use kg_model::{SymbolKind, SymbolRef, node_key};
 
 use super::MemberSearch;
 use crate::syntax::engine::Engine;
@@ -67,17 +67,25 @@ impl Engine<'_> {
                     .extend(world.globs(In(file, extension.members)).map(|it| In(file, it.source)));
             }
         }
-        // What is copied last replaces the rest.
-        sources.into_iter().rev().find_map(|source| {
-            let search = |this: &mut Self| {
-                let source = this.value(source);
-                this.member(&source, name, want)
-            };
-            let key = (source, kg_model::node_key(name), want);
-            self.memoised(|memos| &mut memos.copied, key, search).filter(|member| match member {
-                Named::Value(value) => value.is_known() && !value.is_outside(),
-                _ => member.first().is_some_and(|it| world.is_project(it)),
-            })
+        sources.into_iter().rev().find_map(|source| self.member_of_source(source, name, want))
+    }
+
+    /// The member that was last copied to `owner`, unless an assignment came after. A copy that
+    /// another file makes, such as a test's, may not have happened.
+    pub fn replacing_member(&mut self, owner: &Value, search: MemberSearch<'_>) -> Option<Named> {
+        let world = self.world;
+        let home = match owner {
+            Value::Object(scope, _) => scope.0,
+            _ => owner.symbol()?.file,
+        };
+        let extensions = self.extensions_for(owner).iter().rev().filter(|it| it.0 == home);
+        let scopes = extensions.map(|it| In(home, it.1.members));
+        let copies = scopes.take_while(|&it| world.bindings(it, search.name).next().is_none());
+        let mut sources = copies
+            .flat_map(|it| Vec::from_iter(world.bindings(it, search.copied())).into_iter().rev());
+        sources.find_map(|source| match world[source].meaning {
+            Meaning::Local(it) => self.member_of_source(In(home, it), search.name, search.want),
+            _ => None,
         })
     }
 
@@ -115,5 +123,18 @@ impl Engine<'_> {
         self.outside_name(receiver)
             .is_none_or(|outside| outside == map_type)
             .then_some(Named::Value(indexed))
+    }
+
+    fn member_of_source(&mut self, source: ExprRef, name: &str, want: Want) -> Option<Named> {
+        let search = |this: &mut Self| {
+            let source = this.value(source);
+            this.member(&source, name, want)
+        };
+        let member =
+            self.memoised(|memos| &mut memos.copied, (source, node_key(name), want), search);
+        member.filter(|member| match member {
+            Named::Value(value) => value.is_known() && !value.is_outside(),
+            _ => member.first().is_some_and(|it| self.world.is_project(it)),
+        })
     }
 }
