@@ -73,6 +73,9 @@ impl Linker<'_> {
             if let Named::Value(Value::Module(module)) = named {
                 named = self.engine.whole_module(module).unwrap_or(named);
             }
+            if matches!(named, Named::Unknown(UnresolvedReason::UnknownReceiver)) {
+                self.guess_accessor(site, at, kind);
+            }
             let Named::Symbols(mut found) = named else { continue };
             if found.is_accessor {
                 let last = found.candidates.len() - 1;
@@ -94,6 +97,10 @@ impl Linker<'_> {
             for (target, rule) in
                 candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::OtherBuild)))
             {
+                let target = match kind {
+                    ReferenceKind::Write => self.engine.setter_beside(target).unwrap_or(target),
+                    _ => target,
+                };
                 let symbol = &world[target];
                 // Only in a dynamic language can a variable hold a class. Elsewhere `new(x)` reads `x`.
                 let is_dynamic = self.engine.semantics.uses.typing.is_dynamic();
@@ -114,11 +121,6 @@ impl Linker<'_> {
                         EdgeKind::References(if is_read { ReferenceKind::Read } else { kind }),
                         rule,
                     );
-                }
-                if kind == ReferenceKind::Write
-                    && let Some(setter) = self.engine.setter_beside(target)
-                {
-                    self.add_at(site, setter, EdgeKind::References(kind), rule);
                 }
             }
         }
@@ -191,10 +193,8 @@ impl Linker<'_> {
                     position,
                     reason,
                 });
-                if reason == UnresolvedReason::UnknownReceiver
-                    && let Some(only) = self.engine.dialect.guessed_method(name)
-                {
-                    self.add_at(site, only, EdgeKind::Calls, Rule::NameGuess);
+                if reason == UnresolvedReason::UnknownReceiver {
+                    self.guess_call(site, In(self.engine.file, callee), name);
                 }
             }
         }
