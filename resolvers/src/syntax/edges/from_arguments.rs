@@ -50,7 +50,7 @@ impl FileLinks {
         // In `self.clock = clock or Clock()`, the code itself names the type that it expects. So where
         // a site has an answer already, what callers pass only adds guesses.
         let unresolved = FxHashSet::from_iter(self.links.unresolved.iter().map(|it| it.position));
-        let answers = self.links.edges.iter().filter(|it| it.evidence.rule != Rule::NameGuess);
+        let answers = self.links.edges.iter().filter(|it| !it.evidence.rule.rests_on_names());
         let answered = FxHashSet::from_iter(answers.map(|it| it.evidence.position));
         for edge in &mut edges {
             let at = edge.evidence.position;
@@ -149,7 +149,8 @@ impl Linker<'_> {
         }
         let is_test =
             |it: SymbolRef| world.files[it.file.index()].role == Role::Test || world[it].is_test;
-        let is_crowded = used.iter().any(|&it| table.is_full(it));
+        // Where very many types meet, any one of them may well not come this far.
+        let is_crowded = edges.len() > 1 && used.iter().any(|&it| table.is_full(it));
         for edge in &mut edges {
             let is_guess = is_crowded
                 || matches!(edge.evidence.rule, Rule::Ambiguous | Rule::OtherBuild)
