@@ -189,6 +189,10 @@ def test_rows(part, other): part.tick()
 def test_class(kind): kind().tick()
 @pytest.mark.parametrize("part", [Dial()], indirect=True)
 def test_indirect(part): part.tick()
+@pytest.mark.parametrize("base", [Dial, Bell])
+def test_base(base):
+    class Fake(base): ...
+    Fake().tick()
 "#;
     check_uses(
         project,

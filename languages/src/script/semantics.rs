@@ -41,7 +41,7 @@ pub(crate) static RULES: Rules = Rules {
         },
         members: MemberLookup {
             steps: &[MemberStep::Nearest],
-            in_type: &[TypeStep::Body, TypeStep::Extensions],
+            in_type: &[TypeStep::Replacements, TypeStep::Body, TypeStep::Extensions],
             fallbacks: &[
                 Fallback::CopiedMembers,
                 Fallback::RootType,
@@ -55,6 +55,7 @@ pub(crate) static RULES: Rules = Rules {
                 property: "prototype",
                 function_type: "Function",
                 forwarders: &["call", "apply"],
+                list_forwarder: "apply",
             },
             statics: Statics::Preferred,
             outside_results: OutsideResults::MayBeProjectTypes,

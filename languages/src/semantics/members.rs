@@ -46,6 +46,8 @@ pub enum TypeStep {
     AssociatedType,
     /// `impl From<Mine> for String` is one more overload of `String::from`.
     ImplsForOutsideType,
+    /// What `Object.assign(cart, events)` put in the place of the type's own members.
+    Replacements,
     /// What the type's own declaration holds.
     Body,
     /// As `Body`, with the overloads that `Conformances` finds for a method.
@@ -145,6 +147,8 @@ pub enum ObjectModel {
         function_type: &'static str,
         /// Those of its members that run the function: `area.call(disc)`.
         forwarders: &'static [&'static str],
+        /// The one of those that takes the arguments as a list.
+        list_forwarder: &'static str,
     },
 }
 

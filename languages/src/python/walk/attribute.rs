@@ -19,7 +19,10 @@ impl Extractor<'_, Python> {
         let callable = &self.facts[callable];
         let is_named = |at: ExprIx, wanted: &str| matches!(&self.facts[at], Expr::Name { name, .. } if name == wanted);
         let target = callable.results.iter().find_map(|&result| {
-            let Expr::Call { callee, arguments, .. } = &self.facts[result] else { return None };
+            let Expr::Call { callee, arguments, .. } = &self.facts[self.behind_local(result)]
+            else {
+                return None;
+            };
             let ([target, name, ..], [asked]) = (&arguments[..], &callable.parameters[..]) else {
                 return None;
             };
@@ -43,6 +46,15 @@ impl Extractor<'_, Python> {
                 let call = self.add(Expr::Call { callee, arguments, expected });
                 self.call_implicitly(call, name);
             }
+        }
+    }
+
+    /// What the name at `at` was last given in its own scope, or else `at` itself.
+    fn behind_local(&self, at: ExprIx) -> ExprIx {
+        let Expr::Name { name, scope, .. } = &self.facts[at] else { return at };
+        match self.bound_in(*scope, name).map(|it| &self.facts[it].meaning) {
+            Some(&Meaning::Local(value)) => value,
+            _ => at,
         }
     }
 

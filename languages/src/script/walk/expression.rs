@@ -58,6 +58,9 @@ impl Walk for Extractor<'_, Script> {
             "augmented_assignment_expression" | "update_expression" => {
                 let target = self.value(node.first());
                 self.reclassify(target, ReferenceKind::Write);
+                if let Some(name) = node.first().and_then(|it| it.field("property")) {
+                    self.read_implicitly(target, name);
+                }
                 self.value_as(node.field("right"), target);
                 target
             }
@@ -235,6 +238,7 @@ impl Extractor<'_, Script> {
             None => {
                 let call = self.call(callee, node.items("arguments"));
                 self.note_insertion(call, "Array");
+                self.note_storing_call(call, "Array", "Map");
                 self.note_passed_receiver(call);
                 self.note_mixins(node, call);
                 call

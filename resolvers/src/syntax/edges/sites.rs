@@ -25,14 +25,15 @@ impl Linker<'_> {
         let sites = &self.engine.world.facts(self.engine.file).references;
         for (index, site) in sites.iter().enumerate() {
             let internal = self.found.calls.internal;
-            if !self.forwarded_call(site, sites.get(index + 1)) {
-                self.link_site(site);
-            }
+            self.link_site(site, sites.get(index + 1));
             self.note_for_arguments(index, site, self.found.calls.internal > internal);
         }
     }
 
-    pub(super) fn link_site(&mut self, site: &Reference) {
+    pub(super) fn link_site(&mut self, site: &Reference, next: Option<&Reference>) {
+        if self.forwarded_call(site, next) {
+            return;
+        }
         self.engine.begin_site();
         match site.usage {
             Usage::Call => self.call(site),
@@ -75,6 +76,9 @@ impl Linker<'_> {
             if named.is_unknown() && kind == ReferenceKind::Value {
                 self.link_to_subclasses(site, at);
             }
+            if matches!(named, Named::Unknown(UnresolvedReason::UnknownReceiver)) {
+                self.guess_accessor(site, at, kind);
+            }
             let Named::Symbols(mut found) = named else { continue };
             if found.is_accessor {
                 let last = found.candidates.len() - 1;
@@ -96,6 +100,10 @@ impl Linker<'_> {
             for (target, rule) in
                 candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::OtherBuild)))
             {
+                let target = match kind {
+                    ReferenceKind::Write => self.engine.setter_beside(target).unwrap_or(target),
+                    _ => target,
+                };
                 let symbol = &world[target];
                 // Only in a dynamic language can a variable hold a class. Elsewhere `new(x)` reads `x`.
                 let is_dynamic = self.engine.semantics.uses.typing.is_dynamic();
@@ -117,10 +125,10 @@ impl Linker<'_> {
                         rule,
                     );
                 }
+                // `cart.size += 1` is a write that also runs the getter, so that keeps its edge.
                 if kind == ReferenceKind::Write
                     && symbol.is_property
-                    && let Some(setter) =
-                        self.engine.setter_beside(target).or_else(|| self.engine.bound_setter(at))
+                    && let Some(setter) = self.engine.bound_setter(at)
                 {
                     self.add_at(site, setter, EdgeKind::References(kind), rule);
                 }
@@ -198,10 +206,8 @@ impl Linker<'_> {
                 if reason == UnresolvedReason::UnknownMember {
                     self.link_to_subclasses(site, In(self.engine.file, callee));
                 }
-                if reason == UnresolvedReason::UnknownReceiver
-                    && let Some(only) = self.engine.dialect.guessed_method(name)
-                {
-                    self.add_at(site, only, EdgeKind::Calls, Rule::NameGuess);
+                if reason == UnresolvedReason::UnknownReceiver {
+                    self.guess_call(site, In(self.engine.file, callee), name);
                 }
             }
         }

@@ -241,6 +241,7 @@ impl Engine<'_> {
                 if kind == SymbolKind::Field {
                     value = self.through_descriptor(In(at.file, given), value);
                 }
+                let value = self.field(at, value);
                 let value = self
                     .substitute(if kind.is_data() { &value } else { value.plain() }, substitution);
                 let is_extended = kind.is_data()
