@@ -60,7 +60,6 @@ function write() { new Cart().size = 1; return decoy.size; }
             a.js::read CALLS a.js::Till.open
             a.js::read read a.js::Cart.size
             a.js::write CALLS a.js::Cart
-            a.js::write write a.js::Cart.size
             a.js::write write a.js::Cart.size~2
             a.js::write read a.js::decoy
         "#]],
@@ -83,9 +82,10 @@ class Lamp {
 class Dial { set level(level) {} }
 "#,
         expect![[r#"
-            a.js::Lamp.dim write a.js::Lamp.level
             a.js::Lamp.dim write a.js::Lamp.level~2
             a.js::Lamp.show read a.js::Lamp.level
+            a.js::Lamp.raise write a.js::Lamp.level~2
+            a.js::Lamp.raise read a.js::Lamp.level
         "#]],
     );
 }
@@ -187,7 +187,11 @@ import { Gong } from "./a.js";
 const quiet = { ring() {} };
 Object.assign(Gong.prototype, quiet);
 "#,
-        expect![[r#""#]],
+        expect![[r#"
+            <module> -> a.js::loud.ring (declared_type)
+            <module> -> a.js::Gong.ring (declared_type)
+            <module> -> a.js::loud.ring (static)
+        "#]],
     );
 }
 

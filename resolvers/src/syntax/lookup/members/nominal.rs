@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kg_languages::modules::{In, ScopeRef};
-use kg_languages::semantics::{Statics, TypeStep, Want};
+use kg_languages::semantics::{ObjectModel, Statics, Want};
 use kg_model::{Rule, SymbolKind, SymbolRef};
 
 use super::MemberSearch;
@@ -26,7 +26,7 @@ impl Engine<'_> {
         let (world, extensions, family) = (self.world, self.extensions, self.family);
         let is_open = self.semantics.names.shared_scopes.are_modules();
         let has = |scope: ScopeRef| world.bindings(scope, search.name).next().is_some();
-        let may_be_replaced = self.semantics.members.in_type.contains(&TypeStep::Replacements);
+        let may_be_replaced = self.semantics.members.objects != ObjectModel::Classes;
         let replaces =
             |scope| may_be_replaced && world.bindings(scope, search.copied()).next().is_some();
         let extended = |target| {
