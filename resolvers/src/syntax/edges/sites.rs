@@ -76,6 +76,9 @@ impl Linker<'_> {
             if matches!(named, Named::Unknown(UnresolvedReason::UnknownReceiver)) {
                 self.guess_accessor(site, at, kind);
             }
+            if named.is_unknown() && kind == ReferenceKind::Value {
+                self.link_to_subclasses(site, at);
+            }
             let Named::Symbols(mut found) = named else { continue };
             if found.is_accessor {
                 let last = found.candidates.len() - 1;
@@ -121,6 +124,12 @@ impl Linker<'_> {
                         EdgeKind::References(if is_read { ReferenceKind::Read } else { kind }),
                         rule,
                     );
+                }
+                if kind == ReferenceKind::Write
+                    && symbol.is_property
+                    && let Some(setter) = self.engine.bound_setter(at)
+                {
+                    self.add_at(site, setter, EdgeKind::References(kind), rule);
                 }
             }
         }
@@ -193,10 +202,27 @@ impl Linker<'_> {
                     position,
                     reason,
                 });
+                if reason == UnresolvedReason::UnknownMember {
+                    self.link_to_subclasses(site, In(self.engine.file, callee));
+                }
                 if reason == UnresolvedReason::UnknownReceiver {
                     self.guess_call(site, In(self.engine.file, callee), name);
                 }
             }
+        }
+    }
+
+    /// The use stays unresolved, since a subclass may also have the member as a field, or inherit it.
+    fn link_to_subclasses(&mut self, site: &Reference, member: ExprRef) {
+        for method in self.engine.supplied_by_subclasses(member) {
+            let kind = match site.usage {
+                Usage::Call => EdgeKind::Calls,
+                _ if self.engine.world[method].is_property => {
+                    EdgeKind::References(ReferenceKind::Read)
+                }
+                _ => EdgeKind::References(ReferenceKind::Value),
+            };
+            self.add_at(site, method, kind, Rule::Union);
         }
     }
 
