@@ -8,6 +8,7 @@
 //! Callers that kg cannot see may pass anything. So the rounds only add edges: an unresolved call
 //! stays listed, and keeps alive all that has its name.
 
+mod certainty;
 mod flows;
 mod passed;
 mod results;

@@ -2,7 +2,7 @@
 
 use kg_languages::modules::In;
 use kg_model::facts::{Expr, Reference, Usage};
-use kg_model::{Edge, EdgeKind, Language, Role, Rule, SymbolRef};
+use kg_model::{Edge, EdgeKind, Language, Rule};
 use rustc_hash::FxHashSet;
 
 use super::{FileLinks, Linker};
@@ -147,18 +147,23 @@ impl Linker<'_> {
         {
             edges.retain(|it| self.spelled(site) == Some(&world[it.to].name));
         }
-        let is_test =
-            |it: SymbolRef| world.files[it.file.index()].role == Role::Test || world[it].is_test;
-        // Where very many types meet, any one of them may well not come this far.
-        let is_crowded = edges.len() > 1 && used.iter().any(|&it| table.is_full(it));
-        for edge in &mut edges {
-            let is_guess = is_crowded
-                || matches!(edge.evidence.rule, Rule::Ambiguous | Rule::OtherBuild)
-                || is_test(edge.to) && !is_test(edge.from);
-            let rule = if is_guess { Rule::ArgumentGuess } else { Rule::ArgumentType };
-            edge.evidence = self.evidence(Some(edge.kind), rule, site.position);
+        let is_crowded = used.iter().any(|&it| table.is_full(it));
+        let is_clear = |it: &&Edge| !matches!(it.evidence.rule, Rule::Ambiguous | Rule::OtherBuild);
+        edges.sort_by_key(|it| (it.kind, it.to));
+        let mut sure = Vec::new();
+        for alike in edges.chunk_by(|a, b| a.kind == b.kind) {
+            let targets = Vec::from_iter(alike.iter().filter(is_clear).map(|it| it.to));
+            let found = self.engine.sure_targets(alike[0].from, &targets, is_crowded);
+            sure.extend(found.into_iter().map(|to| Edge { to, ..alike[0] }));
         }
-        edges
+        edges.retain(|edge| !sure.iter().any(|it| (it.kind, it.to) == (edge.kind, edge.to)));
+        let graded = sure.into_iter().map(|it| (it, Rule::ArgumentType));
+        let graded = graded.chain(edges.into_iter().map(|it| (it, Rule::ArgumentGuess)));
+        let with_rule = |(edge, rule): (Edge, Rule)| Edge {
+            evidence: self.evidence(Some(edge.kind), rule, site.position),
+            ..edge
+        };
+        graded.map(with_rule).collect()
     }
 
     fn spelled(&self, site: &Reference) -> Option<&str> {
