@@ -46,7 +46,10 @@ pub(crate) static RULES: Rules = Rules {
             in_type: &[TypeStep::Body],
             fallbacks: &[Fallback::RootType, Fallback::MixinHost],
             additions: &[],
-            undeclared: Undeclared::RunTime { catch_alls: &["__call", "__callStatic", "__get"] },
+            undeclared: Undeclared::RunTime {
+                catch_alls: &["__call", "__callStatic", "__get"],
+                searches_subclasses: false,
+            },
             order: MemberOrder::Linearised,
             conformance: Conformance::Bases,
             objects: ObjectModel::Classes,

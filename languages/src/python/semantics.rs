@@ -43,7 +43,10 @@ pub(crate) static RULES: Rules = Rules {
             in_type: &[TypeStep::Body],
             fallbacks: &[Fallback::RootType, Fallback::Forwarded],
             additions: &[],
-            undeclared: Undeclared::RunTime { catch_alls: &["__getattr__", "__getattribute__"] },
+            undeclared: Undeclared::RunTime {
+                catch_alls: &["__getattr__", "__getattribute__"],
+                searches_subclasses: true,
+            },
             order: MemberOrder::Linearised,
             conformance: Conformance::Bases,
             objects: ObjectModel::Classes,

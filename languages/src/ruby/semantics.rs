@@ -46,7 +46,10 @@ pub(crate) static RULES: Rules = Rules {
             in_type: &[TypeStep::Body],
             fallbacks: &[Fallback::RootType, Fallback::MixinHost],
             additions: &[],
-            undeclared: Undeclared::RunTime { catch_alls: &["method_missing"] },
+            undeclared: Undeclared::RunTime {
+                catch_alls: &["method_missing"],
+                searches_subclasses: false,
+            },
             order: MemberOrder::Linearised,
             conformance: Conformance::Bases,
             objects: ObjectModel::Classes,

@@ -68,8 +68,7 @@ pub enum Fallback {
     RootType,
     /// An object was given the members of another: `Object.assign(cart, events)`.
     CopiedMembers,
-    /// A method hands the names that a class lacks to another value, as `__getattr__` may. Such a
-    /// class may also use members that only its subclasses have.
+    /// A method hands the names that a class lacks to another value, as `__getattr__` may.
     Forwarded,
     /// A mixin calls a method that only one of its users has.
     MixinHost,
@@ -104,7 +103,11 @@ pub enum Undeclared {
     /// From the project's extension of a supertype that kg does not know an outside type to have.
     AnyExtension,
     /// From any code as it runs. These methods run in the place of a member that a class lacks.
-    RunTime { catch_alls: &'static [&'static str] },
+    RunTime {
+        catch_alls: &'static [&'static str],
+        /// Whether `self.render()` gets an edge to each `render` that only a subclass has.
+        searches_subclasses: bool,
+    },
 }
 
 /// The order of a type's supertypes.

@@ -2,7 +2,7 @@
 //! or a subclass.
 
 use kg_languages::modules::{ExprRef, In, ScopeRef};
-use kg_languages::semantics::{Fallback, Want};
+use kg_languages::semantics::{Undeclared, Want};
 use kg_model::facts::{Expr, Meaning, ScopeKind, protocol};
 use kg_model::{SymbolKind, SymbolRef};
 
@@ -60,7 +60,8 @@ impl Engine<'_> {
     pub fn supplied_by_subclasses(&mut self, at: ExprRef) -> Vec<SymbolRef> {
         let world = self.world;
         let Expr::Member { object, name, .. } = &world[at] else { return Vec::new() };
-        if !self.semantics.members.fallbacks.contains(&Fallback::Forwarded) {
+        let undeclared = self.semantics.members.undeclared;
+        if !matches!(undeclared, Undeclared::RunTime { searches_subclasses: true, .. }) {
             return Vec::new();
         }
         let receiver = self.value(In(at.0, *object));

@@ -27,7 +27,7 @@ impl Engine<'_> {
             Undeclared::OutsideBase => false,
             Undeclared::AnyTrait => is_project || self.may_hide_project_type(receiver, name, want),
             Undeclared::AnyExtension => has_outside_type,
-            Undeclared::RunTime { catch_alls } => {
+            Undeclared::RunTime { catch_alls, .. } => {
                 has_outside_type && self.may_forward(receiver, &ancestry, catch_alls)
             }
         };
