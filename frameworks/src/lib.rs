@@ -37,6 +37,8 @@ pub static ALL: Frameworks = &[
     &python::pytest::FRAMEWORK,
     &python::mock::FRAMEWORK,
     &python::commands::FRAMEWORK,
+    &python::importlib::FRAMEWORK,
+    &python::attrs::FRAMEWORK,
     &python::http_clients::FRAMEWORK,
     &script::fetch::FRAMEWORK,
     &script::front_end::astro::FRAMEWORK,

@@ -24,6 +24,7 @@ mod prisma;
 mod programs;
 mod pytest;
 mod python_http;
+mod python_values;
 mod rails;
 mod rust_web;
 mod spring_web;

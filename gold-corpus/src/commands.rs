@@ -40,6 +40,8 @@ enum Command {
     Download(Selection),
     /// Print precision and recall
     Score(Score),
+    /// Score the edges and the selected tests against what real test suites ran
+    Runtime(crate::runtime::Runtime),
     /// Write each rule's confidence, measured on the held-out projects
     Confidence,
     /// Index an old commit, move on, and compare the evidence that was kept with a fresh index
@@ -133,6 +135,7 @@ impl Cli {
                 }
             }
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
+            Command::Runtime(runtime) => failures = runtime.run(&corpus, &cache, out)?,
             Command::Speed(speed) => speed.run(&corpus, &cache, out)?,
             Command::Follow(follow) => failures = follow.run(out)?,
             Command::Cypher(cypher) => failures = cypher.run(&corpus, &cache, out)?,
@@ -150,12 +153,8 @@ impl Cli {
             Command::Confidence => {
                 let held_out =
                     Selection { names: vec![], language: None, split: Some(Split::HeldOut) };
-                let table = confidence::table(&judge_all(
-                    held_out.of(&corpus)?,
-                    Rung::Syntax,
-                    &corpus,
-                    &cache,
-                )?);
+                let judgements = judge_all(held_out.of(&corpus)?, Rung::Syntax, &corpus, &cache)?;
+                let table = confidence::table(&judgements, &corpus, &cache)?;
                 corpus.write(confidence::FILE, &table)?;
                 write!(out, "{table}")?;
             }
@@ -219,7 +218,8 @@ impl Score {
         }
         let mut failures = scores.check(corpus)?;
         if self.rung == Rung::Syntax
-            && corpus.read(confidence::FILE)? != Some(confidence::table(&judgements))
+            && corpus.read(confidence::FILE)?
+                != Some(confidence::table(&judgements, corpus, cache)?)
         {
             failures
                 .push(format!("{} is out of date; run `gold-corpus confidence`", confidence::FILE));

@@ -1,6 +1,7 @@
 //! Each test is a small project, and every edge of some kind that it must and must not have.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a fixture fails its test")]
 
+mod arguments;
 mod bounds;
 mod c;
 mod check;
@@ -15,9 +16,11 @@ mod kotlin;
 mod ladder;
 mod manifests;
 mod node;
+mod objects;
 mod outlined;
 mod php;
 mod python;
+mod python_attributes;
 mod recent_syntax;
 mod reflection;
 mod ruby;

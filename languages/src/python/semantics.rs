@@ -41,9 +41,12 @@ pub(crate) static RULES: Rules = Rules {
         members: MemberLookup {
             steps: &[MemberStep::NearestTyped],
             in_type: &[TypeStep::Body],
-            fallbacks: &[Fallback::RootType],
+            fallbacks: &[Fallback::RootType, Fallback::Forwarded],
             additions: &[],
-            undeclared: Undeclared::RunTime { catch_alls: &["__getattr__", "__getattribute__"] },
+            undeclared: Undeclared::RunTime {
+                catch_alls: &["__getattr__", "__getattribute__"],
+                searches_subclasses: true,
+            },
             order: MemberOrder::Linearised,
             conformance: Conformance::Bases,
             objects: ObjectModel::Classes,
@@ -74,6 +77,7 @@ pub(crate) static RULES: Rules = Rules {
             branches: Branches::Union,
             function_value: FunctionValue::Decorated,
             type_parameters: TypeParameters::FromBases { ordering: &["Generic", "Protocol"] },
+            untyped_parameters: UntypedParameters::FromCallers,
         },
         uses: HiddenUses {
             typing: Typing::Dynamic,
@@ -100,6 +104,7 @@ pub(crate) static RULES: Rules = Rules {
                 (protocol::ELEMENT, "__aiter__", Some(Projection::Element)),
                 (protocol::ELEMENT, "__next__", None),
                 (protocol::ELEMENT, "__anext__", Some(Projection::Await)),
+                (protocol::READ, "__get__", None),
                 (protocol::ENTER, "__enter__", None),
                 (protocol::ENTER, "__aenter__", Some(Projection::Await)),
             ],

@@ -46,6 +46,8 @@ pub enum TypeStep {
     AssociatedType,
     /// `impl From<Mine> for String` is one more overload of `String::from`.
     ImplsForOutsideType,
+    /// What `Object.assign(cart, events)` put in the place of the type's own members.
+    Replacements,
     /// What the type's own declaration holds.
     Body,
     /// As `Body`, with the overloads that `Conformances` finds for a method.
@@ -64,6 +66,10 @@ pub enum Fallback {
     Deref,
     /// A member that every value has.
     RootType,
+    /// An object was given the members of another: `Object.assign(cart, events)`.
+    CopiedMembers,
+    /// A method hands the names that a class lacks to another value, as `__getattr__` may.
+    Forwarded,
     /// A mixin calls a method that only one of its users has.
     MixinHost,
     /// Any name is a key of `{ [key: string]: Disc }`, and of this standard type.
@@ -97,7 +103,11 @@ pub enum Undeclared {
     /// From the project's extension of a supertype that kg does not know an outside type to have.
     AnyExtension,
     /// From any code as it runs. These methods run in the place of a member that a class lacks.
-    RunTime { catch_alls: &'static [&'static str] },
+    RunTime {
+        catch_alls: &'static [&'static str],
+        /// Whether `self.render()` gets an edge to each `render` that only a subclass has.
+        searches_subclasses: bool,
+    },
 }
 
 /// The order of a type's supertypes.
@@ -138,6 +148,10 @@ pub enum ObjectModel {
         property: &'static str,
         /// The type whose members every function has.
         function_type: &'static str,
+        /// Those of its members that run the function: `area.call(disc)`.
+        forwarders: &'static [&'static str],
+        /// The one of those that takes the arguments as a list.
+        list_forwarder: &'static str,
     },
 }
 

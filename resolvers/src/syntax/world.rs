@@ -13,12 +13,13 @@ use kg_model::facts::{
 };
 use kg_model::liveness::Entrance;
 use kg_model::{
-    Family, FileFacts, FileIx, Layout, SourceFile, Symbol, SymbolIx, SymbolKind, SymbolRef,
+    Family, FileFacts, FileIx, Layout, Role, SourceFile, Symbol, SymbolIx, SymbolKind, SymbolRef,
     node_key,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::arguments::variables::ParameterIndex;
 use super::framework::active::ActiveFrameworks;
 use super::framework::provided::ProvidedTable;
 use super::framework::spots::SiteIndex;
@@ -37,6 +38,9 @@ pub(super) struct World<'a> {
     /// Set once every file has said what it provides.
     pub provided: OnceLock<ProvidedTable>,
     sites: Vec<OnceLock<SiteIndex>>,
+    /// See [`Self::definitions_named`].
+    definitions: OnceLock<FxHashMap<NameHash, Vec<SymbolRef>>>,
+    parameters: Vec<OnceLock<ParameterIndex>>,
 }
 
 /// What a family of languages adds to the one engine.
@@ -50,6 +54,8 @@ pub(super) struct Dialect<'a> {
     names: FxHashSet<&'a str>,
     /// The project's methods by name, where only one has the name.
     only_methods: FxHashMap<&'a str, Option<SymbolRef>>,
+    /// All of the project's methods by name. Few checkouts need this, so it is built on first use.
+    methods: OnceLock<FxHashMap<NameHash, Vec<SymbolRef>>>,
     /// Those of these names that the types of a framework have too.
     shared_with_frameworks: FxHashSet<&'a str>,
 }
@@ -86,7 +92,20 @@ impl<'a> World<'a> {
         let all: Vec<_> = files.iter().map(|file| &file.facts).chain(standard).collect();
         let indexes = all.iter().map(|_| OnceLock::new()).collect();
         let (provided, sites) = (OnceLock::new(), all.iter().map(|_| OnceLock::new()).collect());
-        Self { files, facts: all, indexes, macros, families, layout, frameworks, provided, sites }
+        let parameters = all.iter().map(|_| OnceLock::new()).collect();
+        Self {
+            files,
+            facts: all,
+            indexes,
+            macros,
+            families,
+            layout,
+            frameworks,
+            provided,
+            sites,
+            definitions: OnceLock::new(),
+            parameters,
+        }
     }
 
     /// A hash of all that a look-up can learn without reading a file or noting a dependency key.
@@ -123,6 +142,11 @@ impl<'a> World<'a> {
         self.sites[file.index()].get_or_init(|| SiteIndex::of(facts))
     }
 
+    pub fn parameters(&self, file: FileIx) -> &ParameterIndex {
+        let facts = self.facts(file);
+        self.parameters[file.index()].get_or_init(|| ParameterIndex::of(file, facts))
+    }
+
     /// What the file's compiler flags leave out, where it has any.
     pub fn inactive_by_flags(&self, file: FileIx) -> Option<Inactive> {
         Inactive::with_flags(self.facts(file), self.dialect(file).modules.macro_flags(file))
@@ -135,6 +159,33 @@ impl<'a> World<'a> {
     pub fn entrances(&self) -> Vec<(FileIx, Entrance)> {
         let dialects = families().filter_map(|family| self.families.get(&family));
         dialects.flat_map(|dialect| dialect.modules.entrances()).collect()
+    }
+
+    /// The classes, functions and variables of this name outside tests, where objects are built up
+    /// without declarations. A name that many have gives none.
+    pub fn definitions_named(&self, name: &str) -> &[SymbolRef] {
+        use SymbolKind::{Class, Constant, Function, Variable};
+        const MAX_NAMESAKES: usize = 64;
+        let definitions = self.definitions.get_or_init(|| {
+            let mut definitions = FxHashMap::<_, Vec<_>>::default();
+            let files = self.files.iter().enumerate().filter(|(_, it)| {
+                it.role != Role::Test && it.facts.language.spec().dialect.has_open_objects
+            });
+            for (file, source) in files {
+                for (index, it) in source.facts.symbols.iter().enumerate() {
+                    if matches!(it.kind, Class | Function | Constant | Variable) {
+                        let symbol =
+                            SymbolRef { file: FileIx::new(file), symbol: SymbolIx::new(index) };
+                        definitions.entry(node_key(&it.name)).or_default().push(symbol);
+                    }
+                }
+            }
+            definitions
+        });
+        DependencyKey::of_name(name).note();
+        let found = definitions.get(&node_key(name)).map_or(&[][..], Vec::as_slice);
+        found.iter().take(MAX_NAMESAKES + 1).for_each(|it| reads::note_file(it.file));
+        if found.len() > MAX_NAMESAKES { &[] } else { found }
     }
 
     pub fn is_project(&self, symbol: SymbolRef) -> bool {
@@ -199,6 +250,24 @@ impl<'a> World<'a> {
             .map(move |index| SymbolRef { file, symbol: SymbolIx::new(index) })
     }
 
+    /// The methods of this name in the family of `file`, unless there are more than `most`.
+    pub fn methods_named(&self, file: FileIx, name: &str, most: usize) -> &[SymbolRef] {
+        let family = self.facts(file).language.family();
+        let methods = self.dialect(file).methods.get_or_init(|| {
+            let mut methods = FxHashMap::<_, Vec<_>>::default();
+            for (file, source) in modules::files_of(family, self.files) {
+                let symbols = source.facts.symbols.iter().enumerate();
+                for (index, method) in symbols.filter(|it| it.1.kind == SymbolKind::Method) {
+                    let symbol = SymbolRef { file, symbol: SymbolIx::new(index) };
+                    methods.entry(node_key(&method.name)).or_default().push(symbol);
+                }
+            }
+            methods
+        });
+        DependencyKey::of_name(name).note();
+        methods.get(&node_key(name)).filter(|it| it.len() <= most).map_or(&[], Vec::as_slice)
+    }
+
     /// The scope whose bindings an importer sees.
     pub fn exports(&self, module: Module) -> Option<ScopeRef> {
         match module {
@@ -248,6 +317,7 @@ impl<'a> Dialect<'a> {
             standard,
             names,
             only_methods,
+            methods: OnceLock::new(),
             shared_with_frameworks,
         }
     }

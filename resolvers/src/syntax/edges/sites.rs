@@ -22,12 +22,22 @@ enum SiteOutcome {
 
 impl Linker<'_> {
     pub(super) fn link_sites(&mut self) {
-        for site in &self.engine.world.facts(self.engine.file).references {
-            self.engine.begin_site();
-            match site.usage {
-                Usage::Call => self.call(site),
-                Usage::Other(kind) => self.reference(site, kind),
-            }
+        let sites = &self.engine.world.facts(self.engine.file).references;
+        for (index, site) in sites.iter().enumerate() {
+            let internal = self.found.calls.internal;
+            self.link_site(site, sites.get(index + 1));
+            self.note_for_arguments(index, site, self.found.calls.internal > internal);
+        }
+    }
+
+    pub(super) fn link_site(&mut self, site: &Reference, next: Option<&Reference>) {
+        if self.forwarded_call(site, next) {
+            return;
+        }
+        self.engine.begin_site();
+        match site.usage {
+            Usage::Call => self.call(site),
+            Usage::Other(kind) => self.reference(site, kind),
         }
     }
 
@@ -63,6 +73,12 @@ impl Linker<'_> {
             if let Named::Value(Value::Module(module)) = named {
                 named = self.engine.whole_module(module).unwrap_or(named);
             }
+            if matches!(named, Named::Unknown(UnresolvedReason::UnknownReceiver)) {
+                self.guess_accessor(site, at, kind);
+            }
+            if named.is_unknown() && kind == ReferenceKind::Value {
+                self.link_to_subclasses(site, at);
+            }
             let Named::Symbols(mut found) = named else { continue };
             if found.is_accessor {
                 let last = found.candidates.len() - 1;
@@ -84,6 +100,10 @@ impl Linker<'_> {
             for (target, rule) in
                 candidates.chain(found.twins.iter().map(|&twin| (twin, Rule::OtherBuild)))
             {
+                let target = match kind {
+                    ReferenceKind::Write => self.engine.setter_beside(target).unwrap_or(target),
+                    _ => target,
+                };
                 let symbol = &world[target];
                 // Only in a dynamic language can a variable hold a class. Elsewhere `new(x)` reads `x`.
                 let is_dynamic = self.engine.semantics.uses.typing.is_dynamic();
@@ -104,6 +124,13 @@ impl Linker<'_> {
                         EdgeKind::References(if is_read { ReferenceKind::Read } else { kind }),
                         rule,
                     );
+                }
+                // `cart.size += 1` is a write that also runs the getter, so that keeps its edge.
+                if kind == ReferenceKind::Write
+                    && symbol.is_property
+                    && let Some(setter) = self.engine.bound_setter(at)
+                {
+                    self.add_at(site, setter, EdgeKind::References(kind), rule);
                 }
             }
         }
@@ -176,12 +203,27 @@ impl Linker<'_> {
                     position,
                     reason,
                 });
-                if reason == UnresolvedReason::UnknownReceiver
-                    && let Some(only) = self.engine.dialect.guessed_method(name)
-                {
-                    self.add_at(site, only, EdgeKind::Calls, Rule::NameGuess);
+                if reason == UnresolvedReason::UnknownMember {
+                    self.link_to_subclasses(site, In(self.engine.file, callee));
+                }
+                if reason == UnresolvedReason::UnknownReceiver {
+                    self.guess_call(site, In(self.engine.file, callee), name);
                 }
             }
+        }
+    }
+
+    /// The use stays unresolved, since a subclass may also have the member as a field, or inherit it.
+    fn link_to_subclasses(&mut self, site: &Reference, member: ExprRef) {
+        for method in self.engine.supplied_by_subclasses(member) {
+            let kind = match site.usage {
+                Usage::Call => EdgeKind::Calls,
+                _ if self.engine.world[method].is_property => {
+                    EdgeKind::References(ReferenceKind::Read)
+                }
+                _ => EdgeKind::References(ReferenceKind::Value),
+            };
+            self.add_at(site, method, kind, Rule::Union);
         }
     }
 

@@ -9,7 +9,7 @@ use kg_model::facts::{Expr, protocol};
 
 use super::Engine;
 use super::generics::is_open;
-use crate::syntax::value::{Named, Signature, Substitution, Value};
+use crate::syntax::value::{Named, Signature, Value};
 
 /// How one call site resolves.
 pub(in crate::syntax) struct Plan {
@@ -24,7 +24,7 @@ pub(in crate::syntax) struct Plan {
     /// The value that is called, where no signature is known.
     pub callee: Value,
     pub(super) generics: Vec<Value>,
-    pub(super) via_type: bool,
+    pub via_type: bool,
 }
 
 impl Engine<'_> {
@@ -40,7 +40,15 @@ impl Engine<'_> {
             return value.clone();
         }
         if let Some(instance) = &plan.constructs {
-            return self.constructed(instance, &plan, call);
+            return self
+                .returned_object(&plan)
+                .unwrap_or_else(|| self.constructed(instance, &plan, call));
+        }
+        if let Some(function) = self.forwarded_to(call) {
+            let function = self.value(function);
+            let signature = self.signatures(&function).into_iter().next();
+            let result = signature.map(|it| self.result(&it, &it.substitution));
+            return result.filter(|it| !is_open(it)).unwrap_or(Value::Unknown);
         }
         if let Some(accessor) = plan
             .named
@@ -56,6 +64,9 @@ impl Engine<'_> {
                 Value::Unknown
             };
         }
+        if let Some(result) = self.result_of_any(&plan, call) {
+            return result;
+        }
         let Some(signature) = plan.chosen.first() else {
             if plan.callee.is_unexplained() {
                 return Value::Unexplained(None);
@@ -65,7 +76,7 @@ impl Engine<'_> {
                 || self.outside_name(&plan.callee).is_some();
             return if is_external { Value::Opaque } else { Value::Unknown };
         };
-        let declared = self.result(signature, &Substitution::default());
+        let declared = self.result_at(signature, call, plan.via_type);
         let needs_arguments = is_open(&declared);
         let substitution = if needs_arguments {
             self.infer(&plan, signature, call, usize::MAX)
@@ -73,6 +84,33 @@ impl Engine<'_> {
             (*signature.substitution).clone()
         };
         self.substitute(&declared, &substitution)
+    }
+
+    /// The `area` of `area.call(disc)`, where `call` is the member that every function has.
+    pub fn forwarded_to(&mut self, call: ExprRef) -> Option<ExprRef> {
+        let function = self.may_forward_call(call)?;
+        self.plan(call)?.named.first().filter(|&it| !self.world.is_project(it)).map(|_| function)
+    }
+
+    /// As [`Self::forwarded_to`], going by the spelling alone.
+    pub fn may_forward_call(&self, call: ExprRef) -> Option<ExprRef> {
+        let ObjectModel::Prototypes { forwarders, .. } = self.semantics.members.objects else {
+            return None;
+        };
+        let Expr::Call { callee, .. } = self.world[call] else { return None };
+        let Expr::Member { object, ref name, .. } = self.world[In(call.0, callee)] else {
+            return None;
+        };
+        forwarders.contains(&name.as_str()).then_some(In(call.0, object))
+    }
+
+    /// `new Router()` gives what the function returns, if that is an object of its own making.
+    fn returned_object(&mut self, plan: &Plan) -> Option<Value> {
+        let is_function = matches!(plan.callee, Value::Function(_))
+            && self.semantics.members.objects != ObjectModel::Classes;
+        let signature = plan.chosen.first().filter(|_| is_function)?;
+        Some(self.result(signature, &signature.substitution))
+            .filter(|it| matches!(it, Value::Function(_) | Value::Object(..)))
     }
 
     fn make_plan(&mut self, call: ExprRef) -> Option<Plan> {
@@ -100,6 +138,12 @@ impl Engine<'_> {
         }
         let named = self.choose_callee(named, call, name);
         let mut callee = self.value_of(&named);
+        // After `var Route = require("shop").Route`, the variable holds a module that is a class.
+        if let Value::Module(module) = callee
+            && let Some(whole) = self.whole_module(module)
+        {
+            callee = self.value_of(&whole);
+        }
         // A class may be merged with a namespace or a value.
         if let Value::All(parts) = &callee
             && let Some(class) = parts.iter().find(|part| matches!(part, Value::Class(_)))

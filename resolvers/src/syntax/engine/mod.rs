@@ -24,6 +24,7 @@ use rustc_hash::FxHashSet;
 
 pub(super) use self::calls::Plan;
 use self::memo::{Memo, Progress};
+use super::arguments::PassedTable;
 use super::extensions::{Extended, Extensions};
 use super::framework::active::ActiveFramework;
 use super::lookup::members::ancestry::Supertype;
@@ -44,6 +45,8 @@ pub(super) struct Engine<'w> {
     pub frameworks: &'w [ActiveFramework],
     /// The files that this one includes or otherwise sees, found on first use.
     pub visible_files: OnceCell<FxHashSet<FileIx>>,
+    /// What untyped parameters hold. It is known only once every file has been linked.
+    pub passed: Option<&'w PassedTable>,
     memos: Memos,
     progress: Progress,
 }
@@ -53,6 +56,10 @@ pub(super) struct Memos {
     pub names: Memo<(ExprRef, Want), Named>,
     /// By a hash of the name.
     pub globbed: Memo<(ScopeRef, i64, Want), Option<Named>>,
+    /// The members of what is mixed into objects, by a hash of the name.
+    pub copied: Memo<(ExprRef, i64, Want), Named>,
+    /// What a receiver may be, by a hash of its name.
+    pub namesakes: Memo<i64, Value>,
     values: Memo<ExprRef, Value>,
     types: Memo<ExprRef, Value>,
     plans: Memo<ExprRef, Option<Rc<Plan>>>,
@@ -77,6 +84,7 @@ impl<'w> Engine<'w> {
             extensions,
             frameworks: world.frameworks.of(world.facts(file).language.family()),
             visible_files: OnceCell::new(),
+            passed: None,
             memos: Memos::default(),
             progress: Progress::default(),
         }

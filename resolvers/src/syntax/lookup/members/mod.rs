@@ -9,9 +9,11 @@ pub mod extensions;
 mod getters;
 mod inherited_overloads;
 mod mixins;
+mod namesakes;
 mod nominal;
 mod protocols;
 mod prototypes;
+mod run_time;
 mod traits;
 mod typed_fields;
 mod undeclared;
@@ -21,6 +23,7 @@ use std::rc::Rc;
 use kg_languages::modules::ScopeRef;
 use kg_languages::modules::standard::POINTER;
 use kg_languages::semantics::{Addition, Fallback, MemberStep, OutsideResults, TypeStep, Want};
+use kg_model::facts::protocol;
 use kg_model::{Rule, UnresolvedReason};
 
 use crate::syntax::engine::Engine;
@@ -39,6 +42,12 @@ impl MemberSearch<'_> {
     /// A function's own members are the static ones of the class that it constructs.
     fn is_static(&self) -> bool {
         self.via_type || matches!(self.receiver, Value::Function(_))
+    }
+
+    /// The name under which an extension lists what was copied to the receiver's side.
+    fn copied(&self) -> &'static str {
+        let is_instance = !self.is_static() && matches!(self.receiver.plain(), Value::Instance(..));
+        if is_instance { protocol::COPIED_TO_INSTANCES } else { protocol::COPIED }
     }
 }
 
@@ -125,7 +134,11 @@ impl Engine<'_> {
         self.semantics.members.in_type.iter().find_map(|step| match step {
             TypeStep::AssociatedType => self.associated_generic(owner, search),
             TypeStep::ImplsForOutsideType => self.impls_for_outside_type(owner, search),
-            TypeStep::Body => self.body_member(owner, search),
+            TypeStep::Replacements => self.replacing_member(owner, search),
+            TypeStep::Body => {
+                let declared = self.body_member(owner, search)?;
+                Some(self.filled_in(&declared, owner, search).unwrap_or(declared))
+            }
             TypeStep::BodyWithAddedOverloads => self.body_with_added_overloads(owner, search),
             TypeStep::Extensions => {
                 self.extension_member(self.extensions_for(owner), owner, search)
@@ -180,6 +193,9 @@ impl Engine<'_> {
             Fallback::RootType => {
                 self.root_member(MemberSearch { receiver: &receiver, name, want, via_type: false })
             }
+            Fallback::CopiedMembers => self.copied_member(&receiver, name, want),
+            Fallback::Forwarded if via_type => None,
+            Fallback::Forwarded => self.forwarded_member(&receiver, name, want),
             Fallback::MixinHost => self.supplied_by_host(&receiver, name, want),
             Fallback::IndexSignature { map_type } => self.indexed_member(&receiver, map_type),
         });
