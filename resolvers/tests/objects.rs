@@ -440,3 +440,22 @@ class Decoy {{ ring() {{}} }}
         }
     }
 }
+
+#[test]
+fn what_is_assigned_to_a_class_stays_off_its_instances() {
+    check_calls(
+        r#"
+=== a.js
+function make() {}
+function Cart() {}
+Cart.empty = make;
+Cart.prototype.empty = function () {};
+new Cart().empty(); Cart.empty();
+"#,
+        expect![[r#"
+            <module> -> a.js::Cart (scope)
+            <module> -> a.js::Cart.empty (declared_type)
+            <module> -> a.js::make (inferred_type)
+        "#]],
+    );
+}

@@ -29,6 +29,8 @@ pub const OPAQUE: &str = "@opaque";
 pub const COPIED: &str = "@copied";
 /// An object whose members were copied over those of this class's instances.
 pub const COPIED_TO_INSTANCES: &str = "@copied to instances";
+/// Marks an extension whose members belong to the class itself, as that of `Cart.empty = make` does.
+pub const STATIC: &str = "@static";
 /// The name of an alias that brings all of a namespace into a shared scope.
 pub const EVERYTHING: &str = "*";
 /// A shared scope whose path starts with this is merged only with scopes in the same file.

@@ -1,6 +1,8 @@
 //! JavaScript and TypeScript: variables, and assignments that define something.
 
-use kg_model::facts::{Expr, ExprIx, Extension, Literal, Meaning, ScopeIx, ScopeKind, Visibility};
+use kg_model::facts::{
+    Expr, ExprIx, Extension, Literal, Meaning, ScopeIx, ScopeKind, Visibility, protocol,
+};
 use kg_model::{ReferenceKind, SymbolKind};
 
 use super::function::{is_definition, unwrapped};
@@ -150,7 +152,7 @@ impl Extractor<'_, Script> {
             self.reclassify(expected, ReferenceKind::Write);
             return self.value_as(function, expected);
         }
-        let is_static = object.is("identifier") && object.text().starts_with(char::is_uppercase);
+        let is_static = is_class_name(object);
         let symbol = self.restoring(|this| {
             let (outer, mut kind, mut expected) =
                 (this.here.scope, SymbolKind::Method, ExprIx::UNKNOWN);
@@ -295,7 +297,11 @@ impl Extractor<'_, Script> {
         self.restoring(|this| {
             this.extend(object);
             this.bind(name.text(), this.meaning_of(value));
-            this.note_receiver(value, this.here.this);
+            if is_class_name(object) {
+                this.bind_local(protocol::STATIC, 0, ExprIx::UNKNOWN);
+            } else {
+                this.note_receiver(value, this.here.this);
+            }
         });
     }
 
@@ -407,6 +413,10 @@ fn is_place(target: Node<'_>) -> bool {
     let is_named = target.field("index").is_none_or(|index| index.is("string"));
     let object = target.field("object").map(unwrapped);
     is_dotted(target) || is_plain && is_named && object.is_some_and(is_dotted)
+}
+
+pub(super) fn is_class_name(object: Node<'_>) -> bool {
+    object.is("identifier") && object.text().starts_with(char::is_uppercase)
 }
 
 pub(super) fn is_exports(object: Node<'_>) -> bool {

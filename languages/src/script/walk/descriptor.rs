@@ -4,7 +4,7 @@
 use kg_model::SymbolKind;
 use kg_model::facts::{Expr, ExprIx, Meaning, ScopeIx, Visibility};
 
-use super::assignment::is_exports;
+use super::assignment::{is_class_name, is_exports};
 use super::function::{is_function, parameter_name, unwrapped};
 use super::{Script, is_dotted, key_text};
 use crate::extract::declaration::Declaration;
@@ -96,7 +96,7 @@ impl Extractor<'_, Script> {
         if self.facts.language != JAVASCRIPT {
             typed = self.silently(|this| this.value(object));
         }
-        let is_static = object.is("identifier") && object.text().starts_with(char::is_uppercase);
+        let is_static = is_class_name(object);
         let members = match self.here.members {
             _ if is_exports(object) => {
                 self.here.qualifier = "exports".into();

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kg_languages::modules::In;
 use kg_languages::semantics::{ObjectModel, Statics, Want};
 use kg_model::Rule;
-use kg_model::facts::Extension;
+use kg_model::facts::{Extension, protocol};
 
 use super::MemberSearch;
 use crate::syntax::engine::Engine;
@@ -57,8 +57,11 @@ impl<'w> Engine<'w> {
                 && let Some(substitution) = self.apply_extension(extension, owner)
                 && let Some(named) = self.in_members(members, search, substitution)
             {
-                let is_other_side = self.semantics.members.statics == Statics::Preferred
-                    && named.first().is_some_and(|it| world[it].is_static != search.is_static());
+                let is_other_side = self.semantics.members.statics == Statics::Preferred && {
+                    let marked = world.bindings(members, protocol::STATIC).next().map(|_| true);
+                    let is_static = marked.or(named.first().map(|it| world[it].is_static));
+                    is_static.is_some_and(|it| it != search.is_static())
+                };
                 let is_hidden = !self.sees_trait(extension) || is_other_side;
                 let is_inactive =
                     world.bindings(members, search.name).all(|it| world.is_inactive(it));
