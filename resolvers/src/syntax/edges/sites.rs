@@ -25,14 +25,15 @@ impl Linker<'_> {
         let sites = &self.engine.world.facts(self.engine.file).references;
         for (index, site) in sites.iter().enumerate() {
             let internal = self.found.calls.internal;
-            if !self.forwarded_call(site, sites.get(index + 1)) {
-                self.link_site(site);
-            }
+            self.link_site(site, sites.get(index + 1));
             self.note_for_arguments(index, site, self.found.calls.internal > internal);
         }
     }
 
-    pub(super) fn link_site(&mut self, site: &Reference) {
+    pub(super) fn link_site(&mut self, site: &Reference, next: Option<&Reference>) {
+        if self.forwarded_call(site, next) {
+            return;
+        }
         self.engine.begin_site();
         match site.usage {
             Usage::Call => self.call(site),
@@ -71,6 +72,9 @@ impl Linker<'_> {
         for mut named in meanings {
             if let Named::Value(Value::Module(module)) = named {
                 named = self.engine.whole_module(module).unwrap_or(named);
+            }
+            if named.is_unknown() && kind == ReferenceKind::Value {
+                self.link_to_subclasses(site, at);
             }
             if matches!(named, Named::Unknown(UnresolvedReason::UnknownReceiver)) {
                 self.guess_accessor(site, at, kind);
@@ -120,6 +124,13 @@ impl Linker<'_> {
                         EdgeKind::References(if is_read { ReferenceKind::Read } else { kind }),
                         rule,
                     );
+                }
+                // `cart.size += 1` is a write that also runs the getter, so that keeps its edge.
+                if kind == ReferenceKind::Write
+                    && symbol.is_property
+                    && let Some(setter) = self.engine.bound_setter(at)
+                {
+                    self.add_at(site, setter, EdgeKind::References(kind), rule);
                 }
             }
         }
@@ -192,10 +203,27 @@ impl Linker<'_> {
                     position,
                     reason,
                 });
+                if reason == UnresolvedReason::UnknownMember {
+                    self.link_to_subclasses(site, In(self.engine.file, callee));
+                }
                 if reason == UnresolvedReason::UnknownReceiver {
                     self.guess_call(site, In(self.engine.file, callee), name);
                 }
             }
+        }
+    }
+
+    /// The use stays unresolved, since a subclass may also have the member as a field, or inherit it.
+    fn link_to_subclasses(&mut self, site: &Reference, member: ExprRef) {
+        for method in self.engine.supplied_by_subclasses(member) {
+            let kind = match site.usage {
+                Usage::Call => EdgeKind::Calls,
+                _ if self.engine.world[method].is_property => {
+                    EdgeKind::References(ReferenceKind::Read)
+                }
+                _ => EdgeKind::References(ReferenceKind::Value),
+            };
+            self.add_at(site, method, kind, Rule::Union);
         }
     }
 
