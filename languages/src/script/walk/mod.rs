@@ -10,6 +10,7 @@ mod function;
 mod handler;
 mod jsdoc;
 mod markup;
+mod member;
 mod module;
 mod namespace;
 mod options;
