@@ -38,6 +38,7 @@ pub struct ImportEvidenceRequest {
 pub struct Exported {
     file: String,
     rungs: Vec<ExportedRung>,
+    covered_symbols: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -49,6 +50,7 @@ pub struct ExportedRung {
 pub struct Merged {
     file: String,
     rungs: Vec<MergedRung>,
+    covered_symbols: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -82,7 +84,7 @@ impl ExportEvidenceRequest {
                 .with_advice("name a new file in a folder that exists")
         })?;
         let rungs = RUNGS.map(|resolver| ExportedRung { resolver, sites: store.sites(resolver) });
-        Ok(Exported { file, rungs: rungs.into() })
+        Ok(Exported { file, rungs: rungs.into(), covered_symbols: store.covered_symbols() })
     }
 }
 
@@ -96,7 +98,7 @@ impl ImportEvidenceRequest {
         let incoming = self.read()?;
         let analysis = index.project().analyse(progress)?;
         self.check_project(&incoming, &analysis)?;
-        let ladder = analysis.ladder();
+        let (ladder, covered_symbols) = (analysis.ladder(), incoming.covered_symbols());
         let counts =
             RUNGS.map(|rung| (rung, incoming.sites(rung), ladder.count_valid(&incoming, rung)));
         let rungs = index.project().update_evidence(|store| {
@@ -110,7 +112,7 @@ impl ImportEvidenceRequest {
             };
             counts.into_iter().zip(before).map(describe).collect()
         })?;
-        Ok(Merged { file: self.name(), rungs })
+        Ok(Merged { file: self.name(), rungs, covered_symbols })
     }
 
     fn is_piped(&self) -> bool {
@@ -164,7 +166,7 @@ impl ImportEvidenceRequest {
 fn all_evidence(index: &Index) -> Result<EvidenceStore, Error> {
     Some(index.project().read_evidence()?).filter(|store| !store.is_empty()).ok_or_else(|| {
         Error::new(ErrorKind::BadRequest, "this checkout has no evidence to export")
-            .with_advice("`kg index --scip`, `kg import-scip` and `kg verify` gather it")
+            .with_advice("`kg index --scip`, `kg import-scip`, `kg import-coverage` and `kg verify` gather it")
     })
 }
 
@@ -198,7 +200,9 @@ fn write_export(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(temp.persist(path).map(drop)?)
 }
 
-fn table(rows: impl Iterator<Item = [String; 2]>) -> String {
+fn table(rows: impl Iterator<Item = [String; 2]>, covered_symbols: usize) -> String {
+    let coverage = (covered_symbols > 0).then(|| ["coverage".into(), counted(covered_symbols, "symbol")]);
+    let rows = rows.chain(coverage);
     aligned(&Vec::from_iter(rows)).iter().map(|row| format!("  {row}\n")).collect()
 }
 
@@ -214,11 +218,11 @@ impl Answer for Exported {
     fn text(&self, page: Range<usize>) -> String {
         let rows = self.rungs[page].iter().filter(|it| it.sites > 0);
         let rows = rows.map(|it| [it.resolver.to_string(), counted(it.sites, "site")]);
-        format!("wrote {}\n{}", self.file, table(rows))
+        format!("wrote {}\n{}", self.file, table(rows, self.covered_symbols))
     }
 
     fn json(&self, page: Range<usize>) -> impl Typed {
-        record! { results: &self.rungs[page], file: &self.file }
+        record! { results: &self.rungs[page], file: &self.file, covered_symbols: self.covered_symbols }
     }
 }
 
@@ -237,10 +241,10 @@ impl Answer for Merged {
             let counts = format!("holding {holding}, carried {carried}, lapsed {lapsed}");
             [resolver.to_string(), format!("{} ({new} new): {counts}", counted(sites, "site"))]
         });
-        format!("imported {}\n{}", self.file, table(rows))
+        format!("imported {}\n{}", self.file, table(rows, self.covered_symbols))
     }
 
     fn json(&self, page: Range<usize>) -> impl Typed {
-        record! { results: &self.rungs[page], file: &self.file }
+        record! { results: &self.rungs[page], file: &self.file, covered_symbols: self.covered_symbols }
     }
 }

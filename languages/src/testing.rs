@@ -1,7 +1,7 @@
 //! What test selection asks of a language.
 
 use kg_model::facts::Visibility;
-use kg_model::{Flag, Flags, RepoPath, Role, Symbol, SymbolKind};
+use kg_model::{Flag, Flags, Name, RepoPath, Role, Symbol, SymbolKind};
 
 use crate::conventions::ends_with_any;
 use crate::runners::{Invocation, Runners, SelectedTest};
@@ -25,7 +25,6 @@ pub struct Tests {
     /// Whether naming a type can make a value of it, as `var b Buffer` does.
     pub types_make_values: bool,
     pub loaded_together: LoadedTogether,
-    pub fixtures: Option<Fixtures>,
     pub doctests: Option<Doctests>,
     /// `None` where no manifest names a runner.
     pub(crate) runner: fn(&mut Runners, &SelectedTest) -> Option<Invocation>,
@@ -90,18 +89,6 @@ pub enum LoadedTogether {
     Below(&'static str),
 }
 
-/// Functions with the flag `fixture`, which a test asks for by the name of a parameter.
-pub struct Fixtures {
-    /// The file whose fixtures and hooks serve all the tests below its folder.
-    pub shared_file: &'static str,
-    /// A function in that file whose name starts with this serves every test.
-    pub hook_prefix: &'static str,
-    /// With one of these in its decorators, tests get a fixture without naming it, or name it otherwise.
-    pub implicit_marks: &'static [&'static str],
-    /// The decorator that asks for fixtures by strings.
-    pub user_decorator: &'static str,
-}
-
 /// The lines of code, with their numbers, in the examples of a file's documentation that run as tests.
 pub type Doctests = fn(&str) -> Vec<(u32, &str)>;
 
@@ -120,13 +107,24 @@ pub(crate) const OUTLINED: Tests = Tests {
     declarations_run: true,
     types_make_values: false,
     loaded_together: LoadedTogether::Nothing,
-    fixtures: None,
     doctests: None,
     runner: |_, _| None,
 };
 
 pub(crate) fn is_runtime_called(symbol: &TestSymbol) -> Option<bool> {
     symbol.flags.has(Flag::RuntimeCalled).then_some(true)
+}
+
+/// Whether runners call a function of test code like this before or after tests, as they do
+/// `setUp`, `teardown_method`, a `@BeforeEach` and the hook `pytest_configure`.
+pub fn is_setup(name: &str, decorators: &[Name]) -> bool {
+    let is_hook = |word: &str| {
+        let word = word.to_ascii_lowercase();
+        let word = word.strip_prefix("async").or(word.strip_prefix("onetime")).unwrap_or(&word);
+        ["setup", "teardown", "pytest_"].iter().any(|it| word.starts_with(it))
+    };
+    let is_mark = |it: &Name| is_hook(it) || ["Before", "After"].iter().any(|mark| it.starts_with(mark));
+    is_hook(name) || decorators.iter().any(is_mark)
 }
 
 /// Whether the name of one of its decorators contains one of `marks`.

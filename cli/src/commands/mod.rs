@@ -7,7 +7,7 @@ mod evidence;
 mod export;
 mod generate;
 mod hover;
-mod import_scip;
+mod import;
 mod index;
 mod mcp;
 mod question;
@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind::MissingRequiredArgument;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use kg_actions::ImportScipRequest;
+use kg_actions::{ImportCoverageRequest, ImportScipRequest};
 
 use crate::globals::{Globals, OutputFormat};
 use crate::setup::SetupRequest;
@@ -55,6 +55,7 @@ struct Cli {
 enum Command {
     Index(index::Args),
     ImportScip(ImportScipRequest),
+    ImportCoverage(ImportCoverageRequest),
     Verify(kg_actions::VerifyRequest),
     Evidence(evidence::Args),
     Watch(watch::Args),
@@ -119,7 +120,8 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
     )?;
     let outcome = match command {
         Command::Index(args) => index::run(args, globals),
-        Command::ImportScip(request) => import_scip::run(&request, globals),
+        Command::ImportScip(request) => import::run(globals, |index, it| request.run(index, it)),
+        Command::ImportCoverage(request) => import::run(globals, |index, it| request.run(index, it)),
         Command::Verify(request) => verify::run(&request, globals),
         Command::Evidence(args) => evidence::run(args, globals),
         Command::Watch(args) => watch::run(args, globals),

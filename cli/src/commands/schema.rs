@@ -2,7 +2,7 @@
 
 use clap::ArgMatches;
 use kg_actions::{
-    Checkup, Cleaned, EmbedRequest, Exported, ImportScipRequest, Indexed, Merged, Projects,
+    Checkup, Cleaned, EmbedRequest, Exported, ImportCoverageRequest, ImportScipRequest, Indexed, Merged, Projects,
     SearchRequest, VerifyRequest,
 };
 use kg_queries::Question;
@@ -43,6 +43,7 @@ fn shape(command: &str, flags: Flags) -> Option<Shape> {
         "index" if flags.is_on("scip") => Shape::of::<Indexed>(),
         "index" | "watch" => EmbedRequest::shape(flags).unwrap_or_else(Shape::of::<Status>),
         "import-scip" => ImportScipRequest::shape(flags),
+        "import-coverage" => ImportCoverageRequest::shape(flags),
         "verify" => VerifyRequest::shape(flags),
         "evidence" if flags.0.subcommand_name() == Some("import") => Shape::of::<Merged>(),
         "evidence" => Shape::of::<Exported>(),

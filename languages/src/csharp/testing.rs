@@ -11,7 +11,6 @@ pub(super) const TESTS: Tests = Tests {
     declarations_run: false,
     types_make_values: false,
     loaded_together: LoadedTogether::Nothing,
-    fixtures: None,
     doctests: None,
     runner: |runners, test| runners.dotnet(test),
 };

@@ -1,5 +1,6 @@
 //! The names, paths and keywords that have a meaning in Python.
 
+use kg_model::facts::{Expr, ExprIx};
 use kg_model::{FileFacts, Flag, SymbolIx};
 
 use crate::conventions::{
@@ -54,14 +55,35 @@ pub(super) fn mark(facts: &mut FileFacts) {
             facts[at].bases.iter().any(|base| facts.last_name(base.ty) == Some("Protocol"));
         let symbol = &mut facts[at];
         symbol.flags.add_if(Flag::Protocol, is_protocol);
+        symbol.flags.add_if(Flag::RunsOnce, SHARED_SETUP.contains(&symbol.name.as_str()));
         for (flag, decorators) in [
             (Flag::Abstract, "abstractmethod abstractproperty"),
             (Flag::Accessor, "property cached_property setter"),
             (Flag::Fixture, "fixture yield_fixture"),
+            (Flag::RunsOnce, "cache lru_cache"),
         ] {
             symbol.flags.add_if(flag, has_decorator(symbol, decorators));
         }
     }
+    let shared = facts.annotations.iter().filter(|it| is_shared_fixture(facts, it.expr));
+    for fixture in Vec::from_iter(shared.map(|it| it.on)) {
+        facts[fixture].flags.add_if(Flag::RunsOnce, true);
+    }
+}
+
+const SHARED_SETUP: [&str; 5] =
+    ["setUpClass", "setUpTestData", "setUpModule", "setup_class", "setup_module"];
+
+/// As `@pytest.fixture(scope="session")` is.
+fn is_shared_fixture(facts: &FileFacts, decorator: ExprIx) -> bool {
+    let Expr::Call { callee, arguments, .. } = &facts[decorator] else { return false };
+    let is_wide_scope = |&argument: &ExprIx| match &facts[argument] {
+        Expr::Keyword { name, value, .. } if name == "scope" => {
+            !matches!(&facts[*value], Expr::Text { text, .. } if text == "function")
+        }
+        _ => false,
+    };
+    facts.last_name(*callee) == Some("fixture") && arguments.iter().any(is_wide_scope)
 }
 
 pub(super) fn is_dunder(name: &str) -> bool {

@@ -13,7 +13,6 @@ pub(super) const TESTS: Tests = Tests {
     declarations_run: true,
     types_make_values: false,
     loaded_together: LoadedTogether::Nothing,
-    fixtures: None,
     doctests: None,
     runner: |runners, test| runners.node(test),
 };

@@ -20,6 +20,10 @@ spelled_enum! {
         RuntimeCalled = "runtime_called",
         /// A runner takes it for one test, provided that it is in test code.
         TestCase = "test_case",
+        /// A closure that holds tests: `describe("cart", () => {})`.
+        TestSuite = "test_suite",
+        /// One run serves many tests, as that of a cached function or of `setUpClass` does.
+        RunsOnce = "runs_once",
         /// A runner calls it for the tests that name it.
         Fixture = "fixture",
         /// A decorator makes reading or writing a field call it.

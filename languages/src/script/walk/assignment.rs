@@ -152,7 +152,7 @@ impl Extractor<'_, Script> {
             self.reclassify(expected, ReferenceKind::Write);
             return self.value_as(function, expected);
         }
-        let is_static = object.is("identifier") && object.text().starts_with(char::is_uppercase);
+        let is_static = is_class_name(object);
         let symbol = self.restoring(|this| {
             let (outer, mut kind, mut expected) =
                 (this.here.scope, SymbolKind::Method, ExprIx::UNKNOWN);
@@ -254,65 +254,6 @@ impl Extractor<'_, Script> {
             }
             _ => self.note_store(target, value),
         }
-    }
-
-    /// Whether `object.name = value` builds the object up, rather than changing its state.
-    fn adds_member(&self, object: Node<'_>, value: ExprIx) -> bool {
-        match self.facts[value] {
-            Expr::Symbol(_) => object.is("identifier"),
-            Expr::Name { .. }
-            | Expr::Member { .. }
-            | Expr::Module(_)
-            | Expr::Call { .. }
-            | Expr::New { .. }
-            | Expr::Object(_) => self.facts.language == JAVASCRIPT && self.is_own_object(object),
-            _ => false,
-        }
-    }
-
-    /// `this.cart = new Cart()` in a method of a prototype or an object, where it declares no symbol.
-    fn assign_late_field(&mut self, name: Node<'_>, value: ExprIx) -> Option<()> {
-        let members = self.here.members.filter(|_| self.facts.language == JAVASCRIPT)?;
-        let is_new = matches!(self.facts[value], Expr::New { .. });
-        if is_new && self.bound_in(members, name.text()).is_none() {
-            self.bind_in(members, name.text(), 0, Meaning::Local(value));
-        }
-        Some(())
-    }
-
-    /// `this[kCart] = …`, where the key is a constant of the file or an import. The member is named
-    /// by its spelling.
-    fn assign_keyed_field(&mut self, key: Option<Node<'_>>, value: ExprIx) -> Option<()> {
-        let (key, members) = (key?.text(), self.here.members?);
-        if self.facts[self.bound(key)?].scope != ScopeIx::FILE
-            || self.facts[value].literal().is_some()
-        {
-            return None;
-        }
-        let name = format!("[{key}]");
-        if self.bound_in(members, &name).is_none() {
-            self.bind_in(members, &name, 0, Meaning::Local(value));
-        }
-        Some(())
-    }
-
-    /// What a member that is given `value` means.
-    pub(super) fn meaning_of(&self, value: ExprIx) -> Meaning {
-        match self.facts[value] {
-            Expr::Name { .. } | Expr::Member { .. } | Expr::Symbol(_) | Expr::Module(_) => {
-                Meaning::Alias { target: value, reexported: false }
-            }
-            _ => Meaning::Local(value),
-        }
-    }
-
-    /// Makes `name` a member of `object` that means what `value` names.
-    fn attach(&mut self, object: Node<'_>, name: Node<'_>, value: ExprIx) {
-        self.restoring(|this| {
-            this.extend(object);
-            this.bind(name.text(), this.meaning_of(value));
-            this.note_receiver(value, this.here.this);
-        });
     }
 
     fn export_member(&mut self, name: Node<'_>, value: ExprIx, statement: Node<'_>) {
@@ -423,6 +364,10 @@ fn is_place(target: Node<'_>) -> bool {
     let is_named = target.field("index").is_none_or(|index| index.is("string"));
     let object = target.field("object").map(unwrapped);
     is_dotted(target) || is_plain && is_named && object.is_some_and(is_dotted)
+}
+
+pub(super) fn is_class_name(object: Node<'_>) -> bool {
+    object.is("identifier") && object.text().starts_with(char::is_uppercase)
 }
 
 pub(super) fn is_exports(object: Node<'_>) -> bool {

@@ -1,5 +1,7 @@
 //! `hotspots`: the code that is both complex and often changed.
 
+mod coverage;
+
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::SystemTime;
@@ -10,6 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use self::coverage::LinesRun;
 use crate::context::history::{History, Span, State};
 use crate::edges::confidence::ConfidenceFloor;
 use crate::explain::Explain;
@@ -82,6 +85,9 @@ pub struct Hotspot {
     /// The callers of a function, or the files that use a file, outside tests.
     #[serde(skip_deserializing)]
     dependents: u64,
+    /// What imported coverage says of it, if that measured it.
+    #[serde(skip_deserializing)]
+    coverage: Option<LinesRun>,
     #[serde(skip_deserializing)]
     reasons: Vec<String>,
 }
@@ -151,7 +157,9 @@ impl Question for HotspotsRequest {
         };
         let counts: Vec<Dependents> = history.rows(query, json!({"min_confidence": floor}))?;
         let counts: HashMap<_, _> = counts.into_iter().map(|it| (it.id, it.dependents)).collect();
+        let lines_run = coverage::by_unit(context, self.by)?;
         for row in &mut rows {
+            row.coverage = lines_run.get(&row.item.id).copied();
             row.describe(counts.get(&row.item.id).copied().unwrap_or(0), self.by);
         }
 
@@ -261,6 +269,7 @@ impl Hotspot {
         });
         let dependent = if unit == Unit::Symbol { "caller" } else { "dependent file" };
         let reasons = [
+            self.coverage.map(LinesRun::describe),
             Some(format!("+{added} -{deleted} lines")),
             (*fixes > 0).then(|| counted(fixes, "fix commit")),
             authors,

@@ -4,11 +4,13 @@ mod answer;
 mod blast_radius;
 mod companions;
 mod endpoints;
+mod measured;
 mod origin;
 mod risk;
 mod subgraph;
 mod tests_to_run;
 mod unfollowed;
+mod untested;
 mod walk;
 
 use std::collections::HashSet;
@@ -26,6 +28,7 @@ use self::origin::Origin;
 use self::risk::Risk;
 use self::subgraph::{Node, NodeIx, Subgraph};
 use self::tests_to_run::{TestsAlone, TestsToRun, select};
+use self::untested::Untested;
 use self::walk::{Dependent, Reach, walk};
 use crate::diff::Diff;
 use crate::edges::confidence::ConfidenceFloor;
@@ -126,22 +129,25 @@ impl Question for ImpactRequest {
             .looked_for(origin.names(graph).iter().map(|&(family, name)| (Some(family), name)));
         let mut coverage = origin.coverage.clone().and(unread).notes(paths.warning(context)?);
         let mut unexplained = origin.unexplained(graph)?;
+        let has_budget = self.budget(context).is_some();
+        let most = self.most_tests_listed(context).saturating_mul(ENDPOINTS_PER_TEST_LISTED);
+        let untested = Untested::find(graph, &origin, most)?;
 
         if self.tests {
             let mut tests = select(graph, &origin, &unexplained, floor)?;
-            tests.retain(|test| paths.admit(&test.file));
-            let tests = TestsToRun::new(context, tests, usize::MAX)?;
+            tests.files.retain(|test| paths.admit(&test.file));
+            let tests = TestsToRun::new(context, tests, usize::MAX, has_budget)?;
             let places = (!unexplained.is_empty()).then(|| {
                 let places = counted(unexplained.len(), "unexplained place");
                 format!("a changed name stands at {places}, so other tests may reach it")
             });
-            return Ok(Box::new(tests.alone(origin.title, origin.asked, coverage.notes(places))));
+            let coverage = coverage.notes(places);
+            return Ok(Box::new(tests.alone(untested, origin.title, origin.asked, coverage)));
         }
 
         let reach = walk(graph, &origin, floor, self.max_depth())?;
         let tests = select(graph, &origin, &unexplained, floor)?;
         let admit = |it: &crate::edges::endpoints::Endpoint| !it.is_test && paths.admit(&it.file);
-        let most = self.most_tests_listed(context).saturating_mul(ENDPOINTS_PER_TEST_LISTED);
         let endpoints = Endpoints::find(graph, &origin, (&reach, floor), admit, most)?;
         let listed = || reach.sure.iter().chain(&reach.possible);
         let known: HashSet<_> =
@@ -156,13 +162,12 @@ impl Question for ImpactRequest {
             (coverage.notes(outside).notes(unfollowed::warning(graph, &origin, passed, &known)))
                 .notes(self.stop_warning(context, reach.beyond));
         let in_product = unresolved.iter().filter(|(caller, _)| !graph[*caller].is_test).count();
-        let risk = Risk::of(graph, &origin, &reach.sure, in_product, unexplained.len(), &tests);
+        let risk = Risk::of(graph, &origin, &reach.sure, in_product, unexplained.len(), &tests.files);
         context.note_work("rated the risk, and applied the path and decorator filters");
 
         let mut companions = Companions::default();
         if !self.no_history {
-            let (admit, has_budget) =
-                (|file: &_| paths.admit(file), self.budget(context).is_some());
+            let admit = |file: &_| paths.admit(file);
             companions = Companions::find(context, &origin, &reach.sure, admit, has_budget)?;
             coverage = coverage.notes(companions.warnings.drain(..));
         }
@@ -178,7 +183,8 @@ impl Question for ImpactRequest {
         let mut impact = Impact {
             filtered_out: reached - sure.len(),
             found: Findings { sure, possible, unresolved, floor },
-            tests: TestsToRun::new(context, tests, self.most_tests_listed(context))?,
+            tests: TestsToRun::new(context, tests, self.most_tests_listed(context), has_budget)?,
+            untested,
             origin,
             chains,
             risk,

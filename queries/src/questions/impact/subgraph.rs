@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use kg_graph::schema;
 use kg_model::{
-    EdgeKind, Evidence, Family, Flags, Name, Position, ReferenceKind, RepoPath, Role, Rule, Rung,
+    EdgeKind, Evidence, Family, Flag, Flags, Name, Position, ReferenceKind, RepoPath, Role, Rule, Rung,
     SymbolKind, UnresolvedReason, node_key,
 };
 use kg_reply::{Error, ErrorKind};
@@ -191,6 +191,12 @@ impl<'a> Subgraph<'a> {
         self.users(node).holder
     }
 
+    /// The types that extend or implement `node` directly.
+    pub fn subtypes(&self, node: NodeIx) -> impl Iterator<Item = NodeIx> {
+        let is_base = |it: &&IncomingEdge| matches!(it.kind, EdgeKind::Extends | EdgeKind::Implements);
+        self.uses(node).iter().filter(is_base).map(|it| it.user)
+    }
+
     /// The unresolved calls that could be of `node`, by their name and language.
     pub fn unresolved_calls(&self, node: NodeIx) -> impl Iterator<Item = &UnresolvedCall> {
         let calls = self.called_as(node).map(|(_, name)| &self.known.unresolved[&node_key(name)]);
@@ -270,6 +276,21 @@ impl Drop for Subgraph<'_> {
 impl Node {
     pub fn has_decorator(&self, name: &str) -> bool {
         has_decorator(&self.decorators, name)
+    }
+
+    /// Whether it is one test.
+    pub fn is_case(&self) -> bool {
+        self.is_test && self.flags.has(Flag::TestCase)
+    }
+
+    pub fn is_suite(&self) -> bool {
+        self.flags.has(Flag::TestSuite)
+    }
+
+    /// Whether `other` lies within its lines.
+    pub fn holds(&self, other: &Self) -> bool {
+        let is_within = self.start_line <= other.start_line && other.end_line <= self.end_line;
+        self.file == other.file && (is_within || self.kind == SymbolKind::Module)
     }
 
     /// File by file, each file's module first.

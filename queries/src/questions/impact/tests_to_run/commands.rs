@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use kg_languages::runners::{Invocation, Runners, SelectedTest, TestProject};
+use kg_languages::runners::{Invocation, Runners, SelectedCase, SelectedTest, TestProject};
 use kg_languages::testing::TestSymbol;
 use kg_model::RepoPath;
 use kg_reply::Error;
@@ -32,9 +32,11 @@ pub(super) fn invocations(
         Checkout { context, tests, submodules: OnceCell::new(), test_code: OnceCell::new() };
     let mut runners = Runners::new(&checkout);
     let invocations = Vec::from_iter(tests.iter().map(|test| {
-        let TestFile { family, file, name, is_doctest, .. } = test;
-        let (family, is_doctest) = (*family, *is_doctest);
-        runners.invocation(&SelectedTest { family, file, nearest: name, is_doctest })
+        let TestFile { family, file, name, is_doctest, tests, whole_file, .. } = test;
+        let cases = tests.iter().filter(|_| !whole_file);
+        let cases = Vec::from_iter(cases.map(|it| SelectedCase { qualified_name: &it.name, line: it.line, kind: it.kind }));
+        let (family, is_doctest, cases) = (*family, *is_doctest, &cases);
+        runners.invocation(&SelectedTest { family, file, nearest: name, is_doctest, cases })
     }));
     checkout.submodules.into_inner().transpose()?;
     checkout.test_code.into_inner().transpose()?;
@@ -44,6 +46,14 @@ pub(super) fn invocations(
 impl TestProject for Checkout<'_> {
     fn text(&self, path: &RepoPath) -> Option<String> {
         self.context.read_admitted(path).ok()
+    }
+
+    fn files_in(&self, folder: &RepoPath) -> Vec<RepoPath> {
+        let entries = std::fs::read_dir(folder.on_disk(self.context.root())).into_iter().flatten();
+        let files = entries.flatten().filter(|it| it.file_type().is_ok_and(|it| it.is_file()));
+        let mut paths = Vec::from_iter(files.filter_map(|it| folder.join(it.file_name().to_str()?)));
+        paths.sort();
+        paths
     }
 
     fn declared_at(&self, path: &RepoPath) -> Option<(RepoPath, u32)> {
@@ -56,10 +66,10 @@ impl TestProject for Checkout<'_> {
     fn symbols(&self, path: &RepoPath) -> Vec<TestSymbol<'_>> {
         let code = self.test_code.get_or_init(|| {
             let mut code = TestCode::default();
-            code.of(self.context, self.tests.iter().map(|test| &test.file)).map(drop)?;
+            code.read(self.context, self.tests.iter().map(|test| &test.file))?;
             Ok(code)
         });
-        let symbols = code.iter().flat_map(|code| code.read_in(path));
+        let symbols = code.iter().flat_map(|code| code.of(path));
         let symbols = symbols.map(|it| TestSymbol {
             name: &it.name,
             kind: it.kind,

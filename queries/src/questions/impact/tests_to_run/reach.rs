@@ -1,41 +1,17 @@
-//! Everything that could run a changed symbol, at any depth, on the best ground that there is.
+//! Everything that could run a changed symbol, at any depth, by the least doubtful chain that there is.
 //!
 //! A missed test costs more than a needless one, so this also follows what the list of dependents
-//! does not: weak edges, names, calls that the language makes, fixtures and imports.
+//! does not: weak edges, names, calls that the language makes, and imports.
 
 use kg_languages::HasSpec;
 use kg_model::{EdgeKind, Family, Flag, Name, ReferenceKind, SymbolKind, module_key};
 use kg_reply::Error;
 use rustc_hash::FxHashSet;
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use super::conventions;
-use super::test_code::TestCode;
+use super::ground::{Distance, Ground};
 use crate::edges::traverse::{Edge, Reached, Walk};
 use crate::questions::impact::subgraph::{IncomingEdge, NodeIx, Subgraph};
-
-/// Why a symbol may run the change. A chain has the ground of its weakest step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Ground {
-    Changed,
-    Edges,
-    Fixture,
-    WeakEdge,
-    /// An unresolved call has the name.
-    Name,
-    /// The language or a library calls it, on a value of its type.
-    Implicit,
-    /// It may run while its file loads, or be handed on from there.
-    Import,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Distance {
-    pub ground: Ground,
-    pub depth: usize,
-}
 
 /// How a search gets from an implementation to the code that runs it through its interface.
 /// Such code needs both, so each way alone finds too much.
@@ -48,24 +24,34 @@ pub(super) enum Dispatch {
     Either,
 }
 
-/// Each symbol that was reached, nearest first.
+/// Each symbol that was reached, the likeliest first.
 pub(super) type Distances = Vec<(NodeIx, Distance)>;
 
 pub(super) struct TestSearch<'s, 'a> {
     pub graph: &'s mut Subgraph<'a>,
-    pub test_code: &'s mut TestCode,
     pub floor: f64,
     /// It follows no lead on a weaker ground.
     pub weakest: Ground,
 }
 
+/// Where a search starts.
+#[derive(Clone, Copy)]
+pub(super) struct Starts<'s> {
+    pub changed: &'s [NodeIx],
+    /// One step from the change, each on its ground.
+    pub near: &'s [(NodeIx, Ground)],
+}
+
 /// A reason why `user` may run `used`.
 #[derive(Clone, Copy)]
-struct Lead {
-    used: NodeIx,
-    user: NodeIx,
-    ground: Ground,
+pub(super) struct Lead {
+    pub used: NodeIx,
+    pub user: NodeIx,
+    pub ground: Ground,
 }
+
+/// A lead, with the distance that `user` has by it.
+struct Step(Lead, Distance);
 
 /// The state of one run of the search.
 struct Progress {
@@ -78,34 +64,37 @@ struct Progress {
 }
 
 /// Stands for the change itself, where it is no symbol of the graph.
-const CHANGE: NodeIx = NodeIx::MAX;
+pub(super) const CHANGE: NodeIx = NodeIx::MAX;
 
 impl TestSearch<'_, '_> {
-    /// `near` are one step from the change, each on its ground.
-    pub fn run(
+    pub fn run(&mut self, starts: Starts, dispatch: Dispatch) -> Result<Distances, Error> {
+        self.run_where(starts, dispatch, |_, lead| Some(lead.ground))
+    }
+
+    /// Follows only the leads to which `judge` gives a ground.
+    pub fn run_where(
         &mut self,
-        changed: &[NodeIx],
-        near: &[(NodeIx, Ground)],
+        Starts { changed, near }: Starts,
         dispatch: Dispatch,
+        mut judge: impl FnMut(&Subgraph, Lead) -> Option<Ground>,
     ) -> Result<Distances, Error> {
         let mut progress = Progress::new(dispatch);
         near.iter().for_each(|&(user, ground)| progress.add(CHANGE, user, ground));
         let starts = changed.iter().copied().chain([CHANGE]);
-        let reached = Walk::UNBOUNDED.run(starts, |frontier, reached: &Reached<Lead>| {
+        let reached = Walk::UNBOUNDED.run(starts, |frontier, reached: &Reached<Step>| {
             let is_changed = reached.hops.is_empty();
             let frontier = if is_changed { changed } else { frontier };
             self.read_ahead(frontier)?;
             self.read_around(frontier, dispatch)?;
-            self.leads_from(frontier, is_changed, &mut progress)
+            let leads = self.leads_from(frontier, is_changed, &mut progress)?;
+            let steps = leads.into_iter().filter_map(|lead| {
+                let so_far = reached.arrival(&lead.used).map_or(Distance::CHANGED, |it| it.edge.1);
+                Some(Step(lead, so_far.then(judge(self.graph, lead)?)))
+            });
+            Ok(steps.collect())
         })?;
-        let own = changed.iter().map(|&it| (it, Distance { ground: Ground::Changed, depth: 0 }));
-        let others = reached.hops.iter().map(|hop| {
-            (
-                hop.edge.user,
-                Distance { ground: Ground::ALL[usize::from(hop.tier)], depth: hop.depth },
-            )
-        });
-        Ok(own.chain(others).collect())
+        let own = changed.iter().map(|&it| (it, Distance::CHANGED));
+        Ok(own.chain(reached.hops.iter().map(|hop| (hop.edge.0.user, hop.edge.1))).collect())
     }
 
     fn leads_from(
@@ -118,7 +107,8 @@ impl TestSearch<'_, '_> {
             self.follow_edges(node, is_changed, progress);
             self.follow_name(node, is_changed, progress);
             self.follow_holder(node, progress);
-            self.follow_conventions(node, progress)?;
+            let modules = conventions::loaded_together(self.graph, node).into_iter();
+            progress.leads_by_key.extend(modules.map(|key| (node, key, Ground::Import)));
         }
         let graph = &mut *self.graph;
         graph.read(&Vec::from_iter(progress.leads_by_key.iter().map(|it| it.1)))?;
@@ -137,11 +127,11 @@ impl TestSearch<'_, '_> {
         let unread =
             Vec::from_iter(frontier.iter().copied().filter(|&it| !self.graph.has_users(it)));
         let mut progress = Progress::new(Dispatch::Either);
-        let read = |frontier: &[NodeIx], _: &Reached<Lead>| {
+        let read = |frontier: &[NodeIx], _: &Reached<Step>| {
             self.graph.read_users(frontier.iter().copied())?;
             let leads = self.leads_from(frontier, false, &mut progress)?.into_iter();
             let leads = leads.filter(|lead| !self.graph.has_users(lead.user));
-            Ok(leads.map(|lead| Lead { ground: Ground::Edges, ..lead }).collect())
+            Ok(leads.map(|lead| Step(lead, Distance::CHANGED)).collect())
         };
         Walk::UNBOUNDED.run(unread, read).map(drop)
     }
@@ -154,7 +144,7 @@ impl TestSearch<'_, '_> {
             around.extend(uses.iter().filter(|it| may_run_on_load(graph, it)).map(|it| it.user));
             let is_dispatched = || uses.iter().any(|edge| edge.kind == EdgeKind::Dispatches);
             let needs_maker = dispatch == Dispatch::ByMakers && is_dispatched();
-            around.extend(graph.holder(node).filter(|_| needs_maker));
+            around.extend(graph.holder(node).filter(|_| needs_maker || graph[node].is_case()));
         }
         self.read_ahead(&around)
     }
@@ -167,9 +157,9 @@ impl TestSearch<'_, '_> {
                 && let Some(owner) = graph.holder(node)
             {
                 match progress.dispatch {
-                    Dispatch::Either => progress.add(node, owner, Ground::Implicit),
+                    Dispatch::Either => progress.add(node, owner, Ground::Edges),
                     Dispatch::ByMakers if conventions::is_made_in_sight(graph, owner) => {
-                        progress.add(node, owner, Ground::Implicit);
+                        progress.add(node, owner, Ground::Edges);
                         continue;
                     }
                     Dispatch::ByMakers | Dispatch::ByCallers => {}
@@ -209,23 +199,34 @@ impl TestSearch<'_, '_> {
 
     /// From a symbol that needs no caller to what puts it to work.
     fn follow_holder(&self, node: NodeIx, progress: &mut Progress) {
-        let graph = &*self.graph;
-        match graph.holder(node).map(|holder| (holder, graph[holder].kind)) {
-            Some((holder, kind)) if kind.is_function() => progress.add(node, holder, Ground::Edges),
+        let (graph, holder) = (&*self.graph, self.graph.holder(node));
+        if graph[node].is_case() || graph[node].is_suite() {
+            // Each subclass runs the tests that it inherits.
+            match holder.filter(|&it| graph[it].kind.is_type()) {
+                Some(class) if graph.has_users(class) => {
+                    graph.subtypes(class).for_each(|it| progress.add(node, it, Ground::Edges));
+                }
+                Some(class) => progress.add(node, class, Ground::Edges),
+                None => {}
+            }
+            // A plain function that holds tests declares them for each of its callers.
+            let declares = |&it: &NodeIx| graph[it].kind.is_function() && !graph[it].is_suite();
+            holder.filter(declares).into_iter().for_each(|it| progress.add(node, it, Ground::Edges));
+            return;
+        }
+        match holder.map(|holder| (holder, &graph[holder])) {
+            // A suite does not run its helpers: the tests that use them do.
+            Some((_, it)) if it.is_suite() && !graph.uses(node).is_empty() => {}
+            Some((holder, it)) if it.kind.is_function() => progress.add(node, holder, Ground::Edges),
+            Some((holder, it)) if it.kind.is_type() && conventions::prepares_tests(graph, node) => {
+                progress.add(node, holder, Ground::Fixture)
+            }
             _ if !conventions::runs_uncalled(graph, node) => {}
-            Some((holder, kind)) if kind.is_type() || kind.is_data() => {
+            Some((holder, it)) if it.kind.is_type() || it.kind.is_data() => {
                 progress.add(node, holder, Ground::Implicit)
             }
             _ => progress.leads_by_key.push((node, module_key(&graph[node].path), Ground::Import)),
         }
-    }
-
-    fn follow_conventions(&mut self, node: NodeIx, progress: &mut Progress) -> Result<(), Error> {
-        let tests = conventions::fixture_users(self.graph, self.test_code, node)?;
-        let modules = conventions::loaded_together(self.graph, node);
-        progress.leads_by_key.extend(tests.into_iter().map(|key| (node, key, Ground::Fixture)));
-        progress.leads_by_key.extend(modules.into_iter().map(|key| (node, key, Ground::Import)));
-        Ok(())
     }
 }
 
@@ -251,42 +252,18 @@ impl Progress {
     }
 }
 
-impl Edge for Lead {
+impl Edge for Step {
     type Node = NodeIx;
 
     fn ends(&self) -> (NodeIx, NodeIx) {
-        (self.used, self.user)
+        (self.0.used, self.0.user)
     }
 
-    /// Only distances matter here, and not the way.
-    fn rank(&self) -> impl Ord {}
+    fn rank(&self) -> impl Ord {
+        self.1
+    }
 
     fn tier(&self) -> u8 {
-        self.ground as u8
-    }
-}
-
-impl Ground {
-    /// In the order of their declaration.
-    const ALL: [Self; 7] = [
-        Self::Changed,
-        Self::Edges,
-        Self::Fixture,
-        Self::WeakEdge,
-        Self::Name,
-        Self::Implicit,
-        Self::Import,
-    ];
-
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Changed => "changed",
-            Self::Edges => "by edges",
-            Self::Fixture => "by a fixture",
-            Self::WeakEdge => "possible, by a weak edge",
-            Self::Name => "possible, by a name",
-            Self::Implicit => "possible, by an implicit call",
-            Self::Import => "possible, by an import",
-        }
+        self.1.doubt
     }
 }

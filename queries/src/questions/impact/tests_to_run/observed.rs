@@ -1,0 +1,143 @@
+//! Selects by what tests really ran, and by the graph only where that is not known.
+//!
+//! A test that ran a changed function is selected, and one that was traced and did not run it is
+//! not. The graph fills in what coverage cannot say:
+//!
+//! - A constant, a type or a new function has no runs, so those of the functions that use it count.
+//! - Code that ran on import, in a shared fixture or behind a cache ran only once for many tests.
+//! - A line that was written after the import may lead tests to code that they did not run then.
+//! - A test that is new, edited or in no report is selected as it is without coverage.
+
+use kg_model::{Flag, SymbolKind};
+use kg_reply::Error;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::json;
+
+use super::conventions;
+use super::ground::{Distance, Ground};
+use super::reach::{CHANGE, Dispatch, Distances, Lead, Starts, TestSearch};
+use crate::questions::impact::measured::{Measure, Measured};
+use crate::questions::impact::subgraph::{NodeIx, Subgraph};
+use crate::shipped;
+
+/// A new call of a function counts if at least this share of the tests that ran that function went
+/// on to run the change.
+const LEAST_SHARE_GOING_ON: f64 = 0.5;
+
+pub(super) struct Observed {
+    /// The test code that coverage selects.
+    pub reached: Distances,
+    pub measured: Measured,
+}
+
+/// `by_graph` is all that reaches the change without coverage.
+pub(super) fn select(
+    search: &mut TestSearch,
+    starts: Starts,
+    by_graph: &Distances,
+) -> Result<Observed, Error> {
+    let mut measured = Measured::default();
+    measured.read(search.graph, by_graph.iter().map(|it| it.0))?;
+    let mut reached = from(search, starts, &measured)?;
+
+    let is_test = |node: &NodeIx| search.graph[*node].is_test;
+    let tests = Vec::from_iter(reached.iter().map(|it| it.0).filter(is_test));
+    let near = unseen_runs(search.graph, starts, by_graph, &tests, &measured)?;
+    if !near.is_empty() {
+        reached.extend(from(search, Starts { changed: &[], near: &near }, &measured)?);
+    }
+    search.graph.context.note_work("chose between coverage and the graph for each test");
+    Ok(Observed { reached, measured })
+}
+
+/// Walks from `starts` to the nearest functions that tests ran, and adds those tests.
+fn from(search: &mut TestSearch, starts: Starts, measured: &Measured) -> Result<Distances, Error> {
+    let of_function = |graph: &Subgraph, node: NodeIx| {
+        measured[node].filter(|_| node != CHANGE && graph[node].kind.is_function())
+    };
+    // The functions that are on the way only because they ran on import.
+    let mut passed = FxHashMap::<NodeIx, bool>::default();
+    let judge = |graph: &Subgraph, Lead { used, user, ground }| {
+        let (ground, is_passed) = match of_function(graph, used) {
+            None => (ground, false),
+            Some(_) if is_shared(graph, used) => (ground, false),
+            Some(it) if !it.has_run() => (ground.max(Ground::Caller), false),
+            Some(it) if !it.ran_outside_tests => return None,
+            Some(_) => match of_function(graph, user) {
+                Some(it) if !it.ran_outside_tests => return None,
+                it => (ground, it.is_some()),
+            },
+        };
+        *passed.entry(user).or_insert(true) &= is_passed;
+        Some(ground)
+    };
+    let mut reached = search.run_where(starts, Dispatch::ByCallers, judge)?;
+    let graph = &mut *search.graph;
+    reached.retain(|it| it.1.depth == 0 || !passed[&it.0]);
+
+    let has_tests = |node| of_function(graph, node).is_some_and(|it| it.tests > 0);
+    let ran = Vec::from_iter(reached.iter().copied().filter(|it| has_tests(it.0)));
+    for alike in ran.chunk_by(|a, b| a.1.doubt == b.1.doubt) {
+        let keys = Vec::from_iter(alike.iter().map(|it| graph[it.0].key));
+        let tests: Vec<(i64, usize)> =
+            graph.context.tuples(shipped::TESTS_THAT_RAN, json!({"keys": keys}))?;
+        let tests = graph.read(&Vec::from_iter(tests.iter().map(|it| it.0)))?;
+        let mut distance = alike[0].1.then(Ground::Coverage);
+        if distance.ground.is_sure() {
+            distance = Distance { ground: Ground::Coverage, ..distance };
+        }
+        reached.extend(tests.into_iter().map(|test| (test, distance)));
+    }
+    Ok(reached)
+}
+
+/// The code whose tests may run the change although coverage did not see them do so. `tests` are
+/// those that it did see.
+fn unseen_runs(
+    graph: &Subgraph,
+    starts: Starts,
+    by_graph: &Distances,
+    tests: &[NodeIx],
+    measured: &Measured,
+) -> Result<Vec<(NodeIx, Ground)>, Error> {
+    let is_edited = |it: &Measure| !it.is_current;
+    let new_uses = |node: NodeIx| {
+        let uses = graph.uses(node).iter().filter(|it| !it.is_import() && !it.is_link());
+        let uses = uses.filter(|it| graph[it.user].kind != SymbolKind::Module);
+        uses.filter(move |it| {
+            measured[it.user].filter(is_edited).is_some_and(|user| user.is_new(it.evidence.position.line))
+        })
+    };
+    let is_asked = |&node: &NodeIx| is_shared(graph, node) || new_uses(node).next().is_some();
+    let asked = Vec::from_iter(by_graph.iter().map(|it| it.0).filter(is_asked));
+    let keys = |nodes: &[NodeIx]| Vec::from_iter(nodes.iter().map(|&it| graph[it].key));
+    let parameters = json!({"keys": keys(&asked), "others": keys(tests)});
+    let going_on = FxHashMap::<i64, usize>::from_iter(
+        graph.context.tuples::<(i64, usize)>(shipped::RUNS_BY_TESTS, parameters)?,
+    );
+    let share_going_on = |node: NodeIx| {
+        let all = measured[node].map(|it| it.tests).filter(|&it| it > 0)?;
+        Some(going_on.get(&graph[node].key).map_or(0.0, |&it| it as f64 / all as f64))
+    };
+
+    let (tests, mut near) = (FxHashSet::from_iter(tests.iter().copied()), Vec::new());
+    for node in asked.into_iter().filter(|it| !starts.changed.contains(it)) {
+        let share = share_going_on(node);
+        // Reports often leave the tests' own code out, so a fixture is judged by its users then.
+        let has_selected_user = || conventions::served_by(graph, node, &tests);
+        if is_shared(graph, node) && share.map_or_else(has_selected_user, |it| it == 1.0) {
+            near.push((node, Ground::Fixture));
+        }
+        if share.is_some_and(|it| it >= LEAST_SHARE_GOING_ON) {
+            near.extend(new_uses(node).map(|it| (it.user, Ground::Caller)));
+        }
+    }
+    let direct = starts.changed.iter().flat_map(|&it| new_uses(it));
+    near.extend(direct.map(|it| (it.user, Ground::Caller)));
+    Ok(near)
+}
+
+/// Whether one run of the function serves later tests too.
+fn is_shared(graph: &Subgraph, node: NodeIx) -> bool {
+    graph[node].flags.has(Flag::RunsOnce)
+}
