@@ -34,7 +34,13 @@ pub struct ParameterIndex(FxHashMap<BindingIx, ParameterRef>);
 
 /// The variables that an evaluation depends on. For nearly all, there are none.
 #[derive(Clone, Default)]
-pub struct UsedVariables(Option<Rc<Vec<Variable>>>);
+pub struct UsedVariables(Option<Rc<Used>>);
+
+#[derive(Clone, Default)]
+struct Used {
+    variables: Vec<Variable>,
+    meets_outside: bool,
+}
 
 impl ParameterIndex {
     pub fn of(file: FileIx, facts: &FileFacts) -> Self {
@@ -61,7 +67,13 @@ impl ParameterIndex {
 
 impl UsedVariables {
     pub fn as_slice(&self) -> &[Variable] {
-        self.0.as_deref().map_or(&[], Vec::as_slice)
+        self.0.as_deref().map_or(&[], |it| &it.variables)
+    }
+
+    /// Whether a value from outside the project may take the place of what is passed, as it does
+    /// after `stream = stream or io.BytesIO()`.
+    pub fn meets_outside(&self) -> bool {
+        self.0.as_ref().is_some_and(|it| it.meets_outside)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,15 +85,24 @@ impl UsedVariables {
         match (&self.0, &other.0) {
             (_, None) => {}
             (None, Some(_)) => self.0 = other.0.clone(),
-            (Some(_), Some(others)) => others.iter().for_each(|&it| self.add(it)),
+            (Some(_), Some(other)) => {
+                other.variables.iter().for_each(|&it| self.add(it));
+                if other.meets_outside {
+                    self.note_outside();
+                }
+            }
         }
     }
 
     pub fn add(&mut self, variable: Variable) {
         let known = self.as_slice();
         if known.len() < MAX_VARIABLES_USED && !known.contains(&variable) {
-            Rc::make_mut(self.0.get_or_insert_default()).push(variable);
+            Rc::make_mut(self.0.get_or_insert_default()).variables.push(variable);
         }
+    }
+
+    fn note_outside(&mut self) {
+        Rc::make_mut(self.0.get_or_insert_default()).meets_outside = true;
     }
 }
 
@@ -111,6 +132,13 @@ impl Engine<'_> {
         match self.takes_stores(symbol) && value.alternatives().iter().any(is_empty) {
             true => self.with_passed(Variable::Field(symbol), value),
             false => value,
+        }
+    }
+
+    /// Notes a value that a variable may hold in place of another.
+    pub fn note_alternative(&mut self, value: &Value) {
+        if self.passed.is_some() && (*value == Value::Opaque || value.is_unexplained()) {
+            self.used_variables().note_outside();
         }
     }
 

@@ -6,7 +6,7 @@ use kg_model::{Edge, EdgeKind, Language, Rule};
 use rustc_hash::FxHashSet;
 
 use super::{FileLinks, Linker};
-use crate::syntax::arguments::variables::{UsedVariables, Variable};
+use crate::syntax::arguments::variables::UsedVariables;
 use crate::syntax::arguments::{DependentSite, Flow, PassedTable, Visit};
 use crate::syntax::confidence::evidence;
 use crate::syntax::engine::Engine;
@@ -20,7 +20,7 @@ pub fn revisit<'w>(mut engine: Engine<'w>, references: &[usize], table: &'w Pass
         let site = &sites[reference];
         linker.link_site(site, sites.get(reference + 1));
         let used = linker.engine.used_variables().clone();
-        let edges = linker.take_edges(site, used.as_slice(), table);
+        let edges = linker.take_edges(site, &used, table);
         let variables = linker.add_flows(site, used, &mut visit.flows).as_slice().to_vec();
         visit.sites.push(DependentSite { reference, variables, edges });
     }
@@ -133,7 +133,7 @@ impl Linker<'_> {
     fn take_edges(
         &mut self,
         site: &Reference,
-        used: &[Variable],
+        used: &UsedVariables,
         table: &PassedTable,
     ) -> Vec<Edge> {
         let world = self.engine.world;
@@ -147,8 +147,10 @@ impl Linker<'_> {
         {
             edges.retain(|it| self.spelled(site) == Some(&world[it.to].name));
         }
-        let is_crowded = used.iter().any(|&it| table.is_full(it));
-        let is_clear = |it: &&Edge| !matches!(it.evidence.rule, Rule::Ambiguous | Rule::OtherBuild);
+        let is_crowded = used.as_slice().iter().any(|&it| table.is_full(it));
+        let is_clear = |it: &&Edge| {
+            !used.meets_outside() && !matches!(it.evidence.rule, Rule::Ambiguous | Rule::OtherBuild)
+        };
         edges.sort_by_key(|it| (it.kind, it.to));
         let mut sure = Vec::new();
         for alike in edges.chunk_by(|a, b| a.kind == b.kind) {

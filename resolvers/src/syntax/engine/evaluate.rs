@@ -181,7 +181,9 @@ impl Engine<'_> {
             }
             Expr::Lookup { .. } | Expr::Documented(_) => self.ty(at).class(),
             Expr::Either(ref parts) => {
-                let union = Value::either(self.values(file, parts));
+                let parts = self.values(file, parts);
+                parts.iter().for_each(|part| self.note_alternative(part));
+                let union = Value::either(parts);
                 self.common_supertype(&union).unwrap_or(union)
             }
             Expr::All(ref parts) => Value::all(self.values(file, parts)),

@@ -86,6 +86,7 @@ impl Engine<'_> {
                     if value.is_known() || !is_assigned {
                         return Some(Named::Value(value));
                     }
+                    self.note_alternative(&value);
                     fallback = fallback.or(Some(Named::Value(value)));
                     locals_tried += 1;
                     if locals_tried == MAX_ASSIGNMENTS_TRIED {
