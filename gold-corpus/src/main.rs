@@ -32,6 +32,7 @@ mod report;
 mod rungs;
 mod runtime;
 mod scores;
+mod selection;
 mod server;
 mod sheet;
 mod sources;

@@ -12,7 +12,7 @@ use kg_model::{Checkout, Family, Role, Symbol, symbol_ids};
 
 /// Holds the number of the function that throws.
 pub const BROKEN: &str = "KG_BROKEN";
-/// Names the file that gets the number of each function that runs.
+/// Names the file that gets the number of each function that runs, and the outcomes of pytest's tests.
 pub const TRACE: &str = "KG_TRACE";
 pub const SCRIPT_FILE: &str = "kg_probe.cjs";
 
@@ -38,6 +38,10 @@ def probe(number):
     if number not in seen:
         seen.add(number)
         os.write(trace, f"{number}\n".encode())
+def pytest_runtest_logreport(report):
+    if report.failed or report.passed and report.when == "call":
+        name = ".".join(report.nodeid.split("[")[0].split("::")[1:])
+        os.write(trace, f"{report.outcome} {name}\n".encode())
 "#;
 const SCRIPT: &str = r#"
 const { appendFileSync } = require("node:fs"), { KG_BROKEN, KG_TRACE } = process.env, seen = new Set();

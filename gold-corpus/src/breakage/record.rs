@@ -12,17 +12,17 @@ use sha2::{Digest, Sha256};
 use super::suite::Suite;
 use crate::sources::Cache;
 
-pub type Files = BTreeSet<RepoPath>;
+/// The names of tests, by their file.
+pub type Tests = BTreeMap<RepoPath, BTreeSet<String>>;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
-    /// The test files that pass with nothing broken. Only they count.
-    pub passing: Files,
-    pub already_failing: Files,
+    /// The tests that pass with nothing broken. Only they count.
+    pub passing: Tests,
     /// By function id, the test files that run it. No other can fail when it throws.
-    pub entering: BTreeMap<String, Files>,
-    /// By function id, the test files that failed when it threw.
-    pub failing: BTreeMap<String, Files>,
+    pub entering: BTreeMap<String, BTreeSet<RepoPath>>,
+    /// By function id, the tests that failed when it threw.
+    pub failing: BTreeMap<String, Tests>,
     #[serde(skip)]
     file: PathBuf,
 }
@@ -44,20 +44,16 @@ impl Record {
     /// Runs each file that has not yet run with nothing broken.
     pub fn run_intact(&mut self, suite: &Suite) -> Result<()> {
         for file in suite.files.keys() {
-            if self.passing.contains(file) || self.already_failing.contains(file) {
+            if self.passing.contains_key(file) {
                 continue;
             }
             let outcome = suite.run(file, None)?;
-            if outcome.passed {
-                self.passing.insert(file.clone());
-                for id in outcome.entered {
-                    self.entering.entry(id).or_default().insert(file.clone());
-                }
-            } else {
-                self.already_failing.insert(file.clone());
+            for id in outcome.entered {
+                self.entering.entry(id).or_default().insert(file.clone());
             }
+            self.passing.insert(file.clone(), outcome.passed);
             // A runner that is not set up fails everything, and that is not worth keeping.
-            if !self.passing.is_empty() {
+            if count(&self.passing) > 0 {
                 self.save()?;
             }
         }
@@ -68,13 +64,12 @@ impl Record {
         if self.failing.contains_key(id) {
             return Ok(());
         }
-        let mut failing = Files::new();
+        let mut failing = Tests::new();
         for file in self.entering.get(id).into_iter().flatten() {
-            if !suite.run(file, Some(id))?.passed {
-                failing.insert(file.clone());
-            }
+            let failed = &self.passing[file] - &suite.run(file, Some(id))?.passed;
+            failing.extend((!failed.is_empty()).then(|| (file.clone(), failed)));
         }
-        crate::note(&format!("{id}: {} test files fail", failing.len()));
+        crate::note(&format!("{id}: {} tests fail", count(&failing)));
         self.failing.insert(id.to_owned(), failing);
         self.save()
     }
@@ -84,4 +79,8 @@ impl Record {
         fs::write(&temp, serde_json::to_vec(self)?)?;
         Ok(fs::rename(temp, &self.file)?)
     }
+}
+
+pub fn count(tests: &Tests) -> u64 {
+    tests.values().map(|names| names.len() as u64).sum()
 }

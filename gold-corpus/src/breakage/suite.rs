@@ -16,7 +16,7 @@ use crate::sources::files_below;
 
 /// A file that takes longer has hung, and counts as failed.
 const TIME_LIMIT: Duration = Duration::from_secs(180);
-const POLL: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(2);
 const INSTALLED: &str = "node_modules";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -36,8 +36,10 @@ pub struct Suite {
     scratch: TempDir,
 }
 
+#[derive(Default)]
 pub struct SuiteRun {
-    pub passed: bool,
+    /// The tests that passed. Mocha runs a file as one test, whose name is empty.
+    pub passed: BTreeSet<String>,
     /// The ids of the functions that ran.
     pub entered: BTreeSet<String>,
 }
@@ -66,12 +68,29 @@ impl Suite {
         Ok(Self { functions, files, runner, arguments: arguments.to_vec(), scratch })
     }
 
-    /// Runs `file` up to its first failure, with the function `broken` throwing.
+    /// Runs the tests of `file`, with the function `broken` throwing.
     pub fn run(&self, file: &RepoPath, broken: Option<&str>) -> Result<SuiteRun> {
+        let mut run = SuiteRun::default();
+        // A panic ends a Go test binary, so each test gets a run of its own.
+        let apart = if self.runner == Runner::Go { &self.files[file][..] } else { &[String::new()] };
+        for test in apart {
+            let (succeeded, trace) = self.trace(self.command(file, test)?, broken)?;
+            let id = |line: &str| self.functions.get(line.parse::<usize>().ok()?).cloned();
+            run.entered.extend(trace.lines().filter_map(id));
+            let marked = |mark| BTreeSet::from_iter(trace.lines().filter_map(|it| it.strip_prefix(mark)));
+            match self.runner {
+                Runner::Pytest => run.passed.extend(marked("passed ").difference(&marked("failed ")).map(|&it| it.to_owned())),
+                Runner::Go | Runner::Mocha => run.passed.extend(succeeded.then(|| test.clone())),
+            }
+        }
+        Ok(run)
+    }
+
+    /// Whether `command` succeeded, and what the probes wrote.
+    fn trace(&self, mut command: Command, broken: Option<&str>) -> Result<(bool, String)> {
         let trace = self.scratch.path().join("trace");
         fs::write(&trace, "")?;
         let number = self.functions.iter().position(|id| Some(id.as_str()) == broken);
-        let mut command = self.command(file)?;
         command.env(probes::TRACE, &trace);
         command.env(probes::BROKEN, number.map_or("none".to_owned(), |it| it.to_string()));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -84,20 +103,17 @@ impl Suite {
             }
             std::thread::sleep(POLL);
         }
-        let id = |line: &str| self.functions.get(line.parse::<usize>().ok()?).cloned();
-        let entered = fs::read_to_string(trace)?.lines().filter_map(id).collect();
-        Ok(SuiteRun { passed: child.wait()?.success(), entered })
+        Ok((child.wait()?.success(), fs::read_to_string(trace)?))
     }
 
-    fn command(&self, file: &RepoPath) -> Result<Command> {
+    fn command(&self, file: &RepoPath, test: &str) -> Result<Command> {
         let copy = self.scratch.path().join("copy");
         let mut command;
         match self.runner {
             Runner::Go => {
                 let package = file.folder().on_disk(&copy);
                 command = Command::new(go_test_binary(&package)?);
-                command.current_dir(package).arg("-test.failfast");
-                command.arg(format!("-test.run=^({})$", self.files[file].join("|")));
+                command.current_dir(package).arg(format!("-test.run=^{test}$"));
             }
             Runner::Mocha => {
                 command = Command::new("node");
@@ -107,7 +123,7 @@ impl Suite {
             }
             Runner::Pytest => {
                 command = Command::new("pytest");
-                command.current_dir(&copy).args(["-x", "-p", "kg_probe"]).arg(format!("./{file}"));
+                command.current_dir(&copy).args(["--tb=no", "-p", "kg_probe"]).arg(format!("./{file}"));
                 command.env("PYTHONPATH", std::env::join_paths([copy.join("src"), copy])?);
             }
         }
@@ -141,7 +157,7 @@ impl Runner {
     }
 }
 
-/// A panic ends a Go test binary, so each file gets a run of its own. They share one build.
+/// The tests of a package share one build.
 fn go_test_binary(package: &Path) -> Result<PathBuf> {
     let binary = package.join("kg_probe.test");
     if !binary.exists() {

@@ -3,18 +3,17 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 use serde_json::json;
 
-use super::answers::{Function, Test};
+use super::answers::Function;
 use super::calls::Witnessed;
 use super::missed::Miss;
 use super::scores::Measure;
 use crate::kg::Kg;
+use crate::selection::{SelectedFile, Selection};
 use crate::tally::Share;
 
 const SEED: u64 = 1;
-const SURE_EVIDENCE: &[&str] = &["changed", "edges", "fixture"];
 
 #[derive(Default)]
 pub struct Selected {
@@ -23,25 +22,6 @@ pub struct Selected {
     pub files: Vec<Miss>,
     /// The same for the tests of selected files.
     pub tests: Vec<Miss>,
-}
-
-#[derive(Deserialize)]
-struct Reply {
-    results: Vec<SelectedFile>,
-}
-
-#[derive(Deserialize)]
-struct SelectedFile {
-    file: String,
-    evidence: String,
-    /// An empty list means the whole file.
-    #[serde(default)]
-    tests: Vec<SelectedTest>,
-}
-
-#[derive(Deserialize)]
-struct SelectedTest {
-    name: String,
 }
 
 pub fn score(kg: &Kg, witnessed: &Witnessed, count: usize) -> Result<Selected> {
@@ -57,7 +37,7 @@ pub fn score(kg: &Kg, witnessed: &Witnessed, count: usize) -> Result<Selected> {
         let target = format!("{}:{}", function.path, function.line);
         let question = json!({"targets": [target], "tests": true, "budget": 0});
         let reply = server.json("blast_radius", question).with_context(|| target.clone())?;
-        let reply: Reply = serde_json::from_value(reply).with_context(|| target.clone())?;
+        let reply: Selection = serde_json::from_value(reply).with_context(|| target.clone())?;
         selected.add(witnessed, function, &reply.results);
     }
     Ok(selected)
@@ -67,11 +47,11 @@ impl Selected {
     fn add(&mut self, witnessed: &Witnessed, function: &Function, results: &[SelectedFile]) {
         let (paths, tests) = (&witnessed.answers.test_files, &witnessed.answers.tests);
         let files: Vec<_> =
-            paths.iter().map(|path| results.iter().find(|it| it.file == path.as_str())).collect();
+            paths.iter().map(|path| results.iter().find(|it| it.file == *path)).collect();
         let is_sure =
-            |file: usize| files[file].is_some_and(|it| SURE_EVIDENCE.contains(&&*it.evidence));
+            |file: usize| files[file].is_some_and(SelectedFile::is_sure);
         let has_file = |file: usize| files[file].is_some();
-        let has_test = |at: usize| files[tests[at].file].is_some_and(|it| it.holds(&tests[at]));
+        let has_test = |at: usize| files[tests[at].file].is_some_and(|it| it.holds(&tests[at].name));
 
         let (all_files, all_tests) =
             (Vec::from_iter(0..paths.len()), Vec::from_iter(0..tests.len()));
@@ -104,17 +84,5 @@ impl Selected {
     fn count(&mut self, measure: Measure, among: &[usize], holds: impl Fn(usize) -> bool) {
         let part = among.iter().filter(|&&at| holds(at)).count() as u64;
         *self.shares.entry(measure).or_default() += Share { part, whole: among.len() as u64 };
-    }
-}
-
-impl SelectedFile {
-    /// The runner's `TestCart::test_add` is kg's `TestCart.test_add`, and is run with `TestCart`.
-    fn holds(&self, test: &Test) -> bool {
-        let name = test.name.replace("::", ".");
-        let is_selected = |selected: &SelectedTest| {
-            name.strip_prefix(&selected.name)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        self.tests.is_empty() || self.tests.iter().any(is_selected)
     }
 }
