@@ -47,7 +47,7 @@ impl Selected {
     fn add(&mut self, witnessed: &Witnessed, function: &Function, results: &[SelectedFile]) {
         let (paths, tests) = (&witnessed.answers.test_files, &witnessed.answers.tests);
         let files: Vec<_> =
-            paths.iter().map(|path| results.iter().find(|it| it.file == *path)).collect();
+            paths.iter().map(|path| results.iter().find(|it| it.file.as_str() == path.as_str())).collect();
         let is_sure =
             |file: usize| files[file].is_some_and(SelectedFile::is_sure);
         let has_file = |file: usize| files[file].is_some();
