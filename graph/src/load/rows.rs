@@ -75,8 +75,8 @@ impl<'a> Graph<'a> {
         match table.sure_name {
             name if name == schema::FILE.name => self.write_files(out),
             name if name == schema::SYMBOL.name => self.write_symbols(out),
-            name if name == schema::PACKAGE.name => write_named(&self.nodes.packages, out),
-            name if name == schema::NAME.name => write_named(&self.nodes.names, out),
+            name if name == schema::PACKAGE.name => self.write_packages(out),
+            name if name == schema::NAME.name => self.write_names(out),
             name if name == schema::CONTAINS.name => {
                 self.write_nesting(from == schema::FILE.name, out)
             }
@@ -117,6 +117,21 @@ impl<'a> Graph<'a> {
                 ])
             },
         )
+    }
+
+    fn write_packages(&self, out: &mut impl Sink) -> Result<()> {
+        self.nodes.packages.iter().try_for_each(|it| out.row([Integer(node_key(it)), Text(it)]))
+    }
+
+    fn write_names(&self, out: &mut impl Sink) -> Result<()> {
+        let mut counts = FxHashMap::from_iter(self.nodes.names.iter().map(|name| (name, 0)));
+        for file in self.files {
+            for symbol in file.facts.symbols.iter().filter(|it| !is_test(it, file)) {
+                counts.entry(&symbol.name).and_modify(|count| *count += 1);
+            }
+        }
+        let row = |name: &'a Name| [Integer(node_key(name)), Text(name), Integer(counts[name])];
+        self.nodes.names.iter().try_for_each(|name| out.row(row(name)))
     }
 
     fn write_symbols(&self, out: &mut impl Sink) -> Result<()> {
@@ -248,10 +263,6 @@ impl<'a> Graph<'a> {
     fn file_key(&self, file: FileIx) -> Cell<'static> {
         Integer(node_key(self.files[file.index()].path.as_str()))
     }
-}
-
-fn write_named(names: &[Name], out: &mut impl Sink) -> Result<()> {
-    names.iter().try_for_each(|name| out.row([Integer(node_key(name)), Text(name)]))
 }
 
 pub(super) fn evidence(evidence: &Evidence) -> [Cell<'static>; 6] {

@@ -4,6 +4,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kg_graph::schema;
+use kg_model::liveness::KeepReason;
 use kg_model::{
     EdgeKind, Evidence, Family, Flag, Flags, Name, Position, ReferenceKind, RepoPath, Role, Rule, Rung,
     SymbolKind, UnresolvedReason, node_key,
@@ -66,6 +67,7 @@ pub(super) struct Node {
 #[derive(Debug, Default)]
 struct Users {
     holder: Option<NodeIx>,
+    outside_caller: Option<KeepReason>,
     uses: Vec<IncomingEdge>,
 }
 
@@ -83,6 +85,8 @@ pub(super) struct UnresolvedCall {
     pub caller: NodeIx,
     pub position: Position,
     pub reason: UnresolvedReason,
+    /// How many symbols outside tests have the name.
+    pub namesakes: u32,
 }
 
 /// A row of `users.cypher`. That of a holder has only the first three.
@@ -99,9 +103,10 @@ struct EdgeRow {
     rule: Option<Rule>,
     confidence: Option<f64>,
     measured: Option<bool>,
+    keeps: Option<KeepReason>,
 }
 
-type CallRow = (i64, i64, u32, u32, UnresolvedReason);
+type CallRow = (i64, i64, u32, u32, UnresolvedReason, u32);
 
 impl<'a> Subgraph<'a> {
     /// A question that overlaps another starts from nothing, so neither waits.
@@ -168,9 +173,9 @@ impl<'a> Subgraph<'a> {
         *count += edges.len();
         users.into_iter().for_each(|(key, users)| nodes[by_key[&key]].users = Some(users));
         unresolved.extend(names.into_iter().map(|name| (name, Vec::new())));
-        for (name, caller, line, col, reason) in calls {
+        for (name, caller, line, col, reason, namesakes) in calls {
             let (caller, position) = (by_key[&caller], Position { line, col });
-            unresolved.entry(name).or_default().push(UnresolvedCall { caller, position, reason });
+            unresolved.entry(name).or_default().push(UnresolvedCall { caller, position, reason, namesakes });
         }
         Ok(())
     }
@@ -189,6 +194,11 @@ impl<'a> Subgraph<'a> {
 
     pub fn holder(&self, node: NodeIx) -> Option<NodeIx> {
         self.users(node).holder
+    }
+
+    /// Why a dependency may call the member `node`.
+    pub fn outside_caller(&self, node: NodeIx) -> Option<KeepReason> {
+        self.users(node).outside_caller
     }
 
     /// The types that extend or implement `node` directly.
@@ -240,6 +250,10 @@ impl<'a> Subgraph<'a> {
             // A method has two holders where its type is declared in another file.
             let order = |&holder: &NodeIx| self[holder].key;
             users.holder = users.holder.into_iter().chain([user]).min_by_key(order);
+            return Ok(());
+        }
+        if row.keeps.is_some() {
+            users.outside_caller = users.outside_caller.into_iter().chain(row.keeps).min();
             return Ok(());
         }
         let mut edge = row.to_use(user).ok_or_else(|| {

@@ -3,7 +3,7 @@
 
 use kg_languages::HasSpec;
 use kg_languages::testing::{LoadedTogether, TestSymbol, is_setup};
-use kg_model::{EdgeKind, Family, ReferenceKind, RepoPath, SymbolKind, module_key};
+use kg_model::{EdgeKind, Family, RepoPath, SymbolKind, module_key};
 use rustc_hash::FxHashSet;
 
 use crate::context::IndexedFile;
@@ -27,14 +27,6 @@ pub(super) fn runs_uncalled(graph: &Subgraph, at: NodeIx) -> bool {
             !is_called && (is_member || is_hook || is_registered && !is_test)
         },
     )
-}
-
-/// Whether the project makes the values of this type itself. A framework may make a decorated one.
-pub(super) fn is_made_in_sight(graph: &Subgraph, ty: NodeIx) -> bool {
-    let made = EdgeKind::References(ReferenceKind::Instantiate);
-    matches!(graph[ty].kind, SymbolKind::Class | SymbolKind::Struct)
-        && graph[ty].decorators.is_empty()
-        && graph.uses(ty).iter().any(|edge| edge.kind == made)
 }
 
 /// The keys of the modules that run whenever the module `node` does, though they do not import it.

@@ -7,7 +7,7 @@ use kg_model::occurrence::is_in_word;
 use kg_model::{Role, module_id};
 use kg_reply::Error;
 
-use super::ground::{Distance, Ground};
+use super::ground::{Ground, Reason};
 use super::reach::Distances;
 use super::{TestFile, commands};
 use crate::questions::impact::subgraph::Subgraph;
@@ -31,7 +31,7 @@ pub(super) fn select(graph: &Subgraph, distances: &Distances) -> Result<Vec<Test
             reached: 1,
             tests: Vec::new(),
             whole_file: true,
-            doubt: Distance::CHANGED.then(Ground::Name).doubt,
+            doubt: Reason::name(1).1,
             family,
             is_doctest: true,
         })

@@ -6,11 +6,12 @@ mod conventions;
 mod doctests;
 mod files;
 mod ground;
+mod leads;
 mod observed;
+mod ranking;
 mod reach;
 mod test_code;
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use kg_languages::HasSpec;
@@ -19,9 +20,10 @@ use kg_reply::Error;
 
 pub(super) use self::answer::{TestsAlone, TestsToRun};
 pub(super) use self::files::TestFile;
-use self::ground::Ground;
+use self::ground::{Distance, Ground, Reason};
+use self::leads::Dispatch;
 use self::observed::Observed;
-use self::reach::{Dispatch, Distances, Starts, TestSearch};
+use self::reach::{Distances, Starts, TestSearch};
 use self::test_code::TestCode;
 use super::origin::Origin;
 use super::subgraph::{NodeIx, Subgraph};
@@ -60,8 +62,8 @@ pub(super) fn select(
         true if families.iter().any(|it| it.spec().tests.doctests.is_some()) => Ground::Edges,
         true => return Ok(Selection::default()),
     };
-    let broken = broken.map(|it| (it, Ground::Edges));
-    let near = Vec::from_iter(broken.chain(naming.into_iter().map(|it| (it, Ground::Name))));
+    let broken = broken.map(|it| (it, Reason::EDGE));
+    let near = Vec::from_iter(broken.chain(naming.into_iter().map(|it| (it, Reason::name(2)))));
     let starts = Starts { changed: &origin.changed, near: &near };
 
     let search = &mut TestSearch { graph, floor, weakest };
@@ -81,32 +83,25 @@ pub(super) fn select(
          and imports",
     );
 
-    let all = files::by_file(graph, &tests).len();
-    if floor > 0.0 {
-        drop_doubtful(graph, &mut tests);
-    }
-    let by_file = files::by_file(graph, &tests).into_values();
-    let mut files = Vec::from_iter(by_file.filter_map(|it| TestFile::of(graph, code, it)));
-    let left_out = all - files.len();
-    files.extend(doctests::select(graph, &by_graph)?);
-    let stems: BTreeSet<_> = origin.changed.iter().map(|&it| graph[it].path.stem()).collect();
-    files.sort_by_cached_key(|test| {
-        let is_namesake = stems.contains(subject_of(test.file.stem()));
-        (test.doubt, test.ground, test.depth, !is_namesake, Reverse(test.reached))
-    });
+    let doctests = doctests::select(graph, &by_graph)?;
+    let (files, left_out) = ranking::of(graph, code, origin, tests, doctests, floor > 0.0);
     Ok(Selection { files, left_out, uses_coverage })
 }
 
-/// Keeps the tests that also make a value of the type whose method they call through an interface.
-/// The test's class or suite may make it instead.
+/// Adds doubt to the tests that call the change through a base type without having a value of its
+/// own type. The test's class or suite may make that value instead.
 fn with_makers(graph: &Subgraph, tests: &Distances, makers: &Distances) -> Distances {
     let makers = files::by_file(graph, makers);
-    let kept = tests.iter().filter_map(|&(test, distance)| {
-        let mut near = makers.get(&graph[test].file)?.iter();
-        let (_, maker) = near.find(|it| graph[it.0].holds(&graph[test]) || graph[test].holds(&graph[it.0]))?;
-        Some((test, if maker.doubt > distance.doubt { *maker } else { distance }))
-    });
-    kept.collect()
+    let judge = |&(test, distance): &(NodeIx, Distance)| {
+        let overlaps = |other: NodeIx| graph[other].holds(&graph[test]) || graph[test].holds(&graph[other]);
+        let mut near = makers.get(&graph[test].file).into_iter().flatten();
+        let maker = near.find(|it| overlaps(it.0)).map_or(u8::MAX, |it| it.1.doubt);
+        match maker.saturating_sub(distance.doubt).min(Reason::NO_MAKER.1) {
+            0 => (test, distance),
+            doubt => (test, distance.weakened(Reason(Reason::NO_MAKER.0, doubt))),
+        }
+    };
+    tests.iter().map(judge).collect()
 }
 
 /// Replaces the graph's choice among the tests that coverage has traced by that of coverage.
@@ -138,13 +133,7 @@ fn with_coverage(
             tests.extend(cases.into_iter().filter(|&it| !is_known(it)).map(|it| (it, distance)));
         }
     }
-    tests.sort_by_key(|it| it.1);
     Ok(tests)
-}
-
-fn drop_doubtful(_graph: &Subgraph, tests: &mut Distances) {
-    let most: u8 = std::env::var("DOUBT").ok().and_then(|it| it.parse().ok()).unwrap_or(255);
-    tests.retain(|it| it.1.doubt <= most);
 }
 
 /// The innermost test code around each place where a changed name stands unexplained.
@@ -164,11 +153,4 @@ fn tests_around(
         own.rev().find(|it| (it.start_line..=it.end_line).contains(&line)).map(|it| it.key)
     });
     graph.read(&Vec::from_iter(keys))
-}
-
-/// `cart` for `test_cart`, `cart_test` and `cart.spec`.
-fn subject_of(stem: &str) -> &str {
-    let ends = ["_test", ".test", ".spec", "Test", "Tests"];
-    let bare = stem.strip_prefix("test_").or(ends.iter().find_map(|end| stem.strip_suffix(end)));
-    bare.unwrap_or(stem)
 }

@@ -14,8 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
 use super::conventions;
-use super::ground::{Distance, Ground};
-use super::reach::{CHANGE, Dispatch, Distances, Lead, Starts, TestSearch};
+use super::ground::{Distance, Ground, Reason};
+use super::leads::{Dispatch, Lead};
+use super::reach::{CHANGE, Distances, Starts, TestSearch};
 use crate::questions::impact::measured::{Measure, Measured};
 use crate::questions::impact::subgraph::{NodeIx, Subgraph};
 use crate::shipped;
@@ -57,19 +58,19 @@ fn from(search: &mut TestSearch, starts: Starts, measured: &Measured) -> Result<
     };
     // The functions that are on the way only because they ran on import.
     let mut passed = FxHashMap::<NodeIx, bool>::default();
-    let judge = |graph: &Subgraph, Lead { used, user, ground }| {
-        let (ground, is_passed) = match of_function(graph, used) {
-            None => (ground, false),
-            Some(_) if is_shared(graph, used) => (ground, false),
-            Some(it) if !it.has_run() => (ground.max(Ground::Caller), false),
+    let judge = |graph: &Subgraph, Lead { used, user, reason }| {
+        let (reason, is_passed) = match of_function(graph, used) {
+            None => (reason, false),
+            Some(_) if is_shared(graph, used) => (reason, false),
+            Some(it) if !it.has_run() => (reason.and(Reason::CALLER), false),
             Some(it) if !it.ran_outside_tests => return None,
             Some(_) => match of_function(graph, user) {
                 Some(it) if !it.ran_outside_tests => return None,
-                it => (ground, it.is_some()),
+                it => (reason, it.is_some()),
             },
         };
         *passed.entry(user).or_insert(true) &= is_passed;
-        Some(ground)
+        Some(reason)
     };
     let mut reached = search.run_where(starts, Dispatch::ByCallers, judge)?;
     let graph = &mut *search.graph;
@@ -82,7 +83,7 @@ fn from(search: &mut TestSearch, starts: Starts, measured: &Measured) -> Result<
         let tests: Vec<(i64, usize)> =
             graph.context.tuples(shipped::TESTS_THAT_RAN, json!({"keys": keys}))?;
         let tests = graph.read(&Vec::from_iter(tests.iter().map(|it| it.0)))?;
-        let mut distance = alike[0].1.then(Ground::Coverage);
+        let mut distance = alike[0].1.then(Reason::COVERAGE);
         if distance.ground.is_sure() {
             distance = Distance { ground: Ground::Coverage, ..distance };
         }
@@ -99,7 +100,7 @@ fn unseen_runs(
     by_graph: &Distances,
     tests: &[NodeIx],
     measured: &Measured,
-) -> Result<Vec<(NodeIx, Ground)>, Error> {
+) -> Result<Vec<(NodeIx, Reason)>, Error> {
     let is_edited = |it: &Measure| !it.is_current;
     let new_uses = |node: NodeIx| {
         let uses = graph.uses(node).iter().filter(|it| !it.is_import() && !it.is_link());
@@ -126,14 +127,14 @@ fn unseen_runs(
         // Reports often leave the tests' own code out, so a fixture is judged by its users then.
         let has_selected_user = || conventions::served_by(graph, node, &tests);
         if is_shared(graph, node) && share.map_or_else(has_selected_user, |it| it == 1.0) {
-            near.push((node, Ground::Fixture));
+            near.push((node, Reason::FIXTURE));
         }
         if share.is_some_and(|it| it >= LEAST_SHARE_GOING_ON) {
-            near.extend(new_uses(node).map(|it| (it.user, Ground::Caller)));
+            near.extend(new_uses(node).map(|it| (it.user, Reason::CALLER)));
         }
     }
     let direct = starts.changed.iter().flat_map(|&it| new_uses(it));
-    near.extend(direct.map(|it| (it.user, Ground::Caller)));
+    near.extend(direct.map(|it| (it.user, Reason::CALLER)));
     Ok(near)
 }
 
