@@ -46,7 +46,9 @@ from collections import UserDict
 from options import Options
 class Proxy:
     def __init__(self): self.inner = Options()
-    def __getattr__(self, name): return getattr(self.inner, name)
+    def __getattr__(self, name):
+        found = getattr(self.inner, name)
+        return found
 class Renaming:
     def __getattr__(self, name): return getattr(Options(), "_" + name)
 class Table(UserDict):

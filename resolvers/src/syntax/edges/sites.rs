@@ -125,6 +125,7 @@ impl Linker<'_> {
                         rule,
                     );
                 }
+                // `cart.size += 1` is a write that also runs the getter, so that keeps its edge.
                 if kind == ReferenceKind::Write
                     && symbol.is_property
                     && let Some(setter) = self.engine.bound_setter(at)
