@@ -73,11 +73,11 @@ impl Linker<'_> {
             if let Named::Value(Value::Module(module)) = named {
                 named = self.engine.whole_module(module).unwrap_or(named);
             }
-            if named.is_unknown() && kind == ReferenceKind::Value {
-                self.link_to_subclasses(site, at);
-            }
             if matches!(named, Named::Unknown(UnresolvedReason::UnknownReceiver)) {
                 self.guess_accessor(site, at, kind);
+            }
+            if named.is_unknown() && kind == ReferenceKind::Value {
+                self.link_to_subclasses(site, at);
             }
             let Named::Symbols(mut found) = named else { continue };
             if found.is_accessor {
