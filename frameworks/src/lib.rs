@@ -10,6 +10,7 @@ mod jvm;
 mod locals;
 mod notation;
 mod php;
+mod programs;
 mod python;
 mod ruby;
 mod rust;
@@ -37,6 +38,7 @@ pub static ALL: Frameworks = &[
     &python::mock::FRAMEWORK,
     &python::importlib::FRAMEWORK,
     &python::attrs::FRAMEWORK,
+    &python::commands::FRAMEWORK,
     &python::http_clients::FRAMEWORK,
     &script::fetch::FRAMEWORK,
     &script::front_end::astro::FRAMEWORK,
@@ -74,6 +76,7 @@ pub static ALL: Frameworks = &[
     &dotnet::mediatr::FRAMEWORK,
     &dotnet::xaml::FRAMEWORK,
     &ruby::rails::FRAMEWORK,
+    &ruby::rake::FRAMEWORK,
     &php::laravel::FRAMEWORK,
     &go::application::FRAMEWORK,
     &go::gorm::FRAMEWORK,
@@ -84,6 +87,9 @@ pub static ALL: Frameworks = &[
     &go::web::NET_HTTP,
     &rust::actix::FRAMEWORK,
     &rust::axum::FRAMEWORK,
+    &programs::cargo::FRAMEWORK,
+    &programs::node::FRAMEWORK,
+    &programs::python::FRAMEWORK,
     &grpc::FRAMEWORK,
     &cpp::qt::FRAMEWORK,
 ];

@@ -17,6 +17,7 @@ mod options;
 mod prototype;
 mod receiver;
 mod repair;
+mod suite;
 mod types;
 
 use kg_model::facts::{BindingIx, ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKind};
