@@ -2,6 +2,7 @@
 
 pub(crate) mod attrs;
 pub(crate) mod celery;
+pub(crate) mod commands;
 pub(crate) mod django;
 pub(crate) mod fastapi;
 pub(crate) mod flask;

@@ -10,12 +10,14 @@ mod function;
 mod handler;
 mod jsdoc;
 mod markup;
+mod member;
 mod module;
 mod namespace;
 mod options;
 mod prototype;
 mod receiver;
 mod repair;
+mod suite;
 mod types;
 
 use kg_model::facts::{BindingIx, ExprIx, Meaning, Projection, Scope, ScopeIx, ScopeKind};
