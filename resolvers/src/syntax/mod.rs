@@ -49,8 +49,8 @@ pub(crate) fn link(files: &[SourceFile], layout: &Layout, frameworks: Frameworks
         each(files).map(|file| link_file(&world, &extensions, file)).collect();
     let mut rounds = Rounds::new(&world, by_file.iter_mut().map(FileLinks::take_visit));
     while !rounds.is_finished() {
-        rounds.run(|file, references, table| {
-            (edges::revisit(Engine::new(&world, &extensions, file), references, table), ())
+        rounds.run(|file, tasks, table| {
+            (edges::revisit(Engine::new(&world, &extensions, file), tasks, table), ())
         });
     }
     join(&world, by_file, rounds)
@@ -105,9 +105,9 @@ pub(crate) fn relink<'a>(
         let (round, grown) = (memory.passed.len(), rounds.grown());
         changes.add_differences(last.passed.get(round).unwrap_or(&Vec::new()), &grown);
         memory.passed.push(grown);
-        let visited = rounds.run(|file, references, table| {
-            let fits = |it: &Visit| it.sites.iter().map(|site| &site.reference).eq(references);
-            let work = || edges::revisit(Engine::new(&world, &extensions, file), references, table);
+        let visited = rounds.run(|file, tasks, table| {
+            let fits = |it: &Visit| it.asked == tasks;
+            let work = || edges::revisit(Engine::new(&world, &extensions, file), tasks, table);
             let recalled = changes.recall_if(file, |it| it.revisited.get(round), fits, work);
             (recalled.value, (recalled.encoded, recalled.is_new))
         });

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use kg_languages::modules::builds::{ExcludingMacros, Inactive};
 use kg_languages::modules::reads::{self, DependencyKey};
 use kg_languages::modules::{BindingRef, ExprRef, In, Module, Modules, ScopeRef};
-use kg_languages::semantics::{Conformance, Semantics, SharedScopes};
+use kg_languages::semantics::{Conformance, Semantics, SharedScopes, UntypedParameters};
 use kg_languages::{HasSpec, families, main_language, modules};
 use kg_model::facts::{
     Binding, BindingIx, Callable, CallableIx, Expr, Glob, Meaning, Scope, ScopeIx,
@@ -52,6 +52,8 @@ pub(super) struct Dialect<'a> {
     pub standard: FileIx,
     /// Every name that a symbol of the project has.
     names: FxHashSet<&'a str>,
+    /// Those that a function has, where untyped parameters are followed.
+    function_names: FxHashSet<&'a str>,
     /// The project's methods by name, where only one has the name.
     only_methods: FxHashMap<&'a str, Option<SymbolRef>>,
     /// All of the project's methods by name. Few checkouts need this, so it is built on first use.
@@ -285,11 +287,18 @@ impl<'a> Dialect<'a> {
         layout: &'a Layout,
         (standard, standard_types): (FileIx, &FileFacts),
     ) -> Self {
+        let semantics = &main_language(family).spec().rules.semantics;
+        let follows_arguments =
+            semantics.expressions.untyped_parameters == UntypedParameters::FromCallers;
+        let mut function_names = FxHashSet::default();
         let (mut names, mut only_methods) = (FxHashSet::default(), FxHashMap::default());
         names.reserve(modules::files_of(family, files).map(|it| it.1.facts.symbols.len()).sum());
         for (file, source) in modules::files_of(family, files) {
             for (index, declared) in source.facts.symbols.iter().enumerate() {
                 names.insert(declared.name.as_str());
+                if follows_arguments && declared.kind.is_function() {
+                    function_names.insert(declared.name.as_str());
+                }
                 if declared.kind == SymbolKind::Method {
                     let symbol = SymbolRef { file, symbol: SymbolIx::new(index) };
                     let entry = only_methods.entry(declared.name.as_str());
@@ -304,7 +313,6 @@ impl<'a> Dialect<'a> {
         let added = standard_types.symbols.iter().map(|it| it.name.trim_start_matches('.'));
         let shared_with_frameworks =
             added.filter_map(|it| Some(*only_methods.get_key_value(it)?.0)).collect();
-        let semantics = &main_language(family).spec().rules.semantics;
         let modules = modules::modules(family, files, layout);
         let namespaces = match semantics.names.shared_scopes {
             SharedScopes::None => Namespaces::default(),
@@ -316,6 +324,7 @@ impl<'a> Dialect<'a> {
             namespaces,
             standard,
             names,
+            function_names,
             only_methods,
             methods: OnceLock::new(),
             shared_with_frameworks,
@@ -326,6 +335,11 @@ impl<'a> Dialect<'a> {
     pub fn has_name(&self, name: &str) -> bool {
         DependencyKey::of_name(name).note();
         self.names.contains(name)
+    }
+
+    pub fn has_function(&self, name: &str) -> bool {
+        DependencyKey::of_name(name).note();
+        self.function_names.contains(name)
     }
 
     /// The method that a call on an unknown receiver is likely to mean.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::passed::Passed;
 use super::variables::{ParameterRef, Variable, takes_arguments};
+use super::{Outcome, Task, Visit};
 use crate::syntax::engine::{Engine, Plan};
 use crate::syntax::value::{Named, Signature, Value};
 
@@ -33,8 +34,13 @@ impl From<ParameterRef> for Slot {
 }
 
 impl Engine<'_> {
-    /// Adds what a call passes. Afterwards the site uses the parameters that this depends on.
-    pub fn add_argument_flows(&mut self, call: ExprRef, plan: &Plan, flows: &mut Vec<Flow>) {
+    /// Adds what a call passes.
+    pub(in crate::syntax) fn add_argument_flows(
+        &mut self,
+        call: ExprRef,
+        plan: &Plan,
+        visit: &mut Visit,
+    ) {
         let world = self.world;
         // `Base.call(this, options)` passes all but its first argument on to `Base`.
         let forwarded = self.forwarded_to(call).filter(|_| self.forwards_singly(call));
@@ -66,42 +72,42 @@ impl Engine<'_> {
             for (place, argument) in placed {
                 if parameters.get(place as usize).is_some_and(takes_arguments) {
                     let to = slot(ParameterRef { callable: signature.callable, place });
-                    self.add_flows(In(call.0, argument), to, flows);
+                    self.add_flows(In(call.0, argument), to, visit);
                 }
             }
         }
     }
 
     /// Adds what is stored through the name or the member `holder`, as in `app.plugins.append(it)`.
-    pub fn add_store_flows(&mut self, holder: ExprRef, flows: &mut Vec<Flow>) {
+    pub(in crate::syntax) fn add_store_flows(&mut self, holder: ExprRef, visit: &mut Visit) {
         let Some(value) = self.world.facts(holder.0).stored_in(holder.1) else { return };
         let Named::Symbols(found) = self.named(holder, self.want(holder, false)) else { return };
         for field in found.candidates.iter().map(|it| it.symbol) {
             if self.takes_stores(field) {
-                self.add_flows(In(holder.0, value), Slot::Held(Variable::Field(field)), flows);
+                self.add_flows(In(holder.0, value), Slot::Held(Variable::Field(field)), visit);
             }
         }
     }
 
-    pub fn add_default_flows(&mut self, flows: &mut Vec<Flow>) {
+    pub(in crate::syntax) fn add_default_flows(&mut self, visit: &mut Visit) {
         for (index, callable) in self.world.facts(self.file).callables.iter().enumerate() {
             for (place, parameter) in (0..).zip(&callable.parameters) {
                 let Some(default) = parameter.default else { continue };
                 let callable = In(self.file, CallableIx::new(index));
                 self.begin_site();
                 let to = Slot::from(ParameterRef { callable, place });
-                self.add_flows(In(self.file, default), to, flows);
+                self.add_flows(In(self.file, default), to, visit);
             }
         }
     }
 
     /// A call of `base` may run `method`, whose parameters then have the arguments of that call, or
     /// the types that `base` declares.
-    pub fn add_override_flows(
+    pub(in crate::syntax) fn add_override_flows(
         &mut self,
         method: SymbolRef,
         base: SymbolRef,
-        flows: &mut Vec<Flow>,
+        visit: &mut Visit,
     ) {
         let world = self.world;
         let definition = |it: SymbolRef| Some(In(it.file, *world[it].callables.last()?));
@@ -119,10 +125,10 @@ impl Engine<'_> {
             if let Some(ty) = originals[original].ty {
                 self.begin_site();
                 let declared = self.ty(In(base.file, ty));
-                self.add_value(&declared, to, flows);
+                self.add_value(&declared, to, visit);
             } else {
                 let from = ParameterRef { callable: inherited, place: original as u32 };
-                flows.push(Flow::Forward(Slot::Dispatch(from), to));
+                visit.flows.push(Flow::Forward(Slot::Dispatch(from), to));
             }
         }
     }
@@ -176,24 +182,31 @@ impl Engine<'_> {
             && self.passed_receiver(signature, call, plan.via_type).is_none()
     }
 
-    fn add_flows(&mut self, argument: ExprRef, to: Slot, flows: &mut Vec<Flow>) {
-        if self.world[argument].literal().is_some() {
+    /// Adds what `argument` gives to a slot. If that depends on untyped variables, it becomes a task.
+    pub(in crate::syntax) fn add_flows(&mut self, argument: ExprRef, to: Slot, visit: &mut Visit) {
+        let expr = &self.world[argument];
+        if expr.literal().is_some() || matches!(expr, Expr::Unknown | Expr::Operation(_)) {
             return;
         }
         let (value, used) = self.apart(|this| this.value(argument));
-        let handed_on = if used.is_empty() { None } else { self.parameter_named(argument) };
-        match handed_on {
-            Some(parameter) => flows.push(Flow::Forward(parameter.into(), to)),
-            None => self.used_variables().extend(&used),
+        if !used.is_empty() {
+            match self.parameter_named(argument) {
+                Some(parameter) => visit.flows.push(Flow::Forward(parameter.into(), to)),
+                None => visit.outcomes.push(Outcome {
+                    task: Task::Argument(argument.1, to),
+                    variables: used.as_slice().to_vec(),
+                    edges: Vec::new(),
+                }),
+            }
         }
-        self.add_value(&value, to, flows);
+        self.add_value(&value, to, visit);
     }
 
     /// Only a value with something of the project in it can lead to an edge.
-    fn add_value(&self, value: &Value, to: Slot, flows: &mut Vec<Flow>) {
+    fn add_value(&self, value: &Value, to: Slot, visit: &mut Visit) {
         let parts = value.alternatives().iter().map(Passed::of);
         let own = parts.filter(|it| it.any_file(&|file| self.is_project_file(file)));
-        flows.extend(own.map(|it| Flow::Value(it, to)));
+        visit.flows.extend(own.map(|it| Flow::Value(it, to)));
     }
 
     fn is_project_file(&self, file: FileIx) -> bool {

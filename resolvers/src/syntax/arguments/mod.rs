@@ -9,17 +9,21 @@
 //! stays listed, and keeps alive all that has its name.
 
 mod certainty;
+mod demand;
 mod flows;
 mod passed;
 mod results;
 mod table;
 pub mod variables;
 
+use kg_model::facts::ExprIx;
 use kg_model::{Edge, FileIx};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::flows::Flow;
+use self::demand::Demand;
+use self::flows::{Flow, Slot};
 pub(super) use self::table::PassedTable;
 use self::variables::Variable;
 use super::memory::Table;
@@ -27,21 +31,30 @@ use super::world::World;
 
 /// Handing a parameter straight on takes no round. A step through a field, a result or a callback
 /// takes one.
-const MAX_ROUNDS: usize = 5;
+const MAX_ROUNDS: usize = 4;
 
-/// What one visit to some sites of a file finds.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Visit {
-    pub flows: Vec<Flow>,
-    /// In the order of the file's references.
-    pub sites: Vec<DependentSite>,
+/// Something in a file that is worked out again once untyped variables hold more.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Task {
+    /// By its place among the file's references.
+    Site(usize),
+    /// A value that is passed or stored, and where it goes.
+    Argument(ExprIx, Slot),
 }
 
-/// A site whose target or arguments depend on what untyped parameters or fields hold.
+/// What one visit to a file finds.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Visit {
+    /// The tasks that it was given. Linking itself has none.
+    pub asked: Vec<Task>,
+    pub flows: Vec<Flow>,
+    pub outcomes: Vec<Outcome>,
+}
+
 #[derive(Serialize, Deserialize)]
-pub(super) struct DependentSite {
-    /// Its place among the file's references.
-    pub reference: usize,
+pub(super) struct Outcome {
+    pub task: Task,
+    /// Those that it depends on.
     pub variables: Vec<Variable>,
     pub edges: Vec<Edge>,
 }
@@ -49,22 +62,22 @@ pub(super) struct DependentSite {
 pub(super) struct Rounds<'w> {
     world: &'w World<'w>,
     table: PassedTable,
-    /// By file.
-    sites: Vec<Vec<DependentSite>>,
-    done: usize,
+    demand: Demand,
+    /// By file, each task's latest outcome, after the version of the table that it saw.
+    outcomes: Vec<Vec<(usize, Outcome)>>,
 }
 
 impl<'w> Rounds<'w> {
     /// `linked` is by file.
     pub fn new(world: &'w World<'w>, linked: impl Iterator<Item = Visit>) -> Self {
-        let (flows, sites): (Vec<_>, _) = linked.map(|it| (it.flows, it.sites)).unzip();
-        let mut table = PassedTable::default();
-        table.add(world, flows.into_iter().flatten());
-        Self { world, table, sites, done: 0 }
+        let outcomes = world.files.iter().map(|_| Vec::new()).collect();
+        let mut rounds = Self { world, table: <_>::default(), demand: <_>::default(), outcomes };
+        rounds.add(linked.map(Some));
+        rounds
     }
 
     pub fn is_finished(&self) -> bool {
-        self.done == MAX_ROUNDS || !self.table.has_grown()
+        self.table.version() > MAX_ROUNDS || self.table.is_empty()
     }
 
     /// The variables that hold more than they did in the last round.
@@ -72,32 +85,57 @@ impl<'w> Rounds<'w> {
         self.table.grown()
     }
 
-    /// Runs one round. `visit` is given each file that has sites to visit, with their places among
-    /// its references. Whatever else it gives is returned, by file.
+    /// Runs one round. `visit` is given each file that has tasks to do. Whatever else it gives is
+    /// returned, by file.
     pub fn run<T: Send>(
         &mut self,
-        visit: impl Fn(FileIx, &[usize], &PassedTable) -> (Visit, T) + Sync,
+        visit: impl Fn(FileIx, &[Task], &PassedTable) -> (Visit, T) + Sync,
     ) -> Vec<Option<T>> {
-        let table = &self.table;
-        let visits = self.sites.par_iter_mut().enumerate().map(|(file, sites)| {
-            let due = sites.iter_mut().filter(|it| table.has_any_grown(&it.variables));
-            let due = Vec::from_iter(due);
-            if due.is_empty() {
-                return (Vec::new(), None);
-            }
-            let references = Vec::from_iter(due.iter().map(|it| it.reference));
-            let (found, rest) = visit(FileIx::new(file), &references, table);
-            due.into_iter().zip(found.sites).for_each(|(site, now)| *site = now);
-            (found.flows, Some(rest))
+        let is_due = |(seen, outcome): &&(usize, Outcome)| {
+            let is_idle =
+                matches!(outcome.task, Task::Argument(_, to) if !self.demand.is_wanted(to));
+            !is_idle && outcome.variables.iter().any(|it| self.table.has_grown_since(it, *seen))
+        };
+        let files = self.outcomes.par_iter().with_max_len(1).enumerate();
+        let visits = files.map(|(file, outcomes)| {
+            let due = Vec::from_iter(outcomes.iter().filter(is_due).map(|(_, it)| it.task));
+            (!due.is_empty()).then(|| visit(FileIx::new(file), &due, &self.table)).unzip()
         });
-        let (flows, rests): (Vec<_>, _) = visits.unzip();
-        self.table.add(self.world, flows.into_iter().flatten());
-        self.done += 1;
+        let (visits, rests): (Vec<_>, _) = visits.unzip();
+        self.add(visits.into_iter());
         rests
     }
 
     /// By file.
     pub fn into_edges(self) -> impl Iterator<Item = Vec<Edge>> + use<> {
-        self.sites.into_iter().map(|sites| sites.into_iter().flat_map(|it| it.edges).collect())
+        self.outcomes.into_iter().map(|all| all.into_iter().flat_map(|(_, it)| it.edges).collect())
+    }
+
+    fn add(&mut self, visits: impl Iterator<Item = Option<Visit>>) {
+        let (mut flows, version) = (Vec::new(), self.table.version());
+        for (known, visit) in self.outcomes.iter_mut().zip(visits) {
+            let Some(visit) = visit else { continue };
+            let places = known.iter().enumerate().map(|(place, (_, it))| (it.task, place));
+            let places = FxHashMap::from_iter(places);
+            for outcome in visit.outcomes {
+                for &variable in &outcome.variables {
+                    match outcome.task {
+                        Task::Site(_) => self.demand.want(Slot::Held(variable)),
+                        Task::Argument(_, to) => self.demand.add_source(Slot::Held(variable), to),
+                    }
+                }
+                match places.get(&outcome.task) {
+                    Some(&place) => known[place] = (version, outcome),
+                    None => known.push((version, outcome)),
+                }
+            }
+            flows.extend(visit.flows);
+        }
+        for flow in &flows {
+            if let Flow::Forward(from, to) = *flow {
+                self.demand.add_source(from, to);
+            }
+        }
+        self.table.add(self.world, flows.into_iter());
     }
 }

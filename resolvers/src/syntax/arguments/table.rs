@@ -24,8 +24,10 @@ pub(in crate::syntax) struct PassedTable {
     values: FxHashMap<Slot, Vec<Ranked>>,
     onward: FxHashMap<Slot, Vec<Slot>>,
     forwards: FxHashSet<(Slot, Slot)>,
-    /// The variables that the last [`Self::add`] changed.
-    grown: FxHashSet<Variable>,
+    /// How many times flows have been added.
+    version: usize,
+    /// The version in which each variable last came to hold more.
+    grown: FxHashMap<Variable, usize>,
 }
 
 impl PassedTable {
@@ -46,7 +48,7 @@ impl PassedTable {
         }
         // With the least value first, no slot changes more often than it has values.
         arriving.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        self.grown.clear();
+        self.version += 1;
         for (value, to) in arriving {
             self.spread(&value, to);
         }
@@ -65,17 +67,23 @@ impl PassedTable {
         self.count(variable) == MAX_VALUES
     }
 
-    pub(super) fn has_grown(&self) -> bool {
-        !self.grown.is_empty()
+    pub(super) fn is_empty(&self) -> bool {
+        self.grown.is_empty()
     }
 
-    pub(super) fn has_any_grown(&self, variables: &[Variable]) -> bool {
-        variables.iter().any(|it| self.grown.contains(it))
+    pub(super) fn version(&self) -> usize {
+        self.version
     }
 
+    pub(super) fn has_grown_since(&self, variable: &Variable, version: usize) -> bool {
+        self.grown.get(variable).is_some_and(|&grown| grown > version)
+    }
+
+    /// What the latest version changed.
     pub(super) fn grown(&self) -> Table {
         let fingerprint = |it| reads::fingerprint(&self.values.get(&Slot::Held(it)));
-        memory::table(self.grown.iter().map(|&it| (DependencyKey::of(&it), fingerprint(it))))
+        let grown = self.grown.iter().filter(|(_, version)| **version == self.version);
+        memory::table(grown.map(|(&it, _)| (DependencyKey::of(&it), fingerprint(it))))
     }
 
     fn held(&self, variable: Variable) -> &[Ranked] {
@@ -91,7 +99,7 @@ impl PassedTable {
             held.truncate(MAX_VALUES - 1);
             held.insert(place, value.clone());
             match slot {
-                Slot::Held(variable) => _ = self.grown.insert(variable),
+                Slot::Held(variable) => _ = self.grown.insert(variable, self.version),
                 Slot::Dispatch(parameter) => slots.push(parameter.into()),
             }
             slots.extend(self.onward.get(&slot).into_iter().flatten());

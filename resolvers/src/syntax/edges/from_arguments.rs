@@ -2,27 +2,36 @@
 
 use kg_languages::modules::In;
 use kg_model::facts::{Expr, Reference, Usage};
-use kg_model::{Edge, EdgeKind, Language, Rule};
+use kg_model::{CallCounts, Edge, EdgeKind, Language, Rule};
 use rustc_hash::FxHashSet;
 
 use super::{FileLinks, Linker};
 use crate::syntax::arguments::variables::UsedVariables;
-use crate::syntax::arguments::{DependentSite, Flow, PassedTable, Visit};
+use crate::syntax::arguments::{Outcome, PassedTable, Task, Visit};
 use crate::syntax::confidence::evidence;
 use crate::syntax::engine::Engine;
 
-/// Links these references of the engine's file again, with what `table` says of parameters.
-pub fn revisit<'w>(mut engine: Engine<'w>, references: &[usize], table: &'w PassedTable) -> Visit {
+/// Does these tasks of the engine's file, with what `table` says of untyped variables.
+pub fn revisit<'w>(mut engine: Engine<'w>, tasks: &[Task], table: &'w PassedTable) -> Visit {
     engine.passed = Some(table);
-    let sites = &engine.world.facts(engine.file).references;
-    let (mut linker, mut visit) = (Linker::new(engine), Visit::default());
-    for &reference in references {
-        let site = &sites[reference];
-        linker.link_site(site, sites.get(reference + 1));
-        let used = linker.engine.used_variables().clone();
-        let edges = linker.take_edges(site, &used, table);
-        let variables = linker.add_flows(site, used, &mut visit.flows).as_slice().to_vec();
-        visit.sites.push(DependentSite { reference, variables, edges });
+    let (file, sites) = (engine.file, &engine.world.facts(engine.file).references);
+    let (mut linker, mut visit) =
+        (Linker::new(engine), Visit { asked: tasks.to_vec(), ..<_>::default() });
+    for &task in tasks {
+        match task {
+            Task::Site(reference) => {
+                let site = &sites[reference];
+                linker.link_site(site, sites.get(reference + 1));
+                let used = linker.engine.used_variables().clone();
+                let edges = linker.take_edges(site, &used, table);
+                visit.outcomes.push(Outcome { task, variables: used.as_slice().to_vec(), edges });
+                linker.add_flows(site, &mut visit);
+            }
+            Task::Argument(argument, to) => {
+                linker.engine.begin_site();
+                linker.engine.add_flows(In(file, argument), to, &mut visit);
+            }
+        }
     }
     visit
 }
@@ -64,29 +73,47 @@ impl FileLinks {
 
 impl Linker<'_> {
     /// Remembers the site that was just linked, if it may pass something or depend on what is passed.
-    pub(super) fn note_for_arguments(&mut self, reference: usize, site: &Reference, is_own: bool) {
-        let engine = &mut self.engine;
+    /// The calls were counted as `before` until then.
+    pub(super) fn note_for_arguments(
+        &mut self,
+        reference: usize,
+        site: &Reference,
+        before: CallCounts,
+    ) {
+        let (engine, calls) = (&mut self.engine, self.found.calls);
         if !engine.follows_arguments() {
             return;
         }
-        let facts = engine.world.facts(engine.file);
-        let is_store = site.usage != Usage::Call && facts.stored_in(site.expr).is_some();
-        let is_own = is_own || engine.may_forward_call(In(engine.file, site.expr)).is_some();
-        if !is_own && !is_store && engine.used_variables().is_empty() {
-            return;
-        }
-        let (name, has_arguments) = match &facts[site.expr] {
-            Expr::Call { callee, arguments, .. } | Expr::New { class: callee, arguments } => {
-                (*callee, arguments.iter().any(|&it| facts[it].literal().is_none()))
+        let (facts, is_dependent) =
+            (engine.world.facts(engine.file), !engine.used_variables().is_empty());
+        let is_member = |it| matches!(facts[it], Expr::Member { .. } | Expr::Path { .. });
+        let name =
+            || engine.semantics.names.declared_name(facts.last_name(site.expr).unwrap_or_default());
+        let is_function = || engine.dialect.has_function(name());
+        let (gives, may_gain) = match &facts[site.expr] {
+            _ if site.usage != Usage::Call => {
+                // Most members that are read are fields, and following those too would double the work.
+                let may_gain = is_dependent && is_member(site.expr) && is_function();
+                (facts.stored_in(site.expr).is_some(), may_gain)
             }
-            _ => (site.expr, false),
+            _ if calls.external > before.external => {
+                (engine.may_forward_call(In(engine.file, site.expr)).is_some(), false)
+            }
+            Expr::Call { callee, arguments, .. } | Expr::New { class: callee, arguments } => {
+                let passes = arguments.iter().any(|&it| facts[it].literal().is_none());
+                // What is called may be a callback, in a local or in a field.
+                let may_pass =
+                    || passes && (!is_member(*callee) || engine.dialect.has_name(name()));
+                let may_gain = is_dependent && (is_function() || may_pass());
+                (passes && calls.internal > before.internal, may_gain)
+            }
+            _ => (false, false),
         };
-        let is_member = matches!(facts[name], Expr::Member { .. } | Expr::Path { .. });
-        let may_gain = !engine.used_variables().is_empty()
-            && (is_member || site.usage == Usage::Call)
-            && self.spelled(site).is_some_and(|it| self.engine.dialect.has_name(it));
-        if may_gain || is_store || has_arguments && (is_own || !is_member) {
-            self.for_arguments.push((reference, self.engine.used_variables().clone()));
+        self.giving.extend(gives.then_some(reference));
+        if may_gain {
+            let (task, variables) =
+                (Task::Site(reference), engine.used_variables().as_slice().to_vec());
+            self.found.visit.outcomes.push(Outcome { task, variables, edges: Vec::new() });
         }
     }
 
@@ -95,38 +122,26 @@ impl Linker<'_> {
         if !self.engine.follows_arguments() {
             return;
         }
-        let (sites, mut visit) =
-            (&self.engine.world.facts(self.engine.file).references, Visit::default());
-        for (reference, used) in std::mem::take(&mut self.for_arguments) {
+        let sites = &self.engine.world.facts(self.engine.file).references;
+        let mut visit = self.found.take_visit();
+        for reference in std::mem::take(&mut self.giving) {
             self.engine.begin_site();
-            let used = self.add_flows(&sites[reference], used, &mut visit.flows);
-            if !used.is_empty() {
-                let variables = used.as_slice().to_vec();
-                visit.sites.push(DependentSite { reference, variables, edges: Vec::new() });
-            }
+            self.add_flows(&sites[reference], &mut visit);
         }
-        self.engine.add_default_flows(&mut visit.flows);
+        self.engine.add_default_flows(&mut visit);
         for edge in self.found.links.edges.iter().filter(|it| it.kind == EdgeKind::Overrides) {
-            self.engine.add_override_flows(edge.from, edge.to, &mut visit.flows);
+            self.engine.add_override_flows(edge.from, edge.to, &mut visit);
         }
         self.found.visit = visit;
     }
 
-    /// Gives `used`, with the variables on which what the site passes or stores depends.
-    fn add_flows(
-        &mut self,
-        site: &Reference,
-        mut used: UsedVariables,
-        flows: &mut Vec<Flow>,
-    ) -> UsedVariables {
+    fn add_flows(&mut self, site: &Reference, visit: &mut Visit) {
         let at = In(self.engine.file, site.expr);
         if site.usage != Usage::Call {
-            self.engine.add_store_flows(at, flows);
+            self.engine.add_store_flows(at, visit);
         } else if let Some(plan) = self.engine.plan(at) {
-            self.engine.add_argument_flows(at, &plan, flows);
+            self.engine.add_argument_flows(at, &plan, visit);
         }
-        used.extend(self.engine.used_variables());
-        used
     }
 
     /// The edges of the site that was just linked, with this rule's evidence.

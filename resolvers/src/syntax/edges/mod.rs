@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::from_arguments::revisit;
 use super::arguments::Visit;
-use super::arguments::variables::UsedVariables;
 use super::confidence;
 use super::engine::Engine;
 use super::framework::output::{self, Output};
@@ -38,8 +37,8 @@ pub(super) struct FileLinks {
 struct Linker<'w> {
     engine: Engine<'w>,
     found: FileLinks,
-    /// The references that may pass something for an untyped parameter, or depend on one.
-    for_arguments: Vec<(usize, UsedVariables)>,
+    /// The references that may pass something for an untyped parameter, or store it in a field.
+    giving: Vec<usize>,
 }
 
 pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
@@ -82,7 +81,7 @@ pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
 
 impl<'w> Linker<'w> {
     fn new(engine: Engine<'w>) -> Self {
-        Self { engine, found: FileLinks::default(), for_arguments: Vec::new() }
+        Self { engine, found: FileLinks::default(), giving: Vec::new() }
     }
 
     /// Adds an edge, unless its target is outside the project.

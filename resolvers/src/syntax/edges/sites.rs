@@ -24,9 +24,9 @@ impl Linker<'_> {
     pub(super) fn link_sites(&mut self) {
         let sites = &self.engine.world.facts(self.engine.file).references;
         for (index, site) in sites.iter().enumerate() {
-            let internal = self.found.calls.internal;
+            let before = self.found.calls;
             self.link_site(site, sites.get(index + 1));
-            self.note_for_arguments(index, site, self.found.calls.internal > internal);
+            self.note_for_arguments(index, site, before);
         }
     }
 
