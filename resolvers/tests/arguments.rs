@@ -114,8 +114,7 @@ visit(Flat(Cat()))
         expect![[r#"
             Home.wake -> Cat.friend
             Home.wake -> Dog.speak
-            Home.wake_spare -> Cat.speak
-            visit uses Home.pet
+            Home.wake_spare -> Cat.speak (guess)
             visit -> Cat.speak
         "#]],
     );
@@ -247,8 +246,8 @@ def test_greet():
         expect![[r#"
             check -> FakePet.speak
             greet -> Cat.speak
-            greet -> FakePet.speak (guess)
             greet -> Dog.speak
+            greet -> FakePet.speak (guess)
         "#]],
     );
 }
@@ -260,6 +259,108 @@ fn a_parameter_that_is_passed_many_types_gives_a_bounded_number_of_guesses() {
     let linked = link(&format!("\n=== many.py\ndef greet(pet): pet.speak()\n{classes}"));
     let calls = linked.links.edges.iter().filter(|it| linked.name(it.from) == "greet");
     assert_eq!(Vec::from_iter(calls.map(|it| it.evidence.rule)), [Rule::ArgumentGuess; 8]);
+}
+
+#[test]
+fn the_method_that_passed_types_override_is_the_sure_target() {
+    check(
+        "
+=== shapes.py
+class Shape:
+    def area(self): ...
+class Disc(Shape):
+    def area(self): ...
+class Square(Shape):
+    def area(self): ...
+def several(shape): shape.area()
+def one(shape): shape.area()
+def faked(shape): shape.area()
+several(Disc()); several(Square()); one(Disc())
+=== tests/test_shapes.py
+from shapes import Disc, faked
+class FakeDisc(Disc):
+    def area(self): ...
+faked(FakeDisc())
+",
+        expect![[r#"
+            several -> Shape.area
+            several -> Disc.area (guess)
+            several -> Square.area (guess)
+            one -> Disc.area
+            faked -> Disc.area
+            faked -> FakeDisc.area (guess)
+        "#]],
+    );
+}
+
+#[test]
+fn what_is_passed_is_a_guess_where_the_code_may_put_an_outside_value_in_its_place() {
+    check(
+        "
+=== main.py
+import io
+from pets import Cat
+def either(pet): (pet or io.BytesIO()).speak()
+def replaced(pet):
+    pet = io.BytesIO(pet)
+    pet.speak()
+either(Cat()); replaced(Cat())
+",
+        expect![[r#"
+            either -> Cat.speak (guess)
+            replaced -> Cat.speak (guess)
+        "#]],
+    );
+}
+
+#[test]
+fn an_empty_field_holds_what_any_code_stores_in_it() {
+    check(
+        "
+=== zoo.py
+from pets import Fish
+class Zoo:
+    def __init__(self):
+        self.pets, self.by_name = [], {}
+        self.star = None
+        self.typed: Fish = None
+    def add(self, name, pet): self.by_name[name] = pet
+    def each(self):
+        for pet in self.pets: pet.speak()
+    def named(self, name): self.by_name.get(name).speak()
+    def show(self): self.star.speak(); self.typed.speak()
+=== main.py
+from pets import Cat, Dog
+from zoo import Zoo
+zoo = Zoo()
+zoo.pets.append(Cat()); zoo.pets.append(Dog())
+zoo.add('rex', Dog())
+zoo.star = zoo.typed = Cat()
+=== bus.js
+class Rider { ride() {} }
+class Driver { ride() {} }
+class Bus {
+  constructor() { this.riders = []; this.seats = {}; }
+  board(rider, seat) { this.riders.push(rider); this.seats[seat] = new Driver(); }
+  go() { this.riders.forEach((it) => it.ride()); }
+  seated(seat) { this.seats[seat].ride(); }
+}
+function start(rider) { rider.ride(); }
+function applied(riders) { riders.map((it) => it.ride()); }
+new Bus().board(new Rider(), 1);
+start.call(null, new Driver());
+applied.apply(null, [new Driver()]);
+",
+        expect![[r#"
+            Bus.go -> Rider.ride
+            Bus.seated -> Driver.ride
+            start -> Driver.ride
+            Zoo.each -> Cat.speak
+            Zoo.each -> Dog.speak
+            Zoo.named -> Dog.speak
+            Zoo.show -> Cat.speak
+        "#]],
+    );
 }
 
 #[test]

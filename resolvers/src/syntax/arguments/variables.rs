@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use kg_languages::modules::{BindingRef, ExprRef, In};
-use kg_languages::semantics::UntypedParameters;
 use kg_model::facts::{BindingIx, CallableIx, Expr, ExprIx, Meaning, Parameter, ParameterKind};
 use kg_model::{FileFacts, FileIx, SymbolRef};
 use rustc_hash::FxHashMap;
@@ -107,10 +106,6 @@ impl UsedVariables {
 }
 
 impl Engine<'_> {
-    pub fn follows_arguments(&self) -> bool {
-        self.semantics.expressions.untyped_parameters == UntypedParameters::FromCallers
-    }
-
     /// What a local holds, where `own` is what it is bound to.
     pub fn local(&mut self, binding: BindingRef, own: ExprIx) -> Value {
         let own = In(binding.0, own);
@@ -125,6 +120,9 @@ impl Engine<'_> {
 
     /// What a symbol holds, where its own file gives it `value`.
     pub fn field(&mut self, symbol: SymbolRef, value: Value) -> Value {
+        if !self.follows_arguments {
+            return value;
+        }
         let is_empty = |part: &Value| match part {
             Value::Object(scope, _) => self.world.bindings_of(*scope).next().is_none(),
             _ => !part.is_known() || part.arguments().iter().any(|it| !it.is_known()),
@@ -145,8 +143,7 @@ impl Engine<'_> {
     /// Whether the symbol is a field or a variable of the project without a declared type.
     pub(super) fn takes_stores(&self, at: SymbolRef) -> bool {
         let is_untyped = |it| !matches!(self.world[In(at.file, it)], Expr::Instance(_));
-        self.follows_arguments()
-            && self.world.is_project(at)
+        self.world.is_project(at)
             && self.world[at].kind.is_data()
             && self.world[at].value.is_some_and(is_untyped)
     }
@@ -183,7 +180,7 @@ impl Engine<'_> {
     }
 
     fn parameter_at(&self, binding: BindingRef) -> Option<ParameterRef> {
-        if !self.follows_arguments() || self.world[binding].from != 0 {
+        if !self.follows_arguments || self.world[binding].from != 0 {
             return None;
         }
         self.world.parameters(binding.0).0.get(&binding.1).copied()

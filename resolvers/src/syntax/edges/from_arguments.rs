@@ -81,7 +81,7 @@ impl Linker<'_> {
         before: CallCounts,
     ) {
         let (engine, calls) = (&mut self.engine, self.found.calls);
-        if !engine.follows_arguments() {
+        if !engine.follows_arguments {
             return;
         }
         let (facts, is_dependent) =
@@ -119,7 +119,7 @@ impl Linker<'_> {
 
     /// This comes last, so that evaluating arguments changes nothing else that the engine finds.
     pub(super) fn note_arguments(&mut self) {
-        if !self.engine.follows_arguments() {
+        if !self.engine.follows_arguments {
             return;
         }
         let sites = &self.engine.world.facts(self.engine.file).references;

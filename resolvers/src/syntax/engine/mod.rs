@@ -17,9 +17,9 @@ use std::rc::Rc;
 
 use kg_languages::HasSpec;
 use kg_languages::modules::{BindingRef, ExprRef, In, Modules, ScopeRef};
-use kg_languages::semantics::{Rules, Semantics, Want};
+use kg_languages::semantics::{Rules, Semantics, UntypedParameters, Want};
 use kg_model::facts::Extension;
-use kg_model::{Family, FileIx, SymbolRef};
+use kg_model::{Family, FileIx, Role, SymbolRef};
 use rustc_hash::FxHashSet;
 
 pub(super) use self::calls::Plan;
@@ -45,6 +45,8 @@ pub(super) struct Engine<'w> {
     pub frameworks: &'w [ActiveFramework],
     /// The files that this one includes or otherwise sees, found on first use.
     pub visible_files: OnceCell<FxHashSet<FileIx>>,
+    /// Whether untyped variables hold what is passed. Code that is not the project's own is spared the work.
+    pub follows_arguments: bool,
     /// What untyped parameters hold. It is known only once every file has been linked.
     pub passed: Option<&'w PassedTable>,
     memos: Memos,
@@ -84,6 +86,12 @@ impl<'w> Engine<'w> {
             extensions,
             frameworks: world.frameworks.of(world.facts(file).language.family()),
             visible_files: OnceCell::new(),
+            follows_arguments: rules.semantics.expressions.untyped_parameters
+                == UntypedParameters::FromCallers
+                && world
+                    .files
+                    .get(file.index())
+                    .is_some_and(|it| !matches!(it.role, Role::Vendored | Role::Generated)),
             passed: None,
             memos: Memos::default(),
             progress: Progress::default(),
