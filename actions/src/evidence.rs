@@ -165,8 +165,9 @@ impl ImportEvidenceRequest {
 
 fn all_evidence(index: &Index) -> Result<EvidenceStore, Error> {
     Some(index.project().read_evidence()?).filter(|store| !store.is_empty()).ok_or_else(|| {
-        Error::new(ErrorKind::BadRequest, "this checkout has no evidence to export")
-            .with_advice("`kg index --scip`, `kg import-scip`, `kg import-coverage` and `kg verify` gather it")
+        Error::new(ErrorKind::BadRequest, "this checkout has no evidence to export").with_advice(
+            "`kg index --scip`, `kg import-scip`, `kg import-coverage` and `kg verify` gather it",
+        )
     })
 }
 
@@ -201,7 +202,8 @@ fn write_export(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn table(rows: impl Iterator<Item = [String; 2]>, covered_symbols: usize) -> String {
-    let coverage = (covered_symbols > 0).then(|| ["coverage".into(), counted(covered_symbols, "symbol")]);
+    let coverage =
+        (covered_symbols > 0).then(|| ["coverage".into(), counted(covered_symbols, "symbol")]);
     let rows = rows.chain(coverage);
     aligned(&Vec::from_iter(rows)).iter().map(|row| format!("  {row}\n")).collect()
 }

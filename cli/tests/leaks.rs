@@ -29,6 +29,7 @@ const HIDDEN: [&str; 8] = [
 const COMMANDS: &[&str] = &[
     "index --timings",
     "import-scip prod.py",
+    "import-coverage prod.py",
     "evidence import prod.py",
     "verify --drop",
     "status",

@@ -26,6 +26,7 @@ mod git;
 mod git_states;
 mod history;
 mod impact;
+mod import_coverage;
 mod import_scip;
 mod index;
 mod indexers;

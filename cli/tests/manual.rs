@@ -87,6 +87,7 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("index-embed", &["index", "--no-embed"]),
     ("index-summaries", &["index", "--no-summaries"]),
     ("drop", &["import-scip", "--drop"]),
+    ("drop-coverage", &["import-coverage", "--drop"]),
 ];
 
 fn project() -> PathBuf {
@@ -157,6 +158,9 @@ fn the_schemas_are_current_and_real_answers_fit_them() {
     let error = kg_reply::Error::shape().to_schema();
     check_stored("error", &error);
     check_fits(&output(&repo, &["callers", "rate"], "json"), error);
+    if let Some(repo) = crate::import_coverage::measured() {
+        check_schema(&repo, "import-coverage", &["import-coverage", ".coverage"]);
+    }
     if let Some(repo) = crate::import_scip::indexed() {
         check_schema(&repo, "import-scip", &["import-scip", crate::import_scip::INDEX]);
     }
@@ -185,7 +189,7 @@ fn a_flag_that_adds_a_field_adds_it_to_the_schema() {
 #[test]
 fn asking_for_a_schema_runs_nothing() {
     let repo = Repo::new("=== a.py\nold(1)\n=== kg.toml\n[[check.no_cycles]]");
-    let commands: [&[&str]; 12] = [
+    let commands: [&[&str]; 13] = [
         &["index", "--log-file=log"],
         &["watch"],
         &["callers"],
@@ -197,6 +201,7 @@ fn asking_for_a_schema_runs_nothing() {
         &["report"],
         &["export"],
         &["import-scip", "missing.scip"],
+        &["import-coverage", "missing.lcov"],
         &["verify", "--drop"],
     ];
     for command in commands {

@@ -59,7 +59,7 @@ fn tests_are_ranked_by_evidence_at_any_depth() {
           tests/test_name.py:1     test_name   depth 2, possible, by a name
           tests/test_dunder.py:2   test_len    depth 3, possible, by an implicit call
         run: pytest tests/test_near.py tests/test_deep.py tests/test_fixture.py tests/test_name.py tests/test_dunder.py
-        warning: tests that run the code as a program, or by reflection, are not seen
+        warning: tests that run the code by reflection, or as an installed program, may be missing
     "#]].assert_eq(&repo.ok(&["impact", "leaf", "--tests"]));
     assert_eq!(repo.json(&["impact", "leaf", "--depth", "1"])["tests_total"], 5);
     let page = repo.json(&["impact", "leaf", "--tests", "--limit", "1", "--offset", "1"]);
@@ -152,9 +152,9 @@ import { f } from '../lib.js'; f();
     );
     let targets = ["F", "rs/src/sum.rs::f", "A.f", "js/lib.js::f"];
     expect![[r#"
-        (cd ./go && go test ./p -run '^(TestF|TestG)$')
+        (cd ./go && go test ./p -run '^(TestF)$')
         (cd ./rs && cargo test --lib -- sum::)
-        (cd ./rs && cargo test --test api)
+        (cd ./rs && cargo test --test api -- --exact api)
         (cd ./jvm/core && mvn test -Dtest=ATest)
         (cd ./js/j && npx --no -- jest --runTestsByPath a.test.js)
         (cd ./js/m && npx --no -- mocha --require test/env test/a.js)
@@ -200,4 +200,105 @@ it('ends', function (response) { response.end(); });
     assert_eq!(tests["verdict"], "low_confidence");
     let importers = &repo.json(&["impact", "lib.js::<module>#module", "--tests"])["results"];
     assert_eq!(column(importers, "file").len(), 2);
+}
+
+#[test]
+fn single_tests_are_named_with_their_classes_and_subclasses() {
+    let repo = Repo::new(
+        "
+=== core.py
+def one(): ...
+def two(): ...
+=== test_base.py
+import core
+class TestBase:
+    def test_one(self): core.one()
+    def test_other(self): ...
+class TestReady:
+    def setup_method(self): core.two()
+    def test_ready(self): ...
+class Fake:
+    def go(self): core.one()
+def test_fake(): Fake().go()
+=== test_more.py
+from test_base import TestBase as Base
+class TestMore(Base): ...
+def test_unrelated(): ...
+",
+    );
+    expect![[r#"
+        pytest test_base.py::TestBase::test_one test_base.py::test_fake test_more.py::TestMore
+        pytest test_base.py::TestReady
+    "#]]
+    .assert_eq(&(commands(&repo, "one") + &commands(&repo, "two")));
+}
+
+#[test]
+fn a_closure_selects_itself_and_a_hook_its_suite() {
+    let repo = Repo::new(
+        r#"
+=== package.json
+{"devDependencies": {"mocha": "10"}}
+=== lib.js
+export function one() {}
+export function two() {}
+=== test/a.js
+import { one, two } from '../lib.js';
+describe('cart', () => {
+  it('adds', () => one());
+  it('idles', () => {});
+  describe('ready', () => {
+    beforeEach(() => two());
+    it('works', () => {});
+  });
+});
+"#,
+    );
+    expect![[r#"
+        npx --no -- mocha test/a.js --grep '(cart .*adds$)'
+        npx --no -- mocha test/a.js --grep '(cart .*ready)'
+    "#]]
+    .assert_eq(&(commands(&repo, "one") + &commands(&repo, "two")));
+}
+
+#[test]
+fn unlikely_files_are_bounded_and_the_nearest_are_kept() {
+    let repo =
+        Repo::new("=== boot.py\nfrom tax import rate\nLIMIT = rate()\n=== tax.py\ndef rate(): ...");
+    for name in (0..14).map(|it| it.to_string()).chain(["tax".to_owned()]) {
+        repo.write(format!("tests/test_{name}.py"), "import boot\ndef test_it(): ...\n");
+    }
+    let counts = |more: &[&str]| {
+        let reply = repo.json(&[&["impact", "--tests", "rate"], more].concat());
+        assert_eq!(reply["results"][0]["file"], "tests/test_tax.py");
+        (reply["total"].as_u64().unwrap(), reply["tests_left_out"].as_u64().unwrap())
+    };
+    assert_eq!((counts(&[]), counts(&["--min-confidence=0"])), ((10, 5), (15, 0)));
+}
+
+#[test]
+fn what_the_settings_name_may_run_in_any_request() {
+    let repo = Repo::new(
+        r#"
+=== requirements.txt
+django
+=== settings.py
+ROOT_URLCONF = "urls"
+TEMPLATES = [{"OPTIONS": {"context_processors": ["shop.basket"]}}]
+=== shop.py
+def basket(request): ...
+def home(request): ...
+=== urls.py
+from django.urls import path
+import shop
+urlpatterns = [path("", shop.home)]
+=== test_shop.py
+from django.test import TestCase
+class ShopTest(TestCase):
+    def test_home(self): self.client.get("/")
+    def test_plain(self): ...
+"#,
+    );
+    let reply = repo.json(&["impact", "--tests", "basket"]);
+    assert_eq!(column(&reply["results"][0]["tests"], "name"), ["ShopTest.test_home"]);
 }

@@ -290,8 +290,11 @@ pub(crate) const SYMBOL: Table = node(
 );
 pub(crate) const PACKAGE: Table =
     node("Package", "a dependency outside the root", &[property("name", Text)]);
-pub(crate) const NAME: Table =
-    node("Name", "the callee's name at unresolved sites", &[property("name", Text), property("symbols", Integer)]);
+pub(crate) const NAME: Table = node(
+    "Name",
+    "the callee's name at unresolved sites",
+    &[property("name", Text), property("symbols", Integer)],
+);
 pub const COMMIT: Table = node(
     "Commit",
     "a commit of the checkout",

@@ -123,7 +123,8 @@ pub fn is_setup(name: &str, decorators: &[Name]) -> bool {
         let word = word.strip_prefix("async").or(word.strip_prefix("onetime")).unwrap_or(&word);
         ["setup", "teardown", "pytest_"].iter().any(|it| word.starts_with(it))
     };
-    let is_mark = |it: &Name| is_hook(it) || ["Before", "After"].iter().any(|mark| it.starts_with(mark));
+    let is_mark =
+        |it: &Name| is_hook(it) || ["Before", "After"].iter().any(|mark| it.starts_with(mark));
     is_hook(name) || decorators.iter().any(is_mark)
 }
 

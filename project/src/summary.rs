@@ -7,7 +7,9 @@ use kg_graph::Effort;
 use kg_ingest::Head;
 use kg_model::coverage::Coverage;
 use kg_model::facts::Problem;
-use kg_model::{CallCounts, Checkout, Links, RepoPath, Role, Rule, Rung, Skipped, SourceFile, SymbolRef};
+use kg_model::{
+    CallCounts, Checkout, Links, RepoPath, Role, Rule, Rung, Skipped, SourceFile, SymbolRef,
+};
 use kg_resolvers::ladder::Agreement;
 use serde::{Deserialize, Serialize};
 
@@ -155,7 +157,9 @@ pub(crate) fn coverage(files: &[SourceFile], links: &Links) -> Option<CoverageSu
     let Coverage { symbols, tests } = &links.coverage;
     let functions = symbols.iter().filter(|it| {
         let symbol = it.symbol.get(files);
-        symbol.kind.is_function() && !symbol.is_test && files[it.symbol.file.index()].role != Role::Test
+        symbol.kind.is_function()
+            && !symbol.is_test
+            && files[it.symbol.file.index()].role != Role::Test
     });
     (!symbols.is_empty()).then(|| CoverageSummary {
         tests: tests.len(),

@@ -459,3 +459,21 @@ new Cart().empty(); Cart.empty();
         "#]],
     );
 }
+
+#[test]
+fn calling_a_required_module_calls_what_it_exports() {
+    check_calls(
+        r#"
+=== routes.js
+module.exports = function mount(app) {};
+=== a.js
+function start(app) {
+  require("./routes")(app);
+  require("express")();
+}
+"#,
+        expect![[r#"
+            start -> routes.js::mount (import)
+        "#]],
+    );
+}

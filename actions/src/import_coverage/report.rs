@@ -30,7 +30,8 @@ impl Imported {
         let examples = BTreeSet::from_iter(all.clone().flat_map(|it| &it.examples));
         let count = all.map(|it| it.count).max()?.max(examples.len());
         let examples = Vec::from_iter(examples.into_iter().take(MAX_EXAMPLES));
-        (count > 0).then(|| format!("{what}: {count}, such as {}", some_of(&examples, MAX_EXAMPLES)))
+        (count > 0)
+            .then(|| format!("{what}: {count}, such as {}", some_of(&examples, MAX_EXAMPLES)))
     }
 }
 
@@ -40,7 +41,8 @@ impl Answer for Imported {
     }
 
     fn outcome(&self) -> Outcome {
-        let changed = self.left_over("files left out because their text differs", |it| &it.changed_files);
+        let changed =
+            self.left_over("files left out because their text differs", |it| &it.changed_files);
         let changed = changed.map(|it| it + "; name the commit that was measured with --rev");
         let nameless = (self.recorded.tests == 0).then(|| {
             "no report names a test, so `impact` still selects tests by the graph alone; \
@@ -69,7 +71,8 @@ impl Answer for Imported {
 
     fn json(&self, _: Range<usize>) -> impl Typed {
         let reports = self.reports.iter();
-        let reports = reports.map(|(name, it)| record! { report: name, #[serde(flatten)] summary: it, });
+        let reports =
+            reports.map(|(name, it)| record! { report: name, #[serde(flatten)] summary: it, });
         record! {
             results: vec![record! {
                 #[serde(flatten)] recorded: self.recorded,

@@ -121,7 +121,9 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
     let outcome = match command {
         Command::Index(args) => index::run(args, globals),
         Command::ImportScip(request) => import::run(globals, |index, it| request.run(index, it)),
-        Command::ImportCoverage(request) => import::run(globals, |index, it| request.run(index, it)),
+        Command::ImportCoverage(request) => {
+            import::run(globals, |index, it| request.run(index, it))
+        }
         Command::Verify(request) => verify::run(&request, globals),
         Command::Evidence(args) => evidence::run(args, globals),
         Command::Watch(args) => watch::run(args, globals),

@@ -2,8 +2,8 @@
 
 use clap::ArgMatches;
 use kg_actions::{
-    Checkup, Cleaned, EmbedRequest, Exported, ImportCoverageRequest, ImportScipRequest, Indexed, Merged, Projects,
-    SearchRequest, VerifyRequest,
+    Checkup, Cleaned, EmbedRequest, Exported, ImportCoverageRequest, ImportScipRequest, Indexed,
+    Merged, Projects, SearchRequest, VerifyRequest,
 };
 use kg_queries::Question;
 use kg_queries::questions::check::Checked;

@@ -41,7 +41,8 @@ pub fn of(
         let selection: Selection = kg.ask(root, &["impact", "--tests", "--budget=0", "--", id])?;
         let selected_among = |tests: &Tests| {
             let all = tests.iter().flat_map(|(file, names)| names.iter().map(move |it| (file, it)));
-            all.filter(|(file, name)| selection.of(file).is_some_and(|it| it.holds(name))).count() as u64
+            all.filter(|(file, name)| selection.of(file).is_some_and(|it| it.holds(name))).count()
+                as u64
         };
         let failing = &record.failing[id];
         let (found, selected) = (selected_among(failing), selected_among(&record.passing));
@@ -57,8 +58,19 @@ pub fn of(
     columns(&lines, out)?;
     let Score { found, selected, failing, first_fails } = score;
     writeln!(out, "{all} tests pass with nothing broken")?;
-    writeln!(out, "failing tests selected: {} of {} ({})", found.part, found.whole, found.figure())?;
-    writeln!(out, "mean share of the suite: {} selected, {} failing", selected.figure(), failing.figure())?;
+    writeln!(
+        out,
+        "failing tests selected: {} of {} ({})",
+        found.part,
+        found.whole,
+        found.figure()
+    )?;
+    writeln!(
+        out,
+        "mean share of the suite: {} selected, {} failing",
+        selected.figure(),
+        failing.figure()
+    )?;
     writeln!(out, "the first file selected fails: {} of {}", first_fails.part, first_fails.whole)?;
     Ok(score)
 }
@@ -67,7 +79,11 @@ impl Score {
     pub fn missed_targets(&self, has_coverage: bool) -> Vec<String> {
         let least = if has_coverage { LEAST_RECALL_WITH_COVERAGE } else { LEAST_RECALL };
         let few = self.found.is_below(least).then(|| {
-            format!("{} of the failing tests are selected, below {}", self.found.figure(), least.figure())
+            format!(
+                "{} of the failing tests are selected, below {}",
+                self.found.figure(),
+                least.figure()
+            )
         });
         let per_failing = Share { part: self.selected.part, whole: self.failing.part };
         let many = (has_coverage && MOST_SELECTED_PER_FAILING.is_below(per_failing))

@@ -72,14 +72,18 @@ impl Suite {
     pub fn run(&self, file: &RepoPath, broken: Option<&str>) -> Result<SuiteRun> {
         let mut run = SuiteRun::default();
         // A panic ends a Go test binary, so each test gets a run of its own.
-        let apart = if self.runner == Runner::Go { &self.files[file][..] } else { &[String::new()] };
+        let apart =
+            if self.runner == Runner::Go { &self.files[file][..] } else { &[String::new()] };
         for test in apart {
             let (succeeded, trace) = self.trace(self.command(file, test)?, broken)?;
             let id = |line: &str| self.functions.get(line.parse::<usize>().ok()?).cloned();
             run.entered.extend(trace.lines().filter_map(id));
-            let marked = |mark| BTreeSet::from_iter(trace.lines().filter_map(|it| it.strip_prefix(mark)));
+            let marked =
+                |mark| BTreeSet::from_iter(trace.lines().filter_map(|it| it.strip_prefix(mark)));
             match self.runner {
-                Runner::Pytest => run.passed.extend(marked("passed ").difference(&marked("failed ")).map(|&it| it.to_owned())),
+                Runner::Pytest => run.passed.extend(
+                    marked("passed ").difference(&marked("failed ")).map(|&it| it.to_owned()),
+                ),
                 Runner::Go | Runner::Mocha => run.passed.extend(succeeded.then(|| test.clone())),
             }
         }
@@ -123,7 +127,10 @@ impl Suite {
             }
             Runner::Pytest => {
                 command = Command::new("pytest");
-                command.current_dir(&copy).args(["--tb=no", "-p", "kg_probe"]).arg(format!("./{file}"));
+                command
+                    .current_dir(&copy)
+                    .args(["--tb=no", "-p", "kg_probe"])
+                    .arg(format!("./{file}"));
                 command.env("PYTHONPATH", std::env::join_paths([copy.join("src"), copy])?);
             }
         }

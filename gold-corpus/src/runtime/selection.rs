@@ -46,12 +46,14 @@ pub fn score(kg: &Kg, witnessed: &Witnessed, count: usize) -> Result<Selected> {
 impl Selected {
     fn add(&mut self, witnessed: &Witnessed, function: &Function, results: &[SelectedFile]) {
         let (paths, tests) = (&witnessed.answers.test_files, &witnessed.answers.tests);
-        let files: Vec<_> =
-            paths.iter().map(|path| results.iter().find(|it| it.file.as_str() == path.as_str())).collect();
-        let is_sure =
-            |file: usize| files[file].is_some_and(SelectedFile::is_sure);
+        let files: Vec<_> = paths
+            .iter()
+            .map(|path| results.iter().find(|it| it.file.as_str() == path.as_str()))
+            .collect();
+        let is_sure = |file: usize| files[file].is_some_and(SelectedFile::is_sure);
         let has_file = |file: usize| files[file].is_some();
-        let has_test = |at: usize| files[tests[at].file].is_some_and(|it| it.holds(&tests[at].name));
+        let has_test =
+            |at: usize| files[tests[at].file].is_some_and(|it| it.holds(&tests[at].name));
 
         let (all_files, all_tests) =
             (Vec::from_iter(0..paths.len()), Vec::from_iter(0..tests.len()));

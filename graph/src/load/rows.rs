@@ -104,19 +104,17 @@ impl<'a> Graph<'a> {
     }
 
     fn write_files(&self, out: &mut impl Sink) -> Result<()> {
-        self.files.iter().zip(&self.nodes.holds_tests).try_for_each(
-            |(file, &holds_tests)| {
-                out.row([
-                    Integer(node_key(file.path.as_str())),
-                    Text(file.path.as_str()),
-                    Text(file.facts.language.name()),
-                    Text(file.role.as_str()),
-                    Integer(file.facts.lines.into()),
-                    Text(file.path.folder().as_str()),
-                    Bool(holds_tests),
-                ])
-            },
-        )
+        self.files.iter().zip(&self.nodes.holds_tests).try_for_each(|(file, &holds_tests)| {
+            out.row([
+                Integer(node_key(file.path.as_str())),
+                Text(file.path.as_str()),
+                Text(file.facts.language.name()),
+                Text(file.role.as_str()),
+                Integer(file.facts.lines.into()),
+                Text(file.path.folder().as_str()),
+                Bool(holds_tests),
+            ])
+        })
     }
 
     fn write_packages(&self, out: &mut impl Sink) -> Result<()> {

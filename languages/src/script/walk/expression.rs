@@ -238,6 +238,10 @@ impl Extractor<'_, Script> {
             Some(template) => self.call(callee, std::iter::once(template)),
             None => {
                 let call = self.call(callee, node.items("arguments"));
+                // `require("./routes")(app)` calls what the module exports, and names no function.
+                if matches!(self.facts[callee], Expr::Module(_)) {
+                    self.call_implicitly(call, node);
+                }
                 self.note_insertion(call, "Array");
                 self.note_storing_call(call, "Array", "Map");
                 self.note_passed_receiver(call);

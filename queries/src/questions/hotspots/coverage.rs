@@ -25,7 +25,8 @@ pub(super) fn by_unit(context: &Context, unit: Unit) -> Result<HashMap<String, L
     if context.summary().coverage.is_none() {
         return Ok(all);
     }
-    let rows: Vec<(String, String, u64, u64, bool)> = context.tuples(shipped::LINES_RUN, json!({}))?;
+    let rows: Vec<(String, String, u64, u64, bool)> =
+        context.tuples(shipped::LINES_RUN, json!({}))?;
     for (id, file, lines, lines_run, is_current) in rows {
         let sum = all.entry(if unit == Unit::Symbol { id } else { file }).or_default();
         sum.lines += lines;

@@ -162,7 +162,8 @@ impl Question for ImpactRequest {
             (coverage.notes(outside).notes(unfollowed::warning(graph, &origin, passed, &known)))
                 .notes(self.stop_warning(context, reach.beyond));
         let in_product = unresolved.iter().filter(|(caller, _)| !graph[*caller].is_test).count();
-        let risk = Risk::of(graph, &origin, &reach.sure, in_product, unexplained.len(), &tests.files);
+        let risk =
+            Risk::of(graph, &origin, &reach.sure, in_product, unexplained.len(), &tests.files);
         context.note_work("rated the risk, and applied the path and decorator filters");
 
         let mut companions = Companions::default();

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use kg_graph::schema;
 use kg_model::liveness::KeepReason;
 use kg_model::{
-    EdgeKind, Evidence, Family, Flag, Flags, Name, Position, ReferenceKind, RepoPath, Role, Rule, Rung,
-    SymbolKind, UnresolvedReason, node_key,
+    EdgeKind, Evidence, Family, Flag, Flags, Name, Position, ReferenceKind, RepoPath, Role, Rule,
+    Rung, SymbolKind, UnresolvedReason, node_key,
 };
 use kg_reply::{Error, ErrorKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -175,7 +175,12 @@ impl<'a> Subgraph<'a> {
         unresolved.extend(names.into_iter().map(|name| (name, Vec::new())));
         for (name, caller, line, col, reason, namesakes) in calls {
             let (caller, position) = (by_key[&caller], Position { line, col });
-            unresolved.entry(name).or_default().push(UnresolvedCall { caller, position, reason, namesakes });
+            unresolved.entry(name).or_default().push(UnresolvedCall {
+                caller,
+                position,
+                reason,
+                namesakes,
+            });
         }
         Ok(())
     }
@@ -203,7 +208,8 @@ impl<'a> Subgraph<'a> {
 
     /// The types that extend or implement `node` directly.
     pub fn subtypes(&self, node: NodeIx) -> impl Iterator<Item = NodeIx> {
-        let is_base = |it: &&IncomingEdge| matches!(it.kind, EdgeKind::Extends | EdgeKind::Implements);
+        let is_base =
+            |it: &&IncomingEdge| matches!(it.kind, EdgeKind::Extends | EdgeKind::Implements);
         self.uses(node).iter().filter(is_base).map(|it| it.user)
     }
 

@@ -88,7 +88,8 @@ impl Untested {
             let place = code(&format!("{}:{}", it.file, it.line));
             format!("- {place} {} {}\n", code(&it.name), it.reason.describe())
         };
-        let heading = self.count().map(|it| format!("\n#### Changed, and run by no test: {it}\n\n"));
+        let heading =
+            self.count().map(|it| format!("\n#### Changed, and run by no test: {it}\n\n"));
         heading.into_iter().chain(self.listed.iter().map(bullet)).collect()
     }
 

@@ -38,7 +38,12 @@ pub(crate) struct TestsAlone {
 
 impl TestsToRun {
     /// Lists only the first `most` files.
-    pub(in crate::questions::impact) fn new(context: &Context, selection: Selection, most: usize, has_budget: bool) -> Result<Self, Error> {
+    pub(in crate::questions::impact) fn new(
+        context: &Context,
+        selection: Selection,
+        most: usize,
+        has_budget: bool,
+    ) -> Result<Self, Error> {
         let Selection { mut files, left_out, uses_coverage } = selection;
         for file in files.iter_mut().filter(|it| has_budget && it.tests.len() > MAX_TESTS_NAMED) {
             file.tests.truncate(MAX_TESTS_NAMED);
@@ -48,7 +53,13 @@ impl TestsToRun {
         Ok(Self { files, left_out, uses_coverage, invocations, audience: context.audience() })
     }
 
-    pub(in crate::questions::impact) fn alone(self, untested: Untested, title: String, asked: Asked, coverage: Coverage) -> TestsAlone {
+    pub(in crate::questions::impact) fn alone(
+        self,
+        untested: Untested,
+        title: String,
+        asked: Asked,
+        coverage: Coverage,
+    ) -> TestsAlone {
         TestsAlone { tests: self, untested, title, asked, coverage }
     }
 
@@ -57,8 +68,7 @@ impl TestsToRun {
     }
 
     pub fn text(&self, page: Range<usize>) -> String {
-        let cells =
-            |it: &TestFile| [format!("{}:{}", it.file, it.line), it.names(), it.why()];
+        let cells = |it: &TestFile| [format!("{}:{}", it.file, it.line), it.names(), it.why()];
         let rows: Vec<_> = self.files[page.clone()].iter().map(cells).collect();
         let mut text = format!("tests to run: {}\n", self.heading());
         text.extend(aligned(&rows).iter().map(|row| format!("  {row}\n")));
@@ -147,7 +157,9 @@ impl Answer for TestsAlone {
     fn outcome(&self) -> Outcome {
         let unseen = match self.tests.uses_coverage {
             true => "coverage does not show what a test ran in another process",
-            false => "tests that run the code by reflection, or as an installed program, may be missing",
+            false => {
+                "tests that run the code by reflection, or as an installed program, may be missing"
+            }
         };
         let found = Found::sure_if(self.tests.files.first().is_some_and(TestFile::is_sure));
         found.or_leads(true).within(self.coverage.clone().notes([unseen.to_owned()]))

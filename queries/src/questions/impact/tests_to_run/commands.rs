@@ -34,7 +34,11 @@ pub(super) fn invocations(
     let invocations = Vec::from_iter(tests.iter().map(|test| {
         let TestFile { family, file, name, is_doctest, tests, whole_file, .. } = test;
         let cases = tests.iter().filter(|_| !whole_file);
-        let cases = Vec::from_iter(cases.map(|it| SelectedCase { qualified_name: &it.name, line: it.line, kind: it.kind }));
+        let cases = Vec::from_iter(cases.map(|it| SelectedCase {
+            qualified_name: &it.name,
+            line: it.line,
+            kind: it.kind,
+        }));
         let (family, is_doctest, cases) = (*family, *is_doctest, &cases);
         runners.invocation(&SelectedTest { family, file, nearest: name, is_doctest, cases })
     }));
@@ -51,7 +55,8 @@ impl TestProject for Checkout<'_> {
     fn files_in(&self, folder: &RepoPath) -> Vec<RepoPath> {
         let entries = std::fs::read_dir(folder.on_disk(self.context.root())).into_iter().flatten();
         let files = entries.flatten().filter(|it| it.file_type().is_ok_and(|it| it.is_file()));
-        let mut paths = Vec::from_iter(files.filter_map(|it| folder.join(it.file_name().to_str()?)));
+        let mut paths =
+            Vec::from_iter(files.filter_map(|it| folder.join(it.file_name().to_str()?)));
         paths.sort();
         paths
     }

@@ -3,7 +3,7 @@
 
 use kg_languages::HasSpec;
 use kg_languages::testing::{LoadedTogether, TestSymbol, is_setup};
-use kg_model::{EdgeKind, Family, RepoPath, SymbolKind, module_key};
+use kg_model::{EdgeKind, Family, ReferenceKind, RepoPath, SymbolKind, module_key};
 use rustc_hash::FxHashSet;
 
 use crate::context::IndexedFile;
@@ -29,6 +29,12 @@ pub(super) fn runs_uncalled(graph: &Subgraph, at: NodeIx) -> bool {
     )
 }
 
+/// Whether the project makes the values of this type itself. A framework may make a decorated one.
+pub(super) fn is_made_in_sight(graph: &Subgraph, ty: NodeIx) -> bool {
+    let made = EdgeKind::References(ReferenceKind::Instantiate);
+    graph[ty].decorators.is_empty() && graph.uses(ty).iter().any(|edge| edge.kind == made)
+}
+
 /// The keys of the modules that run whenever the module `node` does, though they do not import it.
 pub(super) fn loaded_together(graph: &Subgraph, node: NodeIx) -> Vec<i64> {
     let (path, family) = (&graph[node].path, graph.family(node));
@@ -47,7 +53,8 @@ pub(super) fn loaded_together(graph: &Subgraph, node: NodeIx) -> Vec<i64> {
 /// Whether a runner calls this member of a test class around each of its tests, or they read it.
 pub(super) fn prepares_tests(graph: &Subgraph, at: NodeIx) -> bool {
     let node = &graph[at];
-    let is_setting = node.kind.is_data() && graph.uses(at).iter().all(|it| it.kind == EdgeKind::Dispatches);
+    let is_setting =
+        node.kind.is_data() && graph.uses(at).iter().all(|it| it.kind == EdgeKind::Dispatches);
     node.is_test && (is_setting || is_setup(&node.name, &node.decorators))
 }
 

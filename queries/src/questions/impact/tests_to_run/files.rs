@@ -105,7 +105,13 @@ impl TestFile {
             cases.extend(code.cases_in(it).map(|case| case.key));
             if cases.len() > before || !it.is_case() {
                 let (id, name) = (Arc::clone(&it.id), Arc::clone(&it.qualified_name));
-                tests.push(Test { id, name, line: it.line, ground: distance.ground, kind: it.kind });
+                tests.push(Test {
+                    id,
+                    name,
+                    line: it.line,
+                    ground: distance.ground,
+                    kind: it.kind,
+                });
             }
         }
         Some(Self {

@@ -76,22 +76,31 @@ impl Leads {
         }
         graph.read(&Vec::from_iter(self.by_key.iter().map(|it| it.1)))?;
         let by_key = self.by_key.drain(..);
-        self.found.extend(by_key.filter_map(|(used, key, reason)| Some(Lead { used, user: graph.find(key)?, reason })));
+        self.found.extend(
+            by_key.filter_map(|(used, key, reason)| {
+                Some(Lead { used, user: graph.find(key)?, reason })
+            }),
+        );
         Ok(std::mem::take(&mut self.found))
     }
 
     fn follow_edges(&mut self, graph: &Subgraph, node: NodeIx, is_changed: bool) {
         let follows_types = is_changed || graph.family(node).spec().tests.types_make_values;
-        let class = graph.holder(node).filter(|&it| matches!(graph[it].kind, SymbolKind::Class | SymbolKind::Struct));
+        let class = graph
+            .holder(node)
+            .filter(|&it| matches!(graph[it].kind, SymbolKind::Class | SymbolKind::Struct));
         for edge @ &IncomingEdge { user, kind, evidence, .. } in graph.uses(node) {
-            let is_dispatch = kind == EdgeKind::Dispatches;
-            if let Some(class) = class.filter(|_| is_dispatch || evidence.rule == Rule::Union)
+            let mut needs_maker = Reason::EDGE;
+            if let Some(class) = class.filter(|_| depends_on_type(edge))
                 && self.dispatch != Dispatch::ByCallers
                 && !graph[node].is_case()
             {
                 self.add(node, class, Reason::EDGE);
                 if self.dispatch == Dispatch::ByMakers {
-                    continue;
+                    if conventions::is_made_in_sight(graph, class) {
+                        continue;
+                    }
+                    needs_maker = Reason::NO_MAKER;
                 }
             }
             let reason = match kind {
@@ -107,7 +116,7 @@ impl Leads {
                 _ if graph[node].flags.has(Flag::Fixture) => Reason::FIXTURE,
                 _ => Reason::EDGE,
             };
-            self.add(node, user, reason);
+            self.add(node, user, reason.and(needs_maker));
             let is_local = || graph.holder(user).is_some_and(|it| graph[it].kind.is_function());
             if may_run_on_load(graph, edge) && (self.dispatch == Dispatch::Either || !is_local()) {
                 self.by_key.push((node, module_key(&graph[user].path), Reason::RUNS_ON_LOAD));
@@ -170,10 +179,19 @@ impl Leads {
 }
 
 /// The symbols beside `node` whose own edges decide which leads it has.
-pub(super) fn neighbours<'g>(graph: &'g Subgraph, node: NodeIx) -> impl Iterator<Item = NodeIx> + 'g {
-    let uses = graph.uses(node).iter();
-    let users = uses.filter(|it| may_run_on_load(graph, it) || may_be_setting(graph, it));
-    users.map(|it| it.user).chain(graph.holder(node).filter(|_| graph[node].is_case()))
+pub(super) fn neighbours<'g>(
+    graph: &'g Subgraph,
+    node: NodeIx,
+) -> impl Iterator<Item = NodeIx> + 'g {
+    let uses = graph.uses(node);
+    let users = uses.iter().filter(|it| may_run_on_load(graph, it) || may_be_setting(graph, it));
+    let needs_holder = graph[node].is_case() || uses.iter().any(depends_on_type);
+    users.map(|it| it.user).chain(graph.holder(node).filter(|_| needs_holder))
+}
+
+/// Whether the user runs the method only if it has a value of the method's own type.
+fn depends_on_type(edge: &IncomingEdge) -> bool {
+    edge.kind == EdgeKind::Dispatches || edge.evidence.rule == Rule::Union
 }
 
 /// Why the code that uses a member's type may run the member without naming it.

@@ -88,20 +88,20 @@ pub(super) fn select(
     Ok(Selection { files, left_out, uses_coverage })
 }
 
-/// Adds doubt to the tests that call the change through a base type without having a value of its
-/// own type. The test's class or suite may make that value instead.
+/// Keeps the tests that also have a value of the type whose method they call through a base, with the
+/// greater of the two doubts. The test's class or suite may make that value instead.
 fn with_makers(graph: &Subgraph, tests: &Distances, makers: &Distances) -> Distances {
     let makers = files::by_file(graph, makers);
     let judge = |&(test, distance): &(NodeIx, Distance)| {
-        let overlaps = |other: NodeIx| graph[other].holds(&graph[test]) || graph[test].holds(&graph[other]);
-        let mut near = makers.get(&graph[test].file).into_iter().flatten();
-        let maker = near.find(|it| overlaps(it.0)).map_or(u8::MAX, |it| it.1.doubt);
-        match maker.saturating_sub(distance.doubt).min(Reason::NO_MAKER.1) {
+        let overlaps =
+            |other: NodeIx| graph[other].holds(&graph[test]) || graph[test].holds(&graph[other]);
+        let (_, maker) = makers.get(&graph[test].file)?.iter().find(|it| overlaps(it.0))?;
+        Some(match maker.doubt.saturating_sub(distance.doubt).min(Reason::NO_MAKER.1) {
             0 => (test, distance),
-            doubt => (test, distance.weakened(Reason(Reason::NO_MAKER.0, doubt))),
-        }
+            doubt => (test, distance.weakened(Reason(Ground::Dispatch, doubt))),
+        })
     };
-    tests.iter().map(judge).collect()
+    tests.iter().filter_map(judge).collect()
 }
 
 /// Replaces the graph's choice among the tests that coverage has traced by that of coverage.
@@ -123,9 +123,8 @@ fn with_coverage(
         let own = code.of(&graph[test].path).iter().filter_map(|it| node_of(it.key));
         let traced = Vec::from_iter(own.filter(|&it| is_traced(it)));
         // A class may be traced for the tests that it inherits, so only a file stands for its own.
-        let is_known = |it: NodeIx| {
-            traced.iter().any(|&at| at == it || graph[at].kind == SymbolKind::Module)
-        };
+        let is_known =
+            |it: NodeIx| traced.iter().any(|&at| at == it || graph[at].kind == SymbolKind::Module);
         let cases = Vec::from_iter(code.cases_in(&graph[test]).filter_map(|it| node_of(it.key)));
         if !is_known(test) && !cases.iter().any(|&it| is_known(it)) {
             tests.push((test, distance));

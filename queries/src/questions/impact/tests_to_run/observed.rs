@@ -76,7 +76,8 @@ fn from(search: &mut TestSearch, starts: Starts, measured: &Measured) -> Result<
     let graph = &mut *search.graph;
     reached.retain(|it| it.1.depth == 0 || !passed[&it.0]);
 
-    let has_tests = |node| of_function(graph, node).is_some_and(|it| it.tests > 0);
+    let has_tests =
+        |node| of_function(graph, node).is_some_and(|it| it.tests > 0) && !graph[node].is_case();
     let ran = Vec::from_iter(reached.iter().copied().filter(|it| has_tests(it.0)));
     for alike in ran.chunk_by(|a, b| a.1.doubt == b.1.doubt) {
         let keys = Vec::from_iter(alike.iter().map(|it| graph[it.0].key));
@@ -106,7 +107,9 @@ fn unseen_runs(
         let uses = graph.uses(node).iter().filter(|it| !it.is_import() && !it.is_link());
         let uses = uses.filter(|it| graph[it.user].kind != SymbolKind::Module);
         uses.filter(move |it| {
-            measured[it.user].filter(is_edited).is_some_and(|user| user.is_new(it.evidence.position.line))
+            measured[it.user]
+                .filter(is_edited)
+                .is_some_and(|user| user.is_new(it.evidence.position.line))
         })
     };
     let is_asked = |&node: &NodeIx| is_shared(graph, node) || new_uses(node).next().is_some();

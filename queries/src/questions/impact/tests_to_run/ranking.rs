@@ -31,7 +31,8 @@ pub(super) fn of(
     unlikely.sort_unstable();
     // Files of equal doubt go in together or not at all, unless there are no likelier ones.
     let first_too_many = unlikely.get(MAX_UNLIKELY_FILES).copied().filter(|_| is_bounded);
-    let has_only_those = unlikely.len() == by_file.len() && unlikely.first().copied() == first_too_many;
+    let has_only_those =
+        unlikely.len() == by_file.len() && unlikely.first().copied() == first_too_many;
     let most = match first_too_many {
         _ if !is_bounded => u8::MAX,
         Some(doubt) if has_only_those => doubt,
@@ -40,14 +41,19 @@ pub(super) fn of(
     };
     let all = by_file.len();
     by_file.values_mut().for_each(|tests| tests.retain(|it| it.1.doubt <= most));
-    let mut files = Vec::from_iter(by_file.into_values().filter_map(|it| TestFile::of(graph, code, it)));
+    let mut files =
+        Vec::from_iter(by_file.into_values().filter_map(|it| TestFile::of(graph, code, it)));
 
     let changed = BTreeSet::from_iter(origin.changed.iter().map(|&it| &graph[it].path));
     let stems = BTreeSet::from_iter(changed.iter().map(|it| it.stem()));
     let words = BTreeSet::from_iter(changed.iter().copied().flat_map(words_of));
     let rank = |it: &TestFile| {
         // Depth says little about a chain of guesses, so those go by how near their paths are.
-        let shared = if it.is_sure() { 0 } else { words_of(&it.file).filter(|it| words.contains(it)).count() };
+        let shared = if it.is_sure() {
+            0
+        } else {
+            words_of(&it.file).filter(|it| words.contains(it)).count()
+        };
         let is_namesake = stems.contains(subject_of(it.file.stem()));
         (it.doubt, Reverse(shared), it.ground, it.depth, !is_namesake, Reverse(it.reached))
     };

@@ -1,0 +1,203 @@
+//! Coverage from the real pytest-cov, and what the questions make of it.
+
+use expect_test::expect;
+
+use crate::installed::is_installed;
+use crate::repo::{Repo, Run, column};
+
+/// Every test goes through `run`, so the graph alone cannot tell them apart.
+const SHOP: &str = r#"
+=== shop.py
+import functools
+
+RATE = 2
+
+def price():
+    return RATE
+
+def stock():
+    return 3
+
+def refund():
+    return 4
+
+def _hidden():
+    return 5
+
+def _unused():
+    return 6
+
+def load():
+    return 7
+
+@functools.cache
+def settings():
+    return load()
+
+def connect():
+    return 8
+
+def run(name):
+    if name == "price":
+        return price()
+    if name == "refund":
+        return refund()
+    if name == "settings":
+        return settings()
+    return stock()
+
+exec("neddih_"[::-1] + "()")
+=== test_shop.py
+import pytest
+from shop import connect, run
+
+@pytest.fixture(scope="module")
+def database():
+    return connect()
+
+def test_price():
+    assert run("price")
+
+def test_stock():
+    assert run("stock")
+
+class TestSettings:
+    def test_first(self, database):
+        assert run("settings")
+
+    def test_second(self, database):
+        assert run("settings")
+"#;
+
+pub fn measured() -> Option<Repo> {
+    let repo = is_installed("pytest-cov").then(|| Repo::new(SHOP))?;
+    repo.write(".gitignore", ".coverage\n__pycache__\n.pytest_cache\n");
+    Run::of(repo.program("pytest-cov").args(["--cov=.", "--cov-context=test"])).ok();
+    Some(repo)
+}
+
+fn imported() -> Option<Repo> {
+    measured().inspect(|repo| drop(repo.ok(&["import-coverage", ".coverage"])))
+}
+
+/// Each selected test with its evidence.
+fn selected(repo: &Repo, target: &str) -> String {
+    let reply = repo.json(&["impact", "--tests", "--budget=0", target]);
+    let mut tests = Vec::new();
+    for file in reply["results"].as_array().unwrap() {
+        tests.extend(file["whole_file"].as_bool().unwrap().then(|| "the whole file".to_owned()));
+        let (names, grounds) = (column(&file["tests"], "name"), column(&file["tests"], "evidence"));
+        tests.extend(names.iter().zip(grounds).map(|(name, ground)| format!("{name} {ground}")));
+    }
+    tests.join(", ")
+}
+
+fn edit(repo: &Repo, file: &str, old: &str, new: &str) {
+    assert!(repo.read(file).contains(old));
+    repo.write(file, repo.read(file).replace(old, new));
+}
+
+#[test]
+fn only_the_tests_that_ran_a_function_are_selected() {
+    let Some(repo) = measured() else { return };
+    assert_eq!(selected(&repo, "price").matches("edges").count(), 4);
+    expect![[r#"
+        imported .coverage (coverage.py): 2 files, 4 tests
+        12 of 14 functions ran, under 4 tests
+    "#]]
+    .assert_eq(&repo.ok(&["import-coverage", ".coverage"]));
+    expect![[r#"
+        impact of price  shop.py:5
+        changed, and run by no test: 0
+        tests to run: 1 file
+          test_shop.py:8  test_price  by coverage
+        run: pytest test_shop.py::test_price
+        warning: a changed name stands at 2 unexplained places, so other tests may reach it
+        warning: coverage does not show what a test ran in another process
+    "#]]
+    .assert_eq(&repo.ok(&["impact", "price", "--tests"]));
+    assert_eq!(selected(&repo, "RATE"), "test_price coverage");
+
+    edit(
+        &repo,
+        "shop.py",
+        "def price():\n    return RATE",
+        "\n\ndef price():\n    return RATE + 1",
+    );
+    assert_eq!(selected(&repo, "price"), "test_price coverage");
+    repo.ok(&["import-coverage", "--drop"]);
+    assert_eq!(selected(&repo, "price").matches("edges").count(), 4);
+}
+
+#[test]
+fn work_that_ran_once_selects_every_test_that_it_served() {
+    let Some(repo) = imported() else { return };
+    let both = "TestSettings.test_first coverage, TestSettings.test_second";
+    assert_eq!(selected(&repo, "connect"), format!("{both} fixture"));
+    assert!(selected(&repo, "load").contains("TestSettings.test_second"));
+}
+
+#[test]
+fn the_graph_stands_in_for_what_was_written_since() {
+    let Some(repo) = imported() else { return };
+    edit(
+        &repo,
+        "test_shop.py",
+        "def test_stock",
+        "def test_new():\n    run('price')\n\ndef test_stock",
+    );
+    assert_eq!(selected(&repo, "price"), "test_price coverage, test_new edges");
+    edit(&repo, "shop.py", "return 3", "return price() + extra()\n\ndef extra():\n    return 1");
+    assert_eq!(selected(&repo, "price"), "test_price coverage, test_new edges, test_stock caller");
+    assert_eq!(selected(&repo, "extra"), "test_stock coverage, test_new edges");
+}
+
+#[test]
+fn a_diff_names_the_changed_functions_that_no_test_ran() {
+    let Some(repo) = imported() else { return };
+    repo.init().commit();
+    edit(&repo, "shop.py", "return 4", "return 40\n\ndef extra():\n    return 1");
+    edit(&repo, "shop.py", "return 3", "return 30");
+    repo.write("other.py", "def other():\n    return 1\n");
+    let untested = &repo.json(&["impact", "--diff"])["untested"];
+    assert_eq!(column(untested, "name"), ["refund", "extra", "other"]);
+    assert_eq!(column(untested, "reason"), ["not_run", "new", "not_measured"]);
+    assert!(repo.ok(&["impact", "--diff", "--tests"]).contains("run by no test: 3"));
+
+    let hotspots = repo.json(&["hotspots"]);
+    let run =
+        hotspots["results"].as_array().unwrap().iter().find(|it| it["name"] == "run").unwrap();
+    assert_eq!((&run["coverage"]["lines_run"], &run["coverage"]["lines"]), (&6.into(), &7.into()));
+}
+
+#[test]
+fn code_that_ran_is_not_dead_and_runs_are_in_the_graph() {
+    let Some(repo) = measured() else { return };
+    let dead = || column(&repo.json(&["dead-code"])["results"], "name");
+    assert!(dead().contains(&"_hidden".to_owned()));
+    repo.ok(&["import-coverage", ".coverage"]);
+    assert!(!dead().contains(&"_hidden".to_owned()) && dead().contains(&"_unused".to_owned()));
+
+    let query = "MATCH (t)-[:RAN]->(:Symbol {name: 'stock'}) RETURN t.name AS name";
+    assert_eq!(column(&repo.json(&["cypher", query])["results"], "name"), ["test_stock"]);
+    let other = Repo::new(SHOP);
+    let file = repo.path("shop.kge");
+    repo.ok(&["evidence", "export", file.to_str().unwrap()]);
+    other.ok(&["evidence", "import", file.to_str().unwrap()]);
+    assert_eq!(selected(&other, "stock"), "test_stock coverage");
+}
+
+#[test]
+fn one_bad_report_leaves_the_stored_coverage_as_it_was() {
+    let Some(repo) = imported() else { return };
+    let whole = std::fs::read(repo.path(".coverage")).unwrap();
+    repo.write("cut", &whole[..whole.len() / 2]);
+    repo.write("other.lcov", "TN:\nSF:src/cart.js\nDA:1,1\nend_of_record\n");
+    for (file, cause) in
+        [("cut", "truncated"), ("other.lcov", "matches no file"), ("none", "cannot be read")]
+    {
+        let error = repo.fails(&["import-coverage", "--drop", ".coverage", file]);
+        assert!(error.contains(cause) && error.contains("nothing was imported"), "{error}");
+    }
+    assert_eq!(selected(&repo, "price"), "test_price coverage");
+}
