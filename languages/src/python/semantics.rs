@@ -45,7 +45,7 @@ pub(crate) static RULES: Rules = Rules {
             additions: &[],
             undeclared: Undeclared::RunTime {
                 catch_alls: &["__getattr__", "__getattribute__"],
-                searches_subclasses: true,
+                subclasses: Subclasses::Searched,
             },
             order: MemberOrder::Linearised,
             conformance: Conformance::Bases,

@@ -48,7 +48,7 @@ pub(crate) static RULES: Rules = Rules {
             additions: &[],
             undeclared: Undeclared::RunTime {
                 catch_alls: &["method_missing"],
-                searches_subclasses: false,
+                subclasses: Subclasses::Ignored,
             },
             order: MemberOrder::Linearised,
             conformance: Conformance::Bases,

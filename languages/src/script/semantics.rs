@@ -48,7 +48,7 @@ pub(crate) static RULES: Rules = Rules {
                 Fallback::IndexSignature { map_type: "Record" },
             ],
             additions: &[],
-            undeclared: Undeclared::RunTime { catch_alls: &[], searches_subclasses: false },
+            undeclared: Undeclared::RunTime { catch_alls: &[], subclasses: Subclasses::Ignored },
             order: MemberOrder::ClassesFirst,
             conformance: Conformance::Bases,
             objects: ObjectModel::Prototypes {

@@ -103,11 +103,15 @@ pub enum Undeclared {
     /// From the project's extension of a supertype that kg does not know an outside type to have.
     AnyExtension,
     /// From any code as it runs. These methods run in the place of a member that a class lacks.
-    RunTime {
-        catch_alls: &'static [&'static str],
-        /// Whether `self.render()` gets an edge to each `render` that only a subclass has.
-        searches_subclasses: bool,
-    },
+    RunTime { catch_alls: &'static [&'static str], subclasses: Subclasses },
+}
+
+/// What `self.render()` leads to in a class that has no `render`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subclasses {
+    Ignored,
+    /// It gets an edge to each `render` that a subclass declares.
+    Searched,
 }
 
 /// The order of a type's supertypes.

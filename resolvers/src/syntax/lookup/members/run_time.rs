@@ -2,7 +2,7 @@
 //! or a subclass.
 
 use kg_languages::modules::{ExprRef, In, ScopeRef};
-use kg_languages::semantics::{Undeclared, Want};
+use kg_languages::semantics::{Subclasses, Undeclared, Want};
 use kg_model::facts::{Expr, Meaning, ScopeKind, protocol};
 use kg_model::{SymbolKind, SymbolRef};
 
@@ -61,7 +61,7 @@ impl Engine<'_> {
         let world = self.world;
         let Expr::Member { object, name, .. } = &world[at] else { return Vec::new() };
         let undeclared = self.semantics.members.undeclared;
-        if !matches!(undeclared, Undeclared::RunTime { searches_subclasses: true, .. }) {
+        if !matches!(undeclared, Undeclared::RunTime { subclasses: Subclasses::Searched, .. }) {
             return Vec::new();
         }
         let receiver = self.value(In(at.0, *object));
