@@ -173,10 +173,10 @@ fn a_diff_names_the_changed_functions_that_no_test_ran() {
 #[test]
 fn code_that_ran_is_not_dead_and_runs_are_in_the_graph() {
     let Some(repo) = measured() else { return };
-    let dead = || column(&repo.json(&["dead-code"])["results"], "name");
-    assert!(dead().contains(&"_hidden".to_owned()));
+    let why = || repo.ok(&["dead-code", "--why", "_hidden"]);
+    assert!(why().contains("may be alive"), "{}", why());
     repo.ok(&["import-coverage", ".coverage"]);
-    assert!(!dead().contains(&"_hidden".to_owned()) && dead().contains(&"_unused".to_owned()));
+    assert!(why().contains("entry (ran)"), "{}", why());
 
     let query = "MATCH (t)-[:RAN]->(:Symbol {name: 'stock'}) RETURN t.name AS name";
     assert_eq!(column(&repo.json(&["cypher", query])["results"], "name"), ["test_stock"]);

@@ -13,7 +13,7 @@ use self::Type::{Bool, Float, Integer, Text, TextList};
 pub const TABLES: &[Table] = &[
     FILE, SYMBOL, PACKAGE, NAME, COMMIT, ROOT, MENTION, ENDPOINT, CONTAINS, IMPORTS, CALLS, REFERENCES,
     EXTENDS, IMPLEMENTS, OVERRIDES, DISPATCHES, LOADS, UNRESOLVED, ENTRY, KEEPS, TOUCHED,
-    CO_CHANGES, HANDLED_BY, GUARDED_BY, REQUESTS, RAN, MEASURED,
+    CO_CHANGES, HANDLED_BY, GUARDED_BY, REQUESTS, RAN, MEASURED, NEW_USE,
     MAY_IMPORT, MAY_CALL, MAY_REFERENCE, MAY_EXTEND, MAY_IMPLEMENT, MAY_OVERRIDE,
     MAY_DISPATCH, MAY_LOAD, MAY_ENTER, MAY_KEEP, MAY_REQUEST,
 ];
@@ -402,9 +402,13 @@ pub(crate) const MEASURED: Table = edge(
         property("outside_tests", Bool),
         property("traced", Bool),
         property("current", Bool),
-        property("first_new", Integer),
-        property("last_new", Integer),
     ],
+);
+pub(crate) const NEW_USE: Table = edge(
+    "NEW_USE",
+    "a use on a line that is newer than the coverage",
+    &[("Symbol", "Symbol")],
+    &[],
 );
 
 const MAY_REQUEST: Table = guesses("MAY_REQUEST", REQUESTS);

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
+use kg_model::RepoPath;
 
 use super::record::{Record, Tests, count};
 use crate::kg::Kg;
@@ -35,17 +36,18 @@ pub fn of(
     record: &Record,
     out: &mut impl Write,
 ) -> Result<Score> {
-    let mut lines = vec![cells(&["function", "failing", "selected", "missed"])];
+    let mut lines = vec![cells(&["function", "failing", "selected", "missed", "such as"])];
     let (mut score, all) = (Score::default(), count(&record.passing));
     for id in broken {
         let selection: Selection = kg.ask(root, &["impact", "--tests", "--budget=0", "--", id])?;
-        let selected_among = |tests: &Tests| {
-            let all = tests.iter().flat_map(|(file, names)| names.iter().map(move |it| (file, it)));
-            all.filter(|(file, name)| selection.of(file).is_some_and(|it| it.holds(name))).count()
-                as u64
+        let is_selected = |(file, name): &(&RepoPath, &String)| {
+            selection.of(file).is_some_and(|it| it.holds(name))
         };
         let failing = &record.failing[id];
-        let (found, selected) = (selected_among(failing), selected_among(&record.passing));
+        let [found, selected] =
+            [failing, &record.passing].map(|it| each(it).filter(is_selected).count() as u64);
+        let missed =
+            each(failing).find(|it| !is_selected(it)).map(|(file, name)| format!("{file} {name}"));
         let first = selection.results.iter().find(|it| record.passing.contains_key(&it.file));
         let first_fails = first.is_some_and(|it| failing.contains_key(&it.file));
         score.found += Share { part: found, whole: count(failing) };
@@ -53,7 +55,7 @@ pub fn of(
         score.failing += Share { part: count(failing), whole: all };
         score.first_fails += Share { part: first_fails.into(), whole: 1 };
         let counts = [count(failing), selected, count(failing) - found].map(|it| it.to_string());
-        lines.push([vec![id.clone()], counts.to_vec()].concat());
+        lines.push([vec![id.clone()], counts.to_vec(), vec![missed.unwrap_or_default()]].concat());
     }
     columns(&lines, out)?;
     let Score { found, selected, failing, first_fails } = score;
@@ -73,6 +75,10 @@ pub fn of(
     )?;
     writeln!(out, "the first file selected fails: {} of {}", first_fails.part, first_fails.whole)?;
     Ok(score)
+}
+
+fn each(tests: &Tests) -> impl Iterator<Item = (&RepoPath, &String)> {
+    tests.iter().flat_map(|(file, names)| names.iter().map(move |name| (file, name)))
 }
 
 impl Score {

@@ -48,7 +48,7 @@ pub struct Runtime {
     #[arg(long, value_name = "FILE")]
     kg: Option<PathBuf>,
     /// How many functions of each suite to select tests for
-    #[arg(long, value_name = "N", default_value_t = 100, conflicts_with_all = ["check", "update"])]
+    #[arg(long, value_name = "N", default_value_t = 50, conflicts_with_all = ["check", "update"])]
     functions: usize,
     /// Fail if a score is worse than the recorded one
     #[arg(long, conflicts_with = "update")]

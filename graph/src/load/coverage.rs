@@ -1,7 +1,8 @@
-//! Writes the rows of `RAN` and `MEASURED`.
+//! Writes the rows of `RAN`, `MEASURED` and `NEW_USE`.
 
-use kg_model::coverage::Coverage;
-use kg_model::{SymbolRef, node_key};
+use std::collections::BTreeSet;
+
+use kg_model::{Edge, EdgeKind, Links, SymbolRef, node_key};
 use parquet::errors::Result;
 
 use super::liveness::ROOT_NAME;
@@ -9,14 +10,28 @@ use super::part::Cell::{self, Bool, Integer};
 use super::part::Sink;
 use crate::schema::{self, Table};
 
-pub(super) const TABLES: [&str; 2] = [schema::RAN.name, schema::MEASURED.name];
+pub(super) const TABLES: [&str; 3] =
+    [schema::RAN.name, schema::MEASURED.name, schema::NEW_USE.name];
 
 pub(super) fn write(
-    coverage: &Coverage,
+    Links { coverage, edges, .. }: &Links,
     table: &Table,
     key: impl Fn(SymbolRef) -> Cell<'static>,
     out: &mut impl Sink,
 ) -> Result<()> {
+    if coverage.is_empty() {
+        return Ok(());
+    }
+    if table.name == schema::NEW_USE.name {
+        let is_new = |edge: &&Edge| {
+            matches!(edge.kind, EdgeKind::Calls | EdgeKind::References(_))
+                && coverage
+                    .of(edge.from)
+                    .is_some_and(|it| it.new_lines.contains(&edge.evidence.position.line))
+        };
+        let pairs = BTreeSet::from_iter(edges.iter().filter(is_new).map(|it| [it.from, it.to]));
+        return pairs.into_iter().try_for_each(|ends| out.row(ends.map(&key)));
+    }
     let mut symbols = coverage.symbols.iter();
     if table.name == schema::RAN.name {
         return symbols.try_for_each(|it| {
@@ -25,7 +40,6 @@ pub(super) fn write(
         });
     }
     let root = node_key(ROOT_NAME);
-    let line = |line: Option<&u32>| Integer(line.copied().unwrap_or(0).into());
     symbols.try_for_each(|it| {
         out.row([
             Integer(root),
@@ -36,8 +50,6 @@ pub(super) fn write(
             Bool(it.ran_outside_tests),
             Bool(coverage.tests.binary_search(&it.symbol).is_ok()),
             Bool(it.is_current),
-            line(it.new_lines.iter().min()),
-            line(it.new_lines.iter().max()),
         ])
     })
 }

@@ -97,7 +97,7 @@ impl<'a> Graph<'a> {
                 out,
             ),
             name if super::coverage::TABLES.contains(&name) => {
-                super::coverage::write(&self.links.coverage, table, |at| self.symbol_key(at), out)
+                super::coverage::write(self.links, table, |at| self.symbol_key(at), out)
             }
             label => self.write_edges(label, of_guesses, out),
         }

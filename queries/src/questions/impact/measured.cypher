@@ -3,4 +3,4 @@
 MATCH (s:Symbol)<-[m:MEASURED]-(:Root)
 WHERE s.key IN $keys
 RETURN s.key AS key, m.lines_run AS lines_run, m.tests AS tests, m.outside_tests AS outside_tests,
-       m.traced AS traced, m.current AS current, m.first_new AS first_new, m.last_new AS last_new
+       m.traced AS traced, m.current AS current

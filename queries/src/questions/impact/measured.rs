@@ -21,8 +21,6 @@ pub(super) struct Measure {
     /// It is a test, and the graph has what it ran.
     pub is_traced: bool,
     pub is_current: bool,
-    first_new: u32,
-    last_new: u32,
 }
 
 /// Indexing it gives `None` for a symbol that no report measured.
@@ -56,10 +54,5 @@ impl Index<NodeIx> for Measured {
 impl Measure {
     pub fn has_run(self) -> bool {
         self.lines_run > 0 || self.tests > 0 || self.ran_outside_tests
-    }
-
-    /// Whether `line` lies among those that were written after the import.
-    pub fn is_new(self, line: u32) -> bool {
-        (self.first_new..=self.last_new).contains(&line)
     }
 }

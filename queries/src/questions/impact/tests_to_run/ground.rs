@@ -57,7 +57,7 @@ impl Ground {
 
 /// One step of a chain: its ground, and the doubt that it adds. The doubts were chosen on the
 /// tuning suites of `gold-corpus runtime`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Reason(pub Ground, pub u8);
 
 impl Reason {
@@ -79,6 +79,7 @@ impl Reason {
     /// Any public method of a type with a base from a dependency.
     pub const OUTSIDE_BASE: Self = Self(Ground::Implicit, 4);
     pub const RUNS_ON_LOAD: Self = Self(Ground::Import, 4);
+    pub const RAN_ON_LOAD: Self = Self(Ground::Import, 1);
     /// Once code runs as its file loads, each import of that file runs it.
     pub const IMPORT: Self = Self(Ground::Import, 0);
 

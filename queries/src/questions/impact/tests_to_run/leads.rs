@@ -220,11 +220,14 @@ fn may_be_setting(graph: &Subgraph, edge: &IncomingEdge) -> bool {
     is_variable && edge.evidence.rule.is_framework() && !edge.is_link()
 }
 
-/// As `LIMIT = parse("1 MB")` and `@route("/")` do, unless they stand inside a function.
+/// As `LIMIT = parse("1 MB")`, `@route("/")` and `@cases(Cart())` do, unless they stand inside a function.
 fn may_run_on_load(graph: &Subgraph, edge: &IncomingEdge) -> bool {
     let kind = graph[edge.user].kind;
+    let is_in_decorator = !graph[edge.user].decorators.is_empty()
+        && !edge.evidence.rule.is_framework()
+        && edge.evidence.position.line < graph[edge.user].line;
     let is_declaration = match edge.kind {
-        EdgeKind::Calls => kind.is_data() || kind == SymbolKind::Class,
+        EdgeKind::Calls => kind.is_data() || kind == SymbolKind::Class || is_in_decorator,
         EdgeKind::References(usage) => usage == ReferenceKind::Decorate,
         _ => false,
     };

@@ -8,7 +8,7 @@
 //! - A line that was written after the import may lead tests to code that they did not run then.
 //! - A test that is new, edited or in no report is selected as it is without coverage.
 
-use kg_model::{Flag, SymbolKind};
+use kg_model::Flag;
 use kg_reply::Error;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
@@ -17,7 +17,7 @@ use super::conventions;
 use super::ground::{Distance, Ground, Reason};
 use super::leads::{Dispatch, Lead};
 use super::reach::{CHANGE, Distances, Starts, TestSearch};
-use crate::questions::impact::measured::{Measure, Measured};
+use crate::questions::impact::measured::Measured;
 use crate::questions::impact::subgraph::{NodeIx, Subgraph};
 use crate::shipped;
 
@@ -66,6 +66,8 @@ fn from(search: &mut TestSearch, starts: Starts, measured: &Measured) -> Result<
             Some(it) if !it.ran_outside_tests => return None,
             Some(_) => match of_function(graph, user) {
                 Some(it) if !it.ran_outside_tests => return None,
+                // It did run on some import, so this one is no long shot.
+                None if reason == Reason::RUNS_ON_LOAD => (Reason::RAN_ON_LOAD, false),
                 it => (reason, it.is_some()),
             },
         };
@@ -102,19 +104,15 @@ fn unseen_runs(
     tests: &[NodeIx],
     measured: &Measured,
 ) -> Result<Vec<(NodeIx, Reason)>, Error> {
-    let is_edited = |it: &Measure| !it.is_current;
-    let new_uses = |node: NodeIx| {
-        let uses = graph.uses(node).iter().filter(|it| !it.is_import() && !it.is_link());
-        let uses = uses.filter(|it| graph[it.user].kind != SymbolKind::Module);
-        uses.filter(move |it| {
-            measured[it.user]
-                .filter(is_edited)
-                .is_some_and(|user| user.is_new(it.evidence.position.line))
-        })
-    };
-    let is_asked = |&node: &NodeIx| is_shared(graph, node) || new_uses(node).next().is_some();
-    let asked = Vec::from_iter(by_graph.iter().map(|it| it.0).filter(is_asked));
     let keys = |nodes: &[NodeIx]| Vec::from_iter(nodes.iter().map(|&it| graph[it].key));
+    let all = Vec::from_iter(by_graph.iter().map(|it| it.0));
+    let mut new_users = FxHashMap::<i64, Vec<NodeIx>>::default();
+    for (used, user) in graph.context.tuples(shipped::NEW_USES, json!({"keys": keys(&all)}))? {
+        new_users.entry(used).or_default().extend(graph.find(user));
+    }
+    let new_users = |node: NodeIx| new_users.get(&graph[node].key).into_iter().flatten().copied();
+    let is_asked = |&node: &NodeIx| is_shared(graph, node) || new_users(node).next().is_some();
+    let asked = Vec::from_iter(all.into_iter().filter(is_asked));
     let parameters = json!({"keys": keys(&asked), "others": keys(tests)});
     let going_on = FxHashMap::<i64, usize>::from_iter(
         graph.context.tuples::<(i64, usize)>(shipped::RUNS_BY_TESTS, parameters)?,
@@ -133,11 +131,11 @@ fn unseen_runs(
             near.push((node, Reason::FIXTURE));
         }
         if share.is_some_and(|it| it >= LEAST_SHARE_GOING_ON) {
-            near.extend(new_uses(node).map(|it| (it.user, Reason::CALLER)));
+            near.extend(new_users(node).map(|it| (it, Reason::CALLER)));
         }
     }
-    let direct = starts.changed.iter().flat_map(|&it| new_uses(it));
-    near.extend(direct.map(|it| (it.user, Reason::CALLER)));
+    let direct = starts.changed.iter().flat_map(|&it| new_users(it));
+    near.extend(direct.map(|it| (it, Reason::CALLER)));
     Ok(near)
 }
 
