@@ -23,6 +23,7 @@ impl Fixture {
             "<!-- scores: written by `gold-corpus score --update` -->\n<!-- end of scores -->";
         fixture.write("gold-corpus/scores.md", &format!("Before.\n{markers}\nAfter.\n"));
         fixture.write("resolvers/src/syntax/confidence.tsv", "");
+        fs::create_dir_all(fixture.path("gold-corpus/suites")).unwrap();
         // A test must never reach a registry.
         fixture.script("bin/npm", "echo 'the registry is down' >&2; exit 1");
         fixture
