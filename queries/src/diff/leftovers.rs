@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use kg_model::facts::{Expr, Meaning, Reference};
 use kg_model::occurrence::{Occurrence, Setting, WordHash, is_in_word, word_of};
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, FileFacts, FileIx, Position, RepoPath, Symbol, SymbolKind, SymbolRef,
+    DEFAULT_MIN_CONFIDENCE, Evidence, FileFacts, FileIx, Position, RepoPath, Symbol, SymbolKind,
+    SymbolRef,
 };
 use kg_resolvers::Reach;
 use kg_resolvers::unexplained::{family_of, occurrences};
@@ -115,9 +116,10 @@ fn stranded(
             found.extend(occurrence.map(|it| ((FileIx::new(index), position), it)));
         }
     }
-    for edge in
-        head.links.edges.iter().filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE)
-    {
+    // An edge from the types of arguments leaves room for other targets, so it explains nothing.
+    let explains =
+        |it: &Evidence| it.confidence >= DEFAULT_MIN_CONFIDENCE && !it.rule.rests_on_arguments();
+    for edge in head.links.edges.iter().filter(|it| explains(&it.evidence)) {
         found.remove(&(edge.from.file, edge.evidence.position));
     }
     found.into_iter().map(|((file, _), occurrence)| (file, occurrence)).collect()
