@@ -54,7 +54,7 @@ fn a_change_reaches_callers_through_the_base_method_and_no_sibling() {
     expect![[r#"
         impact of Disk.save  store.py:5
         3 dependents in 2 files, 0 of them in tests
-        risk low: 1 direct dependent outside tests; 1 unresolved call may depend on it
+        risk medium: no test is known to reach it; 1 direct dependent outside tests; 1 unresolved call may depend on it
         depth 1: 1
         store.py
           2 Store.save  dispatches to Disk.save  syntax ~.90
@@ -70,8 +70,8 @@ fn a_change_reaches_callers_through_the_base_method_and_no_sibling() {
         other unresolved calls with a changed name: 1
         app.py
           14 untyped  thing.save()  unknown receiver
-        tests to run: 1 file
-          test_app.py:3  test_main  depth 4, by edges
+        tests to run: 1 file, 1 of them only possible
+          test_app.py:3  test_main  depth 4, possible, through a base type
         run: pytest test_app.py
         warning: stopped at depth 3, and the next has 2 more dependents; go on with --depth 4
     "#]]
