@@ -174,3 +174,24 @@ fn the_confidence_of_following_arguments_comes_from_the_held_out_suites() {
         assert_eq!(Vec::from_iter(table.lines().filter(|it| !it.starts_with('#'))), rows);
     }
 }
+
+#[test]
+fn a_test_that_is_a_closure_is_matched_by_its_line() {
+    let test = "describe('Cart', () => {\n  it('adds', () => {});\n  it('pays', () => {});\n});\n";
+    let answers = "tests cart.test.js\ntest 0 adds 2\ntest 0 pays 3\nfile cart.js\nfunction 1 add 0 0-1\n";
+    let fixture = Fixture::new();
+    let files = [("cart.js", "export function add() {}\n"), ("cart.test.js", test)];
+    fixture.project("cart", "tuning", &files, answers);
+    for file in ["project.toml", "answers.tsv"] {
+        let text = fixture.read(&format!("gold-corpus/projects/cart/{file}"));
+        fixture.write(&format!("gold-corpus/suites/cart/{file}"), &text);
+    }
+    let tests = [serde_json::json!({"name": "<describe Cart>.<it adds>"})];
+    let file = serde_json::json!({
+        "file": "cart.test.js", "evidence": "edges", "tests": tests, "whole_file": false,
+    });
+    let server = selecting(&fixture, serde_json::json!([file]));
+    let out = fixture.ok(&format!("runtime --missed 5 {server}"));
+    assert!(out.contains("cart.test.js::<describe Cart>.<it pays>"), "{out}");
+    assert!(!out.contains("<it adds>"), "{out}");
+}

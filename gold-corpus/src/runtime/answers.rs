@@ -16,6 +16,8 @@ pub struct Test {
     /// Its number in `test_files`.
     pub file: usize,
     pub name: Name,
+    /// Where a test that is a closure starts. Its name is then only its title.
+    pub line: Option<u32>,
 }
 
 pub struct Function {
@@ -51,10 +53,11 @@ impl Answers {
         let path = file.clone().context("a `file` row must come first");
         match row.split('\t').collect::<Vec<_>>()[..] {
             ["tests", path] => self.test_files.push(path.into()),
-            ["test", file, name] => {
+            ["test", file, name, ref line @ ..] if line.len() <= 1 => {
                 let file = file.parse()?;
                 ensure!(file < self.test_files.len(), "there is no test file {file}");
-                self.tests.push(Test { file, name: name.into() });
+                let line = line.first().map(|it| it.parse()).transpose()?;
+                self.tests.push(Test { file, name: name.into(), line });
             }
             ["file", path] => *file = Some(path.into()),
             ["function", line, name, files, tests] => self.functions.push(Function {

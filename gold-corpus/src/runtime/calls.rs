@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, FileIx, Links, ReferenceKind, Role, Rule, SourceFile,
+    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, FileIx, Flag, Links, Name, ReferenceKind, Role, Rule, SourceFile,
     SymbolIx, SymbolRef,
 };
 
@@ -43,14 +43,20 @@ impl Witnessed {
             format!("cannot use {file}; run `gold-corpus runtime --record {}`", suite.name)
         };
         let text = fs::read_to_string(suite.folder.join("answers.tsv")).with_context(unusable)?;
-        let answers = answers::parse(&text).with_context(unusable)?;
+        let mut answers = answers::parse(&text).with_context(unusable)?;
         let root = cache.sources(suite)?;
         let checkout = kg_ingest::ingest(&root)?;
         let links = kg_resolvers::link(&checkout.files, &checkout.layout, kg_frameworks::ALL);
         let files = checkout.files;
 
         let paths = files.iter().map(|file| file.path.to_string());
-        let numbers = paths.zip((0..).map(FileIx::new)).collect();
+        let numbers: HashMap<_, _> = paths.zip((0..).map(FileIx::new)).collect();
+        for test in &mut answers.tests {
+            let file = numbers.get(answers.test_files[test.file].as_str());
+            if let (Some(file), Some(line)) = (file, test.line) {
+                test.name = name_of_test_at(&files[file.index()], line);
+            }
+        }
         let mut uses = HashMap::<_, Vec<_>>::new();
         let (mut dispatches, mut bases) = (Successors::new(), Successors::new());
         for edge in &links.edges {
@@ -168,6 +174,14 @@ impl Witnessed {
 
 pub(super) fn is_sure(edge: &Edge) -> bool {
     edge.evidence.confidence >= DEFAULT_MIN_CONFIDENCE
+}
+
+/// What kg calls the innermost test or suite around the line, such as `<describe Cart>.<it adds>`.
+fn name_of_test_at(file: &SourceFile, line: u32) -> Name {
+    let symbols = file.facts.symbols.iter();
+    let mut around = symbols.filter(|it| (it.start_line..=it.end_line).contains(&line));
+    let case = around.clone().rfind(|it| it.flags.has(Flag::TestCase));
+    case.or_else(|| around.next_back()).map(|it| it.qualified_name.clone()).unwrap_or_default()
 }
 
 fn may_run(edge: &Edge, files: &[SourceFile]) -> bool {

@@ -14,9 +14,15 @@ export function answers(tables: Tables, tests: string[], log: string): string {
   const add = (path: string, row: Row): void => {
     if (rows.get(path)?.push(row) === undefined) rows.set(path, [row]);
   };
+  const ran = new Set(events.filter(({ kind }) => kind === "case").map(({ first }) => first));
+  const cases = [...tables.cases.entries()].filter(([id]) => ran.has(id));
+  const caseNumbers = new Map(cases.map(([id], number) => [id, number]));
   const entries = new Map<number, number[]>();
+  const caseEntries = tables.functions.map((): number[] => []);
   for (const { kind, first, second } of events) {
     if (kind === "entry") entries.set(first, [...(entries.get(first) ?? []), second]);
+    const number = caseNumbers.get(second);
+    if (kind === "during" && number !== undefined) caseEntries[first]?.push(number);
     const [site, target] = [tables.sites[first], tables.functions[second]];
     if (kind === "call" && site && target) {
       const { path, line, column, name } = site;
@@ -29,7 +35,7 @@ export function answers(tables: Tables, tests: string[], log: string): string {
     if (files === undefined) continue;
     add(path, {
       order: [0, line, 0],
-      text: ["function", line, name, ranges(files), "-"].join("\t"),
+      text: ["function", line, name, ranges(files), ranges(caseEntries[id] ?? [])].join("\t"),
     });
   }
 
@@ -38,7 +44,9 @@ export function answers(tables: Tables, tests: string[], log: string): string {
     return [`file\t${path}`, ...new Set(sorted)];
   });
   const header = `# oracle: node ${process.versions.node.split(".")[0]}`;
-  return `${[header, ...tests.map((path) => `tests\t${path}`), ...sections].join("\n")}\n`;
+  const fileRows = tests.map((path) => `tests\t${path}`);
+  const caseRows = cases.map(([, { file, title, line }]) => ["test", file, title, line].join("\t"));
+  return `${[header, ...fileRows, ...caseRows, ...sections].join("\n")}\n`;
 }
 
 interface Row {

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
+import { isSetup, openingCall } from "./cases.js";
 import {
   calleeName,
   type FunctionWithBody,
@@ -9,11 +10,12 @@ import {
   naming,
   unwrap,
 } from "./names.js";
+import type { Suite } from "./suite.js";
 import type { Tables } from "./tables.cjs";
 
 /** Rewrites the sources in place, so that each site notes itself and each function its entry. */
-export function instrument(root: string, sources: string[], tests: string[]): Tables {
-  const tables: Tables = { root, sites: [], functions: [] };
+export function instrument({ root, sources, tests, hasSingleTests }: Suite): Tables {
+  const tables: Tables = { root, sites: [], functions: [], cases: [] };
   const files = sources.map((path) => {
     const text = readFileSync(join(root, path), "utf8");
     return ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
@@ -25,8 +27,9 @@ export function instrument(root: string, sources: string[], tests: string[]): Ta
   };
   files.forEach(collect);
   for (const file of files) {
-    const rewriter = new Rewriter(file, tables, functionNames);
-    writeFileSync(join(root, file.fileName), rewriter.rewrite(tests.indexOf(file.fileName)));
+    const test = tests.indexOf(file.fileName);
+    const rewriter = new Rewriter(file, test, hasSingleTests, tables, functionNames);
+    writeFileSync(join(root, file.fileName), rewriter.rewrite());
   }
   return tables;
 }
@@ -39,12 +42,15 @@ class Rewriter {
 
   constructor(
     private readonly file: ts.SourceFile,
+    /** The file's number among the test files, or -1. */
+    private readonly test: number,
+    private readonly hasSingleTests: boolean,
     private readonly tables: Tables,
     private readonly functionNames: Set<string>,
   ) {}
 
-  /** `test` is the file's number among the test files, or -1. */
-  rewrite(test: number): string {
+  rewrite(): string {
+    const { test } = this;
     const { statements, text } = this.file;
     const [first] = statements;
     if (first === undefined) return text;
@@ -84,12 +90,25 @@ class Rewriter {
       const { path, line } = this.place(named.node);
       id = this.tables.functions.push({ path, line, name: spellings[0] ?? "", spellings }) - 1;
     }
+    const notes = [...this.testNotes(node), `__kg.enter(${id})`].join(", ");
     if (ts.isBlock(node.body)) {
       const offset = afterDirectives(node.body.statements) ?? node.body.getStart() + 1;
-      this.insert(offset, `;__kg.enter(${id});`);
+      this.insert(offset, `;${notes};`);
     } else {
-      this.wrap(node.body, `(__kg.enter(${id}), `, ")");
+      this.wrap(node.body, `(${notes}, `, ")");
     }
+  }
+
+  private testNotes(body: FunctionWithBody): string[] {
+    if (!this.hasSingleTests || this.test < 0) return [];
+    if (isSetup(body)) return ["__kg.startSetup()"];
+    const call = openingCall(body);
+    if (call === undefined) return [];
+    const [first = call] = call.arguments;
+    const title = ts.isStringLiteralLike(first) ? first.text : first.getText();
+    const { line } = this.place(call);
+    const found = { file: this.test, line, title: title.replace(/[\s\p{Cc}]+/gu, " ").trim() };
+    return [`__kg.startCase(${this.tables.cases.push(found) - 1})`];
   }
 
   /** `f(a)` becomes `f(a, ...__kg.call(7))`, which keeps `this` and optional chains. */

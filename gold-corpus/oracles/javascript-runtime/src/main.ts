@@ -10,7 +10,7 @@ if (root === undefined || manifest === undefined) throw new Error("usage: run RO
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "kg-runtime-")));
 try {
   const suite = new Suite(root, manifest, scratch);
-  const tables = instrument(suite.root, suite.sources, suite.tests);
+  const tables = instrument(suite);
   writeFileSync(join(scratch, "tables.json"), JSON.stringify(tables));
   suite.run();
   process.stdout.write(answers(tables, suite.tests, readFileSync(join(scratch, "log"), "utf8")));

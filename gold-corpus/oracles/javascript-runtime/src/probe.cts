@@ -18,6 +18,10 @@ const fixedTest = process.env.KG_TEST_FILE;
 let test = fixedTest === undefined ? NONE : Number(fixedTest);
 let modulesLoading = 0;
 const entries = new Set<number>();
+let testCase = NONE;
+/** What hooks have entered for the test that is about to start. */
+let enteredInSetup: Set<number> | undefined;
+const caseEntries = new Set<number>();
 const calls = new Set<number>();
 
 const probe = {
@@ -43,6 +47,8 @@ const probe = {
     if (entered === undefined) return;
     const during = modulesLoading > 0 ? NONE : test;
     once(entries, (during + 1) * tables.functions.length + id, () => `entry ${id} ${during}`);
+    if (during !== NONE && enteredInSetup) enteredInSetup.add(id);
+    else if (during !== NONE && testCase !== NONE) enterDuringCase(id);
     const from = tables.sites[site];
     if (from === undefined || !entered.spellings.includes(from.name)) return;
     const pair = site * tables.functions.length + id;
@@ -53,7 +59,20 @@ const probe = {
 
   startTests(file: number): void {
     if (fixedTest === undefined) test = file;
+    [testCase, enteredInSetup] = [NONE, undefined];
     writeSync(log, `tests ${file} 0\n`);
+  },
+
+  startSetup(): void {
+    enteredInSetup ??= new Set();
+  },
+
+  /** A test lasts until the next one, or its setup, starts. */
+  startCase(id: number): void {
+    testCase = id;
+    writeSync(log, `case ${id} 0\n`);
+    for (const entered of enteredInSetup ?? []) enterDuringCase(entered);
+    enteredInSetup = undefined;
   },
 
   startModule(): void {
@@ -69,6 +88,10 @@ const probe = {
   },
 };
 Object.defineProperty(globalThis, "__kg", { value: probe });
+
+function enterDuringCase(id: number): void {
+  once(caseEntries, testCase * tables.functions.length + id, () => `during ${id} ${testCase}`);
+}
 
 /** Writes at once, because a runner may kill its workers. */
 function once(seen: Set<number>, key: number, line: () => string): void {

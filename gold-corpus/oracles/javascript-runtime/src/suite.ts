@@ -10,6 +10,7 @@ export class Suite {
   readonly root: string;
   readonly sources: string[];
   readonly tests: string[];
+  readonly hasSingleTests: boolean;
   private readonly settings: Settings;
 
   constructor(
@@ -20,6 +21,7 @@ export class Suite {
     const project = parse(readFileSync(manifest, "utf8")) as unknown as Manifest;
     if (project.suite === undefined) throw new Error(`${manifest} has no [suite] table`);
     this.settings = project.suite;
+    this.hasSingleTests = RUNNERS_OF_SINGLE_TESTS.includes(this.settings.command[0] ?? "");
     this.root = join(scratch, "project");
     cpSync(dirname(manifest), scratch, { recursive: true });
     cpSync(realpathSync(original), this.root, {
@@ -93,6 +95,8 @@ interface Settings {
 }
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
+/** These declare all tests first, and then run one after another. */
+const RUNNERS_OF_SINGLE_TESTS = ["mocha", "jasmine", "vitest"];
 const PROBE = fileURLToPath(new URL("probe.cjs", import.meta.url));
 const FILE_TIMEOUT_MS = 120_000;
 const SUITE_TIMEOUT_MS = 1_200_000;

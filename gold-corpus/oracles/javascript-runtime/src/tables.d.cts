@@ -3,6 +3,15 @@ export interface Tables {
   root: string;
   sites: Site[];
   functions: NamedFunction[];
+  cases: TestCase[];
+}
+
+/** One `it(…)` or `test(…)` in the source, however many times a loop declares it. */
+export interface TestCase {
+  /** The number of its test file. */
+  file: number;
+  line: number;
+  title: string;
 }
 
 /** The last name of an expression that may enter a function. */
