@@ -36,9 +36,10 @@ pub fn table(judgements: &[Judgement], corpus: &Corpus, cache: &Cache) -> Result
     let mut precisions = BTreeMap::from_iter(by_compilers);
     // A compiler follows few arguments, so the rules that do are judged by what real suites ran.
     precisions.retain(|(.., rule), _| !rule.rests_on_arguments());
+    let is_for_suites = |rule: Rule| rule.rests_on_arguments() || rule == Rule::CallbackParameter;
     for suite in corpus.suites(&[])?.iter().filter(|suite| suite.split == Split::HeldOut) {
         let shares = Witnessed::of(suite, cache)?.by_rule().into_iter();
-        for ((language, rule), share) in shares.filter(|((_, rule), _)| rule.rests_on_arguments()) {
+        for ((language, rule), share) in shares.filter(|&((_, rule), _)| is_for_suites(rule)) {
             *precisions.entry((language, Relation::Calls, rule)).or_default() += share;
         }
     }
@@ -48,7 +49,10 @@ pub fn table(judgements: &[Judgement], corpus: &Corpus, cache: &Cache) -> Result
         // An oracle sees the default build only, so it cannot judge an edge of another.
         if judged >= MIN_JUDGED && rule != Rule::OtherBuild {
             let (edge, mut figure) = (relation.name(), confidence(precision));
-            if rule.rests_on_names() || matches!(rule, Rule::ExtensionGuess | Rule::ArgumentGuess) {
+            if matches!(
+                rule,
+                Rule::NameGuess | Rule::ReceiverGuess | Rule::ExtensionGuess | Rule::ArgumentGuess
+            ) {
                 figure = figure.min(MAX_CONFIDENCE_OF_GUESS);
             }
             text += &format!("{language}\t{edge}\t{rule}\t{right}\t{judged}\t{figure:.2}\n");

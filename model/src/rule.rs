@@ -78,6 +78,9 @@ rules! {
     ArgumentGuess = "argument_guess",
     /// A member of the class or object that an unknown receiver is called after.
     ReceiverGuess = "receiver_guess",
+    /// A member of an untyped parameter of a closure that is handed to an object of the project. The
+    /// parameter's name and use fit only one of the classes that this object's file imports.
+    CallbackParameter = "callback_parameter",
 }
 
 /// A handle for a framework. The model names none: `kg-frameworks` registers the list.
@@ -119,7 +122,7 @@ impl Rule {
 
     /// Whether it rests on names alone, so that a namesake anywhere in the checkout may change it.
     pub fn rests_on_names(self) -> bool {
-        matches!(self, Self::NameGuess | Self::ReceiverGuess)
+        matches!(self, Self::NameGuess | Self::ReceiverGuess | Self::CallbackParameter)
     }
 
     /// Whether it rests on what the known callers pass. Others may pass other types, so such an edge

@@ -266,6 +266,7 @@ pub fn occurrences(
     let sure = sure.filter(|edge| edge.kind != kg_model::EdgeKind::Dispatches);
     // Other callers may pass other types, so the name may mean more than such an edge's target.
     let sure = sure.filter(|edge| !edge.evidence.rule.rests_on_arguments());
+    let sure = sure.filter(|edge| !edge.evidence.rule.rests_on_names());
     let explained: FxHashSet<_> = sure
         .map(|it| (it.from.file, it.evidence.position))
         .filter(|it| open.contains(it))

@@ -4,6 +4,7 @@
 mod arguments;
 mod bounds;
 mod c;
+mod callbacks;
 mod check;
 mod component;
 mod csharp;

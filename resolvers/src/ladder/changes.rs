@@ -93,7 +93,7 @@ impl<'a> Ladder<'a> {
         for (index, edge) in site.edges(self) {
             let stands = match edge.evidence.rule {
                 Rule::OtherBuild => true,
-                Rule::NameGuess | Rule::ReceiverGuess => false,
+                rule if rule.rests_on_names() => false,
                 // If a rung resolves `new Cart(1)` to the class, that does not refute the syntax
                 // rung's choice of constructor.
                 _ if self.kind(edge.to) == SymbolKind::Constructor => agrees && !names_constructor,

@@ -37,6 +37,7 @@ impl ValidFinding {
                 rule,
                 Rule::NameGuess
                     | Rule::ReceiverGuess
+                    | Rule::CallbackParameter
                     | Rule::ArgumentGuess
                     | Rule::Ambiguous
                     | Rule::OtherBuild

@@ -22,6 +22,8 @@ pub(super) fn evidence(
         Some(EdgeKind::Calls) => "calls",
         Some(EdgeKind::Extends) => "extends",
         Some(EdgeKind::Implements) => "implements",
+        // The suites that measure this rule count the use of an accessor as a call.
+        Some(EdgeKind::References(_)) if rule == Rule::CallbackParameter => "calls",
         Some(_) => "",
     };
     let measured = MEASURED.get(&(language.name(), scored_as, rule)).copied();
@@ -43,7 +45,7 @@ pub(super) fn declared(rule: Rule) -> f64 {
         Rule::Union => 0.7,
         Rule::ExtensionGuess => 0.6,
         Rule::Ambiguous | Rule::OtherBuild | Rule::ArgumentGuess => 0.4,
-        Rule::ReceiverGuess => 0.6,
+        Rule::ReceiverGuess | Rule::CallbackParameter => 0.6,
         Rule::NameGuess => 0.2,
         Rule::Compiler | Rule::Outdated => unreachable!("only higher rungs use {rule}"),
     }

@@ -18,9 +18,9 @@ use std::rc::Rc;
 use kg_languages::HasSpec;
 use kg_languages::modules::{BindingRef, ExprRef, In, Modules, ScopeRef};
 use kg_languages::semantics::{Rules, Semantics, Want};
-use kg_model::facts::Extension;
+use kg_model::facts::{ExprIx, Extension};
 use kg_model::{Family, FileIx, SymbolRef};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::calls::Plan;
 use self::memo::{Memo, Progress};
@@ -45,6 +45,8 @@ pub(super) struct Engine<'w> {
     pub frameworks: &'w [ActiveFramework],
     /// The files that this one includes or otherwise sees, found on first use.
     pub visible_files: OnceCell<FxHashSet<FileIx>>,
+    /// The methods that this file calls on each parameter of a closure, found on first use.
+    pub called_on_parameters: OnceCell<FxHashMap<ExprIx, Vec<&'w str>>>,
     /// What untyped parameters hold. It is known only once every file has been linked.
     pub passed: Option<&'w PassedTable>,
     memos: Memos,
@@ -60,6 +62,10 @@ pub(super) struct Memos {
     pub copied: Memo<(ExprRef, i64, Want), Named>,
     /// What a receiver may be, by a hash of its name.
     pub namesakes: Memo<i64, Value>,
+    /// What the untyped parameter of a closure may be.
+    pub callback_parameters: Memo<ExprRef, Value>,
+    /// The classes and objects of a file, and of those that it imports.
+    pub nearby: Memo<FileIx, Rc<[SymbolRef]>>,
     values: Memo<ExprRef, Value>,
     types: Memo<ExprRef, Value>,
     plans: Memo<ExprRef, Option<Rc<Plan>>>,
@@ -84,6 +90,7 @@ impl<'w> Engine<'w> {
             extensions,
             frameworks: world.frameworks.of(world.facts(file).language.family()),
             visible_files: OnceCell::new(),
+            called_on_parameters: OnceCell::new(),
             passed: None,
             memos: Memos::default(),
             progress: Progress::default(),

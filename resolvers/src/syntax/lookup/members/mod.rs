@@ -1,6 +1,7 @@
 //! Finding the member of a value, by the steps of the language's `MemberLookup`.
 
 pub mod ancestry;
+mod callbacks;
 mod companions;
 mod conformances;
 mod deref;

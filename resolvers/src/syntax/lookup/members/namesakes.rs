@@ -67,7 +67,7 @@ impl Engine<'_> {
     }
 
     /// An instance of a class, the object that a factory makes, or a variable that is given members.
-    fn object_of(&mut self, definition: SymbolRef) -> Option<Value> {
+    pub(super) fn object_of(&mut self, definition: SymbolRef) -> Option<Value> {
         let (facts, symbol) = (self.world.facts(definition.file), &self.world[definition]);
         let is_built_up = || {
             symbol.value.is_some_and(|it| matches!(facts[it], Expr::Object(_)))
