@@ -17,9 +17,9 @@ use std::rc::Rc;
 
 use kg_languages::HasSpec;
 use kg_languages::modules::{BindingRef, ExprRef, In, Modules, ScopeRef};
-use kg_languages::semantics::{Rules, Semantics, Want};
+use kg_languages::semantics::{Rules, Semantics, UntypedParameters, Want};
 use kg_model::facts::{ExprIx, Extension};
-use kg_model::{Family, FileIx, SymbolRef};
+use kg_model::{Family, FileIx, Role, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::calls::Plan;
@@ -47,6 +47,8 @@ pub(super) struct Engine<'w> {
     pub visible_files: OnceCell<FxHashSet<FileIx>>,
     /// The methods that this file calls on each parameter of a closure, found on first use.
     pub called_on_parameters: OnceCell<FxHashMap<ExprIx, Vec<&'w str>>>,
+    /// Whether untyped variables hold what is passed. Code that is not the project's own is spared the work.
+    pub follows_arguments: bool,
     /// What untyped parameters hold. It is known only once every file has been linked.
     pub passed: Option<&'w PassedTable>,
     memos: Memos,
@@ -91,6 +93,12 @@ impl<'w> Engine<'w> {
             frameworks: world.frameworks.of(world.facts(file).language.family()),
             visible_files: OnceCell::new(),
             called_on_parameters: OnceCell::new(),
+            follows_arguments: rules.semantics.expressions.untyped_parameters
+                == UntypedParameters::FromCallers
+                && world
+                    .files
+                    .get(file.index())
+                    .is_some_and(|it| !matches!(it.role, Role::Vendored | Role::Generated)),
             passed: None,
             memos: Memos::default(),
             progress: Progress::default(),
