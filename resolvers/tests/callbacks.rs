@@ -97,3 +97,41 @@ server.get('/', (req, reply) => { reply.status(200); reply.send(); });
         expect![""],
     );
 }
+
+#[test]
+fn an_object_that_only_wraps_a_dependency_passes_nothing_of_its_own() {
+    check(
+        "
+import framework, { Base } from 'framework';
+import { Reply } from './reply.js';
+class Router {
+  app = framework();
+  get(path, handler) { this.app.get(path, handler); }
+  use(...handlers) { this.app.use(...handlers); }
+}
+class Site extends Base { open() { this.emit('reply', new Reply()); } }
+const app = framework();
+app.title = () => 'Shop';
+new Router().get('/', (req, reply) => reply.send());
+new Router().use((req, reply) => reply.send());
+app.get('/', (req, reply) => reply.send());
+new Site().get('/', (req, reply) => reply.send());
+new Site().on('request', (reply) => reply.send());
+new Site().on('reply', (reply) => reply.send());
+",
+        expect![[r#"
+            18: Reply.send
+        "#]],
+    );
+}
+
+#[test]
+fn a_standard_method_does_not_tell_the_class() {
+    check(
+        "
+export class Table { rows() {} toString() {} }
+new Table().rows((row) => row.toString());
+",
+        expect![""],
+    );
+}

@@ -19,7 +19,7 @@ use kg_languages::HasSpec;
 use kg_languages::modules::{BindingRef, ExprRef, In, Modules, ScopeRef};
 use kg_languages::semantics::{Rules, Semantics, UntypedParameters, Want};
 use kg_model::facts::{ExprIx, Extension};
-use kg_model::{Family, FileIx, Role, SymbolRef};
+use kg_model::{Family, FileIx, Name, Role, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::calls::Plan;
@@ -66,6 +66,10 @@ pub(super) struct Memos {
     pub namesakes: Memo<i64, Value>,
     /// What the untyped parameter of a closure may be.
     pub callback_parameters: Memo<ExprRef, Value>,
+    /// Whether a method hands the parameter at this place to code that may not be the project's.
+    pub handed_on: Memo<(SymbolRef, u32), bool>,
+    /// The events that a file announces.
+    pub events: Memo<FileIx, Rc<[(Name, Name)]>>,
     /// The classes and objects of a file, and of those that it imports.
     pub nearby: Memo<FileIx, Rc<[SymbolRef]>>,
     values: Memo<ExprRef, Value>,

@@ -7,15 +7,15 @@
 //! The server keeps the closure in a table and calls it much later, so no argument can be followed
 //! to `reply`. But it can only pass what its own code knows: itself, or a class or object that its
 //! file imports. If just one of those fits the parameter's name and use, the parameter holds that.
-//! Where `server` comes from a dependency, nothing of the project is considered.
+//! Where a dependency is to call the closure, nothing of the project is considered.
 
 use std::rc::Rc;
 
 use kg_languages::HasSpec;
-use kg_languages::modules::{ExprRef, In, Module};
+use kg_languages::modules::{ExprRef, In, Module, standard_types};
 use kg_languages::semantics::Want;
-use kg_model::facts::{Expr, ExprIx, Meaning};
-use kg_model::{FileIx, Role, SymbolKind, SymbolRef};
+use kg_model::facts::{Expr, ExprIx, Meaning, Reference};
+use kg_model::{FileIx, Name, Role, SymbolKind, SymbolRef};
 use rustc_hash::FxHashMap;
 
 use crate::syntax::engine::Engine;
@@ -31,11 +31,22 @@ const MIN_ABBREVIATION: usize = 3;
 /// Many classes have both a `get` and a `set`, so it takes this many plain words to tell one.
 const MIN_PLAIN_METHODS: usize = 3;
 
+/// The call that hands a closure over: `server.get("/", (request) => …)`, or
+/// `server.route({ handler(request) {} })`.
+struct Registration<'w> {
+    receiver: ExprRef,
+    method: &'w str,
+    /// Which argument holds the closure.
+    place: u32,
+    /// The first argument, if that is a string.
+    key: Option<&'w str>,
+}
+
 impl<'w> Engine<'w> {
     /// The project's member that the expression names, if its receiver comes from such a parameter.
     pub fn member_of_callback_parameter(&mut self, member: ExprRef) -> Option<SymbolRef> {
         let has_open_objects = self.world.facts(member.0).language.spec().dialect.has_open_objects;
-        if !has_open_objects || self.passed.is_some() {
+        if !has_open_objects || !self.follows_arguments || self.passed.is_some() {
             return None;
         }
         let (Named::Symbols(found), _) = self.apart(|it| it.callback_member(member)) else {
@@ -75,7 +86,8 @@ impl<'w> Engine<'w> {
 
     fn passed_to_callback(&mut self, parameter: ExprRef, name: &str) -> Option<Value> {
         let world = self.world;
-        let receiver = receiver_of_closure(world, parameter)?;
+        let registration = Registration::of(world, parameter)?;
+        let receiver = registration.receiver;
         let owner = match self.value(receiver) {
             Value::Unknown | Value::Opaque => self.callback_value(receiver),
             known => known.plain().clone(),
@@ -85,7 +97,7 @@ impl<'w> Engine<'w> {
             return None;
         }
         let mut nearby = Vec::new();
-        for home in homes {
+        for &home in &homes {
             let found = self.memoised(|memos| &mut memos.nearby, home, |it| it.nearby(home))?;
             nearby.extend(found.iter().copied());
         }
@@ -99,18 +111,85 @@ impl<'w> Engine<'w> {
         }
         if !fitting.is_empty() {
             fitting.retain(|it| self.is_open(it) || self.has_methods(it, &called));
-        } else if are_distinctive(&called) {
+        } else if self.are_distinctive(&called) {
             let declares = |file| world.facts(file).symbols.iter().any(|it| it.name == called[0]);
             for of_file in nearby.chunk_by(|a, b| a.file == b.file) {
                 if declares(of_file[0].file) {
                     fitting.extend(of_file.iter().filter_map(|&it| self.object_of(it)));
                 }
             }
-            fitting.push(owner);
+            fitting.push(owner.clone());
             fitting.retain(|it| self.has_methods(it, &called));
         }
         let only = fitting.pop()?;
-        fitting.iter().all(|it| *it == only).then_some(only)
+        let mut files = homes;
+        files.extend(nearby.iter().map(|it| it.file));
+        files.dedup();
+        let is_clear = fitting.iter().all(|it| *it == only);
+        (is_clear && self.is_called_by_project(&registration, &owner, &files)).then_some(only)
+    }
+
+    /// An application's own router may only wrap a dependency's, which then supplies the arguments.
+    fn is_called_by_project(
+        &mut self,
+        registration: &Registration<'_>,
+        owner: &Value,
+        files: &[FileIx],
+    ) -> bool {
+        let world = self.world;
+        let method = self.member(owner, registration.method, Want::Value).first();
+        if let Some(method) = method.filter(|&it| world.is_project(it)) {
+            let place = registration.place;
+            let work = |this: &mut Self| this.hands_on(method, place);
+            return self.memoised(|memos| &mut memos.handed_on, (method, place), work)
+                == Some(false);
+        }
+        // After `for (const verb of verbs) app[verb] = …`, an object has methods that nothing declares.
+        let is_instance = owner.symbol().is_some_and(|it| !world[it].kind.is_data());
+        if !is_instance && !self.is_open(owner) {
+            return true;
+        }
+        // `server.on("client", …)` is inherited, but the project has the `this.emit("client", client)`.
+        let Some(event) = registration.key else { return false };
+        files.iter().any(|&file| {
+            let events = self.memoised(|memos| &mut memos.events, file, |_| events(world, file));
+            let is_sent = |(method, key): &(Name, Name)| key == event && method != registration.method;
+            events.is_some_and(|it| it.iter().any(is_sent))
+        })
+    }
+
+    /// Whether the method passes a parameter to a method of an unknown or outside object, as
+    /// `get(path, handler) { this.app.get(path, handler); }` does.
+    fn hands_on(&mut self, method: SymbolRef, place: u32) -> bool {
+        let (file, facts) = (method.file, self.world.facts(method.file));
+        let callable = self.world[method].callables.last().map(|&it| &facts[it]);
+        let parameters = callable.map_or(&[][..], |it| &it.parameters);
+        let Some(parameter) = parameters.get(place as usize).or(parameters.last()) else {
+            return false;
+        };
+        let is_parameter = |&argument: &ExprIx| {
+            let whole = match facts[argument] {
+                Expr::Project { of, .. } => of,
+                _ => argument,
+            };
+            matches!(&facts[whole], Expr::Name { name, .. } if *name == parameter.name)
+        };
+        facts.references.iter().filter(|it| it.from == method.symbol).any(|site| {
+            let Expr::Call { callee, arguments, .. } = &facts[site.expr] else { return false };
+            let Expr::Member { object, .. } = facts[*callee] else { return false };
+            arguments.iter().any(is_parameter) && is_unlisted(&self.value(In(file, object)))
+        })
+    }
+
+    /// Whether unrelated classes are unlikely to share these methods. A compound such as `addHook` is
+    /// rare, unless it is a standard one such as `toString`.
+    fn are_distinctive(&self, methods: &[&str]) -> bool {
+        let standard = &standard_types(self.family).symbols;
+        let is_rare = |name: &&str| {
+            name.contains(char::is_uppercase)
+                && standard.iter().all(|it| it.name.trim_start_matches('.') != *name)
+        };
+        methods.len() >= MIN_PLAIN_METHODS || methods.iter().any(is_rare)
     }
 
     /// The files outside tests that declare the value's class, or the value itself.
@@ -162,12 +241,15 @@ impl<'w> Engine<'w> {
     }
 
     fn has_methods(&mut self, value: &Value, names: &[&str]) -> bool {
-        names.iter().all(|name| self.member(value, name, Want::Value).first().is_some())
+        names.iter().all(|name| {
+            let member = self.member(value, name, Want::Value);
+            // A `register: null` is there to be filled in.
+            member.first().is_some() || matches!(member, Named::Value(Value::Null))
+        })
     }
 
     /// Whether the value has a base whose members are not known, such as Node's `ServerResponse`.
     fn is_open(&mut self, value: &Value) -> bool {
-        let is_unlisted = |it: &Value| !it.is_known() || it.is_outside() || it.is_unexplained();
         self.ancestry(value).iter().any(is_unlisted)
     }
 
@@ -193,6 +275,24 @@ impl<'w> Engine<'w> {
     }
 }
 
+impl<'w> Registration<'w> {
+    fn of(world: &World<'w>, In(file, parameter): ExprRef) -> Option<Self> {
+        let facts = world.facts(file);
+        let Expr::ParameterOf { function: mut part, .. } = facts[parameter] else { return None };
+        while let Expr::Member { object: whole, .. } | Expr::Project { of: whole, .. } = facts[part] {
+            part = whole;
+        }
+        let Expr::Expected { call, argument: place } = facts[part] else { return None };
+        let Expr::Call { callee, arguments, .. } = &facts[call] else { return None };
+        let Expr::Member { object, name: method, .. } = &facts[*callee] else { return None };
+        let key = match &facts[*arguments.first()?] {
+            Expr::Text { text, .. } => Some(text.as_str()),
+            _ => None,
+        };
+        Some(Self { receiver: In(file, *object), method, place, key })
+    }
+}
+
 /// The [`Expr::ParameterOf`] that a name stands for.
 fn closure_parameter(world: &World<'_>, In(file, name): ExprRef) -> Option<ExprRef> {
     let Expr::Name { name, scope, at } = &world[In(file, name)] else { return None };
@@ -203,18 +303,26 @@ fn closure_parameter(world: &World<'_>, In(file, name): ExprRef) -> Option<ExprR
     Some(In(file, value)).filter(|&it| matches!(world[it], Expr::ParameterOf { .. }))
 }
 
-/// The `server` of `server.get("/", (request) => …)` and of `server.route({ handler(request) {} })`.
-fn receiver_of_closure(world: &World<'_>, In(file, parameter): ExprRef) -> Option<ExprRef> {
+/// The method and the string of each call such as `this.emit("client", client)`.
+fn events(world: &World<'_>, file: FileIx) -> Rc<[(Name, Name)]> {
     let facts = world.facts(file);
-    let Expr::ParameterOf { function: mut expected, .. } = facts[parameter] else { return None };
-    while let Expr::Member { object: whole, .. } | Expr::Project { of: whole, .. } = facts[expected]
-    {
-        expected = whole;
-    }
-    let Expr::Expected { call, .. } = facts[expected] else { return None };
-    let Expr::Call { callee, .. } = facts[call] else { return None };
-    let Expr::Member { object, .. } = facts[callee] else { return None };
-    Some(In(file, object))
+    let event = |site: &Reference| {
+        let Expr::Call { callee, arguments, .. } = &facts[site.expr] else { return None };
+        let [key, _, ..] = arguments[..] else { return None };
+        match (&facts[*callee], &facts[key]) {
+            (Expr::Member { name, .. }, Expr::Text { text, .. }) => Some((name.clone(), text.clone())),
+            _ => None,
+        }
+    };
+    facts.references.iter().filter_map(event).collect()
+}
+
+/// Whether nothing says which members the value has.
+fn is_unlisted(value: &Value) -> bool {
+    !value.is_known()
+        || value.is_outside()
+        || value.is_unexplained()
+        || matches!(value.head(), Some(Head::Foreign(_)))
 }
 
 fn is_source(world: &World<'_>, file: FileIx) -> bool {
@@ -229,9 +337,4 @@ fn is_called_after(parameter: &str, class: &str) -> bool {
         false => class.len(),
     };
     class.get(..length).is_some_and(|start| start.eq_ignore_ascii_case(parameter))
-}
-
-/// Whether unrelated classes are unlikely to share these methods. A compound such as `addHook` is rare.
-fn are_distinctive(methods: &[&str]) -> bool {
-    methods.len() >= MIN_PLAIN_METHODS || methods.iter().any(|it| it.contains(char::is_uppercase))
 }
