@@ -178,7 +178,8 @@ fn the_confidence_of_following_arguments_comes_from_the_held_out_suites() {
 #[test]
 fn a_test_that_is_a_closure_is_matched_by_its_line() {
     let test = "describe('Cart', () => {\n  it('adds', () => {});\n  it('pays', () => {});\n});\n";
-    let answers = "tests cart.test.js\ntest 0 adds 2\ntest 0 pays 3\nfile cart.js\nfunction 1 add 0 0-1\n";
+    let answers =
+        "tests cart.test.js\ntest 0 adds 2\ntest 0 pays 3\nfile cart.js\nfunction 1 add 0 0-1\n";
     let fixture = Fixture::new();
     let files = [("cart.js", "export function add() {}\n"), ("cart.test.js", test)];
     fixture.project("cart", "tuning", &files, answers);

@@ -459,3 +459,28 @@ new Cart().empty(); Cart.empty();
         "#]],
     );
 }
+
+#[test]
+fn the_body_gives_the_result_where_a_comment_names_no_known_type() {
+    check_calls(
+        r#"
+=== a.js
+class Query {
+  /** @return {Chain} */
+  where() { return this; }
+  /** @return {Chain} */
+  other(unknown) { return unknown; }
+  run() {}
+}
+function main() { new Query().where().run(); }
+function lost() { new Query().other().run(); }
+"#,
+        expect![[r#"
+            main -> a.js::Query.where (declared_type)
+            main -> a.js::Query.run (inferred_type)
+            lost -> a.js::Query.other (declared_type)
+            lost -> ?run (unknown_receiver)
+            lost -> a.js::Query.run (name_guess, possible)
+        "#]],
+    );
+}

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, FileIx, Flag, Links, Name, ReferenceKind, Role, Rule, SourceFile,
-    SymbolIx, SymbolRef,
+    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, FileIx, Flag, Links, Name, ReferenceKind, Role, Rule,
+    SourceFile, SymbolIx, SymbolRef,
 };
 
 use super::answers::{self, Answers, Call};

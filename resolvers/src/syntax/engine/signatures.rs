@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use kg_languages::modules::In;
+use kg_languages::modules::{ExprRef, In};
 use kg_languages::semantics::Awaiting;
 use kg_model::SymbolRef;
-use kg_model::facts::{ExprIx, ParameterKind, Projection, protocol};
+use kg_model::facts::{Expr, ExprIx, ParameterKind, Projection, protocol};
 
 use super::Engine;
 use crate::syntax::lookup::overloads::Argument;
@@ -52,7 +52,7 @@ impl Engine<'_> {
     pub fn result(&mut self, signature: &Signature, substitution: &Substitution) -> Value {
         let (file, callable) = (signature.callable.0, &self.world[signature.callable]);
         let mut result = match callable.returns {
-            Some(ty) => self.ty(In(file, ty)),
+            Some(ty) => self.declared_result(In(file, ty)),
             None => Value::either(self.values(
                 file,
                 &callable.results[..callable.results.len().min(MAX_RESULTS_SAMPLED)],
@@ -124,5 +124,18 @@ impl Engine<'_> {
             }
             _ => self.protocol_signatures(instance, protocol::CONSTRUCTOR),
         }
+    }
+
+    /// Nothing checks a comment, so `@return {Chain}` may name no type that is in scope. What the body
+    /// returns counts then.
+    fn declared_result(&mut self, ty: ExprRef) -> Value {
+        let declared = self.ty(ty);
+        if declared != Value::Unknown || !matches!(self.world[ty], Expr::Documented(_)) {
+            return declared;
+        }
+        let all = &self.world.facts(ty.0).initialisers;
+        let own = all[all.partition_point(|it| it.0 < ty.1)..].iter().take_while(|it| it.0 == ty.1);
+        let returned = Vec::from_iter(own.take(MAX_RESULTS_SAMPLED).map(|it| it.1));
+        Value::either(self.values(ty.0, &returned))
     }
 }

@@ -153,7 +153,8 @@ impl<'w> Engine<'w> {
         let Some(event) = registration.key else { return false };
         files.iter().any(|&file| {
             let events = self.memoised(|memos| &mut memos.events, file, |_| events(world, file));
-            let is_sent = |(method, key): &(Name, Name)| key == event && method != registration.method;
+            let is_sent =
+                |(method, key): &(Name, Name)| key == event && method != registration.method;
             events.is_some_and(|it| it.iter().any(is_sent))
         })
     }
@@ -279,7 +280,8 @@ impl<'w> Registration<'w> {
     fn of(world: &World<'w>, In(file, parameter): ExprRef) -> Option<Self> {
         let facts = world.facts(file);
         let Expr::ParameterOf { function: mut part, .. } = facts[parameter] else { return None };
-        while let Expr::Member { object: whole, .. } | Expr::Project { of: whole, .. } = facts[part] {
+        while let Expr::Member { object: whole, .. } | Expr::Project { of: whole, .. } = facts[part]
+        {
             part = whole;
         }
         let Expr::Expected { call, argument: place } = facts[part] else { return None };
@@ -310,7 +312,9 @@ fn events(world: &World<'_>, file: FileIx) -> Rc<[(Name, Name)]> {
         let Expr::Call { callee, arguments, .. } = &facts[site.expr] else { return None };
         let [key, _, ..] = arguments[..] else { return None };
         match (&facts[*callee], &facts[key]) {
-            (Expr::Member { name, .. }, Expr::Text { text, .. }) => Some((name.clone(), text.clone())),
+            (Expr::Member { name, .. }, Expr::Text { text, .. }) => {
+                Some((name.clone(), text.clone()))
+            }
             _ => None,
         }
     };
