@@ -34,7 +34,7 @@ fn check(main: &str, expected: Expect) {
     let edges = linked.links.edges.iter().filter(|it| it.evidence.rule == Rule::CallbackParameter);
     let lines = edges.map(|it| format!("{}: {}\n", it.evidence.position.line, linked.name(it.to)));
     expected.assert_eq(&String::from_iter(lines));
-    for (path, _) in &linked.texts {
+    for path in linked.texts.keys() {
         let emptied = link(&format!("{project}\n=== {path}\n"));
         for (before, after) in [(&emptied, &linked), (&linked, &emptied)] {
             let memory = relinked(&before.checkout, &LinkMemory::default()).memory;
