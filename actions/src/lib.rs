@@ -3,7 +3,9 @@
 mod baseline;
 mod embed;
 mod evidence;
+mod import_coverage;
 mod import_scip;
+mod input;
 mod rewrite;
 mod summarise;
 mod upkeep;
@@ -12,6 +14,7 @@ mod verify;
 pub use baseline::save_baseline;
 pub use embed::EmbedRequest;
 pub use evidence::{ExportEvidenceRequest, Exported, ImportEvidenceRequest, Merged};
+pub use import_coverage::ImportCoverageRequest;
 pub use import_scip::{Dropped, ImportScipRequest, Indexed, IndexerWatch, run_indexers};
 pub use rewrite::{RewriteReply, SearchRequest};
 pub use upkeep::{Checkup, CleanRequest, Cleaned, DoctorRequest, Projects, ProjectsRequest};

@@ -7,6 +7,7 @@ mod c;
 mod callbacks;
 mod check;
 mod component;
+mod coverage;
 mod csharp;
 mod erased;
 mod flow;

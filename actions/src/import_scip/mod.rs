@@ -3,8 +3,7 @@
 mod indexers;
 mod report;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use kg_model::Rung;
 use kg_project::{Progress, Project};
@@ -12,12 +11,10 @@ use kg_queries::Index;
 use kg_reply::listing::percent;
 use kg_reply::{Answer, Error, ErrorKind, Flags, Shape};
 use kg_resolvers::scip::{Coverage, Joiner};
-use tempfile::NamedTempFile;
 
 pub use self::indexers::{Indexed, IndexerWatch, run_indexers};
 pub use self::report::{Dropped, Imported};
-
-const STANDARD_INPUT: &str = "-";
+use crate::input::Input;
 
 /// Raise the graph's edges with what compilers know, from SCIP indexes
 ///
@@ -74,8 +71,7 @@ impl ImportScipRequest {
         project: &Project,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Imported, Error> {
-        let inputs: Vec<_> =
-            self.files.iter().map(|path| Input::open(path)).collect::<Result<_, _>>()?;
+        let inputs = Input::all(&self.files, |input, cause| refuse(input, &cause.into()))?;
         let analysis = match &self.rev {
             Some(revision) => project.analyse_at(revision, progress)?,
             None => project.analyse(progress)?,
@@ -86,11 +82,11 @@ impl ImportScipRequest {
         for input in &inputs {
             joiner
                 .add(input.path(), self.prefix.as_deref())
-                .map_err(|error| input.refuse(&error))?;
+                .map_err(|error| refuse(input, &error))?;
         }
         let joined = joiner.finish();
         if joined.is_wholly_stale() {
-            return Err(inputs[0].refuse(&kg_resolvers::scip::Error::NoName));
+            return Err(refuse(&inputs[0], &kg_resolvers::scip::Error::NoName));
         }
         self.check_coverage(&joined.coverage)?;
         let outcomes = project.update_evidence(|store| {
@@ -123,39 +119,8 @@ impl ImportScipRequest {
     }
 }
 
-/// An index is read twice, so one that comes through a pipe is copied to a file.
-struct Input<'p> {
-    name: String,
-    given: &'p Path,
-    copy: Option<NamedTempFile>,
-}
-
-impl<'p> Input<'p> {
-    fn open(given: &'p Path) -> Result<Self, Error> {
-        let is_piped = given == Path::new(STANDARD_INPUT);
-        let name = if is_piped { "standard input".into() } else { given.display().to_string() };
-        let mut input = Self { name, given, copy: None };
-        let copy = |from: &mut dyn io::Read| {
-            let mut copy = NamedTempFile::new()?;
-            io::copy(from, &mut copy).map(|_| Some(copy))
-        };
-        let copied = match is_piped {
-            true => copy(&mut io::stdin().lock()),
-            false if given.is_file() => Ok(None),
-            false => std::fs::File::open(given).and_then(|mut pipe| copy(&mut pipe)),
-        };
-        input.copy = copied.map_err(|cause| input.refuse(&cause.into()))?;
-        Ok(input)
-    }
-
-    fn path(&self) -> &Path {
-        self.copy.as_ref().map_or(self.given, NamedTempFile::path)
-    }
-
-    fn refuse(&self, error: &kg_resolvers::scip::Error) -> Error {
-        Error::new(ErrorKind::BadRequest, format!("{} {error}", self.name))
-            .with_advice(error.advice())
-    }
+fn refuse(input: &Input, error: &kg_resolvers::scip::Error) -> Error {
+    input.refuse(error, &error.advice())
 }
 
 fn parse_share(text: &str) -> Result<f64, &'static str> {

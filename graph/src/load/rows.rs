@@ -75,8 +75,8 @@ impl<'a> Graph<'a> {
         match table.sure_name {
             name if name == schema::FILE.name => self.write_files(out),
             name if name == schema::SYMBOL.name => self.write_symbols(out),
-            name if name == schema::PACKAGE.name => write_named(&self.nodes.packages, out),
-            name if name == schema::NAME.name => write_named(&self.nodes.names, out),
+            name if name == schema::PACKAGE.name => self.write_packages(out),
+            name if name == schema::NAME.name => self.write_names(out),
             name if name == schema::CONTAINS.name => {
                 self.write_nesting(from == schema::FILE.name, out)
             }
@@ -96,24 +96,40 @@ impl<'a> Graph<'a> {
                 |at| self.symbol_key(at),
                 out,
             ),
+            name if super::coverage::TABLES.contains(&name) => {
+                super::coverage::write(self.links, table, |at| self.symbol_key(at), out)
+            }
             label => self.write_edges(label, of_guesses, out),
         }
     }
 
     fn write_files(&self, out: &mut impl Sink) -> Result<()> {
-        self.files.iter().zip(&self.nodes.test_code.holds_tests).try_for_each(
-            |(file, &holds_tests)| {
-                out.row([
-                    Integer(node_key(file.path.as_str())),
-                    Text(file.path.as_str()),
-                    Text(file.facts.language.name()),
-                    Text(file.role.as_str()),
-                    Integer(file.facts.lines.into()),
-                    Text(file.path.folder().as_str()),
-                    Bool(holds_tests),
-                ])
-            },
-        )
+        self.files.iter().zip(&self.nodes.holds_tests).try_for_each(|(file, &holds_tests)| {
+            out.row([
+                Integer(node_key(file.path.as_str())),
+                Text(file.path.as_str()),
+                Text(file.facts.language.name()),
+                Text(file.role.as_str()),
+                Integer(file.facts.lines.into()),
+                Text(file.path.folder().as_str()),
+                Bool(holds_tests),
+            ])
+        })
+    }
+
+    fn write_packages(&self, out: &mut impl Sink) -> Result<()> {
+        self.nodes.packages.iter().try_for_each(|it| out.row([Integer(node_key(it)), Text(it)]))
+    }
+
+    fn write_names(&self, out: &mut impl Sink) -> Result<()> {
+        let mut counts = FxHashMap::from_iter(self.nodes.names.iter().map(|name| (name, 0)));
+        for file in self.files {
+            for symbol in file.facts.symbols.iter().filter(|it| !is_test(it, file)) {
+                counts.entry(&symbol.name).and_modify(|count| *count += 1);
+            }
+        }
+        let row = |name: &'a Name| [Integer(node_key(name)), Text(name), Integer(counts[name])];
+        self.nodes.names.iter().try_for_each(|name| out.row(row(name)))
     }
 
     fn write_symbols(&self, out: &mut impl Sink) -> Result<()> {
@@ -150,7 +166,6 @@ impl<'a> Graph<'a> {
                     Bool(symbol.is_declaration),
                     Float(ranks[at]),
                     TextList(&flags),
-                    TextList(self.nodes.test_code.fixtures_of(own)),
                 ])?;
             }
         }
@@ -246,10 +261,6 @@ impl<'a> Graph<'a> {
     fn file_key(&self, file: FileIx) -> Cell<'static> {
         Integer(node_key(self.files[file.index()].path.as_str()))
     }
-}
-
-fn write_named(names: &[Name], out: &mut impl Sink) -> Result<()> {
-    names.iter().try_for_each(|name| out.row([Integer(node_key(name)), Text(name)]))
 }
 
 pub(super) fn evidence(evidence: &Evidence) -> [Cell<'static>; 6] {

@@ -68,6 +68,7 @@ where
             Vec::from_iter([test.opener].into_iter().chain(words).take(MAX_NAME_CHARACTERS));
         let symbol = self.declare_closure(&words.join(" "), declaration.up_to(body));
         self.facts[symbol].flags.add_if(Flag::TestCase, test.is_case);
+        self.facts[symbol].flags.add_if(Flag::TestSuite, !test.is_case);
         self.closure_body(symbol, walk)
     }
 

@@ -17,7 +17,6 @@ pub(super) const TESTS: Tests = Tests {
     declarations_run: true,
     types_make_values: true,
     loaded_together: LoadedTogether::Folder,
-    fixtures: None,
     doctests: None,
     runner: |runners, test| Some(runners.go(test)),
 };

@@ -2,7 +2,7 @@
 
 use kg_model::Flag;
 
-use crate::testing::{Fixtures, LoadedTogether, Tests, is_runtime_called};
+use crate::testing::{LoadedTogether, Tests, is_runtime_called};
 
 pub(super) const TESTS: Tests = Tests {
     is_case: |it| it.name.starts_with("test") && !it.flags.has(Flag::Fixture),
@@ -13,12 +13,6 @@ pub(super) const TESTS: Tests = Tests {
     declarations_run: true,
     types_make_values: false,
     loaded_together: LoadedTogether::Below(CONFTEST),
-    fixtures: Some(Fixtures {
-        shared_file: CONFTEST,
-        hook_prefix: "pytest_",
-        implicit_marks: &["autouse", "name="],
-        user_decorator: "usefixtures",
-    }),
     doctests: Some(|source| {
         let lines = (1..).zip(source.lines());
         lines

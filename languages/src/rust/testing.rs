@@ -13,7 +13,6 @@ pub(super) const TESTS: Tests = Tests {
     declarations_run: false,
     types_make_values: false,
     loaded_together: LoadedTogether::Nothing,
-    fixtures: None,
     doctests: Some(examples),
     runner: |runners, test| runners.cargo(test),
 };

@@ -42,6 +42,7 @@ impl Keeper {
                 EntryReason::Framework => "a framework, as a handler or a part that it looks for",
                 EntryReason::Decorator => "whatever its decorator or annotation registers it with",
                 EntryReason::PublicApi => "users of the library, as a part of its public API",
+                EntryReason::Ran => "code that kg cannot see, since coverage shows that it ran",
                 EntryReason::Test => "the test runner",
                 _ => return None,
             });

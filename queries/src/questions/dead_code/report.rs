@@ -13,11 +13,12 @@ use super::lists::DeadSymbol;
 use crate::{Context, shipped};
 
 /// Without any of these, nothing says what the project is for.
-const ROOT_REASONS: [EntryReason; 6] = [
+const ROOT_REASONS: [EntryReason; 7] = [
     EntryReason::Main,
     EntryReason::Manifest,
     EntryReason::Configured,
     EntryReason::Convention,
+    EntryReason::Framework,
     EntryReason::Decorator,
     EntryReason::PublicApi,
 ];

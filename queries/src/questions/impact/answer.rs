@@ -14,6 +14,7 @@ use super::companions::Companions;
 use super::endpoints::Endpoints;
 use super::origin::Origin;
 use super::risk::Risk;
+use super::untested::Untested;
 use super::walk::{Chains, Dependent, Hop};
 use crate::edges::confidence::Provenance;
 use crate::edges::findings::Findings;
@@ -36,6 +37,7 @@ pub(super) struct Impact {
     pub companions: Companions,
     pub endpoints: Endpoints,
     pub tests: TestsToRun,
+    pub untested: Untested,
     pub unexplained: Unexplained,
     pub has_outside_caller: bool,
     pub coverage: Coverage,
@@ -161,6 +163,7 @@ impl Answer for Impact {
         text += &self.unexplained.text(self.found.entries(), &page);
         text + &self.endpoints.text()
             + &self.companions.text()
+            + &self.untested.text()
             + &self.tests.text(self.tests.listed())
     }
 
@@ -186,6 +189,7 @@ impl Answer for Impact {
         text += &self.unexplained.markdown(self.found.entries(), &page);
         text += &self.endpoints.markdown();
         text += &self.companions.markdown();
+        text += &self.untested.markdown();
         format!("{text}\n{}", self.tests.markdown(self.tests.listed()))
     }
 
@@ -207,6 +211,7 @@ impl Answer for Impact {
             #[serde(flatten)] companions: self.companions.json(),
             #[serde(flatten)] routes: self.endpoints.json(),
             filtered_out: self.filtered_out,
+            #[serde(flatten)] untested: self.untested.json(),
             #[serde(flatten)] tests: self.tests.json(),
         }
     }

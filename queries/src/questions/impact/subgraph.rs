@@ -4,9 +4,10 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kg_graph::schema;
+use kg_model::liveness::KeepReason;
 use kg_model::{
-    EdgeKind, Evidence, Family, Flags, Name, Position, ReferenceKind, RepoPath, Role, Rule, Rung,
-    SymbolKind, UnresolvedReason, node_key,
+    EdgeKind, Evidence, Family, Flag, Flags, Name, Position, ReferenceKind, RepoPath, Role, Rule,
+    Rung, SymbolKind, UnresolvedReason, node_key,
 };
 use kg_reply::{Error, ErrorKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -66,6 +67,7 @@ pub(super) struct Node {
 #[derive(Debug, Default)]
 struct Users {
     holder: Option<NodeIx>,
+    outside_caller: Option<KeepReason>,
     uses: Vec<IncomingEdge>,
 }
 
@@ -83,6 +85,8 @@ pub(super) struct UnresolvedCall {
     pub caller: NodeIx,
     pub position: Position,
     pub reason: UnresolvedReason,
+    /// How many symbols outside tests have the name.
+    pub namesakes: u32,
 }
 
 /// A row of `users.cypher`. That of a holder has only the first three.
@@ -99,9 +103,10 @@ struct EdgeRow {
     rule: Option<Rule>,
     confidence: Option<f64>,
     measured: Option<bool>,
+    keeps: Option<KeepReason>,
 }
 
-type CallRow = (i64, i64, u32, u32, UnresolvedReason);
+type CallRow = (i64, i64, u32, u32, UnresolvedReason, u32);
 
 impl<'a> Subgraph<'a> {
     /// A question that overlaps another starts from nothing, so neither waits.
@@ -168,9 +173,14 @@ impl<'a> Subgraph<'a> {
         *count += edges.len();
         users.into_iter().for_each(|(key, users)| nodes[by_key[&key]].users = Some(users));
         unresolved.extend(names.into_iter().map(|name| (name, Vec::new())));
-        for (name, caller, line, col, reason) in calls {
+        for (name, caller, line, col, reason, namesakes) in calls {
             let (caller, position) = (by_key[&caller], Position { line, col });
-            unresolved.entry(name).or_default().push(UnresolvedCall { caller, position, reason });
+            unresolved.entry(name).or_default().push(UnresolvedCall {
+                caller,
+                position,
+                reason,
+                namesakes,
+            });
         }
         Ok(())
     }
@@ -189,6 +199,18 @@ impl<'a> Subgraph<'a> {
 
     pub fn holder(&self, node: NodeIx) -> Option<NodeIx> {
         self.users(node).holder
+    }
+
+    /// Why a dependency may call the member `node`.
+    pub fn outside_caller(&self, node: NodeIx) -> Option<KeepReason> {
+        self.users(node).outside_caller
+    }
+
+    /// The types that extend or implement `node` directly.
+    pub fn subtypes(&self, node: NodeIx) -> impl Iterator<Item = NodeIx> {
+        let is_base =
+            |it: &&IncomingEdge| matches!(it.kind, EdgeKind::Extends | EdgeKind::Implements);
+        self.uses(node).iter().filter(is_base).map(|it| it.user)
     }
 
     /// The unresolved calls that could be of `node`, by their name and language.
@@ -236,6 +258,10 @@ impl<'a> Subgraph<'a> {
             users.holder = users.holder.into_iter().chain([user]).min_by_key(order);
             return Ok(());
         }
+        if row.keeps.is_some() {
+            users.outside_caller = users.outside_caller.into_iter().chain(row.keeps).min();
+            return Ok(());
+        }
         let mut edge = row.to_use(user).ok_or_else(|| {
             Error::new(ErrorKind::Failed, format!("impact cannot follow {} edges", row.label))
         })?;
@@ -270,6 +296,21 @@ impl Drop for Subgraph<'_> {
 impl Node {
     pub fn has_decorator(&self, name: &str) -> bool {
         has_decorator(&self.decorators, name)
+    }
+
+    /// Whether it is one test.
+    pub fn is_case(&self) -> bool {
+        self.is_test && self.flags.has(Flag::TestCase)
+    }
+
+    pub fn is_suite(&self) -> bool {
+        self.flags.has(Flag::TestSuite)
+    }
+
+    /// Whether `other` lies within its lines.
+    pub fn holds(&self, other: &Self) -> bool {
+        let is_within = self.start_line <= other.start_line && other.end_line <= self.end_line;
+        self.file == other.file && (is_within || self.kind == SymbolKind::Module)
     }
 
     /// File by file, each file's module first.

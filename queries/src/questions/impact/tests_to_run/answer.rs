@@ -7,13 +7,20 @@ use kg_reply::listing::{aligned, counted};
 use kg_reply::markdown::{block, code};
 use kg_reply::{Answer, Audience, Coverage, Error, Found, Outcome, Typed, record};
 
-use super::{Ground, TestFile, commands};
+use super::ground::Ground;
+use super::{Selection, TestFile, commands};
 use crate::Context;
 use crate::questions::impact::origin::Asked;
+use crate::questions::impact::untested::Untested;
+
+/// In a reply with a budget, a file with more selected tests than this is run whole.
+const MAX_TESTS_NAMED: usize = 5;
 
 #[derive(Debug)]
 pub(crate) struct TestsToRun {
     files: Vec<TestFile>,
+    left_out: usize,
+    uses_coverage: bool,
     /// One for each of the files that may be listed.
     invocations: Vec<Option<Invocation>>,
     audience: Audience,
@@ -23,20 +30,37 @@ pub(crate) struct TestsToRun {
 #[derive(Debug)]
 pub(crate) struct TestsAlone {
     tests: TestsToRun,
+    untested: Untested,
     title: String,
     asked: Asked,
     coverage: Coverage,
 }
 
 impl TestsToRun {
-    /// Lists only the first `most` of `files`.
-    pub fn new(context: &Context, files: Vec<TestFile>, most: usize) -> Result<Self, Error> {
+    /// Lists only the first `most` files.
+    pub(in crate::questions::impact) fn new(
+        context: &Context,
+        selection: Selection,
+        most: usize,
+        has_budget: bool,
+    ) -> Result<Self, Error> {
+        let Selection { mut files, left_out, uses_coverage } = selection;
+        for file in files.iter_mut().filter(|it| has_budget && it.tests.len() > MAX_TESTS_NAMED) {
+            file.tests.truncate(MAX_TESTS_NAMED);
+            file.whole_file = true;
+        }
         let invocations = commands::invocations(context, &files[..most.min(files.len())])?;
-        Ok(Self { files, invocations, audience: context.audience() })
+        Ok(Self { files, left_out, uses_coverage, invocations, audience: context.audience() })
     }
 
-    pub fn alone(self, title: String, asked: Asked, coverage: Coverage) -> TestsAlone {
-        TestsAlone { tests: self, title, asked, coverage }
+    pub(in crate::questions::impact) fn alone(
+        self,
+        untested: Untested,
+        title: String,
+        asked: Asked,
+        coverage: Coverage,
+    ) -> TestsAlone {
+        TestsAlone { tests: self, untested, title, asked, coverage }
     }
 
     pub fn listed(&self) -> Range<usize> {
@@ -44,8 +68,7 @@ impl TestsToRun {
     }
 
     pub fn text(&self, page: Range<usize>) -> String {
-        let cells =
-            |it: &TestFile| [format!("{}:{}", it.file, it.line), it.name.to_string(), it.why()];
+        let cells = |it: &TestFile| [format!("{}:{}", it.file, it.line), it.names(), it.why()];
         let rows: Vec<_> = self.files[page.clone()].iter().map(cells).collect();
         let mut text = format!("tests to run: {}\n", self.heading());
         text.extend(aligned(&rows).iter().map(|row| format!("  {row}\n")));
@@ -69,6 +92,7 @@ impl TestsToRun {
         record! {
             tests: &self.files[self.listed()],
             tests_total: self.files.len(),
+            tests_left_out: self.left_out,
             test_commands: self.commands(&self.listed()),
         }
     }
@@ -86,6 +110,10 @@ impl TestsToRun {
             let option = if self.audience == Audience::Server { "tests=true" } else { "--tests" };
             heading += &format!("; {option} lists all");
         }
+        if self.left_out > 0 {
+            let option = self.audience.option("min_confidence", 0);
+            heading += &format!("; {option} adds {} unlikely ones", self.left_out);
+        }
         heading
     }
 
@@ -102,13 +130,19 @@ impl TestsToRun {
 }
 
 impl TestFile {
-    pub fn is_sure(&self) -> bool {
-        self.ground <= Ground::Fixture
+    /// As in `test_add and 2 more`.
+    fn names(&self) -> String {
+        match self.tests.len() {
+            0 if !self.is_doctest => "the whole file".to_owned(),
+            1.. if self.whole_file => format!("{} and the rest", self.name),
+            0 | 1 => self.name.to_string(),
+            count => format!("{} and {} more", self.name, count - 1),
+        }
     }
 
     fn why(&self) -> String {
         match self.ground {
-            Ground::Changed => self.ground.describe().to_owned(),
+            Ground::Changed | Ground::Coverage => self.ground.describe().to_owned(),
             ground => format!("depth {}, {}", self.depth, ground.describe()),
         }
     }
@@ -121,23 +155,31 @@ impl Answer for TestsAlone {
 
     /// Never `absent`: a test can also run code as a program, or by reflection.
     fn outcome(&self) -> Outcome {
-        let unseen = "tests that run the code as a program, or by reflection, are not seen";
+        let unseen = match self.tests.uses_coverage {
+            true => "coverage does not show what a test ran in another process",
+            false => {
+                "tests that run the code by reflection, or as an installed program, may be missing"
+            }
+        };
         let found = Found::sure_if(self.tests.files.first().is_some_and(TestFile::is_sure));
         found.or_leads(true).within(self.coverage.clone().notes([unseen.to_owned()]))
     }
 
     fn text(&self, page: Range<usize>) -> String {
-        format!("impact of {}\n{}", self.title, self.tests.text(page))
+        format!("impact of {}\n{}{}", self.title, self.untested.text(), self.tests.text(page))
     }
 
     fn markdown(&self, page: Range<usize>) -> String {
-        format!("### Impact of {}\n\n{}", code(&self.title), self.tests.markdown(page))
+        let (title, untested) = (code(&self.title), self.untested.markdown());
+        format!("### Impact of {title}\n{untested}\n{}", self.tests.markdown(page))
     }
 
     fn json(&self, page: Range<usize>) -> impl Typed {
         record! {
             results: &self.tests.files[page.clone()],
             test_commands: self.tests.commands(&page),
+            tests_left_out: self.tests.left_out,
+            #[serde(flatten)] untested: self.untested.json(),
             #[serde(flatten)] asked: &self.asked,
         }
     }

@@ -2,14 +2,12 @@
 //! has the rules, and this applies them to the graph.
 
 use kg_languages::HasSpec;
-use kg_languages::testing::{LoadedTogether, TestSymbol};
-use kg_model::{EdgeKind, Family, Flag, ReferenceKind, RepoPath, Role, SymbolKind, module_key};
-use kg_reply::Error;
+use kg_languages::testing::{LoadedTogether, TestSymbol, is_setup};
+use kg_model::{EdgeKind, Family, ReferenceKind, RepoPath, SymbolKind, module_key};
+use rustc_hash::FxHashSet;
 
-use super::test_code::TestCode;
 use crate::context::IndexedFile;
 use crate::questions::impact::subgraph::{NodeIx, Subgraph};
-use crate::target::symbol::has_decorator;
 
 /// Whether the function may run with no call of it in the project.
 pub(super) fn runs_uncalled(graph: &Subgraph, at: NodeIx) -> bool {
@@ -25,7 +23,8 @@ pub(super) fn runs_uncalled(graph: &Subgraph, at: NodeIx) -> bool {
             let is_called = uses.iter().any(|it| !it.is_import() && it.kind != EdgeKind::Overrides)
                 || graph.unresolved_calls(at).next().is_some();
             let is_registered = tests.registers_plain_functions || !node.decorators.is_empty();
-            !is_called && (is_member || is_registered && !is_test)
+            let is_hook = is_test && is_setup(name, &node.decorators);
+            !is_called && (is_member || is_hook || is_registered && !is_test)
         },
     )
 }
@@ -33,9 +32,7 @@ pub(super) fn runs_uncalled(graph: &Subgraph, at: NodeIx) -> bool {
 /// Whether the project makes the values of this type itself. A framework may make a decorated one.
 pub(super) fn is_made_in_sight(graph: &Subgraph, ty: NodeIx) -> bool {
     let made = EdgeKind::References(ReferenceKind::Instantiate);
-    matches!(graph[ty].kind, SymbolKind::Class | SymbolKind::Struct)
-        && graph[ty].decorators.is_empty()
-        && graph.uses(ty).iter().any(|edge| edge.kind == made)
+    graph[ty].decorators.is_empty() && graph.uses(ty).iter().any(|edge| edge.kind == made)
 }
 
 /// The keys of the modules that run whenever the module `node` does, though they do not import it.
@@ -53,38 +50,29 @@ pub(super) fn loaded_together(graph: &Subgraph, node: NodeIx) -> Vec<i64> {
     near.map(|it| module_key(&it.path)).collect()
 }
 
-/// The keys of the tests and fixtures that get `node`, if it is a fixture or a runner's hook.
-pub(super) fn fixture_users(
-    graph: &Subgraph,
-    test_code: &mut TestCode,
-    node: NodeIx,
-) -> Result<Vec<i64>, Error> {
-    let (own, family, node) = (graph.file_of(node), graph.family(node), &graph[node]);
-    let Some(rules) = &family.spec().tests.fixtures else { return Ok(Vec::new()) };
-    let is_shared = own.path.file_name() == rules.shared_file;
-    let is_for_all = if is_shared && node.name.starts_with(rules.hook_prefix) {
-        true
-    } else if node.flags.has(Flag::Fixture) {
-        let text = graph.context.source(&node.path).unwrap_or_default();
-        let mut decorators =
-            text.lines().take(node.line as usize - 1).skip(node.start_line as usize - 1);
-        decorators.any(|line| rules.implicit_marks.iter().any(|mark| line.contains(mark)))
-    } else {
-        return Ok(Vec::new());
-    };
-    // A fixture outside a test file or a shared file belongs to a plugin, and is seen everywhere.
-    let scope = match (is_shared, own.holds_tests) {
-        (true, _) => own.path.folder(),
-        (false, true) => own.path.clone(),
-        (false, false) => RepoPath::default(),
-    };
-    let files = files_within(graph.files, &scope, family).filter(|it| it.role == Role::Test);
-    let users = test_code.of(graph.context, files.map(|file| &file.path))?.filter(|user| {
-        (is_for_all && user.flags.has(Flag::TestCase))
-            || has_decorator(&user.decorators, rules.user_decorator)
-            || user.fixtures.contains(&node.name)
-    });
-    Ok(users.map(|user| user.key).collect())
+/// Whether a runner calls this member of a test class around each of its tests, or they read it.
+pub(super) fn prepares_tests(graph: &Subgraph, at: NodeIx) -> bool {
+    let node = &graph[at];
+    let is_setting =
+        node.kind.is_data() && graph.uses(at).iter().all(|it| it.kind == EdgeKind::Dispatches);
+    node.is_test && (is_setting || is_setup(&node.name, &node.decorators))
+}
+
+/// Whether one of `tests` asks for the fixture `at`, or is in the class that it sets up.
+pub(super) fn served_by(graph: &Subgraph, at: NodeIx, tests: &FxHashSet<NodeIx>) -> bool {
+    let (mut waiting, mut seen) = (vec![at], FxHashSet::from_iter([at]));
+    while let Some(next) = waiting.pop() {
+        let holds_one = || tests.iter().any(|&test| graph[next].holds(&graph[test]));
+        if tests.contains(&next) || !graph[next].kind.is_function() && holds_one() {
+            return true;
+        }
+        if graph.has_users(next) {
+            let users = graph.uses(next).iter().filter(|it| !it.is_import()).map(|it| it.user);
+            let class = graph.holder(next).filter(|_| prepares_tests(graph, next));
+            waiting.extend(users.chain(class).filter(|&it| graph[it].is_test && seen.insert(it)));
+        }
+    }
+    false
 }
 
 fn files_within<'a>(

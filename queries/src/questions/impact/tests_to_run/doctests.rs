@@ -7,14 +7,15 @@ use kg_model::occurrence::is_in_word;
 use kg_model::{Role, module_id};
 use kg_reply::Error;
 
-use super::reach::{Distances, Ground};
+use super::ground::{Ground, Reason};
+use super::reach::Distances;
 use super::{TestFile, commands};
 use crate::questions::impact::subgraph::Subgraph;
 
 /// The files that surely reach the change, and whose examples have the name of a symbol that does.
 pub(super) fn select(graph: &Subgraph, distances: &Distances) -> Result<Vec<TestFile>, Error> {
     let (mut names, mut nearest) = (HashSet::new(), BTreeMap::new());
-    for &(node, distance) in distances.iter().take_while(|it| it.1.ground <= Ground::Edges) {
+    for &(node, distance) in distances.iter().take_while(|it| it.1.ground.is_sure()) {
         names.insert(&*graph[node].name);
         nearest.entry(graph[node].file).or_insert(distance.depth);
     }
@@ -28,6 +29,9 @@ pub(super) fn select(graph: &Subgraph, distances: &Distances) -> Result<Vec<Test
             ground: Ground::Name,
             depth: depth + 1,
             reached: 1,
+            tests: Vec::new(),
+            whole_file: true,
+            doubt: Reason::name(1).1,
             family,
             is_doctest: true,
         })
