@@ -135,3 +135,17 @@ new Table().rows((row) => row.toString());
         expect![""],
     );
 }
+
+#[test]
+fn an_argument_that_agrees_leaves_the_edge_in_place() {
+    check(
+        "
+import { Reply } from './reply.js';
+class Direct { run(handler) { handler(new Reply()); } }
+new Direct().run((reply) => reply.send());
+",
+        expect![[r#"
+            5: Reply.send
+        "#]],
+    );
+}

@@ -49,7 +49,9 @@ impl FileLinks {
         let key = |edge: &Edge| (edge.evidence.position, edge.to, edge.kind);
         let mut new = FxHashSet::from_iter(edges.iter().map(key));
         self.links.edges.retain(|edge| match edge.evidence.rule {
-            rule if rule.rests_on_names() => !new.contains(&key(edge)),
+            rule if rule.rests_on_names() && rule != Rule::CallbackParameter => {
+                !new.contains(&key(edge))
+            }
             _ => {
                 new.remove(&key(edge));
                 true
