@@ -71,10 +71,8 @@ fn binary_minified_and_oversized_files_are_skipped_and_listed() {
 #[test]
 #[cfg(unix)]
 fn unreadable_files_and_folders_are_skipped_and_listed() {
-    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
-    use std::os::unix::process::CommandExt;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
 
-    const NOBODY: u32 = 65534;
     let repo = Repo::new(&format!("{SHOP}=== closed/a.py\n=== secret.py"));
     Run::of(repo.program("mkfifo").arg("pipe.py")).ok();
     let set_modes = |mode| {
@@ -82,15 +80,13 @@ fn unreadable_files_and_folders_are_skipped_and_listed() {
             fs::set_permissions(repo.path(path), fs::Permissions::from_mode(mode)).unwrap();
         }
     };
-    // Permissions do not bind the superuser, so kg then runs as another, from a copy it can reach.
+    // Permissions do not bind the superuser, so kg then runs without the right to pass over them.
     let is_superuser = fs::metadata(repo.root()).unwrap().uid() == 0;
     let mut command = repo.command(&[]);
     if is_superuser {
-        let copy = repo.user_home().join("kg");
-        Run::of(repo.program("cp").arg(crate::repo::KG).arg(&copy)).ok();
-        chown(repo.root().parent().unwrap(), Some(NOBODY), None).unwrap();
-        command = repo.program(copy.to_str().unwrap());
-        command.uid(NOBODY).gid(NOBODY);
+        command = repo.program("setpriv");
+        command.args(["--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"]);
+        command.arg(crate::repo::KG);
     }
     command.args(["index", "--format", "json"]);
     let mut unreadable = || {

@@ -66,7 +66,7 @@ fn folders_can_loop_where_no_files_do_and_tests_close_no_loop() {
 #[test]
 fn functions_loop_by_sure_calls_and_never_by_a_guess() {
     let repo = Repo::new(
-        "=== a.py\ndef even(): odd()\ndef odd(): even()\ndef alone(): alone()\nclass A:\n  def ping(self): pong(self)\ndef pong(it): it.ping()",
+        "=== a.py\ndef even(): odd()\ndef odd(): even()\ndef alone(): alone()\nclass A:\n  def ping(self): pong(self.peer)\ndef pong(it): it.ping()",
     );
     let found = |flags: &[&str]| members(&repo, &[&["--among", "functions"], flags].concat());
     assert_eq!(found(&[]), json!([["a.py::even#function", "a.py::odd#function"]]));

@@ -112,5 +112,5 @@ fn a_server_says_what_came_from_its_cache_and_each_step_in_rust_is_named() {
     let steps = first["steps"].as_array().unwrap();
     assert_eq!(steps[0], json!({"kind": "cypher", "name": "files"}));
     let in_rust = Vec::from_iter(steps.iter().filter_map(|step| step["work"].as_str())).join("\n");
-    assert!(in_rust.contains("chain") && in_rust.contains("test files"), "{in_rust}");
+    assert!(in_rust.contains("chain") && in_rust.contains("the tests"), "{in_rust}");
 }

@@ -103,17 +103,16 @@ fn only_the_tests_that_ran_a_function_are_selected() {
     assert_eq!(selected(&repo, "price").matches("edges").count(), 4);
     expect![[r#"
         imported .coverage (coverage.py): 2 files, 4 tests
-        12 of 14 functions ran, under 4 tests
+        12 of 14 functions ran, test code included; 4 tests named
     "#]]
     .assert_eq(&repo.ok(&["import-coverage", ".coverage"]));
     expect![[r#"
         impact of price  shop.py:5
-        changed, and run by no test: 0
         tests to run: 1 file
           test_shop.py:8  test_price  by coverage
         run: pytest test_shop.py::test_price
         warning: a changed name stands at 2 unexplained places, so other tests may reach it
-        warning: coverage does not show what a test ran in another process
+        warning: tests that run the code as an installed program may be missing
     "#]]
     .assert_eq(&repo.ok(&["impact", "price", "--tests"]));
     assert_eq!(selected(&repo, "RATE"), "test_price coverage");
@@ -200,4 +199,72 @@ fn one_bad_report_leaves_the_stored_coverage_as_it_was() {
         assert!(error.contains(cause) && error.contains("nothing was imported"), "{error}");
     }
     assert_eq!(selected(&repo, "price"), "test_price coverage");
+}
+
+#[test]
+fn new_helpers_edited_fixtures_and_other_processes_are_followed() {
+    let Some(repo) = is_installed("pytest-cov").then(|| Repo::new(SHOP)) else { return };
+    repo.write("tool.py", "import shop\nif __name__ == '__main__':\n    shop.price()\n").write(
+        "test_tool.py",
+        "import shop, subprocess, sys\ndef test_tool():\n    shop.stock()\n    subprocess.run([sys.executable, '-m', 'tool'], env={})\n",
+    );
+    Run::of(repo.program("pytest-cov").args(["--cov=shop", "--cov-context=test"])).ok();
+    repo.ok(&["import-coverage", ".coverage"]);
+    assert_eq!(selected(&repo, "price"), "test_price coverage, test_tool edges");
+
+    edit(&repo, "test_shop.py", "return connect()", "return connect() + price()");
+    edit(&repo, "test_shop.py", "import connect,", "import connect, price,");
+    assert!(selected(&repo, "price").contains("TestSettings.test_second fixture"));
+    edit(&repo, "shop.py", "return 3", "return extra()\n\ndef extra():\n    return price()");
+    assert!(selected(&repo, "price").contains("test_stock caller"));
+}
+
+#[test]
+fn inherited_tests_and_a_fixture_that_yields_are_selected_whole() {
+    let files = r#"
+=== lib.py
+def inherited():
+    return 1
+def start():
+    return 1
+def stop():
+    return 1
+=== test_a.py
+import lib, pytest
+class TestA:
+    def test_a(self):
+        assert lib.inherited()
+@pytest.fixture(scope="session")
+def server():
+    yield lib.start()
+    lib.stop()
+def test_one(server):
+    pass
+def test_two(server):
+    pass
+=== test_b.py
+import test_a
+class TestB(test_a.TestA): ...
+class TestC(TestB): ...
+"#;
+    let Some(repo) = is_installed("pytest-cov").then(|| Repo::new(files)) else { return };
+    repo.write(".gitignore", ".coverage\n__pycache__\n.pytest_cache\n").init().commit();
+    let names = |target| {
+        let tests = selected(&repo, target);
+        let mut names =
+            Vec::from_iter(tests.split(", ").map(|it| it.split(' ').next().unwrap().to_owned()));
+        names.sort();
+        names
+    };
+    let heirs = ["TestA.test_a", "TestB", "TestC"];
+    assert_eq!(names("inherited"), heirs);
+    for measured in ["--cov=.", "--cov=lib"] {
+        Run::of(repo.program("pytest-cov").args([measured, "--cov-context=test"])).ok();
+        repo.ok(&["import-coverage", "--drop", ".coverage"]);
+        assert_eq!(names("inherited"), heirs);
+        assert_eq!(names("start"), ["test_one", "test_two"]);
+        assert_eq!(names("stop"), ["TestC", "test_one", "test_two"]);
+    }
+    edit(&repo, "lib.py", "def inherited", "def renamed");
+    assert!(names("--diff").ends_with(&heirs.map(String::from)[1..]));
 }

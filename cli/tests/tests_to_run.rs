@@ -302,3 +302,47 @@ class ShopTest(TestCase):
     let reply = repo.json(&["impact", "--tests", "basket"]);
     assert_eq!(column(&reply["results"][0]["tests"], "name"), ["ShopTest.test_home"]);
 }
+
+#[test]
+fn a_changed_template_selects_the_tests_that_render_it() {
+    let repo = Repo::committed(
+        r#"
+=== requirements.txt
+django
+=== templates/home.html
+<p>{{ user }}</p>
+=== shop.py
+from django.shortcuts import render
+def home(request): return render(request, "home.html")
+=== test_shop.py
+import shop
+def test_home(): shop.home(None)
+"#,
+    );
+    repo.write("templates/home.html", "<p>{% bogus %}</p>\n");
+    assert_eq!(commands(&repo, "--diff"), "pytest test_shop.py\n");
+}
+
+#[test]
+fn a_method_of_a_prototype_does_not_select_every_user_of_its_constructor() {
+    let repo = Repo::new(
+        "
+=== cart.js
+function Cart() {}
+Cart.prototype.add = function () {};
+Cart.prototype.clear = function () {};
+module.exports = Cart;
+=== test/add.js
+const Cart = require('../cart');
+it('adds', () => new Cart().add());
+=== test/clear.js
+const Cart = require('../cart');
+it('clears', () => new Cart().clear());
+=== test/add.bench.js
+const Cart = require('../cart');
+describe('speed', () => new Cart().add());
+",
+    );
+    let tests = repo.json(&["impact", "Cart.add", "--tests"]);
+    assert_eq!(column(&tests["results"], "file"), ["test/add.js"]);
+}

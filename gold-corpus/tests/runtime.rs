@@ -95,7 +95,7 @@ fn the_misses_of_a_held_out_suite_are_not_shown() {
 fn selection_is_scored_by_file_and_by_test() {
     let fixture = shop("tuning");
     let tests = [serde_json::json!({"name": "TestMore"}), serde_json::json!({"name": "test_p"})];
-    let results = serde_json::json!([{"file": "test_pay.py", "evidence": "name", "tests": tests}]);
+    let results = serde_json::json!([{"file": "test_pay.py", "evidence": "name", "tests": tests, "whole_file": false}]);
     let out = fixture
         .ok(&format!("runtime --missed 5 --matching entered {}", selecting(&fixture, results)));
     expect![[r#"
@@ -125,7 +125,7 @@ fn selection_is_scored_by_file_and_by_test() {
 fn the_check_fails_when_recall_falls_or_the_selection_grows() {
     let fixture = shop("tuning");
     fixture.fails("runtime --check", 1, "is not in gold-corpus/scores-runtime.tsv");
-    let file = |path| serde_json::json!({"file": path, "evidence": "edges"});
+    let file = |path| serde_json::json!({"file": path, "evidence": "edges", "tests": [], "whole_file": true});
     let kg = selecting(&fixture, serde_json::json!([file("test_pay.py")]));
     fixture.ok(&format!("runtime --update {kg}"));
     fixture.ok("runtime --update");

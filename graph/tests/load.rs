@@ -76,7 +76,7 @@ fn guesses_have_labels_of_their_own() {
 }
 
 #[test]
-fn every_name_works_unquoted_and_only_the_tables_of_history_are_empty() {
+fn every_name_works_unquoted_and_only_the_tables_of_history_and_coverage_are_empty() {
     let graph = shop_with_guesses();
     for table in schema::TABLES {
         let name = table.name;
@@ -86,7 +86,8 @@ fn every_name_works_unquoted_and_only_the_tables_of_history_are_empty() {
         let rows = graph.rows(&format!("MATCH {pattern} RETURN label(x){columns}"));
         let rows = rows.as_array().unwrap();
         let is_history = schema::HISTORY.iter().any(|other| other.name == name);
-        assert_eq!(rows.is_empty(), is_history, "{name}");
+        let is_coverage = ["RAN", "MEASURED", "NEW_USE"].contains(&name);
+        assert_eq!(rows.is_empty(), is_history || is_coverage, "{name}");
         assert!(schema::describe_compactly().contains(name), "{name}");
         assert!(rows.iter().flat_map(|row| row.as_array().unwrap()).all(|cell| !cell.is_null()));
     }
@@ -103,7 +104,7 @@ fn a_symbol_comes_back_as_it_went_in() {
         "language": "typescript", "file": "cart", "line": 4, "start_line": 4, "end_line": 4,
         "signature": "", "doc": AWKWARD_DOC, "decorators": ["app.get", "", "a,'b]"],
         "exported": false, "is_test": false, "complexity": 1, "is_declaration": false,
-        "pagerank": 0.892, "flags": [], "fixtures": [],
+        "pagerank": 0.892, "flags": [],
     });
     assert_eq!(found.unwrap(), json!([[expected]]));
     let plain = graph.rows("MATCH (s:Symbol {name: 'Cart'}) RETURN s.doc, s.decorators");

@@ -8,7 +8,8 @@ use crate::SymbolRef;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Coverage {
-    /// Every measured function and module, and every test that a report named. Sorted by symbol.
+    /// Every measured function and module, every test that a report named, and their helpers.
+    /// Sorted by symbol.
     pub symbols: Vec<Observed>,
     /// The tests that reports named, sorted. Each is a function, a class or a file's module.
     pub tests: Vec<SymbolRef>,
@@ -19,7 +20,7 @@ pub struct Coverage {
 pub struct Observed {
     pub symbol: SymbolRef,
     pub lines_run: u32,
-    /// Its executable lines at the import. It is 0 for a test whose own file was not measured.
+    /// Its executable lines at the import. It is 0 for test code whose own file was not measured.
     pub lines: u32,
     /// The tests that ran it, as sorted indices into [`Coverage::tests`]. Equal sets are shared. A
     /// test counts as running itself.

@@ -80,7 +80,7 @@ impl ImportCoverageRequest {
             }
             runs.record(store)
         })?;
-        Ok(Imported { reports, recorded })
+        Ok(Imported { reports, recorded, has_dropped: self.drop })
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) struct Imported {
     /// Each with the name that the user gave for it.
     pub reports: Vec<(String, ReportSummary)>,
     pub recorded: Recorded,
+    pub has_dropped: bool,
 }
 
 #[derive(Debug)]
@@ -43,14 +44,18 @@ impl Answer for Imported {
     fn outcome(&self) -> Outcome {
         let changed =
             self.left_over("files left out because their text differs", |it| &it.changed_files);
-        let changed = changed.map(|it| it + "; name the commit that was measured with --rev");
-        let nameless = (self.recorded.tests == 0).then(|| {
+        let lost =
+            if self.has_dropped { ", and --drop has removed their earlier coverage" } else { "" };
+        let changed =
+            changed.map(|it| format!("{it}{lost}; name the commit that was measured with --rev"));
+        let unknown = self.left_over("names that are no test here", |it| &it.unknown_tests);
+        let nameless = (self.recorded.tests == 0 && unknown.is_none()).then(|| {
             "no report names a test, so `impact` still selects tests by the graph alone; \
              record each test apart, or name the test with --test"
                 .to_owned()
         });
         Outcome::done_except(changed)
-            .noting(self.left_over("names that are no test here", |it| &it.unknown_tests))
+            .noting(unknown)
             .noting(self.left_over("paths that are no source file here", |it| &it.unknown_files))
             .noting(nameless)
     }
@@ -66,7 +71,7 @@ impl Answer for Imported {
         };
         let Recorded { tests, functions, functions_run } = self.recorded;
         let (functions, tests) = (counted(functions, "function"), counted(tests, "test"));
-        format!("{reports}{functions_run} of {functions} ran, under {tests}\n")
+        format!("{reports}{functions_run} of {functions} ran, test code included; {tests} named\n")
     }
 
     fn json(&self, _: Range<usize>) -> impl Typed {

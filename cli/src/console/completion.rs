@@ -117,7 +117,7 @@ mod tests {
                 &["Commit", "Endpoint", "File", "Mention", "Name", "Package", "Root", "Symbol"],
             ),
             ("MATCH (s)-[:c^", &["CALLS", "CONTAINS", "CO_CHANGES"]),
-            ("MATCH (s)-[:CALLS|r^]->()", &["REFERENCES", "REQUESTS"]),
+            ("MATCH (s)-[:CALLS|r^]->()", &["RAN", "REFERENCES", "REQUESTS"]),
             ("MATCH (f:File)-->(s:Symbol) RETURN f.l^", &["language", "lines"]),
             ("MATCH (é:Symbol)-[c:CALLS]->() RETURN é.name, c.co^", &["col", "confidence"]),
             ("MATCH (n) RETURN n.pa^", &["pagerank", "path", "pattern"]),

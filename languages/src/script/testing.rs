@@ -24,6 +24,10 @@ const SUPPORT_FOLDERS: &[&str] = &["fixtures", "__fixtures__", "__mocks__", "tes
 
 fn holds_tests(file: &TestFile) -> Option<bool> {
     let is_support = || file.path.as_str().split('/').any(|part| SUPPORT_FOLDERS.contains(&part));
+    // A runner takes a benchmark only under another command.
+    if file.path.stem().ends_with(".bench") {
+        return Some(false);
+    }
     file.is_test().then(|| {
         ends_with_any(file.path.stem(), &[".test", ".spec"]) || !(file.is_imported || is_support())
     })

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use kg_model::{FileIx, Layout, SymbolIx, SymbolRef};
+use kg_model::{FileIx, Flag, Layout, Role, SourceFile, Symbol, SymbolIx, SymbolRef};
 use roaring::RoaringBitmap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::attribution::{Attribution, Context, FIRST_TEST, Measured, OUTSIDE_TESTS, UNKNOWN_TEST};
 use super::formats::{Item, Report};
 use super::overview::Overview;
-use super::own_lines::OwnLines;
+use super::own_lines::{OwnLines, functions};
 use super::placement::{self, Placed, Placement};
 use super::records::{Records, Version};
 use super::test_names::{NamedTest, Preference, TestNames, without_phase};
@@ -128,6 +128,7 @@ impl<'j, 'a> Importer<'j, 'a> {
     }
 
     pub fn finish(mut self) -> Runs {
+        self.add_helpers();
         let mut tests = Vec::from_iter(self.tests);
         tests.sort_unstable();
         for in_file in tests.chunk_by(|a, b| a.0.file == b.0.file) {
@@ -146,6 +147,40 @@ impl<'j, 'a> Importer<'j, 'a> {
         let counts =
             Recorded { tests: tests.len(), functions: self.functions.len(), functions_run };
         Runs { counts, ..self.runs }
+    }
+
+    /// Notes the text of the tests' fixtures and helpers. Most reports leave those out, and yet an
+    /// edit of one changes what the tests run.
+    fn add_helpers(&mut self) {
+        let files = self.ladder.files();
+        let named = FxHashSet::from_iter(self.tests.keys().map(|it| it.file));
+        let families =
+            BTreeSet::from_iter(named.iter().map(|it| files[it.index()].facts.language.family()));
+        for (at, SourceFile { path, role, facts }) in files.iter().enumerate() {
+            let is_case = |it: &Symbol| it.flags.has(Flag::TestCase);
+            let is_shared = || {
+                *role == Role::Test
+                    && families.contains(&facts.language.family())
+                    && !facts.symbols.iter().any(is_case)
+            };
+            let file = FileIx::new(at);
+            if self.runs.changed_paths.contains(path.as_str())
+                || !(named.contains(&file) || is_shared())
+            {
+                continue;
+            }
+            let own = OwnLines::of(facts);
+            let helpers = functions(facts)
+                .filter(|(_, it)| !is_case(it) && (it.is_test || *role == Role::Test));
+            for symbol in helpers.map(|it| SymbolRef { file, symbol: it.0 }) {
+                if !self.functions.contains_key(&symbol) && !self.tests.contains_key(&symbol) {
+                    let hashes = own.of_symbol(symbol.symbol, false).1;
+                    let record =
+                        self.runs.records.record_mut(path.as_str(), self.ladder.key(symbol));
+                    record.add(Version { hashes, ..Version::default() });
+                }
+            }
+        }
     }
 
     /// The second pass. It gives one entry for each file of the overview.

@@ -14,6 +14,8 @@ use crate::shipped;
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Measure {
     key: i64,
+    /// 0 for test code of which only the text is known.
+    pub lines: u32,
     lines_run: u32,
     /// How many tests ran it.
     pub tests: usize,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kg_model::{Family, RepoPath, SymbolKind, node_key};
+use kg_model::{Family, RepoPath, SymbolKind, module_key, node_key};
 use kg_reply::listing::{counted, some_of};
 use kg_reply::{Coverage, Error};
 use schemars::JsonSchema;
@@ -79,13 +79,14 @@ impl Origin {
         let ids = new.iter().map(|it| &it.id).chain(users.map(|it| &it.site.id));
         graph.read(&Vec::from_iter(ids.map(|id| node_key(id))))?;
 
-        let changed = Vec::from_iter(new.iter().filter_map(|it| graph.find(node_key(&it.id))));
+        let mut changed = Vec::from_iter(new.iter().filter_map(|it| graph.find(node_key(&it.id))));
         let absent = (changed.len() < new.len()).then(|| {
             format!(
                 "the graph is of the working tree, which lacks {}; check out the end of the range",
                 counted(new.len() - changed.len(), "changed symbol")
             )
         });
+        changed.extend(used_documents(graph, &diff.files)?);
         let gone = diff.changes.iter().filter_map(|change| Gone::of(graph, change));
         let gone = gone.chain(diff.routes.iter().filter_map(|route| Gone::of_route(graph, route)));
         let origin = Self {
@@ -132,6 +133,17 @@ impl Origin {
         self.changed.dedup();
         self
     }
+}
+
+/// The modules of the changed files that are not code, and that code uses, as it does a template.
+fn used_documents(graph: &mut Subgraph, files: &[RepoPath]) -> Result<Vec<NodeIx>, Error> {
+    let is_document =
+        |path: &&RepoPath| graph.context.language_of(path).is_some_and(|it| !it.is_code());
+    let mut modules =
+        graph.read(&Vec::from_iter(files.iter().filter(is_document).map(module_key)))?;
+    graph.read_users(modules.iter().copied())?;
+    modules.retain(|&it| !graph.uses(it).is_empty());
+    Ok(modules)
 }
 
 impl Gone {

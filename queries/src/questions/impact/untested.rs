@@ -79,7 +79,7 @@ impl Untested {
             [format!("{}:{}", it.file, it.line), it.name.to_string(), it.reason.describe().into()]
         };
         let lines = aligned(&Vec::from_iter(self.listed.iter().map(cells)));
-        let heading = self.count().map(|count| format!("changed, and run by no test: {count}\n"));
+        let heading = self.count().map(|count| format!("run by no test: {count}\n"));
         heading.into_iter().chain(lines.iter().map(|line| format!("  {line}\n"))).collect()
     }
 
@@ -88,8 +88,7 @@ impl Untested {
             let place = code(&format!("{}:{}", it.file, it.line));
             format!("- {place} {} {}\n", code(&it.name), it.reason.describe())
         };
-        let heading =
-            self.count().map(|it| format!("\n#### Changed, and run by no test: {it}\n\n"));
+        let heading = self.count().map(|it| format!("\n#### Run by no test: {it}\n\n"));
         heading.into_iter().chain(self.listed.iter().map(bullet)).collect()
     }
 
@@ -98,7 +97,7 @@ impl Untested {
     }
 
     fn count(&self) -> Option<String> {
-        self.total.map(|total| match self.listed.len() {
+        self.total.filter(|&total| total > 0).map(|total| match self.listed.len() {
             listed if listed < total => format!("{total}, of which {listed} are listed"),
             listed => listed.to_string(),
         })
@@ -109,7 +108,7 @@ impl Reason {
     fn describe(self) -> &'static str {
         match self {
             Self::NotRun => "did not run",
-            Self::New => "is newer than the coverage",
+            Self::New => "was written or renamed after the coverage",
             Self::NotMeasured => "is in a file that no report measured",
         }
     }

@@ -132,7 +132,7 @@ impl Status {
         if let Some(CoverageSummary { tests, functions, ran, edited }) = summary.coverage {
             let (tests, functions) = (counted(tests, "test"), counted(functions, "function"));
             text += &format!(
-                "coverage: {ran} of {functions} ran, under {tests}; {edited} edited since\n"
+                "coverage: {ran} of {functions} outside tests ran, {edited} edited since; {tests} named\n"
             );
         }
         text.extend(

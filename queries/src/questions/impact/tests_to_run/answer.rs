@@ -21,6 +21,8 @@ pub(crate) struct TestsToRun {
     files: Vec<TestFile>,
     left_out: usize,
     uses_coverage: bool,
+    /// Whether the budget has made any file run whole.
+    is_widened: bool,
     /// One for each of the files that may be listed.
     invocations: Vec<Option<Invocation>>,
     audience: Audience,
@@ -45,12 +47,21 @@ impl TestsToRun {
         has_budget: bool,
     ) -> Result<Self, Error> {
         let Selection { mut files, left_out, uses_coverage } = selection;
+        let mut is_widened = false;
         for file in files.iter_mut().filter(|it| has_budget && it.tests.len() > MAX_TESTS_NAMED) {
             file.tests.truncate(MAX_TESTS_NAMED);
+            is_widened |= !file.whole_file;
             file.whole_file = true;
         }
         let invocations = commands::invocations(context, &files[..most.min(files.len())])?;
-        Ok(Self { files, left_out, uses_coverage, invocations, audience: context.audience() })
+        Ok(Self {
+            files,
+            left_out,
+            uses_coverage,
+            is_widened,
+            invocations,
+            audience: context.audience(),
+        })
     }
 
     pub(in crate::questions::impact) fn alone(
@@ -103,12 +114,17 @@ impl TestsToRun {
         }
         let mut heading = counted(self.files.len(), "file");
         let possible = self.files.len() - self.files.partition_point(TestFile::is_sure);
-        if possible > 0 {
+        if possible == self.files.len() {
+            heading += ", only possible";
+        } else if possible > 0 {
             heading += &format!(", {possible} of them only possible");
         }
         if self.invocations.len() < self.files.len() {
             let option = if self.audience == Audience::Server { "tests=true" } else { "--tests" };
             heading += &format!("; {option} lists all");
+        }
+        if self.is_widened {
+            heading += &format!("; {} names every single test", self.audience.option("budget", 0));
         }
         if self.left_out > 0 {
             let option = self.audience.option("min_confidence", 0);
@@ -134,16 +150,20 @@ impl TestFile {
     fn names(&self) -> String {
         match self.tests.len() {
             0 if !self.is_doctest => "the whole file".to_owned(),
-            1.. if self.whole_file => format!("{} and the rest", self.name),
+            1.. if self.whole_file => format!("{} and the whole file", self.tests[0].name),
             0 | 1 => self.name.to_string(),
             count => format!("{} and {} more", self.name, count - 1),
         }
     }
 
     fn why(&self) -> String {
-        match self.ground {
+        let why = match self.ground {
             Ground::Changed | Ground::Coverage => self.ground.describe().to_owned(),
             ground => format!("depth {}, {}", self.depth, ground.describe()),
+        };
+        match self.tests.iter().filter(|it| it.ground != self.ground).count() {
+            0 => why,
+            others => format!("{why}; {others} for weaker reasons"),
         }
     }
 }
@@ -156,7 +176,7 @@ impl Answer for TestsAlone {
     /// Never `absent`: a test can also run code as a program, or by reflection.
     fn outcome(&self) -> Outcome {
         let unseen = match self.tests.uses_coverage {
-            true => "coverage does not show what a test ran in another process",
+            true => "tests that run the code as an installed program may be missing",
             false => {
                 "tests that run the code by reflection, or as an installed program, may be missing"
             }

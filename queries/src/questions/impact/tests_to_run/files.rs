@@ -8,11 +8,13 @@ use kg_reply::Error;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 
 use super::ground::{Distance, Ground};
 use super::reach::Distances;
 use super::test_code::TestCode;
-use crate::questions::impact::subgraph::{NodeIx, Subgraph};
+use crate::questions::impact::subgraph::{IncomingEdge, NodeIx, Subgraph};
+use crate::shipped;
 
 /// A test file, by the symbol in it that is nearest to the change.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -45,7 +47,7 @@ pub(super) struct Test {
     pub name: Arc<str>,
     pub line: u32,
     #[serde(rename = "evidence")]
-    ground: Ground,
+    pub ground: Ground,
     #[serde(skip)]
     pub kind: SymbolKind,
 }
@@ -59,18 +61,22 @@ pub(super) fn runnable(
     let is_in_test = |node: NodeIx| graph[node].is_test && graph.file_of(node).holds_tests;
     let reached = Vec::from_iter(reached.iter().copied().filter(|it| is_in_test(it.0)));
     code.read(graph.context, reached.iter().map(|it| &graph[it.0].path))?;
-    let has_cases = |graph: &Subgraph, node: NodeIx| code.cases_in(&graph[node]).next().is_some();
+    let has_cases = |node: NodeIx| code.cases_in(&graph[node]).next().is_some();
+    let others =
+        reached.iter().map(|it| it.0).filter(|&it| graph[it].kind.is_type() && !has_cases(it));
+    let keys = Vec::from_iter(others.map(|it| graph[it].key));
+    let heirs = graph.context.tuples::<[i64; 1]>(shipped::HEIRS_OF_TESTS, json!({"keys": keys}))?;
+    let heirs = FxHashSet::from_iter(heirs.into_iter().flatten());
 
     let (mut found, mut around) = (Vec::new(), Vec::new());
     for (node, distance) in reached {
-        let (it, uses) = (&graph[node], graph.has_users(node).then(|| graph.uses(node)));
-        let is_used = || uses.is_some_and(|uses| uses.iter().any(|edge| !edge.is_import()));
-        if it.is_case() || it.is_suite() || it.kind == SymbolKind::Module {
+        let it = &graph[node];
+        let is_class = it.kind.is_type() && (has_cases(node) || heirs.contains(&it.key));
+        if it.is_case() || it.is_suite() || is_class || it.kind == SymbolKind::Module {
             found.push((node, distance));
-        } else if it.kind.is_type() {
-            // A class that only inherits its tests has no user.
-            found.extend((has_cases(graph, node) || !is_used()).then_some((node, distance)));
-        } else if !is_used() && graph.has_users(node) && graph.holder(node).is_none() {
+        } else if !graph.has_users(node)
+            || graph.holder(node).is_none() && graph.uses(node).iter().all(IncomingEdge::is_import)
+        {
             // kg does not know what runs it, so its whole file has to.
             around.extend(code.of(&it.path).first().map(|module| (module.key, distance)));
         }

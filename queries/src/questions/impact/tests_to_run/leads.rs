@@ -149,9 +149,14 @@ impl Leads {
             },
             // A suite runs neither its tests nor the helpers that they use.
             Some((_, it)) if it.is_suite() && (is_test || !graph.uses(node).is_empty()) => {}
-            Some((holder, it)) if it.kind.is_function() => self.add(node, holder, Reason::EDGE),
+            Some((holder, it)) if it.kind.is_function() && it.holds(&graph[node]) => {
+                self.add(node, holder, Reason::EDGE)
+            }
             _ if is_test => {}
-            Some((holder, it)) if it.kind.is_type() || it.kind.is_data() => {
+            // A function has members too: `Cart.prototype.add = …`.
+            Some((holder, it))
+                if it.kind.is_type() || it.kind.is_data() || it.kind.is_function() =>
+            {
                 let reason = implicit_use(graph, node);
                 reason.into_iter().for_each(|reason| self.add(node, holder, reason));
             }

@@ -15,14 +15,13 @@ mod test_code;
 use std::collections::BTreeSet;
 
 use kg_languages::HasSpec;
-use kg_model::{RepoPath, Role, SymbolKind};
+use kg_model::{RepoPath, Role};
 use kg_reply::Error;
 
 pub(super) use self::answer::{TestsAlone, TestsToRun};
 pub(super) use self::files::TestFile;
 use self::ground::{Distance, Ground, Reason};
 use self::leads::Dispatch;
-use self::observed::Observed;
 use self::reach::{Distances, Starts, TestSearch};
 use self::test_code::TestCode;
 use super::origin::Origin;
@@ -75,8 +74,7 @@ pub(super) fn select(
         tests = with_makers(search.graph, &tests, &makers);
     }
     if uses_coverage {
-        let observed = observed::select(search, starts, &by_graph)?;
-        tests = with_coverage(search.graph, code, tests, observed)?;
+        tests = observed::select(search, code, starts, &by_graph, &tests)?;
     }
     graph.context.note_work(
         "selected and ranked the tests, by following edges at any depth, and names, implicit calls \
@@ -102,37 +100,6 @@ fn with_makers(graph: &Subgraph, tests: &Distances, makers: &Distances) -> Dista
         })
     };
     tests.iter().filter_map(judge).collect()
-}
-
-/// Replaces the graph's choice among the tests that coverage has traced by that of coverage.
-fn with_coverage(
-    graph: &mut Subgraph,
-    code: &mut TestCode,
-    by_graph: Distances,
-    Observed { reached, mut measured }: Observed,
-) -> Result<Distances, Error> {
-    let mut tests = files::runnable(graph, code, &reached)?;
-    let files = BTreeSet::from_iter(by_graph.iter().map(|it| &graph[it.0].path));
-    let keys = Vec::from_iter(files.into_iter().flat_map(|it| code.of(it)).map(|it| it.key));
-    let all = graph.read(&keys)?;
-    measured.read(graph, all)?;
-
-    let node_of = |key| graph.find(key);
-    let is_traced = |node: NodeIx| measured[node].is_some_and(|it| it.is_traced && it.is_current);
-    for (test, distance) in by_graph {
-        let own = code.of(&graph[test].path).iter().filter_map(|it| node_of(it.key));
-        let traced = Vec::from_iter(own.filter(|&it| is_traced(it)));
-        // A class may be traced for the tests that it inherits, so only a file stands for its own.
-        let is_known =
-            |it: NodeIx| traced.iter().any(|&at| at == it || graph[at].kind == SymbolKind::Module);
-        let cases = Vec::from_iter(code.cases_in(&graph[test]).filter_map(|it| node_of(it.key)));
-        if !is_known(test) && !cases.iter().any(|&it| is_known(it)) {
-            tests.push((test, distance));
-        } else {
-            tests.extend(cases.into_iter().filter(|&it| !is_known(it)).map(|it| (it, distance)));
-        }
-    }
-    Ok(tests)
 }
 
 /// The innermost test code around each place where a changed name stands unexplained.
