@@ -113,9 +113,12 @@ fn from(search: &mut TestSearch, starts: Starts, measured: &Measured) -> Result<
     let graph = &mut *search.graph;
     reached.retain(|it| it.1.depth == 0 || !passed[&it.0]);
 
-    let has_tests =
-        |node| of_function(graph, node).is_some_and(|it| it.tests > 0) && !graph[node].is_case();
-    let ran = Vec::from_iter(reached.iter().copied().filter(|it| has_tests(it.0)));
+    let has_tests = |&(node, distance): &(NodeIx, Distance)| {
+        // The walk has gone on to all that a shared function serves, which is more exact.
+        let is_followed = graph[node].is_case() || is_shared(graph, node) && distance.depth > 0;
+        !is_followed && of_function(graph, node).is_some_and(|it| it.tests > 0)
+    };
+    let ran = Vec::from_iter(reached.iter().copied().filter(has_tests));
     for alike in ran.chunk_by(|a, b| a.1.doubt == b.1.doubt) {
         let keys = Vec::from_iter(alike.iter().map(|it| graph[it.0].key));
         let tests: Vec<(i64, usize)> =
