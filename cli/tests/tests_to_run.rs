@@ -265,7 +265,7 @@ describe('cart', () => {
 fn unlikely_files_are_bounded_and_the_nearest_are_kept() {
     let repo =
         Repo::new("=== boot.py\nfrom tax import rate\nLIMIT = rate()\n=== tax.py\ndef rate(): ...");
-    for name in (0..14).map(|it| it.to_string()).chain(["tax".to_owned()]) {
+    for name in (0..34).map(|it| it.to_string()).chain(["tax".to_owned()]) {
         repo.write(format!("tests/test_{name}.py"), "import boot\ndef test_it(): ...\n");
     }
     let counts = |more: &[&str]| {
@@ -273,7 +273,7 @@ fn unlikely_files_are_bounded_and_the_nearest_are_kept() {
         assert_eq!(reply["results"][0]["file"], "tests/test_tax.py");
         (reply["total"].as_u64().unwrap(), reply["tests_left_out"].as_u64().unwrap())
     };
-    assert_eq!((counts(&[]), counts(&["--min-confidence=0"])), ((10, 5), (15, 0)));
+    assert_eq!((counts(&[]), counts(&["--min-confidence=0"])), ((10, 25), (35, 0)));
 }
 
 #[test]
@@ -345,4 +345,14 @@ describe('speed', () => new Cart().add());
     );
     let tests = repo.json(&["impact", "Cart.add", "--tests"]);
     assert_eq!(column(&tests["results"], "file"), ["test/add.js"]);
+}
+
+#[test]
+fn a_file_runs_whole_only_where_the_budget_has_no_room_for_its_tests() {
+    let repo = Repo::new("=== a.py\ndef f(): ...");
+    let tests: String = (0..20).map(|it| format!("def test_{it}(): f()\n")).collect();
+    repo.write("test_a.py", format!("from a import f\n{tests}def test_other(): ...\n"));
+    assert_eq!(commands(&repo, "f").matches("::").count(), 20);
+    let tight = repo.ok(&["impact", "f", "--tests", "--budget=400"]);
+    assert!(tight.contains("run: pytest test_a.py\n") && tight.contains("--budget 0"), "{tight}");
 }

@@ -44,6 +44,9 @@ const MAX_BODY_LINES: usize = 60;
 const LEAST_TOKENS_PER_ENTRY: usize = 8;
 /// Beside the dependents, a reply lists one test file for each so many tokens of its budget.
 const TOKENS_PER_TEST_LISTED: usize = 500;
+/// A reply names one single test for each so many tokens of its budget, or a quarter as many beside the
+/// dependents.
+const TOKENS_PER_TEST_NAMED: usize = 25;
 const ENDPOINTS_PER_TEST_LISTED: usize = 2;
 
 /// Show the blast radius of a change: its dependents by depth, its risk, and the tests to run
@@ -130,13 +133,14 @@ impl Question for ImpactRequest {
         let mut coverage = origin.coverage.clone().and(unread).notes(paths.warning(context)?);
         let mut unexplained = origin.unexplained(graph)?;
         let has_budget = self.budget(context).is_some();
+        let most_named = self.budget(context).map_or(usize::MAX, |it| it / TOKENS_PER_TEST_NAMED);
         let most = self.most_tests_listed(context).saturating_mul(ENDPOINTS_PER_TEST_LISTED);
         let untested = Untested::find(graph, &origin, most)?;
 
         if self.tests {
             let mut tests = select(graph, &origin, &unexplained, floor)?;
             tests.files.retain(|test| paths.admit(&test.file));
-            let tests = TestsToRun::new(context, tests, usize::MAX, has_budget)?;
+            let tests = TestsToRun::new(context, tests, usize::MAX, most_named)?;
             let places = (!unexplained.is_empty()).then(|| {
                 let places = counted(unexplained.len(), "unexplained place");
                 format!("a changed name stands at {places}, so other tests may reach it")
@@ -184,7 +188,12 @@ impl Question for ImpactRequest {
         let mut impact = Impact {
             filtered_out: reached - sure.len(),
             found: Findings { sure, possible, unresolved, floor },
-            tests: TestsToRun::new(context, tests, self.most_tests_listed(context), has_budget)?,
+            tests: TestsToRun::new(
+                context,
+                tests,
+                self.most_tests_listed(context),
+                most_named / 4,
+            )?,
             untested,
             origin,
             chains,

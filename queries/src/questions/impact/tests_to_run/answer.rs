@@ -13,8 +13,8 @@ use crate::Context;
 use crate::questions::impact::origin::Asked;
 use crate::questions::impact::untested::Untested;
 
-/// In a reply with a budget, a file with more selected tests than this is run whole.
-const MAX_TESTS_NAMED: usize = 5;
+/// A file with this few selected tests always has them named.
+const FEW_TESTS: usize = 5;
 
 #[derive(Debug)]
 pub(crate) struct TestsToRun {
@@ -39,21 +39,28 @@ pub(crate) struct TestsAlone {
 }
 
 impl TestsToRun {
-    /// Lists only the first `most` files.
+    /// Lists only the first `most` files. Where they have more than `most_named` tests, the files with
+    /// the most are run whole.
     pub(in crate::questions::impact) fn new(
         context: &Context,
         selection: Selection,
         most: usize,
-        has_budget: bool,
+        most_named: usize,
     ) -> Result<Self, Error> {
         let Selection { mut files, left_out, uses_coverage } = selection;
+        let listed = most.min(files.len());
+        let mut named: usize = files[..listed].iter().map(|it| it.tests.len()).sum();
+        let mut large =
+            Vec::from_iter(files[..listed].iter_mut().filter(|it| it.tests.len() > FEW_TESTS));
+        large.sort_by_key(|it| it.tests.len());
         let mut is_widened = false;
-        for file in files.iter_mut().filter(|it| has_budget && it.tests.len() > MAX_TESTS_NAMED) {
-            file.tests.truncate(MAX_TESTS_NAMED);
+        while let Some(file) = large.pop().filter(|_| named > most_named) {
+            named -= file.tests.len() - 1;
+            file.tests.truncate(1);
             is_widened |= !file.whole_file;
             file.whole_file = true;
         }
-        let invocations = commands::invocations(context, &files[..most.min(files.len())])?;
+        let invocations = commands::invocations(context, &files[..listed])?;
         Ok(Self {
             files,
             left_out,

@@ -13,7 +13,9 @@ use crate::questions::impact::subgraph::Subgraph;
 
 /// Tests up to this doubt are always selected.
 const LIKELY_DOUBT: u8 = 3;
-/// How many files the more doubtful tests may add.
+/// How many files the tests of the next doubt may add, which is that of a single long shot.
+const MAX_LONG_SHOT_FILES: usize = 30;
+/// How many files the tests of any greater doubt may add, together with those.
 const MAX_UNLIKELY_FILES: usize = 10;
 
 /// The files to run, and how many the bound left out.
@@ -30,7 +32,10 @@ pub(super) fn of(
     let mut unlikely = Vec::from_iter(by_file.values().map(least).filter(|&it| it > LIKELY_DOUBT));
     unlikely.sort_unstable();
     // Files of equal doubt go in together or not at all, unless there are no likelier ones.
-    let first_too_many = unlikely.get(MAX_UNLIKELY_FILES).copied().filter(|_| is_bounded);
+    let is_too_many = |&(at, &doubt): &(usize, &u8)| {
+        at >= if doubt == LIKELY_DOUBT + 1 { MAX_LONG_SHOT_FILES } else { MAX_UNLIKELY_FILES }
+    };
+    let first_too_many = unlikely.iter().enumerate().find(is_too_many).map(|it| *it.1);
     let has_only_those =
         unlikely.len() == by_file.len() && unlikely.first().copied() == first_too_many;
     let most = match first_too_many {
