@@ -70,7 +70,7 @@ fn a_change_reaches_callers_through_the_base_method_and_no_sibling() {
         other unresolved calls with a changed name: 1
         app.py
           14 untyped  thing.save()  unknown receiver
-        tests to run: 1 file, 1 of them only possible
+        tests to run: 1 file, only possible
           test_app.py:3  test_main  depth 4, possible, through a base type
         run: pytest test_app.py
         warning: stopped at depth 3, and the next has 2 more dependents; go on with --depth 4
