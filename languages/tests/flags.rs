@@ -37,7 +37,7 @@ fn javascript_s_tests_are_cases_and_its_suites_and_hooks_are_not() {
     check(
         "javascript",
         source,
-        "<it adds>:test_case <test row>:test_case <test a>:test_case <test sub>:test_case",
+        "<describe Cart add>:test_suite <it adds>:test_case <test row>:test_case <describe web>:test_suite <test a>:test_case <test sub>:test_case",
     );
 }
 
@@ -56,7 +56,7 @@ fn ruby_s_examples_are_cases_and_its_groups_and_hooks_are_not() {
     check(
         "ruby",
         source,
-        "<it adds>:test_case <it is_expected to be_ok>:test_case <test drops>:test_case",
+        "<describe Shop Cart>:test_suite <it adds>:test_case <it is_expected to be_ok>:test_case <test drops>:test_case",
     );
 }
 
