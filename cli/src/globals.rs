@@ -57,8 +57,19 @@ impl Globals {
     pub fn ask<Q: Question>(&self, question: &Q) -> anyhow::Result<()> {
         let is_markdown = Q::HAS_MARKDOWN && self.format == OutputFormat::Markdown;
         let format = if is_markdown { Format::Markdown } else { self.reply_format()? };
-        let context = progress::refresh(&self.index()?)?;
-        output::print(&context.ask(question, format)?)?;
+        let index = self.index()?;
+        let mut context = match question.reads_overlay() {
+            true => progress::shown(|progress| index.relink(progress))?,
+            false => progress::refresh(&index)?,
+        };
+        let mut reply = context.ask(question, format);
+        if context.needs_graph() {
+            let asked_at = context.asked_at();
+            drop(context);
+            context = progress::refresh(&index)?.asked_since(asked_at);
+            reply = context.ask(question, format);
+        }
+        output::print(&reply?)?;
         context.abandon();
         Ok(())
     }

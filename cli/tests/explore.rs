@@ -112,3 +112,18 @@ fn a_task_that_nothing_fits_says_so() {
     );
     assert!(repo.fails(&["explore", " "]).contains("the task is empty"));
 }
+
+#[test]
+fn a_long_class_shows_its_own_members_and_none_of_theirs() {
+    let repo = Repo::new("");
+    let filler = "        total = total + self.price_of_the_next_item(total)\n".repeat(200);
+    let method = |name| format!("    def {name}(self, total):\n        def inner(): ...\n{filler}");
+    repo.write("cart.py", format!("class Cart:\n{}{}", method("add"), method("pay")));
+    let answer = repo.json(&["explore", "Cart"]);
+    let class = &answer["results"][0];
+    assert_eq!(class["id"], "cart.py::Cart#class");
+    assert_eq!(
+        class["source"],
+        "class Cart:\n    def add(self, total) …\n    def pay(self, total) …"
+    );
+}

@@ -24,6 +24,7 @@ mod export;
 mod freshness;
 mod git;
 mod git_states;
+mod growth;
 mod history;
 mod impact;
 mod import_coverage;

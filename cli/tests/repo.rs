@@ -54,6 +54,12 @@ impl Repo {
         self.scratch.join("checkout")
     }
 
+    /// Holds the graphs and the caches that this build has made of the one checkout that is indexed.
+    pub fn build_folder(&self) -> PathBuf {
+        let only = |folder: PathBuf| fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+        only(only(self.kg_home().join("cache/indexes")).join("builds"))
+    }
+
     pub fn kg_home(&self) -> PathBuf {
         self.scratch.join("kg-home")
     }

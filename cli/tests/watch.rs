@@ -102,7 +102,7 @@ fn a_server_refreshes_ahead_of_the_question() {
     let repo = Repo::new(SHOP);
     let mut client = Client::start(&repo, &[]);
     client.json("outline", json!({}));
-    let pointer = format!("{}/snapshots/current", index(&repo)["index_folder"].as_str().unwrap());
+    let pointer = repo.build_folder().join("snapshots/current");
     let first = fs::read(&pointer).unwrap();
     repo.remove("cart.py");
     let step = TIMEOUT / 1000;

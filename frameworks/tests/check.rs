@@ -4,8 +4,8 @@ use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use expect_test::Expect;
-use kg_model::{Checkout, Edge, EdgeKind, ReferenceKind};
-use kg_resolvers::{ContentHash, LinkMemory, relink};
+use kg_model::{Checkout, Edge, EdgeKind, Links, ReferenceKind};
+use kg_resolvers::IncrementalLinker;
 
 use crate::application::Application;
 
@@ -60,18 +60,20 @@ fn link(project: &str) -> Application {
         (windows.routes(), windows.edges(|_| true)),
         (whole.routes(), whole.edges(|_| true))
     );
-    for (edited, _) in &files {
-        let halved =
-            |text: &str| text.split_inclusive('\n').take(text.lines().count() / 2).collect();
+    let edits: [fn(&str) -> Option<String>; 3] = [
+        |text| Some(text.split_inclusive('\n').take(text.lines().count() / 2).collect()),
+        // This moves all that follows, and mostly leaves the interface as it is.
+        |text| Some(text.replacen('\n', "\n\n", 1)),
+        |_| None,
+    ];
+    for ((edited, _), edit) in files.iter().flat_map(|file| edits.map(|edit| (file, edit))) {
         let text_of =
-            |path, text: &String| if path == edited { halved(text) } else { text.clone() };
-        let cut = written(files.iter().map(|(path, text)| (*path, text_of(path, text))));
-        for (before, after) in [(&cut, &whole), (&whole, &cut)] {
-            let memory = relinked(&before.checkout, &LinkMemory::default()).memory;
-            assert!(
-                relinked(&after.checkout, &memory).links == after.links,
-                "stale after an edit of {edited}"
-            );
+            |path, text: &String| if path == edited { edit(text) } else { Some(text.clone()) };
+        let other =
+            written(files.iter().filter_map(|(path, text)| Some((*path, text_of(path, text)?))));
+        for (before, after) in [(&other, &whole), (&whole, &other)] {
+            let (links, _) = relinked(&before.checkout, &after.checkout);
+            assert!(links == after.links, "stale after an edit of {edited}");
         }
     }
     whole
@@ -87,12 +89,14 @@ fn written<'a>(files: impl Iterator<Item = (&'a str, String)>) -> Application {
     Application::at(root.path())
 }
 
-fn relinked<'a>(
-    Checkout { files, layout, .. }: &Checkout,
-    last: &LinkMemory<'a>,
-) -> kg_resolvers::Relinked<'a> {
-    let hash = |lines| u128::from(BuildHasherDefault::<DefaultHasher>::default().hash_one(lines));
-    let contents: Vec<ContentHash> =
-        files.iter().map(|it| hash(&it.facts.line_hashes).to_le_bytes()).collect();
-    relink(files, layout, kg_frameworks::ALL, &contents, last)
+/// The links of `after` when `before` was linked last, and how many files had to be linked for them.
+fn relinked(before: &Checkout, after: &Checkout) -> (Links, usize) {
+    let mut linker = IncrementalLinker::default();
+    let [_, relinked] = [before, after].map(|Checkout { files, layout, .. }| {
+        let hash =
+            |lines| u128::from(BuildHasherDefault::<DefaultHasher>::default().hash_one(lines));
+        let contents = files.iter().map(|it| hash(&it.facts.line_hashes[..]).to_le_bytes());
+        linker.link(files, layout, kg_frameworks::ALL, &Vec::from_iter(contents))
+    });
+    (relinked.links.into_links(), relinked.linked)
 }

@@ -19,9 +19,10 @@ thread_local! {
     static CACHED: Cached = {
         let checkout = Checkout::new();
         let project = checkout.project();
-        project.refresh(&|_| {}).unwrap();
-        let mut packs = fs::read_dir(checkout.beside("home/cache/facts")).unwrap();
-        let files = [packs.next().unwrap().unwrap().path(), project.index_folder().join("links")];
+        let (snapshot, _) = project.refresh(&|_| {}).unwrap();
+        let build = snapshot.path().ancestors().nth(2).unwrap();
+        let folders = [checkout.beside("home/cache/facts"), build.join("store")];
+        let files = folders.map(|folder| folder.join("store.sqlite"));
         let seeds = files.iter().map(|file| fs::read(file).unwrap()).collect();
         Cached { sound: project.analyse(&|_| {}).unwrap(), project, files, seeds, _checkout: checkout }
     };
@@ -33,16 +34,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn check(input: &[u8]) -> bool {
     CACHED.with(|Cached { project, sound, files, .. }| {
-        for pack in fs::read_dir(files[0].parent().unwrap()).unwrap() {
-            fs::remove_file(pack.unwrap().path()).unwrap();
-        }
         files.iter().for_each(|file| fs::write(file, input).unwrap());
         let analysis = project.analyse(&|_| {}).unwrap();
         assert!(
             analysis.files.iter().map(|it| &it.facts).eq(sound.files.iter().map(|it| &it.facts))
         );
         assert_eq!(analysis.syntax, sound.syntax);
-        // A pack that is damaged is removed.
-        files[0].exists()
+        // A store that is damaged is started anew.
+        fs::read(&files[0]).is_ok_and(|kept| kept.len() == input.len())
     })
 }

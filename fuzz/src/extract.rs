@@ -31,7 +31,8 @@ pub fn check(input: &[u8]) -> bool {
     let path = RepoPath::new("src/lib").unwrap();
     assert_eq!(HashSet::<String>::from_iter(symbol_ids(&path, &facts)).len(), facts.symbols.len());
     let has_symbols = facts.symbols.len() > 1;
-    let (files, layout) = ([SourceFile { path, role: Role::Src, facts }], Layout::default());
+    let (files, layout) =
+        ([SourceFile { path, role: Role::Src, facts: facts.into() }], Layout::default());
     let links = kg_resolvers::link(&files, &layout, kg_frameworks::ALL);
     let unexplained = kg_resolvers::unexplained::Unexplained::of(&files, &[], &links);
     liveness::of(&files, &layout, &links, &unexplained, &Settings { library: None, entries: &[] });

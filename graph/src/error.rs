@@ -50,7 +50,18 @@ impl Error {
     }
 }
 
+const OUT_OF_MEMORY: &str = "there is not enough memory for this question";
+
 impl QueryError {
+    /// Whether the rows, or the engine's work on them, did not fit.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.message.starts_with(OUT_OF_MEMORY)
+    }
+
+    pub(crate) fn out_of_memory(cause: &str, hint: impl Into<String>) -> Self {
+        Self::failed(format!("{OUT_OF_MEMORY}: {cause}"), hint)
+    }
+
     pub fn stopped(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { kind: QueryErrorKind::Stopped, ..Self::failed(message, hint) }
     }

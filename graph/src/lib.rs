@@ -7,6 +7,7 @@ mod engine;
 mod error;
 mod load;
 mod memory;
+mod overlay;
 mod pagerank;
 mod query;
 pub mod schema;
@@ -15,6 +16,8 @@ pub mod worker;
 
 pub use error::{Error, QueryError, QueryErrorKind};
 pub use load::{Counts, Precomputed};
+pub use memory::is_large;
+pub use overlay::Overlay;
 pub use pagerank::pagerank;
 pub use query::{Cancel, Limits, Params, Rows};
 pub use snapshot::{Effort, PendingSnapshot, SearchWriter, Snapshot, SnapshotContents, Snapshots};

@@ -1,8 +1,10 @@
-//! How much memory this process may use, where something limits it.
+//! How much memory this process may use, and when it has to be sparing.
 
 use std::fs;
 use std::path::Path;
 use std::sync::OnceLock;
+
+use kg_model::SourceFile;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct MemoryLimits {
@@ -10,6 +12,18 @@ pub(crate) struct MemoryLimits {
     pub resident: Option<u64>,
     /// What `ulimit -v` sets.
     pub addresses: Option<u64>,
+}
+
+/// Beside the answers, a limit has to hold the engine's pools, the index and the program itself.
+const ANSWER_SHARES_PER_LIMIT: u64 = 4;
+const ANSWER_SHARES_PER_MACHINE: u64 = 2;
+/// Where the system does not say.
+const ASSUMED_MACHINE_BYTES: u64 = 16 << 30;
+
+/// Whether work on these files should spare memory rather than time.
+pub fn is_large(files: &[SourceFile]) -> bool {
+    const MAX_SYMBOLS: usize = 500_000;
+    files.iter().map(|file| file.facts.symbols.len()).sum::<usize>() > MAX_SYMBOLS
 }
 
 impl MemoryLimits {
@@ -21,6 +35,21 @@ impl MemoryLimits {
             Self { resident, addresses: address_limit() }
         })
     }
+
+    /// How much the answers to all running questions may take together, outside the engine.
+    pub fn for_answers(self) -> u64 {
+        static MACHINE: OnceLock<u64> = OnceLock::new();
+        let machine = MACHINE.get_or_init(|| machine_bytes().unwrap_or(ASSUMED_MACHINE_BYTES));
+        let limits = self.resident.into_iter().chain(self.addresses);
+        let shares = limits.map(|limit| limit / ANSWER_SHARES_PER_LIMIT);
+        shares.fold(machine / ANSWER_SHARES_PER_MACHINE, u64::min)
+    }
+}
+
+fn machine_bytes() -> Option<u64> {
+    let report = fs::read_to_string("/proc/meminfo").ok()?;
+    let total = report.lines().find_map(|line| line.strip_prefix("MemTotal:"))?;
+    Some(total.strip_suffix("kB")?.trim().parse::<u64>().ok()? << 10)
 }
 
 /// The lowest limit of the process's group and those above it, under either version of cgroups.
@@ -55,6 +84,13 @@ fn address_limit() -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn answers_get_a_quarter_of_the_lowest_limit() {
+        let share = |resident, addresses| MemoryLimits { resident, addresses }.for_answers();
+        assert_eq!([share(Some(400), Some(800)), share(None, Some(800))], [100, 200]);
+        assert_eq!(share(Some(u64::MAX), None), share(None, None));
+    }
 
     #[test]
     fn the_lowest_limit_on_the_way_to_the_top_counts() {

@@ -90,7 +90,7 @@ pub fn sure_label(label: &str) -> &str {
 }
 
 /// Whether an edge of this confidence goes into a table of guesses.
-pub(crate) fn is_guess(confidence: f64) -> bool {
+pub fn is_guess(confidence: f64) -> bool {
     confidence < DEFAULT_MIN_CONFIDENCE
 }
 

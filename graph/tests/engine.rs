@@ -17,7 +17,12 @@ fn chain() -> Graph {
     let function = |name| (name, SymbolKind::Function, 0);
     let mut steps =
         file("steps", Role::Src, &Vec::from_iter(names.iter().map(|it| function(&**it))));
-    steps.facts.symbols.iter_mut().skip(1).step_by(3).for_each(|step| step.is_test = true);
+    std::sync::Arc::make_mut(&mut steps.facts)
+        .symbols
+        .iter_mut()
+        .skip(1)
+        .step_by(3)
+        .for_each(|step| step.is_test = true);
     let knot = file("knot", Role::Src, &["a", "b", "c", "d"].map(function));
     let along = (1..STEPS).map(|number| (at(0, number), at(0, number + 1)));
     let within =

@@ -77,7 +77,7 @@ pub fn file(path: &str, role: Role, symbols: &[(&str, SymbolKind, usize)]) -> So
         let symbol = Symbol::new(name, kind, Position { line, col: 1 });
         facts.add_symbol(Symbol { parent: Some(SymbolIx::new(parent)), ..symbol });
     }
-    SourceFile { path: RepoPath::new(path).unwrap(), role, facts }
+    SourceFile { path: RepoPath::new(path).unwrap(), role, facts: facts.into() }
 }
 
 pub fn at(file: usize, symbol: usize) -> SymbolRef {
@@ -103,9 +103,10 @@ pub fn shop() -> (Vec<SourceFile>, Links) {
         Role::Src,
         &[("Cart", Class, 0), ("items", Field, 1), ("total", Method, 0), ("check", Function, 0)],
     );
-    cart.facts.symbols[3].doc = AWKWARD_DOC.into();
-    cart.facts.symbols[3].decorators = vec!["app.get".into(), "".into(), "a,'b]".into()];
-    cart.facts.symbols[4].is_test = true;
+    let facts = std::sync::Arc::make_mut(&mut cart.facts);
+    facts.symbols[3].doc = AWKWARD_DOC.into();
+    facts.symbols[3].decorators = ["app.get".into(), "".into(), "a,'b]".into()].into();
+    facts.symbols[4].is_test = true;
     let tax = file("it's, é", Role::Test, &[("tax", Method, 0)]);
 
     let (class, total, rate) = (at(0, 1), at(0, 3), at(1, 1));
@@ -124,7 +125,7 @@ pub fn shop() -> (Vec<SourceFile>, Links) {
     };
     let mention = Keep {
         from: KeepEnd::Symbol(total),
-        to: KeepEnd::Mention(0),
+        to: KeepEnd::Mention(kg_model::liveness::MentionIx::new(0)),
         reason: KeepReason::Word,
         line: 4,
     };

@@ -167,10 +167,11 @@ fn rows_stay_together_across_parquet_groups() {
     let symbols: Vec<_> =
         names.iter().map(|name| (name.as_str(), SymbolKind::Function, 0)).collect();
     let mut big = file("big", Role::Src, &symbols);
-    for (n, symbol) in big.facts.symbols.iter_mut().enumerate() {
-        symbol.decorators = vec![symbol.name.clone(); n % 3];
+    let facts = std::sync::Arc::make_mut(&mut big.facts);
+    for (n, symbol) in facts.symbols.iter_mut().enumerate() {
+        symbol.decorators = vec![symbol.name.clone(); n % 3].into();
     }
-    big.facts.symbols[1].doc = "long ".repeat(100_000);
+    facts.symbols[1].doc = "long ".repeat(100_000);
     let edges = (1..SYMBOLS).map(|n| edge(at(0, n), EdgeKind::Calls, at(0, n + 1))).collect();
     let graph = Graph::of(&[big], &Links { edges, ..Links::default() });
 

@@ -140,8 +140,12 @@ fn publish_search(snapshots: &Snapshots, new: &str, kept: &[&str], last: &Snapsh
         writer.write(new, new.as_bytes()).unwrap();
         Ok(())
     };
-    let contents = SnapshotContents { files, links, precomputed, meta: &[] };
-    snapshots.publish_pending(snapshots.begin(None).unwrap(), contents, search).unwrap().0
+    let contents =
+        SnapshotContents { files: files.to_vec(), links: links.clone(), precomputed, meta: &[] };
+    snapshots
+        .publish_pending(snapshots.begin(None).unwrap(), contents, |_, it| search(it))
+        .unwrap()
+        .0
 }
 
 #[test]

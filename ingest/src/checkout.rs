@@ -52,7 +52,7 @@ pub fn is_text(sources: &[SourceFile], path: &RepoPath) -> bool {
 
 pub fn text_file(path: &RepoPath, syntax: Syntax, text: &str) -> TextFile {
     let occurrences = isolate(|| Ok(occurrences_in(syntax, text))).unwrap_or_default();
-    TextFile { path: path.clone(), role: role_of_text(path), occurrences }
+    TextFile { path: path.clone(), role: role_of_text(path), occurrences: occurrences.into() }
 }
 
 /// The facts that the file at `path` would have with this text.
@@ -72,7 +72,7 @@ fn source_file(root: &Path, path: &RepoPath, language: Language) -> Result<Sourc
     let mut facts = facts_of(path, &text)?;
     text.restore_hashes(&mut facts);
     let role = role_of(path, facts.language, has_generated_header(&text));
-    Ok(SourceFile { path: path.clone(), role, facts })
+    Ok(SourceFile { path: path.clone(), role, facts: facts.into() })
 }
 
 fn isolate<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, ReadError> {

@@ -15,8 +15,8 @@ mod source;
 
 pub use checkout::{extract_isolated, facts_of, ingest, is_text, text_file};
 pub use discover::{
-    Gate, ListedFile, Listing, MAX_SOURCE_FILES, discover, git_environment, is_listed, list_files,
-    may_matter,
+    Gate, ListedFile, Listing, MAX_SOURCE_FILES, Walker, discover, git_environment, is_listed,
+    list_files, may_matter,
 };
 pub use git::{GitError, Head, Worktree};
 pub use layout::read_layout;

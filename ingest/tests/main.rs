@@ -6,3 +6,4 @@ mod git_rules;
 mod manifests;
 mod secrets;
 mod tree;
+mod walker;

@@ -39,7 +39,7 @@ fn describe(layout: &Layout) -> String {
         lines.push(format!("  baseUrl:{}", list(&config.base_url)));
         lines.push(format!("  outDir:{}", list(&config.out_dir)));
         lines.push(format!("  rootDir:{}", list(&config.root_dir)));
-        lines.extend(mappings(&config.paths));
+        lines.extend(mappings(config.paths.mappings()));
     }
     for package in layout.all::<NodePackage>() {
         lines.push(format!("node /{} {:?}", package.folder, package.name));
@@ -157,7 +157,7 @@ fn tsconfig_never_extends_a_file_outside_the_root() {
     let bases = [absolute.to_str().unwrap(), "../outside/base.json", "./link/base.json"];
     tree.write("tsconfig.json", serde_json::json!({"extends": bases}).to_string());
     let layout = tree.ingest().layout;
-    assert_eq!(layout.all::<TsConfig>()[0].paths, []);
+    assert_eq!(layout.all::<TsConfig>()[0].paths.mappings(), []);
     assert_eq!(layout.warnings.len(), bases.len(), "{:?}", layout.warnings);
 }
 

@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::occurrence::TextFile;
-use crate::{FileFacts, Layout, Position, RepoPath, Symbol, SymbolIx, index_type, spelled_enum};
+use crate::{FileFacts, FileIx, Layout, Position, RepoPath, Symbol, SymbolIx, spelled_enum};
 
 /// Everything that ingestion learns about one tree.
 #[derive(Debug, Default)]
@@ -19,12 +21,8 @@ pub struct Checkout {
 pub struct SourceFile {
     pub path: RepoPath,
     pub role: Role,
-    pub facts: FileFacts,
-}
-
-index_type! {
-    /// A position in [`Checkout::files`].
-    FileIx
+    /// These are shared among the states of a checkout in which the file is the same.
+    pub facts: Arc<FileFacts>,
 }
 
 /// A position anywhere in a checkout.

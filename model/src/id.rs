@@ -11,15 +11,17 @@ pub const MODULE_NAME: &str = "<module>";
 ///
 /// A symbol's distinction follows its name, and what still collides gets `~2`, `~3` and so on.
 pub fn symbol_ids(path: &RepoPath, facts: &FileFacts) -> Vec<String> {
-    let plain = |symbol: &Symbol| {
-        let Symbol { qualified_name, distinction, kind, .. } = symbol;
-        [path.as_str(), "::", qualified_name, distinction, "#", kind.as_str()].concat()
-    };
-    let mut ids: Vec<_> = facts.symbols.iter().map(plain).collect();
+    let mut ids: Vec<_> = facts.symbols.iter().map(|it| plain_id(path, it)).collect();
     for (at, numbered) in numbered_ids(&ids, &facts.symbols) {
         ids[at] = numbered;
     }
     ids
+}
+
+/// A symbol's id, unless another of its file has that.
+pub fn plain_id(path: &RepoPath, symbol: &Symbol) -> String {
+    let Symbol { qualified_name, distinction, kind, .. } = symbol;
+    [path.as_str(), "::", qualified_name, distinction, "#", kind.as_str()].concat()
 }
 
 /// The places of the symbols whose plain id is taken, each with the id that it gets instead.

@@ -4,10 +4,12 @@ mod checkout;
 pub mod coverage;
 mod evidence;
 pub mod facts;
+mod file_ids;
 pub mod history;
 mod id;
 mod language;
 mod layout;
+mod link_parts;
 mod links;
 pub mod liveness;
 pub mod occurrence;
@@ -16,14 +18,16 @@ pub mod preprocessor;
 pub mod routes;
 mod rule;
 
-pub use checkout::{Checkout, FileIx, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};
+pub use checkout::{Checkout, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};
 pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rung};
 pub use facts::{
     FileFacts, Flag, Flags, Name, Position, ReferenceKind, Symbol, SymbolIx, SymbolKind,
 };
-pub use id::{MODULE_NAME, module_id, module_key, node_key, symbol_ids};
+pub use file_ids::{FileIds, FileIx, HasherOfIds};
+pub use id::{MODULE_NAME, module_id, module_key, node_key, plain_id, symbol_ids};
 pub use language::{Family, FamilyIdentity, Language, LanguageIdentity, LanguageList};
 pub use layout::Layout;
+pub use link_parts::{HasLinks, LinkPart, LinkParts};
 pub use links::{
     CallCounts, Edge, EdgeKind, ImportEdge, ImportTarget, Links, Ownership, UnresolvedCall,
     UnresolvedReason,

@@ -34,6 +34,22 @@ pub struct Links {
 }
 
 impl Links {
+    /// Adds a later [part](crate::LinkParts). Only one part may have endpoints, models or coverage.
+    pub fn append(&mut self, later: Self) {
+        self.edges.extend(later.edges);
+        self.imports.extend(later.imports);
+        self.unresolved.extend(later.unresolved);
+        self.owners.extend(later.owners);
+        self.endpoints.extend(later.endpoints);
+        self.endpoint_uses.extend(later.endpoint_uses);
+        self.models.extend(later.models);
+        self.frameworks.extend(later.frameworks);
+        self.calls.extend(later.calls);
+        self.liveness_facts.append(later.liveness_facts);
+        self.coverage.symbols.extend(later.coverage.symbols);
+        self.coverage.tests.extend(later.coverage.tests);
+    }
+
     /// Makes the `DISPATCHES` edges the reverse of the `OVERRIDES` edges.
     pub fn renew_dispatches(&mut self) {
         self.edges.retain(|edge| edge.kind != EdgeKind::Dispatches);

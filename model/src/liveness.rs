@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::occurrence::Setting;
-use crate::{Family, FileIx, Name, Position, RepoPath, SymbolRef, spelled_enum};
+use crate::{Family, FileIx, Name, Position, RepoPath, SymbolRef, index_type, spelled_enum};
 
 /// The rows of `ENTRY`, `KEEPS` and `Mention`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,10 +31,14 @@ impl Keep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum KeepEnd {
     Symbol(SymbolRef),
-    /// An index into [`Liveness::mentions`]. Joining a name's m uses to its n symbols through one
-    /// node takes m + n edges instead of m × n.
-    Mention(usize),
+    /// Joining a name's m uses to its n symbols through one node takes m + n edges instead of m × n.
+    Mention(MentionIx),
 }
+
+index_type!(
+    /// A position in [`Liveness::mentions`].
+    MentionIx
+);
 
 spelled_enum! {
     EntryReason {

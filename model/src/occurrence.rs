@@ -1,5 +1,7 @@
 //! The places where a name stands as a word and no edge says what it means.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Position, RepoPath, Role, node_key};
@@ -40,7 +42,7 @@ pub enum Setting {
 pub struct TextFile {
     pub path: RepoPath,
     pub role: Role,
-    pub occurrences: Vec<Occurrence>,
+    pub occurrences: Arc<[Occurrence]>,
 }
 
 impl WordHash {

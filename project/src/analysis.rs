@@ -1,18 +1,21 @@
 //! A tree's facts and syntax edges, in memory, for the higher rungs to work on.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use kg_ingest::{Text, check_real_path, read_text};
 use kg_model::occurrence::TextFile;
-use kg_model::{Checkout, FileIx, Layout, Links, RepoPath, Role, SourceFile};
+use kg_model::{FileIx, Layout, Links, RepoPath, Role, SourceFile};
 use kg_resolvers::ladder::Ladder;
 use tempfile::TempDir;
+
+use crate::extraction::Extracted;
 
 #[derive(Debug)]
 pub struct Analysis {
     pub files: Vec<SourceFile>,
     pub texts: Vec<TextFile>,
-    pub layout: Layout,
+    pub layout: Arc<Layout>,
     pub syntax: Links,
     root: PathBuf,
     /// Keeps the temporary folder alive, when the files are those of another commit.
@@ -21,12 +24,12 @@ pub struct Analysis {
 
 impl Analysis {
     pub(crate) fn of(
-        checkout: Checkout,
+        extracted: Extracted,
         syntax: Links,
         root: &Path,
         export: Option<TempDir>,
     ) -> Self {
-        let Checkout { files, texts, layout, .. } = checkout;
+        let Extracted { files, texts, layout, .. } = extracted;
         Self { files, texts, layout, syntax, root: root.to_owned(), _export: export }
     }
 

@@ -11,13 +11,14 @@ use kg_graph::{Limits, Params, Snapshot, Snapshots};
 use kg_ingest::history::{Gaps, Log, NoHistory, Repository, State, TracedFile, TracedSymbol};
 use kg_ingest::{Text, check_real_path};
 use kg_model::RepoPath;
+use kg_store::Store;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{CommitCache, HISTORY, SNAPSHOTS, checksummed};
+use crate::cache::{CommitCache, Folders, SNAPSHOTS, checksummed};
 use crate::inputs::Digest;
 use crate::lock::WriterLock;
-use crate::pipeline::in_own_pool;
+use crate::pool::in_own_pool;
 use crate::snapshot_meta::SnapshotMeta;
 use crate::{Error, version};
 
@@ -29,6 +30,9 @@ const SYMBOL_LINES: &str = "MATCH (s:Symbol) WHERE s.kind <> 'module' \
 pub enum Span {
     /// The year up to `HEAD`.
     Recent,
+    /// That year, for a question that reads only `CO_CHANGES`. Those depend on which files there are
+    /// and not on their text, so the rest of the graph may be from before the latest edits.
+    CoChanges,
     /// Back to this time, in seconds since 1970.
     Since(i64),
     All,
@@ -58,6 +62,7 @@ pub enum HistoryError {
 #[derive(Debug)]
 pub(crate) struct Histories {
     folder: PathBuf,
+    store: PathBuf,
     snapshots: Snapshots,
     /// Keeps its graph open for a server's next question.
     last: Mutex<Option<Snapshot>>,
@@ -67,6 +72,8 @@ pub(crate) struct Histories {
 #[derive(Serialize, Deserialize)]
 struct Basis {
     base: PathBuf,
+    /// A hash of the paths that could be traced.
+    files: u128,
     folder: RepoPath,
     state: State,
     since: i64,
@@ -74,9 +81,14 @@ struct Basis {
 }
 
 impl Histories {
-    pub fn new(index_folder: &Path) -> Self {
-        let folder = index_folder.join(HISTORY);
-        Self { snapshots: Snapshots::new(folder.join(SNAPSHOTS)), folder, last: Mutex::default() }
+    pub fn new(folders: &Folders) -> Self {
+        let (folder, store) = (folders.history(), folders.store().folder().to_owned());
+        Self {
+            snapshots: Snapshots::new(folder.join(SNAPSHOTS)),
+            folder,
+            store,
+            last: Mutex::default(),
+        }
     }
 
     pub fn add_to(
@@ -87,19 +99,22 @@ impl Histories {
     ) -> Result<WithHistory, HistoryError> {
         let repository = Repository::open(root)?;
         let since = match span {
-            Span::Recent => repository.recent_since(),
+            Span::Recent | Span::CoChanges => repository.recent_since(),
             Span::Since(time) => time,
             Span::All => i64::MIN,
         };
         // Read at least a year, because `CO_CHANGES` always covers that.
         let oldest = since.min(repository.recent_since());
         let folder = repository.folder().clone();
-        let (snapshot, gaps, commits_read) = match self.published(base, &repository, oldest) {
+        let is_alike = |basis: &Basis| {
+            basis.base == base.path() || span == Span::CoChanges && basis.files == files_of(base)
+        };
+        let (snapshot, gaps, commits_read) = match self.published(is_alike, &repository, oldest) {
             Some(found) => found,
             None => {
                 fs::create_dir_all(&self.folder).map_err(Error::cache(&self.folder))?;
                 let _lock = WriterLock::take(&self.folder, || {})?;
-                match self.published(base, &repository, oldest) {
+                match self.published(is_alike, &repository, oldest) {
                     Some(found) => found,
                     None => in_own_pool(move || self.publish(root, base, &repository, oldest))??,
                 }
@@ -111,13 +126,13 @@ impl Histories {
 
     fn published(
         &self,
-        base: &Snapshot,
+        is_alike: impl Fn(&Basis) -> bool,
         repository: &Repository,
         since: i64,
     ) -> Option<(Snapshot, Gaps, usize)> {
         let snapshot = self.snapshots.current().ok()??;
         let basis: Basis = checksummed::decode(snapshot.meta(), version::of_index())?;
-        let serves = basis.base == base.path()
+        let serves = is_alike(&basis)
             && basis.folder == *repository.folder()
             && basis.state == *repository.state()
             && basis.since <= since;
@@ -132,13 +147,15 @@ impl Histories {
         since: i64,
     ) -> Result<(Snapshot, Gaps, usize), HistoryError> {
         let clock = Instant::now();
-        let mut cache = CommitCache::open(&self.folder, repository.folder().as_str());
+        let mut cache =
+            CommitCache::new(Store::in_folder(&self.store), repository.folder().as_str());
         let log = repository.log(since, &mut cache)?;
         tracing::debug!("read {} commits after {:?}", log.read, clock.elapsed());
         let history = repository.trace(&log, traced_files(root, base, &log)?);
         tracing::debug!("traced {} commits after {:?}", history.commits.len(), clock.elapsed());
         let basis = Basis {
             base: base.path().to_owned(),
+            files: files_of(base),
             folder: repository.folder().clone(),
             state: repository.state().clone(),
             since: if log.reaches_start { i64::MIN } else { since },
@@ -167,13 +184,19 @@ fn traced_files<'a>(
             symbols.entry(file).or_default().push(TracedSymbol { key, lines });
         }
     }
-    let meta = SnapshotMeta::of(base).map(|it| (it.inputs.sources, it.summary.skipped));
-    let (sources, skipped) = meta.unwrap_or_default();
-    Ok(sources.into_iter().filter_map(move |(path, content)| {
-        let is_skipped = skipped.binary_search_by(|it| it.path.as_str().cmp(path.as_str())).is_ok();
-        let digest = content.ok().filter(|_| changed.contains(&path) && !is_skipped)?;
+    let files = Vec::from_iter(SnapshotMeta::shared(base).iter().flat_map(|meta| {
+        let files = meta.indexed().filter(|(path, _)| changed.contains(path));
+        files.map(|(path, digest)| (path.clone(), digest))
+    }));
+    Ok(files.into_iter().map(move |(path, digest)| {
         let text = check_real_path(root, &path).and_then(|()| Text::read(root, &path)).ok();
         let text = text.filter(|text| Digest::of(text) == digest);
-        Some(TracedFile { text, symbols: symbols.remove(&path).unwrap_or_default(), path })
+        TracedFile { text, symbols: symbols.remove(&path).unwrap_or_default(), path }
     }))
+}
+
+fn files_of(base: &Snapshot) -> u128 {
+    let meta = SnapshotMeta::shared(base);
+    let paths = meta.iter().flat_map(|it| it.indexed()).map(|(path, _)| path.as_str());
+    xxhash_rust::xxh3::xxh3_128(Vec::from_iter(paths).join("\0").as_bytes())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kg_ingest::{Head, Listing, ReadError, Text};
+use kg_ingest::{Listing, ReadError, Text};
 use kg_languages::has_generated_header;
 use kg_model::{RepoPath, Skipped};
 use kg_search::symbols::hash_text;
@@ -11,9 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::EvidenceStamp;
 
 /// Ignore files are not listed, because they matter only through the paths that they let in.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Inputs {
-    pub head: Option<Head>,
     pub sources: Vec<(RepoPath, Content)>,
     /// The files that are only searched for names.
     pub texts: Vec<(RepoPath, Content)>,

@@ -8,18 +8,20 @@ mod embedding;
 mod error;
 mod evidence;
 mod extraction;
+mod fold;
 mod folder_id;
 mod history;
 mod home;
 mod inputs;
+mod linked;
 mod liveness;
 mod lock;
 mod origin;
-mod pipeline;
+mod pool;
 mod progress;
 mod project;
 mod refresh;
-mod retained;
+mod resident;
 mod root;
 mod scan;
 mod search;
@@ -50,9 +52,11 @@ pub use kg_languages::{
     Syntax, extract, has_generated_header, is_built, language_in, language_of, role_of,
     role_of_text,
 };
+pub use linked::Linked;
 pub use origin::{Origin, git_says};
 pub use progress::Progress;
 pub use project::{LastIndex, Options, Project};
+pub use refresh::Fresh;
 pub use root::root_around;
 pub use summary::{CoverageSummary, LanguageSummary, PartlyParsed, Summary, Timings};
 pub use usage::UsageRecord;

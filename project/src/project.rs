@@ -7,16 +7,16 @@ use kg_model::{FileFacts, RepoPath, Rung};
 use kg_resolvers::ladder::EvidenceStore;
 use tempfile::TempDir;
 
-use crate::cache::{FactsCache, Folders, LinkCache};
+use crate::cache::{CachedLinker, FactsCache, Folders};
 use crate::config::{Config, Settings};
 use crate::deadline::Deadline;
 use crate::embedding::Embedding;
 use crate::evidence::{EvidenceFile, warn_unless_followed};
-use crate::extraction::{Extracted, Extraction};
+use crate::extraction::Extraction;
 use crate::history::{Histories, HistoryError, Span, WithHistory};
-use crate::pipeline::in_own_pool;
-use crate::retained::Retained;
-use crate::scan::Scan;
+use crate::pool::in_own_pool;
+use crate::resident::Resident;
+use crate::scan::{Scan, ScanMemory};
 use crate::{Analysis, Error, Home, Progress, Summary, root};
 
 #[derive(Clone, Debug, Default)]
@@ -25,7 +25,7 @@ pub struct Options {
     pub kg_home: Option<PathBuf>,
     /// Lets the root be the home folder or `/`. Errors call this `--allow-broad-root`.
     pub allow_broad_root: bool,
-    /// Keeps the checkout's facts in memory after a refresh, which makes the next one quicker.
+    /// Keeps the checkout's facts and links in memory after a refresh, which makes the next one quicker.
     pub stays_running: bool,
 }
 
@@ -36,7 +36,8 @@ pub struct Project {
     pub(crate) folders: Folders,
     pub(crate) snapshots: Snapshots,
     pub(crate) evidence: EvidenceFile,
-    pub(crate) retained: Retained,
+    pub(crate) resident: Resident,
+    pub(crate) stays_running: bool,
     histories: Histories,
     embedding: Embedding,
 }
@@ -62,10 +63,19 @@ impl Project {
         let folders = Folders::locate(&root, options.kg_home.as_deref())?;
         let (snapshots, evidence) =
             (Snapshots::new(folders.snapshots()), EvidenceFile::of(&root, &folders));
-        let histories = Histories::new(folders.index());
+        let histories = Histories::new(&folders);
         let embedding = Embedding::new(&folders);
-        let retained = Retained::new(options.stays_running);
-        Ok(Self { root, folders, snapshots, evidence, retained, histories, embedding })
+        let (resident, stays_running) = (Resident::default(), options.stays_running);
+        Ok(Self {
+            root,
+            folders,
+            snapshots,
+            evidence,
+            resident,
+            stays_running,
+            histories,
+            embedding,
+        })
     }
 
     /// The canonical path of the checkout.
@@ -180,23 +190,18 @@ impl Project {
         export: Option<TempDir>,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Analysis, Error> {
-        let (root, stamps) = match &export {
-            Some(export) => (export.path().to_owned(), export.path().join(".git")),
-            None => (self.root.clone(), self.folders.index().to_owned()),
-        };
-        let scan = Scan::of(&root, &stamps, None)?;
-        let (cache, links) = (FactsCache::open(self.folders.facts()), self.link_cache());
+        let root = export.as_ref().map_or(self.root.clone(), |it| it.path().to_owned());
+        let (store, memory) =
+            (export.is_none().then(|| self.folders.store()), ScanMemory::default());
+        let scan = Scan::of(&root, store, &memory, None)?;
+        let (cache, deadline) = (FactsCache::open(self.folders.facts()), Deadline::NONE);
         let extraction =
-            Extraction { scan: &scan, cache, last: None, deadline: Deadline::NONE, progress };
+            Extraction { scan: &scan, cache, last: None, earlier: None, deadline, progress };
         in_own_pool(|| {
-            let Extracted { checkout, contents, .. } = extraction.run(Default::default());
+            let extracted = extraction.run();
             progress(Progress::Linking);
-            let syntax = links.link(&checkout, &contents);
-            Analysis::of(checkout, syntax, &root, export)
+            let relinked = extracted.link(&mut CachedLinker::load(&self.folders.store()).linker);
+            Analysis::of(extracted, relinked.links.into_links(), &root, export)
         })
-    }
-
-    pub(crate) fn link_cache(&self) -> LinkCache {
-        LinkCache::of(self.folders.index())
     }
 }

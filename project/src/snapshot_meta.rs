@@ -41,6 +41,15 @@ impl SnapshotMeta {
             .then(|| ReadError::Skipped { reason: skip.reason, detail: skip.detail.clone() })
     }
 
+    /// The source files that are in the graph.
+    pub fn indexed(&self) -> impl Iterator<Item = (&RepoPath, Digest)> {
+        let skipped = &self.summary.skipped;
+        self.inputs.sources.iter().filter_map(|(path, content)| {
+            let found = skipped.binary_search_by(|it| it.path.as_str().cmp(path.as_str()));
+            Some((path, *content.as_ref().ok().filter(|_| found.is_err())?))
+        })
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         checksummed::encode(self, version::of_index())
     }

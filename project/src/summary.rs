@@ -8,7 +8,7 @@ use kg_ingest::Head;
 use kg_model::coverage::Coverage;
 use kg_model::facts::Problem;
 use kg_model::{
-    CallCounts, Checkout, Links, RepoPath, Role, Rule, Rung, Skipped, SourceFile, SymbolRef,
+    CallCounts, LinkParts, Links, RepoPath, Role, Rule, Rung, Skipped, SourceFile, SymbolRef,
 };
 use kg_resolvers::ladder::Agreement;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,8 @@ use serde::{Deserialize, Serialize};
 pub struct Summary {
     /// When the tree was listed for this snapshot.
     pub indexed_at: SystemTime,
-    /// `None` outside git.
+    /// As it was when this was asked for. `None` outside git.
+    #[serde(skip)]
     pub head: Option<Head>,
     /// By the graph's name for the language.
     pub languages: BTreeMap<String, LanguageSummary>,
@@ -31,7 +32,7 @@ pub struct Summary {
     pub endpoints: usize,
     /// `None` unless imported coverage says something of today's code.
     pub coverage: Option<CoverageSummary>,
-    /// Whether any edge leads from one family of languages to another.
+    /// Whether any edge leads from one family of languages to another. The fold sets this.
     pub joins_languages: bool,
     /// Why the stored evidence could not be used, and what to do.
     pub unused_evidence: Option<String>,
@@ -119,34 +120,45 @@ impl Summary {
     }
 }
 
-pub(crate) fn by_language(checkout: &Checkout, links: &Links) -> BTreeMap<String, LanguageSummary> {
+/// Without the counts of edges, which [`count_rungs`] adds.
+pub(crate) fn by_language(
+    files: &[SourceFile],
+    links: &LinkParts,
+) -> BTreeMap<String, LanguageSummary> {
     let mut languages = BTreeMap::<String, LanguageSummary>::new();
-    for (file, calls) in checkout.files.iter().zip(&links.calls) {
+    for (file, calls) in files.iter().zip(links.0.iter().flat_map(|it| &it.links.calls)) {
         let language = languages.entry(file.facts.language.name().to_owned()).or_default();
         language.files += 1;
         language.lines += u64::from(file.facts.lines);
         language.symbols += file.facts.symbols.len() as u64;
         language.calls = [language.calls, *calls].into_iter().sum();
     }
+    languages
+}
+
+pub(crate) fn count_rungs(
+    files: &[SourceFile],
+    links: &Links,
+    languages: &mut BTreeMap<String, LanguageSummary>,
+) {
     let edges = links.edges.iter().map(|edge| (edge.from.file, &edge.evidence));
-    let mut by_file = vec![([0; Rung::ALL.len()], 0); checkout.files.len()];
+    let mut by_file = vec![([0; Rung::ALL.len()], 0); files.len()];
     for (file, evidence) in edges.chain(links.imports.iter().map(|it| (it.from, &it.evidence))) {
         let (rungs, carried) = &mut by_file[file.index()];
         rungs[evidence.resolver as usize] += 1;
         *carried += u64::from(evidence.rule == Rule::Outdated);
     }
-    for (file, (rungs, carried)) in checkout.files.iter().zip(by_file) {
+    for (file, (rungs, carried)) in files.iter().zip(by_file) {
         let Some(language) = languages.get_mut(file.facts.language.name()) else { continue };
         for (&rung, edges) in Rung::ALL.iter().zip(rungs).filter(|(_, edges)| *edges > 0) {
             *language.rungs.entry(rung).or_default() += edges;
         }
         language.carried += carried;
     }
-    languages
 }
 
-pub(crate) fn partly_parsed(checkout: &Checkout) -> Vec<PartlyParsed> {
-    let files = checkout.files.iter().filter_map(|file| {
+pub(crate) fn partly_parsed(files: &[SourceFile]) -> Vec<PartlyParsed> {
+    let files = files.iter().filter_map(|file| {
         let problem = *file.facts.problems.iter().min_by_key(|problem| problem.line)?;
         Some(PartlyParsed { path: file.path.clone(), problem })
     });

@@ -6,7 +6,7 @@ use std::fs;
 use kg_graph::{Limits, Params};
 use kg_model::FileFacts;
 use kg_project::{Options, Project, Snapshot, Summary};
-use kg_resolvers::LinkMemory;
+use kg_resolvers::{IncrementalLinker, StoredLinks};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::edits::{Editor, cases, copy_case};
@@ -73,31 +73,34 @@ fn after_seeded_edits_relinking_equals_linking() {
     for (number, case) in (0..).zip(cases()) {
         let tree = tempfile::tempdir().unwrap();
         copy_case(&case, tree.path());
-        let (mut editor, mut last) = (Editor::new(tree.path(), seed() * 1000 + number), Vec::new());
+        let mut editor = Editor::new(tree.path(), seed() * 1000 + number);
+        let (mut linker, mut rows) = (IncrementalLinker::default(), BTreeMap::new());
         for round in 0..100 {
             let checkout = kg_ingest::ingest(tree.path()).unwrap();
             let hash = |facts: &FileFacts| xxh3_128(&postcard::to_stdvec(facts).unwrap());
             let contents = checkout.files.iter().map(|file| hash(&file.facts).to_le_bytes());
             let (sources, layout) = (&checkout.files, &checkout.layout);
-            let memory: LinkMemory = postcard::from_bytes(&last).unwrap_or_default();
-            let relinked = kg_resolvers::relink(
-                sources,
-                layout,
-                kg_frameworks::ALL,
-                &Vec::from_iter(contents),
-                &memory,
-            );
+            let relinked =
+                linker.link(sources, layout, kg_frameworks::ALL, &Vec::from_iter(contents));
             assert_eq!(
-                relinked.links,
+                relinked.links.into_links(),
                 kg_resolvers::link(sources, layout, kg_frameworks::ALL),
                 "{case:?}, round {round}"
             );
             (files, linked) = (files + sources.len(), linked + relinked.linked);
-            last = postcard::to_stdvec(&relinked.memory).unwrap();
+            // A server saves now and then, and a command goes on from there.
+            if round % 3 > 0 {
+                let StoredLinks { globals, rows: changed } = linker.unsaved(false);
+                rows.extend(changed);
+                let saved = Vec::from_iter(rows.values().flatten());
+                let restored = IncrementalLinker::restore(&globals, &saved).unwrap();
+                linker.mark_saved();
+                linker = if round % 4 == 0 { restored } else { linker };
+            }
             editor.edit();
         }
     }
-    assert!(linked * 4 < files * 3, "{linked} of {files} files were linked");
+    assert!(linked * 2 < files, "{linked} of {files} files were linked");
 }
 
 #[test]
@@ -116,6 +119,11 @@ fn after_seeded_edits_the_refreshed_graph_equals_a_cold_one() {
     let mut patched = 0;
     for round in 0..ROUNDS {
         (0..=round % 4).for_each(|_| editors.iter_mut().for_each(Editor::edit));
+        if round % 2 == 1 {
+            // These edits are linked, and more follow before any is folded.
+            [&fixture.project, &server][round / 2 % 2].relink(&|_| {}).unwrap();
+            editors.iter_mut().for_each(Editor::edit);
+        }
         // Each finds the other's snapshot, and the server also facts of its own.
         let project = if round % 3 == 0 { &fixture.project } else { &server };
         patched += usize::from(is_patched(&assert_equals_cold(project, round)));
@@ -150,11 +158,86 @@ fn an_edit_relinks_only_what_it_can_affect() {
     assert_eq!(fixture.refresh().linked, 4);
     let linked = |path, text| fixture.write(path, text).refresh().linked;
     assert_eq!(linked("cart.py", "from tax import rate\ndef sum(): return rate()\n"), 1);
-    assert_eq!(linked("tax.py", "\ndef rate(): return 1\n"), 2);
+    // Only what `rate` returns is of concern to its callers.
+    assert_eq!(linked("tax.py", "\ndef rate():\n    return 1\n"), 2);
+    assert_eq!(
+        linked("tax.py", "\n\ndef rate():\n    x = len([])\n    print(x)\n    return 1\n"),
+        1
+    );
+    assert_eq!(linked("tax.py", "def rate():\n    x = len([])\n    return x\n"), 2);
+    assert_eq!(linked("notes.md", "# Notes\n"), 0);
+    assert_eq!(linked("a_first.py", "import duty\n"), 1);
+    assert_eq!(linked("duty.py", ""), 2);
     // `guess.py` never read that file, but it asked who has a `levy`.
     assert_eq!(linked("apart.py", "class Duty:\n    def levy(self): pass\n"), 2);
     let edges = assert_equals_cold(&fixture.project, 0).edges;
     assert_eq!((edges["CALLS"], edges["MAY_CALL"]), (1, 1));
+}
+
+#[test]
+fn a_new_file_relinks_only_those_that_looked_for_it() {
+    let projects = [
+        ("a.ts", "import { f } from './b';\nf();", "b.ts", "export function f() {}", "z.ts", ""),
+        (
+            "a.go",
+            "package m\nfunc g() { f() }",
+            "b.go",
+            "package m\nfunc f() {}",
+            "z.go",
+            "package m",
+        ),
+        ("a.c", "#include \"b.h\"\nint g() { return f(); }", "b.h", "static int f() {}", "z.c", ""),
+        ("lib.rs", "mod b;\nmod z;\nfn g() { b::f() }", "b.rs", "pub fn f() {}", "z.rs", ""),
+        (
+            "A.java",
+            "class A { void g() { B.f(); } }",
+            "B.java",
+            "class B { static void f() {} }",
+            "Z.java",
+            "",
+        ),
+    ];
+    for (caller, call, new, callee, other, unrelated) in projects {
+        let fixture = Fixture::empty();
+        fixture
+            .write(caller, call)
+            .write(other, unrelated)
+            .write(&format!("far/{other}"), unrelated);
+        assert_eq!(fixture.refresh().edges["CALLS"], 0);
+        let summary = fixture.write(new, callee).refresh();
+        assert_eq!((summary.edges["CALLS"], summary.linked), (1, 2), "{new}");
+    }
+}
+
+#[test]
+fn an_edge_follows_a_symbol_that_moves_in_another_file() {
+    let projects = [
+        (
+            ("shape.cpp", "#include \"shape.h\"\nvoid D::g() {\n@}\nvoid D::f() {}\n"),
+            ("shape.h", "struct B { virtual void f(); };\nstruct D : B { void g(); void f(); };\n"),
+            "\n",
+        ),
+        (
+            ("door.c", "void helper(void) {\n@}\nint open_door(void) { return 0; }\n"),
+            (
+                "ops.c",
+                "struct ops { int (*open)(void); };\nint open_door(void);\n\
+                 struct ops door = { .open = open_door };\n",
+            ),
+            "\n",
+        ),
+        (
+            ("lib/shop.rb", "@module Shop; end\n"),
+            ("lib/shop/version.rb", "module Shop\n  VERSION = \"1\"\nend\n"),
+            "class Helper; end\n",
+        ),
+    ];
+    for (round, ((edited, text), (other, its_text), added)) in projects.into_iter().enumerate() {
+        let fixture = Fixture::empty();
+        fixture.write(edited, text.replace('@', "")).write(other, its_text).refresh();
+        fixture.write(edited, text.replace('@', added));
+        assert_equals_cold(&fixture.project, round);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::Path;
 use std::sync::Once;
+use std::time::{Duration, SystemTime};
 
 use kg_graph::Snapshots;
 use kg_model::Links;
@@ -75,4 +76,20 @@ fn a_root_that_vanishes_is_an_error_rather_than_an_empty_graph() {
     fixture.refresh();
     fs::remove_dir_all(fixture.project.root()).unwrap();
     assert!(matches!(fixture.project.refresh(&|_| {}), Err(Error::MissingRoot(_))));
+}
+
+#[test]
+fn another_builds_index_stays_until_it_has_gone_unused_for_a_day() {
+    let fixture = Fixture::new();
+    let snapshot = fixture.project.refresh(&|_| {}).unwrap().0;
+    let builds = snapshot.path().ancestors().find(|it| it.ends_with("builds")).unwrap();
+    let [recent, old] = ["recent", "old"].map(|build| builds.join(build).join("snapshots"));
+    for (folder, hours) in [(&recent, 23), (&old, 25)] {
+        Snapshots::new(folder).publish(&[], &Links::default(), &[]).unwrap();
+        let changed = SystemTime::now() - Duration::from_hours(hours);
+        fs::File::open(folder).unwrap().set_modified(changed).unwrap();
+    }
+    fixture.write("tax.py", "def duty(): pass\n").refresh();
+    assert!(Snapshots::new(recent).current().unwrap().is_some());
+    assert!(!builds.join("old").exists());
 }

@@ -3,13 +3,13 @@
 use std::fs;
 use std::time::Duration;
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, files_below};
 
 type Change = fn(&Fixture);
 
 #[test]
 fn every_kind_of_change_to_a_settled_tree_is_seen() {
-    let changes: [(&str, Change); 10] = [
+    let changes: [(&str, Change); 9] = [
         ("same size and time", |it| {
             let time = fs::metadata(it.path("tax.py")).unwrap().modified().unwrap();
             let file = it.write("tax.py", "def duty(): return 1\n").path("tax.py");
@@ -21,7 +21,6 @@ fn every_kind_of_change_to_a_settled_tree_is_seen() {
         ("ignore file edited", |it| _ = it.write("deep/.gitignore", "kept.py")),
         ("ignore file above the root", |it| _ = it.write("../.ignore", "kept.py")),
         ("git's excludes", |it| _ = it.write("../.git/info/exclude", "kept.py")),
-        ("HEAD", |it| _ = it.write("../.git/HEAD", "ref: refs/heads/other\n")),
         ("ignored manifest", |it| _ = it.write(".nuxt/base.json", "{ }")),
         ("missing manifest", |it| _ = it.write(".nuxt/more.json", "{}")),
     ];
@@ -38,7 +37,14 @@ fn every_kind_of_change_to_a_settled_tree_is_seen() {
     std::thread::sleep(Duration::from_millis(3100));
     for ((name, change), fixture) in changes.into_iter().zip(fixtures) {
         assert!(!fixture.refresh().rebuilt && !fixture.refresh().rebuilt);
-        let has_stat_cache = fixture.project.index_folder().join("footprint").exists();
+        let summary = fixture.write("../.git/HEAD", "ref: refs/heads/other\n").refresh();
+        assert_eq!(summary.head.unwrap().branch.as_deref(), Some("other"));
+        assert!(!summary.rebuilt);
+        // The stat cache is the only entry that names a snapshot.
+        let stores = files_below(fixture.project.index_folder());
+        let store =
+            fs::read(stores.iter().find(|it| it.ends_with("store.sqlite")).unwrap()).unwrap();
+        let has_stat_cache = store.windows(9).any(|it| it == b"snapshot-");
         assert_eq!(has_stat_cache, kg_ingest::stamps_tell_entries(fixture.project.root()));
         change(&fixture);
         assert!(fixture.refresh().rebuilt, "{name}");

@@ -47,6 +47,16 @@ impl Index {
             .asked_since(asked_at))
     }
 
+    /// Like [`Index::refresh`], for a question that [reads the overlay](crate::Question::reads_overlay).
+    pub fn relink(&self, progress: &(dyn Fn(Progress) + Sync)) -> Result<Context, Error> {
+        let asked_at = Instant::now();
+        let context = match self.0.relink(progress)? {
+            Some(fresh) => Context::of(Arc::clone(&self.0), fresh, Audience::CommandLine),
+            None => self.refresh(progress)?,
+        };
+        Ok(context.asked_since(asked_at))
+    }
+
     /// Like [`Index::refresh`], but stops soon after `deadline`. A later refresh goes on from there.
     pub fn refresh_by(
         &self,

@@ -10,6 +10,7 @@ mod excerpt;
 mod explain;
 mod focus;
 mod index;
+pub mod overlay;
 mod question;
 pub mod questions;
 mod ranking;

@@ -30,6 +30,11 @@ pub trait Question: DeserializeOwned + JsonSchema + 'static {
         false
     }
 
+    /// Whether it can usually be answered from the overlay, and so need not wait for the graph.
+    fn reads_overlay(&self) -> bool {
+        false
+    }
+
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error>;
 
     /// The symbols whose uncertain sites a warm language server should settle first.

@@ -21,25 +21,14 @@ use kg_model::{Layout, Links, SourceFile};
 
 use self::framework::Frameworks;
 pub use self::reach::Reach;
-pub use self::syntax::{ContentHash, LinkMemory, Relinked, framework};
+pub use self::syntax::{ContentHash, IncrementalLinker, Relinked, StoredLinks, framework};
 
 /// Changes whenever the same facts could give other links.
 pub const LINKER_VERSION: &str = env!("KG_LINKER_VERSION");
 
 /// Resolves every name in `files`. The result depends on nothing else, not even on threads.
 pub fn link(files: &[SourceFile], layout: &Layout, frameworks: Frameworks) -> Links {
-    syntax::link(files, layout, frameworks)
-}
-
-/// Gives what [`link`] does, but takes from `last` the files that no change since can affect.
-///
-/// `contents` has one hash for each file.
-pub fn relink<'a>(
-    files: &[SourceFile],
-    layout: &Layout,
-    frameworks: Frameworks,
-    contents: &[ContentHash],
-    last: &LinkMemory<'a>,
-) -> Relinked<'a> {
-    syntax::relink(files, layout, frameworks, contents, last)
+    let contents = vec![ContentHash::default(); files.len()];
+    let relinked = IncrementalLinker::default().link(files, layout, frameworks, &contents);
+    relinked.links.into_links()
 }

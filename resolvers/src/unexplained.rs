@@ -1,5 +1,6 @@
 //! For each symbol, the places where its name stands and nothing has shown what it means.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
@@ -8,13 +9,14 @@ use kg_languages::conventions::PrivateScope;
 use kg_model::facts::Usage;
 use kg_model::occurrence::{Occurrence, Setting, TextFile, WordHash};
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, Family, FileIx, Links, Position, RepoPath, Role, SourceFile, SymbolIx,
-    SymbolRef, UnresolvedReason, node_key,
+    DEFAULT_MIN_CONFIDENCE, Family, FileIx, HasLinks, Position, RepoPath, Role, SourceFile,
+    SymbolIx, SymbolRef, UnresolvedReason, node_key,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::lazy::Lazy;
 use crate::privacy::Privacy;
@@ -22,6 +24,7 @@ use crate::reach::Reach;
 
 /// A question decodes only the shards that it needs.
 const SHARDS: usize = 256;
+const MIN_EDGES_PER_JOB: usize = 4096;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Unexplained {
@@ -77,23 +80,36 @@ struct Candidate {
 
 impl Unexplained {
     /// `links` may hold the edges of any rung.
-    pub fn of(files: &[SourceFile], texts: &[TextFile], links: &Links) -> Self {
-        let symbols = (0..files.len()).into_par_iter().flat_map_iter(|file| {
-            let source = &files[file];
-            source.facts.symbols.iter().enumerate().flat_map(move |(index, symbol)| {
-                let at = SymbolRef { file: FileIx::new(file), symbol: SymbolIx::new(index) };
-                Reach::of(source, symbol).map(move |(word, reach)| (word, reach, at))
-            })
+    pub fn of(files: &[SourceFile], texts: &[TextFile], links: &impl HasLinks) -> Self {
+        let symbols = files.par_iter().enumerate().flat_map_iter(|(file, source)| {
+            let file = FileIx::new(file);
+            (0..source.facts.symbols.len())
+                .map(move |it| SymbolRef { file, symbol: SymbolIx::new(it) })
+        });
+        Self::of_symbols(files, texts, links, symbols)
+    }
+
+    /// Like [`Self::of`], but it knows the places of these symbols alone.
+    pub fn of_symbols(
+        files: &[SourceFile],
+        texts: &[TextFile],
+        links: &impl HasLinks,
+        symbols: impl IntoParallelIterator<Item = SymbolRef>,
+    ) -> Self {
+        let symbols = symbols.into_par_iter().flat_map_iter(|at| {
+            let reaches = Reach::of(&files[at.file.index()], at.get(files));
+            reaches.map(move |(word, reach)| (word, reach, at))
         });
         let symbols: Vec<_> = symbols.collect();
-        let mut reaches = FxHashMap::<WordHash, Vec<Reach>>::default();
+        let mut reaches = FxHashMap::<WordHash, SmallVec<[Reach; 2]>>::default();
         for (word, reach, _) in &symbols {
             let known = reaches.entry(*word).or_default();
-            known.extend((!known.contains(reach)).then_some(reach));
+            known.extend((!known.contains(reach)).then_some(*reach));
         }
         let mut places = occurrences(files, texts, links, |word, setting, family| {
             reaches.get(&word).is_some_and(|all| all.iter().any(|it| it.admits(setting, family)))
         });
+        drop(reaches);
         let class = |&(file, it): &(FileIx, Occurrence)| {
             let source = files.get(file.index());
             let is_in_test_source = source.is_some_and(|it| it.role == Role::Test);
@@ -110,6 +126,7 @@ impl Unexplained {
             numbers.insert(of_word[0].1.word, words.len());
             words.push(groups.collect());
         }
+        drop(places);
         let privacy = Privacy::of(files, links);
         let candidates = symbols.into_par_iter().filter_map(|(word, reach, at)| {
             let (word, symbol) = (*numbers.get(&word)?, at.get(files));
@@ -239,30 +256,38 @@ impl Candidate {
 pub fn occurrences(
     files: &[SourceFile],
     texts: &[TextFile],
-    links: &Links,
+    links: &impl HasLinks,
     is_wanted: impl Fn(WordHash, Setting, Option<Family>) -> bool + Sync,
 ) -> Vec<(FileIx, Occurrence)> {
-    let sources =
-        files.par_iter().map(|it| if is_inert(it) { &[][..] } else { &it.facts.occurrences });
-    let all = sources.chain(texts.par_iter().map(|it| &it.occurrences[..])).enumerate();
-    let words =
-        all.flat_map_iter(|(file, words)| words.iter().map(move |it| (FileIx::new(file), *it)));
+    let is_wanted = |(file, it): &(FileIx, Occurrence)| {
+        is_wanted(it.word, it.setting, files.get(file.index()).and_then(family_of))
+    };
+    let sources = files.par_iter().map(|it| match is_inert(it) {
+        true => Cow::default(),
+        false => it.facts.occurrences.peek(),
+    });
+    let all = sources.chain(texts.par_iter().map(|it| Cow::from(&it.occurrences[..]))).enumerate();
+    let words = all.flat_map_iter(|(file, words)| {
+        Vec::from_iter(words.iter().map(|it| (FileIx::new(file), *it)).filter(is_wanted))
+    });
 
     let site = |from: SymbolRef, name: &str, position, setting| {
         Some((from.file, Occurrence { word: WordHash::of_name(name)?, position, setting }))
     };
-    let calls = links.unresolved.par_iter().filter(|it| it.reason != UnresolvedReason::LocalValue);
+    let parts = links.parts();
+    let calls = parts.par_iter().flat_map_iter(|it| &it.unresolved);
+    let calls = calls.filter(|it| it.reason != UnresolvedReason::LocalValue);
     let calls = calls.filter_map(|it| site(it.from, &it.name, it.position, Setting::Call));
-    let others = links.liveness_facts.unbound.par_iter();
+    let others = parts.par_iter().flat_map_iter(|it| &it.liveness_facts.unbound);
     let others = others.filter_map(|it| site(it.from, &it.name, it.position, it.setting?));
 
-    let mut found: Vec<_> = (words.chain(calls).chain(others).chain(in_other_case(files)))
-        .filter(|(file, it)| {
-            is_wanted(it.word, it.setting, files.get(file.index()).and_then(family_of))
-        })
-        .collect();
+    let sites = calls.chain(others).chain(in_other_case(files)).filter(is_wanted);
+    let mut found: Vec<_> = words.chain(sites).collect();
     let open: FxHashSet<_> = found.iter().map(|(file, it)| (*file, it.position)).collect();
-    let sure = links.edges.par_iter().filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE);
+    let holders = BTreeSet::from_iter(found.chunk_by(|a, b| a.0 == b.0).map(|it| it[0].0));
+    let parts = links.parts_from(&Vec::from_iter(holders));
+    let edges = parts.par_iter().flat_map(|it| it.edges.par_iter().with_min_len(MIN_EDGES_PER_JOB));
+    let sure = edges.filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE);
     let sure = sure.filter(|edge| edge.kind != kg_model::EdgeKind::Dispatches);
     // Other callers may pass other types, so the name may mean more than such an edge's target.
     let sure = sure.filter(|edge| !edge.evidence.rule.rests_on_arguments());

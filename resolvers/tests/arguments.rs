@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use expect_test::{Expect, expect};
 use kg_model::liveness::EntryReason;
-use kg_model::{Checkout, EdgeKind, Rule};
+use kg_model::{Checkout, EdgeKind, Links, Rule};
 use kg_resolvers::unexplained::Unexplained;
-use kg_resolvers::{LinkMemory, Relinked, liveness, relink};
+use kg_resolvers::{IncrementalLinker, liveness};
 
 use crate::check::{check_calls, link};
 
@@ -39,19 +39,24 @@ fn check(project: &str, expected: Expect) {
         let half = String::from_iter(text.split_inclusive('\n').take(text.lines().count() / 2));
         let cut = link(&format!("{project}\n=== {path}\n{half}"));
         for (before, after) in [(&cut, &linked), (&linked, &cut)] {
-            let memory = relinked(&before.checkout, &LinkMemory::default()).memory;
-            assert!(relinked(&after.checkout, &memory).links == after.links, "stale after {path}");
+            assert!(
+                relinked(&before.checkout, &after.checkout).0 == after.links,
+                "stale after {path}"
+            );
         }
     }
 }
 
-pub fn relinked<'a>(
-    Checkout { files, layout, .. }: &Checkout,
-    last: &LinkMemory<'a>,
-) -> Relinked<'a> {
-    let hash = |lines| u128::from(BuildHasherDefault::<DefaultHasher>::default().hash_one(lines));
-    let contents = Vec::from_iter(files.iter().map(|it| hash(&it.facts.line_hashes).to_le_bytes()));
-    relink(files, layout, &[], &contents, last)
+/// The links of `after` when `before` was linked last, and how many files had to be linked for them.
+pub fn relinked(before: &Checkout, after: &Checkout) -> (Links, usize) {
+    let mut linker = IncrementalLinker::default();
+    let [_, relinked] = [before, after].map(|Checkout { files, layout, .. }| {
+        let hash =
+            |lines| u128::from(BuildHasherDefault::<DefaultHasher>::default().hash_one(lines));
+        let contents = files.iter().map(|it| hash(&it.facts.line_hashes[..]).to_le_bytes());
+        linker.link(files, layout, &[], &Vec::from_iter(contents))
+    });
+    (relinked.links.into_links(), relinked.linked)
 }
 
 #[test]
@@ -463,7 +468,6 @@ fn an_edit_of_a_caller_relinks_the_callee_only_if_it_passes_something_else() {
         link(&format!("{PETS}{use_it}{other}\n=== main.py\nimport pets, use\n{main}"))
     };
     let before = project("use.greet(pets.Cat())");
-    let memory = relinked(&before.checkout, &LinkMemory::default()).memory;
     for (main, files) in [
         ("\n\nprint(1)\nuse.greet(pets.Cat())", 1),
         ("use.greet(pets.Dog())", 2),
@@ -472,7 +476,7 @@ fn an_edit_of_a_caller_relinks_the_callee_only_if_it_passes_something_else() {
         ("pass", 1),
     ] {
         let after = project(main);
-        let relinked = relinked(&after.checkout, &memory);
-        assert_eq!((relinked.linked, relinked.links), (files, after.links), "{main}");
+        let relinked = relinked(&before.checkout, &after.checkout);
+        assert_eq!(relinked, (after.links, files), "{main}");
     }
 }

@@ -124,7 +124,7 @@ fn mangled_source_never_panics() {
             files.push(SourceFile {
                 path: RepoPath::new(&format!("{:05}/{path}", files.len())).unwrap(),
                 role: Role::Src,
-                facts,
+                facts: facts.into(),
             });
         }
     }

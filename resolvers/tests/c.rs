@@ -1,7 +1,6 @@
 use expect_test::{Expect, expect};
 use kg_languages::named;
 use kg_model::{DEFAULT_MIN_CONFIDENCE, EdgeKind};
-use kg_resolvers::{LinkMemory, relink};
 
 use crate::check::{check_calls, check_edges, link};
 
@@ -475,10 +474,7 @@ int main(void) {{ return put(); }}"#
         )
     };
     let (before, after) = (link(&project("SLOW")), link(&project("FAST")));
-    let (files, layout) = (&before.checkout.files, &before.checkout.layout);
-    let memory = relink(files, layout, &[], &[[0; 16]; 3], &LinkMemory::default()).memory;
-    let relinked =
-        relink(&after.checkout.files, layout, &[], &[[1; 16], [0; 16], [0; 16]], &memory);
+    let (relinked, _) = crate::arguments::relinked(&before.checkout, &after.checkout);
     assert_ne!(before.links.edges, after.links.edges);
-    assert_eq!(relinked.links.edges, after.links.edges);
+    assert_eq!(relinked.edges, after.links.edges);
 }

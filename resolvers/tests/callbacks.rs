@@ -2,7 +2,6 @@
 
 use expect_test::{Expect, expect};
 use kg_model::Rule;
-use kg_resolvers::LinkMemory;
 
 use crate::arguments::relinked;
 use crate::check::link;
@@ -37,8 +36,10 @@ fn check(main: &str, expected: Expect) {
     for path in linked.texts.keys() {
         let emptied = link(&format!("{project}\n=== {path}\n"));
         for (before, after) in [(&emptied, &linked), (&linked, &emptied)] {
-            let memory = relinked(&before.checkout, &LinkMemory::default()).memory;
-            assert!(relinked(&after.checkout, &memory).links == after.links, "stale after {path}");
+            assert!(
+                relinked(&before.checkout, &after.checkout).0 == after.links,
+                "stale after {path}"
+            );
         }
     }
 }

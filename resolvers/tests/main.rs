@@ -12,6 +12,7 @@ mod csharp;
 mod erased;
 mod flow;
 mod go;
+mod growth;
 mod java;
 mod kotlin;
 mod ladder;

@@ -1,7 +1,6 @@
 //! JavaScript's objects, which code builds while it runs.
 
 use expect_test::expect;
-use kg_resolvers::LinkMemory;
 
 use crate::arguments::relinked;
 use crate::check::{check_calls, check_edges, link};
@@ -435,8 +434,7 @@ class Decoy {{ ring() {{}} }}
         let rings = after.links.edges.iter().filter(|it| after.name(it.to).ends_with(".ring"));
         assert_eq!(rings.count(), *edges);
         for (before, _) in &versions {
-            let memory = relinked(&before.checkout, &LinkMemory::default()).memory;
-            assert!(relinked(&after.checkout, &memory).links == after.links);
+            assert!(relinked(&before.checkout, &after.checkout).0 == after.links);
         }
     }
 }

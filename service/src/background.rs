@@ -1,13 +1,16 @@
-//! Indexing on a thread of its own, so that a server can stop waiting for it.
+//! Indexing on threads of its own, so that a server can stop waiting for it.
+//!
+//! One thread links each edit, and another folds it into the graph. So a question that the overlay
+//! answers never waits for a fold.
 
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use kg_graph::{Cancel, QueryError};
-use kg_project::{LastIndex, Options, Progress};
+use kg_graph::Cancel;
+use kg_project::{Fresh, LastIndex, Options, Progress};
 use kg_queries::questions::status::{FirstIndex, StatusRequest};
 use kg_queries::{Context, Index, Question, describe_progress};
 use kg_reply::{Audience, Error, ErrorKind, Format, Reply};
@@ -16,17 +19,18 @@ use serde::Deserialize;
 
 use crate::WarmServers;
 use crate::language_servers::ask_verified;
+use crate::worker::Worker;
 
 /// `status` waits long enough to include a small edit, and briefly enough to be polled.
 const MAX_STATUS_WAIT: Duration = Duration::from_secs(2);
-const CANCEL_POLL: Duration = Duration::from_millis(50);
+/// Edits are folded into the graph once this long has passed without one, and without a question
+/// that reads the overlay.
+const FOLD_DELAY: Duration = Duration::from_millis(200);
 
 /// The index of one checkout, for a caller that waits for it only so long.
 #[derive(Debug)]
 pub struct BackgroundIndex {
     shared: Arc<Shared>,
-    /// Dropping it ends the threads.
-    wake: Arc<mpsc::Sender<()>>,
     wait: Duration,
     may_write: bool,
 }
@@ -42,18 +46,11 @@ struct Shared {
     root: Option<PathBuf>,
     options: Options,
     servers: Option<Arc<WarmServers>>,
-    state: Mutex<State>,
-    finished: Condvar,
-}
-
-/// A question takes a ticket, and is served by the first refresh that starts after that.
-#[derive(Debug, Default)]
-struct State {
-    tickets: u64,
-    served: u64,
-    /// The result of the last refresh. Keeping it keeps its graph open for the next question.
-    outcome: Option<Result<(Index, LastIndex), Error>>,
-    progress: Option<Progress>,
+    /// It is kept for as long as its refreshes succeed, since it holds the checkout in memory.
+    index: Mutex<Option<Index>>,
+    progress: Mutex<Option<Progress>>,
+    linker: Worker<(Index, Option<Fresh>)>,
+    folder: Worker<(Index, LastIndex)>,
 }
 
 impl BackgroundIndex {
@@ -64,24 +61,33 @@ impl BackgroundIndex {
         wait: Duration,
         servers: Option<Arc<WarmServers>>,
     ) -> Self {
-        let (state, finished) = Default::default();
-        let options = Options { stays_running: true, ..options };
-        let shared = Arc::new(Shared { root, options, servers, state, finished });
-        let (wake, woken) = mpsc::channel();
-        let worker = Arc::clone(&shared);
-        std::thread::spawn(move || woken.iter().for_each(|()| worker.serve_tickets()));
-        let index = Self { shared, wake: Arc::new(wake), wait, may_write: false };
-        index.take_ticket();
-        index
+        let shared = Arc::new(Shared {
+            root,
+            options: Options { stays_running: true, ..options },
+            servers,
+            index: Mutex::default(),
+            progress: Mutex::default(),
+            linker: Worker::new(),
+            folder: Worker::new(),
+        });
+        let [linking, folding] = [(); 2].map(|()| Arc::clone(&shared));
+        std::thread::spawn(move || linking.linker.serve(|| linking.run(Shared::relink)));
+        std::thread::spawn(move || folding.folder.serve(|| folding.run(Shared::refresh)));
+        shared.folder.take_ticket();
+        Self { shared, wait, may_write: false }
     }
 
     /// Also refreshes whenever the checkout changes, ahead of the next question.
     pub fn watching(self) -> Self {
-        let (shared, wake) = (Arc::clone(&self.shared), Arc::downgrade(&self.wake));
+        let shared = Arc::clone(&self.shared);
         let look = move |shared: &Shared, warning: Option<String>| {
             warning.inspect(|warning| tracing::warn!("{warning}"));
-            let ticket = wake.upgrade().map(|wake| shared.take_ticket(&wake));
-            ticket.map_or(ControlFlow::Break(()), |_| ControlFlow::Continue(()))
+            shared.linker.take_ticket();
+            if shared.linker.is_closed() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         };
         // With a bad root, questions say what is wrong and refresh by themselves once it is mended.
         std::thread::spawn(move || {
@@ -91,15 +97,16 @@ impl BackgroundIndex {
     }
 
     /// Lets a rewrite change the checkout's files.
-    pub fn allowing_writes(self, may_write: bool) -> Self {
-        Self { may_write, ..self }
+    pub fn allowing_writes(mut self, may_write: bool) -> Self {
+        self.may_write = may_write;
+        self
     }
 
     /// What a refresh is busy with, if there is one that has found work to do.
     pub fn activity(&self) -> Option<String> {
-        let state = self.shared.state();
+        let is_busy = self.shared.linker.is_busy() || self.shared.folder.is_busy();
         let progress =
-            state.progress.filter(|it| state.served < state.tickets && *it != Progress::Scanning);
+            lock(&self.shared.progress).filter(|it| is_busy && *it != Progress::Scanning);
         progress.map(describe_progress)
     }
 
@@ -132,11 +139,20 @@ impl BackgroundIndex {
         format: Format,
         cancel: &Cancel,
     ) -> Result<String, Error> {
-        let refresh = || self.context(self.wait, cancel);
-        match &self.shared.servers {
-            Some(servers) => ask_verified(servers, question, format, &refresh),
-            None => refresh()?.ask(question, format),
+        if let Some(servers) = &self.shared.servers {
+            return ask_verified(servers, question, format, &|| self.context(self.wait, cancel));
         }
+        let asked_at = Instant::now();
+        let relinked = question.reads_overlay().then(|| self.shared.linker.wait(self.wait, cancel));
+        if let Some((index, Some(fresh))) = relinked.flatten().transpose()? {
+            let context = self.framed(&index, fresh, cancel).asked_since(asked_at);
+            let reply = context.ask(question, format);
+            if !context.needs_graph() {
+                return reply;
+            }
+        }
+        let context = self.context(self.wait.saturating_sub(asked_at.elapsed()), cancel)?;
+        context.asked_since(asked_at).ask(question, format)
     }
 
     /// Waits only briefly, and has an answer even before the first graph is built.
@@ -158,7 +174,7 @@ impl BackgroundIndex {
 
     fn context(&self, wait: Duration, cancel: &Cancel) -> Result<Context, Error> {
         let asked_at = Instant::now();
-        let (index, last) = match self.wait_for_refresh(wait, cancel) {
+        let (index, last) = match self.shared.folder.wait(wait, cancel) {
             Some(outcome) => outcome?,
             None => {
                 let index = self.shared.open()?;
@@ -166,40 +182,20 @@ impl BackgroundIndex {
                 (index, last)
             }
         };
-        let context = Context::new(Arc::clone(index.project()), last, Audience::Server)
-            .with_cancel(cancel.clone());
+        let context = self.framed(&index, Fresh::Published(last.into()), cancel);
         if context.holds_ignored_file()? {
             return Err(self.still_indexing());
         }
-        let context = context.allowing_writes(self.may_write).asked_since(asked_at);
-        Ok(context.with_history_timeout(wait))
+        Ok(context.asked_since(asked_at).with_history_timeout(wait))
     }
 
-    /// `None` when the time is up.
-    fn wait_for_refresh(
-        &self,
-        wait: Duration,
-        cancel: &Cancel,
-    ) -> Option<Result<(Index, LastIndex), Error>> {
-        let (ticket, started) = (self.take_ticket(), Instant::now());
-        let mut state = self.shared.state();
-        while state.served < ticket {
-            if cancel.is_cancelled() {
-                return Some(Err(QueryError::cancelled().into()));
-            }
-            let left = wait.checked_sub(started.elapsed())?;
-            let woken = self.shared.finished.wait_timeout(state, left.min(CANCEL_POLL));
-            (state, _) = woken.unwrap_or_else(PoisonError::into_inner);
-        }
-        state.outcome.clone()
-    }
-
-    fn take_ticket(&self) -> u64 {
-        self.shared.take_ticket(&self.wake)
+    fn framed(&self, index: &Index, fresh: Fresh, cancel: &Cancel) -> Context {
+        let context = Context::of(Arc::clone(index.project()), fresh, Audience::Server);
+        context.with_cancel(cancel.clone()).allowing_writes(self.may_write)
     }
 
     fn progress(&self) -> String {
-        describe_progress(self.shared.state().progress.unwrap_or(Progress::Scanning))
+        describe_progress(lock(&self.shared.progress).unwrap_or(Progress::Scanning))
     }
 
     fn still_indexing(&self) -> Error {
@@ -209,55 +205,65 @@ impl BackgroundIndex {
     }
 }
 
-impl Shared {
-    fn take_ticket(&self, wake: &mpsc::Sender<()>) -> u64 {
-        let mut state = self.state();
-        state.tickets += 1;
-        // Sending cannot fail, since the thread runs until every sender is dropped.
-        let _ = wake.send(());
-        state.tickets
+impl Drop for BackgroundIndex {
+    fn drop(&mut self) {
+        self.shared.linker.close();
+        self.shared.folder.close();
     }
+}
 
-    fn serve_tickets(&self) {
-        let State { tickets, served, .. } = *self.state();
-        if served == tickets {
-            return;
-        }
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.refresh())).unwrap_or_else(|_| {
+impl Shared {
+    fn run<T>(&self, work: fn(&Self, &Index) -> Result<T, Error>) -> Result<(Index, T), Error> {
+        let run = || self.open().and_then(|index| work(self, &index).map(|it| (index, it)));
+        let outcome = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
             Err(Error::new(ErrorKind::Failed, "indexing stopped on an internal error")
                 .with_advice("run `kg index` in the checkout to see it"))
         });
-        let mut state = self.state();
-        (state.served, state.progress) = (tickets, None);
-        let replaced = state.outcome.replace(outcome);
-        drop(state);
-        self.finished.notify_all();
-        // Closing a graph takes a while, so it happens outside the lock.
-        drop(replaced);
+        lock(&self.index).take_if(|_| outcome.is_err());
+        outcome
     }
 
-    fn refresh(&self) -> Result<(Index, LastIndex), Error> {
-        let index = self.open()?;
-        let fresh = index.fresh(&|progress| self.state().progress = Some(progress))?;
-        if let Some(servers) = self.servers.as_ref().filter(|_| self.state().served == 0) {
+    fn relink(&self, index: &Index) -> Result<Option<Fresh>, Error> {
+        // While both threads work, the fold is the one to wait for.
+        let report = |progress| {
+            if !self.folder.is_busy() {
+                *lock(&self.progress) = Some(progress);
+            }
+        };
+        self.folder.postpone();
+        let fresh = index.project().relink(&report)?;
+        // Where another process has folded, a run lets go of the snapshot before.
+        let is_held = |it: &LastIndex| {
+            self.folder.has_given(|(_, held)| held.snapshot.path() == it.snapshot.path())
+        };
+        if !matches!(&fresh, Some(Fresh::Published(last)) if is_held(last)) {
+            self.folder.run_after(FOLD_DELAY);
+        }
+        Ok(fresh)
+    }
+
+    fn refresh(&self, index: &Index) -> Result<LastIndex, Error> {
+        let fresh = index.fresh(&|progress| *lock(&self.progress) = Some(progress));
+        *lock(&self.progress) = None;
+        let fresh = fresh?;
+        if let Some(servers) = self.servers.as_ref().filter(|_| !self.folder.has_run()) {
             servers.warm(&Context::new(
                 Arc::clone(index.project()),
                 fresh.clone(),
                 Audience::Server,
             ));
         }
-        Ok((index, fresh))
+        Ok(fresh)
     }
 
-    /// Reuses the index of the last successful refresh, since that has its graph open.
     fn open(&self) -> Result<Index, Error> {
-        if let Some(Ok((index, _))) = &self.state().outcome {
-            return Ok(index.clone());
-        }
-        Index::open(self.root.as_deref(), &self.options)
+        let mut index = lock(&self.index);
+        let opened =
+            index.clone().map_or_else(|| Index::open(self.root.as_deref(), &self.options), Ok)?;
+        Ok(index.insert(opened).clone())
     }
+}
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

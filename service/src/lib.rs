@@ -7,6 +7,7 @@ mod checkouts;
 pub mod language_servers;
 mod recap;
 mod relations;
+mod worker;
 
 pub use background::{BackgroundIndex, IndexRequest};
 pub use batch::BatchRequest;

@@ -93,6 +93,11 @@ impl Question for RelationsRequest {
         self.parameters.explain
     }
 
+    fn reads_overlay(&self) -> bool {
+        matches!(self.relation(), Relation::Callers | Relation::Callees | Relation::Refs)
+            && !self.explains()
+    }
+
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
         let (parameters, direction) = (self.parameters.clone(), self.direction);
         let (near, far) = (self.depth.unwrap_or(1), self.depth.unwrap_or(0));

@@ -38,6 +38,13 @@ fn impact_lists_the_files_that_only_history_ties_to_the_change() {
     for flag in ["--no-history", "--exclude=*.js"] {
         assert_eq!(repo.json(&["impact", "server.py", flag])["co_changes"], json!([]));
     }
+
+    // An edit of a text leaves the answer, and a file that is no longer indexed drops out of it.
+    let companions = || repo.json(&["impact", "server.py::price"])["co_changes"].take();
+    repo.edit("client.js", "8", "9");
+    assert_eq!(companions(), reply["co_changes"]);
+    repo.write(".kgignore", "client.js\n");
+    assert_eq!(companions(), json!([]));
 }
 
 #[test]

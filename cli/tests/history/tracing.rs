@@ -92,11 +92,8 @@ fn each_commit_is_read_once_and_only_when_a_question_needs_it() {
     "#]];
     expected.assert_eq(&repo.touches());
 
-    let index = std::fs::read_dir(repo.kg_home().join("cache/indexes")).unwrap().next().unwrap();
-    for entry in std::fs::read_dir(index.unwrap().path().join("history")).unwrap() {
-        let path = entry.unwrap().path();
-        let file = if path.is_dir() { path.join("current") } else { path };
-        std::fs::write(file, "damaged").unwrap();
+    for file in ["history/snapshots/current", "store/store.sqlite"] {
+        std::fs::write(repo.build_folder().join(file), "damaged").unwrap();
     }
     assert_eq!(newly_read(), 2);
     expected.assert_eq(&repo.touches());

@@ -31,8 +31,7 @@ fn a_server_sees_each_new_commit() {
 fn a_slow_history_holds_up_neither_other_questions_nor_a_server() {
     let repo = Tracked::new(SHOP);
     repo.ok(&["hotspots"]);
-    let folder = repo.json(&["status"])["results"][0]["index_folder"].as_str().unwrap().to_owned();
-    let lock = File::open(format!("{folder}/history/writer.lock")).unwrap();
+    let lock = File::open(repo.build_folder().join("history/writer.lock")).unwrap();
     lock.lock().unwrap();
     repo.edit("tax.py", "2", "3").record("raise");
     assert_eq!(repo.json(&["callers", "rate"])["total"], 1);

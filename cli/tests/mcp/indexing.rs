@@ -11,7 +11,7 @@ use super::client::Client;
 use crate::repo::{Repo, column, masked};
 
 /// Indexes `repo`, then holds the writer's lock as a slow `kg index` would.
-fn index_and_block_writers(repo: &Repo) -> File {
+pub fn index_and_block_writers(repo: &Repo) -> File {
     let status = repo.json(&["index"]);
     let folder = status["results"][0]["index_folder"].as_str().unwrap();
     let lock = File::open(format!("{folder}/writer.lock")).unwrap();
@@ -29,8 +29,7 @@ fn once_current(client: &mut Client, tool: &str, arguments: Value) -> String {
 fn the_handshake_and_status_do_not_wait_for_the_first_index() {
     let repo = Repo::new(SHOP);
     let lock = index_and_block_writers(&repo);
-    let folder = repo.json(&["status"])["results"][0]["index_folder"].as_str().unwrap().to_owned();
-    fs::remove_dir_all(format!("{folder}/snapshots")).unwrap();
+    fs::remove_dir_all(repo.build_folder().join("snapshots")).unwrap();
 
     let mut patient = Client::start(&repo, &["--wait", "3600"]);
     assert_eq!(patient.act("info", Value::Null).unwrap()["server"]["name"], "kg");

@@ -7,6 +7,7 @@ mod indexing;
 mod lifecycle;
 mod more_tools;
 mod multi;
+mod overlay;
 mod real_clients;
 mod tools;
 

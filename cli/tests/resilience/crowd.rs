@@ -86,7 +86,12 @@ impl Crowd {
 
     /// Once all have let go of older snapshots. Memory and descriptors are the most that a server has.
     fn usage(&self, servers: &mut [Client]) -> Usage {
-        (0..2).for_each(|_| servers.iter_mut().for_each(|server| self.ask_server(server)));
+        for _ in 0..2 {
+            for server in &mut *servers {
+                server.json("cypher", json!({"query": "RETURN 1"}));
+                self.ask_server(server);
+            }
+        }
         let home = self.repo.kg_home();
         assert!(count_graphs(&home) <= 2);
         let sizes = files_below(&home).into_iter().flat_map(fs::metadata).map(|it| it.len());

@@ -32,7 +32,7 @@ fn a_server_and_commands_recover_from_any_cut_file_and_from_a_deleted_cache() {
     let mut kinds: Vec<_> = files_below(&cache).iter().map(kind).collect();
     kinds.sort();
     kinds.dedup();
-    for wanted in ["current", "digest", "kuzu", "links", "pack", "search", "sidecar"] {
+    for wanted in ["current", "digest", "kuzu", "search", "sidecar", "sqlite"] {
         assert!(kinds.iter().any(|kind| kind == wanted), "{wanted} is not among {kinds:?}");
     }
     for (round, cut) in kinds.iter().enumerate() {

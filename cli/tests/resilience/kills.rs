@@ -73,7 +73,14 @@ fn a_hundred_kills_lose_no_evidence_and_leave_nothing_torn() {
             fs::remove_dir_all(killer.repo.kg_home().join("cache")).unwrap();
         }
         let import = if has_second { &IMPORT_FIRST_ALONE[..] } else { &IMPORT_SECOND };
-        kills += usize::from(killer.kill(if is_import { import } else { &["index"] }));
+        // `callers` links the edit and saves that, and leaves the graph to a later command.
+        let callers = ["callers", &format!("v{round}")];
+        let other = if round % 4 == 1 { &["index"][..] } else { &callers };
+        kills += usize::from(killer.kill(if is_import { import } else { other }));
+        if round % 8 == 3 {
+            killer.repo.write("other.py", format!("w = {round}\n"));
+            assert_eq!(killer.repo.json(&callers)["total"], 1);
+        }
 
         let (confirmed, python) = killer.state();
         assert_eq!(python, [format!("edited.py::v{round}#function")]);

@@ -134,7 +134,8 @@ fn after_edits_the_scores_are_those_of_a_cold_index() {
 #[test]
 fn a_damaged_search_index_is_rebuilt() {
     let repo = Repo::new(SHOP);
-    let folder = repo.json(&["index"])["results"][0]["index_folder"].as_str().unwrap().to_owned();
+    repo.ok(&["index"]);
+    let folder = repo.build_folder().display().to_string();
     let current = std::fs::read_to_string(format!("{folder}/snapshots/current")).unwrap();
     std::fs::write(format!("{folder}/snapshots/{current}/contents.search"), "cut").unwrap();
     assert_eq!(found(&repo, &["websocket"])[0], "WebSocket");

@@ -45,7 +45,7 @@ fn provide(code: &mut Code, provisions: &mut Provisions) {
             provisions.add(("trpc key", property.name), object);
             let Some(value) = property.value else { continue };
             if let Some(inner) = entries_of(code, value) {
-                provisions.add(("trpc nested", inner), object);
+                provisions.add(("trpc nested", inner), inner);
             } else if resolver_of(code, value).is_some() {
                 provisions.add(("trpc procedure", property.name), object);
             }

@@ -1,7 +1,9 @@
 //! Hashes the rows of each node, so that the next load can tell which rows it has to change.
 
+use std::io::{self, Write};
+
 use parquet::errors::Result;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use super::part::{Cell, Sink, TablePart};
 
@@ -137,33 +139,48 @@ impl Sums {
     }
 }
 
-impl Digest {
-    /// Words of eight bytes, of which the last is a checksum.
-    pub fn bytes_of(stats: PatchStats, parts: &[PartDigest]) -> Vec<u8> {
-        let words: usize = parts.iter().map(|part| 2 + 3 * part.groups.len()).sum();
-        let mut bytes = Vec::with_capacity(8 * (words + 3));
-        let mut push = |word: u64| bytes.extend(word.to_le_bytes());
-        push(stats.loaded_bytes);
-        push(stats.patches);
+/// Writes words of eight bytes: the parts, the stats, and a checksum. The parts come first so that
+/// they can be freed before the database is loaded.
+pub(super) struct DigestWriter<W> {
+    out: W,
+    checksum: Xxh3,
+}
+
+impl<W: Write> DigestWriter<W> {
+    pub fn begin(out: W, parts: &[PartDigest]) -> io::Result<Self> {
+        const GROUPS_PER_WRITE: usize = 1 << 14;
+        let mut writer = Self { out, checksum: Xxh3::new() };
         for PartDigest { rows, groups } in parts {
-            push(*rows);
-            push(groups.len() as u64);
-            for group in groups {
-                [group.key.cast_unsigned(), group.shape, group.place]
-                    .into_iter()
-                    .for_each(&mut push);
+            writer.write([*rows, groups.len() as u64])?;
+            for groups in groups.chunks(GROUPS_PER_WRITE) {
+                writer.write(
+                    groups.iter().flat_map(|it| [it.key.cast_unsigned(), it.shape, it.place]),
+                )?;
             }
         }
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        bytes
+        Ok(writer)
     }
 
+    pub fn finish(mut self, stats: PatchStats) -> io::Result<()> {
+        self.write([stats.loaded_bytes, stats.patches])?;
+        self.write([self.checksum.digest()])?;
+        self.out.flush()
+    }
+
+    fn write(&mut self, words: impl IntoIterator<Item = u64>) -> io::Result<()> {
+        let words = Vec::from_iter(words.into_iter().map(u64::to_le_bytes));
+        self.checksum.update(words.as_flattened());
+        self.out.write_all(words.as_flattened())
+    }
+}
+
+impl Digest {
     /// `None` for damaged bytes.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (payload, checksum) = bytes.split_last_chunk()?;
         (xxh3_64(payload) == u64::from_le_bytes(*checksum)).then_some(())?;
         let word = |bytes: &[u8; 8]| u64::from_le_bytes(*bytes);
-        let ([loaded_bytes, patches], mut rest) = payload.as_chunks().0.split_first_chunk()?;
+        let (mut rest, [loaded_bytes, patches]) = payload.as_chunks().0.split_last_chunk()?;
         let mut parts = Vec::new();
         while let Some(([rows, length], after)) = rest.split_first_chunk() {
             let words = usize::try_from(word(length).checked_mul(3)?).ok()?;
@@ -216,7 +233,8 @@ mod tests {
             stats: PatchStats { loaded_bytes: 9, patches: 2 },
             parts: vec![digest(&[]), digest(&[(1, 2)])],
         };
-        let bytes = Digest::bytes_of(whole.stats, &whole.parts);
+        let mut bytes = Vec::new();
+        DigestWriter::begin(&mut bytes, &whole.parts).unwrap().finish(whole.stats).unwrap();
         assert_eq!(Digest::from_bytes(&bytes), Some(whole));
         assert!((0..bytes.len()).all(|length| Digest::from_bytes(&bytes[..length]).is_none()));
     }

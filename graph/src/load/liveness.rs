@@ -29,7 +29,7 @@ pub(super) fn write(
     let is_mention = |end| matches!(end, KeepEnd::Mention(_));
     let end_key = |end| match end {
         KeepEnd::Symbol(symbol) => key(symbol),
-        KeepEnd::Mention(at) => Integer(mention_keys[at]),
+        KeepEnd::Mention(at) => Integer(mention_keys[at.index()]),
     };
     let (of_guesses, of_mentions) = (table.holds_guesses(), are_mentions.contains(&true));
     match table.sure_name {

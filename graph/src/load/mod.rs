@@ -20,6 +20,7 @@ mod test_code;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use kg_model::history::History;
@@ -29,12 +30,15 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use self::digest::{Digest, PartDigest, PatchStats};
+use self::digest::{Digest, DigestWriter, PartDigest, PatchStats};
 use self::part::TablePart;
 pub use self::precomputed::Precomputed;
+pub(crate) use self::propagation::propagates;
 use self::rows::Graph;
+pub(crate) use self::rows::holders;
 use self::staging::Staged;
 use self::statements::{GLOB_CHARACTERS, failed, run};
+pub(crate) use self::test_code::{holds_tests_if, is_test};
 use crate::schema::{self, Table};
 use crate::{Error, engine};
 
@@ -54,10 +58,14 @@ pub struct Counts {
     pub edges: BTreeMap<String, u64>,
 }
 
-pub(crate) struct Loaded {
+/// A database whose loading no longer needs the files or the links.
+pub(crate) struct Prepared {
     pub counts: Counts,
     pub is_patched: bool,
+    unloaded: Option<(TempDir, Vec<Staged>, DigestFile)>,
 }
+
+type DigestFile = DigestWriter<BufWriter<fs::File>>;
 
 /// A copy of the last database, open for writing.
 pub(crate) struct Patchable {
@@ -88,36 +96,56 @@ impl Patchable {
             false => patch::apply((&database, path), &steps, graph, staging_folder(path)?.path()),
         };
         let stats = PatchStats { patches: stats.patches + 1, ..stats };
-        let (applied, saved) = rayon::join(apply, || save_digest(path, stats, now));
+        let (applied, saved) =
+            rayon::join(apply, || finish_digest(path, begin_digest(path, now)?, stats));
         drop(database);
         applied.and(saved).and_then(|()| check_closed(path)).map(|()| true)
     }
 }
 
-/// Writes a closed database at `path`. After an error, the caller must discard it.
-pub(crate) fn load(
+/// Patches the database at `path`, or stages the rows of a new one. After an error, the caller must
+/// discard it.
+pub(crate) fn prepare(
     path: &Path,
     (files, links): (&[SourceFile], &Links),
     Precomputed { nodes, digests }: Precomputed,
     copy: impl FnOnce() -> Option<Patchable>,
-) -> Result<Loaded, Error> {
+) -> Result<Prepared, Error> {
     let graph = &Graph::new(files, links, &nodes);
     let parts = TablePart::all().into_par_iter().zip(digests).with_max_len(1);
     let parts = parts.map(|(part, known)| known.map_or_else(|| graph.digest(part), Ok));
     let parts = parts.collect::<Result<Vec<_>, _>>()?;
+    let counts = Counts::of(TablePart::all().into_iter().zip(parts.iter().map(|part| part.rows)));
     let patched = copy().map_or(Ok(false), |copy| copy.patch(path, graph, &parts));
     let is_patched = patched.unwrap_or_else(|error| {
         tracing::info!("loading the graph anew, since it could not be patched: {error}");
         false
     });
-    if !is_patched {
-        save_digest(path, load_whole(path, graph)?, &parts)?;
+    if is_patched {
+        return Ok(Prepared { counts, is_patched, unloaded: None });
     }
-    let counts = Counts::of(TablePart::all().into_iter().zip(parts.iter().map(|part| part.rows)));
-    Ok(Loaded { counts, is_patched })
+    engine::discard(path)?;
+    let digest = begin_digest(path, &parts)?;
+    drop(parts);
+    let folder = staging_folder(path)?;
+    let staged = TablePart::all().into_par_iter().with_max_len(1);
+    let staged = staged.map(|part| graph.stage(folder.path(), "", part, None));
+    let staged = staged.collect::<Result<_, _>>()?;
+    Ok(Prepared { counts, is_patched, unloaded: Some((folder, staged, digest)) })
 }
 
-/// Like [`load`], for a copy of the database `base` with `history` in it. Counts only the new rows.
+impl Prepared {
+    /// Leaves a closed database at `path`. Doing it again changes nothing.
+    pub fn load(mut self, path: &Path) -> Result<Self, Error> {
+        if let Some((_folder, staged, digest)) = self.unloaded.take() {
+            fill(path, 0, schema::TABLES, &staged)?;
+            finish_digest(path, digest, PatchStats { loaded_bytes: size_of(path)?, patches: 0 })?;
+        }
+        Ok(self)
+    }
+}
+
+/// Writes a copy of the database `base` with `history` in it. Counts only the new rows.
 pub(crate) fn load_history(path: &Path, base: &Path, history: &History) -> Result<Counts, Error> {
     let staging = staging_folder(path)?;
     let staged = history::stage(staging.path(), history)
@@ -125,15 +153,6 @@ pub(crate) fn load_history(path: &Path, base: &Path, history: &History) -> Resul
     let bytes = fs::copy(base, path).map_err(Error::io(path))?;
     fill(path, bytes, &[], &staged)?;
     Ok(Counts::of(staged.iter().map(|it| (it.part, it.rows))))
-}
-
-fn load_whole(path: &Path, graph: &Graph) -> Result<PatchStats, Error> {
-    engine::discard(path)?;
-    let staging = staging_folder(path)?;
-    let parts = TablePart::all().into_par_iter().with_max_len(1);
-    let staged = parts.map(|part| graph.stage(staging.path(), "", part, None));
-    fill(path, 0, schema::TABLES, &staged.collect::<Result<Vec<_>, _>>()?)?;
-    Ok(PatchStats { loaded_bytes: size_of(path)?, patches: 0 })
 }
 
 /// `bytes` is the size of what is at `path` already.
@@ -163,9 +182,14 @@ fn size_of(path: &Path) -> Result<u64, Error> {
     Ok(fs::metadata(path).map_err(Error::io(path))?.len())
 }
 
-fn save_digest(database: &Path, stats: PatchStats, parts: &[PartDigest]) -> Result<(), Error> {
+fn begin_digest(database: &Path, parts: &[PartDigest]) -> Result<DigestFile, Error> {
     let path = digest_of(database);
-    fs::write(&path, Digest::bytes_of(stats, parts)).map_err(Error::io(&path))
+    let file = fs::File::create(&path).map(BufWriter::new);
+    file.and_then(|file| DigestWriter::begin(file, parts)).map_err(Error::io(&path))
+}
+
+fn finish_digest(database: &Path, digest: DigestFile, stats: PatchStats) -> Result<(), Error> {
+    digest.finish(stats).map_err(Error::io(&digest_of(database)))
 }
 
 pub(crate) fn digest_of(database: &Path) -> PathBuf {

@@ -5,7 +5,7 @@
 
 use kg_model::{Edge, EdgeKind, ReferenceKind, Rule, SourceFile, SymbolKind};
 
-pub(super) fn propagates(edge: &Edge, files: &[SourceFile]) -> bool {
+pub(crate) fn propagates(edge: &Edge, files: &[SourceFile]) -> bool {
     match edge.kind {
         // A change in `Disc.area` reaches `Shape.area` by dispatch. Going on from there to the methods
         // that override it would reach `Square.area`, which the change does not touch.

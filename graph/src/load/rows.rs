@@ -172,28 +172,18 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    /// Writes the `CONTAINS` edges. A method declared outside its type, as in
-    /// `func (c Cart) Total()`, goes under the type. If the type is in another file, the method
-    /// also stays under its own file, so that it can be reached from there.
     fn write_nesting(&self, from_files: bool, out: &mut impl Sink) -> Result<()> {
         let owners: FxHashMap<_, _> =
             self.links.owners.iter().map(|o| (o.member, o.owner)).collect();
         for member in self.symbols() {
-            let owner = owners.get(&member).copied().filter(|&owner| owner != member);
-            let parent = match owner {
-                Some(owner) if owner.file == member.file => Some(owner.symbol),
-                _ => member.get(self.files).parent,
-            };
-            let parent = parent.filter(|&parent| parent != SymbolIx::MODULE);
+            let holders @ [parent, _] = holders(member, &owners, self.files);
             if from_files {
                 if parent.is_none() {
                     out.row([self.file_key(member.file), self.symbol_key(member)])?;
                 }
                 continue;
             }
-            let parent = parent.map(|symbol| SymbolRef { file: member.file, symbol });
-            for holder in parent.into_iter().chain(owner.filter(|owner| owner.file != member.file))
-            {
+            for holder in holders.into_iter().flatten() {
                 out.row([self.symbol_key(holder), self.symbol_key(member)])?;
             }
         }
@@ -261,6 +251,24 @@ impl<'a> Graph<'a> {
     fn file_key(&self, file: FileIx) -> Cell<'static> {
         Integer(node_key(self.files[file.index()].path.as_str()))
     }
+}
+
+/// The symbols that contain `member`: one in its own file, and one in another.
+///
+/// A method declared outside its type, as in `func (c Cart) Total()`, goes under the type. If the type
+/// is in another file, the method also stays under its own file, so that it can be reached from there.
+pub(crate) fn holders(
+    member: SymbolRef,
+    owners: &FxHashMap<SymbolRef, SymbolRef>,
+    files: &[SourceFile],
+) -> [Option<SymbolRef>; 2] {
+    let owner = owners.get(&member).copied().filter(|&owner| owner != member);
+    let parent = match owner {
+        Some(owner) if owner.file == member.file => Some(owner.symbol),
+        _ => member.get(files).parent,
+    };
+    let parent = parent.filter(|&it| it != SymbolIx::MODULE);
+    [parent.map(|symbol| SymbolRef { symbol, ..member }), owner.filter(|it| it.file != member.file)]
 }
 
 pub(super) fn evidence(evidence: &Evidence) -> [Cell<'static>; 6] {

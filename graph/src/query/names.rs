@@ -45,6 +45,13 @@ impl NodeNames {
         Ok(names)
     }
 
+    /// Whether `row` mentions any node by position.
+    pub fn are_needed_by(row: &[Value]) -> bool {
+        let mut offsets = BTreeSet::new();
+        row.iter().for_each(|value| gather(value, &mut offsets));
+        !offsets.is_empty()
+    }
+
     pub fn get(&self, id: &InternalID) -> Option<&str> {
         self.0.get(&(id.table_id, id.offset)).map(String::as_str)
     }

@@ -10,16 +10,16 @@ use super::lock::SnapshotLock;
 use super::manifest::{Manifest, damaged, write_durably};
 use super::search::{Pieces, SearchWriter};
 use super::{GRAPH_FILE, OpenSnapshot, PendingSnapshot, Snapshot, recycle};
-use crate::load::{self, Loaded, Precomputed};
-use crate::{Counts, Error, engine};
+use crate::load::{self, Precomputed, Prepared};
+use crate::{Counts, Error, engine, is_large};
 
 const POINTER_FILE: &str = "current";
 const SNAPSHOT_PREFIX: &str = "snapshot-";
 
 /// What a new snapshot is to hold.
 pub struct SnapshotContents<'a> {
-    pub files: &'a [SourceFile],
-    pub links: &'a Links,
+    pub files: Vec<SourceFile>,
+    pub links: Links,
     /// This must have been computed from the same `files` and `links`.
     pub precomputed: Precomputed,
     pub meta: &'a [u8],
@@ -78,9 +78,13 @@ impl Snapshots {
         links: &Links,
         meta: &[u8],
     ) -> Result<Snapshot, Error> {
-        let contents =
-            SnapshotContents { files, links, precomputed: Precomputed::of(files, links)?, meta };
-        Ok(self.publish_pending(self.begin(None)?, contents, |_| Ok(()))?.0)
+        let contents = SnapshotContents {
+            files: files.to_vec(),
+            links: links.clone(),
+            precomputed: Precomputed::of(files, links)?,
+            meta,
+        };
+        Ok(self.publish_pending(self.begin(None)?, contents, |_, _| Ok(()))?.0)
     }
 
     /// Starts a new snapshot. The closer `base` is to the new contents, the faster publishing is.
@@ -103,17 +107,32 @@ impl Snapshots {
         &self,
         mut pending: PendingSnapshot,
         SnapshotContents { files, links, precomputed, meta }: SnapshotContents,
-        search: impl FnOnce(&SearchWriter) -> Result<(), Error> + Send,
+        search: impl FnOnce(&[SourceFile], &SearchWriter) -> Result<(), Error> + Send,
     ) -> Result<(Snapshot, Effort), Error> {
         let (graph_file, folder) = (pending.path.join(GRAPH_FILE), pending.path.clone());
-        let graph =
-            || load::load(&graph_file, (files, links), precomputed, || pending.take_patchable());
+        // The symbols of a large checkout are freed before the engine starts loading.
+        let (files_of_graph, is_large) = (&files[..], is_large(&files));
+        let graph = || {
+            let prepared =
+                load::prepare(&graph_file, (files_of_graph, &links), precomputed, || {
+                    pending.take_patchable()
+                });
+            if is_large { prepared } else { prepared?.load(&graph_file) }
+        };
         let search = || {
             let pieces = SearchWriter::new(&folder);
-            search(&pieces).and_then(|()| pieces.finish())
+            search(&files, &pieces).and_then(|()| pieces.finish())
         };
-        let ((loaded, graph), (searched, search)) = rayon::join(|| timed(graph), || timed(search));
-        let (pieces, Loaded { counts, is_patched }) = (searched?, loaded?);
+        let ((prepared, graph), (searched, search)) =
+            rayon::join(|| timed(graph), || timed(search));
+        let (pieces, prepared) = (searched?, prepared?);
+        match is_large {
+            true => drop((files, links)),
+            // Neither the answer nor the exit waits for that.
+            false => drop(std::thread::Builder::new().spawn(move || drop((files, links)))),
+        }
+        let (prepared, loading) = timed(|| prepared.load(&graph_file));
+        let (Prepared { counts, is_patched, .. }, graph) = (prepared?, graph + loading);
 
         // Open the graph meanwhile, since a question usually follows an edit and opening takes as
         // long as the rest of publishing.

@@ -4,10 +4,12 @@ mod gate;
 mod ignore_file;
 mod repository;
 mod rules;
+mod walker;
 
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use kg_model::{Language, RepoPath, SkipReason, Skipped};
 use rayon::prelude::*;
@@ -17,10 +19,12 @@ use crate::{ReadError, Stamp, is_secret};
 use kg_languages::manifests::{is_manifest, may_shape_layout};
 use kg_languages::{Syntax, language_of, listed_as};
 use rules::{RuleSources, Rules, Verdict};
+use walker::walk;
 
 pub use gate::Gate;
 pub(crate) use gate::is_kgignored;
 pub use repository::git_environment;
+pub use walker::Walker;
 
 /// This is several times what the largest repositories have, so more files suggest the wrong root.
 pub const MAX_SOURCE_FILES: usize = 500_000;
@@ -81,41 +85,23 @@ enum Wanted<'a> {
     One(&'a RepoPath),
 }
 
-fn walk(root: &Path, wanted: Wanted) -> io::Result<(Listing, Vec<RepoPath>)> {
-    fs::read_dir(root)?;
-    let (mut listing, mut all_paths) = (Listing::default(), Vec::new());
-    let mut reading = RuleSources::default();
-    let rules = Rules::above(root, &mut reading);
-    listing.rule_files = reading.files;
-    let mut pending = vec![Folder { path: RepoPath::default(), rules }];
-    // Folders are visited in batches, so that deep nesting cannot overflow the stack and the limit
-    // on files is noticed early.
-    while !pending.is_empty() {
-        let batch = pending.par_drain(pending.len().saturating_sub(FOLDERS_PER_BATCH)..);
-        let visits: Vec<_> = batch.map(|folder| Visit::of(root, &folder, wanted)).collect();
-        for Visit { found, paths, folders } in visits {
-            all_paths.extend(paths);
-            listing.sources.extend(found.sources);
-            listing.manifests.extend(found.manifests);
-            listing.texts.extend(found.texts);
-            listing.skipped.extend(found.skipped);
-            listing.folders.extend(found.folders);
-            listing.rule_files.extend(found.rule_files);
-            pending.extend(folders);
-        }
-        if matches!(wanted, Wanted::Indexed { at_most } if listing.sources.len() > at_most) {
-            return Err(io::ErrorKind::QuotaExceeded.into());
-        }
+impl Listing {
+    fn extend(&mut self, found: &Self) {
+        self.sources.extend_from_slice(&found.sources);
+        self.manifests.extend_from_slice(&found.manifests);
+        self.texts.extend_from_slice(&found.texts);
+        self.skipped.extend_from_slice(&found.skipped);
+        self.folders.extend_from_slice(&found.folders);
+        self.rule_files.extend_from_slice(&found.rule_files);
     }
-    listing.sources.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
-    listing.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    listing.texts.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
-    listing.skipped.sort_by(|a, b| a.path.cmp(&b.path));
-    all_paths.sort_unstable();
-    Ok((listing, all_paths))
-}
 
-const FOLDERS_PER_BATCH: usize = 1024;
+    fn sort(&mut self) {
+        self.sources.par_sort_by(|a, b| a.0.path.cmp(&b.0.path));
+        self.manifests.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        self.texts.sort_unstable_by(|a, b| a.0.path.cmp(&b.0.path));
+        self.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+}
 
 struct Folder {
     path: RepoPath,
@@ -127,7 +113,9 @@ struct Folder {
 struct Visit {
     found: Listing,
     paths: Vec<RepoPath>,
-    folders: Vec<Folder>,
+    folders: Vec<Arc<Folder>>,
+    /// Each file that has a place in `found`, or would at another size.
+    stamped: Vec<ListedFile>,
 }
 
 impl Visit {
@@ -174,8 +162,11 @@ impl Visit {
         wanted: Wanted,
     ) -> Result<(), ReadError> {
         let kind = entry.file_type()?;
-        let (language, is_manifest) = (listed_as(path), is_manifest(path));
         let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
+        let (language, is_manifest) = match is_folder {
+            true => (None, false),
+            false => (listed_as(path), is_manifest(path)),
+        };
         let syntax = Syntax::of(path).filter(|_| !is_folder);
         let is_of_interest = match wanted {
             Wanted::Indexed { .. } => {
@@ -204,7 +195,7 @@ impl Visit {
         }
         if is_folder {
             let rules = rules.below(path.file_name().as_bytes(), verdict);
-            self.folders.push(Folder { path: path.clone(), rules });
+            self.folders.push(Folder { path: path.clone(), rules }.into());
             return Ok(());
         }
         if !kind.is_file() {
@@ -215,6 +206,7 @@ impl Visit {
             return Ok(());
         }
         let file = ListedFile { path: path.clone(), stamp: Stamp::of(&entry.metadata()?) };
+        self.stamped.push(file.clone());
         if is_manifest {
             self.found.manifests.push(file.clone());
         }

@@ -47,7 +47,7 @@ impl Text {
     /// masks other secrets.
     pub fn restore_hashes(&self, facts: &mut FileFacts) {
         let Some(unmasked) = self.unmasked() else { return };
-        facts.line_hashes = self.line_hashes().collect();
+        *facts.line_hashes = self.line_hashes().collect();
         let Ok(written) = extract_isolated(facts.language, unmasked) else { return };
         let pairs = facts.symbols.iter().zip(&written.symbols).enumerate();
         let masked = pairs.filter(|(_, (shown, written))| {

@@ -49,7 +49,7 @@ fn read(language: Language, source: &str) -> Result<FileFacts, ParseFailure> {
     }
     let mut facts = php::walk::facts_of(language, &tree);
     let known = FxHashSet::from_iter(facts.references.iter().map(|it| it.position));
-    facts.occurrences = occurrences_in(Syntax::Markup, source);
+    *facts.occurrences = occurrences_in(Syntax::Markup, source);
     facts.occurrences.retain(|it| !known.contains(&it.position));
     Ok(facts)
 }

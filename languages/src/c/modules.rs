@@ -2,13 +2,14 @@
 
 use kg_model::facts::Expr;
 use kg_model::preprocessor::Setting;
-use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
+use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile, node_key};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::c::layout::Compilation;
 use crate::modules::paths::{Paths, shared_folders};
-use crate::modules::{Imported, Module, Modules, files_of, reads};
+use crate::modules::reads::{self, Table};
+use crate::modules::{Imported, Module, Modules, files_of};
 
 /// A folder with such a name is on the search path of most builds.
 const SEARCHED_FOLDERS: &[&str] =
@@ -176,8 +177,17 @@ impl Modules for Includes<'_> {
             || self.for_other_platforms.contains(&file) && !self.for_other_platforms.contains(&from)
     }
 
-    fn global_fingerprint(&self) -> u64 {
-        reads::fingerprint(&self.included)
+    fn table(&self) -> Table {
+        self.paths.table()
+    }
+
+    fn placement(&self, file: FileIx) -> u64 {
+        reads::fingerprint(&self.macro_flags(file))
+    }
+
+    fn surroundings(&self, file: FileIx) -> u64 {
+        let visible = self.visible_files(file).into_iter();
+        visible.map(|it| node_key(self.paths.path(it).as_str())).fold(0, u64::wrapping_add_signed)
     }
 
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::csharp::CSHARP;
 use crate::csharp::layout::DotnetProject;
 use crate::csharp::razor::Placements;
+use crate::modules::reads::Table;
 use crate::modules::{Imported, Modules, ScopeRef, Using, files_of};
 
 pub(super) struct Projects<'a> {
@@ -98,6 +99,10 @@ impl Modules for Projects<'_> {
 
     fn placed_path(&self, scope: ScopeRef) -> Option<&str> {
         self.razor.path(scope)
+    }
+
+    fn table(&self) -> Table {
+        Table::new()
     }
 
     fn global_fingerprint(&self) -> u64 {

@@ -83,5 +83,6 @@ fn dart_library(files: &Files, from: FileIx, uri: &str) -> Option<FileIx> {
 fn is_dart_part(files: &Files, module: Module) -> bool {
     let Module::File(file) = module else { return false };
     reads::note_file(file);
+    crate::modules::reads::note_file(file);
     files.paths.files[file.index()].facts.imports.iter().any(|import| import.type_only)
 }

@@ -94,7 +94,8 @@ where
     pub fn redeclare(&mut self, at: SymbolIx, declaration: Declaration<'_>) {
         let position = self.position(declaration.name_node);
         if self.facts[at].position != position {
-            self.facts.redeclarations.push((self.facts[at].position, at));
+            let position = self.facts[at].position;
+            self.facts.redeclarations.push((position, at));
         }
         let flags_of = self.facts.language.spec().reader.flags;
         let symbol = &mut self.facts[at];

@@ -289,12 +289,12 @@ where
 
     /// Binds a type parameter. Its bounds come later, since they may mention it.
     pub fn bind_generic(&mut self, name: &str) -> BindingIx {
-        self.bind(name, Meaning::TypeParameter { bounds: Vec::new(), default: None })
+        self.bind(name, Meaning::TypeParameter { bounds: Default::default(), default: None })
     }
 
     pub fn constrain(&mut self, generic: BindingIx, more: &[ExprIx], fallback: Option<ExprIx>) {
         if let Meaning::TypeParameter { bounds, default } = &mut self.facts[generic].meaning {
-            bounds.extend(more);
+            bounds.extend_from_slice(more);
             *default = fallback.or(*default);
         }
     }

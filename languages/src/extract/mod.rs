@@ -30,9 +30,10 @@ pub fn extract(language: Language, source: &str) -> Result<FileFacts, ParseFailu
     let mut facts = (language.spec().reader.read)(language, source)?;
     flags::complete(&mut facts);
     if !language.family().is_resolved() {
-        facts.occurrences = occurrences::of_outline(&facts, source);
+        *facts.occurrences = occurrences::of_outline(&facts, source);
     }
     occurrences::add_repeated_in_templates(&mut facts);
+    facts.mark_interface(source);
     Ok(facts)
 }
 

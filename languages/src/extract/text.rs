@@ -132,7 +132,7 @@ pub(crate) fn doc<'t>(lines: impl Iterator<Item = &'t str>) -> String {
 
 /// `text` on one line, up to a bound, without the punctuation that opens a body.
 pub(crate) fn signature(text: &str) -> String {
-    let mut line = String::new();
+    let mut line = String::with_capacity(text.len().min(MAX_SIGNATURE_BYTES));
     for word in text.split_whitespace() {
         if word.starts_with(')') && line.ends_with(',') {
             line.pop();

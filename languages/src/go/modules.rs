@@ -1,10 +1,12 @@
 //! Go: a package is the files of one folder that share a `package` clause.
 
+use kg_model::facts::Expr;
 use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::go::GO;
 use crate::go::layout::GoModule;
+use crate::modules::reads::{self, DependencyKey, Table};
 use crate::modules::{BindingRef, Imported, Module, Modules, Package, files_of, standard_modules};
 
 /// File name endings that leave a file out of the default build, for Linux on x86-64.
@@ -83,6 +85,11 @@ impl<'a> Packages<'a> {
         Self { files, layout, packages, importable, of_file, by_folder, outside }
     }
 
+    fn in_folder(&self, folder: &str) -> Option<usize> {
+        DependencyKey::of_name(folder).note();
+        self.by_folder.get(folder).copied()
+    }
+
     fn is_known_outside(&self, path: &str) -> bool {
         let starts = path.match_indices('/').map(|(slash, _)| &path[..slash]);
         starts.chain([path]).any(|start| self.outside.contains(start))
@@ -112,8 +119,8 @@ impl<'a> Packages<'a> {
             .into_iter()
             .map(|(_, folder)| folder)
             .chain(vendored)
-            .find_map(|folder| self.by_folder.get(&folder));
-        found.copied().or_else(|| modules.is_empty().then(|| self.find_without_manifest(path))?)
+            .find_map(|folder| self.in_folder(folder.as_str()));
+        found.or_else(|| modules.is_empty().then(|| self.find_without_manifest(path))?)
     }
 
     /// With no `go.mod`, the longest end of the path that is a folder here. Standard paths, which
@@ -152,7 +159,7 @@ impl<'a> Packages<'a> {
             .map(|(slash, _)| &path[slash + 1..])
             .filter(|_| !STANDARD_ROOTS.contains(&first));
         let whole = Some(path).filter(|path| path.contains('/'));
-        whole.into_iter().chain(ends).find_map(|end| self.by_folder.get(end).copied())
+        whole.into_iter().chain(ends).find_map(|end| self.in_folder(end))
     }
 }
 
@@ -160,10 +167,9 @@ impl Modules for Packages<'_> {
     fn resolve(&self, from: FileIx, specifier: &str) -> Imported {
         let from = &self.files[from.index()].path;
         let found = match specifier.starts_with('.') {
-            true => from
-                .folder()
-                .join(specifier)
-                .and_then(|folder| self.by_folder.get(&folder).copied()),
+            true => {
+                from.folder().join(specifier).and_then(|folder| self.in_folder(folder.as_str()))
+            }
             false => self.find(Some(from), specifier),
         };
         match found {
@@ -194,6 +200,23 @@ impl Modules for Packages<'_> {
 
     fn is_inactive(&self, file: FileIx) -> bool {
         self.files.get(file.index()).is_some_and(is_inactive)
+    }
+
+    fn table(&self) -> Table {
+        let entry = |(folder, &number): (&RepoPath, &usize)| {
+            reads::entry(folder.as_str(), &self.importable[number])
+        };
+        self.by_folder.iter().map(entry).collect()
+    }
+
+    /// The name of an import comes from the `package` clause of another file.
+    fn placement(&self, file: FileIx) -> u64 {
+        let facts = &self.files[file.index()].facts;
+        let names = facts.imports.iter().filter_map(|import| match &facts[import.source] {
+            Expr::Module(specifier) => Some(self.implicit_name(file, specifier)),
+            _ => None,
+        });
+        reads::fingerprint(&Vec::from_iter(names))
     }
 
     fn implicit_name(&self, from: FileIx, specifier: &str) -> Name {

@@ -41,8 +41,5 @@ const IMPORTS: Imports = Imports {
 fn terraform_module(files: &Files, from: FileIx, source: &str) -> Option<FileIx> {
     let folder =
         files.paths.path(from).folder().join(source).filter(|_| source.starts_with('.'))?;
-    files
-        .paths
-        .below(&folder, "main.tf")
-        .or_else(|| files.folders.get(&folder)?.files.first().copied())
+    files.paths.below(&folder, "main.tf").or_else(|| files.folder(&folder)?.files.first().copied())
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::java::JAVA;
 use crate::kotlin::KOTLIN;
+use crate::modules::reads::{self, DependencyKey, Table};
 use crate::modules::{BindingRef, Imported, In, Module, Modules, Package, files_of};
 
 pub(super) struct Packages<'a> {
@@ -43,13 +44,19 @@ impl<'a> Packages<'a> {
     }
 
     fn facade(&self, package: &str, name: &str) -> Option<Imported> {
+        DependencyKey::of_name(name).note();
         let file = self.facades.get(&(package, name.into()))?;
         Some(Imported::Module(Module::File(*file)))
     }
 
     fn find(&self, name: &str) -> Option<Imported> {
+        DependencyKey::of_name(name).note();
         self.by_name.get(name).map(|&number| Imported::Module(Module::Package(number)))
     }
+}
+
+fn key_of_files(package: &str) -> DependencyKey {
+    DependencyKey::of(&("files", package))
 }
 
 fn facade_name(source: &SourceFile) -> String {
@@ -109,7 +116,17 @@ impl Modules for Packages<'_> {
 
     fn package_files(&self, package: Module) -> &[FileIx] {
         let Module::Package(number) = package else { return &[] };
-        &self.packages[number].1.files
+        let (name, package) = &self.packages[number];
+        key_of_files(name).note();
+        &package.files
+    }
+
+    fn table(&self) -> Table {
+        let packages = self.packages.iter().flat_map(|(name, it)| {
+            [reads::entry(name, ()), (key_of_files(name), reads::fingerprint(&it.files))]
+        });
+        let facades = self.facades.iter().map(|((_, name), file)| reads::entry(name, file));
+        packages.chain(facades).collect()
     }
 
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {

@@ -1,6 +1,6 @@
 //! Which code the build leaves out: that for other platforms, and fallbacks.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use kg_model::facts::{BindingIx, Condition, Meaning};
 use kg_model::preprocessor::{Setting, lines_left_out};
@@ -14,7 +14,8 @@ pub struct ExcludingMacros<'a>(FxHashSet<&'a str>);
 
 /// What is left out of one file.
 pub struct Inactive {
-    bindings: Vec<bool>,
+    /// The bindings that conditions leave out, in order. `None` where flags decide.
+    bindings: Option<Vec<Range<usize>>>,
     /// Both their starts and their ends are in order.
     lines: Vec<RangeInclusive<u32>>,
 }
@@ -35,20 +36,17 @@ impl<'a> ExcludingMacros<'a> {
     }
 
     pub fn inactive(&self, facts: &FileFacts) -> Inactive {
-        let mut inactive = Inactive {
-            bindings: facts.bindings.iter().map(|binding| binding.inactive).collect(),
-            lines: Vec::new(),
-        };
         let excludes = |condition: &&Condition| {
             condition.given_to.as_ref().is_none_or(|name| self.0.contains(name.as_str()))
         };
-        for condition in facts.conditions.iter().filter(excludes) {
-            inactive.bindings[condition.bindings.clone()].fill(true);
-            inactive.lines.push(condition.lines.clone());
-        }
-        inactive.lines.sort_by_key(|lines| (*lines.start(), std::cmp::Reverse(*lines.end())));
-        inactive.lines.dedup_by(|inner, outer| inner.end() <= outer.end());
-        inactive
+        let conditions = facts.conditions.iter().filter(excludes);
+        let (mut bindings, mut lines): (Vec<_>, Vec<_>) =
+            conditions.map(|it| (it.bindings.clone(), it.lines.clone())).unzip();
+        bindings.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
+        bindings.dedup_by(|inner, outer| inner.end <= outer.end);
+        lines.sort_by_key(|lines| (*lines.start(), std::cmp::Reverse(*lines.end())));
+        lines.dedup_by(|inner, outer| inner.end() <= outer.end());
+        Inactive { bindings: Some(bindings), lines }
     }
 }
 
@@ -64,17 +62,17 @@ impl Inactive {
             flags,
             facts.language.spec().dialect.has_cpp_keywords,
         );
-        let mut inactive = Self { bindings: Vec::new(), lines };
-        let bindings = facts.bindings.iter().map(|binding| match binding.meaning {
-            Meaning::Symbol(symbol) => inactive.has_line(facts[symbol].position.line),
-            _ => false,
-        });
-        inactive.bindings = bindings.collect();
-        Some(inactive)
+        Some(Self { bindings: None, lines })
     }
 
-    pub fn has_binding(&self, binding: BindingIx) -> bool {
-        self.bindings[binding.index()]
+    /// `facts` are those that this was made for.
+    pub fn has_binding(&self, facts: &FileFacts, binding: BindingIx) -> bool {
+        let Some(ranges) = &self.bindings else {
+            let Meaning::Symbol(symbol) = facts[binding].meaning else { return false };
+            return self.has_line(facts[symbol].position.line);
+        };
+        let next = ranges.get(ranges.partition_point(|range| range.end <= binding.index()));
+        facts[binding].inactive || next.is_some_and(|range| range.contains(&binding.index()))
     }
 
     pub fn has_line(&self, line: u32) -> bool {

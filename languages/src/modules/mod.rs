@@ -16,7 +16,7 @@ use kg_model::{Family, FileFacts, FileIx, Layout, Name, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::paths::shared_folders;
-use self::reads::DependencyKey;
+use self::reads::{DependencyKey, Table};
 pub use self::reference::{BindingRef, ExprRef, In, Module, ScopeRef, module_around};
 use crate::{COUNT, HasSpec, main_language};
 
@@ -152,9 +152,23 @@ pub trait Modules: Send + Sync {
         &[]
     }
 
-    /// A hash of what it learnt from facts when it was built, other than each file's package,
-    /// dormancy and declarations. When it changes, every file is linked again. Facts that it reads
-    /// later it must [note](reads::note_file).
+    /// What it learnt from the list of files, such as the file at each path. A look-up there must
+    /// [note](DependencyKey::note) its key. It may be built only from paths, manifests and interfaces,
+    /// and must [note](reads::note_file) the facts that it reads later.
+    fn table(&self) -> Table;
+
+    /// A hash of what other files decide about this one, such as its place in a tree of modules. A
+    /// change counts as one of its interface.
+    fn placement(&self, _file: FileIx) -> u64 {
+        0
+    }
+
+    /// A hash of the [visible files](Self::visible_files), if finding them notes nothing.
+    fn surroundings(&self, _file: FileIx) -> u64 {
+        0
+    }
+
+    /// A hash of whatever else it learnt. When that changes, every file is linked again.
     fn global_fingerprint(&self) -> u64 {
         0
     }
@@ -229,7 +243,7 @@ impl<'a> Package<'a> {
         is_wanted: impl Fn(&kg_model::facts::Binding) -> bool,
     ) {
         self.files.push(file);
-        for (index, binding) in facts.bindings.iter().enumerate() {
+        for (index, binding) in facts.bindings.interface() {
             if matches!(binding.meaning, Meaning::Symbol(_)) && is_wanted(binding) {
                 self.members
                     .entry(&binding.name)

@@ -4,6 +4,7 @@ use kg_model::{Family, FileIx, Name, RepoPath, SourceFile, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::paths::Paths;
+use super::reads::{self, DependencyKey, Table};
 use super::{Access, BindingRef, Imported, In, Module, Modules, Package, files_of, shared_folders};
 use crate::conventions::lists;
 use crate::semantics::outlined::SEMANTICS;
@@ -58,7 +59,7 @@ pub(crate) struct Files<'a> {
     imports: &'static Imports,
     pub paths: Paths<'a>,
     /// Each folder if [`Imports::shares_folder`], or else the top folder of each unit.
-    pub folders: FxHashMap<RepoPath, Package<'a>>,
+    folders: FxHashMap<RepoPath, Package<'a>>,
 }
 
 impl<'a> Files<'a> {
@@ -82,6 +83,12 @@ impl<'a> Files<'a> {
             }
         }
         Box::new(Self { imports, paths: Paths::new(family, files), folders })
+    }
+
+    /// The files that see each other's names, if this is their folder.
+    pub fn folder(&self, path: &RepoPath) -> Option<&Package<'a>> {
+        DependencyKey::of_name(path.as_str()).note();
+        self.folders.get(path)
     }
 
     /// The file that a search path would find, unless another is as near.
@@ -124,12 +131,18 @@ impl Modules for Files<'_> {
     }
 
     fn siblings(&self, file: FileIx, name: &str) -> Vec<BindingRef> {
-        let module = folders_around(self.paths.path(file)).find_map(|it| self.folders.get(&it));
+        let module = folders_around(self.paths.path(file)).find_map(|it| self.folder(&it));
         module.map(|it| it.members(self.paths.files, file, name)).unwrap_or_default()
     }
 
     fn glob_access(&self, importer: Module, source: Module, _name: &str) -> Access {
         (self.imports.glob_access)(self, importer, source)
+    }
+
+    fn table(&self) -> Table {
+        let folders = self.folders.iter();
+        let folders = folders.map(|(path, it)| reads::entry(path.as_str(), it.files.first()));
+        folders.chain(self.paths.table()).collect()
     }
 }
 

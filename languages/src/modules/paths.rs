@@ -6,6 +6,7 @@ use kg_model::{Family, FileIx, RepoPath, SourceFile};
 use rustc_hash::FxHashMap;
 
 use super::files_of;
+use super::reads::{self, DependencyKey, Table};
 
 pub(crate) struct Paths<'a> {
     pub files: &'a [SourceFile],
@@ -27,7 +28,7 @@ impl<'a> Paths<'a> {
 
     pub fn below(&self, folder: &RepoPath, written: &str) -> Option<FileIx> {
         let path = folder.join(written)?;
-        let named = self.by_name.get(path.file_name())?;
+        let named = self.named(path.file_name());
         named.binary_search_by_key(&&path, |&file| self.path(file)).ok().map(|at| named[at])
     }
 
@@ -39,7 +40,7 @@ impl<'a> Paths<'a> {
     /// The nearest to `from` come first.
     pub fn ending_in(&self, from: FileIx, written: &str) -> Vec<(&'a str, FileIx)> {
         let name = written.rsplit('/').next().unwrap_or(written);
-        let named = self.by_name.get(name).into_iter().flatten().filter(|&&file| file != from);
+        let named = self.named(name).iter().filter(|&&file| file != from);
         let mut found: Vec<_> = named
             .filter_map(|&file| match self.path(file).as_str().strip_suffix(written)? {
                 "" => Some(("", file)),
@@ -50,6 +51,15 @@ impl<'a> Paths<'a> {
             (Reverse(shared_folders(self.path(file), self.path(from))), folder.len())
         });
         found
+    }
+
+    pub fn table(&self) -> Table {
+        self.by_name.iter().map(|(name, files)| reads::entry(name, files)).collect()
+    }
+
+    fn named(&self, name: &str) -> &[FileIx] {
+        DependencyKey::of_name(name).note();
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 }
 

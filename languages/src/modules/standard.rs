@@ -53,6 +53,7 @@ pub fn parse(language: Language, texts: &[&'static str]) -> FileFacts {
         }
         assert!(reader.tokens.peek().is_none(), "cannot read the standard type `{line}`");
     }
+    reader.facts.mark_interface("");
     reader.facts
 }
 
@@ -101,7 +102,7 @@ impl Reader {
         let base = |&ty: &ExprIx| Base { ty, kind: BaseKind::Extends, position: Position::START };
         for name in names {
             let mut symbol = Symbol::new(name, SymbolKind::Class, Position::START);
-            (symbol.members, symbol.generics) = (Some(members), generics.clone());
+            (symbol.members, symbol.generics) = (Some(members), generics.clone().into());
             symbol.bases = bases.iter().map(base).collect();
             symbol.decorators.extend(is_final.then(|| FINAL.into()));
             self.declare(ScopeIx::FILE, symbol);
@@ -136,7 +137,7 @@ impl Reader {
         if !self.take("=") {
             symbol.callables.push(self.callable(generics));
         } else if kind == SymbolKind::Type {
-            (symbol.generics, symbol.value) = (generics, Some(self.ty()));
+            (symbol.generics, symbol.value) = (generics.into(), Some(self.ty()));
         } else {
             let ty = self.ty();
             (symbol.kind, symbol.value) =
@@ -191,7 +192,7 @@ impl Reader {
                 let generic = self.bind(
                     scope,
                     name,
-                    Meaning::TypeParameter { bounds: Vec::new(), default: None },
+                    Meaning::TypeParameter { bounds: Default::default(), default: None },
                 );
                 self.generics.push(generic);
                 self.take(",");

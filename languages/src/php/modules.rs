@@ -4,6 +4,7 @@ use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
 use rustc_hash::FxHashSet;
 
 use crate::modules::paths::Paths;
+use crate::modules::reads::Table;
 use crate::modules::{Imported, Module, Modules, files_of};
 use crate::php::PHP;
 use crate::php::layout::ComposerPackage;
@@ -57,6 +58,10 @@ impl Modules for Files<'_> {
     fn package_name(&self, segments: &[&str]) -> Option<Name> {
         let namespace = segments.first().filter(|it| !it.is_empty())?;
         Some(namespace.split('.').take(PACKAGE_PARTS).collect::<Vec<_>>().join("\\").into())
+    }
+
+    fn table(&self) -> Table {
+        self.paths.table()
     }
 
     fn is_second_choice(&self, file: FileIx, _from: FileIx) -> bool {

@@ -5,7 +5,8 @@ use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::PythonDependency;
-use crate::modules::{Access, Imported, Module, Modules, files_of, reads, standard_modules};
+use crate::modules::reads::{self, DependencyKey, Table};
+use crate::modules::{Access, Imported, Module, Modules, files_of, standard_modules};
 use crate::python::PYTHON;
 use crate::python::layout::PythonProject;
 
@@ -63,13 +64,18 @@ impl<'a> Roots<'a> {
         self.at(&paths.max()?.1)
     }
 
+    fn file_of(&self, module: &RepoPath) -> Option<FileIx> {
+        DependencyKey::of_name(module.as_str()).note();
+        self.modules.get(module).copied()
+    }
+
     fn at(&self, path: &RepoPath) -> Option<Module> {
-        let file = self.modules.get(path).map(|&file| Module::File(file));
+        let file = self.file_of(path).map(Module::File);
         file.or_else(|| self.folder_numbers.get(path).map(|&number| Module::Package(number)))
     }
 
     fn is_package(&self, folder: &RepoPath) -> bool {
-        self.modules.get(folder).is_some_and(|file| is_init(&self.files[file.index()].path))
+        self.file_of(folder).is_some_and(|file| is_init(&self.files[file.index()].path))
     }
 
     /// Where an absolute import in `from` is looked for, in order.
@@ -94,7 +100,7 @@ impl<'a> Roots<'a> {
         let path = dotted.replace('.', "/");
         let top = path.split('/').next().unwrap_or_default();
         let has_top =
-            |root: &&RepoPath| root.join(top).is_some_and(|top| self.modules.contains_key(&top));
+            |root: &&RepoPath| root.join(top).is_some_and(|top| self.file_of(&top).is_some());
         let roots = self.roots(from);
         let is_itself = |root: &RepoPath| root.join(&path) == module_path(from) && !is_init(from);
         let mut elsewhere: Vec<_> = self
@@ -183,6 +189,12 @@ impl Modules for Roots<'_> {
         }
     }
 
+    fn table(&self) -> Table {
+        let folders = self.folders.iter().map(|path| reads::entry(path.as_str(), ()));
+        let modules = self.modules.iter().map(|(path, file)| reads::entry(path.as_str(), file));
+        folders.chain(modules).collect()
+    }
+
     fn entrances(&self) -> Vec<(FileIx, Entrance)> {
         let mut entrances = Vec::new();
         for project in self.layout.all::<PythonProject>() {
@@ -191,11 +203,7 @@ impl Modules for Roots<'_> {
                 let path = module.replace('.', "/");
                 let file = match self.in_renamed(project, module) {
                     Some(Module::File(file)) => Some(file),
-                    _ => project
-                        .roots
-                        .iter()
-                        .find_map(|root| self.modules.get(&root.join(&path)?))
-                        .copied(),
+                    _ => project.roots.iter().find_map(|root| self.file_of(&root.join(&path)?)),
                 };
                 let kind =
                     if item.is_empty() { Entrance::Program } else { Entrance::Item(item.into()) };
@@ -208,9 +216,7 @@ impl Modules for Roots<'_> {
     fn loaded_with(&self, file: FileIx) -> Vec<FileIx> {
         let packages =
             self.files[file.index()].path.ancestors().take_while(|folder| self.is_package(folder));
-        std::iter::once(file)
-            .chain(packages.filter_map(|folder| self.modules.get(&folder).copied()))
-            .collect()
+        std::iter::once(file).chain(packages.filter_map(|folder| self.file_of(&folder))).collect()
     }
 }
 

@@ -5,6 +5,7 @@ use kg_model::{FileIx, Name};
 use rustc_hash::FxHashSet;
 
 use crate::modules::paths::Paths;
+use crate::modules::reads::Table;
 use crate::modules::{Imported, Module, Modules, reads};
 
 /// The folders that gems and test runners put on the load path.
@@ -37,6 +38,10 @@ impl Modules for LoadPath<'_> {
 
     fn package_name(&self, segments: &[&str]) -> Option<Name> {
         segments.first()?.split('/').next().map(Name::from)
+    }
+
+    fn table(&self) -> Table {
+        self.0.table()
     }
 
     fn visible_files(&self, file: FileIx) -> FxHashSet<FileIx> {

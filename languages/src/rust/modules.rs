@@ -8,7 +8,7 @@ use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
 use rustc_hash::FxHashMap;
 
 use crate::modules::builds::ExcludingMacros;
-use crate::modules::reads::{self, fingerprint_of_set};
+use crate::modules::reads::{self, DependencyKey, Table, fingerprint_of_set};
 use crate::modules::{
     Access, BindingRef, ExprRef, Imported, In, Module, Modules, Package, files_of, module_around,
 };
@@ -178,7 +178,9 @@ impl<'a> Crates<'a> {
         named.extend(own.and_then(library).map(|(name, target)| (name.into(), target)));
         // `extern crate a as b` in the root names it for the whole crate.
         let facts = &self.files[root.index()].facts;
-        for binding in facts.bindings.iter().filter(|binding| binding.scope == ScopeIx::FILE) {
+        for binding in
+            facts.bindings.interface().map(|it| it.1).filter(|it| it.scope == ScopeIx::FILE)
+        {
             if let Meaning::Alias { target, .. } = binding.meaning
                 && let Expr::Module(name) = &facts[target]
             {
@@ -201,14 +203,25 @@ impl<'a> Crates<'a> {
         around.max_by_key(|package| package.folder.as_str().len())
     }
 
+    fn place(&self, file: FileIx) -> Option<&Place> {
+        reads::note_file(file);
+        self.places.get(&file)
+    }
+
+    /// The crates that the one with this root file can name.
+    fn crates_of(&self, root: FileIx) -> Option<&FxHashMap<Name, Imported>> {
+        DependencyKey::of(&root).note();
+        self.dependencies.get(&root)
+    }
+
     fn root(&self, module: Module) -> Option<FileIx> {
         let (Module::File(file) | Module::Inline(In(file, _))) = module else { return None };
-        self.places.get(&file).map(|place| place.root)
+        self.place(file).map(|place| place.root)
     }
 
     fn parent(&self, module: Module) -> Option<Module> {
         match module {
-            Module::File(file) => self.places.get(&file)?.parent,
+            Module::File(file) => self.place(file)?.parent,
             Module::Inline(In(file, scope)) => {
                 reads::note_file(file);
                 let facts = &self.files[file.index()].facts;
@@ -248,7 +261,7 @@ impl Modules for Crates<'_> {
             "crate" => self.root(inside).map(|root| Imported::Module(Module::File(root))),
             "self::" => Some(Imported::Module(inside)),
             "super" => Some(self.parent(inside).map_or(Imported::Missing, Imported::Module)),
-            _ => self.dependencies.get(&self.root(inside)?)?.get(name).copied(),
+            _ => self.crates_of(self.root(inside)?)?.get(name).copied(),
         }
     }
 
@@ -268,8 +281,10 @@ impl Modules for Crates<'_> {
         let Some(root) = self.root(Module::File(file)).filter(|_| name.ends_with('!')) else {
             return Vec::new();
         };
-        let mut crates: Vec<_> = self.dependencies[&root]
-            .values()
+        let mut crates: Vec<_> = self
+            .crates_of(root)
+            .into_iter()
+            .flat_map(FxHashMap::values)
             .filter_map(|dependency| match dependency {
                 Imported::Module(Module::File(library)) => Some(*library),
                 _ => None,
@@ -278,7 +293,7 @@ impl Modules for Crates<'_> {
         crates.sort();
         let mut found = self.macros[&root].members(self.files, file, name);
         // A macro of an enclosing module is in scope; any other needs `#[macro_use]`.
-        let around = |inner: &FileIx| match self.places.get(inner)?.parent? {
+        let around = |inner: &FileIx| match self.place(*inner)?.parent? {
             Module::File(outer) | Module::Inline(In(outer, _)) => Some(outer),
             Module::Package(_) => None,
         };
@@ -304,20 +319,18 @@ impl Modules for Crates<'_> {
     }
 
     fn is_inactive(&self, file: FileIx) -> bool {
-        self.places.get(&file).is_some_and(|place| place.is_inactive)
+        self.place(file).is_some_and(|place| place.is_inactive)
     }
 
-    fn global_fingerprint(&self) -> u64 {
-        // An edit moves a declaration among its file's expressions, and leaves its name alone.
-        let declared = self.declared.iter().map(|(&In(file, at), child)| {
-            match &self.files[file.index()].facts[at] {
-                Expr::ModuleFile { name, .. } => (file, name.as_str(), child),
-                _ => (file, "", child),
-            }
-        });
-        let named = self.dependencies.iter().map(|(root, named)| (root, fingerprint_of_set(named)));
-        let places = fingerprint_of_set(&self.places);
-        reads::fingerprint(&[places, fingerprint_of_set(declared), fingerprint_of_set(named)])
+    fn table(&self) -> Table {
+        let roots = self.dependencies.iter();
+        roots.map(|(root, named)| (DependencyKey::of(root), fingerprint_of_set(named))).collect()
+    }
+
+    fn placement(&self, file: FileIx) -> u64 {
+        let imports = self.files[file.index()].facts.imports.iter();
+        let children = Vec::from_iter(imports.map(|it| self.declared.get(&In(file, it.source))));
+        reads::fingerprint(&(self.places.get(&file), children))
     }
 
     fn entrances(&self) -> Vec<(FileIx, Entrance)> {

@@ -1,8 +1,13 @@
 //! What its manifests add to the [`Layout`](kg_model::Layout).
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use kg_model::RepoPath;
+use rustc_hash::FxHashMap;
+
+use crate::modules::reads;
 
 /// A `tsconfig.json` or `jsconfig.json`, or a config that one refers to, with all that it extends.
 /// Those that a config refers to come directly after it in the layout.
@@ -13,7 +18,7 @@ pub struct TsConfig {
     /// governs the other files below the folder.
     pub files: Option<Vec<RepoPath>>,
     pub base_url: Option<RepoPath>,
-    pub paths: Vec<PathMapping>,
+    pub paths: PathTable,
     pub out_dir: Option<RepoPath>,
     pub root_dir: Option<RepoPath>,
     pub root_dirs: Vec<RepoPath>,
@@ -41,6 +46,60 @@ pub struct PathMapping {
     pub pattern: String,
     /// In order of preference. They may lack an extension, or name built files.
     pub targets: Vec<RepoPath>,
+}
+
+/// The `paths` of a config. Thousands of packages may extend one table, so clones share it, and it
+/// is compared and hashed by a fingerprint.
+#[derive(Clone, Debug, Default)]
+pub struct PathTable(Arc<IndexedMappings>);
+
+#[derive(Debug, Default)]
+struct IndexedMappings {
+    mappings: Vec<PathMapping>,
+    /// The places of the mappings, by what their patterns have before any `*`.
+    by_prefix: FxHashMap<String, Vec<usize>>,
+    fingerprint: u64,
+}
+
+impl PathTable {
+    pub fn new(mappings: Vec<PathMapping>) -> Self {
+        if mappings.is_empty() {
+            return Self::default();
+        }
+        let mut by_prefix = FxHashMap::<_, Vec<_>>::default();
+        for (place, PathMapping { pattern, .. }) in mappings.iter().enumerate() {
+            let prefix = pattern.split_once('*').map_or(pattern.as_str(), |(prefix, _)| prefix);
+            by_prefix.entry(prefix.to_owned()).or_default().push(place);
+        }
+        let fingerprint = reads::fingerprint(&mappings);
+        Self(Arc::new(IndexedMappings { mappings, by_prefix, fingerprint }))
+    }
+
+    pub fn mappings(&self) -> &[PathMapping] {
+        &self.0.mappings
+    }
+
+    /// The mappings whose patterns start as `specifier` does.
+    pub fn starting_like(&self, specifier: &str) -> impl Iterator<Item = &PathMapping> {
+        let longest = if self.mappings().is_empty() { 0 } else { specifier.len() };
+        let prefixes = (0..=longest).filter_map(|end| specifier.get(..end));
+        let places = prefixes.filter_map(|prefix| self.0.by_prefix.get(prefix)).flatten();
+        places.map(|&place| &self.0.mappings[place])
+    }
+}
+
+impl PartialEq for PathTable {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.fingerprint == other.0.fingerprint
+    }
+}
+
+impl Eq for PathTable {}
+
+impl Hash for PathTable {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.fingerprint.hash(state);
+    }
 }
 
 /// The aliases that one bundler or test runner gives the files below `folder`.

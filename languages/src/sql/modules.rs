@@ -4,6 +4,7 @@ use kg_model::facts::Meaning;
 use kg_model::{Family, FileIx, Name, SourceFile};
 use rustc_hash::FxHashSet;
 
+use crate::modules::reads::{Table, fingerprint_of_set};
 use crate::modules::{
     BindingRef, Imported, In, Module, Modules, Package, files_of, shared_folders,
 };
@@ -61,6 +62,14 @@ impl Modules for Catalogue<'_> {
     fn package_name(&self, segments: &[&str]) -> Option<Name> {
         let (_, package) = segments.first()?.split_once(' ')?;
         (!self.projects.contains(package)).then(|| package.into())
+    }
+
+    fn table(&self) -> Table {
+        Table::new()
+    }
+
+    fn global_fingerprint(&self) -> u64 {
+        fingerprint_of_set(&self.projects)
     }
 
     /// A routine that no file defines is the database's or dbt's own.

@@ -3,6 +3,7 @@
 use kg_model::{FileIx, Name, RepoPath, SourceFile};
 use rustc_hash::FxHashSet;
 
+use crate::modules::reads::{Table, fingerprint_of_set};
 use crate::modules::{Imported, Module, Modules, files_of};
 use crate::swift::SWIFT;
 
@@ -37,6 +38,14 @@ impl Modules for Targets<'_> {
     fn is_second_choice(&self, file: FileIx, from: FileIx) -> bool {
         let target = |file: FileIx| target_of(&self.files.get(file.index())?.path);
         target(file) != target(from)
+    }
+
+    fn table(&self) -> Table {
+        Table::new()
+    }
+
+    fn global_fingerprint(&self) -> u64 {
+        fingerprint_of_set(&self.names)
     }
 
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {

@@ -2,10 +2,15 @@
 //!
 //! Facts depend on the file's text alone, never on its path, so they can be cached by content.
 
+pub mod body_reads;
 mod expr;
 mod flags;
+mod interface;
+mod list;
 pub mod protocol;
 mod scope;
+mod spill;
+mod subset;
 mod symbol;
 pub mod template;
 
@@ -15,17 +20,20 @@ use serde::{Deserialize, Serialize};
 
 pub use expr::{Expr, ExprIx, Literal, Projection};
 pub use flags::{Flag, Flags};
+pub use list::{Item, List};
 pub use scope::{
     Binding, BindingIx, Extension, Glob, Meaning, Scope, ScopeIx, ScopeKind, Update, UpdateKind,
 };
+pub use spill::Spill;
 pub use symbol::{
     Annotation, Base, BaseKind, Callable, CallableIx, Parameter, ParameterKind, Receiver, Symbol,
     SymbolIx, SymbolKind, Visibility,
 };
 
+use self::body_reads::BodyId;
 use crate::occurrence::Occurrence;
 use crate::preprocessor::Directive;
-use crate::{Language, MODULE_NAME, spelled_enum};
+use crate::{Language, MODULE_NAME, node_key, spelled_enum};
 
 pub type Name = compact_str::CompactString;
 
@@ -34,12 +42,12 @@ pub struct FileFacts {
     pub language: Language,
     pub lines: u32,
     /// A hash of each line. They show which parts of the text an edit left unchanged.
-    pub line_hashes: Vec<u32>,
+    pub line_hashes: List<u32>,
     /// For each symbol with a masked secret in its signature or decorators, the
     /// [`Symbol::head_hash`] of the unmasked text.
     pub masked_heads: Vec<(SymbolIx, u64)>,
     /// The lines of each top-level statement, in order.
-    pub statements: Vec<RangeInclusive<u32>>,
+    pub statements: List<RangeInclusive<u32>>,
     /// The name in a Go or Java `package` clause.
     pub package: Option<Name>,
     /// The class through which Java sees the top-level functions, where the file names it.
@@ -49,28 +57,28 @@ pub struct FileFacts {
     /// The module comes first, and a parent before its children.
     pub symbols: Vec<Symbol>,
     /// Where a symbol's name stands in its other declarations, such as overload signatures.
-    pub redeclarations: Vec<(Position, SymbolIx)>,
+    pub redeclarations: List<(Position, SymbolIx)>,
     pub annotations: Vec<Annotation>,
     /// The values behind declared types, sorted. The first of each pair is the `Instance` that a
     /// variable is declared as, or the type that a function is declared to return. It may also be
     /// an `Apply` for the entry of a map, as in `context["cart"] = cart` or Go's `H{"cart": cart}`,
     /// and the `Unknown` that stands for Python's `**entries`. In Go and Rust it may be the name, the
     /// member or the label that the value is assigned to.
-    pub initialisers: Vec<(ExprIx, ExprIx)>,
+    pub initialisers: List<(ExprIx, ExprIx)>,
     /// Each name or member that is given a value which its declaration does not show, with that value,
     /// sorted. After `app.plugins.append(plugin)`, the value of `app.plugins` is a list of `plugin`.
-    pub stores: Vec<(ExprIx, ExprIx)>,
-    pub callables: Vec<Callable>,
-    pub scopes: Vec<Scope>,
+    pub stores: List<(ExprIx, ExprIx)>,
+    pub callables: List<Callable>,
+    pub scopes: List<Scope>,
     /// The scopes that are merged with all scopes of the same dotted path in any file, such as
     /// `namespace Shop { … }` and the members of a partial type. Their symbols and re-exported
     /// aliases are shared. The list is sorted by scope.
     pub shared_scopes: Vec<(ScopeIx, Name)>,
-    pub bindings: Vec<Binding>,
+    pub bindings: List<Binding>,
     /// In the order of the text.
-    pub updates: Vec<Update>,
+    pub updates: List<Update>,
     /// Where the key of each data property of an object literal stands, sorted by binding.
-    pub keys: Vec<(BindingIx, Position)>,
+    pub keys: List<(BindingIx, Position)>,
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
     pub excluding_macros: Vec<Name>,
     pub conditions: Vec<Condition>,
@@ -78,9 +86,9 @@ pub struct FileFacts {
     pub directives: Vec<Directive>,
     pub globs: Vec<Glob>,
     pub extensions: Vec<Extension>,
-    pub exprs: Vec<Expr>,
+    pub exprs: List<Expr>,
     /// The boolean literals that are the constant for truth, sorted.
-    pub true_literals: Vec<ExprIx>,
+    pub true_literals: List<ExprIx>,
     pub imports: Vec<Import>,
     /// The scope that importers see: the file's own, unless the language lists exports apart.
     pub exports: ScopeIx,
@@ -88,15 +96,18 @@ pub struct FileFacts {
     pub module_value: Option<ExprIx>,
     /// The names that a glob import takes, where the file lists them (`__all__`).
     pub glob_names: Option<Vec<Name>>,
-    pub references: Vec<Reference>,
+    pub references: List<Reference>,
     /// Calls that spell no name, such as the `plus` of Kotlin's `a + b`.
-    pub implicit_calls: Vec<Reference>,
-    pub stored_functions: Vec<StoredFunction>,
-    pub templates: Vec<template::Template>,
-    pub words: Vec<Word>,
-    pub occurrences: Vec<Occurrence>,
+    pub implicit_calls: List<Reference>,
+    pub stored_functions: List<StoredFunction>,
+    pub templates: List<template::Template>,
+    pub words: List<Word>,
+    pub occurrences: List<Occurrence>,
     /// Why these facts may be incomplete.
     pub problems: Vec<Problem>,
+    /// These two are set by [`FileFacts::mark_interface`].
+    pub interface_hash: u64,
+    pub body: BodyId,
 }
 
 impl FileFacts {
@@ -108,41 +119,44 @@ impl FileFacts {
         Self {
             language,
             lines,
-            line_hashes: Vec::new(),
+            line_hashes: List::default(),
             masked_heads: Vec::new(),
-            statements: Vec::new(),
+            statements: List::default(),
             package: None,
             facade: None,
             inactive: false,
             symbols: vec![module],
-            redeclarations: Vec::new(),
+            redeclarations: List::default(),
             annotations: Vec::new(),
-            initialisers: Vec::new(),
-            stores: Vec::new(),
-            callables: Vec::new(),
-            scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }],
+            initialisers: List::default(),
+            stores: List::default(),
+            callables: List::default(),
+            scopes: vec![Scope { kind: ScopeKind::Module, parent: None, owner: SymbolIx::MODULE }]
+                .into(),
             shared_scopes: Vec::new(),
-            bindings: Vec::new(),
-            updates: Vec::new(),
-            keys: Vec::new(),
+            bindings: List::default(),
+            updates: List::default(),
+            keys: List::default(),
             excluding_macros: Vec::new(),
             conditions: Vec::new(),
             directives: Vec::new(),
             globs: Vec::new(),
             extensions: Vec::new(),
-            exprs: vec![Expr::Unknown],
-            true_literals: Vec::new(),
+            exprs: vec![Expr::Unknown].into(),
+            true_literals: List::default(),
             imports: Vec::new(),
             exports: ScopeIx::FILE,
             module_value: None,
             glob_names: None,
-            references: Vec::new(),
-            implicit_calls: Vec::new(),
-            stored_functions: Vec::new(),
-            templates: Vec::new(),
-            words: Vec::new(),
-            occurrences: Vec::new(),
+            references: List::default(),
+            implicit_calls: List::default(),
+            stored_functions: List::default(),
+            templates: List::default(),
+            words: List::default(),
+            occurrences: List::default(),
             problems: Vec::new(),
+            interface_hash: 0,
+            body: BodyId::default(),
         }
     }
 }
@@ -157,6 +171,27 @@ impl FileFacts {
     pub fn shared_path(&self, scope: ScopeIx) -> Option<&str> {
         let found = self.shared_scopes.binary_search_by_key(&scope, |(scope, _)| *scope);
         found.ok().map(|at| self.shared_scopes[at].1.as_str())
+    }
+
+    /// Each scope of locals in which `expr` looks for a name, with a hash of that name.
+    pub fn looked_up_by(&self, expr: &Expr) -> impl Iterator<Item = (ScopeIx, i64)> {
+        let (scope, name) = match expr {
+            Expr::Name { name, scope, .. } | Expr::Member { name, scope: Some(scope), .. } => {
+                (Some(*scope), node_key(name))
+            }
+            _ => (None, 0),
+        };
+        let scopes = std::iter::successors(scope, |&scope| self[scope].parent);
+        scopes.filter(|&scope| !self[scope].kind.has_members()).map(move |scope| (scope, name))
+    }
+
+    /// The bindings of a module or of a type, in order. Unless it lies in a body, this reads only the
+    /// interface.
+    pub fn bindings_in(&self, scope: ScopeIx) -> impl Iterator<Item = &Binding> {
+        let is_whole = self.scopes.is_in_interface(scope.index()) && self[scope].kind.has_members();
+        let all = if is_whole { &[][..] } else { &self.bindings };
+        let interface = self.bindings.interface().take_while(move |_| is_whole).map(|it| it.1);
+        interface.chain(all).filter(move |it| it.scope == scope)
     }
 
     pub fn stored_in(&self, holder: ExprIx) -> Option<ExprIx> {
@@ -205,7 +240,7 @@ impl FileFacts {
 }
 
 macro_rules! arena {
-    ($($list:ident, $add:ident: $index:ty => $item:ty;)+) => {$(
+    ($($list:ident, $add:ident, $at:path: $index:ty => $item:ty;)+) => {$(
         impl FileFacts {
             pub fn $add(&mut self, item: $item) -> $index {
                 self.$list.push(item);
@@ -216,8 +251,9 @@ macro_rules! arena {
         impl std::ops::Index<$index> for FileFacts {
             type Output = $item;
 
+            #[inline]
             fn index(&self, at: $index) -> &$item {
-                &self.$list[at.index()]
+                $at(&self.$list, at.index())
             }
         }
 
@@ -230,11 +266,11 @@ macro_rules! arena {
 }
 
 arena! {
-    symbols, add_symbol: SymbolIx => Symbol;
-    callables, add_callable: CallableIx => Callable;
-    scopes, add_scope: ScopeIx => Scope;
-    bindings, add_binding: BindingIx => Binding;
-    exprs, add_expr: ExprIx => Expr;
+    symbols, add_symbol, std::ops::Index::index: SymbolIx => Symbol;
+    callables, add_callable, List::at: CallableIx => Callable;
+    scopes, add_scope, List::at: ScopeIx => Scope;
+    bindings, add_binding, List::at: BindingIx => Binding;
+    exprs, add_expr, List::at: ExprIx => Expr;
 }
 
 /// A line and a column, both starting at 1. The column counts characters, so it is the same in

@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::{ExprIx, Name, Position, SymbolIx};
 use crate::index_type;
@@ -27,6 +28,13 @@ pub enum ScopeKind {
     Block,
 }
 
+impl ScopeKind {
+    /// Whether code elsewhere can name what such a scope holds. Any other scope holds locals.
+    pub fn has_members(self) -> bool {
+        matches!(self, Self::Module | Self::Members)
+    }
+}
+
 /// A name in a scope.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Binding {
@@ -52,7 +60,7 @@ pub enum Meaning {
         reexported: bool,
     },
     TypeParameter {
-        bounds: Vec<ExprIx>,
+        bounds: ThinVec<ExprIx>,
         default: Option<ExprIx>,
     },
 }

@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::{BindingIx, ExprIx, Flags, Name, Position, ScopeIx};
 use crate::{index_type, spelled_enum};
@@ -10,7 +11,8 @@ impl SymbolIx {
     pub const MODULE: Self = Self::new(0);
 }
 
-/// A declaration that becomes a node of the graph.
+/// A declaration that becomes a node of the graph. A checkout may have millions, so the lists, which
+/// are mostly empty, take one word each.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Symbol {
     pub name: Name,
@@ -32,7 +34,7 @@ pub struct Symbol {
     pub signature: String,
     pub doc: String,
     /// Names only: `app.get`, `Override`, `tokio::test`.
-    pub decorators: Vec<Name>,
+    pub decorators: ThinVec<Name>,
     pub visibility: Visibility,
     pub flags: Flags,
     /// Marked as a test by its own text. The role of its file may make it one too.
@@ -53,10 +55,10 @@ pub struct Symbol {
     /// A field that cannot change and has no initialiser, such as Java's `final Clock clock;`.
     pub is_set_by_constructor: bool,
     pub members: Option<ScopeIx>,
-    pub generics: Vec<BindingIx>,
-    pub bases: Vec<Base>,
+    pub generics: ThinVec<BindingIx>,
+    pub bases: ThinVec<Base>,
     /// Several where one function declares overloads; the definition is last.
-    pub callables: Vec<CallableIx>,
+    pub callables: ThinVec<CallableIx>,
     /// What a field or variable holds, what an alias stands for, or the body of a module.
     pub value: Option<ExprIx>,
 }
@@ -82,7 +84,7 @@ impl Symbol {
             wrapped_lines: 0,
             signature: String::new(),
             doc: String::new(),
-            decorators: Vec::new(),
+            decorators: ThinVec::new(),
             visibility: Visibility::Private,
             flags: Flags::NONE,
             is_test: false,
@@ -95,9 +97,9 @@ impl Symbol {
             is_sealed: false,
             is_set_by_constructor: false,
             members: None,
-            generics: Vec::new(),
-            bases: Vec::new(),
-            callables: Vec::new(),
+            generics: ThinVec::new(),
+            bases: ThinVec::new(),
+            callables: ThinVec::new(),
             value: None,
         }
     }

@@ -3,16 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use kg_store::Store;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Error;
+use super::removal::remove_unused_builds;
 use crate::deadline::Deadline;
 use crate::home::{Home, ROOT_FILE};
 use crate::lock::WriterLock;
+use crate::{Error, version};
 
-/// The subfolders of an index's folder. The history has snapshots of its own.
+/// An index's folder has one below this for each build of kg, so that two builds do not replace each
+/// other's work.
+pub(crate) const BUILDS: &str = "builds";
+/// The subfolders of a build's folder. The history has snapshots of its own.
 pub(crate) const SNAPSHOTS: &str = "snapshots";
 pub(crate) const HISTORY: &str = "history";
+const STORE: &str = "store";
 
 /// Backup tools skip a folder with this tag, and so does kg's own walk.
 const TAG: (&str, &str) = ("CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
@@ -59,7 +65,21 @@ impl Folders {
     }
 
     pub fn snapshots(&self) -> PathBuf {
-        self.index.join(SNAPSHOTS)
+        self.build().join(SNAPSHOTS)
+    }
+
+    pub fn history(&self) -> PathBuf {
+        self.build().join(HISTORY)
+    }
+
+    /// Holds this checkout's caches.
+    pub fn store(&self) -> Store {
+        Store::in_folder(self.build().join(STORE))
+    }
+
+    /// The caller must hold the writer's lock.
+    pub fn remove_unused_builds(&self) {
+        remove_unused_builds(&self.index, &self.build());
     }
 
     pub fn facts(&self) -> PathBuf {
@@ -71,7 +91,8 @@ impl Folders {
             create_private(&self.facts()).map_err(Error::cache(&self.facts()))?;
             let tag = self.cache().join(TAG.0);
             write_note(&tag, TAG.1.as_bytes()).map_err(Error::cache(&tag))?;
-            Self::create_for(root, &self.index).map_err(Error::cache(&self.index))
+            let created = Self::create_for(root, &self.index);
+            created.and_then(|()| create_private(&self.build())).map_err(Error::cache(&self.index))
         })
     }
 
@@ -98,6 +119,10 @@ impl Folders {
 
     pub fn is_created(&self) -> bool {
         self.index.join(ROOT_FILE).exists()
+    }
+
+    fn build(&self) -> PathBuf {
+        self.index.join(BUILDS).join(format!("{:016x}", version::of_index()))
     }
 }
 

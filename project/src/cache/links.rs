@@ -1,57 +1,69 @@
-//! Caches the linker's results for one checkout. They are keyed by content, so even a very old
-//! cache is safe to use.
+//! Keeps the linker's memory between processes, with a row for each file. It is checked against the
+//! files' contents, so even a very old one is safe to use.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::hash::{BuildHasher, RandomState};
 
-use kg_model::{Checkout, Links};
-use kg_resolvers::{ContentHash, LinkMemory, Relinked};
+use kg_resolvers::{IncrementalLinker, StoredLinks};
+use kg_store::{Store, Table};
 
-use super::checksummed;
 use crate::version;
 
-const FILE: &str = "links";
+const GLOBALS: &[u8] = b"globals";
+const GENERATION: &[u8] = b"generation";
 
-pub(crate) struct LinkCache(PathBuf);
+#[derive(Default)]
+pub(crate) struct CachedLinker {
+    pub linker: IncrementalLinker,
+    /// Tells the state of the store that the linker last matched from one that another process has
+    /// written since. The rows of two such states do not fit together.
+    generation: Option<Vec<u8>>,
+}
 
-impl LinkCache {
-    pub fn of(index_folder: &Path) -> Self {
-        Self(index_folder.join(FILE))
+impl CachedLinker {
+    pub fn load(store: &Store) -> Self {
+        let [checkout, files] = tables();
+        let mut rows = Vec::new();
+        let stored = store.read(|entries| {
+            entries.for_each(files, |_, row| rows.push(row.to_vec()))?;
+            Ok(entries.get(checkout, GLOBALS)?.zip(entries.get(checkout, GENERATION)?))
+        });
+        let restored = stored.flatten().and_then(|(globals, generation)| {
+            let (_, count): (u64, usize) = postcard::from_bytes(&generation).ok()?;
+            let linker =
+                IncrementalLinker::restore(&globals, &rows).filter(|_| count == rows.len())?;
+            Some(Self { linker, generation: Some(generation) })
+        });
+        restored.unwrap_or_default()
     }
 
-    /// Links the checkout and returns the syntax rung's edges, without saving anything.
-    pub fn link(&self, checkout: &Checkout, contents: &[ContentHash]) -> Links {
-        self.with_memory(checkout, contents, |relinked| relinked.links)
-    }
-
-    /// Also says how many files it had to link. Only the holder of the writer's lock may call it.
-    pub fn link_and_save(&self, checkout: &Checkout, contents: &[ContentHash]) -> (Links, usize) {
-        self.with_memory(checkout, contents, |Relinked { links, memory, linked }| {
-            if linked > 0 {
-                self.save(&memory);
+    /// A failure only costs the next process some linking.
+    pub fn save(&mut self, store: &Store) {
+        let [checkout, files] = tables();
+        let random = RandomState::new().hash_one(());
+        let generation = postcard::to_stdvec(&(random, self.linker.files())).unwrap_or_default();
+        let saved = store.write(|entries| {
+            let stored = entries.get(checkout, GENERATION)?;
+            let is_whole = stored.is_none() || stored != self.generation;
+            if is_whole {
+                entries.clear(files)?;
             }
-            (links, linked)
-        })
-    }
-
-    fn save(&self, memory: &LinkMemory) {
-        // The old file is removed first, because overwriting a file makes some file systems wait
-        // for the disk.
-        let _ = fs::remove_file(&self.0);
-        if let Err(error) = fs::write(&self.0, checksummed::encode(memory, version::of_index())) {
-            tracing::debug!("cannot save the linker's memory: {error}");
-            let _ = fs::remove_file(&self.0);
+            let StoredLinks { globals, rows } = self.linker.unsaved(is_whole);
+            for (id, row) in rows {
+                match row {
+                    Some(row) => entries.put(files, &id.to_be_bytes(), &row)?,
+                    None => entries.delete(files, &id.to_be_bytes())?,
+                }
+            }
+            entries.put(checkout, GLOBALS, &globals)?;
+            entries.put(checkout, GENERATION, &generation)
+        });
+        if saved.is_ok() {
+            self.generation = Some(generation);
+            self.linker.mark_saved();
         }
     }
+}
 
-    fn with_memory<T>(
-        &self,
-        Checkout { files, layout, .. }: &Checkout,
-        contents: &[ContentHash],
-        finish: impl FnOnce(Relinked) -> T,
-    ) -> T {
-        let bytes = fs::read(&self.0).unwrap_or_default();
-        let last: LinkMemory = checksummed::decode(&bytes, version::of_index()).unwrap_or_default();
-        finish(kg_resolvers::relink(files, layout, kg_frameworks::ALL, contents, &last))
-    }
+fn tables() -> [Table; 2] {
+    ["linker", "links"].map(|name| Table { name, version: version::of_index() })
 }

@@ -1,39 +1,45 @@
 //! Remembers the content hash for each stamp, so that a freshness check need not open files.
 //!
-//! An entry is valid whichever snapshot is current, so any process may replace the file without a
-//! lock.
+//! An entry is valid whichever snapshot is current, so any process may change the entries at any
+//! time.
 
 use std::fs;
-use std::hash::Hash;
-use std::io::{self, Write};
+use std::hash::{BuildHasher, Hash};
+use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use kg_ingest::{ListedFile, ReadError, Stamp, Text, check_real_path};
 use kg_model::{Language, RepoPath, SkipReason};
-use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::Xxh3Default;
+use kg_store::{Store, Table};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use super::{checksummed, temp_file};
 use crate::inputs::{Content, Digest};
 use crate::version;
 
-const STAMPS_FILE: &str = "stamps";
-
 type Key = [u8; 16];
+
+/// Each with its number among them.
+type Entries = FxHashMap<Key, (Content, usize)>;
+
+/// The entries that this process has loaded or learnt.
+#[derive(Default)]
+pub(crate) struct KnownStamps(Mutex<Option<Arc<Entries>>>);
 
 pub(crate) struct Stamps<'a> {
     root: &'a Path,
-    index_folder: &'a Path,
+    pub store: Option<Store>,
     /// When the scan started, which is before any of its stamps was taken.
     started: SystemTime,
-    saved: FxHashMap<Key, Content>,
-    /// The entries that this scan used or added. Only they are saved, since the others belong to
-    /// files that have changed or gone.
-    live: Mutex<FxHashMap<Key, Content>>,
-    has_learnt: AtomicBool,
+    memory: &'a KnownStamps,
+    saved: Arc<Entries>,
+    /// For each saved entry, whether this scan has used it. The others belong to files that have
+    /// changed or gone.
+    is_used: Vec<AtomicBool>,
+    learnt: Mutex<FxHashMap<Key, Content>>,
 }
 
 /// This is part of the key because a file such as `setup.py` is read both ways, and only reading it
@@ -45,17 +51,24 @@ enum ReadAs {
 }
 
 impl<'a> Stamps<'a> {
-    pub fn load(root: &'a Path, index_folder: &'a Path, started: SystemTime) -> Self {
-        let bytes = fs::read(index_folder.join(STAMPS_FILE)).unwrap_or_default();
-        let saved = checksummed::decode(&bytes, version::of_index()).unwrap_or_default();
-        Self {
-            root,
-            index_folder,
-            started,
-            saved,
-            live: Mutex::default(),
-            has_learnt: false.into(),
-        }
+    pub fn load(
+        root: &'a Path,
+        store: Option<Store>,
+        memory: &'a KnownStamps,
+        started: SystemTime,
+    ) -> Self {
+        let load = || {
+            let mut saved = Entries::default();
+            let add = |key: &[u8], content: &[u8]| {
+                let content = postcard::from_bytes(content).map(|it| (it, saved.len()));
+                saved.extend(key.try_into().ok().zip(content.ok()));
+            };
+            store.as_ref().and_then(|store| store.read(|entries| entries.for_each(table(), add)));
+            Arc::new(saved)
+        };
+        let saved = Arc::clone(memory.entries().get_or_insert_with(load));
+        let is_used = (0..=saved.len()).map(|_| AtomicBool::new(false)).collect();
+        Self { root, store, started, memory, saved, is_used, learnt: Mutex::default() }
     }
 
     pub fn known_source(&self, file: &ListedFile) -> Option<Content> {
@@ -90,26 +103,29 @@ impl<'a> Stamps<'a> {
         self.learn(file, ReadAs::Text, Text::read(self.root, &file.path))
     }
 
-    /// A failure only makes the next check slower.
+    /// Call this once every file has been looked at. A failure only makes the next check slower.
     pub fn save(&self) {
-        if self.has_learnt.swap(false, Ordering::Relaxed)
-            && let Err(error) = self.write()
-        {
-            tracing::debug!("cannot save file stamps: {error}");
-        }
-    }
-
-    fn write(&self) -> io::Result<()> {
-        temp_file::remove_abandoned(self.index_folder);
-        let mut file = temp_file::create(self.index_folder)?;
-        file.write_all(&checksummed::encode(&*self.live(), version::of_index()))?;
-        file.persist(self.index_folder.join(STAMPS_FILE))?;
-        Ok(())
+        let learnt = std::mem::take(&mut *self.learnt());
+        let Some(store) = self.store.as_ref().filter(|_| !learnt.is_empty()) else { return };
+        let (used, unused): (Vec<_>, Vec<_>) = self
+            .saved
+            .iter()
+            .partition(|(_, (_, number))| self.is_used[*number].load(Ordering::Relaxed));
+        let live = used.into_iter().map(|(key, (content, _))| (key, content)).chain(&learnt);
+        let numbered =
+            live.enumerate().map(|(number, (key, content))| (*key, (content.clone(), number)));
+        *self.memory.entries() = Some(Arc::new(numbered.collect()));
+        let _ = store.write(|entries| {
+            unused.iter().try_for_each(|(key, _)| entries.delete(table(), *key))?;
+            learnt.iter().try_for_each(|(key, content)| {
+                entries.put(table(), key, &postcard::to_stdvec(content).map_err(io::Error::other)?)
+            })
+        });
     }
 
     fn known(&self, key: Key) -> Option<Content> {
-        let content = self.saved.get(&key)?;
-        self.live().insert(key, content.clone());
+        let (content, number) = self.saved.get(&key)?;
+        self.is_used[*number].store(true, Ordering::Relaxed);
         Some(content.clone())
     }
 
@@ -136,8 +152,9 @@ impl<'a> Stamps<'a> {
             && self.stamp(&file.path).is_ok_and(|after| after == file.stamp)
         {
             let key = key(file, read_as);
-            self.live().insert(key, read.as_ref().map(|it| it.0).map_err(Clone::clone));
-            self.has_learnt.fetch_or(!self.saved.contains_key(&key), Ordering::Relaxed);
+            if self.known(key).is_none() {
+                self.learnt().insert(key, read.as_ref().map(|it| it.0).map_err(Clone::clone));
+            }
         }
         read
     }
@@ -151,21 +168,31 @@ impl<'a> Stamps<'a> {
         fs::symlink_metadata(path.on_disk(self.root)).map(|metadata| Stamp::of(&metadata))
     }
 
-    fn live(&self) -> MutexGuard<'_, FxHashMap<Key, Content>> {
-        self.live.lock().unwrap_or_else(PoisonError::into_inner)
+    fn learnt(&self) -> MutexGuard<'_, FxHashMap<Key, Content>> {
+        self.learnt.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
+impl KnownStamps {
+    fn entries(&self) -> MutexGuard<'_, Option<Arc<Entries>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn table() -> Table {
+    Table { name: "stamps", version: version::of_index() }
+}
+
 fn key(file: &ListedFile, read_as: ReadAs) -> Key {
-    let mut hasher = Xxh3Default::new();
-    (&file.path, file.stamp, read_as).hash(&mut hasher);
-    hasher.digest128().to_le_bytes()
+    let stamp = FxBuildHasher.hash_one((file.stamp, read_as));
+    xxh3_128_with_seed(file.path.as_str().as_bytes(), stamp).to_le_bytes()
 }
 
 #[cfg(test)]
 mod tests {
     use kg_languages::named;
 
+    use std::io::Write;
     use std::time::Duration;
 
     use super::*;
@@ -178,11 +205,16 @@ mod tests {
         let started = fs::metadata(&source).unwrap().modified().unwrap() + age;
         let listed = || kg_ingest::discover(root.path()).unwrap().sources.remove(0).0;
 
-        let first = Stamps::load(root.path(), index.path(), started);
+        let processes = <[KnownStamps; 2]>::default();
+        let load = |at: usize| {
+            Stamps::load(root.path(), Some(Store::in_folder(index.path())), &processes[at], started)
+        };
+        let first = load(0);
         first.read_source(&listed(), named("python")).unwrap();
         first.save();
         then(&source);
-        let known = Stamps::load(root.path(), index.path(), started).known_source(&listed());
+        let known = load(1).known_source(&listed());
+        assert_eq!(load(0).known_source(&listed()), known);
         known.inspect(|content| assert_eq!(*content, Ok(Digest::of(&"a = 1".into())))).is_some()
     }
 

@@ -6,22 +6,22 @@
 
 use std::fs;
 use std::hash::BuildHasher;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use kg_ingest::{Head, ReadError, Stamp, Worktree, git_environment, stamps_tell_entries};
+use kg_ingest::{ReadError, Stamp, Worktree, git_environment, stamps_tell_entries};
 use kg_model::SkipReason;
+use kg_store::{Store, Table};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{checksummed, temp_file};
 use crate::evidence::EvidenceStamp;
 use crate::inputs::Inputs;
 use crate::scan::Scan;
 use crate::version;
 
-const FILE: &str = "footprint";
+const KEY: &[u8] = b"paths";
 /// A job with fewer paths than this is not worth waking another thread for.
 const MIN_PATHS_PER_JOB: usize = 128;
 
@@ -38,7 +38,6 @@ struct StatCache<'a> {
 struct GlobalInputs {
     snapshot: PathBuf,
     worktree: Option<PathBuf>,
-    head: Option<Head>,
     /// A hash of the variables that lead git to its configuration.
     environment: u64,
     evidence: Option<EvidenceStamp>,
@@ -47,18 +46,17 @@ struct GlobalInputs {
 /// Whether a scan would find `snapshot` fresh. On `false`, only a scan can tell.
 pub(crate) fn is_untouched(
     root: &Path,
-    index_folder: &Path,
+    store: &Store,
     snapshot: &Path,
     evidence: Option<EvidenceStamp>,
 ) -> bool {
-    let bytes = fs::read(index_folder.join(FILE)).unwrap_or_default();
-    let Some(stat_cache) = checksummed::decode::<StatCache>(&bytes, version::of_index()) else {
+    let bytes = store.get(table(), KEY).unwrap_or_default();
+    let Ok(stat_cache) = postcard::from_bytes::<StatCache>(&bytes) else {
         return false;
     };
     let worktree = Worktree::enclosing(root);
     let now = GlobalInputs {
         snapshot: snapshot.to_owned(),
-        head: worktree.as_ref().map(Worktree::head),
         worktree: worktree.map(|it| it.top().to_owned()),
         environment: FxBuildHasher.hash_one(git_environment()),
         evidence,
@@ -70,23 +68,20 @@ pub(crate) fn is_untouched(
 
 /// Saves the stamps of `scan`, which found the `inputs` of `snapshot`. If this fails, the next
 /// check is a full scan.
-pub(crate) fn save(scan: &Scan, inputs: &Inputs, index_folder: &Path, snapshot: &Path) {
+pub(crate) fn save(scan: &Scan, inputs: &Inputs, snapshot: &Path) {
     let Some(paths) = settled_paths(scan, inputs) else { return };
     let global_inputs = GlobalInputs {
         snapshot: snapshot.to_owned(),
         worktree: scan.worktree.clone(),
-        head: inputs.head.clone(),
         environment: FxBuildHasher.hash_one(git_environment()),
         evidence: inputs.evidence.clone(),
     };
-    let bytes = checksummed::encode(&StatCache { global_inputs, paths }, version::of_index());
-    let written = temp_file::create(index_folder).and_then(|mut file| {
-        file.write_all(&bytes)?;
-        Ok(file.persist(index_folder.join(FILE))?)
-    });
-    if let Err(error) = written {
-        tracing::debug!("cannot save the stat cache: {error}");
-    }
+    let bytes = postcard::to_stdvec(&StatCache { global_inputs, paths }).unwrap_or_default();
+    scan.stamps.store.iter().for_each(|store| drop(store.write(|it| it.put(table(), KEY, &bytes))));
+}
+
+fn table() -> Table {
+    Table { name: "stat cache", version: version::of_index() }
 }
 
 /// Returns `None` unless every stamp is older than the scan. A newer stamp may belong to an edit

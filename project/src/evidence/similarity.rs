@@ -7,7 +7,7 @@ use kg_languages::listed_as;
 use kg_model::RepoPath;
 use kg_resolvers::ladder::EvidenceStore;
 
-use crate::pipeline::in_own_pool;
+use crate::pool::in_own_pool;
 
 const SAMPLED_FILES: usize = 32;
 /// The share of files that must match for evidence to be from the same project. It is well under a

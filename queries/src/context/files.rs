@@ -8,8 +8,8 @@ use kg_project::ReadError;
 use kg_reply::{Error, ErrorKind};
 use serde::Deserialize;
 
-use super::Context;
-use crate::shipped;
+use super::{Context, Source};
+use crate::{overlay, shipped};
 
 /// It sorts by its path.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -28,7 +28,10 @@ impl Context {
         if let Some(files) = self.files.get() {
             return Ok(files);
         }
-        let files = self.cached_tuples(shipped::FILES)?;
+        let files = match &self.source {
+            Source::Graph(_) => self.cached_tuples(shipped::FILES)?,
+            Source::Overlay(linked, _) => overlay::files(&linked.overlay).into(),
+        };
         Ok(self.files.get_or_init(|| files))
     }
 
@@ -39,7 +42,10 @@ impl Context {
 
     /// The paths that have changed since the snapshot, sorted. Only a server ever has any.
     pub fn changed(&self) -> &[String] {
-        &self.index.changed
+        match &self.source {
+            Source::Graph(index) => &index.changed,
+            Source::Overlay(..) => &[],
+        }
     }
 
     pub(crate) fn has_changed(&self, file: &RepoPath) -> bool {

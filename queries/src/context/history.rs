@@ -58,18 +58,19 @@ pub(crate) struct CoChange {
 }
 
 impl Context {
-    /// Fails only when the question is cancelled.
+    /// A lack of history is no error.
     pub(crate) fn history(&self, span: Span) -> Result<History<'_>, Error> {
+        let base = self.snapshot()?;
         let none = |state, why: String| History {
             context: self,
-            snapshot: self.snapshot().clone(),
+            snapshot: base.clone(),
             state,
             since: 0,
             commits_read: 0,
             caveats: vec![format!("no git history: {why}")],
         };
         // On a thread of its own, the work goes on after a server has stopped waiting for it.
-        let (project, base) = (Arc::clone(self.project()), self.snapshot().clone());
+        let (project, base) = (Arc::clone(self.project()), base.clone());
         let (sender, outcome) = mpsc::channel();
         let worker = std::thread::spawn(move || drop(sender.send(project.history(&base, span))));
         let started = Instant::now();

@@ -9,13 +9,16 @@ mod usage;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use kg_graph::{Cancel, Snapshot};
+use kg_model::RepoPath;
 use kg_project::config::Settings;
-use kg_project::{Gate, LastIndex, Project, Summary};
-use kg_reply::{Audience, Error};
+use kg_project::{Fresh, Gate, LastIndex, Linked, Project, Summary};
+use kg_reply::{Audience, Error, ErrorKind};
+use kg_resolvers::unexplained::Unexplained;
 use kg_search::symbols::SymbolIndex;
 
 pub(crate) use self::files::IndexedFile;
@@ -24,11 +27,11 @@ pub(crate) use self::usage::now;
 pub use self::usage::tool_name;
 use crate::explain::Trace;
 
-/// One snapshot of a checkout, as a question sees it.
+/// One state of a checkout, as a question sees it.
 #[derive(Debug)]
 pub struct Context {
     project: Arc<Project>,
-    index: LastIndex,
+    source: Source,
     audience: Audience,
     asked_at: Instant,
     settings: OnceLock<Settings>,
@@ -37,6 +40,8 @@ pub struct Context {
     /// How long a server waits for git's history.
     history_timeout: Option<Duration>,
     files: OnceLock<Arc<Vec<IndexedFile>>>,
+    /// What a server has in memory of the graph's own state.
+    resident: OnceLock<Option<Arc<Linked>>>,
     /// Kept only while a question that explains itself is being answered.
     trace: Mutex<Option<Trace>>,
     /// How targets were read, where the next reply must say so.
@@ -44,6 +49,13 @@ pub struct Context {
     /// The files with invalid bytes that the next reply must name.
     invalid_text: Mutex<BTreeSet<String>>,
     gate: Mutex<Gate>,
+}
+
+#[derive(Debug)]
+enum Source {
+    Graph(Box<LastIndex>),
+    /// The flag is set once a question has needed something that only the graph has.
+    Overlay(Arc<Linked>, AtomicBool),
 }
 
 impl Context {
@@ -54,18 +66,28 @@ impl Context {
 
     /// For a process that ends next, and so need not close the graph.
     pub fn abandon(self) {
-        self.snapshot().leave_open();
+        self.snapshot().iter().for_each(|snapshot| snapshot.leave_open());
+        std::mem::forget(self.project);
     }
 
     pub fn has_snapshot_of(&self, other: &Self) -> bool {
-        self.snapshot().path() == other.snapshot().path()
+        self.snapshot().ok().map(Snapshot::path) == other.snapshot().ok().map(Snapshot::path)
     }
 
     pub fn new(project: Arc<Project>, index: LastIndex, audience: Audience) -> Self {
+        Self::of(project, Fresh::Published(index.into()), audience)
+    }
+
+    /// A question that is asked of an overlay may turn out to [need the graph](Self::needs_graph).
+    pub fn of(project: Arc<Project>, fresh: Fresh, audience: Audience) -> Self {
+        let source = match fresh {
+            Fresh::Published(index) => Source::Graph(index),
+            Fresh::Linked(linked) => Source::Overlay(linked, AtomicBool::new(false)),
+        };
         Self {
             gate: Mutex::new(Gate::new(project.root())),
             project,
-            index,
+            source,
             audience,
             asked_at: Instant::now(),
             settings: OnceLock::new(),
@@ -73,6 +95,7 @@ impl Context {
             cancel: Cancel::default(),
             history_timeout: None,
             files: OnceLock::new(),
+            resident: OnceLock::new(),
             trace: Mutex::default(),
             readings: Mutex::default(),
             invalid_text: Mutex::default(),
@@ -97,12 +120,39 @@ impl Context {
         Self { asked_at, ..self }
     }
 
-    pub fn snapshot(&self) -> &Snapshot {
-        &self.index.snapshot
+    /// Fails for an overlay.
+    pub fn snapshot(&self) -> Result<&Snapshot, Error> {
+        match &self.source {
+            Source::Graph(index) => Ok(&index.snapshot),
+            Source::Overlay(_, needs_graph) => {
+                needs_graph.store(true, Ordering::Relaxed);
+                Err(Error::new(ErrorKind::Indexing, "the graph does not have the last edit yet"))
+            }
+        }
+    }
+
+    /// Whether a question has found that the overlay cannot answer it. Its reply must then be dropped,
+    /// and it must be asked again of the graph.
+    pub fn needs_graph(&self) -> bool {
+        matches!(&self.source, Source::Overlay(_, needs_graph) if needs_graph.load(Ordering::Relaxed))
     }
 
     pub fn summary(&self) -> &Summary {
-        &self.index.summary
+        match &self.source {
+            Source::Graph(index) => &index.summary,
+            Source::Overlay(linked, _) => &linked.summary,
+        }
+    }
+
+    /// It knows at least the places of the symbols with these paths and qualified names.
+    pub(crate) fn unexplained<'a>(
+        &self,
+        symbols: impl Iterator<Item = (&'a RepoPath, &'a str)>,
+    ) -> Result<Arc<Unexplained>, Error> {
+        match &self.source {
+            Source::Graph(index) => Ok(self.project.unexplained(&index.snapshot)?),
+            Source::Overlay(linked, _) => Ok(linked.unexplained(symbols).into()),
+        }
     }
 
     pub fn cancel(&self) -> &Cancel {
@@ -145,6 +195,6 @@ impl Context {
     }
 
     pub fn symbol_index(&self) -> Result<Arc<SymbolIndex>, Error> {
-        Ok(self.project.symbol_index(self.snapshot())?)
+        Ok(self.project.symbol_index(self.snapshot()?)?)
     }
 }

@@ -31,6 +31,9 @@ impl Context {
         let _span = tracing::info_span!("question", tool).entered();
         let (answer, trace) =
             self.traced(question.explains(), question.bounds(), || question.answer(self));
+        if self.needs_graph() {
+            self.snapshot()?;
+        }
         let answer = answer.map_err(|error| {
             self.record_use(&tool, None);
             let error = self.invalid_text_warning().into_iter().fold(error, Error::with_caveat);

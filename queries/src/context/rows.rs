@@ -1,14 +1,16 @@
 //! Runs the shipped queries, and notes them and the work around them for `--explain`.
 
+mod memory;
+
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use kg_graph::{Limits, Params, Rows, Snapshot};
-use kg_reply::{Bounds, Error, ErrorKind};
+use kg_reply::{Answer, Bounds, Error, ErrorKind};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Context;
+use super::{Context, Source};
 use crate::explain::Trace;
 use crate::shipped::ShippedQuery;
 
@@ -17,14 +19,14 @@ const STARTS: [&str; 4] = ["keys", "names", "others", "paths"];
 
 impl Context {
     /// Runs `work`, and if that is wanted also tells what it did, for a reply within `bounds`.
-    pub(crate) fn traced<T>(
+    pub(crate) fn traced<A: Answer>(
         &self,
         is_wanted: bool,
         bounds: Bounds,
-        work: impl FnOnce() -> T,
-    ) -> (T, Option<Trace>) {
+        work: impl FnOnce() -> Result<A, Error>,
+    ) -> (Result<A, Error>, Option<Trace>) {
         *self.trace() = is_wanted.then(|| Trace::new(self.budget(bounds, false)));
-        (work(), self.trace().take())
+        (self.within_memory(bounds, work), self.trace().take())
     }
 
     /// Has `--explain` name a step that is done outside the database.
@@ -58,7 +60,12 @@ impl Context {
         query: ShippedQuery,
         parameters: Value,
     ) -> Result<Vec<T>, Error> {
-        self.rows_in(self.snapshot(), query, parameters)
+        if let (Source::Overlay(linked, _), Value::Object(parameters)) = (&self.source, &parameters)
+            && let Some(rows) = crate::overlay::run(&linked.overlay, query, parameters)
+        {
+            return self.decode(query, rows.into_iter());
+        }
+        self.rows_in(self.snapshot()?, query, parameters)
     }
 
     pub(crate) fn rows_in<T: DeserializeOwned>(
@@ -77,8 +84,30 @@ impl Context {
         query: ShippedQuery,
         parameters: Value,
     ) -> Result<Vec<T>, Error> {
-        let rows = self.run(self.snapshot(), query, parameters)?.rows;
+        let rows = self.run(self.snapshot()?, query, parameters)?.rows;
         self.decode(query, rows.into_iter().map(Value::Array))
+    }
+
+    /// Like [`Self::tuples`], for a query that a walk repeats dozens of times. A server spares itself
+    /// the engine's cost for each of those where it can. The fields of `T` have the columns' names.
+    pub(crate) fn step<T: DeserializeOwned>(
+        &self,
+        query: ShippedQuery,
+        parameters: Value,
+    ) -> Result<Vec<T>, Error> {
+        let snapshot = self.snapshot()?;
+        // Each look-up in an overlay glances at every file, which in a large checkout costs more.
+        let resident = self.resident.get_or_init(|| {
+            self.project.linked_as(snapshot).filter(|it| !kg_graph::is_large(&it.overlay.files))
+        });
+        let is_explained = self.trace().is_some();
+        if let (Some(linked), Value::Object(parameters), false) =
+            (resident, &parameters, is_explained)
+            && let Some(rows) = crate::overlay::run(&linked.overlay, query, parameters)
+        {
+            return self.decode(query, rows.into_iter());
+        }
+        self.tuples(query, parameters)
     }
 
     /// The sorted tuples of a query without parameters. A server keeps them while the snapshot lasts, so
@@ -88,7 +117,7 @@ impl Context {
         query: ShippedQuery,
     ) -> Result<Arc<Vec<T>>, Error> {
         let mut has_run = false;
-        let rows = self.snapshot().derived(|| {
+        let rows = self.snapshot()?.derived(|| {
             has_run = true;
             let mut rows = self.tuples(query, Params::new().into())?;
             rows.sort();
@@ -120,7 +149,8 @@ impl Context {
         }
         let limits = Limits { cancel: Some(self.cancel.clone()), ..Limits::default() };
         let clock = Instant::now();
-        let rows = snapshot.query(query.text, &parameters, &limits)?;
+        let rows =
+            snapshot.query(query.text, &parameters, &limits).map_err(memory::for_shipped_query)?;
         tracing::debug!("{}.cypher gave {} rows in {:?}", query.name, rows.total, clock.elapsed());
         self.trace().iter_mut().for_each(|trace| trace.note_run(query, &parameters, rows.total));
         Ok(rows)

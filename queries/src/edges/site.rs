@@ -98,7 +98,7 @@ impl Unresolved {
         let mut calls = Self::named(context, &names)?;
         if let [symbol] = symbols
             && !calls.is_empty()
-            && (context.project().unexplained(context.snapshot())?)
+            && (context.unexplained([(&symbol.file, &*symbol.qualified_name)].into_iter())?)
                 .is_private_to_file(&symbol.file, &symbol.qualified_name)
         {
             calls.retain(|call| call.site.file == symbol.file);
@@ -181,13 +181,16 @@ pub(crate) fn verb(edge: EdgeKind) -> &'static str {
 /// `line` without its indent, cut so that the column `col` stays in view.
 pub(crate) fn excerpt(line: &str, col: usize) -> String {
     let indent = line.chars().take_while(|character| character.is_whitespace()).count();
-    let fits = line.trim().chars().count() <= MAX_SOURCE_CHARS;
+    let fits = line.trim().chars().nth(MAX_SOURCE_CHARS).is_none();
     let (mark, skipped) = match fits || col + LEADING_CHARS <= indent + MAX_SOURCE_CHARS {
         true => ("", indent),
         false => ("…", col - LEADING_CHARS),
     };
-    let rest: String = line.chars().skip(skipped).collect();
-    format!("{mark}{}", clipped(&rest.trim_end().replace('\t', " "), MAX_SOURCE_CHARS))
+    let mut rest = line.trim_end().chars();
+    skipped.checked_sub(1).and_then(|last| rest.nth(last));
+    // A minified file has thousands of sites on one line, so the rest of it is not copied.
+    let rest = String::from_iter(rest.take(MAX_SOURCE_CHARS + 1));
+    format!("{mark}{}", clipped(&rest.replace('\t', " "), MAX_SOURCE_CHARS))
 }
 
 #[cfg(test)]

@@ -158,6 +158,13 @@ impl<E: Edge> Reached<E> {
         Some(&self.hops[(*self.arrivals.get(node)?)?])
     }
 
+    /// The position of the first hop whose edge `is_goal`, among those from `checked` on. Moves
+    /// `checked` past the others, so that a walk can ask at every step without looking at any twice.
+    pub fn first_where(&self, checked: &mut usize, is_goal: impl Fn(&E) -> bool) -> Option<usize> {
+        *checked += self.hops[*checked..].iter().take_while(|hop| !is_goal(&hop.edge)).count();
+        (*checked < self.hops.len()).then_some(*checked)
+    }
+
     /// The hops from the one at `last` back to a start.
     pub fn way_back(&self, last: usize) -> impl Iterator<Item = &Hop<E>> {
         std::iter::successors(Some(&self.hops[last]), |hop| Some(&self.hops[hop.previous?]))

@@ -163,8 +163,9 @@ impl Unexplained {
         context.note_work(
             "looked the names up among the unexplained places, which are stored beside the graph",
         );
-        let index = context.project().unexplained(context.snapshot())?;
-        let found = index.places(symbols.iter().map(|it| (it.file, it.qualified_name)));
+        let names = symbols.iter().map(|it| (it.file, it.qualified_name));
+        let index = context.unexplained(names.clone())?;
+        let found = index.places(names);
         let places = found.into_iter().filter_map(|(at, place)| {
             let Sought { file, called_as: (family, name), .. } = symbols[at];
             let is_own_call = place.setting == Setting::Call && place.family == Some(family);

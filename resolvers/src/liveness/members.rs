@@ -16,15 +16,17 @@ impl LivenessBuilder<'_> {
         for module in checkout.modules().filter(|&module| checkout.family(module).is_resolved()) {
             let facts = &checkout.file(module).facts;
             let conventions = checkout.conventions(module);
-            let mut inline: FxHashSet<_> = (facts.exprs.iter())
+            let exprs = conventions.has_declaration_expressions.then(|| facts.exprs.peek());
+            let mut inline: FxHashSet<_> = (exprs.iter().flat_map(|it| it.iter()))
                 .filter_map(|expr| match *expr {
-                    Expr::Symbol(symbol) if conventions.has_declaration_expressions => Some(symbol),
+                    Expr::Symbol(symbol) => Some(symbol),
                     _ => None,
                 })
                 .filter(|&symbol| !exported.contains(&SymbolRef { symbol, ..module }))
                 .collect();
             // `const handle = register()` runs `register` whether or not anything reads `handle`.
-            let calls = facts.references.iter().filter(|it| it.usage == Usage::Call);
+            let references = facts.references.peek();
+            let calls = references.iter().filter(|it| it.usage == Usage::Call);
             let runs = |&symbol: &SymbolIx| {
                 facts[symbol].kind.is_data()
                     && conventions.initialisers_run
@@ -32,8 +34,11 @@ impl LivenessBuilder<'_> {
             };
             inline.extend(calls.map(|call| call.from).filter(runs));
             // `declare global { … }` adds to declarations elsewhere.
-            let in_blocks =
-                facts.bindings.iter().filter(|it| facts[it.scope].kind == ScopeKind::Block);
+            let in_blocks = facts
+                .bindings
+                .interface()
+                .map(|it| it.1)
+                .filter(|it| facts[it.scope].kind == ScopeKind::Block);
             inline.extend(in_blocks.filter_map(|binding| match binding.meaning {
                 Meaning::Symbol(symbol)
                     if conventions.has_global_blocks
@@ -242,11 +247,9 @@ impl LivenessBuilder<'_> {
         for module in checkout.modules() {
             let facts = &checkout.file(module).facts;
             let mut counts = FxHashMap::<_, u32>::default();
-            facts
-                .bindings
-                .iter()
-                .for_each(|it| *counts.entry((it.scope, &it.name)).or_default() += 1);
-            let repeated = facts.bindings.iter().filter(|it| counts[&(it.scope, &it.name)] > 1);
+            let bindings = || facts.bindings.interface().map(|(_, binding)| binding);
+            bindings().for_each(|it| *counts.entry((it.scope, &it.name)).or_default() += 1);
+            let repeated = bindings().filter(|it| counts[&(it.scope, &it.name)] > 1);
             rivals.extend(repeated.filter_map(|binding| match binding.meaning {
                 Meaning::Alias { target, .. } => Some((module.file, facts.spelled_name(target)?)),
                 _ => None,

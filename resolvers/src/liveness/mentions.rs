@@ -1,38 +1,33 @@
 //! `KEEPS` for uses that name no one symbol: unresolved names, strings, escapes and reflection.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound::{Included, Unbounded};
 
 use kg_languages::dead_code::Lookups;
 use kg_languages::{HasSpec, families};
 use kg_model::facts::{Expr, Usage, Word};
-use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason};
+use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, MentionIx};
 use kg_model::occurrence::Setting;
 use kg_model::{
     EdgeKind, Family, FileFacts, ImportTarget, ReferenceKind, Rule, SymbolIx, SymbolKind,
     SymbolRef, UnresolvedReason,
 };
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LivenessBuilder;
 use super::checkout::CheckoutIndex;
+use super::escapes::{Escapes, Members};
+use super::namesakes::Namesakes;
 use crate::privacy::Privacy;
 
-/// The symbols that could be reported, by name.
-#[derive(Default)]
 struct Names<'a> {
-    candidates: FxHashMap<(Family, &'a str), Vec<SymbolRef>>,
+    candidates: Namesakes<'a>,
     /// Symbols that are private to their file. A whole name does not keep them here, since the
     /// search for unexplained places handles them more precisely.
     private: FxHashSet<SymbolRef>,
-    /// The keys of `candidates`, sorted by their [`head`]. They are sorted on the first lookup by
-    /// prefix.
-    sorted: OnceCell<Vec<(u64, (Family, &'a str))>>,
-    mentioned: FxHashMap<(Family, &'a str), usize>,
+    mentioned: FxHashMap<(Family, &'a str), MentionIx>,
     /// The mention for each prefix, or `None` if no name starts with it.
-    mentioned_starts: FxHashMap<(Family, &'a str), Option<usize>>,
+    mentioned_starts: FxHashMap<(Family, &'a str), Option<MentionIx>>,
 }
 
 /// The symbols that compute a name from a known prefix, as in `getattr(self, "visit_" + kind)`.
@@ -43,49 +38,32 @@ struct Computed {
     modules: FxHashSet<SymbolRef>,
 }
 
-impl<'a> Names<'a> {
-    fn starting_with(&self, family: Family, start: &str) -> Vec<SymbolRef> {
-        let sorted = self.sorted.get_or_init(|| {
-            let mut keys = Vec::from_iter(self.candidates.keys().map(|&key| (head(key.1, 0), key)));
-            keys.par_sort_unstable_by_key(|(head, _)| *head);
-            keys
-        });
-        let (first, last) = (head(start, 0), head(start, u8::MAX));
-        let later = sorted[sorted.partition_point(|(head, _)| *head < first)..].iter();
-        later
-            .take_while(|(head, _)| *head <= last)
-            .filter(|(_, key)| key.0 == family && key.1.starts_with(start))
-            .flat_map(|(_, key)| self.candidates[key].iter().copied())
-            .collect()
-    }
-}
-
-/// The first bytes of `name` as a number, which sorts in the same order and much faster.
-fn head(name: &str, padding: u8) -> u64 {
-    let mut bytes = name.bytes();
-    u64::from_be_bytes(std::array::from_fn(|_| bytes.next().unwrap_or(padding)))
-}
-
 impl<'a> LivenessBuilder<'a> {
     pub(super) fn add_mentions(&mut self) {
         let checkout = self.checkout;
-        let (names, privacy) = (&mut Names::default(), Privacy::of(checkout.files, checkout.links));
-        names.candidates.reserve(checkout.symbols().count());
-        for at in checkout.symbols() {
-            let symbol = at.get(checkout.files);
-            if !matches!(symbol.kind, SymbolKind::Field | SymbolKind::Constructor)
+        let privacy = Privacy::of(checkout.files, checkout.links);
+        let reportable = Vec::from_iter(checkout.symbols().filter(|&at| {
+            !matches!(checkout[at].kind, SymbolKind::Field | SymbolKind::Constructor)
                 && checkout.family(at).is_resolved()
-            {
-                names.candidates.entry((checkout.family(at), &symbol.name)).or_default().push(at);
-                names.private.extend(privacy.is_private_to_file(at).then_some(at));
-            }
-        }
+        }));
+        let names = &mut Names {
+            private: reportable
+                .iter()
+                .copied()
+                .filter(|&at| privacy.is_private_to_file(at))
+                .collect(),
+            candidates: Namesakes::new(checkout.files, reportable),
+            mentioned: FxHashMap::default(),
+            mentioned_starts: FxHashMap::default(),
+        };
         self.add_unresolved(names);
         self.add_structural_members(names);
         self.add_reassigned_receivers(names);
-        let computed = self.add_words(names);
-        self.add_escapes(&computed.members);
-        self.add_dynamic_imports(&computed.modules);
+        let mut escaped = Escapes::default();
+        let computed = self.add_words(names, &mut escaped);
+        self.add_escapes(&computed.members, &mut escaped);
+        self.add_dynamic_imports(&computed.modules, &mut escaped);
+        self.keep_escaped(escaped);
         self.add_other_builds();
     }
 
@@ -98,11 +76,10 @@ impl<'a> LivenessBuilder<'a> {
         line: u32,
     ) {
         let key = (self.checkout.family(from), name);
-        let Some(candidates) =
-            names.candidates.get(&key).filter(|candidates| **candidates != [from])
-        else {
+        let candidates = names.candidates.named(key);
+        if candidates == [from] {
             return;
-        };
+        }
         let open = || candidates.iter().copied().filter(|it| !names.private.contains(it));
         if open().next().is_none() {
             return;
@@ -124,7 +101,8 @@ impl<'a> LivenessBuilder<'a> {
     ) -> bool {
         let key @ (family, _) = (self.checkout.family(from), start);
         if !names.mentioned_starts.contains_key(&key) {
-            let candidates = Some(names.starting_with(family, start)).filter(|it| !it.is_empty());
+            let candidates =
+                Some(names.candidates.starting_with(family, start)).filter(|it| !it.is_empty());
             let mention =
                 candidates.map(|it| self.new_mention((family, &format!("{start}…")), &it));
             names.mentioned_starts.insert(key, mention);
@@ -135,8 +113,12 @@ impl<'a> LivenessBuilder<'a> {
         true
     }
 
-    fn new_mention(&mut self, (family, name): (Family, &str), candidates: &[SymbolRef]) -> usize {
-        let mention = self.liveness.mentions.len();
+    fn new_mention(
+        &mut self,
+        (family, name): (Family, &str),
+        candidates: &[SymbolRef],
+    ) -> MentionIx {
+        let mention = MentionIx::new(self.liveness.mentions.len());
         self.liveness.keeps.extend(candidates.iter().map(|&candidate| Keep {
             from: KeepEnd::Mention(mention),
             to: KeepEnd::Symbol(candidate),
@@ -165,7 +147,7 @@ impl<'a> LivenessBuilder<'a> {
             }
         }
         for (key, only_caller) in callers {
-            let candidates = names.candidates.get(&key).into_iter().flatten().copied();
+            let candidates = names.candidates.named(key).iter().copied();
             for candidate in
                 candidates.filter(|it| Some(*it) != only_caller && !names.private.contains(it))
             {
@@ -241,7 +223,7 @@ impl<'a> LivenessBuilder<'a> {
         }
     }
 
-    fn add_words(&mut self, names: &mut Names<'a>) -> Computed {
+    fn add_words(&mut self, names: &mut Names<'a>, escaped: &mut Escapes) -> Computed {
         let checkout = self.checkout;
         let modules = dotted_modules(checkout);
         let mut computed = Computed::default();
@@ -269,7 +251,7 @@ impl<'a> LivenessBuilder<'a> {
                         *path == text || *is_prefix && path.starts_with(text.as_str())
                     });
                     for &loaded in named.flat_map(|(_, loaded)| loaded) {
-                        self.keep_exports(from, loaded, *line);
+                        escaped.add(from, loaded, Members::Exports, *line);
                         computed.modules.insert(from);
                     }
                 }
@@ -288,7 +270,7 @@ impl<'a> LivenessBuilder<'a> {
         computed
     }
 
-    fn add_escapes(&mut self, computed: &FxHashSet<SymbolRef>) {
+    fn add_escapes(&self, computed: &FxHashSet<SymbolRef>, escaped: &mut Escapes) {
         let checkout = self.checkout;
         let mut escapes = checkout.links.liveness_facts.escapes.clone();
         let mut reflectors = FxHashMap::default();
@@ -312,42 +294,40 @@ impl<'a> LivenessBuilder<'a> {
 
         for (from, whole, line) in escapes {
             if matches!(checkout[whole].kind, SymbolKind::Module | SymbolKind::Namespace) {
-                self.keep_exports(from, whole, line);
-                let own = checkout.symbols_in(whole.file).filter(|&at| checkout.is_top_level(at));
-                for member in own.filter(|_| {
-                    checkout.conventions(whole).modules_expose_all && !computed.contains(&from)
-                }) {
-                    self.keep_at(from, member, KeepReason::Escape, line);
+                escaped.add(from, whole, Members::Exports, line);
+                if checkout.conventions(whole).modules_expose_all && !computed.contains(&from) {
+                    escaped.add(from, whole, Members::TopLevel, line);
                 }
             } else if !computed.contains(&from) {
-                let related = checkout.bases.closure(checkout.subtypes.closure([whole]));
-                for &member in related.iter().flat_map(|&ty| checkout.members.of(ty)) {
-                    if !checkout[member].kind.is_data() {
-                        self.keep_at(from, member, KeepReason::Reflection, line);
-                    }
-                }
+                escaped.add(from, whole, Members::Methods, line);
             }
         }
     }
 
-    fn add_dynamic_imports(&mut self, computed: &FxHashSet<SymbolRef>) {
+    fn add_dynamic_imports(&self, computed: &FxHashSet<SymbolRef>, escaped: &mut Escapes) {
         let checkout = self.checkout;
         for import in checkout.links.imports.iter().filter(|import| import.deferred) {
             let from = SymbolRef::module_of(import.from);
             if let ImportTarget::File(file) = &import.to
                 && checkout.conventions(from).deferred_imports_escape
             {
-                self.keep_exports(from, SymbolRef::module_of(*file), import.evidence.position.line);
+                let line = import.evidence.position.line;
+                escaped.add(from, SymbolRef::module_of(*file), Members::Exports, line);
             }
         }
         for family in families().filter(|it| !it.spec().dead_code.importers.is_empty()) {
-            self.add_computed_imports(family, computed);
+            self.add_computed_imports(family, computed, escaped);
         }
     }
 
     /// `import_module(name)` may load any module that nothing else imports. One such importer is
     /// enough to keep them all.
-    fn add_computed_imports(&mut self, family: Family, computed: &FxHashSet<SymbolRef>) {
+    fn add_computed_imports(
+        &self,
+        family: Family,
+        computed: &FxHashSet<SymbolRef>,
+        escaped: &mut Escapes,
+    ) {
         let checkout = self.checkout;
         let own = || {
             checkout.modules().filter(|&it| checkout.family(it) == family && !checkout.is_test(it))
@@ -364,13 +344,7 @@ impl<'a> LivenessBuilder<'a> {
             loads.filter(|edge| !checkout.is_test(edge.from)).map(|edge| edge.to).collect();
         let from = SymbolRef::module_of(importer.file);
         for module in own().filter(|module| !loaded.contains(module) && *module != from) {
-            self.keep_exports(from, module, line);
-        }
-    }
-
-    fn keep_exports(&mut self, from: SymbolRef, module: SymbolRef, line: u32) {
-        for export in self.checkout.exports.closure([module]) {
-            self.keep_at(from, export, KeepReason::Escape, line);
+            escaped.add(from, module, Members::Exports, line);
         }
     }
 
@@ -387,15 +361,20 @@ impl<'a> LivenessBuilder<'a> {
         if inactive.is_empty() {
             return;
         }
-        let name_of = |at: SymbolRef| (checkout.family(at), at.get(checkout.files).name.as_str());
-        let mut unused: FxHashSet<_> = inactive.iter().map(|&&at| name_of(at)).collect();
-        for facts in checkout.files.iter().map(|file| &file.facts) {
+        let name_of = |at: SymbolRef| at.get(checkout.files).name.as_str();
+        let mut unused = FxHashMap::<_, FxHashSet<_>>::default();
+        for &&at in &inactive {
+            unused.entry(checkout.family(at)).or_default().insert(name_of(at));
+        }
+        for file in checkout.files {
+            let Some(unused) = unused.get_mut(&file.facts.language.family()) else { continue };
+            let facts = file.facts.peek();
             for name in facts.references.iter().filter_map(|site| facts.last_name(site.expr)) {
-                unused.remove(&(facts.language.family(), name.trim_end_matches('!')));
+                unused.remove(name.trim_end_matches('!'));
             }
         }
         for &at in inactive {
-            if !unused.contains(&name_of(at)) {
+            if !unused[&checkout.family(at)].contains(name_of(at)) {
                 self.enter(at, EntryReason::OtherBuild);
             }
         }
@@ -403,13 +382,16 @@ impl<'a> LivenessBuilder<'a> {
 }
 
 /// The symbols of a file that use one of `names`, each with the line.
-fn users_of<'f>(facts: &'f FileFacts, names: &'f [&str]) -> impl Iterator<Item = (SymbolIx, u32)> {
-    let sites = if names.is_empty() { &[][..] } else { &facts.references };
-    sites
-        .iter()
-        .filter(|site| site.usage == Usage::Call)
-        .filter(|site| facts.last_name(site.expr).is_some_and(|name| names.contains(&name)))
-        .map(|site| (site.from, site.position.line))
+fn users_of(facts: &FileFacts, names: &[&str]) -> std::vec::IntoIter<(SymbolIx, u32)> {
+    let mut users = Vec::new();
+    if !names.is_empty() {
+        let facts = facts.peek();
+        let calls = facts.references.iter().filter(|site| site.usage == Usage::Call);
+        let calls = calls
+            .filter(|site| facts.last_name(site.expr).is_some_and(|name| names.contains(&name)));
+        users.extend(calls.map(|site| (site.from, site.position.line)));
+    }
+    users.into_iter()
 }
 
 /// The innermost symbol of each line. A parent comes before its children, so children overwrite it.

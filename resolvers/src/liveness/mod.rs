@@ -6,8 +6,10 @@
 
 mod checkout;
 mod entries;
+mod escapes;
 mod members;
 mod mentions;
+mod namesakes;
 
 use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, Liveness};
 use kg_model::{Layout, Links, SourceFile, SymbolKind, SymbolRef};
@@ -68,7 +70,7 @@ pub fn of(
 fn order(keep: &Keep) -> (u64, u64, KeepReason, u32) {
     let number = |end| match end {
         KeepEnd::Symbol(at) => (at.file.index() as u64) << 32 | at.symbol.index() as u64,
-        KeepEnd::Mention(at) => 1 << 63 | at as u64,
+        KeepEnd::Mention(at) => 1 << 63 | at.index() as u64,
     };
     (number(keep.from), number(keep.to), keep.reason, keep.line)
 }

@@ -3,25 +3,23 @@
 //! An entry holds all that decides among namesakes, so that a look-up reads only the files that it
 //! chooses. The linker's memory watches those traits by name.
 
-use std::borrow::Cow;
-
 use kg_languages::modules::builds::Inactive;
-use kg_languages::modules::reads::{self, DependencyKey};
+use kg_languages::modules::reads::{self, DependencyKey, Table};
 use kg_languages::modules::{BindingRef, In, Module, Modules, files_of};
 use kg_model::facts::{BindingIx, Meaning, ScopeKind};
-use kg_model::{Family, FileIx, SourceFile, SymbolIx, SymbolKind, SymbolRef};
+use kg_model::{Family, FileIx, Name, SourceFile, SymbolIx, SymbolKind, SymbolRef};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 #[derive(Default)]
-pub(super) struct Namespaces<'a> {
+pub(super) struct Namespaces {
     /// Sorted, with every prefix of each. A module's number is its place here.
-    paths: Vec<Cow<'a, str>>,
+    paths: Vec<Name>,
     /// Sorted by key.
     entries: Vec<Entry>,
     /// By the path of their members. The first stands for the type.
-    parts: FxHashMap<Cow<'a, str>, Vec<SymbolRef>>,
+    parts: FxHashMap<Name, Vec<SymbolRef>>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,8 +33,8 @@ pub(super) struct Entry {
     pub is_inactive: bool,
 }
 
-impl<'a> Namespaces<'a> {
-    pub fn new(family: Family, files: &'a [SourceFile], modules: &dyn Modules) -> Self {
+impl Namespaces {
+    pub fn new(family: Family, files: &[SourceFile], modules: &dyn Modules) -> Self {
         let mut all = Self::default();
         for (file, source) in files_of(family, files) {
             all.add(file, source, modules);
@@ -45,22 +43,38 @@ impl<'a> Namespaces<'a> {
         all.paths.dedup();
         all.entries.shrink_to_fit();
         all.entries.par_sort_unstable_by_key(|entry| (entry.key, entry.binding));
-        let letters = |text: &'a str| text.bytes().filter(u8::is_ascii_alphanumeric);
         for parts in all.parts.values_mut() {
             parts.sort_by_key(|part| {
                 let [stem, name] = [files[part.file.index()].path.stem(), &part.get(files).name]
-                    .map(|text| letters(text).map(|byte| byte.to_ascii_lowercase()));
+                    .map(|text| {
+                        text.bytes()
+                            .filter(u8::is_ascii_alphanumeric)
+                            .map(|byte| byte.to_ascii_lowercase())
+                    });
                 !stem.eq(name)
             });
         }
         all
     }
 
-    pub fn fingerprint(&self) -> u64 {
-        reads::fingerprint(&self.paths)
+    /// Takes in an edit of a file that left its interface as it was, and so only moved its bindings.
+    pub fn renew(&mut self, file: FileIx, source: &SourceFile, modules: &dyn Modules) {
+        let mut own = Self::default();
+        own.add(file, source, modules);
+        own.entries.sort_unstable_by_key(|entry| (entry.key, entry.binding));
+        for alike in own.entries.chunk_by(|a, b| a.key == b.key) {
+            let start =
+                (self.entries).partition_point(|it| (it.key, it.binding.0) < (alike[0].key, file));
+            self.entries[start..][..alike.len()].copy_from_slice(alike);
+        }
+    }
+
+    pub fn table(&self) -> Table {
+        self.paths.iter().map(|path| reads::entry(path, ())).collect()
     }
 
     pub fn find(&self, path: &str) -> Option<Module> {
+        DependencyKey::of_name(path).note();
         self.paths.binary_search_by(|it| (**it).cmp(path)).ok().map(Module::Package)
     }
 
@@ -85,17 +99,13 @@ impl<'a> Namespaces<'a> {
         self.parts.get(path).map_or(&[], Vec::as_slice)
     }
 
-    fn add(&mut self, file: FileIx, source: &'a SourceFile, modules: &dyn Modules) {
+    fn add(&mut self, file: FileIx, source: &SourceFile, modules: &dyn Modules) {
         let facts = &source.facts;
         let by_flags = Inactive::with_flags(facts, modules.macro_flags(file));
         for (scope, path) in &facts.shared_scopes {
             let owner = facts[*scope].owner;
-            let placed = modules.placed_path(In(file, *scope));
-            let up_to = |end: usize| match placed {
-                Some(placed) => Cow::Owned(placed[..end].to_owned()),
-                None => Cow::Borrowed(&path[..end]),
-            };
-            let path = placed.unwrap_or(path);
+            let path = modules.placed_path(In(file, *scope)).unwrap_or(path);
+            let up_to = |end: usize| Name::from(&path[..end]);
             if facts[*scope].kind == ScopeKind::Module {
                 self.paths.extend(path.match_indices('.').map(|(dot, _)| up_to(dot)));
                 self.paths.push(up_to(path.len()));
@@ -107,7 +117,7 @@ impl<'a> Namespaces<'a> {
                 parts.push(SymbolRef { file, symbol: owner });
             }
         }
-        for (index, binding) in facts.bindings.iter().enumerate() {
+        for (index, binding) in facts.bindings.interface() {
             let symbol = match binding.meaning {
                 Meaning::Symbol(symbol) => Some(&facts[symbol]),
                 Meaning::Alias { reexported: true, .. } => None,
@@ -122,7 +132,9 @@ impl<'a> Namespaces<'a> {
                 kind: symbol.map(|symbol| symbol.kind),
                 is_file_local: symbol.is_none_or(|symbol| symbol.is_file_local),
                 is_declaration: symbol.is_some_and(|symbol| symbol.is_declaration),
-                is_inactive: by_flags.as_ref().map_or(binding.inactive, |it| it.has_binding(at)),
+                is_inactive: by_flags
+                    .as_ref()
+                    .map_or(binding.inactive, |it| it.has_binding(facts, at)),
             });
         }
     }

@@ -63,7 +63,7 @@ pub(super) fn visit<E>(
             end_line: symbol.end_line,
             signature: symbol.signature.clone(),
             summary: summary.clone(),
-            decorators: symbol.decorators.clone(),
+            decorators: symbol.decorators.to_vec(),
             is_test: symbol.is_test || *role == Role::Test,
             content,
         };

@@ -39,7 +39,7 @@ struct WorkerState {
     options: LspOptions,
     servers: Option<Servers>,
     /// The last analysis, with the path of the snapshot that was current when it was made.
-    analysis: Option<(PathBuf, Analysis)>,
+    analysis: Option<(Option<PathBuf>, Analysis)>,
 }
 
 /// What a job works with.
@@ -126,7 +126,8 @@ impl WarmServers {
         work: impl FnOnce(JobInputs<'_>) -> Result<T, Error> + Send + 'static,
     ) -> mpsc::Receiver<Result<T, Error>> {
         let (reply, outcome) = mpsc::channel();
-        let (project, snapshot) = (Arc::clone(context.project()), context.snapshot().path().into());
+        let (project, snapshot) =
+            (Arc::clone(context.project()), context.snapshot().ok().map(|it| it.path().to_owned()));
         let (is_stale, cancels) =
             (!context.changed().is_empty(), [context.cancel().clone(), self.closing.clone()]);
         let job = move |state: &mut WorkerState| {

@@ -57,7 +57,7 @@ impl Extractor<'_, C<'_>> {
                 let symbol = self.declare_c(SymbolKind::Type, with_prefix(declaration));
                 self.inside(symbol, |this| {
                     this.open(ScopeKind::Block);
-                    this.facts[symbol].generics = this.generics(templates);
+                    this.facts[symbol].generics = this.generics(templates).into();
                     this.facts[symbol].value = Some(this.ty(node.children().last()));
                 });
             }

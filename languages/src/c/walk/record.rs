@@ -78,7 +78,7 @@ impl Extractor<'_, C<'_>> {
         self.here.callable = None;
         if !templates.is_empty() {
             self.open(ScopeKind::Block);
-            self.facts[self.here.symbol].generics = self.generics(templates);
+            self.facts[self.here.symbol].generics = self.generics(templates).into();
         }
         let bases = node.child("base_class_clause").into_iter().flat_map(Node::children);
         for base in bases.filter(|it| !it.is("access_specifier")) {

@@ -108,7 +108,7 @@ fn usings_in(facts: &FileFacts) -> impl Iterator<Item = Using> {
         let is_static = !matches!(facts[glob.source], Expr::Namespace(_));
         Some(Using { path: spelled(facts, glob.source)?, alias: None, is_static })
     });
-    let aliases = facts.bindings.iter().filter_map(|binding| {
+    let aliases = facts.bindings.interface().filter_map(|(_, binding)| {
         let Meaning::Alias { target, .. } = binding.meaning else { return None };
         let alias = Some(binding.name.to_string());
         Some(Using { path: spelled(facts, target)?, alias, is_static: false })

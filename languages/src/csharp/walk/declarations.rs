@@ -97,7 +97,7 @@ impl Extractor<'_, CSharp> {
         self.inside(symbol, |this| {
             this.here.callable = None;
             let around = this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             if kind == SymbolKind::Type {
                 return this.delegate(node);
             }

@@ -49,8 +49,8 @@ impl Extractor<'_, CSharp> {
 
     pub(super) fn finish_markup(self, tree: &Tree<'_>, is_xml: bool) -> FileFacts {
         let mut facts = self.finish(tree);
-        facts.statements = vec![1..=facts.lines.max(1)];
-        facts.occurrences = of_markup(&facts, tree.source, is_xml);
+        *facts.statements = vec![1..=facts.lines.max(1)];
+        *facts.occurrences = of_markup(&facts, tree.source, is_xml);
         facts
     }
 }

@@ -185,7 +185,7 @@ impl Extractor<'_, Go> {
         let symbol = self.declare_go(kind, alone_in_group(declaration).up_to(body));
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             if kind != SymbolKind::Type {
                 this.open_own_members();
                 this.members(ty, true);

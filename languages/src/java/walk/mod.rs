@@ -101,7 +101,7 @@ impl Extractor<'_, Java> {
         self.inside(symbol, |this| {
             this.here.callable = None;
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             for clause in node.children() {
                 let kind = match clause.kind() {
                     "superclass" | "extends_interfaces" => BaseKind::Extends,

@@ -86,7 +86,7 @@ impl Extractor<'_, Kotlin> {
         self.bind_symbol(symbol, false);
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             this.facts[symbol].value = Some(this.ty(type_in(node)));
         });
     }
@@ -124,7 +124,7 @@ impl Extractor<'_, Kotlin> {
         self.inside(symbol, |this| {
             this.here.callable = None;
             let header = this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             let specifiers = || parts_of(node, "delegation_specifiers");
             let bases: Vec<_> = specifiers().map(|specifier| this.base(specifier)).collect();
             this.open_own_members();

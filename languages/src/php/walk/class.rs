@@ -98,7 +98,7 @@ impl Extractor<'_, Php> {
             let doc = Doc::of(node);
             this.here.callable = None;
             this.state.frame = this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.templates(doc);
+            this.facts[symbol].generics = this.templates(doc).into();
             this.open_own_members();
             this.bases(node, doc);
             this.documented_properties(doc);

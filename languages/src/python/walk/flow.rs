@@ -286,7 +286,7 @@ impl Extractor<'_, Python> {
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
             let list = node.field("left")?.descendants().find(|part| part.is("type_parameter"));
-            this.facts[symbol].generics = this.type_parameters(list);
+            this.facts[symbol].generics = this.type_parameters(list).into();
             this.facts[symbol].value = Some(this.ty(node.field("right")));
             Some(())
         })

@@ -193,7 +193,7 @@ impl Extractor<'_, Python> {
         let attributes = std::mem::take(&mut self.state.attributes);
         let was_enum = std::mem::replace(&mut self.state.in_enum, is_enum);
         self.inside(symbol, |this| {
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             for base in node.items("superclasses") {
                 if base.is("keyword_argument") {
                     this.value(base);

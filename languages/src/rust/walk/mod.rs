@@ -189,7 +189,7 @@ impl Extractor<'_, Rust> {
         let implemented = std::mem::take(&mut self.state.implemented);
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             let enumeration = this.here.this;
             let members = this.open_own_members();
             if kind == SymbolKind::Variant {
@@ -230,7 +230,7 @@ impl Extractor<'_, Rust> {
         let implemented = std::mem::take(&mut self.state.implemented);
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             this.add_bounds_as_bases(node, BaseKind::Extends);
             this.open_own_members();
             this.values(node.items("body"));
@@ -272,7 +272,7 @@ impl Extractor<'_, Rust> {
         let symbol = self.declare_rust(SymbolKind::Type, Declaration::of(node)?);
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             this.add_bounds_as_bases(node, BaseKind::Underlying);
             this.facts[symbol].value = node.field("type").map(|ty| this.ty(ty));
         });

@@ -4,11 +4,12 @@ use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use kg_model::RepoPath;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use crate::manifests::{Manifests, fields, fits, follow, items, strings};
 use crate::script::TYPESCRIPT;
-use crate::script::layout::{Loader, NodePackage, PathMapping, TsConfig};
+use crate::script::layout::{Loader, NodePackage, PathMapping, PathTable, TsConfig};
 
 pub(super) const NAMES: &[&str] = &["tsconfig.json", "jsconfig.json"];
 
@@ -19,15 +20,21 @@ pub(super) fn configs(manifests: &mut Manifests, packages: &[NodePackage]) -> Ve
     let mut paths = manifests.named(NAMES);
     paths.dedup_by_key(|path| path.folder());
     let folders = paths.iter().map(|path| path.folder()).collect();
-    let mut reader = Reader { manifests, packages, folders };
+    let named = packages.iter().enumerate().rev();
+    let by_name = named.filter_map(|(place, it)| Some((it.name.as_deref()?, place))).collect();
+    let mut reader = Reader { manifests, packages, by_name, folders, tables: FxHashMap::default() };
     paths.into_iter().flat_map(|path| reader.with_references(path)).collect()
 }
 
 struct Reader<'a, 'm> {
     manifests: &'a mut Manifests<'m>,
     packages: &'a [NodePackage],
+    /// The place of the first package with each name.
+    by_name: FxHashMap<&'a str, usize>,
     /// Those with a config of their own.
     folders: BTreeSet<RepoPath>,
+    /// By the address of the `paths` as written, which `manifests` keeps, and their base folder.
+    tables: FxHashMap<(*const Value, Option<RepoPath>), PathTable>,
 }
 
 impl Reader<'_, '_> {
@@ -107,15 +114,11 @@ impl Reader<'_, '_> {
         let location = |name| option(name).and_then(|(at, value)| locate(at, value.as_str()?));
         let base_url = location("baseUrl");
         let has_base_url = option("baseUrl").is_some_and(|(_, value)| value.is_string());
-        let paths = option("paths").into_iter().flat_map(|(at, paths)| {
-            let base = if has_base_url { base_url.as_ref() } else { Some(at) };
-            fields(paths).map(move |(pattern, targets)| PathMapping {
-                pattern: pattern.clone(),
-                targets: strings(targets).filter_map(|target| locate(base?, target)).collect(),
-            })
+        let paths = option("paths").map(|(at, paths)| {
+            self.path_table(paths, if has_base_url { base_url.as_ref() } else { Some(at) }, &folder)
         });
         TsConfig {
-            paths: paths.collect(),
+            paths: paths.unwrap_or_default(),
             out_dir: location("outDir"),
             root_dir: location("rootDir"),
             root_dirs: root_dirs.collect(),
@@ -135,6 +138,29 @@ impl Reader<'_, '_> {
             base_url,
             folder,
         }
+    }
+
+    /// The table that `written` gives the config in `folder`. Without a `base`, it has no targets.
+    fn path_table(
+        &mut self,
+        written: &Value,
+        base: Option<&RepoPath>,
+        folder: &RepoPath,
+    ) -> PathTable {
+        let key = (std::ptr::from_ref(written), base.cloned());
+        if let Some(table) = self.tables.get(&key) {
+            return table.clone();
+        }
+        let mappings = fields(written).map(|(pattern, targets)| PathMapping {
+            pattern: pattern.clone(),
+            targets: strings(targets).filter_map(|it| locate(folder, base?, it)).collect(),
+        });
+        let table = PathTable::new(mappings.collect());
+        let mut targets = fields(written).flat_map(|(_, targets)| strings(targets));
+        if !targets.any(|target| target.starts_with(CONFIG_DIR)) {
+            self.tables.insert(key, table.clone());
+        }
+        table
     }
 
     /// A config and all that it extends, each with its folder, the strongest first.
@@ -175,10 +201,10 @@ impl Reader<'_, '_> {
     }
 
     fn in_workspace_package(&mut self, specifier: &str) -> Option<Vec<RepoPath>> {
-        let (package, rest) = self.packages.iter().find_map(|package| {
-            let rest = specifier.strip_prefix(package.name.as_deref()?)?;
-            (rest.is_empty() || rest.starts_with('/')).then_some((package, rest))
-        })?;
+        let ends = specifier.match_indices('/').map(|(slash, _)| slash).chain([specifier.len()]);
+        let (place, end) =
+            ends.filter_map(|end| Some((*self.by_name.get(&specifier[..end])?, end))).min()?;
+        let (package, rest) = (&self.packages[place], &specifier[end..]);
         let subpath = format!(".{rest}");
         let exported = package.exports.iter().flat_map(|mapping| {
             let star = match mapping.pattern.split_once('*') {
@@ -235,9 +261,12 @@ fn merge(config: &mut TsConfig, other: TsConfig) {
         config.out_dir = other.out_dir;
         config.root_dir = config.root_dir.take().or(other.root_dir);
     }
-    for mapping in other.paths {
-        if !config.paths.iter().any(|known| known.pattern == mapping.pattern) {
-            config.paths.push(mapping);
-        }
+    if config.paths.mappings().is_empty() {
+        config.paths = other.paths;
+    } else if config.paths != other.paths && !other.paths.mappings().is_empty() {
+        let mut patterns = FxHashSet::default();
+        let all = config.paths.mappings().iter().chain(other.paths.mappings());
+        config.paths =
+            PathTable::new(all.filter(|it| patterns.insert(&it.pattern)).cloned().collect());
     }
 }

@@ -91,7 +91,7 @@ pub(super) fn loader_at(facts: &FileFacts, module: ExprIx) -> Option<Loader> {
 
 /// `export` always names something else, where `exports.name =` mostly declares it.
 fn loader_by_exports(facts: &FileFacts) -> Loader {
-    let mut exports = facts.bindings.iter().filter(|it| it.scope == facts.exports).peekable();
+    let mut exports = facts.bindings_in(facts.exports).peekable();
     let has_exports =
         exports.peek().is_some() || facts.globs.iter().any(|it| it.scope == facts.exports);
     let are_aliases = exports.all(|it| matches!(it.meaning, Meaning::Alias { .. }));

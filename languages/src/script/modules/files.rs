@@ -4,6 +4,7 @@ use kg_model::{FileIx, Layout, RepoPath, SourceFile};
 use rustc_hash::FxHashMap;
 
 use crate::modules::files_of;
+use crate::modules::reads::{self, DependencyKey, Table};
 use crate::script::TYPESCRIPT;
 use crate::script::layout::{NodePackage, TsConfig};
 
@@ -81,7 +82,7 @@ impl<'a> Files<'a> {
         let is_built = inside(&package.folder).is_some_and(|whole| whole != rest);
         let candidates = [
             configured,
-            Some(built.clone()).filter(|it| !is_built && self.by_path.contains_key(it.as_str())),
+            Some(built.clone()).filter(|it| !is_built && self.at(it.as_str()).is_some()),
             package.folder.join(&format!("src/{rest}")),
             Some(built.clone()),
             package.folder.join(&rest),
@@ -109,6 +110,15 @@ impl<'a> Files<'a> {
         files_of(TYPESCRIPT.family(), self.files).filter(is_match).map(|(file, _)| file).collect()
     }
 
+    pub fn table(&self) -> Table {
+        self.by_path.iter().map(|(path, file)| reads::entry(path, file)).collect()
+    }
+
+    fn at(&self, path: &str) -> Option<FileIx> {
+        DependencyKey::of_name(path).note();
+        self.by_path.get(path).copied()
+    }
+
     fn file(&self, path: &RepoPath) -> Option<FileIx> {
         self.with_suffixes(path, &[])
     }
@@ -118,8 +128,7 @@ impl<'a> Files<'a> {
         let with = |stem: &str, endings: &[&str]| {
             endings.iter().find_map(|&ending| {
                 let mut suffixes = suffixes.iter().map(String::as_str).chain([""]);
-                suffixes
-                    .find_map(|it| self.by_path.get([stem, it, ending].concat().as_str()).copied())
+                suffixes.find_map(|it| self.at(&[stem, it, ending].concat()))
             })
         };
         let path = path.as_str();

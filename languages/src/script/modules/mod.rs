@@ -249,6 +249,10 @@ impl Modules for Resolver<'_> {
         segments.first().map(|specifier| package_of(specifier.trim_start_matches("node:")).into())
     }
 
+    fn table(&self) -> reads::Table {
+        self.files.table()
+    }
+
     fn entrances(&self) -> Vec<(FileIx, Entrance)> {
         let (files, mut entrances) = (&self.files, Vec::new());
         for package in files.packages.values() {

@@ -19,7 +19,7 @@ impl Extractor<'_, Script> {
             );
             this.here.callable = None;
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             for clause in node.child("class_heritage").into_iter().flat_map(Node::children) {
                 if clause.is("implements_clause") {
                     this.add_bases(clause, BaseKind::Implements);
@@ -42,7 +42,7 @@ impl Extractor<'_, Script> {
         let symbol = self.declare(SymbolKind::Interface, with_prefix(Declaration::of(node)?));
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             if let Some(clause) = node.child("extends_type_clause") {
                 this.add_bases(clause, BaseKind::Extends);
             }

@@ -55,7 +55,8 @@ impl Extractor<'_, Script> {
         });
         if !has_body {
             if !self.state.overloaded.insert(symbol) {
-                self.facts.redeclarations.push((self.position(declaration.name_node), symbol));
+                let position = self.position(declaration.name_node);
+                self.facts.redeclarations.push((position, symbol));
             }
         } else if self.state.overloaded.remove(&symbol) {
             self.redeclare(symbol, declaration);
@@ -79,7 +80,8 @@ impl Extractor<'_, Script> {
         self.restoring(|this| {
             if let Some(own_name) = node.field("name").filter(|_| is_definition(node)) {
                 // Compilers report `a.f = function g() {}` as declared at `g`, so that place names it too.
-                this.facts.redeclarations.push((this.position(own_name), symbol));
+                let position = this.position(own_name);
+                this.facts.redeclarations.push((position, symbol));
                 this.open(ScopeKind::Block);
                 this.bind(own_name.text(), Meaning::Symbol(symbol));
             }

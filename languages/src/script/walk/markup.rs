@@ -179,7 +179,7 @@ impl Extractor<'_, Script> {
                 for parameter in first.items("type_parameters") {
                     let bound = self.ty(parameter.field("constraint").and_then(Node::first));
                     let default = parameter.field("value").map(|it| self.ty(it.first()));
-                    let meaning = Meaning::TypeParameter { bounds: vec![bound], default };
+                    let meaning = Meaning::TypeParameter { bounds: [bound].into(), default };
                     self.bind_in(ScopeIx::FILE, parameter.field_text("name"), 0, meaning);
                 }
             }
@@ -230,7 +230,9 @@ impl Extractor<'_, Script> {
     }
 
     fn read_stores(&mut self, stores: Stores) {
-        for site in self.facts.references.clone() {
+        // The loop adds references of its own.
+        let sites = self.facts.references.to_vec();
+        for site in sites {
             let (expr, is_call) = match self.facts[site.expr] {
                 Expr::Call { callee, .. } => (callee, true),
                 _ => (site.expr, false),

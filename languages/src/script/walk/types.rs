@@ -107,7 +107,7 @@ impl Extractor<'_, Script> {
         let symbol = self.declare(SymbolKind::Type, declaration);
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             this.facts[symbol].value = Some(this.ty(node.field("value")));
         });
         Some(())

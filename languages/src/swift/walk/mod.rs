@@ -152,7 +152,7 @@ impl Extractor<'_, Swift> {
         self.inside(symbol, |this| {
             this.here.callable = None;
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             for base in supertypes(node) {
                 let ty = this.ty(base);
                 let is_raw = kind == SymbolKind::Enum
@@ -216,7 +216,7 @@ impl Extractor<'_, Swift> {
         let symbol = self.declare_swift(SymbolKind::Type, declaration, None);
         self.inside(symbol, |this| {
             this.open(ScopeKind::Block);
-            this.facts[symbol].generics = this.generics(node);
+            this.facts[symbol].generics = this.generics(node).into();
             let types = this.types(node.children().filter(|&part| types::is_type(part)));
             let aliased = types.last().filter(|_| node.is("typealias_declaration"));
             this.facts[symbol].value = Some(aliased.copied().unwrap_or(ExprIx::UNKNOWN));

@@ -73,7 +73,7 @@ pub(crate) fn follow(
     subjects: &[Symbol],
     end: End,
     walk: Walk,
-    calls_at: impl Fn(&[i64]) -> Result<Vec<Call>, Error>,
+    mut calls_at: impl FnMut(&[i64]) -> Result<Vec<Call>, Error>,
 ) -> Result<(Vec<Call>, Vec<i64>), Error> {
     let mut followed = Vec::new();
     let reached = walk.with_repeats().run(subjects.iter().map(Symbol::key), |keys, _| {
@@ -107,6 +107,12 @@ impl Edge for Followed {
 }
 
 impl Call {
+    /// About how much memory it takes, with the copies that a walk makes.
+    pub fn bytes(&self) -> usize {
+        let ids = self.site.id.len() + self.callee.len();
+        2 * size_of::<Self>() + 3 * ids
+    }
+
     pub fn row(&self, cells: Vec<String>) -> Row<'_> {
         explain::with_chain(self.site.row(cells), self.witnesses.as_deref())
     }

@@ -1,7 +1,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use kg_model::RepoPath;
+use kg_model::{RepoPath, node_key};
 use kg_reply::listing::by_file;
 use kg_reply::{Answer, Coverage, Error, Outcome, Picture, Typed, record};
 use schemars::JsonSchema;
@@ -11,6 +11,7 @@ use serde_json::json;
 use crate::edges::calls::{Call, End, RungAnswer, Sites, follow};
 use crate::edges::confidence::Provenance;
 use crate::edges::parameters::{Parameters, from_parameters};
+use crate::edges::read_ahead::{Heading, ReadAhead};
 use crate::edges::site::Unresolved;
 use crate::edges::traverse::Walk;
 use crate::target::Subject;
@@ -65,16 +66,26 @@ impl Question for CalleesRequest {
 
     from_parameters!();
 
+    fn reads_overlay(&self) -> bool {
+        !self.explains()
+    }
+
     fn answer(&self, context: &Context) -> Result<Callees, Error> {
         let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
         let subject = self.parameters.subject(context)?;
         let callers = subject.with_members(context, |_| true)?;
         let walk = Walk::to_depth(self.depth, floor);
-        let (mut calls, keys) = follow(context, &callers, End::Caller, walk, |keys| {
+        let read = |keys: &[i64]| {
             let mut calls = context.rows(shipped::CALLEES, json!({"keys": keys}))?;
             if self.depth != 1 {
                 calls.extend(context.rows(shipped::DISPATCHED_CALLEES, json!({"keys": keys}))?);
             }
+            Ok(calls)
+        };
+        let caller = |call: &Call| node_key(&call.site.id);
+        let mut ahead = ReadAhead::new(shipped::ALL_USES, Heading::Forwards, caller);
+        let (mut calls, keys) = follow(context, &callers, End::Caller, walk, |keys| {
+            let mut calls = ahead.rows(context, keys, read)?;
             drop_types_beside_constructors(&mut calls);
             Ok(calls)
         })?;

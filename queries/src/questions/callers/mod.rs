@@ -1,17 +1,21 @@
+mod dispatch;
+
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use kg_model::{ReferenceKind, SymbolKind};
+use kg_model::{ReferenceKind, SymbolKind, node_key};
 use kg_reply::listing::{by_file, counted};
 use kg_reply::{Answer, Audience, Coverage, Error, Outcome, Picture, Typed, record};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
+use self::dispatch::DispatchedCalls;
 use crate::edges::calls::{Call, End, Sites, follow};
 use crate::edges::endpoints::Endpoint;
 use crate::edges::outside_callers;
 use crate::edges::parameters::{Parameters, from_parameters};
+use crate::edges::read_ahead::{Heading, ReadAhead};
 use crate::edges::site::{Site, Unresolved};
 use crate::edges::traverse::Walk;
 use crate::edges::unexplained::{Sought, Unexplained};
@@ -55,6 +59,10 @@ impl Question for CallersRequest {
     type Answer = Callers;
 
     from_parameters!();
+
+    fn reads_overlay(&self) -> bool {
+        !self.explains()
+    }
 
     fn answer(&self, context: &Context) -> Result<Callers, Error> {
         let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
@@ -123,19 +131,28 @@ impl CallersRequest {
     ) -> Result<Vec<Call>, Error> {
         let walk = Walk::to_depth(self.depth, floor);
         let requests = self.requests(context)?;
+        let requests = requests.as_ref().map(|sites| {
+            let handlers = HashSet::<_>::from_iter(callees.iter().map(|it| &it.id));
+            (handlers, HashSet::<_>::from_iter(sites.iter().map(Site::place)))
+        });
+        let callee = |call: &Call| node_key(&call.callee);
+        let mut direct = ReadAhead::new(shipped::ALL_USES, Heading::Backwards, callee);
+        let mut dispatched = DispatchedCalls::new(context);
         let (calls, _) = follow(context, callees, End::Callee, walk, |keys| {
-            let mut calls: Vec<Call> = context.rows(shipped::CALLERS, json!({"keys": keys}))?;
+            let read = |keys: &[i64]| context.rows(shipped::CALLERS, json!({"keys": keys}));
+            let mut calls = direct.rows(context, keys, read)?;
             // One handler may serve several endpoints, of which the target names one.
-            calls.retain(|call| {
-                let is_direct = || callees.iter().any(|it| it.id == call.callee);
-                let is_listed =
-                    |sites: &Vec<Site>| sites.iter().any(|it| it.place() == call.site.place());
-                requests.as_ref().is_none_or(|sites| {
-                    !call.provenance.rule.is_framework() || !is_direct() || is_listed(sites)
-                })
+            if let Some((handlers, places)) = &requests {
+                calls.retain(|call| {
+                    let is_request =
+                        call.provenance.rule.is_framework() && handlers.contains(&call.callee);
+                    !is_request || places.contains(&call.site.place())
+                });
+            }
+            calls.extend(match keys {
+                &[key] if self.depth == 1 => DispatchedCalls::of_one(context, key)?,
+                _ => dispatched.of(keys)?,
             });
-            let keys = overriders_among(context, keys)?;
-            calls.extend(context.rows(shipped::DISPATCHED_CALLERS, json!({"keys": keys}))?);
             Ok(best_per_site(calls))
         })?;
         Ok(calls)
@@ -170,16 +187,6 @@ impl OtherUses {
             false => context.rows(shipped::OTHER_USES, parameters),
         }
     }
-}
-
-/// The query for callers through dispatch costs more than all the others, and few methods need it.
-fn overriders_among(context: &Context, keys: &[i64]) -> Result<Vec<i64>, Error> {
-    #[derive(Deserialize)]
-    struct Overrider {
-        key: i64,
-    }
-    let overriders = context.rows::<Overrider>(shipped::OVERRIDERS, json!({"keys": keys}))?;
-    Ok(overriders.into_iter().map(|it| it.key).collect())
 }
 
 /// Calling a type runs its own constructors and variants; a namespace is called through anything in it.

@@ -74,13 +74,20 @@ impl CheckRequest {
         context: &Context,
         save: impl FnOnce(&Path, &str) -> Result<(), Error>,
     ) -> Result<Checked, Error> {
+        let (checked, trace) =
+            context.traced(self.explain.explain, self.bounds, || self.check(context, save));
+        Ok(Checked { trace, ..checked? })
+    }
+
+    fn check(
+        &self,
+        context: &Context,
+        save: impl FnOnce(&Path, &str) -> Result<(), Error>,
+    ) -> Result<Checked, Error> {
         let paths = self.paths.compile()?;
         let path =
             self.baseline.clone().unwrap_or_else(|| context.root().join(baseline::DEFAULT_FILE));
-        let (outcomes, trace) = context.traced(self.explain.explain, self.bounds, || {
-            rules::run(context, &self.queries, self.floor.checked()?)
-        });
-        let outcomes = outcomes?;
+        let outcomes = rules::run(context, &self.queries, self.floor.checked()?)?;
         if outcomes.is_empty() {
             return Err(Error::new(ErrorKind::BadRequest, "there is no rule to check")
                 .with_advice("add [[check.forbid]] or [[check.no_cycles]] to kg.toml, or name a .cypher file; see docs/check.md"));
@@ -99,7 +106,7 @@ impl CheckRequest {
         let worktree = Worktree::enclosing(context.root());
         let folder =
             worktree.and_then(|it| RepoPath::below(it.top(), context.root())).unwrap_or_default();
-        Ok(Checked { coverage, folder, trace, bounds: self.bounds, ..checked })
+        Ok(Checked { coverage, folder, bounds: self.bounds, ..checked })
     }
 }
 

@@ -59,7 +59,11 @@ fn graph_of<N: Copy + Ord>(edges: impl Iterator<Item = (usize, (N, N))>) -> DiGr
 /// One breadth-first search per node, each over the later nodes only and no deeper than the best loop.
 fn shortest_loop<N>(graph: &DiGraph<N, usize>) -> Vec<usize> {
     let mut best: Vec<usize> = Vec::new();
-    for start in graph.node_indices() {
+    // The last edge of such a loop comes from a later node. In a plain ring, few nodes have one.
+    let can_close = |&start: &NodeIndex| {
+        graph.neighbors_directed(start, petgraph::Incoming).any(|before| before >= start)
+    };
+    for start in graph.node_indices().filter(can_close) {
         let (mut arrivals, mut queue) = (BTreeMap::new(), VecDeque::from([(start, 1)]));
         while let Some((node, length)) =
             queue.pop_front().filter(|&(_, length)| best.is_empty() || length < best.len())

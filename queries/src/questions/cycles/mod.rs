@@ -274,9 +274,8 @@ impl Answer for Cycles {
     fn picture(&self, page: Range<usize>) -> Option<Picture> {
         let (mut picture, verb) = (Picture::default(), self.among.verb());
         for cycle in &self.found[page] {
-            let is_break = |link: &Link| {
-                cycle.breaks.iter().any(|it| (&it.from, &it.to) == (&link.from, &link.to))
-            };
+            let breaks = BTreeSet::from_iter(cycle.breaks.iter().map(|it| (&it.from, &it.to)));
+            let is_break = |link: &Link| breaks.contains(&(&link.from, &link.to));
             let links = if cycle.links.len() > MAX_LINKS_DRAWN && !self.shows_all {
                 &cycle.shortest_loop
             } else {

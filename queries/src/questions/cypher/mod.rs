@@ -81,6 +81,8 @@ pub fn text_as_json(text: &str) -> String {
 const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
 /// A row takes at least two bytes, and a token stands for fewer than four.
 const MAX_ROWS_PER_TOKEN: usize = 2;
+/// The rows themselves, the page that is made of them, and its text.
+const COPIES_IN_REPLY: u64 = 3;
 
 impl Question for CypherRequest {
     type Answer = CypherAnswer;
@@ -104,9 +106,13 @@ impl Question for CypherRequest {
         };
         let history = HistoryNeed::of(&self.query).map(|need| need.load(context));
         let history = history.transpose()?.flatten();
-        let snapshot = history.as_ref().map_or(context.snapshot(), |it| &it.snapshot);
+        let snapshot = history.as_ref().map_or(context.snapshot()?, |it| &it.snapshot);
         let found = worker::query(snapshot, &self.query, &self.params, &limits)
             .map_err(|error| self.to_error(error, audience))?;
+        if audience == Audience::Server {
+            let bytes = found.bytes().saturating_mul(COPIES_IN_REPLY);
+            context.cancel().allowance().take(bytes).map_err(|it| self.to_error(it, audience))?;
+        }
         let lacks_history = history.as_ref().is_some_and(|it| it.state != State::Complete);
         let mut warnings = history.map(|it| it.caveats).unwrap_or_default();
         let reads_graph = tokens(&self.query).any(|it| it.text.eq_ignore_ascii_case("MATCH"));

@@ -15,6 +15,7 @@ use serde_json::json;
 
 use super::lists::DeadCodeSearch;
 use crate::edges::confidence::{short, sure_label};
+use crate::edges::read_ahead::{Heading, ReadAhead};
 use crate::edges::traverse::{Edge, Reached, Walk};
 use crate::edges::unexplained::{Sought, Unexplained};
 use crate::target::Target;
@@ -81,6 +82,7 @@ pub(super) struct Why {
 struct Keepers<'a> {
     context: &'a Context,
     known: HashMap<i64, Vec<Keeper>>,
+    ahead: ReadAhead<i64, Keeper>,
 }
 
 pub(super) fn explain(
@@ -95,7 +97,9 @@ pub(super) fn explain(
                 "give a name, `Type.method`, `path::name` or an id; `outline` lists them",
             ));
     };
-    let mut keepers = Keepers { context, known: HashMap::new() };
+    let ahead =
+        ReadAhead::new(shipped::ALL_DEPENDENCIES, Heading::Backwards, |it: &Keeper| it.kept);
+    let mut keepers = Keepers { context, known: HashMap::new(), ahead };
     let mut chain = Vec::new();
     for (without, is_sure) in ATTEMPTS {
         let counts = |edge: &Keeper| {
@@ -129,8 +133,9 @@ impl Keepers<'_> {
         symbol: &Symbol,
         counts: impl Fn(&Keeper) -> bool,
     ) -> Result<Option<Vec<ChainLink>>, Error> {
-        let root_in =
-            |reached: &Reached<Keeper>| reached.hops.iter().position(|hop| hop.edge.node == "Root");
+        let mut checked = 0;
+        let mut root_in =
+            |reached: &Reached<Keeper>| reached.first_where(&mut checked, |it| it.node == "Root");
         let reached = Walk::UNBOUNDED.run([symbol.key()], |keys, reached: &Reached<Keeper>| {
             let keys = if root_in(reached).is_some() { &[] } else { keys };
             self.learn(keys)?;
@@ -145,7 +150,8 @@ impl Keepers<'_> {
     fn learn(&mut self, keys: &[i64]) -> Result<(), Error> {
         let keys: Vec<_> =
             keys.iter().copied().filter(|key| !self.known.contains_key(key)).collect();
-        let mut edges: Vec<Keeper> = self.context.rows(shipped::KEPT_BY, json!({"keys": keys}))?;
+        let read = |keys: &[i64]| self.context.rows(shipped::KEPT_BY, json!({"keys": keys}));
+        let mut edges = self.ahead.rows(self.context, &keys, read)?;
         edges.sort_by(|a, b| a.order().cmp(&b.order()));
         self.known.extend(keys.into_iter().map(|key| (key, Vec::new())));
         edges.into_iter().for_each(|edge| self.known.entry(edge.kept).or_default().push(edge));

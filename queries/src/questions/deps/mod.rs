@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use kg_model::RepoPath;
@@ -11,6 +11,7 @@ use serde_json::json;
 use crate::edges::confidence::Provenance;
 use crate::edges::findings::Findings;
 use crate::edges::parameters::{Parameters, from_parameters};
+use crate::edges::read_ahead::{Heading, ReadAhead};
 use crate::edges::traverse::{Edge, Walk};
 use crate::target::Subject;
 use crate::{Context, Question, shipped};
@@ -30,7 +31,7 @@ pub struct DepsRequest {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
+    Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
@@ -107,12 +108,19 @@ fn walk(
     max_depth: usize,
     floor: f64,
 ) -> Result<Vec<Dependency>, Error> {
-    let query = if direction == Direction::Imports { shipped::IMPORTS } else { shipped::IMPORTERS };
-    let starts = start.iter().map(|file| (FILE, file.to_string()));
-    let reached = Walk::to_depth(max_depth, floor).run(starts, |frontier: &[(_, String)], _| {
-        let paths = Vec::from_iter(frontier.iter().filter(|it| it.0 == FILE).map(|it| &it.1));
+    let (query, heading) = match direction {
+        Direction::Imports => (shipped::IMPORTS, Heading::Forwards),
+        Direction::Importers => (shipped::IMPORTERS, Heading::Backwards),
+    };
+    let read = |paths: &[String]| {
         let imports: Vec<Import> = context.rows(query, json!({"paths": paths}))?;
         Ok(imports.into_iter().map(|import| Dependency::of(import, direction)).collect())
+    };
+    let mut ahead = ReadAhead::new(shipped::ALL_IMPORTS, heading, |it: &Dependency| it.ends().0.1);
+    let starts = start.iter().map(|file| (FILE, file.to_string()));
+    let reached = Walk::to_depth(max_depth, floor).run(starts, |frontier: &[(_, String)], _| {
+        let paths = frontier.iter().filter(|it| it.0 == FILE).map(|it| it.1.clone());
+        ahead.rows(context, &Vec::from_iter(paths), read)
     })?;
     context
         .note_work("went on from each file up to the depth, and kept the nearest import of each");
@@ -210,10 +218,12 @@ impl AsRef<Provenance> for Dependency {
 impl Deps {
     fn list(&self, shown: &[Dependency], all: &[Dependency]) -> String {
         let group = |it: &Dependency| (it.direction, it.depth);
+        let mut totals = HashMap::<_, usize>::new();
+        all.iter().for_each(|it| *totals.entry(group(it)).or_default() += 1);
         let mut text = String::new();
         for run in shown.chunk_by(|a, b| group(a) == group(b)) {
             let (direction, depth) = group(&run[0]);
-            let total = all.iter().filter(|&it| group(it) == (direction, depth)).count();
+            let total = totals[&(direction, depth)];
             let what = if direction == Direction::Imports { "imports" } else { "importers" };
             text += &format!("{what} at depth {depth}: {total}\n");
             let rows: Vec<_> = run.iter().map(Dependency::cells).collect();

@@ -2,6 +2,7 @@
 
 mod answer;
 mod neighbourhood;
+mod outlines;
 mod piece;
 
 use std::collections::{HashMap, HashSet};
@@ -15,6 +16,7 @@ use serde::Deserialize;
 
 use self::answer::{Exploration, Mention};
 use self::neighbourhood::Neighbourhood;
+use self::outlines::Outlines;
 use self::piece::Cutter;
 use crate::questions::search::ranking::{Ranker, Ranking};
 use crate::questions::search::{Filter, check_query, doubts};
@@ -108,9 +110,11 @@ impl Question for ExploreRequest {
             (!pinned.contains(&at), Some(at) != first, std::cmp::Reverse(fit.to_bits()), at)
         });
 
-        let mut cutter = Cutter::new(context, &index, &ranking.reading, budget);
+        order.truncate(most);
+        let outlines = Outlines::new(context, &index, order.iter().map(|it| it.0))?;
+        let mut cutter = Cutter::new(context, &index, outlines, &ranking.reading, budget);
         let on_chains = || chains.iter().flat_map(|chain| &chain.steps);
-        let pieces = order.iter().take(most).filter_map(|&(at, _)| {
+        let pieces = order.iter().filter_map(|&(at, _)| {
             let calls: Vec<_> =
                 on_chains().filter(|step| step.from == at).map(|step| step.line).collect();
             cutter.cut(at, pinned.contains(&at), &calls)

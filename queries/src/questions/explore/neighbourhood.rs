@@ -191,26 +191,25 @@ impl<'a> Neighbourhood<'a> {
                     .find_map(|(end, _)| index.find(&RepoPath::new(&id[..end])?, id))
             })
         };
-        for query in [shipped::NEXT_HOPS, shipped::NEXT_HOPS_TO] {
-            for Row { id, target, line, provenance } in
-                context.rows(query, json!({"keys": keys}))?
+        let rows = |query| context.rows::<Row>(query, json!({"keys": keys}));
+        let (after, before) =
+            context.both(|| rows(shipped::NEXT_HOPS), || rows(shipped::NEXT_HOPS_TO));
+        for Row { id, target, line, provenance } in after?.into_iter().chain(before?) {
+            let Some((from, to)) = find(id).zip(find(target)).filter(|_| provenance.is_sure())
+            else {
+                continue;
+            };
+            let is_own =
+                |at: usize| admit(at) && (index.role(at) == Role::Src || symbols.contains(&at));
+            if index.role(from) == Role::Test && !symbols.contains(&from) {
+                let best = self.tests.entry(from).or_default();
+                *best = best.max((self.relevance)(to));
+            } else if from != to
+                && is_own(from)
+                && is_own(to)
+                && self.steps.get(&(from, to)).is_none_or(|it| line < it.line)
             {
-                let Some((from, to)) = find(id).zip(find(target)).filter(|_| provenance.is_sure())
-                else {
-                    continue;
-                };
-                let is_own =
-                    |at: usize| admit(at) && (index.role(at) == Role::Src || symbols.contains(&at));
-                if index.role(from) == Role::Test && !symbols.contains(&from) {
-                    let best = self.tests.entry(from).or_default();
-                    *best = best.max((self.relevance)(to));
-                } else if from != to
-                    && is_own(from)
-                    && is_own(to)
-                    && self.steps.get(&(from, to)).is_none_or(|it| line < it.line)
-                {
-                    self.steps.insert((from, to), ChainCall { from, to, line, provenance });
-                }
+                self.steps.insert((from, to), ChainCall { from, to, line, provenance });
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ use kg_reply::listing::clipped;
 use kg_search::ranked::QueryReport;
 use kg_search::symbols::{SymbolIndex, summary};
 
+use super::outlines::Outlines;
 use crate::Context;
 use crate::excerpt::{Line, OpenFile};
 
@@ -46,6 +47,7 @@ pub(super) struct Piece {
 pub(super) struct Cutter<'a> {
     context: &'a Context,
     index: &'a SymbolIndex,
+    outlines: Outlines<'a>,
     reading: &'a QueryReport,
     budget: usize,
     pieces: usize,
@@ -57,17 +59,18 @@ impl<'a> Cutter<'a> {
     pub fn new(
         context: &'a Context,
         index: &'a SymbolIndex,
+        outlines: Outlines<'a>,
         reading: &'a QueryReport,
         budget: usize,
     ) -> Self {
-        Self { context, index, reading, budget, pieces: 0, files: HashMap::new() }
+        Self { context, index, outlines, reading, budget, pieces: 0, files: HashMap::new() }
     }
 
     /// `calls` are lines of the snapshot that must be shown. `None` if the symbol has left its file,
     /// or an earlier piece shows it.
     pub fn cut(&mut self, at: usize, is_pinned: bool, calls: &[u32]) -> Option<Piece> {
         let (entry, path) = (self.index.entry(at), &self.index.file_of(at).path);
-        let open = || OpenFile::of(self.context, path).ok().map(|open| (open, BTreeSet::new()));
+        let open = || self.outlines.open(path).map(|open| (open, BTreeSet::new()));
         let (open, shown) = self.files.entry(path.clone()).or_insert_with(open).as_mut()?;
         let own = open.find(&entry.id)?;
         let (symbol, span) = (&open.facts[own], open.span(own, 0));

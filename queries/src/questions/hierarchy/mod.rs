@@ -12,6 +12,7 @@ use serde_json::json;
 use crate::edges::confidence::{Provenance, sure_label};
 use crate::edges::findings::Findings;
 use crate::edges::parameters::{Parameters, from_parameters};
+use crate::edges::read_ahead::{Heading, ReadAhead};
 use crate::edges::traverse::{Edge, Walk};
 use crate::target::Subject;
 use crate::target::symbol::Symbol;
@@ -174,10 +175,14 @@ fn walk(
     max_depth: usize,
     floor: f64,
 ) -> Result<Vec<Relative>, Error> {
-    let query =
-        if direction == Direction::Subtype { shipped::SUBTYPES } else { shipped::SUPERTYPES };
+    let (query, heading) = match direction {
+        Direction::Subtype => (shipped::SUBTYPES, Heading::Backwards),
+        Direction::Supertype => (shipped::SUPERTYPES, Heading::Forwards),
+    };
+    let read = |keys: &[i64]| context.rows(query, json!({"keys": keys}));
+    let mut ahead = ReadAhead::new(shipped::ALL_INHERITANCE, heading, |it: &Relative| it.ends().0);
     let reached = Walk::to_depth(max_depth, floor)
-        .run([start.key()], |keys, _| context.rows::<Relative>(query, json!({"keys": keys})))?;
+        .run([start.key()], |keys, _| ahead.rows(context, keys, read))?;
     context
         .note_work("went on from each relative up to the depth, and kept the nearest edge to each");
     Ok(reached

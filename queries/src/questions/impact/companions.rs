@@ -36,7 +36,7 @@ impl Companions {
         admit: impl Fn(&RepoPath) -> bool,
         has_budget: bool,
     ) -> Result<Self, Error> {
-        let history = context.history(Span::Recent)?;
+        let history = context.history(Span::CoChanges)?;
         let state = Some(history.state);
         if matches!(history.state, State::NoRepository | State::Unborn) {
             return Ok(Self { state, ..Self::default() });

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::origin::Origin;
 use super::subgraph::Subgraph;
-use super::walk::{Reach, walk};
+use super::walk::{Reach, follow, walk};
 use crate::edges::endpoints::Endpoint;
 use crate::shipped;
 
@@ -43,8 +43,10 @@ impl Endpoints {
         if context.summary().endpoints == 0 {
             return Ok(Self::default());
         }
-        let deeper =
-            (reach.beyond > 0).then(|| walk(graph, origin, floor, usize::MAX)).transpose()?;
+        // The search for tests has usually read all that lies deeper.
+        let go_on = if reach.beyond.iter().all(|&it| graph.has_users(it)) { follow } else { walk };
+        let deeper = (!reach.beyond.is_empty()).then(|| go_on(graph, origin, floor, usize::MAX));
+        let deeper = deeper.transpose()?;
         let dependents = deeper.as_ref().unwrap_or(reach).sure.iter().map(|it| (it.node, it.depth));
         let nodes = dependents.chain(origin.changed.iter().map(|&it| (it, 0)));
         let depths: HashMap<_, _> = nodes.map(|(node, depth)| (graph[node].key, depth)).collect();

@@ -164,7 +164,8 @@ impl Question for ImpactRequest {
         let passed = reach.sure.iter().filter(|it| it.depth < self.max_depth());
         coverage =
             (coverage.notes(outside).notes(unfollowed::warning(graph, &origin, passed, &known)))
-                .notes(self.stop_warning(context, reach.beyond));
+                .notes(self.stop_warning(context, reach.beyond.len()))
+                .notes(reach.warning());
         let in_product = unresolved.iter().filter(|(caller, _)| !graph[*caller].is_test).count();
         let risk =
             Risk::of(graph, &origin, &reach.sure, in_product, unexplained.len(), &tests.files);

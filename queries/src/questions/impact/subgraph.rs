@@ -15,6 +15,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::json;
 
 use crate::context::IndexedFile;
+use crate::edges::read_ahead::{Forecast, Heading};
 use crate::edges::site::Site;
 use crate::target::symbol::{called_as, has_decorator};
 use crate::{Context, shipped};
@@ -29,6 +30,7 @@ pub(super) struct Subgraph<'a> {
     known: Known,
     /// Where `known` goes back to.
     cache: Arc<Mutex<Known>>,
+    forecast: Forecast<i64>,
 }
 
 #[derive(Default)]
@@ -94,6 +96,7 @@ pub(super) struct UnresolvedCall {
 struct EdgeRow {
     used: i64,
     user: i64,
+    #[serde(rename = "edge")]
     label: Name,
     usage: Option<ReferenceKind>,
     propagates: Option<bool>,
@@ -103,15 +106,26 @@ struct EdgeRow {
     rule: Option<Rule>,
     confidence: Option<f64>,
     measured: Option<bool>,
-    keeps: Option<KeepReason>,
 }
 
-type CallRow = (i64, i64, u32, u32, UnresolvedReason, u32);
+#[derive(Deserialize)]
+struct CallRow {
+    called: i64,
+    caller: i64,
+    line: u32,
+    col: u32,
+    reason: UnresolvedReason,
+    namesakes: u32,
+}
+
+/// A member's key, with a reason why outside code may call it.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+struct CalledFromOutside(i64, KeepReason);
 
 impl<'a> Subgraph<'a> {
     /// A question that overlaps another starts from nothing, so neither waits.
     pub fn of(context: &'a Context) -> Result<Self, Error> {
-        let cache = context.snapshot().derived(|| Ok::<_, Error>(Mutex::<Known>::default()))?;
+        let cache = context.snapshot()?.derived(|| Ok::<_, Error>(Mutex::<Known>::default()))?;
         let files = context.files()?;
         let known = std::mem::take(&mut *cache.lock().unwrap_or_else(PoisonError::into_inner));
         if !known.nodes.is_empty() {
@@ -120,16 +134,17 @@ impl<'a> Subgraph<'a> {
             context.note_cached(shipped::USERS, known.edges);
             context.note_cached(shipped::UNRESOLVED_CALLERS, calls);
         }
-        Ok(Self { context, files, known, cache })
+        let forecast = Forecast::new(shipped::ALL_DEPENDENCIES, Heading::Backwards);
+        Ok(Self { context, files, known, cache, forecast })
     }
 
     /// Reads the symbols with these keys, and gives those that the graph has.
     pub fn read(&mut self, keys: &[i64]) -> Result<Vec<NodeIx>, Error> {
         let unread = Vec::from_iter(keys.iter().filter(|key| self.find(**key).is_none()));
-        let nodes =
-            self.context.tuples::<Node>(shipped::SYMBOL_DETAILS, json!({"keys": unread}))?;
-        for node in nodes {
-            self.insert(node);
+        if !unread.is_empty() {
+            for node in self.context.step(shipped::SYMBOL_DETAILS, json!({"keys": unread}))? {
+                self.insert(node);
+            }
         }
         Ok(keys.iter().filter_map(|&key| self.find(key)).collect())
     }
@@ -148,24 +163,32 @@ impl<'a> Subgraph<'a> {
     /// Reads the edges into `nodes`, the unresolved calls of their names, and all the symbols that
     /// those start from.
     pub fn read_users(&mut self, nodes: impl IntoIterator<Item = NodeIx>) -> Result<(), Error> {
-        let unread = FxHashSet::from_iter(nodes.into_iter().filter(|&at| !self.has_users(at)));
+        let mut unread = FxHashSet::from_iter(nodes.into_iter().filter(|&at| !self.has_users(at)));
         if unread.is_empty() {
             return Ok(());
         }
+        let wanted = Vec::from_iter(unread.iter().map(|&at| self[at].key));
+        let ahead = self.forecast.beyond(self.context, &wanted)?;
+        unread.extend(self.read(&ahead)?.into_iter().filter(|&at| !self.has_users(at)));
         let keys = Vec::from_iter(unread.iter().map(|&at| self[at].key));
         let names = unread.iter().filter_map(|&at| Some(node_key(self.called_as(at)?.1)));
         let names = Vec::from_iter(names.filter(|key| !self.known.unresolved.contains_key(key)));
         let context = self.context;
         let (edges, calls) = context.both(
-            || context.tuples::<EdgeRow>(shipped::USERS, json!({"keys": keys})),
-            || context.tuples::<CallRow>(shipped::UNRESOLVED_CALLERS, json!({"keys": names})),
+            || context.step::<EdgeRow>(shipped::USERS, json!({"keys": keys})),
+            || context.step::<CallRow>(shipped::UNRESOLVED_CALLERS, json!({"keys": names})),
         );
         let (edges, calls) = (edges?, calls?);
-        let users = edges.iter().map(|edge| edge.user).chain(calls.iter().map(|call| call.1));
+        let users = edges.iter().map(|edge| edge.user).chain(calls.iter().map(|call| call.caller));
         self.read(&Vec::from_iter(FxHashSet::from_iter(users)))?;
 
         // Nothing is marked as read until all of it is in, since a failed question leaves this behind.
-        let mut users = FxHashMap::from_iter(keys.into_iter().map(|key| (key, Users::default())));
+        let outside = context.cached_tuples::<CalledFromOutside>(shipped::CALLED_FROM_OUTSIDE)?;
+        let mut users = FxHashMap::from_iter(keys.into_iter().map(|key| {
+            let first = outside.get(outside.partition_point(|it| it.0 < key));
+            let outside_caller = first.filter(|it| it.0 == key).map(|it| it.1);
+            (key, Users { outside_caller, ..Users::default() })
+        }));
         for row in &edges {
             self.add(row, users.entry(row.used).or_default())?;
         }
@@ -173,9 +196,9 @@ impl<'a> Subgraph<'a> {
         *count += edges.len();
         users.into_iter().for_each(|(key, users)| nodes[by_key[&key]].users = Some(users));
         unresolved.extend(names.into_iter().map(|name| (name, Vec::new())));
-        for (name, caller, line, col, reason, namesakes) in calls {
+        for CallRow { called, caller, line, col, reason, namesakes } in calls {
             let (caller, position) = (by_key[&caller], Position { line, col });
-            unresolved.entry(name).or_default().push(UnresolvedCall {
+            unresolved.entry(called).or_default().push(UnresolvedCall {
                 caller,
                 position,
                 reason,
@@ -256,10 +279,6 @@ impl<'a> Subgraph<'a> {
             // A method has two holders where its type is declared in another file.
             let order = |&holder: &NodeIx| self[holder].key;
             users.holder = users.holder.into_iter().chain([user]).min_by_key(order);
-            return Ok(());
-        }
-        if row.keeps.is_some() {
-            users.outside_caller = users.outside_caller.into_iter().chain(row.keeps).min();
             return Ok(());
         }
         let mut edge = row.to_use(user).ok_or_else(|| {

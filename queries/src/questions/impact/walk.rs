@@ -19,8 +19,10 @@ use crate::shipped;
 /// The engine searches from each start apart, so the path query is used only while the number of starts
 /// times the depth stays under this. A larger change is followed one depth at a time.
 const MAX_STARTS_TIMES_DEPTH: usize = 800;
-/// Deeper than this, the path query counts as unbounded.
-const DEEP: usize = 100;
+/// Each step of the path query takes time for every symbol of the graph, so the walk does the deeper ones.
+const MAX_QUERY_DEPTH: usize = 100;
+/// A longer chain loses its middle. Otherwise the answer for a long one would grow with its square.
+const MAX_HOPS_IN_CHAIN: usize = 100;
 
 /// A symbol that a change reaches, and the edge by which it does.
 #[derive(Debug)]
@@ -48,6 +50,9 @@ pub(super) struct Hop {
     line: u32,
     #[serde(skip)]
     via: Option<usize>,
+    /// The position of the hop that its chain ends with, unless it is that one.
+    #[serde(skip)]
+    start: Option<usize>,
 }
 
 /// The chains of all dependents, which share their ends.
@@ -60,8 +65,8 @@ pub(super) struct Reach {
     pub sure: Vec<Dependent>,
     /// One weak edge away from what is sure. They are not followed further.
     pub possible: Vec<Dependent>,
-    /// How many more the depth after the last would have added.
-    pub beyond: usize,
+    /// Those that the depth after the last would have added.
+    pub beyond: FxHashSet<NodeIx>,
     pub chains: Chains,
 }
 
@@ -86,7 +91,17 @@ pub(super) fn walk(
     let changed = Vec::from_iter(origin.changed.iter().map(|&it| graph[it].key));
     let dependents = dependents(graph, &changed, floor, max_depth)?;
     graph.read_users(origin.changed.iter().copied().chain(dependents))?;
+    follow(graph, origin, floor, max_depth)
+}
 
+/// The same as [`walk`], without its path query, which only saves time if much is still unread.
+pub(super) fn follow(
+    graph: &mut Subgraph,
+    origin: &Origin,
+    floor: f64,
+    max_depth: usize,
+) -> Result<Reach, Error> {
+    let changed = Vec::from_iter(origin.changed.iter().map(|&it| graph[it].key));
     let gone = FxHashMap::from_iter(origin.gone.iter().map(|it| (gone_key(&it.id), &it.uses[..])));
     let starts = changed.iter().chain(gone.keys()).map(|&key| (key, true));
     let one_deeper = Walk { floor, max_depth: max_depth.saturating_add(1), ..Walk::UNBOUNDED };
@@ -126,14 +141,13 @@ fn dependents(
     floor: f64,
     max_depth: usize,
 ) -> Result<Vec<NodeIx>, Error> {
-    if max_depth == 0 || changed.len() * max_depth.min(DEEP) > MAX_STARTS_TIMES_DEPTH {
+    let depth = max_depth.min(MAX_QUERY_DEPTH);
+    if depth == 0 || changed.len() * depth > MAX_STARTS_TIMES_DEPTH {
         graph
             .context
             .note_work("followed users.cypher one depth at a time, as the change is large");
         return Ok(Vec::new());
     }
-    // The engine counts a path's length in 16 bits.
-    let depth = max_depth.min(i16::MAX as usize);
     let parameters = json!({"keys": changed, "depth": depth, "min_confidence": floor});
     let dependents = graph.context.rows(shipped::IMPACT, parameters)?.into_iter();
     Ok(dependents.map(|node| graph.insert(node)).collect())
@@ -178,6 +192,13 @@ impl Edge for Dependency {
 }
 
 impl Reach {
+    pub fn warning(&self) -> Option<String> {
+        let mut deepest = self.sure.last().into_iter().chain(self.possible.last());
+        deepest.any(|it| it.depth > MAX_HOPS_IN_CHAIN).then(|| {
+            format!("a chain of more than {MAX_HOPS_IN_CHAIN} hops is given without its middle")
+        })
+    }
+
     fn of(
         graph: &Subgraph,
         origin: &Origin,
@@ -190,15 +211,19 @@ impl Reach {
         let changed = origin.changed.iter().map(|&it| (graph[it].key, Hop::at(graph, it)));
         let gone = origin.gone.iter().map(|it| {
             let (id, name) = (it.id.as_str().into(), it.name.as_str().into());
-            (gone_key(&it.id), Hop { id, name, file: it.file.clone(), line: it.line, via: None })
+            (
+                gone_key(&it.id),
+                Hop { id, name, file: it.file.clone(), line: it.line, via: None, start: None },
+            )
         });
         let (keys, first_hops): (Vec<_>, Vec<_>) = changed.chain(gone).unzip();
         starts.extend(keys.into_iter().zip(reached.hops.len()..));
         for hop in &reached.hops {
             let Dependency { used, edge, .. } = hop.edge;
-            let via = Some(hop.previous.unwrap_or_else(|| starts[&used.0]));
+            let via = hop.previous.unwrap_or_else(|| starts[&used.0]);
+            let start = hop.previous.map_or(Some(via), |at| reach.chains.0[at].start);
             let line = edge.evidence.position.line;
-            reach.chains.0.push(Hop { line, via, ..Hop::at(graph, edge.user) });
+            reach.chains.0.push(Hop { line, via: Some(via), start, ..Hop::at(graph, edge.user) });
         }
         reach.chains.0.extend(first_hops);
 
@@ -229,7 +254,7 @@ impl Reach {
             if wanted == HopKind::First {
                 let beyond = reached.hops.iter().filter(|hop| hop.kind == wanted);
                 let beyond = beyond.map(|hop| hop.edge.edge.user).filter(|it| !listed.contains(it));
-                reach.beyond = FxHashSet::from_iter(beyond).len();
+                reach.beyond = beyond.collect();
             }
         }
         for list in [&mut reach.sure, &mut reach.possible] {
@@ -248,7 +273,7 @@ impl Hop {
     fn at(graph: &Subgraph, node: NodeIx) -> Self {
         let node = &graph[node];
         let (id, name) = (Arc::clone(&node.id), Arc::clone(&node.qualified_name));
-        Self { id, name, file: node.path.clone(), line: node.line, via: None }
+        Self { id, name, file: node.path.clone(), line: node.line, via: None, start: None }
     }
 }
 
@@ -258,9 +283,12 @@ impl Chains {
         &self.0[dependent.via]
     }
 
-    /// From what `dependent` uses to what changed.
+    /// From what `dependent` uses to what changed. Its depth says how long that is without a cut.
     pub fn chain(&self, dependent: &Dependent) -> Vec<&Hop> {
-        std::iter::successors(Some(self.next(dependent)), |hop| Some(&self.0[hop.via?])).collect()
+        let hops = std::iter::successors(Some(self.next(dependent)), |hop| Some(&self.0[hop.via?]));
+        let mut chain = Vec::from_iter(hops.take(MAX_HOPS_IN_CHAIN - 1));
+        chain.extend(chain.last().and_then(|hop| hop.start).map(|at| &self.0[at]));
+        chain
     }
 }
 

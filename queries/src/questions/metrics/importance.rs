@@ -54,7 +54,7 @@ fn rank_again(Basis { context, floor, .. }: &Basis, rows: &mut [Important]) -> R
         *nodes.entry(key).or_insert(next)
     };
     let edges = uses.iter().map(|it| (node(it.user), node(it.used))).collect();
-    let ranks = kg_graph::pagerank(context.snapshot().counts().symbols as usize, edges);
+    let ranks = kg_graph::pagerank(context.snapshot()?.counts().symbols as usize, edges);
     for row in rows {
         row.pagerank = nodes.get(&row.key).map_or(0.0, |&node| ranks[node as usize]);
     }

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use crate::edges::findings::Findings;
 use crate::edges::parameters::{Parameters, from_parameters};
+use crate::edges::read_ahead::{Heading, ReadAhead};
 use crate::edges::site;
 use crate::edges::site::Unresolved;
 use crate::edges::traverse::{Edge, HopKind, Reached, Walk};
@@ -131,16 +132,19 @@ impl Question for PathRequest {
 
 impl RouteSearch<'_> {
     fn run(&self, follows: impl Fn(&Usage) -> bool) -> Result<Route, Error> {
-        let goal_in = |reached: &Reached<Usage>| {
-            reached.hops.iter().position(|hop| self.goals.contains(hop.edge.target.as_str()))
+        let mut checked = 0;
+        let mut goal_in = |reached: &Reached<Usage>| {
+            reached.first_where(&mut checked, |hop| self.goals.contains(hop.target.as_str()))
         };
+        let read = |keys: &[i64]| self.context.rows(shipped::NEXT_HOPS, json!({"keys": keys}));
+        let user = |hop: &Usage| node_key(&hop.site.id);
+        let mut ahead = ReadAhead::new(shipped::ALL_USES, Heading::Forwards, user);
         let starts = self.starts.iter().map(Symbol::key);
         // A goal may be one of the starts, which only a repeated visit reaches.
         let walk = Walk::to_depth(self.depth, 0.0).with_repeats();
         let reached = walk.run(starts.clone(), |keys, reached: &Reached<Usage>| {
             let keys = if goal_in(reached).is_some() { &[] } else { keys };
-            let mut hops: Vec<Usage> =
-                self.context.rows(shipped::NEXT_HOPS, json!({"keys": keys}))?;
+            let mut hops = ahead.rows(self.context, keys, read)?;
             hops.retain(|hop| {
                 let arrival = reached.arrival(&hop.ends().0).map(|it| &it.edge);
                 follows(hop)

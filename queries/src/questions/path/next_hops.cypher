@@ -3,6 +3,8 @@
 MATCH (s:Symbol)-[e:ANY_USE|ANY_DISPATCH]->(next:Symbol)
 WHERE s.key IN $keys AND (e.kind IS NULL OR e.kind = 'instantiate'
   OR e.kind IN ['value', 'read', 'decorate'] AND next.kind IN ['function', 'method'])
+// In this order, the engine reads only the symbols that it has reached.
+HINT next JOIN (s JOIN e)
 RETURN s.id AS id, s.qualified_name AS name, s.line AS declared_line, s.file AS file,
        CASE WHEN label(e) IN ['DISPATCHES', 'MAY_DISPATCH'] THEN s.line ELSE e.line END AS line, e.col AS col,
        CASE WHEN label(e) IN ['DISPATCHES', 'MAY_DISPATCH'] THEN 'dispatch' ELSE coalesce(e.kind, 'call') END AS usage,

@@ -106,6 +106,8 @@ impl Question for ReadRequest {
                 }
             };
             if excerpts.iter().all(|earlier| earlier.id != excerpt.id) {
+                // Ranges may overlap, so a request can hold one file thousands of times.
+                context.reserve(excerpt.bytes())?;
                 excerpts.push(excerpt);
             }
         }
@@ -152,6 +154,11 @@ impl Excerpt {
         let skeleton_of = skeleton.is_some().then_some(length);
         let lines = skeleton.unwrap_or_else(|| open.take(open.span(at, around)));
         Ok(Self { id, file, line: open.facts[at].position.line, lines, skeleton_of, need: None })
+    }
+
+    /// With the copies of its text that a reply makes.
+    fn bytes(&self) -> usize {
+        self.lines.iter().map(|(_, text)| size_of::<Line>() + 4 * text.len()).sum()
     }
 
     /// Without `wanted`, the whole file.

@@ -40,6 +40,10 @@ impl Question for RefsRequest {
 
     from_parameters!();
 
+    fn reads_overlay(&self) -> bool {
+        !self.explains()
+    }
+
     fn answer(&self, context: &Context) -> Result<Refs, Error> {
         let (floor, paths) = (self.parameters.floor.checked()?, self.parameters.paths.compile()?);
         let subject = self.parameters.subject(context)?;

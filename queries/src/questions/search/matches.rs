@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use kg_graph::QueryError;
 use kg_model::{Language, Name, RepoPath, Role, SkipReason, SymbolKind, symbol_ids};
@@ -79,8 +80,9 @@ pub(super) fn search(
     find: Find,
 ) -> Result<Matches, Error> {
     let index = context.symbol_index()?;
+    let too_large = OnceLock::new();
     let outcomes = files.par_iter().map(|path| {
-        if context.cancel().is_cancelled() {
+        if context.cancel().is_cancelled() || too_large.get().is_some() {
             return Ok((Vec::new(), 0));
         }
         let text = context.project().read_listed(path)?;
@@ -89,10 +91,18 @@ pub(super) fn search(
             context.note_invalid(path);
         }
         let left_out = hits.drain(hits.len().min(MAX_HITS_PER_FILE)..).count();
+        hits.shrink_to_fit();
+        if let Err(error) = context.reserve(hits.iter().map(Hit::bytes).sum()) {
+            too_large.get_or_init(|| error);
+        }
         Ok((hits, left_out))
     });
+    let outcomes: Vec<_> = outcomes.collect();
+    if let Some(error) = too_large.into_inner() {
+        return Err(error);
+    }
     let (mut hits, mut searched, mut unread, mut crowded) = (Vec::new(), 0, Vec::new(), Vec::new());
-    for (path, outcome) in files.iter().zip(outcomes.collect::<Vec<_>>()) {
+    for (path, outcome) in files.iter().zip(outcomes) {
         match outcome {
             Ok((own, left_out)) => {
                 hits.extend(own);
@@ -168,7 +178,7 @@ fn labelled(
 fn symbols_in(index: &SymbolIndex, path: &RepoPath, text: &str) -> Vec<Around> {
     macro_rules! around {
         ($id:expr, $symbol:expr) => {{
-            let (name, decorators) = ($symbol.qualified_name.clone(), $symbol.decorators.clone());
+            let (name, decorators) = ($symbol.qualified_name.clone(), $symbol.decorators.to_vec());
             let lines = $symbol.start_line..=$symbol.end_line;
             Around {
                 id: $id,
@@ -194,6 +204,14 @@ fn symbols_in(index: &SymbolIndex, path: &RepoPath, text: &str) -> Vec<Around> {
         .zip(&facts.symbols)
         .map(|(id, symbol)| around!(id, symbol))
         .collect()
+}
+
+impl Hit {
+    /// It is moved into one list with all others, which is then sorted.
+    fn bytes(&self) -> usize {
+        let captures: usize = self.spot.captures.values().map(String::len).sum();
+        2 * size_of::<Self>() + self.id.len() + self.spot.text.len() + captures
+    }
 }
 
 impl Matches {

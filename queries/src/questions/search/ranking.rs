@@ -89,7 +89,7 @@ impl<'a> Ranker<'a> {
             );
         }
         let mut by_words = self.index.score(query)?;
-        let summaries = self.context.project().summaries(self.context.snapshot())?;
+        let summaries = self.context.project().summaries(self.context.snapshot()?)?;
         if let Some(summaries) = &summaries {
             summaries.raise(&mut by_words, &self.index, query)?;
         }

@@ -71,28 +71,28 @@ impl Question for StatusRequest {
     }
 
     fn answer(&self, context: &Context) -> Result<Status, Error> {
-        Ok(Status::of(context, if self.timings { Detail::WithPhases } else { Detail::Usual }))
+        Status::of(context, if self.timings { Detail::WithPhases } else { Detail::Usual })
     }
 }
 
 impl Context {
     /// The status, with a text of one line.
     pub fn show_freshness(&self, format: Format) -> Result<String, Error> {
-        self.show(&Status::of(self, Detail::OneLine), format)
+        self.show(&Status::of(self, Detail::OneLine)?, format)
     }
 }
 
 impl Status {
-    fn of(context: &Context, detail: Detail) -> Self {
-        Self {
+    fn of(context: &Context, detail: Detail) -> Result<Self, Error> {
+        Ok(Self {
             root: context.root().to_owned(),
             index_folder: context.index_folder().to_owned(),
             evidence_file: Some(context.project().evidence_file()).filter(|file| file.exists()),
-            bytes: context.snapshot().bytes(),
+            bytes: context.snapshot()?.bytes(),
             changed: context.changed().len(),
             summary: context.summary().clone(),
             detail,
-        }
+        })
     }
 
     fn overview(&self) -> String {

@@ -16,6 +16,9 @@ mod results;
 mod table;
 pub mod variables;
 
+use std::sync::Arc;
+
+use kg_languages::modules::reads::Table;
 use kg_model::facts::ExprIx;
 use kg_model::{Edge, FileIx};
 use rayon::prelude::*;
@@ -26,7 +29,7 @@ use self::demand::Demand;
 use self::flows::{Flow, Slot};
 pub(super) use self::table::PassedTable;
 use self::variables::Variable;
-use super::memory::Table;
+use super::MAX_FILES_PER_JOB;
 use super::world::World;
 
 /// Handing a parameter straight on takes no round. A step through a field, a result or a callback
@@ -63,16 +66,30 @@ pub(super) struct Rounds<'w> {
     world: &'w World<'w>,
     table: PassedTable,
     demand: Demand,
-    /// By file, each task's latest outcome, after the version of the table that it saw.
-    outcomes: Vec<Vec<(usize, Outcome)>>,
+    /// By file, one for each task.
+    outcomes: Vec<Vec<Latest>>,
+}
+
+/// The latest outcome of a task.
+struct Latest {
+    /// The version of the table that it saw.
+    seen: usize,
+    visit: Arc<Visit>,
+    place: usize,
+}
+
+impl Latest {
+    fn outcome(&self) -> &Outcome {
+        &self.visit.outcomes[self.place]
+    }
 }
 
 impl<'w> Rounds<'w> {
     /// `linked` is by file.
-    pub fn new(world: &'w World<'w>, linked: impl Iterator<Item = Visit>) -> Self {
+    pub fn new(world: &'w World<'w>, linked: impl Iterator<Item = Arc<Visit>>) -> Self {
         let outcomes = world.files.iter().map(|_| Vec::new()).collect();
         let mut rounds = Self { world, table: <_>::default(), demand: <_>::default(), outcomes };
-        rounds.add(linked.map(Some));
+        rounds.add(&Vec::from_iter(linked.map(Some)));
         rounds
     }
 
@@ -89,53 +106,57 @@ impl<'w> Rounds<'w> {
     /// returned, by file.
     pub fn run<T: Send>(
         &mut self,
-        visit: impl Fn(FileIx, &[Task], &PassedTable) -> (Visit, T) + Sync,
+        visit: impl Fn(FileIx, &[Task], &PassedTable) -> (Arc<Visit>, T) + Sync,
     ) -> Vec<Option<T>> {
-        let is_due = |(seen, outcome): &&(usize, Outcome)| {
+        let is_due = |latest: &&Latest| {
+            let (seen, outcome) = (latest.seen, latest.outcome());
             let is_idle =
                 matches!(outcome.task, Task::Argument(_, to) if !self.demand.is_wanted(to));
-            !is_idle && outcome.variables.iter().any(|it| self.table.has_grown_since(it, *seen))
+            !is_idle && outcome.variables.iter().any(|it| self.table.has_grown_since(it, seen))
         };
-        let files = self.outcomes.par_iter().with_max_len(1).enumerate();
+        let files = self.outcomes.par_iter().with_max_len(MAX_FILES_PER_JOB).enumerate();
         let visits = files.map(|(file, outcomes)| {
-            let due = Vec::from_iter(outcomes.iter().filter(is_due).map(|(_, it)| it.task));
+            let due = Vec::from_iter(outcomes.iter().filter(is_due).map(|it| it.outcome().task));
             (!due.is_empty()).then(|| visit(FileIx::new(file), &due, &self.table)).unzip()
         });
         let (visits, rests): (Vec<_>, _) = visits.unzip();
-        self.add(visits.into_iter());
+        self.add(&visits);
         rests
     }
 
     /// By file.
     pub fn into_edges(self) -> impl Iterator<Item = Vec<Edge>> + use<> {
-        self.outcomes.into_iter().map(|all| all.into_iter().flat_map(|(_, it)| it.edges).collect())
+        self.outcomes
+            .into_iter()
+            .map(|all| all.iter().flat_map(|it| &it.outcome().edges).copied().collect())
     }
 
-    fn add(&mut self, visits: impl Iterator<Item = Option<Visit>>) {
-        let (mut flows, version) = (Vec::new(), self.table.version());
+    fn add(&mut self, visits: &[Option<Arc<Visit>>]) {
+        let seen = self.table.version();
         for (known, visit) in self.outcomes.iter_mut().zip(visits) {
-            let Some(visit) = visit else { continue };
-            let places = known.iter().enumerate().map(|(place, (_, it))| (it.task, place));
+            let Some(visit) = visit.as_ref().filter(|it| !it.outcomes.is_empty()) else { continue };
+            let places = known.iter().enumerate().map(|(place, it)| (it.outcome().task, place));
             let places = FxHashMap::from_iter(places);
-            for outcome in visit.outcomes {
+            for (place, outcome) in visit.outcomes.iter().enumerate() {
                 for &variable in &outcome.variables {
                     match outcome.task {
                         Task::Site(_) => self.demand.want(Slot::Held(variable)),
                         Task::Argument(_, to) => self.demand.add_source(Slot::Held(variable), to),
                     }
                 }
+                let latest = Latest { seen, visit: Arc::clone(visit), place };
                 match places.get(&outcome.task) {
-                    Some(&place) => known[place] = (version, outcome),
-                    None => known.push((version, outcome)),
+                    Some(&place) => known[place] = latest,
+                    None => known.push(latest),
                 }
             }
-            flows.extend(visit.flows);
         }
-        for flow in &flows {
+        let flows = || visits.iter().flatten().flat_map(|visit| &visit.flows);
+        for flow in flows() {
             if let Flow::Forward(from, to) = *flow {
                 self.demand.add_source(from, to);
             }
         }
-        self.table.add(self.world, flows.into_iter());
+        self.table.add(self.world, flows());
     }
 }

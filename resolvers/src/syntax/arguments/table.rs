@@ -1,13 +1,12 @@
 //! What the whole project passes for each untyped parameter, and stores in each untyped field.
 
-use kg_languages::modules::reads::{self, DependencyKey};
+use kg_languages::modules::reads::{self, DependencyKey, Table};
 use kg_model::{FileIx, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flows::{Flow, Slot};
 use super::passed::Passed;
 use super::variables::Variable;
-use crate::syntax::memory::{self, Table};
 use crate::syntax::value::Value;
 use crate::syntax::world::World;
 
@@ -31,13 +30,15 @@ pub(in crate::syntax) struct PassedTable {
 }
 
 impl PassedTable {
-    pub(super) fn add(&mut self, world: &World<'_>, flows: impl Iterator<Item = Flow>) {
+    pub(super) fn add<'f>(&mut self, world: &World<'_>, flows: impl Iterator<Item = &'f Flow>) {
         let is_test =
             |file: FileIx| world.files.get(file.index()).is_some_and(|it| it.role == Role::Test);
         let mut arriving = Vec::new();
         for flow in flows {
-            match flow {
-                Flow::Value(value, to) => arriving.push(((value.any_file(&is_test), value), to)),
+            match *flow {
+                Flow::Value(ref value, to) => {
+                    arriving.push(((value.any_file(&is_test), value.clone()), to));
+                }
                 Flow::Forward(from, to) if self.forwards.insert((from, to)) => {
                     self.onward.entry(from).or_default().push(to);
                     let held = self.values.get(&from).into_iter().flatten();
@@ -83,7 +84,7 @@ impl PassedTable {
     pub(super) fn grown(&self) -> Table {
         let fingerprint = |it| reads::fingerprint(&self.values.get(&Slot::Held(it)));
         let grown = self.grown.iter().filter(|(_, version)| **version == self.version);
-        memory::table(grown.map(|(&it, _)| (DependencyKey::of(&it), fingerprint(it))))
+        grown.map(|(&it, _)| (DependencyKey::of(&it), fingerprint(it))).collect()
     }
 
     fn held(&self, variable: Variable) -> &[Ranked] {

@@ -3,8 +3,10 @@
 use std::rc::Rc;
 
 use kg_languages::modules::{BindingRef, ExprRef, In};
-use kg_model::facts::{BindingIx, CallableIx, Expr, ExprIx, Meaning, Parameter, ParameterKind};
-use kg_model::{FileFacts, FileIx, SymbolRef};
+use kg_model::facts::{
+    Binding, BindingIx, Callable, CallableIx, Expr, ExprIx, Meaning, Parameter, ParameterKind,
+};
+use kg_model::{FileIx, SymbolRef};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -42,9 +44,14 @@ struct Used {
 }
 
 impl ParameterIndex {
-    pub fn of(file: FileIx, facts: &FileFacts) -> Self {
+    /// Of the parameters among these bindings, which are either all of the interface or all others.
+    pub fn of<'f>(
+        file: FileIx,
+        callables: impl Iterator<Item = (usize, &'f Callable)>,
+        bindings: impl Iterator<Item = (usize, &'f Binding)>,
+    ) -> Self {
         let mut untyped = FxHashMap::default();
-        for (index, callable) in facts.callables.iter().enumerate() {
+        for (index, callable) in callables {
             for (place, parameter) in (0..).zip(&callable.parameters) {
                 if let Some(scope) = callable.scope.filter(|_| takes_arguments(parameter)) {
                     let callable = In(file, CallableIx::new(index));
@@ -53,7 +60,7 @@ impl ParameterIndex {
             }
         }
         // A parameter is bound before any local of its name.
-        let bindings = facts.bindings.iter().enumerate().filter(|(_, it)| it.from == 0);
+        let bindings = bindings.filter(|(_, it)| it.from == 0);
         let found = bindings.filter_map(|(index, binding)| {
             // A variable may have a sigil that the name of its parameter lacks, as `$cart` does.
             let mut names = [Some(&*binding.name), binding.name.strip_prefix('$')].into_iter();
@@ -183,7 +190,7 @@ impl Engine<'_> {
         if !self.follows_arguments || self.world[binding].from != 0 {
             return None;
         }
-        self.world.parameters(binding.0).0.get(&binding.1).copied()
+        self.world.parameters(binding).0.get(&binding.1).copied()
     }
 }
 

@@ -2,10 +2,10 @@
 
 use kg_languages::modules::In;
 use kg_model::facts::{Expr, Reference, Usage};
-use kg_model::{CallCounts, Edge, EdgeKind, Language, Rule};
+use kg_model::{CallCounts, Edge, EdgeKind, Language, Links, Rule};
 use rustc_hash::FxHashSet;
 
-use super::{FileLinks, Linker};
+use super::Linker;
 use crate::syntax::arguments::variables::UsedVariables;
 use crate::syntax::arguments::{Outcome, PassedTable, Task, Visit};
 use crate::syntax::confidence::evidence;
@@ -36,41 +36,32 @@ pub fn revisit<'w>(mut engine: Engine<'w>, tasks: &[Task], table: &'w PassedTabl
     visit
 }
 
-impl FileLinks {
-    pub fn take_visit(&mut self) -> Visit {
-        std::mem::take(&mut self.visit)
-    }
-
-    /// Adds those of `edges` that linking did not find. One takes the place of a guess from its name.
-    pub fn add_from_arguments(&mut self, language: Language, mut edges: Vec<Edge>) {
-        if edges.is_empty() {
-            return;
+/// Adds those of `edges` that linking did not find. One takes the place of a guess from its name.
+pub fn add_from_arguments(links: &mut Links, language: Language, mut edges: Vec<Edge>) {
+    let key = |edge: &Edge| (edge.evidence.position, edge.to, edge.kind);
+    let mut new = FxHashSet::from_iter(edges.iter().map(key));
+    links.edges.retain(|edge| match edge.evidence.rule {
+        rule if rule.rests_on_names() && rule != Rule::CallbackParameter => {
+            !new.contains(&key(edge))
         }
-        let key = |edge: &Edge| (edge.evidence.position, edge.to, edge.kind);
-        let mut new = FxHashSet::from_iter(edges.iter().map(key));
-        self.links.edges.retain(|edge| match edge.evidence.rule {
-            rule if rule.rests_on_names() && rule != Rule::CallbackParameter => {
-                !new.contains(&key(edge))
-            }
-            _ => {
-                new.remove(&key(edge));
-                true
-            }
-        });
-        edges.retain(|edge| new.remove(&key(edge)));
-        // In `self.clock = clock or Clock()`, the code itself names the type that it expects. So where
-        // a site has an answer already, what callers pass only adds guesses.
-        let unresolved = FxHashSet::from_iter(self.links.unresolved.iter().map(|it| it.position));
-        let answers = self.links.edges.iter().filter(|it| !it.evidence.rule.rests_on_names());
-        let answered = FxHashSet::from_iter(answers.map(|it| it.evidence.position));
-        for edge in &mut edges {
-            let at = edge.evidence.position;
-            if answered.contains(&at) || edge.kind == EdgeKind::Calls && !unresolved.contains(&at) {
-                edge.evidence = evidence(language, Some(edge.kind), Rule::ArgumentGuess, at);
-            }
+        _ => {
+            new.remove(&key(edge));
+            true
         }
-        self.links.edges.extend(edges);
+    });
+    edges.retain(|edge| new.remove(&key(edge)));
+    // In `self.clock = clock or Clock()`, the code itself names the type that it expects. So where
+    // a site has an answer already, what callers pass only adds guesses.
+    let unresolved = FxHashSet::from_iter(links.unresolved.iter().map(|it| it.position));
+    let answers = links.edges.iter().filter(|it| !it.evidence.rule.rests_on_names());
+    let answered = FxHashSet::from_iter(answers.map(|it| it.evidence.position));
+    for edge in &mut edges {
+        let at = edge.evidence.position;
+        if answered.contains(&at) || edge.kind == EdgeKind::Calls && !unresolved.contains(&at) {
+            edge.evidence = evidence(language, Some(edge.kind), Rule::ArgumentGuess, at);
+        }
     }
+    links.edges.extend(edges);
 }
 
 impl Linker<'_> {
@@ -125,7 +116,7 @@ impl Linker<'_> {
             return;
         }
         let sites = &self.engine.world.facts(self.engine.file).references;
-        let mut visit = self.found.take_visit();
+        let mut visit = std::mem::take(&mut self.found.visit);
         for reference in std::mem::take(&mut self.giving) {
             self.engine.begin_site();
             self.add_flows(&sites[reference], &mut visit);

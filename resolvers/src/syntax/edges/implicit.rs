@@ -83,6 +83,7 @@ impl Linker<'_> {
             Some(place) => self.nth_field(In(file, stored.slot), place as usize)?,
             None => self.only_meaning(In(file, stored.slot))?,
         };
+        self.note_ends(function, slot);
         let (kind, position) = (EdgeKind::Overrides, world[function].position);
         let evidence = self.evidence(Some(kind), Rule::InferredType, position);
         self.found.stored.extend((function != slot).then_some(Edge {

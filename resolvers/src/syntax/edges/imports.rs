@@ -1,5 +1,7 @@
 //! `IMPORTS` and `LOADS`.
 
+use std::collections::BTreeSet;
+
 use kg_languages::modules::{ExprRef, Imported, In, Module};
 use kg_languages::semantics::{Dependency, Want};
 use kg_model::facts::{Expr, Import, protocol};
@@ -7,6 +9,8 @@ use kg_model::{EdgeKind, FileIx, ImportEdge, ImportTarget, Rule, SymbolIx, Symbo
 use rustc_hash::FxHashSet;
 
 use super::Linker;
+use crate::syntax::engine::Engine;
+use crate::syntax::lookup::indexes::inquiry::{Narrowing, Purpose};
 use crate::syntax::value::{Named, Value};
 
 impl Linker<'_> {
@@ -126,7 +130,14 @@ impl Linker<'_> {
         {
             let owner = self.engine.value(In(source.0, object));
             for name in [name, &protocol::extension(name)] {
-                if let Named::Symbols(found) = self.engine.member(&owner, name, Want::Value) {
+                let search = |engine: &mut Engine<'_>| engine.member(&owner, name, Want::Value);
+                let (named, narrowing) = self.engine.inquire(Purpose::Name(source), search);
+                // Of too many overloads, the file depends on those that it goes on to use.
+                if narrowing == Narrowing::TooMany {
+                    let used = self.found.links.edges.iter().map(|edge| edge.to);
+                    let plain = name.trim_start_matches('.');
+                    files.extend(used.filter(|&it| world[it].name == plain).map(|it| it.file));
+                } else if let Named::Symbols(found) = named {
                     let symbols = found.candidates.iter().map(|it| it.symbol);
                     files.extend(symbols.filter(|&it| world.is_project(it)).map(|it| it.file));
                 }
@@ -164,16 +175,15 @@ impl Linker<'_> {
                 used
             }
             Module::Package(_) => {
-                let mut files = self.engine.modules.package_files(module).to_vec();
-                // A wildcard depends only on the classes that the file goes on to use.
-                if self.engine.semantics.imports.dependency != Dependency::Module {
-                    let world = self.engine.world;
-                    let targets = self.found.links.edges.iter().map(|edge| edge.to);
-                    let named = targets.filter(|&it| world[it].parent == Some(SymbolIx::MODULE));
-                    let used: FxHashSet<_> = named.map(|it| it.file).collect();
-                    files.retain(|file| used.contains(file));
+                let (world, files) = (self.engine.world, self.engine.modules.package_files(module));
+                if self.engine.semantics.imports.dependency == Dependency::Module {
+                    return files.to_vec();
                 }
-                files
+                // A wildcard depends only on the classes that the file goes on to use.
+                let targets = self.found.links.edges.iter().map(|edge| edge.to);
+                let named = targets.filter(|&it| world[it].parent == Some(SymbolIx::MODULE));
+                let used: BTreeSet<_> = named.map(|it| it.file).collect();
+                used.into_iter().filter(|file| files.binary_search(file).is_ok()).collect()
             }
         }
     }

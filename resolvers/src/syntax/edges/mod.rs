@@ -10,10 +10,13 @@ mod implicit;
 mod imports;
 mod sites;
 
-use kg_model::{CallCounts, Edge, EdgeKind, Evidence, Links, Position, Rule, SymbolRef};
+use std::sync::Arc;
+
+use kg_languages::modules::reads;
+use kg_model::{CallCounts, Edge, EdgeKind, Evidence, LinkPart, Links, Position, Rule, SymbolRef};
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::from_arguments::revisit;
+pub(super) use self::from_arguments::{add_from_arguments, revisit};
 use super::arguments::Visit;
 use super::confidence;
 use super::engine::Engine;
@@ -24,6 +27,15 @@ use super::world::World;
 /// What one file contributes.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct FileLinks {
+    pub part: Arc<LinkPart>,
+    pub visit: Arc<Visit>,
+    method_sets: Vec<MethodSet>,
+    stored: Vec<Edge>,
+    of_frameworks: Vec<Output>,
+}
+
+#[derive(Default)]
+struct Found {
     links: Links,
     calls: CallCounts,
     method_sets: Vec<MethodSet>,
@@ -36,9 +48,17 @@ pub(super) struct FileLinks {
 
 struct Linker<'w> {
     engine: Engine<'w>,
-    found: FileLinks,
+    found: Found,
     /// The references that may pass something for an untyped parameter, or store it in a field.
     giving: Vec<usize>,
+}
+
+impl FileLinks {
+    /// Of a file that has nothing to link.
+    pub fn none() -> Arc<Self> {
+        let links = Links { calls: vec![CallCounts::default()], ..Links::default() };
+        Arc::new(Self { part: Arc::new(links.into()), ..Self::default() })
+    }
 }
 
 pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
@@ -51,37 +71,34 @@ pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
     let liveness = &mut linker.found.links.liveness_facts;
     linker.found.of_frameworks = output::of_file(&mut linker.engine, liveness);
     linker.note_arguments();
-    linker.found
+    let Found { mut links, calls, method_sets, stored, of_frameworks, visit } = linker.found;
+    links.calls.push(calls);
+    links.edges.shrink_to_fit();
+    FileLinks {
+        part: Arc::new(links.into()),
+        visit: visit.into(),
+        method_sets,
+        stored,
+        of_frameworks,
+    }
 }
 
-pub(super) fn join(world: &World<'_>, files: Vec<FileLinks>) -> Links {
-    let mut all = Links::default();
-    let (mut method_sets, mut of_frameworks, mut stored) = (Vec::new(), Vec::new(), Vec::new());
-    all.edges.reserve(files.iter().map(|file| file.links.edges.len()).sum());
-    for file in files {
-        all.edges.extend(file.links.edges);
-        all.imports.extend(file.links.imports);
-        all.unresolved.extend(file.links.unresolved);
-        all.owners.extend(file.links.owners);
-        all.liveness_facts.append(file.links.liveness_facts);
-        all.calls.push(file.calls);
-        method_sets.extend(file.method_sets);
-        of_frameworks.extend(file.of_frameworks);
-        stored.extend(file.stored);
-    }
-    stored.sort_by_key(|edge| (edge.from, edge.to));
-    stored.dedup_by_key(|edge| (edge.from, edge.to));
-    all.edges.extend(stored);
-    all.edges.extend(method_sets::implementations(world, &method_sets));
-    output::join(world, of_frameworks, &mut all);
-    all.liveness_facts.entrances = world.entrances();
-    all.renew_dispatches();
-    all
+/// The last part of the links, which takes several files to work out.
+pub(super) fn join(world: &World<'_>, files: &[&FileLinks]) -> Links {
+    let mut joined = Links::default();
+    joined.edges.extend(files.iter().flat_map(|file| &file.stored));
+    joined.edges.sort_by_key(|edge| (edge.from, edge.to));
+    joined.edges.dedup_by_key(|edge| (edge.from, edge.to));
+    let method_sets = Vec::from_iter(files.iter().flat_map(|file| &file.method_sets));
+    joined.edges.extend(method_sets::implementations(world, &method_sets));
+    output::join(world, files.iter().flat_map(|file| &file.of_frameworks), &mut joined);
+    joined.liveness_facts.entrances = world.entrances().to_vec();
+    joined
 }
 
 impl<'w> Linker<'w> {
     fn new(engine: Engine<'w>) -> Self {
-        Self { engine, found: FileLinks::default(), giving: Vec::new() }
+        Self { engine, found: Found::default(), giving: Vec::new() }
     }
 
     /// Adds an edge, unless its target is outside the project.
@@ -94,8 +111,17 @@ impl<'w> Linker<'w> {
         position: Position,
     ) {
         if self.engine.world.is_project(to) {
+            self.note_ends(from, to);
             let evidence = self.evidence(Some(kind), rule, position);
             self.found.links.edges.push(Edge { from, to, kind, evidence });
+        }
+    }
+
+    /// An edge holds the numbers of its ends, and a position in the file where it starts.
+    fn note_ends(&self, from: SymbolRef, to: SymbolRef) {
+        reads::note_file(to.file);
+        if from.file != self.engine.file {
+            self.engine.world.note_exactly(from.file);
         }
     }
 

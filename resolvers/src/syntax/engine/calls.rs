@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use kg_languages::modules::{ExprRef, In};
 use kg_languages::semantics::{Brackets, ObjectModel, PropertyCall, Want};
-use kg_model::SymbolKind;
 use kg_model::facts::{Expr, protocol};
+use kg_model::{SymbolKind, UnresolvedReason};
 
 use super::Engine;
 use super::generics::is_open;
+use crate::syntax::lookup::overloads::MAX_OVERLOADS;
 use crate::syntax::value::{Named, Signature, Value};
 
 /// How one call site resolves.
@@ -131,12 +132,12 @@ impl Engine<'_> {
         let names_type = is_new && self.semantics.members.objects == ObjectModel::Classes;
         let mut named = match names_type {
             true => self.named_type(name),
-            false => self.named(name, self.want(name, true)),
+            false => self.named_for(name, self.want(name, true), Some(call)),
         };
         if let Named::Value(Value::Module(module)) = named {
             named = self.whole_module(module).unwrap_or(named);
         }
-        let named = self.choose_callee(named, call, name);
+        let mut named = self.choose_callee(named, call, name);
         let mut callee = self.value_of(&named);
         // After `var Route = require("shop").Route`, the variable holds a module that is a class.
         if let Value::Module(module) = callee
@@ -174,7 +175,10 @@ impl Engine<'_> {
             (None, _) => self.signatures(&callee),
         };
         let via_type = matches!(&named, Named::Symbols(found) if found.via_type);
-        let chosen = self.choose_overload(signatures, call, via_type);
+        let mut chosen = self.choose_overload(signatures, call, via_type);
+        if chosen.len() > MAX_OVERLOADS && constructs.is_none() {
+            (named, chosen) = (Named::Unknown(UnresolvedReason::TooComplex), Vec::new());
+        }
         let generics = if is_indexed { Vec::new() } else { self.types(file, generics) };
         Some(Plan { named, is_indexed, constructs, chosen, callee, generics, via_type })
     }

@@ -126,7 +126,9 @@ impl Engine<'_> {
         let depth = progress.stack.len();
         memo(&mut self.memos).insert(key, Slot::Pending { depth });
         let outer = std::mem::replace(&mut progress.lacking, usize::MAX);
+        let inquiry = std::mem::take(&mut self.inquiry);
         let (result, used) = self.apart(|this| this.nested(compute));
+        self.inquiry = inquiry;
         self.progress.used.extend(&used);
         let (memo, lacking) = (memo(&mut self.memos), self.progress.lacking);
         self.progress.lacking = if lacking < depth { lacking.min(outer) } else { outer };
@@ -144,5 +146,10 @@ impl Engine<'_> {
             None => memo.remove(&key),
         };
         result
+    }
+
+    /// Drops an answer that turned out to hold for one caller only.
+    pub fn forget<K: Eq + Hash, V>(&mut self, memo: fn(&mut Memos) -> &mut Memo<K, V>, key: &K) {
+        memo(&mut self.memos).remove(key);
     }
 }

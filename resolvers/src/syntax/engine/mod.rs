@@ -27,6 +27,9 @@ use self::memo::{Memo, Progress};
 use super::arguments::PassedTable;
 use super::extensions::{Extended, Extensions};
 use super::framework::active::ActiveFramework;
+use super::lookup::indexes::Allowed;
+use super::lookup::indexes::extensions::ExtensionLookup;
+use super::lookup::indexes::inquiry::Inquiry;
 use super::lookup::members::ancestry::Supertype;
 use super::value::{Found, Named, Value};
 use super::world::{Dialect, World};
@@ -51,6 +54,10 @@ pub(super) struct Engine<'w> {
     pub follows_arguments: bool,
     /// What untyped parameters hold. It is known only once every file has been linked.
     pub passed: Option<&'w PassedTable>,
+    pub extension_lookup: ExtensionLookup<'w>,
+    pub allowed_indexes: Allowed,
+    /// What the current evaluation looks its name up for.
+    pub inquiry: Inquiry,
     memos: Memos,
     progress: Progress,
 }
@@ -85,16 +92,18 @@ pub(super) struct Memos {
 impl<'w> Engine<'w> {
     pub fn new(world: &'w World<'w>, extensions: &'w Extensions<'w>, file: FileIx) -> Self {
         let (dialect, rules) = (world.dialect(file), world.facts(file).language.spec().rules);
+        let (family, objects) =
+            (world.facts(file).language.family(), rules.semantics.members.objects);
         Self {
             world,
             file,
             dialect,
             rules,
             semantics: &rules.semantics,
-            modules: &*dialect.modules,
-            family: world.facts(file).language.family(),
+            modules: dialect.modules,
+            family,
             extensions,
-            frameworks: world.frameworks.of(world.facts(file).language.family()),
+            frameworks: world.frameworks.of(family),
             visible_files: OnceCell::new(),
             called_on_parameters: OnceCell::new(),
             follows_arguments: rules.semantics.expressions.untyped_parameters
@@ -104,12 +113,15 @@ impl<'w> Engine<'w> {
                     .get(file.index())
                     .is_some_and(|it| !matches!(it.role, Role::Vendored | Role::Generated)),
             passed: None,
+            extension_lookup: ExtensionLookup::new(world, extensions, family, objects),
+            allowed_indexes: Allowed::All,
+            inquiry: Inquiry::default(),
             memos: Memos::default(),
             progress: Progress::default(),
         }
     }
 
     pub fn extensions_of(&self, target: Extended) -> &'w [In<&'w Extension>] {
-        self.extensions.of(self.family, target)
+        self.extension_lookup.all(&target)
     }
 }

@@ -1,5 +1,6 @@
 //! The declarations and calls of a file, as a framework sees them.
 
+use kg_languages::modules::reads::DependencyKey;
 use kg_languages::modules::{ExprRef, Imported, In, Module};
 use kg_model::facts::{Expr, ExprIx, Usage};
 use kg_model::{FileFacts, FileIx, Layout, RepoPath, Role, Symbol, SymbolRef};
@@ -166,11 +167,13 @@ impl<'e, 'w> Code<'e, 'w> {
     }
 
     pub fn file_at(&self, path: &RepoPath) -> Option<FileIx> {
+        key_of_path(path).note();
         self.engine.world.files.binary_search_by(|it| it.path.cmp(path)).ok().map(FileIx::new)
     }
 
     /// The source files at any depth below `folder`.
     pub fn files_in(&self, folder: &RepoPath) -> impl Iterator<Item = FileIx> + use<> {
+        key_of_path(folder).note();
         let prefix = if folder.is_root() { String::new() } else { format!("{folder}/") };
         let files = self.engine.world.files;
         let start = files.partition_point(|it| it.path.as_str() < prefix.as_str());
@@ -283,6 +286,11 @@ impl<'e, 'w> Code<'e, 'w> {
         self.annotations_of(on)
             .find(|it| it.parameter.is_none() && super::lists(names, it.call.name))
     }
+}
+
+/// It changes when a file comes or goes at this path, or anywhere below it.
+pub(in crate::syntax) fn key_of_path(path: &RepoPath) -> DependencyKey {
+    DependencyKey::of(&("path", path))
 }
 
 fn as_call(facts: &FileFacts, at @ In(file, expr): ExprRef) -> Call<'_> {

@@ -21,6 +21,7 @@ mod values;
 pub use kg_languages::modules::{ExprRef, In};
 use kg_model::{Layout, SourceFile, SymbolRef};
 
+pub(super) use self::code::key_of_path;
 pub use self::code::{Annotation, Call, Code};
 pub use self::objects::Property;
 pub use self::output::Output;

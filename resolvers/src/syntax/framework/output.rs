@@ -121,21 +121,27 @@ pub(in crate::syntax) fn of_file(
         let (edges, models, liveness, routing) = Default::default();
         let mut output = Output { framework: it.id, family, edges, models, liveness, routing };
         (it.spec.link)(code, &mut output);
+        let sites = output.edges.iter().map(|edge| edge.from.file);
+        sites.chain(output.routing.files()).for_each(|file| code.engine.world.note_exactly(file));
         output
     });
     outputs.filter(|output| !output.is_empty()).collect()
 }
 
-pub(in crate::syntax) fn join(world: &World<'_>, outputs: Vec<Output>, links: &mut Links) {
+pub(in crate::syntax) fn join<'o>(
+    world: &World<'_>,
+    outputs: impl Iterator<Item = &'o Output>,
+    links: &mut Links,
+) {
     let (mut edges, mut routings) = (Vec::new(), Vec::new());
     for Output { framework, edges: own, models, liveness, routing, .. } in outputs {
-        links.frameworks.push(framework);
+        links.frameworks.push(*framework);
         edges.extend(own);
         links.models.extend(models);
         links
             .liveness_facts
-            .append(LivenessFacts { of_frameworks: liveness, ..Default::default() });
-        routings.push((framework, routing));
+            .append(LivenessFacts { of_frameworks: liveness.clone(), ..Default::default() });
+        routings.push((*framework, routing));
     }
     routes::join(world.files, &routings, links, &mut edges);
     // Several files may follow one list to the same place.

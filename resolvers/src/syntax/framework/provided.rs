@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use kg_languages::modules::ExprRef;
-use kg_languages::modules::reads::{self, DependencyKey};
+use kg_languages::modules::reads::{self, DependencyKey, Table};
 use kg_model::{FileIx, Name, SymbolRef};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use super::Code;
 use crate::syntax::engine::Engine;
 use crate::syntax::extensions::Extensions;
-use crate::syntax::memory::{self, Table};
 use crate::syntax::world::World;
 
 /// What stands behind a key. Each framework decides what the parts mean.
@@ -49,17 +48,19 @@ impl From<ExprRef> for Provided {
 }
 
 impl ProvidedTable {
-    pub fn new(by_file: Vec<Provisions>) -> Self {
+    pub fn new(by_file: impl Iterator<Item = impl AsRef<Provisions>>) -> Self {
         let mut by_key = FxHashMap::<_, Vec<_>>::default();
-        for (key, provided) in by_file.into_iter().flat_map(|it| it.0) {
-            by_key.entry(key).or_default().push(provided);
+        for provisions in by_file {
+            for (key, provided) in &provisions.as_ref().0 {
+                by_key.entry(*key).or_default().push(provided.clone());
+            }
         }
         Self(by_key)
     }
 
     pub fn table(&self) -> Table {
         let entries = self.0.iter();
-        memory::table(entries.map(|(key, all)| (DependencyKey::of(key), reads::fingerprint(all))))
+        entries.map(|(key, all)| (DependencyKey::of(key), reads::fingerprint(all))).collect()
     }
 }
 
@@ -67,7 +68,7 @@ impl<'w> Code<'_, 'w> {
     /// What any file provides under `key`, in the order of their paths. It is empty while the files
     /// are still providing.
     pub fn provided(&self, key: impl Hash) -> &'w [Provided] {
-        let (table, key) = (self.engine.world.provided.get(), reads::fingerprint(&key));
+        let (table, key) = (self.engine.world.provided, reads::fingerprint(&key));
         DependencyKey::of(&key).note();
         let found = table.and_then(|it| it.0.get(&key)).map_or(&[][..], Vec::as_slice);
         found.iter().for_each(|it| reads::note_file(it.symbol.file));
@@ -85,5 +86,6 @@ pub(in crate::syntax) fn provided_by(
     for framework in engine.frameworks {
         (framework.spec.provide)(&mut Code::at_top(&mut engine), &mut provisions);
     }
+    provisions.0.iter().filter_map(|it| it.1.expr).for_each(|at| world.note_exactly(at.0));
     provisions
 }

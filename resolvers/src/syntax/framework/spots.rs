@@ -86,6 +86,7 @@ impl Code<'_, '_> {
 
     /// Where the symbol's own name stands.
     pub fn spot_of(&self, symbol: SymbolRef) -> Spot {
+        self.engine.world.note_exactly(symbol.file);
         Spot { from: symbol, position: self.symbol(symbol).position }
     }
 }

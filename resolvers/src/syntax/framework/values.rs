@@ -4,7 +4,7 @@ use kg_languages::modules::{BindingRef, ExprRef, In, Module};
 use kg_languages::semantics::{ClassScope, NameBinding, TypesAndValues};
 use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, Projection, ScopeKind};
 use kg_model::routes::UNKNOWN;
-use kg_model::{Name, SymbolKind, SymbolRef};
+use kg_model::{FileIx, Name, SymbolKind, SymbolRef};
 use serde::{Deserialize, Serialize};
 
 use super::Code;
@@ -28,6 +28,16 @@ pub enum Identity {
     Symbol(SymbolRef),
     /// One that a framework knows by a name alone.
     Named(Name),
+}
+
+impl Identity {
+    /// The file in which any edit may give the same object another identity.
+    pub(super) fn moves_with(&self) -> Option<FileIx> {
+        match self {
+            Self::Made(In(file, _)) | Self::Local(In(file, _)) => Some(*file),
+            Self::Symbol(_) | Self::Named(_) => None,
+        }
+    }
 }
 
 impl<'w> Code<'_, 'w> {
@@ -83,7 +93,10 @@ impl<'w> Code<'_, 'w> {
     pub fn identity(&mut self, at: ExprRef) -> Identity {
         let end = self.follow(at);
         let symbol = self.target(end).map(Identity::Symbol);
-        symbol.or_else(|| self.binding(end).map(Identity::Local)).unwrap_or(Identity::Made(end))
+        let identity = symbol.or_else(|| self.binding(end).map(Identity::Local));
+        let identity = identity.unwrap_or(Identity::Made(end));
+        identity.moves_with().inspect(|&file| self.engine.world.note_exactly(file));
+        identity
     }
 
     /// The project's symbol or module that a name, a member or a path spells.
@@ -280,6 +293,7 @@ impl<'w> Code<'_, 'w> {
         let (world, callable) = (self.engine.world, &self.engine.world[at]);
         let bindings =
             world.bindings(In(at.0, callable.scope?), &callable.parameters.get(place)?.name);
+        self.engine.world.note_exactly(at.0);
         bindings.min().map(Identity::Local)
     }
 

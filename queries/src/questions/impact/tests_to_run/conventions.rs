@@ -9,6 +9,14 @@ use rustc_hash::FxHashSet;
 use crate::context::IndexedFile;
 use crate::questions::impact::subgraph::{NodeIx, Subgraph};
 
+/// Files that run together.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Folder {
+    path: RepoPath,
+    family: Family,
+    at_any_depth: bool,
+}
+
 /// Whether the function may run with no call of it in the project.
 pub(super) fn runs_uncalled(graph: &Subgraph, at: NodeIx) -> bool {
     let (node, tests, uses) = (&graph[at], &graph.family(at).spec().tests, graph.uses(at));
@@ -35,19 +43,25 @@ pub(super) fn is_made_in_sight(graph: &Subgraph, ty: NodeIx) -> bool {
     graph[ty].decorators.is_empty() && graph.uses(ty).iter().any(|edge| edge.kind == made)
 }
 
-/// The keys of the modules that run whenever the module `node` does, though they do not import it.
-pub(super) fn loaded_together(graph: &Subgraph, node: NodeIx) -> Vec<i64> {
+/// The files that run whenever the module `node` does, though they do not import it.
+pub(super) fn loaded_together(graph: &Subgraph, node: NodeIx) -> Option<Folder> {
     let (path, family) = (&graph[node].path, graph.family(node));
     let at_any_depth = match family.spec().tests.loaded_together {
-        _ if graph[node].kind != SymbolKind::Module => return Vec::new(),
+        _ if graph[node].kind != SymbolKind::Module => return None,
         LoadedTogether::Folder => false,
         LoadedTogether::Below(name) if name == path.file_name() => true,
-        LoadedTogether::Below(_) | LoadedTogether::Nothing => return Vec::new(),
+        LoadedTogether::Below(_) | LoadedTogether::Nothing => return None,
     };
-    let folder = path.folder();
-    let near = files_within(graph.files, &folder, family);
-    let near = near.filter(|it| at_any_depth || it.path.folder() == folder);
-    near.map(|it| module_key(&it.path)).collect()
+    Some(Folder { path: path.folder(), family, at_any_depth })
+}
+
+impl Folder {
+    /// The keys of its modules.
+    pub fn modules<'a>(&'a self, graph: &'a Subgraph) -> impl Iterator<Item = i64> + 'a {
+        let near = files_within(graph.files, &self.path, self.family);
+        let near = near.filter(|it| self.at_any_depth || it.path.folder() == self.path);
+        near.map(|it| module_key(&it.path))
+    }
 }
 
 /// Whether a runner calls this member of a test class around each of its tests, or they read it.

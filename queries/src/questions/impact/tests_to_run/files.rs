@@ -8,13 +8,11 @@ use kg_reply::Error;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 
 use super::ground::{Distance, Ground};
 use super::reach::Distances;
 use super::test_code::TestCode;
 use crate::questions::impact::subgraph::{IncomingEdge, NodeIx, Subgraph};
-use crate::shipped;
 
 /// A test file, by the symbol in it that is nearest to the change.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -65,13 +63,13 @@ pub(super) fn runnable(
     let others =
         reached.iter().map(|it| it.0).filter(|&it| graph[it].kind.is_type() && !has_cases(it));
     let keys = Vec::from_iter(others.map(|it| graph[it].key));
-    let heirs = graph.context.tuples::<[i64; 1]>(shipped::HEIRS_OF_TESTS, json!({"keys": keys}))?;
-    let heirs = FxHashSet::from_iter(heirs.into_iter().flatten());
+    code.read_heirs(graph.context, keys)?;
 
     let (mut found, mut around) = (Vec::new(), Vec::new());
     for (node, distance) in reached {
         let it = &graph[node];
-        let is_class = it.kind.is_type() && (has_cases(node) || heirs.contains(&it.key));
+        let is_class =
+            it.kind.is_type() && (code.cases_in(it).next().is_some() || code.inherits_tests(it));
         if it.is_case() || it.is_suite() || is_class || it.kind == SymbolKind::Module {
             found.push((node, distance));
         } else if !graph.has_users(node)

@@ -43,6 +43,8 @@ pub(super) struct Leads {
     by_key: Vec<(NodeIx, i64, Reason)>,
     names_followed: FxHashSet<(Family, Name)>,
     has_followed_settings: bool,
+    /// The classes whose subclasses the present frontier leads to already.
+    classes_followed: FxHashSet<NodeIx>,
 }
 
 /// The key of a test that makes a request.
@@ -51,8 +53,17 @@ struct Requester([i64; 1]);
 
 impl Leads {
     pub fn new(dispatch: Dispatch, floor: f64) -> Self {
-        let (found, by_key, names_followed) = Default::default();
-        Self { dispatch, floor, found, by_key, names_followed, has_followed_settings: false }
+        let (found, by_key, names_followed, classes_followed, has_followed_settings) =
+            Default::default();
+        Self {
+            dispatch,
+            floor,
+            found,
+            by_key,
+            names_followed,
+            has_followed_settings,
+            classes_followed,
+        }
     }
 
     pub fn add(&mut self, used: NodeIx, user: NodeIx, reason: Reason) {
@@ -66,13 +77,20 @@ impl Leads {
         frontier: &[NodeIx],
         is_changed: bool,
     ) -> Result<Vec<Lead>, Error> {
+        // Many symbols may lead to the same large group. The frontier has the likeliest first, so
+        // only the first of them needs those leads.
+        let mut folders_followed = FxHashSet::default();
+        self.classes_followed.clear();
         for &node in frontier {
             self.follow_edges(graph, node, is_changed);
             self.follow_name(graph, node, is_changed);
             self.follow_holder(graph, node);
             self.follow_settings(graph, node)?;
-            let modules = conventions::loaded_together(graph, node).into_iter();
-            self.by_key.extend(modules.map(|key| (node, key, Reason::IMPORT)));
+            if let Some(folder) = conventions::loaded_together(graph, node)
+                && folders_followed.insert(folder.clone())
+            {
+                self.by_key.extend(folder.modules(graph).map(|key| (node, key, Reason::IMPORT)));
+            }
         }
         graph.read(&Vec::from_iter(self.by_key.iter().map(|it| it.1)))?;
         let by_key = self.by_key.drain(..);
@@ -144,6 +162,7 @@ impl Leads {
         match holder {
             // Each subclass runs the tests that it inherits.
             Some((class, it)) if is_test && it.kind.is_type() => match graph.has_users(class) {
+                true if graph[node].is_case() && !self.classes_followed.insert(class) => {}
                 true => graph.subtypes(class).for_each(|it| self.add(node, it, Reason::EDGE)),
                 false => self.add(node, class, Reason::EDGE),
             },

@@ -9,9 +9,13 @@ use serde_json::json;
 use crate::questions::impact::subgraph::{Node, flags_by_name};
 use crate::{Context, shipped};
 
-/// By file, for those that have been read.
 #[derive(Default)]
-pub(super) struct TestCode(FxHashMap<RepoPath, Vec<Declared>>);
+pub(super) struct TestCode {
+    /// Those that have been read.
+    files: FxHashMap<RepoPath, Vec<Declared>>,
+    /// Whether a class inherits tests, by its key, for those that have been asked about.
+    heirs: FxHashMap<i64, bool>,
+}
 
 #[derive(Deserialize)]
 pub(super) struct Declared {
@@ -31,19 +35,33 @@ impl TestCode {
         context: &Context,
         files: impl Iterator<Item = &'p RepoPath>,
     ) -> Result<(), Error> {
-        let unread = Vec::from_iter(files.filter(|file| !self.0.contains_key(*file)));
+        let unread = Vec::from_iter(files.filter(|file| !self.files.contains_key(*file)));
         let mut rows: Vec<Declared> =
             context.tuples(shipped::TEST_SYMBOLS, json!({"paths": unread}))?;
         rows.sort_by_key(|it| (it.kind != SymbolKind::Module, it.start_line, it.key));
-        self.0.extend(unread.into_iter().map(|file| (file.clone(), Vec::new())));
-        rows.into_iter().for_each(|row| self.0.entry(row.file.clone()).or_default().push(row));
+        self.files.extend(unread.into_iter().map(|file| (file.clone(), Vec::new())));
+        rows.into_iter().for_each(|row| self.files.entry(row.file.clone()).or_default().push(row));
         Ok(())
+    }
+
+    /// Finds out which of the classes with these keys inherit tests.
+    pub fn read_heirs(&mut self, context: &Context, mut keys: Vec<i64>) -> Result<(), Error> {
+        keys.retain(|key| !self.heirs.contains_key(key));
+        let heirs = context.tuples::<[i64; 1]>(shipped::HEIRS_OF_TESTS, json!({"keys": keys}))?;
+        self.heirs.extend(keys.into_iter().map(|key| (key, false)));
+        self.heirs.extend(heirs.into_iter().map(|[key]| (key, true)));
+        Ok(())
+    }
+
+    /// False for a class that [`TestCode::read_heirs`] has not been given.
+    pub fn inherits_tests(&self, class: &Node) -> bool {
+        self.heirs.get(&class.key) == Some(&true)
     }
 
     /// Its module, and then the rest in the order of their first lines. Empty for a file that
     /// [`TestCode::read`] has not been given.
     pub fn of(&self, file: &RepoPath) -> &[Declared] {
-        self.0.get(file).map_or(&[], Vec::as_slice)
+        self.files.get(file).map_or(&[], Vec::as_slice)
     }
 
     /// The single tests among the lines of `node`, which may be one itself.

@@ -35,7 +35,7 @@ struct Ascent<'r> {
     passed: Vec<&'r Identity>,
 }
 
-pub(super) fn endpoints(routings: &[(FrameworkId, Routing)]) -> Vec<Composed<'_>> {
+pub(super) fn endpoints<'r>(routings: &[(FrameworkId, &'r Routing)]) -> Vec<Composed<'r>> {
     let mut routers = Routers::default();
     for (_, routing) in routings {
         routing.mounts.iter().for_each(|it| routers.mounts.entry(&it.child).or_default().push(it));

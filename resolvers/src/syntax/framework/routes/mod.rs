@@ -5,7 +5,7 @@ mod compose;
 mod requests;
 
 use kg_model::routes::ANY_METHOD;
-use kg_model::{Edge, FrameworkId, Links, Name, SourceFile, SymbolRef};
+use kg_model::{Edge, FileIx, FrameworkId, Links, Name, SourceFile, SymbolRef};
 use serde::{Deserialize, Serialize};
 
 use super::{Identity, Spot};
@@ -131,11 +131,25 @@ impl Routing {
         let Self { routes, mounts, served, guards, requests, .. } = self;
         routes.len() + mounts.len() + served.len() + guards.len() + requests.len() == 0
     }
+
+    /// The files whose positions and expressions it names.
+    pub fn files(&self) -> impl Iterator<Item = FileIx> {
+        let Self { routes, mounts, served, guards, requests, .. } = self;
+        let spots = routes.iter().map(|it| it.at).chain(mounts.iter().map(|it| it.at));
+        let spots = spots.chain(guards.iter().filter_map(|it| it.after));
+        let routers = (routes.iter().flat_map(|it| &it.router))
+            .chain(mounts.iter().flat_map(|it| it.parent.iter().chain([&it.child])))
+            .chain(served)
+            .chain(guards.iter().map(|it| &it.router))
+            .chain(requests.iter().flat_map(|it| it.server.iter().chain(&it.not_to)));
+        let spots = spots.chain(requests.iter().map(|it| it.at));
+        spots.map(|it| it.from.file).chain(routers.filter_map(Identity::moves_with))
+    }
 }
 
 pub(super) fn join(
     files: &[SourceFile],
-    routings: &[(FrameworkId, Routing)],
+    routings: &[(FrameworkId, &Routing)],
     links: &mut Links,
     edges: &mut Vec<Edge>,
 ) {

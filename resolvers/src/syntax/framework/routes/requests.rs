@@ -37,7 +37,7 @@ struct Reached {
 
 pub(super) fn link(
     files: &[SourceFile],
-    routings: &[(FrameworkId, Routing)],
+    routings: &[(FrameworkId, &Routing)],
     all: &[Composed],
     links: &mut Links,
     edges: &mut Vec<Edge>,
@@ -114,7 +114,7 @@ impl<'t> Table<'t> {
         }
     }
 
-    fn add_caseless(&mut self, routings: &[(FrameworkId, Routing)]) {
+    fn add_caseless(&mut self, routings: &[(FrameworkId, &Routing)]) {
         let frameworks =
             FxHashSet::from_iter(routings.iter().filter(|it| it.1.ignores_case).map(|it| it.0));
         for (at, Composed { endpoint, .. }) in self.all.iter().enumerate() {

@@ -72,7 +72,7 @@ impl Engine<'_> {
         }
         if self.semantics.members.conformance.is_retroactive() {
             let own = self.own_instance(at);
-            let extensions = self.extensions_of(Extended::Type(Head::Symbol(at)));
+            let extensions = self.extension_lookup.giving_traits(&Extended::Type(Head::Symbol(at)));
             bases.extend(
                 extensions.iter().filter_map(|&extension| self.implemented(extension, &own)),
             );
@@ -111,7 +111,7 @@ impl Engine<'_> {
                 return;
             }
             Value::Instance(head @ Head::Foreign(_), _) | Value::Unexplained(Some(head)) => {
-                let extensions = self.extensions_of(Extended::Type(head.clone()));
+                let extensions = self.extension_lookup.giving_traits(&Extended::Type(head.clone()));
                 extensions
                     .iter()
                     .filter_map(|&extension| self.implemented(extension, value))

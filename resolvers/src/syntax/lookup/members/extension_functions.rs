@@ -3,9 +3,10 @@
 use kg_languages::modules::{In, ScopeRef};
 use kg_languages::semantics::{TypeFit, Want};
 use kg_model::facts::protocol;
-use kg_model::{Rule, SymbolRef};
+use kg_model::{Rule, SymbolRef, UnresolvedReason};
 
 use crate::syntax::engine::Engine;
+use crate::syntax::lookup::indexes::inquiry::Narrowing;
 use crate::syntax::lookup::overloads::fit::Fit;
 use crate::syntax::value::{Candidate, Named, Value};
 
@@ -22,7 +23,15 @@ impl Engine<'_> {
         if matches!(receiver, Value::Module(_)) {
             return sure;
         }
-        for level in self.meanings(scope, &protocol::extension(name), u32::MAX - 1, want) {
+        let outer = self.inquiry.receiver.replace(receiver.clone());
+        let before = std::mem::take(&mut self.inquiry.narrowing);
+        let levels = self.meanings(scope, &protocol::extension(name), u32::MAX - 1, want);
+        let narrowing = self.inquiry.narrowing;
+        (self.inquiry.receiver, self.inquiry.narrowing) = (outer, before.max(narrowing));
+        if narrowing == Narrowing::TooMany {
+            return vec![Named::Unknown(UnresolvedReason::TooComplex)];
+        }
+        for level in levels {
             let Named::Symbols(level) = level else { continue };
             let mut groups = Vec::<(Value, Vec<Candidate>)>::new();
             for candidate in &level.candidates {

@@ -75,12 +75,19 @@ impl<'w> Engine<'w> {
         ExtensionRank::best(matches)
     }
 
+    /// A member that any extension of `owner` declares.
+    pub fn member_of_extensions(
+        &mut self,
+        owner: &Value,
+        search: MemberSearch<'_>,
+    ) -> Option<Named> {
+        let MemberSearch { name, via_type, .. } = search;
+        let extensions = self.extensions_to_try(as_target(owner)?, name, via_type);
+        self.extension_member(&extensions, owner, search)
+    }
+
     pub fn extensions_for(&self, owner: &Value) -> &'w [In<&'w Extension>] {
-        match (owner, owner.head()) {
-            (Value::Object(scope, _), _) => self.extensions_of(Extended::Object(*scope)),
-            (_, Some(head)) => self.extensions_of(Extended::Type(head.clone())),
-            _ => &[],
-        }
+        as_target(owner).map_or(&[], |target| self.extensions_of(target))
     }
 
     /// What the members of an extension have as their receiver.
@@ -168,5 +175,12 @@ impl<'w> Engine<'w> {
         }
         let substitution = self.apply_extension(extension, receiver)?;
         Some(self.substitute(&interface, &substitution))
+    }
+}
+
+fn as_target(owner: &Value) -> Option<Extended> {
+    match owner {
+        Value::Object(scope, _) => Some(Extended::Object(*scope)),
+        _ => owner.head().cloned().map(Extended::Type),
     }
 }

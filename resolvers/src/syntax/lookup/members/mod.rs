@@ -141,9 +141,7 @@ impl Engine<'_> {
                 Some(self.filled_in(&declared, owner, search).unwrap_or(declared))
             }
             TypeStep::BodyWithAddedOverloads => self.body_with_added_overloads(owner, search),
-            TypeStep::Extensions => {
-                self.extension_member(self.extensions_for(owner), owner, search)
-            }
+            TypeStep::Extensions => self.member_of_extensions(owner, search),
             TypeStep::Conformances => self.conformance_member(owner, search),
             TypeStep::NestedTypesApart => self.type_declared_apart(owner, search),
         })

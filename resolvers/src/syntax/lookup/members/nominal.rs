@@ -23,7 +23,7 @@ impl Engine<'_> {
 
     /// The receiver's type and supertypes in order, without those that cannot have the name.
     pub fn possible_owners(&mut self, search: MemberSearch<'_>) -> Vec<Value> {
-        let (world, extensions, family) = (self.world, self.extensions, self.family);
+        let (world, extensions) = (self.world, self.extension_lookup.clone());
         let is_open = self.semantics.names.shared_scopes.are_modules();
         let has = |scope: ScopeRef| world.bindings(scope, search.name).next().is_some();
         let may_be_replaced = self.semantics.members.objects != ObjectModel::Classes;
@@ -31,7 +31,7 @@ impl Engine<'_> {
             |scope| may_be_replaced && world.bindings(scope, search.copied()).next().is_some();
         let extended = |target| {
             extensions
-                .of(family, target)
+                .sample_with(&target, search.name)
                 .iter()
                 .any(|&In(file, it)| has(In(file, it.members)) || replaces(In(file, it.members)))
         };
@@ -100,7 +100,7 @@ impl Engine<'_> {
             );
             return found.map(|found| found.by(Rule::DeclaredType));
         }
-        let bindings = self.world.bindings(scope, search.name);
+        let bindings = self.bindings_to_try(scope, search.name, search.via_type);
         bindings.clone().next()?;
         let mut named =
             self.choose(bindings, search.want, &Rc::new(substitution), Rule::DeclaredType)?;

@@ -60,7 +60,8 @@ impl Engine<'_> {
         name: &str,
         want: Want,
     ) -> Option<Named> {
-        let mut extensions = self.extensions_of(Extended::Type(ty.head()?.clone())).to_vec();
+        let target = Extended::Type(ty.head()?.clone());
+        let mut extensions = self.extensions_to_try(target, name, true).into_owned();
         extensions.retain(|&In(file, extension)| {
             extension.interface.is_some_and(|own| self.ty(In(file, own)).head() == interface.head())
         });
@@ -97,7 +98,7 @@ impl Engine<'_> {
         if !search.via_type || self.outside_name(owner).is_none() {
             return None;
         }
-        let mut added = self.extension_member(self.extensions_for(owner), owner, search)?;
+        let mut added = self.member_of_extensions(owner, search)?;
         if let Named::Symbols(found) = &mut added
             && let Some(Named::Symbols(outside)) = self
                 .body_member(owner, search)

@@ -94,7 +94,7 @@ impl Engine<'_> {
             return self.shared(path, self.file, name, want, &Rc::default(), &|_| true);
         }
         let Some(scope) = world.exports(module) else {
-            let bindings = self.modules.package_members(module, self.file, name);
+            let bindings = self.package_members(module, name);
             return self.choose(bindings.into_iter(), want, &Rc::default(), Rule::Import);
         };
         let is_visible = |&binding: &BindingRef| {
@@ -108,12 +108,8 @@ impl Engine<'_> {
                     _ => false,
                 }
         };
-        match self.choose(
-            world.bindings(scope, name).filter(is_visible),
-            want,
-            &Rc::default(),
-            Rule::Import,
-        ) {
+        let bindings = self.bindings_to_try(scope, name, false);
+        match self.choose(bindings.filter(is_visible), want, &Rc::default(), Rule::Import) {
             Some(found) if !found.is_unknown() => Some(found),
             own => self.search_globs(scope, name, want, access, seen).or(own),
         }

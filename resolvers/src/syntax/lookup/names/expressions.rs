@@ -12,8 +12,13 @@ use crate::syntax::value::{Named, Value};
 impl Engine<'_> {
     /// What the name, member or path at `at` means. Any other expression is just a value.
     pub fn named(&mut self, at: ExprRef, want: Want) -> Named {
+        self.named_for(at, want, None)
+    }
+
+    /// As [`Self::named`]. Of very many overloads, only those that `call` may mean are listed.
+    pub fn named_for(&mut self, at: ExprRef, want: Want, call: Option<ExprRef>) -> Named {
         let resolve = |this: &mut Self| {
-            let named = this.resolve(at, want);
+            let named = this.resolve_for(at, want, call);
             this.framework_meaning(at, want, &named).unwrap_or(named)
         };
         let named = self.memoised(|memos| &mut memos.names, (at, want), resolve);
@@ -51,7 +56,7 @@ impl Engine<'_> {
         local.is_some_and(|local| matches!(world[local].meaning, Meaning::Local(value) if is_instance(In(file, value))))
     }
 
-    fn resolve(&mut self, at: ExprRef, want: Want) -> Named {
+    pub fn resolve(&mut self, at: ExprRef, want: Want) -> Named {
         let file = at.0;
         match &self.world[at] {
             Expr::Name { name, scope, at } => self.lookup(In(file, *scope), name, *at, want),

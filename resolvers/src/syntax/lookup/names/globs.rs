@@ -3,26 +3,40 @@
 use std::rc::Rc;
 
 use kg_languages::modules::{Access, ExprRef, Imported, In, Module, ScopeRef, module_around};
-use kg_languages::semantics::{NameBinding, TypeGlob, Want};
+use kg_languages::semantics::{TypeGlob, Want};
 use kg_model::{Rule, node_key};
 use rustc_hash::FxHashSet;
 
 use crate::syntax::engine::Engine;
+use crate::syntax::lookup::indexes::inquiry::{Inquiry, Narrowing};
 use crate::syntax::value::{Named, Value};
 
 impl Engine<'_> {
     pub fn through_globs(&mut self, scope: ScopeRef, name: &str, want: Want) -> Option<Named> {
         self.world.globs(scope).next()?;
+        let (key, mut narrowing) = ((scope, node_key(name), want), Narrowing::None);
+        let inquiry = Inquiry { narrowing, ..self.inquiry.clone() };
         let search = |this: &mut Self| {
-            this.search_globs(scope, name, want, Access::All, &mut FxHashSet::default())
+            this.inquiry = inquiry;
+            let found =
+                this.search_globs(scope, name, want, Access::All, &mut FxHashSet::default());
+            narrowing = this.inquiry.narrowing;
+            found
         };
-        self.memoised(|memos| &mut memos.globbed, (scope, node_key(name), want), search)?
+        let found = self.memoised(|memos| &mut memos.globbed, key, search);
+        // Another call needs other overloads.
+        if narrowing != Narrowing::None {
+            self.forget(|memos| &mut memos.globbed, &key);
+            self.inquiry.narrowing = self.inquiry.narrowing.max(narrowing);
+        }
+        found?
     }
 
     /// Where a name may come from through the globs of `scope` that leave the project.
     pub fn outside_glob(&mut self, scope: ScopeRef, must_reexport: bool) -> Option<Imported> {
         let mut found = None;
-        for glob in self.world.globs(scope).filter(|glob| glob.reexported || !must_reexport) {
+        let globs = self.globs_that_may_leave(scope);
+        for glob in globs.iter().filter(|glob| glob.reexported || !must_reexport) {
             let source = self.glob_source(In(scope.0, glob.source));
             if source.is_unexplained() {
                 return Some(Imported::Unexplained);
@@ -41,17 +55,8 @@ impl Engine<'_> {
         seen: &mut FxHashSet<Module>,
     ) -> Option<Named> {
         let importer = module_around(self.world.facts(scope.0), scope);
-        let mut globs: Vec<_> = self
-            .world
-            .globs(scope)
-            .filter(|glob| glob.reexported || access == Access::All)
-            .collect();
-        // The last `from a import *` assigns the name last.
-        if self.semantics.names.binding == NameBinding::Assignment {
-            globs.reverse();
-        }
-        globs.sort_by_key(|glob| self.world.is_inactive_at(scope.0, glob.line));
-        for glob in globs {
+        let globs = self.globs_bringing(scope, name);
+        for glob in globs.filter(|glob| glob.reexported || access == Access::All) {
             let found = match self.glob_source(In(scope.0, glob.source)) {
                 Value::Module(source) if seen.contains(&source) => None,
                 Value::Module(source) => {

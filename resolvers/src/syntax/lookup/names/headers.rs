@@ -5,16 +5,18 @@ use std::rc::Rc;
 
 use kg_languages::HasSpec;
 use kg_languages::modules::{In, shared_folders};
+use kg_languages::semantics::Want;
 use kg_model::facts::protocol;
 use kg_model::{FileIx, Rule, SymbolKind, SymbolRef};
 
 use super::visibility::MAX_RIVALS;
 use crate::syntax::engine::Engine;
 use crate::syntax::extensions::Extended;
+use crate::syntax::lookup::indexes::inquiry::Purpose;
 use crate::syntax::namespaces::Entry;
 use crate::syntax::value::{Candidate, Found, Head};
 
-impl Engine<'_> {
+impl<'w> Engine<'w> {
     /// What a use of `declared` leads to. A declaration that nothing defines stands for itself.
     pub fn definitions(&mut self, declared: SymbolRef) -> Rc<Found> {
         let compute = |this: &mut Self| Rc::new(this.find_definitions(declared));
@@ -30,16 +32,18 @@ impl Engine<'_> {
     ) -> Vec<SymbolRef> {
         let (world, symbol) = (self.world, &self.world[definition]);
         let name = binding_name(symbol);
-        let mut declared: Vec<_> = match owner.and_then(|owner| world.members(owner)) {
+        let list = |this: &mut Self| match owner.and_then(|owner| world.members(owner)) {
             Some(members) => {
-                world.bindings(members, name).filter_map(|it| self.symbol_at(it)).collect()
+                let bindings = this.bindings_to_try(members, name, false);
+                bindings.filter_map(|it| this.symbol_at(it)).collect()
             }
             None => {
-                let entries = self.dialect.namespaces.entries(path_of(symbol), name).iter();
-                let seen = |it: &&Entry| it.is_declaration && self.sees_file(it.binding.0);
-                entries.filter(seen).filter_map(|entry| self.symbol_of(entry)).collect()
+                let entries = this.entries_like(definition);
+                let seen = |it: &&Entry| it.is_declaration && this.sees_file(it.binding.0);
+                entries.filter(seen).filter_map(|entry| this.symbol_of(entry)).collect()
             }
         };
+        let mut declared: Vec<_> = self.inquire(Purpose::Like(definition), list).0;
         declared.retain(|&it| {
             world[it].is_declaration && {
                 let found = self.definitions(it);
@@ -70,6 +74,14 @@ impl Engine<'_> {
             .all(|(a, b)| a.head() == b.head() || a.head().is_none() || b.head().is_none())
     }
 
+    /// The namesakes of `at` in its namespace that may take the same parameters.
+    fn entries_like(&mut self, at: SymbolRef) -> impl Iterator<Item = &'w Entry> + use<'w> {
+        let symbol = &self.world[at];
+        let (path, name) = (path_of(symbol), binding_name(symbol));
+        let all = self.dialect.namespaces.entries(path, name);
+        self.inquire(Purpose::Like(at), |this| this.entries_to_try(all, path, name, Want::Value)).0
+    }
+
     fn find_definitions(&mut self, declared: SymbolRef) -> Found {
         let (world, symbol) = (self.world, &self.world[declared]);
         let name = binding_name(symbol);
@@ -80,14 +92,17 @@ impl Engine<'_> {
                         || kind.is_data() && symbol.kind.is_data()
                 })
         };
-        let entries = self.dialect.namespaces.entries(path_of(symbol), name).iter().filter(defines);
-        let ranked = self.ranked(entries, self.file).into_iter();
+        let entries = self.entries_like(declared);
+        let ranked = self.ranked(entries.filter(defines), self.file).into_iter();
         let mut symbols: Vec<_> =
             ranked.filter_map(|(rank, entry)| Some((rank, self.symbol_of(entry)?))).collect();
         // After `using namespace`, only the engine knows whose member a definition is.
         if let Some(owner) = world.parent(declared).filter(|&it| world[it].kind.is_type()) {
-            let extensions = self.extensions_of(Extended::Type(Head::Symbol(owner))).iter();
-            let bindings = extensions.flat_map(|it| world.bindings(In(it.0, it.1.members), name));
+            let owner = Extended::Type(Head::Symbol(owner));
+            let list = |this: &mut Self| this.extensions_to_try(owner, name, false);
+            let (extensions, _) = self.inquire(Purpose::Like(declared), list);
+            let bindings =
+                extensions.iter().flat_map(|it| world.bindings(In(it.0, it.1.members), name));
             let own: Vec<_> = bindings
                 .filter_map(|it| {
                     Some((self.rank_of(it, world.is_inactive(it), self.file), self.symbol_at(it)?))

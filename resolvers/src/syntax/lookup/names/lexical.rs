@@ -25,7 +25,7 @@ impl Engine<'_> {
         is_nested: bool,
     ) -> Option<Named> {
         let world = self.world;
-        let all = world.bindings(scope, name);
+        let all = self.bindings_to_try(scope, name, false);
         let begun = all
             .clone()
             .filter(|&binding| (world[binding].from..world[binding].until).contains(&at));
@@ -42,7 +42,7 @@ impl Engine<'_> {
         if self.world[scope].parent.is_some() {
             return None;
         }
-        let siblings = self.modules.siblings(scope.0, name);
+        let siblings = self.siblings(scope.0, name);
         self.choose(siblings.into_iter(), want, &Rc::default(), Rule::Scope)
     }
 
@@ -96,7 +96,7 @@ impl Engine<'_> {
                 Meaning::TypeParameter { .. } if want != Want::Method => {
                     return Some(Named::Value(Value::Parameter(binding).class()));
                 }
-                Meaning::Alias { target, .. } => match self.named(In(file, target), want) {
+                Meaning::Alias { target, .. } => match self.imported_name(In(file, target), want) {
                     // A module may share its name with a function: `mod parse; fn parse() {}`.
                     Named::Value(Value::Module(_))
                         if names.types_and_values == TypesAndValues::Apart

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kg_languages::modules::reads;
 use kg_languages::modules::{BindingRef, In, ScopeRef, Using};
 use kg_languages::semantics::{SharedScopes, UnknownNames, Want};
 use kg_model::facts::{Meaning, protocol};
@@ -115,21 +116,23 @@ impl<'w> Engine<'w> {
         substitution: &Rc<Substitution>,
         is_wanted: &dyn Fn(SymbolRef) -> bool,
     ) -> Option<Named> {
+        let all = self.dialect.namespaces.entries(path, name);
+        let entries = self.entries_to_try(all, path, name, want);
         let may_fit = |entry: &&Entry| {
             entry.kind.is_none_or(|kind| want == Want::Method || self.accepts_kind(kind, want))
                 && !self.modules.is_hidden(entry.binding.0, from)
         };
-        let mut entries = self.dialect.namespaces.entries(path, name);
         // Any part of a type leads to the whole, so one is enough even if every file has a part.
-        if let [first, _, ..] = entries
+        let ranked = if let [first, _, ..] = all
             && first.kind.is_some_and(SymbolKind::is_type)
             && !first.is_file_local
             && !self.modules.is_hidden(first.binding.0, from)
-            && self.symbol_of(first).is_some_and(|it| self.parts(it).count() == entries.len())
+            && self.symbol_of(first).is_some_and(|it| self.parts(it).count() == all.len())
         {
-            entries = &entries[..1];
-        }
-        let ranked = self.ranked(entries.iter().filter(may_fit), from);
+            self.ranked([first].into_iter().filter(may_fit), from)
+        } else {
+            self.ranked(entries.filter(may_fit), from)
+        };
         let mut symbols = Vec::new();
         let mut outside = None;
         for (rank, entry) in ranked {
@@ -182,7 +185,7 @@ impl<'w> Engine<'w> {
     }
 
     pub fn whole(&self, part: SymbolRef) -> SymbolRef {
-        self.parts(part).next().unwrap_or(part)
+        self.parts(part).next().inspect(|first| reads::note_file(first.file)).unwrap_or(part)
     }
 
     /// A manifest's usings lie in the global namespace.

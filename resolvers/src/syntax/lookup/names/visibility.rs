@@ -6,6 +6,7 @@ use kg_languages::modules::{BindingRef, In, shared_folders};
 use kg_model::{FileIx, SymbolRef};
 
 use crate::syntax::engine::Engine;
+use crate::syntax::linker::key_of_surroundings;
 use crate::syntax::namespaces::Entry;
 
 /// How many rivals of the chosen symbol get a weak edge.
@@ -56,11 +57,11 @@ impl Engine<'_> {
     }
 
     pub fn sees_file(&self, file: FileIx) -> bool {
-        file == self.file
-            || self
-                .visible_files
-                .get_or_init(|| self.modules.visible_files(self.file))
-                .contains(&file)
+        let visible = || {
+            key_of_surroundings(self.file).note();
+            self.modules.visible_files(self.file)
+        };
+        file == self.file || self.visible_files.get_or_init(visible).contains(&file)
     }
 
     pub fn symbol_of(&self, entry: &Entry) -> Option<SymbolRef> {

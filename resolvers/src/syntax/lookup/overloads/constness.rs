@@ -5,6 +5,7 @@ use kg_languages::modules::standard::POINTER;
 use kg_languages::modules::{ExprRef, In, ScopeRef};
 use kg_model::SymbolRef;
 use kg_model::facts::{Expr, ScopeKind};
+use rustc_hash::FxHashSet;
 
 use crate::syntax::engine::Engine;
 use crate::syntax::value::Signature;
@@ -20,7 +21,7 @@ impl Engine<'_> {
         let world = self.world;
         let shape =
             |it: &Signature| (world[it.callable].is_constant, world[it.callable].parameters.len());
-        let shapes: Vec<_> = signatures.iter().map(shape).collect();
+        let shapes: FxHashSet<_> = signatures.iter().map(shape).collect();
         let has_twin =
             |(is_constant, count): (bool, usize)| shapes.contains(&(!is_constant, count));
         let (Expr::Call { callee, .. }, true) =

@@ -60,7 +60,8 @@ impl Engine<'_> {
                 all.extend(self.shared(path, file, name, want, &Rc::default(), &|_| true));
                 sources = self.used_namespaces(path, file);
             } else {
-                let begun = world.bindings(scope, name).filter(|&it| world[it].from <= at);
+                let begun =
+                    self.bindings_to_try(scope, name, false).filter(|&it| world[it].from <= at);
                 // Each import of the name may bring other overloads.
                 let (aliases, own): (Vec<_>, Vec<_>) =
                     begun.partition(|&it| matches!(world[it].meaning, Meaning::Alias { .. }));
@@ -69,7 +70,7 @@ impl Engine<'_> {
                 });
                 all.extend(merged(imported.collect()));
                 let is_top = world[scope].parent.is_none();
-                let siblings = if is_top { self.modules.siblings(file, name) } else { Vec::new() };
+                let siblings = if is_top { self.siblings(file, name) } else { Vec::new() };
                 let nearest = if siblings.is_empty() { own } else { siblings };
                 all.extend(self.choose(nearest.into_iter(), want, &Rc::default(), Rule::Scope));
             }

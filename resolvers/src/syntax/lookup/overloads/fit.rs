@@ -2,7 +2,8 @@
 
 use kg_languages::modules::standard::{ARRAY, FINAL};
 use kg_languages::semantics::{Conformance, TypeFit};
-use kg_model::facts::ParameterKind;
+use kg_model::SymbolKind;
+use kg_model::facts::{ParameterKind, protocol};
 
 use crate::syntax::engine::Engine;
 use crate::syntax::value::{Head, Signature, Value};
@@ -30,6 +31,19 @@ impl Engine<'_> {
             .iter()
             .find(|(primitive, _)| *primitive == name)
             .map(|(_, class)| *class)
+    }
+
+    /// Whether a type of the project, of one of these kinds, may take `value` by converting it.
+    pub fn may_convert(&mut self, value: &Value, kinds: &[SymbolKind]) -> bool {
+        let converts = self.semantics.standard.converts;
+        self.name_or_kind(value)
+            .is_some_and(|from| kinds.iter().any(|to| converts(from, to.as_str())))
+            || self.declares_conversions(value)
+    }
+
+    pub fn declares_conversions(&mut self, ty: &Value) -> bool {
+        matches!(self.semantics.overloads.fit, TypeFit::Exact { .. })
+            && !self.protocol_signatures(ty, protocol::CONVERT).is_empty()
     }
 
     fn fit_plain(&mut self, value: &Value, ty: &Value) -> Fit {

@@ -4,7 +4,7 @@ use kg_languages::semantics::OverloadSet;
 use kg_model::facts::ParameterKind;
 use kg_model::{SymbolIx, SymbolKind};
 
-use super::{Applicable, same_type};
+use super::{Applicable, MAX_OVERLOADS, same_type};
 use crate::syntax::engine::Engine;
 use crate::syntax::value::{Head, Signature, Value};
 
@@ -33,7 +33,7 @@ impl Engine<'_> {
                         .zip(&next.wanted)
                         .all(|(a, b)| same_type(Some(a), Some(b)) || are_functions(a, b))
             };
-            if !kept.iter().any(overrides) {
+            if kept.len() > MAX_OVERLOADS || !kept.iter().any(overrides) {
                 kept.push(next);
             }
         }

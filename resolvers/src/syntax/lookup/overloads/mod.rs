@@ -19,6 +19,10 @@ use self::fit::Fit;
 use crate::syntax::engine::Engine;
 use crate::syntax::value::{Named, Signature, Value};
 
+/// A use that may mean more overloads than this stays unresolved. Otherwise n such uses of n
+/// overloads would need n × n edges.
+pub(in crate::syntax) const MAX_OVERLOADS: usize = 256;
+
 pub(in crate::syntax) struct Argument {
     /// Its place in the call.
     pub index: usize,

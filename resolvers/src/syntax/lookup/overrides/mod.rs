@@ -2,6 +2,8 @@
 
 mod by_parameters;
 mod extensions;
+mod implementations;
+mod look_alikes;
 pub mod method_sets;
 
 use kg_languages::modules::In;
@@ -10,6 +12,7 @@ use kg_model::facts::{CallableIx, Visibility, protocol};
 use kg_model::{SymbolKind, SymbolRef};
 
 use crate::syntax::engine::Engine;
+use crate::syntax::lookup::indexes::inquiry::Purpose;
 use crate::syntax::value::{Named, Value};
 
 impl Engine<'_> {
@@ -32,10 +35,14 @@ impl Engine<'_> {
             (_, true) if self.semantics.uses.typing.is_dynamic() => Want::Callable,
             _ => Want::Method,
         };
-        let Named::Symbols(found) = self.declared_member(base, name, want, symbol.is_static)?
-        else {
-            return None;
+        let compares = |it: &OverrideCondition| matches!(it, OverrideCondition::SameParameters);
+        let purpose = if rules.conditions.iter().any(compares) {
+            Purpose::Like(member)
+        } else {
+            Purpose::All
         };
+        let search = |this: &mut Self| this.declared_member(base, name, want, symbol.is_static);
+        let Named::Symbols(found) = self.inquire(purpose, search).0? else { return None };
         let overridden = found.candidates.iter().find(|&candidate| {
             let inherited = &world[candidate.symbol];
             !inherited.is_sealed
