@@ -50,6 +50,8 @@ enum Command {
     History(crate::history::History),
     /// Time indexing, edits and questions beside CodeGraph and a bare parse
     Speed(crate::speed::Speed),
+    /// Index generated code at two sizes, and compare the CPU time, memory and edges
+    Growth(crate::growth::Growth),
     /// Check out one commit after another, and compare each refreshed graph with a cold one
     Follow(crate::follow::Follow),
     /// Ask kg and Neo4j the same generated Cypher, and compare their rows
@@ -137,6 +139,7 @@ impl Cli {
             Command::Score(score) => failures = score.run(&corpus, &cache, out)?,
             Command::Runtime(runtime) => failures = runtime.run(&corpus, &cache, out)?,
             Command::Speed(speed) => speed.run(&corpus, &cache, out)?,
+            Command::Growth(growth) => failures = growth.run(out)?,
             Command::Follow(follow) => failures = follow.run(out)?,
             Command::Cypher(cypher) => failures = cypher.run(&corpus, &cache, out)?,
             Command::Latency(latency) => latency.run(out)?,

@@ -59,9 +59,8 @@ impl History {
             ensure!(about["commits"] == commits && has_read_all, "kg read other commits: {about}");
             writeln!(out, "git log --numstat {git:.2} s, kg {cold:.2} s, kg again {warm:.2} s")?;
             ratios.push(cold / git);
-            for index in fs::read_dir(kg.home().join("cache/indexes"))? {
-                fs::remove_dir_all(index?.path().join("history"))?;
-            }
+            fs::remove_dir_all(kg.home().join("cache/indexes"))?;
+            self.ask(kg, &["index"])?;
         }
         ratios.sort_by(f64::total_cmp);
         let ratio = ratios[ratios.len() / 2];

@@ -4,8 +4,8 @@
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
 //! `runtime` scores kg against what real test suites ran.
-//! `apps`, `breakage`, `cypher`, `dead_code`, `follow`, `history`, `latency`, `relevance`, `renames`, `speed` and
-//! `tokens` measure the `kg` binary.
+//! `apps`, `breakage`, `cypher`, `dead_code`, `follow`, `growth`, `history`, `latency`, `relevance`, `renames`,
+//! `speed` and `tokens` measure the `kg` binary.
 
 mod answers;
 mod apps;
@@ -18,6 +18,7 @@ mod cypher;
 mod dead_code;
 mod examples;
 mod follow;
+mod growth;
 mod history;
 mod judge;
 mod kg;

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use self::edit::Function;
+use self::edit::{Edit, Function};
 use self::measure::{Cost, median};
 use self::rival::CodeGraph;
 use crate::corpus::Corpus;
@@ -25,7 +25,15 @@ use crate::sources::{Cache, copy_folder};
 const SAMPLES: usize = 9;
 /// kg reads a file that is newer than this, where it would trust the stamp of an older one.
 const SETTLING_TIME: Duration = Duration::from_millis(3500);
+const PAUSE: Duration = Duration::from_millis(100);
 const COPIES: usize = 10;
+/// Each edit in a server, with the tool that is asked next.
+const IN_SERVER: [(&str, Edit, &str); 4] = [
+    ("edit, then callers", Edit::NewFunction, "relations"),
+    ("edit in a body, then callers", Edit::InBody, "relations"),
+    ("new file, then callers", Edit::NewFile, "relations"),
+    ("edit, then impact", Edit::NewFunction, "blast_radius"),
+];
 
 #[derive(clap::Args)]
 pub struct Speed {
@@ -81,10 +89,12 @@ impl Speed {
 
         let (kg, cold) = trial.cold()?;
         let status = kg.ask::<Value>(&trial.root, &["status"])?["results"][0].take();
-        let functions = edit::spread(&kg, &trial.root, 2 * SAMPLES)?;
-        let every_other = |first| Vec::from_iter(functions.iter().skip(first).step_by(2));
-        trial.callers(&kg, &every_other(0))?;
-        trial.edits(&kg, &every_other(0), &every_other(1))?;
+        let functions = edit::spread(&kg, &trial.root, (1 + IN_SERVER.len()) * SAMPLES)?;
+        let share =
+            |first| Vec::from_iter(functions.iter().skip(first).step_by(1 + IN_SERVER.len()));
+        trial.callers(&kg, &share(0))?;
+        trial.edits_by_command(&kg, &share(0))?;
+        trial.edits_in_server(&kg, &Vec::from_iter((1..=IN_SERVER.len()).map(share)))?;
         trial.second_checkout(&kg, sources)?;
         if self.scale {
             trial.scale(sources, &cold)?;
@@ -132,35 +142,57 @@ impl Trial<'_> {
     }
 
     /// Each of kg's times ends with an answer that has the edit in it. CodeGraph's is its `sync` alone.
-    fn edits(&mut self, kg: &Kg, by_command: &[&Function], by_server: &[&Function]) -> Result<()> {
-        let (mut commands, mut rivals, mut served) = (Vec::new(), Vec::new(), Vec::new());
-        for function in by_command {
-            let caller = function.add_caller(&self.root)?;
+    fn edits_by_command(&mut self, kg: &Kg, functions: &[&Function]) -> Result<()> {
+        let (mut own, mut rivals, mut folds) = (Vec::new(), Vec::new(), Vec::new());
+        for function in functions {
+            let word = function.add_call(&self.root, Edit::NewFunction)?;
             let arguments = ["callers", &function.id, "--budget=0"];
             let (seconds, answer) = measure::seconds(kg.command(&self.root).args(arguments))?;
-            ensure!(answer.contains(&caller), "{caller} is missing from:\n{answer}");
-            commands.push(seconds);
-            if let Some(rival) = &self.rival {
-                function.add_caller(&rival.root)?;
-                rivals.push(measure::seconds(&mut rival.sync())?.0);
-            }
+            ensure!(answer.contains(&word), "{word} is missing from:\n{answer}");
+            own.push(seconds);
+            folds.push(measure::seconds(kg.command(&self.root).arg("index"))?.0);
+            rivals.extend(self.sync_rival(function, Edit::NewFunction)?);
         }
-        let mut server = kg.serve(&self.root)?;
-        server.ask("status", json!({}))?;
-        for function in by_server {
-            // An agent's edits are apart, so that one's clean-up does not run into the next.
-            std::thread::sleep(Duration::from_secs_f64(commands[0]));
-            let (caller, clock) = (function.add_caller(&self.root)?, Instant::now());
-            let answer = server.ask("relations", json!({"target": function.id, "budget": 0}))?;
-            served.push(clock.elapsed().as_secs_f64());
-            ensure!(answer.contains(&caller), "{caller} is missing from:\n{answer}");
-        }
-        let worst = |times: &[f64]| times.iter().copied().reduce(f64::max);
-        self.add("slowest edit, s", worst(&commands), "CodeGraph", worst(&rivals));
-        self.add("edit, s", median(commands), "CodeGraph", median(rivals));
-        self.add("slowest edit in a server, s", worst(&served), "", None);
-        self.add("edit in a server, s", median(served), "", None);
+        self.add_times("edit, then callers, by command", own, rivals);
+        self.add("`kg index` after that, s", median(folds), "", None);
         Ok(())
+    }
+
+    /// `functions` has a list for each of [`IN_SERVER`].
+    fn edits_in_server(&mut self, kg: &Kg, functions: &[Vec<&Function>]) -> Result<()> {
+        let mut server = kg.serve(&self.root)?;
+        for ((work, edit, tool), functions) in IN_SERVER.into_iter().zip(functions) {
+            let (mut own, mut rivals) = (Vec::new(), Vec::new());
+            for function in functions {
+                // An agent's edits are apart, so that one's fold does not run into the next.
+                server.ask("cypher", json!({"query": "RETURN 1"}))?;
+                rivals.extend(self.sync_rival(function, edit)?);
+                std::thread::sleep(PAUSE);
+                let arguments = match tool {
+                    "relations" => json!({"target": function.id, "budget": 0}),
+                    _ => json!({"targets": [function.id], "budget": 0}),
+                };
+                let (word, clock) = (function.add_call(&self.root, edit)?, Instant::now());
+                let answer = server.ask(tool, arguments)?;
+                own.push(clock.elapsed().as_secs_f64());
+                ensure!(answer.contains(&word), "{word} is missing from:\n{answer}");
+            }
+            self.add_times(&format!("{work}, in a server"), own, rivals);
+        }
+        Ok(())
+    }
+
+    fn sync_rival(&self, function: &Function, edit: Edit) -> Result<Option<f64>> {
+        let Some(rival) = &self.rival else { return Ok(None) };
+        function.add_call(&rival.root, edit)?;
+        Ok(Some(measure::seconds(&mut rival.sync())?.0))
+    }
+
+    fn add_times(&mut self, work: &str, own: Vec<f64>, rivals: Vec<f64>) {
+        let worst = |times: &[f64]| times.iter().copied().reduce(f64::max);
+        let slowest = (worst(&own), worst(&rivals));
+        self.add(&format!("{work}, s"), median(own), "CodeGraph", median(rivals));
+        self.add("  the slowest, s", slowest.0, "CodeGraph", slowest.1);
     }
 
     fn second_checkout(&mut self, kg: &Kg, sources: &Path) -> Result<()> {
