@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use kg_model::{EdgeKind, Links, Role, SymbolKind};
+use kg_graph::{Precomputed, SnapshotContents, Snapshots};
+use kg_model::{EdgeKind, Links, Role, SourceFile, SymbolKind};
 use serde_json::json;
 
 use crate::fixture::{Graph, at, edge, file};
@@ -29,6 +30,32 @@ fn chain() -> Graph {
         [(1, 2), (1, 2), (2, 3), (1, 3), (4, 4)].map(|(from, to)| (at(1, from), at(1, to)));
     let edges = along.chain(within).map(|(from, to)| edge(from, EdgeKind::Calls, to)).collect();
     Graph::of(&[steps, knot], &Links { edges, ..Links::default() })
+}
+
+/// More symbols than the engine's group of 131,072 nodes. The first few thousand each call one far
+/// away, in runs that change between the two groups. A call's line is the sum of its ends' lines.
+fn two_groups() -> (Vec<SourceFile>, Links) {
+    const SYMBOLS: usize = 135_000;
+    let names = Vec::from_iter((0..SYMBOLS).map(|number| format!("f{number}")));
+    let functions = Vec::from_iter(names.iter().map(|it| (&**it, SymbolKind::Function, 0)));
+    let edges = (1..=3 * STEPS).map(|from| {
+        let to = if from % 1000 < 700 { from + 7 } else { SYMBOLS - from % 3000 };
+        let mut call = edge(at(0, from), EdgeKind::Calls, at(0, to));
+        call.evidence.position.line = (from + 1 + to + 1) as u32;
+        call
+    });
+    (
+        vec![file("wide", Role::Src, &functions)],
+        Links { edges: edges.collect(), ..Links::default() },
+    )
+}
+
+/// Counts the calls of [`two_groups`] that have the right line, in each direction of storage.
+fn sound_calls(graph: &Graph) -> [serde_json::Value; 2] {
+    ["(a JOIN e) JOIN b", "(b JOIN e) JOIN a"].map(|order| {
+        let calls = "MATCH (a:Symbol)-[e:CALLS]->(b:Symbol) WHERE e.line = a.line + b.line";
+        graph.rows(&format!("{calls} HINT {order} RETURN count(*)"))[0][0].clone()
+    })
 }
 
 #[test]
@@ -115,6 +142,12 @@ fn dependent_keys() {
 }
 
 #[test]
+fn edge_batches() {
+    let (files, links) = two_groups();
+    assert_eq!(sound_calls(&Graph::of(&files, &links)), [3 * STEPS; 2]);
+}
+
+#[test]
 fn in_with_nulls() {
     let rows = Graph::shop().rows("UNWIND [1, 2, null] AS n RETURN n IN [1, null], n IN []");
     assert_eq!(rows, json!([[true, false], [null, false], [null, false]]));
@@ -130,6 +163,15 @@ fn in_with_nulls() {
 fn index_out_of_range() {
     let rows = Graph::shop().rows("UNWIND [[], [7]] AS list RETURN list[0], list[-1], list[-2]");
     assert_eq!(rows, json!([[null, null, null], [7, 7, null]]));
+}
+
+#[test]
+fn index_shards() {
+    let graph = chain();
+    let key = kg_model::node_key("steps::step_number_4321#function");
+    let found = graph.rows(&format!("MATCH (s:Symbol) WHERE s.key = {key} RETURN s.line"));
+    assert_eq!(found, json!([[4323]]));
+    assert!(graph.snapshot.bytes() < 2 << 20, "{}", graph.snapshot.bytes());
 }
 
 #[test]
@@ -338,6 +380,24 @@ fn typed_nulls() {
 fn undirected_loops() {
     let loops = "MATCH (:Symbol {name: 'd'})-[:CALLS]-(t) RETURN t.name";
     assert_eq!(chain().rows(loops), json!([["d"]]));
+}
+
+#[test]
+fn untouched_edges() {
+    let (files, mut links) = two_groups();
+    let mut graph = Graph::of(&files, &links);
+    // Both calls stay within the first group, and leave most of its regions alone.
+    let mut added = links.edges.remove(2100);
+    (added.from, added.evidence.position.line) = (at(0, 90_000), 90_001 + 2109);
+    links.edges.extend([added, added]);
+    let snapshots = Snapshots::new(graph.folder.path().join("graph"));
+    let precomputed = Precomputed::of(&files, &links).unwrap();
+    let contents = SnapshotContents { files, links, precomputed, meta: b"" };
+    let pending = snapshots.begin(Some(&graph.snapshot)).unwrap();
+    let effort;
+    (graph.snapshot, effort) = snapshots.publish_pending(pending, contents, |_, _| Ok(())).unwrap();
+    assert!(effort.is_patched);
+    assert_eq!(sound_calls(&graph), [3 * STEPS + 1; 2]);
 }
 
 #[test]
