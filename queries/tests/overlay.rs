@@ -59,7 +59,8 @@ fn each_query_gives_the_same_rows_from_the_overlay_and_from_the_graph() {
         let mut count = 0;
         for parameters in if query.text.contains("$key:") { &singles[..] } else { &lists } {
             let parameters = parameters.as_object().unwrap();
-            let own = sorted(overlay::run(&linked.overlay, query, parameters).unwrap());
+            let own = overlay::run(&linked.overlay, query, parameters).unwrap();
+            let own = sorted(own.into_iter().map(|row| row.decode().unwrap()));
             let graphs = sorted(rows(query.text, parameters).into_objects());
             assert_eq!(own.iter().zip(&graphs).find(|(a, b)| a != b), None, "{}", query.name);
             assert_eq!(own.len(), graphs.len(), "{}", query.name);

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 use kg_model::{SourceFile, SymbolIx, node_key, plain_id, symbol_ids};
 
 pub(super) struct FileKeys {
+    /// By symbol.
+    pub keys: Vec<i64>,
     pub by_key: Index,
     /// By a hash of the name, and by one of the qualified name.
     pub by_name: Index,
@@ -26,13 +28,14 @@ impl FileKeys {
             names.extend([&symbol.name, &symbol.qualified_name].map(|name| (node_key(name), at)));
             numbered.extend((id != plain_id(path, symbol)).then_some((at, id)));
         }
+        let in_order = keys.iter().map(|it| it.0).collect();
         let [by_key, by_name] = [keys, names].map(|mut entries| {
             entries.sort_unstable();
             entries.dedup();
             entries.shrink_to_fit();
             Index(entries)
         });
-        Self { by_key, by_name, numbered, holds_tests: OnceLock::new() }
+        Self { keys: in_order, by_key, by_name, numbered, holds_tests: OnceLock::new() }
     }
 
     pub fn id(&self, file: &SourceFile, symbol: SymbolIx) -> String {

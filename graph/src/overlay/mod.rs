@@ -43,6 +43,10 @@ impl Overlay {
         self.keys_of(at.file).id(&self.files[at.file.index()], at.symbol)
     }
 
+    pub fn key(&self, at: SymbolRef) -> i64 {
+        self.keys_of(at.file).keys[at.symbol.index()]
+    }
+
     /// Whether a runner would find tests in the file.
     pub fn holds_tests(&self, file: FileIx) -> bool {
         let source = &self.files[file.index()];

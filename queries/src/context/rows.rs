@@ -8,10 +8,11 @@ use std::time::Instant;
 use kg_graph::{Limits, Params, Rows, Snapshot};
 use kg_reply::{Answer, Bounds, Error, ErrorKind};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, from_value};
 
 use super::{Context, Source};
 use crate::explain::Trace;
+use crate::overlay::Row;
 use crate::shipped::ShippedQuery;
 
 /// The parameters that say what a query starts from. With an empty one it has no rows, and need not run.
@@ -63,7 +64,7 @@ impl Context {
         if let (Source::Overlay(linked, _), Value::Object(parameters)) = (&self.source, &parameters)
             && let Some(rows) = crate::overlay::run(&linked.overlay, query, parameters)
         {
-            return self.decode(query, rows.into_iter());
+            return self.decoded(query, rows.into_iter().map(Row::decode));
         }
         self.rows_in(self.snapshot()?, query, parameters)
     }
@@ -74,7 +75,7 @@ impl Context {
         query: ShippedQuery,
         parameters: Value,
     ) -> Result<Vec<T>, Error> {
-        self.decode(query, self.run(snapshot, query, parameters)?.into_objects())
+        self.decoded(query, self.run(snapshot, query, parameters)?.into_objects().map(from_value))
     }
 
     /// Like [`Self::rows`], where the columns are the fields of `T` in order. It is much cheaper for a
@@ -85,7 +86,7 @@ impl Context {
         parameters: Value,
     ) -> Result<Vec<T>, Error> {
         let rows = self.run(self.snapshot()?, query, parameters)?.rows;
-        self.decode(query, rows.into_iter().map(Value::Array))
+        self.decoded(query, rows.into_iter().map(|row| from_value(Value::Array(row))))
     }
 
     /// Like [`Self::tuples`], for a query that a walk repeats dozens of times. A server spares itself
@@ -105,7 +106,7 @@ impl Context {
             (resident, &parameters, is_explained)
             && let Some(rows) = crate::overlay::run(&linked.overlay, query, parameters)
         {
-            return self.decode(query, rows.into_iter());
+            return self.decoded(query, rows.into_iter().map(Row::decode));
         }
         self.tuples(query, parameters)
     }
@@ -156,12 +157,12 @@ impl Context {
         Ok(rows)
     }
 
-    fn decode<T: DeserializeOwned>(
+    fn decoded<T>(
         &self,
         query: ShippedQuery,
-        rows: impl Iterator<Item = Value>,
+        rows: impl Iterator<Item = serde_json::Result<T>>,
     ) -> Result<Vec<T>, Error> {
-        rows.map(serde_json::from_value).collect::<Result<_, _>>().map_err(|cause| {
+        rows.collect::<Result<_, _>>().map_err(|cause| {
             Error::new(ErrorKind::Failed, format!("{}.cypher gave a bad row: {cause}", query.name))
                 .with_advice(format!("delete {} to rebuild it", self.index_folder().display()))
         })

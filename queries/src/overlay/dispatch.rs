@@ -32,14 +32,14 @@ pub(super) fn callers(asked @ Asked { overlay, .. }: &Asked) -> Vec<Row> {
     rows.collect()
 }
 
-pub(super) fn overridden(asked @ Asked { overlay, rows, .. }: &Asked) -> Vec<Row> {
+pub(super) fn overridden(asked @ Asked { overlay, .. }: &Asked) -> Vec<Row> {
     let row = |Chain { start, end, weakest, is_measured }| {
         let method = start.get(&overlay.files);
         (Row::default().and("id", overlay.id(start)))
             .and("name", method.qualified_name.as_str())
             .and("file", overlay.files[start.file.index()].path.as_str())
             .and("line", method.position.line)
-            .and("base", rows.key(end))
+            .and("base", overlay.key(end))
             .and("weakest", weakest)
             .and("all_measured", is_measured)
     };

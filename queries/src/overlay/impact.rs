@@ -14,10 +14,10 @@ const COLUMNS_OF_EDGES: [&str; 8] =
 
 pub(super) fn symbol_details(asked @ Asked { overlay, .. }: &Asked) -> Vec<Row> {
     let row = |at: SymbolRef| {
-        let (symbol, id) = (at.get(&overlay.files), overlay.id(at));
-        (Row::default().and("key", node_key(&id)))
+        let symbol = at.get(&overlay.files);
+        (Row::default().and("key", overlay.key(at)))
             .and("file", overlay.files[at.file.index()].path.as_str())
-            .and("id", id)
+            .and("id", overlay.id(at))
             .and("name", symbol.name.as_str())
             .and("qualified_name", symbol.qualified_name.as_str())
             .and("kind", symbol.kind.as_str())
@@ -31,9 +31,10 @@ pub(super) fn symbol_details(asked @ Asked { overlay, .. }: &Asked) -> Vec<Row> 
     asked.keyed().into_par_iter().map(row).collect()
 }
 
-pub(super) fn users(asked @ Asked { overlay, rows, .. }: &Asked) -> Vec<Row> {
+pub(super) fn users(asked @ Asked { overlay, .. }: &Asked) -> Vec<Row> {
     let symbols = asked.keyed();
-    let ends = |used, user| Row::default().and("used", rows.key(used)).and("user", rows.key(user));
+    let ends =
+        |used, user| Row::default().and("used", overlay.key(used)).and("user", overlay.key(user));
     let held = overlay.holders(&symbols).into_par_iter().map(|(member, holder)| {
         let row = ends(member, holder).and("edge", schema::CONTAINS.name);
         COLUMNS_OF_EDGES.into_iter().fold(row, |row, column| row.and(column, Value::Null))
@@ -56,7 +57,7 @@ pub(super) fn users(asked @ Asked { overlay, rows, .. }: &Asked) -> Vec<Row> {
     held.chain(uses).collect()
 }
 
-pub(super) fn unresolved_callers(asked @ Asked { overlay, rows, .. }: &Asked) -> Vec<Row> {
+pub(super) fn unresolved_callers(asked @ Asked { overlay, .. }: &Asked) -> Vec<Row> {
     let keys = FxHashSet::from_iter(asked.list("keys").filter_map(Value::as_i64));
     let calls = overlay.unresolved(|call| {
         call.reason != UnresolvedReason::LocalValue && keys.contains(&node_key(&call.name))
@@ -68,7 +69,7 @@ pub(super) fn unresolved_callers(asked @ Asked { overlay, rows, .. }: &Asked) ->
         }
     }
     let rows = calls.into_iter().map(|call| {
-        (Row::default().and("called", node_key(&call.name)).and("caller", rows.key(call.from)))
+        (Row::default().and("called", node_key(&call.name)).and("caller", overlay.key(call.from)))
             .and("line", call.position.line)
             .and("col", call.position.col)
             .and("reason", call.reason.as_str())

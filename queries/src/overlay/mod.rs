@@ -12,7 +12,8 @@ use kg_model::{Edge, EdgeKind, FileIx, ReferenceKind, SymbolRef};
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-use self::rows::{Row, Rows};
+pub use self::rows::Row;
+use self::rows::Rows;
 use crate::context::IndexedFile;
 use crate::shipped::{self, ShippedQuery};
 
@@ -56,11 +57,10 @@ pub fn answered() -> impl Iterator<Item = ShippedQuery> {
     TWINS.iter().map(|(query, _)| *query)
 }
 
-/// The rows of `query` as objects, in any order. `None` if only the graph can give them.
-pub fn run(overlay: &Overlay, query: ShippedQuery, parameters: &Params) -> Option<Vec<Value>> {
+/// The rows of `query`, in any order. `None` if only the graph can give them.
+pub fn run(overlay: &Overlay, query: ShippedQuery, parameters: &Params) -> Option<Vec<Row>> {
     let (_, twin) = TWINS.iter().find(|(known, _)| known.name == query.name)?;
-    let rows = twin(&Asked { overlay, rows: Rows(overlay), parameters });
-    Some(rows.into_iter().map(|row| row.0.into()).collect())
+    Some(twin(&Asked { overlay, rows: Rows(overlay), parameters }))
 }
 
 /// What `files.cypher` gives, sorted.
@@ -99,7 +99,7 @@ impl Asked<'_> {
 
 fn symbols_named(asked: &Asked) -> Vec<Row> {
     let found = asked.overlay.named(&asked.texts("names")).into_iter();
-    found.map(|it| asked.rows.symbol(it).and("key", asked.rows.key(it))).collect()
+    found.map(|it| asked.rows.symbol(it).and("key", asked.overlay.key(it))).collect()
 }
 
 fn symbols_in(asked @ Asked { overlay, .. }: &Asked) -> Vec<Row> {
@@ -152,7 +152,7 @@ fn overriders(asked: &Asked) -> Vec<Row> {
     let edges = asked.overlay.edges_from(&asked.keyed());
     let methods =
         FxHashSet::from_iter(edges.filter(|it| it.kind == EdgeKind::Overrides).map(|it| it.from));
-    methods.into_iter().map(|it| Row::default().and("key", asked.rows.key(it))).collect()
+    methods.into_iter().map(|it| Row::default().and("key", asked.overlay.key(it))).collect()
 }
 
 fn reference_kinds(asked: &Asked) -> Vec<Row> {

@@ -1,27 +1,36 @@
 //! The columns that several queries share.
 
-use kg_graph::{Overlay, Params};
-use kg_model::{Edge, Evidence, Position, SymbolRef, UnresolvedCall, node_key};
+use kg_graph::Overlay;
+use kg_model::{Edge, Evidence, Position, SymbolRef, UnresolvedCall};
+use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
 use serde_json::Value;
 
-#[derive(Default)]
-pub(super) struct Row(pub Params);
+/// Its columns by name. A walk reads a hundred thousand rows, so they are not hashed as a JSON object's.
+pub struct Row(Vec<(&'static str, Value)>);
 
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a>(pub &'a Overlay);
 
 impl Row {
-    pub fn and(mut self, column: &str, value: impl Into<Value>) -> Self {
-        self.0.insert(column.into(), value.into());
+    pub(super) fn and(mut self, column: &'static str, value: impl Into<Value>) -> Self {
+        self.0.push((column, value.into()));
         self
+    }
+
+    pub fn decode<T: DeserializeOwned>(self) -> serde_json::Result<T> {
+        T::deserialize(MapDeserializer::new(self.0.into_iter()))
+    }
+}
+
+impl Default for Row {
+    fn default() -> Self {
+        const MOST_COLUMNS: usize = 14;
+        Self(Vec::with_capacity(MOST_COLUMNS))
     }
 }
 
 impl Rows<'_> {
-    pub fn key(self, at: SymbolRef) -> i64 {
-        node_key(&self.0.id(at))
-    }
-
     pub fn symbol(self, at: SymbolRef) -> Row {
         let (file, symbol) = (&self.0.files[at.file.index()], at.get(&self.0.files));
         (Row::default().and("id", self.0.id(at)))
