@@ -26,6 +26,7 @@ fn each_kind_of_change_shows_in_the_next_walk() {
         |tree| _ = tree.write("lib/.gitignore", "c.py"),
         |tree| _ = tree.write("env/pyvenv.cfg", ""),
         |tree| _ = tree.write("lib/deep/CACHEDIR.TAG", ""),
+        |tree| fs::remove_file(tree.path(".gitignore")).unwrap(),
         |tree| fs::remove_file(tree.path("lib/.kgignore")).unwrap(),
         |tree| fs::remove_file(tree.path("lib/deep/c.py")).unwrap(),
         |tree| fs::rename(tree.path("lib/deep"), tree.path("lib/moved")).unwrap(),

@@ -478,3 +478,30 @@ int main(void) {{ return put(); }}"#
     assert_ne!(before.links.edges, after.links.edges);
     assert_eq!(relinked.edges, after.links.edges);
 }
+
+#[test]
+fn a_header_is_relinked_when_its_includer_shows_it_another_definition() {
+    let project = |first: &str| {
+        link(&format!(
+            r#"
+=== fast.h
+static inline int put(void) {{ return 1; }}
+=== slow.h
+static inline int put(void) {{ return 2; }}
+=== queue.h
+static inline int push(void) {{ return put(); }}
+=== main.c
+#include "{first}"
+#include "queue.h""#
+        ))
+    };
+    let (before, after) = (project("slow.h"), project("fast.h"));
+    let (relinked, _) = crate::arguments::relinked(&before.checkout, &after.checkout);
+    let calls = |links: &kg_model::Links| {
+        Vec::from_iter(
+            links.edges.iter().filter(|it| it.kind == kg_model::EdgeKind::Calls).copied(),
+        )
+    };
+    assert_ne!(calls(&before.links), calls(&after.links));
+    assert_eq!(relinked.edges, after.links.edges);
+}
