@@ -27,7 +27,7 @@ fn their_types_name_only_each_other_and_the_standard_ones() {
         for expr in &facts.exprs {
             let Expr::Builtin(name) = expr else { continue };
             let is_declared =
-                facts.bindings.iter().any(|it| it.scope == ScopeIx::FILE && it.name == name);
+                facts.bindings.iter().any(|it| it.scope == ScopeIx::FILE && it.name == *name);
             assert!(
                 is_declared || name == protocol::OPAQUE || name == "class",
                 "{name} in {}",

@@ -104,7 +104,7 @@ pub fn shop() -> (Vec<SourceFile>, Links) {
         &[("Cart", Class, 0), ("items", Field, 1), ("total", Method, 0), ("check", Function, 0)],
     );
     let facts = std::sync::Arc::make_mut(&mut cart.facts);
-    facts.symbols[3].doc = AWKWARD_DOC.into();
+    facts.descriptions[3].doc = AWKWARD_DOC.into();
     facts.symbols[3].decorators = ["app.get".into(), "".into(), "a,'b]".into()].into();
     facts.symbols[4].is_test = true;
     let tax = file("it's, é", Role::Test, &[("tax", Method, 0)]);

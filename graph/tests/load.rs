@@ -171,7 +171,7 @@ fn rows_stay_together_across_parquet_groups() {
     for (n, symbol) in facts.symbols.iter_mut().enumerate() {
         symbol.decorators = vec![symbol.name.clone(); n % 3].into();
     }
-    facts.symbols[1].doc = "long ".repeat(100_000);
+    facts.descriptions[1].doc = "long ".repeat(100_000);
     let edges = (1..SYMBOLS).map(|n| edge(at(0, n), EdgeKind::Calls, at(0, n + 1))).collect();
     let graph = Graph::of(&[big], &Links { edges, ..Links::default() });
 

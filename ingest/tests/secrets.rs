@@ -227,5 +227,5 @@ fn facts_have_no_secret_but_the_hashes_that_evidence_is_tied_to() {
     let written = extract(named("python"), &text).unwrap();
     assert_eq!(facts.line_hashes, written.line_hashes);
     let heads = Vec::from_iter(facts.masked_heads.iter().map(|(at, hash)| (at.index(), *hash)));
-    assert_eq!(heads, [(1, written.symbols[1].head_hash())]);
+    assert_eq!(heads, [(1, written.head_hash(kg_model::SymbolIx::new(1)))]);
 }

@@ -21,7 +21,8 @@ mod rule;
 pub use checkout::{Checkout, Place, Role, SkipReason, Skipped, SourceFile, SymbolRef};
 pub use evidence::{DEFAULT_MIN_CONFIDENCE, Evidence, Rung};
 pub use facts::{
-    FileFacts, Flag, Flags, Name, Position, ReferenceKind, Symbol, SymbolIx, SymbolKind,
+    Description, FileFacts, Flag, Flags, Name, Position, ReferenceKind, Symbol, SymbolIx,
+    SymbolKind,
 };
 pub use file_ids::{FileIds, FileIx, HasherOfIds};
 pub use id::{MODULE_NAME, module_id, module_key, node_key, plain_id, symbol_ids};
@@ -82,17 +83,24 @@ macro_rules! spelled_enum {
 macro_rules! index_type {
     ($(#[$meta:meta])* $name:ident) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize)]
-        pub struct $name(u32);
+        // It counts from 1, so that an `Option` of it takes no more room.
+        pub struct $name(std::num::NonZeroU32);
 
         impl $name {
             pub const fn new(index: usize) -> Self {
-                Self(index as u32)
+                Self(std::num::NonZeroU32::MIN.saturating_add(index as u32))
             }
 
             pub const fn index(self) -> usize {
-                self.0 as usize
+                (self.0.get() - 1) as usize
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&self.index()).finish()
             }
         }
     };

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use crate::EdgeKind::Overrides;
 use crate::{FileIx, Links};
 
 /// Joined in this order, they are the links of the checkout.
@@ -43,7 +44,10 @@ impl LinkParts {
     /// Frees each part as it goes, unless something else holds it too.
     pub fn into_links(self) -> Links {
         let mut all = Links::default();
-        all.edges.reserve_exact(self.0.iter().map(|it| it.links.edges.len()).sum());
+        // Growing a list of gigabytes would hold it twice, so there is room for the dispatches too.
+        let edges = self.0.iter().flat_map(|it| &it.links.edges);
+        all.edges.reserve_exact(edges.map(|it| 1 + usize::from(it.kind == Overrides)).sum());
+        all.unresolved.reserve_exact(self.0.iter().map(|it| it.links.unresolved.len()).sum());
         for part in self.0 {
             all.append(Arc::try_unwrap(part).map_or_else(|it| it.links.clone(), |it| it.links));
         }

@@ -205,6 +205,9 @@ impl Extraction<'_> {
     ) -> ExtractionResult {
         let named = |mut facts: FileFacts| {
             name_after(&file.path, &mut facts);
+            if bodies.are_unloaded {
+                facts.share_names();
+            }
             bodies.spill.iter().for_each(|to| facts.spill_bodies(to));
             Arc::new(facts)
         };

@@ -54,18 +54,18 @@ impl OpenFile {
     pub fn skeleton(&self, at: SymbolIx) -> Option<Vec<Line>> {
         let owner = &self.facts[at];
         let members: Vec<_> =
-            self.facts.symbols.iter().filter(|it| it.parent == Some(at)).collect();
-        if owner.kind.is_function() || !members.iter().any(|member| member.kind.is_function()) {
+            self.facts.described_symbols().filter(|(it, _)| it.parent == Some(at)).collect();
+        if owner.kind.is_function() || !members.iter().any(|(member, _)| member.kind.is_function())
+        {
             return None;
         }
-        let first_member = members.iter().map(|member| member.start_line).min()?;
+        let first_member = members.iter().map(|(member, _)| member.start_line).min()?;
         let head = (owner.position.line..first_member).take(MAX_HEAD_LINES);
         let mut lines = self.take((owner.start_line..=owner.position.line).chain(head));
-        for member in members {
+        for (member, shown) in members {
             let Some((number, text)) = self.take([member.position.line]).pop() else { continue };
             let indent = &text[..text.len() - text.trim_start().len()];
-            let signature =
-                if member.signature.is_empty() { text.trim() } else { &member.signature };
+            let signature = if shown.signature.is_empty() { text.trim() } else { &shown.signature };
             let rest = if member.start_line < member.end_line { " …" } else { "" };
             let signature = clipped(&format!("{signature}{rest}"), MAX_SIGNATURE_CHARS);
             lines.push((number, format!("{indent}{signature}")));

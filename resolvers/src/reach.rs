@@ -5,6 +5,7 @@ use kg_languages::conventions::Named;
 use kg_model::facts::Visibility;
 use kg_model::occurrence::{Setting, WordHash, is_compound, word_of};
 use kg_model::{Family, SourceFile, Symbol, SymbolKind};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 /// What decides whether a word in some setting could mean a symbol.
@@ -19,6 +20,34 @@ pub struct Reach {
     is_compound: bool,
     /// The word is a property name such as `title`, and the symbol is its accessor `getTitle`.
     is_accessor: bool,
+}
+
+/// There may be millions of words, but they have few distinct sets of reaches.
+pub(crate) struct ReachesByWord {
+    /// Positions in `sets`, of which the first is empty.
+    words: FxHashMap<WordHash, u32>,
+    sets: Vec<Vec<Reach>>,
+}
+
+impl ReachesByWord {
+    pub fn of(pairs: impl ExactSizeIterator<Item = (WordHash, Reach)>) -> Self {
+        let mut words = FxHashMap::with_capacity_and_hasher(pairs.len(), <_>::default());
+        let (mut sets, mut with_one_more) = (vec![Vec::new()], FxHashMap::default());
+        for (word, reach) in pairs {
+            let set: &mut u32 = words.entry(word).or_default();
+            if !sets[*set as usize].contains(&reach) {
+                *set = *with_one_more.entry((*set, reach)).or_insert_with(|| {
+                    sets.push([&sets[*set as usize][..], &[reach]].concat());
+                    sets.len() as u32 - 1
+                });
+            }
+        }
+        Self { words, sets }
+    }
+
+    pub fn get(&self, word: WordHash) -> &[Reach] {
+        self.words.get(&word).map_or(&[], |&set| &self.sets[set as usize])
+    }
 }
 
 impl Reach {

@@ -16,11 +16,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use crate::lazy::Lazy;
 use crate::privacy::Privacy;
-use crate::reach::Reach;
+use crate::reach::{Reach, ReachesByWord};
 
 /// A question decodes only the shards that it needs.
 const SHARDS: usize = 256;
@@ -101,13 +100,9 @@ impl Unexplained {
             reaches.map(move |(word, reach)| (word, reach, at))
         });
         let symbols: Vec<_> = symbols.collect();
-        let mut reaches = FxHashMap::<WordHash, SmallVec<[Reach; 2]>>::default();
-        for (word, reach, _) in &symbols {
-            let known = reaches.entry(*word).or_default();
-            known.extend((!known.contains(reach)).then_some(*reach));
-        }
+        let reaches = ReachesByWord::of(symbols.iter().map(|&(word, reach, _)| (word, reach)));
         let mut places = occurrences(files, texts, links, |word, setting, family| {
-            reaches.get(&word).is_some_and(|all| all.iter().any(|it| it.admits(setting, family)))
+            reaches.get(word).iter().any(|it| it.admits(setting, family))
         });
         drop(reaches);
         let class = |&(file, it): &(FileIx, Occurrence)| {

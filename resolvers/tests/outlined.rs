@@ -294,12 +294,12 @@ fn outlines_have_docs_and_no_values_of_keys() {
     let mut lines = String::new();
     for file in &link(OUTLINED).checkout.files {
         assert_eq!(file.facts.problems, []);
-        for it in file.facts.symbols.iter().skip(1) {
+        for (it, shown) in file.facts.described_symbols().skip(1) {
             let (path, name, first, last) =
                 (&file.path, &it.qualified_name, it.start_line, it.end_line);
             lines += &format!(
                 "{path}:{first}-{last} {} {name} `{}` {:?}\n",
-                it.kind, it.signature, it.doc
+                it.kind, shown.signature, shown.doc
             );
         }
     }
@@ -390,15 +390,17 @@ fn described(linked: &Linked) -> String {
     for (index, file) in files.iter().enumerate() {
         let state = if file.facts.problems.is_empty() { "" } else { ", partly parsed" };
         lines.push(format!("{} ({}, {}{state})", file.path, file.facts.language, file.role));
-        for it in file.facts.symbols.iter().skip(1) {
+        for (it, shown) in file.facts.described_symbols().skip(1) {
             let (name, first, last) = (&it.qualified_name, it.start_line, it.end_line);
-            let mut line =
-                format!("  {first}-{last} {} {name}{} `{}`", it.kind, it.distinction, it.signature);
+            let mut line = format!(
+                "  {first}-{last} {} {name}{} `{}`",
+                it.kind, it.distinction, shown.signature
+            );
             let notes = [
                 (!it.is_exported(), " private".to_owned()),
                 (it.is_test, " test".to_owned()),
                 (it.complexity > 1, format!(" complexity {}", it.complexity)),
-                (!it.doc.is_empty(), format!(" {:?}", it.doc)),
+                (!shown.doc.is_empty(), format!(" {:?}", shown.doc)),
             ];
             line.extend(notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)));
             lines.push(line);

@@ -263,9 +263,10 @@ end
 "#,
     );
     let facts = &linked.checkout.files[0].facts;
-    let symbols = facts.symbols.iter().skip(2);
-    let symbols = symbols
-        .map(|it| format!("{} {:?} {} {:?}\n", it.signature, it.visibility, it.complexity, it.doc));
+    let symbols = facts.described_symbols().skip(2);
+    let symbols = symbols.map(|(it, shown)| {
+        format!("{} {:?} {} {:?}\n", shown.signature, it.visibility, it.complexity, shown.doc)
+    });
     let words = facts.words.iter().filter(|it| it.is_prefix || it.text.ends_with('?'));
     let words = words.map(|it| format!("{} {}\n", it.text, it.is_prefix));
     expect![[r#"

@@ -9,21 +9,24 @@ fn check_symbols(project: &str, expected: Expect) {
     let mut lines = String::new();
     for file in link(project).checkout.files {
         assert_eq!(file.facts.problems, []);
-        for (symbol, id) in
-            file.facts.symbols.iter().zip(kg_model::symbol_ids(&file.path, &file.facts)).skip(1)
+        for ((symbol, shown), id) in file
+            .facts
+            .described_symbols()
+            .zip(kg_model::symbol_ids(&file.path, &file.facts))
+            .skip(1)
         {
             let marks = [(symbol.is_exported(), " exported"), (symbol.is_test, " test")];
             let marks: String =
                 marks.into_iter().filter_map(|(is_set, mark)| is_set.then_some(mark)).collect();
             lines += &format!(
                 "{id} {}-{}{marks} `{}`",
-                symbol.start_line, symbol.end_line, symbol.signature
+                symbol.start_line, symbol.end_line, shown.signature
             );
             lines.extend(symbol.decorators.iter().map(|name| format!(" @{name}")));
             lines.extend(
                 (symbol.complexity > 1).then(|| format!(" complexity {}", symbol.complexity)),
             );
-            lines.extend(symbol.doc.lines().map(|line| format!(" // {line}")));
+            lines.extend(shown.doc.lines().map(|line| format!(" // {line}")));
             lines.push('\n');
         }
     }

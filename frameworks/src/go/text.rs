@@ -126,7 +126,7 @@ impl Reader {
         }
         let entries = code.entries(owner);
         if !entries.is_empty() {
-            return entries.iter().find(|it| it.0 == name).map(|it| it.1);
+            return entries.iter().find(|it| it.0 == *name).map(|it| it.1);
         }
         let place = self.place_of_field(code, at, name)?;
         code.items(owner).get(place).copied()

@@ -96,7 +96,7 @@ fn names(code: &mut Code, function: SymbolRef) -> Vec<String> {
     {
         return Vec::from_iter(code.text(name));
     }
-    let dashed = code.symbol(function).name.to_lowercase().replace('_', "-");
+    let dashed: String = code.symbol(function).name.to_lowercase().replace("_", "-").into();
     let short = SUFFIXES.iter().find_map(|it| dashed.strip_suffix(it)).map(String::from);
     short.into_iter().chain([dashed]).collect()
 }

@@ -87,13 +87,13 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// A top-level class or struct of several lines. With no bases, a namesake overrides nothing.
 fn host_type(file: &SourceFile) -> Option<&Symbol> {
-    let symbols = &file.facts.symbols;
-    symbols.iter().find(|it| {
+    let found = file.facts.described_symbols().find(|(it, shown)| {
         matches!(it.kind, SymbolKind::Class | SymbolKind::Struct)
             && it.name == it.qualified_name
-            && (it.bases.is_empty() && it.generics.is_empty() && !it.signature.contains('<'))
+            && (it.bases.is_empty() && it.generics.is_empty() && !shown.signature.contains('<'))
             && (!it.is_test && it.end_line > it.position.line + 1)
-    })
+    });
+    found.map(|(symbol, _)| symbol)
 }
 
 /// The names that the oracle saw called within the project, shuffled.

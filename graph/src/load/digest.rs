@@ -67,11 +67,12 @@ impl Digester {
         self.sums.sort_unstable_by_key(|sums| sums.key);
         self.sums.dedup_by(|next, kept| kept.absorb(next));
         let is_node = self.part.table.is_node();
-        let groups = self.sums.iter().map(|&Sums { key, hashes, hashes_times_lines, place }| {
-            let relative = hashes_times_lines.wrapping_sub(hashes.wrapping_mul(place));
-            let of_edges = || xxh3_64_with_seed(&relative.to_le_bytes(), hashes);
-            Group { key, shape: if is_node { hashes } else { of_edges() }, place }
-        });
+        let groups =
+            self.sums.into_iter().map(|Sums { key, hashes, hashes_times_lines, place }| {
+                let relative = hashes_times_lines.wrapping_sub(hashes.wrapping_mul(place));
+                let of_edges = || xxh3_64_with_seed(&relative.to_le_bytes(), hashes);
+                Group { key, shape: if is_node { hashes } else { of_edges() }, place }
+            });
         PartDigest { rows: self.rows, groups: groups.collect() }
     }
 }
@@ -147,18 +148,16 @@ pub(super) struct DigestWriter<W> {
 }
 
 impl<W: Write> DigestWriter<W> {
-    pub fn begin(out: W, parts: &[PartDigest]) -> io::Result<Self> {
+    pub fn new(out: W) -> Self {
+        Self { out, checksum: Xxh3::new() }
+    }
+
+    pub fn add(&mut self, PartDigest { rows, groups }: &PartDigest) -> io::Result<()> {
         const GROUPS_PER_WRITE: usize = 1 << 14;
-        let mut writer = Self { out, checksum: Xxh3::new() };
-        for PartDigest { rows, groups } in parts {
-            writer.write([*rows, groups.len() as u64])?;
-            for groups in groups.chunks(GROUPS_PER_WRITE) {
-                writer.write(
-                    groups.iter().flat_map(|it| [it.key.cast_unsigned(), it.shape, it.place]),
-                )?;
-            }
-        }
-        Ok(writer)
+        self.write([*rows, groups.len() as u64])?;
+        groups.chunks(GROUPS_PER_WRITE).try_for_each(|groups| {
+            self.write(groups.iter().flat_map(|it| [it.key.cast_unsigned(), it.shape, it.place]))
+        })
     }
 
     pub fn finish(mut self, stats: PatchStats) -> io::Result<()> {
@@ -234,7 +233,9 @@ mod tests {
             parts: vec![digest(&[]), digest(&[(1, 2)])],
         };
         let mut bytes = Vec::new();
-        DigestWriter::begin(&mut bytes, &whole.parts).unwrap().finish(whole.stats).unwrap();
+        let mut writer = DigestWriter::new(&mut bytes);
+        whole.parts.iter().for_each(|part| writer.add(part).unwrap());
+        writer.finish(whole.stats).unwrap();
         assert_eq!(Digest::from_bytes(&bytes), Some(whole));
         assert!((0..bytes.len()).all(|length| Digest::from_bytes(&bytes[..length]).is_none()));
     }

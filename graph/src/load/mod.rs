@@ -19,7 +19,7 @@ mod statements;
 mod test_code;
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
@@ -30,8 +30,9 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use self::digest::{Digest, DigestWriter, PartDigest, PatchStats};
+use self::digest::{Digest, DigestWriter, PatchStats};
 use self::part::TablePart;
+use self::patch::PatchStep;
 pub use self::precomputed::Precomputed;
 pub(crate) use self::propagation::propagates;
 use self::rows::Graph;
@@ -40,7 +41,7 @@ use self::staging::Staged;
 use self::statements::{GLOB_CHARACTERS, failed, run};
 pub(crate) use self::test_code::{holds_tests_if, is_test};
 use crate::schema::{self, Table};
-use crate::{Error, engine};
+use crate::{Error, engine, is_large};
 
 /// Patches leave gaps. A database that has grown by this factor is loaded anew.
 const MAX_GROWTH: u64 = 2;
@@ -65,7 +66,7 @@ pub(crate) struct Prepared {
     unloaded: Option<(TempDir, Vec<Staged>, DigestFile)>,
 }
 
-type DigestFile = DigestWriter<BufWriter<fs::File>>;
+type DigestFile = DigestWriter<BufWriter<File>>;
 
 /// A copy of the last database, open for writing.
 pub(crate) struct Patchable {
@@ -86,20 +87,20 @@ impl Patchable {
         Ok(Some(Self { database, digest }))
     }
 
-    /// Returns `false`, without patching, when too much has changed.
-    fn patch(self, path: &Path, graph: &Graph, now: &[PartDigest]) -> Result<bool, Error> {
-        let Self { database, digest: Digest { stats, parts: before } } = self;
-        let Some(steps) = patch::plan(&before, now) else { return Ok(false) };
-        drop(before);
-        let apply = || match steps.is_empty() {
-            true => Ok(()),
-            false => patch::apply((&database, path), &steps, graph, staging_folder(path)?.path()),
-        };
-        let stats = PatchStats { patches: stats.patches + 1, ..stats };
-        let (applied, saved) =
-            rayon::join(apply, || finish_digest(path, begin_digest(path, now)?, stats));
+    /// Returns `None`, without patching, when too much has changed.
+    fn patch(
+        self,
+        path: &Path,
+        graph: &Graph,
+        changes: Vec<PatchStep>,
+    ) -> Result<Option<PatchStats>, Error> {
+        let Self { database, digest: Digest { stats, .. } } = self;
+        let Some(steps) = patch::plan(changes) else { return Ok(None) };
+        if !steps.is_empty() {
+            patch::apply((&database, path), &steps, graph, staging_folder(path)?.path())?;
+        }
         drop(database);
-        applied.and(saved).and_then(|()| check_closed(path)).map(|()| true)
+        check_closed(path).map(|()| Some(PatchStats { patches: stats.patches + 1, ..stats }))
     }
 }
 
@@ -109,29 +110,45 @@ pub(crate) fn prepare(
     path: &Path,
     (files, links): (&[SourceFile], &Links),
     Precomputed { nodes, digests }: Precomputed,
-    copy: impl FnOnce() -> Option<Patchable>,
+    mut copy: Option<Patchable>,
 ) -> Result<Prepared, Error> {
-    let graph = &Graph::new(files, links, &nodes);
-    let parts = TablePart::all().into_par_iter().zip(digests).with_max_len(1);
-    let parts = parts.map(|(part, known)| known.map_or_else(|| graph.digest(part), Ok));
-    let parts = parts.collect::<Result<Vec<_>, _>>()?;
-    let counts = Counts::of(TablePart::all().into_iter().zip(parts.iter().map(|part| part.rows)));
-    let patched = copy().map_or(Ok(false), |copy| copy.patch(path, graph, &parts));
-    let is_patched = patched.unwrap_or_else(|error| {
-        tracing::info!("loading the graph anew, since it could not be patched: {error}");
-        false
-    });
-    if is_patched {
-        return Ok(Prepared { counts, is_patched, unloaded: None });
+    let (graph, digest_file) = (&Graph::new(files, links, &nodes), &digest_of(path));
+    let mut digest = DigestWriter::new(BufWriter::new(
+        File::create(digest_file).map_err(Error::io(digest_file))?,
+    ));
+    let mut before = copy.iter_mut().flat_map(|it| std::mem::take(&mut it.digest.parts));
+    let (mut parts, mut rows, mut changes) =
+        (Vec::from_iter(TablePart::all().into_iter().zip(digests)), Vec::new(), Vec::new());
+    // The digests of a large checkout take half a gigabyte together, so it has one at a time.
+    let at_once = if is_large(files) { 1 } else { parts.len() };
+    for batch in parts.chunks_mut(at_once) {
+        let batch = batch.par_iter_mut().with_max_len(1).map(|(part, known)| {
+            Ok((*part, known.take().map_or_else(|| graph.digest(*part), Ok)?))
+        });
+        for (part, now) in batch.collect::<Result<Vec<_>, Error>>()? {
+            digest.add(&now).map_err(Error::io(digest_file))?;
+            rows.push((part, now.rows));
+            changes.extend(before.next().map(|before| PatchStep::between(part, &before, &now)));
+        }
+    }
+    drop(before);
+    let counts = Counts::of(rows.into_iter());
+    match copy.map_or(Ok(None), |copy| copy.patch(path, graph, changes)) {
+        Ok(Some(stats)) => {
+            finish_digest(path, digest, stats)?;
+            return Ok(Prepared { counts, is_patched: true, unloaded: None });
+        }
+        Ok(None) => {}
+        Err(error) => {
+            tracing::info!("loading the graph anew, since it could not be patched: {error}")
+        }
     }
     engine::discard(path)?;
-    let digest = begin_digest(path, &parts)?;
-    drop(parts);
     let folder = staging_folder(path)?;
     let staged = TablePart::all().into_par_iter().with_max_len(1);
     let staged = staged.map(|part| graph.stage(folder.path(), "", part, None));
     let staged = staged.collect::<Result<_, _>>()?;
-    Ok(Prepared { counts, is_patched, unloaded: Some((folder, staged, digest)) })
+    Ok(Prepared { counts, is_patched: false, unloaded: Some((folder, staged, digest)) })
 }
 
 impl Prepared {
@@ -180,12 +197,6 @@ fn check_closed(path: &Path) -> Result<(), Error> {
 
 fn size_of(path: &Path) -> Result<u64, Error> {
     Ok(fs::metadata(path).map_err(Error::io(path))?.len())
-}
-
-fn begin_digest(database: &Path, parts: &[PartDigest]) -> Result<DigestFile, Error> {
-    let path = digest_of(database);
-    let file = fs::File::create(&path).map(BufWriter::new);
-    file.and_then(|file| DigestWriter::begin(file, parts)).map_err(Error::io(&path))
 }
 
 fn finish_digest(database: &Path, digest: DigestFile, stats: PatchStats) -> Result<(), Error> {

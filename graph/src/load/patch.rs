@@ -48,15 +48,9 @@ struct StagedStep<'a> {
     updates: [Option<Staged>; 2],
 }
 
-/// `None` when too much has changed.
-pub(super) fn plan(before: &[PartDigest], now: &[PartDigest]) -> Option<Vec<PatchStep>> {
-    (before.len() == now.len()).then_some(())?;
-    let parts = TablePart::all().into_par_iter().zip(before).zip(now);
-    let steps = parts.map(|((part, before), now)| {
-        let difference = Difference::between(before, now, part.table.is_node());
-        PatchStep { part, rows: now.rows, difference, is_reloaded: false }
-    });
-    let mut steps: Vec<_> = steps.collect();
+/// Chooses among the `steps` of all parts. `None` when too much has changed.
+pub(super) fn plan(mut steps: Vec<PatchStep>) -> Option<Vec<PatchStep>> {
+    (steps.len() == TablePart::all().len()).then_some(())?;
     let is_alike = |a: &PatchStep, b: &PatchStep| a.part.table.name == b.part.table.name;
     for table in steps.chunk_by_mut(is_alike).filter(|table| table[0].part.ends.is_some()) {
         let is_reloaded = table.iter().map(|step| step.rows).sum::<u64>() <= MAX_ROWS_TO_RELOAD
@@ -92,6 +86,11 @@ pub(super) fn apply(
 }
 
 impl PatchStep {
+    pub fn between(part: TablePart, before: &PartDigest, now: &PartDigest) -> Self {
+        let difference = Difference::between(before, now, part.table.is_node());
+        Self { part, rows: now.rows, difference, is_reloaded: false }
+    }
+
     fn stage(&self, graph: &Graph, folder: &Path) -> Result<StagedStep<'_>, Error> {
         let Difference { added, reshaped, renumbered, .. } = &self.difference;
         let some = |purpose: &str, keys: &[&Vec<i64>]| {

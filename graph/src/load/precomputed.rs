@@ -10,12 +10,13 @@ use super::digest::PartDigest;
 use super::part::TablePart;
 use super::rows::Graph;
 use super::{importance, liveness, test_code};
-use crate::Error;
+use crate::{Error, is_large};
 
 /// The keys, ranks and row digests of one checkout. This borrows nothing from the checkout.
 pub struct Precomputed {
     pub(super) nodes: Nodes,
-    /// By [`TablePart::all`], with `None` for the parts that hold liveness.
+    /// By [`TablePart::all`], with `None` for the parts that hold liveness, and for all of a large
+    /// checkout.
     pub(super) digests: Vec<Option<PartDigest>>,
 }
 
@@ -45,9 +46,9 @@ impl Precomputed {
         }));
         let names = distinct(links.unresolved.iter().map(|call| &call.name));
         let nodes = Nodes { keys, ranks, packages, names, holds_tests };
-        let graph = Graph::new(files, links, &nodes);
+        let (graph, is_large) = (Graph::new(files, links, &nodes), is_large(files));
         let digests = TablePart::all().into_par_iter().with_max_len(1).map(|part| {
-            (!liveness::TABLES.contains(&part.table.sure_name))
+            (!is_large && !liveness::TABLES.contains(&part.table.sure_name))
                 .then(|| graph.digest(part))
                 .transpose()
         });

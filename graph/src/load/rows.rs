@@ -140,12 +140,13 @@ impl<'a> Graph<'a> {
             if !keys.iter().any(|&key| out.wants(key)) {
                 continue;
             }
-            let ids = symbol_ids(&file.path, &file.facts);
+            let (ids, shown) =
+                (symbol_ids(&file.path, &file.facts), file.facts.descriptions.peek());
             for (at, symbol) in file.facts.symbols.iter().enumerate() {
                 let own = SymbolRef { file: FileIx::new(index), symbol: SymbolIx::new(at) };
                 let mut flags = symbol.flags;
                 flags.add_if(Flag::Model, self.links.models.binary_search(&own).is_ok());
-                let flags = Vec::from_iter(flags.names().map(Name::const_new));
+                let flags = Vec::from_iter(flags.names().map(Name::from));
                 out.row([
                     Integer(keys[at]),
                     Text(&ids[at]),
@@ -157,8 +158,8 @@ impl<'a> Graph<'a> {
                     Integer(symbol.position.line.into()),
                     Integer(symbol.start_line.into()),
                     Integer(symbol.end_line.into()),
-                    Text(&symbol.signature),
-                    Text(&symbol.doc),
+                    Text(&shown[at].signature),
+                    Text(&shown[at].doc),
                     TextList(&symbol.decorators),
                     Bool(symbol.is_exported()),
                     Bool(is_test(symbol, file)),

@@ -113,10 +113,8 @@ impl Snapshots {
         // The symbols of a large checkout are freed before the engine starts loading.
         let (files_of_graph, is_large) = (&files[..], is_large(&files));
         let graph = || {
-            let prepared =
-                load::prepare(&graph_file, (files_of_graph, &links), precomputed, || {
-                    pending.take_patchable()
-                });
+            let copy = pending.take_patchable();
+            let prepared = load::prepare(&graph_file, (files_of_graph, &links), precomputed, copy);
             if is_large { prepared } else { prepared?.load(&graph_file) }
         };
         let search = || {

@@ -49,12 +49,12 @@ impl Text {
         let Some(unmasked) = self.unmasked() else { return };
         *facts.line_hashes = self.line_hashes().collect();
         let Ok(written) = extract_isolated(facts.language, unmasked) else { return };
-        let pairs = facts.symbols.iter().zip(&written.symbols).enumerate();
-        let masked = pairs.filter(|(_, (shown, written))| {
-            (&shown.signature, &shown.decorators) != (&written.signature, &written.decorators)
+        let both = (0..facts.symbols.len().min(written.symbols.len())).map(SymbolIx::new);
+        let masked = both.filter(|&at| {
+            facts.description(at).signature != written.description(at).signature
+                || facts[at].decorators != written[at].decorators
         });
-        facts.masked_heads =
-            masked.map(|(at, (_, written))| (SymbolIx::new(at), written.head_hash())).collect();
+        facts.masked_heads = masked.map(|at| (at, written.head_hash(at))).collect();
     }
 
     pub(crate) fn as_written(&self) -> &str {

@@ -102,20 +102,21 @@ where
         symbol.flags |= flags_of(declaration, symbol.kind);
         symbol.position = position;
         symbol.end_line = self.lines.last_line(declaration.node);
-        symbol.signature = declaration.signature();
         symbol.wrapped_lines = declaration.wrapped_lines();
-        if symbol.doc.is_empty() {
-            symbol.doc = self.lines.doc_above(declaration.first);
-        }
         if symbol.kind.is_function() {
             self.function_spans.push((declaration.node.start()..declaration.node.end(), at));
+        }
+        let description = self.facts.description_mut(at);
+        description.signature = declaration.signature();
+        if description.doc.is_empty() {
+            description.doc = self.lines.doc_above(declaration.first);
         }
     }
 
     pub fn qualified(&self, name: &str) -> Name {
         match self.here.qualifier.as_str() {
             "" => name.into(),
-            qualifier => compact_str::format_compact!("{qualifier}.{name}"),
+            qualifier => ecow::eco_format!("{qualifier}.{name}"),
         }
     }
 

@@ -32,14 +32,14 @@ pub(crate) fn read(source: &str) -> FileFacts {
                 let parent = open.last().map_or(SymbolIx::MODULE, |(_, parent)| *parent);
                 let (name, rest) = ((title.as_str(), span.start), span.start..source.len());
                 let section = sheet.declare(SymbolKind::Section, name, rest, parent);
-                let symbol = &mut sheet.facts[section];
-                symbol.signature = format!("{} {}", "#".repeat(level as usize), symbol.name);
+                sheet.facts.description_mut(section).signature =
+                    format!("{} {}", "#".repeat(level as usize), sheet.facts[section].name);
                 open.push((level, section));
             }
             Event::Start(Tag::Paragraph) => {
                 let owner = open.last().map_or(SymbolIx::MODULE, |(_, section)| *section);
-                if sheet.facts[owner].doc.is_empty() {
-                    sheet.facts[owner].doc =
+                if sheet.facts.description(owner).doc.is_empty() {
+                    sheet.facts.description_mut(owner).doc =
                         text::doc(source.get(span).unwrap_or_default().lines());
                 }
             }

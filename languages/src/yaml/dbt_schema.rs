@@ -54,7 +54,8 @@ fn table(
     let table = described(sheet, SymbolKind::Table, item, parent)?;
     let symbol = &mut sheet.facts[table];
     symbol.qualified_name = joined(source, &symbol.name);
-    symbol.signature = format!("{noun} {}", symbol.qualified_name);
+    let signature = format!("{noun} {}", symbol.qualified_name);
+    sheet.facts.description_mut(table).signature = signature;
     for column in items(item, "columns") {
         if let Some(column) = described(sheet, SymbolKind::Column, column, table) {
             sheet.facts[column].is_declaration = matches!(noun, "model" | "snapshot");
@@ -73,12 +74,13 @@ fn described(
     let start = item.start() as usize;
     let span = start..start + item.text().trim_end().len();
     let at = sheet.declare(kind, (scalar(name), name.start() as usize), span, parent);
-    let symbol = &mut sheet.facts[at];
     let description = entry(item, "description").map_or("", scalar);
     let has_header = description.starts_with(['>', '|']);
-    symbol.doc = text::doc(description.lines().skip(usize::from(has_header)));
+    sheet.facts.description_mut(at).doc =
+        text::doc(description.lines().skip(usize::from(has_header)));
     if let Some(ty) = entry(item, "data_type") {
-        symbol.signature = text::signature(&format!("{} {}", symbol.name, scalar(ty)));
+        sheet.facts.description_mut(at).signature =
+            text::signature(&format!("{} {}", sheet.facts[at].name, scalar(ty)));
     }
     Some(at)
 }

@@ -88,11 +88,18 @@ impl<T: Item> List<T> {
     pub(super) fn unload(&mut self) {
         if self.packed.is_none() {
             let Ok(rest) = self.encode_rest() else { return };
-            let interface = self.interface().map(|(_, item)| item.clone()).collect();
+            let mut interface = Vec::from_iter(self.interface().map(|(_, item)| item.clone()));
+            interface.shrink_to_fit();
             self.packed =
                 Some(Box::new(Packed { interface, rest: Encoded::InMemory(rest.into()) }));
         }
         self.all.take();
+    }
+
+    /// The items in the interface, if the bodies are unloaded. Else none.
+    pub(super) fn unloaded_interface(&mut self) -> &mut [T] {
+        let packed = self.packed.as_mut().filter(|_| self.all.get().is_none());
+        packed.map_or(&mut [], |it| &mut it.interface)
     }
 
     /// Moves the bodies out of memory, if they are unloaded.

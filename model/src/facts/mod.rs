@@ -3,6 +3,7 @@
 //! Facts depend on the file's text alone, never on its path, so they can be cached by content.
 
 pub mod body_reads;
+mod description;
 mod expr;
 mod flags;
 mod interface;
@@ -14,10 +15,12 @@ mod subset;
 mod symbol;
 pub mod template;
 
+use std::mem::take;
 use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
+pub use description::Description;
 pub use expr::{Expr, ExprIx, Literal, Projection};
 pub use flags::{Flag, Flags};
 pub use list::{Item, List};
@@ -35,7 +38,8 @@ use crate::occurrence::Occurrence;
 use crate::preprocessor::Directive;
 use crate::{Language, MODULE_NAME, node_key, spelled_enum};
 
-pub type Name = compact_str::CompactString;
+/// Two words that hold a short name themselves. The clones of a longer one share its text.
+pub type Name = ecow::EcoString;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileFacts {
@@ -44,7 +48,7 @@ pub struct FileFacts {
     /// A hash of each line. They show which parts of the text an edit left unchanged.
     pub line_hashes: List<u32>,
     /// For each symbol with a masked secret in its signature or decorators, the
-    /// [`Symbol::head_hash`] of the unmasked text.
+    /// [`FileFacts::head_hash`] of the unmasked text.
     pub masked_heads: Vec<(SymbolIx, u64)>,
     /// The lines of each top-level statement, in order.
     pub statements: List<RangeInclusive<u32>>,
@@ -56,6 +60,8 @@ pub struct FileFacts {
     pub inactive: bool,
     /// The module comes first, and a parent before its children.
     pub symbols: Vec<Symbol>,
+    /// One for each symbol.
+    pub descriptions: List<Description>,
     /// Where a symbol's name stands in its other declarations, such as overload signatures.
     pub redeclarations: List<(Position, SymbolIx)>,
     pub annotations: Vec<Annotation>,
@@ -126,6 +132,7 @@ impl FileFacts {
             facade: None,
             inactive: false,
             symbols: vec![module],
+            descriptions: vec![Description::default()].into(),
             redeclarations: List::default(),
             annotations: Vec::new(),
             initialisers: List::default(),
@@ -162,10 +169,18 @@ impl FileFacts {
 }
 
 impl FileFacts {
-    /// Moves the symbols into new facts that have nothing else. Their indices into the other lists
-    /// are then invalid.
+    /// Moves the symbols and their descriptions into new facts that have nothing else. Their indices
+    /// into the other lists are then invalid.
     pub fn take_outline(&mut self) -> Self {
-        Self { symbols: std::mem::take(&mut self.symbols), ..Self::new(self.language, self.lines) }
+        let (symbols, descriptions) = (take(&mut self.symbols), take(&mut self.descriptions));
+        Self { symbols, descriptions, ..Self::new(self.language, self.lines) }
+    }
+
+    /// Its description is empty.
+    pub fn add_symbol(&mut self, symbol: Symbol) -> SymbolIx {
+        self.symbols.push(symbol);
+        self.descriptions.push(Description::default());
+        SymbolIx::new(self.symbols.len() - 1)
     }
 
     pub fn shared_path(&self, scope: ScopeIx) -> Option<&str> {
@@ -239,15 +254,8 @@ impl FileFacts {
     }
 }
 
-macro_rules! arena {
-    ($($list:ident, $add:ident, $at:path: $index:ty => $item:ty;)+) => {$(
-        impl FileFacts {
-            pub fn $add(&mut self, item: $item) -> $index {
-                self.$list.push(item);
-                <$index>::new(self.$list.len() - 1)
-            }
-        }
-
+macro_rules! index_by {
+    ($list:ident, $at:path: $index:ty => $item:ty) => {
         impl std::ops::Index<$index> for FileFacts {
             type Output = $item;
 
@@ -262,15 +270,29 @@ macro_rules! arena {
                 &mut self.$list[at.index()]
             }
         }
+    };
+}
+
+macro_rules! arena {
+    ($($list:ident, $add:ident: $index:ty => $item:ty;)+) => {$(
+        impl FileFacts {
+            pub fn $add(&mut self, item: $item) -> $index {
+                self.$list.push(item);
+                <$index>::new(self.$list.len() - 1)
+            }
+        }
+
+        index_by!($list, List::at: $index => $item);
     )+};
 }
 
+index_by!(symbols, std::ops::Index::index: SymbolIx => Symbol);
+
 arena! {
-    symbols, add_symbol, std::ops::Index::index: SymbolIx => Symbol;
-    callables, add_callable, List::at: CallableIx => Callable;
-    scopes, add_scope, List::at: ScopeIx => Scope;
-    bindings, add_binding, List::at: BindingIx => Binding;
-    exprs, add_expr, List::at: ExprIx => Expr;
+    callables, add_callable: CallableIx => Callable;
+    scopes, add_scope: ScopeIx => Scope;
+    bindings, add_binding: BindingIx => Binding;
+    exprs, add_expr: ExprIx => Expr;
 }
 
 /// A line and a column, both starting at 1. The column counts characters, so it is the same in

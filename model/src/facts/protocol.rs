@@ -42,15 +42,15 @@ pub const FILE_LOCAL: &str = "#";
 
 /// The name under which an extension function is bound, so that only a use on a receiver finds it.
 pub fn extension(name: &str) -> super::Name {
-    compact_str::format_compact!(".{name}")
+    ecow::eco_format!(".{name}")
 }
 
 /// The name under which the setter of a property is bound, where the plain name means its getter.
 pub fn setter(property: &str) -> super::Name {
-    compact_str::format_compact!("@set {property}")
+    ecow::eco_format!("@set {property}")
 }
 
 /// The same for the method that runs when the property is deleted.
 pub fn deleter(property: &str) -> super::Name {
-    compact_str::format_compact!("@delete {property}")
+    ecow::eco_format!("@delete {property}")
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 /// Fewer bytes than this are not worth a read.
-const MIN_SPILLED_BYTES: usize = 512;
+const MIN_SPILLED_BYTES: usize = 128;
 
 /// A place for bytes, which keeps them until it is dropped.
 pub trait Spill: Send + Sync {

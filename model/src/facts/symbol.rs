@@ -30,9 +30,6 @@ pub struct Symbol {
     pub end_line: u32,
     /// How many lines after that of its name still hold a part of its signature.
     pub wrapped_lines: u16,
-    /// The declaration up to its body, on one line.
-    pub signature: String,
-    pub doc: String,
     /// Names only: `app.get`, `Override`, `tokio::test`.
     pub decorators: ThinVec<Name>,
     pub visibility: Visibility,
@@ -64,17 +61,11 @@ pub struct Symbol {
 }
 
 impl Symbol {
-    /// A hash of its name, kind, signature and decorators. Stored evidence depends on it.
-    pub fn head_hash(&self) -> u64 {
-        let texts = [self.qualified_name.as_str(), self.kind.as_str(), &self.signature];
-        let texts = texts.into_iter().chain(self.decorators.iter().map(Name::as_str));
-        texts.fold(0, |hash, text| xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), hash))
-    }
-
     pub fn new(name: &str, kind: SymbolKind, position: Position) -> Self {
+        let name = Name::from(name);
         Self {
-            name: name.into(),
-            qualified_name: name.into(),
+            qualified_name: name.clone(),
+            name,
             distinction: Name::default(),
             kind,
             parent: None,
@@ -82,8 +73,6 @@ impl Symbol {
             start_line: position.line,
             end_line: position.line,
             wrapped_lines: 0,
-            signature: String::new(),
-            doc: String::new(),
             decorators: ThinVec::new(),
             visibility: Visibility::Private,
             flags: Flags::NONE,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kg_languages::HasSpec;
 use kg_languages::conventions::LineComments;
 use kg_model::occurrence::is_in_word;
-use kg_model::{FileFacts, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
+use kg_model::{Description, FileFacts, Name, RepoPath, Symbol, SymbolKind, symbol_ids};
 use kg_project::Text;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -57,33 +57,34 @@ impl Outline {
                 in_members[parent.index()].extend(member.start_line..=member.end_line);
             }
         }
-        let declare = |((symbol, id), in_members): ((&Symbol, String), BTreeSet<u32>)| {
-            let is_module = symbol.kind == SymbolKind::Module;
-            let has_body = symbol.kind.is_function() || symbol.kind.is_data();
-            let all =
-                (symbol.start_line..=symbol.end_line).filter(|&at| !line(at).trim().is_empty());
-            let own = all.clone().filter(|at| match is_module {
-                true => !in_members.contains(at) && !imports.contains(at),
-                false => !in_members.contains(at) || *at == symbol.position.line,
-            });
-            let own = own.filter(|at| has_body || !comments.contains(at));
-            let nameless = |at| FileFacts::hash_line(&without(line(at).trim(), &symbol.name));
-            let parameters = positional_parameters(facts, symbol);
-            Declaration {
-                id,
-                name: symbol.qualified_name.to_string(),
-                kind: symbol.kind,
-                file: path.clone(),
-                line: symbol.position.line,
-                signature: symbol.signature.clone(),
-                own_name: symbol.name.clone(),
-                shape: shape(symbol, &parameters),
-                parameters,
-                own_lines: own.map(|at| hashes[at as usize - 1]).collect(),
-                nameless_lines: all.map(nameless).collect(),
-            }
-        };
-        let symbols = facts.symbols.iter().zip(symbol_ids(path, facts)).zip(in_members);
+        let declare =
+            |(((symbol, shown), id), in_members): (((&Symbol, &Description), _), BTreeSet<u32>)| {
+                let is_module = symbol.kind == SymbolKind::Module;
+                let has_body = symbol.kind.is_function() || symbol.kind.is_data();
+                let all =
+                    (symbol.start_line..=symbol.end_line).filter(|&at| !line(at).trim().is_empty());
+                let own = all.clone().filter(|at| match is_module {
+                    true => !in_members.contains(at) && !imports.contains(at),
+                    false => !in_members.contains(at) || *at == symbol.position.line,
+                });
+                let own = own.filter(|at| has_body || !comments.contains(at));
+                let nameless = |at| FileFacts::hash_line(&without(line(at).trim(), &symbol.name));
+                let parameters = positional_parameters(facts, symbol);
+                Declaration {
+                    id,
+                    name: symbol.qualified_name.to_string(),
+                    kind: symbol.kind,
+                    file: path.clone(),
+                    line: symbol.position.line,
+                    signature: shown.signature.clone(),
+                    own_name: symbol.name.clone(),
+                    shape: shape(symbol, &shown.signature, &parameters),
+                    parameters,
+                    own_lines: own.map(|at| hashes[at as usize - 1]).collect(),
+                    nameless_lines: all.map(nameless).collect(),
+                }
+            };
+        let symbols = facts.described_symbols().zip(symbol_ids(path, facts)).zip(in_members);
         let words = imports.iter().flat_map(|&at| line(at).split(|it| !is_in_word(it)));
         Self {
             declarations: symbols.map(declare).collect(),
@@ -112,9 +113,9 @@ fn positional_parameters(facts: &FileFacts, symbol: &Symbol) -> Vec<Name> {
     (facts.language.spec().dialect.positional_parameters)(&facts[callable])
 }
 
-fn shape(symbol: &Symbol, parameters: &[Name]) -> String {
-    let before_value = symbol.signature.split_once('=').filter(|_| symbol.kind.is_data());
-    let declared = before_value.map_or(symbol.signature.as_str(), |(declared, _)| declared);
+fn shape(symbol: &Symbol, signature: &str, parameters: &[Name]) -> String {
+    let before_value = signature.split_once('=').filter(|_| symbol.kind.is_data());
+    let declared = before_value.map_or(signature, |(declared, _)| declared);
     // A formatter adds a trailing comma when it breaks a list into lines.
     let nameless =
         parameters.iter().fold(without(declared, &symbol.name), |text, it| blanked(&text, it));

@@ -2,7 +2,7 @@
 
 use kg_languages::HasSpec;
 use kg_model::facts::{CallableIx, Expr, ExprIx, Meaning, ScopeIx, ScopeKind};
-use kg_model::{FileFacts, FileIx, SymbolKind};
+use kg_model::{FileFacts, FileIx, SymbolIx, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -79,7 +79,8 @@ fn declarations(facts: &FileFacts) -> u64 {
     let symbols = facts.symbols.iter().enumerate();
     for (at, symbol) in symbols.filter(|(_, symbol)| symbol.kind != SymbolKind::Module) {
         let masked = facts.masked_heads.binary_search_by_key(&at, |(symbol, _)| symbol.index());
-        let head = masked.map_or_else(|_| symbol.head_hash(), |at| facts.masked_heads[at].1);
+        let head = masked
+            .map_or_else(|_| facts.head_hash(SymbolIx::new(at)), |at| facts.masked_heads[at].1);
         let mut exprs: Vec<_> = symbol.bases.iter().map(|it| it.ty).chain(symbol.value).collect();
         symbol.callables.iter().for_each(|&callable| push_callable(facts, callable, &mut exprs));
         parts.push(hasher.hash(head, exprs));

@@ -54,7 +54,9 @@ pub fn of(
         &|found| found.add_unexplained(unexplained),
     ];
     let mut liveness = Liveness::default();
-    for mut found in searches.into_par_iter().map(find).collect::<Vec<_>>() {
+    let all = searches.into_par_iter().map(find).collect::<Vec<_>>();
+    liveness.keeps.reserve_exact(all.iter().map(|it| it.keeps.len()).sum());
+    for mut found in all {
         liveness.entries.append(&mut found.entries);
         liveness.keeps.append(&mut found.keeps);
         liveness.mentions.append(&mut found.mentions);

@@ -22,21 +22,21 @@ pub struct Passage {
 impl Passage {
     pub(super) fn all_in(path: &RepoPath, facts: &FileFacts, text: &str) -> Vec<Self> {
         let bodies = entry::bodies(&facts.symbols, &Vec::from_iter(text.lines()));
-        let passage = |(symbol, body): (&Symbol, Vec<&str>)| Self {
-            text: prose(path, symbol, &body),
-            content: entry::content(path, symbol, &body),
-        };
-        facts.symbols.iter().zip(bodies).map(passage).collect()
+        let passages = facts.described_symbols().zip(bodies).map(|((symbol, shown), body)| Self {
+            text: prose(path, symbol, &shown.doc, &body),
+            content: entry::content(path, symbol, &shown.doc, &body),
+        });
+        passages.collect()
     }
 }
 
 /// Sentence models know words, not punctuation, and read only the start of a text. So the name and
 /// the first paragraph of the documentation come first, and then the words of the code.
-fn prose(path: &RepoPath, symbol: &Symbol, body: &[&str]) -> String {
+fn prose(path: &RepoPath, symbol: &Symbol, doc: &str, body: &[&str]) -> String {
     let spaced = |text: &str| Vec::from_iter(words::split(text)).join(" ").to_lowercase();
     let owner =
         symbol.qualified_name.strip_suffix(symbol.name.as_str()).filter(|it| !it.is_empty());
-    let doc = symbol.doc.trim_start().lines().take_while(|line| !line.trim().is_empty());
+    let doc = doc.trim_start().lines().take_while(|line| !line.trim().is_empty());
     let doc = Vec::from_iter(doc.flat_map(str::split_whitespace).take(MAX_DOC_WORDS)).join(" ");
     let mut text =
         format!("{} ({}): {doc}", spaced(&symbol.name), spaced(owner.unwrap_or(path.stem())));

@@ -1,6 +1,6 @@
 //! What the index keeps of a symbol, and which text it is found by.
 
-use kg_model::{Name, RepoPath, Role, SourceFile, Symbol, SymbolKind, symbol_ids};
+use kg_model::{Description, Name, RepoPath, Role, SourceFile, Symbol, SymbolKind, symbol_ids};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -40,17 +40,19 @@ pub(super) fn visit<E>(
     let without_extension =
         path.as_str().rsplit_once('.').map_or(path.as_str(), |(start, _)| start);
     let bodies = bodies(&facts.symbols, lines);
-    for ((symbol, id), mut body) in facts.symbols.iter().zip(symbol_ids(path, facts)).zip(bodies) {
-        let (summary, content) = (summary(&symbol.doc), content(path, symbol, &body));
-        body.retain(|line| !repeats_macro(symbol, line));
+    let symbols = facts.symbols.iter().zip(symbol_ids(path, facts)).zip(bodies);
+    for (((symbol, id), mut body), shown) in symbols.zip(facts.descriptions.peek().iter()) {
+        let Description { signature, doc } = shown;
+        let (summary, content) = (summary(doc), content(path, symbol, doc, &body));
+        body.retain(|line| !repeats_macro(symbol, signature, line));
         let owner = symbol.qualified_name.strip_suffix(symbol.name.as_str()).unwrap_or_default();
         let document = Document {
             name: if symbol.kind == SymbolKind::Module { path.stem() } else { &symbol.name },
             owner,
             path: without_extension,
-            signature: &symbol.signature,
+            signature,
             summary: &summary,
-            doc: &symbol.doc,
+            doc,
             body,
         };
         let entry = Entry {
@@ -61,7 +63,7 @@ pub(super) fn visit<E>(
             line: symbol.position.line,
             start_line: symbol.start_line,
             end_line: symbol.end_line,
-            signature: symbol.signature.clone(),
+            signature: signature.clone(),
             summary: summary.clone(),
             decorators: symbol.decorators.to_vec(),
             is_test: symbol.is_test || *role == Role::Test,
@@ -74,9 +76,8 @@ pub(super) fn visit<E>(
 
 /// Whether a line only repeats a macro's signature, like `#define FLAG 1`. Headers can hold
 /// millions of those, so they are not indexed twice.
-fn repeats_macro(symbol: &Symbol, line: &str) -> bool {
-    symbol.kind == SymbolKind::Macro
-        && line.split_whitespace().eq(symbol.signature.split_whitespace())
+fn repeats_macro(symbol: &Symbol, signature: &str, line: &str) -> bool {
+    symbol.kind == SymbolKind::Macro && line.split_whitespace().eq(signature.split_whitespace())
 }
 
 /// The first sentence of `doc`, on one line.
@@ -114,9 +115,9 @@ pub(crate) fn bodies<'a>(symbols: &[Symbol], lines: &[&'a str]) -> Vec<Vec<&'a s
     symbols.iter().enumerate().map(body).collect()
 }
 
-pub(crate) fn content(path: &RepoPath, symbol: &Symbol, body: &[&str]) -> [u8; 16] {
+pub(crate) fn content(path: &RepoPath, symbol: &Symbol, doc: &str, body: &[&str]) -> [u8; 16] {
     let mut hasher = Xxh3Default::new();
-    for text in [path.stem(), &symbol.qualified_name, &symbol.doc].iter().chain(body) {
+    for text in [path.stem(), &symbol.qualified_name, doc].iter().chain(body) {
         hasher.update(text.as_bytes());
         hasher.update(b"\n");
     }

@@ -122,7 +122,9 @@ fn hover(inputs: JobInputs<'_>, spot: Spot) -> Result<Hovered, Error> {
         let symbols: Vec<_> = ladder.symbol_at(place).into_iter().chain(targets).collect();
         declarations.extend(symbols.iter().map(|&symbol| Declaration::of(symbol, analysis)));
         if text.is_empty() {
-            text = Vec::from_iter(symbols.iter().map(|it| &*it.get(files).signature)).join("\n");
+            let shown =
+                symbols.iter().map(|it| files[it.file.index()].facts.description(it.symbol));
+            text = Vec::from_iter(shown.map(|it| it.signature.as_str())).join("\n");
         }
     }
     Ok(Hovered {

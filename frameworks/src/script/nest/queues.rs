@@ -38,7 +38,7 @@ pub(super) fn link(code: &mut Code, out: &mut Output) {
     {
         let Some(queue) = queue_of(code, &call) else { continue };
         let (all, job) = (code.provided(("nest processor", &queue)), job_of(code, &call));
-        let named = all.iter().filter(|it| job.as_ref().is_none_or(|job| it.text == job));
+        let named = all.iter().filter(|it| job.as_ref().is_none_or(|job| it.text == *job));
         let mut processors = Vec::from_iter(named);
         if processors.is_empty() {
             processors.extend(all.iter().filter(|it| it.text == EVERY_JOB));

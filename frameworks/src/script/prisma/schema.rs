@@ -61,7 +61,7 @@ pub(super) fn column_of(code: &Code, holder: SymbolRef, name: &str) -> Option<Sy
 
 /// The model that a column such as `posts Post[]` leads to, and whether it is a list.
 pub(super) fn related(code: &Code, column: SymbolRef) -> Option<(SymbolRef, bool)> {
-    let written = code.symbol(column).signature.split_whitespace().nth(1)?;
+    let written = code.signature(column).split_whitespace().nth(1)?;
     let model = type_named(code, column.file, written.trim_end_matches(['[', ']', '?']))?;
     is_model(code, model).then(|| (model, written.ends_with(']')))
 }

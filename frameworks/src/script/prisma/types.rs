@@ -169,7 +169,7 @@ fn generated(code: &Code, file: FileIx, name: &str) -> Option<Shape> {
 }
 
 fn scalar(code: &mut Code, column: SymbolRef) -> Type {
-    let written = code.symbol(column).signature.split_whitespace().nth(1).unwrap_or_default();
+    let written = code.signature(column).split_whitespace().nth(1).unwrap_or_default();
     let name = match written.trim_end_matches('?') {
         "String" => "string",
         "Int" | "Float" => "number",

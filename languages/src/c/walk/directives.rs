@@ -6,7 +6,7 @@ use kg_model::facts::{
     Condition, Expr, ExprIx, Import, Meaning, Reference, Usage, Visibility, Word,
 };
 use kg_model::preprocessor::Directive;
-use kg_model::{ReferenceKind, Symbol, SymbolIx, SymbolKind};
+use kg_model::{Description, ReferenceKind, Symbol, SymbolIx, SymbolKind};
 
 use super::C;
 use super::lexer::{Kind, Token, is_tag, tokens};
@@ -87,16 +87,13 @@ impl<'a> Extractor<'_, C<'a>> {
             [directive.start as usize..body.last().map_or(head_end, Token::end) as usize];
         let is_short = whole.len() <= MAX_SHOWN_BYTES && !whole.contains('\n');
         let mut symbol = Symbol::new(name.text, SymbolKind::Macro, self.lines.position(name.start));
-        symbol.signature = text::signature(if is_short {
-            whole
-        } else {
-            &whole[..(head_end - directive.start) as usize]
-        });
-        symbol.doc = comment_above(&self.state.source[..directive.start as usize]);
         symbol.end_line = self.lines.line(directive.end() - 1);
         (symbol.parent, symbol.visibility, symbol.is_file_local) =
             (Some(SymbolIx::MODULE), Visibility::Private, true);
         let symbol = self.facts.add_symbol(symbol);
+        let head = if is_short { whole } else { &whole[..(head_end - directive.start) as usize] };
+        let doc = comment_above(&self.state.source[..directive.start as usize]);
+        *self.facts.description_mut(symbol) = Description { signature: text::signature(head), doc };
         self.restoring(|this| {
             (this.here.symbol, this.here.inactive) =
                 (symbol, this.state.code.is_inactive(name.start));

@@ -86,7 +86,7 @@ pub(super) fn bare(name: Node<'_>) -> Node<'_> {
 /// A name as ids spell it: `operator==`, `operator bool`, `~Cart`.
 pub(super) fn spelled(name: Node<'_>) -> Name {
     match name.kind() {
-        "operator_cast" => compact_str::format_compact!("operator {}", name.field_text("type")),
+        "operator_cast" => ecow::eco_format!("operator {}", name.field_text("type")),
         "operator_name" if name.text().ends_with(char::is_alphabetic) => name.text().into(),
         _ => name.text().split_whitespace().collect(),
     }

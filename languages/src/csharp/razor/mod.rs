@@ -8,7 +8,7 @@ mod elements;
 mod placement;
 pub(super) mod scanner;
 
-use compact_str::format_compact;
+use ecow::eco_format;
 use kg_model::facts::{Flag, Meaning};
 use kg_model::{FileFacts, Language, Name, RepoPath, SymbolIx};
 
@@ -51,18 +51,19 @@ fn name_after(path: &RepoPath, facts: &mut FileFacts) {
     let Some(class) = class.filter(|it| it.flags.has(Flag::NamedAfterFile)) else { return };
     let stem = path.file_name().rsplit_once('.').map_or("", |it| it.0);
     let (old, name) = (class.name.clone(), as_identifier(stem));
-    let name = format_compact!("{name}{}", old.find('`').map_or("", |at| &old[at..]));
+    let name = eco_format!("{name}{}", old.find('`').map_or("", |at| &old[at..]));
     for symbol in &mut facts.symbols[CLASS.index()..] {
         let rest = symbol.qualified_name.strip_prefix(old.as_str()).unwrap_or_default();
-        symbol.qualified_name = format_compact!("{name}{rest}");
+        symbol.qualified_name = eco_format!("{name}{rest}");
     }
     // No code can name the class of a view.
-    let bound = if is_view(path) { format_compact!("<{name}>") } else { name.clone() };
+    let bound = if is_view(path) { eco_format!("<{name}>") } else { name.clone() };
     for binding in facts.bindings.iter_mut().filter(|it| it.meaning == Meaning::Symbol(CLASS)) {
         binding.name = bound.clone();
     }
+    facts.description_mut(CLASS).signature =
+        format!("{} {name}", if is_view(path) { "view" } else { "component" });
     let class = &mut facts[CLASS];
-    class.signature = format!("{} {name}", if is_view(path) { "view" } else { "component" });
     (class.name, class.is_partial) = (name, !is_view(path));
 }
 

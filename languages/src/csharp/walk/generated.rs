@@ -19,9 +19,13 @@ impl Extractor<'_, CSharp> {
         symbol.visibility = Visibility::Public;
         if kind.is_type() {
             (symbol.start_line, symbol.end_line) = (1, self.lines.count().max(1));
-            (symbol.is_partial, symbol.signature) = (true, format!("partial class {name}"));
+            symbol.is_partial = true;
         }
-        self.facts.add_symbol(symbol)
+        let symbol = self.facts.add_symbol(symbol);
+        if kind.is_type() {
+            self.facts.description_mut(symbol).signature = format!("partial class {name}");
+        }
+        symbol
     }
 
     /// Gives the current symbol one of the annotations of [`markup`](crate::csharp::markup).

@@ -177,9 +177,9 @@ impl Extractor<'_, CSharp> {
             return absolute;
         }
         let ends = std::iter::once(path.len()).chain(path.rmatch_indices('.').map(|(dot, _)| dot));
-        let relative = ends.filter_map(|end| path.get(..end)).map(|outer| {
-            self.add(Expr::Namespace(compact_str::format_compact!("{outer}.{written}")))
-        });
+        let relative = ends
+            .filter_map(|end| path.get(..end))
+            .map(|outer| self.add(Expr::Namespace(ecow::eco_format!("{outer}.{written}"))));
         let choices = relative.chain([absolute]).collect();
         self.add(Expr::First(choices))
     }

@@ -113,7 +113,7 @@ pub(super) fn item_name(index: usize) -> String {
 
 /// As .NET names it: types of one name differ by the number of their type parameters.
 pub(super) fn with_arity(name: &str, arity: usize) -> Name {
-    if arity == 0 { name.into() } else { compact_str::format_compact!("{name}`{arity}") }
+    if arity == 0 { name.into() } else { ecow::eco_format!("{name}`{arity}") }
 }
 
 /// A type's text without spaces.

@@ -107,9 +107,9 @@ impl Extractor<'_, CSharp> {
                 let field = self.generate(SymbolKind::Field, text, value.start);
                 self.bind(text, Meaning::Symbol(field));
                 let held = instance.unwrap_or_else(|| self.builtin_instance(tag.name, &[]));
+                self.facts.description_mut(field).signature = format!("{} {text}", tag.name);
                 let field = &mut self.facts[field];
                 (field.value, field.visibility) = (Some(held), Visibility::Restricted);
-                field.signature = format!("{} {text}", tag.name);
             } else if name.contains(':') {
                 self.prefixed_use(document, start..start + name.len(), ReferenceKind::Type);
             } else if let Some(instance) = instance.filter(|_| is_word(name)) {

@@ -43,8 +43,9 @@ impl Outliner<'_> {
             symbol.start_line = self.lines.line(mark.node.start());
         }
         symbol.end_line = self.lines.last_line(mark.node);
-        if symbol.doc.is_empty() && head.is_some() {
-            symbol.doc = self.lines.doc_above(mark.node);
+        let doc = &mut self.facts.description_mut(earlier).doc;
+        if doc.is_empty() && head.is_some() {
+            *doc = self.lines.doc_above(mark.node);
         }
         self.facts.redeclarations.push((other_name, earlier));
         self.state.doc = None;

@@ -13,7 +13,7 @@ impl Outliner<'_> {
     pub(super) fn document(&mut self, mark: &Mark<'_>) {
         let doc = doc_in(mark.node);
         if mark.is("inner") {
-            self.facts[self.here.symbol].doc = doc;
+            self.facts.description_mut(self.here.symbol).doc = doc;
         } else if mark.is("adjacent") {
             self.state.doc = Some((doc, self.lines.last_line(mark.node) + 1));
         } else {
@@ -37,15 +37,17 @@ impl Outliner<'_> {
             || mark.is("script") && self.here.symbol == SymbolIx::MODULE;
         symbol.is_declaration = mark.is("declaration");
         symbol.is_test |= mark.is("test");
+        let name = symbol.name.clone();
+        let description = self.facts.description_mut(at);
         if !doc.is_empty() {
-            symbol.doc = doc;
+            description.doc = doc;
         }
         // A value may be a secret, and so may one that was commented out above its key.
         if is_data_file || mark.is("bare") {
-            symbol.signature = symbol.name.to_string();
+            description.signature = name.into();
         }
         if is_data_file {
-            symbol.doc.clear();
+            description.doc.clear();
         }
     }
 
@@ -83,7 +85,7 @@ impl Outliner<'_> {
         for node in around.take_while(|it| self.lines.line(it.start()) == line) {
             let is_first =
                 self.facts.symbols.iter().rev().nth(1).is_none_or(|it| it.start_line < line);
-            if doc.is_empty() && self.facts[at].doc.is_empty() && is_first {
+            if doc.is_empty() && self.facts.description(at).doc.is_empty() && is_first {
                 doc = self.lines.doc_above(node);
             }
         }

@@ -32,7 +32,7 @@ pub(super) fn used(name: Node<'_>, mark: &Mark<'_>) -> Name {
 /// Keeps apart names that are spelled alike, such as a type and a constructor in Haskell.
 pub(super) fn in_space(name: Name, mark: &Mark<'_>) -> Name {
     match mark.setting("space") {
-        Some(space) => compact_str::format_compact!("{space}:{name}"),
+        Some(space) => ecow::eco_format!("{space}:{name}"),
         None => name,
     }
 }

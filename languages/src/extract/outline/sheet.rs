@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use compact_str::format_compact;
+use ecow::eco_format;
 use kg_model::facts::{
     Binding, Expr, ExprIx, Import, Meaning, Reference, ScopeIx, Usage, Visibility,
 };
@@ -36,20 +36,21 @@ impl<'s> Sheet<'s> {
         let name = text::signature(name);
         let mut symbol = Symbol::new(&name, kind, self.lines.position(at as u32));
         if parent != SymbolIx::MODULE && self.facts[parent].kind == SymbolKind::Table {
-            symbol.qualified_name = format_compact!("{}.{name}", self.facts[parent].qualified_name);
+            symbol.qualified_name = eco_format!("{}.{name}", self.facts[parent].qualified_name);
         }
         symbol.parent = Some(parent);
         symbol.start_line = self.lines.line(span.start as u32);
         symbol.end_line = self.lines.line(span.end.saturating_sub(1).max(at) as u32);
         symbol.visibility = Visibility::Public;
-        symbol.signature = name;
-        self.facts.add_symbol(symbol)
+        let symbol = self.facts.add_symbol(symbol);
+        self.facts.description_mut(symbol).signature = name;
+        symbol
     }
 
     /// Offers a symbol to all files of the family. Each `space` has its own names.
     pub fn publish(&mut self, space: &str, name: &str, symbol: SymbolIx) {
         self.facts.add_binding(Binding {
-            name: format_compact!("{space}:{name}"),
+            name: eco_format!("{space}:{name}"),
             scope: ScopeIx::FILE,
             from: 0,
             until: u32::MAX,

@@ -149,7 +149,7 @@ pub(crate) fn type_in(text: &str) -> Option<&str> {
 
 pub(crate) fn joined(parent: &str, name: &str) -> Name {
     let dot = if parent.is_empty() || name.is_empty() { "" } else { "." };
-    compact_str::format_compact!("{parent}{dot}{name}")
+    ecow::eco_format!("{parent}{dot}{name}")
 }
 
 pub(crate) fn unquoted(text: &str) -> &str {

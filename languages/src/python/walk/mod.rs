@@ -60,6 +60,7 @@ pub(super) struct Python {
 
 struct Attribute {
     symbol: Symbol,
+    signature: String,
     value: Assigned,
 }
 
@@ -84,7 +85,7 @@ pub(super) fn read_placed(
     if let Some(lines) = lines {
         (walk.facts, walk.lines) = (FileFacts::new(language, lines.count()), lines);
     }
-    walk.facts[SymbolIx::MODULE].doc = docstring(Some(tree.root()));
+    walk.facts.description_mut(SymbolIx::MODULE).doc = docstring(Some(tree.root()));
     walk.walk_children(tree.root());
     set_visibility(&mut walk.facts);
     Ok(walk.finish(tree))
@@ -214,7 +215,7 @@ impl Extractor<'_, Python> {
     fn describe(&mut self, symbol: SymbolIx, node: Node<'_>, outer: Node<'_>) {
         let doc = docstring(node.field("body"));
         if !doc.is_empty() {
-            self.facts[symbol].doc = doc;
+            self.facts.description_mut(symbol).doc = doc;
         }
         let mut outermost = None;
         self.inside(symbol, |this| {
@@ -238,12 +239,13 @@ impl Extractor<'_, Python> {
         }
     }
 
-    fn add_attribute(&mut self, Attribute { mut symbol, value }: Attribute) {
+    fn add_attribute(&mut self, Attribute { mut symbol, signature, value }: Attribute) {
         let field = self.symbol_in(self.here.scope, &symbol.name).unwrap_or_else(|| {
             let name = symbol.name.clone();
             symbol.qualified_name = self.qualified(&name);
             symbol.parent = Some(self.here.symbol);
             let field = self.facts.add_symbol(symbol);
+            self.facts.description_mut(field).signature = signature;
             self.bind(&name, Meaning::Symbol(field));
             field
         });
@@ -387,9 +389,9 @@ impl Extractor<'_, Python> {
             let mut symbol = Symbol::new(name.text(), SymbolKind::Field, self.position(name));
             let end = statement.field("type").unwrap_or(target).end() as usize;
             let spelled = target.tree.source.get(target.start() as usize..end);
-            symbol.signature = text::signature(spelled.unwrap_or_default());
+            let signature = text::signature(spelled.unwrap_or_default());
             symbol.end_line = self.lines.last_line(statement);
-            self.state.attributes.push(Attribute { symbol, value });
+            self.state.attributes.push(Attribute { symbol, signature, value });
         }
     }
 

@@ -180,7 +180,7 @@ impl Extractor<'_, Ruby> {
     ) -> Option<SymbolIx> {
         let declaration = Declaration { name, ..Declaration::named(written, written)? };
         let symbol = self.declare_method(declaration.starting_at(commented(call)));
-        self.facts[symbol].signature = format!("{maker} {}", written.text());
+        self.facts.description_mut(symbol).signature = format!("{maker} {}", written.text());
         self.facts[symbol].decorators.push(maker.into());
         Some(symbol)
     }

@@ -76,7 +76,7 @@ impl Extractor<'_, Ruby> {
                     (Some(symbol), this.here.scope);
                 this.state.body.defines_statics = false;
                 let last = walk(this);
-                let doc = this.facts[symbol].doc.clone();
+                let doc = this.facts.description(symbol).doc.clone();
                 let documented = yard::result(&doc).map(|types| this.documented(types));
                 let mut results = std::mem::take(&mut this.facts[callable].results);
                 results.insert(0, last);
@@ -110,7 +110,11 @@ impl Extractor<'_, Ruby> {
 
     pub(super) fn parameters(&mut self, function: Node<'_>, expected: ExprIx) {
         let is_method = function.kind().ends_with("method");
-        let doc = if is_method { self.facts[self.here.symbol].doc.clone() } else { String::new() };
+        let doc = if is_method {
+            self.facts.description(self.here.symbol).doc.clone()
+        } else {
+            String::new()
+        };
         let documented = yard::parameters(&doc);
         for (index, node) in function.items("parameters").enumerate() {
             if node.is("destructured_parameter") {

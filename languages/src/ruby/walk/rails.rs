@@ -56,7 +56,7 @@ impl Extractor<'_, Ruby> {
             let name = &format!("<{name}>");
             let declaration = Declaration { name, ..Declaration::named(block, block)? };
             let symbol = self.declare_unbound(SymbolKind::Method, declaration);
-            self.facts[symbol].signature = method.text().into();
+            self.facts.description_mut(symbol).signature = method.text().into();
             self.in_method(symbol, |this| this.block(block, ExprIx::UNKNOWN));
             return Some(self.add(Expr::Symbol(symbol)));
         }

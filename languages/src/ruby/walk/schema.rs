@@ -1,6 +1,6 @@
 //! Ruby: the tables and columns that a schema or a migration declares.
 
-use compact_str::format_compact;
+use ecow::eco_format;
 use kg_model::facts::Visibility;
 use kg_model::{SymbolIx, SymbolKind};
 
@@ -63,9 +63,9 @@ impl Extractor<'_, Ruby> {
         };
         for (name, written) in names {
             for suffix in suffixes {
-                let name = format_compact!("{name}{suffix}");
+                let name = eco_format!("{name}{suffix}");
                 let column = self.declare_stored(SymbolKind::Column, &name, written, call)?;
-                self.facts[column].qualified_name = format_compact!("{owner}.{name}");
+                self.facts[column].qualified_name = eco_format!("{owner}.{name}");
             }
         }
         Some(())

@@ -46,7 +46,7 @@ impl Extractor<'_, Rust> {
             return ExprIx::UNKNOWN;
         };
         let last = path.field("name").unwrap_or(path);
-        let name = compact_str::format_compact!("{}!", last.text());
+        let name = ecow::eco_format!("{}!", last.text());
         let callee = match path.field("path") {
             Some(qualifier) => Expr::Path { qualifier: self.ty(qualifier), name },
             None => Expr::Name { name, scope: self.here.scope, at: last.start() },

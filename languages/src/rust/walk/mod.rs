@@ -51,7 +51,7 @@ pub(super) fn read(language: Language, source: &str) -> Result<FileFacts, ParseF
     let tree = &parse_or_repair(language, source, source, repair)?;
     let mut walk = Extractor::new(language, tree, Rust::default());
     let inner_docs = tree.root().all_children().filter_map(|node| node.text().strip_prefix("//!"));
-    walk.facts[SymbolIx::MODULE].doc = text::doc(inner_docs);
+    walk.facts.description_mut(SymbolIx::MODULE).doc = text::doc(inner_docs);
     walk.facts.inactive = attribute::is_file_left_out(tree.root());
     walk.walk_children(tree.root());
     Ok(walk.finish(tree))
@@ -136,10 +136,11 @@ impl Extractor<'_, Rust> {
         symbol.visibility = visibility;
         symbol.decorators = attributes.names().map(Name::from).collect();
         if is_trait_item {
-            symbol.distinction = compact_str::format_compact!("<{}>", self.state.implemented);
+            symbol.distinction = ecow::eco_format!("<{}>", self.state.implemented);
         }
-        if symbol.doc.is_empty() {
-            symbol.doc = self.lines.doc_above(declaration.node);
+        let doc = &mut self.facts.description_mut(at).doc;
+        if doc.is_empty() {
+            *doc = self.lines.doc_above(declaration.node);
         }
         at
     }

@@ -160,7 +160,7 @@ impl<'a> Config<'a> {
     fn constant(&self, value: ExprIx) -> ExprIx {
         let Expr::Name { name, .. } = &self.facts[value] else { return value };
         let mut bindings = self.facts.bindings.iter();
-        let binding = bindings.find(|it| it.scope == ScopeIx::FILE && it.name == name);
+        let binding = bindings.find(|it| it.scope == ScopeIx::FILE && it.name == *name);
         binding.and_then(|it| self.held(&it.meaning)).unwrap_or(value)
     }
 

@@ -270,7 +270,7 @@ impl Extractor<'_, Script> {
         };
         let declaration = with_prefix(declaration).with_short_value(statement.field("right"));
         let symbol = self.declare_unbound(SymbolKind::Variable, declaration);
-        self.facts[symbol].qualified_name = compact_str::format_compact!("exports.{}", name.text());
+        self.facts[symbol].qualified_name = ecow::eco_format!("exports.{}", name.text());
         self.facts[symbol].value = Some(value);
         self.bind_in(self.facts.exports, name.text(), 0, Meaning::Symbol(symbol));
     }

@@ -33,7 +33,8 @@ impl Extractor<'_, Script> {
         let symbol = &self.facts[self.here.symbol];
         let is_own =
             self.here.callable.is_some_and(|callable| symbol.callables.contains(&callable));
-        let lines = symbol.doc.lines().filter(|_| is_own && self.facts.language == JAVASCRIPT);
+        let doc = &self.facts.description(self.here.symbol).doc;
+        let lines = doc.lines().filter(|_| is_own && self.facts.language == JAVASCRIPT);
         let spelled = lines.filter_map(|line| {
             let (tag, rest) = line.split_once('{')?;
             let (ty, rest) = rest.split_once('}')?;

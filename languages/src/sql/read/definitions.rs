@@ -1,6 +1,6 @@
 //! `CREATE`, `ALTER TABLE … ADD` and `COMMENT ON`.
 
-use kg_model::{SymbolIx, SymbolKind};
+use kg_model::{Description, SymbolIx, SymbolKind};
 
 use super::tokens::{self, Kind, Token};
 use super::{Reader, space};
@@ -43,8 +43,8 @@ impl Reader<'_> {
         let end = item.iter().skip(1).find(|it| it.is("comment")).map_or(span.end, |it| it.start);
         let key = format!("{}.{}", self.sheet.facts[table].name, named.0);
         self.defined.insert(key.to_lowercase(), column);
-        let symbol = &mut self.sheet.facts[column];
-        (symbol.doc, symbol.signature) = (doc, text::signature(&self.source[span.start..end]));
+        let signature = text::signature(&self.source[span.start..end]);
+        *self.sheet.facts.description_mut(column) = Description { signature, doc };
         Some(column)
     }
 
@@ -66,9 +66,9 @@ impl Reader<'_> {
         let head_end =
             if is_table { name_token.end() } else { body.map_or(span.end, |it| it.1.start) };
         let doc = inline_comment(rest).unwrap_or_else(|| self.comment_above(span.start));
-        let symbol = &mut self.sheet.facts[at];
-        symbol.qualified_name = text::signature(&names.join(".")).into();
-        (symbol.doc, symbol.signature) = (doc, text::signature(&self.source[span.start..head_end]));
+        self.sheet.facts[at].qualified_name = text::signature(&names.join(".")).into();
+        let signature = text::signature(&self.source[span.start..head_end]);
+        *self.sheet.facts.description_mut(at) = Description { signature, doc };
         self.sheet.publish(space, &name.to_lowercase(), at);
         self.defined.insert(name.to_lowercase(), at);
         match rest {
@@ -105,7 +105,7 @@ impl Reader<'_> {
                 && let Some(column) = self.table_item(item, SymbolIx::MODULE)
             {
                 let symbol = &mut self.sheet.facts[column];
-                symbol.qualified_name = compact_str::format_compact!("{table}.{}", symbol.name);
+                symbol.qualified_name = ecow::eco_format!("{table}.{}", symbol.name);
                 let own_table = table.rsplit('.').next().unwrap_or_default();
                 self.defined.insert(format!("{own_table}.{}", symbol.name).to_lowercase(), column);
             }
@@ -119,7 +119,7 @@ impl Reader<'_> {
             .filter(|_| object.is_any("table view column function procedure"))?;
         let own = names.len().checked_sub(if object.is("column") { 2 } else { 1 })?;
         let symbol = *self.defined.get(&names[own..].join(".").to_lowercase())?;
-        self.sheet.facts[symbol].doc =
+        self.sheet.facts.description_mut(symbol).doc =
             string_doc(rest.last().filter(|it| it.kind == Kind::String)?);
         Some(())
     }

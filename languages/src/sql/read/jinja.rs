@@ -49,8 +49,9 @@ impl<'s> Reader<'s> {
                     let named = (name.text, name.start);
                     let block = self.sheet.declare(kind, named, tag.clone(), SymbolIx::MODULE);
                     let head = self.source.get(keyword.start..tag.end - 2).unwrap_or_default();
-                    self.sheet.facts[block].signature = text::signature(head.trim_end_matches('-'));
-                    self.sheet.facts[block].doc = self.comment_above(tag.start);
+                    self.sheet.facts.description_mut(block).signature =
+                        text::signature(head.trim_end_matches('-'));
+                    self.sheet.facts.description_mut(block).doc = self.comment_above(tag.start);
                     if is_table {
                         self.sheet.publish(space::MODEL, name.text, block);
                         self.link_description(name.text, block, name.start);

@@ -1,6 +1,6 @@
 //! A dbt model: a file that is one query, and is named after itself.
 
-use compact_str::format_compact;
+use ecow::eco_format;
 use kg_model::facts::{Expr, Flag, Usage};
 use kg_model::{FileFacts, ReferenceKind, RepoPath, SymbolIx, SymbolKind};
 
@@ -21,13 +21,13 @@ pub fn name_after(path: &RepoPath, facts: &mut FileFacts) {
     }
     let stem = path.stem();
     for column in facts.symbols.iter_mut().filter(|it| it.parent == Some(MODEL)) {
-        column.qualified_name = format_compact!("{stem}.{}", column.name);
+        column.qualified_name = eco_format!("{stem}.{}", column.name);
     }
     let model = &mut facts[MODEL];
     (model.name, model.qualified_name) = (stem.into(), stem.into());
-    model.signature = format!("model {stem}");
+    facts.description_mut(MODEL).signature = format!("model {stem}");
     if let Some(binding) = facts.bindings.first_mut() {
-        binding.name = format_compact!("{}:{stem}", space::MODEL);
+        binding.name = eco_format!("{}:{stem}", space::MODEL);
     }
     if let Some(description) = facts.references.first().map(|it| it.expr)
         && let Expr::Member { name, .. } = &mut facts[description]
@@ -53,7 +53,7 @@ impl Reader<'_> {
         self.sheet.facts[model].flags.add_if(Flag::NamedAfterFile, true);
         let start = first.map_or(0, |it| it.start);
         let header = self.comments.iter().take_while(|it| it.end <= start).count();
-        self.sheet.facts[model].doc = self.comment_text(&self.comments[..header]);
+        self.sheet.facts.description_mut(model).doc = self.comment_text(&self.comments[..header]);
         self.sheet.publish(space::MODEL, "", model);
         self.link_description("", model, 0);
         self.owners.push((whole, model));

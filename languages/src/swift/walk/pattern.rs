@@ -87,7 +87,7 @@ impl Extractor<'_, Swift> {
         for (&item, index) in items().zip(0u32..) {
             let part = match shape {
                 Some(shape) => {
-                    let field = compact_str::format_compact!("{index}");
+                    let field = ecow::eco_format!("{index}");
                     self.add(Expr::Destructure { subject, shape, field })
                 }
                 None if is_grouping => subject,

@@ -13,8 +13,8 @@ pub(super) fn of(facts: &FileFacts) -> u64 {
     fn copy<T: Item>(list: &List<T>) -> List<T> {
         list.interface().map(|(_, item)| item.clone()).collect()
     }
-    // No edge depends on a comment or on a count of branches.
-    let outline = |symbol: &Symbol| Symbol { doc: String::new(), complexity: 0, ..symbol.clone() };
+    // No edge depends on a count of branches.
+    let outline = |symbol: &Symbol| Symbol { complexity: 0, ..symbol.clone() };
     let mut interface = FileFacts {
         package: facts.package.clone(),
         facade: facts.facade.clone(),

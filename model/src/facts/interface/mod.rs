@@ -17,14 +17,14 @@ use self::closure::Closure;
 use self::parts::{HasParts, Part};
 use super::body_reads::BodyId;
 use super::subset::Subset;
-use super::{CallableIx, FileFacts, ScopeIx, Spill};
+use super::{CallableIx, Description, FileFacts, Meaning, ScopeIx, Spill};
 
 /// Calls a method of each list that has items of bodies alone.
 macro_rules! for_body_lists {
     ($facts:expr, $method:ident $arguments:tt) => {
         for_body_lists!(@each $facts, $method $arguments:
-            line_hashes statements redeclarations initialisers stores updates keys true_literals
-            references implicit_calls stored_functions templates words occurrences)
+            descriptions line_hashes statements redeclarations initialisers stores updates keys
+            true_literals references implicit_calls stored_functions templates words occurrences)
     };
     (@each $facts:expr, $method:ident $arguments:tt: $($list:ident)+) => {
         $($facts.$list.$method $arguments;)+
@@ -38,16 +38,16 @@ impl FileFacts {
         self.move_first(&scopes, &callables);
         let first = |marks: &[bool]| Subset::of(marks.iter().copied().filter(|&it| it));
         let body = BodyId::of(text);
+        for Description { signature, doc } in &mut self.descriptions {
+            signature.shrink_to_fit();
+            doc.shrink_to_fit();
+        }
         self.exprs.mark(Subset::of(exprs), body);
         self.bindings.mark(Subset::of(bindings), body);
         self.scopes.mark(first(&scopes), body);
         self.callables.mark(first(&callables), body);
         for_body_lists!(self, mark(Subset::default(), body));
         self.symbols.shrink_to_fit();
-        for symbol in &mut self.symbols {
-            symbol.signature.shrink_to_fit();
-            symbol.doc.shrink_to_fit();
-        }
         (self.body, self.interface_hash) = (body, hash::of(self));
     }
 
@@ -67,6 +67,21 @@ impl FileFacts {
         self.scopes.spill(to);
         self.callables.spill(to);
         for_body_lists!(self, spill(to));
+    }
+
+    /// Keeps one text for a symbol's name, its qualified name and its binding, where they are equal.
+    /// A header of constants holds little else.
+    pub fn share_names(&mut self) {
+        for symbol in self.symbols.iter_mut().filter(|it| it.qualified_name == it.name) {
+            symbol.qualified_name = symbol.name.clone();
+        }
+        for binding in self.bindings.unloaded_interface() {
+            if let Meaning::Symbol(at) = binding.meaning
+                && binding.name == self.symbols[at.index()].name
+            {
+                binding.name = self.symbols[at.index()].name.clone();
+            }
+        }
     }
 
     /// These facts, for a pass over every file's expressions that should not leave them in memory.

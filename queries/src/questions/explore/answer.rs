@@ -32,6 +32,7 @@ pub struct Exploration {
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct Mention {
     id: String,
+    #[schemars(with = "String")]
     name: Name,
     file: RepoPath,
     line: u32,

@@ -1,6 +1,6 @@
 //! Opens files without parsing them, which would take longer than all the rest of an exploration.
 
-use kg_model::{FileFacts, Position, RepoPath, Symbol, SymbolIx, node_key};
+use kg_model::{Description, FileFacts, Position, RepoPath, Symbol, SymbolIx, node_key};
 use kg_reply::Error;
 use kg_search::symbols::{Entry, SymbolIndex};
 use rustc_hash::FxHashMap;
@@ -52,7 +52,10 @@ impl<'a> Outlines<'a> {
         });
         let lines = lines_of(&text);
         let mut facts = FileFacts::new(self.context.language_of(path)?, lines.len() as u32);
-        facts.symbols = symbols.collect();
+        let description =
+            |it: &&Entry| Description { signature: it.signature.clone(), doc: it.summary.clone() };
+        (facts.symbols, facts.descriptions) =
+            (symbols.collect(), entries.iter().map(description).collect());
         Some(OpenFile { lines, facts, ids: entries.iter().map(|it| it.id.clone()).collect() })
     }
 }
@@ -62,8 +65,6 @@ fn symbol_of(entry: &Entry) -> Symbol {
         qualified_name: entry.qualified_name.clone(),
         start_line: entry.start_line,
         end_line: entry.end_line,
-        signature: entry.signature.clone(),
-        doc: entry.summary.clone(),
         ..Symbol::new(&entry.name, entry.kind, Position { line: entry.line, ..Position::START })
     }
 }

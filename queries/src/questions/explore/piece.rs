@@ -100,7 +100,7 @@ impl<'a> Cutter<'a> {
             shown.extend(lines.iter().map(|(number, _)| number));
         }
         self.pieces += 1;
-        let summary = clipped(&summary(&symbol.doc), MAX_SUMMARY_CHARS);
+        let summary = clipped(&summary(&open.facts.description(own).doc), MAX_SUMMARY_CHARS);
         let start: String = summary.chars().take(20).collect();
         (!lines.is_empty()).then(|| Piece {
             id: entry.id.clone(),

@@ -33,7 +33,7 @@ impl Declaration {
     /// In source order, without the module.
     pub fn all_in(file: &RepoPath, facts: &FileFacts) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
-        for (symbol, id) in facts.symbols.iter().zip(symbol_ids(file, facts)) {
+        for ((symbol, shown), id) in facts.described_symbols().zip(symbol_ids(file, facts)) {
             let parent = symbol.parent.and_then(|parent| all.get(parent.index()));
             all.push(Self {
                 id,
@@ -47,8 +47,8 @@ impl Declaration {
                 depth: parent
                     .filter(|it| it.kind != SymbolKind::Module)
                     .map_or(0, |it| it.depth + 1),
-                signature: symbol.signature.clone(),
-                summary: kg_search::symbols::summary(&symbol.doc),
+                signature: shown.signature.clone(),
+                summary: kg_search::symbols::summary(&shown.doc),
                 exported: symbol.is_exported(),
             });
         }

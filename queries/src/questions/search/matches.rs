@@ -35,6 +35,7 @@ pub(super) struct Hit {
     /// Of the symbol around it, or else of the file.
     id: String,
     /// Empty at the top level.
+    #[schemars(with = "String")]
     symbol: Name,
     file: RepoPath,
     role: Role,

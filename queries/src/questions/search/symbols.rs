@@ -24,7 +24,9 @@ const LINES_AROUND: u32 = 5;
 #[derive(Serialize, JsonSchema)]
 pub(super) struct FoundSymbol {
     id: String,
+    #[schemars(with = "String")]
     name: Name,
+    #[schemars(with = "String")]
     qualified_name: Name,
     kind: SymbolKind,
     language: &'static str,

@@ -74,6 +74,9 @@ pub(super) fn of_file(engine: Engine<'_>) -> FileLinks {
     let Found { mut links, calls, method_sets, stored, of_frameworks, visit } = linker.found;
     links.calls.push(calls);
     links.edges.shrink_to_fit();
+    links.imports.shrink_to_fit();
+    links.unresolved.shrink_to_fit();
+    links.liveness_facts.unbound.shrink_to_fit();
     FileLinks {
         part: Arc::new(links.into()),
         visit: visit.into(),

@@ -158,7 +158,7 @@ impl Engine<'_> {
             if let Some(place) = self
                 .generics(candidate.symbol)
                 .iter()
-                .position(|&generic| self.world[generic].name == name)
+                .position(|&generic| self.world[generic].name == *name)
             {
                 arranged.resize(arranged.len().max(place + 1), Value::Unknown);
                 arranged[place] = ty;

@@ -225,6 +225,10 @@ impl<'e, 'w> Code<'e, 'w> {
         &self.facts_of(at.file)[at.symbol]
     }
 
+    pub fn signature(&self, at: SymbolRef) -> &'w str {
+        &self.facts_of(at.file).description(at.symbol).signature
+    }
+
     pub fn expr(&self, In(file, at): ExprRef) -> &'w Expr {
         &self.facts_of(file)[at]
     }

@@ -190,7 +190,7 @@ fn accessor_name(code: &Code, function: SymbolRef) -> Option<String> {
 }
 
 fn gives_attribute(code: &Code, function: SymbolRef) -> bool {
-    code.symbol(function).signature.trim_end().ends_with("Attribute")
+    code.signature(function).trim_end().ends_with("Attribute")
 }
 
 /// Whether the symbol is an accessor, a mutator or a relation.

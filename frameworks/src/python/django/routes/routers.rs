@@ -118,7 +118,7 @@ fn link_extra_actions(
         let path =
             call.keyword("url_path").map_or_else(|| format!("{name}/"), |it| segments(code, it));
         let url_name = call.keyword("url_name").and_then(|it| code.text(it));
-        let url_name = url_name.unwrap_or_else(|| name.replace('_', "-"));
+        let url_name = url_name.unwrap_or_else(|| name.as_str().replace('_', "-"));
         let methods =
             call.argument(0, "methods").map_or_else(|| vec!["get".into()], |it| code.texts(it));
         let mut handlers = Vec::from_iter(methods.into_iter().map(|it| (it, member)));

@@ -71,8 +71,10 @@ pub(super) fn attribute(code: &mut Code, model: SymbolRef, name: &str) -> Option
         AFFIXES.iter().filter_map(|(start, end)| name.strip_prefix(start)?.strip_suffix(end));
     let column = stems.find_map(|it| column(code, model, it))?;
     let symbol = code.symbol(column);
-    let mut words =
-        symbol.signature.split(|it: char| !it.is_alphanumeric()).filter(|it| *it != symbol.name);
+    let mut words = code
+        .signature(column)
+        .split(|it: char| !it.is_alphanumeric())
+        .filter(|it| *it != symbol.name);
     // A column of text or JSON may be serialised from any object.
     let gives = match words.find(|it| lists("string datetime", it)) {
         _ if symbol.name != name => Type::UNKNOWN,

@@ -35,7 +35,7 @@ impl Engine<'_> {
                 Argument { index, expr: value, parameter: parameters.len().checked_sub(1) }
             }
             Expr::Keyword { ref name, value, .. } => {
-                let by_name = parameters.iter().position(|parameter| parameter.name == name);
+                let by_name = parameters.iter().position(|parameter| parameter.name == *name);
                 let rest = parameters
                     .iter()
                     .rposition(|parameter| parameter.kind == ParameterKind::Variadic);
