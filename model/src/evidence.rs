@@ -7,6 +7,8 @@ pub const DEFAULT_MIN_CONFIDENCE: f64 = 0.7;
 
 /// Which rung and rule found an edge, how sure they are, and where its site is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+// Aligning it for the confidence would make each of millions of edges a fifth larger.
+#[repr(Rust, packed(4))]
 pub struct Evidence {
     pub position: Position,
     pub resolver: Rung,

@@ -18,6 +18,9 @@ use crate::ranked::{Error, StoredSegment, Writer};
 /// root of the number of files balance the two, and this is the lower bound on that size.
 const MIN_FILES_PER_RUN: usize = 32;
 
+/// A run is in memory while it is indexed, and generated headers can have a million symbols together.
+const MAX_SYMBOLS_PER_RUN: usize = 50_000;
+
 /// The name of the piece that holds the [`TableOfContents`].
 pub(super) const CONTENTS: &str = "contents";
 
@@ -97,13 +100,19 @@ pub fn build(sources: &Sources, store: &Store) -> Result<(), Error> {
     )?)
 }
 
-/// Whether each file starts a run: its path has the least hash among its neighbours. Runs then have
-/// much the same length, and a new file moves only the cuts near it.
+/// Whether each file starts a run: its path has the least hash among its neighbours, or the run before
+/// it is full. Runs then have much the same length, and a new file moves only the cuts near it.
 fn cuts(files: &[SourceFile]) -> Vec<bool> {
     let reach = files.len().isqrt().max(MIN_FILES_PER_RUN).next_power_of_two() / 2;
     let hashes: Vec<_> = files.iter().map(|file| xxh3_64(file.path.as_str().as_bytes())).collect();
     let around = |at: usize| &hashes[at.saturating_sub(reach)..hashes.len().min(at + reach + 1)];
-    (0..hashes.len()).map(|at| around(at).iter().all(|&other| hashes[at] <= other)).collect()
+    let mut symbols = 0;
+    let starts_run = |(at, file): (usize, &SourceFile)| {
+        let starts = symbols > MAX_SYMBOLS_PER_RUN || around(at).iter().all(|&it| hashes[at] <= it);
+        symbols = file.facts.symbols.len() + if starts { 0 } else { symbols };
+        starts
+    };
+    files.iter().enumerate().map(starts_run).collect()
 }
 
 fn key(run: &[(&SourceFile, TextHash)]) -> u128 {

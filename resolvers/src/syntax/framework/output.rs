@@ -147,7 +147,8 @@ pub(in crate::syntax) fn join<'o>(
     // Several files may follow one list to the same place.
     let place = |it: &Edge| (it.from, it.evidence.position, it.to, it.kind);
     edges.sort_by(|a, b| {
-        place(a).cmp(&place(b)).then(b.evidence.confidence.total_cmp(&a.evidence.confidence))
+        let [first, second] = [a, b].map(|it| it.evidence.confidence);
+        place(a).cmp(&place(b)).then(second.total_cmp(&first))
     });
     edges.dedup_by_key(|it| place(it));
     links.edges.extend(edges.into_iter().filter(|it| world.is_project(it.to)));
