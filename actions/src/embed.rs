@@ -51,6 +51,8 @@ struct Embedded {
     reranker: Option<String>,
     embedded: usize,
     cached: usize,
+    /// Whether the endpoint had another model under this name, whose vectors were dropped.
+    model_changed: bool,
 }
 
 impl EmbedRequest {
@@ -98,6 +100,7 @@ impl EmbedRequest {
         if choice.reranker.is_some() {
             meaning.rerank("", &[])?;
         }
+        let model_changed = meaning.forget_if_changed()?;
         let missing = meaning.missing(&index);
         let read = |path: &RepoPath| context.source_and_facts(path).ok();
         meaning.embed(&index, &missing, &read, &|done| {
@@ -106,7 +109,13 @@ impl EmbedRequest {
         embedding.choose(Some(&choice))?;
         let covered = index.positions().filter(|&at| SemanticModel::covers(&index, at)).count();
         let (embedded, cached) = (missing.len(), covered - missing.len());
-        Ok(Embedded { model: Some(choice.model), reranker: choice.reranker, embedded, cached })
+        Ok(Embedded {
+            model: Some(choice.model),
+            reranker: choice.reranker,
+            embedded,
+            cached,
+            model_changed,
+        })
     }
 
     fn choice(&self, last: Option<Choice>) -> Result<Choice, Error> {
@@ -155,8 +164,10 @@ impl Answer for Embedded {
         let Some(model) = &self.model else { return "search is now lexical\n".into() };
         let reranker = self.reranker.as_ref().map(|name| format!("reranker: {name}\n"));
         let embedded = counted(self.embedded, "symbol");
+        let changed = "the endpoint has another model under this name now, so no vector was kept\n";
+        let changed = if self.model_changed { changed } else { "" };
         format!(
-            "{model}: {embedded} embedded, {} from the cache\n{}",
+            "{changed}{model}: {embedded} embedded, {} from the cache\n{}",
             self.cached,
             reranker.unwrap_or_default()
         )

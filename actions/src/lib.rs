@@ -8,6 +8,7 @@ mod import_scip;
 mod input;
 mod rewrite;
 mod summarise;
+mod tune;
 mod upkeep;
 mod verify;
 
@@ -17,5 +18,6 @@ pub use evidence::{ExportEvidenceRequest, Exported, ImportEvidenceRequest, Merge
 pub use import_coverage::ImportCoverageRequest;
 pub use import_scip::{Dropped, ImportScipRequest, Indexed, IndexerWatch, run_indexers};
 pub use rewrite::{RewriteReply, SearchRequest};
+pub use tune::{TuneRequest, Tuned};
 pub use upkeep::{Checkup, CleanRequest, Cleaned, DoctorRequest, Projects, ProjectsRequest};
 pub use verify::VerifyRequest;

@@ -38,6 +38,8 @@ const COMMANDS: &[&str] = &[
     "clean --dry-run",
     "explore connect",
     "explore hunte",
+    "explore TOKEN\nprod.py:1",
+    "tune",
     "search connect",
     "search TOKEN",
     "search --mode=text hunte",
@@ -173,7 +175,7 @@ fn no_command_shows_a_secret_or_keeps_one_in_the_cache() {
     for line in COMMANDS.iter().copied().chain(reads.iter().map(String::as_str)) {
         let arguments = Vec::from_iter(line.split(' '));
         let is_refused = ["prod.py", "link.py", ".env.js"].iter().any(|file| line.contains(file))
-            || ["hover", "check"].contains(&arguments[0])
+            || ["hover", "check", "tune"].contains(&arguments[0])
             || reads.iter().any(|read| read == line);
         for format in ["--format=text", "--format=json"] {
             let run = Run::of(repo.command(&arguments).arg(format).env("KG_LOG", "debug"));

@@ -86,6 +86,7 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("stats", &["stats"]),
     ("index-embed", &["index", "--no-embed"]),
     ("index-summaries", &["index", "--no-summaries"]),
+    ("tune", &["tune", "--undo"]),
     ("drop", &["import-scip", "--drop"]),
     ("drop-coverage", &["import-coverage", "--drop"]),
 ];

@@ -60,6 +60,10 @@ enum Command {
     Latency(crate::latency::Latency),
     /// Score `kg search` and `kg explore` on the projects' questions
     Relevance(crate::relevance::Relevance),
+    /// Score `kg search` on the public questions of Semble's benchmark
+    Semble(crate::semble::Semble),
+    /// Ask `kg explore` the messages of fixing commits, beside BM25 over files
+    Fixes(crate::fixes::Fixes),
     /// Count the tokens that finding and reading code takes, against grep and whole files
     Tokens(crate::tokens::Tokens),
     /// Break functions one at a time, run the real tests, and score those that `kg impact` selects
@@ -144,6 +148,8 @@ impl Cli {
             Command::Cypher(cypher) => failures = cypher.run(&corpus, &cache, out)?,
             Command::Latency(latency) => latency.run(out)?,
             Command::Relevance(relevance) => failures = relevance.run(&corpus, &cache, out)?,
+            Command::Semble(semble) => semble.run(out)?,
+            Command::Fixes(fixes) => fixes.run(&corpus, out)?,
             Command::Tokens(tokens) => tokens.run(out)?,
             Command::Replay(replay) => failures = replay.run(out)?,
             Command::History(history) => failures = history.run(out)?,

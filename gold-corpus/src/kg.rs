@@ -1,5 +1,6 @@
 //! The `kg` binary under test.
 
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -48,7 +49,19 @@ impl Kg {
 
     /// The JSON envelope.
     pub fn ask<T: DeserializeOwned>(&self, root: &Path, arguments: &[&str]) -> Result<T> {
-        let output = self.command(root).arg("--format=json").args(arguments).output();
+        self.ask_with_input(root, arguments, &[])
+    }
+
+    pub fn ask_with_input<T: DeserializeOwned>(
+        &self,
+        root: &Path,
+        arguments: &[&str],
+        input: &[u8],
+    ) -> Result<T> {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input)?;
+        file.rewind()?;
+        let output = self.command(root).arg("--format=json").args(arguments).stdin(file).output();
         let output = output.with_context(|| format!("cannot run {}", self.binary.display()))?;
         ensure!(output.status.success(), "kg failed: {}", String::from_utf8_lossy(&output.stderr));
         Ok(serde_json::from_slice(&output.stdout)?)

@@ -15,7 +15,7 @@ mod snapshot;
 pub mod worker;
 
 pub use error::{Error, QueryError, QueryErrorKind};
-pub use load::{Counts, Precomputed};
+pub use load::{Counts, Precomputed, ranks};
 pub use memory::is_large;
 pub use overlay::Overlay;
 pub use pagerank::pagerank;

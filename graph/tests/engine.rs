@@ -171,7 +171,8 @@ fn index_shards() {
     let key = kg_model::node_key("steps::step_number_4321#function");
     let found = graph.rows(&format!("MATCH (s:Symbol) WHERE s.key = {key} RETURN s.line"));
     assert_eq!(found, json!([[4323]]));
-    assert!(graph.snapshot.bytes() < 2 << 20, "{}", graph.snapshot.bytes());
+    // At two pages each, 256 shards would add 2 MiB.
+    assert!(graph.snapshot.bytes() < 3 << 20, "{}", graph.snapshot.bytes());
 }
 
 #[test]

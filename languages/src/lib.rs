@@ -6,6 +6,7 @@
 pub mod conventions;
 pub mod dead_code;
 mod extract;
+pub mod frames;
 pub mod manifests;
 pub mod modules;
 mod recognise;

@@ -1,5 +1,6 @@
 mod boundary;
 mod flags;
+mod frames;
 mod list;
 mod runners;
 mod testing;

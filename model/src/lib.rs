@@ -37,6 +37,7 @@ pub use path::RepoPath;
 pub use rule::{FrameworkId, FrameworkList, Rule};
 
 /// Declares an enum whose variants each have one spelling in the graph and in answers.
+#[macro_export]
 macro_rules! spelled_enum {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
         $(#[$meta])*
@@ -106,4 +107,4 @@ macro_rules! index_type {
     };
 }
 
-pub(crate) use {index_type, spelled_enum};
+pub(crate) use index_type;

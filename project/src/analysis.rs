@@ -1,14 +1,17 @@
 //! A tree's facts and syntax edges, in memory, for the higher rungs to work on.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use kg_ingest::{Text, check_real_path, read_text};
 use kg_model::occurrence::TextFile;
 use kg_model::{FileIx, Layout, Links, RepoPath, Role, SourceFile};
 use kg_resolvers::ladder::Ladder;
+use kg_search::symbols::{self, Sources, Store, SymbolIndex, TextHash};
 use tempfile::TempDir;
 
+use crate::Error;
 use crate::extraction::Extracted;
 
 #[derive(Debug)]
@@ -17,6 +20,7 @@ pub struct Analysis {
     pub texts: Vec<TextFile>,
     pub layout: Arc<Layout>,
     pub syntax: Links,
+    text_hashes: Vec<TextHash>,
     root: PathBuf,
     /// Keeps the temporary folder alive, when the files are those of another commit.
     _export: Option<TempDir>,
@@ -29,12 +33,28 @@ impl Analysis {
         root: &Path,
         export: Option<TempDir>,
     ) -> Self {
-        let Extracted { files, texts, layout, .. } = extracted;
-        Self { files, texts, layout, syntax, root: root.to_owned(), _export: export }
+        let Extracted { files, texts, layout, text_hashes, .. } = extracted;
+        Self { files, texts, layout, syntax, text_hashes, root: root.to_owned(), _export: export }
     }
 
     pub fn ladder(&self) -> Ladder<'_> {
         Ladder::new(&self.files, &self.syntax)
+    }
+
+    /// A search index of the tree, in memory.
+    pub fn symbol_index(&self) -> Result<SymbolIndex, Error> {
+        let (pieces, ranks) =
+            (Mutex::new(BTreeMap::new()), kg_graph::ranks(&self.files, &self.syntax));
+        let write = |name: &str, bytes: &[u8]| {
+            pieces.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), bytes.into());
+            Ok(())
+        };
+        let read = &|file: &SourceFile| self.shown_text(&file.path);
+        let sources =
+            Sources { files: &self.files, hashes: &self.text_hashes, importance: &ranks, read };
+        let built = symbols::build(&sources, &Store { keep: &|_| false, write: &write });
+        let pieces = pieces.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(built.and_then(|()| SymbolIndex::open(pieces)).map_err(crate::search::unusable)?)
     }
 
     /// `file` is an index into the source files followed by the text files.

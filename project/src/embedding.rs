@@ -1,7 +1,6 @@
 //! The model that the user chose for a checkout.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -55,15 +54,6 @@ impl Embedding {
 
     /// Makes every later search use `choice`. Vectors are kept, whichever model gave them.
     pub fn choose(&self, choice: Option<&Choice>) -> Result<(), Error> {
-        let path = self.index_folder.join(CHOICE_FILE);
-        let write = || -> io::Result<()> {
-            let Some(choice) = choice else {
-                return if path.exists() { fs::remove_file(&path) } else { Ok(()) };
-            };
-            let mut file = temp_file::create(&self.index_folder)?;
-            file.write_all(&serde_json::to_vec(choice)?)?;
-            Ok(file.persist(&path).map(drop)?)
-        };
-        write().map_err(Error::cache(&path))
+        temp_file::replace_json(&self.index_folder.join(CHOICE_FILE), choice)
     }
 }

@@ -20,6 +20,7 @@ mod origin;
 mod pool;
 mod progress;
 mod project;
+mod ranking;
 mod refresh;
 mod resident;
 mod root;

@@ -19,6 +19,11 @@ pub enum Progress {
         done: usize,
         total: usize,
     },
+    /// Asking commits as tasks.
+    Tuning {
+        done: usize,
+        total: usize,
+    },
     Summarising {
         done: usize,
         total: usize,

@@ -15,6 +15,7 @@ use crate::evidence::{EvidenceFile, warn_unless_followed};
 use crate::extraction::Extraction;
 use crate::history::{Histories, HistoryError, Span, WithHistory};
 use crate::pool::in_own_pool;
+use crate::ranking::LastPrecedents;
 use crate::resident::Resident;
 use crate::scan::{Scan, ScanMemory};
 use crate::{Analysis, Error, Home, Progress, Summary, root};
@@ -38,6 +39,7 @@ pub struct Project {
     pub(crate) evidence: EvidenceFile,
     pub(crate) resident: Resident,
     pub(crate) stays_running: bool,
+    pub(crate) precedents: LastPrecedents,
     histories: Histories,
     embedding: Embedding,
 }
@@ -73,6 +75,7 @@ impl Project {
             evidence,
             resident,
             stays_running,
+            precedents: LastPrecedents::default(),
             histories,
             embedding,
         })
@@ -81,6 +84,11 @@ impl Project {
     /// The canonical path of the checkout.
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// That of its folder.
+    pub fn name(&self) -> String {
+        self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Where this checkout's index is kept.

@@ -100,6 +100,7 @@ pub fn describe_progress(progress: Progress) -> String {
         Progress::Downloading => "fetching the model".into(),
         Progress::Embedding { done, total } => format!("embedding {done} of {total} symbols"),
         Progress::Summarising { done, total } => format!("summarising {done} of {total} symbols"),
+        Progress::Tuning { done, total } => format!("asking {done} of {total} commits"),
     }
 }
 

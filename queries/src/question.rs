@@ -35,6 +35,11 @@ pub trait Question: DeserializeOwned + JsonSchema + 'static {
         false
     }
 
+    /// Its free text, which the command line reads from standard input if it is `-`.
+    fn text(&mut self) -> Option<&mut String> {
+        None
+    }
+
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error>;
 
     /// The symbols whose uncertain sites a warm language server should settle first.

@@ -2,12 +2,14 @@
 //!
 //! Nothing here knows of checkouts or snapshots: texts come in, and bytes or hits go out.
 
+pub mod files;
 pub mod markdown;
 pub mod patch;
 pub mod ranked;
 pub mod semantic;
 pub mod structural;
 pub mod symbols;
+pub mod task;
 pub mod text;
 mod words;
 

@@ -42,6 +42,10 @@ impl Question for SearchRequest {
         }
     }
 
+    fn text(&mut self) -> Option<&mut String> {
+        self.search.text()
+    }
+
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
         match self.is_rewrite() {
             true => Ok(Box::new(self.run(context)?)),

@@ -10,6 +10,7 @@ mod hover;
 mod import;
 mod index;
 mod mcp;
+mod piped;
 mod question;
 mod schema;
 mod search;
@@ -32,6 +33,7 @@ Examples:
   kg setup claude-code            connect an agent
   kg outline                      what is in this checkout
   kg explore 'bind a JSON body'   the source that fits a task
+  kg explore < issue.md           the same for an issue or a traceback
   kg search 'trusted proxy'       ranked symbols
   kg read Context.Next            the source of one method
   kg callers Context.Next         who calls it
@@ -57,6 +59,7 @@ enum Command {
     ImportScip(ImportScipRequest),
     ImportCoverage(ImportCoverageRequest),
     Verify(kg_actions::VerifyRequest),
+    Tune(kg_actions::TuneRequest),
     Evidence(evidence::Args),
     Watch(watch::Args),
     Doctor(kg_actions::DoctorRequest),
@@ -125,9 +128,13 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
             import::run(globals, |index, it| request.run(index, it))
         }
         Command::Verify(request) => verify::run(&request, globals),
+        Command::Tune(request) => globals.show(|| {
+            let index = globals.index()?;
+            progress::shown(|progress| request.run(index.project(), progress))
+        }),
         Command::Evidence(args) => evidence::run(args, globals),
         Command::Watch(args) => watch::run(args, globals),
-        Command::Search(request) => return search::run(&request, globals),
+        Command::Search(request) => return search::run(request, globals),
         Command::Question(asked) => asked.run(globals),
         Command::Hover(args) => hover::run(args, globals),
         Command::Check(request) => return check::run(&request, globals),

@@ -5,6 +5,7 @@ use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use kg_queries::{Question, Registry, questions};
 use kg_reply::{Flags, Shape};
 
+use super::piped;
 use crate::globals::Globals;
 
 /// A question with its arguments.
@@ -38,7 +39,7 @@ impl Registry for List {
     fn command<Q: Question + Args>(&mut self, name: &'static str) {
         let parse = |arguments: &ArgMatches| {
             let question = Q::from_arg_matches(arguments)?;
-            Ok(Asked(Box::new(move |globals| globals.ask(&question))))
+            Ok(Asked(Box::new(move |globals| globals.ask(&piped::filled(question)?))))
         };
         self.0.push(Listed { name, describe: Q::augment_args, parse, shape: Q::shape });
     }

@@ -45,6 +45,7 @@ fn shape(command: &str, flags: Flags) -> Option<Shape> {
         "import-scip" => ImportScipRequest::shape(flags),
         "import-coverage" => ImportCoverageRequest::shape(flags),
         "verify" => VerifyRequest::shape(flags),
+        "tune" => Shape::of::<kg_actions::Tuned>(),
         "evidence" if flags.0.subcommand_name() == Some("import") => Shape::of::<Merged>(),
         "evidence" => Shape::of::<Exported>(),
         "doctor" => Shape::of::<Checkup>(),

@@ -4,14 +4,15 @@ use std::process::ExitCode;
 use kg_actions::{RewriteReply, SearchRequest};
 use kg_reply::printable;
 
+use super::piped;
 use crate::globals::Globals;
 use crate::{output, progress};
 
 const SKIPPED_STATUS: u8 = 1;
 
-pub fn run(request: &SearchRequest, globals: &Globals) -> anyhow::Result<ExitCode> {
+pub fn run(request: SearchRequest, globals: &Globals) -> anyhow::Result<ExitCode> {
     if !request.is_rewrite() {
-        return globals.ask(request).map(|()| ExitCode::SUCCESS);
+        return globals.ask(&piped::filled(request)?).map(|()| ExitCode::SUCCESS);
     }
     let format = globals.report_format()?;
     let context = progress::refresh(&globals.index()?)?;

@@ -95,7 +95,7 @@ fn a_bad_request_names_the_next_step() {
     let long = "a ".repeat(6000);
     let cases: &[(&[&str], &str)] = &[
         (&[" "], "the query is empty"),
-        (&[&long], "keep the words that matter"),
+        (&[&long, "--mode=text"], "keep the words that matter"),
         (&["->", "--"], "--mode text"),
         (&["a", "--kind=func"], "choose from module, function"),
         (&["a", "--write"], "give a rewrite too"),
@@ -139,4 +139,34 @@ fn a_damaged_search_index_is_rebuilt() {
     let current = std::fs::read_to_string(format!("{folder}/snapshots/current")).unwrap();
     std::fs::write(format!("{folder}/snapshots/{current}/contents.search"), "cut").unwrap();
     assert_eq!(found(&repo, &["websocket"])[0], "WebSocket");
+}
+
+#[test]
+fn a_name_finds_its_type_and_the_module_that_re_exports_it() {
+    let repo = Repo::new(
+        "=== src/lib.rs\nmod json;\npub use web_core::FromRequest;\npub use json::Body;
+=== src/json.rs\npub struct Body;\nimpl Body {\n    fn from_request() {}\n    fn body() {}\n}",
+    );
+    let files = |query| column(&repo.json(&["search", query])["results"], "file");
+    assert_eq!(files("FromRequest")[..2], ["src/lib.rs", "src/json.rs"]);
+    assert_eq!(found(&repo, &["Body"])[..2], ["Body", "Body.body"]);
+    assert!(files("Body").contains(&"src/lib.rs".into()));
+}
+
+#[test]
+fn one_file_does_not_fill_the_list() {
+    let many: String = (0..12).map(|n| format!("def open_socket_{n}(): ...\n")).collect();
+    let repo = Repo::new(&format!("=== unix.py\n{many}=== win.py\ndef open_socket_handle(): ..."));
+    assert!(found(&repo, &["open socket"])[..3].contains(&"open_socket_handle".into()));
+}
+
+#[test]
+fn a_noun_finds_its_verb() {
+    let repo = Repo::new("=== a.py\ndef compose(): ...\ndef resolve(): ...\ndef verify(): ...");
+    for (noun, verb) in
+        [("composition", "compose"), ("resolution", "resolve"), ("verifications", "verify")]
+    {
+        let reply = repo.json(&["search", noun]);
+        assert!(reply["results"][0]["name"] == verb && reply["verdict"] == "ok", "{reply}");
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use kg_search::semantic::{Choice, DEFAULT_MODEL, RetryPolicy, SemanticModel};
 use serde_json::json;
@@ -161,7 +163,7 @@ fn a_model_that_cannot_be_had_is_an_error_and_changes_nothing() {
     let cases: &[(&[&str], &str)] = &[
         (&["--model=nobody/nothing"], "cannot download nobody/nothing: config.json: 404"),
         (&["--model=./gone"], "cannot open the folder"),
-        (&["--model=."], "kg runs BERT models"),
+        (&["--model=."], "kg runs BERT and model2vec"),
         (&["--model=m", "--endpoint", &missing], "no such model"),
         (&["--model=m", "--endpoint", &short], "vectors of one size"),
     ];
@@ -179,7 +181,7 @@ fn a_model_that_cannot_be_had_is_an_error_and_changes_nothing() {
 fn an_endpoint_is_asked_again_and_its_finished_batches_are_kept() {
     let functions: String = (0..70).map(|n| format!("def f{n}(): ...\n")).collect();
     let repo = Repo::new(&format!("=== a.py\n{functions}"));
-    let mut script = [429, 0, 503, 200, 401].into_iter();
+    let mut script = [429, 0, 503, 200, 200, 401].into_iter();
     let (address, requests) = serve_raw(move |_, request| {
         let rows = request["input"].as_array().unwrap().iter().map(|_| json!({"embedding": [1]}));
         match script.next().unwrap_or(200) {
@@ -191,23 +193,67 @@ fn an_endpoint_is_asked_again_and_its_finished_batches_are_kept() {
     let args = ["--model=m", "--endpoint", &format!("{address}/v1?key=sesame")];
     let error = repo.fails(&[&["index", "--embed"], &args[..]].concat());
     assert!(error.contains("gave no vectors: 401") && !error.contains("sesame"), "{error}");
-    assert_eq!(embed(&repo, &args), [38, 32]);
+    assert_eq!(embed(&repo, &args), [41, 29]);
     let requests: Vec<_> = requests.try_iter().collect();
-    assert_eq!(requests.len(), 7);
+    assert_eq!(requests.len(), 9);
     assert!(requests.iter().all(|it| it.starts_with("POST /v1/embeddings?key=sesame ")));
 }
 
 #[test]
 fn a_search_does_not_wait_for_a_busy_endpoint() {
-    let (address, requests) = serve_raw(|_, request| match request["input"][1].is_null() {
-        true => response(429, "Retry-After: 60\r\n", ""),
-        false => {
-            response(200, "", &json!({"data": vec![json!({"embedding": [1]}); 4]}).to_string())
+    let (address, requests) = serve_raw(|_, request| {
+        let rows = request["input"].as_array().unwrap().iter().map(|_| json!({"embedding": [1]}));
+        match request["input"][0] == "dog" {
+            true => response(429, "Retry-After: 60\r\n", ""),
+            false => response(200, "", &json!({"data": Vec::from_iter(rows)}).to_string()),
         }
     });
     let repo = Repo::new(ZOO);
     embed(&repo, &["--model=m", "--endpoint", &address]);
     let text = repo.ok(&["search", "dog"]);
     assert!(text.contains("feed") && text.contains("asks to wait 60 s"), "{text}");
-    assert_eq!(requests.try_iter().count(), 2);
+    assert_eq!(requests.try_iter().count(), 3);
+}
+
+#[test]
+fn another_model_under_the_same_name_is_noticed_and_never_mixed() {
+    let is_replaced = Arc::new(AtomicBool::new(false));
+    let seen = Arc::clone(&is_replaced);
+    let (address, _requests) = serve(move |request| {
+        let row = json!({"embedding": if seen.load(Ordering::SeqCst) { [0, 1] } else { [1, 0] }});
+        (200, json!({"data": vec![row; request["input"].as_array().unwrap().len()]}))
+    });
+    let repo = Repo::new(ZOO);
+    assert_eq!(embed(&repo, &["--model=m", "--endpoint", &address]), [4, 0]);
+    assert_eq!(embed(&repo, &[]), [0, 4]);
+    is_replaced.store(true, Ordering::SeqCst);
+    let text = repo.ok(&["search", "dog"]);
+    assert!(text.starts_with("lexical") && text.contains("name m has changed"), "{text}");
+    let again = &repo.json(&["index", "--embed"])["results"][0];
+    assert_eq!((&again["model_changed"], &again["embedded"]), (&json!(true), &json!(4)));
+    assert_eq!(repo.json(&["search", "dog"])["mode"], "hybrid");
+}
+
+#[test]
+fn a_static_model_takes_the_mean_of_its_tokens() {
+    let words = ["[UNK]", "payment", "bill", "food", "zip"];
+    let table: [[f32; 3]; 5] =
+        [[0.0, 9.0, 0.0], [1.0, 0.0, 0.0], [0.9, 0.1, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+    let data = Vec::from_iter(table.as_flattened().iter().flat_map(|it| it.to_le_bytes()));
+    let tensor = json!({"dtype": "F32", "shape": [5, 3], "data_offsets": [0, data.len()]});
+    let header = json!({"embeddings": tensor}).to_string().into_bytes();
+    let vocab = serde_json::Map::from_iter((0..).zip(words).map(|(id, it)| (it.into(), json!(id))));
+    let model = json!({"type": "WordLevel", "vocab": vocab, "unk_token": "[UNK]"});
+    let repo = Repo::new(ZOO);
+    repo.write("../static/config.json", r#"{"model_type": "model2vec"}"#)
+        .write(
+            "../static/tokenizer.json",
+            json!({"model": model, "pre_tokenizer": {"type": "Whitespace"}}).to_string(),
+        )
+        .write(
+            "../static/model.safetensors",
+            [&(header.len() as u64).to_le_bytes()[..], &header, &data].concat(),
+        );
+    assert_eq!(embed(&repo, &["--model=../static"]), [4, 0]);
+    assert_eq!(found(&repo, &["--mode=semantic", QUERY])[0], "invoice");
 }

@@ -4,6 +4,7 @@ mod probes;
 mod record;
 mod score;
 mod suite;
+mod tracebacks;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
@@ -34,6 +35,9 @@ pub struct Breakage {
     /// The commit at which the reports were made, if it is an earlier one
     #[arg(long, value_name = "COMMIT", requires = "coverage")]
     rev: Option<String>,
+    /// Score `kg explore` on what the runner prints for each broken function, instead
+    #[arg(long, requires = "kg", conflicts_with = "coverage")]
+    tracebacks: bool,
     /// How many functions to break, not counting those that fail no test
     #[arg(long, default_value = "30", value_name = "N")]
     functions: NonZeroUsize,
@@ -59,6 +63,9 @@ impl Breakage {
         let broken = self.break_functions(&suite, &mut record)?;
         let Some(kg) = &self.kg else { return Ok(Vec::new()) };
         let kg = Kg::new(kg)?;
+        if self.tracebacks {
+            return tracebacks::score(&kg, (&root, &suite), &broken, &record, out);
+        }
         if !self.coverage.is_empty() {
             self.import_coverage(&kg, &root)?;
         }

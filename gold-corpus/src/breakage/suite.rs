@@ -17,6 +17,7 @@ use crate::sources::files_below;
 /// A file that takes longer has hung, and counts as failed.
 const TIME_LIMIT: Duration = Duration::from_secs(180);
 const POLL: Duration = Duration::from_millis(2);
+const OUTPUT: &str = "output";
 const INSTALLED: &str = "node_modules";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -90,6 +91,17 @@ impl Suite {
         Ok(run)
     }
 
+    /// What the runner prints for the first test of `file` that fails, with the function `broken`
+    /// throwing. Go runs only `test`.
+    pub fn output(&self, file: &RepoPath, test: &str, broken: &str) -> Result<String> {
+        let mut command = self.command(file, test)?;
+        // The probes move Python's lines, and only this style names the functions too.
+        command
+            .args(["--tb=short", "--exitfirst"].iter().filter(|_| self.runner == Runner::Pytest));
+        self.trace(command, Some(broken))?;
+        Ok(String::from_utf8_lossy(&fs::read(self.scratch.path().join(OUTPUT))?).into_owned())
+    }
+
     /// Whether `command` succeeded, and what the probes wrote.
     fn trace(&self, mut command: Command, broken: Option<&str>) -> Result<(bool, String)> {
         let trace = self.scratch.path().join("trace");
@@ -97,7 +109,8 @@ impl Suite {
         let number = self.functions.iter().position(|id| Some(id.as_str()) == broken);
         command.env(probes::TRACE, &trace);
         command.env(probes::BROKEN, number.map_or("none".to_owned(), |it| it.to_string()));
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let output = fs::File::create(self.scratch.path().join(OUTPUT))?;
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output);
         let program = command.get_program().display().to_string();
         let mut child = command.spawn().with_context(|| format!("cannot run {program}"))?;
         let started = Instant::now();

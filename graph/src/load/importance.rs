@@ -7,7 +7,7 @@ use kg_model::{
 use crate::pagerank;
 
 /// The PageRank of each symbol of each file, in order.
-pub(super) fn of(files: &[SourceFile], links: &Links) -> Vec<f64> {
+pub fn ranks(files: &[SourceFile], links: &Links) -> Vec<f64> {
     let (mut firsts, mut symbols) = (Vec::with_capacity(files.len()), 0);
     for file in files {
         firsts.push(symbols);

@@ -31,6 +31,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use self::digest::{Digest, DigestWriter, PatchStats};
+pub use self::importance::ranks;
 use self::part::TablePart;
 use self::patch::PatchStep;
 pub use self::precomputed::Precomputed;

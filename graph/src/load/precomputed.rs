@@ -37,7 +37,7 @@ impl Precomputed {
             symbol_ids(&file.path, &file.facts).iter().map(|id| node_key(id)).collect()
         };
         let (ranks, (keys, holds_tests)) = rayon::join(
-            || importance::of(files, links).into(),
+            || importance::ranks(files, links).into(),
             || (files.par_iter().map(keys_in).collect(), test_code::holds_tests(files, links)),
         );
         let packages = distinct(links.imports.iter().filter_map(|import| match &import.to {

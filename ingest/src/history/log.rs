@@ -52,7 +52,7 @@ pub struct Gaps {
 impl Repository {
     /// The commits from `since`, in seconds since 1970, up to `HEAD`.
     pub fn log(&self, since: i64, store: &mut dyn RecordStore) -> Result<Log, NoHistory> {
-        let (oids, mut log) = self.walk(since)?;
+        let (oids, mut log) = self.walk(since, MAX_COMMITS)?;
         let mut unread = Vec::new();
         for oid in oids {
             match store.take(oid.into()).filter(|_| !self.is_boundary(oid.into())) {
@@ -81,9 +81,9 @@ impl Repository {
         Ok(log)
     }
 
-    /// Lists the commits since a time. libgit2's sorted walk is not used, because it loads every
+    /// Lists the `most` newest commits since a time. libgit2's sorted walk is not used, because it loads every
     /// commit however short the span.
-    pub(super) fn walk(&self, since: i64) -> Result<(Vec<Oid>, Log), git2::Error> {
+    pub(super) fn walk(&self, since: i64, most: usize) -> Result<(Vec<Oid>, Log), git2::Error> {
         let (mut oids, mut wanted, mut gaps) = (Vec::new(), 0, Gaps::default());
         let mut seen = FxHashSet::from_iter([self.head]);
         let mut queue = BinaryHeap::from([(self.head_time, self.head)]);
@@ -105,7 +105,7 @@ impl Repository {
                     }
                 }
             }
-            gaps.capped_at = (wanted >= MAX_COMMITS && !queue.is_empty()).then_some(time);
+            gaps.capped_at = (wanted >= most && !queue.is_empty()).then_some(time);
         }
         let reaches_start = wanted == oids.len() && queue.is_empty();
         oids.truncate(wanted);

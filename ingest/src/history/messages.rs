@@ -1,10 +1,10 @@
 //! Reads commit messages, for searching them.
 
-use git2::{Commit, Oid};
+use git2::Oid;
 use serde::Serialize;
 
 use super::mailmap::Mailmap;
-use super::{Gaps, NoHistory, Repository, root_tree};
+use super::{Gaps, MAX_COMMITS, NoHistory, Repository, root_tree};
 use crate::{decode, secrets};
 
 #[derive(Clone, Debug, Serialize)]
@@ -20,7 +20,7 @@ pub struct Message {
 impl Repository {
     /// The messages of the commits up to `HEAD` that changed anything below the root, newest first.
     pub fn messages(&self) -> Result<(Vec<Message>, Gaps), NoHistory> {
-        let (oids, mut log) = self.walk(i64::MIN)?;
+        let (oids, mut log) = self.walk(i64::MIN, MAX_COMMITS)?;
         let root_in =
             |oid: Oid| root_tree(&self.git, oid, &self.folder).ok().flatten().map(|it| it.id());
         let (mut messages, mailmap) = (Vec::new(), Mailmap::of(&self.state.mailmap));
@@ -30,7 +30,8 @@ impl Repository {
                 log.gaps.shallow_at = log.gaps.shallow_at.max(Some(commit.time().seconds()));
             }
             if self.folder.is_root() || root_in(oid) != commit.parent_id(0).ok().and_then(root_in) {
-                let ((subject, body), author) = (subject_and_body(&commit), commit.author());
+                let ((subject, body), author) =
+                    (split_message(commit.message_bytes()), commit.author());
                 messages.push(Message {
                     sha: oid.to_string(),
                     date: time::OffsetDateTime::from_unix_timestamp(commit.time().seconds())
@@ -49,8 +50,8 @@ impl Repository {
 
 /// Splits a message into its first paragraph, on one line, and the rest. A private key may span
 /// both, so secrets are masked before the split.
-pub(super) fn subject_and_body(commit: &Commit<'_>) -> (String, String) {
-    let message = shown(commit.message_bytes());
+pub(super) fn split_message(message: &[u8]) -> (String, String) {
+    let message = shown(message);
     let mut lines = message.trim().lines();
     let subject = lines.by_ref().map(str::trim).take_while(|line| !line.is_empty());
     (Vec::from_iter(subject).join(" "), Vec::from_iter(lines).join("\n").trim().to_owned())

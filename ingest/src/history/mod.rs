@@ -4,6 +4,7 @@
 //! [`Repository::trace`] then follows today's files and symbols back through those records.
 
 mod co_change;
+mod edits;
 mod lines;
 mod log;
 mod mailmap;
@@ -21,6 +22,7 @@ use git2::{ErrorCode, Oid, Tree};
 use kg_model::RepoPath;
 use serde::{Deserialize, Serialize};
 
+pub use self::edits::{EditedFile, Summary};
 pub use self::log::{Gaps, Log, MAX_COMMITS, RecordStore};
 pub use self::messages::Message;
 pub use self::record::{CommitId, Record};

@@ -5,7 +5,7 @@ use kg_model::RepoPath;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{self, Hunk};
-use super::messages::{shown, subject_and_body};
+use super::messages::{shown, split_message};
 use super::root_tree;
 use super::trees::{self, Difference, Version};
 use crate::source::text_of;
@@ -81,7 +81,7 @@ impl Record {
     ) -> Result<Self, Error> {
         let commit = git.find_commit(oid)?;
         let author = commit.author();
-        let (subject, _) = subject_and_body(&commit);
+        let (subject, _) = split_message(commit.message_bytes());
         let mut record = Self {
             id: oid.into(),
             sha: oid.to_string(),

@@ -9,6 +9,9 @@ use crate::{Evidence, FrameworkId, Name, Position, SourceFile, SymbolRef};
 
 /// The method of an endpoint that takes all, and of a request whose method is not known.
 pub const ANY_METHOD: &str = "ANY";
+/// In the order in which endpoints are listed.
+pub const METHODS: &[&str] =
+    &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", ANY_METHOD];
 
 /// One method on one full path.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

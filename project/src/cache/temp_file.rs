@@ -1,10 +1,14 @@
 //! Files that are written under a temporary name, and renamed once they are complete.
 
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
+use serde::Serialize;
 use tempfile::NamedTempFile;
+
+use crate::Error;
 
 const PREFIX: &str = "draft-";
 /// A temporary file that is this old belongs to a writer that has died.
@@ -12,6 +16,19 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
 pub(crate) fn create(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(PREFIX).tempfile_in(folder)
+}
+
+/// Saves a setting, or removes it for `None`.
+pub(crate) fn replace_json(path: &Path, value: Option<&impl Serialize>) -> Result<(), Error> {
+    let write = || -> io::Result<()> {
+        let Some(value) = value else {
+            return if path.exists() { fs::remove_file(path) } else { Ok(()) };
+        };
+        let mut file = create(path.parent().unwrap_or(path))?;
+        file.write_all(&serde_json::to_vec(value)?)?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    write().map_err(Error::cache(path))
 }
 
 /// Removes what killed writers left.

@@ -1,6 +1,6 @@
 //! The endpoints of the graph, and those that a user means by `POST /users/7`.
 
-use kg_model::routes::{ANY_METHOD, PathPattern, UNKNOWN, Url, methods_agree};
+use kg_model::routes::{METHODS, PathPattern, UNKNOWN, Url, methods_agree};
 use kg_model::{RepoPath, node_key};
 use kg_reply::Error;
 use schemars::JsonSchema;
@@ -8,9 +8,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{Context, shipped};
-
-const METHODS: &[&str] =
-    &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", ANY_METHOD];
 
 /// An endpoint with its handler.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -3,15 +3,19 @@
 //! tantivy keeps the postings. The scores are ours, since BM25 over separate fields counts a word
 //! once for each field that it is in.
 
+mod groups;
 mod query;
 mod related;
+mod report;
 mod score;
 mod segment;
 
 use rayon::prelude::*;
 
-pub use self::query::{halves, identifiers};
-pub use self::score::{QueryReport, Scores};
+pub(crate) use self::groups::Groups;
+pub use self::query::halves;
+pub use self::report::QueryReport;
+pub use self::score::Scores;
 pub use self::segment::Document;
 pub(crate) use self::segment::{Segment, StoredSegment, Writer};
 

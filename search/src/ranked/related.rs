@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
+
 use crate::words;
 
 const FILLERS: &str = "a about an and any are as at be been being by can code could did do does \
@@ -36,12 +38,27 @@ const SYNONYMS: &str = "add append insert push register, build create make const
     run execute invoke call, save store write persist, send emit write, setting option configuration, \
     skip ignore exclude, start begin launch, print display output render, walk traverse visit iterate, \
     throw raise, parameter argument, field property attribute, list array slice, map dictionary, \
-    null nil none, size length, limit maximum, update set change, sort order, enable allow";
+    null nil none, size length, limit maximum, update set change, sort order, enable allow, helper utility util";
+
+/// The end of a noun and that of its verb, where the stemmer keeps the two apart.
+const ENDINGS: &[(&str, &str)] = &[
+    ("ion", "e"),
+    ("ition", "e"),
+    ("ication", "y"),
+    ("ution", "ve"),
+    ("ption", "be"),
+    ("sion", "t"),
+    ("sion", "d"),
+    ("sion", "de"),
+];
+/// With less before the ending, `mission` would be a form of `mist`.
+const MIN_ROOT_BYTES: usize = 4;
 
 type Groups = LazyLock<Vec<Vec<String>>>;
 
 pub(super) fn is_filler(word: &str) -> bool {
-    FILLERS.split(' ').any(|filler| filler == word)
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
+    WORDS.contains(word)
 }
 
 pub(super) fn spellings(stem: &str) -> impl Iterator<Item = &'static str> {
@@ -52,6 +69,14 @@ pub(super) fn spellings(stem: &str) -> impl Iterator<Item = &'static str> {
 pub(super) fn synonyms(stem: &str) -> impl Iterator<Item = &'static str> {
     static GROUPS: Groups = LazyLock::new(|| stemmed(SYNONYMS));
     beside(&GROUPS, stem)
+}
+
+/// What may be the verb of a noun, as `create` is of `creation`. Most of them are no words.
+pub(super) fn verbs(word: &str) -> impl Iterator<Item = String> {
+    ENDINGS.iter().filter_map(move |(noun, verb)| {
+        let root = word.trim_end_matches('s').strip_suffix(noun)?;
+        (root.len() >= MIN_ROOT_BYTES).then(|| format!("{root}{verb}"))
+    })
 }
 
 fn stemmed(groups: &str) -> Vec<Vec<String>> {

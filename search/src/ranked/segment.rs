@@ -33,6 +33,8 @@ pub struct Document<'a> {
     pub summary: &'a str,
     pub doc: &'a str,
     pub body: Vec<&'a str>,
+    /// The names that a module offers without declaring them.
+    pub reexports: Vec<&'a str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,10 +51,12 @@ pub(super) enum Field {
     /// The name without case or separators, alone and after its owners: `total` and `carttotal` for
     /// `Cart.total`.
     Whole,
+    /// As they are spelled.
+    Reexports,
 }
 
 impl Field {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Name,
         Self::Owner,
         Self::Path,
@@ -62,7 +66,13 @@ impl Field {
         Self::Body,
         Self::Joined,
         Self::Whole,
+        Self::Reexports,
     ];
+
+    /// The others hold whole names, and are only looked up.
+    pub fn has_words(self) -> bool {
+        !matches!(self, Self::Whole | Self::Reexports)
+    }
 
     fn id(self) -> tantivy::schema::Field {
         tantivy::schema::Field::from_field_id(self as u32)
@@ -77,7 +87,7 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {
     let mut schema = Schema::builder();
     for field in Field::ALL {
         let indexing = TextFieldIndexing::default()
-            .set_tokenizer(if field == Field::Whole { "whole" } else { "words" })
+            .set_tokenizer(if field.has_words() { "words" } else { "whole" })
             .set_index_option(IndexRecordOption::WithFreqs);
         let options = TextOptions::default().set_indexing_options(indexing);
         schema.add_text_field(&format!("f{}", field as u32), options);
@@ -114,7 +124,7 @@ impl Writer {
     }
 
     pub fn add(&mut self, document: &Document) -> Result<(), Error> {
-        let Document { name, owner, path, signature, summary, doc, body } = document;
+        let Document { name, owner, path, signature, summary, doc, body, reexports } = document;
         let mut fields = TantivyDocument::new();
         for (field, text) in
             Field::ALL.into_iter().zip([name, owner, path, signature, summary, doc])
@@ -131,6 +141,10 @@ impl Writer {
             whole.insert_str(0, &words::folded(owner));
             fields.add_text(Field::Whole.id(), &whole);
         }
+        if let Some((_, last)) = name.rsplit_once('.') {
+            fields.add_text(Field::Whole.id(), words::folded(last));
+        }
+        reexports.iter().for_each(|name| fields.add_text(Field::Reexports.id(), name));
         Ok(self.writer.add_document(fields)?)
     }
 
@@ -177,6 +191,11 @@ impl Segment {
     /// How many words `field` has in all documents together.
     pub(super) fn words(&self, field: Field) -> u64 {
         self.fields[field as usize].0.total_num_tokens()
+    }
+
+    /// How many words each document has in `field`.
+    pub(super) fn lengths(&self, field: Field) -> impl Iterator<Item = u32> {
+        (0..self.documents as u32).map(move |at| self.fields[field as usize].1.fieldnorm(at))
     }
 
     /// Visits each document that has `term` in `field`, with how often and among how many words.

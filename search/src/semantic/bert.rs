@@ -1,6 +1,5 @@
 //! BERT models from a folder, run on the CPU by candle.
 
-use std::fs;
 use std::path::Path;
 
 use candle_core::{DType, Device, IndexOp, Module, Tensor};
@@ -11,16 +10,14 @@ use tokenizers::{EncodeInput, Encoding, Tokenizer, TruncationParams};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Error;
+use super::model_files::{self, ModelResult, failed, unusable};
 use super::pooling::Pooling;
 
-pub(super) const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 /// Inputs are cut to this length, since the time grows faster than the length and the end of a
 /// passage adds little.
 const MAX_TOKENS: usize = 128;
 /// Small, so that a batch stays in the processor's cache.
 const BATCH: usize = 8;
-
-pub(super) type ModelResult<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 pub(super) struct SentenceModel {
     bert: Bert,
@@ -83,10 +80,7 @@ impl Reranker {
 
 impl Bert {
     fn load(folder: &Path, hasher: &mut Xxh3Default) -> ModelResult<(Self, VarBuilder<'static>)> {
-        let [config, tokenizer, weights] = FILES.map(|name| {
-            let bytes = fs::read(folder.join(name)).map_err(|cause| format!("{name}: {cause}"));
-            bytes.inspect(|bytes| hasher.update(bytes))
-        });
+        let [config, tokenizer, weights] = model_files::read(folder, hasher);
         let config: serde_json::Value = serde_json::from_slice(&config?)?;
         if config["model_type"] != "bert" {
             return Err(format!("its type is {}", config["model_type"]).into());
@@ -130,17 +124,6 @@ impl Bert {
             rows.sort_by_key(|(at, _)| *at);
             Ok(rows.into_iter().map(|(_, row)| row).collect())
         };
-        run().map_err(|cause| Error {
-            message: format!("the model failed: {cause}"),
-            advice: "choose another with `kg index --embed --model`",
-        })
-    }
-}
-
-fn unusable(folder: &Path) -> impl FnOnce(Box<dyn std::error::Error + Send + Sync>) -> Error {
-    move |cause| Error {
-        message: format!("cannot load the model in {}: {cause}", folder.display()),
-        advice: "kg runs BERT models with config.json, tokenizer.json and model.safetensors; \
-                 delete a damaged download, and run `kg index --embed` again",
+        run().map_err(failed)
     }
 }

@@ -9,7 +9,11 @@ use super::remote::Remote;
 use super::retry::{Failure, RetryPolicy};
 
 const KEY_VARIABLE: &str = "KG_EMBED_API_KEY";
-pub(super) const TEXTS_PER_REQUEST: usize = 32;
+/// These go with every request. Their vectors tell whether it was the same model that answered.
+const PROBES: [&str; 3] =
+    ["parse a header", "The cart adds up its prices.", "fn retry(attempts: usize) -> bool"];
+/// Some servers take no more than 32 texts.
+pub(super) const TEXTS_PER_REQUEST: usize = 32 - PROBES.len();
 
 pub(super) struct Endpoint {
     remote: Remote,
@@ -39,15 +43,20 @@ impl Endpoint {
         xxh3_128(format!("{} {}", self.remote.url(), self.model).as_bytes())
     }
 
-    pub fn embed(&self, texts: &[&str], retry_policy: RetryPolicy) -> Result<Vec<Vec<f32>>, Error> {
-        let batches =
-            texts.chunks(TEXTS_PER_REQUEST).map(|texts| self.request(texts, retry_policy));
-        let batches = batches.collect::<Result<Vec<_>, _>>().map_err(|cause| Error {
-            message: format!("{} gave no vectors: {cause}", self.remote.shown()),
-            advice: "check that it runs and has the model; KG_EMBED_API_KEY holds its key. \
+    /// One request. Returns the vectors of `texts`, and those of the probes.
+    pub fn embed(
+        &self,
+        texts: &[&str],
+        retry_policy: RetryPolicy,
+    ) -> Result<[Vec<Vec<f32>>; 2], Error> {
+        let mut vectors =
+            self.request(&[texts, &PROBES].concat(), retry_policy).map_err(|cause| Error {
+                message: format!("{} gave no vectors: {cause}", self.remote.shown()),
+                advice: "check that it runs and has the model; KG_EMBED_API_KEY holds its key. \
                      The next run goes on from here",
-        });
-        Ok(batches?.concat())
+            })?;
+        let probes = vectors.split_off(texts.len());
+        Ok([vectors, probes])
     }
 
     fn request(&self, texts: &[&str], retry_policy: RetryPolicy) -> Result<Vec<Vec<f32>>, Failure> {

@@ -5,6 +5,8 @@ mod chat;
 mod endpoint;
 mod http;
 mod hub;
+mod lookup;
+mod model_files;
 mod passage;
 mod pooling;
 mod remote;
@@ -22,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use self::bert::{Reranker, SentenceModel};
 use self::endpoint::{Endpoint, TEXTS_PER_REQUEST};
 pub use self::http::with_route;
+use self::lookup::StaticModel;
 pub use self::passage::Passage;
 pub use self::remote::Remote;
 pub use self::retry::RetryPolicy;
@@ -68,7 +71,8 @@ pub struct SemanticModel {
 }
 
 enum Embedder {
-    Local(Box<SentenceModel>),
+    Bert(Box<SentenceModel>),
+    Static(Box<StaticModel>),
     Endpoint(Endpoint),
 }
 
@@ -88,11 +92,12 @@ impl SemanticModel {
                 let fingerprint = endpoint.fingerprint();
                 (Embedder::Endpoint(endpoint), fingerprint)
             }
-            None => {
-                let (model, fingerprint) =
-                    SentenceModel::load(&hub::folder(&choice.model, cache)?)?;
-                (Embedder::Local(Box::new(model)), fingerprint)
-            }
+            None => match hub::folder(&choice.model, cache)? {
+                folder if StaticModel::is_in(&folder) => StaticModel::load(&folder)
+                    .map(|(model, fingerprint)| (Embedder::Static(model.into()), fingerprint))?,
+                folder => SentenceModel::load(&folder)
+                    .map(|(model, fingerprint)| (Embedder::Bert(model.into()), fingerprint))?,
+            },
         };
         let folder = cache.join("vectors").join(format!("{fingerprint:032x}-{}", passage::VERSION));
         let vectors = Mutex::new(Vectors::new(folder));
@@ -142,7 +147,7 @@ impl SemanticModel {
     ) -> Result<(), Error> {
         // Each reply is saved at once, since it may have been paid for and the next may fail.
         let saved_together = match self.embedder {
-            Embedder::Local(_) => READ_TOGETHER,
+            Embedder::Bert(_) | Embedder::Static(_) => READ_TOGETHER,
             Embedder::Endpoint(_) => TEXTS_PER_REQUEST,
         };
         let mut done = 0;
@@ -166,15 +171,9 @@ impl SemanticModel {
         let similarity = |at| {
             let vector =
                 Self::covers(index, at).then(|| vectors.get(&index.entry(at).content)).flatten();
-            match vector {
-                Some(vector) if vector.len() != query.len() => Err(Error {
-                    message: format!("{} now gives vectors of another size", self.choice.model),
-                    advice: "give the new model a name of its own, and run `kg index --embed` with that",
-                }),
-                _ => Ok(vector.map(|vector| dot(vector, &query))),
-            }
+            vector.map(|vector| dot(vector, &query))
         };
-        index.positions().map(similarity).collect()
+        Ok(index.positions().map(similarity).collect())
     }
 
     /// How well each text answers `query`, as the reranker's logit.
@@ -192,15 +191,36 @@ impl SemanticModel {
 
     /// Embeds `texts`. Each vector is normalised to length 1.
     pub fn vectors_of(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Error> {
-        let mut vectors = match &self.embedder {
-            Embedder::Local(model) => model.embed(texts)?,
-            Embedder::Endpoint(endpoint) => endpoint.embed(texts, self.retry_policy)?,
-        };
-        for vector in &mut vectors {
-            let length = dot(vector, vector).sqrt().max(f32::EPSILON);
-            vector.iter_mut().for_each(|value| *value /= length);
+        Ok(normalised(match &self.embedder {
+            Embedder::Bert(model) => model.embed(texts)?,
+            Embedder::Static(model) => model.embed(texts)?,
+            Embedder::Endpoint(endpoint) => {
+                let [vectors, probes] = endpoint.embed(texts, self.retry_policy)?;
+                if !self.vectors().are_from(normalised(probes))? {
+                    return Err(Error {
+                        message: format!(
+                            "the model behind the name {} has changed",
+                            self.choice.model
+                        ),
+                        advice: "`kg index --embed` embeds the symbols again",
+                    });
+                }
+                vectors
+            }
+        }))
+    }
+
+    /// Forgets the vectors if an endpoint now has another model under the same name, and says whether
+    /// it did.
+    pub fn forget_if_changed(&self) -> Result<bool, Error> {
+        let Embedder::Endpoint(endpoint) = &self.embedder else { return Ok(false) };
+        let [_, probes] = endpoint.embed(&[], self.retry_policy)?;
+        let (probes, mut vectors) = (normalised(probes), self.vectors());
+        let has_changed = !vectors.are_from(probes.clone())?;
+        if has_changed {
+            vectors.start_with(probes)?;
         }
-        Ok(vectors)
+        Ok(has_changed)
     }
 
     fn vectors(&self) -> MutexGuard<'_, Vectors> {
@@ -243,6 +263,14 @@ pub fn passages(index: &SymbolIndex, symbols: &[usize], read: Read) -> Vec<Optio
         })
     });
     passages.collect()
+}
+
+fn normalised(mut vectors: Vec<Vec<f32>>) -> Vec<Vec<f32>> {
+    for vector in &mut vectors {
+        let length = dot(vector, vector).sqrt().max(f32::EPSILON);
+        vector.iter_mut().for_each(|value| *value /= length);
+    }
+    vectors
 }
 
 /// The dot product. It keeps eight separate sums, because the compiler may not reorder one sum of

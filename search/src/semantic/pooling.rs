@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::bert::ModelResult;
+use super::model_files::ModelResult;
 
 /// A model may lack either file. Its vector is then the mean of its token vectors.
 pub(super) const FILES: [&str; 2] = ["modules.json", "1_Pooling/config.json"];

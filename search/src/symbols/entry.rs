@@ -1,6 +1,10 @@
 //! What the index keeps of a symbol, and which text it is found by.
 
-use kg_model::{Description, Name, RepoPath, Role, SourceFile, Symbol, SymbolKind, symbol_ids};
+use kg_model::facts::Usage;
+use kg_model::{
+    Description, FileFacts, Name, ReferenceKind, RepoPath, Role, SourceFile, Symbol, SymbolKind,
+    symbol_ids,
+};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -54,6 +58,11 @@ pub(super) fn visit<E>(
             summary: &summary,
             doc,
             body,
+            reexports: if symbol.kind == SymbolKind::Module {
+                reexports(facts)
+            } else {
+                Vec::new()
+            },
         };
         let entry = Entry {
             id,
@@ -72,6 +81,12 @@ pub(super) fn visit<E>(
         visit(entry, &document)?;
     }
     Ok(())
+}
+
+fn reexports(facts: &FileFacts) -> Vec<&str> {
+    let references = facts.references.peek();
+    let own = references.iter().filter(|it| it.usage == Usage::Other(ReferenceKind::Reexport));
+    own.filter_map(|it| facts.last_name(it.expr)).collect()
 }
 
 /// Whether a line only repeats a macro's signature, like `#define FLAG 1`. Headers can hold

@@ -4,9 +4,7 @@ use kg_model::{Role, SourceFile, Symbol, SymbolKind};
 use serde::{Deserialize, Serialize};
 
 const BRANCHES_WEIGHT: f32 = 0.25;
-const LENGTH_WEIGHT: f32 = 0.4;
-const LONG_LINES: f32 = 60.0;
-const IMPORTANCE_WEIGHT: f32 = 0.04;
+const IMPORTANCE_WEIGHT: f32 = 0.08;
 const MAX_BRANCHES: u16 = 10;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -16,7 +14,6 @@ pub(super) struct Traits {
     pub role: Role,
     /// Declared inside a function.
     is_local: bool,
-    lines: u16,
     complexity: u16,
     pub importance: f32,
 }
@@ -28,20 +25,14 @@ impl Traits {
             role: if symbol.is_test { Role::Test } else { file.role },
             is_local: symbol.parent.is_some_and(|parent| file.facts[parent].kind.is_function()),
             complexity: symbol.complexity.try_into().unwrap_or(u16::MAX),
-            lines: symbol.end_line.saturating_sub(symbol.start_line).try_into().unwrap_or(u16::MAX),
             importance: importance as f32,
         }
     }
 
     pub fn prior(self) -> f32 {
-        let role = match self.role {
-            Role::Src => 1.0,
-            Role::Config | Role::Generated | Role::Vendored => 0.6,
-            Role::Doc | Role::Test => 0.45,
-        };
         let kind = match self.kind {
             kind if kind.is_function() => 1.0,
-            kind if kind.is_type() => 1.15,
+            kind if kind.is_type() => 0.95,
             SymbolKind::Macro => 0.9,
             SymbolKind::Module | SymbolKind::Namespace | SymbolKind::Section => 0.5,
             _ => 0.8,
@@ -52,10 +43,15 @@ impl Traits {
         let branches =
             if self.kind.is_function() { self.complexity.clamp(1, MAX_BRANCHES) } else { 1 };
         let substance = 1.0 + BRANCHES_WEIGHT * f32::from(branches).ln();
-        // Very long functions rank lower, since they contain most words by chance.
-        let lines = if self.kind.is_function() { f32::from(self.lines) } else { 0.0 };
-        let sprawl = 1.0 + LENGTH_WEIGHT * (lines / LONG_LINES).max(1.0).ln();
         let centrality = 1.0 + IMPORTANCE_WEIGHT * self.importance.ln_1p();
-        role * kind * place * substance * centrality / sprawl
+        role_prior(self.role) * kind * place * substance * centrality
+    }
+}
+
+pub(crate) fn role_prior(role: Role) -> f32 {
+    match role {
+        Role::Src => 1.0,
+        Role::Config | Role::Generated | Role::Vendored => 0.6,
+        Role::Doc | Role::Test => 0.45,
     }
 }

@@ -50,7 +50,7 @@ pub struct IndexedFile {
     pub role: Role,
     pub(super) hash: TextHash,
     /// The position of its module, which its other symbols follow.
-    pub(super) first: usize,
+    pub(crate) first: usize,
 }
 
 /// What an index is built from.

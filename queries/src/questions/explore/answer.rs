@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use kg_model::{Name, RepoPath, SymbolKind};
 use kg_reply::{Answer, Audience, Coverage, Found, Outcome, Typed, record};
+use kg_search::files::Spot;
 use kg_search::symbols::SymbolIndex;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -22,6 +23,8 @@ pub struct Exploration {
     pub(super) method: &'static str,
     pub(super) pieces: Vec<Piece>,
     pub(super) chains: Vec<Path>,
+    /// The frames of the task's stack trace that are in the project, outermost first.
+    pub(super) trace: Vec<Mention>,
     pub(super) tests: Vec<Mention>,
     pub(super) doubts: Vec<String>,
     pub(super) coverage: Coverage,
@@ -59,6 +62,11 @@ impl Mention {
         Self { id: entry.id.clone(), name, file, line, provenance: None }
     }
 
+    pub fn at(context: &Context, index: &SymbolIndex, Spot { symbol, line }: Spot) -> Self {
+        let own = Self::of(context, index, symbol);
+        Self { line: line.unwrap_or(own.line), ..own }
+    }
+
     fn text(&self) -> String {
         if self.name.is_empty() {
             self.file.to_string()
@@ -94,12 +102,15 @@ impl Path {
 }
 
 impl Exploration {
-    /// Files in the order of their best pieces, and each file's pieces in source order.
+    /// Files in the order of their best pieces, and each file's pieces in source order. The
+    /// innermost frame of a trace goes before all.
     fn in_order(&self, page: Range<usize>) -> Vec<&Piece> {
         let pieces = &self.pieces[page];
         let mut ordered: Vec<_> = pieces.iter().collect();
-        ordered
-            .sort_by_key(|piece| (pieces.iter().position(|it| it.file == piece.file), piece.line));
+        ordered.sort_by_key(|piece| {
+            let is_innermost = self.trace.last().is_some_and(|it| it.id == piece.id);
+            (!is_innermost, pieces.iter().position(|it| it.file == piece.file), piece.line)
+        });
         ordered
     }
 
@@ -108,6 +119,13 @@ impl Exploration {
         let is_shown =
             move |it: &Mention| self.pieces[page.clone()].iter().any(|piece| piece.id == it.id);
         self.chains.iter().filter(move |path| path.0.iter().any(&is_shown))
+    }
+
+    /// A small budget has room only for its innermost frames.
+    fn trace(&self, page: &Range<usize>) -> &[Mention] {
+        const FRAMES_PER_PIECE: usize = 4;
+        let room = if page.start == 0 { page.len() * FRAMES_PER_PIECE } else { 0 };
+        &self.trace[self.trace.len().saturating_sub(room)..]
     }
 
     /// Tests are worth naming only beside some source.
@@ -151,8 +169,14 @@ impl Answer for Exploration {
         if self.pieces.is_empty() {
             return format!("{} search: nothing fits; `outline` shows what is here\n", self.method);
         }
-        let mut text: String =
-            self.paths(page.clone()).map(|path| format!("path: {}\n", path.text())).collect();
+        let mut text = String::new();
+        if let frames @ [_, ..] = self.trace(&page) {
+            text = format!(
+                "trace: {}\n",
+                Vec::from_iter(frames.iter().map(Mention::text)).join(" → ")
+            );
+        }
+        text.extend(self.paths(page.clone()).map(|path| format!("path: {}\n", path.text())));
         for own in self.in_order(page.clone()).chunk_by(|a, b| a.file == b.file) {
             text += &format!("\n{}\n", own[0].file);
             for Piece { name, summary, start_line, end_line, is_whole, lines, .. } in own {
@@ -189,6 +213,7 @@ impl Answer for Exploration {
             results: Vec::from_iter(results),
             mode: self.method,
             paths: Vec::from_iter(self.paths(page.clone())),
+            trace: self.trace(&page),
             tests: self.tests(&page),
             next: self.next(page),
         }

@@ -2,24 +2,27 @@
 
 mod answer;
 mod neighbourhood;
+mod order;
 mod outlines;
 mod piece;
 
-use std::collections::{HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use kg_model::{Role, SymbolKind};
 use kg_reply::{Bounds, Coverage, Error};
-use kg_search::ranked::{QueryReport, halves, identifiers};
-use kg_search::symbols::SymbolIndex;
+use kg_search::files::{Clues, Spot};
+use kg_search::ranked::halves;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::answer::{Exploration, Mention};
 use self::neighbourhood::Neighbourhood;
+use self::order::Findings;
 use self::outlines::Outlines;
 use self::piece::Cutter;
-use crate::questions::search::ranking::{Ranker, Ranking};
-use crate::questions::search::{Filter, check_query, doubts};
+use crate::questions::search::ranking::{Purpose, Ranker, Ranking};
+use crate::questions::search::{Filter, MAX_TASK_BYTES, check_query, doubts};
 use crate::scope::PathFilter;
 use crate::{Context, Question};
 
@@ -30,24 +33,20 @@ const SEEDS: usize = 12;
 /// A piece rarely takes fewer tokens, so no budget holds more than this lets in.
 const MIN_TOKENS_PER_PIECE: usize = 80;
 const MAX_PIECES: usize = 200;
-/// A name that more symbols have does not say which is meant.
-const MAX_PINNED_PER_NAME: usize = 3;
-/// Relative to the best hit. What fits less would only fill the budget.
-const MIN_FIT: f32 = 0.15;
-/// The part of its best neighbour's relevance that a symbol gains.
-const NEIGHBOUR_SHARE: f32 = 0.2;
-/// For lying on the first chain. Later chains give less.
-const CHAIN_BONUS: f32 = 0.4;
+/// Of the many names that a report may have.
+const MAX_PINNED_IN_REPORT: usize = 6;
+const MAX_FRAMES: usize = 12;
 const MAX_TESTS: usize = 4;
 
 /// Start here: the source that best fits a task, with the call paths that join it, and its tests
 ///
-/// Symbols that the task names are always shown. The rest are found by search and along the graph,
-/// and grouped by file. A long function is cut to the lines that matter. The budget is 4,000 tokens
-/// unless it is given.
+/// The task may be a whole issue, a failing test or a traceback. What it names as code is shown, and
+/// the rest is found by search and along the graph, and grouped by file. A long function is cut to the
+/// lines that matter. The budget is 4,000 tokens unless it is given.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct ExploreRequest {
-    /// A question or task in plain words, with any names you know
+    /// A task in plain words, or a pasted issue, log or traceback
+    #[arg(default_value = "-", hide_default_value = true)]
     task: String,
     #[command(flatten)]
     #[serde(flatten)]
@@ -64,74 +63,80 @@ impl Question for ExploreRequest {
         Bounds { budget: self.bounds.budget.or(Some(DEFAULT_BUDGET)), ..self.bounds }
     }
 
+    fn text(&mut self) -> Option<&mut String> {
+        Some(&mut self.task)
+    }
+
     fn answer(&self, context: &Context) -> Result<Exploration, Error> {
-        check_query(&self.task, "task")?;
+        check_query(&self.task, "task", MAX_TASK_BYTES)?;
         let budget = self.bounds.budget.filter(|&budget| budget > 0).unwrap_or(DEFAULT_BUDGET);
         let most = (budget / MIN_TOKENS_PER_PIECE).clamp(SEEDS, MAX_PIECES);
         let filter = Filter::of_paths(self.paths.compile()?);
         let mut ranker = Ranker::new(context, None)?;
-        let (ranking, index) = (ranker.rank(&self.task)?, ranker.index.clone());
-        let admit = |at: usize| index.kind(at) != SymbolKind::Module && filter.admits(&index, at);
-        let pinned = pinned(&index, &self.task, &ranking, &admit)?;
-        // Tests are named at the end, unless one fits the task best.
-        let first = ranking.best(&index, &self.task, 1, admit).pop();
+        let index = &ranker.index.clone();
+        let ranking = ranker.rank(&self.task, Purpose::Explore, &|at| filter.admits(index, at))?;
+        let Ranking { gist, is_report, clues: Clues { trace, .. }, .. } = &ranking;
+        let admit = |at: usize| index.kind(at) != SymbolKind::Module && filter.admits(index, at);
+        let pinned = pinned(&ranking);
+        let is_pinned = |at: usize| trace.iter().take(1).chain(&pinned).any(|it| it.symbol == at);
+        // Tests are named at the end, unless one fits a short task best.
+        let first = ranking.best(index, 1, admit).pop().filter(|_| !is_report);
         let is_about_tests = first.is_some_and(|at| index.role(at) == Role::Test);
-        let hits = ranking.best(&index, &self.task, most, |at| {
-            admit(at) && (is_about_tests || index.role(at) != Role::Test)
-        });
+        let hits = ranking
+            .best(index, most, |at| admit(at) && (is_about_tests || index.role(at) != Role::Test));
         // No one symbol need have most of a task, but the checkout must.
-        let QueryReport { unknown, words, .. } = &ranking.reading;
-        let is_weak = pinned.is_empty() && unknown.len() * 2 >= *words && ranking.is_weak(&hits);
-        let doubts = doubts(&ranking.reading, is_weak);
+        let is_known = ranking.reading.unknown.len() * 2 < ranking.reading.words();
+        let is_weak = pinned.is_empty() && !is_known && ranking.is_weak(&hits);
+        let is_undecided = (*is_report || pinned.is_empty()) && ranking.is_undecided(&hits);
+        let doubts = doubts(&ranking.reading, is_weak, is_undecided);
 
         let highest = hits.iter().map(|&at| ranking.scores[at]).fold(f32::EPSILON, f32::max);
-        let relevance = |at: usize| {
-            if pinned.contains(&at) { 1.0 } else { (ranking.scores[at] / highest).min(1.0) }
-        };
+        let relevance =
+            |at: usize| if is_pinned(at) { 1.0 } else { (ranking.scores[at] / highest).min(1.0) };
         let mut seen = HashSet::new();
-        let found: Vec<_> =
-            pinned.iter().chain(&hits).copied().filter(|&at| seen.insert(at)).collect();
+        let named = trace.iter().take(1).chain(&pinned).map(|it| it.symbol);
+        let found = Vec::from_iter(named.chain(hits.iter().copied()).filter(|&at| seen.insert(at)));
         let seeds = &found[..found.len().min(SEEDS.max(pinned.len()))];
-        let around = Neighbourhood::of(context, &index, seeds, &relevance, &admit)?;
-        let [start, end] =
-            halves(&self.task).map(|half| index.score(&half).map(|it| it.by_document));
+        let around = Neighbourhood::of(context, index, seeds, &relevance, &admit)?;
+        let [start, end] = halves(gist).map(|it| index.score_exactly(&it).map(|it| it.by_document));
         let chains = around.chains(seeds, &start?, &end?);
-
-        let mut fits: HashMap<_, _> = found.iter().map(|&at| (at, relevance(at))).collect();
-        for (at, pull) in around.pulls() {
-            *fits.entry(at).or_insert_with(|| relevance(at)) += NEIGHBOUR_SHARE * pull;
-        }
-        for (position, chain) in chains.iter().enumerate() {
-            let bonus = CHAIN_BONUS / (1 + 2 * position) as f32;
-            chain.symbols().for_each(|at| *fits.entry(at).or_default() += bonus);
-        }
-        let mut order: Vec<_> = fits.into_iter().filter(|(_, fit)| *fit >= MIN_FIT).collect();
-        order.sort_by_key(|&(at, fit)| {
-            (!pinned.contains(&at), Some(at) != first, std::cmp::Reverse(fit.to_bits()), at)
-        });
+        let (hits, relevance) = (&hits[..], &relevance);
+        let findings = Findings {
+            index,
+            trace,
+            pinned: &pinned,
+            hits,
+            relevance,
+            around: &around,
+            chains: &chains,
+        };
+        let mut order = findings.in_order(*is_report);
 
         order.truncate(most);
-        let outlines = Outlines::new(context, &index, order.iter().map(|it| it.0))?;
-        let mut cutter = Cutter::new(context, &index, outlines, &ranking.reading, budget);
-        let on_chains = || chains.iter().flat_map(|chain| &chain.steps);
-        let pieces = order.iter().filter_map(|&(at, _)| {
-            let calls: Vec<_> =
-                on_chains().filter(|step| step.from == at).map(|step| step.line).collect();
-            cutter.cut(at, pinned.contains(&at), &calls)
+        let outlines = Outlines::new(context, index, order.iter().copied())?;
+        let mut cutter = Cutter::new(context, index, outlines, &ranking, budget);
+        let pieces = order.iter().filter_map(|&at| {
+            let steps = chains.iter().flat_map(|it| &it.steps).filter(|step| step.from == at);
+            let spots = trace.iter().chain(&pinned).filter(|it| it.symbol == at);
+            let lines = steps.map(|step| step.line).chain(spots.filter_map(|it| it.line));
+            cutter.cut(at, is_pinned(at), &Vec::from_iter(lines))
         });
         let pieces = pieces.collect();
         let tests = around.tests(&ranking.scores, MAX_TESTS);
-        context.note_invalid_for_query(&self.task);
+        context.note_invalid_for_query(gist);
         let warnings = std::mem::take(&mut ranker.warnings);
         let coverage = match found.is_empty() {
-            true => Coverage::default().gaps(warnings).and(filter.looked_up(context, &self.task)?),
+            true => Coverage::default().gaps(warnings).and(filter.looked_up(context, gist)?),
             false => Coverage::default().notes(warnings),
         };
         Ok(Exploration {
             method: ranker.method(),
             pieces,
-            chains: chains.iter().map(|chain| answer::Path::of(context, &index, chain)).collect(),
-            tests: tests.into_iter().map(|at| Mention::of(context, &index, at)).collect(),
+            chains: chains.iter().map(|chain| answer::Path::of(context, index, chain)).collect(),
+            trace: Vec::from_iter(
+                trace.iter().take(MAX_FRAMES).rev().map(|&it| Mention::at(context, index, it)),
+            ),
+            tests: tests.into_iter().map(|at| Mention::of(context, index, at)).collect(),
             doubts,
             coverage,
             audience: context.audience(),
@@ -139,43 +144,13 @@ impl Question for ExploreRequest {
     }
 }
 
-/// The symbols that the task spells out as code, or all of the task if it is one name.
-fn pinned(
-    index: &SymbolIndex,
-    task: &str,
-    ranking: &Ranking,
-    admit: &impl Fn(usize) -> bool,
-) -> Result<Vec<usize>, Error> {
-    let whole = Some(task.trim()).filter(|task| !task.contains(char::is_whitespace));
-    // A capital inside a sentence marks a name too.
-    let capitalised = task
-        .split_whitespace()
-        .skip(1)
-        .map(|word| word.trim_matches(|it: char| !it.is_alphanumeric()));
-    let capitalised = capitalised
-        .filter(|word| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase));
-    let mut pinned = Vec::new();
-    for typed in identifiers(task).chain(whole).chain(capitalised) {
-        let (file, name) = match typed.split_once("::") {
-            Some((file, name)) if file.contains('.') => {
-                (file, name.split('#').next().unwrap_or(name))
-            }
-            _ => ("", typed),
-        };
-        let dotted = name.replace("::", ".");
-        let mut named = index.named(name)?;
-        named.retain(|&at| {
-            admit(at)
-                && index.entry(at).qualified_name.ends_with(&dotted)
-                && index.file_of(at).path.as_str().ends_with(file)
-        });
-        if named.iter().any(|&at| index.role(at) == Role::Src) {
-            named.retain(|&at| index.role(at) == Role::Src);
-        }
-        named.sort_by_key(|&at| std::cmp::Reverse(ranking.scores[at].to_bits()));
-        named.truncate(MAX_PINNED_PER_NAME);
-        named.retain(|at| !pinned.contains(at));
-        pinned.extend(named);
+/// What the task points at, apart from the innermost frame of its trace.
+fn pinned(ranking: &Ranking) -> Vec<Spot> {
+    let mut pinned = ranking.clues.pinned.clone();
+    if ranking.is_report {
+        // A line was given on purpose, where a name may be one of many.
+        pinned.sort_by_key(|it| (it.line.is_none(), Reverse(ranking.scores[it.symbol].to_bits())));
+        pinned.truncate(MAX_PINNED_IN_REPORT);
     }
-    Ok(pinned)
+    pinned
 }

@@ -8,9 +8,11 @@ use kg_reply::listing::clipped;
 use kg_search::ranked::QueryReport;
 use kg_search::symbols::{SymbolIndex, summary};
 
+use super::order::LEADING_FILES;
 use super::outlines::Outlines;
 use crate::Context;
 use crate::excerpt::{Line, OpenFile};
+use crate::questions::search::ranking::Ranking;
 
 /// How many of the first pieces get more room than the rest.
 const LEADING: usize = 4;
@@ -19,6 +21,9 @@ const PARTS_FOR_TYPE: f32 = 30.0;
 const PARTS_FOR_PINNED: f32 = 4.0;
 const PARTS_FOR_LEADING: f32 = 8.0;
 const PARTS_FOR_OTHER: f32 = 16.0;
+/// The answer to a report has several files and a trace to fit in.
+const PARTS_FOR_FIRST_OF_REPORT: f32 = 6.0;
+const PARTS_FOR_LEADING_OF_REPORT: f32 = 11.0;
 /// In tokens: enough for a few lines.
 const MIN_ROOM: usize = 50;
 const MAX_LINE_CHARS: usize = 200;
@@ -48,7 +53,7 @@ pub(super) struct Cutter<'a> {
     context: &'a Context,
     index: &'a SymbolIndex,
     outlines: Outlines<'a>,
-    reading: &'a QueryReport,
+    ranking: &'a Ranking,
     budget: usize,
     pieces: usize,
     /// With the lines that earlier pieces have.
@@ -60,10 +65,10 @@ impl<'a> Cutter<'a> {
         context: &'a Context,
         index: &'a SymbolIndex,
         outlines: Outlines<'a>,
-        reading: &'a QueryReport,
+        ranking: &'a Ranking,
         budget: usize,
     ) -> Self {
-        Self { context, index, outlines, reading, budget, pieces: 0, files: HashMap::new() }
+        Self { context, index, outlines, ranking, budget, pieces: 0, files: HashMap::new() }
     }
 
     /// `calls` are lines of the snapshot that must be shown. `None` if the symbol has left its file,
@@ -77,8 +82,12 @@ impl<'a> Cutter<'a> {
         if span.clone().all(|line| shown.contains(&line)) {
             return None;
         }
+        let Ranking { reading, is_report, .. } = self.ranking;
         let parts = match self.pieces {
             _ if !symbol.kind.is_function() && !is_pinned => PARTS_FOR_TYPE,
+            0 if *is_report && is_pinned => PARTS_FOR_FIRST_OF_REPORT,
+            ..LEADING_FILES if *is_report => PARTS_FOR_LEADING_OF_REPORT,
+            _ if *is_report => PARTS_FOR_OTHER,
             0 | 1 if is_pinned => PARTS_FOR_PINNED,
             ..LEADING => PARTS_FOR_LEADING,
             _ => PARTS_FOR_OTHER,
@@ -91,10 +100,13 @@ impl<'a> Cutter<'a> {
             .collect();
         let calls = if self.context.has_changed(path) { &[] } else { calls };
         let is_whole = all.iter().map(cost).sum::<usize>() <= room;
-        let lines = match open.skeleton(own) {
+        let lines = match open
+            .skeleton(own)
+            .filter(|_| calls.is_empty() || symbol.kind.is_type() && !is_pinned)
+        {
             _ if is_whole => all,
-            Some(skeleton) => select(skeleton, symbol.position.line, &[], self.reading, room, 0),
-            None => select(all, symbol.position.line, calls, self.reading, room, 1),
+            Some(skeleton) => select(skeleton, symbol.position.line, &[], reading, room, 0),
+            None => select(all, symbol.position.line, calls, reading, room, 1),
         };
         if symbol.kind.is_function() || is_whole {
             shown.extend(lines.iter().map(|(number, _)| number));

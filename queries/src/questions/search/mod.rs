@@ -9,6 +9,7 @@ mod symbols;
 mod top;
 
 use kg_reply::{Answer, Bounds, Error, ErrorKind, Flags, Shape};
+pub use kg_search::task::MAX_TASK_BYTES;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -91,6 +92,11 @@ impl Question for Search {
         }
     }
 
+    fn text(&mut self) -> Option<&mut String> {
+        let takes_report = self.takes_report(self.mode);
+        self.query.iter_mut().find(|query| takes_report && *query == "-")
+    }
+
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
         self.check_as(self.mode)?;
         let filter = self.filters.compile()?;
@@ -116,9 +122,16 @@ impl Search {
         }
     }
 
+    /// Whether a query may be a whole issue or log.
+    fn takes_report(&self, mode: Option<Mode>) -> bool {
+        matches!(mode, None | Some(Mode::Lexical | Mode::Semantic | Mode::Hybrid))
+            && matches!(self.scope, None | Some(Scope::Symbols))
+    }
+
     /// No option is ever silently without effect.
     pub fn check_as(&self, mode: Option<Mode>) -> Result<(), Error> {
-        self.query.iter().try_for_each(|query| check_query(query, "query"))?;
+        let most = if self.takes_report(mode) { MAX_TASK_BYTES } else { MAX_QUERY_BYTES };
+        self.query.iter().try_for_each(|query| check_query(query, "query", most))?;
         let is_ranked = !matches!(mode, Some(Mode::Text | Mode::Regex | Mode::Ast));
         let is_prose = matches!(self.scope, Some(Scope::Docs | Scope::Commits));
         let faults = [
@@ -155,16 +168,13 @@ impl Search {
 }
 
 /// `noun` is what the request calls it.
-pub(crate) fn check_query(query: &str, noun: &str) -> Result<(), Error> {
+pub(crate) fn check_query(query: &str, noun: &str, most_bytes: usize) -> Result<(), Error> {
     let (message, advice) = match query.len() {
         _ if query.trim().is_empty() => {
             (format!("the {noun} is empty"), "give a name, or a few words")
         }
-        ..=MAX_QUERY_BYTES => return Ok(()),
-        _ => (
-            format!("the {noun} is over {MAX_QUERY_BYTES} bytes long"),
-            "keep the words that matter",
-        ),
+        bytes if bytes <= most_bytes => return Ok(()),
+        _ => (format!("the {noun} is over {most_bytes} bytes long"), "keep the words that matter"),
     };
     Err(Error::new(ErrorKind::BadRequest, message).with_advice(advice))
 }

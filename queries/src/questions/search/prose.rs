@@ -160,7 +160,7 @@ fn ask(
         Ok(Asked {
             query: query.clone(),
             hits: hits.collect(),
-            doubts: top::doubts(&scores.reading, is_weak),
+            doubts: top::doubts(&scores.reading, is_weak, false),
         })
     };
     request.query.iter().map(ask).collect()

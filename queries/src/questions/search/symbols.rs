@@ -8,7 +8,7 @@ use kg_search::symbols::{Entry, SymbolIndex};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::ranking::{Ranker, Ranking};
+use super::ranking::{Purpose, Ranker, Ranking};
 use super::top::{Asked, Found, Hit, Top, doubts};
 use super::{Filter, Mode, Search};
 use crate::Context;
@@ -47,20 +47,20 @@ pub(super) fn search(context: &Context, request: &Search, filter: &Filter) -> Re
         Ranker::new(context, if is_similar { Some(Mode::Semantic) } else { request.mode })?;
     let (index, mut queries) = (ranker.index.clone(), Vec::new());
     for query in &request.query {
-        context.note_invalid_for_query(query);
         let mut ranking = match is_similar {
             true => ranker.rank_like(position_of(context, &index, query)?)?,
-            false => ranker.rank(query)?,
+            false => ranker.rank(query, Purpose::Search, &|at| filter.admits(&index, at))?,
         };
+        context.note_invalid_for_query(&ranking.gist);
         if request.rerank {
-            ranker.rerank(query, &mut ranking, filter)?;
+            ranker.rerank(&mut ranking, filter)?;
         }
-        let found = ranking.best(&index, query, request.depth(), |at| filter.admits(&index, at));
+        let found = ranking.best(&index, request.depth(), |at| filter.admits(&index, at));
         let hits = found.iter().filter_map(|&at| hit(context, &index, at, &ranking));
         queries.push(Asked {
-            query: query.clone(),
+            query: if is_similar { query.clone() } else { ranking.gist.clone() },
             hits: hits.collect(),
-            doubts: doubts(&ranking.reading, ranking.is_weak(&found)),
+            doubts: doubts(&ranking.reading, ranking.is_weak(&found), ranking.is_undecided(&found)),
         });
     }
     let mut coverage = Coverage::default().gaps(std::mem::take(&mut ranker.warnings));

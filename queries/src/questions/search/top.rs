@@ -65,7 +65,7 @@ impl Hit {
 }
 
 /// What a reader must know of how the words of a query were taken.
-pub(crate) fn doubts(reading: &QueryReport, is_weak: bool) -> Vec<String> {
+pub(crate) fn doubts(reading: &QueryReport, is_weak: bool, is_undecided: bool) -> Vec<String> {
     let echo = |word: &str| format!("`{}`", clipped(word, MAX_ECHOED_CHARS));
     let corrected = reading
         .corrected
@@ -78,6 +78,8 @@ pub(crate) fn doubts(reading: &QueryReport, is_weak: bool) -> Vec<String> {
             true => "weak: no hit has most of the query".into(),
             false => format!("weak: nothing has {}", kg_reply::listing::some_of(&unknown, 3)),
         });
+    } else if is_undecided {
+        doubts.push("several files fit about equally".into());
     }
     doubts
 }

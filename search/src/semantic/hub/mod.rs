@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use self::client::{Hub, SHA256_DIGITS, as_hash};
 use self::pins::PINS;
 use super::retry::Failure;
-use super::{Error, bert, pooling};
+use super::{Error, model_files, pooling};
 
 const DEFAULT_BRANCH: &str = "main";
 
@@ -73,7 +73,7 @@ fn fetch_files(name: &str, into: &Path) -> Result<(), String> {
     let (hub, pin) = (Hub::of_environment(), PINS.iter().find(|pin| pin.model == name));
     let (model, revision) =
         name.split_once('@').unwrap_or((name, pin.map_or(DEFAULT_BRANCH, |pin| pin.commit)));
-    let [config, tokenizer, weights] = bert::FILES;
+    let [config, tokenizer, weights] = model_files::NAMES;
     let mut revision = revision.to_owned();
     for file in [config].into_iter().chain(pooling::FILES).chain([tokenizer, weights]) {
         let pinned = pin.and_then(|pin| pin.files.iter().find(|it| it.0 == file)).map(|it| it.1);
