@@ -66,7 +66,10 @@ impl Function {
                 (self.end_line, format!("    {name}()  # {word}\n"))
             }
             // The semicolon ends an expression that stands last in the body.
-            Edit::InBody => (self.end_line - 1, format!("    ; {name}(); // {word}\n")),
+            Edit::InBody if language == "rust" => {
+                (self.end_line - 1, format!("    ; {name}(); // {word}\n"))
+            }
+            Edit::InBody => (self.end_line - 1, format!("    {name}(); // {word}\n")),
             Edit::NewFile => {
                 let [stem, extension] =
                     [path.file_stem(), path.extension()].map(|it| it.unwrap_or_default().display());

@@ -96,6 +96,24 @@ impl Context {
         query: ShippedQuery,
         parameters: Value,
     ) -> Result<Vec<T>, Error> {
+        self.resident_rows(query, &parameters)?.map_or_else(|| self.tuples(query, parameters), Ok)
+    }
+
+    /// Like [`Self::step`], where `T` takes only some of the columns.
+    pub(crate) fn step_rows<T: DeserializeOwned>(
+        &self,
+        query: ShippedQuery,
+        parameters: Value,
+    ) -> Result<Vec<T>, Error> {
+        self.resident_rows(query, &parameters)?.map_or_else(|| self.rows(query, parameters), Ok)
+    }
+
+    /// From the overlay that the snapshot was folded from, if this process still has it.
+    fn resident_rows<T: DeserializeOwned>(
+        &self,
+        query: ShippedQuery,
+        parameters: &Value,
+    ) -> Result<Option<Vec<T>>, Error> {
         let snapshot = self.snapshot()?;
         // Each look-up in an overlay glances at every file, which in a large checkout costs more.
         let resident = self.resident.get_or_init(|| {
@@ -103,12 +121,12 @@ impl Context {
         });
         let is_explained = self.trace().is_some();
         if let (Some(linked), Value::Object(parameters), false) =
-            (resident, &parameters, is_explained)
+            (resident, parameters, is_explained)
             && let Some(rows) = crate::overlay::run(&linked.overlay, query, parameters)
         {
-            return self.decoded(query, rows.into_iter().map(Row::decode));
+            return self.decoded(query, rows.into_iter().map(Row::decode)).map(Some);
         }
-        self.tuples(query, parameters)
+        Ok(None)
     }
 
     /// The sorted tuples of a query without parameters. A server keeps them while the snapshot lasts, so

@@ -1,13 +1,13 @@
 //! The queries by which `impact` reads the graph around a change.
 
 use kg_graph::schema::{self, is_guess};
-use kg_model::{Edge, EdgeKind, ReferenceKind, SymbolRef, UnresolvedReason, node_key};
+use kg_model::{Edge, ReferenceKind, SymbolRef, UnresolvedReason, node_key};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::rows::Row;
-use super::{Asked, kind_of};
+use super::{Asked, kind_of, turned_to_dispatch};
 
 const COLUMNS_OF_EDGES: [&str; 8] =
     ["usage", "propagates", "line", "col", "resolver", "rule", "confidence", "measured"];
@@ -39,9 +39,7 @@ pub(super) fn users(asked @ Asked { overlay, .. }: &Asked) -> Vec<Row> {
         let row = ends(member, holder).and("edge", schema::CONTAINS.name);
         COLUMNS_OF_EDGES.into_iter().fold(row, |row, column| row.and(column, Value::Null))
     });
-    let overrides = overlay.edges_from(&symbols).filter(|it| it.kind == EdgeKind::Overrides);
-    let dispatches =
-        overrides.map(|it| Edge { from: it.to, to: it.from, kind: EdgeKind::Dispatches, ..*it });
+    let dispatches = overlay.edges_from(&symbols).filter_map(turned_to_dispatch);
     let edges = Vec::from_iter(overlay.edges_into(&symbols).copied().chain(dispatches));
     let uses = edges.par_iter().map(|edge @ Edge { evidence, .. }| {
         (ends(edge.to, edge.from).and("edge", table_of(edge)))

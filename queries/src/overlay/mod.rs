@@ -4,6 +4,7 @@
 //! runs any other query waits for the graph.
 
 mod dispatch;
+mod explore;
 mod impact;
 mod rows;
 
@@ -43,6 +44,9 @@ const TWINS: &[(ShippedQuery, Twin)] = &[
     (shipped::SYMBOL_DETAILS, impact::symbol_details),
     (shipped::USERS, impact::users),
     (shipped::UNRESOLVED_CALLERS, impact::unresolved_callers),
+    (shipped::NEXT_HOPS, explore::next_hops),
+    (shipped::NEXT_HOPS_TO, explore::next_hops_to),
+    (shipped::HELD_BY, explore::held_by),
 ];
 
 /// One query's parameters, and the overlay that it is asked of.
@@ -197,6 +201,12 @@ fn unresolved_in(asked: &Asked) -> Vec<Row> {
     let callers = FxHashSet::from_iter(asked.keyed());
     let calls = asked.overlay.unresolved(|it| callers.contains(&it.from));
     calls.into_iter().map(|it| asked.rows.unresolved(it)).collect()
+}
+
+/// The graph has a `DISPATCHES` edge against each `OVERRIDES` edge.
+fn turned_to_dispatch(edge: &Edge) -> Option<Edge> {
+    let turned = Edge { from: edge.to, to: edge.from, kind: EdgeKind::Dispatches, ..*edge };
+    (edge.kind == EdgeKind::Overrides).then_some(turned)
 }
 
 fn kind_of(edge: &Edge) -> Option<ReferenceKind> {

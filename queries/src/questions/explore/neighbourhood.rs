@@ -191,7 +191,7 @@ impl<'a> Neighbourhood<'a> {
                     .find_map(|(end, _)| index.find(&RepoPath::new(&id[..end])?, id))
             })
         };
-        let rows = |query| context.rows::<Row>(query, json!({"keys": keys}));
+        let rows = |query| context.step_rows::<Row>(query, json!({"keys": keys}));
         let (after, before) =
             context.both(|| rows(shipped::NEXT_HOPS), || rows(shipped::NEXT_HOPS_TO));
         for Row { id, target, line, provenance } in after?.into_iter().chain(before?) {
@@ -207,7 +207,9 @@ impl<'a> Neighbourhood<'a> {
             } else if from != to
                 && is_own(from)
                 && is_own(to)
-                && self.steps.get(&(from, to)).is_none_or(|it| line < it.line)
+                && self.steps.get(&(from, to)).is_none_or(|it| {
+                    (line, -provenance.confidence) < (it.line, -it.provenance.confidence)
+                })
             {
                 self.steps.insert((from, to), ChainCall { from, to, line, provenance });
             }

@@ -16,6 +16,12 @@ pub(super) struct Outlines<'a> {
     holders: FxHashMap<i64, Vec<i64>>,
 }
 
+#[derive(serde::Deserialize)]
+struct Held {
+    member: i64,
+    holder: i64,
+}
+
 impl<'a> Outlines<'a> {
     /// Of all symbols, only those at `shown` will have their members.
     pub fn new(
@@ -26,7 +32,7 @@ impl<'a> Outlines<'a> {
         let types = shown.filter(|&at| !index.kind(at).is_function());
         let keys = Vec::from_iter(types.map(|at| node_key(&index.entry(at).id)));
         let mut holders = FxHashMap::<i64, Vec<i64>>::default();
-        for (member, holder) in context.tuples(shipped::HELD_BY, json!({"keys": keys}))? {
+        for Held { member, holder } in context.step(shipped::HELD_BY, json!({"keys": keys}))? {
             holders.entry(member).or_default().push(holder);
         }
         Ok(Self { context, index, holders })
