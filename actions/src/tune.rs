@@ -26,9 +26,8 @@ const MIN_GAIN: f64 = 0.01;
 /// better than the default ones on the newest third.
 #[derive(Debug, clap::Args)]
 pub struct TuneRequest {
-    /// How many commits to learn from and to test on
+    /// How many commits to learn from and to test on, at least 60
     #[arg(long, value_name = "N", default_value_t = 300)]
-    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::from(MIN_COMMITS as u64..))]
     commits: usize,
     /// Go back to the default weights
     #[arg(long, visible_alias = "drop", conflicts_with = "commits")]
@@ -74,8 +73,16 @@ impl TuneRequest {
         project: &Project,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Trial, Error> {
-        let precedents =
-            project.precedents().map_err(|why| too_little(format!("no git history: {why}")))?;
+        if self.commits < MIN_COMMITS {
+            let advice = format!("pass --commits {MIN_COMMITS} or more");
+            return Err(
+                Error::new(ErrorKind::BadRequest, "that is too few commits").with_advice(advice)
+            );
+        }
+        let precedents = project.precedents().map_err(|why| {
+            Error::new(ErrorKind::BadRequest, format!("no git history: {why}"))
+                .with_advice("run it in a clone; the default weights need no history")
+        })?;
         let is_telling = |&commit: &usize| {
             let it = &precedents.commits()[commit];
             let mut words = it.subject.split_whitespace().chain(it.body.split_whitespace());
@@ -132,16 +139,12 @@ fn examples_of(
 fn enough(commits: usize) -> Result<(), Error> {
     (commits >= MIN_COMMITS).then_some(()).ok_or_else(|| {
         let found = counted(commits, "commit");
-        too_little(format!(
+        let message = format!(
             "tuning needs {MIN_COMMITS} commits that describe a change to a few source files, and found {found}"
-        ))
+        );
+        Error::new(ErrorKind::BadRequest, message)
+            .with_advice("raise --commits, or in a shallow clone run `git fetch --unshallow`")
     })
-}
-
-fn too_little(message: String) -> Error {
-    Error::new(ErrorKind::BadRequest, message).with_advice(
-        "the default weights need no history; in a shallow clone, run `git fetch --unshallow`",
-    )
 }
 
 impl Answer for Tuned {

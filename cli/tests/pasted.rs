@@ -127,3 +127,32 @@ fn a_like_commit_leads_to_the_file_that_it_changed() {
     let reply = repo.json(&["explore", "overbooking of couriers by an order"]);
     assert_eq!(reply["results"][0]["id"], "gamma.py::gamma#function");
 }
+
+#[test]
+fn the_files_and_names_of_other_projects_pin_nothing() {
+    let repo = Repo::new(&format!(
+        "{SHOP}=== shop/util/text.py\ndef trim(): ...\nclass A:\n    def add(self): ...\nclass B:\n    def add(self): ...
+=== examples/proj/tasks.py\ndef send(): ..."
+    ));
+    for line in [
+        r#"  File "/src/other/util/text.py", line 1, in wrap"#,
+        r#"  File "/srv/proj/tasks.py", line 1, in send"#,
+        "See other/util/text.py:1 and `basket.add`.",
+    ] {
+        let reply = explore(&repo, &format!("The total of a cart is wrong\n{line}\n"));
+        assert_eq!(pinned(&reply), [""; 0], "{line}");
+    }
+}
+
+#[test]
+fn a_frame_whose_line_has_moved_is_found_by_its_function() {
+    let repo =
+        Repo::new("=== store.py\nclass A:\n    def wait(self): ...\nclass B:\n    wait = None");
+    for frame in [
+        "  File \"/srv/store.py\", line 4, in wait",
+        "    def wait(self):\n>       fail()\n\nstore.py:4: OSError",
+    ] {
+        let reply = explore(&repo, &format!("It hangs\n{frame}\n"));
+        assert_eq!(column(&reply["trace"], "name"), ["A.wait"], "{frame}");
+    }
+}

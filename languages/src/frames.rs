@@ -86,8 +86,12 @@ pub fn traces(text: &str) -> Vec<Vec<Frame>> {
     }
     let mut traces = Vec::<(Innermost, Vec<Frame>)>::new();
     let (mut current, mut chain_start, mut end) = (0, 0, 0);
-    for (order, frame) in frames(text) {
+    for (order, mut frame) in frames(text) {
         let between = text.get(end..frame.span.start).unwrap_or_default();
+        if order == Last && frame.function.is_none() && !text[frame.span.clone()].contains("File ")
+        {
+            frame.function = quoted_function(between).map(str::to_owned);
+        }
         let breaks = Vec::from_iter(BREAKS.captures_iter(between));
         if traces.get(current).is_none_or(|it| it.0 != order) || !breaks.is_empty() {
             if !breaks.iter().any(|it| it.name("cause").is_some()) {
@@ -137,6 +141,14 @@ fn frames(text: &str) -> impl Iterator<Item = (Innermost, Frame)> {
         }
     }
     by_line.into_values()
+}
+
+/// pytest prints a frame's function above its place, with a margin of four columns.
+fn quoted_function(above: &str) -> Option<&str> {
+    let mut source =
+        above.lines().rev().filter_map(|it| it.strip_prefix("    ").or(it.strip_prefix(">   ")));
+    let outermost = source.find(|it| it.starts_with(|it: char| it.is_alphabetic()))?;
+    outermost.trim_start_matches("async ").strip_prefix("def ")?.split(['(', '[']).next()
 }
 
 /// `total` for `shop.(*Cart).total.func1`, `Shop::Cart#total` and `lambda$total$0`.

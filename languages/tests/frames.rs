@@ -34,6 +34,11 @@ Traceback (most recent call last):
         "shop/tax.py:2 -, shop/cart.py:8 pay, tests/test_cart.py:5 -",
     );
     check(
+        "    def rate(land):\n        def inner(): ...\n>       raise KeyError(1)\nE       KeyError: 1\n\nshop/tax.py:2: KeyError",
+        "shop/tax.py:2 rate",
+    );
+    check("    def rate(): ...\n>   fail()\n\nshop/tax.py:2: KeyError", "shop/tax.py:2 -");
+    check(
         "File ~/shop/cart.py:8, in Cart.pay(self)\n~/shop/tax.py in rate(land)",
         "~/shop/tax.py:0 rate, ~/shop/cart.py:8 pay",
     );

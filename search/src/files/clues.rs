@@ -73,7 +73,10 @@ impl Clues {
             if name.form != Form::Code && words::folded(&name.text) == words::folded(project) {
                 continue;
             }
-            let mut named = named(index, &name.text)?;
+            let (mut named, is_guess) = named(index, &name.text)?;
+            let is_slight = is_guess || name.text.len() == 1 && !task.is_one_name();
+            let form = if is_slight { Form::Possible } else { name.form };
+            let name = &SpelledName { form, text: name.text.clone(), ..*name };
             let reexporting = index.reexporting(&name.text)?;
             if named.is_empty() {
                 // It is declared elsewhere, so this is as near as the checkout comes.
@@ -173,7 +176,9 @@ impl Clues {
 }
 
 /// The symbols that the longest possible end of `dotted` names. The source's own hide those of tests.
-fn named(index: &SymbolIndex, dotted: &str) -> Result<Vec<usize>, Error> {
+///
+/// It also says whether that is a guess, as the `add` of an unknown `basket.add` is.
+fn named(index: &SymbolIndex, dotted: &str) -> Result<(Vec<usize>, bool), Error> {
     const MAX_PARTS: usize = 4;
     let starts = [0].into_iter().chain(dotted.match_indices('.').map(|(dot, _)| dot + 1));
     let starts = Vec::from_iter(starts);
@@ -195,10 +200,13 @@ fn named(index: &SymbolIndex, dotted: &str) -> Result<Vec<usize>, Error> {
             }
         }
         if !found.is_empty() {
-            return Ok(found);
+            let is_plain = words::split(&dotted[start..]).nth(1).is_none();
+            let is_guess =
+                start > 0 && is_plain && found.len() > 1 && !found.iter().any(is_in_module);
+            return Ok((found, is_guess));
         }
     }
-    Ok(Vec::new())
+    Ok((Vec::new(), false))
 }
 
 fn is_named(index: &SymbolIndex, at: usize, dotted: &str) -> bool {

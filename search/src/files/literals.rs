@@ -8,6 +8,7 @@ use crate::task::Task;
 const MIN_SHARE: f32 = 0.75;
 /// So many words in order are no chance, whatever else the literal has.
 const SURE_WORDS: usize = 6;
+const MIN_WORDS_OF_SENTENCE: usize = 4;
 
 /// The runs of words that a task has.
 pub(super) struct Phrases {
@@ -29,6 +30,13 @@ impl Phrases {
 
     /// How surely a literal on this line gives a part of the task, from 0 to 1.
     pub fn fit(&self, line: &str) -> f32 {
+        // A sentence on a line of its own stands in a literal of several lines.
+        if line.trim_start().starts_with(char::is_uppercase)
+            && !line.contains(['=', ';', '"'])
+            && line.split_whitespace().nth(MIN_WORDS_OF_SENTENCE - 1).is_some()
+        {
+            return self.fit_of_literal(line);
+        }
         // An apostrophe may stand inside the other kinds of quotes.
         let Some(quote) = line.chars().find(|it| "\"'`".contains(*it)) else { return 0.0 };
         let literals = line.split(quote).skip(1).step_by(2).filter(|it| it.contains(' '));
@@ -86,6 +94,7 @@ mod tests {
             r#"raise KeyError("can't find user %(name)s in group %d" % x)"#,
             r#"throw new Error(`Can't find user ${a.b} in group ${c}`)"#,
             r#"fail('bad token')"#,
+            "  Can't find user {name} in group {id}.",
         ] {
             assert!(phrases.fit(line) > 0.0, "{line}");
         }

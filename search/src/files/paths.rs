@@ -2,11 +2,14 @@
 //! matched by its end, and its line may be that of another version.
 
 use kg_languages::frames::{Frame, below_installed};
+use kg_model::Role;
 use rustc_hash::FxHashMap;
 
 use super::clues::Spot;
 use crate::symbols::SymbolIndex;
 use crate::words;
+
+const LAYOUT_FOLDERS: &[&str] = &["src", "lib", "source", "Sources", "app", "include"];
 
 pub(super) struct Paths<'a> {
     index: &'a SymbolIndex,
@@ -22,6 +25,8 @@ struct Fit {
     shared: usize,
     /// Whether the one path is all of the other's end.
     is_whole: bool,
+    /// Whether they share all below a folder like `src`, which a build or a package leaves out.
+    is_below_layout: bool,
 }
 
 impl<'a> Paths<'a> {
@@ -79,7 +84,10 @@ impl<'a> Paths<'a> {
         let fits = namesakes.into_iter().flatten().map(|&file| {
             let own = self.index.files()[file].path.as_str();
             let shared = parts(own).zip(&typed).take_while(|(a, b)| a == *b).count();
-            Fit { file, shared, is_whole: shared == typed.len().min(parts(own).count()) }
+            let is_whole = shared == typed.len().min(parts(own).count());
+            let mut edge = parts(own).skip(shared.saturating_sub(1)).take(2);
+            let is_below_layout = shared >= 2 && edge.any(|it| LAYOUT_FOLDERS.contains(&it));
+            Fit { file, shared, is_whole, is_below_layout }
         });
         fits.collect()
     }
@@ -88,11 +96,15 @@ impl<'a> Paths<'a> {
     fn is_likely(
         &self,
         path: &str,
-        &Fit { shared, is_whole, .. }: &Fit,
+        &Fit { file, shared, is_whole, is_below_layout }: &Fit,
         is_confirmed: bool,
     ) -> bool {
+        // People name their own files as the examples do.
+        if !is_whole && self.index.files()[file].role == Role::Doc {
+            return false;
+        }
         let Some(installed) = below_installed(path) else {
-            return is_whole || shared >= 2 || is_confirmed;
+            return is_whole || is_below_layout || is_confirmed;
         };
         // The project may itself be installed there. Its folder may carry a version, as `gin@v1.9` does.
         let is_own = parts(installed).skip(1).any(|folder| {
@@ -111,7 +123,7 @@ impl<'a> Paths<'a> {
             entry.start_line.saturating_sub(line).max(line.saturating_sub(entry.end_line))
         };
         let named = index.symbols_of(file).filter(|&at| index.entry(at).name == name);
-        let symbol = named.min_by_key(|&at| (distance(at), !index.kind(at).is_function()))?;
+        let symbol = named.min_by_key(|&at| (!index.kind(at).is_function(), distance(at)))?;
         Some(Spot { symbol, line: (distance(symbol) == 0).then_some(line) })
     }
 }

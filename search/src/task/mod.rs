@@ -79,7 +79,7 @@ impl Task {
             false => Cow::Borrowed(text),
         };
         let text = lines::without_markup(&text);
-        let text = text.trim();
+        let text = text.trim_start_matches('\u{feff}').trim();
         let is_report = text.contains('\n') || text.chars().nth(MAX_QUERY_CHARS).is_some();
         let mut task = Self { is_report, traces: frames::traces(text), ..Self::default() };
         let frames = Vec::from_iter(task.traces.iter().flatten().map(|it| it.span.clone()));

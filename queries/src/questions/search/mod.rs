@@ -174,7 +174,10 @@ pub(crate) fn check_query(query: &str, noun: &str, most_bytes: usize) -> Result<
             (format!("the {noun} is empty"), "give a name, or a few words")
         }
         bytes if bytes <= most_bytes => return Ok(()),
-        _ => (format!("the {noun} is over {most_bytes} bytes long"), "keep the words that matter"),
+        _ => (
+            format!("the {noun} is over {most_bytes} bytes long"),
+            "keep the words that matter, such as the end of a log",
+        ),
     };
     Err(Error::new(ErrorKind::BadRequest, message).with_advice(advice))
 }
