@@ -48,8 +48,9 @@ pub fn score(
         out,
         "for {untraced} of the others, the runner printed no frame in the function's file"
     )?;
-    let is_missed = (shown as f64) < MIN_SHARE_SHOWN * all as f64;
+    let traced = all - untraced;
+    let is_missed = traced == 0 || (shown as f64) < MIN_SHARE_SHOWN * traced as f64;
     Ok(Vec::from_iter(
-        is_missed.then(|| format!("only {shown} of {all} broken functions are shown")),
+        is_missed.then(|| format!("only {shown} of {traced} tracebacks show the function")),
     ))
 }
