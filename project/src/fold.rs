@@ -76,7 +76,8 @@ impl Fold<'_> {
 fn take_all_but_symbols(files: &mut [SourceFile]) -> Vec<FileFacts> {
     let unshared = files.iter_mut().filter_map(|file| Arc::get_mut(&mut file.facts));
     Vec::from_iter(unshared.map(|facts| {
-        let outline = facts.take_outline();
+        let bindings = kg_search::symbols::reexporting(facts).into();
+        let outline = FileFacts { bindings, ..facts.take_outline() };
         std::mem::replace(facts, outline)
     }))
 }

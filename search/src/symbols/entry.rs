@@ -1,9 +1,10 @@
 //! What the index keeps of a symbol, and which text it is found by.
 
-use kg_model::facts::Usage;
+use kg_languages::HasSpec;
+use kg_languages::semantics::Reexports;
+use kg_model::facts::{Binding, Meaning};
 use kg_model::{
-    Description, FileFacts, Name, ReferenceKind, RepoPath, Role, SourceFile, Symbol, SymbolKind,
-    symbol_ids,
+    Description, FileFacts, Name, RepoPath, Role, SourceFile, Symbol, SymbolKind, symbol_ids,
 };
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -43,7 +44,7 @@ pub(super) fn visit<E>(
     let SourceFile { path, role, facts } = file;
     let without_extension =
         path.as_str().rsplit_once('.').map_or(path.as_str(), |(start, _)| start);
-    let bodies = bodies(&facts.symbols, lines);
+    let (bodies, reexports) = (bodies(&facts.symbols, lines), reexports(file));
     let symbols = facts.symbols.iter().zip(symbol_ids(path, facts)).zip(bodies);
     for (((symbol, id), mut body), shown) in symbols.zip(facts.descriptions.peek().iter()) {
         let Description { signature, doc } = shown;
@@ -59,7 +60,7 @@ pub(super) fn visit<E>(
             doc,
             body,
             reexports: if symbol.kind == SymbolKind::Module {
-                reexports(facts)
+                reexports.iter().map(Name::as_str).collect()
             } else {
                 Vec::new()
             },
@@ -83,10 +84,18 @@ pub(super) fn visit<E>(
     Ok(())
 }
 
-fn reexports(facts: &FileFacts) -> Vec<&str> {
-    let references = facts.references.peek();
-    let own = references.iter().filter(|it| it.usage == Usage::Other(ReferenceKind::Reexport));
-    own.filter_map(|it| facts.last_name(it.expr)).collect()
+/// Where every import can be imported again, only a package's own file means it.
+fn reexports(SourceFile { path, facts, .. }: &SourceFile) -> Vec<Name> {
+    match facts.language.spec().rules.semantics.imports.reexports {
+        Reexports::Listed { package_file } if path.stem() != package_file => Vec::new(),
+        _ => reexporting(facts).into_iter().map(|it| it.name).collect(),
+    }
+}
+
+/// The bindings that the index reads. Facts that are cut down to their symbols must keep these.
+pub fn reexporting(facts: &FileFacts) -> Vec<Binding> {
+    let is_reexport = |it: &&Binding| matches!(it.meaning, Meaning::Alias { reexported: true, .. });
+    facts.bindings.peek().iter().filter(is_reexport).cloned().collect()
 }
 
 /// Whether a line only repeats a macro's signature, like `#define FLAG 1`. Headers can hold

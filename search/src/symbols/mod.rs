@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 use kg_model::{RepoPath, Role, SymbolKind};
 use rayon::prelude::*;
 
-pub use self::entry::{Entry, summary};
+pub use self::entry::{Entry, reexporting, summary};
 use self::prior::Traits;
 pub(crate) use self::prior::role_prior;
 use self::stored::{CONTENTS, Run, TableOfContents};
