@@ -3,18 +3,22 @@
 //! A folder fills in a [`LanguageSpec`](spec::LanguageSpec), and `LIST` names it. Other crates name no
 //! language: they ask [`HasSpec::spec`].
 
+pub mod api;
 pub mod conventions;
 pub mod dead_code;
 mod extract;
 pub mod frames;
 pub mod manifests;
 pub mod modules;
+pub mod packaging;
 mod recognise;
+pub mod renaming;
 pub mod rewriting;
 mod role;
 pub mod runners;
 pub mod semantics;
 pub mod spec;
+pub mod spots;
 pub mod testing;
 pub mod tools;
 

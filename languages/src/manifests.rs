@@ -36,8 +36,7 @@ pub fn read_layout<'a>(
     paths: &'a [&'a RepoPath],
     read: ReadManifest<'a>,
 ) -> Layout {
-    let (documents, warnings) = Default::default();
-    let mut manifests = Manifests { sources, paths, read, documents, warnings };
+    let mut manifests = Manifests { sources, paths, ..Manifests::unlisted(read) };
     let mut layout = Layout::default();
     readers().for_each(|(_, reader)| (reader.read)(&mut manifests, &mut layout));
     for (path, problem) in manifests.warnings {
@@ -92,6 +91,12 @@ pub(crate) struct Manifests<'a> {
 }
 
 impl<'a> Manifests<'a> {
+    /// For a reader that knows the paths which it wants.
+    pub fn unlisted(read: ReadManifest<'a>) -> Self {
+        let (documents, warnings) = Default::default();
+        Self { sources: &[], paths: &[], read, documents, warnings }
+    }
+
     /// The listed manifests with one of these names, by folder and then in the order of `names`.
     pub fn named(&self, names: &[&str]) -> Vec<&'a RepoPath> {
         let rank = |path: &RepoPath| names.iter().position(|name| *name == path.file_name());

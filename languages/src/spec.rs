@@ -6,6 +6,7 @@
 use kg_model::facts::Callable;
 use kg_model::{FileFacts, Flags, Language, Name, RepoPath, SymbolKind};
 
+use crate::api::Api;
 use crate::conventions::{LineComments, Names, PathConventions, PrivateScope, Runtime, Structure};
 use crate::dead_code::DeadCode;
 use crate::extract::declaration::Declaration;
@@ -13,6 +14,7 @@ use crate::extract::occurrences::syntax::Syntax;
 use crate::extract::outline;
 use crate::extract::tree::ParseFailure;
 use crate::manifests::ManifestReader;
+use crate::renaming::Renaming;
 use crate::rewriting::Rewriting;
 use crate::semantics::Rules;
 use crate::testing::Tests;
@@ -52,6 +54,8 @@ pub struct FamilySpec {
     pub dead_code: &'static DeadCode,
     pub tests: Tests,
     pub tools: Tools,
+    pub api: Api,
+    pub renaming: Renaming,
 }
 
 impl FamilySpec {
@@ -91,6 +95,8 @@ impl FamilySpec {
             dead_code: &crate::dead_code::OUTLINED,
             tests: crate::testing::OUTLINED,
             tools: Tools::NONE,
+            api: crate::api::OUTLINED,
+            renaming: crate::renaming::OUTLINED,
         }
     }
 

@@ -18,6 +18,8 @@ pub struct Links {
     /// Sorted by the place of their declaration.
     pub endpoints: Vec<Endpoint>,
     pub endpoint_uses: Vec<EndpointUse>,
+    /// The requests to other hosts, each named by its method and its path.
+    pub remote_requests: Vec<UnresolvedCall>,
     /// The classes and tables whose rows a framework stores, sorted.
     pub models: Vec<SymbolRef>,
     /// The frameworks that found anything, sorted.
@@ -42,6 +44,7 @@ impl Links {
         self.owners.extend(later.owners);
         self.endpoints.extend(later.endpoints);
         self.endpoint_uses.extend(later.endpoint_uses);
+        self.remote_requests.extend(later.remote_requests);
         self.models.extend(later.models);
         self.frameworks.extend(later.frameworks);
         self.calls.extend(later.calls);

@@ -3,6 +3,7 @@
 //! [`link`] is the syntax rung. The higher rungs give findings, which the [`ladder`] keeps and ranks.
 //! [`coverage`] is kept with them, but changes no edge.
 
+pub mod boundary;
 pub mod coverage;
 pub mod ladder;
 mod lazy;
@@ -21,7 +22,7 @@ use kg_model::{Layout, Links, SourceFile};
 
 use self::framework::Frameworks;
 pub use self::reach::Reach;
-pub use self::syntax::{ContentHash, IncrementalLinker, Relinked, StoredLinks, framework};
+pub use self::syntax::{ContentHash, IncrementalLinker, Relinked, StoredLinks, framework, survey};
 
 /// Changes whenever the same facts could give other links.
 pub const LINKER_VERSION: &str = env!("KG_LINKER_VERSION");

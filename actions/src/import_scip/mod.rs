@@ -93,6 +93,7 @@ impl ImportScipRequest {
             if self.drop {
                 store.forget(Rung::Scip);
             }
+            store.record_external(&analysis.files, &joined.external);
             ladder.record(store, Rung::Scip, &joined.findings)
         })?;
         Ok(Imported {

@@ -1,5 +1,6 @@
 //! C, C++ and CUDA, which share one walk.
 
+mod api;
 mod conventions;
 mod dead_code;
 pub mod layout;
@@ -125,6 +126,8 @@ static FAMILY: FamilySpec = FamilySpec {
     structure: conventions::STRUCTURE,
     dead_code: &dead_code::DEAD_CODE,
     tests: testing::TESTS,
+    api: api::API,
+    renaming: api::RENAMING,
     tools: Tools {
         servers: &[],
         project_files: &["compile_commands.json", "compile_flags.txt"],

@@ -1,5 +1,6 @@
 //! C#.
 
+mod api;
 mod conventions;
 mod dead_code;
 pub mod layout;
@@ -54,5 +55,7 @@ static FAMILY: FamilySpec = FamilySpec {
     structure: conventions::STRUCTURE,
     dead_code: &dead_code::DEAD_CODE,
     tests: testing::TESTS,
+    api: api::API,
+    renaming: api::RENAMING,
     tools: Tools::NONE,
 };

@@ -61,7 +61,7 @@ fn replacements(folder: &RepoPath, directives: &[Vec<&str>]) -> Vec<(String, Rep
     local.collect()
 }
 
-fn arguments<'a>(
+pub(super) fn arguments<'a>(
     directives: &'a [Vec<&'a str>],
     verb: &'a str,
 ) -> impl Iterator<Item = &'a [&'a str]> {
@@ -69,7 +69,7 @@ fn arguments<'a>(
 }
 
 /// The words of each directive. A line in a block gets the block's verb.
-fn directives(text: &str) -> Vec<Vec<&str>> {
+pub(super) fn directives(text: &str) -> Vec<Vec<&str>> {
     let (mut directives, mut block) = (Vec::new(), None);
     for words in text.lines().map(words) {
         match words[..] {

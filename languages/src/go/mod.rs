@@ -1,5 +1,6 @@
 //! Go.
 
+mod api;
 mod conventions;
 mod dead_code;
 pub mod layout;
@@ -71,5 +72,7 @@ static FAMILY: FamilySpec = FamilySpec {
     structure: conventions::STRUCTURE,
     dead_code: &dead_code::DEAD_CODE,
     tests: testing::TESTS,
+    api: api::API,
+    renaming: api::RENAMING,
     tools: tools::TOOLS,
 };

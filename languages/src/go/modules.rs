@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::go::GO;
 use crate::go::layout::GoModule;
 use crate::modules::reads::{self, DependencyKey, Table};
-use crate::modules::{BindingRef, Imported, Module, Modules, Package, files_of, standard_modules};
+use crate::modules::{
+    BindingRef, Imported, Module, Modules, Package, Published, files_of, standard_modules,
+};
 
 /// File name endings that leave a file out of the default build, for Linux on x86-64.
 const OTHER_PLATFORMS: &[&str] = &[
@@ -233,6 +235,20 @@ impl Modules for Packages<'_> {
             |part: &str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
         let last = specifier.rsplit('/').find(|part| !is_version(part)).unwrap_or(specifier);
         last.split(['.', '-']).find(|word| *word != "go").unwrap_or(last).into()
+    }
+
+    fn published(&self) -> Vec<Published> {
+        let published = self.by_folder.iter().filter_map(|(folder, &number)| {
+            let around =
+                self.layout.all::<GoModule>().iter().filter(|it| folder.is_within(&it.folder));
+            let module = around.max_by_key(|it| it.folder.as_str().len())?;
+            let below = folder.as_str()[module.folder.as_str().len()..].split('/');
+            let below = Vec::from_iter(below.filter(|it| !it.is_empty()));
+            let is_public = !below.iter().any(|it| matches!(*it, "internal" | "testdata"));
+            let path = [&[module.path.as_str()], &below[..]].concat().join("/");
+            Some(Published::new(path, Module::Package(number), is_public))
+        });
+        published.collect()
     }
 }
 

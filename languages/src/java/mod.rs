@@ -1,5 +1,6 @@
 //! Java, and the conventions that Kotlin shares with it.
 
+mod api;
 mod build_copy;
 mod conventions;
 mod dead_code;
@@ -69,5 +70,7 @@ pub(crate) static FAMILY: FamilySpec = FamilySpec {
     structure: conventions::STRUCTURE,
     dead_code: &dead_code::DEAD_CODE,
     tests: testing::TESTS,
+    api: api::API,
+    renaming: api::RENAMING,
     tools: tools::TOOLS,
 };

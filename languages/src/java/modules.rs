@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::java::JAVA;
 use crate::kotlin::KOTLIN;
 use crate::modules::reads::{self, DependencyKey, Table};
-use crate::modules::{BindingRef, Imported, In, Module, Modules, Package, files_of};
+use crate::modules::{BindingRef, Imported, In, Module, Modules, Package, Published, files_of};
 
 pub(super) struct Packages<'a> {
     files: &'a [SourceFile],
@@ -131,5 +131,14 @@ impl Modules for Packages<'_> {
 
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {
         Vec::new()
+    }
+
+    fn published(&self) -> Vec<Published> {
+        let packages = self.packages.iter().enumerate().filter(|(_, it)| !it.1.files.is_empty());
+        let published = packages.map(|(number, (name, _))| {
+            let is_public = !name.split('.').any(|it| it == "internal");
+            Published::new(*name, Module::Package(number), is_public)
+        });
+        published.collect()
     }
 }

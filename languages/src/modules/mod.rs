@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use kg_model::facts::{Meaning, ScopeIx};
 use kg_model::liveness::Entrance;
 use kg_model::preprocessor::Setting;
-use kg_model::{Family, FileFacts, FileIx, Layout, Name, SourceFile};
+use kg_model::{Family, FileFacts, FileIx, Layout, Name, SourceFile, SymbolRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::paths::shared_folders;
@@ -178,9 +178,30 @@ pub trait Modules: Send + Sync {
         Vec::new()
     }
 
+    /// The modules that code in another checkout can import.
+    fn published(&self) -> Vec<Published> {
+        Vec::new()
+    }
+
     /// The files whose top-level code runs when `file` is imported.
     fn loaded_with(&self, file: FileIx) -> Vec<FileIx> {
         vec![file]
+    }
+}
+
+pub struct Published {
+    /// As an import in another checkout spells it.
+    pub specifier: String,
+    pub module: Module,
+    /// Whether it is meant to be imported, and not merely within reach.
+    pub is_public: bool,
+    /// What it offers although other modules declare it, such as an exported macro.
+    pub hoisted: Vec<SymbolRef>,
+}
+
+impl Published {
+    pub(crate) fn new(specifier: impl Into<String>, module: Module, is_public: bool) -> Self {
+        Self { specifier: specifier.into(), module, is_public, hoisted: Vec::new() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! PHP.
 
+mod api;
 pub(crate) mod conventions;
 mod dead_code;
 pub mod layout;
@@ -59,6 +60,8 @@ pub(crate) static FAMILY: FamilySpec = FamilySpec {
     structure: conventions::STRUCTURE,
     dead_code: &dead_code::DEAD_CODE,
     tests: testing::TESTS,
+    api: api::API,
+    renaming: api::RENAMING,
     tools: Tools {
         servers: &[],
         project_files: &["composer.json"],

@@ -1,5 +1,6 @@
 //! Protocol Buffers.
 
+use crate::api::{self, Api, Offer, TypeChange};
 use crate::extract::occurrences::syntax::{SLASHES, Syntax};
 use crate::modules::outlined::{self, BY_PATH, Files, Imports};
 use crate::rewriting::Rewriting;
@@ -23,7 +24,10 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
     rewriting: Rewriting::by_grammar(&[]),
 };
 
-static FAMILY: FamilySpec = FamilySpec::outlined("protobuf", |_, _| false);
+static FAMILY: FamilySpec = FamilySpec {
+    api: Api { offer: Offer::Schema, types: TypeChange::Breaks, ..api::OUTLINED },
+    ..FamilySpec::outlined("protobuf", |_, _| false)
+};
 
 static RULES: Rules =
     Rules { modules: |family, files, _| Files::boxed(family, files, &IMPORTS), ..outlined::RULES };

@@ -1,12 +1,12 @@
 //! Python: a module is a file or a folder below one of several roots.
 
 use kg_model::liveness::Entrance;
-use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
+use kg_model::{FileIx, Layout, Name, RepoPath, Role, SourceFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::PythonDependency;
 use crate::modules::reads::{self, DependencyKey, Table};
-use crate::modules::{Access, Imported, Module, Modules, files_of, standard_modules};
+use crate::modules::{Access, Imported, Module, Modules, Published, files_of, standard_modules};
 use crate::python::PYTHON;
 use crate::python::layout::PythonProject;
 
@@ -62,6 +62,37 @@ impl<'a> Roots<'a> {
             Some((package.len(), folder.join(&rest.replace('.', "/"))?))
         });
         self.at(&paths.max()?.1)
+    }
+
+    /// The name under which a module is installed, and whether it is likely to be: a script beside a
+    /// package is not.
+    fn dotted_name(&self, module: &RepoPath) -> Option<(String, bool)> {
+        let below = |folder: &RepoPath| {
+            let rest =
+                module.as_str().strip_prefix(folder.as_str()).filter(|_| module.is_within(folder));
+            Some(rest?.trim_start_matches('/').replace('/', "."))
+        };
+        let projects = || self.layout.all::<PythonProject>().iter();
+        let mut renamed = projects().flat_map(|it| &it.renamed);
+        if let Some(name) = renamed.find_map(|(name, to)| Some(format!("{name}.{}", below(to)?))) {
+            return Some((name.trim_end_matches('.').to_owned(), true));
+        }
+        let declared = projects().flat_map(|it| &it.roots).filter(|it| module.is_within(it));
+        let root = match declared.max_by_key(|it| it.as_str().len()) {
+            Some(root) => root.clone(),
+            None => module.ancestors().find(|it| it.is_root() || !self.is_package(it))?,
+        };
+        let dotted = below(&root).filter(|it| !it.is_empty() && !it.contains('-'))?;
+        let mut siblings = self.folders.iter().filter(|it| !it.is_root() && it.folder() == root);
+        let is_source = |it: &RepoPath| {
+            self.is_package(it)
+                && self.file_of(it).is_some_and(|it| self.files[it.index()].role == Role::Src)
+        };
+        let is_packaged = match dotted.split_once('.') {
+            Some((top, _)) if root.join(top).is_some_and(|it| self.is_package(&it)) => true,
+            _ => self.is_package(module) || root.file_name() == "src" || !siblings.any(is_source),
+        };
+        Some((dotted, is_packaged))
     }
 
     fn file_of(&self, module: &RepoPath) -> Option<FileIx> {
@@ -217,6 +248,15 @@ impl Modules for Roots<'_> {
         let packages =
             self.files[file.index()].path.ancestors().take_while(|folder| self.is_package(folder));
         std::iter::once(file).chain(packages.filter_map(|folder| self.file_of(&folder))).collect()
+    }
+
+    fn published(&self) -> Vec<Published> {
+        let published = self.modules.iter().filter_map(|(path, &file)| {
+            let (dotted, is_packaged) = self.dotted_name(path)?;
+            let is_public = is_packaged && !dotted.split('.').any(|it| it.starts_with('_'));
+            Some(Published::new(dotted, Module::File(file), is_public))
+        });
+        published.collect()
     }
 }
 

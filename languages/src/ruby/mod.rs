@@ -1,5 +1,6 @@
 //! Ruby.
 
+mod api;
 mod conventions;
 mod dead_code;
 pub(crate) mod erb;
@@ -55,6 +56,8 @@ static FAMILY: FamilySpec = FamilySpec {
     structure: conventions::STRUCTURE,
     dead_code: &dead_code::DEAD_CODE,
     tests: testing::TESTS,
+    api: api::API,
+    renaming: api::RENAMING,
     tools: Tools {
         servers: &[],
         project_files: &["Gemfile"],

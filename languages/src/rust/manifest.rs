@@ -30,7 +30,7 @@ const TARGET_KINDS: [(&str, &str, &str); 4] = [
     ("example", "autoexamples", "examples"),
     ("bench", "autobenches", "benches"),
 ];
-const DEPENDENCY_TABLES: [&str; 5] = [
+pub(super) const DEPENDENCY_TABLES: [&str; 5] = [
     "dependencies",
     "dev-dependencies",
     "dev_dependencies",

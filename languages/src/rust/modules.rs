@@ -4,13 +4,14 @@ use std::collections::hash_map::Entry;
 
 use kg_model::facts::{Expr, ExprIx, Meaning, ScopeIx, ScopeKind};
 use kg_model::liveness::Entrance;
-use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
+use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile, SymbolIx, SymbolKind, SymbolRef};
 use rustc_hash::FxHashMap;
 
 use crate::modules::builds::ExcludingMacros;
 use crate::modules::reads::{self, DependencyKey, Table, fingerprint_of_set};
 use crate::modules::{
-    Access, BindingRef, ExprRef, Imported, In, Module, Modules, Package, files_of, module_around,
+    Access, BindingRef, ExprRef, Imported, In, Module, Modules, Package, Published, files_of,
+    module_around,
 };
 use crate::rust::RUST;
 use crate::rust::layout::CargoPackage;
@@ -344,5 +345,25 @@ impl Modules for Crates<'_> {
 
     fn loaded_with(&self, _file: FileIx) -> Vec<FileIx> {
         Vec::new()
+    }
+
+    fn published(&self) -> Vec<Published> {
+        let sources = || files_of(RUST.family(), self.files);
+        let published = sources().filter_map(|(root, source)| {
+            let package = self.package_of(root)?;
+            let (name, _) = package.library.as_ref().filter(|it| it.1 == source.path)?;
+            let own = sources().filter(|it| it.1.path.is_within(&source.path.folder()));
+            let macros = own.flat_map(|(file, source)| {
+                let symbols = source.facts.symbols.iter().enumerate();
+                symbols
+                    .filter(|(_, it)| it.kind == SymbolKind::Macro && it.is_exported())
+                    .map(move |(at, _)| SymbolRef { file, symbol: SymbolIx::new(at) })
+            });
+            Some(Published {
+                hoisted: macros.collect(),
+                ..Published::new(name, Module::File(root), true)
+            })
+        });
+        published.collect()
     }
 }

@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript.
 
+mod api;
 pub(crate) mod component;
 pub(crate) mod conventions;
 mod dead_code;
@@ -142,5 +143,7 @@ pub(crate) static FAMILY: FamilySpec = FamilySpec {
     structure: conventions::STRUCTURE,
     dead_code: &dead_code::DEAD_CODE,
     tests: testing::TESTS,
+    api: api::API,
+    renaming: api::RENAMING,
     tools: tools::TOOLS,
 };

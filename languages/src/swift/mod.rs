@@ -1,5 +1,6 @@
 //! Swift.
 
+mod api;
 mod conventions;
 mod dead_code;
 mod modules;
@@ -48,6 +49,8 @@ static FAMILY: FamilySpec = FamilySpec {
     structure: conventions::STRUCTURE,
     dead_code: &dead_code::DEAD_CODE,
     tests: testing::TESTS,
+    api: api::API,
+    renaming: api::RENAMING,
     tools: Tools {
         servers: &[],
         project_files: &["Package.swift"],

@@ -85,6 +85,8 @@ pub struct FileFacts {
     pub updates: List<Update>,
     /// Where the key of each data property of an object literal stands, sorted by binding.
     pub keys: List<(BindingIx, Position)>,
+    /// Where a key or an attribute stands, with the member of the type that is expected there.
+    pub key_slots: List<(Position, ExprIx)>,
     /// Macros of this file whose `cfg` leaves the items given to them out of a default build.
     pub excluding_macros: Vec<Name>,
     pub conditions: Vec<Condition>,
@@ -96,6 +98,8 @@ pub struct FileFacts {
     /// The boolean literals that are the constant for truth, sorted.
     pub true_literals: List<ExprIx>,
     pub imports: Vec<Import>,
+    /// The sources of re-exports that are no part of the public API, such as a `pub(crate) use`.
+    pub internal_reexports: Vec<ExprIx>,
     /// The scope that importers see: the file's own, unless the language lists exports apart.
     pub exports: ScopeIx,
     /// What `module.exports =` or `export =` makes the whole module.
@@ -144,6 +148,7 @@ impl FileFacts {
             bindings: List::default(),
             updates: List::default(),
             keys: List::default(),
+            key_slots: List::default(),
             excluding_macros: Vec::new(),
             conditions: Vec::new(),
             directives: Vec::new(),
@@ -152,6 +157,7 @@ impl FileFacts {
             exprs: vec![Expr::Unknown].into(),
             true_literals: List::default(),
             imports: Vec::new(),
+            internal_reexports: Vec::new(),
             exports: ScopeIx::FILE,
             module_value: None,
             glob_names: None,

@@ -63,6 +63,9 @@ impl EvidenceStore {
     /// replaces what the same tests ran.
     pub fn merge(&mut self, other: Self) {
         self.coverage.merge(&other.coverage);
+        for (path, uses) in other.external {
+            self.external.entry(path).or_insert(uses);
+        }
         for (path, mut added) in other.files {
             let present = self.files.remove(&path).unwrap_or_default();
             let mut by_text = FxHashMap::<_, Vec<_>>::default();

@@ -8,6 +8,7 @@ mod apply;
 mod changes;
 mod declarations;
 mod explain;
+mod external;
 mod file;
 mod hierarchy;
 mod merge;

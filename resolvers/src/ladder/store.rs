@@ -10,10 +10,13 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Subject;
+use super::external::ExternalSite;
 use crate::coverage::StoredCoverage;
 
 const MAGIC: &[u8; 12] = b"kg evidence\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+/// It has all but [`EvidenceStore::external`].
+const VERSION_WITHOUT_EXTERNAL: u32 = 2;
 /// It has [`EvidenceStore::files`] and nothing else.
 const VERSION_WITHOUT_COVERAGE: u32 = 1;
 
@@ -22,6 +25,8 @@ pub struct EvidenceStore {
     /// The records of each path, oldest first.
     pub(super) files: BTreeMap<String, Vec<SpanRecord>>,
     pub(crate) coverage: StoredCoverage,
+    /// By path and then by key, the uses of other packages' symbols that SCIP indexes named.
+    pub(super) external: BTreeMap<String, BTreeMap<String, Vec<ExternalSite>>>,
 }
 
 /// What one rung resolved in one span of code, with a hash of the declarations that the span
@@ -86,7 +91,7 @@ impl EvidenceStore {
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.has_resolutions() && !self.has_coverage()
+        !self.has_resolutions() && !self.has_coverage() && self.external.is_empty()
     }
 
     /// Whether a higher rung has said anything.
@@ -111,6 +116,7 @@ impl EvidenceStore {
     /// Removes all evidence from `rung`, and returns how many sites it covered.
     pub fn forget(&mut self, rung: Rung) -> usize {
         let mut sites = 0;
+        self.external.retain(|_, _| rung != Rung::Scip);
         self.files.retain(|_, records| {
             let dropped = records.extract_if(.., |record| record.source.rung() == rung);
             sites += dropped.map(|record| record.resolutions.len()).sum::<usize>();
@@ -119,11 +125,12 @@ impl EvidenceStore {
         sites
     }
 
-    /// Equal stores give equal bytes. One without coverage keeps the older format, so that an older
-    /// kg can still read it.
+    /// Equal stores give equal bytes. The format is the oldest that holds it, so that an older kg can
+    /// still read it.
     pub fn to_bytes(&self) -> Vec<u8> {
         let (version, body) = match self.has_coverage() {
-            true => (VERSION, postcard::to_stdvec(self)),
+            _ if !self.external.is_empty() => (VERSION, postcard::to_stdvec(self)),
+            true => (VERSION_WITHOUT_EXTERNAL, postcard::to_stdvec(&(&self.files, &self.coverage))),
             false => (VERSION_WITHOUT_COVERAGE, postcard::to_stdvec(&self.files)),
         };
         let body = body.expect("every list knows its length");
@@ -148,6 +155,10 @@ impl EvidenceStore {
     fn decode(version: u32, body: &[u8]) -> Option<Self> {
         let (store, rest) = match version {
             VERSION => postcard::take_from_bytes(body).ok()?,
+            VERSION_WITHOUT_EXTERNAL => {
+                let ((files, coverage), rest) = postcard::take_from_bytes(body).ok()?;
+                (Self { files, coverage, ..Self::default() }, rest)
+            }
             VERSION_WITHOUT_COVERAGE => {
                 let (files, rest) = postcard::take_from_bytes(body).ok()?;
                 (Self { files, ..Self::default() }, rest)

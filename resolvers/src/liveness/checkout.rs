@@ -11,7 +11,7 @@ use kg_model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) struct CheckoutIndex<'a> {
+pub struct CheckoutIndex<'a> {
     pub files: &'a [SourceFile],
     pub links: &'a Links,
     pub members: Relation,
@@ -29,7 +29,7 @@ pub(super) struct CheckoutIndex<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Relation(FxHashMap<SymbolRef, Vec<SymbolRef>>);
+pub struct Relation(FxHashMap<SymbolRef, Vec<SymbolRef>>);
 
 impl Relation {
     pub fn of(&self, symbol: SymbolRef) -> &[SymbolRef] {

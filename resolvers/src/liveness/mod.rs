@@ -15,7 +15,7 @@ use kg_model::liveness::{EntryReason, Keep, KeepEnd, KeepReason, Liveness};
 use kg_model::{Layout, Links, SourceFile, SymbolKind, SymbolRef};
 use rayon::prelude::*;
 
-use self::checkout::CheckoutIndex;
+pub use self::checkout::CheckoutIndex;
 pub(crate) use self::mentions::innermost_by_line;
 use crate::unexplained::Unexplained;
 

@@ -17,13 +17,14 @@ struct Join<'r, 'a> {
     ladder: &'r Ladder<'a>,
     targets: Targets<'r, 'a>,
     findings: Vec<Finding>,
+    external: Vec<(Place, String)>,
     unmatched: Tally,
 }
 
 pub(super) fn of(readings: &[LoadedIndex], ladder: &Ladder, layout: &Layout) -> Joined {
     let targets = Targets::new(readings, ladder, layout);
-    let mut join =
-        Join { readings, ladder, targets, findings: Vec::new(), unmatched: Tally::default() };
+    let (findings, external, unmatched) = Default::default();
+    let mut join = Join { readings, ladder, targets, findings, external, unmatched };
     readings.iter().for_each(|reading| join.unmatched.merge(&reading.unmatched));
     let mut languages = BTreeMap::new();
     for (file, source) in ladder.files().iter().enumerate() {
@@ -35,6 +36,7 @@ pub(super) fn of(readings: &[LoadedIndex], ladder: &Ladder, layout: &Layout) -> 
     join.implementations();
     Joined {
         findings: join.findings,
+        external: join.external,
         indexes: readings.iter().map(|reading| reading.report.clone()).collect(),
         coverage: languages.into_values().filter(|it| it.calls + it.covered_files > 0).collect(),
         unmatched: join.unmatched.into_list(),
@@ -69,13 +71,18 @@ impl<'r> Join<'r, '_> {
                 continue;
             }
             coverage.calls += usize::from(is_call);
-            let outcome = match seen {
-                Some(seen) => self.target_at(&seen, is_unsettled),
+            let outcome = match &seen {
+                Some(seen) => self.target_at(seen, is_unsettled),
                 None if !is_call || !is_covered => continue,
                 None if drifted.contains(&false) => Err(UnmatchedReason::NotInIndex),
                 None => Err(UnmatchedReason::ChangedText),
             };
             coverage.covered_calls += usize::from(is_call && outcome.is_ok());
+            if outcome == Ok(Target::External) {
+                let family = self.ladder.files()[file.index()].facts.language.family();
+                let mut all = seen.iter().flatten().filter_map(|&it| self.targets.description(it));
+                self.external.extend(all.find_map(|it| it.key(family)).map(|key| (place, key)));
+            }
             match outcome {
                 Ok(Target::NoSymbol) => {}
                 // An external reference with no edge to refute changes nothing. An external call is

@@ -52,6 +52,8 @@ pub struct Joiner<'j, 'a> {
 #[derive(Debug, Default)]
 pub struct Joined {
     pub findings: Vec<Finding>,
+    /// The uses of other packages' symbols, each with its [key](crate::boundary).
+    pub external: Vec<(kg_model::Place, String)>,
     pub indexes: Vec<IndexReport>,
     /// Every language of the checkout, by name.
     pub coverage: Vec<Coverage>,

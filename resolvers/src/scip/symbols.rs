@@ -1,10 +1,24 @@
 //! The little that kg reads from SCIP's symbol strings. Otherwise they are opaque.
 
-use kg_model::{FileIx, Name};
+use kg_languages::HasSpec;
+use kg_languages::api::ScipPaths;
+use kg_model::{Family, FileIx, Name};
 use rustc_hash::FxHashMap;
 use scip::symbol::{is_local_symbol, parse_symbol};
 use scip::types::descriptor::Suffix;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// What the indexers call the standard libraries. No checkout exports their symbols.
+const STANDARD_PACKAGES: &[&str] = &[
+    "github.com/golang/go/src",
+    "python-stdlib",
+    "jdk",
+    "std",
+    "core",
+    "alloc",
+    "typescript",
+    "@types/node",
+];
 
 /// A hash of the symbol, and for a local one of its file too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +36,8 @@ pub(super) struct Description {
     /// The last word of its module's name.
     pub module: Name,
     pub package: Name,
+    /// Its namespaces, and then its types and its own name, each joined by dots.
+    path: [Name; 2],
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -108,6 +124,11 @@ fn describe(symbol: &str) -> Option<Description> {
     // rust-analyzer spells a method's owner `impl#[Type][Trait]`.
     let implementer = owners.iter().skip_while(|owner| owner.name != "impl").nth(1);
     let owner = implementer.or(owners.last()).and_then(|owner| owner.name.split('<').next());
+    let types = match implementer {
+        Some(_) => Vec::from_iter(owner),
+        None => Vec::from_iter(owners.iter().map(|it| it.name.as_str())),
+    };
+    let names = dotted(types.into_iter().chain((class != Class::Constructor).then_some(name)));
     let module = modules.last().and_then(|module| module.name.rsplit(['/', '.']).next());
     Some(Description {
         class,
@@ -115,5 +136,24 @@ fn describe(symbol: &str) -> Option<Description> {
         owner: owner.unwrap_or_default().into(),
         module: module.unwrap_or_default().into(),
         package: package_of(symbol)?.into(),
+        path: [dotted(modules.iter().map(|it| it.name.as_str())), names],
     })
+}
+
+fn dotted<'a>(names: impl Iterator<Item = &'a str>) -> Name {
+    Vec::from_iter(names).join(".").into()
+}
+
+impl Description {
+    /// The key under which another checkout would export it. `None` for a standard library's symbol.
+    pub fn key(&self, family: Family) -> Option<String> {
+        let [namespaces, names] = &self.path;
+        let root = match family.spec().api.scip_paths {
+            ScipPaths::Imports => namespaces.to_string(),
+            ScipPaths::Declarations(imported_as) => imported_as(&self.package),
+        };
+        let is_named = matches!(self.class, Class::Named | Class::Constructor) && !names.is_empty();
+        (is_named && !STANDARD_PACKAGES.contains(&self.package.as_str()))
+            .then(|| format!("{family}:{root}.{names}"))
+    }
 }

@@ -215,7 +215,7 @@ impl<'r, 'a> Targets<'r, 'a> {
         is_builtin && !self.ladder.syntax_targets(site).is_empty()
     }
 
-    fn description(&self, seen: IndexedOccurrence) -> Option<&'r Description> {
+    pub fn description(&self, seen: IndexedOccurrence) -> Option<&'r Description> {
         self.readings[seen.index].symbols.get(seen.mark.symbol)
     }
 

@@ -4,6 +4,7 @@
 //! `edges` asks the engine about each site. `lookup` holds the strategies among which each language of
 //! `kg_languages` chooses, and `framework` what a framework adds. `arguments` then follows what calls pass
 //! for untyped parameters. `linker` runs those steps, for the files that an edit can affect.
+//! `survey` asks the engine other things, on demand.
 
 mod arguments;
 mod confidence;
@@ -14,6 +15,7 @@ pub mod framework;
 mod linker;
 mod lookup;
 mod namespaces;
+pub mod survey;
 mod tables;
 mod value;
 mod world;

@@ -37,6 +37,10 @@ impl<'t> Attributes<'t> {
         self.attributes().any(|attribute| name(attribute) == wanted)
     }
 
+    pub fn is_hidden(self) -> bool {
+        self.attributes().any(|attribute| attribute.text() == "doc(hidden)")
+    }
+
     pub fn is_test(self) -> bool {
         let marks_test =
             |name: &str| matches!(name.rsplit("::").next(), Some("test" | "bench" | "rstest"));

@@ -3,12 +3,25 @@
 use kg_model::facts::{Expr, ExprIx, Meaning};
 
 use super::Rust;
+use super::attribute::Attributes;
 use crate::extract::extractor::Extractor;
 use crate::extract::tree::Node;
 
 impl Extractor<'_, Rust> {
     pub(super) fn use_declaration(&mut self, node: Node<'_>) -> Option<()> {
-        self.use_tree(node.field("argument")?, None, node.child("visibility_modifier").is_some())
+        let known = self.facts.imports.len();
+        self.use_tree(node.field("argument")?, None, node.child("visibility_modifier").is_some());
+        self.note_if_internal(node, known);
+        Some(())
+    }
+
+    /// `item` has added the imports after the first `known`.
+    pub(super) fn note_if_internal(&mut self, item: Node<'_>, known: usize) {
+        let is_internal = |it: Node<'_>| it.text() != "pub" || Attributes::of(item).is_hidden();
+        if item.child("visibility_modifier").is_some_and(is_internal) {
+            let sources = self.facts.imports[known..].iter().map(|it| it.source);
+            self.facts.internal_reexports.extend(sources);
+        }
     }
 
     pub(super) fn extern_crate(&mut self, node: Node<'_>) -> Option<()> {
@@ -19,7 +32,9 @@ impl Extractor<'_, Rust> {
             node.field("alias").unwrap_or(name).text(),
             Meaning::Alias { target, reexported },
         );
+        let known = self.facts.imports.len();
         self.import(target, name, false, false);
+        self.note_if_internal(node, known);
         Some(())
     }
 

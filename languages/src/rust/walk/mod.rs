@@ -301,7 +301,9 @@ impl Extractor<'_, Rust> {
                 name,
                 Meaning::Alias { target, reexported: node.child("visibility_modifier").is_some() },
             );
+            let known = self.facts.imports.len();
             self.import(target, declaration.name_node, false, false);
+            self.note_if_internal(node, known);
             return Some(());
         }
         let symbol = self.declare_rust(SymbolKind::Namespace, declaration);

@@ -4,6 +4,7 @@
 mod conditions;
 mod files;
 mod patterns;
+mod published;
 
 use kg_model::liveness::Entrance;
 use kg_model::{FileIx, Layout, Name, RepoPath, SourceFile};
@@ -13,7 +14,7 @@ use self::conditions::Conditions;
 use self::files::Files;
 use self::patterns::{best_match, filled};
 use crate::modules::{
-    Access, Erasure, ExprRef, Imported, In, Module, Modules, reads, standard_modules,
+    Access, Erasure, ExprRef, Imported, In, Module, Modules, Published, reads, standard_modules,
 };
 use crate::script::layout::{
     Aliases, Loader, NodeModules, NodePackage, PackageMapping, PackageTarget, TsConfig,
@@ -271,6 +272,10 @@ impl Modules for Resolver<'_> {
 
     fn glob_access(&self, _importer: Module, _source: Module, name: &str) -> Access {
         if name == "default" { Access::None } else { Access::All }
+    }
+
+    fn published(&self) -> Vec<Published> {
+        self.files.packages.values().flat_map(|it| published::of(&self.files, it)).collect()
     }
 }
 

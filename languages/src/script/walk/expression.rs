@@ -197,6 +197,7 @@ impl Extractor<'_, Script> {
         );
         let position = self.lines.position(key.start() + u32::from(key.is("string")));
         self.facts.keys.push((binding, position));
+        self.facts.key_slots.extend((expected != ExprIx::UNKNOWN).then_some((position, expected)));
         target
     }
 
@@ -323,10 +324,10 @@ impl Extractor<'_, Script> {
         let is_component = |name: &Node<'_>| {
             name.is("member_expression") || name.text().starts_with(char::is_uppercase)
         };
-        if let Some(name) = node.field("name").filter(is_component) {
+        let call = node.field("name").filter(is_component).map(|name| {
             let component = self.generic_value(Some(name), node);
-            self.call(component, std::iter::empty());
-        }
+            self.call(component, std::iter::empty())
+        });
         for attribute in node.fields("attribute") {
             match (attribute.first(), attribute.children().nth(1)) {
                 (Some(name), Some(given)) if attribute.is("jsx_attribute") => {
@@ -336,6 +337,12 @@ impl Extractor<'_, Script> {
                 }
                 _ => _ = self.value(attribute),
             }
+        }
+        let attributes = node.fields("attribute").filter(|it| it.is("jsx_attribute"));
+        for (call, name) in attributes.filter_map(|it| call.zip(it.first())) {
+            let props = self.add(Expr::Expected { call, argument: 0 });
+            let slot = (self.position(name), self.declared_part(props, name.text()));
+            self.facts.key_slots.push(slot);
         }
         ExprIx::UNKNOWN
     }

@@ -24,7 +24,8 @@ macro_rules! for_body_lists {
     ($facts:expr, $method:ident $arguments:tt) => {
         for_body_lists!(@each $facts, $method $arguments:
             descriptions line_hashes statements redeclarations initialisers stores updates keys
-            true_literals references implicit_calls stored_functions templates words occurrences)
+            key_slots true_literals references implicit_calls stored_functions templates words
+            occurrences)
     };
     (@each $facts:expr, $method:ident $arguments:tt: $($list:ident)+) => {
         $($facts.$list.$method $arguments;)+

@@ -31,6 +31,7 @@ struct Table<'t> {
 struct Reached {
     endpoints: Vec<usize>,
     is_sure: bool,
+    is_remote: bool,
     /// What to list the request as, if it surely reaches nothing.
     label: Option<Name>,
 }
@@ -74,7 +75,9 @@ pub(super) fn link(
         }
         if let Some(name) = reached.label.filter(|_| !reached.is_sure) {
             let reason = UnresolvedReason::UnknownRoute;
-            links.unresolved.push(UnresolvedCall { from, name, position, reason });
+            let list =
+                if reached.is_remote { &mut links.remote_requests } else { &mut links.unresolved };
+            list.push(UnresolvedCall { from, name, position, reason });
         }
     }
     links.endpoint_uses.dedup();
@@ -164,14 +167,19 @@ impl<'t> Table<'t> {
         let mut endpoints = Vec::from_iter(named.filter(|&at| self.admits(request, at)));
         self.keep_nearest(request, &mut endpoints);
         let label = format!("{} {name}", request.method);
-        Reached { is_sure: !endpoints.is_empty(), endpoints, label: Some(label.into()) }
+        Reached {
+            is_sure: !endpoints.is_empty(),
+            endpoints,
+            is_remote: false,
+            label: Some(label.into()),
+        }
     }
 
     fn fitting(&self, request: &Request, url: &Url) -> Reached {
-        if url.is_remote {
-            return Reached::default();
-        }
         let label = Some(format!("{} {}", request.method, url.path()).into());
+        if url.is_remote {
+            return Reached { label, is_remote: true, ..Reached::default() };
+        }
         if url.is_unknown() {
             let label = Some(format!("{} {UNKNOWN}", request.method).into());
             return Reached { label, ..Reached::default() };
@@ -211,7 +219,7 @@ impl<'t> Table<'t> {
         if !is_sure && endpoints.len() > MAX_POSSIBLE_ENDPOINTS {
             endpoints.clear();
         }
-        Reached { endpoints, is_sure, label }
+        Reached { endpoints, is_sure, is_remote: false, label }
     }
 
     fn admits(&self, request: &Request, at: usize) -> bool {
