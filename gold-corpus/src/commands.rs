@@ -70,6 +70,10 @@ enum Command {
     Breakage(Breakage),
     /// Rename declarations one at a time, and print the lines with each old name by what `kg changes` says
     Renames(crate::renames::Renames),
+    /// Run `kg rename` on random declarations, and check that the project still builds and passes
+    RenameTrials(crate::rename_trials::RenameTrials),
+    /// Set the breaking changes that kg finds between two revisions beside another tool's
+    ApiBreaks(crate::api_breaks::ApiBreaks),
     /// Check what kg says of the application cases, or of the labelled applications in a folder
     Apps(crate::apps::Apps),
     /// Check the findings of `kg dead-code`, and plant dead code for it to find
@@ -154,6 +158,8 @@ impl Cli {
             Command::Replay(replay) => failures = replay.run(out)?,
             Command::History(history) => failures = history.run(out)?,
             Command::Renames(renames) => renames.run(out)?,
+            Command::RenameTrials(trials) => failures = trials.run(out)?,
+            Command::ApiBreaks(breaks) => breaks.run(out)?,
             Command::Apps(apps) => apps.run(out)?,
             Command::Breakage(breakage) => failures = breakage.run(&cache, out)?,
             Command::DeadCode { selection, options } => {

@@ -4,10 +4,11 @@
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
 //! `runtime` scores kg against what real test suites ran.
-//! `apps`, `breakage`, `cypher`, `dead_code`, `follow`, `growth`, `history`, `latency`, `relevance`, `renames`,
-//! `speed` and `tokens` measure the `kg` binary.
+//! `api_breaks`, `apps`, `breakage`, `cypher`, `dead_code`, `follow`, `growth`, `history`, `latency`, `relevance`,
+//! `rename_trials`, `renames`, `speed` and `tokens` measure the `kg` binary.
 
 mod answers;
+mod api_breaks;
 mod apps;
 mod breakage;
 mod commands;
@@ -28,6 +29,7 @@ mod oracle;
 mod prepared;
 mod registry;
 mod relevance;
+mod rename_trials;
 mod renames;
 mod replay;
 mod report;

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use kg_model::occurrence::word_of;
-use kg_model::{Position, Role, SymbolKind};
+use kg_model::{Checkout, Position, Role, SourceFile, SymbolKind};
 use serde::Deserialize;
 
 use crate::kg::Kg;
@@ -57,17 +57,9 @@ impl Renames {
         let origin = std::path::absolute(&self.project)?;
         git(root, &["clone", "--quiet", "--", &origin.to_string_lossy(), "."])?;
         let checkout = kg_ingest::ingest(root)?;
-        let own = checkout
-            .files
-            .iter()
-            .filter(|file| file.role == Role::Src && file.facts.language.family().is_resolved());
-        let symbols = own.flat_map(|file| file.facts.symbols.iter().map(move |it| (file, it)));
-        let mut symbols = Vec::from_iter(symbols.filter(|(_, it)| {
-            use SymbolKind::{Constructor, Module, Namespace};
-            !matches!(it.kind, Module | Namespace | Constructor) && !it.is_test
-        }));
-        fastrand::Rng::with_seed(self.seed).shuffle(&mut symbols);
-        let edits = symbols.into_iter().filter_map(|(file, symbol)| {
+        let symbols = shuffled_declarations(&checkout, self.seed).into_iter();
+        let symbols = symbols.map(|(file, at)| (file, &file.facts.symbols[at]));
+        let edits = symbols.filter_map(|(file, symbol)| {
             let (word, path) = (word_of(&symbol.name)?, file.path.on_disk(root));
             let text = fs::read_to_string(&path).ok()?;
             Some((file, symbol, word, path, renamed(&text, symbol.position, word)?, text))
@@ -81,6 +73,22 @@ impl Renames {
         }
         Ok(())
     }
+}
+
+/// The declarations that a trial may rename, each as its file and its index among the file's symbols.
+pub fn shuffled_declarations(checkout: &Checkout, seed: u64) -> Vec<(&SourceFile, usize)> {
+    use SymbolKind::{Constructor, Module, Namespace};
+    let own = checkout
+        .files
+        .iter()
+        .filter(|file| file.role == Role::Src && file.facts.language.family().is_resolved());
+    let all = own.flat_map(|file| (0..file.facts.symbols.len()).map(move |at| (file, at)));
+    let mut declarations = Vec::from_iter(all.filter(|&(file, at)| {
+        let symbol = &file.facts.symbols[at];
+        !matches!(symbol.kind, Module | Namespace | Constructor) && !symbol.is_test
+    }));
+    fastrand::Rng::with_seed(seed).shuffle(&mut declarations);
+    declarations
 }
 
 /// `None` where the name is not written there, as for a symbol that a macro makes.
