@@ -1,9 +1,9 @@
 //! Answers go to standard output; errors and logs go to standard error.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use kg_reply::{Error, ErrorKind};
+use kg_reply::{Error, ErrorKind, printable};
 
 use crate::globals::OutputFormat;
 
@@ -15,6 +15,15 @@ pub fn print(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(text.as_bytes())?;
     stdout.flush()
+}
+
+/// A reader that has had enough is no error here, since the status says more than that.
+pub fn print_diff(mut text: String) -> io::Result<()> {
+    if io::stdout().is_terminal() {
+        // Only `git apply` needs the control characters as they are.
+        text = printable(&text.replace("\r\n", "\n")).into_owned();
+    }
+    print(&text).or_else(|it| if it.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(it) })
 }
 
 /// Reports `error`, unless it only says that the reader has had enough.

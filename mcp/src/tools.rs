@@ -1,6 +1,6 @@
 //! Which question each tool asks.
 
-use kg_actions::SearchRequest;
+use kg_actions::{RenameRequest, SearchRequest};
 use kg_queries::questions::status::StatusRequest;
 use kg_queries::{Cancel, Question, Registry, questions};
 use kg_reply::{Error, ErrorKind, Format};
@@ -56,6 +56,7 @@ impl Tools {
         let mut all = Self { tools: Vec::new(), may_write };
         questions::register(&mut all);
         all.tool::<SearchRequest>("search");
+        all.tool::<RenameRequest>("rename");
         let tools = &mut all.tools;
         tools.extend([
             Tool::new("relations", |call, it: RelationsRequest| {

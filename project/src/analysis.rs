@@ -6,13 +6,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use kg_ingest::{Text, check_real_path, read_text};
 use kg_model::occurrence::TextFile;
-use kg_model::{FileIx, Layout, Links, RepoPath, Role, SourceFile};
+use kg_model::{FileIx, Layout, Links, RepoPath, Role, Skipped, SourceFile};
+use kg_resolvers::ContentHash;
+use kg_resolvers::boundary::Surface;
 use kg_resolvers::ladder::Ladder;
+use kg_resolvers::survey::{Survey, survey};
 use kg_search::symbols::{self, Sources, Store, SymbolIndex, TextHash};
 use tempfile::TempDir;
 
 use crate::Error;
+use crate::config::Config;
 use crate::extraction::Extracted;
+use crate::inputs::Inputs;
 
 #[derive(Debug)]
 pub struct Analysis {
@@ -20,6 +25,10 @@ pub struct Analysis {
     pub texts: Vec<TextFile>,
     pub layout: Arc<Layout>,
     pub syntax: Links,
+    pub skipped: Vec<Skipped>,
+    pub config: Arc<Config>,
+    pub(crate) contents: Vec<ContentHash>,
+    pub(crate) inputs: Inputs,
     text_hashes: Vec<TextHash>,
     root: PathBuf,
     /// Keeps the temporary folder alive, when the files are those of another commit.
@@ -33,8 +42,33 @@ impl Analysis {
         root: &Path,
         export: Option<TempDir>,
     ) -> Self {
-        let Extracted { files, texts, layout, text_hashes, .. } = extracted;
-        Self { files, texts, layout, syntax, text_hashes, root: root.to_owned(), _export: export }
+        let Extracted {
+            files, texts, layout, skipped, config, contents, inputs, text_hashes, ..
+        } = extracted;
+        let (root, _export) = (root.to_owned(), export);
+        Self {
+            files,
+            texts,
+            layout,
+            syntax,
+            skipped,
+            config,
+            contents,
+            inputs,
+            text_hashes,
+            root,
+            _export,
+        }
+    }
+
+    pub fn survey<T>(&self, work: impl FnOnce(&Survey) -> T) -> T {
+        survey(&self.files, &self.layout, kg_frameworks::ALL, work)
+    }
+
+    /// `links` may hold the edges of any rung.
+    pub fn surface(&self, links: &Links) -> Surface {
+        let library = self.config.dead_code.library;
+        self.survey(|it| Surface::of(it, (&self.files, &self.layout, links), library))
     }
 
     pub fn ladder(&self) -> Ladder<'_> {

@@ -48,6 +48,13 @@ pub fn header(path: &str, in_git_style: bool) -> String {
     format!("{first}--- {old}\n+++ {new}\n")
 }
 
+/// The lines that name a file which moves. Only git's own style can say that.
+pub fn header_of_move(from: &str, to: &str) -> String {
+    let (old, new) = (quoted(&format!("a/{from}")), quoted(&format!("b/{to}")));
+    let (from, to) = (quoted(from), quoted(to));
+    format!("diff --git {old} {new}\nrename from {from}\nrename to {to}\n--- {old}\n+++ {new}\n")
+}
+
 struct Lines<'a> {
     /// The lines as git counts them, where only `\n` ends a line.
     lines: Vec<&'a str>,

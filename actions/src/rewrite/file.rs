@@ -9,6 +9,8 @@ use kg_queries::Context;
 use kg_queries::questions::search::{Filter, role_with};
 use kg_search::structural::{Rewritten, Structure};
 
+use crate::encoding::Encoding;
+
 /// A file with a match.
 pub(super) struct FileEdit {
     pub path: PathBuf,
@@ -17,13 +19,6 @@ pub(super) struct FileEdit {
     /// masked.
     pub old: String,
     pub new: Rewritten,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
 }
 
 /// `None` if nothing matches. An error says why the file cannot be rewritten.
@@ -51,35 +46,5 @@ pub(super) fn rewrite(
         }
         None if structure.find(language, &shown).is_empty() => Ok(None),
         None => Err("it is not valid text; save it as UTF-8".into()),
-    }
-}
-
-impl Encoding {
-    pub fn encode(self, text: &str) -> Vec<u8> {
-        match self {
-            Self::Utf8 => text.into(),
-            Self::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Self::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        }
-    }
-
-    fn of(bytes: &[u8]) -> Self {
-        match bytes {
-            [0xff, 0xfe, ..] => Self::Utf16Le,
-            [0xfe, 0xff, ..] => Self::Utf16Be,
-            _ => Self::Utf8,
-        }
-    }
-
-    /// Returns `None` for invalid bytes instead of replacing them, so that `encode` gives the same
-    /// bytes back.
-    fn decode(self, bytes: Vec<u8>) -> Option<String> {
-        let unit = match self {
-            Self::Utf8 => return String::from_utf8(bytes).ok(),
-            Self::Utf16Le => u16::from_le_bytes,
-            Self::Utf16Be => u16::from_be_bytes,
-        };
-        let (pairs, []) = bytes.as_chunks() else { return None };
-        String::from_utf16(&Vec::from_iter(pairs.iter().copied().map(unit))).ok()
     }
 }

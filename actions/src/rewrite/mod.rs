@@ -1,6 +1,5 @@
 //! Replaces the matches of a pattern: as a diff, or in the files.
 
-mod diff;
 mod file;
 mod request;
 
@@ -15,12 +14,10 @@ use kg_queries::questions::search::{Filter, compile};
 use kg_reply::listing::{counted, some_of};
 use kg_reply::{Answer, Audience, Coverage, Error, ErrorKind, Found, Outcome, Typed, record};
 use rayon::prelude::*;
-use schemars::JsonSchema;
-use serde::Serialize;
 
-use self::diff::Diff;
 use self::file::FileEdit;
 pub use self::request::SearchRequest;
+use crate::diff::{self, Changed, Diff};
 
 const MAX_PATHS_NAMED: usize = 5;
 /// A server names at most this many skipped places for each cause. The command line names all.
@@ -80,7 +77,7 @@ fn run(
         edits.retain(|(file, _)| outcomes.next().and_then(|it| skips.unless(file, it)).is_some());
     } else {
         edits.retain(|(file, edit)| {
-            let own = skips.unless(file, diff::hunks(edit));
+            let own = skips.unless(file, diff::hunks(edit.encoding, &edit.old, &edit.new.text));
             own.map(|own| hunks.push((file.clone(), own))).is_some()
         });
     }
@@ -89,7 +86,8 @@ fn run(
         let advice = "nothing was written; correct the rewrite, or change these places by hand";
         return Err(Error::new(ErrorKind::BadRequest, warnings.join("; ")).with_advice(advice));
     }
-    let (diff, nested) = (Diff::new(context, hunks), edits.iter().map(|it| it.1.new.nested).sum());
+    let (diff, nested) =
+        (Diff::new(context, hunks, &[]), edits.iter().map(|it| it.1.new.nested).sum());
     warnings.extend(match nested {
         0_usize => None,
         nested => Some(format!("left alone inside other matches: {nested}")),
@@ -224,22 +222,5 @@ impl Answer for Rewrite {
             written: is_written,
             skipped: self.skipped,
         }
-    }
-}
-
-#[derive(Serialize, JsonSchema)]
-#[schemars(inline)]
-struct Changed<'a> {
-    id: &'a RepoPath,
-    file: &'a RepoPath,
-    line: i32,
-    /// Absent once it is written.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    diff: Option<String>,
-}
-
-impl<'a> Changed<'a> {
-    fn new(file: &'a RepoPath, diff: Option<String>) -> Self {
-        Self { id: file, file, line: 1, diff }
     }
 }

@@ -25,7 +25,7 @@ pub struct Args {
     /// `all` adds batch, recap and index
     #[arg(long, value_name = "SET")]
     tools: Option<ToolSet>,
-    /// Let `search` apply a rewrite to the checkout's files
+    /// Let `search` and `rename` change the checkout's files
     #[arg(long)]
     allow_write: bool,
     /// Refresh only when a question comes, not whenever a file changes

@@ -16,18 +16,11 @@ pub fn run(request: SearchRequest, globals: &Globals) -> anyhow::Result<ExitCode
     }
     let format = globals.report_format()?;
     let context = progress::refresh(&globals.index()?)?;
-    let RewriteReply { mut text, warnings, is_complete } = request.rewrite(&context, format)?;
+    let RewriteReply { text, warnings, is_complete } = request.rewrite(&context, format)?;
     context.abandon();
-    if io::stdout().is_terminal() {
-        // Only `git apply` needs the control characters as they are.
-        text = printable(&text.replace("\r\n", "\n")).into_owned();
-    } else {
-        for warning in warnings {
-            let _ = writeln!(io::stderr(), "warning: {}", printable(&warning));
-        }
+    for warning in warnings.iter().filter(|_| !io::stdout().is_terminal()) {
+        let _ = writeln!(io::stderr(), "warning: {}", printable(warning));
     }
-    match output::print(&text) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(if is_complete { ExitCode::SUCCESS } else { SKIPPED_STATUS.into() }),
-    }
+    output::print_diff(text)?;
+    Ok(if is_complete { ExitCode::SUCCESS } else { SKIPPED_STATUS.into() })
 }

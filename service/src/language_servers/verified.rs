@@ -86,6 +86,10 @@ impl Answer for Verified {
         self.answer.text(page) + &self.tally.summary().map(|line| line + "\n").unwrap_or_default()
     }
 
+    fn is_verbatim(&self) -> bool {
+        self.answer.is_verbatim()
+    }
+
     fn picture(&self, page: Range<usize>) -> Option<Picture> {
         self.answer.picture(page)
     }

@@ -1,0 +1,240 @@
+//! The names that cannot change, and the names that they cannot change to.
+
+use kg_languages::HasSpec;
+use kg_model::facts::Meaning;
+use kg_model::occurrence::is_in_word;
+use kg_model::{FileIx, Flag, Role, SymbolKind, SymbolRef};
+use kg_reply::{Error, ErrorKind};
+use kg_resolvers::survey::{Form, Sense};
+
+use super::group::Group;
+use super::tree::Tree;
+
+pub(super) fn refusal(message: String, advice: &str) -> Error {
+    Error::new(ErrorKind::BadRequest, message).with_advice(format!("nothing was written; {advice}"))
+}
+
+pub(super) fn check_names(tree: &Tree) -> Result<(), Error> {
+    let (symbol, new) = (&tree.checkout[tree.target], tree.new);
+    let (problem, advice) = match symbol.kind {
+        SymbolKind::Constructor => ("it is a constructor".to_owned(), "rename its type"),
+        SymbolKind::Module | SymbolKind::Namespace => {
+            ("kg renames no files, modules or namespaces".to_owned(), "name a symbol")
+        }
+        _ if !tree.checkout.family(tree.target).is_resolved() => (
+            match tree.family().api.offer {
+                kg_languages::api::Offer::Schema => {
+                    "messages and generated code keep the name".to_owned()
+                }
+                _ => format!(
+                    "kg only outlines {}, so it does not know every use",
+                    tree.family().title
+                ),
+            },
+            "`kg refs` lists the uses that it knows",
+        ),
+        _ if new.is_empty()
+            || !new.chars().all(is_in_word)
+            || new.starts_with(char::is_numeric) =>
+        {
+            (
+                format!("`{new}` is no name"),
+                "give letters, digits and underscores, without the owner",
+            )
+        }
+        _ if tree.family().renaming.is_reserved(new) => {
+            (format!("`{new}` is a reserved word"), "choose another name")
+        }
+        _ if new == tree.old => ("it has that name already".to_owned(), "choose another name"),
+        _ => return Ok(()),
+    };
+    Err(refusal(format!("cannot rename {}: {problem}", symbol.qualified_name), advice))
+}
+
+pub(super) fn check_group(tree: &Tree, group: &Group) -> Result<(), Error> {
+    for &at in group.iter().filter(|&&it| tree.checkout[it].kind != SymbolKind::Constructor) {
+        let title = || {
+            format!(
+                "cannot rename {} at {}",
+                tree.checkout[at].qualified_name,
+                tree.show(tree.place_of(at))
+            )
+        };
+        if let Some(why) = dictated(tree, at) {
+            return Err(refusal(
+                format!("{}: {why}", title()),
+                "the name is not this checkout's to choose",
+            ));
+        }
+        if let Some(why) = stored(tree, at) {
+            let advice = "spell the stored name out in the declaration first, or migrate the data and rename by hand";
+            return Err(refusal(format!("{}: {why}", title()), advice));
+        }
+        if let Some(other) = rival(tree, at) {
+            let (name, place) =
+                (&tree.checkout[other].qualified_name, tree.show(tree.place_of(other)));
+            return Err(refusal(
+                format!("{}: it would collide with {name} at {place}", title()),
+                "choose another name",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a file that imports the symbol into a scope which has the new name already.
+pub(super) fn check_imports(tree: &Tree, file: FileIx) -> Result<(), Error> {
+    let Some(source) = tree.analysis.files.get(file.index()) else { return Ok(()) };
+    let bindings = &source.facts.bindings;
+    let imported = bindings
+        .iter()
+        .filter(|it| it.name == tree.old && matches!(it.meaning, Meaning::Alias { .. }));
+    let mut rivals = imported.flat_map(|own| {
+        bindings.iter().filter(move |it| it.scope == own.scope && it.name == tree.new)
+    });
+    let Some(rival) = rivals.next() else { return Ok(()) };
+    let line = match rival.meaning {
+        Meaning::Symbol(symbol) => source.facts[symbol].position.line,
+        _ => (1..)
+            .zip(tree.texts[&file].text().lines())
+            .find(|it| it.1.contains(tree.new))
+            .map_or(1, |it| it.0),
+    };
+    let message = format!(
+        "the import of `{}` would collide with the `{}` at {}:{line}",
+        tree.old, tree.new, source.path
+    );
+    Err(refusal(message, "choose another name"))
+}
+
+fn dictated(tree: &Tree, at: SymbolRef) -> Option<String> {
+    let (checkout, symbol) = (&tree.checkout, &tree.checkout[at]);
+    let (owner, facts) = (checkout.owner(at), &tree.links.liveness_facts);
+    let ancestors = owner.map(|it| checkout.bases.closure([it])).unwrap_or_default();
+    let outside =
+        facts.outside_bases.iter().find(|it| ancestors.contains(&it.0) && !it.1.is_empty());
+    let outside = outside.map_or("a type outside the checkout".to_owned(), |it| {
+        format!("{}, which is outside the checkout", it.1)
+    });
+    let heirs = owner.map(|it| checkout.subtypes.closure([it])).unwrap_or_default();
+    let declarer = heirs
+        .iter()
+        .filter(|_| tree.family().dead_code.inherits_members && checkout.is_public(at))
+        .find_map(|&it| tree.survey.outside_declarer(it, &symbol.name));
+    let is_marked = symbol.flags.has(Flag::Override) || symbol.flags.has(Flag::TraitItem);
+    let is_hook = || {
+        let mut keeps = facts.of_frameworks.keeps.iter();
+        symbol.decorators.is_empty()
+            && symbol.kind == SymbolKind::Method
+            && keeps.any(|it| it.1 == at && Some(it.0) == owner)
+    };
+    Some(match checkout.file(at).role {
+        Role::Generated => "its file is generated".to_owned(),
+        Role::Vendored => "its file is another project's".to_owned(),
+        _ if (checkout.conventions(at).is_main)(symbol) => {
+            "the runtime starts it by this name".to_owned()
+        }
+        _ if let Some(base) = declarer => {
+            format!("{base}, which is outside the checkout, declares it")
+        }
+        _ if !checkout.overriding.contains(&at)
+            && (is_marked || calls_outside_namesake(tree, at)) =>
+        {
+            format!("it overrides or implements a member of {outside}")
+        }
+        _ if symbol.flags.has(Flag::RuntimeCalled) || symbol.flags.has(Flag::Operator) => {
+            "the language or its libraries call it by this name".to_owned()
+        }
+        _ if is_hook() && checkout.family(at).spec().dead_code.inherits_members => {
+            "a framework calls it by this name".to_owned()
+        }
+        _ => return None,
+    })
+}
+
+/// As `super().save()` does in `save`.
+fn calls_outside_namesake(tree: &Tree, at: SymbolRef) -> bool {
+    use kg_model::facts::Expr;
+    let (facts, sites) =
+        (&tree.checkout.file(at).facts, tree.survey.sites_named(at.file, tree.old));
+    facts.references.iter().filter(|it| it.from == at.symbol).any(|site| {
+        let Expr::Call { callee, .. } = facts[site.expr] else { return false };
+        matches!(facts[callee], Expr::Member { object, .. } if matches!(facts[object], Expr::Super(_)))
+            && sites.iter().any(|it| it.position == site.position && it.form == Form::Member && !matches!(it.sense, Sense::Symbols(_)))
+    })
+}
+
+fn stored(tree: &Tree, at: SymbolRef) -> Option<String> {
+    let (checkout, renaming) = (&tree.checkout, &tree.checkout.family(at).spec().renaming);
+    let (kind, is_model) =
+        (checkout[at].kind, |it: &SymbolRef| tree.links.models.binary_search(it).is_ok());
+    if !(is_model(&at) || matches!(kind, SymbolKind::Field | SymbolKind::Variant))
+        || tree.declared(at, renaming.is_pinned)
+    {
+        return None;
+    }
+    if is_model(&at) {
+        return Some("its table in the database is named after it".to_owned());
+    }
+    let owners = std::iter::successors(checkout.owner(at), |&it| {
+        checkout.owner(it).filter(|_| checkout[it].kind == SymbolKind::Variant)
+    });
+    let owner = owners.last()?;
+    // An attribute that a method sets is no declared field of a model.
+    let is_declared = !is_set_in_method(tree, at);
+    let relatives =
+        if tree.family().dead_code.inherits_members { tree.relatives(owner) } else { vec![owner] };
+    let name = &checkout[owner].qualified_name;
+    if is_declared && checkout.subtypes.closure([owner]).iter().any(is_model) {
+        return Some(format!("{name} is stored in a database, under the names of its fields"));
+    }
+    let format = relatives
+        .iter()
+        .filter(|_| is_declared)
+        .find_map(|&it| tree.declared(it, |ty| renaming.format_of(ty).map(String::from)));
+    format
+        .map(|it| format!("{name} is encoded under the names of its fields (it has {it})"))
+        .or_else(|| {
+            let place = tree.survey.encoding_of(owner).filter(|_| kind == SymbolKind::Field)?;
+            Some(format!("{} encodes {name} under the names of its fields", tree.show(place)))
+        })
+}
+
+pub(super) fn is_set_in_method(tree: &Tree, field: SymbolRef) -> bool {
+    tree.declared(field, |it| {
+        it.before.ends_with(['.', '@']) || it.before.ends_with("->") || it.after.starts_with('@')
+    })
+}
+
+/// A symbol that has the new name where `at` is declared.
+fn rival(tree: &Tree, at: SymbolRef) -> Option<SymbolRef> {
+    let checkout = &tree.checkout;
+    let relatives = checkout.owner(at).map(|it| tree.relatives(it)).unwrap_or_default();
+    let (own, is_shared) = (
+        checkout.file(at),
+        tree.family().structure.package_is_folder || tree.family().renaming.names_files,
+    );
+    let mut namesakes = checkout
+        .symbols()
+        .filter(|&it| kg_model::occurrence::word_of(&checkout[it].name) == Some(tree.new));
+    namesakes.find(|&other| {
+        let theirs = checkout.file(other);
+        match checkout.owner(other) {
+            Some(owner) => {
+                relatives.contains(&owner)
+                    && (tree.family().dead_code.inherits_members
+                        || Some(owner) == checkout.owner(at))
+            }
+            None if !relatives.is_empty() => false,
+            None if other.file == at.file => checkout[other].parent == checkout[at].parent,
+            None => {
+                is_shared
+                    && tree.is_top_level(at)
+                    && tree.is_top_level(other)
+                    && checkout.family(at) == checkout.family(other)
+                    && (own.path.folder(), &own.facts.package)
+                        == (theirs.path.folder(), &theirs.facts.package)
+            }
+        }
+    })
+}
