@@ -55,9 +55,7 @@ impl Globals {
 
     /// Brings the index up to date, and prints the reply to `question`.
     pub fn ask<Q: Question>(&self, question: &Q) -> anyhow::Result<()> {
-        let is_markdown = Q::HAS_MARKDOWN && self.format == OutputFormat::Markdown;
-        let format = if is_markdown { Format::Markdown } else { self.reply_format()? };
-        let index = self.index()?;
+        let (format, index) = (self.format_for::<Q>()?, self.index()?);
         let mut context = match question.reads_overlay() {
             true => progress::shown(|progress| index.relink(progress))?,
             false => progress::refresh(&index)?,
@@ -72,6 +70,27 @@ impl Globals {
         output::print(&reply?)?;
         context.abandon();
         Ok(())
+    }
+
+    /// Like [`Self::ask`], with the checkouts in `folders`. One that cannot be indexed is only named.
+    pub fn ask_across<Q: Question>(&self, question: &Q, folders: &[PathBuf]) -> anyhow::Result<()> {
+        let (format, own) = (self.format_for::<Q>()?, progress::refresh(&self.index()?)?);
+        let open = |folder: &PathBuf| {
+            let context =
+                Index::open(Some(folder), &self.options()).and_then(|it| progress::refresh(&it));
+            (folder.display().to_string(), context)
+        };
+        Ok(output::print(&kg_queries::across::ask(
+            question,
+            own,
+            folders.iter().map(open).collect(),
+            format,
+        )?)?)
+    }
+
+    fn format_for<Q: Question>(&self) -> Result<Format, Error> {
+        let is_markdown = Q::HAS_MARKDOWN && self.format == OutputFormat::Markdown;
+        if is_markdown { Ok(Format::Markdown) } else { self.reply_format() }
     }
 
     /// Prints the report on what `work` did.

@@ -20,8 +20,8 @@ use crate::resources::{self, Identity};
 use crate::tools::{Call, PROJECT, Tools, failure};
 
 const PROGRESS_POLL: Duration = Duration::from_millis(100);
-const OF_MANY: &str =
-    " This server has several checkouts: name one with `project`. A call without it lists them.";
+const OF_MANY: &str = " This server has several checkouts: name one with `project`. A call without it \
+lists them. `with` follows an answer into others, and `*` there means all.";
 const INSTRUCTIONS: &str = "\
 kg answers from a graph of this checkout, which takes in every edit before each answer. Give a task \
 to `explore`, or `search` and then `read` symbols instead of whole files. Use `relations` for callers \
@@ -127,8 +127,9 @@ impl ServerHandler for Server {
         let has_session = request.is_none_or(|it| it.headers.contains_key("mcp-session-id"));
         let journal = Arc::clone(if has_session { &self.journal } else { shared_journal });
         let work = tokio::task::spawn_blocking(move || {
-            let (tools, journal) = (&server.service.tools, &*journal);
-            Call { tools, index: &asked, journal, format, cancel: &cancel }.run(&name, arguments)
+            let (Service { tools, checkouts, .. }, journal) = (&*server.service, &*journal);
+            Call { tools, index: &asked, checkouts, with: &[], journal, format, cancel: &cancel }
+                .run(&name, arguments)
         });
         let reply = tokio::select! {
             reply = work => reply.unwrap_or_else(|panic| Err(format!("internal error in kg: {panic}"))),

@@ -5,7 +5,7 @@ use kg_queries::questions::status::StatusRequest;
 use kg_queries::{Cancel, Question, Registry, questions};
 use kg_reply::{Error, ErrorKind, Format};
 use kg_service::{
-    BackgroundIndex, BatchRequest, IndexRequest, Journal, RecapRequest, RelationsRequest,
+    BackgroundIndex, BatchRequest, Checkouts, IndexRequest, Journal, RecapRequest, RelationsRequest,
 };
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
@@ -16,6 +16,7 @@ use crate::schema::Schema;
 use crate::{Offer, arguments};
 
 pub(crate) const PROJECT: &str = "project";
+const WITH: &str = "with";
 const FORMAT: &str = "format";
 /// These are listed first, since an agent should try them first.
 const FIRST: [&str; 5] = ["explore", "search", "outline", "read", "relations"];
@@ -31,6 +32,7 @@ pub(crate) struct Tool {
     name: String,
     schema: Schema,
     draws: bool,
+    crosses: bool,
     handler: Box<Handler>,
 }
 
@@ -41,6 +43,9 @@ type Handler = dyn Fn(Call, Value) -> Result<String, Error> + Send + Sync;
 pub(crate) struct Call<'a> {
     pub tools: &'a Tools,
     pub index: &'a BackgroundIndex,
+    pub checkouts: &'a Checkouts,
+    /// The other checkouts that the call names.
+    pub with: &'a [String],
     pub journal: &'a Journal,
     pub format: Format,
     pub cancel: &'a Cancel,
@@ -62,7 +67,7 @@ impl Tools {
             Tool::new("relations", |call, it: RelationsRequest| {
                 call.ask(&it.served_by(call.index))
             })
-            .drawing(RelationsRequest::HAS_PICTURE),
+            .asking::<RelationsRequest>(),
             Tool::new("status", |call, it: StatusRequest| {
                 call.index.status(&it, call.format, call.cancel)
             }),
@@ -79,12 +84,15 @@ impl Tools {
                 }),
             ]);
         }
-        for Tool { schema, draws, .. } in tools {
+        for Tool { schema, draws, crosses, .. } in tools {
             let pictures = draws.then_some(["mermaid", "dot"]);
             let formats = ["text", "json"].into_iter().chain(pictures.into_iter().flatten());
             schema.add(FORMAT, json!({"type": "string", "enum": Vec::from_iter(formats)}));
             if has_projects {
                 schema.add(PROJECT, json!({"type": "string"}));
+            }
+            if has_projects && *crosses {
+                schema.add(WITH, json!({"type": "array", "items": {"type": "string"}}));
             }
         }
         all
@@ -112,13 +120,13 @@ impl Tools {
 impl Registry for Tools {
     fn tool<Q: Question>(&mut self, name: &str) {
         let tool = Tool::new(name, |call, question: Q| call.ask(&question));
-        self.tools.push(tool.drawing(Q::HAS_PICTURE));
+        self.tools.push(tool.asking::<Q>());
     }
 }
 
 impl Tool {
-    fn drawing(self, draws: bool) -> Self {
-        Self { draws, ..self }
+    fn asking<Q: Question>(self) -> Self {
+        Self { draws: Q::HAS_PICTURE, crosses: Q::CROSSES, ..self }
     }
 
     /// Takes its description and its arguments from the request type.
@@ -133,6 +141,7 @@ impl Tool {
             name: name.to_owned(),
             schema: Schema::of::<R>(),
             draws: false,
+            crosses: false,
             handler: Box::new(handler),
         }
     }
@@ -151,8 +160,11 @@ impl Call<'_> {
         let format = Self::format_of(&arguments, self.format);
         let reply = self.tools.find(name).and_then(|tool| {
             arguments::conform(&mut arguments, &tool.schema)?;
+            let with = arguments.shift_remove(WITH).map(serde_json::from_value::<Vec<String>>);
+            let with = &with.transpose().map_err(bad_arguments)?.unwrap_or_default();
             arguments.retain(|name, _| name != FORMAT && name != PROJECT);
-            let reply = (tool.handler)(Self { format, ..self }, Value::Object(arguments.clone()))?;
+            let reply =
+                (tool.handler)(Call { format, with, ..self }, Value::Object(arguments.clone()))?;
             if !ABOUT_CALLS.contains(&name) {
                 self.journal.note(self.index, name, &arguments);
             }
@@ -162,7 +174,15 @@ impl Call<'_> {
     }
 
     fn ask(self, question: &impl Question) -> Result<String, Error> {
-        self.index.ask(question, self.format, self.cancel)
+        match self.with {
+            [] => self.index.ask(question, self.format, self.cancel),
+            names => self.index.ask_across(
+                question,
+                self.checkouts.each(names),
+                self.format,
+                self.cancel,
+            ),
+        }
     }
 }
 

@@ -3,6 +3,9 @@
 //! Each question is a folder in [`questions`]. Its request implements [`Question`], and
 //! [`Context::ask`] turns that into a reply. The other modules are what several questions share.
 
+pub mod across;
+mod api;
+pub mod breakage;
 mod context;
 mod diff;
 mod edges;

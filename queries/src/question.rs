@@ -1,7 +1,8 @@
-use kg_reply::{Answer, Bounds, Error, Flags, Shape};
+use kg_reply::{Answer, Bounds, Error, ErrorKind, Flags, Shape};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+use crate::across::{Joined, Repository};
 use crate::{Context, Focus};
 
 /// A typed request. Its fields and their doc comments are both the flags of a command and the
@@ -17,6 +18,9 @@ pub trait Question: DeserializeOwned + JsonSchema + 'static {
 
     /// Whether its answer can be drawn.
     const HAS_PICTURE: bool = false;
+
+    /// Whether it can be followed into other checkouts.
+    const CROSSES: bool = false;
 
     /// The JSON Schema of the answer. A question that has several kinds of answer chooses by `flags`.
     fn shape(_flags: Flags) -> Shape {
@@ -41,6 +45,14 @@ pub trait Question: DeserializeOwned + JsonSchema + 'static {
     }
 
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error>;
+
+    /// The answer of `home`, with what `others` add to it.
+    fn answer_across(&self, _home: &Repository, _others: &[&Repository]) -> Result<Joined, Error> {
+        let advice =
+            "ask each by itself; callers, refs, impls, impact, changes, dead code and routes can";
+        Err(Error::new(ErrorKind::BadRequest, "this question cannot take other checkouts")
+            .with_advice(advice))
+    }
 
     /// The symbols whose uncertain sites a warm language server should settle first.
     fn focus(&self, _: &Context) -> Result<Option<Focus>, Error> {

@@ -23,6 +23,7 @@ use crate::worker::Worker;
 
 /// `status` waits long enough to include a small edit, and briefly enough to be polled.
 const MAX_STATUS_WAIT: Duration = Duration::from_secs(2);
+const MIN_WAIT_FOR_OTHERS: Duration = Duration::from_millis(200);
 /// Edits are folded into the graph once this long has passed without one, and without a question
 /// that reads the overlay.
 const FOLD_DELAY: Duration = Duration::from_millis(200);
@@ -153,6 +154,24 @@ impl BackgroundIndex {
         }
         let context = self.context(self.wait.saturating_sub(asked_at.elapsed()), cancel)?;
         context.asked_since(asked_at).ask(question, format)
+    }
+
+    /// Like [`Self::ask`], with other checkouts. They share one wait.
+    pub fn ask_across(
+        &self,
+        question: &impl Question,
+        others: Vec<(String, Result<Arc<Self>, Error>)>,
+        format: Format,
+        cancel: &Cancel,
+    ) -> Result<String, Error> {
+        let (asked_at, own) = (Instant::now(), self.context(self.wait, cancel)?);
+        // Even after the wait is used up, a check for changes gets the time that it usually needs.
+        let wait =
+            || self.wait.saturating_sub(asked_at.elapsed()).max(self.wait.min(MIN_WAIT_FOR_OTHERS));
+        let others = others
+            .into_iter()
+            .map(|(name, index)| (name, index.and_then(|it| it.context(wait(), cancel))));
+        kg_queries::across::ask(question, own, others.collect(), format)
     }
 
     /// Waits only briefly, and has an answer even before the first graph is built.

@@ -37,6 +37,15 @@ impl Checkouts {
             Self::Many(pool) => pool.get(project),
         }
     }
+
+    /// Each of `names` with its index, where `*` stands for every checkout.
+    pub fn each(&self, names: &[String]) -> Vec<(String, Result<Arc<BackgroundIndex>, Error>)> {
+        let names = match self {
+            Self::Many(pool) if names.iter().any(|it| it == "*") => pool.names(),
+            _ => names.to_vec(),
+        };
+        names.into_iter().map(|name| (name.clone(), self.get(Some(&name)))).collect()
+    }
 }
 
 impl Pool {

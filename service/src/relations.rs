@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use kg_queries::across::{Joined, Repository};
 use kg_queries::questions::callees::CalleesRequest;
 use kg_queries::questions::callers::CallersRequest;
 use kg_queries::questions::deps::{DepsRequest, Direction};
@@ -83,6 +84,8 @@ impl RelationsRequest {
 impl Question for RelationsRequest {
     type Answer = Box<dyn Answer>;
 
+    const CROSSES: bool = true;
+
     const HAS_PICTURE: bool = true;
 
     fn bounds(&self) -> Bounds {
@@ -143,5 +146,19 @@ impl Question for RelationsRequest {
             }
         };
         Ok(Some(focus(&self.parameters.subject(context)?.with_members(context, |_| true)?)))
+    }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        let parameters = self.parameters.clone();
+        match self.relation() {
+            Relation::Callers => CallersRequest { depth: self.depth.unwrap_or(1), parameters }
+                .answer_across(home, others),
+            Relation::Refs => RefsRequest { parameters }.answer_across(home, others),
+            Relation::Impls => ImplsRequest { parameters }.answer_across(home, others),
+            _ => {
+                Err(Error::new(ErrorKind::BadRequest, "this relation cannot take other checkouts")
+                    .with_advice("callers, refs and impls can"))
+            }
+        }
     }
 }

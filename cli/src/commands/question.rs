@@ -1,12 +1,16 @@
 //! The commands that only ask a question. They come from the list in `kg_queries::questions`.
 
+use std::path::PathBuf;
+
 use clap::error::ErrorKind::MissingSubcommand;
-use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
-use kg_queries::{Question, Registry, questions};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use kg_queries::{Question, Registry, across, questions};
 use kg_reply::{Flags, Shape};
 
 use super::piped;
 use crate::globals::Globals;
+
+const WITH: &str = "with";
 
 /// A question with its arguments.
 pub struct Asked(Box<Run>);
@@ -39,9 +43,19 @@ impl Registry for List {
     fn command<Q: Question + Args>(&mut self, name: &'static str) {
         let parse = |arguments: &ArgMatches| {
             let question = Q::from_arg_matches(arguments)?;
-            Ok(Asked(Box::new(move |globals| globals.ask(&piped::filled(question)?))))
+            let with = arguments.try_get_many::<PathBuf>(WITH).ok().flatten();
+            let with = Vec::from_iter(with.into_iter().flatten().cloned());
+            Ok(Asked(Box::new(move |globals| match with.is_empty() {
+                true => globals.ask(&piped::filled(question)?),
+                false => globals.ask_across(&question, &with),
+            })))
         };
-        self.0.push(Listed { name, describe: Q::augment_args, parse, shape: Q::shape });
+        let describe = |command| Q::augment_args(command).args(Q::CROSSES.then(with_flag));
+        let shape = |flags: Flags| match flags.has(WITH) {
+            true => Q::shape(flags).and(across::shape()),
+            false => Q::shape(flags),
+        };
+        self.0.push(Listed { name, describe, parse, shape });
     }
 }
 
@@ -69,6 +83,14 @@ impl FromArgMatches for Asked {
     fn update_from_arg_matches(&mut self, kg: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(kg).map(|asked| *self = asked)
     }
+}
+
+fn with_flag() -> Arg {
+    let flag =
+        Arg::new(WITH).long(WITH).value_name("DIR").action(ArgAction::Append).help_heading(None);
+    flag.value_parser(clap::value_parser!(PathBuf))
+        .conflicts_with("explain")
+        .help("Follow the answer into this other checkout; repeatable")
 }
 
 fn all() -> impl Iterator<Item = Listed> {

@@ -11,6 +11,7 @@ pub struct CheckConfig {
     pub forbid: Vec<ForbidRule>,
     pub no_cycles: Vec<CycleRule>,
     pub no_dead_code: bool,
+    pub no_breaking_changes: Option<BreakRule>,
     /// `.cypher` files, or folders of them, whose rows are violations.
     pub cypher: Vec<RepoPath>,
 }
@@ -51,4 +52,13 @@ pub enum CycleLevel {
     Files,
     Folders,
     Functions,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table, as in [check.no_breaking_changes]")]
+pub struct BreakRule {
+    /// The revision to compare with. Without one, it is the last version tag.
+    pub since: Option<String>,
+    /// Whether what kg cannot be sure of is a violation too.
+    pub uncertain: bool,
 }

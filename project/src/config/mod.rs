@@ -13,7 +13,7 @@ use kg_ingest::ReadError;
 use kg_model::RepoPath;
 use serde::Deserialize;
 
-pub use self::check::{CheckConfig, CycleLevel, CycleRule, ForbidRule};
+pub use self::check::{BreakRule, CheckConfig, CycleLevel, CycleRule, ForbidRule};
 pub use self::dead_code::{DeadCodeConfig, SymbolPatterns};
 pub use self::error::ConfigError;
 pub use self::pattern::{NamePattern, PathPattern};

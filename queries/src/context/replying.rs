@@ -46,10 +46,18 @@ impl Context {
                 _ => error,
             }
         })?;
-        let answer = &wrap(Explained::if_traced(answer, trace));
+        self.reply_to(question, &wrap(Explained::if_traced(answer, trace)), format)
+    }
+
+    pub(crate) fn reply_to<Q: Question>(
+        &self,
+        question: &Q,
+        answer: &dyn Answer,
+        format: Format,
+    ) -> Result<String, Error> {
         let bounds = question.bounds();
         self.reply(
-            &tool,
+            &tool_name(&Q::schema_name()),
             answer,
             Bounds {
                 budget: self.budget(bounds, Q::UNBOUNDED_ON_COMMAND_LINE).or(Some(0)),

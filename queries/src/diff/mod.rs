@@ -7,11 +7,14 @@ mod routes;
 mod sides;
 mod untouched;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
+use kg_languages::HasSpec;
+use kg_languages::api::Offer;
 use kg_model::{Language, RepoPath, SymbolKind};
 use kg_project::diff::{Comparison, Version, compare};
-use kg_project::{ReadError, facts_of};
+use kg_project::{ReadError, facts_of, family_of_manifest};
 use kg_reply::listing::{counted, some_of};
 use kg_reply::{Coverage, Error};
 use schemars::JsonSchema;
@@ -23,6 +26,7 @@ pub(crate) use self::routes::{DeclaredRoute, RouteChange};
 use self::sides::Sides;
 pub(crate) use self::untouched::UntouchedUse;
 use crate::Context;
+use crate::api::ApiChanges;
 use crate::edges::unexplained::Place;
 
 const MAX_PATHS_NAMED: usize = 3;
@@ -34,6 +38,7 @@ pub(crate) struct Diff {
     /// By file and line.
     pub changes: Vec<Change>,
     pub routes: Vec<RouteChange>,
+    pub api: ApiChanges,
     /// Every changed file, source or not.
     pub files: Vec<RepoPath>,
     pub coverage: Coverage,
@@ -58,11 +63,13 @@ pub(crate) struct Change {
 }
 
 impl Diff {
-    /// Looks for the untouched uses of the changes that `wants_uses` accepts. That links the base.
+    /// Looks for the untouched uses of the changes that `wants_uses` accepts, and with `wants_api` for
+    /// what breaks outside users. Either links the base.
     pub fn of(
         context: &Context,
         revision: &str,
         wants_uses: impl Fn(&Change) -> bool,
+        wants_api: bool,
     ) -> Result<Self, Error> {
         context.note_work("compared the outlines of the changed files, and linked the base commit to find the uses of what is gone or has a new signature");
         let comparison = compare(context.root(), revision)?;
@@ -99,7 +106,30 @@ impl Diff {
             .notes(hidden);
 
         let may_change_routes = !outlines.is_empty() && !context.summary().frameworks.is_empty();
+        let has_new_interface =
+            outlines.iter().any(|(old, new)| old.interface_hash != new.interface_hash);
         let mut changes = matching::changes(outlines);
+        let is_body = |it: &Change| {
+            it.latest().kind.is_function()
+                && it.old.is_some()
+                && !it.is_gone()
+                && !it.has_new_signature()
+        };
+        let has_new_manifest =
+            comparison.files.iter().any(|it| family_of_manifest(it.path()).is_some());
+        let wants_api = wants_api
+            && (may_change_routes
+                || has_new_interface
+                || has_new_manifest
+                || !changes.iter().all(is_body));
+        let unknown = changes.iter().filter_map(|it| context.language_of(&it.latest().file));
+        let unknown = BTreeSet::from_iter(
+            unknown
+                .filter(|it| it.is_code() && it.family().spec().api.offer == Offer::Unknown)
+                .map(|it| it.family().spec().title),
+        );
+        let mut api =
+            ApiChanges { unknown: unknown.into_iter().collect(), ..ApiChanges::default() };
         let wanted = changes.iter_mut().filter(|it| it.old.is_some() && wants_uses(it));
         let wanted = Vec::from_iter(wanted);
         let old = wanted.iter().filter_map(|change| change.old.as_ref());
@@ -108,11 +138,19 @@ impl Diff {
         coverage =
             coverage.and(context.looked_for(Vec::from_iter(names).into_iter()).needing_all());
         let mut routes = Vec::new();
-        let needs_sides = may_change_routes || !wanted.is_empty();
+        let needs_sides = may_change_routes || wants_api || !wanted.is_empty();
         match needs_sides.then(|| Sides::of(context, &comparison)) {
             Some(Ok(sides)) => {
                 untouched::find(context, &sides, wanted);
                 routes = routes::find(context, &sides);
+                if wants_api {
+                    let [base, head] =
+                        [&sides.base, &sides.head].map(|it| (&it.analysis, &it.links));
+                    api = ApiChanges {
+                        unknown: api.unknown,
+                        ..ApiChanges::between(context, &comparison.base, base, head)
+                    };
+                }
             }
             Some(Err(error)) => {
                 let cause = error.to_string();
@@ -125,7 +163,7 @@ impl Diff {
         }
         let Comparison { base, head, files, .. } = comparison;
         let files = files.iter().map(|file| file.path().clone()).collect();
-        Ok(Self { span: Span { base, head }, changes, routes, files, coverage })
+        Ok(Self { span: Span { base, head }, changes, routes, api, files, coverage })
     }
 
     /// Whether it ends at a commit other than the one that is checked out, which the graph is of.

@@ -17,6 +17,7 @@ pub(super) struct Outline {
     /// The words of its top-level imports, which are no part of the module's own lines.
     pub imported: BTreeSet<String>,
     pub has_problems: bool,
+    pub interface_hash: u64,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -90,6 +91,7 @@ impl Outline {
             declarations: symbols.map(declare).collect(),
             imported: words.filter(|word| !word.is_empty()).map(str::to_owned).collect(),
             has_problems: !facts.problems.is_empty(),
+            interface_hash: facts.interface_hash,
         }
     }
 }

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use self::dispatch::DispatchedCalls;
+use crate::across::{Joined, Provider, Relation, Repository, uses_of};
 use crate::edges::calls::{Call, End, Sites, follow};
 use crate::edges::endpoints::Endpoint;
 use crate::edges::outside_callers;
@@ -57,6 +58,8 @@ struct OtherUses {
 
 impl Question for CallersRequest {
     type Answer = Callers;
+
+    const CROSSES: bool = true;
 
     from_parameters!();
 
@@ -112,6 +115,41 @@ impl Question for CallersRequest {
             coverage.notes(outside).notes(hidden).notes(paths.warning(context)?).notes(deeper);
         let coverage = coverage.notes(OtherUses::warning(&other_uses, context.audience()));
         Ok(Callers { subject, sites, other_uses, unexplained, has_unlisted_lead, coverage })
+    }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        let (context, Parameters { floor, paths, .. }) = (&home.context, &self.parameters);
+        let (answer, paths) = (self.answer(context)?, paths.compile()?);
+        let callees =
+            answer.subject.with_members(context, |it| is_part_of_call(&answer.subject, it))?;
+        let nearer = answer
+            .sites
+            .found
+            .sure
+            .iter()
+            .filter(|it| it.depth != self.depth)
+            .map(|it| it.site.id.as_str());
+        let provider = Provider { repository: home, surface: &*home.surface()?, others };
+        let wanted = provider.symbols(callees.iter().map(|it| it.id.as_str()).chain(nearer));
+        let endpoints = Endpoint::meant_by(context, &self.parameters.target)?;
+        let is_meant = |key: &Option<String>| {
+            endpoints.iter().all(|all| all.iter().any(|it| Some(&it.endpoint) == key.as_ref()))
+        };
+        if self.depth != 1 {
+            context.note_reading(
+                "in other checkouts, only the first call is listed; `impact` goes on from there"
+                    .to_owned(),
+            );
+        }
+        let mut joined = Joined::new(home, answer);
+        uses_of(
+            &provider,
+            &wanted,
+            (Relation::Callers, floor.checked()?),
+            |it| paths.admit(&it.user.file) && is_meant(&it.key),
+            &mut joined,
+        );
+        Ok(joined)
     }
 }
 

@@ -1,17 +1,20 @@
 //! `changes`: the symbols that a diff adds, removes, renames and modifies.
 
+mod breaks;
 mod routes;
 
 use std::ops::Range;
 
-use kg_model::{RepoPath, SymbolKind};
+use kg_model::{EdgeKind, ReferenceKind, RepoPath, SymbolKind};
 use kg_reply::listing::{Row, by_file, counted};
 use kg_reply::markdown::code;
 use kg_reply::{Answer, Bounds, Error, Found, Outcome, Typed, on_page, record};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::breaks::BreakList;
 use self::routes::RouteList;
+use crate::across::{Crossing, Joined, Provider, Relation, Repository, uses_of};
 use crate::diff::{Change, Declaration, Diff, UntouchedUse};
 use crate::edges::confidence::{ConfidenceFloor, Provenance};
 use crate::edges::site::{Site, verb};
@@ -25,6 +28,7 @@ const MAX_USES_LISTED: usize = 10;
 
 /// List the symbols that a diff adds, removes, renames and modifies
 ///
+/// It starts with what breaks users outside the checkout, and the version bump that this needs.
 /// A removed or renamed symbol, or one with a new signature, comes with its uses that the diff did
 /// not touch, and with the unexplained places that still have its name. `--format markdown` gives a pull-request comment.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
@@ -90,6 +94,8 @@ struct Caller<'a> {
 impl Question for ChangesRequest {
     type Answer = Changes;
 
+    const CROSSES: bool = true;
+
     const HAS_MARKDOWN: bool = true;
 
     fn bounds(&self) -> Bounds {
@@ -104,7 +110,8 @@ impl Question for ChangesRequest {
         let (floor, paths) = (self.floor.checked()?, self.paths.compile()?);
         let admit = |change: &Change| paths.admit(&change.latest().file);
         let may_break = |it: &Change| admit(it) && (it.is_gone() || it.has_new_signature());
-        let mut diff = Diff::of(context, &self.revision, may_break)?;
+        let mut diff = Diff::of(context, &self.revision, may_break, true)?;
+        diff.api.breaks.retain(|it| paths.admit(&it.file));
         diff.changes.retain(admit);
         diff.files.retain(|file: &RepoPath| paths.admit(file));
         let excluded = PathFilter { path: Vec::new(), ..self.paths.clone() }.compile()?;
@@ -125,6 +132,39 @@ impl Question for ChangesRequest {
         });
         diff.coverage = diff.coverage.notes(paths.warning(context)?).notes(cut);
         Ok(Changes { diff, unexplained: Unexplained::new(context, places), floor, most_uses })
+    }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        let mut answer = self.answer(&home.context)?;
+        let (Diff { changes, api, .. }, floor) = (&mut answer.diff, answer.floor);
+        let surface = api.base.take().unwrap_or_default();
+        let provider = Provider { repository: home, surface: &surface, others };
+        let changed = changes
+            .iter()
+            .filter(|it| it.has_new_signature() || it.new.is_none())
+            .flat_map(|it| &it.old);
+        let symbols = provider.symbols(
+            changed.map(|it| it.id.as_str()).chain(api.breaks.iter().map(|it| it.id.as_str())),
+        );
+        let is_broken = |id: &String| api.breaks.iter().any(|it| it.id == *id);
+        let endpoints = Vec::from_iter(surface.endpoints.iter().filter(|it| is_broken(&it.0)));
+        let wanted =
+            symbols.iter().copied().chain(endpoints.iter().flat_map(|it| it.1.handler)).collect();
+        // A request names a route and not its handler, and a new signature leaves an import as it was.
+        let gone = provider
+            .symbols(api.breaks.iter().filter(|it| it.ends_its_name()).map(|it| it.id.as_str()));
+        let breaks = |it: &Crossing| match it.kind {
+            _ if it.evidence.rule.is_framework() => {
+                endpoints.iter().any(|own| Some(&own.0) == it.key.as_ref())
+            }
+            EdgeKind::References(
+                ReferenceKind::Import | ReferenceKind::Reexport | ReferenceKind::Type,
+            ) => gone.contains(&it.target),
+            _ => symbols.contains(&it.target),
+        };
+        let mut joined = Joined::new(home, answer);
+        uses_of(&provider, &wanted, (Relation::Broken, floor), breaks, &mut joined);
+        Ok(joined)
     }
 }
 
@@ -158,17 +198,21 @@ impl<'a> Caller<'a> {
 }
 
 impl Changes {
-    /// The routes come first, since their clients may be in any language.
+    fn breaks<'a>(&'a self, page: &Range<usize>) -> BreakList<'a> {
+        BreakList { api: &self.diff.api, on_page: on_page(&self.diff.api.breaks, 0, page) }
+    }
+
+    /// The routes come before the symbols, since their clients may be in any language.
     fn routes(&self, page: &Range<usize>) -> RouteList<'_> {
         RouteList {
-            changes: on_page(&self.diff.routes, 0, page),
+            changes: on_page(&self.diff.routes, self.diff.api.breaks.len(), page),
             most_clients: self.most_uses,
             floor: self.floor,
         }
     }
 
     fn before_places(&self) -> usize {
-        self.diff.routes.len() + self.diff.changes.len()
+        self.diff.api.breaks.len() + self.diff.routes.len() + self.diff.changes.len()
     }
 
     fn summary(&self) -> String {
@@ -198,7 +242,7 @@ impl Changes {
     }
 
     fn on_page(&self, page: &Range<usize>) -> &[Change] {
-        on_page(&self.diff.changes, self.diff.routes.len(), page)
+        on_page(&self.diff.changes, self.diff.api.breaks.len() + self.diff.routes.len(), page)
     }
 
     fn listed<'a>(&self, change: &'a Change) -> &'a [UntouchedUse] {
@@ -283,6 +327,7 @@ impl Answer for Changes {
             Row { file: &change.latest().file, line: change.latest().line, cells, notes }
         });
         format!("changes of {}\n{}\n", self.diff.span, self.summary())
+            + &self.breaks(&page).text()
             + &self.routes(&page).text()
             + &by_file(rows)
             + &self.unexplained.text(self.before_places(), &page)
@@ -291,6 +336,7 @@ impl Answer for Changes {
     fn markdown(&self, page: Range<usize>) -> String {
         let mut text =
             format!("### Changes of {}\n\n{}\n", code(&self.diff.span.to_string()), self.summary());
+        text += &self.breaks(&page).markdown();
         text += &self.routes(&page).markdown();
         let needs_a_look = |change: &Change| !change.untouched.is_empty();
         for group in self.on_page(&page).chunk_by(|a, b| needs_a_look(a) == needs_a_look(b)) {
@@ -313,6 +359,7 @@ impl Answer for Changes {
     fn json(&self, page: Range<usize>) -> impl Typed {
         record! {
             results: Vec::from_iter(self.on_page(&page).iter().map(|change| self.item(change))),
+            #[serde(flatten)] api: self.breaks(&page).json(),
             routes: self.routes(&page).json(),
             routes_total: self.diff.routes.len(),
             diff: &self.diff.span,

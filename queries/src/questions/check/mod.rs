@@ -1,9 +1,11 @@
 //! `check`: fails CI on violations of a project's own rules.
 
 mod baseline;
+mod breaks;
 mod forbid;
 mod report;
 mod rules;
+pub(crate) mod unaccepted;
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +24,7 @@ use crate::scope::PathFilter;
 
 /// Check the rules of kg.toml, and exit with 1 for new violations, or with 2 if it could not look
 ///
-/// A rule forbids dependencies between paths, cycles or dead code, or is a .cypher file whose rows
+/// A rule forbids dependencies between paths, cycles, dead code or breaking changes, or is a .cypher file whose rows
 /// are violations. Those in the baseline do not count. --format sarif and --format github are for CI.
 #[derive(Debug, clap::Args)]
 pub struct CheckRequest {
@@ -32,6 +34,9 @@ pub struct CheckRequest {
     /// The violations that are known [default: kg-baseline.json at the root, if it is there]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// The revision that the rule no_breaking_changes compares with [default: its own, else the last version tag]
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
     /// Write all present violations to the baseline, and pass
     #[arg(long, conflicts_with_all = ["path", "exclude"])]
     update_baseline: bool,
@@ -87,7 +92,8 @@ impl CheckRequest {
         let paths = self.paths.compile()?;
         let path =
             self.baseline.clone().unwrap_or_else(|| context.root().join(baseline::DEFAULT_FILE));
-        let outcomes = rules::run(context, &self.queries, self.floor.checked()?)?;
+        let mut outcomes = rules::run(context, &self.queries, self.floor.checked()?)?;
+        outcomes.extend(breaks::check(context, self.since.as_deref())?);
         if outcomes.is_empty() {
             return Err(Error::new(ErrorKind::BadRequest, "there is no rule to check")
                 .with_advice("add [[check.forbid]] or [[check.no_cycles]] to kg.toml, or name a .cypher file; see docs/check.md"));

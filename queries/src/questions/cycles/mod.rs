@@ -1,5 +1,6 @@
 //! `cycles`: files, folders or functions that depend on each other.
 
+pub(crate) mod appeared;
 mod components;
 mod edges;
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use kg_model::liveness::{EntryReason, KeepReason};
-use kg_model::{RepoPath, SymbolKind};
+use kg_model::{RepoPath, SymbolKind, node_key};
 use kg_project::config::SymbolPatterns;
 use kg_reply::Error;
 use schemars::JsonSchema;
@@ -31,12 +31,35 @@ pub(crate) struct DeadSymbol {
 pub(super) struct DeadCodeSearch<'a> {
     context: &'a Context,
     pub allowed: SymbolPatterns,
+    /// The keys of what other checkouts reach.
+    spared: HashSet<i64>,
 }
 
 impl<'a> DeadCodeSearch<'a> {
     /// Fails over a bad `kg.toml`, without which live code would be reported.
     pub fn new(context: &'a Context) -> Result<Self, Error> {
-        Ok(Self { context, allowed: context.project().config()?.dead_code.allow })
+        Ok(Self {
+            context,
+            allowed: context.project().config()?.dead_code.allow,
+            spared: HashSet::new(),
+        })
+    }
+
+    /// Leaves out the symbols with these keys, and all that they reach.
+    pub fn sparing(mut self, mut keys: Vec<i64>) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Reached {
+            key: i64,
+        }
+        loop {
+            keys.retain(|&it| self.spared.insert(it));
+            if keys.is_empty() {
+                return Ok(self);
+            }
+            let reached =
+                self.context.rows::<Reached>(shipped::KEPT_ALIVE, json!({"keys": keys}))?;
+            keys = reached.into_iter().map(|it| it.key).collect();
+        }
     }
 
     pub fn dead(&self) -> Result<Vec<DeadSymbol>, Error> {
@@ -72,7 +95,7 @@ impl<'a> DeadCodeSearch<'a> {
             "left out what kg.toml allows, and the locals and constructors of what is listed",
         );
         let mut seen: HashSet<_> = elsewhere.iter().map(|it| it.id.clone()).collect();
-        symbols.retain(|it| seen.insert(it.id.clone()));
+        symbols.retain(|it| seen.insert(it.id.clone()) && !self.spared.contains(&node_key(&it.id)));
         symbols.sort_by(|a, b| a.order().cmp(&b.order()));
         let mut around = Vec::<(DeadSymbol, bool)>::new();
         symbols.retain(|symbol| {

@@ -4,16 +4,18 @@ mod lists;
 mod report;
 mod why;
 
-use kg_model::DEFAULT_MIN_CONFIDENCE;
+use kg_model::{DEFAULT_MIN_CONFIDENCE, node_key};
 use kg_reply::{Answer, Bounds, Coverage, Error, Flags, Shape};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::lists::DeadCodeSearch;
 use self::report::{List, Report};
+use crate::across::{Joined, Provider, Relation, Repository, uses_of};
 use crate::edges::confidence::ConfidenceFloor;
 use crate::explain::Explain;
 use crate::scope::PathFilter;
+use crate::target::{Subject, Target};
 use crate::{Context, Question};
 
 /// List dead code: what no entry point is known to reach
@@ -57,6 +59,8 @@ pub struct DeadCodeRequest {
 impl Question for DeadCodeRequest {
     type Answer = Box<dyn Answer>;
 
+    const CROSSES: bool = true;
+
     fn shape(flags: Flags) -> Shape {
         if flags.has("why") { Shape::of::<why::Why>() } else { Shape::of::<Report>() }
     }
@@ -70,8 +74,41 @@ impl Question for DeadCodeRequest {
     }
 
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
+        self.run(context, DeadCodeSearch::new(context)?)
+    }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        let provider = Provider { repository: home, surface: &*home.surface()?, others };
+        if let Some(typed) = &self.why {
+            let symbols = Subject::of(&home.context, Target::resolve(&home.context, typed)?)?
+                .with_members(&home.context, |_| false)?;
+            let wanted = provider.symbols(symbols.iter().map(|it| it.id.as_str()));
+            let mut joined = Joined::new(home, self.answer(&home.context)?);
+            uses_of(
+                &provider,
+                &wanted,
+                (Relation::Keepers, self.floor.checked()?),
+                |_| true,
+                &mut joined,
+            );
+            return Ok(joined);
+        }
+        let all = provider.surface.nodes.keys().copied().collect();
+        let crossings = Vec::from_iter(others.iter().map(|it| provider.crossings(&all, it)));
+        let used =
+            crossings.iter().flatten().flatten().map(|it| node_key(&provider.node(it.target).id));
+        let search = DeadCodeSearch::new(&home.context)?.sparing(used.collect())?;
+        let mut joined = Joined::new(home, self.run(&home.context, search)?).needing_all();
+        for (other, crossings) in others.iter().zip(crossings) {
+            joined.add(other, crossings.map(|_| None), other.context.looked_through(|_| true));
+        }
+        Ok(joined)
+    }
+}
+
+impl DeadCodeRequest {
+    fn run(&self, context: &Context, search: DeadCodeSearch) -> Result<Box<dyn Answer>, Error> {
         let (floor, paths) = (self.floor.checked()?, self.paths.compile()?);
-        let search = DeadCodeSearch::new(context)?;
         if let Some(typed) = &self.why {
             let (path, exclude) = (!self.paths.path.is_empty(), !self.paths.exclude.is_empty());
             context.note_unused("`why`", [("path", path), ("exclude", exclude)]);

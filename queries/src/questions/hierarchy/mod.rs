@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::across::{Joined, Provider, Relation, Repository, uses_of};
 use crate::edges::confidence::{Provenance, sure_label};
 use crate::edges::findings::Findings;
 use crate::edges::parameters::{Parameters, from_parameters};
@@ -81,10 +82,33 @@ enum Direction {
 impl Question for ImplsRequest {
     type Answer = Relatives;
 
+    const CROSSES: bool = true;
+
     from_parameters!();
 
     fn answer(&self, context: &Context) -> Result<Relatives, Error> {
         Relatives::find(context, &self.parameters, &[Direction::Subtype], 0)
+    }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        let (answer, paths) = (self.answer(&home.context)?, self.parameters.paths.compile()?);
+        let provider = Provider { repository: home, surface: &*home.surface()?, others };
+        let target = provider.symbols(answer.subject.symbol().map(|it| it.id.as_str()));
+        let heirs = provider
+            .surface
+            .nodes
+            .keys()
+            .copied()
+            .filter(|&it| provider.surface.ancestry(it).iter().any(|it| target.contains(it)));
+        let (wanted, mut joined) = (heirs.collect(), Joined::new(home, answer));
+        uses_of(
+            &provider,
+            &wanted,
+            (Relation::Heirs, self.parameters.floor.checked()?),
+            |it| paths.admit(&it.user.file),
+            &mut joined,
+        );
+        Ok(joined)
     }
 }
 

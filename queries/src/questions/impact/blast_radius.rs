@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::ImpactRequest;
+use crate::across::{Joined, Repository};
 use crate::questions::changes::ChangesRequest;
 use crate::{Context, Focus, Question};
 
@@ -25,6 +26,8 @@ impl Question for BlastRadiusRequest {
 
     const HAS_PICTURE: bool = true;
 
+    const CROSSES: bool = true;
+
     fn bounds(&self) -> Bounds {
         self.impact.bounds
     }
@@ -34,10 +37,30 @@ impl Question for BlastRadiusRequest {
     }
 
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
+        match self.as_changes(context)? {
+            Some(changes) => Ok(Box::new(changes.answer(context)?)),
+            None => self.impact.answer(context),
+        }
+    }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        match self.as_changes(&home.context)? {
+            Some(changes) => changes.answer_across(home, others),
+            None => self.impact.answer_across(home, others),
+        }
+    }
+
+    fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
+        if self.changes { Ok(None) } else { self.impact.focus(context) }
+    }
+}
+
+impl BlastRadiusRequest {
+    fn as_changes(&self, context: &Context) -> Result<Option<ChangesRequest>, Error> {
         let ImpactRequest { targets, diff, tests, paths, floor, explain, bounds, .. } =
             &self.impact;
         if !self.changes {
-            return self.impact.answer(context);
+            return Ok(None);
         }
         if !targets.is_empty() || *tests {
             return Err(Error::new(
@@ -57,10 +80,6 @@ impl Question for BlastRadiusRequest {
         );
         let revision = diff.clone().unwrap_or_else(|| "HEAD".to_owned());
         let (paths, floor, explain, bounds) = (paths.clone(), *floor, *explain, *bounds);
-        Ok(Box::new(ChangesRequest { revision, paths, floor, explain, bounds }.answer(context)?))
-    }
-
-    fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
-        if self.changes { Ok(None) } else { self.impact.focus(context) }
+        Ok(Some(ChangesRequest { revision, paths, floor, explain, bounds }))
     }
 }

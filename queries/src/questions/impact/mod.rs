@@ -1,5 +1,6 @@
 //! `impact`: what a change can reach, how risky it is, and which tests to run.
 
+mod across;
 mod answer;
 mod blast_radius;
 mod companions;
@@ -30,6 +31,7 @@ use self::subgraph::{Node, NodeIx, Subgraph};
 use self::tests_to_run::{TestsAlone, TestsToRun, select};
 use self::untested::Untested;
 use self::walk::{Dependent, Reach, walk};
+use crate::across::{Joined, Repository};
 use crate::diff::Diff;
 use crate::edges::confidence::ConfidenceFloor;
 use crate::edges::findings::Findings;
@@ -112,6 +114,8 @@ impl Question for ImpactRequest {
 
     const HAS_MARKDOWN: bool = true;
 
+    const CROSSES: bool = true;
+
     fn shape(flags: Flags) -> Shape {
         if flags.is_on("tests") { Shape::of::<TestsAlone>() } else { Shape::of::<Impact>() }
     }
@@ -125,9 +129,31 @@ impl Question for ImpactRequest {
     }
 
     fn answer(&self, context: &Context) -> Result<Self::Answer, Error> {
-        let (floor, paths) = (self.floor.checked()?, self.paths.compile()?);
         let graph = &mut Subgraph::of(context)?;
-        let origin = self.origin(graph)?;
+        let origin = self.origin(graph, false)?;
+        self.answer_from(graph, origin)
+    }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        across::answer(self, home, others)
+    }
+
+    fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
+        let graph = &mut Subgraph::of(context)?;
+        let origin = self.origin(graph, false)?;
+        let reach = walk(graph, &origin, self.floor.checked()?, self.max_depth() - 1)?;
+        let mut focus = Focus::default();
+        for node in origin.changed.iter().copied().chain(reach.sure.iter().map(|it| it.node)) {
+            focus.add_uses_of(&graph[node].path, &graph[node].id);
+        }
+        Ok(Some(focus))
+    }
+}
+
+impl ImpactRequest {
+    fn answer_from(&self, graph: &mut Subgraph, origin: Origin) -> Result<Box<dyn Answer>, Error> {
+        let (floor, paths) = (self.floor.checked()?, self.paths.compile()?);
+        let context = graph.context;
         let unread = context
             .looked_for(origin.names(graph).iter().map(|&(family, name)| (Some(family), name)));
         let mut coverage = origin.coverage.clone().and(unread).notes(paths.warning(context)?);
@@ -209,20 +235,7 @@ impl Question for ImpactRequest {
         Ok(Box::new(impact))
     }
 
-    fn focus(&self, context: &Context) -> Result<Option<Focus>, Error> {
-        let graph = &mut Subgraph::of(context)?;
-        let origin = self.origin(graph)?;
-        let reach = walk(graph, &origin, self.floor.checked()?, self.max_depth() - 1)?;
-        let mut focus = Focus::default();
-        for node in origin.changed.iter().copied().chain(reach.sure.iter().map(|it| it.node)) {
-            focus.add_uses_of(&graph[node].path, &graph[node].id);
-        }
-        Ok(Some(focus))
-    }
-}
-
-impl ImpactRequest {
-    fn origin(&self, graph: &mut Subgraph) -> Result<Origin, Error> {
+    fn origin(&self, graph: &mut Subgraph, wants_api: bool) -> Result<Origin, Error> {
         let context = graph.context;
         let option = context.audience().option("diff", "HEAD");
         let refuse = |message| {
@@ -235,7 +248,7 @@ impl ImpactRequest {
             (Some(_), false) => refuse("targets and a diff cannot be combined"),
             (None, false) => Origin::of_targets(graph, &self.targets),
             (Some(revision), true) => {
-                let diff = Diff::of(context, revision, |change| change.is_gone())?;
+                let diff = Diff::of(context, revision, |change| change.is_gone(), wants_api)?;
                 let why =
                     "the dependents are those of the working tree; check out the end of the range";
                 let elsewhere = diff.ends_elsewhere(context).then(|| why.into());

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::subgraph::{IncomingEdge, Node, NodeIx, Subgraph};
+use crate::api::ApiChanges;
 use crate::diff::{Change, Diff, RouteChange, Span, UntouchedUse};
 use crate::edges::unexplained::{Place, Sought, Unexplained};
 use crate::target::symbol::keys;
@@ -20,7 +21,7 @@ const MAX_TARGETS_IN_TITLE: usize = 5;
 pub(super) struct Origin {
     /// Without repeats.
     pub changed: Vec<NodeIx>,
-    pub gone: Vec<Gone>,
+    pub absent: Vec<Absent>,
     /// The changed symbols whose names are worth looking for among unresolved calls.
     pub named: Vec<NodeIx>,
     /// Every file with a change, source or not.
@@ -32,6 +33,7 @@ pub(super) struct Origin {
     /// Where the names of removed and renamed symbols still stand.
     leftovers: Vec<Place>,
     pub coverage: Coverage,
+    pub api: ApiChanges,
 }
 
 /// What the JSON answer says was asked about. It has one of the two.
@@ -43,14 +45,16 @@ pub(crate) struct Asked {
     diff: Option<Span>,
 }
 
-/// A symbol that was removed or renamed, and is still used as it was.
+/// A symbol that the graph lacks, and that code still uses. It was removed or renamed, or lies in
+/// another checkout.
 #[derive(Debug)]
-pub(super) struct Gone {
+pub(super) struct Absent {
     pub id: String,
     pub name: String,
     pub file: RepoPath,
     pub line: u32,
     pub uses: Vec<IncomingEdge>,
+    pub is_gone: bool,
 }
 
 impl Origin {
@@ -87,8 +91,9 @@ impl Origin {
             )
         });
         changed.extend(used_documents(graph, &diff.files)?);
-        let gone = diff.changes.iter().filter_map(|change| Gone::of(graph, change));
-        let gone = gone.chain(diff.routes.iter().filter_map(|route| Gone::of_route(graph, route)));
+        let gone = diff.changes.iter().filter_map(|change| Absent::of(graph, change));
+        let gone =
+            gone.chain(diff.routes.iter().filter_map(|route| Absent::of_route(graph, route)));
         let origin = Self {
             named: changed
                 .iter()
@@ -96,12 +101,13 @@ impl Origin {
                 .filter(|&it| graph[it].kind != SymbolKind::Field)
                 .collect(),
             changed,
-            gone: gone.collect(),
+            absent: gone.collect(),
             files: diff.files.iter().cloned().collect(),
             new_signatures: diff.changes.iter().filter(|it| it.has_new_signature()).count(),
             title: format!("{}: {}", diff.span, diff.size()),
             leftovers: diff.changes.iter().flat_map(|it| it.unexplained.iter().cloned()).collect(),
             coverage: diff.coverage.failures(absent),
+            api: diff.api,
             asked: Asked { targets: None, diff: Some(diff.span) },
         };
         Ok(origin.without_repeats())
@@ -146,7 +152,7 @@ fn used_documents(graph: &mut Subgraph, files: &[RepoPath]) -> Result<Vec<NodeIx
     Ok(modules)
 }
 
-impl Gone {
+impl Absent {
     fn of(graph: &Subgraph, change: &Change) -> Option<Self> {
         let old = change.old.as_ref().filter(|_| change.is_gone())?;
         Self::used_by(
@@ -179,6 +185,6 @@ impl Gone {
             })
         });
         let uses: Vec<_> = uses.collect();
-        (!uses.is_empty()).then(|| Self { id, name, file: file.clone(), line, uses })
+        (!uses.is_empty()).then(|| Self { id, name, file: file.clone(), line, uses, is_gone: true })
     }
 }

@@ -49,7 +49,8 @@ impl Risk {
         let direct =
             product.clone().filter(|it| it.depth == 1 && it.edge != EdgeKind::Loads).count();
         let files = product.map(|it| graph[it.node].file).collect::<HashSet<_>>().len();
-        let stale: usize = origin.gone.iter().map(|gone| gone.uses.len()).sum();
+        let stale: usize =
+            origin.absent.iter().filter(|it| it.is_gone).map(|it| it.uses.len()).sum();
         let is_untested = origin.changed.iter().any(|&node| is_product(node))
             && !tests.iter().any(TestFile::is_sure);
 

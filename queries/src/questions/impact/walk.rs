@@ -102,7 +102,8 @@ pub(super) fn follow(
     max_depth: usize,
 ) -> Result<Reach, Error> {
     let changed = Vec::from_iter(origin.changed.iter().map(|&it| graph[it].key));
-    let gone = FxHashMap::from_iter(origin.gone.iter().map(|it| (gone_key(&it.id), &it.uses[..])));
+    let gone =
+        FxHashMap::from_iter(origin.absent.iter().map(|it| (absent_key(&it.id), &it.uses[..])));
     let starts = changed.iter().chain(gone.keys()).map(|&key| (key, true));
     let one_deeper = Walk { floor, max_depth: max_depth.saturating_add(1), ..Walk::UNBOUNDED };
     let reached = one_deeper.run(starts, |frontier, reached: &Reached<Dependency>| {
@@ -161,7 +162,7 @@ fn passes_on(edge: &IncomingEdge, (_, is_own): Visit) -> bool {
 }
 
 /// Differs from the key of any symbol that the graph has now.
-fn gone_key(id: &str) -> i64 {
+fn absent_key(id: &str) -> i64 {
     node_key(&format!("{id} before"))
 }
 
@@ -209,10 +210,10 @@ impl Reach {
         // Each hop keeps its position in the chains, and the starts come after them.
         let mut starts = FxHashMap::default();
         let changed = origin.changed.iter().map(|&it| (graph[it].key, Hop::at(graph, it)));
-        let gone = origin.gone.iter().map(|it| {
+        let gone = origin.absent.iter().map(|it| {
             let (id, name) = (it.id.as_str().into(), it.name.as_str().into());
             (
-                gone_key(&it.id),
+                absent_key(&it.id),
                 Hop { id, name, file: it.file.clone(), line: it.line, via: None, start: None },
             )
         });

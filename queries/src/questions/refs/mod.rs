@@ -6,6 +6,7 @@ use kg_reply::listing::{by_file, counted};
 use kg_reply::{Answer, Coverage, Error, Outcome, Picture, Typed, record};
 use serde_json::json;
 
+use crate::across::{Joined, Provider, Relation, Repository, uses_of};
 use crate::edges::findings::Findings;
 use crate::edges::parameters::{Parameters, from_parameters};
 use crate::edges::site::Unresolved;
@@ -37,6 +38,8 @@ pub struct Refs {
 
 impl Question for RefsRequest {
     type Answer = Refs;
+
+    const CROSSES: bool = true;
 
     from_parameters!();
 
@@ -83,6 +86,24 @@ impl Question for RefsRequest {
         let coverage = context.looked_for(names.iter().map(|&(family, name)| (Some(family), name)));
         let coverage = coverage.notes(outside).notes(hidden).notes(paths.warning(context)?);
         Ok(Refs { subject, found, unexplained, has_unlisted_lead, coverage })
+    }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        let (answer, paths) = (self.answer(&home.context)?, self.parameters.paths.compile()?);
+        let is_namespace =
+            answer.subject.symbol().is_some_and(|it| it.kind == SymbolKind::Namespace);
+        let used = answer.subject.with_members(&home.context, |_| is_namespace)?;
+        let provider = Provider { repository: home, surface: &*home.surface()?, others };
+        let (wanted, mut joined) =
+            (provider.symbols(used.iter().map(|it| it.id.as_str())), Joined::new(home, answer));
+        uses_of(
+            &provider,
+            &wanted,
+            (Relation::Uses, self.parameters.floor.checked()?),
+            |it| paths.admit(&it.user.file),
+            &mut joined,
+        );
+        Ok(joined)
     }
 }
 

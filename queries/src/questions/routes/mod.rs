@@ -1,5 +1,7 @@
 //! `routes`: the endpoints of an application, and the requests that lead to none.
 
+mod across;
+
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -11,6 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::across::{Joined, Repository};
 use crate::edges::confidence::Provenance;
 use crate::edges::endpoints::{Endpoint, TypedRoute};
 use crate::edges::site::{self, Site, Unresolved};
@@ -79,10 +82,15 @@ struct Client {
     site: Site,
     #[serde(flatten)]
     provenance: Provenance,
+    /// Only for a client in another checkout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    repository: Option<String>,
 }
 
 impl Question for RoutesRequest {
     type Answer = Routes;
+
+    const CROSSES: bool = true;
 
     const UNBOUNDED_ON_COMMAND_LINE: bool = true;
 
@@ -148,6 +156,10 @@ impl Question for RoutesRequest {
             coverage.notes(partial).notes(of_tests).notes(unknown).notes(paths.warning(context)?);
         Ok(Routes { routes, unmatched, frameworks: context.summary().frameworks.clone(), coverage })
     }
+
+    fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
+        across::answer(self, home, others)
+    }
 }
 
 impl Route {
@@ -190,10 +202,11 @@ impl Route {
     }
 
     fn clients_text(&self) -> String {
-        let line = |Client { site, provenance, .. }: &Client| {
+        let line = |Client { site, provenance, repository, .. }: &Client| {
+            let repository = repository.as_ref().map(|it| format!("{it} ")).unwrap_or_default();
             let lead = if provenance.is_sure() { "from" } else { "possibly from" };
             format!(
-                "    {lead} {}:{} {}  {}  {provenance}\n",
+                "    {lead} {repository}{}:{} {}  {}  {provenance}\n",
                 site.file, site.line, site.name, site.source
             )
         };

@@ -49,7 +49,7 @@ pub(super) fn select(
     let uses_coverage = summary.coverage.is_some_and(|it| it.tests > 0);
     let is_joined = summary.joins_languages || uses_coverage;
     let changed = origin.changed.iter().copied();
-    let broken = origin.gone.iter().flat_map(|gone| &gone.uses).map(|it| it.user);
+    let broken = origin.absent.iter().flat_map(|gone| &gone.uses).map(|it| it.user);
     let families = BTreeSet::from_iter(changed.chain(broken.clone()).map(|it| graph.family(it)));
     let code = &mut TestCode::default();
     let naming = tests_around(graph, code, unexplained)?;
