@@ -4,6 +4,7 @@
 mod commands;
 mod console;
 mod globals;
+mod hook;
 mod logging;
 mod output;
 mod progress;

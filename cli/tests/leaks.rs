@@ -79,6 +79,8 @@ const COMMANDS: &[&str] = &[
     "cypher MATCH\t(n:Commit)\tRETURN\tn",
     "cypher --file .env.js",
     "setup cursor --dry-run",
+    "hook",
+    "rename Store Shop",
     "report --out=../out/report.html",
     "export --out=../out",
     "audit",
@@ -175,7 +177,7 @@ fn no_command_shows_a_secret_or_keeps_one_in_the_cache() {
     for line in COMMANDS.iter().copied().chain(reads.iter().map(String::as_str)) {
         let arguments = Vec::from_iter(line.split(' '));
         let is_refused = ["prod.py", "link.py", ".env.js"].iter().any(|file| line.contains(file))
-            || ["hover", "check", "tune"].contains(&arguments[0])
+            || ["hover", "check", "tune", "rename"].contains(&arguments[0])
             || reads.iter().any(|read| read == line);
         for format in ["--format=text", "--format=json"] {
             let run = Run::of(repo.command(&arguments).arg(format).env("KG_LOG", "debug"));
@@ -184,6 +186,12 @@ fn no_command_shows_a_secret_or_keeps_one_in_the_cache() {
             assert!(run.code == Some(0) || is_refused || line == "doctor", "{line}: {run:#?}");
         }
     }
+    let app = repo.read("app.py");
+    repo.write("app.py", app.replace("def connect(", "def connect(host, port, "));
+    let edited = r#"{"hook_event_name": "PostToolUse"}"#;
+    let told = repo.run_with_input(&["hook", "--max-seconds=600"], edited).ok();
+    assert!(told.contains("def connect(host, port, "), "{told}");
+    assert_clean(&"hook", &told);
     assert_files_clean(&repo.path("../out"));
     assert_files_clean(&repo.kg_home());
 

@@ -26,6 +26,8 @@ mod git;
 mod git_states;
 mod growth;
 mod history;
+#[cfg(unix)]
+mod hooks;
 mod impact;
 mod import_coverage;
 mod import_scip;

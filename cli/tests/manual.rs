@@ -196,7 +196,7 @@ fn asking_for_a_schema_runs_nothing() {
         &["callers"],
         &["cypher"],
         &["search", "old($A)", "--rewrite=new($A)", "--write"],
-        &["setup", "claude-code", "--note"],
+        &["setup", "claude-code", "--note", "--hooks"],
         &["setup", "claude-desktop"],
         &["check", "--update-baseline"],
         &["report"],

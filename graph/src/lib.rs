@@ -15,6 +15,7 @@ mod snapshot;
 pub mod worker;
 
 pub use error::{Error, QueryError, QueryErrorKind};
+pub use load::module_tree::ModuleTree;
 pub use load::{Counts, Precomputed, ranks};
 pub use memory::is_large;
 pub use overlay::Overlay;

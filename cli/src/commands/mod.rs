@@ -12,6 +12,7 @@ mod index;
 mod mcp;
 mod piped;
 mod question;
+mod rename;
 mod schema;
 mod search;
 mod verify;
@@ -25,6 +26,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use kg_actions::{ImportCoverageRequest, ImportScipRequest};
 
 use crate::globals::{Globals, OutputFormat};
+use crate::hook::HookRequest;
 use crate::setup::SetupRequest;
 use crate::{logging, output, progress};
 
@@ -66,6 +68,7 @@ enum Command {
     Projects(kg_actions::ProjectsRequest),
     Clean(kg_actions::CleanRequest),
     Search(kg_actions::SearchRequest),
+    Rename(rename::Args),
     #[command(flatten)]
     Question(question::Asked),
     Hover(hover::Args),
@@ -75,6 +78,7 @@ enum Command {
     CypherWorker,
     Mcp(mcp::Args),
     Setup(SetupRequest),
+    Hook(HookRequest),
     Report(kg_report::ReportRequest),
     Export(kg_report::ExportRequest),
     Stats(kg_queries::questions::stats::StatsRequest),
@@ -90,6 +94,10 @@ pub fn run() -> ExitCode {
     }
     let Cli { command, globals } = match parsed.and_then(|it| Cli::from_arg_matches(&it)) {
         Ok(cli) => cli,
+        // A client would take the failure of a hook for a veto.
+        Err(error) if error.use_stderr() && arguments.get(1).is_some_and(|it| it == "hook") => {
+            return ExitCode::SUCCESS;
+        }
         Err(error) => return output::fail_to_parse(&error, format_among(&arguments)),
     };
     dispatch(command, &globals).unwrap_or_else(|error| output::fail(error, globals.format))
@@ -111,7 +119,9 @@ fn request_for_schema(
 }
 
 fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
-    let settings = match command {
+    let settings = match &command {
+        // It must neither fail for bad settings nor log to standard error.
+        Command::Hook(request) => return Ok(request.run(globals)),
         // The one reports bad settings itself, and the other's parent has done so.
         Command::Doctor(_) | Command::CypherWorker => Default::default(),
         _ => kg_queries::user_settings()?,
@@ -135,6 +145,7 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
         Command::Evidence(args) => evidence::run(args, globals),
         Command::Watch(args) => watch::run(args, globals),
         Command::Search(request) => return search::run(request, globals),
+        Command::Rename(args) => return rename::run(args, globals),
         Command::Question(asked) => asked.run(globals),
         Command::Hover(args) => hover::run(args, globals),
         Command::Check(request) => return check::run(&request, globals),
@@ -145,6 +156,7 @@ fn dispatch(command: Command, globals: &Globals) -> anyhow::Result<ExitCode> {
         Command::Projects(request) => globals.show(|| request.run()),
         Command::Clean(request) => globals.show(|| request.run(globals.root.as_deref())),
         Command::Setup(request) => globals.show(|| request.run(globals.index()?.root())),
+        Command::Hook(_) => unreachable!("a hook runs before the settings are read"),
         Command::Report(request) => {
             globals.show(|| request.run(&progress::refresh(&globals.index()?)?))
         }

@@ -52,6 +52,7 @@ fn shape(command: &str, flags: Flags) -> Option<Shape> {
         "projects" => Shape::of::<Projects>(),
         "clean" => Shape::of::<Cleaned>(),
         "search" => SearchRequest::shape(flags),
+        "rename" => Shape::of::<kg_actions::Renamed>(),
         "hover" => HoverRequest::shape(flags),
         "check" => Shape::of::<Checked>(),
         "cypher" => CypherRequest::shape(flags),
@@ -74,6 +75,6 @@ mod tests {
         let (kg, none) = (Cli::command(), ArgMatches::default());
         let names = kg.get_subcommands().filter(|it| !it.is_hide_set()).map(|it| it.get_name());
         let without: Vec<_> = names.filter(|name| shape(name, Flags(&none)).is_none()).collect();
-        assert_eq!(without, ["mcp", "generate"]);
+        assert_eq!(without, ["mcp", "hook", "generate"]);
     }
 }

@@ -146,7 +146,7 @@ impl Client {
 
 impl Place {
     pub fn entry(&self, root: &Path) -> Value {
-        let mut command = vec![self.program(), "mcp".into()];
+        let mut command = vec![program(self.scope), "mcp".into()];
         let root = match self.client {
             // It cannot fill that in outside a workspace's own file, and names its folders as roots.
             Client::Vscode if self.scope == Scope::User => None,
@@ -169,20 +169,20 @@ impl Place {
             _ => json!({"command": command[0], "args": command[1..]}),
         }
     }
+}
 
-    /// A checkout's file is shared with others, so it gets the bare name if that finds this kg. A
-    /// desktop app lacks the shell's `PATH`.
-    fn program(&self) -> String {
-        let Ok(own) = env::current_exe() else { return "kg".into() };
-        let on_path = kg_on_path().filter(|it| is_this_program(it));
-        // `uvx` puts its cache on PATH for one run only.
-        let is_cached = own.ancestors().any(|it| {
-            it.file_name().is_some_and(|it| it.to_string_lossy().starts_with("archive-v"))
-        });
-        match on_path {
-            Some(_) if self.scope == Scope::Project && !is_cached => "kg".into(),
-            found => found.unwrap_or(own).display().to_string(),
-        }
+/// A checkout's file is shared with others, so it gets the bare name if that finds this kg. A
+/// desktop app lacks the shell's `PATH`.
+pub(super) fn program(scope: Scope) -> String {
+    let Ok(own) = env::current_exe() else { return "kg".into() };
+    let on_path = kg_on_path().filter(|it| is_this_program(it));
+    // `uvx` puts its cache on PATH for one run only.
+    let is_cached = own
+        .ancestors()
+        .any(|it| it.file_name().is_some_and(|it| it.to_string_lossy().starts_with("archive-v")));
+    match on_path {
+        Some(_) if scope == Scope::Project && !is_cached => "kg".into(),
+        found => found.unwrap_or(own).display().to_string(),
     }
 }
 

@@ -12,12 +12,7 @@ pub(super) fn with_entry(
     section: &str,
     plan: impl FnOnce(&Value) -> Result<Change, String>,
 ) -> Result<String, String> {
-    let options = ParseOptions {
-        allow_missing_commas: false,
-        allow_loose_object_property_names: false,
-        ..ParseOptions::default()
-    };
-    let root = CstRootNode::parse(text, &options).map_err(|error| error.to_string())?;
+    let root = parse(text)?;
     let nested = |servers| if section == "mcp" { nested(servers) } else { servers };
     let servers = root.object_value().and_then(|it| it.object_value(section)).map(nested);
     let own = servers.and_then(|it| it.get("kg"));
@@ -58,6 +53,15 @@ pub(super) fn with_entry(
     Ok(root.to_string())
 }
 
+pub(super) fn parse(text: &str) -> Result<CstRootNode, String> {
+    let options = ParseOptions {
+        allow_missing_commas: false,
+        allow_loose_object_property_names: false,
+        ..ParseOptions::default()
+    };
+    CstRootNode::parse(text, &options).map_err(|error| error.to_string())
+}
+
 /// Newer versions of OpenCode keep the servers one level further down.
 fn nested(section: CstObject) -> CstObject {
     section
@@ -66,9 +70,13 @@ fn nested(section: CstObject) -> CstObject {
         .unwrap_or(section)
 }
 
-fn input(value: &Value) -> CstInputValue {
+pub(super) fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Array(words) => CstInputValue::Array(words.iter().map(input).collect()),
+        Value::Object(keys) => {
+            CstInputValue::Object(keys.iter().map(|(key, it)| (key.clone(), input(it))).collect())
+        }
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
         word => CstInputValue::String(word.as_str().unwrap_or_default().to_owned()),
     }
 }

@@ -2,6 +2,7 @@
 
 mod clients;
 mod entry;
+mod hooks;
 mod json;
 mod note;
 mod preview;
@@ -19,6 +20,7 @@ use serde::Serialize;
 use similar::DiffTag;
 
 use self::clients::{Client, Scope};
+use self::hooks::HookFile;
 
 const BOM: &str = "\u{feff}";
 /// As many as Linux follows.
@@ -38,7 +40,10 @@ pub struct SetupRequest {
     /// Also put a short note on using kg into the file that the client reads: CLAUDE.md, GEMINI.md or AGENTS.md
     #[arg(long)]
     note: bool,
-    /// Take kg out again; with --note, the note too
+    /// Also add hooks, which tell the agent what an edit has broken and which tests to run
+    #[arg(long)]
+    hooks: bool,
+    /// Take kg and its hooks out again; with --note, the note too
     #[arg(long)]
     remove: bool,
     /// Only show what would change
@@ -64,6 +69,11 @@ struct Edit {
     before: Option<String>,
     #[serde(skip)]
     text: String,
+    #[serde(skip)]
+    is_script: bool,
+    /// The file held only kg's hooks.
+    #[serde(skip)]
+    is_removal: bool,
 }
 
 impl SetupRequest {
@@ -77,20 +87,34 @@ impl SetupRequest {
         };
         let is_toml = place.file.extension().is_some_and(|it| it == "toml");
         let within = (place.scope == Scope::Project).then_some(root);
-        let mut edits = vec![Edit::of(&place.file, within, |text| match is_toml {
-            true => toml::with_entry(text, place.section, plan),
-            false => json::with_entry(text, place.section, plan),
+        // Gemini CLI keeps its servers and its hooks in one file.
+        let (shared, apart): (Vec<_>, Vec<_>) =
+            self.hook_files(root)?.into_iter().partition(|it| it.path == place.file);
+        let mut edits = vec![Edit::of(&place.file, within, |text| {
+            let text = match is_toml {
+                true => toml::with_entry(text, place.section, plan),
+                false => json::with_entry(text, place.section, plan),
+            };
+            shared.iter().try_fold(text?, |text, file| file.changed(&text, !self.remove))
         })?];
+        for file in &apart {
+            let within = (file.scope == Scope::Project).then_some(root);
+            let edit = Edit::of(&file.path, within, |text| file.changed(text, !self.remove))?;
+            let is_removal = edit.changed && edit.text.trim_start_matches(BOM).is_empty();
+            edits.push(Edit { is_script: file.is_script(), is_removal, ..edit });
+        }
         if self.note {
             edits.push(Edit::of(&root.join(self.client.note_file()), Some(root), |text| {
                 note::with_note(text, !self.remove)
             })?);
         }
         if !self.dry_run {
-            save(&edits)?;
+            save(&edits, root)?;
         }
         if !self.remove {
             next_steps.push(self.client.next_step().to_owned());
+            let for_hooks = hooks::next_step(self.client).filter(|_| self.hooks);
+            next_steps.extend(for_hooks.map(String::from));
             let has_note = fs::read_to_string(root.join(self.client.note_file()))
                 .is_ok_and(|it| note::is_in(&it));
             let offer = format!(
@@ -100,6 +124,15 @@ impl SetupRequest {
             next_steps.extend((!self.note && !has_note).then_some(offer));
         }
         Ok(SetUp { edits, is_dry_run: self.dry_run, next_steps })
+    }
+
+    fn hook_files(&self, root: &Path) -> Result<Vec<HookFile>, Error> {
+        let mut files = hooks::files(self.client, self.scope, root);
+        if self.hooks && !self.remove && files.is_empty() {
+            return Err(hooks::unsupported());
+        }
+        files.retain(|file| if self.remove { file.mentions_kg() } else { self.hooks });
+        Ok(files)
     }
 }
 
@@ -140,22 +173,48 @@ impl Edit {
         }
         let text = format!("{bom}{}", with_line_ends_of(body, &plain, &after));
         let path = path.display().to_string();
-        Ok(Self { path, changed: after != plain, diff, file, before, text })
+        Ok(Self {
+            path,
+            changed: after != plain,
+            diff,
+            file,
+            before,
+            text,
+            is_script: false,
+            is_removal: false,
+        })
     }
 }
 
-fn save(edits: &[Edit]) -> Result<(), Error> {
-    let changed = edits.iter().filter(|edit| edit.changed).map(|edit| writer::Edit {
-        path: &edit.file,
-        old: edit.before.as_deref().map(str::as_bytes),
-        new: edit.text.as_bytes(),
-    });
+fn save(edits: &[Edit], root: &Path) -> Result<(), Error> {
+    let advice = "that file is as it was; check its permissions, and run this again";
+    let changed =
+        edits.iter().filter(|edit| edit.changed && !edit.is_removal).map(|edit| writer::Edit {
+            path: &edit.file,
+            old: edit.before.as_deref().map(str::as_bytes),
+            new: edit.text.as_bytes(),
+        });
     let changed: Vec<_> = changed.collect();
     for (edit, outcome) in changed.iter().zip(writer::apply(&changed)?) {
-        let advice = "that file is as it was; check its permissions, and run this again";
         outcome.map_err(|cause| unusable(edit.path, cause, advice))?;
     }
+    for Edit { file, before, is_script, is_removal, .. } in edits.iter().filter(|it| it.changed) {
+        let outcome = match (is_removal, is_script) {
+            (true, _) => writer::remove_own(file, before.as_deref().unwrap_or_default().as_bytes())
+                .map(|()| remove_empty_folders(file, root)),
+            (false, true) => writer::make_executable(file),
+            (false, false) => Ok(()),
+        };
+        outcome.map_err(|cause| unusable(file, cause, advice))?;
+    }
     Ok(())
+}
+
+/// Such as `.github/hooks`, which setting up may have made. Outside the checkout, a folder may be one
+/// that the client or the user expects.
+fn remove_empty_folders(file: &Path, root: &Path) {
+    let mut folders = file.ancestors().skip(1).take_while(|it| it.starts_with(root) && *it != root);
+    let _ = folders.try_for_each(fs::remove_dir);
 }
 
 /// A line that `after` shares with `plain` ends as it does in `saved`. A new one ends as the first.
@@ -197,13 +256,16 @@ impl Answer for SetUp {
     }
 
     fn text(&self, page: Range<usize>) -> String {
-        let edits = self.edits[page].iter().map(|Edit { path, changed, diff, .. }| {
-            match (changed, self.is_dry_run) {
-                (false, _) => format!("{path} needs no change\n"),
-                (true, true) => format!("would change {path}\n{diff}"),
-                (true, false) => format!("changed {path}\n"),
-            }
-        });
+        let edits =
+            self.edits[page].iter().map(|Edit { path, changed, diff, is_removal, .. }| {
+                match (changed, self.is_dry_run) {
+                    (false, _) => format!("{path} needs no change\n"),
+                    (true, true) if *is_removal => format!("would remove {path}\n"),
+                    (true, false) if *is_removal => format!("removed {path}\n"),
+                    (true, true) => format!("would change {path}\n{diff}"),
+                    (true, false) => format!("changed {path}\n"),
+                }
+            });
         edits.chain(self.next_steps.iter().map(|step| format!("{step}\n"))).collect()
     }
 

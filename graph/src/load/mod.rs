@@ -8,7 +8,7 @@ mod endpoints;
 mod history;
 mod importance;
 mod liveness;
-mod module_tree;
+pub(crate) mod module_tree;
 mod part;
 mod patch;
 mod precomputed;

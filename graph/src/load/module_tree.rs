@@ -4,7 +4,7 @@ use kg_model::{FileIx, ImportEdge, ImportTarget, Rule};
 use rustc_hash::FxHashMap;
 
 /// The file that declares each module.
-pub(super) struct ModuleTree(FxHashMap<FileIx, FileIx>);
+pub struct ModuleTree(FxHashMap<FileIx, FileIx>);
 
 impl ModuleTree {
     pub fn of(imports: &[ImportEdge]) -> Self {

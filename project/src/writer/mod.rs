@@ -7,7 +7,9 @@
 
 mod attributes;
 mod interrupts;
+mod own_files;
 mod temp_file;
+mod together;
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, Write};
@@ -15,7 +17,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use self::interrupts::DeferredSignals;
+pub use self::own_files::{make_executable, remove_own};
 use self::temp_file::TempFile;
+pub use self::together::apply_together;
 
 /// This is far longer than another kg needs for one file. The wait is bounded because some other
 /// program may never release the lock.
@@ -37,6 +41,8 @@ pub enum WriteError {
     ReadOnly,
     #[error("it is no regular file")]
     Irregular,
+    #[error("the file that it is to become is there already")]
+    Taken,
     #[error(transparent)]
     Io(#[from] io::Error),
 }
