@@ -1,10 +1,12 @@
 //! Tests of the real binary. They are one program, because linking the engine is slow.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap in a test's fixture fails that test")]
 
+mod across;
 mod agreement;
 mod audit;
 mod bad_input;
 mod bounds;
+mod breaks;
 mod browse;
 mod calls;
 mod changes;
@@ -48,6 +50,7 @@ mod pasted;
 mod pictures;
 mod read;
 mod relations;
+mod rename;
 mod repo;
 mod report;
 #[cfg(target_os = "linux")]

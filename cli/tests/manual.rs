@@ -56,6 +56,7 @@ const ANSWERS: &[(&str, &[&str])] = &[
     ("search", &["search", "rate"]),
     ("search-text", &["search", "rate", "--mode=text"]),
     ("search-rewrite", &["search", "parse($A)", "--mode=ast", "--rewrite=read($A)"]),
+    ("rename", &["rename", "total", "sum_up", "--leave=all"]),
     ("outline", &["outline"]),
     ("read", &["read", "total"]),
     ("callers", &["callers", "Vat.rate", "--explain"]),
@@ -140,7 +141,7 @@ fn output(repo: &Repo, command: &[&str], format: &str) -> Value {
 }
 
 #[track_caller]
-fn check_fits(answer: &Value, schema: Value) {
+pub fn check_fits(answer: &Value, schema: Value) {
     // A schema allows other fields, so that of another answer could fit too.
     let forms = schema["anyOf"].as_array().map_or(std::slice::from_ref(&schema), Vec::as_slice);
     for field in answer.as_object().unwrap().keys() {

@@ -130,7 +130,32 @@ impl Source {
     }
 }
 
-impl Declared<'_> {
+impl<'a> Declared<'a> {
+    /// The declaration of a schema's field or method, without its options.
+    pub fn on_the_wire(&self) -> &'a str {
+        self.signature.split(['[', '{', ';']).next().unwrap_or_default().trim()
+    }
+
+    /// The number that stands for a schema's field or variant.
+    pub fn number(&self) -> Option<i64> {
+        self.on_the_wire().split_once('=')?.1.trim().parse().ok()
+    }
+
+    /// Whether it has fields without names, as `struct Pair(pub u8, u8)` does.
+    pub fn has_slots(&self) -> bool {
+        !self.symbol.kind.is_function() && self.signature.ends_with(')')
+    }
+
+    pub fn has_private_slot(&self) -> bool {
+        let slots = self
+            .signature
+            .split_once(self.symbol.name.as_str())
+            .and_then(|it| it.1.split_once('('));
+        let is_private = |slot: &str| !slot.trim_start().starts_with("pub ");
+        self.symbol.kind == SymbolKind::Struct
+            && slots.is_some_and(|it| it.1.split(',').any(is_private))
+    }
+
     /// Those of the words in `list` that its signature has before its name.
     pub(crate) fn modifiers(&self, list: &str) -> Vec<String> {
         let words = self.signature.split(|it| !is_in_word(it));

@@ -11,6 +11,8 @@ pub struct Renaming {
     /// Whether a top-level type must stay in the file that is named after it.
     pub names_files: bool,
     pub follower: Follower,
+    /// Whether a running program can find a symbol by a string, other than through an encoder.
+    pub has_reflection: bool,
     /// Words in the head of a type which show that a format stores the names of its fields.
     pub(crate) formats: &'static str,
     /// Whether a field of this type is encoded, going by more than the type's head.
@@ -65,6 +67,7 @@ pub(crate) const OUTLINED: Renaming = Renaming {
     reserved: "",
     names_files: false,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "",
     has_format: |_| false,
     is_pinned: |_| false,

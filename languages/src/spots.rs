@@ -98,13 +98,25 @@ fn is_in_example(examples: DocExamples, before: &str) -> bool {
         }
         DocExamples::Fenced => {
             let comment = lines.map_while(|it| it.strip_prefix("///").or(it.strip_prefix("//!")));
-            let fences =
-                Vec::from_iter(comment.filter_map(|it| it.trim_start().strip_prefix("```")));
-            let is_run = |mark: &str| {
-                ["", "rust", "no_run", "should_panic", "compile_fail"].contains(&mark.trim())
-                    || mark.contains("edition")
-            };
-            fences.len() % 2 == 1 && fences[0].split(',').all(is_run)
+            is_in_fence(comment)
         }
     }
+}
+
+/// Whether code that tests run is open after these lines, of which the last comes first.
+pub fn is_in_fence<'t>(lines: impl Iterator<Item = &'t str>) -> bool {
+    let fences = Vec::from_iter(lines.filter_map(|it| it.trim_start().strip_prefix("```")));
+    let is_run = |mark: &str| {
+        ["", "rust", "no_run", "should_panic", "compile_fail"].contains(&mark.trim())
+            || mark.contains("edition")
+    };
+    fences.len() % 2 == 1 && fences[0].split(',').all(is_run)
+}
+
+/// The documents whose examples tests run, as `#![doc = include_str!("../README.md")]` names them.
+pub fn included_documents(language: Language, text: &str) -> impl Iterator<Item = &str> {
+    let lines = text
+        .lines()
+        .take_while(move |_| language.family().spec().renaming.examples == DocExamples::Fenced);
+    lines.filter_map(|it| it.split_once("doc = include_str!(\"")?.1.split('"').next())
 }

@@ -75,6 +75,17 @@ pub(super) fn stand_ins(tree: &Tree, group: &Group) -> Vec<SymbolRef> {
 fn ties(tree: &Tree) -> Vec<Vec<SymbolRef>> {
     let mut by_site = std::collections::BTreeMap::<Place, (Vec<_>, bool)>::new();
     let mut ties = Vec::new();
+    // A namespace merges with a type of its name that its file imports.
+    for &at in tree
+        .namesakes
+        .iter()
+        .filter(|&&it| tree.checkout[it].kind == SymbolKind::Namespace && tree.is_top_level(it))
+    {
+        let imports = tree.edges.iter().filter(|it| {
+            it.from.file == at.file && it.kind == EdgeKind::References(ReferenceKind::Import)
+        });
+        ties.extend(imports.filter(|_| !tree.family().names.is_static).map(|it| vec![at, it.to]));
+    }
     for edge in &tree.edges {
         match edge.kind {
             EdgeKind::Overrides | EdgeKind::References(ReferenceKind::Declaration) => {

@@ -14,6 +14,7 @@ mod refusals;
 mod request;
 mod spellings;
 mod tree;
+mod unseen;
 
 use std::collections::BTreeSet;
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use kg_languages::HasSpec;
 use kg_languages::conventions::PrivateScope;
-use kg_languages::spots::{Spot, Within, spots_of};
+use kg_languages::spots::{Spot, Within, is_in_fence, spots_of};
 use kg_model::facts::{Meaning, Visibility};
-use kg_model::occurrence::{Setting, WordHash, is_in_word};
+use kg_model::occurrence::{Setting, WordHash, is_compound, is_in_word};
 use kg_model::{
     DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, FileIx, Place, Position, Role, SymbolKind, SymbolRef,
 };
@@ -101,7 +101,12 @@ impl<'a> Judge<'a> {
         for (&file, source) in &tree.texts {
             let (text, language) =
                 (source.text(), tree.analysis.files.get(file.index()).map(|it| it.facts.language));
-            for spot in spots_of(tree.old, text, language) {
+            for mut spot in spots_of(tree.old, text, language) {
+                if tree.tested_documents.contains(tree.path(file))
+                    && is_in_fence(text[..spot.offset].rsplit('\n'))
+                {
+                    spot.within = Within::Example;
+                }
                 let (before, rest) = text.split_at(spot.offset);
                 let after = rest[tree.old.len()..].split('\n').next().unwrap_or_default();
                 let word = Word {
@@ -366,9 +371,11 @@ impl<'a> Judge<'a> {
                             || symbol.is_property && family.names.is_static
                     }
                     Form::Member => {
-                        tree.is_member(at) || !family.names.is_static || symbol.kind.is_type()
+                        tree.is_member(at)
+                            || tree.checkout.function_around(at).is_none()
+                                && self.may_be_in_value(at)
                     }
-                    Form::Bare | Form::Import => true,
+                    Form::Bare | Form::Import | Form::Qualified => true,
                 }
         };
         let setting = if matches!(site.form, Form::Key | Form::Keyword) {
@@ -378,6 +385,54 @@ impl<'a> Judge<'a> {
         };
         self.group.iter().any(is_reached)
             && self.reaches.iter().any(|it| it.1.admits(setting, family_of(user)))
+    }
+
+    /// Whether an unknown receiver may be the module of a symbol that is no member.
+    fn may_be_in_value(&self, at: SymbolRef) -> bool {
+        let (tree, facts) = (self.tree, &self.tree.links.liveness_facts);
+        let offers =
+            |module: SymbolRef| module.file == at.file || facts.exports.contains(&(module, at));
+        match tree.family().names.is_static {
+            true => tree.checkout[at].kind.is_type(),
+            false => {
+                is_compound(tree.old)
+                    || facts
+                        .escapes
+                        .iter()
+                        .any(|it| offers(it.1) && tree.checkout[it.1].kind == SymbolKind::Module)
+            }
+        }
+    }
+
+    /// Whether a program could look the symbol up by this string of its own language.
+    fn may_be_looked_up(&self, word: Word) -> bool {
+        let (tree, user) = (self.tree, &self.tree.analysis.files[word.place.file.index()]);
+        let (symbol, names) = (&tree.checkout[tree.target], &tree.family().names);
+        let is_own = family_of(user) == Some(tree.checkout.family(tree.target));
+        let is_plain = is_own && !is_compound(tree.old);
+        let is_indexed = || {
+            tree.checkout
+                .owner(tree.target)
+                .is_some_and(|it| word.before.contains(tree.checkout[it].name.as_str()))
+        };
+        let settings: &[_] = match () {
+            () if !self.has_members && tree.checkout.function_around(tree.target).is_some() => &[],
+            // Without reflection, only an encoder keeps names, and those are refused.
+            () if is_own && !tree.family().renaming.has_reflection => &[Setting::Code],
+            () if is_plain && symbol.kind == SymbolKind::Variant && !is_indexed() => {
+                &[Setting::Code, Setting::Template]
+            }
+            () if is_plain && names.is_static => &[Setting::Code, Setting::Template, Setting::Name],
+            () => &[
+                Setting::Code,
+                Setting::Template,
+                Setting::Name,
+                Setting::Key,
+                Setting::Text,
+                Setting::Path,
+            ],
+        };
+        self.admits(word.place, settings)
     }
 
     /// Whether no edge explains the word on that line, in one of `settings`, and it could mean the symbol.
@@ -418,9 +473,7 @@ impl<'a> Judge<'a> {
             return if is_echo { Verdict::Rename } else { Verdict::Leave };
         }
         match spot.within {
-            Within::String if self.admits(place, &[Code, Template, Name, Key, Text, Path]) => {
-                Verdict::Doubt("a string")
-            }
+            Within::String if self.may_be_looked_up(word) => Verdict::Doubt("a string"),
             Within::String => comments::judge_sentence(self, word),
             Within::Code | Within::Capture => {
                 match tree.survey.loose_word(place, spot.offset, tree.old, word.qualifier()) {

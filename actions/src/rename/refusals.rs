@@ -3,7 +3,7 @@
 use kg_languages::HasSpec;
 use kg_model::facts::Meaning;
 use kg_model::occurrence::is_in_word;
-use kg_model::{FileIx, Flag, Role, SymbolKind, SymbolRef};
+use kg_model::{FileIx, Flag, Place, Role, SymbolKind, SymbolRef};
 use kg_reply::{Error, ErrorKind};
 use kg_resolvers::survey::{Form, Sense};
 
@@ -195,9 +195,17 @@ fn stored(tree: &Tree, at: SymbolRef) -> Option<String> {
     format
         .map(|it| format!("{name} is encoded under the names of its fields (it has {it})"))
         .or_else(|| {
-            let place = tree.survey.encoding_of(owner).filter(|_| kind == SymbolKind::Field)?;
+            let place = encoding(tree, at)
+                .filter(|it| tree.analysis.path_and_role(it.file).1 != Role::Test)?;
             Some(format!("{} encodes {name} under the names of its fields", tree.show(place)))
         })
+}
+
+/// Where the owner of a field is given to an encoder. A test is found only if no other code does that.
+pub(super) fn encoding(tree: &Tree, field: SymbolRef) -> Option<Place> {
+    let is_open = tree.checkout[field].kind == SymbolKind::Field
+        && !tree.declared(field, tree.family().renaming.is_pinned);
+    tree.survey.encoding_of(tree.checkout.owner(field).filter(|_| is_open)?)
 }
 
 pub(super) fn is_set_in_method(tree: &Tree, field: SymbolRef) -> bool {

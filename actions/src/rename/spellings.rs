@@ -1,18 +1,13 @@
 //! The uses that do not spell the name as a word of its own.
 
-use kg_languages::HasSpec;
-use kg_languages::semantics::Conformance;
 use kg_model::occurrence::{WordHash, is_in_word};
 use kg_model::{Place, Position, SymbolKind, SymbolRef};
-use kg_resolvers::unexplained::{family_of, occurrences};
+use kg_resolvers::unexplained::occurrences;
 
 use super::places::Judge;
 use super::plan::{Doubt, Edit, Plan};
-use super::refusals::is_set_in_method;
 use super::tree::Tree;
-
-/// A shorter start of a name fits too many.
-const MIN_PREFIX_CHARS: usize = 3;
+use super::unseen;
 
 pub(super) fn add(judge: &Judge, plan: &mut Plan) {
     let tree = judge.tree;
@@ -51,7 +46,7 @@ pub(super) fn add(judge: &Judge, plan: &mut Plan) {
     }
     for &at in judge.group {
         add_followers(tree, at, plan);
-        for (place, reason) in unseen_uses(judge, at) {
+        for (place, reason) in unseen::uses(judge, at) {
             plan.doubts.entry(place).or_insert(Doubt { reason, edit: None });
         }
     }
@@ -119,84 +114,6 @@ fn add_followers(tree: &Tree, at: SymbolRef, plan: &mut Plan) {
             );
         }
     }
-}
-
-/// The places from which something may use the symbol without spelling its name.
-fn unseen_uses(judge: &Judge, at: SymbolRef) -> Vec<(Place, String)> {
-    let (tree, mut found) = (judge.tree, Vec::new());
-    let (checkout, facts, symbol) =
-        (&tree.checkout, &tree.links.liveness_facts, &tree.checkout[at]);
-    let (owner, conventions) = (checkout.owner(at), checkout.conventions(at));
-    let heirs = owner.map(|it| checkout.subtypes.closure([it])).unwrap_or_default();
-    let is_hook = (symbol.kind == SymbolKind::Method
-        || symbol.kind == SymbolKind::Field
-            && !tree.family().names.is_static
-            && !is_set_in_method(tree, at))
-        && !(conventions.is_sealed)(symbol, checkout.is_public(at))
-        && !symbol.flags.has(kg_model::Flag::Override)
-        && !symbol.name.starts_with('_');
-    let mut bases = facts.outside_bases.iter().filter(|(ty, base)| {
-        is_hook
-            && heirs.contains(ty)
-            && (conventions.can_have_hooks)(checkout[*ty].kind)
-            && conventions.may_call_back(base, true)
-    });
-    if let Some((_, base)) = bases.next() {
-        found.push((
-            tree.place_of(at),
-            format!("the base {base} is outside the checkout, and may use it by this name")
-                .replace("  ", " "),
-        ));
-    }
-    let has_method_sets =
-        checkout.file(at).facts.language.spec().rules.semantics.members.conformance
-            == Conformance::MethodSets;
-    let is_called =
-        tree.edges.iter().any(|it| judge.group.contains(&it.to) && !judge.group.contains(&it.from));
-    if has_method_sets
-        && at == tree.target
-        && symbol.kind == SymbolKind::Method
-        && symbol.is_exported()
-        && (judge.has_outside_namesake() || !is_called && !checkout.is_in_library(at))
-    {
-        found.push((
-            tree.place_of(at),
-            "an interface from outside the checkout may need it".to_owned(),
-        ));
-    }
-    let line = |file, line| Place { file, position: Position { line, col: 1 } };
-    let holders = if owner.is_some() {
-        heirs
-    } else {
-        Vec::from_iter(tree.is_top_level(at).then(|| SymbolRef::module_of(at.file)))
-    };
-    let escapes = facts
-        .escapes
-        .iter()
-        .filter(|it| holders.contains(&it.1) && (owner.is_some() || symbol.is_exported()));
-    found.extend(
-        escapes.map(|it| {
-            (line(it.0.file, it.2), "a look-up by a computed name may find it".to_owned())
-        }),
-    );
-    let own = (0..).zip(&tree.analysis.files).filter(|it| {
-        family_of(it.1) == Some(checkout.family(at)) && !tree.family().names.is_static
-    });
-    for (index, file) in own {
-        let starts = file.facts.words.iter().filter(|it| {
-            it.is_prefix
-                && it.text.len() >= MIN_PREFIX_CHARS
-                && tree.old.starts_with(it.text.as_str())
-                && !tree.new.starts_with(it.text.as_str())
-        });
-        found.extend(starts.map(|it| {
-            (
-                line(kg_model::FileIx::new(index), it.line),
-                "a name that is put together here may be it".to_owned(),
-            )
-        }));
-    }
-    found
 }
 
 #[cfg(test)]

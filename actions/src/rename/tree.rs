@@ -1,10 +1,12 @@
 //! The checkout as a rename sees it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
 
 use kg_languages::HasSpec;
 use kg_languages::api::{Declared, Source};
 use kg_languages::spec::FamilySpec;
+use kg_languages::spots::included_documents;
 use kg_model::{Edge, EdgeKind, FileIx, Links, Place, RepoPath, SymbolIx, SymbolRef};
 use kg_project::Analysis;
 use kg_reply::{Error, ErrorKind};
@@ -26,6 +28,8 @@ pub(super) struct Tree<'a> {
     pub edges: Vec<&'a Edge>,
     /// The files that spell the name, or use it in another spelling. The text files follow the sources.
     pub texts: BTreeMap<FileIx, Source>,
+    /// The documents whose examples tests run.
+    pub tested_documents: BTreeSet<RepoPath>,
 }
 
 impl<'a> Tree<'a> {
@@ -41,9 +45,10 @@ impl<'a> Tree<'a> {
         let edges =
             links.edges.iter().filter(|it| it.kind != EdgeKind::Dispatches && is_namesake(it.to));
         let edges = Vec::from_iter(edges);
-        let users = std::collections::BTreeSet::from_iter(edges.iter().map(|it| it.from.file));
+        let users = BTreeSet::from_iter(edges.iter().map(|it| it.from.file));
         let files =
             (0..analysis.files.len() + analysis.texts.len()).into_par_iter().map(FileIx::new);
+        let documents = Mutex::new(BTreeSet::new());
         let texts = files.filter_map(|file| {
             let path = analysis.path_and_role(file).0;
             let text = if file.index() < analysis.files.len() {
@@ -52,6 +57,14 @@ impl<'a> Tree<'a> {
                 analysis.shown_text(path)
             };
             let Some(text) = text else { return Some(Err(changed_meanwhile(path))) };
+            let included = analysis
+                .files
+                .get(file.index())
+                .into_iter()
+                .flat_map(|it| included_documents(it.facts.language, &text));
+            for document in included.filter_map(|it| path.folder().join(it)) {
+                documents.lock().unwrap_or_else(PoisonError::into_inner).insert(document);
+            }
             // A template may write `title` for `getTitle`.
             let has_part = |part: &str| part.len() > 1 && text.contains(part);
             let is_wanted =
@@ -59,7 +72,20 @@ impl<'a> Tree<'a> {
             is_wanted.then(|| Ok((file, Source::new(text))))
         });
         let texts = texts.collect::<Result<_, _>>()?;
-        Ok(Self { analysis, links, checkout, survey, target, old, new, namesakes, edges, texts })
+        let tested_documents = documents.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(Self {
+            analysis,
+            links,
+            checkout,
+            survey,
+            target,
+            old,
+            new,
+            namesakes,
+            edges,
+            texts,
+            tested_documents,
+        })
     }
 
     pub fn family(&self) -> &'static FamilySpec {

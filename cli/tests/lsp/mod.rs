@@ -6,7 +6,7 @@ mod mcp;
 mod processes;
 mod protocol;
 mod secrets;
-mod servers;
+pub mod servers;
 mod verify;
 
 use serde_json::Value;

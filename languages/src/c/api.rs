@@ -27,6 +27,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         union unsigned using virtual void volatile while",
     names_files: false,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "",
     has_format: |_| false,
     is_pinned: |_| false,

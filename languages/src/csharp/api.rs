@@ -29,6 +29,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         void volatile while",
     names_files: false,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "Serializable DataContract Table XmlRoot",
     has_format: |_| false,
     is_pinned: |it| {

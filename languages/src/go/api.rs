@@ -31,6 +31,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         import interface map package range return select struct switch type var _",
     names_files: false,
     follower,
+    has_reflection: true,
     formats: "",
     has_format: |ty| {
         ty.symbol.kind == SymbolKind::Struct && ty.after.lines().any(|it| tags(it).next().is_some())

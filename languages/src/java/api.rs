@@ -36,6 +36,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         volatile while _",
     names_files: true,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "Entity Embeddable MappedSuperclass Document Serializable XmlRootElement XmlType \
         JsonIgnoreProperties JsonInclude JsonClass ConfigurationProperties",
     has_format: |_| false,

@@ -32,6 +32,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         switch throw trait try unset use var while xor yield",
     names_files: true,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "Entity",
     has_format: |_| false,
     is_pinned: |it| has_any(it, &["(name:", "$table="]),

@@ -25,7 +25,12 @@ pub(crate) static SPEC: LanguageSpec = LanguageSpec {
 };
 
 static FAMILY: FamilySpec = FamilySpec {
-    api: Api { offer: Offer::Schema, types: TypeChange::Breaks, ..api::OUTLINED },
+    api: Api {
+        offer: Offer::Schema,
+        types: TypeChange::Breaks,
+        is_required: |field, _| field.has_modifier("required"),
+        ..api::OUTLINED
+    },
     ..FamilySpec::outlined("protobuf", |_, _| false)
 };
 

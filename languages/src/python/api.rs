@@ -32,6 +32,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         while with yield",
     names_files: false,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "BaseModel BaseSettings SQLModel Schema Serializer ModelSerializer Form ModelForm \
         FlaskForm TypedDict Struct",
     has_format: |_| false,

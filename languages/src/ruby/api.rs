@@ -25,6 +25,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         unless until when while yield",
     names_files: false,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "",
     has_format: |_| false,
     is_pinned: |it| has_any(it, &["table_name="]),

@@ -41,6 +41,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         unsized virtual yield _",
     names_files: false,
     follower: |_, _, _| None,
+    has_reflection: false,
     formats: "Serialize Deserialize FromRow Queryable Insertable DeriveEntityModel EnumString \
         Parser Args Subcommand ValueEnum",
     has_format: |_| false,

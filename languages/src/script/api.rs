@@ -34,6 +34,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         typeof var void while with yield",
     names_files: false,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "Entity Schema ObjectType InputType",
     has_format: |_| false,
     is_pinned: |it| has_any(it, &["({name:", ",name:", "@Entity('", "@Entity(\""]),

@@ -31,6 +31,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         where while",
     names_files: false,
     follower: |_, _, _| None,
+    has_reflection: true,
     formats: "Codable Decodable Encodable",
     has_format: |_| false,
     is_pinned: |_| false,

@@ -189,10 +189,9 @@ impl Provider<'_> {
         }
         let is_scip = site.is_from_scip && key == site.keys.first();
         // The other keys of a bare name are those of glob imports that do not have it.
-        let is_one_key =
-            site.keys.len() == 1 || site.keys.first().is_some_and(|it| !it.contains('.'));
-        let is_one_symbol =
-            named.len() == 1 || named.iter().all(|&it| !self.node(it).id.contains('('));
+        let bare = site.keys.first().and_then(|it| it.split_once(':')).map_or("", |it| it.1);
+        let is_one_key = site.keys.iter().all(|it| it.ends_with(bare));
+        let is_one_symbol = named.len() == 1 || named.iter().all(|&it| !self.node(it).is_overload);
         let (rule, confidence) = match key {
             None => (Rule::NameGuess, POSSIBLE),
             Some(_) if !is_one_symbol || !is_scip && !is_one_key => (Rule::Ambiguous, POSSIBLE),

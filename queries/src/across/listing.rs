@@ -66,6 +66,16 @@ pub(crate) fn uses_of(
     }
 }
 
+pub(super) fn usage(kind: EdgeKind) -> &'static str {
+    match kind {
+        EdgeKind::References(kind) => kind.as_str(),
+        EdgeKind::Extends => "extends",
+        EdgeKind::Implements => "implements",
+        EdgeKind::Overrides => "overrides",
+        EdgeKind::Calls | EdgeKind::Dispatches | EdgeKind::Loads => "call",
+    }
+}
+
 impl Relation {
     fn admits(self, crossing: &Crossing) -> bool {
         match self {
@@ -112,16 +122,9 @@ impl Item {
             crossing.via.map(|it| provider.node(it)),
             &crossing.user,
         );
-        let usage = match crossing.kind {
-            EdgeKind::Calls => "call".to_owned(),
-            EdgeKind::References(ReferenceKind::Value)
-                if target.kind.is_data() || target.kind == SymbolKind::Variant =>
-            {
-                "read".to_owned()
-            }
-            EdgeKind::References(kind) => kind.to_string(),
-            other => other.label().to_lowercase(),
-        };
+        let is_data = target.kind.is_data() || target.kind == SymbolKind::Variant;
+        let is_read = is_data && crossing.kind == EdgeKind::References(ReferenceKind::Value);
+        let usage = if is_read { ReferenceKind::Read.as_str() } else { usage(crossing.kind) };
         let mut fields = kg_reply::fields_of(match relation {
             Relation::Callers => json!({"depth": 1, "callee": target.id}),
             Relation::Uses | Relation::Broken | Relation::Keepers => {

@@ -3,6 +3,7 @@
 
 mod crossings;
 mod joined;
+mod keys;
 mod listing;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use kg_resolvers::boundary::{Surface, Uses};
 pub(crate) use self::crossings::{Crossing, Provider};
 pub use self::joined::{Joined, shape};
 pub(crate) use self::joined::{Part, Pin};
+pub use self::keys::KeyTable;
 pub(crate) use self::listing::{Relation, uses_of};
 use crate::{Context, Question};
 

@@ -1,9 +1,9 @@
 //! What has become of one public symbol.
 
 use kg_languages::HasSpec;
-use kg_languages::api::{Declared, Offer, TypeChange};
+use kg_languages::api::{Offer, TypeChange};
 use kg_languages::semantics::Conformance;
-use kg_model::{Flag, Symbol, SymbolKind, SymbolRef};
+use kg_model::{Symbol, SymbolKind, SymbolRef};
 
 use super::BreakKind::{ChangedField, ChangedType, Narrowed, NewRequiredMember};
 use super::side::Side;
@@ -22,8 +22,7 @@ pub(super) fn compare(base: &Side, head: &Side, old: SymbolRef, new: SymbolRef) 
     let is_static = base.node(old).family.spec().names.is_static;
     let (was, is) = (before.symbol.kind, after.symbol.kind);
     if api.offer == Offer::Schema && !was.is_type() {
-        let [before, after] = [before, after]
-            .map(|it| it.signature.split(['[', '{', ';']).next().unwrap_or_default().trim());
+        let [before, after] = [before, after].map(|it| it.on_the_wire());
         let is_same = before.replace(' ', "") == after.replace(' ', "");
         return Vec::from_iter((!is_same).then(|| {
             Finding::new(ChangedField, true, format!("was `{before}`, and is now `{after}`"))
@@ -47,9 +46,13 @@ pub(super) fn compare(base: &Side, head: &Side, old: SymbolRef, new: SymbolRef) 
     let mut found = Vec::new();
     let mut narrowed =
         |certain, message: String| found.push(Finding::new(Narrowed, certain, message));
-    let kept = head.promises(new);
-    for lost in base.promises(old).difference(&kept).filter(|_| !is_alias) {
-        narrowed(true, format!("no longer has {lost}"));
+    let (promised, kept) = (base.promises(old), head.promises(new));
+    for lost in promised.difference(&kept).filter(|_| !is_alias) {
+        // A blanket implementation may derive it from one that is new, as `Into` follows from `From`.
+        narrowed(
+            kept.is_subset(&promised) || (api.promises)(&before).contains(lost),
+            format!("no longer has {lost}"),
+        );
     }
     let known = (api.restrictions)(&before);
     for added in (api.restrictions)(&after).into_iter().filter(|it| !known.contains(it)) {
@@ -67,11 +70,6 @@ pub(super) fn compare(base: &Side, head: &Side, old: SymbolRef, new: SymbolRef) 
     }
     found.extend(signatures::compare(base, head, old, new));
     found
-}
-
-/// The number that stands for a field or a variant on the wire.
-pub(super) fn field_number(field: &Declared) -> Option<i64> {
-    field.signature.split('=').nth(1)?.split(['[', ';']).next()?.trim().parse().ok()
 }
 
 fn lost_bases(base: &Side, head: &Side, old: SymbolRef, new: SymbolRef) -> Vec<Finding> {
@@ -124,7 +122,7 @@ fn new_members(base: &Side, head: &Side, old: SymbolRef, new: SymbolRef) -> Vec<
         old_members().any(|it| is_part(base.node(it).kind) && !base.node(it).is_public);
     let is_exhaustive = (api.is_exhaustive)(&base.declared(old))
         && !has_private_part
-        && !signatures::has_private_slot(&base.declared(old));
+        && !base.declared(old).has_private_slot();
     let mut found = Vec::new();
     if is_exhaustive
         && !(api.is_exhaustive)(&head.declared(new))
@@ -142,30 +140,19 @@ fn new_members(base: &Side, head: &Side, old: SymbolRef, new: SymbolRef) -> Vec<
                 && head.offered.contains(it)
                 && base.node(old).bases.len() == head.node(new).bases.len()
         };
-        if !is_sealed
+        let is_needed = !is_sealed
             && needed(head, new, members) > needed(base, old, earlier)
-            && !members.iter().all(is_inherited)
-        {
-            found.push(Finding::new(
-                NewRequiredMember,
-                true,
-                format!("has a new member that implementers need: {name}"),
-            ));
-        } else if is_exhaustive
-            && earlier.is_empty()
-            && members.iter().any(|&it| {
-                is_part(head.node(it).kind) && !head.declared(it).symbol.flags.has(Flag::TraitItem)
-            })
-        {
-            found.push(Finding::new(
-                NewRequiredMember,
-                true,
-                format!(
-                    "has a new {} that literals and matches lack: {name}",
-                    head.node(members[0]).kind
-                ),
-            ));
-        }
+            && !members.iter().all(is_inherited);
+        let is_listed = is_exhaustive && earlier.is_empty() && is_part(head.node(members[0]).kind);
+        let message = match (is_needed, is_listed) {
+            (true, _) => "is a member that implementers now need",
+            (_, true) => "is new, and literals and matches lack it",
+            _ => continue,
+        };
+        found.push(Finding {
+            member: Some(members[0]),
+            ..Finding::new(NewRequiredMember, true, message)
+        });
     }
     found
 }

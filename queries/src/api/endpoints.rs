@@ -15,7 +15,7 @@ pub(super) fn compare(base: &Surface, head: &Surface) -> (Vec<Break>, bool) {
     let (before, after) = (contracts(base), contracts(head));
     for (id, old) in base.endpoints.iter().filter(|it| !after.contains(&contract(base, &it.1))) {
         let key = format!("{} {}", old.method, old.pattern.shown());
-        if let Some(Finding { kind, message, certain }) =
+        if let Some(Finding { kind, message, certain, .. }) =
             fate(base, head, old).filter(|_| breaks.iter().all(|it| it.key != key))
         {
             let (file, line) = (base.nodes[&old.declared_in].file.clone(), old.position.line);

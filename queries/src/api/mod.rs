@@ -8,7 +8,7 @@ mod signatures;
 mod symbols;
 mod version;
 
-use kg_model::{Links, RepoPath, SymbolKind};
+use kg_model::{Links, RepoPath, SymbolKind, SymbolRef};
 use kg_project::Analysis;
 use kg_resolvers::boundary::Surface;
 use schemars::JsonSchema;
@@ -22,10 +22,12 @@ use crate::Context;
 pub(crate) struct ApiChanges {
     /// The certain ones first.
     pub breaks: Vec<Break>,
+    /// The ids of the symbols of the base that a key no longer leads to.
+    pub ended: Vec<String>,
     pub has_additions: bool,
     /// Whether the trees were compared, and the base has no public symbol.
     pub is_application: bool,
-    /// The changed languages whose API kg does not know.
+    /// What has changed and was not compared, such as a language whose API kg does not know.
     pub unknown: Vec<&'static str>,
     /// The version of the base, if it is known.
     pub version: Option<String>,
@@ -67,6 +69,8 @@ struct Finding {
     kind: BreakKind,
     message: String,
     certain: bool,
+    /// The new member that it is about.
+    member: Option<SymbolRef>,
 }
 
 impl ApiChanges {
@@ -80,7 +84,8 @@ impl ApiChanges {
         let exports = before.exports.clone();
         let mut breaks = packages::follow_renames((base.0, &mut before), (head.0, &after));
         let (base, head) = rayon::join(|| Side::of(base, before), || Side::of(head, after));
-        breaks.extend(symbols::compare(&base, &head));
+        let (of_symbols, ended) = symbols::compare(&base, &head);
+        breaks.extend(of_symbols);
         let (of_endpoints, has_new_endpoint) = endpoints::compare(&base.surface, &head.surface);
         breaks.extend(of_endpoints);
         breaks.sort_by(|a, b| {
@@ -96,6 +101,7 @@ impl ApiChanges {
             has_new_endpoint || head.public.keys().any(|it| !base.public.contains_key(it));
         Self {
             breaks,
+            ended,
             has_additions,
             is_application: base.public.is_empty(),
             unknown: Vec::new(),
@@ -108,19 +114,18 @@ impl ApiChanges {
         self.breaks.partition_point(|it| it.certain)
     }
 
-    pub fn bump(&self) -> Bump {
-        Bump::of(self.version.as_deref(), self.certain() > 0, self.has_additions)
-    }
-}
-
-impl Break {
-    pub fn ends_its_name(&self) -> bool {
-        matches!(self.kind, BreakKind::Removed | BreakKind::Narrowed)
+    /// `None` where there is no API to version.
+    pub fn bump(&self) -> Option<Bump> {
+        match (self.certain() > 0, self.has_additions) {
+            (true, _) => Some(Bump::Major),
+            (_, true) => Some(Bump::Minor),
+            _ => (!self.is_application).then_some(Bump::Patch),
+        }
     }
 }
 
 impl Finding {
     fn new(kind: BreakKind, certain: bool, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), certain }
+        Self { kind, message: message.into(), certain, member: None }
     }
 }

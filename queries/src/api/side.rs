@@ -113,5 +113,5 @@ impl<'a> Side<'a> {
 
 /// The key of the module, the type or the function that a key goes through last.
 pub(super) fn owner_key(key: &str) -> Option<&str> {
-    Some(key.rsplit_once('.')?.0.trim_end_matches("()"))
+    Some(key.rsplit_once('.')?.0.trim_end_matches(['(', ')', '?']))
 }

@@ -3,7 +3,7 @@
 use kg_languages::api::{Declared, Passing, TypeChange};
 use kg_model::facts::{BaseKind, Callable, Expr, ExprIx, Parameter, ParameterKind};
 use kg_model::occurrence::is_in_word;
-use kg_model::{FileFacts, SymbolKind, SymbolRef};
+use kg_model::{FileFacts, Flag, SymbolKind, SymbolRef};
 
 use super::BreakKind::{ChangedParameter, ChangedType, NewRequiredParameter};
 use super::Finding;
@@ -47,14 +47,6 @@ pub(super) fn compare(base: &Side, head: &Side, old: SymbolRef, new: SymbolRef) 
         found.extend(changed_type(&before, &after, api.types == TypeChange::Breaks));
     }
     found
-}
-
-/// As the second field of `struct Pair(pub u8, u8)` is, which has no symbol.
-pub(super) fn has_private_slot(ty: &Declared) -> bool {
-    let slots =
-        ty.signature.split_once(ty.symbol.name.as_str()).and_then(|it| it.1.split_once('('));
-    ty.symbol.kind == SymbolKind::Struct
-        && slots.is_some_and(|it| it.1.split(',').any(|it| !it.trim_start().starts_with("pub ")))
 }
 
 fn parameters(
@@ -160,12 +152,18 @@ fn changed_type(before: &Version, after: &Version, is_enforced: bool) -> Option<
     if !differs && (was == is || has_more && !is_enforced || is_data && both().next().is_none()) {
         return None;
     }
-    let marks =
-        |tokens: &[&str]| tokens.iter().filter(|it| matches!(**it, "*" | "&" | "[" | ",")).count();
+    let marks = |tokens: &[&str]| {
+        tokens.iter().filter(|it| matches!(**it, "*" | "&" | "[" | "," | "mut")).count()
+    };
     let differing =
         was.iter().filter(|it| !is.contains(it)).chain(is.iter().filter(|it| !was.contains(it)));
     let differing = Vec::from_iter(differing);
-    let is_loose = [before, after].iter().any(|it| differing.iter().any(|word| it.is_loose(word)));
+    if !differs && differing.is_empty() && marks(&was) == marks(&is) {
+        return None;
+    }
+    let is_loose =
+        [before, after].iter().any(|it| differing.iter().any(|word| it.is_generic(word)))
+            || differs && (before.has_alias(&was) || after.has_alias(&is));
     let certain = is_enforced && !is_loose && !has_more && (differs || marks(&was) != marks(&is));
     Some(Finding::new(
         ChangedType,
@@ -177,11 +175,14 @@ fn changed_type(before: &Version, after: &Version, is_enforced: bool) -> Option<
 impl<'a> Version<'a> {
     fn of(side: &'a Side<'a>, at: SymbolRef) -> Self {
         let (facts, declared) = (side.facts(at), side.declared(at));
+        // The named fields of a struct are symbols, and are compared as such.
+        let is_open = declared.symbol.kind.is_function()
+            || declared.has_slots() && !declared.has_private_slot();
         Self {
             side,
             facts,
             declared,
-            callable: declared.symbol.callables.last().map(|&it| &facts[it]),
+            callable: declared.symbol.callables.last().filter(|_| is_open).map(|&it| &facts[it]),
         }
     }
 
@@ -247,7 +248,7 @@ impl<'a> Version<'a> {
         let is_class =
             matches!(symbol.kind, SymbolKind::Class | SymbolKind::Interface | SymbolKind::Enum);
         let written = match signature.split_once('=') {
-            _ if is_class => "",
+            _ if is_class || self.declared.has_private_slot() => "",
             Some((declared, _)) if symbol.kind.is_data() || symbol.kind == SymbolKind::Variant => {
                 declared
             }
@@ -281,28 +282,23 @@ impl<'a> Version<'a> {
         kept.map(|at| if is_receiver_type(all[at]) { "Self" } else { all[at] }).collect()
     }
 
-    /// Whether the word is a type parameter or an alias, which may stand for any type.
-    fn is_loose(&self, word: &str) -> bool {
+    fn is_generic(&self, word: &str) -> bool {
         let mut generics = self
             .declared
             .symbol
             .generics
             .iter()
             .chain(self.callable.into_iter().flat_map(|it| &it.generics));
-        let mut symbols = self
-            .side
-            .analysis
-            .files
-            .iter()
-            .flat_map(|it| it.facts.symbols.iter().map(|symbol| (symbol, &it.facts)));
-        let is_alias = |(it, facts): (&kg_model::Symbol, &std::sync::Arc<FileFacts>)| {
-            it.name == word
-                && it.kind == SymbolKind::Type
-                && it.value.is_some()
-                && facts.language == self.facts.language
-        };
         matches!(word, "impl" | "where" | "any" | "interface")
             || generics.any(|&it| self.facts[it].name == word)
-            || symbols.any(is_alias)
+    }
+
+    fn has_alias(&self, words: &[&str]) -> bool {
+        let files =
+            self.side.analysis.files.iter().filter(|it| it.facts.language == self.facts.language);
+        let mut aliases = files
+            .flat_map(|it| &it.facts.symbols)
+            .filter(|it| it.kind == SymbolKind::Type && it.value.is_some());
+        aliases.any(|it| !it.flags.has(Flag::TraitItem) && words.contains(&it.name.as_str()))
     }
 }

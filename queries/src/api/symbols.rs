@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use kg_languages::HasSpec;
 use kg_languages::api::Offer;
+use kg_model::facts::BaseKind;
 use kg_model::{SymbolKind, SymbolRef};
 use kg_resolvers::boundary::last_name;
 
@@ -11,8 +12,9 @@ use super::BreakKind::{Narrowed, Removed};
 use super::side::{Side, owner_key};
 use super::{Break, Finding, declarations};
 
-/// A symbol that has several keys is reported under the shortest.
-pub(super) fn compare(base: &Side, head: &Side) -> Vec<Break> {
+/// With the ids of the symbols that have lost a key. One that has several is reported under the
+/// shortest, and one that goes with its owner is not reported.
+pub(super) fn compare(base: &Side, head: &Side) -> (Vec<Break>, Vec<String>) {
     let mut keys = Vec::from_iter(&base.public);
     keys.sort_by_key(|(key, _)| key.len());
     let (mut breaks, mut gone, mut said) = (Vec::new(), HashSet::new(), HashSet::new());
@@ -44,8 +46,8 @@ pub(super) fn compare(base: &Side, head: &Side) -> Vec<Break> {
                 )]
             }
         };
-        for (old, new, Finding { kind, message, certain }) in found {
-            let place = new.map(|it| head.node(it)).or(old.map(|it| base.node(it)));
+        for (old, new, Finding { kind, message, certain, member }) in found {
+            let place = member.or(new).map(|it| head.node(it)).or(old.map(|it| base.node(it)));
             let module = || {
                 base.surface
                     .exports
@@ -54,27 +56,28 @@ pub(super) fn compare(base: &Side, head: &Side) -> Vec<Break> {
                     .map(|it| base.analysis.files[it.file.index()].path.clone())
             };
             let id = old.map(|it| base.node(it).id.clone()).unwrap_or_default();
-            if said.insert((id.clone(), last_name(key), message.clone())) {
-                let name =
-                    old.map_or(last_name(key), |it| &base.node(it).qualified_name).to_owned();
+            let name = old.map_or(key.split_once(':').map_or(key.as_str(), |it| it.1), |it| {
+                &base.node(it).qualified_name
+            });
+            let [key, name] = [key, name].map(|it| {
+                member.map_or(it.to_owned(), |member| format!("{it}.{}", head.node(member).name))
+            });
+            if said.insert((
+                if id.is_empty() { key.clone() } else { id.clone() },
+                last_name(&key).to_owned(),
+                message.clone(),
+            )) {
                 let (file, line) = place.map_or_else(
                     || (module().unwrap_or_default(), 1),
                     |it| (it.file.clone(), it.line),
                 );
-                breaks.push(Break {
-                    key: key.clone(),
-                    name,
-                    kind,
-                    message,
-                    certain,
-                    file,
-                    line,
-                    id,
-                });
+                breaks.push(Break { key, name, kind, message, certain, file, line, id });
             }
         }
     }
-    breaks
+    let ended =
+        gone.into_iter().flat_map(|key| &base.public[key]).map(|&it| base.node(it).id.clone());
+    (breaks, ended.collect())
 }
 
 type Placed = (Option<SymbolRef>, Option<SymbolRef>, Finding);
@@ -121,7 +124,7 @@ fn removal(
     old: Option<SymbolRef>,
     reached: &[SymbolRef],
 ) -> Finding {
-    let Some(old) = old else { return Finding::new(Removed, true, "is no longer passed on") };
+    let Some(old) = old else { return Finding::new(Removed, true, "is removed") };
     let (node, family) = (base.node(old), base.node(old).family.spec());
     if let Some(&new) = reached.first() {
         let is_private = family.names.is_static
@@ -139,7 +142,12 @@ fn removal(
     }
     let owner = key.rsplit_once('.').map_or("", |it| it.0);
     let owners = head.surface.resolve(owner);
-    let base_that_may_have_it = owners.iter().find_map(|&it| head.outside_bases(it).pop_first());
+    let inherits = |&&it: &&SymbolRef| {
+        family.dead_code.inherits_members
+            || head.declared(it).symbol.bases.iter().any(|it| it.kind == BaseKind::Embeds)
+    };
+    let base_that_may_have_it =
+        owners.iter().filter(inherits).find_map(|&it| head.outside_bases(it).pop_first());
     let fallback = family
         .api
         .fallback_member
@@ -160,7 +168,7 @@ fn removal(
 }
 
 fn of_schema(base: &Side, head: &Side, old: SymbolRef, owners: &[SymbolRef]) -> Finding {
-    let number = |side: &Side, it: SymbolRef| declarations::field_number(&side.declared(it));
+    let number = |side: &Side, it: SymbolRef| side.declared(it).number();
     let mut fields = owners.iter().flat_map(|&it| &head.node(it).members);
     match fields.find(|&&it| number(base, old).is_some() && number(head, it) == number(base, old)) {
         Some(&heir) => Finding::new(

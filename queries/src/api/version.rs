@@ -41,21 +41,12 @@ pub(crate) fn release_of(
 
 impl Bump {
     /// Before 1.0, each kind of change moves one place to the right.
-    pub fn of(version: Option<&str>, breaks: bool, adds: bool) -> Self {
-        let is_early = version.and_then(parse_version).is_some_and(|it| it.major == 0);
-        match (breaks, adds, is_early) {
-            (true, _, false) => Self::Major,
-            (true, _, true) | (_, true, false) => Self::Minor,
-            _ => Self::Patch,
-        }
-    }
-
     pub fn next(self, version: &str) -> Option<String> {
         let it = parse_version(version)?;
-        Some(match self {
-            Self::Major => format!("{}.0.0", it.major + 1),
-            Self::Minor => format!("{}.{}.0", it.major, it.minor + 1),
-            Self::Patch => format!("{}.{}.{}", it.major, it.minor, it.patch + 1),
+        Some(match (self, it.major) {
+            (Self::Major, 1..) => format!("{}.0.0", it.major + 1),
+            (Self::Major, 0) | (Self::Minor, 1..) => format!("{}.{}.0", it.major, it.minor + 1),
+            _ => format!("{}.{}.{}", it.major, it.minor, it.patch + 1),
         })
     }
 }

@@ -128,8 +128,11 @@ impl Diff {
                 .filter(|it| it.is_code() && it.family().spec().api.offer == Offer::Unknown)
                 .map(|it| it.family().spec().title),
         );
-        let mut api =
-            ApiChanges { unknown: unknown.into_iter().collect(), ..ApiChanges::default() };
+        let has_macro =
+            changes.iter().any(|it| it.latest().kind == SymbolKind::Macro && it.old.is_some());
+        let unknown =
+            unknown.into_iter().chain(has_macro.then_some("what the changed macros generate"));
+        let mut api = ApiChanges { unknown: unknown.collect(), ..ApiChanges::default() };
         let wanted = changes.iter_mut().filter(|it| it.old.is_some() && wants_uses(it));
         let wanted = Vec::from_iter(wanted);
         let old = wanted.iter().filter_map(|change| change.old.as_ref());

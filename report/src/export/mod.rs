@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
+use kg_queries::across::KeyTable;
 use kg_queries::questions::cypher::schema::{TABLES, Table, Type};
 use kg_queries::{Context, ExportPart, Tables};
 use kg_reply::{Error, ErrorKind};
@@ -67,8 +68,14 @@ impl ExportRequest {
             let sheet = Sheet { tables: &tables, repository: &repository, parts };
             written.write(&self.out.join(name), |file| sheet.write(file, format).map(Some))?;
         }
+        let keys = context.key_tables()?;
+        for table in &keys {
+            let extension = if format == ExportFormat::Parquet { "parquet" } else { "csv" };
+            let path = self.out.join(format!("{}.{extension}", table.name));
+            written.write(&path, |file| write_keys(table, &repository, file, format).map(Some))?;
+        }
         if format == ExportFormat::Neo4j {
-            let script = neo4j::script(&repository);
+            let script = neo4j::script(&repository) + &neo4j::script_for_keys(&keys);
             written.write(&self.out.join(neo4j::SCRIPT), |mut file| {
                 Ok(file.write_all(script.as_bytes()).map(|()| None)?)
             })?;
@@ -87,6 +94,33 @@ fn files_of(table: &'static Table, format: ExportFormat) -> Vec<(String, Vec<Exp
         ExportFormat::Csv => vec![(format!("{}.csv", table.name), parts)],
         ExportFormat::Neo4j => {
             parts.into_iter().map(|part| (neo4j::file_name(part), vec![part])).collect()
+        }
+    }
+}
+
+/// Returns the number of rows.
+fn write_keys(
+    table: &KeyTable,
+    repository: &str,
+    file: &File,
+    format: ExportFormat,
+) -> Result<usize, Failure> {
+    let ids = ["repository", "source", "key"].map(|name| (name, Type::Text));
+    let qualified = |row: &Vec<Value>| {
+        let source = format!("{repository}:Symbol:{}", row[0].as_str().unwrap_or_default());
+        [repository.into(), source.into()].into_iter().chain(row[1..].iter().cloned()).collect()
+    };
+    let mut slices = std::iter::once(Ok(table.rows.iter().map(qualified).collect()));
+    format.write(file, &[&ids, table.columns].concat(), &mut slices)?;
+    Ok(table.rows.len())
+}
+
+impl ExportFormat {
+    fn write(self, file: &File, columns: &[Column], slices: Slices) -> Result<(), Failure> {
+        match self {
+            Self::Parquet => parquet::write(file, columns, slices),
+            Self::Csv => csv::write(file, columns, slices, csv::cell),
+            Self::Neo4j => csv::write(file, columns, slices, neo4j::cell),
         }
     }
 }
@@ -110,11 +144,7 @@ impl Sheet<'_> {
             self.tables.slices(part).map(move |it| Ok(self.qualified(part, it?)))
         });
         let mut slices = slices.inspect(|slice| rows += slice.as_ref().map_or(0, Vec::len));
-        match format {
-            ExportFormat::Parquet => parquet::write(file, &columns, &mut slices)?,
-            ExportFormat::Csv => csv::write(file, &columns, &mut slices, csv::cell)?,
-            ExportFormat::Neo4j => csv::write(file, &columns, &mut slices, neo4j::cell)?,
-        }
+        format.write(file, &columns, &mut slices)?;
         drop(slices);
         Ok(rows)
     }

@@ -1,6 +1,7 @@
 //! CSV files, and a script that loads them into a running Neo4j.
 
 use kg_queries::ExportPart;
+use kg_queries::across::KeyTable;
 use kg_queries::questions::cypher::schema::{TABLES, Type};
 use serde_json::Value;
 
@@ -63,6 +64,23 @@ pub(super) fn script(repository: &str) -> String {
         );
     }
     script
+}
+
+/// All repositories share one node for each key.
+pub(super) fn script_for_keys(tables: &[KeyTable]) -> String {
+    let mut script =
+        "CREATE CONSTRAINT IF NOT EXISTS FOR (n:`External`) REQUIRE n.key IS UNIQUE;\n".to_owned();
+    let [source, key] = ["source", "key"].map(|it| decoded(it, Type::Text));
+    for KeyTable { name, columns, .. } in tables {
+        let own = columns.iter().map(|&(name, ty)| format!(", `{name}`: {}", decoded(name, ty)));
+        script += &format!(
+            "LOAD CSV WITH HEADERS FROM $folder + '/{name}.csv' AS row CALL {{ WITH row\n  \
+             MATCH (a:`Symbol` {{uid: {source}}}) MERGE (b:`External` {{key: {key}}})\n  \
+             CREATE (a)-[:`{name}` {{repository: row.repository{}}}]->(b)\n}} IN TRANSACTIONS;\n",
+            own.collect::<String>()
+        );
+    }
+    script + "MATCH (n:`External`) WHERE NOT (n)--() CALL { WITH n DELETE n } IN TRANSACTIONS;\n"
 }
 
 fn decoded(column: &str, ty: Type) -> String {

@@ -6,7 +6,7 @@ use kg_languages::HasSpec;
 use kg_languages::api::ScipPaths;
 use kg_model::routes::Endpoint;
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, EdgeKind, Family, FileIx, Layout, Links, Name, RepoPath, Role,
+    DEFAULT_MIN_CONFIDENCE, EdgeKind, Family, FileIx, Flag, Layout, Links, Name, RepoPath, Role,
     SourceFile, SymbolKind, SymbolRef, symbol_ids,
 };
 use rayon::prelude::*;
@@ -33,7 +33,7 @@ pub struct Surface {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Export {
     pub key: String,
-    /// `None` for what the module passes on from another package.
+    /// `None` for a module, and for what one passes on from another package.
     pub symbol: Option<SymbolRef>,
     /// A file of the module that offers it.
     pub file: FileIx,
@@ -54,6 +54,10 @@ pub struct Node {
     pub is_public: bool,
     /// The least and the most arguments that it takes.
     pub arity: Option<(u32, u32)>,
+    /// Whether it is a function that needs no receiver.
+    pub is_static: bool,
+    /// Whether the types of its parameters tell it from its namesakes.
+    pub is_overload: bool,
     pub members: Vec<SymbolRef>,
     /// What it extends, implements or overrides.
     pub bases: Vec<SymbolRef>,
@@ -117,6 +121,10 @@ impl Surface {
                         line: symbol.position.line,
                         is_public: checkout.is_public(at) && !checkout.is_test(at),
                         arity: arity(&file.facts, symbol),
+                        is_static: symbol.kind == SymbolKind::Function
+                            || symbol.kind == SymbolKind::Method && symbol.is_static,
+                        is_overload: !symbol.distinction.is_empty()
+                            && !symbol.flags.has(Flag::TraitItem),
                         members: checkout.members.of(at).to_vec(),
                         bases: bases.get(&at).cloned().unwrap_or_default(),
                         gives,
@@ -158,7 +166,7 @@ impl Surface {
             for (name, mut symbols) in own {
                 let nearer = members.entry(name).or_default();
                 let is_overload = |it: &SymbolRef| {
-                    self.nodes[it].id.contains('(')
+                    self.nodes[it].is_overload
                         && nearer.iter().all(|own| !self.ancestry(*own).contains(it))
                 };
                 symbols.retain(|it| nearer.is_empty() || is_overload(it));
@@ -196,8 +204,9 @@ impl Surface {
                 let hidden = node
                     .gives
                     .filter(|it| is_public && node.kind != SymbolKind::Type && named.insert(it.ty));
-                let result = hidden.map(|it| {
-                    (format!("{key}{}", if node.kind.is_function() { CALL } else { "" }), it.ty)
+                let result = hidden.map(|Gives { ty, is_wrapped }| {
+                    let call = if node.kind.is_function() { CALL } else { "" };
+                    ([key.as_str(), call, if is_wrapped { UNWRAP } else { "" }].concat(), ty)
                 });
                 let own = (!node.kind.is_function() || !node.members.is_empty())
                     .then(|| (key.clone(), at));
@@ -217,6 +226,25 @@ impl Surface {
                 }
             }
             all.push((key, symbol, is_public));
+        }
+        all
+    }
+
+    /// The members of what each public function returns, for a reader that cannot follow a key.
+    pub fn result_keys(&self) -> Vec<(String, Option<SymbolRef>, bool)> {
+        let mut all = Vec::new();
+        for (key, at, _) in self.keys().into_iter().filter(|it| it.2 && !it.0.contains(CALL)) {
+            let Some(node) = at.map(|it| &self.nodes[&it]).filter(|it| it.is_static) else {
+                continue;
+            };
+            let Some(Gives { ty, is_wrapped }) = node.gives else { continue };
+            let unwrap = if is_wrapped { UNWRAP } else { "" };
+            for (name, members) in self.members(ty) {
+                let public = members.into_iter().filter(|it| self.nodes[it].is_public);
+                all.extend(
+                    public.map(|it| (format!("{key}{CALL}{unwrap}.{name}"), Some(it), true)),
+                );
+            }
         }
         all
     }

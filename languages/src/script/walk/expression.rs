@@ -324,9 +324,10 @@ impl Extractor<'_, Script> {
         let is_component = |name: &Node<'_>| {
             name.is("member_expression") || name.text().starts_with(char::is_uppercase)
         };
-        let call = node.field("name").filter(is_component).map(|name| {
+        let component = node.field("name").filter(is_component).map(|name| {
             let component = self.generic_value(Some(name), node);
-            self.call(component, std::iter::empty())
+            self.call(component, std::iter::empty());
+            component
         });
         for attribute in node.fields("attribute") {
             match (attribute.first(), attribute.children().nth(1)) {
@@ -339,8 +340,8 @@ impl Extractor<'_, Script> {
             }
         }
         let attributes = node.fields("attribute").filter(|it| it.is("jsx_attribute"));
-        for (call, name) in attributes.filter_map(|it| call.zip(it.first())) {
-            let props = self.add(Expr::Expected { call, argument: 0 });
+        for (function, name) in attributes.filter_map(|it| component.zip(it.first())) {
+            let props = self.add(Expr::ParameterOf { function, index: 0 });
             let slot = (self.position(name), self.declared_part(props, name.text()));
             self.facts.key_slots.push(slot);
         }

@@ -4,7 +4,7 @@ use kg_reply::listing::{Row, by_file, counted};
 use kg_reply::markdown::code;
 use kg_reply::{Typed, record};
 
-use crate::api::{ApiChanges, Break, Bump};
+use crate::api::{ApiChanges, Break};
 
 pub(super) struct BreakList<'a> {
     pub api: &'a ApiChanges,
@@ -42,7 +42,7 @@ impl<'a> BreakList<'a> {
             breaks_total: self.api.breaks.len(),
             bump: bump,
             version: version,
-            next_version: version.and_then(|it| bump.next(it)),
+            next_version: bump.zip(version).and_then(|(bump, it)| bump.next(it)),
             api_not_compared: &self.api.unknown[..],
         }
     }
@@ -52,11 +52,12 @@ impl<'a> BreakList<'a> {
         let api = self.api;
         let (certain, bump, version) = (api.certain(), api.bump(), api.version.as_deref());
         let mut parts = vec![format!("{} for outside users", counted(certain, "breaking change"))];
-        let next = version.and_then(|it| bump.next(it)).map(|it| format!(", to {it}"));
-        parts.push(format!("suggested bump: {bump}{}", next.unwrap_or_default()));
+        let next = bump
+            .zip(version)
+            .and_then(|(bump, it)| Some(format!(", from {it} to {}", bump.next(it)?)));
+        parts.extend(bump.map(|it| format!("suggested bump: {it}{}", next.unwrap_or_default())));
         if api.breaks.len() > certain {
-            let then = (certain == 0)
-                .then(|| format!(", which would make it {}", Bump::of(version, true, true)));
+            let then = (certain == 0).then_some(", which would make it major");
             parts.push(format!(
                 "kg cannot tell for {} more{}",
                 api.breaks.len() - certain,
@@ -68,12 +69,9 @@ impl<'a> BreakList<'a> {
                 .then(|| format!("kg cannot tell for {}", api.unknown.join(", "))),
         );
         parts.extend(api.is_application.then(|| {
-            "only endpoints were compared, since no package here is a library".to_owned()
+            "only endpoints were compared, since no package here is known as a library".to_owned()
         }));
-        let is_about_api = !api.breaks.is_empty()
-            || api.has_additions
-            || !api.unknown.is_empty()
-            || api.base.is_some() && !api.is_application;
+        let is_about_api = api.base.is_some() || !api.unknown.is_empty();
         is_about_api.then(|| parts.join("; "))
     }
 }

@@ -144,15 +144,16 @@ impl Question for ChangesRequest {
             .filter(|it| it.has_new_signature() || it.new.is_none())
             .flat_map(|it| &it.old);
         let symbols = provider.symbols(
-            changed.map(|it| it.id.as_str()).chain(api.breaks.iter().map(|it| it.id.as_str())),
+            changed
+                .map(|it| it.id.as_str())
+                .chain(api.breaks.iter().map(|it| &it.id).chain(&api.ended).map(String::as_str)),
         );
         let is_broken = |id: &String| api.breaks.iter().any(|it| it.id == *id);
         let endpoints = Vec::from_iter(surface.endpoints.iter().filter(|it| is_broken(&it.0)));
         let wanted =
             symbols.iter().copied().chain(endpoints.iter().flat_map(|it| it.1.handler)).collect();
         // A request names a route and not its handler, and a new signature leaves an import as it was.
-        let gone = provider
-            .symbols(api.breaks.iter().filter(|it| it.ends_its_name()).map(|it| it.id.as_str()));
+        let gone = provider.symbols(api.ended.iter().map(String::as_str));
         let breaks = |it: &Crossing| match it.kind {
             _ if it.evidence.rule.is_framework() => {
                 endpoints.iter().any(|own| Some(&own.0) == it.key.as_ref())

@@ -35,7 +35,7 @@ pub(super) fn check(context: &Context, since: Option<&str>) -> Result<Option<Rul
         )
     });
     let unknown = (!api.unknown.is_empty())
-        .then(|| format!("kg does not know what breaks users of {}", api.unknown.join(", ")));
+        .then(|| format!("kg cannot tell what breaks for {}", api.unknown.join(", ")));
     let description = format!("no change since {since} breaks outside users");
     Ok(Some(RuleResult {
         rule: RULE.to_owned(),

@@ -50,16 +50,10 @@ pub(super) fn answer(
         }
     };
     if let Some(base) = origin.api.base.take() {
-        let broken = origin.api.breaks.iter().filter(|it| it.ends_its_name());
-        let handlers = |id: &String| {
-            base.endpoints
-                .iter()
-                .find(|it| it.0 == *id)?
-                .1
-                .handler
-                .map(|it| base.nodes[&it].id.clone())
-        };
-        let ids = broken.map(|it| handlers(&it.id).unwrap_or_else(|| it.id.clone()));
+        let is_broken = |id: &String| origin.api.breaks.iter().any(|it| it.id == *id);
+        let handlers =
+            base.endpoints.iter().filter(|it| is_broken(&it.0)).filter_map(|it| it.1.handler);
+        let ids = handlers.map(|it| &base.nodes[&it].id).chain(&origin.api.ended).cloned();
         spread(home, &base, &ids.collect(), true, &mut arrivals, &mut pending);
     }
     spread(

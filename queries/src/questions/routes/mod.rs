@@ -146,7 +146,7 @@ impl Question for RoutesRequest {
             )
         });
         let unknown = all.is_empty().then(|| {
-            "kg found no routes; it sees those of the frameworks that docs/frameworks.md lists"
+            "kg found no routes in this checkout; it sees those of the frameworks that docs/frameworks.md lists"
                 .to_owned()
         });
         let coverage = context.looked_through(|file| paths.admit(file));

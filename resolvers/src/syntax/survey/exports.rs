@@ -133,6 +133,7 @@ impl Lister<'_> {
             return;
         }
         self.open.push(module);
+        self.add(path.to_owned(), None, is_public);
         let mut names = BTreeMap::new();
         self.names(module, true, &mut names, &mut FxHashSet::default());
         if let Some(whole) = self.engine.whole_module(module) {
@@ -157,7 +158,7 @@ impl Lister<'_> {
 
     fn name(&mut self, module: Module, name: &str, key: &str, is_public: bool) {
         let (world, mut seen) = (self.engine.world, Vec::new());
-        let mut is_outside = true;
+        let (mut is_outside, mut listed) = (true, None);
         for want in [Want::Type, Want::Value, Want::Callable] {
             self.engine.begin_site();
             let inner = match self.engine.module_member(module, name, want) {
@@ -183,16 +184,33 @@ impl Lister<'_> {
                 Named::Value(Value::Module(inner)) => Some(inner),
                 _ => None,
             };
-            if let Some(inner) = inner {
-                if is_public {
-                    self.module(inner, key, true);
-                }
-                return;
+            is_outside &= inner.is_none();
+            if let Some(inner) = inner
+                && is_public
+                && !self.is_private_module(module, name)
+                && listed.replace(inner) != Some(inner)
+            {
+                self.module(inner, key, true);
             }
         }
         if is_outside && is_public {
             self.add(key.to_owned(), None, true);
         }
+    }
+
+    /// A public function may share its name with a private module.
+    fn is_private_module(&self, parent: Module, name: &str) -> bool {
+        let world = self.engine.world;
+        world.exports(parent).into_iter().flat_map(|it| world.bindings(it, name)).any(|it| {
+            let facts = world.facts(it.0);
+            match world[it].meaning {
+                Meaning::Alias { target, reexported } => {
+                    matches!(facts[target], Expr::ModuleFile { .. })
+                        && (!reexported || facts.internal_reexports.contains(&target))
+                }
+                _ => false,
+            }
+        })
     }
 
     /// Each name that `module` has, and whether it is meant for other packages.

@@ -24,7 +24,9 @@ pub struct NameSite {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     Bare,
-    /// After a receiver, or in a pattern or a literal of a type.
+    /// After a module or a type from outside.
+    Qualified,
+    /// After any other receiver, or in a pattern or a literal of a type.
     Member,
     Import,
     Keyword,
@@ -154,10 +156,13 @@ impl Survey<'_> {
     }
 
     /// A place where a value of the type `ty` is given to an encoder, alone or within another.
+    /// One in a test comes last.
     pub fn encoding_of(&self, ty: SymbolRef) -> Option<Place> {
         let (world, family) = (self.world, self.world.facts(ty.file).language.family());
         let files = self.resolved_files().filter(|it| world.facts(*it).language.family() == family);
-        files.find_map_first(|file| {
+        let mut files: Vec<_> = files.collect();
+        files.sort_by_key(|it| world.files[it.index()].role == kg_model::Role::Test);
+        files.into_par_iter().find_map_first(|file| {
             let (facts, engine) = (world.facts(file), &mut self.engine(file));
             facts.references.iter().find_map(|site| {
                 let Expr::Call { callee, arguments, .. } = &facts[site.expr] else { return None };
@@ -188,6 +193,11 @@ fn of_reference(engine: &mut Engine<'_>, site: &Reference, word: &str) -> NameSi
     let form = match (site.usage, &facts[at.1]) {
         (Usage::Other(ReferenceKind::Import | ReferenceKind::Reexport), _) => Form::Import,
         (_, Expr::Name { .. }) => Form::Bare,
+        (_, &Expr::Member { object, .. } | &Expr::Path { qualifier: object, .. })
+            if !named.is_unexplained() && engine.value(In(at.0, object)).is_outside() =>
+        {
+            Form::Qualified
+        }
         _ => Form::Member,
     };
     NameSite { position: site.position, form, sense: sense_of(engine, at, &named, word) }
@@ -201,6 +211,14 @@ fn sense_of(engine: &mut Engine<'_>, at: ExprRef, named: &Named, word: &str) -> 
         | Expr::Label { owner: object, .. } => Some(In(at.0, object)),
         _ => None,
     };
+    // An embedded field has the name of its type.
+    if let Some(object) = object
+        && named.first().is_none()
+        && engine.semantics.members.conformance == Conformance::MethodSets
+        && let Some(ty) = embedded(engine, object, word)
+    {
+        return Sense::Symbols(vec![ty]);
+    }
     match (named, object) {
         (_, None) if engine.local_value(at).is_some() && named.first().is_none() => Sense::Local,
         (Named::Symbols(found), _) if world.is_project(found.candidates[0].symbol) => {
@@ -212,14 +230,6 @@ fn sense_of(engine: &mut Engine<'_>, at: ExprRef, named: &Named, word: &str) -> 
         (Named::Unknown(_), _) => Sense::Unknown,
         _ if named.is_unexplained() => Sense::Unknown,
         (Named::Value(_), None) => Sense::Outside,
-        // An embedded field has the name of its type.
-        (Named::Value(value), Some(_))
-            if engine.semantics.members.conformance == Conformance::MethodSets
-                && let Some(ty) =
-                    value.symbol().filter(|&it| world.is_project(it) && world[it].name == word) =>
-        {
-            Sense::Symbols(vec![ty])
-        }
         (Named::Value(_), Some(object)) => {
             let receiver = engine.value(object);
             let is_open = |part: &Value| match part.plain() {
@@ -236,6 +246,14 @@ fn sense_of(engine: &mut Engine<'_>, at: ExprRef, named: &Named, word: &str) -> 
             }
         }
     }
+}
+
+/// The type of the project called `word` that `object` embeds, at any depth.
+fn embedded(engine: &mut Engine<'_>, object: ExprRef, word: &str) -> Option<SymbolRef> {
+    let (world, owner) = (engine.world, engine.value(object).symbol()?);
+    let own = engine.own_instance(owner);
+    let mut bases = engine.ancestry(&own).into_iter().filter_map(|it| it.symbol());
+    bases.find(|&it| it != owner && world.is_project(it) && world[it].name == word)
 }
 
 /// A class without a constructor of its own takes its fields as keywords.
