@@ -241,3 +241,48 @@ fn check_fails_on_a_break_that_the_baseline_lacks() {
         run.stdout
     );
 }
+
+#[test]
+fn python_that_only_looks_like_a_break() {
+    let files = r#"
+=== pyproject.toml
+[project]
+name = "net"
+version = "1.0.0"
+=== net/__init__.py
+import asyncio, dataclasses, typing
+class Wire(asyncio.Protocol):
+    «pass|def flush(self): ...»
+class Shape(typing.Protocol):
+    «pass|def area(self): ...»
+«|@dataclasses.dataclass»
+class Slot:
+    «def __repr__(self): ...|pass»
+«class Old:|Old = object()»
+«    def run(self): ...|»
+"#;
+    expect![[r#"
+        Shape.area is a member that implementers now need
+        ? Slot.__repr__ is removed, but a decorator of its owner may supply it
+        ? Old was a class, and is now a variable
+        ? Old.run is removed, but its owner is now a value that may have it
+        "major" "2.0.0"
+    "#]]
+    .assert_eq(&breaks(files));
+}
+
+#[test]
+fn the_rule_needs_an_api_and_takes_todays_word_for_it() {
+    let files = |folder| {
+        format!(
+            "=== p/Lib.java\npackage p;\npublic class Lib {{\n  «public void gone() {{}}|»\n}}\n\
+             === src/main/java/{folder}/Demo.java\npackage {folder};\nclass Demo {{ public static void main(String[] it) {{}} }}"
+        )
+    };
+    assert!(breaks(&files("examples")).contains("Lib.gone is removed"));
+    let (repo, check) = (edited(&files("tool")), ["check", "--since=HEAD"]);
+    repo.write("kg.toml", "[check.no_breaking_changes]\n");
+    assert!(repo.fails(&check).contains("could never fail"));
+    repo.write("kg.toml", "[check.no_breaking_changes]\n[dead_code]\nlibrary = true\n");
+    assert!(repo.run(&check).stdout.contains("Lib.gone is removed"));
+}

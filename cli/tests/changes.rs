@@ -78,6 +78,7 @@ fn each_kind_of_change_comes_with_the_callers_that_the_diff_left_alone() {
     let repo = edited_shop();
     expect![[r#"
         6 symbols in 3 changed files: 1 added, 1 removed, 1 renamed, 3 modified; 3 untouched uses
+        0 breaking changes for outside users; only endpoints were compared, since no package here is known as a library
         tax.py
            2 modified  rate      signature
                was def rate(country)
@@ -98,6 +99,10 @@ fn each_kind_of_change_comes_with_the_callers_that_the_diff_left_alone() {
     expect![[r#"
 
         6 symbols in 3 changed files: 1 added, 1 removed, 1 renamed, 3 modified; 3 untouched uses
+
+        #### Breaking changes
+
+        0 breaking changes for outside users; only endpoints were compared, since no package here is known as a library
 
         #### Used where the diff changed nothing
 

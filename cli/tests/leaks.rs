@@ -46,6 +46,8 @@ const COMMANDS: &[&str] = &[
     "search --mode=regex .",
     "search --mode=ast $A=$B",
     "search --mode=ast connect() --rewrite=connect(1)",
+    "rename connect open_link",
+    "rename connect open_link --include=all",
     "search --scope=docs deploy",
     "search --scope=commits deploy",
     "outline",
@@ -205,6 +207,7 @@ fn no_command_shows_a_secret_or_keeps_one_in_the_cache() {
 #[test]
 fn no_tool_shows_a_secret() {
     let repo = planted();
+    repo.write("tax.py", format!("def rate(): ...\n\ngetattr(any, 'rate')('{}')\n", token()));
     let calls = [
         ("explore", json!({"task": "connect"})),
         ("search", json!({"query": ["connect", "TOKEN"]})),
@@ -217,6 +220,7 @@ fn no_tool_shows_a_secret() {
         ("relations", json!({"relation": "refs", "target": "connect"})),
         ("blast_radius", json!({"diff": "HEAD", "source": true})),
         ("blast_radius", json!({"diff": "HEAD~..HEAD", "changes": true})),
+        ("rename", json!({"target": "rate", "new_name": "levy"})),
         ("cycles", json!({})),
         ("routes", json!({})),
         ("dead_code", json!({"unused_exports": true})),

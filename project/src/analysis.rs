@@ -65,9 +65,9 @@ impl Analysis {
         survey(&self.files, &self.layout, kg_frameworks::ALL, work)
     }
 
-    /// `links` may hold the edges of any rung.
-    pub fn surface(&self, links: &Links) -> Surface {
-        let library = self.config.dead_code.library;
+    /// `links` may hold the edges of any rung. `config` says whether it is a library.
+    pub fn surface(&self, links: &Links, config: &Config) -> Surface {
+        let library = config.dead_code.library;
         self.survey(|it| Surface::of(it, (&self.files, &self.layout, links), library))
     }
 

@@ -19,7 +19,9 @@ use crate::{Analysis, Error, Project, version};
 
 impl Project {
     pub fn surface(&self, snapshot: &Snapshot) -> Result<Arc<Surface>, Error> {
-        self.kept(snapshot, "surface", |analysis, links, _| analysis.surface(links))
+        self.kept(snapshot, "surface", |analysis, links, _| {
+            analysis.surface(links, &analysis.config)
+        })
     }
 
     pub fn external_uses(&self, snapshot: &Snapshot) -> Result<Arc<Uses>, Error> {

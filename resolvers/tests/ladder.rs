@@ -354,6 +354,6 @@ fn damage_anywhere_and_a_newer_format_are_told_apart() {
         flipped[at] ^= 1;
         assert!(EvidenceStore::from_bytes(&flipped).is_err());
     }
-    let newer = [b"kg evidence\n", &3u32.to_le_bytes()[..], &[0; 8]].concat();
-    assert_eq!(EvidenceStore::from_bytes(&newer), Err(Unreadable::Newer(3)));
+    let newer = [b"kg evidence\n", &99u32.to_le_bytes()[..], &[0; 8]].concat();
+    assert_eq!(EvidenceStore::from_bytes(&newer), Err(Unreadable::Newer(99)));
 }

@@ -35,7 +35,13 @@ pub(super) fn judge(judge: &Judge, word: Word, is_unique: bool) -> Verdict {
         word.before.trim() == "//"
             && own.any(|start| start > line && (line..start).all(|it| !is_blank(it)))
     };
-    if is_unique && (is_compound(tree.old) || is_marked) || opens_own_doc() {
+    let is_link = || {
+        word.before.ends_with("link ")
+            && word.place.file.index() < tree.analysis.files.len()
+            && (tree.survey.in_scope(word.place, word.spot.offset, tree.old).iter())
+                .any(|it| judge.group.contains(it))
+    };
+    if is_unique && (is_compound(tree.old) || is_marked) || opens_own_doc() || is_link() {
         Verdict::Rename
     } else {
         Verdict::Mention

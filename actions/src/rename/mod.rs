@@ -5,11 +5,13 @@
 
 mod answer;
 mod comments;
+mod doubts;
 mod files;
 mod group;
 mod places;
 mod plan;
 mod proof;
+mod published;
 mod refusals;
 mod request;
 mod spellings;
@@ -190,7 +192,7 @@ fn notes(tree: &Tree, group: &Group, plan: &Plan) -> Vec<String> {
     let surface = group
         .iter()
         .any(|&it| tree.checkout.is_in_library(it) && tree.checkout.is_public(it))
-        .then(|| tree.analysis.surface(tree.links));
+        .then(|| tree.analysis.surface(tree.links, &tree.analysis.config));
     let keys = surface.iter().flat_map(|it| it.keys());
     let key = keys
         .filter(|(_, at, is_public)| *is_public && at.is_some_and(|it| group.contains(&it)))

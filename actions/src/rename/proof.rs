@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use kg_model::{
-    DEFAULT_MIN_CONFIDENCE, EdgeKind, FileIx, Links, Place, Position, SourceFile, SymbolRef,
+    DEFAULT_MIN_CONFIDENCE, Edge, EdgeKind, FileIx, Links, Place, Position, SourceFile, SymbolRef,
 };
 use kg_project::{EditedFile, Project};
 use kg_reply::Error;
@@ -83,12 +83,17 @@ pub(super) fn prove(
     lines.truncate(MAX_DIFFERENCES_NAMED);
     lines.extend((more > 0).then(|| format!("and {more} more")));
     let message = format!(
-        "renaming `{}` to `{}` would change the graph: {}",
+        "renaming `{}` to `{}` would change the graph:\n  {}",
         tree.old,
         tree.new,
-        lines.join("; ")
+        lines.join("\n  ")
     );
-    Err(refusal(message, "choose another name, or change those places first"))
+    let is_captured = first.iter().any(|(it, &more)| matches!(it.2, Fact::Edge(..)) && more > 0);
+    let advice = match is_captured {
+        true => "choose another name, or change those places first",
+        false => "those places hide the new name or depend on the old one",
+    };
+    Err(refusal(message, advice))
 }
 
 fn differences(
@@ -131,8 +136,8 @@ fn differences(
         check_symbols(tree, file, now)?;
     }
     let mut differences = Differences::new();
-    count(tree, (before, &tree.analysis.syntax), |it| it, -1, &mut differences);
-    count(tree, (&after, &links), |it| earlier[it.index()], 1, &mut differences);
+    count((tree, group), (before, &tree.analysis.syntax), |it| it, -1, &mut differences);
+    count((tree, group), (&after, &links), |it| earlier[it.index()], 1, &mut differences);
     differences.retain(|(file, line, fact), more| {
         let is_overruled = plan.overruled.contains(&(*file, *line));
         *more != 0
@@ -212,7 +217,7 @@ fn check_symbols(tree: &Tree, file: FileIx, now: &SourceFile) -> Result<(), Erro
 }
 
 fn count(
-    tree: &Tree,
+    (tree, group): (&Tree, &Group),
     (files, links): (&[SourceFile], &Links),
     earlier: impl Fn(FileIx) -> FileIx,
     sign: i32,
@@ -228,7 +233,10 @@ fn count(
     let sure = links.edges.iter().filter(|it| {
         it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE && !it.evidence.rule.rests_on_names()
     });
-    for edge in sure.filter(|it| it.kind != EdgeKind::Dispatches) {
+    // Which parameters get the types of their arguments depends on the names in use.
+    let is_stable =
+        |it: &&Edge| !it.evidence.rule.rests_on_arguments() || group.contains(&symbol(it.to));
+    for edge in sure.filter(|it| it.kind != EdgeKind::Dispatches).filter(is_stable) {
         add(edge.from, edge.evidence.position.line, Fact::Edge(edge.kind, symbol(edge.to)));
     }
     let facts = &links.liveness_facts;

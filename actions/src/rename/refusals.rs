@@ -145,11 +145,27 @@ fn dictated(tree: &Tree, at: SymbolRef) -> Option<String> {
         _ if symbol.flags.has(Flag::RuntimeCalled) || symbol.flags.has(Flag::Operator) => {
             "the language or its libraries call it by this name".to_owned()
         }
+        _ if is_derived_from_name(tree, at) => {
+            "a framework derives what it does from its name".to_owned()
+        }
         _ if is_hook() && checkout.family(at).spec().dead_code.inherits_members => {
             "a framework calls it by this name".to_owned()
         }
         _ => return None,
     })
+}
+
+/// As a repository's `findByTitle` is, whose name holds a use of `title`.
+fn is_derived_from_name(tree: &Tree, at: SymbolRef) -> bool {
+    let (symbol, start) = (&tree.checkout[at], tree.checkout[at].position);
+    let name = start..kg_model::Position { col: start.col + tree.old.len() as u32, ..start };
+    symbol.kind == SymbolKind::Method
+        && tree.links.edges.iter().any(|it| {
+            it.from == at
+                && it.evidence.rule.is_framework()
+                && name.contains(&it.evidence.position)
+                && tree.checkout[it.to].kind == SymbolKind::Field
+        })
 }
 
 /// As `super().save()` does in `save`.
@@ -168,7 +184,9 @@ fn stored(tree: &Tree, at: SymbolRef) -> Option<String> {
     let (checkout, renaming) = (&tree.checkout, &tree.checkout.family(at).spec().renaming);
     let (kind, is_model) =
         (checkout[at].kind, |it: &SymbolRef| tree.links.models.binary_search(it).is_ok());
-    if !(is_model(&at) || matches!(kind, SymbolKind::Field | SymbolKind::Variant))
+    // Where only its spelling makes an attribute a constant, it may be a field.
+    let is_setting = kind == SymbolKind::Constant && !tree.family().names.is_static;
+    if !(is_model(&at) || is_setting || matches!(kind, SymbolKind::Field | SymbolKind::Variant))
         || tree.declared(at, renaming.is_pinned)
     {
         return None;
@@ -185,7 +203,7 @@ fn stored(tree: &Tree, at: SymbolRef) -> Option<String> {
     let relatives =
         if tree.family().dead_code.inherits_members { tree.relatives(owner) } else { vec![owner] };
     let name = &checkout[owner].qualified_name;
-    if is_declared && checkout.subtypes.closure([owner]).iter().any(is_model) {
+    if is_declared && !is_setting && checkout.subtypes.closure([owner]).iter().any(is_model) {
         return Some(format!("{name} is stored in a database, under the names of its fields"));
     }
     let format = relatives
@@ -203,9 +221,22 @@ fn stored(tree: &Tree, at: SymbolRef) -> Option<String> {
 
 /// Where the owner of a field is given to an encoder. A test is found only if no other code does that.
 pub(super) fn encoding(tree: &Tree, field: SymbolRef) -> Option<Place> {
-    let is_open = tree.checkout[field].kind == SymbolKind::Field
-        && !tree.declared(field, tree.family().renaming.is_pinned);
-    tree.survey.encoding_of(tree.checkout.owner(field).filter(|_| is_open)?)
+    tree.survey.encoding_of(data_owner(tree, field)?)
+}
+
+/// The owner, if an encoder would write this member under its own name.
+pub(super) fn data_owner(tree: &Tree, member: SymbolRef) -> Option<SymbolRef> {
+    let (symbol, family) = (&tree.checkout[member], tree.family());
+    let is_data = match symbol.kind {
+        SymbolKind::Field => true,
+        SymbolKind::Variant => family.renaming.variants_have_names,
+        _ => symbol.is_property && family.names.is_static || family.renaming.is_getter(symbol),
+    };
+    // Without reflection, an encoder knows only the types that are marked for it.
+    let is_open = is_data && family.renaming.has_reflection;
+    tree.checkout
+        .owner(member)
+        .filter(|_| is_open && !tree.declared(member, family.renaming.is_pinned))
 }
 
 pub(super) fn is_set_in_method(tree: &Tree, field: SymbolRef) -> bool {

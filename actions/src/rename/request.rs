@@ -23,8 +23,10 @@ use super::{Choices, Renamed};
 /// possible or unexplained use is neither included nor left, nothing is written and the status is 2.
 #[derive(Debug, clap::Args, Deserialize, JsonSchema)]
 pub struct RenameRequest {
+    /// The symbol
     #[arg(help = "An id, Type.method, a bare name, path::name or path:line")]
     target: String,
+    /// Without its owner
     #[arg(value_name = "NEW", help = "The new name, without its owner")]
     new_name: String,
     /// Undecided places to rename: path:line, a glob or all
@@ -35,7 +37,8 @@ pub struct RenameRequest {
     #[arg(long, value_name = "PLACE", help = "Undecided places that keep the old name")]
     #[serde(default)]
     leave: Vec<String>,
-    #[arg(long, help = "Apply the diff")]
+    /// Apply the diff
+    #[arg(long)]
     #[serde(default)]
     write: bool,
     #[command(flatten)]

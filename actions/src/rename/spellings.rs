@@ -85,7 +85,7 @@ fn respell(word: &str, old: &str, new: &str) -> Option<String> {
         .or_else(as_property)
 }
 
-fn with_first(word: &str, change: fn(&char) -> char) -> String {
+pub(super) fn with_first(word: &str, change: fn(&char) -> char) -> String {
     let mut rest = word.chars();
     rest.next().iter().map(change).chain(rest).collect()
 }
@@ -94,12 +94,12 @@ fn with_first(word: &str, change: fn(&char) -> char) -> String {
 fn add_followers(tree: &Tree, at: SymbolRef, plan: &mut Plan) {
     let (checkout, renaming) = (&tree.checkout, &tree.family().renaming);
     let (symbol, path) = (&checkout[at], tree.path(at.file));
-    if renaming.names_files
+    let [old_stem, new_stem] = [tree.old, tree.new].map(|it| (renaming.file_stem)(path, it));
+    if let Some((old, new)) = old_stem.zip(new_stem)
         && symbol.kind.is_type()
-        && checkout.owner(at).is_none()
-        && path.stem() == tree.old
+        && path.stem() == old
     {
-        let name = path.file_name().replacen(tree.old, tree.new, 1);
+        let name = path.file_name().replacen(&old, &new, 1);
         plan.moves.extend(path.folder().join(&name).map(|to| (at.file, to)));
     }
     for &file in tree.texts.keys().filter(|it| {

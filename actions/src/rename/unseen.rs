@@ -1,12 +1,15 @@
 //! The places from which something may use a symbol without spelling its name.
 
+use std::collections::BTreeMap;
+
 use kg_languages::HasSpec;
 use kg_languages::semantics::Conformance;
 use kg_model::occurrence::is_in_word;
-use kg_model::{Flag, Place, Position, SymbolKind, SymbolRef};
+use kg_model::{EdgeKind, Flag, Place, Position, ReferenceKind, SymbolKind, SymbolRef};
 
 use super::places::Judge;
-use super::refusals::{encoding, is_set_in_method};
+use super::published;
+use super::refusals::is_set_in_method;
 use super::tree::Tree;
 
 /// A shorter start of a name fits too many.
@@ -19,9 +22,38 @@ pub(super) fn uses(judge: &Judge, at: SymbolRef) -> Vec<(Place, String)> {
     let outside = outside_base(tree, at)
         .or_else(|| outside_interface(judge, at))
         .map(|it| (tree.place_of(at), it));
-    let encoded = encoding(tree, at)
-        .map(|it| (it, "a test encodes its owner under the names of its fields".to_owned()));
-    outside.into_iter().chain(encoded).chain(lookups(tree, at)).collect()
+    let listed = whole_uses(tree, at).into_iter().flatten();
+    let listed =
+        listed.map(|it| (it, "the enum may show the names of its members here".to_owned()));
+    outside
+        .into_iter()
+        .chain(published::uses(tree, at))
+        .chain(listed)
+        .chain(lookups(tree, at))
+        .collect()
+}
+
+/// Where a variant's enum is used as a value of its own, as in `Colour[name]`. `None` unless that is
+/// the only way to the variant's name.
+pub(super) fn whole_uses(tree: &Tree, at: SymbolRef) -> Option<Vec<Place>> {
+    let checkout = &tree.checkout;
+    let is_nameless =
+        checkout[at].kind == SymbolKind::Variant && !tree.family().renaming.variants_have_names;
+    let owner = checkout.owner(at).filter(|_| is_nameless)?;
+    let mut lines = BTreeMap::<_, (Vec<Place>, usize)>::new();
+    for edge in
+        tree.links.edges.iter().filter(|it| it.kind == EdgeKind::References(ReferenceKind::Value))
+    {
+        let place = Place { file: edge.from.file, position: edge.evidence.position };
+        let line = (place.file, place.position.line);
+        if edge.to == owner {
+            lines.entry(line).or_default().0.push(place);
+        } else if checkout.owner(edge.to) == Some(owner) {
+            lines.entry(line).or_default().1 += 1;
+        }
+    }
+    // On a line of `Colour.Red`, each use of the enum has a use of a member.
+    Some(lines.into_values().filter(|it| it.0.len() > it.1).map(|it| it.0[0]).collect())
 }
 
 fn outside_base(tree: &Tree, at: SymbolRef) -> Option<String> {

@@ -67,6 +67,15 @@ fn a_scip_symbol_settles_what_syntax_cannot_follow() {
     assert_eq!(places(&ask(&repo, &["callers", "Other.Rate"])), ["app other:8"]);
 }
 
+/// The file is the evidence of the test above. It must open, and mean the same, in every release.
+#[test]
+fn the_third_format_of_evidence_still_holds() {
+    let repo = checkouts(GO);
+    repo.write("stored.kge", include_bytes!("evidence-v3.kge"));
+    repo.ok(&["evidence", "import", "--root=app", "stored.kge"]);
+    assert_eq!(places(&ask(&repo, &["callers", "Table.Rate"])).last().unwrap(), "app generic:8");
+}
+
 #[test]
 fn python_through_reexports_aliases_and_bases() {
     let repo = checkouts(
@@ -91,7 +100,7 @@ def qualified(): tax.rate()
 def namesake(rate): other.rate(); rate()
 def made(): tax.Table().total()
 class Mine(tax.Table):
-    def total(self): ...
+    def total(self): super().total()
 class Heir(tax.Table):
     def run(self): self.total()
 def untyped(table): table.total()
@@ -100,7 +109,7 @@ def untyped(table): table.total()
     assert_eq!(places(&ask(&repo, &["callers", "rate"])), ["app aliased:3", "app qualified:4"]);
     assert_eq!(
         places(&ask(&repo, &["callers", "Table.total"])),
-        ["app made:6", "app Heir.run:10", "? app untyped:11"]
+        ["app made:6", "app Mine.total:8", "app Heir.run:10", "? app untyped:11"]
     );
     assert_eq!(places(&ask(&repo, &["callers", "Table.__init__"])), ["app made:6"]);
     assert_eq!(places(&ask(&repo, &["impls", "Table"])), ["app Mine:7", "app Heir:9"]);

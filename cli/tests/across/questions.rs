@@ -116,6 +116,7 @@ fn changes_lists_the_outside_uses_of_what_it_breaks() {
         repo.read("lib/tax/__init__.py").replace("rate()", "rate(year)"),
     );
     assert_eq!(column(&ask(&repo, &["changes"])["external_uses"], "name"), ["total"]);
+    assert!(repo.ok(&["changes", "--root=lib", "--with=app"]).contains("1 breaking change"));
     repo.write("lib/tax/__init__.py", "");
     assert_eq!(column(&ask(&repo, &["changes"])["external_uses"], "name"), ["<module>", "total"]);
     assert!(places(&ask(&repo, &["impact", "--diff"])).contains(&"app total:5".to_owned()));

@@ -8,7 +8,7 @@ use super::*;
 
 fn in_newer_format() -> Vec<u8> {
     let mut bytes = EVIDENCE.to_vec();
-    bytes["kg evidence\n".len()] = 3;
+    bytes["kg evidence\n".len()] = 99;
     bytes
 }
 

@@ -54,6 +54,7 @@ fn the_listing_holds_nothing_that_a_client_rejects() {
         hotspots(all_roles?: boolean, budget?: integer, by?: string, days?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, min_confidence?: number, offset?: integer, path?: array)
         metrics(all_roles?: boolean, budget?: integer, depth?: integer, exclude?: array, explain?: boolean, format?: string, limit?: integer, metric?: string, min_confidence?: number, offset?: integer, path?: array, target?: string)
         cypher(budget?: integer, format?: string, limit?: integer, offset?: integer, params?: object, query: string, timeout?: number)
+        rename(budget?: integer, format?: string, include?: array, leave?: array, limit?: integer, new_name: string, offset?: integer, target: string, write?: boolean)
         status(budget?: integer, format?: string, limit?: integer, offset?: integer)
     "#]].assert_eq(&signatures);
 }

@@ -1,6 +1,7 @@
 //! `kg rename`.
 
 mod languages;
+mod published;
 mod refusals;
 mod writing;
 

@@ -21,9 +21,11 @@ fn a_capture_or_a_collision_is_named_with_its_place() {
         ("save", "__len__"),
     ];
     expect![[r#"
-        error: renaming `rate` to `levy` would change the graph: tax.py:4: would no longer lead to rate (tax.py:1)
-          nothing was written; choose another name, or change those places first
-        error: renaming `rate` to `len` would change the graph: tax.py:4: would be captured by rate (tax.py:1)
+        error: renaming `rate` to `levy` would change the graph:
+          tax.py:4: would no longer lead to rate (tax.py:1)
+          nothing was written; those places hide the new name or depend on the old one
+        error: renaming `rate` to `len` would change the graph:
+          tax.py:4: would be captured by rate (tax.py:1)
           nothing was written; choose another name, or change those places first
         error: cannot rename rate at tax.py:1: it would collide with fee at tax.py:2
           nothing was written; choose another name
@@ -181,4 +183,22 @@ fn a_language_server_settles_the_possible_uses() {
             "store.py\ndef other(self): ...\n"
         );
     }
+}
+
+#[test]
+fn a_typescript_variant_has_a_name_only_where_its_enum_is_used_whole() {
+    let files = "=== a.ts\nenum Quiet { TooLow }\nenum Shown { TooHigh }\n\
+        export const said = [Quiet.TooLow, 'TooLow'];\nexport const name = Shown[Shown.TooHigh];";
+    assert!(changed(files, &["TooLow", "Low"]).contains("[Quiet.Low, 'TooLow']"));
+    assert!(refused(files, &["TooHigh", "High"]).contains("may show the names of its members"));
+}
+
+#[test]
+fn a_namesake_that_arguments_lead_to_is_left_alone() {
+    let files = "=== a.py\ndef indent(it): it.indent += 1\n\
+        class Page:\n    def __init__(self): self.indent = 0\n    def run(self): indent(self)";
+    assert_eq!(
+        changed(files, &["a.py::indent#function", "shift"]),
+        "a.py\ndef shift(it): it.indent += 1\ndef run(self): shift(self)\n"
+    );
 }

@@ -30,11 +30,16 @@ pub(super) const RENAMING: Renaming = Renaming {
     names_files: false,
     follower: |_, _, _| None,
     has_reflection: true,
+    variants_have_names: true,
     formats: "Serializable DataContract Table XmlRoot",
     has_format: |_| false,
     is_pinned: |it| {
         has_any(it, &["JsonPropertyName(", "JsonProperty(", "Column(\"", "Table(\"", "NotMapped"])
     },
-    encoders: "Serialize SerializeObject",
+    encoders: "Serialize SerializeObject SerializeAsync Ok Json PostAsJsonAsync PutAsJsonAsync",
+    decoders: "Deserialize DeserializeObject DeserializeAsync ReadFromJsonAsync GetFromJsonAsync",
+    getters: "",
+    publishers: "",
+    file_stem: |_, _| None,
     examples: DocExamples::None,
 };

@@ -32,6 +32,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     names_files: false,
     follower,
     has_reflection: true,
+    variants_have_names: true,
     formats: "",
     has_format: |ty| {
         ty.symbol.kind == SymbolKind::Struct && ty.after.lines().any(|it| tags(it).next().is_some())
@@ -40,7 +41,12 @@ pub(super) const RENAMING: Renaming = Renaming {
         let names = Vec::from_iter(tags(field.after).map(|it| it.split(',').next()));
         !field.symbol.is_exported() || !names.is_empty() && !names.contains(&Some(""))
     },
-    encoders: "Marshal MarshalIndent Unmarshal Encode Decode",
+    encoders: "Marshal MarshalIndent Unmarshal Encode Decode JSON IndentedJSON XML Bind BindJSON \
+        ShouldBind ShouldBindJSON BodyParser",
+    decoders: "",
+    getters: "",
+    publishers: "",
+    file_stem: |_, _| None,
     examples: DocExamples::None,
 };
 

@@ -37,6 +37,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     names_files: true,
     follower: |_, _, _| None,
     has_reflection: true,
+    variants_have_names: true,
     formats: "Entity Embeddable MappedSuperclass Document Serializable XmlRootElement XmlType \
         JsonIgnoreProperties JsonInclude JsonClass ConfigurationProperties",
     has_format: |_| false,
@@ -46,6 +47,10 @@ pub(super) const RENAMING: Renaming = Renaming {
         has_any(it, &marks) || it.has_modifier("transient static")
     },
     encoders: "toJson fromJson writeValue writeValueAsString readValue",
+    decoders: "",
+    getters: "get is",
+    publishers: "Bean QueryMapping MutationMapping SubscriptionMapping SchemaMapping ManagedOperation ManagedAttribute",
+    file_stem: |_, name| Some(name.to_owned()),
     examples: DocExamples::None,
 };
 

@@ -33,8 +33,9 @@ pub(super) const RENAMING: Renaming = Renaming {
     names_files: false,
     follower: |_, _, _| None,
     has_reflection: true,
+    variants_have_names: true,
     formats: "BaseModel BaseSettings SQLModel Schema Serializer ModelSerializer Form ModelForm \
-        FlaskForm TypedDict Struct",
+        FlaskForm TypedDict Struct StrEnum",
     has_format: |_| false,
     is_pinned: |it| {
         let marks = [
@@ -47,8 +48,13 @@ pub(super) const RENAMING: Renaming = Renaming {
             "__tablename__=",
         ];
         has_any(it, &marks)
+            || it.symbol.kind == kg_model::SymbolKind::Variant && !has_any(it, &["auto("])
     },
-    encoders: "asdict dump dumps",
+    encoders: "asdict dump dumps jsonify JsonResponse jsonable_encoder",
+    decoders: "load loads safe_load json",
+    getters: "",
+    publishers: "command group task shared_task periodic_task db_task db_periodic_task",
+    file_stem: |_, _| None,
     examples: DocExamples::Prompted,
 };
 

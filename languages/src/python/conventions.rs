@@ -1,6 +1,6 @@
 //! The names, paths and keywords that have a meaning in Python.
 
-use kg_model::facts::{Expr, ExprIx};
+use kg_model::facts::{Expr, ExprIx, Meaning};
 use kg_model::{FileFacts, Flag, SymbolIx};
 
 use crate::conventions::{
@@ -48,11 +48,24 @@ pub(super) const STRUCTURE: Structure = Structure {
     comments: LineComments::Hash,
 };
 
+/// `asyncio` and Twisted have ordinary classes of that name.
+fn is_protocol(facts: &FileFacts, base: ExprIx) -> bool {
+    let is_other = |name: &str| {
+        facts.bindings.iter().filter(|it| it.name == name).any(|it| match it.meaning {
+            Meaning::Alias { target, .. } => matches!(&facts[facts.root_of(target)],
+                Expr::Module(module) if !module.contains("typing") && !module.contains("compat")),
+            Meaning::Symbol(symbol) => facts[symbol].kind.is_type(),
+            _ => false,
+        })
+    };
+    facts.last_name(base) == Some("Protocol")
+        && !facts.spelled_name(facts.root_of(base)).is_some_and(is_other)
+}
+
 pub(super) fn mark(facts: &mut FileFacts) {
     suites::mark_test_methods(facts);
     for at in (1..facts.symbols.len()).map(SymbolIx::new) {
-        let is_protocol =
-            facts[at].bases.iter().any(|base| facts.last_name(base.ty) == Some("Protocol"));
+        let is_protocol = facts[at].bases.iter().any(|base| is_protocol(facts, base.ty));
         let symbol = &mut facts[at];
         symbol.flags.add_if(Flag::Protocol, is_protocol);
         symbol.flags.add_if(Flag::RunsOnce, SHARED_SETUP.contains(&symbol.name.as_str()));

@@ -26,9 +26,16 @@ pub(super) const RENAMING: Renaming = Renaming {
     names_files: false,
     follower: |_, _, _| None,
     has_reflection: true,
+    variants_have_names: true,
     formats: "",
     has_format: |_| false,
     is_pinned: |it| has_any(it, &["table_name="]),
-    encoders: "",
+    encoders: "as_json to_json serializable_hash",
+    decoders: "",
+    getters: "",
+    publishers: "ApplicationJob Sidekiq",
+    file_stem: |path, name| {
+        path.as_str().split('/').any(|it| it == "app").then(|| super::inflection::snake_case(name))
+    },
     examples: DocExamples::None,
 };

@@ -42,11 +42,16 @@ pub(super) const RENAMING: Renaming = Renaming {
     names_files: false,
     follower: |_, _, _| None,
     has_reflection: false,
+    variants_have_names: true,
     formats: "Serialize Deserialize FromRow Queryable Insertable DeriveEntityModel EnumString \
         Parser Args Subcommand ValueEnum",
     has_format: |_| false,
     is_pinned: |it| has_any(it, &["rename=", "rename(", "(skip)", "(flatten)", "long=", "name="]),
     encoders: "",
+    decoders: "",
+    getters: "",
+    publishers: "",
+    file_stem: |_, _| None,
     examples: DocExamples::Fenced,
 };
 

@@ -35,10 +35,15 @@ pub(super) const RENAMING: Renaming = Renaming {
     names_files: false,
     follower: |_, _, _| None,
     has_reflection: true,
+    variants_have_names: false,
     formats: "Entity Schema ObjectType InputType",
     has_format: |_| false,
     is_pinned: |it| has_any(it, &["({name:", ",name:", "@Entity('", "@Entity(\""]),
-    encoders: "stringify",
+    encoders: "stringify json",
+    decoders: "json parse get< post< put< patch< request< $fetch< useFetch< useSWR<",
+    getters: "",
+    publishers: "Query Mutation Subscription ResolveField",
+    file_stem: |_, _| None,
     examples: DocExamples::None,
 };
 

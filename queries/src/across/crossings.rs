@@ -249,13 +249,14 @@ impl Provider<'_> {
         };
         let may_mean =
             !site.is_from_scip && (site.keys.is_empty() || site.keys.iter().any(is_lost));
+        let is_write = site.kind == EdgeKind::References(ReferenceKind::Write);
         let members = leads.keys().copied().filter(|&it| {
             let node = self.node(it);
             may_mean
                 && node.name == site.name
                 && node.family == site.user.family
                 && node.is_public
-                && matches!(node.kind, SymbolKind::Method | SymbolKind::Field)
+                && (node.kind == SymbolKind::Field || node.kind == SymbolKind::Method && !is_write)
         });
         members.collect()
     }

@@ -80,7 +80,11 @@ impl ApiChanges {
         base: (&Analysis, &Links),
         head: (&Analysis, &Links),
     ) -> Self {
-        let (mut before, after) = rayon::join(|| base.0.surface(base.1), || head.0.surface(head.1));
+        // A release cannot be changed to say that it is a library.
+        let config = context.project().config();
+        let config = config.as_ref().unwrap_or(&head.0.config);
+        let (mut before, after) =
+            rayon::join(|| base.0.surface(base.1, config), || head.0.surface(head.1, config));
         let exports = before.exports.clone();
         let mut breaks = packages::follow_renames((base.0, &mut before), (head.0, &after));
         let (base, head) = rayon::join(|| Side::of(base, before), || Side::of(head, after));

@@ -149,7 +149,11 @@ fn changed_type(before: &Version, after: &Version, is_enforced: bool) -> Option<
     let both = || old.iter().zip(&new).filter(|it| !it.0.is_empty() && !it.1.is_empty());
     let differs = both().any(|(old, new)| old != new);
     let is_data = before.declared.symbol.kind.is_data();
-    if !differs && (was == is || has_more && !is_enforced || is_data && both().next().is_none()) {
+    // Types may also come from comments, and nothing enforces those.
+    let is_documented = !is_enforced && before.declared.signature == after.declared.signature;
+    if is_documented
+        || !differs && (was == is || has_more && !is_enforced || is_data && both().next().is_none())
+    {
         return None;
     }
     let marks = |tokens: &[&str]| {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use kg_languages::HasSpec;
 use kg_languages::api::Offer;
 use kg_model::facts::BaseKind;
-use kg_model::{SymbolKind, SymbolRef};
+use kg_model::{Flag, SymbolKind, SymbolRef};
 use kg_resolvers::boundary::last_name;
 
 use super::BreakKind::{Narrowed, Removed};
@@ -152,8 +152,15 @@ fn removal(
         .api
         .fallback_member
         .filter(|it| !head.surface.resolve(&format!("{owner}.{it}")).is_empty());
+    let is_generated = base.declared(old).symbol.flags.has(Flag::RuntimeCalled)
+        && owners.iter().any(|&it| !head.declared(it).symbol.decorators.is_empty());
     let doubt = match (base_that_may_have_it, fallback) {
         _ if family.api.offer == Offer::Schema => return of_schema(base, head, old, &owners),
+        _ if owners.iter().any(|&it| head.node(it).kind.is_data()) && !family.names.is_static => {
+            "its owner is now a value that may have it".to_owned()
+        }
+        _ if is_generated => "a decorator of its owner may supply it".to_owned(),
+        (Some(base), _) if base.is_empty() => "a base may now have it".to_owned(),
         (Some(base), _) => format!("it may now be inherited from {base}"),
         (_, Some(fallback)) => format!("{fallback} may supply it"),
         _ if node.kind == SymbolKind::Constructor && node.arity.is_some_and(|it| it.1 == 0) => {

@@ -209,7 +209,11 @@ fn symbols_in(files: &[SourceFile], file: FileIx) -> impl Iterator<Item = Symbol
 fn libraries(files: &[SourceFile], layout: &Layout, links: &Links) -> Vec<bool> {
     let conventions = |file: &SourceFile| file.facts.language.family().spec().dead_code;
     let has_main = |file: &&SourceFile| {
-        file.role == Role::Src && file.facts.symbols.iter().any(conventions(file).is_main)
+        // A package of examples has the role of source, and makes no program of its library.
+        let is_example = file.path.as_str().split('/').any(|it| it == "examples");
+        file.role == Role::Src
+            && !is_example
+            && file.facts.symbols.iter().any(conventions(file).is_main)
     };
     let programs: FxHashSet<_> =
         files.iter().filter(has_main).map(|file| file.facts.language.family()).collect();

@@ -137,7 +137,7 @@ impl Question for ChangesRequest {
     fn answer_across(&self, home: &Repository, others: &[&Repository]) -> Result<Joined, Error> {
         let mut answer = self.answer(&home.context)?;
         let (Diff { changes, api, .. }, floor) = (&mut answer.diff, answer.floor);
-        let surface = api.base.take().unwrap_or_default();
+        let surface = api.base.as_mut().map(std::mem::take).unwrap_or_default();
         let provider = Provider { repository: home, surface: &surface, others };
         let changed = changes
             .iter()

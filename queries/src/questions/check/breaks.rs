@@ -22,6 +22,13 @@ pub(super) fn check(context: &Context, since: Option<&str>) -> Result<Option<Rul
         .with_advice("fetch the tags, set `since` in kg.toml, or give --since REV")
     })?;
     let Diff { api, coverage, .. } = Diff::of(context, &since, |_| false, true)?;
+    let has_endpoints = api.base.as_ref().is_some_and(|it| !it.endpoints.is_empty());
+    if api.is_application && !has_endpoints && !api.has_additions {
+        let message = "no_breaking_changes could never fail: kg sees no library and no endpoint";
+        return Err(Error::new(ErrorKind::BadRequest, message).with_advice(
+            "if this is a library, set `library = true` under [dead_code] in kg.toml",
+        ));
+    }
     let (listed, others): (Vec<_>, Vec<_>) =
         api.breaks.into_iter().partition(|it| it.certain || rule.uncertain);
     let violations = listed.into_iter().map(|it| {

@@ -173,8 +173,10 @@ impl Linker<'_> {
         let facts = self.engine.world.facts(from.file);
         let own_module = (from, SymbolRef::module_of(from.file), line);
         let is_spelled = given.get(1).is_some_and(|&name| facts[name].literal().is_some());
+        // A method of that name, such as a database session's `exec`, is another thing.
+        let is_bare = !matches!(facts[callee], Expr::Member { object, .. } if !matches!(facts[object], Expr::This(_)));
         match (facts.spelled_name(callee), given.first()) {
-            (Some(name), _) if on_module.contains(&name) => {
+            (Some(name), _) if on_module.contains(&name) && is_bare => {
                 self.found.links.liveness_facts.escapes.push(own_module);
             }
             (Some(name), Some(&subject)) if on_argument.contains(&name) && !is_spelled => {

@@ -102,6 +102,13 @@ impl<'w, 't> Tracer<'w, 't> {
                 self.of_call(In(file, callee))
             }
             Expr::Symbol(symbol) => self.of_symbol(SymbolRef { file, symbol }),
+            Expr::Super(scope) => {
+                let owners = self.scopes(In(file, scope)).map(|it| world[it].owner);
+                let ty = owners
+                    .map(|symbol| SymbolRef { file, symbol })
+                    .find(|&it| world[it].kind.is_type());
+                ty.map(|it| self.bases(it)).unwrap_or_default()
+            }
             Expr::Instance(inner)
             | Expr::TypeOf(inner)
             | Expr::Documented(inner)

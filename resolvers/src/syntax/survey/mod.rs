@@ -5,6 +5,7 @@ mod exports;
 mod external;
 mod keys;
 mod senses;
+mod wire;
 
 use kg_languages::modules::{self, In, Modules};
 use kg_model::facts::{Expr, ExprIx, Reference, Usage};

@@ -1,11 +1,9 @@
 //! What one name means at each place where it stands, also where no edge says so.
 
-use kg_languages::HasSpec;
 use kg_languages::modules::{ExprRef, In};
 use kg_languages::semantics::{Conformance, Want};
 use kg_model::facts::{Expr, ExprIx, Meaning, Reference, ScopeIx, Usage};
-use kg_model::{FileFacts, FileIx, Place, Position, ReferenceKind, Rule, SymbolKind, SymbolRef};
-use rayon::prelude::*;
+use kg_model::{FileFacts, FileIx, Place, Position, ReferenceKind, SymbolRef};
 use rustc_hash::FxHashMap;
 
 use super::{Survey, meaning, spelled};
@@ -155,26 +153,6 @@ impl Survey<'_> {
         found.filter(|&it| self.world.is_project(it)).collect()
     }
 
-    /// A place where a value of the type `ty` is given to an encoder, alone or within another.
-    /// One in a test comes last.
-    pub fn encoding_of(&self, ty: SymbolRef) -> Option<Place> {
-        let (world, family) = (self.world, self.world.facts(ty.file).language.family());
-        let files = self.resolved_files().filter(|it| world.facts(*it).language.family() == family);
-        let mut files: Vec<_> = files.collect();
-        files.sort_by_key(|it| world.files[it.index()].role == kg_model::Role::Test);
-        files.into_par_iter().find_map_first(|file| {
-            let (facts, engine) = (world.facts(file), &mut self.engine(file));
-            facts.references.iter().find_map(|site| {
-                let Expr::Call { callee, arguments, .. } = &facts[site.expr] else { return None };
-                facts.spelled_name(*callee).filter(|it| family.spec().renaming.is_encoder(it))?;
-                let is_own = meaning(engine, site).first().is_some_and(|it| world.is_project(it));
-                let mut values = engine.values(file, arguments).into_iter();
-                let is_given = !is_own && values.any(|it| holds(engine, &it, ty, &mut Vec::new()));
-                is_given.then_some(Place { file, position: site.position })
-            })
-        })
-    }
-
     /// The outside ancestor of `ty` that is known to declare a member called `name`.
     pub fn outside_declarer(&self, ty: SymbolRef, name: &str) -> Option<String> {
         let engine = &mut self.engine(ty.file);
@@ -306,25 +284,6 @@ fn mentions_own(engine: &Engine<'_>, value: &Value) -> bool {
         }
         Value::Object(..) | Value::Parameter(_) => true,
         _ => part.symbol().is_some_and(|it| engine.world.is_project(it)),
-    })
-}
-
-/// Whether `value` is of the type `ty`, or has a field that is.
-fn holds(engine: &mut Engine<'_>, value: &Value, ty: SymbolRef, seen: &mut Vec<SymbolRef>) -> bool {
-    let (world, mut types) = (engine.world, Vec::new());
-    value.any(&mut |part| {
-        types.extend(part.symbol().filter(|&it| world.is_project(it) && !seen.contains(&it)));
-        false
-    });
-    seen.extend(&types);
-    types.into_iter().any(|own| {
-        let fields = world
-            .symbols(own.file)
-            .filter(|&it| world.parent(it) == Some(own) && world[it].kind == SymbolKind::Field);
-        let mut parts =
-            Vec::from_iter(fields.map(|it| engine.value_of(&Named::symbol(it, Rule::Scope))));
-        parts.extend(engine.direct_bases(own));
-        own == ty || parts.iter().any(|part| holds(engine, part, ty, seen))
     })
 }
 
