@@ -29,6 +29,8 @@ pub struct Renaming {
     pub(crate) decoders: &'static str,
     /// The starts of the names of methods that encoders take for fields.
     pub(crate) getters: &'static str,
+    /// What sets a member whose name is computed.
+    pub(crate) setters: &'static str,
     /// Decorators and bases that make a symbol known by its name outside the code, as a command, a
     /// bean or a queued job is.
     pub(crate) publishers: &'static str,
@@ -63,6 +65,10 @@ impl Renaming {
     pub fn is_decoder(&self, function: &str, has_type: bool) -> bool {
         let mut all = self.decoders.split(' ');
         all.any(|it| it == function || has_type && it.strip_suffix('<') == Some(function))
+    }
+
+    pub fn sets_by_name(&self, code: &str) -> bool {
+        self.setters.split_whitespace().any(|it| code.contains(it))
     }
 
     pub fn is_getter(&self, symbol: &Symbol) -> bool {
@@ -112,6 +118,7 @@ pub(crate) const OUTLINED: Renaming = Renaming {
     encoders: "",
     decoders: "",
     getters: "",
+    setters: "",
     publishers: "",
     file_stem: |_, _| None,
     examples: DocExamples::None,

@@ -34,7 +34,8 @@ impl Judge<'_> {
                 && match site.form {
                     Form::Key => tree.is_member(at),
                     Form::Keyword => {
-                        symbol.kind == SymbolKind::Field && !is_set_in_method(tree, at)
+                        symbol.kind == SymbolKind::Field
+                            && (!is_set_in_method(tree, at) || is_set_by_name(tree, at, file))
                             || symbol.is_property && family.names.is_static
                     }
                     Form::Member => {
@@ -84,6 +85,7 @@ impl Judge<'_> {
         };
         let settings: &[_] = match () {
             () if !self.has_members && tree.checkout.function_around(tree.target).is_some() => &[],
+            () if is_own && symbol.kind.is_function() && word.is_in_sentence() => &[],
             () if is_own && is_nameless_variant(tree) => &[Setting::Code],
             // Without reflection, only an encoder keeps names, and those are refused.
             () if is_own && !tree.family().renaming.has_reflection => &[Setting::Code],
@@ -186,4 +188,13 @@ impl Judge<'_> {
 /// Whether the running program has no way to the target's name.
 fn is_nameless_variant(tree: &Tree) -> bool {
     whole_uses(tree, tree.target).is_some_and(|it| it.is_empty())
+}
+
+/// Whether `file` or the field's own class sets members by computed names, which keyword arguments may
+/// supply.
+fn is_set_by_name(tree: &Tree, field: SymbolRef, file: FileIx) -> bool {
+    let renaming = &tree.family().renaming;
+    let owners = tree.checkout.owner(field).map(|it| tree.relatives(it)).unwrap_or_default();
+    renaming.sets_by_name(tree.texts[&file].text())
+        || owners.iter().any(|&it| tree.declared(it, |it| renaming.sets_by_name(it.after)))
 }

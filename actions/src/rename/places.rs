@@ -358,6 +358,18 @@ impl<'a> Word<'a> {
             .or(self.before.strip_suffix('.').filter(|it| !it.ends_with('.')))?;
         before.rsplit(|it| !is_in_word(it)).next()
     }
+
+    /// Whether it stands among other words, as in a message, and not in a list of names or in code.
+    pub fn is_in_sentence(&self) -> bool {
+        let (before, after) = (self.before, self.after.trim_start_matches([':', ',']));
+        let follows_word = before.strip_suffix(' ').is_some_and(|it| it.ends_with(is_in_word));
+        let leads_to_word = after.strip_prefix(' ').is_some_and(|it| it.starts_with(is_in_word));
+        let is_list = after.contains("split") || before.contains("%w") || before.contains("%i");
+        (follows_word && after.starts_with(['"', '\'', ' '])
+            || leads_to_word && before.ends_with(['"', '\'', ' ']))
+            && !is_list
+            && ![before, after].iter().any(|it| it.contains("import ") || it.contains("{{"))
+    }
 }
 
 /// As in the patterns `{ total, count = 0 }` and `Cart { ref total, .. }`.

@@ -21,6 +21,9 @@ pub(super) fn check_names(tree: &Tree) -> Result<(), Error> {
         SymbolKind::Module | SymbolKind::Namespace => {
             ("kg renames no files, modules or namespaces".to_owned(), "name a symbol")
         }
+        _ if symbol.name.starts_with('<') => {
+            ("it has no name of its own".to_owned(), "name a declaration")
+        }
         _ if !tree.checkout.family(tree.target).is_resolved() => (
             match tree.family().api.offer {
                 kg_languages::api::Offer::Schema => {
@@ -213,7 +216,9 @@ fn stored(tree: &Tree, at: SymbolRef) -> Option<String> {
     format
         .map(|it| format!("{name} is encoded under the names of its fields (it has {it})"))
         .or_else(|| {
+            // Without static types, kg is less sure of what an encoder gets, so that is only a doubt.
             let place = encoding(tree, at)
+                .filter(|_| tree.family().names.is_static)
                 .filter(|it| tree.analysis.path_and_role(it.file).1 != Role::Test)?;
             Some(format!("{} encodes {name} under the names of its fields", tree.show(place)))
         })

@@ -202,3 +202,27 @@ fn a_namesake_that_arguments_lead_to_is_left_alone() {
         "a.py\ndef shift(it): it.indent += 1\ndef run(self): shift(self)\n"
     );
 }
+
+#[test]
+fn a_keyword_may_become_an_attribute() {
+    let files = "=== bar.py\nclass Bar:\n    def __init__(self): self.show_pos = False\n\
+        === test_bar.py\nfrom bar import Bar\ndef make(**all):\n    bar = Bar()\n    \
+        for key in all: setattr(bar, key, all[key])\ndef test_it(): make(show_pos=True)";
+    assert!(refused(files, &["show_pos", "shown"]).contains("a keyword argument"));
+}
+
+#[test]
+fn a_message_is_no_use_of_a_function_but_a_list_of_names_may_be() {
+    let files = "=== a.py\ndef load_all(): raise ValueError('load_all has failed')\n\
+        def save_all(): ...\nSTEPS = 'save_all quit'.split()";
+    assert!(
+        changed(files, &["load_all", "load"]).contains("def load(): raise ValueError('load_all")
+    );
+    assert!(refused(files, &["save_all", "save"]).contains("a string"));
+}
+
+#[test]
+fn a_closure_has_no_name_to_change() {
+    let files = "=== a.rs\nfn run(all: &[u8]) {\n    all.iter().any(|it| {\n        run(&[]);\n        true\n    });\n}";
+    assert!(refused(files, &["a.rs::run.<any>#function", "other"]).contains("no name of its own"));
+}

@@ -35,6 +35,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "",
     decoders: "",
     getters: "",
+    setters: "",
     publishers: "",
     file_stem: |_, _| None,
     examples: DocExamples::None,

@@ -39,6 +39,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "Serialize SerializeObject SerializeAsync Ok Json PostAsJsonAsync PutAsJsonAsync",
     decoders: "Deserialize DeserializeObject DeserializeAsync ReadFromJsonAsync GetFromJsonAsync",
     getters: "",
+    setters: "",
     publishers: "",
     file_stem: |_, _| None,
     examples: DocExamples::None,

@@ -45,6 +45,7 @@ pub(super) const RENAMING: Renaming = Renaming {
         ShouldBind ShouldBindJSON BodyParser",
     decoders: "",
     getters: "",
+    setters: "",
     publishers: "",
     file_stem: |_, _| None,
     examples: DocExamples::None,

@@ -49,6 +49,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "toJson fromJson writeValue writeValueAsString readValue",
     decoders: "",
     getters: "get is",
+    setters: "",
     publishers: "Bean QueryMapping MutationMapping SubscriptionMapping SchemaMapping ManagedOperation ManagedAttribute",
     file_stem: |_, name| Some(name.to_owned()),
     examples: DocExamples::None,

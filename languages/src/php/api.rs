@@ -40,6 +40,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "json_encode serialize",
     decoders: "json_decode unserialize",
     getters: "get is",
+    setters: "",
     publishers: "Notification ShouldQueue",
     file_stem: |_, name| Some(name.to_owned()),
     examples: DocExamples::None,

@@ -53,6 +53,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "asdict dump dumps jsonify JsonResponse jsonable_encoder",
     decoders: "load loads safe_load json",
     getters: "",
+    setters: "setattr __dict__",
     publishers: "command group task shared_task periodic_task db_task db_periodic_task",
     file_stem: |_, _| None,
     examples: DocExamples::Prompted,

@@ -33,6 +33,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "as_json to_json serializable_hash",
     decoders: "",
     getters: "",
+    setters: "instance_variable_set",
     publishers: "ApplicationJob Sidekiq",
     file_stem: |path, name| {
         path.as_str().split('/').any(|it| it == "app").then(|| super::inflection::snake_case(name))

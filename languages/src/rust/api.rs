@@ -50,6 +50,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "",
     decoders: "",
     getters: "",
+    setters: "",
     publishers: "",
     file_stem: |_, _| None,
     examples: DocExamples::Fenced,

@@ -42,6 +42,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "stringify json",
     decoders: "json parse get< post< put< patch< request< $fetch< useFetch< useSWR<",
     getters: "",
+    setters: "",
     publishers: "Query Mutation Subscription ResolveField",
     file_stem: |_, _| None,
     examples: DocExamples::None,

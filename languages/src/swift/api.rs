@@ -39,6 +39,7 @@ pub(super) const RENAMING: Renaming = Renaming {
     encoders: "",
     decoders: "decode",
     getters: "",
+    setters: "",
     publishers: "",
     file_stem: |_, _| None,
     examples: DocExamples::None,
