@@ -48,6 +48,8 @@ enum Command {
     Replay(Replay),
     /// Time kg's reading of a clone's history against `git log --numstat`
     History(crate::history::History),
+    /// Time questions across checkouts against asking each
+    Across(crate::across::Across),
     /// Time indexing, edits and questions beside CodeGraph and a bare parse
     Speed(crate::speed::Speed),
     /// Index generated code at two sizes, and compare the CPU time, memory and edges
@@ -156,6 +158,7 @@ impl Cli {
             Command::Fixes(fixes) => fixes.run(&corpus, out)?,
             Command::Tokens(tokens) => tokens.run(out)?,
             Command::Replay(replay) => failures = replay.run(out)?,
+            Command::Across(across) => failures = across.run(out)?,
             Command::History(history) => failures = history.run(out)?,
             Command::Renames(renames) => renames.run(out)?,
             Command::RenameTrials(trials) => failures = trials.run(out)?,

@@ -4,9 +4,10 @@
 //! an oracle's `answers`, `tally` counts them, and the other modules print or record the counts.
 //! `rungs` asks indexers and language servers about a `prepared` copy, and `replay` ages their evidence.
 //! `runtime` scores kg against what real test suites ran.
-//! `api_breaks`, `apps`, `breakage`, `cypher`, `dead_code`, `follow`, `growth`, `history`, `latency`, `relevance`,
+//! `across`, `api_breaks`, `apps`, `breakage`, `cypher`, `dead_code`, `follow`, `growth`, `history`, `latency`, `relevance`,
 //! `rename_trials`, `renames`, `speed` and `tokens` measure the `kg` binary.
 
+mod across;
 mod answers;
 mod api_breaks;
 mod apps;

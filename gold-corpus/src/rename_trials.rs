@@ -84,7 +84,10 @@ impl RenameTrials {
             let symbol = &file.facts.symbols[at];
             let id = symbol_ids(&file.path, &file.facts).swap_remove(at);
             let is_wanted = self.only.as_ref().is_none_or(|part| id.contains(part));
-            let name = fresh_name(word_of(&symbol.name)?, file.path.as_str());
+            let name = fresh_name(
+                word_of(&symbol.name).filter(|_| !symbol.name.starts_with('<'))?,
+                file.path.as_str(),
+            );
             is_wanted.then_some((symbol.kind, id, name))
         });
         let (mut totals, mut failures) = (BTreeMap::<_, usize>::new(), Vec::new());
