@@ -252,3 +252,21 @@ fn what_git_cannot_compare_is_an_error_with_a_next_step() {
     let error = repo.fails(&["changes", "origin/topic", "--root", "../shallow"]);
     assert!(error.contains("no commit in common") && error.contains("--unshallow"), "{error}");
 }
+
+#[test]
+fn a_use_that_the_diff_changed_in_a_template_is_not_untouched() {
+    let app = "from flask import Flask, render_template\napp = Flask(__name__)\n\
+        class Cart:\n    def old_total(self): ...\n\
+        @app.route('/')\ndef page(): return render_template('a.html', cart=Cart())";
+    let repo = Repo::committed(&format!(
+        "=== requirements.txt\nflask\n=== app.py\n{app}\n\
+         === templates/a.html\n{{{{ cart.old_total() }}}}\n<p>\n{{{{ cart.old_total() }}}} again"
+    ));
+    repo.write("app.py", app.replace("old_total", "new_total"));
+    repo.write(
+        "templates/a.html",
+        "<h1>\n{{ cart.new_total() }}\n<p>\n{{ cart.old_total() }} again\n",
+    );
+    let text = repo.ok(&["changes"]);
+    assert!(text.contains("1 untouched use") && text.contains("templates/a.html:4"), "{text}");
+}

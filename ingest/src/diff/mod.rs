@@ -47,7 +47,7 @@ pub struct Comparison {
 pub struct ChangedFile {
     pub old: Option<Version>,
     pub new: Option<Version>,
-    /// In order. Empty unless both versions have a text.
+    /// In order. Empty unless kg parses both versions.
     pub hunks: Vec<Hunk>,
 }
 
@@ -92,13 +92,19 @@ pub fn compare(root: &Path, revision: &str) -> Result<Comparison, DiffError> {
             hidden += usize::from(old.is_some() || head.is_some());
             continue;
         }
-        let (old, new) = (old.filter(|old| !is_hidden(old)).map(version), new.map(version));
+        let (mut old, mut new) = (old.filter(|old| !is_hidden(old)).map(version), new.map(version));
         let hunks = match (&old, &new) {
             (Some(Version { text: Ok(old), .. }), Some(Version { text: Ok(new), .. })) => {
                 hunks(old.as_written(), new.as_written())?
             }
             _ => Vec::new(),
         };
+        // A template has no outline to compare, but its hunks say which uses in it have changed.
+        for version in old.iter_mut().chain(&mut new) {
+            if !listed_as(&version.path).is_some_and(|it| it.is_code()) {
+                version.text = Err(ReadError::NotSource);
+            }
+        }
         files.push(ChangedFile { old, new, hunks });
     }
     files.sort_by(|a, b| a.path().cmp(b.path()));
@@ -145,7 +151,7 @@ fn is_shallow(git: &Git) -> bool {
 }
 
 fn version(Side { path, bytes, .. }: Side) -> Version {
-    let text = match listed_as(&path).filter(|language| language.is_code()) {
+    let text = match listed_as(&path) {
         Some(language) if bytes.is_ok() || language_of(&path).is_some() => {
             bytes.and_then(|bytes| Text::of_source(&bytes, &path, language))
         }

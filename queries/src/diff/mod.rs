@@ -153,6 +153,8 @@ impl Diff {
                         unknown: api.unknown,
                         ..ApiChanges::between(context, &comparison.base, base, head)
                     };
+                    // An application offers no symbols, in whatever language.
+                    api.unknown.retain(|_| !api.is_application);
                 }
             }
             Some(Err(error)) => {

@@ -63,7 +63,10 @@ pub(super) fn find(context: &Context, sides: &Sides) -> Vec<RouteChange> {
         let RouteChange { old, new, .. } = &changes[at];
         let is_it = |now: &DeclaredRoute| old.iter().chain(new).any(|it| it.handler == now.handler);
         let reached = served.get(&(&client.site.file, client.site.line));
-        let is_served = reached.is_some_and(|all| all.iter().any(is_it));
+        let has_moved = !old.as_ref().zip(new.as_ref()).is_some_and(|it| it.1.has_address_of(it.0));
+        let is_served = reached.is_some_and(|all| {
+            all.iter().any(|(it, is_sure)| is_it(it) && (*is_sure || !has_moved))
+        });
         changes[at].clients.extend((!is_served).then_some(client));
     }
     // Some frameworks name a route after its handler. A new name matters only to those who use the old.
@@ -143,20 +146,18 @@ fn contract(endpoint: &Endpoint) -> (String, String, String) {
     (endpoint.method.to_string(), Vec::from_iter(segments).join("/"), endpoint.name.to_string())
 }
 
-/// What each line with a request surely reaches.
-fn served(side: &Side) -> HashMap<(&RepoPath, u32), Vec<DeclaredRoute>> {
+/// What each line with a request reaches, and whether that is sure.
+fn served(side: &Side) -> HashMap<(&RepoPath, u32), Vec<(DeclaredRoute, bool)>> {
     let (mut served, mut routes) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
-    for it in side
-        .links
-        .endpoint_uses
-        .iter()
-        .filter(|it| it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE)
-    {
+    for it in &side.links.endpoint_uses {
         let place = (&side.analysis.files[it.from.file.index()].path, it.evidence.position.line);
         let route = routes
             .entry(it.endpoint)
             .or_insert_with(|| DeclaredRoute::of(&side.links.endpoints[it.endpoint], side));
-        served.entry(place).or_default().push(route.clone());
+        served
+            .entry(place)
+            .or_default()
+            .push((route.clone(), it.evidence.confidence >= DEFAULT_MIN_CONFIDENCE));
     }
     served
 }
