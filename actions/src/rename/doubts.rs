@@ -172,7 +172,10 @@ impl Judge<'_> {
                     _ => Verdict::Leave,
                 }
             }
-            _ if self.admits(place, &[Call, Code, Template, Name, Key, Text, Path]) => {
+            _ if self.admits(place, &[Call, Code, Template])
+                || tree.family().renaming.has_reflection
+                    && self.admits(place, &[Name, Key, Text, Path]) =>
+            {
                 Verdict::Doubt("an unexplained place")
             }
             _ if is_resolved

@@ -63,7 +63,9 @@ pub(super) fn check_group(tree: &Tree, group: &Group) -> Result<(), Error> {
                 tree.show(tree.place_of(at))
             )
         };
-        if let Some(why) = dictated(tree, at) {
+        let described = group.iter().all(|&it| is_ambient(tree, it));
+        let described = described.then(|| "it only describes code outside the checkout".to_owned());
+        if let Some(why) = dictated(tree, at).or(described) {
             return Err(refusal(
                 format!("{}: {why}", title()),
                 "the name is not this checkout's to choose",
@@ -156,6 +158,12 @@ fn dictated(tree: &Tree, at: SymbolRef) -> Option<String> {
         }
         _ => return None,
     })
+}
+
+fn is_ambient(tree: &Tree, at: SymbolRef) -> bool {
+    let symbol = &tree.checkout[at];
+    symbol.flags.has(Flag::Ambient)
+        || symbol.parent.is_some_and(|symbol| is_ambient(tree, SymbolRef { symbol, ..at }))
 }
 
 /// As a repository's `findByTitle` is, whose name holds a use of `title`.

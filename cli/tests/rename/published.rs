@@ -70,6 +70,7 @@ export async function one() { const it: Repo = await (await fetch("/a")).json();
 export async function two(): Promise<Team> {
   return JSON.parse("{}");
 }
+declare global { interface Window { trackPage(): void } }
 export const three = () => axios.get<Shop[]>("/b");
 === go.mod
 module a.b/c
@@ -78,8 +79,9 @@ package main
 import "encoding/json"
 type Reply struct{ Greeting string }
 func write(v any) { json.Marshal(v) }
-func send(code int, v any) { write(v) }
-func main() { send(200, Reply{}) }
+func send(how Style, v any) { write(v) }
+func main() { send(Style{}, Reply{}) }
+type Style struct{ Indent int }
 === conf.py
 import json, dataclasses
 @dataclasses.dataclass
@@ -87,7 +89,9 @@ class Conf:
     retries: int
 def load(text): return Conf(**json.loads(text))
 "#;
-    let targets = ["nickName", "starCount", "teamSize", "shopName", "Greeting", "retries"];
+    let targets =
+        ["nickName", "starCount", "teamSize", "shopName", "Greeting", "retries", "trackPage"];
+    assert!(changed(files, &["Indent", "Depth"]).contains("Depth int"));
     expect![[r#"
         nickName: POST /u may take or send Draft, under the names of its members
         starCount: data may be read into Repo here, under the names of its members
@@ -95,6 +99,7 @@ def load(text): return Conf(**json.loads(text))
         shopName: data may be read into Shop here, under the names of its members
         Greeting: error: cannot rename Reply.Greeting at main.go:3: main.go:6 encodes Reply under the names of its fields
         retries: data may be read into Conf here, under the names of its members
+        trackPage: error: cannot rename Window.trackPage at api.ts:12: it only describes code outside the checkout
     "#]].assert_eq(&reasons(files, &targets));
 }
 

@@ -59,7 +59,12 @@ pub(crate) fn flags(declaration: Declaration<'_>, kind: SymbolKind) -> Flags {
         ("abstract", Flag::Abstract),
         ("override", Flag::Override),
     ]);
-    flags.add_if(Flag::Ambient, declaration.first.is("ambient_declaration"));
+    let block = declaration.first.parent().filter(|it| it.is("statement_block"));
+    let outer = block.and_then(|it| it.parent()).unwrap_or(declaration.first);
+    flags.add_if(
+        Flag::Ambient,
+        [declaration.first, outer].iter().any(|it| it.is("ambient_declaration")),
+    );
     let is_decorated =
         kind.is_function() && declaration.tokens_after_name().any(|it| it.text() == "@");
     flags.add_if(Flag::DecoratedParameter, is_decorated);

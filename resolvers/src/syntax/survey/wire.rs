@@ -2,8 +2,8 @@
 
 use kg_languages::HasSpec;
 use kg_languages::modules::In;
-use kg_model::facts::{Expr, Reference};
-use kg_model::{FileIx, Place, Role, Rule, SymbolKind, SymbolRef};
+use kg_model::facts::{Expr, ExprIx, Reference};
+use kg_model::{FileFacts, FileIx, Place, Role, Rule, SymbolKind, SymbolRef};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -14,22 +14,23 @@ use crate::syntax::value::{Named, Value};
 /// A helper may pass its parameter to an encoder, and another helper to that one.
 const MAX_HELPERS: usize = 3;
 
+/// The functions of the project that encode a parameter, each with that parameter's place.
+type Helpers = FxHashSet<(SymbolRef, usize)>;
+
 impl Survey<'_> {
     /// A place where a value of the type `ty` is given to an encoder, alone or within another.
     /// One in a test comes last.
     pub fn encoding_of(&self, ty: SymbolRef) -> Option<Place> {
-        let mut helpers = FxHashSet::default();
+        let mut helpers = Helpers::default();
         for _ in 0..MAX_HELPERS {
             let known = helpers.len();
             let found = self.files_beside(ty).into_par_iter().flat_map_iter(|file| {
                 let (facts, engine) = (self.world.facts(file), &mut self.engine(file));
-                let passing = facts
-                    .references
-                    .iter()
-                    .filter(|it| passes_parameter(engine.world.facts(file), it));
-                let passing = Vec::from_iter(passing).into_iter();
-                let own = passing.filter(|it| encodes(engine, it, &helpers));
-                Vec::from_iter(own.map(|it| SymbolRef { file, symbol: it.from }))
+                Vec::from_iter(facts.references.iter().flat_map(|site| {
+                    let encoded = encoded_arguments(engine, site, &helpers).into_iter();
+                    let places = encoded.filter_map(|it| parameter_place(facts, site, it));
+                    places.map(move |it| (SymbolRef { file, symbol: site.from }, it))
+                }))
             });
             helpers.extend(found.collect::<Vec<_>>());
             if helpers.len() == known {
@@ -37,12 +38,9 @@ impl Survey<'_> {
             }
         }
         self.find_site(ty, |engine, site| {
-            let Expr::Call { arguments, .. } = &engine.world[In(engine.file, site.expr)] else {
-                return false;
-            };
-            encodes(engine, site, &helpers)
-                && (engine.values(engine.file, arguments).iter())
-                    .any(|it| holds(engine, it, ty, &mut Vec::new()))
+            let encoded = encoded_arguments(engine, site, &helpers);
+            let values = engine.values(engine.file, &encoded);
+            values.iter().any(|it| holds(engine, it, ty, &mut Vec::new()))
         })
     }
 
@@ -104,26 +102,32 @@ impl Survey<'_> {
     }
 }
 
-fn encodes(engine: &mut Engine<'_>, site: &Reference, helpers: &FxHashSet<SymbolRef>) -> bool {
+fn encoded_arguments(engine: &mut Engine<'_>, site: &Reference, helpers: &Helpers) -> Vec<ExprIx> {
     let (world, facts) = (engine.world, engine.world.facts(engine.file));
-    let Some(name) = facts.last_name(site.expr) else { return false };
+    let (Expr::Call { arguments, .. }, Some(name)) =
+        (&facts[site.expr], facts.last_name(site.expr))
+    else {
+        return Vec::new();
+    };
     let is_listed = facts.language.family().spec().renaming.is_encoder(name);
-    (is_listed || helpers.iter().any(|&it| world[it].name == name))
-        && match meaning(engine, site).first().filter(|&it| world.is_project(it)) {
-            Some(own) => helpers.contains(&own),
-            None => is_listed,
+    if !is_listed && helpers.iter().all(|it| world[it.0].name != name) {
+        return Vec::new();
+    }
+    let own = meaning(engine, site).first().filter(|&it| world.is_project(it));
+    let is_encoded = |&(place, &argument): &(usize, &ExprIx)| match own {
+        Some(own) if matches!(facts[argument], Expr::Keyword { .. }) => {
+            helpers.iter().any(|it| it.0 == own)
         }
+        Some(own) => helpers.contains(&(own, place)),
+        None => is_listed,
+    };
+    arguments.iter().enumerate().filter(is_encoded).map(|it| *it.1).collect()
 }
 
-/// Whether it is a call with a parameter of the function around it as an argument.
-fn passes_parameter(facts: &kg_model::FileFacts, site: &Reference) -> bool {
-    let Expr::Call { arguments, .. } = &facts[site.expr] else { return false };
-    let mut parameters = facts[site.from].callables.iter().flat_map(|&it| &facts[it].parameters);
-    parameters.any(|parameter| {
-        arguments
-            .iter()
-            .any(|&it| matches!(&facts[it], Expr::Name { name, .. } if *name == parameter.name))
-    })
+/// Which parameter of the function around `site` that argument is.
+fn parameter_place(facts: &FileFacts, site: &Reference, argument: ExprIx) -> Option<usize> {
+    let Expr::Name { name, .. } = &facts[argument] else { return None };
+    facts[*facts[site.from].callables.last()?].parameters.iter().position(|it| it.name == *name)
 }
 
 /// Whether `value` is of the type `ty`, or has a field that is.
