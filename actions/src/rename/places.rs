@@ -213,6 +213,9 @@ impl<'a> Judge<'a> {
             .iter()
             .any(|it| (it.from.file, it.evidence.position) == (place.file, place.position));
         Some(match (mine.iter().any(is_sure), others.iter().any(is_sure)) {
+            _ if edges.iter().any(|it| self.is_from_samples(it, word)) => {
+                Verdict::Doubt("a possible use")
+            }
             (true, true) if !is_request => Verdict::Doubt("it also names another symbol"),
             (true, _) => self.sure_use(word, sites.first().map(|it| it.form)),
             _ if self.settled.contains(&place) => {
@@ -246,16 +249,33 @@ impl<'a> Judge<'a> {
 
     /// Other callers may pass other types, which matters only if another type has the name.
     pub fn is_sure(&self, edge: &Edge) -> bool {
-        let is_alone = || {
-            self.tree.namesakes.iter().all(|it| self.group.contains(it))
-                && !self.has_outside_namesake()
-        };
         let rule = edge.evidence.rule;
         let is_settled = edge.evidence.resolver != kg_model::Rung::Syntax;
         matches!(rule, kg_model::Rule::Union | kg_model::Rule::OtherBuild)
             || edge.evidence.confidence >= DEFAULT_MIN_CONFIDENCE
                 && (is_settled
-                    || !rule.rests_on_names() && (!rule.rests_on_arguments() || is_alone()))
+                    || !rule.rests_on_names() && (!rule.rests_on_arguments() || self.is_alone()))
+    }
+
+    /// Whether nothing but the group has the name.
+    fn is_alone(&self) -> bool {
+        self.tree.namesakes.iter().all(|it| self.group.contains(it)) && !self.has_outside_namesake()
+    }
+
+    /// Whether the receiver is a parameter that has its types from the values which a test's decorator
+    /// lists. kg may not have understood all of them, so it could be of another type with this name.
+    fn is_from_samples(&self, edge: &Edge, word: Word) -> bool {
+        let (checkout, test) = (&self.tree.checkout, &self.tree.checkout[edge.from]);
+        let facts = &checkout.file(edge.from).facts;
+        let mut parameters = test.callables.iter().flat_map(|&it| &facts[it].parameters);
+        let is_listed = |name: &str| self.tree.declared(edge.from, |it| it.before.contains(name));
+        self.has_members
+            && edge.evidence.resolver == kg_model::Rung::Syntax
+            && checkout.is_test(edge.from)
+            && parameters.any(|it| {
+                it.ty.is_none() && word.qualifier() == Some(&it.name) && is_listed(&it.name)
+            })
+            && !self.is_alone()
     }
 
     fn declared_at(&self, Place { file, position }: Place) -> Option<SymbolRef> {

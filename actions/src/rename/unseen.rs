@@ -9,7 +9,6 @@ use kg_model::{EdgeKind, Flag, Place, Position, ReferenceKind, SymbolKind, Symbo
 
 use super::places::Judge;
 use super::published;
-use super::refusals::is_set_in_method;
 use super::tree::Tree;
 
 /// A shorter start of a name fits too many.
@@ -60,7 +59,7 @@ fn outside_base(tree: &Tree, at: SymbolRef) -> Option<String> {
     let (checkout, symbol, is_static) =
         (&tree.checkout, &tree.checkout[at], tree.family().names.is_static);
     let (owner, conventions) = (checkout.owner(at)?, checkout.conventions(at));
-    let is_setting = symbol.kind == SymbolKind::Field && !is_static && !is_set_in_method(tree, at);
+    let is_setting = symbol.kind == SymbolKind::Field && !is_static;
     // Where a type marks its overrides, a method without the mark is none.
     let marks_overrides = is_static
         && checkout.members.of(owner).iter().any(|&it| checkout[it].flags.has(Flag::Override));

@@ -226,3 +226,21 @@ fn a_closure_has_no_name_to_change() {
     let files = "=== a.rs\nfn run(all: &[u8]) {\n    all.iter().any(|it| {\n        run(&[]);\n        true\n    });\n}";
     assert!(refused(files, &["a.rs::run.<any>#function", "other"]).contains("no name of its own"));
 }
+
+#[test]
+fn the_values_of_a_test_may_have_types_that_kg_did_not_see() {
+    let files = "=== shapes.py\nclass Disc:\n    def area(self): ...\nclass Box:\n    def area(self): ...\nBOX = list(map(lambda it: it(), [Box]))[:1] + extra\n\
+        === test_shapes.py\nimport pytest\nfrom shapes import *\n\
+        @pytest.mark.parametrize('shape', [Disc(), pytest.param(*BOX)])\n\
+        def test_area(shape): shape.area()";
+    for target in ["Disc.area", "Box.area"] {
+        assert!(refused(files, &[target, "size"]).contains("shape.area()"));
+    }
+}
+
+#[test]
+fn an_attribute_that_a_method_sets_may_be_an_outside_bases() {
+    let files = "=== a.py\nimport textwrap\nclass Wrapper(textwrap.TextWrapper):\n    \
+        def shift(self): self.initial_indent = ' '";
+    assert!(refused(files, &["initial_indent", "first"]).contains("TextWrapper is outside"));
+}
