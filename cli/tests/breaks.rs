@@ -286,3 +286,10 @@ fn the_rule_needs_an_api_and_takes_todays_word_for_it() {
     repo.write("kg.toml", "[check.no_breaking_changes]\n[dead_code]\nlibrary = true\n");
     assert!(repo.run(&check).stdout.contains("Lib.gone is removed"));
 }
+
+#[test]
+fn an_overload_that_is_now_inherited_is_no_break() {
+    let files = "=== p/Node.java\npackage p;\npublic class Node {\n  public void html() {}\n  protected void html(int a) {}\n}\n\
+        === p/Page.java\npackage p;\npublic class Page extends Node {\n  «public void html() {}|protected void html(int a) {}»\n}";
+    assert_eq!(breaks(files), "\"patch\" null\n");
+}

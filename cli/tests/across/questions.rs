@@ -217,3 +217,15 @@ fn exports_of_separate_checkouts_share_their_keys() {
         ["http:GET /totals/{}", "python:tax.rate"]
     );
 }
+
+#[test]
+fn nested_types_that_extend_their_owner_do_not_multiply_the_keys() {
+    let nested = String::from_iter(
+        (0..6).map(|it| format!("public static class N{it} extends Rule {{}}\n")),
+    );
+    let repo =
+        checkouts(&format!("=== lib/Rule.java\npackage p;\npublic class Rule {{\n{nested}}}"));
+    repo.ok(&["export", "--format=csv", "--root=lib", "--out=out"]);
+    let keys = repo.read("out/EXPORTS.csv");
+    assert!(keys.contains("p.Rule.N0.N1,") && !keys.contains("p.Rule.N0.N1.N2"), "{keys}");
+}

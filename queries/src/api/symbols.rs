@@ -106,7 +106,7 @@ fn changes(
     // Any of them will do, since their order says nothing.
     let each = Vec::from_iter(candidates.iter().map(|&it| against(it)));
     match each.len() {
-        _ if each.iter().any(Vec::is_empty) => Vec::new(),
+        _ if new.iter().any(|&it| against(it).is_empty()) => Vec::new(),
         0 => Vec::new(),
         _ if alike.is_empty() && all.len() > 1 => {
             let message = format!("no longer has the form `{}`", base.declared(old).signature);

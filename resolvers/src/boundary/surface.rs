@@ -215,11 +215,16 @@ impl Surface {
                         for member in members {
                             let is_public = is_public && self.nodes[&member].is_public;
                             named.extend(is_public.then_some(member));
+                            // Nested types that extend their owner all inherit each other, so
+                            // their members are listed only where they are declared.
+                            let is_repeated = !self.nodes[&member].kind.is_function()
+                                && !self.nodes[&ty].members.contains(&member);
+                            let depth = if is_repeated { MAX_NESTING } else { depth + 1 };
                             pending.push_back((
                                 format!("{path}.{name}"),
                                 Some(member),
                                 is_public,
-                                depth + 1,
+                                depth,
                             ));
                         }
                     }
